@@ -1,0 +1,17 @@
+version: "2"
+linters:
+  default: standard
+  enable: [copyloopvar, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    errcheck:
+      exclude-functions: [(*os.File).Close, os.RemoveAll] # on files that were only read, and scratch directories
+    nolintlint: {require-explanation: true, require-specific: true}
+  exclusions:
+    rules:
+      # Users' kustomizations still have the deprecated fields, and api/builtins is the only public way to kustomize's own steps.
+      - {linters: [staticcheck], text: "SA1019: .*sigs.k8s.io/kustomize/api"}
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports: {local-prefixes: [github.com/template-gen/template-gen]}
+issues: {max-issues-per-linter: 0, max-same-issues: 0}
