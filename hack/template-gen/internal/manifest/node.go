@@ -1,0 +1,147 @@
+package manifest
+
+import (
+	"iter"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+)
+
+// PosOf is the line of a node in a file.
+func PosOf(file string, node *yaml.Node) finding.Pos {
+	if node == nil {
+		return finding.Pos{File: file}
+	}
+	return finding.Pos{File: file, Line: node.Line}
+}
+
+// IsNull reports whether a node is absent or null.
+func IsNull(node *yaml.Node) bool {
+	return node == nil || node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null"
+}
+
+// IsQuoted reports whether a scalar is written in single or double quotes.
+func IsQuoted(node *yaml.Node) bool {
+	return node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
+}
+
+// Fields yields the keys and values of a mapping, and nothing for any other node.
+func Fields(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		if node == nil || node.Kind != yaml.MappingNode {
+			return
+		}
+		for i := 0; i+1 < len(node.Content); i += 2 {
+			if !yield(node.Content[i], node.Content[i+1]) {
+				return
+			}
+		}
+	}
+}
+
+// Items returns the items of a sequence, and none for any other node.
+func Items(node *yaml.Node) []*yaml.Node {
+	if node == nil || node.Kind != yaml.SequenceNode {
+		return nil
+	}
+	return node.Content
+}
+
+// Field returns the key and the value of one entry of a mapping, or nils.
+func Field(node *yaml.Node, name string) (key, value *yaml.Node) {
+	for key, value := range Fields(node) {
+		if key.Value == name {
+			return key, value
+		}
+	}
+	return nil, nil
+}
+
+// Get follows keys down from a node. It returns nil where one is missing.
+func Get(node *yaml.Node, keys ...string) *yaml.Node {
+	for _, key := range keys {
+		_, node = Field(node, key)
+	}
+	return node
+}
+
+// Text is the text of the scalar that Get finds, or "".
+func Text(node *yaml.Node, keys ...string) string {
+	if node = Get(node, keys...); IsNull(node) || node.Kind != yaml.ScalarNode {
+		return ""
+	}
+	return node.Value
+}
+
+// String makes a string scalar.
+func String(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
+}
+
+// Expand returns a deep copy of a node from Decode, with its aliases and merge
+// keys replaced by what they stand for.
+func Expand(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return Expand(node.Alias)
+	}
+	expanded := *node
+	expanded.Anchor, expanded.Content = "", make([]*yaml.Node, len(node.Content))
+	for i, child := range node.Content {
+		expanded.Content[i] = Expand(child)
+	}
+	if key, _ := Field(&expanded, "<<"); key != nil {
+		expanded.Content = mergeKeys(&expanded)
+	}
+	return &expanded
+}
+
+func mergeKeys(mapping *yaml.Node) []*yaml.Node {
+	var own, inherited []*yaml.Node
+	taken := map[string]bool{}
+	for key, value := range Fields(mapping) {
+		sources := Items(value)
+		if sources == nil {
+			sources = []*yaml.Node{value}
+		}
+		if key.ShortTag() == "!!merge" && !slices.ContainsFunc(sources, isNoMapping) {
+			inherited = append(inherited, sources...)
+			continue
+		}
+		own, taken[key.Value] = append(own, key, value), true
+	}
+	for _, source := range inherited {
+		for key, value := range Fields(source) {
+			if !taken[key.Value] {
+				own, taken[key.Value] = append(own, key, value), true
+			}
+		}
+	}
+	return own
+}
+
+func isNoMapping(node *yaml.Node) bool { return node.Kind != yaml.MappingNode }
+
+// DuplicateKeys returns a finding for each key that a mapping under node repeats.
+func DuplicateKeys(file string, node *yaml.Node) []*finding.Finding {
+	var found []*finding.Finding
+	first := map[string]int{}
+	for key := range Fields(node) {
+		if key.Kind != yaml.ScalarNode || key.ShortTag() == "!!merge" {
+			continue
+		}
+		if line, repeated := first[key.Value]; repeated {
+			found = append(found, finding.At(PosOf(file, key), "the key %q is given twice, first on line %d", key.Value, line).
+				Then("join the two, or remove one"))
+			continue
+		}
+		first[key.Value] = key.Line
+	}
+	for _, child := range node.Content {
+		if len(child.Content) > 0 {
+			found = append(found, DuplicateKeys(file, child)...)
+		}
+	}
+	return found
+}

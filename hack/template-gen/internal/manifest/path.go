@@ -1,0 +1,50 @@
+package manifest
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Path leads from an object to one of its values. Each element is a key, or the
+// decimal index of a list item.
+type Path []string
+
+// Key returns the path to a field. It shares no memory with p.
+func (p Path) Key(key string) Path { return append(slices.Clip(p), key) }
+
+// Index returns the path to a list item.
+func (p Path) Index(i int) Path { return p.Key(strconv.Itoa(i)) }
+
+func (p Path) String() string { return strings.Join(p, ".") }
+
+// In returns the value that the path leads to from node, or nil.
+func (p Path) In(node *yaml.Node) *yaml.Node {
+	for _, element := range p {
+		items := Items(node)
+		if i, err := strconv.Atoi(element); err == nil && i >= 0 && i < len(items) {
+			node = items[i]
+		} else {
+			node = Get(node, element)
+		}
+	}
+	return node
+}
+
+// Walk visits node and every value below it, parents first. The path is valid
+// during the visit only; clone it to keep it.
+func Walk(node *yaml.Node, visit func(Path, *yaml.Node)) {
+	walk(make(Path, 0, 16), node, visit)
+}
+
+func walk(at Path, node *yaml.Node, visit func(Path, *yaml.Node)) {
+	visit(at, node)
+	for i, item := range Items(node) {
+		walk(append(at, strconv.Itoa(i)), item, visit)
+	}
+	for key, value := range Fields(node) {
+		walk(append(at, key.Value), value, visit)
+	}
+}

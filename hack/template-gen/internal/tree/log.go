@@ -1,0 +1,113 @@
+package tree
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	opStat = 's'
+	opRead = 'r'
+	opList = 'l'
+)
+
+// Access is one question that was put to a tree, and a fingerprint of its answer.
+type Access struct {
+	Op     byte
+	Name   string
+	Answer string
+}
+
+// Accesses are the questions of one build, in the order of asking.
+type Accesses []Access
+
+// Log collects the accesses of one goroutine.
+type Log struct {
+	Accesses Accesses
+	seen     map[Access]bool
+}
+
+// Recording returns a view of the tree, and the log of all that is asked of that view.
+func (t *Tree) Recording() (*Tree, *Log) {
+	view := *t
+	view.log = &Log{seen: map[Access]bool{}}
+	return &view, view.log
+}
+
+func (l *Log) add(op byte, name string, answer func() string) {
+	if l == nil || l.seen[Access{Op: op, Name: name}] {
+		return
+	}
+	l.seen[Access{Op: op, Name: name}] = true
+	l.Accesses = append(l.Accesses, Access{Op: op, Name: name, Answer: answer()})
+}
+
+// Answers reports whether the tree still gives each recorded answer. It stops at
+// the first that differs, so it reads nothing that a fresh build would not.
+func (t *Tree) Answers(recorded Accesses) bool {
+	for _, access := range recorded {
+		var answer string
+		switch access.Op {
+		case opStat:
+			found, err := t.resolve(access.Name)
+			answer = Entry{Path: found.name, IsDir: found.mode.IsDir()}.fingerprint(err)
+		case opRead:
+			file, err := t.read(access.Name)
+			answer = file.fingerprint(err)
+		case opList:
+			names, err := t.list(access.Name)
+			answer = fingerprint(strings.Join(names, "/"), err)
+		}
+		if answer != access.Answer {
+			return false
+		}
+	}
+	return true
+}
+
+// Files returns the sorted names of the files that were read. A file that was
+// reached through a symbolic link is there under both names.
+func (a Accesses) Files() []string {
+	var names []string
+	for _, access := range a {
+		if access.Op == opRead && access.succeeded() {
+			names = append(names, access.Name, access.Answer[1+len(Digest{}):])
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Listed returns the directories whose listing was read.
+func (a Accesses) Listed() []string {
+	var names []string
+	for _, access := range a {
+		if access.Op == opList && access.succeeded() {
+			names = append(names, access.Name)
+		}
+	}
+	return names
+}
+
+func (a Access) succeeded() bool { return strings.HasPrefix(a.Answer, "+") }
+
+func fingerprint(answer string, err error) string {
+	if err != nil {
+		return "-" + err.Error()
+	}
+	return "+" + answer
+}
+
+func (e Entry) fingerprint(err error) string {
+	if e.IsDir {
+		return fingerprint(e.Path+"/", err)
+	}
+	return fingerprint(e.Path, err)
+}
+
+func (f *File) fingerprint(err error) string {
+	if err != nil {
+		return fingerprint("", err)
+	}
+	return fingerprint(string(f.Digest[:])+f.Path, nil)
+}
