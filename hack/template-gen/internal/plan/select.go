@@ -1,0 +1,62 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+)
+
+// Selector is a group, an output path or a source directory.
+type Selector struct {
+	Text string // as typed, which is how it names a group
+	Path string // the same as a path from the project root
+}
+
+// Select returns the targets that any selector names, in the plan's order, or all
+// if there is no selector. One that matches nothing is an error.
+func (p *Plan) Select(selectors []Selector) ([]*Target, error) {
+	if len(selectors) == 0 {
+		return p.Targets, nil
+	}
+	var problems []*finding.Finding
+	for _, selector := range selectors {
+		if len(p.Matching([]Selector{selector})) == 0 {
+			problems = append(problems, p.NoMatch(selector))
+		}
+	}
+	if len(problems) > 0 {
+		return nil, finding.Join(problems)
+	}
+	return p.Matching(selectors), nil
+}
+
+// Matching is Select without the error, and without the rule for no selector.
+func (p *Plan) Matching(selectors []Selector) []*Target {
+	chosen := map[*Target]bool{}
+	for _, selector := range selectors {
+		inGroup := func(t *Target) bool { return t.Entry.Group != "" && t.Entry.Group == selector.Text }
+		isGroup := slices.ContainsFunc(p.Targets, inGroup)
+		for _, target := range p.Targets {
+			if inGroup(target) || !isGroup && (target.Output == selector.Path || slices.Contains(target.Sources, selector.Path)) {
+				chosen[target] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p.Targets), func(t *Target) bool { return !chosen[t] })
+}
+
+// NoMatch is the error for a selector that names nothing.
+func (p *Plan) NoMatch(selector Selector) *finding.Finding {
+	var names []string
+	for _, target := range p.Targets {
+		if target.Entry.Group != "" {
+			names = append(names, target.Entry.Group)
+		}
+		names = append(append(names, target.Output), target.Sources...)
+	}
+	problem := finding.New("%q is no group, output or source directory", selector.Text).Then("`template-gen list` shows them all")
+	if nearest := finding.Nearest(selector.Text, names); nearest != "" {
+		return problem.Noting(finding.Pos{}, "nearest: %s", nearest)
+	}
+	return problem
+}
