@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
+)
+
+// command is one command, or with subcommands a family of them.
+type command struct {
+	name        string
+	args        string // as the usage line shows them
+	summary     string
+	details     string
+	examples    []string
+	flags       []cli.Flag
+	formats     []report.Format // what --format takes; none if there is no report
+	builds      bool            // whether --jobs and --no-cache apply
+	run         func(*call) error
+	subcommands []*command
+}
+
+var allFormats = []report.Format{report.Text, report.JSON, report.GitHub, report.Markdown}
+
+// commands holds a constructor for each command, since urfave's flags keep state.
+var commands []func() *command
+
+func register(constructor func() *command) { commands = append(commands, constructor) }
+
+func (c *call) run(args []string) (err error) {
+	defer func() {
+		if crash := recover(); crash != nil {
+			err = finding.Crash(crash)
+		}
+	}()
+	app := c.newApp()
+	if args, err = flagsFirst(app, args); err != nil {
+		return err
+	}
+	return app.RunContext(c.ctx, append([]string{app.Name}, args...))
+}
+
+func (c *call) newApp() *cli.App {
+	cli.VersionPrinter = func(*cli.Context) { c.out.Line("%s", versionLine()) }
+	app := &cli.App{
+		Name:      "template-gen",
+		HelpName:  "template-gen",
+		Usage:     "build kustomize overlays into flat templates, and prove that they are current and right",
+		UsageText: "template-gen COMMAND [ARGUMENT…] [FLAG…]",
+		Description: "Exit codes: 0 all is well, 1 a difference or a finding, 2 the job could not be done.\n" +
+			"`template-gen help COMMAND` shows a command's flags and examples.",
+		Version:                   version(),
+		Flags:                     projectFlags(),
+		Writer:                    c.out,
+		ErrWriter:                 c.log,
+		DisableSliceFlagSeparator: true, // --set GATES=A=true,B=false is one value
+		OnUsageError:              usageError,
+		ExitErrHandler:            func(*cli.Context, error) {}, // Run picks the exit code
+		Action:                    needCommand,
+	}
+	for _, constructor := range commands {
+		app.Commands = append(app.Commands, c.adapt(constructor()))
+	}
+	return app
+}
+
+func (c *call) adapt(cmd *command) *cli.Command {
+	adapted := &cli.Command{
+		Name:            cmd.name,
+		ArgsUsage:       cmd.args,
+		Usage:           cmd.summary,
+		Description:     strings.TrimSpace(cmd.details + "\n\nExamples:\n  " + strings.Join(cmd.examples, "\n  ")),
+		Flags:           slices.Concat(cmd.flags, sharedFlags(cmd)),
+		HideHelpCommand: true, // "help" may be a file or a group
+		OnUsageError:    usageError,
+		Action:          needCommand,
+	}
+	for _, sub := range cmd.subcommands {
+		adapted.Subcommands = append(adapted.Subcommands, c.adapt(sub))
+	}
+	if cmd.run != nil {
+		adapted.Action = func(flags *cli.Context) error {
+			if err := c.start(cmd, flags); err != nil {
+				return err
+			}
+			defer c.progress.Stop()
+			return cmd.run(c)
+		}
+	}
+	return adapted
+}
+
+func needCommand(flags *cli.Context) error {
+	var names []string
+	for _, cmd := range flags.Command.Subcommands {
+		names = append(names, cmd.Name)
+	}
+	if !flags.Args().Present() {
+		return finding.New("no command is given").Then("use one of %s", strings.Join(names, ", "))
+	}
+	return finding.New("there is no command %q", flags.Args().First()).Then("the nearest is %q", finding.Nearest(flags.Args().First(), names))
+}
+
+func usageError(flags *cli.Context, err error, _ bool) error {
+	return finding.New("%v", err).Then("see `%s --help`", flags.Command.HelpName)
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+)
+
+// call is one run of one command.
+type call struct {
+	ctx      context.Context
+	stdin    io.Reader
+	stderr   io.Writer       // for a plugin's output; the tool's own goes through log
+	out, log *report.Printer // results on stdout, problems on stderr
+
+	cmd      *command
+	flags    *cli.Context
+	args     []string
+	set      map[string]string
+	progress *report.Progress
+}
+
+// start acts on the flags that commands share.
+func (c *call) start(cmd *command, flags *cli.Context) error {
+	c.cmd, c.flags, c.args = cmd, flags, flags.Args().Slice()
+	if dir := flags.String("C"); dir != "" {
+		if err := os.Chdir(dir); err != nil {
+			return finding.New("cannot change to %s: %s", dir, finding.Reason(err)).Then("check the path after -C")
+		}
+	}
+	workDir, err := os.Getwd()
+	if err == nil {
+		workDir, err = filepath.EvalSymlinks(workDir)
+	}
+	if err != nil {
+		return finding.New("cannot find the working directory: %s", finding.Reason(err))
+	}
+	c.out.WorkDir, c.log.WorkDir = workDir, workDir
+	c.setRoot(workDir)
+	if len(cmd.formats) > 0 {
+		c.out.Format, c.out.ShowSecrets = report.Format(flags.String("format")), flags.Bool("show-secrets")
+		if !slices.Contains(cmd.formats, c.out.Format) {
+			return c.usage("--format cannot be %q here, only %s", c.out.Format, formatList(cmd.formats))
+		}
+	}
+	if flags.IsSet("jobs") && flags.Int("jobs") < 1 {
+		return c.usage("--jobs must be at least 1")
+	}
+	c.set = map[string]string{}
+	for _, pair := range flags.StringSlice("set") {
+		key, value, found := strings.Cut(pair, "=")
+		if !found || key == "" {
+			return c.usage("--set takes KEY=VALUE") // not shown, since it may be a bare secret
+		}
+		c.set[key] = value
+	}
+	c.progress = report.NewProgress(c.stderr)
+	return nil
+}
+
+// setRoot makes dir the directory that names, and so findings, are relative to.
+func (c *call) setRoot(dir string) { c.out.Root, c.log.Root = dir, dir }
+
+// usage is an error in the command line.
+func (c *call) usage(format string, args ...any) error {
+	return finding.New(format, args...).Then("see `%s --help`", c.flags.Command.HelpName)
+}
+
+// wantArgs checks the number of arguments. A negative most is no limit.
+func (c *call) wantArgs(least, most int) error {
+	if len(c.args) >= least && (most < 0 || len(c.args) <= most) {
+		return nil
+	}
+	if most == 0 {
+		return c.usage("%s takes no argument", c.cmd.name)
+	}
+	return c.usage("%s takes %s, and got %d arguments", c.cmd.name, c.cmd.args, len(c.args))
+}
+
+// name turns a path as typed into a name within the project root. Call it after
+// the project is opened.
+func (c *call) name(typed string) string {
+	abs := typed
+	if !filepath.IsAbs(typed) {
+		abs = filepath.Join(c.out.WorkDir, typed)
+	} else if dir, err := filepath.EvalSymlinks(filepath.Dir(typed)); err == nil {
+		abs = filepath.Join(dir, filepath.Base(typed)) // as the root has its links resolved
+	}
+	rel, err := filepath.Rel(c.out.Root, abs)
+	if err != nil || filepath.IsAbs(typed) && !filepath.IsLocal(rel) {
+		return filepath.ToSlash(abs)
+	}
+	return filepath.ToSlash(rel)
+}
+
+// read returns the content of a file that was named on the command line, or of stdin for "-".
+func (c *call) read(typed string) ([]byte, error) {
+	name, read := "-", func() ([]byte, error) { return tree.ReadAll(c.stdin) }
+	if typed != "-" {
+		name, read = c.name(typed), func() ([]byte, error) { return tree.ReadPath(typed) }
+	}
+	data, err := read()
+	if err != nil {
+		return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("check the path")
+	}
+	return data, nil
+}

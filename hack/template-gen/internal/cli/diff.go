@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
+)
+
+func init() { register(diffCommand) }
+
+func diffCommand() *command {
+	return &command{
+		name:    "diff",
+		args:    "FROM TO",
+		summary: "Compare two files or directories as sets of objects",
+		details: "Objects are matched by API group, kind, namespace and name, whatever their order.\n" +
+			"The order of a list counts, and so does a scalar's type. One file may be - for stdin.",
+		examples: []string{"template-gen diff handwritten/ templates/"},
+		flags:    []cli.Flag{boolFlag("exit-zero", "exit with 0 when there is a difference")},
+		formats:  allFormats,
+		builds:   true,
+		run:      runDiff,
+	}
+}
+
+func runDiff(c *call) error {
+	if err := c.wantArgs(2, 2); err != nil {
+		return err
+	}
+	if c.args[0] == "-" && c.args[1] == "-" {
+		return c.usage("only one of FROM and TO can be stdin")
+	}
+	files, err := diff.Paths(c.args[0], c.args[1], c.read)
+	if err != nil {
+		return err
+	}
+	c.out.Diff(files)
+	return outcome(nil, slices.ContainsFunc(files, diff.File.Differs) && !c.flags.Bool("exit-zero"))
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+)
+
+func init() { register(generateCommand) }
+
+func generateCommand() *command {
+	return &command{
+		name:    "generate",
+		args:    "[SELECTOR…]",
+		summary: "Build the targets, and write the outputs that changed",
+		details: "A SELECTOR is a group, an output path or a source directory. With none, all targets are taken.",
+		examples: []string{
+			"template-gen generate",
+			"template-gen generate e2e --prune",
+			"template-gen generate --stdout kustomize/v1beta2/without-lb",
+		},
+		flags: []cli.Flag{
+			boolFlag("prune", "delete outputs whose source is gone"),
+			boolFlag("stdout", "print the outputs, joined by ---, and write nothing"),
+		},
+		formats: allFormats,
+		builds:  true,
+		run:     generate,
+	}
+}
+
+func generate(c *call) error {
+	if c.flags.Bool("stdout") && c.flags.Bool("prune") {
+		return c.usage("--stdout changes no file, so it cannot go with --prune")
+	}
+	runner, targets, err := c.selected()
+	if err != nil {
+		return err
+	}
+	if c.flags.Bool("stdout") {
+		return c.printOutputs(runner, targets)
+	}
+	done, err := runner.Generate(c.ctx, targets, c.flags.Bool("prune"))
+	if err != nil {
+		return err
+	}
+	c.log.Findings(done.Warnings)
+	c.out.Generation(done)
+	return done.Err
+}
+
+// build returns the results of targets, all or none, and prints their warnings.
+func (c *call) build(runner *pipeline.Runner, targets []*plan.Target) ([]*pipeline.Result, error) {
+	results, err := runner.Run(c.ctx, targets)
+	if err != nil {
+		return nil, err
+	}
+	warnings, err := pipeline.Problems(results)
+	c.log.Findings(warnings)
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+func (c *call) printOutputs(runner *pipeline.Runner, targets []*plan.Target) error {
+	results, err := c.build(runner, targets)
+	var stream []byte
+	for i, result := range results {
+		if i > 0 {
+			stream = pipeline.Separate(stream)
+		}
+		stream = append(stream, result.Data...)
+	}
+	c.out.Raw(string(stream))
+	return err
+}

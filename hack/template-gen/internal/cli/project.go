@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"github.com/template-gen/template-gen/hack/template-gen/internal/cache"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+)
+
+// openProject finds the config and its tree. From here on, names are relative to its root.
+func (c *call) openProject() (*config.Config, *tree.Tree, error) {
+	files, name, err := config.Locate(c.out.WorkDir, c.flags.String("config"))
+	if err != nil {
+		return nil, nil, err
+	}
+	c.setRoot(files.Root())
+	cfg, err := config.Load(files, name)
+	return cfg, files, err
+}
+
+// plan opens the project and plans its targets.
+func (c *call) plan() (*plan.Plan, error) {
+	cfg, files, err := c.openProject()
+	if err != nil {
+		return nil, err
+	}
+	return plan.New(cfg, files)
+}
+
+// runner prepares to build a plan, as the flags say.
+func (c *call) runner(p *plan.Plan) *pipeline.Runner {
+	options := pipeline.Options{Jobs: c.flags.Int("jobs"), NoExec: c.flags.Bool("no-exec"), Set: c.set, Progress: c.progress.Update}
+	if !c.flags.Bool("no-cache") {
+		options.Cache = cache.Open()
+	}
+	return pipeline.New(p, options)
+}
+
+// selectors reads arguments as selectors.
+func (c *call) selectors(args []string) []plan.Selector {
+	selectors := make([]plan.Selector, len(args))
+	for i, arg := range args {
+		selectors[i] = plan.Selector{Text: arg, Path: c.name(arg)}
+	}
+	return selectors
+}
+
+// selected plans the project, and picks the targets that the arguments name.
+func (c *call) selected() (*pipeline.Runner, []*plan.Target, error) {
+	p, err := c.plan()
+	if err != nil {
+		return nil, nil, err
+	}
+	targets, err := p.Select(c.selectors(c.args))
+	return c.runner(p), targets, err
+}

@@ -1,0 +1,85 @@
+// Package cli takes flags in and gives an exit code out, with one file a command.
+// The work is done in the packages below it, and the wording in package report.
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
+)
+
+// The exit codes are part of the contract.
+const (
+	exitOK      = 0
+	exitDiffers = 1
+	exitFailed  = 2
+)
+
+// cleanUpTime is how long an interrupted command has to stop its plugins and remove
+// its temporary files. One that is stuck in a library or on stdin is left behind.
+const cleanUpTime = 600 * time.Millisecond
+
+// errDiffers ends a command that has reported a difference or a finding.
+var errDiffers = errors.New("a difference or a finding")
+
+// outcome is a command's result, in which a failure wins over a difference.
+func outcome(failure error, differs bool) error {
+	if failure == nil && differs {
+		return errDiffers
+	}
+	return failure
+}
+
+// Run runs one command line, without the program's name, and returns its exit code.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// With a listener, a closed pipe fails the write instead of killing the process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	tuneGC()
+
+	c := &call{ctx: ctx, stdin: stdin, stderr: stderr, out: report.NewPrinter(stdout), log: report.NewPrinter(stderr)}
+	ended := make(chan error, 1)
+	go func() { ended <- c.run(args) }()
+	var err error
+	select {
+	case err = <-ended:
+	case <-ctx.Done():
+		select {
+		case err = <-ended:
+		case <-time.After(cleanUpTime):
+		}
+	}
+	if ctx.Err() != nil {
+		report.NewPrinter(stderr).Line("template-gen: interrupted")
+		return exitFailed
+	}
+	switch writeErr := c.out.Err(); {
+	case errors.Is(writeErr, syscall.EPIPE): // the reader has what it wanted
+	case writeErr != nil:
+		c.log.Findings([]*finding.Finding{finding.New("cannot write the result: %s", finding.Reason(writeErr))})
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errDiffers):
+		return exitDiffers
+	default:
+		c.log.Findings(finding.All(err))
+	}
+	return exitFailed
+}
+
+// tuneGC trades memory for time, as builds make much garbage and keep little.
+func tuneGC() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(400 << 20)
+	}
+}

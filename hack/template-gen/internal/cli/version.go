@@ -1,0 +1,22 @@
+package cli
+
+import (
+	"fmt"
+	"runtime/debug"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/build"
+)
+
+// releaseVersion is set by the linker in release archives.
+var releaseVersion string
+
+func version() string {
+	if info, known := debug.ReadBuildInfo(); releaseVersion == "" && known && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return releaseVersion
+}
+
+func versionLine() string {
+	return fmt.Sprintf("template-gen %s (kustomize %s)", version(), build.KustomizeVersion)
+}

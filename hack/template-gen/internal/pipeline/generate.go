@@ -1,0 +1,103 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"path"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+)
+
+// Generation is what generate did.
+type Generation struct {
+	Results   []*Result
+	Written   []string
+	Unchanged []string
+	Pruned    []string
+	Orphans   []string // those that were left in place
+	Warnings  []*finding.Finding
+	Err       error // every build, write and deletion that failed
+}
+
+// Generate builds targets and writes the outputs that changed. With prune it
+// deletes the orphans of their entries. It returns an error only if it did nothing.
+func (r *Runner) Generate(ctx context.Context, targets []*plan.Target, prune bool) (*Generation, error) {
+	if prune && r.Plan.Config.File == "" {
+		return nil, finding.New("--prune needs a %s, since only its keep can tell a hand-written template from an orphan", config.FileName).
+			Then("run `template-gen init` to write one")
+	}
+	project, err := output.Open(r.Plan.Tree.Root())
+	if err != nil {
+		return nil, err
+	}
+	defer project.Close()
+	results, err := r.Run(ctx, targets)
+	if err != nil {
+		return nil, err
+	}
+
+	done := &Generation{Results: results}
+	done.Warnings, done.Err = Problems(results)
+	var unsure error
+	done.Orphans, unsure = r.orphans(ctx, targets)
+	r.sweep(project)
+	for _, result := range results {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if !result.Failed() {
+			done.write(r, project, result)
+		}
+	}
+	if prune {
+		done.prune(project, unsure)
+	}
+	done.Err = finding.Join(finding.Merge(finding.All(done.Err)))
+	return done, nil
+}
+
+func (r *Runner) sweep(project *output.Dir) {
+	swept := map[string]bool{}
+	for _, name := range r.Plan.Outputs() {
+		if dir := path.Dir(name); !swept[dir] {
+			swept[dir] = true
+			project.Sweep(dir)
+		}
+	}
+}
+
+func (g *Generation) write(r *Runner, project *output.Dir, result *Result) {
+	name := result.Target.Output
+	err := project.Check(name)
+	if err == nil {
+		if old, readErr := r.Plan.Tree.Read(name); readErr == nil && isCurrent(old.Data, result.Data) {
+			g.Unchanged = append(g.Unchanged, name)
+			return
+		}
+		err = project.Write(name, result.Data, outputMode(result))
+	}
+	if err != nil {
+		g.Err = errors.Join(g.Err, err)
+		return
+	}
+	g.Written = append(g.Written, name)
+}
+
+func (g *Generation) prune(project *output.Dir, unsure error) {
+	if unsure != nil && len(g.Orphans) > 0 {
+		g.Err = errors.Join(g.Err, unsure, finding.New("nothing was pruned, since a target that cannot be read may need those files"))
+		g.Orphans = nil
+		return
+	}
+	for _, orphan := range g.Orphans {
+		if err := project.Remove(orphan); err != nil {
+			g.Err = errors.Join(g.Err, err)
+		} else {
+			g.Pruned = append(g.Pruned, orphan)
+		}
+	}
+	g.Orphans = nil
+}

@@ -1,0 +1,184 @@
+// Package pipeline takes targets through the cache, the builder and their
+// processor, side by side, and then writes or compares the results.
+//
+// The order between targets is not planned. A build that reads another target's
+// output waits for that target, and starts it if nobody has.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/build"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/cache"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+)
+
+// Options are the flags that apply wherever there is a build.
+type Options struct {
+	Jobs     int          // 0 for one a core
+	Cache    *cache.Cache // nil for none
+	NoExec   bool
+	Set      map[string]string // overrides of the targets' values
+	Progress func(done, total int)
+}
+
+// Result is what became of one target.
+type Result struct {
+	Target   *plan.Target
+	Data     []byte
+	Reads    tree.Accesses
+	Cached   bool
+	Warnings []*finding.Finding
+	Errors   []*finding.Finding // there is no Data if there are any
+}
+
+// Failed reports whether the target has no result.
+func (r *Result) Failed() bool { return len(r.Errors) > 0 }
+
+// Runner builds each target of one plan at most once.
+type Runner struct {
+	Plan    *plan.Plan
+	options Options
+	files   *tree.Tree // the plan's tree, with the outputs on top
+	builder build.Builder
+
+	mu   sync.Mutex
+	jobs map[*plan.Target]*job
+}
+
+type job struct {
+	target   *plan.Target
+	waitsFor *job
+	done     chan struct{}
+	result   *Result
+}
+
+// New prepares to build a plan's targets.
+func New(p *plan.Plan, options Options) *Runner {
+	if options.Progress == nil {
+		options.Progress = func(int, int) {}
+	}
+	return &Runner{Plan: p, options: options, files: p.Tree.WithOutputs(p.Outputs()), jobs: map[*plan.Target]*job{}}
+}
+
+// Run builds targets and returns their results in the same order. A target that
+// fails stops no other. The only error is that ctx ended.
+func (r *Runner) Run(ctx context.Context, targets []*plan.Target) ([]*Result, error) {
+	defer r.options.Cache.Trim()
+	var done atomic.Int64
+	r.options.Progress(0, len(targets))
+	return Each(ctx, r.options.Jobs, targets, func(target *plan.Target) *Result {
+		result, _ := r.await(ctx, target, &job{}) // nothing waits for a new job, so there is no cycle
+		r.options.Progress(int(done.Add(1)), len(targets))
+		return result
+	})
+}
+
+// Jobs is the --jobs flag, for further work that is done side by side.
+func (r *Runner) Jobs() int { return r.options.Jobs }
+
+// Each maps inputs to outputs on a number of goroutines, 0 for one a core.
+func Each[In, Out any](ctx context.Context, jobs int, inputs []In, work func(In) Out) ([]Out, error) {
+	outputs := make([]Out, len(inputs))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	var crashed atomic.Pointer[finding.Finding]
+	for range min(cmp.Or(jobs, runtime.GOMAXPROCS(0)), len(inputs)) {
+		workers.Go(func() {
+			defer func() {
+				if crash := recover(); crash != nil {
+					crashed.Store(finding.Crash(crash))
+				}
+			}()
+			for i := int(next.Add(1)) - 1; i < len(inputs) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				outputs[i] = work(inputs[i])
+			}
+		})
+	}
+	workers.Wait()
+	if crash := crashed.Load(); crash != nil {
+		return nil, crash
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return outputs, nil
+}
+
+// await returns a target's result for the job that needs it.
+func (r *Runner) await(ctx context.Context, target *plan.Target, waiter *job) (*Result, error) {
+	r.mu.Lock()
+	needed, started := r.jobs[target]
+	if !started {
+		needed = &job{target: target, done: make(chan struct{})}
+		r.jobs[target] = needed
+	}
+	if cycle := cycleBetween(needed, waiter); cycle != nil {
+		r.mu.Unlock()
+		return nil, cycle
+	}
+	waiter.waitsFor = needed
+	r.mu.Unlock()
+
+	if !started {
+		needed.result = r.produce(ctx, target, r.filesFor(ctx, needed))
+		close(needed.done)
+	}
+	<-needed.done
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	waiter.waitsFor = nil
+	return needed.result, nil
+}
+
+func cycleBetween(needed, waiter *job) error {
+	var outputs []string
+	for at := needed; at != nil; at = at.waitsFor {
+		if outputs = append(outputs, at.target.Output); at != waiter {
+			continue
+		}
+		if len(outputs) == 1 {
+			return finding.New("the target reads its own output %s, and would write over it", outputs[0]).Then("give it another to")
+		}
+		slices.Sort(outputs)
+		return finding.New("these outputs read each other in a cycle: %s", strings.Join(outputs, ", ")).Then("let one of them read sources instead")
+	}
+	return nil
+}
+
+// filesFor is the tree as one job sees it, with every output fresh.
+func (r *Runner) filesFor(ctx context.Context, reader *job) *tree.Tree {
+	return r.files.Fresh(func(output string) (*tree.File, error) {
+		result, err := r.await(ctx, r.Plan.Producer(output), reader)
+		if err != nil {
+			return nil, err
+		}
+		if result.Failed() {
+			return nil, result.Errors[0] // one cause, which then lists both targets
+		}
+		return tree.NewFile(output, result.Data), nil
+	})
+}
+
+// Files is the project's tree with every output fresh, built when it is read.
+// One view serves one goroutine.
+func (r *Runner) Files(ctx context.Context) *tree.Tree { return r.filesFor(ctx, &job{}) }
+
+// Problems gathers the warnings and the errors of results, each once.
+func Problems(results []*Result) (warnings []*finding.Finding, err error) {
+	var errs []*finding.Finding
+	for _, result := range results {
+		warnings = append(warnings, result.Warnings...)
+		errs = append(errs, finding.Reaching(result.Target.Output, result.Errors)...)
+	}
+	return finding.Merge(warnings), finding.Join(finding.Merge(errs))
+}

@@ -1,0 +1,118 @@
+package pipeline
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+)
+
+// Status is verify's verdict on one file. The words are part of the JSON report.
+type Status string
+
+// The verdicts.
+const (
+	Current     Status = "current"
+	Stale       Status = "stale"
+	Formatting  Status = "formatting" // the same objects, in other bytes
+	Missing     Status = "missing"
+	Orphan      Status = "orphan"
+	Uncommitted Status = "uncommitted" // built, and not compared
+	Failed      Status = "failed"
+)
+
+// Check is the verdict on one file.
+type Check struct {
+	Path   string
+	Status Status
+	Result *Result      // nil for an orphan
+	Diff   *diff.Result // from the committed file to the fresh one, if they differ
+}
+
+// Verification is what verify found.
+type Verification struct {
+	Checks           []Check
+	IgnoreFormatting bool
+	Warnings         []*finding.Finding
+	Err              error // every target that could not be checked
+}
+
+// Fails reports whether a check makes verify exit with 1.
+func (v *Verification) Fails(check Check) bool {
+	return check.Status == Stale || check.Status == Missing || check.Status == Orphan || check.Status == Formatting && !v.IgnoreFormatting
+}
+
+// Differs reports whether any check fails.
+func (v *Verification) Differs() bool { return slices.ContainsFunc(v.Checks, v.Fails) }
+
+// Verify builds targets and compares them with their files. It writes nothing in the project.
+func (r *Runner) Verify(ctx context.Context, targets []*plan.Target, ignoreFormatting bool) (*Verification, error) {
+	project, err := output.Open(r.Plan.Tree.Root())
+	if err != nil {
+		return nil, err
+	}
+	defer project.Close()
+	results, err := r.Run(ctx, targets)
+	if err != nil {
+		return nil, err
+	}
+	found := &Verification{IgnoreFormatting: ignoreFormatting}
+	if found.Checks, err = Each(ctx, r.options.Jobs, results, func(result *Result) Check { return r.check(project, result) }); err != nil {
+		return nil, err
+	}
+	for i, check := range found.Checks {
+		results[i] = check.Result
+	}
+	found.Warnings, found.Err = Problems(results)
+
+	// What a broken target reads is unknown, so files may be named here that it needs.
+	orphans, _ := r.orphans(ctx, slices.DeleteFunc(slices.Clone(targets), func(t *plan.Target) bool { return !t.Entry.Committed }))
+	for _, orphan := range orphans {
+		found.Checks = append(found.Checks, Check{Path: orphan, Status: Orphan})
+	}
+	return found, ctx.Err()
+}
+
+func (r *Runner) check(project *output.Dir, result *Result) Check {
+	name := result.Target.Output
+	verdict := func(status Status) Check { return Check{Path: name, Status: status, Result: result} }
+	failure := func(err error) Check {
+		return Check{Path: name, Status: Failed, Result: &Result{Target: result.Target, Warnings: result.Warnings, Errors: finding.All(err)}}
+	}
+	if result.Failed() {
+		return verdict(Failed)
+	}
+	if err := project.Check(name); err != nil {
+		return failure(err)
+	}
+	if !result.Target.Entry.Committed {
+		return verdict(Uncommitted)
+	}
+	committed, err := r.Plan.Tree.Read(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return verdict(Missing)
+	case err != nil:
+		return failure(finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("delete it, and generate it again"))
+	case isCurrent(committed.Data, result.Data):
+		return verdict(Current)
+	}
+	check := verdict(Stale)
+	check.Diff = diff.Outputs(name, committed.Data, result.Data, diff.Options{QuotesCount: result.Target.Entry.KeepsQuotes()})
+	if !check.Diff.Differs() {
+		check.Status = Formatting
+	}
+	return check
+}
+
+// isCurrent allows for what git and editors on Windows do to a checkout.
+func isCurrent(file, fresh []byte) bool {
+	return bytes.Equal(file, fresh) ||
+		bytes.Equal(bytes.ReplaceAll(bytes.TrimPrefix(file, []byte("\uFEFF")), []byte("\r\n"), []byte("\n")), fresh)
+}

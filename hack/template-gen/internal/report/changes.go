@@ -1,0 +1,186 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+const longestField = 40 // lines
+
+// shown hides the content of Secrets in a change, unless that was switched off.
+func (p *Printer) shown(change diff.Change) diff.Change {
+	if p.ShowSecrets {
+		return change
+	}
+	return change.Masked()
+}
+
+func changeTitle(change diff.Change) string {
+	mark := map[diff.Kind]string{diff.Added: "+", diff.Removed: "-", diff.Changed: "~"}[change.Kind]
+	return fmt.Sprintf("%s %s %s", mark, change.ID, change.Kind)
+}
+
+// changeBody is what stands under an object's title: each changed path and dyff's
+// words on it. A document that has no name to go by is shown itself.
+func changeBody(change diff.Change) []string {
+	if change.Kind != diff.Changed && change.ID.Name == "" {
+		return []string{"  " + oneLine(cmp.Or(change.From, change.To))}
+	}
+	var lines []string
+	for i, field := range change.Fields {
+		if i == 0 || field.Path.String() != change.Fields[i-1].Path.String() {
+			lines = append(lines, "  "+cmp.Or(field.Path.String(), "(top level)"))
+		}
+		lines = append(lines, indented("  ", indented("  ", shortened(fieldLines(field), longestField)))...)
+	}
+	return lines
+}
+
+func indented(indent string, lines []string) []string {
+	return mapped(lines, func(line string) string { return indent + line })
+}
+
+// repeats remembers where each change was first shown, since an edit to a base
+// makes the same change in many files.
+type repeats map[string]string
+
+// resultLines words the difference within one file. seen may be nil.
+func (p *Printer) resultLines(file string, result *diff.Result, seen repeats) []string {
+	var lines []string
+	if opaque := result.Opaque; opaque != nil {
+		line := opaque.Cause
+		if opaque.Pos.Line > 0 {
+			line = fmt.Sprintf("line %d: %s", opaque.Pos.Line, line)
+		}
+		lines = append(lines, line)
+	}
+	for _, change := range result.Changes {
+		title, body := changeTitle(change), changeBody(p.shown(change))
+		key := title + strings.Join(body, "\n")
+		if first, repeated := seen[key]; repeated && first != file && len(body) > 0 {
+			lines = append(lines, title+", as in "+first)
+			continue
+		}
+		if seen != nil {
+			seen[key] = file
+		}
+		lines = append(append(lines, title), body...)
+	}
+	return append(lines, shortened(mapped(result.Notes, noteLine), 10)...)
+}
+
+func noteLine(note diff.QuoteNote) string {
+	what := "gained quotes"
+	if note.Lost {
+		what = "lost its quotes"
+	}
+	return fmt.Sprintf("note: %s of %s %s, so its type may change once it is filled in", note.Path, note.ID, what)
+}
+
+// changeLines prints the lines of a difference, coloured by their marks.
+func (p *Printer) changeLines(indent string, lines []string) {
+	if p.Format == Markdown {
+		p.fenced("diff", mapped(lines, markFirst))
+		return
+	}
+	for _, line := range lines {
+		mark, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+		p.styled(map[string]style{"+": green, "-": red, "~": yellow, "±": yellow, "⇆": yellow, "note:": dim}[mark], "%s%s", indent, line)
+	}
+}
+
+// markFirst moves a + or - to the first column, where a diff block colours by it.
+func markFirst(line string) string {
+	rest := strings.TrimLeft(line, " ")
+	if strings.HasPrefix(rest, "+ ") || strings.HasPrefix(rest, "- ") {
+		return rest[:1] + line[:len(line)-len(rest)] + rest[1:]
+	}
+	return line
+}
+
+// heading opens the part of a report that is about one file.
+func (p *Printer) heading(path, verdict string) {
+	if p.Format == Markdown {
+		p.Line("**%s**: %s", markdownCode(path), markdownText(verdict))
+		p.Line("")
+		return
+	}
+	p.styled(bold, "%s: %s", path, verdict)
+}
+
+// section prints a heading, the lines under it, and a gap.
+func (p *Printer) section(path, verdict string, lines []string) {
+	p.heading(path, verdict)
+	if len(lines) > 0 {
+		p.changeLines("  ", lines)
+		p.Line("")
+	}
+}
+
+type jsonID struct {
+	Group     string `json:"group"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+type jsonField struct {
+	Change diff.Kind `json:"change"`
+	Path   string    `json:"path"`
+	From   *string   `json:"from,omitempty"`
+	To     *string   `json:"to,omitempty"`
+}
+
+type jsonChange struct {
+	Change diff.Kind `json:"change"`
+	jsonID
+	Fields []jsonField `json:"fields"`
+}
+
+type jsonQuoteNote struct {
+	jsonID
+	Path   string `json:"path"`
+	Quotes string `json:"quotes"`
+}
+
+type jsonResult struct {
+	Objects []jsonChange    `json:"objects"`
+	Notes   []jsonQuoteNote `json:"notes"`
+	Reason  string          `json:"reason,omitempty"`
+}
+
+func jsonIDOf(id manifest.ID) jsonID { return jsonID(id) }
+
+// jsonYAML gives a value as YAML text, which keeps its type and its spelling.
+func jsonYAML(node *yaml.Node) *string {
+	if node == nil {
+		return nil
+	}
+	return new(strings.TrimSuffix(yamlText(node), "\n"))
+}
+
+func (p *Printer) jsonChange(change diff.Change) jsonChange {
+	return jsonChange{change.Kind, jsonIDOf(change.ID), mapped(p.shown(change).Fields, func(field diff.Field) jsonField {
+		return jsonField{field.Kind, field.Path.String(), jsonYAML(field.From), jsonYAML(field.To)}
+	})}
+}
+
+func (p *Printer) jsonResult(result *diff.Result) jsonResult {
+	result = cmp.Or(result, &diff.Result{})
+	converted := jsonResult{
+		Objects: mapped(result.Changes, p.jsonChange),
+		Notes: mapped(result.Notes, func(note diff.QuoteNote) jsonQuoteNote {
+			return jsonQuoteNote{jsonIDOf(note.ID), note.Path, map[bool]string{true: "lost", false: "gained"}[note.Lost]}
+		}),
+	}
+	if result.Opaque != nil {
+		converted.Reason = result.Opaque.Cause
+	}
+	return converted
+}

@@ -1,0 +1,53 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+)
+
+type jsonFile struct {
+	Path   string `json:"path"`
+	Status string `json:"status"`
+	jsonResult
+}
+
+func fileStatus(file diff.File) string {
+	if !file.Differs() {
+		return "same"
+	}
+	return string(file.Kind)
+}
+
+// Diff reports on pairs of files, which are named as they were given.
+func (p *Printer) Diff(files []diff.File) {
+	differing := len(slices.DeleteFunc(slices.Clone(files), func(file diff.File) bool { return !file.Differs() }))
+	if p.Format == JSON {
+		p.json(struct {
+			jsonVersion
+			Same  bool       `json:"same"`
+			Files []jsonFile `json:"files"`
+		}{version1, differing == 0, mapped(files, func(file diff.File) jsonFile {
+			return jsonFile{file.Path, fileStatus(file), p.jsonResult(file.Result)}
+		})})
+		return
+	}
+	seen := repeats{}
+	for _, file := range files {
+		switch {
+		case p.Format == GitHub && file.Differs():
+			p.annotate(finding.Error, finding.Pos{File: file.Path}, "template-gen diff", append([]string{fileStatus(file)}, p.resultLines(file.Path, file.Result, nil)...))
+		case p.Format != GitHub && (file.Differs() || len(file.Notes) > 0):
+			p.section(file.Path, fileStatus(file), p.resultLines(file.Path, file.Result, seen))
+		}
+	}
+	switch {
+	case differing == 0 && len(files) == 1:
+		p.Line("no differences")
+	case differing == 0:
+		p.Line("no differences in %s", count(len(files), "file"))
+	case len(files) > 1:
+		p.Line("%d of %s %s", differing, count(len(files), "file"), verb(differing, "differs", "differ"))
+	}
+}

@@ -1,0 +1,175 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/homeport/dyff/pkg/dyff"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+var dyffKinds = map[diff.Kind]rune{diff.Added: dyff.ADDITION, diff.Removed: dyff.REMOVAL, diff.Changed: dyff.MODIFICATION}
+
+// fieldLines words one changed field, without its path.
+func fieldLines(field diff.Field) []string {
+	switch {
+	case field.Kind == diff.Requoted:
+		return []string{"± quotes change", "  - " + oneLine(field.From), "  + " + oneLine(field.To)}
+	case field.Kind == diff.Reordered:
+		return []string{"⇆ order changed", "  - " + itemList(field.From), "  + " + itemList(field.To)}
+	case field.Kind == diff.Changed && manifest.Equal(field.From, field.To):
+		return []string{"± value change " + diff.Hidden + "; --show-secrets shows it"}
+	}
+	detail := dyff.Detail{Kind: dyffKinds[field.Kind], From: forDyff(field.From), To: forDyff(field.To)}
+	if field.Kind == diff.Changed {
+		narrow(detail.From, detail.To)
+	}
+	human := dyff.HumanReport{
+		Report: dyff.Report{Diffs: []dyff.Diff{{Details: []dyff.Detail{detail}}}},
+		Indent: 2, MultilineContextLines: 2, NoTableStyle: true, DoNotInspectCerts: true, OmitHeader: true, Colorizer: uncoloured{},
+	}
+	var text strings.Builder
+	if err := human.WriteReport(&text); err != nil {
+		return []string{"± value change", "  - " + oneLine(field.From), "  + " + oneLine(field.To)}
+	}
+	// dyff's first line is the path, which it would read as markup and is not given.
+	_, body, _ := strings.Cut(strings.TrimSpace(text.String()), "\n")
+	var lines []string
+	for line := range strings.SplitSeq(body, "\n") {
+		if strings.TrimSpace(line) != "" {
+			lines = append(lines, clip(strings.TrimPrefix(line, "  "), longestLine))
+		}
+	}
+	return lines
+}
+
+// forDyff copies a node, since dyff reorders keys in place, and tags a scalar with
+// the type that Kubernetes reads, since dyff names the type from the tag.
+func forDyff(node *yaml.Node) *yaml.Node {
+	if node == nil {
+		return nil
+	}
+	own := manifest.Expand(node)
+	if own.Kind == yaml.ScalarNode {
+		switch scalar := manifest.ScalarOf(own); scalar.Type {
+		case "string", "!!binary":
+			own.Tag = "!!str"
+		case "boolean":
+			own.Tag = "!!bool"
+		case "number", "null":
+			own.Tag = own.ShortTag()
+		default:
+			own.Tag = "!!" + scalar.Type
+		}
+	}
+	return own
+}
+
+const longestLine = 400
+
+// narrow cuts two long texts down to where they differ, unless dyff will compare
+// them line by line. On one line it takes quadratic time and memory.
+func narrow(from, to *yaml.Node) {
+	a, b := []rune(from.Value), []rune(to.Value)
+	byLine := strings.Contains(from.Value+to.Value, "\n") && strings.Trim(from.Value, " \n") != strings.Trim(to.Value, " \n")
+	if byLine || max(len(a), len(b)) <= longestLine/2 {
+		return
+	}
+	const context = 40
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	start, cut := max(same-context, 0), ""
+	if start > 0 {
+		cut = "…"
+	}
+	from.Value, to.Value = cut+clip(string(a[start:]), longestLine/2), cut+clip(string(b[start:]), longestLine/2)
+}
+
+func clip(text string, length int) string {
+	if len(text) > length {
+		if runes := []rune(text); len(runes) > length {
+			return string(runes[:length]) + "…"
+		}
+	}
+	return text
+}
+
+func itemList(list *yaml.Node) string {
+	return clip(strings.Join(mapped(list.Content, func(item *yaml.Node) string {
+		if _, name := manifest.ItemName(item); name != "" {
+			return name
+		}
+		return clip(oneLine(item), 60)
+	}), ", "), longestLine)
+}
+
+// oneLine spells a value as YAML on one line.
+func oneLine(node *yaml.Node) string {
+	flow := withoutComments(node)
+	if flow.Kind != yaml.ScalarNode {
+		flow.Style = yaml.FlowStyle
+	} else if flow.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 || strings.Contains(flow.Value, "\n") {
+		flow.Style = yaml.DoubleQuotedStyle
+	}
+	return clip(strings.TrimSpace(yamlText(flow)), longestLine)
+}
+
+func withoutComments(node *yaml.Node) *yaml.Node {
+	bare := *node
+	bare.HeadComment, bare.LineComment, bare.FootComment = "", "", ""
+	bare.Content = mapped(node.Content, withoutComments)
+	return &bare
+}
+
+func yamlText(node *yaml.Node) string {
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	if err := encoder.Encode(withoutComments(node)); err != nil {
+		return fmt.Sprintf("(%v)", err)
+	}
+	return text.String()
+}
+
+// shortened keeps the head of a long report.
+func shortened(lines []string, most int) []string {
+	if len(lines) <= most+1 {
+		return lines
+	}
+	return append(slices.Clip(lines[:most]), fmt.Sprintf("  [%d more lines; --format json has them all]", len(lines)-most))
+}
+
+// uncoloured leaves colour to the printer, which adds it once the text is inert.
+type uncoloured struct{}
+
+func (uncoloured) Green(text string) string                  { return text }
+func (uncoloured) Red(text string) string                    { return text }
+func (uncoloured) LightGreen(text string) string             { return text }
+func (uncoloured) LightRed(text string) string               { return text }
+func (uncoloured) DimGray(text string) string                { return text }
+func (uncoloured) Bold(text string) string                   { return text }
+func (uncoloured) Italic(text string) string                 { return text }
+func (uncoloured) BoldGreen(text string) string              { return text }
+func (uncoloured) BoldRed(text string) string                { return text }
+func (uncoloured) StylizeHeader(text string) string          { return text }
+func (uncoloured) Greenf(format string, args ...any) string  { return fmt.Sprintf(format, args...) }
+func (uncoloured) Redf(format string, args ...any) string    { return fmt.Sprintf(format, args...) }
+func (uncoloured) Yellowf(format string, args ...any) string { return fmt.Sprintf(format, args...) }
+
+func (uncoloured) YAMLInRedishColors(value any, _ bool) (string, error)   { return marked("- ", value) }
+func (uncoloured) YAMLInGreenishColors(value any, _ bool) (string, error) { return marked("+ ", value) }
+
+func marked(mark string, value any) (string, error) {
+	node, isNode := value.(*yaml.Node)
+	if !isNode {
+		return "", fmt.Errorf("dyff passed a %T", value)
+	}
+	return mark + strings.ReplaceAll(strings.TrimRight(yamlText(node), "\n"), "\n", "\n"+mark), nil
+}

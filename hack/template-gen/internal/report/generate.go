@@ -1,0 +1,59 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+)
+
+// Generation reports what generate wrote and deleted.
+func (p *Printer) Generation(done *pipeline.Generation) {
+	if p.Format == JSON {
+		p.json(struct {
+			jsonVersion
+			Written   []string      `json:"written"`
+			Unchanged []string      `json:"unchanged"`
+			Pruned    []string      `json:"pruned"`
+			Orphans   []string      `json:"orphans"`
+			Errors    []jsonFinding `json:"errors"`
+			Warnings  []jsonFinding `json:"warnings"`
+		}{
+			version1, p.paths(done.Written), p.paths(done.Unchanged), p.paths(done.Pruned), p.paths(done.Orphans),
+			p.jsonFindings(finding.All(done.Err)), p.jsonFindings(done.Warnings),
+		})
+		return
+	}
+	if p.Format == GitHub {
+		p.Findings(finding.All(done.Err))
+	}
+	p.fileList("wrote", done.Written)
+	p.fileList("deleted", done.Pruned)
+	p.fileList("left the orphan", done.Orphans)
+
+	written, unchanged := len(done.Written), len(done.Unchanged)
+	summary := fmt.Sprintf("%s written, %d unchanged", count(written, "template"), unchanged)
+	if failed := len(done.Results) - written - unchanged; failed > 0 {
+		summary += fmt.Sprintf(", %d failed", failed)
+	} else if written == 0 {
+		summary = fmt.Sprintf("%s %s up to date", count(unchanged, "template"), verb(unchanged, "is", "are"))
+	}
+	if len(done.Orphans) > 0 {
+		summary += "; --prune deletes orphans, and keep spares them"
+	}
+	if p.Format == Markdown {
+		p.Line("")
+	}
+	p.Line("%s", summary)
+}
+
+// fileList prints a line for each file that something was done to.
+func (p *Printer) fileList(action string, names []string) {
+	for _, name := range p.paths(names) {
+		if p.Format == Markdown {
+			p.Line("- %s %s", action, markdownCode(name))
+		} else {
+			p.Line("%s %s", action, name)
+		}
+	}
+}

@@ -1,0 +1,45 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// jsonVersion opens every JSON report. Fields may be added under it, and none removed.
+type jsonVersion struct {
+	Version int `json:"version"`
+}
+
+var version1 = jsonVersion{1}
+
+// json prints a report, with all that a terminal or a CI runner would act on escaped.
+func (p *Printer) json(report any) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(report); err != nil {
+		p.err = err
+		return
+	}
+	var escaped strings.Builder
+	for _, r := range strings.ReplaceAll(encoded.String(), "##[", `##\u005b`) {
+		if r != '\n' && isControl(r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	p.Raw(escaped.String())
+}
+
+// mapped converts a list, and never gives nil, so that JSON has [] and not null.
+func mapped[In, Out any](items []In, convert func(In) Out) []Out {
+	converted := make([]Out, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

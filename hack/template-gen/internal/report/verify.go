@@ -1,0 +1,137 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+)
+
+var verdicts = map[pipeline.Status]string{
+	pipeline.Stale:      "stale",
+	pipeline.Formatting: "stale (formatting only)",
+	pipeline.Missing:    "missing",
+	pipeline.Orphan:     "orphan: no source gives it. Prune it, or list it under keep if it is hand-written",
+}
+
+// Verification reports what verify found. generate is the command line that
+// rebuilds the same targets.
+func (p *Printer) Verification(found *pipeline.Verification, generate []string) {
+	if slices.ContainsFunc(found.Checks, func(c pipeline.Check) bool { return c.Status == pipeline.Orphan }) {
+		generate = slices.Insert(slices.Clone(generate), slices.Index(generate, "generate")+1, "--prune")
+	}
+	mend := shellLine(generate)
+	p.withActions(func(p *Printer) {
+		switch p.Format {
+		case JSON:
+			p.jsonVerification(found, mend)
+		case GitHub:
+			p.annotateVerification(found, mend)
+		default:
+			p.textVerification(found, mend)
+		}
+	})
+}
+
+func (p *Printer) checkLines(check pipeline.Check, seen repeats) []string {
+	if check.Diff == nil {
+		return nil
+	}
+	return p.resultLines(p.Path(check.Path), check.Diff, seen)
+}
+
+func (p *Printer) textVerification(found *pipeline.Verification, mend string) {
+	tally, seen := map[pipeline.Status]int{}, repeats{}
+	for _, check := range found.Checks {
+		if found.Fails(check) {
+			p.section(p.Path(check.Path), verdicts[check.Status], p.checkLines(check, seen))
+		} else if check.Status == pipeline.Formatting {
+			tally[pipeline.Current]++
+			continue
+		}
+		tally[check.Status]++
+	}
+	if p.Format == Markdown && found.Err != nil {
+		p.Findings(finding.All(found.Err))
+		p.Line("")
+	}
+	p.Line("%s", verifySummary(tally))
+	switch {
+	case !found.Differs():
+	case p.Format == Markdown:
+		p.Line("")
+		p.Line("To mend this, run %s", markdownCode(mend))
+	default:
+		p.styled(bold, "to mend this, run: %s", mend)
+	}
+}
+
+func verifySummary(tally map[pipeline.Status]int) string {
+	var parts []string
+	add := func(n int, singular, plural string) {
+		if n > 0 && len(parts) == 0 {
+			parts = append(parts, count(n, "template")+" "+verb(n, singular, plural))
+		} else if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, verb(n, singular, plural)))
+		}
+	}
+	add(tally[pipeline.Failed], "could not be checked", "could not be checked")
+	add(tally[pipeline.Stale]+tally[pipeline.Formatting], "is stale", "are stale")
+	add(tally[pipeline.Missing], "is missing", "are missing")
+	add(tally[pipeline.Orphan], "is an orphan", "are orphans")
+	add(tally[pipeline.Current], "is up to date", "are up to date")
+	add(tally[pipeline.Uncommitted], "builds and is not committed", "build and are not committed")
+	return strings.Join(parts, ", ")
+}
+
+func (p *Printer) annotateVerification(found *pipeline.Verification, mend string) {
+	p.Findings(finding.All(found.Err))
+	for _, check := range found.Checks {
+		if found.Fails(check) {
+			lines := append([]string{verdicts[check.Status]}, shortened(p.checkLines(check, nil), longestField)...)
+			p.annotate(finding.Error, finding.Pos{File: check.Path}, "template-gen verify", append(lines, "to mend this, run: "+mend))
+		}
+	}
+}
+
+type jsonCheck struct {
+	Path   string          `json:"path"`
+	Status pipeline.Status `json:"status"`
+	Cached bool            `json:"cached"`
+	jsonResult
+}
+
+func (p *Printer) jsonVerification(found *pipeline.Verification, mend string) {
+	if !found.Differs() {
+		mend = ""
+	}
+	p.json(struct {
+		jsonVersion
+		OK       bool          `json:"ok"`
+		Outputs  []jsonCheck   `json:"outputs"`
+		Errors   []jsonFinding `json:"errors"`
+		Warnings []jsonFinding `json:"warnings"`
+		Fix      string        `json:"fix,omitempty"`
+	}{
+		version1, !found.Differs() && found.Err == nil,
+		mapped(found.Checks, func(check pipeline.Check) jsonCheck {
+			return jsonCheck{p.Path(check.Path), check.Status, check.Result != nil && check.Result.Cached, p.jsonResult(check.Diff)}
+		}),
+		p.jsonFindings(finding.All(found.Err)), p.jsonFindings(found.Warnings), mend,
+	})
+}
+
+var shellSafe = regexp.MustCompile(`^[\w./=:,+@-]+$`)
+
+// shellLine spells a command so that a shell reads back the same words.
+func shellLine(words []string) string {
+	return strings.Join(mapped(words, func(word string) string {
+		if shellSafe.MatchString(word) {
+			return word
+		}
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}), " ")
+}

@@ -1,0 +1,90 @@
+// Package test runs the built binary as a user does, beside the real kustomize,
+// clusterctl, git and make. The scripts in script/ read as a specification.
+package test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/template-gen/template-gen/test/testkit"
+)
+
+// binary is the template-gen under test.
+var binary string
+
+func TestMain(m *testing.M) {
+	scratch, err := os.MkdirTemp("", "template-gen-test")
+	if err == nil {
+		defer os.RemoveAll(scratch)
+		err = setUp(scratch)
+	}
+	if err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+func setUp(scratch string) error {
+	binary = filepath.Join(scratch, "bin", "template-gen")
+	if output, err := exec.Command("go", "build", "-o", binary, "../hack/template-gen").CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	return errors.Join(
+		os.Setenv("TEMPLATE_GEN_CACHE", filepath.Join(scratch, "cache")),
+		os.Unsetenv("GITHUB_ACTIONS"), os.Unsetenv("GITHUB_STEP_SUMMARY"), os.Unsetenv("MAKEFLAGS"), os.Unsetenv("MAKELEVEL"),
+	)
+}
+
+// run runs template-gen in dir.
+func run(t testing.TB, dir string, args ...string) testkit.Result {
+	t.Helper()
+	return testkit.Run(t, testkit.Command(dir, binary, args...))
+}
+
+// TestScripts runs each file of script/. Besides testscript's own commands there are:
+//
+//	exits CODE PROGRAM ARG…   run a program, and check its exit code
+//	needs TOOL…               put pinned tools on PATH
+func TestScripts(t *testing.T) {
+	prependPath := func(path, dir string) string { return dir + string(filepath.ListSeparator) + path }
+	testscript.Run(t, testscript.Params{
+		Dir:                 "script",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", prependPath(env.Getenv("PATH"), filepath.Dir(binary)))
+			env.Setenv("TEMPLATE_GEN_CACHE", filepath.Join(env.WorkDir, ".tmp", "cache"))
+			env.Setenv("CHECKOUT", testkit.Root(t))
+			env.Vars = append(env.Vars, testkit.GitEnv...)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits,
+			"needs": func(ts *testscript.TestScript, _ bool, tools []string) {
+				for _, tool := range tools {
+					ts.Setenv("PATH", prependPath(ts.Getenv("PATH"), filepath.Dir(testkit.Tool(t, tool))))
+				}
+			},
+		},
+	})
+}
+
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits CODE PROGRAM ARG…")
+	}
+	code, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
+		code, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
