@@ -1,0 +1,61 @@
+# Go is all that this needs: it builds template-gen and the pinned tools into bin/.
+
+GO ?= go
+TEMPLATE_GEN := bin/template-gen
+
+# Each step already uses every core, and `make -j templates verify-gen` must not check
+# what is still being written.
+.NOTPARALLEL:
+.DELETE_ON_ERROR:
+
+.PHONY: help
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-15s %s\n", $$1, $$2 }' Makefile
+
+.PHONY: build
+build: $(TEMPLATE_GEN) ## Build bin/template-gen
+
+.PHONY: templates
+templates: $(TEMPLATE_GEN) ## Generate templates/ from kustomize/
+	@$(TEMPLATE_GEN) generate templates
+
+.PHONY: e2e-templates
+e2e-templates: $(TEMPLATE_GEN) ## Generate the templates of the e2e tests
+	@$(TEMPLATE_GEN) generate e2e
+
+.PHONY: verify-gen
+verify-gen: $(TEMPLATE_GEN) ## Check that all that is generated is current, and lint the templates
+	@$(TEMPLATE_GEN) verify
+
+.PHONY: test
+test: ## Run the tests
+	$(GO) test -count=1 ./...
+
+.PHONY: lint
+lint: bin/golangci-lint bin/actionlint ## Lint the Go code and the workflows
+	$(GO) vet ./...
+	bin/golangci-lint run
+	bin/actionlint .github/workflows/*.yaml
+
+.PHONY: bench
+bench: $(TEMPLATE_GEN) bin/kustomize ## Time the tool beside kustomize, on ../shared/corpus
+	$(GO) run ./hack/bench -tool $(TEMPLATE_GEN) -kustomize bin/kustomize -corpus ../shared/corpus
+
+.PHONY: clean
+clean: ## Delete bin/, dist/ and out/
+	rm -rf bin dist out
+
+# The directories are listed too, since deleting a file changes only its directory.
+SOURCES := go.mod go.sum $(shell find hack/template-gen -name testdata -prune -o ! -name '*_test.go' ! -name '*[!A-Za-z0-9_.-]*' -print)
+
+$(TEMPLATE_GEN): $(SOURCES)
+	@$(GO) build -o $@ ./hack/template-gen
+
+bin/kustomize: tools/go.mod tools/go.sum
+	$(GO) -C tools build -o ../$@ sigs.k8s.io/kustomize/kustomize/v5
+
+bin/golangci-lint: tools/lint/go.mod tools/lint/go.sum
+	$(GO) -C tools/lint build -o ../../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+
+bin/actionlint: tools/engines/go.mod tools/engines/go.sum
+	$(GO) -C tools/engines build -o ../../$@ github.com/rhysd/actionlint/cmd/actionlint

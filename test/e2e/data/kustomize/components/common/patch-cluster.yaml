@@ -1,0 +1,3 @@
+- op: add
+  path: /metadata/labels/cni
+  value: "${CLUSTER_NAME}-cni"

@@ -1,0 +1,3 @@
+- op: add
+  path: /spec/template/spec/verbosity
+  value: 5
