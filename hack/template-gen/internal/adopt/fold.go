@@ -1,0 +1,300 @@
+package adopt
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+)
+
+// pair is an output and what it is built from.
+type pair struct {
+	sources []*overlay
+	output  string
+}
+
+func (p pair) dirs() []string {
+	dirs := make([]string, len(p.sources))
+	for i, o := range p.sources {
+		dirs[i] = o.dir
+	}
+	return dirs
+}
+
+// entry is one item of targets. Without a from it is a plain entry for its one pair.
+type entry struct {
+	pattern
+	pairs         []pair
+	exclude, keep []string
+	score         int
+}
+
+func (e *entry) has(target *plan.Target) bool {
+	return slices.ContainsFunc(e.pairs, func(p pair) bool { return p.output == target.Output && slices.Equal(p.dirs(), target.Sources) })
+}
+
+// What a glob gains for each exact pair, against 1 that it loses for each exclude.
+// So two pairs are worth a glob among a few other directories, and not among dozens.
+const pairWorth = 8
+
+// folding gives each overlay at most one output, and each file at most one source.
+type folding struct {
+	*repository
+	entries []*entry
+	paired  map[*overlay]bool
+	claimed map[string]bool
+}
+
+// fold covers the exact pairs with few entries, the widest first. Near pairs come
+// last, so that they take no file that some overlay gives exactly.
+func fold(r *repository) []*entry {
+	f := &folding{repository: r, paired: map[*overlay]bool{}, claimed: map[string]bool{}}
+	for patterns := f.patterns(); ; {
+		best := f.bestGlob(patterns)
+		if best == nil {
+			break
+		}
+		f.take(best)
+	}
+	globs := slices.Clone(f.entries)
+	f.takePlainPairs()
+	f.takeConcatenations()
+	for _, e := range globs {
+		f.takeNearPairs(e)
+	}
+	for _, e := range globs {
+		f.excludeRest(e)
+	}
+	slices.SortFunc(f.entries, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(path.Dir(a.to), path.Dir(b.to)), cmp.Compare(len(b.pairs), len(a.pairs)), cmp.Compare(a.to, b.to))
+	})
+	return f.entries
+}
+
+// unfold gives a plain entry for each pair.
+func unfold(entries []*entry) (plain []*entry) {
+	for _, e := range entries {
+		for _, p := range e.pairs {
+			plain = append(plain, plainEntry(p, e.order, e.ignored))
+		}
+	}
+	return plain
+}
+
+func plainEntry(p pair, in order, ignored bool) *entry {
+	return &entry{pattern: pattern{to: p.output, defaultFlavor: usualDefault, order: in, ignored: ignored}, pairs: []pair{p}}
+}
+
+func (f *folding) take(e *entry) {
+	f.entries = append(f.entries, e)
+	for _, p := range e.pairs {
+		f.claimed[p.output], f.paired[p.sources[0]] = true, f.paired[p.sources[0]] || len(p.sources) == 1
+	}
+}
+
+// patterns returns every glob that some exact pair fits, with each default flavor that may suit it.
+func (f *folding) patterns() []pattern {
+	var all []pattern
+	seen := map[pattern]bool{}
+	for _, o := range f.overlays {
+		for _, in := range orders {
+			for _, output := range o.exact[in] {
+				for _, p := range generalise(o, output) {
+					if p.order, p.ignored = in, f.ignored[output]; !seen[p] {
+						seen[p] = true
+						all = append(all, f.withDefaultFlavors(p)...)
+					}
+				}
+			}
+		}
+	}
+	return all
+}
+
+func (f *folding) withDefaultFlavors(p pattern) []pattern {
+	variants := []pattern{p}
+	for _, dir := range f.matching(p.from) {
+		variant := p
+		if variant.defaultFlavor = path.Base(dir); variant == p {
+			variant.defaultFlavor = "" // for a default that keeps its name
+		}
+		if o := f.byDir[dir]; o != nil && variant.output(dir) != p.output(dir) && slices.Contains(o.exact[p.order], variant.output(dir)) {
+			variants = append(variants, variant)
+		}
+	}
+	return variants
+}
+
+func (f *folding) bestGlob(patterns []pattern) (best *entry) {
+	for _, p := range patterns {
+		if e := f.try(p); e != nil && (best == nil || compareEntries(e, best) > 0) {
+			best = e
+		}
+	}
+	return best
+}
+
+// try returns the entry that a pattern gives for what is still free, or nil if
+// plain entries would serve better.
+func (f *folding) try(p pattern) *entry {
+	e := &entry{pattern: p}
+	var others, hopeful int
+	for _, dir := range f.matching(p.from) {
+		o, output := f.byDir[dir], p.output(dir)
+		free := o != nil && !f.paired[o] && !f.claimed[output] && f.ignored[output] == p.ignored &&
+			!slices.ContainsFunc(e.pairs, func(p pair) bool { return p.output == output })
+		switch {
+		case free && slices.Contains(o.exact[p.order], output):
+			e.pairs = append(e.pairs, pair{[]*overlay{o}, output})
+		case free && f.text[output] != "" && len(o.exact[sorted])+len(o.exact[asWritten]) == 0:
+			hopeful++ // it may turn out to be a near pair
+		default:
+			others++
+		}
+	}
+	e.score = pairWorth*len(e.pairs) - others
+	switch {
+	case len(e.pairs) == 0:
+		return nil
+	case len(e.pairs) == 1: // a glob only where the next overlay would plainly belong to it
+		if isWide(p.from) && hopeful == 0 || others > 0 && hopeful == 0 && !isFlavorName(e.pairs[0].output) {
+			return nil
+		}
+	case e.score <= pairWorth && hopeful == 0:
+		return nil
+	}
+	return e
+}
+
+func isWide(from string) bool { return strings.Count(from, "*") > 1 || !strings.HasSuffix(from, "*") }
+
+// compareEntries is above 0 if a is the better one. After the score come the
+// plainest keys, and then what tells an original from its copy or an old version.
+func compareEntries(a, b *entry) int {
+	rank := func(e *entry) []int {
+		first := e.pairs[0]
+		return []int{
+			e.score, -flag(isWide(e.from)), -int(e.order), flag(e.defaultFlavor == usualDefault),
+			flag(strings.Contains(first.output, first.sources[0].name())),
+			flag(strings.Contains(first.output, first.sources[0].parent())),
+			sharedDirs(first.sources[0].dir, first.output), flag(strings.HasPrefix(first.output, "templates/")),
+			-strings.Count(first.output, "/"), flag(strings.Contains(path.Base(e.to), "{")), -flag(first.sources[0].isBase),
+		}
+	}
+	return cmp.Or(slices.Compare(rank(a), rank(b)), compareVersions(a.pairs[0].sources[0].dir, b.pairs[0].sources[0].dir), compareVersions(a.to, b.to))
+}
+
+func flag(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func sharedDirs(dir, file string) int {
+	for dir != "." && !strings.HasPrefix(file, dir+"/") {
+		dir = path.Dir(dir)
+	}
+	return strings.Count(dir, "/") + flag(dir != ".")
+}
+
+// compareVersions orders paths so that v1.9 comes before v1.10, and v1beta1 before v1.
+func compareVersions(a, b string) int {
+	key := func(name string) string {
+		var key, digits strings.Builder
+		for _, r := range name + "/" {
+			if r >= '0' && r <= '9' {
+				digits.WriteRune(r)
+				continue
+			}
+			if digits.Len() > 0 {
+				key.WriteString(strings.Repeat("0", max(0, 9-digits.Len())) + digits.String())
+				digits.Reset()
+			}
+			key.WriteRune(r)
+		}
+		return strings.ReplaceAll(key.String(), "/", "~")
+	}
+	return cmp.Compare(key(a), key(b))
+}
+
+func (f *folding) takePlainPairs() {
+	var candidates []*entry
+	for _, o := range f.overlays {
+		for _, in := range orders {
+			for _, output := range o.exact[in] {
+				candidates = append(candidates, plainEntry(pair{[]*overlay{o}, output}, in, f.ignored[output]))
+			}
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b *entry) int { return compareEntries(b, a) })
+	for _, e := range candidates {
+		if !f.paired[e.pairs[0].sources[0]] && !f.claimed[e.to] {
+			f.take(e)
+		}
+	}
+}
+
+func (f *folding) takeConcatenations() {
+	for _, name := range f.files {
+		for _, in := range orders {
+			if f.claimed[name] {
+				break
+			}
+			if parts := f.concatenation(name, in); len(parts) > 1 {
+				f.take(plainEntry(pair{parts, name}, in, f.ignored[name]))
+			}
+		}
+	}
+}
+
+// takeNearPairs adds the overlays that have no output, and whose place in the
+// entry's pattern holds a file that is nearly it.
+func (f *folding) takeNearPairs(e *entry) {
+	nearness := func(p pattern, dir string) float64 {
+		o, output := f.byDir[dir], p.output(dir)
+		if o == nil || f.paired[o] || f.claimed[output] || f.ignored[output] != p.ignored {
+			return 0
+		}
+		return f.nearness(o, output)
+	}
+	dirs := f.matching(e.from)
+	// A directory named default may be only the base of the flavor that gives the unnamed output.
+	isDefault := func(dir string) bool { return path.Base(dir) == e.defaultFlavor }
+	if i := slices.IndexFunc(dirs, isDefault); i >= 0 && !isWide(e.from) && strings.Contains(e.to, "-{name}") {
+		best := nearness(e.pattern, dirs[i])
+		for _, dir := range dirs {
+			rival := e.pattern
+			rival.defaultFlavor = path.Base(dir)
+			if best > 0 && f.text[e.output(dir)] == "" && nearness(rival, dir) > best {
+				best, e.pattern = nearness(rival, dir), rival
+			}
+		}
+	}
+	// Of several versions that share an output, the latest.
+	for _, dir := range slices.Backward(slices.SortedFunc(slices.Values(dirs), compareVersions)) {
+		if nearness(e.pattern, dir) > 0 {
+			o := f.byDir[dir]
+			e.pairs = append(e.pairs, pair{[]*overlay{o}, e.output(dir)})
+			f.paired[o], f.claimed[e.output(dir)] = true, true
+		}
+	}
+}
+
+// excludeRest leaves out what the glob matches beyond the entry's pairs.
+func (f *folding) excludeRest(e *entry) {
+	for _, dir := range f.matching(e.from) {
+		if slices.ContainsFunc(e.pairs, func(p pair) bool { return p.sources[0].dir == dir }) {
+			continue
+		}
+		if output := e.output(dir); f.tree.IsFile(output) && !f.claimed[output] {
+			e.keep = append(e.keep, output)
+		}
+		if !isWide(e.from) {
+			dir = path.Base(dir)
+		}
+		e.exclude = append(e.exclude, dir)
+	}
+}

@@ -1,0 +1,114 @@
+package adopt
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
+)
+
+// order is a value of the target key order.
+type order int
+
+const (
+	sorted order = iota
+	asWritten
+)
+
+var orders = []order{sorted, asWritten}
+
+// overlay is one directory that can be a target's source.
+type overlay struct {
+	dir     string
+	needs   source.Options // what its build must be allowed
+	built   [2]string      // by order; empty if it was not built
+	reads   []string
+	failure *finding.Finding
+	exact   [2][]string // by order, the files that hold just its output
+
+	hasBase, isBase bool
+}
+
+func (o *overlay) name() string   { return path.Base(o.dir) }
+func (o *overlay) parent() string { return path.Base(path.Dir(o.dir)) }
+
+func (o *overlay) target(in order) *plan.Target {
+	entry := config.NewEntry()
+	entry.From = o.dir
+	if o.needs.Unrestricted {
+		entry.LoadRestrictor = "none"
+	}
+	if in == asWritten {
+		entry.Order = "source"
+	}
+	return &plan.Target{Output: o.dir, Sources: []string{o.dir}, Entry: &entry}
+}
+
+// build builds each overlay in both orders, with no connection and no program.
+func (r *repository) build(ctx context.Context, options pipeline.Options) error {
+	var loader source.Loader
+	var targets []*plan.Target
+	for _, o := range r.overlays {
+		if r.load(&loader, o); o.failure == nil {
+			targets = append(targets, o.target(sorted), o.target(asWritten))
+		}
+	}
+	results, err := pipeline.New(&plan.Plan{Config: config.Default(), Tree: r.tree}, options).Run(ctx, targets)
+	for i, result := range results {
+		o := r.byDir[result.Target.Output]
+		if o.built[i%2], o.reads = string(result.Data), result.Reads.Files(); result.Failed() {
+			o.failure = result.Errors[0]
+		}
+	}
+	return err
+}
+
+// load finds the least that an overlay must be allowed, and what it builds on.
+func (r *repository) load(loader *source.Loader, o *overlay) {
+	for _, needs := range []source.Options{
+		{}, {Unrestricted: true}, {Remote: true}, {Helm: true},
+		{Unrestricted: true, Remote: true}, {Unrestricted: true, Helm: true}, {Unrestricted: true, Remote: true, Helm: true},
+	} {
+		graph, err := loader.Load(r.tree, o.dir, needs) // follows no URL, and runs nothing
+		if !needs.Remote && !needs.Helm {
+			o.failure = nil
+			if err != nil {
+				o.failure = finding.All(err)[0]
+			}
+		}
+		if err != nil {
+			continue
+		}
+		o.needs = needs
+		for _, k := range graph.Kustomizations {
+			if base := r.byDir[k.Dir]; base != nil && k != graph.Root {
+				o.hasBase, base.isBase = true, true
+			}
+		}
+		return
+	}
+}
+
+// failures warns of each overlay that was left out because it was not built.
+func (r *repository) failures() []*finding.Finding {
+	var causes []*finding.Finding
+	for _, o := range r.overlays {
+		if o.failure != nil {
+			causes = append(causes, finding.Reaching(o.dir, []*finding.Finding{o.failure})...)
+		}
+	}
+	causes = finding.Merge(causes)
+	for _, cause := range causes {
+		cause.Notes = slices.Clone(cause.Notes)
+		for _, dir := range cause.Targets {
+			cause.Noting(finding.Pos{}, "left out: %s", dir)
+		}
+		cause.AsWarning().Targets = nil
+	}
+	return causes
+}

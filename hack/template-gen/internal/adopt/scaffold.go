@@ -1,0 +1,76 @@
+package adopt
+
+import (
+	"context"
+	"embed"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+)
+
+//go:embed scaffold
+var scaffoldFiles embed.FS
+
+// scaffold starts a project that has no kustomization with a base, a flavor and their templates.
+func scaffold(ctx context.Context, r *repository, project *output.Dir, configName string, options pipeline.Options) (*Adoption, error) {
+	if i := slices.IndexFunc(r.files, isFlavorName); i >= 0 {
+		return nil, finding.In(r.files[i], "there are templates here, but no kustomization that they could be built from").
+			Then("turn them into overlays with `template-gen split --out kustomize FILE…`, and run init again")
+	}
+	sources, _ := fs.Glob(scaffoldFiles, "scaffold/kustomize/*/*") // the pattern is valid
+	usual := config.Default().Targets[0]
+	done := &Adoption{Config: configName, Entries: 1}
+	for _, name := range sources {
+		done.Written = append(done.Written, strings.TrimPrefix(name, "scaffold/"))
+	}
+	for _, name := range slices.Concat(done.Written, r.tree.Glob("templates/"+flavorStem+"*")) {
+		if exists(r.tree, name) {
+			return nil, finding.In(name, "is in the way of the first overlays, and init overwrites nothing").Then("move it away")
+		}
+		if err := project.Check(name); err != nil {
+			return nil, err
+		}
+	}
+	for i, name := range sources {
+		data, _ := scaffoldFiles.ReadFile(name) // it was just listed
+		if err := project.Write(done.Written[i], data, 0o666); err != nil {
+			return nil, err
+		}
+	}
+	text := configText([]*entry{{pattern: pattern{from: usual.From, to: usual.To, defaultFlavor: usualDefault}, pairs: []pair{{}}}}, nil)
+	if err := project.Write(configName, text, 0o666); err != nil {
+		return nil, err
+	}
+	generated, err := generateAll(ctx, r.tree.Root(), configName, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, result := range generated.Results {
+		done.Targets = append(done.Targets, result.Target)
+	}
+	done.Written = slices.Concat([]string{configName}, done.Written, generated.Written)
+	return done, generated.Err
+}
+
+func generateAll(ctx context.Context, root, configName string, options pipeline.Options) (*pipeline.Generation, error) {
+	files, err := tree.OnDisk(root) // anew, since a tree is a snapshot
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := config.Load(files, configName)
+	if err != nil {
+		return nil, err
+	}
+	p, err := plan.New(cfg, files)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.New(p, options).Generate(ctx, p.Targets, false)
+}
