@@ -1,0 +1,85 @@
+package vars
+
+import (
+	"maps"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// Values are values by name. They are nodes, so that 1.30 and 007 keep their
+// spelling, and so that one may be a list or a map. A config's values convert to this type.
+type Values map[string]yaml.Node
+
+// Typed makes values of what was typed on a command line.
+func Typed(pairs map[string]string) Values {
+	values := Values{}
+	for name, text := range pairs {
+		values[name] = scalar(text)
+	}
+	return values
+}
+
+func scalar(text string) yaml.Node { return yaml.Node{Kind: yaml.ScalarNode, Value: text} }
+
+// Merge joins sets of values, of which a later one wins.
+func Merge(sets ...Values) Values {
+	merged := Values{}
+	for _, set := range sets {
+		maps.Copy(merged, set)
+	}
+	return merged
+}
+
+// Text spells a value: a scalar as it was typed, and a list or a map on one line.
+func (v Values) Text(name string) string {
+	node := v[name]
+	if node.Kind != yaml.SequenceNode && node.Kind != yaml.MappingNode {
+		return node.Value
+	}
+	flow := manifest.Expand(&node)
+	oneLine(flow)
+	text, _ := yaml.Marshal(flow) // a node that was decoded encodes
+	return strings.TrimSpace(string(text))
+}
+
+func oneLine(node *yaml.Node) {
+	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
+	if node.Kind != yaml.ScalarNode {
+		node.Style = yaml.FlowStyle
+	} else if strings.Contains(node.Value, "\n") {
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	for _, child := range node.Content {
+		oneLine(child)
+	}
+}
+
+// Tree gives the values as Go's maps and slices, with leaf applied to each scalar.
+func (v Values) Tree(leaf func(*yaml.Node) any) map[string]any {
+	var convert func(*yaml.Node) any
+	convert = func(node *yaml.Node) any {
+		switch node.Kind {
+		case yaml.SequenceNode:
+			items := make([]any, len(node.Content))
+			for i, item := range node.Content {
+				items[i] = convert(item)
+			}
+			return items
+		case yaml.MappingNode:
+			fields := map[string]any{}
+			for key, value := range manifest.Fields(node) {
+				fields[key.Value] = convert(value)
+			}
+			return fields
+		}
+		return leaf(node)
+	}
+	top := map[string]any{}
+	for name, node := range v {
+		top[name] = convert(&node)
+	}
+	return top
+}
