@@ -99,7 +99,7 @@ func gitIgnored(ctx context.Context, root string, names []string) map[string]boo
 	cmd := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=", "check-ignore", "--stdin", "-z")
 	cmd.Dir = root
 	cmd.Stdin = strings.NewReader("./" + strings.Join(names, "\x00./") + "\x00") // ./ so that a leading colon is no magic
-	listing, _ := cmd.Output() // it fails, too, when nothing is ignored
+	listing, _ := cmd.Output()                                                   // it fails, too, when nothing is ignored
 	ignored := map[string]bool{}
 	for name := range strings.SplitSeq(string(listing), "\x00") {
 		if name != "" {

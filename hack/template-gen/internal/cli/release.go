@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/release"
+)
+
+func init() { register(releaseCommand) }
+
+func releaseCommand() *command {
+	return &command{
+		name:    "release",
+		args:    "VERSION | --mode hash",
+		summary: "Lay out a provider repository that clusterctl installs from",
+		details: "It writes DIR/<type>-<name>/<version>/, whole or not at all, as the config's release key sets it up.",
+		examples: []string{
+			"template-gen release v0.14.0",
+			"template-gen release --mode hash -o /tmp/repository --image controller=localhost:5000/controller:dev",
+		},
+		flags: []cli.Flag{
+			&cli.StringFlag{Name: "mode", Usage: "with the `MODE` hash, derive a development version from the content"},
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the repository to `DIR`", DefaultText: release.DefaultDir + " in the project root"},
+			listFlag("image", "change a container's image in the components, as `OLD=NEW`"),
+			&cli.StringFlag{Name: "node-image-registry", Usage: "give `REGISTRY` to << .NodeImageRegistry >> and to the provider plugin"},
+		},
+		formats: allFormats,
+		builds:  true,
+		run:     createRelease,
+	}
+}
+
+func createRelease(c *call) error {
+	options := release.Options{
+		Dir: c.flags.String("output"), Images: c.flags.StringSlice("image"), Registry: c.flags.String("node-image-registry"),
+		Set: c.set, NoExec: c.flags.Bool("no-exec"), Log: c.stderr,
+	}
+	switch mode := c.flags.String("mode"); {
+	case mode != "" && mode != "hash":
+		return c.usage("--mode cannot be %q, only hash", mode)
+	case mode == "" && len(c.args) == 1 && c.args[0] != "":
+		options.Version = c.args[0]
+	case mode == "" || len(c.args) > 0:
+		return c.usage("release takes either one VERSION or --mode hash")
+	}
+	if options.Dir != "" && !filepath.IsAbs(options.Dir) {
+		options.Dir = filepath.Join(c.out.WorkDir, options.Dir)
+	}
+	cfg, files, err := c.openProject()
+	if err != nil {
+		return err
+	}
+	p, err := release.Plan(cfg, files)
+	if err != nil {
+		return err
+	}
+	done, err := release.Create(c.ctx, c.runner(p), options)
+	if err != nil {
+		return err
+	}
+	c.log.Findings(done.Warnings)
+	c.out.Release(done)
+	return nil
+}

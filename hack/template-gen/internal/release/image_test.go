@@ -1,0 +1,58 @@
+package release
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+func withImage(text, flag string) (string, error) {
+	components := &asset{source: "components.yaml", data: []byte(text), isComponents: true}
+	err := (&content{assets: []*asset{components}}).setImages([]string{flag}, nil)
+	return string(components.data), err
+}
+
+var imageCases = []struct{ flag, text, want string }{
+	{"a=b:2", "containers:\n- image: a:1 # a:1\n- image: aa:1\nimage: a:1\n", "containers:\n- image: b:2 # a:1\n- image: aa:1\nimage: a:1\n"},
+	{"a=r/b", "initContainers: [{image: 'a:1'}, {é: a, image: \"a@sha256:00\"}]", "initContainers: [{image: 'r/b:1'}, {é: a, image: \"r/b@sha256:00\"}]"},
+	{"r:5000/a=r:6000/b", "containers: [{image: r:5000/a:1}]", "containers: [{image: r:6000/b:1}]"},
+	{"a:1=b@sha256:00", "containers: [{image: a:1}, {image: a:2}]", "containers: [{image: b@sha256:00}, {image: a:2}]"},
+	{"a=b", "containers:\n- image: a:${TAG:=x/y}\n", "containers:\n- image: \"b:${TAG:=x/y}\"\n"},
+	{"${IMAGE:=a:1}=b:2", "containers:\n- image: ${IMAGE:=a:1}\n", "containers:\n- image: b:2\n"},
+	{"a=${IMAGE}", "containers: [{image: a:1}]", `containers: [{image: "${IMAGE}"}]`},
+	{"a=12", "containers: [{image: a}]", `containers: [{image: "12"}]`},
+	{"a=b", "containers: [{image: &a a}, {image: *a}]", "containers: [{image: &a b}, {image: *a}]"},
+	{"a=b", "x: &c {image: a}\n---\nx: &c {image: a}\ncontainers: [*c, {<<: *c}]", "x: &c {image: a}\n---\nx: &c {image: b}\ncontainers: [*c, {<<: *c}]"},
+	{"a=b", "x: 1\r\ncontainers:\r\n- image: >-\r\n    a:1\r\n", "x: 1\r\ncontainers:\r\n- image: >-\r\n    b:1\r\n"},
+}
+
+func TestImageChangesNoOtherByte(t *testing.T) {
+	for _, c := range imageCases {
+		if got, err := withImage(c.text, c.flag); err != nil || got != c.want {
+			t.Errorf("--image %s gives %q, %v; want %q", c.flag, got, err, c.want)
+		}
+	}
+}
+
+// FuzzImage holds that an edit either fails, or leaves YAML in which the image is gone.
+func FuzzImage(f *testing.F) {
+	for _, c := range imageCases {
+		f.Add(c.text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got, err := withImage(text, "a=b:2")
+		if err != nil {
+			return
+		}
+		documents, err := manifest.Decode("components.yaml", []byte(got))
+		if err != nil {
+			t.Fatalf("%q is no YAML: %v", got, err)
+		}
+		for _, image := range containerImages(documents) {
+			if name, _ := splitImage(image.Value); name == "a" || !strings.Contains(got, "b:2") {
+				t.Fatalf("the image is still in %q", got)
+			}
+		}
+	})
+}
