@@ -1,13 +1,19 @@
 // Package build turns a source directory into the bytes that `kustomize build`
 // gives for it. It keeps kustomize's global state, crashes and ways around the
 // file system away from everything else.
+//
+// Most cluster templates are built by package replay, which shares bases between
+// overlays. Whatever that cannot vouch for goes to krusty, the library behind the command.
 package build
 
 import (
 	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/replay"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 )
 
@@ -34,6 +40,7 @@ type Result struct {
 // and safe for concurrent use.
 type Builder struct {
 	loader source.Loader
+	bases  replay.Bases
 }
 
 // Load reads and checks the sources of a build without running it.
@@ -48,16 +55,37 @@ func (b *Builder) Build(files *tree.Tree, dir string, options Options) (Result, 
 		return Result{}, err
 	}
 	result := Result{Warnings: graph.Warnings(), Hermetic: !options.Remote && !options.Helm && !graph.NamesAbsolutePath}
-	err = withKustomize(graph, options, func() error {
-		var objects []*resource.Resource
-		if objects, err = runKrusty(files, graph, options); err != nil {
-			return explain(files, graph, err)
-		}
-		result.Data, err = emit(objects)
-		if err != nil {
+	err = withKustomize([]*source.Graph{graph}, options, func() error {
+		if result.Data, err = b.run(files, graph, options); err != nil {
 			return explain(files, graph, err)
 		}
 		return nil
 	})
 	return result, err
+}
+
+func (b *Builder) run(files *tree.Tree, graph *source.Graph, options Options) (data []byte, err error) {
+	var objects []*resource.Resource
+	replayed := false
+	if !options.Remote {
+		objects, replayed = b.bases.Build(graph, options.KeepOrder)
+	}
+	if !replayed {
+		if objects, err = runKrusty(files, graph, options); err != nil {
+			return nil, err
+		}
+	}
+	if options.KeepQuotes {
+		return emitKeepingQuotes(graph, objects)
+	}
+	return emit(objects)
+}
+
+// Trace says where each value of the objects that were built from graphs came from.
+func Trace(graphs []*source.Graph, built []manifest.Object) (traced *trace.Template, err error) {
+	err = withKustomize(graphs, Options{}, func() error {
+		traced = trace.Of(graphs, built)
+		return nil
+	})
+	return traced, err
 }

@@ -36,15 +36,15 @@ var confineKustomize = sync.OnceFunc(func() {
 })
 
 // withKustomize runs code that calls the library, and turns a crash into an error.
-func withKustomize(graph *source.Graph, options Options, run func() error) (err error) {
+func withKustomize(graphs []*source.Graph, options Options, run func() error) (err error) {
 	confineKustomize()
 	defer func() {
 		if crash := recover(); crash != nil {
-			err = explainCrash(graph, crash)
+			err = explainCrash(graphs[0], crash)
 		}
 	}()
 	// A remote base may bring a schema that cannot be seen from here.
-	if options.Remote || slices.ContainsFunc(graph.Kustomizations, hasSchema) {
+	if options.Remote || slices.ContainsFunc(graphs, func(g *source.Graph) bool { return slices.ContainsFunc(g.Kustomizations, hasSchema) }) {
 		kustomizeGlobals.Lock()
 		defer kustomizeGlobals.Unlock()
 		openapi.ResetOpenAPI()

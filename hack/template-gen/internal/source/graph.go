@@ -31,7 +31,9 @@ type Graph struct {
 	tree  *tree.Tree
 	dirs  map[string]*Kustomization
 	files map[string]*YAML
-	read  map[string]bool
+	read  map[string]tree.Digest
+
+	extents map[string]extent // by directory, once it is walked to its end
 }
 
 // Dir returns the kustomization that a path in k leads to, or nil.
@@ -51,7 +53,11 @@ func (g *Graph) Read(k *Kustomization, value string) (*tree.File, error) {
 }
 
 // HasRead reports whether a file, named without symbolic links, is one of the graph's.
-func (g *Graph) HasRead(file string) bool { return g.read[file] }
+func (g *Graph) HasRead(file string) bool { return g.read[file] != tree.Digest{} }
+
+// Digest identifies a kustomization together with the files and bases that it
+// names. It holds only for a graph that was loaded without Options.Remote.
+func (g *Graph) Digest(k *Kustomization) tree.Digest { return g.extents[k.Dir].digest }
 
 // Warnings are the deprecation warnings of every kustomization in the graph.
 func (g *Graph) Warnings() []*finding.Finding {
@@ -84,8 +90,8 @@ type Loader struct {
 // Load reads dir and all that it names through files. It reports every problem
 // that it meets, not only the first.
 func (l *Loader) Load(files *tree.Tree, dir string, options Options) (*Graph, error) {
-	graph := &Graph{tree: files, dirs: map[string]*Kustomization{}, files: map[string]*YAML{}, read: map[string]bool{}}
-	w := walk{loader: l, files: files, options: options, graph: graph, extents: map[string]extent{}}
+	graph := &Graph{tree: files, dirs: map[string]*Kustomization{}, files: map[string]*YAML{}, read: map[string]tree.Digest{}, extents: map[string]extent{}}
+	w := walk{loader: l, files: files, options: options, graph: graph}
 	graph.Root = w.root(dir)
 	if len(w.problems) > 0 {
 		return nil, finding.Join(w.problems)

@@ -4,6 +4,7 @@ import (
 	"path"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,6 +44,15 @@ func (k *Kustomization) Pos(field ...string) finding.Pos {
 func (k *Kustomization) Node(field ...string) *yaml.Node {
 	_, node := locate(k.node, field)
 	return node
+}
+
+// RefAt returns the ref that a field holds.
+func (k *Kustomization) RefAt(field ...string) (Ref, bool) {
+	i := slices.IndexFunc(k.Refs, func(ref Ref) bool { return slices.Equal(ref.Field, field) })
+	if i < 0 {
+		return Ref{}, false
+	}
+	return k.Refs[i], true
 }
 
 // locate finds a field as kustomize does: whatever its case, and the last of two.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"path"
@@ -18,8 +19,11 @@ const (
 	MaxOverlayUses  = 10_000 // a base counts each time it is reached, so diamonds multiply
 )
 
-// extent is how much kustomize would do for one directory.
-type extent struct{ depth, uses int }
+// extent sums up one directory and all that it builds on.
+type extent struct {
+	depth, uses int
+	digest      tree.Digest
+}
 
 // walk is one Load in progress.
 type walk struct {
@@ -28,7 +32,6 @@ type walk struct {
 	options  Options
 	graph    *Graph
 	stack    []*Kustomization
-	extents  map[string]extent // of the directories that are finished
 	problems []*finding.Finding
 }
 
@@ -39,7 +42,7 @@ func isMissing(err error) bool { return errors.Is(err, fs.ErrNotExist) }
 func (w *walk) read(name string) (*tree.File, error) {
 	file, err := w.files.Read(name)
 	if err == nil {
-		w.graph.read[file.Path] = true
+		w.graph.read[file.Path] = file.Digest
 	}
 	return file, err
 }
@@ -89,12 +92,19 @@ func (w *walk) readKustomization(dir string, namedAt finding.Pos) (*Kustomizatio
 func (w *walk) enter(k *Kustomization) {
 	w.stack = append(w.stack, k)
 	size := extent{depth: 1, uses: 1}
+	content := slices.Concat([]byte(k.Dir), []byte{0}, k.Data)
 	for _, ref := range k.Refs {
+		var below extent
 		if base := w.follow(k, ref); base != nil {
-			below := w.extents[base.Dir]
-			size = extent{max(size.depth, below.depth+1), size.uses + below.uses}
+			below = w.graph.extents[base.Dir]
+		} else if ref.Inline == nil && !w.options.Remote && len(w.problems) == 0 {
+			entry, _ := w.files.Stat(w.graph.name(k, ref.Value)) // follow has just found it
+			below.digest = w.graph.read[entry.Path]
 		}
+		size.depth, size.uses = max(size.depth, below.depth+1), size.uses+below.uses
+		content = append(content, below.digest[:]...)
 	}
+	size.digest = sha256.Sum256(content)
 	w.checkCharts(k)
 	if len(w.problems) == 0 && size.depth > MaxOverlayDepth {
 		w.fail(tooManyLayers(k.Pos()))
@@ -103,7 +113,7 @@ func (w *walk) enter(k *Kustomization) {
 		w.fail(finding.At(k.Pos(), "its bases are built more often than the limit of %d times", MaxOverlayUses).Then("name each base fewer times"))
 	}
 	w.stack = w.stack[:len(w.stack)-1]
-	w.extents[k.Dir] = size
+	w.graph.extents[k.Dir] = size
 	w.graph.Kustomizations = append(w.graph.Kustomizations, k)
 }
 
@@ -202,7 +212,7 @@ func (w *walk) followDir(k *Kustomization, ref Ref, name, dir string) *Kustomiza
 		w.fail(finding.At(ref.Pos, "%s is no Component", ref.Value).Then("list it under resources, or give it kind: Component"))
 	}
 	w.graph.dirs[name] = base
-	if _, finished := w.extents[dir]; !finished {
+	if _, finished := w.graph.extents[dir]; !finished {
 		w.enter(base)
 	}
 	if ref.Role == Plugin {

@@ -1,0 +1,53 @@
+package pipeline
+
+import (
+	"context"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+)
+
+// Sources is what a target is built from.
+type Sources struct {
+	Target *plan.Target
+	Graphs []*source.Graph // one for each source directory; none for a file
+	Reads  tree.Accesses   // as far as reading got, if there is an error
+	Err    error
+}
+
+// Sources reads the sources of targets without building them, except for the
+// outputs that they read. The only error is that ctx ended.
+func (r *Runner) Sources(ctx context.Context, targets []*plan.Target) ([]Sources, error) {
+	return Each(ctx, r.options.Jobs, targets, func(target *plan.Target) Sources { return r.sourcesOf(ctx, target) })
+}
+
+func (r *Runner) sourcesOf(ctx context.Context, target *plan.Target) Sources {
+	files, log := r.Files(ctx).Recording()
+	sources := Sources{Target: target}
+	var errs []*finding.Finding
+	for _, name := range target.Sources {
+		var err error
+		if target.IsFile() {
+			_, err = readSourceFile(files, target)
+		} else {
+			var graph *source.Graph
+			if graph, err = r.builder.Load(files, name, BuildOptions(target)); err == nil {
+				sources.Graphs = append(sources.Graphs, graph)
+			}
+		}
+		errs = append(errs, finding.All(err)...)
+	}
+	sources.Reads, sources.Err = log.Accesses, finding.Join(finding.Reaching(target.Output, errs))
+	return sources
+}
+
+// SourceErrors gathers the errors of sources, each once.
+func SourceErrors(all []Sources) error {
+	var errs []*finding.Finding
+	for _, sources := range all {
+		errs = append(errs, finding.All(sources.Err)...)
+	}
+	return finding.Join(finding.Merge(errs))
+}
