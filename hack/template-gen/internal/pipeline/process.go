@@ -3,15 +3,94 @@ package pipeline
 import (
 	"context"
 	"io/fs"
+	"maps"
+	"path"
+	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"go.yaml.in/yaml/v3"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
 )
 
-// process runs a target's built bytes through its processor.
-func (r *Runner) process(_ context.Context, target *plan.Target, _ []byte) ([]byte, error) {
-	return nil, finding.At(target.Entry.Pos("processor"), "there is no processor %q", target.Entry.Processor)
+// process runs a target's built bytes through its processor. The values are the
+// target's and those of --set, and never the environment's.
+func (r *Runner) process(ctx context.Context, target *plan.Target, built []byte) ([]byte, error) {
+	catalog := processor.Catalog{Config: r.Plan.Config, Root: r.Plan.Tree.Root(), NoExec: r.options.NoExec}
+	engine, err := catalog.Get(processorOf(target))
+	if err != nil {
+		return nil, err
+	}
+	job := processor.Job{
+		Processor: engine,
+		Template:  r.template(ctx, target, built),
+		Sources:   vars.Sources{Given: vars.Merge(vars.Values(target.Entry.Values), vars.Typed(r.options.Set))},
+		WantsYAML: !target.IsFile() || slices.Contains([]string{".yaml", ".yml"}, path.Ext(target.Output)),
+	}
+	return job.Render(ctx)
 }
 
-// outputMode is the mode that a new output is created with.
-func outputMode(*Result) fs.FileMode { return 0o666 }
+func processorOf(target *plan.Target) processor.Choice {
+	return processor.Choice{Name: target.Entry.Processor, Pos: target.Entry.Pos("processor")}
+}
+
+// ProcessingOf returns the processor and the values of the target whose one source
+// this is. Where several targets share it, it returns what they agree on.
+func ProcessingOf(p *plan.Plan, source string) (choice processor.Choice, values vars.Values) {
+	targets := slices.DeleteFunc(slices.Clone(p.Targets), func(t *plan.Target) bool { return !slices.Equal(t.Sources, []string{source}) })
+	if len(targets) == 0 || slices.ContainsFunc(targets, func(t *plan.Target) bool { return t.Entry.Processor != targets[0].Entry.Processor }) {
+		return choice, nil
+	}
+	if targets[0].Entry.Processor == "" { // values may be inherited from the defaults
+		return choice, nil
+	}
+	values = vars.Merge(vars.Values(targets[0].Entry.Values))
+	for _, other := range targets[1:] {
+		maps.DeleteFunc(values, func(name string, _ yaml.Node) bool {
+			_, has := other.Entry.Values[name]
+			return !has || vars.Values(other.Entry.Values).Text(name) != values.Text(name)
+		})
+	}
+	return processorOf(targets[0]), values
+}
+
+// Unprocessed builds a target up to its processor. The result holds the warnings and errors.
+func (r *Runner) Unprocessed(ctx context.Context, target *plan.Target) (processor.Template, *Result, error) {
+	entry := *target.Entry
+	entry.Processor = ""
+	results, err := r.Run(ctx, []*plan.Target{{Output: target.Output, Sources: target.Sources, Entry: &entry}})
+	if err != nil {
+		return processor.Template{}, nil, err
+	}
+	return r.template(ctx, target, results[0].Data), results[0], nil
+}
+
+func (r *Runner) template(ctx context.Context, target *plan.Target, built []byte) processor.Template {
+	if target.IsFile() { // a checkout with CRLF gives the same output
+		return processor.Template{Name: target.Entry.File, Data: []byte(vars.Clean(string(built)))}
+	}
+	return processor.Template{Name: target.Output, Data: built, Sources: func() []*tree.File { return r.sourceFiles(ctx, target) }}
+}
+
+// sourceFiles are the files that a target which has been built was built from.
+func (r *Runner) sourceFiles(ctx context.Context, target *plan.Target) (files []*tree.File) {
+	all, _ := r.Sources(ctx, []*plan.Target{target}) // none if ctx has ended
+	for _, sources := range all {
+		for _, name := range sources.Reads.Files() {
+			if file, err := r.Files(ctx).Read(name); err == nil {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+// outputMode is the mode that a new output is created with. One that is filled in may hold secrets.
+func outputMode(result *Result) fs.FileMode {
+	if result.Target.Entry.Processor != "" {
+		return 0o600
+	}
+	return 0o666
+}

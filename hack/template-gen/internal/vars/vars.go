@@ -75,6 +75,9 @@ func (t *Text) Variables() []Variable {
 			}
 			if i, known := index[use.Name]; known {
 				variables[i].Uses = append(variables[i].Uses, use.Pos)
+				if variables[i].Required && !nested && use.GivesDefault() && use.Default != "" {
+					variables[i].Note = "its first use has no default, and a later one does not count"
+				}
 			} else if !nested {
 				index[use.Name] = len(variables)
 				variables = append(variables, use.variable())
@@ -88,6 +91,8 @@ func (u *Use) variable() Variable {
 	v := Variable{Name: u.Name, Required: u.Default == "", Default: u.Default, Uses: []finding.Pos{u.Pos}}
 	if !v.Required && !u.GivesDefault() {
 		v.Default, v.Note = "", "empty if unset, since its first use is a string function"
+	} else if v.Required && u.GivesDefault() {
+		v.Note = `an empty default counts as none, but "" is one`
 	}
 	return v
 }
@@ -107,4 +112,12 @@ func Missing(file string, missing []Variable) error {
 	}
 	problem.Cause += " " + strings.Join(names, ", ")
 	return problem.Then("give each with --set NAME=VALUE, or among the values")
+}
+
+// Unset returns the required variables that have no value.
+func Unset(variables []Variable, values Values) []Variable {
+	return slices.DeleteFunc(slices.Clone(variables), func(v Variable) bool {
+		_, isSet := values[v.Name]
+		return isSet || !v.Required
+	})
 }

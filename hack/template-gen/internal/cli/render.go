@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/output"
+)
+
+func init() { register(renderCommand) }
+
+func renderCommand() *command {
+	return &command{
+		name:    "render",
+		args:    "FILE",
+		summary: "Fill in a template's variables, as clusterctl does or with another processor",
+		details: "FILE may be - for stdin, or a source directory, which is built first.\n" +
+			"Values come, strongest first, from --set, --values, the environment and the clusterctl config.",
+		examples: []string{
+			"template-gen render templates/cluster-template.yaml --cluster demo --values demo.env -o demo.yaml",
+			"template-gen render components.yaml.tmpl --processor gotemplate --set ManagedIdentity=true",
+		},
+		flags: append(templateFlags(),
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `OUT`, which is created with mode 0600", DefaultText: "stdout"}),
+		builds: true,
+		run:    render,
+	}
+}
+
+func render(c *call) error {
+	if err := c.wantArgs(1, 1); err != nil {
+		return err
+	}
+	out := c.flags.String("output")
+	inputs := slices.Concat(c.args, c.flags.StringSlice("values"), []string{c.flags.String("clusterctl-config")})
+	if slices.ContainsFunc(inputs, func(input string) bool { return isSameFile(input, out) }) {
+		return c.usage("-o would write over %s, which is an input", out)
+	}
+	templates, err := c.templates(true)
+	if err != nil {
+		return err
+	}
+	job, err := templates.job(c.args[0])
+	if err != nil {
+		return err
+	}
+	filled, err := job.Render(c.ctx)
+	switch {
+	case err != nil:
+		return err
+	case out == "" || out == "-":
+		c.out.Raw(string(filled))
+		return nil
+	}
+	return output.WritePath(out, filled, 0o600)
+}
+
+func isSameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && first.Mode().IsRegular() && os.SameFile(first, second)
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+// templateFlags are those that vars and render share.
+func templateFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "processor", Usage: "use the processor `NAME`: envsubst, gotemplate, ytt, cue or a plugin", DefaultText: "the target's, or envsubst"},
+		&cli.StringFlag{Name: "provider", Usage: "use the processor that the clusterctl config gives the provider `NAME`"},
+		&cli.StringFlag{Name: "cluster", Usage: "act as clusterctl generate cluster `NAME` does"},
+		listFlag("values", "read values from `FILE`, as YAML or KEY=value lines; a later file wins"),
+		&cli.StringFlag{Name: "clusterctl-config", Usage: "read the weakest values, and the providers, from `FILE`", DefaultText: "where clusterctl looks"},
+		boolFlag("no-env", "take no value from the environment or the clusterctl config"),
+	}
+}
+
+// templates turns the arguments of vars and render into jobs.
+type templates struct {
+	*call
+	project *plan.Plan
+	broken  error // why the project has no targets, which need not stop a plain file
+	choice  processor.Choice
+	sources vars.Sources
+}
+
+func (c *call) templates(readsValues bool) (*templates, error) {
+	inputs := slices.Concat(c.args, c.flags.StringSlice("values"), []string{c.flags.String("clusterctl-config")})
+	if first := slices.Index(inputs, "-"); first >= 0 && slices.Contains(inputs[first+1:], "-") {
+		return nil, c.usage("only one file can be stdin")
+	}
+	t := &templates{call: c, choice: processor.Choice{Name: c.flags.String("processor")}}
+	cfg, files, err := c.openProject()
+	if err == nil {
+		t.project, err = plan.Partial(cfg, files)
+	}
+	if t.broken = err; err != nil {
+		if c.flags.IsSet("config") || files == nil {
+			return nil, err
+		}
+		t.project = &plan.Plan{Config: config.Default(), Tree: files}
+	}
+	return t, t.readValues(readsValues && !c.flags.Bool("no-env"))
+}
+
+func (t *templates) readValues(ambient bool) error {
+	for _, typed := range t.flags.StringSlice("values") {
+		values, err := t.valuesFile(typed)
+		if err != nil {
+			return err
+		}
+		t.sources.Given = vars.Merge(t.sources.Given, values)
+	}
+	t.sources.Given = vars.Merge(t.sources.Given, vars.Typed(t.set))
+
+	byProvider := t.flags.IsSet("provider") && t.choice.Name == ""
+	var clusterctl vars.ClusterctlConfig
+	var err error
+	if typed := cmp.Or(t.flags.String("clusterctl-config"), vars.FindClusterctlConfig()); typed != "" && (ambient || byProvider) {
+		clusterctl.File = t.name(typed)
+		clusterctl.Values, err = t.valuesFile(typed)
+	}
+	if ambient {
+		t.sources.Env, t.sources.Config = os.LookupEnv, clusterctl.Values
+	}
+	if byProvider && err == nil {
+		t.choice.Name, t.choice.Pos, err = clusterctl.ProcessorOf(t.flags.String("provider"))
+	}
+	return err
+}
+
+func (t *templates) valuesFile(typed string) (vars.Values, error) {
+	data, err := t.read(typed)
+	if err != nil {
+		return nil, err
+	}
+	return vars.ParseValues(t.inputName(typed), data)
+}
+
+func (t *templates) inputName(typed string) string {
+	if typed == "-" {
+		return typed
+	}
+	return t.name(typed)
+}
+
+// job reads or builds one argument. The source of a target brings that target's processor and values.
+func (t *templates) job(typed string) (job processor.Job, err error) {
+	name := t.inputName(typed)
+	choice, values := pipeline.ProcessingOf(t.project, name)
+	if t.choice.Name != "" {
+		choice = t.choice
+	}
+	choice.Name = cmp.Or(choice.Name, processor.Default)
+	catalog := processor.Catalog{Config: t.project.Config, Root: t.project.Tree.Root(), NoExec: t.flags.Bool("no-exec")}
+	if job.Processor, err = catalog.Get(choice); err != nil {
+		return job, cmp.Or(t.broken, err)
+	}
+	job.Sources, job.WantsYAML = t.sources, choice.Name == processor.Default
+	job.Sources.Given = vars.Merge(values, t.sources.Given)
+	if t.flags.IsSet("cluster") {
+		if job.Cluster, err = vars.NewCluster(t.flags.String("cluster"), job.Sources); err != nil {
+			return job, err
+		}
+	}
+	if info, statErr := os.Stat(typed); typed != "-" && statErr == nil && info.IsDir() {
+		job.Template, err = t.built(name)
+		return job, err
+	}
+	if t.broken != nil && t.choice.Name == "" {
+		t.log.Findings([]*finding.Finding{finding.All(t.broken)[0].AsWarning().Noting(finding.Pos{}, "%s is read without the config", typed)})
+	}
+	job.Template.Name = name
+	job.Template.Data, err = t.read(typed)
+	return job, err
+}
+
+func (t *templates) built(dir string) (processor.Template, error) {
+	if t.broken != nil {
+		return processor.Template{}, t.broken
+	}
+	template, result, err := t.runner(t.project).Unprocessed(t.ctx, t.project.TargetFor(dir))
+	if err == nil {
+		var warnings []*finding.Finding
+		warnings, err = pipeline.Problems([]*pipeline.Result{result})
+		t.log.Findings(warnings)
+	}
+	return template, err
+}

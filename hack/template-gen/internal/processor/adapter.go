@@ -1,0 +1,87 @@
+package processor
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/child"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+// adapter runs an engine's own program on a copy of the template, alone in a
+// directory, so that the result depends on no other file.
+type adapter struct {
+	program child.Program
+	copy    string // the copy's name, whose ending tells the program what it is
+}
+
+// run calls the program. unset are the variables that the text seems to need and
+// that have no value, which count only if the program fails: it may not reach them.
+func (a adapter) run(ctx context.Context, t Template, unset []vars.Variable, stdin io.Reader, args ...string) ([]byte, error) {
+	if _, err := a.program.Find(); err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "template-gen-")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		err = os.WriteFile(filepath.Join(dir, a.copy), []byte(vars.Clean(string(t.Data))), 0o600)
+	}
+	if err != nil {
+		return nil, finding.In(t.Name, "cannot be copied for %s: %s", a.program.Role, finding.Reason(err)).Then("check the directory for temporary files")
+	}
+	a.program.Dir, a.program.Pos = dir, finding.Pos{File: t.Name}
+	printed, err := a.program.Output(ctx, stdin, tree.MaxFileSize, args...)
+	if err == nil {
+		return printed, nil
+	}
+	failure := finding.All(err)[0]
+	for i, note := range failure.Notes {
+		failure.Notes[i].Text = strings.NewReplacer("./"+a.copy, t.Name, a.copy, t.Name).Replace(note.Text)
+	}
+	return nil, errors.Join(vars.Missing(t.Name, unset), failure)
+}
+
+// listing gathers variables use by use.
+type listing map[string]vars.Variable
+
+// add notes a use. One that may be unset makes its variable optional.
+func (l *listing) add(use vars.Variable, pos finding.Pos) {
+	if *l == nil {
+		*l = listing{}
+	}
+	v, known := (*l)[use.Name]
+	if !known || v.Required && !use.Required {
+		v.Name, v.Required, v.Default = use.Name, use.Required, use.Default
+	}
+	v.Uses = append(v.Uses, pos)
+	(*l)[use.Name] = v
+}
+
+func (l *listing) sorted() []vars.Variable {
+	var variables []vars.Variable
+	for _, v := range *l {
+		variables = append(variables, v)
+	}
+	return vars.Sort(variables)
+}
+
+func isNameRune(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-.", r)
+}
+
+// eachLine calls visit with each line of a template and its position.
+func eachLine(t Template, visit func(line string, pos finding.Pos)) {
+	pos := finding.Pos{File: t.Name}
+	for line := range bytes.Lines(t.Data) {
+		pos.Line++
+		visit(string(line), pos)
+	}
+}

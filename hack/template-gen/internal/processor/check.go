@@ -1,0 +1,95 @@
+package processor
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+// finish checks that a result is YAML, and moves it to the cluster's namespace.
+func (j Job) finish(ctx context.Context, filled []byte, values vars.Values) ([]byte, error) {
+	documents, err := decode(j.Template.Name, filled)
+	switch {
+	case err != nil:
+		return filled, j.blame(ctx, values, err)
+	case j.Cluster != nil:
+		return moveToNamespace(filled, documents, j.Cluster[vars.Namespace])
+	}
+	return filled, nil
+}
+
+// decode also refuses a list or a map as a key, as a value such as {{ x }} makes,
+// since no JSON and so no Kubernetes object has one.
+func decode(file string, data []byte) ([]*yaml.Node, error) {
+	documents, err := manifest.Decode(file, data)
+	for pending := slices.Clone(documents); len(pending) > 0; pending = pending[1:] {
+		for key := range manifest.Fields(pending[0]) {
+			if key.Kind == yaml.MappingNode || key.Kind == yaml.SequenceNode {
+				return nil, finding.At(manifest.PosOf(file, key), "a key is a list or a map").Then("quote the text that starts with { or [")
+			}
+		}
+		pending = append(pending, pending[0].Content...)
+	}
+	return documents, err
+}
+
+// blame finds the values that make a result malformed, by rendering with harmless ones
+// in their place. The parser's message on the real result is not shown, as it may quote one.
+func (j Job) blame(ctx context.Context, values vars.Values, malformed error) error {
+	harmless := map[string]string{}
+	for name, node := range values {
+		if node.Kind == yaml.ScalarNode && !isHarmless(node.Value) {
+			harmless[name] = "x"
+		}
+	}
+	try := func() (filled []byte, documents []*yaml.Node, err error) {
+		if filled, err = j.Processor.Render(ctx, j.Template, vars.Merge(values, vars.Typed(harmless))); err != nil {
+			return nil, nil, nil
+		}
+		documents, err = decode(j.Template.Name, filled)
+		return filled, documents, err
+	}
+	filled, documents, err := try()
+	isManifest := slices.ContainsFunc(documents, func(document *yaml.Node) bool { return document.Kind == yaml.MappingNode })
+	switch wanted := j.WantsYAML || j.Cluster != nil; {
+	case !wanted && !isManifest:
+		return nil
+	case filled == nil:
+		return finding.In(j.Template.Name, "line %d of the result is not valid YAML", finding.All(malformed)[0].Pos.Line).Then("check the template and the values there")
+	case err != nil:
+		return finding.All(err)[0].Noting(finding.Pos{}, "the line is counted in the filled-in text")
+	}
+
+	// Each real value that leaves the text well-formed stays in, so two that break it only together are found too.
+	var problems []*finding.Finding
+	variables, _ := j.Processor.Variables(ctx, j.Template) // it has rendered
+	for _, name := range slices.Sorted(maps.Keys(harmless)) {
+		delete(harmless, name)
+		if _, _, err := try(); err == nil {
+			continue
+		}
+		harmless[name] = "x"
+		pos := finding.Pos{File: j.Template.Name}
+		if i := slices.IndexFunc(variables, func(v vars.Variable) bool { return v.Name == name }); i >= 0 {
+			pos = variables[i].Uses[0]
+		}
+		problems = append(problems, finding.At(pos, "the value of %s breaks the YAML", name).
+			Then("look for a line break, a quote, a colon or a bracket in it, and quote or encode it"))
+	}
+	if len(problems) == 0 { // a plugin that answers differently each time
+		return finding.In(j.Template.Name, "the result is not valid YAML").Then("check the processor")
+	}
+	return finding.Join(problems)
+}
+
+// isHarmless reports whether a value is a plain word wherever it stands.
+func isHarmless(value string) bool {
+	return value != "" && value[0] != '-' && value != "..." && !strings.ContainsFunc(value, func(r rune) bool { return !isNameRune(r) && r != '/' })
+}

@@ -1,0 +1,62 @@
+package processor
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+// cue injects the values into CUE's @tag attributes.
+type cue struct{ adapter }
+
+func newCue(choice Choice, noExec bool) cue {
+	program := programFor(choice, noExec)
+	program.Command, program.Install = []string{"cue"}, "install it with `go install cuelang.org/go/cmd/cue@v0.17.1`, or from https://cuelang.org/"
+	program.Env = []string{"CUE_REGISTRY=none"} // no import is fetched
+	return cue{adapter{program, "template.cue"}}
+}
+
+// Variables reads the text, since cue has no command that lists tags.
+func (cue) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
+	// The last starred value since the line's start, or since the tag before.
+	token := regexp.MustCompile(`\*\s*("(?:[^"\\]|\\.)*"|[\w.-]+)|@tag\(\s*(\w+)|"(?:[^"\\]|\\.)*"|//.*`)
+	var listed listing
+	eachLine(t, func(line string, pos finding.Pos) {
+		fallback := ""
+		for _, match := range token.FindAllStringSubmatch(line, -1) {
+			if match[1] != "" {
+				fallback = match[1]
+			} else if match[2] != "" {
+				listed.add(vars.Variable{Name: match[2], Required: fallback == "", Default: strings.Trim(fallback, `"`)}, pos)
+				fallback = ""
+			}
+		}
+	})
+	return listed.sorted(), nil
+}
+
+func (c cue) Render(ctx context.Context, t Template, values vars.Values) ([]byte, error) {
+	variables, _ := c.Variables(ctx, t)
+	args := []string{"export", c.copy, "--out", "yaml"}
+	for _, v := range variables { // cue refuses a tag that the file lacks
+		if _, isSet := values[v.Name]; isSet {
+			args = append(args, "--inject="+v.Name+"="+values.Text(v.Name))
+		}
+	}
+	printed, err := c.run(ctx, t, vars.Unset(variables, values), nil, args...)
+	if err != nil {
+		return nil, err
+	}
+	// CUE has one value where YAML has a stream, so a list stands for its documents.
+	documents, err := manifest.Decode(t.Name, printed)
+	if err != nil || len(documents) != 1 || documents[0].Kind != yaml.SequenceNode {
+		return printed, nil
+	}
+	return encodeStream(documents[0].Content)
+}

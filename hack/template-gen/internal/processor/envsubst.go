@@ -1,0 +1,44 @@
+package processor
+
+import (
+	"context"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+// envsubst is clusterctl's own processor.
+type envsubst struct{}
+
+func (envsubst) scan(t Template) (*vars.Text, error) {
+	return vars.Scan(t.Name, vars.Clean(string(t.Data)))
+}
+
+func (e envsubst) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
+	text, err := e.scan(t)
+	if err != nil {
+		return nil, err
+	}
+	return text.Variables(), nil
+}
+
+func (e envsubst) Render(_ context.Context, t Template, values vars.Values) ([]byte, error) {
+	text, err := e.scan(t)
+	if err == nil {
+		err = vars.Missing(t.Name, vars.Unset(text.Variables(), values))
+	}
+	if err != nil {
+		return nil, err
+	}
+	filled, err := text.Fill(values.Text)
+	return []byte(filled), err
+}
+
+// names are all that Render reads, which are more than clusterctl lists.
+func (e envsubst) names(t Template) ([]string, error) {
+	text, err := e.scan(t)
+	names := make([]string, len(text.Uses))
+	for i, use := range text.Uses {
+		names[i] = use.Name
+	}
+	return names, err
+}

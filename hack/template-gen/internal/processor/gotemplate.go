@@ -1,0 +1,19 @@
+package processor
+
+import (
+	"context"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/gotemplate"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+// goTemplate is Go's text/template between << and >>.
+type goTemplate struct{}
+
+func (goTemplate) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
+	return gotemplate.Variables(t.Name, t.Data)
+}
+
+func (goTemplate) Render(_ context.Context, t Template, values vars.Values) ([]byte, error) {
+	return gotemplate.Render(t.Name, t.Data, values)
+}

@@ -1,0 +1,94 @@
+package processor
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+// Job is one template with its processor and its values.
+type Job struct {
+	Processor Processor
+	Template  Template
+	Sources   vars.Sources
+	Cluster   vars.Cluster // nil unless it acts as `clusterctl generate cluster`
+	WantsYAML bool         // otherwise only a value that breaks YAML is an error
+}
+
+// Variables lists the template's variables.
+func (j Job) Variables(ctx context.Context) ([]vars.Variable, error) {
+	variables, err := j.Processor.Variables(ctx, j.Template)
+	j.Cluster.Apply(variables)
+	return variables, j.Template.traced(err)
+}
+
+// Render fills the template in.
+func (j Job) Render(ctx context.Context) ([]byte, error) {
+	values, err := j.values(ctx)
+	var filled []byte
+	if err == nil {
+		filled, err = j.Processor.Render(ctx, j.Template, values)
+	}
+	if err == nil {
+		filled, err = j.finish(ctx, filled, values)
+	}
+	if err != nil {
+		return nil, j.Template.traced(hideSecrets(err, values))
+	}
+	return filled, nil
+}
+
+func (j Job) values(ctx context.Context) (vars.Values, error) {
+	if engine, isClusterctls := j.Processor.(envsubst); isClusterctls {
+		names, err := engine.names(j.Template)
+		return vars.Merge(j.Sources.AsClusterctl(names), j.Cluster.Values(names)), err
+	}
+	variables, err := j.Processor.Variables(ctx, j.Template)
+	names := make([]string, len(variables))
+	for i, v := range variables {
+		names[i] = v.Name
+	}
+	values := vars.Merge(j.Sources.For(names), vars.Typed(j.Cluster))
+	if _, isPlugin := j.Processor.(plugin); isPlugin && err == nil { // the others see for themselves what a run needs
+		err = vars.Missing(j.Template.Name, vars.Unset(variables, values))
+	}
+	return values, err
+}
+
+// hideSecrets takes the values that are named like secrets out of what a program printed.
+func hideSecrets(err error, values vars.Values) error {
+	const shortest = 4 // a shorter one would be found in any text
+	secretName := regexp.MustCompile(`(?i)secret|passw|token|key|cred|cert|b64|auth`)
+	var secrets []string
+	for name := range values {
+		if secretName.MatchString(name) {
+			secrets = slices.AppendSeq(secrets, strings.Lines(values.Text(name)))
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) }) // one may hold another
+	for _, problem := range finding.All(err) {
+		for i := range problem.Notes {
+			note := &problem.Notes[i]
+			for _, secret := range secrets {
+				if secret = strings.TrimSpace(secret); len(secret) >= shortest && note.Pos.File == "" {
+					note.Text = hide(note.Text, secret)
+				}
+			}
+		}
+	}
+	return err
+}
+
+// hide also finds a secret that is cut off by the end of a shortened line.
+func hide(line, secret string) string {
+	const hidden, telling = "(hidden)", 12
+	line = strings.ReplaceAll(line, secret, hidden)
+	if before, _, found := strings.Cut(line, secret[:min(len(secret), telling)]); found && len(secret) > telling {
+		return before + hidden
+	}
+	return line
+}

@@ -1,0 +1,60 @@
+// Package processor fills templates in, with one file an engine.
+//
+// A Processor is the engine alone. A Job adds what all of them share: finding the
+// values, acting as `clusterctl generate cluster`, and checking that the result is YAML.
+package processor
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+// Processor is an engine.
+type Processor interface {
+	Variables(context.Context, Template) ([]vars.Variable, error)
+	Render(context.Context, Template, vars.Values) ([]byte, error)
+}
+
+// Default is the processor that is used where none is named.
+const Default = "envsubst"
+
+// Choice is a processor's name, and where it is written if that is in a file.
+type Choice struct {
+	Name string
+	Pos  finding.Pos
+}
+
+// Catalog is the processors that one project may name.
+type Catalog struct {
+	Config *config.Config
+	Root   string // the directory in which plugins run
+	NoExec bool
+}
+
+// Get returns a processor. It starts no program.
+func (c Catalog) Get(choice Choice) (Processor, error) {
+	inProcess := map[string]Processor{Default: envsubst{}, "gotemplate": goTemplate{}}
+	adapters := map[string]Processor{"ytt": newYtt(choice, c.NoExec), "cue": newCue(choice, c.NoExec)}
+	declared, isPlugin := c.Config.Processors[choice.Name]
+	pos := c.Config.Pos("processors", choice.Name)
+	switch {
+	case isPlugin && inProcess[choice.Name] != nil:
+		return nil, finding.At(pos, "%s is built in, and no plugin can replace it", choice.Name).Then("give the plugin another name")
+	case isPlugin:
+		return newPlugin(Choice{choice.Name, pos}, declared, c), nil
+	case inProcess[choice.Name] != nil:
+		return inProcess[choice.Name], nil
+	case adapters[choice.Name] != nil:
+		return adapters[choice.Name], nil
+	}
+	names := slices.Concat(slices.Sorted(maps.Keys(inProcess)), slices.Sorted(maps.Keys(adapters)), slices.Sorted(maps.Keys(c.Config.Processors)))
+	return nil, finding.At(choice.Pos, "there is no processor %q", choice.Name).
+		Then("use one of %s, or declare it under processors in %s", strings.Join(names, ", "), config.FileName).
+		Noting(finding.Pos{}, "nearest: %s", finding.Nearest(choice.Name, names))
+}

@@ -1,0 +1,45 @@
+package processor
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+// ytt gives the values to Carvel's ytt as data.values.
+type ytt struct{ adapter }
+
+func newYtt(choice Choice, noExec bool) ytt {
+	program := programFor(choice, noExec)
+	program.Command, program.Install = []string{"ytt"}, "install it with `go install carvel.dev/ytt/cmd/ytt@v0.52.0`, or from https://carvel.dev/ytt/"
+	return ytt{adapter{program, "template.yaml"}}
+}
+
+// Variables reads the text, since ytt can list only values that a schema declares.
+func (ytt) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
+	use := regexp.MustCompile(`data\.values(?:\.(\w+)|\[["']([\w.-]+)["']\])|(get|has)attr\(\s*data\.values\s*,\s*["']([\w.-]+)["']\s*(?:,\s*("[^"]*"|'[^']*'|[^)]+))?`)
+	var listed listing
+	eachLine(t, func(line string, pos finding.Pos) {
+		line, _, _ = strings.Cut(line, "#!") // a comment
+		for _, match := range use.FindAllStringSubmatch(line, -1) {
+			name, fallback := cmp.Or(match[1], match[2], match[4]), match[5]
+			listed.add(vars.Variable{Name: name, Required: match[3] != "has" && fallback == "", Default: strings.Trim(fallback, `"' `)}, pos)
+		}
+	})
+	return listed.sorted(), nil
+}
+
+func (y ytt) Render(ctx context.Context, t Template, values vars.Values) ([]byte, error) {
+	variables, _ := y.Variables(ctx, t)
+	encoded, err := json.Marshal(asTyped(values))
+	if err != nil {
+		return nil, err
+	}
+	return y.run(ctx, t, vars.Unset(variables, values), bytes.NewReader(encoded), "--file", y.copy, "--data-values-file", "-")
+}
