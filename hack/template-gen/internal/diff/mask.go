@@ -74,3 +74,13 @@ func (c Change) Masked() Change {
 	}
 	return masked
 }
+
+// MaskWithin is Mask for a value that stands, or once stood, at a path within object.
+func MaskWithin(object *yaml.Node, at manifest.Path, node *yaml.Node) *yaml.Node {
+	for depth := range at {
+		if isSecret(at[:depth].In(object)) {
+			return Mask("Secret", at[depth:], node)
+		}
+	}
+	return Mask(manifest.Text(object, "kind"), at, node)
+}

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
@@ -50,4 +51,10 @@ func SourceErrors(all []Sources) error {
 		errs = append(errs, finding.All(sources.Err)...)
 	}
 	return finding.Join(finding.Merge(errs))
+}
+
+// Inputs are the files that a target reads, and the directories of an addon, in
+// which a new file counts too.
+func (s Sources) Inputs() []string {
+	return slices.Compact(slices.Sorted(slices.Values(append(s.Reads.Files(), s.Reads.Listed()...))))
 }

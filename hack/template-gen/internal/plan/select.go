@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
 )
 
 // Selector is a group, an output path or a source directory.
@@ -59,4 +60,18 @@ func (p *Plan) NoMatch(selector Selector) *finding.Finding {
 		return problem.Noting(finding.Pos{}, "nearest: %s", nearest)
 	}
 	return problem
+}
+
+// One returns the single target that a selector names, or one for a source
+// directory that is in no target, such as a base.
+func (p *Plan) One(selector Selector) (*Target, error) {
+	switch targets := p.Matching([]Selector{selector}); {
+	case len(targets) == 1:
+		return targets[0], nil
+	case len(targets) > 1:
+		return nil, finding.New("%q names %d targets", selector.Text, len(targets)).Then("name one output, such as %s", targets[0].Output)
+	case source.IsBuildable(p.Tree, selector.Path):
+		return p.TargetFor(selector.Path), nil
+	}
+	return nil, p.NoMatch(selector)
 }

@@ -11,7 +11,10 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
-const longestField = 40 // lines
+const (
+	longestField = 40 // lines
+	mostNotes    = 10
+)
 
 // shown hides the content of Secrets in a change, unless that was switched off.
 func (p *Printer) shown(change diff.Change) diff.Change {
@@ -72,7 +75,7 @@ func (p *Printer) resultLines(file string, result *diff.Result, seen repeats) []
 		}
 		lines = append(append(lines, title), body...)
 	}
-	return append(lines, shortened(mapped(result.Notes, noteLine), 10)...)
+	return append(lines, shortened(mapped(result.Notes, noteLine), mostNotes)...)
 }
 
 func noteLine(note diff.QuoteNote) string {

@@ -28,18 +28,17 @@ func (p *Printer) Diff(files []diff.File) {
 			jsonVersion
 			Same  bool       `json:"same"`
 			Files []jsonFile `json:"files"`
-		}{version1, differing == 0, mapped(files, func(file diff.File) jsonFile {
-			return jsonFile{file.Path, fileStatus(file), p.jsonResult(file.Result)}
-		})})
+		}{version1, differing == 0, mapped(files, p.jsonFile)})
 		return
 	}
-	seen := repeats{}
-	for _, file := range files {
-		switch {
-		case p.Format == GitHub && file.Differs():
-			p.annotate(finding.Error, finding.Pos{File: file.Path}, "template-gen diff", append([]string{fileStatus(file)}, p.resultLines(file.Path, file.Result, nil)...))
-		case p.Format != GitHub && (file.Differs() || len(file.Notes) > 0):
-			p.section(file.Path, fileStatus(file), p.resultLines(file.Path, file.Result, seen))
+	if p.Format == GitHub {
+		p.annotateFiles(files, finding.Error)
+	} else {
+		seen := repeats{}
+		for _, file := range files {
+			if file.Differs() || len(file.Notes) > 0 {
+				p.section(file.Path, fileStatus(file), p.resultLines(file.Path, file.Result, seen))
+			}
 		}
 	}
 	switch {
@@ -49,5 +48,18 @@ func (p *Printer) Diff(files []diff.File) {
 		p.Line("no differences in %s", count(len(files), "file"))
 	case len(files) > 1:
 		p.Line("%d of %s %s", differing, count(len(files), "file"), verb(differing, "differs", "differ"))
+	}
+}
+
+func (p *Printer) jsonFile(file diff.File) jsonFile {
+	return jsonFile{p.Path(file.Path), fileStatus(file), p.jsonResult(file.Result)}
+}
+
+func (p *Printer) annotateFiles(files []diff.File, severity finding.Severity) {
+	for _, file := range files {
+		if file.Differs() {
+			lines := shortened(p.resultLines(file.Path, file.Result, nil), longestField)
+			p.annotate(severity, finding.Pos{File: file.Path}, "template-gen diff", append([]string{fileStatus(file)}, lines...))
+		}
 	}
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"os"
@@ -39,19 +38,14 @@ func (p *Printer) withActions(report func(*Printer)) {
 	if os.Getenv("GITHUB_ACTIONS") != "true" || p.Format != Text && p.Format != GitHub {
 		return
 	}
-	render := func(format Format) []byte {
-		var text bytes.Buffer
-		report(&Printer{Format: format, ShowSecrets: p.ShowSecrets, Root: p.Root, WorkDir: p.WorkDir, out: &text})
-		return text.Bytes()
-	}
 	if p.Format == Text {
-		p.Raw(string(render(GitHub)))
+		p.Raw(p.rendered(GitHub, report))
 	}
 	// The summary is an extra: the verdict stands without it.
 	if file, err := os.OpenFile(os.Getenv("GITHUB_STEP_SUMMARY"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644); err == nil {
 		const largestSummary = 1000 << 10 // GitHub drops one over 1 MiB whole
-		summary := append(render(Markdown), '\n')
-		_, _ = file.Write(summary[:min(len(summary), largestSummary)])
+		summary := p.rendered(Markdown, report) + "\n"
+		_, _ = file.WriteString(summary[:min(len(summary), largestSummary)])
 		_ = file.Close()
 	}
 }

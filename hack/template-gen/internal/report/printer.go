@@ -36,9 +36,10 @@ type Printer struct {
 	Root        string // the directory that names are relative to
 	WorkDir     string // the directory that printed paths are relative to
 
-	out    io.Writer
-	colour bool
-	err    error
+	out     io.Writer
+	colour  bool
+	written int
+	err     error
 }
 
 // NewPrinter prints text to out, in colour if that is a terminal and NO_COLOR is not set.
@@ -56,12 +57,20 @@ func IsTerminal(stream io.Writer) bool {
 func (p *Printer) Write(data []byte) (int, error) {
 	if p.err == nil {
 		_, p.err = p.out.Write(data)
+		p.written += len(data)
 	}
 	return len(data), p.err
 }
 
 // Raw is Write for callers that leave a failure to Err.
 func (p *Printer) Raw(text string) { _, _ = io.WriteString(p, text) }
+
+// rendered returns what a report would print in a format, without colour.
+func (p *Printer) rendered(format Format, report func(*Printer)) string {
+	var text strings.Builder
+	report(&Printer{Format: format, ShowSecrets: p.ShowSecrets, Root: p.Root, WorkDir: p.WorkDir, out: &text})
+	return text.String()
+}
 
 // Err is the first write that failed.
 func (p *Printer) Err() error { return p.err }

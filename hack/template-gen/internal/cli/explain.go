@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
+)
+
+func init() { register(explainCommand) }
+
+func explainCommand() *command {
+	return &command{
+		name:    "explain",
+		args:    "OUTPUT [KIND[/NAME] [FIELD.PATH]]",
+		summary: "Show which file and line introduced an object or field, and each patch that changed it",
+		details: "OUTPUT may also be the target's source directory. In FIELD.PATH a list item goes by its index or its name.",
+		examples: []string{
+			"template-gen explain templates/cluster-template-without-lb.yaml",
+			"template-gen explain templates/cluster-template.yaml KubeadmControlPlane spec.replicas",
+		},
+		formats: []report.Format{report.Text, report.JSON, report.Markdown},
+		builds:  true,
+		run:     explain,
+	}
+}
+
+func explain(c *call) error {
+	if err := c.wantArgs(1, 3); err != nil {
+		return err
+	}
+	cfg, files, err := c.openProject()
+	if err != nil {
+		return err
+	}
+	p, err := plan.Partial(cfg, files)
+	if err != nil {
+		return err
+	}
+	target, err := p.One(c.selectors(c.args)[0])
+	if err != nil {
+		return err
+	}
+	runner := c.runner(p)
+	results, err := c.build(runner, []*plan.Target{target})
+	if err != nil {
+		return err
+	}
+	traced, err := runner.Trace(c.ctx, results)
+	if err != nil {
+		return err
+	}
+	if traced[0].Err != nil {
+		return traced[0].Err
+	}
+	question := append(c.args[1:], "", "")
+	blames, err := traced[0].Template.Blame(question[0], question[1])
+	if err != nil {
+		return err
+	}
+	c.out.Blames(target.Output, blames)
+	return nil
+}

@@ -1,0 +1,95 @@
+package pipeline
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
+)
+
+// NodeKind is what a node of the graph stands for. The words are part of the JSON report.
+type NodeKind string
+
+// A FileNode is the source of a file target.
+const (
+	OverlayNode   NodeKind = "overlay"
+	ComponentNode NodeKind = "component"
+	FileNode      NodeKind = "file"
+	OutputNode    NodeKind = "output"
+)
+
+// Node is a directory or a file.
+type Node struct {
+	Path string
+	Kind NodeKind
+}
+
+// Edge leads from a node to one that is built from it.
+type Edge struct{ From, To Node }
+
+// Graph is how overlays, components and outputs build on each other, sorted by path.
+type Graph struct {
+	Nodes []Node
+	Edges []Edge
+}
+
+// GraphOf draws the sources of targets.
+func (r *Runner) GraphOf(all []Sources) Graph {
+	edges := map[Edge]bool{}
+	for _, sources := range all {
+		output := Node{sources.Target.Output, OutputNode}
+		if sources.Target.IsFile() {
+			edges[Edge{r.fileNode(sources.Target.Sources[0]), output}] = true
+		}
+		for _, graph := range sources.Graphs {
+			edges[Edge{dirNode(graph.Root), output}] = true
+			for _, k := range graph.Kustomizations {
+				for _, ref := range k.Refs {
+					if from, drawn := r.refNode(graph, k, ref); drawn {
+						edges[Edge{from, dirNode(k)}] = true
+					}
+				}
+			}
+		}
+	}
+	byPath := func(a, b Node) int { return cmp.Compare(a.Path, b.Path) }
+	var graph Graph
+	graph.Edges = slices.SortedFunc(maps.Keys(edges), func(a, b Edge) int { return cmp.Or(byPath(a.From, b.From), byPath(a.To, b.To)) })
+	for _, edge := range graph.Edges {
+		graph.Nodes = append(graph.Nodes, edge.From, edge.To)
+	}
+	slices.SortFunc(graph.Nodes, byPath)
+	graph.Nodes = slices.Compact(graph.Nodes)
+	return graph
+}
+
+// refNode is the directory or the output that a ref leads to. Other files are not drawn.
+func (r *Runner) refNode(graph *source.Graph, k *source.Kustomization, ref source.Ref) (Node, bool) {
+	if ref.Inline != nil {
+		return Node{}, false
+	}
+	if base := graph.Dir(k, ref.Value); base != nil {
+		return dirNode(base), true
+	}
+	file, err := graph.Read(k, ref.Value)
+	if err != nil { // a URL
+		return Node{}, false
+	}
+	node := r.fileNode(file.Path)
+	return node, node.Kind == OutputNode
+}
+
+func (r *Runner) fileNode(name string) Node {
+	if r.Plan.Producer(name) != nil {
+		return Node{name, OutputNode}
+	}
+	return Node{name, FileNode}
+}
+
+func dirNode(k *source.Kustomization) Node {
+	if k.IsComponent() {
+		return Node{k.Dir, ComponentNode}
+	}
+	return Node{k.Dir, OverlayNode}
+}

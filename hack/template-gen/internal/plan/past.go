@@ -1,0 +1,39 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+)
+
+// AtCommit plans the project as it was at a git revision, with the config that it
+// had then. If it had none, today's config is held against the sources of then.
+// Cancel ctx when the plan is no longer read.
+func (p *Plan) AtCommit(ctx context.Context, ref string) (*Plan, error) {
+	files, err := p.Tree.AtCommit(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	cfg := p.Config
+	if name := cmp.Or(cfg.File, config.FileName); files.IsFile(name) {
+		if cfg, err = config.Load(files, name); err != nil {
+			return nil, Dated(ref, err)
+		}
+	}
+	past, err := Partial(cfg, files)
+	return past, Dated(ref, err)
+}
+
+// Dated marks the findings of an error as being about a git revision, so that
+// nobody looks for them in the working tree.
+func Dated(ref string, err error) error {
+	var dated []*finding.Finding
+	for _, f := range finding.All(err) {
+		own := *f
+		own.Cause, own.Next = "as of "+ref+", "+f.Cause, "compare with a commit that builds"
+		dated = append(dated, &own)
+	}
+	return finding.Join(dated)
+}

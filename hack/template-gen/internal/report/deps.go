@@ -1,0 +1,77 @@
+package report
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+)
+
+type jsonDeps struct {
+	Output string   `json:"output"`
+	Reads  []string `json:"reads"`
+}
+
+// Deps prints a Make depfile. It fails, and prints nothing, for a path that Make cannot spell.
+func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources) error {
+	if p.Format == JSON {
+		p.json(struct {
+			jsonVersion
+			Targets []jsonDeps `json:"targets"`
+		}{version1, mapped(all, func(s pipeline.Sources) jsonDeps { return jsonDeps{p.Path(s.Target.Output), p.paths(s.Inputs())} })})
+		return nil
+	}
+	m := makeSpeller{printer: p}
+	var outputs, rules []string
+	sources := map[string]bool{}
+	for _, target := range all {
+		outputs = append(outputs, m.target(target.Target.Output))
+		words := []string{m.target(target.Target.Output) + ":"}
+		for _, input := range target.Inputs() {
+			words = append(words, m.prerequisite(input))
+			sources[input] = true
+		}
+		rules = append(rules, strings.Join(words, " \\\n  "))
+	}
+	rules = append(rules, strings.Join(append([]string{"TEMPLATE_GEN_OUTPUTS :="}, outputs...), " \\\n  "))
+	if config := project.Config.File; config != "" {
+		rules, sources[config] = append(rules, "$(TEMPLATE_GEN_OUTPUTS): "+m.prerequisite(config)), true
+	}
+	// With a rule of its own, a source that was deleted counts as changed instead of stopping Make.
+	var empty []string
+	for _, source := range slices.Sorted(maps.Keys(sources)) {
+		if project.Producer(source) == nil {
+			empty = append(empty, m.target(source)+":")
+		}
+	}
+	if m.err == nil {
+		p.Raw(strings.Join(append(rules, strings.Join(empty, "\n")), "\n\n") + "\n")
+	}
+	return m.err
+}
+
+// Make decides what kind of line it reads before it expands functions, so an = is hidden in one.
+var makeEscapes = strings.NewReplacer(
+	" ", `\ `, "#", `\#`, ":", `\:`, "$", "$$", "*", `\*`, "?", `\?`, "[", `\[`, "=", "$(strip =)")
+
+type makeSpeller struct {
+	printer *Printer
+	err     error
+}
+
+func (m *makeSpeller) spell(name string) string {
+	path := m.printer.Path(name)
+	if strings.ContainsAny(path, ";\\\t") || strings.ContainsFunc(path, isControl) || strings.HasSuffix(path, ")") || strings.HasPrefix(path, "~") {
+		m.err = finding.In(name, "Make has no way to spell this path").Then("rename it, or use --format json")
+	}
+	return makeEscapes.Replace(path)
+}
+
+func (m *makeSpeller) target(name string) string { return strings.ReplaceAll(m.spell(name), "%", `\%`) }
+
+func (m *makeSpeller) prerequisite(name string) string {
+	return strings.ReplaceAll(m.spell(name), "|", `\|`)
+}

@@ -1,0 +1,140 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/trace"
+)
+
+// blameStep is one write, as it is reported.
+type blameStep struct {
+	pos    finding.Pos
+	action string
+	by     string
+	value  *yaml.Node // for a field
+	fields []string   // for an object: what the step changed in it
+}
+
+func (p *Printer) blameSteps(blame trace.Blame) []blameStep {
+	var steps []blameStep
+	var previous *yaml.Node
+	for _, write := range blame.History {
+		step := blameStep{pos: write.Pos, action: "changed"}
+		switch {
+		case write.Value == nil:
+			step.action = "removed"
+		case previous == nil:
+			step.action = "introduced"
+		case write.Restated:
+			step.action = "restated"
+		}
+		if write.Step != nil {
+			step.by = string(write.Step.Kind)
+		} else if previous != nil {
+			step.by = "kustomize"
+		}
+		if len(blame.Path) == 0 {
+			step.fields = changedFields(previous, write.Value)
+		} else if step.value = write.Value; !p.ShowSecrets {
+			step.value = diff.MaskWithin(blame.Object.Node, blame.Path, write.Value)
+		}
+		steps, previous = append(steps, step), write.Value
+	}
+	return steps
+}
+
+func changedFields(before, after *yaml.Node) []string {
+	if before == nil || after == nil {
+		return nil
+	}
+	var fields []string
+	for _, change := range diff.Objects([]manifest.Object{{Node: before}}, []manifest.Object{{Node: after}}, diff.Options{}).Changes {
+		for _, field := range change.Fields {
+			entries := field.To
+			if field.Kind == diff.Removed {
+				entries = field.From
+			}
+			if field.Kind == diff.Changed || entries.Kind != yaml.MappingNode {
+				fields = append(fields, field.Path.String())
+				continue
+			}
+			for key := range manifest.Fields(entries) {
+				fields = append(fields, field.Path.Key(key.Value).String())
+			}
+		}
+	}
+	return slices.Compact(fields)
+}
+
+type jsonBlameStep struct {
+	jsonPos
+	Action string   `json:"action"`
+	By     string   `json:"by,omitempty"`
+	Value  *string  `json:"value,omitempty"`
+	Fields []string `json:"fields,omitempty"`
+}
+
+type jsonBlame struct {
+	jsonID
+	Path  string          `json:"path,omitempty"`
+	Steps []jsonBlameStep `json:"steps"`
+}
+
+// Blames reports where objects or fields of an output came from.
+func (p *Printer) Blames(output string, blames []trace.Blame) {
+	if p.Format == JSON {
+		p.json(struct {
+			jsonVersion
+			Output  string      `json:"output"`
+			Objects []jsonBlame `json:"objects"`
+		}{version1, p.Path(output), mapped(blames, func(blame trace.Blame) jsonBlame {
+			return jsonBlame{jsonIDOf(blame.Object.ID), blame.Path.String(), mapped(p.blameSteps(blame), func(s blameStep) jsonBlameStep {
+				return jsonBlameStep{p.jsonPos(s.pos), s.action, s.by, jsonYAML(s.value), s.fields}
+			})}
+		})})
+		return
+	}
+	for i, blame := range blames {
+		title := strings.TrimSpace(fmt.Sprint(blame.Object.ID, " ", blame.Path))
+		lines := slices.Concat(mapped(p.blameSteps(blame), p.blameLines)...)
+		if i > 0 {
+			p.Line("")
+		}
+		if p.Format == Markdown {
+			p.Line("**%s**", markdownCode(title))
+			p.Line("")
+			p.fenced("text", lines)
+			continue
+		}
+		p.styled(bold, "%s", title)
+		for _, line := range lines {
+			p.Line("  %s", line)
+		}
+	}
+}
+
+func (p *Printer) blameLines(step blameStep) []string {
+	line := p.pos(step.pos) + ": " + step.action
+	switch step.by {
+	case "", "resource":
+	case "kustomize":
+		line += " at the end of the build"
+	default:
+		line += " by a " + step.by
+	}
+	if step.value == nil {
+		return append([]string{line}, indented("  ", shortened(step.fields, mostNotes))...)
+	}
+	value := strings.Split(strings.TrimSuffix(yamlText(step.value), "\n"), "\n")
+	if len(step.value.Content) == 0 && len(value) == 1 {
+		return []string{line + ": " + clip(value[0], longestLine)}
+	}
+	return append([]string{line + ":"}, indented("  ", shortened(value, longestField))...)
+}

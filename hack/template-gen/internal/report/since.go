@@ -1,0 +1,138 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+)
+
+type jsonGroup struct {
+	Outputs []string     `json:"outputs"`
+	Objects []jsonChange `json:"objects"`
+}
+
+// Comparison reports what a change does to the outputs, each distinct change once.
+func (p *Printer) Comparison(c *pipeline.Comparison) {
+	groups := diff.Groups(c.Files)
+	switch p.Format {
+	case JSON:
+		p.json(struct {
+			jsonVersion
+			Same    bool          `json:"same"`
+			Since   string        `json:"since"`
+			Files   []jsonFile    `json:"files"`
+			Changes []jsonGroup   `json:"changes"`
+			Errors  []jsonFinding `json:"errors"`
+		}{
+			version1, !c.Differs() && c.Err == nil, c.Ref, mapped(c.Files, p.jsonFile),
+			mapped(groups, func(g diff.Group) jsonGroup { return jsonGroup{p.paths(g.Paths), mapped(g.Changes, p.jsonChange)} }),
+			p.jsonFindings(finding.All(c.Err)),
+		})
+	case GitHub:
+		p.Findings(finding.All(c.Err))
+		p.annotateFiles(c.Files, finding.Warning)
+		p.Line("%s", comparisonSummary(c))
+	case Markdown:
+		p.markdownComparison(c, groups)
+	default:
+		for _, group := range groups {
+			p.styled(bold, "in %s:", count(len(group.Paths), "template"))
+			for _, path := range p.paths(group.Paths) {
+				p.styled(dim, "  %s", path)
+			}
+			p.changeLines("  ", p.resultLines("", &diff.Result{Changes: group.Changes}, nil))
+			p.Line("")
+		}
+		p.ungrouped(c.Files)
+		p.Line("%s", comparisonSummary(c))
+	}
+}
+
+// ungrouped prints what is said of a file as a whole.
+func (p *Printer) ungrouped(files []diff.File) {
+	for _, file := range files {
+		var verdict string
+		switch {
+		case file.Kind != diff.Changed && file.Opaque == nil:
+			verdict = fmt.Sprintf("%s, with %s", file.Kind, count(len(file.Changes), "object"))
+		case file.Kind != diff.Changed:
+			verdict = string(file.Kind)
+		case file.Opaque != nil:
+			verdict = "changed: " + file.Opaque.Cause
+		case !file.Differs():
+			verdict = "formatting only"
+		default:
+			continue
+		}
+		if p.Format == Markdown {
+			p.Line("- %s: %s", markdownCode(p.Path(file.Path)), markdownText(verdict))
+		} else {
+			p.section(p.Path(file.Path), verdict, shortened(mapped(file.Notes, noteLine), mostNotes))
+		}
+	}
+}
+
+func (p *Printer) markdownComparison(c *pipeline.Comparison, groups []diff.Group) {
+	p.Line("### %s", markdownText(comparisonSummary(c)))
+	p.Line("")
+	p.Findings(finding.All(c.Err))
+	p.ungrouped(c.Files)
+	const longestComment = 60_000 // GitHub refuses one of over 65,536 characters
+	for i, group := range groups {
+		text := p.rendered(Markdown, func(p *Printer) { p.markdownGroup(group) })
+		if p.written+len(text) > longestComment {
+			p.Line("")
+			p.Line("%s did not fit. The text format shows all.", count(len(groups)-i, "further change"))
+			return
+		}
+		p.Raw(text)
+	}
+}
+
+func (p *Printer) markdownGroup(group diff.Group) {
+	const mostUnfolded = 3
+	paths := mapped(p.paths(group.Paths), markdownCode)
+	p.Line("")
+	if len(paths) <= mostUnfolded {
+		p.Line("In %s:", strings.Join(paths, ", "))
+	} else {
+		p.Line("<details><summary>In %s</summary>", count(len(paths), "template"))
+		p.Line("")
+		for _, path := range paths {
+			p.Line("- %s", path)
+		}
+		p.Line("")
+		p.Line("</details>")
+	}
+	p.Line("")
+	p.changeLines("", p.resultLines("", &diff.Result{Changes: group.Changes}, nil))
+}
+
+func comparisonSummary(c *pipeline.Comparison) string {
+	tally := map[diff.Kind]int{}
+	for _, file := range c.Files {
+		if file.Differs() {
+			tally[file.Kind]++
+		}
+	}
+	var parts []string
+	for _, kind := range []diff.Kind{diff.Changed, diff.Added, diff.Removed} {
+		if tally[kind] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", tally[kind], kind))
+		}
+	}
+	if c.Err != nil {
+		parts = append(parts, "some could not be built")
+	}
+	if len(parts) == 0 {
+		parts = append(parts, "none changed")
+	}
+	summary := fmt.Sprintf("%s since %s: %s", count(c.Compared, "template"), c.Ref, strings.Join(parts, ", "))
+	if c.HadNoConfig {
+		summary += " (it had no config, so today's was used)"
+	}
+	return summary
+}
