@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+)
+
+func init() { register(lintCommand) }
+
+func lintCommand() *command {
+	return &command{
+		name:    "lint",
+		args:    "[SELECTOR…|FILE…]",
+		summary: "Find what is wrong in templates that build",
+		details: "It checks the targets and their keep files, and reports each finding in the source to edit.\n" +
+			"A FILE that is no target's output is checked as it is, and - is stdin.",
+		examples: []string{
+			"template-gen lint",
+			"template-gen lint e2e --strict --since origin/main",
+			"template-gen lint templates/clusterclass-dev.yaml",
+		},
+		flags: []cli.Flag{
+			boolFlag("strict", "exit with 1 for a warning too"),
+			&cli.StringFlag{Name: "since", Usage: "leave out the findings that the git commit `REF` had already"},
+		},
+		formats: allFormats,
+		builds:  true,
+		run:     runLint,
+	}
+}
+
+func runLint(c *call) error {
+	subject, err := c.lintSubject()
+	if err != nil {
+		return err
+	}
+	options := lint.Options{Strict: c.flags.Bool("strict"), NoExec: c.flags.Bool("no-exec"), ShowSecrets: c.out.ShowSecrets}
+	if c.flags.IsSet("since") {
+		if options.Since, err = c.earlierRunner(subject.Runner.Plan, c.flags.String("since")); err != nil {
+			return err
+		}
+	}
+	found, err := lint.Run(c.ctx, subject, options)
+	if err != nil {
+		return err
+	}
+	c.progress.Stop()
+	c.out.Lint(found)
+	return outcome(found.Err, found.Fails())
+}
+
+// lintSubject takes each argument as a selector, or failing that as a file. Files need no target.
+func (c *call) lintSubject() (subject lint.Subject, err error) {
+	cfg, files, err := c.openProject()
+	if err != nil {
+		return subject, err
+	}
+	p, err := plan.Partial(cfg, files)
+	if err != nil {
+		return subject, err
+	}
+	var selectors []plan.Selector
+	for _, selector := range c.selectors(c.args) {
+		if selector.Text == "-" {
+			selector.Path = "-"
+		} else if info, err := os.Stat(selector.Text); err != nil || info.IsDir() || len(p.Matching([]plan.Selector{selector})) > 0 {
+			selectors = append(selectors, selector)
+			continue
+		}
+		data, err := c.read(selector.Text)
+		if err != nil {
+			return subject, err
+		}
+		subject.Files = append(subject.Files, tree.NewFile(selector.Path, data))
+	}
+	if len(selectors) > 0 && len(p.Targets) == 0 {
+		return subject, p.NoMatch(selectors[0]).Then("check the path, since there is no such file either")
+	}
+	if len(selectors) > 0 || len(subject.Files) == 0 {
+		if p, err = plan.New(cfg, files); err != nil {
+			return subject, err
+		}
+		subject.Targets, err = p.Select(selectors)
+	}
+	subject.Runner = c.runner(p)
+	return subject, err
+}
+
+// earlierRunner prepares to build the project as it was at a commit, with today's config if it had none.
+func (c *call) earlierRunner(now *plan.Plan, ref string) (*pipeline.Runner, error) {
+	files, err := now.Tree.AtCommit(c.ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := config.Load(files, now.Config.File)
+	if err != nil {
+		cfg = now.Config
+	}
+	then, err := plan.Partial(cfg, files)
+	if err != nil {
+		return nil, err
+	}
+	return c.runner(then), nil
+}

@@ -1,0 +1,93 @@
+package lint
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+)
+
+// checkSettings refuses a lint section that would silently do nothing.
+func checkSettings(cfg *config.Config) error {
+	var names []string
+	for _, r := range rules {
+		names = append(names, r.name)
+	}
+	var problems []*finding.Finding
+	checkRule := func(name string, at ...string) {
+		if !slices.Contains(names, name) {
+			problems = append(problems, finding.At(cfg.Pos(at...), "there is no lint rule %.60q", name).Then("the nearest is %q", finding.Nearest(name, names)))
+		}
+	}
+	for i, name := range cfg.Lint.Disable {
+		checkRule(name, "lint", "disable", strconv.Itoa(i))
+	}
+	for i, ignore := range cfg.Lint.Ignore {
+		checkRule(ignore.Rule, "lint", "ignore", strconv.Itoa(i), "rule")
+		pos := cfg.Pos("lint", "ignore", strconv.Itoa(i), "paths")
+		if len(ignore.Paths) == 0 {
+			problems = append(problems, finding.At(pos, "this entry of ignore has no paths").Then("list them, or put the rule under disable"))
+		}
+		for _, pattern := range ignore.Paths {
+			if !doublestar.ValidatePattern(pattern) {
+				problems = append(problems, finding.At(pos, "%q is not a valid glob", pattern).Then("close its brackets, or put a backslash before them"))
+			}
+		}
+	}
+	return finding.Join(problems)
+}
+
+// isIgnored reports whether the config or a comment leaves out a finding.
+func (p *project) isIgnored(f *finding.Finding) bool {
+	covers := func(pattern string) bool {
+		return tree.Match(path.Clean(pattern), f.Pos.File) || tree.Within(path.Clean(pattern), f.Pos.File)
+	}
+	for _, ignore := range p.settings.Ignore {
+		if ignore.Rule == f.Rule && slices.ContainsFunc(ignore.Paths, covers) {
+			return true
+		}
+	}
+	text := p.lines(f.Pos.File)
+	for i, line := range text {
+		if ignores(line, f.Rule) && text.reaches(i, f) {
+			return true
+		}
+	}
+	return false
+}
+
+var ignoreComment = regexp.MustCompile(`(?:^|[\s\x{FEFF}])#\s*template-gen:ignore[ \t]+([\w-]+(?:[ \t,]+[\w-]+)*)`)
+
+func ignores(line, rule string) bool {
+	if !strings.Contains(line, "template-gen:ignore") {
+		return false
+	}
+	match := ignoreComment.FindStringSubmatch(line)
+	return match != nil && slices.Contains(strings.Fields(strings.ReplaceAll(match[1], ",", " ")), rule)
+}
+
+// reaches reports whether the comment on a line covers a finding. It is about its own
+// line, or the next if it stands alone, and all that is nested there.
+func (l lines) reaches(comment int, f *finding.Finding) bool {
+	if f.Rule == unusedFile || f.Pos.Line == 0 {
+		return true
+	}
+	subject, line := comment, f.Pos.Line-1
+	for subject < len(l) && l.isBlank(subject) {
+		subject++
+	}
+	if f.Rule == deadPatch { // anywhere in its entry
+		entry := l.itemAround(line)
+		if entry <= subject && subject < l.blockEnd(entry) {
+			return true
+		}
+	}
+	return comment <= line && line < l.blockEnd(subject)
+}

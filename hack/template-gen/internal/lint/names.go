@@ -1,0 +1,52 @@
+package lint
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+func hasVariable(text string) bool { return strings.Contains(text, "${") }
+
+// plainNames spells ${ A } and ${A:=x} as ${A}.
+func plainNames(name string) string {
+	if !hasVariable(name) {
+		return name
+	}
+	text, _ := vars.Scan("", name) // what does not parse stays as it is
+	var plain strings.Builder
+	end := 0
+	for _, use := range text.Uses {
+		if !use.Nested && (use.Operator == "" || use.GivesDefault()) {
+			plain.WriteString(name[end:use.Offset] + "${" + use.Name + "}")
+			end = use.End
+		}
+	}
+	return plain.String() + name[end:]
+}
+
+var innermostDefault = regexp.MustCompile(`\$\{\w+(?::?=|:-)((?:[^${}]|\$\{\s*\w+\s*\})*)\}`)
+
+// sameName reports whether two names are one, as they stand or by their defaults.
+func sameName(a, b string) bool {
+	byDefault := func(name string) string { return plainNames(innermostDefault.ReplaceAllString(name, "$1")) }
+	return a == b || (hasVariable(a) || hasVariable(b)) && (plainNames(a) == plainNames(b) || byDefault(a) == byDefault(b))
+}
+
+// mayBeAmong reports whether some filling in of the variables makes name one of names.
+func mayBeAmong(name string, names []string) bool {
+	fits := func(pattern, text string) bool {
+		shape, isParsed := vars.ShapeOf(pattern)
+		return !isParsed || shape.Fits(text)
+	}
+	return slices.ContainsFunc(names, func(other string) bool { return sameName(name, other) || fits(name, other) || fits(other, name) })
+}
+
+func distance(a, b string) int {
+	const longestName = 256 // the distance is quadratic
+	a, b = plainNames(a), plainNames(b)
+	return finding.Distance(a[:min(len(a), longestName)], b[:min(len(b), longestName)])
+}

@@ -1,0 +1,139 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/trace"
+)
+
+// The endings, in lower case, of the names of lists that add up. Any other list,
+// such as one of CIDRs or zones, is one setting, which a patch may well swap.
+var (
+	argumentLists = []string{"args", "arguments", "-arg"}
+	additiveLists = append([]string{"commands", "files", "users", "extravolumes", "mounts", "filesystems", "partitions", "extraenvs"}, argumentLists...)
+)
+
+func endsInAny(name string, endings []string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(endings, func(ending string) bool {
+		return strings.HasSuffix(name, ending) && !strings.HasSuffix(name, "profiles")
+	})
+}
+
+func replacedLists(_ *project, t *template) (found []*finding.Finding) {
+	if len(t.graphs) == 0 {
+		return nil
+	}
+	for _, o := range t.objects {
+		manifest.Walk(o.Node, func(at manifest.Path, list *yaml.Node) {
+			if list.Kind != yaml.SequenceNode || len(at) == 0 || !endsInAny(at[len(at)-1], additiveLists) {
+				return
+			}
+			history := o.History(at)
+			for i := 1; i < len(history); i++ {
+				if lost := lostItems(history[i-1].Value, history[i], list, endsInAny(at[len(at)-1], argumentLists)); len(lost) > 0 {
+					found = append(found, listReplaced(o, at, history[i].Pos, t.upstream(history[i-1]).Pos, lost))
+				}
+			}
+		})
+	}
+	return found
+}
+
+// lostItems returns the items of before that a write dropped, and that the final list has not got back.
+func lostItems(before *yaml.Node, write trace.Write, final *yaml.Node, areArguments bool) []*yaml.Node {
+	if write.Step == nil || write.Step.Kind != replay.MergePatch || write.Value == nil || write.Source == nil || isOnPurpose(write) {
+		return nil
+	}
+	kept := slices.Concat(manifest.Items(write.Value), final.Content)
+	return slices.DeleteFunc(slices.Clone(manifest.Items(before)), func(old *yaml.Node) bool {
+		return slices.ContainsFunc(kept, func(item *yaml.Node) bool { return continues(item, old, areArguments) })
+	})
+}
+
+// isOnPurpose looks for a $patch directive in a list, or in a map of the patch around it.
+func isOnPurpose(write trace.Write) bool {
+	if slices.ContainsFunc(write.Source.Content, hasDirective) {
+		return true
+	}
+	var within func(node *yaml.Node, directed bool) bool
+	within = func(node *yaml.Node, directed bool) bool {
+		if node.Kind == yaml.SequenceNode && node.Line == write.Source.Line && node.Column == write.Source.Column {
+			return directed
+		}
+		directed = directed || hasDirective(node)
+		return slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return within(child, directed) })
+	}
+	return write.Step.Source != nil && slices.ContainsFunc(write.Step.Source.Documents, func(patch *yaml.Node) bool { return within(patch, false) })
+}
+
+func hasDirective(node *yaml.Node) bool { return manifest.Get(node, "$patch") != nil }
+
+// continues reports whether an item is an old one, or an edit of it.
+func continues(item, old *yaml.Node, areArguments bool) bool {
+	switch {
+	case item.Kind != old.Kind:
+		return false
+	case old.Kind == yaml.SequenceNode: // a mount: its device, its path and its options
+		same := func(i int) bool {
+			return i < min(len(old.Content), len(item.Content)) && manifest.Equal(old.Content[i], item.Content[i])
+		}
+		return same(0) || same(1)
+	case old.Kind == yaml.MappingNode:
+		return manifest.Equal(item, old) || slices.ContainsFunc([]string{"name", "path", "device", "mountPath"}, func(key string) bool {
+			return manifest.Text(old, key) != "" && sameName(manifest.Text(old, key), manifest.Text(item, key))
+		})
+	case areArguments:
+		return flagName(item.Value) == flagName(old.Value)
+	}
+	// A command may have become part of a longer one.
+	return strings.Contains(" "+words(item.Value)+" ", " "+words(old.Value)+" ")
+}
+
+func words(command string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(plainNames(command), ";", " ")), " ")
+}
+
+func flagName(argument string) string {
+	name, _, _ := strings.Cut(argument, "=")
+	return name
+}
+
+func listReplaced(o *object, at manifest.Path, patch, base finding.Pos, lost []*yaml.Node) *finding.Finding {
+	names := make([]string, len(lost))
+	for i, item := range lost {
+		names[i] = itemLabel(item)
+	}
+	return finding.At(patch, "the patch replaces all of %s, and so drops %s", fieldName(o, at), strings.Join(names, ", ")).
+		Then("repeat what should stay, or append with a JSON patch").Noting(base, "the list before").AsWarning()
+}
+
+func itemLabel(item *yaml.Node) string {
+	if item.Kind == yaml.SequenceNode && len(item.Content) > 0 {
+		item = item.Content[0]
+	}
+	label := item.Value
+	if _, name := manifest.ItemName(item); name != "" {
+		label = name
+	} else if item.Kind != yaml.ScalarNode {
+		return "an item without a name"
+	}
+	return fmt.Sprintf("%q", excerpt(label))
+}
+
+// excerpt is the start of a text, on one line.
+func excerpt(text string) string {
+	const longest = 80
+	first, _, hasMore := strings.Cut(strings.TrimSpace(text), "\n")
+	if len(first) > longest || hasMore {
+		return strings.ToValidUTF8(first[:min(len(first), longest)], "") + "…"
+	}
+	return first
+}

@@ -1,0 +1,62 @@
+package lint
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+func lostQuotes(t *template, uses []use) (found []*finding.Finding) {
+	var last *spot
+	for _, u := range uses {
+		if u.inValue == nil || u.spot == last || t.isOwnSource() || !u.hasDefault() {
+			continue
+		}
+		last = u.spot
+		if o, at := u.spot.object, u.spot.path; o.lostQuotes(at) && o.wantsQuotes(at) {
+			found = append(found, finding.At(u.pos(), "kustomize drops these quotes, so the default of %s is no string, which %s must be", u.Name, fieldName(o, at)).
+				Then("set quotes: keep on the target"))
+		}
+	}
+	return found
+}
+
+// lostQuotes reports whether a scalar is quoted in its source and bare in the template.
+func (o *object) lostQuotes(at manifest.Path) bool {
+	built, written := at.In(o.Node), o.write(at).Source
+	return built != nil && written != nil && vars.IsBare(built) && manifest.IsQuoted(written)
+}
+
+// wantsQuotes reports whether a placeholder is in a string field, and its default is no string.
+func (o *object) wantsQuotes(at manifest.Path) bool {
+	if verdict, _ := o.verdict(); verdict.HasSchema {
+		return slices.ContainsFunc(verdict.Problems, func(p crd.Problem) bool { return p.WantsQuotes && slices.Equal(p.Path, at) })
+	}
+	filled := vars.DefaultOf(at.In(o.Node))
+	isString := filled == nil || filled.Kind == yaml.ScalarNode && manifest.ScalarOf(filled).Type == "string"
+	return !isString && isStringField(o, at)
+}
+
+// stringHolders are the maps and lists that hold only strings, in Kubernetes' own kinds and in Cluster API's.
+var stringHolders = []string{
+	"labels", "annotations", "matchLabels", "nodeSelector", "args", "command", "extraArgs", "kubeletExtraArgs", "preKubeadmCommands", "postKubeadmCommands",
+}
+
+// isStringField knows the fields that are strings without a schema.
+func isStringField(o *object, at manifest.Path) bool {
+	n := len(at)
+	switch {
+	case n < 2:
+		return false
+	case n == 2 && o.ID.Group == "" && (at[0] == "data" || at[0] == "stringData"):
+		return true
+	case n > 2 && at[n-1] == "value":
+		return slices.Contains([]string{"env", "extraArgs", "kubeletExtraArgs"}, at[n-3])
+	}
+	return slices.Contains(stringHolders, at[n-2]) || at[n-2] == "metadata" && (at[n-1] == "name" || at[n-1] == "namespace")
+}

@@ -1,0 +1,115 @@
+package lint
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+// setByShell are variables that a script has without setting them.
+var setByShell = []string{"HOME", "PATH", "PWD", "OLDPWD", "HOSTNAME", "UID", "EUID", "IFS", "RANDOM", "SECONDS", "LINENO", "BASH_SOURCE", "FUNCNAME", "OPTARG"}
+
+// isScript reports whether a value may be run by a shell: a command, or the content of a file.
+func (s *spot) isScript() bool {
+	return strings.Contains(strings.TrimSpace(s.node.Value), "\n") || s.isCommand() || len(s.path) > 0 && s.path[len(s.path)-1] == "content"
+}
+
+func (s *spot) isCommand() bool {
+	return len(s.path) > 1 && endsInAny(s.path[len(s.path)-2], []string{"commands", "command", "args"}) && manifest.Items(s.path[:len(s.path)-1].In(s.object.Node)) != nil
+}
+
+// script returns all that shares a shell with a use, and the use's offset in that.
+func (u use) script() (text string, offset int) {
+	if !u.spot.isCommand() {
+		return u.spot.node.Value, u.inValue.Offset
+	}
+	for _, command := range u.spot.path[:len(u.spot.path)-1].In(u.spot.object.Node).Content {
+		if command == u.spot.node {
+			offset = len(text) + u.inValue.Offset
+		}
+		text += command.Value + "\n"
+	}
+	return text, offset
+}
+
+// shellVariable reports the first use in each script that takes a variable for its own.
+func shellVariable(uses []use) (found []*finding.Finding) {
+	name := uses[0].Name
+	isFilledIn := func(u use) bool {
+		return u.inValue != nil && !u.spot.isScript() && assignment(u.spot.node.Value, name) < 0
+	}
+	if slices.Contains(alwaysSet, name) || slices.ContainsFunc(uses, isFilledIn) {
+		return nil
+	}
+	fate := "demand a value for it"
+	if uses[0].Default != "" || uses[0].Nested {
+		fate = "replace it without asking"
+	}
+	isLower, isPositional := name != strings.ToUpper(name), strings.Trim(name, "0123456789") == ""
+	var last *spot
+	for _, u := range uses {
+		if u.inValue == nil || u.spot == last {
+			continue
+		}
+		last = u.spot
+		script, offset := u.script()
+		assigned := assignment(script, name)
+		cause := "${%s} looks like the script's own variable, and clusterctl will %s"
+		if assigned >= 0 {
+			cause = "${%s} is the script's own variable, and clusterctl will %s"
+		} else if name != strings.ToLower(name) && !slices.Contains(setByShell, name) {
+			continue
+		}
+		problem := finding.At(u.pos(), cause, name, fate).Then("write $${%s} to leave it to the shell", name)
+		// A name in capitals may be meant for clusterctl, and so may one that is set only later.
+		if isCertain := isPositional || isLower && 0 <= assigned && assigned < offset; !isCertain {
+			problem.Severity = finding.Warning
+		}
+		found = append(found, problem)
+	}
+	return found
+}
+
+var (
+	startOfCommand = regexp.MustCompile(`(?:^|[;&|({]|\b(?:then|do|else)\s|-c\s+['"])\s*(?:(?:export|local|readonly|declare|typeset)\s+(?:\S+\s+)*)?$`)
+	bindingWord    = regexp.MustCompile(`(?:^|[\s;&|({'"])(?:for|read(?:\s+-\w+)*(?:\s+\w+)*)\s+$`)
+	afterBinding   = regexp.MustCompile(`^(?:$|[\s;])`)
+)
+
+// assignment is the offset at which a script first sets a variable, or -1. NAME=${NAME}
+// does not count, since that is how a script takes a value from clusterctl.
+func assignment(script, name string) int {
+	const longestLead = 200
+	offset := 0
+	for line := range strings.Lines(script) {
+		for end := 0; !strings.HasPrefix(strings.TrimSpace(line), "#"); {
+			i := strings.Index(line[end:], name)
+			if i < 0 {
+				break
+			}
+			start := end + i
+			end = start + len(name)
+			before, after := line[max(0, start-longestLead):start], line[end:]
+			if strings.HasPrefix(after, "=") && startOfCommand.MatchString(before) {
+				if value, _, _ := strings.Cut(after, ";"); takesVariable(value, name) {
+					return -1
+				}
+				return offset + start
+			}
+			if afterBinding.MatchString(after) && bindingWord.MatchString(before) && (strings.HasPrefix(after, " in") || strings.Contains(before, "read")) {
+				return offset + start
+			}
+		}
+		offset += len(line)
+	}
+	return -1
+}
+
+func takesVariable(value, name string) bool {
+	text, _ := vars.Scan("", value) // the uses that parse are enough
+	return slices.ContainsFunc(text.Uses, func(u *vars.Use) bool { return u.Name == name })
+}

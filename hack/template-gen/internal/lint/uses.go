@@ -1,0 +1,114 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+)
+
+// use is a variable as clusterctl meets it in a template's text, and the value that it is part of.
+type use struct {
+	*vars.Use
+	template *template
+	spot     *spot     // nil above the first object
+	inValue  *vars.Use // the same use with YAML's escapes and folds undone; nil in a key or a comment
+	lastLine int
+}
+
+// scan returns the uses of a template's text in order, and what clusterctl cannot parse in it.
+func (t *template) scan() (uses []use, malformed []*finding.Finding) {
+	text := string(t.data)
+	scanned, err := vars.Scan(t.name, text)
+	var current *spot
+	var unpaired []*vars.Use
+	for _, raw := range scanned.Uses {
+		u := use{Use: raw, template: t, spot: t.spotAt(raw.Pos.Line), lastLine: raw.Pos.Line + strings.Count(text[raw.Offset:raw.End], "\n")}
+		if u.spot != current {
+			inValue, _ := vars.Scan("", u.spot.node.Value) // its problems are among the text's
+			current, unpaired = u.spot, inValue.Uses
+		}
+		if len(unpaired) > 0 && unpaired[0].Name == raw.Name {
+			u.inValue, unpaired = unpaired[0], unpaired[1:]
+		}
+		uses = append(uses, u)
+	}
+	return uses, finding.All(err)
+}
+
+// isOwnSource reports whether the lines of the text are those that a maintainer edits.
+func (t *template) isOwnSource() bool { return t.file != "" && t.project.plan.Producer(t.file) == nil }
+
+// sourceOf is the place in the sources for a line of the text.
+func (t *template) sourceOf(line int) finding.Pos {
+	switch found := t.spotAt(line); {
+	case t.isOwnSource() || t.target == nil:
+		return finding.Pos{File: t.file, Line: line}
+	case found != nil:
+		return found.object.pos(found.path)
+	}
+	return finding.Pos{File: t.target.Sources[0]}
+}
+
+func (u use) pos() finding.Pos {
+	if u.inValue == nil || u.template.isOwnSource() {
+		return u.template.sourceOf(u.Pos.Line)
+	}
+	return u.spot.object.posWithin(u.spot.path, u.inValue.Offset, u.spot.node.Value[u.inValue.Offset:u.inValue.End])
+}
+
+// overruns reports whether the expression's closing brace is another value's.
+func (u use) overruns() bool { return u.template.spotAt(u.lastLine) != u.spot }
+
+// defaultText is the default, apart from quotes and folds.
+func (u use) defaultText() string {
+	text := u.Default
+	if u.inValue != nil {
+		text = u.inValue.Default
+	}
+	return strings.Trim(strings.Join(strings.Fields(text), " "), `"'`)
+}
+
+func (u use) hasDefault() bool { return u.GivesDefault() && u.Default != "" }
+
+// shownDefault is the default as a finding may name it.
+func (u use) shownDefault() string {
+	if u.spot.isHidden() {
+		return diff.Hidden
+	}
+	return excerpt(u.defaultText())
+}
+
+// isHidden reports whether a value is part of a Secret, or holds one, and is not to be shown.
+func (s *spot) isHidden() bool {
+	if s == nil || s.object.template.project.options.ShowSecrets {
+		return false
+	}
+	return s.object.ID.Kind == "Secret" || slices.Contains(s.path, "stringData") || strings.Contains(s.node.Value, "kind: Secret")
+}
+
+// layer is how late in the build a use was written: overlays after their bases, and patches after resources.
+func (u use) layer() int {
+	if u.spot == nil {
+		return 0
+	}
+	step := u.spot.object.LastWrite(u.spot.path).Step
+	if step == nil {
+		return 0
+	}
+	layer := 0
+	for _, graph := range u.template.graphs {
+		layer = max(layer, 2*slices.Index(graph.Kustomizations, step.Kustomization))
+	}
+	if step.Kind != replay.Resource {
+		layer++
+	}
+	return layer
+}
+
+func isBlock(node *yaml.Node) bool { return node.Style&yaml.LiteralStyle != 0 }
