@@ -1,0 +1,128 @@
+package patch
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// Patch is the text of a strategic-merge patch and of a JSON patch to apply after
+// it. Either may be empty.
+type Patch struct{ Merge, JSON []byte }
+
+// Between returns the shortest patch that is known to turn one object into the
+// other. Of those, it takes the one that keeps most quotes around variables.
+func Between(pair Pair) (Patch, error) {
+	var best Patch
+	var firstErr error
+	fewestLost := -1
+	for _, candidate := range candidates(pair) {
+		proof := Prove(candidate.over(pair.From), ".", []Object{pair.To})
+		if proof.Err == nil && (fewestLost < 0 || len(proof.Requoted) < fewestLost) {
+			best, fewestLost = candidate, len(proof.Requoted)
+		}
+		if fewestLost == 0 {
+			break
+		}
+		firstErr = cmp.Or(firstErr, proof.Err)
+	}
+	if fewestLost < 0 {
+		return Patch{}, firstErr
+	}
+	return best, nil
+}
+
+// candidates lists patches from the most readable to the most literal.
+func candidates(pair Pair) []Patch {
+	type draft struct {
+		merge *yaml.Node
+		steps []*yaml.Node
+	}
+	var drafts []draft
+	for _, approach := range []approach{shortest, mostlyMerge} {
+		m := merger{approach: approach}
+		merge := m.object(pair.From.Object, pair.To.Object)
+		drafts = append(drafts, draft{merge, m.steps})
+	}
+	drafts = append(drafts, draft{steps: operations(nil, pair.From.Node, pair.To.Node)})
+
+	var patches []Patch
+	for _, write := range []func(*yaml.Node) []byte{encode, encodePlainly} {
+		for _, d := range drafts {
+			var p Patch
+			if d.merge != nil {
+				p.Merge = write(d.merge)
+			}
+			if len(d.steps) > 0 {
+				p.JSON = write(sequence(d.steps...))
+			}
+			if !slices.ContainsFunc(patches, func(q Patch) bool { return bytes.Equal(p.Merge, q.Merge) && bytes.Equal(p.JSON, q.JSON) }) {
+				patches = append(patches, p)
+			}
+		}
+	}
+	return patches
+}
+
+// MergeBetween is Between for places that take strategic-merge patches only. The
+// result may be two documents, where a field must be deleted before it can be set.
+// Fields that are null count as absent, as they do for Kubernetes.
+func MergeBetween(pair Pair) ([]byte, error) {
+	alone, err := buildObjects(Patch{}.over(pair.To), ".", false)
+	if err != nil {
+		return nil, unbuildable(pair.To.Pos(), err)
+	}
+	for _, wholeLists := range []bool{false, true} {
+		for _, write := range []func(*yaml.Node) []byte{encode, encodePlainly} {
+			var text []byte
+			for _, approach := range []approach{clearing, refilling} {
+				m := merger{approach: approach, wholeLists: wholeLists}
+				if merge := m.object(pair.From.Object, pair.To.Object); merge != nil {
+					text = Join(text, write(merge))
+				}
+			}
+			var built []manifest.Object
+			if built, err = buildObjects(Patch{Merge: text}.over(pair.From), ".", false); err != nil {
+				err = unbuildable(pair.To.Pos(), err)
+			} else if err = Mismatch([]Object{pair.To}, WithoutNulls(alone), WithoutNulls(built)); err == nil {
+				return text, nil
+			}
+		}
+	}
+	return nil, err
+}
+
+// AsResource returns a text of the object that kustomize builds unchanged: its own, if that does.
+func AsResource(object Object) ([]byte, error) {
+	err := Prove(Patch{}.over(object), ".", []Object{object}).Err
+	if err == nil {
+		return object.Text, nil
+	}
+	for _, write := range []func(*yaml.Node) []byte{encode, encodePlainly} {
+		text := write(object.Node)
+		object.Text = append(Uncarried(object.Comments, text), text...)
+		if Prove(Patch{}.over(object), ".", []Object{object}).Err == nil {
+			return object.Text, nil
+		}
+	}
+	return nil, err
+}
+
+// over returns the files of a kustomization that applies the patch to an object.
+func (p Patch) over(object Object) map[string][]byte {
+	files := map[string][]byte{"object.yaml": object.Text, "merge.yaml": p.Merge, "json.yaml": p.JSON}
+	entries := ""
+	if len(p.Merge) > 0 {
+		entries += "{path: merge.yaml},"
+	}
+	if len(p.JSON) > 0 {
+		entries += "{path: json.yaml, target: {name: .*}}"
+	}
+	files["kustomization.yaml"] = fmt.Appendf(nil, "resources: [object.yaml]\npatches: [%s]\n", entries)
+	return files
+}

@@ -1,0 +1,199 @@
+package patch
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// jsonEntryLines is what a JSON patch adds to a kustomization: its path and its target.
+const jsonEntryLines = 4
+
+// approach is what a merger does with a change that a merge cannot make, or makes badly.
+type approach int
+
+const (
+	shortest    approach = iota // leave it to a JSON patch, and long lists too
+	mostlyMerge                 // leave it to a JSON patch
+	clearing                    // delete the field, and change nothing else
+	refilling                   // set the field, which a clearing patch has deleted
+)
+
+// merger derives a strategic-merge patch, and the JSON patch to apply after it.
+type merger struct {
+	approach   approach
+	wholeLists bool // take every list that merges by key as beyond a merge
+	steps      []*yaml.Node
+}
+
+// object returns nil if there is nothing to merge.
+func (m *merger) object(from, to manifest.Object) *yaml.Node {
+	schema := openapi.SchemaForResourceType(kyaml.TypeMeta{APIVersion: from.APIVersion, Kind: from.ID.Kind})
+	changes := m.fields(nil, schema, from.Node, to.Node)
+	if changes == nil {
+		return nil
+	}
+	patch := header(from, to)
+	metadata := manifest.Get(patch, "metadata")
+	for key, value := range manifest.Fields(changes) {
+		switch {
+		case key.Value == "metadata":
+			for key, value := range manifest.Fields(value) {
+				if manifest.Get(metadata, key.Value) == nil {
+					metadata.Content = append(metadata.Content, key, value)
+				}
+			}
+		case manifest.Get(patch, key.Value) == nil:
+			patch.Content = append(patch.Content, key, value)
+		}
+	}
+	return patch
+}
+
+// header names from, in the spelling of to where the two agree.
+func header(from, to manifest.Object) *yaml.Node {
+	pick := func(parent []string, names ...string) (content []*yaml.Node) {
+		for _, name := range names {
+			value := manifest.Get(manifest.Get(from.Node, parent...), name)
+			if other := manifest.Get(manifest.Get(to.Node, parent...), name); manifest.Equal(value, other) {
+				value = other
+			}
+			if !manifest.IsNull(value) {
+				content = append(content, manifest.String(name), uncommented(value))
+			}
+		}
+		return content
+	}
+	metadata := mapping(pick([]string{"metadata"}, "name", "namespace")...)
+	return mapping(append(pick(nil, "apiVersion", "kind"), manifest.String("metadata"), metadata)...)
+}
+
+func deleting(patch *yaml.Node) *yaml.Node {
+	return mapping(append(slices.Clone(patch.Content), manifest.String("$patch"), manifest.String("delete"))...)
+}
+
+// Deletion is the strategic-merge patch that removes an object.
+func Deletion(object Object) []byte { return encode(deleting(header(object.Object, object.Object))) }
+
+func (m *merger) fields(at manifest.Path, schema *openapi.ResourceSchema, from, to *yaml.Node) *yaml.Node {
+	var content []*yaml.Node
+	old, now := fieldsOf(from), fieldsOf(to)
+	change := func(key *yaml.Node) {
+		var below *openapi.ResourceSchema
+		if schema != nil {
+			below = schema.Field(key.Value)
+		}
+		before := old[key.Value]
+		if value := m.value(at.Key(key.Value), below, before.value, now[key.Value].value); value != nil {
+			if before.key != nil && commentsOf(before.key) == commentsOf(key) {
+				key = uncommented(key) // the base says it already
+			}
+			content = append(content, key, value)
+		}
+	}
+	for key := range manifest.Fields(to) {
+		change(key)
+	}
+	for key := range manifest.Fields(from) {
+		if now[key.Value].value == nil {
+			change(key)
+		}
+	}
+	if content == nil {
+		return nil
+	}
+	return mapping(content...)
+}
+
+// value returns what the merge patch holds at a path, or nil. from or to is nil
+// if the field is absent.
+func (m *merger) value(at manifest.Path, schema *openapi.ResourceSchema, from, to *yaml.Node) *yaml.Node {
+	switch {
+	case Same(from, to):
+		return nil
+	case isIdentity(at) && (m.approach == clearing || m.approach == refilling):
+		return nil
+	case isIdentity(at):
+		return m.beyondMerge(at, from, to)
+	case to == nil:
+		return m.set(null())
+	case manifest.IsNull(from) && !holdsNull(to):
+		return m.set(to)
+	case manifest.IsNull(from), manifest.IsNull(to), from.Kind != to.Kind:
+		return m.beyondMerge(at, from, to)
+	case to.Kind == yaml.MappingNode:
+		return m.fields(at, schema, from, to)
+	case to.Kind == yaml.SequenceNode:
+		return m.list(at, schema, from, to)
+	case from.Style != 0 && manifest.ScalarOf(to).Type != "string":
+		return m.beyondMerge(at, from, to) // a merge keeps the old quotes, and so makes a string
+	}
+	return m.set(to)
+}
+
+func (m *merger) set(value *yaml.Node) *yaml.Node {
+	if m.approach == clearing {
+		return nil
+	}
+	return value
+}
+
+func (m *merger) beyondMerge(at manifest.Path, from, to *yaml.Node) *yaml.Node {
+	switch {
+	case m.approach == refilling:
+		return to
+	case m.approach != clearing:
+		m.steps = append(m.steps, operations(at, from, to)...)
+	case !manifest.IsNull(from) && !manifest.IsNull(to):
+		return null()
+	}
+	return nil
+}
+
+// isIdentity reports whether a merge finds its object by this field, and so cannot change it or its quotes.
+func isIdentity(at manifest.Path) bool {
+	return len(at) == 1 && at[0] == "apiVersion" || len(at) == 2 && at[0] == "metadata" && (at[1] == "name" || at[1] == "namespace")
+}
+
+// holdsNull reports whether a merge would read part of a value as a deletion.
+func holdsNull(node *yaml.Node) bool {
+	for _, value := range manifest.Fields(node) {
+		if holdsNull(value) {
+			return true
+		}
+	}
+	return manifest.IsNull(node)
+}
+
+func (m *merger) list(at manifest.Path, schema *openapi.ResourceSchema, from, to *yaml.Node) *yaml.Node {
+	merged, earlier := m.set(to), len(m.steps)
+	if schema != nil {
+		if strategy, keys := schema.PatchStrategyAndKeyList(); slices.Contains(strings.Split(strategy, ","), "merge") {
+			oldAt, unique := indexByKeys(from.Content, keys)
+			if _, uniqueToo := indexByKeys(to.Content, keys); !unique || !uniqueToo || m.wholeLists {
+				return m.beyondMerge(at, from, to)
+			}
+			merged = m.keyedItems(at, schema.Elements(), keys, oldAt, from.Content, to.Content)
+			if merged == nil || m.approach != shortest || len(m.steps) == earlier && weight(merged) <= 2*jsonEntryLines {
+				return merged
+			}
+		}
+	}
+	if m.approach == shortest {
+		if steps := operations(at, from, to); len(m.steps) > earlier || editLines(steps)+jsonEntryLines < weight(merged) {
+			m.steps = append(m.steps[:earlier], steps...)
+			return nil
+		}
+	}
+	return merged
+}
+
+// editLines is the length of a JSON patch without its guards.
+func editLines(steps []*yaml.Node) int {
+	return weight(sequence(slices.DeleteFunc(slices.Clone(steps), func(step *yaml.Node) bool { return manifest.Text(step, "op") == "test" })...))
+}

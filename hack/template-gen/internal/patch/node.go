@@ -1,0 +1,116 @@
+package patch
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+func mapping(content ...*yaml.Node) *yaml.Node {
+	return &yaml.Node{Kind: yaml.MappingNode, Content: content}
+}
+
+func sequence(items ...*yaml.Node) *yaml.Node {
+	return &yaml.Node{Kind: yaml.SequenceNode, Content: items}
+}
+
+func null() *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Value: "null"} }
+
+// uncommented returns a copy of one node without its comments.
+func uncommented(node *yaml.Node) *yaml.Node {
+	own := *node
+	own.HeadComment, own.LineComment, own.FootComment = "", "", ""
+	return &own
+}
+
+// encode writes a node in the layout of kubectl and kustomize. It returns nil for
+// one that the library cannot write, which then fails its trial.
+func encode(node *yaml.Node) []byte {
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	if encoder.Encode(node) != nil || encoder.Close() != nil {
+		return nil
+	}
+	return text.Bytes()
+}
+
+// encodePlainly avoids all that the library is known to misprint, here or within
+// kustomize: comments, brackets and blocks of text.
+func encodePlainly(node *yaml.Node) []byte {
+	node = manifest.Expand(node)
+	var strip func(*yaml.Node)
+	strip = func(node *yaml.Node) {
+		*node = *uncommented(node)
+		node.Style &^= yaml.FlowStyle
+		if node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 || strings.Contains(node.Value, "\n") {
+			node.Style = yaml.DoubleQuotedStyle
+		}
+		for _, child := range node.Content {
+			strip(child)
+		}
+	}
+	strip(node)
+	return encode(node)
+}
+
+// weight is the number of lines that a value takes in block style.
+func weight(node *yaml.Node) int {
+	lines := strings.Count(node.Value, "\n")
+	for _, item := range manifest.Items(node) {
+		lines += max(weight(item), 1)
+	}
+	for _, value := range manifest.Fields(node) {
+		lines += 1 + weight(value)
+	}
+	return lines
+}
+
+// isQuotedVariable reports whether a scalar holds a ${VAR} in quotes, which decide
+// its type once it is filled in.
+func isQuotedVariable(node *yaml.Node) bool {
+	return manifest.IsQuoted(node) && strings.Contains(node.Value, "${")
+}
+
+// HasQuotedVariable reports whether any scalar below node is a quoted variable.
+func HasQuotedVariable(node *yaml.Node) bool {
+	return isQuotedVariable(node) || slices.ContainsFunc(node.Content, HasQuotedVariable)
+}
+
+// Same reports whether two values are equal, and quote the same variables.
+func Same(a, b *yaml.Node) bool { return manifest.Equal(a, b) && quotedAlike(a, b) }
+
+func quotedAlike(a, b *yaml.Node) bool {
+	if a == nil || b == nil {
+		return true
+	}
+	for i, item := range manifest.Items(a) {
+		if !quotedAlike(item, b.Content[i]) {
+			return false
+		}
+	}
+	if a.Kind == yaml.MappingNode {
+		others := fieldsOf(b)
+		for key, value := range manifest.Fields(a) {
+			if !quotedAlike(value, others[key.Value].value) {
+				return false
+			}
+		}
+	}
+	return isQuotedVariable(a) == isQuotedVariable(b)
+}
+
+type field struct{ key, value *yaml.Node }
+
+func fieldsOf(node *yaml.Node) map[string]field {
+	fields := map[string]field{}
+	for key, value := range manifest.Fields(node) {
+		fields[key.Value] = field{key, value}
+	}
+	return fields
+}

@@ -1,0 +1,134 @@
+package patch
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+
+// operation is one step of a JSON patch. value is nil for a removal.
+func operation(op string, at manifest.Path, value *yaml.Node) *yaml.Node {
+	var pointer strings.Builder
+	for _, element := range at {
+		pointer.WriteString("/" + pointerEscapes.Replace(element))
+	}
+	step := mapping(manifest.String("op"), manifest.String(op), manifest.String("path"), manifest.String(pointer.String()))
+	if value != nil {
+		own := *value
+		step.HeadComment, own.HeadComment, own.FootComment = own.HeadComment, "", ""
+		step.Content = append(step.Content, manifest.String("value"), &own)
+	}
+	return step
+}
+
+// operations turn the value at a path into another. Either may be nil, for none.
+func operations(at manifest.Path, from, to *yaml.Node) []*yaml.Node {
+	switch {
+	case Same(from, to):
+		return nil
+	case from == nil:
+		return []*yaml.Node{operation("add", at, to)}
+	case to == nil:
+		return []*yaml.Node{operation("remove", at, nil)}
+	case from.Kind == yaml.MappingNode && to.Kind == yaml.MappingNode:
+		return fieldOperations(at, from, to)
+	case from.Kind == yaml.SequenceNode && to.Kind == yaml.SequenceNode:
+		return orReplace(at, to, itemOperations(at, from.Content, to.Content))
+	}
+	return []*yaml.Node{operation("replace", at, to)}
+}
+
+// orReplace returns steps, unless it is shorter to replace the value whole.
+func orReplace(at manifest.Path, to *yaml.Node, steps []*yaml.Node) []*yaml.Node {
+	if whole := operation("replace", at, to); weight(whole) < weight(sequence(steps...)) {
+		return []*yaml.Node{whole}
+	}
+	return steps
+}
+
+func fieldOperations(at manifest.Path, from, to *yaml.Node) []*yaml.Node {
+	var steps []*yaml.Node
+	old, now := fieldsOf(from), fieldsOf(to)
+	for key, value := range manifest.Fields(to) {
+		steps = append(steps, operations(at.Key(key.Value), old[key.Value].value, value)...)
+	}
+	for key, value := range manifest.Fields(from) {
+		if now[key.Value].value == nil {
+			steps = append(steps, operations(at.Key(key.Value), value, nil)...)
+		}
+	}
+	return steps
+}
+
+// itemOperations removes from the end first, so that each index means what a
+// reader of the old list, and then of the new one, expects.
+func itemOperations(at manifest.Path, from, to []*yaml.Node) []*yaml.Node {
+	origin := withoutMoves(manifest.Align(from, to))
+	kept, lastKept := make([]bool, len(from)), -1
+	for i, old := range origin {
+		if old >= 0 {
+			kept[old], lastKept = true, i
+		}
+	}
+	var steps []*yaml.Node
+	for i, item := range slices.Backward(from) {
+		if !kept[i] {
+			steps = append(append(steps, guard(at.Index(i), item)...), operation("remove", at.Index(i), nil))
+		}
+	}
+	for i, item := range to {
+		switch {
+		case i > lastKept:
+			steps = append(steps, operation("add", at.Key("-"), item))
+		case origin[i] < 0:
+			steps = append(steps, operation("add", at.Index(i), item))
+		case !Same(from[origin[i]], item):
+			steps = append(steps, guard(at.Index(i), from[origin[i]])...)
+			steps = append(steps, orReplace(at.Index(i), item, operations(at.Index(i), from[origin[i]], item))...)
+		}
+	}
+	return steps
+}
+
+// guard tests an item's name, so that the build fails when the base's list shifts,
+// instead of patching the neighbour.
+func guard(at manifest.Path, item *yaml.Node) []*yaml.Node {
+	key, _ := manifest.ItemName(item)
+	if key == "" || manifest.ScalarOf(manifest.Get(item, key)).Type != "string" {
+		return nil
+	}
+	return []*yaml.Node{operation("test", at.Key(key), uncommented(manifest.Get(item, key)))}
+}
+
+// withoutMoves keeps the longest run of origins that are in order. The other
+// items count as removed and added again.
+func withoutMoves(origin []int) []int {
+	var ends []int // of the best run of each length
+	previous := make([]int, len(origin))
+	for i, old := range origin {
+		if old < 0 {
+			continue
+		}
+		length := sort.Search(len(ends), func(n int) bool { return origin[ends[n]] > old })
+		if previous[i] = -1; length > 0 {
+			previous[i] = ends[length-1]
+		}
+		if length == len(ends) {
+			ends = append(ends, i)
+		}
+		ends[length] = i
+	}
+	inOrder := slices.Repeat([]int{-1}, len(origin))
+	if len(ends) > 0 {
+		for i := ends[len(ends)-1]; i >= 0; i = previous[i] {
+			inOrder[i] = origin[i]
+		}
+	}
+	return inOrder
+}
