@@ -1,0 +1,143 @@
+package report
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/addon"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
+)
+
+type jsonHidden struct {
+	Patch jsonPos `json:"patch"`
+	jsonID
+	Path   string  `json:"path"`
+	From   *string `json:"from,omitempty"`
+	To     *string `json:"to,omitempty"`
+	Result *string `json:"result,omitempty"`
+}
+
+// Upgrade reports what a new base does to an addon's result.
+func (p *Printer) Upgrade(u *addon.Upgrade, dryRun bool) {
+	hidden := mapped(u.Hidden, p.shownHidden)
+	dir := p.Path(u.Dir)
+	if p.Format == JSON {
+		p.json(struct {
+			jsonVersion
+			DryRun  bool     `json:"dryRun"`
+			Written []string `json:"written"`
+			Removed []string `json:"removed"`
+			jsonResult
+			Hidden   []jsonHidden  `json:"hidden"`
+			Warnings []jsonFinding `json:"warnings"`
+		}{version1, dryRun, p.paths(u.Written), p.paths(u.Removed), p.jsonResult(u.Changes), mapped(hidden, func(h addon.Hidden) jsonHidden {
+			return jsonHidden{p.jsonPos(h.Patch), jsonIDOf(h.ID), h.Path.String(), jsonYAML(h.Old), jsonYAML(h.New), jsonYAML(h.Result)}
+		}), p.jsonFindings(u.Warnings)})
+		return
+	}
+	if u.Changes.Differs() {
+		p.section(dir, "the result changes", p.resultLines(dir, u.Changes, nil))
+	}
+	p.Findings(mapped(hidden, hiddenFinding))
+	p.fileList(tense(dryRun, "wrote", "would write"), u.Written)
+	p.fileList(tense(dryRun, "deleted", "would delete"), u.Removed)
+	if p.Format == Markdown {
+		p.Line("")
+	}
+	if len(u.Written)+len(u.Removed) == 0 {
+		p.Line("the base is up to date")
+		return
+	}
+	summary := fmt.Sprintf("all patches apply, and %s %s", count(len(u.Changes.Changes), "object"), verb(len(u.Changes.Changes), "changes", "change"))
+	p.Line("%s%s", summary, tense(dryRun, "", "; nothing was written"))
+}
+
+func tense(dryRun bool, done, planned string) string {
+	if dryRun {
+		return planned
+	}
+	return done
+}
+
+func (p *Printer) shownHidden(h addon.Hidden) addon.Hidden {
+	if !p.ShowSecrets {
+		h.Old, h.New, h.Result = h.Masked()
+	}
+	return h
+}
+
+func hiddenFinding(h addon.Hidden) *finding.Finding {
+	spell := func(value *yaml.Node) string {
+		if value == nil {
+			return "(none)"
+		}
+		return oneLine(value)
+	}
+	return finding.At(h.Patch, "the patch hides a change that upstream made to %s of %s", h.Path, h.ID).
+		Noting(finding.Pos{}, "upstream: %s -> %s", spell(h.Old), spell(h.New)).
+		Noting(finding.Pos{}, "patched: %s", spell(h.Result)).
+		Then("check that you still want it").AsWarning()
+}
+
+type jsonMove struct {
+	Name  string   `json:"name"`
+	From  string   `json:"from,omitempty"`
+	Base  []string `json:"base"`
+	Patch string   `json:"patch,omitempty"`
+}
+
+// Migration reports which addons were given the base/ and patches/ layout.
+func (p *Printer) Migration(m *addon.Migration, dryRun bool) {
+	switch p.Format {
+	case JSON:
+		p.json(struct {
+			jsonVersion
+			DryRun    bool          `json:"dryRun"`
+			Migrated  []jsonMove    `json:"migrated"`
+			Unchanged []string      `json:"unchanged"`
+			Errors    []jsonFinding `json:"errors"`
+			Warnings  []jsonFinding `json:"warnings"`
+		}{version1, dryRun, mapped(m.Moves, func(move *addon.Move) jsonMove {
+			return jsonMove{move.Name, p.Path(move.Flat), p.paths(move.Base), p.Path(move.Lifted)}
+		}), append([]string{}, m.Current...), p.jsonFindings(finding.All(m.Err)), p.jsonFindings(m.Warnings)})
+		return
+	case GitHub:
+		p.Findings(append(finding.All(m.Err), m.Warnings...))
+	}
+	name, bullet := p.Path, ""
+	if p.Format == Markdown {
+		name, bullet = func(file string) string { return markdownCode(p.Path(file)) }, "- "
+	}
+	for _, move := range m.Moves {
+		if move.Flat == "" {
+			p.Line("%s%s %s", bullet, tense(dryRun, "created", "would create"), name(path.Join(move.Name, source.AddonPatches)))
+			continue
+		}
+		p.Line("%s%s %s to %s", bullet, tense(dryRun, "moved", "would move"), name(move.Flat), strings.Join(mapped(move.Base, name), ", "))
+		if move.Lifted != "" {
+			p.Line("%s%s its edits into %s", bullet, tense(dryRun, "lifted", "would lift"), name(move.Lifted))
+		}
+	}
+	if p.Format == Markdown {
+		p.Line("")
+	}
+	p.Line("%s %s, %d in the layout already", count(len(m.Moves), "addon"), tense(dryRun, "migrated", "to migrate"), len(m.Current))
+}
+
+// Refusal gives the reasons for which a command changed nothing to the programs
+// that read its report. People get them on stderr.
+func (p *Printer) Refusal(err error) {
+	switch p.Format {
+	case JSON:
+		p.json(struct {
+			jsonVersion
+			Errors []jsonFinding `json:"errors"`
+		}{version1, p.jsonFindings(finding.All(err))})
+	case GitHub, Markdown:
+		p.Findings(finding.All(err))
+	}
+}
