@@ -108,11 +108,19 @@ func (s *search) compare(at manifest.Path, cursors []cursor, old, now, result *y
 	case all(yaml.MappingNode):
 		s.fields(at, cursors, old, now, result)
 	case all(yaml.SequenceNode):
+		earlier := len(s.found)
 		s.items(at, cursors, manifest.Items(old), manifest.Items(now), result.Content)
+		// In a list of plain values, an index says less than the lists themselves.
+		if len(s.found) > earlier && !slices.ContainsFunc(slices.Concat(manifest.Items(old), manifest.Items(now)), isCollection) {
+			s.found = s.found[:earlier]
+			s.add(at, cursors, old, now, result)
+		}
 	default:
 		s.add(at, cursors, old, now, result)
 	}
 }
+
+func isCollection(node *yaml.Node) bool { return node.Kind != yaml.ScalarNode }
 
 func (s *search) add(at manifest.Path, cursors []cursor, old, now, result *yaml.Node) {
 	s.found = append(s.found, Hidden{cursors[len(cursors)-1].pos, s.id, at, old, now, result, s.secretAt})
