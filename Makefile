@@ -1,6 +1,7 @@
 # Go is all that this needs: it builds template-gen and the pinned tools into bin/.
 
 GO ?= go
+export FUZZTIME ?= 1m
 TEMPLATE_GEN := bin/template-gen
 
 # Each step already uses every core, and `make -j templates verify-gen` must not check
@@ -23,13 +24,32 @@ templates: $(TEMPLATE_GEN) ## Generate templates/ from kustomize/
 e2e-templates: $(TEMPLATE_GEN) ## Generate the templates of the e2e tests
 	@$(TEMPLATE_GEN) generate e2e
 
+.PHONY: docs
+docs: bin/docgen ## Generate the command reference, the overlay graph and the config's schema
+	@bin/docgen
+
 .PHONY: verify-gen
-verify-gen: $(TEMPLATE_GEN) ## Check that all that is generated is current, and lint the templates
+verify-gen: $(TEMPLATE_GEN) bin/docgen ## Check that all that is generated is current, and lint the templates
 	@$(TEMPLATE_GEN) verify
+	@bin/docgen -check
 
 .PHONY: test
 test: ## Run the tests
 	$(GO) test -count=1 ./...
+
+.PHONY: test-race
+test-race: ## Run the packages' own tests under the race detector, which needs a C compiler
+	$(GO) test -race -count=1 ./hack/...
+
+.PHONY: fuzz
+fuzz: ## Run each fuzz target in turn for FUZZTIME
+	@set -e; for package in $$($(GO) list ./...); do \
+		listed=$$($(GO) test -list '^Fuzz' $$package); \
+		for target in $$(echo "$$listed" | grep '^Fuzz'); do \
+			echo "== $$package $$target"; \
+			$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime "$$FUZZTIME" $$package; \
+		done; \
+	done
 
 .PHONY: lint
 lint: bin/golangci-lint bin/actionlint ## Lint the Go code and the workflows
@@ -41,6 +61,10 @@ lint: bin/golangci-lint bin/actionlint ## Lint the Go code and the workflows
 bench: $(TEMPLATE_GEN) bin/kustomize ## Time the tool beside kustomize, on ../shared/corpus
 	$(GO) run ./hack/bench -tool $(TEMPLATE_GEN) -kustomize bin/kustomize -corpus ../shared/corpus
 
+.PHONY: dist
+dist: ## Build the tool's archives in dist/, as VERSION and for PLATFORMS if they are set
+	@$(GO) run ./hack/dist -version "$$VERSION" -platforms "$$PLATFORMS"
+
 .PHONY: clean
 clean: ## Delete bin/, dist/ and out/
 	rm -rf bin dist out
@@ -51,11 +75,15 @@ SOURCES := go.mod go.sum $(shell find hack/template-gen -name testdata -prune -o
 $(TEMPLATE_GEN): $(SOURCES)
 	@$(GO) build -o $@ ./hack/template-gen
 
+bin/docgen: $(SOURCES)
+	@$(GO) build -o $@ ./hack/template-gen/internal/docgen
+
 bin/kustomize: tools/go.mod tools/go.sum
 	$(GO) -C tools build -o ../$@ sigs.k8s.io/kustomize/kustomize/v5
 
 bin/golangci-lint: tools/lint/go.mod tools/lint/go.sum
 	$(GO) -C tools/lint build -o ../../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 
+# actionlint and golangci-lint need different versions of one YAML library, so they cannot share a module.
 bin/actionlint: tools/engines/go.mod tools/engines/go.sum
 	$(GO) -C tools/engines build -o ../../$@ github.com/rhysd/actionlint/cmd/actionlint

@@ -1,0 +1,38 @@
+package cli
+
+import "github.com/template-gen/template-gen/hack/template-gen/internal/usage"
+
+func init() { register(completionCommand) }
+
+func completionCommand() *command {
+	family := &command{
+		name:    "completion",
+		summary: "Print a shell's completion script",
+		details: "The script knows the commands and flags of this version, so print it again after an upgrade.",
+		subcommands: []*command{
+			shellCommand("bash", `eval "$(template-gen completion bash)"`),
+			shellCommand("zsh", "source <(template-gen completion zsh)"),
+			shellCommand("fish", "template-gen completion fish | source"),
+		},
+	}
+	for _, shell := range family.subcommands {
+		family.examples = append(family.examples, shell.examples...)
+	}
+	return family
+}
+
+func shellCommand(shell, example string) *command {
+	return &command{
+		name:     shell,
+		summary:  "Print the completion script for " + shell,
+		examples: []string{example},
+		run: func(c *call) error {
+			if err := c.wantArgs(0, 0); err != nil {
+				return err
+			}
+			script, err := usage.Completion(shell, Describe())
+			c.out.Raw(script)
+			return err
+		},
+	}
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/usage"
+)
+
+// Describe is the whole command line, for shell completion and the command reference.
+func Describe() usage.Command {
+	app := new(call).newApp()
+	program := &command{name: app.Name, summary: app.Usage, flags: []cli.Flag{cli.VersionFlag}}
+	for _, constructor := range commands {
+		program.subcommands = append(program.subcommands, constructor())
+	}
+	return describe(program, app.Name)
+}
+
+func describe(cmd *command, path string) usage.Command {
+	described := usage.Command{Name: cmd.name, Path: path, Args: cmd.args, Summary: cmd.summary, Details: cmd.details, Examples: cmd.examples}
+	for _, flag := range slices.Concat(cmd.flags, sharedFlags(cmd), []cli.Flag{cli.HelpFlag}) {
+		if flag.(cli.VisibleFlag).IsVisible() {
+			described.Flags = append(described.Flags, describeFlag(cmd, flag.(cli.DocGenerationFlag)))
+		}
+	}
+	for _, sub := range cmd.subcommands {
+		described.Commands = append(described.Commands, describe(sub, path+" "+sub.name))
+	}
+	return described
+}
+
+func describeFlag(cmd *command, flag cli.DocGenerationFlag) usage.Flag {
+	// As in the help, the word in backticks names the value.
+	before, rest, _ := strings.Cut(flag.GetUsage(), "`")
+	value, after, _ := strings.Cut(rest, "`")
+	described := usage.Flag{Usage: before + value + after}
+	if flag.TakesValue() {
+		described.Value, described.Default = cmp.Or(value, "VALUE"), strings.Trim(flag.GetDefaultText(), `"`)
+	}
+	_, described.Repeated = flag.(*cli.StringSliceFlag)
+	for _, name := range flag.Names() {
+		described.Names = append(described.Names, strings.Repeat("-", min(len(name), 2))+name)
+	}
+	if described.Names[0] == "--format" {
+		for _, format := range cmd.formats {
+			described.Choices = append(described.Choices, string(format))
+		}
+	}
+	return described
+}

@@ -1,0 +1,34 @@
+// Package usage describes the command line as plain data, and writes the shells'
+// completion scripts from it.
+package usage
+
+// Command is the program, or one of its commands.
+type Command struct {
+	Name     string
+	Path     string // the words that call it, from the program's name on
+	Args     string
+	Summary  string
+	Details  string
+	Examples []string
+	Flags    []Flag
+	Commands []Command
+}
+
+// Flag is one flag of a command.
+type Flag struct {
+	Names    []string // with their dashes
+	Value    string   // what the value stands for, or "" if it takes none
+	Choices  []string // all values that it takes, if they are few
+	Usage    string
+	Default  string
+	Repeated bool
+}
+
+// All lists a command and all below it, each before its own subcommands.
+func (c Command) All() []Command {
+	all := []Command{c}
+	for _, sub := range c.Commands {
+		all = append(all, sub.All()...)
+	}
+	return all
+}
