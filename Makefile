@@ -18,7 +18,7 @@ build: $(TEMPLATE_GEN) ## Build bin/template-gen
 
 .PHONY: templates
 templates: $(TEMPLATE_GEN) ## Generate templates/ from kustomize/
-	@$(TEMPLATE_GEN) generate templates
+	@$(TEMPLATE_GEN) generate templates templates-v1beta1
 
 .PHONY: e2e-templates
 e2e-templates: $(TEMPLATE_GEN) ## Generate the templates of the e2e tests
@@ -31,6 +31,7 @@ docs: bin/docgen ## Generate the command reference, the overlay graph and the co
 .PHONY: verify-gen
 verify-gen: $(TEMPLATE_GEN) bin/docgen ## Check that all that is generated is current, and lint the templates
 	@$(TEMPLATE_GEN) verify
+	@$(TEMPLATE_GEN) lint --strict
 	@bin/docgen -check
 
 .PHONY: test
@@ -60,6 +61,10 @@ lint: bin/golangci-lint bin/actionlint ## Lint the Go code and the workflows
 .PHONY: bench
 bench: $(TEMPLATE_GEN) bin/kustomize ## Time the tool beside kustomize, on ../shared/corpus
 	$(GO) run ./hack/bench -tool $(TEMPLATE_GEN) -kustomize bin/kustomize -corpus ../shared/corpus
+
+.PHONY: release
+release: $(TEMPLATE_GEN) ## Release the templates to out/, as VERSION or else under a hash of their content
+	@$(TEMPLATE_GEN) release "$${VERSION:---mode=hash}"
 
 .PHONY: dist
 dist: ## Build the tool's archives in dist/, as VERSION and for PLATFORMS if they are set

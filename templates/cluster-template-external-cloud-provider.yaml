@@ -86,17 +86,17 @@ metadata:
 ---
 apiVersion: v1
 data:
-  clouds.yaml: ${OPENSTACK_CLOUD_YAML_B64}
+  clouds.yaml: "${OPENSTACK_CLOUD_YAML_B64}"
 kind: Secret
 metadata:
   labels:
     clusterctl.cluster.x-k8s.io/move: "true"
-  name: ${CLUSTER_NAME}-cloud-config
+  name: "${CLUSTER_NAME}-cloud-config"
 ---
 apiVersion: v1
 kind: Secret
 metadata:
-  name: ${CLUSTER_NAME}-cloud-controller-config
+  name: "${CLUSTER_NAME}-cloud-controller-config"
 stringData:
   config.yaml: |
     apiVersion: v1
@@ -120,22 +120,22 @@ type: addons.cluster.x-k8s.io/resource-set
 apiVersion: addons.cluster.x-k8s.io/v1beta2
 kind: ClusterResourceSet
 metadata:
-  name: ${CLUSTER_NAME}-cloud-controller-manager
+  name: "${CLUSTER_NAME}-cloud-controller-manager"
 spec:
   clusterSelector:
     matchLabels:
-      cluster.x-k8s.io/cluster-name: ${CLUSTER_NAME}
+      cluster.x-k8s.io/cluster-name: "${CLUSTER_NAME}"
   resources:
   - kind: Secret
-    name: ${CLUSTER_NAME}-cloud-controller-config
+    name: "${CLUSTER_NAME}-cloud-controller-config"
   - kind: ConfigMap
-    name: ${CLUSTER_NAME}-cloud-controller-manager
+    name: "${CLUSTER_NAME}-cloud-controller-manager"
   strategy: Reconcile
 ---
 apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
 kind: KubeadmConfigTemplate
 metadata:
-  name: ${CLUSTER_NAME}-md-0
+  name: "${CLUSTER_NAME}-md-0"
 spec:
   template:
     spec:
@@ -152,31 +152,31 @@ apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
   labels:
-    cluster.x-k8s.io/cluster-name: ${CLUSTER_NAME}
-  name: ${CLUSTER_NAME}
+    cluster.x-k8s.io/cluster-name: "${CLUSTER_NAME}"
+  name: "${CLUSTER_NAME}"
 spec:
   clusterNetwork:
     pods:
       cidrBlocks:
-      - ${POD_CIDR:=192.168.0.0/16}
+      - "${POD_CIDR:=192.168.0.0/16}"
     services:
       cidrBlocks:
-      - ${SERVICE_CIDR:=10.96.0.0/12}
+      - "${SERVICE_CIDR:=10.96.0.0/12}"
   controlPlaneRef:
     apiGroup: controlplane.cluster.x-k8s.io
     kind: KubeadmControlPlane
-    name: ${CLUSTER_NAME}-control-plane
+    name: "${CLUSTER_NAME}-control-plane"
   infrastructureRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: OpenStackCluster
-    name: ${CLUSTER_NAME}
+    name: "${CLUSTER_NAME}"
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: MachineDeployment
 metadata:
-  name: ${CLUSTER_NAME}-md-0
+  name: "${CLUSTER_NAME}-md-0"
 spec:
-  clusterName: ${CLUSTER_NAME}
+  clusterName: "${CLUSTER_NAME}"
   replicas: ${WORKER_MACHINE_COUNT}
   selector:
     matchLabels:
@@ -190,19 +190,19 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: ${CLUSTER_NAME}-md-0
-      clusterName: ${CLUSTER_NAME}
-      failureDomain: ${OPENSTACK_FAILURE_DOMAIN:=nova}
+          name: "${CLUSTER_NAME}-md-0"
+      clusterName: "${CLUSTER_NAME}"
+      failureDomain: "${OPENSTACK_FAILURE_DOMAIN:=nova}"
       infrastructureRef:
         apiGroup: infrastructure.cluster.x-k8s.io
         kind: OpenStackMachineTemplate
-        name: ${CLUSTER_NAME}-md-0
-      version: ${KUBERNETES_VERSION}
+        name: "${CLUSTER_NAME}-md-0"
+      version: "${KUBERNETES_VERSION}"
 ---
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlane
 metadata:
-  name: ${CLUSTER_NAME}-control-plane
+  name: "${CLUSTER_NAME}-control-plane"
 spec:
   kubeadmConfigSpec:
     clusterConfiguration:
@@ -231,57 +231,57 @@ spec:
       infrastructureRef:
         apiGroup: infrastructure.cluster.x-k8s.io
         kind: OpenStackMachineTemplate
-        name: ${CLUSTER_NAME}-control-plane
+        name: "${CLUSTER_NAME}-control-plane"
   replicas: ${CONTROL_PLANE_MACHINE_COUNT}
-  version: ${KUBERNETES_VERSION}
+  version: "${KUBERNETES_VERSION}"
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: OpenStackCluster
 metadata:
-  name: ${CLUSTER_NAME}
+  name: "${CLUSTER_NAME}"
 spec:
   apiServer:
     managedLoadBalancer:
       enabled: true
   externalNetwork:
-    id: ${OPENSTACK_EXTERNAL_NETWORK_ID}
+    id: "${OPENSTACK_EXTERNAL_NETWORK_ID}"
   identityRef:
-    cloudName: ${OPENSTACK_CLOUD:=openstack}
-    name: ${CLUSTER_NAME}-cloud-config
+    cloudName: "${OPENSTACK_CLOUD:=openstack}"
+    name: "${CLUSTER_NAME}-cloud-config"
     type: Secret
   managedSecurityGroups:
     allowAllInClusterTraffic: true
   managedSubnets:
-  - cidr: ${OPENSTACK_NODE_CIDR:=10.8.0.0/24}
+  - cidr: "${OPENSTACK_NODE_CIDR:=10.8.0.0/24}"
     dnsNameservers:
-    - ${OPENSTACK_DNS_NAMESERVER}
+    - "${OPENSTACK_DNS_NAMESERVER}"
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: OpenStackMachineTemplate
 metadata:
-  name: ${CLUSTER_NAME}-control-plane
+  name: "${CLUSTER_NAME}-control-plane"
 spec:
   template:
     spec:
       flavor:
         filter:
-          name: ${OPENSTACK_CONTROL_PLANE_MACHINE_FLAVOR:=m1.medium}
+          name: "${OPENSTACK_CONTROL_PLANE_MACHINE_FLAVOR:=m1.medium}"
       image:
         filter:
-          name: ${OPENSTACK_IMAGE_NAME}
-      sshKeyName: ${OPENSTACK_SSH_KEY_NAME}
+          name: "${OPENSTACK_IMAGE_NAME}"
+      sshKeyName: "${OPENSTACK_SSH_KEY_NAME}"
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: OpenStackMachineTemplate
 metadata:
-  name: ${CLUSTER_NAME}-md-0
+  name: "${CLUSTER_NAME}-md-0"
 spec:
   template:
     spec:
       flavor:
         filter:
-          name: ${OPENSTACK_NODE_MACHINE_FLAVOR:=m1.medium}
+          name: "${OPENSTACK_NODE_MACHINE_FLAVOR:=m1.medium}"
       image:
         filter:
-          name: ${OPENSTACK_IMAGE_NAME}
-      sshKeyName: ${OPENSTACK_SSH_KEY_NAME}
+          name: "${OPENSTACK_IMAGE_NAME}"
+      sshKeyName: "${OPENSTACK_SSH_KEY_NAME}"

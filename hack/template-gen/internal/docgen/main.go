@@ -21,6 +21,7 @@ type generated struct {
 
 var files = []generated{
 	{"docs/commands.md", reference},
+	{"docs/graph.md", graph},
 	{schemaFile, configSchema},
 }
 

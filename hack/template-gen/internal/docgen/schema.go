@@ -20,8 +20,7 @@ type schema struct {
 	Title       string             `json:"title,omitempty"`
 	Description string             `json:"description,omitempty"`
 	Type        string             `json:"type,omitempty"`
-	Const       int                `json:"const,omitempty"`
-	Enum        []string           `json:"enum,omitempty"`
+	Enum        []any              `json:"enum,omitempty"`
 	Pattern     string             `json:"pattern,omitempty"`
 	AnyOf       []*schema          `json:"anyOf,omitempty"`
 	Items       *schema            `json:"items,omitempty"`
@@ -34,7 +33,7 @@ type schema struct {
 func configSchema() (string, error) {
 	root := schemaOf(reflect.TypeFor[config.Config]())
 	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", config.FileName
-	root.Properties["version"].Const = config.Version
+	root.Properties["version"].Enum = []any{config.Version}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -75,7 +74,10 @@ func objectSchema(structType reflect.Type) *schema {
 	object := &schema{Type: "object", Properties: map[string]*schema{}, Additional: false}
 	for _, key := range config.KeysOf(structType) {
 		property := schemaOf(key.Type)
-		property.Description, property.Enum = key.Doc, key.Enum
+		property.Description = key.Doc
+		for _, word := range key.Enum {
+			property.Enum = append(property.Enum, word)
+		}
 		object.Properties[key.Name] = property
 	}
 	return object

@@ -2,34 +2,34 @@ apiVersion: v1
 data: ${CNI_RESOURCES}
 kind: ConfigMap
 metadata:
-  name: ${CLUSTER_NAME}-cni
+  name: "${CLUSTER_NAME}-cni"
 ---
 apiVersion: v1
 data:
-  clouds.yaml: ${OPENSTACK_CLOUD_YAML_B64}
+  clouds.yaml: "${OPENSTACK_CLOUD_YAML_B64}"
 kind: Secret
 metadata:
   labels:
     clusterctl.cluster.x-k8s.io/move: "true"
-  name: ${CLUSTER_NAME}-cloud-config
+  name: "${CLUSTER_NAME}-cloud-config"
 ---
 apiVersion: addons.cluster.x-k8s.io/v1beta2
 kind: ClusterResourceSet
 metadata:
-  name: ${CLUSTER_NAME}-cni
+  name: "${CLUSTER_NAME}-cni"
 spec:
   clusterSelector:
     matchLabels:
-      cni: ${CLUSTER_NAME}-cni
+      cni: "${CLUSTER_NAME}-cni"
   resources:
   - kind: ConfigMap
-    name: ${CLUSTER_NAME}-cni
+    name: "${CLUSTER_NAME}-cni"
   strategy: ApplyOnce
 ---
 apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
 kind: KubeadmConfigTemplate
 metadata:
-  name: ${CLUSTER_NAME}-md-0
+  name: "${CLUSTER_NAME}-md-0"
 spec:
   template:
     spec:
@@ -45,32 +45,32 @@ apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
   labels:
-    cluster.x-k8s.io/cluster-name: ${CLUSTER_NAME}
-    cni: ${CLUSTER_NAME}-cni
-  name: ${CLUSTER_NAME}
+    cluster.x-k8s.io/cluster-name: "${CLUSTER_NAME}"
+    cni: "${CLUSTER_NAME}-cni"
+  name: "${CLUSTER_NAME}"
 spec:
   clusterNetwork:
     pods:
       cidrBlocks:
-      - ${POD_CIDR:=192.168.0.0/16}
+      - "${POD_CIDR:=192.168.0.0/16}"
     services:
       cidrBlocks:
-      - ${SERVICE_CIDR:=10.96.0.0/12}
+      - "${SERVICE_CIDR:=10.96.0.0/12}"
   controlPlaneRef:
     apiGroup: controlplane.cluster.x-k8s.io
     kind: KubeadmControlPlane
-    name: ${CLUSTER_NAME}-control-plane
+    name: "${CLUSTER_NAME}-control-plane"
   infrastructureRef:
     apiGroup: infrastructure.cluster.x-k8s.io
     kind: OpenStackCluster
-    name: ${CLUSTER_NAME}
+    name: "${CLUSTER_NAME}"
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: MachineDeployment
 metadata:
-  name: ${CLUSTER_NAME}-md-0
+  name: "${CLUSTER_NAME}-md-0"
 spec:
-  clusterName: ${CLUSTER_NAME}
+  clusterName: "${CLUSTER_NAME}"
   replicas: ${WORKER_MACHINE_COUNT}
   selector:
     matchLabels:
@@ -84,19 +84,19 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: ${CLUSTER_NAME}-md-0
-      clusterName: ${CLUSTER_NAME}
-      failureDomain: ${OPENSTACK_FAILURE_DOMAIN:=nova}
+          name: "${CLUSTER_NAME}-md-0"
+      clusterName: "${CLUSTER_NAME}"
+      failureDomain: "${OPENSTACK_FAILURE_DOMAIN:=nova}"
       infrastructureRef:
         apiGroup: infrastructure.cluster.x-k8s.io
         kind: OpenStackMachineTemplate
-        name: ${CLUSTER_NAME}-md-0
-      version: ${KUBERNETES_VERSION}
+        name: "${CLUSTER_NAME}-md-0"
+      version: "${KUBERNETES_VERSION}"
 ---
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlane
 metadata:
-  name: ${CLUSTER_NAME}-control-plane
+  name: "${CLUSTER_NAME}-control-plane"
 spec:
   kubeadmConfigSpec:
     initConfiguration:
@@ -117,78 +117,78 @@ spec:
       infrastructureRef:
         apiGroup: infrastructure.cluster.x-k8s.io
         kind: OpenStackMachineTemplate
-        name: ${CLUSTER_NAME}-control-plane
+        name: "${CLUSTER_NAME}-control-plane"
   replicas: ${CONTROL_PLANE_MACHINE_COUNT}
-  version: ${KUBERNETES_VERSION}
+  version: "${KUBERNETES_VERSION}"
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: OpenStackCluster
 metadata:
-  name: ${CLUSTER_NAME}
+  name: "${CLUSTER_NAME}"
 spec:
   apiServer:
     managedLoadBalancer:
       enabled: true
   externalNetwork:
-    id: ${OPENSTACK_EXTERNAL_NETWORK_ID}
+    id: "${OPENSTACK_EXTERNAL_NETWORK_ID}"
   identityRef:
-    cloudName: ${OPENSTACK_CLOUD:=openstack}
-    name: ${CLUSTER_NAME}-cloud-config
+    cloudName: "${OPENSTACK_CLOUD:=openstack}"
+    name: "${CLUSTER_NAME}-cloud-config"
     type: Secret
   managedSecurityGroups:
     allowAllInClusterTraffic: true
   managedSubnets:
-  - cidr: ${OPENSTACK_NODE_CIDR:=10.8.0.0/24}
+  - cidr: "${OPENSTACK_NODE_CIDR:=10.8.0.0/24}"
     dnsNameservers:
-    - ${OPENSTACK_DNS_NAMESERVER}
+    - "${OPENSTACK_DNS_NAMESERVER}"
   tags:
   - e2e
-  - ${CLUSTER_NAME}
+  - "${CLUSTER_NAME}"
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: OpenStackMachineTemplate
 metadata:
-  name: ${CLUSTER_NAME}-control-plane
+  name: "${CLUSTER_NAME}-control-plane"
 spec:
   template:
     spec:
       configDrive: true
       flavor:
         filter:
-          name: ${OPENSTACK_CONTROL_PLANE_MACHINE_FLAVOR:=m1.medium}
+          name: "${OPENSTACK_CONTROL_PLANE_MACHINE_FLAVOR:=m1.medium}"
       image:
         filter:
-          name: ${OPENSTACK_IMAGE_NAME}
+          name: "${OPENSTACK_IMAGE_NAME}"
       ports:
       - description: primary
       - description: extra-1
         network:
-          id: ${OPENSTACK_EXTRA_NETWORK_1_ID}
+          id: "${OPENSTACK_EXTRA_NETWORK_1_ID}"
       - description: extra-2
         network:
-          id: ${OPENSTACK_EXTRA_NETWORK_2_ID}
-      sshKeyName: ${OPENSTACK_SSH_KEY_NAME}
+          id: "${OPENSTACK_EXTRA_NETWORK_2_ID}"
+      sshKeyName: "${OPENSTACK_SSH_KEY_NAME}"
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: OpenStackMachineTemplate
 metadata:
-  name: ${CLUSTER_NAME}-md-0
+  name: "${CLUSTER_NAME}-md-0"
 spec:
   template:
     spec:
       configDrive: true
       flavor:
         filter:
-          name: ${OPENSTACK_NODE_MACHINE_FLAVOR:=m1.medium}
+          name: "${OPENSTACK_NODE_MACHINE_FLAVOR:=m1.medium}"
       image:
         filter:
-          name: ${OPENSTACK_IMAGE_NAME}
+          name: "${OPENSTACK_IMAGE_NAME}"
       ports:
       - description: primary
       - description: extra-1
         network:
-          id: ${OPENSTACK_EXTRA_NETWORK_1_ID}
+          id: "${OPENSTACK_EXTRA_NETWORK_1_ID}"
       - description: extra-2
         network:
-          id: ${OPENSTACK_EXTRA_NETWORK_2_ID}
-      sshKeyName: ${OPENSTACK_SSH_KEY_NAME}
+          id: "${OPENSTACK_EXTRA_NETWORK_2_ID}"
+      sshKeyName: "${OPENSTACK_SSH_KEY_NAME}"

@@ -1,0 +1,7 @@
+# The Cluster API contract of each release series. Add a series before its first release.
+apiVersion: clusterctl.cluster.x-k8s.io/v1alpha3
+kind: Metadata
+releaseSeries:
+  - major: 0
+    minor: 1
+    contract: v1beta2
