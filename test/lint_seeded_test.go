@@ -50,7 +50,7 @@ func TestLintCatchesSeededFaults(t *testing.T) {
 	t.Parallel()
 	seeded, caught := map[string]int{}, map[string]int{}
 	all, allCaught := 0, 0
-	for round, corpus := range []string{"capo", "capz", "capz"} {
+	for round, corpus := range []string{"capo", "capz"} {
 		dir := lintCorpus(t, corpus)
 		seeds := sow(t, dir, rand.New(rand.NewPCG(1, uint64(round))))
 		report := lintJSON(t, dir)
@@ -99,7 +99,7 @@ func generateErrors(t *testing.T, dir string) []lintFinding {
 }
 
 func sow(t *testing.T, dir string, random *rand.Rand) (seeds []seed) {
-	const ofEachFault = 7
+	const ofEachFault = 10
 	files := testkit.Snapshot(t, dir)
 	maps.DeleteFunc(files, func(name, _ string) bool {
 		return name == "template-gen.yaml" || strings.HasPrefix(path.Base(name), "cluster-template") && files[path.Dir(name)+"/kustomization.yaml"] == ""

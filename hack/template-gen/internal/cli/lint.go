@@ -5,9 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 )
@@ -43,9 +41,11 @@ func runLint(c *call) error {
 	}
 	options := lint.Options{Strict: c.flags.Bool("strict"), NoExec: c.flags.Bool("no-exec"), ShowSecrets: c.out.ShowSecrets}
 	if c.flags.IsSet("since") {
-		if options.Since, err = c.earlierRunner(subject.Runner.Plan, c.flags.String("since")); err != nil {
+		past, err := subject.Runner.Plan.AtCommit(c.ctx, c.flags.String("since"))
+		if err != nil {
 			return err
 		}
+		options.Since = c.runner(past)
 	}
 	found, err := lint.Run(c.ctx, subject, options)
 	if err != nil {
@@ -91,21 +91,4 @@ func (c *call) lintSubject() (subject lint.Subject, err error) {
 	}
 	subject.Runner = c.runner(p)
 	return subject, err
-}
-
-// earlierRunner prepares to build the project as it was at a commit, with today's config if it had none.
-func (c *call) earlierRunner(now *plan.Plan, ref string) (*pipeline.Runner, error) {
-	files, err := now.Tree.AtCommit(c.ctx, ref)
-	if err != nil {
-		return nil, err
-	}
-	cfg, err := config.Load(files, now.Config.File)
-	if err != nil {
-		cfg = now.Config
-	}
-	then, err := plan.Partial(cfg, files)
-	if err != nil {
-		return nil, err
-	}
-	return c.runner(then), nil
 }

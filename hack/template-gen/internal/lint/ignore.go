@@ -55,22 +55,26 @@ func (p *project) isIgnored(f *finding.Finding) bool {
 		}
 	}
 	text := p.lines(f.Pos.File)
-	for i, line := range text {
-		if ignores(line, f.Rule) && text.reaches(i, f) {
-			return true
-		}
-	}
-	return false
+	comments, _ := p.ignores.Get(f.Pos.File, func() (map[string][]int, error) { return ignoreComments(text), nil })
+	return slices.ContainsFunc(comments[f.Rule], func(line int) bool { return text.reaches(line, f) })
 }
 
-var ignoreComment = regexp.MustCompile(`(?:^|[\s\x{FEFF}])#\s*template-gen:ignore[ \t]+([\w-]+(?:[ \t,]+[\w-]+)*)`)
+var ignoreComment = regexp.MustCompile(`(?:^|\s)#\s*template-gen:ignore[ \t]+([\w-]+(?:[ \t,]+[\w-]+)*)`)
 
-func ignores(line, rule string) bool {
-	if !strings.Contains(line, "template-gen:ignore") {
-		return false
+// ignoreComments returns the lines with a comment, by the rules that they name.
+func ignoreComments(text lines) map[string][]int {
+	comments := map[string][]int{}
+	for i, line := range text {
+		if !strings.Contains(line, "template-gen:ignore") {
+			continue
+		}
+		if match := ignoreComment.FindStringSubmatch(line); match != nil {
+			for rule := range strings.FieldsSeq(strings.ReplaceAll(match[1], ",", " ")) {
+				comments[rule] = append(comments[rule], i)
+			}
+		}
 	}
-	match := ignoreComment.FindStringSubmatch(line)
-	return match != nil && slices.Contains(strings.Fields(strings.ReplaceAll(match[1], ",", " ")), rule)
+	return comments
 }
 
 // reaches reports whether the comment on a line covers a finding. It is about its own

@@ -32,6 +32,7 @@ type project struct {
 	targets memo.Map[*plan.Target, *template]
 	files   memo.Map[string, *template]
 	texts   memo.Map[string, lines]
+	ignores memo.Map[string, map[string][]int]
 }
 
 func newProject(ctx context.Context, runner *pipeline.Runner, schemas crd.Loader, options Options) (*project, error) {

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,6 +55,9 @@ func lostItems(before *yaml.Node, write trace.Write, final *yaml.Node, areArgume
 	}
 	kept := slices.Concat(manifest.Items(write.Value), final.Content)
 	return slices.DeleteFunc(slices.Clone(manifest.Items(before)), func(old *yaml.Node) bool {
+		if areArguments && old.Kind == yaml.ScalarNode && !isFlag(old.Value) {
+			return true // a flag's value or a subcommand, which a patch swaps
+		}
 		return slices.ContainsFunc(kept, func(item *yaml.Node) bool { return continues(item, old, areArguments) })
 	})
 }
@@ -101,8 +105,12 @@ func words(command string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(plainNames(command), ";", " ")), " ")
 }
 
+var flagSpelling = regexp.MustCompile(`^(-|[\w.-]+=)`)
+
+func isFlag(argument string) bool { return flagSpelling.MatchString(argument) }
+
 func flagName(argument string) string {
-	name, _, _ := strings.Cut(argument, "=")
+	name, _, _ := strings.Cut(strings.ReplaceAll(argument, " ", "="), "=")
 	return name
 }
 
