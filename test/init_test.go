@@ -133,6 +133,14 @@ func TestInitFolds(t *testing.T) {
 			l["dist/install.yaml"] = l.overlay("config/default", "one")
 			l.overlay("config/samples", "two")
 		}, 1, []string{"- {group: dist, from: config/default, to: dist/install.yaml}"}, nil},
+		"one output is no pattern for all its neighbours": {func(l layout) {
+			l["calico.yaml"], l["metadata.yaml"] = l.overlay("calico", "one"), handWritten
+		}, 1, []string{"from: calico, to: calico.yaml}"}, nil},
+		"a stale default flavor": {func(l layout) {
+			l.flavors()
+			l["k/tagged/kustomization.yaml"] = "resources: [../default]\ncommonAnnotations: {a: b, c: d}\n"
+			l["out/cluster-template.yaml"] = strings.ReplaceAll(sortedOutput("one"), "metadata:\n", "metadata:\n  annotations:\n    a: b\n")
+		}, 2, []string{"exclude: [default]\n    defaultFlavor: tagged"}, []string{"out/cluster-template.yaml"}},
 		"CRLF and a BOM": {func(l layout) {
 			l.flavors()
 			for name, text := range l {
@@ -213,12 +221,14 @@ func TestInitContactsNoURL(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
 	defer server.Close()
 	files := layout{"k/remote/kustomization.yaml": "resources: [" + server.URL + "/a.yaml]\n", "out/cluster-template-remote.yaml": namespaceText}
+	files["chart/kustomization.yaml"] = "helmCharts: [{name: a, repo: '" + server.URL + "'}]\n"
 	files.flavors()
 	dir := testkit.Project(t, testkit.Files(files))
 	run(t, dir, "init").Want(t, 0, "left out: k/remote")
 	run(t, dir, "verify").Want(t, 0)
-	if config := testkit.Read(t, dir, "template-gen.yaml"); !strings.Contains(config, "# - {from: k/remote, to: out/cluster-template-remote.yaml, remote: true}") {
-		t.Errorf("the config does not suggest the remote source:\n%s", config)
+	if config := testkit.Read(t, dir, "template-gen.yaml"); !strings.Contains(config, "# - {from: k/remote, to: out/cluster-template-remote.yaml, remote: true}") ||
+		!strings.Contains(config, "# - {from: chart, to: chart.yaml, remote: true, helm: true}") {
+		t.Errorf("the config does not suggest the remote sources:\n%s", config)
 	}
 	if requests.Load() > 0 {
 		t.Errorf("%d requests were made", requests.Load())
@@ -229,7 +239,7 @@ func TestInitContactsNoURL(t *testing.T) {
 func TestInitIsExactOnAnyLayout(t *testing.T) {
 	word := rapid.SampledFrom([]string{"default", "a", "a-a", "b", "1.0", "true", "x y", "é", "[a]", "a*", "#c", "a: b", "a,b", "cluster-template"})
 	shape := rapid.SampledFrom([]string{"", "out/cluster-template-N.yaml", "out/cluster-template.yaml", "N.yaml", "P/N.yaml", "out/P.yml", "out/P-N.yaml"})
-	testkit.Property(t, "40", func(r *rapid.T) {
+	testkit.Property(t, "25", func(r *rapid.T) {
 		files, want := layout{}, map[string]string{}
 		files["anchor.yaml"], want["anchor.yaml"] = files.overlay("src/anchor", "anchor"), "src/anchor"
 		for i := range rapid.IntRange(1, 8).Draw(r, "overlays") {

@@ -205,7 +205,7 @@ func TestReleaseRefusesBadSettings(t *testing.T) {
 		{"template-gen.yaml", "{infrastructure-components", "{Metadata", "would both be Metadata.yaml"},
 		{"template-gen.yaml", "config/default", "config/gone", "needs config/gone, which does not exist"},
 		{"template-gen.yaml", "config/default", "config", "kustomization"},
-		{"template-gen.yaml", "[templates]", "[templats]", "template-gen.yaml:6: \"templats\" is no group"},
+		{"template-gen.yaml", "[templates]", "[flavors]", "template-gen.yaml:6: \"flavors\" is no group"},
 		{"template-gen.yaml", "[templates]", "[templates]\n  files: [gone/*]", "matches nothing"},
 		{"template-gen.yaml", "[templates]", "[templates]\n  files: [.]", "cannot be released as a whole"},
 		{"template-gen.yaml", "[templates]", "[templates]\n  files: [../x]", "outside the repository"},
@@ -216,7 +216,7 @@ func TestReleaseRefusesBadSettings(t *testing.T) {
 		{"metadata.yaml", ", contract: v1beta2", "", "has no contract"},
 		{"metadata.yaml", "v1alpha3", "v1", "not clusterctl's metadata"},
 		{"cluster.yaml", "Cluster", "Other", "templates/cluster-template.yaml: is stale"},
-		{"config/default/manager.yaml", ".Version", ".Verison", "Verison"},
+		{"config/default/manager.yaml", ".Version", ".Edition", "Edition"},
 	} {
 		files := releasable("")
 		files[c.file] = strings.Replace(files[c.file], c.old, c.text, 1)

@@ -158,67 +158,15 @@ func (f *folding) try(p pattern) *entry {
 	switch {
 	case len(e.pairs) == 0:
 		return nil
-	case len(e.pairs) == 1: // a glob only where the next overlay would plainly belong to it
-		if isWide(p.from) && hopeful == 0 || others > 0 && hopeful == 0 && !isFlavorName(e.pairs[0].output) {
-			return nil
-		}
-	case e.score <= pairWorth && hopeful == 0:
-		return nil
+	case hopeful > 0, e.score > pairWorth:
+		return e
+	case len(e.pairs) == 1 && !isWide(p.from) && isFlavorName(e.pairs[0].output): // the next flavor plainly belongs here
+		return e
 	}
-	return e
+	return nil
 }
 
 func isWide(from string) bool { return strings.Count(from, "*") > 1 || !strings.HasSuffix(from, "*") }
-
-// compareEntries is above 0 if a is the better one. After the score come the
-// plainest keys, and then what tells an original from its copy or an old version.
-func compareEntries(a, b *entry) int {
-	rank := func(e *entry) []int {
-		first := e.pairs[0]
-		return []int{
-			e.score, -flag(isWide(e.from)), -int(e.order), flag(e.defaultFlavor == usualDefault),
-			flag(strings.Contains(first.output, first.sources[0].name())),
-			flag(strings.Contains(first.output, first.sources[0].parent())),
-			sharedDirs(first.sources[0].dir, first.output), flag(strings.HasPrefix(first.output, "templates/")),
-			-strings.Count(first.output, "/"), flag(strings.Contains(path.Base(e.to), "{")), -flag(first.sources[0].isBase),
-		}
-	}
-	return cmp.Or(slices.Compare(rank(a), rank(b)), compareVersions(a.pairs[0].sources[0].dir, b.pairs[0].sources[0].dir), compareVersions(a.to, b.to))
-}
-
-func flag(set bool) int {
-	if set {
-		return 1
-	}
-	return 0
-}
-
-func sharedDirs(dir, file string) int {
-	for dir != "." && !strings.HasPrefix(file, dir+"/") {
-		dir = path.Dir(dir)
-	}
-	return strings.Count(dir, "/") + flag(dir != ".")
-}
-
-// compareVersions orders paths so that v1.9 comes before v1.10, and v1beta1 before v1.
-func compareVersions(a, b string) int {
-	key := func(name string) string {
-		var key, digits strings.Builder
-		for _, r := range name + "/" {
-			if r >= '0' && r <= '9' {
-				digits.WriteRune(r)
-				continue
-			}
-			if digits.Len() > 0 {
-				key.WriteString(strings.Repeat("0", max(0, 9-digits.Len())) + digits.String())
-				digits.Reset()
-			}
-			key.WriteRune(r)
-		}
-		return strings.ReplaceAll(key.String(), "/", "~")
-	}
-	return cmp.Compare(key(a), key(b))
-}
 
 func (f *folding) takePlainPairs() {
 	var candidates []*entry

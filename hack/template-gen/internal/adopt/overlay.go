@@ -71,7 +71,7 @@ func (r *repository) build(ctx context.Context, options pipeline.Options) error 
 // load finds the least that an overlay must be allowed, and what it builds on.
 func (r *repository) load(loader *source.Loader, o *overlay) {
 	for _, needs := range []source.Options{
-		{}, {Unrestricted: true}, {Remote: true}, {Helm: true},
+		{}, {Unrestricted: true}, {Remote: true}, {Helm: true}, {Remote: true, Helm: true},
 		{Unrestricted: true, Remote: true}, {Unrestricted: true, Helm: true}, {Unrestricted: true, Remote: true, Helm: true},
 	} {
 		graph, err := loader.Load(r.tree, o.dir, needs) // follows no URL, and runs nothing
@@ -106,7 +106,7 @@ func (r *repository) failures() []*finding.Finding {
 	for _, cause := range causes {
 		cause.Notes = slices.Clone(cause.Notes)
 		for _, dir := range cause.Targets {
-			cause.Noting(finding.Pos{}, "left out: %s", dir)
+			cause.Notes = append(cause.Notes, finding.Note{Text: "left out: " + dir})
 		}
 		cause.AsWarning().Targets = nil
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 )
@@ -33,7 +34,7 @@ func initProject(c *call) error {
 	configPath := cmp.Or(c.flags.String("config"), config.FileName)
 	files, err := tree.OnDisk(filepath.Dir(configPath))
 	if err != nil {
-		return err
+		return finding.In(filepath.ToSlash(configPath), "cannot be written: %s", finding.Reason(err)).Then("check the path after --config")
 	}
 	c.setRoot(files.Root())
 	options := pipeline.Options{Jobs: c.flags.Int("jobs"), NoExec: true, Progress: c.progress.Update}

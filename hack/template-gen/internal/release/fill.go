@@ -26,7 +26,8 @@ func (c *content) fill(values vars.Values) error {
 		filled, err := gotemplate.Render(a.source, a.data, values)
 		problems = append(problems, a.explain(err)...)
 		if _, given := values[registryKey]; err != nil && !given && strings.Contains(err.Error(), registryKey) {
-			problems[len(problems)-1].Noting(finding.Pos{}, "--node-image-registry sets %s", registryKey)
+			last := len(problems) - 1
+			problems[last] = problems[last].Noting(finding.Pos{}, "--node-image-registry sets %s", registryKey)
 		}
 		a.data = filled
 	}
