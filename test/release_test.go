@@ -236,6 +236,24 @@ func TestReleaseRefusesBadSettings(t *testing.T) {
 	}
 }
 
+func TestReleaseReadsHandWrittenFiles(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		code int
+		want string
+	}{
+		{"a: ${A}\n<<<<<<< ours\nb: 1\n=======\nb: 2\n>>>>>>> theirs\n", 2, "clusterclass-a.yaml:2"},
+		{"a:\n\tb: 1\n", 2, "clusterclass-a.yaml:2"},
+		{"a: 1\n${MORE}\nb: 2\n", 0, "warning"},
+		{"# nothing\n", 0, "no object"},
+		{"# Andr\xe9\na: << .Unset >>\n", 2, "Unset"},
+	} {
+		files := releasable("  files: [clusterclass-a.yaml]\n")
+		files["clusterclass-a.yaml"] = c.text
+		run(t, testkit.Project(t, files), "release", "v0.14.0").Want(t, c.code, c.want)
+	}
+}
+
 func TestExampleReleasePlugin(t *testing.T) {
 	plugin := filepath.Join(t.TempDir(), "plugin")
 	testkit.Run(t, testkit.Command(testkit.Root(t), "go", "build", "-o", plugin, "./examples/release-plugin")).Want(t, 0)

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
 )
 
 // asset is one file of a release.
@@ -28,7 +29,7 @@ type asset struct {
 }
 
 func (a *asset) isText() bool {
-	return a.large == "" && utf8.Valid(a.data) && !bytes.Contains(a.data, []byte{0})
+	return a.large == "" && (source.IsYAMLName(a.name) || utf8.Valid(a.data)) && !bytes.Contains(a.data, []byte{0})
 }
 
 func (a *asset) copyTo(ctx context.Context, out io.Writer) error {

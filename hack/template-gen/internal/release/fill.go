@@ -51,7 +51,7 @@ func restoreActions(data []byte) []byte {
 			}
 		})
 	}
-	marked := regexp.MustCompile(`<<(?:"(?:[^"\\\n]|\\.)*"|[^<>"\n])*>>`)
+	marked := regexp.MustCompile(`<<+(?:"(?:[^"\\\n]|\\.)*"|[^<>"\n])*>>`)
 	emitted := strings.NewReplacer(" ", `(?: |\n +|\\\n +\\ )`, `"`, `\\?"`, "'", "''?", `\\`, `\\\\?`)
 	for _, node := range slices.Backward(scalars) { // so that an edit moves no later one
 		at := offsetOf(text, node)

@@ -184,7 +184,7 @@ func (g *gathering) checkNames() {
 			g.fail(finding.In(other.source, "would be %s in the release, which is a directory there", top).Then("leave one out, or rename it"))
 			return
 		}
-		if !isNested && path.Ext(top) == ".yml" && (strings.HasPrefix(top, "cluster-template") || strings.HasPrefix(top, "clusterclass-")) {
+		if isTemplateName(a.name) && path.Ext(a.name) == ".yml" {
 			g.warn(finding.In(a.source, "clusterctl looks only for templates that end in .yaml").Then("rename it"))
 		}
 	}

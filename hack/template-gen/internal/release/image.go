@@ -36,7 +36,7 @@ func parseImageChange(flag string, values vars.Values) (*imageChange, error) {
 
 // blankVariables hides each ${VAR:=default}, whose marks are not the image's.
 func blankVariables(text string) string {
-	return regexp.MustCompile(`\$\{[^}]*\}`).ReplaceAllStringFunc(text, func(use string) string { return strings.Repeat("_", len(use)) })
+	return regexp.MustCompile(`\$\{[^}\n]*\}`).ReplaceAllStringFunc(text, func(use string) string { return strings.Repeat("_", len(use)) })
 }
 
 // splitImage parts an image's name from its tag and digest. A registry's port belongs to the name.

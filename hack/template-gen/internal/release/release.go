@@ -93,6 +93,9 @@ func Create(ctx context.Context, runner *pipeline.Runner, options Options) (*Rel
 	if err := content.setImages(options.Images, values); err != nil {
 		return nil, err
 	}
+	if err := content.check(); err != nil {
+		return nil, err
+	}
 	files, err := repo.publish(ctx, version, func(dir string) error {
 		if err := content.write(ctx, dir); err != nil || provider == nil {
 			return err
