@@ -125,8 +125,9 @@ func TestVarsCases(t *testing.T) {
 // TestVarsCorpus holds every built or hand-written template against clusterctl.
 func TestVarsCorpus(t *testing.T) {
 	corpus, seen := testkit.Shared(t, "corpus"), map[string]bool{}
+	isTemplate := regexp.MustCompile(`/(cluster-template|clusterclass|infrastructure-azure/v1beta1/)[^/]*\.yaml$`)
 	testkit.Must(t, fs.WalkDir(os.DirFS(corpus), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !regexp.MustCompile(`^cluster(-template|class).*\.yaml$`).MatchString(entry.Name()) {
+		if err != nil || entry.IsDir() || !isTemplate.MatchString(name) {
 			return err
 		}
 		template := testkit.Read(t, corpus, name)

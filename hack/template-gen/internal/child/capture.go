@@ -42,7 +42,7 @@ func WithLastLines(problem *finding.Finding, output []byte) *finding.Finding {
 		if len(line) > lineWidth {
 			line = strings.ToValidUTF8(line[:lineWidth], "") + "…"
 		}
-		problem.Noting(finding.Pos{}, "| %s", line)
+		problem = problem.Noting(finding.Pos{}, "| %s", line)
 	}
 	return problem
 }

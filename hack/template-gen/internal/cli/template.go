@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
 )
 
@@ -130,6 +132,9 @@ func (t *templates) job(typed string) (job processor.Job, err error) {
 func (t *templates) built(dir string) (processor.Template, error) {
 	if t.broken != nil {
 		return processor.Template{}, t.broken
+	}
+	if _, err := t.project.Tree.Stat(dir); errors.Is(err, tree.ErrOutside) {
+		return processor.Template{}, finding.In(dir, "cannot be built: %v", tree.ErrOutside).Then("name the root of its project with -C")
 	}
 	template, result, err := t.runner(t.project).Unprocessed(t.ctx, t.project.TargetFor(dir))
 	if err == nil {

@@ -46,7 +46,7 @@ func (j Job) blame(ctx context.Context, values vars.Values, malformed error) err
 	harmless := map[string]string{}
 	for name, node := range values {
 		if node.Kind == yaml.ScalarNode && !isHarmless(node.Value) {
-			harmless[name] = "x"
+			harmless[name] = standIn
 		}
 	}
 	try := func() (filled []byte, documents []*yaml.Node, err error) {
@@ -67,15 +67,9 @@ func (j Job) blame(ctx context.Context, values vars.Values, malformed error) err
 		return finding.All(err)[0].Noting(finding.Pos{}, "the line is counted in the filled-in text")
 	}
 
-	// Each real value that leaves the text well-formed stays in, so two that break it only together are found too.
 	var problems []*finding.Finding
 	variables, _ := j.Processor.Variables(ctx, j.Template) // it has rendered
-	for _, name := range slices.Sorted(maps.Keys(harmless)) {
-		delete(harmless, name)
-		if _, _, err := try(); err == nil {
-			continue
-		}
-		harmless[name] = "x"
+	for _, name := range culprits(harmless, slices.Sorted(maps.Keys(harmless)), func() bool { _, _, err := try(); return err != nil }) {
 		pos := finding.Pos{File: j.Template.Name}
 		if i := slices.IndexFunc(variables, func(v vars.Variable) bool { return v.Name == name }); i >= 0 {
 			pos = variables[i].Uses[0]
@@ -88,6 +82,26 @@ func (j Job) blame(ctx context.Context, values vars.Values, malformed error) err
 	}
 	return finding.Join(problems)
 }
+
+// culprits puts the real values of names back, by halves, and returns those with which
+// the text breaks. The others stay in, so two that break it only together are found too.
+func culprits(harmless map[string]string, names []string, breaks func() bool) []string {
+	for _, name := range names {
+		delete(harmless, name)
+	}
+	if !breaks() {
+		return nil
+	}
+	for _, name := range names {
+		harmless[name] = standIn
+	}
+	if half := len(names) / 2; half > 0 {
+		return slices.Concat(culprits(harmless, names[:half], breaks), culprits(harmless, names[half:], breaks))
+	}
+	return names
+}
+
+const standIn = "x"
 
 // isHarmless reports whether a value is a plain word wherever it stands.
 func isHarmless(value string) bool {

@@ -61,7 +61,7 @@ func (c ClusterctlConfig) ProcessorOf(provider string) (processor string, pos fi
 	}
 	problem := finding.In(c.File, "the providers list has no %q", provider).Then("add it with its processor, or use --processor")
 	if len(names) > 0 {
-		problem.Noting(finding.Pos{}, "nearest: %s", finding.Nearest(provider, names))
+		problem = problem.Noting(finding.Pos{}, "nearest: %s", finding.Nearest(provider, names))
 	}
 	return "", pos, problem
 }

@@ -11,8 +11,7 @@ import (
 // its offsets back to positions in the original.
 type locator struct {
 	original, rewritten string
-	legacy              map[int]bool // the offsets at which a rewritten expression starts
-	gaps                []gap        // those that locate has not passed
+	gaps                []gap // those that locate has not passed
 
 	removed int // the bytes in the gaps that it has passed
 	offset  int
@@ -27,7 +26,7 @@ func newLocator(file, text string) *locator {
 		space    = " \t\n\f\r"
 		nameRune = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_$"
 	)
-	l := &locator{original: text, legacy: map[int]bool{}, pos: finding.Pos{File: file, Line: 1, Column: 1}}
+	l := &locator{original: text, pos: finding.Pos{File: file, Line: 1, Column: 1}}
 	if strings.HasPrefix(text, bom) {
 		l.pos.Column = 0 // no editor counts it
 	}
@@ -38,7 +37,6 @@ func newLocator(file, text string) *locator {
 			l.rewritten = out.String()
 			return l
 		}
-		start := out.Len()
 		out.WriteString("${")
 		text = inner
 		fromName := strings.TrimLeft(inner, space)
@@ -46,7 +44,6 @@ func newLocator(file, text string) *locator {
 		fromBrace := strings.TrimLeft(afterName, space)
 		name, leading, trailing := fromName[:len(fromName)-len(afterName)], len(inner)-len(fromName), len(afterName)-len(fromBrace)
 		if name != "" && leading+trailing > 0 && strings.HasPrefix(fromBrace, "}") {
-			l.legacy[start] = true
 			l.gaps = append(l.gaps, gap{out.Len(), leading}, gap{out.Len() + len(name), trailing})
 			out.WriteString(name)
 			text = fromBrace

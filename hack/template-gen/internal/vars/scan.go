@@ -19,6 +19,9 @@ const (
 // Scan finds every use in a text. The error has a finding for each expression that
 // clusterctl rejects, and the result then holds the others.
 func Scan(file, text string) (*Text, error) {
+	if strings.Count(text, "${")+strings.Count(text, "$$") > MaxMarks {
+		return &Text{}, finding.In(file, "there are more than the limit of %d variables and escapes", MaxMarks).Then("split the file")
+	}
 	s := &scanner{locator: newLocator(file, text)}
 	s.text = s.rewritten
 	if nul := strings.IndexByte(s.text, 0); nul >= 0 {
@@ -27,9 +30,6 @@ func Scan(file, text string) (*Text, error) {
 	}
 	var problems []*finding.Finding
 	for s.at < len(s.text) && len(problems) < maxProblems {
-		if len(s.found.Uses)+len(s.found.Escapes) > MaxMarks {
-			return &s.found, finding.In(file, "there are more than the limit of %d variables and escapes", MaxMarks).Then("split the file")
-		}
 		if problem := s.next(); problem != nil {
 			problems = append(problems, problem)
 		}
@@ -96,9 +96,9 @@ func (s *scanner) use() (*Use, *finding.Finding) {
 	start := s.at
 	use := &Use{Nested: s.depth > 0}
 	use.Offset, use.Pos = s.locate(start)
-	if s.depth >= MaxNesting || len(s.found.Uses) > MaxMarks {
+	if s.depth >= MaxNesting {
 		s.at = len(s.text)
-		return nil, finding.At(use.Pos, "variables are nested past the limit of %d levels or %d uses", MaxNesting, MaxMarks).Then("look for a missing }")
+		return nil, finding.At(use.Pos, "variables are nested past the limit of %d levels", MaxNesting).Then("look for a missing }")
 	}
 	s.depth++
 	defer func() { s.depth-- }()
@@ -118,7 +118,8 @@ func (s *scanner) use() (*Use, *finding.Finding) {
 		return nil, malformed(use, s.rest())
 	}
 	last, _ := s.locate(s.at - 1)
-	use.End, use.Legacy = last+1, s.legacy[start]
+	use.End = last + 1
+	use.Legacy = use.Operator == "" && use.End-use.Offset > s.at-start
 	var joined strings.Builder
 	for _, operand := range use.operands {
 		if joined.WriteString(operand.text); operand.use != nil {

@@ -40,7 +40,7 @@ func TestScanExplainsWhatIsMalformed(t *testing.T) {
 		"${a[0]}":                        `f:1:1: '[' cannot follow ${a`,
 		"${A%}":                          "cannot read the % operation on A",
 		"a\x00":                          "f:1:2: there is a NUL byte",
-		strings.Repeat("${A:=", 1e6):     "past the limit of 100 levels",
+		strings.Repeat("${A:=", 1e5):     "past the limit of 100 levels",
 		strings.Repeat("$$", MaxMarks+9): "more than the limit",
 	} {
 		_, err := Scan("f", text)

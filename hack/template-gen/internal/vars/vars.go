@@ -107,7 +107,7 @@ func Missing(file string, missing []Variable) error {
 	for _, v := range Sort(missing) {
 		names = append(names, v.Name)
 		if len(v.Uses) > 0 {
-			problem.Noting(v.Uses[0], "%s", strings.TrimSuffix(v.Name+": "+v.Note, ": "))
+			problem = problem.Noting(v.Uses[0], "%s", strings.TrimSuffix(v.Name+": "+v.Note, ": "))
 		}
 	}
 	problem.Cause += " " + strings.Join(names, ", ")

@@ -52,8 +52,8 @@ func TestRenderFails(t *testing.T) {
 		{"<< .B >>\n<< range .A >><< end >><< .Map.x >>", "f: no value is given for A, B, Map.x"},
 		{"<< .V | default .Gone >>", "no value is given for Gone"},
 		{"\n<< required \"name the cloud\" .Cloud >>", "f:2: name the cloud"},
-		{"\n<< .V | defualt 1 >>", `f:2: function "defualt" not defined. the nearest is "default"`},
-		{`<< defualt 1 .V >>`, `"defualt" not defined`},
+		{"\n<< .V | dfault 1 >>", `f:2: function "dfault" not defined. the nearest is "default"`},
+		{`<< dfault 1 .V >>`, `"dfault" not defined`},
 		{`<< .V | env >>`, `"env" not defined`},
 		{"\n<< if .V >>\n\n", "f:2:1: this if has no end"},
 		{`<< if .V = 1 >><< end >>`, `f:1: unexpected "="`},
@@ -65,6 +65,7 @@ func TestRenderFails(t *testing.T) {
 		{`<< $s := "ab" >><< range 99 >><< $s = print $s $s >><< end >>`, "past the limit"},
 		{`<< $s := list 1 >><< range 99 >><< $s = list $s $s >><< end >>`, "past the limit"},
 		{`<< define "t" >><< template "t" >><< end >><< template "t" >>`, "depth"},
+		{strings.Repeat(`<<"\"`, 1e6), "past the limit"},
 		{strings.Repeat("<< if .V >>", 2000), "past the limit"},
 	} {
 		_, err := Render("f", []byte(c[0]), values(t))

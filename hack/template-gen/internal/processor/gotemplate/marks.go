@@ -17,7 +17,8 @@ import (
 // The limits on a template's form.
 const (
 	maxNesting    = 1000
-	maxActions    = 100_000
+	maxMarks      = 100_000
+	maxExamined   = 8 << 20 // the bytes that are read after marks, stray ones too
 	maxActionSize = 16 << 10
 )
 
@@ -59,7 +60,7 @@ func mark(file, text string) (*marked, error) {
 	m := &marker{declared: map[string]bool{}, functions: functionNames(), lastLineOf: loneKeywords(text)}
 	var out strings.Builder
 	pos, copied := finding.Pos{File: file, Line: 1, Column: 1}, 0
-	for at := 0; ; {
+	for at, marks, examined := 0, 0, 0; ; marks++ {
 		skipped := strings.Index(text[at:], "<<")
 		if skipped < 0 {
 			break
@@ -69,6 +70,9 @@ func mark(file, text string) (*marked, error) {
 			continue
 		}
 		body, closed := bodyOf(text[at:min(len(text), at+maxActionSize)])
+		if examined += len(body); marks >= maxMarks || examined > maxExamined {
+			return nil, finding.In(file, "the template is past the limit of %d marks, or of %d MiB within them", maxMarks, maxExamined>>20).Then("split it")
+		}
 		if !closed {
 			continue
 		}
@@ -81,8 +85,8 @@ func mark(file, text string) (*marked, error) {
 		out.WriteString(text[copied:start])
 		result.actions = append(result.actions, action{out.Len(), pos})
 		out.WriteString(result.opener + text[at:end])
-		if m.note(words, pos); m.depth > maxNesting || len(result.actions) > maxActions {
-			return nil, finding.At(pos, "the template is past the limit of %d nested blocks or %d actions", maxNesting, maxActions).Then("split it")
+		if m.note(words, pos); m.depth > maxNesting {
+			return nil, finding.At(pos, "the template is past the limit of %d nested blocks", maxNesting).Then("split it")
 		}
 		pos, copied, at = advance(pos, text[start:end]), end, end
 	}
@@ -102,8 +106,8 @@ func advance(pos finding.Pos, passed string) finding.Pos {
 	return pos
 }
 
-// bodyOf returns the text up to the >> that closes a mark. Outside quotes and
-// comments, a < means that the mark was not closed.
+// bodyOf returns the text up to the >> that closes a mark, or else as far as it has
+// read. Outside quotes and comments, a < means that the mark was not closed.
 func bodyOf(text string) (body string, closed bool) {
 	if strings.HasPrefix(text, "/*") || strings.HasPrefix(text, "- /*") {
 		comment, rest, _ := strings.Cut(text, "*/")
@@ -114,7 +118,7 @@ func bodyOf(text string) (body string, closed bool) {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case quote == 0 && c == '<', quote == '"' && c == '\n':
-			return "", false
+			return text[:i], false
 		case quote == 0 && strings.HasPrefix(text[i:], ">>"):
 			return text[:i], true
 		case quote == 0 && (c == '"' || c == '`'):
@@ -125,7 +129,7 @@ func bodyOf(text string) (body string, closed bool) {
 			i++
 		}
 	}
-	return "", false
+	return text, false
 }
 
 var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
@@ -164,7 +168,7 @@ func (m *marker) isAction(body string, words []string) bool {
 	case m.isValue(first):
 		return meant && !strings.HasPrefix(first, "$") || m.parses(body, words, parse.SkipFuncCheck)
 	case first[0] == '$':
-		return len(rest) > 1 && rest[0] == ":=" || strings.Contains(first, ".") && m.isMisspelt(first)
+		return len(rest) > 1 && rest[0] == ":=" || m.isMisspelt(first)
 	case first == "(":
 		return (meant || slices.ContainsFunc(rest, func(word string) bool { return slices.Contains(m.functions, word) })) && m.parses(body, words, 0)
 	case len(rest) == 0:
@@ -195,7 +199,8 @@ func (m *marker) isValue(word string) bool {
 
 // isMisspelt reports whether a word such as $itme.Name is a key of a variable that was never declared.
 func (m *marker) isMisspelt(word string) bool {
-	return len(m.declared) > 0 && isCapitalKey(word[strings.Index(word, "."):])
+	_, path, _ := strings.Cut(word, ".")
+	return len(m.declared) > 0 && isCapitalKey("."+path)
 }
 
 func isCapitalKey(word string) bool {
