@@ -4,6 +4,7 @@ package test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +16,8 @@ import (
 
 	"github.com/template-gen/template-gen/test/testkit"
 )
+
+var update = flag.Bool("update", false, "rewrite the files that scripts compare with")
 
 // binary is the template-gen under test.
 var binary string
@@ -57,6 +60,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "script",
 		RequireExplicitExec: true,
+		UpdateScripts:       *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", prependPath(env.Getenv("PATH"), filepath.Dir(binary)))
 			env.Setenv("TEMPLATE_GEN_CACHE", filepath.Join(env.WorkDir, ".tmp", "cache"))
