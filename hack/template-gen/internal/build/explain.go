@@ -23,6 +23,10 @@ func explain(files *tree.Tree, graph *source.Graph, failure error) error {
 	if known, ok := errors.AsType[*finding.Finding](failure); ok {
 		return known
 	}
+	if strings.Contains(failure.Error(), errRemote.Error()) {
+		return finding.At(graph.Root.Pos(), "a patch puts a URL into a plugin's config, and this target may open no connection").
+			Then("name a local file, or set remote: true on the target")
+	}
 	// The library meets a repeated key only when it prints the object, long after reading it.
 	if strings.Contains(failure.Error(), "already defined") {
 		for _, file := range graph.Files {

@@ -91,7 +91,7 @@ func (fatalToPanic) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-var errRemote = errors.New("a plugin's config names a URL, and this target has no remote: true")
+var errRemote = errors.New("the target has no remote: true")
 
 // gatedTransport stops the URL that no inspection can see: one that a patch
 // writes into a plugin's config during the build.

@@ -66,7 +66,7 @@ func syntaxError(file string, data []byte, err error) error {
 		return conflict
 	}
 	reported, problem := splitParserMessage(err)
-	if strings.HasPrefix(problem, "exceeded max depth") {
+	if isTooDeepToParse(err) {
 		return tooDeep(finding.Pos{File: file, Line: reported})
 	}
 	lines := bytes.SplitAfter(data, []byte("\n"))

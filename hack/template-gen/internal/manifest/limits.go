@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
@@ -23,6 +25,8 @@ func tooDeep(pos finding.Pos) error {
 	return LimitError{finding.At(pos, "the YAML is nested deeper than the limit of %d levels", MaxDepth).Then("flatten it")}
 }
 
+func isTooDeepToParse(err error) bool { return strings.Contains(err.Error(), "exceeded max depth") }
+
 // extent is the size of a node with its aliases expanded.
 type extent struct{ nodes, bytes, depth int }
 
@@ -34,7 +38,10 @@ type limiter struct {
 
 // CheckLimits fails if the part of a stream that is well-formed is past a limit.
 func CheckLimits(file string, data []byte) error {
-	documents, _ := decodeStream(data)
+	documents, malformed := decodeStream(data)
+	if malformed != nil && isTooDeepToParse(malformed) {
+		return tooDeep(finding.Pos{File: file})
+	}
 	return checkLimits(file, documents)
 }
 

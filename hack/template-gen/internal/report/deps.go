@@ -28,8 +28,10 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources) error {
 	var outputs, rules []string
 	sources := map[string]bool{}
 	for _, target := range all {
-		outputs = append(outputs, m.target(target.Target.Output))
-		words := []string{m.target(target.Target.Output) + ":"}
+		// The list of outputs serves on both sides of a colon, where these are escaped differently.
+		output := m.spell(target.Target.Output, "%|*?[")
+		outputs = append(outputs, output)
+		words := []string{output + ":"}
 		for _, input := range target.Inputs() {
 			words = append(words, m.prerequisite(input))
 			sources[input] = true
@@ -62,16 +64,18 @@ type makeSpeller struct {
 	err     error
 }
 
-func (m *makeSpeller) spell(name string) string {
+func (m *makeSpeller) spell(name, alsoRefused string) string {
 	path := m.printer.Path(name)
-	if strings.ContainsAny(path, ";\\\t") || strings.ContainsFunc(path, isControl) || strings.HasSuffix(path, ")") || strings.HasPrefix(path, "~") {
+	if strings.ContainsAny(path, ";\\\t"+alsoRefused) || strings.ContainsFunc(path, isControl) || strings.HasSuffix(path, ")") || strings.HasPrefix(path, "~") {
 		m.err = finding.In(name, "Make has no way to spell this path").Then("rename it, or use --format json")
 	}
 	return makeEscapes.Replace(path)
 }
 
-func (m *makeSpeller) target(name string) string { return strings.ReplaceAll(m.spell(name), "%", `\%`) }
+func (m *makeSpeller) target(name string) string {
+	return strings.ReplaceAll(m.spell(name, ""), "%", `\%`)
+}
 
 func (m *makeSpeller) prerequisite(name string) string {
-	return strings.ReplaceAll(m.spell(name), "|", `\|`)
+	return strings.ReplaceAll(m.spell(name, ""), "|", `\|`)
 }

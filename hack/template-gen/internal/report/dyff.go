@@ -23,6 +23,10 @@ func fieldLines(field diff.Field) []string {
 		return []string{"⇆ order changed", "  - " + itemList(field.From), "  + " + itemList(field.To)}
 	case field.Kind == diff.Changed && manifest.Equal(field.From, field.To):
 		return []string{"± value change " + diff.Hidden + "; --show-secrets shows it"}
+	case field.Kind == diff.Changed && field.From.Value == field.To.Value && field.From.Kind == field.To.Kind:
+		// dyff drops the quotes, which are all that tells these two apart.
+		title := fmt.Sprintf("± type change from %s to %s", manifest.ScalarOf(field.From).Type, manifest.ScalarOf(field.To).Type)
+		return []string{title, "  - " + oneLine(field.From), "  + " + oneLine(field.To)}
 	}
 	detail := dyff.Detail{Kind: dyffKinds[field.Kind], From: forDyff(field.From), To: forDyff(field.To)}
 	if field.Kind == diff.Changed {

@@ -68,16 +68,22 @@ var (
 	// pluginDump is a plugin's whole config, literals and all, between the plugin and the cause.
 	pluginDump = regexp.MustCompile("(?s)trouble configuring builtin (\\w+) with config: `.*`: ")
 	// valueDump is where the library starts to print an object, a patch or a value.
-	valueDump = regexp.MustCompile(`(?s)( in object | from \[patch: |: \[patch: |:? ?node contents|map\[|map\x60|\{"|\{\{|\n| \x60|: \[\{| in \[\d| JsonOp=| Patch=|: "| string: |literal source|source \w+=|invalid utf8 bytes).*`)
+	valueDump = regexp.MustCompile(`(?s)( in object | from \[patch: |: \[patch: |:? ?node contents|map\[|map\x60|\{"|\{\{|\n| \x60|: \[\{| in \[\d| JsonOp=| Patch=|: "| string: ).*`)
 )
 
 // Reason is the cause within one of kustomize's errors: one short line, without
 // the chain of enclosing kustomizations, and without the content of any file.
 func Reason(err error) string {
-	text := chainLink.ReplaceAllString(err.Error(), "")
+	text := chainLink.ReplaceAllString(withoutCredentials(err.Error()), "")
 	text = pluginDump.ReplaceAllString(text, "$1: ")
 	text = strings.ReplaceAll(text, "yaml: unmarshal errors:\n  ", "")
-	text = strings.TrimRight(valueDump.ReplaceAllString(text, ""), ": \"")
+	switch { // these quote the offending literal or line
+	case strings.Contains(text, "invalid literal source"):
+		return "a literal is not written as KEY=VALUE"
+	case strings.Contains(text, "env source files"):
+		return "a line of an env file is not KEY=VALUE with a valid key, in UTF-8"
+	}
+	text = strings.TrimRight(valueDump.ReplaceAllString(text, ""), ": ")
 	const longest = 300
 	if len(text) > longest {
 		text = strings.ToValidUTF8(text[:longest], "") + "…"

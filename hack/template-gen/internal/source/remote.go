@@ -4,7 +4,6 @@ import (
 	"path"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 )
@@ -14,26 +13,19 @@ import (
 var (
 	urlPattern  = regexp.MustCompile(`(?i)^(https?:|oci://)`)
 	repoPattern = regexp.MustCompile(`(?i)^(git::)?((ssh|https?|file)://|github\.com[/:]|[a-z][a-z0-9-]*@[^/:]*[/:])`)
-	credentials = regexp.MustCompile(`//[^/]*@|\?.*`)
+	credentials = regexp.MustCompile(`(://)(?:[^/\s]*@)?([^?\s]*)(?:\?[^\s"')]*)?`)
 )
 
 func isRemote(value string, mayBeDir bool) bool {
 	return urlPattern.MatchString(value) || mayBeDir && repoPattern.MatchString(value)
 }
 
-// WithoutCredentials drops the user, the password and the query from a URL.
-func WithoutCredentials(url string) string {
-	return credentials.ReplaceAllStringFunc(url, func(part string) string {
-		if strings.HasPrefix(part, "//") {
-			return "//"
-		}
-		return ""
-	})
-}
+// withoutCredentials drops the user, the password and the query from each URL in a text.
+func withoutCredentials(text string) string { return credentials.ReplaceAllString(text, "$1$2") }
 
 func (w *walk) needRemote(pos finding.Pos, url string) {
 	if !w.options.Remote {
-		w.fail(finding.At(pos, "%.200s is remote, and this target may open no connection", WithoutCredentials(url)).
+		w.fail(finding.At(pos, "%.200s is remote, and this target may open no connection", withoutCredentials(url)).
 			Then("copy it into the repository, or set remote: true on the target"))
 	}
 }

@@ -26,7 +26,9 @@ func (t *Template) Blame(object, field string) ([]Blame, error) {
 	var known []string
 	var missing error
 	for _, o := range t.Objects {
-		known = append(known, o.ID.Kind+"/"+o.ID.Name)
+		if known = append(known, o.ID.Kind); named {
+			known[len(known)-1] += "/" + o.ID.Name
+		}
 		if object != "" && (!strings.EqualFold(kind, o.ID.Kind) || named && name != o.ID.Name) {
 			continue
 		}

@@ -1,0 +1,35 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// Two documents differ exactly when the report shows a change, and the report is inert.
+func FuzzDiff(f *testing.F) {
+	f.Add("kind: A\nl: [{name: a, v: 1}, x, [y]]\ns: \"a\\nb\"\nn: ~", "kind: A\nl: [x, {name: a, v: '1'}]\ns: \"a\\nc\\e\"\nn: !!binary aGk=")
+	f.Add("kind: Secret\ndata: {a: b}", "kind: Secret\ndata: {a: '${A:=b}', ? [c]: !x d}")
+	f.Fuzz(func(t *testing.T, from, to string) {
+		before, fromErr := manifest.Parse("from", []byte(from))
+		after, toErr := manifest.Parse("to", []byte(to))
+		if fromErr != nil || toErr != nil || len(before) != 1 || len(after) != 1 {
+			return
+		}
+		result := diff.Objects(before, after, diff.Options{})
+		if sameID := before[0].ID == after[0].ID; result.Differs() == (sameID && manifest.Equal(before[0].Node, after[0].Node)) {
+			t.Fatalf("differs: %v", result.Differs())
+		}
+		for _, format := range []Format{Text, JSON, Markdown, GitHub} {
+			text := new(Printer).rendered(format, func(p *Printer) { p.Diff([]diff.File{{Path: "to", Kind: diff.Changed, Result: result}}) })
+			if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && isControl(r) }) || strings.Contains(text, "##[") {
+				t.Fatalf("the %s report is not inert: %q", format, text)
+			}
+			if format == Text && result.Differs() && strings.Count(text, "\n") < 3 {
+				t.Fatalf("the report shows no change: %q", text)
+			}
+		}
+	})
+}
