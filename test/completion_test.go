@@ -41,7 +41,7 @@ func TestCompletion(t *testing.T) {
 				"help gen":                      "generate",
 				"-C verify gen":                 "generate",
 				"generate e2e --pru":            "--prune",
-				"verify --pru":                  "",
+				"list --no-":                    "--no-exec",
 				"verify generate --ignore-f":    "--ignore-formatting",
 				"verify --format ":              "github json markdown text",
 				"verify --format=js":            "json",
