@@ -1,0 +1,83 @@
+//go:build unix
+
+package test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/template-gen/template-gen/test/testkit"
+)
+
+var (
+	fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)([^\n]*)\n(.*?)^```$")
+	docLink     = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+)
+
+func docPages(t *testing.T) []string {
+	t.Helper()
+	pages, err := filepath.Glob("../docs/*.md")
+	testkit.Must(t, err)
+	return append(pages, "../README.md")
+}
+
+// Each page runs from top to bottom in an empty directory. A block marked
+// file=PATH writes that file. In a console block each "$ " line is run, and must
+// print the lines under it, of which "…" stands for any.
+func TestTheDocsExamplesRun(t *testing.T) {
+	path := filepath.Dir(binary)
+	for _, tool := range []string{"kustomize", "clusterctl", "ytt", "cue"} {
+		path += ":" + filepath.Dir(testkit.Tool(t, tool))
+	}
+	for _, page := range docPages(t) {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			t.Parallel()
+			dir, home := t.TempDir(), t.TempDir()
+			if filepath.Base(page) == "README.md" { // whose example is this project
+				for _, name := range []string{"kustomize", "templates", "test/e2e"} {
+					testkit.Must(t, os.CopyFS(filepath.Join(dir, name), os.DirFS("../"+name)))
+				}
+				testkit.Write(t, dir, testkit.Files{"template-gen.yaml": testkit.Read(t, "../template-gen.yaml")})
+			}
+			env := append([]string{"PATH=" + path + ":" + os.Getenv("PATH"), "HOME=" + home, "CHECKOUT=" + testkit.Root(t)}, testkit.GitEnv...)
+			for _, block := range fencedBlock.FindAllStringSubmatch(testkit.Read(t, page), -1) {
+				if name, isFile := strings.CutPrefix(block[2], " file="); isFile {
+					testkit.Write(t, dir, testkit.Files{name: block[3]})
+				} else if block[1] == "console" {
+					runSession(t, dir, env, block[3])
+				}
+			}
+		})
+	}
+}
+
+func runSession(t *testing.T, dir string, env []string, session string) {
+	t.Helper()
+	for _, exchange := range strings.Split("\n"+strings.TrimSuffix(session, "\n"), "\n$ ")[1:] {
+		line, want, _ := strings.Cut(exchange+"\n", "\n")
+		cmd := testkit.Command(dir, "sh", "-c", "exec 2>&1\n"+line)
+		cmd.Env = env
+		got := testkit.Run(t, cmd).Stdout
+		pattern := regexp.MustCompile(`(?m)^…\n`).ReplaceAllLiteralString(regexp.QuoteMeta(want), `(?:.*\n)*`)
+		if !regexp.MustCompile(`\A` + pattern + `\z`).MatchString(got) {
+			t.Errorf("$ %s\ngot:\n%s\nthe page says:\n%s", line, got, want)
+		}
+	}
+}
+
+func TestTheDocsLinksLeadSomewhere(t *testing.T) {
+	readme := testkit.Read(t, "../README.md")
+	for _, page := range docPages(t) {
+		if name := strings.TrimPrefix(page, "../"); name != "README.md" && !strings.Contains(readme, "("+name+")") {
+			t.Errorf("the README does not list %s", name)
+		}
+		for _, link := range docLink.FindAllStringSubmatch(fencedBlock.ReplaceAllString(testkit.Read(t, page), ""), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s links to %s, which does not exist", page, link[1])
+			}
+		}
+	}
+}
