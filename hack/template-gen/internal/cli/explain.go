@@ -44,15 +44,11 @@ func explain(c *call) error {
 	if err != nil {
 		return err
 	}
-	traced, err := runner.Trace(c.ctx, results)
+	traced, err := runner.Trace(c.ctx, results[0])
 	if err != nil {
 		return err
 	}
-	if traced[0].Err != nil {
-		return traced[0].Err
-	}
-	question := append(c.args[1:], "", "")
-	blames, err := traced[0].Template.Blame(question[0], question[1])
+	blames, err := traced.Blame(c.flags.Args().Get(1), c.flags.Args().Get(2))
 	if err != nil {
 		return err
 	}

@@ -117,14 +117,11 @@ func (p *project) ofTarget(target *plan.Target) (*template, error) {
 		}
 		return t, err
 	}
-	sources, err := p.runner.Sources(p.ctx, []*plan.Target{target})
-	if err != nil {
-		return nil, err
+	sources := p.runner.SourcesOf(p.ctx, target)
+	if sources.Err != nil {
+		return nil, sources.Err
 	}
-	if sources[0].Err != nil {
-		return nil, sources[0].Err
-	}
-	t := &template{project: p, name: target.Output, target: target, graphs: sources[0].Graphs}
+	t := &template{project: p, name: target.Output, target: target, graphs: sources.Graphs}
 	objects, err := t.parse(target.Output, result.Data)
 	if err != nil {
 		return nil, err

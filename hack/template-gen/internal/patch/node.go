@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -30,14 +29,8 @@ func uncommented(node *yaml.Node) *yaml.Node {
 // encode writes a node in the layout of kubectl and kustomize. It returns nil for
 // one that the library cannot write, which then fails its trial.
 func encode(node *yaml.Node) []byte {
-	var text bytes.Buffer
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	encoder.CompactSeqIndent()
-	if encoder.Encode(node) != nil || encoder.Close() != nil {
-		return nil
-	}
-	return text.Bytes()
+	text, _ := manifest.Encode(node)
+	return text
 }
 
 // encodePlainly avoids all that the library is known to misprint, here or within

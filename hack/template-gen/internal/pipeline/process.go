@@ -76,12 +76,9 @@ func (r *Runner) template(ctx context.Context, target *plan.Target, built []byte
 
 // sourceFiles are the files that a target which has been built was built from.
 func (r *Runner) sourceFiles(ctx context.Context, target *plan.Target) (files []*tree.File) {
-	all, _ := r.Sources(ctx, []*plan.Target{target}) // none if ctx has ended
-	for _, sources := range all {
-		for _, name := range sources.Reads.Files() {
-			if file, err := r.Files(ctx).Read(name); err == nil {
-				files = append(files, file)
-			}
+	for _, name := range r.SourcesOf(ctx, target).Reads.Files() {
+		if file, err := r.Files(ctx).Read(name); err == nil {
+			files = append(files, file)
 		}
 	}
 	return files

@@ -76,10 +76,16 @@ func (r *Runner) Run(ctx context.Context, targets []*plan.Target) ([]*Result, er
 	var done atomic.Int64
 	r.options.Progress(0, len(targets))
 	return Each(ctx, r.options.Jobs, targets, func(target *plan.Target) *Result {
-		result, _ := r.await(ctx, target, &job{}) // nothing waits for a new job, so there is no cycle
+		result := r.Result(ctx, target)
 		r.options.Progress(int(done.Add(1)), len(targets))
 		return result
 	})
+}
+
+// Result builds one target, unless that has been done.
+func (r *Runner) Result(ctx context.Context, target *plan.Target) *Result {
+	result, _ := r.await(ctx, target, &job{}) // nothing waits for a new job, so there is no cycle
+	return result
 }
 
 // Jobs is the --jobs flag, for further work that is done side by side.

@@ -21,10 +21,11 @@ type Sources struct {
 // Sources reads the sources of targets without building them, except for the
 // outputs that they read. The only error is that ctx ended.
 func (r *Runner) Sources(ctx context.Context, targets []*plan.Target) ([]Sources, error) {
-	return Each(ctx, r.options.Jobs, targets, func(target *plan.Target) Sources { return r.sourcesOf(ctx, target) })
+	return Each(ctx, r.options.Jobs, targets, func(target *plan.Target) Sources { return r.SourcesOf(ctx, target) })
 }
 
-func (r *Runner) sourcesOf(ctx context.Context, target *plan.Target) Sources {
+// SourcesOf is Sources for one target.
+func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
 	files, log := r.Files(ctx).Recording()
 	sources := Sources{Target: target}
 	var errs []*finding.Finding

@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 	"github.com/template-gen/template-gen/test/testkit"
 )
@@ -28,33 +29,32 @@ func TestTraceReplaysTheCorpusExactly(t *testing.T) {
 		runner := open(t, testkit.Shared(t, "corpus/"+corpus), Options{})
 		results, err := runner.Run(t.Context(), runner.Plan.Targets)
 		testkit.Must(t, err)
-		all, err := runner.Trace(t.Context(), results)
-		testkit.Must(t, err)
-		for _, traced := range all {
-			testkit.Must(t, traced.Err)
-			if template := traced.Template; template.Partial || template.Drift > 0 {
-				t.Errorf("%s: the replay differs from the build in %d values (partial: %v)", traced.Target.Output, template.Drift, template.Partial)
+		for _, result := range results {
+			template, err := runner.Trace(t.Context(), result)
+			testkit.Must(t, err)
+			if template.Partial || template.Drift > 0 {
+				t.Errorf("%s: the replay differs from the build in %d values (partial: %v)", result.Target.Output, template.Drift, template.Partial)
 			}
-			checkSources(t, runner, traced)
+			checkSources(t, runner, result.Target.Output, template)
 		}
 	}
 }
 
 // checkSources demands that each scalar is traced to a source that spells it, or
 // else to a line of a kustomization.
-func checkSources(t *testing.T, runner *Runner, traced Traced) {
+func checkSources(t *testing.T, runner *Runner, output string, template *trace.Template) {
 	t.Helper()
-	for _, object := range traced.Template.Objects {
+	for _, object := range template.Objects {
 		manifest.Walk(object.Node, func(at manifest.Path, node *yaml.Node) {
 			write := object.LastWrite(at)
 			if !runner.Plan.Tree.IsFile(write.Pos.File) || write.Pos.Line == 0 {
-				t.Errorf("%s: %s of %s has no place: %v", traced.Target.Output, at, object.ID, write.Pos)
+				t.Errorf("%s: %s of %s has no place: %v", output, at, object.ID, write.Pos)
 			}
 			if len(node.Content) > 0 || node.Value == "" || write.Source == nil && write.Step.Source == nil {
 				return
 			}
 			if write.Source == nil || write.Source.Value != node.Value && !manifest.Equal(write.Source, node) {
-				t.Errorf("%s: %s of %s is %.40q, which is not what %v says", traced.Target.Output, at, object.ID, node.Value, write.Pos)
+				t.Errorf("%s: %s of %s is %.40q, which is not what %v says", output, at, object.ID, node.Value, write.Pos)
 			}
 		})
 	}

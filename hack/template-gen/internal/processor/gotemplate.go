@@ -11,9 +11,16 @@ import (
 type goTemplate struct{}
 
 func (goTemplate) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
-	return gotemplate.Variables(t.Name, t.Data)
+	return gotemplate.Variables(t.Name, actionsOf(t))
 }
 
 func (goTemplate) Render(_ context.Context, t Template, values vars.Values) ([]byte, error) {
-	return gotemplate.Render(t.Name, t.Data, values)
+	return gotemplate.Render(t.Name, actionsOf(t), values)
+}
+
+func actionsOf(t Template) []byte {
+	if t.Sources != nil { // kustomize printed it
+		return gotemplate.Restore(t.Data)
+	}
+	return t.Data
 }

@@ -1,7 +1,6 @@
 package processor
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -97,21 +96,10 @@ func field(mapping *yaml.Node, key string) *yaml.Node {
 
 // encodeStream writes documents with each scalar spelled as it was.
 func encodeStream(documents []*yaml.Node) ([]byte, error) {
-	if len(documents) == 0 {
-		return nil, nil
-	}
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	encoder.CompactSeqIndent()
 	for _, document := range documents {
 		makeEncodable(document)
-		if err := encoder.Encode(document); err != nil {
-			return nil, err
-		}
 	}
-	err := encoder.Close()
-	return out.Bytes(), err
+	return manifest.Encode(documents...)
 }
 
 // makeEncodable avoids the forms that the encoder does not write back as it read them.

@@ -110,7 +110,7 @@ func (a *asset) setImages(changes []*imageChange, seen map[string]bool) error {
 		if node.Style&^yaml.TaggedStyle == 0 && !isPlainAnywhere(image) {
 			image = strconv.Quote(image)
 		}
-		start := offsetOf(text, node)
+		start := manifest.Offset(text, node)
 		if node.Anchor != "" { // whose name may hold the image's
 			start += strings.Index(text[start:], "&") + 1 + len(node.Anchor)
 		}
@@ -156,21 +156,4 @@ func containerImages(documents []*yaml.Node) []*yaml.Node {
 	}
 	slices.SortFunc(images, func(a, b *yaml.Node) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	return slices.Compact(images)
-}
-
-// offsetOf turns a node's line and column, which counts characters, into bytes.
-func offsetOf(text string, node *yaml.Node) int {
-	line, column := 1, 1
-	for offset, r := range text {
-		if strings.HasPrefix(text[offset:], "\r\n") || r == '\uFEFF' && offset == 0 {
-			continue
-		}
-		if line == node.Line && column == node.Column {
-			return offset
-		}
-		if column++; strings.ContainsRune("\n\r\u0085\u2028\u2029", r) { // YAML's line breaks
-			line, column = line+1, 1
-		}
-	}
-	return len(text)
 }

@@ -40,7 +40,7 @@ func changeBody(change diff.Change) []string {
 		if i == 0 || field.Path.String() != change.Fields[i-1].Path.String() {
 			lines = append(lines, "  "+cmp.Or(field.Path.String(), "(top level)"))
 		}
-		lines = append(lines, indented("  ", indented("  ", shortened(fieldLines(field), longestField)))...)
+		lines = append(lines, indented("    ", shortened(fieldLines(field), longestField))...)
 	}
 	return lines
 }

@@ -132,14 +132,11 @@ func withoutComments(node *yaml.Node) *yaml.Node {
 }
 
 func yamlText(node *yaml.Node) string {
-	var text strings.Builder
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	encoder.CompactSeqIndent()
-	if err := encoder.Encode(withoutComments(node)); err != nil {
+	text, err := manifest.Encode(withoutComments(node))
+	if err != nil {
 		return fmt.Sprintf("(%v)", err)
 	}
-	return text.String()
+	return string(text)
 }
 
 // shortened keeps the head of a long report.

@@ -1,14 +1,11 @@
 package split
 
 import (
-	"bytes"
 	"errors"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/patch"
@@ -36,12 +33,8 @@ type target struct {
 }
 
 func (k kustomization) text() []byte {
-	var text bytes.Buffer
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	encoder.CompactSeqIndent()
-	_ = encoder.Encode(k) // strings always encode, and the result is built before it is used
-	return text.Bytes()
+	text, _ := manifest.Encode(k) // strings always encode, and the result is built before it is used
+	return text
 }
 
 // overlay is a flavor's directory in the making.

@@ -1,4 +1,4 @@
-package release
+package gotemplate
 
 import (
 	"testing"
@@ -6,8 +6,8 @@ import (
 	yamlv2 "go.yaml.in/yaml/v2"
 )
 
-// FuzzRestoreActions holds that what kustomize's emitter prints changes only where it has an action.
-func FuzzRestoreActions(f *testing.F) {
+// FuzzRestore holds that what kustomize's emitter prints changes only where it has an action.
+func FuzzRestore(f *testing.F) {
 	f.Add("\t" + `cat << "EOF" >> log; echo $((1 << 4 >> 2)); tee <<< 'a long enough line for the emitter to break it' >> log`)
 	f.Add(`# a line that is long enough for the emitter to break it << .A | default "b's \"c\" d" >>`)
 	f.Fuzz(func(t *testing.T, value string) {
@@ -15,7 +15,7 @@ func FuzzRestoreActions(f *testing.F) {
 		if err != nil {
 			t.Skip()
 		}
-		if restored := restoreActions(emitted); string(restored) != string(emitted) && !isAction(value) {
+		if restored := Restore(emitted); string(restored) != string(emitted) && !isAction(value) {
 			t.Fatalf("%q became %q", emitted, restored)
 		}
 	})
