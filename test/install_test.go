@@ -40,7 +40,7 @@ func TestInstallFromArchive(t *testing.T) {
 	args := []string{"dist", "VERSION=" + installedVersion, "PLATFORMS=" + runtime.GOOS + "/" + runtime.GOARCH}
 	first, second := freshCheckout(t), freshCheckout(t)
 	runMake(t, first, args...).Want(t, 0)
-	runWithEnv(t, second, slices.Concat(anywhereEnv, []string{"TZ=Asia/Tokyo", "GOAMD64=v2"}), "make", args...).Want(t, 0)
+	runWithEnv(t, second, slices.Concat(anywhereEnv, []string{"TZ=Asia/Tokyo", "GOFLAGS=-trimpath -buildvcs=false -tags=other"}), "make", args...).Want(t, 0)
 	dist := testkit.Snapshot(t, filepath.Join(first, "dist"))
 	if !maps.Equal(dist, testkit.Snapshot(t, filepath.Join(second, "dist"))) {
 		t.Error("another checkout gave other bytes")
