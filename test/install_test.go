@@ -97,8 +97,10 @@ func TestInstallWithGo(t *testing.T) {
 		dir := testkit.Corpus(t, "capo")
 		runWithEnv(t, dir, env, "go", "mod", "init", "example.test/provider").Want(t, 0)
 		runWithEnv(t, dir, env, "go", "get", "-tool", toolPackage+"@"+installedVersion).Want(t, 0)
+		// `go tool` ignores -trimpath, and would compile everything again from the scratch cache.
+		runWithEnv(t, dir, env, "go", "mod", "edit", "-replace", toolModule+"="+testkit.Root(t)).Want(t, 0)
 		wantMainJob(t, dir, func(args ...string) testkit.Result {
-			return runWithEnv(t, dir, env, "go", append([]string{"tool", "template-gen"}, args...)...)
+			return runWithEnv(t, dir, []string{"GOPROXY=off", "GOWORK=off"}, "go", append([]string{"tool", "template-gen"}, args...)...)
 		})
 	})
 }
