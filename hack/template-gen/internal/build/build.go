@@ -57,7 +57,7 @@ func (b *Builder) Build(files *tree.Tree, dir string, options Options) (Result, 
 	result := Result{Warnings: graph.Warnings(), Hermetic: !options.Remote && !options.Helm && !graph.NamesAbsolutePath}
 	err = withKustomize([]*source.Graph{graph}, options, func() error {
 		if result.Data, err = b.run(files, graph, options); err != nil {
-			return explain(files, graph, err)
+			return explain(graph, err)
 		}
 		return nil
 	})

@@ -65,9 +65,9 @@ func explainCrash(graph *source.Graph, crash any) error {
 	reason := "it crashed"
 	switch crash := crash.(type) {
 	case error:
-		reason = source.Reason(crash)
+		reason = graph.Reason(crash)
 	case string:
-		reason = source.Reason(errors.New(crash))
+		reason = graph.Reason(errors.New(crash))
 	}
 	if i := slices.IndexFunc(graph.Kustomizations, hasSchema); i >= 0 && strings.Contains(reason, "schema") {
 		return finding.At(graph.Kustomizations[i].Pos("openapi"), "kustomize cannot use this schema: %s", reason).Then("name a valid OpenAPI v2 document")

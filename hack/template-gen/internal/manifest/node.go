@@ -145,3 +145,19 @@ func DuplicateKeys(file string, node *yaml.Node) []*finding.Finding {
 	}
 	return found
 }
+
+// ComplexKey returns a finding for the first key under node that is a list or a
+// map, as an unquoted {{ x }} makes. No JSON, and so no Kubernetes object, has one.
+func ComplexKey(file string, node *yaml.Node) *finding.Finding {
+	for key := range Fields(node) {
+		if key.Kind == yaml.MappingNode || key.Kind == yaml.SequenceNode {
+			return finding.At(PosOf(file, key), "a key is a list or a map").Then("quote the text that starts with { or [")
+		}
+	}
+	for _, child := range node.Content {
+		if found := ComplexKey(file, child); found != nil {
+			return found
+		}
+	}
+	return nil
+}

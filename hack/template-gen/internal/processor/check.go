@@ -25,17 +25,13 @@ func (j Job) finish(ctx context.Context, filled []byte, values vars.Values) ([]b
 	return filled, nil
 }
 
-// decode also refuses a list or a map as a key, as a value such as {{ x }} makes,
-// since no JSON and so no Kubernetes object has one.
+// decode also refuses what a value such as {{ x }} makes of a map.
 func decode(file string, data []byte) ([]*yaml.Node, error) {
 	documents, err := manifest.Decode(file, data)
-	for pending := slices.Clone(documents); len(pending) > 0; pending = pending[1:] {
-		for key := range manifest.Fields(pending[0]) {
-			if key.Kind == yaml.MappingNode || key.Kind == yaml.SequenceNode {
-				return nil, finding.At(manifest.PosOf(file, key), "a key is a list or a map").Then("quote the text that starts with { or [")
-			}
+	for _, document := range documents {
+		if complexKey := manifest.ComplexKey(file, document); complexKey != nil {
+			return nil, complexKey
 		}
-		pending = append(pending, pending[0].Content...)
 	}
 	return documents, err
 }

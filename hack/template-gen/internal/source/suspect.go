@@ -1,9 +1,6 @@
 package source
 
 import (
-	"regexp"
-	"strings"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
@@ -19,6 +16,9 @@ func (y *YAML) Suspect() error {
 	for _, document := range y.Documents {
 		if repeated := manifest.DuplicateKeys(y.File, document); len(repeated) > 0 {
 			return repeated[0]
+		}
+		if complexKey := manifest.ComplexKey(y.File, document); complexKey != nil {
+			return complexKey
 		}
 	}
 	if conflict := manifest.ConflictMarker(y.File, y.Data); conflict != nil {
@@ -60,36 +60,4 @@ func emptyItem(node *yaml.Node) (empty *yaml.Node) {
 		}
 	})
 	return empty
-}
-
-var (
-	// chainLink is what each enclosing kustomization puts before the cause.
-	chainLink = regexp.MustCompile(`(?s)^.*(recursed (accumulation of|merging from) path '[^']*'|couldn't make target for path '[^']*'|accumulating resources from '[^']*'|accumulating (resources|components)|accumulateDirectory): "?`)
-	// pluginDump is a plugin's whole config, literals and all, between the plugin and the cause.
-	pluginDump = regexp.MustCompile("(?s)trouble configuring builtin (\\w+) with config: `.*`: ")
-	// valueDump is where the library starts to print an object, a patch or a value.
-	valueDump = regexp.MustCompile(`(?s)( in object | from \[patch: |: \[patch: |:? ?node contents|map\[|map\x60|\{"|\{\{|\n| \x60|: \[\{| in \[\d| JsonOp=| Patch=|: "| string: ).*`)
-)
-
-// Reason is the cause within one of kustomize's errors: one short line, without
-// the chain of enclosing kustomizations, and without the content of any file.
-func Reason(err error) string {
-	text := chainLink.ReplaceAllString(withoutCredentials(err.Error()), "")
-	text = pluginDump.ReplaceAllString(text, "$1: ")
-	text = strings.ReplaceAll(text, "yaml: unmarshal errors:\n  ", "")
-	switch { // these quote the offending literal or line
-	case strings.Contains(text, "invalid literal source"):
-		return "a literal is not written as KEY=VALUE"
-	case strings.Contains(text, "env source files"):
-		return "a line of an env file is not KEY=VALUE with a valid key, in UTF-8"
-	}
-	text = strings.TrimRight(valueDump.ReplaceAllString(text, ""), ": ")
-	const longest = 300
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	if text == "" {
-		return "a value has the wrong type"
-	}
-	return text
 }
