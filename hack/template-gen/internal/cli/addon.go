@@ -14,8 +14,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 )
 
-func init() { register(addonCommand) }
-
 func addonCommand() *command {
 	build := &command{
 		name:     "build",

@@ -26,10 +26,15 @@ type command struct {
 
 var allFormats = []report.Format{report.Text, report.JSON, report.GitHub, report.Markdown}
 
-// commands holds a constructor for each command, since urfave's flags keep state.
-var commands []func() *command
-
-func register(constructor func() *command) { commands = append(commands, constructor) }
+// commands are in the order of the help. They are made anew each time, since urfave's flags keep state.
+func commands() []*command {
+	return []*command{
+		generateCommand(), verifyCommand(), lintCommand(), diffCommand(), explainCommand(),
+		listCommand(), graphCommand(), depsCommand(),
+		varsCommand(), renderCommand(), releaseCommand(),
+		initCommand(), splitCommand(), addonCommand(), completionCommand(),
+	}
+}
 
 func (c *call) run(args []string) (err error) {
 	defer func() {
@@ -62,8 +67,8 @@ func (c *call) newApp() *cli.App {
 		ExitErrHandler:            func(*cli.Context, error) {}, // Run picks the exit code
 		Action:                    needCommand,
 	}
-	for _, constructor := range commands {
-		app.Commands = append(app.Commands, c.adapt(constructor()))
+	for _, cmd := range commands() {
+		app.Commands = append(app.Commands, c.adapt(cmd))
 	}
 	return app
 }

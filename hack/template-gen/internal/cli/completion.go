@@ -2,8 +2,6 @@ package cli
 
 import "github.com/template-gen/template-gen/hack/template-gen/internal/usage"
 
-func init() { register(completionCommand) }
-
 func completionCommand() *command {
 	family := &command{
 		name:    "completion",

@@ -2,8 +2,6 @@ package cli
 
 import "github.com/template-gen/template-gen/hack/template-gen/internal/report"
 
-func init() { register(depsCommand) }
-
 func depsCommand() *command {
 	return &command{
 		name:    "deps",

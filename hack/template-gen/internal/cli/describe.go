@@ -13,10 +13,7 @@ import (
 // Describe is the whole command line, for shell completion and the command reference.
 func Describe() usage.Command {
 	app := new(call).newApp()
-	program := &command{name: app.Name, summary: app.Usage, flags: []cli.Flag{cli.VersionFlag}}
-	for _, constructor := range commands {
-		program.subcommands = append(program.subcommands, constructor())
-	}
+	program := &command{name: app.Name, summary: app.Usage, flags: []cli.Flag{cli.VersionFlag}, subcommands: commands()}
 	return describe(program, app.Name)
 }
 

@@ -8,8 +8,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
 )
 
-func init() { register(diffCommand) }
-
 func diffCommand() *command {
 	return &command{
 		name:    "diff",

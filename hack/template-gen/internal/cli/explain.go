@@ -5,8 +5,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 )
 
-func init() { register(explainCommand) }
-
 func explainCommand() *command {
 	return &command{
 		name:    "explain",

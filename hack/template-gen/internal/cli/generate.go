@@ -7,8 +7,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
 
-func init() { register(generateCommand) }
-
 func generateCommand() *command {
 	return &command{
 		name:    "generate",

@@ -5,8 +5,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 )
 
-func init() { register(graphCommand) }
-
 func graphCommand() *command {
 	return &command{
 		name:     "graph",

@@ -12,8 +12,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 )
 
-func init() { register(initCommand) }
-
 func initCommand() *command {
 	return &command{
 		name:    "init",

@@ -10,8 +10,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 )
 
-func init() { register(lintCommand) }
-
 func lintCommand() *command {
 	return &command{
 		name:    "lint",

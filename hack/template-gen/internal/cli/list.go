@@ -1,7 +1,5 @@
 package cli
 
-func init() { register(listCommand) }
-
 func listCommand() *command {
 	return &command{
 		name:     "list",

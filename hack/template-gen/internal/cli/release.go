@@ -8,8 +8,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/release"
 )
 
-func init() { register(releaseCommand) }
-
 func releaseCommand() *command {
 	return &command{
 		name:    "release",

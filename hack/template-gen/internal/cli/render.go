@@ -9,8 +9,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/output"
 )
 
-func init() { register(renderCommand) }
-
 func renderCommand() *command {
 	return &command{
 		name:    "render",

@@ -15,8 +15,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 )
 
-func init() { register(splitCommand) }
-
 func splitCommand() *command {
 	return &command{
 		name:    "split",

@@ -8,8 +8,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 )
 
-func init() { register(varsCommand) }
-
 func varsCommand() *command {
 	return &command{
 		name:    "vars",

@@ -7,8 +7,6 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-func init() { register(verifyCommand) }
-
 func verifyCommand() *command {
 	return &command{
 		name:    "verify",

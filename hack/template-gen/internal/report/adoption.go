@@ -58,10 +58,10 @@ func adoptionSummary(done *adopt.Adoption) string {
 }
 
 func pasteLines(version string) (makeLines, workflowLines []string) {
-	if !regexp.MustCompile(`^v\d+\.\d+\.\d+$`).MatchString(version) {
-		version = "latest" // a development build cannot be installed by its version
+	run := "template-gen" // a development build cannot be installed by its version
+	if regexp.MustCompile(`^v\d+\.\d+\.\d+$`).MatchString(version) {
+		run = "go run github.com/template-gen/template-gen/hack/template-gen@" + version
 	}
-	run := "go run github.com/template-gen/template-gen/hack/template-gen@" + version
 	return []string{
 		"TEMPLATE_GEN ?= " + run,
 		".PHONY: generate-templates verify-gen",
