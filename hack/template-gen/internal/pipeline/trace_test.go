@@ -13,7 +13,7 @@ import (
 	"github.com/template-gen/template-gen/test/testkit"
 )
 
-func open(t *testing.T, dir string, options Options) *Runner {
+func open(t testing.TB, dir string, options Options) *Runner {
 	t.Helper()
 	files, err := tree.OnDisk(dir)
 	testkit.Must(t, err)

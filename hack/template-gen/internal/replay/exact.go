@@ -34,7 +34,7 @@ func (b *Bases) Build(graph *source.Graph, keepOrder bool) ([]*resource.Resource
 	}
 	r := run{graph: graph, bases: b}
 	built, err := r.finish()
-	if err != nil || resmap.New().AppendAll(built) != nil || slices.ContainsFunc(built.Resources(), needsKrusty) {
+	if err != nil || checkDistinct(built) != nil || slices.ContainsFunc(built.Resources(), needsKrusty) {
 		return nil, false
 	}
 	if options := graph.Root.Spec.SortOptions; options != nil {

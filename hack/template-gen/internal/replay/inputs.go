@@ -49,7 +49,7 @@ func (r *run) componentSteps(k *source.Kustomization) []*Step {
 				if err := r.apply(component, objects); err != nil {
 					return err
 				}
-				return resmap.New().AppendAll(objects) // fails if a patch gave two objects one name
+				return checkDistinct(objects)
 			}
 		}
 		steps = append(steps, step)
@@ -85,4 +85,18 @@ func withGlobalOptions(local *types.GeneratorOptions, k *source.Kustomization) *
 		local = &own
 	}
 	return types.MergeGlobalOptionsIntoLocal(local, k.Spec.GeneratorOptions)
+}
+
+// checkDistinct fails if a patch gave two objects one identity. The library's own
+// check is quadratic, and is run only for its error.
+func checkDistinct(objects resmap.ResMap) error {
+	seen := map[[3]string]bool{}
+	for _, id := range objects.AllIds() {
+		key := [3]string{id.Gvk.String(), id.EffectiveNamespace(), id.Name}
+		if seen[key] {
+			return resmap.New().AppendAll(objects)
+		}
+		seen[key] = true
+	}
+	return nil
 }
