@@ -121,3 +121,15 @@ func TestWhatIsNoRegularFileIsAnErrorAndNoHang(t *testing.T) {
 	}
 	refuses(t, t.TempDir(), []string{"diff", "/dev/zero", os.DevNull}, "larger than")
 }
+
+func TestAPatchThatKeepsDoublingAnObjectIsRefused(t *testing.T) {
+	var patch string
+	for i := range 40 {
+		patch += fmt.Sprintf("- {op: copy, from: /spec, path: /spec/copy%d}\n", i)
+	}
+	refuses(t, testkit.Project(t, testkit.Files{
+		"kustomize/a/kustomization.yaml": "resources: [w.yaml]\npatches: [{path: patch.yaml, target: {kind: Widget}}]",
+		"kustomize/a/w.yaml":             widget("w", "1"),
+		"kustomize/a/patch.yaml":         patch,
+	}), []string{"generate"}, "kustomization.yaml:2: the patch copies more than the limit")
+}

@@ -23,7 +23,7 @@ func main() {
 	flag.StringVar(&b.tool, "tool", "bin/template-gen", "the template-gen to time")
 	flag.StringVar(&b.kustomize, "kustomize", "bin/kustomize", "the kustomize to time")
 	flag.IntVar(&b.rounds, "rounds", 5, "the rounds that count, after one to warm up")
-	corpus := flag.String("corpus", "../shared/corpus", "the directory that holds capz and capo")
+	corpus := flag.String("corpus", "../shared/corpus", "the directory that holds capz, capo and crds")
 	flag.Parse()
 	if err := b.run(*corpus); err != nil {
 		log.Fatal(err)
@@ -45,8 +45,10 @@ func (b *bench) run(corpus string) (err error) {
 	}
 	fmt.Printf("%d cores, %s/%s, medians of %d paired rounds\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, b.rounds)
 	for _, scenario := range []func() (*race, error){
-		func() (*race, error) { return b.repository(filepath.Join(corpus, "capz"), "LoadRestrictionsNone") },
-		func() (*race, error) { return b.repository(filepath.Join(corpus, "capo"), "LoadRestrictionsRootOnly") },
+		func() (*race, error) { return b.repository(filepath.Join(corpus, "capz"), "LoadRestrictionsNone", 1) },
+		func() (*race, error) {
+			return b.repository(filepath.Join(corpus, "capo"), "LoadRestrictionsRootOnly", 0)
+		},
 		b.startUp,
 		b.manyOverlays,
 		func() (*race, error) { return b.manyObjects(100) },

@@ -11,10 +11,11 @@ import (
 )
 
 type contender struct {
-	name    string
-	dir     string
-	command []string
-	stdin   string
+	name      string
+	dir       string
+	command   []string
+	stdin     string
+	exitsWith int
 
 	seconds []float64
 	peak    int64
@@ -63,8 +64,8 @@ func (c *contender) run(counts bool) error {
 	cmd := exec.Command(c.command[0], c.command[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = c.dir, strings.NewReader(c.stdin), &stderr
 	start := time.Now()
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", c.name, err, stderr.String())
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != c.exitsWith {
+		return fmt.Errorf("%s did not exit with %d: %w\n%s", c.name, c.exitsWith, err, stderr.String())
 	}
 	if counts {
 		c.seconds, c.peak = append(c.seconds, time.Since(start).Seconds()), max(c.peak, peakMemory(cmd.ProcessState))

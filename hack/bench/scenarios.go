@@ -13,7 +13,7 @@ import (
 
 // repository races on a copy of a real repository. The loops print to nowhere,
 // while verify also compares with the committed files.
-func (b *bench) repository(original, restrictor string) (*race, error) {
+func (b *bench) repository(original, restrictor string, lintCode int) (*race, error) {
 	dir := filepath.Join(b.scratch, filepath.Base(original))
 	if err := os.CopyFS(dir, os.DirFS(original)); err != nil {
 		return nil, err
@@ -30,6 +30,14 @@ func (b *bench) repository(original, restrictor string) (*race, error) {
 	for _, target := range plan.Targets {
 		sources += target.Sources[0] + "\n"
 	}
+	config, err := os.ReadFile(filepath.Join(dir, "template-gen.yaml"))
+	if err != nil {
+		return nil, err
+	}
+	config = fmt.Appendf(config, "schemas: [%q]\n", filepath.Join(original, "..", "crds"))
+	if err := os.WriteFile(filepath.Join(dir, "with-schemas.yaml"), config, 0o666); err != nil {
+		return nil, err
+	}
 	loop := func(name string, processes int) *contender {
 		command := []string{"xargs", "-n1", "-P" + strconv.Itoa(processes), b.kustomize, "build", "--load-restrictor", restrictor}
 		return &contender{name: name, dir: dir, command: command, stdin: sources}
@@ -39,6 +47,7 @@ func (b *bench) repository(original, restrictor string) (*race, error) {
 		loop("xargs -P", runtime.NumCPU()),
 		{name: "verify --no-cache", dir: dir, command: []string{b.tool, "verify", "--no-cache"}},
 		{name: "verify, warm", dir: dir, command: []string{b.tool, "verify"}},
+		{name: "lint --no-cache", dir: dir, command: []string{b.tool, "lint", "--no-cache", "--config", "with-schemas.yaml"}, exitsWith: lintCode},
 	}, 2}, nil
 }
 

@@ -1,10 +1,12 @@
 package build
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/filters/patchjson6902"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
@@ -81,6 +83,9 @@ func (f failedStep) nearest(wanted manifest.Object) (nearest manifest.Object, fo
 func (f failedStep) failedOperation() error {
 	if f.step.Target == nil {
 		return finding.At(f.step.Pos, "the JSON patch has no target").Then("add one, such as target: {kind: Cluster}")
+	}
+	if _, tooMuch := errors.AsType[*jsonpatch.AccumulatedCopySizeError](f.err); tooMuch {
+		return finding.At(f.step.Pos, "the patch copies more than the limit of %d MiB", maxCopiedBytes>>20).Then("do not copy a value into itself")
 	}
 	selected, _ := f.before.Select(*f.step.Target) // a bad selector is reported as it is
 	for _, object := range selected {

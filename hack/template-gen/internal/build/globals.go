@@ -11,11 +11,15 @@ import (
 	"sync"
 	"sync/atomic"
 
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
 )
+
+// maxCopiedBytes bounds the copy operations of one JSON patch, of which each can double an object.
+const maxCopiedBytes = 1 << 20
 
 var (
 	// kustomizeGlobals guards kyaml's one OpenAPI schema. Builds that leave it alone share the lock.
@@ -30,6 +34,7 @@ var confineKustomize = sync.OnceFunc(func() {
 	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
 		os.Stderr = null
 	}
+	jsonpatch.AccumulatedCopySizeLimit = maxCopiedBytes
 	log.SetFlags(0)
 	log.SetOutput(fatalToPanic{})
 	http.DefaultTransport = gatedTransport{http.DefaultTransport}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 )
 
 func explainCommand() *command {
@@ -15,7 +14,7 @@ func explainCommand() *command {
 			"template-gen explain templates/cluster-template-without-lb.yaml",
 			"template-gen explain templates/cluster-template.yaml KubeadmControlPlane spec.replicas",
 		},
-		formats: []report.Format{report.Text, report.JSON, report.Markdown},
+		formats: allFormats,
 		builds:  true,
 		run:     explain,
 	}

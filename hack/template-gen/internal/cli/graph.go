@@ -2,7 +2,6 @@ package cli
 
 import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 )
 
 func graphCommand() *command {
@@ -11,7 +10,7 @@ func graphCommand() *command {
 		args:     "[SELECTOR…]",
 		summary:  "Draw the overlays, components and outputs in Mermaid",
 		examples: []string{"template-gen graph", "template-gen graph e2e --format markdown"},
-		formats:  []report.Format{report.Text, report.JSON, report.Markdown},
+		formats:  allFormats,
 		builds:   true,
 		run:      graph,
 	}

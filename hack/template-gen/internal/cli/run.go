@@ -3,12 +3,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -44,24 +44,30 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	defer stop()
 	// With a listener, a closed pipe fails the write instead of killing the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	tuneGC()
 
 	c := &call{ctx: ctx, stdin: stdin, stderr: stderr, out: report.NewPrinter(stdout), log: report.NewPrinter(stderr)}
-	ended := make(chan error, 1)
-	go func() { ended <- c.run(args) }()
-	var err error
+	outOfMemory := watchMemory(ctx, maxHeap)
+	ended := make(chan struct{})
+	var err, aborted error
+	go func() { defer close(ended); err = c.run(args) }()
 	select {
-	case err = <-ended:
-	case <-ctx.Done():
-		select {
-		case err = <-ended:
-		case <-time.After(cleanUpTime):
+	case <-ended:
+		if ctx.Err() == nil {
+			return c.exitCode(err)
 		}
+	case <-ctx.Done():
+	case aborted = <-outOfMemory:
+		stop()
 	}
-	if ctx.Err() != nil {
-		report.NewPrinter(stderr).Line("template-gen: interrupted")
-		return exitFailed
+	select {
+	case <-ended:
+	case <-time.After(cleanUpTime):
 	}
+	report.NewPrinter(stderr).Findings(finding.All(cmp.Or(aborted, errors.New("interrupted"))))
+	return exitFailed
+}
+
+func (c *call) exitCode(err error) int {
 	switch writeErr := c.out.Err(); {
 	case errors.Is(writeErr, syscall.EPIPE): // the reader has what it wanted
 	case writeErr != nil:
@@ -74,12 +80,4 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		c.log.Findings(finding.All(err))
 	}
 	return exitFailed
-}
-
-// tuneGC trades memory for time, as builds make much garbage and keep little.
-func tuneGC() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(400 << 20)
-	}
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -42,6 +44,9 @@ func verify(c *call) error {
 // the keys of --set without their values, which may be secret.
 func (c *call) generateLine() []string {
 	line := []string{"template-gen", "generate"}
+	if called := os.Args[0]; !filepath.IsAbs(called) { // such as a Makefile's bin/template-gen, and not Go's cache
+		line[0] = called
+	}
 	if dir := c.flags.String("C"); dir != "" {
 		line = append(line, "-C", dir)
 	}

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+)
+
+const (
+	// Builds make much garbage and keep little, so a small heap is collected seldom.
+	smallHeap, smallHeapGCPercent = 64 << 20, 400
+
+	// maxHeap stops what no limit on the input foresees, such as replacements that each double an object.
+	maxHeap = 4 << 30
+)
+
+// watchMemory paces the garbage collector until ctx ends, and gives an error if the
+// live heap passes its limit. GOGC and GOMEMLIMIT switch the one and the other off.
+func watchMemory(ctx context.Context, limit uint64) <-chan error {
+	pace, limited := os.Getenv("GOGC") == "", os.Getenv("GOMEMLIMIT") == ""
+	if pace {
+		debug.SetGCPercent(smallHeapGCPercent)
+	}
+	exceeded := make(chan error, 1)
+	go func() {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		for ctx.Err() == nil {
+			time.Sleep(50 * time.Millisecond)
+			metrics.Read(live)
+			if pace && live[0].Value.Uint64() > smallHeap {
+				pace = false
+				debug.SetGCPercent(100)
+			}
+			if limited && live[0].Value.Uint64() > limit {
+				exceeded <- finding.New("the run needs more than the limit of %d GiB of memory", limit>>30).
+					Then("look for a patch or replacement that copies an object into itself; GOMEMLIMIT lifts the limit")
+				return
+			}
+		}
+	}()
+	return exceeded
+}
