@@ -75,7 +75,7 @@ func shellVariable(uses []use) (found []*finding.Finding) {
 }
 
 var (
-	startOfCommand = regexp.MustCompile(`(?:^|[;&|({]|\b(?:then|do|else)\s|-c\s+['"])\s*(?:(?:export|local|readonly|declare|typeset)\s+(?:\S+\s+)*)?$`)
+	startOfCommand = regexp.MustCompile(`(?:^|[;&|(]|\{\s|\b(?:then|do|else)\s|-c\s+['"])\s*(?:(?:export|local|readonly|declare|typeset)\s+(?:\S+\s+)*)?$`)
 	bindingWord    = regexp.MustCompile(`(?:^|[\s;&|({'"])(?:for|read(?:\s+-\w+)*(?:\s+\w+)*)\s+$`)
 	afterBinding   = regexp.MustCompile(`^(?:$|[\s;])`)
 )

@@ -61,7 +61,7 @@ func (d *Dir) Check(name string) error {
 			return nil
 		case err != nil:
 			return failure(name, "write", err)
-		case info.Mode()&fs.ModeSymlink != 0:
+		case info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // the latter is a junction on Windows
 			return finding.In(at, "is a symbolic link, and no output is written through one").
 				Then("remove the link, or name its destination as the output")
 		case at == name && !info.Mode().IsRegular():
