@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// Builds make much garbage and keep little, so a small heap is collected seldom.
-	smallHeap, smallHeapGCPercent = 64 << 20, 400
+	// Builds make much garbage and keep little. Between two collections the heap may
+	// grow by this much, but by no more than four times what is live, and no less than once.
+	garbage = 384 << 20
 
 	// maxHeap stops what no limit on the input foresees, such as replacements that each double an object.
 	maxHeap = 4 << 30
@@ -23,17 +24,17 @@ const (
 func watchMemory(ctx context.Context, limit uint64) <-chan error {
 	pace, limited := os.Getenv("GOGC") == "", os.Getenv("GOMEMLIMIT") == ""
 	if pace {
-		debug.SetGCPercent(smallHeapGCPercent)
+		debug.SetGCPercent(gcPercent(0))
 	}
 	exceeded := make(chan error, 1)
 	go func() {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		for ctx.Err() == nil {
+		for percent := gcPercent(0); ctx.Err() == nil; {
 			time.Sleep(50 * time.Millisecond)
 			metrics.Read(live)
-			if pace && live[0].Value.Uint64() > smallHeap {
-				pace = false
-				debug.SetGCPercent(100)
+			if wanted := gcPercent(live[0].Value.Uint64()); pace && wanted != percent {
+				percent = wanted
+				debug.SetGCPercent(percent)
 			}
 			if limited && live[0].Value.Uint64() > limit {
 				exceeded <- finding.New("the run needs more than the limit of %d GiB of memory", limit>>30).
@@ -44,3 +45,5 @@ func watchMemory(ctx context.Context, limit uint64) <-chan error {
 	}()
 	return exceeded
 }
+
+func gcPercent(live uint64) int { return int(min(max(100*garbage/(live+1), 100), 400)) }
