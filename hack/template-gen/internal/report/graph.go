@@ -67,10 +67,10 @@ func (p *Printer) mermaid(graph pipeline.Graph) []string {
 
 // mermaidSpecials is all but what is known to be plain. Mermaid reads a label as
 // Markdown, in which an underscore is plain only within a word.
-var mermaidSpecials = regexp.MustCompile(`[\pL\pN]_[\pL\pN]|[^\pL\pN ./-]`)
+const mermaidSpecials = `[\pL\pN]_[\pL\pN]|[^\pL\pN ./-]`
 
 func mermaidText(text string) string {
-	return mermaidSpecials.ReplaceAllStringFunc(visible(text), func(match string) string {
+	return regexp.MustCompile(mermaidSpecials).ReplaceAllStringFunc(visible(text), func(match string) string {
 		if runes := []rune(match); len(runes) == 1 {
 			return fmt.Sprintf("#%d;", runes[0])
 		}
