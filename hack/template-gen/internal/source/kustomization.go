@@ -147,7 +147,7 @@ func fieldNames(t reflect.Type) []string {
 }
 
 func (k *Kustomization) explainEmpty() error {
-	if k.node != nil && manifest.Get(k.node, "resources") != nil && len(manifest.Items(manifest.Get(k.node, "resources"))) > 0 {
+	if len(manifest.Items(manifest.Get(k.node, "resources"))) > 0 {
 		return finding.At(manifest.PosOf(k.File, k.node), "kustomize reads only the first document of %s, which is empty", path.Base(k.File)).
 			Then("remove the extra --- above this line")
 	}

@@ -6,7 +6,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
-	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -138,47 +137,6 @@ func (k *Kustomization) findRefs() ([]Ref, error) {
 		for i, entry := range plugins.entries {
 			f.addEither(Plugin, entry, plugins.field, strconv.Itoa(i))
 		}
-	}
-	return f.refs, f.err
-}
-
-// pluginConfig holds each field through which one of kustomize's built-in plugins reads.
-type pluginConfig struct {
-	types.KvPairSources
-	Path           string                   `json:"path"`
-	Paths          []string                 `json:"paths"`
-	Patch          string                   `json:"patch"`
-	Patches        string                   `json:"patches"`
-	JSONOp         string                   `json:"jsonOp"`
-	Replacements   []types.ReplacementField `json:"replacements"`
-	TargetFilePath string                   `json:"targetFilePath"`
-	ValuesFile     string                   `json:"valuesFile"`
-	Repo           string                   `json:"repo"`
-}
-
-// PluginRefs lists what the config of a built-in plugin names. Its paths are
-// relative to the kustomization that uses the plugin.
-func PluginRefs(file string, plugin manifest.Object) ([]Ref, error) {
-	var config pluginConfig
-	text, err := yaml.Marshal(plugin.Node)
-	if err == nil {
-		// A field of another type is another plugin's; the rest is still filled in.
-		_ = k8syaml.Unmarshal(text, &config)
-	}
-	f := refFinder{file: file, node: plugin.Node}
-	f.addPairSources(config.KvPairSources)
-	f.add(Patch, config.Path, "path")
-	for i, patch := range config.Paths {
-		f.addEither(Patch, patch, "paths", strconv.Itoa(i))
-	}
-	f.addInline(Patch, config.Patch, "patch")
-	f.addInline(Patch, config.Patches, "patches")
-	f.addInline(Patch, config.JSONOp, "jsonOp")
-	f.addReplacements(config.Replacements)
-	f.add(Settings, config.TargetFilePath, "targetFilePath")
-	f.add(Settings, config.ValuesFile, "valuesFile")
-	if strings.Contains(config.Repo, "://") {
-		f.add(Settings, config.Repo, "repo")
 	}
 	return f.refs, f.err
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 )
 
@@ -219,80 +218,4 @@ func (w *walk) followDir(k *Kustomization, ref Ref, name, dir string) *Kustomiza
 		w.followPluginDir(k, base, map[string]bool{})
 	}
 	return base
-}
-
-// followPluginDir checks the plugin configs that a kustomization collects for user.
-func (w *walk) followPluginDir(user, dir *Kustomization, seen map[string]bool) {
-	seen[dir.Dir] = true
-	for _, ref := range dir.Refs {
-		if base := w.graph.Dir(dir, ref.Value); ref.Inline == nil && base != nil {
-			if !seen[base.Dir] {
-				w.followPluginDir(user, base, seen)
-			}
-		} else if file := w.graph.YAML(dir, ref); file != nil {
-			w.followPlugins(user, file, true)
-		}
-	}
-}
-
-// followPlugins checks what the plugin configs in a file name. A config that may
-// yet be patched can name a file that is not there.
-func (w *walk) followPlugins(k *Kustomization, configs *YAML, mayBePatched bool) {
-	for _, plugin := range manifest.Objects(configs.Documents) {
-		if plugin.APIVersion != "builtin" {
-			if !mayBePatched {
-				w.fail(finding.At(manifest.PosOf(configs.File, plugin.Node), "%s is not one of kustomize's built-in plugins, and no others are run", plugin.ID).
-					Then("use a built-in one (apiVersion: builtin), or a processor"))
-			}
-			continue
-		}
-		if plugin.ID.Kind == "HelmChartInflationGenerator" {
-			w.needHelm(manifest.PosOf(configs.File, plugin.Node))
-		}
-		refs, err := PluginRefs(configs.File, plugin)
-		if err != nil {
-			w.fail(err)
-		}
-		for _, ref := range refs {
-			if !mayBePatched || isRemote(ref.Value, false) || w.files.IsFile(w.graph.name(k, ref.Value)) {
-				w.follow(k, ref)
-			}
-		}
-	}
-}
-
-func (w *walk) missing(ref Ref, name string) error {
-	problem := finding.At(ref.Pos, "%.200s does not exist", ref.Value).Then("correct the path, or remove it from %s", ref.Field[0])
-	siblings, _ := w.files.List(path.Dir(name))
-	const plausibleTypo = 3
-	if nearest := finding.Nearest(path.Base(name), siblings); nearest != "" && finding.Distance(nearest, path.Base(name)) <= plausibleTypo {
-		return problem.Noting(finding.Pos{}, "nearest: %s", path.Join(path.Dir(ref.Value), nearest))
-	}
-	return problem
-}
-
-// Unreadable explains a failed read. One that has an explanation already, such as
-// another target's failure or a limit, keeps it.
-func Unreadable(pos finding.Pos, what string, err error) error {
-	if explained, ok := errors.AsType[*finding.Finding](err); ok {
-		if explained.Pos.File == "" {
-			placed := *explained
-			placed.Pos = pos
-			return &placed
-		}
-		return explained
-	}
-	next := "name a regular file that can be read"
-	switch {
-	case errors.Is(err, tree.ErrOutside), errors.Is(err, tree.ErrGitDir):
-		next = "move it into the repository"
-	case errors.Is(err, tree.ErrTooLarge):
-		next = "split it"
-	}
-	return finding.At(pos, "cannot read %s: %s", what, finding.Reason(err)).Then("%s", next)
-}
-
-func restricted(pos finding.Pos, what string) error {
-	return finding.At(pos, "%s lies outside the kustomization's directory, which kustomize forbids by default", what).
-		Then("set loadRestrictor: none on the target, or move the file")
 }
