@@ -2,6 +2,7 @@ package trace
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -27,6 +28,19 @@ func inConfig(config *yaml.Node) finder {
 		})
 		return found, ok
 	}
+}
+
+// inTransformers finds a label or an annotation that kustomize also puts where the
+// replay does not: into selectors and pod templates.
+func (t *tracer) inTransformers(key string, scalar *yaml.Node) (spelling, bool) {
+	for _, step := range slices.Backward(t.transformers) {
+		for _, pairs := range []*yaml.Node{step.Config, manifest.Get(step.Config, "pairs")} {
+			if given := manifest.Get(pairs, key); given != nil && given.Value == scalar.Value {
+				return spelling{value: given, line: given.Line, file: step.Pos.File}, true
+			}
+		}
+	}
+	return spelling{}, false
 }
 
 // inGenerator finds a key of a ConfigMap or Secret in its literal or its file.

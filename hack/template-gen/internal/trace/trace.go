@@ -9,7 +9,6 @@
 package trace
 
 import (
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -77,13 +76,8 @@ func (o *Object) History(at manifest.Path) []Write {
 // value it is that of the nearest parent.
 func (o *Object) LastWrite(at manifest.Path) Write {
 	for ; ; at = at[:len(at)-1] {
-		for _, write := range slices.Backward(o.History(at)) {
-			if !write.Within {
-				return write
-			}
-		}
-		if len(at) == 0 {
-			return Write{}
+		if write, found := o.record.at(at).lastOwnWrite(); found || len(at) == 0 {
+			return write
 		}
 	}
 }

@@ -39,6 +39,8 @@ type tracer struct {
 	template *Template
 	graph    *source.Graph
 	records  map[*resource.Resource]*value
+
+	transformers []*replay.Step
 }
 
 func (t *tracer) watch(step *replay.Step, objects resmap.ResMap, apply func() error) error {
@@ -48,6 +50,8 @@ func (t *tracer) watch(step *replay.Step, objects resmap.ResMap, apply func() er
 		named = t.patched(step, objects)
 	case replay.Replacement:
 		t.selectForReplacements(step, objects)
+	case replay.Transformer:
+		t.transformers = append(t.transformers, step)
 	}
 	merged := t.recordsByID(step, objects)
 	// The real build succeeded, so a failure here follows from a step that was left out.
@@ -171,7 +175,7 @@ func (t *tracer) attach(output []manifest.Object, replayed []*value, fallback fi
 		if records[i] == nil && !t.template.Partial {
 			records[i], unclaimed = takeRenamed(object.ID, unclaimed)
 		}
-		finish := writer{file: fallback.File, unattributed: true}
+		finish := writer{file: fallback.File, unattributed: true, find: t.inTransformers}
 		t.template.Objects = append(t.template.Objects, &Object{Object: object, record: finish.update(records[i], object.Node, nil, 0)})
 		t.template.Drift += finish.changes
 	}

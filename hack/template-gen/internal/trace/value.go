@@ -47,6 +47,16 @@ func (v *value) writes() []Write {
 	return v.history
 }
 
+// lastOwnWrite is the last write that gave the value or one of its own entries.
+func (v *value) lastOwnWrite() (Write, bool) {
+	for _, write := range slices.Backward(v.writes()) {
+		if !write.Within {
+			return write, true
+		}
+	}
+	return Write{}, false
+}
+
 // after returns v's history with one more write. A step that writes a value
 // twice, as the operations of one JSON patch may, keeps its first line.
 func (v *value) after(write Write) []Write {

@@ -42,8 +42,7 @@ func (w *writer) updateField(key string, old *value, now *yaml.Node, spelled []s
 		return old
 	}
 	write := Write{Pos: finding.Pos{File: w.file, Line: line}, Step: w.step}
-	if w.unattributed && len(old.writes()) > 0 {
-		last := old.history[len(old.history)-1]
+	if last, found := old.lastOwnWrite(); found && w.unattributed {
 		write.Pos, write.Source = last.Pos, last.Source
 	}
 	if len(spelled) > 0 {
@@ -60,7 +59,7 @@ func (w *writer) updateField(key string, old *value, now *yaml.Node, spelled []s
 	if write.Restated && len(spelled) == 0 {
 		return &value{node: snapshot, history: old.history}
 	}
-	if len(spelled) == 0 && w.find != nil {
+	if len(spelled) == 0 && w.find != nil && (!w.unattributed || !old.exists()) {
 		if found, ok := w.find(key, now); ok {
 			write.spell(found)
 		}
