@@ -53,7 +53,7 @@ func TestMakeRunsOnlyWhatTheDepfileSaysHasChanged(t *testing.T) {
 			// touch makes one file the newest, without a wait for the clock.
 			touch := func(touched string) {
 				for name := range testkit.Snapshot(t, dir) {
-					when := time.Now().Add(-time.Hour).Truncate(time.Hour)
+					when := time.Unix(1e9, 0)
 					if name == touched {
 						when = when.Add(time.Minute)
 					}
