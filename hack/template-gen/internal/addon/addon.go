@@ -6,13 +6,10 @@ package addon
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/build"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
@@ -90,22 +87,12 @@ func ReadBase(osPath, shown string) ([]File, error) {
 	return base, err
 }
 
-// IsDir reports whether a path from the command line is a directory.
-func IsDir(osPath string) bool {
-	info, err := os.Stat(osPath)
-	return err == nil && info.IsDir()
-}
-
-func isKustomization(name string) bool {
-	return slices.Contains(konfig.RecognizedKustomizationFileNames(), name)
-}
-
 // readObjects reads a base, whose files may be empty as long as one is not.
 func readObjects(base []File) ([]patch.Object, error) {
 	var objects []patch.Object
 	var errs []error
 	for _, file := range base {
-		if isKustomization(file.Name) {
+		if source.IsKustomizationName(file.Name) {
 			return nil, finding.In(file.Origin, "a base is plain manifests, and this is a kustomization").Then("build it into one file, and use that")
 		}
 		if documents, err := manifest.Decode(file.Origin, file.Data); err == nil && len(documents) == 0 && len(base) > 1 {

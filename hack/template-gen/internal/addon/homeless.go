@@ -78,7 +78,7 @@ func successor(gone manifest.Object, old map[patch.Identity]*yaml.Node, newBase 
 				shared++
 			}
 		}
-		score := []int{rank(sameKind), rank(sameName), shared, -finding.Distance(clipped(wanted.Name), clipped(object.ID.Name))}
+		score := []int{rank(sameKind), rank(sameName), shared, -finding.Distance(wanted.Name, object.ID.Name)}
 		if !found || slices.Compare(score, best) > 0 {
 			heir, best, found = object, score, true
 		}
@@ -108,9 +108,6 @@ func rank(holds bool) int {
 	}
 	return 0
 }
-
-// clipped keeps a name to what Kubernetes allows, as the distance is quadratic.
-func clipped(name string) string { return name[:min(len(name), 253)] }
 
 func leaves(object *yaml.Node) map[[2]string]bool {
 	found := map[[2]string]bool{}

@@ -83,7 +83,7 @@ func PlanUpgrade(files *tree.Tree, dir string, base []File, options build.Option
 // so that the upgrade is one atomic step and git shows it as an edit.
 func nameFor(own string, old []File, addon string) string {
 	switch {
-	case isKustomization(own):
+	case source.IsKustomizationName(own):
 		return own // to be refused
 	case len(old) == 1:
 		return old[0].Name

@@ -34,7 +34,7 @@ type Adoption struct {
 
 // Init writes the config configName for the project in files, and replaces no file.
 func Init(ctx context.Context, files *tree.Tree, configName string, options pipeline.Options) (*Adoption, error) {
-	for _, name := range []string{configName, config.FileName, strings.TrimSuffix(config.FileName, ".yaml") + ".yml"} {
+	for _, name := range []string{configName, config.FileName, config.OtherFileName} {
 		if exists(files, name) {
 			return nil, finding.In(name, "already exists, and init overwrites nothing").Then("edit it, or move it away to start again")
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
@@ -80,7 +81,7 @@ func (r *repository) noteFile(name string) {
 	}
 	if file, err := r.tree.Read(name); err == nil {
 		r.files = append(r.files, name)
-		r.text[name] = strings.ReplaceAll(strings.TrimPrefix(string(file.Data), "\uFEFF"), "\r\n", "\n")
+		r.text[name] = manifest.Clean(string(file.Data))
 	}
 }
 

@@ -73,7 +73,7 @@ func (c *call) existingDir(typed string) (string, error) {
 	if err != nil {
 		return "", finding.In(c.name(typed), "cannot be read: %s", finding.Reason(err)).Then("check the path")
 	}
-	if !addon.IsDir(abs) {
+	if !tree.IsDirPath(abs) {
 		return "", finding.In(c.name(typed), "is not a directory").Then("see `%s --help`", c.flags.Command.HelpName)
 	}
 	return abs, nil
@@ -135,7 +135,7 @@ func upgradeAddon(c *call) error {
 	if typed != "-" {
 		base[0].Origin = c.name(typed)
 	}
-	if addon.IsDir(typed) {
+	if tree.IsDirPath(typed) {
 		base, err = addon.ReadBase(typed, c.name(typed))
 	} else {
 		base[0].Data, err = c.read(typed)

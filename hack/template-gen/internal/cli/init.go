@@ -5,10 +5,8 @@ import (
 	"path/filepath"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 )
 
@@ -35,10 +33,8 @@ func initProject(c *call) error {
 		return finding.In(filepath.ToSlash(configPath), "cannot be written: %s", finding.Reason(err)).Then("check the path after --config")
 	}
 	c.setRoot(files.Root())
-	options := pipeline.Options{Jobs: c.flags.Int("jobs"), NoExec: true, Progress: c.progress.Update}
-	if !c.flags.Bool("no-cache") {
-		options.Cache = cache.Open()
-	}
+	options := c.buildOptions()
+	options.NoExec = true // whatever the flag says, init runs nothing from the repository
 	done, err := adopt.Init(c.ctx, files, filepath.Base(configPath), options)
 	if err != nil {
 		return err

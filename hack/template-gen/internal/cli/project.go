@@ -29,12 +29,14 @@ func (c *call) plan() (*plan.Plan, error) {
 }
 
 // runner prepares to build a plan, as the flags say.
-func (c *call) runner(p *plan.Plan) *pipeline.Runner {
+func (c *call) runner(p *plan.Plan) *pipeline.Runner { return pipeline.New(p, c.buildOptions()) }
+
+func (c *call) buildOptions() pipeline.Options {
 	options := pipeline.Options{Jobs: c.flags.Int("jobs"), NoExec: c.flags.Bool("no-exec"), Set: c.set, Progress: c.progress.Update}
 	if !c.flags.Bool("no-cache") {
 		options.Cache = cache.Open()
 	}
-	return pipeline.New(p, options)
+	return options
 }
 
 // selectors reads arguments as selectors.

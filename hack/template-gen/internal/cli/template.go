@@ -117,7 +117,7 @@ func (t *templates) job(typed string) (job processor.Job, err error) {
 			return job, err
 		}
 	}
-	if info, statErr := os.Stat(typed); typed != "-" && statErr == nil && info.IsDir() {
+	if typed != "-" && tree.IsDirPath(typed) {
 		job.Template, err = t.built(name)
 		return job, err
 	}

@@ -14,6 +14,9 @@ import (
 // FileName is the config that is found by walking up from the working directory.
 const FileName = "template-gen.yaml"
 
+// OtherFileName is found in its place too.
+const OtherFileName = "template-gen.yml"
+
 // Version is the one format version there is.
 const Version = 1
 

@@ -19,7 +19,7 @@ func Locate(workDir, explicit string) (files *tree.Tree, name string, err error)
 		root, name = filepath.Dir(explicit), filepath.Base(explicit)
 	} else {
 		// The nearest config wins, under either ending.
-		for _, candidate := range []string{FileName, otherFileName} {
+		for _, candidate := range []string{FileName, OtherFileName} {
 			if dir, found := tree.FindUp(workDir, candidate); found && (name == "" || len(dir) > len(root)) {
 				root, name = dir, candidate
 			} else if found && dir == root {
@@ -30,8 +30,6 @@ func Locate(workDir, explicit string) (files *tree.Tree, name string, err error)
 	files, err = tree.OnDisk(root)
 	return files, name, err
 }
-
-const otherFileName = "template-gen.yml"
 
 // Load reads the config that Locate found, or gives the default for "".
 func Load(files *tree.Tree, name string) (*Config, error) {

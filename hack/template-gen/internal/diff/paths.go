@@ -27,7 +27,7 @@ func (f File) Differs() bool { return f.Kind != Changed || f.Result.Differs() }
 // Paths compares two files, or the YAML files of two directories by their
 // relative paths. read reads one file. Every pair is returned, equal ones too.
 func Paths(from, to string, read func(path string) ([]byte, error)) ([]File, error) {
-	if isDir(from) != isDir(to) {
+	if tree.IsDirPath(from) != tree.IsDirPath(to) {
 		for _, side := range []string{from, to} {
 			if _, err := os.Stat(side); err != nil {
 				return nil, finding.In(filepath.ToSlash(side), "cannot be read: %s", finding.Reason(err)).Then("check the path")
@@ -35,7 +35,7 @@ func Paths(from, to string, read func(path string) ([]byte, error)) ([]File, err
 		}
 		return nil, finding.New("one of %s and %s is a directory, and the other is not", from, to).Then("give two files or two directories")
 	}
-	if !isDir(from) {
+	if !tree.IsDirPath(from) {
 		file, err := compareFiles(filepath.ToSlash(to), from, to, read)
 		return []File{file}, err
 	}
@@ -55,11 +55,6 @@ func Paths(from, to string, read func(path string) ([]byte, error)) ([]File, err
 		files, errs = append(files, file), append(errs, err)
 	}
 	return files, errors.Join(errs...)
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // yamlUnder maps the relative name of each YAML file under dir to its path.

@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/konfig"
-
+	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 )
 
@@ -72,7 +71,7 @@ func mayMean(files *tree.Tree, from, written, candidate string) bool {
 		return true
 	case files.IsFile(relative):
 		return false
-	case slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(from)) && !strings.Contains(candidate, " "):
+	case source.IsKustomizationName(path.Base(from)) && !strings.Contains(candidate, " "):
 		return false
 	}
 	// What stood before it may be a variable, or a URL of the repository.

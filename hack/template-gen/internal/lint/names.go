@@ -45,8 +45,4 @@ func mayBeAmong(name string, names []string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return sameName(name, other) || fits(name, other) || fits(other, name) })
 }
 
-func distance(a, b string) int {
-	const longestName = 256 // the distance is quadratic
-	a, b = plainNames(a), plainNames(b)
-	return finding.Distance(a[:min(len(a), longestName)], b[:min(len(b), longestName)])
-}
+func distance(a, b string) int { return finding.Distance(plainNames(a), plainNames(b)) }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -79,7 +78,7 @@ func (p *project) belongsToParent(dir string) bool {
 
 func (p *project) mayBeSource(name string) bool {
 	base := path.Base(name)
-	if !source.IsYAMLName(name) || strings.HasPrefix(base, ".") || slices.Contains(konfig.RecognizedKustomizationFileNames(), base) ||
+	if !source.IsYAMLName(name) || strings.HasPrefix(base, ".") || source.IsKustomizationName(base) ||
 		name == p.plan.Config.File || p.plan.Producer(name) != nil {
 		return false
 	}

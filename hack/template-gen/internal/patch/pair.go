@@ -1,12 +1,9 @@
 package patch
 
 import (
-	"strings"
-
-	"sigs.k8s.io/kustomize/kyaml/resid"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/replay"
 )
 
 // Identity is what kustomize tells objects apart by, and finds a merge patch's object by.
@@ -18,8 +15,7 @@ type Identity struct {
 // IdentityOf counts the API version, and takes no namespace for "default".
 func IdentityOf(object manifest.Object) Identity {
 	id := object.ID
-	gvk := resid.NewGvk(id.Group, strings.TrimPrefix(object.APIVersion, id.Group+"/"), id.Kind)
-	id.Namespace = resid.NewResIdWithNamespace(gvk, id.Name, id.Namespace).EffectiveNamespace()
+	id.Namespace = replay.ResID(object).EffectiveNamespace()
 	return Identity{id, object.APIVersion}
 }
 

@@ -44,7 +44,7 @@ var documentStart = regexp.MustCompile(`^---(\s|$)`)
 
 // Read parses a file that must hold Kubernetes objects, no two with one identity.
 func Read(file string, data []byte) (*Stream, error) {
-	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	data = manifest.Clean(data)
 	parsed, err := source.ParseYAML(file, data)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
@@ -69,7 +70,7 @@ func (r *Runner) Unprocessed(ctx context.Context, target *plan.Target) (processo
 
 func (r *Runner) template(ctx context.Context, target *plan.Target, built []byte) processor.Template {
 	if target.IsFile() { // a checkout with CRLF gives the same output
-		return processor.Template{Name: target.Entry.File, Data: []byte(vars.Clean(string(built)))}
+		return processor.Template{Name: target.Entry.File, Data: manifest.Clean(built)}
 	}
 	return processor.Template{Name: target.Output, Data: built, Sources: func() []*tree.File { return r.sourceFiles(ctx, target) }}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
@@ -113,6 +114,5 @@ func (r *Runner) check(project *output.Dir, result *Result) Check {
 
 // isCurrent allows for what git and editors on Windows do to a checkout.
 func isCurrent(file, fresh []byte) bool {
-	return bytes.Equal(file, fresh) ||
-		bytes.Equal(bytes.ReplaceAll(bytes.TrimPrefix(file, []byte("\uFEFF")), []byte("\r\n"), []byte("\n")), fresh)
+	return bytes.Equal(file, fresh) || bytes.Equal(manifest.Clean(file), fresh)
 }

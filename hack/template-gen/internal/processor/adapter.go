@@ -12,6 +12,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/child"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
 )
@@ -32,7 +33,7 @@ func (a adapter) run(ctx context.Context, t Template, unset []vars.Variable, std
 	dir, err := os.MkdirTemp("", "template-gen-")
 	if err == nil {
 		defer os.RemoveAll(dir)
-		err = os.WriteFile(filepath.Join(dir, a.copy), []byte(vars.Clean(string(t.Data))), 0o600)
+		err = os.WriteFile(filepath.Join(dir, a.copy), manifest.Clean(t.Data), 0o600)
 	}
 	if err != nil {
 		return nil, finding.In(t.Name, "cannot be copied for %s: %s", a.program.Role, finding.Reason(err)).Then("check the directory for temporary files")

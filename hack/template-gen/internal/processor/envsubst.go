@@ -3,6 +3,7 @@ package processor
 import (
 	"context"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
 )
 
@@ -10,7 +11,7 @@ import (
 type envsubst struct{}
 
 func (envsubst) scan(t Template) (*vars.Text, error) {
-	return vars.Scan(t.Name, vars.Clean(string(t.Data)))
+	return vars.Scan(t.Name, manifest.Clean(string(t.Data)))
 }
 
 func (e envsubst) Variables(_ context.Context, t Template) ([]vars.Variable, error) {

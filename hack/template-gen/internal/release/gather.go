@@ -20,7 +20,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
 )
 
 const (
@@ -254,7 +253,7 @@ func (g *gathering) read(a *asset) {
 		g.problems = append(g.problems, finding.All(source.Unreadable(finding.Pos{File: a.source}, a.source, err))...)
 	default:
 		if a.data = file.Data; a.isText() && source.IsYAMLName(a.name) {
-			a.data = []byte(vars.Clean(string(a.data))) // so that a checkout on Windows gives the same release
+			a.data = manifest.Clean(a.data) // so that a checkout on Windows gives the same release
 		}
 	}
 }

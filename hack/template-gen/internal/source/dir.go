@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"path"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -18,6 +19,11 @@ const (
 	AddonBase    = "base"
 	AddonPatches = "patches"
 )
+
+// IsKustomizationName reports whether kustomize takes a file of this name for a kustomization.
+func IsKustomizationName(name string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), name)
+}
 
 // KustomizationFiles returns the kustomization files in dir. One is right.
 func KustomizationFiles(files *tree.Tree, dir string) []string {

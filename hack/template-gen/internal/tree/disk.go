@@ -42,6 +42,12 @@ func FindUp(dir, name string) (string, bool) {
 	}
 }
 
+// IsDirPath reports whether a path that the user named on the command line is a directory.
+func IsDirPath(osPath string) bool {
+	info, err := os.Stat(osPath)
+	return err == nil && info.IsDir()
+}
+
 // ReadPath reads a file that the user named on the command line. It may lie
 // anywhere, and may be a pipe, as with the shell's <(command).
 func ReadPath(osPath string) ([]byte, error) {

@@ -67,8 +67,3 @@ func (l *locator) locate(rewritten int) (offset int, pos finding.Pos) {
 }
 
 const bom = "\uFEFF"
-
-// Clean undoes what editors and checkouts on Windows do to a text.
-func Clean(text string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(text, bom), "\r\n", "\n")
-}

@@ -13,7 +13,7 @@ import (
 // ParseValues reads a YAML mapping or KEY=value lines, whichever the first line
 // that is no comment shows. No error holds a value.
 func ParseValues(file string, data []byte) (Values, error) {
-	text := Clean(string(data))
+	text := manifest.Clean(string(data))
 	assignment := regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?([\pL\pN_][\pL\pN_.-]*)[ \t]*=`)
 	for line := range strings.Lines(text) {
 		if assignment.MatchString(line) {
