@@ -81,7 +81,7 @@ $(TEMPLATE_GEN): $(SOURCES)
 	@$(GO) build -o $@ ./hack/template-gen
 
 bin/docgen: $(SOURCES)
-	@$(GO) build -o $@ ./hack/template-gen/internal/docgen
+	@$(GO) build -o $@ ./hack/template-gen/internal/cli/docgen
 
 bin/kustomize: tools/go.mod tools/go.sum
 	$(GO) -C tools build -o ../$@ sigs.k8s.io/kustomize/kustomize/v5

@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 
 func setUp(scratch string) error {
 	binary = filepath.Join(scratch, "bin", "template-gen")
-	if output, err := exec.Command("go", "build", "-o", binary, "../hack/template-gen").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "../hack/template-gen").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}
 	return errors.Join(

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
 )
 
 const usualDefault = "default"

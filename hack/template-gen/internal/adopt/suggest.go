@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 )
 
 // suggestion is an entry that is written as a comment.

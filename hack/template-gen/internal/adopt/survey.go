@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/output"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
 
 // repository is what there is to adopt.
@@ -76,7 +76,7 @@ func isCheckout(gitDir string) bool {
 
 func (r *repository) noteFile(name string) {
 	// In to, braces are placeholders and have no escape.
-	if !source.IsYAMLName(name) || strings.Contains(name, "{") || output.CheckName(name) != nil {
+	if !manifest.IsYAMLName(name) || strings.Contains(name, "{") || output.CheckName(name) != nil {
 		return
 	}
 	if file, err := r.tree.Read(name); err == nil {

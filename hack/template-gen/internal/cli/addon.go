@@ -6,12 +6,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/addon"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/addon"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 func addonCommand() *command {

@@ -1,6 +1,6 @@
 package cli
 
-import "github.com/template-gen/template-gen/hack/template-gen/internal/usage"
+import "github.com/template-gen/template-gen/hack/template-gen/internal/cli/usage"
 
 func completionCommand() *command {
 	family := &command{

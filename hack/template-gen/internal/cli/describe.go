@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/usage"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/cli/usage"
 )
 
 // Describe is the whole command line, for shell completion and the command reference.

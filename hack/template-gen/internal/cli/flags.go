@@ -7,14 +7,15 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 func projectFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "C", Usage: "change to `DIR` first"},
 		&cli.StringFlag{Name: "config", Usage: "read the config from `FILE`, whose directory is then the project root"},
+		&cli.StringFlag{Name: "profile", Usage: "use the config's entries that have the profile `NAME`"},
 		boolFlag("no-exec", "start no program and open no connection that a config asks for"),
 	}
 }
@@ -30,6 +31,7 @@ func sharedFlags(cmd *command) []cli.Flag {
 		flags = append(flags,
 			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` builds at a time", DefaultText: "one a core"},
 			boolFlag("no-cache", "neither read nor write the cache"),
+			boolFlag("reference", "build with kustomize's own library alone, as a cross-check"),
 			listFlag("set", "give a processor the value `KEY=VALUE`, over any other"))
 	}
 	return append(flags, projectFlags()...)

@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"github.com/template-gen/template-gen/hack/template-gen/internal/cache"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
 
 // openProject finds the config and its tree. From here on, names are relative to its root.
@@ -32,7 +32,7 @@ func (c *call) plan() (*plan.Plan, error) {
 func (c *call) runner(p *plan.Plan) *pipeline.Runner { return pipeline.New(p, c.buildOptions()) }
 
 func (c *call) buildOptions() pipeline.Options {
-	options := pipeline.Options{Jobs: c.flags.Int("jobs"), NoExec: c.flags.Bool("no-exec"), Set: c.set, Progress: c.progress.Update}
+	options := pipeline.Options{Jobs: c.flags.Int("jobs"), NoExec: c.flags.Bool("no-exec"), Reference: c.flags.Bool("reference"), Set: c.set, Progress: c.progress.Update}
 	if !c.flags.Bool("no-cache") {
 		options.Cache = cache.Open()
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 )
 
 func renderCommand() *command {

@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // The exit codes are part of the contract.

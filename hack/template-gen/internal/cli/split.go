@@ -9,10 +9,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/split"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/split"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 func splitCommand() *command {
@@ -80,7 +81,7 @@ func (c *call) splitInputs() ([]split.Input, error) {
 			add(arg)
 		}
 		for _, entry := range entries {
-			if !strings.HasPrefix(entry.Name(), split.TemplateStem) || !source.IsYAMLName(entry.Name()) {
+			if !strings.HasPrefix(entry.Name(), split.TemplateStem) || !manifest.IsYAMLName(entry.Name()) {
 				continue
 			}
 			file := filepath.Join(arg, entry.Name())

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 func varsCommand() *command {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/build"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 )
 
 // releaseVersion is set by the linker in release archives.
@@ -18,5 +18,5 @@ func version() string {
 }
 
 func versionLine() string {
-	return fmt.Sprintf("template-gen %s (kustomize %s)", version(), build.KustomizeVersion)
+	return fmt.Sprintf("template-gen %s (kustomize %s)", version(), engine.KustomizeVersion)
 }

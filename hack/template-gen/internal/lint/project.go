@@ -5,15 +5,16 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/build"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/crd"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // project is what a rule may know beyond its template. Each part is worked out
@@ -74,7 +75,7 @@ func (p *project) open(subject Subject) (templates []*template, failures []error
 		keep(p.built(target))
 	}
 	for _, name := range p.plan.Kept(subject.Targets) {
-		if source.IsYAMLName(name) {
+		if manifest.IsYAMLName(name) {
 			keep(p.plainFile(name))
 		}
 	}
@@ -104,7 +105,7 @@ func (p *project) ofTarget(target *plan.Target) (*template, error) {
 		return nil, finding.Join(result.Errors)
 	}
 	if target.IsFile() {
-		if !source.IsYAMLName(target.Output) {
+		if !manifest.IsYAMLName(target.Output) {
 			return nil, nil
 		}
 		name := target.Output
@@ -126,7 +127,7 @@ func (p *project) ofTarget(target *plan.Target) (*template, error) {
 	if err != nil {
 		return nil, err
 	}
-	traced, err := build.Trace(t.graphs, objects)
+	traced, err := engine.Trace(t.graphs, objects)
 	if err != nil {
 		return nil, err
 	}

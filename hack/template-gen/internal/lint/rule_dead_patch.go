@@ -9,10 +9,10 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/replay"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/trace"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // selector is one target of a patch or replacement, whichever builds it is part of.

@@ -8,10 +8,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/replay"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/trace"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // The endings, in lower case, of the names of lists that add up. Any other list,

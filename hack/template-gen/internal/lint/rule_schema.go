@@ -1,7 +1,7 @@
 package lint
 
 import (
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 func schemaProblems(p *project, t *template) (found []*finding.Finding) {

@@ -8,10 +8,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 const unusedCause = "no target reads this file, and no other file names it"
@@ -78,7 +78,7 @@ func (p *project) belongsToParent(dir string) bool {
 
 func (p *project) mayBeSource(name string) bool {
 	base := path.Base(name)
-	if !source.IsYAMLName(name) || strings.HasPrefix(base, ".") || source.IsKustomizationName(base) ||
+	if !manifest.IsYAMLName(name) || strings.HasPrefix(base, ".") || source.IsKustomizationName(base) ||
 		name == p.plan.Config.File || p.plan.Producer(name) != nil {
 		return false
 	}

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // sameness is what two findings must share to be one. Fields that are left empty do not count.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/cache"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/test/testkit"
 )
 

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 )
 
 // NodeKind is what a node of the graph stands for. The words are part of the JSON report.

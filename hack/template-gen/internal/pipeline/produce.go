@@ -5,18 +5,18 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/build"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/cache"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // BuildOptions are the options with which a target's directories are built.
-func BuildOptions(target *plan.Target) build.Options {
+func BuildOptions(target *plan.Target) engine.Options {
 	entry := target.Entry
-	return build.Options{
+	return engine.Options{
 		Options:    source.Options{Unrestricted: entry.Unrestricted(), Remote: entry.Remote, Helm: entry.Helm},
 		KeepOrder:  entry.KeepsOrder(),
 		KeepQuotes: entry.KeepsQuotes(),
@@ -66,6 +66,7 @@ func (r *Runner) buildInto(result *Result, files *tree.Tree) error {
 	}
 
 	options := BuildOptions(target)
+	options.Reference = r.options.Reference
 	key := fmt.Sprintf("%q %+v", target.Sources, options)
 	if entry := r.options.Cache.Get(key, files); entry != nil {
 		result.Data, result.Reads, result.Warnings, result.Cached = entry.Data, entry.Reads, entry.Warnings, true

@@ -14,20 +14,21 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/build"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/cache"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Options are the flags that apply wherever there is a build.
 type Options struct {
-	Jobs     int          // 0 for one a core
-	Cache    *cache.Cache // nil for none
-	NoExec   bool
-	Set      map[string]string // overrides of the targets' values
-	Progress func(done, total int)
+	Jobs      int          // 0 for one a core
+	Cache     *cache.Cache // nil for none
+	NoExec    bool
+	Reference bool              // build through krusty alone
+	Set       map[string]string // overrides of the targets' values
+	Progress  func(done, total int)
 }
 
 // Result is what became of one target.
@@ -48,7 +49,7 @@ type Runner struct {
 	Plan    *plan.Plan
 	options Options
 	files   *tree.Tree // the plan's tree, with the outputs on top
-	builder build.Builder
+	builder engine.Builder
 
 	mu   sync.Mutex
 	jobs map[*plan.Target]*job

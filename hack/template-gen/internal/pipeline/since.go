@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Comparison is what the change since a commit does to the outputs.

@@ -3,9 +3,9 @@ package pipeline
 import (
 	"context"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/build"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/trace"
 )
 
 // Trace gives the history of each value in the result of a target that was built.
@@ -27,5 +27,5 @@ func (r *Runner) Trace(ctx context.Context, result *Result) (*trace.Template, er
 	if sources.Err != nil {
 		return nil, sources.Err
 	}
-	return build.Trace(sources.Graphs, objects)
+	return engine.Trace(sources.Graphs, objects)
 }

@@ -3,8 +3,8 @@ package plan
 import (
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Selector is a group, an output path or a source directory.

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/child"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // adapter runs an engine's own program on a copy of the template, alone in a

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 )
 
 // envsubst is clusterctl's own processor.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/gotemplate"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 )
 
 // goTemplate is Go's text/template between << and >>.

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Processor is an engine.

@@ -11,8 +11,8 @@ import (
 	"path"
 	"unicode/utf8"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // asset is one file of a release.
@@ -29,7 +29,7 @@ type asset struct {
 }
 
 func (a *asset) isText() bool {
-	return a.large == "" && (source.IsYAMLName(a.name) || utf8.Valid(a.data)) && !bytes.Contains(a.data, []byte{0})
+	return a.large == "" && (manifest.IsYAMLName(a.name) || utf8.Valid(a.data)) && !bytes.Contains(a.data, []byte{0})
 }
 
 func (a *asset) copyTo(ctx context.Context, out io.Writer) error {

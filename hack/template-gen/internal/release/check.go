@@ -4,16 +4,15 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // check reads the filled-in files that clusterctl will read, since no build has seen the hand-written ones.
 func (c *content) check() error {
 	var problems []*finding.Finding
 	for _, a := range c.assets {
-		if !a.isComponents && (!isTemplateName(a.name) || !source.IsYAMLName(a.name)) {
+		if !a.isComponents && (!isTemplateName(a.name) || !manifest.IsYAMLName(a.name)) {
 			continue
 		}
 		documents, err := manifest.Decode(a.source, []byte(blankVariables(string(a.data))))

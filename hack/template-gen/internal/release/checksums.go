@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 )
 
 const checksumsName = "checksums.txt"

@@ -12,14 +12,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 const (
@@ -247,12 +247,12 @@ func (g *gathering) read(a *asset) {
 		a.mode = info.Mode().Perm()
 	}
 	switch file, err := g.files.Read(a.source); {
-	case errors.Is(err, tree.ErrTooLarge) && !source.IsYAMLName(a.name):
+	case errors.Is(err, tree.ErrTooLarge) && !manifest.IsYAMLName(a.name):
 		a.large = g.files.Abs(entry.Path)
 	case err != nil:
 		g.problems = append(g.problems, finding.All(source.Unreadable(finding.Pos{File: a.source}, a.source, err))...)
 	default:
-		if a.data = file.Data; a.isText() && source.IsYAMLName(a.name) {
+		if a.data = file.Data; a.isText() && manifest.IsYAMLName(a.name) {
 			a.data = manifest.Clean(a.data) // so that a checkout on Windows gives the same release
 		}
 	}

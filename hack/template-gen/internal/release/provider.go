@@ -8,10 +8,10 @@ import (
 	"go.yaml.in/yaml/v3"
 	jsonyaml "sigs.k8s.io/yaml"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/child"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/config"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // configVariable is the environment variable in which the plugin gets provider.config, as JSON.

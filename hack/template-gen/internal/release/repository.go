@@ -11,8 +11,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // A staging directory's name goes on with the id of the process that fills it.

@@ -7,9 +7,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/addon"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/addon"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 type jsonHidden struct {

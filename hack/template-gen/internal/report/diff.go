@@ -3,8 +3,8 @@ package report
 import (
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 type jsonFile struct {

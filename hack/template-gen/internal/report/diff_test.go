@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 )
 
 // Two documents differ exactly when the report shows a change, and the report is inert.

@@ -8,8 +8,8 @@ import (
 	"github.com/homeport/dyff/pkg/dyff"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 )
 
 var dyffKinds = map[diff.Kind]rune{diff.Added: dyff.ADDITION, diff.Removed: dyff.REMOVAL, diff.Changed: dyff.MODIFICATION}

@@ -3,7 +3,7 @@ package report
 import (
 	"cmp"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Findings prints findings in the printer's format. JSON is left to each report.

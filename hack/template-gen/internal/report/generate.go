@@ -3,8 +3,8 @@ package report
 import (
 	"fmt"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Generation reports what generate wrote and deleted.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Lint reports what lint found.

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Format is the value of --format.

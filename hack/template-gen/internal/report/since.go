@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/diff"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 type jsonGroup struct {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 )
 
 // Env is the format of KEY=value lines, which only the list of variables has.

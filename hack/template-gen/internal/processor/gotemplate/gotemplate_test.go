@@ -10,8 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/test/testkit"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"text/template/parse"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // key is one place where a template reads a value.

@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+)
+
+// runKrusty builds with the library as the kustomize command sets it up.
+func runKrusty(files *tree.Tree, graph *source.Graph, options Options) ([]*resource.Resource, error) {
+	settings := krusty.MakeDefaultOptions()
+	if !options.KeepOrder {
+		settings.Reorder = krusty.ReorderOptionUnspecified
+	}
+	if options.Unrestricted {
+		settings.LoadRestrictions = types.LoadRestrictionsNone
+	}
+	if options.Helm {
+		settings.PluginConfig.HelmConfig = types.HelmConfig{Enabled: true, Command: "helm"}
+	}
+	view := &treeFS{FileSystem: filesys.MakeFsOnDisk(), files: files, graph: graph, remote: options.Remote}
+	built, err := krusty.MakeKustomizer(settings).Run(view, files.Abs(graph.Root.Dir))
+	if err != nil {
+		return nil, errors.Join(view.refused, err)
+	}
+	objects := built.Resources()
+	if slices.Contains(graph.Root.Spec.BuildMetadata, types.ManagedByLabelOption) {
+		// The library labels with the version of whichever program it is linked into.
+		for _, object := range objects {
+			if label, _ := object.Pipe(yaml.Lookup("metadata", "labels", konfig.ManagedbyLabelKey)); label != nil {
+				label.YNode().Value = "kustomize-" + KustomizeVersion
+			}
+		}
+	}
+	return objects, nil
+}
+
+// treeFS shows a tree to krusty, which calls ReadFile and CleanedAbs, and
+// RemoveAll on its git clones. Only those clones are reached on the disk itself.
+type treeFS struct {
+	filesys.FileSystem
+	files   *tree.Tree
+	graph   *source.Graph
+	remote  bool
+	refused error // krusty rewords a failed read, or drops it
+}
+
+func (f *treeFS) isClone(abs string) bool {
+	if !f.remote || tree.Within(".", f.files.Name(abs)) {
+		return false
+	}
+	temp, _ := filepath.EvalSymlinks(os.TempDir())
+	resolved, err := filepath.EvalSymlinks(abs)
+	return err == nil && strings.HasPrefix(resolved, filepath.Join(temp, "kustomize-"))
+}
+
+func (f *treeFS) isAddonKustomization(name string) bool {
+	return f.graph.Root.IsAddon && name == f.graph.Root.File
+}
+
+func (f *treeFS) CleanedAbs(abs string) (filesys.ConfirmedDir, string, error) {
+	if f.isClone(abs) {
+		return f.FileSystem.CleanedAbs(abs)
+	}
+	entry := tree.Entry{Path: f.files.Name(abs)}
+	if !f.isAddonKustomization(entry.Path) {
+		var err error
+		if entry, err = f.files.Stat(entry.Path); err != nil {
+			return "", "", err
+		}
+	}
+	if entry.IsDir {
+		return filesys.ConfirmedDir(f.files.Abs(entry.Path)), "", nil
+	}
+	return filesys.ConfirmedDir(f.files.Abs(path.Dir(entry.Path))), path.Base(entry.Path), nil
+}
+
+func (f *treeFS) ReadFile(abs string) ([]byte, error) {
+	name := f.files.Name(abs)
+	if f.isAddonKustomization(name) {
+		return f.graph.Root.Data, nil
+	}
+	if f.isClone(abs) {
+		data, err := f.FileSystem.ReadFile(abs)
+		return f.checked(filepath.ToSlash(abs), data, err)
+	}
+	file, err := f.files.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	if f.graph.HasRead(file.Path) {
+		return file.Data, nil
+	}
+	return f.checked(file.Path, file.Data, nil)
+}
+
+// checked holds a file that package source could not foresee to the limits.
+func (f *treeFS) checked(name string, data []byte, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	if _, err := source.ParseYAML(name, data); err != nil {
+		f.refused = err
+		return nil, err
+	}
+	return data, nil
+}

@@ -1,0 +1,45 @@
+package source
+
+import (
+	"errors"
+	"path"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+func (w *walk) missing(ref Ref, name string) error {
+	problem := finding.At(ref.Pos, "%.200s does not exist", ref.Value).Then("correct the path, or remove it from %s", ref.Field[0])
+	siblings, _ := w.files.List(path.Dir(name))
+	const plausibleTypo = 3
+	if nearest := finding.Nearest(path.Base(name), siblings); nearest != "" && finding.Distance(nearest, path.Base(name)) <= plausibleTypo {
+		return problem.Noting(finding.Pos{}, "nearest: %s", path.Join(path.Dir(ref.Value), nearest))
+	}
+	return problem
+}
+
+// Unreadable explains a failed read. One that has an explanation already, such as
+// another target's failure or a limit, keeps it.
+func Unreadable(pos finding.Pos, what string, err error) error {
+	if explained, ok := errors.AsType[*finding.Finding](err); ok {
+		if explained.Pos.File == "" {
+			placed := *explained
+			placed.Pos = pos
+			return &placed
+		}
+		return explained
+	}
+	next := "name a regular file that can be read"
+	switch {
+	case errors.Is(err, tree.ErrOutside), errors.Is(err, tree.ErrGitDir):
+		next = "move it into the repository"
+	case errors.Is(err, tree.ErrTooLarge):
+		next = "split it"
+	}
+	return finding.At(pos, "cannot read %s: %s", what, finding.Reason(err)).Then("%s", next)
+}
+
+func restricted(pos finding.Pos, what string) error {
+	return finding.At(pos, "%s lies outside the kustomization's directory, which kustomize forbids by default", what).
+		Then("set loadRestrictor: none on the target, or move the file")
+}

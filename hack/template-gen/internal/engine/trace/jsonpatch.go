@@ -1,0 +1,120 @@
+package trace
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
+
+func parsePointer(pointer string) manifest.Path {
+	elements := strings.Split(pointer, "/")[1:]
+	for i, element := range elements {
+		elements[i] = pointerEscapes.Replace(element)
+	}
+	return elements
+}
+
+// applyOperations follows a JSON patch on a record, so that each value gets the
+// line of its own operation, and one that is moved or copied keeps its past.
+func (w *writer) applyOperations(record *value, patch *yaml.Node) *value {
+	for _, operation := range manifest.Items(patch) {
+		path, from := parsePointer(manifest.Text(operation, "path")), parsePointer(manifest.Text(operation, "from"))
+		write := Write{Pos: finding.Pos{File: w.file, Line: operation.Line}, Step: w.step}
+		key, given := manifest.Field(operation, "value")
+		switch op := manifest.Text(operation, "op"); {
+		case (op == "add" || op == "replace") && given != nil:
+			record = edit{write, op == "add", func(old *value) *value {
+				return w.update(old, given, []spelling{{value: given, line: key.Line}}, operation.Line)
+			}}.at(record, path)
+		case op == "remove":
+			record = edit{write, false, func(old *value) *value { return old.removed(write) }}.at(record, path)
+		case (op == "copy" || op == "move") && record.at(from).exists():
+			carried := *record.at(from)
+			arrival := write
+			arrival.Value, arrival.Source = carried.node, carried.history[len(carried.history)-1].Source
+			carried.history = carried.after(arrival)
+			if op == "move" {
+				record = edit{write, false, func(old *value) *value { return old.removed(write) }}.at(record, from)
+			}
+			record = edit{write, true, func(*value) *value { return &carried }}.at(record, path)
+		}
+	}
+	return record
+}
+
+// edit is one change at the end of a path.
+type edit struct {
+	write   Write
+	inserts bool // into a list, instead of changing the item that is there
+	change  func(old *value) *value
+}
+
+func (e edit) at(parent *value, path manifest.Path) *value {
+	if len(path) == 0 {
+		return e.change(parent)
+	}
+	if !parent.is(yaml.MappingNode) && !parent.is(yaml.SequenceNode) {
+		return parent // the real patch has the last word
+	}
+	edited := &value{node: &yaml.Node{Kind: parent.node.Kind}, fields: maps.Clone(parent.fields), items: slices.Clone(parent.items)}
+	if parent.is(yaml.MappingNode) {
+		e.inMapping(parent, edited, path)
+	} else {
+		e.inList(edited, path)
+	}
+	if edited.history = parent.history; !sameValue(parent.node, edited.node) {
+		write := e.write
+		write.Value, write.Within = edited.node, len(edited.node.Content) == len(parent.node.Content)
+		edited.history = parent.after(write)
+	}
+	return edited
+}
+
+func (e edit) inMapping(parent, edited *value, path manifest.Path) {
+	name := path[0]
+	if child := e.at(parent.fields[name], path[1:]); child != nil {
+		edited.fields[name] = child
+	}
+	for key := range manifest.Fields(parent.node) {
+		if field := edited.fields[key.Value]; field.exists() {
+			edited.node.Content = append(edited.node.Content, key, field.node)
+		}
+	}
+	if !parent.fields[name].exists() && edited.fields[name].exists() {
+		edited.node.Content = append(edited.node.Content, manifest.String(name), edited.fields[name].node)
+	}
+}
+
+func (e edit) inList(edited *value, path manifest.Path) {
+	inserting := e.inserts && len(path) == 1
+	size := len(edited.items)
+	if inserting {
+		size++
+	}
+	i, err := strconv.Atoi(path[0])
+	if err != nil { // "-"
+		i = -1
+	}
+	if i < 0 {
+		i += size
+	}
+	switch {
+	case i < 0 || i >= size:
+	case inserting:
+		edited.items = slices.Insert(edited.items, i, e.change(nil))
+	default:
+		edited.items[i] = e.at(edited.items[i], path[1:])
+	}
+	edited.items = slices.DeleteFunc(edited.items, func(item *value) bool { return !item.exists() })
+	for _, item := range edited.items {
+		edited.node.Content = append(edited.node.Content, item.node)
+	}
+}

@@ -1,0 +1,124 @@
+// Package child runs the programs that a config or a flag names: without a shell,
+// within limits, and so that nothing they start outlives the run.
+package child
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// pipeGrace is how long a program's own children may hold its streams open after it has ended.
+const pipeGrace = 250 * time.Millisecond
+
+// Program is a command that may be run.
+type Program struct {
+	Role    string        // how messages name it, such as `the processor "dhall"`
+	Command []string      // a first word with a slash is a path from Dir, and one without is looked for on PATH
+	Dir     string        // the working directory
+	Env     []string      // KEY=VALUE, on top of the environment
+	Timeout time.Duration // 0 for none
+	NoExec  bool          // --no-exec was given
+	Pos     finding.Pos   // where the config names it
+	Install string        // the next step if it is not found
+}
+
+// Find returns the program's path, or why it cannot be run.
+func (p Program) Find() (string, error) {
+	if len(p.Command) == 0 || p.Command[0] == "" {
+		return "", finding.At(p.Pos, "%s has no command", p.Role).Then("give the program and its arguments as a list")
+	}
+	name := p.Command[0]
+	if p.NoExec {
+		return "", finding.At(p.Pos, "%s runs %s, which --no-exec forbids", p.Role, name).Then("drop the flag if you trust it")
+	}
+	path, where := filepath.FromSlash(name), "is not on PATH"
+	if strings.ContainsRune(path, filepath.Separator) {
+		if where = "does not exist"; !filepath.IsAbs(path) {
+			path = filepath.Join(p.Dir, ".") + string(filepath.Separator) + path // Join would drop a leading ./
+		}
+	}
+	path, err := exec.LookPath(path)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	switch {
+	case err == nil:
+		return path, nil
+	case !errors.Is(err, exec.ErrNotFound) && !errors.Is(err, fs.ErrNotExist):
+		return "", finding.At(p.Pos, "%s needs %s, which cannot be run: %s", p.Role, name, finding.Reason(errors.Unwrap(err))).Then("make it an executable file")
+	case p.Install == "":
+		p.Install = "install it, or correct the command; no shell splits it into words"
+	}
+	return "", finding.At(p.Pos, "%s needs %s, which %s", p.Role, name, where).Then("%s", p.Install)
+}
+
+// Output runs the program with further arguments, and returns its stdout. It is
+// stopped once either of its streams has given more than limit bytes.
+func (p Program) Output(ctx context.Context, stdin io.Reader, limit int, args ...string) ([]byte, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	flooded := func() { stop(stopped(fmt.Sprintf("printed more than the limit of %d MiB", limit>>20))) }
+	stdout := &capture{keep: limit, limit: limit, flooded: flooded}
+	stderr := &capture{keep: tailBytes, limit: limit, flooded: flooded}
+	if problem := p.run(ctx, stdin, stdout, stderr, args); problem != nil {
+		if len(stderr.data) == 0 {
+			stderr = stdout
+		}
+		return nil, WithLastLines(problem, stderr.data)
+	}
+	return stdout.data, nil
+}
+
+// Stream runs the program with further arguments, and passes both its streams on as they come.
+func (p Program) Stream(ctx context.Context, out io.Writer, args ...string) error {
+	tail := &capture{keep: tailBytes}
+	both := io.MultiWriter(tail, out)
+	if problem := p.run(ctx, nil, both, both, args); problem != nil {
+		return WithLastLines(problem, tail.data)
+	}
+	return nil
+}
+
+// stopped is why a program was killed.
+type stopped string
+
+func (s stopped) Error() string { return string(s) }
+
+func (p Program) run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, args []string) *finding.Finding {
+	path, err := p.Find()
+	if err != nil {
+		return finding.All(err)[0]
+	}
+	if p.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, p.Timeout, stopped(fmt.Sprintf("timed out after %s", p.Timeout)))
+		defer cancel()
+	}
+	cmd := exec.CommandContext(ctx, path, p.Command[1:]...)
+	cmd.Args = append(cmd.Args, args...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Dir, stdin, stdout, stderr
+	cmd.Env = append(cmd.Environ(), p.Env...)
+	cmd.Cancel, cmd.WaitDelay = func() error { return killGroup(cmd.Process) }, pipeGrace
+	ownGroup(cmd)
+	if err := cmd.Start(); err != nil {
+		return finding.At(p.Pos, "%s cannot be started: %s", p.Role, finding.Reason(err)).Then("check that %s is a program, or a script whose #! line names one", p.Command[0])
+	}
+	err = cmd.Wait()
+	killLeftovers(cmd.Process)
+	if reason, wasStopped := errors.AsType[stopped](context.Cause(ctx)); wasStopped {
+		return finding.At(p.Pos, "%s %s, and was stopped", p.Role, reason).Then("run %s by hand to see why", p.Command[0])
+	}
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return finding.At(p.Pos, "%s failed: %v", p.Role, err)
+	}
+	return nil
+}

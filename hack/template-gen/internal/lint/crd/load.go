@@ -1,0 +1,122 @@
+package crd
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Loader finds the CRDs that a config's schemas name.
+type Loader struct {
+	Config *config.Config
+	Files  *tree.Tree
+	NoExec bool // refuse modules, which take the go command
+
+	// Earlier is the project at another commit, or nil. A path that it has is read from there.
+	Earlier *tree.Tree
+}
+
+// Load reads every entry of schemas. One that gives no CRD is an error.
+func (l Loader) Load(ctx context.Context) (*Set, error) {
+	set := &Set{}
+	var problems []*finding.Finding
+	for i, entry := range l.Config.Schemas {
+		if problem := l.load(ctx, set, entry); problem != nil {
+			if problem.Pos.File == "" {
+				problem.Pos = l.Config.Pos("schemas", strconv.Itoa(i))
+			}
+			problems = append(problems, problem)
+		}
+	}
+	return set, finding.Join(problems)
+}
+
+func (l Loader) load(ctx context.Context, set *Set, entry config.Schema) *finding.Finding {
+	name := path.Clean(filepath.ToSlash(entry.Path))
+	switch {
+	case entry.Module != "":
+		if !filepath.IsLocal(name) {
+			return finding.New("%s does not lie within the module", entry.Path).Then("give path from the module's top")
+		}
+		dir, problem := l.moduleDir(ctx, entry)
+		if problem != nil {
+			return problem
+		}
+		return set.addFromDisk(filepath.Join(dir, name), name+" in "+entry.Module)
+	case entry.Modfile != "":
+		return finding.New("modfile has no module to pin").Then("name one with module")
+	case entry.Path == "":
+		return finding.New("this entry of schemas names nothing").Then("give it a path or a module")
+	case filepath.IsAbs(entry.Path):
+		return set.addFromDisk(entry.Path, name)
+	}
+	if _, err := l.Files.Stat(name); errors.Is(err, tree.ErrOutside) { // such as a checkout beside this one
+		return set.addFromDisk(l.Files.Abs(name), name)
+	}
+	if l.Earlier != nil && set.addFrom(l.Earlier, name, name, path.Clean) == nil {
+		return nil
+	}
+	return set.addFrom(l.Files, name, name, path.Clean)
+}
+
+func (s *Set) addFromDisk(osPath, shown string) *finding.Finding {
+	resolved, err := filepath.EvalSymlinks(osPath)
+	if err != nil {
+		return unreadable(shown, err)
+	}
+	files, err := tree.OnDisk(filepath.Dir(resolved))
+	if err != nil {
+		return unreadable(shown, err)
+	}
+	return s.addFrom(files, filepath.Base(resolved), shown, func(name string) string { return filepath.ToSlash(files.Abs(name)) })
+}
+
+// addFrom adds a file, or all below a directory. spell gives a file's name in findings.
+func (s *Set) addFrom(files *tree.Tree, name, shown string, spell func(string) string) *finding.Finding {
+	entry, err := files.Stat(name)
+	if err != nil {
+		return unreadable(shown, err)
+	}
+	names := []string{name}
+	if entry.IsDir {
+		names = manifestsBelow(files, entry.Path)
+	}
+	found := false
+	for _, each := range names {
+		file, err := files.Read(each)
+		if err != nil {
+			return unreadable(spell(each), err)
+		}
+		found = s.add(&tree.File{Path: spell(file.Path), Data: file.Data}) || found
+	}
+	if !found {
+		return finding.New("%s holds no %s", shown, crdKind).Then("name a file or a directory of CRDs")
+	}
+	return nil
+}
+
+func manifestsBelow(files *tree.Tree, dir string) []string {
+	var found []string
+	for name := range files.Walk(dir, func(dir string) bool { return !strings.HasPrefix(path.Base(dir), ".") }) {
+		if !strings.HasPrefix(path.Base(name), ".") && (manifest.IsYAMLName(name) || path.Ext(name) == ".json") {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+func unreadable(shown string, err error) *finding.Finding {
+	if errors.Is(err, fs.ErrNotExist) {
+		return finding.New("%s does not exist", shown).Then("correct the path in schemas")
+	}
+	return finding.New("cannot read %s: %s", shown, finding.Reason(err)).Then("name a file or a directory of CRDs")
+}

@@ -1,0 +1,147 @@
+// Package diff compares two YAML streams as sets of objects. The verdict and the
+// changed fields come from here; dyff is used to word them, and decides nothing.
+package diff
+
+import (
+	"bytes"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Kind is what happened to an object or a field. The words are part of the JSON report.
+type Kind string
+
+// Reordered applies to lists alone, and Requoted to scalars.
+const (
+	Added     Kind = "added"
+	Removed   Kind = "removed"
+	Changed   Kind = "changed"
+	Reordered Kind = "reordered"
+	Requoted  Kind = "requoted"
+)
+
+// Options change what counts as a difference.
+type Options struct {
+	// QuotesCount makes a ${VAR} that lost or gained its quotes a change, not a note.
+	QuotesCount bool
+}
+
+// Change is one object that differs. From or To is nil if it was added or removed.
+type Change struct {
+	Kind     Kind
+	ID       manifest.ID
+	From, To *yaml.Node
+	Fields   []Field
+}
+
+// QuoteNote is a ${VAR} that is quoted on one side only. It is the same text, but
+// may get another type once it is filled in.
+type QuoteNote struct {
+	ID   manifest.ID
+	Path string
+	Lost bool // quoted in from, and bare in to
+}
+
+// Result is the difference between two streams.
+type Result struct {
+	Changes []Change
+	Notes   []QuoteNote
+
+	// Opaque is set instead of Changes if a side cannot be read as objects.
+	Opaque *finding.Finding
+}
+
+// Differs reports whether there is more to it than formatting and order.
+func (r *Result) Differs() bool { return len(r.Changes) > 0 || r.Opaque != nil }
+
+// Outputs compares two versions of one output. They need not be YAML: a committed
+// file may hold conflict markers, and a file target may hold anything.
+func Outputs(name string, from, to []byte, options Options) *Result {
+	if bytes.Equal(from, to) {
+		return &Result{}
+	}
+	before, err := manifest.Parse(name, from)
+	if err != nil {
+		return &Result{Opaque: finding.All(err)[0]}
+	}
+	after, err := manifest.Parse(name, to)
+	if err != nil {
+		return &Result{Opaque: finding.In(name, "its text changes, and the new text is not YAML")}
+	}
+	// Any text parses as one scalar, which loses its line breaks and its # lines.
+	if slices.ContainsFunc(after, func(o manifest.Object) bool { return o.Node.Kind == yaml.ScalarNode }) {
+		return &Result{Opaque: finding.In(name, "its text changes")}
+	}
+	return Objects(before, after, options)
+}
+
+// Objects compares two sets of objects, whatever their order. Objects that share
+// an identity, and documents that have none, pair with an equal one if there is
+// one, and otherwise in order.
+func Objects(from, to []manifest.Object, options Options) *Result {
+	partner := pair(from, to)
+	result := &Result{}
+	paired := make([]bool, len(from))
+	for i, object := range to {
+		if partner[i] < 0 {
+			result.Changes = append(result.Changes, Change{Kind: Added, ID: object.ID, To: object.Node})
+			continue
+		}
+		paired[partner[i]] = true
+		old := from[partner[i]].Node
+		c := comparison{options: options, id: object.ID, inSecretAt: -1}
+		c.values(nil, old, object.Node)
+		result.Notes = append(result.Notes, c.notes...)
+		if len(c.fields) > 0 {
+			result.Changes = append(result.Changes, Change{Kind: Changed, ID: object.ID, From: old, To: object.Node, Fields: c.fields})
+		}
+	}
+	for i, object := range from {
+		if !paired[i] {
+			result.Changes = append(result.Changes, Change{Kind: Removed, ID: object.ID, From: object.Node})
+		}
+	}
+	return result
+}
+
+// pair returns for each object of to the index of its partner in from, or -1.
+func pair(from, to []manifest.Object) []int {
+	type exactKey struct {
+		id    manifest.ID
+		print manifest.Fingerprint
+	}
+	count := map[manifest.ID]int{}
+	for _, object := range slices.Concat(from, to) {
+		count[object.ID]++
+	}
+	partner, taken := make([]int, len(to)), make([]bool, len(from))
+	for i := range partner {
+		partner[i] = -1
+	}
+	for _, exact := range []bool{true, false} {
+		keyOf := func(object manifest.Object) exactKey {
+			if exact && count[object.ID] > 2 {
+				return exactKey{object.ID, manifest.FingerprintOf(object.Node)}
+			}
+			return exactKey{id: object.ID}
+		}
+		free := map[exactKey][]int{}
+		for i, object := range from {
+			if !taken[i] {
+				key := keyOf(object)
+				free[key] = append(free[key], i)
+			}
+		}
+		for i, object := range to {
+			if key := keyOf(object); partner[i] < 0 && len(free[key]) > 0 {
+				partner[i], free[key] = free[key][0], free[key][1:]
+				taken[partner[i]] = true
+			}
+		}
+	}
+	return partner
+}

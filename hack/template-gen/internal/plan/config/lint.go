@@ -1,0 +1,32 @@
+package config
+
+import "go.yaml.in/yaml/v3"
+
+// Schema is a file or directory of CRDs. A plain string stands for Path.
+type Schema struct {
+	Path    string `yaml:"path" doc:"A file or directory, within the module if one is named."`
+	Module  string `yaml:"module" doc:"A Go module, as NAME or NAME@VERSION."`
+	Modfile string `yaml:"modfile" doc:"The go.mod that pins the module's version. It is go.mod unless set."`
+}
+
+// UnmarshalYAML accepts the plain string form too.
+func (s *Schema) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		s.Path = node.Value
+		return nil
+	}
+	type fields Schema
+	return node.Decode((*fields)(s))
+}
+
+// Lint narrows what lint reports.
+type Lint struct {
+	Disable []string     `yaml:"disable" doc:"Rules to switch off."`
+	Ignore  []LintIgnore `yaml:"ignore" doc:"Rules to ignore for some paths."`
+}
+
+// LintIgnore drops one rule's findings in some files.
+type LintIgnore struct {
+	Rule  string   `yaml:"rule" doc:"The rule."`
+	Paths []string `yaml:"paths" doc:"Globs of the files in which it is ignored."`
+}

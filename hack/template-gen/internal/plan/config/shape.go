@@ -1,0 +1,97 @@
+package config
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Key is one key of a config type.
+type Key struct {
+	Name string
+	Doc  string
+	Enum []string
+	Type reflect.Type
+}
+
+// KeysOf lists the keys of one of this package's struct types.
+func KeysOf(structType reflect.Type) []Key {
+	var keys []Key
+	for field := range structType.Fields() {
+		if name := field.Tag.Get("yaml"); name != "" && name != "-" {
+			enum := strings.FieldsFunc(field.Tag.Get("enum"), func(r rune) bool { return r == ',' })
+			keys = append(keys, Key{Name: name, Doc: field.Tag.Get("doc"), Enum: enum, Type: field.Type})
+		}
+	}
+	return keys
+}
+
+// checkShape holds a node against the type it is to be decoded into. The YAML
+// library's own errors would name Go types, and quote values that may be secret.
+func checkShape(file, what string, node *yaml.Node, want reflect.Type) []*finding.Finding {
+	if want.Kind() == reflect.Pointer {
+		want = want.Elem()
+	}
+	if manifest.IsNull(node) || want == reflect.TypeFor[yaml.Node]() || want == reflect.TypeFor[Schema]() && node.Kind == yaml.ScalarNode {
+		return nil
+	}
+	if expected, fits := fit(node, want); !fits {
+		problem := finding.At(manifest.PosOf(file, node), "%s must be %s", what, expected)
+		if want.Kind() == reflect.String && node.Kind == yaml.MappingNode && node.Style&yaml.FlowStyle != 0 {
+			return []*finding.Finding{problem.Then("quote a value that starts with {")}
+		}
+		return []*finding.Finding{problem.Then("write it so")}
+	}
+	var problems []*finding.Finding
+	for _, item := range manifest.Items(node) {
+		problems = append(problems, checkShape(file, "an item of "+what, item, want.Elem())...)
+	}
+	for key, value := range manifest.Fields(node) {
+		if want.Kind() == reflect.Map {
+			problems = append(problems, checkShape(file, key.Value, value, want.Elem())...)
+		} else {
+			problems = append(problems, checkKey(file, key, value, KeysOf(want))...)
+		}
+	}
+	return problems
+}
+
+func fit(node *yaml.Node, want reflect.Type) (expected string, fits bool) {
+	decodes := func() bool { return node.Kind == yaml.ScalarNode && node.Decode(reflect.New(want).Interface()) == nil }
+	switch kind := want.Kind(); {
+	case want == reflect.TypeFor[time.Duration]():
+		return "a duration, such as 30s", decodes()
+	case kind == reflect.Struct || kind == reflect.Map:
+		return "a map of keys and values", node.Kind == yaml.MappingNode
+	case kind == reflect.Slice:
+		return "a list, such as [a, b]", node.Kind == yaml.SequenceNode
+	case kind == reflect.Bool:
+		return "true or false", decodes()
+	case kind == reflect.Int:
+		return "a whole number", decodes()
+	}
+	return "one piece of text", decodes()
+}
+
+func checkKey(file string, key, value *yaml.Node, known []Key) []*finding.Finding {
+	var names []string
+	for _, candidate := range known {
+		names = append(names, candidate.Name)
+	}
+	i := slices.Index(names, key.Value)
+	if i < 0 {
+		return []*finding.Finding{finding.At(manifest.PosOf(file, key), "unknown key %.60q", key.Value).
+			Then("the nearest known key is %q", finding.Nearest(key.Value, names))}
+	}
+	if enum := known[i].Enum; len(enum) > 0 && !manifest.IsNull(value) && !slices.Contains(enum, value.Value) {
+		return []*finding.Finding{finding.At(manifest.PosOf(file, value), "%s cannot be %.60q", key.Value, value.Value).
+			Then("use %s", strings.Join(enum, " or "))}
+	}
+	return checkShape(file, key.Value, value, known[i].Type)
+}

@@ -1,0 +1,74 @@
+package vars
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// The variables that `clusterctl generate cluster` sets itself.
+const (
+	ClusterName       = "CLUSTER_NAME"
+	Namespace         = "NAMESPACE"
+	ControlPlaneCount = "CONTROL_PLANE_MACHINE_COUNT"
+	WorkerCount       = "WORKER_MACHINE_COUNT"
+)
+
+// Cluster holds the values of those variables.
+type Cluster map[string]string
+
+// NewCluster works them out as clusterctl does. A given NAMESPACE stands for its
+// --target-namespace; like clusterctl, it takes none from the other sources.
+func NewCluster(name string, sources Sources) (Cluster, error) {
+	const label = `[a-z0-9]([-a-z0-9]*[a-z0-9])?`
+	if len(name) > 253 || !regexp.MustCompile(`^`+label+`(\.`+label+`)*$`).MatchString(name) {
+		return nil, finding.New("clusterctl takes no cluster named %q", name).Then("use at most 253 lower-case letters, digits, - and .")
+	}
+	cluster := Cluster{ClusterName: name, Namespace: "default"}
+	if given := sources.Given.Text(Namespace); given != "" {
+		if len(given) > 63 || !regexp.MustCompile(`^`+label+`$`).MatchString(given) {
+			return nil, finding.New("the value of %s is no name for a namespace", Namespace).Then("use at most 63 lower-case letters, digits and -")
+		}
+		cluster[Namespace] = given
+	}
+	for i, variable := range []string{WorkerCount, ControlPlaneCount} {
+		least := int64(i) // and the default
+		count, values := least, sources.AsClusterctl([]string{variable})
+		if _, isSet := values[variable]; isSet {
+			var err error
+			if count, err = strconv.ParseInt(values.Text(variable), 10, 64); err != nil || count < least {
+				return nil, finding.New("the value of %s is not a whole number of at least %d", variable, least).Then("correct it, or leave it unset")
+			}
+		}
+		cluster[variable] = strconv.FormatInt(count, 10)
+	}
+	return cluster, nil
+}
+
+// Values gives the cluster's values to the names that stand for them, in any case.
+func (c Cluster) Values(names []string) Values {
+	values := Values{}
+	for _, name := range names {
+		if text, isSet := c[strings.ToUpper(name)]; isSet {
+			values[name] = scalar(text)
+		}
+	}
+	return values
+}
+
+// Apply makes the variables that the cluster sets optional, with the values that they get.
+func (c Cluster) Apply(variables []Variable) {
+	for i := range variables {
+		v := &variables[i]
+		text, isSet := c[strings.ToUpper(v.Name)]
+		if !isSet {
+			continue
+		}
+		if v.Note = "set by clusterctl generate cluster"; v.Default != "" && v.Default != text {
+			v.Note += ", which ignores the template's default"
+		}
+		v.Required, v.Default = false, text
+	}
+}

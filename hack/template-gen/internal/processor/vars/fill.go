@@ -1,0 +1,105 @@
+package vars
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/drone/envsubst/v2"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// maxMatching bounds the steps that patterns with * may take in one text. envsubst
+// tries one against every prefix of the value.
+const maxMatching = 1 << 30
+
+// Fill returns the text with each use replaced. A variable without a value is empty.
+func (t *Text) Fill(value func(name string) string) (string, error) {
+	return (&filler{value: value}).join(t.parts)
+}
+
+type filler struct {
+	value    func(name string) string
+	matching float64
+}
+
+func (f *filler) join(parts []part) (string, error) {
+	var out strings.Builder
+	for _, p := range parts {
+		if out.WriteString(p.text); p.use == nil {
+			continue
+		}
+		text, err := f.apply(p.use)
+		if err != nil {
+			return "", err
+		}
+		if out.WriteString(text); out.Len() > tree.MaxFileSize {
+			return "", tooLarge(p.use)
+		}
+	}
+	return out.String(), nil
+}
+
+func tooLarge(use *Use) error {
+	return finding.At(use.Pos, "filling in %s goes past the limit of %d MiB", use.Name, tree.MaxFileSize>>20).Then("give it a shorter value")
+}
+
+func (f *filler) apply(use *Use) (string, error) {
+	value := f.value(use.Name)
+	if use.Operator == "" {
+		return value, nil
+	}
+	groups := [][]part{use.operands} // a default is one operand, of any number of parts
+	if !use.GivesDefault() {
+		groups = nil
+		for _, operand := range use.operands {
+			groups = append(groups, []part{operand})
+		}
+	}
+	args := []string{value}
+	for _, group := range groups {
+		arg, err := f.join(group)
+		if err != nil {
+			return "", err
+		}
+		args = append(args, arg)
+	}
+	if use.Operator == "//" && len(args) == 3 && float64(strings.Count(value, args[1]))*float64(len(args[2])) > tree.MaxFileSize {
+		return "", tooLarge(use)
+	}
+	if strings.Trim(use.Operator, "#%") == "" && len(args) == 2 {
+		steps := float64(len(value)) * float64(len(args[1]))
+		if strings.Contains(args[1], "*") {
+			steps *= float64(len(value)) / 2
+		}
+		if f.matching += steps; f.matching > maxMatching {
+			return "", finding.At(use.Pos, "the value of %s is too long to match a pattern against", use.Name).Then("trim it before it is passed in")
+		}
+	}
+	return evaluate(use, args)
+}
+
+// evaluate has envsubst apply a use's operator to args[0], with the other args as operands.
+func evaluate(use *Use, args []string) (result string, err error) {
+	defer func() {
+		if recover() != nil { // envsubst slices the value without checking
+			err = finding.At(use.Pos, "the substring of %s ends before it starts, on which clusterctl crashes", use.Name).Then("give a length of 0 or more")
+		}
+	}()
+	expression := "${0" + use.Operator
+	switch {
+	case use.Operator == "#" && len(args) == 1:
+		expression = "${#0"
+	case len(args) == 3:
+		expression += "${1}" + use.Operator[:1] + "${2}"
+	case len(args) == 2 && use.Operator[0] == '/':
+		expression += "${1}/"
+	case len(args) == 2:
+		expression += "${1}"
+	}
+	return envsubst.Eval(expression+"}", func(name string) string {
+		i, _ := strconv.Atoi(name) // one of the three digits above
+		return args[i]
+	})
+}

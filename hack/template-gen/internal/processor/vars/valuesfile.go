@@ -1,0 +1,119 @@
+package vars
+
+import (
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// ParseValues reads a YAML mapping or KEY=value lines, whichever the first line
+// that is no comment shows. No error holds a value.
+func ParseValues(file string, data []byte) (Values, error) {
+	text := manifest.Clean(string(data))
+	assignment := regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?([\pL\pN_][\pL\pN_.-]*)[ \t]*=`)
+	for line := range strings.Lines(text) {
+		if assignment.MatchString(line) {
+			return parseAssignments(file, text, assignment)
+		} else if !isBlank(line) {
+			break
+		}
+	}
+	return parseMapping(file, data)
+}
+
+// isBlank reports whether a line is empty but for a comment.
+func isBlank(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || line[0] == '#'
+}
+
+func parseMapping(file string, data []byte) (Values, error) {
+	documents, err := manifest.Decode(file, data)
+	if err != nil {
+		return nil, err
+	}
+	values := Values{}
+	for _, document := range documents {
+		if document.Kind != yaml.MappingNode {
+			return nil, finding.At(manifest.PosOf(file, document), "the values are neither a YAML mapping nor KEY=value lines").
+				Then("write each as KEY: value, or each as KEY=value")
+		}
+		if repeated := manifest.DuplicateKeys(file, document); len(repeated) > 0 {
+			return nil, finding.Join(repeated)
+		}
+		for key, value := range manifest.Fields(manifest.Expand(document)) {
+			values[key.Value] = *value
+		}
+	}
+	return values, nil
+}
+
+func parseAssignments(file, text string, assignment *regexp.Regexp) (Values, error) {
+	if conflict := manifest.ConflictMarker(file, []byte(text)); conflict != nil {
+		return nil, conflict
+	}
+	values := Values{}
+	for pos := (finding.Pos{File: file, Line: 1}); text != ""; pos.Line++ {
+		line, rest, _ := strings.Cut(text, "\n")
+		if isBlank(line) {
+			text = rest
+			continue
+		}
+		head := assignment.FindStringSubmatch(line)
+		if head == nil {
+			return nil, finding.At(pos, "the line is not KEY=value, as those above it are").Then("correct it, or put # before it")
+		}
+		name, value := head[1], line[len(head[0]):]
+		if quoted := strings.TrimLeft(text[len(head[0]):], " \t"); strings.HasPrefix(quoted, `"`) || strings.HasPrefix(quoted, "'") {
+			var length int
+			if value, length = unquote(quoted); length == 0 {
+				return nil, finding.At(pos, "the value of %s has no closing quote", name).Then("add it")
+			}
+			if line, rest, _ = strings.Cut(quoted[length:], "\n"); !isBlank(line) {
+				return nil, finding.At(pos, "the value of %s goes on after its closing quote", name).Then(`put the whole value in double quotes, with \" for one within it`)
+			}
+			pos.Line += strings.Count(quoted[:length], "\n")
+		} else {
+			value, _, _ = strings.Cut(value, " #")
+			value, _, _ = strings.Cut(value, "\t#")
+			value = strings.TrimSpace(value)
+		}
+		values[name], text = scalar(value), rest
+	}
+	return values, nil
+}
+
+// unquote reads the quoted value that text starts with. length is 0 if it does not end.
+func unquote(text string) (value string, length int) {
+	var out strings.Builder
+	for i := 1; i < len(text); i++ {
+		switch escapes := text[0] == '"' && text[i] == '\\' && i+1 < len(text); {
+		case text[i] == text[0]:
+			return out.String(), i + 1
+		case escapes && text[i+1] == 'n':
+			out.WriteByte('\n')
+			i++
+		case escapes && strings.IndexByte("\"\\$`", text[i+1]) >= 0:
+			i++
+			fallthrough
+		default:
+			out.WriteByte(text[i])
+		}
+	}
+	return "", 0
+}
+
+// Quote spells a value for a KEY=value line, so that ParseValues gives it back and a shell runs none of it.
+func Quote(value string) string {
+	switch {
+	case !strings.ContainsFunc(value, func(r rune) bool { return !isNameRune(r) && !strings.ContainsRune("-./:,=+@%", r) }):
+		return value
+	case !strings.ContainsAny(value, "'\n"):
+		return "'" + value + "'"
+	}
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`", "\n", `\n`).Replace(value) + `"`
+}

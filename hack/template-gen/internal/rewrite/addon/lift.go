@@ -1,0 +1,75 @@
+package addon
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+const withoutLifting = "undo that edit, or migrate without --upstream"
+
+// lift returns the strategic-merge patches that turn upstream's files into the
+// user's flat one, proven by a build. It returns none if the user changed nothing.
+func lift(dir string, upstream []File, flat File) ([]byte, error) {
+	pristine, upstreamErr := readObjects(upstream)
+	edited, err := patch.Read(flat.Origin, flat.Data)
+	if err := errors.Join(upstreamErr, err); err != nil {
+		return nil, err
+	}
+	var known [][]byte // the texts whose comments need no carrying
+	for _, file := range upstream {
+		known = append(known, file.Data)
+	}
+	pairing := patch.Match(pristine, edited.Objects)
+	var documents [][]byte
+	var errs []error
+	for _, object := range pairing.Added {
+		errs = append(errs, finding.At(object.Pos(), "upstream has no %s, and a patch cannot add an object", object.ID).
+			Then("move it into an addon of its own, or check that --upstream is the version that %s came from", path.Base(flat.Origin)))
+	}
+	comments := patch.Uncarried(edited.Loose, known...)
+	for _, pair := range pairing.Kept {
+		text, err := liftEdits(pair)
+		own := patch.Uncarried(pair.To.Comments, append(known, text)...)
+		if text != nil {
+			documents = append(documents, append(own, text...))
+		} else if own != nil {
+			comments = append(append(comments, patch.Heading(pair.To.ID.String())...), own...)
+		}
+		errs = append(errs, err)
+	}
+	for _, object := range pairing.Removed {
+		documents = append(documents, patch.Deletion(object))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+
+	lifted := slices.Concat(comments, patch.Join(documents...))
+	want, flatErr := buildOf(dir, []File{flat}, nil, engine.Options{})
+	got, err := buildOf(dir, upstream, []File{{liftedPatch, flat.Origin, lifted}}, engine.Options{})
+	if err := cmp.Or(flatErr, err); err != nil {
+		return nil, err
+	}
+	return lifted, patch.Mismatch(edited.Objects, patch.WithoutNulls(want), patch.WithoutNulls(got))
+}
+
+func liftEdits(pair patch.Pair) ([]byte, error) {
+	switch {
+	case patch.Same(pair.From.Node, pair.To.Node):
+		return nil, nil
+	case pair.From.APIVersion != pair.To.APIVersion || pair.From.ID != pair.To.ID:
+		return nil, finding.At(pair.To.Pos(), "%s has another apiVersion or namespace than upstream's, which a merge patch cannot change", pair.To.ID).
+			Noting(pair.From.Pos(), "upstream's").Then(withoutLifting)
+	}
+	text, err := patch.MergeBetween(pair)
+	for _, problem := range finding.All(err) {
+		problem.Next = "no merge patch gives it: " + withoutLifting
+	}
+	return text, err
+}

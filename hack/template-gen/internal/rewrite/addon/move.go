@@ -1,0 +1,103 @@
+package addon
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Move is what migration does for one addon.
+type Move struct {
+	Name   string
+	Flat   string   // the file that goes away, or "" if it has already
+	Base   []string // the files that take its place
+	Lifted string   // the patch with the user's edits, or ""
+
+	writes []File // by their names from the directory of addons; none if Flat is only renamed
+}
+
+func (m *Move) liftFrom(pristine []File, flat File) error {
+	lifted, err := lift(m.Name, pristine, flat)
+	if err != nil {
+		return err
+	}
+	m.Base = nil
+	for _, file := range pristine {
+		file.Name = path.Join(m.Name, source.AddonBase, file.Name)
+		m.Base, m.writes = append(m.Base, file.Name), append(m.writes, file)
+	}
+	if len(lifted) > 0 {
+		m.Lifted = path.Join(m.Name, source.AddonPatches, liftedPatch)
+		m.writes = append(m.writes, File{Name: m.Lifted, Data: lifted})
+	}
+	return nil
+}
+
+// checkRoom refuses to write over, or beside, anything but what an interrupted run
+// of the same migration has left.
+func (m *Move) checkRoom(files *tree.Tree, flat File) error {
+	present, err := readFiles(files, path.Join(m.Name, source.AddonBase))
+	if err != nil {
+		return err
+	}
+	if m.Lifted != "" {
+		if file, err := files.Read(m.Lifted); err == nil {
+			present = append(present, File{Origin: m.Lifted, Data: file.Data})
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return source.Unreadable(finding.Pos{File: m.Lifted}, liftedPatch, err)
+		}
+	}
+	planned := byName(m.writes)
+	for _, file := range present {
+		want, isPlanned := planned[file.Origin]
+		isCopy := slices.Contains(m.Base, file.Origin) && bytes.Equal(file.Data, flat.Data)
+		if !isCopy && (!isPlanned || !bytes.Equal(file.Data, want.Data)) {
+			return finding.In(file.Origin, "exists already, and is not what %s would become", flat.Name).Noting(finding.Pos{File: m.Flat}, "left as it is").
+				Then("keep the one that is right and delete the other; if a run with --upstream was interrupted, repeat it")
+		}
+	}
+	return nil
+}
+
+func (m *Move) check(out *output.Dir) error {
+	for _, name := range append([]string{m.Flat, m.Lifted}, m.Base...) {
+		if name == "" {
+			continue
+		}
+		if err := out.Check(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// apply removes the flat file last, so that the user's text is on disk at every moment.
+func (m *Move) apply(out *output.Dir, flatOnDisk string) error {
+	patches := path.Join(m.Name, source.AddonPatches)
+	out.Sweep(patches)
+	out.Sweep(path.Join(m.Name, source.AddonBase))
+	if err := out.MakeDir(patches); err != nil || m.Flat == "" {
+		return err
+	}
+	if len(m.writes) == 0 {
+		return out.Move(m.Flat, m.Base[0])
+	}
+	flat, err := os.Stat(flatOnDisk) // for its mode, as it may be kept from others for a secret
+	if err != nil {
+		return source.Unreadable(finding.Pos{File: m.Flat}, path.Base(m.Flat), err)
+	}
+	for _, file := range m.writes {
+		if err := out.Write(file.Name, file.Data, flat.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	return out.Remove(m.Flat)
+}

@@ -1,0 +1,126 @@
+package patch
+
+import (
+	"cmp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Proof is how a build compares with the objects that it should give.
+type Proof struct {
+	Err      error            // why they are not equal
+	Requoted []diff.QuoteNote // variables whose quotes differ even with quotes: keep
+}
+
+// Prove builds a directory of files that need not be on disk, and compares the result.
+func Prove(files map[string][]byte, dir string, want []Object) Proof {
+	wanted := Manifests(want)
+	built, err := buildObjects(files, dir, false)
+	if err != nil {
+		return Proof{Err: unbuildable(want[0].Pos(), err)}
+	}
+	if err := Mismatch(want, wanted, built); err != nil {
+		return Proof{Err: err}
+	}
+	if built, err = buildObjects(files, dir, true); err != nil {
+		return Proof{Err: unbuildable(want[0].Pos(), err)}
+	}
+	return Proof{Err: Mismatch(want, wanted, built), Requoted: diff.Objects(wanted, built, diff.Options{}).Notes}
+}
+
+// Manifests returns objects without their text.
+func Manifests(objects []Object) []manifest.Object {
+	bare := make([]manifest.Object, len(objects))
+	for i, object := range objects {
+		bare[i] = object.Object
+	}
+	return bare
+}
+
+func buildObjects(files map[string][]byte, dir string, keepQuotes bool) ([]manifest.Object, error) {
+	return Build(files, dir, engine.Options{KeepQuotes: keepQuotes})
+}
+
+// Build returns the objects of a directory of files that need not be on disk.
+func Build(files map[string][]byte, dir string, options engine.Options) ([]manifest.Object, error) {
+	result, err := new(engine.Builder).Build(tree.InMemory(files), dir, options)
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Parse(dir, result.Data)
+}
+
+// unbuildable moves an error from files that were never written to the user's own.
+func unbuildable(pos finding.Pos, err error) error {
+	return finding.At(pos, "this cannot be expressed as a kustomization: %s", finding.All(err)[0].Cause).
+		Then("change it so that `kustomize build` takes it")
+}
+
+// Mismatch says how built differs from wanted, at the lines of written, and never
+// with a value, which may be a secret. It returns nil if they are equal.
+func Mismatch(written []Object, wanted, built []manifest.Object) error {
+	var problems []*finding.Finding
+	for _, change := range diff.Objects(wanted, built, diff.Options{}).Changes {
+		own := max(slices.IndexFunc(written, func(o Object) bool { return o.ID == change.ID }), 0)
+		pos := written[own].Pos()
+		if change.Kind != diff.Changed {
+			problems = append(problems, finding.At(pos, "%s cannot be expressed: in kustomize's result it is %s", change.ID, change.Kind).
+				Then("check its name, its namespace and any config.kubernetes.io annotation"))
+		}
+		for _, field := range change.Fields {
+			at, what, next := describe(field)
+			if node := at.In(written[own].Node); node != nil {
+				pos.Line = node.Line
+			}
+			problems = append(problems, finding.At(pos, "%s of %s cannot be expressed: kustomize %s", at, change.ID, what).Then("%s", next))
+		}
+	}
+	return finding.Join(problems)
+}
+
+func describe(field diff.Field) (at manifest.Path, what, next string) {
+	at = field.Path
+	if entries := cmp.Or(field.From, field.To); field.Kind != diff.Changed && entries.Kind == yaml.MappingNode {
+		at = at.Key(entries.Content[0].Value)
+	}
+	switch {
+	case field.Kind == diff.Removed:
+		return at, "drops it", "remove it, or give it a value"
+	case field.Kind == diff.Changed && field.From.Kind == yaml.ScalarNode && field.To.Kind == yaml.ScalarNode:
+		from, to := manifest.ScalarOf(field.From).Type, manifest.ScalarOf(field.To).Type
+		if from == "boolean" && to == "string" {
+			return at, "turns this boolean into a string", "quote it if it is text, and else spell it true or false"
+		} else if from != to {
+			return at, "turns this " + from + " into a " + to, "quote it"
+		}
+	}
+	return at, "gives another value for it", "spell it more plainly"
+}
+
+// WithoutNulls returns copies of objects without the fields that are null.
+func WithoutNulls(objects []manifest.Object) []manifest.Object {
+	objects = slices.Clone(objects)
+	for i := range objects {
+		objects[i].Node = manifest.Expand(objects[i].Node)
+		manifest.Walk(objects[i].Node, func(_ manifest.Path, node *yaml.Node) {
+			if node.Kind != yaml.MappingNode {
+				return
+			}
+			var content []*yaml.Node
+			for key, value := range manifest.Fields(node) {
+				if !manifest.IsNull(value) {
+					content = append(content, key, value)
+				}
+			}
+			node.Content = content
+		})
+	}
+	return objects
+}

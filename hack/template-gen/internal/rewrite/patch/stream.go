@@ -1,0 +1,110 @@
+// Package patch finds the patch that turns one version of an object into another,
+// as a person would write it. kustomize's merge has many corners, so no patch is
+// trusted: each is built, and the result compared with the object it should give.
+//
+// It asks kyaml's global schema which lists merge by key, and so must not run
+// beside a build that brings a schema of its own.
+package patch
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Stream is a file of objects, with the text and the comments of each.
+type Stream struct {
+	File    string
+	Data    []byte // without a BOM, and with LF line ends
+	Objects []Object
+	Loose   []Comment // those that belong to no object
+
+	isLoose map[string]bool
+}
+
+// Object is an object as it was written.
+type Object struct {
+	manifest.Object
+	File     string
+	Text     []byte // a document that holds it alone
+	Comments []Comment
+}
+
+// Pos is where the object starts.
+func (o Object) Pos() finding.Pos { return manifest.PosOf(o.File, o.Node) }
+
+var documentStart = regexp.MustCompile(`^---(\s|$)`)
+
+// Read parses a file that must hold Kubernetes objects, no two with one identity.
+func Read(file string, data []byte) (*Stream, error) {
+	data = manifest.Clean(data)
+	parsed, err := source.ParseYAML(file, data)
+	if err != nil {
+		return nil, err
+	}
+	if err := parsed.SuspectAsObjects(); err != nil {
+		return nil, err
+	}
+	objects := slices.DeleteFunc(manifest.Objects(parsed.Documents), func(o manifest.Object) bool { return o.ID.Kind == "" })
+	if len(objects) == 0 {
+		return nil, finding.In(file, "holds no Kubernetes object").Then("check that it is the right file")
+	}
+	stream := &Stream{File: file, Data: data, isLoose: map[string]bool{}}
+	lines := strings.SplitAfter(string(data), "\n")
+	for start, end := 0, 1; end <= len(lines); end++ {
+		if end < len(lines) && !documentStart.MatchString(lines[end]) {
+			continue
+		}
+		within := 0
+		for within < len(objects) && (objects[within].Node.Line <= end || end == len(lines)) {
+			within++
+		}
+		stream.addDocument(lines[start:end], objects[:within])
+		start, objects = end, objects[within:]
+	}
+	return stream, Distinct(stream.Objects)
+}
+
+func (s *Stream) addDocument(lines []string, objects []manifest.Object) {
+	text := strings.Join(lines, "")
+	if documentStart.MatchString(text) {
+		text = strings.TrimLeft(text[len("---"):], " \t\n")
+	}
+	around := commentsAround(text)
+	if len(objects) != 1 {
+		for _, comment := range around {
+			s.isLoose[comment.Text] = true
+		}
+		s.Loose, around = append(s.Loose, around...), nil
+	}
+	for _, object := range objects {
+		// The parser gives a comment above the --- to the first key below it.
+		within := slices.DeleteFunc(commentsWithin(object.Node), func(c Comment) bool { return s.isLoose[c.Text] })
+		own := Object{Object: object, File: s.File, Text: []byte(text), Comments: slices.Concat(around, within)}
+		if !strings.HasSuffix(text, "\n") {
+			own.Text = append(own.Text, '\n')
+		}
+		if len(objects) > 1 || !spells(own.Text, object.Node) {
+			own.Text = encode(object.Node)
+		}
+		s.Objects = append(s.Objects, own)
+	}
+}
+
+// spells reports whether a text is one object on its own, with no anchor from elsewhere.
+func spells(text []byte, node *yaml.Node) bool {
+	objects, err := manifest.Parse("", text)
+	return err == nil && len(objects) == 1 && manifest.Equal(objects[0].Node, node)
+}
+
+// Join makes one stream of documents.
+func Join(documents ...[]byte) []byte {
+	return bytes.Join(slices.DeleteFunc(slices.Clone(documents), func(text []byte) bool { return len(text) == 0 }), []byte("---\n"))
+}

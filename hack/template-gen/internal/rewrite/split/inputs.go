@@ -1,0 +1,64 @@
+package split
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+const (
+	// TemplateStem is what the name of each of clusterctl's templates starts with.
+	TemplateStem = "cluster-template"
+	baseFlavor   = "default"
+)
+
+// Input is one hand-written template.
+type Input struct {
+	File string
+	Data []byte
+}
+
+func stem(file string) string {
+	name := path.Base(file)
+	if manifest.IsYAMLName(name) {
+		return strings.TrimSuffix(name, path.Ext(name))
+	}
+	return name
+}
+
+// FindBase returns the index of the input that a name stands for: its file name,
+// or its flavor. With no name it is cluster-template.yaml. It returns -1 for none.
+func FindBase(inputs []Input, name string) int {
+	if name == "" {
+		name = TemplateStem
+	}
+	return slices.IndexFunc(inputs, func(input Input) bool {
+		return name == path.Base(input.File) || name == stem(input.File) || TemplateStem+"-"+name == stem(input.File)
+	})
+}
+
+// flavorNames names the directory of each input. The base is the first.
+func flavorNames(inputs []Input) ([]string, error) {
+	names := []string{baseFlavor}
+	var errs []error
+	for _, input := range inputs[1:] {
+		name, found := strings.CutPrefix(stem(input.File), TemplateStem+"-")
+		if !found {
+			name = strings.TrimPrefix(name, stem(inputs[0].File)+"-")
+		}
+		// Some file systems ignore case.
+		if other := slices.IndexFunc(names, func(taken string) bool { return strings.EqualFold(taken, name) }); other >= 0 {
+			errs = append(errs, finding.In(input.File, "its flavor %q is taken", name).
+				Noting(finding.Pos{File: inputs[other].File}, "taken by").Then("rename one of the two files, or split them apart"))
+		} else if output.CheckName(name) != nil || input.File == "-" {
+			errs = append(errs, finding.In(input.File, "its name gives no usable flavor").Then("name it %s-FLAVOR.yaml", TemplateStem))
+		}
+		names = append(names, name)
+	}
+	return names, errors.Join(errs...)
+}

@@ -1,0 +1,226 @@
+// Package finding holds what every package has to say to the user: a position,
+// a cause and a next step. Package report does the wording around them.
+package finding
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+)
+
+// Pos is a place in a file. File is a slash path relative to the project root,
+// or absolute. Line and Column count from 1, and are 0 where unknown.
+type Pos struct {
+	File   string
+	Line   int
+	Column int
+}
+
+func (p Pos) String() string {
+	text := p.File
+	if p.Line > 0 {
+		text += ":" + strconv.Itoa(p.Line)
+		if p.Column > 0 {
+			text += ":" + strconv.Itoa(p.Column)
+		}
+	}
+	return text
+}
+
+// Compare orders positions by file, then from the top.
+func (p Pos) Compare(other Pos) int {
+	return cmp.Or(cmp.Compare(p.File, other.File), cmp.Compare(p.Line, other.Line), cmp.Compare(p.Column, other.Column))
+}
+
+// Severity says whether a finding fails the run.
+type Severity int
+
+// The zero Severity is Error.
+const (
+	Error Severity = iota
+	Warning
+)
+
+func (s Severity) String() string {
+	if s == Warning {
+		return "warning"
+	}
+	return "error"
+}
+
+// Note is a further line under a finding, about another place if Pos is set.
+type Note struct {
+	Text string
+	Pos  Pos
+}
+
+// Finding is one thing that is wrong. It is also an error.
+type Finding struct {
+	Pos      Pos
+	Severity Severity
+	Rule     string // the lint rule, if one found it
+	Cause    string
+	Next     string // what to do about it
+	Notes    []Note
+	Targets  []string // the outputs that it affects
+	Mark     string   // the text to underline in the line at Pos; all of the line unless set
+	Fixes    []Fix    // the edits that fix it, if there is exactly one right answer
+}
+
+// Fix replaces Old by New within the key or the value that is written on a line. Both are
+// given as YAML reads them, so whoever applies the fix adds the quotes and escapes.
+type Fix struct {
+	Pos      Pos
+	Old, New string
+	InKey    bool
+}
+
+// At starts a finding at a position.
+func At(pos Pos, format string, args ...any) *Finding {
+	return &Finding{Pos: pos, Cause: fmt.Sprintf(format, args...)}
+}
+
+// In starts a finding about a whole file.
+func In(file, format string, args ...any) *Finding {
+	return At(Pos{File: file}, format, args...)
+}
+
+// New starts a finding that has no place, such as a usage error.
+func New(format string, args ...any) *Finding {
+	return At(Pos{}, format, args...)
+}
+
+// Then sets the next step.
+func (f *Finding) Then(format string, args ...any) *Finding {
+	f.Next = fmt.Sprintf(format, args...)
+	return f
+}
+
+// Noting adds a note.
+func (f *Finding) Noting(pos Pos, format string, args ...any) *Finding {
+	f.Notes = append(f.Notes, Note{Text: fmt.Sprintf(format, args...), Pos: pos})
+	return f
+}
+
+// Marking sets the text to underline.
+func (f *Finding) Marking(text string) *Finding {
+	f.Mark = text
+	return f
+}
+
+// FixedBy adds edits for `lint --fix`.
+func (f *Finding) FixedBy(fixes ...Fix) *Finding {
+	f.Fixes = append(f.Fixes, fixes...)
+	return f
+}
+
+// AsWarning lowers the severity.
+func (f *Finding) AsWarning() *Finding {
+	f.Severity = Warning
+	return f
+}
+
+func (f *Finding) Error() string {
+	text := f.Cause
+	if f.Pos.File != "" {
+		text = f.Pos.String() + ": " + text
+	}
+	if f.Next != "" {
+		text += ". " + f.Next
+	}
+	return text
+}
+
+// All flattens an error, joined or not, into findings.
+func All(err error) []*Finding {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []*Finding
+		for _, each := range joined.Unwrap() {
+			all = append(all, All(each)...)
+		}
+		return all
+	}
+	if found, ok := errors.AsType[*Finding](err); ok {
+		return []*Finding{found}
+	}
+	return []*Finding{New("%v", err)}
+}
+
+// Join makes one error of several findings, and nil of none.
+func Join(findings []*Finding) error {
+	errs := make([]error, len(findings))
+	for i, f := range findings {
+		errs[i] = f
+	}
+	return errors.Join(errs...)
+}
+
+// Reaching returns copies of the findings that name output as their target.
+// Findings about a shared base are shared themselves, and so never edited.
+func Reaching(output string, findings []*Finding) []*Finding {
+	copies := make([]*Finding, len(findings))
+	for i, f := range findings {
+		own := *f
+		own.Targets = []string{output}
+		copies[i] = &own
+	}
+	return copies
+}
+
+// Merge folds findings that say the same about the same place into one that
+// lists all their targets, and sorts the result by position.
+func Merge(findings []*Finding) []*Finding {
+	type key struct {
+		pos         Pos
+		rule, cause string
+	}
+	var merged []*Finding
+	seen := map[key]*Finding{}
+	for _, f := range findings {
+		k := key{f.Pos, f.Rule, f.Cause}
+		if first := seen[k]; first != nil {
+			first.Targets = append(first.Targets, f.Targets...)
+			continue
+		}
+		own := *f
+		own.Targets = slices.Clone(f.Targets)
+		seen[k] = &own
+		merged = append(merged, &own)
+	}
+	for _, f := range merged {
+		slices.Sort(f.Targets)
+		f.Targets = slices.Compact(f.Targets)
+	}
+	slices.SortStableFunc(merged, func(a, b *Finding) int { return a.Pos.Compare(b.Pos) })
+	return merged
+}
+
+// Reason is the cause of a file system error without the operation and the
+// absolute path, which a finding's position replaces.
+func Reason(err error) string {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err.Error()
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err.Error()
+	}
+	return err.Error()
+}
+
+// Crash is the finding for a panic that was recovered. Only the runtime's own
+// words are shown, since any other value may hold a user's data.
+func Crash(recovered any) *Finding {
+	reason := fmt.Sprintf("a %T", recovered)
+	if runtimeErr, ok := recovered.(runtime.Error); ok {
+		reason = runtimeErr.Error()
+	}
+	return New("internal error: %s", reason).Then("please report it, with the command and its input")
+}
