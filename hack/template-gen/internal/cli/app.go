@@ -26,14 +26,11 @@ type command struct {
 
 var allFormats = []report.Format{report.Text, report.JSON, report.GitHub, report.Markdown}
 
-// commands are in the order of the help. They are made anew each time, since urfave's flags keep state.
-func commands() []*command {
-	return []*command{
-		generateCommand(), verifyCommand(), lintCommand(), diffCommand(), explainCommand(),
-		listCommand(), graphCommand(), depsCommand(),
-		varsCommand(), renderCommand(), releaseCommand(),
-		initCommand(), splitCommand(), addonCommand(), completionCommand(),
+func commands() (all []*command) {
+	for _, group := range groups() {
+		all = append(all, group.commands...)
 	}
+	return all
 }
 
 func (c *call) run(args []string) (err error) {

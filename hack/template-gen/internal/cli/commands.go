@@ -1,0 +1,18 @@
+package cli
+
+// group is a heading of the help, and the commands under it.
+type group struct {
+	title    string
+	commands []*command
+}
+
+// groups are in the order of the help. They are made anew each time, since urfave's flags keep state.
+func groups() []group {
+	return []group{
+		{"Build and check", []*command{generateCommand(), verifyCommand(), lintCommand()}},
+		{"Inspect", []*command{diffCommand(), explainCommand(), listCommand(), graphCommand(), depsCommand()}},
+		{"Fill in and release", []*command{varsCommand(), renderCommand(), releaseCommand()}},
+		{"Restructure sources", []*command{splitCommand(), addonCommand()}},
+		{"Set up", []*command{initCommand(), completionCommand()}},
+	}
+}
