@@ -17,8 +17,8 @@ import (
 // checkSettings refuses a lint section that would silently do nothing.
 func checkSettings(cfg *config.Config) error {
 	var names []string
-	for _, r := range rules {
-		names = append(names, r.name)
+	for _, r := range Rules() {
+		names = append(names, r.Name)
 	}
 	var problems []*finding.Finding
 	checkRule := func(name string, at ...string) {
@@ -80,14 +80,14 @@ func ignoreComments(text lines) map[string][]int {
 // reaches reports whether the comment on a line covers a finding. It is about its own
 // line, or the next if it stands alone, and all that is nested there.
 func (l lines) reaches(comment int, f *finding.Finding) bool {
-	if f.Rule == unusedFile || f.Pos.Line == 0 {
+	if f.Rule == unusedFileRule || f.Pos.Line == 0 {
 		return true
 	}
 	subject, line := comment, f.Pos.Line-1
 	for subject < len(l) && l.isBlank(subject) {
 		subject++
 	}
-	if f.Rule == deadPatch { // anywhere in its entry
+	if f.Rule == deadPatchRule { // anywhere in its entry
 		entry := l.itemAround(line)
 		if entry <= subject && subject < l.blockEnd(entry) {
 			return true

@@ -19,31 +19,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// A rule judges each template on its own, or all of them together.
-type rule struct {
-	name string
-	each func(*project, *template) []*finding.Finding
-	all  func(*project, []*template) []*finding.Finding
-}
-
-const (
-	deadPatch    = "dead-patch"
-	unusedFile   = "unused-file"
-	schemaRule   = "schema"
-	variableRule = "variable"
-)
-
-var rules = []rule{
-	{name: deadPatch, all: deadPatches},
-	{name: schemaRule, each: schemaProblems},
-	{name: "dangling-ref", each: danglingRefs},
-	{name: "clusterclass", each: clusterClasses},
-	{name: "list-replaced", each: replacedLists},
-	{name: unusedFile, all: unusedFiles},
-	{name: variableRule, each: variables},
-	{name: "duplicate-key", each: duplicateKeys},
-}
-
 // Subject is what to check, in one state of a project.
 type Subject struct {
 	Runner  *pipeline.Runner
@@ -74,6 +49,7 @@ type Report struct {
 	Failed    int                // that could not be
 	Known     int                // findings that were left out as old
 	NoSchema  []Kind
+	Skipped   []Skip
 	Err       error
 	strict    bool
 }
@@ -130,7 +106,7 @@ func (p *project) check(subject Subject) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	active := slices.DeleteFunc(slices.Clone(rules), func(r rule) bool { return p.isDisabled(r.name) })
+	active := slices.DeleteFunc(Rules(), func(r Rule) bool { return p.isDisabled(r.Name) })
 	perTemplate, err := pipeline.Each(p.ctx, p.runner.Jobs(), templates, func(t *template) (found []*finding.Finding) {
 		for _, r := range active {
 			if r.each != nil {
@@ -149,19 +125,17 @@ func (p *project) check(subject Subject) (*Report, error) {
 		}
 	}
 	report.Findings = finding.Merge(slices.DeleteFunc(found, p.isIgnored))
+	skips := p.skips.list
+	for _, t := range templates {
+		skips = append(skips, t.skips.list...)
+	}
+	report.Skipped = mergeSkips(skips)
 	report.Templates, report.Failed = len(templates), len(failures)
 	if !p.isDisabled(schemaRule) {
 		report.NoSchema, err = kindsWithoutSchema(templates)
 	}
 	report.Err = finding.Join(finding.Merge(finding.All(errors.Join(append(failures, err)...))))
 	return report, p.ctx.Err()
-}
-
-func (r rule) sign(found []*finding.Finding) []*finding.Finding {
-	for _, f := range found {
-		f.Rule = r.name
-	}
-	return found
 }
 
 // kindsWithoutSchema fails for a file of CRDs that is needed and cannot be parsed.

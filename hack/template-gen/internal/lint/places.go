@@ -43,7 +43,7 @@ func (t *template) upstream(write trace.Write) trace.Write {
 		write.Pos, write.Source = t.project.beforeProcessor(t, write.Pos.Line), nil
 	default:
 		if generated, _ := t.project.built(producer); generated != nil {
-			if found := generated.spotAt(write.Pos.Line); found != nil {
+			if found := generated.valueAt(write.Pos.Line); found != nil {
 				return found.object.write(found.path)
 			}
 		}
@@ -72,34 +72,34 @@ func (p *project) beforeProcessor(t *template, line int) finding.Pos {
 	return pos
 }
 
-// spot is a value of a template, and the line of the text on which it starts.
-type spot struct {
+// lineValue is a value of a template, and the line of the text on which it starts.
+type lineValue struct {
 	line   int
 	object *object
 	path   manifest.Path
 	node   *yaml.Node
 }
 
-func (t *template) findSpots() (spots []spot) {
+func (t *template) listValues() (values []lineValue) {
 	for _, o := range t.objects {
 		manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
-			spots = append(spots, spot{node.Line, o, slices.Clone(at), node})
+			values = append(values, lineValue{node.Line, o, slices.Clone(at), node})
 			for key, value := range manifest.Fields(node) {
 				if key.Line < value.Line {
-					spots = append(spots, spot{key.Line, o, at.Key(key.Value), value})
+					values = append(values, lineValue{key.Line, o, at.Key(key.Value), value})
 				}
 			}
 		})
 	}
-	slices.SortStableFunc(spots, func(a, b spot) int { return a.line - b.line })
-	return spots
+	slices.SortStableFunc(values, func(a, b lineValue) int { return a.line - b.line })
+	return values
 }
 
-// spotAt is the innermost value that a line of the text belongs to, or nil.
-func (t *template) spotAt(line int) *spot {
-	after, _ := slices.BinarySearchFunc(t.spots(), line+1, func(s spot, line int) int { return s.line - line })
+// valueAt is the innermost value that a line of the text belongs to, or nil.
+func (t *template) valueAt(line int) *lineValue {
+	after, _ := slices.BinarySearchFunc(t.values(), line+1, func(s lineValue, line int) int { return s.line - line })
 	if after == 0 {
 		return nil
 	}
-	return &t.spots()[after-1]
+	return &t.values()[after-1]
 }

@@ -26,6 +26,7 @@ type project struct {
 	settings config.Lint
 	schemas  *crd.Set
 	options  Options
+	skips    skipList
 	given    []*template // the files that were named, which may lie anywhere
 
 	sources func() []pipeline.Sources // of all targets

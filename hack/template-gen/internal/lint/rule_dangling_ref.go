@@ -10,6 +10,15 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
+const danglingRefRule = "dangling-ref"
+
+var _ = register(Rule{
+	Name:        danglingRefRule,
+	Severity:    finding.Error,
+	Description: "A reference to an object that the template lacks",
+	each:        danglingRefs,
+})
+
 // The fields that refer to an object which comes with the cluster. An identity or a
 // Secret is expected to exist already, so identityRef and the like are not here.
 var (

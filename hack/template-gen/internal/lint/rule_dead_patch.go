@@ -15,6 +15,15 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
+const deadPatchRule = "dead-patch"
+
+var _ = register(Rule{
+	Name:        deadPatchRule,
+	Severity:    finding.Error,
+	Description: "A patch or replacement that matches no object",
+	all:         deadPatches,
+})
+
 // selector is one target of a patch or replacement, whichever builds it is part of.
 type selector struct {
 	pos  finding.Pos

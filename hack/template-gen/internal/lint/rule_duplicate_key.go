@@ -8,6 +8,13 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
+var _ = register(Rule{
+	Name:        "duplicate-key",
+	Severity:    finding.Error,
+	Description: "A key that is given twice",
+	each:        duplicateKeys,
+})
+
 func duplicateKeys(_ *project, t *template) (found []*finding.Finding) {
 	check := func(file string, documents []*yaml.Node) {
 		for _, document := range documents {

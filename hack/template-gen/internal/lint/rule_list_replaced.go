@@ -14,6 +14,13 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
+var _ = register(Rule{
+	Name:        "list-replaced",
+	Severity:    finding.Warning,
+	Description: "A merge patch that drops commands, files, arguments or users",
+	each:        replacedLists,
+})
+
 // The endings, in lower case, of the names of lists that add up. Any other list,
 // such as one of CIDRs or zones, is one setting, which a patch may well swap.
 var (

@@ -14,6 +14,15 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
+const unusedFileRule = "unused-file"
+
+var _ = register(Rule{
+	Name:        unusedFileRule,
+	Severity:    finding.Warning,
+	Description: "A YAML file in an overlay that nothing uses",
+	all:         unusedFiles,
+})
+
 const unusedCause = "no target reads this file, and no other file names it"
 
 func unusedFiles(p *project, selected []*template) (found []*finding.Finding) {

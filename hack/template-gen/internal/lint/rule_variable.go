@@ -10,6 +10,15 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
+const variableRule = "variable"
+
+var _ = register(Rule{
+	Name:        variableRule,
+	Severity:    finding.Error,
+	Description: "A `${VAR}` that clusterctl rejects, or does not fill in as intended",
+	each:        variables,
+})
+
 // alwaysSet are the variables that `clusterctl generate cluster` gives a value itself.
 var alwaysSet = []string{"CLUSTER_NAME", "NAMESPACE", "CONTROL_PLANE_MACHINE_COUNT", "WORKER_MACHINE_COUNT"}
 
@@ -17,7 +26,7 @@ func variables(_ *project, t *template) []*finding.Finding {
 	uses, malformed := t.scan()
 	isTemplate := isForClusterctl(t, uses)
 	var found []*finding.Finding
-	report := func(problem *finding.Finding, at *spot) {
+	report := func(problem *finding.Finding, at *lineValue) {
 		if !isTemplate && (at == nil || at.isScript() || !capitalised.MatchString(at.node.Value)) {
 			problem.Severity = finding.Warning
 		}
@@ -54,23 +63,23 @@ func isForClusterctl(t *template, uses []use) bool {
 	name := path.Base(t.name)
 	return t.target == nil || strings.Contains(name, "template") || strings.HasSuffix(name, "components.yaml") ||
 		slices.ContainsFunc(t.objects, (*object).isClusterAPI) ||
-		slices.ContainsFunc(uses, func(u use) bool { return slices.Contains(alwaysSet, u.Name) && u.spot != nil && !u.spot.isScript() })
+		slices.ContainsFunc(uses, func(u use) bool { return slices.Contains(alwaysSet, u.Name) && u.value != nil && !u.value.isScript() })
 }
 
-func brokenExpressions(t *template, uses []use, malformed []*finding.Finding, report func(*finding.Finding, *spot)) {
+func brokenExpressions(t *template, uses []use, malformed []*finding.Finding, report func(*finding.Finding, *lineValue)) {
 	const keepWhole = "keep it on one line: use a literal block (|), or take the spaces out of it"
 	for _, u := range uses {
-		if u.lastLine > u.Pos.Line && u.Operator != "" && !u.GivesDefault() && u.inValue != nil && u.inValue.Default != u.Default && !isBlock(u.spot.node) {
-			report(finding.At(u.pos(), "YAML folds a line within the pattern for %s, and clusterctl takes the break for part of it", u.Name).Then(keepWhole), u.spot)
+		if u.lastLine > u.Pos.Line && u.Operator != "" && !u.GivesDefault() && u.inValue != nil && u.inValue.Default != u.Default && !isBlock(u.value.node) {
+			report(finding.At(u.pos(), "YAML folds a line within the pattern for %s, and clusterctl takes the break for part of it", u.Name).Then(keepWhole), u.value)
 		}
 	}
 	if len(malformed) == 0 && !slices.ContainsFunc(uses, use.overruns) {
 		return
 	}
 	// In the text, an open expression runs on into other values. Each value on its own shows where it began.
-	broken := map[*spot]bool{}
-	for i := range t.spots() {
-		at := &t.spots()[i]
+	broken := map[*lineValue]bool{}
+	for i := range t.values() {
+		at := &t.values()[i]
 		if !hasVariable(at.node.Value) || at.line != at.node.Line {
 			continue
 		}
@@ -83,7 +92,7 @@ func brokenExpressions(t *template, uses []use, malformed []*finding.Finding, re
 		}
 	}
 	for _, problem := range malformed {
-		at, line := t.spotAt(problem.Pos.Line), splitLines(t.data).text(problem.Pos.Line-1)
+		at, line := t.valueAt(problem.Pos.Line), splitLines(t.data).text(problem.Pos.Line-1)
 		switch {
 		case len(broken) > 0 && (broken[at] || !strings.HasPrefix(line, "#")):
 			continue
@@ -96,7 +105,7 @@ func brokenExpressions(t *template, uses []use, malformed []*finding.Finding, re
 }
 
 // withoutSecret rewords a parser's finding, which quotes the text around the fault.
-func withoutSecret(problem *finding.Finding, at *spot) *finding.Finding {
+func withoutSecret(problem *finding.Finding, at *lineValue) *finding.Finding {
 	if !at.isHidden() {
 		return problem
 	}

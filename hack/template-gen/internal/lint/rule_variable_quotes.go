@@ -12,13 +12,13 @@ import (
 )
 
 func lostQuotes(t *template, uses []use) (found []*finding.Finding) {
-	var last *spot
+	var last *lineValue
 	for _, u := range uses {
-		if u.inValue == nil || u.spot == last || t.isOwnSource() || !u.hasDefault() {
+		if u.inValue == nil || u.value == last || t.isOwnSource() || !u.hasDefault() {
 			continue
 		}
-		last = u.spot
-		if o, at := u.spot.object, u.spot.path; o.lostQuotes(at) && o.wantsQuotes(at) {
+		last = u.value
+		if o, at := u.value.object, u.value.path; o.lostQuotes(at) && o.wantsQuotes(at) {
 			found = append(found, finding.At(u.pos(), "kustomize drops these quotes, so the default of %s is no string, which %s must be", u.Name, fieldName(o, at)).
 				Then("set quotes: keep on the target"))
 		}

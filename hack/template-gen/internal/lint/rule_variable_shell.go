@@ -14,21 +14,21 @@ import (
 var setByShell = []string{"HOME", "PATH", "PWD", "OLDPWD", "HOSTNAME", "UID", "EUID", "IFS", "RANDOM", "SECONDS", "LINENO", "BASH_SOURCE", "FUNCNAME", "OPTARG"}
 
 // isScript reports whether a value may be run by a shell: a command, or the content of a file.
-func (s *spot) isScript() bool {
+func (s *lineValue) isScript() bool {
 	return strings.Contains(strings.TrimSpace(s.node.Value), "\n") || s.isCommand() || len(s.path) > 0 && s.path[len(s.path)-1] == "content"
 }
 
-func (s *spot) isCommand() bool {
+func (s *lineValue) isCommand() bool {
 	return len(s.path) > 1 && endsInAny(s.path[len(s.path)-2], []string{"commands", "command", "args"}) && manifest.Items(s.path[:len(s.path)-1].In(s.object.Node)) != nil
 }
 
 // script returns all that shares a shell with a use, and the use's offset in that.
 func (u use) script() (text string, offset int) {
-	if !u.spot.isCommand() {
-		return u.spot.node.Value, u.inValue.Offset
+	if !u.value.isCommand() {
+		return u.value.node.Value, u.inValue.Offset
 	}
-	for _, command := range u.spot.path[:len(u.spot.path)-1].In(u.spot.object.Node).Content {
-		if command == u.spot.node {
+	for _, command := range u.value.path[:len(u.value.path)-1].In(u.value.object.Node).Content {
+		if command == u.value.node {
 			offset = len(text) + u.inValue.Offset
 		}
 		text += command.Value + "\n"
@@ -40,7 +40,7 @@ func (u use) script() (text string, offset int) {
 func shellVariable(uses []use) (found []*finding.Finding) {
 	name := uses[0].Name
 	isFilledIn := func(u use) bool {
-		return u.inValue != nil && !u.spot.isScript() && assignment(u.spot.node.Value, name) < 0
+		return u.inValue != nil && !u.value.isScript() && assignment(u.value.node.Value, name) < 0
 	}
 	if slices.Contains(alwaysSet, name) || slices.ContainsFunc(uses, isFilledIn) {
 		return nil
@@ -50,12 +50,12 @@ func shellVariable(uses []use) (found []*finding.Finding) {
 		fate = "replace it without asking"
 	}
 	isLower, isPositional := name != strings.ToUpper(name), strings.Trim(name, "0123456789") == ""
-	var last *spot
+	var last *lineValue
 	for _, u := range uses {
-		if u.inValue == nil || u.spot == last {
+		if u.inValue == nil || u.value == last {
 			continue
 		}
-		last = u.spot
+		last = u.value
 		script, offset := u.script()
 		assigned := assignment(script, name)
 		cause := "${%s} looks like the script's own variable, and clusterctl will %s"

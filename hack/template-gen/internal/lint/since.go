@@ -8,8 +8,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// sameness is what two findings must share to be one. Fields that are left empty do not count.
-type sameness struct{ rule, cause, file, line string }
+// findingKey is what two findings must share to be one. Fields that are left empty do not count.
+type findingKey struct{ rule, cause, file, line string }
 
 var lineReference = regexp.MustCompile(`\bline \d+`)
 
@@ -17,8 +17,8 @@ var lineReference = regexp.MustCompile(`\bline \d+`)
 // since. Each earlier finding excuses one, so a further copy of an old fault is new.
 func dropKnown(now *project, found []*finding.Finding, then *project, known []*finding.Finding) []*finding.Finding {
 	for _, pass := range []struct{ byFile, byLine bool }{{true, true}, {true, false}, {false, true}} {
-		key := func(p *project, f *finding.Finding) sameness {
-			same := sameness{rule: f.Rule, cause: lineReference.ReplaceAllString(f.Cause, "")}
+		key := func(p *project, f *finding.Finding) findingKey {
+			same := findingKey{rule: f.Rule, cause: lineReference.ReplaceAllString(f.Cause, "")}
 			if pass.byFile {
 				same.file = f.Pos.File
 			}
@@ -27,7 +27,7 @@ func dropKnown(now *project, found []*finding.Finding, then *project, known []*f
 			}
 			return same
 		}
-		earlier := map[sameness][]*finding.Finding{}
+		earlier := map[findingKey][]*finding.Finding{}
 		for _, f := range known {
 			if pass.byFile || !now.plan.Tree.IsFile(f.Pos.File) { // the file was renamed
 				earlier[key(then, f)] = append(earlier[key(then, f)], f)

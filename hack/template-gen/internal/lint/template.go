@@ -27,7 +27,8 @@ type template struct {
 	graphs []*source.Graph // none unless kustomize built it
 	file   string          // set unless kustomize built it: the file whose lines the text has
 
-	spots func() []spot
+	skips  skipList
+	values func() []lineValue
 }
 
 // object is one object of a template.
@@ -53,7 +54,7 @@ func (t *template) parse(name string, data []byte) (objects []manifest.Object, e
 }
 
 func (t *template) with(traced *trace.Template) *template {
-	t.trace, t.spots = traced, sync.OnceValue(t.findSpots)
+	t.trace, t.values = traced, sync.OnceValue(t.listValues)
 	for _, o := range traced.Objects {
 		verdict := sync.OnceValues(func() (crd.Verdict, error) { return t.project.schemas.Check(o.Object) })
 		t.objects = append(t.objects, &object{Object: o, template: t, verdict: verdict})

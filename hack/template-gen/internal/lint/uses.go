@@ -16,8 +16,8 @@ import (
 type use struct {
 	*vars.Use
 	template *template
-	spot     *spot     // nil above the first object
-	inValue  *vars.Use // the same use with YAML's escapes and folds undone; nil in a key or a comment
+	value    *lineValue // nil above the first object
+	inValue  *vars.Use  // the same use with YAML's escapes and folds undone; nil in a key or a comment
 	lastLine int
 }
 
@@ -25,13 +25,13 @@ type use struct {
 func (t *template) scan() (uses []use, malformed []*finding.Finding) {
 	text := string(t.data)
 	scanned, err := vars.Scan(t.name, text)
-	var current *spot
+	var current *lineValue
 	var unpaired []*vars.Use
 	for _, raw := range scanned.Uses {
-		u := use{Use: raw, template: t, spot: t.spotAt(raw.Pos.Line), lastLine: raw.Pos.Line + strings.Count(text[raw.Offset:raw.End], "\n")}
-		if u.spot != current {
-			inValue, _ := vars.Scan("", u.spot.node.Value) // its problems are among the text's
-			current, unpaired = u.spot, inValue.Uses
+		u := use{Use: raw, template: t, value: t.valueAt(raw.Pos.Line), lastLine: raw.Pos.Line + strings.Count(text[raw.Offset:raw.End], "\n")}
+		if u.value != current {
+			inValue, _ := vars.Scan("", u.value.node.Value) // its problems are among the text's
+			current, unpaired = u.value, inValue.Uses
 		}
 		if len(unpaired) > 0 && unpaired[0].Name == raw.Name {
 			u.inValue, unpaired = unpaired[0], unpaired[1:]
@@ -46,7 +46,7 @@ func (t *template) isOwnSource() bool { return t.file != "" && t.project.plan.Pr
 
 // sourceOf is the place in the sources for a line of the text.
 func (t *template) sourceOf(line int) finding.Pos {
-	switch found := t.spotAt(line); {
+	switch found := t.valueAt(line); {
 	case t.isOwnSource() || t.target == nil:
 		return finding.Pos{File: t.file, Line: line}
 	case found != nil:
@@ -59,11 +59,11 @@ func (u use) pos() finding.Pos {
 	if u.inValue == nil || u.template.isOwnSource() {
 		return u.template.sourceOf(u.Pos.Line)
 	}
-	return u.spot.object.posWithin(u.spot.path, u.inValue.Offset, u.spot.node.Value[u.inValue.Offset:u.inValue.End])
+	return u.value.object.posWithin(u.value.path, u.inValue.Offset, u.value.node.Value[u.inValue.Offset:u.inValue.End])
 }
 
 // overruns reports whether the expression's closing brace is another value's.
-func (u use) overruns() bool { return u.template.spotAt(u.lastLine) != u.spot }
+func (u use) overruns() bool { return u.template.valueAt(u.lastLine) != u.value }
 
 // defaultText is the default, apart from quotes and folds.
 func (u use) defaultText() string {
@@ -78,14 +78,14 @@ func (u use) hasDefault() bool { return u.GivesDefault() && u.Default != "" }
 
 // shownDefault is the default as a finding may name it.
 func (u use) shownDefault() string {
-	if u.spot.isHidden() {
+	if u.value.isHidden() {
 		return diff.Hidden
 	}
 	return excerpt(u.defaultText())
 }
 
 // isHidden reports whether a value is part of a Secret, or holds one, and is not to be shown.
-func (s *spot) isHidden() bool {
+func (s *lineValue) isHidden() bool {
 	if s == nil || s.object.template.project.options.ShowSecrets {
 		return false
 	}
@@ -94,10 +94,10 @@ func (s *spot) isHidden() bool {
 
 // layer is how late in the build a use was written: overlays after their bases, and patches after resources.
 func (u use) layer() int {
-	if u.spot == nil {
+	if u.value == nil {
 		return 0
 	}
-	step := u.spot.object.LastWrite(u.spot.path).Step
+	step := u.value.object.LastWrite(u.value.path).Step
 	if step == nil {
 		return 0
 	}
