@@ -82,3 +82,13 @@ func appendNode(text []byte, node *yaml.Node) []byte {
 	}
 	return text
 }
+
+// CheckValue checks a value against a schema.
+func CheckValue(schema, value *yaml.Node) []Problem {
+	var w walker
+	w.value(manifest.Path{""}, value, newSchema(schema))
+	for i := range w.problems {
+		w.problems[i].Path = w.problems[i].Path[1:]
+	}
+	return w.problems
+}

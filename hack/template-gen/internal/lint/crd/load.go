@@ -11,6 +11,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -20,6 +21,9 @@ type Loader struct {
 	Config *config.Config
 	Files  *tree.Tree
 	NoExec bool // refuse modules, which take the go command
+
+	// Cache keeps the directories of modules, so that go runs only once for each. It may be nil.
+	Cache *cache.Cache
 
 	// Earlier is the project at another commit, or nil. A path that it has is read from there.
 	Earlier *tree.Tree

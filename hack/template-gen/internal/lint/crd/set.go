@@ -5,6 +5,10 @@ package crd
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -120,4 +124,15 @@ func parse(file *tree.File) ([]*definition, error) {
 func isSet(node *yaml.Node, key string) bool {
 	value := manifest.Get(node, key)
 	return value != nil && manifest.ScalarOf(value) == manifest.Scalar{Type: "boolean", Value: "true"}
+}
+
+// Digest changes whenever a file of the set does.
+func (s *Set) Digest() string {
+	hash := sha256.New()
+	for _, kind := range slices.Sorted(maps.Keys(s.byKind)) {
+		for _, file := range s.byKind[kind] {
+			fmt.Fprintf(hash, "%q %x\n", file.Path, sha256.Sum256(file.Data))
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }
