@@ -32,16 +32,24 @@ func KeysOf(structType reflect.Type) []Key {
 	return keys
 }
 
-// checkShape holds a node against the type it is to be decoded into. The YAML
+// TakesString reports whether a type may also be written as one string, which its UnmarshalYAML then reads.
+func TakesString(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]())
+}
+
+// checkShape compares a node with the type it is to be decoded into. The YAML
 // library's own errors would name Go types, and quote values that may be secret.
 func checkShape(file, what string, node *yaml.Node, want reflect.Type) []*finding.Finding {
 	if want.Kind() == reflect.Pointer {
 		want = want.Elem()
 	}
-	if manifest.IsNull(node) || want == reflect.TypeFor[yaml.Node]() || want == reflect.TypeFor[Schema]() && node.Kind == yaml.ScalarNode {
+	if manifest.IsNull(node) || want == reflect.TypeFor[yaml.Node]() || TakesString(want) && node.Kind == yaml.ScalarNode {
 		return nil
 	}
 	if expected, fits := fit(node, want); !fits {
+		if TakesString(want) {
+			expected = "a string or " + expected
+		}
 		problem := finding.At(manifest.PosOf(file, node), "%s must be %s", what, expected)
 		if want.Kind() == reflect.String && node.Kind == yaml.MappingNode && node.Style&yaml.FlowStyle != 0 {
 			return []*finding.Finding{problem.Then("quote a value that starts with {")}
