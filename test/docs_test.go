@@ -14,6 +14,7 @@ import (
 
 var (
 	fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)([^\n]*)\n(.*?)^```$")
+	toolUse     = regexp.MustCompile(`(?m)(?:^\$ (?:.*[|&;(] ?)?|--processor |processor: )(kustomize|clusterctl|ytt|cue|helm)\s`)
 	docLink     = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
 )
 
@@ -28,14 +29,14 @@ func docPages(t *testing.T) []string {
 // file=PATH writes that file. In a console block each "$ " line is run, and must
 // print the lines under it, of which "…" stands for any.
 func TestTheDocsExamplesRun(t *testing.T) {
-	path := filepath.Dir(binary)
-	for _, tool := range []string{"kustomize", "clusterctl", "ytt", "cue"} {
-		path += ":" + filepath.Dir(testkit.Tool(t, tool))
-	}
 	for _, page := range docPages(t) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
 			dir, home := t.TempDir(), t.TempDir()
+			path := filepath.Dir(binary)
+			for _, use := range toolUse.FindAllStringSubmatch(testkit.Read(t, page), -1) {
+				path += ":" + filepath.Dir(testkit.Tool(t, use[1]))
+			}
 			if filepath.Base(page) == "README.md" { // whose example is this project
 				for _, name := range []string{"kustomize", "templates", "test/e2e"} {
 					testkit.Must(t, os.CopyFS(filepath.Join(dir, name), os.DirFS("../"+name)))

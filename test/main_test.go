@@ -54,7 +54,7 @@ func run(t testing.TB, dir string, args ...string) testkit.Result {
 // TestScripts runs each file of script/. Besides testscript's own commands there are:
 //
 //	exits CODE PROGRAM ARG…   run a program, and check its exit code
-//	needs TOOL…               put pinned tools on PATH
+//	needs TOOL…               put outside programs on PATH; the quick tier skips the rest of the script
 func TestScripts(t *testing.T) {
 	prependPath := func(path, dir string) string { return dir + string(filepath.ListSeparator) + path }
 	testscript.Run(t, testscript.Params{
@@ -66,13 +66,14 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TEMPLATE_GEN_CACHE", filepath.Join(env.WorkDir, ".tmp", "cache"))
 			env.Setenv("CHECKOUT", testkit.Root(t))
 			env.Vars = append(env.Vars, testkit.GitEnv...)
+			env.Values["test"] = env.T()
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits,
 			"needs": func(ts *testscript.TestScript, _ bool, tools []string) {
 				for _, tool := range tools {
-					ts.Setenv("PATH", prependPath(ts.Getenv("PATH"), filepath.Dir(testkit.Tool(t, tool))))
+					ts.Setenv("PATH", prependPath(ts.Getenv("PATH"), filepath.Dir(testkit.Tool(ts.Value("test").(testscript.T), tool))))
 				}
 			},
 		},

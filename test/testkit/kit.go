@@ -32,15 +32,34 @@ func Must(t testing.TB, err error) {
 	}
 }
 
-// Shared is a path in ../shared. Without it the test is skipped, or in CI fails.
+// Slow skips a test in the quick tier, which `make test` runs with -short.
+func Slow(t Skipper, reason string) {
+	if testing.Short() {
+		t.Skip("left to `make test-all`: " + reason)
+	}
+}
+
+// unavailable skips a test that lacks something, or fails it where .ci/run has provided everything.
+func unavailable(t Skipper, reason string) {
+	if os.Getenv("TEMPLATE_GEN_REQUIRE_ALL") != "" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
+
+// Skipper is a test, or a script's view of one.
+type Skipper interface {
+	Skip(...any)
+	Fatal(...any)
+}
+
+// Shared is a path in ../shared.
 func Shared(t testing.TB, name string) string {
 	t.Helper()
+	Slow(t, "it needs ../shared")
 	path := filepath.Join(Root(t), "..", "shared", name)
 	if _, err := os.Stat(path); err != nil {
-		if os.Getenv("TEMPLATE_GEN_REQUIRE_SHARED") != "" {
-			t.Fatal(err)
-		}
-		t.Skipf("this test needs ../shared/%s, which is not beside the checkout", name)
+		unavailable(t, "it needs ../shared, which is not beside the checkout")
 	}
 	return path
 }

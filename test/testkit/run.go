@@ -17,16 +17,30 @@ var toolModules = map[string]string{
 
 var builtTools sync.Map
 
-// Tool is the path of a pinned tool, which Go builds on first use and caches.
-func Tool(t testing.TB, name string) string {
-	t.Helper()
-	dir := filepath.Join(Root(t), toolModules[name])
-	build, _ := builtTools.LoadOrStore(name, sync.OnceValues(exec.Command("go", "-C", dir, "tool", "-n", name).Output))
+// Tool is the path of an outside program. Go builds the pinned ones on first use, and
+// caches them. Any other, such as helm, must be on PATH.
+func Tool(t Skipper, name string) string {
+	Slow(t, "it needs "+name)
+	if toolModules[name] == "" {
+		path, err := exec.LookPath(name)
+		if err != nil {
+			unavailable(t, "it needs "+name+", which is not on PATH")
+		}
+		return path
+	}
+	build, _ := builtTools.LoadOrStore(name, sync.OnceValues(func() ([]byte, error) {
+		goMod, err := moduleRoot()
+		if err != nil {
+			return nil, err
+		}
+		return exec.Command("go", "-C", filepath.Join(filepath.Dir(strings.TrimSpace(string(goMod))), toolModules[name]), "tool", "-n", name).Output()
+	}))
 	path, err := build.(func() ([]byte, error))()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
-		t.Fatalf("building %s: %s", name, exit.Stderr)
+		t.Fatal("building " + name + ": " + string(exit.Stderr))
+	} else if err != nil {
+		t.Fatal(err)
 	}
-	Must(t, err)
 	return strings.TrimSpace(string(path))
 }
 

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -19,7 +21,8 @@ type command struct {
 	examples    []string
 	flags       []cli.Flag
 	formats     []report.Format // what --format takes; none if there is no report
-	builds      bool            // whether --jobs and --no-cache apply
+	builds      bool            // whether it accepts the flags for builds
+	ignores     []string        // shared flags that do nothing here
 	run         func(*call) error
 	subcommands []*command
 }
@@ -56,7 +59,8 @@ func (c *call) newApp() *cli.App {
 		Description: "Exit codes: 0 all is well, 1 a difference or a finding, 2 the job could not be done.\n" +
 			"`template-gen help COMMAND` shows a command's flags and examples.",
 		Version:                   version(),
-		Flags:                     projectFlags(),
+		Flags:                     globalFlags(),
+		CustomAppHelpTemplate:     appHelp(),
 		Writer:                    c.out,
 		ErrWriter:                 c.log,
 		DisableSliceFlagSeparator: true, // --set GATES=A=true,B=false is one value
@@ -68,6 +72,19 @@ func (c *call) newApp() *cli.App {
 		app.Commands = append(app.Commands, c.adapt(cmd))
 	}
 	return app
+}
+
+// appHelp is urfave's help page, with the commands under their headings in the order of groups.
+func appHelp() string {
+	var list strings.Builder
+	for _, group := range groups() {
+		fmt.Fprintf(&list, "\n%s:\n", strings.ToUpper(group.title))
+		for _, cmd := range group.commands {
+			fmt.Fprintf(&list, "   %-12s%s\n", cmd.name, cmd.summary)
+		}
+	}
+	return "{{.Name}}: {{.Usage}}\n\nUSAGE:\n   {{.UsageText}}\n{{" + strconv.Quote(list.String()) + "}}" +
+		"\nGLOBAL FLAGS:{{range .VisibleFlags}}\n   {{.}}{{end}}\n\n{{.Description}}\n"
 }
 
 func (c *call) adapt(cmd *command) *cli.Command {
@@ -102,9 +119,9 @@ func needCommand(flags *cli.Context) error {
 		names = append(names, cmd.Name)
 	}
 	if !flags.Args().Present() {
-		return finding.New("no command is given").Then("use one of %s", strings.Join(names, ", "))
+		return finding.New("no command was given").Then("use one of %s", strings.Join(names, ", "))
 	}
-	return finding.New("there is no command %q", flags.Args().First()).Then("the nearest is %q", finding.Nearest(flags.Args().First(), names))
+	return finding.New("there is no command %q", flags.Args().First()).Then("did you mean %q?", finding.Nearest(flags.Args().First(), names))
 }
 
 func usageError(flags *cli.Context, err error, _ bool) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -26,12 +28,14 @@ type call struct {
 	flags    *cli.Context
 	args     []string
 	set      map[string]string
+	values   vars.Values // of --values
 	progress *report.Progress
 }
 
 // start acts on the flags that commands share.
 func (c *call) start(cmd *command, flags *cli.Context) error {
 	c.cmd, c.flags, c.args = cmd, flags, flags.Args().Slice()
+	c.log.Debug, c.out.Debug = flags.Bool("debug"), flags.Bool("debug")
 	if dir := flags.String("C"); dir != "" {
 		if err := os.Chdir(dir); err != nil {
 			return finding.New("cannot change to %s: %s", dir, finding.Reason(err)).Then("check the path after -C")
@@ -49,7 +53,7 @@ func (c *call) start(cmd *command, flags *cli.Context) error {
 	if len(cmd.formats) > 0 {
 		c.out.Format, c.out.ShowSecrets = report.Format(flags.String("format")), flags.Bool("show-secrets")
 		if !slices.Contains(cmd.formats, c.out.Format) {
-			return c.usage("--format cannot be %q here, only %s", c.out.Format, formatList(cmd.formats))
+			return c.usage("--format cannot be %q here, only %s", c.out.Format, wordList(cmd.formats))
 		}
 	}
 	if flags.IsSet("jobs") && flags.Int("jobs") < 1 {
@@ -64,6 +68,35 @@ func (c *call) start(cmd *command, flags *cli.Context) error {
 		c.set[key] = value
 	}
 	c.progress = report.NewProgress(c.stderr)
+	if mode := flags.String("deprecations"); mode != "" && !slices.Contains(deprecationModes, report.Deprecations(mode)) {
+		return c.usage("--deprecations cannot be %q, only %s", mode, wordList(deprecationModes))
+	}
+	c.tellDeprecations("")
+	if hasFlag(cmd.flags, "values") {
+		return nil
+	}
+	return c.readValues()
+}
+
+// tellDeprecations applies the flag --deprecations, or else the config's key.
+func (c *call) tellDeprecations(configured string) {
+	mode := report.Deprecations(cmp.Or(c.flags.String("deprecations"), configured))
+	c.out.Deprecations, c.log.Deprecations = mode, mode
+}
+
+// readValues reads the files of --values. A later file wins.
+func (c *call) readValues() error {
+	for _, typed := range c.flags.StringSlice("values") {
+		data, err := c.read(typed)
+		if err != nil {
+			return err
+		}
+		values, err := vars.ParseValues(c.name(typed), data)
+		if err != nil {
+			return err
+		}
+		c.values = vars.Merge(c.values, values)
+	}
 	return nil
 }
 

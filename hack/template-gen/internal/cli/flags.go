@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -11,30 +12,53 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-func projectFlags() []cli.Flag {
+// globalFlags are those that every command accepts.
+func globalFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "C", Usage: "change to `DIR` first"},
-		&cli.StringFlag{Name: "config", Usage: "read the config from `FILE`, whose directory is then the project root"},
-		&cli.StringFlag{Name: "profile", Usage: "use the config's entries that have the profile `NAME`"},
-		boolFlag("no-exec", "start no program and open no connection that a config asks for"),
+		&cli.StringFlag{Name: "config", Usage: "read the config from `FILE`; its directory is the project root"},
+		&cli.StringFlag{Name: "profile", Usage: "also use the config's entries that have `NAME` as their profile"},
+		boolFlag("no-exec", "refuse to run a program or open a connection that the config asks for"),
+		boolFlag("debug", "print the stack trace of an internal error"),
 	}
 }
 
+var deprecationModes = []report.Deprecations{report.SummaryOfDeprecations, report.ListOfDeprecations, report.NoDeprecations}
+
+func buildFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run up to `N` builds in parallel", DefaultText: "the number of cores"},
+		boolFlag("no-cache", "do not read or write the cache"),
+		boolFlag("reference", "build with kustomize's own library alone; slower, and useful as a cross-check"),
+		listFlag("set", "set a value as `KEY=VALUE`; it wins over --values and the config"),
+		listFlag("values", "read values from `FILE`, as YAML or KEY=value lines; a later file wins"),
+		&cli.StringFlag{Name: "deprecations", Usage: "report deprecated kustomize fields as `MODE`: " + wordList(deprecationModes), DefaultText: "summary"},
+	}
+}
+
+// sharedFlags are the flags that a command has besides its own. Those that do nothing
+// for it are hidden and still accepted, since scripts may pass them.
 func sharedFlags(cmd *command) []cli.Flag {
 	var flags []cli.Flag
 	if len(cmd.formats) > 0 {
 		flags = append(flags,
-			&cli.StringFlag{Name: "format", Value: string(cmd.formats[0]), Usage: "report as `FORMAT`: " + formatList(cmd.formats)},
-			boolFlag("show-secrets", "do not hide the content of Secrets in the report"))
+			&cli.StringFlag{Name: "format", Value: string(cmd.formats[0]), Usage: "report as `FORMAT`: " + wordList(cmd.formats)},
+			boolFlag("show-secrets", "show the content of Secrets in the report"))
 	}
 	if cmd.builds {
-		flags = append(flags,
-			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` builds at a time", DefaultText: "one a core"},
-			boolFlag("no-cache", "neither read nor write the cache"),
-			boolFlag("reference", "build with kustomize's own library alone, as a cross-check"),
-			listFlag("set", "give a processor the value `KEY=VALUE`, over any other"))
+		flags = append(flags, buildFlags()...)
 	}
-	return append(flags, projectFlags()...)
+	flags = slices.DeleteFunc(append(flags, globalFlags()...), func(flag cli.Flag) bool { return hasFlag(cmd.flags, flag.Names()[0]) })
+	for _, flag := range flags {
+		if slices.Contains(cmd.ignores, flag.Names()[0]) {
+			reflect.ValueOf(flag).Elem().FieldByName("Hidden").SetBool(true) // each type of flag has the field, and none a setter
+		}
+	}
+	return flags
+}
+
+func hasFlag(flags []cli.Flag, name string) bool {
+	return slices.ContainsFunc(flags, func(flag cli.Flag) bool { return flag.Names()[0] == name })
 }
 
 func boolFlag(name, usage string) cli.Flag {
@@ -46,8 +70,8 @@ func listFlag(name, usage string) cli.Flag {
 	return &cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true}
 }
 
-func formatList(formats []report.Format) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(formats), "[]"), " ", ", ")
+func wordList[Word ~string](words []Word) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(words), "[]"), " ", ", ")
 }
 
 // flagsFirst rewrites a command line as COMMAND FLAGS -- ARGUMENTS, which is the

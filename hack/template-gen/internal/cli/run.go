@@ -1,5 +1,5 @@
 // Package cli takes flags in and gives an exit code out, with one file a command.
-// The work is done in the packages below it, and the wording in package report.
+// The work is done in the packages below it, and package report lays out the result.
 package cli
 
 import (
@@ -77,7 +77,7 @@ func (c *call) exitCode(err error) int {
 	case errors.Is(err, errDiffers):
 		return exitDiffers
 	default:
-		c.log.Findings(finding.All(err))
+		c.log.Failure(err, c.out)
 	}
 	return exitFailed
 }

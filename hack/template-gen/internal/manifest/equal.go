@@ -84,10 +84,14 @@ func FingerprintOf(node *yaml.Node) Fingerprint {
 	return sha256.Sum256([]byte("[" + strings.Join(parts, "")))
 }
 
-// KeyText is the name of a mapping key. Keys are strings in JSON, so 1 and "1" are one.
+// KeyText is the name that Kubernetes gives a mapping key. It reads the key as any
+// scalar and then makes a string of that, so 1 is "1", and a bare y is "true".
 func KeyText(key *yaml.Node) string {
 	if key.Kind == yaml.ScalarNode {
-		return key.Value
+		if scalar := ScalarOf(key); scalar.Type != "null" {
+			return scalar.Value
+		}
+		return "?null"
 	}
 	return fmt.Sprintf("?%x", FingerprintOf(key))
 }

@@ -123,17 +123,21 @@ func mergeKeys(mapping *yaml.Node) []*yaml.Node {
 
 func isNoMapping(node *yaml.Node) bool { return node.Kind != yaml.MappingNode }
 
-// DuplicateKeys returns a finding for each key that a mapping under node repeats.
+// DuplicateKeys returns a finding for each key that a mapping under node repeats, at its first repetition.
 func DuplicateKeys(file string, node *yaml.Node) []*finding.Finding {
 	var found []*finding.Finding
+	const reported = -1
 	first := map[string]int{}
 	for key := range Fields(node) {
 		if key.Kind != yaml.ScalarNode || key.ShortTag() == "!!merge" {
 			continue
 		}
 		if line, repeated := first[key.Value]; repeated {
-			found = append(found, finding.At(PosOf(file, key), "the key %q is given twice, first on line %d", key.Value, line).
-				Then("join the two, or remove one"))
+			if line != reported {
+				found = append(found, finding.At(PosOf(file, key), "the key %.100q is given twice, first on line %d", key.Value, line).
+					Marking(key.Value).Then("merge the two, or remove one of them"))
+			}
+			first[key.Value] = reported
 			continue
 		}
 		first[key.Value] = key.Line

@@ -19,9 +19,14 @@ type ID struct {
 	Kind      string
 	Namespace string
 	Name      string
+	// GenerateName is the start of a name that the cluster completes. It is set only if Name is not.
+	GenerateName string
 }
 
 func (id ID) String() string {
+	if id.GenerateName != "" {
+		id.Name = id.GenerateName + "*"
+	}
 	switch {
 	case id.Kind == "":
 		return "document without a kind"
@@ -43,6 +48,9 @@ func NewObject(node *yaml.Node) Object {
 	object := Object{Node: node, APIVersion: Text(node, "apiVersion")}
 	if kind := Text(node, "kind"); kind != "" {
 		object.ID = ID{Kind: kind, Namespace: Text(node, "metadata", "namespace"), Name: Text(node, "metadata", "name")}
+		if object.ID.Name == "" {
+			object.ID.GenerateName = Text(node, "metadata", "generateName")
+		}
 		if group, _, grouped := strings.Cut(object.APIVersion, "/"); grouped {
 			object.ID.Group = group
 		}
@@ -59,7 +67,8 @@ func Parse(file string, data []byte) ([]Object, error) {
 	}
 	for _, document := range documents {
 		if repeated := DuplicateKeys(file, document); len(repeated) > 0 {
-			return nil, finding.Join(repeated)
+			const mostReported = 10
+			return nil, finding.Join(repeated[:min(len(repeated), mostReported)])
 		}
 	}
 	return Objects(documents), nil

@@ -32,7 +32,7 @@ func changeTitle(change diff.Change) string {
 // changeBody is what stands under an object's title: each changed path and dyff's
 // words on it. A document that has no name to go by is shown itself.
 func changeBody(change diff.Change) []string {
-	if change.Kind != diff.Changed && change.ID.Name == "" {
+	if change.Kind != diff.Changed && change.ID.Name+change.ID.GenerateName == "" {
 		return []string{"  " + oneLine(cmp.Or(change.From, change.To))}
 	}
 	var lines []string
@@ -131,6 +131,8 @@ type jsonID struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
+
+	GenerateName string `json:"generateName,omitempty"`
 }
 
 type jsonField struct {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 )
 
 var dyffKinds = map[diff.Kind]rune{diff.Added: dyff.ADDITION, diff.Removed: dyff.REMOVAL, diff.Changed: dyff.MODIFICATION}
@@ -22,7 +23,7 @@ func fieldLines(field diff.Field) []string {
 	case field.Kind == diff.Reordered:
 		return []string{"⇆ order changed", "  - " + itemList(field.From), "  + " + itemList(field.To)}
 	case field.Kind == diff.Changed && manifest.Equal(field.From, field.To):
-		return []string{"± value change " + diff.Hidden + "; --show-secrets shows it"}
+		return []string{"± value change " + secret.Hidden + "; --show-secrets shows it"}
 	case field.Kind == diff.Changed && field.From.Value == field.To.Value && field.From.Kind == field.To.Kind:
 		// dyff drops the quotes, which are all that tells these two apart.
 		title := fmt.Sprintf("± type change from %s to %s", manifest.ScalarOf(field.From).Type, manifest.ScalarOf(field.To).Type)

@@ -2,16 +2,17 @@ package report
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Findings prints findings in the printer's format. JSON is left to each report.
 func (p *Printer) Findings(findings []*finding.Finding) {
-	for _, f := range findings {
+	for _, f := range p.withoutDeprecations(findings) {
 		switch p.Format {
 		case GitHub:
-			p.annotate(f.Severity, f.Pos, cmp.Or(f.Rule, "template-gen"), append([]string{sentence(f)}, p.details(f)...))
+			p.annotate(f.Severity, f.Pos, cmp.Or(f.Rule, "template-gen"), append([]string{f.Cause}, p.details(f)...))
 		case Markdown:
 			p.markdownFinding(f)
 		default:
@@ -20,53 +21,62 @@ func (p *Printer) Findings(findings []*finding.Finding) {
 	}
 }
 
-func sentence(f *finding.Finding) string {
-	if f.Next == "" {
-		return f.Cause
-	}
-	return f.Cause + ". " + f.Next
-}
-
+// details are the lines under a finding's cause.
 func (p *Printer) details(f *finding.Finding) []string {
 	var lines []string
 	for _, note := range f.Notes {
 		if note.Pos.File != "" {
 			note.Text += " (" + p.pos(note.Pos) + ")"
 		}
-		lines = append(lines, note.Text)
+		lines = append(lines, "note: "+note.Text)
+	}
+	lines = shortened(lines, mostNotes)
+	if f.Next != "" {
+		lines = append(lines, "help: "+f.Next)
 	}
 	if len(f.Targets) > 0 && (len(f.Targets) > 1 || f.Targets[0] != f.Pos.File) {
-		lines = append(lines, reach(f)+andMore(p.paths(f.Targets)))
+		lines = append(lines, "affects: "+andMore(p.paths(f.Targets)))
 	}
 	return lines
 }
 
-func reach(f *finding.Finding) string {
-	if f.Rule != "" {
-		return "reaches: "
-	}
-	return "needed by: "
-}
-
 func (p *Printer) textFinding(f *finding.Finding) {
-	line, colour := sentence(f), red
+	line, colour := f.Cause, red
 	if f.Severity == finding.Warning {
-		line, colour = "warning: "+line, yellow
+		colour = yellow
 	}
 	if f.Rule != "" {
 		line += " [" + f.Rule + "]"
 	}
-	p.styled(colour, "%s: %s", cmp.Or(p.pos(f.Pos), "template-gen"), line)
+	p.styled(colour, "%s: %s: %s", cmp.Or(p.pos(f.Pos), "template-gen"), f.Severity, line)
+	p.excerpt(f, colour)
 	for _, detail := range p.details(f) {
 		p.Line("  %s", detail)
+	}
+	if p.Debug {
+		for line := range strings.Lines(f.Stack) {
+			p.Line("  %s", strings.TrimSuffix(line, "\n"))
+		}
 	}
 }
 
 func (p *Printer) markdownFinding(f *finding.Finding) {
-	p.Line("- **%s** %s %s %s", f.Severity, markdownCode(p.pos(f.Pos)), markdownText(sentence(f)), markdownCode(f.Rule))
+	p.Line("- **%s** %s %s %s", f.Severity, markdownCode(p.pos(f.Pos)), markdownText(f.Cause), markdownCode(f.Rule))
 	for _, detail := range p.details(f) {
-		p.Line("  - %s", markdownText(detail))
+		label, text, _ := strings.Cut(detail, " ")
+		p.Line("  - %s %s", label, markdownText(text))
 	}
+}
+
+// Failure reports the errors that ended a command. p is stderr, and out has printed the command's report, if any.
+func (p *Printer) Failure(err error, out *Printer) {
+	const most = 100
+	errs := finding.All(err)
+	if len(errs) > most {
+		errs = append(errs[:most:most], finding.New("%d more errors are not shown", len(errs)-most).Then("fix these first"))
+	}
+	p.Findings(errs)
+	out.annotateFailure(errs, p)
 }
 
 type jsonPos struct {
@@ -95,6 +105,9 @@ func (p *Printer) jsonPos(pos finding.Pos) jsonPos {
 }
 
 func (p *Printer) jsonFindings(findings []*finding.Finding) []jsonFinding {
+	if p.Deprecations == NoDeprecations {
+		findings = p.withoutDeprecations(findings)
+	}
 	return mapped(findings, func(f *finding.Finding) jsonFinding {
 		return jsonFinding{
 			Rule: f.Rule, Severity: f.Severity.String(), jsonPos: p.jsonPos(f.Pos), Message: f.Cause, Next: f.Next,

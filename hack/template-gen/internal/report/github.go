@@ -28,24 +28,38 @@ func (p *Printer) annotate(severity finding.Severity, pos finding.Pos, title str
 		top, _ := tree.FindUp(p.Root, ".git") // GitHub counts paths from there
 		properties = fmt.Sprintf("file=%s,%s", annotationProperty.Replace(inert(p.pathFrom(cmp.Or(top, p.WorkDir), pos.File))), properties)
 	}
-	p.Raw(fmt.Sprintf("::%s %s::%s\n", severity, properties, annotationMessage.Replace(strings.Join(mapped(lines, inert), "\n"))))
+	command := fmt.Sprintf("::%s %s::%s\n", severity, properties, annotationMessage.Replace(strings.Join(mapped(lines, inert), "\n")))
+	if !p.annotated[command] {
+		p.annotated[command] = true
+		p.Raw(command)
+	}
 }
+
+func underActions() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
 
 // withActions prints a report. Under GitHub Actions, a text report is followed by
 // its annotations, and it is added to the step summary as Markdown.
 func (p *Printer) withActions(report func(*Printer)) {
 	report(p)
-	if os.Getenv("GITHUB_ACTIONS") != "true" || p.Format != Text && p.Format != GitHub {
+	if !underActions() || p.Format != Text && p.Format != GitHub {
 		return
 	}
 	if p.Format == Text {
 		p.Raw(p.rendered(GitHub, report))
 	}
-	// The summary is an extra: the verdict stands without it.
-	if file, err := os.OpenFile(os.Getenv("GITHUB_STEP_SUMMARY"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644); err == nil {
-		const largestSummary = 1000 << 10 // GitHub drops one over 1 MiB whole
-		summary := p.rendered(Markdown, report) + "\n"
-		_, _ = file.WriteString(summary[:min(len(summary), largestSummary)])
-		_ = file.Close()
+	p.summarize(report)
+}
+
+// annotateFailure gives GitHub the errors that no report has given it. Unless annotations
+// were asked for, they go to log: stdout may be a template, and GitHub reads both streams.
+func (p *Printer) annotateFailure(errs []*finding.Finding, log *Printer) {
+	report := func(p *Printer) { p.Findings(errs) }
+	if p.Format == GitHub {
+		report(p)
+	} else if underActions() {
+		log.Raw(p.rendered(GitHub, report))
+	}
+	if underActions() && !p.summarized {
+		p.summarize(report)
 	}
 }

@@ -1,4 +1,4 @@
-// Package report words and colours what the other packages find, as text, JSON,
+// Package report lays out what the other packages find, as text, JSON,
 // Markdown or GitHub annotations. Everything that came from a user's file goes
 // through here, and comes out as plain text whatever it holds.
 package report
@@ -31,20 +31,28 @@ const (
 
 // Printer writes reports to one stream.
 type Printer struct {
-	Format      Format
-	ShowSecrets bool
-	Root        string // the directory that names are relative to
-	WorkDir     string // the directory that printed paths are relative to
+	Format       Format
+	ShowSecrets  bool
+	Debug        bool // print the stack of a crash
+	Deprecations Deprecations
+	Root         string // the directory that names are relative to
+	WorkDir      string // the directory that printed paths are relative to
 
-	out     io.Writer
-	colour  bool
-	written int
-	err     error
+	out        io.Writer
+	colour     bool
+	written    int
+	annotated  map[string]bool // so that a failure is not annotated twice
+	summarized bool            // whether the step summary has the report
+	excerpted  struct {        // the file that was last quoted; findings come sorted by file
+		name  string
+		lines []string
+	}
+	err error
 }
 
 // NewPrinter prints text to out, in colour if that is a terminal and NO_COLOR is not set.
 func NewPrinter(out io.Writer) *Printer {
-	return &Printer{Format: Text, out: out, colour: IsTerminal(out) && os.Getenv("NO_COLOR") == ""}
+	return &Printer{Format: Text, annotated: map[string]bool{}, out: out, colour: IsTerminal(out) && os.Getenv("NO_COLOR") == ""}
 }
 
 // IsTerminal reports whether a person watches the stream.
@@ -68,7 +76,9 @@ func (p *Printer) Raw(text string) { _, _ = io.WriteString(p, text) }
 // rendered returns what a report would print in a format, without colour.
 func (p *Printer) rendered(format Format, report func(*Printer)) string {
 	var text strings.Builder
-	report(&Printer{Format: format, ShowSecrets: p.ShowSecrets, Root: p.Root, WorkDir: p.WorkDir, out: &text})
+	other := *p
+	other.Format, other.out, other.colour, other.written, other.err = format, &text, false, 0, nil
+	report(&other)
 	return text.String()
 }
 

@@ -14,7 +14,7 @@ var verdicts = map[pipeline.Status]string{
 	pipeline.Stale:      "stale",
 	pipeline.Formatting: "stale (formatting only)",
 	pipeline.Missing:    "missing",
-	pipeline.Orphan:     "orphan: no source gives it. Prune it, or list it under keep if it is hand-written",
+	pipeline.Orphan:     "orphan: no source builds this file. Delete it with --prune, or list it under `keep` if it is hand-written",
 }
 
 // Verification reports what verify found. generate is the command line that
@@ -23,15 +23,15 @@ func (p *Printer) Verification(found *pipeline.Verification, generate []string) 
 	if slices.ContainsFunc(found.Checks, func(c pipeline.Check) bool { return c.Status == pipeline.Orphan }) {
 		generate = slices.Insert(slices.Clone(generate), slices.Index(generate, "generate")+1, "--prune")
 	}
-	mend := shellLine(generate)
+	fix := shellLine(generate)
 	p.withActions(func(p *Printer) {
 		switch p.Format {
 		case JSON:
-			p.jsonVerification(found, mend)
+			p.jsonVerification(found, fix)
 		case GitHub:
-			p.annotateVerification(found, mend)
+			p.annotateVerification(found, fix)
 		default:
-			p.textVerification(found, mend)
+			p.textVerification(found, fix)
 		}
 	})
 }
@@ -43,7 +43,7 @@ func (p *Printer) checkLines(check pipeline.Check, seen repeats) []string {
 	return p.resultLines(p.Path(check.Path), check.Diff, seen)
 }
 
-func (p *Printer) textVerification(found *pipeline.Verification, mend string) {
+func (p *Printer) textVerification(found *pipeline.Verification, fix string) {
 	tally, seen := map[pipeline.Status]int{}, repeats{}
 	for _, check := range found.Checks {
 		if found.Fails(check) {
@@ -63,9 +63,9 @@ func (p *Printer) textVerification(found *pipeline.Verification, mend string) {
 	case !found.Differs():
 	case p.Format == Markdown:
 		p.Line("")
-		p.Line("To mend this, run %s", markdownCode(mend))
+		p.Line("To fix this, run %s", markdownCode(fix))
 	default:
-		p.styled(bold, "to mend this, run: %s", mend)
+		p.styled(bold, "to fix this, run: %s", fix)
 	}
 }
 
@@ -87,12 +87,12 @@ func verifySummary(tally map[pipeline.Status]int) string {
 	return strings.Join(parts, ", ")
 }
 
-func (p *Printer) annotateVerification(found *pipeline.Verification, mend string) {
+func (p *Printer) annotateVerification(found *pipeline.Verification, fix string) {
 	p.Findings(finding.All(found.Err))
 	for _, check := range found.Checks {
 		if found.Fails(check) {
 			lines := append([]string{verdicts[check.Status]}, shortened(p.checkLines(check, nil), longestField)...)
-			p.annotate(finding.Error, finding.Pos{File: check.Path}, "template-gen verify", append(lines, "to mend this, run: "+mend))
+			p.annotate(finding.Error, finding.Pos{File: check.Path}, "template-gen verify", append(lines, "to fix this, run: "+fix))
 		}
 	}
 }
@@ -104,9 +104,9 @@ type jsonCheck struct {
 	jsonResult
 }
 
-func (p *Printer) jsonVerification(found *pipeline.Verification, mend string) {
+func (p *Printer) jsonVerification(found *pipeline.Verification, fix string) {
 	if !found.Differs() {
-		mend = ""
+		fix = ""
 	}
 	p.json(struct {
 		jsonVersion
@@ -120,7 +120,7 @@ func (p *Printer) jsonVerification(found *pipeline.Verification, mend string) {
 		mapped(found.Checks, func(check pipeline.Check) jsonCheck {
 			return jsonCheck{p.Path(check.Path), check.Status, check.Result != nil && check.Result.Cached, p.jsonResult(check.Diff)}
 		}),
-		p.jsonFindings(finding.All(found.Err)), p.jsonFindings(found.Warnings), mend,
+		p.jsonFindings(finding.All(found.Err)), p.jsonFindings(found.Warnings), fix,
 	})
 }
 

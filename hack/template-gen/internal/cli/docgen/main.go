@@ -52,7 +52,7 @@ func (g generated) update(check bool) error {
 	case strings.ReplaceAll(string(have), "\r\n", "\n") == want:
 		return nil
 	case check:
-		return fmt.Errorf("%s is stale\n  to mend this, run: make docs", g.name)
+		return fmt.Errorf("%s is stale\n  to fix this, run: make docs", g.name)
 	}
 	dir, err := output.Open(".")
 	if err != nil {

@@ -81,7 +81,7 @@ func Outputs(name string, from, to []byte, options Options) *Result {
 
 // Objects compares two sets of objects, whatever their order. Objects that share
 // an identity, and documents that have none, pair with an equal one if there is
-// one, and otherwise in order.
+// one, and otherwise with the most similar.
 func Objects(from, to []manifest.Object, options Options) *Result {
 	partner := pair(from, to)
 	result := &Result{}
@@ -93,7 +93,7 @@ func Objects(from, to []manifest.Object, options Options) *Result {
 		}
 		paired[partner[i]] = true
 		old := from[partner[i]].Node
-		c := comparison{options: options, id: object.ID, inSecretAt: -1}
+		c := comparison{options: options, id: object.ID}
 		c.values(nil, old, object.Node)
 		result.Notes = append(result.Notes, c.notes...)
 		if len(c.fields) > 0 {
@@ -106,42 +106,4 @@ func Objects(from, to []manifest.Object, options Options) *Result {
 		}
 	}
 	return result
-}
-
-// pair returns for each object of to the index of its partner in from, or -1.
-func pair(from, to []manifest.Object) []int {
-	type exactKey struct {
-		id    manifest.ID
-		print manifest.Fingerprint
-	}
-	count := map[manifest.ID]int{}
-	for _, object := range slices.Concat(from, to) {
-		count[object.ID]++
-	}
-	partner, taken := make([]int, len(to)), make([]bool, len(from))
-	for i := range partner {
-		partner[i] = -1
-	}
-	for _, exact := range []bool{true, false} {
-		keyOf := func(object manifest.Object) exactKey {
-			if exact && count[object.ID] > 2 {
-				return exactKey{object.ID, manifest.FingerprintOf(object.Node)}
-			}
-			return exactKey{id: object.ID}
-		}
-		free := map[exactKey][]int{}
-		for i, object := range from {
-			if !taken[i] {
-				key := keyOf(object)
-				free[key] = append(free[key], i)
-			}
-		}
-		for i, object := range to {
-			if key := keyOf(object); partner[i] < 0 && len(free[key]) > 0 {
-				partner[i], free[key] = free[key][0], free[key][1:]
-				taken[partner[i]] = true
-			}
-		}
-	}
-	return partner
 }

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 )
 
 // Field is one difference within an object. For Added and Removed the path is that
@@ -17,7 +18,7 @@ type Field struct {
 	Path     manifest.Path // a list item is named by its name, if no other has it
 	From, To *yaml.Node
 
-	inSecretAt int // how much of Path leads to the Secret that holds the field, or -1
+	scope secret.Scope
 }
 
 type comparison struct {
@@ -26,15 +27,17 @@ type comparison struct {
 	fields  []Field
 	notes   []QuoteNote
 
-	inSecretAt int
+	scope secret.Scope // of the values that are being compared
 }
 
 func (c *comparison) add(kind Kind, at manifest.Path, from, to *yaml.Node) {
-	c.fields = append(c.fields, Field{kind, at, from, to, c.inSecretAt})
+	c.fields = append(c.fields, Field{kind, at, from, to, c.scope})
 }
 
 func (c *comparison) values(at manifest.Path, from, to *yaml.Node) {
 	switch {
+	case c.scope.IsOpaque() && !manifest.Equal(from, to):
+		c.add(Changed, at, from, to) // a path into it would give it away
 	case from.Kind == yaml.MappingNode && to.Kind == yaml.MappingNode:
 		c.mappings(at, from, to)
 	case from.Kind == yaml.SequenceNode && to.Kind == yaml.SequenceNode:
@@ -57,10 +60,8 @@ func (c *comparison) quotes(at manifest.Path, from, to *yaml.Node) {
 }
 
 func (c *comparison) mappings(at manifest.Path, from, to *yaml.Node) {
-	if c.inSecretAt < 0 && (isSecret(from) || isSecret(to)) {
-		c.inSecretAt = len(at)
-		defer func() { c.inSecretAt = -1 }()
-	}
+	outer, entered := c.scope, c.scope.Enter(from, to)
+	defer func() { c.scope = outer }()
 	left := make(map[string]*yaml.Node, len(from.Content)/2)
 	for key, value := range manifest.Fields(from) {
 		left[manifest.KeyText(key)] = value
@@ -69,6 +70,7 @@ func (c *comparison) mappings(at manifest.Path, from, to *yaml.Node) {
 	for key, value := range manifest.Fields(to) {
 		if old := left[manifest.KeyText(key)]; old != nil {
 			delete(left, manifest.KeyText(key))
+			c.scope = entered.Key(key.Value)
 			c.values(at.Key(key.Value), old, value)
 		} else {
 			added = append(added, key, value)
@@ -79,6 +81,7 @@ func (c *comparison) mappings(at manifest.Path, from, to *yaml.Node) {
 			removed = append(removed, key, value)
 		}
 	}
+	c.scope = entered
 	c.entries(at, yaml.MappingNode, removed, added)
 }
 
@@ -129,4 +132,15 @@ func itemLabels(items []*yaml.Node) []string {
 		}
 	}
 	return labels
+}
+
+// Masked returns the change without its secrets.
+func (c Change) Masked() Change {
+	var top secret.Scope
+	masked := Change{Kind: c.Kind, ID: c.ID, From: top.Mask(c.From), To: top.Mask(c.To)}
+	for _, field := range c.Fields {
+		field.From, field.To = field.scope.Mask(field.From), field.scope.Mask(field.To)
+		masked.Fields = append(masked.Fields, field)
+	}
+	return masked
 }

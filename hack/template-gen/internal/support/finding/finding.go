@@ -1,5 +1,5 @@
 // Package finding holds what every package has to say to the user: a position,
-// a cause and a next step. Package report does the wording around them.
+// a cause and a next step. Package report lays them out.
 package finding
 
 import (
@@ -9,8 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Pos is a place in a file. File is a slash path relative to the project root,
@@ -53,6 +55,9 @@ func (s Severity) String() string {
 	return "error"
 }
 
+// Deprecated is the Rule of a warning about a field that kustomize has deprecated.
+const Deprecated = "deprecated"
+
 // Note is a further line under a finding, about another place if Pos is set.
 type Note struct {
 	Text string
@@ -70,6 +75,9 @@ type Finding struct {
 	Targets  []string // the outputs that it affects
 	Mark     string   // the text to underline in the line at Pos; all of the line unless set
 	Fixes    []Fix    // the edits that fix it, if there is exactly one right answer
+	Stack    string   // of a crash
+	// Elsewhere is set if Pos is about another state of the file than the one on disk, such as an old commit.
+	Elsewhere bool
 }
 
 // Fix replaces Old by New within the key or the value that is written on a line. Both are
@@ -82,7 +90,17 @@ type Fix struct {
 
 // At starts a finding at a position.
 func At(pos Pos, format string, args ...any) *Finding {
-	return &Finding{Pos: pos, Cause: fmt.Sprintf(format, args...)}
+	return &Finding{Pos: pos, Cause: bounded(format, args)}
+}
+
+// bounded words a message. A name from a user's file may have any length, so the middle of a long message is left out.
+func bounded(format string, args []any) string {
+	const head, tail = 700, 300
+	text := fmt.Sprintf(format, args...)
+	if len(text) <= head+tail {
+		return text
+	}
+	return strings.ToValidUTF8(text[:head]+"…"+text[len(text)-tail:], "")
 }
 
 // In starts a finding about a whole file.
@@ -97,13 +115,13 @@ func New(format string, args ...any) *Finding {
 
 // Then sets the next step.
 func (f *Finding) Then(format string, args ...any) *Finding {
-	f.Next = fmt.Sprintf(format, args...)
+	f.Next = bounded(format, args)
 	return f
 }
 
 // Noting adds a note.
 func (f *Finding) Noting(pos Pos, format string, args ...any) *Finding {
-	f.Notes = append(f.Notes, Note{Text: fmt.Sprintf(format, args...), Pos: pos})
+	f.Notes = append(f.Notes, Note{Text: bounded(format, args), Pos: pos})
 	return f
 }
 
@@ -222,5 +240,7 @@ func Crash(recovered any) *Finding {
 	if runtimeErr, ok := recovered.(runtime.Error); ok {
 		reason = runtimeErr.Error()
 	}
-	return New("internal error: %s", reason).Then("please report it, with the command and its input")
+	crash := New("internal error: %s", reason).Then("please report this bug, with the stack trace that --debug prints")
+	crash.Stack = string(debug.Stack())
+	return crash
 }

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// excerpt prints the source line of a finding, with the spot underlined.
+func (p *Printer) excerpt(f *finding.Finding, colour style) {
+	if f.Pos.Line == 0 || f.Elsewhere {
+		return
+	}
+	lines := p.shownLines(f.Pos.File)
+	if f.Pos.Line > len(lines) || strings.TrimSpace(lines[f.Pos.Line-1]) == "" {
+		return
+	}
+	before, spot, after := cutAtSpot(strings.ReplaceAll(lines[f.Pos.Line-1], "\t", " "), f.Mark)
+	number := strconv.Itoa(f.Pos.Line)
+	width := func(text string) int { return utf8.RuneCountInString(inert("."+text)) - 1 }
+	p.Line("  %s | %s%s%s", number, before, spot, after)
+	p.styled(colour, "  %*s | %*s%s", len(number), "", width(before), "", strings.Repeat("^", width(spot)))
+}
+
+// cutAtSpot splits a line around the text to mark, and shortens a long line to what is near that.
+func cutAtSpot(line, mark string) (before, spot, after string) {
+	const longestPart = 80
+	line = strings.TrimRight(line, " ")
+	if mark, _, _ = strings.Cut(mark, "\n"); mark == "" || !strings.Contains(line, mark) {
+		mark = strings.TrimPrefix(strings.TrimLeft(line, " "), "- ")
+	}
+	before, after, _ = strings.Cut(line, mark)
+	if runes := []rune(before); len(runes) > longestPart {
+		before = "…" + string(runes[len(runes)-longestPart/2:])
+	}
+	if spot = clip(mark, longestPart); spot != mark {
+		return before, spot, ""
+	}
+	return before, spot, clip(after, longestPart/2)
+}
+
+// manifestKey tells objects and patches from other YAML, such as a file of values or credentials.
+var manifestKey = regexp.MustCompile(`(?m)^[-{\[\s]*"?(apiVersion|kind|op)"?:`)
+
+// shownLines returns the lines of a file, with those that may hold a secret left empty.
+func (p *Printer) shownLines(name string) []string {
+	if p.excerpted.name == name {
+		return p.excerpted.lines
+	}
+	p.excerpted.name, p.excerpted.lines = name, nil
+	text, found := p.readSource(name)
+	if !found || !manifestKey.MatchString(text) && !source.IsKustomizationName(path.Base(name)) && !isConfig(text) {
+		return nil
+	}
+	lines := strings.Split(text, "\n")
+	if !p.ShowSecrets {
+		for line := range secret.Lines(text) {
+			lines[line-1] = ""
+		}
+	}
+	p.excerpted.lines = lines
+	return lines
+}
+
+var (
+	targetsKey    = regexp.MustCompile(`(?m)^targets:`)
+	keyWithValues = regexp.MustCompile(`\b(values|replace|config|command|plugin|run)\b`)
+)
+
+// isConfig accepts a template-gen.yaml, unless it has a key under which people put credentials.
+func isConfig(text string) bool {
+	return targetsKey.MatchString(text) && !keyWithValues.MatchString(text)
+}
+
+// readSource reads through a tree, which opens neither a pipe nor a link that leaves the repository.
+func (p *Printer) readSource(name string) (text string, found bool) {
+	root := p.Root
+	if filepath.IsAbs(name) {
+		root, name = filepath.Split(name)
+	}
+	files, err := tree.OnDisk(root)
+	if err != nil || root == "" {
+		return "", false
+	}
+	file, err := files.Read(name)
+	if err != nil {
+		return "", false
+	}
+	return manifest.Clean(string(file.Data)), true
+}

@@ -1,0 +1,61 @@
+package report
+
+import (
+	"os"
+	"strings"
+)
+
+// largestSummary is the size above which GitHub drops a step summary whole.
+const largestSummary = 1 << 20
+
+// summarize adds a report to GitHub's step summary. That is an extra, so a failure to write it is ignored.
+func (p *Printer) summarize(report func(*Printer)) {
+	p.summarized = true
+	file, err := os.OpenFile(os.Getenv("GITHUB_STEP_SUMMARY"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil {
+		_, _ = file.WriteString(fitted("\n"+p.rendered(Markdown, report), largestSummary-int(info.Size())))
+	}
+}
+
+// fitted shortens Markdown to at most room bytes. It cuts out the middle, since a report ends with its verdict.
+func fitted(text string, room int) string {
+	if len(text) <= room {
+		return text
+	}
+	const gap, longestEnd = "\n… (cut to fit; the log has the full report)\n\n", 16 << 10
+	if room -= len(gap); room < 0 {
+		return ""
+	}
+	cuts := cutPoints(text)
+	head, end := 0, len(text)
+	for i := len(cuts) - 1; i >= 0 && len(text)-cuts[i] <= min(room, longestEnd); i-- {
+		end = cuts[i]
+	}
+	for _, cut := range cuts {
+		if cut+len(text)-end <= room {
+			head = cut
+		}
+	}
+	return text[:head] + gap + text[end:]
+}
+
+// cutPoints are the offsets of the lines that start outside any code block.
+func cutPoints(text string) (cuts []int) {
+	offset, fence := 0, ""
+	for line := range strings.Lines(text) {
+		if fence == "" {
+			cuts = append(cuts, offset)
+		}
+		if ticks := line[:len(line)-len(strings.TrimLeft(line, "`"))]; fence == "" && len(ticks) >= len("```") {
+			fence = ticks
+		} else if ticks == fence {
+			fence = ""
+		}
+		offset += len(line)
+	}
+	return cuts
+}
