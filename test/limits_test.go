@@ -92,7 +92,7 @@ func TestOverlaysPastALimitAreRefused(t *testing.T) {
 	refuses(t, stacked(40, "resources: [NEXT, NEXT]"), []string{"generate"}, "more often than the limit")
 	ring := stacked(3, "resources: [NEXT]")
 	testkit.Write(t, ring, testkit.Files{"d3/kustomization.yaml": "resources: [../d1]"})
-	refuses(t, ring, []string{"generate"}, "d3/kustomization.yaml:1: ../d1 makes a cycle")
+	refuses(t, ring, []string{"generate"}, "d3/kustomization.yaml:1: error: ../d1 makes a cycle")
 }
 
 func TestWhatIsNoRegularFileIsAnErrorAndNoHang(t *testing.T) {

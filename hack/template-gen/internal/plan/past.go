@@ -33,6 +33,7 @@ func Dated(ref string, err error) error {
 	for _, f := range finding.All(err) {
 		own := *f
 		own.Cause, own.Next = "as of "+ref+", "+f.Cause, "compare with a commit that builds"
+		own.HideLine = true
 		dated = append(dated, &own)
 	}
 	return finding.Join(dated)

@@ -29,7 +29,7 @@ func (p *Printer) withoutDeprecations(findings []*finding.Finding) (others []*fi
 		}
 	}
 	for _, f := range first {
-		summary := finding.Finding{Pos: f.Pos, Severity: f.Severity, Cause: f.Cause, Elsewhere: true}
+		summary := finding.Finding{Pos: f.Pos, Severity: f.Severity, Cause: f.Cause, HideLine: true}
 		if more := uses[f.Cause] - 1; more > 0 {
 			summary.Cause += fmt.Sprintf(", here and in %s", count(more, "other place"))
 		}

@@ -17,19 +17,26 @@ import (
 
 // excerpt prints the source line of a finding, with the spot underlined.
 func (p *Printer) excerpt(f *finding.Finding, colour style) {
-	if f.Pos.Line == 0 || f.Elsewhere {
+	if f.Pos.Line == 0 || f.HideLine {
 		return
 	}
 	lines := p.shownLines(f.Pos.File)
 	if f.Pos.Line > len(lines) || strings.TrimSpace(lines[f.Pos.Line-1]) == "" {
 		return
 	}
-	before, spot, after := cutAtSpot(strings.ReplaceAll(lines[f.Pos.Line-1], "\t", " "), f.Mark)
+	line := strings.ReplaceAll(lines[f.Pos.Line-1], "\t", " ")
+	if f.Rule == "" && strings.Contains(line, "op") {
+		line = operationValue.ReplaceAllString(line, "${1}…")
+	}
+	before, spot, after := cutAtSpot(line, f.Mark)
 	number := strconv.Itoa(f.Pos.Line)
 	width := func(text string) int { return utf8.RuneCountInString(inert("."+text)) - 1 }
 	p.Line("  %s | %s%s%s", number, before, spot, after)
 	p.styled(colour, "  %*s | %*s%s", len(number), "", width(before), "", strings.Repeat("^", width(spot)))
 }
+
+// operationValue is the value of a JSON patch. One that fails may have been meant for a Secret, whatever its path.
+var operationValue = regexp.MustCompile(`(\bvalue"?:\s*).*`)
 
 // cutAtSpot splits a line around the text to mark, and shortens a long line to what is near that.
 func cutAtSpot(line, mark string) (before, spot, after string) {

@@ -158,8 +158,10 @@ func (k *Kustomization) findDeprecations() []*finding.Finding {
 	var warnings []*finding.Finding
 	for _, message := range *k.Spec.CheckDeprecatedFields() {
 		if match := quotedField.FindStringSubmatch(message); match != nil {
-			warnings = append(warnings, finding.At(k.Pos(match[1]), "%s is deprecated", match[1]).
-				Then("use %s; `kustomize edit fix` converts it", match[2]).AsWarning())
+			warning := finding.At(k.Pos(match[1]), "%s is deprecated", match[1]).Marking(match[1]).
+				Then("use %s; `kustomize edit fix` converts it", match[2]).AsWarning()
+			warning.Rule = finding.Deprecated
+			warnings = append(warnings, warning)
 		}
 	}
 	return warnings

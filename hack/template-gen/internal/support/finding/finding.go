@@ -76,8 +76,8 @@ type Finding struct {
 	Mark     string   // the text to underline in the line at Pos; all of the line unless set
 	Fixes    []Fix    // the edits that fix it, if there is exactly one right answer
 	Stack    string   // of a crash
-	// Elsewhere is set if Pos is about another state of the file than the one on disk, such as an old commit.
-	Elsewhere bool
+	// HideLine keeps a report from quoting the line at Pos, as when Pos is about an old commit.
+	HideLine bool
 }
 
 // Fix replaces Old by New within the key or the value that is written on a line. Both are
