@@ -106,7 +106,7 @@ func TestAWriteThatFailsLeavesTheOldOutput(t *testing.T) {
 	before := testkit.Snapshot(t, dir)
 
 	// A limit on the size of files fails a write halfway, as a full disk does.
-	testkit.Run(t, testkit.Command(dir, "sh", "-c", `ulimit -f 8; exec "$0" generate`, binary)).Want(t, 2, "out/0.txt: cannot write it", "20 failed")
+	testkit.Run(t, testkit.Command(dir, "sh", "-c", `ulimit -f 8; exec "$0" generate`, binary)).Want(t, 2, "out/0.txt: error: cannot write it", "20 failed")
 	wantFiles(t, dir, before)
 
 	testkit.Must(t, os.Chmod(filepath.Join(dir, "out"), 0o555))

@@ -131,5 +131,5 @@ func TestAPatchThatKeepsDoublingAnObjectIsRefused(t *testing.T) {
 		"kustomize/a/kustomization.yaml": "resources: [w.yaml]\npatches: [{path: patch.yaml, target: {kind: Widget}}]",
 		"kustomize/a/w.yaml":             widget("w", "1"),
 		"kustomize/a/patch.yaml":         patch,
-	}), []string{"generate"}, "kustomization.yaml:2: the patch copies more than the limit")
+	}), []string{"generate"}, "kustomization.yaml:2: error: the patch copies more than the limit")
 }

@@ -198,24 +198,24 @@ func TestReleaseFillsActionsThatKustomizeFolded(t *testing.T) {
 
 func TestReleaseRefusesBadSettings(t *testing.T) {
 	for _, c := range []struct{ file, old, text, want string }{
-		{"template-gen.yaml", "name: openstack", "name: ../../x", "template-gen.yaml:5: the provider's name"},
+		{"template-gen.yaml", "name: openstack", "name: ../../x", "template-gen.yaml:5: error: the provider's name"},
 		{"template-gen.yaml", "type: infrastructure", "type: ../x", "use one of infrastructure,"},
 		{"template-gen.yaml", "type: infrastructure", "type: core", "only together"},
-		{"template-gen.yaml", "{infrastructure-components", "{../../../x", "template-gen.yaml:7: the components file cannot be called"},
+		{"template-gen.yaml", "{infrastructure-components", "{../../../x", "template-gen.yaml:7: error: the components file cannot be called"},
 		{"template-gen.yaml", "{infrastructure-components", "{Metadata", "would both be Metadata.yaml"},
 		{"template-gen.yaml", "config/default", "config/gone", "needs config/gone, which does not exist"},
 		{"template-gen.yaml", "config/default", "config", "kustomization"},
-		{"template-gen.yaml", "[templates]", "[flavors]", "template-gen.yaml:6: \"flavors\" is no group"},
+		{"template-gen.yaml", "[templates]", "[flavors]", "template-gen.yaml:6: error: \"flavors\" is no group"},
 		{"template-gen.yaml", "[templates]", "[templates]\n  files: [gone/*]", "matches nothing"},
 		{"template-gen.yaml", "[templates]", "[templates]\n  files: [.]", "cannot be released as a whole"},
 		{"template-gen.yaml", "[templates]", "[templates]\n  files: [../x]", "outside the repository"},
 		{"template-gen.yaml", "[templates]", "[templates]\n  values: {Version: v1}", "always the version"},
 		{"template-gen.yaml", releaseConfig, "", "has no release"},
 		{"metadata.yaml", "minor: 14", "minor: 15", "releaseSeries lacks v0.14"},
-		{"metadata.yaml", "minor: 14", "minor: '14'", "metadata.yaml:5: the series has no whole number for minor"},
+		{"metadata.yaml", "minor: 14", "minor: '14'", "metadata.yaml:5: error: the series has no whole number for minor"},
 		{"metadata.yaml", ", contract: v1beta2", "", "has no contract"},
 		{"metadata.yaml", "v1alpha3", "v1", "not clusterctl's metadata"},
-		{"cluster.yaml", "Cluster", "Other", "templates/cluster-template.yaml: is stale"},
+		{"cluster.yaml", "Cluster", "Other", "templates/cluster-template.yaml: error: is stale"},
 		{"config/default/manager.yaml", ".Version", ".Edition", "Edition"},
 	} {
 		files := releasable("")

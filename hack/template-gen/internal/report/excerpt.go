@@ -24,7 +24,7 @@ func (p *Printer) excerpt(f *finding.Finding, colour style) {
 	if f.Pos.Line > len(lines) || strings.TrimSpace(lines[f.Pos.Line-1]) == "" {
 		return
 	}
-	line := strings.ReplaceAll(lines[f.Pos.Line-1], "\t", " ")
+	line := secret.WithoutCredentials(strings.ReplaceAll(lines[f.Pos.Line-1], "\t", " "))
 	if f.Rule == "" && strings.Contains(line, "op") {
 		line = operationValue.ReplaceAllString(line, "${1}…")
 	}
