@@ -119,7 +119,7 @@ func TestAWriteThatFailsLeavesTheOldOutput(t *testing.T) {
 			testkit.Must(t, os.Chmod(path, 0o755))
 		}
 	}
-	testkit.Run(t, cmd).Want(t, 2, "out/0.txt: cannot write it: permission denied")
+	testkit.Run(t, cmd).Want(t, 2, "out/0.txt: error: cannot write it: permission denied")
 	wantFiles(t, dir, before)
 }
 
