@@ -35,12 +35,13 @@ verify-gen: $(TEMPLATE_GEN) bin/docgen ## Check that all that is generated is cu
 	@bin/docgen -check
 
 .PHONY: test
-test: ## Run the tests
-	$(GO) test -count=1 ./...
+test: ## Run the quick tests, which need only Go, Make and git
+	$(GO) test -short -count=1 ./...
 
-.PHONY: test-race
-test-race: ## Run the packages' own tests under the race detector, which needs a C compiler
-	$(GO) test -race -count=1 ./hack/...
+.PHONY: test-all
+test-all: ## Run every test, with outside programs, the race detector and ../shared, and list what was skipped
+	@$(GO) run ./hack/runtests -count=1 -timeout=30m ./...
+	$(GO) test -short -race -count=1 ./hack/...
 
 .PHONY: fuzz
 fuzz: ## Run each fuzz target in turn for FUZZTIME

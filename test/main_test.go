@@ -54,6 +54,7 @@ func run(t testing.TB, dir string, args ...string) testkit.Result {
 // TestScripts runs each file of script/. Besides testscript's own commands there are:
 //
 //	exits CODE PROGRAM ARG…   run a program, and check its exit code
+//	includes FILE             check that stdout has all of the JSON in FILE
 //	needs TOOL…               put outside programs on PATH; the quick tier skips the rest of the script
 func TestScripts(t *testing.T) {
 	prependPath := func(path, dir string) string { return dir + string(filepath.ListSeparator) + path }
@@ -70,7 +71,8 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits,
+			"exits":    exits,
+			"includes": includes,
 			"needs": func(ts *testscript.TestScript, _ bool, tools []string) {
 				for _, tool := range tools {
 					ts.Setenv("PATH", prependPath(ts.Getenv("PATH"), filepath.Dir(testkit.Tool(ts.Value("test").(testscript.T), tool))))

@@ -12,6 +12,7 @@ import (
 
 // The steps share one checkout, since each new one has to link the tool again.
 func TestMakefile(t *testing.T) {
+	testkit.Slow(t, "it compiles the tool again")
 	t.Parallel()
 	dir := freshCheckout(t)
 

@@ -11,7 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
@@ -23,4 +23,5 @@ jobs:
       - name: Install the shells whose completion is tested
         run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends fish zsh
       - run: make test
-      - run: make test-race
+      # The tests on real repositories need ../shared, which is not here. The step summary lists them as skipped.
+      - run: make test-all

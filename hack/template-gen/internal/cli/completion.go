@@ -24,6 +24,7 @@ func shellCommand(shell, example string) *command {
 		name:     shell,
 		summary:  "Print the completion script for " + shell,
 		examples: []string{example},
+		ignores:  []string{"config", "profile", "no-exec"},
 		run: func(c *call) error {
 			if err := c.wantArgs(0, 0); err != nil {
 				return err

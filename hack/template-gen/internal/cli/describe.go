@@ -14,14 +14,23 @@ import (
 func Describe() usage.Command {
 	app := new(call).newApp()
 	program := &command{name: app.Name, summary: app.Usage, flags: []cli.Flag{cli.VersionFlag}, subcommands: commands()}
-	return describe(program, app.Name)
+	described := describe(program, app.Name)
+	i := 0
+	for _, group := range groups() {
+		for range group.commands {
+			described.Commands[i].Group = group.title
+			i++
+		}
+	}
+	return described
 }
 
 func describe(cmd *command, path string) usage.Command {
 	described := usage.Command{Name: cmd.name, Path: path, Args: cmd.args, Summary: cmd.summary, Details: cmd.details, Examples: cmd.examples}
-	for _, flag := range slices.Concat(cmd.flags, sharedFlags(cmd), []cli.Flag{cli.HelpFlag}) {
+	for i, flag := range slices.Concat(cmd.flags, sharedFlags(cmd), []cli.Flag{cli.HelpFlag}) {
 		if flag.(cli.VisibleFlag).IsVisible() {
 			described.Flags = append(described.Flags, describeFlag(cmd, flag.(cli.DocGenerationFlag)))
+			described.Flags[len(described.Flags)-1].Shared = i >= len(cmd.flags)
 		}
 	}
 	for _, sub := range cmd.subcommands {

@@ -49,12 +49,12 @@ func indented(indent string, lines []string) []string {
 	return mapped(lines, func(line string) string { return indent + line })
 }
 
-// repeats remembers where each change was first shown, since an edit to a base
+// firstShown remembers where each change was first shown, since an edit to a base
 // makes the same change in many files.
-type repeats map[string]string
+type firstShown map[string]string
 
 // resultLines words the difference within one file. seen may be nil.
-func (p *Printer) resultLines(file string, result *diff.Result, seen repeats) []string {
+func (p *Printer) resultLines(file string, result *diff.Result, seen firstShown) []string {
 	var lines []string
 	if opaque := result.Opaque; opaque != nil {
 		line := opaque.Cause
@@ -63,17 +63,24 @@ func (p *Printer) resultLines(file string, result *diff.Result, seen repeats) []
 		}
 		lines = append(lines, line)
 	}
-	for _, change := range result.Changes {
-		title, body := changeTitle(change), changeBody(p.shown(change))
+	tell := func(title string, body []string) {
 		key := title + strings.Join(body, "\n")
 		if first, repeated := seen[key]; repeated && first != file && len(body) > 0 {
 			lines = append(lines, title+", as in "+first)
-			continue
+			return
 		}
 		if seen != nil {
 			seen[key] = file
 		}
 		lines = append(append(lines, title), body...)
+	}
+	repeats, rest := diff.Repeats([]diff.File{{Result: result}})
+	for _, repeat := range repeats {
+		told := repeatLines(repeat)
+		tell(told[0], told[1:])
+	}
+	for _, change := range rest[0].Changes {
+		tell(changeTitle(change), changeBody(p.shown(change)))
 	}
 	return append(lines, shortened(mapped(result.Notes, noteLine), mostNotes)...)
 }

@@ -34,7 +34,7 @@ func (p *Printer) Diff(files []diff.File) {
 	if p.Format == GitHub {
 		p.annotateFiles(files, finding.Error)
 	} else {
-		seen := repeats{}
+		seen := firstShown{}
 		for _, file := range files {
 			if file.Differs() || len(file.Notes) > 0 {
 				p.section(file.Path, fileStatus(file), p.resultLines(file.Path, file.Result, seen))

@@ -23,7 +23,7 @@ func FuzzDiff(f *testing.F) {
 			t.Fatalf("differs: %v", result.Differs())
 		}
 		for _, format := range []Format{Text, JSON, Markdown, GitHub} {
-			text := new(Printer).rendered(format, func(p *Printer) { p.Diff([]diff.File{{Path: "to", Kind: diff.Changed, Result: result}}) })
+			text := NewPrinter(nil).rendered(format, func(p *Printer) { p.Diff([]diff.File{{Path: "to", Kind: diff.Changed, Result: result}}) })
 			if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && isControl(r) }) || strings.Contains(text, "##[") {
 				t.Fatalf("the %s report is not inert: %q", format, text)
 			}

@@ -25,14 +25,19 @@ func (p *Printer) annotate(severity finding.Severity, pos finding.Pos, title str
 		properties = fmt.Sprintf("line=%d,%s", pos.Line, properties)
 	}
 	if pos.File != "" {
-		top, _ := tree.FindUp(p.Root, ".git") // GitHub counts paths from there
-		properties = fmt.Sprintf("file=%s,%s", annotationProperty.Replace(inert(p.pathFrom(cmp.Or(top, p.WorkDir), pos.File))), properties)
+		properties = fmt.Sprintf("file=%s,%s", annotationProperty.Replace(inert(p.repositoryPath(pos.File))), properties)
 	}
 	command := fmt.Sprintf("::%s %s::%s\n", severity, properties, annotationMessage.Replace(strings.Join(mapped(lines, inert), "\n")))
 	if !p.annotated[command] {
 		p.annotated[command] = true
 		p.Raw(command)
 	}
+}
+
+// repositoryPath spells a name from the top of the repository, as GitHub wants it.
+func (p *Printer) repositoryPath(name string) string {
+	top, _ := tree.FindUp(p.Root, ".git")
+	return p.pathFrom(cmp.Or(top, p.WorkDir), name)
 }
 
 func underActions() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }

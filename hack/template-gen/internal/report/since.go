@@ -16,7 +16,6 @@ type jsonGroup struct {
 
 // Comparison reports what a change does to the outputs, each distinct change once.
 func (p *Printer) Comparison(c *pipeline.Comparison) {
-	groups := diff.Groups(c.Files)
 	switch p.Format {
 	case JSON:
 		p.json(struct {
@@ -28,7 +27,7 @@ func (p *Printer) Comparison(c *pipeline.Comparison) {
 			Errors  []jsonFinding `json:"errors"`
 		}{
 			version1, !c.Differs() && c.Err == nil, c.Ref, mapped(c.Files, p.jsonFile),
-			mapped(groups, func(g diff.Group) jsonGroup { return jsonGroup{p.paths(g.Paths), mapped(g.Changes, p.jsonChange)} }),
+			mapped(diff.Groups(c.Files), func(g diff.Group) jsonGroup { return jsonGroup{p.paths(g.Paths), mapped(g.Changes, p.jsonChange)} }),
 			p.jsonFindings(finding.All(c.Err)),
 		})
 	case GitHub:
@@ -36,19 +35,34 @@ func (p *Printer) Comparison(c *pipeline.Comparison) {
 		p.annotateFiles(c.Files, finding.Warning)
 		p.Line("%s", comparisonSummary(c))
 	case Markdown:
-		p.markdownComparison(c, groups)
+		p.markdownComparison(c, p.changeGroups(c.Files))
 	default:
-		for _, group := range groups {
-			p.styled(bold, "in %s:", count(len(group.Paths), "template"))
-			for _, path := range p.paths(group.Paths) {
-				p.styled(dim, "  %s", path)
+		for _, group := range p.changeGroups(c.Files) {
+			p.styled(bold, "in %s:", count(len(group.paths), "template"))
+			for _, line := range shortened(indented("  ", group.paths), mostNotes) {
+				p.styled(dim, "%s", line)
 			}
-			p.changeLines("  ", p.resultLines("", &diff.Result{Changes: group.Changes}, nil))
+			p.changeLines("  ", group.lines)
 			p.Line("")
 		}
 		p.ungrouped(c.Files)
 		p.Line("%s", comparisonSummary(c))
 	}
+}
+
+// changeGroup is some changes as they are told, and the outputs that have them.
+type changeGroup struct{ paths, lines []string }
+
+// changeGroups puts the changes that recur in several objects first.
+func (p *Printer) changeGroups(files []diff.File) (groups []changeGroup) {
+	repeats, rest := diff.Repeats(files)
+	for _, repeat := range repeats {
+		groups = append(groups, changeGroup{p.paths(repeat.Paths), repeatLines(repeat)})
+	}
+	for _, group := range diff.Groups(rest) {
+		groups = append(groups, changeGroup{p.paths(group.Paths), p.resultLines("", &diff.Result{Changes: group.Changes}, nil)})
+	}
+	return groups
 }
 
 // ungrouped prints what is said of a file as a whole.
@@ -75,7 +89,7 @@ func (p *Printer) ungrouped(files []diff.File) {
 	}
 }
 
-func (p *Printer) markdownComparison(c *pipeline.Comparison, groups []diff.Group) {
+func (p *Printer) markdownComparison(c *pipeline.Comparison, groups []changeGroup) {
 	p.Line("### %s", markdownText(comparisonSummary(c)))
 	p.Line("")
 	p.Findings(finding.All(c.Err))
@@ -92,9 +106,9 @@ func (p *Printer) markdownComparison(c *pipeline.Comparison, groups []diff.Group
 	}
 }
 
-func (p *Printer) markdownGroup(group diff.Group) {
+func (p *Printer) markdownGroup(group changeGroup) {
 	const mostUnfolded = 3
-	paths := mapped(p.paths(group.Paths), markdownCode)
+	paths := mapped(group.paths, markdownCode)
 	p.Line("")
 	if len(paths) <= mostUnfolded {
 		p.Line("In %s:", strings.Join(paths, ", "))
@@ -108,7 +122,7 @@ func (p *Printer) markdownGroup(group diff.Group) {
 		p.Line("</details>")
 	}
 	p.Line("")
-	p.changeLines("", p.resultLines("", &diff.Result{Changes: group.Changes}, nil))
+	p.changeLines("", group.lines)
 }
 
 func comparisonSummary(c *pipeline.Comparison) string {

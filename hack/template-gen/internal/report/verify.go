@@ -36,7 +36,7 @@ func (p *Printer) Verification(found *pipeline.Verification, generate []string) 
 	})
 }
 
-func (p *Printer) checkLines(check pipeline.Check, seen repeats) []string {
+func (p *Printer) checkLines(check pipeline.Check, seen firstShown) []string {
 	if check.Diff == nil {
 		return nil
 	}
@@ -44,7 +44,7 @@ func (p *Printer) checkLines(check pipeline.Check, seen repeats) []string {
 }
 
 func (p *Printer) textVerification(found *pipeline.Verification, fix string) {
-	tally, seen := map[pipeline.Status]int{}, repeats{}
+	tally, seen := map[pipeline.Status]int{}, firstShown{}
 	for _, check := range found.Checks {
 		if found.Fails(check) {
 			p.section(p.Path(check.Path), verdicts[check.Status], p.checkLines(check, seen))

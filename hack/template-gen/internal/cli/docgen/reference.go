@@ -11,42 +11,72 @@ import (
 
 const referenceHead = notice + `# Commands
 
-Flags may stand before or after the arguments. Results go to stdout, and problems to stderr.
+Flags can go before or after the arguments. Results go to stdout, and problems to stderr.
 
 | Exit code | Meaning |
 |---|---|
 | 0 | All is well. |
 | 1 | There is a difference or a finding. |
-| 2 | The job could not be done. This wins over 1. |
+| 2 | The command could not do its job. If both apply, the code is 2. |
 `
 
-// reference is the page on all commands. Flags that every command has are told once.
+// reference is the page on all commands. Flags that several commands share are explained once.
 func reference() (string, error) {
 	program := cli.Describe()
 	var page strings.Builder
-	page.WriteString(referenceHead + "\n| Command | Job |\n|---|---|\n")
-	for _, cmd := range program.Commands {
-		fmt.Fprintf(&page, "| [`%[1]s`](#%[1]s) | %s. |\n", cmd.Name, cell(cmd.Summary))
+	page.WriteString(referenceHead + "\n| Job | Command | What it does |\n|---|---|---|\n")
+	for i, cmd := range program.Commands {
+		if i > 0 && cmd.Group == program.Commands[i-1].Group {
+			cmd.Group = ""
+		}
+		fmt.Fprintf(&page, "| %s | [`%s`](#%[2]s) | %s. |\n", cmd.Group, cmd.Name, cell(cmd.Summary))
 	}
-	page.WriteString("\n## Global flags\n\nEvery command takes these, but for `--version`, which stands alone.\n")
-	writeFlags(&page, program.Flags)
-
-	isGlobal := func(flag usage.Flag) bool {
-		return slices.ContainsFunc(program.Flags, func(global usage.Flag) bool { return global.Usage == flag.Usage })
-	}
+	page.WriteString("\n## Shared flags\n\nEvery command takes `-C`, `--debug` and `--help`. Each command below lists the other shared flags that have an effect on it. `template-gen --version` prints the version.\n")
+	writeFlags(&page, sharedFlags(program))
 	for _, cmd := range program.All()[1:] {
-		words := strings.Fields(cmd.Path)
-		fmt.Fprintf(&page, "\n%s %s\n\n", strings.Repeat("#", len(words)), strings.Join(words[1:], " "))
-		if len(cmd.Commands) == 0 {
-			fmt.Fprintf(&page, "`%s`\n\n", strings.TrimSpace(cmd.Path+" "+cmd.Args))
-		}
-		fmt.Fprintln(&page, prose(strings.TrimSpace(cmd.Summary+". "+cmd.Details)))
-		writeFlags(&page, slices.DeleteFunc(cmd.Flags, isGlobal))
-		if len(cmd.Commands) == 0 {
-			fmt.Fprintf(&page, "\n```sh\n%s\n```\n", strings.Join(cmd.Examples, "\n"))
-		}
+		writeCommand(&page, cmd)
 	}
 	return page.String(), nil
+}
+
+func sharedFlags(program usage.Command) (shared []usage.Flag) {
+	for _, cmd := range program.All() {
+		for _, flag := range cmd.Flags {
+			if len(flag.Choices) > 0 {
+				flag.Usage = "print the report as FORMAT, one of those that the command lists"
+			}
+			if flag.Shared && !slices.ContainsFunc(shared, func(known usage.Flag) bool { return known.Names[0] == flag.Names[0] }) {
+				shared = append(shared, flag)
+			}
+		}
+	}
+	return shared
+}
+
+func writeCommand(page *strings.Builder, cmd usage.Command) {
+	words := strings.Fields(cmd.Path)
+	fmt.Fprintf(page, "\n%s %s\n\n", strings.Repeat("#", len(words)), strings.Join(words[1:], " "))
+	if len(cmd.Commands) == 0 {
+		fmt.Fprintf(page, "`%s`\n\n", strings.TrimSpace(cmd.Path+" "+cmd.Args))
+	}
+	fmt.Fprintln(page, prose(strings.TrimSpace(cmd.Summary+". "+cmd.Details)))
+	if len(cmd.Commands) > 0 {
+		return
+	}
+	var own []usage.Flag
+	var shared []string
+	for _, flag := range cmd.Flags {
+		if !flag.Shared {
+			own = append(own, flag)
+		} else if !slices.Contains([]string{"-C", "--debug", "--help"}, flag.Names[0]) {
+			shared = append(shared, "`"+strings.TrimSpace(flag.Names[0]+" "+strings.Join(flag.Choices, "|"))+"`")
+		}
+	}
+	writeFlags(page, own)
+	if len(shared) > 0 {
+		fmt.Fprintf(page, "\nShared flags: %s.\n", strings.Join(shared, ", "))
+	}
+	fmt.Fprintf(page, "\n```sh\n%s\n```\n", strings.Join(cmd.Examples, "\n"))
 }
 
 func writeFlags(page *strings.Builder, flags []usage.Flag) {
@@ -61,8 +91,8 @@ func writeFlags(page *strings.Builder, flags []usage.Flag) {
 		if flag.Repeated {
 			meaning += " (may be repeated)"
 		}
-		spelling := strings.TrimSpace(strings.Join(flag.Names, ", ") + " " + flag.Value)
-		fmt.Fprintf(page, "| %s | %s |\n", cell("`"+spelling+"`"), cell(meaning))
+		names := strings.TrimSpace(strings.Join(flag.Names, ", ") + " " + flag.Value)
+		fmt.Fprintf(page, "| %s | %s |\n", cell("`"+names+"`"), cell(meaning))
 	}
 }
 

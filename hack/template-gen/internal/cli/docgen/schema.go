@@ -43,13 +43,18 @@ func configSchema() (string, error) {
 }
 
 func schemaOf(goType reflect.Type) *schema {
+	if config.TakesString(goType) {
+		return &schema{AnyOf: []*schema{{Type: "string"}, longFormOf(goType)}}
+	}
+	return longFormOf(goType)
+}
+
+func longFormOf(goType reflect.Type) *schema {
 	switch goType {
 	case reflect.TypeFor[yaml.Node]():
 		return &schema{}
 	case reflect.TypeFor[time.Duration]():
 		return &schema{Type: "string", Pattern: `^([0-9]*\.?[0-9]+(ns|us|µs|ms|s|m|h))+$`}
-	case reflect.TypeFor[config.Schema]():
-		return &schema{AnyOf: []*schema{{Type: "string"}, objectSchema(goType)}}
 	}
 	switch goType.Kind() {
 	case reflect.Pointer:

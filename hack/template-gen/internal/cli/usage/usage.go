@@ -6,6 +6,7 @@ package usage
 type Command struct {
 	Name     string
 	Path     string // the words that call it, from the program's name on
+	Group    string // the heading that it stands under in the help
 	Args     string
 	Summary  string
 	Details  string
@@ -22,6 +23,7 @@ type Flag struct {
 	Usage    string
 	Default  string
 	Repeated bool
+	Shared   bool // whether other commands have it too
 }
 
 // All lists a command and all below it, each before its own subcommands.

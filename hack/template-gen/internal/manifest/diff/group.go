@@ -69,12 +69,6 @@ func split(change Change) []Change {
 }
 
 func atomOf(part Change) atom {
-	fingerprint := func(node *yaml.Node) manifest.Fingerprint {
-		if node == nil {
-			return manifest.Fingerprint{}
-		}
-		return manifest.FingerprintOf(node)
-	}
 	if part.Kind != Changed {
 		// A named object is reported by its name alone, whatever it holds.
 		if part.ID.Name != "" {
@@ -93,4 +87,11 @@ func (g *Group) add(part Change) {
 		return
 	}
 	g.Changes[i].Fields = append(g.Changes[i].Fields, part.Fields...)
+}
+
+func fingerprint(node *yaml.Node) manifest.Fingerprint {
+	if node == nil {
+		return manifest.Fingerprint{}
+	}
+	return manifest.FingerprintOf(node)
 }

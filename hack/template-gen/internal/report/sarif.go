@@ -1,0 +1,104 @@
+package report
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// SARIF is the format that code scanning services read, in version 2.1.0. Only lint has it.
+const SARIF Format = "sarif"
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifLevel struct {
+	Level string `json:"level"`
+}
+
+type sarifRule struct {
+	ID            string     `json:"id"`
+	Description   sarifText  `json:"shortDescription"`
+	Configuration sarifLevel `json:"defaultConfiguration"`
+}
+
+type sarifLocation struct {
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			Line   int `json:"startLine"`
+			Column int `json:"startColumn,omitempty"`
+		} `json:"region,omitzero"`
+	} `json:"physicalLocation"`
+}
+
+// sarifResult is a finding, or without a rule a notification.
+type sarifResult struct {
+	Rule      string          `json:"ruleId,omitempty"`
+	Level     string          `json:"level"`
+	Message   sarifText       `json:"message"`
+	Locations []sarifLocation `json:"locations,omitempty"`
+}
+
+type sarifInvocation struct {
+	Successful    bool          `json:"executionSuccessful"`
+	Notifications []sarifResult `json:"toolExecutionNotifications"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name  string      `json:"name"`
+			Rules []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	ColumnKind  string            `json:"columnKind"`
+	Invocations []sarifInvocation `json:"invocations"`
+	Results     []sarifResult     `json:"results"`
+}
+
+// sarifLint reports the findings as results. What failed or was skipped becomes a notification.
+func (p *Printer) sarifLint(found *lint.Report) {
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: mapped(found.Findings, p.sarifResult)}
+	run.Tool.Driver.Name = "template-gen"
+	run.Tool.Driver.Rules = mapped(lint.Rules(), func(r lint.Rule) sarifRule {
+		return sarifRule{r.Name, sarifText{r.Description}, sarifLevel{r.Severity.String()}}
+	})
+	notifications := mapped(finding.All(found.Err), p.sarifResult)
+	for i := range notifications {
+		notifications[i].Rule = ""
+	}
+	for _, skip := range found.Skipped {
+		notifications = append(notifications, sarifResult{Level: "note", Message: sarifMessage("not checked: " + skip.What + ", because " + skip.Why)})
+	}
+	run.Invocations = []sarifInvocation{{found.Err == nil, notifications}}
+	p.json(struct {
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}{"2.1.0", []sarifRun{run}})
+}
+
+func (p *Printer) sarifResult(f *finding.Finding) sarifResult {
+	result := sarifResult{Rule: f.Rule, Level: f.Severity.String(), Message: sarifMessage(append([]string{f.Cause}, p.details(f)...)...)}
+	if f.Pos.File != "" {
+		var location sarifLocation
+		location.Physical.Artifact.URI = (&url.URL{Path: p.repositoryPath(f.Pos.File)}).String()
+		if f.Pos.Line > 0 {
+			location.Physical.Region.Line, location.Physical.Region.Column = f.Pos.Line, f.Pos.Column
+		}
+		result.Locations = []sarifLocation{location}
+	}
+	return result
+}
+
+// In a SARIF message, [text](target) is a link and {0} an argument.
+var sarifEscapes = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
+func sarifMessage(lines ...string) sarifText {
+	return sarifText{sarifEscapes.Replace(strings.Join(lines, "\n"))}
+}
