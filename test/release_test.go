@@ -36,7 +36,7 @@ spec:
     spec:
       containers:
         - name: manager
-          image: controller:dev
+          image: staging.example.test/controller:dev
           args: ["--v=${CAPO_LOG_LEVEL:=2}", "--release=<< .Version >>"]
 `
 	releaseConfig = `release:
@@ -69,7 +69,7 @@ func TestClusterctlInstallsFromARelease(t *testing.T) {
 	})
 	for _, mode := range []string{"v0.14.0", "--mode=hash"} {
 		var done struct{ Release, Directory string }
-		report := run(t, dir, "release", mode, "--image", "controller=registry.example.test/capo:<< .Version >>", "--format", "json").Want(t, 0)
+		report := run(t, dir, "release", mode, "--image", "staging.example.test/controller=registry.example.test/capo:<< .Version >>", "--format", "json").Want(t, 0)
 		testkit.Must(t, json.Unmarshal([]byte(report.Stdout), &done))
 		released := filepath.Join(dir, done.Directory)
 		want := []string{
@@ -146,7 +146,9 @@ func TestReleaseHashFollowsTheContentAlone(t *testing.T) {
 	differs(replace("notes.txt", "\n", "!\n"))
 	differs(replace("config/default/manager.yaml", ":dev", ":new"))
 	differs(replace("template-gen.yaml", "1.30", "1.3"))
-	differs(unchanged, "--image", "controller=other")
+	differs(unchanged, "--image", "staging.example.test/controller=r.example.test/other")
+	differs(replace("template-gen.yaml", "  files:", "  imagePullPolicy: Never\n  files:"))
+	differs(replace("template-gen.yaml", "  files:", "  images: {staging.example.test/controller: r.example.test/other}\n  files:"))
 	differs(unchanged, "--node-image-registry", "registry.example.test")
 }
 
@@ -209,13 +211,21 @@ func TestReleaseRefusesBadSettings(t *testing.T) {
 		{"template-gen.yaml", "[templates]", "[templates]\n  files: [gone/*]", "matches nothing"},
 		{"template-gen.yaml", "[templates]", "[templates]\n  files: [.]", "cannot be released as a whole"},
 		{"template-gen.yaml", "[templates]", "[templates]\n  files: [../x]", "outside the repository"},
-		{"template-gen.yaml", "[templates]", "[templates]\n  values: {Version: v1}", "always the version"},
+		{"template-gen.yaml", "[templates]", "[templates]\n  values: {Version: v1}", "reserved for the version"},
+		{"template-gen.yaml", "[templates]", "[templates]\n  files: [{from: cluster.yaml, to: ../x}]", "cannot be called"},
+		{"template-gen.yaml", "[templates]", "[templates]\n  files: [{from: '*.yaml', to: x}]", "cannot all be x"},
+		{"template-gen.yaml", "[templates]", "[templates]\n  files: [{to: x}]", "matches nothing"},
+		{"template-gen.yaml", "[templates]", "[templates]\n  images: {other: r.example.test/x}", "template-gen.yaml:7: error: release.images: no container"},
+		{"template-gen.yaml", "[templates]", "[templates]\n  images: {other: a b}", "is not an image name"},
+		{"template-gen.yaml", "[templates]", "[templates]\n  imagePullPolicy: always", "IfNotPresent"},
+		{"template-gen.yaml", "config/default", "[config/default, gone]", "needs gone, which does not exist"},
+		{"template-gen.yaml", "config/default", "[]", "has no source"},
 		{"template-gen.yaml", releaseConfig, "", "has no release"},
 		{"metadata.yaml", "minor: 14", "minor: 15", "releaseSeries lacks v0.14"},
 		{"metadata.yaml", "minor: 14", "minor: '14'", "metadata.yaml:5: error: the series has no whole number for minor"},
 		{"metadata.yaml", ", contract: v1beta2", "", "has no contract"},
 		{"metadata.yaml", "v1alpha3", "v1", "not clusterctl's metadata"},
-		{"cluster.yaml", "Cluster", "Other", "templates/cluster-template.yaml: error: is stale"},
+		{"cluster.yaml", "Cluster", "Other", "templates/cluster-template.yaml: error: this generated file is stale"},
 		{"config/default/manager.yaml", ".Version", ".Edition", "Edition"},
 	} {
 		files := releasable("")
@@ -229,8 +239,8 @@ func TestReleaseRefusesBadSettings(t *testing.T) {
 	dir := testkit.Project(t, releasable(""))
 	for want, args := range map[string][]string{
 		"either one VERSION": {}, "or --mode hash": {"v0.14.0", "--mode", "hash"}, "only hash": {"--mode", "git"},
-		"no semantic version": {"v0.14.0/../../x"}, "write it as v1.2.3": {"v0.14"}, "OLD=NEW": {"v0.14.0", "--image", "controller"},
-		`their images are ["controller:dev"]`: {"v0.14.0", "--image", "control=x"},
+		"not a semantic version": {"v0.14.0/../../x"}, "write it as v1.2.3": {"v0.14"}, "OLD=NEW": {"v0.14.0", "--image", "controller"},
+		`their images: ["staging.example.test/controller:dev"]`: {"v0.14.0", "--image", "control=x"},
 	} {
 		run(t, dir, append([]string{"release"}, args...)...).Want(t, 2, want)
 	}
@@ -255,6 +265,7 @@ func TestReleaseReadsHandWrittenFiles(t *testing.T) {
 }
 
 func TestExampleReleasePlugin(t *testing.T) {
+	testkit.Slow(t, "it compiles the plugin")
 	plugin := filepath.Join(t.TempDir(), "plugin")
 	testkit.Run(t, testkit.Command(testkit.Root(t), "go", "build", "-o", plugin, "./examples/release-plugin")).Want(t, 0)
 	files := releasable("")

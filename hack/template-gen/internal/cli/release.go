@@ -12,20 +12,22 @@ func releaseCommand() *command {
 	return &command{
 		name:    "release",
 		args:    "VERSION | --mode hash",
-		summary: "Lay out a provider repository that clusterctl installs from",
-		details: "It writes DIR/<type>-<name>/<version>/, whole or not at all, as the config's release key sets it up.",
+		summary: "Write a provider release that clusterctl can install",
+		details: "It writes DIR/<type>-<name>/<version>/ from the release section of the config.\n" +
+			"If clusterctl would refuse the result, it writes nothing.",
 		examples: []string{
 			"template-gen release v0.14.0",
 			"template-gen release --mode hash -o /tmp/repository --image controller=localhost:5000/controller:dev",
 		},
 		flags: []cli.Flag{
-			&cli.StringFlag{Name: "mode", Usage: "with the `MODE` hash, derive a development version from the content"},
+			&cli.StringFlag{Name: "mode", Usage: "set `MODE` to hash to derive a development version from the content"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the repository to `DIR`", DefaultText: release.DefaultDir + " in the project root"},
-			listFlag("image", "change a container's image in the components, as `OLD=NEW`"),
-			&cli.StringFlag{Name: "node-image-registry", Usage: "give `REGISTRY` to << .NodeImageRegistry >> and to the provider plugin"},
+			listFlag("image", "replace a container image in the components, as `OLD=NEW`; wins over release.images"),
+			&cli.StringFlag{Name: "node-image-registry", Usage: "pass `REGISTRY` to << .NodeImageRegistry >> and to the provider plugin"},
 		},
 		formats: allFormats,
 		builds:  true,
+		ignores: []string{"show-secrets"},
 		run:     createRelease,
 	}
 }
@@ -33,7 +35,7 @@ func releaseCommand() *command {
 func createRelease(c *call) error {
 	options := release.Options{
 		Dir: c.flags.String("output"), Images: c.flags.StringSlice("image"), Registry: c.flags.String("node-image-registry"),
-		Set: c.set, NoExec: c.flags.Bool("no-exec"), Log: c.stderr,
+		Set: c.set, Values: c.values, NoExec: c.flags.Bool("no-exec"), Log: c.stderr,
 	}
 	switch mode := c.flags.String("mode"); {
 	case mode != "" && mode != "hash":

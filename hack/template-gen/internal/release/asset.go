@@ -9,28 +9,32 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// asset is one file of a release.
+// asset is one file of a release, or one part of a components file that has several sources.
 type asset struct {
 	name   string // within the release
 	source string // the file or directory of the project that it comes from
 	mode   fs.FileMode
 	data   []byte
-	large  string // instead of data, the path on disk of a file too large to hold
+	large  string // instead of data, the path on disk of a file too large for memory
 
 	isComponents bool
-	isBuilt      bool // from a directory, so that its lines are no file's
-	isKustomized bool // built, or the output of a target that is
+	isBuilt      bool // from a directory, so its line numbers belong to no file
+	isKustomized bool // built, or the output of a target that is built
 }
 
 func (a *asset) isText() bool {
-	return a.large == "" && (manifest.IsYAMLName(a.name) || utf8.Valid(a.data)) && !bytes.Contains(a.data, []byte{0})
+	return a.large == "" && (a.isYAML() || utf8.Valid(a.data)) && !bytes.Contains(a.data, []byte{0})
 }
+
+func (a *asset) isYAML() bool { return a.isComponents || manifest.IsYAMLName(a.name) }
 
 func (a *asset) copyTo(ctx context.Context, out io.Writer) error {
 	if a.large == "" {
@@ -58,15 +62,36 @@ func copyFile(ctx context.Context, out io.Writer, osPath string) error {
 	return err
 }
 
-// explain moves the lines that count in a directory's build out of the positions, where they would mislead.
-func (a *asset) explain(err error) []*finding.Finding {
-	problems := finding.All(err)
+// locate points findings about the asset's text at its source.
+func (a *asset) locate(problems []*finding.Finding) []*finding.Finding {
 	for _, problem := range problems {
-		if a.isBuilt && problem.Pos.Line > 0 {
-			problem.Noting(finding.Pos{}, "at line %d of what it builds", problem.Pos.Line).Pos = finding.Pos{File: a.source}
+		if problem.Pos.File = a.source; a.isBuilt && problem.Pos.Line > 0 {
+			problem.Noting(finding.Pos{}, "at line %d of the built output", problem.Pos.Line).Pos = finding.Pos{File: a.source}
 		}
 	}
 	return problems
+}
+
+// parts returns the assets that make up one file of the release.
+func (c *content) parts(name string) []*asset {
+	first, _ := slices.BinarySearchFunc(c.assets, name, func(a *asset, name string) int { return cmp.Compare(a.name, name) })
+	end := first
+	for end < len(c.assets) && c.assets[end].name == name {
+		end++
+	}
+	return c.assets[first:end]
+}
+
+// join returns the parts as one YAML stream.
+func join(parts []*asset) []byte {
+	var stream []byte
+	for i, part := range parts {
+		if i > 0 {
+			stream = pipeline.Separate(stream)
+		}
+		stream = append(stream, part.data...)
+	}
+	return stream
 }
 
 // write puts the assets into an empty directory.
@@ -76,9 +101,12 @@ func (c *content) write(ctx context.Context, dir string) error {
 		return cannotWrite(dir, err)
 	}
 	defer root.Close() //nolint:errcheck // nothing is buffered in a directory handle
-	for _, a := range c.assets {
-		if err := a.write(ctx, root); err != nil {
-			return finding.In(a.source, "cannot be copied into the release: %s", finding.Reason(err)).Then("check the permissions and the free space")
+	for rest := c.assets; len(rest) > 0; {
+		parts := c.parts(rest[0].name)
+		file := *parts[0]
+		file.data, rest = join(parts), rest[len(parts):]
+		if err := file.write(ctx, root); err != nil {
+			return finding.In(file.source, "cannot be copied into the release: %s", finding.Reason(err)).Then("check the permissions and the free space")
 		}
 	}
 	return nil

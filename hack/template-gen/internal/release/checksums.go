@@ -30,7 +30,7 @@ func checksums(ctx context.Context, dir string) (sums []Checksum, err error) {
 		case err != nil || entry.IsDir():
 			return err
 		case !entry.Type().IsRegular():
-			return fmt.Errorf("%s is there, and %w", name, tree.ErrNotRegular)
+			return fmt.Errorf("%s: %w", name, tree.ErrNotRegular)
 		case name == checksumsName:
 			return nil
 		}

@@ -19,7 +19,7 @@ func (c *content) fill(values vars.Values) error {
 			a.data = gotemplate.Restore(a.data)
 		}
 		filled, err := gotemplate.Render(a.source, a.data, values)
-		problems = append(problems, a.explain(err)...)
+		problems = append(problems, a.locate(finding.All(err))...)
 		if _, given := values[registryKey]; err != nil && !given && strings.Contains(err.Error(), registryKey) {
 			last := len(problems) - 1
 			problems[last] = problems[last].Noting(finding.Pos{}, "--node-image-registry sets %s", registryKey)

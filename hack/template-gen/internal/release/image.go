@@ -1,11 +1,9 @@
 package release
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -13,33 +11,54 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/gotemplate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// imageChange is one --image.
+// imageChange is one entry of release.images, or one --image.
 type imageChange struct {
 	from, to string
+	origin   string      // "release.images" or "--image"
+	pos      finding.Pos // zero for a flag
 	used     bool
 }
 
-func parseImageChange(flag string, values vars.Values) (*imageChange, error) {
-	filled, err := gotemplate.Render("--image", []byte(flag), values)
-	if err != nil {
-		return nil, err
+// imageChanges lists the config's changes and then the flags'. The last one that matches an image wins.
+func (c *content) imageChanges(flags []string, values vars.Values) ([]*imageChange, error) {
+	var changes []*imageChange
+	images := c.config.Release.Images
+	for _, from := range slices.Sorted(maps.Keys(images)) { // a name sorts before the same name with a tag
+		changes = append(changes, &imageChange{from: from, to: images[from], origin: "release.images", pos: c.config.Pos("release", "images", from)})
 	}
-	at := strings.Index(blankVariables(string(filled)), "=")
-	if at <= 0 || !regexp.MustCompile(`^[\w$][\w.:/@${}=+-]*[\w}]$|^\w$`).Match(filled[at+1:]) {
-		return nil, finding.New("--image takes OLD=NEW, two image names, and got %.100q", flag).Then("write it as controller=registry.example/controller:v1.2.3")
+	for _, flag := range flags {
+		at := strings.Index(blankVariables(flag), "=")
+		if at <= 0 {
+			return nil, finding.New("--image takes OLD=NEW, and got %.100q", flag).Then("write it as controller=registry.example/controller:v1.2.3")
+		}
+		changes = append(changes, &imageChange{from: flag[:at], to: flag[at+1:], origin: "--image"})
 	}
-	return &imageChange{from: string(filled[:at]), to: string(filled[at+1:])}, nil
+	for _, change := range changes {
+		for _, text := range []*string{&change.from, &change.to} {
+			filled, err := gotemplate.Render(change.origin, []byte(*text), values)
+			if err != nil {
+				problem := finding.All(err)[0]
+				return nil, finding.At(change.pos, "%s: %s", change.origin, problem.Cause).Then("%s", problem.Next)
+			}
+			*text = string(filled)
+		}
+		if !regexp.MustCompile(`^[\w$][\w.:/@${}=+-]*[\w}]$|^\w$`).MatchString(change.to) {
+			return nil, finding.At(change.pos, "%s: %.100q is not an image name", change.origin, change.to).Then("write the new image as registry.example/controller:v1.2.3")
+		}
+	}
+	return changes, nil
 }
 
-// blankVariables hides each ${VAR:=default}, whose marks are not the image's.
+// blankVariables overwrites each ${VAR:=default}, so that its : and = are not taken for the image's.
 func blankVariables(text string) string {
 	return regexp.MustCompile(`\$\{[^}\n]*\}`).ReplaceAllStringFunc(text, func(use string) string { return strings.Repeat("_", len(use)) })
 }
 
-// splitImage parts an image's name from its tag and digest. A registry's port belongs to the name.
+// splitImage separates an image's name from its tag and digest. A registry's port belongs to the name.
 func splitImage(image string) (name, version string) {
 	blanked := blankVariables(image)
 	last := strings.LastIndex(blanked, "/") + 1
@@ -61,99 +80,62 @@ func (c *imageChange) apply(image string) (string, bool) {
 	return c.to + version, true
 }
 
-// setImages changes the containers' images in the components, and no other byte.
+// setImages changes the images and pull policies of the containers in the components, and no other byte.
 func (c *content) setImages(flags []string, values vars.Values) error {
-	if len(flags) == 0 {
-		return nil
-	}
-	changes := make([]*imageChange, len(flags))
-	for i, flag := range flags {
-		var err error
-		if changes[i], err = parseImageChange(flag, values); err != nil {
-			return err
-		}
+	changes, err := c.imageChanges(flags, values)
+	if err != nil || len(changes) == 0 && c.config.Release.ImagePullPolicy == "" {
+		return err
 	}
 	seen := map[string]bool{}
 	for _, a := range c.assets {
-		if a.isComponents {
-			if err := a.setImages(changes, seen); err != nil {
-				return finding.Join(a.explain(err))
+		if !a.isComponents {
+			continue
+		}
+		editor, err := newEditor(a.source, string(a.data))
+		if err == nil {
+			for _, object := range manifest.Objects(editor.documents) {
+				for _, container := range clusterctl.Containers(object.Node) {
+					if image := manifest.Text(container, "image"); image != "" {
+						seen[image] = true
+						c.editContainer(editor, container, changes)
+					}
+				}
 			}
+			a.data, err = editor.result()
+		}
+		if err != nil {
+			return finding.Join(a.locate(finding.All(err)))
 		}
 	}
 	for _, change := range changes {
 		if !change.used {
-			return finding.New("--image: no container in the components has the image %q", change.from).
-				Then("their images are %q", slices.Sorted(maps.Keys(seen)))
+			return finding.At(change.pos, "%s: no container in the components has the image %q", change.origin, change.from).
+				Then("use one of their images: %q", slices.Sorted(maps.Keys(seen)))
 		}
+	}
+	if len(seen) == 0 {
+		return finding.At(c.config.Pos("release", "imagePullPolicy"), "imagePullPolicy is set, but the components have no container").Then("remove it, or correct release.components")
 	}
 	return nil
 }
 
-func (a *asset) setImages(changes []*imageChange, seen map[string]bool) error {
-	documents, err := manifest.Decode(a.source, a.data)
-	if err != nil {
-		return err
-	}
-	text := string(a.data)
-	for _, node := range slices.Backward(containerImages(documents)) { // so that an edit moves no later one
-		seen[node.Value] = true
-		var image string
-		for _, change := range changes {
-			if changed, applies := change.apply(node.Value); applies {
-				image, change.used = changed, true
-			}
+func (c *content) editContainer(editor *editor, container *yaml.Node, changes []*imageChange) {
+	const policyKey = "imagePullPolicy"
+	imageKey, image := manifest.Field(container, "image")
+	newImage, getsPolicy := "", len(c.config.Release.Images) == 0
+	for _, change := range changes {
+		if changed, applies := change.apply(image.Value); applies {
+			newImage, change.used, getsPolicy = changed, true, getsPolicy || change.pos.File != ""
 		}
-		if image == "" {
-			continue
-		}
-		if node.Style&^yaml.TaggedStyle == 0 && !isPlainAnywhere(image) {
-			image = strconv.Quote(image)
-		}
-		start := manifest.Offset(text, node)
-		if node.Anchor != "" { // whose name may hold the image's
-			start += strings.Index(text[start:], "&") + 1 + len(node.Anchor)
-		}
-		at := strings.Index(text[start:], node.Value)
-		if at < 0 || strings.Trim(text[start:start+at], " \t\r\n\"'|>+-") != "" {
-			return finding.At(manifest.PosOf(a.source, node), "--image cannot change an image that is written this way").Then("write it on one line, without tags or escapes")
-		}
-		text = text[:start+at] + image + text[start+at+len(node.Value):]
 	}
-	a.data = []byte(text)
-	return nil
-}
-
-// isPlainAnywhere reports whether an image stays a string without quotes, in brackets too.
-func isPlainAnywhere(image string) bool {
-	return !strings.ContainsAny(image, "{} ") && manifest.ScalarOf(&yaml.Node{Kind: yaml.ScalarNode, Value: image}).Type == "string"
-}
-
-// containerImages returns the image of each container, once each and in the order of the text.
-func containerImages(documents []*yaml.Node) []*yaml.Node {
-	var images []*yaml.Node
-	for _, object := range manifest.Objects(documents) {
-		manifest.Walk(object.Node, func(at manifest.Path, node *yaml.Node) {
-			n := len(at)
-			if n > 2 && at[n-1] == "image" && (at[n-3] == "containers" || at[n-3] == "initContainers") && node.Kind == yaml.ScalarNode {
-				images = append(images, node)
-			}
-		})
+	if newImage != "" {
+		editor.replace(image, newImage)
 	}
-	// An alias expands to a copy. What is edited is the scalar as it is written.
-	written := map[[2]int]*yaml.Node{}
-	for _, document := range documents {
-		manifest.Walk(document, func(_ manifest.Path, node *yaml.Node) {
-			if node.Kind == yaml.ScalarNode {
-				written[[2]int{node.Line, node.Column}] = node
-			} else if node.Kind == yaml.AliasNode && node.Alias.Kind == yaml.ScalarNode {
-				written[[2]int{node.Line, node.Column}] = node.Alias
-			}
-		})
+	switch policy, old := c.config.Release.ImagePullPolicy, manifest.Get(container, policyKey); {
+	case policy == "" || !getsPolicy:
+	case old != nil:
+		editor.replace(old, policy)
+	default:
+		editor.insertBeside(imageKey, policyKey+": "+policy)
 	}
-	for i, node := range images {
-		images[i] = cmp.Or(written[[2]int{node.Line, node.Column}], node)
-	}
-	slices.SortFunc(images, func(a, b *yaml.Node) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
-	return slices.Compact(images)
 }

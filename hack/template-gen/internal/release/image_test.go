@@ -5,11 +5,15 @@ import (
 	"testing"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 )
 
-func withImage(text, flag string) (string, error) {
+func withImage(text, flag string) (string, error) { return edited(text, config.Release{}, flag) }
+
+func edited(text string, release config.Release, flags ...string) (string, error) {
 	components := &asset{source: "components.yaml", data: []byte(text), isComponents: true}
-	err := (&content{assets: []*asset{components}}).setImages([]string{flag}, nil)
+	err := (&content{config: &config.Config{File: config.FileName, Release: &release}, assets: []*asset{components}}).setImages(flags, nil)
 	return string(components.data), err
 }
 
@@ -49,10 +53,27 @@ func FuzzImage(f *testing.F) {
 		if err != nil {
 			t.Fatalf("%q is no YAML: %v", got, err)
 		}
-		for _, image := range containerImages(documents) {
-			if name, _ := splitImage(image.Value); name == "a" || !strings.Contains(got, "b:2") {
-				t.Fatalf("the image is still in %q", got)
+		for _, object := range manifest.Objects(documents) {
+			for _, container := range clusterctl.Containers(object.Node) {
+				if name, _ := splitImage(manifest.Text(container, "image")); name == "a" || !strings.Contains(got, "b:2") {
+					t.Fatalf("the image is still in %q", got)
+				}
 			}
 		}
 	})
+}
+
+func TestPullPolicyChangesNoOtherByte(t *testing.T) {
+	for text, want := range map[string]string{
+		"containers:\n- image: a # x\n  name: m\n":                 "containers:\n- image: a # x\n  imagePullPolicy: Never\n  name: m\n",
+		"containers:\n  - image: a\n":                              "containers:\n  - imagePullPolicy: Never\n    image: a\n",
+		"containers: [{image: a, name: m}]":                        "containers: [{image: a, imagePullPolicy: Never, name: m}]",
+		"containers: [{imagePullPolicy: 'Always', image: a}]":      "containers: [{imagePullPolicy: 'Never', image: a}]",
+		"x: &c {image: a}\ncontainers: [*c, {<<: *c, name: m}]":    "x: &c {imagePullPolicy: Never, image: a}\ncontainers: [*c, {<<: *c, name: m}]",
+		"containers:\n- image: a\n  imagePullPolicy: ${P:=Always}": "containers:\n- image: a\n  imagePullPolicy: Never",
+	} {
+		if got, err := edited(text, config.Release{ImagePullPolicy: "Never"}); err != nil || got != want {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+	}
 }

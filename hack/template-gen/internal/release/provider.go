@@ -2,7 +2,6 @@ package release
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -22,21 +21,30 @@ func providerLabel(cfg *config.Config) (string, error) {
 	provider := cfg.Release.Provider
 	if !regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`).MatchString(provider.Name) {
 		return "", finding.At(cfg.Pos("release", "provider", "name"), "the provider's name cannot be %.60q", provider.Name).
-			Then("give it one of lower-case letters, digits and dashes, such as openstack")
+			Then("use lower-case letters, digits and dashes, such as openstack")
 	}
-	types := []string{"infrastructure", "bootstrap", "control-plane", "ipam", "runtime-extension", "addon", "core"}
-	i := slices.IndexFunc(types, func(known string) bool {
-		return provider.Type == known || strings.EqualFold(provider.Type, strings.ReplaceAll(known, "-", "")+"Provider") // clusterctl's own spelling
-	})
-	switch pos := cfg.Pos("release", "provider", "type"); {
-	case i < 0:
-		return "", finding.At(pos, "the provider's type cannot be %.60q", provider.Type).Then("use one of %s", strings.Join(types, ", "))
-	case (types[i] == "core") != (provider.Name == "cluster-api"):
-		return "", finding.At(pos, "clusterctl takes the type core and the name cluster-api only together").Then("change one of them")
-	case types[i] == "core":
+	switch kind, err := providerType(cfg); {
+	case err != nil:
+		return "", err
+	case (kind == "core") != (provider.Name == "cluster-api"):
+		return "", finding.At(cfg.Pos("release", "provider", "type"), "clusterctl accepts the type core and the name cluster-api only together").Then("change the type or the name")
+	case kind == "core":
 		return provider.Name, nil
+	default:
+		return kind + "-" + provider.Name, nil
 	}
-	return types[i] + "-" + provider.Name, nil
+}
+
+// providerType returns the provider's type as clusterctl spells it in file names.
+func providerType(cfg *config.Config) (string, error) {
+	given := cfg.Release.Provider.Type
+	types := []string{"infrastructure", "bootstrap", "control-plane", "ipam", "runtime-extension", "addon", "core"}
+	for _, known := range types {
+		if given == known || strings.EqualFold(given, strings.ReplaceAll(known, "-", "")+"Provider") { // as in clusterctl's config
+			return known, nil
+		}
+	}
+	return "", finding.At(cfg.Pos("release", "provider", "type"), "the provider's type cannot be %.60q", given).Then("use one of %s", strings.Join(types, ", "))
 }
 
 // findPlugin returns the provider's plugin, or nil if the config calls none.
@@ -68,7 +76,7 @@ func pluginSettings(cfg *config.Config) (string, error) {
 	if err == nil {
 		text, err = jsonyaml.YAMLToJSON(text)
 	}
-	if err != nil { // the library's words would quote the settings
+	if err != nil { // the library's message would quote the settings
 		return "", finding.At(cfg.Pos("release", "provider", "config"), "the plugin's config cannot be written as JSON").Then("use plain keys and finite numbers")
 	}
 	return string(text), nil

@@ -1,7 +1,7 @@
-// Package release lays out one version of a clusterctl provider repository. It
-// gathers the assets, settles the version, fills in the << >> actions, and lets the
-// provider's plugin add to them. All that happens in a staging directory, so that
-// a release appears whole or not at all.
+// Package release writes one version of a clusterctl provider repository. It gathers
+// the files, fills in the << >> actions, sets the images, runs the provider's plugin,
+// and checks the result. It works in a staging directory, so a release that fails
+// leaves nothing behind.
 package release
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -33,6 +34,7 @@ type Options struct {
 	Images   []string // OLD=NEW
 	Registry string
 	Set      map[string]string
+	Values   vars.Values // from --values
 	NoExec   bool
 	Log      io.Writer // for the plugin's output
 }
@@ -50,9 +52,9 @@ type Release struct {
 func Plan(cfg *config.Config, files *tree.Tree) (*plan.Plan, error) {
 	switch {
 	case cfg.File == "":
-		return nil, finding.New("there is no %s here or above", config.FileName).Then("run `template-gen init`, and add a release key to the config")
+		return nil, finding.New("there is no %s in this directory or above it", config.FileName).Then("run `template-gen init`, and add a release key to the config")
 	case cfg.Release == nil:
-		return nil, finding.In(cfg.File, "the config has no release").Then("add one, such as release: {provider: {name: openstack, type: infrastructure}}")
+		return nil, finding.In(cfg.File, "the config has no release section").Then("add one, such as release: {provider: {name: openstack, type: infrastructure}}")
 	case len(cfg.Targets) == 0:
 		return plan.Partial(cfg, files)
 	}
@@ -62,6 +64,9 @@ func Plan(cfg *config.Config, files *tree.Tree) (*plan.Plan, error) {
 // Create lays out a release of a project from Plan.
 func Create(ctx context.Context, runner *pipeline.Runner, options Options) (*Release, error) {
 	cfg, root := runner.Plan.Config, runner.Plan.Tree.Root()
+	if _, err := clusterctl.SeriesOf(options.Version); err != nil && options.Version != "" {
+		return nil, err
+	}
 	label, err := providerLabel(cfg)
 	if err != nil {
 		return nil, err
@@ -70,7 +75,7 @@ func Create(ctx context.Context, runner *pipeline.Runner, options Options) (*Rel
 	if err != nil {
 		return nil, err
 	}
-	provider, err := findPlugin(cfg, root, options.NoExec)
+	plugin, err := findPlugin(cfg, root, options.NoExec)
 	if err != nil {
 		return nil, err
 	}
@@ -82,9 +87,11 @@ func Create(ctx context.Context, runner *pipeline.Runner, options Options) (*Rel
 	if err != nil {
 		return nil, err
 	}
-	version, err := content.version(ctx, options, values)
-	if err != nil {
-		return nil, err
+	version := options.Version
+	if version == "" {
+		if version, err = content.developmentVersion(ctx, options.Images, values); err != nil {
+			return nil, err
+		}
 	}
 	values = vars.Merge(values, vars.Typed(map[string]string{versionKey: version}))
 	if err := content.fill(values); err != nil {
@@ -93,27 +100,33 @@ func Create(ctx context.Context, runner *pipeline.Runner, options Options) (*Rel
 	if err := content.setImages(options.Images, values); err != nil {
 		return nil, err
 	}
-	if err := content.check(); err != nil {
-		return nil, err
-	}
-	files, err := repo.publish(ctx, version, func(dir string) error {
-		if err := content.write(ctx, dir); err != nil || provider == nil {
+	var warnings []*finding.Finding
+	files, err := repo.publish(ctx, version, func(dir string) (err error) {
+		if err := content.write(ctx, dir); err != nil {
 			return err
 		}
-		return provider.Stream(ctx, options.Log, "create-node-images", root, dir, values.Text(registryKey))
+		// Check before the plugin as well as after it, since the plugin may run for hours.
+		if warnings, err = content.check(dir, version, options.Version == ""); err != nil || plugin == nil {
+			return err
+		}
+		if err := plugin.Stream(ctx, options.Log, "create-node-images", root, dir, values.Text(registryKey)); err != nil {
+			return err
+		}
+		warnings, err = content.check(dir, version, options.Version == "")
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Release{Provider: label, Version: version, Dir: filepath.ToSlash(repo.versionDir(version)), Files: files, Warnings: content.warnings}, nil
+	return &Release{Provider: label, Version: version, Dir: filepath.ToSlash(repo.versionDir(version)), Files: files, Warnings: append(content.warnings, warnings...)}, nil
 }
 
 // valuesOf returns every value but the version.
 func valuesOf(cfg *config.Config, options Options) (vars.Values, error) {
 	if _, given := cfg.Release.Values[versionKey]; given {
-		return nil, finding.At(cfg.Pos("release", "values", versionKey), "%s is always the version that is released", versionKey).Then("give this value another name")
+		return nil, finding.At(cfg.Pos("release", "values", versionKey), "the value %s is reserved for the version of the release", versionKey).Then("give this value another name")
 	}
-	values := vars.Merge(vars.Values(cfg.Release.Values), vars.Typed(options.Set))
+	values := vars.Merge(vars.Values(cfg.Release.Values), options.Values, vars.Typed(options.Set))
 	if options.Registry != "" {
 		values = vars.Merge(values, vars.Typed(map[string]string{registryKey: options.Registry}))
 	}

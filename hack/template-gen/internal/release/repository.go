@@ -15,7 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// A staging directory's name goes on with the id of the process that fills it.
+// stagingPrefix is followed by the id of the process that fills the staging directory.
 const stagingPrefix = ".template-gen-release-"
 
 // repository is the directory on disk that holds a provider's versions under its label.
@@ -67,20 +67,20 @@ func (r repository) publish(ctx context.Context, version string, fill func(dir s
 	return sums, nil
 }
 
-// checkPlace refuses a way that leads through a link, and a directory that is more than an earlier release.
+// checkPlace refuses a path through a symbolic link, and a directory that holds anything but an earlier release.
 func (r repository) checkPlace(ctx context.Context, final string) error {
 	for dir := final; dir != r.trusted; dir = filepath.Dir(dir) {
 		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
-			return finding.In(filepath.ToSlash(dir), "is a file or a symbolic link, and a release is written only through directories").Then("remove it, or choose another place with -o")
+			return finding.In(filepath.ToSlash(dir), "this is a file or a symbolic link, and the release needs a directory here").Then("remove it, or choose another directory with -o")
 		}
 	}
-	// Another run may be swapping its release in, which one more look gets past.
+	// Look more than once, since another run may be moving its release in right now.
 	for range 3 {
 		if _, err := os.Lstat(final); err != nil || isUntouched(ctx, final) {
 			return ctx.Err()
 		}
 	}
-	return finding.In(filepath.ToSlash(final), "has files that differ from its %s, so it is not replaced", checksumsName).Then("move it away, or choose another place with -o")
+	return finding.In(filepath.ToSlash(final), "this directory has files that differ from its %s, so it is not replaced", checksumsName).Then("move it away, or choose another directory with -o")
 }
 
 // swap puts staged in the place of final, and what was there into the directory aside.
@@ -107,7 +107,7 @@ func (r repository) newStagingName() string {
 }
 
 // sweep removes the staging directories of runs that were killed. Each is renamed
-// first, so that a run that is alive after all fails, and publishes no part.
+// first, so that if its run is still alive, that run fails instead of publishing a part.
 func (r repository) sweep() {
 	entries, _ := os.ReadDir(r.dir) // there may be none yet
 	for _, entry := range entries {
@@ -141,5 +141,5 @@ func removeIfEmpty(dirs []string) {
 }
 
 func cannotWrite(dir string, err error) error {
-	return finding.In(filepath.ToSlash(dir), "cannot write the release: %s", finding.Reason(err)).Then("check that, the permissions and the free space; no part of it was left")
+	return finding.In(filepath.ToSlash(dir), "cannot write the release: %s", finding.Reason(err)).Then("check the permissions and the free space")
 }

@@ -1,5 +1,5 @@
-// Package child runs the programs that a config or a flag names: without a shell,
-// within limits, and so that nothing they start outlives the run.
+// Package child runs the programs that a config or a flag names. It uses no shell,
+// limits their time and output, and kills the processes that they leave behind.
 package child
 
 import (
@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -29,6 +30,8 @@ type Program struct {
 	NoExec  bool          // --no-exec was given
 	Pos     finding.Pos   // where the config names it
 	Install string        // the next step if it is not found
+
+	mayPrompt bool // it runs alone, so it may ask for a password on the terminal
 }
 
 // Find returns the program's path, or why it cannot be run.
@@ -38,7 +41,7 @@ func (p Program) Find() (string, error) {
 	}
 	name := p.Command[0]
 	if p.NoExec {
-		return "", finding.At(p.Pos, "%s runs %s, which --no-exec forbids", p.Role, name).Then("drop the flag if you trust it")
+		return "", finding.At(p.Pos, "%s runs %s, which --no-exec forbids", p.Role, name).Then("run without --no-exec if you trust this program")
 	}
 	path, where := filepath.FromSlash(name), "is not on PATH"
 	if strings.ContainsRune(path, filepath.Separator) {
@@ -56,13 +59,14 @@ func (p Program) Find() (string, error) {
 	case !errors.Is(err, exec.ErrNotFound) && !errors.Is(err, fs.ErrNotExist):
 		return "", finding.At(p.Pos, "%s needs %s, which cannot be run: %s", p.Role, name, finding.Reason(errors.Unwrap(err))).Then("make it an executable file")
 	case p.Install == "":
-		p.Install = "install it, or correct the command; no shell splits it into words"
+		p.Install = "install it, or correct the command; write each argument as its own list item"
 	}
 	return "", finding.At(p.Pos, "%s needs %s, which %s", p.Role, name, where).Then("%s", p.Install)
 }
 
 // Output runs the program with further arguments, and returns its stdout. It is
-// stopped once either of its streams has given more than limit bytes.
+// stopped once stdout or stderr has more than limit bytes. Several programs run in
+// parallel, so none gets the terminal: one that prompts fails at once.
 func (p Program) Output(ctx context.Context, stdin io.Reader, limit int, args ...string) ([]byte, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -73,13 +77,18 @@ func (p Program) Output(ctx context.Context, stdin io.Reader, limit int, args ..
 		if len(stderr.data) == 0 {
 			stderr = stdout
 		}
+		if problem.Next == "" && regexp.MustCompile(`(?i)\b(tty|terminal)\b`).Match(stderr.data) {
+			problem.Next = "this program runs without a terminal, so it cannot prompt; give it its credentials another way"
+		}
 		return nil, WithLastLines(problem, stderr.data)
 	}
 	return stdout.data, nil
 }
 
-// Stream runs the program with further arguments, and passes both its streams on as they come.
+// Stream runs the program with further arguments, and copies its stdout and stderr to
+// out as they come. The program may prompt on the terminal, as sudo and ssh do.
 func (p Program) Stream(ctx context.Context, out io.Writer, args ...string) error {
+	p.mayPrompt = true
 	tail := &capture{keep: tailBytes}
 	both := io.MultiWriter(tail, out)
 	if problem := p.run(ctx, nil, both, both, args); problem != nil {
@@ -107,13 +116,13 @@ func (p Program) run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wri
 	cmd.Args = append(cmd.Args, args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Dir, stdin, stdout, stderr
 	cmd.Env = append(cmd.Environ(), p.Env...)
-	cmd.Cancel, cmd.WaitDelay = func() error { return killGroup(cmd.Process) }, pipeGrace
-	ownGroup(cmd)
+	cmd.WaitDelay = pipeGrace
+	killLeftovers := confine(cmd, p.mayPrompt)
 	if err := cmd.Start(); err != nil {
 		return finding.At(p.Pos, "%s cannot be started: %s", p.Role, finding.Reason(err)).Then("check that %s is a program, or a script whose #! line names one", p.Command[0])
 	}
 	err = cmd.Wait()
-	killLeftovers(cmd.Process)
+	killLeftovers()
 	if reason, wasStopped := errors.AsType[stopped](context.Cause(ctx)); wasStopped {
 		return finding.At(p.Pos, "%s %s, and was stopped", p.Role, reason).Then("run %s by hand to see why", p.Command[0])
 	}

@@ -3,19 +3,18 @@
 package child
 
 import (
-	"os"
 	"os/exec"
 	"strconv"
 )
 
-func ownGroup(*exec.Cmd) {}
-
-func killGroup(leader *os.Process) error {
-	if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid)).Run() == nil {
-		return nil
+// confine makes cancelling the program kill its children too. Leftovers stay, since
+// Windows finds a process's children only while it runs.
+func confine(cmd *exec.Cmd, _ bool) (killLeftovers func()) {
+	cmd.Cancel = func() error {
+		if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run() == nil {
+			return nil
+		}
+		return cmd.Process.Kill()
 	}
-	return leader.Kill()
+	return func() {}
 }
-
-// killLeftovers does nothing, since Windows finds a process's children only while it runs.
-func killLeftovers(*os.Process) {}

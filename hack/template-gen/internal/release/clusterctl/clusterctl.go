@@ -1,0 +1,89 @@
+// Package clusterctl knows what clusterctl v1.14 refuses in a provider's release:
+// its version, its metadata, its components and its templates. An error means that
+// clusterctl fails whatever values the user gives. A warning means that it may fail.
+package clusterctl
+
+import (
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Release is the directory that a file is checked as part of.
+type Release struct {
+	Version       string
+	IsDevelopment bool     // its version is a hash, so it may use images that move
+	Files         []string // the names at its top level
+}
+
+// file is a components file or a template, with a placeholder for each variable.
+type file struct {
+	name     string
+	objects  []manifest.Object
+	findings []*finding.Finding
+}
+
+func (f *file) report(node *yaml.Node, format string, args ...any) *finding.Finding {
+	found := finding.At(manifest.PosOf(f.name, node), format, args...)
+	f.findings = append(f.findings, found)
+	return found
+}
+
+// CheckTemplate checks a cluster template or a ClusterClass file.
+func (r Release) CheckTemplate(name string, data []byte) []*finding.Finding {
+	f := read(name, data)
+	for _, object := range f.objects {
+		f.checkNamespaceReferences(object)
+		class, _ := vars.ClassOf(object)
+		if class == nil || hasVariable(class) || slices.Contains(r.Files, vars.ClassFile(class.Value)) {
+			continue
+		}
+		f.report(class, "the Cluster uses the class %q, but the release has no %s", class.Value, vars.ClassFile(class.Value)).Marking(class.Value).
+			Noting(finding.Pos{}, "`clusterctl generate cluster` fails unless the management cluster already has the class").
+			Then("add the ClusterClass to release.files under that name").AsWarning()
+	}
+	return f.findings
+}
+
+// CheckComponents checks a components file. isInstalled is false for one that is meant for kubectl alone.
+func (r Release) CheckComponents(name string, data []byte, isInstalled bool) []*finding.Finding {
+	f := read(name, data)
+	var namespaces []manifest.Object
+	for _, object := range f.objects {
+		f.checkNamespaceReferences(object)
+		switch object.ID.Kind {
+		case "Namespace":
+			namespaces = append(namespaces, object)
+		case "Deployment", "DaemonSet":
+			f.checkTypes(object)
+			f.checkImageNames(object)
+		}
+		if !r.IsDevelopment {
+			f.checkImageTags(object, r.Version)
+		}
+	}
+	switch {
+	case len(namespaces) == 0 && len(f.objects) > 0:
+		f.report(nil, "%s has no Namespace, so clusterctl cannot install it without --target-namespace", name).Then("add the provider's Namespace object").AsWarning()
+	case len(namespaces) > 1:
+		found := f.report(namespaces[1].Node, "%s has %d Namespace objects, and clusterctl accepts only one", name, len(namespaces)).
+			Noting(finding.Pos{}, "the first two are %s and %s", describe(namespaces[0]), describe(namespaces[1])).
+			Then("remove all but one; clusterctl installs every object into that namespace")
+		if !isInstalled {
+			found.Then("ignore this if the file is only meant for `kubectl apply`").AsWarning()
+		}
+	}
+	return f.findings
+}
+
+func describe(object manifest.Object) string {
+	if hasVariable(manifest.Get(object.Node, "metadata", "name")) {
+		return "a " + object.ID.Kind
+	}
+	return fmt.Sprintf("%s %q", object.ID.Kind, object.ID.Name)
+}

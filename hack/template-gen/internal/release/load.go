@@ -1,0 +1,85 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// load reads or builds each asset, and refuses a generated file that is not up to date.
+func (g *gathering) load(ctx context.Context, runner *pipeline.Runner) error {
+	var outputs, builds []*plan.Target
+	var built []*asset
+	for _, a := range g.assets {
+		if a.isBuilt {
+			builds, built = append(builds, g.plan.TargetFor(a.source)), append(built, a)
+			a.isKustomized = true
+		} else if entry, _ := g.files.Stat(a.source); g.plan.Producer(entry.Path) != nil {
+			outputs = append(outputs, g.plan.Producer(entry.Path))
+			a.isKustomized = !g.plan.Producer(entry.Path).IsFile()
+		}
+	}
+	found, err := runner.Verify(ctx, outputs, false)
+	if err != nil {
+		return err
+	}
+	results, err := runner.Run(ctx, builds)
+	if err != nil {
+		return err
+	}
+	warnings, err := pipeline.Problems(results)
+	g.warnings, g.problems = finding.Merge(slices.Concat(g.warnings, found.Warnings, warnings)), finding.Merge(finding.All(errors.Join(found.Err, err)))
+	if g.checkCurrent(found); len(g.problems) > 0 {
+		return nil
+	}
+	for i, a := range built {
+		a.data = results[i].Data
+	}
+	for _, a := range g.assets {
+		if !a.isBuilt {
+			g.read(a)
+		}
+	}
+	return nil
+}
+
+func (g *gathering) checkCurrent(found *pipeline.Verification) {
+	const regenerate = "run `template-gen generate`, then release again"
+	for _, check := range found.Checks {
+		isReleased := slices.ContainsFunc(g.assets, func(a *asset) bool { return a.source == check.Path })
+		switch {
+		case !found.Fails(check) || check.Status == pipeline.Orphan && isReleased:
+		case check.Status == pipeline.Orphan:
+			g.warn(finding.In(check.Path, "no target generates this file, so it is not released").Then("list it under `keep`, or delete it with `template-gen generate --prune`"))
+		case check.Status == pipeline.Missing:
+			g.fail(finding.In(check.Path, "this generated file is missing").Then(regenerate))
+		default:
+			g.fail(finding.In(check.Path, "this generated file is stale").Then(regenerate))
+		}
+	}
+}
+
+func (g *gathering) read(a *asset) {
+	entry, _ := g.files.Stat(a.source)                             // add has checked it
+	if info, err := os.Stat(g.files.Abs(entry.Path)); err == nil { // an output that is not committed may be absent
+		a.mode = info.Mode().Perm()
+	}
+	switch file, err := g.files.Read(a.source); {
+	case errors.Is(err, tree.ErrTooLarge) && !a.isYAML():
+		a.large = g.files.Abs(entry.Path)
+	case err != nil:
+		g.fail(finding.All(source.Unreadable(finding.Pos{File: a.source}, a.source, err))...)
+	default:
+		if a.data = file.Data; a.isText() && a.isYAML() {
+			a.data = manifest.Clean(a.data) // so that a checkout on Windows gives the same release
+		}
+	}
+}
