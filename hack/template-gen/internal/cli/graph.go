@@ -2,6 +2,7 @@ package cli
 
 import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
 
 func graphCommand() *command {
@@ -31,7 +32,7 @@ func (c *call) selectedSources() (*pipeline.Runner, []pipeline.Sources, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	sources, err := runner.Sources(c.ctx, targets)
+	sources, err := runner.Sources(c.ctx, plan.Generated(targets))
 	if err != nil {
 		return nil, nil, err
 	}

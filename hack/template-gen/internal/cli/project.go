@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 )
 
 // openProject finds the config and its tree. From here on, names are relative to its root.
@@ -16,6 +19,9 @@ func (c *call) openProject() (*config.Config, *tree.Tree, error) {
 	}
 	c.setRoot(files.Root())
 	cfg, err := config.Load(files, name)
+	if err == nil {
+		err = cfg.UseProfile(c.flags.String("profile"))
+	}
 	return cfg, files, err
 }
 
@@ -31,8 +37,15 @@ func (c *call) plan() (*plan.Plan, error) {
 // runner prepares to build a plan, as the flags say.
 func (c *call) runner(p *plan.Plan) *pipeline.Runner { return pipeline.New(p, c.buildOptions()) }
 
+// onlyReport are the commands that write no output, and so need no value from --set or --values.
+var onlyReport = []string{"lint", "explain", "deps", "graph"}
+
 func (c *call) buildOptions() pipeline.Options {
-	options := pipeline.Options{Jobs: c.flags.Int("jobs"), NoExec: c.flags.Bool("no-exec"), Reference: c.flags.Bool("reference"), Set: c.set, Progress: c.progress.Update}
+	options := pipeline.Options{
+		Jobs: c.flags.Int("jobs"), NoExec: c.flags.Bool("no-exec"), Reference: c.flags.Bool("reference"), Progress: c.progress.Update,
+		Values: vars.Typed(c.set), ShowSecrets: c.out.ShowSecrets,
+	}
+	options.Placeholders = slices.Contains(onlyReport, c.cmd.name) && (!options.ShowSecrets || len(options.Values) == 0)
 	if !c.flags.Bool("no-cache") {
 		options.Cache = cache.Open()
 	}

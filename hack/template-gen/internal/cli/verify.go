@@ -53,6 +53,12 @@ func (c *call) generateLine() []string {
 	if file := c.flags.String("config"); file != "" {
 		line = append(line, "--config", file)
 	}
+	if profile := c.flags.String("profile"); profile != "" {
+		line = append(line, "--profile", profile)
+	}
+	for _, file := range c.flags.StringSlice("values") {
+		line = append(line, "--values", file)
+	}
 	for _, key := range slices.Sorted(maps.Keys(c.set)) {
 		line = append(line, "--set", key+"=...")
 	}

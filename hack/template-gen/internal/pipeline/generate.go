@@ -34,7 +34,7 @@ func (r *Runner) Generate(ctx context.Context, targets []*plan.Target, prune boo
 		return nil, err
 	}
 	defer project.Close()
-	results, err := r.Run(ctx, targets)
+	results, err := r.Run(ctx, plan.Generated(targets))
 	if err != nil {
 		return nil, err
 	}

@@ -11,11 +11,12 @@ import (
 // NodeKind is what a node of the graph stands for. The words are part of the JSON report.
 type NodeKind string
 
-// A FileNode is the source of a file target.
+// A FileNode is the source of a file target. The Path of a ProgramNode is a run target's command.
 const (
 	OverlayNode   NodeKind = "overlay"
 	ComponentNode NodeKind = "component"
 	FileNode      NodeKind = "file"
+	ProgramNode   NodeKind = "program"
 	OutputNode    NodeKind = "output"
 )
 
@@ -41,6 +42,15 @@ func (r *Runner) GraphOf(all []Sources) Graph {
 		output := Node{sources.Target.Output, OutputNode}
 		if sources.Target.IsFile() {
 			edges[Edge{r.fileNode(sources.Target.Sources[0]), output}] = true
+		}
+		if sources.Target.IsRun() {
+			program := Node{sources.Target.Entry.CommandLine(), ProgramNode}
+			edges[Edge{program, output}] = true
+			for _, name := range sources.Reads.Files() {
+				if node := r.fileNode(name); node.Kind == OutputNode {
+					edges[Edge{node, program}] = true
+				}
+			}
 		}
 		for _, graph := range sources.Graphs {
 			edges[Edge{dirNode(graph.Root), output}] = true

@@ -15,7 +15,7 @@ func (r *Runner) orphans(ctx context.Context, targets []*plan.Target) (files []s
 	if len(files) == 0 {
 		return nil, nil
 	}
-	all, err := r.Sources(ctx, r.Plan.Targets)
+	all, err := r.Sources(ctx, slices.Concat(r.Plan.Targets, r.Plan.Inactive))
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,10 @@
 package pipeline
 
 import (
+	"bytes"
 	"context"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -16,9 +16,10 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 )
 
-// process runs a target's built bytes through its processor. The values are the
-// target's and those of --set, and never the environment's.
-func (r *Runner) process(ctx context.Context, target *plan.Target, built []byte) ([]byte, error) {
+// process runs result.Data through the target's processor. The values are the
+// target's and those from the command line, and never the environment's.
+func (r *Runner) process(ctx context.Context, result *Result) ([]byte, error) {
+	target := result.Target
 	catalog := processor.Catalog{Config: r.Plan.Config, Root: r.Plan.Tree.Root(), NoExec: r.options.NoExec}
 	engine, err := catalog.Get(processorOf(target))
 	if err != nil {
@@ -26,11 +27,22 @@ func (r *Runner) process(ctx context.Context, target *plan.Target, built []byte)
 	}
 	job := processor.Job{
 		Processor: engine,
-		Template:  r.template(ctx, target, built),
-		Sources:   vars.Sources{Given: vars.Merge(vars.Values(target.Entry.Values), vars.Typed(r.options.Set))},
-		WantsYAML: !target.IsFile() || slices.Contains([]string{".yaml", ".yml"}, path.Ext(target.Output)),
+		Template:  r.template(ctx, target, result.Data),
+		WantsYAML: target.IsKustomized() || manifest.IsYAMLName(target.Output),
 	}
-	return job.Render(ctx)
+	outside := r.secretValues(result.Data)
+	if target.Entry.Processor == processor.Default { // the others can read a value without naming it
+		maps.DeleteFunc(outside, func(name string, _ yaml.Node) bool { return !bytes.Contains(result.Data, []byte(name)) })
+	}
+	result.Private = result.Private || len(outside) > 0
+	filled, err := r.fill(target, outside, func(values vars.Values) ([]byte, error) {
+		job.Sources = vars.Sources{Given: values}
+		return job.Render(ctx)
+	})
+	if err != nil && r.ForReports() != r && quotesAny(err, outside) {
+		return nil, failsWithValues(target.Entry.Pos("processor"))
+	}
+	return filled, err
 }
 
 func processorOf(target *plan.Target) processor.Choice {
@@ -61,7 +73,9 @@ func ProcessingOf(p *plan.Plan, source string) (choice processor.Choice, values 
 func (r *Runner) Unprocessed(ctx context.Context, target *plan.Target) (processor.Template, *Result, error) {
 	entry := *target.Entry
 	entry.Processor = ""
-	results, err := r.Run(ctx, []*plan.Target{{Output: target.Output, Sources: target.Sources, Entry: &entry}})
+	unprocessed := *target
+	unprocessed.Entry = &entry
+	results, err := r.Run(ctx, []*plan.Target{&unprocessed})
 	if err != nil {
 		return processor.Template{}, nil, err
 	}
@@ -69,8 +83,11 @@ func (r *Runner) Unprocessed(ctx context.Context, target *plan.Target) (processo
 }
 
 func (r *Runner) template(ctx context.Context, target *plan.Target, built []byte) processor.Template {
-	if target.IsFile() { // a checkout with CRLF gives the same output
-		return processor.Template{Name: target.Entry.File, Data: manifest.Clean(built)}
+	switch {
+	case target.IsFile(): // a checkout with CRLF gives the same output
+		return processor.Template{Name: target.Sources[0], Data: manifest.Clean(built)}
+	case target.IsRun():
+		return processor.Template{Name: target.Output, Data: built}
 	}
 	return processor.Template{Name: target.Output, Data: built, Sources: func() []*tree.File { return r.sourceFiles(ctx, target) }}
 }
@@ -87,7 +104,7 @@ func (r *Runner) sourceFiles(ctx context.Context, target *plan.Target) (files []
 
 // outputMode is the mode that a new output is created with. One that is filled in may hold secrets.
 func outputMode(result *Result) fs.FileMode {
-	if result.Target.Entry.Processor != "" {
+	if result.Target.Entry.Processor != "" || result.Private {
 		return 0o600
 	}
 	return 0o666

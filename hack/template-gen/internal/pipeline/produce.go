@@ -1,9 +1,11 @@
 package pipeline
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
@@ -23,19 +25,25 @@ func BuildOptions(target *plan.Target) engine.Options {
 	}
 }
 
-func (r *Runner) produce(ctx context.Context, target *plan.Target, files *tree.Tree) (result *Result) {
-	result = &Result{Target: target}
+// produce makes a target's output: its source is built, and then finished.
+func (r *Runner) produce(ctx context.Context, job *job) (result *Result) {
+	result = &Result{Target: job.target}
 	defer func() {
 		if crash := recover(); crash != nil { // other targets wait for this one
 			result.Data, result.Errors = nil, []*finding.Finding{finding.Crash(crash)}
 		}
 	}()
-	err := r.checkExec(target)
-	if err == nil {
-		err = r.buildInto(result, files)
+	err := r.buildSource(ctx, job, result)
+	for _, input := range job.inputs {
+		result.Private = result.Private || input.Private
+		if result.Untracked == "" && input.Untracked != "" {
+			result.Untracked = fmt.Sprintf("it reads %s, and for that output %s", input.Target.Output, input.Untracked)
+		}
 	}
-	if err == nil && target.Entry.Processor != "" {
-		result.Data, err = r.process(ctx, target, result.Data)
+	if err == nil {
+		err = r.finish(ctx, result)
+	} else if result.Private {
+		err = r.withoutValues(ctx, job.target, err)
 	}
 	if err != nil {
 		result.Data, result.Errors = nil, finding.All(err)
@@ -43,52 +51,91 @@ func (r *Runner) produce(ctx context.Context, target *plan.Target, files *tree.T
 	return result
 }
 
+// readPrivate reports whether the job has read an output that must stay out of the cache.
+func (j *job) readPrivate() bool {
+	return slices.ContainsFunc(j.inputs, func(input *Result) bool { return input.Private })
+}
+
+// buildSource sets result.Built.
+func (r *Runner) buildSource(ctx context.Context, job *job, result *Result) error {
+	files, log := r.filesFor(ctx, job).Recording()
+	defer func() { result.Reads = log.Accesses }()
+	switch {
+	case job.target.IsRun():
+		return r.runProgram(ctx, job, files, result)
+	case job.target.IsFile():
+		file, err := readSourceFile(files, job.target)
+		if err == nil {
+			result.Built = file.Data
+		}
+		return err
+	}
+	if err := r.checkExec(job.target); err != nil {
+		return err
+	}
+	options := BuildOptions(job.target)
+	options.Reference = r.options.Reference
+	key := fmt.Sprintf("%q %+v", job.target.Sources, options)
+	if entry := r.options.Cache.Get(key, r.filesFor(ctx, job)); entry != nil {
+		result.Built, log.Accesses, result.Warnings, result.Cached = entry.Data, entry.Reads, entry.Warnings, true
+		return nil
+	}
+	hermetic, err := r.kustomize(files, options, result)
+	if err == nil && hermetic && !job.readPrivate() {
+		r.options.Cache.Put(key, &cache.Entry{Reads: log.Accesses, Data: result.Built, Warnings: result.Warnings})
+	}
+	return err
+}
+
+func (r *Runner) kustomize(files *tree.Tree, options engine.Options, result *Result) (hermetic bool, err error) {
+	hermetic = true
+	for i, dir := range result.Target.Sources {
+		built, buildErr := r.builder.Build(files, dir, options)
+		if i > 0 {
+			result.Built = Separate(result.Built)
+		}
+		result.Built = append(result.Built, built.Data...)
+		result.Warnings = append(result.Warnings, built.Warnings...)
+		err, hermetic = errors.Join(err, buildErr), hermetic && built.Hermetic
+	}
+	if options.Remote {
+		result.Untracked = remoteReason
+	}
+	return hermetic, err
+}
+
+const remoteReason = "it has remote sources, which may have changed"
+
 func (r *Runner) checkExec(target *plan.Target) error {
 	key, program := "helm", "helm"
 	if target.Entry.Remote {
 		key, program = "remote", "git and opens connections"
 	}
-	if r.options.NoExec && !target.IsFile() && (target.Entry.Helm || target.Entry.Remote) {
+	if r.options.NoExec && (target.Entry.Helm || target.Entry.Remote) {
 		return finding.At(target.Entry.Pos(key), "%s: true runs %s, which --no-exec forbids", key, program).Then("drop the flag if you trust this config")
 	}
 	return nil
 }
 
-func (r *Runner) buildInto(result *Result, files *tree.Tree) error {
-	target := result.Target
-	recording, log := files.Recording()
-	if target.IsFile() {
-		file, err := readSourceFile(recording, target)
-		if result.Reads = log.Accesses; err == nil {
-			result.Data = file.Data
-		}
-		return err
-	}
-
-	options := BuildOptions(target)
-	options.Reference = r.options.Reference
-	key := fmt.Sprintf("%q %+v", target.Sources, options)
-	if entry := r.options.Cache.Get(key, files); entry != nil {
-		result.Data, result.Reads, result.Warnings, result.Cached = entry.Data, entry.Reads, entry.Warnings, true
+// finish makes result.Data of result.Built: replace, then the processor, then the header.
+func (r *Runner) finish(ctx context.Context, result *Result) (err error) {
+	if result.isFinished {
+		result.Data = result.Built
 		return nil
 	}
-	var errs []error
-	hermetic := true
-	for i, dir := range target.Sources {
-		built, err := r.builder.Build(recording, dir, options)
-		if i > 0 {
-			result.Data = Separate(result.Data)
+	entry := result.Target.Entry
+	if result.Data, err = r.replace(result); err != nil {
+		return err
+	}
+	if entry.Processor != "" {
+		if result.Data, err = r.process(ctx, result); err != nil {
+			return err
 		}
-		result.Data = append(result.Data, built.Data...)
-		result.Warnings = append(result.Warnings, built.Warnings...)
-		errs, hermetic = append(errs, err), hermetic && built.Hermetic
 	}
-	result.Reads = log.Accesses
-	err := errors.Join(errs...)
-	if err == nil && hermetic {
-		r.options.Cache.Put(key, &cache.Entry{Reads: result.Reads, Data: result.Data, Warnings: result.Warnings})
+	if entry.Header != "" { // a BOM is only valid at the start of a file
+		result.Data = slices.Concat([]byte(entry.HeaderLines()), bytes.TrimPrefix(result.Data, []byte("\uFEFF")))
 	}
-	return err
+	return nil
 }
 
 // Separate ends a stream with a --- line, so that another can follow it.
@@ -100,9 +147,13 @@ func Separate(stream []byte) []byte {
 }
 
 func readSourceFile(files *tree.Tree, target *plan.Target) (*tree.File, error) {
-	file, err := files.Read(target.Entry.File)
+	name, pos := target.Sources[0], target.Entry.Pos("file")
+	if target.IsKept() {
+		pos = target.Entry.Pos("keep")
+	}
+	file, err := files.Read(name)
 	if err != nil {
-		return nil, source.Unreadable(target.Entry.Pos("file"), target.Entry.File, err)
+		return nil, source.Unreadable(pos, name, err)
 	}
 	return file, nil
 }

@@ -1,5 +1,5 @@
 // Package pipeline takes targets through the cache, the builder and their
-// processor, side by side, and then writes or compares the results.
+// processor, in parallel, and then writes or compares the results.
 //
 // The order between targets is not planned. A build that reads another target's
 // output waits for that target, and starts it if nobody has.
@@ -18,7 +18,10 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // Options are the flags that apply wherever there is a build.
@@ -26,19 +29,35 @@ type Options struct {
 	Jobs      int          // 0 for one a core
 	Cache     *cache.Cache // nil for none
 	NoExec    bool
-	Reference bool              // build through krusty alone
-	Set       map[string]string // overrides of the targets' values
+	Reference bool // build through krusty alone
 	Progress  func(done, total int)
+
+	// Values come from outside the config, and win over the targets' own. They may be secret.
+	Values vars.Values
+	// Placeholders builds with a placeholder for each of the Values, so that the results can be shown.
+	Placeholders bool
+	// ShowSecrets lets verify and --since show the Values.
+	ShowSecrets bool
 }
 
 // Result is what became of one target.
 type Result struct {
 	Target   *plan.Target
 	Data     []byte
+	Built    []byte // Data before replace, the processor and the header
 	Reads    tree.Accesses
 	Cached   bool
 	Warnings []*finding.Finding
 	Errors   []*finding.Finding // there is no Data if there are any
+
+	// Private is set if Data depends on Options.Values, directly or through another
+	// output. Unless it was built with placeholders, it must be neither cached nor shown.
+	Private bool
+	// Untracked says why Data depends on more than Reads, if it does.
+	Untracked string
+
+	replaced   map[string]bool // the keys of replace that matched
+	isFinished bool            // Built is a committed output, so it has its header and the rest
 }
 
 // Failed reports whether the target has no result.
@@ -49,7 +68,10 @@ type Runner struct {
 	Plan    *plan.Plan
 	options Options
 	files   *tree.Tree // the plan's tree, with the outputs on top
-	builder engine.Builder
+	builder *engine.Builder
+	disk    *tree.Tree // what a program sees: the working tree, without fresh outputs
+	twin    func() *Runner
+	runs    memo.Map[*config.Entry, *programRun]
 
 	mu   sync.Mutex
 	jobs map[*plan.Target]*job
@@ -60,6 +82,7 @@ type job struct {
 	waitsFor *job
 	done     chan struct{}
 	result   *Result
+	inputs   []*Result // the outputs that it read
 }
 
 // New prepares to build a plan's targets.
@@ -67,8 +90,29 @@ func New(p *plan.Plan, options Options) *Runner {
 	if options.Progress == nil {
 		options.Progress = func(int, int) {}
 	}
-	return &Runner{Plan: p, options: options, files: p.Tree.WithOutputs(p.Outputs()), jobs: map[*plan.Target]*job{}}
+	r := &Runner{
+		Plan: p, options: options, files: p.Tree.WithOutputs(p.Outputs()), disk: p.Tree.WorkingTree(),
+		builder: &engine.Builder{}, jobs: map[*plan.Target]*job{},
+	}
+	r.twin = sync.OnceValue(func() *Runner {
+		options.Placeholders, options.Progress = true, nil
+		twin := New(p, options)
+		twin.builder = r.builder
+		return twin
+	})
+	return r
 }
+
+// ForReports returns a runner of the same plan whose results hold no value from outside the config.
+func (r *Runner) ForReports() *Runner {
+	if r.options.Placeholders || r.options.ShowSecrets {
+		return r
+	}
+	return r.twin()
+}
+
+// Cache is where results are kept between runs. It is nil under --no-cache.
+func (r *Runner) Cache() *cache.Cache { return r.options.Cache }
 
 // Run builds targets and returns their results in the same order. A target that
 // fails stops no other. The only error is that ctx ended.
@@ -89,7 +133,7 @@ func (r *Runner) Result(ctx context.Context, target *plan.Target) *Result {
 	return result
 }
 
-// Jobs is the --jobs flag, for further work that is done side by side.
+// Jobs is the --jobs flag, for further work that is done in parallel.
 func (r *Runner) Jobs() int { return r.options.Jobs }
 
 // Each maps inputs to outputs on a number of goroutines, 0 for one a core.
@@ -136,7 +180,7 @@ func (r *Runner) await(ctx context.Context, target *plan.Target, waiter *job) (*
 	r.mu.Unlock()
 
 	if !started {
-		needed.result = r.produce(ctx, target, r.filesFor(ctx, needed))
+		needed.result = r.produce(ctx, needed)
 		close(needed.done)
 	}
 	<-needed.done
@@ -154,10 +198,10 @@ func cycleBetween(needed, waiter *job) error {
 			continue
 		}
 		if len(outputs) == 1 {
-			return finding.New("the target reads its own output %s, and would write over it", outputs[0]).Then("give it another to")
+			return finding.New("the target reads its own output %s, and would write over it", outputs[0]).Then("give the target a different `to:` path")
 		}
 		slices.Sort(outputs)
-		return finding.New("these outputs read each other in a cycle: %s", strings.Join(outputs, ", ")).Then("let one of them read sources instead")
+		return finding.New("these outputs read each other in a cycle: %s", strings.Join(outputs, ", ")).Then("make one of these targets read the other's sources instead of its output")
 	}
 	return nil
 }
@@ -171,6 +215,11 @@ func (r *Runner) filesFor(ctx context.Context, reader *job) *tree.Tree {
 		}
 		if result.Failed() {
 			return nil, result.Errors[0] // one cause, which then lists both targets
+		}
+		if reader.target != nil {
+			r.mu.Lock()
+			reader.inputs = append(reader.inputs, result)
+			r.mu.Unlock()
 		}
 		return tree.NewFile(output, result.Data), nil
 	})

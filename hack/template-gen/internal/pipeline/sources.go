@@ -13,7 +13,7 @@ import (
 // Sources is what a target is built from.
 type Sources struct {
 	Target *plan.Target
-	Graphs []*source.Graph // one for each source directory; none for a file
+	Graphs []*source.Graph // one for each source directory; none for a file or a program
 	Reads  tree.Accesses   // as far as reading got, if there is an error
 	Err    error
 }
@@ -29,6 +29,10 @@ func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
 	files, log := r.Files(ctx).Recording()
 	sources := Sources{Target: target}
 	var errs []*finding.Finding
+	if target.IsRun() {
+		_, err := r.programInputs(files, target.Entry)
+		errs = finding.All(err)
+	}
 	for _, name := range target.Sources {
 		var err error
 		if target.IsFile() {

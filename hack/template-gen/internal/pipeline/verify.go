@@ -25,6 +25,7 @@ const (
 	Missing     Status = "missing"
 	Orphan      Status = "orphan"
 	Uncommitted Status = "uncommitted" // built, and not compared
+	Kept        Status = "kept"        // hand-written, so there is nothing to compare
 	Failed      Status = "failed"
 )
 
@@ -64,7 +65,7 @@ func (r *Runner) Verify(ctx context.Context, targets []*plan.Target, ignoreForma
 		return nil, err
 	}
 	found := &Verification{IgnoreFormatting: ignoreFormatting}
-	if found.Checks, err = Each(ctx, r.options.Jobs, results, func(result *Result) Check { return r.check(project, result) }); err != nil {
+	if found.Checks, err = Each(ctx, r.options.Jobs, results, func(result *Result) Check { return r.check(ctx, project, result) }); err != nil {
 		return nil, err
 	}
 	for i, check := range found.Checks {
@@ -80,7 +81,7 @@ func (r *Runner) Verify(ctx context.Context, targets []*plan.Target, ignoreForma
 	return found, ctx.Err()
 }
 
-func (r *Runner) check(project *output.Dir, result *Result) Check {
+func (r *Runner) check(ctx context.Context, project *output.Dir, result *Result) Check {
 	name := result.Target.Output
 	verdict := func(status Status) Check { return Check{Path: name, Status: status, Result: result} }
 	failure := func(err error) Check {
@@ -88,6 +89,9 @@ func (r *Runner) check(project *output.Dir, result *Result) Check {
 	}
 	if result.Failed() {
 		return verdict(Failed)
+	}
+	if result.Target.IsKept() {
+		return verdict(Kept)
 	}
 	if err := project.Check(name); err != nil {
 		return failure(err)
@@ -104,10 +108,18 @@ func (r *Runner) check(project *output.Dir, result *Result) Check {
 	case isCurrent(committed.Data, result.Data):
 		return verdict(Current)
 	}
-	check := verdict(Stale)
-	check.Diff = diff.Outputs(name, committed.Data, result.Data, diff.Options{QuotesCount: result.Target.Entry.KeepsQuotes()})
-	if !check.Diff.Differs() {
-		check.Status = Formatting
+	check, entry := verdict(Stale), result.Target.Entry
+	options := diff.Options{QuotesCount: entry.KeepsQuotes()}
+	switch check.Diff = diff.Outputs(name, committed.Data, result.Data, options); {
+	case check.Diff.Differs() && result.Private && r.ForReports() != r:
+		check.Diff = r.privateDiff(ctx, committed.Data, result, options)
+	case check.Diff.Differs():
+	case !bytes.HasPrefix(manifest.Clean(committed.Data), manifest.Clean([]byte(entry.HeaderLines()))):
+		check.Diff = &diff.Result{Opaque: finding.In(name, "it does not start with the header that the config sets")}
+	default:
+		if check.Status = Formatting; result.Private && r.ForReports() != r {
+			check.Diff = &diff.Result{} // its notes name objects
+		}
 	}
 	return check
 }

@@ -10,35 +10,19 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
 
-// Kept returns the hand-written files that the entries of these targets keep.
-func (p *Plan) Kept(targets []*Target) []string {
-	var kept []string
-	for _, entry := range entriesOf(targets) {
-		for _, pattern := range entry.Keep {
-			for _, name := range append(p.Tree.Glob(pattern), pattern) {
-				if p.Tree.IsFile(name) && p.byOutput[name] == nil {
-					kept = append(kept, name)
-				}
-			}
-		}
-	}
-	slices.Sort(kept)
-	return slices.Compact(kept)
-}
-
 // Unclaimed returns the files that the entries of these targets would produce if
 // a source directory of the right name existed, and that no entry produces or
 // keeps. Those that no target reads either are orphans.
 func (p *Plan) Unclaimed(targets []*Target) []string {
 	var unclaimed []string
 	for _, entry := range entriesOf(targets) {
-		if !p.isGlob(entry) {
+		if !p.isGlob(entry) || entry.Profile != "" {
 			continue
 		}
-		for _, to := range []string{entry.To, strings.ReplaceAll(entry.To, "-{name}", "")} {
+		for _, to := range []string{entry.To, strings.ReplaceAll(entry.To, "-{name}", ""), strings.ReplaceAll(entry.To, "-{parent}", "")} {
 			shape := outputShape(to)
 			for _, file := range p.Tree.Glob(outputGlob(to)) {
-				if p.byOutput[file] == nil && file != p.Config.File && !p.isKept(file) && p.Tree.IsFile(file) && wouldProduce(entry, shape, file) {
+				if p.byOutput[file] == nil && file != p.Config.File && !p.isKept(file) && !p.isInactiveOutput(file) && p.Tree.IsFile(file) && wouldProduce(entry, shape, file) {
 					unclaimed = append(unclaimed, file)
 				}
 			}
@@ -46,22 +30,6 @@ func (p *Plan) Unclaimed(targets []*Target) []string {
 	}
 	slices.Sort(unclaimed)
 	return slices.Compact(unclaimed)
-}
-
-func entriesOf(targets []*Target) []*config.Entry {
-	var entries []*config.Entry
-	for _, target := range targets {
-		if !slices.Contains(entries, target.Entry) {
-			entries = append(entries, target.Entry)
-		}
-	}
-	return entries
-}
-
-func (p *Plan) isKept(file string) bool {
-	return slices.ContainsFunc(p.Config.Targets, func(entry config.Entry) bool {
-		return slices.ContainsFunc(entry.Keep, func(pattern string) bool { return tree.Match(pattern, file) })
-	})
 }
 
 // outputGlob finds more than the outputs of to; outputShape then decides.
@@ -98,9 +66,14 @@ func wouldProduce(entry *config.Entry, shape *regexp.Regexp, file string) bool {
 			return false
 		}
 		parentDir = path.Join(path.Dir(parentDir), match[i])
+	} else if strings.Contains(entry.To, "{parent}") {
+		if len(pattern) > 1 && !slices.Contains(pattern, "**") && !tree.Match(pattern[len(pattern)-2], entry.DefaultFlavor) {
+			return false
+		}
+		parentDir = path.Join(path.Dir(parentDir), entry.DefaultFlavor)
 	}
 	return tree.Match(pattern[len(pattern)-1], name) &&
-		OutputName(entry.To, entry.DefaultFlavor, name, path.Base(parentDir)) == file &&
+		entry.OutputFor(name, path.Base(parentDir)) == file &&
 		!mayBeExcluded(entry, parentDir, name)
 }
 

@@ -1,15 +1,14 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// AtCommit plans the project as it was at a git revision, with the config that it
-// had then. If it had none, today's config is held against the sources of then.
+// AtCommit plans the project as it was at a git revision, with the config of that
+// commit. If the commit has no config, today's is used with the commit's sources.
 // Cancel ctx when the plan is no longer read.
 func (p *Plan) AtCommit(ctx context.Context, ref string) (*Plan, error) {
 	files, err := p.Tree.AtCommit(ctx, ref)
@@ -17,13 +16,18 @@ func (p *Plan) AtCommit(ctx context.Context, ref string) (*Plan, error) {
 		return nil, err
 	}
 	cfg := p.Config
-	if name := cmp.Or(cfg.File, config.FileName); files.IsFile(name) {
+	if name := config.NameIn(files, cfg.File); name != "" {
 		if cfg, err = config.Load(files, name); err != nil {
 			return nil, Dated(ref, err)
 		}
+		cfg.Profile = p.Config.Profile // it is no error that the profile did not exist yet
 	}
 	past, err := Partial(cfg, files)
-	return past, Dated(ref, err)
+	if err != nil {
+		return nil, Dated(ref, err)
+	}
+	past.Commit = ref
+	return past, nil
 }
 
 // Dated marks the findings of an error as being about a git revision, so that

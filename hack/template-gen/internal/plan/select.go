@@ -35,7 +35,7 @@ func (p *Plan) Select(selectors []Selector) ([]*Target, error) {
 func (p *Plan) Matching(selectors []Selector) []*Target {
 	chosen := map[*Target]bool{}
 	for _, selector := range selectors {
-		inGroup := func(t *Target) bool { return t.Entry.Group != "" && t.Entry.Group == selector.Text }
+		inGroup := func(t *Target) bool { return t.inGroup(selector.Text) }
 		isGroup := slices.ContainsFunc(p.Targets, inGroup)
 		for _, target := range p.Targets {
 			if inGroup(target) || !isGroup && (target.Output == selector.Path || slices.Contains(target.Sources, selector.Path)) {
@@ -48,6 +48,14 @@ func (p *Plan) Matching(selectors []Selector) []*Target {
 
 // NoMatch is the error for a selector that names nothing.
 func (p *Plan) NoMatch(selector Selector) *finding.Finding {
+	for _, target := range p.Inactive {
+		if target.inGroup(selector.Text) || target.Output == selector.Path || slices.Contains(target.Sources, selector.Path) {
+			if profile := target.Entry.Profile; profile != "" {
+				return finding.New("%q belongs to the profile %s", selector.Text, profile).Then("add --profile %s", profile)
+			}
+			return finding.New("the profile %s replaces %q", p.Config.Profile, selector.Text).Then("remove --profile, or name the output")
+		}
+	}
 	var names []string
 	for _, target := range p.Targets {
 		if target.Entry.Group != "" {

@@ -27,8 +27,8 @@ func (p *Printer) Graph(graph pipeline.Graph) {
 			Edges []jsonEdge `json:"edges"`
 		}{
 			version1,
-			mapped(graph.Nodes, func(n pipeline.Node) jsonNode { return jsonNode{p.Path(n.Path), n.Kind} }),
-			mapped(graph.Edges, func(e pipeline.Edge) jsonEdge { return jsonEdge{p.Path(e.From.Path), p.Path(e.To.Path)} }),
+			mapped(graph.Nodes, func(n pipeline.Node) jsonNode { return jsonNode{p.nodeName(n), n.Kind} }),
+			mapped(graph.Edges, func(e pipeline.Edge) jsonEdge { return jsonEdge{p.nodeName(e.From), p.nodeName(e.To)} }),
 		})
 	case Markdown:
 		p.fenced("mermaid", p.mermaid(graph))
@@ -39,10 +39,18 @@ func (p *Printer) Graph(graph pipeline.Graph) {
 	}
 }
 
+func (p *Printer) nodeName(node pipeline.Node) string {
+	if node.Kind == pipeline.ProgramNode {
+		return node.Path
+	}
+	return p.Path(node.Path)
+}
+
 var mermaidShapes = map[pipeline.NodeKind]string{
 	pipeline.OverlayNode:   `["%s"]`,
 	pipeline.ComponentNode: `{{"%s"}}`,
 	pipeline.FileNode:      `[/"%s"/]`,
+	pipeline.ProgramNode:   `[["%s"]]`,
 	pipeline.OutputNode:    `(["%s"])`,
 }
 
@@ -51,7 +59,7 @@ func (p *Printer) mermaid(graph pipeline.Graph) []string {
 	ids := map[pipeline.Node]string{}
 	for i, node := range graph.Nodes {
 		ids[node] = fmt.Sprintf("n%d", i+1)
-		lines = append(lines, "  "+ids[node]+fmt.Sprintf(mermaidShapes[node.Kind], mermaidText(p.Path(node.Path))))
+		lines = append(lines, "  "+ids[node]+fmt.Sprintf(mermaidShapes[node.Kind], mermaidText(p.nodeName(node))))
 	}
 	for _, edge := range graph.Edges {
 		arrow := "-->"

@@ -12,6 +12,9 @@ type jsonTarget struct {
 	Sources   []string `json:"sources"`
 	Committed bool     `json:"committed"`
 	Processor string   `json:"processor,omitempty"`
+	Profile   string   `json:"profile,omitempty"`
+	Run       []string `json:"run,omitempty"`
+	Kept      bool     `json:"kept,omitempty"`
 }
 
 // Targets lists targets.
@@ -21,11 +24,17 @@ func (p *Printer) Targets(targets []*plan.Target) {
 			jsonVersion
 			Targets []jsonTarget `json:"targets"`
 		}{version1, mapped(targets, func(t *plan.Target) jsonTarget {
-			return jsonTarget{p.Path(t.Output), t.Entry.Group, p.paths(t.Sources), t.Entry.Committed, t.Entry.Processor}
+			return jsonTarget{p.Path(t.Output), t.Entry.Group, p.paths(t.Sources), t.Entry.Committed, t.Entry.Processor, t.Entry.Profile, t.Entry.Run, t.IsKept()}
 		})})
 		return
 	}
 	p.table([]string{"group", "output", "source"}, mapped(targets, func(t *plan.Target) []string {
-		return []string{t.Entry.Group, p.Path(t.Output), strings.Join(p.paths(t.Sources), " + ")}
+		source := strings.Join(p.paths(t.Sources), " + ")
+		if t.IsKept() {
+			source = "(hand-written)"
+		} else if t.IsRun() {
+			source = "run: " + t.Entry.CommandLine()
+		}
+		return []string{t.Entry.Group, p.Path(t.Output), source}
 	}))
 }

@@ -84,6 +84,8 @@ func newGitStore(listing string) *gitStore {
 			object.mode = fs.ModeDir
 		case fields[0] == "120000":
 			object.mode = fs.ModeSymlink
+		case fields[0] == "100755":
+			object.mode = 0o755
 		}
 		g.objects[full] = object
 		g.children[path.Dir(full)] = append(g.children[path.Dir(full)], path.Base(full))

@@ -77,6 +77,14 @@ func (t *Tree) Name(abs string) string {
 	return filepath.ToSlash(rel)
 }
 
+// Top is the name of the boundary: "." or a chain of "..".
+func (t *Tree) Top() string { return t.Name(t.boundary) }
+
+// WorkingTree returns a new snapshot of the same project as it is on disk.
+func (t *Tree) WorkingTree() *Tree {
+	return &Tree{snapshot: &snapshot{store: diskStore(t.boundary), boundary: t.boundary, prefix: t.prefix}}
+}
+
 // WithOutputs returns a tree in which the named files exist, whatever lies
 // below. Their content comes from the function given to Fresh.
 func (t *Tree) WithOutputs(outputs []string) *Tree {
@@ -115,6 +123,12 @@ func (t *Tree) IsFile(name string) bool {
 func (t *Tree) IsDir(name string) bool {
 	entry, err := t.Stat(name)
 	return err == nil && entry.IsDir
+}
+
+// IsExecutable reports whether name has its owner's execute bit.
+func (t *Tree) IsExecutable(name string) bool {
+	found, err := t.resolve(name)
+	return err == nil && found.mode&0o100 != 0
 }
 
 // Read returns a regular file.

@@ -3,6 +3,8 @@
 package config
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -14,16 +16,16 @@ import (
 // FileName is the config that is found by walking up from the working directory.
 const FileName = "template-gen.yaml"
 
-// OtherFileName is found in its place too.
+// OtherFileName is the other accepted name of the config.
 const OtherFileName = "template-gen.yml"
 
-// Version is the one format version there is.
+// Version is the only version of the format.
 const Version = 1
 
 // Config is a whole file.
 type Config struct {
 	Version    int                  `yaml:"version" doc:"The version of this format: 1."`
-	Defaults   Entry                `yaml:"defaults" doc:"Target keys that every entry inherits. An entry's own key replaces the inherited one whole."`
+	Defaults   Entry                `yaml:"defaults" doc:"Keys that every entry of targets inherits. If an entry sets the same key, its value is used and nothing is merged."`
 	Targets    []Entry              `yaml:"targets" doc:"What to build, and where to write it."`
 	Schemas    []Schema             `yaml:"schemas" doc:"The CRDs that lint checks against."`
 	Lint       Lint                 `yaml:"lint" doc:"Which findings lint leaves out."`
@@ -32,30 +34,9 @@ type Config struct {
 
 	// File is the config's name within the project root, or "" if there is none.
 	File string `yaml:"-"`
-	node *yaml.Node
-}
+	// Profile is the profile that the command line chose, or "".
+	Profile string `yaml:"-"`
 
-// Entry is one item of targets, with the defaults filled in. It gives one target
-// for each source that it matches.
-type Entry struct {
-	Group          string   `yaml:"group" doc:"A name to select by. Several entries may share it."`
-	From           string   `yaml:"from" doc:"A directory or a glob of directories, each with a kustomization or the addon layout."`
-	Concat         []string `yaml:"concat" doc:"Instead of from: directories whose outputs are joined in order."`
-	File           string   `yaml:"file" doc:"Instead of from: one file, copied or handed to the processor without kustomize."`
-	Exclude        []string `yaml:"exclude" doc:"Patterns to leave out. One with a slash is held against the directory's path, one without against its name."`
-	To             string   `yaml:"to" doc:"The output. {name} is the source directory's name and {parent} its parent's."`
-	DefaultFlavor  string   `yaml:"defaultFlavor" doc:"The name for which -{name} is dropped. It is default unless set."`
-	Keep           []string `yaml:"keep" doc:"Hand-written files that match to, so that they are not orphans. Globs are allowed."`
-	Committed      bool     `yaml:"committed" doc:"False if git ignores the output: verify builds it and compares nothing."`
-	LoadRestrictor string   `yaml:"loadRestrictor" enum:"rootOnly,none" doc:"With none, a kustomization may read files outside its own directory."`
-	Order          string   `yaml:"order" enum:"kustomize,source" doc:"With source, objects stay in the order of their sources instead of being sorted."`
-	Quotes         string   `yaml:"quotes" enum:"kustomize,keep" doc:"With keep, a ${VAR} scalar that is quoted in its source stays quoted."`
-	Remote         bool     `yaml:"remote" doc:"Allow resources from URLs and git repositories."`
-	Helm           bool     `yaml:"helm" doc:"Allow helmCharts, which runs helm."`
-	Processor      string   `yaml:"processor" doc:"The processor that the built output is run through."`
-	Values         Values   `yaml:"values" doc:"The values for the processor."`
-
-	file string
 	node *yaml.Node
 }
 
@@ -68,20 +49,26 @@ type Processor struct {
 	Timeout time.Duration `yaml:"timeout" doc:"How long one call may take, such as 30s."`
 }
 
-// Unrestricted reports whether kustomize's load restrictor is off.
-func (e *Entry) Unrestricted() bool { return e.LoadRestrictor == "none" }
-
-// KeepsOrder reports whether objects stay in the order of their sources.
-func (e *Entry) KeepsOrder() bool { return e.Order == "source" }
-
-// KeepsQuotes reports whether quoted variables stay quoted.
-func (e *Entry) KeepsQuotes() bool { return e.Quotes == "keep" }
-
-// Pos is where one of the entry's keys is written, or else where the entry is.
-func (e *Entry) Pos(keys ...string) finding.Pos { return nearestPos(e.file, e.node, keys) }
-
 // Pos is where a value is written, or else the nearest parent that is.
 func (c *Config) Pos(keys ...string) finding.Pos { return nearestPos(c.File, c.node, keys) }
+
+// UseProfile chooses the profile whose entries count. "" chooses none.
+func (c *Config) UseProfile(name string) error {
+	var known []string
+	for _, entry := range c.Targets {
+		if entry.Profile != "" && !slices.Contains(known, entry.Profile) {
+			known = append(known, entry.Profile)
+		}
+	}
+	if c.Profile = name; name == "" || slices.Contains(known, name) {
+		return nil
+	}
+	problem := finding.New("no entry of the config has the profile %q", name)
+	if len(known) == 0 {
+		return problem.Then("remove --profile, or add `profile: %s` to an entry", name)
+	}
+	return problem.Then("use one of: %s", strings.Join(known, ", "))
+}
 
 func nearestPos(file string, node *yaml.Node, at manifest.Path) finding.Pos {
 	for ; len(at) > 0; at = at[:len(at)-1] {

@@ -1,8 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -29,6 +31,18 @@ func Locate(workDir, explicit string) (files *tree.Tree, name string, err error)
 	}
 	files, err = tree.OnDisk(root)
 	return files, name, err
+}
+
+// NameIn returns the name that today's config has in another commit's tree, or "" if it has none there.
+func NameIn(files *tree.Tree, today string) string {
+	today = cmp.Or(today, FileName)
+	stem := strings.TrimSuffix(today, filepath.Ext(today))
+	for _, name := range []string{today, stem + ".yaml", stem + ".yml"} {
+		if files.IsFile(name) {
+			return name
+		}
+	}
+	return ""
 }
 
 // Load reads the config that Locate found, or gives the default for "".

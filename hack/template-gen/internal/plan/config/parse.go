@@ -3,11 +3,9 @@ package config
 import (
 	"path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -20,9 +18,6 @@ func Default() *Config {
 	entry.Group, entry.From, entry.To = "templates", "kustomize/*", "templates/cluster-template-{name}.yaml"
 	return &Config{Version: Version, Targets: []Entry{entry}}
 }
-
-// NewEntry is an entry in which no key is set.
-func NewEntry() Entry { return Entry{DefaultFlavor: "default", Committed: true} }
 
 // Parse reads a config and reports all that is wrong with its form.
 func Parse(file string, data []byte) (*Config, error) {
@@ -72,14 +67,26 @@ func (c *Config) readEntries() error {
 	return finding.Join(finding.Merge(problems))
 }
 
-var sourceKeys = []string{"from", "concat", "file"}
+var (
+	sourceKeys   = []string{"from", "concat", "file", "run"}
+	runKeys      = []string{"outputs", "reads", "timeout"}
+	keepOnlyKeys = []string{"keep", "group", "profile", "exclude"}
+)
 
+// inherit adds to an entry the defaults that apply to it.
 func inherit(entry, defaults *yaml.Node) *yaml.Node {
 	has := func(key string) bool { return manifest.Get(entry, key) != nil }
+	isDefault := func(key string) bool { return manifest.Get(defaults, key) != nil }
+	hasSource := slices.ContainsFunc(sourceKeys, has)
+	keepOnly := has("keep") && !hasSource && !has("to") && (!isDefault("to") || !slices.ContainsFunc(sourceKeys, isDefault))
 	merged := &yaml.Node{Kind: yaml.MappingNode, Line: entry.Line, Content: slices.Clone(entry.Content)}
 	for key, value := range manifest.Fields(defaults) {
-		replaced := has(key.Value) || slices.Contains(sourceKeys, key.Value) && slices.ContainsFunc(sourceKeys, has)
-		if !replaced {
+		switch name := key.Value; {
+		case has(name):
+		case hasSource && slices.Contains(sourceKeys, name):
+		case hasSource && !has("run") && slices.Contains(runKeys, name):
+		case keepOnly && !slices.Contains(keepOnlyKeys, name):
+		default:
 			merged.Content = append(merged.Content, key, value)
 		}
 	}
@@ -88,7 +95,7 @@ func inherit(entry, defaults *yaml.Node) *yaml.Node {
 
 func (e *Entry) cleanPaths() {
 	paths := []*string{&e.From, &e.File, &e.To}
-	for _, list := range [][]string{e.Concat, e.Exclude, e.Keep} {
+	for _, list := range [][]string{e.Concat, e.Exclude, e.Keep, e.Outputs, e.Reads} {
 		for i := range list {
 			paths = append(paths, &list[i])
 		}
@@ -98,42 +105,4 @@ func (e *Entry) cleanPaths() {
 			*p = path.Clean(*p)
 		}
 	}
-}
-
-var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
-
-// check judges an entry that has its defaults. written is the entry without them.
-func (e *Entry) check(written *yaml.Node) []*finding.Finding {
-	var problems []*finding.Finding
-	add := func(f *finding.Finding) { problems = append(problems, f) }
-
-	sources := 0
-	for _, given := range []bool{e.From != "", len(e.Concat) > 0, e.File != ""} {
-		if given {
-			sources++
-		}
-	}
-	if sources != 1 {
-		add(finding.At(e.Pos(), "a target has exactly one of from, concat and file, and this one has %d", sources).
-			Then("name its source with one of them"))
-	}
-	if e.To == "" {
-		add(finding.At(e.Pos(), "the target has no output").Then("name it with to"))
-	}
-	for _, name := range placeholder.FindAllString(e.To, -1) {
-		if name != "{name}" && name != "{parent}" {
-			add(finding.At(e.Pos("to"), "to has the unknown placeholder %s", name).Then("use {name} or {parent}"))
-		}
-	}
-	if manifest.Get(written, "values") != nil && e.Processor == "" {
-		add(finding.At(e.Pos("values"), "the values have no processor to use them").Then("add processor: envsubst, or remove them"))
-	}
-	for key, patterns := range map[string][]string{"from": {e.From}, "exclude": e.Exclude, "keep": e.Keep} {
-		for _, pattern := range patterns {
-			if !doublestar.ValidatePattern(pattern) {
-				add(finding.At(e.Pos(key), "%q is not a valid glob", pattern).Then("close its brackets, or put a backslash before them"))
-			}
-		}
-	}
-	return problems
 }

@@ -1,0 +1,189 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// defaultRunTimeout allows for a `go run` that has to compile first.
+const defaultRunTimeout = 5 * time.Minute
+
+const noReadsReason = "its program has no `reads:` list, so what it is made from is unknown"
+
+// programRun is what one run of an entry's program gave, by Target.RunFile.
+type programRun struct{ files map[string][]byte }
+
+// runProgram sets result.Built for a run target. The targets of one entry share one run.
+func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, result *Result) error {
+	target, entry := job.target, job.target.Entry
+	program := child.Program{
+		Role: "the target", Command: entry.Run, Dir: files.Root(), Pos: entry.Pos("run"),
+		Timeout: cmp.Or(entry.Timeout, defaultRunTimeout), NoExec: r.options.NoExec,
+	}
+	if r.options.NoExec { // whatever the cache holds
+		_, err := program.Find()
+		return err
+	}
+	inputs, err := r.programInputs(files, entry)
+	if err != nil {
+		return err
+	}
+	key := ""
+	if len(entry.Reads) == 0 {
+		result.Untracked = noReadsReason
+		if old, err := r.Plan.Tree.Read(target.Output); err == nil && r.Plan.Commit != "" {
+			result.Built, result.isFinished = old.Data, true // the best that is known of the past
+			return nil
+		}
+	} else if !job.readPrivate() {
+		key = programKey(program, target, inputs)
+		if cached := r.options.Cache.Get(key, files); cached != nil {
+			result.Built, result.Cached = cached.Data, true
+			return nil
+		}
+	}
+	run, err := r.runs.Get(entry, func() (*programRun, error) { return r.execute(ctx, program, entry, inputs) })
+	if err != nil {
+		return err
+	}
+	if result.Built = run.files[target.RunFile]; key != "" {
+		r.options.Cache.Put(key, &cache.Entry{Data: result.Built})
+	}
+	return nil
+}
+
+// inputFiles are the files that a program reads, by the name under which it reads them.
+type inputFiles map[string]*tree.File
+
+// programInputs reads the files that the entry's reads match, and those that its command names.
+func (r *Runner) programInputs(files *tree.Tree, entry *config.Entry) (inputFiles, error) {
+	inputs := inputFiles{}
+	for _, pattern := range entry.Reads {
+		names := r.matchReads(files, entry, pattern)
+		if len(names) == 0 && r.Plan.Commit == "" {
+			return nil, finding.At(entry.Pos("reads"), "%s matches no file", pattern).Then("correct the glob; it is relative to the config")
+		}
+		for _, name := range names {
+			file, err := files.Read(name)
+			if err != nil {
+				return nil, source.Unreadable(entry.Pos("reads"), name, err)
+			}
+			inputs[name] = file
+		}
+	}
+	for i, arg := range entry.Run {
+		name := path.Clean(arg[strings.Index(arg, "=")+1:]) // as in --values=FILE
+		if onPath := i == 0 && !strings.Contains(arg, "/"); onPath || r.isOutputOf(entry, name) || !files.IsFile(name) {
+			continue
+		}
+		if file, err := files.Read(name); err == nil {
+			inputs[name] = file
+		} else if !errors.Is(err, tree.ErrTooLarge) { // such as a downloaded program
+			return nil, source.Unreadable(entry.Pos("run"), name, err)
+		}
+	}
+	return inputs, nil
+}
+
+// matchReads lists the files that one glob of reads matches. A directory stands for all files below it.
+func (r *Runner) matchReads(files *tree.Tree, entry *config.Entry, pattern string) (names []string) {
+	for _, name := range files.Glob(pattern) {
+		if files.IsDir(name) {
+			names = slices.AppendSeq(names, files.Walk(name, func(dir string) bool { return !strings.HasPrefix(path.Base(dir), ".") }))
+		} else {
+			names = append(names, name)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name != pattern && r.isOutputOf(entry, name) })
+}
+
+func (r *Runner) isOutputOf(entry *config.Entry, name string) bool {
+	producer := r.Plan.Producer(name)
+	return producer != nil && producer.Entry.Pos() == entry.Pos() && slices.Equal(producer.Entry.Run, entry.Run)
+}
+
+// programKey is the cache key of one output of a program. An installed program counts by its size and time.
+func programKey(program child.Program, target *plan.Target, inputs inputFiles) string {
+	var key strings.Builder
+	fmt.Fprintf(&key, "run %q %q", program.Command, target.RunFile)
+	if inputs[path.Clean(program.Command[0])] == nil {
+		executable, _ := program.Find() // the run itself reports one that is missing
+		if info, err := os.Stat(executable); err == nil {
+			fmt.Fprint(&key, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		fmt.Fprintf(&key, " %q %x", name, inputs[name].Digest)
+	}
+	return key.String()
+}
+
+func (r *Runner) execute(ctx context.Context, program child.Program, entry *config.Entry, inputs inputFiles) (*programRun, error) {
+	scratch, err := os.MkdirTemp("", "template-gen-run-")
+	if err != nil {
+		return nil, finding.At(program.Pos, "cannot create a temporary directory: %s", finding.Reason(err)).Then("check TMPDIR")
+	}
+	defer os.RemoveAll(scratch)
+	outDir := filepath.Join(scratch, "out")
+	if err = os.Mkdir(outDir, 0o700); err == nil {
+		program.Dir, err = r.workDir(filepath.Join(scratch, "tree"), entry, inputs)
+	}
+	if err != nil {
+		return nil, finding.At(program.Pos, "cannot prepare a directory for the program: %s", finding.Reason(err)).Then("check TMPDIR")
+	}
+	program.Command = slices.Clone(program.Command)
+	for i, arg := range program.Command {
+		program.Command[i] = strings.ReplaceAll(arg, config.OutDir, outDir)
+	}
+	printed, err := program.Output(ctx, nil, tree.MaxFileSize)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(entry.Outputs) > 0:
+		return collectOutputs(outDir, entry)
+	case len(printed) == 0:
+		return nil, finding.At(program.Pos, "%s printed nothing", entry.Run[0]).Then(`if it writes files, pass it "{out}" and list the files under outputs`)
+	}
+	return &programRun{files: map[string][]byte{"": printed}}, nil
+}
+
+// collectOutputs reads all the files that a program should have written, or none.
+func collectOutputs(outDir string, entry *config.Entry) (*programRun, error) {
+	written, err := tree.OnDisk(outDir)
+	if err != nil {
+		return nil, err
+	}
+	run := &programRun{files: map[string][]byte{}}
+	for _, name := range entry.Outputs {
+		file, err := written.Read(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			problem := finding.At(entry.Pos("outputs"), "%s did not write %s into {out}", entry.Run[0], name).Marking(name).Then("correct the list of outputs, or the program's arguments")
+			if others := slices.Collect(written.Walk(".", func(string) bool { return true })); len(others) > 0 {
+				problem.Noting(finding.Pos{}, "it wrote: %.300s", strings.Join(others, ", "))
+			}
+			return nil, problem
+		} else if err != nil {
+			return nil, source.Unreadable(entry.Pos("outputs"), config.OutDir+"/"+name, err)
+		}
+		run.files[name] = file.Data
+	}
+	return run, nil
+}

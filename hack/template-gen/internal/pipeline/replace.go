@@ -1,0 +1,172 @@
+package pipeline
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/gotemplate"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// replace applies the entry's replace to result.Built. A NEW is filled in only if
+// its OLD matches, so an output needs only the values that it uses.
+func (r *Runner) replace(result *Result) ([]byte, error) {
+	text, entry := result.Built, result.Target.Entry
+	matches := findAll(text, slices.Collect(maps.Keys(entry.Replace)))
+	if len(matches) == 0 {
+		return text, nil
+	}
+	result.replaced = map[string]bool{}
+	filled := map[string][]byte{}
+	var problems []*finding.Finding
+	var replaced []byte
+	end := 0
+	for _, m := range matches {
+		if !result.replaced[m.old] {
+			var err error
+			filled[m.old], err = r.fillReplacement(result, m.old)
+			result.replaced[m.old], problems = true, append(problems, finding.All(err)...)
+		}
+		replaced = append(append(replaced, text[end:m.at]...), filled[m.old]...)
+		end = m.at + len(m.old)
+	}
+	replaced = append(replaced, text[end:]...)
+	if len(problems) == 0 && result.Private && !r.options.Placeholders && isYAML(text) && !isYAML(replaced) && manifest.IsYAMLName(result.Target.Output) {
+		// lint sees only placeholders, so nothing else would notice.
+		return nil, finding.At(entry.Pos("replace"), "the output is no longer valid YAML once the values are filled in").
+			Then("look for a line break, a quote or a colon in the values, and add `| quote` or `| b64enc` to the action")
+	}
+	return replaced, finding.Join(problems)
+}
+
+func isYAML(text []byte) bool {
+	_, err := manifest.Decode("", text)
+	return err == nil
+}
+
+type match struct {
+	at  int
+	old string
+}
+
+// findAll finds the olds in one pass from left to right. Of those that start at one place, the longest wins.
+func findAll(text []byte, olds []string) (matches []match) {
+	var next []match // the next occurrence of each old
+	for _, old := range olds {
+		next = append(next, match{-1, old})
+	}
+	for from := 0; ; {
+		for i, m := range next {
+			if m.at < from {
+				if next[i].at = bytes.Index(text[from:], []byte(m.old)); next[i].at >= 0 {
+					next[i].at += from
+				}
+			}
+		}
+		if next = slices.DeleteFunc(next, func(m match) bool { return m.at < 0 }); len(next) == 0 {
+			return matches
+		}
+		first := slices.MinFunc(next, func(a, b match) int { return cmp.Or(a.at-b.at, len(b.old)-len(a.old)) })
+		matches, from = append(matches, first), first.at+len(first.old)
+	}
+}
+
+// readsAllValues matches the dot or $ on its own, as in `index . "a-b"` and `toYaml $`.
+var readsAllValues = regexp.MustCompile(`[\s(<|=][.$][\s)>|]`)
+
+// fillReplacement runs the actions in the NEW that belongs to old.
+func (r *Runner) fillReplacement(result *Result, old string) ([]byte, error) {
+	entry := result.Target.Entry
+	text, pos := []byte(entry.Replace[old]), entry.Pos("replace", old)
+	if !bytes.Contains(text, []byte("<<")) {
+		return text, nil
+	}
+	variables, err := gotemplate.Variables(pos.File, text)
+	if err != nil {
+		return nil, movedTo(pos, err)
+	}
+	outside := r.secretValues(text)
+	if !readsAllValues.Match(text) {
+		maps.DeleteFunc(outside, func(name string, _ yaml.Node) bool {
+			return !slices.ContainsFunc(variables, func(v vars.Variable) bool { return v.Name == name })
+		})
+	}
+	if r.options.Placeholders { // a report needs no credentials
+		for _, unset := range vars.Unset(variables, vars.Merge(vars.Values(entry.Values), r.options.Values)) {
+			outside[unset.Name] = *manifest.String("")
+		}
+	}
+	filled, err := r.fill(result.Target, outside, func(values vars.Values) ([]byte, error) { return gotemplate.Render(pos.File, text, values) })
+	result.Private = result.Private || len(outside) > 0
+	switch {
+	case err == nil || len(outside) == 0:
+	case r.options.Placeholders: // such as b64dec, which no placeholder survives
+		return []byte(old), nil
+	case !r.options.ShowSecrets && quotesAny(err, outside):
+		return nil, failsWithValues(pos)
+	}
+	return filled, movedTo(pos, err)
+}
+
+// movedTo points findings about a NEW, whose lines count from its own start, at its key in the config.
+func movedTo(pos finding.Pos, err error) error {
+	for _, problem := range finding.All(err) {
+		problem.Pos = pos
+		problem.Notes = slices.DeleteFunc(problem.Notes, func(note finding.Note) bool { return note.Pos.File != "" })
+	}
+	return err
+}
+
+// UnusedReplacement is a key of replace that changes no output.
+type UnusedReplacement struct {
+	Old     string
+	Pos     finding.Pos
+	Results []*Result // of the targets in which it was looked for
+}
+
+// UnusedReplacements finds the keys of replace, in the entries of these targets, that
+// match in none of the targets that have them. It builds all of those targets.
+func (r *Runner) UnusedReplacements(ctx context.Context, targets []*plan.Target) []UnusedReplacement {
+	var unused []UnusedReplacement
+	seen := map[finding.Pos]bool{}
+	for _, target := range targets {
+		for _, old := range slices.Sorted(maps.Keys(target.Entry.Replace)) {
+			candidate := UnusedReplacement{Old: old, Pos: target.Entry.Pos("replace", old)}
+			if !seen[candidate.Pos] && r.isUnused(ctx, &candidate) {
+				unused = append(unused, candidate)
+			}
+			seen[candidate.Pos] = true
+		}
+	}
+	return unused
+}
+
+func (r *Runner) isUnused(ctx context.Context, key *UnusedReplacement) bool {
+	// Entries share a key that they inherit from the defaults, or take from an anchor.
+	hasKey := func(t *plan.Target) bool {
+		_, has := t.Entry.Replace[key.Old]
+		return has && t.Entry.Pos("replace", key.Old) == key.Pos
+	}
+	if slices.ContainsFunc(r.Plan.Inactive, hasKey) {
+		return false
+	}
+	for _, target := range r.Plan.Targets {
+		if hasKey(target) {
+			result := r.Result(ctx, target)
+			if result.Failed() || result.replaced[key.Old] {
+				return false
+			}
+			key.Results = append(key.Results, result)
+		}
+	}
+	return true
+}

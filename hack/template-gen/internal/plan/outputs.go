@@ -1,0 +1,66 @@
+package plan
+
+import (
+	"path"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// index records the target as the producer of its output, or says why it cannot be.
+func (p *Plan) index(target *Target) *finding.Finding {
+	if target.IsKept() {
+		return nil
+	}
+	pos := target.Entry.Pos("to")
+	if err := output.CheckName(target.Output); err != nil {
+		return finding.At(pos, "%s cannot be an output: %v", target.Output, err).Then("choose a path within the project")
+	}
+	if target.Output == p.Config.File {
+		return finding.At(pos, "the output %s is the config itself", target.Output).Then("choose another path")
+	}
+	if other := p.byOutput[target.Output]; other != nil {
+		return finding.At(pos, "%s and %s both give the output %s", other.describe(), target.describe(), target.Output).
+			Then("put {name} or {parent} in the `to:` path, or exclude one of the two")
+	}
+	p.byOutput[target.Output] = target
+	return nil
+}
+
+func (p *Plan) nestedOutputs() (problems []*finding.Finding) {
+	for _, target := range Generated(p.Targets) {
+		for dir := path.Dir(target.Output); dir != "."; dir = path.Dir(dir) {
+			if p.byOutput[dir] != nil {
+				problems = append(problems, finding.At(target.Entry.Pos("to"), "the output %s lies within the output %s", target.Output, dir).
+					Then("give one of the two targets a different `to:` path"))
+			}
+		}
+	}
+	return problems
+}
+
+// sameButForCase finds outputs that are one file on macOS and Windows.
+func (p *Plan) sameButForCase() (problems []*finding.Finding) {
+	taken := map[string]string{}
+	if p.Config.File != "" {
+		taken[strings.ToLower(p.Config.File)] = p.Config.File
+	}
+	for _, target := range p.Targets {
+		if target.IsKept() {
+			taken[strings.ToLower(target.Output)] = target.Output
+		}
+	}
+	for _, name := range p.Kept(p.Targets) {
+		taken[strings.ToLower(name)] = name
+	}
+	for _, target := range Generated(p.Targets) {
+		folded := strings.ToLower(target.Output)
+		if other, isTaken := taken[folded]; isTaken {
+			problems = append(problems, finding.At(target.Entry.Pos("to"), "%s and %s differ only in case, so they are one file on macOS and Windows", other, target.Output).
+				Then("rename one of the two, or its source"))
+		}
+		taken[folded] = target.Output
+	}
+	return problems
+}
