@@ -13,6 +13,7 @@ func graphCommand() *command {
 		examples: []string{"template-gen graph", "template-gen graph e2e --format markdown"},
 		formats:  allFormats,
 		builds:   true,
+		ignores:  []string{"show-secrets"},
 		run:      graph,
 	}
 }

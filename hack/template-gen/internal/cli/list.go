@@ -7,6 +7,7 @@ func listCommand() *command {
 		summary:  "List the targets: each output, its group and its source",
 		examples: []string{"template-gen list", "template-gen list e2e --format json"},
 		formats:  allFormats,
+		ignores:  []string{"show-secrets", "no-exec"},
 		run:      list,
 	}
 }

@@ -20,6 +20,7 @@ func (c *call) openProject() (*config.Config, *tree.Tree, error) {
 	c.setRoot(files.Root())
 	cfg, err := config.Load(files, name)
 	if err == nil {
+		c.tellDeprecations(cfg.Deprecations)
 		err = cfg.UseProfile(c.flags.String("profile"))
 	}
 	return cfg, files, err
@@ -43,7 +44,7 @@ var onlyReport = []string{"lint", "explain", "deps", "graph"}
 func (c *call) buildOptions() pipeline.Options {
 	options := pipeline.Options{
 		Jobs: c.flags.Int("jobs"), NoExec: c.flags.Bool("no-exec"), Reference: c.flags.Bool("reference"), Progress: c.progress.Update,
-		Values: vars.Typed(c.set), ShowSecrets: c.out.ShowSecrets,
+		Values: vars.Merge(c.values, vars.Typed(c.set)), ShowSecrets: c.out.ShowSecrets,
 	}
 	options.Placeholders = slices.Contains(onlyReport, c.cmd.name) && (!options.ShowSecrets || len(options.Values) == 0)
 	if !c.flags.Bool("no-cache") {

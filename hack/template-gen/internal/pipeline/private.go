@@ -33,6 +33,9 @@ func (r *Runner) secretValues(template []byte) vars.Values {
 	return secret
 }
 
+// HasOutsideValues reports whether --set or --values gave any value.
+func (r *Runner) HasOutsideValues() bool { return len(r.options.Values) > 0 }
+
 // fill calls render with a target's values. If the runner uses placeholders, they stand in for the secret values.
 func (r *Runner) fill(target *plan.Target, secret vars.Values, render func(vars.Values) ([]byte, error)) ([]byte, error) {
 	values := vars.Merge(vars.Values(target.Entry.Values), r.options.Values)

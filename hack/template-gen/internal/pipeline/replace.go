@@ -100,16 +100,21 @@ func (r *Runner) fillReplacement(result *Result, old string) ([]byte, error) {
 			return !slices.ContainsFunc(variables, func(v vars.Variable) bool { return v.Name == name })
 		})
 	}
-	if r.options.Placeholders { // a report needs no credentials
-		for _, unset := range vars.Unset(variables, vars.Merge(vars.Values(entry.Values), r.options.Values)) {
-			outside[unset.Name] = *manifest.String("")
+	isUnset := func(v vars.Variable) bool {
+		_, inConfig := entry.Values[v.Name]
+		_, isGiven := r.options.Values[v.Name]
+		return !inConfig && !isGiven
+	}
+	for _, v := range variables {
+		if r.options.Placeholders && v.Required && isUnset(v) { // a report needs no credentials
+			outside[v.Name] = *manifest.String("")
 		}
 	}
 	filled, err := r.fill(result.Target, outside, func(values vars.Values) ([]byte, error) { return gotemplate.Render(pos.File, text, values) })
 	result.Private = result.Private || len(outside) > 0
 	switch {
-	case err == nil || len(outside) == 0:
-	case r.options.Placeholders: // such as b64dec, which no placeholder survives
+	case err == nil:
+	case r.options.Placeholders && (len(outside) > 0 || slices.ContainsFunc(variables, isUnset)): // such as b64dec, or required
 		return []byte(old), nil
 	case !r.options.ShowSecrets && quotesAny(err, outside):
 		return nil, failsWithValues(pos)

@@ -92,17 +92,29 @@ func (d *Dir) Write(name string, data []byte, perm fs.FileMode) error {
 }
 
 func (d *Dir) replace(name string, data []byte, perm fs.FileMode) error {
-	if err := d.root.MkdirAll(path.Dir(name), 0o777); err != nil {
+	temp, err := d.writeTemp(name, data, perm)
+	if err != nil {
 		return err
+	}
+	if err = d.root.Rename(temp, name); err != nil {
+		_ = d.root.Remove(temp) // the first error is the one to report
+	}
+	return err
+}
+
+// writeTemp writes the file that is to replace name, beside it.
+func (d *Dir) writeTemp(name string, data []byte, perm fs.FileMode) (temp string, err error) {
+	if err := d.root.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return "", err
 	}
 	old, statErr := d.root.Lstat(name)
 	if statErr == nil {
 		perm = old.Mode().Perm()
 	}
-	temp := path.Join(path.Dir(name), tempPrefix+rand.Text()+tempSuffix)
+	temp = path.Join(path.Dir(name), tempPrefix+rand.Text()+tempSuffix)
 	file, err := d.root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if _, err = file.Write(data); err == nil && statErr == nil {
 		err = file.Chmod(perm) // the umask may have taken bits
@@ -110,13 +122,10 @@ func (d *Dir) replace(name string, data []byte, perm fs.FileMode) error {
 	if closeErr := file.Close(); err == nil {
 		err = closeErr
 	}
-	if err == nil {
-		err = d.root.Rename(temp, name)
-	}
 	if err != nil {
 		_ = d.root.Remove(temp) // the first error is the one to report
 	}
-	return err
+	return temp, err
 }
 
 // Remove deletes a file.

@@ -1,116 +1,166 @@
 package tree
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os/exec"
+	"os"
 	"path"
-	"strconv"
+	"slices"
 	"strings"
 	"sync"
-
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// AtCommit returns the same project as it was at a git revision. It reads git's
-// objects alone, never the index or the working tree. Cancel ctx when done, to
-// end the git process behind it.
+const submoduleMode = "160000"
+
+// ErrNoHistory marks a file whose content at a commit is not in this clone.
+var ErrNoHistory = errors.New("git does not have its content")
+
+// AtCommit returns the same project as a checkout of a git revision would have it.
+// Cancel ctx when done, to end the git processes behind it.
+//
+// Files that git ignores, such as a pulled chart, have no history. They are
+// taken from the working tree, and Borrowed names them.
 func (t *Tree) AtCommit(ctx context.Context, ref string) (*Tree, error) {
-	commit, err := t.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}").Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) == 0 {
-		return nil, finding.New("git knows no commit %q", ref).
-			Then("check the name; in a shallow clone, fetch it first")
-	}
+	repo := repository{ctx: ctx, dir: t.boundary}
+	commit, err := repo.commit(ref)
 	if err != nil {
-		return nil, gitFailure(err)
+		return nil, err
 	}
-	listing, err := t.git(ctx, "ls-tree", "-r", "-t", "-z", "--long", "--full-tree", string(bytes.TrimSpace(commit))).Output()
+	past, err := openCommit(repo, commit)
 	if err != nil {
-		return nil, gitFailure(err)
+		return nil, err
 	}
-	objects := newGitStore(string(listing))
-	if err := objects.start(t.git(ctx, "cat-file", "--batch")); err != nil {
-		return nil, gitFailure(err)
-	}
-	return &Tree{snapshot: &snapshot{store: objects, boundary: t.boundary, prefix: t.prefix}}, nil
+	return &Tree{snapshot: &snapshot{store: past, history: past, boundary: t.boundary, prefix: t.prefix}}, nil
 }
 
-func (t *Tree) git(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir = t.boundary
-	return cmd
-}
-
-func gitFailure(err error) error {
-	reason := err.Error()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		reason, _, _ = strings.Cut(string(exit.Stderr), "\n")
+// Borrowed returns the git-ignored file or directory that a name of an earlier commit
+// was taken from, or "" if it comes from the commit.
+func (t *Tree) Borrowed(name string) string {
+	found, err := t.resolve(name)
+	if err != nil || t.history == nil || t.outputs[found.full] {
+		return ""
 	}
-	return finding.New("cannot read the history: %s", reason).Then("run this in a git checkout, with git on PATH")
+	owner, within, err := t.history.owner(found.full)
+	if err != nil || owner.ignoredRoot(within) == "" {
+		return ""
+	}
+	return t.Name(owner.disk.abs(owner.ignoredRoot(within)))
 }
 
 type gitObject struct {
 	mode fs.FileMode
 	id   string
-	size int64
 }
 
+// gitStore is one commit of one repository.
 type gitStore struct {
-	objects  map[string]gitObject
-	children map[string][]string
-
-	mu       sync.Mutex
-	requests io.Writer
-	answers  *bufio.Reader
+	disk       diskStore
+	objects    map[string]gitObject
+	children   map[string][]string
+	submodules map[string]func() (*gitStore, error)
+	ignored    map[string]bool // the topmost ignored paths on disk that the commit does not have
+	blobs      *blobReader
 }
 
-func newGitStore(listing string) *gitStore {
-	g := &gitStore{objects: map[string]gitObject{".": {mode: fs.ModeDir}}, children: map[string][]string{}}
-	for line := range strings.SplitSeq(listing, "\x00") {
+func openCommit(repo repository, commit string) (*gitStore, error) {
+	// Asking for sizes here would make a partial clone fetch every file.
+	listing, err := repo.list("ls-tree", "-r", "-t", "-z", "--full-tree", commit)
+	if err != nil {
+		return nil, err
+	}
+	g := &gitStore{
+		disk: diskStore(repo.dir), objects: map[string]gitObject{".": {mode: fs.ModeDir}}, children: map[string][]string{},
+		submodules: map[string]func() (*gitStore, error){}, ignored: map[string]bool{}, blobs: &blobReader{repo: repo},
+	}
+	for _, line := range listing {
 		header, full, _ := strings.Cut(line, "\t")
-		fields := strings.Fields(header) // mode, type, id, size
-		if len(fields) != 4 {
-			continue
-		}
+		fields := strings.Fields(header) // mode, type, id
 		object := gitObject{id: fields[2]}
-		object.size, _ = strconv.ParseInt(fields[3], 10, 64) // "-" for a directory
-		switch {
-		case fields[1] != "blob":
+		switch fields[0] {
+		case submoduleMode:
+			g.submodules[full] = sync.OnceValues(func() (*gitStore, error) { return openSubmodule(repo, full, object.id) })
+			fallthrough
+		case "040000":
 			object.mode = fs.ModeDir
-		case fields[0] == "120000":
+		case "120000":
 			object.mode = fs.ModeSymlink
-		case fields[0] == "100755":
+		case "100755":
 			object.mode = 0o755
 		}
 		g.objects[full] = object
 		g.children[path.Dir(full)] = append(g.children[path.Dir(full)], path.Base(full))
 	}
-	return g
+	return g, g.addIgnored(repo)
 }
 
-func (g *gitStore) start(catFile *exec.Cmd) error {
-	requests, err := catFile.StdinPipe()
-	if err != nil {
-		return err
+func (g *gitStore) addIgnored(repo repository) error {
+	ignored, err := repo.list("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	for _, full := range ignored {
+		full = path.Clean(full)
+		if _, wasTracked := g.objects[full]; wasTracked || g.ignoredRoot(full) != "" {
+			continue
+		}
+		g.ignored[full] = true
+		for known := false; !known; full = path.Dir(full) {
+			dir := path.Dir(full)
+			g.children[dir] = append(g.children[dir], path.Base(full))
+			if _, known = g.objects[dir]; !known {
+				g.objects[dir] = gitObject{mode: fs.ModeDir}
+			}
+		}
 	}
-	answers, err := catFile.StdoutPipe()
-	if err != nil {
-		return err
+	return err
+}
+
+func (g *gitStore) ignoredRoot(full string) string {
+	for ; full != "."; full = path.Dir(full) {
+		if g.ignored[full] {
+			return full
+		}
 	}
-	if err := catFile.Start(); err != nil {
-		return err
+	return ""
+}
+
+// openSubmodule reads a submodule's commit from its checkout.
+func openSubmodule(parent repository, full, commit string) (*gitStore, error) {
+	repo := repository{ctx: parent.ctx, dir: diskStore(parent.dir).abs(full)}
+	// Within a hook, these point at the parent repository.
+	repo.env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}, name)
+	})
+	if top, _ := FindUp(repo.dir, ".git"); top == repo.dir {
+		if _, err := repo.commit(commit); err == nil {
+			return openCommit(repo, commit)
+		}
 	}
-	g.requests, g.answers = requests, bufio.NewReader(answers)
-	go func() { _ = catFile.Wait() }() // it ends by being killed
-	return nil
+	return nil, fmt.Errorf("%w: the submodule %s lacks its commit %.12s", ErrNoHistory, full, commit)
+}
+
+// owner returns the repository that holds a path, and the path within it.
+func (g *gitStore) owner(full string) (*gitStore, string, error) {
+	for dir, open := range g.submodules {
+		if within, isBelow := strings.CutPrefix(full, dir+"/"); isBelow {
+			submodule, err := open()
+			if err != nil {
+				return nil, "", err
+			}
+			return submodule.owner(within)
+		}
+	}
+	return g, full, nil
 }
 
 func (g *gitStore) lstat(full string) (fs.FileMode, error) {
+	g, full, err := g.owner(full)
+	if err != nil {
+		return 0, err
+	}
+	if g.ignoredRoot(full) != "" {
+		return g.disk.lstat(full)
+	}
 	object, found := g.objects[full]
 	if !found {
 		return 0, fs.ErrNotExist
@@ -119,35 +169,38 @@ func (g *gitStore) lstat(full string) (fs.FileMode, error) {
 }
 
 func (g *gitStore) readlink(full string) (string, error) {
-	target, err := g.read(full)
+	g, full, err := g.owner(full)
+	if err != nil {
+		return "", err
+	}
+	if g.ignoredRoot(full) != "" {
+		return g.disk.readlink(full)
+	}
+	target, err := g.blobs.read(g.objects[full].id)
 	return string(target), err
 }
 
 func (g *gitStore) read(full string) ([]byte, error) {
-	object := g.objects[full]
-	if object.size > MaxFileSize {
-		return nil, ErrTooLarge
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if _, err := fmt.Fprintln(g.requests, object.id); err != nil {
-		return nil, err
-	}
-	header, err := g.answers.ReadString('\n')
+	g, full, err := g.owner(full)
 	if err != nil {
 		return nil, err
 	}
-	if header != fmt.Sprintf("%s blob %d\n", object.id, object.size) {
-		return nil, errors.New("git does not have its content")
+	if g.ignoredRoot(full) != "" {
+		return g.disk.read(full)
 	}
-	data := make([]byte, object.size+1) // git ends each object with a newline
-	_, err = io.ReadFull(g.answers, data)
-	return data[:object.size], err
+	return g.blobs.checkedOut(g.objects[full].id, full, g.disk)
 }
 
 func (g *gitStore) list(full string) ([]string, error) {
-	if _, err := g.lstat(full); err != nil {
+	g, full, err := g.owner(full + "/.")
+	if err != nil {
 		return nil, err
 	}
-	return append([]string(nil), g.children[full]...), nil
+	if full = path.Clean(full); g.ignoredRoot(full) != "" {
+		return g.disk.list(full)
+	}
+	if _, found := g.objects[full]; !found {
+		return nil, fs.ErrNotExist
+	}
+	return slices.Clone(g.children[full]), nil
 }

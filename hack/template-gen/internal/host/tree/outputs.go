@@ -4,13 +4,62 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 )
+
+// WithEdits returns the tree as it would be with these files written. A nil value deletes the file.
+func (t *Tree) WithEdits(files map[string][]byte) *Tree {
+	edited := editedStore{outputStore: newOutputStore(t.store), data: map[string][]byte{}}
+	for name, data := range files {
+		full := path.Join(t.prefix, name)
+		if edited.data[full] = data; data != nil {
+			edited.add(full)
+		}
+	}
+	view := *t
+	view.snapshot = &snapshot{store: edited, history: t.history, boundary: t.boundary, prefix: t.prefix, outputs: t.outputs}
+	return &view
+}
+
+// editedStore lays changed, new and deleted files over a store.
+type editedStore struct {
+	outputStore
+	data map[string][]byte
+}
+
+func (e editedStore) isDeleted(full string) bool {
+	data, isEdited := e.data[full]
+	return isEdited && data == nil
+}
+
+func (e editedStore) lstat(full string) (fs.FileMode, error) {
+	if e.isDeleted(full) {
+		return 0, fs.ErrNotExist
+	}
+	return e.outputStore.lstat(full)
+}
+
+func (e editedStore) read(full string) ([]byte, error) {
+	if data := e.data[full]; data != nil {
+		return data, nil
+	}
+	return e.outputStore.read(full)
+}
+
+func (e editedStore) list(full string) ([]string, error) {
+	names, err := e.outputStore.list(full)
+	return slices.DeleteFunc(names, func(name string) bool { return e.isDeleted(path.Join(full, name)) }), err
+}
 
 // outputStore lays files that are yet to be built, and their directories, over a store.
 type outputStore struct {
 	store
 	files    map[string]bool
 	children map[string][]string
+}
+
+func newOutputStore(below store) outputStore {
+	return outputStore{store: below, children: map[string][]string{}, files: map[string]bool{}}
 }
 
 func (o outputStore) add(full string) {

@@ -24,8 +24,9 @@ type store interface {
 // snapshot is what the views of one tree share.
 type snapshot struct {
 	store    store
-	boundary string // absolute, on disk
-	prefix   string // the project root, relative to the boundary
+	history  *gitStore // nil for the working tree
+	boundary string    // absolute, on disk
+	prefix   string    // the project root, relative to the boundary
 	outputs  map[string]bool
 
 	modes    memo.Map[string, fs.FileMode]

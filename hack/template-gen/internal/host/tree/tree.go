@@ -88,11 +88,11 @@ func (t *Tree) WorkingTree() *Tree {
 // WithOutputs returns a tree in which the named files exist, whatever lies
 // below. Their content comes from the function given to Fresh.
 func (t *Tree) WithOutputs(outputs []string) *Tree {
-	top := outputStore{store: t.store, children: map[string][]string{}, files: map[string]bool{}}
+	top := newOutputStore(t.store)
 	for _, output := range outputs {
 		top.add(path.Join(t.prefix, output))
 	}
-	return &Tree{snapshot: &snapshot{store: top, boundary: t.boundary, prefix: t.prefix, outputs: top.files}}
+	return &Tree{snapshot: &snapshot{store: top, history: t.history, boundary: t.boundary, prefix: t.prefix, outputs: top.files}}
 }
 
 // Fresh returns a tree that asks build for the content of outputs.

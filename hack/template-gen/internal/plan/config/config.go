@@ -32,6 +32,8 @@ type Config struct {
 	Processors map[string]Processor `yaml:"processors" doc:"Processor plugins, by name."`
 	Release    *Release             `yaml:"release" doc:"What the release command lays out."`
 
+	Deprecations string `yaml:"deprecations" enum:"summary,list,off" doc:"How to warn of deprecated kustomization fields: one line for each field (the default), every place, or not at all."`
+
 	// File is the config's name within the project root, or "" if there is none.
 	File string `yaml:"-"`
 	// Profile is the profile that the command line chose, or "".
@@ -52,14 +54,19 @@ type Processor struct {
 // Pos is where a value is written, or else the nearest parent that is.
 func (c *Config) Pos(keys ...string) finding.Pos { return nearestPos(c.File, c.node, keys) }
 
-// UseProfile chooses the profile whose entries count. "" chooses none.
-func (c *Config) UseProfile(name string) error {
-	var known []string
+// Profiles lists the profiles that the entries name, in order.
+func (c *Config) Profiles() (names []string) {
 	for _, entry := range c.Targets {
-		if entry.Profile != "" && !slices.Contains(known, entry.Profile) {
-			known = append(known, entry.Profile)
+		if entry.Profile != "" && !slices.Contains(names, entry.Profile) {
+			names = append(names, entry.Profile)
 		}
 	}
+	return names
+}
+
+// UseProfile chooses the profile whose entries count. "" chooses none.
+func (c *Config) UseProfile(name string) error {
+	known := c.Profiles()
 	if c.Profile = name; name == "" || slices.Contains(known, name) {
 		return nil
 	}
