@@ -153,9 +153,7 @@ func (s *seed) plant(t *testing.T, dir, text string, random *rand.Rand) bool {
 		if s.under != "" && !regexp.MustCompile(s.under).MatchString(lines[parent]) {
 			continue
 		}
-		if s.line = i + 1 + s.below; s.rule == "dead-patch" {
-			s.line = parent + 1
-		}
+		s.line = i + 1 + s.below
 		lines[i] = s.fault.line.ReplaceAllString(lines[i], strings.ReplaceAll(s.becomes, "MARK", s.mark))
 		write(s.file, strings.Join(lines, "\n"))
 		return true

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -28,8 +29,9 @@ func (f lintFinding) String() string {
 }
 
 type lintReport struct {
-	Findings, Errors []lintFinding
-	code             int
+	Findings, Errors  []lintFinding
+	Templates, Cached int
+	code              int
 }
 
 func lintJSON(t testing.TB, dir string, args ...string) (report lintReport) {
@@ -121,6 +123,39 @@ func TestLintCases(t *testing.T) {
 	}
 }
 
+func TestLintMistakes(t *testing.T) {
+	t.Parallel()
+	all := testkit.Cases[struct {
+		CRDs  string `yaml:"crds"`
+		Cases []struct {
+			Name   string
+			Files  testkit.Files
+			Mended map[string]*string
+		}
+	}](t, "mistakes.yaml")
+	if len(all.Cases) == 0 {
+		t.Fatal("there are no cases")
+	}
+	config := fmt.Sprintf("version: 1\ntargets: [{from: kustomize/*, to: 'templates/cluster-template-{name}.yaml'}]\nschemas: [crds.yaml, %q]\n", testkit.Shared(t, "corpus/crds/cluster-api"))
+	for _, c := range all.Cases {
+		t.Run(c.Name, func(t *testing.T) {
+			dir := testkit.Project(t, c.Files)
+			testkit.Write(t, dir, testkit.Files{"template-gen.yaml": config, "crds.yaml": all.CRDs})
+			if report := lintJSON(t, dir, "--strict"); report.code != 1 {
+				t.Errorf("exit code %d and the errors %v, want 1", report.code, report.Errors)
+			}
+			for name, text := range c.Mended {
+				if text == nil {
+					testkit.Must(t, os.Remove(filepath.Join(dir, name)))
+				} else {
+					testkit.Write(t, dir, testkit.Files{name: *text})
+				}
+			}
+			run(t, dir, "lint", "--strict").Want(t, 0, "no findings")
+		})
+	}
+}
+
 // lintCorpus returns a copy of a corpus with schemas.
 func lintCorpus(t testing.TB, name string) string {
 	dir := testkit.Corpus(t, name)
@@ -128,13 +163,13 @@ func lintCorpus(t testing.TB, name string) string {
 	return dir
 }
 
-// TestLintCorpus holds the findings to those that were read, one by one, and found true.
+// TestLintCorpus expects the findings that were read, one by one, and found true.
 func TestLintCorpus(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]string{
 		"capo":      "2 variable warning",
 		"capo-2022": "3 schema error",
-		"capz":      "5 clusterclass error, 2 dead-patch error, 4 list-replaced warning, 6 schema error, 3 schema warning, 12 unused-file warning, 2 variable warning",
+		"capz":      "5 clusterclass error, 2 dead-patch error, 4 list-replaced warning, 4 resource-set warning, 6 schema error, 3 schema warning, 12 unused-file warning, 2 variable warning",
 	} {
 		t.Run(name, func(t *testing.T) {
 			report, counts := lintJSON(t, lintCorpus(t, name)), map[string]int{}

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 )
 
 func lintCommand() *command {
@@ -26,7 +28,7 @@ func lintCommand() *command {
 			boolFlag("strict", "exit with 1 for a warning too"),
 			&cli.StringFlag{Name: "since", Usage: "leave out the findings that the git commit `REF` had already"},
 		},
-		formats: allFormats,
+		formats: append(slices.Clone(allFormats), report.SARIF),
 		builds:  true,
 		run:     runLint,
 	}
@@ -38,6 +40,9 @@ func runLint(c *call) error {
 		return err
 	}
 	options := lint.Options{Strict: c.flags.Bool("strict"), NoExec: c.flags.Bool("no-exec"), ShowSecrets: c.out.ShowSecrets}
+	if build := c.buildOptions(); len(c.set)+len(c.values) == 0 && !build.Reference { // a finding may quote a value from --set or --values
+		options.Cache = build.Cache
+	}
 	if c.flags.IsSet("since") {
 		past, err := subject.Runner.Plan.AtCommit(c.ctx, c.flags.String("since"))
 		if err != nil {
@@ -86,6 +91,7 @@ func (c *call) lintSubject() (subject lint.Subject, err error) {
 			return subject, err
 		}
 		subject.Targets, err = p.Select(selectors)
+		subject.Kept = p.Kept(subject.Targets)
 	}
 	subject.Runner = c.runner(p)
 	return subject, err

@@ -26,6 +26,13 @@ func checkSettings(cfg *config.Config) error {
 			problems = append(problems, finding.At(cfg.Pos(at...), "there is no lint rule %.60q", name).Then("the nearest is %q", finding.Nearest(name, names)))
 		}
 	}
+	checkGlobs := func(pos finding.Pos, globs []string) {
+		for _, glob := range globs {
+			if !doublestar.ValidatePattern(glob) {
+				problems = append(problems, finding.At(pos, "%q is not a valid glob", glob).Then("close its brackets, or put a backslash before them"))
+			}
+		}
+	}
 	for i, name := range cfg.Lint.Disable {
 		checkRule(name, "lint", "disable", strconv.Itoa(i))
 	}
@@ -35,22 +42,23 @@ func checkSettings(cfg *config.Config) error {
 		if len(ignore.Paths) == 0 {
 			problems = append(problems, finding.At(pos, "this entry of ignore has no paths").Then("list them, or put the rule under disable"))
 		}
-		for _, pattern := range ignore.Paths {
-			if !doublestar.ValidatePattern(pattern) {
-				problems = append(problems, finding.At(pos, "%q is not a valid glob", pattern).Then("close its brackets, or put a backslash before them"))
-			}
-		}
+		checkGlobs(pos, ignore.Paths)
 	}
+	checkGlobs(cfg.Pos("lint", "clusterctl"), cfg.Lint.Clusterctl)
 	return finding.Join(problems)
+}
+
+// matchesAny reports whether a file fits one of the globs, or lies in a directory that one of them names.
+func matchesAny(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		return tree.Match(path.Clean(glob), name) || tree.Within(path.Clean(glob), name)
+	})
 }
 
 // isIgnored reports whether the config or a comment leaves out a finding.
 func (p *project) isIgnored(f *finding.Finding) bool {
-	covers := func(pattern string) bool {
-		return tree.Match(path.Clean(pattern), f.Pos.File) || tree.Within(path.Clean(pattern), f.Pos.File)
-	}
 	for _, ignore := range p.settings.Ignore {
-		if ignore.Rule == f.Rule && slices.ContainsFunc(ignore.Paths, covers) {
+		if ignore.Rule == f.Rule && matchesAny(ignore.Paths, f.Pos.File) {
 			return true
 		}
 	}

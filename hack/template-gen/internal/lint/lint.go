@@ -1,8 +1,12 @@
 // Package lint finds what is wrong in templates that build. Each rule has a file
-// of its own, and sees a target, a kept file and any other file alike: as a
-// template, whose every value knows its place in the sources.
+// of its own. It sees a target, a kept file and any other file in the same way: as
+// a template in which every value knows its place in the sources.
 //
-// A false alarm costs more than a miss, so a rule that cannot be sure says nothing.
+// Templates are checked one at a time. Each leaves a small result, which is cached
+// under all that the check read. Rules about the whole project work on those results.
+//
+// A false alarm costs more than a miss, so a rule that cannot be sure reports
+// nothing, and records what it skipped.
 package lint
 
 import (
@@ -15,6 +19,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -22,8 +27,9 @@ import (
 // Subject is what to check, in one state of a project.
 type Subject struct {
 	Runner  *pipeline.Runner
-	Targets []*plan.Target // their kept files come too
-	Files   []*tree.File
+	Targets []*plan.Target
+	Kept    []string     // the hand-written templates of the selected entries
+	Files   []*tree.File // named on the command line
 }
 
 // Options are the flags of lint.
@@ -32,6 +38,8 @@ type Options struct {
 	NoExec      bool
 	ShowSecrets bool
 
+	// Cache keeps results between runs. It must be nil if the outputs hold values from outside the config.
+	Cache *cache.Cache
 	// Since is the project at an earlier commit, whose findings are left out, or nil.
 	Since *pipeline.Runner
 }
@@ -44,14 +52,17 @@ type Kind struct {
 
 // Report is what lint found.
 type Report struct {
-	Findings  []*finding.Finding // each once, by position
-	Templates int                // that were checked
-	Failed    int                // that could not be
-	Known     int                // findings that were left out as old
-	NoSchema  []Kind
-	Skipped   []Skip
-	Err       error
-	strict    bool
+	Findings   []*finding.Finding // each once, by position
+	Templates  int                // that were checked
+	Cached     int                // of those, the ones whose result came from the cache
+	Failed     int                // that could not be checked
+	Known      int                // findings that were left out as old
+	Ignored    int                // findings that the config or a comment left out
+	NoSchema   []Kind
+	HasSchemas bool // whether the config names any
+	Skipped    []Skip
+	Err        error
+	strict     bool
 }
 
 // Count is the number of findings of one severity.
@@ -68,92 +79,96 @@ func (r *Report) Count(severity finding.Severity) (n int) {
 func (r *Report) Fails() bool { return r.Count(finding.Error) > 0 || r.strict && len(r.Findings) > 0 }
 
 // Run checks a subject. A template that cannot be checked stops no other, so
-// an error means that nothing was.
+// an error means that nothing was checked.
 func Run(ctx context.Context, subject Subject, options Options) (*Report, error) {
 	now := subject.Runner.Plan
 	if err := checkSettings(now.Config); err != nil {
 		return nil, err
 	}
-	schemas := crd.Loader{Config: now.Config, Files: now.Tree, NoExec: options.NoExec}
-	p, err := newProject(ctx, subject.Runner, schemas, options)
+	defer options.Cache.Trim()
+	schemas := crd.Loader{Config: now.Config, Files: now.Tree, NoExec: options.NoExec, Cache: options.Cache}
+	p, err := newProject(ctx, subject, schemas, options)
 	if err != nil {
 		return nil, err
 	}
-	report, err := p.check(subject)
-	if err != nil || options.Since == nil || len(report.Findings) == 0 {
-		return report, err
+	report, err := p.check()
+	if err == nil && options.Since != nil && len(report.Findings) > 0 {
+		err = p.leaveOutKnown(report, schemas)
 	}
-
-	// The earlier commit is held to today's settings, since it may have had none.
-	schemas.Earlier = options.Since.Plan.Tree
-	then, err := newProject(ctx, options.Since, schemas, options)
-	if err != nil {
-		return nil, err
-	}
-	known, err := then.check(earlierSubject(subject, options.Since))
-	if err != nil {
-		return nil, err
-	}
-	all := len(report.Findings)
-	report.Findings = dropKnown(p, report.Findings, then, known.Findings)
-	report.Known = all - len(report.Findings)
-	return report, nil
+	return report, err
 }
 
-func (p *project) check(subject Subject) (*Report, error) {
-	report := &Report{strict: p.options.Strict}
-	templates, failures, err := p.open(subject)
+func (p *project) check() (*Report, error) {
+	results, err := p.checkSubject()
 	if err != nil {
 		return nil, err
 	}
-	active := slices.DeleteFunc(Rules(), func(r Rule) bool { return p.isDisabled(r.Name) })
-	perTemplate, err := pipeline.Each(p.ctx, p.runner.Jobs(), templates, func(t *template) (found []*finding.Finding) {
-		for _, r := range active {
-			if r.each != nil {
-				found = append(found, r.sign(finding.Reaching(t.name, r.each(p, t)))...)
-			}
+	report := &Report{strict: p.options.Strict, HasSchemas: p.hasSchemas}
+	var checked []*result
+	var found []*finding.Finding
+	var errs []error
+	for _, r := range results {
+		found, report.Skipped, errs = append(found, r.Findings...), append(report.Skipped, r.Skips...), append(errs, r.failure, r.schemaErr)
+		switch {
+		case r.failure != nil:
+			report.Failed++
+		case !r.NotYAML:
+			checked = append(checked, r)
 		}
-		return found
-	})
-	if err != nil {
-		return nil, err
-	}
-	found := slices.Concat(perTemplate...)
-	for _, r := range active {
-		if r.all != nil {
-			found = append(found, r.sign(r.all(p, templates))...)
+		if r.cached {
+			report.Cached++
 		}
 	}
-	report.Findings = finding.Merge(slices.DeleteFunc(found, p.isIgnored))
-	skips := p.skips.list
-	for _, t := range templates {
-		skips = append(skips, t.skips.list...)
+	for _, r := range Rules() {
+		if p.isDisabled(r.Name) {
+			p.skip(Skip{What: "the rule " + r.Name, Why: "the config disables it"})
+		} else if r.all != nil {
+			found = append(found, r.sign(r.all(p, checked))...)
+		}
 	}
-	report.Skipped = mergeSkips(skips)
-	report.Templates, report.Failed = len(templates), len(failures)
-	if !p.isDisabled(schemaRule) {
-		report.NoSchema, err = kindsWithoutSchema(templates)
-	}
-	report.Err = finding.Join(finding.Merge(finding.All(errors.Join(append(failures, err)...))))
+	found = finding.Merge(found)
+	all := len(found)
+	report.Findings = slices.DeleteFunc(found, p.isIgnored)
+	p.settleFixes(report.Findings)
+	report.Templates, report.Ignored, report.NoSchema = len(checked), all-len(report.Findings), kindsWithoutSchema(checked)
+	report.Skipped = mergeSkips(append(report.Skipped, p.skips...))
+	report.Err = finding.Join(finding.Merge(finding.All(errors.Join(errs...))))
 	return report, p.ctx.Err()
 }
 
-// kindsWithoutSchema fails for a file of CRDs that is needed and cannot be parsed.
-func kindsWithoutSchema(templates []*template) ([]Kind, error) {
-	var errs []error
+// checkSubject checks each template of the subject, in parallel.
+func (p *project) checkSubject() ([]*result, error) {
+	if _, err := p.runner.Run(p.ctx, p.subject.Targets); err != nil {
+		return nil, err
+	}
+	var checks []func() *result
+	isGiven := map[string]bool{}
+	for _, file := range p.subject.Files {
+		if !isGiven[file.Path] {
+			checks, isGiven[file.Path] = append(checks, func() *result { return p.checkGiven(file) }), true
+		}
+	}
+	for _, target := range p.subject.Targets {
+		checks = append(checks, func() *result { return p.checkTarget(target) })
+	}
+	for _, name := range p.subject.Kept {
+		if !isGiven[name] {
+			checks = append(checks, func() *result { return p.checkKept(name) })
+		}
+	}
+	return pipeline.Each(p.ctx, p.runner.Jobs(), checks, func(check func() *result) *result { return check() })
+}
+
+func kindsWithoutSchema(results []*result) []Kind {
 	counts := map[Kind]int{}
-	for _, t := range templates {
-		for _, o := range t.objects {
-			if verdict, err := o.verdict(); err != nil {
-				errs = append(errs, err)
-			} else if !verdict.HasSchema && o.ID.Kind != "" {
-				counts[Kind{Group: o.ID.Group, Kind: o.ID.Kind}]++
-			}
+	for _, r := range results {
+		for kind, objects := range r.NoSchema {
+			counts[kind] += objects
 		}
 	}
 	kinds := slices.SortedFunc(maps.Keys(counts), func(a, b Kind) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group)) })
 	for i, kind := range kinds {
 		kinds[i].Objects = counts[kind]
 	}
-	return kinds, errors.Join(errs...)
+	return kinds
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 )
 
 var (
@@ -25,39 +26,54 @@ var (
 // dropMentioned removes the files that another file of the project names: a
 // Makefile, a script, a test, a page or a kustomization that is no target.
 func dropMentioned(p *project, candidates map[string]bool) {
-	files := p.plan.Tree
-	for name := range files.Walk(".", func(dir string) bool { return !slices.Contains(foreignDirs, path.Base(dir)) }) {
-		if len(candidates) == 0 || p.ctx.Err() != nil {
-			return
-		}
+	if len(candidates) == 0 {
+		return
+	}
+	files, byEnding := p.plan.Tree, map[string][]string{}
+	for candidate := range candidates {
+		byEnding[path.Ext(candidate)] = append(byEnding[path.Ext(candidate)], candidate)
+	}
+	names := slices.Collect(files.Walk(".", func(dir string) bool { return !slices.Contains(foreignDirs, path.Base(dir)) }))
+	mentioned, _ := pipeline.Each(p.ctx, p.runner.Jobs(), names, func(name string) (found []string) { // check sees that ctx ended
 		if slices.Contains(dataEndings, path.Ext(name)) || p.plan.Producer(name) != nil {
-			continue
+			return nil
 		}
 		file, err := files.Read(name)
-		if err != nil || bytes.IndexByte(file.Data, 0) >= 0 || bytes.Contains(file.Data, ownReport) {
-			continue
+		if err != nil || bytes.IndexByte(file.Data, 0) >= 0 {
+			return nil
 		}
-		for candidate := range candidates {
-			if candidate != name && mentions(files, name, file.Data, candidate) {
-				delete(candidates, candidate)
-			}
+		for ending, candidates := range byEnding {
+			found = append(found, mentionedIn(files, name, file.Data, ending, candidates)...)
 		}
+		if len(found) > 0 && bytes.Contains(file.Data, ownReport) {
+			return nil
+		}
+		return found
+	})
+	for _, candidate := range slices.Concat(mentioned...) {
+		delete(candidates, candidate)
 	}
 }
 
-func mentions(files *tree.Tree, from string, text []byte, candidate string) bool {
+// mentionedIn returns the candidates that a text names. It goes through the text once, by the ending that they share.
+func mentionedIn(files *tree.Tree, from string, text []byte, ending string, candidates []string) (found []string) {
 	const longestPath = 512
-	base := path.Base(candidate)
 	for end := 0; ; {
-		i := bytes.Index(text[end:], []byte(base))
+		i := bytes.Index(text[end:], []byte(ending))
 		if i < 0 {
-			return false
+			return found
 		}
-		start := end + i
-		end = start + len(base)
-		written := string(pathBefore.Find(text[max(0, start-longestPath):start])) + base
-		if path.Base(written) == base && !nameContinue.Match(text[end:min(len(text), end+8)]) && mayMean(files, from, written, candidate) {
-			return true
+		end += i + len(ending)
+		for _, candidate := range candidates {
+			base := path.Base(candidate)
+			start := end - len(base)
+			if start < 0 || string(text[start:end]) != base || candidate == from || nameContinue.Match(text[end:min(len(text), end+8)]) {
+				continue
+			}
+			written := string(pathBefore.Find(text[max(0, start-longestPath):start])) + base
+			if path.Base(written) == base && mayMean(files, from, written, candidate) {
+				found = append(found, candidate)
+			}
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
@@ -17,90 +18,102 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
-// project is what a rule may know beyond its template. Each part is worked out
-// when a rule first asks, so that a narrow selection stays quick.
+// project is what a rule may know beyond its template. A rule reads only through
+// the project that it is given, so that the cache learns what its findings depend on.
 type project struct {
-	ctx      context.Context
-	runner   *pipeline.Runner
-	plan     *plan.Plan
-	settings config.Lint
-	schemas  *crd.Set
-	options  Options
-	skips    skipList
-	given    []*template // the files that were named, which may lie anywhere
-
-	sources func() []pipeline.Sources // of all targets
-	classes func() []*object          // of all targets
-	targets memo.Map[*plan.Target, *template]
-	files   memo.Map[string, *template]
-	texts   memo.Map[string, lines]
-	ignores memo.Map[string, map[string][]int]
+	*shared
+	plan *plan.Plan    // its tree has the outputs as they are built now
+	read *dependencies // nil unless this is the view for one template
 }
 
-func newProject(ctx context.Context, runner *pipeline.Runner, schemas crd.Loader, options Options) (*project, error) {
-	p := &project{ctx: ctx, runner: runner, plan: runner.Plan, settings: schemas.Config.Lint, schemas: &crd.Set{}, options: options}
-	p.classes = sync.OnceValue(p.findClasses)
-	p.sources = sync.OnceValue(func() []pipeline.Sources {
-		all, _ := runner.Sources(ctx, p.plan.Targets) // check sees that ctx ended
-		return all
+// shared is common to all views of a project. Each part is worked out when a rule
+// first asks for it, so that a narrow selection stays quick.
+type shared struct {
+	ctx        context.Context
+	subject    Subject
+	runner     *pipeline.Runner
+	options    Options
+	settings   config.Lint
+	hasSchemas bool
+	schemas    *crd.Set
+	server     *server.Server
+	key        string
+	root       *project    // the view that records nothing
+	given      []*template // the files that were named, which may lie anywhere
+	skips      []Skip      // of the rules about the whole project
+
+	readers    func() readers
+	allClasses func() []*object
+	results    memo.Map[string, *result]
+	targets    memo.Map[*plan.Target, *template] // only those that another template needs
+	files      memo.Map[string, *template]       // likewise
+	texts      memo.Map[string, lines]
+	ignores    memo.Map[string, map[string][]int]
+}
+
+func newProject(ctx context.Context, subject Subject, schemas crd.Loader, options Options) (p *project, err error) {
+	p = &project{plan: new(*subject.Runner.Plan), shared: &shared{
+		ctx: ctx, subject: subject, runner: subject.Runner, options: options,
+		settings: schemas.Config.Lint, hasSchemas: len(schemas.Config.Schemas) > 0, schemas: &crd.Set{},
+	}}
+	var outputs memo.Map[string, *tree.File] // so that each is hashed once
+	p.plan.Tree = p.runner.Files(ctx).Fresh(func(output string) (*tree.File, error) {
+		return outputs.Get(output, func() (*tree.File, error) { return p.runner.Files(ctx).Read(output) })
 	})
-	var err error
 	if !p.isDisabled(schemaRule) {
-		p.schemas, err = schemas.Load(ctx)
+		if p.schemas, err = schemas.Load(ctx); err != nil {
+			return nil, err
+		}
 	}
-	return p, err
+	p.root, p.server, p.key = p, server.New(p.schemas), p.settingsKey(schemas.Config, schemas.Files)
+	p.readers, p.allClasses = sync.OnceValue(p.findReaders), sync.OnceValue(p.findClasses)
+	for _, file := range subject.Files {
+		if t, err := p.files.Get(file.Path, func() (*template, error) { return p.ofFile(file) }); err == nil {
+			p.given = append(p.given, t)
+		}
+	}
+	return p, nil
 }
 
 func (p *project) isDisabled(rule string) bool { return slices.Contains(p.settings.Disable, rule) }
 
-// open returns the templates of a subject, and an error for each that cannot be had.
-func (p *project) open(subject Subject) (templates []*template, failures []error, err error) {
-	keep := func(t *template, err error) {
-		if err != nil {
-			failures = append(failures, err)
-		} else if t != nil && !slices.Contains(templates, t) {
-			templates = append(templates, t)
-		}
-	}
-	for _, file := range subject.Files {
-		keep(p.files.Get(file.Path, func() (*template, error) { return p.ofFile(file) }))
-	}
-	p.given = slices.Clone(templates)
-	if _, err := p.runner.Run(p.ctx, subject.Targets); err != nil {
-		return nil, nil, err
-	}
-	if err := p.traceAll(subject.Targets); err != nil {
-		return nil, nil, err
-	}
-	for _, target := range subject.Targets {
-		keep(p.built(target))
-	}
-	for _, name := range p.plan.Kept(subject.Targets) {
-		if manifest.IsYAMLName(name) {
-			keep(p.plainFile(name))
-		}
-	}
-	return templates, failures, nil
+// allKept returns the hand-written templates of the project, whatever is selected.
+func (p *project) allKept() []string { return p.plan.Kept(p.plan.Targets) }
+
+// classes returns the ClusterClasses of the project, whatever is selected.
+func (p *project) classes() []*object {
+	classes := p.allClasses()
+	p.dependOnClasses(classes)
+	return classes
 }
 
-// traceAll prepares the templates of targets side by side.
-func (p *project) traceAll(targets []*plan.Target) error {
-	_, err := pipeline.Each(p.ctx, p.runner.Jobs(), targets, func(target *plan.Target) error {
-		_, err := p.built(target)
-		return err
-	})
-	return err
-}
-
-// built returns a target's template, or nil for a file that is not meant to be YAML.
+// built returns the template of another target, or nil for a file that is not meant to be YAML.
 func (p *project) built(target *plan.Target) (*template, error) {
-	return p.targets.Get(target, func() (*template, error) {
-		t, err := p.ofTarget(target)
-		return t, finding.Join(finding.Reaching(target.Output, finding.All(err)))
-	})
+	p.dependOnTarget(target)
+	return p.targets.Get(target, func() (*template, error) { return p.root.ofTarget(target) })
+}
+
+// plainFile returns the template for another file of the project, which is its own source.
+func (p *project) plainFile(name string) (*template, error) {
+	p.dependOnFile(name)
+	return p.files.Get(name, func() (*template, error) { return p.root.readFile(name) })
+}
+
+func (p *project) readFile(name string) (*template, error) {
+	file, err := p.plan.Tree.Read(name)
+	if err != nil {
+		return nil, source.Unreadable(finding.Pos{File: name}, "this file", err)
+	}
+	return p.ofFile(&tree.File{Path: name, Data: file.Data})
 }
 
 func (p *project) ofTarget(target *plan.Target) (*template, error) {
+	p.dependOnTarget(target)
+	t, err := p.traceTarget(target)
+	return t, finding.Join(finding.Reaching(target.Output, finding.All(err)))
+}
+
+func (p *project) traceTarget(target *plan.Target) (*template, error) {
 	result := p.runner.Result(p.ctx, target)
 	if result.Failed() {
 		return nil, finding.Join(result.Errors)
@@ -113,9 +126,9 @@ func (p *project) ofTarget(target *plan.Target) (*template, error) {
 		if target.Entry.Processor == "" {
 			name = target.Sources[0]
 		}
-		t, err := p.ofFile(tree.NewFile(name, result.Data))
+		t, err := p.ofFile(&tree.File{Path: name, Data: result.Data})
 		if err == nil {
-			t.name, t.target = target.Output, target
+			t.name, t.result.Name, t.target = target.Output, target.Output, target
 		}
 		return t, err
 	}
@@ -135,26 +148,14 @@ func (p *project) ofTarget(target *plan.Target) (*template, error) {
 	return t.with(traced), nil
 }
 
-// plainFile returns the template for a file of the project that is its own source.
-func (p *project) plainFile(name string) (*template, error) {
-	return p.files.Get(name, func() (*template, error) {
-		file, err := p.plan.Tree.Read(name)
-		if err != nil {
-			return nil, source.Unreadable(finding.Pos{File: name}, "it", err)
-		}
-		return p.ofFile(&tree.File{Path: name, Data: file.Data})
-	})
-}
-
 // lines returns the text of a source, or none if it cannot be read.
 func (p *project) lines(name string) lines {
+	p.dependOnFile(name)
 	text, _ := p.texts.Get(name, func() (lines, error) {
-		for _, t := range p.given {
-			if t.file == name {
-				return splitLines(t.data), nil
-			}
+		if i := slices.IndexFunc(p.subject.Files, func(file *tree.File) bool { return file.Path == name }); i >= 0 {
+			return splitLines(p.subject.Files[i].Data), nil
 		}
-		file, err := p.plan.Tree.Read(name)
+		file, err := p.root.plan.Tree.Read(name)
 		if err != nil {
 			return nil, err
 		}

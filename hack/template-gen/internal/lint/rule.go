@@ -14,8 +14,8 @@ type Rule struct {
 	Severity    finding.Severity // a rule of errors may lower a finding to a warning, but not the reverse
 	Description string           // one line, for the docs and for reports
 
-	each func(*project, *template) []*finding.Finding   // checks one template
-	all  func(*project, []*template) []*finding.Finding // checks the selected templates together
+	each func(*project, *template) []*finding.Finding // checks one template
+	all  func(*project, []*result) []*finding.Finding // checks the project, once each selected template has been checked
 }
 
 const schemaRule = "schema"

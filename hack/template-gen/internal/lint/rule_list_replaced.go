@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -126,8 +127,12 @@ func listReplaced(o *object, at manifest.Path, patch, base finding.Pos, lost []*
 	for i, item := range lost {
 		names[i] = itemLabel(item)
 	}
+	isSecret := func(item *yaml.Node) bool { return secret.At(at, o.Node).Hides(item) }
+	if !o.template.project.options.ShowSecrets && slices.ContainsFunc(lost, isSecret) {
+		names = []string{secret.Hidden}
+	}
 	return finding.At(patch, "the patch replaces all of %s, and so drops %s", fieldName(o, at), strings.Join(names, ", ")).
-		Then("repeat what should stay, or append with a JSON patch").Noting(base, "the list before").AsWarning()
+		Then("repeat what should stay, or append with a JSON patch").Noting(base, "the list was set here").Marking(at[len(at)-1])
 }
 
 func itemLabel(item *yaml.Node) string {

@@ -3,6 +3,7 @@ package lint
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,62 +21,91 @@ var _ = register(Rule{
 	Name:        unusedFileRule,
 	Severity:    finding.Warning,
 	Description: "A YAML file in an overlay that nothing uses",
+	each:        noteSourceDirs,
 	all:         unusedFiles,
 })
 
 const unusedCause = "no target reads this file, and no other file names it"
 
-func unusedFiles(p *project, selected []*template) (found []*finding.Finding) {
-	candidates := map[string]bool{}
-	for dir := range p.sourceDirs(selected) {
-		for name := range p.plan.Tree.Walk(dir, func(below string) bool { return dir != "." && p.belongsToParent(below) }) {
-			if p.mayBeSource(name) {
-				candidates[name] = true
-			}
-		}
-	}
+// scaffolding matches the optional files that kubebuilder writes for every project or API.
+var scaffolding = regexp.MustCompile(`(_(admin|editor|viewer)_role|/patches/(webhook|cainjection)_in_\w+|/(manager_config_patch|controller_manager_config)|(^|/)config/samples/.*)\.yaml$`)
+
+func unusedFiles(p *project, selected []*result) (found []*finding.Finding) {
+	candidates := unreadFiles(p, selected)
+	dropMentioned(p, candidates)
 	if len(candidates) == 0 {
 		return nil
 	}
-	for _, sources := range p.sources() {
-		if sources.Err != nil {
-			return nil // it may need any of them
+	// A kustomization names its files even if it is broken, but an addon finds them by listing its directories.
+	for target, read := range p.readers().unfinished {
+		dirs := slices.Clone(target.Sources)
+		for _, name := range read {
+			if source.IsKustomizationName(path.Base(name)) {
+				dirs = append(dirs, path.Dir(name))
+			}
 		}
-		for _, name := range sources.Reads.Files() {
-			delete(candidates, name)
-		}
+		maps.DeleteFunc(candidates, func(name string, _ bool) bool {
+			mayBeNeeded := slices.ContainsFunc(dirs, func(dir string) bool { return tree.Within(dir, name) })
+			if mayBeNeeded {
+				p.skip(Skip{Rule: unusedFileRule, What: name, Why: "a target that does not build may need such a file", Targets: []string{target.Output}})
+			}
+			return mayBeNeeded
+		})
 	}
-	for _, name := range p.plan.Kept(p.plan.Targets) {
-		delete(candidates, name)
-	}
-	dropMentioned(p, candidates)
 	for _, name := range slices.Sorted(maps.Keys(candidates)) {
-		found = append(found, finding.At(finding.Pos{File: name, Line: 1}, unusedCause).
-			Then("list it in a kustomization, or delete it").AsWarning())
+		problem := finding.At(finding.Pos{File: name, Line: 1}, unusedCause).Then("list the file in a kustomization, or delete it")
+		problem.HideLine = true
+		found = append(found, problem)
 	}
 	return found
 }
 
-// sourceDirs returns the overlays of templates, and the directories of patches that they draw on.
-func (p *project) sourceDirs(templates []*template) map[string]bool {
-	dirs := map[string]bool{}
-	for _, t := range templates {
-		for _, graph := range t.graphs {
-			for _, k := range graph.Kustomizations {
-				dirs[k.Dir] = true
-				for _, ref := range k.Refs {
-					if file := graph.YAML(k, ref); file != nil && strings.Contains(path.Base(path.Dir(file.File)), "patch") {
-						dirs[path.Dir(file.File)] = true
-					}
-				}
-				if beside := path.Join(path.Dir(k.Dir), source.AddonPatches); k.Dir != "." && p.belongsToParent(beside) {
-					dirs[beside] = true
-				}
+// unreadFiles returns the YAML files in the selected templates' source directories that no target reads or keeps.
+func unreadFiles(p *project, selected []*result) map[string]bool {
+	dirs, unread := map[string]bool{}, map[string]bool{}
+	for _, r := range selected {
+		for _, dir := range r.SourceDirs {
+			dirs[dir] = true
+		}
+	}
+	for _, target := range p.subject.Targets { // one that does not build has no result
+		for _, dir := range target.Sources {
+			if p.plan.Tree.IsDir(dir) && tree.Within(".", dir) {
+				dirs[dir] = true
 			}
 		}
 	}
-	maps.DeleteFunc(dirs, func(dir string, _ bool) bool { return !tree.Within(".", dir) })
-	return dirs
+	for dir := range dirs {
+		for name := range p.plan.Tree.Walk(dir, func(below string) bool { return dir != "." && p.belongsToParent(below) }) {
+			if p.isUnreadSource(name) {
+				unread[name] = true
+			}
+		}
+	}
+	for _, name := range p.allKept() {
+		delete(unread, name)
+	}
+	return unread
+}
+
+// noteSourceDirs notes a template's overlays, and the directories of patches that they draw on.
+func noteSourceDirs(p *project, t *template) []*finding.Finding {
+	dirs := map[string]bool{}
+	for _, graph := range t.graphs {
+		for _, k := range graph.Kustomizations {
+			dirs[k.Dir] = true
+			for _, ref := range k.Refs {
+				if file := graph.YAML(k, ref); file != nil && strings.Contains(path.Base(path.Dir(file.File)), "patch") {
+					dirs[path.Dir(file.File)] = true
+				}
+			}
+			if beside := path.Join(path.Dir(k.Dir), source.AddonPatches); k.Dir != "." && p.belongsToParent(beside) {
+				dirs[beside] = true
+			}
+		}
+	}
+	t.result.SourceDirs = slices.DeleteFunc(slices.Sorted(maps.Keys(dirs)), func(dir string) bool { return !tree.Within(".", dir) })
+	return nil
 }
 
 // belongsToParent tells a subdirectory of an overlay from another overlay, an addon or a chart.
@@ -85,17 +115,20 @@ func (p *project) belongsToParent(dir string) bool {
 		!source.IsAddon(files, dir) && !files.IsFile(path.Join(dir, "Chart.yaml"))
 }
 
-func (p *project) mayBeSource(name string) bool {
+func (p *project) isUnreadSource(name string) bool {
 	base := path.Base(name)
 	if !manifest.IsYAMLName(name) || strings.HasPrefix(base, ".") || source.IsKustomizationName(base) ||
-		name == p.plan.Config.File || p.plan.Producer(name) != nil {
+		name == p.plan.Config.File || p.plan.Producer(name) != nil || scaffolding.MatchString(name) {
+		return false
+	}
+	if len(p.readers().byFile[name]) > 0 {
 		return false
 	}
 	if path.Dir(name) != "." {
 		return true
 	}
 	// A project's top holds the settings of other tools too.
-	t, err := p.plainFile(name)
+	t, err := p.readFile(name)
 	return err == nil && slices.ContainsFunc(t.objects, func(o *object) bool {
 		return o.ID.Name != "" || slices.ContainsFunc(manifest.Items(o.Node), func(item *yaml.Node) bool { return manifest.Text(item, "op") != "" })
 	})

@@ -1,8 +1,7 @@
 package lint
 
 import (
-	"path"
-	"regexp"
+	"bytes"
 	"slices"
 	"strings"
 
@@ -23,16 +22,14 @@ var _ = register(Rule{
 var alwaysSet = []string{"CLUSTER_NAME", "NAMESPACE", "CONTROL_PLANE_MACHINE_COUNT", "WORKER_MACHINE_COUNT"}
 
 func variables(_ *project, t *template) []*finding.Finding {
-	uses, malformed := t.scan()
-	isTemplate := isForClusterctl(t, uses)
-	var found []*finding.Finding
-	report := func(problem *finding.Finding, at *lineValue) {
-		if !isTemplate && (at == nil || at.isScript() || !capitalised.MatchString(at.node.Value)) {
-			problem.Severity = finding.Warning
+	if !t.isForClusterctl() {
+		if bytes.Contains(t.data, []byte("${")) {
+			t.skip(Skip{Rule: variableRule, Why: "nothing shows that clusterctl fills in the variables", Help: "if it does, list the templates under lint.clusterctl"})
 		}
-		found = append(found, problem)
+		return nil
 	}
-	brokenExpressions(t, uses, malformed, report)
+	uses, malformed := t.scan()
+	found := brokenExpressions(t, uses, malformed)
 	if i := slices.IndexFunc(uses, use.overruns); i >= 0 {
 		uses = uses[:i] // it has swallowed the others
 	}
@@ -45,36 +42,24 @@ func variables(_ *project, t *template) []*finding.Finding {
 		byName[u.Name] = append(byName[u.Name], u)
 	}
 	for _, name := range names {
-		own := shellVariable(byName[name])
-		for _, problem := range own {
-			report(problem, nil)
-		}
-		if len(own) == 0 {
+		if own := shellVariable(byName[name]); len(own) > 0 {
+			found = append(found, own...)
+		} else {
 			found = append(append(found, twoDefaults(byName[name])...), blanked(byName[name])...)
 		}
 	}
-	return append(found, lostQuotes(t, uses)...)
+	return slices.Concat(found, lostQuotes(t, uses), strayBraces(uses), missingBraces(t, uses))
 }
 
-var capitalised = regexp.MustCompile(`\$\{\s*[A-Z]`)
-
-// isForClusterctl tells a template from a manifest that may be applied as it is, with a script's ${x} in it.
-func isForClusterctl(t *template, uses []use) bool {
-	name := path.Base(t.name)
-	return t.target == nil || strings.Contains(name, "template") || strings.HasSuffix(name, "components.yaml") ||
-		slices.ContainsFunc(t.objects, (*object).isClusterAPI) ||
-		slices.ContainsFunc(uses, func(u use) bool { return slices.Contains(alwaysSet, u.Name) && u.value != nil && !u.value.isScript() })
-}
-
-func brokenExpressions(t *template, uses []use, malformed []*finding.Finding, report func(*finding.Finding, *lineValue)) {
+func brokenExpressions(t *template, uses []use, malformed []*finding.Finding) (found []*finding.Finding) {
 	const keepWhole = "keep it on one line: use a literal block (|), or take the spaces out of it"
 	for _, u := range uses {
 		if u.lastLine > u.Pos.Line && u.Operator != "" && !u.GivesDefault() && u.inValue != nil && u.inValue.Default != u.Default && !isBlock(u.value.node) {
-			report(finding.At(u.pos(), "YAML folds a line within the pattern for %s, and clusterctl takes the break for part of it", u.Name).Then(keepWhole), u.value)
+			found = append(found, finding.At(u.pos(), "YAML folds a line within the pattern for %s, and clusterctl takes the line break as part of the pattern", u.Name).Then(keepWhole))
 		}
 	}
 	if len(malformed) == 0 && !slices.ContainsFunc(uses, use.overruns) {
-		return
+		return found
 	}
 	// In the text, an open expression runs on into other values. Each value on its own shows where it began.
 	broken := map[*lineValue]bool{}
@@ -88,7 +73,7 @@ func brokenExpressions(t *template, uses []use, malformed []*finding.Finding, re
 			above := strings.SplitAfter(at.node.Value, "\n")[:max(problem.Pos.Line-1, 0)]
 			problem.Pos = at.object.posWithin(at.path, len(strings.Join(above, "")), "${")
 			broken[at] = true
-			report(withoutSecret(problem, at), at)
+			found = append(found, withoutSecret(problem, at))
 		}
 	}
 	for _, problem := range malformed {
@@ -100,8 +85,9 @@ func brokenExpressions(t *template, uses []use, malformed []*finding.Finding, re
 			problem = finding.At(problem.Pos, "YAML folds a line within an expression, so that clusterctl cannot parse it").Then(keepWhole)
 		}
 		problem.Pos = t.sourceOf(problem.Pos.Line)
-		report(withoutSecret(problem, at), at)
+		found = append(found, withoutSecret(problem, at))
 	}
+	return found
 }
 
 // withoutSecret rewords a parser's finding, which quotes the text around the fault.
@@ -112,7 +98,7 @@ func withoutSecret(problem *finding.Finding, at *lineValue) *finding.Finding {
 	return finding.At(problem.Pos, "clusterctl cannot parse an expression in this Secret").Then("write $${ if it is not meant for clusterctl; --show-secrets tells more")
 }
 
-// twoDefaults holds each default against the one that the lowest base gives.
+// twoDefaults compares each default with the one that the lowest base gives.
 func twoDefaults(uses []use) (found []*finding.Finding) {
 	uses = slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.hasDefault() })
 	if !slices.ContainsFunc(uses, func(u use) bool { return u.defaultText() != uses[0].defaultText() }) {
@@ -122,7 +108,7 @@ func twoDefaults(uses []use) (found []*finding.Finding) {
 	for _, u := range uses {
 		if u.defaultText() != first.defaultText() {
 			found = append(found, finding.At(u.pos(), "%s has two defaults, and here it is %q", u.Name, u.shownDefault()).
-				Then("use one default, or two variables").Noting(first.pos(), "the other: %q", first.shownDefault()).AsWarning())
+				Then("use one default, or two variables").Noting(first.pos(), "the other default is %q", first.shownDefault()).Marking(u.start()).AsWarning())
 		}
 	}
 	return found
@@ -138,11 +124,11 @@ func blanked(uses []use) (found []*finding.Finding) {
 		switch {
 		case u.GivesDefault():
 		case deciding < 0:
-			found = append(found, finding.At(u.pos(), "%s is named only within another variable's default, so clusterctl blanks it without asking", u.Name).
+			found = append(found, finding.At(u.pos(), "%s is used only within another variable's default, so clusterctl leaves it empty if it is not set", u.Name).Marking(u.start()).
 				Then("give it a default, or use it on its own too").AsWarning())
 		case uses[deciding].hasDefault() && uses[deciding].defaultText() != "":
-			found = append(found, finding.At(u.pos(), "%s has no default here and its first use has one, so clusterctl blanks it without asking", u.Name).
-				Then("repeat the default here").Noting(uses[deciding].pos(), "first use, with the default %q", uses[deciding].shownDefault()).AsWarning())
+			found = append(found, finding.At(u.pos(), "%s has a default at its first use but not here, so clusterctl leaves it empty here if it is not set", u.Name).Marking(u.start()).
+				Then("repeat the default here").Noting(uses[deciding].pos(), "the first use has the default %q", uses[deciding].shownDefault()).AsWarning())
 		}
 	}
 	return found

@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -19,8 +19,8 @@ func lostQuotes(t *template, uses []use) (found []*finding.Finding) {
 		}
 		last = u.value
 		if o, at := u.value.object, u.value.path; o.lostQuotes(at) && o.wantsQuotes(at) {
-			found = append(found, finding.At(u.pos(), "kustomize drops these quotes, so the default of %s is no string, which %s must be", u.Name, fieldName(o, at)).
-				Then("set quotes: keep on the target"))
+			found = append(found, finding.At(u.pos(), "kustomize drops these quotes, so the default of %s is not a string, and %s must be one", u.Name, fieldName(o, at)).
+				Then("set `quotes: keep` on the target").Marking(u.start()))
 		}
 	}
 	return found
@@ -35,7 +35,7 @@ func (o *object) lostQuotes(at manifest.Path) bool {
 // wantsQuotes reports whether a placeholder is in a string field, and its default is no string.
 func (o *object) wantsQuotes(at manifest.Path) bool {
 	if verdict, _ := o.verdict(); verdict.HasSchema {
-		return slices.ContainsFunc(verdict.Problems, func(p crd.Problem) bool { return p.WantsQuotes && slices.Equal(p.Path, at) })
+		return slices.ContainsFunc(verdict.Problems, func(p server.Problem) bool { return p.WantsQuotes && slices.Equal(p.Path, at) })
 	}
 	filled := vars.DefaultOf(at.In(o.Node))
 	isString := filled == nil || filled.Kind == yaml.ScalarNode && manifest.ScalarOf(filled).Type == "string"

@@ -13,9 +13,22 @@ import (
 // setByShell are variables that a script has without setting them.
 var setByShell = []string{"HOME", "PATH", "PWD", "OLDPWD", "HOSTNAME", "UID", "EUID", "IFS", "RANDOM", "SECONDS", "LINENO", "BASH_SOURCE", "FUNCNAME", "OPTARG"}
 
+// scriptKeys are the endings of the keys under which one line may be a script.
+var scriptKeys = []string{"content", "contents", "command", "cmd", "script", "exec", "userdata", ".sh", ".ps1"}
+
 // isScript reports whether a value may be run by a shell: a command, or the content of a file.
 func (s *lineValue) isScript() bool {
-	return strings.Contains(strings.TrimSpace(s.node.Value), "\n") || s.isCommand() || len(s.path) > 0 && s.path[len(s.path)-1] == "content"
+	return strings.Contains(strings.TrimSpace(s.node.Value), "\n") || s.isCommand() || len(s.path) > 0 && endsInAny(s.path[len(s.path)-1], scriptKeys) || s.isPatchedCommand()
+}
+
+// isPatchedCommand reports whether a value is part of a ClusterClass patch that writes commands or files.
+func (s *lineValue) isPatchedCommand() bool {
+	i := slices.Index(s.path, "jsonPatches")
+	if i < 0 || i+2 >= len(s.path) {
+		return false
+	}
+	pointer := manifest.Text(s.path[:i+2].In(s.object.Node), "path")
+	return strings.Contains(pointer, "Commands") || strings.HasSuffix(pointer, "/content")
 }
 
 func (s *lineValue) isCommand() bool {
@@ -45,17 +58,20 @@ func shellVariable(uses []use) (found []*finding.Finding) {
 	if slices.Contains(alwaysSet, name) || slices.ContainsFunc(uses, isFilledIn) {
 		return nil
 	}
-	fate := "demand a value for it"
+	fate := "ask for a value for it"
 	if uses[0].Default != "" || uses[0].Nested {
 		fate = "replace it without asking"
 	}
 	isLower, isPositional := name != strings.ToUpper(name), strings.Trim(name, "0123456789") == ""
-	var last *lineValue
-	for _, u := range uses {
-		if u.inValue == nil || u.value == last {
+	for rest := uses; len(rest) > 0; {
+		u, inScript := rest[0], 1
+		for inScript < len(rest) && rest[inScript].value == u.value {
+			inScript++
+		}
+		group := rest[:inScript]
+		if rest = rest[inScript:]; u.inValue == nil {
 			continue
 		}
-		last = u.value
 		script, offset := u.script()
 		assigned := assignment(script, name)
 		cause := "${%s} looks like the script's own variable, and clusterctl will %s"
@@ -64,14 +80,36 @@ func shellVariable(uses []use) (found []*finding.Finding) {
 		} else if name != strings.ToLower(name) && !slices.Contains(setByShell, name) {
 			continue
 		}
-		problem := finding.At(u.pos(), cause, name, fate).Then("write $${%s} to leave it to the shell", name)
+		problem := finding.At(u.pos(), cause, name, fate).Then("write $${%s} to leave it to the shell", name).Marking(u.start())
 		// A name in capitals may be meant for clusterctl, and so may one that is set only later.
-		if isCertain := isPositional || isLower && 0 <= assigned && assigned < offset; !isCertain {
+		if isCertain := isPositional || isLower && 0 <= assigned && assigned < offset; isCertain {
+			problem.Fixes = escapes(group)
+		} else {
 			problem.Severity = finding.Warning
 		}
 		found = append(found, problem)
 	}
 	return found
+}
+
+// escapes returns the edits that leave a script's uses of one variable to the shell. It
+// returns none unless each use is plain to see on its source line.
+func escapes(uses []use) (fixes []finding.Fix) {
+	t := uses[0].template
+	if t.target != nil && t.target.Entry.Processor != "" { // the processor would take one $ away
+		return nil
+	}
+	for _, u := range uses {
+		pos, start := u.pos(), u.start()
+		line := t.project.lines(pos.File).text(pos.Line - 1)
+		if u.inValue == nil || u.Nested || hasVariable(u.Default) || !strings.Contains(line, start) || strings.Contains(line, "$"+start) || t.project.plan.Producer(pos.File) != nil {
+			return nil
+		}
+		if fix := (finding.Fix{Pos: finding.Pos{File: pos.File, Line: pos.Line}, Old: start, New: "$" + start}); !slices.Contains(fixes, fix) {
+			fixes = append(fixes, fix)
+		}
+	}
+	return fixes
 }
 
 var (

@@ -1,14 +1,46 @@
 package lint
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// findingKey is what two findings must share to be one. Fields that are left empty do not count.
+// leaveOutKnown lints the earlier commit, and drops from a report what that had already.
+func (p *project) leaveOutKnown(report *Report, schemas crd.Loader) error {
+	// The earlier commit gets today's settings, since it may have had none.
+	schemas.Earlier = p.options.Since.Plan.Tree
+	then, err := newProject(p.ctx, p.earlierSubject(), schemas, p.options)
+	if err != nil {
+		return err
+	}
+	known, err := then.check()
+	if err != nil {
+		return err
+	}
+	all := len(report.Findings)
+	report.Findings = dropKnown(p, report.Findings, then, known.Findings)
+	report.Known = all - len(report.Findings)
+	for _, failure := range finding.All(known.Err) {
+		names := slices.DeleteFunc(append(slices.Clone(failure.Targets), failure.Pos.File), func(name string) bool {
+			return !slices.ContainsFunc(report.Findings, func(f *finding.Finding) bool { return slices.Contains(f.Targets, name) })
+		})
+		if len(names) > 0 {
+			why := fmt.Sprintf("the earlier commit has an error (%s: %s)", failure.Pos, failure.Cause)
+			for _, name := range names {
+				report.Skipped = append(report.Skipped, Skip{What: "which findings in " + name + " are old", Why: why, Targets: []string{name}})
+			}
+		}
+	}
+	report.Skipped = mergeSkips(report.Skipped)
+	return nil
+}
+
+// findingKey is what two findings must share to count as the same. Fields that are left empty do not count.
 type findingKey struct{ rule, cause, file, line string }
 
 var lineReference = regexp.MustCompile(`\bline \d+`)
@@ -46,20 +78,21 @@ func dropKnown(now *project, found []*finding.Finding, then *project, known []*f
 	return found
 }
 
-// earlierSubject is what an earlier commit has of a subject. All its targets are
-// taken, since a source may have reached another target then.
-func earlierSubject(now Subject, runner *pipeline.Runner) Subject {
-	then := Subject{Runner: runner}
-	if len(now.Targets) > 0 {
-		then.Targets = runner.Plan.Targets
+// earlierSubject is what the earlier commit has of the subject. It takes all targets and
+// kept files, since a source may have reached another template then, or had another name.
+func (p *project) earlierSubject() Subject {
+	past := p.options.Since.Plan
+	then := Subject{Runner: p.options.Since}
+	if len(p.subject.Targets)+len(p.subject.Kept) > 0 {
+		then.Targets = past.Targets
+		then.Kept = slices.DeleteFunc(slices.Concat(p.subject.Kept, past.Kept(past.Targets)), func(name string) bool {
+			return !past.Tree.IsFile(name) || past.Producer(name) != nil
+		})
+		then.Kept = slices.Compact(slices.Sorted(slices.Values(then.Kept)))
 	}
-	names := now.Runner.Plan.Kept(now.Targets)
-	for _, file := range now.Files {
-		names = append(names, file.Path)
-	}
-	for _, name := range names {
-		if file, err := runner.Plan.Tree.Read(name); err == nil {
-			then.Files = append(then.Files, file)
+	for _, file := range p.subject.Files {
+		if earlier, err := past.Tree.Read(file.Path); err == nil {
+			then.Files = append(then.Files, tree.NewFile(file.Path, earlier.Data))
 		}
 	}
 	return then

@@ -3,35 +3,28 @@ package lint
 import (
 	"cmp"
 	"slices"
-	"sync"
 )
 
-// Skip is something that a rule did not check. The summary reads
-// "not checked: WHAT, because WHY", and joins the skips that differ only in What.
+// Skip is something that was not checked. The summary reads "not checked: WHAT,
+// because WHY", and joins the skips that differ only in What.
 type Skip struct {
-	Rule    string
-	What    string   // such as `the patch "proxy"`
+	Rule    string   // empty if it is not about one rule
+	What    string   // such as `the patch "proxy"`; empty for all of Targets
 	Why     string   // such as "external patches need a running extension"
 	Help    string   // how to get it checked, if there is a way
 	Targets []string // the templates in which it was skipped
 }
 
-type skipList struct {
-	mu   sync.Mutex
-	list []Skip
-}
-
-func (l *skipList) add(s Skip) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.list = append(l.list, s)
-}
-
 // skip records that a rule left a part of the template unchecked.
 func (t *template) skip(s Skip) {
+	t.resultMu.Lock()
+	defer t.resultMu.Unlock()
 	s.Targets = []string{t.name}
-	t.skips.add(s)
+	t.result.Skips = append(t.result.Skips, s)
 }
+
+// skip records that a rule about the whole project left something unchecked.
+func (p *project) skip(s Skip) { p.skips = append(p.skips, s) }
 
 // mergeSkips sorts skips, and joins those that differ only in their templates.
 func mergeSkips(skips []Skip) (merged []Skip) {

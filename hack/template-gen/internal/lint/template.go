@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -9,12 +10,12 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
 
-// template is a text that clusterctl will be given, and where its parts came from.
+// template is a stream of objects, and where its parts came from.
 type template struct {
 	project   *project
 	name      string // the output, or the file
@@ -27,15 +28,23 @@ type template struct {
 	graphs []*source.Graph // none unless kustomize built it
 	file   string          // set unless kustomize built it: the file whose lines the text has
 
-	skips  skipList
-	values func() []lineValue
+	isGiven bool // it was named on the command line
+
+	server          *server.Server // with the template's own CRDs
+	values          func() []lineValue
+	isForClusterctl func() bool
+	byKind          map[string][]*object
+	byName          map[[2]string][]*object // by kind, and name without defaults
+
+	result   *result
+	resultMu sync.Mutex // other templates may share this one
 }
 
 // object is one object of a template.
 type object struct {
 	*trace.Object
 	template *template
-	verdict  func() (crd.Verdict, error)
+	verdict  func() (server.Verdict, error)
 }
 
 func (p *project) ofFile(file *tree.File) (*template, error) {
@@ -54,15 +63,38 @@ func (t *template) parse(name string, data []byte) (objects []manifest.Object, e
 }
 
 func (t *template) with(traced *trace.Template) *template {
-	t.trace, t.values = traced, sync.OnceValue(t.listValues)
-	for _, o := range traced.Objects {
-		verdict := sync.OnceValues(func() (crd.Verdict, error) { return t.project.schemas.Check(o.Object) })
-		t.objects = append(t.objects, &object{Object: o, template: t, verdict: verdict})
+	t.trace, t.values, t.isForClusterctl = traced, sync.OnceValue(t.listValues), sync.OnceValue(t.goesThroughClusterctl)
+	t.result = &result{Name: t.name, NoSchema: map[Kind]int{}, Untraced: traced.Partial}
+	t.byKind, t.byName = map[string][]*object{}, map[[2]string][]*object{}
+	var plain []manifest.Object
+	for _, each := range traced.Objects {
+		o := &object{Object: each, template: t}
+		o.verdict = sync.OnceValues(func() (server.Verdict, error) { return t.server.Check(each.Object) })
+		key := [2]string{o.ID.Kind, plainNames(o.ID.Name)}
+		t.objects, plain = append(t.objects, o), append(plain, each.Object)
+		t.byKind[o.ID.Kind], t.byName[key] = append(t.byKind[o.ID.Kind], o), append(t.byName[key], o)
 	}
+	t.server = t.project.server.With(plain)
 	return t
 }
 
-const clusterAPIGroup = "cluster.x-k8s.io"
+// ofKind returns the objects of a kind, in any group. The caller must not change the slice.
+func (t *template) ofKind(kind string) []*object { return t.byKind[kind] }
+
+// named returns the objects of a kind that have a name, as it is written or by its defaults.
+func (t *template) named(kind, name string) []*object {
+	if found := t.byName[[2]string{kind, plainNames(name)}]; found != nil {
+		return found
+	}
+	return slices.DeleteFunc(slices.Clone(t.ofKind(kind)), func(o *object) bool { return !sameName(o.ID.Name, name) })
+}
+
+func (t *template) has(kind, name string) bool { return len(t.named(kind, name)) > 0 }
+
+const (
+	clusterAPIGroup = "cluster.x-k8s.io"
+	crdKind         = "CustomResourceDefinition"
+)
 
 // isClusterAPI reports whether an object is Cluster API's own or a provider's.
 func (o *object) isClusterAPI() bool {

@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -55,6 +55,14 @@ func (t *template) sourceOf(line int) finding.Pos {
 	return finding.Pos{File: t.target.Sources[0]}
 }
 
+// start is the expression up to the end of the name, with its } if that follows. It never holds a default, which may be secret.
+func (u use) start() string {
+	if u.Operator == "" {
+		return "${" + u.Name + "}"
+	}
+	return "${" + u.Name + u.Operator
+}
+
 func (u use) pos() finding.Pos {
 	if u.inValue == nil || u.template.isOwnSource() {
 		return u.template.sourceOf(u.Pos.Line)
@@ -79,17 +87,16 @@ func (u use) hasDefault() bool { return u.GivesDefault() && u.Default != "" }
 // shownDefault is the default as a finding may name it.
 func (u use) shownDefault() string {
 	if u.value.isHidden() {
-		return diff.Hidden
+		return secret.Hidden
 	}
 	return excerpt(u.defaultText())
 }
 
-// isHidden reports whether a value is part of a Secret, or holds one, and is not to be shown.
+func (s *lineValue) isSecret() bool { return secret.Covers(s.object.Node, s.path) }
+
+// isHidden reports whether a finding must not quote a value.
 func (s *lineValue) isHidden() bool {
-	if s == nil || s.object.template.project.options.ShowSecrets {
-		return false
-	}
-	return s.object.ID.Kind == "Secret" || slices.Contains(s.path, "stringData") || strings.Contains(s.node.Value, "kind: Secret")
+	return s != nil && !s.object.template.project.options.ShowSecrets && s.isSecret()
 }
 
 // layer is how late in the build a use was written: overlays after their bases, and patches after resources.

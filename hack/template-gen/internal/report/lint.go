@@ -10,6 +10,10 @@ import (
 
 // Lint reports what lint found.
 func (p *Printer) Lint(found *lint.Report) {
+	if p.Format == SARIF {
+		p.sarifLint(found)
+		return
+	}
 	p.withActions(func(p *Printer) {
 		if p.Format == JSON {
 			p.jsonLint(found)
@@ -43,24 +47,81 @@ func (p *Printer) lintSummary(found *lint.Report) {
 	if found.Failed > 0 {
 		summary += fmt.Sprintf(", and %d could not be checked", found.Failed)
 	}
+	var leftOut []string
 	if found.Known > 0 {
-		summary += fmt.Sprintf(" (%s left out)", count(found.Known, "older finding"))
+		leftOut = append(leftOut, count(found.Known, "older finding"))
+	}
+	if found.Ignored > 0 {
+		leftOut = append(leftOut, count(found.Ignored, "ignored finding"))
+	}
+	if len(leftOut) > 0 {
+		summary += " (" + strings.Join(leftOut, " and ") + " left out)"
 	}
 	p.Line("%s", summary)
-	if len(found.NoSchema) == 0 {
+	p.kindsWithoutSchema(found)
+	p.skips(found.Skipped)
+}
+
+func (p *Printer) kindsWithoutSchema(found *lint.Report) {
+	n := len(found.NoSchema)
+	if n == 0 {
 		return
 	}
-	const mostNamed = 8
-	kinds := mapped(found.NoSchema, func(kind lint.Kind) string { return kind.Kind })
-	if len(kinds) > mostNamed {
-		kinds = append(kinds[:mostNamed], fmt.Sprintf("and %d more", len(kinds)-mostNamed))
+	help := ""
+	if !found.HasSchemas {
+		help = "list the CRDs in template-gen.yaml, such as `schemas: [config/crd/bases]`"
 	}
-	line := fmt.Sprintf("%s %s no schema: %s", count(len(found.NoSchema), "kind"), verb(len(found.NoSchema), "has", "have"), strings.Join(kinds, ", "))
+	kinds := mapped(found.NoSchema, func(kind lint.Kind) string { return kind.Kind })
+	p.aside(fmt.Sprintf("%s %s no schema: %s", count(n, "kind"), verb(n, "has", "have"), firstOf(kinds, 8)), help)
+}
+
+// skips prints one line for each reason. The skips are sorted by their reason.
+func (p *Printer) skips(skips []lint.Skip) {
+	var what []string
+	for i, s := range skips {
+		if s.What != "" {
+			what = append(what, s.What)
+		} else {
+			what = append(what, p.paths(s.Targets)...)
+		}
+		if next := i + 1; next < len(skips) && skips[next].Rule == s.Rule && skips[next].Why == s.Why && skips[next].Help == s.Help {
+			continue
+		}
+		line := fmt.Sprintf("not checked: %s, because %s", firstOf(what, 3), s.Why)
+		if s.Rule != "" {
+			line += " [" + s.Rule + "]"
+		}
+		p.aside(line, s.Help)
+		what = nil
+	}
+}
+
+// aside prints a line below the summary.
+func (p *Printer) aside(line, help string) {
 	if p.Format == Markdown {
 		p.Line("")
-		line = markdownText(line)
+		p.Line("%s", markdownText(strings.TrimSuffix(line+"; "+help, "; ")))
+		return
 	}
 	p.styled(dim, "%s", line)
+	if help != "" {
+		p.styled(dim, "  help: %s", help)
+	}
+}
+
+func firstOf(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+type jsonSkip struct {
+	Rule    string   `json:"rule,omitempty"`
+	What    string   `json:"what,omitempty"`
+	Why     string   `json:"why"`
+	Help    string   `json:"help,omitempty"`
+	Targets []string `json:"targets,omitempty"`
 }
 
 type jsonKind struct {
@@ -74,12 +135,17 @@ func (p *Printer) jsonLint(found *lint.Report) {
 		jsonVersion
 		OK        bool          `json:"ok"`
 		Templates int           `json:"templates"`
+		Cached    int           `json:"cached"`
 		Findings  []jsonFinding `json:"findings"`
 		Known     int           `json:"known"`
+		Ignored   int           `json:"ignored"`
 		NoSchema  []jsonKind    `json:"noSchema"`
+		Skipped   []jsonSkip    `json:"skipped"`
 		Errors    []jsonFinding `json:"errors"`
 	}{
-		version1, !found.Fails() && found.Err == nil, found.Templates, p.jsonFindings(found.Findings), found.Known,
-		mapped(found.NoSchema, func(kind lint.Kind) jsonKind { return jsonKind(kind) }), p.jsonFindings(finding.All(found.Err)),
+		version1, !found.Fails() && found.Err == nil, found.Templates, found.Cached, p.jsonFindings(found.Findings), found.Known, found.Ignored,
+		mapped(found.NoSchema, func(kind lint.Kind) jsonKind { return jsonKind(kind) }),
+		mapped(found.Skipped, func(s lint.Skip) jsonSkip { return jsonSkip{s.Rule, s.What, s.Why, s.Help, p.paths(s.Targets)} }),
+		p.jsonFindings(finding.All(found.Err)),
 	})
 }

@@ -23,6 +23,8 @@ func (s *Schema) UnmarshalYAML(node *yaml.Node) error {
 type Lint struct {
 	Disable []string     `yaml:"disable" doc:"Rules to switch off."`
 	Ignore  []LintIgnore `yaml:"ignore" doc:"Rules to ignore for some paths."`
+
+	Clusterctl []string `yaml:"clusterctl" doc:"Globs of further templates whose variables clusterctl fills in. The variable rule checks these besides those that lint recognises."`
 }
 
 // LintIgnore drops one rule's findings in some files.

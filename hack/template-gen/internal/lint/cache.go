@@ -1,0 +1,110 @@
+package lint
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/gob"
+	"fmt"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+)
+
+// A result is cached like a build: under a key for the settings, with a list of the
+// files that the check read or looked for. An output counts as a file too.
+
+// dependencies are what one template's check has read.
+type dependencies struct {
+	log     *tree.Log
+	targets map[*plan.Target]bool
+	sources tree.Accesses // of those targets
+}
+
+// settingsKey covers what a result depends on besides its dependencies. With --since,
+// today's config gives the lint settings, and the plan's config gives the targets.
+func (p *project) settingsKey(today *config.Config, todaysFiles *tree.Tree) string {
+	key := sha256.New()
+	add := func(parts ...any) { _, _ = fmt.Fprintf(key, "%#v\n", parts) } // a hash never fails
+	addConfig := func(cfg *config.Config, files *tree.Tree) {
+		if file, err := files.Read(cfg.File); err == nil {
+			add(cfg.File, file.Digest)
+		}
+	}
+	addConfig(today, todaysFiles)
+	addConfig(p.plan.Config, p.plan.Tree)
+	add(p.schemas.Digest(), p.options.ShowSecrets, p.options.NoExec)
+	for _, target := range p.plan.Targets {
+		add(target.Output, target.Sources, target.Entry.Pos())
+	}
+	for _, file := range p.subject.Files { // they may hold a ClusterClass
+		add(file.Path, sha256.Sum256(file.Data))
+	}
+	return fmt.Sprintf("lint %x ", key.Sum(nil))
+}
+
+// recording returns a view of the project that notes all that is read through it. It serves one goroutine.
+func (p *project) recording() *project {
+	view := &project{shared: p.shared, plan: new(*p.plan), read: &dependencies{targets: map[*plan.Target]bool{}}}
+	view.plan.Tree, view.read.log = p.plan.Tree.Recording()
+	return view
+}
+
+// dependOnFile notes a file that was read once for all templates.
+func (p *project) dependOnFile(name string) {
+	if p.read != nil {
+		_, _ = p.plan.Tree.Read(name) // a failure is recorded too
+	}
+}
+
+// dependOnTarget notes a target's output and its sources, down through the other targets that it reads.
+func (p *project) dependOnTarget(target *plan.Target) {
+	if p.read == nil || p.read.targets[target] {
+		return
+	}
+	p.read.targets[target] = true
+	p.dependOnFile(target.Output)
+	reads := p.runner.Result(p.ctx, target).Reads
+	p.read.sources = append(p.read.sources, reads...)
+	for _, name := range reads.Files() {
+		if producer := p.plan.Producer(name); producer != nil {
+			p.dependOnTarget(producer)
+		}
+	}
+}
+
+// dependOnClasses notes all that could add a ClusterClass, and the sources of the classes that there are.
+func (p *project) dependOnClasses(classes []*object) {
+	if p.read == nil {
+		return
+	}
+	for _, name := range slices.Concat(p.plan.Outputs(), p.allKept()) {
+		p.dependOnFile(name)
+	}
+	for _, class := range classes {
+		if class.template.target != nil {
+			p.dependOnTarget(class.template.target)
+		}
+	}
+}
+
+func (p *project) cachedResult(name string) *result {
+	entry := p.options.Cache.Get(p.key+"result "+name, p.plan.Tree)
+	r := &result{cached: true}
+	if entry == nil || gob.NewDecoder(bytes.NewReader(entry.Data)).Decode(r) != nil {
+		return nil
+	}
+	return r
+}
+
+func (p *project) store(r *result) {
+	if p.options.Cache == nil || r.failure != nil || r.schemaErr != nil || r.NotYAML || p.ctx.Err() != nil {
+		return
+	}
+	var data bytes.Buffer
+	if gob.NewEncoder(&data).Encode(r) == nil {
+		p.options.Cache.Put(p.key+"result "+r.Name, &cache.Entry{Reads: slices.Concat(p.read.sources, p.read.log.Accesses), Data: data.Bytes()})
+	}
+}

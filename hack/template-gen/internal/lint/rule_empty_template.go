@@ -1,0 +1,26 @@
+package lint
+
+import "github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+
+var _ = register(Rule{
+	Name:        "empty-template",
+	Severity:    finding.Warning,
+	Description: "A template with no objects",
+	each:        emptyTemplate,
+})
+
+func emptyTemplate(_ *project, t *template) []*finding.Finding {
+	if len(t.objects) > 0 {
+		return nil
+	}
+	if len(t.graphs) == 0 {
+		return []*finding.Finding{finding.At(finding.Pos{File: t.sourceOf(1).File, Line: 1}, "the template has no objects").Then("add its objects, or delete the file")}
+	}
+	root, next := t.graphs[0].Root, "list its resources, and check that no patch deletes them all"
+	if root.IsComponent() {
+		next = "exclude this directory from the targets: a Component only changes the objects of an overlay that lists it"
+	}
+	pos := root.Pos("resources")
+	pos.Line = max(pos.Line, 1)
+	return []*finding.Finding{finding.At(pos, "the kustomization builds a template with no objects").Then("%s", next)}
+}

@@ -1,0 +1,33 @@
+package lint
+
+import (
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+var _ = register(Rule{
+	Name:        "null-label",
+	Severity:    finding.Warning,
+	Description: "A label or annotation that was set to `null`, and became the text \"null\"",
+	each:        nullLabels,
+})
+
+// nullLabels looks only at an object's own metadata, which kustomize handles as maps of strings.
+func nullLabels(_ *project, t *template) (found []*finding.Finding) {
+	for _, o := range t.objects {
+		for _, field := range []string{"labels", "annotations"} {
+			for key, value := range manifest.Fields(manifest.Get(o.Node, "metadata", field)) {
+				if manifest.IsNull(value) || value.Value != "~" && !strings.EqualFold(value.Value, "null") {
+					continue
+				}
+				if write := o.write(manifest.Path{"metadata", field, key.Value}); write.Source != nil && manifest.IsNull(write.Source) {
+					found = append(found, finding.At(write.Pos, "kustomize turns this null into the text %q, so the %s %s stays", value.Value, strings.TrimSuffix(field, "s"), key.Value).
+						Then("remove it with a JSON patch (op: remove), or with a merge patch that has no target").Marking(value.Value))
+				}
+			}
+		}
+	}
+	return found
+}
