@@ -76,7 +76,7 @@ func TestMakeRunsOnlyWhatTheDepfileSaysHasChanged(t *testing.T) {
 
 func TestDepsRefusesAPathThatMakeCannotSpell(t *testing.T) {
 	dir := testkit.Project(t, testkit.Files{"kustomize/a; touch x/kustomization.yaml": "resources: []"})
-	if result := run(t, dir, "deps").Want(t, 2, "Make has no way"); result.Stdout != "" {
+	if result := run(t, dir, "deps").Want(t, 2, "cannot be written in a Makefile"); result.Stdout != "" {
 		t.Errorf("half a depfile was printed:\n%s", result.Stdout)
 	}
 	run(t, dir, "deps", "--format", "json").Want(t, 0, `"kustomize/a; touch x/kustomization.yaml"`)

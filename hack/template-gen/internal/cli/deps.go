@@ -1,6 +1,9 @@
 package cli
 
-import "github.com/template-gen/template-gen/hack/template-gen/internal/report"
+import (
+	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
 
 func depsCommand() *command {
 	return &command{
@@ -22,5 +25,12 @@ func deps(c *call) error {
 	if err != nil {
 		return err
 	}
+	var warnings []*finding.Finding
+	for _, s := range sources {
+		if s.Untracked != "" {
+			warnings = append(warnings, finding.In(s.Target.Output, "its list of dependencies is incomplete: %s", s.Untracked).AsWarning())
+		}
+	}
+	c.log.Findings(warnings)
 	return c.out.Deps(runner.Plan, sources)
 }

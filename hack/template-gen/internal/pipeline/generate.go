@@ -26,7 +26,7 @@ type Generation struct {
 // deletes the orphans of their entries. It returns an error only if it did nothing.
 func (r *Runner) Generate(ctx context.Context, targets []*plan.Target, prune bool) (*Generation, error) {
 	if prune && r.Plan.Config.File == "" {
-		return nil, finding.New("--prune needs a %s, since only its keep can tell a hand-written template from an orphan", config.FileName).
+		return nil, finding.New("--prune needs a %s, because only its keep lists tell hand-written templates from orphans", config.FileName).
 			Then("run `template-gen init` to write one")
 	}
 	project, err := output.Open(r.Plan.Tree.Root())
@@ -49,7 +49,7 @@ func (r *Runner) Generate(ctx context.Context, targets []*plan.Target, prune boo
 			return nil, err
 		}
 		if !result.Failed() {
-			done.write(r, project, result)
+			done.write(ctx, r, project, result)
 		}
 	}
 	if prune {
@@ -69,11 +69,11 @@ func (r *Runner) sweep(project *output.Dir) {
 	}
 }
 
-func (g *Generation) write(r *Runner, project *output.Dir, result *Result) {
+func (g *Generation) write(ctx context.Context, r *Runner, project *output.Dir, result *Result) {
 	name := result.Target.Output
 	err := project.Check(name)
 	if err == nil {
-		if old, readErr := r.Plan.Tree.Read(name); readErr == nil && isCurrent(old.Data, result.Data) {
+		if old, readErr := r.Plan.Tree.Read(name); readErr == nil && r.isCurrent(ctx, old.Data, result) {
 			g.Unchanged = append(g.Unchanged, name)
 			return
 		}
@@ -88,7 +88,7 @@ func (g *Generation) write(r *Runner, project *output.Dir, result *Result) {
 
 func (g *Generation) prune(project *output.Dir, unsure error) {
 	if unsure != nil && len(g.Orphans) > 0 {
-		g.Err = errors.Join(g.Err, unsure, finding.New("nothing was pruned, since a target that cannot be read may need those files"))
+		g.Err = errors.Join(g.Err, unsure, finding.New("nothing was pruned, because a target that cannot be read may need those files"))
 		g.Orphans = nil
 		return
 	}

@@ -3,25 +3,48 @@ package pipeline
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
 
-// orphans returns the orphans of these targets' entries, judged against all
-// targets. If some sources cannot be read, unsure says why: one of the files
-// may be among what they read.
+// orphans returns the orphans of these targets' entries, judged against all targets,
+// including those of other profiles and those that a sparse checkout leaves out. If
+// some sources cannot be read, unsure says why: they may need one of the files.
 func (r *Runner) orphans(ctx context.Context, targets []*plan.Target) (files []string, unsure error) {
-	files = r.Plan.Unclaimed(targets)
-	if len(files) == 0 {
+	if files = r.Plan.Unclaimed(targets); len(files) == 0 {
 		return nil, nil
 	}
-	all, err := r.Sources(ctx, slices.Concat(r.Plan.Targets, r.Plan.Inactive))
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	complete, absentSubmodules, err := r.Plan.Tree.Complete(ctx)
+	if err != nil {
+		return files, err
+	}
+	if len(absentSubmodules) > 0 {
+		files = r.Plan.Unclaimed(slices.DeleteFunc(slices.Clone(targets), func(t *plan.Target) bool {
+			return slices.ContainsFunc(absentSubmodules, t.MayHaveSiblingsIn)
+		}))
+	}
+	whole := r.ForReports()
+	if complete != r.Plan.Tree {
+		p, err := plan.Partial(r.Plan.Config, complete)
+		if err != nil {
+			return files, err
+		}
+		whole = New(p, r.options).ForReports()
+	}
+	all, err := whole.Sources(ctx, slices.Concat(whole.Plan.Targets, whole.Plan.Inactive))
 	if err != nil {
 		return nil, err
 	}
+	needed := whole.Plan.Kept(whole.Plan.Targets)
 	for _, sources := range all {
-		read := sources.Reads.Files()
-		files = slices.DeleteFunc(files, func(file string) bool { return slices.Contains(read, file) })
+		needed = append(append(needed, sources.Target.Output), sources.Reads.Files()...)
 	}
-	return files, SourceErrors(all)
+	return slices.DeleteFunc(files, func(file string) bool {
+		return slices.ContainsFunc(needed, func(name string) bool {
+			return name == file || strings.EqualFold(name, file) && r.Plan.Tree.SameFile(name, file)
+		})
+	}), SourceErrors(all)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
@@ -34,8 +35,11 @@ func (r *Runner) produce(ctx context.Context, job *job) (result *Result) {
 		}
 	}()
 	err := r.buildSource(ctx, job, result)
+	if missing := r.checkHistory(result); missing != nil && err != nil {
+		err = missing
+	}
 	for _, input := range job.inputs {
-		result.Private = result.Private || input.Private
+		result.Private, result.recipe = result.Private || input.Private, result.recipe+input.recipe
 		if result.Untracked == "" && input.Untracked != "" {
 			result.Untracked = fmt.Sprintf("it reads %s, and for that output %s", input.Target.Output, input.Untracked)
 		}
@@ -49,6 +53,23 @@ func (r *Runner) produce(ctx context.Context, job *job) (result *Result) {
 		result.Data, result.Errors = nil, finding.All(err)
 	}
 	return result
+}
+
+// checkHistory looks at what a target of an earlier commit has read. It notes a
+// git-ignored file, and returns an error for content that this clone does not have.
+func (r *Runner) checkHistory(result *Result) error {
+	if r.Plan.Commit == "" {
+		return nil
+	}
+	if name, reason := result.Reads.WithoutHistory(); name != "" {
+		return plan.NoHistory(name, reason)
+	}
+	for _, name := range result.Reads.Files() {
+		if ignored := r.files.Borrowed(name); ignored != "" && result.Untracked == "" {
+			result.Untracked = fmt.Sprintf("it reads %s, which git ignores, so today's copy was used for both sides", ignored)
+		}
+	}
+	return nil
 }
 
 // readPrivate reports whether the job has read an output that must stay out of the cache.
@@ -132,8 +153,11 @@ func (r *Runner) finish(ctx context.Context, result *Result) (err error) {
 			return err
 		}
 	}
-	if entry.Header != "" { // a BOM is only valid at the start of a file
-		result.Data = slices.Concat([]byte(entry.HeaderLines()), bytes.TrimPrefix(result.Data, []byte("\uFEFF")))
+	if header := entry.HeaderLines(); header != "" {
+		if bytes.HasSuffix(result.Data, []byte("\r\n")) {
+			header = strings.ReplaceAll(header, "\n", "\r\n")
+		}
+		result.Data = append([]byte(header), bytes.TrimPrefix(result.Data, []byte("\uFEFF"))...) // a BOM is valid only at the start
 	}
 	return nil
 }

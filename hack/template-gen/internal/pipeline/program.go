@@ -49,9 +49,12 @@ func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, res
 	key := ""
 	if len(entry.Reads) == 0 {
 		result.Untracked = noReadsReason
-		if old, err := r.Plan.Tree.Read(target.Output); err == nil && r.Plan.Commit != "" {
-			result.Built, result.isFinished = old.Data, true // the best that is known of the past
-			return nil
+		// The committed output is the best record of the past, unless it may hold secret values.
+		if r.Plan.Commit != "" && len(entry.Replace) == 0 && entry.Processor == "" {
+			if old, err := r.Plan.Tree.Read(target.Output); err == nil {
+				result.Built, result.isFinished = old.Data, true
+				return nil
+			}
 		}
 	} else if !job.readPrivate() {
 		key = programKey(program, target, inputs)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -111,10 +112,16 @@ func (r *Runner) fillReplacement(result *Result, old string) ([]byte, error) {
 		}
 	}
 	filled, err := r.fill(result.Target, outside, func(values vars.Values) ([]byte, error) { return gotemplate.Render(pos.File, text, values) })
-	result.Private = result.Private || len(outside) > 0
+	isOpen := len(outside) > 0 || err != nil && r.options.Placeholders && slices.ContainsFunc(variables, isUnset)
+	if isOpen {
+		result.Private, result.recipe = true, result.recipe+fmt.Sprintf("%q %q", old, text)
+		for _, v := range variables {
+			result.recipe += fmt.Sprintf(" %q", vars.Values(entry.Values).Text(v.Name))
+		}
+	}
 	switch {
 	case err == nil:
-	case r.options.Placeholders && (len(outside) > 0 || slices.ContainsFunc(variables, isUnset)): // such as b64dec, or required
+	case isOpen && r.options.Placeholders: // such as b64dec, which no placeholder survives
 		return []byte(old), nil
 	case !r.options.ShowSecrets && quotesAny(err, outside):
 		return nil, failsWithValues(pos)

@@ -57,6 +57,7 @@ type Result struct {
 	Untracked string
 
 	replaced   map[string]bool // the keys of replace that matched
+	recipe     string          // the actions and config values of the replacements that are Private
 	isFinished bool            // Built is a committed output, so it has its header and the rest
 }
 
@@ -117,12 +118,16 @@ func (r *Runner) Cache() *cache.Cache { return r.options.Cache }
 // Run builds targets and returns their results in the same order. A target that
 // fails stops no other. The only error is that ctx ended.
 func (r *Runner) Run(ctx context.Context, targets []*plan.Target) ([]*Result, error) {
+	return r.run(ctx, targets, r.options.Progress)
+}
+
+func (r *Runner) run(ctx context.Context, targets []*plan.Target, progress func(done, total int)) ([]*Result, error) {
 	defer r.options.Cache.Trim()
 	var done atomic.Int64
-	r.options.Progress(0, len(targets))
+	progress(0, len(targets))
 	return Each(ctx, r.options.Jobs, targets, func(target *plan.Target) *Result {
 		result := r.Result(ctx, target)
-		r.options.Progress(int(done.Add(1)), len(targets))
+		progress(int(done.Add(1)), len(targets))
 		return result
 	})
 }
@@ -216,10 +221,8 @@ func (r *Runner) filesFor(ctx context.Context, reader *job) *tree.Tree {
 		if result.Failed() {
 			return nil, result.Errors[0] // one cause, which then lists both targets
 		}
-		if reader.target != nil {
-			r.mu.Lock()
+		if reader.target != nil && !slices.Contains(reader.inputs, result) {
 			reader.inputs = append(reader.inputs, result)
-			r.mu.Unlock()
 		}
 		return tree.NewFile(output, result.Data), nil
 	})

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -12,102 +13,172 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Comparison is what the change since a commit does to the outputs.
+// Comparison is what the change since a commit does to the templates.
 type Comparison struct {
 	Ref         string
-	Files       []diff.File // the outputs whose bytes differ, by path
-	Compared    int
-	HadNoConfig bool // the commit is from before the config, and was read by today's
+	Files       []diff.File // the templates whose bytes differ, by path
+	Compared    int         // the selected templates of both sides, including those of NotCompared
+	NotCompared []Gap       // by path; a change to the known sources of such a template is still in Files
+	HadNoConfig bool        // the commit is from before the config, so today's config was used
 	Warnings    []*finding.Finding
 	Err         error // every target that failed, on either side
 }
 
-// Differs reports whether any output came, went or changed its objects.
+// Gap is a template that may have changed in a way that --since cannot see.
+type Gap struct{ Output, Reason string }
+
+// Differs reports whether any template was added, removed or changed in its objects.
 func (c *Comparison) Differs() bool { return slices.ContainsFunc(c.Files, diff.File.Differs) }
 
-// Since builds the selected targets from their sources, as they are and as they
-// were at a git revision. A selector may name a target that only one side has.
+// side is the project at one of the two times.
+type side struct {
+	filled    *Runner // with the values from outside the config
+	shown     *Runner // with placeholders for them
+	templates map[string]*plan.Target
+	results   []*Result
+}
+
+func newSide(r *Runner) *side {
+	s := &side{filled: r, shown: r.ForReports(), templates: map[string]*plan.Target{}}
+	if !r.HasOutsideValues() {
+		s.shown = r.twin() // it also builds what lacks a value
+	}
+	for _, name := range r.Plan.Kept(r.Plan.Targets) {
+		s.templates[name] = plan.KeptTarget(name)
+	}
+	for _, target := range r.Plan.Targets {
+		s.templates[target.Output] = target
+	}
+	return s
+}
+
+func (s *side) build(ctx context.Context, names []string, progress func(done, total int)) (err error) {
+	var targets []*plan.Target
+	for _, name := range names {
+		if target := s.templates[name]; target != nil {
+			targets = append(targets, target)
+		}
+	}
+	s.results, err = s.shown.run(ctx, targets, progress)
+	return err
+}
+
+// result is nil if this side has no such template.
+func (s *side) result(ctx context.Context, r *Runner, name string) *Result {
+	if s.templates[name] == nil {
+		return nil
+	}
+	return r.Result(ctx, s.templates[name])
+}
+
+// Since builds the selected templates from their sources, as they are and as they
+// were at a git revision. A selector may name a template that only one side has.
 func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selector) (*Comparison, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	past, err := r.Plan.AtCommit(ctx, ref)
+	pastPlan, err := r.Plan.AtCommit(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	outputs, err := selectInBoth(r.Plan, past, selectors)
+	past, now := newSide(New(pastPlan, r.options)), newSide(r)
+	names, err := selectInBoth(now, past, selectors)
 	if err != nil {
 		return nil, err
 	}
 	// The past goes first, so that whatever has not changed is then in the cache.
-	before, err := New(past, r.options).Run(ctx, producers(past, outputs))
-	if err != nil {
-		return nil, err
+	for _, s := range []*side{past, now} {
+		if err := s.build(ctx, names, r.options.Progress); err != nil {
+			return nil, err
+		}
 	}
-	after, err := r.Run(ctx, producers(r.Plan, outputs))
-	if err != nil {
-		return nil, err
+	c := &Comparison{Ref: ref, Compared: len(names), HadNoConfig: pastPlan.Config == r.Plan.Config && pastPlan.Config.File != ""}
+	c.Warnings, c.Err = Problems(now.results)
+	_, pastErr := Problems(past.results)
+	c.Err = errors.Join(c.Err, plan.Dated(ref, withoutRepeats(pastErr, c.Err)))
+	for _, name := range names {
+		if reason := gapIn(past.result(ctx, past.shown, name), now.result(ctx, now.shown, name)); reason != "" {
+			c.NotCompared = append(c.NotCompared, Gap{name, reason})
+		}
 	}
-	comparison := &Comparison{Ref: ref, Compared: len(outputs), HadNoConfig: past.Config == r.Plan.Config && past.Config.File != ""}
-	comparison.Warnings, comparison.Err = Problems(after)
-	_, pastErr := Problems(before)
-	comparison.Err = errors.Join(comparison.Err, plan.Dated(ref, pastErr))
-
-	old, now := byOutput(before), byOutput(after)
-	files, err := Each(ctx, r.options.Jobs, outputs, func(output string) diff.File { return compare(output, old[output], now[output]) })
-	comparison.Files = slices.DeleteFunc(files, func(file diff.File) bool { return file.Result == nil })
-	return comparison, err
+	files, err := Each(ctx, r.options.Jobs, names, func(name string) diff.File { return compare(ctx, name, past, now) })
+	c.Files = slices.DeleteFunc(files, func(file diff.File) bool { return file.Result == nil })
+	return c, err
 }
 
-func selectInBoth(now, past *plan.Plan, selectors []plan.Selector) ([]string, error) {
-	targets := slices.Concat(now.Targets, past.Targets)
-	if len(selectors) > 0 {
-		targets = nil
+// withoutRepeats drops the past's errors that today has too, such as a missing program. Another commit would not help.
+func withoutRepeats(past, now error) error {
+	return finding.Join(slices.DeleteFunc(finding.All(past), func(old *finding.Finding) bool {
+		return slices.ContainsFunc(finding.All(now), func(f *finding.Finding) bool { return f.Cause == old.Cause && f.Pos.File == old.Pos.File })
+	}))
+}
+
+// selectInBoth lists the templates that the selectors name on either side. A group includes its keep files.
+func selectInBoth(now, past *side, selectors []plan.Selector) ([]string, error) {
+	var names []string
+	if len(selectors) == 0 {
+		names = slices.AppendSeq(slices.Collect(maps.Keys(now.templates)), maps.Keys(past.templates))
 	}
 	for _, selector := range selectors {
-		one := []plan.Selector{selector}
-		matches := slices.Concat(now.Matching(one), past.Matching(one))
-		if len(matches) == 0 {
-			return nil, now.NoMatch(selector)
+		before := len(names)
+		for _, s := range []*side{now, past} {
+			p := s.filled.Plan
+			targets := p.Matching([]plan.Selector{selector})
+			for _, target := range targets {
+				names = append(names, target.Output)
+			}
+			if p.IsGroup(selector.Text) {
+				names = append(names, p.Kept(targets)...)
+			} else if s.templates[selector.Path] != nil {
+				names = append(names, selector.Path)
+			}
 		}
-		targets = append(targets, matches...)
-	}
-	outputs := map[string]bool{}
-	for _, target := range targets {
-		outputs[target.Output] = true
-	}
-	return slices.Sorted(maps.Keys(outputs)), nil
-}
-
-func producers(p *plan.Plan, outputs []string) []*plan.Target {
-	var targets []*plan.Target
-	for _, output := range outputs {
-		if target := p.Producer(output); target != nil {
-			targets = append(targets, target)
+		if len(names) == before {
+			return nil, now.filled.Plan.NoMatch(selector)
 		}
 	}
-	return targets
+	slices.Sort(names)
+	return slices.Compact(names), nil
 }
 
-func byOutput(results []*Result) map[string]*Result {
-	indexed := map[string]*Result{}
-	for _, result := range results {
-		indexed[result.Target.Output] = result
+func gapIn(before, after *Result) string {
+	if before == nil || after == nil || before.Failed() || after.Failed() {
+		return ""
 	}
-	return indexed
+	return cmp.Or(after.Untracked, before.Untracked)
 }
 
 // compare gives a File without a Result if there is nothing to say.
-func compare(output string, before, after *Result) diff.File {
+func compare(ctx context.Context, name string, past, now *side) diff.File {
+	before, after := past.result(ctx, past.shown, name), now.result(ctx, now.shown, name)
 	switch {
 	case before != nil && before.Failed() || after != nil && after.Failed():
 		return diff.File{}
 	case before == nil:
-		return diff.File{Path: output, Kind: diff.Added, Result: diff.Outputs(output, nil, after.Data, diff.Options{})}
+		return diff.File{Path: name, Kind: diff.Added, Result: diff.Outputs(name, nil, after.Data, diff.Options{})}
 	case after == nil:
-		return diff.File{Path: output, Kind: diff.Removed, Result: diff.Outputs(output, before.Data, nil, diff.Options{})}
+		return diff.File{Path: name, Kind: diff.Removed, Result: diff.Outputs(name, before.Data, nil, diff.Options{})}
+	}
+	options := diff.Options{QuotesCount: after.Target.Entry.KeepsQuotes() || before.Target.Entry.KeepsQuotes()}
+	file := diff.File{Path: name, Kind: diff.Changed, Result: diff.Outputs(name, before.Data, after.Data, options)}
+	switch {
+	case file.Differs():
+	case before.Target.Entry.HeaderLines() != after.Target.Entry.HeaderLines() && !bytes.Equal(before.Data, after.Data):
+		file.Result = &diff.Result{Opaque: finding.In(name, "its header changes")}
+	case (before.Private || after.Private) && hiddenChange(ctx, name, past, now, options):
+		file.Result = hiddenDiff(name)
 	case bytes.Equal(before.Data, after.Data):
 		return diff.File{}
 	}
-	options := diff.Options{QuotesCount: after.Target.Entry.KeepsQuotes() || before.Target.Entry.KeepsQuotes()}
-	return diff.File{Path: output, Kind: diff.Changed, Result: diff.Outputs(output, before.Data, after.Data, options)}
+	return file
+}
+
+// hiddenChange reports a change that the placeholders cover up. If the values
+// were not given, it goes by whether the config still fills them in the same way.
+func hiddenChange(ctx context.Context, name string, past, now *side, options diff.Options) bool {
+	before, after := past.result(ctx, past.filled, name), now.result(ctx, now.filled, name)
+	if !before.Failed() && !after.Failed() {
+		return diff.Outputs(name, before.Data, after.Data, options).Differs()
+	}
+	before, after = past.result(ctx, past.shown, name), now.result(ctx, now.shown, name)
+	return before.recipe != after.recipe
 }

@@ -16,6 +16,9 @@ type Sources struct {
 	Graphs []*source.Graph // one for each source directory; none for a file or a program
 	Reads  tree.Accesses   // as far as reading got, if there is an error
 	Err    error
+
+	// Untracked says why the output depends on more than Reads, if it does.
+	Untracked string
 }
 
 // Sources reads the sources of targets without building them, except for the
@@ -31,7 +34,9 @@ func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
 	var errs []*finding.Finding
 	if target.IsRun() {
 		_, err := r.programInputs(files, target.Entry)
-		errs = finding.All(err)
+		if errs = finding.All(err); len(target.Entry.Reads) == 0 {
+			sources.Untracked = noReadsReason
+		}
 	}
 	for _, name := range target.Sources {
 		var err error
@@ -41,6 +46,9 @@ func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
 			var graph *source.Graph
 			if graph, err = r.builder.Load(files, name, BuildOptions(target)); err == nil {
 				sources.Graphs = append(sources.Graphs, graph)
+				if target.Entry.Remote {
+					sources.Untracked = remoteReason
+				}
 			}
 		}
 		errs = append(errs, finding.All(err)...)
@@ -58,8 +66,8 @@ func SourceErrors(all []Sources) error {
 	return finding.Join(finding.Merge(errs))
 }
 
-// Inputs are the files that a target reads, and the directories of an addon, in
-// which a new file counts too.
+// Inputs are the files that a target reads, and the directories in which a new
+// file counts too, such as those of an addon, a chart or a glob of reads.
 func (s Sources) Inputs() []string {
 	return slices.Compact(slices.Sorted(slices.Values(append(s.Reads.Files(), s.Reads.Listed()...))))
 }

@@ -105,12 +105,14 @@ func (r *Runner) check(ctx context.Context, project *output.Dir, result *Result)
 		return verdict(Missing)
 	case err != nil:
 		return failure(finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("delete it, and generate it again"))
-	case isCurrent(committed.Data, result.Data):
+	case r.isCurrent(ctx, committed.Data, result):
 		return verdict(Current)
 	}
 	check, entry := verdict(Stale), result.Target.Entry
 	options := diff.Options{QuotesCount: entry.KeepsQuotes()}
 	switch check.Diff = diff.Outputs(name, committed.Data, result.Data, options); {
+	case check.Diff.Differs() && bytes.Equal(manifest.Clean(committed.Data), manifest.Clean(result.Data)):
+		check.Diff = &diff.Result{Opaque: finding.In(name, "its line endings or its byte order mark differ")}
 	case check.Diff.Differs() && result.Private && r.ForReports() != r:
 		check.Diff = r.privateDiff(ctx, committed.Data, result, options)
 	case check.Diff.Differs():
@@ -124,7 +126,20 @@ func (r *Runner) check(ctx context.Context, project *output.Dir, result *Result)
 	return check
 }
 
-// isCurrent allows for what git and editors on Windows do to a checkout.
-func isCurrent(file, fresh []byte) bool {
-	return bytes.Equal(file, fresh) || bytes.Equal(manifest.Clean(file), fresh)
+// isCurrent compares a file on disk with a result. It allows for the CRLF and the BOM
+// that git and editors add on Windows, but not where an older source may have put them there.
+func (r *Runner) isCurrent(ctx context.Context, file []byte, result *Result) bool {
+	if bytes.Equal(file, result.Data) {
+		return true
+	}
+	target, clean := result.Target, manifest.Clean(file)
+	if !bytes.Equal(clean, manifest.Clean(result.Data)) {
+		return false
+	}
+	isCopy := target.IsFile() && target.Entry.Processor == ""
+	isWindowsCheckout := !bytes.Equal(result.Built, manifest.Clean(result.Built))
+	if !isCopy && bytes.Equal(clean, result.Data) && (target.IsKustomized() || manifest.IsYAMLName(target.Output) || isWindowsCheckout) {
+		return true
+	}
+	return r.Plan.Tree.CommitsAlike(ctx, target.Output, file, result.Data)
 }

@@ -37,6 +37,7 @@ func expand(cfg *config.Config, files *tree.Tree) (p *Plan, unmatched, invalid [
 		}
 		return problem != nil
 	})
+	invalid = append(invalid, p.overwrittenKept()...)
 	p.dropFalseKept()
 	// The source of a file entry may be another target's output, so this comes last.
 	p.Targets = slices.DeleteFunc(p.Targets, func(target *Target) bool {

@@ -1,18 +1,22 @@
 package plan
 
 import (
+	"bytes"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
 
-// Unclaimed returns the files that the entries of these targets would produce if
-// a source directory of the right name existed, and that no entry produces or
-// keeps. Those that no target reads either are orphans.
+// Unclaimed returns the files that the entries of these targets could have produced from
+// a directory that is gone, and that no entry produces or keeps. Those that no target
+// reads either are orphans.
 func (p *Plan) Unclaimed(targets []*Target) []string {
 	var unclaimed []string
 	for _, entry := range entriesOf(targets) {
@@ -22,7 +26,7 @@ func (p *Plan) Unclaimed(targets []*Target) []string {
 		for _, to := range []string{entry.To, strings.ReplaceAll(entry.To, "-{name}", ""), strings.ReplaceAll(entry.To, "-{parent}", "")} {
 			shape := outputShape(to)
 			for _, file := range p.Tree.Glob(outputGlob(to)) {
-				if p.byOutput[file] == nil && file != p.Config.File && !p.isKept(file) && !p.isInactiveOutput(file) && p.Tree.IsFile(file) && wouldProduce(entry, shape, file) {
+				if !p.isClaimed(file) && wouldProduce(entry, shape, file) && p.looksGenerated(entry, file) {
 					unclaimed = append(unclaimed, file)
 				}
 			}
@@ -30,6 +34,45 @@ func (p *Plan) Unclaimed(targets []*Target) []string {
 	}
 	slices.Sort(unclaimed)
 	return slices.Compact(unclaimed)
+}
+
+func (p *Plan) isClaimed(file string) bool {
+	return p.byOutput[file] != nil || file == p.Config.File || p.isKept(file) || p.isInactiveOutput(file) || p.Config.Names(file)
+}
+
+// looksGenerated reports whether a file has what every output of the entry has: its
+// header, and then nothing but Kubernetes objects.
+func (p *Plan) looksGenerated(entry *config.Entry, name string) bool {
+	file, err := p.Tree.Read(name)
+	if err != nil || file.Path != name { // no output is a symbolic link
+		return false
+	}
+	body, hasHeader := bytes.CutPrefix(manifest.Clean(file.Data), []byte(entry.HeaderLines()))
+	documents, err := manifest.Decode(name, body)
+	if !hasHeader || err != nil {
+		return false
+	}
+	if len(documents) == 0 { // an empty build has no comments
+		return len(body) == 0
+	}
+	return !slices.ContainsFunc(documents, func(document *yaml.Node) bool {
+		isKustomization := strings.HasPrefix(manifest.Text(document, "apiVersion"), "kustomize.config.k8s.io/")
+		return isKustomization || manifest.Text(document, "kind") == "" || manifest.Text(document, "metadata", "name") == ""
+	})
+}
+
+// MayHaveSiblingsIn reports whether the glob of the target's entry could match dir or a directory below it.
+func (t *Target) MayHaveSiblingsIn(dir string) bool {
+	pattern := strings.Split(t.Entry.From, "/")
+	for i, element := range strings.Split(dir, "/") {
+		if i < len(pattern) && pattern[i] == "**" {
+			return true
+		}
+		if i == len(pattern) || !tree.Match(pattern[i], element) {
+			return false
+		}
+	}
+	return true
 }
 
 // outputGlob finds more than the outputs of to; outputShape then decides.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
@@ -26,6 +27,17 @@ func (p *Plan) index(target *Target) *finding.Finding {
 	}
 	p.byOutput[target.Output] = target
 	return nil
+}
+
+// overwrittenKept finds files that a keep-only entry names in full, and that generate would write over.
+func (p *Plan) overwrittenKept() (problems []*finding.Finding) {
+	for _, target := range p.Targets {
+		if producer := p.byOutput[target.Output]; producer != nil && target.IsKept() && slices.Contains(target.Entry.Keep, target.Output) {
+			problems = append(problems, finding.At(target.Entry.Pos("keep"), "%s is listed as hand-written, but it is also the output of %s", target.Output, producer.describe()).
+				Then("remove the file from keep, or exclude that source"))
+		}
+	}
+	return problems
 }
 
 func (p *Plan) nestedOutputs() (problems []*finding.Finding) {

@@ -2,7 +2,9 @@ package plan
 
 import (
 	"context"
+	"errors"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -26,8 +28,26 @@ func (p *Plan) AtCommit(ctx context.Context, ref string) (*Plan, error) {
 	if err != nil {
 		return nil, Dated(ref, err)
 	}
+	// A source that cannot be seen would count as new.
+	for _, target := range p.Targets {
+		if past.Producer(target.Output) != nil {
+			continue
+		}
+		for _, name := range target.Sources {
+			if _, err := files.Stat(name); errors.Is(err, tree.ErrNoHistory) {
+				return nil, Dated(ref, NoHistory(name, finding.Reason(err)))
+			}
+		}
+	}
 	past.Commit = ref
 	return past, nil
+}
+
+const fetchHistory = "fetch it: `git submodule update --init` and `git submodule foreach git fetch` for a submodule (with --unshallow if it is shallow), or `git fetch` for a partial clone"
+
+// NoHistory is the error for a file of an earlier commit that this clone does not have.
+func NoHistory(name, reason string) error {
+	return finding.New("cannot read %s: %s", name, reason).Then(fetchHistory)
 }
 
 // Dated marks the findings of an error as being about a git revision, so that
@@ -36,8 +56,10 @@ func Dated(ref string, err error) error {
 	var dated []*finding.Finding
 	for _, f := range finding.All(err) {
 		own := *f
-		own.Cause, own.Next = "as of "+ref+", "+f.Cause, "compare with a commit that builds"
-		own.HideLine = true
+		own.Cause, own.HideLine = "as of "+ref+", "+f.Cause, true
+		if f.Next != fetchHistory {
+			own.Next = "compare with a commit that builds"
+		}
 		dated = append(dated, &own)
 	}
 	return finding.Join(dated)

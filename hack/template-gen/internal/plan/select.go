@@ -35,15 +35,19 @@ func (p *Plan) Select(selectors []Selector) ([]*Target, error) {
 func (p *Plan) Matching(selectors []Selector) []*Target {
 	chosen := map[*Target]bool{}
 	for _, selector := range selectors {
-		inGroup := func(t *Target) bool { return t.inGroup(selector.Text) }
-		isGroup := slices.ContainsFunc(p.Targets, inGroup)
+		isGroup := p.IsGroup(selector.Text)
 		for _, target := range p.Targets {
-			if inGroup(target) || !isGroup && (target.Output == selector.Path || slices.Contains(target.Sources, selector.Path)) {
+			if target.inGroup(selector.Text) || !isGroup && (target.Output == selector.Path || slices.Contains(target.Sources, selector.Path)) {
 				chosen[target] = true
 			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(p.Targets), func(t *Target) bool { return !chosen[t] })
+}
+
+// IsGroup reports whether any target is in this group.
+func (p *Plan) IsGroup(name string) bool {
+	return slices.ContainsFunc(p.Targets, func(t *Target) bool { return t.inGroup(name) })
 }
 
 // NoMatch is the error for a selector that names nothing.

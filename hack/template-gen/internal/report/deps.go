@@ -13,7 +13,12 @@ import (
 type jsonDeps struct {
 	Output string   `json:"output"`
 	Reads  []string `json:"reads"`
+
+	Incomplete string `json:"incomplete,omitempty"`
 }
+
+// always is a prerequisite that Make never takes for current.
+const always = "template-gen-always"
 
 // Deps prints a Make depfile. It fails, and prints nothing, for a path that Make cannot spell.
 func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources) error {
@@ -21,12 +26,14 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources) error {
 		p.json(struct {
 			jsonVersion
 			Targets []jsonDeps `json:"targets"`
-		}{version1, mapped(all, func(s pipeline.Sources) jsonDeps { return jsonDeps{p.Path(s.Target.Output), p.paths(s.Inputs())} })})
+		}{version1, mapped(all, func(s pipeline.Sources) jsonDeps {
+			return jsonDeps{p.Path(s.Target.Output), p.paths(s.Inputs()), s.Untracked}
+		})})
 		return nil
 	}
 	m := makeSpeller{printer: p}
 	var outputs, rules []string
-	sources := map[string]bool{}
+	sources, needsAlways := map[string]bool{}, false
 	for _, target := range all {
 		// The list of outputs serves on both sides of a colon, where these are escaped differently.
 		output := m.spell(target.Target.Output, "%|*?[")
@@ -35,6 +42,9 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources) error {
 		for _, input := range target.Inputs() {
 			words = append(words, m.prerequisite(input))
 			sources[input] = true
+		}
+		if target.Target.IsRun() && target.Untracked != "" {
+			words, needsAlways = append(words, always), true
 		}
 		rules = append(rules, strings.Join(words, " \\\n  "))
 	}
@@ -48,6 +58,9 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources) error {
 		if project.Producer(source) == nil {
 			empty = append(empty, m.target(source)+":")
 		}
+	}
+	if needsAlways {
+		empty = append(empty, ".PHONY: "+always, always+":")
 	}
 	if m.err == nil {
 		p.Raw(strings.Join(append(rules, strings.Join(empty, "\n")), "\n\n") + "\n")
@@ -67,7 +80,7 @@ type makeSpeller struct {
 func (m *makeSpeller) spell(name, alsoRefused string) string {
 	path := m.printer.Path(name)
 	if strings.ContainsAny(path, ";\\\t"+alsoRefused) || strings.ContainsFunc(path, isControl) || strings.HasSuffix(path, ")") || strings.HasPrefix(path, "~") {
-		m.err = finding.In(name, "Make has no way to spell this path").Then("rename it, or use --format json")
+		m.err = finding.In(name, "this path cannot be written in a Makefile").Then("rename the file, or use --format json")
 	}
 	return makeEscapes.Replace(path)
 }

@@ -42,6 +42,13 @@ func FindUp(dir, name string) (string, bool) {
 	}
 }
 
+// SameFile reports whether two names are one file on disk, as HA and ha are on macOS and Windows.
+func (t *Tree) SameFile(a, b string) bool {
+	first, errA := os.Stat(t.Abs(a))
+	second, errB := os.Stat(t.Abs(b))
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
 // IsDirPath reports whether a path that the user named on the command line is a directory.
 func IsDirPath(osPath string) bool {
 	info, err := os.Stat(osPath)

@@ -15,7 +15,7 @@ import (
 const submoduleMode = "160000"
 
 // ErrNoHistory marks a file whose content at a commit is not in this clone.
-var ErrNoHistory = errors.New("git does not have its content")
+var ErrNoHistory = errors.New("this clone does not have its content")
 
 // AtCommit returns the same project as a checkout of a git revision would have it.
 // Cancel ctx when done, to end the git processes behind it.
@@ -54,6 +54,18 @@ type gitObject struct {
 	id   string
 }
 
+func newGitObject(mode, id string) gitObject {
+	switch mode {
+	case "040000", submoduleMode:
+		return gitObject{fs.ModeDir, id}
+	case "120000":
+		return gitObject{fs.ModeSymlink, id}
+	case "100755":
+		return gitObject{0o755, id}
+	}
+	return gitObject{0o644, id}
+}
+
 // gitStore is one commit of one repository.
 type gitStore struct {
 	disk       diskStore
@@ -77,17 +89,9 @@ func openCommit(repo repository, commit string) (*gitStore, error) {
 	for _, line := range listing {
 		header, full, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(header) // mode, type, id
-		object := gitObject{id: fields[2]}
-		switch fields[0] {
-		case submoduleMode:
+		object := newGitObject(fields[0], fields[2])
+		if fields[0] == submoduleMode {
 			g.submodules[full] = sync.OnceValues(func() (*gitStore, error) { return openSubmodule(repo, full, object.id) })
-			fallthrough
-		case "040000":
-			object.mode = fs.ModeDir
-		case "120000":
-			object.mode = fs.ModeSymlink
-		case "100755":
-			object.mode = 0o755
 		}
 		g.objects[full] = object
 		g.children[path.Dir(full)] = append(g.children[path.Dir(full)], path.Base(full))

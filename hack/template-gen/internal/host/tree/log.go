@@ -89,6 +89,16 @@ func (a Accesses) Listed() []string {
 	return names
 }
 
+// WithoutHistory returns a name that could not be read because of ErrNoHistory, and that error's text.
+func (a Accesses) WithoutHistory() (name, reason string) {
+	for _, access := range a {
+		if strings.HasPrefix(access.Answer, fingerprint("", ErrNoHistory)) {
+			return access.Name, access.Answer[1:]
+		}
+	}
+	return "", ""
+}
+
 func (a Access) succeeded() bool { return strings.HasPrefix(a.Answer, "+") }
 
 func fingerprint(answer string, err error) string {

@@ -1,10 +1,10 @@
 package tree
 
 import (
+	"bytes"
 	"context"
 	"path"
 	"slices"
-	"strings"
 )
 
 // inRepository reports whether the boundary is the top of a git checkout.
@@ -34,24 +34,18 @@ func (t *Tree) Uncommitted(ctx context.Context, names []string) ([]string, error
 	}), nil
 }
 
-// NotCheckedOut lists the files that git tracks but a sparse checkout leaves off the disk,
-// and the directories of submodules that are not checked out.
-func (t *Tree) NotCheckedOut(ctx context.Context) ([]string, error) {
+// CommitsAlike reports whether git would store two contents of a file as the same,
+// because it converts line endings at that path.
+func (t *Tree) CommitsAlike(ctx context.Context, name string, a, b []byte) bool {
+	id := func(data []byte) []byte {
+		hash := repository{ctx: ctx, dir: t.boundary}.command("hash-object", "--stdin", "--path="+path.Join(t.prefix, name))
+		hash.Stdin = bytes.NewReader(data)
+		printed, _ := hash.Output() // without git's word, the two differ
+		return printed
+	}
 	if !t.inRepository() {
-		return nil, nil
+		return false
 	}
-	entries, err := repository{ctx: ctx, dir: t.boundary}.list("ls-files", "-z", "-t", "--stage")
-	var names []string
-	for _, entry := range entries {
-		info, full, _ := strings.Cut(entry, "\t") // status, mode, object, stage
-		name := t.Name(diskStore(t.boundary).abs(full))
-		if strings.HasPrefix(info[1:], " "+submoduleMode) {
-			if children, _ := t.List(name); len(children) == 0 {
-				names = append(names, name)
-			}
-		} else if info[0] == 'S' && !t.IsFile(name) {
-			names = append(names, name)
-		}
-	}
-	return names, err
+	first := id(a)
+	return len(first) > 0 && bytes.Equal(first, id(b))
 }

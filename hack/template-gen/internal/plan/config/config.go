@@ -3,6 +3,7 @@
 package config
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -75,6 +76,15 @@ func (c *Config) UseProfile(name string) error {
 		return problem.Then("remove --profile, or add `profile: %s` to an entry", name)
 	}
 	return problem.Then("use one of: %s", strings.Join(known, ", "))
+}
+
+// Names reports whether schemas, release or processors name a file by its whole path.
+func (c *Config) Names(file string) bool {
+	var names func(node *yaml.Node) bool
+	names = func(node *yaml.Node) bool {
+		return node != nil && (path.Clean(node.Value) == file || slices.ContainsFunc(node.Content, names))
+	}
+	return names(manifest.Get(c.node, "schemas")) || names(manifest.Get(c.node, "release")) || names(manifest.Get(c.node, "processors"))
 }
 
 func nearestPos(file string, node *yaml.Node, at manifest.Path) finding.Pos {

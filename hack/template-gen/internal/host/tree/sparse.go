@@ -1,0 +1,80 @@
+package tree
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+	"strings"
+)
+
+// Complete returns the working tree together with the files that a sparse checkout leaves
+// off the disk, which is t itself if there are none. It also lists the submodules that
+// are not checked out, whose files cannot be had. Cancel ctx when done.
+func (t *Tree) Complete(ctx context.Context) (complete *Tree, absentSubmodules []string, err error) {
+	disk := diskStore(t.boundary)
+	if !mayBeIncomplete(disk) {
+		return t, nil, nil
+	}
+	repo := repository{ctx: ctx, dir: t.boundary}
+	entries, err := repo.list("ls-files", "-z", "-t", "--stage")
+	if err != nil {
+		return nil, nil, err
+	}
+	sparse := sparseStore{outputStore: newOutputStore(t.store), objects: map[string]gitObject{}, blobs: &blobReader{repo: repo}}
+	for _, entry := range entries {
+		header, full, _ := strings.Cut(entry, "\t")
+		fields := strings.Fields(header) // status, mode, id, stage
+		if fields[1] == submoduleMode {
+			if names, _ := disk.list(full); len(names) == 0 {
+				absentSubmodules = append(absentSubmodules, t.Name(disk.abs(full)))
+			}
+		} else if fields[0] == "S" {
+			if _, err := disk.lstat(full); err != nil {
+				sparse.add(full)
+				sparse.objects[full] = newGitObject(fields[1], fields[2])
+			}
+		}
+	}
+	if len(sparse.objects) == 0 {
+		return t, absentSubmodules, nil
+	}
+	return &Tree{snapshot: &snapshot{store: sparse, boundary: t.boundary, prefix: t.prefix}}, absentSubmodules, nil
+}
+
+// mayBeIncomplete spares a plain checkout the need for git.
+func mayBeIncomplete(disk diskStore) bool {
+	gitDir, err := disk.lstat(".git")
+	return err == nil && (!gitDir.IsDir() || slices.ContainsFunc([]string{".git/info/sparse-checkout", ".gitmodules"}, func(name string) bool {
+		_, err := disk.lstat(name)
+		return err == nil
+	}))
+}
+
+// sparseStore lays files from git's index over the disk.
+type sparseStore struct {
+	outputStore
+	objects map[string]gitObject
+	blobs   *blobReader
+}
+
+func (s sparseStore) lstat(full string) (fs.FileMode, error) {
+	if object, found := s.objects[full]; found {
+		return object.mode, nil
+	}
+	return s.outputStore.lstat(full)
+}
+
+func (s sparseStore) readlink(full string) (string, error) {
+	if object, found := s.objects[full]; found {
+		target, err := s.blobs.read(object.id)
+		return string(target), err
+	}
+	return s.outputStore.readlink(full)
+}
+
+func (s sparseStore) read(full string) ([]byte, error) {
+	if object, found := s.objects[full]; found {
+		return s.blobs.read(object.id)
+	}
+	return s.outputStore.read(full)
+}
