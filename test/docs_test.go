@@ -14,7 +14,7 @@ import (
 
 var (
 	fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)([^\n]*)\n(.*?)^```$")
-	toolUse     = regexp.MustCompile(`(?m)(?:^\$ (?:.*[|&;(] ?)?|--processor |processor: )(kustomize|clusterctl|ytt|cue|helm)\s`)
+	toolUse     = regexp.MustCompile(`(?m)(?:^\$ (?:.*[|&;(] ?)?(?:\w+=\S+ )*|--processor |processor: )(kustomize|clusterctl|ytt|cue|helm)\s`)
 	docLink     = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
 )
 

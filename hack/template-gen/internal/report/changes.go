@@ -62,6 +62,9 @@ func (p *Printer) resultLines(file string, result *diff.Result, seen firstShown)
 			line = fmt.Sprintf("line %d: %s", opaque.Pos.Line, line)
 		}
 		lines = append(lines, line)
+		if opaque.Next != "" && opaque.Pos.Line == 0 {
+			lines = append(lines, "help: "+opaque.Next)
+		}
 	}
 	tell := func(title string, body []string) {
 		key := title + strings.Join(body, "\n")

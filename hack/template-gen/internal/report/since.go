@@ -14,25 +14,35 @@ type jsonGroup struct {
 	Objects []jsonChange `json:"objects"`
 }
 
+type jsonGap struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
 // Comparison reports what a change does to the outputs, each distinct change once.
 func (p *Printer) Comparison(c *pipeline.Comparison) {
 	switch p.Format {
 	case JSON:
 		p.json(struct {
 			jsonVersion
-			Same    bool          `json:"same"`
-			Since   string        `json:"since"`
-			Files   []jsonFile    `json:"files"`
-			Changes []jsonGroup   `json:"changes"`
-			Errors  []jsonFinding `json:"errors"`
+			Same        bool          `json:"same"`
+			Since       string        `json:"since"`
+			Files       []jsonFile    `json:"files"`
+			Changes     []jsonGroup   `json:"changes"`
+			Errors      []jsonFinding `json:"errors"`
+			NotCompared []jsonGap     `json:"notCompared"`
 		}{
-			version1, !c.Differs() && c.Err == nil, c.Ref, mapped(c.Files, p.jsonFile),
+			version1, !c.Differs() && c.Err == nil && len(c.NotCompared) == 0, c.Ref, mapped(c.Files, p.jsonFile),
 			mapped(diff.Groups(c.Files), func(g diff.Group) jsonGroup { return jsonGroup{p.paths(g.Paths), mapped(g.Changes, p.jsonChange)} }),
 			p.jsonFindings(finding.All(c.Err)),
+			mapped(c.NotCompared, func(gap pipeline.Gap) jsonGap { return jsonGap{p.Path(gap.Output), gap.Reason} }),
 		})
 	case GitHub:
 		p.Findings(finding.All(c.Err))
 		p.annotateFiles(c.Files, finding.Warning)
+		for _, gap := range c.NotCompared {
+			p.annotate(finding.Warning, finding.Pos{File: gap.Output}, "template-gen diff", []string{notCompared + gap.Reason})
+		}
 		p.Line("%s", comparisonSummary(c))
 	case Markdown:
 		p.markdownComparison(c, p.changeGroups(c.Files))
@@ -45,7 +55,7 @@ func (p *Printer) Comparison(c *pipeline.Comparison) {
 			p.changeLines("  ", group.lines)
 			p.Line("")
 		}
-		p.ungrouped(c.Files)
+		p.ungrouped(c)
 		p.Line("%s", comparisonSummary(c))
 	}
 }
@@ -65,9 +75,18 @@ func (p *Printer) changeGroups(files []diff.File) (groups []changeGroup) {
 	return groups
 }
 
+const notCompared = "not fully compared: "
+
 // ungrouped prints what is said of a file as a whole.
-func (p *Printer) ungrouped(files []diff.File) {
-	for _, file := range files {
+func (p *Printer) ungrouped(c *pipeline.Comparison) {
+	tell := func(name, verdict string, lines []string) {
+		if p.Format == Markdown {
+			p.Line("- %s: %s", markdownCode(p.Path(name)), markdownText(verdict))
+		} else {
+			p.section(p.Path(name), verdict, lines)
+		}
+	}
+	for _, file := range c.Files {
 		var verdict string
 		switch {
 		case file.Kind != diff.Changed && file.Opaque == nil:
@@ -81,11 +100,10 @@ func (p *Printer) ungrouped(files []diff.File) {
 		default:
 			continue
 		}
-		if p.Format == Markdown {
-			p.Line("- %s: %s", markdownCode(p.Path(file.Path)), markdownText(verdict))
-		} else {
-			p.section(p.Path(file.Path), verdict, shortened(mapped(file.Notes, noteLine), mostNotes))
-		}
+		tell(file.Path, verdict, shortened(mapped(file.Notes, noteLine), mostNotes))
+	}
+	for _, gap := range c.NotCompared {
+		tell(gap.Output, notCompared+gap.Reason, nil)
 	}
 }
 
@@ -93,7 +111,7 @@ func (p *Printer) markdownComparison(c *pipeline.Comparison, groups []changeGrou
 	p.Line("### %s", markdownText(comparisonSummary(c)))
 	p.Line("")
 	p.Findings(finding.All(c.Err))
-	p.ungrouped(c.Files)
+	p.ungrouped(c)
 	const longestComment = 60_000 // GitHub refuses one of over 65,536 characters
 	for i, group := range groups {
 		text := p.rendered(Markdown, func(p *Printer) { p.markdownGroup(group) })
@@ -144,9 +162,12 @@ func comparisonSummary(c *pipeline.Comparison) string {
 	if len(parts) == 0 {
 		parts = append(parts, "none changed")
 	}
+	if len(c.NotCompared) > 0 {
+		parts = append(parts, fmt.Sprintf("%d not fully compared", len(c.NotCompared)))
+	}
 	summary := fmt.Sprintf("%s since %s: %s", count(c.Compared, "template"), c.Ref, strings.Join(parts, ", "))
 	if c.HadNoConfig {
-		summary += " (it had no config, so today's was used)"
+		summary += " (that commit had no config, so the current one was used)"
 	}
 	return summary
 }

@@ -83,6 +83,7 @@ func verifySummary(tally map[pipeline.Status]int) string {
 	add(tally[pipeline.Missing], "is missing", "are missing")
 	add(tally[pipeline.Orphan], "is an orphan", "are orphans")
 	add(tally[pipeline.Current], "is up to date", "are up to date")
+	add(tally[pipeline.Kept], "is hand-written", "are hand-written")
 	add(tally[pipeline.Uncommitted], "builds and is not committed", "build and are not committed")
 	return strings.Join(parts, ", ")
 }

@@ -1,5 +1,6 @@
 // Docgen writes the files that follow from the code and the config: the command
-// reference, the config's JSON Schema and the overlay graph. With -check it reports
+// reference, the table of lint rules, the config's JSON Schema and the overlay graph.
+// With -check it reports
 // those that are stale instead. It runs at the top of the checkout.
 package main
 
@@ -22,6 +23,7 @@ type generated struct {
 var files = []generated{
 	{"docs/commands.md", reference},
 	{"docs/graph.md", graph},
+	{lintPage, lintRules},
 	{schemaFile, configSchema},
 }
 

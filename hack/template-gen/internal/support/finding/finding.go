@@ -194,7 +194,7 @@ func Reaching(output string, findings []*Finding) []*Finding {
 }
 
 // Merge folds findings that say the same about the same place into one that
-// lists all their targets, and sorts the result by position.
+// lists all their targets, and sorts the result by position. An error wins over a warning.
 func Merge(findings []*Finding) []*Finding {
 	type key struct {
 		pos         Pos
@@ -205,6 +205,11 @@ func Merge(findings []*Finding) []*Finding {
 	for _, f := range findings {
 		k := key{f.Pos, f.Rule, f.Cause}
 		if first := seen[k]; first != nil {
+			if f.Severity < first.Severity {
+				targets := first.Targets
+				*first = *f
+				first.Targets = targets
+			}
 			first.Targets = append(first.Targets, f.Targets...)
 			continue
 		}
