@@ -144,9 +144,9 @@ func TestLintCachesNoValueFromOutside(t *testing.T) {
 	})
 	cache := t.TempDir()
 	for _, flags := range [][]string{{"--set", "NAME=" + value}, {"--values", "values.yaml"}} {
-		cmd := testkit.Command(dir, binary, append([]string{"lint"}, flags...)...)
+		cmd := testkit.Command(dir, binary, append([]string{"lint", "--show-secrets"}, flags...)...)
 		cmd.Env = append(cmd.Env, "TEMPLATE_GEN_CACHE="+cache)
-		testkit.Run(t, cmd).Want(t, 1, "dangling-ref")
+		testkit.Run(t, cmd).Want(t, 1, "dangling-ref", value)
 	}
 	for name, content := range testkit.Snapshot(t, cache) {
 		if strings.Contains(content, value) {

@@ -39,10 +39,7 @@ func runLint(c *call) error {
 	if err != nil {
 		return err
 	}
-	options := lint.Options{Strict: c.flags.Bool("strict"), NoExec: c.flags.Bool("no-exec"), ShowSecrets: c.out.ShowSecrets}
-	if build := c.buildOptions(); len(c.set)+len(c.values) == 0 && !build.Reference { // a finding may quote a value from --set or --values
-		options.Cache = build.Cache
-	}
+	options := lint.Options{Strict: c.flags.Bool("strict"), NoExec: c.flags.Bool("no-exec"), ShowSecrets: c.out.ShowSecrets, Reference: c.flags.Bool("reference")}
 	if c.flags.IsSet("since") {
 		past, err := subject.Runner.Plan.AtCommit(c.ctx, c.flags.String("since"))
 		if err != nil {

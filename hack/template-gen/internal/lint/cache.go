@@ -37,12 +37,17 @@ func (p *project) settingsKey(today *config.Config, todaysFiles *tree.Tree) stri
 	addConfig(p.plan.Config, p.plan.Tree)
 	add(p.schemas.Digest(), p.options.ShowSecrets, p.options.NoExec)
 	for _, target := range p.plan.Targets {
-		add(target.Output, target.Sources, target.Entry.Pos())
+		add(targetID(target))
 	}
 	for _, file := range p.subject.Files { // they may hold a ClusterClass
 		add(file.Path, sha256.Sum256(file.Data))
 	}
 	return fmt.Sprintf("lint %x ", key.Sum(nil))
+}
+
+// targetID tells apart the targets that write one output under different profiles.
+func targetID(target *plan.Target) string {
+	return fmt.Sprintf("%q %q %s", target.Output, target.Sources, target.Entry.Pos())
 }
 
 // recording returns a view of the project that notes all that is read through it. It serves one goroutine.
@@ -80,7 +85,10 @@ func (p *project) dependOnClasses(classes []*object) {
 	if p.read == nil {
 		return
 	}
-	for _, name := range slices.Concat(p.plan.Outputs(), p.allKept()) {
+	for _, target := range p.plan.Targets {
+		p.dependOnFile(target.Output)
+	}
+	for _, name := range p.allKept() {
 		p.dependOnFile(name)
 	}
 	for _, class := range classes {
@@ -90,8 +98,8 @@ func (p *project) dependOnClasses(classes []*object) {
 	}
 }
 
-func (p *project) cachedResult(name string) *result {
-	entry := p.options.Cache.Get(p.key+"result "+name, p.plan.Tree)
+func (p *project) cachedResult(id string) *result {
+	entry := p.cache.Get(p.key+"result "+id, p.plan.Tree)
 	r := &result{cached: true}
 	if entry == nil || gob.NewDecoder(bytes.NewReader(entry.Data)).Decode(r) != nil {
 		return nil
@@ -99,12 +107,12 @@ func (p *project) cachedResult(name string) *result {
 	return r
 }
 
-func (p *project) store(r *result) {
-	if p.options.Cache == nil || r.failure != nil || r.schemaErr != nil || r.NotYAML || p.ctx.Err() != nil {
+func (p *project) store(id string, r *result) {
+	if p.cache == nil || r.failure != nil || r.schemaErr != nil || r.NotYAML || p.ctx.Err() != nil {
 		return
 	}
 	var data bytes.Buffer
 	if gob.NewEncoder(&data).Encode(r) == nil {
-		p.options.Cache.Put(p.key+"result "+r.Name, &cache.Entry{Reads: slices.Concat(p.read.sources, p.read.log.Accesses), Data: data.Bytes()})
+		p.cache.Put(p.key+"result "+id, &cache.Entry{Reads: slices.Concat(p.read.sources, p.read.log.Accesses), Data: data.Bytes()})
 	}
 }

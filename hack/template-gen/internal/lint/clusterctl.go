@@ -21,8 +21,10 @@ func (t *template) goesThroughClusterctl() bool {
 	if matchesAny(t.project.settings.Clusterctl, t.name) {
 		return true
 	}
-	isFilledIn := t.target != nil && t.target.Entry.Processor != ""
-	if !isFilledIn && (clusterctlName.MatchString(path.Base(t.name)) || slices.ContainsFunc(t.objects, (*object).isProviderComponent)) {
+	if t.target != nil && t.target.Entry.Processor == "envsubst" { // it has done clusterctl's work
+		return false
+	}
+	if clusterctlName.MatchString(path.Base(t.name)) || slices.ContainsFunc(t.objects, (*object).isProviderComponent) {
 		return true
 	}
 	return (t.isGiven || slices.ContainsFunc(t.objects, (*object).isClusterAPI)) && slices.ContainsFunc(t.objects, (*object).hasVariableOutsideScripts)

@@ -2,16 +2,17 @@ package lint
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // settleFixes keeps a finding's fixes only if every template that reads the file asks for the same edits.
 func (p *project) settleFixes(found []*finding.Finding) {
-	offers := map[*result]map[finding.Fix]bool{}
+	offers, kept := map[*result]map[finding.Fix]bool{}, sync.OnceValue(p.allKept)
 	isAgreed := func(fix finding.Fix) bool {
 		users := p.resultsReading(fix.Pos.File)
-		if slices.Contains(p.allKept(), fix.Pos.File) {
+		if slices.Contains(kept(), fix.Pos.File) {
 			users = append(users, p.checkKept(fix.Pos.File))
 		}
 		return !slices.ContainsFunc(users, func(r *result) bool {

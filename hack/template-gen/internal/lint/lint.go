@@ -19,7 +19,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -37,9 +36,8 @@ type Options struct {
 	Strict      bool
 	NoExec      bool
 	ShowSecrets bool
+	Reference   bool // kustomize's own library built the outputs
 
-	// Cache keeps results between runs. It must be nil if the outputs hold values from outside the config.
-	Cache *cache.Cache
 	// Since is the project at an earlier commit, whose findings are left out, or nil.
 	Since *pipeline.Runner
 }
@@ -85,8 +83,8 @@ func Run(ctx context.Context, subject Subject, options Options) (*Report, error)
 	if err := checkSettings(now.Config); err != nil {
 		return nil, err
 	}
-	defer options.Cache.Trim()
-	schemas := crd.Loader{Config: now.Config, Files: now.Tree, NoExec: options.NoExec, Cache: options.Cache}
+	defer subject.Runner.Cache().Trim()
+	schemas := crd.Loader{Config: now.Config, Files: now.Tree, NoExec: options.NoExec, Cache: subject.Runner.Cache()}
 	p, err := newProject(ctx, subject, schemas, options)
 	if err != nil {
 		return nil, err
@@ -130,6 +128,7 @@ func (p *project) check() (*Report, error) {
 	all := len(found)
 	report.Findings = slices.DeleteFunc(found, p.isIgnored)
 	p.settleFixes(report.Findings)
+	p.hideStaleLines(report.Findings)
 	report.Templates, report.Ignored, report.NoSchema = len(checked), all-len(report.Findings), kindsWithoutSchema(checked)
 	report.Skipped = mergeSkips(append(report.Skipped, p.skips...))
 	report.Err = finding.Join(finding.Merge(finding.All(errors.Join(errs...))))
@@ -157,6 +156,17 @@ func (p *project) checkSubject() ([]*result, error) {
 		}
 	}
 	return pipeline.Each(p.ctx, p.runner.Jobs(), checks, func(check func() *result) *result { return check() })
+}
+
+// hideStaleLines keeps a report from quoting an output on disk that differs from what was checked. It may hold credentials.
+func (p *project) hideStaleLines(found []*finding.Finding) {
+	for _, f := range found {
+		if p.plan.Producer(f.Pos.File) != nil {
+			onDisk, err := p.runner.Plan.Tree.Read(f.Pos.File)
+			checked, _ := p.plan.Tree.Read(f.Pos.File) // a finding lies only in an output that was built
+			f.HideLine = f.HideLine || err != nil || checked == nil || onDisk.Digest != checked.Digest
+		}
+	}
 }
 
 func kindsWithoutSchema(results []*result) []Kind {

@@ -30,10 +30,16 @@ func plainNames(name string) string {
 
 var innermostDefault = regexp.MustCompile(`\$\{\w+(?::?=|:-)((?:[^${}]|\$\{\s*\w+\s*\})*)\}`)
 
-// sameName reports whether two names are one, as they stand or by their defaults.
+func withDefaults(name string) string {
+	if !hasVariable(name) {
+		return name
+	}
+	return plainNames(innermostDefault.ReplaceAllString(name, "$1"))
+}
+
+// sameName reports whether two names are the same, as they are written or by their defaults.
 func sameName(a, b string) bool {
-	byDefault := func(name string) string { return plainNames(innermostDefault.ReplaceAllString(name, "$1")) }
-	return a == b || (hasVariable(a) || hasVariable(b)) && (plainNames(a) == plainNames(b) || byDefault(a) == byDefault(b))
+	return a == b || plainNames(a) == plainNames(b) || withDefaults(a) == withDefaults(b)
 }
 
 // mayBeAmong reports whether some filling in of the variables makes name one of names.

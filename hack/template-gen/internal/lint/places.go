@@ -38,7 +38,7 @@ func (o *object) posWithin(at manifest.Path, offset int, word string) finding.Po
 func (t *template) upstream(write trace.Write) trace.Write {
 	producer := t.project.plan.Producer(write.Pos.File)
 	switch {
-	case producer == nil || t.target == nil:
+	case producer == nil || t.target == nil || producer.IsRun():
 	case producer == t.target:
 		write.Pos, write.Source = t.project.beforeProcessor(t, write.Pos.Line), nil
 	default:

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -37,18 +39,20 @@ type shared struct {
 	hasSchemas bool
 	schemas    *crd.Set
 	server     *server.Server
+	cache      *cache.Cache // nil for none
 	key        string
 	root       *project    // the view that records nothing
 	given      []*template // the files that were named, which may lie anywhere
 	skips      []Skip      // of the rules about the whole project
 
-	readers    func() readers
-	allClasses func() []*object
-	results    memo.Map[string, *result]
-	targets    memo.Map[*plan.Target, *template] // only those that another template needs
-	files      memo.Map[string, *template]       // likewise
-	texts      memo.Map[string, lines]
-	ignores    memo.Map[string, map[string][]int]
+	readers      func() readers
+	allClasses   func() []*object
+	results      memo.Map[string, *result]
+	targets      memo.Map[*plan.Target, *template] // only those that another template needs
+	files        memo.Map[string, *template]       // likewise
+	texts        memo.Map[string, lines]
+	repeatedKeys memo.Map[*source.YAML, []*finding.Finding]
+	ignores      memo.Map[string, map[string][]int]
 }
 
 func newProject(ctx context.Context, subject Subject, schemas crd.Loader, options Options) (p *project, err error) {
@@ -56,6 +60,9 @@ func newProject(ctx context.Context, subject Subject, schemas crd.Loader, option
 		ctx: ctx, subject: subject, runner: subject.Runner, options: options,
 		settings: schemas.Config.Lint, hasSchemas: len(schemas.Config.Schemas) > 0, schemas: &crd.Set{},
 	}}
+	if !p.runner.HasOutsideValues() && !options.Reference { // a finding may quote a value
+		p.cache = p.runner.Cache()
+	}
 	var outputs memo.Map[string, *tree.File] // so that each is hashed once
 	p.plan.Tree = p.runner.Files(ctx).Fresh(func(output string) (*tree.File, error) {
 		return outputs.Get(output, func() (*tree.File, error) { return p.runner.Files(ctx).Read(output) })
@@ -118,12 +125,12 @@ func (p *project) traceTarget(target *plan.Target) (*template, error) {
 	if result.Failed() {
 		return nil, finding.Join(result.Errors)
 	}
-	if target.IsFile() {
+	if !target.IsKustomized() {
 		if !manifest.IsYAMLName(target.Output) {
 			return nil, nil
 		}
 		name := target.Output
-		if target.Entry.Processor == "" {
+		if target.IsFile() && bytes.Equal(result.Data, result.Built) {
 			name = target.Sources[0]
 		}
 		t, err := p.ofFile(&tree.File{Path: name, Data: result.Data})

@@ -1,13 +1,15 @@
 package lint
 
 import (
+	"slices"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
 
-// readers says which targets read each file. It covers all targets, whatever is selected.
+// readers says which targets read each file. It covers all targets, whatever is selected and in every profile.
 type readers struct {
 	byFile map[string][]*plan.Target
 	// unfinished holds the targets whose sources have an error, with the files that were read up to it.
@@ -19,7 +21,7 @@ func (p *project) findReaders() readers {
 	for _, target := range p.subject.Targets {
 		isSelected[target] = true
 	}
-	all, _ := pipeline.Each(p.ctx, p.runner.Jobs(), p.plan.Targets, func(target *plan.Target) pipeline.Sources { // check sees that ctx ended
+	all, _ := pipeline.Each(p.ctx, p.runner.Jobs(), slices.Concat(p.plan.Targets, p.plan.Inactive), func(target *plan.Target) pipeline.Sources { // check sees that ctx ended
 		reads, err := p.readsOf(target, isSelected[target])
 		return pipeline.Sources{Target: target, Reads: reads, Err: err}
 	})
@@ -43,13 +45,13 @@ func (p *project) readsOf(target *plan.Target, isSelected bool) (tree.Accesses, 
 			return built.Reads, nil
 		}
 	}
-	key := p.key + "sources " + target.Output
-	if entry := p.options.Cache.Get(key, p.plan.Tree); entry != nil {
+	key := p.key + "sources " + targetID(target)
+	if entry := p.cache.Get(key, p.plan.Tree); entry != nil {
 		return entry.Reads, nil
 	}
 	sources := p.runner.SourcesOf(p.ctx, target)
 	if sources.Err == nil {
-		p.options.Cache.Put(key, &cache.Entry{Reads: sources.Reads})
+		p.cache.Put(key, &cache.Entry{Reads: sources.Reads})
 	}
 	return sources.Reads, sources.Err
 }

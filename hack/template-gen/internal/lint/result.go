@@ -27,11 +27,11 @@ type result struct {
 }
 
 func (p *project) checkTarget(target *plan.Target) *result {
-	return p.checkOnce(target.Output, func(view *project) (*template, error) { return view.ofTarget(target) })
+	return p.checkOnce(targetID(target), target.Output, func(view *project) (*template, error) { return view.ofTarget(target) })
 }
 
 func (p *project) checkKept(name string) *result {
-	return p.checkOnce(name, func(view *project) (*template, error) {
+	return p.checkOnce(name, name, func(view *project) (*template, error) {
 		if !manifest.IsYAMLName(name) {
 			return nil, nil
 		}
@@ -48,15 +48,15 @@ func (p *project) checkGiven(file *tree.File) *result {
 	return p.runRules(file.Path, t, err)
 }
 
-func (p *project) checkOnce(name string, open func(view *project) (*template, error)) *result {
-	r, _ := p.results.Get(name, func() (*result, error) {
-		if r := p.cachedResult(name); r != nil {
+func (p *project) checkOnce(id, name string, open func(view *project) (*template, error)) *result {
+	r, _ := p.results.Get(id, func() (*result, error) {
+		if r := p.cachedResult(id); r != nil {
 			return r, nil
 		}
 		view := p.recording()
 		t, err := open(view)
 		r := view.runRules(name, t, err)
-		view.store(r)
+		view.store(id, r)
 		return r, nil
 	})
 	return r

@@ -80,5 +80,17 @@ func deadPatches(p *project, selected []*result) (found []*finding.Finding) {
 			}
 		}
 	}
+	return append(found, deadReplaceKeys(p)...)
+}
+
+func deadReplaceKeys(p *project) (found []*finding.Finding) {
+	for _, unused := range p.runner.UnusedReplacements(p.ctx, p.subject.Targets) {
+		problem := finding.At(unused.Pos, "the replace key %q matches in none of the entry's outputs", excerpt(unused.Old)).
+			Then("spell it as kustomize prints it, or remove it").Marking(unused.Old).AsWarning()
+		for _, built := range unused.Results {
+			problem.Targets = append(problem.Targets, built.Target.Output)
+		}
+		found = append(found, problem)
+	}
 	return found
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // deadSelection says why a selector matched nothing, and how to fix it if there is only one way.
@@ -111,12 +112,11 @@ func missedFields(s types.Selector, c trace.Candidate) (missed []string) {
 	return missed
 }
 
+var patterns memo.Map[string, *regexp.Regexp]
+
 func matchesPattern(pattern, text string) bool {
-	if pattern == "" || regexp.QuoteMeta(pattern) == pattern {
-		return pattern == "" || pattern == text
-	}
-	matches, _ := regexp.MatchString("^(?:"+pattern+")$", text) // kustomize has refused a pattern that does not compile
-	return matches
+	compiled, err := patterns.Get(pattern, func() (*regexp.Regexp, error) { return regexp.Compile("^(?:" + pattern + ")$") })
+	return pattern == "" || err == nil && compiled.MatchString(text)
 }
 
 // nearestCandidate is the object for which the least of a selector would have to change.

@@ -15,22 +15,27 @@ var _ = register(Rule{
 	each:        duplicateKeys,
 })
 
-func duplicateKeys(_ *project, t *template) (found []*finding.Finding) {
-	check := func(file string, documents []*yaml.Node) {
+func duplicateKeys(p *project, t *template) (found []*finding.Finding) {
+	inDocuments := func(file string, documents []*yaml.Node) (found []*finding.Finding) {
 		for _, document := range documents {
 			found = append(found, manifest.DuplicateKeys(file, document)...)
 		}
+		return found
+	}
+	inSource := func(file *source.YAML) []*finding.Finding {
+		found, _ := p.repeatedKeys.Get(file, func() ([]*finding.Finding, error) { return inDocuments(file.File, file.Documents), nil })
+		return found
 	}
 	if t.file != "" {
-		check(t.file, t.documents)
+		found = inDocuments(t.file, t.documents)
 	}
 	for _, graph := range t.graphs {
 		for _, k := range graph.Kustomizations {
-			check(k.File, k.Documents)
+			found = append(found, inSource(k.YAML)...)
 			for _, ref := range k.Refs {
-				// A patch can hide a resource's repeated key from kustomize, which else refuses it.
+				// kustomize refuses a resource with a repeated key, unless a patch hides it.
 				if file := graph.YAML(k, ref); file != nil && ref.Role != source.Settings && ref.Role != source.Data {
-					check(file.File, file.Documents)
+					found = append(found, inSource(file)...)
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -22,21 +23,31 @@ func (p *project) leaveOutKnown(report *Report, schemas crd.Loader) error {
 	if err != nil {
 		return err
 	}
-	all := len(report.Findings)
-	report.Findings = dropKnown(p, report.Findings, then, known.Findings)
-	report.Known = all - len(report.Findings)
+	// The earlier commit may have been given today's remote sources, or today's program.
+	untracked := map[string]string{}
+	for _, target := range then.subject.Targets {
+		if why := then.runner.Result(p.ctx, target).Untracked; why != "" {
+			untracked[target.Output] = why
+		}
+	}
+	known.Findings = slices.DeleteFunc(known.Findings, func(f *finding.Finding) bool {
+		return untracked[f.Pos.File] != "" && !then.runner.Plan.Tree.IsFile(f.Pos.File) // not committed, so it was made today
+	})
 	for _, failure := range finding.All(known.Err) {
-		names := slices.DeleteFunc(append(slices.Clone(failure.Targets), failure.Pos.File), func(name string) bool {
-			return !slices.ContainsFunc(report.Findings, func(f *finding.Finding) bool { return slices.Contains(f.Targets, name) })
-		})
-		if len(names) > 0 {
-			why := fmt.Sprintf("the earlier commit has an error (%s: %s)", failure.Pos, failure.Cause)
-			for _, name := range names {
-				report.Skipped = append(report.Skipped, Skip{What: "which findings in " + name + " are old", Why: why, Targets: []string{name}})
+		for _, name := range append(slices.Clone(failure.Targets), failure.Pos.File) {
+			untracked[name] = cmp.Or(untracked[name], fmt.Sprintf("the earlier commit has an error (%s: %s)", failure.Pos, failure.Cause))
+		}
+	}
+	for _, f := range report.Findings {
+		for _, name := range f.Targets {
+			if untracked[name] != "" {
+				report.Skipped = append(report.Skipped, Skip{What: "which findings in " + name + " are old", Why: untracked[name], Targets: []string{name}})
 			}
 		}
 	}
-	report.Skipped = mergeSkips(report.Skipped)
+	all := len(report.Findings)
+	report.Findings = dropKnown(p, report.Findings, then, known.Findings)
+	report.Known, report.Skipped = all-len(report.Findings), mergeSkips(report.Skipped)
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -33,7 +32,9 @@ type template struct {
 	server          *server.Server // with the template's own CRDs
 	values          func() []lineValue
 	isForClusterctl func() bool
+	namingVariables func() map[string]bool
 	byKind          map[string][]*object
+	byDefaultName   map[[2]string][]*object // by kind, and name with its defaults filled in
 	byName          map[[2]string][]*object // by kind, and name without defaults
 
 	result   *result
@@ -64,13 +65,15 @@ func (t *template) parse(name string, data []byte) (objects []manifest.Object, e
 
 func (t *template) with(traced *trace.Template) *template {
 	t.trace, t.values, t.isForClusterctl = traced, sync.OnceValue(t.listValues), sync.OnceValue(t.goesThroughClusterctl)
+	t.namingVariables = sync.OnceValue(t.variablesInNames)
 	t.result = &result{Name: t.name, NoSchema: map[Kind]int{}, Untraced: traced.Partial}
-	t.byKind, t.byName = map[string][]*object{}, map[[2]string][]*object{}
+	t.byKind, t.byName, t.byDefaultName = map[string][]*object{}, map[[2]string][]*object{}, map[[2]string][]*object{}
 	var plain []manifest.Object
 	for _, each := range traced.Objects {
 		o := &object{Object: each, template: t}
 		o.verdict = sync.OnceValues(func() (server.Verdict, error) { return t.server.Check(each.Object) })
-		key := [2]string{o.ID.Kind, plainNames(o.ID.Name)}
+		key, byDefault := [2]string{o.ID.Kind, plainNames(o.ID.Name)}, [2]string{o.ID.Kind, withDefaults(o.ID.Name)}
+		t.byDefaultName[byDefault] = append(t.byDefaultName[byDefault], o)
 		t.objects, plain = append(t.objects, o), append(plain, each.Object)
 		t.byKind[o.ID.Kind], t.byName[key] = append(t.byKind[o.ID.Kind], o), append(t.byName[key], o)
 	}
@@ -86,14 +89,15 @@ func (t *template) named(kind, name string) []*object {
 	if found := t.byName[[2]string{kind, plainNames(name)}]; found != nil {
 		return found
 	}
-	return slices.DeleteFunc(slices.Clone(t.ofKind(kind)), func(o *object) bool { return !sameName(o.ID.Name, name) })
+	return t.byDefaultName[[2]string{kind, withDefaults(name)}]
 }
 
 func (t *template) has(kind, name string) bool { return len(t.named(kind, name)) > 0 }
 
 const (
-	clusterAPIGroup = "cluster.x-k8s.io"
-	crdKind         = "CustomResourceDefinition"
+	clusterAPIGroup   = "cluster.x-k8s.io"
+	controlPlaneGroup = "controlplane." + clusterAPIGroup
+	crdKind           = "CustomResourceDefinition"
 )
 
 // isClusterAPI reports whether an object is Cluster API's own or a provider's.

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -25,6 +26,14 @@ type use struct {
 func (t *template) scan() (uses []use, malformed []*finding.Finding) {
 	text := string(t.data)
 	scanned, err := vars.Scan(t.name, text)
+	// A report shows ${NAME} in place of a value from --set. clusterctl never sees that.
+	isStandIn := func(*vars.Use) bool { return false }
+	if t.target != nil {
+		built := t.project.runner.Result(t.project.ctx, t.target)
+		isStandIn = func(u *vars.Use) bool {
+			return built.Private && !bytes.Contains(built.Built, []byte(text[u.Offset:u.End]))
+		}
+	}
 	var current *lineValue
 	var unpaired []*vars.Use
 	for _, raw := range scanned.Uses {
@@ -36,13 +45,17 @@ func (t *template) scan() (uses []use, malformed []*finding.Finding) {
 		if len(unpaired) > 0 && unpaired[0].Name == raw.Name {
 			u.inValue, unpaired = unpaired[0], unpaired[1:]
 		}
-		uses = append(uses, u)
+		if !isStandIn(raw) {
+			uses = append(uses, u)
+		}
 	}
 	return uses, finding.All(err)
 }
 
-// isOwnSource reports whether the lines of the text are those that a maintainer edits.
-func (t *template) isOwnSource() bool { return t.file != "" && t.project.plan.Producer(t.file) == nil }
+// isOwnSource reports whether findings point at the text itself: a maintainer edits it, or a program printed it.
+func (t *template) isOwnSource() bool {
+	return t.file != "" && (t.project.plan.Producer(t.file) == nil || t.target != nil && t.target.IsRun())
+}
 
 // sourceOf is the place in the sources for a line of the text.
 func (t *template) sourceOf(line int) finding.Pos {
