@@ -21,42 +21,45 @@ func addonCommand() *command {
 		summary:  "Print an addon's base with its patches applied",
 		examples: []string{"template-gen addon build addons/cni | kubectl apply -f -"},
 		builds:   true,
+		ignores:  []string{"jobs", "deprecations"},
 		run:      buildAddon,
 	}
 	upgrade := &command{
 		name:    "upgrade",
 		args:    "DIR --base FILE|DIR",
-		summary: "Try the patches on a new base, show what changes, and put the base in place",
-		details: "It also says where a patch hides a change that upstream made. If a patch no longer applies, nothing changes.",
+		summary: "Replace an addon's base with a new version, and show what changes",
+		details: "It warns where a patch overrides a change that upstream made. If a patch no longer applies, it changes nothing.",
 		examples: []string{
 			"template-gen addon upgrade addons/cni --base cni-v2.yaml --dry-run",
 			"template-gen addon upgrade addons/cni --base release/manifests",
 		},
 		flags: []cli.Flag{
 			&cli.StringFlag{Name: "base", Usage: "take the new base from `FILE|DIR`, or - for stdin"},
-			boolFlag("dry-run", "report, and change nothing"),
+			boolFlag("dry-run", "show what would change, and write nothing"),
 		},
 		formats: allFormats,
 		builds:  true,
+		ignores: []string{"jobs", "no-cache", "reference", "set", "values", "deprecations", "no-exec"},
 		run:     upgradeAddon,
 	}
 	migrate := &command{
 		name:     "migrate",
 		args:     "ADDONS_DIR",
 		summary:  "Move each <name>/<name>.yaml to <name>/base/, and create <name>/patches/",
-		details:  "Other files stay. It is safe to run again, after an interruption too.",
+		details:  "It leaves other files alone. It is safe to run again, also after an interruption.",
 		examples: []string{"template-gen addon migrate addons --dry-run", "template-gen addon migrate addons --upstream release-v1/addons"},
 		flags: []cli.Flag{
-			&cli.StringFlag{Name: "upstream", Usage: "lift the edits against the unedited addons in `DIR` into patches"},
-			boolFlag("dry-run", "report, and change nothing"),
+			&cli.StringFlag{Name: "upstream", Usage: "compare with the unedited addons in `DIR`, and turn your edits into patches"},
+			boolFlag("dry-run", "show what would change, and write nothing"),
 		},
 		formats: allFormats,
 		builds:  true,
+		ignores: []string{"show-secrets", "jobs", "no-cache", "reference", "set", "values", "deprecations", "config", "profile", "no-exec"},
 		run:     migrateAddons,
 	}
 	return &command{
 		name:        "addon",
-		summary:     "Keep your patches over manifests that somebody else changes",
+		summary:     "Keep your own patches on top of upstream manifests",
 		details:     "An addon is a directory with upstream's manifests in base/ and your strategic-merge patches in patches/.",
 		examples:    []string{build.examples[0], upgrade.examples[0], migrate.examples[0]},
 		subcommands: []*command{build, upgrade, migrate},
@@ -74,7 +77,7 @@ func (c *call) existingDir(typed string) (string, error) {
 		return "", finding.In(c.name(typed), "cannot be read: %s", finding.Reason(err)).Then("check the path")
 	}
 	if !tree.IsDirPath(abs) {
-		return "", finding.In(c.name(typed), "is not a directory").Then("see `%s --help`", c.flags.Command.HelpName)
+		return "", finding.In(c.name(typed), "this is not a directory").Then("see `%s --help`", c.flags.Command.HelpName)
 	}
 	return abs, nil
 }
@@ -135,8 +138,9 @@ func upgradeAddon(c *call) error {
 	if typed != "-" {
 		base[0].Origin = c.name(typed)
 	}
+	var skipped []*finding.Finding
 	if tree.IsDirPath(typed) {
-		base, err = addon.ReadBase(typed, c.name(typed))
+		base, skipped, err = addon.ReadBase(typed, c.name(typed))
 	} else {
 		base[0].Data, err = c.read(typed)
 	}
@@ -154,6 +158,7 @@ func upgradeAddon(c *call) error {
 	if err != nil {
 		return err
 	}
+	upgrade.Warnings = append(skipped, upgrade.Warnings...)
 	c.log.Findings(upgrade.Warnings)
 	c.out.Upgrade(upgrade, dryRun)
 	return nil

@@ -21,7 +21,7 @@ func splitCommand() *command {
 		name:    "split",
 		args:    "--out DIR FILE…",
 		summary: "Turn near-identical templates into a base and an overlay for each flavor",
-		details: "It writes DIR/default and DIR/<flavor>, once it has built them and proven each equal to its template.\n" +
+		details: "It writes DIR/default and DIR/<flavor>, after checking that each builds to the same objects as its template.\n" +
 			"It overwrites nothing. A directory among the FILEs stands for its cluster-template*.yaml.",
 		examples: []string{
 			"template-gen split --out kustomize templates/cluster-template*.yaml",
@@ -33,6 +33,7 @@ func splitCommand() *command {
 		},
 		formats: allFormats,
 		builds:  true,
+		ignores: []string{"show-secrets", "jobs", "no-cache", "reference", "set", "values", "deprecations", "config", "profile", "no-exec"},
 		run:     runSplit,
 	}
 }
@@ -100,7 +101,7 @@ func (c *call) splitInputs() ([]split.Input, error) {
 		return nil, err
 	}
 	if base < 0 {
-		return nil, finding.New("none of the files is %s.yaml, so there is no base", split.TemplateStem).Then("add it, or name another with --base")
+		return nil, finding.New("none of the files is %s.yaml, so there is no base", split.TemplateStem).Then("add that file, or choose another base with --base")
 	}
 	return slices.Concat(inputs[base:base+1], inputs[:base], inputs[base+1:]), nil
 }

@@ -22,10 +22,9 @@ func templateFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "processor", Usage: "use the processor `NAME`: envsubst, gotemplate, ytt, cue or a plugin", DefaultText: "the target's, or envsubst"},
 		&cli.StringFlag{Name: "provider", Usage: "use the processor that the clusterctl config gives the provider `NAME`"},
-		&cli.StringFlag{Name: "cluster", Usage: "act as clusterctl generate cluster `NAME` does"},
-		listFlag("values", "read values from `FILE`, as YAML or KEY=value lines; a later file wins"),
-		&cli.StringFlag{Name: "clusterctl-config", Usage: "read the weakest values, and the providers, from `FILE`", DefaultText: "where clusterctl looks"},
-		boolFlag("no-env", "take no value from the environment or the clusterctl config"),
+		&cli.StringFlag{Name: "cluster", Usage: "act like clusterctl generate cluster `NAME`"},
+		&cli.StringFlag{Name: "clusterctl-config", Usage: "read clusterctl's config from `FILE`; every other source of values wins over it", DefaultText: "where clusterctl looks"},
+		boolFlag("no-env", "ignore values in the environment and in the clusterctl config"),
 	}
 }
 
@@ -54,25 +53,21 @@ func (c *call) templates(readsValues bool) (*templates, error) {
 		}
 		t.project = &plan.Plan{Config: config.Default(), Tree: files}
 	}
-	return t, t.readValues(readsValues && !c.flags.Bool("no-env"))
+	return t, t.findValues(readsValues && !c.flags.Bool("no-env"))
 }
 
-func (t *templates) readValues(ambient bool) error {
-	for _, typed := range t.flags.StringSlice("values") {
-		values, err := t.valuesFile(typed)
-		if err != nil {
-			return err
-		}
-		t.sources.Given = vars.Merge(t.sources.Given, values)
-	}
-	t.sources.Given = vars.Merge(t.sources.Given, vars.Typed(t.set))
+func (t *templates) findValues(ambient bool) error {
+	t.sources.Given = vars.Merge(t.values, vars.Typed(t.set))
 
 	byProvider := t.flags.IsSet("provider") && t.choice.Name == ""
 	var clusterctl vars.ClusterctlConfig
 	var err error
 	if typed := cmp.Or(t.flags.String("clusterctl-config"), vars.FindClusterctlConfig()); typed != "" && (ambient || byProvider) {
 		clusterctl.File = t.name(typed)
-		clusterctl.Values, err = t.valuesFile(typed)
+		var data []byte
+		if data, err = t.read(typed); err == nil {
+			clusterctl.Values, err = vars.ParseClusterctlConfig(t.inputName(typed), data)
+		}
 	}
 	if ambient {
 		t.sources.Env, t.sources.Config = os.LookupEnv, clusterctl.Values
@@ -81,14 +76,6 @@ func (t *templates) readValues(ambient bool) error {
 		t.choice.Name, t.choice.Pos, err = clusterctl.ProcessorOf(t.flags.String("provider"))
 	}
 	return err
-}
-
-func (t *templates) valuesFile(typed string) (vars.Values, error) {
-	data, err := t.read(typed)
-	if err != nil {
-		return nil, err
-	}
-	return vars.ParseValues(t.inputName(typed), data)
 }
 
 func (t *templates) inputName(typed string) string {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -14,7 +15,7 @@ func varsCommand() *command {
 		args:    "FILE…",
 		summary: "List the required and the optional variables of templates",
 		details: "A FILE may be - for stdin, or a source directory, which is built first.\n" +
-			"--format markdown has a column for each flavor, and --format env is a file to fill in for render --values.",
+			"--format markdown gives a column for each flavor. --format env gives a file to fill in for render --values.",
 		examples: []string{
 			"template-gen vars templates/cluster-template.yaml --cluster demo",
 			"template-gen vars templates/cluster-template*.yaml --format markdown",
@@ -42,6 +43,7 @@ func listVars(c *call) error {
 		list := report.VariableList{File: job.Template.Name}
 		if err == nil {
 			list.Variables, err = job.Variables(c.ctx)
+			vars.MarkSecrets(list.Variables, string(job.Template.Data))
 		}
 		lists, failures = append(lists, list), errors.Join(failures, err)
 	}

@@ -28,6 +28,7 @@ type asset struct {
 	isComponents bool
 	isBuilt      bool // from a directory, so its line numbers belong to no file
 	isKustomized bool // built, or the output of a target that is built
+	isPrivate    bool // an output with a value from --set or --values in it, which no report may quote
 }
 
 func (a *asset) isText() bool {
@@ -65,7 +66,8 @@ func copyFile(ctx context.Context, out io.Writer, osPath string) error {
 // locate points findings about the asset's text at its source.
 func (a *asset) locate(problems []*finding.Finding) []*finding.Finding {
 	for _, problem := range problems {
-		if problem.Pos.File = a.source; a.isBuilt && problem.Pos.Line > 0 {
+		problem.Pos.File, problem.HideLine = a.source, a.isPrivate
+		if a.isBuilt && problem.Pos.Line > 0 {
 			problem.Noting(finding.Pos{}, "at line %d of the built output", problem.Pos.Line).Pos = finding.Pos{File: a.source}
 		}
 	}

@@ -24,7 +24,7 @@ func (g *gathering) load(ctx context.Context, runner *pipeline.Runner) error {
 			a.isKustomized = true
 		} else if entry, _ := g.files.Stat(a.source); g.plan.Producer(entry.Path) != nil {
 			outputs = append(outputs, g.plan.Producer(entry.Path))
-			a.isKustomized = !g.plan.Producer(entry.Path).IsFile()
+			a.isKustomized = g.plan.Producer(entry.Path).IsKustomized()
 		}
 	}
 	found, err := runner.Verify(ctx, outputs, false)
@@ -39,6 +39,11 @@ func (g *gathering) load(ctx context.Context, runner *pipeline.Runner) error {
 	g.warnings, g.problems = finding.Merge(slices.Concat(g.warnings, found.Warnings, warnings)), finding.Merge(finding.All(errors.Join(found.Err, err)))
 	if g.checkCurrent(found); len(g.problems) > 0 {
 		return nil
+	}
+	for _, check := range found.Checks {
+		for _, a := range g.assets {
+			a.isPrivate = a.isPrivate || a.source == check.Path && check.Result != nil && check.Result.Private
+		}
 	}
 	for i, a := range built {
 		a.data = results[i].Data

@@ -12,7 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-type jsonHidden struct {
+type jsonOverride struct {
 	Patch jsonPos `json:"patch"`
 	jsonID
 	Path   string  `json:"path"`
@@ -23,7 +23,7 @@ type jsonHidden struct {
 
 // Upgrade reports what a new base does to an addon's result.
 func (p *Printer) Upgrade(u *addon.Upgrade, dryRun bool) {
-	hidden := mapped(u.Hidden, p.shownHidden)
+	overrides := mapped(u.Overrides, p.shownOverride)
 	dir := p.Path(u.Dir)
 	if p.Format == JSON {
 		p.json(struct {
@@ -32,17 +32,17 @@ func (p *Printer) Upgrade(u *addon.Upgrade, dryRun bool) {
 			Written []string `json:"written"`
 			Removed []string `json:"removed"`
 			jsonResult
-			Hidden   []jsonHidden  `json:"hidden"`
-			Warnings []jsonFinding `json:"warnings"`
-		}{version1, dryRun, p.paths(u.Written), p.paths(u.Removed), p.jsonResult(u.Changes), mapped(hidden, func(h addon.Hidden) jsonHidden {
-			return jsonHidden{p.jsonPos(h.Patch), jsonIDOf(h.ID), h.Path.String(), jsonYAML(h.Old), jsonYAML(h.New), jsonYAML(h.Result)}
+			Overrides []jsonOverride `json:"hidden"`
+			Warnings  []jsonFinding  `json:"warnings"`
+		}{version1, dryRun, p.paths(u.Written), p.paths(u.Removed), p.jsonResult(u.Changes), mapped(overrides, func(h addon.Override) jsonOverride {
+			return jsonOverride{p.jsonPos(h.Patch), jsonIDOf(h.ID), h.Path.String(), jsonYAML(h.Old), jsonYAML(h.New), jsonYAML(h.Result)}
 		}), p.jsonFindings(u.Warnings)})
 		return
 	}
 	if u.Changes.Differs() {
 		p.section(dir, "the result changes", p.resultLines(dir, u.Changes, nil))
 	}
-	p.Findings(mapped(hidden, hiddenFinding))
+	p.Findings(mapped(overrides, overrideFinding))
 	p.fileList(tense(dryRun, "wrote", "would write"), u.Written)
 	p.fileList(tense(dryRun, "deleted", "would delete"), u.Removed)
 	if p.Format == Markdown {
@@ -63,24 +63,24 @@ func tense(dryRun bool, done, planned string) string {
 	return done
 }
 
-func (p *Printer) shownHidden(h addon.Hidden) addon.Hidden {
+func (p *Printer) shownOverride(h addon.Override) addon.Override {
 	if !p.ShowSecrets {
-		h.Old, h.New, h.Result = h.Masked()
+		h.Old, h.New, h.Result = h.Scope.Mask(h.Old), h.Scope.Mask(h.New), h.Scope.Mask(h.Result)
 	}
 	return h
 }
 
-func hiddenFinding(h addon.Hidden) *finding.Finding {
+func overrideFinding(h addon.Override) *finding.Finding {
 	spell := func(value *yaml.Node) string {
 		if value == nil {
 			return "(none)"
 		}
 		return oneLine(value)
 	}
-	return finding.At(h.Patch, "the patch hides a change that upstream made to %s of %s", h.Path, h.ID).
+	return finding.At(h.Patch, "the patch overrides a change that upstream made to %s of %s", h.Path, h.ID).
 		Noting(finding.Pos{}, "upstream: %s -> %s", spell(h.Old), spell(h.New)).
 		Noting(finding.Pos{}, "patched: %s", spell(h.Result)).
-		Then("check that you still want it").AsWarning()
+		Then("check that you still want the patched value").AsWarning()
 }
 
 type jsonMove struct {
@@ -119,17 +119,17 @@ func (p *Printer) Migration(m *addon.Migration, dryRun bool) {
 		}
 		p.Line("%s%s %s to %s", bullet, tense(dryRun, "moved", "would move"), name(move.Flat), strings.Join(mapped(move.Base, name), ", "))
 		if move.Lifted != "" {
-			p.Line("%s%s its edits into %s", bullet, tense(dryRun, "lifted", "would lift"), name(move.Lifted))
+			p.Line("%s%s its edits into %s", bullet, tense(dryRun, "moved", "would move"), name(move.Lifted))
 		}
 	}
 	if p.Format == Markdown {
 		p.Line("")
 	}
-	p.Line("%s %s, %d in the layout already", count(len(m.Moves), "addon"), tense(dryRun, "migrated", "to migrate"), len(m.Current))
+	p.Line("%s %s, %d already migrated", count(len(m.Moves), "addon"), tense(dryRun, "migrated", "to migrate"), len(m.Current))
 }
 
-// Refusal gives the reasons for which a command changed nothing to the programs
-// that read its report. People get them on stderr.
+// Refusal puts a command's errors into the report, for the formats that programs read.
+// The text format has them on stderr.
 func (p *Printer) Refusal(err error) {
 	switch p.Format {
 	case JSON:

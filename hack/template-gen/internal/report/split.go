@@ -48,13 +48,13 @@ func (p *Printer) Split(done *split.Result, dir string) {
 			if f == done.Flavors[0] {
 				objects = "the base"
 			} else if f.IsFarFromBase() {
-				objects += "; it may be better off with another base"
+				objects += "; try another base for it"
 			}
 			return []string{p.Path(path.Join(dir, f.Name)), strconv.Itoa(f.LinesBefore), strconv.Itoa(f.LinesAfter()), objects}
 		}))
 		p.Line("")
 	}
-	p.Line("%s split and proven equal: %d lines before, %d after", count(len(done.Flavors), "template"), before, after)
+	p.Line("%s split and checked: %d lines before, %d after", count(len(done.Flavors), "template"), before, after)
 	p.splitConfig(done, dir)
 }
 

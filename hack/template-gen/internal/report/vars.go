@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 )
 
@@ -21,6 +22,9 @@ type VariableList struct {
 
 // Variables lists the variables of templates.
 func (p *Printer) Variables(lists []VariableList) {
+	lists = mapped(lists, func(list VariableList) VariableList {
+		return VariableList{list.File, mapped(list.Variables, p.shownVariable)}
+	})
 	switch {
 	case p.Format == JSON:
 		p.jsonVariables(lists)
@@ -43,6 +47,14 @@ func (p *Printer) Variables(lists []VariableList) {
 			p.textVariables(list.Variables)
 		}
 	}
+}
+
+// shownVariable leaves IsSecret set only if it has hidden the default.
+func (p *Printer) shownVariable(v vars.Variable) vars.Variable {
+	if v.IsSecret = v.IsSecret && !p.ShowSecrets; v.IsSecret {
+		v.Default = secret.Hidden
+	}
+	return v
 }
 
 func need(v vars.Variable) string {
@@ -125,9 +137,12 @@ func (p *Printer) envVariables(lists []VariableList) {
 		p.Raw(gap)
 		p.Line("# %s", title)
 		for _, v := range variables {
-			if v.Required {
+			switch {
+			case v.Required:
 				p.Line("%s=", v.Name)
-			} else {
+			case v.IsSecret: // so that uncommenting the line sets no wrong value
+				p.Line("# %s= # the default is hidden", v.Name)
+			default:
 				p.Line("# %s=%s", v.Name, vars.Quote(v.Default))
 			}
 		}

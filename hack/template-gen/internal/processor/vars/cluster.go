@@ -19,17 +19,17 @@ const (
 // Cluster holds the values of those variables.
 type Cluster map[string]string
 
-// NewCluster works them out as clusterctl does. A given NAMESPACE stands for its
-// --target-namespace; like clusterctl, it takes none from the other sources.
+// NewCluster computes the values as clusterctl does. A NAMESPACE from --set or --values
+// stands for --target-namespace. Like clusterctl, it ignores NAMESPACE in the environment.
 func NewCluster(name string, sources Sources) (Cluster, error) {
 	const label = `[a-z0-9]([-a-z0-9]*[a-z0-9])?`
 	if len(name) > 253 || !regexp.MustCompile(`^`+label+`(\.`+label+`)*$`).MatchString(name) {
-		return nil, finding.New("clusterctl takes no cluster named %q", name).Then("use at most 253 lower-case letters, digits, - and .")
+		return nil, finding.New("clusterctl does not accept the cluster name %q", name).Then("use at most 253 lower-case letters, digits, - and .")
 	}
 	cluster := Cluster{ClusterName: name, Namespace: "default"}
 	if given := sources.Given.Text(Namespace); given != "" {
 		if len(given) > 63 || !regexp.MustCompile(`^`+label+`$`).MatchString(given) {
-			return nil, finding.New("the value of %s is no name for a namespace", Namespace).Then("use at most 63 lower-case letters, digits and -")
+			return nil, finding.New("the value of %s is not a valid namespace name", Namespace).Then("use at most 63 lower-case letters, digits and -")
 		}
 		cluster[Namespace] = given
 	}
@@ -39,7 +39,7 @@ func NewCluster(name string, sources Sources) (Cluster, error) {
 		if _, isSet := values[variable]; isSet {
 			var err error
 			if count, err = strconv.ParseInt(values.Text(variable), 10, 64); err != nil || count < least {
-				return nil, finding.New("the value of %s is not a whole number of at least %d", variable, least).Then("correct it, or leave it unset")
+				return nil, finding.New("the value of %s is not a whole number of at least %d", variable, least).Then("correct the value, or leave it unset")
 			}
 		}
 		cluster[variable] = strconv.FormatInt(count, 10)
@@ -58,6 +58,8 @@ func (c Cluster) Values(names []string) Values {
 	return values
 }
 
+const setByClusterctl = "set by clusterctl generate cluster"
+
 // Apply makes the variables that the cluster sets optional, with the values that they get.
 func (c Cluster) Apply(variables []Variable) {
 	for i := range variables {
@@ -66,7 +68,7 @@ func (c Cluster) Apply(variables []Variable) {
 		if !isSet {
 			continue
 		}
-		if v.Note = "set by clusterctl generate cluster"; v.Default != "" && v.Default != text {
+		if v.Note = setByClusterctl; v.Default != "" && v.Default != text {
 			v.Note += ", which ignores the template's default"
 		}
 		v.Required, v.Default = false, text

@@ -41,7 +41,7 @@ func FindClusterctlConfig() string {
 // is "" if it gives none, and where. A provider is NAME, or TYPE-NAME as in infrastructure-azure.
 func (c ClusterctlConfig) ProcessorOf(provider string) (processor string, pos finding.Pos, err error) {
 	if c.File == "" {
-		return "", pos, finding.New("there is no clusterctl config in which to look up the provider %q", provider).Then("name one with --clusterctl-config")
+		return "", pos, finding.New("there is no clusterctl config in which to look up the provider %q", provider).Then("pass its path with --clusterctl-config")
 	}
 	providers := c.Values["providers"]
 	var names, chosen []string
@@ -59,7 +59,7 @@ func (c ClusterctlConfig) ProcessorOf(provider string) (processor string, pos fi
 	case len(chosen) > 1:
 		return "", pos, finding.At(pos, "several providers are named %q, and their processors differ", provider).Then("put the type first, as in infrastructure-%s", provider)
 	}
-	problem := finding.In(c.File, "the providers list has no %q", provider).Then("add it with its processor, or use --processor")
+	problem := finding.In(c.File, "the providers list has no %q", provider).Then("add the provider with its processor, or use --processor")
 	if len(names) > 0 {
 		problem = problem.Noting(finding.Pos{}, "nearest: %s", finding.Nearest(provider, names))
 	}

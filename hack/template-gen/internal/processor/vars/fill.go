@@ -42,7 +42,7 @@ func (f *filler) join(parts []part) (string, error) {
 }
 
 func tooLarge(use *Use) error {
-	return finding.At(use.Pos, "filling in %s goes past the limit of %d MiB", use.Name, tree.MaxFileSize>>20).Then("give it a shorter value")
+	return finding.At(use.Pos, "filling in %s goes past the limit of %d MiB", use.Name, tree.MaxFileSize>>20).Then("give the variable a shorter value")
 }
 
 func (f *filler) apply(use *Use) (string, error) {
@@ -74,7 +74,7 @@ func (f *filler) apply(use *Use) (string, error) {
 			steps *= float64(len(value)) / 2
 		}
 		if f.matching += steps; f.matching > maxMatching {
-			return "", finding.At(use.Pos, "the value of %s is too long to match a pattern against", use.Name).Then("trim it before it is passed in")
+			return "", finding.At(use.Pos, "the value of %s is too long to match a pattern against", use.Name).Then("shorten the value before you pass it in")
 		}
 	}
 	return evaluate(use, args)
@@ -84,7 +84,7 @@ func (f *filler) apply(use *Use) (string, error) {
 func evaluate(use *Use, args []string) (result string, err error) {
 	defer func() {
 		if recover() != nil { // envsubst slices the value without checking
-			err = finding.At(use.Pos, "the substring of %s ends before it starts, on which clusterctl crashes", use.Name).Then("give a length of 0 or more")
+			err = finding.At(use.Pos, "the substring of %s ends before it starts, which crashes clusterctl", use.Name).Then("give a length of 0 or more")
 		}
 	}()
 	expression := "${0" + use.Operator

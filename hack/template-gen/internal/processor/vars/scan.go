@@ -3,9 +3,11 @@ package vars
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -20,13 +22,13 @@ const (
 // clusterctl rejects, and the result then holds the others.
 func Scan(file, text string) (*Text, error) {
 	if strings.Count(text, "${")+strings.Count(text, "$$") > MaxMarks {
-		return &Text{}, finding.In(file, "there are more than the limit of %d variables and escapes", MaxMarks).Then("split the file")
+		return &Text{}, finding.In(file, "the file has more than the limit of %d variables and escapes", MaxMarks).Then("split the file")
 	}
 	s := &scanner{locator: newLocator(file, text)}
-	s.text = s.rewritten
+	s.text, s.secretLines = s.rewritten, sync.OnceValue(func() map[int]int { return secret.Lines(text) })
 	if nul := strings.IndexByte(s.text, 0); nul >= 0 {
 		_, pos := s.locate(nul)
-		return &s.found, finding.At(pos, "there is a NUL byte, at which clusterctl drops the rest").Then("save the file as UTF-8 text")
+		return &s.found, finding.At(pos, "the file has a NUL byte, and clusterctl drops everything after it").Then("save the file as UTF-8 text")
 	}
 	var problems []*finding.Finding
 	for s.at < len(s.text) && len(problems) < maxProblems {
@@ -43,6 +45,8 @@ type scanner struct {
 	at    int
 	depth int
 	found Text
+
+	secretLines func() map[int]int
 }
 
 func (s *scanner) rest() string { return s.text[s.at:] }
@@ -115,7 +119,7 @@ func (s *scanner) use() (*Use, *finding.Finding) {
 		return nil, problem
 	}
 	if !complete || s.take("}") == "" {
-		return nil, malformed(use, s.rest())
+		return nil, s.malformed(use)
 	}
 	last, _ := s.locate(s.at - 1)
 	use.End = last + 1
@@ -177,8 +181,9 @@ func (s *scanner) literal(stops string, escapes bool) string {
 	return text.String()
 }
 
-// malformed explains a use that could not be read past the start of rest.
-func malformed(use *Use, rest string) *finding.Finding {
+// malformed explains a use that cannot be read past the scanner's position.
+func (s *scanner) malformed(use *Use) *finding.Finding {
+	rest := s.rest()
 	const forShell = "write $${ if it is not meant for clusterctl"
 	name := use.Name[:min(len(use.Name), 100)]
 	shellDefault := regexp.MustCompile(`^-([^{}\n]{0,60})\}`).FindStringSubmatch(rest)
@@ -188,7 +193,7 @@ func malformed(use *Use, rest string) *finding.Finding {
 		return finding.At(use.Pos, "${ is not followed by a variable's name").Then("put a name right after it, or %s", forShell)
 	case use.Operator == "" && strings.HasPrefix(rest, "-"):
 		word := "default"
-		if shellDefault != nil {
+		if _, isSecret := s.secretLines()[use.Pos.Line]; shellDefault != nil && !isSecret {
 			word = shellDefault[1]
 		}
 		return finding.At(use.Pos, "clusterctl rejects the shell's ${%s-%s}", name, word).Then("write ${%[1]s:-%[2]s} or ${%[1]s:=%[2]s}", name, word)

@@ -39,7 +39,7 @@ func TestScanExplainsWhatIsMalformed(t *testing.T) {
 		"${A:=${}}":                      "f:1:6: ${ is not followed by a variable's name",
 		"${a[0]}":                        `f:1:1: '[' cannot follow ${a`,
 		"${A%}":                          "cannot read the % operation on A",
-		"a\x00":                          "f:1:2: there is a NUL byte",
+		"a\x00":                          "f:1:2: the file has a NUL byte",
 		strings.Repeat("${A:=", 1e5):     "past the limit of 100 levels",
 		strings.Repeat("$$", MaxMarks+9): "more than the limit",
 	} {

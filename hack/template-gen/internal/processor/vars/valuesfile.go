@@ -13,6 +13,24 @@ import (
 // ParseValues reads a YAML mapping or KEY=value lines, whichever the first line
 // that is no comment shows. No error holds a value.
 func ParseValues(file string, data []byte) (Values, error) {
+	return parseValues(file, data, parseMapping)
+}
+
+// ParseClusterctlConfig is ParseValues for clusterctl's config, of which clusterctl reads the first document only.
+func ParseClusterctlConfig(file string, data []byte) (Values, error) {
+	return parseValues(file, data, func(file string, data []byte) (Values, error) { return parseMapping(file, firstDocument(data)) })
+}
+
+func firstDocument(data []byte) []byte {
+	data = manifest.Clean(data)
+	start := regexp.MustCompile(`\A(\s*[#%].*\n)*\s*(---)?`).Find(data)
+	if end := regexp.MustCompile(`\n(---|\.\.\.)(\s|\z)`).FindIndex(data[len(start):]); end != nil {
+		return data[:len(start)+end[0]+1]
+	}
+	return data
+}
+
+func parseValues(file string, data []byte, asYAML func(file string, data []byte) (Values, error)) (Values, error) {
 	text := manifest.Clean(string(data))
 	assignment := regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?([\pL\pN_][\pL\pN_.-]*)[ \t]*=`)
 	for line := range strings.Lines(text) {
@@ -22,7 +40,7 @@ func ParseValues(file string, data []byte) (Values, error) {
 			break
 		}
 	}
-	return parseMapping(file, data)
+	return asYAML(file, data)
 }
 
 // isBlank reports whether a line is empty but for a comment.
@@ -65,13 +83,13 @@ func parseAssignments(file, text string, assignment *regexp.Regexp) (Values, err
 		}
 		head := assignment.FindStringSubmatch(line)
 		if head == nil {
-			return nil, finding.At(pos, "the line is not KEY=value, as those above it are").Then("correct it, or put # before it")
+			return nil, finding.At(pos, "this line is not KEY=value, unlike the lines above it").Then("correct the line, or comment it out with #")
 		}
 		name, value := head[1], line[len(head[0]):]
 		if quoted := strings.TrimLeft(text[len(head[0]):], " \t"); strings.HasPrefix(quoted, `"`) || strings.HasPrefix(quoted, "'") {
 			var length int
 			if value, length = unquote(quoted); length == 0 {
-				return nil, finding.At(pos, "the value of %s has no closing quote", name).Then("add it")
+				return nil, finding.At(pos, "the value of %s has no closing quote", name).Then("add the quote")
 			}
 			if line, rest, _ = strings.Cut(quoted[length:], "\n"); !isBlank(line) {
 				return nil, finding.At(pos, "the value of %s goes on after its closing quote", name).Then(`put the whole value in double quotes, with \" for one within it`)

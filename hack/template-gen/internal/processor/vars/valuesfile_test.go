@@ -31,7 +31,7 @@ func TestParseValuesAsPeopleSaveThem(t *testing.T) {
 
 func TestParseValuesFailsWithoutShowingOne(t *testing.T) {
 	for text, want := range map[string]string{
-		"A='1\n2'\nhunter2\n":          "f:3: the line is not KEY=value",
+		"A='1\n2'\nhunter2\n":          "f:3: this line is not KEY=value",
 		"A=\"hunter2\n":                "f:1: the value of A has no closing quote",
 		"A='x'hunter2\n":               "f:1: the value of A goes on",
 		"hunter2\n":                    "f:1: the values are neither",

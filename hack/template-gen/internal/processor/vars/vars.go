@@ -3,13 +3,14 @@
 // clusterctl rewrites the old ${ VAR } spelling and hands the whole text, comments
 // included, to drone/envsubst. That parser gives no positions, recurses once for
 // each variable and copies the text for each $$. So the text is scanned here, by
-// the same grammar, and envsubst applies the operators. A fuzz test holds the two equal.
+// the same grammar, and envsubst applies the operators. A fuzz test compares the two.
 package vars
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -53,6 +54,7 @@ type Variable struct {
 	Name     string
 	Required bool
 	Default  string
+	IsSecret bool          // the default is the content of a Secret
 	Note     string        // what a reader would not expect
 	Uses     []finding.Pos // the first is the one that decides
 }
@@ -76,7 +78,7 @@ func (t *Text) Variables() []Variable {
 			if i, known := index[use.Name]; known {
 				variables[i].Uses = append(variables[i].Uses, use.Pos)
 				if variables[i].Required && !nested && use.GivesDefault() && use.Default != "" {
-					variables[i].Note = "its first use has no default, and a later one does not count"
+					variables[i].Note = "clusterctl takes the default from the first use only, which has none"
 				}
 			} else if !nested {
 				index[use.Name] = len(variables)
@@ -92,9 +94,24 @@ func (u *Use) variable() Variable {
 	if !v.Required && !u.GivesDefault() {
 		v.Default, v.Note = "", "empty if unset, since its first use is a string function"
 	} else if v.Required && u.GivesDefault() {
-		v.Note = `an empty default counts as none, but "" is one`
+		v.Note = `clusterctl ignores an empty default; write :="" to make it optional`
 	}
 	return v
+}
+
+// MarkSecrets sets IsSecret on the variables of a template's text.
+func MarkSecrets(variables []Variable, text string) {
+	lines, secrets := strings.Split(text, "\n"), secret.Lines(text)
+	for i := range variables {
+		v := &variables[i]
+		for line := range secrets {
+			isFirstUse := len(v.Uses) > 0 && v.Uses[0].Line == line
+			// Other processors may take the default from a later use, or give no positions.
+			if v.Default != "" && !strings.HasPrefix(v.Note, setByClusterctl) && (isFirstUse || strings.Contains(lines[line-1], v.Name) && strings.Contains(lines[line-1], v.Default)) {
+				v.IsSecret = true
+			}
+		}
+	}
 }
 
 // Missing is the one error that names all variables without a value, or nil.
@@ -111,7 +128,7 @@ func Missing(file string, missing []Variable) error {
 		}
 	}
 	problem.Cause += " " + strings.Join(names, ", ")
-	return problem.Then("give each with --set NAME=VALUE, or among the values")
+	return problem.Then("set each with --set NAME=VALUE, or in a file for --values")
 }
 
 // Unset returns the required variables that have no value.

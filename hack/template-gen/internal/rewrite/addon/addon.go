@@ -1,11 +1,10 @@
-// Package addon looks after directories in which base/ belongs to upstream and
-// patches/ to the user. It upgrades the one under the other, and brings flat addons
-// into that layout. Every result is built in memory before a file is touched.
+// Package addon manages directories in which base/ holds upstream's manifests and
+// patches/ holds the user's changes. It replaces the base with a new version, and moves
+// flat addons into that layout. It builds every result in memory before it writes a file.
 package addon
 
 import (
 	"errors"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -27,11 +26,11 @@ func Check(files *tree.Tree, dir string) error {
 	case source.IsAddon(files, dir):
 		return nil
 	case len(found) > 0:
-		return finding.In(found[0], "an addon has no kustomization").Then("remove it, or build the directory with `template-gen generate`")
+		return finding.In(found[0], "an addon cannot have a kustomization").Then("remove the kustomization, or build the directory with `template-gen generate`")
 	case len(flatFiles(files, dir, own)) > 0:
 		return finding.In(dir, "this addon has the flat layout").Then("run `template-gen addon migrate` on the directory above it")
 	}
-	return finding.In(dir, "this is no addon: it has no base/ with YAML files in it").Then("put upstream's manifests there")
+	return finding.In(dir, "this is not an addon: it has no base/ with manifests in it").Then("put upstream's manifests in base/")
 }
 
 // flatFiles returns dir/name.yaml and dir/name.yml, as far as they exist.
@@ -39,20 +38,21 @@ func flatFiles(files *tree.Tree, dir, name string) []string {
 	return slices.DeleteFunc(source.YAMLFiles(files, dir), func(file string) bool { return strings.TrimSuffix(file, path.Ext(file)) != name })
 }
 
-// File is one YAML file of a base, or one patch.
+// File is one file of a base, or one patch.
 type File struct {
-	Name   string // within its directory
+	Name   string // relative to base/ or patches/
 	Origin string // where it was read, for messages
 	Data   []byte
 }
 
-func readFiles(files *tree.Tree, dir string) ([]File, error) {
-	if _, err := files.List(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, source.Unreadable(finding.Pos{File: dir}, path.Base(dir), err)
+// readFiles reads a base or patches. role is source.AddonBase or source.AddonPatches.
+func readFiles(files *tree.Tree, dir, role string) (all []File, skipped []*finding.Finding, err error) {
+	found, err := source.ListAddonFiles(files, dir, role)
+	if err != nil {
+		return nil, nil, err
 	}
-	var all []File
 	var errs []error
-	for _, name := range source.YAMLFiles(files, dir) {
+	for _, name := range found.Names {
 		origin := path.Join(dir, name)
 		if file, err := files.Read(origin); err != nil {
 			errs = append(errs, source.Unreadable(finding.Pos{File: origin}, name, err))
@@ -60,31 +60,31 @@ func readFiles(files *tree.Tree, dir string) ([]File, error) {
 			all = append(all, File{name, origin, file.Data})
 		}
 	}
-	return all, errors.Join(errs...)
+	return all, found.Skipped, errors.Join(errs...)
 }
 
-// ReadBase reads the YAML files of a directory that may lie anywhere, or those of
+// ReadBase reads the manifests of a directory that may lie anywhere, or those of
 // its base/ if it is an addon itself. shown is how messages name the directory.
-func ReadBase(osPath, shown string) ([]File, error) {
+func ReadBase(osPath, shown string) (base []File, skipped []*finding.Finding, err error) {
 	files, err := tree.OnDisk(osPath)
 	if err != nil {
-		return nil, finding.In(shown, "cannot be read: %s", finding.Reason(err)).Then("check the path")
+		return nil, nil, finding.In(shown, "cannot be read: %s", finding.Reason(err)).Then("check the path")
 	}
 	dir := "."
 	if source.IsAddon(files, dir) {
 		dir = source.AddonBase
 	}
-	base, err := readFiles(files, dir)
-	for _, problem := range finding.All(err) {
+	base, skipped, err = readFiles(files, dir, source.AddonBase)
+	for _, problem := range append(finding.All(err), skipped...) {
 		problem.Pos.File = path.Join(shown, problem.Pos.File)
 	}
 	for i := range base {
 		base[i].Origin = path.Join(shown, base[i].Origin)
 	}
 	if err == nil && len(base) == 0 {
-		err = finding.In(shown, "holds no YAML file").Then("name the directory that has upstream's manifests")
+		err = finding.In(shown, "this directory has no YAML or JSON manifest").Then("name the directory that has upstream's manifests")
 	}
-	return base, err
+	return base, skipped, err
 }
 
 // readObjects reads a base, whose files may be empty as long as one is not.
@@ -93,7 +93,7 @@ func readObjects(base []File) ([]patch.Object, error) {
 	var errs []error
 	for _, file := range base {
 		if source.IsKustomizationName(file.Name) {
-			return nil, finding.In(file.Origin, "a base is plain manifests, and this is a kustomization").Then("build it into one file, and use that")
+			return nil, finding.In(file.Origin, "an addon's base/ holds plain manifests, and this is a kustomization").Then("use the output of `kustomize build` instead")
 		}
 		if documents, err := manifest.Decode(file.Origin, file.Data); err == nil && len(documents) == 0 && len(base) > 1 {
 			continue

@@ -13,8 +13,8 @@ import (
 
 const withoutLifting = "undo that edit, or migrate without --upstream"
 
-// lift returns the strategic-merge patches that turn upstream's files into the
-// user's flat one, proven by a build. It returns none if the user changed nothing.
+// lift returns the strategic-merge patches that turn upstream's files into the user's
+// flat file, and checks them with a build. It returns none if the user changed nothing.
 func lift(dir string, upstream []File, flat File) ([]byte, error) {
 	pristine, upstreamErr := readObjects(upstream)
 	edited, err := patch.Read(flat.Origin, flat.Data)
@@ -30,7 +30,7 @@ func lift(dir string, upstream []File, flat File) ([]byte, error) {
 	var errs []error
 	for _, object := range pairing.Added {
 		errs = append(errs, finding.At(object.Pos(), "upstream has no %s, and a patch cannot add an object", object.ID).
-			Then("move it into an addon of its own, or check that --upstream is the version that %s came from", path.Base(flat.Origin)))
+			Then("move the object into an addon of its own, or check that --upstream is the version that %s came from", path.Base(flat.Origin)))
 	}
 	comments := patch.Uncarried(edited.Loose, known...)
 	for _, pair := range pairing.Kept {
@@ -65,11 +65,11 @@ func liftEdits(pair patch.Pair) ([]byte, error) {
 		return nil, nil
 	case pair.From.APIVersion != pair.To.APIVersion || pair.From.ID != pair.To.ID:
 		return nil, finding.At(pair.To.Pos(), "%s has another apiVersion or namespace than upstream's, which a merge patch cannot change", pair.To.ID).
-			Noting(pair.From.Pos(), "upstream's").Then(withoutLifting)
+			Noting(pair.From.Pos(), "upstream's version").Then(withoutLifting)
 	}
 	text, err := patch.MergeBetween(pair)
 	for _, problem := range finding.All(err) {
-		problem.Next = "no merge patch gives it: " + withoutLifting
+		problem.Next = "no merge patch can make this change: " + withoutLifting
 	}
 	return text, err
 }

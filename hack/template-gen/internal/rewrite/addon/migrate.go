@@ -69,7 +69,7 @@ func Migrate(ctx context.Context, files *tree.Tree, upstream *Upstream, dryRun b
 		m.Err = errors.Join(m.Err, err)
 	}
 	if own := filepath.Base(files.Root()); len(m.Moves)+len(m.Current) == 0 && m.Err == nil && (len(flatFiles(files, ".", own)) > 0 || source.IsAddon(files, ".")) {
-		return nil, finding.In(".", "this is one addon, and migrate takes the directory of all of them").Then("name the directory above it")
+		return nil, finding.In(".", "this is a single addon, and migrate takes the directory that holds the addons").Then("name the directory above it")
 	}
 	return m, nil
 }
@@ -81,7 +81,7 @@ func (m *Migration) warn(file, format string, args ...any) {
 // plan returns nil if there is nothing to do in a directory.
 func (m *Migration) plan(files *tree.Tree, name string, upstream *Upstream) (*Move, error) {
 	if _, err := files.List(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		m.warn(name, "it is left as it is, since it cannot be read: %s", finding.Reason(err))
+		m.warn(name, "this directory is skipped, because it cannot be read: %s", finding.Reason(err))
 	}
 	flats, baseDir := flatFiles(files, name, name), path.Join(name, source.AddonBase)
 	kustomizations := slices.Concat(source.KustomizationFiles(files, name), source.KustomizationFiles(files, baseDir))
@@ -94,9 +94,9 @@ func (m *Migration) plan(files *tree.Tree, name string, upstream *Upstream) (*Mo
 	case len(flats) == 0:
 		return &Move{Name: name}, nil
 	case len(flats) > 1:
-		return nil, finding.In(path.Join(name, flats[1]), "there is a %s too", flats[0]).Then("join the two, or delete one")
+		return nil, finding.In(path.Join(name, flats[1]), "there is a %s too", flats[0]).Then("join the two files, or delete one")
 	case len(kustomizations) > 0:
-		m.warn(kustomizations[0], "%s is left as it is, since it has a kustomization", name)
+		m.warn(kustomizations[0], "%s is skipped, because it has a kustomization", name)
 		return nil, nil
 	}
 	move := &Move{Name: name, Flat: path.Join(name, flats[0]), Base: []string{path.Join(baseDir, flats[0])}}
@@ -148,7 +148,8 @@ func (u *Upstream) find(name, flatName string) ([]File, error) {
 		return nil, finding.In(u.Shown, "cannot be read: %s", finding.Reason(err)).Then("check the path after --upstream")
 	}
 	if source.IsAddon(files, name) {
-		return ReadBase(files.Abs(name), path.Join(u.Shown, name))
+		base, _, err := ReadBase(files.Abs(name), path.Join(u.Shown, name))
+		return base, err
 	}
 	for _, dir := range []string{name, "."} {
 		if flats := flatFiles(files, dir, name); len(flats) > 0 {

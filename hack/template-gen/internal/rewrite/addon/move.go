@@ -44,7 +44,7 @@ func (m *Move) liftFrom(pristine []File, flat File) error {
 // checkRoom refuses to write over, or beside, anything but what an interrupted run
 // of the same migration has left.
 func (m *Move) checkRoom(files *tree.Tree, flat File) error {
-	present, err := readFiles(files, path.Join(m.Name, source.AddonBase))
+	present, _, err := readFiles(files, path.Join(m.Name, source.AddonBase), source.AddonBase)
 	if err != nil {
 		return err
 	}
@@ -60,8 +60,8 @@ func (m *Move) checkRoom(files *tree.Tree, flat File) error {
 		want, isPlanned := planned[file.Origin]
 		isCopy := slices.Contains(m.Base, file.Origin) && bytes.Equal(file.Data, flat.Data)
 		if !isCopy && (!isPlanned || !bytes.Equal(file.Data, want.Data)) {
-			return finding.In(file.Origin, "exists already, and is not what %s would become", flat.Name).Noting(finding.Pos{File: m.Flat}, "left as it is").
-				Then("keep the one that is right and delete the other; if a run with --upstream was interrupted, repeat it")
+			return finding.In(file.Origin, "this file already exists, and differs from what %s would become", flat.Name).Noting(finding.Pos{File: m.Flat}, "this file was not moved").
+				Then("delete whichever of the two is wrong; if a run with --upstream was interrupted, repeat that run")
 		}
 	}
 	return nil

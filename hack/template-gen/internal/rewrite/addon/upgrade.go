@@ -19,12 +19,12 @@ import (
 
 // Upgrade is a new base that the user's patches are known to apply to.
 type Upgrade struct {
-	Dir      string
-	Changes  *diff.Result // in the built result
-	Hidden   []Hidden
-	Written  []string // the files of base/ that are new or change
-	Removed  []string
-	Warnings []*finding.Finding
+	Dir       string
+	Changes   *diff.Result // in the built result
+	Overrides []Override
+	Written   []string // the files of base/ that are new or change
+	Removed   []string
+	Warnings  []*finding.Finding
 
 	root     string
 	old, now map[string]File
@@ -34,8 +34,8 @@ type Upgrade struct {
 // file without a name. It changes nothing.
 func PlanUpgrade(files *tree.Tree, dir string, base []File, options engine.Options) (*Upgrade, error) {
 	baseDir := path.Join(dir, source.AddonBase)
-	old, baseErr := readFiles(files, baseDir)
-	patches, patchErr := readFiles(files, path.Join(dir, source.AddonPatches))
+	old, _, baseErr := readFiles(files, baseDir, source.AddonBase)
+	patches, skipped, patchErr := readFiles(files, path.Join(dir, source.AddonPatches), source.AddonPatches)
 	if base[0].Name == "" {
 		base = []File{{nameFor(path.Base(base[0].Origin), old, filepath.Base(files.Abs(dir))), base[0].Origin, base[0].Data}}
 	}
@@ -43,7 +43,7 @@ func PlanUpgrade(files *tree.Tree, dir string, base []File, options engine.Optio
 	if err := errors.Join(baseErr, patchErr, newErr); err != nil {
 		return nil, err
 	}
-	u := &Upgrade{Dir: dir, root: files.Root(), old: byName(old), now: byName(base)}
+	u := &Upgrade{Dir: dir, Warnings: skipped, root: files.Root(), old: byName(old), now: byName(base)}
 	newPlain, err := buildOf(dir, base, nil, options)
 	if err != nil {
 		return nil, err
@@ -52,15 +52,15 @@ func PlanUpgrade(files *tree.Tree, dir string, base []File, options engine.Optio
 	documents := patchDocuments(patches)
 	after, err := buildOf(dir, base, patches, options)
 	if err != nil {
-		if homeless := homelessPatches(documents, oldPlain, written); homeless != nil {
-			return nil, homeless
+		if unmatched := unmatchedPatches(documents, oldPlain, written); unmatched != nil {
+			return nil, unmatched
 		}
 		return nil, err
 	}
 	var before []manifest.Object
 	if oldErr == nil {
 		before = u.oldResult(old, patches, oldPlain, options)
-		u.Hidden = hiddenChanges(lineage(oldPlain, written, documents), newPlain, after, documents)
+		u.Overrides = findOverrides(oldVersions(oldPlain, written, documents), newPlain, after, documents)
 	} else {
 		u.Warnings = append(u.Warnings, finding.In(baseDir, "the old base does not build, so every object shows as added").AsWarning())
 	}
@@ -85,7 +85,7 @@ func nameFor(own string, old []File, addon string) string {
 	switch {
 	case source.IsKustomizationName(own):
 		return own // to be refused
-	case len(old) == 1:
+	case len(old) == 1 && manifest.IsYAMLName(old[0].Name):
 		return old[0].Name
 	case manifest.IsYAMLName(own) && !strings.HasPrefix(own, "."):
 		return own
@@ -93,8 +93,8 @@ func nameFor(own string, old []File, addon string) string {
 	return addon + ".yaml"
 }
 
-// oldResult is the old base with the patches that apply to it. One that does not
-// has been made ready for the new base, as a failed upgrade asks.
+// oldResult builds the old base with the patches that still apply to it. After a
+// failed upgrade, the user may have changed some patches to fit the new base.
 func (u *Upgrade) oldResult(base, patches []File, result []manifest.Object, options engine.Options) []manifest.Object {
 	if whole, err := buildOf(u.Dir, base, patches, options); err == nil {
 		return whole
@@ -104,13 +104,13 @@ func (u *Upgrade) oldResult(base, patches []File, result []manifest.Object, opti
 		if further, err := buildOf(u.Dir, base, append(slices.Clip(fitting), file), options); err == nil {
 			fitting, result = append(fitting, file), further
 		} else {
-			u.Warnings = append(u.Warnings, finding.In(file.Origin, "this patch fits the new base only, so the old result is shown without it").AsWarning())
+			u.Warnings = append(u.Warnings, finding.In(file.Origin, "this patch applies only to the new base, so the old result is shown without it").AsWarning())
 		}
 	}
 	return result
 }
 
-// Apply replaces the YAML files of base/. If that fails it puts the old ones back.
+// Apply replaces the manifests in base/. If that fails it puts the old ones back.
 func (u *Upgrade) Apply() error {
 	out, err := output.Open(u.root)
 	if err != nil {
@@ -127,9 +127,11 @@ func (u *Upgrade) Apply() error {
 			return err
 		}
 	}
-	out.Sweep(path.Join(u.Dir, source.AddonBase))
+	baseDir := path.Join(u.Dir, source.AddonBase)
+	out.Sweep(baseDir)
 	set := func(name string, files map[string]File) error {
-		if file, wanted := files[path.Base(name)]; wanted {
+		if file, wanted := files[strings.TrimPrefix(name, baseDir+"/")]; wanted {
+			out.Sweep(path.Dir(name))
 			return out.Write(name, file.Data, 0o666)
 		}
 		return out.Remove(name)

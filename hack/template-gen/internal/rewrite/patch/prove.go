@@ -60,7 +60,7 @@ func Build(files map[string][]byte, dir string, options engine.Options) ([]manif
 // unbuildable moves an error from files that were never written to the user's own.
 func unbuildable(pos finding.Pos, err error) error {
 	return finding.At(pos, "this cannot be expressed as a kustomization: %s", finding.All(err)[0].Cause).
-		Then("change it so that `kustomize build` takes it")
+		Then("change the object so that `kustomize build` accepts it")
 }
 
 // Mismatch says how built differs from wanted, at the lines of written, and never
@@ -92,16 +92,16 @@ func describe(field diff.Field) (at manifest.Path, what, next string) {
 	}
 	switch {
 	case field.Kind == diff.Removed:
-		return at, "drops it", "remove it, or give it a value"
+		return at, "drops it", "remove the field, or give it a value"
 	case field.Kind == diff.Changed && field.From.Kind == yaml.ScalarNode && field.To.Kind == yaml.ScalarNode:
 		from, to := manifest.ScalarOf(field.From).Type, manifest.ScalarOf(field.To).Type
 		if from == "boolean" && to == "string" {
-			return at, "turns this boolean into a string", "quote it if it is text, and else spell it true or false"
+			return at, "turns this boolean into a string", "quote the value if it is text; otherwise write true or false"
 		} else if from != to {
-			return at, "turns this " + from + " into a " + to, "quote it"
+			return at, "turns this " + from + " into a " + to, "quote the value"
 		}
 	}
-	return at, "gives another value for it", "spell it more plainly"
+	return at, "changes its value", "write the value as a plain or double-quoted string"
 }
 
 // WithoutNulls returns copies of objects without the fields that are null.

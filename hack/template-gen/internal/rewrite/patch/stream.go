@@ -54,7 +54,7 @@ func Read(file string, data []byte) (*Stream, error) {
 	}
 	objects := slices.DeleteFunc(manifest.Objects(parsed.Documents), func(o manifest.Object) bool { return o.ID.Kind == "" })
 	if len(objects) == 0 {
-		return nil, finding.In(file, "holds no Kubernetes object").Then("check that it is the right file")
+		return nil, finding.In(file, "this file has no Kubernetes object").Then("check that it is the right file")
 	}
 	stream := &Stream{File: file, Data: data, isLoose: map[string]bool{}}
 	lines := strings.SplitAfter(string(data), "\n")

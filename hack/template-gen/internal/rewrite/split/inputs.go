@@ -53,10 +53,10 @@ func flavorNames(inputs []Input) ([]string, error) {
 		}
 		// Some file systems ignore case.
 		if other := slices.IndexFunc(names, func(taken string) bool { return strings.EqualFold(taken, name) }); other >= 0 {
-			errs = append(errs, finding.In(input.File, "its flavor %q is taken", name).
-				Noting(finding.Pos{File: inputs[other].File}, "taken by").Then("rename one of the two files, or split them apart"))
+			errs = append(errs, finding.In(input.File, "two files give the flavor %q", name).
+				Noting(finding.Pos{File: inputs[other].File}, "the other file").Then("rename one of the two files, or split them in separate runs"))
 		} else if output.CheckName(name) != nil || input.File == "-" {
-			errs = append(errs, finding.In(input.File, "its name gives no usable flavor").Then("name it %s-FLAVOR.yaml", TemplateStem))
+			errs = append(errs, finding.In(input.File, "the file name gives no usable flavor").Then("name it %s-FLAVOR.yaml", TemplateStem))
 		}
 		names = append(names, name)
 	}

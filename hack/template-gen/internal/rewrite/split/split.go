@@ -1,5 +1,5 @@
 // Package split turns near-identical templates into a base and an overlay for each
-// flavor. It builds all of it in memory and proves it equal before it writes.
+// flavor. Before it writes, it builds each overlay in memory and compares it with its template.
 package split
 
 import (
@@ -114,8 +114,8 @@ func (r *Result) prove(flavor *Flavor, stream *patch.Stream) error {
 	maps.Copy(files, flavor.paths())
 	proof := patch.Prove(files, flavor.Name, stream.Objects)
 	for _, note := range proof.Requoted {
-		r.Warnings = append(r.Warnings, finding.In(stream.File, "%s of %s is built with other quotes, even with quotes: keep", note.Path, note.ID).
-			Then("check that its type does not depend on them").AsWarning())
+		r.Warnings = append(r.Warnings, finding.In(stream.File, "%s of %s gets different quotes in the build, even with quotes: keep", note.Path, note.ID).
+			Then("check that the value's type does not depend on its quotes").AsWarning())
 	}
 	r.QuotesMatter = r.QuotesMatter || slices.ContainsFunc(stream.Objects, func(o patch.Object) bool { return patch.HasQuotedVariable(o.Node) })
 	return proof.Err

@@ -29,7 +29,7 @@ func (r *Result) Write(ctx context.Context, dir string) (err error) {
 		return err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return finding.In(dir, "cannot create it: %s", finding.Reason(err)).Then("check the path after --out")
+		return finding.In(dir, "cannot create the directory: %s", finding.Reason(err)).Then("check the path after --out")
 	}
 	out, err := output.Open(dir)
 	if err != nil {
@@ -73,7 +73,7 @@ func (r *Result) Write(ctx context.Context, dir string) (err error) {
 func (f *Flavor) checkFree(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return finding.In(dir, "cannot hold the flavor: %s", finding.Reason(err)).Then("move it away, or choose another --out")
+		return finding.In(dir, "cannot write the overlay here: %s", finding.Reason(err)).Then("move it away, or choose another --out")
 	}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), ".") {
@@ -84,7 +84,7 @@ func (f *Flavor) checkFree(dir string) error {
 				continue
 			}
 		}
-		return finding.In(path.Join(dir, entry.Name()), "exists already, and split overwrites nothing").Then("move its directory away, or choose another --out")
+		return finding.In(path.Join(dir, entry.Name()), "this file already exists, and split does not overwrite files").Then("move its directory away, or choose another --out")
 	}
 	return nil
 }

@@ -8,41 +8,31 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Hidden is a change of upstream's that does not reach the result, because a patch
-// sets the same field. Each value is nil where the field is absent.
-type Hidden struct {
+// Override is a change that upstream made and that does not reach the result, because
+// a patch sets the same field. Each value is nil where the field is absent.
+type Override struct {
 	Patch            finding.Pos
 	ID               manifest.ID
-	Path             manifest.Path // a list item is named by its name, if it has one
+	Path             manifest.Path // a list item goes by its name, if it has one
 	Old, New, Result *yaml.Node
-
-	secretAt int // how much of Path leads to the Secret that holds the field, or -1
+	Scope            secret.Scope // for masking the three values
 }
 
-// Masked returns the three values with the content of Secrets hidden.
-func (h Hidden) Masked() (old, now, result *yaml.Node) {
-	kind, at := h.ID.Kind, h.Path
-	if h.secretAt >= 0 {
-		kind, at = "Secret", h.Path[h.secretAt:]
-	}
-	return diff.Mask(kind, at, h.Old), diff.Mask(kind, at, h.New), diff.Mask(kind, at, h.Result)
-}
-
-// hiddenChanges compares the two bases and the new result, field by field.
-func hiddenChanges(old map[patch.Identity]*yaml.Node, newBase, result []manifest.Object, documents []patch.Object) []Hidden {
+// findOverrides compares the two bases and the new result, field by field.
+func findOverrides(old map[patch.Identity]*yaml.Node, newBase, result []manifest.Object, documents []patch.Object) []Override {
 	built := byIdentity(result)
-	var hidden []Hidden
+	var hidden []Override
 	for _, object := range newBase {
 		id := patch.IdentityOf(object)
 		if old[id] == nil || built[id] == nil { // it is new, or the user wants none of it
 			continue
 		}
-		search := search{id: object.ID, secretAt: -1}
+		search := search{id: object.ID}
 		var cursors []cursor
 		for _, document := range documents {
 			if patch.IdentityOf(document.Object) == id {
@@ -92,9 +82,9 @@ func intoItem(cursors []cursor, item *yaml.Node) []cursor {
 }
 
 type search struct {
-	id       manifest.ID
-	found    []Hidden
-	secretAt int
+	id    manifest.ID
+	found []Override
+	scope secret.Scope
 }
 
 func (s *search) compare(at manifest.Path, cursors []cursor, old, now, result *yaml.Node) {
@@ -105,6 +95,8 @@ func (s *search) compare(at manifest.Path, cursors []cursor, old, now, result *y
 		return result != nil && !slices.ContainsFunc([]*yaml.Node{old, now, result}, func(n *yaml.Node) bool { return n != nil && n.Kind != kind })
 	}
 	switch {
+	case s.scope.IsOpaque():
+		s.add(at, cursors, old, now, result)
 	case all(yaml.MappingNode):
 		s.fields(at, cursors, old, now, result)
 	case all(yaml.SequenceNode):
@@ -123,19 +115,17 @@ func (s *search) compare(at manifest.Path, cursors []cursor, old, now, result *y
 func isCollection(node *yaml.Node) bool { return node.Kind != yaml.ScalarNode }
 
 func (s *search) add(at manifest.Path, cursors []cursor, old, now, result *yaml.Node) {
-	s.found = append(s.found, Hidden{cursors[len(cursors)-1].pos, s.id, at, old, now, result, s.secretAt})
+	s.found = append(s.found, Override{cursors[len(cursors)-1].pos, s.id, at, old, now, result, s.scope})
 }
 
 func (s *search) fields(at manifest.Path, cursors []cursor, old, now, result *yaml.Node) {
-	if s.secretAt < 0 && slices.ContainsFunc([]*yaml.Node{old, now, result}, func(n *yaml.Node) bool { return manifest.Text(n, "kind") == "Secret" }) {
-		s.secretAt = len(at)
-		defer func() { s.secretAt = -1 }()
-	}
+	outer := s.scope
+	defer func() { s.scope = outer }()
 	seen := map[string]bool{}
 	for _, side := range []*yaml.Node{now, old} {
 		for key := range manifest.Fields(side) {
 			if name := key.Value; !seen[name] {
-				seen[name] = true
+				seen[name], s.scope = true, outer.Enter(old, now, result).Key(name)
 				s.compare(at.Key(name), intoField(cursors, name), manifest.Get(old, name), manifest.Get(now, name), manifest.Get(result, name))
 			}
 		}
