@@ -8,14 +8,14 @@
   always_run: true
 - id: template-gen-generate
   name: template-gen generate
-  description: Bring the generated templates up to date.
+  description: Regenerate the templates.
   entry: template-gen generate
   language: golang
   pass_filenames: false
   always_run: true
 - id: template-gen-lint
   name: template-gen lint
-  description: Find the templates that build and are wrong.
+  description: Find mistakes in templates that kustomize builds without complaint.
   entry: template-gen lint
   language: golang
   pass_filenames: false

@@ -82,7 +82,7 @@ func publishLocally(t *testing.T) []string {
 
 func TestInstallWithGo(t *testing.T) {
 	t.Parallel()
-	testkit.Shared(t, "corpus")
+	testkit.Slow(t, "it installs the tool")
 	env := publishLocally(t)
 
 	t.Run("go install", func(t *testing.T) {
@@ -93,14 +93,58 @@ func TestInstallWithGo(t *testing.T) {
 		})
 	})
 
-	t.Run("go tool", func(t *testing.T) {
-		dir := testkit.Corpus(t, "capo")
-		runWithEnv(t, dir, env, "go", "mod", "init", "example.test/provider").Want(t, 0)
-		runWithEnv(t, dir, env, "go", "get", "-tool", toolPackage+"@"+installedVersion).Want(t, 0)
-		// `go tool` ignores -trimpath, and would compile everything again from the scratch cache.
-		runWithEnv(t, dir, env, "go", "mod", "edit", "-replace", toolModule+"="+testkit.Root(t)).Want(t, 0)
-		wantMainJob(t, dir, func(args ...string) testkit.Result {
-			return runWithEnv(t, dir, []string{"GOPROXY=off", "GOWORK=off"}, "go", append([]string{"tool", "template-gen"}, args...)...)
+	page := testkit.Read(t, "../docs/installation.md")
+	block := func(language string) string {
+		_, rest, _ := strings.Cut(page, "```"+language+"\n")
+		text, _, _ := strings.Cut(rest, "```")
+		return strings.ReplaceAll(text, "VERSION", installedVersion)
+	}
+	env = append(env, "GOWORK=") // so that a go.work counts
+	for name, layout := range repositoryLayouts {
+		t.Run(name, func(t *testing.T) {
+			dir := testkit.Project(t, layout.files)
+			testkit.Write(t, dir, testkit.Files{
+				"Makefile":                             layout.makefile + block("make"),
+				"kustomize/default/kustomization.yaml": "configMapGenerator: [{name: a}]\n",
+			})
+			runWithEnv(t, dir, env, "sh", "-ec", layout.prepare).Want(t, 0)
+			before := testkit.Snapshot(t, dir)
+
+			runWithEnv(t, dir, env, "sh", "-ec", block("sh")).Want(t, 0)
+			runWithEnv(t, dir, env, "make", "generate-templates").Want(t, 0, "wrote templates/cluster-template.yaml")
+			if again := runWithEnv(t, dir, env, "make", "verify-templates").Want(t, 0, "up to date"); strings.Contains(again.Stdout, " build ") {
+				t.Errorf("make built the tool again:\n%s", again.Stdout)
+			}
+			runWithEnv(t, dir, nil, filepath.Join(dir, "bin/template-gen"), "--version").Want(t, 0, "template-gen "+installedVersion+" (kustomize v5.8.2)")
+
+			after := testkit.Snapshot(t, dir)
+			for _, added := range []string{"hack/template-gen/go.mod", "hack/template-gen/go.sum", "bin/template-gen", "templates/cluster-template.yaml"} {
+				delete(after, added)
+			}
+			if !maps.Equal(before, after) {
+				t.Errorf("installing changed other files: %v", slices.Sorted(maps.Keys(after)))
+			}
+			runWithEnv(t, dir, env, "sh", "-ec", layout.prepare).Want(t, 0)
 		})
-	})
+	}
+}
+
+// oldProvider needs an older Go than the tool, and an older version of one of its dependencies.
+var oldProvider = testkit.Files{
+	"go.mod":         "module example.test/provider\n\ngo 1.22\n\nrequire sigs.k8s.io/yaml v1.0.0\n\nreplace sigs.k8s.io/yaml => ./old\n",
+	"provider.go":    "package provider\n\nimport _ \"sigs.k8s.io/yaml\"\n",
+	"old/go.mod":     "module sigs.k8s.io/yaml\n",
+	"old/package.go": "package yaml\n",
+}
+
+// repositoryLayouts are the kinds of repository that the installation page promises to work in.
+// prepare runs before the install and after it. makefile is what the repository's Makefile starts with.
+var repositoryLayouts = map[string]struct {
+	files             testkit.Files
+	prepare, makefile string
+}{
+	"older dependencies": {oldProvider, "go build ./...", "export GOOS = plan9\n"},
+	"vendor":             {oldProvider, "test -d vendor || go mod vendor; go build -mod=vendor ./...", "export GOFLAGS += -mod=vendor\n"},
+	"go.work":            {oldProvider, "test -f go.work || go work init .; go build ./...", ""},
+	"no go.mod":          {nil, "test ! -f go.mod", ""},
 }
