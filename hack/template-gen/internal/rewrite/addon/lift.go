@@ -25,7 +25,7 @@ func lift(dir string, upstream []File, flat File) ([]byte, error) {
 	for _, file := range upstream {
 		known = append(known, file.Data)
 	}
-	pairing := patch.Match(pristine, edited.Objects)
+	pairing := patch.Match(pristine, patch.WithoutCarried(edited.Objects, known...))
 	var documents [][]byte
 	var errs []error
 	for _, object := range pairing.Added {
@@ -35,7 +35,7 @@ func lift(dir string, upstream []File, flat File) ([]byte, error) {
 	comments := patch.Uncarried(edited.Loose, known...)
 	for _, pair := range pairing.Kept {
 		text, err := liftEdits(pair)
-		own := patch.Uncarried(pair.To.Comments, append(known, text)...)
+		own := patch.Uncarried(pair.To.Comments, text)
 		if text != nil {
 			documents = append(documents, append(own, text...))
 		} else if own != nil {

@@ -65,12 +65,8 @@ func commentLines(text, on string) []Comment {
 
 func isLineBreak(r rune) bool { return strings.ContainsRune("\n\r\u0085\u2028\u2029", r) }
 
-// Uncarried returns, as lines for the top of a file, the comments that none of
-// the texts has. A comment on a field that did not change has no place in a patch.
-func Uncarried(comments []Comment, texts ...[]byte) []byte {
-	if len(comments) == 0 {
-		return nil
-	}
+// carriedBy returns the texts of those comments that one of the texts has.
+func carriedBy(comments []Comment, texts [][]byte) map[string]bool {
 	carried, lengths := map[string]bool{}, map[int]bool{}
 	for _, comment := range comments {
 		lengths[len(comment.Text)] = true
@@ -85,6 +81,30 @@ func Uncarried(comments []Comment, texts ...[]byte) []byte {
 			}
 		}
 	}
+	return carried
+}
+
+// WithoutCarried returns copies of objects without the comments that one of the texts has.
+// It reads the texts once, where Uncarried would read them for each object.
+func WithoutCarried(objects []Object, texts ...[]byte) []Object {
+	var all []Comment
+	for _, object := range objects {
+		all = append(all, object.Comments...)
+	}
+	carried, objects := carriedBy(all, texts), slices.Clone(objects)
+	for i := range objects {
+		objects[i].Comments = slices.DeleteFunc(slices.Clone(objects[i].Comments), func(c Comment) bool { return carried[c.Text] })
+	}
+	return objects
+}
+
+// Uncarried returns, as lines for the top of a file, the comments that none of
+// the texts has. A comment on a field that did not change has no place in a patch.
+func Uncarried(comments []Comment, texts ...[]byte) []byte {
+	if len(comments) == 0 {
+		return nil
+	}
+	carried := carriedBy(comments, texts)
 	var lines []byte
 	on := ""
 	for _, comment := range comments {

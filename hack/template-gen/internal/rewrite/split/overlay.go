@@ -37,22 +37,25 @@ func (k kustomization) text() []byte {
 	return text
 }
 
-// overlay is a flavor's directory in the making.
+// overlay collects the files of a flavor's directory.
 type overlay struct {
 	*Flavor
-	base     *patch.Stream
-	all      []patch.Object // what a target may match
+	named    map[manifest.ID][]patch.Object // the objects that a target may match, by kind and name
+	numbers  map[string]int                 // how many files have each name so far
 	spec     kustomization
-	comments []byte // those that have no patch to stand in
+	comments []byte // those that fit in no patch go to the top of the kustomization
 }
 
 // derive fills in the files that turn the base into a template.
 func (f *Flavor) derive(base, template *patch.Stream) error {
-	pairing := patch.Match(base.Objects, template.Objects)
+	pairing := patch.Match(base.Objects, patch.WithoutCarried(template.Objects, base.Data))
 	f.Files, f.Added, f.Deleted = map[string][]byte{kustomizationFile: nil}, len(pairing.Added), len(pairing.Removed)
 	o := overlay{
-		Flavor: f, base: base, all: slices.Concat(base.Objects, pairing.Added),
+		Flavor: f, named: map[manifest.ID][]patch.Object{}, numbers: map[string]int{},
 		spec: kustomization{Resources: []string{"../" + baseFlavor}}, comments: patch.Uncarried(template.Loose, base.Data),
+	}
+	for _, object := range slices.Concat(base.Objects, pairing.Added) {
+		o.named[kindAndName(object.ID)] = append(o.named[kindAndName(object.ID)], object)
 	}
 	var errs []error
 	for _, object := range pairing.Added {
@@ -71,8 +74,8 @@ func (f *Flavor) derive(base, template *patch.Stream) error {
 
 func (o *overlay) change(pair patch.Pair) error {
 	if patch.Same(pair.From.Node, pair.To.Node) {
-		if comments := patch.Uncarried(pair.To.Comments, o.base.Data); comments != nil {
-			o.comments = slices.Concat(o.comments, patch.Heading(pair.To.ID.String()), comments)
+		if comments := patch.Uncarried(pair.To.Comments); comments != nil {
+			o.comments = append(append(o.comments, patch.Heading(pair.To.ID.String())...), comments...)
 		}
 		return nil
 	}
@@ -81,7 +84,7 @@ func (o *overlay) change(pair patch.Pair) error {
 		return err
 	}
 	o.Changed++
-	comments := patch.Uncarried(pair.To.Comments, o.base.Data, p.Merge, p.JSON)
+	comments := patch.Uncarried(pair.To.Comments, p.Merge, p.JSON)
 	if p.Merge != nil {
 		o.spec.Patches = append(o.spec.Patches, patchEntry{Path: o.add("patch-", pair.From.ID, "", append(comments, p.Merge...))})
 		comments = nil
@@ -93,14 +96,13 @@ func (o *overlay) change(pair patch.Pair) error {
 	return nil
 }
 
+func kindAndName(id manifest.ID) manifest.ID { return manifest.ID{Kind: id.Kind, Name: id.Name} }
+
 // targetOf selects an object by its kind and name, and by more where those are shared.
 func (o *overlay) targetOf(object patch.Object) *target {
 	id := object.ID
 	selected := &target{Kind: regexp.QuoteMeta(id.Kind), Name: regexp.QuoteMeta(id.Name)}
-	for _, other := range o.all {
-		if other.ID.Kind != id.Kind || other.ID.Name != id.Name {
-			continue
-		}
+	for _, other := range o.named[kindAndName(id)] {
 		if other.APIVersion != object.APIVersion {
 			selected.Group, selected.Version = regexp.QuoteMeta(id.Group), regexp.QuoteMeta(strings.TrimPrefix(object.APIVersion, id.Group+"/"))
 		}
@@ -121,12 +123,14 @@ func (o *overlay) add(prefix string, id manifest.ID, suffix string, data []byte)
 	if words == "" {
 		words = "object"
 	}
-	name := prefix + words + suffix + ".yaml"
-	for n := 2; ; n++ {
+	for {
+		name := prefix + words + suffix + ".yaml"
+		if o.numbers[name]++; o.numbers[name] > 1 {
+			name = prefix + words + "-" + strconv.Itoa(o.numbers[name]) + suffix + ".yaml"
+		}
 		if _, taken := o.Files[name]; !taken {
 			o.Files[name] = data
 			return name
 		}
-		name = prefix + words + "-" + strconv.Itoa(n) + suffix + ".yaml"
 	}
 }
