@@ -10,8 +10,8 @@ func depsCommand() *command {
 		name:    "deps",
 		args:    "[SELECTOR…]",
 		summary: "Print a Make depfile of the files that each output reads",
-		details: "It also sets TEMPLATE_GEN_OUTPUTS to the outputs. generate leaves an unchanged file's\n" +
-			"time alone, so a recipe must touch its output.",
+		details: "The depfile also sets TEMPLATE_GEN_OUTPUTS to the list of outputs. generate does not\n" +
+			"rewrite an unchanged file, so your recipe must touch its output.",
 		examples: []string{"template-gen deps > templates.d"},
 		formats:  []report.Format{report.Text, report.JSON},
 		builds:   true,

@@ -14,7 +14,7 @@ func diffCommand() *command {
 		args:    "FROM TO | --since REF [SELECTOR…]",
 		summary: "Compare two files or directories as sets of objects, or show what a change does to every template",
 		details: "Objects are matched by API group, kind, namespace and name, whatever their order.\n" +
-			"The order of a list counts, and so does a scalar's type. One file may be - for stdin.\n" +
+			"A reordered list or a value of another type is a difference. One file may be - for stdin.\n" +
 			"With --since, both sides are built from their sources, and each distinct change is shown once.",
 		examples: []string{
 			"template-gen diff handwritten/ templates/",

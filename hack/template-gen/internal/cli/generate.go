@@ -12,7 +12,7 @@ func generateCommand() *command {
 		name:    "generate",
 		args:    "[SELECTOR…]",
 		summary: "Build the targets, and write the outputs that changed",
-		details: "A SELECTOR is a group, an output path or a source directory. With none, all targets are taken.",
+		details: "A SELECTOR is a group, an output path or a source directory. Without one, all targets are built.",
 		examples: []string{
 			"template-gen generate",
 			"template-gen generate e2e --prune",
@@ -30,7 +30,7 @@ func generateCommand() *command {
 
 func generate(c *call) error {
 	if c.flags.Bool("stdout") && c.flags.Bool("prune") {
-		return c.usage("--stdout changes no file, so it cannot go with --prune")
+		return c.usage("--stdout changes no file, so it cannot be combined with --prune")
 	}
 	runner, targets, err := c.selected()
 	if err != nil {

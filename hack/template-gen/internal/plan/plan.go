@@ -27,7 +27,7 @@ type Plan struct {
 func New(cfg *config.Config, files *tree.Tree) (*Plan, error) {
 	p, unmatched, invalid := expand(cfg, files)
 	if len(cfg.Targets) == 0 {
-		invalid = append(invalid, finding.At(cfg.Pos("targets"), "the config has no targets").Then("add one, such as {from: kustomize/*, to: \"templates/{name}.yaml\"}"))
+		invalid = append(invalid, finding.At(cfg.Pos("targets"), "the config has no targets").Then("add an entry, such as {from: kustomize/*, to: \"templates/{name}.yaml\"}"))
 	}
 	if !slices.ContainsFunc(cfg.Targets, func(entry config.Entry) bool { return p.isActive(&entry) }) && len(cfg.Targets) > 0 {
 		invalid = append(invalid, finding.At(cfg.Pos("targets"), "every entry has a profile, and none was chosen").Then("add --profile %s", cfg.Targets[0].Profile))
@@ -79,7 +79,7 @@ func (p *Plan) TargetFor(dir string) *Target {
 	return &Target{Output: dir, Sources: []string{dir}, Entry: &entry}
 }
 
-// OutputName is the path that an entry with these keys, and a defaultFlavor that applies to {name} alone, gives.
+// OutputName is Entry.OutputFor for an entry that is not written yet.
 func OutputName(to, defaultFlavor, name, parent string) string {
 	return (&config.Entry{To: to, DefaultFlavor: defaultFlavor}).OutputFor(name, parent)
 }

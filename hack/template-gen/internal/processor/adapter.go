@@ -36,7 +36,7 @@ func (a adapter) run(ctx context.Context, t Template, unset []vars.Variable, std
 		err = os.WriteFile(filepath.Join(dir, a.copy), manifest.Clean(t.Data), 0o600)
 	}
 	if err != nil {
-		return nil, finding.In(t.Name, "cannot be copied for %s: %s", a.program.Role, finding.Reason(err)).Then("check the directory for temporary files")
+		return nil, finding.In(t.Name, "cannot be copied for %s: %s", a.program.Role, finding.Reason(err)).Then("check that TMPDIR is writable")
 	}
 	a.program.Dir, a.program.Pos = dir, finding.Pos{File: t.Name}
 	printed, err := a.program.Output(ctx, stdin, tree.MaxFileSize, args...)

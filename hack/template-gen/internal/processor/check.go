@@ -74,7 +74,7 @@ func (j Job) blame(ctx context.Context, values vars.Values, malformed error) err
 			Then("look for a line break, a quote, a colon or a bracket in it, and quote or encode it"))
 	}
 	if len(problems) == 0 { // a plugin that answers differently each time
-		return finding.In(j.Template.Name, "the result is not valid YAML").Then("check the processor")
+		return finding.In(j.Template.Name, "the result is not valid YAML").Then("run the processor by hand, and check what it prints")
 	}
 	return finding.Join(problems)
 }

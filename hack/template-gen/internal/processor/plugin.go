@@ -82,7 +82,7 @@ func (p plugin) Render(ctx context.Context, t Template, values vars.Values) ([]b
 	case err != nil:
 		return nil, err
 	case answer.Output == nil:
-		return nil, p.breach("answers render without an output")
+		return nil, p.breach("answered a render request without an output field")
 	}
 	return []byte(*answer.Output), nil
 }
@@ -101,7 +101,7 @@ func (p plugin) call(ctx context.Context, operation string, t Template, values v
 	case answer.Version != protocolVersion && answer.Version != 0:
 		return nil, p.breach(fmt.Sprintf("speaks version %d of the protocol", answer.Version))
 	case err != nil || answer.Version == 0:
-		return nil, child.WithLastLines(p.breach("printed no answer of the protocol"), printed)
+		return nil, child.WithLastLines(p.breach("did not print a valid response"), printed)
 	case answer.Error != nil:
 		return nil, child.WithLastLines(finding.At(finding.Pos{File: t.Name, Line: max(0, answer.Error.Line)}, "%s rejects the template", p.program.Role), []byte(answer.Error.Message))
 	}

@@ -39,7 +39,7 @@ func (p *Printer) Generation(done *pipeline.Generation) {
 		summary = fmt.Sprintf("%s %s up to date", count(unchanged, "template"), verb(unchanged, "is", "are"))
 	}
 	if len(done.Orphans) > 0 {
-		summary += "; --prune deletes orphans, and keep spares them"
+		summary += "; delete orphans with --prune, or list them under keep"
 	}
 	if p.Format == Markdown {
 		p.Line("")

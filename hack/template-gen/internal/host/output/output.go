@@ -62,10 +62,10 @@ func (d *Dir) Check(name string) error {
 		case err != nil:
 			return failure(name, "write", err)
 		case info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // the latter is a junction on Windows
-			return finding.In(at, "is a symbolic link, and no output is written through one").
+			return finding.In(at, "is a symbolic link, and outputs are never written through links").
 				Then("remove the link, or name its destination as the output")
 		case at == name && !info.Mode().IsRegular():
-			return finding.In(name, "cannot be an output: %v", tree.ErrNotRegular).Then("move it out of the way")
+			return finding.In(name, "cannot be an output: %v", tree.ErrNotRegular).Then("move or delete what is at this path")
 		}
 	}
 	return nil

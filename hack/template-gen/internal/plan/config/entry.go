@@ -59,7 +59,8 @@ func (e *Entry) OutputFor(name, parent string) string {
 		to = strings.ReplaceAll(to, "-{name}", "")
 	}
 	// Configs that do not set defaultFlavor rely on a parent named default keeping its name.
-	if parent == e.DefaultFlavor && !strings.Contains(e.To, "{name}") && manifest.Text(e.node, "defaultFlavor") != "" {
+	isSet := e.DefaultFlavor != NewEntry().DefaultFlavor || manifest.Text(e.node, "defaultFlavor") != ""
+	if isSet && parent == e.DefaultFlavor && !strings.Contains(e.To, "{name}") {
 		to = strings.ReplaceAll(to, "-{parent}", "")
 	}
 	return path.Clean(strings.NewReplacer("{name}", name, "{parent}", parent).Replace(to))

@@ -25,7 +25,7 @@ func Locate(workDir, explicit string) (files *tree.Tree, name string, err error)
 			if dir, found := tree.FindUp(workDir, candidate); found && (name == "" || len(dir) > len(root)) {
 				root, name = dir, candidate
 			} else if found && dir == root {
-				return nil, "", finding.In(filepath.ToSlash(filepath.Join(dir, candidate)), "there is a %s too", name).Then("delete one of them")
+				return nil, "", finding.In(filepath.ToSlash(filepath.Join(dir, candidate)), "there is a %s too", name).Then("delete one of the two configs")
 			}
 		}
 	}
@@ -52,7 +52,7 @@ func Load(files *tree.Tree, name string) (*Config, error) {
 	}
 	file, err := files.Read(name)
 	if err != nil {
-		return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("make it a regular file within the repository")
+		return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("make the config a regular file within the repository")
 	}
 	return Parse(name, file.Data)
 }

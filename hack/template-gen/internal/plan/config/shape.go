@@ -52,9 +52,9 @@ func checkShape(file, what string, node *yaml.Node, want reflect.Type) []*findin
 		}
 		problem := finding.At(manifest.PosOf(file, node), "%s must be %s", what, expected)
 		if want.Kind() == reflect.String && node.Kind == yaml.MappingNode && node.Style&yaml.FlowStyle != 0 {
-			return []*finding.Finding{problem.Then("quote a value that starts with {")}
+			return []*finding.Finding{problem.Then("put the value in quotes, because it starts with {")}
 		}
-		return []*finding.Finding{problem.Then("write it so")}
+		return []*finding.Finding{problem.Then("docs/config.md and template-gen.schema.json describe each key")}
 	}
 	var problems []*finding.Finding
 	for _, item := range manifest.Items(node) {
@@ -84,7 +84,7 @@ func fit(node *yaml.Node, want reflect.Type) (expected string, fits bool) {
 	case kind == reflect.Int:
 		return "a whole number", decodes()
 	}
-	return "one piece of text", decodes()
+	return "a string", decodes()
 }
 
 func checkKey(file string, key, value *yaml.Node, known []Key) []*finding.Finding {

@@ -104,17 +104,17 @@ func (p *program) variables() []vars.Variable {
 func explain(file string, err error) error {
 	parts := regexp.MustCompile(`(?s)^template: ` + name + `:(\d+)(?::\d+)?: (?:executing ".*?" at <.*?>: )?(?:error calling _\w+: )?(.*)$`).FindStringSubmatch(err.Error())
 	if parts == nil {
-		return finding.In(file, "%v", err).Then("make the template do less")
+		return finding.In(file, "%v", err).Then("simplify the template")
 	}
 	line, _ := strconv.Atoi(parts[1]) // digits
 	cause := strings.ReplaceAll(parts[2], " at "+name+":", " at line ")
 	problem := finding.At(finding.Pos{File: file, Line: line}, "%.200s", cause)
 	if unknown := regexp.MustCompile(`^function "(.*)" not defined`).FindStringSubmatch(cause); unknown != nil {
-		return problem.Then("the nearest is %q; none reads the clock, the environment or the network", finding.Nearest(unknown[1], functionNames()))
+		return problem.Then("the nearest is %q; no function reads the clock, the environment or the network", finding.Nearest(unknown[1], functionNames()))
 	}
 	if message, isRequired := strings.CutPrefix(cause, "error calling required: "); isRequired {
 		problem.Cause = message
-		return problem.Then("give it with --set NAME=VALUE, or among the values")
+		return problem.Then("pass the value with --set NAME=VALUE or --values FILE")
 	}
-	return problem.Then(`correct the action, or write << "<<" >> for a mark that is text`)
+	return problem.Then(`correct the action, or write << "<<" >> for a << that is plain text`)
 }

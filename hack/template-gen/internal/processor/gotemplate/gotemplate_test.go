@@ -61,12 +61,12 @@ func TestRenderFails(t *testing.T) {
 		{`<< range .Secret >><< end >>`, "f:1: range needs a list"},
 		{`<< .Secret | b64dec >>`, "illegal base64"},
 		{`<< indent .Secret .V >>`, "the width must be"},
-		{`<< range 9000 >><< range 9000 >><< end >><< end >>`, "past the limit"},
-		{`<< $s := "ab" >><< range 99 >><< $s = print $s $s >><< end >>`, "past the limit"},
-		{`<< $s := list 1 >><< range 99 >><< $s = list $s $s >><< end >>`, "past the limit"},
+		{`<< range 9000 >><< range 9000 >><< end >><< end >>`, "exceeds the limit"},
+		{`<< $s := "ab" >><< range 99 >><< $s = print $s $s >><< end >>`, "exceeds the limit"},
+		{`<< $s := list 1 >><< range 99 >><< $s = list $s $s >><< end >>`, "exceeds the limit"},
 		{`<< define "t" >><< template "t" >><< end >><< template "t" >>`, "depth"},
-		{strings.Repeat(`<<"\"`, 1e6), "past the limit"},
-		{strings.Repeat("<< if .V >>", 2000), "past the limit"},
+		{strings.Repeat(`<<"\"`, 1e6), "exceeds the limit"},
+		{strings.Repeat("<< if .V >>", 2000), "exceeds the limit"},
 	} {
 		_, err := Render("f", []byte(c[0]), values(t))
 		if err == nil || !strings.Contains(err.Error(), c[1]) || strings.Contains(err.Error(), "hunter2") {

@@ -71,7 +71,7 @@ func mark(file, text string) (*marked, error) {
 		}
 		body, closed := bodyOf(text[at:min(len(text), at+maxActionSize)])
 		if examined += len(body); marks >= maxMarks || examined > maxExamined {
-			return nil, finding.In(file, "the template is past the limit of %d marks, or of %d MiB within them", maxMarks, maxExamined>>20).Then("split it")
+			return nil, finding.In(file, "the template exceeds the limit of %d << delimiters, or of %d MiB between << and >>", maxMarks, maxExamined>>20).Then("split the template into several files")
 		}
 		if !closed {
 			continue
@@ -86,7 +86,7 @@ func mark(file, text string) (*marked, error) {
 		result.actions = append(result.actions, action{out.Len(), pos})
 		out.WriteString(result.opener + text[at:end])
 		if m.note(words, pos); m.depth > maxNesting {
-			return nil, finding.At(pos, "the template is past the limit of %d nested blocks", maxNesting).Then("split it")
+			return nil, finding.At(pos, "the template exceeds the limit of %d nested blocks", maxNesting).Then("nest the blocks less deeply")
 		}
 		pos, copied, at = advance(pos, text[start:end]), end, end
 	}

@@ -19,8 +19,8 @@ const (
 )
 
 var (
-	errTooLarge = fmt.Errorf("the result is past the limit of %d MiB", tree.MaxFileSize>>20)
-	errTooLong  = fmt.Errorf("the template is past the limit of %d steps or %d MiB of results", maxSteps, maxHandled>>20)
+	errTooLarge = fmt.Errorf("the result exceeds the limit of %d MiB", tree.MaxFileSize>>20)
+	errTooLong  = fmt.Errorf("the template exceeds the limit of %d steps or %d MiB of results", maxSteps, maxHandled>>20)
 )
 
 // run is one execution of a program.
@@ -127,7 +127,7 @@ func (r *run) rangeOver(value any) (any, error) {
 	if count, err := strconv.Atoi(text(value)); err == nil {
 		return count, r.step(max(1, count))
 	}
-	return nil, errors.New("range needs a list, a map or a count, and is given text; splitList makes a list of it")
+	return nil, errors.New("range needs a list, a map or a count, but got a string; use splitList to make a list of it")
 }
 
 // size is roughly the bytes that a value takes when printed.
