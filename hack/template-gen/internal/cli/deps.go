@@ -32,5 +32,11 @@ func deps(c *call) error {
 		}
 	}
 	c.log.Findings(warnings)
-	return c.out.Deps(runner.Plan, sources)
+	var valuesFiles []string
+	for _, file := range c.flags.StringSlice("values") {
+		if file != "-" {
+			valuesFiles = append(valuesFiles, c.name(file))
+		}
+	}
+	return c.out.Deps(runner.Plan, sources, valuesFiles)
 }

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -25,31 +26,30 @@ func (r *Runner) workDir(scratch string, entry *config.Entry, inputs inputFiles)
 		differs = differs || err != nil || onDisk.Digest != file.Digest
 		m.own[within(name)] = true
 	}
+	today := r.namedIn(r.disk, entry.Run)
 	for _, pattern := range entry.Reads {
-		for _, name := range r.matchReads(r.disk, entry, pattern) {
-			if inputs[name] == nil { // the earlier commit did not have it
-				differs, m.own[within(name)] = true, true
-			}
+		today = append(today, r.matchReads(r.disk, entry, pattern)...)
+	}
+	for _, name := range today {
+		if !r.files.IsFile(name) { // the earlier commit did not have it
+			differs, m.own[within(name)] = true, true
 		}
 	}
 	if !differs {
 		return r.disk.Root(), nil
 	}
-	err := m.linkAround(within("."))
+	// The copies come first, so that none can be written through a link into the working tree.
 	for name, file := range inputs {
 		mode := fs.FileMode(0o600)
 		if r.Plan.Tree.IsExecutable(name) {
 			mode = 0o700
 		}
 		copied := filepath.Join(scratch, within(name))
-		if err == nil {
-			err = os.MkdirAll(filepath.Dir(copied), 0o700)
-		}
-		if err == nil {
-			err = os.WriteFile(copied, file.Data, mode)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(copied), 0o700), os.WriteFile(copied, file.Data, mode)); err != nil {
+			return "", err
 		}
 	}
-	return filepath.Join(scratch, within(".")), err
+	return filepath.Join(scratch, within(".")), m.linkAround(within("."))
 }
 
 // mirror is a directory that looks like the repository, but for some files.
@@ -71,16 +71,18 @@ func (m mirror) linkAround(root string) error {
 	for file := range m.own {
 		add(filepath.Dir(file))
 	}
+	// A directory of today may have been a file in the commit.
+	maps.DeleteFunc(dirs, func(dir string, _ bool) bool { return os.MkdirAll(filepath.Join(m.dir, dir), 0o700) != nil })
 	for dir := range dirs {
-		err := os.MkdirAll(filepath.Join(m.dir, dir), 0o700)
 		entries, _ := os.ReadDir(filepath.Join(m.disk, dir)) // the directory may exist only in the commit
 		for _, entry := range entries {
-			if name := filepath.Join(dir, entry.Name()); !dirs[name] && !m.own[name] && !tree.IsGitDir(entry.Name()) {
-				err = errors.Join(err, os.Symlink(filepath.Join(m.disk, name), filepath.Join(m.dir, name)))
+			name := filepath.Join(dir, entry.Name())
+			if m.own[name] || tree.IsGitDir(entry.Name()) {
+				continue
 			}
-		}
-		if err != nil {
-			return err
+			if err := os.Symlink(filepath.Join(m.disk, name), filepath.Join(m.dir, name)); err != nil && !errors.Is(err, fs.ErrExist) {
+				return err
+			}
 		}
 	}
 	return nil

@@ -17,7 +17,7 @@ func (r *Runner) orphans(ctx context.Context, targets []*plan.Target) (files []s
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	complete, absentSubmodules, err := r.Plan.Tree.Complete(ctx)
+	whole, absentSubmodules, err := r.complete(ctx)
 	if err != nil {
 		return files, err
 	}
@@ -26,14 +26,7 @@ func (r *Runner) orphans(ctx context.Context, targets []*plan.Target) (files []s
 			return slices.ContainsFunc(absentSubmodules, t.MayHaveSiblingsIn)
 		}))
 	}
-	whole := r.ForReports()
-	if complete != r.Plan.Tree {
-		p, err := plan.Partial(r.Plan.Config, complete)
-		if err != nil {
-			return files, err
-		}
-		whole = New(p, r.options).ForReports()
-	}
+	whole = whole.ForReports()
 	all, err := whole.Sources(ctx, slices.Concat(whole.Plan.Targets, whole.Plan.Inactive))
 	if err != nil {
 		return nil, err
@@ -47,4 +40,18 @@ func (r *Runner) orphans(ctx context.Context, targets []*plan.Target) (files []s
 			return name == file || strings.EqualFold(name, file) && r.Plan.Tree.SameFile(name, file)
 		})
 	}), SourceErrors(all)
+}
+
+// complete returns a runner that also sees the files that a sparse checkout leaves
+// off the disk, and lists the submodules that are not checked out.
+func (r *Runner) complete(ctx context.Context) (whole *Runner, absentSubmodules []string, err error) {
+	files, absentSubmodules, err := r.Plan.Tree.Complete(ctx)
+	if err != nil || files == r.Plan.Tree {
+		return r, absentSubmodules, err
+	}
+	p, err := plan.Partial(r.Plan.Config, files)
+	if err != nil {
+		return nil, nil, err
+	}
+	return New(p, r.options), absentSubmodules, nil
 }

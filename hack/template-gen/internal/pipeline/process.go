@@ -2,7 +2,9 @@ package pipeline
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -30,6 +32,7 @@ func (r *Runner) process(ctx context.Context, result *Result) ([]byte, error) {
 		Template:  r.template(ctx, target, result.Data),
 		WantsYAML: target.IsKustomized() || manifest.IsYAMLName(target.Output),
 	}
+	result.Untracked = cmp.Or(result.Untracked, r.pluginReason(target))
 	outside := r.secretValues(result.Data)
 	if target.Entry.Processor == processor.Default { // the others can read a value without naming it
 		maps.DeleteFunc(outside, func(name string, _ yaml.Node) bool { return !bytes.Contains(result.Data, []byte(name)) })
@@ -43,6 +46,14 @@ func (r *Runner) process(ctx context.Context, result *Result) ([]byte, error) {
 		return nil, failsWithValues(target.Entry.Pos("processor"))
 	}
 	return filled, err
+}
+
+// pluginReason is Result.Untracked for a target whose processor is a plugin, and otherwise "".
+func (r *Runner) pluginReason(target *plan.Target) string {
+	if _, isPlugin := r.Plan.Config.Processors[target.Entry.Processor]; !isPlugin {
+		return ""
+	}
+	return fmt.Sprintf("its processor %q is a plugin, which may read any file", target.Entry.Processor)
 }
 
 func processorOf(target *plan.Target) processor.Choice {

@@ -50,7 +50,7 @@ func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, res
 	if len(entry.Reads) == 0 {
 		result.Untracked = noReadsReason
 		// The committed output is the best record of the past, unless it may hold secret values.
-		if r.Plan.Commit != "" && len(entry.Replace) == 0 && entry.Processor == "" {
+		if r.Plan.Commit != "" && !entry.UsesValues() {
 			if old, err := r.Plan.Tree.Read(target.Output); err == nil {
 				result.Built, result.isFinished = old.Data, true
 				return nil
@@ -71,56 +71,6 @@ func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, res
 		r.options.Cache.Put(key, &cache.Entry{Data: result.Built})
 	}
 	return nil
-}
-
-// inputFiles are the files that a program reads, by the name under which it reads them.
-type inputFiles map[string]*tree.File
-
-// programInputs reads the files that the entry's reads match, and those that its command names.
-func (r *Runner) programInputs(files *tree.Tree, entry *config.Entry) (inputFiles, error) {
-	inputs := inputFiles{}
-	for _, pattern := range entry.Reads {
-		names := r.matchReads(files, entry, pattern)
-		if len(names) == 0 && r.Plan.Commit == "" {
-			return nil, finding.At(entry.Pos("reads"), "%s matches no file", pattern).Then("correct the glob; it is relative to the config")
-		}
-		for _, name := range names {
-			file, err := files.Read(name)
-			if err != nil {
-				return nil, source.Unreadable(entry.Pos("reads"), name, err)
-			}
-			inputs[name] = file
-		}
-	}
-	for i, arg := range entry.Run {
-		name := path.Clean(arg[strings.Index(arg, "=")+1:]) // as in --values=FILE
-		if onPath := i == 0 && !strings.Contains(arg, "/"); onPath || r.isOutputOf(entry, name) || !files.IsFile(name) {
-			continue
-		}
-		if file, err := files.Read(name); err == nil {
-			inputs[name] = file
-		} else if !errors.Is(err, tree.ErrTooLarge) { // such as a downloaded program
-			return nil, source.Unreadable(entry.Pos("run"), name, err)
-		}
-	}
-	return inputs, nil
-}
-
-// matchReads lists the files that one glob of reads matches. A directory stands for all files below it.
-func (r *Runner) matchReads(files *tree.Tree, entry *config.Entry, pattern string) (names []string) {
-	for _, name := range files.Glob(pattern) {
-		if files.IsDir(name) {
-			names = slices.AppendSeq(names, files.Walk(name, func(dir string) bool { return !strings.HasPrefix(path.Base(dir), ".") }))
-		} else {
-			names = append(names, name)
-		}
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return name != pattern && r.isOutputOf(entry, name) })
-}
-
-func (r *Runner) isOutputOf(entry *config.Entry, name string) bool {
-	producer := r.Plan.Producer(name)
-	return producer != nil && producer.Entry.Pos() == entry.Pos() && slices.Equal(producer.Entry.Run, entry.Run)
 }
 
 // programKey is the cache key of one output of a program. An installed program counts by its size and time.

@@ -76,6 +76,10 @@ func (s *side) result(ctx context.Context, r *Runner, name string) *Result {
 func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selector) (*Comparison, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	r, _, err := r.complete(ctx) // what a sparse checkout leaves out has not been removed
+	if err != nil {
+		return nil, err
+	}
 	pastPlan, err := r.Plan.AtCommit(ctx, ref)
 	if err != nil {
 		return nil, err

@@ -53,6 +53,12 @@ func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
 		}
 		errs = append(errs, finding.All(err)...)
 	}
+	if reason := r.pluginReason(target); reason != "" {
+		sources.Untracked = reason
+		for _, name := range r.namedIn(files, r.Plan.Config.Processors[target.Entry.Processor].Command) {
+			_, _ = files.Read(name) // only to record it
+		}
+	}
 	sources.Reads, sources.Err = log.Accesses, finding.Join(finding.Reaching(target.Output, errs))
 	return sources
 }

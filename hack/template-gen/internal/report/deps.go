@@ -20,14 +20,21 @@ type jsonDeps struct {
 // always is a prerequisite that Make never takes for current.
 const always = "template-gen-always"
 
-// Deps prints a Make depfile. It fails, and prints nothing, for a path that Make cannot spell.
-func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources) error {
+// Deps prints a Make depfile. It fails, and prints nothing, if a path cannot be written
+// in a Makefile. valuesFiles are the files of --values.
+func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles []string) error {
+	inputs := func(s pipeline.Sources) []string {
+		if s.Target.Entry.UsesValues() {
+			return append(s.Inputs(), valuesFiles...)
+		}
+		return s.Inputs()
+	}
 	if p.Format == JSON {
 		p.json(struct {
 			jsonVersion
 			Targets []jsonDeps `json:"targets"`
 		}{version1, mapped(all, func(s pipeline.Sources) jsonDeps {
-			return jsonDeps{p.Path(s.Target.Output), p.paths(s.Inputs()), s.Untracked}
+			return jsonDeps{p.Path(s.Target.Output), p.paths(inputs(s)), s.Untracked}
 		})})
 		return nil
 	}
@@ -39,11 +46,11 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources) error {
 		output := m.spell(target.Target.Output, "%|*?[")
 		outputs = append(outputs, output)
 		words := []string{output + ":"}
-		for _, input := range target.Inputs() {
+		for _, input := range inputs(target) {
 			words = append(words, m.prerequisite(input))
 			sources[input] = true
 		}
-		if target.Target.IsRun() && target.Untracked != "" {
+		if target.Target.IsRun() && len(target.Target.Entry.Reads) == 0 {
 			words, needsAlways = append(words, always), true
 		}
 		rules = append(rules, strings.Join(words, " \\\n  "))

@@ -1,7 +1,9 @@
 package config
 
 import (
+	"maps"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -77,6 +79,11 @@ func (e *Entry) KeepsOrder() bool { return e.Order == "source" }
 
 // KeepsQuotes reports whether quoted variables stay quoted.
 func (e *Entry) KeepsQuotes() bool { return e.Quotes == "keep" }
+
+// UsesValues reports whether values can change the entry's outputs.
+func (e *Entry) UsesValues() bool {
+	return e.Processor != "" || slices.ContainsFunc(slices.Collect(maps.Values(e.Replace)), func(text string) bool { return strings.Contains(text, "<<") })
+}
 
 // HeaderLines is the text that stands above the output, with its last newline.
 func (e *Entry) HeaderLines() string {
