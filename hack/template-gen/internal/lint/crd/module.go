@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -26,46 +29,128 @@ var moduleName = regexp.MustCompile(`^\w[\w~-]*([./][\w~-]+)*(@[\w.+/-]+)?$`)
 
 // moduleDir returns the directory of an entry's module, which it downloads if need be.
 func (l Loader) moduleDir(ctx context.Context, entry config.Schema) (string, *finding.Finding) {
-	wanted, hasVersion := entry.Module, strings.Contains(entry.Module, "@")
-	switch {
-	case !moduleName.MatchString(wanted):
-		return "", finding.New("%.200q is not a Go module", wanted).Then("write NAME or NAME@VERSION")
+	name := entry.Module
+	switch hasVersion := strings.Contains(name, "@"); {
+	case !moduleName.MatchString(name):
+		return "", finding.New("%.200q is not a Go module", name).Then("write NAME or NAME@VERSION")
 	case hasVersion && entry.Modfile != "":
-		return "", finding.New("%s has a version and a modfile", wanted).Then("remove one of them")
-	case !hasVersion:
-		modfile := path.Clean(cmp.Or(entry.Modfile, "go.mod"))
-		if _, err := l.Files.Read(modfile); err != nil {
-			return "", finding.New("cannot read %s: %s", modfile, finding.Reason(err)).
-				Then("name the go.mod that requires %[1]s with modfile, or write %[1]s@VERSION", wanted)
-		}
-		next := fmt.Sprintf("require it in %s, or write %s@VERSION", modfile, wanted)
-		pinned, problem := l.askGo(ctx, l.Files.Abs(path.Dir(modfile)), wanted, next, "list", "-m", "-mod=readonly", "-modfile="+path.Base(modfile))
-		if problem != nil || pinned.Dir != "" {
-			return pinned.Dir, problem
-		}
-		pinned = *cmp.Or(pinned.Replace, &pinned)
-		wanted = pinned.Path + "@" + pinned.Version
+		return "", finding.New("%s has both a version and a modfile", name).Then("remove one of the two")
+	case hasVersion:
+		return l.download(ctx, name)
 	}
-	// Outside the project, so that its go.sum is not written to.
-	fetched, problem := l.askGo(ctx, os.TempDir(), wanted, "check its name and version", "mod", "download")
-	return fetched.Dir, problem
+	modfile := path.Clean(cmp.Or(entry.Modfile, "go.mod"))
+	dir := l.Files.Abs(path.Dir(modfile))
+	var lookups []func() (module, *finding.Finding)
+	next := fmt.Sprintf("require the module in %s, or write %s@VERSION", modfile, name)
+	file, err := l.Files.Read(modfile)
+	if err == nil {
+		lookups = append(lookups, func() (module, *finding.Finding) {
+			return l.cached(fmt.Sprintf("%q %q %s", name, l.Files.Abs(modfile), file.Data), func() (module, *finding.Finding) {
+				return l.askGo(ctx, dir, "off", name, next, "list", "-m", "-mod=readonly", "-modfile="+path.Base(modfile))
+			})
+		})
+	}
+	if workspace := workspaceOf(dir); workspace != "" && (err == nil || entry.Modfile == "") {
+		// This answer depends on every module of the workspace, so it is not cached.
+		lookups = append(lookups, func() (module, *finding.Finding) {
+			return l.askGo(ctx, dir, workspace, name, next, "list", "-m", "-mod=readonly")
+		})
+		if entry.Modfile == "" { // the version that go build uses
+			slices.Reverse(lookups)
+		}
+	}
+	var first *finding.Finding
+	for _, lookup := range lookups {
+		found, problem := lookup()
+		switch source := cmp.Or(found.Replace, &found); {
+		case problem != nil:
+			first = cmp.Or(first, problem)
+		case found.Dir != "":
+			return found.Dir, nil
+		default:
+			return l.download(ctx, source.Path+"@"+source.Version)
+		}
+	}
+	if first == nil {
+		first = finding.New("cannot read %s: %s", modfile, finding.Reason(err)).
+			Then("set modfile to the go.mod that requires %[1]s, or write %[1]s@VERSION", name)
+	}
+	return "", first
 }
 
-// askGo runs a go command about one module. next is what to do if that fails.
-func (l Loader) askGo(ctx context.Context, dir, name, next string, args ...string) (found module, problem *finding.Finding) {
+// workspaceOf returns the go.work that the go command uses in a directory, or "".
+func workspaceOf(dir string) string {
+	switch chosen := os.Getenv("GOWORK"); chosen {
+	case "off":
+		return ""
+	case "", "auto":
+	default:
+		return chosen
+	}
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.work")); err == nil {
+			return filepath.Join(dir, "go.work")
+		} else if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+func (l Loader) download(ctx context.Context, name string) (string, *finding.Finding) {
+	fetch := func() (module, *finding.Finding) { // outside the project, so that its go.sum is not written to
+		return l.askGo(ctx, os.TempDir(), "off", name, "check the module's name and version", "mod", "download")
+	}
+	if !regexp.MustCompile(`@v\d+\.\d+\.\d+`).MatchString(name) { // a branch or "latest" may move
+		found, problem := fetch()
+		return found.Dir, problem
+	}
+	found, problem := l.cached(name, fetch)
+	return found.Dir, problem
+}
+
+// cached returns an earlier answer of the go command, if its directory is still there.
+func (l Loader) cached(question string, ask func() (module, *finding.Finding)) (module, *finding.Finding) {
+	key := fmt.Sprintf("module %q", []string{question, os.Getenv("GOMODCACHE"), os.Getenv("GOPATH"), os.Getenv("GOFLAGS")})
+	var found module
+	if entry := l.Cache.Get(key, l.Files); entry != nil && !l.NoExec && json.Unmarshal(entry.Data, &found) == nil {
+		if _, err := os.Stat(found.Dir); err == nil {
+			return found, nil
+		}
+	}
+	found, problem := ask()
+	if data, err := json.Marshal(found); err == nil && problem == nil && found.Dir != "" {
+		l.Cache.Put(key, &cache.Entry{Data: data})
+	}
+	return found, problem
+}
+
+// askGo runs a go command about one module. ifUnknown is the next step if go does not find the module.
+func (l Loader) askGo(ctx context.Context, dir, workspace, name, ifUnknown string, args ...string) (found module, problem *finding.Finding) {
 	const longestAnswer = 1 << 20
 	program := child.Program{
 		Role: "looking up the module " + name, Command: []string{"go"}, Dir: dir, NoExec: l.NoExec,
-		Env:     []string{"GOWORK=off"}, // the modfile alone pins the version
-		Install: "install Go, or name a directory of CRDs",
+		Env: []string{"GOWORK=" + workspace}, Install: "install Go, or name a directory of CRDs",
 	}
 	answer, err := program.Output(ctx, nil, longestAnswer, append(args, "-json", name)...)
 	if err == nil {
 		err = json.Unmarshal(answer, &found)
 	}
-	if err != nil {
-		problem = finding.All(err)[0]
-		problem.Next = cmp.Or(problem.Next, next)
+	if err == nil {
+		return found, nil
+	}
+	problem = finding.All(err)[0]
+	says := func(pattern string) bool {
+		return slices.ContainsFunc(problem.Notes, func(note finding.Note) bool { return regexp.MustCompile(pattern).MatchString(note.Text) })
+	}
+	switch {
+	case problem.Next != "":
+	case says(`requires go >=|toolchain not available|downloading go1|download go1`):
+		problem.Cause = fmt.Sprintf("looking up the module %s needs a newer Go than the one installed", name)
+		problem.Next = "install the Go version that is named above, or name a directory of CRDs"
+	case says(`not a known dependency|unknown revision|invalid version|[Nn]ot [Ff]ound`):
+		problem.Next = ifUnknown
+	default:
+		problem.Next = "fix what go reports above, or name a directory of CRDs"
 	}
 	return found, problem
 }

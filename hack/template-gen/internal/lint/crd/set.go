@@ -1,6 +1,5 @@
-// Package crd checks objects against CustomResourceDefinitions, as the API server
-// would. It owns where CRDs come from (files, directories and Go modules), and
-// parses only those that an object asks for.
+// Package crd finds CustomResourceDefinitions. It owns where they come from (files,
+// directories and Go modules), and parses only those that an object asks for.
 package crd
 
 import (
@@ -11,8 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
+	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -23,38 +21,43 @@ const crdKind = "CustomResourceDefinition"
 
 // Set is the CRDs of a project. The zero Set has none. It is safe for concurrent use.
 type Set struct {
-	byKind map[string][]*tree.File // the files that may define a kind, which is in lower case
-	parsed memo.Map[*tree.File, []*definition]
-	judged memo.Map[objectDigest, Verdict]
+	files []*tree.File
+
+	indexed sync.Once
+	byKind  map[string][]*tree.File // the files that may define a kind, which is in lower case
+	parsed  memo.Map[*tree.File, []*Definition]
 }
 
-// definition is one CRD.
-type definition struct {
-	group, kind string
-	versions    []version
-}
-
-type version struct {
-	name      string
-	served    bool
-	hasStatus bool // as a subresource, which a create cannot set
-	schema    *schema
-}
-
-// add indexes a file without parsing it, and reports whether it may hold a CRD.
+// add reports whether a file may hold a CRD, and keeps it if so.
 func (s *Set) add(file *tree.File) bool {
 	if !bytes.Contains(file.Data, []byte(crdKind)) {
 		return false
 	}
-	if s.byKind == nil {
-		s.byKind = map[string][]*tree.File{}
-	}
-	for _, kind := range kindsIn(file.Data) {
-		if !slices.Contains(s.byKind[kind], file) {
-			s.byKind[kind] = append(s.byKind[kind], file)
-		}
-	}
+	s.files = append(s.files, file)
 	return true
+}
+
+// Digest changes whenever a file of the set does.
+func (s *Set) Digest() string {
+	hash := sha256.New()
+	for _, file := range s.files {
+		fmt.Fprintf(hash, "%q %x\n", file.Path, sha256.Sum256(file.Data))
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func (s *Set) index() map[string][]*tree.File {
+	s.indexed.Do(func() {
+		s.byKind = map[string][]*tree.File{}
+		for _, file := range s.files {
+			for _, kind := range kindsIn(file.Data) {
+				if !slices.Contains(s.byKind[kind], file) {
+					s.byKind[kind] = append(s.byKind[kind], file)
+				}
+			}
+		}
+	})
+	return s.byKind
 }
 
 // kindsIn returns each word that follows a key named kind, in YAML or JSON.
@@ -74,65 +77,26 @@ func kindsIn(data []byte) []string {
 	return kinds
 }
 
-// definitions returns the CRDs for an object's group and kind, whatever the kind's case.
-func (s *Set) definitions(id manifest.ID) ([]*definition, error) {
-	if id.Group == "" || id.Kind == crdKind {
-		return nil, nil
-	}
-	var found []*definition
-	for _, file := range s.byKind[strings.ToLower(id.Kind)] {
-		defined, err := s.parsed.Get(file, func() ([]*definition, error) { return parse(file) })
+// Kinds returns, in lower case and without parsing a file, some words among which are all the set's kinds.
+func (s *Set) Kinds() []string { return slices.Sorted(maps.Keys(s.index())) }
+
+// Named returns the CRDs of a kind, in any group and whatever the kind's case.
+// It fails if a file that may hold one is not valid YAML.
+func (s *Set) Named(kind string) ([]*Definition, error) {
+	var found []*Definition
+	for _, file := range s.index()[strings.ToLower(kind)] {
+		defined, err := s.parsed.Get(file, func() ([]*Definition, error) {
+			documents, err := manifest.Decode(file.Path, file.Data)
+			return Among(manifest.Objects(documents)), err
+		})
 		if err != nil {
 			return nil, err
 		}
 		for _, d := range defined {
-			if d.group == id.Group && strings.EqualFold(d.kind, id.Kind) {
+			if strings.EqualFold(d.Kind, kind) {
 				found = append(found, d)
 			}
 		}
 	}
 	return found, nil
-}
-
-func parse(file *tree.File) ([]*definition, error) {
-	documents, err := manifest.Decode(file.Path, file.Data)
-	if err != nil {
-		return nil, err
-	}
-	var defined []*definition
-	for _, object := range manifest.Objects(documents) {
-		if object.ID.Kind != crdKind {
-			continue
-		}
-		spec := manifest.Get(object.Node, "spec")
-		d := &definition{group: manifest.Text(spec, "group"), kind: manifest.Text(spec, "names", "kind")}
-		for _, item := range manifest.Items(manifest.Get(spec, "versions")) {
-			d.versions = append(d.versions, version{
-				name:      manifest.Text(item, "name"),
-				served:    isSet(item, "served"),
-				hasStatus: manifest.Get(item, "subresources", "status") != nil,
-				schema:    newSchema(manifest.Get(item, "schema", "openAPIV3Schema")),
-			})
-		}
-		if len(d.versions) > 0 { // a patch to a CRD has none
-			defined = append(defined, d)
-		}
-	}
-	return defined, nil
-}
-
-func isSet(node *yaml.Node, key string) bool {
-	value := manifest.Get(node, key)
-	return value != nil && manifest.ScalarOf(value) == manifest.Scalar{Type: "boolean", Value: "true"}
-}
-
-// Digest changes whenever a file of the set does.
-func (s *Set) Digest() string {
-	hash := sha256.New()
-	for _, kind := range slices.Sorted(maps.Keys(s.byKind)) {
-		for _, file := range s.byKind[kind] {
-			fmt.Fprintf(hash, "%q %x\n", file.Path, sha256.Sum256(file.Data))
-		}
-	}
-	return hex.EncodeToString(hash.Sum(nil))
 }

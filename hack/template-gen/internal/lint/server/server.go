@@ -1,47 +1,118 @@
-// Package server checks an object as a management cluster would on create.
+// Package server checks an object as a management cluster would on create. It
+// runs the API server's own validators on the object's CRD or Go type, between
+// Cluster API's defaulting and validating webhooks.
+//
+// It owns what those lack: variables, exact paths and plain messages. A value with
+// a variable is a problem only if nothing that is filled in would pass, or if its
+// default would not.
 package server
 
 import (
+	"slices"
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // Problem is one reason why a cluster would refuse an object.
-type Problem = crd.Problem
+type Problem = partial.Problem
 
-// Verdict is the result for one object.
-type Verdict = crd.Verdict
-
-// Server checks objects. It is safe for concurrent use.
-type Server struct{ crds *crd.Set }
-
-// New returns a server that has a set of CRDs installed.
-func New(crds *crd.Set) *Server { return &Server{crds} }
-
-// With returns a server that also has the CRDs among a template's objects.
-func (s *Server) With([]manifest.Object) *Server { return s }
-
-// Check checks one object. It fails if a file that may hold the object's CRD is not valid YAML.
-func (s *Server) Check(object manifest.Object) (Verdict, error) { return s.crds.Check(object) }
-
-// Schema is an openAPIV3Schema for a value that is not an object, such as a ClusterClass variable.
-type Schema struct{ node *yaml.Node }
-
-// NewSchema returns the schema that a node describes.
-func NewSchema(openAPIV3Schema *yaml.Node) *Schema { return &Schema{openAPIV3Schema} }
-
-// Check checks a value, after applying the schema's defaults. Paths start at the value.
-func (s *Schema) Check(value *yaml.Node) []Problem { return crd.CheckValue(s.node, value) }
-
-// Default returns a value with the schema's defaults filled in. For nil, it returns the schema's own default, or nil.
-func (s *Schema) Default(value *yaml.Node) *yaml.Node {
-	if value == nil {
-		return manifest.Get(s.node, "default")
-	}
-	return value
+// Verdict is the result for one object. Its problems are shared, and must not be changed.
+type Verdict struct {
+	HasSchema bool
+	Problems  []Problem
 }
 
-// Faults returns what is wrong with the schema itself. Paths start at the schema.
-func (s *Schema) Faults() []Problem { return nil }
+// Server checks objects. It is safe for concurrent use.
+type Server struct {
+	crds    *crd.Set
+	own     []*crd.Definition // of one template; they come before the others
+	checked *memo.Map[checkKey, []Problem]
+}
+
+type checkKey struct {
+	object, version crd.Digest
+	apiVersion      string
+}
+
+// New returns a server that has a set of CRDs installed.
+func New(crds *crd.Set) *Server { return &Server{crds: crds, checked: &memo.Map[checkKey, []Problem]{}} }
+
+// With returns a server that also has the CRDs among some objects.
+func (s *Server) With(objects []manifest.Object) *Server {
+	return &Server{crds: s.crds, own: append(crd.Among(objects), s.own...), checked: s.checked}
+}
+
+// Check checks one object. It fails if a file that may hold the object's CRD is not valid YAML.
+func (s *Server) Check(object manifest.Object) (Verdict, error) {
+	candidates, problems, err := s.resolve(object.Node)
+	if err != nil || len(candidates) == 0 {
+		return Verdict{HasSchema: len(problems) > 0, Problems: problems}, err
+	}
+	// With a variable in apiVersion, a problem counts if every version that fits has it.
+	verdict, digest := Verdict{HasSchema: true}, crd.DigestOf(object.Node)
+	for i, r := range candidates {
+		key := checkKey{object: digest, apiVersion: r.apiVersion}
+		if r.version != nil {
+			key.version = r.version.Digest()
+		}
+		found, _ := s.checked.Get(key, func() ([]Problem, error) { return withVariables(object.Node, r.admit), nil })
+		if i > 0 {
+			found = slices.DeleteFunc(slices.Clone(found), func(p Problem) bool { return !contains(verdict.Problems, p) })
+		}
+		verdict = Verdict{HasSchema: verdict.HasSchema && r.schema() != nil, Problems: found}
+	}
+	return verdict, nil
+}
+
+// SchemaOf returns the schema of a kind, or nil if it has none.
+func (s *Server) SchemaOf(apiVersion, kind string) *Schema {
+	node := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{
+		manifest.String("apiVersion"), manifest.String(apiVersion), manifest.String("kind"), manifest.String(kind),
+	}}
+	if candidates, _, _ := s.resolve(node); len(candidates) == 1 { // Check reports the error
+		return candidates[0].schema()
+	}
+	return nil
+}
+
+// withVariables checks a node with its defaults filled in. If that finds problems, two
+// more runs show which of them come from a default, and which an empty variable avoids.
+func withVariables(node *yaml.Node, check func(*run)) []Problem {
+	problems := runOn(node, partial.Defaults, check)
+	if len(problems) == 0 {
+		return nil
+	}
+	always, whenBlank := runOn(node, partial.Unfilled, check), runOn(node, partial.Blank, check)
+	for i := range problems {
+		switch p := &problems[i]; {
+		case !contains(always, *p):
+			blameDefault(p, p.Path.In(node))
+		case !contains(whenBlank, *p):
+			p.Cause, p.MayPass = p.Cause+", unless a variable is left empty", true
+		default:
+			p.WantsQuotes = false
+		}
+	}
+	return problems
+}
+
+func blameDefault(p *Problem, node *yaml.Node) {
+	if node == nil || !strings.Contains(node.Value, "${") {
+		p.Cause, p.WantsQuotes = p.Cause+", when the defaults of its variables apply", false
+		return
+	}
+	p.Cause, p.Next = p.Cause+", when its default applies", "correct the default: "+p.Next
+	if p.WantsQuotes {
+		p.Next = `put quotes around the default, as in ${NAME:="1"}`
+	}
+}
+
+func contains(problems []Problem, wanted Problem) bool {
+	return slices.ContainsFunc(problems, func(p Problem) bool { return p.Cause == wanted.Cause && slices.Equal(p.Path, wanted.Path) })
+}

@@ -1,0 +1,67 @@
+package capi
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+)
+
+func validateCluster(o *Object) {
+	o.checkNameIsLabel()
+	topology := o.spec("topology")
+	if o.HasSchema && topology.IsEmpty() && o.spec("infrastructureRef").IsEmpty() && o.spec("controlPlaneRef").IsEmpty() {
+		o.Get("spec").Refuse("add one of them", "has no infrastructureRef, controlPlaneRef or topology")
+	}
+	for _, block := range slices.Concat(o.spec("clusterNetwork.pods.cidrBlocks").Items(), o.spec("clusterNetwork.services.cidrBlocks").Items()) {
+		block.Must(addressRange)
+	}
+	if !topology.IsSet() {
+		return
+	}
+	topology.Get("version").Must(version)
+	o.checkParts(topology)
+	deployments := topology.Get("workers", "machineDeployments").Items()
+	partial.NeedUnique(deployments, "name")
+	partial.NeedUnique(topology.Get("workers", "machinePools").Items(), "name")
+	for _, deployment := range deployments {
+		isScaled := func(key string) bool { return deployment.Get("metadata", "annotations", key).Value != nil }
+		if replicas := deployment.Get("replicas"); replicas.Value != nil && slices.ContainsFunc(autoscalerAnnotations, isScaled) {
+			replicas.Refuse("remove replicas, or the annotations", "is not allowed beside the autoscaler's annotations")
+		}
+	}
+	concurrency := o.Get("metadata", "annotations", "topology."+Group+"/upgrade-concurrency")
+	if text, isKnown := concurrency.Text(); isKnown {
+		if number, _ := strconv.Atoi(text); number < 1 {
+			concurrency.Refuse(wholeNumber.Next, "is not a whole number of at least 1")
+		}
+	}
+}
+
+func validateClass(o *Object) { o.checkParts(o.Get("spec")) }
+
+// checkParts checks the control plane and the workers of a ClusterClass or of a Cluster's topology.
+func (o *Object) checkParts(parent partial.Field) {
+	deployments := parent.Get("workers", "machineDeployments").Items()
+	for _, part := range slices.Concat([]partial.Field{parent.Get("controlPlane")}, deployments, parent.Get("workers", "machinePools").Items()) {
+		partial.Either(part.Get("metadata"), part.Get("template", "metadata")).CheckLabelsAndAnnotations()
+		checkTaints(part.Get("taints"), false)
+		o.checkHealthLimits(part.Get(o.pick("machineHealthCheck", "healthCheck")))
+	}
+	for _, deployment := range deployments {
+		o.checkRollout(deployment)
+		dotted(deployment, o.pick("strategy", "healthCheck")).Get("remediation", "maxInFlight").Must(percentage)
+	}
+}
+
+func validateResourceSet(o *Object) { o.checkNarrowSelector(o.spec("clusterSelector")) }
+
+func validateExtension(o *Object) {
+	o.Get("metadata", "name").Must(partial.ShortName)
+	o.spec("namespaceSelector").CheckSelector()
+	client := o.spec("clientConfig")
+	client.Exclude("url", "service")
+	if client.Value != nil && client.Get("url").IsEmpty() && client.Get("service").IsEmpty() {
+		client.Refuse("add one of the two", "has neither url nor service")
+	}
+}

@@ -1,0 +1,86 @@
+package capi
+
+import (
+	"net"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/blang/semver/v4"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+)
+
+var (
+	version = partial.Format{
+		Name: "a valid version", Next: "write all three numbers, such as v1.34.0", Outline: `^v?\d+\.\d+\.\d+([-+][-+.0-9A-Za-z]+)?$`,
+		Valid: func(text string) bool { _, err := semver.Parse(strings.TrimPrefix(text, "v")); return err == nil || text == "" },
+	}
+	imageTag = partial.Format{
+		Name: "a valid image tag", Next: "use only letters, digits, -, _ and .",
+		Valid: func(text string) bool { return partial.Unknown{Literals: text}.MayMatch(`^[-\w.]*$`) },
+	}
+	versionTag = partial.Format{
+		Name: "an image tag that is a version", Next: "write a version such as v1.12.1, with _ in place of +", Outline: `^v?\d[-\w.]*$`,
+		Valid: func(text string) bool {
+			_, err := semver.ParseTolerant(strings.ReplaceAll(text, "_", "+"))
+			return text == "" || err == nil && imageTag.Valid(text)
+		},
+	}
+	addressRange = partial.Format{
+		Name: "a valid CIDR block", Next: "write an address and a prefix length, such as 10.0.0.0/16", Outline: `^[0-9a-fA-F:.]+/\d+$`,
+		Valid: func(text string) bool { _, _, err := net.ParseCIDR(text); return err == nil },
+	}
+	percentage = partial.Format{
+		Name: "a number or a percentage", Next: "write a number without quotes, or a percentage such as 20%", Outline: `^[-+]?\d+%?$`,
+		Valid: func(text string) bool {
+			_, err := intstr.GetScaledValueFromIntOrPercent(new(intstr.FromString(text)), 0, false)
+			return err == nil
+		},
+	}
+	wholeNumber = partial.Format{
+		Name: "a whole number", Next: `write a number in quotes, such as "3"`, Outline: `^[-+]?\d+$`,
+		Valid: func(text string) bool { _, err := strconv.ParseInt(text, 10, 32); return err == nil },
+	}
+)
+
+// checkNaming checks the Go template from which the Machines of an owner get their names.
+func (o *Object) checkNaming(spec partial.Field, owner string) {
+	field := spec.Get(o.pick("machineNamingStrategy", "machineNaming"), "template")
+	text, _ := field.Text()
+	if text == "" {
+		return
+	}
+	named := map[string]string{"name": "a"}
+	var name strings.Builder
+	parsed, err := template.New("").Option("missingkey=error").Parse(text)
+	if err == nil {
+		err = parsed.Execute(&name, map[string]any{"cluster": named, owner: named, "random": "abcde"})
+	}
+	const keptLength = 58 // of a longer name; random letters follow
+	switch {
+	case !strings.Contains(text, "{{ .random }}"):
+		field.Refuse("add {{ .random }}, with exactly those spaces", "lacks {{ .random }}")
+	case err != nil:
+		field.Refuse("use only .cluster.name, ."+owner+".name and .random", "is not a Go template that Cluster API can run")
+	case name.Len() <= keptLength && !partial.Name.Valid(name.String()), name.Len() > keptLength && !partial.Name.Valid(name.String()[:keptLength]+"a"):
+		field.Refuse(partial.Name.Next, "gives names that are not valid")
+	}
+}
+
+func checkTaints(taints partial.Field, isWorker bool) {
+	for _, taint := range taints.Items() {
+		key := taint.Get("key")
+		key.Must(partial.LabelKey)
+		text, _ := key.Text()
+		switch {
+		case key.Is("node."+Group+"/uninitialized", "node."+Group+"/outdated-revision", "node-role.kubernetes.io/master"),
+			strings.HasPrefix(text, "node.kubernetes.io/") && text != "node.kubernetes.io/out-of-service",
+			strings.HasPrefix(text, "node.cloudprovider.kubernetes.io/"):
+			key.Refuse("use a key with your own domain", "is reserved for Kubernetes or Cluster API")
+		case isWorker && key.Is("node-role.kubernetes.io/control-plane"):
+			key.Refuse("remove the taint", "is only allowed on control plane Machines")
+		}
+	}
+}

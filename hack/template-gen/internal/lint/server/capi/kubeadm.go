@@ -1,0 +1,140 @@
+package capi
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+)
+
+func validateConfig(o *Object) { checkKubeadm(o.Get("spec")) }
+
+func validateConfigTemplate(o *Object) {
+	o.spec("template.metadata").CheckLabelsAndAnnotations()
+	checkKubeadm(o.spec("template.spec"))
+}
+
+func checkKubeadm(config partial.Field) {
+	files := config.Get("files").Items()
+	partial.NeedUnique(files, "path")
+	for _, file := range files {
+		file.Exclude("content", "contentFrom")
+	}
+	for _, user := range config.Get("users").Items() {
+		user.Exclude("passwd", "passwdFrom")
+	}
+	dotted(config, "joinConfiguration.discovery.file.kubeConfig.user").Exclude("authProvider", "exec")
+	for _, partition := range config.Get("diskSetup", "partitions").Items() {
+		var sum int64
+		for _, part := range partition.Get("diskLayout").Items() {
+			share, _ := part.Get("percentage").Int()
+			sum += share
+		}
+		if sum > 100 {
+			partition.Get("diskLayout").Refuse("lower the percentages", "adds up to more than 100 percent")
+		}
+	}
+	switch format, ignition := config.Get("format"), config.Get("ignition"); {
+	case format.Is("ignition"):
+		checkIgnition(config)
+	case format.IsNot("ignition") && ignition.IsSet():
+		ignition.Refuse("add format: ignition beside it, or remove it", "is only allowed with the format ignition")
+	}
+}
+
+func checkIgnition(config partial.Field) {
+	refuseIf := func(isUsed bool, field partial.Field) {
+		if isUsed {
+			field.Refuse("remove it, or use the format cloud-config", "is not supported with the format ignition")
+		}
+	}
+	refuseIf(config.Get("bootCommands").IsSet(), config.Get("bootCommands"))
+	for _, user := range config.Get("users").Items() {
+		refuseIf(user.Get("inactive").Value == true, user.Get("inactive"))
+	}
+	for _, file := range config.Get("files").Items() {
+		refuseIf(file.Get("encoding").Is("gzip", "gzip+base64"), file.Get("encoding"))
+	}
+	for _, partition := range config.Get("diskSetup", "partitions").Items() {
+		refuseIf(partition.Get("tableType").IsNot("", "gpt"), partition.Get("tableType"))
+	}
+	for _, filesystem := range config.Get("diskSetup", "filesystems").Items() {
+		refuseIf(filesystem.Get("replaceFS").IsSet(), filesystem.Get("replaceFS"))
+		refuseIf(filesystem.Get("partition").IsSet(), filesystem.Get("partition"))
+	}
+}
+
+func validateControlPlane(o *Object) {
+	o.spec("version").Must(version)
+	replicas := o.spec("replicas")
+	if count, isKnown := replicas.Int(); isKnown && count <= 0 {
+		replicas.Refuse("use 1 or more", "is less than 1")
+	} else if isKnown && count%2 == 0 && o.spec("kubeadmConfigSpec.clusterConfiguration.etcd.external").IsEmpty() {
+		replicas.Refuse("use an odd number, such as 1 or 3", "is even, which needs an external etcd")
+	}
+	reference := o.spec(o.pick("machineTemplate.infrastructureRef", "machineTemplate.spec.infrastructureRef"))
+	switch {
+	case !o.HasSchema:
+	case reference.IsMissing() && !o.IsV1Beta1: // the CRD of v1beta1 requires it
+		o.Get("spec").Refuse("add machineTemplate.spec.infrastructureRef", "has no template for its machines")
+	case reference.Value != nil && o.IsV1Beta1:
+		reference.Need("apiVersion", "kind", "name")
+	}
+	o.checkControlPlane(o.Get("spec"))
+}
+
+func validateControlPlaneTemplate(o *Object) {
+	o.spec("template.metadata").CheckLabelsAndAnnotations()
+	o.checkControlPlane(o.spec("template.spec"))
+}
+
+// checkControlPlane checks what a KubeadmControlPlane and its template share.
+func (o *Object) checkControlPlane(spec partial.Field) {
+	config := spec.Get("kubeadmConfigSpec")
+	checkKubeadm(config)
+	spec.Get("machineTemplate", "metadata").CheckLabelsAndAnnotations()
+	checkTaints(dotted(spec, o.pick("machineTemplate.taints", "machineTemplate.spec.taints")), false)
+	o.checkNaming(spec, "kubeadmControlPlane")
+
+	cluster := config.Get("clusterConfiguration")
+	cluster.Get("dns", "imageTag").Must(versionTag)
+	cluster.Get("etcd", "local", "imageTag").Must(imageTag)
+	cluster.Get("etcd").Exclude("local", "external")
+
+	const healthCheck = "controlPlaneComponentHealthCheckSeconds"
+	first, later := config.Get("initConfiguration", "timeouts", healthCheck), config.Get("joinConfiguration", "timeouts", healthCheck)
+	isKnown := func(f partial.Field) bool { _, isInt := f.Int(); return isInt || f.IsMissing() }
+	if isKnown(first) && isKnown(later) && first.Value != later.Value {
+		partial.Either(first, later).Refuse("set both to the same value", "differs between initConfiguration and joinConfiguration")
+	}
+
+	if strategy := dotted(spec, o.pick("rolloutStrategy", "rollout.strategy")); strategy.IsSet() { // the webhook checks neither without it
+		checkSurge(strategy.Get("rollingUpdate", "maxSurge"), spec.Get("replicas"))
+		checkValidity(cluster, dotted(spec, o.pick("rolloutBefore", "rollout.before")).Get("certificatesExpiryDays"))
+	}
+}
+
+func checkSurge(surge, replicas partial.Field) {
+	if surge.Value == nil || partial.HasUnknown(surge.Value) {
+		return
+	}
+	number, _ := strconv.Atoi(fmt.Sprint(surge.Value)) // the webhook reads a percentage as 0 too
+	if count, isKnown := replicas.Int(); number == 0 && isKnown && count < 3 {
+		surge.Refuse("use 1, or raise replicas to 3", "is 0, which needs at least 3 replicas")
+	} else if number != 0 && number != 1 {
+		surge.Refuse("use 0 or 1", "is not an allowed value")
+	}
+}
+
+func checkValidity(cluster, renewal partial.Field) {
+	const defaultCADays = 3650
+	validity, ca := cluster.Get("certificateValidityPeriodDays"), cluster.Get("caCertificateValidityPeriodDays")
+	days, _ := validity.Int()
+	if caDays, _ := ca.Int(); !partial.HasUnknown(ca.Value) && days > cmp.Or(caDays, defaultCADays) {
+		validity.Refuse("lower it, or raise caCertificateValidityPeriodDays, which is 3650 unless set", "is longer than the validity of the CA's certificate")
+	}
+	if before, _ := renewal.Int(); days != 0 && before >= days {
+		renewal.Refuse("lower certificatesExpiryDays", "is not less than certificateValidityPeriodDays")
+	}
+}

@@ -1,0 +1,135 @@
+package capi
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+)
+
+var autoscalerAnnotations = []string{Group + "/cluster-api-autoscaler-node-group-min-size", Group + "/cluster-api-autoscaler-node-group-max-size"}
+
+func validateMachine(o *Object) {
+	labels := o.Get("metadata", "labels")
+	isInPool := !labels.Get(Group+"/pool-name").IsMissing() || o.Get("metadata", "ownerReferences").IsSet()
+	if !isInPool {
+		o.needBootstrap(o.Get("spec"))
+	}
+	o.spec("clusterName").Must(partial.LabelValue)
+	o.spec("version").Must(version)
+	checkTaints(o.spec("taints"), labels.Get(Group+"/control-plane").IsMissing())
+}
+
+func (o *Object) needBootstrap(machine partial.Field) {
+	bootstrap := machine.Get("bootstrap")
+	if o.HasSchema && bootstrap.Value != nil && bootstrap.Get("configRef").IsEmpty() && bootstrap.Get("dataSecretName").IsMissing() {
+		bootstrap.Refuse("add one of the two", "has neither configRef nor dataSecretName")
+	}
+}
+
+// checkMachineTemplate checks what a MachineDeployment, a MachineSet and a MachinePool share.
+func (o *Object) checkMachineTemplate() {
+	machine := o.spec("template.spec")
+	o.needBootstrap(machine)
+	machine.Get("version").Must(version)
+	o.spec("clusterName").Must(partial.LabelValue)
+	if partial.Differ(o.spec("clusterName").Value, machine.Get("clusterName").Value) {
+		machine.Get("clusterName").Refuse("give both the name of the Cluster", "differs from spec.clusterName")
+	}
+	o.spec("template.metadata").CheckLabelsAndAnnotations()
+	least, most := o.Get("metadata", "annotations", autoscalerAnnotations[0]), o.Get("metadata", "annotations", autoscalerAnnotations[1])
+	if o.spec("replicas").IsMissing() && least.Value != nil && most.Value != nil {
+		least.Must(wholeNumber)
+		most.Must(wholeNumber)
+	}
+}
+
+func validatePool(o *Object) {
+	o.checkMachineTemplate()
+	if taints := o.spec("template.spec.taints"); taints.IsSet() {
+		taints.Refuse("remove taints, or set them in the bootstrap config", "is not supported in a MachinePool")
+	}
+}
+
+func validateSet(o *Object) {
+	o.checkMachineTemplate()
+	o.spec("selector").CheckSelector()
+	o.spec("selector").MustSelect(o.spec("template.metadata.labels"))
+	o.checkNaming(o.Get("spec"), "machineSet")
+	checkTaints(o.spec("template.spec.taints"), true)
+	skipped := o.Get("metadata", "annotations", "machineset."+Group+"/skip-preflight-checks")
+	known := []string{"All", "KubeadmVersionSkew", "KubernetesVersionSkew", "ControlPlaneIsStable", "ControlPlaneVersionSkew"}
+	isUnknown := func(check string) bool { return !slices.Contains(known, strings.TrimSpace(check)) }
+	if text, _ := skipped.Text(); text != "" && slices.ContainsFunc(strings.Split(text, ","), isUnknown) {
+		skipped.Refuse("use "+partial.Alternatives(known), "names a check that does not exist")
+	}
+}
+
+func validateDeployment(o *Object) {
+	validateSet(o)
+	o.checkNameIsLabel()
+	o.checkRollout(o.Get("spec"))
+	dotted(o.Get("spec"), o.pick("strategy.remediation", "remediation")).Get("maxInFlight").Must(percentage)
+}
+
+// checkNameIsLabel checks the length of a name that Cluster API copies into labels.
+func (o *Object) checkNameIsLabel() {
+	if name := o.Get("metadata", "name"); partial.Name.Allows(name.Value) && !partial.LabelValue.Allows(name.Value) {
+		name.Refuse("shorten the name", "is longer than 63 characters, and Cluster API puts it in a label")
+	}
+}
+
+func (o *Object) checkRollout(deployment partial.Field) {
+	update := dotted(deployment, o.pick("strategy", "rollout.strategy")).Get("rollingUpdate")
+	surge, unavailable := update.Get("maxSurge"), update.Get("maxUnavailable")
+	surge.Must(percentage)
+	unavailable.Must(percentage)
+	if surge.Value == int64(0) && unavailable.Value == int64(0) {
+		surge.Refuse("raise one of the two; maxUnavailable is 0 unless set", "is 0, and so is maxUnavailable")
+	}
+}
+
+func validateHealthCheck(o *Object) {
+	selector := o.spec("selector")
+	o.checkNarrowSelector(selector)
+	o.spec("clusterName").Must(partial.LabelValue)
+	if cluster := selector.Get("matchLabels", clusterNameLabel); partial.Differ(cluster.Value, o.spec("clusterName").Value) {
+		cluster.Refuse("give both the name of the Cluster", "differs from spec.clusterName")
+	}
+	o.checkHealthLimits(o.Get("spec"))
+}
+
+func (o *Object) checkNarrowSelector(selector partial.Field) {
+	selector.CheckSelector()
+	if selector.Value != nil && selector.SelectsAll() {
+		selector.Refuse("add matchLabels or matchExpressions", "is empty, which Cluster API does not allow")
+	}
+}
+
+func (o *Object) checkHealthLimits(check partial.Field) {
+	const shortest = 30
+	timeout := dotted(check, o.pick("nodeStartupTimeout", "checks.nodeStartupTimeoutSeconds"))
+	seconds, _ := timeout.Int()
+	if text, isKnown := timeout.Text(); isKnown && o.IsV1Beta1 {
+		duration, err := time.ParseDuration(text)
+		if seconds = int64(duration.Seconds()); err != nil {
+			timeout.Refuse("write a duration such as 10m", "is not a valid duration")
+		}
+	}
+	if seconds != 0 && seconds < shortest {
+		timeout.Refuse("use 30 seconds or more, or 0 to switch it off", "is less than 30 seconds")
+	}
+	dotted(check, o.pick("maxUnhealthy", "remediation.triggerIf.unhealthyLessThanOrEqualTo")).Must(percentage)
+}
+
+func validateDrainRule(o *Object) {
+	if order := o.spec("drain.order"); order.Value != nil && o.spec("drain.behavior").Is("Skip", "WaitCompleted") {
+		order.Refuse("remove order", "is only allowed with the behavior Drain")
+	}
+	for _, item := range slices.Concat(o.spec("machines").Items(), o.spec("pods").Items()) {
+		for _, selector := range item.Entries() {
+			selector.CheckSelector()
+		}
+	}
+}

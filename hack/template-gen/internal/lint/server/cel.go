@@ -1,0 +1,120 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	apiservercel "k8s.io/apiserver/pkg/cel"
+	"k8s.io/apiserver/pkg/cel/environment"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+)
+
+// compileRules compiles the CEL rules of one place in the schema.
+func (s *Schema) compileRules(schema *structural.Structural, place string, isObject bool) []cel.CompilationResult {
+	results, _ := s.programs.Get(place, func() ([]cel.CompilationResult, error) { // rules that cannot be compiled are not run
+		base := environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
+		return cel.Compile(schema, model.SchemaDeclType(schema, isObject), celconfig.PerCallLimit, base, cel.StoredExpressionsEnvLoader())
+	})
+	return results
+}
+
+// appliesOnCreate is false for a rule that compares a value with its earlier state.
+func appliesOnCreate(rule apiextensionsv1.ValidationRule) bool {
+	return !strings.Contains(rule.Rule, cel.OldScopedVarName) || rule.OptionalOldSelf != nil && *rule.OptionalOldSelf
+}
+
+// checkRules runs the CEL rules of one value. Like the API server, it skips a value that has other problems.
+func (r *run) checkRules(s *Schema, at partial.Field, schema *structural.Structural, place string, isObject bool) {
+	_, isUnknown := at.Value.(partial.Unknown)
+	isBroken := r.filling != partial.Blank && slices.ContainsFunc(r.problems, func(p Problem) bool { return !p.MayPass && isWithin(p.Path, at.Path) })
+	if isUnknown || isBroken || r.isUnsure(at.Path) || !slices.ContainsFunc(schema.XValidations, appliesOnCreate) {
+		return
+	}
+	typed := schema
+	if isObject {
+		typed = model.WithTypeAndObjectMeta(schema)
+	}
+	for i, compiled := range s.compileRules(schema, place, isObject) {
+		rule := schema.XValidations[i]
+		if compiled.Program == nil || !appliesOnCreate(rule) {
+			continue
+		}
+		input := ruleInput{reads: presenceTest.ReplaceAllString(rule.Rule, "$1)")}
+		self := cel.UnstructuredToVal(input.prepare(at.Value, typed, ""), typed)
+		result, _, err := compiled.Program.ContextEval(context.Background(), map[string]any{cel.ScopedVarName: self, cel.OldScopedVarName: types.OptionalNone})
+		if result == types.True || err != nil && input.hasUnknown {
+			continue
+		}
+		// A messageExpression is not run, since it may quote a secret.
+		message := strings.Join(strings.Fields(cmp.Or(rule.Message, rule.Rule)), " ")
+		locate(at, compiled.NormalizedRuleFieldPath).Refuse("change it to meet the rule", "breaks a rule of its schema: %s", strings.TrimSuffix(message, "."))
+	}
+}
+
+// presenceTest finds has(x.field), which reads x but not the field.
+var presenceTest = regexp.MustCompile(`(\bhas\([^()]*)\.\w+\s*\)`)
+
+// ruleInput prepares a value for one rule. An Unknown that the rule may read stays, and CEL takes it
+// for an error, which || and && drop where the result does not depend on it. Any other Unknown is
+// replaced by a stand-in, since CEL cannot even test that an error is present.
+type ruleInput struct {
+	reads      string // the rule, without the fields whose presence alone it tests
+	hasUnknown bool
+}
+
+// prepare returns a copy of a value. name is the value's name in CEL, or "" if it has none.
+func (in *ruleInput) prepare(value any, schema *structural.Structural, name string) any {
+	if schema == nil {
+		return value
+	}
+	switch value := value.(type) {
+	case partial.Unknown:
+		standIn, hasOne := map[string]any{
+			"string": value.Fill(value.Variables), "integer": int64(1), "number": 1.0, "boolean": true, "object": map[string]any{}, "array": []any{},
+		}[schema.Type]
+		hasFormat := schema.Type == "string" && schema.ValueValidation != nil && slices.Contains([]string{"byte", "date", "date-time", "duration"}, schema.ValueValidation.Format)
+		if hasOne && !hasFormat && name != "" && !mentions(in.reads, name) {
+			return standIn
+		}
+		in.hasUnknown = true
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			if u, isUnknown := item.(partial.Unknown); isUnknown && u.IsAnything() && name != "" { // [${LIST}] may be any number of items
+				return in.prepare(u, schema, name)
+			}
+			items[i] = in.prepare(item, schema.Items, "")
+		}
+		return items
+	case map[string]any:
+		fields := make(map[string]any, len(value))
+		for key, child := range value {
+			if partial.HasVariable(key) {
+				return in.prepare(partial.Anything(key), schema, name)
+			}
+			escaped := ""
+			if _, isNamed := schema.Properties[key]; isNamed {
+				escaped, _ = apiservercel.Escape(key)
+			}
+			fields[key] = in.prepare(child, propertyOf(schema, key), escaped)
+		}
+		return fields
+	}
+	return value
+}
+
+// mentions reports whether a rule has a name as a whole word. A reserved word may be written with or without its __.
+func mentions(rule, name string) bool {
+	words := strings.FieldsFunc(rule, func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') })
+	return slices.Contains(words, name) || slices.Contains(words, strings.Trim(name, "_"))
+}

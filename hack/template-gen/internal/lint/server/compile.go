@@ -1,0 +1,117 @@
+package server
+
+import (
+	"encoding/json"
+	"errors"
+	"reflect"
+	"regexp"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/builtin"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+)
+
+// Schema is an openAPIV3Schema in the forms that the API server's validators take.
+type Schema struct {
+	node       *yaml.Node // nil for a Go type
+	structural *structural.Structural
+	openAPI    spec.Schema
+	err        error // why the API server would not take the schema
+
+	programs memo.Map[string, []cel.CompilationResult] // by place, compiled when a value first gets there
+}
+
+// schemas holds every schema that was compiled, by its Go type or its digest.
+var schemas memo.Map[any, *Schema]
+
+func schemaOfType(goType reflect.Type) *Schema {
+	s, _ := schemas.Get(goType, func() (*Schema, error) {
+		s := &Schema{}
+		s.err = s.compile(builtin.SchemaOf(goType), nil)
+		return s, nil
+	})
+	return s
+}
+
+// NewSchema returns the schema that a node describes, such as that of a ClusterClass's variable.
+// A schema that the API server would not take allows anything, and has Faults.
+func NewSchema(openAPIV3Schema *yaml.Node) *Schema {
+	if openAPIV3Schema == nil {
+		return &Schema{err: errors.New("there is no schema")}
+	}
+	return schemaByDigest(crd.DigestOf(openAPIV3Schema), openAPIV3Schema)
+}
+
+func schemaByDigest(digest crd.Digest, node *yaml.Node) *Schema {
+	s, _ := schemas.Get(digest, func() (*Schema, error) {
+		s := &Schema{node: node}
+		var external apiextensionsv1.JSONSchemaProps
+		var internal apiextensions.JSONSchemaProps
+		text, err := json.Marshal(keywords(node))
+		if err == nil {
+			err = json.Unmarshal(text, &external)
+		}
+		if err == nil {
+			err = apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, &internal, nil)
+		}
+		if s.err = err; err == nil {
+			s.err = s.compile(&internal, validation.StripUnsupportedFormatsPostProcess)
+		}
+		return s, nil
+	})
+	return s
+}
+
+func (s *Schema) compile(props *apiextensions.JSONSchemaProps, finish validation.PostProcessFunc) (err error) {
+	if s.structural, err = structural.NewStructural(props); err != nil {
+		return err
+	}
+	return validation.ConvertJSONSchemaPropsWithPostProcess(props, &s.openAPI, finish)
+}
+
+// promisesDefault finds the descriptions that say that a field is filled in when it is left out.
+var promisesDefault = regexp.MustCompile(`(?i)\bdefault(s|ed)\b|\bby default\b|\bdefault (is|value)\b|\bif (not (set|specified|provided)|unset|omitted|empty)\b|\boptional\b`)
+
+// keywords decodes a schema. It leaves out the keywords that have a variable,
+// and the descriptions, which are most of a CRD, unless they promise a default.
+func keywords(schema *yaml.Node) any {
+	if schema.Kind != yaml.MappingNode {
+		return partial.Decode(schema, partial.Unfilled)
+	}
+	decoded, required := map[string]any{}, manifest.Items(manifest.Get(schema, "required"))
+	for key, value := range manifest.Fields(schema) {
+		switch key.Value {
+		case "description", "example":
+		case "items", "additionalProperties":
+			decoded[key.Value] = keywords(value)
+		case "properties":
+			properties := map[string]any{}
+			for name, property := range manifest.Fields(value) {
+				properties[name.Value] = keywords(property)
+			}
+			for _, name := range required {
+				if property, ok := properties[name.Value].(map[string]any); ok && promisesDefault.MatchString(manifest.Text(value, name.Value, "description")) {
+					property["description"] = hasDefault
+				}
+			}
+			decoded[key.Value] = properties
+		default:
+			if plain := partial.Decode(value, partial.Unfilled); !partial.HasUnknown(plain) {
+				decoded[key.Value] = plain
+			}
+		}
+	}
+	return decoded
+}
+
+const hasDefault = "has a default"

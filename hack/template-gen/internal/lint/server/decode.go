@@ -1,0 +1,126 @@
+package server
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// decode does what the API server does before any webhook: it finds unknown fields, drops nulls and applies defaults.
+func (r *run) decode(s *Schema, value partial.Field, isObject bool) {
+	if pruned := pruning.PruneWithOptions(value.Value, s.structural, isObject, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}); len(pruned) > 0 {
+		// The pruner's paths are ambiguous where a key has a dot, so the value is compared with its source.
+		walk(value, s.structural, "", func(at partial.Field, schema *structural.Structural, _ string) { r.reportPruned(at, schema) })
+	}
+	defaulting.PruneNonNullableNullsWithoutDefaults(value.Value, s.structural)
+	defaulting.Default(value.Value, s.structural)
+}
+
+func (r *run) reportPruned(at partial.Field, schema *structural.Structural) {
+	kept, isMap := at.Value.(map[string]any)
+	node := at.Path.In(r.node)
+	if !isMap || node == nil || schema.Type != "object" { // a map in the wrong place is one problem, not one for each key
+		return
+	}
+	written, _ := partial.Decode(node, r.filling).(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(written)) {
+		if _, isKept := kept[key]; isKept {
+			continue
+		}
+		r.unsure = append(r.unsure, at.Path)
+		if partial.HasVariable(key) { // it may be any of the fields
+			for name := range schema.Properties {
+				if _, isGiven := written[name]; !isGiven && schema.ValueValidation != nil && slices.Contains(schema.ValueValidation.Required, name) {
+					kept[name] = partial.Anything(key)
+				}
+			}
+			continue
+		}
+		problem := at.Get(key).Refuse("check its indentation, or remove it", "is not a known field")
+		problem.Unknown = true
+		meant := finding.Nearest(key, slices.Sorted(maps.Keys(schema.Properties)))
+		if meant == "" || finding.Distance(key, meant) > 1+len(meant)/4 {
+			continue
+		}
+		problem.Next = "write " + meant + ", or remove it"
+		if _, isGiven := written[meant]; isGiven {
+			continue
+		}
+		if strings.EqualFold(key, meant) {
+			problem.Next, problem.Rename = "write "+meant, meant
+		}
+		if schema.ValueValidation != nil && slices.Contains(schema.ValueValidation.Required, meant) || meant == "labels" || meant == "matchLabels" {
+			kept[meant] = partial.Anything(at.Path.Key(key).String()) // one typo is one problem, and not a missing field too
+		}
+	}
+}
+
+// walk visits each value that has a schema, children first. A place names one part of the schema.
+func walk(at partial.Field, schema *structural.Structural, place string, visit func(partial.Field, *structural.Structural, string)) {
+	if schema == nil || at.Value == nil {
+		return
+	}
+	for _, item := range at.Items() {
+		walk(item, schema.Items, place+itemPlace, visit)
+	}
+	for key, child := range at.Entries() {
+		walk(child, propertyOf(schema, key), placeOf(place, schema, key), visit)
+	}
+	visit(at, schema, place)
+}
+
+const itemPlace = "/*"
+
+func placeOf(parent string, schema *structural.Structural, key string) string {
+	if _, isNamed := schema.Properties[key]; isNamed {
+		return parent + "/." + key
+	}
+	return parent + itemPlace
+}
+
+func propertyOf(schema *structural.Structural, key string) *structural.Structural {
+	if property, isNamed := schema.Properties[key]; isNamed {
+		return &property
+	}
+	if schema.AdditionalProperties != nil {
+		return schema.AdditionalProperties.Structural
+	}
+	return nil
+}
+
+// locate follows one of the API server's paths, such as spec.files[0][a.b], as far as the value goes.
+func locate(at partial.Field, path string) partial.Field {
+	for path != "" {
+		var key string
+		if inner, isBracketed := strings.CutPrefix(path, "["); isBracketed {
+			key, path, _ = strings.Cut(inner, "]")
+		} else {
+			path = strings.TrimPrefix(path, ".")
+			end := strings.IndexAny(path+".", ".[")
+			key, path = path[:end], path[end:]
+		}
+		next := at.Get(key)
+		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(at.Items()) {
+			next = at.Items()[i]
+		}
+		if next.Value == nil {
+			break
+		}
+		at = next
+	}
+	return at
+}
+
+// isUnsure reports whether a map at or below a path lost a key to pruning.
+func (r *run) isUnsure(path manifest.Path) bool {
+	return slices.ContainsFunc(r.unsure, func(other manifest.Path) bool { return isWithin(other, path) })
+}

@@ -1,0 +1,175 @@
+package partial
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// Problem is one reason why a cluster would refuse an object. Its texts never hold a
+// value of the object, which may be a secret.
+type Problem struct {
+	Path  manifest.Path // of the value; for a missing field, of its parent
+	Cause string        // the rest of a sentence that starts with the path
+	Next  string
+
+	MayPass     bool   // a cluster may still take the object, so this is only a warning
+	Unknown     bool   // the schema has no such field
+	WantsQuotes bool   // the value is a variable in a string field, and its default is not a string
+	Rename      string // the right spelling of a key that is in the wrong case
+}
+
+// Field is one place in a decoded object, which may be empty. Its methods answer
+// only what is certain, so a check that is built on them is silent about unknown values.
+type Field struct {
+	Path  manifest.Path
+	Value any
+
+	isHidden bool // it lies within an Unknown, so it may or may not be there
+	problems *[]Problem
+}
+
+// Root returns the field for a whole value. Problems are added to the given list.
+func Root(value any, problems *[]Problem) Field { return Field{Value: value, problems: problems} }
+
+// Get follows keys down from the field.
+func (f Field) Get(keys ...string) Field {
+	for _, key := range keys {
+		fields, isMap := f.Value.(map[string]any)
+		value, isThere := fields[key]
+		if !isMap && f.Value != nil || !isThere && slices.ContainsFunc(slices.Collect(maps.Keys(fields)), HasVariable) {
+			f.isHidden = true
+		}
+		f.Path, f.Value = f.Path.Key(key), value
+	}
+	return f
+}
+
+// Either returns the first of some fields that is there, for a field that has moved between API versions.
+func Either(fields ...Field) Field {
+	return fields[max(0, slices.IndexFunc(fields, func(f Field) bool { return f.Value != nil }))]
+}
+
+// Items returns the items of a list.
+func (f Field) Items() []Field {
+	values, _ := f.Value.([]any)
+	items := make([]Field, len(values))
+	for i, value := range values {
+		items[i] = Field{Path: f.Path.Index(i), Value: value, problems: f.problems}
+	}
+	return items
+}
+
+// Entries yields the fields of a map, ordered by key.
+func (f Field) Entries() iter.Seq2[string, Field] {
+	return func(yield func(string, Field) bool) {
+		fields, _ := f.Value.(map[string]any)
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			if !yield(key, f.Get(key)) {
+				return
+			}
+		}
+	}
+}
+
+// Text returns the value if it is a known string.
+func (f Field) Text() (text string, isKnown bool) {
+	text, isKnown = f.Value.(string)
+	return text, isKnown
+}
+
+// Int returns the value if it is a known integer.
+func (f Field) Int() (number int64, isKnown bool) {
+	number, isKnown = f.Value.(int64)
+	return number, isKnown
+}
+
+// Is reports whether the value is one of some strings.
+func (f Field) Is(texts ...string) bool {
+	text, isKnown := f.Text()
+	return isKnown && slices.Contains(texts, text)
+}
+
+// IsNot reports whether the value is none of some strings. A missing value counts as "".
+func (f Field) IsNot(texts ...string) bool {
+	if f.IsMissing() {
+		return !slices.Contains(texts, "")
+	}
+	return !slices.ContainsFunc(texts, func(text string) bool { return !Differ(f.Value, text) })
+}
+
+// IsMissing reports whether the field is absent or null.
+func (f Field) IsMissing() bool { return f.Value == nil && !f.isHidden }
+
+// IsEmpty reports whether the field is missing, or is "", {} or [].
+func (f Field) IsEmpty() bool { return !f.IsSet() && !f.isHidden }
+
+// IsSet reports whether the field is there, and is not "", {} or [].
+func (f Field) IsSet() bool {
+	switch value := f.Value.(type) {
+	case map[string]any:
+		return len(value) > 0
+	case []any:
+		return len(value) > 0
+	}
+	return f.Value != nil && f.Value != ""
+}
+
+// Set puts a value below the field, and makes the maps on the way. It does nothing
+// where something else is in the way, and reports whether it changed the object.
+func (f Field) Set(value any, keys ...string) bool {
+	fields, isMap := f.Value.(map[string]any)
+	switch {
+	case !isMap:
+		return false
+	case len(keys) == 1:
+		old := fields[keys[0]]
+		fields[keys[0]] = value
+		return fmt.Sprint(old) != fmt.Sprint(value)
+	case fields[keys[0]] == nil:
+		fields[keys[0]] = map[string]any{}
+	}
+	return f.Get(keys[0]).Set(value, keys[1:]...)
+}
+
+// Refuse reports a problem with the field, and returns it until the next is reported.
+func (f Field) Refuse(next, format string, args ...any) *Problem {
+	*f.problems = append(*f.problems, Problem{Path: f.Path, Cause: fmt.Sprintf(format, args...), Next: next})
+	return &(*f.problems)[len(*f.problems)-1]
+}
+
+// Need reports each of some fields that is empty.
+func (f Field) Need(keys ...string) {
+	for _, key := range keys {
+		if f.Get(key).IsEmpty() {
+			f.Refuse("add "+key, "lacks the required field %s", key)
+		}
+	}
+}
+
+// Exclude reports a field that has both of two keys.
+func (f Field) Exclude(a, b string) {
+	if f.Get(a).IsSet() && f.Get(b).IsSet() {
+		f.Refuse("remove one of the two", "has both %s and %s", a, b)
+	}
+}
+
+// NeedUnique reports each item that has the same value for a key as an earlier item.
+func NeedUnique(items []Field, key string) {
+	seen := map[string]bool{}
+	for _, item := range items {
+		if field := item.Get(key); field.IsSet() {
+			value := fmt.Sprint(field.Value)
+			if u, isUnknown := field.Value.(Unknown); isUnknown {
+				value = u.Literals + u.Variables
+			}
+			if seen[value] {
+				field.Refuse("change the "+key+", or remove one of the two items", "is the same as that of an earlier item")
+			}
+			seen[value] = true
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package partial
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validation"
+)
+
+// CheckLabels checks a map of labels.
+func (f Field) CheckLabels() {
+	f.KeysMust(LabelKey)
+	for _, label := range f.Entries() {
+		label.Must(LabelValue)
+	}
+}
+
+// CheckLabelsAndAnnotations checks those two fields of an object's or a template's metadata.
+func (f Field) CheckLabelsAndAnnotations() {
+	f.Get("labels").CheckLabels()
+	annotations, anyCase, size := f.Get("annotations"), LabelKey, 0
+	anyCase.Valid = func(key string) bool { return LabelKey.Valid(strings.ToLower(key)) }
+	annotations.KeysMust(anyCase)
+	for key, annotation := range annotations.Entries() {
+		size += len(key) + annotation.MinSize()
+	}
+	if size > validation.TotalAnnotationSizeLimitB {
+		annotations.Refuse("move the long values to a ConfigMap", "holds more than the limit of 256 KiB")
+	}
+}
+
+// MinSize is the least number of bytes that a text can have.
+func (f Field) MinSize() int {
+	if u, isUnknown := f.Value.(Unknown); isUnknown {
+		return len(u.Fill(""))
+	}
+	text, _ := f.Text()
+	return len(text)
+}
+
+// CheckSelector checks the form of a label selector.
+func (f Field) CheckSelector() {
+	f.Get("matchLabels").CheckLabels()
+	for _, expression := range f.Get("matchExpressions").Items() {
+		operator, values := expression.Get("operator"), expression.Get("values")
+		expression.Get("key").Must(LabelKey)
+		for _, value := range values.Items() {
+			value.Must(LabelValue)
+		}
+		switch {
+		case operator.Is("In", "NotIn") && values.IsEmpty():
+			expression.Refuse("add values, or use the operator Exists", "has no values, which In and NotIn need")
+		case operator.Is("Exists", "DoesNotExist") && values.IsSet():
+			values.Refuse("remove values, or use the operator In", "is not allowed with Exists and DoesNotExist")
+		case !operator.IsMissing() && operator.IsNot("In", "NotIn", "Exists", "DoesNotExist"):
+			operator.Refuse("use one of In, NotIn, Exists, DoesNotExist", "is not an allowed value")
+		}
+	}
+}
+
+// SelectsAll reports whether a label selector has no conditions.
+func (f Field) SelectsAll() bool {
+	return f.Get("matchLabels").IsEmpty() && f.Get("matchExpressions").IsEmpty()
+}
+
+// MustSelect reports each condition of a label selector that some labels do not meet.
+func (f Field) MustSelect(labels Field) {
+	refuse := func(condition Field) {
+		condition.Refuse("make the selector and the labels agree", "does not match %s", labels.Path)
+	}
+	for key, wanted := range f.Get("matchLabels").Entries() {
+		if label := labels.Get(key); !HasVariable(key) && wanted.IsSet() && (label.IsMissing() || Differ(label.Value, wanted.Value)) {
+			refuse(wanted)
+		}
+	}
+	for _, expression := range f.Get("matchExpressions").Items() {
+		key, isKnown := expression.Get("key").Text()
+		label, operator, values := labels.Get(key), expression.Get("operator"), expression.Get("values").Items()
+		mayBeAmong := slices.ContainsFunc(values, func(value Field) bool { return !Differ(value.Value, label.Value) })
+		isAmong := slices.ContainsFunc(values, func(value Field) bool { text, ok := value.Text(); return ok && label.Is(text) })
+		if isKnown && (operator.Is("In", "Exists") && label.IsMissing() || operator.Is("In") && len(values) > 0 && !mayBeAmong ||
+			operator.Is("NotIn") && isAmong || operator.Is("DoesNotExist") && label.Value != nil) {
+			refuse(expression)
+		}
+	}
+}

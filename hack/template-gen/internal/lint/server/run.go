@@ -1,0 +1,114 @@
+package server
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// maxProblems bounds the report on one object.
+const maxProblems = 200
+
+// run is one check of one value, with its variables filled in in one way.
+type run struct {
+	node     *yaml.Node
+	filling  partial.Filling
+	root     partial.Field
+	problems []Problem
+
+	empties  emptyPolicy
+	provider bool            // the kind may have a defaulting webhook that lint does not know
+	unsure   []manifest.Path // the maps that lost a key to pruning
+}
+
+// emptyPolicy says what happens to an optional field whose empty value the schema forbids.
+type emptyPolicy int
+
+const (
+	emptyIsRefused emptyPolicy = iota
+	emptyIsDropped
+	emptyMayBeDropped
+)
+
+func runOn(node *yaml.Node, filling partial.Filling, check func(*run)) []Problem {
+	r := &run{node: node, filling: filling}
+	r.root = partial.Root(partial.Decode(node, filling), &r.problems)
+	check(r)
+	slices.SortStableFunc(r.problems, func(a, b Problem) int {
+		return cmp.Or(slices.Compare(a.Path, b.Path), cmp.Compare(a.Cause, b.Cause))
+	})
+	r.problems = slices.CompactFunc(r.problems, func(a, b Problem) bool { return contains([]Problem{a}, b) })
+	if filling == partial.Defaults {
+		return r.problems[:min(len(r.problems), maxProblems)]
+	}
+	return r.problems
+}
+
+// admit does to an object what a cluster does on create, in the same order.
+func (k *resource) admit(r *run) {
+	schema := k.schema()
+	r.provider = k.webhooks == nil && capi.IsFamily(k.group())
+	if r.provider {
+		r.empties = emptyMayBeDropped
+	}
+	r.checkMetadata(r.root, k.nameFormat(), schema != nil)
+	if schema != nil {
+		r.decode(schema, r.root, true)
+	}
+	if fields, isMap := r.root.Value.(map[string]any); isMap && k.version != nil && k.version.HasStatus {
+		delete(fields, "status")
+	}
+	object := &capi.Object{Field: r.root, IsV1Beta1: strings.HasSuffix(k.apiVersion, "/v1beta1"), HasSchema: schema != nil}
+	if k.webhooks != nil {
+		// The webhooks take v1beta2. If they change a v1beta1 object, it is converted
+		// there and back, which drops empty values. Older webhooks always dropped them.
+		if isChanged := k.webhooks.Default(object); object.IsV1Beta1 && (isChanged || k.isBeforeV1Beta2) {
+			r.empties = emptyIsDropped
+		}
+	}
+	if schema != nil {
+		r.validate(schema, r.root, true)
+	}
+	r.addUnlessReported(func() {
+		if k.version != nil && k.version.ReplicasPath != nil {
+			checkScale(r.root.Get(k.version.ReplicasPath...))
+		}
+		if k.builtin != nil && k.builtin.Check != nil {
+			k.builtin.Check(r.root)
+		}
+		if k.webhooks != nil {
+			k.webhooks.Validate(object)
+		}
+	})
+}
+
+func checkScale(replicas partial.Field) {
+	if count, _ := replicas.Int(); count < 0 || count > math.MaxInt32 {
+		replicas.Refuse("use a number from 0 to 2147483647", "is not a valid number of replicas")
+	}
+}
+
+// addUnlessReported runs checks, and drops what they find in a value that has a problem already.
+func (r *run) addUnlessReported(check func()) {
+	known := len(r.problems)
+	check()
+	if earlier := r.problems[:known]; r.filling != partial.Blank {
+		added := slices.DeleteFunc(r.problems[known:], func(p Problem) bool {
+			return slices.ContainsFunc(earlier, func(other Problem) bool {
+				return slices.Equal(other.Path, p.Path) || other.Unknown && slices.Equal(other.Path[:len(other.Path)-1], p.Path)
+			})
+		})
+		r.problems = r.problems[:known+len(added)]
+	}
+}
+
+func isWithin(path, parent manifest.Path) bool {
+	return len(path) >= len(parent) && slices.Equal(path[:len(parent)], parent)
+}

@@ -1,0 +1,123 @@
+package server
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/builtin"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// explainUnknown reports an apiVersion and kind that are surely a mistake. Providers share
+// API groups, and projects share the names of kinds, so what is merely unknown is no problem.
+// named holds the known kinds of the same name.
+func (s *Server) explainUnknown(object partial.Field, asked *resource, named []*resource) error {
+	apiVersion, kind := object.Get("apiVersion"), object.Get("kind")
+	inGroup := filter(named, func(k *resource) bool { return k.group() == asked.group() })
+	switch {
+	case len(inGroup) == 0:
+	case inGroup[0].kind != asked.kind:
+		kind.Refuse("write "+inGroup[0].kind, "is spelt in the wrong case")
+		return nil
+	case inGroup[0].isUnserved && len(inGroup) == 1:
+		apiVersion.Refuse("move to another kind", "is not served, since its CRD serves no version")
+		return nil
+	case inGroup[0].builtin != nil:
+		apiVersion.Refuse("use "+listOf(inGroup, (*resource).versionName), "is %.40s, which Kubernetes does not serve", asked.versionName())
+		return nil
+	case inGroup[0].version != nil:
+		apiVersion.Refuse("use "+listOf(inGroup, (*resource).versionName), "is %.40s, which its CRD does not serve", asked.versionName())
+		return nil
+	default: // one of Cluster API's kinds, without its CRD
+		return nil
+	}
+	if meant := filter(named, func(k *resource) bool { return k.kind == asked.kind && isWrongGroup(asked, k) }); len(meant) > 0 {
+		apiVersion.Refuse("use "+listOf(meant, func(k *resource) string { return k.apiVersion }), "names the wrong API group for this kind")
+		return nil
+	}
+	for _, name := range s.kindNames() {
+		if !isTypo(asked.kind, name) {
+			continue
+		}
+		similar, err := s.named(name)
+		if err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(similar, func(k *resource) bool { return k.group() == asked.group() && !isOtherProvider(asked.kind, k.kind) }); i >= 0 {
+			kind.Refuse("write "+similar[i].kind, "is not a known kind")
+			return nil
+		}
+	}
+	if builtin.Lacks(asked.group(), asked.kind) && (asked.group() != "" || asked.apiVersion == "v1") {
+		kind.Refuse("correct apiVersion or kind", "is not one that Kubernetes serves in %.60s", asked.apiVersion)
+	}
+	return nil
+}
+
+func (s *Server) kindNames() []string {
+	names := s.crds.Kinds()
+	for _, d := range s.own {
+		names = append(names, d.Kind)
+	}
+	for _, k := range builtin.Kinds() {
+		names = append(names, k.Name)
+	}
+	for _, k := range capi.Kinds {
+		names = append(names, k.Name)
+	}
+	return names
+}
+
+func isWrongGroup(asked, known *resource) bool {
+	const slip = 2
+	group := asked.group()
+	switch {
+	case known.isUnserved:
+		return false
+	case !strings.Contains(group, "."): // the group of a CRD has a dot
+		return true
+	case capi.IsFamily(known.group()) && (capi.IsFamily(group) || known.group() != capi.Group && strings.HasSuffix(group, "x-k8s.io")):
+		return true
+	case known.builtin != nil && (capi.IsFamily(group) || builtin.Lacks(group, asked.kind)):
+		return true
+	}
+	// cluster.k8s.io/v1alpha1 is another project's API, and no slip for cluster.x-k8s.io/v1beta2.
+	return asked.versionName() == known.versionName() && finding.Distance(group, known.group()) <= slip
+}
+
+// isTypo reports whether two kinds differ by one letter, or by two letters that changed places.
+func isTypo(a, b string) bool {
+	a, b = strings.ToLower(a), strings.ToLower(b)
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return max(len(a), len(b)) == 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+}
+
+// isOtherProvider tells AKSCluster from AWSCluster: in a short prefix, one letter makes another name.
+func isOtherProvider(asked, known string) bool {
+	prefix := regexp.MustCompile(`^([A-Z]\w{1,3})(?:Cluster|Machine|Managed|Config|ControlPlane|Route)`)
+	a, b := prefix.FindStringSubmatch(asked), prefix.FindStringSubmatch(known)
+	return a != nil && b != nil && a[1] != b[1]
+}
+
+func filter(all []*resource, keep func(*resource) bool) []*resource {
+	return slices.DeleteFunc(slices.Clone(all), func(k *resource) bool { return !keep(k) })
+}
+
+func listOf(resources []*resource, word func(*resource) string) string {
+	var words []string
+	for _, k := range resources {
+		if !k.isUnserved {
+			words = append(words, cmp.Or(word(k), k.apiVersion))
+		}
+	}
+	return partial.Alternatives(words)
+}

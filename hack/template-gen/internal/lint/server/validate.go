@@ -1,0 +1,149 @@
+package server
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+	"k8s.io/kube-openapi/pkg/validation/strfmt"
+	"k8s.io/kube-openapi/pkg/validation/validate"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/builtin"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+)
+
+// validate checks a decoded value: by OpenAPI's keywords, then its embedded objects, list types and CEL rules.
+func (r *run) validate(s *Schema, value partial.Field, isObject bool) {
+	(&validator{run: r, at: value, schema: &s.openAPI}).Validate(value.Value)
+	walk(value, s.structural, "", func(at partial.Field, schema *structural.Structural, place string) {
+		if _, isMap := at.Value.(map[string]any); isMap && schema.XEmbeddedResource {
+			at.Need("apiVersion", "kind")
+			r.checkMetadata(at, &partial.PathName, false)
+		}
+		if schema.XListType != nil {
+			checkListType(at, schema)
+		}
+		if len(schema.XValidations) > 0 {
+			r.checkRules(s, at, schema, place, isObject && place == "" || schema.XEmbeddedResource)
+		}
+	})
+}
+
+func checkListType(list partial.Field, schema *structural.Structural) {
+	alone := &structural.Structural{Properties: map[string]structural.Structural{"list": {Extensions: schema.Extensions}}}
+	for _, err := range listtype.ValidateListSetsAndMaps(nil, alone, map[string]any{"list": list.Value}) {
+		item, keys := locate(list, strings.TrimPrefix(err.Field, "list")), schema.XListMapKeys
+		switch {
+		case err.Type != field.ErrorTypeDuplicate: // a wrong type is reported already
+		case len(keys) == 0:
+			item.Refuse("remove one of the two", "is the same as an earlier item")
+		case slices.ContainsFunc(keys, func(key string) bool { return item.Get(key).Value != nil }):
+			item.Refuse("join the two items, or remove one", "has the same %s as an earlier item", strings.Join(keys, " and "))
+		}
+	}
+}
+
+// validator checks one value. The API server's validator asks for a validator for each field
+// and item, and gets one of these. That gives each problem its path, and keeps Unknowns from it.
+type validator struct {
+	*run
+	at         partial.Field
+	schema     *spec.Schema
+	isOptional bool
+}
+
+func (*validator) SetPath(string) {}
+
+func (*validator) Applies(any, reflect.Kind) bool { return true }
+
+// Validate reports to the run, and so returns no errors.
+func (v *validator) Validate(any) *validate.Result {
+	if unknown, isUnknown := v.at.Value.(partial.Unknown); isUnknown {
+		v.checkUnknown(unknown)
+	} else if v.checkType() {
+		v.checkKeywords()
+		v.checkAlternatives()
+	}
+	return &validate.Result{}
+}
+
+func (v *validator) checkKeywords() {
+	own := *v.schema
+	own.AllOf, own.AnyOf, own.OneOf, own.Not = nil, nil, nil, nil
+	if format, isGo := builtin.Formats[own.Format]; isGo {
+		v.at.Must(format)
+		return
+	}
+	if own.Enum != nil && partial.HasUnknown(v.at.Value) {
+		own.Enum = nil
+	}
+	items := v.at.Items()
+	children := func(options *validate.SchemaValidatorOptions) {
+		options.NewValidatorForField = func(key string, schema *spec.Schema, _ any, _ string, _ strfmt.Registry, _ ...validate.Option) validate.ValueValidator {
+			return &validator{run: v.run, at: v.at.Get(key), schema: schema, isOptional: !slices.Contains(own.Required, key)}
+		}
+		options.NewValidatorForIndex = func(i int, schema *spec.Schema, _ any, _ string, _ strfmt.Registry, _ ...validate.Option) validate.ValueValidator {
+			return &validator{run: v.run, at: items[i], schema: schema}
+		}
+	}
+	for _, err := range validate.NewSchemaValidator(&own, nil, "", strfmt.Default, children).Validate(v.at.Value).Errors {
+		v.report(err)
+	}
+}
+
+// checkAlternatives checks allOf, anyOf, oneOf and not, into which the API server's validator does not pass its options.
+func (v *validator) checkAlternatives() {
+	for i := range v.schema.AllOf {
+		(&validator{run: v.run, at: v.at, schema: &v.schema.AllOf[i], isOptional: v.isOptional}).Validate(nil)
+	}
+	if v.at.Value == nil || v.isUnsure(v.at.Path) {
+		return
+	}
+	if possible, _ := v.count(v.schema.AnyOf...); len(v.schema.AnyOf) > 0 && possible == 0 {
+		v.refuseAlternatives("at least one", v.schema.AnyOf)
+	}
+	if possible, certain := v.count(v.schema.OneOf...); len(v.schema.OneOf) > 0 && (possible == 0 || certain > 1) {
+		v.refuseAlternatives("exactly one", v.schema.OneOf)
+	}
+	if v.schema.Not != nil {
+		if _, certain := v.count(*v.schema.Not); certain > 0 {
+			v.at.Refuse("compare it with the `not` of its schema", "has a form that its schema rules out")
+		}
+	}
+}
+
+// count returns how many schemas the value may fit, and how many it fits whatever is filled in.
+func (v *validator) count(schemas ...spec.Schema) (possible, certain int) {
+	for i := range schemas {
+		trial := &run{}
+		trial.root = partial.Root(v.at.Value, &trial.problems)
+		(&validator{run: trial, at: trial.root, schema: &schemas[i]}).Validate(nil)
+		if len(trial.problems) > 0 {
+			continue
+		}
+		if possible++; onlyRequires(&schemas[i]) || !partial.HasUnknown(v.at.Value) {
+			certain++
+		}
+	}
+	return possible, certain
+}
+
+func onlyRequires(schema *spec.Schema) bool {
+	return len(schema.Required) > 0 && len(schema.Properties)+len(schema.AllOf)+len(schema.AnyOf)+len(schema.OneOf) == 0 && schema.Not == nil
+}
+
+func (v *validator) refuseAlternatives(howMany string, schemas []spec.Schema) {
+	var names []string
+	for i := range schemas {
+		if !onlyRequires(&schemas[i]) {
+			v.at.Refuse("compare it with the anyOf or oneOf of its schema", "must fit %s of the forms that its schema lists", howMany)
+			return
+		}
+		names = append(names, strings.Join(schemas[i].Required, " with "))
+	}
+	v.at.Refuse("give it "+howMany+" of them", "must have %s of %s", howMany, strings.Join(names, ", "))
+}
