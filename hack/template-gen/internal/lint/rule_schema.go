@@ -1,8 +1,21 @@
 package lint
 
 import (
+	"regexp"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
+
+var _ = register(Rule{
+	Name:        schemaRule,
+	Severity:    finding.Error,
+	Description: "What the API server or Cluster API's webhooks would refuse",
+	each:        schemaProblems,
+})
 
 func schemaProblems(p *project, t *template) (found []*finding.Finding) {
 	for _, o := range t.objects {
@@ -11,12 +24,48 @@ func schemaProblems(p *project, t *template) (found []*finding.Finding) {
 			if problem.WantsQuotes && o.lostQuotes(problem.Path) && !p.isDisabled(variableRule) {
 				continue // that rule knows the cause
 			}
-			f := finding.At(o.pos(problem.Path), "%s %s", fieldName(o, problem.Path), problem.Cause).Then("%s", problem.Next)
-			if problem.MayPass {
-				f.Severity = finding.Warning
+			if t.isFilledInElsewhere(o.Object.Object, problem) {
+				continue
+			}
+			f := schemaFinding(o.pos(problem.Path), o.Object.Object, problem)
+			if key := f.Mark; problem.Rename != "" && hasKey(p.lines(f.Pos.File).text(f.Pos.Line-1), key) {
+				f.FixedBy(finding.Fix{Pos: f.Pos, Old: key, New: problem.Rename, InKey: true})
 			}
 			found = append(found, f)
 		}
 	}
-	return found
+	return slices.Concat(found, wrongClusterNames(t), embeddedProblems(t))
+}
+
+func schemaFinding(pos finding.Pos, in manifest.Object, problem server.Problem) *finding.Finding {
+	f := finding.At(pos, "%s %s", problemSubject(in, problem.Path), problem.Cause).Then("%s", problem.Next)
+	if problem.Unknown {
+		f.Marking(problem.Path[len(problem.Path)-1])
+	}
+	if problem.MayPass {
+		f.Severity = finding.Warning
+	}
+	return f
+}
+
+// problemSubject names a field without its indexes, which differ between the targets that share a source.
+func problemSubject(in manifest.Object, at manifest.Path) string {
+	if in.ID.Kind == "" && len(at) == 0 {
+		return "the object"
+	}
+	return fieldName(&object{Object: &trace.Object{Object: in}}, at)
+}
+
+// hasKey tells a key on a line from the same word in the path of a JSON patch.
+func hasKey(line, key string) bool {
+	return regexp.MustCompile(`(^|[\s{,"'])` + regexp.QuoteMeta(key) + `["']?\s*:`).MatchString(line)
+}
+
+var otherPlaceholder = regexp.MustCompile(`\$\(?[A-Z][A-Z0-9_]+|\{\{.*\}\}`)
+
+// isFilledInElsewhere reports whether a problem is with a text such as $NAME or {{ .Name }}, in
+// a template that does not go through clusterctl. Some other program is likely to fill that in.
+func (t *template) isFilledInElsewhere(in manifest.Object, problem server.Problem) bool {
+	node := problem.Path.In(in.Node)
+	return node != nil && !problem.Unknown && otherPlaceholder.MatchString(node.Value) && !t.isForClusterctl()
 }

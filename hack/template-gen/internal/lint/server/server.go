@@ -41,7 +41,9 @@ type checkKey struct {
 }
 
 // New returns a server that has a set of CRDs installed.
-func New(crds *crd.Set) *Server { return &Server{crds: crds, checked: &memo.Map[checkKey, []Problem]{}} }
+func New(crds *crd.Set) *Server {
+	return &Server{crds: crds, checked: &memo.Map[checkKey, []Problem]{}}
+}
 
 // With returns a server that also has the CRDs among some objects.
 func (s *Server) With(objects []manifest.Object) *Server {

@@ -109,7 +109,9 @@ func (o *Object) label(path, key string, from partial.Field) {
 	}
 }
 
-func (o *Object) labelWithCluster(path string) { o.label(path, clusterNameLabel, o.spec("clusterName")) }
+func (o *Object) labelWithCluster(path string) {
+	o.label(path, clusterNameLabel, o.spec("clusterName"))
+}
 
 // selectOwnMachines gives an empty selector a label that the template gets too.
 func (o *Object) selectOwnMachines(key string) {

@@ -15,7 +15,10 @@ import (
 var (
 	version = partial.Format{
 		Name: "a valid version", Next: "write all three numbers, such as v1.34.0", Outline: `^v?\d+\.\d+\.\d+([-+][-+.0-9A-Za-z]+)?$`,
-		Valid: func(text string) bool { _, err := semver.Parse(strings.TrimPrefix(text, "v")); return err == nil || text == "" },
+		Valid: func(text string) bool {
+			_, err := semver.Parse(strings.TrimPrefix(text, "v"))
+			return err == nil || text == ""
+		},
 	}
 	imageTag = partial.Format{
 		Name: "a valid image tag", Next: "use only letters, digits, -, _ and .",
