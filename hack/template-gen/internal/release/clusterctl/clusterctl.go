@@ -39,6 +39,9 @@ func (r Release) CheckTemplate(name string, data []byte) []*finding.Finding {
 	f := read(name, data)
 	for _, object := range f.objects {
 		f.checkNamespaceReferences(object)
+		if object.ID.Kind == "Cluster" && slices.Contains([]string{"cluster.x-k8s.io/v1beta1", "cluster.x-k8s.io/v1beta2"}, object.APIVersion) {
+			f.checkCluster(object)
+		}
 		class, _ := vars.ClassOf(object)
 		if class == nil || hasVariable(class) || slices.Contains(r.Files, vars.ClassFile(class.Value)) {
 			continue

@@ -58,8 +58,9 @@ func (f *file) checkImageTags(object manifest.Object, version string) {
 			tag = "latest"
 		}
 		if slices.Contains([]string{"latest", "main", "master"}, tag) {
-			f.report(node, "%s uses the image %.200q, and the tag %s will move on after %s", describe(object), strings.ReplaceAll(image, placeholder, "${…}"), tag, version).
-				Then("pin it with release.images, such as {NAME: \"NAME:<< .Version >>\"}").AsWarning()
+			name := strings.ReplaceAll(strings.TrimSuffix(image, ":"+tag), placeholder, "${…}")
+			f.report(node, "%s uses the image %.200s with the tag %s, which will point to another image after %s", describe(object), name, tag, version).
+				Then("add this to release.images, with the name that you publish: %.200s: %.200s:<< .Version >>", name, name).AsWarning()
 		}
 	}
 }

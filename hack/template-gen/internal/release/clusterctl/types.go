@@ -2,6 +2,8 @@ package clusterctl
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -17,12 +19,35 @@ func (f *file) checkNamespaceReferences(object manifest.Object) {
 	switch object.ID.Kind {
 	case "RoleBinding", "ClusterRoleBinding":
 		f.checkTypes(object)
+	case "Certificate":
+		f.checkFields(object, map[string]*spec.Schema{"spec.dnsNames": spec.ArrayProperty(spec.StringProperty())})
 	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "CustomResourceDefinition":
 		f.checkTypes(object)
 		const annotation = "cert-manager.io/inject-ca-from"
 		if from := manifest.Get(object.Node, "metadata", "annotations", annotation); from != nil && !hasVariable(from) && strings.Count(from.Value, "/") != 1 {
 			f.report(from, "clusterctl cannot read the annotation %s of %s", annotation, describe(object)).Then("write it as NAMESPACE/CERTIFICATE")
 		}
+	}
+}
+
+// checkCluster checks the fields of a Cluster that templates fill in most often. clusterctl
+// decodes the whole Cluster to find its class, and lint checks all of it against the CRD.
+func (f *file) checkCluster(object manifest.Object) {
+	text, number := spec.StringProperty(), spec.Int32Property()
+	workers := spec.ArrayProperty(new(spec.Schema).Typed("object", "").SetProperty("replicas", *number).SetProperty("name", *text).SetProperty("class", *text))
+	f.checkFields(object, map[string]*spec.Schema{
+		"metadata.name": text, "metadata.labels": spec.MapProperty(text), "metadata.annotations": spec.MapProperty(text),
+		"spec.clusterNetwork.pods.cidrBlocks": spec.ArrayProperty(text), "spec.clusterNetwork.services.cidrBlocks": spec.ArrayProperty(text),
+		"spec.clusterNetwork.apiServerPort": number, "spec.controlPlaneEndpoint.port": number,
+		"spec.topology.version": text, "spec.topology.controlPlane.replicas": number,
+		"spec.topology.workers.machineDeployments": workers, "spec.topology.workers.machinePools": workers,
+	})
+}
+
+func (f *file) checkFields(object manifest.Object, types map[string]*spec.Schema) {
+	for _, field := range slices.Sorted(maps.Keys(types)) {
+		at := manifest.Path(strings.Split(field, "."))
+		f.checkType(object, at, at.In(object.Node), types[field])
 	}
 }
 
