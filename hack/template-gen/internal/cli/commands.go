@@ -12,7 +12,7 @@ func groups() []group {
 		{"Build and check", []*command{generateCommand(), verifyCommand(), lintCommand()}},
 		{"Inspect", []*command{diffCommand(), explainCommand(), listCommand(), graphCommand(), depsCommand()}},
 		{"Fill in and release", []*command{varsCommand(), renderCommand(), releaseCommand()}},
-		{"Restructure sources", []*command{splitCommand(), addonCommand()}},
+		{"Restructure sources", []*command{splitCommand(), convertCommand(), addonCommand()}},
 		{"Set up", []*command{initCommand(), completionCommand()}},
 	}
 }

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"errors"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+func convertCommand() *command {
+	return &command{
+		name:    "convert",
+		args:    "RULES [SELECTOR…]",
+		summary: "Move the sources to a new API version, and prove that the outputs mean the same",
+		details: "RULES is a file, or the built-in " + rules.ClusterAPI + ". The sources are edited in place and the outputs are\n" +
+			"regenerated, all or none. The exit code is 1 if some places need a person; each is listed with what to do.",
+		examples: []string{
+			"template-gen convert " + rules.ClusterAPI + " --dry-run",
+			"template-gen convert " + rules.ClusterAPI,
+			"template-gen convert hack/v1alpha2.yaml e2e",
+		},
+		flags: []cli.Flag{
+			boolFlag("dry-run", "print the change as a unified diff, and write nothing"),
+			boolFlag("force", "also overwrite changes that git does not have"),
+		},
+		formats: allFormats,
+		builds:  true,
+		run:     runConvert,
+	}
+}
+
+func runConvert(c *call) error {
+	if err := c.wantArgs(1, -1); err != nil {
+		return err
+	}
+	p, err := c.plan()
+	if err != nil {
+		return err
+	}
+	set, err := c.readRules(c.args[0])
+	if err != nil {
+		return err
+	}
+	project := change.Project{Runner: c.runner(p), Options: c.buildOptions()}
+	targets := project.Targets()
+	if len(c.args) > 1 {
+		if targets, err = p.Select(c.selectors(c.args[1:])); err != nil {
+			return err
+		}
+	}
+	dryRun := c.flags.Bool("dry-run")
+	done, err := convert.Plan(c.ctx, project, set, targets)
+	if err == nil && !dryRun {
+		err = done.Write(c.ctx, c.flags.Bool("force"))
+	}
+	c.progress.Stop()
+	if err != nil {
+		c.out.Refusal(err)
+		return errors.Join(err, finding.New("nothing was written"))
+	}
+	c.out.Conversion(done, dryRun, c.log)
+	return outcome(nil, len(done.Manual) > 0)
+}
+
+func (c *call) readRules(typed string) (*rules.Set, error) {
+	if data := rules.BuiltIn(typed); data != nil {
+		return rules.Parse(typed, data)
+	}
+	if _, err := os.Stat(typed); errors.Is(err, os.ErrNotExist) && typed != "-" {
+		return nil, finding.New("%s is neither a file nor a built-in set of rules", typed).Then("name a file of rules, or use %s", rules.ClusterAPI)
+	}
+	data, err := c.read(typed)
+	if err != nil {
+		return nil, err
+	}
+	return rules.Parse(c.name(typed), data)
+}

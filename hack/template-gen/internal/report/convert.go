@@ -1,0 +1,148 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+)
+
+// jsonEdits names the files that a command changed.
+type jsonEdits struct {
+	Edited  []string `json:"edited"`
+	Deleted []string `json:"deleted"`
+	Written []string `json:"written"`
+}
+
+func (p *Printer) jsonEdits(edited *change.Edited) jsonEdits {
+	sources, deleted, outputs := editedNames(edited)
+	return jsonEdits{p.paths(sources), p.paths(deleted), p.paths(outputs)}
+}
+
+func editedNames(edited *change.Edited) (sources, deleted, outputs []string) {
+	for _, source := range edited.Sources {
+		if source.New == nil {
+			deleted = append(deleted, source.Name)
+		} else {
+			sources = append(sources, source.Name)
+		}
+	}
+	return sources, deleted, mapped(edited.Outputs, func(output change.Output) string { return output.Name })
+}
+
+// Conversion reports what convert did or would do. In a dry run as text, only the diff
+// goes to p, so that git can apply it; the rest goes to log.
+func (p *Printer) Conversion(done *convert.Result, dryRun bool, log *Printer) {
+	patch := ""
+	if dryRun {
+		patch = p.unifiedDiff(done.Edited, log)
+	}
+	switch {
+	case p.Format == JSON:
+		p.json(struct {
+			jsonVersion
+			OK     bool `json:"ok"`
+			DryRun bool `json:"dryRun"`
+			jsonEdits
+			Proven     int           `json:"proven"`
+			Unselected []string      `json:"unselected"`
+			Manual     []jsonFinding `json:"manual"`
+			Diff       string        `json:"diff,omitempty"`
+		}{version1, len(done.Manual) == 0, dryRun, p.jsonEdits(done.Edited), done.Proven, p.paths(done.Unselected), p.jsonFindings(done.Manual), patch})
+		return
+	case !dryRun:
+		sources, deleted, _ := editedNames(done.Edited)
+		p.fileList("edited", sources)
+		p.fileList("deleted", deleted)
+	case p.Format == Markdown && patch != "":
+		p.fenced("diff", diffLines(patch))
+	case p.Format == Text && !IsTerminal(p.out) && !underActions():
+		p.Raw(patch)
+		p = log
+	case patch != "":
+		for _, line := range diffLines(patch) {
+			p.styled(map[byte]style{'+': green, '-': red}[line[0]], "%s", line)
+		}
+	}
+	p.withActions(func(p *Printer) {
+		p.Findings(done.Manual)
+		if p.Format == Markdown {
+			p.Line("")
+		}
+		p.Line("%s", conversionSummary(done, dryRun))
+		if len(done.Unselected) > 0 {
+			p.aside("also converted, because of shared sources: "+firstOf(p.paths(done.Unselected), 3), "")
+		}
+	})
+}
+
+func diffLines(patch string) []string {
+	return strings.Split(strings.TrimSuffix(strings.ReplaceAll(patch, "\r\n", "\n"), "\n"), "\n")
+}
+
+func conversionSummary(done *convert.Result, dryRun bool) string {
+	summary := fmt.Sprintf("%s converted and %s regenerated", count(len(done.Sources), "source"), count(len(done.Outputs), "output"))
+	if dryRun {
+		summary = fmt.Sprintf("%s and %s would change", count(len(done.Sources), "source"), count(len(done.Outputs), "output"))
+	}
+	summary += ", proven on " + count(done.Proven, "template")
+	if len(done.Sources) == 0 {
+		summary = "nothing to convert in " + count(done.Proven, "template")
+	}
+	if n := len(done.Manual); n > 0 {
+		summary += fmt.Sprintf("; %s %s a person", count(n, "place"), verb(n, "needs", "need"))
+	}
+	return summary
+}
+
+// unifiedDiff covers the sources and the outputs.
+func (p *Printer) unifiedDiff(edited *change.Edited, log *Printer) string {
+	var patch strings.Builder
+	add := func(file edit.Change) {
+		text, complete := p.fileDiff(file)
+		if patch.WriteString(text); !complete {
+			log.Line("%s: the diff hides a secret, so git can apply it only with --show-secrets", p.Path(file.Name))
+		}
+	}
+	for _, source := range edited.Sources {
+		add(source)
+	}
+	for _, output := range edited.Outputs {
+		if output.Private && !p.ShowSecrets {
+			log.Line("%s is left out of the diff, because it holds a value from --set or --values", p.Path(output.Name))
+		} else {
+			add(output.Change)
+		}
+	}
+	return patch.String()
+}
+
+// fileDiff gives less context where that keeps a secret out. Failing that, it hides the secret.
+func (p *Printer) fileDiff(file edit.Change) (text string, complete bool) {
+	from, to := "a/"+p.Path(file.Name), "b/"+p.Path(file.Name)
+	if file.Old == nil {
+		from = "/dev/null"
+	} else if file.New == nil {
+		to = "/dev/null"
+	}
+	unified := func(old, now string, context int) string {
+		text, _ := udiff.ToUnified(visible(from), visible(to), old, udiff.Lines(old, now), context) // the edits come from the same texts
+		return text
+	}
+	old, now := string(file.Old), string(file.New)
+	if p.ShowSecrets {
+		return unified(old, now, udiff.DefaultContextLines), true
+	}
+	maskedOld, maskedNow := secret.MaskText(old), secret.MaskText(now)
+	for context := udiff.DefaultContextLines; context > 0; context-- {
+		if text := unified(old, now, context); maskedOld == old && maskedNow == now || text == unified(maskedOld, maskedNow, context) {
+			return text, true
+		}
+	}
+	return unified(maskedOld, maskedNow, udiff.DefaultContextLines), false
+}

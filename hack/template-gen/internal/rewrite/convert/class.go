@@ -1,0 +1,144 @@
+package convert
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// computed stands for the value of an operation that has valueFrom.
+const computed = "__computed__"
+
+// classPatch converts the operations of one definition of a ClusterClass's patch. Its
+// selector is converted later, like any other reference.
+func (c *converter) classPatch(definition *yaml.Node, report rules.Report) {
+	selector, operations := manifest.Get(definition, "selector"), manifest.Get(definition, "jsonPatches")
+	kind := c.rules.Old(selector)
+	if kind == nil || !edit.IsList(operations) {
+		return
+	}
+	var converted []*yaml.Node
+	for _, op := range operations.Content {
+		replacement, problem := c.classOperation(kind, selector, op, report)
+		if problem != nil {
+			replacement = []*yaml.Node{op}
+			if path := manifest.Get(op, "path"); path != nil {
+				report(path, problem)
+			}
+		}
+		converted = append(converted, replacement...)
+	}
+	operations.Content = converted
+}
+
+func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, report rules.Report) ([]*yaml.Node, *finding.Finding) {
+	path := ops.PathOf(op, "path")
+	if len(path) == 0 {
+		return []*yaml.Node{op}, nil
+	}
+	if kind.Follow(path).Dropped {
+		return nil, finding.New("this patch sets a field that is gone from %s in %s", kind.Name, kind.To).Then("remove the operation")
+	}
+	templates := c.templates[operationKey(selector, op)]
+	if len(templates) == 0 {
+		templates = []*yaml.Node{standInTemplate(kind, op)}
+	}
+	plain, oldShape := withComputedValue(op), buildsOldShape(kind, op)
+	var tasks []task
+	for _, template := range templates {
+		to := c.converted(ops.Apply(template, plain), func(value *yaml.Node, problem *finding.Finding) {
+			if value.Value != computed {
+				report(value, problem)
+			} else if !edit.IsNew(value) {
+				oldShape = true
+			}
+		})
+		if to == nil {
+			return []*yaml.Node{op}, nil
+		}
+		tasks = append(tasks, task{from: c.converted(template, ignore), to: to, strict: true})
+	}
+	newPath := ops.Pointer(kind.Follow(path).Path)
+	if oldShape {
+		return nil, finding.New("this patch computes a value in the form that %s had in %s", kind.Name, kind.From).
+			Then("make its valueFrom give what %s holds in %s", newPath, kind.To)
+	}
+	chosen, outcomes := c.choose(c.candidates(plain, tasks), tasks, func(all []outcome) bool {
+		return !slices.ContainsFunc(all, func(o outcome) bool { return !sameOperations(o.parents, all[0].parents) })
+	})
+	if outcomes == nil {
+		return nil, finding.New("no one operation does this in %s, where a list or map that it adds to exists only in some cases", kind.To).
+			Then("give the template a first value at %s, and append to that", strings.TrimSuffix(newPath, "/-"))
+	}
+	chosen = slices.Concat(outcomes[0].parents, chosen)
+	for _, each := range chosen {
+		if manifest.Text(each, "op") == "test" {
+			return nil, finding.New("this patch changes one entry of a map that is a list in %s, and a ClusterClass can only add to a list", kind.To).
+				Then("take the entry out of the template and append it with %s/-, or replace the whole list", newPath)
+		}
+		if !restoreValueFrom(each, manifest.Get(op, "valueFrom")) {
+			return nil, finding.New("this patch computes a value that sits inside a list item or a new map in %s", kind.To).
+				Then("rewrite it as a valueFrom.template for %s", manifest.Text(each, "path"))
+		}
+	}
+	return chosen, nil
+}
+
+func sameOperations(a, b []*yaml.Node) bool { return slices.EqualFunc(a, b, manifest.Equal) }
+
+// withComputedValue returns an operation as a plain JSON patch has it.
+func withComputedValue(op *yaml.Node) *yaml.Node {
+	op = edit.Copy(op)
+	if key, from := manifest.Field(op, "valueFrom"); key != nil {
+		key.Value = "value"
+		*from = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: computed, Line: from.Line, Column: from.Column}
+	}
+	return op
+}
+
+// buildsOldShape reports whether a computed value may hold a field that changes.
+func buildsOldShape(kind *rules.Kind, op *yaml.Node) bool {
+	template := manifest.Text(op, "valueFrom", "template")
+	isOpaque := manifest.Text(op, "valueFrom", "variable") != "" || strings.Contains(template, "toYaml") || strings.Contains(template, "toJson")
+	return slices.ContainsFunc(kind.ChangedBelow(ops.PathOf(op, "path")), func(key string) bool {
+		return isOpaque || strings.Contains(template, key+":") || strings.Contains(template, key+`":`)
+	})
+}
+
+var variablePath = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$`)
+
+// restoreValueFrom undoes withComputedValue. If the value now sits inside another, the
+// whole becomes a Go template. It reports whether that was possible.
+func restoreValueFrom(op, valueFrom *yaml.Node) bool {
+	key, value := manifest.Field(op, "value")
+	if valueFrom == nil || key == nil {
+		return true
+	}
+	if valueFrom = edit.Copy(valueFrom); value.Value != computed {
+		text, err := manifest.Encode(value)
+		if err != nil || strings.Contains(string(text), "{{") {
+			return false
+		}
+		if !strings.Contains(string(text), computed) {
+			return true
+		}
+		action := strings.TrimSpace(manifest.Text(valueFrom, "template"))
+		if name, variable := manifest.Field(valueFrom, "variable"); name != nil && variablePath.MatchString(variable.Value) {
+			action, name.Value = "{{ ."+variable.Value+" | toJson }}", "template"
+		} else if action == "" || strings.Contains(action, "\n") || strings.HasPrefix(action, "{{-") || strings.HasPrefix(action, "- ") {
+			return false
+		}
+		edit.Set(valueFrom, "template", manifest.String(strings.ReplaceAll(string(text), computed, action)))
+	}
+	key.Value = "valueFrom"
+	edit.Set(op, "valueFrom", valueFrom)
+	return true
+}

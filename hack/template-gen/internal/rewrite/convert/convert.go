@@ -1,0 +1,126 @@
+// Package convert moves a project's sources to new API versions, and proves the result.
+//
+// Whole objects are converted by the rules alone. A patch cannot be, because what it
+// must say depends on the object that it meets. So the old sources are built first, to
+// see each patch meet each object, and the patch is then edited until it is right for
+// all of them. Last, the edited sources are built, and each output must equal the old
+// output with the rules applied.
+package convert
+
+import (
+	"context"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Result is a conversion that has been proven, and is ready to be written.
+type Result struct {
+	*change.Edited
+	Proven     int                // targets whose builds were compared
+	Unselected []string           // outputs that were converted because they share a source with a selected one
+	Manual     []*finding.Finding // the places that need a person
+
+	files *edit.Files
+}
+
+// Plan converts the selected targets, and all that share a converted source with them.
+func Plan(ctx context.Context, project change.Project, set *rules.Set, selected []*plan.Target) (*Result, error) {
+	inputs, err := project.Inputs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for targets := selected; ; {
+		s := newSources(ctx, project, set)
+		changes, err := s.convert(targets, selected)
+		if err != nil {
+			return nil, err
+		}
+		if wider := s.withReaders(targets, changes, inputs); len(wider) > len(targets) {
+			targets = wider
+			continue
+		}
+		result := &Result{files: s.files}
+		if result.Edited, err = project.With(changes); err != nil {
+			return nil, err
+		}
+		targets = slices.DeleteFunc(slices.Clone(targets), (*plan.Target).IsRun)
+		if err := s.prove(result.Edited, targets); err != nil {
+			return nil, err
+		}
+		for _, target := range targets {
+			if !slices.Contains(selected, target) {
+				result.Unselected = append(result.Unselected, target.Output)
+			}
+		}
+		result.Proven, result.Manual = len(targets), finding.Merge(s.manual)
+		return result, result.Regenerate(ctx, targets)
+	}
+}
+
+// withReaders adds the targets that read an edited source or a converted output, and
+// those whose output one of the targets reads.
+func (s *sources) withReaders(targets []*plan.Target, changes []edit.Change, inputs map[*plan.Target][]string) []*plan.Target {
+	changed := map[string]bool{}
+	for _, each := range changes {
+		changed[each.Name] = true
+	}
+	for _, target := range targets {
+		changed[target.Output] = changed[target.Output] || s.holdsOld[target.Output]
+	}
+	return slices.DeleteFunc(s.project.Targets(), func(target *plan.Target) bool {
+		return !slices.Contains(targets, target) && !s.readOutputs[target.Output] &&
+			!slices.ContainsFunc(inputs[target], func(name string) bool { return changed[name] })
+	})
+}
+
+// Write writes all the files or none. Unless forced, it refuses to overwrite what git does not have.
+func (r *Result) Write(ctx context.Context, force bool) error {
+	if !force {
+		if err := r.CheckCommitted(ctx); err != nil {
+			return err
+		}
+	}
+	if err := r.Edited.Write(ctx); err != nil {
+		return err
+	}
+	for _, place := range r.Manual {
+		old := place.Pos
+		place.Pos = r.files.NewPos(old)
+		place.HideLine = place.HideLine || r.files.IsGone(old)
+	}
+	r.Manual = finding.Merge(r.Manual)
+	return nil
+}
+
+// convert edits the sources of targets, in memory.
+func (s *sources) convert(targets, selected []*plan.Target) ([]edit.Change, error) {
+	built := slices.DeleteFunc(slices.Clone(targets), (*plan.Target).IsRun)
+	results, err := s.runner.Run(s.ctx, built)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := pipeline.Problems(results); err != nil {
+		return nil, err
+	}
+	for _, result := range results {
+		s.learn(result)
+	}
+	for _, target := range targets {
+		if err := s.record(target); err != nil {
+			return nil, err
+		}
+	}
+	s.edit()
+	for _, target := range selected {
+		for _, name := range s.runner.Plan.Kept([]*plan.Target{target}) {
+			s.convertFile(name)
+		}
+	}
+	return s.files.Changes()
+}

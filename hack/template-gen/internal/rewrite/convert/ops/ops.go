@@ -1,0 +1,192 @@
+// Package ops applies JSON patches and merge patches to YAML nodes, and derives JSON
+// patches from two values.
+//
+// kustomize does the same for real builds. These versions keep each value's position
+// in its source, which is what lets a converted patch keep its spelling. They only
+// propose edits: the proof builds the result with kustomize.
+package ops
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+)
+
+var (
+	escape   = strings.NewReplacer("~", "~0", "/", "~1")
+	unescape = strings.NewReplacer("~1", "/", "~0", "~")
+)
+
+// PathOf reads the JSON pointer in a field of an operation.
+func PathOf(op *yaml.Node, field string) manifest.Path {
+	path := strings.Split(manifest.Text(op, field), "/")[1:]
+	for i, element := range path {
+		path[i] = unescape.Replace(element)
+	}
+	return path
+}
+
+// Pointer writes a path as a JSON pointer.
+func Pointer(path manifest.Path) string {
+	var pointer strings.Builder
+	for _, element := range path {
+		pointer.WriteString("/" + escape.Replace(element))
+	}
+	return pointer.String()
+}
+
+// New makes an operation. The value may be nil.
+func New(verb string, path manifest.Path, value *yaml.Node) *yaml.Node {
+	op := edit.Map(manifest.String("op"), manifest.String(verb), manifest.String("path"), manifest.String(Pointer(path)))
+	if value != nil {
+		edit.Set(op, "value", edit.Copy(value))
+	}
+	return op
+}
+
+// Apply returns a copy of an object with operations applied, or nil if one fails.
+// As in kustomize, replace also adds a key that is missing.
+func Apply(object *yaml.Node, operations ...*yaml.Node) *yaml.Node {
+	object = edit.Copy(object)
+	for _, op := range operations {
+		if object == nil || !apply(object, op) {
+			return nil
+		}
+	}
+	return object
+}
+
+func apply(object, op *yaml.Node) bool {
+	path, from, value := PathOf(op, "path"), PathOf(op, "from"), edit.Copy(manifest.Get(op, "value"))
+	if value == nil {
+		value = edit.Null()
+	}
+	switch manifest.Text(op, "op") {
+	case "add":
+		return add(object, path, value)
+	case "remove":
+		return remove(object, path)
+	case "replace":
+		return len(path) > 0 && (edit.IsMap(parent(object, path)) || remove(object, path)) && add(object, path, value)
+	case "test":
+		return manifest.Equal(path.In(object), value) || manifest.IsNull(path.In(object)) && manifest.IsNull(value)
+	case "copy":
+		value = edit.Copy(from.In(object))
+		return value != nil && add(object, path, value)
+	case "move":
+		value = from.In(object)
+		return remove(object, from) && add(object, path, value)
+	}
+	return false
+}
+
+func parent(object *yaml.Node, path manifest.Path) *yaml.Node {
+	if len(path) == 0 {
+		return nil
+	}
+	return path[:len(path)-1].In(object)
+}
+
+// index reads the last element of a path as a position among count. A negative one counts from the end.
+func index(path manifest.Path, count int) (int, bool) {
+	i, err := strconv.Atoi(path[len(path)-1])
+	if i < 0 {
+		i += count
+	}
+	return i, err == nil && i >= 0 && i < count
+}
+
+func add(object *yaml.Node, path manifest.Path, value *yaml.Node) bool {
+	holder := parent(object, path)
+	if edit.IsMap(holder) {
+		edit.Set(holder, path[len(path)-1], value)
+		return true
+	}
+	if !edit.IsList(holder) {
+		return false
+	}
+	i, valid := index(path, len(holder.Content)+1)
+	if path[len(path)-1] == "-" {
+		i, valid = len(holder.Content), true
+	}
+	if valid {
+		holder.Content = slices.Insert(holder.Content, i, value)
+	}
+	return valid
+}
+
+func remove(object *yaml.Node, path manifest.Path) bool {
+	holder := parent(object, path)
+	if edit.IsMap(holder) && path.In(object) != nil {
+		edit.Delete(holder, path[len(path)-1])
+		return true
+	}
+	if !edit.IsList(holder) {
+		return false
+	}
+	i, valid := index(path, len(holder.Content))
+	if valid {
+		holder.Content = slices.Delete(holder.Content, i, i+1)
+	}
+	return valid
+}
+
+// MissingParent returns the operation that creates the empty maps and the empty list
+// into which op adds, or nil if the object has them.
+func MissingParent(object, op *yaml.Node) *yaml.Node {
+	path := PathOf(op, "path")
+	if manifest.Text(op, "op") != "add" || len(path) == 0 || !manifest.IsNull(parent(object, path)) {
+		return nil
+	}
+	value := edit.Map()
+	if last := path[len(path)-1]; last == "-" || last == "0" {
+		value = edit.List()
+	}
+	for path = path[:len(path)-1]; len(path) > 1 && manifest.IsNull(parent(object, path)); path = path[:len(path)-1] {
+		value = edit.Map(manifest.String(path[len(path)-1]), value)
+	}
+	return New("add", path, value)
+}
+
+// Merge returns a copy of a custom resource with a merge patch applied, or nil if the
+// patch deletes it. Lists are replaced whole.
+func Merge(object, patch *yaml.Node) *yaml.Node {
+	patch = edit.Copy(patch)
+	for _, path := range []manifest.Path{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}} {
+		if holder := parent(patch, path); path.In(object) != nil && edit.IsMap(holder) {
+			edit.Set(holder, path[len(path)-1], edit.Copy(path.In(object)))
+		} else {
+			edit.Delete(holder, path[len(path)-1])
+		}
+	}
+	return merge(edit.Copy(object), patch)
+}
+
+func merge(value, patch *yaml.Node) *yaml.Node {
+	directive := manifest.Text(patch, rules.Directive)
+	switch {
+	case manifest.IsNull(patch) || directive == "delete":
+		return nil
+	case !edit.IsMap(patch):
+		return patch
+	case !edit.IsMap(value) || directive == "replace":
+		own := *patch
+		value, own.Content = &own, nil
+	}
+	for key, field := range manifest.Fields(patch) {
+		if key.Value == rules.Directive {
+			continue
+		}
+		merged := merge(manifest.Get(value, key.Value), field)
+		if edit.Delete(value, key.Value); merged != nil {
+			value.Content = append(value.Content, key, merged)
+		}
+	}
+	return value
+}

@@ -1,0 +1,233 @@
+package convert
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+	"sigs.k8s.io/kustomize/kyaml/utils"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// replacements is a file or an entry of replacements, and the objects that it chose from.
+type replacements struct {
+	file  *edit.File
+	node  *yaml.Node
+	among []*yaml.Node
+}
+
+func (s *sources) convertReplacements(r *replacements) {
+	all := []*yaml.Node{r.node}
+	if list := manifest.Get(r.node, "replacements"); list != nil {
+		all = list.Content
+	} else if edit.IsList(r.node) {
+		all = r.node.Content
+	}
+	for _, replacement := range all {
+		if source := manifest.Get(replacement, "source"); source != nil {
+			objects := s.convertSelector(source, r.among)
+			if path := manifest.Get(source, "fieldPath"); path != nil {
+				if paths := s.fieldPaths(r.file, path, objects, false); len(paths) > 0 {
+					*path = *paths[0]
+				}
+			}
+		}
+		for _, target := range manifest.Items(manifest.Get(replacement, "targets")) {
+			s.convertReplacementTarget(r, target)
+		}
+	}
+}
+
+func (s *sources) convertReplacementTarget(r *replacements, target *yaml.Node) {
+	objects := s.convertSelector(manifest.Get(target, "select"), r.among)
+	for _, reject := range manifest.Items(manifest.Get(target, "reject")) {
+		s.convertSelector(reject, r.among)
+	}
+	list := manifest.Get(target, "fieldPaths")
+	if len(manifest.Items(list)) == 0 {
+		return
+	}
+	var paths []*yaml.Node
+	for _, path := range list.Content {
+		paths = append(paths, s.fieldPaths(r.file, path, objects, true)...)
+	}
+	list.Content = paths
+	if len(paths) == 0 { // without paths, kustomize would write to the name
+		manifest.Walk(r.node, func(_ manifest.Path, node *yaml.Node) {
+			if edit.IsList(node) && slices.Contains(node.Content, target) {
+				node.Content = slices.DeleteFunc(slices.Clone(node.Content), func(item *yaml.Node) bool { return item == target })
+			}
+		})
+	}
+}
+
+// convertSelector updates the version in a selector, and returns the objects that it may select.
+func (s *sources) convertSelector(node *yaml.Node, among []*yaml.Node) (selected []*yaml.Node) {
+	var found selector
+	for _, object := range among {
+		if s.meet(&found, node, object) {
+			found.selected(s.newVersion(object))
+			selected = append(selected, object)
+		}
+	}
+	found.update(node)
+	return selected
+}
+
+// meet reports whether a selector matches an object by its group, version, kind and name.
+func (s *sources) meet(found *selector, node, object *yaml.Node) bool {
+	id, kind := manifest.NewObject(object).ID, s.rules.Old(object)
+	_, version := resid.ParseGroupVersion(manifest.Text(object, "apiVersion"))
+	if !matchesWhole(manifest.Text(node, "kind"), id.Kind) {
+		return false
+	}
+	found.concernsOld = found.concernsOld || kind != nil
+	if name := manifest.Text(node, "name"); !matchesWhole(manifest.Text(node, "group"), id.Group) || name != id.Name && !matchesWhole(name, id.Name) {
+		return false
+	}
+	pattern := manifest.Text(node, "version")
+	if kind != nil && !matchesWhole(pattern, version) && matchesWhole(pattern, kind.To) {
+		found.oldVersion = kind.From
+	}
+	return matchesWhole(pattern, version)
+}
+
+func (s *sources) newVersion(object *yaml.Node) string {
+	if kind := s.rules.Old(object); kind != nil {
+		return kind.To
+	}
+	_, version := resid.ParseGroupVersion(manifest.Text(object, "apiVersion"))
+	return version
+}
+
+// fieldPaths returns the paths that take the place of one path of a replacement.
+func (s *sources) fieldPaths(file *edit.File, path *yaml.Node, objects []*yaml.Node, isTarget bool) (paths []*yaml.Node) {
+	if len(objects) == 0 {
+		return []*yaml.Node{path}
+	}
+	add := func(elements manifest.Path) {
+		node := edit.Copy(path)
+		if !slices.Equal(elements, utils.SmarterPathSplitter(path.Value, ".")) {
+			node.Value = joinFieldPath(elements)
+		}
+		if !slices.ContainsFunc(paths, func(known *yaml.Node) bool { return known.Value == node.Value }) {
+			paths = append(paths, node)
+		}
+	}
+	for _, object := range objects {
+		field := rules.Field{Path: utils.SmarterPathSplitter(path.Value, ".")}
+		kind := s.rules.Old(object)
+		if kind != nil {
+			field = kind.Follow(field.Path)
+		}
+		if field.Dropped {
+			s.list(finding.At(file.Pos(path.Line), "this replacement names a field that is gone from %s in %s", kind.Name, kind.To).
+				Then("check that nothing depends on %s", path.Value))
+			continue
+		}
+		if field.Item != "" {
+			field.Path = field.Path.Key("[" + field.Key + "=" + s.itemFilter(field, objects, isTarget) + "]").Key(field.Value)
+		}
+		for _, elements := range append([]manifest.Path{field.Path}, field.Copies...) {
+			add(elements)
+		}
+	}
+	return paths
+}
+
+// itemFilter names one item of a list. In a target, kustomize takes the name as a regular
+// expression that may match anywhere, so v would also match cloud-provider. Anchors
+// prevent that, but only for an item that exists: kustomize creates a missing one from the text.
+func (s *sources) itemFilter(field rules.Field, objects []*yaml.Node, isTarget bool) string {
+	ambiguous := false
+	for _, object := range objects {
+		exists := false
+		for _, item := range manifest.Items(field.Path.In(s.converted(object, ignore))) {
+			name := manifest.Text(item, field.Key)
+			exists, ambiguous = exists || name == field.Item, ambiguous || name != field.Item && strings.Contains(name, field.Item)
+		}
+		if !exists {
+			return field.Item
+		}
+	}
+	if ambiguous && isTarget {
+		return "^" + field.Item + "$"
+	}
+	return field.Item
+}
+
+func joinFieldPath(path manifest.Path) string {
+	path = slices.Clone(path)
+	for i, element := range path {
+		if strings.Contains(element, ".") && !strings.HasPrefix(element, "[") {
+			path[i] = "[" + element + "]"
+		}
+	}
+	return strings.Join(path, ".")
+}
+
+// convertSettings updates what a kustomization, a file of configurations or a plugin's
+// config says about converted kinds: field specs, name references and vars.
+func (s *sources) convertSettings(node *yaml.Node) {
+	for key, value := range manifest.Fields(node) {
+		switch key.Value {
+		case "vars":
+			s.convertVars(value)
+		case "patches", "patchesJson6902", "replacements", "target":
+		default:
+			s.convertSettings(value)
+		}
+	}
+	if !edit.IsList(node) {
+		return
+	}
+	var items []*yaml.Node
+	for _, item := range node.Content {
+		s.convertSettings(item)
+		if s.convertFieldSpec(item) {
+			items = append(items, item)
+		}
+	}
+	node.Content = items
+}
+
+// convertFieldSpec returns false if the field is gone.
+func (s *sources) convertFieldSpec(spec *yaml.Node) bool {
+	for _, kind := range s.rules.Kinds {
+		group, version := manifest.Text(spec, "group"), manifest.Text(spec, "version")
+		if manifest.Text(spec, "kind") != kind.Name || group != "" && group != kind.Group || version != "" && version != kind.From || !s.hasOld[kind] {
+			continue
+		}
+		if version != "" {
+			edit.SetText(spec, "version", kind.To)
+		}
+		if path := manifest.Text(spec, "path"); path != "" {
+			field := kind.Follow(strings.Split(path, "/"))
+			if field.Dropped {
+				return false
+			}
+			edit.SetText(spec, "path", strings.Join(field.Path, "/"))
+		}
+	}
+	return true
+}
+
+func (s *sources) convertVars(vars *yaml.Node) {
+	for _, variable := range manifest.Items(vars) {
+		kind := s.rules.Old(manifest.Get(variable, "objref"))
+		if kind == nil {
+			continue
+		}
+		edit.SetText(manifest.Get(variable, "objref"), "apiVersion", kind.NewAPIVersion())
+		for key, path := range manifest.Fields(manifest.Get(variable, "fieldref")) {
+			if field := kind.Follow(strings.Split(path.Value, ".")); strings.EqualFold(key.Value, "fieldPath") && !field.Dropped {
+				path.Value = field.Path.String()
+			}
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package convert
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+const convertByHand = "simplify the patch or replacement that sets it (`template-gen explain` names it), or convert that one by hand afterwards"
+
+// prove builds the edited sources, and compares each result with the old one, converted.
+func (s *sources) prove(edited *change.Edited, targets []*plan.Target) error {
+	pairs, err := edited.Build(s.ctx, targets)
+	if err != nil {
+		var problems []*finding.Finding
+		for _, problem := range finding.All(err) {
+			own := *problem
+			own.Cause, own.HideLine = "the converted sources would not build: "+own.Cause, true
+			own.Pos, own.Notes, own.Next = s.files.OldPos(own.Pos), nil, "simplify this step, or take it out and add it again after the conversion"
+			problems = append(problems, &own)
+		}
+		return finding.Join(problems)
+	}
+	var problems []*finding.Finding
+	for _, pair := range pairs {
+		if problem := s.compare(pair); problem != nil {
+			problems = append(problems, problem)
+		}
+	}
+	return finding.Join(problems)
+}
+
+// compare returns the first difference.
+func (s *sources) compare(pair change.Pair) *finding.Finding {
+	name := pair.Old.Target.Output
+	if string(pair.Old.Built) == string(pair.New.Built) && !s.holdsOld[name] {
+		return nil
+	}
+	before, errBefore := edit.Parse(name, pair.Old.Built)
+	after, errAfter := edit.Parse(name, pair.New.Built)
+	if errBefore != nil || errAfter != nil {
+		if string(pair.Old.Built) == string(pair.New.Built) { // its source has been listed
+			return nil
+		}
+		return finding.In(name, "the output is not YAML, so the conversion cannot be proven").Then("convert this target by hand")
+	}
+	built := after.Documents
+	normalize(built)
+	normalize(before.Documents)
+	for _, old := range before.Documents {
+		wanted := s.converted(old, ignore)
+		normalize([]*yaml.Node{wanted})
+		id := manifest.NewObject(wanted).ID
+		i := slices.IndexFunc(built, func(object *yaml.Node) bool { return manifest.NewObject(object).ID == id })
+		if i < 0 {
+			return finding.In(name, "after the conversion, %s would be missing", id).Then("%s", convertByHand)
+		}
+		differences := ops.Diff(s.rules, built[i], wanted)
+		switch {
+		case len(differences) == 0:
+		case s.foreign[name] && manifest.Text(old, "apiVersion") == manifest.Text(built[i], "apiVersion") && len(ops.Diff(s.rules, built[i], old)) == 0:
+			s.list(finding.In(name, "%s comes from a remote source, a chart or a program, so it was not converted", id).Then("convert it where it comes from"))
+		default:
+			path := ops.PathOf(differences[len(differences)-1], "path")
+			return finding.In(name, "after the conversion, %s would differ from what the rules give at %s", id, path).Then("%s", convertByHand)
+		}
+		built = slices.Delete(built, i, i+1)
+	}
+	if len(built) > 0 {
+		return finding.In(name, "after the conversion, there would be a further %s", manifest.NewObject(built[0]).ID).Then("%s", convertByHand)
+	}
+	return nil
+}
+
+var nameHash = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
+
+// normalize removes what a generator derives from a converted text: the hash at the end
+// of its name, wherever that is used, and the line breaks in base64.
+func normalize(objects []*yaml.Node) {
+	hashed := map[string]bool{}
+	for _, object := range objects {
+		kind, name := manifest.Text(object, "kind"), manifest.Text(object, "metadata", "name")
+		hashed[name] = hashed[name] || (kind == "ConfigMap" || kind == "Secret") && nameHash.MatchString(name)
+		for _, value := range manifest.Fields(manifest.Get(object, "data")) {
+			if kind == "Secret" {
+				value.Value = strings.ReplaceAll(value.Value, "\n", "")
+			}
+		}
+	}
+	manifest.Walk(edit.List(objects...), func(_ manifest.Path, node *yaml.Node) {
+		if hashed[node.Value] {
+			node.Value = nameHash.ReplaceAllString(node.Value, "-hash")
+		}
+	})
+}

@@ -1,0 +1,240 @@
+package rules
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Directive is the key by which a merge patch asks to delete or replace a map.
+const Directive = "$patch"
+
+// Apply converts an object in place. Keys and values that it moves keep their positions.
+func (k *Kind) Apply(object *yaml.Node, report Report) {
+	edit.SetText(object, "apiVersion", k.NewAPIVersion())
+	for _, s := range k.steps {
+		k.apply(s, object, report)
+	}
+}
+
+// ApplyToPatch converts the fields of a merge patch. In a patch, a field that is
+// empty or absent says something else than in an object, so those are left alone.
+func (k *Kind) ApplyToPatch(patch *yaml.Node) {
+	for _, s := range k.steps {
+		if s.verb != fill && s.verb != omitEmpty && s.verb != omitZero {
+			k.apply(s, patch, func(*yaml.Node, *finding.Finding) {})
+		}
+	}
+}
+
+func (k *Kind) apply(s step, object *yaml.Node, report Report) {
+	switch s.verb {
+	case move, duplicate:
+		n := shared(s.path, s.to)
+		each(object, s.path[:n], func(_ manifest.Path, holder *yaml.Node) { transfer(holder, s.path[n:], s.to[n:], s.verb == move) })
+	case omitEmpty, omitZero:
+		s.omit(object, nil)
+	default:
+		last := len(s.path) - 1
+		each(object, s.path[:last], func(_ manifest.Path, holder *yaml.Node) {
+			value := manifest.Get(holder, s.path[last])
+			if problem := k.change(s, object, holder, s.path[last]); problem != nil {
+				report(value, problem)
+			}
+		})
+	}
+}
+
+// each visits the values that a path leads to.
+func each(node *yaml.Node, path manifest.Path, visit func(manifest.Path, *yaml.Node)) {
+	var follow func(at manifest.Path, node *yaml.Node)
+	follow = func(at manifest.Path, node *yaml.Node) {
+		switch {
+		case node == nil:
+		case len(at) == len(path):
+			visit(at, node)
+		case path[len(at)] == "*":
+			for i, item := range manifest.Items(node) {
+				follow(at.Index(i), item)
+			}
+		default:
+			follow(at.Key(path[len(at)]), manifest.Get(node, path[len(at)]))
+		}
+	}
+	follow(nil, node)
+}
+
+// change applies a step that concerns one field, and returns what needs a person.
+func (k *Kind) change(s step, object, holder *yaml.Node, name string) *finding.Finding {
+	value := manifest.Get(holder, name)
+	if s.verb == fill && edit.IsMap(holder) && isEmpty(value) {
+		edit.Set(holder, name, edit.Detached(s.value))
+	}
+	if s.verb == drop || s.verb == dropQuietly || s.verb == dropNamespace {
+		edit.Delete(holder, name)
+	}
+	if manifest.IsNull(value) {
+		return nil
+	}
+	switch own := manifest.Text(object, "metadata", "namespace"); s.verb {
+	case drop:
+		if !holdsNothing(value) {
+			return finding.New("%s of %s is gone in %s, so its value was removed", name, k.Name, k.To).
+				Then("%s", cmp.Or(s.help, "check that nothing depends on it"))
+		}
+	case dropNamespace:
+		if own != "" && value.Value != "" && value.Value != own && !strings.ContainsAny(own+value.Value, "${") {
+			return finding.New("a reference of %s cannot name another namespace in %s, so the namespace was removed", k.Name, k.To).
+				Then("put both objects into one namespace")
+		}
+	case list:
+		return k.toList(s, holder, name)
+	case seconds:
+		return k.toSeconds(value, name)
+	case keepGroup:
+		return k.toGroup(value)
+	}
+	return nil
+}
+
+func (k *Kind) toList(s step, holder *yaml.Node, name string) *finding.Finding {
+	value := manifest.Get(holder, name)
+	switch {
+	case edit.IsList(value):
+		return nil
+	case !edit.IsMap(value):
+		return finding.New("%s is a list in %s, but this value is filled in later as a map", name, k.To).
+			Then("make it give a list of items with `%s` and `%s`", s.key, s.field)
+	case manifest.Text(value, Directive) == "delete":
+		edit.Set(holder, name, edit.Null())
+		return nil
+	}
+	var items []*yaml.Node
+	for key, entry := range manifest.Fields(value) {
+		if key.Value == Directive || manifest.IsNull(entry) {
+			continue
+		}
+		if manifest.ScalarOf(key).Type != "string" {
+			key.Tag, key.Style = "!!str", yaml.DoubleQuotedStyle
+		}
+		items = append(items, edit.Map(manifest.String(s.key), key, manifest.String(s.field), entry))
+	}
+	value.Kind, value.Tag, value.Content = yaml.SequenceNode, "!!seq", items
+	return nil
+}
+
+func (k *Kind) toSeconds(value *yaml.Node, name string) *finding.Finding {
+	duration, err := time.ParseDuration(value.Value)
+	if err != nil {
+		return finding.New("%s is a number of seconds in %s, but this value is not a fixed duration", name, k.To).
+			Then("make it give whole seconds without quotes, such as 300 in place of 5m, wherever it is set")
+	}
+	value.Tag, value.Style, value.Value = "!!int", 0, strconv.FormatInt(min(int64(duration/time.Second), math.MaxInt32), 10)
+	if duration%time.Second != 0 {
+		return finding.New("%s is a number of whole seconds in %s, so %s was rounded down", name, k.To, duration).Then("check that %s is right", value.Value)
+	}
+	return nil
+}
+
+func (k *Kind) toGroup(value *yaml.Node) *finding.Finding {
+	group, _, hasGroup := strings.Cut(value.Value, "/")
+	if !hasGroup {
+		group = ""
+	}
+	if strings.Count(group, "{") != strings.Count(group, "}") || !hasGroup && strings.ContainsAny(value.Value, "${") {
+		return finding.New("this reference names only an API group in %s, but its apiVersion is filled in later", k.To).Then("make it give the group, without a version")
+	}
+	value.Value = group
+	return nil
+}
+
+// transfer moves or copies a field within holder. A new parent goes where the field was.
+func transfer(holder *yaml.Node, from, to manifest.Path, remove bool) {
+	key, value := manifest.Field(from[:len(from)-1].In(holder), from[len(from)-1])
+	if key == nil {
+		return
+	}
+	position := edit.Index(holder, from[0])
+	if remove {
+		removeField(holder, from)
+	} else {
+		key, value = edit.Detached(key), edit.Copy(value)
+	}
+	key.Value = to[len(to)-1]
+	for _, parent := range slices.Backward(to[:len(to)-1]) {
+		key, value = manifest.String(parent), edit.Map(key, value)
+	}
+	if edit.Index(holder, from[0]) >= 0 {
+		position += 2
+	}
+	insert(holder, min(position, len(holder.Content)), key, value)
+}
+
+// removeField also removes the parents that it leaves empty.
+func removeField(holder *yaml.Node, path manifest.Path) {
+	if child := manifest.Get(holder, path[0]); len(path) > 1 {
+		if removeField(child, path[1:]); len(child.Content) > 0 {
+			return
+		}
+	}
+	edit.Delete(holder, path[0])
+}
+
+// insert adds a field to a mapping, or merges it into the one of that name.
+func insert(mapping *yaml.Node, position int, key, value *yaml.Node) {
+	switch present := manifest.Get(mapping, key.Value); {
+	case present == nil:
+		mapping.Content = slices.Insert(mapping.Content, position, key, value)
+	case edit.IsMap(present) && edit.IsMap(value):
+		for innerKey, innerValue := range manifest.Fields(value) {
+			insert(present, len(present.Content), innerKey, innerValue)
+		}
+	default:
+		edit.Set(mapping, key.Value, value)
+	}
+}
+
+// omit removes the empty or zero fields that a step names, the innermost first.
+func (s step) omit(node *yaml.Node, at manifest.Path) {
+	for i, item := range manifest.Items(node) {
+		s.omit(item, at.Index(i))
+	}
+	edit.DeleteFields(node, func(key, value *yaml.Node) bool {
+		path := at.Key(key.Value)
+		if !overlaps(s.path, path) {
+			return false
+		}
+		if s.omit(value, path); s.verb == omitZero {
+			return isZero(value) && matches(s.path, path)
+		}
+		isExcepted := func(pattern manifest.Path) bool { return matches(pattern, path) }
+		return isEmpty(value) && len(path) >= len(s.path) && !slices.ContainsFunc(s.except, isExcepted)
+	})
+}
+
+func isEmpty(node *yaml.Node) bool {
+	return manifest.IsNull(node) || len(node.Content) == 0 && node.Value == ""
+}
+
+func isZero(node *yaml.Node) bool {
+	scalar := manifest.ScalarOf(node)
+	return scalar == manifest.Scalar{Type: "number", Value: "0"} || scalar == manifest.Scalar{Type: "boolean", Value: "false"}
+}
+
+func holdsNothing(node *yaml.Node) bool {
+	for _, value := range manifest.Fields(node) {
+		if !holdsNothing(value) {
+			return false
+		}
+	}
+	return edit.IsMap(node) || isEmpty(node) || isZero(node)
+}

@@ -1,0 +1,92 @@
+// Package rules reads the files that say how kinds change from one API version to
+// the next, and applies them to an object or to the path of a field.
+package rules
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// ClusterAPI is the name of the built-in rules.
+const ClusterAPI = "cluster-api/v1beta2"
+
+//go:embed cluster-api-v1beta2.yaml
+var clusterAPI []byte
+
+// BuiltIn returns the text of the built-in rules of that name, or nil.
+func BuiltIn(name string) []byte {
+	if name == ClusterAPI {
+		return clusterAPI
+	}
+	return nil
+}
+
+// Set is one file of rules.
+type Set struct{ Kinds []*Kind }
+
+// Kind says how one kind changes.
+type Kind struct {
+	Group, Name string
+	From, To    string // versions
+	steps       []step
+}
+
+// step is one change. Its paths start at the object, and * stands for each item of a list.
+type step struct {
+	verb       verb
+	path, to   manifest.Path
+	except     []manifest.Path // of omitEmpty
+	key, field string          // of list: the fields of an item
+	value      *yaml.Node      // of default
+	help       string          // of drop
+}
+
+type verb string
+
+// The verbs of the format. A reference is made of simpler steps, of which three have no word in it.
+const (
+	move      verb = "move"
+	duplicate verb = "copy"
+	drop      verb = "drop"
+	list      verb = "list"
+	seconds   verb = "seconds"
+	reference verb = "reference"
+	fill      verb = "default"
+	omitEmpty verb = "omitEmpty"
+	omitZero  verb = "omitZero"
+	within    verb = "in"
+
+	dropQuietly   verb = "drop quietly"
+	dropNamespace verb = "drop namespace"
+	keepGroup     verb = "keep group"
+)
+
+// Report receives what needs a person, with the value that it is about.
+type Report func(value *yaml.Node, problem *finding.Finding)
+
+// OldAPIVersion is the apiVersion that objects are converted from.
+func (k *Kind) OldAPIVersion() string { return strings.TrimPrefix(k.Group+"/"+k.From, "/") }
+
+// NewAPIVersion is the apiVersion that objects are converted to.
+func (k *Kind) NewAPIVersion() string { return strings.TrimPrefix(k.Group+"/"+k.To, "/") }
+
+// Old returns the rules for an object or reference that is at an old version, or nil.
+func (s *Set) Old(node *yaml.Node) *Kind { return s.find(node, (*Kind).OldAPIVersion) }
+
+// New returns the rules for an object or reference that is at a new version, or nil.
+func (s *Set) New(node *yaml.Node) *Kind { return s.find(node, (*Kind).NewAPIVersion) }
+
+func (s *Set) find(node *yaml.Node, apiVersionOf func(*Kind) string) *Kind {
+	name := manifest.Text(node, "kind")
+	i := slices.IndexFunc(s.Kinds, func(k *Kind) bool { return k.Name == name && apiVersionOf(k) == manifest.Text(node, "apiVersion") })
+	if i < 0 {
+		return nil
+	}
+	return s.Kinds[i]
+}

@@ -1,0 +1,199 @@
+// Package edit changes YAML files without reformatting them.
+//
+// A caller changes a File's node trees in any way, and asks for the text. Each node
+// is recognised by its Line and Column, so a node that was moved or copied keeps its
+// spelling and its comments. A node whose Column is 0 is new, and is written in the
+// file's own style. Lines that need no change keep their bytes, and no comment is lost.
+package edit
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// File is YAML text that is open for editing.
+type File struct {
+	// Documents hold no aliases or merge keys; those are written back where they still fit.
+	// Set a document to nil to remove it, or append one.
+	Documents []*yaml.Node
+	// Gaps are the lines that hold only a placeholder, which stands for whole lines of YAML.
+	Gaps []int
+
+	name     string
+	data     []byte
+	masks    masks
+	text     string       // data, with the masks in place
+	asParsed []*yaml.Node // from text, with their aliases
+
+	parent *File      // the file in which this one is a string
+	holder *yaml.Node // that string
+	inner  []*File
+	moved  map[int]int // old lines to new lines, as of the last call of Bytes
+}
+
+// Parse opens a text. It also takes text that is YAML only once its placeholders are filled in.
+func Parse(name string, data []byte) (*File, error) {
+	f := &File{name: name, data: data, text: string(data)}
+	documents, err := decodePlain(name, f.text)
+	if err != nil {
+		f.text, f.masks, f.Gaps = mask(f.text)
+		var stillBad error
+		if documents, stillBad = decodePlain(name, f.text); stillBad != nil {
+			return nil, err
+		}
+	}
+	f.asParsed = documents
+	for _, document := range documents {
+		placeAliases(document)
+	}
+	f.Documents = f.original()
+	return f, nil
+}
+
+// original returns the documents as they were before any edit.
+func (f *File) original() (documents []*yaml.Node) {
+	for _, document := range f.asParsed {
+		documents = append(documents, f.masks.restored(document))
+	}
+	return documents
+}
+
+func decodePlain(name, text string) ([]*yaml.Node, error) {
+	documents, err := manifest.Decode(name, []byte(text))
+	for _, document := range documents {
+		if problem := manifest.ComplexKey(name, document); problem != nil {
+			return nil, problem
+		}
+	}
+	return documents, err
+}
+
+// placeAliases makes each alias expand to a node that has the alias's own position.
+func placeAliases(node *yaml.Node) {
+	if node.Kind == yaml.AliasNode {
+		placed := *node.Alias
+		placed.Line, placed.Column = node.Line, node.Column
+		node.Alias = &placed
+	}
+	for _, child := range node.Content {
+		placeAliases(child)
+	}
+}
+
+// Within opens the YAML that a string of this file holds, such as an inline patch.
+// Its changes become part of this file's.
+func (f *File) Within(text *yaml.Node) (*File, error) {
+	if i := slices.IndexFunc(f.inner, func(inner *File) bool { return inner.holder == text }); i >= 0 {
+		return f.inner[i], nil
+	}
+	inner, err := Parse(f.name, []byte(text.Value))
+	if err != nil {
+		return nil, err
+	}
+	inner.parent, inner.holder = f, text
+	f.inner = append(f.inner, inner)
+	return inner, nil
+}
+
+// Pos is where a line of this text is in the file on disk.
+func (f *File) Pos(line int) finding.Pos {
+	if f.parent == nil {
+		return finding.Pos{File: f.name, Line: line}
+	}
+	return f.parent.Pos(LineWithin(f.holder, line))
+}
+
+// LineWithin turns a line of a string's text into a line of the file that holds the
+// string. Only a literal block has the same line breaks as the file.
+func LineWithin(text *yaml.Node, line int) int {
+	if text.Style&yaml.LiteralStyle == 0 {
+		return text.Line
+	}
+	return text.Line + line
+}
+
+// Find returns the node that was written at the same place as a node from another
+// reading of the file, or nil.
+func (f *File) Find(other *yaml.Node) (found *yaml.Node) {
+	for _, document := range f.Documents {
+		if document == nil || other == nil {
+			continue
+		}
+		manifest.Walk(document, func(_ manifest.Path, node *yaml.Node) {
+			if found == nil && node.Kind == other.Kind && placeOf(node) == placeOf(other) {
+				found = node
+			}
+		})
+	}
+	return found
+}
+
+// IsEmpty reports whether no document is left.
+func (f *File) IsEmpty() bool {
+	return !slices.ContainsFunc(f.Documents, func(document *yaml.Node) bool { return document != nil })
+}
+
+// Bytes returns the text with the changes. It reads that text back, and fails if it
+// does not mean the same as Documents.
+func (f *File) Bytes() ([]byte, error) {
+	for _, inner := range f.inner {
+		text, err := inner.Bytes()
+		if err != nil {
+			return nil, err
+		}
+		inner.holder.Value = string(text)
+	}
+	if f.moved = nil; sameDocuments(f.original(), f.Documents) {
+		return f.data, nil
+	}
+	text, moved := write(scan(f.text, f.asParsed), f.masks, f.Documents)
+	data := []byte(f.masks.restore(text))
+	kept := slices.DeleteFunc(slices.Clone(f.Documents), func(document *yaml.Node) bool { return document == nil })
+	if again, err := Parse(f.name, data); err != nil || !sameDocuments(again.Documents, kept) {
+		return nil, finding.At(f.Pos(0), "this YAML cannot be edited without changing its meaning").
+			Then("rewrite its unusual syntax, such as ? keys or comments indented like a block of text, and try again")
+	}
+	f.moved = moved
+	for _, inner := range f.inner {
+		if inner.holder.Style&yaml.LiteralStyle != 0 {
+			top := f.NewLine(inner.holder.Line)
+			for from, to := range inner.moved {
+				f.moved[inner.holder.Line+from] = top + to
+			}
+		}
+	}
+	return data, nil
+}
+
+// NewLine is where a line is in the result of Bytes. For a line that is gone, it is
+// the nearest line above that is not.
+func (f *File) NewLine(line int) int {
+	if f.moved == nil {
+		return line
+	}
+	for ; line > 0; line-- {
+		if now, found := f.moved[line]; found {
+			return now
+		}
+	}
+	return 0
+}
+
+func sameDocuments(a, b []*yaml.Node) bool { return slices.EqualFunc(a, b, same) }
+
+// same uses fingerprints, because a source may repeat a key.
+func same(a, b *yaml.Node) bool {
+	return a != nil && b != nil && manifest.FingerprintOf(a) == manifest.FingerprintOf(b)
+}
+
+// IsInner reports whether the text is a string in another file.
+func (f *File) IsInner() bool { return f.parent != nil }
+
+// Text writes a node as a new document, in the layout of kustomize's own output.
+func Text(node *yaml.Node) string {
+	return writeDocument(scan("", nil), masks{}, Detached(node), nil).out.String()
+}

@@ -1,0 +1,91 @@
+package edit
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Change is a file's content before and after. Old is nil for a new file, and New
+// for a deleted one.
+type Change struct {
+	Name     string
+	Old, New []byte
+}
+
+// Files are the files of a project that are open for editing, each once.
+type Files struct {
+	tree *tree.Tree
+	open map[string]*File
+}
+
+// NewFiles reads through a tree.
+func NewFiles(files *tree.Tree) *Files { return &Files{tree: files, open: map[string]*File{}} }
+
+// Open opens a file, or returns the File that is open already.
+func (s *Files) Open(name string) (*File, error) {
+	read, err := s.tree.Read(name)
+	if err != nil {
+		return nil, finding.In(name, "cannot be read: %s", finding.Reason(err))
+	}
+	if s.open[read.Path] == nil {
+		file, err := Parse(read.Path, read.Data)
+		if err != nil {
+			return nil, err
+		}
+		s.open[read.Path] = file
+	}
+	return s.open[read.Path], nil
+}
+
+// Changes lists the files that changed, by name. A file that lost all its documents is deleted.
+func (s *Files) Changes() ([]Change, error) {
+	var changes []Change
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(s.open)) {
+		file := s.open[name]
+		data, err := file.Bytes()
+		switch {
+		case err != nil:
+			errs = append(errs, err)
+		case bytes.Equal(data, file.data):
+		case file.IsEmpty():
+			changes = append(changes, Change{Name: name, Old: file.data})
+		default:
+			changes = append(changes, Change{Name: name, Old: file.data, New: data})
+		}
+	}
+	return changes, errors.Join(errs...)
+}
+
+// IsGone reports whether Changes removed the line at a position.
+func (s *Files) IsGone(pos finding.Pos) bool {
+	file := s.open[pos.File]
+	return file != nil && file.moved != nil && file.moved[pos.Line] == 0
+}
+
+// OldPos is the inverse of NewPos. For a new line, it is the nearest old line above.
+func (s *Files) OldPos(pos finding.Pos) finding.Pos {
+	if file := s.open[pos.File]; file != nil && file.moved != nil {
+		nearest := 0
+		for old, now := range file.moved {
+			if now <= pos.Line && (now > file.moved[nearest] || now == file.moved[nearest] && old < nearest) {
+				nearest = old
+			}
+		}
+		pos.Line = nearest
+	}
+	return pos
+}
+
+// NewPos is where a position is after Changes.
+func (s *Files) NewPos(pos finding.Pos) finding.Pos {
+	if file := s.open[pos.File]; file != nil {
+		pos.Line = file.NewLine(pos.Line)
+	}
+	return pos
+}

@@ -1,0 +1,204 @@
+package edit
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// verbatim is the tag of a scalar that is written as it is.
+const verbatim = "!verbatim"
+
+// context is where a node is written.
+type context struct {
+	indent int // of the nearest key or dash in block style
+	inFlow bool
+	inJSON bool
+}
+
+func (w *writer) key(node *yaml.Node, c context) string {
+	spelled := w.find(node)
+	return strings.TrimPrefix(w.props(node)+" ", " ") + w.inline(node, c) + cmp.Or(spelled.colon, ":")
+}
+
+// afterGap is a value with the blanks that part it from its colon or dash.
+func (w *writer) afterGap(node *yaml.Node, c context) string {
+	spelled := w.find(node)
+	gap := shift(spelled.gap+"|", c.indent-spelled.indent)
+	if gap = strings.TrimSuffix(gap, "|"); gap == "" && (!c.inJSON || IsNew(node)) {
+		gap = " "
+	}
+	props, text := w.props(node), w.inline(node, c)
+	if text == "" {
+		return props
+	}
+	return props + gap + text
+}
+
+// inline spells a scalar, an alias or a flow collection.
+func (w *writer) inline(node *yaml.Node, c context) string {
+	spelled := w.find(node)
+	switch {
+	case node.Tag == verbatim:
+		return node.Value
+	case w.isAlias(node):
+		return "*" + spelled.alias
+	case node.Kind != yaml.ScalarNode:
+		return w.flow(node, c)
+	case spelled.node == nil || spelled.alias != "":
+		return w.spell(node, c)
+	}
+	old, text := w.masks.restored(spelled.node), shift(spelled.text, c.indent-spelled.indent)
+	switch {
+	case old.Style != node.Style || c.inFlow && !spelled.inFlow && !manifest.IsQuoted(node):
+		return w.spell(node, c)
+	case old.Value == node.Value && old.ShortTag() == node.ShortTag():
+		return text
+	case node.Style&yaml.LiteralStyle != 0:
+		return w.literal(node.Value, old.Value, text, c)
+	}
+	if reworded := reword(text, old.Value, node.Value); strings.Contains(text, "\n") && readsAs(reworded, node, c) {
+		return reworded
+	}
+	return w.spell(node, c)
+}
+
+func (w *writer) flow(node *yaml.Node, c context) string {
+	spelled := w.find(node)
+	if old := spelled.node; old != nil && old.Kind == node.Kind && len(old.Content) == 0 && len(node.Content) == 0 {
+		return spelled.text
+	}
+	c.inFlow, c.inJSON = true, c.inJSON || strings.HasPrefix(strings.TrimLeft(spelled.text, "[{"+blanks), `"`) && strings.Contains(spelled.text, `":`)
+	separator := cmp.Or(spelled.separator, ","+cmp.Or(spelled.open, " "))
+	if strings.Contains(separator, "#") {
+		separator = ", "
+	}
+	var text strings.Builder
+	content := w.withMergeKey(node)
+	for i := 0; i < len(content); i++ {
+		switch before := w.find(content[i]).before; {
+		case i == 0:
+			text.WriteString(spelled.open)
+		case strings.Contains(before, ","):
+			text.WriteString(before)
+		default:
+			text.WriteString(separator)
+		}
+		if node.Kind == yaml.MappingNode {
+			text.WriteString(w.key(content[i], c) + w.afterGap(content[i+1], c))
+			i++
+		} else {
+			text.WriteString(strings.TrimPrefix(w.props(content[i])+" ", " ") + w.inline(content[i], c))
+		}
+	}
+	if len(content) > 0 {
+		text.WriteString(spelled.close)
+	}
+	brackets := "[]"
+	if node.Kind == yaml.MappingNode {
+		brackets = "{}"
+	}
+	return brackets[:1] + shiftFlow(text.String()+brackets[1:], spelled, c)
+}
+
+// shiftFlow indents the lines of an outermost flow collection that has moved to the right.
+func shiftFlow(text string, spelled *spelling, c context) string {
+	if spelled.inFlow || spelled.node == nil {
+		return text
+	}
+	return shift(text, max(c.indent-spelled.indent, 0))
+}
+
+// spell writes a scalar anew, in the style that the node asks for if that can hold it.
+func (w *writer) spell(node *yaml.Node, c context) string {
+	value := node.Value
+	isPrintable := !strings.ContainsFunc(value, func(r rune) bool { return !strconv.IsPrint(r) })
+	switch {
+	case manifest.IsNull(node) && c.inFlow:
+		return "null"
+	case node.ShortTag() != "!!str":
+		return value
+	case c.inJSON:
+	case !c.inFlow && strings.Contains(value, "\n") && node.Style&yaml.DoubleQuotedStyle == 0, !c.inFlow && node.Style&yaml.LiteralStyle != 0:
+		return w.literal(value, "", "", c)
+	case !manifest.IsQuoted(node) && readsAs(value, node, c):
+		return value
+	case isPrintable && (node.Style&yaml.SingleQuotedStyle != 0 || !manifest.IsQuoted(node) && strings.ContainsAny(value, `"\`)):
+		return "'" + strings.ReplaceAll(value, "'", "''") + "'"
+	}
+	return strconv.Quote(value) // YAML has all of Go's escapes
+}
+
+// literal writes a | block. The header and the lines that the old text had keep their bytes.
+func (w *writer) literal(value, oldValue, oldText string, c context) string {
+	body := strings.TrimSuffix(value, "\n")
+	oldLines, oldValues := strings.Split(strings.ReplaceAll(oldText, "\r\n", "\n"), "\n"), strings.Split(oldValue, "\n")
+	header, margin := oldLines[0], strings.Repeat(" ", c.indent+w.usualStep(yaml.MappingNode))
+	if i := slices.IndexFunc(oldValues, func(line string) bool { return strings.TrimSpace(line) != "" }); i >= 0 && i+1 < len(oldLines) {
+		margin = oldLines[i+1][:len(oldLines[i+1])-len(strings.TrimLeft(oldLines[i+1], " "))]
+		margin = margin[min(len(margin), len(oldValues[i])-len(strings.TrimLeft(oldValues[i], " "))):]
+	}
+	if header == "" || strings.HasSuffix(value, "\n") != strings.HasSuffix(oldValue, "\n") {
+		if header = "|"; body == value {
+			header = "|-"
+		}
+	}
+	var blankLines []string // an empty line may hold spaces, up to the margin
+	for i, line := range oldLines[1:] {
+		if i < len(oldValues) && oldValues[i] == "" {
+			blankLines = append(blankLines, line)
+		}
+	}
+	lines := []string{header}
+	for line := range strings.SplitSeq(body, "\n") {
+		if line != "" {
+			line = margin + line
+		} else if len(blankLines) > 0 {
+			line, blankLines = blankLines[0], blankLines[1:]
+		}
+		lines = append(lines, line)
+	}
+	if text := strings.Join(lines, w.newline); !strings.HasSuffix(body, "\n") && readsAs(text, manifest.String(value), c) {
+		return text
+	} else if strings.Contains(header, "+") { // the empty lines at its end are part of the next lead
+		return strings.TrimRight(text, blanks)
+	}
+	return strconv.Quote(value)
+}
+
+// reword changes the words in which two values differ, and leaves a text's line breaks alone.
+func reword(text, from, to string) string {
+	oldWords, newWords := strings.Fields(from), strings.Fields(to)
+	if len(oldWords) != len(newWords) {
+		return ""
+	}
+	var result strings.Builder
+	for i, word := range oldWords {
+		if before, after, found := strings.Cut(text, word); found {
+			result.WriteString(before + newWords[i])
+			text = after
+		}
+	}
+	return result.String() + text
+}
+
+// readsAs reports whether a text is a spelling of a string.
+func readsAs(text string, node *yaml.Node, c context) bool {
+	if c.inFlow {
+		text = "[" + text + "]"
+	}
+	documents, err := manifest.Decode("", []byte(strings.Repeat(" ", c.indent)+"key: "+text+"\n"))
+	if err != nil || len(documents) != 1 {
+		return false
+	}
+	read := manifest.Get(documents[0], "key")
+	if items := manifest.Items(read); c.inFlow && len(items) == 1 {
+		read = items[0]
+	}
+	return read != nil && read.Kind == yaml.ScalarNode && read.Value == node.Value && manifest.ScalarOf(read) == manifest.ScalarOf(node)
+}

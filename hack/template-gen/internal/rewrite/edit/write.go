@@ -1,0 +1,290 @@
+package edit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// writer writes one document.
+type writer struct {
+	*layout
+	masks    masks
+	out      strings.Builder
+	lines    int                   // finished lines in out
+	moved    map[int]int           // old lines to lines of out
+	anchors  map[string]*yaml.Node // those written so far
+	anchored map[*spelling]bool    // the nodes that they are on
+	leads    map[span]bool         // the leads among used
+	used     map[span]bool         // the leads and tails written so far
+	strays   map[span][]span       // comments of removed lines, by the lead that they now go above
+}
+
+var documentStart = regexp.MustCompile(`(?m)^---[ \t]*\r?\n`)
+
+func write(l *layout, m masks, documents []*yaml.Node) (text string, moved map[int]int) {
+	moved = map[int]int{}
+	end, removeStart := 0, false
+	between := func(upTo int) {
+		part := l.text[end:upTo]
+		if at := documentStart.FindStringIndex(part); at != nil && removeStart {
+			part, removeStart = part[:at[0]]+part[at[1]:], false
+		}
+		text += part
+	}
+	for i, document := range documents {
+		var comments []span
+		if i < len(l.documents) {
+			removeStart = removeStart || document == nil && i > 0
+			between(l.documents[i].start)
+			end, comments = l.documents[i].end, l.comments[i]
+			removeStart = document == nil && len(moved) == 0
+			if document != nil && same(m.restored(l.parsed[i]), document) {
+				above := strings.Count(text, "\n")
+				for n := range strings.Count(l.of(l.documents[i]), "\n") {
+					moved[l.parsed[i].Line+n] = above + 1 + n
+				}
+				text += l.of(l.documents[i])
+				continue
+			}
+		} else if document != nil {
+			between(len(l.text))
+			end, text = len(l.text), text+"---"+l.newline
+		}
+		w := writeDocument(l, m, document, comments)
+		above := strings.Count(text, "\n")
+		for from, to := range w.moved {
+			moved[from] = above + to
+		}
+		text += w.out.String()
+	}
+	if between(len(l.text)); l.unended {
+		text = strings.TrimSuffix(text, l.newline)
+	}
+	return text, moved
+}
+
+// writeDocument writes twice. The first time finds the comments whose lines are gone.
+func writeDocument(l *layout, m masks, document *yaml.Node, comments []span) *writer {
+	attempt := func(strays map[span][]span) *writer {
+		w := &writer{
+			layout: l, masks: m, strays: strays, moved: map[int]int{},
+			anchors: map[string]*yaml.Node{}, anchored: map[*spelling]bool{}, leads: map[span]bool{}, used: map[span]bool{},
+		}
+		w.document(document)
+		w.comments(strays[span{}], 0)
+		return w
+	}
+	first, strays := attempt(nil), map[span][]span{}
+	for _, comment := range comments {
+		if first.used[comment] {
+			continue
+		}
+		var next span
+		for lead := range first.leads {
+			if lead.start >= comment.end && (next == span{} || lead.start < next.start) {
+				next = lead
+			}
+		}
+		strays[next] = append(strays[next], comment)
+	}
+	if len(strays) == 0 {
+		return first
+	}
+	return attempt(strays)
+}
+
+func (w *writer) document(node *yaml.Node) {
+	if node == nil {
+		return
+	}
+	spelled := w.find(node)
+	if w.isBlock(node) {
+		w.block(node, spelled.step, false)
+		return
+	}
+	w.put(w.inline(node, context{}))
+	w.tail(spelled.tail)
+}
+
+// find returns how a node was written. For a new node that is the zero spelling.
+func (w *writer) find(node *yaml.Node) *spelling {
+	if spelled := w.spellings[placeOf(node)]; spelled != nil {
+		return spelled
+	}
+	return &spelling{}
+}
+
+// isBlock also makes a block of a {} or [] that has gained entries.
+func (w *writer) isBlock(node *yaml.Node) bool {
+	old := w.find(node).node
+	return isBlock(node) || len(node.Content) > 0 && old != nil && old.Kind != yaml.AliasNode && len(old.Content) == 0
+}
+
+func (w *writer) put(text string) {
+	w.out.WriteString(text)
+	w.lines += strings.Count(text, "\n")
+}
+
+func (w *writer) indent(columns int) { w.put(strings.Repeat(" ", max(columns, 0))) }
+
+func (w *writer) comments(parts []span, indent int) {
+	for _, part := range parts {
+		for line := range strings.Lines(w.of(part)) {
+			if strings.Contains(line, "#") {
+				w.indent(indent)
+				w.put(strings.TrimLeft(line, " \t"))
+			}
+		}
+	}
+}
+
+func (w *writer) lead(spelled *spelling, indent int) {
+	if part := spelled.lead; part != (span{}) && !w.used[part] {
+		w.used[part] = true
+		w.leads[part] = true
+		w.comments(w.strays[part], indent)
+		w.put(shift("\n"+w.of(part), indent-spelled.indent)[1:])
+	}
+}
+
+// tail ends a line with the first of these tails that is not written yet.
+func (w *writer) tail(parts ...span) {
+	for _, part := range parts {
+		if part.end > part.start && !w.used[part] {
+			w.used[part] = true
+			w.put(w.of(part))
+			return
+		}
+	}
+	w.put(w.newline)
+}
+
+// block writes a block collection. If begun is set, its first line is already indented.
+func (w *writer) block(node *yaml.Node, indent int, begun bool) {
+	content := w.withMergeKey(node)
+	for i := 0; i < len(content); i++ {
+		if i > 0 || !begun {
+			w.leadsOf(content[i], node.Kind == yaml.SequenceNode, indent)
+			w.indent(indent)
+		}
+		if node.Kind == yaml.SequenceNode {
+			w.put("-")
+			w.value(content[i], nil, indent)
+			continue
+		}
+		w.track(content[i], 0)
+		w.put(w.key(content[i], context{indent: indent}))
+		w.value(content[i+1], w.find(content[i]), indent)
+		i++
+	}
+}
+
+// leadsOf writes the comments above a key, or above all that shares a line with a dash.
+func (w *writer) leadsOf(node *yaml.Node, isItem bool, indent int) {
+	w.lead(w.find(node), indent)
+	switch {
+	case !isItem || !w.isCompact(node):
+	case IsNew(node): // such as an item that was made from a key and its value
+		manifest.Walk(node, func(_ manifest.Path, part *yaml.Node) { w.lead(w.find(part), indent) })
+	default:
+		w.leadsOf(w.withMergeKey(node)[0], node.Kind == yaml.SequenceNode, indent)
+	}
+}
+
+func (w *writer) isCompact(item *yaml.Node) bool {
+	spelled := w.find(item)
+	return w.isBlock(item) && !w.isAlias(item) && spelled.props == "" && (spelled.compact || !spelled.isBlock || !spelled.afterDash)
+}
+
+// value writes what follows a key's colon, or a dash if key is nil.
+func (w *writer) value(node *yaml.Node, key *spelling, indent int) {
+	spelled, afterDash := w.find(node), key == nil
+	if afterDash {
+		key = &spelling{}
+	}
+	if !w.isBlock(node) || w.isAlias(node) {
+		text := w.afterGap(node, context{indent: indent})
+		w.track(node, strings.Count(text, "\n"))
+		w.put(text)
+		w.tail(spelled.tail, key.tail)
+		return
+	}
+	step := w.usualStep(node.Kind)
+	if spelled.isBlock && spelled.afterDash == afterDash && spelled.node.Kind == node.Kind {
+		step = spelled.step
+	} else if afterDash {
+		step = len("- ")
+	}
+	if afterDash && w.isCompact(node) {
+		w.indent(step - 1)
+		w.block(node, indent+step, true)
+		return
+	}
+	w.put(w.props(node))
+	w.tail(spelled.tail, key.tail)
+	w.block(node, indent+step, false)
+}
+
+// track notes that a node and the lines after its first are about to be written.
+func (w *writer) track(node *yaml.Node, moreLines int) {
+	for n := 0; n <= moreLines && !IsNew(node); n++ {
+		if _, known := w.moved[node.Line+n]; !known {
+			w.moved[node.Line+n] = w.lines + 1 + n
+		}
+	}
+}
+
+func (w *writer) isAlias(node *yaml.Node) bool { return same(w.anchors[w.find(node).alias], node) }
+
+// props returns a node's anchor and tag with a space before them. A copy gets no anchor.
+func (w *writer) props(node *yaml.Node) string {
+	spelled := w.find(node)
+	if spelled.props == "" || w.anchored[spelled] {
+		return ""
+	}
+	if anchor := spelled.node.Anchor; anchor != "" {
+		w.anchors[anchor], w.anchored[spelled] = node, true
+	}
+	return " " + spelled.props
+}
+
+// withMergeKey returns a mapping's content with its << back in the place of the
+// entries that it still inherits.
+func (w *writer) withMergeKey(node *yaml.Node) []*yaml.Node {
+	old := w.find(node).node
+	key, sources := manifest.Field(old, "<<")
+	if key == nil || !IsMap(node) {
+		return node.Content
+	}
+	aliases, own := []*yaml.Node{sources}, Map(slices.Clone(node.Content)...)
+	if IsList(sources) {
+		aliases = sources.Content
+	}
+	var names []string
+	for _, alias := range aliases {
+		source := w.anchors[alias.Value]
+		if alias.Kind != yaml.AliasNode || !IsMap(source) {
+			return node.Content
+		}
+		names = append(names, "*"+alias.Value)
+		for name, value := range manifest.Fields(source) {
+			now := manifest.Get(node, name.Value)
+			if now == nil {
+				return node.Content
+			}
+			if Index(old, name.Value) < 0 && same(now, value) {
+				Delete(own, name.Value)
+			}
+		}
+	}
+	value := &yaml.Node{Kind: yaml.ScalarNode, Tag: verbatim, Value: strings.Join(names, ", ")}
+	if IsList(sources) {
+		value.Value = "[" + value.Value + "]"
+	}
+	return slices.Insert(own.Content, min(Index(old, "<<"), len(own.Content)), key, value)
+}
