@@ -30,7 +30,6 @@ func register(r Rule) Rule {
 // Rules returns every rule: the errors first, then by name.
 func Rules() []Rule {
 	all := map[string]Rule{
-		schemaRule:     {Name: schemaRule, Description: "What the API server would refuse", each: schemaProblems},
 		"clusterclass": {Name: "clusterclass", Description: "A variable or worker class that a ClusterClass lacks", each: clusterClasses},
 	}
 	maps.Copy(all, registered)

@@ -108,7 +108,9 @@ func (o *object) isClusterAPI() bool {
 func (o *object) isCore(kind string) bool { return o.ID.Group == clusterAPIGroup && o.ID.Kind == kind }
 
 // fieldName spells a path without its indexes, which differ between the targets that share a source.
-func fieldName(o *object, at manifest.Path) string {
+func fieldName(o *object, at manifest.Path) string { return fieldNameIn(o.Object.Object, at) }
+
+func fieldNameIn(o manifest.Object, at manifest.Path) string {
 	name, node := o.ID.Kind, o.Node
 	for i, element := range at {
 		switch {
