@@ -1,0 +1,150 @@
+// Command topology runs Cluster API's own webhooks and topology controller on a
+// ClusterClass and a Cluster, without a cluster. The tests in test/cluster
+// compare lint and `render --topology` with its answers.
+//
+// Each argument is a YAML file, with its variables filled in, that holds a
+// ClusterClass, its templates and a Cluster. It prints one JSON answer per file.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/controllers/clustercache"
+	"sigs.k8s.io/cluster-api/core/webhooks/admission"
+	"sigs.k8s.io/cluster-api/exp/topology/desiredstate"
+	"sigs.k8s.io/cluster-api/exp/topology/scope"
+	"sigs.k8s.io/cluster-api/feature"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// answer says which step refused a file, or else what the controller would create.
+type answer struct {
+	RefusedBy string `json:"refusedBy,omitempty"` // "decoding", "class", "cluster" or "controller"
+	Reason    string `json:"reason,omitempty"`
+
+	// Objects are keyed by their role, in the words of `render --topology`.
+	Objects map[string]*unstructured.Unstructured `json:"objects,omitempty"`
+}
+
+func main() {
+	crds := flag.String("crds", "", "a directory of CRDs, whose defaults the templates get")
+	flag.Parse()
+	ctrllog.SetLogger(logr.Discard())
+	if err := feature.MutableGates.Set("ClusterTopology=true,MachineTaintPropagation=true"); err != nil {
+		log.Fatal(err)
+	}
+	schemas, err := readSchemas(*crds)
+	if err != nil {
+		log.Fatal(err)
+	}
+	out := json.NewEncoder(os.Stdout)
+	for _, file := range flag.Args() {
+		if err := out.Encode(run(context.Background(), file, schemas)); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+func run(ctx context.Context, file string, schemas schemas) answer {
+	s, err := load(ctx, file, schemas)
+	if err != nil {
+		return answer{RefusedBy: "decoding", Reason: err.Error()}
+	}
+	if _, err := (&admission.ClusterClass{Client: s}).ValidateCreate(ctx, s.class); err != nil {
+		return answer{RefusedBy: "class", Reason: err.Error()}
+	}
+	s.markClassReconciled()
+	webhook := &admission.Cluster{Client: s}
+	if err = webhook.Default(ctx, s.cluster); err == nil {
+		_, err = webhook.ValidateCreate(ctx, s.cluster)
+	}
+	if err != nil {
+		return answer{RefusedBy: "cluster", Reason: err.Error()}
+	}
+	desired, err := desiredState(ctx, s)
+	if err != nil {
+		return answer{RefusedBy: "controller", Reason: err.Error()}
+	}
+	return answer{Objects: byRole(desired)}
+}
+
+// noClusters stands in for the connections to workload clusters, which a new Cluster does not need.
+type noClusters struct{ clustercache.ClusterCache }
+
+func desiredState(ctx context.Context, s *store) (*scope.ClusterState, error) {
+	generator, err := desiredstate.NewGenerator(s, noClusters{}, nil, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	state := scope.New(s.cluster)
+	state.Current.ControlPlane = &scope.ControlPlaneState{}
+	if state.Blueprint, err = blueprint(s); err != nil {
+		return nil, err
+	}
+	return generator.Generate(ctx, state)
+}
+
+// blueprint gathers the class's templates. The controller's function for this is not exported.
+func blueprint(s *store) (*scope.ClusterBlueprint, error) {
+	var missing []error
+	get := func(ref clusterv1.ClusterClassTemplateReference) *unstructured.Unstructured {
+		template := s.templates[templateKey{ref.APIVersion, ref.Kind, ref.Name}]
+		if template == nil {
+			missing = append(missing, fmt.Errorf("there is no %s %s", ref.Kind, ref.Name))
+		}
+		return template.DeepCopy()
+	}
+	spec := s.class.Spec
+	b := &scope.ClusterBlueprint{
+		Topology:                      s.cluster.Spec.Topology,
+		ClusterClass:                  s.class,
+		InfrastructureClusterTemplate: get(spec.Infrastructure.TemplateRef),
+		ControlPlane:                  &scope.ControlPlaneBlueprint{Template: get(spec.ControlPlane.TemplateRef), HealthCheck: spec.ControlPlane.HealthCheck},
+		MachineDeployments:            map[string]*scope.MachineDeploymentBlueprint{},
+		MachinePools:                  map[string]*scope.MachinePoolBlueprint{},
+	}
+	if b.HasControlPlaneInfrastructureMachine() {
+		b.ControlPlane.InfrastructureMachineTemplate = get(spec.ControlPlane.MachineInfrastructure.TemplateRef)
+	}
+	for _, w := range spec.Workers.MachineDeployments {
+		b.MachineDeployments[w.Class] = &scope.MachineDeploymentBlueprint{
+			Metadata: w.Metadata, HealthCheck: w.HealthCheck,
+			BootstrapTemplate: get(w.Bootstrap.TemplateRef), InfrastructureMachineTemplate: get(w.Infrastructure.TemplateRef),
+		}
+	}
+	for _, w := range spec.Workers.MachinePools {
+		b.MachinePools[w.Class] = &scope.MachinePoolBlueprint{
+			Metadata:          w.Metadata,
+			BootstrapTemplate: get(w.Bootstrap.TemplateRef), InfrastructureMachinePoolTemplate: get(w.Infrastructure.TemplateRef),
+		}
+	}
+	return b, errors.Join(missing...)
+}
+
+func byRole(state *scope.ClusterState) map[string]*unstructured.Unstructured {
+	objects := map[string]*unstructured.Unstructured{
+		"infrastructure": state.InfrastructureCluster,
+		"controlPlane":   state.ControlPlane.Object,
+	}
+	if machines := state.ControlPlane.InfrastructureMachineTemplate; machines != nil {
+		objects["controlPlane.machineInfrastructure"] = machines
+	}
+	for name, w := range state.MachineDeployments {
+		objects["machineDeployments["+name+"].bootstrap"] = w.BootstrapTemplate
+		objects["machineDeployments["+name+"].infrastructure"] = w.InfrastructureMachineTemplate
+	}
+	for name, w := range state.MachinePools {
+		objects["machinePools["+name+"].bootstrap"] = w.BootstrapObject
+		objects["machinePools["+name+"].infrastructure"] = w.InfrastructureMachinePoolObject
+	}
+	return objects
+}
