@@ -31,6 +31,8 @@ type answer struct {
 	RefusedBy string `json:"refusedBy,omitempty"` // "decoding", "class", "cluster" or "controller"
 	Reason    string `json:"reason,omitempty"`
 
+	WorkerClasses []string `json:"workerClasses,omitempty"` // that the Cluster uses
+
 	// Objects are keyed by their role, in the words of `render --topology`.
 	Objects map[string]*unstructured.Unstructured `json:"objects,omitempty"`
 }
@@ -74,7 +76,14 @@ func run(ctx context.Context, file string, schemas schemas) answer {
 	if err != nil {
 		return answer{RefusedBy: "controller", Reason: err.Error()}
 	}
-	return answer{Objects: byRole(desired)}
+	accepted := answer{Objects: byRole(desired)}
+	for _, w := range s.cluster.Spec.Topology.Workers.MachineDeployments {
+		accepted.WorkerClasses = append(accepted.WorkerClasses, w.Class)
+	}
+	for _, w := range s.cluster.Spec.Topology.Workers.MachinePools {
+		accepted.WorkerClasses = append(accepted.WorkerClasses, w.Class)
+	}
+	return accepted
 }
 
 // noClusters stands in for the connections to workload clusters, which a new Cluster does not need.

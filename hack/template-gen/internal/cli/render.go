@@ -12,15 +12,18 @@ import (
 func renderCommand() *command {
 	return &command{
 		name:    "render",
-		args:    "FILE",
+		args:    "FILE [CLASS-FILE...]",
 		summary: "Fill in a template's variables, as clusterctl does or with another processor",
 		details: "FILE may be - for stdin, or a source directory, which is built first.\n" +
-			"Values come, strongest first, from --set, --values, the environment and the clusterctl config.",
+			"Values come, strongest first, from --set, --values, the environment and the clusterctl config.\n" +
+			"With --topology, the ClusterClass is looked for in the files given, then beside FILE, then in the project.",
 		examples: []string{
 			"template-gen render templates/cluster-template.yaml --cluster demo --values demo.env -o demo.yaml",
+			"template-gen render templates/cluster-template-topology.yaml --cluster demo --topology",
 			"template-gen render components.yaml.tmpl --processor gotemplate --set ManagedIdentity=true",
 		},
 		flags: append(templateFlags(),
+			boolFlag("topology", "print the templates of each Cluster's ClusterClass, with the class's patches applied"),
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `OUT`, which is created with mode 0600", DefaultText: "stdout"}),
 		builds: true,
 		run:    render,
@@ -28,7 +31,11 @@ func renderCommand() *command {
 }
 
 func render(c *call) error {
-	if err := c.wantArgs(1, 1); err != nil {
+	mostArgs := 1
+	if c.flags.Bool("topology") {
+		mostArgs = -1
+	}
+	if err := c.wantArgs(1, mostArgs); err != nil {
 		return err
 	}
 	out := c.flags.String("output")
@@ -45,6 +52,9 @@ func render(c *call) error {
 		return err
 	}
 	filled, err := job.Render(c.ctx)
+	if err == nil && c.flags.Bool("topology") {
+		filled, err = templates.patchedTemplates(job, filled)
+	}
 	switch {
 	case err != nil:
 		return err

@@ -2,62 +2,89 @@ package lint
 
 import (
 	"bytes"
-	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 )
 
 // classesFor returns the ClusterClasses that a Cluster's topology may mean, the
 // likeliest first. There are none if its class is not in the project.
 func (p *project) classesFor(t *template, cluster *object) []*object {
-	topology := manifest.Get(cluster.Node, "spec", "topology")
-	name := cmp.Or(manifest.Text(topology, "classRef", "name"), manifest.Text(topology, "class"))
-	if name == "" {
-		return nil
+	wanted := topology.ClassOf(cluster.Object.Object)
+	inReach := func(classes []*object) []*object {
+		return filter(classes, func(class *object) bool { return isInNamespace(class, wanted.Namespace, cluster.ID.Namespace) })
 	}
-	if own := named(name, classesIn(t)); len(own) > 0 {
+	isNamed := func(class *object) bool { return sameName(class.ID.Name, wanted.Name) }
+	if own := filter(inReach(classesIn(t)), isNamed); len(own) > 0 {
 		return own
 	}
-	all := slices.Concat(p.classesBeside(t), p.classes())
-	classes := named(name, all)
-	if len(classes) == 0 {
-		return nil
+	all := inReach(slices.Concat(p.classesBeside(t), p.classes()))
+	isClusterctls := func(class *object) bool {
+		return isNamed(class) && class.template.name == path.Join(path.Dir(t.name), vars.ClassFile(wanted.Name))
 	}
-	// A variable in either name may stand for another class as well.
-	return append(classes, slices.DeleteFunc(all, func(class *object) bool { return !mayBeAmong(name, []string{class.ID.Name}) })...)
+	if chosen := filter(all, isClusterctls); len(chosen) > 0 {
+		return chosen
+	}
+	classes := filter(all, isNamed)
+	if len(classes) == 0 || !hasVariable(wanted.Name) {
+		return classes
+	}
+	// The variable may stand for another class as well.
+	return append(classes, filter(all, func(class *object) bool { return !isNamed(class) && mayBeAmong(wanted.Name, []string{class.ID.Name}) })...)
 }
 
-func named(name string, objects []*object) []*object {
-	return slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return !sameName(o.ID.Name, name) })
+// isInNamespace reports whether a class is where a Cluster looks for it: in the namespace that
+// the Cluster asks for, or else in its own. An object without a namespace goes wherever it is applied.
+func isInNamespace(class *object, asked, clusters string) bool {
+	const target = "${NAMESPACE}" // clusterctl moves the Cluster there
+	if byDefault := vars.DefaultOf(manifest.String(asked)); byDefault != nil && manifest.Text(byDefault) == "" {
+		asked = ""
+	}
+	if asked != "" && !sameName(asked, clusters) && !sameName(asked, target) {
+		return sameName(class.ID.Namespace, asked)
+	}
+	return class.ID.Namespace == "" || clusters == "" || mayBeAmong(clusters, []string{class.ID.Namespace})
+}
+
+func filter(objects []*object, keep func(*object) bool) []*object {
+	return slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return !keep(o) })
 }
 
 func classesIn(t *template) []*object {
-	return slices.DeleteFunc(slices.Clone(t.objects), func(o *object) bool { return !o.isCore("ClusterClass") })
+	return filter(t.objects, func(o *object) bool { return o.isCore("ClusterClass") })
 }
 
 var classKind = []byte("ClusterClass")
 
-// classesBeside reads the files in which clusterctl looks for a template's class.
+// ClassFilesBeside lists the clusterclass* files in a template's directory that no target writes.
+func ClassFilesBeside(p *plan.Plan, template string) (files []string) {
+	dir := path.Dir(template)
+	for _, name := range source.YAMLFiles(p.Tree, dir) {
+		if file := path.Join(dir, name); strings.HasPrefix(name, "clusterclass") && p.Producer(file) == nil {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
 func (p *project) classesBeside(t *template) (classes []*object) {
-	dir := path.Dir(t.name)
-	for _, name := range source.YAMLFiles(p.plan.Tree, dir) {
-		if file := path.Join(dir, name); strings.HasPrefix(name, "clusterclass") && p.plan.Producer(file) == nil {
-			if beside, err := p.plainFile(file); err == nil {
-				classes = append(classes, classesIn(beside)...)
-			}
+	for _, file := range ClassFilesBeside(p.plan, t.name) {
+		if beside, err := p.plainFile(file); err == nil {
+			classes = append(classes, classesIn(beside)...)
 		}
 	}
 	return classes
 }
 
 // findClasses returns the classes of all targets and kept files, whatever is selected.
-// One that does not build is its own lint's concern.
+// A target that does not build is skipped here, and reported when it is linted itself.
 func (p *project) findClasses() (classes []*object) {
 	for _, t := range p.given {
 		classes = append(classes, classesIn(t)...)
@@ -70,7 +97,7 @@ func (p *project) findClasses() (classes []*object) {
 			}
 		}
 	}
-	for _, name := range p.plan.Kept(p.plan.Targets) {
+	for _, name := range p.allKept() {
 		if t, err := p.plainFile(name); err == nil {
 			classes = append(classes, classesIn(t)...)
 		}

@@ -2,112 +2,132 @@ package lint
 
 import (
 	"slices"
-	"strings"
+	"strconv"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
+
+const clusterClassRule = "clusterclass"
+
+var _ = register(Rule{
+	Name:        clusterClassRule,
+	Severity:    finding.Error,
+	Description: "A ClusterClass or a topology that Cluster API would refuse, or a patch that would fail",
+	each:        clusterClasses,
+})
 
 func clusterClasses(p *project, t *template) (found []*finding.Finding) {
 	for _, o := range t.objects {
 		switch {
 		case o.isCore("ClusterClass"):
-			found = append(found, undeclaredVariables(o)...)
-		case o.isCore("Cluster"):
-			found = append(found, checkTopology(o, p.classesFor(t, o))...)
+			found = append(found, t.topologyFindings(readClass(o).Check(), o, o)...)
+		case o.isCore("Cluster") && topology.ClassOf(o.Object.Object).Name != "":
+			found = append(found, checkTopology(p, t, o)...)
 		}
 	}
 	return found
 }
 
-// declared lists one field of the items in a list of a ClusterClass. open is set if there may be more.
-func declared(class *object, field string, list ...string) (names []string, open bool) {
-	node := manifest.Get(manifest.Get(class.Node, "spec"), list...)
-	for _, item := range manifest.Items(node) {
-		names = append(names, manifest.Text(item, field))
+func readClass(class *object) *topology.Class {
+	setting := topology.Setting{Server: class.template.server, SameName: sameName}
+	for _, o := range class.template.objects {
+		setting.Objects = append(setting.Objects, o.Object.Object)
 	}
-	return names, node != nil && hasVariable(node.Value)
+	return topology.NewClass(class.Object.Object, setting)
 }
 
-func classVariables(class *object) (names []string, open bool) {
-	names, open = declared(class, "name", "variables")
-	for _, patch := range manifest.Items(manifest.Get(class.Node, "spec", "patches")) {
-		open = open || manifest.Get(patch, "external", "discoverVariablesExtension") != nil
-	}
-	return names, open
-}
-
-func undeclaredVariables(class *object) (found []*finding.Finding) {
-	names, open := classVariables(class)
-	if open {
-		return nil
-	}
-	manifest.Walk(manifest.Get(class.Node, "spec", "patches"), func(at manifest.Path, node *yaml.Node) {
-		for _, use := range variableUses(at, node) {
-			if use.name != "builtin" && !mayBeAmong(use.name, names) {
-				pos := class.posWithin(slices.Concat(manifest.Path{"spec", "patches"}, at), use.offset, use.name)
-				problem := finding.At(pos, "the patch uses the variable %q, which the ClusterClass does not declare", use.name)
-				found = append(found, withNearest(problem.Then("declare it under spec.variables, or correct the name"), use.name, names))
-			}
-		}
-	})
-	return found
-}
-
-// variableUses lists the variables that a value within a class's patches uses.
-func variableUses(at manifest.Path, node *yaml.Node) []fieldUse {
-	const depthOfValueFrom = 7 // N.definitions.N.jsonPatches.N.valueFrom.KEY
-	fromValue := len(at) == depthOfValueFrom && at[len(at)-2] == "valueFrom"
-	switch {
-	case node == nil || node.Kind != yaml.ScalarNode || manifest.IsNull(node):
-		return nil
-	case len(at) == 2 && at[1] == "enabledIf", fromValue && at[len(at)-1] == "template":
-		return rootFields(node.Value)
-	case fromValue && at[len(at)-1] == "variable" && node.Value != "":
-		name, _, _ := strings.Cut(strings.ReplaceAll(node.Value, "[", "."), ".")
-		return []fieldUse{{name: name}}
-	}
-	return nil
-}
-
-// checkTopology reports what a Cluster names, and none of the classes that it may mean has.
-func checkTopology(cluster *object, classes []*object) (found []*finding.Finding) {
+// checkTopology checks a Cluster against the class that it fits best. If several
+// fit equally well, it reports only the problems that it has with all of them.
+func checkTopology(p *project, t *template, cluster *object) []*finding.Finding {
+	classes := p.classesFor(t, cluster)
 	if len(classes) == 0 {
+		wanted := topology.ClassOf(cluster.Object.Object)
+		what := "the topology that uses the ClusterClass " + strconv.Quote(wanted.Name)
+		if wanted.Namespace != "" {
+			what += " in " + strconv.Quote(wanted.Namespace)
+		}
+		t.skip(Skip{Rule: clusterClassRule, What: what, Why: "the class is not in the project", Help: "name the class's file on the command line too"})
 		return nil
 	}
-	each := func(list manifest.Path, field, what string, offers func(*object) ([]string, bool)) {
-		for i, item := range manifest.Items(list.In(cluster.Node)) {
-			name, offered, has := manifest.Text(item, field), []string(nil), false
-			for _, class := range classes {
-				names, open := offers(class)
-				offered, has = append(offered, names...), has || open || mayBeAmong(name, names)
-			}
-			if name != "" && !has {
-				problem := finding.At(cluster.pos(list.Index(i).Key(field)), "the topology names the %s %q, which its ClusterClass lacks", what, name).
-					Then("correct the name, or add it to the class").
-					Noting(classes[0].pos(manifest.Path{"metadata", "name"}), "class: %q", classes[0].ID.Name)
-				found = append(found, withNearest(problem, name, offered))
-			}
+	var best topology.Result
+	var bestClass *object
+	var bestMisfit []int
+	for _, class := range classes {
+		result := readClass(class).CheckCluster(cluster.Object.Object)
+		switch order := slices.Compare(misfit(result, cluster), bestMisfit); {
+		case bestClass == nil || order < 0:
+			best, bestClass, bestMisfit = result, class, misfit(result, cluster)
+		case order == 0:
+			best.Problems = slices.DeleteFunc(best.Problems, func(first *topology.Problem) bool {
+				return !slices.ContainsFunc(result.Problems, func(second *topology.Problem) bool {
+					return first.Cause == second.Cause && (first.Object.Node != cluster.Node || slices.Equal(first.Path, second.Path))
+				})
+			})
 		}
 	}
-	topology := manifest.Path{"spec", "topology"}
-	each(topology.Key("variables"), "name", "variable", classVariables)
-	each(topology.Key("controlPlane").Key("variables").Key("overrides"), "name", "variable", classVariables)
-	for _, sort := range []string{"machineDeployments", "machinePools"} {
-		workers := topology.Key("workers").Key(sort)
-		each(workers, "class", "worker class", func(class *object) ([]string, bool) { return declared(class, "class", "workers", sort) })
-		for i := range manifest.Items(workers.In(cluster.Node)) {
-			each(workers.Index(i).Key("variables").Key("overrides"), "name", "variable", classVariables)
+	return t.topologyFindings(best, bestClass, cluster)
+}
+
+// misfit says how badly a Cluster fits a class: by the problems in the Cluster, then by the workers that have no clear class.
+func misfit(result topology.Result, cluster *object) []int {
+	problems := 0
+	for _, problem := range result.Problems {
+		if problem.Object.Node == cluster.Node {
+			problems++
 		}
+	}
+	return []int{problems, result.UnmatchedWorkers}
+}
+
+// topologyFindings gives each problem its place in the sources, and records what was not checked.
+func (t *template) topologyFindings(result topology.Result, class, subject *object) (found []*finding.Finding) {
+	for _, unchecked := range result.Unchecked {
+		t.skip(Skip{Rule: clusterClassRule, What: unchecked.What, Why: unchecked.Why})
+	}
+	objects := append([]*object{subject}, class.template.objects...)
+	objectAt := func(at topology.Place) *object {
+		return objects[slices.IndexFunc(objects, func(o *object) bool { return o.Node == at.Object.Node })]
+	}
+	posOf := func(at topology.Place) finding.Pos {
+		switch {
+		case at.Object.Node == nil:
+			return finding.Pos{}
+		case at.Offset > 0 || at.Word != "":
+			return objectAt(at).posWithin(at.Path, at.Offset, at.Word)
+		}
+		return objectAt(at).pos(at.Path)
+	}
+	for _, problem := range result.Problems {
+		if objectAt(problem.Place).isRefusedAt(problem.Path) {
+			continue
+		}
+		f := finding.At(posOf(problem.Place), "%s", problem.Cause).Then("%s", problem.Next).Marking(problem.Word)
+		for _, note := range problem.Notes {
+			f.Noting(posOf(note.Place), "%s", note.Text)
+		}
+		if problem.Level == topology.Doubtful {
+			f.AsWarning()
+		}
+		found = append(found, f)
 	}
 	return found
 }
 
-func withNearest(problem *finding.Finding, name string, names []string) *finding.Finding {
-	if nearest := finding.Nearest(name, names); nearest != "" {
-		return problem.Noting(finding.Pos{}, "nearest: %q", nearest)
+// isRefusedAt reports whether the schema rule has an error for the same value, for the list item
+// that the value defines, or for an unknown field around it.
+func (o *object) isRefusedAt(at manifest.Path) bool {
+	if o.template.project.isDisabled(schemaRule) {
+		return false
 	}
-	return problem
+	verdict, _ := o.verdict() // the report has the error
+	isKey := len(at) > 0 && slices.Contains([]string{"name", "class", "value"}, at[len(at)-1])
+	for _, problem := range verdict.Problems {
+		depth := len(at) - len(problem.Path)
+		if depth >= 0 && slices.Equal(problem.Path, at[:len(problem.Path)]) && !problem.MayPass && (depth == 0 || depth == 1 && isKey || problem.Unknown) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,0 +1,145 @@
+package topology
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+const builtinName = "builtin"
+
+// builtinVariables are the names that the webhook allows in valueFrom.variable.
+var builtinVariables = slices.Concat(
+	builtinsOf("cluster", "name namespace uid topology topology.version topology.class topology.classNamespace "+
+		"topology.classRef.name topology.classRef.namespace network network.serviceDomain network.services network.pods"),
+	builtinsOf("controlPlane", "name replicas version machineTemplate.infrastructureRef.name"),
+	builtinsOf(deployments.builtin, workerBuiltins),
+	builtinsOf(pools.builtin, workerBuiltins),
+)
+
+const workerBuiltins = "class name topologyName replicas version bootstrap.configRef.name infrastructureRef.name"
+
+func builtinsOf(owner, names string) []string {
+	all := []string{builtinName + "." + owner}
+	for name := range strings.FieldsSeq(names + " metadata.labels metadata.annotations") {
+		all = append(all, all[0]+"."+name)
+	}
+	return all
+}
+
+// isBuiltinField reports whether a Go template can find a value at a chain of fields.
+func isBuiltinField(chain []string) bool {
+	const depthOfLabels = 4 // builtin.cluster.metadata.labels, below which any key may follow
+	if len(chain) > depthOfLabels && chain[2] == "metadata" {
+		chain = chain[:depthOfLabels]
+	}
+	name := strings.Join(chain, ".") + "."
+	return slices.ContainsFunc(builtinVariables, func(known string) bool { return strings.HasPrefix(known+".", name) })
+}
+
+// The API server picks the Cluster's UID, and the controller ends each name with five random letters.
+const (
+	exampleUID    = "00000000-0000-0000-0000-000000000000"
+	exampleRandom = "xxxxx"
+)
+
+func (r *run) clusterBuiltins() *yaml.Node {
+	namespace := cmp.Or(r.cluster.Object.ID.Namespace, "${NAMESPACE}")
+	if r.filled {
+		namespace = cmp.Or(r.cluster.Object.ID.Namespace, "default")
+	}
+	class := ClassOf(r.cluster.Object)
+	className, classNamespace := quoted(class.Name), quoted(cmp.Or(class.Namespace, namespace))
+	network := r.cluster.get("spec", "clusterNetwork").node
+	if !r.isUnknown(network) {
+		network = fields{
+			"serviceDomain": manifest.Get(network, "serviceDomain"),
+			"services":      r.below(network, "services", "cidrBlocks"),
+			"pods":          r.below(network, "pods", "cidrBlocks"),
+		}.orNil()
+	}
+	return fields{
+		"name":      quoted(r.cluster.Object.ID.Name),
+		"namespace": quoted(namespace),
+		"uid":       quoted(exampleUID),
+		"metadata":  r.metadata(fields{}, r.cluster.get("metadata").node),
+		"network":   network,
+		"topology": fields{
+			"version": r.version(), "class": className, "classNamespace": classNamespace,
+			"classRef": fields{"name": className, "namespace": classNamespace}.node(),
+		}.node(),
+	}.node()
+}
+
+func (r *run) controlPlaneBuiltins() *yaml.Node {
+	own, class := r.topology.get("controlPlane"), r.spec.get("controlPlane")
+	template, _ := r.templateOf(r.controlPlaneSlot())
+	origin := fields{"annotations": fields{
+		"cluster.x-k8s.io/cloned-from-name":      quoted(template.ID.Name),
+		"cluster.x-k8s.io/cloned-from-groupkind": quoted(template.ID.Kind + "." + template.ID.Group),
+	}.node()}.node()
+	builtins := fields{
+		"name":     r.nameFrom(namingOf(class), workerKind{}, ""),
+		"version":  r.version(),
+		"replicas": r.replicas(own),
+		"metadata": r.metadata(fields{}, manifest.Get(template.Node, "spec", "template", "metadata"), class.get("metadata").node, r.below(own.node, "metadata"), origin),
+	}
+	if r.hasControlPlaneMachines() {
+		builtins["machineTemplate"] = fields{"infrastructureRef": fields{"name": r.plainName("")}.node()}.node()
+	}
+	return builtins.node()
+}
+
+func (r *run) workerBuiltins(kind workerKind, worker, class part) *yaml.Node {
+	name := worker.text("name")
+	reference := fields{"name": r.plainName(name)}.node()
+	return fields{
+		"name":              r.nameFrom(namingOf(class), kind, name),
+		"class":             quoted(class.text("class")),
+		"topologyName":      quoted(name),
+		"version":           r.version(),
+		"replicas":          r.replicas(worker),
+		"metadata":          r.metadata(fields{kind.nameLabel: quoted(name)}, class.either("template.metadata", "metadata").node, worker.get("metadata").node),
+		"bootstrap":         fields{"configRef": reference}.node(),
+		"infrastructureRef": reference,
+	}.node()
+}
+
+func (r *run) replicas(owner part) *yaml.Node {
+	if replicas := r.below(owner.node, "replicas"); !manifest.IsNull(replicas) {
+		return replicas
+	}
+	return nil
+}
+
+// version is the topology's version, with the v that the Cluster's webhook adds.
+func (r *run) version() *yaml.Node {
+	version := r.topology.text("version")
+	if strings.HasPrefix(version, "v") || r.has(version) {
+		return quoted(version)
+	}
+	return quoted("v" + version)
+}
+
+// metadata merges labels and annotations, the strongest last, and adds the controller's own labels.
+func (r *run) metadata(ownLabels fields, sources ...*yaml.Node) *yaml.Node {
+	ownLabels["cluster.x-k8s.io/cluster-name"], ownLabels["topology.cluster.x-k8s.io/owned"] = quoted(r.cluster.Object.ID.Name), quoted("")
+	merged := fields{}
+	for _, field := range []string{"labels", "annotations"} {
+		entries := fields{}
+		for _, source := range append(slices.Clip(sources), fields{"labels": ownLabels.node()}.node()) {
+			if r.isUnknown(r.below(source, field)) {
+				return r.unknown()
+			}
+			for key, value := range manifest.Fields(manifest.Get(source, field)) {
+				entries[key.Value] = value
+			}
+		}
+		merged[field] = entries.orNil()
+	}
+	return merged.node()
+}

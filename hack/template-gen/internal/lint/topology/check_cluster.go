@@ -1,0 +1,167 @@
+package topology
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// classNote adds which class a Cluster was checked against.
+func (r *run) classNote(p *Problem) *Problem {
+	return p.noting(whole(r.spec.Object).get("metadata", "name").Place, "the ClusterClass is %q", r.spec.Object.ID.Name)
+}
+
+// clusterVariables checks the topology's variables, and returns them with the class's defaults.
+func (r *run) clusterVariables() fields {
+	list := r.topology.get("variables")
+	values := r.withOverrides(fields{}, list)
+	for _, variable := range r.spec.get("variables").items() {
+		name := variable.text("name")
+		if values[name] != nil || name == "" {
+			continue
+		}
+		if _, mayBeSet := r.itemNamed(list, "name", name); mayBeSet {
+			values[name] = r.unknown()
+		} else if byDefault := schemaOf(variable).get("default"); byDefault.isSet() {
+			values[name] = server.NewSchema(schemaOf(variable).node).Default(byDefault.node)
+		} else if variable.get("required").isTrue() {
+			at := r.topology
+			if list.isSet() {
+				at = list
+			}
+			r.result.add(at.Place, "the topology does not set the required variable %q", name).
+				noting(variable.get("required").Place, "the ClusterClass requires it").then("add it to spec.topology.variables, or give it a default in the class")
+			values[name] = r.unknown()
+		}
+	}
+	return values
+}
+
+// withOverrides checks a list of values, and returns a copy of base with them on top.
+func (r *run) withOverrides(base fields, list part) fields {
+	values := maps.Clone(base)
+	if r.isUnknown(list.node) {
+		return r.unknownVariables()
+	}
+	checkUnique(&r.result, list, "name", "variable")
+	declared := r.spec.get("variables")
+	for _, item := range list.items() {
+		name := item.text("name")
+		variable, mayExist := r.itemNamed(declared, "name", name)
+		switch {
+		case variable.isSet():
+			values[variable.text("name")] = r.checkedValue(item.get("value"), variable)
+		case r.has(name):
+			for _, other := range declared.texts("name") {
+				if r.mayEqual(name, other) {
+					values[other] = r.unknown()
+				}
+			}
+		case name == "" || mayExist:
+		case r.discoversVariables():
+			r.result.skip("the variable "+strconv.Quote(name), "its schema comes from an extension, which runs only on a management cluster")
+		default:
+			problem := r.result.add(item.get("name").Place, "the topology sets the variable %q, which its ClusterClass does not declare", name)
+			r.classNote(problem).suggesting(name, declared.texts("name")).then("correct the name, or add the variable to the class")
+		}
+	}
+	return values
+}
+
+// checkedValue returns a variable's value with its defaults. A wrong value is reported
+// here and becomes unknown, so that the patches which use it are not blamed too.
+func (r *run) checkedValue(value, variable part) *yaml.Node {
+	if !schemaOf(variable).isSet() { // the schema rule reports it
+		return r.unknown()
+	}
+	schema, name := server.NewSchema(schemaOf(variable).node), strconv.Quote(variable.text("name"))
+	if !value.isSet() {
+		if byDefault := schema.Default(nil); byDefault != nil {
+			return byDefault
+		}
+		if value.node != nil { // the schema rule reports a missing field
+			r.result.add(value.Place, "the variable %s has no value", name).then("give it a value, or remove it")
+		}
+		return r.unknown()
+	}
+	problems := schema.Check(value.node)
+	for _, problem := range problems {
+		r.result.addFromServer(value.Place, "the variable "+name, problem)
+	}
+	if len(problems) > 0 {
+		return r.unknown()
+	}
+	return schema.Default(value.node)
+}
+
+// unknownVariables stands for the variables of any Cluster.
+func (r *run) unknownVariables() fields {
+	values := fields{}
+	for _, name := range r.spec.get("variables").texts("name") {
+		values[name] = r.unknown()
+	}
+	return values
+}
+
+func (r *run) checkClassField() {
+	if class := r.topology.get("class"); class.isSet() && isV1beta2(class.Object) {
+		r.result.add(class.Place, "the class is named as in v1beta1, but the Cluster is v1beta2").then("move the name to classRef.name")
+	} else if ref := r.topology.get("classRef"); ref.isSet() && isV1beta1(ref.Object) {
+		r.result.add(ref.Place, "the class is named as in v1beta2, but the Cluster is v1beta1").then("move the name to class, and the namespace to classNamespace")
+	}
+}
+
+func (r *run) checkVersion() {
+	versions, version := r.spec.get("kubernetesVersions"), r.topology.get("version")
+	isVersion := func(listed part) bool { return r.mayEqual(listed.text(), r.version().Value) }
+	if len(versions.items()) > 0 && version.isSet() && !slices.ContainsFunc(versions.items(), isVersion) {
+		r.result.add(version.Place, "the version %s is not among the ClusterClass's kubernetesVersions", version.text()).
+			noting(versions.Place, "they are listed here").then("use one of them, or add it to the class")
+	}
+}
+
+func (r *run) checkControlPlane() {
+	own := r.topology.get("controlPlane")
+	if hasHealthCheck(own) && !r.hasControlPlaneMachines() {
+		r.classNote(r.result.add(healthCheckOf(own).Place, "the control plane has a health check, but its ClusterClass gives it no machines")).
+			then("remove the health check, or add spec.controlPlane.machineInfrastructure to the class")
+	}
+	r.checkHealthCheckIsDefined(own, r.spec.get("controlPlane"))
+}
+
+func (r *run) checkHealthCheckIsDefined(own, class part) {
+	enabled := healthCheckOf(own).either("enable", "enabled")
+	if enabled.isTrue() && !hasHealthCheck(own) && !hasHealthCheck(class) && !r.isUnknown(healthCheckOf(class).node) {
+		r.classNote(r.result.add(enabled.Place, "the health check is enabled, but neither the topology nor its ClusterClass defines one")).
+			then("define the health check in one of the two")
+	}
+}
+
+// classOfWorker checks a worker of the topology against its class. The result is absent if the class is not known.
+func (r *run) classOfWorker(kind workerKind, worker part) part {
+	name := worker.get("class")
+	class, mayExist := r.itemNamed(r.workers(kind), "class", name.text())
+	if !mayExist && name.text() != "" {
+		problem := r.result.add(name.Place, "the topology names the worker class %q, which is not among its ClusterClass's %s", name.text(), kind.list)
+		r.classNote(problem).suggesting(name.text(), r.workers(kind).texts("class")).then("correct the name, or add the worker class to the ClusterClass")
+	}
+	if !class.isSet() || kind != deployments {
+		return class
+	}
+	r.checkHealthCheckIsDefined(worker, class)
+	annotations, replicas := class.either("template.metadata", "metadata").get("annotations"), worker.get("replicas")
+	for _, bound := range []string{"min", "max"} {
+		key := "cluster.x-k8s.io/cluster-api-autoscaler-node-group-" + bound + "-size"
+		if manifest.Get(annotations.node, key) != nil && replicas.isSet() && !r.isUnknown(replicas.node) {
+			r.result.add(replicas.Place, "replicas is set, but the worker class %q leaves the number to the autoscaler", name.text()).
+				noting(annotations.get(key).Place, "the class has this annotation").then("remove replicas")
+			break
+		}
+	}
+	return class
+}

@@ -1,0 +1,102 @@
+package topology
+
+import (
+	"slices"
+	"strings"
+	"text/template/parse"
+)
+
+// fieldUse is a place where a Go template reads its data, such as .image.name.
+type fieldUse struct {
+	chain      []string // from the root of the data; empty for the root itself
+	line       int
+	isRelative bool // it is inside a with, which gave the start of the chain
+}
+
+func (u fieldUse) isMasked() bool { return slices.ContainsFunc(u.chain, isMasked) }
+
+// readsPlaceholder reports whether the value that is read holds a placeholder, or lies inside one.
+func (u fieldUse) readsPlaceholder(data any) bool {
+	for _, key := range u.chain {
+		if object, isObject := data.(map[string]any); isObject {
+			data = object[key]
+		}
+	}
+	found := u.isMasked()
+	visitStrings(data, func(text string) bool {
+		found = found || isMasked(text)
+		return !found
+	})
+	return found
+}
+
+// dot is what the dot stands for. Inside range, that is not known.
+type dot struct {
+	chain   []string
+	isKnown bool
+}
+
+type fieldFinder struct {
+	source string
+	uses   []fieldUse
+}
+
+func fieldUses(root *parse.ListNode, source string) []fieldUse {
+	f := fieldFinder{source: source}
+	f.visit(root, dot{isKnown: true})
+	return f.uses
+}
+
+// resolve returns the part of the data that a node names.
+func resolve(node parse.Node, current dot) dot {
+	switch node := node.(type) {
+	case *parse.DotNode:
+		return current
+	case *parse.FieldNode:
+		return dot{slices.Concat(current.chain, node.Ident), current.isKnown}
+	case *parse.VariableNode:
+		return dot{node.Ident[1:], node.Ident[0] == "$"}
+	case *parse.PipeNode:
+		if len(node.Cmds) == 1 && len(node.Cmds[0].Args) == 1 {
+			return resolve(node.Cmds[0].Args[0], current)
+		}
+	}
+	return dot{}
+}
+
+func (f *fieldFinder) visit(node parse.Node, current dot) {
+	branch := func(b parse.BranchNode, inside dot) {
+		f.visit(b.Pipe, current)
+		f.visit(b.List, inside)
+		f.visit(b.ElseList, current)
+	}
+	switch node := node.(type) {
+	case *parse.DotNode, *parse.FieldNode, *parse.VariableNode:
+		if named := resolve(node, current); named.isKnown {
+			line := 1 + strings.Count(f.source[:node.Position()], "\n")
+			f.uses = append(f.uses, fieldUse{named.chain, line, node.Type() != parse.NodeVariable && len(current.chain) > 0})
+		}
+	case *parse.IfNode:
+		branch(node.BranchNode, current)
+	case *parse.RangeNode:
+		branch(node.BranchNode, dot{})
+	case *parse.WithNode:
+		branch(node.BranchNode, resolve(node.Pipe, current))
+	case *parse.ActionNode:
+		f.visit(node.Pipe, current)
+	case *parse.TemplateNode:
+		f.visit(node.Pipe, current)
+	case *parse.ChainNode:
+		f.visit(node.Node, current)
+	case *parse.ListNode:
+		for i := 0; node != nil && i < len(node.Nodes); i++ {
+			f.visit(node.Nodes[i], current)
+		}
+	case *parse.PipeNode:
+		for i := 0; node != nil && i < len(node.Cmds); i++ {
+			for _, argument := range node.Cmds[i].Args {
+				f.visit(argument, current)
+			}
+		}
+	}
+}

@@ -1,0 +1,168 @@
+package topology
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// File is a template whose variables have been filled in.
+type File struct {
+	name            string
+	written, filled []manifest.Object
+}
+
+// NewFile parses a filled-in template. The text as it was written supplies the line numbers.
+func NewFile(name string, written, filled []byte) (file *File, err error) {
+	file = &File{name: name}
+	file.written, _ = manifest.Parse(name, written) // it need not be YAML yet
+	file.filled, err = manifest.Parse(name, filled)
+	return file, err
+}
+
+func (f *File) core(kind string) []manifest.Object {
+	return slices.DeleteFunc(slices.Clone(f.filled), func(o manifest.Object) bool { return o.ID.Group != "cluster.x-k8s.io" || o.ID.Kind != kind })
+}
+
+// Render returns the patched templates of each Cluster in files as YAML, and the warnings.
+// It calls search for a class that is in none of the files.
+func Render(files []*File, api *server.Server, search func(class string) ([]*File, error)) ([]byte, []*finding.Finding, error) {
+	var documents []*yaml.Node
+	var warnings, errs []*finding.Finding
+	for _, file := range files {
+		for _, cluster := range file.core("Cluster") {
+			if ClassOf(cluster).Name == "" {
+				continue
+			}
+			class, home, err := findClass(file, cluster, files, search)
+			if err != nil {
+				return nil, nil, err
+			}
+			objects := home.filled
+			for _, other := range files {
+				objects = slices.Concat(objects, other.filled)
+			}
+			patched, result := NewClass(class, Setting{Server: api.With(objects), Objects: objects}).Patch(cluster)
+			for _, problem := range result.Problems {
+				if f := problem.finding(append([]*File{home}, files...)); problem.Level == Refused {
+					errs = append(errs, f)
+				} else {
+					warnings = append(warnings, f.AsWarning())
+				}
+			}
+			for _, unchecked := range result.Unchecked {
+				warnings = append(warnings, finding.In(home.name, "skipped %s, because %s", unchecked.What, unchecked.Why).AsWarning())
+			}
+			for _, template := range patched {
+				plain(template.Node).HeadComment = fmt.Sprintf("%s of the Cluster %q", template.Role, cluster.ID.Name)
+				documents = append(documents, template.Node)
+			}
+		}
+	}
+	if len(errs) == 0 && len(documents) == 0 {
+		errs = append(errs, finding.In(files[0].name, "the template has no Cluster that uses a ClusterClass").
+			Then("pass a template whose Cluster has spec.topology; the class's file may follow it"))
+	}
+	if len(errs) > 0 {
+		return nil, finding.Merge(warnings), finding.Join(finding.Merge(errs))
+	}
+	text, err := manifest.Encode(documents...)
+	return text, finding.Merge(warnings), err
+}
+
+func findClass(own *File, cluster manifest.Object, given []*File, search func(string) ([]*File, error)) (manifest.Object, *File, error) {
+	wanted := ClassOf(cluster)
+	namespace := cmp.Or(wanted.Namespace, cluster.ID.Namespace)
+	var classes []manifest.Object
+	var homes []*File
+	lookIn := func(files ...*File) bool {
+		for _, file := range files {
+			for _, class := range file.core("ClusterClass") {
+				// Beside the Cluster, a class without a namespace goes where the Cluster goes.
+				actual := class.ID.Namespace
+				if actual == "" && file == own {
+					actual = cmp.Or(cluster.ID.Namespace, namespace)
+				}
+				if class.ID.Name == wanted.Name && (actual == namespace || actual == "" || namespace == "") {
+					classes, homes = append(classes, class), append(homes, file)
+				}
+			}
+		}
+		return len(classes) > 0
+	}
+	if !lookIn(own) && !lookIn(given...) {
+		if found, err := search(wanted.Name); !lookIn(found...) && err != nil {
+			return manifest.Object{}, nil, err
+		}
+	}
+	pos := own.posOf(whole(cluster).get("spec", "topology").either("class", "classRef").Place)
+	name := manifest.ID{Kind: "ClusterClass", Name: wanted.Name, Namespace: wanted.Namespace}
+	if len(classes) == 0 {
+		return manifest.Object{}, nil, finding.At(pos, "cannot find the %s", name).Then("name the class's file after this one on the command line")
+	}
+	if other := slices.IndexFunc(homes, func(home *File) bool { return home != homes[0] }); other >= 0 {
+		return manifest.Object{}, nil, finding.At(pos, "several files have the %s", name).
+			Noting(finding.Pos{File: homes[0].name}, "one is here").Noting(finding.Pos{File: homes[other].name}, "another is here").
+			Then("name the right file after this one on the command line")
+	}
+	return classes[0], homes[0], nil
+}
+
+// posOf finds a place in the file as it was written. It returns the zero Pos for an object of another file.
+func (f *File) posOf(at Place) finding.Pos {
+	index := slices.IndexFunc(f.filled, func(o manifest.Object) bool { return o.Node == at.Object.Node })
+	if index < 0 {
+		return finding.Pos{}
+	}
+	index -= len(f.filled) - len(f.written) // classes may have been put in front
+	if index < 0 || f.written[index].ID.Kind != at.Object.ID.Kind {
+		return finding.Pos{File: f.name}
+	}
+	return manifest.PosOf(f.name, at.Path.In(f.written[index].Node))
+}
+
+func (p *Problem) finding(files []*File) *finding.Finding {
+	posOf := func(at Place) (pos finding.Pos) {
+		for _, file := range files {
+			pos = cmp.Or(pos, file.posOf(at))
+		}
+		return pos
+	}
+	f := finding.At(posOf(p.Place), "%s", p.Cause).Then("%s", p.Next)
+	if f.Pos.Line == 0 {
+		f.Noting(finding.Pos{}, "this is at %s in the %s", p.Path, p.Object.ID)
+	}
+	for _, note := range p.Notes {
+		f.Noting(posOf(note.Place), "%s", note.Text)
+	}
+	return f
+}
+
+// plain drops comments and styles, so that patched and unpatched values look alike.
+func plain(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.ScalarNode {
+		switch scalar := manifest.ScalarOf(node); scalar.Type {
+		case "string":
+			*node = *manifest.String(scalar.Value)
+			if manifest.ScalarOf(&yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value, Line: 1}) != scalar { // such as yes
+				node.Style = yaml.DoubleQuotedStyle
+			}
+		case "boolean", "number":
+			*node = yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value}
+		default:
+			*node = *nodeOf(nil)
+		}
+		return node
+	}
+	*node = yaml.Node{Kind: node.Kind, Content: node.Content}
+	for _, child := range node.Content {
+		plain(child)
+	}
+	return node
+}

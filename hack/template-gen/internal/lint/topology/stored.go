@@ -1,0 +1,100 @@
+package topology
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// asStored returns a copy of a template as the controller would hand it to the patches.
+func (r *run) asStored(template manifest.Object, isObject bool) *yaml.Node {
+	node := template.Node
+	if schema := r.setting.Server.SchemaOf(template.APIVersion, template.ID.Kind); schema != nil {
+		node = schema.Default(node)
+	}
+	node = manifest.Expand(node)
+	if isKubeadm(template) && isV1beta1(template) {
+		addKubeadmStructs(node, template.ID.Kind)
+	}
+	if isObject { // the controller puts its own labels and annotations there first
+		ensureMapping(node, "spec", "template", "metadata", "labels")
+		ensureMapping(node, "spec", "template", "metadata", "annotations")
+	}
+	return node
+}
+
+func isKubeadm(template manifest.Object) bool {
+	return template.ID.Kind == "KubeadmConfigTemplate" || template.ID.Kind == "KubeadmControlPlaneTemplate"
+}
+
+// kubeadmStructs are the fields of v1beta1's KubeadmConfigSpec that are Go structs and not
+// pointers. Conversion writes each as {} if its parent exists, and real classes rely on that.
+var kubeadmStructs = []string{
+	"clusterConfiguration.apiServer", "clusterConfiguration.controllerManager", "clusterConfiguration.scheduler",
+	"clusterConfiguration.etcd", "clusterConfiguration.dns", "clusterConfiguration.networking",
+	"initConfiguration.nodeRegistration", "initConfiguration.localAPIEndpoint",
+	"joinConfiguration.nodeRegistration", "joinConfiguration.discovery", "joinConfiguration.controlPlane.localAPIEndpoint",
+}
+
+func addKubeadmStructs(template *yaml.Node, kind string) {
+	ensureMapping(template, "spec", "template", "metadata")
+	config := ensureMapping(template, "spec", "template", "spec")
+	if kind == "KubeadmControlPlaneTemplate" {
+		if manifest.Get(config, "machineTemplate") != nil {
+			ensureMapping(config, "machineTemplate", "metadata")
+		}
+		config = ensureMapping(config, "kubeadmConfigSpec")
+	}
+	for _, field := range kubeadmStructs {
+		if keys := strings.Split(field, "."); !manifest.IsNull(manifest.Get(config, keys[:len(keys)-1]...)) {
+			ensureMapping(config, keys...)
+		}
+	}
+}
+
+// droppedByConversion returns the empty lists and objects of a v1beta1 kubeadm template that do
+// not survive being stored as v1beta2. They are left in, since older releases may keep them.
+func droppedByConversion(template manifest.Object, stored *yaml.Node) map[*yaml.Node]bool {
+	dropped := map[*yaml.Node]bool{}
+	if !isKubeadm(template) || !isV1beta1(template) {
+		return dropped
+	}
+	config := manifest.Get(stored, "spec", "template", "spec")
+	manifest.Walk(cmp.Or(manifest.Get(config, "kubeadmConfigSpec"), config), func(path manifest.Path, node *yaml.Node) {
+		isKept := len(path) == 0 || slices.Contains(kubeadmStructs, path.String()) || path[len(path)-1] == "taints" || path[len(path)-1] == "controlPlane"
+		dropped[node] = !isKept && isEmpty(node)
+	})
+	return dropped
+}
+
+func isEmpty(node *yaml.Node) bool {
+	for _, value := range manifest.Fields(node) {
+		if !isEmpty(value) {
+			return false
+		}
+	}
+	return node.Kind == yaml.MappingNode || node.Kind == yaml.SequenceNode && len(node.Content) == 0
+}
+
+// whoMayAdd names what could give a template a field that its file lacks. It is "" if nothing is known to.
+func (r *run) whoMayAdd(template manifest.Object, missing manifest.Path) string {
+	if isKubeadm(template) {
+		defaulted := []string{"format", "imagePullPolicy", "rolloutStrategy"}
+		if isV1beta1(template) && slices.Contains(defaulted, missing[len(missing)-1]) {
+			return "Cluster API before v1.11 adds this field by default"
+		}
+		return ""
+	}
+	schema := r.setting.Server.SchemaOf(template.APIVersion, template.ID.Kind)
+	switch {
+	case schema == nil:
+		return "its CRD may add the field by default; list the CRD under schemas to be sure"
+	case schema.TypeAt(missing) == "object":
+		return "the patch works only if a webhook of the provider adds this object"
+	}
+	return ""
+}
