@@ -38,6 +38,12 @@ func TestSinceAppliesCheckoutConversions(t *testing.T) {
 			}
 			run(t, dir, "diff", "--since", "HEAD").Want(t, 0, "none changed")
 
+			// An edit shows as itself, without the conversion around it.
+			testkit.Write(t, dir, testkit.Files{"src/run.bat": converted + "added"})
+			if report := run(t, dir, "diff", "--since", "HEAD").Want(t, 1, "added"); strings.Contains(report.Stdout, "- one") {
+				t.Errorf("the first line is shown as changed:\n%s", report.Stdout)
+			}
+
 			// A copy of the same content in a new place shows that the past is converted too.
 			testkit.Must(t, os.Remove(filepath.Join(dir, "src/run.bat")))
 			testkit.Write(t, dir, testkit.Files{
@@ -94,6 +100,16 @@ func TestSincePassesOnGitsRefusal(t *testing.T) {
 	cmd := testkit.Command(generatorProject(t, nil), binary, "diff", "--since", "HEAD")
 	cmd.Env = append(append(cmd.Env, testkit.GitEnv...), "GIT_TEST_ASSUME_DIFFERENT_OWNER=1")
 	testkit.Run(t, cmd).Want(t, 2, "dubious ownership", "git config --global --add safe.directory")
+}
+
+func TestReplaceAndHeaderInACRLFCheckout(t *testing.T) {
+	t.Parallel()
+	dir := testkit.Project(t, testkit.Files{
+		"template-gen.yaml": `targets: [{file: in.txt, to: out.txt, header: top, replace: {"a\nb": "c\nd"}}]`, "in.txt": "a\r\nb\r\n",
+	})
+	if got, want := run(t, dir, "generate", "--stdout").Want(t, 0).Stdout, "top\r\nc\r\nd\r\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 func TestLineEndingsOfACopy(t *testing.T) {

@@ -39,7 +39,7 @@ func (c *call) plan() (*plan.Plan, error) {
 func (c *call) runner(p *plan.Plan) *pipeline.Runner { return pipeline.New(p, c.buildOptions()) }
 
 // onlyReport are the commands that write no output, and so need no value from --set or --values.
-var onlyReport = []string{"lint", "explain", "deps", "graph"}
+var onlyReport = []string{"lint", "explain", "deps", "graph", "vars"}
 
 func (c *call) buildOptions() pipeline.Options {
 	options := pipeline.Options{

@@ -83,7 +83,7 @@ func ProcessingOf(p *plan.Plan, source string) (choice processor.Choice, values 
 // Unprocessed builds a target up to its processor. The result holds the warnings and errors.
 func (r *Runner) Unprocessed(ctx context.Context, target *plan.Target) (processor.Template, *Result, error) {
 	entry := *target.Entry
-	entry.Processor = ""
+	entry.Processor, entry.Header = "", ""
 	unprocessed := *target
 	unprocessed.Entry = &entry
 	results, err := r.Run(ctx, []*plan.Target{&unprocessed})

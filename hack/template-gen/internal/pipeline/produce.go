@@ -41,7 +41,7 @@ func (r *Runner) produce(ctx context.Context, job *job) (result *Result) {
 	for _, input := range job.inputs {
 		result.Private, result.recipe = result.Private || input.Private, result.recipe+input.recipe
 		if result.Untracked == "" && input.Untracked != "" {
-			result.Untracked = fmt.Sprintf("it reads %s, and for that output %s", input.Target.Output, input.Untracked)
+			result.Untracked = fmt.Sprintf("it reads %s, whose sources are not all known", input.Target.Output)
 		}
 	}
 	if err == nil {

@@ -130,7 +130,7 @@ func collectOutputs(outDir string, entry *config.Entry) (*programRun, error) {
 		if errors.Is(err, fs.ErrNotExist) {
 			problem := finding.At(entry.Pos("outputs"), "%s did not write %s into {out}", entry.Run[0], name).Marking(name).Then("correct the list of outputs, or the program's arguments")
 			if others := slices.Collect(written.Walk(".", func(string) bool { return true })); len(others) > 0 {
-				problem.Noting(finding.Pos{}, "it wrote: %.300s", strings.Join(others, ", "))
+				problem = problem.Noting(finding.Pos{}, "it wrote: %.300s", strings.Join(others, ", "))
 			}
 			return nil, problem
 		} else if err != nil {

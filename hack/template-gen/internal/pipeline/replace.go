@@ -3,16 +3,15 @@ package pipeline
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/gotemplate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -22,6 +21,25 @@ import (
 // its OLD matches, so an output needs only the values that it uses.
 func (r *Runner) replace(result *Result) ([]byte, error) {
 	text, entry := result.Built, result.Target.Entry
+	if len(entry.Replace) == 0 {
+		return text, nil
+	}
+	// In a checkout with CRLF, a key of several lines must still match.
+	lf, crlf := []byte("\n"), []byte("\r\n")
+	isCRLF := bytes.Contains(text, crlf) && bytes.Count(text, crlf) == bytes.Count(text, lf) &&
+		!slices.ContainsFunc(slices.Collect(maps.Keys(entry.Replace)), func(old string) bool { return strings.Contains(old, "\r") })
+	if isCRLF {
+		text = bytes.ReplaceAll(text, crlf, lf)
+	}
+	replaced, err := r.replaceIn(text, result)
+	if isCRLF {
+		replaced = bytes.ReplaceAll(replaced, lf, crlf)
+	}
+	return replaced, err
+}
+
+func (r *Runner) replaceIn(text []byte, result *Result) ([]byte, error) {
+	entry := result.Target.Entry
 	matches := findAll(text, slices.Collect(maps.Keys(entry.Replace)))
 	if len(matches) == 0 {
 		return text, nil
@@ -136,49 +154,4 @@ func movedTo(pos finding.Pos, err error) error {
 		problem.Notes = slices.DeleteFunc(problem.Notes, func(note finding.Note) bool { return note.Pos.File != "" })
 	}
 	return err
-}
-
-// UnusedReplacement is a key of replace that changes no output.
-type UnusedReplacement struct {
-	Old     string
-	Pos     finding.Pos
-	Results []*Result // of the targets in which it was looked for
-}
-
-// UnusedReplacements finds the keys of replace, in the entries of these targets, that
-// match in none of the targets that have them. It builds all of those targets.
-func (r *Runner) UnusedReplacements(ctx context.Context, targets []*plan.Target) []UnusedReplacement {
-	var unused []UnusedReplacement
-	seen := map[finding.Pos]bool{}
-	for _, target := range targets {
-		for _, old := range slices.Sorted(maps.Keys(target.Entry.Replace)) {
-			candidate := UnusedReplacement{Old: old, Pos: target.Entry.Pos("replace", old)}
-			if !seen[candidate.Pos] && r.isUnused(ctx, &candidate) {
-				unused = append(unused, candidate)
-			}
-			seen[candidate.Pos] = true
-		}
-	}
-	return unused
-}
-
-func (r *Runner) isUnused(ctx context.Context, key *UnusedReplacement) bool {
-	// Entries share a key that they inherit from the defaults, or take from an anchor.
-	hasKey := func(t *plan.Target) bool {
-		_, has := t.Entry.Replace[key.Old]
-		return has && t.Entry.Pos("replace", key.Old) == key.Pos
-	}
-	if slices.ContainsFunc(r.Plan.Inactive, hasKey) {
-		return false
-	}
-	for _, target := range r.Plan.Targets {
-		if hasKey(target) {
-			result := r.Result(ctx, target)
-			if result.Failed() || result.replaced[key.Old] {
-				return false
-			}
-			key.Results = append(key.Results, result)
-		}
-	}
-	return true
 }

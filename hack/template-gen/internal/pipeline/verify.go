@@ -113,9 +113,8 @@ func (r *Runner) check(ctx context.Context, project *output.Dir, result *Result)
 	switch check.Diff = diff.Outputs(name, committed.Data, result.Data, options); {
 	case check.Diff.Differs() && bytes.Equal(manifest.Clean(committed.Data), manifest.Clean(result.Data)):
 		check.Diff = &diff.Result{Opaque: finding.In(name, "its line endings or its byte order mark differ")}
-	case check.Diff.Differs() && result.Private && r.ForReports() != r:
-		check.Diff = r.privateDiff(ctx, committed.Data, result, options)
 	case check.Diff.Differs():
+		check.Diff = r.withoutValuesInDiff(ctx, committed.Data, result, check.Diff)
 	case !bytes.HasPrefix(manifest.Clean(committed.Data), manifest.Clean([]byte(entry.HeaderLines()))):
 		check.Diff = &diff.Result{Opaque: finding.In(name, "it does not start with the header that the config sets")}
 	default:

@@ -59,8 +59,8 @@ func (p *Plan) sameButForCase() (problems []*finding.Finding) {
 		taken[strings.ToLower(p.Config.File)] = p.Config.File
 	}
 	for _, target := range p.Targets {
-		if target.IsKept() {
-			taken[strings.ToLower(target.Output)] = target.Output
+		if target.IsFile() && p.byOutput[target.Sources[0]] == nil {
+			taken[strings.ToLower(target.Sources[0])] = target.Sources[0]
 		}
 	}
 	for _, name := range p.Kept(p.Targets) {

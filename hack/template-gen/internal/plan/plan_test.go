@@ -52,6 +52,7 @@ func TestEntriesGiveTargets(t *testing.T) {
 		`{from: f/k3s/ha, to: T}, {from: f/k3s/ha, to: t}`:   "differ only in case",
 		`{from: f/k3s/ha, to: hand/A, keep: ["hand/*"]}`:     "differ only in case",
 		`{from: f/k3s/ha, to: Template-gen.yaml}`:            "differ only in case",
+		`{file: hand/a, to: hand/A}`:                         "differ only in case",
 		`{from: f/k3s/ha, to: ../t}`:                         "outside the project root",
 		`{from: "none/*", to: t}`:                            "matches no directory",
 		`{file: none, to: t}`:                                "none does not exist",

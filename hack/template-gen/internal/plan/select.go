@@ -82,6 +82,8 @@ func (p *Plan) One(selector Selector) (*Target, error) {
 		return targets[0], nil
 	case len(targets) > 1:
 		return nil, finding.New("%q names %d targets", selector.Text, len(targets)).Then("name one output, such as %s", targets[0].Output)
+	case slices.Contains(p.Kept(p.Targets), selector.Path):
+		return KeptTarget(selector.Path), nil
 	case source.IsBuildable(p.Tree, selector.Path):
 		return p.TargetFor(selector.Path), nil
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -12,11 +13,23 @@ import (
 
 // blobReader reads the content of files from one long-running git process.
 type blobReader struct {
-	repo repository
+	repo     repository
+	filtered func() ([]string, error) // the files with a conversion other than of line endings
 
 	mu       sync.Mutex
 	requests io.Writer
 	answers  *bufio.Reader // nil until the process is started
+}
+
+func newBlobReader(repo repository) *blobReader {
+	return &blobReader{repo: repo, filtered: sync.OnceValues(func() ([]string, error) {
+		return repo.list("ls-files", "-z", "--", ".", ":(exclude,attr:!filter !ident !working-tree-encoding)")
+	})}
+}
+
+func (b *blobReader) hasFilter(full string) bool {
+	filtered, err := b.filtered()
+	return err != nil || slices.Contains(filtered, full)
 }
 
 // checkedOut returns a blob as a checkout would write it to this path, with git's conversions
@@ -27,7 +40,8 @@ func (b *blobReader) checkedOut(id, full string, disk diskStore) ([]byte, error)
 		return nil, err
 	}
 	onDisk, err := disk.read(full)
-	if err == nil && bytes.Equal(blob, onDisk) { // most files, so they cost no further process
+	// Most files are unchanged, or not converted, and so cost no further process.
+	if err == nil && (bytes.Equal(blob, onDisk) || !bytes.Contains(onDisk, []byte("\r\n")) && !b.hasFilter(full)) {
 		return blob, nil
 	}
 	// A file that git calls unchanged is unchanged, even if it was checked out under other settings.

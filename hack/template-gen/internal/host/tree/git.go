@@ -84,7 +84,7 @@ func openCommit(repo repository, commit string) (*gitStore, error) {
 	}
 	g := &gitStore{
 		disk: diskStore(repo.dir), objects: map[string]gitObject{".": {mode: fs.ModeDir}}, children: map[string][]string{},
-		submodules: map[string]func() (*gitStore, error){}, ignored: map[string]bool{}, blobs: &blobReader{repo: repo},
+		submodules: map[string]func() (*gitStore, error){}, ignored: map[string]bool{}, blobs: newBlobReader(repo),
 	}
 	for _, line := range listing {
 		header, full, _ := strings.Cut(line, "\t")

@@ -20,7 +20,7 @@ func (t *Tree) Complete(ctx context.Context) (complete *Tree, absentSubmodules [
 	if err != nil {
 		return nil, nil, err
 	}
-	sparse := sparseStore{outputStore: newOutputStore(t.store), objects: map[string]gitObject{}, blobs: &blobReader{repo: repo}}
+	sparse := sparseStore{outputStore: newOutputStore(t.store), objects: map[string]gitObject{}, blobs: newBlobReader(repo)}
 	for _, entry := range entries {
 		header, full, _ := strings.Cut(entry, "\t")
 		fields := strings.Fields(header) // status, mode, id, stage

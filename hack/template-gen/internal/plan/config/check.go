@@ -34,11 +34,7 @@ func (e *Entry) check(written *yaml.Node) []*finding.Finding {
 	return c.problems
 }
 
-func (c *entryCheck) fail(pos finding.Pos, format string, args ...any) *finding.Finding {
-	problem := finding.At(pos, format, args...)
-	c.problems = append(c.problems, problem)
-	return problem
-}
+func (c *entryCheck) add(problem *finding.Finding) { c.problems = append(c.problems, problem) }
 
 func (c *entryCheck) sourceCount() (count int) {
 	for _, given := range []bool{c.From != "", len(c.Concat) > 0, c.File != "", len(c.Run) > 0} {
@@ -53,7 +49,7 @@ func (c *entryCheck) checkGlobs() {
 	for key, patterns := range map[string][]string{"from": {c.From}, "exclude": c.Exclude, "keep": c.Keep, "reads": c.Reads} {
 		for _, pattern := range patterns {
 			if !doublestar.ValidatePattern(pattern) {
-				c.fail(c.Pos(key), "%q is not a valid glob", pattern).Then("close its brackets, or put a backslash before them")
+				c.add(finding.At(c.Pos(key), "%q is not a valid glob", pattern).Then("close its brackets, or put a backslash before them"))
 			}
 		}
 	}
@@ -62,8 +58,8 @@ func (c *entryCheck) checkGlobs() {
 func (c *entryCheck) checkKeepOnly() {
 	for key := range manifest.Fields(c.written) {
 		if !slices.Contains(keepOnlyKeys, key.Value) {
-			c.fail(c.Pos(key.Value), "%s has no effect here, because an entry with keep and no source builds nothing", key.Value).
-				Then("remove the key, or add a source and a `to:` path")
+			c.add(finding.At(c.Pos(key.Value), "%s has no effect here, because an entry with keep and no source builds nothing", key.Value).
+				Then("remove the key, or add a source and a `to:` path"))
 		}
 	}
 }
@@ -72,15 +68,15 @@ var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
 
 func (c *entryCheck) checkSourceAndOutput() {
 	if count := c.sourceCount(); count != 1 {
-		c.fail(c.Pos(), "a target needs exactly one of from, concat, file and run, and this one has %d", count).
-			Then("name its source with one of these keys")
+		c.add(finding.At(c.Pos(), "a target needs exactly one of from, concat, file and run, and this one has %d", count).
+			Then("name its source with one of these keys"))
 	}
 	if c.To == "" {
-		c.fail(c.Pos(), "the target has no output").Then("add a `to:` path")
+		c.add(finding.At(c.Pos(), "the target has no output").Then("add a `to:` path"))
 	}
 	for _, name := range placeholder.FindAllString(c.To, -1) {
 		if name != "{name}" && name != "{parent}" {
-			c.fail(c.Pos("to"), "to has the unknown placeholder %s", name).Marking(name).Then("use {name} or {parent}")
+			c.add(finding.At(c.Pos("to"), "to has the unknown placeholder %s", name).Marking(name).Then("use {name} or {parent}"))
 		}
 	}
 }
@@ -89,7 +85,7 @@ func (c *entryCheck) checkRun() {
 	if len(c.Run) == 0 {
 		for _, key := range runKeys {
 			if manifest.Get(c.written, key) != nil {
-				c.fail(c.Pos(key), "%s applies only to an entry with run", key).Then("remove the key")
+				c.add(finding.At(c.Pos(key), "%s applies only to an entry with run", key).Then("remove the key"))
 			}
 		}
 		return
@@ -97,49 +93,49 @@ func (c *entryCheck) checkRun() {
 	hasOutDir := slices.ContainsFunc(c.Run, func(arg string) bool { return strings.Contains(arg, OutDir) })
 	switch {
 	case hasOutDir && len(c.Outputs) == 0:
-		c.fail(c.Pos("run"), "run uses {out}, but the entry does not say which files the program writes there").Then("list them under outputs")
+		c.add(finding.At(c.Pos("run"), "run uses {out}, but the entry does not say which files the program writes there").Then("list them under outputs"))
 	case !hasOutDir && len(c.Outputs) > 0:
-		c.fail(c.Pos("outputs"), "outputs are files in the directory {out}, but no argument of run has {out}").
-			Then(`pass "{out}" to the program, or remove outputs to use what it prints`)
+		c.add(finding.At(c.Pos("outputs"), "outputs are files in the directory {out}, but no argument of run has {out}").
+			Then(`pass "{out}" to the program, or remove outputs to use what it prints`))
 	case !hasOutDir && placeholder.MatchString(c.To):
-		c.fail(c.Pos("to"), "to cannot have a placeholder here, because what a program prints has no name").Then("write the output's whole path")
+		c.add(finding.At(c.Pos("to"), "to cannot have a placeholder here, because what a program prints has no name").Then("write the output's whole path"))
 	}
 	for _, file := range c.Outputs {
 		if !filepath.IsLocal(filepath.FromSlash(file)) || file == "." {
-			c.fail(c.Pos("outputs"), "%q is not a file within {out}", file).Then("write its path relative to {out}")
+			c.add(finding.At(c.Pos("outputs"), "%q is not a file within {out}", file).Then("write its path relative to {out}"))
 		} else if path.Dir(file) == "." && strings.Contains(c.To, "{parent}") {
-			c.fail(c.Pos("to"), "%s has no {parent}, because it lies directly in {out}", file).Then("use {name}")
+			c.add(finding.At(c.Pos("to"), "%s has no {parent}, because it lies directly in {out}", file).Then("use {name}"))
 		}
 	}
 	if c.Timeout < 0 {
-		c.fail(c.Pos("timeout"), "timeout cannot be negative").Then("write a duration such as 30s")
+		c.add(finding.At(c.Pos("timeout"), "timeout cannot be negative").Then("write a duration such as 30s"))
 	}
 }
 
 func (c *entryCheck) checkReplace() {
 	if manifest.Get(c.written, "values") != nil && c.Processor == "" && len(c.Replace) == 0 {
-		c.fail(c.Pos("values"), "nothing uses these values, because the entry has no processor and no replace").
-			Then("add `processor: envsubst`, or remove the values")
+		c.add(finding.At(c.Pos("values"), "nothing uses these values, because the entry has no processor and no replace").
+			Then("add `processor: envsubst`, or remove the values"))
 	}
 	for old, replacement := range manifest.Fields(manifest.Get(c.node, "replace")) {
 		if old.Value == "" || manifest.IsNull(old) {
-			c.fail(manifest.PosOf(c.file, old), "the text to replace is empty or null").Then("write it in quotes, or remove this pair")
+			c.add(finding.At(manifest.PosOf(c.file, old), "the text to replace is empty or null").Then("write it in quotes, or remove this pair"))
 		} else if manifest.IsNull(replacement) {
-			c.fail(manifest.PosOf(c.file, old), "%.60q has no replacement", old.Value).
-				Then(`write the new text in quotes; "" deletes the old text`)
+			c.add(finding.At(manifest.PosOf(c.file, old), "%.60q has no replacement", old.Value).
+				Then(`write the new text in quotes; "" deletes the old text`))
 		}
 	}
 }
 
 func (c *entryCheck) checkHeader() {
 	if node := manifest.Get(c.node, "header"); node != nil && manifest.IsNull(node) {
-		c.fail(c.Pos("header"), "header has no text").Then(`put the text in quotes, or YAML reads a # as a comment; "" means no header`)
+		c.add(finding.At(c.Pos("header"), "header has no text").Then(`put the text in quotes, or YAML reads a # as a comment; "" means no header`))
 	}
 	if c.Header == "" || !manifest.IsYAMLName(c.To) {
 		return
 	}
 	documents, err := manifest.Decode(c.file, []byte(c.Header))
 	if err != nil || slices.ContainsFunc(documents, func(document *yaml.Node) bool { return document.Kind != yaml.MappingNode }) {
-		c.fail(c.Pos("header"), "this header would make the output invalid YAML").Then("start each of its lines with #")
+		c.add(finding.At(c.Pos("header"), "this header would make the output invalid YAML").Then("start each of its lines with #"))
 	}
 }
