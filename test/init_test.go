@@ -31,7 +31,9 @@ func sourcesByOutput(t testing.TB, dir string) map[string]string {
 	testkit.Must(t, json.Unmarshal([]byte(run(t, dir, "list", "--format", "json").Want(t, 0).Stdout), &listed))
 	sources := map[string]string{}
 	for _, target := range listed.Targets {
-		sources[target.Output] = strings.Join(target.Sources, "+")
+		if !slices.Equal(target.Sources, []string{target.Output}) { // not a hand-written file
+			sources[target.Output] = strings.Join(target.Sources, "+")
+		}
 	}
 	return sources
 }
@@ -42,6 +44,9 @@ func TestInitAdoptsTheCorpus(t *testing.T) {
 			dir := testkit.Corpus(t, name)
 			want, before := sourcesByOutput(t, dir), testkit.Snapshot(t, dir)
 			testkit.Must(t, os.Remove(filepath.Join(dir, "template-gen.yaml")))
+			if name == "capz" { // its Makefile pipes this build through envsubst; the corpus's config leaves it out
+				want["templates/addons/calico.yaml"] = "templates/addons/calico"
+			}
 
 			run(t, dir, "init").Want(t, 0)
 			run(t, dir, "verify").Want(t, 0)
@@ -103,7 +108,7 @@ func TestInitFolds(t *testing.T) {
 				l["data/"+version+"/cluster-template.yaml"] = l.overlay("data/"+version+"/cluster-template", "one")
 				l["data/"+version+"/cluster-template-ha.yaml"] = l.overlay("data/"+version+"/cluster-template-ha", "two")
 			}
-		}, 4, []string{"from: data/*/*\n    to: data/{parent}/{name}.yaml"}, nil},
+		}, 4, []string{"from: data/*/cluster-template*\n    to: data/{parent}/{name}.yaml"}, nil},
 		"two versions with one output": {func(l layout) {
 			for _, version := range []string{"v1.9", "v1.10"} {
 				l["out/a.yaml"], l["out/b.yaml"] = l.overlay("k/"+version+"/a", "one"), l.overlay("k/"+version+"/b", "two")
@@ -178,6 +183,49 @@ func TestInitFolds(t *testing.T) {
 			l.overlay("k/mine", "three")
 			l["out/cluster-template-mine.yaml"], l["out/cluster-template-[1].yaml"] = handWritten, sortedOutput("four")
 		}, 2, []string{"exclude: [mine]", `keep: ["out/cluster-template-\\[1\\].yaml", out/cluster-template-mine.yaml]`}, nil},
+		"a header": {func(l layout) {
+			l.flavors()
+			l["out/cluster-template.yaml"], l["out/cluster-template-ha.yaml"] = "# made\n---\n"+sortedOutput("one"), "# made\n---\n"+sortedOutput("two")
+		}, 2, []string{flavorsEntry, `header: "# made\n---"`}, nil},
+		"variables that were filled in": {func(l layout) {
+			l.flavors()
+			l.overlay("k/paths", "${DIR}/etcd/${FILE} ${DIR} ${KEPT}")
+			l["out/cluster-template-paths.yaml"] = sortedOutput("/a/etcd/b/etcd/ca.crt /a/etcd/b ${KEPT}")
+			l.overlay("k/open", "${FILE}")
+			l["out/cluster-template-open.yaml"] = sortedOutput("${FILE}")
+		}, 4, []string{"${DIR}", ": /a/etcd/b", ": ca.crt"}, nil},
+		"an example that was filled in once": {func(l layout) {
+			l.flavors()
+			l.overlay("base", "${NAME}")
+			l["docs/example.yaml"] = sortedOutput("mine")
+		}, 2, []string{"# - {from: base,"}, nil},
+		"a credential in an ignored output": {func(l layout) {
+			l.overlay("e2e/a", "${API_TOKEN}")
+			l[".gitignore"], l["e2e/a.yaml"] = "/e2e/*.yaml\n", sortedOutput("hunter2")
+		}, 1, []string{"${API_TOKEN}: << .API_TOKEN >>"}, nil},
+		"a copy of a file in an overlay, and a second name for an output": {func(l layout) {
+			l.flavors()
+			l["k/ha/example.yaml"], l["out/cluster-template-example.yaml"] = handWritten, handWritten
+			l["out/cluster-template-one.yaml"] = sortedOutput("one")
+		}, 4, []string{"file: k/ha/example.yaml, to: out/cluster-template-example.yaml", "from: k/default, to: out/cluster-template-one.yaml"}, nil},
+		"formatted by an older kustomize": {func(l layout) {
+			l.overlay("k/a", "some words")
+			l["deploy/all.yaml"] = sortedOutput("some\n    words")
+		}, 1, []string{"from: k/a, to: deploy/all.yaml"}, []string{"deploy/all.yaml"}},
+		"every output is stale": {func(l layout) {
+			l.overlay("flavors/default", "new")
+			l.overlay("flavors/ha", "newer")
+			l["templates/cluster-template.yaml"], l["templates/cluster-template-ha.yaml"] = sortedOutput("old"), sortedOutput("older")
+		}, 2, []string{"from: flavors/*"}, []string{"templates/cluster-template-ha.yaml", "templates/cluster-template.yaml"}},
+		"one output among many overlays": {func(l layout) {
+			l["out/cluster-template.yaml"] = l.overlay("k/default", "one")
+			for _, name := range []string{"a", "b", "c"} {
+				l.overlay("k/"+name, name+name)
+			}
+		}, 1, []string{"from: k/default, to: out/cluster-template.yaml}"}, nil},
+		"a default among parents": {func(l layout) {
+			l["out/t.yaml"], l["out/t-b.yaml"] = l.overlay("k/default/prod", "one"), l.overlay("k/b/prod", "two")
+		}, 2, []string{"from: k/*/prod\n    defaultFlavor: default\n"}, nil},
 		"near, in the pattern": {func(l layout) {
 			l.flavors()
 			l.overlay("k/edited", "three")
@@ -200,17 +248,11 @@ func TestInitFolds(t *testing.T) {
 			c.lay(files)
 			dir := testkit.Project(t, testkit.Files(files))
 			testkit.Commit(t, dir)
-			var report struct{ Outputs, Stale []string }
-			testkit.Must(t, json.Unmarshal([]byte(run(t, dir, "init", "--format", "json").Want(t, 0).Stdout), &report))
-			config := testkit.Read(t, dir, "template-gen.yaml")
+			report, config := adopt(t, dir, "")
 			if len(report.Outputs) != c.targets || !slices.Equal(report.Stale, c.stale) {
 				t.Errorf("%+v, want %d outputs and stale %v, from:\n%s", report, c.targets, c.stale, config)
 			}
-			for _, part := range c.holds {
-				if !strings.Contains(config, part) {
-					t.Errorf("the config lacks %q:\n%s", part, config)
-				}
-			}
+			wantParts(t, config, c.holds...)
 			run(t, dir, "verify").Want(t, min(1, len(c.stale)), c.stale...)
 		})
 	}
@@ -224,12 +266,12 @@ func TestInitContactsNoURL(t *testing.T) {
 	files["chart/kustomization.yaml"] = "helmCharts: [{name: a, repo: '" + server.URL + "'}]\n"
 	files.flavors()
 	dir := testkit.Project(t, testkit.Files(files))
-	run(t, dir, "init").Want(t, 0, "left out: k/remote")
-	run(t, dir, "verify").Want(t, 0)
-	if config := testkit.Read(t, dir, "template-gen.yaml"); !strings.Contains(config, "# - {from: k/remote, to: out/cluster-template-remote.yaml, remote: true}") ||
-		!strings.Contains(config, "# - {from: chart, to: chart.yaml, remote: true, helm: true}") {
-		t.Errorf("the config does not suggest the remote sources:\n%s", config)
+	report, config := adopt(t, dir, "")
+	if !slices.Equal(report.Unchecked, []string{"out/cluster-template-remote.yaml"}) || len(report.Kept) > 0 {
+		t.Errorf("the remote overlay's output is not a target: %+v", report)
 	}
+	wantParts(t, config, "\n  - {group: out, from: k/remote, to: out/cluster-template-remote.yaml, remote: true}",
+		"# - {from: chart, to: chart.yaml, remote: true, helm: true}")
 	if requests.Load() > 0 {
 		t.Errorf("%d requests were made", requests.Load())
 	}

@@ -1,6 +1,9 @@
-// Package adopt writes the first config of a repository. It surveys the tree,
-// builds each kustomization, pairs the results with the files that are there,
-// folds the pairs into entries, and plans the config before it is written.
+// Package adopt writes the config of a repository that already has overlays.
+//
+// It works in three steps. It surveys the tree and builds each kustomization. It
+// finds pairs: an output, and what that output is made from. Then it groups the
+// pairs into entries, and checks that the config gives exactly those pairs before
+// it writes the config. It never runs a program of the repository.
 package adopt
 
 import (
@@ -8,10 +11,10 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
@@ -20,24 +23,49 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Adoption is what init did and found.
+// Request is what init was asked to do.
+type Request struct {
+	Config  string // the config's name
+	Update  bool   // add to the config that is there
+	Rules   *Rules // nil if none were given
+	Profile string // for the entries that come from Rules
+	Options pipeline.Options
+}
+
+// Rules are the shell commands with which a repository generates its files.
+type Rules struct {
+	Name string // within the project, or "" for stdin
+	Dir  string // where the commands start
+	Text string
+}
+
+// Adoption is what init did and found. All of it is about the entries that it added.
 type Adoption struct {
-	Config      string
-	Written     []string // the config, and the files of a scaffold
-	Entries     int
-	Targets     []*plan.Target
-	Stale       []string
-	Kept        []string
-	Suggestions []string // the source directories of the entries that are commented out
+	Config   string
+	Updated  bool     // the config was there before
+	Written  []string // the config, and the files of a new project
+	Entries  int
+	Sections []string // the top-level keys that were written, besides targets
+	Outputs  []string
+	Kept     []string
+
+	Stale       []string // verify fails for these
+	Reformatted []string // those of Stale that have the right objects
+	Missing     []string // those of Stale that do not exist
+	Inferred    []string // there was no file to compare these with
+	Unchecked   []string // building these needs a connection or a program
+
+	Suggestions []string // the overlays whose output is unknown
+	Unsourced   []string // the files that e2e configs name, and whose source is unknown
+	Skipped     []rules.Skipped
 	Warnings    []*finding.Finding
 }
 
-// Init writes the config configName for the project in files, and replaces no file.
-func Init(ctx context.Context, files *tree.Tree, configName string, options pipeline.Options) (*Adoption, error) {
-	for _, name := range []string{configName, config.FileName, config.OtherFileName} {
-		if exists(files, name) {
-			return nil, finding.In(name, "already exists, and init overwrites nothing").Then("edit it, or move it away to start again")
-		}
+// Init writes or extends the config of the project in files. It changes no other file.
+func Init(ctx context.Context, files *tree.Tree, request Request) (*Adoption, error) {
+	before, err := openConfig(files, request)
+	if err != nil {
+		return nil, err
 	}
 	project, err := output.Open(files.Root())
 	if err != nil {
@@ -46,33 +74,52 @@ func Init(ctx context.Context, files *tree.Tree, configName string, options pipe
 	defer project.Close()
 
 	repo := survey(ctx, files)
-	if len(repo.overlays) == 0 {
-		return scaffold(ctx, repo, project, configName, options)
+	if len(repo.overlays) == 0 && len(newPairing(repo).handWritten()) == 0 && request.Rules == nil && !request.Update {
+		return scaffold(ctx, repo, project, request)
 	}
-	if err := repo.build(ctx, options); err != nil {
+	if err := repo.build(ctx, request.Options); err != nil {
 		return nil, err
 	}
-	repo.match()
-	entries := fold(repo)
-	planned, err := prove(files, configName, entries)
-	if err != nil { // a glob that means something else to the planner; plain entries cannot
-		entries = unfold(entries)
-		if planned, err = prove(files, configName, entries); err != nil {
+	found := newPairing(repo)
+	found.respect(before.plan)
+	found.gather(ctx, request)
+
+	addition := &addition{entries: fold(found, true)}
+	planned, err := prove(found, before, addition)
+	if err != nil { // the planner reads a glob differently, which cannot happen without globs
+		addition.entries = fold(found, false)
+		if planned, err = prove(found, before, addition); err != nil {
 			return nil, err
 		}
 	}
-	suggestions := suggest(repo, entries)
-	done := &Adoption{
-		Config: configName, Written: []string{configName}, Entries: len(entries),
-		Targets: planned.Targets, Kept: planned.Kept(planned.Targets), Warnings: repo.failures(),
+	addition.schemas, addition.release = repo.schemas(), repo.release(planned)
+	addition.suggestions = suggest(found, addition.entries)
+	before.dropKnown(addition)
+	if request.Rules != nil && !request.Update && len(addition.entries) == 0 {
+		return nil, noRules(found.skipped)
 	}
-	for _, s := range suggestions {
-		done.Suggestions = append(done.Suggestions, s.dirs...)
-	}
-	if err := done.verify(ctx, planned, options); err != nil {
+	text, err := before.with(addition)
+	if err != nil {
 		return nil, err
 	}
-	return done, project.Write(configName, configText(entries, suggestions), 0o666)
+	if _, err := config.Parse(before.name, text); err != nil {
+		return nil, err
+	}
+	done := found.adoption(before, addition, planned)
+	if err := done.verify(ctx, planned, found, request.Options); err != nil || string(text) == before.text {
+		return done, err
+	}
+	done.Written = []string{before.name}
+	return done, project.Write(before.name, text, 0o666)
+}
+
+func noRules(skipped []rules.Skipped) error {
+	problem := finding.New("the rules generate no file that a target can give").
+		Then("pass the commands that build the templates, as in `make -nB templates | template-gen init --rules -`")
+	for _, line := range skipped {
+		problem.Noting(finding.Pos{}, "line %d: %s: %s", line.Line, line.Text, strings.Join(line.Reasons, "; "))
+	}
+	return problem
 }
 
 // exists counts a dangling link too.
@@ -81,56 +128,70 @@ func exists(files *tree.Tree, name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// prove fills in each entry's keep, and returns the plan of the config's text
-// if that has exactly the entries' pairs and no orphan.
-func prove(files *tree.Tree, configName string, entries []*entry) (*plan.Plan, error) {
-	replan := func() (*plan.Plan, error) {
-		cfg, err := config.Parse(configName, configText(entries, nil))
-		if err != nil {
-			return nil, err
+func (f *pairing) adoption(before *configFile, added *addition, planned *plan.Plan) *Adoption {
+	done := &Adoption{
+		Config: before.name, Updated: before.text != "", Sections: added.sections(),
+		Unsourced: f.unsourced(), Skipped: f.skipped, Warnings: append(f.warnings, f.failures()...),
+	}
+	for _, e := range added.entries {
+		if len(e.pairs) > 0 {
+			done.Entries++
 		}
-		return plan.Partial(cfg, files)
-	}
-	p, err := replan()
-	if err != nil {
-		return nil, err
-	}
-	for i, e := range entries {
-		own := slices.DeleteFunc(slices.Clone(p.Targets), func(t *plan.Target) bool { return t.Entry != &p.Config.Targets[i] })
-		if len(own) != len(e.pairs) || slices.ContainsFunc(own, func(t *plan.Target) bool { return !e.has(t) }) {
-			return nil, finding.In(e.pairs[0].output, "no entry can be written for this output").Then("write the config by hand")
+		for _, p := range e.pairs {
+			done.Outputs = append(done.Outputs, p.output)
 		}
-		e.keep = append(e.keep, p.Unclaimed(own)...)
-		slices.Sort(e.keep)
-		e.keep = slices.Compact(e.keep)
 	}
-	if p, err = replan(); err != nil {
-		return nil, err
+	was := keptFiles(before.plan)
+	done.Kept = slices.DeleteFunc(keptFiles(planned), func(name string) bool { return slices.Contains(was, name) })
+	for _, s := range added.suggestions {
+		done.Suggestions = append(done.Suggestions, s.dirs...)
 	}
-	if orphans := p.Unclaimed(p.Targets); len(orphans) > 0 {
-		return nil, finding.In(orphans[0], "no keep can be written for this file").Then("write the config by hand")
-	}
-	return p, nil
+	return done
 }
 
-// verify takes the stale files from the same check that the user will run.
-func (a *Adoption) verify(ctx context.Context, p *plan.Plan, options pipeline.Options) error {
-	found, err := pipeline.New(p, options).Verify(ctx, p.Targets, false)
+func keptFiles(p *plan.Plan) []string {
+	kept := p.Kept(p.Targets)
+	for _, target := range p.Targets {
+		if target.IsKept() {
+			kept = append(kept, target.Output)
+		}
+	}
+	slices.Sort(kept)
+	return kept
+}
+
+// verify runs the check that the user will run, on the new targets that can be built here.
+func (a *Adoption) verify(ctx context.Context, p *plan.Plan, found *pairing, options pipeline.Options) error {
+	var targets []*plan.Target
+	for _, pair := range found.pairs {
+		switch {
+		case pair.profile != "":
+		case pair.remote || pair.helm || len(pair.run) > 0:
+			a.Unchecked = append(a.Unchecked, pair.output)
+		default:
+			targets = append(targets, p.Producer(pair.output))
+			if pair.inferred {
+				a.Inferred = append(a.Inferred, pair.output)
+			}
+		}
+	}
+	verified, err := pipeline.New(p, options).Verify(ctx, targets, false)
 	if err != nil {
 		return err
 	}
-	for _, check := range found.Checks {
-		if found.Fails(check) {
+	for _, check := range verified.Checks {
+		if verified.Fails(check) {
 			a.Stale = append(a.Stale, check.Path)
 		}
+		switch check.Status { //nolint:exhaustive // the others need no words of their own
+		case pipeline.Formatting:
+			a.Reformatted = append(a.Reformatted, check.Path)
+		case pipeline.Missing:
+			a.Missing = append(a.Missing, check.Path)
+		}
 	}
-	for _, problem := range finding.All(found.Err) {
+	for _, problem := range finding.All(verified.Err) {
 		a.Warnings = append(a.Warnings, problem.AsWarning())
 	}
 	return nil
 }
-
-// flavorStem opens the name of every template that clusterctl finds by flavor.
-const flavorStem = "cluster-template"
-
-func isFlavorName(name string) bool { return strings.HasPrefix(path.Base(name), flavorStem) }

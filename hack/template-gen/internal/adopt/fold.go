@@ -2,247 +2,219 @@ package adopt
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
 
-// pair is an output and what it is built from.
-type pair struct {
-	sources []*overlay
-	output  string
-}
-
-func (p pair) dirs() []string {
-	dirs := make([]string, len(p.sources))
-	for i, o := range p.sources {
-		dirs[i] = o.dir
-	}
-	return dirs
-}
-
-// entry is one item of targets. Without a from it is a plain entry for its one pair.
+// entry is one item of targets. Without a from it is written for its one pair, and
+// without a pair it only keeps files.
 type entry struct {
 	pattern
-	pairs         []pair
-	exclude, keep []string
-	score         int
+	style
+	pairs           []*pair
+	exclude, keep   []string
+	replace, values map[string]string
 }
 
 func (e *entry) has(target *plan.Target) bool {
-	return slices.ContainsFunc(e.pairs, func(p pair) bool { return p.output == target.Output && slices.Equal(p.dirs(), target.Sources) })
+	return slices.ContainsFunc(e.pairs, func(p *pair) bool {
+		return p.output == target.Output && (len(p.dirs) == 0 || slices.Equal(p.dirs, target.Sources))
+	})
 }
 
-// What a glob gains for each exact pair, against 1 that it loses for each exclude.
-// So two pairs are worth a glob among a few other directories, and not among dozens.
-const pairWorth = 8
-
-// folding gives each overlay at most one output, and each file at most one source.
+// folding groups pairs into entries.
 type folding struct {
-	*repository
-	entries []*entry
-	paired  map[*overlay]bool
-	claimed map[string]bool
+	*pairing
+	free map[slot]*pair
 }
 
-// fold covers the exact pairs with few entries, the widest first. Near pairs come
-// last, so that they take no file that some overlay gives exactly.
-func fold(r *repository) []*entry {
-	f := &folding{repository: r, paired: map[*overlay]bool{}, claimed: map[string]bool{}}
-	for patterns := f.patterns(); ; {
-		best := f.bestGlob(patterns)
+// fold writes globs where they are shorter than an entry for each pair, the best glob first.
+func fold(found *pairing, withGlobs bool) (entries []*entry) {
+	f := &folding{pairing: found, free: map[slot]*pair{}}
+	for _, p := range f.pairs {
+		f.free[slot{p.profile, p.output}] = p
+	}
+	for globs := f.globs(); withGlobs; {
+		var best *entry
+		globs = slices.DeleteFunc(globs, func(glob entry) bool {
+			e := f.try(glob)
+			if e != nil && (best == nil || compareEntries(e, best) > 0) {
+				best = e
+			}
+			return e == nil
+		})
 		if best == nil {
 			break
 		}
-		f.take(best)
-	}
-	globs := slices.Clone(f.entries)
-	f.takePlainPairs()
-	f.takeConcatenations()
-	for _, e := range globs {
-		f.takeNearPairs(e)
-	}
-	for _, e := range globs {
-		f.excludeRest(e)
-	}
-	slices.SortFunc(f.entries, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(path.Dir(a.to), path.Dir(b.to)), cmp.Compare(len(b.pairs), len(a.pairs)), cmp.Compare(a.to, b.to))
-	})
-	return f.entries
-}
-
-// unfold gives a plain entry for each pair.
-func unfold(entries []*entry) (plain []*entry) {
-	for _, e := range entries {
-		for _, p := range e.pairs {
-			plain = append(plain, plainEntry(p, e.order, e.ignored))
+		entries = append(entries, best)
+		for _, p := range best.pairs {
+			delete(f.free, slot{p.profile, p.output})
 		}
 	}
-	return plain
-}
-
-func plainEntry(p pair, in order, ignored bool) *entry {
-	return &entry{pattern: pattern{to: p.output, defaultFlavor: usualDefault, order: in, ignored: ignored}, pairs: []pair{p}}
-}
-
-func (f *folding) take(e *entry) {
-	f.entries = append(f.entries, e)
-	for _, p := range e.pairs {
-		f.claimed[p.output], f.paired[p.sources[0]] = true, f.paired[p.sources[0]] || len(p.sources) == 1
+	for _, p := range f.free {
+		entries = append(entries, &entry{
+			pattern: pattern{to: p.output, defaultFlavor: unsetFlavor}, style: p.style, pairs: []*pair{p}, replace: p.replace, values: p.values,
+		})
 	}
+	slices.SortFunc(entries, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(a.profile, b.profile), cmp.Compare(path.Dir(a.to), path.Dir(b.to)),
+			cmp.Compare(len(b.pairs), len(a.pairs)), cmp.Compare(a.to, b.to), cmp.Compare(a.from, b.from))
+	})
+	return entries
 }
 
-// patterns returns every glob that some exact pair fits, with each default flavor that may suit it.
-func (f *folding) patterns() []pattern {
-	var all []pattern
-	seen := map[pattern]bool{}
-	for _, o := range f.overlays {
-		for _, in := range orders {
-			for _, output := range o.exact[in] {
-				for _, p := range generalise(o, output) {
-					if p.order, p.ignored = in, f.ignored[output]; !seen[p] {
-						seen[p] = true
-						all = append(all, f.withDefaultFlavors(p)...)
-					}
-				}
+// globs returns an empty entry for each glob that some pair fits.
+func (f *folding) globs() (all []entry) {
+	type glob struct {
+		pattern
+		style
+	}
+	seen := map[glob]bool{}
+	for _, p := range f.pairs {
+		for _, general := range generalise(p) {
+			if seen[glob{general, p.style}] {
+				continue
+			}
+			seen[glob{general, p.style}] = true
+			for _, variant := range f.withDefaultFlavors(general, p.profile) {
+				all = append(all, entry{pattern: variant, style: p.style})
 			}
 		}
 	}
 	return all
 }
 
-func (f *folding) withDefaultFlavors(p pattern) []pattern {
-	variants := []pattern{p}
-	for _, dir := range f.matching(p.from) {
-		variant := p
-		if variant.defaultFlavor = path.Base(dir); variant == p {
-			variant.defaultFlavor = "" // for a default that keeps its name
-		}
-		if o := f.byDir[dir]; o != nil && variant.output(dir) != p.output(dir) && slices.Contains(o.exact[p.order], variant.output(dir)) {
-			variants = append(variants, variant)
+// withDefaultFlavors returns a pattern with each defaultFlavor that lets it cover another pair.
+func (f *folding) withDefaultFlavors(general pattern, profile string) []pattern {
+	variants := []pattern{general}
+	for _, dir := range f.matching(general.from) {
+		for _, flavor := range []string{"", path.Base(dir), path.Base(path.Dir(dir))} {
+			variant := pattern{general.from, general.to, flavor}
+			if variant.output(dir) != general.output(dir) && f.freePair(profile, dir, variant.output(dir)) != nil && !slices.Contains(variants, variant) {
+				variants = append(variants, variant)
+			}
 		}
 	}
 	return variants
 }
 
-func (f *folding) bestGlob(patterns []pattern) (best *entry) {
-	for _, p := range patterns {
-		if e := f.try(p); e != nil && (best == nil || compareEntries(e, best) > 0) {
-			best = e
-		}
-	}
-	return best
-}
-
-// try returns the entry that a pattern gives for what is still free, or nil if
-// plain entries would serve better.
-func (f *folding) try(p pattern) *entry {
-	e := &entry{pattern: p}
-	var others, hopeful int
-	for _, dir := range f.matching(p.from) {
-		o, output := f.byDir[dir], p.output(dir)
-		free := o != nil && !f.paired[o] && !f.claimed[output] && f.ignored[output] == p.ignored &&
-			!slices.ContainsFunc(e.pairs, func(p pair) bool { return p.output == output })
-		switch {
-		case free && slices.Contains(o.exact[p.order], output):
-			e.pairs = append(e.pairs, pair{[]*overlay{o}, output})
-		case free && f.text[output] != "" && len(o.exact[sorted])+len(o.exact[asWritten]) == 0:
-			hopeful++ // it may turn out to be a near pair
-		default:
-			others++
-		}
-	}
-	e.score = pairWorth*len(e.pairs) - others
-	switch {
-	case len(e.pairs) == 0:
-		return nil
-	case hopeful > 0, e.score > pairWorth:
-		return e
-	case len(e.pairs) == 1 && !isWide(p.from) && isFlavorName(e.pairs[0].output): // the next flavor plainly belongs here
-		return e
+func (f *folding) freePair(profile, dir, name string) *pair {
+	if p := f.free[slot{profile, name}]; p != nil && slices.Equal(p.dirs, []string{dir}) {
+		return p
 	}
 	return nil
 }
 
-func isWide(from string) bool { return strings.Count(from, "*") > 1 || !strings.HasSuffix(from, "*") }
-
-func (f *folding) takePlainPairs() {
-	var candidates []*entry
-	for _, o := range f.overlays {
-		for _, in := range orders {
-			for _, output := range o.exact[in] {
-				candidates = append(candidates, plainEntry(pair{[]*overlay{o}, output}, in, f.ignored[output]))
-			}
-		}
-	}
-	slices.SortStableFunc(candidates, func(a, b *entry) int { return compareEntries(b, a) })
-	for _, e := range candidates {
-		if !f.paired[e.pairs[0].sources[0]] && !f.claimed[e.to] {
-			f.take(e)
-		}
-	}
-}
-
-func (f *folding) takeConcatenations() {
-	for _, name := range f.files {
-		for _, in := range orders {
-			if f.claimed[name] {
-				break
-			}
-			if parts := f.concatenation(name, in); len(parts) > 1 {
-				f.take(plainEntry(pair{parts, name}, in, f.ignored[name]))
-			}
-		}
-	}
-}
-
-// takeNearPairs adds the overlays that have no output, and whose place in the
-// entry's pattern holds a file that is nearly it.
-func (f *folding) takeNearPairs(e *entry) {
-	nearness := func(p pattern, dir string) float64 {
-		o, output := f.byDir[dir], p.output(dir)
-		if o == nil || f.paired[o] || f.claimed[output] || f.ignored[output] != p.ignored {
-			return 0
-		}
-		return f.nearness(o, output)
-	}
-	dirs := f.matching(e.from)
-	// A directory named default may be only the base of the flavor that gives the unnamed output.
-	isDefault := func(dir string) bool { return path.Base(dir) == e.defaultFlavor }
-	if i := slices.IndexFunc(dirs, isDefault); i >= 0 && !isWide(e.from) && strings.Contains(e.to, "-{name}") {
-		best := nearness(e.pattern, dirs[i])
-		for _, dir := range dirs {
-			rival := e.pattern
-			rival.defaultFlavor = path.Base(dir)
-			if best > 0 && f.text[e.output(dir)] == "" && nearness(rival, dir) > best {
-				best, e.pattern = nearness(rival, dir), rival
-			}
-		}
-	}
-	// Of several versions that share an output, the latest.
-	for _, dir := range slices.Backward(slices.SortedFunc(slices.Values(dirs), compareVersions)) {
-		if nearness(e.pattern, dir) > 0 {
-			o := f.byDir[dir]
-			e.pairs = append(e.pairs, pair{[]*overlay{o}, e.output(dir)})
-			f.paired[o], f.claimed[e.output(dir)] = true, true
-		}
-	}
-}
-
-// excludeRest leaves out what the glob matches beyond the entry's pairs.
-func (f *folding) excludeRest(e *entry) {
+// try fills a glob's entry with the free pairs that fit it. It returns nil if a
+// maintainer would rather write an entry for each.
+func (f *folding) try(e entry) *entry {
+	var included, excluded []string
 	for _, dir := range f.matching(e.from) {
-		if slices.ContainsFunc(e.pairs, func(p pair) bool { return p.sources[0].dir == dir }) {
+		name := e.output(dir)
+		if p := f.freePair(e.profile, dir, name); p != nil && f.add(&e, p) {
+			included = append(included, dir)
 			continue
 		}
-		if output := e.output(dir); f.tree.IsFile(output) && !f.claimed[output] {
-			e.keep = append(e.keep, output)
+		excluded = append(excluded, dir)
+		if f.tree.IsFile(name) && !f.isClaimed(name) && !f.refused[name] && !f.ignored[name] && e.profile == "" {
+			e.keep = append(e.keep, name)
 		}
-		if !isWide(e.from) {
-			dir = path.Base(dir)
-		}
-		e.exclude = append(e.exclude, dir)
 	}
+	if e.exclude = excludes(included, excluded, 3); len(e.exclude) > len(e.pairs)+1 {
+		e.exclude = excludes(included, excluded, 2)
+	}
+	if isTwoGroups(included) {
+		return nil
+	}
+	// For a single flavor, a glob says where the next flavor belongs.
+	isOnlyFlavor := len(e.pairs) == 1 && !isWide(e.from) && isFlavorName(e.pairs[0].output) && len(e.exclude) <= 1 &&
+		!slices.ContainsFunc(excluded, func(dir string) bool { return f.paired[dir] || isFlavorName(dir) })
+	if isOnlyFlavor || len(e.pairs) > 1 && len(e.exclude) <= len(e.pairs)+1 {
+		return &e
+	}
+	return nil
+}
+
+// add puts a pair into an entry, if the entry's keys then still give every output.
+func (f *folding) add(e *entry, p *pair) bool {
+	own := p.style
+	if own.order = e.order; own != e.style {
+		return false
+	}
+	if built := f.built(p); p.order != e.order && (built == "" || built != f.buildOf(p.dirs[0], e.order)) {
+		return false
+	}
+	pairs, replace, values := append(slices.Clone(e.pairs), p), map[string]string{}, map[string]string{}
+	for _, member := range pairs {
+		maps.Copy(replace, member.replace)
+		maps.Copy(values, member.values)
+	}
+	for _, member := range pairs {
+		for old, text := range replace {
+			if own, has := member.replace[old]; has && own != text || !has && !member.anyReplace && strings.Contains(f.built(member), old) {
+				return false
+			}
+		}
+		for name, value := range member.values {
+			if values[name] != value {
+				return false
+			}
+		}
+	}
+	e.pairs, e.replace, e.values = pairs, replace, values
+	return true
+}
+
+// isTwoGroups reports whether directories lie in two parents, such as ci and dev, that deserve an entry each.
+func isTwoGroups(dirs []string) bool {
+	counts := map[string]int{}
+	for _, dir := range dirs {
+		counts[path.Dir(dir)]++
+	}
+	for parent, count := range counts {
+		if count < 2 || versionName.MatchString(path.Base(parent)) {
+			return false
+		}
+	}
+	return len(counts) == 2
+}
+
+// excludes returns patterns that match the excluded directories, and none of the included.
+// One pattern stands for the names that start with the same word, if there are enough of them.
+func excludes(included, excluded []string, fewestForPrefix int) (patterns []string) {
+	named := func(dirs []string, pattern string) int {
+		return len(dirs) - len(slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return tree.Match(pattern, path.Base(dir)) }))
+	}
+	for _, dir := range excluded {
+		name := literally([]string{path.Base(dir)})[0]
+		word, _, hasMore := strings.Cut(name, "-")
+		switch prefix := word + "-*"; {
+		case hasMore && named(excluded, prefix) >= fewestForPrefix && named(included, prefix) == 0:
+			name = prefix
+		case named(included, name) > 0:
+			name = literally([]string{dir})[0]
+		}
+		if !slices.Contains(patterns, name) {
+			patterns = append(patterns, name)
+		}
+	}
+	return patterns
+}
+
+// compareEntries is above 0 if a is the better entry: it covers more pairs for its length, or has simpler keys.
+func compareEntries(a, b *entry) int {
+	const keysOfAnEntry = 3
+	length := func(e *entry) int { return keysOfAnEntry + len(e.exclude)*(1+flag(isWide(e.from))) }
+	simplicity := func(e *entry) []int {
+		return []int{
+			len(e.pairs), -flag(isWide(e.from)), -int(e.order), flag(e.defaultFlavor == unsetFlavor),
+			flag(strings.Contains(path.Base(e.to), "{")), -strings.Count(e.to, "{"),
+		}
+	}
+	return cmp.Or(cmp.Compare(len(a.pairs)*length(b), len(b.pairs)*length(a)), slices.Compare(simplicity(a), simplicity(b)))
 }

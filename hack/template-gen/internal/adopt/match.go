@@ -6,50 +6,80 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
 
-// match finds the files that hold exactly what an overlay builds.
-func (r *repository) match() {
-	read := map[string]bool{}
-	for _, o := range r.overlays {
-		for _, name := range o.reads {
-			read[name] = true
+// This file finds the files on disk that hold exactly what overlays build.
+
+const separator = "---\n"
+
+// body is a file's text below its header.
+func (r *repository) body(name string) string {
+	_, body := rules.SplitHeader(r.text[name])
+	return body
+}
+
+// mayWrite reports whether a file can be an overlay's output, whatever it holds.
+func (r *repository) mayWrite(o *overlay, name string) bool {
+	dir := path.Dir(name)
+	switch {
+	case slices.Contains(o.reads, name):
+		return false
+	case !r.read[name]:
+		return true
+	case len(source.KustomizationFiles(r.tree, dir)) > 0 || source.IsAddon(r.tree, path.Dir(dir)):
+		return false // a resource beside its kustomization is a source
+	}
+	// Another overlay reads it. Only its name can show that it is an output as well.
+	return strings.Contains(name, o.name()) || isFlavorName(name)
+}
+
+// matchesFile reports whether a pair gives the bytes that its output has.
+func (r *repository) matchesFile(p *pair) bool {
+	text, onDisk := r.text[p.output]
+	entry := config.Entry{Header: p.header}
+	return onDisk && text == entry.HeaderLines()+rules.Replace(r.built(p), p.replace)
+}
+
+// exactPairs returns every file that is a build, with or without a header.
+func (f *pairing) exactPairs() (found []*pair) {
+	byLength := map[int][]string{} // the order of the objects does not change the length
+	for _, name := range f.files {
+		if body := f.body(name); body != "" {
+			byLength[len(body)] = append(byLength[len(body)], name)
 		}
 	}
-	// A resource beside its kustomization is a source, even if some build gives its bytes.
-	r.files = slices.DeleteFunc(r.files, func(name string) bool {
-		dir := path.Dir(name)
-		return read[name] && (len(source.KustomizationFiles(r.tree, dir)) > 0 || source.IsAddon(r.tree, path.Dir(dir)))
-	})
-	maps.DeleteFunc(r.text, func(name, _ string) bool { return !slices.Contains(r.files, name) })
-	byText := map[string][]string{}
-	for _, name := range r.files {
-		byText[r.text[name]] = append(byText[r.text[name]], name)
+	for _, o := range f.overlays {
+		for _, name := range byLength[len(o.built)] {
+			if i := slices.IndexFunc(orders, func(in order) bool { return o.builtIn(in) == f.body(name) }); i >= 0 && f.mayWrite(o, name) {
+				found = append(found, f.pairOf(o, name, orders[i]))
+			}
+		}
 	}
-	for _, o := range r.overlays {
+	return found
+}
+
+func (f *pairing) takeConcatenations() {
+	for _, name := range f.files {
 		for _, in := range orders {
-			o.exact[in] = slices.DeleteFunc(slices.Clone(byText[o.built[in]]), func(name string) bool {
-				// One that is read elsewhere needs its name to show that it is a chained output.
-				return !o.mayWrite(name) || read[name] && !strings.Contains(name, o.name()) && !isFlavorName(name)
-			})
-		}
-		if slices.ContainsFunc(slices.Concat(o.exact[:]...), func(name string) bool { return !r.ignored[name] }) {
-			for _, in := range orders {
-				o.exact[in] = slices.DeleteFunc(o.exact[in], func(name string) bool { return r.ignored[name] })
+			if f.isClaimed(name) {
+				break
+			}
+			if parts := f.concatenation(name, in); len(parts) > 1 {
+				p := f.pairOf(parts[0], name, in)
+				for _, o := range parts[1:] {
+					p.dirs, p.unrestricted = append(p.dirs, o.dir), p.unrestricted || o.needs.Unrestricted
+				}
+				f.take(p)
 			}
 		}
 	}
 }
 
-func (o *overlay) mayWrite(name string) bool {
-	return o.failure == nil && o.built[sorted] != "" && !slices.Contains(o.reads, name)
-}
-
-// concatenation returns the fewest overlays whose outputs, joined, are a file.
+// concatenation returns the fewest overlays whose builds, joined, are a file.
 func (r *repository) concatenation(name string, in order) []*overlay {
-	const separator = "---\n"
 	known := map[int][]*overlay{} // by the length of what is left
 	var parts func(rest string) []*overlay
 	parts = func(rest string) []*overlay {
@@ -58,8 +88,11 @@ func (r *repository) concatenation(name string, in order) []*overlay {
 			return best
 		}
 		for _, o := range r.overlays {
-			after, fits := strings.CutPrefix(rest, o.built[in])
-			if !fits || !o.mayWrite(name) {
+			if o.built == "" || !strings.HasPrefix(rest[min(len(rest), len(o.built)):], separator) && len(rest) != len(o.built) {
+				continue
+			}
+			after, fits := strings.CutPrefix(rest, o.builtIn(in))
+			if !fits || !r.mayWrite(o, name) {
 				continue
 			}
 			found := []*overlay{o}
@@ -76,53 +109,38 @@ func (r *repository) concatenation(name string, in order) []*overlay {
 		known[len(rest)] = best
 		return best
 	}
-	return parts(r.text[name])
+	return parts(r.body(name))
 }
 
-// nearness is above 0 if a file looks like an earlier or reformatted output of an
-// overlay: it has half of the same objects, or three quarters of the same lines.
-// The lines decide for a file that has conflict markers, or whose objects were renamed.
-func (r *repository) nearness(o *overlay, name string) float64 {
-	text, isFile := r.text[name]
-	if !isFile || !o.mayWrite(name) {
-		return 0
+// takeCopies pairs the files that have the same bytes as another file. Equal bytes do
+// not say which file is the copy, so it must lie where only outputs are expected.
+func (f *pairing) takeCopies() {
+	outputDirs, byText := map[string]bool{}, map[string][]string{}
+	for _, p := range f.claimed {
+		outputDirs[path.Dir(p.output)] = outputDirs[path.Dir(p.output)] || len(p.dirs) > 0
 	}
-	lines, objects := overlap(bareLines(text), bareLines(o.built[sorted])), overlap(identities(text), identities(o.built[sorted]))
-	if objects < 0.5 && lines < 0.75 {
-		return 0
+	for _, name := range f.files {
+		byText[f.text[name]] = append(byText[f.text[name]], name)
 	}
-	return lines + objects
-}
-
-func bareLines(text string) []string {
-	var lines []string
-	for line := range strings.Lines(text) {
-		if line = strings.Trim(line, " \t\n-"); line != "" && !strings.HasPrefix(line, "#") {
-			lines = append(lines, line)
+	for _, name := range f.files {
+		isUsedByTests := f.ignored[name] && slices.Contains(f.sourcePaths, name)
+		if f.isClaimed(name) || f.body(name) == "" || !isTemplateName(name) || !outputDirs[path.Dir(name)] && !isUsedByTests {
+			continue
+		}
+		var originals []*pair
+		for _, other := range byText[f.text[name]] {
+			switch output := f.claimed[slot{"", other}]; {
+			case other == name:
+			case output != nil && slices.Contains(f.pairs, output) && (isUsedByTests || path.Dir(other) == path.Dir(name)):
+				second := *output
+				second.output, second.ignored, second.replace = name, f.ignored[name], maps.Clone(output.replace)
+				originals = append(originals[:0], &second)
+			case output == nil && !f.ignored[other] && (f.ignored[name] || f.byDir[path.Dir(other)] != nil):
+				originals = append(originals, &pair{output: name, file: other, style: style{ignored: f.ignored[name]}})
+			}
+		}
+		if len(originals) == 1 {
+			f.take(originals[0])
 		}
 	}
-	return lines
-}
-
-func identities(text string) []manifest.ID {
-	objects, _ := manifest.Parse("", []byte(text)) // what is no YAML has no objects
-	ids := make([]manifest.ID, len(objects))
-	for i, object := range objects {
-		ids[i] = object.ID
-	}
-	return ids
-}
-
-// overlap is the share of two lists' items that have a twin in the other.
-func overlap[T comparable](a, b []T) float64 {
-	unpaired, shared := map[T]int{}, 0
-	for _, item := range a {
-		unpaired[item]++
-	}
-	for _, item := range b {
-		if unpaired[item]--; unpaired[item] >= 0 {
-			shared += 2
-		}
-	}
-	return float64(shared) / float64(max(1, len(a)+len(b)))
 }

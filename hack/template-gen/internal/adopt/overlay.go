@@ -3,7 +3,9 @@ package adopt
 import (
 	"context"
 	"path"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
@@ -24,18 +26,33 @@ var orders = []order{sorted, asWritten}
 
 // overlay is one directory that can be a target's source.
 type overlay struct {
-	dir     string
-	needs   source.Options // what its build must be allowed
-	built   [2]string      // by order; empty if it was not built
-	reads   []string
-	failure *finding.Finding
-	exact   [2][]string // by order, the files that hold just its output
-
-	hasBase, isBase bool
+	dir      string
+	needs    source.Options // what its build must be allowed
+	built    string         // empty if it was not built
+	unsorted func() string  // builds it in source order, which few repositories need
+	reads    []string
+	failure  *finding.Finding
+	bases    []*overlay
+	isBase   bool
 }
 
 func (o *overlay) name() string   { return path.Base(o.dir) }
 func (o *overlay) parent() string { return path.Base(path.Dir(o.dir)) }
+
+func (o *overlay) builtIn(in order) string {
+	if in == asWritten && o.built != "" {
+		return o.unsorted()
+	}
+	return o.built
+}
+
+// needsMore reports whether building the overlay needs a connection or helm.
+func (o *overlay) needsMore() bool { return o.needs.Remote || o.needs.Helm }
+
+// isTemplate reports whether the overlay builds a cluster template or a ClusterClass.
+func (o *overlay) isTemplate() bool { return holdsCluster.MatchString(o.built) }
+
+var holdsCluster = regexp.MustCompile(`(?m)^kind: "?Cluster(Class)?"?\s*$`)
 
 func (o *overlay) target(in order) *plan.Target {
 	entry := config.NewEntry()
@@ -49,26 +66,31 @@ func (o *overlay) target(in order) *plan.Target {
 	return &plan.Target{Output: o.dir, Sources: []string{o.dir}, Entry: &entry}
 }
 
-// build builds each overlay in both orders, with no connection and no program.
+// build builds each overlay, with no connection and no program.
 func (r *repository) build(ctx context.Context, options pipeline.Options) error {
 	var loader source.Loader
 	var targets []*plan.Target
 	for _, o := range r.overlays {
 		if r.load(&loader, o); o.failure == nil {
-			targets = append(targets, o.target(sorted), o.target(asWritten))
+			targets = append(targets, o.target(sorted))
 		}
 	}
-	results, err := pipeline.New(&plan.Plan{Config: config.Default(), Tree: r.tree}, options).Run(ctx, targets)
-	for i, result := range results {
+	runner := pipeline.New(&plan.Plan{Config: config.Default(), Tree: r.tree}, options)
+	results, err := runner.Run(ctx, targets)
+	for _, result := range results {
 		o := r.byDir[result.Target.Output]
-		if o.built[i%2], o.reads = string(result.Data), result.Reads.Files(); result.Failed() {
+		if o.built, o.reads = string(result.Data), result.Reads.Files(); result.Failed() {
 			o.failure = result.Errors[0]
+		}
+		o.unsorted = sync.OnceValue(func() string { return string(runner.Result(ctx, o.target(asWritten)).Data) })
+		for _, name := range o.reads {
+			r.read[name] = true
 		}
 	}
 	return err
 }
 
-// load finds the least that an overlay must be allowed, and what it builds on.
+// load finds the fewest permissions that an overlay needs, and its bases.
 func (r *repository) load(loader *source.Loader, o *overlay) {
 	for _, needs := range []source.Options{
 		{}, {Unrestricted: true}, {Remote: true}, {Helm: true}, {Remote: true, Helm: true},
@@ -87,18 +109,18 @@ func (r *repository) load(loader *source.Loader, o *overlay) {
 		o.needs = needs
 		for _, k := range graph.Kustomizations {
 			if base := r.byDir[k.Dir]; base != nil && k != graph.Root {
-				o.hasBase, base.isBase = true, true
+				o.bases, base.isBase = append(o.bases, base), true
 			}
 		}
 		return
 	}
 }
 
-// failures warns of each overlay that was left out because it was not built.
-func (r *repository) failures() []*finding.Finding {
+// failures warns of each overlay that was left out because it does not build.
+func (f *pairing) failures() []*finding.Finding {
 	var causes []*finding.Finding
-	for _, o := range r.overlays {
-		if o.failure != nil {
+	for _, o := range f.overlays {
+		if o.failure != nil && !f.used[o.dir] && !o.needsMore() {
 			causes = append(causes, finding.Reaching(o.dir, []*finding.Finding{o.failure})...)
 		}
 	}

@@ -2,56 +2,79 @@ package adopt
 
 import (
 	"path"
+	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
 
-const usualDefault = "default"
+const (
+	usualDefault = "default"
+	// unsetFlavor is the defaultFlavor of an entry that lacks the key. No directory has this name.
+	unsetFlavor = "/"
+)
 
 // pattern is the keys of an entry that decide which file each source gives.
 type pattern struct {
 	from, to      string
 	defaultFlavor string
-	order         order
-	ignored       bool
 }
 
 func (p pattern) output(dir string) string {
-	return plan.OutputName(p.to, p.defaultFlavor, path.Base(dir), path.Base(path.Dir(dir)))
+	entry := config.Entry{To: p.to, DefaultFlavor: p.defaultFlavor}
+	name, parent := path.Base(dir), path.Base(path.Dir(dir))
+	if p.defaultFlavor == unsetFlavor {
+		entry.DefaultFlavor = usualDefault
+	} else if parent == p.defaultFlavor && !strings.Contains(p.to, "{name}") {
+		entry.To = strings.ReplaceAll(p.to, "-{parent}", "")
+	}
+	return entry.OutputFor(name, parent)
 }
 
-// generalise returns the globs under which an overlay gives this output.
-func generalise(o *overlay, output string) []pattern {
-	parent, grandparent := path.Dir(o.dir), path.Dir(path.Dir(o.dir))
-	if o.dir == "." || tree.IsGlob(parent) {
+// isWide reports whether a glob matches directories that have different parents.
+func isWide(from string) bool {
+	return strings.Contains(path.Dir(from), "*") || strings.HasSuffix(from, "**")
+}
+
+// generalise returns the globs that a pair may be one case of.
+func generalise(p *pair) []pattern {
+	if len(p.dirs) != 1 || p.dirs[0] == "." || tree.IsGlob(path.Dir(p.dirs[0])) {
 		return nil
 	}
-	spellings := spell(output, o.name(), o.parent())
-	if extension := path.Ext(output); o.name() == usualDefault || path.Base(output) == flavorStem+extension {
-		for _, stem := range spell(strings.TrimSuffix(output, extension), "", o.parent()) {
-			spellings = append(spellings, stem+"-{name}"+extension)
+	name, parent := path.Base(p.dirs[0]), path.Dir(p.dirs[0])
+	grandparent := path.Dir(parent)
+	spellings := spell(p.output, name, path.Base(parent))
+	if extension := path.Ext(p.output); name == usualDefault || stem(p.output) == flavorStem {
+		for _, start := range spell(strings.TrimSuffix(p.output, extension), "", path.Base(parent)) {
+			spellings = append(spellings, start+"-{name}"+extension)
 		}
 	}
 	var patterns []pattern
 	for _, to := range spellings {
 		hasName, hasParent := strings.Contains(to, "{name}"), strings.Contains(to, "{parent}")
+		isNamedLikeOutput := strings.HasPrefix(path.Base(to), "{name}") && isFlavorName(name)
 		add := func(applies bool, from ...string) {
 			if applies {
-				patterns = append(patterns, pattern{from: path.Join(from...), to: to, defaultFlavor: usualDefault})
+				patterns = append(patterns, pattern{path.Join(from...), to, unsetFlavor})
 			}
 		}
+		add(isNamedLikeOutput && !hasParent, parent, flavorStem+"*")
 		add(hasName && !hasParent, parent, "*")
-		add(strings.HasPrefix(path.Base(to), "{name}") && !hasParent && isFlavorName(o.dir), parent, flavorStem+"*")
 		if parent != "." {
-			add(hasParent && !hasName && !tree.IsGlob(o.name()), grandparent, "*", o.name())
+			add(hasParent && !hasName && !tree.IsGlob(name), grandparent, "*", name)
+			add(isNamedLikeOutput, grandparent, "*", flavorStem+"*")
 			add(hasName, grandparent, "*", "*")
 			add(hasName && grandparent != ".", grandparent, "**")
 		}
 	}
 	return patterns
+}
+
+// hasWord reports whether a text has a word that is not part of a longer one.
+func hasWord(text, word string) bool {
+	return regexp.MustCompile(`(^|[^\pL\pN])` + regexp.QuoteMeta(strings.ToValidUTF8(word, "?")) + `($|[^\pL\pN])`).MatchString(text)
 }
 
 // spell returns the ways to write a path with placeholders for its whole words.

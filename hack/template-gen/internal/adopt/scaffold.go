@@ -19,7 +19,8 @@ import (
 var scaffoldFiles embed.FS
 
 // scaffold starts a project that has no kustomization with a base, a flavor and their templates.
-func scaffold(ctx context.Context, r *repository, project *output.Dir, configName string, options pipeline.Options) (*Adoption, error) {
+func scaffold(ctx context.Context, r *repository, project *output.Dir, request Request) (*Adoption, error) {
+	configName := request.Config
 	if i := slices.IndexFunc(r.files, isFlavorName); i >= 0 {
 		return nil, finding.In(r.files[i], "there are templates here, but no kustomization that they could be built from").
 			Then("turn them into overlays with `template-gen split --out kustomize FILE…`, and run init again")
@@ -44,23 +45,23 @@ func scaffold(ctx context.Context, r *repository, project *output.Dir, configNam
 			return nil, err
 		}
 	}
-	text := configText([]*entry{{pattern: pattern{from: usual.From, to: usual.To, defaultFlavor: usualDefault}, pairs: []pair{{}}}}, nil)
-	if err := project.Write(configName, text, 0o666); err != nil {
+	flavors := &entry{pattern: pattern{usual.From, usual.To, unsetFlavor}, pairs: []*pair{{}}}
+	if err := project.Write(configName, newConfig(&addition{entries: []*entry{flavors}}), 0o666); err != nil {
 		return nil, err
 	}
-	generated, err := generateAll(ctx, r.tree.Root(), configName, options)
+	generated, err := generateAll(ctx, r.tree.Root(), configName, request.Options)
 	if err != nil {
 		return nil, err
 	}
 	for _, result := range generated.Results {
-		done.Targets = append(done.Targets, result.Target)
+		done.Outputs = append(done.Outputs, result.Target.Output)
 	}
 	done.Written = slices.Concat([]string{configName}, done.Written, generated.Written)
 	return done, generated.Err
 }
 
 func generateAll(ctx context.Context, root, configName string, options pipeline.Options) (*pipeline.Generation, error) {
-	files, err := tree.OnDisk(root) // anew, since a tree is a snapshot
+	files, err := tree.OnDisk(root) // again, because a tree is a snapshot
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 )
 
 // suggestion is an entry that is written as a comment.
@@ -17,79 +16,98 @@ type suggestion struct {
 	remark   string
 }
 
-// suggest returns an entry for each overlay that has no output, and for each
-// further copy of an output.
-func suggest(r *repository, entries []*entry) []suggestion {
-	used, taken := map[*overlay]bool{}, map[string]bool{}
-	for _, e := range entries {
-		for _, p := range e.pairs {
-			taken[p.output] = true
-			for _, o := range p.sources {
-				used[o] = true
-			}
-		}
-	}
+// suggest returns an entry for each overlay that may have an output that was not
+// found, and for each further copy of an output.
+func suggest(f *pairing, entries []*entry) []suggestion {
 	var all, copies []suggestion
-	for _, o := range r.overlays {
-		s := suggestion{from: o.dir, dirs: []string{o.dir}, needs: o.needs}
-		isPlainBase := o.isBase && !o.hasBase && o.name() != usualDefault
-		if !used[o] && !isPlainBase {
-			if o.failure != nil && !o.needs.Remote && !o.needs.Helm {
-				s.remark = "does not build"
-			}
-			s.to = r.suggestOutput(o, entries, taken)
-			taken[s.to], all = true, append(all, s)
+	taken := map[string]bool{}
+	for _, o := range f.overlays {
+		if f.used[o.dir] || !f.mayHaveOutput(o) {
+			continue
 		}
-		for _, name := range o.exact[sorted] {
-			if used[o] && !taken[name] {
-				s.to, s.dirs, s.remark = name, nil, "a copy"
-				taken[s.to], copies = true, append(copies, s)
-			}
+		s := suggestion{from: o.dir, to: f.suggestOutput(o, entries, taken), dirs: []string{o.dir}, needs: o.needs}
+		if o.failure != nil && !o.needsMore() {
+			s.remark = "does not build"
+		}
+		taken[s.to], all = true, append(all, s)
+	}
+	for _, p := range f.exactPairs() {
+		if f.used[p.dirs[0]] && !f.isClaimed(p.output) && !taken[p.output] && !p.ignored && p.order == sorted && p.header == "" {
+			taken[p.output] = true
+			copies = append(copies, suggestion{from: p.dirs[0], to: p.output, needs: f.byDir[p.dirs[0]].needs, remark: "a copy"})
 		}
 	}
-	return append(r.foldSiblings(all), copies...)
+	return append(f.foldSiblings(all), copies...)
 }
 
-func (r *repository) suggestOutput(o *overlay, entries []*entry, taken map[string]bool) string {
+// mayHaveOutput is false for what is only a part of other overlays, or of the controller.
+func (f *pairing) mayHaveOutput(o *overlay) bool {
+	for dir := path.Dir(o.dir); dir != "."; dir = path.Dir(dir) {
+		if f.isController(dir) {
+			return false
+		}
+	}
+	hasPairedSibling := slices.ContainsFunc(f.overlays, func(other *overlay) bool {
+		return f.paired[other.dir] && path.Dir(other.dir) == path.Dir(o.dir)
+	})
+	isFlavor := o.isTemplate() && (len(o.bases) > 0 || o.name() == usualDefault || isTemplateName(o.dir))
+	return !o.isBase || isFlavor && !hasPairedSibling
+}
+
+// isController reports whether a directory has the layout that kubebuilder gives config/.
+func (r *repository) isController(dir string) bool {
+	return r.byDir[path.Join(dir, usualDefault)] != nil && r.tree.IsDir(path.Join(dir, "manager"))
+}
+
+func (f *pairing) suggestOutput(o *overlay, entries []*entry, taken map[string]bool) string {
 	// A file that is there is somebody's own, unless it could not be compared.
-	isFree := func(name string) bool { return !taken[name] && (o.failure != nil || !exists(r.tree, name)) }
+	isFree := func(name string) bool {
+		return !taken[name] && !f.isClaimed(name) && (o.failure != nil || f.refused[name] || !exists(f.tree, name))
+	}
+	var names []string
 	for _, e := range entries {
-		if e.from != "" && slices.Contains(r.matching(e.from), o.dir) && isFree(e.output(o.dir)) {
-			return e.output(o.dir)
+		if e.from != "" && slices.Contains(f.matching(e.from), o.dir) && (!isTemplateName(o.dir) || stem(e.output(o.dir)) == o.name()) {
+			names = append(names, e.output(o.dir))
 		}
 	}
-	usual := pattern{to: "templates/" + flavorStem + "-{name}.yaml", defaultFlavor: usualDefault}.output(o.dir)
-	if len(entries) == 0 && o.dir != "." && strings.Contains(o.built[sorted], "\nkind: Cluster\n") && isFree(usual) {
-		return usual
+	if o.dir != "." && o.isTemplate() && !isTemplateName(o.dir) {
+		hasNamesake := slices.ContainsFunc(f.overlays, func(other *overlay) bool { return other != o && other.name() == o.name() && other.isTemplate() })
+		if !hasNamesake && !strings.Contains(o.dir, "test") {
+			names = append(names, path.Join("templates", flavorFile(o.name())))
+		}
+		names = append(names, path.Join(path.Dir(o.dir), flavorFile(o.name())))
 	}
-	stem := o.dir
-	if stem == "." {
-		stem = "manifests"
+	if i := slices.IndexFunc(names, isFree); i >= 0 {
+		return names[i]
 	}
-	for !isFree(stem + ".yaml") {
-		stem += "-built"
+	name := o.dir
+	if name == "." {
+		name = "manifests"
 	}
-	return stem + ".yaml"
+	for !isFree(name + ".yaml") {
+		name += "-built"
+	}
+	return name + ".yaml"
 }
 
-// foldSiblings makes one glob of the suggestions for a whole directory, such as an old API version's.
+// foldSiblings makes one glob of the suggestions for a whole directory.
 func (r *repository) foldSiblings(all []suggestion) (folded []suggestion) {
 	covered := map[string]bool{}
 	for _, s := range all {
 		if covered[s.from] {
 			continue
 		}
-		parent := path.Dir(s.from)
-		glob := suggestion{from: path.Join(parent, "*"), to: path.Join(parent, "{name}.yaml"), needs: s.needs}
-		var names []string
-		for _, other := range all {
-			if path.Dir(other.from) == parent && other.to == other.from+".yaml" && other.needs == s.needs && other.remark == "" {
-				glob.dirs, names = append(glob.dirs, other.from), append(names, path.Base(other.from))
+		for _, general := range generalise(&pair{output: s.to, dirs: s.dirs}) {
+			glob := suggestion{from: general.from, to: general.to, needs: s.needs}
+			for _, other := range all {
+				if slices.Contains(r.matching(glob.from), other.from) && other.to == general.output(other.from) && other.needs == s.needs && other.remark == "" {
+					glob.dirs = append(glob.dirs, other.from)
+				}
 			}
-		}
-		if len(names) > 2 && !tree.IsGlob(parent) && slices.Equal(glob.dirs, r.matching(glob.from)) && len(source.YAMLFiles(r.tree, parent)) == 0 {
-			glob.remark = strings.Join(names, ", ")
-			s = glob
+			if len(glob.dirs) > 2 && !isWide(glob.from) && slices.Equal(glob.dirs, r.matching(glob.from)) {
+				s = glob
+				break
+			}
 		}
 		for _, dir := range s.dirs {
 			covered[dir] = true

@@ -17,25 +17,44 @@ import (
 
 // repository is what there is to adopt.
 type repository struct {
-	tree     *tree.Tree
-	overlays []*overlay
-	byDir    map[string]*overlay
-	files    []string          // the YAML files that could be outputs
-	text     map[string]string // their content, as on a checkout with LF
-	ignored  map[string]bool   // by git
-	globs    map[string][]string
+	tree        *tree.Tree
+	overlays    []*overlay
+	byDir       map[string]*overlay
+	files       []string          // the YAML files that could be outputs
+	text        map[string]string // their content, with LF and without a BOM
+	read        map[string]bool   // by some overlay
+	ignored     map[string]bool   // by git
+	makefiles   []string
+	sourcePaths []string // the templates that e2e configs name
+
+	isIgnoredWhole bool // the project lies in a directory that an outer repository ignores
+
+	// Answers that are asked for many times.
+	globs     map[string][]string
+	objects   map[string][]manifest.Fingerprint
+	builtForm map[string]bool
 }
 
 func survey(ctx context.Context, files *tree.Tree) *repository {
-	r := &repository{tree: files, byDir: map[string]*overlay{}, text: map[string]string{}, globs: map[string][]string{}}
+	r := &repository{
+		tree: files, byDir: map[string]*overlay{}, text: map[string]string{}, read: map[string]bool{}, ignored: map[string]bool{},
+		globs: map[string][]string{}, objects: map[string][]manifest.Fingerprint{}, builtForm: map[string]bool{},
+	}
 	dirs := r.walk(".")
-	r.ignored = gitIgnored(ctx, files.Root(), slices.Concat(dirs, r.files))
+	// git has no rule of its own for this name, so it is ignored only if everything is.
+	const probe = "template-gen-probe"
+	if r.askGit(ctx, slices.Concat(dirs, r.files, r.makefiles, []string{probe})); r.ignored[probe] {
+		r.ignored, r.isIgnoredWhole = map[string]bool{}, true
+	}
 	for _, dir := range dirs {
 		if !r.ignored[dir] {
 			r.byDir[dir] = &overlay{dir: dir}
 			r.overlays = append(r.overlays, r.byDir[dir])
 		}
 	}
+	r.makefiles = slices.DeleteFunc(r.makefiles, func(name string) bool { return r.ignored[name] })
+	r.readTestConfigs()
+	r.askGit(ctx, r.sourcePaths)
 	return r
 }
 
@@ -75,14 +94,21 @@ func isCheckout(gitDir string) bool {
 }
 
 func (r *repository) noteFile(name string) {
-	// In to, braces are placeholders and have no escape.
-	if !manifest.IsYAMLName(name) || strings.Contains(name, "{") || output.CheckName(name) != nil {
+	if base := path.Base(name); base == "Makefile" || base == "GNUmakefile" {
+		r.makefiles = append(r.makefiles, name)
+	}
+	if !manifest.IsYAMLName(name) || !isOutputName(name) {
 		return
 	}
 	if file, err := r.tree.Read(name); err == nil {
 		r.files = append(r.files, name)
 		r.text[name] = manifest.Clean(string(file.Data))
 	}
+}
+
+// isOutputName reports whether a path can be written as an entry's to, where braces have no escape.
+func isOutputName(name string) bool {
+	return !strings.Contains(name, "{") && output.CheckName(name) == nil
 }
 
 // matching returns the directories that an entry's from stands for.
@@ -93,22 +119,19 @@ func (r *repository) matching(from string) []string {
 	return r.globs[from]
 }
 
-// gitIgnored returns the names that git ignores. Without git, or in a project
-// that an outer repository ignores whole, there are none.
-func gitIgnored(ctx context.Context, root string, names []string) map[string]bool {
+// askGit notes which of the names git ignores. Without git there are none.
+func (r *repository) askGit(ctx context.Context, names []string) {
+	if len(names) == 0 || r.isIgnoredWhole {
+		return
+	}
 	// A file system monitor is a program that the repository's own settings name.
 	cmd := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=", "check-ignore", "--stdin", "-z")
-	cmd.Dir = root
-	cmd.Stdin = strings.NewReader("./" + strings.Join(names, "\x00./") + "\x00") // ./ so that a leading colon is no magic
-	listing, _ := cmd.Output()                                                   // it fails, too, when nothing is ignored
-	ignored := map[string]bool{}
+	cmd.Dir = r.tree.Root()
+	cmd.Stdin = strings.NewReader("./" + strings.Join(names, "\x00./") + "\x00") // ./ so that a leading colon means nothing to git
+	listing, _ := cmd.Output()                                                   // it also fails when nothing is ignored
 	for name := range strings.SplitSeq(string(listing), "\x00") {
 		if name != "" {
-			ignored[path.Clean(name)] = true
+			r.ignored[path.Clean(name)] = true
 		}
 	}
-	if !slices.ContainsFunc(names, func(name string) bool { return !ignored[name] }) {
-		return nil
-	}
-	return ignored
 }

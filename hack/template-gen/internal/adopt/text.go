@@ -2,147 +2,206 @@ package adopt
 
 import (
 	"fmt"
-	"path"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
 
-// configText writes the config as a person would: globs as blocks, and plain entries on a line each.
-func configText(entries []*entry, suggestions []suggestion) []byte {
-	lines := []string{fmt.Sprintf("version: %d", config.Version)}
-	var shared []string
-	if len(entries) > 1 {
-		shared = slices.DeleteFunc(entries[0].options(), func(option string) bool {
-			return slices.ContainsFunc(entries, func(e *entry) bool { return !slices.Contains(e.options(), option) })
-		})
+// addition is what init writes into a config.
+type addition struct {
+	entries     []*entry
+	suggestions []suggestion
+	schemas     []string // the lines of the top-level keys
+	release     []string
+}
+
+func (a *addition) sections() (keys []string) {
+	if len(a.schemas) > 0 {
+		keys = append(keys, "schemas")
 	}
-	if len(shared) > 0 {
-		lines = append(lines, "defaults:", "  "+strings.Join(shared, "\n  "))
+	if len(a.release) > 0 {
+		keys = append(keys, "release")
 	}
-	own := func(options []string) []string {
-		return slices.DeleteFunc(options, func(option string) bool { return slices.Contains(shared, option) })
-	}
-	lines = append(lines, "targets:")
-	for _, e := range entries {
-		if keys := append(e.keys(), own(e.options())...); e.from == "" {
-			lines = append(lines, "  - {"+strings.Join(keys, ", ")+"}")
-		} else {
-			lines = append(lines, "  - "+strings.Join(keys, "\n    "))
+	return keys
+}
+
+// key is one key of an entry. Its value is written in flow style.
+type key struct {
+	name, value string
+	block       []string // the lines of a long value in block style
+}
+
+func (k key) String() string { return k.name + ": " + k.value }
+
+func scalarKey(name, value string) key {
+	return key{name: name, value: inFlow(value), block: []string{name + ": " + inBlock(value)}}
+}
+
+func listKey(name string, items []string) key {
+	k := key{name: name, value: flowList(items)}
+	if len(k.value) > longestLine && name != "run" {
+		k.block = []string{name + ":"}
+		for _, item := range items {
+			k.block = append(k.block, "  - "+inBlock(item))
 		}
 	}
-	if len(suggestions) > 0 {
-		lines = append(lines, "  # Not adopted. Uncomment what should be generated:")
+	return k
+}
+
+func mapKey(name string, values map[string]string) key {
+	var items []string
+	block := []string{name + ":"}
+	for _, old := range slices.Sorted(maps.Keys(values)) {
+		items, block = append(items, inFlow(old)+": "+inFlow(values[old])), append(block, "  "+inBlock(old)+": "+inBlock(values[old]))
 	}
-	for _, s := range suggestions {
-		keys := append([]string{"from: " + inFlow(s.from), "to: " + inFlow(s.to)}, own(allowances(s.needs))...)
-		line := "  # - {" + strings.Join(keys, ", ") + "}"
+	return key{name, "{" + strings.Join(items, ", ") + "}", block}
+}
+
+func (k key) lines() []string {
+	if k.block == nil {
+		return []string{k.String()}
+	}
+	return k.block
+}
+
+const longestLine = 120
+
+// newConfig writes a whole config. What all entries have in common goes into defaults.
+func newConfig(added *addition) []byte {
+	lines := []string{fmt.Sprintf("version: %d", config.Version)}
+	building := slices.DeleteFunc(slices.Clone(added.entries), func(e *entry) bool { return len(e.pairs) == 0 })
+	var shared []key
+	if len(building) > 1 {
+		shared = slices.DeleteFunc(building[0].options(), func(option key) bool {
+			return option.name == "values" || slices.ContainsFunc(building, func(e *entry) bool { return !hasKey(e.options(), option) })
+		})
+	}
+	for i, option := range shared {
+		if i == 0 {
+			lines = append(lines, "defaults:")
+		}
+		lines = append(lines, indented("  ", option.lines())...)
+	}
+	own := func(keys []key) []key { return slices.DeleteFunc(keys, func(k key) bool { return hasKey(shared, k) }) }
+	lines = slices.Concat(lines, []string{"targets:"}, indented("  ", added.targetLines(own)), added.schemas, added.release)
+	return []byte(strings.Join(lines, "\n") + "\n")
+}
+
+func hasKey(keys []key, wanted key) bool {
+	return slices.ContainsFunc(keys, func(k key) bool { return k.String() == wanted.String() })
+}
+
+func indented(indent string, lines []string) []string {
+	shifted := make([]string, len(lines))
+	for i, line := range lines {
+		shifted[i] = indent + line
+	}
+	return shifted
+}
+
+// targetLines writes the items of targets as a person would: a short entry for one file on
+// one line, and the others as blocks. adapt fits an entry's keys to the config's defaults.
+func (a *addition) targetLines(adapt func([]key) []key) (lines []string) {
+	for _, e := range a.entries {
+		keys := e.keys()
+		if len(e.pairs) > 0 {
+			keys = adapt(append(keys, e.options()...))
+		}
+		if line := flowItem(keys); e.from == "" && len(line) <= longestLine {
+			lines = append(lines, line)
+			continue
+		}
+		first := len(lines)
+		for _, k := range keys {
+			lines = append(lines, indented("  ", k.lines())...)
+		}
+		lines[first] = "-" + lines[first][1:]
+	}
+	if len(a.suggestions) > 0 {
+		lines = append(lines, "# No output was found for these. To generate one, uncomment it and check the path:")
+	}
+	for _, s := range a.suggestions {
+		line := "# " + flowItem(adapt(append([]key{scalarKey("from", s.from), scalarKey("to", s.to)}, permissions(s.needs)...)))
 		if s.remark != "" {
 			line += " # " + strings.Trim(strconv.Quote(s.remark), `"`)
 		}
 		lines = append(lines, line)
 	}
-	return []byte(strings.Join(lines, "\n") + "\n")
+	return lines
 }
 
-func (e *entry) keys() []string {
-	keys := []string{"group: " + inFlow(groupOf(e.to))}
-	if dirs := e.pairs[0].dirs(); len(dirs) > 1 {
-		return append(keys, "concat: "+flowList(dirs), "to: "+inFlow(e.to))
-	} else if e.from == "" {
-		return append(keys, "from: "+inFlow(dirs[0]), "to: "+inFlow(e.to))
+func flowItem(keys []key) string {
+	items := make([]string, len(keys))
+	for i, k := range keys {
+		items[i] = k.String()
 	}
-	keys = append(keys, "from: "+inBlock(e.from))
+	return "- {" + strings.Join(items, ", ") + "}"
+}
+
+// keys are the keys that say which files an entry is about.
+func (e *entry) keys() []key {
+	keys := []key{scalarKey("group", groupOf(e.to))}
+	if len(e.pairs) == 0 {
+		return append(keys, listKey("keep", e.keep))
+	}
+	if e.profile != "" {
+		keys = append(keys, scalarKey("profile", e.profile))
+	}
+	switch first := e.pairs[0]; {
+	case e.from != "":
+		keys = append(keys, scalarKey("from", e.from))
+	case len(first.dirs) == 1:
+		keys = append(keys, scalarKey("from", first.dirs[0]))
+	case len(first.dirs) > 1:
+		keys = append(keys, listKey("concat", first.dirs))
+	case first.file != "":
+		keys = append(keys, scalarKey("file", first.file))
+	default:
+		keys = append(keys, listKey("run", first.run))
+	}
 	if len(e.exclude) > 0 {
-		keys = append(keys, "exclude: "+flowList(literally(e.exclude)))
+		keys = append(keys, listKey("exclude", e.exclude))
 	}
-	if e.defaultFlavor != usualDefault {
-		keys = append(keys, "defaultFlavor: "+inBlock(e.defaultFlavor))
+	if e.defaultFlavor != unsetFlavor {
+		keys = append(keys, scalarKey("defaultFlavor", e.defaultFlavor))
 	}
-	keys = append(keys, "to: "+inBlock(e.to))
-	if len(e.keep) > 0 {
-		keys = append(keys, "keep: "+flowList(literally(e.keep)))
+	if keys = append(keys, scalarKey("to", e.to)); len(e.keep) > 0 {
+		keys = append(keys, listKey("keep", literally(e.keep)))
 	}
 	return keys
 }
 
 // options are the keys that entries may share through defaults.
-func (e *entry) options() []string {
-	var needs source.Options
-	for _, p := range e.pairs {
-		needs.Unrestricted = needs.Unrestricted || slices.ContainsFunc(p.sources, func(o *overlay) bool { return o.needs.Unrestricted })
+func (e *entry) options() []key {
+	unrestricted := slices.ContainsFunc(e.pairs, func(p *pair) bool { return p.unrestricted })
+	options := permissions(source.Options{Unrestricted: unrestricted, Remote: e.remote, Helm: e.helm})
+	add := func(applies bool, option key) {
+		if applies {
+			options = append(options, option)
+		}
 	}
-	options := allowances(needs)
-	if e.order == asWritten {
-		options = append(options, "order: source")
-	}
-	if e.ignored {
-		options = append(options, "committed: false")
-	}
+	add(e.order == asWritten, scalarKey("order", "source"))
+	add(e.ignored, key{name: "committed", value: "false"})
+	add(e.header != "", key{name: "header", value: strconv.Quote(e.header)})
+	add(len(e.replace) > 0, mapKey("replace", e.replace))
+	add(e.envsubst, scalarKey("processor", "envsubst"))
+	add(len(e.values) > 0, mapKey("values", e.values))
 	return options
 }
 
-func allowances(needs source.Options) (keys []string) {
+func permissions(needs source.Options) (keys []key) {
 	if needs.Unrestricted {
-		keys = append(keys, "loadRestrictor: none")
+		keys = append(keys, scalarKey("loadRestrictor", "none"))
 	}
 	if needs.Remote {
-		keys = append(keys, "remote: true")
+		keys = append(keys, key{name: "remote", value: "true"})
 	}
 	if needs.Helm {
-		keys = append(keys, "helm: true")
+		keys = append(keys, key{name: "helm", value: "true"})
 	}
 	return keys
-}
-
-// groupOf names a group for the directory of its outputs.
-func groupOf(to string) string {
-	dirs := slices.DeleteFunc(strings.Split(path.Dir(to), "/"), func(dir string) bool { return dir == "." || strings.Contains(dir, "{") })
-	switch {
-	case slices.Contains(dirs, "e2e"):
-		return "e2e"
-	case len(dirs) == 0:
-		return "templates"
-	}
-	return dirs[len(dirs)-1]
-}
-
-// literally makes patterns that match just these names.
-func literally(names []string) []string {
-	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
-	patterns := make([]string, len(names))
-	for i, name := range names {
-		patterns[i] = escape.Replace(name)
-	}
-	return patterns
-}
-
-func flowList(items []string) string {
-	spelled := make([]string, len(items))
-	for i, item := range items {
-		spelled[i] = inFlow(item)
-	}
-	return "[" + strings.Join(spelled, ", ") + "]"
-}
-
-func inFlow(text string) string {
-	if strings.ContainsAny(text, ",?:[]{}") {
-		return strconv.Quote(text)
-	}
-	return inBlock(text)
-}
-
-// inBlock quotes text unless YAML reads it bare as the same string.
-func inBlock(text string) string {
-	bare, err := yaml.Marshal(text)
-	if err != nil || string(bare) != text+"\n" || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path/filepath"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
@@ -14,12 +16,19 @@ func initCommand() *command {
 	return &command{
 		name:    "init",
 		summary: "Write template-gen.yaml for the repository in the working directory",
-		details: "It builds each kustomization, and pairs the results with the YAML files that are there. It runs nothing\n" +
-			"from the repository and overwrites nothing. Where there is no kustomization, it starts a base and one flavor.",
-		examples: []string{"template-gen init", "template-gen init -C ../cluster-api-provider-openstack"},
-		formats:  allFormats,
-		builds:   true,
-		run:      initProject,
+		details: "It builds each kustomization and finds its output: among the YAML files on disk, in the Makefile, in\n" +
+			"Cluster API's e2e configs, or in the commands given with --rules. It runs nothing from the repository.\n" +
+			"In an empty project, it writes a base and one flavor. With --rules, --profile NAME puts the new entries\n" +
+			"into that profile.",
+		examples: []string{"template-gen init", "make -nB templates | template-gen init --rules -", "template-gen init --update"},
+		flags: []cli.Flag{
+			&cli.StringFlag{Name: "rules", Usage: "take outputs and flags from the shell commands in `FILE`, or - for stdin, without running them"},
+			boolFlag("update", "add what is new to the existing config, and keep all of its lines"),
+		},
+		formats: allFormats,
+		builds:  true,
+		ignores: []string{"show-secrets", "set", "values", "no-exec"},
+		run:     initProject,
 	}
 }
 
@@ -27,19 +36,50 @@ func initProject(c *call) error {
 	if err := c.wantArgs(0, 0); err != nil {
 		return err
 	}
-	configPath := cmp.Or(c.flags.String("config"), config.FileName)
-	files, err := tree.OnDisk(filepath.Dir(configPath))
+	request := adopt.Request{Update: c.flags.Bool("update"), Profile: c.flags.String("profile"), Options: c.buildOptions()}
+	request.Options.NoExec = true // init runs nothing from the repository
+	if request.Profile != "" && !c.flags.IsSet("rules") {
+		return c.usage("--profile names the entries that come from --rules, and no rules were given")
+	}
+	files, name, err := configToWrite(c.flags.String("config"), request.Update)
 	if err != nil {
-		return finding.In(filepath.ToSlash(configPath), "cannot be written: %s", finding.Reason(err)).Then("check the path after --config")
+		return err
 	}
 	c.setRoot(files.Root())
-	options := c.buildOptions()
-	options.NoExec = true // whatever the flag says, init runs nothing from the repository
-	done, err := adopt.Init(c.ctx, files, filepath.Base(configPath), options)
+	if request.Config = name; c.flags.IsSet("rules") {
+		typed := c.flags.String("rules")
+		text, err := c.read(typed)
+		if err != nil {
+			return err
+		}
+		request.Rules = &adopt.Rules{Dir: c.name("."), Text: string(text)}
+		if typed != "-" {
+			request.Rules.Name = c.name(typed)
+		}
+	}
+	done, err := adopt.Init(c.ctx, files, request)
 	if err != nil {
 		return err
 	}
 	c.log.Findings(done.Warnings)
 	c.out.Adoption(done, version())
 	return nil
+}
+
+// configToWrite finds the config to update as other commands do. A new one goes into the working directory.
+func configToWrite(explicit string, update bool) (*tree.Tree, string, error) {
+	if update {
+		workDir, err := filepath.Abs(".")
+		if err != nil {
+			return nil, "", finding.New("cannot find the working directory: %s", finding.Reason(err))
+		}
+		files, name, err := config.Locate(workDir, explicit)
+		return files, cmp.Or(name, config.FileName), err
+	}
+	configPath := cmp.Or(explicit, config.FileName)
+	files, err := tree.OnDisk(filepath.Dir(configPath))
+	if err != nil {
+		return nil, "", finding.In(filepath.ToSlash(configPath), "cannot be written: %s", finding.Reason(err)).Then("check the path after --config")
+	}
+	return files, filepath.Base(configPath), nil
 }

@@ -3,71 +3,128 @@ package report
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Adoption reports what init wrote, and the lines that put this version of the tool to work.
+// Adoption reports what init wrote, and the lines to paste into the Makefile and a workflow.
 func (p *Printer) Adoption(done *adopt.Adoption, version string) {
-	makeLines, workflowLines := pasteLines(version)
 	if p.Format == JSON {
-		p.json(struct {
-			jsonVersion
-			Written     []string      `json:"written"`
-			Outputs     []string      `json:"outputs"`
-			Stale       []string      `json:"stale"`
-			Kept        []string      `json:"kept"`
-			Suggestions []string      `json:"suggestions"`
-			Warnings    []jsonFinding `json:"warnings"`
-		}{
-			version1, p.paths(done.Written), mapped(done.Targets, func(t *plan.Target) string { return p.Path(t.Output) }),
-			p.paths(done.Stale), p.paths(done.Kept), p.paths(done.Suggestions), p.jsonFindings(done.Warnings),
-		})
+		p.adoptionJSON(done)
 		return
 	}
 	if p.Format == GitHub {
 		p.Findings(done.Warnings)
 		p.Findings(mapped(done.Stale, func(name string) *finding.Finding {
-			return finding.In(name, "is stale").Then("run template-gen generate").AsWarning()
+			return finding.In(name, "is stale").Then("run `template-gen generate`").AsWarning()
 		}))
 	}
 	p.fileList("wrote", done.Written)
 	p.fileList("kept as hand-written:", done.Kept)
-	p.fileList("no output, so only suggested:", done.Suggestions)
-	p.fileList("stale:", done.Stale)
+	p.fileList("output unknown:", done.Suggestions)
+	p.fileList("source unknown:", done.Unsourced)
+	p.fileList("not built, because it needs a connection or a program:", done.Unchecked)
+	p.fileList("same objects, formatted differently:", done.Reformatted)
+	p.fileList("stale:", slices.DeleteFunc(slices.Clone(done.Stale), func(name string) bool {
+		return slices.Contains(done.Reformatted, name) || slices.Contains(done.Missing, name)
+	}))
+	p.skippedRules(done.Skipped)
 	if p.Format == Markdown {
 		p.Line("")
 	}
-	p.Line("%s", adoptionSummary(done))
-	p.paste("For the Makefile:", "make", makeLines)
-	p.paste("For the steps of a GitHub workflow, after checkout and setup-go:", "yaml", workflowLines)
+	for _, line := range adoptionSummary(done) {
+		p.Line("%s", line)
+	}
+	if !done.Updated {
+		p.pasteLines(version)
+	}
 }
 
-func adoptionSummary(done *adopt.Adoption) string {
-	if len(done.Targets) == 0 {
-		return "no file here is the output of a kustomization; uncomment entries in the config, and run `template-gen generate`"
+func (p *Printer) skippedRules(skipped []rules.Skipped) {
+	for _, line := range skipped {
+		if p.Format == Markdown {
+			p.Line("- not expressed, line %d: %s (%s)", line.Line, markdownCode(line.Text), markdownCode(strings.Join(line.Reasons, "; ")))
+			continue
+		}
+		p.Line("not expressed, line %d: %s", line.Line, line.Text)
+		for _, reason := range line.Reasons {
+			p.Line("  note: %s", reason)
+		}
 	}
-	summary := fmt.Sprintf("%s in %d %s", count(len(done.Targets), "template"), done.Entries, verb(done.Entries, "entry", "entries"))
-	if len(done.Stale) > 0 {
-		summary += fmt.Sprintf(", %d stale; `template-gen verify` shows how", len(done.Stale))
-	}
-	return summary
 }
 
-func pasteLines(version string) (makeLines, workflowLines []string) {
-	run := "template-gen" // a development build cannot be installed by its version
+func adoptionSummary(done *adopt.Adoption) (lines []string) {
+	add := func(applies bool, format string, args ...any) {
+		if applies {
+			lines = append(lines, fmt.Sprintf(format, args...))
+		}
+	}
+	stale := len(done.Stale) - len(done.Missing)
+	add(done.Updated && len(done.Written) == 0, "nothing to add")
+	add(len(done.Outputs) > 0, "%s in %d %s", count(len(done.Outputs), "template"), done.Entries, verb(done.Entries, "entry", "entries"))
+	add(len(done.Sections) > 0, "the config also has %s", strings.Join(done.Sections, " and "))
+	add(stale > 0, "%d of them %s from the build; `template-gen verify` shows how", stale, verb(stale, "differs", "differ"))
+	add(len(done.Missing) > 0, "%d of them %s yet; run `template-gen generate`", len(done.Missing), verb(len(done.Missing), "does not exist", "do not exist"))
+	add(len(done.Inferred) > 0, "%d of them could not be compared, because no file is there; run `template-gen generate`", len(done.Inferred))
+	add(!done.Updated && done.Entries == 0 && len(done.Suggestions) == 0,
+		"no template is built from an overlay; `template-gen split --out kustomize FILE…` turns hand-written ones into overlays")
+	add(len(done.Suggestions)+len(done.Unsourced) > 0,
+		"to supply what is unknown, run `make -nB TARGET | template-gen init --update --rules -`, or generate the files and run "+
+			"`template-gen init --update`, or uncomment entries in the config")
+	return lines
+}
+
+func (p *Printer) adoptionJSON(done *adopt.Adoption) {
+	type skippedLine struct {
+		Line    int      `json:"line"`
+		Text    string   `json:"text"`
+		Reasons []string `json:"reasons"`
+	}
+	p.json(struct {
+		jsonVersion
+		Written     []string      `json:"written"`
+		Outputs     []string      `json:"outputs"`
+		Stale       []string      `json:"stale"`
+		Reformatted []string      `json:"reformatted"`
+		Inferred    []string      `json:"inferred"`
+		Unchecked   []string      `json:"unchecked"`
+		Kept        []string      `json:"kept"`
+		Suggestions []string      `json:"suggestions"`
+		Unsourced   []string      `json:"unsourced"`
+		Unexpressed []skippedLine `json:"unexpressed"`
+		Warnings    []jsonFinding `json:"warnings"`
+	}{
+		version1, p.paths(done.Written), p.paths(done.Outputs), p.paths(done.Stale), p.paths(done.Reformatted), p.paths(done.Inferred),
+		p.paths(done.Unchecked), p.paths(done.Kept), p.paths(done.Suggestions), p.paths(done.Unsourced),
+		mapped(done.Skipped, func(line rules.Skipped) skippedLine { return skippedLine(line) }), p.jsonFindings(done.Warnings),
+	})
+}
+
+// pasteLines prints the recipe of docs/installation.md. A development build has no
+// version to install, so its lines take the tool from PATH.
+func (p *Printer) pasteLines(version string) {
+	lines, prerequisite := []string{"TEMPLATE_GEN ?= template-gen"}, ""
 	if regexp.MustCompile(`^v\d+\.\d+\.\d+$`).MatchString(version) {
-		run = "go run github.com/template-gen/template-gen/hack/template-gen@" + version
+		p.paste("To pin this version, run once:", "sh", []string{
+			"mkdir -p hack/template-gen",
+			"GOWORK=off go -C hack/template-gen mod init tools",
+			"GOWORK=off go -C hack/template-gen get -tool github.com/template-gen/template-gen/hack/template-gen@" + version,
+		})
+		lines, prerequisite = []string{
+			"TEMPLATE_GEN ?= bin/template-gen",
+			"bin/template-gen: hack/template-gen/go.mod hack/template-gen/go.sum",
+			"\tGOWORK=off GOTOOLCHAIN=auto GOOS= GOARCH= go -C hack/template-gen build -mod=readonly -o ../../$@ tool",
+		}, " $(filter bin/template-gen,$(TEMPLATE_GEN))"
 	}
-	return []string{
-		"TEMPLATE_GEN ?= " + run,
+	p.paste("For the Makefile:", "make", append(lines,
 		".PHONY: generate-templates verify-gen",
-		"generate-templates:", "\t$(TEMPLATE_GEN) generate",
-		"verify-gen:", "\t$(TEMPLATE_GEN) verify",
-	}, []string{"- name: template-gen verify", "  run: make verify-gen"}
+		"generate-templates:"+prerequisite, "\t$(TEMPLATE_GEN) generate",
+		"verify-gen:"+prerequisite, "\t$(TEMPLATE_GEN) verify"))
+	p.paste("For the steps of a GitHub workflow, after checkout and setup-go:", "yaml", []string{"- name: template-gen verify", "  run: make verify-gen"})
 }
 
 func (p *Printer) paste(title, language string, lines []string) {

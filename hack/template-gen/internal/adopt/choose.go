@@ -1,0 +1,90 @@
+package adopt
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// choose takes at most one of the candidates for each overlay, and one for each file.
+// Overlays can have equal builds, and files can be copies, so the names must decide.
+func (f *pairing) choose(candidates []*pair) {
+	candidates = slices.DeleteFunc(candidates, func(p *pair) bool { return f.paired[p.dirs[0]] || f.isClaimed(p.output) })
+	all, supports, ranks := slices.Concat(f.pairs, candidates), map[pattern]int{}, map[*pair][]int{}
+	for _, p := range candidates {
+		most := 0
+		for _, general := range generalise(p) {
+			if _, known := supports[general]; !known {
+				supports[general] = f.support(general, all)
+			}
+			if supports[general] > 1 {
+				most = max(most, supports[general])
+			}
+		}
+		ranks[p] = append([]int{-flag(p.ignored), most}, f.rank(p)...)
+	}
+	slices.SortStableFunc(candidates, func(a, b *pair) int {
+		return cmp.Or(slices.Compare(ranks[b], ranks[a]), compareVersions(b.dirs[0], a.dirs[0]), compareVersions(b.output, a.output))
+	})
+	for _, p := range candidates {
+		if !f.paired[p.dirs[0]] && !f.isClaimed(p.output) {
+			f.take(p)
+		}
+	}
+}
+
+// support counts the outputs among pairs that are named as a pattern names them.
+func (r *repository) support(general pattern, pairs []*pair) int {
+	outputs := map[string]bool{}
+	for _, p := range pairs {
+		if len(p.dirs) == 1 && general.output(p.dirs[0]) == p.output && slices.Contains(r.matching(general.from), p.dirs[0]) {
+			outputs[p.output] = true
+		}
+	}
+	return len(outputs)
+}
+
+// rank is higher for an original than for its copy, or for a pair that matches by chance.
+func (r *repository) rank(p *pair) []int {
+	o := r.byDir[p.dirs[0]]
+	return []int{
+		flag(o.name() == stem(p.output) || flavorFile(o.name()) == path.Base(p.output)),
+		flag(strings.Contains(p.output, o.name())), flag(strings.Contains(p.output, o.parent())),
+		sharedDirs(o.dir, p.output), flag(strings.HasPrefix(p.output, "templates/")), -strings.Count(p.output, "/"), -flag(o.isBase),
+	}
+}
+
+func flag(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func sharedDirs(dir, file string) int {
+	for dir != "." && !strings.HasPrefix(file, dir+"/") {
+		dir = path.Dir(dir)
+	}
+	return strings.Count(dir, "/") + flag(dir != ".")
+}
+
+// compareVersions orders paths so that v1.9 comes before v1.10, and v1beta1 before v1.
+func compareVersions(a, b string) int {
+	key := func(name string) string {
+		var key, digits strings.Builder
+		for _, r := range name + "/" {
+			if r >= '0' && r <= '9' {
+				digits.WriteRune(r)
+				continue
+			}
+			if digits.Len() > 0 {
+				key.WriteString(strings.Repeat("0", max(0, 9-digits.Len())) + digits.String())
+				digits.Reset()
+			}
+			key.WriteRune(r)
+		}
+		return strings.ReplaceAll(key.String(), "/", "~")
+	}
+	return cmp.Compare(key(a), key(b))
+}

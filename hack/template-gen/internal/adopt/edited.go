@@ -1,0 +1,217 @@
+package adopt
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// This file finds the outputs that differ from a build in a way that can be explained:
+// variables were filled in, or another version of kustomize formatted them.
+
+func (f *pairing) editedPairs() (found []*pair) {
+	byObjects := map[int][]string{}
+	count := func(text string) int { return strings.Count("\n"+text, "\nkind: ") }
+	for _, name := range f.files {
+		if objects := count(f.text[name]); objects > 0 && !f.isClaimed(name) {
+			byObjects[objects] = append(byObjects[objects], name)
+		}
+	}
+	for _, o := range f.unpaired() {
+		for _, name := range byObjects[count(o.built)] {
+			if !f.mayWrite(o, name) {
+				continue
+			}
+			if p := f.filledPair(o, name); p != nil {
+				found = append(found, p)
+			} else if p := f.reformattedPair(o, name); p != nil {
+				found = append(found, p)
+			}
+		}
+	}
+	return found
+}
+
+func (r *repository) filledPair(o *overlay, name string) *pair {
+	// A file of another name could be an example that somebody filled in once.
+	if !hasWord(name, o.name()) && (o.name() != usualDefault || !isFlavorName(name)) {
+		return nil
+	}
+	if strings.Count(o.built, "\n") != strings.Count(r.body(name), "\n") {
+		return nil
+	}
+	for _, in := range orders {
+		values := filledValues(o.builtIn(in), r.body(name), ".*?")
+		if values == nil { // a value may hold the text that follows its placeholder
+			values = filledValues(o.builtIn(in), r.body(name), ".*")
+		}
+		if len(values) > 0 {
+			p := r.pairOf(o, name, in)
+			p.replace = map[string]string{}
+			for placeholder, value := range values {
+				p.replace[placeholder] = rules.Literal(value)
+			}
+			return p
+		}
+	}
+	return nil
+}
+
+var placeholder = regexp.MustCompile(`\$\{[^{}]+\}|\$\(\w+\)|\$[A-Z][A-Z0-9_]+|\w*(?i:placeholder)\w*|__[A-Z][A-Z0-9_]*__`)
+
+// filledValues returns the values that turn a build's placeholders into a text, or nil if there are none.
+// anyValue is the regular expression for one value.
+func filledValues(built, text, anyValue string) map[string]string {
+	before, after := strings.Split(built, "\n"), strings.Split(text, "\n")
+	if len(before) != len(after) {
+		return nil
+	}
+	values := map[string]string{}
+	var changed []int
+	for i, line := range before {
+		if line != after[i] {
+			changed = append(changed, i)
+			continue
+		}
+		for _, kept := range placeholder.FindAllString(line, -1) {
+			values[kept] = kept
+		}
+	}
+	// Lines with few placeholders come first, since they can be split in only one way.
+	count := func(i int) int { return len(placeholder.FindAllString(before[i], -1)) }
+	slices.SortStableFunc(changed, func(a, b int) int { return count(a) - count(b) })
+	for _, i := range changed {
+		if !learnValues(before[i], after[i], anyValue, values) {
+			return nil
+		}
+	}
+	maps.DeleteFunc(values, func(old, value string) bool { return old == value })
+	if rules.Replace(built, values) != text {
+		return nil
+	}
+	return values
+}
+
+// learnValues adds the values of a line's placeholders to those that are known.
+func learnValues(before, after, anyValue string, values map[string]string) (fits bool) {
+	var unknown []string
+	texts := placeholder.Split(before, -1)
+	expression := "^" + regexp.QuoteMeta(texts[0])
+	for i, name := range placeholder.FindAllString(before, -1) {
+		if value, known := values[name]; known {
+			expression += regexp.QuoteMeta(value)
+		} else {
+			unknown, expression = append(unknown, name), expression+"("+regexp.QuoteMeta(name)+"|"+anyValue+")"
+		}
+		expression += regexp.QuoteMeta(texts[i+1])
+	}
+	pattern, err := regexp.Compile(expression + "$")
+	if err != nil {
+		return false
+	}
+	found := pattern.FindStringSubmatch(after)
+	for i, name := range unknown {
+		if found != nil {
+			values[name] = found[i+1]
+		}
+	}
+	return found != nil
+}
+
+func (r *repository) reformattedPair(o *overlay, name string) *pair {
+	if !r.looksBuilt(name) {
+		return nil
+	}
+	objects := r.fingerprints(r.body(name))
+	if len(objects) == 0 || overlap(objects, r.fingerprints(o.built)) < 1 {
+		return nil
+	}
+	in := sorted
+	if !slices.Equal(objects, r.fingerprints(o.built)) && slices.Equal(objects, r.fingerprints(o.builtIn(asWritten))) {
+		in = asWritten
+	}
+	return r.pairOf(o, name, in)
+}
+
+func (r *repository) fingerprints(text string) []manifest.Fingerprint {
+	if _, known := r.objects[text]; !known {
+		objects, _ := manifest.Parse("", []byte(text)) // a text that is not YAML has no objects
+		r.objects[text] = nil
+		for _, object := range objects {
+			r.objects[text] = append(r.objects[text], manifest.FingerprintOf(object.Node))
+		}
+	}
+	return r.objects[text]
+}
+
+// looksBuilt reports whether a file has the form that every version of kustomize
+// gives its output: objects with sorted keys, and no comments.
+func (r *repository) looksBuilt(name string) bool {
+	if _, known := r.builtForm[name]; known {
+		return r.builtForm[name]
+	}
+	documents, _ := manifest.Decode(name, []byte(r.body(name))) // a text that is not YAML has no documents
+	isBuilt := len(documents) > 0
+	for _, document := range documents {
+		for _, node := range []*yaml.Node{document, manifest.Get(document, "metadata"), manifest.Get(document, "spec")} {
+			previous := ""
+			for key, value := range manifest.Fields(node) {
+				isBuilt = isBuilt && previous <= key.Value && key.HeadComment+key.LineComment+value.LineComment == ""
+				previous = key.Value
+			}
+		}
+		isBuilt = isBuilt && manifest.Text(document, "kind") != "" && manifest.Get(document, "metadata") != nil
+	}
+	r.builtForm[name] = isBuilt
+	return isBuilt
+}
+
+// nearness is above 0 if a file looks like an earlier version of a build: it has half
+// of the same objects, or three quarters of the same lines. The lines decide for a
+// file that has conflict markers, or whose objects were renamed.
+func nearness(built, text string) float64 {
+	lines, objects := overlap(bareLines(text), bareLines(built)), overlap(identities(text), identities(built))
+	if objects < 0.5 && lines < 0.75 {
+		return 0
+	}
+	return lines + objects
+}
+
+func bareLines(text string) []string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		if line = strings.Trim(line, " \t\n-"); line != "" && !strings.HasPrefix(line, "#") {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func identities(text string) []manifest.ID {
+	objects, _ := manifest.Parse("", []byte(text)) // a text that is not YAML has no objects
+	ids := make([]manifest.ID, len(objects))
+	for i, object := range objects {
+		ids[i] = object.ID
+	}
+	return ids
+}
+
+// overlap is the share of two lists' items that the other list has too.
+func overlap[T comparable](a, b []T) float64 {
+	unpaired, shared := map[T]int{}, 0
+	for _, item := range a {
+		unpaired[item]++
+	}
+	for _, item := range b {
+		if unpaired[item]--; unpaired[item] >= 0 {
+			shared += 2
+		}
+	}
+	return float64(shared) / float64(max(1, len(a)+len(b)))
+}

@@ -1,0 +1,79 @@
+package adopt
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+)
+
+// handWritten lists the templates that the repository ships or tests, and that no overlay builds.
+func (f *pairing) handWritten() []string {
+	return slices.DeleteFunc(slices.Clone(f.files), func(name string) bool {
+		isGenerated := f.ignored[name] || f.isClaimed(name) || f.refused[name] ||
+			slices.Contains(f.orphans, name) && f.looksBuilt(name) // its overlay was deleted
+		return isGenerated || !f.isTemplateFile(name)
+	})
+}
+
+// isTemplateFile reports whether a file is a whole template, and neither a part of an overlay nor an example.
+func (r *repository) isTemplateFile(name string) bool {
+	dirs := strings.Split(path.Dir(name), "/")
+	switch {
+	case path.Dir(name) == "templates":
+		return isTemplateName(name) || !r.read[name] && holdsCluster.MatchString(r.text[name])
+	case slices.Contains(r.sourcePaths, name):
+		return true
+	}
+	isUsualPlace := slices.Contains([]string{".", "templates", "e2e"}, dirs[0]) ||
+		dirs[0] == "test" && (slices.Contains(dirs, "e2e") || slices.Contains(dirs, "templates"))
+	isInChart := r.tree.IsFile(path.Join(path.Dir(path.Dir(name)), "Chart.yaml"))
+	return isTemplateName(name) && isUsualPlace && !isInChart && !slices.Contains(dirs, "testdata") && !r.read[name] && !r.liesInOverlay(name)
+}
+
+func (r *repository) liesInOverlay(name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if len(source.KustomizationFiles(r.tree, dir)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// keepEntries returns one keep-only entry for each group of hand-written files.
+func (f *pairing) keepEntries(names []string) (entries []*entry) {
+	byGroup := map[string]*entry{}
+	for _, name := range names {
+		e := byGroup[groupOf(name)]
+		if e == nil {
+			e = &entry{pattern: pattern{to: name}}
+			byGroup[groupOf(name)], entries = e, append(entries, e)
+		}
+		if pattern := f.keepPattern(name, names); !slices.Contains(e.keep, pattern) {
+			e.keep = append(e.keep, pattern)
+		}
+	}
+	return entries
+}
+
+// keepPattern is a glob for a file and its neighbours, if all that the glob matches is
+// hand-written. Beside generated files, a glob would hide the orphans.
+func (f *pairing) keepPattern(name string, all []string) string {
+	dir := literally([]string{path.Dir(name)})[0]
+	for _, prefix := range []string{flavorStem, "clusterclass"} {
+		glob := path.Join(dir, prefix+"*"+path.Ext(name))
+		matches, isExact := f.tree.Glob(glob), true
+		for _, match := range matches {
+			isExact = isExact && slices.Contains(all, match)
+		}
+		for claim := range f.claimed {
+			isExact = isExact && !tree.Match(glob, claim.output)
+		}
+		if isExact && len(matches) > 1 && slices.Contains(matches, name) {
+			return glob
+		}
+	}
+	return literally([]string{name})[0]
+}

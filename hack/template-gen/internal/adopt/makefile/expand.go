@@ -1,0 +1,245 @@
+package makefile
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The limits stop variables that refer to themselves, or double at each step.
+const (
+	maxDepth  = 50
+	maxSteps  = 500_000
+	maxLength = 1 << 20
+)
+
+type variable struct {
+	text     string
+	expanded bool
+}
+
+// scope is the surroundings of one expansion.
+type scope struct {
+	locals    map[string]string // $@, the arguments of call, and the variable of foreach
+	markUnset bool              // in a path, an empty variable would leave the path of another file
+	depth     int
+}
+
+func (s scope) with(name, value string) scope {
+	locals := map[string]string{}
+	maps.Copy(locals, s.locals)
+	locals[name], s.locals = value, locals
+	return s
+}
+
+func (p *parser) assign(name, operator, text string) {
+	old, isSet := p.variables[name]
+	switch {
+	case operator == "?=" && isSet:
+	case operator == "!=":
+		p.variables[name] = variable{text: "$(shell " + text + ")"}
+	case operator == "+=" && old.expanded:
+		p.variables[name] = variable{old.text + " " + p.expand(text, scope{markUnset: true}), true}
+	case operator == "+=":
+		p.variables[name] = variable{text: strings.TrimSpace(old.text + " " + text)}
+	case strings.HasPrefix(operator, ":"):
+		p.variables[name] = variable{p.expand(text, scope{markUnset: true}), true}
+	default:
+		p.variables[name] = variable{text: text}
+	}
+}
+
+func (p *parser) expand(text string, in scope) string {
+	if in.depth++; in.depth > maxDepth {
+		return p.Unset("recursion")
+	}
+	var expanded strings.Builder
+	for {
+		before, after, _ := strings.Cut(text, "$")
+		if expanded.WriteString(before); after == "" {
+			return expanded.String()
+		}
+		if p.steps++; p.steps > maxSteps || expanded.Len() > maxLength {
+			return p.Unset("recursion")
+		}
+		switch end := closing(after); {
+		case after[0] == '$':
+			expanded.WriteByte('$')
+			text = after[1:]
+		case end > 0:
+			expanded.WriteString(p.reference(after[1:end], in))
+			text = after[end+1:]
+		default:
+			expanded.WriteString(p.value(after[:1], in))
+			text = after[1:]
+		}
+	}
+}
+
+// closing finds the bracket that closes the one at the start of a text, or returns 0.
+func closing(text string) int {
+	closer, depth := map[byte]byte{'(': ')', '{': '}'}[text[0]], 0
+	for i := 0; closer != 0 && i < len(text); i++ {
+		if text[i] == text[0] {
+			depth++
+		} else if text[i] == closer {
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return 0
+}
+
+// splitOutside splits a text at each separator that is not within brackets.
+func splitOutside(text string, separator byte) (parts []string) {
+	start := 0
+	for i := 0; i < len(text); i++ {
+		if text[i] == separator {
+			parts, start = append(parts, text[start:i]), i+1
+		} else if text[i] == '(' || text[i] == '{' {
+			i += closing(text[i:])
+		}
+	}
+	return append(parts, text[start:])
+}
+
+func (p *parser) value(name string, in scope) string {
+	if local, isLocal := in.locals[name]; isLocal {
+		return local
+	}
+	switch v, isSet := p.variables[name]; {
+	case !isSet && in.markUnset:
+		return p.Unset(name)
+	case v.expanded:
+		return v.text
+	default:
+		return p.expand(v.text, in)
+	}
+}
+
+// reference expands what stands between $( and ).
+func (p *parser) reference(text string, in scope) string {
+	if end := strings.IndexAny(text, " \t\n"); end > 0 && !strings.ContainsAny(text[:end], "$:") {
+		return p.function(text[:end], strings.TrimLeft(text[end:], " \t\n"), in)
+	}
+	name, substitution, _ := strings.Cut(p.expand(text, in), ":")
+	from, to, substitutes := strings.Cut(substitution, "=")
+	switch {
+	case !substitutes:
+		return p.value(name, in)
+	case !strings.Contains(from, "%"):
+		from, to = "%"+from, "%"+to
+	}
+	return patsubst(from, to, p.value(name, in))
+}
+
+func (p *parser) function(name, rest string, in scope) string {
+	raw := append(splitOutside(rest, ','), "", "")
+	arg := func(i int) string { return p.expand(raw[i], in) }
+	isTrue := func(i int) bool { return strings.TrimSpace(p.expand(raw[i], scope{in.locals, false, in.depth})) != "" }
+	switch name {
+	case "shell":
+		return strings.Join(strings.Fields(p.Shell(p.expand(rest, in))), " ")
+	case "info", "warning", "error", "eval":
+		return ""
+	case "if":
+		if isTrue(0) {
+			return arg(1)
+		}
+		return arg(2)
+	case "or":
+		if isTrue(0) {
+			return arg(0)
+		}
+		return arg(1)
+	case "foreach":
+		_, body, _ := strings.Cut(rest[len(raw[0]):], ","+raw[1]+",")
+		return mapWords(strings.Fields(continuation.ReplaceAllString(arg(1), " ")), func(word string) string {
+			return p.expand(body, in.with(strings.TrimSpace(raw[0]), word))
+		})
+	case "call":
+		called := in
+		for i := 1; i < len(raw); i++ {
+			called = called.with(strconv.Itoa(i), arg(i))
+		}
+		return p.value(strings.TrimSpace(arg(0)), called)
+	case "subst":
+		return strings.ReplaceAll(arg(2), arg(0), arg(1))
+	case "patsubst":
+		return patsubst(arg(0), arg(1), arg(2))
+	case "findstring":
+		if strings.Contains(arg(1), arg(0)) {
+			return arg(0)
+		}
+		return ""
+	case "addprefix":
+		return patsubst("%", arg(0)+"%", arg(1))
+	case "addsuffix":
+		return patsubst("%", "%"+arg(0), arg(1))
+	case "filter", "filter-out":
+		patterns := strings.Fields(arg(0))
+		return strings.Join(slices.DeleteFunc(strings.Fields(arg(1)), func(word string) bool {
+			return slices.ContainsFunc(patterns, func(pattern string) bool { _, fits := match(pattern, word); return fits }) != (name == "filter")
+		}), " ")
+	}
+	return p.wordFunction(name, strings.Fields(p.expand(rest, in)))
+}
+
+// wordFunction has the functions whose one argument is a list of words.
+func (p *parser) wordFunction(name string, words []string) string {
+	switch name {
+	case "strip":
+		return strings.Join(words, " ")
+	case "sort":
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(words))), " ")
+	case "firstword":
+		return append(words, "")[0]
+	case "lastword":
+		return append([]string{""}, words...)[len(words)]
+	case "abspath", "realpath":
+		return mapWords(words, func(word string) string { return p.Files.Abs(p.resolve(word)) })
+	case "dir":
+		return mapWords(words, func(word string) string { return cmp.Or(word[:strings.LastIndex(word, "/")+1], "./") })
+	case "notdir":
+		return mapWords(words, func(word string) string { return word[strings.LastIndex(word, "/")+1:] })
+	case "basename":
+		return mapWords(words, func(word string) string { return strings.TrimSuffix(word, path.Ext(word)) })
+	case "wildcard":
+		return strings.Join(strings.Fields(p.Shell("ls -d "+strings.Join(words, " "))), " ")
+	}
+	return p.Unset("function_" + strings.ReplaceAll(name, "-", "_"))
+}
+
+func mapWords(words []string, change func(string) string) string {
+	var changed strings.Builder
+	for _, word := range words {
+		if changed.Len() < maxLength {
+			changed.WriteString(" " + change(word))
+		}
+	}
+	return strings.TrimPrefix(changed.String(), " ")
+}
+
+// match returns the part of a word that a pattern's % stands for.
+func match(pattern, word string) (stem string, fits bool) {
+	prefix, suffix, isPattern := strings.Cut(pattern, "%")
+	if !isPattern {
+		return "", pattern == word
+	}
+	stem, hasPrefix := strings.CutPrefix(word, prefix)
+	stem, hasSuffix := strings.CutSuffix(stem, suffix)
+	return stem, hasPrefix && hasSuffix
+}
+
+func patsubst(from, to, text string) string {
+	return mapWords(strings.Fields(text), func(word string) string {
+		if stem, fits := match(from, word); fits {
+			return strings.Replace(to, "%", stem, 1)
+		}
+		return word
+	})
+}

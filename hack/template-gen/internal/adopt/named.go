@@ -1,0 +1,108 @@
+package adopt
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// takeNamedFiles pairs overlays with the files that have the name that their output
+// would have. Such a file must be near the build, so that it is only stale. If the
+// overlay cannot be built without a connection, the file must look like a build.
+func (f *pairing) takeNamedFiles() {
+	type candidate struct {
+		*pair
+		nearness float64
+	}
+	var found []candidate
+	models := f.namingModels()
+	for _, o := range f.unpaired() {
+		for _, p := range f.expectedPairs(o, models) {
+			switch text, onDisk := f.text[p.output]; {
+			case !onDisk || f.isClaimed(p.output) || f.refused[p.output] || !f.mayWrite(o, p.output):
+			case o.needsMore() && f.looksBuilt(p.output):
+				found = append(found, candidate{p, 0})
+			case o.failure == nil && nearness(o.built, text) > 0:
+				found = append(found, candidate{p, nearness(o.built, text)})
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(b.nearness, a.nearness), slices.Compare(f.rank(b.pair), f.rank(a.pair)), compareVersions(b.dirs[0], a.dirs[0]))
+	})
+	for _, c := range found {
+		if !f.paired[c.dirs[0]] && !f.isClaimed(c.output) {
+			f.take(c.pair)
+		}
+	}
+}
+
+// namingModel is a way in which the outputs that were found are named.
+type namingModel struct {
+	pattern
+	example *pair
+}
+
+func (f *pairing) namingModels() (models []namingModel) {
+	seen := map[pattern]bool{}
+	for _, p := range f.pairs {
+		for _, general := range generalise(p) {
+			// One pair is too little to tell of the directories at other levels.
+			if !seen[general] && (!isWide(general.from) || f.support(general, f.pairs) > 1) {
+				models = append(models, namingModel{general, p})
+			}
+			seen[general] = true
+		}
+	}
+	return models
+}
+
+func (f *pairing) expectedPairs(o *overlay, models []namingModel) (expected []*pair) {
+	add := func(name string, like *pair) {
+		p := f.pairOf(o, name, sorted)
+		if p.anyReplace = true; like != nil {
+			p.order, p.header = like.order, cmp.Or(p.header, like.header)
+		}
+		expected = append(expected, p)
+	}
+	for _, model := range models {
+		if !slices.Contains(f.matching(model.from), o.dir) {
+			continue
+		}
+		add(model.output(o.dir), model.example)
+		// A directory named default may be only the base of the flavor that gives the output without a name.
+		base := f.byDir[path.Join(path.Dir(o.dir), usualDefault)]
+		if base != nil && !f.paired[base.dir] && strings.Contains(model.to, "-{name}") && f.text[model.output(o.dir)] == "" &&
+			nearness(base.built, f.text[model.output(base.dir)]) > 0 {
+			add(model.output(base.dir), model.example)
+		}
+	}
+	for _, name := range o.usualOutputs() {
+		if _, onDisk := f.text[name]; onDisk && (isTemplateName(name) || o.needsMore()) && f.looksBuilt(name) {
+			add(name, nil)
+		}
+	}
+	return expected
+}
+
+// usualOutputs are the places where repositories put an overlay's output: beside it,
+// or as a flavor in one of the directories above it.
+func (o *overlay) usualOutputs() []string {
+	names := []string{o.dir + ".yaml"}
+	if o.dir == "." || isTemplateName(o.dir) {
+		return names
+	}
+	dirs := []string{path.Dir(o.dir), path.Dir(path.Dir(o.dir))}
+	if !strings.Contains(o.dir, "test") {
+		dirs = append(dirs, "templates")
+	}
+	for _, dir := range dirs {
+		names = append(names, path.Join(dir, flavorFile(o.name())))
+	}
+	return names
+}
+
+func flavorFile(flavor string) string {
+	return pattern{to: flavorStem + "-{name}.yaml", defaultFlavor: unsetFlavor}.output(flavor)
+}

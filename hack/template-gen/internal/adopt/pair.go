@@ -1,0 +1,182 @@
+package adopt
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// style is the target keys in which all the pairs of one entry must agree.
+type style struct {
+	order                  order
+	ignored                bool // committed: false
+	remote, helm, envsubst bool
+	header, profile        string
+}
+
+// pair is an output and how it is made. It has one of dirs, file and run.
+type pair struct {
+	output string
+	dirs   []string
+	file   string
+	run    []string
+	style
+	unrestricted    bool
+	replace, values map[string]string
+
+	anyReplace bool // the file could not be compared, so its entry's replace decides
+	inferred   bool // there is no file, and the user did not name the pair either
+}
+
+// pairing is the pairs that were found so far. Each output has one source in each profile.
+type pairing struct {
+	*repository
+	pairs    []*pair
+	claimed  map[slot]*pair
+	paired   map[string]bool // the directories that have an output of their own
+	used     map[string]bool // those, and the parts of joined outputs
+	refused  map[string]bool // the outputs that the rules make in a way that no target can
+	ruled    map[string]bool // the parents of the directories that rules build
+	orphans  []string        // of the config that is there
+	skipped  []rules.Skipped
+	warnings []*finding.Finding
+}
+
+type slot struct{ profile, output string }
+
+func newPairing(r *repository) *pairing {
+	return &pairing{
+		repository: r, claimed: map[slot]*pair{},
+		paired: map[string]bool{}, used: map[string]bool{}, refused: map[string]bool{}, ruled: map[string]bool{},
+	}
+}
+
+// gather goes through the evidence, from the strongest to the weakest.
+func (f *pairing) gather(ctx context.Context, request Request) {
+	var recipes []*pair
+	if request.Rules != nil {
+		f.takeRules(ctx, request.Rules, request.Profile)
+	} else {
+		recipes = f.readMakefiles(ctx)
+	}
+	f.takeRecipes(recipes, f.matchesFile)
+	f.choose(f.exactPairs())
+	f.takeRecipes(recipes, f.isPlausible)
+	f.takeConcatenations()
+	f.choose(f.editedPairs())
+	f.takeNamedFiles()
+	f.takeCopies()
+	for count := -1; count < len(f.pairs); { // an overlay may read an output that was just found
+		count = len(f.pairs)
+		f.takeRecipes(recipes, f.isPlausible)
+		f.takeAbsentFiles(ctx)
+	}
+	f.takeProfiles(recipes)
+	for _, p := range f.pairs {
+		f.hideCredentials(p)
+	}
+}
+
+// respect takes what a config already has out of the search.
+func (f *pairing) respect(p *plan.Plan) {
+	for _, target := range slices.Concat(p.Targets, p.Inactive) {
+		f.claim(&pair{output: target.Output, dirs: target.Sources, style: style{profile: target.Entry.Profile}})
+	}
+	for _, name := range p.Kept(p.Targets) {
+		f.claim(&pair{output: name})
+	}
+	f.orphans = p.Unclaimed(p.Targets)
+}
+
+func (f *pairing) take(p *pair) {
+	f.pairs = append(f.pairs, p)
+	f.claim(p)
+}
+
+func (f *pairing) claim(p *pair) {
+	f.claimed[slot{p.profile, p.output}] = p
+	for _, dir := range p.dirs {
+		f.used[dir], f.paired[dir] = true, f.paired[dir] || len(p.dirs) == 1
+	}
+}
+
+func (f *pairing) isClaimed(name string) bool { return f.claimed[slot{"", name}] != nil }
+
+// unpaired lists the overlays that have no output yet.
+func (f *pairing) unpaired() []*overlay {
+	return slices.DeleteFunc(slices.Clone(f.overlays), func(o *overlay) bool { return f.paired[o.dir] })
+}
+
+// pairOf pairs an overlay with a file, and takes the file's header.
+func (r *repository) pairOf(o *overlay, name string, in order) *pair {
+	header, _ := rules.SplitHeader(r.text[name])
+	return &pair{
+		output: name, dirs: []string{o.dir}, unrestricted: o.needs.Unrestricted,
+		style: style{order: in, ignored: r.ignored[name], remote: o.needs.Remote, helm: o.needs.Helm, header: rules.HeaderKey(header)},
+	}
+}
+
+// built is the text that a pair's sources give, without its header and its replacements.
+func (r *repository) built(p *pair) string {
+	parts := []string{r.text[p.file]}
+	if len(p.dirs) > 0 {
+		parts = nil
+	}
+	for _, dir := range p.dirs {
+		parts = append(parts, r.buildOf(dir, p.order))
+	}
+	return strings.Join(parts, separator)
+}
+
+func (r *repository) buildOf(dir string, in order) string {
+	if o := r.byDir[dir]; o != nil {
+		return o.builtIn(in)
+	}
+	return ""
+}
+
+// hideCredentials keeps what may be a credential out of the config, unless git has it anyway.
+// The config gets an action and an empty value instead, for --set to fill.
+func (r *repository) hideCredentials(p *pair) {
+	if _, onDisk := r.text[p.output]; len(p.replace) == 0 || onDisk && !p.ignored && r.matchesFile(p) {
+		return
+	}
+	built := r.built(p)
+	lines, secretLines := strings.Split(built, "\n"), secret.Lines(rules.Replace(built, p.replace))
+	for old, text := range p.replace {
+		isSecret := rules.IsCredential(old)
+		for number := range secretLines {
+			isSecret = isSecret || number <= len(lines) && strings.HasSuffix(lines[number-1], ": "+old)
+		}
+		if isSecret && !strings.Contains(text, "<< .") {
+			name := strings.Trim(notInName.ReplaceAllString(old, "_"), "_0123456789")
+			name = cmp.Or(name, "value")
+			if p.values == nil {
+				p.values = map[string]string{}
+			}
+			p.replace[old], p.values[name] = "<< ."+name+" >>", ""
+		}
+	}
+}
+
+var notInName = regexp.MustCompile(`\W+`)
+
+// flavorStem starts the name of every template that clusterctl finds by flavor.
+const flavorStem = "cluster-template"
+
+func isFlavorName(name string) bool { return strings.HasPrefix(path.Base(name), flavorStem) }
+
+// isTemplateName reports whether a file or a directory is named as clusterctl names templates.
+func isTemplateName(name string) bool {
+	return isFlavorName(name) || strings.HasPrefix(path.Base(name), "clusterclass")
+}
+
+func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }

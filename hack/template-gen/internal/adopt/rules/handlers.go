@@ -1,0 +1,99 @@
+package rules
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/interp"
+)
+
+// This file gives the shell interpreter the model's files in place of the disk.
+
+func (m *model) statForShell(_ context.Context, abs string, _ bool) (fs.FileInfo, error) {
+	isDir, exists := m.stat(filepath.Clean(abs))
+	if !exists {
+		return nil, &fs.PathError{Op: "stat", Path: abs, Err: fs.ErrNotExist}
+	}
+	return fileInfo{path.Base(abs), isDir}, nil
+}
+
+func (m *model) readDir(_ context.Context, abs string) (entries []fs.DirEntry, _ error) {
+	abs = filepath.Clean(abs)
+	if isDir, _ := m.stat(abs); !isDir {
+		return nil, &fs.PathError{Op: "open", Path: abs, Err: fs.ErrNotExist}
+	}
+	for _, name := range m.list(abs) {
+		isDir, _ := m.stat(filepath.Join(abs, name))
+		entries = append(entries, fs.FileInfoToDirEntry(fileInfo{name, isDir}))
+	}
+	return entries, nil
+}
+
+func (m *model) open(ctx context.Context, name string, flag int, _ os.FileMode) (io.ReadWriteCloser, error) {
+	abs := resolve(interp.HandlerCtx(ctx).Dir, name)
+	switch {
+	case strings.HasPrefix(name, "/dev/") && !strings.HasPrefix(name, scratchDir):
+		return openFile{strings.NewReader(""), func(string) {}}, nil
+	case flag&(os.O_WRONLY|os.O_RDWR) == 0 && strings.HasSuffix(name, ".sh"): // for source, which leaves BASH_SOURCE as it is
+		text, _ := m.read(abs)
+		return openFile{strings.NewReader(strings.NewReplacer("${BASH_SOURCE[0]}", abs, "${BASH_SOURCE}", abs).Replace(text)), func(string) {}}, nil
+	case flag&(os.O_WRONLY|os.O_RDWR) == 0:
+		return openFile{strings.NewReader(m.readOrSpoil(abs)), func(string) {}}, nil
+	}
+	return openFile{strings.NewReader(""), m.create(abs, flag&os.O_APPEND != 0)}, nil
+}
+
+// create starts a file, and returns the function that adds to it.
+func (m *model) create(abs string, appending bool) func(string) {
+	start := ""
+	if appending {
+		start, _ = m.read(abs)
+	}
+	if old, _ := m.lookUp(abs); old == nil || !appending {
+		m.write(abs, start)
+	}
+	file, _ := m.lookUp(abs)
+	return func(text string) {
+		m.lock.Lock()
+		defer m.lock.Unlock()
+		if file != nil {
+			file.text, file.line = file.text+text, m.line
+		}
+	}
+}
+
+type openFile struct {
+	io.Reader
+	add func(string)
+}
+
+func (f openFile) Write(data []byte) (int, error) {
+	f.add(string(data))
+	return len(data), nil
+}
+
+func (openFile) Close() error { return nil }
+
+type fileInfo struct {
+	name  string
+	isDir bool
+}
+
+func (f fileInfo) Name() string     { return f.name }
+func (f fileInfo) IsDir() bool      { return f.isDir }
+func (fileInfo) Size() int64        { return 1 }
+func (fileInfo) ModTime() time.Time { return time.Time{} }
+func (fileInfo) Sys() any           { return nil }
+
+func (f fileInfo) Mode() fs.FileMode {
+	if f.isDir {
+		return fs.ModeDir | 0o755
+	}
+	return 0o755
+}

@@ -1,0 +1,105 @@
+package rules
+
+import (
+	"context"
+	"errors"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+var (
+	makeMessage   = regexp.MustCompile(`^(g?make(\[\d+\])?|\S*(Makefile|\.mk):\d+): `)
+	makeDirectory = regexp.MustCompile("(?m)^g?make(?:\\[\\d+\\])?: (Entering|Leaving) directory [`'\"](.*)['\"]$")
+)
+
+// interpret goes through the commands line by line. make starts a new shell for each
+// line, so there a cd ends with its line. In a script it lasts.
+func (m *model) interpret(ctx context.Context, dir, name, text string) {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	isScript := strings.HasPrefix(text, "#!") || strings.HasSuffix(name, ".sh")
+	self := m.Files.Abs(path.Join(".", name))
+	if name == "" {
+		self = filepath.Join(dir, "stdin")
+	}
+	shell := m.shell(&invocation{dir: dir}, self, nil)
+	dirs := []string{dir}
+	lines := strings.SplitAfter(text, "\n")
+	for at := 0; at < len(lines); {
+		if makeMessage.MatchString(lines[at]) {
+			switch found := makeDirectory.FindStringSubmatch(strings.TrimSpace(lines[at])); {
+			case found != nil && found[1] == "Entering":
+				dirs = append(dirs, found[2])
+			case found != nil && len(dirs) > 1:
+				dirs = dirs[:len(dirs)-1]
+			}
+			at++
+			continue
+		}
+		file, length, err := parseCommand(lines[at:], self, isScript)
+		m.line, m.lines[at+1] = at+1, strings.Join(lines[at:at+length], "")
+		at += length
+		if err != nil {
+			m.skip("it is not a shell command that can be parsed")
+			continue
+		}
+		if !isScript {
+			changeDir(ctx, shell, dirs[len(dirs)-1])
+		}
+		if err := run(ctx, shell, file); isFatal(err) {
+			m.skip("reading stopped here: " + err.Error())
+			return
+		}
+		switch {
+		case isScript && shell.Exited():
+			return
+		case isOnlyCd(file): // pointless in a recipe, so these lines share a shell
+			isScript = true
+		}
+	}
+}
+
+// parseCommand parses the fewest lines that are complete commands.
+func parseCommand(lines []string, name string, isScript bool) (file *syntax.File, length int, err error) {
+	const mostLines = 2000
+	first := 0
+	for length = 1; length <= min(len(lines), mostLines); length++ {
+		if strings.HasSuffix(lines[length-1], "\\\n") && length < len(lines) {
+			continue
+		}
+		if first == 0 {
+			first = length
+		}
+		file, err = parse(strings.Join(lines[:length], ""), name)
+		problem, _ := errors.AsType[syntax.ParseError](err)
+		switch {
+		case err == nil:
+			return file, length, nil
+		case !isScript && strings.Contains(problem.Text, "quote"): // an apostrophe in a message of $(info …)
+			return nil, first, err
+		case !syntax.IsIncomplete(err) && !strings.Contains(problem.Text, "here-document"):
+			return nil, first, err
+		}
+	}
+	return nil, max(first, 1), errors.New("incomplete")
+}
+
+func isOnlyCd(file *syntax.File) bool {
+	if len(file.Stmts) != 1 {
+		return false
+	}
+	call, isCall := file.Stmts[0].Cmd.(*syntax.CallExpr)
+	return isCall && len(call.Args) > 0 && call.Args[0].Lit() == "cd"
+}
+
+func changeDir(ctx context.Context, shell *interp.Runner, dir string) {
+	word := func(text string) *syntax.Word {
+		return &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: text}}}
+	}
+	_ = shell.Run(ctx, &syntax.CallExpr{Args: []*syntax.Word{word("cd"), word(dir)}}) // in the model, cd always works
+}

@@ -1,0 +1,171 @@
+package rules
+
+import (
+	"math"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/interp"
+)
+
+// This file has the programs that list files, and run a command for each.
+
+func (m *model) ls(in *invocation, args []string) (bool, error) {
+	flags, names := options(args)
+	if has(flags, "-l", "-R", "-t") {
+		return false, nil
+	}
+	if len(names) == 0 {
+		names = []string{"."}
+	}
+	for _, name := range names {
+		if isDir, exists := m.stat(resolve(in.dir, name)); isDir && !has(flags, "-d") {
+			in.printLines(slices.DeleteFunc(m.list(resolve(in.dir, name)), func(name string) bool { return name[0] == '.' }))
+		} else if exists {
+			in.print(name + "\n")
+		}
+	}
+	return true, nil
+}
+
+// search is the expression of a find command that has no -o and no parentheses.
+type search struct {
+	least, most int
+	tests       []func(name string, isDir bool) bool
+	ending      string
+	command     []string
+}
+
+func parseSearch(args []string) (s search, understood bool) {
+	s.most, s.ending = math.MaxInt, "\n"
+	negated := false
+	for ; len(args) > 0; args = args[1:] {
+		word, value, wanted := args[0], append(args[1:len(args):len(args)], "")[0], !negated
+		number, _ := strconv.Atoi(value) // only the depths have one
+		switch negated = word == "!" || word == "-not"; word {
+		case "!", "-not", "-print":
+			continue
+		case "-print0":
+			s.ending = "\x00"
+			continue
+		case "-exec":
+			end := slices.Index(args, ";")
+			s.command = args[1:max(end, 1)]
+			return s, end == len(args)-1 && end > 1
+		case "-mindepth":
+			s.least = number
+		case "-maxdepth":
+			s.most = number
+		case "-type":
+			s.tests = append(s.tests, func(_ string, isDir bool) bool { return (isDir == (value == "d")) == wanted })
+		case "-name", "-path":
+			s.tests = append(s.tests, func(name string, _ bool) bool {
+				if word == "-name" {
+					name = path.Base(name)
+				}
+				// In -path, * matches a slash too.
+				matches, _ := path.Match(strings.ReplaceAll(value, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+				return matches == wanted
+			})
+		default:
+			return s, false
+		}
+		if args = args[1:]; len(args) == 0 {
+			return s, false
+		}
+	}
+	return s, true
+}
+
+func (m *model) find(in *invocation, args []string) (bool, error) {
+	first := slices.IndexFunc(append(slices.Clone(args), "-"), func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "!" })
+	s, understood := parseSearch(args[first:])
+	if !understood {
+		return false, nil
+	}
+	var found []string
+	for _, start := range args[:first] {
+		top := resolve(in.dir, start)
+		m.walk(top, 0, func(abs string, isDir bool, depth int) bool {
+			name := start
+			if depth > 0 {
+				name = strings.TrimSuffix(start, "/") + filepath.ToSlash(strings.TrimPrefix(abs, top))
+			}
+			if depth >= s.least && !slices.ContainsFunc(s.tests, func(test func(string, bool) bool) bool { return !test(name, isDir) }) {
+				found = append(found, name)
+			}
+			return depth < s.most
+		})
+	}
+	for _, name := range found {
+		if s.command == nil {
+			in.print(name + s.ending)
+		} else if err := m.runWith(in, s.command, "{}", name); err != nil {
+			return true, err
+		}
+	}
+	return true, nil
+}
+
+func (m *model) xargs(in *invocation, args []string) (bool, error) {
+	valued := []string{"-I", "-n", "-P", "-L"}
+	first := 0
+	for ; first < len(args) && strings.HasPrefix(args[first], "-"); first++ {
+		if slices.Contains(valued, args[first]) {
+			first++
+		}
+	}
+	if first >= len(args) {
+		return false, nil
+	}
+	flags, _ := options(args[:first], valued...)
+	command, input := args[first:], in.input()
+	items := strings.Fields(input)
+	if has(flags, "-0") {
+		items = strings.FieldsFunc(input, func(r rune) bool { return r == 0 })
+	} else if has(flags, "-I") {
+		items = linesOf(input)
+	}
+	size, _ := strconv.Atoi(flags["-n"] + flags["-L"]) // all at once unless set
+	if size < 1 {
+		size = max(1, len(items))
+	}
+	if has(flags, "-I") {
+		size = 1
+	}
+	for chunk := range slices.Chunk(items, size) {
+		words := command
+		if !has(flags, "-I") {
+			words = slices.Concat(command, chunk)
+		}
+		if err := m.runWith(in, words, flags["-I"], chunk[0]); err != nil {
+			return true, err
+		}
+	}
+	return true, nil
+}
+
+// runWith runs a command with an item in the place of a placeholder. Only a fatal error is returned.
+func (m *model) runWith(in *invocation, command []string, placeholder, item string) error {
+	words := slices.Clone(command)
+	for i := range words {
+		if placeholder != "" {
+			words[i] = strings.ReplaceAll(words[i], placeholder, item)
+		}
+	}
+	each := *in
+	each.stdin, each.depth = nil, in.depth+1
+	var err error
+	if interp.IsBuiltin(words[0]) {
+		err = m.script(&each, "sh", `"$@"`, words)
+	} else {
+		err = m.program(&each, words)
+	}
+	if isFatal(err) {
+		return err
+	}
+	return nil
+}

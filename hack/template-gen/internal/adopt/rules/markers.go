@@ -1,0 +1,144 @@
+package rules
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Markers are written with characters for private use, so that no shell syntax affects them.
+const (
+	markerStart = "\uE000"
+	markerEnd   = "\uE001"
+	// unknown stands for a value that only running a program would give.
+	unknown = markerStart + "unknown" + markerEnd
+	// encoded follows a variable's name in its marker once it went through base64.
+	encoded = ":b64"
+)
+
+var (
+	pieceMarker    = regexp.MustCompile(markerStart + `(\d+)` + markerEnd + `\n?`)
+	variableMarker = regexp.MustCompile(markerStart + `=([A-Za-z_]\w*)(` + encoded + `)?` + markerEnd)
+	credentialName = regexp.MustCompile(`(?i)secret|token|passw|credential|priv(ate)?_?(key|placeholder)|(api|access)[_-]?key`)
+)
+
+// Unset is the marker for a variable that the environment would have to supply.
+func Unset(name string) string { return markerStart + "=" + name + markerEnd }
+
+// IsCredential reports whether a text, such as a placeholder, speaks of a credential.
+func IsCredential(text string) bool { return credentialName.MatchString(text) }
+
+func hasMarker(text string) bool { return strings.Contains(text, markerStart) }
+
+func describeMarker(text string) string {
+	if found := variableMarker.FindStringSubmatch(text); found != nil {
+		return "$" + found[1] + ", which is not set"
+	}
+	return "what another program prints"
+}
+
+// withoutCredentials cuts a line where it first speaks of a credential, since a value may follow.
+func withoutCredentials(line string) string {
+	const longest = 300
+	if at := credentialName.FindStringIndex(line); at != nil {
+		line = line[:at[1]] + "…"
+	}
+	if line = strings.Join(strings.Fields(strings.ReplaceAll(line, "\\\n", " ")), " "); len(line) > longest {
+		line = strings.ToValidUTF8(line[:longest], "") + "…"
+	}
+	return line
+}
+
+// piece is the YAML that one marker stands for. It does not change once it has a marker.
+type piece struct {
+	dir      string
+	file     string
+	run      []string
+	flags    Flags
+	text     string // before any replacement; "" if it is unknown
+	replace  map[string]string
+	envsubst bool
+	values   map[string]string
+	problem  string
+	line     int
+}
+
+func (m *model) marker(p piece) string {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	m.pieces = append(m.pieces, &p)
+	return markerStart + strconv.Itoa(len(m.pieces)-1) + markerEnd + "\n"
+}
+
+// split returns the pieces in a stream, and the texts before, between and after them.
+func (m *model) split(stream string) (texts []string, pieces []*piece) {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	for _, found := range pieceMarker.FindAllStringSubmatch(stream, -1) {
+		p := &piece{problem: "the text has characters for private use"}
+		if i, err := strconv.Atoi(found[1]); err == nil && i < len(m.pieces) {
+			p = m.pieces[i]
+		}
+		pieces = append(pieces, p)
+	}
+	return pieceMarker.Split(stream, -1), pieces
+}
+
+// edit passes the texts and the pieces of a stream through two functions.
+func (m *model) edit(stream string, editText func(string) string, editPiece func(*piece)) string {
+	texts, pieces := m.split(stream)
+	edited := editText(texts[0])
+	for i, p := range pieces {
+		changed := *p
+		editPiece(&changed)
+		edited += m.marker(changed) + editText(texts[i+1])
+	}
+	return edited
+}
+
+// spoil marks what is in a stream as something that no target can give.
+func (m *model) spoil(stream, problem string) string {
+	if !pieceMarker.MatchString(stream) {
+		return m.marker(piece{problem: problem})
+	}
+	return m.edit(stream, unchanged, func(p *piece) { p.problem = cmp.Or(p.problem, problem) })
+}
+
+func unchanged(text string) string { return text }
+
+// render gives a stream's real text, as far as that is known.
+func (m *model) render(stream string) string {
+	texts, pieces := m.split(stream)
+	rendered := texts[0]
+	for i, p := range pieces {
+		rendered += Replace(p.text, p.replace) + texts[i+1]
+	}
+	return rendered
+}
+
+// Replace does what the target key replace does: one pass, the longest text first.
+func Replace(text string, replacements map[string]string) string {
+	var pairs []string
+	for _, old := range slices.SortedFunc(maps.Keys(replacements), func(a, b string) int { return len(b) - len(a) }) {
+		pairs = append(pairs, old, replacements[old])
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// Literal writes a text so that the target key replace takes none of it for an action.
+func Literal(text string) string { return strings.ReplaceAll(text, "<<", `<< "<<" >>`) }
+
+// asTemplate turns the variables in a text into actions, and adds them to values.
+// They are empty there, as they are in a shell that lacks them.
+func asTemplate(text string, values map[string]string) string {
+	return variableMarker.ReplaceAllStringFunc(Literal(text), func(marker string) string {
+		found := variableMarker.FindStringSubmatch(marker)
+		if values[found[1]] = ""; found[2] != "" {
+			return "<< ." + found[1] + " | b64enc >>"
+		}
+		return "<< ." + found[1] + " >>"
+	})
+}

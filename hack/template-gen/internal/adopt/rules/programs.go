@@ -1,0 +1,178 @@
+package rules
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/interp"
+)
+
+var (
+	// versionSuffix is how Makefiles name the tools that they install, as in kustomize-v5.3.0.
+	versionSuffix = regexp.MustCompile(`([-_@]v?\d[\w.+-]*|@\w+|\.exe)$`)
+	majorVersion  = regexp.MustCompile(`/v\d+(@.*)?$`)
+	shellShebang  = regexp.MustCompile(`^#!.*\b(ba|da|z)?sh\b`)
+
+	// harmless programs generate nothing. With -n, make prints what a nested make does.
+	harmless = []string{"make", "gmake", "touch", "chmod", "ln", "sleep", "rmdir"}
+	// needMachine are programs whose output depends on more than the repository.
+	needMachine = []string{"kubectl", "kind", "docker", "clusterctl", "curl", "wget", "git", "date"}
+
+	errFalse = interp.ExitStatus(1)
+)
+
+func programName(word string) string {
+	if found := variableMarker.FindStringSubmatch(word); found != nil && found[0] == word { // $KUSTOMIZE
+		return strings.TrimSuffix(strings.ToLower(found[1]), "_bin")
+	}
+	return versionSuffix.ReplaceAllString(path.Base(majorVersion.ReplaceAllString(word, "")), "")
+}
+
+// program does in the model what a program would do.
+func (m *model) program(in *invocation, args []string) error {
+	if m.commands.Add(1) > maxCommands || in.depth > maxDepth {
+		return errEndless
+	}
+	name, rest := programName(args[0]), args[1:]
+	if model := m.modelOf(name); model != nil {
+		if followed, err := model(in, rest); followed {
+			return err
+		}
+	} else if strings.Contains(args[0], "/") {
+		if text, _ := m.read(resolve(in.dir, args[0])); shellShebang.MatchString(text) || text != "" && strings.HasSuffix(name, ".sh") {
+			return m.script(in, resolve(in.dir, args[0]), text, rest)
+		}
+	}
+	if !slices.Contains(harmless, name) {
+		m.other(in, args)
+	}
+	return nil
+}
+
+// programModel stands in for a program. followed is false for a use that it does not know.
+type programModel func(in *invocation, args []string) (followed bool, err error)
+
+func (m *model) modelOf(name string) programModel {
+	return map[string]programModel{
+		"kustomize": m.kustomize, "kubectl": m.kubectl, "oc": m.kubectl, "go": m.goCommand, "git": m.git,
+		"sh": m.sh, "bash": m.sh, "env": m.env, "xargs": m.xargs, "which": m.which,
+		"cat": m.cat, "tee": m.tee, "cp": m.cp, "install": m.cp, "mv": m.mv, "rm": m.rm, "mkdir": m.mkdir, "mktemp": m.mktemp,
+		"sed": m.sed, "gsed": m.sed, "envsubst": m.envsubst, "base64": m.base64, "tr": m.tr,
+		"find": m.find, "ls": m.ls, "grep": m.grep, "sort": m.sort, "cut": m.cut,
+		"basename": m.basename, "dirname": m.dirname, "realpath": m.realpath, "readlink": m.realpath,
+	}[name]
+}
+
+func unknownProgram(word string) string {
+	if hasMarker(word) {
+		word = programName(word)
+	}
+	if hasMarker(word) {
+		return "the program's name depends on what another program prints"
+	}
+	return "what `" + path.Base(word) + "` does cannot be known without running it"
+}
+
+// other stands in for any program that has no model. If all that matters is what it
+// prints, a target can run it.
+func (m *model) other(in *invocation, args []string) {
+	reason := unknownProgram(args[0])
+	if _, isSubstitution := in.stdout.(interface{ String() string }); !isSubstitution {
+		m.skip(reason)
+	}
+	command := make([]string, len(args))
+	for i, arg := range args {
+		command[i] = strings.ReplaceAll(arg, filepath.ToSlash(m.Files.Root())+"/", "./")
+		if file, _ := m.lookUp(resolve(in.dir, arg)); file != nil && slices.ContainsFunc(args, editsInPlace) {
+			m.write(resolve(in.dir, arg), m.spoil(file.text, reason))
+		} else if file != nil {
+			command[i] = unknown // a target could not rely on that file being there
+		}
+	}
+	whole := strings.Join(command, " ")
+	input := in.input()
+	if input != "" || in.dir != m.Files.Root() || hasMarker(whole) || IsCredential(whole) || slices.Contains(needMachine, programName(args[0])) {
+		in.print(m.spoil(input, reason))
+	} else {
+		in.print(m.marker(piece{run: command, line: m.line}))
+	}
+}
+
+func editsInPlace(arg string) bool {
+	return slices.Contains([]string{"-i", "-pi", "-w", "--inplace", "--in-place"}, arg)
+}
+
+// options separates flags from operands. valued lists the flags that take a value.
+func options(args []string, valued ...string) (flags map[string]string, operands []string) {
+	flags = map[string]string{}
+	for i := 0; i < len(args); i++ {
+		name, value, hasValue := strings.Cut(args[i], "=")
+		switch arg := args[i]; {
+		case arg == "--":
+			return flags, append(operands, args[i+1:]...)
+		case arg == "-" || !strings.HasPrefix(arg, "-"):
+			operands = append(operands, arg)
+		case slices.Contains(valued, arg) && i+1 < len(args):
+			i++
+			flags[arg] = args[i]
+		case hasValue && (strings.HasPrefix(arg, "--") || slices.Contains(valued, name)), strings.HasPrefix(arg, "--"):
+			flags[name] = value
+		case slices.Contains(valued, arg[:2]):
+			flags[arg[:2]] = arg[2:]
+		default:
+			for _, letter := range arg[1:] {
+				flags["-"+string(letter)] = ""
+			}
+		}
+	}
+	return flags, operands
+}
+
+func has(flags map[string]string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { _, given := flags[name]; return given })
+}
+
+func (m *model) git(in *invocation, args []string) (bool, error) {
+	if !slices.Contains(args, "--show-toplevel") {
+		return false, nil
+	}
+	in.print(m.Files.Root() + "\n")
+	return true, nil
+}
+
+func (m *model) which(in *invocation, args []string) (bool, error) {
+	in.print(strings.Join(args, "\n") + "\n")
+	return true, nil
+}
+
+func (m *model) sh(in *invocation, args []string) (bool, error) {
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case !strings.HasPrefix(arg, "-"):
+			text, exists := m.read(resolve(in.dir, arg))
+			if !exists {
+				return false, nil
+			}
+			return true, m.script(in, resolve(in.dir, arg), text, args[i+1:])
+		case strings.HasSuffix(arg, "o"): // -o pipefail
+			i++
+		case strings.HasSuffix(arg, "c") && !strings.HasPrefix(arg, "--") && i+1 < len(args):
+			return true, m.script(in, append(args[i+2:len(args):len(args)], "sh")[0], args[i+1], args[min(i+3, len(args)):])
+		}
+	}
+	return false, nil
+}
+
+func (m *model) env(in *invocation, args []string) (bool, error) {
+	for i, arg := range args {
+		if name, value, isAssignment := strings.Cut(arg, "="); isAssignment {
+			in.env[name] = value
+		} else if !strings.HasPrefix(arg, "-") {
+			return true, m.program(in, args[i:])
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,221 @@
+package rules
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// substitution is one s command of sed.
+type substitution struct {
+	pattern *regexp.Regexp
+	literal string // what the pattern matches, if it has no operator but the dot
+	result  string // a template for Regexp.Expand
+	global  bool
+}
+
+func (m *model) sed(in *invocation, args []string) (bool, error) {
+	var scripts, names []string
+	var inPlace, extended, otherFlag bool
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case (arg == "-e" || arg == "--expression") && i+1 < len(args):
+			i++
+			scripts = append(scripts, args[i])
+		case arg == "-E" || arg == "-r":
+			extended = true
+		case strings.HasPrefix(arg, "-i") || strings.HasPrefix(arg, "--in-place"):
+			inPlace = true
+		case strings.HasPrefix(arg, "-") && arg != "-":
+			otherFlag = true
+		case arg != "": // the empty word of `sed -i ''`
+			names = append(names, arg)
+		}
+	}
+	if len(scripts) == 0 && len(names) > 0 {
+		scripts, names = names[:1], names[1:]
+	}
+	script := strings.Join(scripts, "\n")
+	commands, header, understood := parseSed(script, extended)
+	apply := func(stream string) string {
+		switch {
+		case !understood || otherFlag:
+			return m.spoil(stream, "sed does more than replace text")
+		case hasMarker(variableMarker.ReplaceAllString(script, "")):
+			return m.spoil(stream, "sed's script depends on what another program prints")
+		}
+		for _, s := range commands {
+			stream = m.edit(stream, func(text string) string { return s.apply(text, nil) }, s.applyToPiece)
+		}
+		return header + stream
+	}
+	if !inPlace {
+		in.print(apply(m.inputs(in, names)))
+		return true, nil
+	}
+	for _, name := range names {
+		m.write(resolve(in.dir, name), apply(m.inputs(in, []string{name})))
+	}
+	return true, nil
+}
+
+var insertAtTop = regexp.MustCompile(`^1 ?(?:i\\?\s*([^\\\n]+)|s/\^/([^\\/&]+)\\n/)$`)
+
+// parseSed reads a script of s commands, or one that puts a line on top.
+func parseSed(script string, extended bool) (commands []substitution, header string, understood bool) {
+	if found := insertAtTop.FindStringSubmatch(script); found != nil {
+		return nil, found[1] + found[2] + "\n", true
+	}
+	for script = strings.Trim(script, "; \t\n"); script != ""; script = strings.TrimLeft(script, "; \t\n") {
+		if len(script) < 2 || script[0] != 's' {
+			return nil, "", false
+		}
+		delimiter := script[1]
+		pattern, rest, closed := cutUnescaped(script[2:], delimiter)
+		result, rest, closedAgain := cutUnescaped(rest, delimiter)
+		script = strings.TrimPrefix(rest, "g")
+		compiled, literal := compile(pattern, extended)
+		if !closed || !closedAgain || compiled == nil || pattern == "" || hasMarker(pattern) || script != "" && !strings.Contains("; \t\n", script[:1]) {
+			return nil, "", false
+		}
+		commands = append(commands, substitution{compiled, literal, expandTemplate(result), script != rest})
+	}
+	return commands, "", true
+}
+
+func cutUnescaped(text string, delimiter byte) (before, after string, found bool) {
+	for i := 0; i < len(text); i++ {
+		switch {
+		case text[i] == delimiter:
+			return before, text[i+1:], true
+		case text[i] == '\\' && i+1 < len(text):
+			if i++; text[i] != delimiter {
+				before += `\`
+			}
+		}
+		before += text[i : i+1]
+	}
+	return before, "", false
+}
+
+// compile translates a POSIX regular expression. It returns nil for one that Go's differ from.
+func compile(pattern string, extended bool) (compiled *regexp.Regexp, literal string) {
+	var translated strings.Builder
+	isLiteral := true
+	for i := 0; i < len(pattern); i++ {
+		escaped := pattern[i] == '\\' && i+1 < len(pattern)
+		if escaped {
+			i++
+		}
+		char := pattern[i : i+1]
+		isOperator := strings.Contains("(){}+?|", char) && escaped != extended ||
+			!escaped && (strings.Contains("*[]", char) || char == "^" && (i == 0 || pattern[i-1] == '[') || char == "$" && i == len(pattern)-1)
+		switch {
+		case isOperator:
+			isLiteral = false
+			translated.WriteString(char)
+		case escaped && strings.Contains("123456789<>", char):
+			return nil, ""
+		case escaped && strings.Contains("sSwWbnt", char):
+			isLiteral = false
+			translated.WriteString(`\` + char)
+		case char == "." && !escaped:
+			translated.WriteString(char)
+		default:
+			translated.WriteString(regexp.QuoteMeta(char))
+		}
+		literal += char
+	}
+	compiled, _ = regexp.Compile(translated.String()) // nil if it is not valid
+	if !isLiteral {
+		literal = ""
+	}
+	return compiled, literal
+}
+
+var resultSyntax = regexp.MustCompile(`(?s)\\.|[&$]`)
+
+func expandTemplate(result string) string {
+	return resultSyntax.ReplaceAllStringFunc(result, func(found string) string {
+		switch last := found[len(found)-1:]; {
+		case found == "&":
+			return "${0}"
+		case last == "$":
+			return "$$"
+		case last >= "0" && last <= "9":
+			return "${" + last + "}"
+		}
+		return cmp.Or(map[string]string{`\n`: "\n", `\t`: "\t"}[found], found[1:])
+	})
+}
+
+// apply edits a text as sed does, and notes each replacement in seen.
+func (s substitution) apply(text string, seen map[string]string) string {
+	var edited strings.Builder
+	most := 1
+	if s.global {
+		most = -1
+	}
+	for line := range strings.Lines(text) {
+		done := 0
+		for _, at := range s.pattern.FindAllStringSubmatchIndex(strings.TrimSuffix(line, "\n"), most) {
+			result := string(s.pattern.ExpandString(nil, s.result, line, at))
+			if old := line[at[0]:at[1]]; seen != nil && old != result && old != "" {
+				seen[old] = result
+			}
+			edited.WriteString(line[done:at[0]] + result)
+			done = at[1]
+		}
+		edited.WriteString(line[done:])
+	}
+	return edited.String()
+}
+
+// applyToPiece adds to a piece's replacements, and checks that they then give what sed gives.
+func (s substitution) applyToPiece(p *piece) {
+	before, replace := Replace(p.text, p.replace), map[string]string{}
+	want := s.apply(before, replace)
+	if p.text == "" {
+		s.apply(s.literal, replace)
+	}
+	maps.DeleteFunc(replace, func(old, _ string) bool { return p.text != "" && !strings.Contains(p.text, old) })
+	for old, result := range p.replace {
+		replace[old] = s.apply(result, nil)
+	}
+	if p.replace = replace; Replace(p.text, replace) != want || p.text == "" && s.literal == "" || p.envsubst {
+		p.problem = cmp.Or(p.problem, "sed's edit is not a replacement of literal text")
+	}
+}
+
+var shellVariable = regexp.MustCompile(`\$\{(\w+)\}|\$([A-Za-z_]\w*)`)
+
+// envsubst with a list of variables is a replacement, and without one the processor of that name.
+func (m *model) envsubst(in *invocation, args []string) (bool, error) {
+	flags, list := options(args)
+	if len(flags) > 0 {
+		return false, nil
+	}
+	list = slices.DeleteFunc(list, func(arg string) bool { return arg == "-" })
+	in.print(m.edit(in.input(), unchanged, func(p *piece) {
+		if len(list) == 0 {
+			p.envsubst, p.values = true, map[string]string{}
+			for _, found := range regexp.MustCompile(`\$\{(\w+)`).FindAllStringSubmatch(p.text, -1) {
+				if value, isSet := in.env[found[1]]; isSet && !hasMarker(value) && !IsCredential(found[1]) {
+					p.values[found[1]] = value
+				}
+			}
+		}
+		for _, found := range shellVariable.FindAllStringSubmatch(strings.Join(list, " "), -1) {
+			name := found[1] + found[2]
+			value, isSet := in.env[name]
+			if !isSet || hasMarker(value) {
+				value = Unset(name)
+			}
+			pattern := regexp.MustCompile(`\$\{` + name + `\}|\$` + name + `\b`)
+			substitution{pattern, "${" + name + "}", strings.ReplaceAll(value, "$", "$$"), true}.applyToPiece(p)
+		}
+	}))
+	return true, nil
+}

@@ -1,0 +1,205 @@
+package rules
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// The limits stop loops that wait for something, and scripts that call themselves.
+const (
+	maxCommands = 50_000
+	maxDepth    = 20
+	timeLimit   = 30 * time.Second
+)
+
+var errEndless = errors.New("the commands do not come to an end")
+
+// model is the world in which commands are interpreted.
+type model struct {
+	Project
+	commands atomic.Int64
+	line     int // of the command that is being interpreted
+	lines    map[int]string
+	made     sync.Map // the directories that mkdir made
+
+	lock    sync.Mutex // the commands of a pipeline run in parallel
+	written map[string]*writtenFile
+	pieces  []*piece
+	skipped map[int][]string
+}
+
+func newModel(p Project) *model {
+	return &model{Project: p, lines: map[int]string{}, written: map[string]*writtenFile{}, skipped: map[int][]string{}}
+}
+
+func (m *model) skip(reason string) { m.skipAt(m.line, reason) }
+
+func (m *model) skipAt(line int, reason string) {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	if !slices.Contains(m.skipped[line], reason) {
+		m.skipped[line] = append(m.skipped[line], reason)
+	}
+}
+
+func (m *model) unskip(line int, reason string) {
+	m.skipped[line] = slices.DeleteFunc(m.skipped[line], func(other string) bool { return other == reason })
+}
+
+// invocation is the surroundings of one program.
+type invocation struct {
+	ctx    context.Context
+	dir    string
+	env    map[string]string // the exported variables
+	stdin  io.Reader
+	stdout io.Writer
+	depth  int
+}
+
+func (in *invocation) print(text string) { _, _ = io.WriteString(in.stdout, text) } // a closed pipe is no fault
+
+func (in *invocation) input() string {
+	if in.stdin == nil {
+		return ""
+	}
+	data, _ := io.ReadAll(in.stdin) // what was read is all there is
+	return string(data)
+}
+
+// shell returns an interpreter whose every way out leads into the model.
+func (m *model) shell(parent *invocation, self string, args []string) *interp.Runner {
+	// No directory can be made below /dev/null, so the interpreter cannot create its named pipes.
+	env := []string{"TMPDIR=" + scratchDir, "HOME=" + Unset("HOME"), "BASH_SOURCE=" + self, "PWD=" + parent.dir}
+	for name, value := range parent.env {
+		if !slices.Contains([]string{"TMPDIR", "BASH_SOURCE", "PWD"}, name) {
+			env = append(env, name+"="+value)
+		}
+	}
+	execute := func(ctx context.Context, args []string) error {
+		call := interp.HandlerCtx(ctx)
+		in := &invocation{ctx: ctx, dir: call.Dir, env: map[string]string{}, stdin: call.Stdin, stdout: call.Stdout, depth: parent.depth + 1}
+		for name, variable := range call.Env.Each {
+			if variable.Exported && variable.IsSet() {
+				in.env[name] = variable.String()
+			}
+		}
+		return m.program(in, args)
+	}
+	shell, _ := interp.New( // it fails only for options that are not used here
+		interp.Env(expand.ListEnviron(env...)),
+		interp.Params(append([]string{"--"}, args...)...),
+		interp.StdIO(parent.stdin, parent.stdout, nil),
+		interp.CallHandler(m.builtin),
+		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return execute }),
+		interp.OpenHandler(m.open), interp.StatHandler(m.statForShell), interp.ReadDirHandler2(m.readDir),
+		interp.AccessHandler(func(context.Context, string, interp.AccessMode) error { return nil }),
+	)
+	shell.Dir = parent.dir // not through the option, which looks at the disk
+	return shell
+}
+
+// builtin changes the built-in commands that would end a script because the model
+// lacks a tool, or because it answered a question differently from a real machine.
+func (m *model) builtin(ctx context.Context, args []string) ([]string, error) {
+	if m.commands.Add(1) > maxCommands {
+		return nil, errEndless
+	}
+	switch name, rest := args[0], args[1:]; {
+	case (name == "cd" || name == "pushd") && len(rest) > 0:
+		// If cd failed, the next command would seem to work on the files of the old directory.
+		m.made.Store(resolve(interp.HandlerCtx(ctx).Dir, rest[len(rest)-1]), true)
+		return []string{name, rest[len(rest)-1]}, nil
+	case name == "printf" && len(rest) > 1 && rest[0] == "--": // the interpreter would print the --
+		return append([]string{name}, rest[1:]...), nil
+	case name == "pwd":
+		return args[:1], nil
+	case name == "command" && len(rest) > 1 && rest[0] == "-v", name == "type" && len(rest) > 0:
+		return []string{"echo", rest[len(rest)-1]}, nil
+	case name == "set" && !slices.Contains(rest, "--"), name == "trap", name == "hash", name == "umask", name == "ulimit",
+		name == "exit" && len(rest) > 0 && rest[0] != "0":
+		return []string{"true"}, nil
+	}
+	return args, nil
+}
+
+// script interprets a shell script as a program of its own.
+func (m *model) script(in *invocation, self, text string, args []string) error {
+	file, err := parse(text, self)
+	if err != nil {
+		m.skip("a script in it cannot be parsed")
+		return nil
+	}
+	return run(in.ctx, m.shell(in, self, args), file)
+}
+
+func run(ctx context.Context, shell *interp.Runner, file *syntax.File) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("the shell interpreter does not support it")
+		}
+	}()
+	if err = shell.Run(ctx, file); ctx.Err() != nil {
+		return errEndless
+	}
+	return err
+}
+
+func isFatal(err error) bool {
+	_, isStatus := errors.AsType[interp.ExitStatus](err)
+	return err != nil && !isStatus
+}
+
+func parse(text, name string) (*syntax.File, error) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), name)
+	if err != nil {
+		return nil, err
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Stmt:
+			node.Background = false
+		case *syntax.Redirect:
+			substitution, found := node.Word.Parts[0].(*syntax.ProcSubst)
+			if found && node.Op == syntax.RdrIn { // < <(…) as <<< "$(…)", which needs no named pipe
+				node.Op = syntax.WordHdoc
+				node.Word.Parts[0] = &syntax.DblQuoted{Parts: []syntax.WordPart{&syntax.CmdSubst{Stmts: substitution.Stmts}}}
+			}
+			markUnset(node.Word.Parts)
+		case *syntax.CallExpr:
+			if len(node.Args) > 0 && node.Args[0].Lit() != "[" && node.Args[0].Lit() != "test" {
+				for _, word := range node.Args {
+					markUnset(word.Parts)
+				}
+			}
+		}
+		return true
+	})
+	return file, nil
+}
+
+// markUnset turns $NAME into ${NAME-marker}. A variable that is not set would
+// otherwise vanish from a path, and leave the path of another file.
+func markUnset(parts []syntax.WordPart) {
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.DblQuoted:
+			markUnset(part.Parts)
+		case *syntax.ParamExp:
+			isPlain := !part.Excl && !part.Length && part.Index == nil && part.Slice == nil && part.Repl == nil && part.Exp == nil
+			if isPlain && part.Param != nil && syntax.ValidName(part.Param.Value) {
+				marker := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: Unset(part.Param.Value)}}}
+				part.Short, part.Exp = false, &syntax.Expansion{Op: syntax.DefaultUnset, Word: marker}
+			}
+		}
+	}
+}

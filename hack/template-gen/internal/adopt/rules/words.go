@@ -1,0 +1,162 @@
+package rules
+
+import (
+	"encoding/base64"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// This file has the small programs with which scripts work out names and values.
+
+func linesOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+}
+
+func (in *invocation) printLines(lines []string) {
+	for _, line := range lines {
+		in.print(line + "\n")
+	}
+}
+
+// filter prints what change makes of the input, unless that is YAML, whose text is not at hand.
+func (m *model) filter(in *invocation, name string, files []string, change func(string) string) (bool, error) {
+	if stream := m.inputs(in, files); pieceMarker.MatchString(stream) {
+		in.print(m.spoil(stream, "the YAML goes through `"+name+"`"))
+	} else {
+		in.print(change(stream))
+	}
+	return true, nil
+}
+
+func (m *model) basename(in *invocation, args []string) (bool, error) {
+	flags, names := options(args, "-s")
+	if !has(flags, "-a", "-s") && len(names) == 2 {
+		flags["-s"], names = names[1], names[:1]
+	}
+	for _, name := range names {
+		in.print(strings.TrimSuffix(path.Base(name), flags["-s"]) + "\n")
+	}
+	return true, nil
+}
+
+func (m *model) dirname(in *invocation, args []string) (bool, error) {
+	_, names := options(args)
+	for _, name := range names {
+		in.print(path.Dir(strings.TrimRight(name, "/")) + "\n")
+	}
+	return true, nil
+}
+
+func (m *model) realpath(in *invocation, args []string) (bool, error) {
+	flags, names := options(args)
+	if has(flags, "--relative-to") {
+		return false, nil
+	}
+	for _, name := range names {
+		in.print(resolve(in.dir, name) + "\n")
+	}
+	return true, nil
+}
+
+func (m *model) sort(in *invocation, args []string) (bool, error) {
+	flags, files := options(args)
+	if has(flags, "-z") {
+		in.print(in.input())
+		return true, nil
+	}
+	return m.filter(in, "sort", files, func(text string) string {
+		return strings.Join(append(slices.Sorted(slices.Values(linesOf(text))), ""), "\n")
+	})
+}
+
+func (m *model) cut(in *invocation, args []string) (bool, error) {
+	flags, files := options(args, "-d", "-f")
+	field, err := strconv.Atoi(flags["-f"])
+	if err != nil || field < 1 || flags["-d"] == "" {
+		return false, nil //nolint:nilerr // a list of fields has no model
+	}
+	return m.filter(in, "cut", files, func(text string) (cut string) {
+		for _, line := range linesOf(text) {
+			if fields := strings.Split(line, flags["-d"]); len(fields) == 1 {
+				cut += line
+			} else if field <= len(fields) {
+				cut += fields[field-1]
+			}
+			cut += "\n"
+		}
+		return cut
+	})
+}
+
+func (m *model) tr(in *invocation, args []string) (bool, error) {
+	flags, sets := options(args)
+	for i := range sets {
+		sets[i] = strings.ReplaceAll(sets[i], `\n`, "\n")
+	}
+	if has(flags, "-d") {
+		sets = append(sets, "")
+	}
+	if len(sets) != 2 || len(sets[0]) != 1 || len(sets[1]) > 1 {
+		return false, nil
+	}
+	return m.filter(in, "tr", nil, func(text string) string { return strings.ReplaceAll(text, sets[0], sets[1]) })
+}
+
+func (m *model) base64(in *invocation, args []string) (bool, error) {
+	flags, files := options(args, "-w", "-b")
+	if has(flags, "-d", "-D", "--decode") || len(files) > 0 {
+		return false, nil
+	}
+	return m.filter(in, "base64", nil, func(text string) string {
+		switch found := variableMarker.FindStringSubmatch(text); {
+		case found != nil && text == Unset(found[1]):
+			return Unset(found[1]+encoded) + "\n"
+		case hasMarker(text):
+			return unknown + "\n"
+		}
+		return base64.StdEncoding.EncodeToString([]byte(text)) + "\n"
+	})
+}
+
+func (m *model) grep(in *invocation, args []string) (bool, error) {
+	flags, operands := options(args, "-e")
+	if has(flags, "-e") {
+		operands = slices.Insert(operands, 0, flags["-e"])
+	}
+	if len(operands) == 0 || has(flags, "-o", "-r", "-R", "-l", "-c", "-A", "-B", "-P", "-w", "-i", "-z") || count(args, "-e") > 1 {
+		return false, nil
+	}
+	pattern, _ := compile(operands[0], has(flags, "-E"))
+	if has(flags, "-F") {
+		pattern, _ = regexp.Compile(regexp.QuoteMeta(operands[0])) // nil if it is not UTF-8
+	}
+	if pattern == nil {
+		return false, nil
+	}
+	pattern.Longest()
+	selected := func(text string) []string {
+		return slices.DeleteFunc(linesOf(text), func(line string) bool {
+			return (pattern.MatchString(line) && (!has(flags, "-x") || pattern.FindString(line) == line)) == has(flags, "-v")
+		})
+	}
+	stream := m.inputs(in, operands[1:])
+	lines := selected(m.render(stream))
+	switch {
+	case has(flags, "-q", "--quiet"):
+	case pieceMarker.MatchString(stream):
+		in.print(m.spoil(stream, "the YAML goes through `grep`"))
+	default:
+		in.printLines(lines)
+	}
+	if len(lines) == 0 {
+		return true, errFalse
+	}
+	return true, nil
+}
+
+func count(args []string, word string) int {
+	return len(args) - len(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == word }))
+}
