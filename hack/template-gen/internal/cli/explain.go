@@ -1,17 +1,29 @@
 package cli
 
 import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 func explainCommand() *command {
 	return &command{
 		name:    "explain",
-		args:    "OUTPUT [KIND[/NAME] [FIELD.PATH]]",
-		summary: "Show which file and line introduced an object or field, and each patch that changed it",
-		details: "OUTPUT may also be the target's source directory. In FIELD.PATH a list item goes by its index or its name.",
+		args:    "OUTPUT:LINE | OUTPUT [KIND[/NAME] [FIELD.PATH]]",
+		summary: "Show which file and line introduced a value, and each step that changed it",
+		details: "OUTPUT is a generated template or its source directory. OUTPUT:LINE explains the value on one line of the template. " +
+			"In FIELD.PATH, name a list item by its index or its name. A field or an item that a patch removed can be named too.",
 		examples: []string{
 			"template-gen explain templates/cluster-template-without-lb.yaml",
+			"template-gen explain templates/cluster-template-without-lb.yaml:42",
 			"template-gen explain templates/cluster-template.yaml KubeadmControlPlane spec.replicas",
 		},
 		formats: allFormats,
@@ -32,7 +44,11 @@ func explain(c *call) error {
 	if err != nil {
 		return err
 	}
-	target, err := p.One(c.selectors(c.args)[0])
+	output, line := splitLine(c.args[0])
+	if line >= 0 && len(c.args) > 1 {
+		return finding.New("OUTPUT:LINE names the value already, so it takes no KIND or FIELD.PATH").Then("drop the line number, or the other arguments")
+	}
+	target, err := p.One(c.selectors([]string{output})[0])
 	if err != nil {
 		return err
 	}
@@ -45,10 +61,49 @@ func explain(c *call) error {
 	if err != nil {
 		return err
 	}
-	blames, err := traced.Blame(c.flags.Args().Get(1), c.flags.Args().Get(2))
+	var blames []trace.Blame
+	if line >= 0 {
+		blames, err = blameLine(traced, results[0], files, line)
+	} else {
+		blames, err = traced.Blame(c.flags.Args().Get(1), c.flags.Args().Get(2))
+	}
 	if err != nil {
 		return err
 	}
-	c.out.Blames(target.Output, blames)
+	c.out.Blames(target.Output, blames, traced.Untraced)
 	return nil
+}
+
+// withLine also takes the column that an editor adds.
+var withLine = regexp.MustCompile(`^(.+?):(\d{1,9})(?::\d+)?$`)
+
+// splitLine reads OUTPUT:LINE. The line is -1 if there is none.
+func splitLine(argument string) (output string, line int) {
+	match := withLine.FindStringSubmatch(argument)
+	if match == nil {
+		return argument, -1
+	}
+	line, _ = strconv.Atoi(match[2]) // it is all digits
+	return match[1], line
+}
+
+func blameLine(traced *trace.Template, result *pipeline.Result, files *tree.Tree, line int) ([]trace.Blame, error) {
+	output := result.Target.Output
+	lines := slices.Collect(strings.Lines(manifest.Clean(string(result.Data))))
+	// The number comes from the file on disk. If that is stale, it may mean another line now.
+	if file, err := files.Read(output); err == nil && !result.Private {
+		onDisk := slices.Collect(strings.Lines(manifest.Clean(string(file.Data))))
+		if !slices.Equal(onDisk[:min(line, len(onDisk))], lines[:min(line, len(lines))]) {
+			return nil, finding.In(output, "the file is stale, so its line %d may not be what the sources give", line).
+				Then("run `template-gen generate` first, or name the KIND and FIELD.PATH")
+		}
+	}
+	if line < 1 || line > len(lines) {
+		return nil, finding.In(output, "there is no line %d: the template has %d lines", line, len(lines))
+	}
+	blame, found := traced.BlameLine(line)
+	if !found || strings.TrimSpace(lines[line-1]) == "---" {
+		return nil, finding.In(output, "line %d is not part of an object", line).Then("name a line that has a field or a value")
+	}
+	return []trace.Blame{blame}, nil
 }

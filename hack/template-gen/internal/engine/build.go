@@ -1,15 +1,20 @@
 // Package engine turns a source directory into the bytes that `kustomize build`
-// gives for it. It keeps kustomize's global state, crashes and ways around the
-// file system away from everything else.
+// gives for it, and says where each value came from. It keeps kustomize's global
+// state, its crashes and its ways around the file system away from everything else.
 //
-// Most cluster templates are built by package replay, which shares bases between
-// overlays. Whatever that cannot vouch for goes to krusty, the library behind the command.
+// A build goes through the sub-packages in turn: source reads and checks the files,
+// loop applies the steps, and printer writes the objects. trace reads the history
+// that loop keeps. Only a build with a remote source, or with Options.Reference,
+// goes to krusty, the library behind the kustomize command.
 package engine
 
 import (
-	"sigs.k8s.io/kustomize/api/resource"
+	"errors"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/printer"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
@@ -18,7 +23,7 @@ import (
 )
 
 // KustomizeVersion is the release of the kustomize command whose bytes a build gives.
-const KustomizeVersion = "v5.8.2"
+const KustomizeVersion = loop.KustomizeVersion
 
 // Options are the target keys that change a build.
 type Options struct {
@@ -33,15 +38,20 @@ type Result struct {
 	Data     []byte
 	Warnings []*finding.Finding
 
-	// Hermetic is set if the bytes follow from what was read through the tree alone.
+	// Hermetic is set if the bytes follow from what was read through the tree alone. A
+	// chart's do not: they also depend on helm's version, and may hold random values.
 	Hermetic bool
+	Remote   bool // a source was fetched, or may have been
+	ByKrusty bool
 }
 
 // Builder shares work between the builds of one run. The zero Builder is ready,
 // and safe for concurrent use.
 type Builder struct {
-	loader source.Loader
-	bases  replay.Bases
+	loader  source.Loader
+	loop    loop.Cache
+	printer printer.Printer
+	tracer  trace.Tracer
 }
 
 // Load reads and checks the sources of a build without running it.
@@ -55,38 +65,105 @@ func (b *Builder) Build(files *tree.Tree, dir string, options Options) (Result, 
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Warnings: graph.Warnings(), Hermetic: !options.Remote && !options.Helm && !graph.NamesAbsolutePath}
-	err = withKustomize([]*source.Graph{graph}, options, func() error {
-		if result.Data, err = b.run(files, graph, options); err != nil {
-			return explain(graph, err)
+	result := Result{Warnings: graph.Warnings()}
+	built := trace.Build{Graph: graph}
+	if !options.Reference {
+		if built, err = b.runLoop(graph, options); err != nil {
+			return result, err
 		}
-		return nil
-	})
+	}
+	var objects []*yaml.Node
+	if result.ByKrusty = built.Result == nil; result.ByKrusty {
+		objects, result.Data, err = runKrusty(files, graph, options)
+	} else {
+		objects, result.Data, err = b.print(built)
+	}
+	if err == nil && options.KeepQuotes {
+		if options.Reference { // only the loop knows where a value is written
+			built, _ = b.runLoop(graph, options)
+		}
+		result.Data, err = keepQuotes(result.Data, b.tracer.Of([]trace.Build{built}, asObjects(objects)))
+	}
+	result.Remote = result.ByKrusty && options.Remote && (graph.Remote != nil || graph.Contents(graph.Root).Unforeseen)
+	result.Hermetic = !result.Remote && !graph.Contents(graph.Root).HasChart && !graph.NamesAbsolutePath
 	return result, err
 }
 
-func (b *Builder) run(files *tree.Tree, graph *source.Graph, options Options) (data []byte, err error) {
-	var objects []*resource.Resource
-	replayed := false
-	if !options.Remote && !options.Reference {
-		objects, replayed = b.bases.Build(graph, options.KeepOrder)
+// Steps builds a graph, and returns its objects with every step that made them. It
+// returns nil if the graph has a remote source.
+func (b *Builder) Steps(graph *source.Graph, options Options) (*loop.Result, error) {
+	built, err := b.runLoop(graph, options)
+	return built.Result, err
+}
+
+// runLoop gives a Build without a Result if the graph has a remote source.
+func (b *Builder) runLoop(graph *source.Graph, options Options) (built trace.Build, err error) {
+	built.Graph = graph
+	if graph.Remote != nil {
+		return built, nil
 	}
-	if !replayed {
-		if objects, err = runKrusty(files, graph, options); err != nil {
+	err = withKustomize(graph, graph.HasSchema(), func() (err error) {
+		built.Result, err = b.loop.Build(graph, options.KeepOrder)
+		return err
+	})
+	if err == nil || errors.Is(err, source.ErrRemote) && options.Remote {
+		return built, nil
+	}
+	return built, explain(graph, err)
+}
+
+func (b *Builder) print(built trace.Build) (objects []*yaml.Node, data []byte, err error) {
+	for _, object := range built.Result.Objects {
+		objects = append(objects, object.Node())
+	}
+	data, err = b.printer.Print(objects)
+	if unprintable, ok := errors.AsType[*printer.Error](err); ok {
+		err = explainUnprintable(built.Graph, built.Result.Objects[unprintable.Index], err)
+	}
+	return objects, data, err
+}
+
+func asObjects(nodes []*yaml.Node) []manifest.Object {
+	objects := make([]manifest.Object, len(nodes))
+	for i, node := range nodes {
+		objects[i] = manifest.NewObject(node)
+	}
+	return objects
+}
+
+// Trace builds dir, and says where each value of its objects came from.
+func (b *Builder) Trace(files *tree.Tree, dir string, options Options) (*trace.Template, error) {
+	result, err := b.Build(files, dir, options)
+	if err != nil {
+		return nil, err
+	}
+	output, err := manifest.Parse(dir, result.Data)
+	if err != nil {
+		return nil, err
+	}
+	graph, err := b.Load(files, dir, options)
+	if err != nil {
+		return nil, err
+	}
+	return b.TraceOutput([]*source.Graph{graph}, options, output)
+}
+
+// TraceOutput says where each value of an output came from, which was built from
+// graphs, one after another. A graph that this Builder has built is not built again.
+func (b *Builder) TraceOutput(graphs []*source.Graph, options Options, output []manifest.Object) (*trace.Template, error) {
+	builds := make([]trace.Build, len(graphs))
+	for i, graph := range graphs {
+		var err error
+		if builds[i], err = b.runLoop(graph, options); err != nil {
 			return nil, err
 		}
 	}
-	if options.KeepQuotes {
-		return emitKeepingQuotes(graph, objects)
-	}
-	return emit(objects)
+	return b.tracer.Of(builds, output), nil
 }
 
-// Trace says where each value of the objects that were built from graphs came from.
-func Trace(graphs []*source.Graph, built []manifest.Object) (traced *trace.Template, err error) {
-	err = withKustomize(graphs, Options{}, func() error {
-		traced = trace.Of(graphs, built)
-		return nil
-	})
-	return traced, err
+var sharedBuilder Builder
+
+// Trace is the old form of TraceOutput. It goes once package lint uses pipeline's Trace.
+func Trace(graphs []*source.Graph, built []manifest.Object) (*trace.Template, error) {
+	return sharedBuilder.TraceOutput(graphs, Options{}, built)
 }

@@ -5,111 +5,125 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/resmap"
-
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// explain turns the library's error into a finding, by replaying the build up to
-// the step that fails.
-func explain(graph *source.Graph, failure error) error {
-	if known, ok := errors.AsType[*finding.Finding](failure); ok {
-		return known
+// explain turns the error of a step into a finding.
+func explain(graph *source.Graph, err error) error {
+	failure, ok := errors.AsType[*loop.Failure](err)
+	if !ok {
+		return explainKrusty(graph, err)
 	}
-	if strings.Contains(failure.Error(), errRemote.Error()) {
-		return finding.At(graph.Root.Pos(), "a patch puts a URL into a plugin's config, and this target may open no connection").
-			Then("name a local file, or set remote: true on the target")
+	step := failure.Step
+	problem := *finding.All(failedStep{graph, failure}.cause())[0] // it may be shared with other builds
+	if problem.Pos.File == "" {
+		problem.Pos = failure.Pos
 	}
-	// The library meets a bad key only when it prints the object, long after reading it.
-	if strings.Contains(failure.Error(), "already defined") || strings.Contains(failure.Error(), "invalid map key") {
-		for _, file := range graph.Files {
-			if suspect := file.Suspect(); suspect != nil {
-				return suspect
-			}
-		}
-	}
-	_, err := replay.Watch(graph, func(step *replay.Step, objects resmap.ResMap, apply func() error) error {
-		before := objects.DeepCopy()
-		err := apply()
-		if _, explained := errors.AsType[*finding.Finding](err); err == nil || explained || errors.Is(err, replay.ErrForeign) {
-			return err
-		}
-		return failedStep{graph, step, before, err}.explain()
-	})
-	if found, ok := errors.AsType[*finding.Finding](err); ok {
-		return found
-	}
-	return finding.At(graph.Root.Pos(), "kustomize cannot build this: %s", graph.Reason(failure)).Then("check what changed last in it or its bases")
-}
-
-type failedStep struct {
-	graph  *source.Graph
-	step   *replay.Step
-	before resmap.ResMap
-	err    error
-}
-
-func (f failedStep) explain() error {
-	var found error
-	switch text := f.step.Source; {
-	case strings.Contains(f.err.Error(), "already registered id"):
-		found = f.duplicateObject()
-	case text == nil:
-	case f.step.Kind == replay.Resource:
-		found = text.SuspectAsObjects()
-	case f.step.Kind == replay.MergePatch:
-		if found = text.SuspectAsObjects(); found == nil {
-			found = f.failedMerge()
-		}
-	case f.step.Kind == replay.JSONPatch:
-		if found = text.Suspect(); found == nil {
-			found = f.failedOperation()
-		}
-	default:
-		found = text.Suspect()
-	}
-	if found == nil {
-		found = finding.At(f.step.Pos, "the %s fails: %s", f.step.Kind, f.graph.Reason(f.err)).Then("correct it")
-	}
-	problem := *finding.All(found)[0] // a suspect is shared with other builds
-	if problem.Pos.File != f.step.Pos.File {
-		problem.Notes = append(slices.Clip(problem.Notes), finding.Note{Text: "listed in a kustomization", Pos: f.step.Pos})
-	} else if text := f.step.Source; text != nil && text.File != problem.Pos.File {
-		problem.Notes = append(slices.Clip(problem.Notes), finding.Note{Text: "the file that it names", Pos: finding.Pos{File: text.File}})
+	problem.Notes = slices.Clip(problem.Notes)
+	if problem.Pos.File != step.Pos.File && !step.IsFinal() {
+		problem.Notes = append(problem.Notes, finding.Note{Text: "listed in a kustomization", Pos: step.Pos})
+	} else if step.Source != nil && step.Source.File != problem.Pos.File {
+		problem.Notes = append(problem.Notes, finding.Note{Text: "the file that it names", Pos: finding.Pos{File: step.Source.File}})
 	}
 	return &problem
 }
 
-// definitions lists where the graph's resource files have an object of this kind and name.
-func (f failedStep) definitions(kind, name string) []finding.Pos {
-	var places []finding.Pos
-	for _, k := range f.graph.Kustomizations {
-		for _, ref := range k.Refs {
-			if file := f.graph.YAML(k, ref); file != nil && ref.Role == source.Resource {
-				for _, object := range manifest.Objects(file.Documents) {
-					if object.ID.Kind == kind && object.ID.Name == name {
-						places = append(places, manifest.PosOf(file.File, object.Node))
-					}
-				}
-			}
-		}
-	}
-	return places
+type failedStep struct {
+	graph *source.Graph
+	*loop.Failure
 }
 
-func (f failedStep) duplicateObject() error {
-	// The identity reads KIND.VERSION.GROUP/NAME.NAMESPACE.
-	_, id, _ := strings.Cut(f.err.Error(), "already registered id: ")
-	kind, _, _ := strings.Cut(id, ".")
-	_, name, _ := strings.Cut(id, "/")
-	name = name[:max(strings.LastIndex(name, "."), 0)]
-	problem := finding.At(f.step.Pos, "this adds %s, which the build has already", manifest.ID{Kind: kind, Name: name}).
-		Then("list it once; to change an object, use a patch")
-	for _, pos := range slices.Compact(f.definitions(kind, name)) {
+func (f failedStep) cause() error {
+	if known, ok := errors.AsType[*finding.Finding](f.Err); ok {
+		return known
+	}
+	if duplicate, ok := errors.AsType[*loop.DuplicateError](f.Err); ok {
+		return f.duplicateObject(duplicate)
+	}
+	if missing, ok := errors.AsType[*loop.NoObjectError](f.Err); ok {
+		return f.missingObject(manifest.NewObject(missing.Patch))
+	}
+	if missing, ok := errors.AsType[*loop.NoWorkloadError](f.Err); ok {
+		return f.missingWorkload(missing)
+	}
+	if errors.Is(f.Err, loop.ErrCopiesTooMuch) {
+		return finding.At(f.Pos, "the replacement copies more than the limit of %d values or %d MiB", loop.MaxCopiedValues, loop.MaxCopiedBytes>>20).
+			Then("do not copy a value into itself")
+	}
+	for _, find := range []func() error{func() error { return commonCause(f.graph, f.Pos, f.Err) }, f.badKey, f.inSource} {
+		if found := find(); found != nil {
+			return found
+		}
+	}
+	what := "the " + string(f.Step.Kind)
+	if f.Step.Kind == loop.Setting || f.Step.Kind == loop.Transformer && f.Step.Field != "transformers" {
+		what = f.Step.Field
+	}
+	if f.Object == nil {
+		return finding.At(f.Pos, "%s fails: %s", what, f.graph.Reason(f.Err)).Then("correct it")
+	}
+	id := idOf(f.Object)
+	if f.Step.Kind == loop.Reference {
+		return finding.At(f.Object.Origin(), "kustomize cannot update the references of %s: %s", id, f.graph.Reason(f.Err)).
+			Then("correct the field, or give the objects that it may mean different names")
+	}
+	return finding.At(f.Pos, "%s fails on %s: %s", what, id, f.graph.Reason(f.Err)).Noting(f.Object.Origin(), "the object").Then("correct one of the two")
+}
+
+func idOf(object *loop.Object) manifest.ID { return manifest.NewObject(object.Node()).ID }
+
+func (f failedStep) badKey() error {
+	if f.Object == nil || !isAboutKey(f.Err) {
+		return nil
+	}
+	return badKeyOf(f.Object)
+}
+
+// inSource looks for the cause in the file or the inline text that the step read.
+func (f failedStep) inSource() error {
+	text := f.Step.Source
+	switch {
+	case text == nil:
+		return nil
+	case f.Step.Kind == loop.MergePatch && f.Object != nil:
+		return f.failedMerge()
+	case f.Step.Kind == loop.Resource, f.Step.Kind == loop.MergePatch:
+		return text.SuspectAsObjects()
+	case f.Step.Kind == loop.JSONPatch && (f.Object != nil || errors.Is(f.Err, loop.ErrNoTarget)):
+		return f.failedOperation()
+	}
+	return text.Suspect()
+}
+
+func (f failedStep) duplicateObject(duplicate *loop.DuplicateError) error {
+	id := idOf(duplicate.Second)
+	problem := finding.At(f.Pos, "this adds %s, which the build has already", id).Then("list it once; to change an object, use a patch")
+	if kind := f.Step.Kind; kind != loop.Base && kind != loop.Resource && kind != loop.Generator {
+		problem = finding.At(f.Pos, "two objects end up as %s", id).Then("give them different names or namespaces")
+	}
+	for _, pos := range slices.Compact([]finding.Pos{duplicate.First.Origin(), duplicate.Second.Origin()}) {
 		problem = problem.Noting(pos, "defined")
+	}
+	return problem
+}
+
+func (f failedStep) missingWorkload(missing *loop.NoWorkloadError) error {
+	var kinds, names []string
+	for _, field := range missing.Fields {
+		kinds = append(kinds, field.Kind)
+	}
+	for _, object := range f.Objects {
+		if id := idOf(object); slices.Contains(kinds, id.Kind) {
+			names = append(names, id.Name)
+		}
+	}
+	problem := finding.At(f.Pos, "this replicas entry matches nothing: no %s has the name %q", strings.Join(slices.Compact(kinds), " or "), missing.Name).
+		Marking(missing.Name).Then("correct the name, or set the replicas of another kind with a patch")
+	if nearest := finding.Nearest(missing.Name, names); nearest != "" {
+		problem = problem.Noting(finding.Pos{}, "the nearest name is %q", nearest)
 	}
 	return problem
 }

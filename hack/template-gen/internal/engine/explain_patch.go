@@ -3,28 +3,25 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/filters/patchjson6902"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// failedMerge finds the document of a merge patch that has no object, or does not fit its object.
+// failedMerge finds a field of a merge patch that does not fit its object.
 func (f failedStep) failedMerge() error {
-	for _, patch := range manifest.Objects(f.step.Source.Documents) {
-		selected := f.before.GetMatchingResourcesByAnyId(replay.ResID(patch).Equals)
-		if f.step.Target != nil {
-			selected, _ = f.before.Select(*f.step.Target) // a bad selector is reported as it is
-		} else if len(selected) == 0 {
-			return f.missingObject(patch)
-		}
-		for _, object := range selected {
-			if misfit := f.misfit(nil, patch.Node, object.YNode()); misfit != nil {
+	id := idOf(f.Object)
+	for _, patch := range manifest.Objects(f.Step.Source.Documents) {
+		if f.Step.Target != nil || patch.ID.Kind == id.Kind && (patch.ID.Name == id.Name || patch.ID.Name == idOf(f.Object.First()).Name) {
+			if misfit := f.misfit(nil, patch.Node, f.Object.Node()); misfit != nil {
 				return misfit
 			}
 		}
@@ -41,7 +38,7 @@ func (f failedStep) misfit(at manifest.Path, patch, base *yaml.Node) error {
 			continue
 		}
 		if old.Kind != value.Kind {
-			return finding.At(manifest.PosOf(f.step.Source.File, key), "the patch gives %s as %s, and the base has %s there", at.Key(key.Value), shapes[value.Kind], shapes[old.Kind]).
+			return finding.At(manifest.PosOf(f.Step.Source.File, key), "the patch gives %s as %s, and the base has %s there", at.Key(key.Value), shapes[value.Kind], shapes[old.Kind]).
 				Then("write it as the base does, or replace it with a JSON patch")
 		}
 		if misfit := f.misfit(at.Key(key.Value), value, old); misfit != nil {
@@ -53,53 +50,49 @@ func (f failedStep) misfit(at manifest.Path, patch, base *yaml.Node) error {
 
 func (f failedStep) missingObject(patch manifest.Object) error {
 	name := manifest.Get(patch.Node, "metadata", "name")
-	problem := finding.At(manifest.PosOf(f.step.Source.File, name), "the patch wants %s, which the base does not have", patch.ID).
+	problem := finding.At(manifest.PosOf(f.Step.Source.File, name), "the patch wants %s, which the base does not have", patch.ID).
 		Then("give it the apiVersion, kind, name and namespace of its object")
-	nearest, found := f.nearest(patch)
-	if !found {
+	if len(f.Objects) == 0 {
 		return problem
 	}
-	description := nearest.ID.String()
-	if nearest.APIVersion != patch.APIVersion {
-		description += fmt.Sprintf(" of %s, not %s", nearest.APIVersion, patch.APIVersion)
-	}
-	return problem.Noting(append(f.definitions(nearest.ID.Kind, nearest.ID.Name), finding.Pos{})[0], "nearest: %s", description)
-}
-
-func (f failedStep) nearest(wanted manifest.Object) (nearest manifest.Object, found bool) {
 	const kindWeight = 4 // a rename is likelier than another kind
-	least := 0
-	for _, candidate := range f.before.Resources() {
-		object := manifest.NewObject(candidate.YNode())
-		distance := kindWeight*finding.Distance(wanted.ID.Kind, object.ID.Kind) + finding.Distance(wanted.ID.Name, object.ID.Name)
-		if !found || distance < least {
-			nearest, least, found = object, distance, true
-		}
+	distance := func(object *loop.Object) int {
+		id := idOf(object)
+		return kindWeight*finding.Distance(patch.ID.Kind, id.Kind) + finding.Distance(patch.ID.Name, id.Name)
 	}
-	return nearest, found
+	nearest := slices.MinFunc(f.Objects, func(a, b *loop.Object) int { return distance(a) - distance(b) })
+	description := idOf(nearest).String()
+	if version := manifest.Text(nearest.Node(), "apiVersion"); version != patch.APIVersion {
+		description += fmt.Sprintf(" of %s, not %s", version, patch.APIVersion)
+	}
+	return problem.Noting(nearest.Origin(), "nearest: %s", description)
 }
 
-// failedOperation applies a JSON patch one operation at a time.
+// failedOperation applies a JSON patch to its object one operation at a time.
 func (f failedStep) failedOperation() error {
-	if f.step.Target == nil {
-		return finding.At(f.step.Pos, "the JSON patch has no target").Then("add one, such as target: {kind: Cluster}")
+	if f.Object == nil && f.Step.Kustomization.IsAddon {
+		return finding.At(f.Pos, "this is a JSON patch, and an addon takes only strategic-merge patches").
+			Then("rewrite it with apiVersion, kind and metadata.name")
 	}
-	if _, tooMuch := errors.AsType[*jsonpatch.AccumulatedCopySizeError](f.err); tooMuch {
-		return finding.At(f.step.Pos, "the patch copies more than the limit of %d MiB", maxCopiedBytes>>20).Then("do not copy a value into itself")
+	if f.Object == nil {
+		return finding.At(f.Pos, "the JSON patch has no target").Then("add one, such as target: {kind: Cluster}")
 	}
-	selected, _ := f.before.Select(*f.step.Target) // a bad selector is reported as it is
-	for _, object := range selected {
-		id := manifest.NewObject(object.YNode()).ID
-		for _, operation := range manifest.Items(manifest.Expand(f.step.Source.Documents[0])) {
-			text, err := yaml.Marshal([]*yaml.Node{operation})
-			if err == nil {
-				err = object.ApplyFilter(patchjson6902.Filter{Patch: string(text)})
-			}
-			if err != nil {
-				return finding.At(manifest.PosOf(f.step.Source.File, operation), "the patch cannot %s %s in %s: %s",
-					manifest.Text(operation, "op"), manifest.Text(operation, "path"), id, f.operationReason(err)).
-					Then("check the path against the base; add needs the parent to exist, replace and remove the field itself")
-			}
+	if _, tooMuch := errors.AsType[*jsonpatch.AccumulatedCopySizeError](f.Err); tooMuch {
+		return finding.At(f.Pos, "the patch copies more than the limit of %d MiB", maxCopiedBytes>>20).Then("do not copy a value into itself")
+	}
+	if !f.Step.Source.IsList() {
+		return nil
+	}
+	object := kyaml.NewRNode(f.Object.Node()) // the filter puts a new node in this one's place
+	for _, operation := range manifest.Items(manifest.Expand(f.Step.Source.Documents[0])) {
+		text, err := yaml.Marshal([]*yaml.Node{operation})
+		if err == nil {
+			_, err = patchjson6902.Filter{Patch: string(text)}.Filter([]*kyaml.RNode{object})
+		}
+		if err != nil {
+			return finding.At(manifest.PosOf(f.Step.Source.File, operation), "the patch cannot %s %s in %s: %s",
+				manifest.Text(operation, "op"), manifest.Text(operation, "path"), idOf(f.Object), f.operationReason(err)).
+				Then("check the path against the base; add needs the parent to exist, replace and remove the field itself")
 		}
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/test/testkit"
 )
@@ -18,24 +17,17 @@ func FuzzBuild(f *testing.F) {
 	f.Add("bases: [a.yaml]\npatchesStrategicMerge: [p.yaml]\nconfigMapGenerator: [{name: c, literals: [a=b], files: [p.yaml]}]", object, object)
 	f.Add("resources: [a.yaml]\nreplacements: [{path: p.yaml}]", object, "{source: {kind: Widget}, targets: [{select: {name: w}, fieldPaths: [spec.a]}]}")
 	f.Fuzz(func(t *testing.T, kustomization, resource, patch string) {
-		// The library's side has no guards, so it gets no path or schema of the fuzzer's making.
-		if strings.ContainsAny(kustomization, "/@\\") || strings.Contains(kustomization, "..") || strings.Contains(strings.ToLower(kustomization), "openapi") {
-			return
-		}
-		files, err := tree.OnDisk(testkit.Project(t, testkit.Files{"kustomization.yaml": kustomization, "a.yaml": resource, "p.yaml": patch}))
-		testkit.Must(t, err)
-		got, err := new(Builder).Build(files, ".", Options{})
+		files := inMemory(testkit.Files{"kustomization.yaml": kustomization, "a.yaml": resource, "p.yaml": patch})
+		_, err := new(Builder).Build(files, ".", Options{})
 		for _, problem := range finding.All(err) {
 			if problem.Pos.File == "" || len(problem.Error()) > 1000 {
 				t.Fatalf("the error is long, or names no file: %v", problem)
 			}
-			if text := problem.Error(); strings.Contains(text, "limit") || strings.Contains(text, "itself") || strings.Contains(text, "remote") {
-				return // the library would not survive it
+			if text := problem.Error(); strings.Contains(text, "limit") || strings.Contains(text, "itself") {
+				return // krusty would not survive it
 			}
 		}
-		if want, builds := libraryBuild(files.Root(), false); builds != (err == nil) || builds && string(want) != string(got.Data) {
-			t.Fatalf("got (%v):\n%s\nthe library (builds: %v):\n%s", err, got.Data, builds, want)
-		}
+		_, _ = sameAsKrusty(t, new(Builder), files, ".", Options{})
 		if _, quotesErr := new(Builder).Build(files, ".", Options{KeepQuotes: true}); (quotesErr == nil) != (err == nil) {
 			t.Fatalf("keeping quotes changes the outcome from %v to %v", err, quotesErr)
 		}

@@ -1,110 +1,97 @@
 package engine
 
 import (
-	"errors"
+	"fmt"
+	"io"
 	"log"
-	"net/http"
-	"os"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // maxCopiedBytes bounds the copy operations of one JSON patch, of which each can double an object.
 const maxCopiedBytes = 1 << 20
 
-var (
-	// kustomizeGlobals guards kyaml's one OpenAPI schema. Builds that leave it alone share the lock.
-	kustomizeGlobals sync.RWMutex
-	remoteAllowed    atomic.Bool
-)
+// schema guards kyaml's one OpenAPI schema. Builds that only read it share the lock.
+var schema struct {
+	sync.RWMutex
+	isLoaded bool
+}
 
-// confineKustomize takes over the process-wide ways in which the library speaks
-// and connects. Callers that write to stderr must have kept os.Stderr before.
-var confineKustomize = sync.OnceFunc(func() {
-	// Deprecation warnings go straight there, without their file. Package source reports them.
-	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
-		os.Stderr = null
-	}
+var setUpKustomize = sync.OnceFunc(func() {
 	jsonpatch.AccumulatedCopySizeLimit = maxCopiedBytes
-	log.SetFlags(0)
-	log.SetOutput(fatalToPanic{})
-	http.DefaultTransport = gatedTransport{http.DefaultTransport}
+	log.SetOutput(kustomizeLog{log.Writer()})
 })
 
 // withKustomize runs code that calls the library, and turns a crash into an error.
-func withKustomize(graphs []*source.Graph, options Options, run func() error) (err error) {
-	confineKustomize()
+// With alone, no other build runs meanwhile, and run may set another schema.
+func withKustomize(graph *source.Graph, alone bool, run func() error) (err error) {
+	setUpKustomize()
 	defer func() {
 		if crash := recover(); crash != nil {
-			err = explainCrash(graphs[0], crash)
+			err = fmt.Errorf("%v", crash)
 		}
 	}()
-	// A remote base may bring a schema that cannot be seen from here.
-	if options.Remote || slices.ContainsFunc(graphs, func(g *source.Graph) bool { return slices.ContainsFunc(g.Kustomizations, hasSchema) }) {
-		kustomizeGlobals.Lock()
-		defer kustomizeGlobals.Unlock()
+	if alone {
+		schema.Lock()
+		defer schema.Unlock()
+		schema.isLoaded = false
 		openapi.ResetOpenAPI()
 		defer openapi.ResetOpenAPI()
-		remoteAllowed.Store(options.Remote)
-		defer remoteAllowed.Store(false)
 		return run()
 	}
-	kustomizeGlobals.RLock()
-	defer kustomizeGlobals.RUnlock()
-	openapi.Schema() // its lazy set-up races with readers, so it is done before any
+	// The library would load the schema in the first merge, while other builds read it.
+	for schema.RLock(); !schema.isLoaded && mayMerge(graph); schema.RLock() {
+		schema.RUnlock()
+		loadSchema()
+	}
+	defer schema.RUnlock()
 	return run()
 }
 
-func hasSchema(k *source.Kustomization) bool { return len(k.Spec.OpenAPI) > 0 }
-
-func explainCrash(graph *source.Graph, crash any) error {
-	reason := "it crashed"
-	switch crash := crash.(type) {
-	case error:
-		reason = graph.Reason(crash)
-	case string:
-		reason = graph.Reason(errors.New(crash))
-	}
-	if i := slices.IndexFunc(graph.Kustomizations, hasSchema); i >= 0 && strings.Contains(reason, "schema") {
-		return finding.At(graph.Kustomizations[i].Pos("openapi"), "kustomize cannot use this schema: %s", reason).Then("name a valid OpenAPI v2 document")
-	}
-	return finding.At(graph.Root.Pos(), "kustomize gave up on these sources: %s", reason).
-		Then("look for a field of the wrong type in what changed last")
+func loadSchema() {
+	schema.Lock()
+	defer schema.Unlock()
+	openapi.Schema()
+	schema.isLoaded = true
 }
 
-// fatalToPanic drops the library's log lines, and stops log.Fatal before it exits.
-type fatalToPanic struct{}
-
-func (fatalToPanic) Write(line []byte) (int, error) {
-	callers := make([]uintptr, 8)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers)])
-	for more := true; more; {
-		var frame runtime.Frame
-		if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "log.Fatal") {
-			panic(strings.TrimSpace(string(line)))
+// mayMerge is false for a build that is sure not to need the schema, which takes long to load.
+func mayMerge(graph *source.Graph) bool {
+	for _, k := range graph.Kustomizations {
+		for _, ref := range k.Refs {
+			isPatch := ref.Role == source.Patch && ref.Field[0] != "replacements"
+			if file := graph.YAML(k, ref); ref.Role == source.Plugin || isPatch && (file == nil || !file.IsList()) {
+				return true
+			}
 		}
 	}
-	return len(line), nil
+	return graph.Contents(graph.Root).HasChart // its values are merged
 }
 
-var errRemote = errors.New("the target has no remote: true")
+// kustomizeLog drops the lines that kustomize's filters log, and turns their
+// log.Fatal into a panic before it ends the process. Other lines pass.
+type kustomizeLog struct{ others io.Writer }
 
-// gatedTransport stops the URL that no inspection can see: one that a patch
-// writes into a plugin's config during the build.
-type gatedTransport struct{ http.RoundTripper }
-
-func (t gatedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if !remoteAllowed.Load() {
-		return nil, errRemote
+func (l kustomizeLog) Write(line []byte) (int, error) {
+	callers := make([]uintptr, 8)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers)])
+	isFatal := false
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		isFatal = isFatal || strings.HasPrefix(frame.Function, "log.Fatal")
+		if strings.HasPrefix(frame.Function, "sigs.k8s.io/kustomize/") {
+			if isFatal {
+				panic(strings.TrimSpace(strings.TrimLeft(string(line), "0123456789/: "))) // without the time
+			}
+			return len(line), nil
+		}
 	}
-	return t.RoundTripper.RoundTrip(request)
+	return l.others.Write(line)
 }

@@ -10,17 +10,38 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 )
 
 // runKrusty builds with the library as the kustomize command sets it up.
-func runKrusty(files *tree.Tree, graph *source.Graph, options Options) ([]*resource.Resource, error) {
+func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (objects []*yaml.Node, data []byte, err error) {
+	// A remote base may bring a schema that cannot be seen from here.
+	err = withKustomize(graph, options.Remote || graph.HasSchema(), func() error {
+		defer confineKrusty(options.Remote)()
+		built, err := callKrusty(files, graph, options)
+		if err != nil {
+			return err
+		}
+		for _, object := range built.Resources() {
+			objects = append(objects, object.YNode())
+		}
+		data, err = built.AsYaml()
+		return err
+	})
+	if err != nil {
+		return nil, nil, explainKrusty(graph, err)
+	}
+	return objects, data, nil
+}
+
+func callKrusty(files *tree.Tree, graph *source.Graph, options Options) (resmap.ResMap, error) {
 	settings := krusty.MakeDefaultOptions()
 	if !options.KeepOrder {
 		settings.Reorder = krusty.ReorderOptionUnspecified
@@ -29,23 +50,22 @@ func runKrusty(files *tree.Tree, graph *source.Graph, options Options) ([]*resou
 		settings.LoadRestrictions = types.LoadRestrictionsNone
 	}
 	if options.Helm {
-		settings.PluginConfig.HelmConfig = types.HelmConfig{Enabled: true, Command: "helm"}
+		settings.PluginConfig.HelmConfig = loop.HelmConfig
 	}
 	view := &treeFS{FileSystem: filesys.MakeFsOnDisk(), files: files, graph: graph, remote: options.Remote}
 	built, err := krusty.MakeKustomizer(settings).Run(view, files.Abs(graph.Root.Dir))
 	if err != nil {
 		return nil, errors.Join(view.refused, err)
 	}
-	objects := built.Resources()
 	if slices.Contains(graph.Root.Spec.BuildMetadata, types.ManagedByLabelOption) {
 		// The library labels with the version of whichever program it is linked into.
-		for _, object := range objects {
+		for _, object := range built.Resources() {
 			if label, _ := object.Pipe(yaml.Lookup("metadata", "labels", konfig.ManagedbyLabelKey)); label != nil {
 				label.YNode().Value = "kustomize-" + KustomizeVersion
 			}
 		}
 	}
-	return objects, nil
+	return built, nil
 }
 
 // treeFS shows a tree to krusty, which calls ReadFile and CleanedAbs, and

@@ -14,6 +14,9 @@ const (
 	MaxDepth      = 1000
 	MaxAliasNodes = 250_000  // the nodes that aliases may add to one file
 	MaxAliasBytes = 32 << 20 // the text that they may add
+
+	// The YAML library reports each pair of equal keys, so 5,000 equal keys make 12 million errors.
+	MaxKeyRepeats = 8
 )
 
 // LimitError is a finding about YAML that is well-formed but unsafe to expand.
@@ -65,6 +68,9 @@ func (l *limiter) measure(node *yaml.Node, above int) (extent, error) {
 			return size, tooDeep(PosOf(l.file, node))
 		}
 	}
+	if err := l.checkRepeats(node); err != nil {
+		return size, err
+	}
 	for _, child := range node.Content {
 		below, err := l.measure(child, above+1)
 		if err != nil {
@@ -76,6 +82,25 @@ func (l *limiter) measure(node *yaml.Node, above int) (extent, error) {
 		l.anchored[node] = size
 	}
 	return size, nil
+}
+
+func (l *limiter) checkRepeats(mapping *yaml.Node) error {
+	if mapping.Kind != yaml.MappingNode || len(mapping.Content) <= 2*MaxKeyRepeats {
+		return nil
+	}
+	lines := make(map[string][]int, len(mapping.Content)/2)
+	for key := range Fields(mapping) {
+		seen := append(lines[key.Value], key.Line)
+		if lines[key.Value] = seen; len(seen) <= MaxKeyRepeats {
+			continue
+		}
+		if key.Kind != yaml.ScalarNode && key.Kind != yaml.AliasNode {
+			return LimitError{ComplexKey(l.file, mapping)}
+		}
+		return LimitError{finding.At(finding.Pos{File: l.file, Line: seen[1]}, "the key %.60q is given more than %d times, first on line %d", key.Value, MaxKeyRepeats, seen[0]).
+			Then("keep only one of them")}
+	}
+	return nil
 }
 
 func (l *limiter) measureAlias(alias *yaml.Node, above int) (extent, error) {

@@ -1,31 +1,86 @@
 package pipeline
 
 import (
+	"bytes"
 	"context"
+	"maps"
+	"slices"
+	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // Trace gives the history of each value in the result of a target that was built.
+// A value that was read from another target's output has that history too.
 func (r *Runner) Trace(ctx context.Context, result *Result) (*trace.Template, error) {
 	target := result.Target
-	// A copy has the lines of its source. What a processor wrote has only its own.
 	name := target.Output
-	if target.IsFile() && target.Entry.Processor == "" {
-		name = target.Sources[0]
+	if target.IsFile() && bytes.Equal(result.Data, result.Built) {
+		name = target.Sources[0] // a copy has the lines of its source
 	}
-	objects, err := manifest.Parse(name, result.Data)
+	documents, err := DecodeTemplate(name, result.Data)
 	if err != nil {
 		return nil, err
 	}
-	if target.IsFile() {
-		return trace.OfFile(name, objects), nil
+	traced, err := r.traceObjects(ctx, result, name, trace.ObjectsOf(documents))
+	if err != nil {
+		return nil, err
 	}
-	sources := r.SourcesOf(ctx, target)
-	if sources.Err != nil {
-		return nil, sources.Err
+	traced.Documents, traced.AfterBuild = documents, afterBuild(result)
+	var upstream memo.Map[*plan.Target, *trace.Template]
+	traced.FollowUpstream(func(write trace.Write) []trace.Write {
+		producer := r.Plan.Producer(write.Pos.File)
+		if producer == target && target.IsFile() {
+			write.Pos, write.Source = inProcessorInput(result, write.Pos.Line), nil
+			return []trace.Write{write}
+		}
+		if producer == nil || producer == target {
+			return nil
+		}
+		generated, _ := upstream.Get(producer, func() (*trace.Template, error) { return r.Trace(ctx, r.Result(ctx, producer)) })
+		if generated == nil {
+			return nil // it is no YAML, such as a script for a ConfigMap
+		}
+		return generated.HistoryOf(write)
+	})
+	return traced, nil
+}
+
+func (r *Runner) traceObjects(ctx context.Context, result *Result, name string, objects []manifest.Object) (*trace.Template, error) {
+	target := result.Target
+	if target.IsKustomized() {
+		sources := r.SourcesOf(ctx, target)
+		if sources.Err != nil {
+			return nil, sources.Err
+		}
+		return r.builder.TraceOutput(sources.Graphs, BuildOptions(target), objects)
 	}
-	return engine.Trace(sources.Graphs, objects)
+	if target.IsFile() && name == target.Output && target.Entry.Processor == "" {
+		if before, err := DecodeTemplate(target.Sources[0], result.Built); err == nil {
+			return trace.OfEditedFile(target.Sources[0], trace.ObjectsOf(before), name, objects), nil
+		}
+	}
+	return trace.OfFile(name, objects), nil
+}
+
+// afterBuild finds the key of the target that changed a value after it was built.
+func afterBuild(result *Result) func(built string) *loop.Step {
+	entry := result.Target.Entry
+	olds := slices.Sorted(maps.Keys(result.replaced))
+	return func(built string) *loop.Step {
+		if i := slices.IndexFunc(olds, func(old string) bool { return strings.Contains(built, old) }); i >= 0 {
+			return &loop.Step{Kind: trace.Replace, Field: "replace", Pos: entry.Pos("replace", olds[i])}
+		}
+		switch {
+		case entry.Processor != "":
+			return &loop.Step{Kind: trace.Processor, Field: "processor", Pos: entry.Pos("processor")}
+		case len(olds) > 0:
+			return &loop.Step{Kind: trace.Replace, Field: "replace", Pos: entry.Pos("replace")}
+		}
+		return nil
+	}
 }

@@ -24,7 +24,7 @@ func open(t testing.TB, dir string, options Options) *Runner {
 	return New(p, options)
 }
 
-func TestTraceReplaysTheCorpusExactly(t *testing.T) {
+func TestTraceFindsEveryValueOfTheCorpus(t *testing.T) {
 	for _, corpus := range testkit.Corpora {
 		runner := open(t, testkit.Shared(t, "corpus/"+corpus), Options{})
 		results, err := runner.Run(t.Context(), runner.Plan.Targets)
@@ -32,8 +32,8 @@ func TestTraceReplaysTheCorpusExactly(t *testing.T) {
 		for _, result := range results {
 			template, err := runner.Trace(t.Context(), result)
 			testkit.Must(t, err)
-			if template.Partial || template.Drift > 0 {
-				t.Errorf("%s: the replay differs from the build in %d values (partial: %v)", result.Target.Output, template.Drift, template.Partial)
+			if template.Untraced != "" {
+				t.Errorf("%s is not traced: %s", result.Target.Output, template.Untraced)
 			}
 			checkSources(t, runner, result.Target.Output, template)
 		}
@@ -50,7 +50,7 @@ func checkSources(t *testing.T, runner *Runner, output string, template *trace.T
 			if !runner.Plan.Tree.IsFile(write.Pos.File) || write.Pos.Line == 0 {
 				t.Errorf("%s: %s of %s has no place: %v", output, at, object.ID, write.Pos)
 			}
-			if len(node.Content) > 0 || node.Value == "" || write.Source == nil && write.Step.Source == nil {
+			if len(node.Content) > 0 || node.Value == "" || write.Step != nil && write.Step.Source == nil && (write.Source == nil || object.ID.Kind == "Secret") {
 				return
 			}
 			if write.Source == nil || write.Source.Value != node.Value && !manifest.Equal(write.Source, node) {

@@ -1,12 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
@@ -17,9 +19,11 @@ import (
 type blameStep struct {
 	pos    finding.Pos
 	action string
-	by     string
-	value  *yaml.Node // for a field
-	fields []string   // for an object: what the step changed in it
+	by     string       // the kind of step, as the JSON report has it
+	step   *loop.Step   // nil if it is not known
+	cause  *trace.Write // for a rewritten reference, what renamed the other object
+	value  *yaml.Node   // for a field
+	fields []string     // for an object: what the step changed in it
 }
 
 func (p *Printer) blameSteps(blame trace.Blame) []blameStep {
@@ -35,10 +39,18 @@ func (p *Printer) blameSteps(blame trace.Blame) []blameStep {
 		case write.Restated:
 			step.action = "restated"
 		}
-		if write.Step != nil {
-			step.by = string(write.Step.Kind)
-		} else if previous != nil {
+		step.step, step.cause = write.Step, write.Follows
+		switch {
+		case write.Step == nil && previous == nil:
+		case write.Step == nil || write.Step.IsFinal():
 			step.by = "kustomize"
+		case write.Step.Kind == loop.Images || write.Step.Kind == loop.Replicas:
+			step.by = string(loop.Transformer)
+		default:
+			step.by = string(write.Step.Kind)
+		}
+		if write.Step != nil && (write.Step.Kind == trace.Replace || write.Step.Kind == trace.Processor) {
+			step.pos = write.Step.Pos
 		}
 		if len(blame.Path) == 0 {
 			step.fields = changedFields(previous, write.Value)
@@ -75,10 +87,12 @@ func changedFields(before, after *yaml.Node) []string {
 
 type jsonBlameStep struct {
 	jsonPos
-	Action string   `json:"action"`
-	By     string   `json:"by,omitempty"`
-	Value  *string  `json:"value,omitempty"`
-	Fields []string `json:"fields,omitempty"`
+	Action  string   `json:"action"`
+	By      string   `json:"by,omitempty"`
+	Step    string   `json:"step,omitempty"`
+	Follows *jsonPos `json:"follows,omitempty"`
+	Value   *string  `json:"value,omitempty"`
+	Fields  []string `json:"fields,omitempty"`
 }
 
 type jsonBlame struct {
@@ -87,16 +101,21 @@ type jsonBlame struct {
 	Steps []jsonBlameStep `json:"steps"`
 }
 
-// Blames reports where objects or fields of an output came from.
-func (p *Printer) Blames(output string, blames []trace.Blame) {
+// Blames reports where objects or fields of an output came from. untraced is why there is no history, if there is none.
+func (p *Printer) Blames(output string, blames []trace.Blame, untraced string) {
 	if p.Format == JSON {
 		p.json(struct {
 			jsonVersion
-			Output  string      `json:"output"`
-			Objects []jsonBlame `json:"objects"`
-		}{version1, p.Path(output), mapped(blames, func(blame trace.Blame) jsonBlame {
+			Output   string      `json:"output"`
+			Untraced string      `json:"untraced,omitempty"`
+			Objects  []jsonBlame `json:"objects"`
+		}{version1, p.Path(output), untraced, mapped(blames, func(blame trace.Blame) jsonBlame {
 			return jsonBlame{jsonIDOf(blame.Object.ID), blame.Path.String(), mapped(p.blameSteps(blame), func(s blameStep) jsonBlameStep {
-				return jsonBlameStep{p.jsonPos(s.pos), s.action, s.by, jsonYAML(s.value), s.fields}
+				step := jsonBlameStep{p.jsonPos(s.pos), s.action, s.by, stepName(s.step), nil, jsonYAML(s.value), s.fields}
+				if s.cause != nil {
+					step.Follows = new(p.jsonPos(s.cause.Pos))
+				}
+				return step
 			})}
 		})})
 		return
@@ -118,16 +137,21 @@ func (p *Printer) Blames(output string, blames []trace.Blame) {
 			p.Line("  %s", line)
 		}
 	}
+	if untraced != "" {
+		p.Line("")
+		p.Line("This history is incomplete. kustomize built the target in one piece, because %s.", untraced)
+	}
 }
 
 func (p *Printer) blameLines(step blameStep) []string {
 	line := p.pos(step.pos) + ": " + step.action
-	switch step.by {
-	case "", "resource":
-	case "kustomize":
-		line += " at the end of the build"
-	default:
-		line += " by a " + step.by
+	switch name := stepName(step.step); {
+	case step.cause != nil && step.cause.Step != nil:
+		line += fmt.Sprintf(" to follow %s (%s)", stepName(step.cause.Step), p.pos(step.cause.Pos))
+	case name != "" && step.step.Kind != loop.Resource:
+		line += " by " + name
+	case step.by == "kustomize":
+		line += " when it was printed"
 	}
 	if step.value == nil {
 		return append([]string{line}, indented("  ", shortened(step.fields, mostNotes))...)
@@ -137,4 +161,27 @@ func (p *Printer) blameLines(step blameStep) []string {
 		return []string{line + ": " + clip(value[0], longestLine)}
 	}
 	return append([]string{line + ":"}, indented("  ", shortened(value, longestField))...)
+}
+
+// stepName names a step as its user knows it.
+func stepName(step *loop.Step) string {
+	if step == nil {
+		return ""
+	}
+	switch step.Kind {
+	case loop.Transformer:
+		if plugin := manifest.Text(step.Config, "kind"); step.Field == "transformers" {
+			return "a " + cmp.Or(plugin, "transformer")
+		}
+		return step.Field
+	case loop.Images:
+		return "an images entry"
+	case loop.NameHash:
+		return "the hash suffix"
+	case loop.Reference:
+		return "kustomize's update of references"
+	case trace.Replace, trace.Processor:
+		return "the target's " + string(step.Kind)
+	}
+	return "a " + string(step.Kind)
 }

@@ -1,10 +1,4 @@
-// Package replay runs a build one step at a time, through kustomize's own patch,
-// generator and transformer code. krusty offers no way into the middle of a
-// build, and three things need one: sharing a base between the overlays on it,
-// naming the step that failed, and tracing a value to its source.
-//
-// For the sources that IsExact accepts, a replay gives krusty's objects. For any
-// others it comes close, which is enough to explain a build but not to replace it.
+// Package replay is what package loop replaces. It goes once nothing imports it.
 package replay
 
 import (
@@ -16,8 +10,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // Watcher is called in place of each step, with the objects that the step works
@@ -33,16 +25,9 @@ func Watch(graph *source.Graph, watcher Watcher) (resmap.ResMap, error) {
 	return r.finish()
 }
 
-// Bases holds the objects of each kustomization that has been built, for every
-// overlay on it to start from. The zero Bases is ready, and safe for concurrent use.
-type Bases struct {
-	built memo.Map[tree.Digest, resmap.ResMap]
-}
-
 type run struct {
 	graph   *source.Graph
 	watcher Watcher
-	bases   *Bases // nil if nothing is shared
 }
 
 // useSchema sets the schema that lists merge by, if the graph names one. As in
@@ -75,18 +60,8 @@ func (r *run) finish() (resmap.ResMap, error) {
 
 // base returns the objects of a kustomization that is no component, for the caller to change.
 func (r *run) base(k *source.Kustomization) (resmap.ResMap, error) {
-	build := func() (resmap.ResMap, error) {
-		objects := resmap.New()
-		return objects, r.apply(k, objects)
-	}
-	if r.bases == nil {
-		return build()
-	}
-	shared, err := r.bases.built.Get(r.graph.Digest(k), build)
-	if err != nil {
-		return nil, err
-	}
-	return shared.DeepCopy(), nil
+	objects := resmap.New()
+	return objects, r.apply(k, objects)
 }
 
 // apply runs the steps of a kustomization or component, in kustomize's order.

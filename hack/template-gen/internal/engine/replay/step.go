@@ -12,13 +12,14 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	k8syaml "sigs.k8s.io/yaml"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Kind is what a step does. The words are part of explain's JSON report.
-type Kind string
+type Kind = loop.Kind
 
 // A Base step holds the steps of another kustomization or component.
 const (

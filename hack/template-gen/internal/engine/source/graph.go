@@ -4,8 +4,11 @@
 package source
 
 import (
+	"errors"
+	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -27,14 +30,32 @@ type Graph struct {
 
 	// NamesAbsolutePath is set if the result depends on where the checkout lies.
 	NamesAbsolutePath bool
+	// Remote is the first place that names a URL, a git repository or a chart to pull. It is nil if all is local.
+	Remote *finding.Pos
 
-	tree  *tree.Tree
-	dirs  map[string]*Kustomization
-	files map[string]*YAML
-	read  map[string]tree.Digest
+	loader  *Loader
+	options Options
+	tree    *tree.Tree
+	dirs    map[string]*Kustomization
+	files   map[string]*YAML
+	read    map[string]tree.Digest
 
-	extents map[string]extent // by directory, once it is walked to its end
+	contents map[string]Contents // by directory, once it is walked to its end
 }
+
+// Contents sums up a kustomization and all that it builds on.
+type Contents struct {
+	Digest   tree.Digest // of its directory's name, and of every file that it reads
+	HasChart bool
+	// Unforeseen is set if its build may read files that Digest does not cover.
+	// That is so if it builds plugin configs from a directory, where a patch can change a path.
+	Unforeseen bool
+
+	depth, uses int
+}
+
+// ErrRemote is the error for a URL that only turns up during the build.
+var ErrRemote = errors.New("the target has no remote: true")
 
 // Dir returns the kustomization that a path in k leads to, or nil.
 func (g *Graph) Dir(k *Kustomization, value string) *Kustomization { return g.dirs[g.name(k, value)] }
@@ -55,9 +76,44 @@ func (g *Graph) Read(k *Kustomization, value string) (*tree.File, error) {
 // HasRead reports whether a file, named without symbolic links, is one of the graph's.
 func (g *Graph) HasRead(file string) bool { return g.read[file] != tree.Digest{} }
 
-// Digest identifies a kustomization together with the files and bases that it
-// names. It holds only for a graph that was loaded without Options.Remote.
-func (g *Graph) Digest(k *Kustomization) tree.Digest { return g.extents[k.Dir].digest }
+// Open returns a file that k names during the build, after the checks that Load makes.
+func (g *Graph) Open(k *Kustomization, value string) (*tree.File, error) {
+	if isRemote(value, false) {
+		return nil, ErrRemote
+	}
+	file, err := g.Read(k, value)
+	switch {
+	case err != nil:
+		return nil, Unreadable(finding.Pos{}, fmt.Sprintf("%.200q", g.name(k, value)), err)
+	case !g.options.Unrestricted && !tree.Within(k.Dir, file.Path):
+		return nil, restricted(finding.Pos{}, file.Path)
+	case !g.HasRead(file.Path):
+		if _, err := g.loader.parse(file); err != nil {
+			return nil, err
+		}
+	}
+	return file, nil
+}
+
+// OpenYAML is Open for a file that holds YAML.
+func (g *Graph) OpenYAML(k *Kustomization, value string) (*YAML, error) {
+	file, err := g.Open(k, value)
+	if err != nil {
+		return nil, err
+	}
+	return g.loader.parse(file)
+}
+
+// Abs is the absolute path of a file or directory of the tree.
+func (g *Graph) Abs(name string) string { return g.tree.Abs(name) }
+
+// Contents sums up one of the graph's kustomizations.
+func (g *Graph) Contents(k *Kustomization) Contents { return g.contents[k.Dir] }
+
+// HasSchema reports whether any kustomization names an OpenAPI schema.
+func (g *Graph) HasSchema() bool {
+	return slices.ContainsFunc(g.Kustomizations, func(k *Kustomization) bool { return len(k.Spec.OpenAPI) > 0 })
+}
 
 // Warnings are the deprecation warnings of every kustomization in the graph.
 func (g *Graph) Warnings() []*finding.Finding {
@@ -87,10 +143,17 @@ type Loader struct {
 	files          memo.Map[contentKey, *YAML]
 }
 
+func (l *Loader) parse(file *tree.File) (*YAML, error) {
+	return l.files.Get(contentKey{file: file.Path, digest: file.Digest}, func() (*YAML, error) { return ParseYAML(file.Path, file.Data) })
+}
+
 // Load reads dir and all that it names through files. It reports every problem
 // that it meets, not only the first.
 func (l *Loader) Load(files *tree.Tree, dir string, options Options) (*Graph, error) {
-	graph := &Graph{tree: files, dirs: map[string]*Kustomization{}, files: map[string]*YAML{}, read: map[string]tree.Digest{}, extents: map[string]extent{}}
+	graph := &Graph{
+		loader: l, options: options, tree: files,
+		dirs: map[string]*Kustomization{}, files: map[string]*YAML{}, read: map[string]tree.Digest{}, contents: map[string]Contents{},
+	}
 	w := walk{loader: l, files: files, options: options, graph: graph}
 	graph.Root = w.root(dir)
 	if len(w.problems) > 0 {

@@ -20,6 +20,7 @@ import (
 type Kustomization struct {
 	*YAML
 	Dir     string
+	Name    string              // of its file in Dir; File is elsewhere if that is a link
 	Spec    types.Kustomization // with the deprecated fields folded in, as kustomize sees it
 	Refs    []Ref
 	IsAddon bool
@@ -79,7 +80,7 @@ func parseKustomization(dir, file string, data []byte) (*Kustomization, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &Kustomization{YAML: parsed, Dir: dir}
+	k := &Kustomization{YAML: parsed, Dir: dir, Name: path.Base(file)}
 	if len(parsed.Documents) > 0 {
 		k.node = manifest.Expand(parsed.Documents[0])
 	}

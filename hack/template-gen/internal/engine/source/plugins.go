@@ -2,7 +2,6 @@ package source
 
 import (
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
@@ -22,19 +21,13 @@ type pluginConfig struct {
 	JSONOp         string                   `json:"jsonOp"`
 	Replacements   []types.ReplacementField `json:"replacements"`
 	TargetFilePath string                   `json:"targetFilePath"`
-	ValuesFile     string                   `json:"valuesFile"`
-	Repo           string                   `json:"repo"`
 }
 
 // PluginRefs lists what the config of a built-in plugin names. Its paths are
 // relative to the kustomization that uses the plugin.
 func PluginRefs(file string, plugin manifest.Object) ([]Ref, error) {
 	var config pluginConfig
-	text, err := yaml.Marshal(plugin.Node)
-	if err == nil {
-		// A field of another type is another plugin's; the rest is still filled in.
-		_ = k8syaml.Unmarshal(text, &config)
-	}
+	decodeConfig(plugin, &config)
 	f := refFinder{file: file, node: plugin.Node}
 	f.addPairSources(config.KvPairSources)
 	f.add(Patch, config.Path, "path")
@@ -46,11 +39,20 @@ func PluginRefs(file string, plugin manifest.Object) ([]Ref, error) {
 	f.addInline(Patch, config.JSONOp, "jsonOp")
 	f.addReplacements(config.Replacements)
 	f.add(Settings, config.TargetFilePath, "targetFilePath")
-	f.add(Settings, config.ValuesFile, "valuesFile")
-	if strings.Contains(config.Repo, "://") {
-		f.add(Settings, config.Repo, "repo")
-	}
 	return f.refs, f.err
+}
+
+// decodeConfig skips a field of another type, which is another plugin's or fails the build later.
+func decodeConfig(plugin manifest.Object, into any) {
+	if text, err := yaml.Marshal(plugin.Node); err == nil {
+		_ = k8syaml.Unmarshal(text, into)
+	}
+}
+
+// NotBuiltIn is the error for the config of a plugin that kustomize does not ship.
+func NotBuiltIn(pos finding.Pos, plugin manifest.ID) error {
+	return finding.At(pos, "%s is not one of kustomize's built-in plugins, and no others are run", plugin).
+		Then("use a built-in plugin (apiVersion: builtin), or a processor")
 }
 
 // followPluginDir checks the plugin configs that a kustomization collects for user.
@@ -73,13 +75,14 @@ func (w *walk) followPlugins(k *Kustomization, configs *YAML, mayBePatched bool)
 	for _, plugin := range manifest.Objects(configs.Documents) {
 		if plugin.APIVersion != "builtin" {
 			if !mayBePatched {
-				w.fail(finding.At(manifest.PosOf(configs.File, plugin.Node), "%s is not one of kustomize's built-in plugins, and no others are run", plugin.ID).
-					Then("use a built-in one (apiVersion: builtin), or a processor"))
+				w.fail(NotBuiltIn(manifest.PosOf(configs.File, plugin.Node), plugin.ID))
 			}
 			continue
 		}
-		if plugin.ID.Kind == "HelmChartInflationGenerator" {
-			w.needHelm(manifest.PosOf(configs.File, plugin.Node))
+		if plugin.ID.Kind == ChartPlugin {
+			var chart Chart
+			decodeConfig(plugin, &chart)
+			w.followChart(k, chart, manifest.PosOf(configs.File, plugin.Node))
 		}
 		refs, err := PluginRefs(configs.File, plugin)
 		if err != nil {

@@ -4,7 +4,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 )
 
 // rewrites turn the library's wording into one cause, in this order.
@@ -16,6 +18,8 @@ var rewrites = []struct{ pattern, replacement string }{
 	{`.*invalid literal source.*`, "a literal is not written as KEY=VALUE"},
 	{`.*env source files.*`, "a line of an env file is not KEY=VALUE with a valid key, in UTF-8"},
 	{`(?:id )?resid\.ResId\{.*?Kind:"(\w*)".*?Name:(".*?"), Namespace:".*?"\}`, "$1 $2"},
+	{`(\w+)\.\[noVer\]\.\[noGrp\]`, "$1"},
+	{`/?\[noName\]|\.\[no(Ns|Grp|Ver)\]`, ""},
 	{`yaml: unmarshal errors:\s+(line \d+: )?`, ""},
 	{"(!!\\w+) `[^`]*`", "$1"},
 	// From where it starts to print an object, a patch or a value.
@@ -25,14 +29,12 @@ var rewrites = []struct{ pattern, replacement string }{
 // Reason is the cause within one of kustomize's errors about this graph: one short
 // line, without the chain of enclosing kustomizations or the content of any file.
 func (g *Graph) Reason(err error) string {
-	text := strings.ReplaceAll(withoutCredentials(err.Error()), g.tree.Root()+"/", "")
+	text := strings.ReplaceAll(secret.WithoutCredentials(err.Error()), g.tree.Root()+"/", "")
 	for _, rewrite := range rewrites {
 		text = regexp.MustCompile("(?s)"+rewrite.pattern).ReplaceAllString(text, rewrite.replacement)
 	}
 	// The rewrites know only the messages of today.
-	for _, secret := range g.secrets() {
-		text = strings.ReplaceAll(text, secret, "(hidden)")
-	}
+	text = secret.Scrub(text, g.secrets())
 	const longest = 300
 	if text = strings.TrimRight(text, ": "); len(text) > longest {
 		text = strings.ToValidUTF8(text[:longest], "") + "…"
@@ -43,33 +45,14 @@ func (g *Graph) Reason(err error) string {
 	return text
 }
 
-// secrets are the values of the graph's Secrets, but for those so short that any text has them.
+// secrets are the secret values in the graph's sources, inline patches included.
 func (g *Graph) secrets() []string {
-	const shortest = 6
-	var values []string
-	add := func(value string) {
-		if len(value) >= shortest {
-			values = append(values, value)
-		}
+	var documents []*yaml.Node
+	for _, k := range g.Kustomizations {
+		documents = append(documents, k.Documents...)
 	}
 	for _, file := range g.Files {
-		for _, object := range manifest.Objects(file.Documents) {
-			for _, field := range []string{"data", "stringData"} {
-				for _, value := range manifest.Fields(manifest.Get(object.Node, field)) {
-					if object.ID.Kind == "Secret" {
-						add(value.Value)
-					}
-				}
-			}
-		}
+		documents = append(documents, file.Documents...)
 	}
-	for _, k := range g.Kustomizations {
-		for _, generator := range k.Spec.SecretGenerator {
-			for _, literal := range generator.LiteralSources {
-				_, value, _ := strings.Cut(literal, "=")
-				add(value)
-			}
-		}
-	}
-	return values
+	return secret.Values(documents...)
 }

@@ -52,6 +52,10 @@ func (f *refFinder) add(role Role, value string, field ...string) {
 
 func (f *refFinder) addAll(role Role, values []string, field ...string) {
 	for i, value := range values {
+		if value == "" && role != Data {
+			line, _ := locate(f.node, manifest.Path(field).Index(i))
+			f.err = finding.At(finding.Pos{File: f.file, Line: line}, "%s has an empty entry", field[len(field)-1]).Then("remove it")
+		}
 		f.add(role, value, manifest.Path(field).Index(i)...)
 	}
 }

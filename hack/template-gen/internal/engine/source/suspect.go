@@ -14,17 +14,35 @@ func (y *YAML) Suspect() error {
 		return y.Malformed
 	}
 	for _, document := range y.Documents {
-		if repeated := manifest.DuplicateKeys(y.File, document); len(repeated) > 0 {
-			return repeated[0]
-		}
-		if complexKey := manifest.ComplexKey(y.File, document); complexKey != nil {
-			return complexKey
+		if err := SuspectKey(y.File, document); err != nil {
+			return err
 		}
 	}
 	if conflict := manifest.ConflictMarker(y.File, y.Data); conflict != nil {
 		return conflict
 	}
 	return nil
+}
+
+// SuspectKey returns what is wrong with the first key that JSON cannot hold, or nil.
+// kustomize meets such a key only when it prints the object, long after reading it.
+func SuspectKey(file string, node *yaml.Node) (err error) {
+	if repeated := manifest.DuplicateKeys(file, node); len(repeated) > 0 {
+		return repeated[0]
+	}
+	if complexKey := manifest.ComplexKey(file, node); complexKey != nil {
+		return complexKey
+	}
+	types := map[string]string{"!!int": "a number", "!!float": "a number", "!!bool": "a boolean", "!!null": "null", "!!timestamp": "a date"}
+	manifest.Walk(node, func(at manifest.Path, mapping *yaml.Node) {
+		for key := range manifest.Fields(mapping) {
+			if kind := types[key.ShortTag()]; kind != "" && len(at) > 0 && err == nil {
+				err = finding.At(manifest.PosOf(file, key), "YAML reads the key %.60s as %s, and a key must be a string", key.Value, kind).
+					Marking(key.Value).Then("quote the key: %.60q", key.Value)
+			}
+		}
+	})
+	return err
 }
 
 // SuspectAsObjects is Suspect for a file that must hold Kubernetes objects.
@@ -44,20 +62,6 @@ func (y *YAML) SuspectAsObjects() error {
 		case object.ID.Name == "":
 			return finding.At(pos, "this %s has no metadata.name", object.ID.Kind).Then("add one")
 		}
-		if empty := emptyItem(object.Node); empty != nil {
-			return finding.At(manifest.PosOf(y.File, empty), "a list has an empty item, which kustomize refuses").Then("fill it in, or remove its dash")
-		}
 	}
 	return nil
-}
-
-func emptyItem(node *yaml.Node) (empty *yaml.Node) {
-	manifest.Walk(node, func(_ manifest.Path, value *yaml.Node) {
-		for _, item := range manifest.Items(value) {
-			if empty == nil && manifest.IsNull(item) {
-				empty = item
-			}
-		}
-	})
-	return empty
 }

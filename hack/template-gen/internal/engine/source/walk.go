@@ -3,10 +3,13 @@ package source
 import (
 	"crypto/sha256"
 	"errors"
+	"hash"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -18,10 +21,11 @@ const (
 	MaxOverlayUses  = 10_000 // a base counts each time it is reached, so diamonds multiply
 )
 
-// extent sums up one directory and all that it builds on.
-type extent struct {
-	depth, uses int
-	digest      tree.Digest
+// frame is a kustomization whose refs are being followed.
+type frame struct {
+	*Kustomization
+	contents Contents
+	digest   hash.Hash
 }
 
 // walk is one Load in progress.
@@ -30,7 +34,7 @@ type walk struct {
 	files    *tree.Tree
 	options  Options
 	graph    *Graph
-	stack    []*Kustomization
+	stack    []*frame
 	problems []*finding.Finding
 }
 
@@ -42,9 +46,19 @@ func (w *walk) read(name string) (*tree.File, error) {
 	file, err := w.files.Read(name)
 	if err == nil {
 		w.graph.read[file.Path] = file.Digest
+		w.count(file.Path, file.Digest)
 	}
 	return file, err
 }
+
+// count adds a file or a base to the digest of the kustomization that names it.
+func (w *walk) count(name string, digest tree.Digest) {
+	if len(w.stack) > 0 {
+		w.top().digest.Write(append([]byte(name+"\x00"), digest[:]...))
+	}
+}
+
+func (w *walk) top() *frame { return w.stack[len(w.stack)-1] }
 
 func (w *walk) root(dir string) *Kustomization {
 	entry, err := w.files.Stat(dir)
@@ -83,38 +97,48 @@ func (w *walk) readKustomization(dir string, namedAt finding.Pos) (*Kustomizatio
 	if !w.options.Unrestricted && !tree.Within(dir, file.Path) {
 		return nil, restricted(finding.Pos{File: found[0]}, "the link's destination")
 	}
-	return w.loader.kustomizations.Get(contentKey{dir, file.Path, file.Digest}, func() (*Kustomization, error) {
-		return parseKustomization(dir, file.Path, file.Data)
+	return w.loader.kustomizations.Get(contentKey{found[0], file.Path, file.Digest}, func() (*Kustomization, error) {
+		k, err := parseKustomization(dir, file.Path, file.Data)
+		if err == nil {
+			k.Name = path.Base(found[0])
+		}
+		return k, err
 	})
 }
 
 func (w *walk) enter(k *Kustomization) {
-	w.stack = append(w.stack, k)
-	size := extent{depth: 1, uses: 1}
-	content := slices.Concat([]byte(k.Dir), []byte{0}, k.Data)
+	own := &frame{Kustomization: k, contents: Contents{depth: 1, uses: 1}, digest: sha256.New()}
+	w.stack = append(w.stack, own)
+	w.count(path.Join(k.Dir, k.Name)+"\x00"+k.File, sha256.Sum256(k.Data))
+	sum := &own.contents
 	for _, ref := range k.Refs {
-		var below extent
-		if base := w.follow(k, ref); base != nil {
-			below = w.graph.extents[base.Dir]
-		} else if ref.Inline == nil && !w.options.Remote && len(w.problems) == 0 {
-			entry, _ := w.files.Stat(w.graph.name(k, ref.Value)) // follow has just found it
-			below.digest = w.graph.read[entry.Path]
+		if ref.Field[0] == "helmCharts" {
+			continue // followChart reads its values
 		}
-		size.depth, size.uses = max(size.depth, below.depth+1), size.uses+below.uses
-		content = append(content, below.digest[:]...)
+		if base := w.follow(k, ref); base != nil {
+			below := w.graph.contents[base.Dir]
+			w.count(base.Dir, below.Digest)
+			sum.depth, sum.uses = max(sum.depth, below.depth+1), sum.uses+below.uses
+			sum.HasChart, sum.Unforeseen = sum.HasChart || below.HasChart, sum.Unforeseen || below.Unforeseen
+		}
 	}
-	size.digest = sha256.Sum256(content)
-	w.checkCharts(k)
-	if len(w.problems) == 0 && size.depth > MaxOverlayDepth {
+	for i, chart := range k.Charts() {
+		field, index := k.ChartEntry(i)
+		w.followChart(k, chart, k.Pos(field, strconv.Itoa(index)))
+	}
+	if len(w.problems) == 0 && sum.depth > MaxOverlayDepth {
 		w.fail(tooManyLayers(k.Pos()))
 	}
-	if len(w.problems) == 0 && size.uses > MaxOverlayUses {
+	if len(w.problems) == 0 && sum.uses > MaxOverlayUses {
 		w.fail(finding.At(k.Pos(), "its bases are built more often than the limit of %d times", MaxOverlayUses).Then("name each base fewer times"))
 	}
+	own.digest.Sum(sum.Digest[:0])
 	w.stack = w.stack[:len(w.stack)-1]
-	w.graph.extents[k.Dir] = size
+	w.graph.contents[k.Dir] = *sum
 	w.graph.Kustomizations = append(w.graph.Kustomizations, k)
 }
+
+func hasStrayDots(element string) bool { return element != ".." && strings.Contains(element, "..") }
 
 func tooManyLayers(pos finding.Pos) error {
 	return finding.At(pos, "the overlays are stacked deeper than the limit of %d", MaxOverlayDepth).Then("fold some of them together")
@@ -134,9 +158,6 @@ func (w *walk) follow(k *Kustomization, ref Ref) *Kustomization {
 	}
 	w.graph.NamesAbsolutePath = w.graph.NamesAbsolutePath || filepath.IsAbs(ref.Value)
 	name := w.graph.name(k, ref.Value)
-	if ref.Field[0] == "helmCharts" && w.options.Helm && w.options.Remote {
-		return nil // it may lie in a chart that helm has yet to pull
-	}
 	entry, err := w.files.Stat(name)
 	switch {
 	case isMissing(err):
@@ -172,18 +193,13 @@ func (w *walk) followFile(k *Kustomization, ref Ref, name string) {
 }
 
 func (w *walk) readYAML(name string) (*YAML, error) {
-	if known := w.graph.files[name]; known != nil {
-		return known, nil
-	}
 	file, err := w.read(name)
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := w.loader.files.Get(contentKey{file: file.Path, digest: file.Digest}, func() (*YAML, error) {
-		return ParseYAML(file.Path, file.Data)
-	})
-	if err != nil {
-		return nil, err
+	parsed, err := w.loader.parse(file)
+	if err != nil || w.graph.files[name] != nil {
+		return parsed, err
 	}
 	w.graph.files[name] = parsed
 	w.graph.Files = append(w.graph.Files, parsed)
@@ -191,9 +207,14 @@ func (w *walk) readYAML(name string) (*YAML, error) {
 }
 
 func (w *walk) followDir(k *Kustomization, ref Ref, name, dir string) *Kustomization {
-	if i := slices.IndexFunc(w.stack, func(above *Kustomization) bool { return tree.Within(dir, above.Dir) }); i >= 0 {
+	if i := slices.IndexFunc(w.stack, func(above *frame) bool { return tree.Within(dir, above.Dir) }); i >= 0 {
 		w.fail(finding.At(ref.Pos, "%s makes a cycle: it is, or contains, a directory that is being built", ref.Value).
 			Noting(w.stack[i].Pos(), "being built").Then("move what both need into a base beside them"))
+		return nil
+	}
+	if filepath.IsAbs(ref.Value) || slices.ContainsFunc(strings.Split(ref.Value, "/"), hasStrayDots) {
+		w.fail(finding.At(ref.Pos, "kustomize refuses the path %s for a directory", ref.Value).
+			Then("use a relative path in which .. stands only between slashes"))
 		return nil
 	}
 	if len(w.stack) >= MaxOverlayDepth {
@@ -211,10 +232,11 @@ func (w *walk) followDir(k *Kustomization, ref Ref, name, dir string) *Kustomiza
 		w.fail(finding.At(ref.Pos, "%s is no Component", ref.Value).Then("list it under resources, or give it kind: Component"))
 	}
 	w.graph.dirs[name] = base
-	if _, finished := w.graph.extents[dir]; !finished {
+	if _, finished := w.graph.contents[dir]; !finished {
 		w.enter(base)
 	}
 	if ref.Role == Plugin {
+		w.top().contents.Unforeseen = true
 		w.followPluginDir(k, base, map[string]bool{})
 	}
 	return base

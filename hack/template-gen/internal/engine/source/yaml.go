@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -25,6 +27,46 @@ type YAML struct {
 
 // documentSeparator is where kustomize cuts a file, to read each piece on its own.
 var documentSeparator = regexp.MustCompile(`\n---.*\n`)
+
+// IsList reports whether the file starts with a list, as a JSON patch does.
+func (y *YAML) IsList() bool { return len(y.Documents) > 0 && y.Documents[0].Kind == yaml.SequenceNode }
+
+// IsPlain reports whether kustomize would read just Documents from the file, so that it
+// need not be parsed again. kustomize cuts a file at each --- and then expands aliases.
+func (y *YAML) IsPlain() bool {
+	if y.Malformed != nil || !utf8.Valid(y.Data) || bytes.Count(y.Data, []byte("\r")) != bytes.Count(y.Data, []byte("\r\n")) {
+		return false
+	}
+	for _, odd := range []string{"\u0085", "\u2028", "\u2029"} { // rare line breaks
+		if bytes.Contains(y.Data, []byte(odd)) {
+			return false
+		}
+	}
+	for line := range bytes.Lines(y.Data) {
+		rest, isSeparator := bytes.CutPrefix(line, []byte("---"))
+		if isSeparator && len(bytes.TrimLeft(rest, " \r\n")) > 0 && !bytes.HasPrefix(rest, []byte(" #")) {
+			return false
+		}
+		if line[0] == '%' || line[0] == 0xef || bytes.HasPrefix(line, []byte("...")) { // a directive, a BOM or the end of a document
+			return false
+		}
+	}
+	hasComments := bytes.Contains(y.Data, []byte("#"))
+	return !slices.ContainsFunc(y.Documents, func(document *yaml.Node) bool {
+		// Which document gets a comment between two matters only within brackets.
+		return document.Style&yaml.FlowStyle != 0 && hasComments || NeedsExpanding(document)
+	})
+}
+
+// NeedsExpanding reports whether a node holds an anchor, an alias, a merge key or a key that is no text.
+func NeedsExpanding(node *yaml.Node) bool {
+	for key := range manifest.Fields(node) {
+		if key.Kind != yaml.ScalarNode || key.Value == "<<" || key.Tag == "!!null" || key.Tag == "!!merge" {
+			return true
+		}
+	}
+	return node.Anchor != "" || node.Kind == yaml.AliasNode || slices.ContainsFunc(node.Content, NeedsExpanding)
+}
 
 // ParseYAML fails only for YAML that is past a limit.
 func ParseYAML(file string, data []byte) (*YAML, error) {

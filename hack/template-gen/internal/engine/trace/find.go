@@ -1,51 +1,42 @@
 package trace
 
 import (
+	"bytes"
+	"encoding/base64"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
 // finder looks up the source of a scalar that a step wrote under some key.
-type finder = func(key string, scalar *yaml.Node) (spelling, bool)
+type finder = func(key string, scalar *yaml.Node) (written, bool)
 
 // inConfig finds a scalar by its text, as for a label or a namespace.
 func inConfig(config *yaml.Node) finder {
-	return func(key string, scalar *yaml.Node) (found spelling, ok bool) {
+	return func(key string, scalar *yaml.Node) (found written, ok bool) {
 		if config == nil {
 			return found, false
 		}
 		manifest.Walk(config, func(at manifest.Path, node *yaml.Node) {
 			underKey := len(at) > 0 && at[len(at)-1] == key
 			if node.Kind == yaml.ScalarNode && node.Value == scalar.Value && (!ok || underKey) {
-				found, ok = spelling{value: node, line: node.Line}, true
+				found, ok = written{value: node, line: node.Line}, true
 			}
 		})
 		return found, ok
 	}
 }
 
-// inTransformers finds a label or an annotation that kustomize also puts where the
-// replay does not: into selectors and pod templates.
-func (t *tracer) inTransformers(key string, scalar *yaml.Node) (spelling, bool) {
-	for _, step := range slices.Backward(t.transformers) {
-		for _, pairs := range []*yaml.Node{step.Config, manifest.Get(step.Config, "pairs")} {
-			if given := manifest.Get(pairs, key); given != nil && given.Value == scalar.Value {
-				return spelling{value: given, line: given.Line, file: step.Pos.File}, true
-			}
-		}
-	}
-	return spelling{}, false
-}
-
 // inGenerator finds a key of a ConfigMap or Secret in its literal or its file.
-func (t *tracer) inGenerator(step *replay.Step) finder {
-	return func(key string, scalar *yaml.Node) (spelling, bool) {
+func inGenerator(step *loop.Step) finder {
+	return func(key string, scalar *yaml.Node) (written, bool) {
 		for _, literal := range manifest.Items(manifest.Get(step.Config, "literals")) {
 			if text, found := strings.CutPrefix(literal.Value, key+"="); found {
 				given := &yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value, Line: literal.Line, Style: literal.Style &^ yaml.LiteralStyle}
@@ -54,60 +45,104 @@ func (t *tracer) inGenerator(step *replay.Step) finder {
 				} else if strings.HasPrefix(text, "'") {
 					given.Style = yaml.SingleQuotedStyle
 				}
-				return spelling{value: given, line: literal.Line}, true
+				return written{value: given, line: literal.Line}, true
 			}
 		}
 		for _, entry := range manifest.Items(manifest.Get(step.Config, "files")) {
-			name, source, hasName := strings.Cut(entry.Value, "=")
+			name, from, hasName := strings.Cut(entry.Value, "=")
 			if !hasName {
-				name, source = path.Base(entry.Value), entry.Value
+				name, from = path.Base(entry.Value), entry.Value
 			}
-			if file, err := t.graph.Read(step.Kustomization, source); err == nil && name == key && string(file.Data) == scalar.Value {
-				// The file is as a block scalar that opens on line 0.
-				return spelling{value: &yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value, Style: yaml.LiteralStyle}, line: 1, file: file.Path}, true
+			if file := step.Files[from]; file != nil && name == key && holdsFile(scalar.Value, file.Data) {
+				// The file is like a block scalar that opens on line 0.
+				return written{value: &yaml.Node{Kind: yaml.ScalarNode, Value: string(file.Data), Style: yaml.LiteralStyle}, line: 1, file: file.Path}, true
 			}
 		}
 		return inConfig(step.Config)(key, scalar)
 	}
+}
+
+// holdsFile reports whether a value is a file's content, as it is or in base64.
+func holdsFile(value string, file []byte) bool {
+	if value == string(file) {
+		return true
+	}
+	decoded, err := base64.StdEncoding.DecodeString(value)
+	return err == nil && bytes.Equal(decoded, file)
 }
 
 // inReplacement finds a copied scalar in the object that it was copied from. The
 // copy takes its quotes from there, and its place from the replacement.
-func (t *tracer) inReplacement(step *replay.Step) finder {
-	return func(key string, scalar *yaml.Node) (spelling, bool) {
-		file, replacements := replacementsOf(step)
-		for _, replacement := range replacements {
-			if given := manifest.Get(replacement, "sourceValue"); given != nil && given.Value == scalar.Value {
-				return spelling{value: given, line: given.Line, file: file}, true
-			}
-			if original := t.copiedBy(manifest.Get(replacement, "source"), scalar.Value); original != nil {
-				copied := &yaml.Node{Kind: yaml.ScalarNode, Value: original.Value, Style: original.Style &^ yaml.LiteralStyle}
-				return spelling{value: copied, line: replacement.Line, file: file}, true
-			}
+func (t *Tracer) inReplacement(object *loop.Object) finder {
+	return func(key string, scalar *yaml.Node) (found written, ok bool) {
+		if object.Copied == nil || object.Written == nil {
+			return inConfig(object.Written)(key, scalar)
 		}
-		return inConfig(step.Config)(key, scalar)
+		var copiedAt manifest.Path
+		manifest.Walk(object.From[0].Node(), func(at manifest.Path, node *yaml.Node) {
+			if node == object.Copied && copiedAt == nil {
+				copiedAt = slices.Clone(at)
+			}
+		})
+		copied := t.recordOf(object.From[0]).at(copiedAt)
+		manifest.Walk(object.Copied, func(at manifest.Path, node *yaml.Node) {
+			if node.Kind != yaml.ScalarNode || node.Value != scalar.Value || ok && at[len(at)-1] != key {
+				return
+			}
+			if history := copied.at(at).writes(); len(history) > 0 && lastOwn(history).Source != nil {
+				original := lastOwn(history).Source
+				found.value = &yaml.Node{Kind: yaml.ScalarNode, Value: original.Value, Style: original.Style &^ yaml.LiteralStyle}
+				found.line, ok = object.Written.Line, true
+			}
+		})
+		return found, ok
 	}
 }
 
-// copiedBy returns the source of the scalar with this text that a replacement's
-// source selector points at. Of several, it takes the one that is written first.
-func (t *tracer) copiedBy(selector *yaml.Node, text string) *yaml.Node {
-	kind, field := manifest.Text(selector, "kind"), manifest.Text(selector, "fieldPath")
-	var best Write
-	for _, record := range t.records {
-		if selector == nil || kind != "" && manifest.Text(record.node, "kind") != kind {
-			continue
+// renameOf finds the write that gave one of some objects the name or the namespace that a reference now holds.
+func (t *Tracer) renameOf(objects []*loop.Object) func(scalar *yaml.Node) *Write {
+	return func(scalar *yaml.Node) *Write {
+		for _, field := range []string{"name", "namespace"} {
+			for _, object := range objects {
+				if manifest.Text(object.Node(), "metadata", field) == scalar.Value {
+					return new(lastOwn(t.recordOf(object).at(manifest.Path{"metadata", field}).history))
+				}
+			}
 		}
-		manifest.Walk(record.node, func(at manifest.Path, node *yaml.Node) {
-			if node.Kind != yaml.ScalarNode || node.Value != text {
-				return
-			}
-			history := record.at(at).writes()
-			named := field == "" && at.String() == "metadata.name" || strings.Contains(field, at[len(at)-1])
-			if last := len(history) - 1; named && last >= 0 && history[last].Source != nil && (best.Source == nil || history[last].Pos.Compare(best.Pos) < 0) {
-				best = history[last]
-			}
-		})
+		return nil
 	}
-	return best.Source
+}
+
+// variablesIn is for a build that has no history. It finds a scalar that holds a
+// ${VAR} by its text in the local sources: the last one under the same key, or else any.
+func variablesIn(graph *source.Graph) finder {
+	index := sync.OnceValue(func() map[[2]string]written {
+		all := map[[2]string]written{}
+		add := func(file *source.YAML) {
+			for _, document := range file.Documents {
+				manifest.Walk(document, func(at manifest.Path, node *yaml.Node) {
+					if len(at) > 0 && strings.Contains(node.Value, "${") {
+						place := written{node, node.Line, file.File}
+						all[[2]string{at[len(at)-1], node.Value}], all[[2]string{"", node.Value}] = place, place
+					}
+				})
+			}
+		}
+		for _, k := range graph.Kustomizations {
+			add(k.YAML)
+			for _, ref := range k.Refs {
+				if file := graph.YAML(k, ref); file != nil {
+					add(file)
+				}
+			}
+		}
+		return all
+	})
+	return func(key string, scalar *yaml.Node) (written, bool) {
+		found, ok := index()[[2]string{key, scalar.Value}]
+		if !ok {
+			found, ok = index()[[2]string{"", scalar.Value}]
+		}
+		return found, ok
+	}
 }

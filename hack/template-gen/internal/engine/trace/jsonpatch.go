@@ -32,7 +32,7 @@ func (w *writer) applyOperations(record *value, patch *yaml.Node) *value {
 		switch op := manifest.Text(operation, "op"); {
 		case (op == "add" || op == "replace") && given != nil:
 			record = edit{write, op == "add", func(old *value) *value {
-				return w.update(old, given, []spelling{{value: given, line: key.Line}}, operation.Line)
+				return w.update(old, given, []written{{value: given, line: key.Line}}, operation.Line)
 			}}.at(record, path)
 		case op == "remove":
 			record = edit{write, false, func(old *value) *value { return old.removed(write) }}.at(record, path)
@@ -64,12 +64,17 @@ func (e edit) at(parent *value, path manifest.Path) *value {
 	if !parent.is(yaml.MappingNode) && !parent.is(yaml.SequenceNode) {
 		return parent // the real patch has the last word
 	}
-	edited := &value{node: &yaml.Node{Kind: parent.node.Kind}, fields: maps.Clone(parent.fields), items: slices.Clone(parent.items)}
+	edited, below := &value{node: &yaml.Node{Kind: parent.node.Kind}}, parent.children()
 	if parent.is(yaml.MappingNode) {
-		e.inMapping(parent, edited, path)
+		below.fields = maps.Clone(below.fields)
+		edited.node.Content = e.inMapping(parent.node, below.fields, path)
 	} else {
-		e.inList(edited, path)
+		below = e.inList(below, path)
+		for _, item := range below.items {
+			edited.node.Content = append(edited.node.Content, item.node)
+		}
 	}
+	edited.within = below.known()
 	if edited.history = parent.history; !sameValue(parent.node, edited.node) {
 		write := e.write
 		write.Value, write.Within = edited.node, len(edited.node.Content) == len(parent.node.Content)
@@ -78,24 +83,28 @@ func (e edit) at(parent *value, path manifest.Path) *value {
 	return edited
 }
 
-func (e edit) inMapping(parent, edited *value, path manifest.Path) {
+// inMapping edits the fields of a mapping, and returns its new content.
+func (e edit) inMapping(mapping *yaml.Node, fields map[string]*value, path manifest.Path) (content []*yaml.Node) {
 	name := path[0]
-	if child := e.at(parent.fields[name], path[1:]); child != nil {
-		edited.fields[name] = child
+	existed := fields[name].exists()
+	if child := e.at(fields[name], path[1:]); child != nil {
+		fields[name] = child
 	}
-	for key := range manifest.Fields(parent.node) {
-		if field := edited.fields[key.Value]; field.exists() {
-			edited.node.Content = append(edited.node.Content, key, field.node)
+	for key := range manifest.Fields(mapping) {
+		if field := fields[key.Value]; field.exists() {
+			content = append(content, key, field.node)
 		}
 	}
-	if !parent.fields[name].exists() && edited.fields[name].exists() {
-		edited.node.Content = append(edited.node.Content, manifest.String(name), edited.fields[name].node)
+	if !existed && fields[name].exists() {
+		content = append(content, manifest.String(name), fields[name].node)
 	}
+	return content
 }
 
-func (e edit) inList(edited *value, path manifest.Path) {
+func (e edit) inList(list children, path manifest.Path) children {
+	list.items = slices.Clone(list.items)
 	inserting := e.inserts && len(path) == 1
-	size := len(edited.items)
+	size := len(list.items)
 	if inserting {
 		size++
 	}
@@ -109,12 +118,13 @@ func (e edit) inList(edited *value, path manifest.Path) {
 	switch {
 	case i < 0 || i >= size:
 	case inserting:
-		edited.items = slices.Insert(edited.items, i, e.change(nil))
+		list.items = slices.Insert(list.items, i, e.change(nil))
 	default:
-		edited.items[i] = e.at(edited.items[i], path[1:])
+		old := list.items[i]
+		if list.items[i] = e.at(old, path[1:]); !list.items[i].exists() {
+			list.removedItems = append(slices.Clip(list.removedItems), removedItem{list.items[i], i, nameOf(old.node)})
+			list.items = slices.Delete(list.items, i, i+1)
+		}
 	}
-	edited.items = slices.DeleteFunc(edited.items, func(item *value) bool { return !item.exists() })
-	for _, item := range edited.items {
-		edited.node.Content = append(edited.node.Content, item.node)
-	}
+	return list
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -32,12 +34,12 @@ func (t *Template) Blame(object, field string) ([]Blame, error) {
 		if object != "" && (!strings.EqualFold(kind, o.ID.Kind) || named && name != o.ID.Name) {
 			continue
 		}
-		path, err := o.resolve(field)
+		blame, err := o.resolve(field)
 		if err != nil {
 			missing = err
 			continue
 		}
-		blames = append(blames, Blame{o, path, o.History(path)})
+		blames = append(blames, blame)
 	}
 	switch {
 	case len(blames) > 0 || object == "":
@@ -53,9 +55,9 @@ var bracketedItem = regexp.MustCompile(`\[(?:\w+=)?"?([^\]"]*)"?\]`)
 
 // resolve reads a.b.0.c, a.b[0].c or a.b[name=x].c. A key may hold dots itself,
 // and a list item may go by its name, as in the report of diff.
-func (o *Object) resolve(field string) (manifest.Path, error) {
+func (o *Object) resolve(field string) (Blame, error) {
 	var path manifest.Path
-	at, rest := o.record, strings.TrimPrefix(bracketedItem.ReplaceAllString(field, ".$1"), ".")
+	at, rest := o.record(), strings.TrimPrefix(bracketedItem.ReplaceAllString(field, ".$1"), ".")
 	for rest != "" {
 		choices := at.choices()
 		taken := ""
@@ -67,30 +69,51 @@ func (o *Object) resolve(field string) (manifest.Path, error) {
 		if taken == "" {
 			problem := finding.New("%s never had the field %s", o.ID, field)
 			next, _, _ := strings.Cut(rest, ".")
-			if nearest := finding.Nearest(next, slices.Sorted(maps.Keys(choices))); nearest != "" {
-				return nil, problem.Then("the nearest is %s", path.Key(nearest))
+			labels := slices.DeleteFunc(slices.Sorted(maps.Keys(choices)), func(label string) bool { return choices[label].isText })
+			if nearest := finding.Nearest(next, labels); nearest != "" {
+				return Blame{}, problem.Then("the nearest is %s", path.Key(nearest))
 			}
-			return nil, problem.Then("%s has nothing within it", path)
+			return Blame{}, problem.Then("%s has nothing within it", path)
 		}
-		path, at = path.Key(choices[taken]), at.child(choices[taken])
+		path, at = path.Key(choices[taken].element), choices[taken].value
 		rest = strings.TrimPrefix(rest[len(taken):], ".")
 	}
-	return path, nil
+	return Blame{o, path, o.template.followed(at.history)}, nil
 }
 
-// choices maps each way to name a child to its element of a path.
-func (v *value) choices() map[string]string {
-	choices := map[string]string{}
-	for name := range v.fields {
-		choices[name] = name
+// choice is a child, and its element of a path.
+type choice struct {
+	*value
+	element string
+	isText  bool // the label is a list item's own text, which may be a secret
+}
+
+// choices maps each way to name a child to that child. An item that is there wins over a removed one.
+func (v *value) choices() map[string]choice {
+	choices, below := map[string]choice{}, v.children()
+	for name, field := range below.fields {
+		choices[name] = choice{value: field, element: name}
 	}
-	for i, item := range slices.Backward(v.items) {
-		if _, name := manifest.ItemName(item.node); name != "" {
-			choices[name] = strconv.Itoa(i)
-		}
+	for _, item := range below.removedItems {
+		index := strconv.Itoa(item.index)
+		choices[index] = choice{value: item.value, element: index}
+		choices[item.name] = choice{item.value, item.name, item.within == nil}
 	}
-	for i := range v.items {
-		choices[strconv.Itoa(i)] = strconv.Itoa(i)
+	for i, item := range slices.Backward(below.items) {
+		choices[nameOf(item.node)] = choice{item, strconv.Itoa(i), item.is(yaml.ScalarNode)}
 	}
+	for i, item := range below.items {
+		choices[strconv.Itoa(i)] = choice{value: item, element: strconv.Itoa(i)}
+	}
+	delete(choices, "")
 	return choices
+}
+
+// BlameLine answers a question about the value on one line of the output.
+func (t *Template) BlameLine(line int) (Blame, bool) {
+	object, path := t.At(line)
+	if object == nil {
+		return Blame{}, false
+	}
+	return Blame{object, path, object.History(path)}, true
 }

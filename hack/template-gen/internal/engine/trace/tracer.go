@@ -1,138 +1,191 @@
 package trace
 
 import (
-	"errors"
+	"fmt"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
-	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/resource"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
-// Of traces the objects that were built from graphs, one graph after another.
-// The caller sees to kustomize's global state, as for a build.
-func Of(graphs []*source.Graph, output []manifest.Object) *Template {
-	t := tracer{template: &Template{}, records: map[*resource.Resource]*value{}}
-	var replayed []*value
-	for _, graph := range graphs {
-		t.graph = graph
-		objects, err := replay.Watch(graph, t.watch)
-		if err != nil {
-			t.template.Partial = true
+// Build is one source directory of an output.
+type Build struct {
+	Graph  *source.Graph
+	Result *loop.Result // nil if krusty built it
+}
+
+// Tracer shares the records of objects between templates. The zero Tracer is
+// ready, and safe for concurrent use.
+type Tracer struct {
+	records memo.Map[*loop.Object, *value]
+}
+
+// Of traces the objects of an output, which was made from builds, one after another.
+func (t *Tracer) Of(builds []Build, output []manifest.Object) *Template {
+	template := &Template{}
+	unknown := writer{file: builds[0].Graph.Root.Pos().File, keepsPlace: true}
+	var built []*loop.Object
+	for _, build := range builds {
+		template.Graphs = append(template.Graphs, build.Graph)
+		if build.Result != nil {
+			built = append(built, build.Result.Objects...)
+			template.addSelections(build.Result.Selections)
 			continue
 		}
-		for _, object := range objects.Resources() { // generated ones have got their hash
-			finish := writer{file: graph.Root.File, unattributed: true}
-			replayed = append(replayed, finish.update(t.records[object], visible(object), nil, 0))
+		template.Untraced, template.Partial = "it has a remote source", true
+		if pos := build.Graph.Remote; pos != nil {
+			template.Untraced = fmt.Sprintf("it has a remote source (%s)", pos)
+		}
+		unknown.file, unknown.find = build.Graph.Root.Pos().File, variablesIn(build.Graph)
+	}
+	for i, from := range pair(output, built, template.Untraced == "") {
+		template.add(output[i], func() *value { return template.asOutput(unknown, t.recordOf(from), output[i].Node) })
+	}
+	return template
+}
+
+// asOutput brings a record up to the output, which the target's keys or the printing may have changed.
+func (t *Template) asOutput(w writer, built *value, output *yaml.Node) *value {
+	if w.stepFor = t.AfterBuild; t.AfterBuild != nil && built != nil {
+		w.step = t.AfterBuild("")
+	}
+	return w.update(built, output, nil, 0)
+}
+
+// OfEditedFile is the template for an output that is a file with some changes.
+func OfEditedFile(file string, objects []manifest.Object, outputFile string, output []manifest.Object) *Template {
+	original, template := OfFile(file, objects), &Template{}
+	if len(objects) != len(output) {
+		return OfFile(outputFile, output)
+	}
+	for i, object := range output {
+		template.add(object, func() *value {
+			return template.asOutput(writer{file: file, keepsPlace: true}, original.Objects[i].record(), object.Node)
+		})
+	}
+	return template
+}
+
+// ObjectsOf is manifest.Objects, but copies only the documents that it has to change.
+func ObjectsOf(documents []*yaml.Node) (objects []manifest.Object) {
+	for _, document := range documents {
+		if manifest.Get(document, "items") != nil || source.NeedsExpanding(document) {
+			objects = append(objects, manifest.Objects([]*yaml.Node{document})...)
+		} else {
+			objects = append(objects, manifest.NewObject(document))
 		}
 	}
-	t.attach(output, replayed, graphs[0].Root.Pos())
-	return t.template
+	return objects
 }
 
-type tracer struct {
-	template *Template
-	graph    *source.Graph
-	records  map[*resource.Resource]*value
-
-	transformers []*replay.Step
+// OfFile is the template for a file that is its own source. objects are the file's.
+func OfFile(file string, objects []manifest.Object) *Template {
+	template := &Template{}
+	for _, object := range objects {
+		template.add(object, func() *value {
+			w := writer{file: file}
+			return w.update(nil, object.Node, []written{{value: object.Node, line: object.Node.Line}}, 0)
+		})
+	}
+	return template
 }
 
-func (t *tracer) watch(step *replay.Step, objects resmap.ResMap, apply func() error) error {
-	var named map[*resource.Resource][]spelling
+func (t *Template) add(object manifest.Object, record func() *value) {
+	t.Objects = append(t.Objects, &Object{Object: object, template: t, record: sync.OnceValue(record)})
+}
+
+// pair returns the built object for each object of the output, or nil. The two
+// differ only if a processor ran. Objects that it renamed are paired in their order.
+func pair(output []manifest.Object, built []*loop.Object, allowRenames bool) []*loop.Object {
+	paired, taken := make([]*loop.Object, len(output)), map[*loop.Object]bool{}
+	pairBy := func(keyOf func(manifest.ID) manifest.ID) {
+		free := map[manifest.ID][]*loop.Object{}
+		for _, object := range built {
+			if key := keyOf(manifest.NewObject(object.Node()).ID); !taken[object] {
+				free[key] = append(free[key], object)
+			}
+		}
+		for i, object := range output {
+			if key := keyOf(object.ID); paired[i] == nil && len(free[key]) > 0 {
+				paired[i], free[key] = free[key][0], free[key][1:]
+				taken[paired[i]] = true
+			}
+		}
+	}
+	pairBy(func(id manifest.ID) manifest.ID { return id })
+	if allowRenames && slices.Contains(paired, nil) {
+		pairBy(func(id manifest.ID) manifest.ID { return manifest.ID{Kind: id.Kind} })
+	}
+	return paired
+}
+
+// recordOf returns the record of one version of an object.
+func (t *Tracer) recordOf(object *loop.Object) *value {
+	if object == nil {
+		return nil
+	}
+	record, _ := t.records.Get(object, func() (*value, error) { return t.afterStep(t.recordOf(object.Before), object), nil })
+	return record
+}
+
+func (t *Tracer) afterStep(record *value, object *loop.Object) *value {
+	step := object.Step
+	w, line := writer{step: step, file: step.Pos.File}, step.Pos.Line
+	var sources []written
 	switch step.Kind {
-	case replay.MergePatch, replay.JSONPatch:
-		named = t.patched(step, objects)
-	case replay.Replacement:
-		t.selectForReplacements(step, objects)
-	case replay.Transformer:
-		t.transformers = append(t.transformers, step)
-	}
-	merged := t.recordsByID(step, objects)
-	// The real build succeeded, so a failure here follows from a step that was left out.
-	if err := apply(); err != nil {
-		t.template.Partial = true
-		if errors.Is(err, replay.ErrForeign) {
-			return nil
+	case loop.Cleanup:
+		return record
+	case loop.Resource, loop.MergePatch, loop.JSONPatch:
+		if object.Written == nil {
+			break
 		}
-	}
-	if step.Kind == replay.Base {
-		return nil
-	}
-	if step.Kind == replay.Resource {
-		named = t.introduced(step, objects)
-	}
-	for _, object := range objects.Resources() {
-		w, line := t.writerFor(step)
-		record, now := t.records[object], visible(object)
-		if record == nil {
-			record = merged[manifest.NewObject(now).ID]
+		w.file, line = step.Source.File, object.Written.Line
+		switch step.Kind {
+		case loop.JSONPatch:
+			record = w.applyOperations(record, manifest.Expand(object.Written))
+		case loop.MergePatch:
+			sources = []written{{value: withoutAddress(object.Written), line: line}}
+		default:
+			sources = []written{{value: object.Written, line: line}}
 		}
-		if step.Kind == replay.JSONPatch && named[object] != nil {
-			record, line = w.applyOperations(record, named[object][0].value), named[object][0].line
-			named[object] = nil
+	case loop.Generator:
+		w.find = inGenerator(step)
+	case loop.Replacement:
+		if step.Source != nil {
+			w.file, line = step.Source.File, object.Written.Line
 		}
-		t.records[object] = w.update(record, now, named[object], line)
-	}
-	return nil
-}
-
-// recordsByID is for a generator that merges, which puts a new object in the old one's place.
-func (t *tracer) recordsByID(step *replay.Step, objects resmap.ResMap) map[manifest.ID]*value {
-	if step.Kind != replay.Generator {
-		return nil
-	}
-	byID := map[manifest.ID]*value{}
-	for _, object := range objects.Resources() {
-		byID[manifest.NewObject(object.YNode()).ID] = t.records[object]
-	}
-	return byID
-}
-
-func (t *tracer) writerFor(step *replay.Step) (w *writer, line int) {
-	w = &writer{step: step, file: step.Pos.File}
-	switch {
-	case step.Kind == replay.Generator:
-		w.find = t.inGenerator(step)
-	case step.Kind == replay.Replacement:
-		w.find = t.inReplacement(step)
-	case step.Source != nil:
-		w.file = step.Source.File
-		return w, 0
+		w.find = t.inReplacement(object)
+	case loop.Reference:
+		w.keepsPlace, w.follows = true, t.renameOf(object.From)
+	case loop.NameHash, loop.Vars:
+		w.keepsPlace = true
 	default:
 		w.find = inConfig(step.Config)
 	}
-	return w, step.Pos.Line
+	return w.update(record, visible(object.Node()), sources, line)
 }
 
-// introduced finds the documents that a file's new objects were read from.
-func (t *tracer) introduced(step *replay.Step, objects resmap.ResMap) map[*resource.Resource][]spelling {
-	written := map[manifest.ID]*yaml.Node{}
-	for _, object := range manifest.Objects(step.Source.Documents) {
-		written[object.ID] = object.Node
-	}
-	named := map[*resource.Resource][]spelling{}
-	for _, object := range objects.Resources() {
-		if node := written[manifest.NewObject(object.YNode()).ID]; node != nil && t.records[object] == nil {
-			named[object] = []spelling{{value: node, line: node.Line}}
-		}
-	}
-	return named
+// withoutAddress drops the fields by which a merge patch only names its object.
+func withoutAddress(patch *yaml.Node) *yaml.Node {
+	metadata := with(with(manifest.Get(patch, "metadata"), "name", nil), "namespace", nil)
+	return with(with(with(patch, "metadata", metadata), "apiVersion", nil), "kind", nil)
 }
+
+var buildAnnotations = append([]string{loop.OriginAnnotation, loop.TransformersAnnotation}, resource.BuildAnnotations...)
 
 // visible is an object without the annotations that kustomize keeps on it during a build.
-func visible(object *resource.Resource) *yaml.Node {
-	root := object.YNode()
+func visible(root *yaml.Node) *yaml.Node {
 	annotations := manifest.Get(root, "metadata", "annotations")
 	if annotations == nil {
 		return root
 	}
-	for _, name := range resource.BuildAnnotations {
+	for _, name := range buildAnnotations {
 		annotations = with(annotations, name, nil)
 	}
 	if len(annotations.Content) == 0 {
@@ -154,46 +207,4 @@ func with(mapping *yaml.Node, name string, replacement *yaml.Node) *yaml.Node {
 		changed.Content = slices.Delete(changed.Content, i, i+2)
 	}
 	return &changed
-}
-
-// attach gives each object of the output its record, brought up to what was really built.
-func (t *tracer) attach(output []manifest.Object, replayed []*value, fallback finding.Pos) {
-	free := map[manifest.ID][]*value{}
-	for _, record := range replayed {
-		id := manifest.NewObject(record.node).ID
-		free[id] = append(free[id], record)
-	}
-	records := make([]*value, len(output))
-	for i, object := range output {
-		if candidates := free[object.ID]; len(candidates) > 0 {
-			records[i], free[object.ID] = candidates[0], candidates[1:]
-		}
-	}
-	unclaimed := slices.DeleteFunc(replayed, func(record *value) bool { return slices.Contains(records, record) })
-	t.template.Drift = len(unclaimed)
-	for i, object := range output {
-		if records[i] == nil && !t.template.Partial {
-			records[i], unclaimed = takeRenamed(object.ID, unclaimed)
-		}
-		finish := writer{file: fallback.File, unattributed: true, find: t.inTransformers}
-		t.template.Objects = append(t.template.Objects, &Object{Object: object, record: finish.update(records[i], object.Node, nil, 0)})
-		t.template.Drift += finish.changes
-	}
-}
-
-// takeRenamed picks the record of this kind whose name is nearest, for an object
-// that a processor or one of kustomize's vars has renamed.
-func takeRenamed(id manifest.ID, records []*value) (taken *value, rest []*value) {
-	best, bestDistance := -1, 0
-	for i, record := range records {
-		other := manifest.NewObject(record.node).ID
-		if distance := finding.Distance(id.Name, other.Name); other.Kind == id.Kind && (best < 0 || distance < bestDistance) {
-			best, bestDistance = i, distance
-		}
-	}
-	if best < 0 {
-		return nil, records
-	}
-	taken = records[best]
-	return taken, slices.Delete(records, best, best+1)
 }

@@ -1,9 +1,9 @@
 package trace
 
 import (
-	"maps"
 	"slices"
 	"strconv"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,10 +13,30 @@ import (
 // value is the record of one value in an object. It never changes once it is
 // made, so a step that leaves it alone shares it with the step before.
 type value struct {
-	node    *yaml.Node        // a snapshot; nil if the value was removed
-	fields  map[string]*value // those that were removed too
-	items   []*value
+	node    *yaml.Node // nil if the value was removed
 	history []Write
+	within  func() children // nil if there are none; most are never asked for
+}
+
+type children struct {
+	fields       map[string]*value // those that were removed too
+	items        []*value
+	removedItems []removedItem
+}
+
+type removedItem struct {
+	*value
+	index int    // that it had last
+	name  string // its name, or its text if it is a scalar
+}
+
+func (c children) known() func() children { return func() children { return c } }
+
+func (v *value) children() children {
+	if v == nil || v.within == nil {
+		return children{}
+	}
+	return v.within()
 }
 
 func (v *value) exists() bool { return v != nil && v.node != nil }
@@ -24,13 +44,11 @@ func (v *value) exists() bool { return v != nil && v.node != nil }
 func (v *value) is(kind yaml.Kind) bool { return v.exists() && v.node.Kind == kind }
 
 func (v *value) child(element string) *value {
-	if v == nil {
-		return nil
+	below := v.children()
+	if i, err := strconv.Atoi(element); err == nil && i >= 0 && i < len(below.items) {
+		return below.items[i]
 	}
-	if i, err := strconv.Atoi(element); err == nil && i >= 0 && i < len(v.items) {
-		return v.items[i]
-	}
-	return v.fields[element]
+	return below.fields[element]
 }
 
 func (v *value) at(path manifest.Path) *value {
@@ -45,16 +63,6 @@ func (v *value) writes() []Write {
 		return nil
 	}
 	return v.history
-}
-
-// lastOwnWrite is the last write that gave the value or one of its own entries.
-func (v *value) lastOwnWrite() (Write, bool) {
-	for _, write := range slices.Backward(v.writes()) {
-		if !write.Within {
-			return write, true
-		}
-	}
-	return Write{}, false
 }
 
 // after returns v's history with one more write. A step that writes a value
@@ -74,11 +82,37 @@ func (v *value) removed(write Write) *value {
 	if !v.exists() {
 		return v
 	}
-	gone := &value{history: v.after(write), fields: maps.Clone(v.fields)}
-	for name, field := range gone.fields {
-		gone.fields[name] = field.removed(write)
+	return &value{history: v.after(write), within: v.emptied(write)}
+}
+
+// emptied returns the children of v, once a write has taken them all away.
+func (v *value) emptied(write Write) func() children {
+	if v == nil || v.within == nil {
+		return nil
 	}
-	return gone
+	removal := Write{Pos: write.Pos, Step: write.Step}
+	return sync.OnceValue(func() children {
+		before := v.children()
+		gone := children{fields: map[string]*value{}, removedItems: slices.Clip(before.removedItems)}
+		for name, field := range before.fields {
+			gone.fields[name] = field.removed(removal)
+		}
+		for i, item := range before.items {
+			gone.removedItems = append(gone.removedItems, item.removedFrom(i, removal))
+		}
+		return gone
+	})
+}
+
+func (v *value) removedFrom(index int, write Write) removedItem {
+	return removedItem{v.removed(write), index, nameOf(v.node)}
+}
+
+func nameOf(item *yaml.Node) string {
+	if _, name := manifest.ItemName(item); name != "" {
+		return name
+	}
+	return item.Value
 }
 
 // sameScalar lets pass what a trip through JSON does to a value that no patch named.
@@ -86,13 +120,24 @@ func sameScalar(a, b *yaml.Node) bool {
 	return a.Value == b.Value || manifest.ScalarOf(a) == manifest.ScalarOf(b)
 }
 
-// sameValue is a quick test for the many objects that a step leaves alone.
-func sameValue(record, now *yaml.Node) bool {
-	if record.Kind != now.Kind || record.Value != now.Value || len(record.Content) != len(now.Content) {
+// sameValue is a quick test for the many values that a step leaves alone. The order of keys does not count.
+func sameValue(a, b *yaml.Node) bool {
+	switch {
+	case a == b:
+		return true
+	case b == nil || a.Kind != b.Kind || len(a.Content) != len(b.Content):
 		return false
+	case a.Kind == yaml.ScalarNode:
+		return sameScalar(a, b)
+	case a.Kind != yaml.MappingNode:
+		return slices.EqualFunc(a.Content, b.Content, sameValue)
 	}
-	for i, child := range record.Content {
-		if !sameValue(child, now.Content[i]) {
+	for i := 0; i+1 < len(a.Content); i += 2 {
+		other := b.Content[i+1]
+		if a.Content[i].Value != b.Content[i].Value {
+			other = manifest.Get(b, a.Content[i].Value)
+		}
+		if !sameValue(a.Content[i+1], other) {
 			return false
 		}
 	}

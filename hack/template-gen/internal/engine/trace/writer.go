@@ -1,18 +1,18 @@
 package trace
 
 import (
-	"maps"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// spelling is a value as a step's source has it.
-type spelling struct {
+// written is a value as a step's source has it.
+type written struct {
 	value *yaml.Node
 	line  int
 	file  string // if it is not the writer's
@@ -20,144 +20,156 @@ type spelling struct {
 
 // writer records what one step did.
 type writer struct {
-	step *replay.Step
+	step *loop.Step
 	file string
 
 	// find looks up a scalar that the step's source does not have at its path.
-	find func(key string, scalar *yaml.Node) (spelling, bool)
-	// unattributed is set for what kustomize does on its own. A value keeps its place in the sources.
-	unattributed bool
-	changes      int
+	find finder
+	// keepsPlace is set for what kustomize does by itself. A value then keeps its place in the sources.
+	keepsPlace bool
+	follows    func(scalar *yaml.Node) *Write
+	stepFor    func(old string) *loop.Step // in place of step, for a scalar that was there
+
+	changes int
 }
 
-// update returns the record of now, which follows old. spelled are the places in
+// update returns the record of now, which follows old. sources are the places in
 // the step's source that stand for this value, of which the last one counts.
 // line is that of the nearest parent that the source has.
-func (w *writer) update(old *value, now *yaml.Node, spelled []spelling, line int) *value {
-	return w.updateField("", old, now, spelled, line)
+func (w *writer) update(old *value, now *yaml.Node, sources []written, line int) *value {
+	return w.updateField("", old, now, sources, line)
 }
 
-func (w *writer) updateField(key string, old *value, now *yaml.Node, spelled []spelling, line int) *value {
-	if len(spelled) == 0 && old.exists() && sameValue(old.node, now) {
+func (w *writer) updateField(key string, old *value, now *yaml.Node, sources []written, line int) *value {
+	if len(sources) == 0 && old.exists() && sameValue(old.node, now) {
 		return old
 	}
-	write := Write{Pos: finding.Pos{File: w.file, Line: line}, Step: w.step}
-	if last, found := old.lastOwnWrite(); found && w.unattributed {
+	write := Write{Pos: finding.Pos{File: w.file, Line: line}, Step: w.step, Value: now}
+	if w.keepsPlace && old != nil {
+		last := lastOwn(old.history)
 		write.Pos, write.Source = last.Pos, last.Source
 	}
-	if len(spelled) > 0 {
-		write.spell(spelled[len(spelled)-1])
+	if len(sources) > 0 {
+		write.place(sources[len(sources)-1])
 	}
-	switch now.Kind {
-	case yaml.MappingNode:
-		return w.updateMapping(old, now, spelled, write)
-	case yaml.SequenceNode:
-		return w.updateList(old, now, spelled, write)
+	if now.Kind == yaml.MappingNode || now.Kind == yaml.SequenceNode {
+		return w.updateParent(old, now, sources, write)
 	}
-	snapshot := &yaml.Node{Kind: yaml.ScalarNode, Tag: now.Tag, Value: now.Value, Style: now.Style, Line: now.Line}
-	write.Value, write.Restated = snapshot, old.is(yaml.ScalarNode) && sameScalar(old.node, now)
-	if write.Restated && len(spelled) == 0 {
-		return &value{node: snapshot, history: old.history}
-	}
-	if len(spelled) == 0 && w.find != nil && (!w.unattributed || !old.exists()) {
+	write.Restated = old.is(yaml.ScalarNode) && sameScalar(old.node, now)
+	if len(sources) == 0 && w.find != nil && (!w.keepsPlace || !old.exists()) {
 		if found, ok := w.find(key, now); ok {
-			write.spell(found)
+			write.place(found)
 		}
+	}
+	if w.stepFor != nil && old.exists() {
+		write.Step = w.stepFor(old.node.Value)
+	}
+	if w.follows != nil {
+		write.Follows = w.follows(now)
 	}
 	if !write.Restated {
 		w.changes++
 	}
-	return &value{node: snapshot, history: old.after(write)}
+	return &value{node: now, history: old.after(write), within: old.emptied(write)}
 }
 
-func (w *Write) spell(s spelling) {
-	if w.Source, w.Pos.Line = s.value, s.line; s.file != "" {
-		w.Pos.File = s.file
+func (w *Write) place(source written) {
+	if w.Source, w.Pos.Line = source.value, source.line; source.file != "" {
+		w.Pos.File = source.file
 	}
 }
 
-// below is the writer for what lies within a value that was written at pos.
-func (w *writer) below(pos finding.Pos) (restore func()) {
-	file := w.file
-	w.file = pos.File
-	return func() { w.file = file }
-}
-
-func (w *writer) updateMapping(old *value, now *yaml.Node, spelled []spelling, write Write) *value {
-	defer w.below(write.Pos)()
-	updated := &value{node: &yaml.Node{Kind: yaml.MappingNode}, fields: map[string]*value{}}
-	if old != nil {
-		maps.Copy(updated.fields, old.fields)
+// updateParent is for a map or a list. It adds the step to the history if anything within has changed.
+func (w *writer) updateParent(old *value, now *yaml.Node, sources []written, write Write) *value {
+	below := *w
+	below.file, below.changes = write.Pos.File, 0
+	update := below.updateFields
+	if now.Kind == yaml.SequenceNode {
+		update = below.updateItems
 	}
-	before, present := w.changes, map[string]bool{}
-	ownEntries := !old.is(yaml.MappingNode)
-	for key, child := range manifest.Fields(now) {
-		previous := updated.fields[key.Value]
-		ownEntries = ownEntries || !previous.exists()
-		field := w.updateField(key.Value, previous, child, fieldsOf(spelled, key.Value), write.Pos.Line)
-		updated.fields[key.Value], present[key.Value] = field, true
-		updated.node.Content = append(updated.node.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: key.Tag, Value: key.Value}, field.node)
-	}
-	for name, field := range updated.fields {
-		if field.exists() && !present[name] {
-			removal := Write{Pos: write.Pos, Step: w.step}
-			if nulls := fieldsOf(spelled, name); len(nulls) > 0 {
-				removal.Pos.Line = nulls[len(nulls)-1].line
-			}
-			updated.fields[name], ownEntries = field.removed(removal), true
-		}
-	}
-	return w.conclude(old, updated, write, ownEntries, before)
-}
-
-func (w *writer) updateList(old *value, now *yaml.Node, spelled []spelling, write Write) *value {
-	defer w.below(write.Pos)()
-	updated := &value{node: &yaml.Node{Kind: yaml.SequenceNode}}
-	var earlier, written []*yaml.Node
-	if old.is(yaml.SequenceNode) {
-		earlier = old.node.Content
-	}
-	if len(spelled) > 0 {
-		written = manifest.Items(spelled[len(spelled)-1].value)
-	}
-	origins, sources := manifest.Align(earlier, now.Content), manifest.Align(written, now.Content)
-	before := w.changes
-	ownEntries := !old.is(yaml.SequenceNode) || len(earlier) != len(now.Content)
-	for i, item := range now.Content {
-		var previous *value
-		var itemSpelled []spelling
-		if origins[i] >= 0 {
-			previous = old.items[origins[i]]
-		}
-		if sources[i] >= 0 {
-			itemSpelled = []spelling{{value: written[sources[i]], line: written[sources[i]].Line}}
-		}
-		ownEntries = ownEntries || origins[i] != i
-		record := w.updateField("", previous, item, itemSpelled, write.Pos.Line)
-		updated.items, updated.node.Content = append(updated.items, record), append(updated.node.Content, record.node)
-	}
-	// A merge patch that has a list gives it, as a rule, whole.
-	given := len(spelled) > 0 && len(written) == len(now.Content)
-	return w.conclude(old, updated, write, ownEntries || given && w.changes > before, before)
-}
-
-// conclude adds the step to the history of a map or list, if anything in it changed.
-func (w *writer) conclude(old, updated *value, write Write, ownEntries bool, changesBefore int) *value {
-	if ownEntries {
+	if old == nil {
 		w.changes++
+		return &value{node: now, history: []Write{write}, within: sync.OnceValue(func() children {
+			all, _ := update(nil, now, sources, write)
+			return all
+		})}
 	}
-	if updated.history = old.writes(); w.changes > changesBefore {
-		write.Value, write.Within = updated.node, !ownEntries || w.unattributed && old.exists()
+	all, ownEntries := update(old, now, sources, write)
+	updated := &value{node: now, history: old.history, within: all.known()}
+	if ownEntries = ownEntries || !old.is(now.Kind); ownEntries || below.changes > 0 {
+		w.changes++
+		write.Within = !ownEntries || w.keepsPlace && old.exists()
 		updated.history = old.after(write)
 	}
 	return updated
 }
 
-func fieldsOf(parents []spelling, name string) []spelling {
-	var found []spelling
+// updateFields also reports whether a field was added or removed.
+func (w *writer) updateFields(old *value, now *yaml.Node, sources []written, write Write) (_ children, ownEntries bool) {
+	before := old.children().fields
+	fields := make(map[string]*value, len(now.Content)/2)
+	for key, child := range manifest.Fields(now) {
+		previous := before[key.Value]
+		ownEntries = ownEntries || !previous.exists()
+		fields[key.Value] = w.updateField(key.Value, previous, child, fieldsOf(sources, key.Value), write.Pos.Line)
+	}
+	for name := range before {
+		if fields[name] != nil {
+			continue
+		}
+		removal := Write{Pos: write.Pos, Step: w.step}
+		if nulls := fieldsOf(sources, name); len(nulls) > 0 {
+			removal.Pos.Line = nulls[len(nulls)-1].line
+		}
+		fields[name], ownEntries = before[name].removed(removal), ownEntries || before[name].exists()
+	}
+	return children{fields: fields}, ownEntries
+}
+
+// updateItems also reports whether an item was added, removed or moved.
+func (w *writer) updateItems(old *value, now *yaml.Node, sources []written, write Write) (_ children, ownEntries bool) {
+	before := old.children()
+	var earlier, given []*yaml.Node
+	for _, item := range before.items {
+		earlier = append(earlier, item.node)
+	}
+	if len(sources) > 0 {
+		given = manifest.Items(sources[len(sources)-1].value)
+	}
+	origins, places := manifest.Align(earlier, now.Content), manifest.Align(given, now.Content)
+	after, kept := children{removedItems: slices.Clip(before.removedItems)}, make([]bool, len(earlier))
+	for i, item := range now.Content {
+		var previous *value
+		var itemSources []written
+		if origins[i] >= 0 {
+			previous, kept[origins[i]] = before.items[origins[i]], true
+		}
+		if places[i] >= 0 {
+			itemSources = []written{{value: given[places[i]], line: given[places[i]].Line}}
+		}
+		ownEntries = ownEntries || origins[i] != i
+		after.items = append(after.items, w.updateField("", previous, item, itemSources, write.Pos.Line))
+	}
+	for i, item := range before.items {
+		if kept[i] {
+			continue
+		}
+		removal := Write{Pos: write.Pos, Step: w.step}
+		if at := slices.IndexFunc(given, func(node *yaml.Node) bool { return nameOf(node) != "" && nameOf(node) == nameOf(item.node) }); at >= 0 {
+			removal.Pos.Line = given[at].Line // with $patch: delete
+		}
+		after.removedItems, ownEntries = append(after.removedItems, item.removedFrom(i, removal)), true
+	}
+	// A merge patch that has a list gives it, as a rule, whole.
+	isWhole := len(sources) > 0 && len(given) == len(now.Content)
+	return after, ownEntries || isWhole && w.changes > 0
+}
+
+func fieldsOf(parents []written, name string) []written {
+	var found []written
 	for _, parent := range parents {
 		if key, child := manifest.Field(parent.value, name); key != nil {
-			found = append(found, spelling{value: child, line: key.Line})
+			found = append(found, written{value: child, line: key.Line})
 		}
 	}
 	return slices.Clip(found)

@@ -1,0 +1,91 @@
+package enginetest
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+type object struct{ apiVersion, kind, name, namespace string }
+
+func (o object) header() string {
+	header := fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata:\n  name: %s\n", o.apiVersion, o.kind, o.name)
+	if o.namespace != "" {
+		header += "  namespace: " + o.namespace + "\n"
+	}
+	return header
+}
+
+// In a body, <Kind> stands for the name of an object of that kind, and <Kind namespace> for its namespace.
+const podTemplate = `  replicas: 1
+  serviceName: <Service>
+  selector:
+    matchLabels: {tier: web}
+  template:
+    metadata:
+      labels: {tier: web}
+    spec:
+      serviceAccountName: <ServiceAccount>
+      initContainers:
+      volumes:
+      - {name: v, secret: {secretName: <Secret>}}
+      containers:
+      - name: main
+        image: app:1.0
+        args: ['$(VAR)', '--at=$(VAR)']
+        envFrom: [{configMapRef: {name: <ConfigMap>}}, {configMapRef: {name: c}}]
+`
+
+const binding = `roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: <ClusterRole>}
+subjects:
+- {kind: ServiceAccount, name: <ServiceAccount>, namespace: <ServiceAccount namespace>}
+- {kind: ServiceAccount, name: default}
+`
+
+// bodies continue an object's spec, by its API version and kind.
+var bodies = map[string]string{
+	"example.test/v1 Widget": "  ref: {name: <ConfigMap>}\n  pod: {containers: [{name: a, image: app}]}\n", "example.test/v2 Widget": "",
+	"example.test/v1 Gadget": "  ref: {name: <Widget>}\n", "example/v1 Namespace": "", "v1 Namespace": "",
+	"v1 Secret": "", "v1 ConfigMap": "data: {json: '{\"a\": 1}'}\n", "v1 ServiceAccount": "", "v1 Service": "  ports: [{port: 80}]\n",
+	"apps/v1 Deployment": podTemplate, "apps/v1 StatefulSet": podTemplate + "  volumeClaimTemplates: [{metadata: {name: data}}]\n",
+	"batch/v1 CronJob":                                "  jobTemplate:\n    spec:\n" + indented(podTemplate, "    "),
+	"autoscaling/v2 HorizontalPodAutoscaler":          "  scaleTargetRef: {kind: Deployment, name: <Deployment>}\n",
+	"networking.k8s.io/v1 Ingress":                    "  tls: [{secretName: <Secret>}]\n  defaultBackend: {service: {name: <Service>}}\n",
+	"rbac.authorization.k8s.io/v1 ClusterRole":        "rules: [{resourceNames: [<Secret>, <ConfigMap>]}]\n",
+	"rbac.authorization.k8s.io/v1 RoleBinding":        binding,
+	"rbac.authorization.k8s.io/v1 ClusterRoleBinding": binding,
+
+	"admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration": "webhooks: [{clientConfig: {service: {name: <Service>, namespace: <Service namespace>}}}]\n",
+	"apiextensions.k8s.io/v1 CustomResourceDefinition":               "  conversion: {webhook: {clientConfig: {service: {namespace: system}}}}\n",
+}
+
+// someTypes has the kinds that others refer to more often.
+var someTypes = append(strings.Split("example.test/v1 Widget,apps/v1 Deployment,apps/v1 Deployment,v1 ConfigMap,v1 Secret,v1 Service,v1 ServiceAccount", ","), slices.Sorted(maps.Keys(bodies))...)
+
+var reference = regexp.MustCompile(`<(\w+)( namespace)?>`)
+
+func (p *Project) drawObject(number string, others []object) (object, string) {
+	kind := p.pick("type", someTypes...)
+	o := object{name: p.pick("name", "a", "a", "Z", "v${N}") + "-" + number, namespace: p.pick("namespace", "", "", "", "default", "n1")}
+	o.apiVersion, o.kind, _ = strings.Cut(kind, " ")
+	metadata := p.pick("metadata", "", "", "", "  annotations: {n: 1}\n", "  annotations: {}\n", "  labels: {l: v}\n", "  labels: {l: v}\n  annotations: {at: $(VAR)}\n",
+		"  labels:\n", "  annotations: {config.kubernetes.io/local-config: 'true'}\n")
+	body := reference.ReplaceAllStringFunc(bodies[kind], func(text string) string {
+		match, found := reference.FindStringSubmatch(text), object{name: "none"}
+		for _, other := range others {
+			if other.kind == match[1] {
+				found = other
+			}
+		}
+		if match[2] == "" {
+			return "'" + found.name + "'"
+		} else if found.namespace == "" {
+			return "default"
+		}
+		return found.namespace
+	})
+	aliases := p.pick("aliases", "", "", "", "", "", "", "", "  first: &shared {a: 1, b: [x]}\n  second: *shared\n  third: {<<: *shared, a: 2}\n")
+	return o, o.header() + metadata + "spec:\n  list: [1]\n  text: a-b-c\n" + aliases + "  free:\n" + BlockMapping(p.t, "    ", 1) + body
+}

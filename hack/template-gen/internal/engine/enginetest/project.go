@@ -1,0 +1,119 @@
+package enginetest
+
+import (
+	"fmt"
+	"strings"
+
+	"pgregory.net/rapid"
+)
+
+// Project is kustomizations d0, d1, …, of which each builds on earlier ones.
+type Project struct {
+	Files map[string]string
+	Dirs  []string
+
+	t       *rapid.T
+	objects [][]object // what each directory builds to, roughly
+}
+
+// DrawProject draws every field of a kustomization, over built-in and custom kinds.
+func DrawProject(t *rapid.T) *Project {
+	p := &Project{t: t, Files: map[string]string{}}
+	for i := range rapid.IntRange(2, 4).Draw(t, "directories") {
+		p.drawDir(i)
+	}
+	return p
+}
+
+// oneIn is true about once in n times. rapid favours the ends of a range, so the middle counts.
+func (p *Project) oneIn(n int, label string) bool {
+	return rapid.Uint32().Draw(p.t, label)*2654435761>>8%uint32(n) == 1
+}
+
+func (p *Project) pick(label string, choices ...string) string {
+	return choices[rapid.Uint32().Draw(p.t, label)*2654435761>>8%uint32(len(choices))]
+}
+
+func (p *Project) anyOf(objects []object) object {
+	return objects[rapid.IntRange(0, len(objects)-1).Draw(p.t, "object")]
+}
+
+func (p *Project) drawDir(index int) {
+	dir, text := fmt.Sprintf("d%d", index), "resources:\n- own.yaml\n"
+	var objects []object
+	if index > 0 {
+		base := rapid.IntRange(0, index-1).Draw(p.t, "base")
+		objects = append(objects, p.objects[base]...)
+		if p.oneIn(6, "base twice") { // as two tenants of one base
+			p.Files[dir+"/twin/kustomization.yaml"] = fmt.Sprintf("resources: [../../d%d]\n%s", base, p.pick("twin", "namePrefix: twin-\n", "namespace: twin\n"))
+			text += "- twin\n"
+		}
+		text += fmt.Sprintf("- ../d%d\n", base)
+	}
+	for i := range rapid.IntRange(2, 5).Draw(p.t, "objects") {
+		drawn, document := p.drawObject(fmt.Sprintf("%d%d", index, i), objects)
+		p.Files[dir+"/own.yaml"] += p.pick("separator", "---\n", "---\n", "--- # next\n", "# above\n---\n---\n") + document
+		objects = append(objects, drawn)
+	}
+	if p.oneIn(4, "component") {
+		component := fmt.Sprintf("c%d", index)
+		text += "components: [../" + component + "]\n"
+		p.Files[component+"/kustomization.yaml"] = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n" +
+			p.drawPatches(component, objects) + p.drawSettings(component, objects)
+	}
+	p.Files[dir+"/kustomization.yaml"] = text + p.drawPatches(dir, objects) + p.drawSettings(dir, objects)
+	if p.oneIn(12, "CRLF") {
+		p.Files[dir+"/own.yaml"] = strings.ReplaceAll(p.Files[dir+"/own.yaml"], "\n", "\r\n")
+	}
+	p.Dirs, p.objects = append(p.Dirs, dir), append(p.objects, objects)
+}
+
+func indented(text, indent string) string {
+	return indent + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+indent) + "\n"
+}
+
+func (p *Project) drawPatches(dir string, objects []object) string {
+	text := "patches:\n"
+	for i := range rapid.IntRange(1, 3).Draw(p.t, "patches") {
+		patch, rest := p.drawPatch(p.anyOf(objects))
+		if name := fmt.Sprintf("patch%d.yaml", i); p.oneIn(3, "inline") {
+			text += "- patch: |\n" + indented(patch, "    ") + rest
+		} else {
+			text, p.Files[dir+"/"+name] = text+"- path: "+name+"\n"+rest, patch
+		}
+	}
+	if last := objects[len(objects)-1]; p.oneIn(5, "deprecated") {
+		p.Files[dir+"/old.yaml"] = last.header() + "spec: {old: true, list: [2]}\n"
+		text += "patchesStrategicMerge: [old.yaml]\npatchesJson6902:\n- target: {name: '.*-.1'}\n  patch: '[{\"op\": \"add\", \"path\": \"/spec/json\", \"value\": 1}]'\n"
+	}
+	return text
+}
+
+// drawPatch returns a patch, and the other lines of its entry.
+func (p *Project) drawPatch(o object) (patch, rest string) {
+	byKind, byName := "  target: {kind: "+o.kind+"}\n", fmt.Sprintf("  target: {kind: %s, name: '.*%s'}\n", o.kind, o.name[len(o.name)-2:])
+	target := p.pick("target", byKind, byName, byName, "  target: {labelSelector: l=v}\n", "  target: {namespace: n1}\n")
+	free := o.header() + "spec:\n  free:\n" + BlockMapping(p.t, "    ", 1)
+	switch p.pick("form", "append", "append", "merge", "merge", "targeted", "targeted", "pods", "labels", "rename", "rekind", "delete", "allowed", "move") {
+	case "append":
+		return "- op: add\n  path: /spec/list/-\n  value: " + flowValue(p.t, 1) + "\n", target
+	case "move":
+		return p.pick("operation", "- {op: copy, from: /spec/free, path: /spec/copy}\n", "- {op: copy, from: /metadata/name, path: /spec/list/0}\n- {op: remove, path: /spec/list/1}\n"), target
+	case "targeted":
+		return free, target
+	case "pods":
+		return o.header() + "spec:\n  template:\n    spec:\n      containers:\n" + p.pick("container",
+			"      - {name: side, image: 'side:1'}\n", "      - {name: main, env: [{name: E, value: 'on'}]}\n", "      - {name: side, $patch: delete}\n"), "  target: {kind: Deployment|StatefulSet}\n"
+	case "labels":
+		return o.header() + "  labels: {app: patched, team: 5}\n", target
+	case "rename":
+		return "- {op: replace, path: /metadata/name, value: renamed" + o.name[len(o.name)-2:] + "}\n", byName
+	case "rekind":
+		return "- {op: replace, path: /kind, value: Deployment}\n- {op: replace, path: /apiVersion, value: apps/v1}\n", byName
+	case "delete":
+		return o.header() + "$patch: delete\n", p.pick("delete", "", byName)
+	case "allowed":
+		return "apiVersion: v1\nkind: Other\nmetadata: {name: other" + o.name[len(o.name)-2:] + "}\n", byName + p.pick("option", "  options: {allowNameChange: true}\n", "  options: {allowKindChange: true}\n")
+	}
+	return free, ""
+}

@@ -1,0 +1,142 @@
+package loop
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Object is one version of an object. Neither it nor its nodes may be changed.
+type Object struct {
+	*content
+	Change
+	Before *Object // nil if the step added the object
+}
+
+// Change says how a version came about.
+type Change struct {
+	Step *Step
+	// Written is the part of the step's source that applied: the object's document,
+	// a merge patch's document, a JSON patch's operations, or one replacement.
+	Written *yaml.Node
+	// From holds the object that a replacement copied from, or those that rewritten references name.
+	From []*Object
+	// Copied is the value in From[0] that a replacement copied.
+	Copied *yaml.Node
+}
+
+// content is an object's data, apart from its history.
+type content struct {
+	resource *resource.Resource
+	id       resid.ResId
+	oldIDs   []resid.ResId // the oldest first
+
+	// linked is set if one node stands in several fields. kustomize adds a label to
+	// metadata, selector and template in that way, so a patch to one changes them all.
+	linked bool
+}
+
+func newContent(object *resource.Resource) *content {
+	object = withNode(object, object.YNode()) // without the document around it
+	return &content{resource: object, id: object.CurId(), oldIDs: object.PrevIds()}
+}
+
+// withNode keeps the names of the vars that read from the object.
+func withNode(object *resource.Resource, node *yaml.Node) *resource.Resource {
+	changed := *object
+	changed.RNode = *kyaml.NewRNode(node)
+	return &changed
+}
+
+// Node is the object, with the annotations that kustomize keeps on it during a build.
+func (c *content) Node() *yaml.Node { return c.resource.YNode() }
+
+func (c *content) firstID() resid.ResId {
+	if len(c.oldIDs) > 0 {
+		return c.oldIDs[0]
+	}
+	return c.id
+}
+
+// everHad reports whether the object's identity, now or earlier in the build, matches.
+func (c *content) everHad(matches func(resid.ResId) bool) bool {
+	return matches(c.id) || slices.ContainsFunc(c.oldIDs, matches)
+}
+
+// First is the version in which the object entered the build.
+func (o *Object) First() *Object {
+	for o.Before != nil {
+		o = o.Before
+	}
+	return o
+}
+
+// Origin is where the object is written, or the entry that generated it.
+func (o *Object) Origin() finding.Pos {
+	first := o.First()
+	if first.Step.Kind == Resource {
+		return manifest.PosOf(first.Step.Source.File, first.Written)
+	}
+	return first.Step.Pos
+}
+
+// ResID is the identity by which kustomize finds the object of a merge patch.
+func ResID(object manifest.Object) resid.ResId {
+	group, version := resid.ParseGroupVersion(object.APIVersion)
+	return resid.NewResIdWithNamespace(resid.NewGvk(group, version, object.ID.Kind), object.ID.Name, object.ID.Namespace)
+}
+
+// operation is something that a step does to one object, whatever the others hold.
+type operation struct {
+	key      any   // equal for operations that do the same; nil if the result is not to be cached
+	writes   paths // the fields that it may change; nil for all
+	addsLink bool  // see content.linked
+	isPatch  bool  // its version is kept even if it changes nothing
+	apply    func(*resource.Resource) error
+}
+
+// after returns the content after an operation: c if nothing changed, and nil if the object was deleted.
+func (l layer) after(c *content, op operation) (*content, error) {
+	type editKey struct {
+		content *content
+		op      any
+	}
+	var key any
+	if op.key != nil {
+		key = editKey{c, op.key}
+	}
+	return cached(l.cache, key, func() (*content, error) {
+		draft := c.draft(op.writes)
+		if err := op.apply(draft); err != nil {
+			return nil, err
+		}
+		return c.settle(draft, op), nil
+	})
+}
+
+// draft returns a copy in which some fields may be changed.
+func (c *content) draft(writes paths) *resource.Resource {
+	if c.linked {
+		return withNode(c.resource, copyLinked(c.Node(), map[*yaml.Node]*yaml.Node{}))
+	}
+	return withNode(c.resource, writes.copy(c.Node()))
+}
+
+// settle makes the next content from a draft.
+func (c *content) settle(draft *resource.Resource, op operation) *content {
+	switch {
+	case draft.IsNilOrEmpty():
+		return nil
+	case !op.isPatch && sameNode(c.Node(), draft.YNode()):
+		return c
+	}
+	next := newContent(draft)
+	next.linked = (c.linked || op.addsLink) && hasLink(next.Node(), c.Node(), map[*yaml.Node]bool{})
+	return next
+}

@@ -1,0 +1,249 @@
+package loop
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/builtins"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	k8syaml "sigs.k8s.io/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// ErrNoTarget is the error of a JSON patch without a target.
+var ErrNoTarget = errors.New("the JSON patch has no target")
+
+func (l layer) applyPatches() error {
+	return each(l.k.Spec.Patches, func(i int, entry types.Patch) error {
+		step := l.entry(MergePatch, "patches", i)
+		if entry.Patch != "" {
+			step.Source = l.inlineAt("patches", strconv.Itoa(i), "patch")
+		}
+		return l.run(step, func() error {
+			if err := l.applyPatch(step, entry); err != nil {
+				return err
+			}
+			return l.noteTransformer(step, l.configuredHere("PatchTransformer"))
+		})
+	})
+}
+
+func (l layer) inlineAt(field ...string) *source.YAML {
+	ref, _ := l.k.RefAt(field...)
+	return ref.Inline
+}
+
+// openPatch sets the step's source to the file at path, unless the patch is inline.
+func (l layer) openPatch(step *Step, path string) (err error) {
+	switch {
+	case path == "" && step.Source == nil:
+		return errors.New("it has neither a path nor a patch")
+	case path != "" && step.Source != nil:
+		return errors.New("it has both a path and a patch")
+	case path != "":
+		step.Source, err = l.graph.OpenYAML(l.k, path)
+	}
+	if err == nil && l.k.IsAddon {
+		step.Pos.File = step.Source.File
+	}
+	return err
+}
+
+// applyPatch applies an entry of patches, which holds merge patches or one JSON patch.
+func (l layer) applyPatch(step *Step, entry types.Patch) error {
+	step.Target = entry.Target
+	if err := l.openPatch(step, entry.Path); err != nil {
+		return err
+	}
+	text := step.Source.Data
+	if entry.Path == "" {
+		text = []byte(strings.TrimSpace(throughConfig(entry.Patch)))
+	}
+	if step.Source.IsList() {
+		step.Kind = JSONPatch
+	}
+	patches, err := l.read(step.Source, text)
+	if err != nil {
+		return l.applyJSONPatch(step, text, entry.Path, err)
+	}
+	if len(patches) == 0 {
+		return nil
+	}
+	options := types.PatchArgs{}
+	if entry.Options != nil {
+		options = *entry.Options
+	}
+	if entry.Target == nil {
+		return each(patches, func(_ int, patch document) error { return l.mergeIntoNamed(step, patch, options, false) })
+	}
+	if len(patches) > 1 {
+		return errors.New("a patch that has a target may hold only one document")
+	}
+	selected, err := l.selectFor(step)
+	if err != nil {
+		return err
+	}
+	if err := l.edit(selected, merging(patches[0].content, options, true), Change{Step: step, Written: patches[0].written}); err != nil {
+		return err
+	}
+	return l.checkDistinct()
+}
+
+// throughConfig returns a text as a plugin gets it. On its way through JSON and YAML, rare characters change.
+func throughConfig(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= 0x7f }) {
+		return text
+	}
+	var config struct{ Text string }
+	if err := k8syaml.Unmarshal(asConfig(map[string]string{"text": text}), &config); err != nil {
+		panic(err) // run makes it the step's error
+	}
+	return config.Text
+}
+
+func (l layer) selectFor(step *Step) ([]int, error) {
+	selected, err := Select(l.objects, *step.Target)
+	pos := step.Pos
+	if key, _ := manifest.Field(step.Config, "target"); key != nil {
+		pos.Line = key.Line
+	}
+	l.noteSelection(step, pos, *step.Target, len(selected))
+	return selected, err
+}
+
+// applyJSONPatch is for a text that cannot be read as objects, for the reason given.
+func (l layer) applyJSONPatch(step *Step, text []byte, path string, notObjects error) error {
+	type jsonPatchKey string
+	key := jsonPatchKey(text)
+	plugin, err := cached(l.cache, key, func() (*builtins.PatchTransformerPlugin, error) {
+		plugin := &builtins.PatchTransformerPlugin{Path: path, Target: &types.Selector{}}
+		if path == "" {
+			plugin.Patch = string(text)
+		}
+		return plugin, l.configure(plugin, nil)
+	})
+	switch {
+	case err != nil && step.Kind == JSONPatch:
+		return errors.New("it is a list, but not of JSON patch operations")
+	case err != nil:
+		return notObjects
+	case step.Target == nil:
+		return ErrNoTarget
+	}
+	step.Kind = JSONPatch
+	return l.applyOperations(step, key, func(object *resource.Resource) error { return plugin.Transform(alone(object)) })
+}
+
+func (l layer) applyOperations(step *Step, key any, apply func(*resource.Resource) error) error {
+	selected, err := l.selectFor(step)
+	if err != nil {
+		return err
+	}
+	change := Change{Step: step}
+	if len(step.Source.Documents) > 0 {
+		change.Written = step.Source.Documents[0]
+	}
+	// The library reads the object, and puts a new one in its place.
+	return l.edit(selected, operation{key: key, writes: metadataOnly, isPatch: true, apply: apply}, change)
+}
+
+func (l layer) applyJSON6902Patches() error {
+	return each(l.k.Spec.PatchesJson6902, func(i int, entry types.Patch) error {
+		step := l.entry(JSONPatch, "patchesJson6902", i)
+		step.Source = l.inlineAt("patchesJson6902", strconv.Itoa(i), "patch")
+		return l.run(step, func() error {
+			if err := l.applyJSON6902(step, asConfig(map[string]any{"target": entry.Target, "path": entry.Path, "jsonOp": entry.Patch})); err != nil {
+				return err
+			}
+			return l.noteTransformer(step, l.configuredHere("PatchJson6902Transformer"))
+		})
+	})
+}
+
+func (l layer) applyJSON6902(step *Step, config []byte) error {
+	var plugin builtins.PatchJson6902TransformerPlugin
+	if err := k8syaml.Unmarshal(config, &plugin); err != nil {
+		return err
+	}
+	if step.Target = plugin.Target; step.Target == nil {
+		return ErrNoTarget
+	}
+	if err := inOrder(func() error { return l.openPatch(step, plugin.Path) }, func() error { return l.configure(&plugin, nil) }); err != nil {
+		return err
+	}
+	plugin.Target = &types.Selector{}
+	type json6902Key string
+	return l.applyOperations(step, json6902Key(plugin.JsonOp), func(object *resource.Resource) error { return plugin.Transform(alone(object)) })
+}
+
+// applyMergePatches applies patchesStrategicMerge, which kustomize takes as one plugin.
+func (l layer) applyMergePatches() error {
+	if len(l.k.Spec.PatchesStrategicMerge) == 0 {
+		return nil
+	}
+	whole := l.step(MergePatch, "patchesStrategicMerge")
+	return l.run(whole, func() error {
+		refs := slices.DeleteFunc(slices.Clone(l.k.Refs), func(ref source.Ref) bool { return ref.Field[0] != whole.Field })
+		if err := l.mergeAll(whole, refs); err != nil {
+			return err
+		}
+		return l.noteTransformer(whole, l.configuredHere("PatchStrategicMergeTransformer"))
+	})
+}
+
+func (l layer) mergeAll(whole *Step, refs []source.Ref) error {
+	applied := 0
+	err := each(refs, func(_ int, ref source.Ref) error {
+		step := &Step{Kind: MergePatch, Kustomization: l.k, Field: whole.Field, Pos: ref.Pos, Source: ref.Inline}
+		return l.run(step, func() error {
+			if err := l.openPatch(step, ref.Value); err != nil {
+				return err
+			}
+			patches, err := l.read(step.Source, step.Source.Data)
+			if err != nil {
+				return err
+			}
+			applied += len(patches)
+			return each(patches, func(_ int, patch document) error {
+				return inOrder(func() error { return l.mergeIntoNamed(step, patch, types.PatchArgs{}, true) }, l.checkDistinct)
+			})
+		})
+	})
+	if err == nil && applied == 0 {
+		return errors.New("all of its patches are empty")
+	}
+	return err
+}
+
+func (l layer) applyPatchPlugin(config pluginConfig) error {
+	step := config.step
+	step.Kind = MergePatch
+	inlineAt := func(field string) *source.YAML {
+		if i := slices.IndexFunc(config.refs, func(ref source.Ref) bool { return ref.Field[0] == field }); i >= 0 {
+			return config.refs[i].Inline
+		}
+		return nil
+	}
+	switch config.kind {
+	case "PatchTransformer":
+		var entry types.Patch
+		if err := k8syaml.Unmarshal(config.text, &entry); err != nil {
+			return err
+		}
+		step.Source = inlineAt("patch")
+		return l.applyPatch(step, entry)
+	case "PatchJson6902Transformer":
+		step.Kind, step.Source = JSONPatch, inlineAt("jsonOp")
+		return l.applyJSON6902(step, config.text)
+	}
+	if err := k8syaml.Unmarshal(config.text, &builtins.PatchStrategicMergeTransformerPlugin{}); err != nil {
+		return fmt.Errorf("its config is not valid: %w", err)
+	}
+	return l.mergeAll(step, slices.DeleteFunc(config.refs, func(ref source.Ref) bool { return ref.Field[0] != "paths" && ref.Field[0] != "patches" }))
+}

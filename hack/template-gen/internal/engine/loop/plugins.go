@@ -1,0 +1,164 @@
+package loop
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/builtins"
+	"sigs.k8s.io/kustomize/api/ifc"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/provider"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	k8syaml "sigs.k8s.io/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+var (
+	dependencies = provider.NewDefaultDepProvider()
+	factory      = resmap.NewFactory(dependencies.GetResourceFactory())
+)
+
+// configure sets a plugin up as kustomize does: from its config as YAML text.
+func (l layer) configure(plugin resmap.Configurable, config []byte) error {
+	return plugin.Config(resmap.NewPluginHelpers(l.loader(), dependencies.GetFieldValidator(), factory, types.DisabledPluginConfig()), config)
+}
+
+// asConfig returns the config for a plugin that a field of the kustomization sets up.
+func asConfig(value any) []byte {
+	config, err := k8syaml.Marshal(value)
+	if err != nil {
+		panic(err) // run makes it the step's error
+	}
+	return config
+}
+
+// loader gives plugins the files that a kustomization may read.
+type loader struct {
+	graph *source.Graph
+	k     *source.Kustomization
+}
+
+func (l layer) loader() loader { return loader{l.graph, l.k} }
+
+func (l loader) Load(name string) ([]byte, error) {
+	file, err := l.graph.Open(l.k, name)
+	if err != nil {
+		return nil, err
+	}
+	return file.Data, nil
+}
+
+func (l loader) Root() string                 { return l.graph.Abs(l.k.Dir) }
+func (loader) Repo() string                   { return "" }
+func (loader) New(string) (ifc.Loader, error) { return nil, errors.ErrUnsupported }
+func (loader) Cleanup() error                 { return nil }
+
+// pluginConfig is one object under generators, transformers or validators.
+type pluginConfig struct {
+	step   *Step
+	kind   string
+	text   []byte
+	refs   []source.Ref
+	origin *resource.Origin
+}
+
+// eachPlugin builds the configs that a field lists, and runs a step for each.
+func (l layer) eachPlugin(field string, kind Kind, apply func(pluginConfig) error) error {
+	var inline, named []source.Ref
+	for _, ref := range l.k.Refs {
+		if ref.Role == source.Plugin && ref.Field[0] == field && ref.Inline != nil {
+			inline = append(inline, ref)
+		} else if ref.Role == source.Plugin && ref.Field[0] == field {
+			named = append(named, ref)
+		}
+	}
+	if len(inline)+len(named) == 0 {
+		return nil
+	}
+	configs := l
+	configs.state = newState()
+	if err := each(slices.Concat(inline, named), func(_ int, ref source.Ref) error { return configs.addResource(ref) }); err != nil {
+		return err
+	}
+	l.Log.add(configs.Log)
+	return each(configs.objects, func(_ int, object *Object) error {
+		step := &Step{Kind: kind, Kustomization: l.k, Field: field, Pos: object.Origin(), Config: object.Node()}
+		if object.Before == nil && object.Written != nil {
+			step.Config = object.Written
+		}
+		return l.run(step, func() (err error) {
+			config := pluginConfig{step: step, kind: object.id.Kind}
+			if object.id.Group != "" || object.id.Version != konfig.BuiltinPluginApiVersion {
+				return source.NotBuiltIn(step.Pos, manifest.NewObject(object.Node()).ID)
+			}
+			if config.text, err = object.resource.AsYAML(); err != nil {
+				return err
+			}
+			if config.refs, err = source.PluginRefs(step.Pos.File, manifest.NewObject(step.Config)); err != nil {
+				return err
+			}
+			if config.origin, err = resource.OriginFromCustomPlugin(object.resource); err != nil {
+				return err
+			}
+			return apply(config)
+		})
+	})
+}
+
+// applyPlugin runs the transformer that a config names.
+func (l layer) applyPlugin(config pluginConfig) error {
+	step := config.step
+	switch config.kind {
+	case "PatchTransformer", "PatchJson6902Transformer", "PatchStrategicMergeTransformer":
+		return l.applyPatchPlugin(config)
+	case "ReplacementTransformer":
+		step.Kind = Replacement
+		var plugin builtins.ReplacementTransformerPlugin
+		if err := l.configure(&plugin, config.text); err != nil {
+			return err
+		}
+		written := manifest.Items(manifest.Get(step.Config, "replacements"))
+		return each(plugin.ReplacementList, func(i int, entry types.ReplacementField) error {
+			own := *step
+			if i < len(written) {
+				own.Config, own.Pos.Line = written[i], written[i].Line
+			}
+			return l.run(&own, func() error { return l.replaceAll(&own, entry) })
+		})
+	case "PrefixSuffixTransformer":
+		return each([]string{"PrefixTransformer", "SuffixTransformer"}, func(_ int, kind string) error {
+			return l.applyTransformer(step, kind, config.text, nil)
+		})
+	}
+	return l.applyTransformer(step, config.kind, config.text, nil)
+}
+
+// validate runs the transformers under validators, which may change nothing but one label.
+func (l layer) validate() error {
+	return l.eachPlugin("validators", Transformer, func(config pluginConfig) error {
+		before := slices.Clone(l.objects)
+		if err := l.applyPlugin(config); err != nil {
+			return err
+		}
+		changed := len(before) != len(l.objects)
+		for i := 0; i < len(before) && !changed; i++ {
+			after := l.objects[i].draft(metadataOnly)
+			if labels := after.GetLabels(); len(after.GetLabels(konfig.ValidatedByLabelKey)) > 0 {
+				delete(labels, konfig.ValidatedByLabelKey)
+				if err := after.SetLabels(labels); err != nil {
+					return err
+				}
+			}
+			changed = !sameNode(before[i].Node(), after.YNode())
+		}
+		if changed {
+			return fmt.Errorf("a validator may not change objects, and this %s does", config.kind)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,216 @@
+package loop
+
+import (
+	"errors"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/filters/replacement"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+	"sigs.k8s.io/kustomize/kyaml/utils"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+	k8syaml "sigs.k8s.io/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// The limits on the value that one replacement copies. A replacement that copies
+// a value into itself doubles it, and a few dozen of them would fill any memory.
+const (
+	MaxCopiedValues = 200_000
+	MaxCopiedBytes  = 16 << 20
+)
+
+// ErrCopiesTooMuch is the error of a replacement that is past those limits.
+var ErrCopiesTooMuch = errors.New("the replacement copies too much")
+
+func (l layer) applyReplacements() error {
+	err := each(l.k.Spec.Replacements, func(i int, entry types.ReplacementField) error {
+		step := l.entry(Replacement, "replacements", i)
+		return l.run(step, func() error {
+			var own types.ReplacementField // the filter fills in defaults, and the kustomization is shared
+			if err := k8syaml.Unmarshal(asConfig(entry), &own); err != nil {
+				return err
+			}
+			return l.replaceAll(step, own)
+		})
+	})
+	if err != nil || len(l.k.Spec.Replacements) == 0 {
+		return err
+	}
+	whole := l.step(Replacement, "replacements")
+	return l.run(whole, func() error { return l.noteTransformer(whole, l.configuredHere("ReplacementTransformer")) })
+}
+
+// replaceAll applies one entry, which is a replacement or names a file of them.
+func (l layer) replaceAll(step *Step, entry types.ReplacementField) (err error) {
+	if entry.Path == "" {
+		return l.replace(Change{Step: step, Written: step.Config}, step.Pos, entry.Replacement)
+	}
+	if entry.Source != nil || len(entry.Targets) > 0 {
+		return errors.New("it has both a path and a source or targets")
+	}
+	if step.Source, err = l.graph.OpenYAML(l.k, entry.Path); err != nil {
+		return err
+	}
+	if len(step.Source.Documents) == 0 {
+		return errors.New("its file is empty")
+	}
+	root := manifest.Expand(step.Source.Documents[0])
+	written, all := []*yaml.Node{root}, make([]types.Replacement, 1)
+	if root.Kind == yaml.SequenceNode {
+		written, all = root.Content, nil
+		err = k8syaml.Unmarshal(step.Source.Data, &all)
+	} else {
+		err = k8syaml.Unmarshal(step.Source.Data, &all[0])
+	}
+	if err != nil {
+		return err
+	}
+	return each(all, func(i int, one types.Replacement) error {
+		return l.replace(Change{Step: step, Written: written[i]}, manifest.PosOf(step.Source.File, written[i]), one)
+	})
+}
+
+// replace applies one replacement, which is written at pos.
+func (l layer) replace(change Change, pos finding.Pos, one types.Replacement) error {
+	writes := l.noteTargets(change, pos.File, one.Targets)
+	if err := l.findSource(&change, one, writes); err != nil {
+		return &Failure{Pos: pos, Err: err}
+	}
+	drafts, nodes := make([]*resource.Resource, len(l.objects)), make([]*kyaml.RNode, len(l.objects))
+	for i, object := range l.objects {
+		nodes[i] = kyaml.NewRNode(object.Node())
+		if paths := writes[object]; paths != nil {
+			drafts[i] = object.draft(treeOf(paths))
+			nodes[i] = &drafts[i].RNode
+		}
+	}
+	if _, err := (replacement.Filter{Replacements: []types.Replacement{one}}).Filter(nodes); err != nil {
+		return &Failure{Pos: pos, Err: err}
+	}
+	for i, draft := range slices.Backward(drafts) {
+		if draft != nil {
+			l.put(i, l.objects[i].settle(draft, operation{}), change)
+		}
+	}
+	return nil
+}
+
+func splitFieldPath(path string) []string {
+	if path == "" {
+		path = types.DefaultReplacementFieldPath
+	}
+	return utils.SmarterPathSplitter(path, ".")
+}
+
+func treeOf(all [][]string) paths {
+	tree := paths{}
+	for _, path := range all {
+		tree = tree.with(path)
+	}
+	return tree
+}
+
+// noteTargets records what each target selects, and returns the paths that may be written in each object.
+func (l layer) noteTargets(change Change, file string, targets []*types.TargetSelector) map[*Object][][]string {
+	writes := map[*Object][][]string{}
+	written := manifest.Items(manifest.Get(change.Written, "targets"))
+	for i, target := range targets {
+		if target == nil || target.Select == nil {
+			continue // the filter fails on it
+		}
+		pattern, err := types.NewTargetSelectorRegex(target)
+		if err != nil {
+			continue
+		}
+		var fieldPaths [][]string
+		for _, path := range target.FieldPaths {
+			fieldPaths = append(fieldPaths, utils.SmarterPathSplitter(path, "."))
+		}
+		if fieldPaths == nil {
+			fieldPaths = append(fieldPaths, splitFieldPath(""))
+		}
+		selected := 0
+		for _, object := range l.objects {
+			// An earlier target may change the labels, so only the names rule an object out.
+			if object.everHad(pattern.Selects) {
+				writes[object] = append(writes[object], fieldPaths...)
+				if object.passes(target) && !pattern.RejectsAny(append([]resid.ResId{object.id}, object.oldIDs...)) {
+					selected++
+				}
+			}
+		}
+		pos := change.Step.Pos
+		if i < len(written) {
+			pos = manifest.PosOf(file, written[i])
+		}
+		l.noteSelection(change.Step, pos, *target.Select, selected)
+	}
+	return writes
+}
+
+// passes reports whether the object's labels and annotations are those that a target asks for.
+func (c *content) passes(target *types.TargetSelector) bool {
+	matches := func(selector *types.Selector) bool {
+		matches, _ := c.matchesMetadata(selector) // the filter fails on a bad selector
+		return matches
+	}
+	return matches(target.Select) && !slices.ContainsFunc(target.Reject, func(reject *types.Selector) bool {
+		return reject.LabelSelector+reject.AnnotationSelector != "" && matches(reject)
+	})
+}
+
+// findSource notes the value that a replacement copies, and checks it against the limits.
+func (l layer) findSource(change *Change, one types.Replacement, writes map[*Object][][]string) error {
+	if one.Source == nil {
+		return nil
+	}
+	matches := func(id resid.ResId) bool {
+		id.Gvk = resid.Gvk{Group: id.Group, Version: id.Version, Kind: id.Kind} // here every kind counts as having a namespace
+		return id.IsSelectedBy(one.Source.ResId)
+	}
+	found := l.where(func(object *Object) bool { return object.everHad(matches) })
+	if len(found) != 1 {
+		return nil // the filter fails
+	}
+	from, path := l.objects[found[0]], splitFieldPath(one.Source.FieldPath)
+	value, _ := kyaml.NewRNode(from.Node()).Pipe(kyaml.Lookup(path...))
+	if value.IsNil() {
+		return nil
+	}
+	change.From, change.Copied = []*Object{from}, value.YNode()
+	values, bytes := sizeOf(change.Copied)
+	for _, target := range writes[from] {
+		if len(target) < len(path) || !slices.Equal(target[:len(path)], path) {
+			continue
+		}
+		// Each copy into the value itself can double it.
+		places, _ := kyaml.NewRNode(from.Node()).Pipe(&kyaml.PathMatcher{Path: target})
+		doublings := min(max(len(places.Content()), 1), 30)
+		if len(target) == len(path) && !slices.ContainsFunc(one.Targets, hasDelimiter) {
+			doublings = 0
+		}
+		values, bytes = min(values<<doublings, 2*MaxCopiedValues), min(bytes<<doublings, 2*MaxCopiedBytes)
+	}
+	if values > MaxCopiedValues || bytes > MaxCopiedBytes {
+		return ErrCopiesTooMuch
+	}
+	return nil
+}
+
+func hasDelimiter(target *types.TargetSelector) bool {
+	return target != nil && target.Options != nil && target.Options.Delimiter != ""
+}
+
+func sizeOf(node *yaml.Node) (values, bytes int64) {
+	values, bytes = 1, int64(len(node.Value))
+	for _, child := range node.Content {
+		childValues, childBytes := sizeOf(child)
+		values, bytes = values+childValues, bytes+childBytes
+	}
+	return values, bytes
+}

@@ -1,0 +1,191 @@
+package loop
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/kio"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/fields"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// state is what a kustomization has collected so far.
+type state struct {
+	objects []*Object
+	tables  *fields.Tables
+	vars    []variable
+	Log
+
+	count map[identity]int // a patch may give two objects one identity for a while
+}
+
+// identity is equal for the objects that kustomize cannot tell apart.
+type identity struct{ group, version, kind, namespace, name string }
+
+func identityOf(id resid.ResId) identity {
+	return identity{id.Group, id.Version, id.Kind, id.EffectiveNamespace(), id.Name}
+}
+
+func newState() *state { return &state{tables: fields.None, count: map[identity]int{}} }
+
+func (s *state) clone() *state {
+	return &state{slices.Clone(s.objects), s.tables, slices.Clip(s.vars), Log{slices.Clip(s.Selections), slices.Clip(s.Applications)}, maps.Clone(s.count)}
+}
+
+// DuplicateError is the error for two objects with one identity.
+type DuplicateError struct{ First, Second *Object }
+
+func (e *DuplicateError) Error() string { return fmt.Sprintf("%s is in the build twice", e.Second.id) }
+
+func (s *state) duplicateOf(object *Object) error {
+	first := slices.IndexFunc(s.objects, func(other *Object) bool { return other.id.Equals(object.id) })
+	return &DuplicateError{s.objects[first], object}
+}
+
+func (s *state) add(objects ...*Object) error {
+	for _, object := range objects {
+		id := identityOf(object.id)
+		if s.count[id] > 0 {
+			return s.duplicateOf(object)
+		}
+		s.objects, s.count[id] = append(s.objects, object), 1
+	}
+	return nil
+}
+
+func (s *state) checkDistinct() error {
+	if len(s.count) == len(s.objects) {
+		return nil
+	}
+	return newState().add(s.objects...)
+}
+
+// put gives the object at an index its next content, or deletes it if that is nil.
+func (s *state) put(index int, next *content, change Change) {
+	old := s.objects[index]
+	if next == old.content {
+		return
+	}
+	if next == nil || next.id != old.id {
+		id := identityOf(old.id)
+		if s.count[id]--; s.count[id] == 0 {
+			delete(s.count, id)
+		}
+		if next == nil {
+			s.objects = slices.Delete(s.objects, index, index+1)
+			return
+		}
+		s.count[identityOf(next.id)]++
+	}
+	s.objects[index] = &Object{next, change, old}
+}
+
+// reidentify is for a new OpenAPI schema, which decides whether a kind has a namespace.
+func (s *state) reidentify() {
+	clear(s.count)
+	for i, object := range s.objects {
+		renewed, data := *object, *object.content
+		data.id = data.resource.CurId()
+		renewed.content = &data
+		s.objects[i] = &renewed
+		s.count[identityOf(data.id)]++
+	}
+}
+
+// edit applies an operation to the objects at some indexes, which are in order.
+func (l layer) edit(indexes []int, op operation, change Change) error {
+	size := len(l.objects)
+	for _, index := range indexes {
+		index -= size - len(l.objects) // those that were deleted so far
+		if op.isPatch && change.Step.Kind != Generator {
+			l.Applications = append(l.Applications, Application{change.Step, change.Written, l.objects[index], l.host})
+		}
+		next, err := l.after(l.objects[index].content, op)
+		if err != nil {
+			return &Failure{Object: l.objects[index], Err: err}
+		}
+		l.put(index, next, change)
+	}
+	return nil
+}
+
+// where returns the indexes of the objects that match.
+func (s *state) where(matches func(*Object) bool) (indexes []int) {
+	for i, object := range s.objects {
+		if matches(object) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+func (s *state) all() []int { return s.where(func(*Object) bool { return true }) }
+
+// named finds the objects that have an identity, or had it earlier in the build.
+func (s *state) named(wanted resid.ResId) []int {
+	matches := func(id resid.ResId) bool { return id.Name == wanted.Name && id.Equals(wanted) }
+	return s.where(func(object *Object) bool { return object.everHad(matches) })
+}
+
+// Select returns the indexes of the objects that a patch's target matches. It
+// tries an object's first name and namespace as well as those that it has now.
+func Select(objects []*Object, target types.Selector) (indexes []int, err error) {
+	pattern, err := types.NewSelectorRegex(&target)
+	if err != nil {
+		return nil, err
+	}
+	for i, object := range objects {
+		now, first := object.id, object.firstID()
+		matches := pattern.MatchGvk(now.Gvk) && (pattern.MatchName(now.Name) || pattern.MatchName(first.Name)) &&
+			(pattern.MatchNamespace(now.EffectiveNamespace()) || pattern.MatchNamespace(first.EffectiveNamespace()))
+		if matches {
+			if matches, err = object.matchesMetadata(&target); err != nil {
+				return nil, err
+			}
+		}
+		if matches {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes, nil
+}
+
+func (c *content) matchesMetadata(selector *types.Selector) (matches bool, err error) {
+	matches = true
+	if selector.LabelSelector != "" {
+		matches, err = c.resource.MatchesLabelSelector(selector.LabelSelector)
+	}
+	if matches && selector.AnnotationSelector != "" {
+		matches, err = c.resource.MatchesAnnotationSelector(selector.AnnotationSelector)
+	}
+	return matches, err
+}
+
+func (s *state) noteSelection(step *Step, pos finding.Pos, selector types.Selector, selected int) {
+	selection := Selection{Step: step, Pos: pos, Selector: selector, Selected: selected}
+	if selected == 0 || step.Kind == Replacement {
+		selection.Among = slices.Clone(s.objects)
+	}
+	s.Selections = append(s.Selections, selection)
+}
+
+// alone returns a ResMap for a plugin to work on one object.
+func alone(object *resource.Resource) resmap.ResMap { return factory.FromResource(object) }
+
+// together returns a ResMap without checking the identities, which takes quadratic time.
+func together(objects []*resource.Resource) resmap.ResMap {
+	nodes := make([]*kyaml.RNode, len(objects))
+	for i, object := range objects {
+		nodes[i] = &object.RNode
+	}
+	all := resmap.New()
+	_ = all.ApplyFilter(kio.FilterFunc(func([]*kyaml.RNode) ([]*kyaml.RNode, error) { return nodes, nil })) // this filter cannot fail
+	return all
+}

@@ -1,0 +1,197 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/builtins"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+)
+
+// transform applies the fields of the kustomization that change objects, in kustomize's order.
+func (l layer) transform() error {
+	spec := &l.k.Spec
+	type config = map[string]any
+	// field runs a plugin if a field that has one value is set.
+	field := func(name string, isSet bool, plugin string, settings config, fields types.FsSlice) func() error {
+		return func() error {
+			if !isSet {
+				return nil
+			}
+			return l.runTransformer(l.step(Transformer, name), plugin, settings, fields)
+		}
+	}
+	return inOrder(
+		l.applyMergePatches,
+		l.applyPatches,
+		field("namespace", spec.Namespace != "", "NamespaceTransformer", config{"metadata": config{"namespace": spec.Namespace}}, l.tables.Namespace),
+		field("namePrefix", spec.NamePrefix != "", "PrefixTransformer", config{"prefix": spec.NamePrefix}, l.tables.NamePrefix),
+		field("nameSuffix", spec.NameSuffix != "", "SuffixTransformer", config{"suffix": spec.NameSuffix}, l.tables.NameSuffix),
+		l.applyLabels,
+		field("commonLabels", len(spec.Labels)+len(spec.CommonLabels) > 0, "LabelTransformer", config{"labels": spec.CommonLabels}, l.tables.CommonLabels),
+		field("commonAnnotations", len(spec.CommonAnnotations) > 0, "AnnotationsTransformer", config{"annotations": spec.CommonAnnotations}, l.tables.Annotations),
+		l.applyJSON6902Patches,
+		func() error {
+			return each(spec.Replicas, func(i int, replica types.Replica) error {
+				return l.runTransformer(l.entry(Replicas, "replicas", i), "ReplicaCountTransformer", config{"replica": replica}, l.tables.Replicas)
+			})
+		},
+		func() error {
+			return each(spec.Images, func(i int, image types.Image) error {
+				return l.runTransformer(l.imagesEntry(i), "ImageTagTransformer", config{"imageTag": image}, l.tables.Images)
+			})
+		},
+		l.applyReplacements,
+		func() error {
+			return l.eachPlugin("transformers", Transformer, func(plugin pluginConfig) error {
+				if err := l.applyPlugin(plugin); err != nil {
+					return err
+				}
+				return l.noteTransformer(plugin.step, plugin.origin)
+			})
+		})
+}
+
+func (l layer) applyLabels() error {
+	return each(l.k.Spec.Labels, func(i int, entry types.Label) error {
+		step := l.entry(Transformer, "labels", i)
+		return l.run(step, func() error {
+			fields, err := l.tables.ForLabels(entry)
+			if err != nil {
+				return err
+			}
+			return l.runTransformer(step, "LabelTransformer", map[string]any{"labels": entry.Pairs}, fields)
+		})
+	})
+}
+
+// runTransformer is the step for a field of the kustomization that a built-in plugin carries out.
+func (l layer) runTransformer(step *Step, plugin string, config map[string]any, fields types.FsSlice) error {
+	return l.run(step, func() error {
+		config["fieldSpecs"] = []any{} // the real ones are set directly, which is quicker than through YAML
+		if err := l.applyTransformer(step, plugin, asConfig(config), fields); err != nil {
+			return err
+		}
+		return l.noteTransformer(step, l.configuredHere(plugin))
+	})
+}
+
+// newTransformer returns a built-in plugin that treats each object by itself, and its list of fields if it has one.
+func newTransformer(kind string) (resmap.TransformerPlugin, *[]types.FieldSpec) {
+	switch kind {
+	case "AnnotationsTransformer":
+		plugin := &builtins.AnnotationsTransformerPlugin{}
+		return plugin, &plugin.FieldSpecs
+	case "LabelTransformer":
+		plugin := &builtins.LabelTransformerPlugin{}
+		return plugin, &plugin.FieldSpecs
+	case "NamespaceTransformer":
+		plugin := &builtins.NamespaceTransformerPlugin{}
+		return plugin, &plugin.FieldSpecs
+	case "PrefixTransformer":
+		plugin := &builtins.PrefixTransformerPlugin{}
+		return plugin, (*[]types.FieldSpec)(&plugin.FieldSpecs)
+	case "SuffixTransformer":
+		plugin := &builtins.SuffixTransformerPlugin{}
+		return plugin, (*[]types.FieldSpec)(&plugin.FieldSpecs)
+	case "ReplicaCountTransformer":
+		plugin := &builtins.ReplicaCountTransformerPlugin{}
+		return plugin, &plugin.FieldSpecs
+	case "ImageTagTransformer":
+		plugin := &builtins.ImageTagTransformerPlugin{}
+		return plugin, &plugin.FieldSpecs
+	case "HashTransformer":
+		return builtins.NewHashTransformerPlugin(), new([]types.FieldSpec)
+	case "ValueAddTransformer":
+		return builtins.NewValueAddTransformerPlugin(), nil
+	}
+	return nil, nil
+}
+
+// transformerKey is equal for two uses of a plugin that do the same.
+type transformerKey struct{ kind, config, fields string }
+
+func keyOf(kind string, config []byte, fields []types.FieldSpec) transformerKey {
+	var text []byte
+	for _, field := range fields {
+		for _, part := range []string{field.Group, field.Version, field.Kind, field.Path} {
+			text = append(append(text, part...), 0)
+		}
+		if field.CreateIfNotPresent {
+			text = append(text, 1)
+		}
+	}
+	return transformerKey{kind, string(config), string(text)}
+}
+
+// applyTransformer runs a plugin on each object. extra is added to the fields that its config lists.
+func (l layer) applyTransformer(step *Step, kind string, config []byte, extra types.FsSlice) error {
+	plugin, fields := newTransformer(kind)
+	if plugin == nil {
+		return fmt.Errorf("kustomize has no built-in transformer %s", kind)
+	}
+	if err := l.configure(plugin, config); err != nil {
+		return err
+	}
+	op := operation{apply: func(object *resource.Resource) error { return plugin.Transform(alone(object)) }}
+	if fields != nil {
+		*fields = append(*fields, extra...)
+		op.key, op.writes = keyOf(kind, config, *fields), metadataAnd(*fields)
+	}
+	objects := l.all()
+	switch plugin := plugin.(type) {
+	case *builtins.ImageTagTransformerPlugin:
+		step.Kind = Images
+		return l.applyImage(step, plugin)
+	case *builtins.LabelTransformerPlugin:
+		if op.addsLink = true; len(plugin.Labels) == 0 {
+			return nil
+		}
+	case *builtins.AnnotationsTransformerPlugin:
+		op.addsLink = true
+	case *builtins.ReplicaCountTransformerPlugin:
+		step.Kind = Replicas
+		if objects = l.scaledBy(plugin); len(objects) == 0 {
+			return &NoWorkloadError{plugin.Replica.Name, plugin.FieldSpecs}
+		}
+	case *builtins.NamespaceTransformerPlugin:
+		op.writes = op.writes.with([]string{"subjects"})
+		if err := l.edit(objects, op, Change{Step: step}); err != nil || plugin.Namespace == "" {
+			return err
+		}
+		return l.checkMoved()
+	}
+	return l.edit(objects, op, Change{Step: step})
+}
+
+// checkMoved fails if a new namespace gave two objects one identity. A chart's objects are not moved.
+func (l layer) checkMoved() error {
+	if len(l.count) == len(l.objects) {
+		return nil
+	}
+	for _, object := range l.objects {
+		if l.count[identityOf(object.id)] > 1 && object.resource.GetAnnotations()[konfig.HelmGeneratedAnnotation] != "true" {
+			return l.checkDistinct()
+		}
+	}
+	return nil
+}
+
+// NoWorkloadError is the error of a replicas entry that matches no object.
+type NoWorkloadError struct {
+	Name   string
+	Fields []types.FieldSpec
+}
+
+func (e *NoWorkloadError) Error() string { return fmt.Sprintf("no workload has the name %q", e.Name) }
+
+func (l layer) scaledBy(plugin *builtins.ReplicaCountTransformerPlugin) []int {
+	matches := func(id resid.ResId) bool {
+		return id.Name == plugin.Replica.Name && slices.ContainsFunc(plugin.FieldSpecs, func(field types.FieldSpec) bool { return id.IsSelected(&field.Gvk) })
+	}
+	return l.where(func(object *Object) bool { return object.everHad(matches) })
+}

@@ -1,0 +1,82 @@
+package printer
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// A node is plain if its value is sure to survive kustomize's trip through YAML, JSON and YAML.
+
+const longestKey = 128 // the library writes a longer one after a question mark
+
+// isPlain checks a node itself, but not the nodes within it.
+func isPlain(node *yaml.Node, inFlow bool) bool {
+	if node.Style&yaml.TaggedStyle != 0 || node.Anchor != "" {
+		return false
+	}
+	// The library misplaces comments within brackets, and may then misread the rest.
+	if (inFlow || node.Style&yaml.FlowStyle != 0) && len(node.HeadComment)+len(node.LineComment)+len(node.FootComment) > 0 {
+		return false
+	}
+	switch tag := tagOf(node); node.Kind {
+	case yaml.SequenceNode:
+		return tag == "!!seq"
+	case yaml.MappingNode:
+		return tag == "!!map"
+	case yaml.ScalarNode:
+		return tag == "!!str" && isPlainString(node) || node.Style == 0 && isPlainWord(tag, node.Value, inFlow)
+	}
+	return false
+}
+
+func tagOf(node *yaml.Node) string {
+	if strings.HasPrefix(node.Tag, "!!") {
+		return node.Tag
+	}
+	return node.ShortTag()
+}
+
+func isPlainField(key, value *yaml.Node, inFlow bool) bool {
+	// A comment beside a key ends up before an empty value that follows it.
+	if key.LineComment != "" && len(value.Content) == 0 {
+		return false
+	}
+	return key.Kind == yaml.ScalarNode && tagOf(key) == "!!str" && isPlain(key, inFlow) &&
+		key.Value != "<<" && len(key.Value) <= longestKey && !strings.Contains(key.Value, "\n")
+}
+
+func isPlainWord(tag, text string, inFlow bool) bool {
+	switch tag {
+	case "!!int":
+		number, err := strconv.Atoi(text)
+		return err == nil && strconv.Itoa(number) == text
+	case "!!bool":
+		return text == "true" || text == "false"
+	case "!!null":
+		return text == "null" || text == "~" || text == "" && !inFlow
+	}
+	return false
+}
+
+func isPlainString(node *yaml.Node) bool {
+	text := node.Value
+	if strings.Contains(text, "\n") {
+		// The library's block scalars change where blank space leads or trails, or is folded.
+		if node.Style&yaml.FoldedStyle != 0 || strings.ContainsAny(text[:1], " \t\n") || strings.HasSuffix(text, "\n\n") {
+			return false
+		}
+	} else if node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && (text == "" || strings.ContainsAny(text[:1], " \t")) {
+		return false
+	}
+	for _, r := range text {
+		switch {
+		case r >= ' ' && r < 0x7f, r == '\n', r == '\t':
+		case r <= 0xa0, r == 0x2028, r == 0x2029, r == 0xfeff, r >= utf8.RuneError && r <= 0xffff:
+			return false // each parser on the way treats these in its own way
+		}
+	}
+	return true
+}
