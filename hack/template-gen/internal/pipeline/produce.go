@@ -118,9 +118,9 @@ func (r *Runner) kustomize(files *tree.Tree, options engine.Options, result *Res
 		result.Built = append(result.Built, built.Data...)
 		result.Warnings = append(result.Warnings, built.Warnings...)
 		err, hermetic = errors.Join(err, buildErr), hermetic && built.Hermetic
-	}
-	if options.Remote {
-		result.Untracked = remoteReason
+		if built.Remote {
+			result.Untracked = remoteReason
+		}
 	}
 	return hermetic, err
 }

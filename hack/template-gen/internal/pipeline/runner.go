@@ -6,9 +6,7 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -140,34 +138,6 @@ func (r *Runner) Result(ctx context.Context, target *plan.Target) *Result {
 
 // Jobs is the --jobs flag, for further work that is done in parallel.
 func (r *Runner) Jobs() int { return r.options.Jobs }
-
-// Each maps inputs to outputs on a number of goroutines, 0 for one a core.
-func Each[In, Out any](ctx context.Context, jobs int, inputs []In, work func(In) Out) ([]Out, error) {
-	outputs := make([]Out, len(inputs))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	var crashed atomic.Pointer[finding.Finding]
-	for range min(cmp.Or(jobs, runtime.GOMAXPROCS(0)), len(inputs)) {
-		workers.Go(func() {
-			defer func() {
-				if crash := recover(); crash != nil {
-					crashed.Store(finding.Crash(crash))
-				}
-			}()
-			for i := int(next.Add(1)) - 1; i < len(inputs) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				outputs[i] = work(inputs[i])
-			}
-		})
-	}
-	workers.Wait()
-	if crash := crashed.Load(); crash != nil {
-		return nil, crash
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return outputs, nil
-}
 
 // await returns a target's result for the job that needs it.
 func (r *Runner) await(ctx context.Context, target *plan.Target, waiter *job) (*Result, error) {

@@ -46,7 +46,7 @@ func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
 			var graph *source.Graph
 			if graph, err = r.builder.Load(files, name, BuildOptions(target)); err == nil {
 				sources.Graphs = append(sources.Graphs, graph)
-				if target.Entry.Remote {
+				if graph.Remote != nil {
 					sources.Untracked = remoteReason
 				}
 			}
