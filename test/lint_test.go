@@ -156,8 +156,31 @@ func TestLintMistakes(t *testing.T) {
 	}
 }
 
-// lintCorpus returns a copy of a corpus with schemas.
+// adoptedConfigs are configs for ../shared/repos, which have none.
+var adoptedConfigs = map[string]string{
+	"linode": `version: 1
+targets:
+- {from: "templates/flavors/{kubeadm,k3s,rke2}/*", to: "out/cluster-template-{parent}-{name}.yaml"}
+- {from: templates/flavors/clusterclass-kubeadm, to: out/clusterclass-kubeadm.yaml}
+- {file: templates/flavors/clusterclass-kubeadm/cluster-template.yaml, to: out/cluster-template-clusterclass-kubeadm.yaml}
+- {from: config/default, to: out/infrastructure-components.yaml}
+schemas: [config/crd/bases, %q]
+`,
+	"argocd": `version: 1
+targets:
+- {from: "manifests/*install*", to: "out/{name}.yaml"}
+- {from: "manifests/ha/*install*", to: "out/ha-{name}.yaml"}
+schemas: [manifests/crds, %q]
+`,
+}
+
+// lintCorpus returns a copy of a real repository, with a config that has schemas.
 func lintCorpus(t testing.TB, name string) string {
+	if config, isAdopted := adoptedConfigs[name]; isAdopted {
+		dir := testkit.Copy(t, testkit.Shared(t, "repos/"+name))
+		testkit.Write(t, dir, testkit.Files{"template-gen.yaml": fmt.Sprintf(config, testkit.Shared(t, "corpus/crds/cluster-api"))})
+		return dir
+	}
 	dir := testkit.Corpus(t, name)
 	testkit.Write(t, dir, testkit.Files{"template-gen.yaml": testkit.Read(t, dir, "template-gen.yaml") + schemasEntry(t)})
 	return dir
@@ -167,9 +190,11 @@ func lintCorpus(t testing.TB, name string) string {
 func TestLintCorpus(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]string{
+		"argocd":    "",
+		"linode":    "2 dangling-ref error, 12 dead-patch error, 9 list-replaced warning, 10 schema error, 1 unused-file warning, 2 variable warning",
 		"capo":      "2 variable warning",
 		"capo-2022": "3 schema error",
-		"capz":      "5 clusterclass error, 2 dead-patch error, 4 list-replaced warning, 4 resource-set warning, 6 schema error, 3 schema warning, 12 unused-file warning, 2 variable warning",
+		"capz":      "5 clusterclass error, 2 dead-patch error, 4 list-replaced warning, 4 resource-set warning, 9 schema error, 12 unused-file warning, 2 variable warning",
 	} {
 		t.Run(name, func(t *testing.T) {
 			report, counts := lintJSON(t, lintCorpus(t, name)), map[string]int{}

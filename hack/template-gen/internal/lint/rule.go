@@ -29,11 +29,7 @@ func register(r Rule) Rule {
 
 // Rules returns every rule: the errors first, then by name.
 func Rules() []Rule {
-	all := map[string]Rule{
-		"clusterclass": {Name: "clusterclass", Description: "A variable or worker class that a ClusterClass lacks", each: clusterClasses},
-	}
-	maps.Copy(all, registered)
-	return slices.SortedFunc(maps.Values(all), func(a, b Rule) int {
+	return slices.SortedFunc(maps.Values(registered), func(a, b Rule) int {
 		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Name, b.Name))
 	})
 }
