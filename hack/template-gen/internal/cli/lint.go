@@ -17,16 +17,16 @@ func lintCommand() *command {
 		name:    "lint",
 		args:    "[SELECTOR…|FILE…]",
 		summary: "Find what is wrong in templates that build",
-		details: "It checks the targets and their keep files, and reports each finding in the source to edit.\n" +
-			"A FILE that is no target's output is checked as it is, and - is stdin.",
+		details: "It checks the targets and their keep files, and reports each finding at the source line to edit.\n" +
+			"A FILE that is not a target's output is checked as it is. Use - for stdin.",
 		examples: []string{
 			"template-gen lint",
 			"template-gen lint e2e --strict --since origin/main",
 			"template-gen lint templates/clusterclass-dev.yaml",
 		},
 		flags: []cli.Flag{
-			boolFlag("strict", "exit with 1 for a warning too"),
-			&cli.StringFlag{Name: "since", Usage: "leave out the findings that the git commit `REF` had already"},
+			boolFlag("strict", "exit with 1 for warnings too"),
+			&cli.StringFlag{Name: "since", Usage: "report only the findings that are new since the git commit `REF`"},
 		},
 		formats: append(slices.Clone(allFormats), report.SARIF),
 		builds:  true,
@@ -35,25 +35,31 @@ func lintCommand() *command {
 }
 
 func runLint(c *call) error {
-	subject, err := c.lintSubject()
-	if err != nil {
-		return err
-	}
-	options := lint.Options{Strict: c.flags.Bool("strict"), NoExec: c.flags.Bool("no-exec"), ShowSecrets: c.out.ShowSecrets, Reference: c.flags.Bool("reference")}
-	if c.flags.IsSet("since") {
-		past, err := subject.Runner.Plan.AtCommit(c.ctx, c.flags.String("since"))
-		if err != nil {
-			return err
-		}
-		options.Since = c.runner(past)
-	}
-	found, err := lint.Run(c.ctx, subject, options)
+	_, found, err := c.lint()
 	if err != nil {
 		return err
 	}
 	c.progress.Stop()
 	c.out.Lint(found)
 	return outcome(found.Err, found.Fails())
+}
+
+// lint reads the project afresh, and checks what the arguments name.
+func (c *call) lint() (lint.Subject, *lint.Report, error) {
+	subject, err := c.lintSubject()
+	if err != nil {
+		return subject, nil, err
+	}
+	options := lint.Options{Strict: c.flags.Bool("strict"), NoExec: c.flags.Bool("no-exec"), ShowSecrets: c.out.ShowSecrets, Reference: c.flags.Bool("reference")}
+	if c.flags.IsSet("since") {
+		past, err := subject.Runner.Plan.AtCommit(c.ctx, c.flags.String("since"))
+		if err != nil {
+			return subject, nil, err
+		}
+		options.Since = c.runner(past)
+	}
+	found, err := lint.Run(c.ctx, subject, options)
+	return subject, found, err
 }
 
 // lintSubject takes each argument as a selector, or failing that as a file. Files need no target.
@@ -81,7 +87,7 @@ func (c *call) lintSubject() (subject lint.Subject, err error) {
 		subject.Files = append(subject.Files, tree.NewFile(selector.Path, data))
 	}
 	if len(selectors) > 0 && len(p.Targets) == 0 {
-		return subject, p.NoMatch(selectors[0]).Then("check the path, since there is no such file either")
+		return subject, p.NoMatch(selectors[0]).Then("check the path: there is no such file either")
 	}
 	if len(selectors) > 0 || len(subject.Files) == 0 {
 		if p, err = plan.New(cfg, files); err != nil {

@@ -12,9 +12,7 @@ import (
 )
 
 // write is the place that a maintainer edits to change a value.
-func (o *object) write(at manifest.Path) trace.Write {
-	return o.template.upstream(o.LastWrite(at))
-}
+func (o *object) write(at manifest.Path) trace.Write { return o.LastWrite(at) }
 
 func (o *object) pos(at manifest.Path) finding.Pos { return o.write(at).Pos }
 
@@ -32,44 +30,6 @@ func (o *object) posWithin(at manifest.Path, offset int, word string) finding.Po
 		}
 	}
 	return write.Pos
-}
-
-// upstream follows a write in a generated file back to that file's own sources.
-func (t *template) upstream(write trace.Write) trace.Write {
-	producer := t.project.plan.Producer(write.Pos.File)
-	switch {
-	case producer == nil || t.target == nil || producer.IsRun():
-	case producer == t.target:
-		write.Pos, write.Source = t.project.beforeProcessor(t, write.Pos.Line), nil
-	default:
-		if generated, _ := t.project.built(producer); generated != nil {
-			if found := generated.valueAt(write.Pos.Line); found != nil {
-				return found.object.write(found.path)
-			}
-		}
-	}
-	return write
-}
-
-// beforeProcessor finds a line of a processor's output in its input, by the longest start that they share.
-func (p *project) beforeProcessor(t *template, line int) finding.Pos {
-	pos := finding.Pos{File: t.target.Sources[0]}
-	input, output := p.lines(pos.File), splitLines(t.data)
-	wanted := output.text(line - 1)
-	key, _, _ := strings.Cut(wanted, " ")
-	best, bestLength := -1, len(key)
-	for i := range input {
-		text, length := input.text(i), 0
-		for length < min(len(text), len(wanted)) && text[length] == wanted[length] {
-			length++
-		}
-		isNearer := best < 0 || max(i+1-line, line-i-1) < max(best+1-line, line-best-1)
-		if length > bestLength || length == bestLength && isNearer {
-			best, bestLength = i, length
-		}
-	}
-	pos.Line = best + 1
-	return pos
 }
 
 // lineValue is a value of a template, and the line of the text on which it starts.

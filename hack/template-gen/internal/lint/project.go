@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
@@ -121,38 +120,25 @@ func (p *project) ofTarget(target *plan.Target) (*template, error) {
 }
 
 func (p *project) traceTarget(target *plan.Target) (*template, error) {
-	result := p.runner.Result(p.ctx, target)
-	if result.Failed() {
-		return nil, finding.Join(result.Errors)
+	built := p.runner.Result(p.ctx, target)
+	switch {
+	case built.Failed():
+		return nil, finding.Join(built.Errors)
+	case !target.IsKustomized() && !manifest.IsYAMLName(target.Output):
+		return nil, nil
 	}
-	if !target.IsKustomized() {
-		if !manifest.IsYAMLName(target.Output) {
-			return nil, nil
-		}
-		name := target.Output
-		if target.IsFile() && bytes.Equal(result.Data, result.Built) {
-			name = target.Sources[0]
-		}
-		t, err := p.ofFile(&tree.File{Path: name, Data: result.Data})
-		if err == nil {
-			t.name, t.result.Name, t.target = target.Output, target.Output, target
-		}
-		return t, err
-	}
-	sources := p.runner.SourcesOf(p.ctx, target)
-	if sources.Err != nil {
-		return nil, sources.Err
-	}
-	t := &template{project: p, name: target.Output, target: target, graphs: sources.Graphs}
-	objects, err := t.parse(target.Output, result.Data)
+	traced, err := p.runner.Trace(p.ctx, built)
 	if err != nil {
 		return nil, err
 	}
-	traced, err := engine.Trace(t.graphs, objects)
-	if err != nil {
-		return nil, err
+	t := p.newTemplate(target.Output, built.Data, traced)
+	switch t.target = target; {
+	case target.IsRun():
+		t.file = target.Output
+	case target.IsFile() && bytes.Equal(built.Data, built.Built):
+		t.file = target.Sources[0]
 	}
-	return t.with(traced), nil
+	return t, nil
 }
 
 // lines returns the text of a source, or none if it cannot be read.

@@ -30,13 +30,14 @@ type selectorUse struct {
 
 // noteSelectors reports nothing yet, since a selector that is dead here may match in another target.
 func noteSelectors(_ *project, t *template) []*finding.Finding {
-	if t.result.Untraced {
-		return nil
+	if why := t.trace.Untraced; why != "" {
+		t.result.Untraced = true
+		t.skip(Skip{What: "the patches of " + t.name, Why: why})
 	}
 	for _, s := range t.trace.Selections {
 		use := selectorUse{Selector: selector{s.Pos, describeSelector(s.Selector)}}
 		if s.Selected == 0 {
-			use.Dead = deadSelection(t, s)
+			use.Dead = deadSelection(s)
 		}
 		t.result.Selectors = append(t.result.Selectors, use)
 	}
@@ -71,7 +72,7 @@ func deadPatches(p *project, selected []*result) (found []*finding.Finding) {
 			switch {
 			case alive[use.Selector]:
 			case unsure[file]:
-				p.skip(Skip{Rule: deadPatchRule, What: "the patches of " + file, Why: "a target that uses them does not build, or has a remote source"})
+				p.skip(Skip{Rule: deadPatchRule, What: "the patches of " + file, Why: "a target that uses them does not build, or cannot be traced"})
 			default:
 				if first[use.Selector] == nil { // the nearest object differs between targets, and one finding serves them all
 					first[use.Selector] = use.Dead

@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -17,9 +17,12 @@ import (
 )
 
 // deadSelection says why a selector matched nothing, and how to fix it if there is only one way.
-func deadSelection(t *template, s trace.Selection) *finding.Finding {
+func deadSelection(s trace.Selection) *finding.Finding {
+	if s.Step.Kind == loop.Images {
+		return deadImage(s)
+	}
 	what, node := "patch", manifest.Get(s.Step.Config, "target")
-	if s.Step.Kind == replay.Replacement {
+	if s.Step.Kind == loop.Replacement {
 		what, node = "replacement", nil
 	}
 	problem := finding.At(s.Pos, "the %s matches no object with %s", what, describeSelector(s.Selector)).Then("correct the target, or remove the %s", what)
@@ -37,7 +40,20 @@ func deadSelection(t *template, s trace.Selection) *finding.Finding {
 		}
 	}
 	suggest(problem, s, intended, node)
-	return problem.Noting(t.upstream(trace.Write{Pos: nearest.Origin}).Pos, "the nearest is %s %q, which is %s", nearest.ID.Kind, nearest.ID.Name, cmp.Or(nearest.APIVersion, "without an API version"))
+	return problem.Noting(nearest.Origin, "the nearest is %s %q, which is %s", nearest.ID.Kind, nearest.ID.Name, cmp.Or(nearest.APIVersion, "without an API version"))
+}
+
+func deadImage(s trace.Selection) *finding.Finding {
+	name := s.Selector.Name
+	problem := finding.At(s.Pos, "the images entry %q matches no image", name).Then("give the image's full name without its tag, or remove the entry").Marking(name).AsWarning()
+	nearest := finding.Nearest(name, s.Images)
+	if i := slices.IndexFunc(s.Images, func(image string) bool { return strings.Contains(image, "/"+name) }); i >= 0 {
+		nearest = s.Images[i]
+	}
+	if nearest != "" {
+		problem.Noting(finding.Pos{}, "the nearest is %s", nearest)
+	}
+	return problem
 }
 
 var unescapedVariable = regexp.MustCompile(`\\.|\$\{[^{}]*\}`)
@@ -74,7 +90,7 @@ func suggest(problem *finding.Finding, s trace.Selection, intended types.Selecto
 	var steps []string
 	var fixes []finding.Fix
 	// Candidates have no labels, and a replacement's reject list may leave them out.
-	isCertain := s.Selector.LabelSelector+s.Selector.AnnotationSelector == "" && s.Step.Kind != replay.Replacement
+	isCertain := s.Selector.LabelSelector+s.Selector.AnnotationSelector == "" && s.Step.Kind != loop.Replacement
 	change := func(field, old, next, step string) {
 		if old == next {
 			return

@@ -5,6 +5,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -27,9 +28,17 @@ func duplicateKeys(p *project, t *template) (found []*finding.Finding) {
 		return found
 	}
 	if t.file != "" {
-		found = inDocuments(t.file, t.documents)
+		found = inDocuments(t.file, t.trace.Documents)
+	} else if t.target.IsFile() {
+		found = inDocuments(t.name, t.trace.Documents)
+		// Before a processor has run, the source may not be YAML.
+		if documents, err := pipeline.DecodeTemplate(t.target.Sources[0], p.runner.Result(p.ctx, t.target).Built); err == nil && len(found) > 0 {
+			if atSource := inDocuments(t.target.Sources[0], documents); len(atSource) > 0 {
+				found = atSource
+			}
+		}
 	}
-	for _, graph := range t.graphs {
+	for _, graph := range t.trace.Graphs {
 		for _, k := range graph.Kustomizations {
 			found = append(found, inSource(k.YAML)...)
 			for _, ref := range k.Refs {

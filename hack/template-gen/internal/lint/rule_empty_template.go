@@ -13,10 +13,10 @@ func emptyTemplate(_ *project, t *template) []*finding.Finding {
 	if len(t.objects) > 0 {
 		return nil
 	}
-	if len(t.graphs) == 0 {
+	if len(t.trace.Graphs) == 0 {
 		return []*finding.Finding{finding.At(finding.Pos{File: t.sourceOf(1).File, Line: 1}, "the template has no objects").Then("add its objects, or delete the file")}
 	}
-	root, next := t.graphs[0].Root, "list its resources, and check that no patch deletes them all"
+	root, next := t.trace.Graphs[0].Root, "list its resources, and check that no patch deletes them all"
 	if root.IsComponent() {
 		next = "exclude this directory from the targets: a Component only changes the objects of an overlay that lists it"
 	}

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
@@ -37,7 +37,7 @@ func endsInAny(name string, endings []string) bool {
 }
 
 func replacedLists(_ *project, t *template) (found []*finding.Finding) {
-	if len(t.graphs) == 0 {
+	if len(t.trace.Graphs) == 0 {
 		return nil
 	}
 	for _, o := range t.objects {
@@ -48,7 +48,7 @@ func replacedLists(_ *project, t *template) (found []*finding.Finding) {
 			history := o.History(at)
 			for i := 1; i < len(history); i++ {
 				if lost := lostItems(history[i-1].Value, history[i], list, endsInAny(at[len(at)-1], argumentLists)); len(lost) > 0 {
-					found = append(found, listReplaced(o, at, history[i].Pos, t.upstream(history[i-1]).Pos, lost))
+					found = append(found, listReplaced(o, at, history[i].Pos, history[i-1].Pos, lost))
 				}
 			}
 		})
@@ -58,7 +58,7 @@ func replacedLists(_ *project, t *template) (found []*finding.Finding) {
 
 // lostItems returns the items of before that a write dropped, and that the final list has not got back.
 func lostItems(before *yaml.Node, write trace.Write, final *yaml.Node, areArguments bool) []*yaml.Node {
-	if write.Step == nil || write.Step.Kind != replay.MergePatch || write.Value == nil || write.Source == nil || isOnPurpose(write) {
+	if write.Step == nil || write.Step.Kind != loop.MergePatch || write.Value == nil || write.Source == nil || isOnPurpose(write) {
 		return nil
 	}
 	kept := slices.Concat(manifest.Items(write.Value), final.Content)

@@ -91,7 +91,7 @@ func unreadFiles(p *project, selected []*result) map[string]bool {
 // noteSourceDirs notes a template's overlays, and the directories of patches that they draw on.
 func noteSourceDirs(p *project, t *template) []*finding.Finding {
 	dirs := map[string]bool{}
-	for _, graph := range t.graphs {
+	for _, graph := range t.trace.Graphs {
 		for _, k := range graph.Kustomizations {
 			dirs[k.Dir] = true
 			for _, ref := range k.Refs {

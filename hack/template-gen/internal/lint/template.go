@@ -6,26 +6,24 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
 
 // template is a stream of objects, and where its parts came from.
 type template struct {
-	project   *project
-	name      string // the output, or the file
-	data      []byte
-	documents []*yaml.Node
-	objects   []*object
-	trace     *trace.Template
+	project *project
+	name    string // the output, or the file
+	data    []byte
+	objects []*object
+	trace   *trace.Template
 
-	target *plan.Target    // nil for a file that no target gives
-	graphs []*source.Graph // none unless kustomize built it
-	file   string          // set unless kustomize built it: the file whose lines the text has
+	target *plan.Target // nil for a file that no target gives
+	file   string       // the file that findings point at, if the text is not made from other sources
 
 	isGiven bool // it was named on the command line
 
@@ -48,25 +46,25 @@ type object struct {
 	verdict  func() (server.Verdict, error)
 }
 
+var decodeTemplate = pipeline.DecodeTemplate
+
 func (p *project) ofFile(file *tree.File) (*template, error) {
-	t := &template{project: p, name: file.Path, file: file.Path}
-	objects, err := t.parse(file.Path, file.Data)
+	documents, err := pipeline.DecodeTemplate(file.Path, file.Data)
 	if err != nil {
 		return nil, err
 	}
-	return t.with(trace.OfFile(file.Path, objects)), nil
+	traced := trace.OfFile(file.Path, trace.ObjectsOf(documents))
+	traced.Documents = documents
+	t := p.newTemplate(file.Path, file.Data, traced)
+	t.file = file.Path
+	return t, nil
 }
 
-func (t *template) parse(name string, data []byte) (objects []manifest.Object, err error) {
-	t.data = data
-	t.documents, err = decodeTemplate(name, data)
-	return manifest.Objects(t.documents), err
-}
-
-func (t *template) with(traced *trace.Template) *template {
-	t.trace, t.values, t.isForClusterctl = traced, sync.OnceValue(t.listValues), sync.OnceValue(t.goesThroughClusterctl)
+func (p *project) newTemplate(name string, data []byte, traced *trace.Template) *template {
+	t := &template{project: p, name: name, data: data, trace: traced}
+	t.values, t.isForClusterctl = sync.OnceValue(t.listValues), sync.OnceValue(t.goesThroughClusterctl)
 	t.namingVariables = sync.OnceValue(t.variablesInNames)
-	t.result = &result{Name: t.name, NoSchema: map[Kind]int{}, Untraced: traced.Partial}
+	t.result = &result{Name: t.name, NoSchema: map[Kind]int{}}
 	t.byKind, t.byName, t.byDefaultName = map[string][]*object{}, map[[2]string][]*object{}, map[[2]string][]*object{}
 	var plain []manifest.Object
 	for _, each := range traced.Objects {

@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -54,13 +54,13 @@ func (t *template) scan() (uses []use, malformed []*finding.Finding) {
 
 // isOwnSource reports whether findings point at the text itself: a maintainer edits it, or a program printed it.
 func (t *template) isOwnSource() bool {
-	return t.file != "" && (t.project.plan.Producer(t.file) == nil || t.target != nil && t.target.IsRun())
+	return t.file != "" && (t.project.plan.Producer(t.file) == nil || t.target == nil || t.target.IsRun())
 }
 
 // sourceOf is the place in the sources for a line of the text.
 func (t *template) sourceOf(line int) finding.Pos {
 	switch found := t.valueAt(line); {
-	case t.isOwnSource() || t.target == nil:
+	case t.isOwnSource():
 		return finding.Pos{File: t.file, Line: line}
 	case found != nil:
 		return found.object.pos(found.path)
@@ -122,10 +122,10 @@ func (u use) layer() int {
 		return 0
 	}
 	layer := 0
-	for _, graph := range u.template.graphs {
+	for _, graph := range u.template.trace.Graphs {
 		layer = max(layer, 2*slices.Index(graph.Kustomizations, step.Kustomization))
 	}
-	if step.Kind != replay.Resource {
+	if step.Kind != loop.Resource {
 		layer++
 	}
 	return layer

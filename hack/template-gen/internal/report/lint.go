@@ -16,7 +16,7 @@ func (p *Printer) Lint(found *lint.Report) {
 	}
 	p.withActions(func(p *Printer) {
 		if p.Format == JSON {
-			p.jsonLint(found)
+			p.json(p.jsonLint(found))
 			return
 		}
 		if p.Format != Text { // there, they go to stderr
@@ -130,22 +130,24 @@ type jsonKind struct {
 	Objects int    `json:"objects"`
 }
 
-func (p *Printer) jsonLint(found *lint.Report) {
-	p.json(struct {
-		jsonVersion
-		OK        bool          `json:"ok"`
-		Templates int           `json:"templates"`
-		Cached    int           `json:"cached"`
-		Findings  []jsonFinding `json:"findings"`
-		Known     int           `json:"known"`
-		Ignored   int           `json:"ignored"`
-		NoSchema  []jsonKind    `json:"noSchema"`
-		Skipped   []jsonSkip    `json:"skipped"`
-		Errors    []jsonFinding `json:"errors"`
-	}{
+type jsonLintReport struct {
+	jsonVersion
+	OK        bool          `json:"ok"`
+	Templates int           `json:"templates"`
+	Cached    int           `json:"cached"`
+	Findings  []jsonFinding `json:"findings"`
+	Known     int           `json:"known"`
+	Ignored   int           `json:"ignored"`
+	NoSchema  []jsonKind    `json:"noSchema"`
+	Skipped   []jsonSkip    `json:"skipped"`
+	Errors    []jsonFinding `json:"errors"`
+}
+
+func (p *Printer) jsonLint(found *lint.Report) jsonLintReport {
+	return jsonLintReport{
 		version1, !found.Fails() && found.Err == nil, found.Templates, found.Cached, p.jsonFindings(found.Findings), found.Known, found.Ignored,
 		mapped(found.NoSchema, func(kind lint.Kind) jsonKind { return jsonKind(kind) }),
 		mapped(found.Skipped, func(s lint.Skip) jsonSkip { return jsonSkip{s.Rule, s.What, s.Why, s.Help, p.paths(s.Targets)} }),
 		p.jsonFindings(finding.All(found.Err)),
-	})
+	}
 }
