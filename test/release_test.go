@@ -226,7 +226,10 @@ func TestReleaseRefusesBadSettings(t *testing.T) {
 		{"metadata.yaml", ", contract: v1beta2", "", "has no contract"},
 		{"metadata.yaml", "v1alpha3", "v1", "not clusterctl's metadata"},
 		{"cluster.yaml", "Cluster", "Other", "templates/cluster-template.yaml: error: this generated file is stale"},
-		{"config/default/manager.yaml", ".Version", ".Edition", "Edition"},
+		{"config/default/manager.yaml", ".Version", ".Edition", "Edition (config/default/manager.yaml:14)"},
+		{"config/default/manager.yaml", ":=2}", "-2}", "config/default/manager.yaml:14: error: clusterctl rejects"},
+		{"config/default/manager.yaml", "staging.example.test/", "", "config/default/manager.yaml:13: error: clusterctl refuses the image"},
+		{"config/default/manager.yaml", "          args:", "          command:\n          - |\n            a\n            ${B-c}\n          args:", "config/default/manager.yaml:17: error: "},
 	} {
 		files := releasable("")
 		files[c.file] = strings.Replace(files[c.file], c.old, c.text, 1)

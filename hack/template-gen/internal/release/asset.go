@@ -12,6 +12,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -29,6 +32,8 @@ type asset struct {
 	isBuilt      bool // from a directory, so its line numbers belong to no file
 	isKustomized bool // built, or the output of a target that is built
 	isPrivate    bool // an output with a value from --set or --values in it, which no report may quote
+
+	trace func() (*trace.Template, error) // of a built asset
 }
 
 func (a *asset) isText() bool {
@@ -67,11 +72,35 @@ func copyFile(ctx context.Context, out io.Writer, osPath string) error {
 func (a *asset) locate(problems []*finding.Finding) []*finding.Finding {
 	for _, problem := range problems {
 		problem.Pos.File, problem.HideLine = a.source, a.isPrivate
-		if a.isBuilt && problem.Pos.Line > 0 {
-			problem.Noting(finding.Pos{}, "at line %d of the built output", problem.Pos.Line).Pos = finding.Pos{File: a.source}
+		positions := []*finding.Pos{&problem.Pos}
+		for i := range problem.Notes {
+			positions = append(positions, &problem.Notes[i].Pos)
+		}
+		for _, pos := range positions {
+			if a.isBuilt && pos.Line > 0 {
+				*pos = a.sourceOfLine(pos.Line)
+			}
 		}
 	}
 	return problems
+}
+
+// sourceOfLine finds where the value on a line of a built asset is written. Filling
+// in moves lines, so it goes by the value's path and not by the line itself.
+func (a *asset) sourceOfLine(line int) finding.Pos {
+	documents, err := pipeline.DecodeTemplate(a.source, a.data)
+	built, traceErr := a.trace()
+	if err == nil && traceErr == nil {
+		current := trace.OfFile(a.source, trace.ObjectsOf(documents))
+		if object, at := current.At(line); object != nil && len(current.Objects) == len(built.Objects) {
+			write := built.Objects[slices.Index(current.Objects, object)].LastWrite(at)
+			if text := at.In(object.Node); text.Style&yaml.LiteralStyle != 0 && write.Source != nil && write.Source.Style&yaml.LiteralStyle != 0 {
+				write.Pos.Line = write.Source.Line + line - text.Line
+			}
+			return write.Pos
+		}
+	}
+	return finding.Pos{File: a.source}
 }
 
 // parts returns the assets that make up one file of the release.

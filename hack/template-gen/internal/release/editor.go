@@ -97,12 +97,12 @@ func (e *editor) insertBeside(key *yaml.Node, entry string) {
 	e.edits[manifest.Offset(e.text, key)] = edit{text: entry + separator}
 }
 
-func (e *editor) result() ([]byte, error) {
+func (e *editor) result() []byte {
 	var out []byte
 	done := 0
 	for _, offset := range slices.Sorted(maps.Keys(e.edits)) {
 		out = append(append(out, e.text[done:offset]...), e.edits[offset].text...)
 		done = offset + e.edits[offset].length
 	}
-	return append(out, e.text[done:]...), e.err
+	return append(out, e.text[done:]...)
 }

@@ -24,7 +24,9 @@ func (c *content) fill(values vars.Values) error {
 			last := len(problems) - 1
 			problems[last] = problems[last].Noting(finding.Pos{}, "--node-image-registry sets %s", registryKey)
 		}
-		a.data = filled
+		if err == nil {
+			a.data = filled
+		}
 	}
 	return finding.Join(problems)
 }

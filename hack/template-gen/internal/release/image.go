@@ -101,11 +101,12 @@ func (c *content) setImages(flags []string, values vars.Values) error {
 					}
 				}
 			}
-			a.data, err = editor.result()
+			err = editor.err
 		}
 		if err != nil {
 			return finding.Join(a.locate(finding.All(err)))
 		}
+		a.data = editor.result()
 	}
 	for _, change := range changes {
 		if !change.used {

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
@@ -47,6 +49,7 @@ func (g *gathering) load(ctx context.Context, runner *pipeline.Runner) error {
 	}
 	for i, a := range built {
 		a.data = results[i].Data
+		a.trace = sync.OnceValues(func() (*trace.Template, error) { return runner.Trace(ctx, results[i]) })
 	}
 	for _, a := range g.assets {
 		if !a.isBuilt {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
@@ -113,8 +114,25 @@ func readObjects(base []File) ([]patch.Object, error) {
 	return objects, patch.Distinct(objects)
 }
 
-// buildOf builds an addon that need not be on disk. Errors name the files' origins.
+// buildOf returns the objects of an addon that need not be on disk.
 func buildOf(dir string, base, patches []File, options engine.Options) ([]manifest.Object, error) {
+	traced, err := traceOf(dir, base, patches, options)
+	if err != nil {
+		return nil, err
+	}
+	return objectsOf(traced), nil
+}
+
+func objectsOf(traced *trace.Template) []manifest.Object {
+	objects := make([]manifest.Object, len(traced.Objects))
+	for i, object := range traced.Objects {
+		objects[i] = object.Object
+	}
+	return objects
+}
+
+// traceOf builds an addon in memory. Errors name the files' origins, and the trace has paths within the addon.
+func traceOf(dir string, base, patches []File, options engine.Options) (*trace.Template, error) {
 	contents, origins := map[string][]byte{}, map[string]string{}
 	for sub, files := range map[string][]File{source.AddonBase: base, source.AddonPatches: patches} {
 		for _, file := range files {
@@ -122,7 +140,7 @@ func buildOf(dir string, base, patches []File, options engine.Options) ([]manife
 			contents[name], origins[name] = file.Data, file.Origin
 		}
 	}
-	objects, err := patch.Build(contents, ".", options)
+	traced, err := new(engine.Builder).Trace(tree.InMemory(contents), ".", options)
 	relocate := func(pos *finding.Pos) {
 		if origin, known := origins[pos.File]; known {
 			pos.File = origin
@@ -137,7 +155,7 @@ func buildOf(dir string, base, patches []File, options engine.Options) ([]manife
 			relocate(&problem.Notes[i].Pos)
 		}
 	}
-	return objects, finding.Join(problems)
+	return traced, finding.Join(problems)
 }
 
 func byName(files []File) map[string]File {

@@ -2,11 +2,14 @@ package addon
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
@@ -23,116 +26,76 @@ type Override struct {
 	Scope            secret.Scope // for masking the three values
 }
 
-// findOverrides compares the two bases and the new result, field by field.
-func findOverrides(old map[patch.Identity]*yaml.Node, newBase, result []manifest.Object, documents []patch.Object) []Override {
-	built := byIdentity(result)
-	var hidden []Override
+// findOverrides compares the two bases and the patched result of the addon in dir, field by field.
+func findOverrides(dir string, old map[patch.Identity]*yaml.Node, newBase []manifest.Object, result *trace.Template) []Override {
+	built := map[patch.Identity]*trace.Object{}
+	for _, object := range result.Objects {
+		built[patch.IdentityOf(object.Object)] = object
+	}
+	s := search{dir: dir}
 	for _, object := range newBase {
 		id := patch.IdentityOf(object)
-		if old[id] == nil || built[id] == nil { // it is new, or the user wants none of it
-			continue
-		}
-		search := search{id: object.ID}
-		var cursors []cursor
-		for _, document := range documents {
-			if patch.IdentityOf(document.Object) == id {
-				cursors = append(cursors, cursor{document.Pos(), document.Node})
-			}
-		}
-		search.compare(nil, cursors, old[id], object.Node, built[id])
-		hidden = append(hidden, search.found...)
-	}
-	return hidden
-}
-
-// cursor follows one patch down to the field that is being compared. Its node is
-// nil once the patch has set or deleted a parent whole.
-type cursor struct {
-	pos  finding.Pos
-	node *yaml.Node
-}
-
-// intoField keeps the patches that have a say in a field.
-func intoField(cursors []cursor, name string) []cursor {
-	var below []cursor
-	for _, c := range cursors {
-		if key, value := manifest.Field(c.node, name); key != nil {
-			below = append(below, cursor{manifest.PosOf(c.pos.File, key), value})
-		} else if c.node == nil || c.node.Kind != yaml.MappingNode || manifest.Get(c.node, "$patch") != nil {
-			below = append(below, cursor{pos: c.pos})
+		if s.object = built[id]; old[id] != nil && s.object != nil { // otherwise it is new, or a patch deletes it
+			s.compare(place{}, old[id], object.Node, s.object.Node)
 		}
 	}
-	return below
-}
-
-// intoItem does so for a list item. Whether a list merges is not known here, so a
-// patch that does not name the item counts only if none does.
-func intoItem(cursors []cursor, item *yaml.Node) []cursor {
-	key, name := manifest.ItemName(item)
-	var naming, others []cursor
-	for _, c := range cursors {
-		items := manifest.Items(c.node)
-		if i := slices.IndexFunc(items, func(own *yaml.Node) bool { return key != "" && manifest.Text(own, key) == name }); i >= 0 {
-			naming = append(naming, cursor{manifest.PosOf(c.pos.File, items[i]), items[i]})
-		} else {
-			others = append(others, cursor{pos: c.pos})
-		}
-	}
-	return append(others, naming...)
+	return s.found
 }
 
 type search struct {
-	id    manifest.ID
-	found []Override
-	scope secret.Scope
+	dir    string
+	object *trace.Object
+	found  []Override
 }
 
-func (s *search) compare(at manifest.Path, cursors []cursor, old, now, result *yaml.Node) {
-	if len(cursors) == 0 || manifest.Equal(old, now) || manifest.Equal(now, result) || manifest.IsNull(now) && result == nil {
+// place is where the three values that are compared stand.
+type place struct {
+	shown    manifest.Path
+	inResult manifest.Path // for a list item that the result lacks, the path of the list
+	lacking  *yaml.Node    // that item
+	scope    secret.Scope
+}
+
+func (s *search) compare(at place, old, now, result *yaml.Node) {
+	if manifest.Equal(old, now) || manifest.Equal(now, result) || manifest.IsNull(now) && result == nil {
 		return
 	}
 	all := func(kind yaml.Kind) bool {
-		return result != nil && !slices.ContainsFunc([]*yaml.Node{old, now, result}, func(n *yaml.Node) bool { return n != nil && n.Kind != kind })
+		return result != nil && !at.scope.IsOpaque() &&
+			!slices.ContainsFunc([]*yaml.Node{old, now, result}, func(n *yaml.Node) bool { return n != nil && n.Kind != kind })
 	}
 	switch {
-	case s.scope.IsOpaque():
-		s.add(at, cursors, old, now, result)
 	case all(yaml.MappingNode):
-		s.fields(at, cursors, old, now, result)
+		s.fields(at, old, now, result)
 	case all(yaml.SequenceNode):
 		earlier := len(s.found)
-		s.items(at, cursors, manifest.Items(old), manifest.Items(now), result.Content)
-		// In a list of plain values, an index says less than the lists themselves.
+		s.items(at, manifest.Items(old), manifest.Items(now), result.Content)
+		// For a list of plain values, showing the lists says more than an index.
 		if len(s.found) > earlier && !slices.ContainsFunc(slices.Concat(manifest.Items(old), manifest.Items(now)), isCollection) {
 			s.found = s.found[:earlier]
-			s.add(at, cursors, old, now, result)
+			s.add(at, old, now, result)
 		}
 	default:
-		s.add(at, cursors, old, now, result)
+		s.add(at, old, now, result)
 	}
 }
 
 func isCollection(node *yaml.Node) bool { return node.Kind != yaml.ScalarNode }
 
-func (s *search) add(at manifest.Path, cursors []cursor, old, now, result *yaml.Node) {
-	s.found = append(s.found, Override{cursors[len(cursors)-1].pos, s.id, at, old, now, result, s.scope})
-}
-
-func (s *search) fields(at manifest.Path, cursors []cursor, old, now, result *yaml.Node) {
-	outer := s.scope
-	defer func() { s.scope = outer }()
-	seen := map[string]bool{}
+func (s *search) fields(at place, old, now, result *yaml.Node) {
+	scope, seen := at.scope.Enter(old, now, result), map[string]bool{}
 	for _, side := range []*yaml.Node{now, old} {
 		for key := range manifest.Fields(side) {
 			if name := key.Value; !seen[name] {
-				seen[name], s.scope = true, outer.Enter(old, now, result).Key(name)
-				s.compare(at.Key(name), intoField(cursors, name), manifest.Get(old, name), manifest.Get(now, name), manifest.Get(result, name))
+				seen[name] = true
+				field := place{shown: at.shown.Key(name), inResult: at.inResult.Key(name), scope: scope.Key(name)}
+				s.compare(field, manifest.Get(old, name), manifest.Get(now, name), manifest.Get(result, name))
 			}
 		}
 	}
 }
 
-func (s *search) items(at manifest.Path, cursors []cursor, old, now, result []*yaml.Node) {
+func (s *search) items(at place, old, now, result []*yaml.Node) {
 	inResult := func(items []*yaml.Node) []*yaml.Node {
 		partners := make([]*yaml.Node, len(items))
 		for i, origin := range manifest.Align(items, result) {
@@ -142,9 +105,13 @@ func (s *search) items(at manifest.Path, cursors []cursor, old, now, result []*y
 		}
 		return partners
 	}
-	label := func(i int, item *yaml.Node) manifest.Path {
+	placeOf := func(i int, item, partner *yaml.Node) place {
 		_, name := manifest.ItemName(item)
-		return at.Key(cmp.Or(name, strconv.Itoa(i)))
+		shown := at.shown.Key(cmp.Or(name, strconv.Itoa(i)))
+		if partner == nil {
+			return place{shown, at.inResult, item, at.scope}
+		}
+		return place{shown, at.inResult.Index(slices.Index(result, partner)), nil, at.scope}
 	}
 	stays, ofNew := make([]bool, len(old)), inResult(now)
 	for i, origin := range manifest.Align(old, now) {
@@ -152,12 +119,34 @@ func (s *search) items(at manifest.Path, cursors []cursor, old, now, result []*y
 		if origin >= 0 {
 			was, stays[origin] = old[origin], true
 		}
-		s.compare(label(i, now[i]), intoItem(cursors, now[i]), was, now[i], ofNew[i])
+		s.compare(placeOf(i, now[i], ofNew[i]), was, now[i], ofNew[i])
 	}
-	// A patch to an item that upstream dropped or renamed brings back a part of it.
+	// A patch for an item that upstream removed or renamed brings a part of that item back.
 	for i, partner := range inResult(old) {
 		if !stays[i] && partner != nil && !slices.Contains(ofNew, partner) {
-			s.add(label(i, old[i]), intoItem(cursors, old[i]), old[i], nil, partner)
+			s.add(placeOf(i, old[i], partner), old[i], nil, partner)
 		}
 	}
+}
+
+// add asks the trace which patch is behind a difference: the last one that wrote the
+// value or its nearest parent, or the first one after which the list lacked the item.
+func (s *search) add(at place, old, now, result *yaml.Node) {
+	var writes []trace.Write
+	for length := len(at.inResult); length >= 0 && len(writes) == 0; length-- {
+		writes = slices.DeleteFunc(slices.Clone(s.object.History(at.inResult[:length])), func(write trace.Write) bool {
+			return write.Step == nil || write.Step.Kind != loop.MergePatch
+		})
+	}
+	if len(writes) == 0 {
+		return
+	}
+	pos := writes[len(writes)-1].Pos
+	if i := slices.IndexFunc(writes, func(write trace.Write) bool {
+		return at.lacking != nil && !slices.Contains(manifest.Align([]*yaml.Node{at.lacking}, manifest.Items(write.Value)), 0)
+	}); i >= 0 {
+		pos = writes[i].Pos
+	}
+	pos.File = path.Join(s.dir, pos.File)
+	s.found = append(s.found, Override{pos, s.object.ID, at.shown, old, now, result, at.scope})
 }

@@ -50,7 +50,7 @@ func PlanUpgrade(files *tree.Tree, dir string, base []File, options engine.Optio
 	}
 	oldPlain, oldErr := buildOf(dir, old, nil, options)
 	documents := patchDocuments(patches)
-	after, err := buildOf(dir, base, patches, options)
+	after, err := traceOf(dir, base, patches, options)
 	if err != nil {
 		if unmatched := unmatchedPatches(documents, oldPlain, written); unmatched != nil {
 			return nil, unmatched
@@ -60,11 +60,11 @@ func PlanUpgrade(files *tree.Tree, dir string, base []File, options engine.Optio
 	var before []manifest.Object
 	if oldErr == nil {
 		before = u.oldResult(old, patches, oldPlain, options)
-		u.Overrides = findOverrides(oldVersions(oldPlain, written, documents), newPlain, after, documents)
+		u.Overrides = findOverrides(dir, oldVersions(oldPlain, written, documents), newPlain, after)
 	} else {
 		u.Warnings = append(u.Warnings, finding.In(baseDir, "the old base does not build, so every object shows as added").AsWarning())
 	}
-	u.Changes = diff.Objects(before, after, diff.Options{QuotesCount: options.KeepQuotes})
+	u.Changes = diff.Objects(before, objectsOf(after), diff.Options{QuotesCount: options.KeepQuotes})
 
 	for _, file := range base {
 		if was, known := u.old[file.Name]; !known || !bytes.Equal(was.Data, file.Data) {

@@ -1,7 +1,7 @@
 package patch
 
 import (
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/replay"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -15,7 +15,7 @@ type Identity struct {
 // IdentityOf counts the API version, and takes no namespace for "default".
 func IdentityOf(object manifest.Object) Identity {
 	id := object.ID
-	id.Namespace = replay.ResID(object).EffectiveNamespace()
+	id.Namespace = loop.ResID(object).EffectiveNamespace()
 	return Identity{id, object.APIVersion}
 }
 

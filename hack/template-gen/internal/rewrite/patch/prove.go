@@ -44,13 +44,9 @@ func Manifests(objects []Object) []manifest.Object {
 	return bare
 }
 
+// buildObjects returns the objects of a directory of files that need not be on disk.
 func buildObjects(files map[string][]byte, dir string, keepQuotes bool) ([]manifest.Object, error) {
-	return Build(files, dir, engine.Options{KeepQuotes: keepQuotes})
-}
-
-// Build returns the objects of a directory of files that need not be on disk.
-func Build(files map[string][]byte, dir string, options engine.Options) ([]manifest.Object, error) {
-	result, err := new(engine.Builder).Build(tree.InMemory(files), dir, options)
+	result, err := new(engine.Builder).Build(tree.InMemory(files), dir, engine.Options{KeepQuotes: keepQuotes})
 	if err != nil {
 		return nil, err
 	}
