@@ -4,10 +4,14 @@ linters:
   enable: [copyloopvar, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
     errcheck:
-      exclude-functions: [(*os.File).Close, os.RemoveAll] # on files that were only read, and scratch directories
+      exclude-functions:
+        - (*os.File).Close # on files that were only read
+        - os.RemoveAll # on scratch directories
     nolintlint: {require-explanation: true, require-specific: true}
   exclusions:
     rules:
+      # These methods of a Finding change it in place, and return it only for chaining.
+      - {linters: [errcheck], text: '\.(Then|Noting|Marking|FixedBy|AsWarning)` is not checked'}
       # Users' kustomizations still have the deprecated fields, and api/builtins is the only public way to kustomize's own steps.
       - {linters: [staticcheck], text: "SA1019: .*sigs.k8s.io/kustomize/api"}
 formatters:
