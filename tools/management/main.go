@@ -51,7 +51,7 @@ func run(clusterAPI string, crdDirs []string) (err error) {
 		CRDInstallOptions:        envtest.CRDInstallOptions{Paths: crdDirs, ErrorIfPathMissing: true, MaxTime: 3 * time.Minute},
 		WebhookInstallOptions:    envtest.WebhookInstallOptions{LocalServingHost: "127.0.0.1", MaxTime: time.Minute},
 	}
-	if err := addClusterAPI(cluster, clusterAPI); err != nil {
+	if err := addWebhookConfigurations(&cluster.WebhookInstallOptions, clusterAPI); err != nil {
 		return err
 	}
 	config, err := cluster.Start()
@@ -59,7 +59,11 @@ func run(clusterAPI string, crdDirs []string) (err error) {
 	if err != nil {
 		return err
 	}
-	ctx := ctrl.SetupSignalHandler()
+	ctx, stop := context.WithCancel(ctrl.SetupSignalHandler())
+	defer stop() // first, since the API server waits for its clients
+	if err := installCRDs(cluster, clusterAPI); err != nil {
+		return err
+	}
 	if err := serveWebhooks(ctx, cluster); err != nil {
 		return err
 	}

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	extensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -44,11 +47,31 @@ func newScheme() (*runtime.Scheme, error) {
 	return scheme, builder.AddToScheme(scheme)
 }
 
-// addClusterAPI adds the CRDs and the webhook configurations of Cluster API's three managers.
-func addClusterAPI(cluster *envtest.Environment, module string) error {
-	hooks := &cluster.WebhookInstallOptions
-	for _, manager := range []string{"core", "bootstrap/kubeadm", "controlplane/kubeadm"} {
-		cluster.CRDInstallOptions.Paths = append(cluster.CRDInstallOptions.Paths, filepath.Join(module, manager, "config/crd/bases"))
+// managers are the directories of Cluster API's three programs.
+var managers = []string{"core", "bootstrap/kubeadm", "controlplane/kubeadm"}
+
+// installCRDs installs Cluster API's CRDs with their conversion webhook, which envtest would leave out.
+func installCRDs(cluster *envtest.Environment, module string) error {
+	var files envtest.CRDInstallOptions
+	for _, manager := range managers {
+		files.Paths = append(files.Paths, filepath.Join(module, manager, "config/crd/bases"))
+	}
+	if err := envtest.ReadCRDFiles(&files); err != nil {
+		return err
+	}
+	hooks := cluster.WebhookInstallOptions
+	url := "https://" + net.JoinHostPort(hooks.LocalServingHost, strconv.Itoa(hooks.LocalServingPort)) + "/convert"
+	for _, crd := range files.CRDs {
+		crd.Spec.Conversion = &extensionsv1.CustomResourceConversion{Strategy: extensionsv1.WebhookConverter, Webhook: &extensionsv1.WebhookConversion{
+			ConversionReviewVersions: []string{"v1"}, ClientConfig: &extensionsv1.WebhookClientConfig{URL: &url, CABundle: hooks.LocalServingCAData},
+		}}
+	}
+	_, err := envtest.InstallCRDs(cluster.Config, envtest.CRDInstallOptions{CRDs: files.CRDs, MaxTime: 3 * time.Minute})
+	return err
+}
+
+func addWebhookConfigurations(hooks *envtest.WebhookInstallOptions, module string) error {
+	for _, manager := range managers {
 		text, err := os.ReadFile(filepath.Join(module, manager, "config/webhook/manifests.yaml"))
 		if err != nil {
 			return err

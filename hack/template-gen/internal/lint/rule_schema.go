@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -53,7 +52,7 @@ func problemSubject(in manifest.Object, at manifest.Path) string {
 	if in.ID.Kind == "" && len(at) == 0 {
 		return "the object"
 	}
-	return fieldName(&object{Object: &trace.Object{Object: in}}, at)
+	return fieldNameIn(in, at)
 }
 
 // hasKey tells a key on a line from the same word in the path of a JSON patch.
@@ -61,11 +60,16 @@ func hasKey(line, key string) bool {
 	return regexp.MustCompile(`(^|[\s{,"'])` + regexp.QuoteMeta(key) + `["']?\s*:`).MatchString(line)
 }
 
-var otherPlaceholder = regexp.MustCompile(`\$\(?[A-Z][A-Z0-9_]+|\{\{.*\}\}`)
+// otherPlaceholder finds $NAME, $(NAME), {{ .Name }}, __NAME__, <name>, %NAME% and REPLACE_ME.
+var otherPlaceholder = regexp.MustCompile(`\$\(?[A-Z]\w+|\{\{.*\}\}|__\w+__|<[\w -]+>|%\w+%|\b[A-Z]{2,}_[A-Z]{2,}`)
 
-// isFilledInElsewhere reports whether a problem is with a text such as $NAME or {{ .Name }}, in
-// a template that does not go through clusterctl. Some other program is likely to fill that in.
+// isFilledInElsewhere reports whether a problem is with another program's
+// placeholder, in a template that does not go through clusterctl.
 func (t *template) isFilledInElsewhere(in manifest.Object, problem server.Problem) bool {
 	node := problem.Path.In(in.Node)
-	return node != nil && !problem.Unknown && otherPlaceholder.MatchString(node.Value) && !t.isForClusterctl()
+	if node == nil || problem.Unknown || !otherPlaceholder.MatchString(node.Value) || t.isForClusterctl() {
+		return false
+	}
+	t.skip(Skip{Rule: schemaRule, What: problemSubject(in, problem.Path), Why: "the value looks like another program's placeholder"})
+	return true
 }

@@ -15,6 +15,7 @@ import (
 type Definition struct {
 	Group, Kind string
 	Versions    []*Version // those that are served
+	IsFromGo    bool       // controller-gen made it from Go types
 }
 
 // Version is one served version of a CRD.
@@ -36,6 +37,7 @@ func Among(objects []manifest.Object) []*Definition {
 			continue
 		}
 		d := &Definition{Group: manifest.Text(spec, "group"), Kind: manifest.Text(spec, "names", "kind")}
+		d.IsFromGo = manifest.Get(object.Node, "metadata", "annotations", "controller-gen.kubebuilder.io/version") != nil
 		for _, item := range versions {
 			if served := manifest.Get(item, "served"); served != nil && manifest.ScalarOf(served).Value != "false" {
 				d.Versions = append(d.Versions, newVersion(item))

@@ -46,7 +46,8 @@ func (v *validator) wantedType() string {
 func (v *validator) checkType() bool {
 	types, actual := v.schema.Type, typeOf(v.at.Value)
 	if len(types) == 0 || types.Contains(actual) || actual == "null" && v.schema.Nullable ||
-		actual == "integer" && types.Contains("number") || actual == "number" && v.schema.Format == "go-quantity" {
+		actual == "integer" && types.Contains("number") || actual == "number" && v.schema.Format == "go-quantity" ||
+		actual == "array" && v.schema.Format == "go-bytes" && v.at.IsEmpty() {
 		return true
 	}
 	problem := v.at.Refuse("write it as "+v.wantedType(), "is %s, and must be %s", typeWords[actual], v.wantedType())
@@ -124,25 +125,6 @@ func (v *validator) report(err error) {
 	default:
 		cause, next := v.describe(code)
 		v.at.Refuse(next, "%s", cause)
-	}
-}
-
-func (v *validator) reportMissing(name string) {
-	problem := v.at.Refuse("add "+name, "lacks the required field %s", name)
-	if v.provider && v.schema.Properties[name].Description == hasDefault {
-		problem.Next, problem.MayPass = "add "+name+", unless the provider's webhook fills it in, as its description suggests", true
-	}
-}
-
-func (v *validator) reportEmpty(code int32) {
-	cause, next := "is empty, which its schema forbids", "give it a value"
-	if !v.at.IsEmpty() {
-		cause, next = v.describe(code)
-	}
-	if !v.isOptional {
-		v.at.Refuse(next, "%s", cause)
-	} else if v.empties != emptyIsDropped {
-		v.at.Refuse(next+", or remove it", "%s", cause).MayPass = v.empties == emptyMayBeDropped && v.at.IsEmpty()
 	}
 }
 

@@ -2,8 +2,11 @@ package server
 
 import (
 	"reflect"
+	"strings"
 
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 )
@@ -13,11 +16,9 @@ import (
 func (r *run) checkMetadata(object partial.Field, name *partial.Format, needsName bool) {
 	metadata := object.Get("metadata")
 	if metadata.Value != nil {
-		schema, empties := schemaOfType(reflect.TypeFor[meta.ObjectMeta]()), r.empties
-		r.empties = emptyIsRefused
+		schema := schemaOfType(reflect.TypeFor[meta.ObjectMeta]())
 		r.decode(schema, metadata, false)
 		r.validate(schema, metadata, false)
-		r.empties = empties
 	}
 	r.addUnlessReported(func() {
 		if needsName && metadata.Get("generateName").IsEmpty() {
@@ -39,4 +40,25 @@ func (r *run) checkMetadata(object partial.Field, name *partial.Format, needsNam
 			finalizer.Must(partial.LabelKey)
 		}
 	})
+}
+
+var kindName = partial.Format{
+	Name: "a valid kind", Next: "use letters and digits, starting with a letter",
+	Valid: func(kind string) bool { return len(validation.IsDNS1035Label(strings.ToLower(kind))) == 0 },
+}
+
+// checkEmbedded checks an object within another, which its schema marks with x-kubernetes-embedded-resource.
+func (r *run) checkEmbedded(object partial.Field) {
+	r.addUnlessReported(func() {
+		object.Need("apiVersion", "kind")
+		for _, field := range []partial.Field{object.Get("apiVersion"), object.Get("kind")} {
+			if field.Value != nil {
+				(&validator{run: r, at: field, schema: spec.StringProperty()}).Validate(nil)
+			}
+		}
+		if kind := object.Get("kind"); kind.IsSet() {
+			kind.Must(kindName)
+		}
+	})
+	r.checkMetadata(object, &partial.PathName, false)
 }

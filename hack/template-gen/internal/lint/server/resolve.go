@@ -21,6 +21,7 @@ type resource struct {
 	builtin         *builtin.Kind
 	webhooks        *capi.Kind
 	isBeforeV1Beta2 bool // the CRD is from a Cluster API that had no v1beta2
+	isFromGo        bool
 	isUnserved      bool // the CRD serves no version
 }
 
@@ -78,7 +79,7 @@ func (s *Server) named(kind string) ([]*resource, error) {
 		}
 		isOld := !slices.ContainsFunc(d.Versions, func(v *crd.Version) bool { return v.Name == "v1beta2" })
 		for _, v := range d.Versions {
-			k := &resource{apiVersion: d.Group + "/" + v.Name, kind: d.Kind, version: v, isBeforeV1Beta2: isOld}
+			k := &resource{apiVersion: d.Group + "/" + v.Name, kind: d.Kind, version: v, isBeforeV1Beta2: isOld, isFromGo: d.IsFromGo}
 			if !slices.ContainsFunc(found, func(other *resource) bool { return other.apiVersion == k.apiVersion }) {
 				found = append(found, k)
 			}

@@ -23,19 +23,9 @@ type run struct {
 	root     partial.Field
 	problems []Problem
 
-	empties  emptyPolicy
-	provider bool            // the kind may have a defaulting webhook that lint does not know
-	unsure   []manifest.Path // the maps that lost a key to pruning
+	rewrite rewrite
+	unsure  []manifest.Path // the maps that lost a key to pruning
 }
-
-// emptyPolicy says what happens to an optional field whose empty value the schema forbids.
-type emptyPolicy int
-
-const (
-	emptyIsRefused emptyPolicy = iota
-	emptyIsDropped
-	emptyMayBeDropped
-)
 
 func runOn(node *yaml.Node, filling partial.Filling, check func(*run)) []Problem {
 	r := &run{node: node, filling: filling}
@@ -54,10 +44,6 @@ func runOn(node *yaml.Node, filling partial.Filling, check func(*run)) []Problem
 // admit does to an object what a cluster does on create, in the same order.
 func (k *resource) admit(r *run) {
 	schema := k.schema()
-	r.provider = k.webhooks == nil && capi.IsFamily(k.group())
-	if r.provider {
-		r.empties = emptyMayBeDropped
-	}
 	r.checkMetadata(r.root, k.nameFormat(), schema != nil)
 	if schema != nil {
 		r.decode(schema, r.root, true)
@@ -66,13 +52,7 @@ func (k *resource) admit(r *run) {
 		delete(fields, "status")
 	}
 	object := &capi.Object{Field: r.root, IsV1Beta1: strings.HasSuffix(k.apiVersion, "/v1beta1"), HasSchema: schema != nil}
-	if k.webhooks != nil {
-		// The webhooks take v1beta2. If they change a v1beta1 object, it is converted
-		// there and back, which drops empty values. Older webhooks always dropped them.
-		if isChanged := k.webhooks.Default(object); object.IsV1Beta1 && (isChanged || k.isBeforeV1Beta2) {
-			r.empties = emptyIsDropped
-		}
-	}
+	r.rewrite = k.mutate(object)
 	if schema != nil {
 		r.validate(schema, r.root, true)
 	}
@@ -102,7 +82,7 @@ func (r *run) addUnlessReported(check func()) {
 	if earlier := r.problems[:known]; r.filling != partial.Blank {
 		added := slices.DeleteFunc(r.problems[known:], func(p Problem) bool {
 			return slices.ContainsFunc(earlier, func(other Problem) bool {
-				return slices.Equal(other.Path, p.Path) || other.Unknown && slices.Equal(other.Path[:len(other.Path)-1], p.Path)
+				return !other.MayPass && slices.Equal(other.Path, p.Path) || other.Unknown && slices.Equal(other.Path[:len(other.Path)-1], p.Path)
 			})
 		})
 		r.problems = r.problems[:known+len(added)]

@@ -38,6 +38,7 @@ type Server struct {
 type checkKey struct {
 	object, version crd.Digest
 	apiVersion      string
+	isFromGo, isOld bool
 }
 
 // New returns a server that has a set of CRDs installed.
@@ -59,7 +60,7 @@ func (s *Server) Check(object manifest.Object) (Verdict, error) {
 	// With a variable in apiVersion, a problem counts if every version that fits has it.
 	verdict, digest := Verdict{HasSchema: true}, crd.DigestOf(object.Node)
 	for i, r := range candidates {
-		key := checkKey{object: digest, apiVersion: r.apiVersion}
+		key := checkKey{object: digest, apiVersion: r.apiVersion, isFromGo: r.isFromGo, isOld: r.isBeforeV1Beta2}
 		if r.version != nil {
 			key.version = r.version.Digest()
 		}
@@ -109,10 +110,15 @@ func blameDefault(p *Problem, node *yaml.Node) {
 		p.Cause, p.WantsQuotes = p.Cause+", when the defaults of its variables apply", false
 		return
 	}
-	p.Cause, p.Next = p.Cause+", when its default applies", "correct the default: "+p.Next
-	if p.WantsQuotes {
+	switch {
+	case p.WantsQuotes:
 		p.Next = `put quotes around the default, as in ${NAME:="1"}`
+	case p.Cause == isEmpty:
+		p.Next = "give the variable another default, or none so that users must set it"
+	default:
+		p.Next = "correct the default: " + p.Next
 	}
+	p.Cause += ", when its default applies"
 }
 
 func contains(problems []Problem, wanted Problem) bool {

@@ -21,8 +21,7 @@ func (r *run) validate(s *Schema, value partial.Field, isObject bool) {
 	(&validator{run: r, at: value, schema: &s.openAPI}).Validate(value.Value)
 	walk(value, s.structural, "", func(at partial.Field, schema *structural.Structural, place string) {
 		if _, isMap := at.Value.(map[string]any); isMap && schema.XEmbeddedResource {
-			at.Need("apiVersion", "kind")
-			r.checkMetadata(at, &partial.PathName, false)
+			r.checkEmbedded(at)
 		}
 		if schema.XListType != nil {
 			checkListType(at, schema)
@@ -119,10 +118,7 @@ func (v *validator) checkAlternatives() {
 // count returns how many schemas the value may fit, and how many it fits whatever is filled in.
 func (v *validator) count(schemas ...spec.Schema) (possible, certain int) {
 	for i := range schemas {
-		trial := &run{}
-		trial.root = partial.Root(v.at.Value, &trial.problems)
-		(&validator{run: trial, at: trial.root, schema: &schemas[i]}).Validate(nil)
-		if len(trial.problems) > 0 {
+		if !fits(v.at.Value, &schemas[i]) {
 			continue
 		}
 		if possible++; onlyRequires(&schemas[i]) || !partial.HasUnknown(v.at.Value) {
@@ -130,6 +126,13 @@ func (v *validator) count(schemas ...spec.Schema) (possible, certain int) {
 		}
 	}
 	return possible, certain
+}
+
+// fits reports whether a value may fit a schema, by OpenAPI's keywords alone.
+func fits(value any, schema *spec.Schema) bool {
+	trial := &run{}
+	(&validator{run: trial, at: partial.Root(value, &trial.problems), schema: schema}).Validate(nil)
+	return len(trial.problems) == 0
 }
 
 func onlyRequires(schema *spec.Schema) bool {

@@ -131,6 +131,7 @@ func checkBinding(object partial.Field) {
 		allow(subject.Get("kind"), "ServiceAccount", "User", "Group")
 		if subject.Get("kind").Is("ServiceAccount") {
 			allow(subject.Get("apiGroup"), "")
+			subject.Get("name").Must(partial.Name)
 			if isClusterWide {
 				subject.Need("namespace")
 			}

@@ -121,6 +121,9 @@ func checkContainer(container partial.Field) {
 	}
 	for _, variable := range container.Get("env").Items() {
 		variable.Exclude("value", "valueFrom")
+		if source := variable.Get("valueFrom"); source.Value != nil && source.IsEmpty() {
+			source.Refuse("add a source such as secretKeyRef, or remove valueFrom", "is empty")
+		}
 	}
 	for _, name := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
 		checkProbe(container.Get(name))

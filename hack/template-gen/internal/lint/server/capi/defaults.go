@@ -53,21 +53,27 @@ type Object struct {
 	// field looks like a missing one, so no field is reported as missing.
 	HasSchema bool
 
-	isChanged bool
+	isChanged, mayBeChanged bool
 }
 
-// Default fills in what the kind's defaulting webhook does, and reports whether that changed the object.
-func (k *Kind) Default(o *Object) bool {
+// Default fills in what the kind's defaulting webhook does. It reports whether
+// that changed the object, and whether it would for some value of a variable.
+func (k *Kind) Default(o *Object) (isChanged, mayBeChanged bool) {
 	if k.defaults != nil && o.Get("spec").Value != nil {
 		k.defaults(o)
 	}
-	return o.isChanged
+	return o.isChanged, o.mayBeChanged
 }
 
 // Validate reports what the kind's validating webhook refuses.
 func (k *Kind) Validate(o *Object) {
 	if k.validate != nil && o.Get("spec").Value != nil {
 		k.validate(o)
+		if o.IsV1Beta1 {
+			checkDurations(o.Get("spec"))
+		}
+	} else if k.defaults != nil && o.HasSchema { // each of these needs something in its spec
+		o.Need("spec")
 	}
 }
 
@@ -77,7 +83,7 @@ func (o *Object) set(path string, value any) {
 }
 
 func (o *Object) fill(path string, value any) {
-	if o.spec(path).IsEmpty() {
+	if _, isText := value.(string); o.spec(path).IsMissing() || isText && o.spec(path).Is("") {
 		o.set(path, value)
 	}
 }
@@ -99,6 +105,9 @@ func (o *Object) pick(v1beta1, v1beta2 string) string {
 func (o *Object) addV(path string) {
 	if version, _ := o.spec(path).Text(); version != "" && !strings.HasPrefix(version, "v") {
 		o.set(path, "v"+version)
+	}
+	if version, isUnknown := o.spec(path).Value.(partial.Unknown); isUnknown && version.MayMatch("^[0-9]") {
+		o.mayBeChanged = true
 	}
 }
 

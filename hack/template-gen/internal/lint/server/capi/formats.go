@@ -2,9 +2,11 @@ package capi
 
 import (
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
+	"time"
 
 	"github.com/blang/semver/v4"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -42,11 +44,37 @@ var (
 			return err == nil
 		},
 	}
+	duration = partial.Format{
+		Name: "a valid duration", Next: "write a number and a unit, such as 10m", Outline: `^[-+0-9.a-zµ]+$`,
+		Valid: func(text string) bool { _, err := time.ParseDuration(text); return err == nil },
+	}
 	wholeNumber = partial.Format{
 		Name: "a whole number", Next: `write a number in quotes, such as "3"`, Outline: `^[-+]?\d+$`,
 		Valid: func(text string) bool { _, err := strconv.ParseInt(text, 10, 32); return err == nil },
 	}
 )
+
+// durationFields are plain strings in the CRDs of v1beta1, and must parse when the object is converted.
+var durationFields = []string{
+	"nodeDrainTimeout", "nodeVolumeDetachTimeout", "nodeDeletionTimeout", "nodeStartupTimeout",
+	"timeout", "timeoutForControlPlane", "ttl", "retryPeriod", "minHealthyPeriod",
+}
+
+// freeFields hold keys and values of the user's choice.
+var freeFields = []string{"metadata", "matchLabels", "variables", "patches", "extraArgs", "kubeletExtraArgs", "config"}
+
+func checkDurations(parent partial.Field) {
+	for _, item := range parent.Items() {
+		checkDurations(item)
+	}
+	for key, field := range parent.Entries() {
+		if slices.Contains(durationFields, key) {
+			field.Must(duration)
+		} else if !slices.Contains(freeFields, key) {
+			checkDurations(field)
+		}
+	}
+}
 
 // checkNaming checks the Go template from which the Machines of an owner get their names.
 func (o *Object) checkNaming(spec partial.Field, owner string) {

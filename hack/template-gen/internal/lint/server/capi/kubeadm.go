@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 )
@@ -76,10 +77,14 @@ func validateControlPlane(o *Object) {
 	reference := o.spec(o.pick("machineTemplate.infrastructureRef", "machineTemplate.spec.infrastructureRef"))
 	switch {
 	case !o.HasSchema:
-	case reference.IsMissing() && !o.IsV1Beta1: // the CRD of v1beta1 requires it
-		o.Get("spec").Refuse("add machineTemplate.spec.infrastructureRef", "has no template for its machines")
-	case reference.Value != nil && o.IsV1Beta1:
+	case reference.IsMissing():
+		partial.Either(o.spec("machineTemplate.spec"), o.spec("machineTemplate"), o.Get("spec")).
+			Refuse("add "+reference.Path.String(), "names no template for the machines")
+	case o.IsV1Beta1:
 		reference.Need("apiVersion", "kind", "name")
+		if apiVersion, _ := reference.Get("apiVersion").Text(); apiVersion != "" && strings.Count(apiVersion, "/") != 1 {
+			reference.Get("apiVersion").Refuse("write GROUP/VERSION", "has no API group")
+		}
 	}
 	o.checkControlPlane(o.Get("spec"))
 }

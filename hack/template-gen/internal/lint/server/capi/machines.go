@@ -31,6 +31,9 @@ func (o *Object) needBootstrap(machine partial.Field) {
 // checkMachineTemplate checks what a MachineDeployment, a MachineSet and a MachinePool share.
 func (o *Object) checkMachineTemplate() {
 	machine := o.spec("template.spec")
+	if o.HasSchema && o.spec("template").Value != nil {
+		o.spec("template").Need("spec")
+	}
 	o.needBootstrap(machine)
 	machine.Get("version").Must(version)
 	o.spec("clusterName").Must(partial.LabelValue)
@@ -112,10 +115,8 @@ func (o *Object) checkHealthLimits(check partial.Field) {
 	timeout := dotted(check, o.pick("nodeStartupTimeout", "checks.nodeStartupTimeoutSeconds"))
 	seconds, _ := timeout.Int()
 	if text, isKnown := timeout.Text(); isKnown && o.IsV1Beta1 {
-		duration, err := time.ParseDuration(text)
-		if seconds = int64(duration.Seconds()); err != nil {
-			timeout.Refuse("write a duration such as 10m", "is not a valid duration")
-		}
+		parsed, _ := time.ParseDuration(text) // checkDurations reports the error
+		seconds = int64(parsed.Seconds())
 	}
 	if seconds != 0 && seconds < shortest {
 		timeout.Refuse("use 30 seconds or more, or 0 to switch it off", "is less than 30 seconds")
