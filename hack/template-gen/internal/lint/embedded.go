@@ -12,6 +12,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -114,7 +115,7 @@ var variableLine = regexp.MustCompile(`(?m)^\s*(\$\{.*\}|<<.*>>)\s*$`)
 
 // parse reads the payload's objects, and returns why it cannot.
 func (p *payload) parse() []*finding.Finding {
-	documents, err := decodeTemplate("", []byte(p.text))
+	documents, err := pipeline.DecodeTemplate("", []byte(p.text))
 	if err != nil && variableLine.MatchString(p.text) {
 		p.holder.skipPayload()
 		return nil
