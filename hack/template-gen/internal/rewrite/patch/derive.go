@@ -73,7 +73,7 @@ func candidates(pair Pair) []Patch {
 // result may be two documents, where a field must be deleted before it can be set.
 // Fields that are null count as absent, as they do for Kubernetes.
 func MergeBetween(pair Pair) ([]byte, error) {
-	alone, err := buildObjects(Patch{}.over(pair.To), ".", false)
+	alone, err := buildObjects(Patch{}.over(pair.To))
 	if err != nil {
 		return nil, unbuildable(pair.To.Pos(), err)
 	}
@@ -87,7 +87,7 @@ func MergeBetween(pair Pair) ([]byte, error) {
 				}
 			}
 			var built []manifest.Object
-			if built, err = buildObjects(Patch{Merge: text}.over(pair.From), ".", false); err != nil {
+			if built, err = buildObjects(Patch{Merge: text}.over(pair.From)); err != nil {
 				err = unbuildable(pair.To.Pos(), err)
 			} else if err = Mismatch([]Object{pair.To}, WithoutNulls(alone), WithoutNulls(built)); err == nil {
 				return text, nil

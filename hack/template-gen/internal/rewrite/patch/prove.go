@@ -22,14 +22,15 @@ type Proof struct {
 // Prove builds a directory of files that need not be on disk, and compares the result.
 func Prove(files map[string][]byte, dir string, want []Object) Proof {
 	wanted := Manifests(want)
-	built, err := buildObjects(files, dir, false)
+	builder, sources := new(engine.Builder), tree.InMemory(files) // the second build reuses the first
+	built, err := buildWith(builder, sources, dir, engine.Options{})
 	if err != nil {
 		return Proof{Err: unbuildable(want[0].Pos(), err)}
 	}
 	if err := Mismatch(want, wanted, built); err != nil {
 		return Proof{Err: err}
 	}
-	if built, err = buildObjects(files, dir, true); err != nil {
+	if built, err = buildWith(builder, sources, dir, engine.Options{KeepQuotes: true}); err != nil {
 		return Proof{Err: unbuildable(want[0].Pos(), err)}
 	}
 	return Proof{Err: Mismatch(want, wanted, built), Requoted: diff.Objects(wanted, built, diff.Options{}).Notes}
@@ -44,9 +45,13 @@ func Manifests(objects []Object) []manifest.Object {
 	return bare
 }
 
-// buildObjects returns the objects of a directory of files that need not be on disk.
-func buildObjects(files map[string][]byte, dir string, keepQuotes bool) ([]manifest.Object, error) {
-	result, err := new(engine.Builder).Build(tree.InMemory(files), dir, engine.Options{KeepQuotes: keepQuotes})
+// buildObjects returns the objects of a kustomization that need not be on disk.
+func buildObjects(files map[string][]byte) ([]manifest.Object, error) {
+	return buildWith(new(engine.Builder), tree.InMemory(files), ".", engine.Options{})
+}
+
+func buildWith(builder *engine.Builder, files *tree.Tree, dir string, options engine.Options) ([]manifest.Object, error) {
+	result, err := builder.Build(files, dir, options)
 	if err != nil {
 		return nil, err
 	}
