@@ -37,7 +37,7 @@ func (t *templates) withClasses(job processor.Job, filled []byte) ([]byte, error
 			stream = pipeline.Separate(append(stream, class...))
 		case !errors.Is(err, fs.ErrNotExist):
 			return nil, err
-		case !t.flags.IsSet("topology"): // which also looks in the project's other targets
+		default:
 			t.log.Findings([]*finding.Finding{finding.In(job.Template.Name, "%s uses a ClusterClass whose file is not next to the template", object.ID).
 				Then("add %s; without it, clusterctl needs the class to be in the management cluster", vars.ClassFile(name.Value)).AsWarning()})
 		}
@@ -46,15 +46,10 @@ func (t *templates) withClasses(job processor.Job, filled []byte) ([]byte, error
 }
 
 func (t *templates) renderClass(job processor.Job, name, namespace string) ([]byte, error) {
-	if job.Template.Name == "-" || strings.ContainsAny(name, `/\`) {
-		return nil, fs.ErrNotExist
-	}
-	file := path.Join(path.Dir(job.Template.Name), vars.ClassFile(name))
-	data, err := t.classFile(file, job.Template.Sources != nil)
-	if err != nil {
+	var err error
+	if job.Template, err = t.classBeside(job.Template, name); err != nil {
 		return nil, err
 	}
-	job.Template = processor.Template{Name: file, Data: data}
 	filled, err := job.Render(t.ctx)
 	if err != nil || job.Cluster == nil || namespace == "" || namespace == job.Cluster[vars.Namespace] {
 		return filled, err
@@ -68,19 +63,23 @@ func (t *templates) renderClass(job processor.Job, name, namespace string) ([]by
 	return job.Render(t.ctx)
 }
 
-// classFile builds a generated class if the template was built too, or if the class is not on disk.
-func (t *templates) classFile(name string, templateIsBuilt bool) ([]byte, error) {
+// classBeside returns the file of a ClusterClass next to a template, or fs.ErrNotExist.
+// It builds a generated class if the template was built too, or if the class is not on disk.
+func (t *templates) classBeside(template processor.Template, class string) (processor.Template, error) {
+	if template.Name == "-" || strings.ContainsAny(class, `/\`) {
+		return processor.Template{}, fs.ErrNotExist
+	}
+	name := path.Join(path.Dir(template.Name), vars.ClassFile(class))
 	osPath := filepath.FromSlash(name)
 	if !filepath.IsAbs(osPath) {
 		osPath = t.project.Tree.Abs(name)
 	}
 	data, err := tree.ReadPath(osPath)
-	if target := t.project.Producer(name); target != nil && (templateIsBuilt || err != nil) {
+	if target := t.project.Producer(name); target != nil && (template.Sources != nil || err != nil) {
 		result := t.runner(t.project).Result(t.ctx, target)
-		return result.Data, finding.Join(result.Errors)
+		data, err = result.Data, finding.Join(result.Errors)
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err = finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("check that it is a readable file")
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("check that it is a readable file")
-	}
-	return data, err
+	return processor.Template{Name: name, Data: data}, err
 }
