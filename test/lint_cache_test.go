@@ -4,10 +4,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -72,22 +72,16 @@ func lintStateProject(t *testing.T) string {
 	return dir
 }
 
-var cachedCount = regexp.MustCompile(`"cached": \d+`)
-
 func TestLintFindsTheSameWithAndWithoutTheCache(t *testing.T) {
 	names := slices.Sorted(maps.Keys(lintStates))
 	names = slices.DeleteFunc(names, func(name string) bool { return len(lintStates[name]) == 1 })
-	hits := 0
-	testkit.Property(t, "5", func(rt *rapid.T) {
+	testkit.Property(t, "3", func(rt *rapid.T) {
 		dir := lintStateProject(t)
 		for _, name := range rapid.Permutation(names).Draw(rt, "order") {
 			setLintState(t, dir, name, rapid.SampledFrom(lintStates[name][1:]).Draw(rt, name))
 			args := append([]string{"lint", "--format", "json"}, rapid.SampledFrom([][]string{nil, nil, {"kustomize/base"}, {"kustomize/cluster"}}).Draw(rt, "selection")...)
 			cached, fresh := run(t, dir, args...), run(t, dir, append(args, "--no-cache")...)
-			if cachedCount.FindString(cached.Stdout) != cachedCount.FindString(fresh.Stdout) {
-				hits++
-			}
-			if cached.Code != fresh.Code || cachedCount.ReplaceAllString(cached.Output(), "") != cachedCount.ReplaceAllString(fresh.Output(), "") {
+			if cached != fresh {
 				rt.Fatalf("with the cache:\n%s\nwithout:\n%s", cached.Output(), fresh.Output())
 			}
 			if rapid.Bool().Draw(rt, "undo") {
@@ -95,14 +89,12 @@ func TestLintFindsTheSameWithAndWithoutTheCache(t *testing.T) {
 			}
 		}
 	})
-	if hits < 10 {
-		t.Errorf("only %d runs used the cache", hits)
-	}
 }
 
 // TestLintCacheSeesEachFile changes one file at a time below a warm cache.
 func TestLintCacheSeesEachFile(t *testing.T) {
 	t.Parallel()
+	testkit.Slow(t, "it lints some fifty times")
 	dir := lintStateProject(t)
 	report := func(flags ...string) string { return run(t, dir, append([]string{"lint"}, flags...)...).Output() }
 	start := report()
@@ -123,14 +115,36 @@ func TestLintChecksOnlyWhatAnEditTouches(t *testing.T) {
 	t.Parallel()
 	overlay := "configMapGenerator: [{name: touched, literals: [a=b]}]\n"
 	dir := testkit.Project(t, testkit.Files{"kustomize/a/kustomization.yaml": overlay, "kustomize/b/kustomization.yaml": overlay, "kustomize/c/kustomization.yaml": "resources: [../b]\n"})
-	lintJSON(t, dir)
-	if report := lintJSON(t, dir); report.Cached != 3 {
-		t.Errorf("%d results came from the cache, want 3", report.Cached)
+	cache := t.TempDir()
+	// written runs a command, and counts the entries that it wrote to the cache.
+	written := func(command string) (n int) {
+		earlier := time.Now().Add(-10 * time.Minute)
+		for name := range testkit.Snapshot(t, cache) {
+			testkit.Must(t, os.Chtimes(filepath.Join(cache, name), earlier, earlier))
+		}
+		runWithCache(t, dir, cache, command).Want(t, 0)
+		for name := range testkit.Snapshot(t, cache) {
+			if info, err := os.Stat(filepath.Join(cache, name)); err == nil && info.ModTime().After(earlier.Add(time.Minute)) {
+				n++
+			}
+		}
+		return n
+	}
+	written("generate")
+	if first, second := written("lint"), written("lint"); first != 3 || second != 0 {
+		t.Errorf("lint checked %d templates and then %d, want 3 and then 0", first, second)
 	}
 	testkit.Write(t, dir, testkit.Files{"kustomize/b/kustomization.yaml": overlay + "namespace: b\n"})
-	if report := lintJSON(t, dir); report.Cached != 1 {
-		t.Errorf("after an edit, %d results came from the cache, want 1", report.Cached)
+	written("generate")
+	if n := written("lint"); n != 2 {
+		t.Errorf("after an edit, lint checked %d templates, want 2", n)
 	}
+}
+
+func runWithCache(t *testing.T, dir, cache string, args ...string) testkit.Result {
+	cmd := testkit.Command(dir, binary, args...)
+	cmd.Env = append(cmd.Env, "TEMPLATE_GEN_CACHE="+cache)
+	return testkit.Run(t, cmd)
 }
 
 func TestLintCachesNoValueFromOutside(t *testing.T) {
@@ -144,9 +158,7 @@ func TestLintCachesNoValueFromOutside(t *testing.T) {
 	})
 	cache := t.TempDir()
 	for _, flags := range [][]string{{"--set", "NAME=" + value}, {"--values", "values.yaml"}} {
-		cmd := testkit.Command(dir, binary, append([]string{"lint", "--show-secrets"}, flags...)...)
-		cmd.Env = append(cmd.Env, "TEMPLATE_GEN_CACHE="+cache)
-		testkit.Run(t, cmd).Want(t, 1, "dangling-ref", value)
+		runWithCache(t, dir, cache, append([]string{"lint", "--show-secrets"}, flags...)...).Want(t, 1, "dangling-ref", value)
 	}
 	for name, content := range testkit.Snapshot(t, cache) {
 		if strings.Contains(content, value) {

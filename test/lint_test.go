@@ -29,9 +29,8 @@ func (f lintFinding) String() string {
 }
 
 type lintReport struct {
-	Findings, Errors  []lintFinding
-	Templates, Cached int
-	code              int
+	Findings, Errors []lintFinding
+	code             int
 }
 
 func lintJSON(t testing.TB, dir string, args ...string) (report lintReport) {

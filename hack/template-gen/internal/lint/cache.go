@@ -100,7 +100,7 @@ func (p *project) dependOnClasses(classes []*object) {
 
 func (p *project) cachedResult(id string) *result {
 	entry := p.cache.Get(p.key+"result "+id, p.plan.Tree)
-	r := &result{cached: true}
+	r := &result{}
 	if entry == nil || gob.NewDecoder(bytes.NewReader(entry.Data)).Decode(r) != nil {
 		return nil
 	}

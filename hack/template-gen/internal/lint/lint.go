@@ -52,7 +52,6 @@ type Kind struct {
 type Report struct {
 	Findings   []*finding.Finding // each once, by position
 	Templates  int                // that were checked
-	Cached     int                // of those, the ones whose result came from the cache
 	Failed     int                // that could not be checked
 	Known      int                // findings that were left out as old
 	Ignored    int                // findings that the config or a comment left out
@@ -112,9 +111,6 @@ func (p *project) check() (*Report, error) {
 			report.Failed++
 		case !r.NotYAML:
 			checked = append(checked, r)
-		}
-		if r.cached {
-			report.Cached++
 		}
 	}
 	for _, r := range Rules() {

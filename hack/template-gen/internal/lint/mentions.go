@@ -7,9 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 var (
@@ -23,6 +27,29 @@ var (
 	ownReport    = []byte(unusedCause)
 )
 
+// ownFiles lists the files of the project, apart from what others wrote.
+func (p *project) ownFiles() []string {
+	return slices.Collect(p.plan.Tree.Walk(".", func(dir string) bool { return !slices.Contains(foreignDirs, path.Base(dir)) }))
+}
+
+// listedOutsideTargets returns the paths that are listed by the kustomizations that no target reads, each with one such place.
+func (p *project) listedOutsideTargets() map[string]finding.Pos {
+	listed := map[string]finding.Pos{}
+	for _, name := range p.ownFiles() {
+		if !source.IsKustomizationName(path.Base(name)) || len(p.readers().byFile[name]) > 0 {
+			continue
+		}
+		if t, err := p.readFile(name); err == nil && len(t.objects) > 0 {
+			manifest.Walk(t.objects[0].Node, func(_ manifest.Path, node *yaml.Node) {
+				if node.Value != "" {
+					listed[path.Join(path.Dir(name), node.Value)] = manifest.PosOf(name, node)
+				}
+			})
+		}
+	}
+	return listed
+}
+
 // dropMentioned removes the files that another file of the project names: a
 // Makefile, a script, a test, a page or a kustomization that is no target.
 func dropMentioned(p *project, candidates map[string]bool) {
@@ -33,8 +60,7 @@ func dropMentioned(p *project, candidates map[string]bool) {
 	for candidate := range candidates {
 		byEnding[path.Ext(candidate)] = append(byEnding[path.Ext(candidate)], candidate)
 	}
-	names := slices.Collect(files.Walk(".", func(dir string) bool { return !slices.Contains(foreignDirs, path.Base(dir)) }))
-	mentioned, _ := pipeline.Each(p.ctx, p.runner.Jobs(), names, func(name string) (found []string) { // check sees that ctx ended
+	mentioned, _ := pipeline.Each(p.ctx, p.runner.Jobs(), p.ownFiles(), func(name string) (found []string) { // check sees that ctx ended
 		if slices.Contains(dataEndings, path.Ext(name)) || p.plan.Producer(name) != nil {
 			return nil
 		}

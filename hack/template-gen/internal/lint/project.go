@@ -75,7 +75,7 @@ func newProject(ctx context.Context, subject Subject, schemas crd.Loader, option
 	p.readers, p.allClasses = sync.OnceValue(p.findReaders), sync.OnceValue(p.findClasses)
 	for _, file := range subject.Files {
 		if t, err := p.files.Get(file.Path, func() (*template, error) { return p.ofFile(file) }); err == nil {
-			p.given = append(p.given, t)
+			p.given, t.isGiven = append(p.given, t), true
 		}
 	}
 	return p, nil

@@ -23,7 +23,6 @@ type result struct {
 
 	failure   error // why the template could not be checked
 	schemaErr error // a file of CRDs that it needs does not parse
-	cached    bool
 }
 
 func (p *project) checkTarget(target *plan.Target) *result {
@@ -41,10 +40,7 @@ func (p *project) checkKept(name string) *result {
 
 // checkGiven does not use the cache, since the file may be stdin or lie outside the project.
 func (p *project) checkGiven(file *tree.File) *result {
-	t, err := p.ofFile(file)
-	if t != nil {
-		t.isGiven = true
-	}
+	t, err := p.plainFile(file.Path) // newProject has read it
 	return p.runRules(file.Path, t, err)
 }
 

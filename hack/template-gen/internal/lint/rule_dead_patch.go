@@ -1,7 +1,10 @@
 package lint
 
 import (
+	"cmp"
+	"path"
 	"slices"
+	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -26,6 +29,7 @@ type selector struct {
 type selectorUse struct {
 	Selector selector
 	Dead     *finding.Finding // nil if it matched
+	IsShared bool             // it is in a component or a file of its own, and so meets the objects of whichever overlay lists it
 }
 
 // noteSelectors reports nothing yet, since a selector that is dead here may match in another target.
@@ -36,6 +40,7 @@ func noteSelectors(_ *project, t *template) []*finding.Finding {
 	}
 	for _, s := range t.trace.Selections {
 		use := selectorUse{Selector: selector{s.Pos, describeSelector(s.Selector)}}
+		use.IsShared = s.Step.Kustomization.IsComponent() || s.Pos.File != s.Step.Kustomization.File
 		if s.Selected == 0 {
 			use.Dead = deadSelection(s)
 		}
@@ -58,7 +63,7 @@ func deadPatches(p *project, selected []*result) (found []*finding.Finding) {
 		noteAlive(r)
 	}
 	unsure := map[string]bool{} // by file: whether a target that reads it could not be followed
-	first := map[selector]*finding.Finding{}
+	first, otherUsers := map[selector]*finding.Finding{}, sync.OnceValue(p.listedOutsideTargets)
 	for _, r := range selected {
 		for _, use := range r.Selectors {
 			file := use.Selector.Pos.File
@@ -75,13 +80,26 @@ func deadPatches(p *project, selected []*result) (found []*finding.Finding) {
 				p.skip(Skip{Rule: deadPatchRule, What: "the patches of " + file, Why: "a target that uses them does not build, or cannot be traced"})
 			default:
 				if first[use.Selector] == nil { // the nearest object differs between targets, and one finding serves them all
-					first[use.Selector] = use.Dead
+					first[use.Selector] = withOtherUsers(use, otherUsers)
 				}
 				found = append(found, finding.Reaching(r.Name, []*finding.Finding{first[use.Selector]})...)
 			}
 		}
 	}
 	return append(found, deadReplaceKeys(p)...)
+}
+
+// withOtherUsers makes a finding a warning if a kustomization that is in no target uses the selector too.
+func withOtherUsers(use selectorUse, otherUsers func() map[string]finding.Pos) *finding.Finding {
+	if !use.IsShared {
+		return use.Dead
+	}
+	problem := *use.Dead
+	if user := cmp.Or(otherUsers()[problem.Pos.File], otherUsers()[path.Dir(problem.Pos.File)]); user.File != "" {
+		problem.Notes, problem.Fixes = slices.Clone(problem.Notes), nil
+		problem.Noting(user, "it may match in another kustomization, which is not part of any target").AsWarning()
+	}
+	return &problem
 }
 
 func deadReplaceKeys(p *project) (found []*finding.Finding) {

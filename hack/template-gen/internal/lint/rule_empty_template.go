@@ -16,11 +16,7 @@ func emptyTemplate(_ *project, t *template) []*finding.Finding {
 	if len(t.trace.Graphs) == 0 {
 		return []*finding.Finding{finding.At(finding.Pos{File: t.sourceOf(1).File, Line: 1}, "the template has no objects").Then("add its objects, or delete the file")}
 	}
-	root, next := t.trace.Graphs[0].Root, "list its resources, and check that no patch deletes them all"
-	if root.IsComponent() {
-		next = "exclude this directory from the targets: a Component only changes the objects of an overlay that lists it"
-	}
-	pos := root.Pos("resources")
+	pos := t.trace.Graphs[0].Root.Pos("resources")
 	pos.Line = max(pos.Line, 1)
-	return []*finding.Finding{finding.At(pos, "the kustomization builds a template with no objects").Then("%s", next)}
+	return []*finding.Finding{finding.At(pos, "the kustomization builds a template with no objects").Then("list its resources, and check that no patch deletes them all")}
 }

@@ -134,7 +134,6 @@ type jsonLintReport struct {
 	jsonVersion
 	OK        bool          `json:"ok"`
 	Templates int           `json:"templates"`
-	Cached    int           `json:"cached"`
 	Findings  []jsonFinding `json:"findings"`
 	Known     int           `json:"known"`
 	Ignored   int           `json:"ignored"`
@@ -145,7 +144,7 @@ type jsonLintReport struct {
 
 func (p *Printer) jsonLint(found *lint.Report) jsonLintReport {
 	return jsonLintReport{
-		version1, !found.Fails() && found.Err == nil, found.Templates, found.Cached, p.jsonFindings(found.Findings), found.Known, found.Ignored,
+		version1, !found.Fails() && found.Err == nil, found.Templates, p.jsonFindings(found.Findings), found.Known, found.Ignored,
 		mapped(found.NoSchema, func(kind lint.Kind) jsonKind { return jsonKind(kind) }),
 		mapped(found.Skipped, func(s lint.Skip) jsonSkip { return jsonSkip{s.Rule, s.What, s.Why, s.Help, p.paths(s.Targets)} }),
 		p.jsonFindings(finding.All(found.Err)),
