@@ -67,7 +67,8 @@ func isElsewhere(own, named string) bool {
 func (r reference) comesWithCluster() bool {
 	isContract := r.from.ID.Group == clusterAPIGroup || r.from.ID.Group == controlPlaneGroup && strings.HasPrefix(r.field(), "infrastructure")
 	isRemediation := slices.ContainsFunc(r.path, func(key string) bool { return strings.HasPrefix(key, "remediation") })
-	return isContract && !isRemediation && !hasVariable(r.kind) && !r.isChosenByUser()
+	isPlaceholder := hasVariable(r.kind) || r.kind == strings.ToUpper(r.kind) // such as REPLACEME in a base
+	return isContract && !isRemediation && !isPlaceholder && !r.isChosenByUser()
 }
 
 // isChosenByUser reports whether the name has a variable that is in no object's name, and so may name an existing object.

@@ -94,7 +94,9 @@ func missingKind(r reference) *finding.Finding {
 	problem := finding.At(r.from.pos(r.path.Key("kind")), "%s names the %s %q, and the template has no object of that kind", r.field(), r.kind, r.name).
 		Then("correct the kind, or add the object").Marking(r.kind)
 	t := r.from.template
-	kinds := slices.DeleteFunc(slices.Sorted(maps.Keys(t.byKind)), func(kind string) bool { return kind == r.from.ID.Kind || !t.has(kind, r.name) })
+	kinds := slices.DeleteFunc(slices.Sorted(maps.Keys(t.byKind)), func(kind string) bool {
+		return !t.has(kind, r.name) || 2*finding.Distance(kind, r.kind) > len(r.kind)
+	})
 	return withNearestObject(problem, r.name, t.named(finding.Nearest(r.kind, kinds), r.name))
 }
 

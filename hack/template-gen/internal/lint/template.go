@@ -46,8 +46,6 @@ type object struct {
 	verdict  func() (server.Verdict, error)
 }
 
-var decodeTemplate = pipeline.DecodeTemplate
-
 func (p *project) ofFile(file *tree.File) (*template, error) {
 	documents, err := pipeline.DecodeTemplate(file.Path, file.Data)
 	if err != nil {
