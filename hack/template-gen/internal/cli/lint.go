@@ -18,7 +18,7 @@ func lintCommand() *command {
 		args:    "[SELECTOR…|FILE…]",
 		summary: "Find what is wrong in templates that build",
 		details: "It checks the targets and their keep files, and reports each finding at the source line to edit.\n" +
-			"A FILE that is not a target's output is checked as it is. Use - for stdin.",
+			"A patch or a kustomization selects the targets that use it. Any other FILE is checked as it is, and - is stdin.",
 		examples: []string{
 			"template-gen lint",
 			"template-gen lint e2e --strict --since origin/main",

@@ -83,6 +83,10 @@ func Run(ctx context.Context, subject Subject, options Options) (*Report, error)
 		return nil, err
 	}
 	defer subject.Runner.Cache().Trim()
+	subject, err := subject.withTargetsOfParts(ctx)
+	if err != nil {
+		return nil, err
+	}
 	schemas := crd.Loader{Config: now.Config, Files: now.Tree, NoExec: options.NoExec, Cache: subject.Runner.Cache()}
 	p, err := newProject(ctx, subject, schemas, options)
 	if err != nil {
