@@ -46,7 +46,7 @@ func runConvert(c *call) error {
 	if err != nil {
 		return err
 	}
-	project := change.Project{Runner: c.runner(p), Options: c.buildOptions()}
+	project := change.NewProject(p, c.buildOptions())
 	targets := project.Targets()
 	if len(c.args) > 1 {
 		if targets, err = p.Select(c.selectors(c.args[1:])); err != nil {

@@ -17,7 +17,12 @@ import (
 // Project is a project before any edit.
 type Project struct {
 	Runner  *pipeline.Runner
-	Options pipeline.Options // of Runner
+	options pipeline.Options
+}
+
+// NewProject prepares to build a plan, with and without edits.
+func NewProject(p *plan.Plan, options pipeline.Options) Project {
+	return Project{pipeline.New(p, options), options}
 }
 
 // Targets are those of every profile.
@@ -64,7 +69,7 @@ func (p Project) With(sources []edit.Change) (*Edited, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Edited{Sources: sources, before: p, runner: pipeline.New(edited, p.Options)}, nil
+	return &Edited{Sources: sources, before: p, runner: pipeline.New(edited, p.options)}, nil
 }
 
 func contents(changes []edit.Change) map[string][]byte {
@@ -134,7 +139,9 @@ func withoutCR(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r\n"
 func (e *Edited) CheckCommitted(ctx context.Context) error {
 	var names []string
 	for _, source := range e.Sources {
-		names = append(names, source.Name)
+		if source.Old != nil {
+			names = append(names, source.Name)
+		}
 	}
 	for _, changed := range e.Outputs {
 		if changed.wasStale {

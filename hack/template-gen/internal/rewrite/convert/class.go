@@ -14,8 +14,11 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// computed stands for the value of an operation that has valueFrom.
-const computed = "__computed__"
+// These stand for values that are known only once a Cluster uses the class.
+const (
+	computed = "__computed__" // by the valueFrom of the operation at hand
+	unknown  = "__unknown__"  // any other
+)
 
 // classPatch converts the operations of one definition of a ClusterClass's patch. Its
 // selector is converted later, like any other reference.
@@ -44,7 +47,8 @@ func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, re
 	if len(path) == 0 {
 		return []*yaml.Node{op}, nil
 	}
-	if kind.Follow(path).Dropped {
+	field := kind.Follow(path)
+	if field.Dropped {
 		return nil, finding.New("this patch sets a field that is gone from %s in %s", kind.Name, kind.To).Then("remove the operation")
 	}
 	templates := c.templates[operationKey(selector, op)]
@@ -66,30 +70,39 @@ func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, re
 		}
 		tasks = append(tasks, task{from: c.converted(template, ignore), to: to, strict: true})
 	}
-	newPath := ops.Pointer(kind.Follow(path).Path)
+	newPath := ops.Pointer(field.Path)
 	if oldShape {
 		return nil, finding.New("this patch computes a value in the form that %s had in %s", kind.Name, kind.From).
 			Then("make its valueFrom give what %s holds in %s", newPath, kind.To)
 	}
-	chosen, outcomes := c.choose(c.candidates(plain, tasks), tasks, func(all []outcome) bool {
-		return !slices.ContainsFunc(all, func(o outcome) bool { return !sameOperations(o.parents, all[0].parents) })
+	// A ClusterClass cannot name an item by its index, so it changes one by replacing the list.
+	candidates := slices.DeleteFunc(c.candidates(plain, tasks), hasTest)
+	if list := field.Path.In(tasks[0].to); field.Item != "" && list != nil && !mentions(list, unknown) {
+		candidates = append(candidates, []*yaml.Node{writtenAs(plain, ops.New("replace", field.Path, list))})
+	}
+	chosen, outcomes := c.choose(candidates, tasks, func(all []outcome) bool {
+		return !hasTest(all[0].first) && !slices.ContainsFunc(all, func(o outcome) bool { return !sameOperations(o.first, all[0].first) })
 	})
 	if outcomes == nil {
-		return nil, finding.New("no one operation does this in %s, where a list or map that it adds to exists only in some cases", kind.To).
-			Then("give the template a first value at %s, and append to that", strings.TrimSuffix(newPath, "/-"))
+		return nil, finding.New("in %s no one operation does this for every template and every choice of patches", kind.To).
+			Then("append to %s with /-, and make sure that the template has that list but not this item", strings.TrimSuffix(newPath, "/-"))
 	}
-	chosen = slices.Concat(outcomes[0].parents, chosen)
+	chosen = slices.Concat(outcomes[0].first, chosen)
 	for _, each := range chosen {
-		if manifest.Text(each, "op") == "test" {
-			return nil, finding.New("this patch changes one entry of a map that is a list in %s, and a ClusterClass can only add to a list", kind.To).
-				Then("take the entry out of the template and append it with %s/-, or replace the whole list", newPath)
-		}
 		if !restoreValueFrom(each, manifest.Get(op, "valueFrom")) {
 			return nil, finding.New("this patch computes a value that sits inside a list item or a new map in %s", kind.To).
 				Then("rewrite it as a valueFrom.template for %s", manifest.Text(each, "path"))
 		}
 	}
 	return chosen, nil
+}
+
+func hasTest(operations []*yaml.Node) bool {
+	return slices.ContainsFunc(operations, func(op *yaml.Node) bool { return manifest.Text(op, "op") == "test" })
+}
+
+func mentions(node *yaml.Node, value string) bool {
+	return node.Value == value || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return mentions(child, value) })
 }
 
 func sameOperations(a, b []*yaml.Node) bool { return slices.EqualFunc(a, b, manifest.Equal) }

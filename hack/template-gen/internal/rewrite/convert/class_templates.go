@@ -51,7 +51,7 @@ func (c *converter) followPatches(class, template *yaml.Node, withOptional bool)
 				patched = edit.Detached(next)
 				manifest.Walk(patched, func(_ manifest.Path, node *yaml.Node) { // so that it differs from the next computed value
 					if node.Value == computed {
-						node.Value = "computed earlier"
+						node.Value = unknown
 					}
 				})
 			}
@@ -100,13 +100,13 @@ func matchesClassName(pattern, name string) bool {
 // standInTemplate is for an operation whose template is in no output. It has what the
 // operation needs to succeed, and none of it is empty.
 func standInTemplate(kind *rules.Kind, op *yaml.Node) *yaml.Node {
-	path, value := ops.PathOf(op, "path"), manifest.String("unknown")
+	path, value := ops.PathOf(op, "path"), manifest.String(unknown)
 	for i, element := range slices.Backward(path) {
 		if element == "-" || element == "0" {
 			value = edit.List(value)
 			continue
 		}
-		holder := edit.Map(manifest.String("unknown"), manifest.String("unknown"))
+		holder := edit.Map(manifest.String(unknown), manifest.String(unknown))
 		if i < len(path)-1 || manifest.Text(op, "op") != "add" {
 			edit.Set(holder, element, value)
 		}

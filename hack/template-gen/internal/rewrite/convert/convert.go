@@ -35,14 +35,17 @@ func Plan(ctx context.Context, project change.Project, set *rules.Set, selected 
 	if err != nil {
 		return nil, err
 	}
-	for targets := selected; ; {
-		s := newSources(ctx, project, set)
+	for targets, known := selected, (&orders{}); ; {
+		s := newSources(ctx, project, set, known)
 		changes, err := s.convert(targets, selected)
 		if err != nil {
 			return nil, err
 		}
 		if wider := s.withReaders(targets, changes, inputs); len(wider) > len(targets) {
-			targets = wider
+			targets, known = wider, &orders{}
+			continue
+		}
+		if known.correct() {
 			continue
 		}
 		result := &Result{files: s.files}

@@ -21,7 +21,8 @@ func (s *sources) convertMergePatch(p *patch, written *yaml.Node, tasks []task) 
 	if slices.ContainsFunc(tasks, func(t task) bool { return t.to == nil }) { // it deletes the object
 		return
 	}
-	m := merging{tasks: tasks, lists: map[*yaml.Node]rules.List{}}
+	m := merging{tasks: tasks, lists: map[*yaml.Node]rules.List{}, hadFields: map[*yaml.Node]bool{}}
+	manifest.Walk(written, func(_ manifest.Path, node *yaml.Node) { m.hadFields[node] = len(node.Content) > 0 })
 	for _, u := range p.uses {
 		if kind := s.rules.Old(u.before); kind != nil {
 			if manifest.Text(written, "apiVersion") == kind.OldAPIVersion() { // with a target, its kind may be anything
@@ -33,22 +34,34 @@ func (s *sources) convertMergePatch(p *patch, written *yaml.Node, tasks []task) 
 		}
 	}
 	m.settle(written, nil)
-	var candidates [][]*yaml.Node
 	for i, u := range p.uses {
 		s.finish(u, ops.Merge(tasks[i].from, written), tasks[i].to)
-		candidates = append(candidates, u.last)
 	}
-	if saidNothing || !onlyNamesItsObject(written) {
-		return
+	if !saidNothing && onlyNamesItsObject(written) {
+		if p.file.Documents[p.index] = nil; len(p.file.Documents) == 1 {
+			s.becomeJSON(p, tasks)
+		}
 	}
-	p.file.Documents[p.index] = nil
-	chosen, outcomes := s.choose(candidates, tasks, p.canCreateParents)
-	if len(p.file.Documents) > 1 || len(chosen) == 0 || slices.ContainsFunc(p.uses, func(u *use) bool { return !u.entry.takesJSON() }) {
+}
+
+// becomeJSON puts the operations in the place of a merge patch that has nothing left to
+// say. An entry that repeats what was done before is removed: a list would get the item twice.
+func (s *sources) becomeJSON(p *patch, all []task) {
+	var uses []*use
+	var tasks []task
+	var candidates [][]*yaml.Node
+	for i, u := range p.uses {
+		if u.entry.isRedundant = !slices.ContainsFunc(u.entry.uses, func(each *use) bool { return len(each.last) > 0 }); !u.entry.isRedundant {
+			uses, tasks, candidates = append(uses, u), append(tasks, all[i]), append(candidates, u.last)
+		}
+	}
+	chosen, outcomes := s.choose(candidates, tasks, func(outcomes []outcome) bool { return canPrepare(uses, outcomes) })
+	if len(chosen) == 0 || slices.ContainsFunc(uses, func(u *use) bool { return !u.entry.takesJSON() }) {
 		return
 	}
 	p.file.Documents[p.index], p.becameJSON = edit.List(chosen...), true
-	for i, u := range p.uses {
-		u.first, u.last, u.result = outcomes[i].parents, nil, outcomes[i].result
+	for i, u := range uses {
+		u.first, u.last, u.result = outcomes[i].first, nil, outcomes[i].result
 	}
 }
 
@@ -66,8 +79,9 @@ func onlyNamesItsObject(patch *yaml.Node) bool {
 
 // merging checks a merge patch, whose fields have been converted, against its objects.
 type merging struct {
-	tasks []task
-	lists map[*yaml.Node]rules.List // the patch's lists that were maps
+	tasks     []task
+	lists     map[*yaml.Node]rules.List // the patch's lists that were maps
+	hadFields map[*yaml.Node]bool       // false for a map that was written as {}
 }
 
 // settle corrects or removes each value of a patch that is not right for all objects.
@@ -77,7 +91,7 @@ func (m merging) settle(patch *yaml.Node, at manifest.Path) {
 		if isAddress(path) || key.Value == rules.Directive {
 			return false
 		}
-		if directive := manifest.Text(value, rules.Directive); edit.IsMap(value) && len(value.Content) > 0 && (directive == "" || directive == "merge") {
+		if directive := manifest.Text(value, rules.Directive); edit.IsMap(value) && (len(value.Content) > 0 || m.hadFields[value]) && (directive == "" || directive == "merge") {
 			m.settle(value, path)
 			return len(value.Content) == 0
 		}
@@ -93,6 +107,9 @@ func (m merging) settle(patch *yaml.Node, at manifest.Path) {
 func (m merging) rightValue(value *yaml.Node, at manifest.Path) *yaml.Node {
 	all := func(holds func(task) bool) bool {
 		return !slices.ContainsFunc(m.tasks, func(t task) bool { return !holds(t) })
+	}
+	if !all(func(t task) bool { return !overlaps(at, t.untouchable) }) {
+		return nil
 	}
 	deletes := manifest.IsNull(value) || manifest.Text(value, rules.Directive) == "delete"
 	if all(func(t task) bool { return at.In(t.to) == nil }) {

@@ -16,8 +16,8 @@ type patch struct {
 	index int // among the file's documents
 	uses  []*use
 
-	started    bool
-	becameJSON bool
+	started, done bool
+	becameJSON    bool
 }
 
 // use is one patch meeting one object. An object's first use has no patch: it is the
@@ -28,27 +28,17 @@ type use struct {
 	host     *kustomization // whose objects the patch works on; not the entry's own if that is a component
 	before   *yaml.Node     // the object in the old version
 	previous *use
+	serial   int  // the same in every attempt
 	hasTwin  bool // another object has the same kind and name
 
 	result *yaml.Node   // the object in the new version, once the patch is converted
 	first  []*yaml.Node // operations to run before the converted patch
 	last   []*yaml.Node // operations for what the converted patch cannot do
-}
 
-// input is the object that the converted patch will meet. Operations address the items
-// of a list by index, so its lists must have the order that the earlier patches left.
-func (s *sources) input(u *use) *yaml.Node {
-	input := s.converted(u.before, ignore)
-	if previous := u.previous; previous != nil {
-		if previous.patch != nil {
-			s.convertPatch(previous.patch)
-		}
-		if previous.result == nil {
-			previous.result = s.input(previous)
-		}
-		s.orderLike(input, previous.result)
-	}
-	return edit.Detached(input)
+	// A component cannot run different operations for different overlays. Its last then
+	// run in the host, after all components, and later components must leave those paths alone.
+	inHost  bool
+	pending []manifest.Path
 }
 
 // after is the object that a patch gave in the old version.
@@ -65,6 +55,7 @@ func (s *sources) convertPatch(p *patch) {
 		return
 	}
 	p.started = true
+	defer func() { p.done = true }()
 	written := p.file.Documents[p.index]
 	if !slices.ContainsFunc(p.uses, func(u *use) bool { return s.changes(u.before) || s.changes(after(u, written)) }) {
 		return
@@ -72,38 +63,60 @@ func (s *sources) convertPatch(p *patch) {
 	tasks := make([]task, len(p.uses))
 	for i, u := range p.uses {
 		tasks[i] = task{from: s.input(u), to: s.converted(after(u, written), reportIn(p.file, s.list))}
+		if earlier := u.previous; earlier != nil && earlier.host == u.host && u.entry.owner != u.host {
+			u.pending = s.pendingAfter(earlier)
+		}
+		tasks[i].untouchable = u.pending
 	}
 	if edit.IsList(written) {
 		s.convertJSONPatch(p, written, tasks)
 	} else {
 		s.convertMergePatch(p, written, tasks)
 	}
-}
-
-// convertJSONPatch converts one operation at a time. An operation that would have to
-// differ between the objects leaves the patch, and is done for each object on its own.
-func (s *sources) convertJSONPatch(p *patch, written *yaml.Node, whole []task) {
-	old, now := make([]*yaml.Node, len(p.uses)), make([]*yaml.Node, len(p.uses))
-	for i, u := range p.uses {
-		if old[i], now[i] = u.before, whole[i].from; whole[i].to == nil {
-			return // only kustomize can apply it, and the proof will tell if it is still right
+	for _, u := range p.uses {
+		for _, other := range p.uses {
+			conflicts := other.address() == u.address() && !sameOperations(other.last, u.last) || touches(other.last, other.pending)
+			if other.entry == u.entry && u.entry.owner != u.host && conflicts {
+				for _, each := range p.uses {
+					each.inHost = each.inHost || each.entry == u.entry
+				}
+			}
 		}
 	}
-	var converted []*yaml.Node
-	for _, op := range written.Content {
-		next, tasks := make([]*yaml.Node, len(old)), make([]task, len(old))
-		for i := range old {
-			next[i] = ops.Apply(old[i], op)
-			tasks[i] = task{from: now[i], to: s.converted(next[i], ignore)}
+}
+
+// pendingAfter lists the paths that wait for the host once a use has been converted.
+func (s *sources) pendingAfter(u *use) []manifest.Path {
+	if !u.patch.done {
+		return s.orders.assumePending(u)
+	}
+	return u.pendingAfter()
+}
+
+func (u *use) pendingAfter() []manifest.Path {
+	pending := slices.Clone(u.pending)
+	for _, op := range u.last {
+		if u.inHost {
+			pending = append(pending, extent(op))
 		}
-		if slices.Contains(next, nil) { // it depends on an operation that has left
-			continue
-		}
-		chosen, outcomes := s.choose(s.candidates(op, tasks), tasks, p.canCreateParents)
-		converted = append(converted, chosen...)
-		for i, o := range outcomes {
-			old[i], now[i] = edit.Detached(next[i]), edit.Detached(o.result)
-			p.uses[i].first = append(p.uses[i].first, o.parents...)
+	}
+	return pending
+}
+
+// convertJSONPatch converts one operation at a time. An operation that cannot be the
+// same for all objects leaves the patch, and is done for each object on its own.
+func (s *sources) convertJSONPatch(p *patch, written *yaml.Node, whole []task) {
+	if slices.ContainsFunc(whole, func(t task) bool { return t.to == nil }) {
+		return // only kustomize can apply it, and the proof will tell if it is still right
+	}
+	result := func(i int, operations []*yaml.Node) *yaml.Node {
+		return ops.Apply(whole[i].from, slices.Concat(p.uses[i].first, operations)...)
+	}
+	converted := s.convertOperations(p, written.Content, whole, func(outcomes []outcome) bool { return canPrepare(p.uses, outcomes) })
+	for i := range whole {
+		if result(i, converted) == nil { // what was needed in the middle of the patch cannot run before it
+			converted = s.convertOperations(p, written.Content, whole, func([]outcome) bool { return false })
+			break
 		}
 	}
 	if len(converted) == 0 && len(written.Content) > 0 {
@@ -111,16 +124,40 @@ func (s *sources) convertJSONPatch(p *patch, written *yaml.Node, whole []task) {
 	}
 	written.Content = converted
 	for i, u := range p.uses {
-		s.finish(u, now[i], whole[i].to)
+		s.finish(u, result(i, converted), whole[i].to)
 	}
 }
 
-// canCreateParents is false if a component would have to create a list for some of
-// the overlays that use it, but not for others.
-func (p *patch) canCreateParents(outcomes []outcome) bool {
+func (s *sources) convertOperations(p *patch, operations []*yaml.Node, whole []task, usable func([]outcome) bool) (converted []*yaml.Node) {
+	old, tasks := make([]*yaml.Node, len(whole)), slices.Clone(whole)
 	for i, u := range p.uses {
-		for j, other := range p.uses[:i] {
-			if u.entry == other.entry && u.address() == other.address() && !sameOperations(outcomes[i].parents, outcomes[j].parents) {
+		old[i], u.first = u.before, nil
+	}
+	for _, op := range operations {
+		next := make([]*yaml.Node, len(old))
+		for i := range old {
+			next[i] = ops.Apply(old[i], op)
+			tasks[i].to = s.converted(next[i], ignore)
+		}
+		if slices.Contains(next, nil) { // it depends on an operation that has left
+			continue
+		}
+		chosen, outcomes := s.choose(s.candidates(op, tasks), tasks, usable)
+		converted = append(converted, chosen...)
+		for i, o := range outcomes {
+			old[i], tasks[i].from = edit.Detached(next[i]), edit.Detached(o.result)
+			p.uses[i].first = append(p.uses[i].first, o.first...)
+		}
+	}
+	return converted
+}
+
+// canPrepare is false if a component would have to run something first for some of
+// the overlays that use it, but not for others.
+func canPrepare(uses []*use, outcomes []outcome) bool {
+	for i, u := range uses {
+		for j, other := range uses[:i] {
+			if u.entry == other.entry && u.address() == other.address() && !sameOperations(outcomes[i].first, outcomes[j].first) {
 				return false
 			}
 		}

@@ -32,14 +32,17 @@ type sources struct {
 	foreign     map[string]bool      // outputs with objects whose source is not in the project
 	done        map[string]bool      // files of whole objects
 
-	recording
+	created map[createdKey]string // files of operations that several entries share
+
+	*recording
+	orders *orders
 }
 
-func newSources(ctx context.Context, project change.Project, set *rules.Set) *sources {
+func newSources(ctx context.Context, project change.Project, set *rules.Set, orders *orders) *sources {
 	return &sources{
 		converter: newConverter(set), ctx: ctx, project: project, runner: project.Runner.ForReports(), files: edit.NewFiles(project.Runner.Plan.Tree),
 		holdsOld: map[string]bool{}, readOutputs: map[string]bool{}, hasOld: map[*rules.Kind]bool{}, foreign: map[string]bool{}, done: map[string]bool{},
-		recording: newRecording(),
+		created: map[createdKey]string{}, recording: newRecording(), orders: orders,
 	}
 }
 
@@ -121,7 +124,9 @@ func (s *sources) convertInput(reader *plan.Target, name string) {
 	if file, err := s.runner.Files(s.ctx).Read(name); err == nil && s.mentionsOld(string(file.Data)) {
 		s.readOutputs[name] = true
 	}
-	s.foreign[reader.Output] = s.foreign[reader.Output] || producer.IsRun()
+	if s.readOutputs[name] && s.record(producer) == nil {
+		s.foreign[reader.Output] = s.foreign[reader.Output] || s.foreign[name] || producer.IsRun()
+	}
 }
 
 func (s *sources) convertFile(name string) {
@@ -163,6 +168,9 @@ func (s *sources) edit() {
 	}
 	for _, e := range s.entries {
 		s.convertEntry(e)
+	}
+	for _, k := range s.kustomizations {
+		k.finish()
 	}
 	for _, file := range s.settings {
 		for _, document := range slices.DeleteFunc(slices.Clone(file.Documents), func(node *yaml.Node) bool { return node == nil }) {

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,22 +14,23 @@ import (
 
 // task is one object that converted operations must change correctly.
 type task struct {
-	from, to *yaml.Node // in the new version
-	strict   bool       // replace fails on a missing key, as it does everywhere but in kustomize
+	from, to    *yaml.Node // in the new version
+	strict      bool       // replace fails on a missing key, as it does everywhere but in kustomize
+	untouchable []manifest.Path
 }
 
 // outcome is what operations made of one task.
 type outcome struct {
-	result  *yaml.Node
-	parents []*yaml.Node // operations that must come first, since the new version omits empty maps and lists
+	result *yaml.Node
+	first  []*yaml.Node // operations that must run before them
 }
 
 // try runs operations on a task, and reports whether they are right for it.
 func (c *converter) try(operations []*yaml.Node, t task) (o outcome, right bool) {
 	o.result = t.from
 	for _, op := range operations {
-		if parent := ops.MissingParent(o.result, op); parent != nil {
-			o.result, o.parents = ops.Apply(o.result, parent), append(o.parents, parent)
+		if first := c.prepare(o.result, op); first != nil {
+			o.result, o.first = ops.Apply(o.result, first...), append(o.first, first...)
 		}
 		if o.result == nil || t.strict && manifest.Text(op, "op") == "replace" && ops.PathOf(op, "path").In(o.result) == nil {
 			return o, false
@@ -37,19 +39,37 @@ func (c *converter) try(operations []*yaml.Node, t task) (o outcome, right bool)
 			return o, false
 		}
 	}
-	return o, len(ops.Diff(c.rules, o.result, t.to)) == 0
+	return o, !touches(slices.Concat(o.first, operations), t.untouchable) && len(ops.Diff(c.rules, o.result, t.to)) == 0
 }
 
-// choose returns the first candidate that is right for every task. One that needs no
-// parents to be created wins. usable, if set, can refuse a candidate.
+// prepare returns what lets one operation serve different objects. It creates the list
+// that the operation appends to, since the new version omits empty ones. Or it removes
+// the item of the same name, which in a map would have been overwritten.
+func (c *converter) prepare(object, op *yaml.Node) (first []*yaml.Node) {
+	if parent := ops.MissingParent(object, op); parent != nil {
+		return []*yaml.Node{parent}
+	}
+	if kind := c.rules.New(object); kind != nil && manifest.Text(op, "op") == "add" {
+		kind.Lists(object, func(at manifest.Path, items *yaml.Node, fields rules.List) {
+			i := ops.IndexOf(items.Content, fields.Key, manifest.Text(op, "value", fields.Key))
+			if i >= 0 && slices.Equal(at.Key("-"), ops.PathOf(op, "path")) {
+				first = []*yaml.Node{ops.New("test", at.Index(i).Key(fields.Key), manifest.Get(items.Content[i], fields.Key)), ops.New("remove", at.Index(i), nil)}
+			}
+		})
+	}
+	return first
+}
+
+// choose returns the first candidate that is right for every task. One that needs
+// nothing to run before it wins. usable, if set, can refuse a candidate.
 func (c *converter) choose(candidates [][]*yaml.Node, tasks []task, usable func([]outcome) bool) (chosen []*yaml.Node, outcomes []outcome) {
 	tried := map[manifest.Fingerprint]bool{}
 	for _, candidate := range candidates {
-		print := manifest.FingerprintOf(edit.List(candidate...))
-		if tried[print] {
+		digest := manifest.FingerprintOf(edit.List(candidate...))
+		if tried[digest] {
 			continue
 		}
-		tried[print] = true
+		tried[digest] = true
 		var all []outcome
 		for _, t := range tasks {
 			o, right := c.try(candidate, t)
@@ -60,7 +80,7 @@ func (c *converter) choose(candidates [][]*yaml.Node, tasks []task, usable func(
 		}
 		switch {
 		case len(all) < len(tasks):
-		case !slices.ContainsFunc(all, func(o outcome) bool { return len(o.parents) > 0 }):
+		case !slices.ContainsFunc(all, func(o outcome) bool { return len(o.first) > 0 }):
 			return candidate, all
 		case outcomes == nil && (usable == nil || usable(all)):
 			chosen, outcomes = candidate, all
@@ -139,20 +159,23 @@ func writtenAs(old, op *yaml.Node) *yaml.Node {
 	return written
 }
 
-// orderLike gives the lists that were maps the order that they have in another version of the object.
-func (c *converter) orderLike(object, model *yaml.Node) {
-	kind := c.rules.New(object)
-	if kind == nil || model == nil {
-		return
+// extent is the field that an operation changes. For an item, that is the whole list.
+func extent(op *yaml.Node) manifest.Path {
+	path := ops.PathOf(op, "path")
+	if i := slices.IndexFunc(path, func(element string) bool { return strings.Trim(element, "-0123456789") == "" }); i >= 0 {
+		return path[:i]
 	}
-	kind.Lists(object, func(at manifest.Path, items *yaml.Node, fields rules.List) {
-		known := manifest.Items(at.In(model))
-		rank := func(item *yaml.Node) int {
-			if i := ops.IndexOf(known, fields.Key, manifest.Text(item, fields.Key)); i >= 0 {
-				return i
-			}
-			return len(known)
-		}
-		slices.SortStableFunc(items.Content, func(a, b *yaml.Node) int { return rank(a) - rank(b) })
+	return path
+}
+
+func touches(operations []*yaml.Node, paths []manifest.Path) bool {
+	return slices.ContainsFunc(operations, func(op *yaml.Node) bool { return overlaps(extent(op), paths) })
+}
+
+// overlaps reports whether a path is above, at or below one of the others.
+func overlaps(path manifest.Path, others []manifest.Path) bool {
+	return slices.ContainsFunc(others, func(other manifest.Path) bool {
+		n := min(len(path), len(other))
+		return slices.Equal(path[:n], other[:n])
 	})
 }

@@ -32,12 +32,13 @@ type File struct {
 	parent *File      // the file in which this one is a string
 	holder *yaml.Node // that string
 	inner  []*File
-	moved  map[int]int // old lines to new lines, as of the last call of Bytes
+	taken  map[span]bool // comments that Extract has moved elsewhere
+	moved  map[int]int   // old lines to new lines, as of the last call of Bytes
 }
 
 // Parse opens a text. It also takes text that is YAML only once its placeholders are filled in.
 func Parse(name string, data []byte) (*File, error) {
-	f := &File{name: name, data: data, text: string(data)}
+	f := &File{name: name, data: data, text: string(data), taken: map[span]bool{}}
 	documents, err := decodePlain(name, f.text)
 	if err != nil {
 		f.text, f.masks, f.Gaps = mask(f.text)
@@ -150,7 +151,7 @@ func (f *File) Bytes() ([]byte, error) {
 	if f.moved = nil; sameDocuments(f.original(), f.Documents) {
 		return f.data, nil
 	}
-	text, moved := write(scan(f.text, f.asParsed), f.masks, f.Documents)
+	text, moved := write(scan(f.text, f.asParsed), f.masks, f.Documents, f.taken)
 	data := []byte(f.masks.restore(text))
 	kept := slices.DeleteFunc(slices.Clone(f.Documents), func(document *yaml.Node) bool { return document == nil })
 	if again, err := Parse(f.name, data); err != nil || !sameDocuments(again.Documents, kept) {
@@ -192,8 +193,3 @@ func same(a, b *yaml.Node) bool {
 
 // IsInner reports whether the text is a string in another file.
 func (f *File) IsInner() bool { return f.parent != nil }
-
-// Text writes a node as a new document, in the layout of kustomize's own output.
-func Text(node *yaml.Node) string {
-	return writeDocument(scan("", nil), masks{}, Detached(node), nil).out.String()
-}

@@ -3,8 +3,11 @@ package edit
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -19,12 +22,15 @@ type Change struct {
 
 // Files are the files of a project that are open for editing, each once.
 type Files struct {
-	tree *tree.Tree
-	open map[string]*File
+	tree    *tree.Tree
+	open    map[string]*File
+	created map[string][]byte
 }
 
 // NewFiles reads through a tree.
-func NewFiles(files *tree.Tree) *Files { return &Files{tree: files, open: map[string]*File{}} }
+func NewFiles(files *tree.Tree) *Files {
+	return &Files{tree: files, open: map[string]*File{}, created: map[string][]byte{}}
+}
 
 // Open opens a file, or returns the File that is open already.
 func (s *Files) Open(name string) (*File, error) {
@@ -40,6 +46,21 @@ func (s *Files) Open(name string) (*File, error) {
 		s.open[read.Path] = file
 	}
 	return s.open[read.Path], nil
+}
+
+// Create adds a file beside one that is open, with the same line ends. Its name is the
+// other's with a suffix, and with a number if that is taken.
+func (s *Files) Create(beside *File, suffix, text string) (name string) {
+	if bytes.Contains(beside.data, []byte("\r\n")) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	stem := strings.TrimSuffix(beside.name, path.Ext(beside.name)) + suffix
+	name = stem + ".yaml"
+	for n := 2; s.created[name] != nil || s.tree.IsFile(name) || s.tree.IsDir(name); n++ {
+		name = fmt.Sprintf("%s-%d.yaml", stem, n)
+	}
+	s.created[name] = []byte(text)
+	return name
 }
 
 // Changes lists the files that changed, by name. A file that lost all its documents is deleted.
@@ -59,6 +80,10 @@ func (s *Files) Changes() ([]Change, error) {
 			changes = append(changes, Change{Name: name, Old: file.data, New: data})
 		}
 	}
+	for name, data := range s.created {
+		changes = append(changes, Change{Name: name, New: data})
+	}
+	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Name, b.Name) })
 	return changes, errors.Join(errs...)
 }
 

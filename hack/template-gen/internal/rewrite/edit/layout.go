@@ -33,7 +33,7 @@ type spelling struct {
 	lead      span // the comments and blank lines above its key or dash
 	tail      span // the rest of its last line; for a block collection, of the line that opens it
 
-	isBlock bool
+	isBlock bool // for a key: its value is
 	compact bool // a block collection that starts on the line of its dash
 	step    int  // how much further a block collection is indented than its key or dash
 

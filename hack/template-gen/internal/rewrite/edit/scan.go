@@ -128,7 +128,8 @@ func (s *scanner) block(node *yaml.Node) {
 		}
 		key := s.key(node.Content[i])
 		i++
-		key.indent, key.lead, key.tail = indent, lead, s.value(node.Content[i], indent, false).tail
+		value := s.value(node.Content[i], indent, false)
+		key.indent, key.lead, key.tail, key.isBlock = indent, lead, value.tail, value.isBlock
 	}
 }
 

@@ -26,7 +26,7 @@ type writer struct {
 
 var documentStart = regexp.MustCompile(`(?m)^---[ \t]*\r?\n`)
 
-func write(l *layout, m masks, documents []*yaml.Node) (text string, moved map[int]int) {
+func write(l *layout, m masks, documents []*yaml.Node, taken map[span]bool) (text string, moved map[int]int) {
 	moved = map[int]int{}
 	end, removeStart := 0, false
 	between := func(upTo int) {
@@ -41,7 +41,7 @@ func write(l *layout, m masks, documents []*yaml.Node) (text string, moved map[i
 		if i < len(l.documents) {
 			removeStart = removeStart || document == nil && i > 0
 			between(l.documents[i].start)
-			end, comments = l.documents[i].end, l.comments[i]
+			end, comments = l.documents[i].end, slices.DeleteFunc(l.comments[i], func(comment span) bool { return taken[comment] })
 			removeStart = document == nil && len(moved) == 0
 			if document != nil && same(m.restored(l.parsed[i]), document) {
 				above := strings.Count(text, "\n")
@@ -205,10 +205,13 @@ func (w *writer) isCompact(item *yaml.Node) bool {
 func (w *writer) value(node *yaml.Node, key *spelling, indent int) {
 	spelled, afterDash := w.find(node), key == nil
 	if afterDash {
-		key = &spelling{}
+		key = &spelling{node: spelled.node}
 	}
 	if !w.isBlock(node) || w.isAlias(node) {
 		text := w.afterGap(node, context{indent: indent})
+		if key.node == nil && strings.TrimSpace(text) == spelled.text && !strings.Contains(spelled.text, "\n") && spelled.text != "" {
+			text = " " + spelled.text // a value that had a line of its own joins its new key
+		}
 		w.track(node, strings.Count(text, "\n"))
 		w.put(text)
 		w.tail(spelled.tail, key.tail)
@@ -225,8 +228,11 @@ func (w *writer) value(node *yaml.Node, key *spelling, indent int) {
 		w.block(node, indent+step, true)
 		return
 	}
-	w.put(w.props(node))
-	w.tail(spelled.tail, key.tail)
+	if w.put(w.props(node)); key.isBlock {
+		w.tail(spelled.tail, key.tail)
+	} else {
+		w.tail(spelled.tail)
+	}
 	w.block(node, indent+step, false)
 }
 

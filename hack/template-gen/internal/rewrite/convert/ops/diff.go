@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -94,7 +95,7 @@ func (d *differ) namedItems(at manifest.Path, from, to []*yaml.Node, key string)
 		}
 		count := len(d.operations)
 		if d.compare(at.Index(i), item, wanted); len(d.operations) > count {
-			d.operations = slices.Insert(d.operations, count, New("test", at.Index(i).Key(key), edit.Detached(manifest.Get(item, key))))
+			d.operations = slices.Insert(d.operations, count, New("test", at.Index(i).Key(key), manifest.Get(cmp.Or(wanted, item), key)))
 		}
 	}
 	for _, item := range to {

@@ -104,6 +104,9 @@ func index(path manifest.Path, count int) (int, bool) {
 
 func add(object *yaml.Node, path manifest.Path, value *yaml.Node) bool {
 	holder := parent(object, path)
+	if holder != nil && len(holder.Content) == 0 {
+		holder.Style = 0 // {} and [] have no other spelling, so they do not ask for flow style
+	}
 	if edit.IsMap(holder) {
 		edit.Set(holder, path[len(path)-1], value)
 		return true
@@ -175,7 +178,7 @@ func merge(value, patch *yaml.Node) *yaml.Node {
 		return nil
 	case !edit.IsMap(patch):
 		return patch
-	case !edit.IsMap(value) || directive == "replace":
+	case !edit.IsMap(value) || len(value.Content) == 0 || directive == "replace":
 		own := *patch
 		value, own.Content = &own, nil
 	}

@@ -22,7 +22,7 @@ kinds:
     - {in: spec, use: kubeadm}
     - {omitEmpty: spec, except: &meaningfulInKubeadm [
         "**.nodeRegistration.taints", "**.joinConfiguration.controlPlane", "**.extraArgs.*.value", "**.kubeletExtraArgs.*.value",
-        "**.extraEnvs.*.**", "**.authProvider.config.*", "**.labels.*", "**.annotations.*"]}
+        "**.diskSetup.*", "**.extraEnvs.*.**", "**.authProvider.config.*", "**.labels.*", "**.annotations.*"]}
 
   bootstrap.cluster.x-k8s.io/KubeadmConfigTemplate:
     from: v1beta1
@@ -118,6 +118,7 @@ kinds:
       - patches.*.external
       - patches.*.external.settings.*
       - patches.*.definitions.*.jsonPatches.*.value.**
+      - patches.*.definitions.*.jsonPatches.*.valueFrom
       - patches.*.definitions.*.selector.matchResources.machineDeploymentClass
       - patches.*.definitions.*.selector.matchResources.machinePoolClass
       - variables.*.schema.**.default.**

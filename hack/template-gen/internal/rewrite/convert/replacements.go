@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/utils"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -64,45 +63,6 @@ func (s *sources) convertReplacementTarget(r *replacements, target *yaml.Node) {
 			}
 		})
 	}
-}
-
-// convertSelector updates the version in a selector, and returns the objects that it may select.
-func (s *sources) convertSelector(node *yaml.Node, among []*yaml.Node) (selected []*yaml.Node) {
-	var found selector
-	for _, object := range among {
-		if s.meet(&found, node, object) {
-			found.selected(s.newVersion(object))
-			selected = append(selected, object)
-		}
-	}
-	found.update(node)
-	return selected
-}
-
-// meet reports whether a selector matches an object by its group, version, kind and name.
-func (s *sources) meet(found *selector, node, object *yaml.Node) bool {
-	id, kind := manifest.NewObject(object).ID, s.rules.Old(object)
-	_, version := resid.ParseGroupVersion(manifest.Text(object, "apiVersion"))
-	if !matchesWhole(manifest.Text(node, "kind"), id.Kind) {
-		return false
-	}
-	found.concernsOld = found.concernsOld || kind != nil
-	if name := manifest.Text(node, "name"); !matchesWhole(manifest.Text(node, "group"), id.Group) || name != id.Name && !matchesWhole(name, id.Name) {
-		return false
-	}
-	pattern := manifest.Text(node, "version")
-	if kind != nil && !matchesWhole(pattern, version) && matchesWhole(pattern, kind.To) {
-		found.oldVersion = kind.From
-	}
-	return matchesWhole(pattern, version)
-}
-
-func (s *sources) newVersion(object *yaml.Node) string {
-	if kind := s.rules.Old(object); kind != nil {
-		return kind.To
-	}
-	_, version := resid.ParseGroupVersion(manifest.Text(object, "apiVersion"))
-	return version
 }
 
 // fieldPaths returns the paths that take the place of one path of a replacement.
@@ -169,65 +129,4 @@ func joinFieldPath(path manifest.Path) string {
 		}
 	}
 	return strings.Join(path, ".")
-}
-
-// convertSettings updates what a kustomization, a file of configurations or a plugin's
-// config says about converted kinds: field specs, name references and vars.
-func (s *sources) convertSettings(node *yaml.Node) {
-	for key, value := range manifest.Fields(node) {
-		switch key.Value {
-		case "vars":
-			s.convertVars(value)
-		case "patches", "patchesJson6902", "replacements", "target":
-		default:
-			s.convertSettings(value)
-		}
-	}
-	if !edit.IsList(node) {
-		return
-	}
-	var items []*yaml.Node
-	for _, item := range node.Content {
-		s.convertSettings(item)
-		if s.convertFieldSpec(item) {
-			items = append(items, item)
-		}
-	}
-	node.Content = items
-}
-
-// convertFieldSpec returns false if the field is gone.
-func (s *sources) convertFieldSpec(spec *yaml.Node) bool {
-	for _, kind := range s.rules.Kinds {
-		group, version := manifest.Text(spec, "group"), manifest.Text(spec, "version")
-		if manifest.Text(spec, "kind") != kind.Name || group != "" && group != kind.Group || version != "" && version != kind.From || !s.hasOld[kind] {
-			continue
-		}
-		if version != "" {
-			edit.SetText(spec, "version", kind.To)
-		}
-		if path := manifest.Text(spec, "path"); path != "" {
-			field := kind.Follow(strings.Split(path, "/"))
-			if field.Dropped {
-				return false
-			}
-			edit.SetText(spec, "path", strings.Join(field.Path, "/"))
-		}
-	}
-	return true
-}
-
-func (s *sources) convertVars(vars *yaml.Node) {
-	for _, variable := range manifest.Items(vars) {
-		kind := s.rules.Old(manifest.Get(variable, "objref"))
-		if kind == nil {
-			continue
-		}
-		edit.SetText(manifest.Get(variable, "objref"), "apiVersion", kind.NewAPIVersion())
-		for key, path := range manifest.Fields(manifest.Get(variable, "fieldref")) {
-			if field := kind.Follow(strings.Split(path.Value, ".")); strings.EqualFold(key.Value, "fieldPath") && !field.Dropped {
-				path.Value = field.Path.String()
-			}
-		}
-	}
 }

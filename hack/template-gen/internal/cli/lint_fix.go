@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/fix"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// withFix gives lint its --fix flag.
+func withFix(lint *command) *command {
+	onlyReport := lint.run
+	lint.flags = append(lint.flags, boolFlag("fix", "fix the findings that have one right answer, and regenerate the outputs"))
+	lint.examples = append(lint.examples, "template-gen lint --fix")
+	lint.run = func(c *call) error {
+		if c.flags.Bool("fix") {
+			return lintAndFix(c)
+		}
+		return onlyReport(c)
+	}
+	return lint
+}
+
+func lintAndFix(c *call) error {
+	if slices.Contains(c.args, "-") {
+		return c.usage("--fix edits files, so it cannot read from stdin")
+	}
+	subject, found, err := c.lint()
+	if err != nil {
+		return err
+	}
+	options := c.buildOptions()
+	options.Placeholders = false // unlike lint alone, this writes outputs
+	done, err := fix.Plan(c.ctx, change.NewProject(subject.Runner.Plan, options), found.Findings)
+	if err == nil && len(done.Sources) > 0 {
+		err = done.Write(c.ctx)
+	}
+	if err != nil {
+		c.out.Refusal(err)
+		return errors.Join(err, finding.New("nothing was written"))
+	}
+	if len(done.Sources) > 0 {
+		if _, found, err = c.lint(); err != nil {
+			return err
+		}
+	}
+	c.progress.Stop()
+	c.out.Fixes(done, found, c.log)
+	return outcome(found.Err, found.Fails())
+}

@@ -1,0 +1,89 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/fix"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+type jsonFix struct {
+	Finding jsonFinding `json:"finding"`
+	Applied bool        `json:"applied"`
+	Reason  string      `json:"reason,omitempty"`
+	Files   []jsonFile  `json:"files"`
+}
+
+// Fixes reports what lint --fix did, and then the findings that remain.
+func (p *Printer) Fixes(done *fix.Result, remaining *lint.Report, log *Printer) {
+	switch p.Format {
+	case JSON:
+		p.json(struct {
+			jsonLintReport
+			jsonEdits
+			Fixes []jsonFix `json:"fixes"`
+		}{p.jsonLint(remaining), p.jsonEdits(done.Edited), mapped(done.Fixes, func(f fix.Fix) jsonFix {
+			return jsonFix{p.jsonFindings([]*finding.Finding{f.Finding})[0], f.Refused == nil, refusal(f), mapped(f.Effect, p.jsonFile)}
+		})})
+		return
+	case SARIF: // it has no place for what is fixed
+		log.fixes(done)
+	default:
+		p.fixes(done)
+	}
+	p.Lint(remaining)
+}
+
+func refusal(f fix.Fix) string {
+	if f.Refused == nil {
+		return ""
+	}
+	return finding.All(f.Refused)[0].Cause
+}
+
+func (p *Printer) fixes(done *fix.Result) {
+	applied := 0
+	for _, f := range done.Fixes {
+		verdict := "fixed"
+		if f.Refused != nil {
+			verdict = "not fixed"
+		}
+		heading := fmt.Sprintf("%s: %s: %s [%s]", p.pos(f.Finding.Pos), verdict, f.Finding.Cause, f.Finding.Rule)
+		if p.Format == Markdown {
+			p.Line("**%s**", markdownText(heading))
+		} else {
+			p.styled(bold, "%s", heading)
+		}
+		switch {
+		case f.Refused != nil:
+			p.aside("  the fix would fail: "+refusal(f), "")
+		case len(f.Effect) == 0:
+			p.aside("  no output changes", "")
+		default:
+			p.effect(f.Effect)
+		}
+		if p.Line(""); f.Refused == nil {
+			applied++
+		}
+	}
+	if applied > 0 {
+		p.Line("%s fixed in %s, and %s regenerated", count(applied, "finding"), count(len(done.Sources), "file"), count(len(done.Outputs), "output"))
+	}
+	if applied > 0 && p.Format == Markdown {
+		p.Line("")
+	}
+}
+
+func (p *Printer) effect(files []diff.File) {
+	for _, group := range p.changeGroups(files) {
+		if p.Format == Markdown {
+			p.markdownGroup(group)
+			continue
+		}
+		p.styled(dim, "  in %s:", andMore(group.paths))
+		p.changeLines("    ", group.lines)
+	}
+	p.ungrouped(files)
+}

@@ -1,0 +1,129 @@
+package convert
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+)
+
+// This file finds the steps of a build in the files that are open for editing.
+
+func (s *sources) kustomization(k *source.Kustomization) *kustomization {
+	file, err := s.files.Open(k.File)
+	if err != nil || k.IsAddon || file.IsEmpty() {
+		file = &edit.File{Documents: []*yaml.Node{edit.Map()}} // an addon directory has no kustomization to add to
+	}
+	if s.kustomizations[file] == nil {
+		s.kustomizations[file] = &kustomization{file: file, dir: k.Dir, replaced: map[*yaml.Node][]*yaml.Node{}}
+	}
+	return s.kustomizations[file]
+}
+
+// locate returns the entry or the plugin config of a step, and the text that holds it.
+func (s *sources) locate(step *loop.Step) (*edit.File, *yaml.Node) {
+	own := s.kustomization(step.Kustomization).file
+	if step.Kustomization.IsAddon {
+		return own, edit.Map()
+	}
+	items := manifest.Items(listIn(own.Documents[0], step.Field))
+	switch step.Field {
+	case strategicMerge:
+		for _, item := range items {
+			if item.Line == step.Pos.Line && (step.Source.File == step.Pos.File || path.Base(item.Value) == path.Base(step.Source.File)) {
+				return own, item
+			}
+		}
+		return nil, nil
+	case "patches", "patchesJson6902", "replacements":
+		return own, own.Find(step.Config)
+	}
+	var texts []*edit.File
+	if file, err := s.files.Open(step.Pos.File); err == nil && file != own {
+		texts = append(texts, file)
+	}
+	for _, item := range items {
+		if inline, err := own.Within(item); err == nil && step.Pos.File == step.Kustomization.File {
+			texts = append(texts, inline)
+		}
+	}
+	for _, text := range texts {
+		if i := slices.IndexFunc(text.Documents, func(config *yaml.Node) bool { return text.Pos(config.Line).Line == step.Pos.Line }); i >= 0 {
+			return text, text.Documents[i]
+		}
+	}
+	return nil, nil
+}
+
+// listIn finds a field of a kustomization as kustomize does, whatever its case.
+func listIn(root *yaml.Node, field string) *yaml.Node {
+	for key, value := range manifest.Fields(root) {
+		if strings.EqualFold(key.Value, field) {
+			return value
+		}
+	}
+	return nil
+}
+
+// entryOf returns the entry of a step that is a patch. It is nil for any other step, and
+// for a patch that cannot be edited.
+func (s *sources) entryOf(step *loop.Step) *entry {
+	if e, known := s.entriesByStep[step]; known || step.Kind != loop.MergePatch && step.Kind != loop.JSONPatch || step.Source == nil {
+		return e
+	}
+	e := &entry{owner: s.kustomization(step.Kustomization), field: step.Field}
+	if e.file, e.node = s.locate(step); e.node == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(s.entries, func(known *entry) bool { return known.node == e.node }); i >= 0 {
+		e = s.entries[i]
+	} else if e.patch = s.openPatch(e, step); e.patch == nil {
+		e = nil
+	} else {
+		s.entries = append(s.entries, e)
+	}
+	s.entriesByStep[step] = e
+	return e
+}
+
+func (s *sources) openPatch(e *entry, step *loop.Step) *edit.File {
+	patch, err := s.files.Open(step.Source.File)
+	if step.Source.File == step.Pos.File && !step.Kustomization.IsAddon {
+		text := e.node
+		for _, field := range []string{"patch", "patches", "jsonOp"} {
+			if inline := manifest.Get(e.node, field); inline != nil {
+				text = inline
+			}
+		}
+		patch, err = e.file.Within(text)
+	}
+	if err != nil || patch.IsEmpty() {
+		return nil
+	}
+	return patch
+}
+
+func (s *sources) replacementsOf(step *loop.Step) *replacements {
+	file, node := s.locate(step)
+	if step.Source != nil {
+		var err error
+		if file, err = s.files.Open(step.Source.File); err != nil || file.IsEmpty() {
+			return nil
+		}
+		node = file.Documents[0]
+	}
+	if node == nil {
+		return nil
+	}
+	i := slices.IndexFunc(s.replacements, func(r *replacements) bool { return r.node == node })
+	if i < 0 {
+		i, s.replacements = len(s.replacements), append(s.replacements, &replacements{file: file, node: node})
+	}
+	return s.replacements[i]
+}

@@ -1,0 +1,86 @@
+package convert
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+)
+
+// selector collects what a target of a patch or replacement met, to give it the right version.
+type selector struct {
+	versions    map[string]bool // that the selected objects will have
+	oldVersion  string          // of an object that is not selected, but would be once it is converted
+	concernsOld bool            // its kind is that of an object which is converted
+}
+
+func (s *selector) selected(version string) {
+	if s.versions == nil {
+		s.versions = map[string]bool{}
+	}
+	s.versions[version] = true
+}
+
+// update changes a selector's version so that it selects what it did before.
+func (s *selector) update(node *yaml.Node) {
+	version := manifest.Text(node, "version")
+	versions := slices.Sorted(maps.Keys(s.versions))
+	switch {
+	case version == "":
+	case slices.ContainsFunc(versions, func(each string) bool { return !matchesWhole(version, each) }):
+		edit.SetText(node, "version", strings.Join(versions, "|"))
+	case len(versions) == 0 && s.oldVersion != "":
+		edit.SetText(node, "version", s.oldVersion)
+	}
+}
+
+// matchesWhole applies one field of a selector. An empty field matches everything.
+func matchesWhole(pattern, text string) bool {
+	matched, _ := regexp.MatchString("^(?:"+pattern+")$", text) // kustomize has refused a bad pattern
+	return matched || pattern == ""
+}
+
+// convertSelector updates the version in a selector, and returns the objects that it may select.
+func (s *sources) convertSelector(node *yaml.Node, among []*yaml.Node) (selected []*yaml.Node) {
+	var found selector
+	for _, object := range among {
+		if s.meet(&found, node, object) {
+			found.selected(s.newVersion(object))
+			selected = append(selected, object)
+		}
+	}
+	found.update(node)
+	return selected
+}
+
+// meet reports whether a selector matches an object by its group, version, kind and name.
+func (s *sources) meet(found *selector, node, object *yaml.Node) bool {
+	id, kind := manifest.NewObject(object).ID, s.rules.Old(object)
+	_, version := resid.ParseGroupVersion(manifest.Text(object, "apiVersion"))
+	if !matchesWhole(manifest.Text(node, "kind"), id.Kind) {
+		return false
+	}
+	found.concernsOld = found.concernsOld || kind != nil
+	if name := manifest.Text(node, "name"); !matchesWhole(manifest.Text(node, "group"), id.Group) || name != id.Name && !matchesWhole(name, id.Name) {
+		return false
+	}
+	pattern := manifest.Text(node, "version")
+	if kind != nil && !matchesWhole(pattern, version) && matchesWhole(pattern, kind.To) {
+		found.oldVersion = kind.From
+	}
+	return matchesWhole(pattern, version)
+}
+
+func (s *sources) newVersion(object *yaml.Node) string {
+	if kind := s.rules.Old(object); kind != nil {
+		return kind.To
+	}
+	_, version := resid.ParseGroupVersion(manifest.Text(object, "apiVersion"))
+	return version
+}
