@@ -5,6 +5,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/fix"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -85,5 +86,5 @@ func (p *Printer) effect(files []diff.File) {
 		p.styled(dim, "  in %s:", andMore(group.paths))
 		p.changeLines("    ", group.lines)
 	}
-	p.ungrouped(files)
+	p.ungrouped(&pipeline.Comparison{Files: files})
 }

@@ -51,11 +51,12 @@ func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, re
 	if field.Dropped {
 		return nil, finding.New("this patch sets a field that is gone from %s in %s", kind.Name, kind.To).Then("remove the operation")
 	}
-	templates := c.templates[operationKey(selector, op)]
+	facts := c.classFacts[operationKey(selector, op)]
+	templates := facts.templates
 	if len(templates) == 0 {
 		templates = []*yaml.Node{standInTemplate(kind, op)}
 	}
-	plain, oldShape := withComputedValue(op), buildsOldShape(kind, op)
+	plain, oldShape := facts.plain(op), buildsOldShape(kind, op)
 	var tasks []task
 	for _, template := range templates {
 		to := c.converted(ops.Apply(template, plain), func(value *yaml.Node, problem *finding.Finding) {
@@ -77,6 +78,11 @@ func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, re
 	}
 	// A ClusterClass cannot name an item by its index, so it changes one by replacing the list.
 	candidates := slices.DeleteFunc(c.candidates(plain, tasks), hasTest)
+	if field.Item == "" && mentions(plain, computed) || facts.makesRoom { // such a value cannot be nested in a new parent
+		candidates = slices.DeleteFunc(candidates, func(candidate []*yaml.Node) bool {
+			return len(candidate) != 1 || manifest.Text(candidate[0], "path") != newPath
+		})
+	}
 	if list := field.Path.In(tasks[0].to); field.Item != "" && list != nil && !mentions(list, unknown) {
 		candidates = append(candidates, []*yaml.Node{writtenAs(plain, ops.New("replace", field.Path, list))})
 	}
@@ -86,6 +92,13 @@ func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, re
 	if outcomes == nil {
 		return nil, finding.New("in %s no one operation does this for every template and every choice of patches", kind.To).
 			Then("append to %s with /-, and make sure that the template has that list but not this item", strings.TrimSuffix(newPath, "/-"))
+	}
+	if value := manifest.Get(op, "value"); facts.makesRoom && value != nil && len(value.Content) == 0 {
+		manifest.Get(chosen[0], "value").Content = nil
+		if facts.mayStayEmpty {
+			report(value, finding.New("only optional patches add to this empty value, and %s may refuse it if it stays empty", kind.To).
+				Then("give it a first item, or make sure that one of those patches always applies"))
+		}
 	}
 	chosen = slices.Concat(outcomes[0].first, chosen)
 	for _, each := range chosen {
@@ -107,16 +120,6 @@ func mentions(node *yaml.Node, value string) bool {
 
 func sameOperations(a, b []*yaml.Node) bool { return slices.EqualFunc(a, b, manifest.Equal) }
 
-// withComputedValue returns an operation as a plain JSON patch has it.
-func withComputedValue(op *yaml.Node) *yaml.Node {
-	op = edit.Copy(op)
-	if key, from := manifest.Field(op, "valueFrom"); key != nil {
-		key.Value = "value"
-		*from = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: computed, Line: from.Line, Column: from.Column}
-	}
-	return op
-}
-
 // buildsOldShape reports whether a computed value may hold a field that changes.
 func buildsOldShape(kind *rules.Kind, op *yaml.Node) bool {
 	template := manifest.Text(op, "valueFrom", "template")
@@ -128,7 +131,7 @@ func buildsOldShape(kind *rules.Kind, op *yaml.Node) bool {
 
 var variablePath = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$`)
 
-// restoreValueFrom undoes withComputedValue. If the value now sits inside another, the
+// restoreValueFrom gives an operation its valueFrom back. If the value now sits inside another, the
 // whole becomes a Go template. It reports whether that was possible.
 func restoreValueFrom(op, valueFrom *yaml.Node) bool {
 	key, value := manifest.Field(op, "value")

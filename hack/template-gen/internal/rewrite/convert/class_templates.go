@@ -24,42 +24,97 @@ func (c *converter) learnClasses(objects []*yaml.Node) {
 	for _, class := range objects {
 		for _, template := range objects {
 			if manifest.Text(class, "kind") == "ClusterClass" && c.rules.Old(template) != nil {
-				c.followPatches(class, template, true)
-				c.followPatches(class, template, false)
+				steps := stepsFor(class, template)
+				c.followPatches(steps, template, true)
+				c.followPatches(steps, template, false)
 			}
 		}
 	}
 }
 
-func (c *converter) followPatches(class, template *yaml.Node, withOptional bool) {
-	state := edit.Detached(template)
+// classStep is one operation of a class, as it applies to one template.
+type classStep struct {
+	op       *yaml.Node
+	key      manifest.Fingerprint
+	patch    *yaml.Node
+	optional bool
+}
+
+func stepsFor(class, template *yaml.Node) (steps []classStep) {
 	for _, patch := range manifest.Items(manifest.Get(class, "spec", "patches")) {
-		patched := state
 		for _, definition := range manifest.Items(manifest.Get(patch, "definitions")) {
 			selector := manifest.Get(definition, "selector")
-			if !selects(class, selector, template) {
-				continue
-			}
 			for _, op := range manifest.Items(manifest.Get(definition, "jsonPatches")) {
-				next, key := ops.Apply(patched, withComputedValue(op)), operationKey(selector, op)
-				if next == nil {
-					continue
+				if selects(class, selector, template) {
+					steps = append(steps, classStep{op, operationKey(selector, op), patch, manifest.Text(patch, "enabledIf") != ""})
 				}
-				if !slices.ContainsFunc(c.templates[key], func(known *yaml.Node) bool { return manifest.Equal(known, patched) }) {
-					c.templates[key] = append(c.templates[key], patched)
-				}
-				patched = edit.Detached(next)
-				manifest.Walk(patched, func(_ manifest.Path, node *yaml.Node) { // so that it differs from the next computed value
-					if node.Value == computed {
-						node.Value = unknown
-					}
-				})
 			}
 		}
-		if withOptional || manifest.Text(patch, "enabledIf") == "" {
+	}
+	return steps
+}
+
+func (c *converter) followPatches(steps []classStep, template *yaml.Node, withOptional bool) {
+	state := edit.Detached(template)
+	patched := state
+	for i, step := range steps {
+		if i > 0 && step.patch != steps[i-1].patch {
+			patched = state
+		}
+		facts := c.classFacts[step.key]
+		facts.noteFilling(step, steps[i+1:])
+		if next := ops.Apply(patched, facts.plain(step.op)); next != nil {
+			if !slices.ContainsFunc(facts.templates, func(known *yaml.Node) bool { return manifest.Equal(known, patched) }) {
+				facts.templates = append(facts.templates, patched)
+			}
+			patched = edit.Detached(next)
+			manifest.Walk(patched, func(_ manifest.Path, node *yaml.Node) { // so that it differs from the next computed value
+				if node.Value == computed {
+					node.Value = unknown
+				}
+			})
+		}
+		if c.classFacts[step.key] = facts; withOptional || !step.optional {
 			state = patched
 		}
 	}
+}
+
+// classFacts is what the outputs tell about one operation of a ClusterClass.
+type classFacts struct {
+	templates []*yaml.Node // as they are when it is applied
+
+	makesRoom    bool // it adds an empty list or map, which later operations add to
+	mayStayEmpty bool // all of those are optional
+}
+
+func (f *classFacts) noteFilling(step classStep, later []classStep) {
+	value, path := manifest.Get(step.op, "value"), ops.PathOf(step.op, "path")
+	if value == nil || value.Kind == yaml.ScalarNode || len(value.Content) > 0 {
+		return
+	}
+	filled, always := false, false
+	for _, other := range later {
+		if inner := ops.PathOf(other.op, "path"); len(inner) > len(path) && slices.Equal(inner[:len(path)], path) {
+			filled, always = true, always || !other.optional || other.patch == step.patch
+		}
+	}
+	f.makesRoom, f.mayStayEmpty = f.makesRoom || filled, f.mayStayEmpty || filled && !always
+}
+
+// plain returns an operation as a plain JSON patch has it. An empty value that makes
+// room gets a filler, so that the rules do not remove it.
+func (f classFacts) plain(op *yaml.Node) *yaml.Node {
+	op = edit.Copy(op)
+	if key, from := manifest.Field(op, "valueFrom"); key != nil {
+		key.Value = "value"
+		*from = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: computed, Line: from.Line, Column: from.Column}
+	} else if value := manifest.Get(op, "value"); f.makesRoom && edit.IsList(value) && len(value.Content) == 0 {
+		value.Content = []*yaml.Node{manifest.String(unknown)}
+	} else if f.makesRoom && edit.IsMap(value) && len(value.Content) == 0 {
+		edit.SetText(value, unknown, unknown)
+	}
+	return op
 }
 
 // selects reports whether a patch's selector matches a template of a class.

@@ -17,13 +17,13 @@ import (
 // converter applies rules to whole documents. Sources, the objects in the middle of a
 // build and the outputs all go through it, which is why their results can be compared.
 type converter struct {
-	rules     *rules.Set
-	templates map[manifest.Fingerprint][]*yaml.Node // what each operation of a ClusterClass is applied to
-	texts     map[string]*convertedText
+	rules      *rules.Set
+	classFacts map[manifest.Fingerprint]classFacts
+	texts      map[string]*convertedText
 }
 
 func newConverter(set *rules.Set) *converter {
-	return &converter{rules: set, templates: map[manifest.Fingerprint][]*yaml.Node{}, texts: map[string]*convertedText{}}
+	return &converter{rules: set, classFacts: map[manifest.Fingerprint]classFacts{}, texts: map[string]*convertedText{}}
 }
 
 func ignore(*yaml.Node, *finding.Finding) {}
