@@ -63,6 +63,14 @@ func TestInitOnAFreshClone(t *testing.T) {
 			l.flavor("e2e/cluster-template", "")
 			l.flavor("e2e/cluster-template-more", "cluster-template.yaml")
 		}, map[string]string{"e2e/cluster-template.yaml": "e2e/cluster-template", "e2e/cluster-template-more.yaml": "e2e/cluster-template-more"}, nil},
+		"built only for a release": {func(l layout) {
+			l.flavor("k/a", "")
+			l.flavor("k/b", "a")
+			l.overlay("config/default", "controller")
+			l["Makefile"] = "templates:\n\tkustomize build k/a > templates/cluster-template-a.yaml\n" +
+				"release:\n\tkustomize build config/default > out/infrastructure-components.yaml\n\tcp templates/*.yaml out/\n" +
+				"\tfor n in $$(find k -mindepth 1 -type d -printf '%f\\n'); do kustomize build k/$$n > out/cluster-template-$$n.yaml; done\n"
+		}, map[string]string{"templates/cluster-template-a.yaml": "k/a", "out/cluster-template-b.yaml": "k/b"}, nil},
 		"the Makefile knows better than the names": {func(l layout) {
 			l[".gitignore"] = "/e2e/*.yaml\n"
 			l.flavor("e2e/cluster-template-a", "")

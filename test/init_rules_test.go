@@ -46,7 +46,7 @@ var idioms = map[string]struct {
 		holds: []string{"from: k/*", `defaultFlavor: ""`},
 	},
 	"a loop that reads what find prints": {
-		rules: "while read -r file; do\n  dir=${file%/*}\n  kustomize build $dir > out/${dir##*/}.yaml\ndone < <(find k -name kustomization.yaml | sort)",
+		rules: "while read -r file; do\n  dir=${file%/*}; : "$(uname)"\n  kustomize build $dir > out/${dir##*/}.yaml\ndone < <(find k -name kustomization.yaml | sort)",
 		holds: []string{"to: out/{name}.yaml"},
 	},
 	"a script with xargs": {
@@ -104,6 +104,15 @@ var idioms = map[string]struct {
 	"a credential from the environment": {
 		rules: `kustomize build k/ha | sed "s/token_placeholder/$(echo -n "$DEMO_TOKEN" | base64 | tr -d '\n')/" > out/a.yaml`,
 		holds: []string{"<< .DEMO_TOKEN | b64enc >>"},
+	},
+	"a program that writes into a directory": {
+		rules: "mkdir made; awk -f hack/gen.awk -- --output-dir made\ncp made/a.yaml k/chained/copy.yaml\ncp made/b.yaml out/\n" +
+			"kustomize build $NO_FLAGS k/chained > out/a.yaml",
+		files: testkit.Files{
+			"k/chained/kustomization.yaml": "resources: [copy.yaml]\n",
+			"hack/gen.awk":                 `BEGIN { o = "{apiVersion: v1, kind: Namespace, metadata: {name: a}}"; print o > (ARGV[2] "/a.yaml"); print o > (ARGV[2] "/b.yaml") }`,
+		},
+		holds: []string{`--output-dir, "{out}"]`, "outputs: [a.yaml, b.yaml]", "file: made/a.yaml, to: k/chained/copy.yaml"},
 	},
 	"a program that prints the output": {
 		rules: "seq -f 'n%g: true' 2 > out/a.yaml",
@@ -215,7 +224,8 @@ func TestInitListsWhatItCannotExpress(t *testing.T) {
 		{"go run ./generator --output-dir out", "`go`"},
 		{"./tool --token hunter2 > out/tool.yaml", "`tool`"},
 		{"sed -i s/three/four/ other/ha/objects.yaml", "edited in place"},
-		{"f() { f; }; f", "do not come to an end"},
+		{"until false; do sleep 1; done", "do not come to an end"},
+		{`kustomize build k/ha | sed "s/demo/$(git describe)/" > out/version.yaml`, "another program"},
 	}
 	var rules []string
 	for _, line := range lines {
@@ -246,12 +256,13 @@ func TestInitListsWhatItCannotExpress(t *testing.T) {
 func TestInitWritesNoCredential(t *testing.T) {
 	dir := testkit.Project(t, ruled(nil))
 	_, config := adopt(t, dir, "kustomize build k/ha | sed 's/token_placeholder/aHVudGVyMg==/' > out/a.yaml\n"+
-		"ONE=1 envsubst '${ONE}' < k/default/objects.yaml > out/b.yaml\nkustomize build k/default | ONE=2 bin/envsubst-v2.0.0 > out/c.yaml")
+		"ONE=1 envsubst '${ONE}' < k/default/objects.yaml > out/b.yaml\nkustomize build k/default | ONE=2 bin/envsubst-v2.0.0 > out/c.yaml\n"+
+		`kustomize build k/ha | sed "s/token_placeholder/$(base64 -w0 < ~/.ssh/id)/" > out/d.yaml`)
 	if strings.Contains(config, "aHVudGVyMg") {
 		t.Errorf("the config holds the credential:\n%s", config)
 	}
 	run(t, dir, "generate", "--set", "token_placeholder=given").Want(t, 0)
-	for name, want := range map[string]string{"a": sortedOutput("given"), "b": unsortedOutput("1"), "c": sortedOutput("2")} {
+	for name, want := range map[string]string{"a": sortedOutput("given"), "b": unsortedOutput("1"), "c": sortedOutput("2"), "d": sortedOutput("given")} {
 		if got := testkit.Read(t, dir, "out", name+".yaml"); got != want {
 			t.Errorf("%s is\n%s\nwant\n%s", name, got, want)
 		}

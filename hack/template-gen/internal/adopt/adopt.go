@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -53,6 +54,7 @@ type Adoption struct {
 	Reformatted []string // those of Stale that have the right objects
 	Missing     []string // those of Stale that do not exist
 	Inferred    []string // there was no file to compare these with
+	Values      []string // the names of the values that the user must supply
 	Unchecked   []string // building these needs a connection or a program
 
 	Suggestions []string // the overlays whose output is unknown
@@ -95,7 +97,7 @@ func Init(ctx context.Context, files *tree.Tree, request Request) (*Adoption, er
 	addition.schemas, addition.release = repo.schemas(), repo.release(planned)
 	addition.suggestions = suggest(found, addition.entries)
 	before.dropKnown(addition)
-	if request.Rules != nil && !request.Update && len(addition.entries) == 0 {
+	if request.Rules != nil && !request.Update && len(addition.entries)+len(addition.suggestions) == 0 {
 		return nil, noRules(found.skipped)
 	}
 	text, err := before.with(addition)
@@ -113,7 +115,7 @@ func Init(ctx context.Context, files *tree.Tree, request Request) (*Adoption, er
 	return done, project.Write(before.name, text, 0o666)
 }
 
-func noRules(skipped []rules.Skipped) error {
+func noRules(skipped []rules.Skipped) *finding.Finding {
 	problem := finding.New("the rules generate no file that a target can give").
 		Then("pass the commands that build the templates, as in `make -nB templates | template-gen init --rules -`")
 	for _, line := range skipped {
@@ -139,6 +141,11 @@ func (f *pairing) adoption(before *configFile, added *addition, planned *plan.Pl
 		}
 		for _, p := range e.pairs {
 			done.Outputs = append(done.Outputs, p.output)
+		}
+		for _, name := range slices.Sorted(maps.Keys(e.values)) {
+			if e.values[name] == "" && !slices.Contains(done.Values, name) {
+				done.Values = append(done.Values, name)
+			}
 		}
 	}
 	was := keptFiles(before.plan)
@@ -166,7 +173,7 @@ func (a *Adoption) verify(ctx context.Context, p *plan.Plan, found *pairing, opt
 	for _, pair := range found.pairs {
 		switch {
 		case pair.profile != "":
-		case pair.remote || pair.helm || len(pair.run) > 0:
+		case found.needsMore(pair):
 			a.Unchecked = append(a.Unchecked, pair.output)
 		default:
 			targets = append(targets, p.Producer(pair.output))

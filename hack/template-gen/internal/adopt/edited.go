@@ -47,16 +47,9 @@ func (r *repository) filledPair(o *overlay, name string) *pair {
 		return nil
 	}
 	for _, in := range orders {
-		values := filledValues(o.builtIn(in), r.body(name), ".*?")
-		if values == nil { // a value may hold the text that follows its placeholder
-			values = filledValues(o.builtIn(in), r.body(name), ".*")
-		}
-		if len(values) > 0 {
+		if values := filledValues(o.builtIn(in), r.body(name)); len(values) > 0 {
 			p := r.pairOf(o, name, in)
-			p.replace = map[string]string{}
-			for placeholder, value := range values {
-				p.replace[placeholder] = rules.Literal(value)
-			}
+			p.replace = values
 			return p
 		}
 	}
@@ -65,9 +58,20 @@ func (r *repository) filledPair(o *overlay, name string) *pair {
 
 var placeholder = regexp.MustCompile(`\$\{[^{}]+\}|\$\(\w+\)|\$[A-Z][A-Z0-9_]+|\w*(?i:placeholder)\w*|__[A-Z][A-Z0-9_]*__`)
 
-// filledValues returns the values that turn a build's placeholders into a text, or nil if there are none.
-// anyValue is the regular expression for one value.
-func filledValues(built, text, anyValue string) map[string]string {
+// filledValues returns the replace that turns a build's placeholders into a text, or nil if there is none.
+func filledValues(built, text string) map[string]string {
+	values := matchValues(built, text, ".*?")
+	if values == nil { // a value may hold the text that follows its placeholder
+		values = matchValues(built, text, ".*")
+	}
+	for name, value := range values {
+		values[name] = rules.Literal(value)
+	}
+	return values
+}
+
+// matchValues is filledValues with one regular expression for a value.
+func matchValues(built, text, anyValue string) map[string]string {
 	before, after := strings.Split(built, "\n"), strings.Split(text, "\n")
 	if len(before) != len(after) {
 		return nil
@@ -125,7 +129,9 @@ func learnValues(before, after, anyValue string, values map[string]string) (fits
 }
 
 func (r *repository) reformattedPair(o *overlay, name string) *pair {
-	if !r.looksBuilt(name) {
+	// controller-gen sorts keys too, and charts hold copies of its files.
+	isCopyOfSource := slices.ContainsFunc(o.reads, func(read string) bool { return r.text[read] == r.text[name] })
+	if isCopyOfSource || !r.looksBuilt(name) {
 		return nil
 	}
 	objects := r.fingerprints(r.body(name))

@@ -56,10 +56,21 @@ func fold(found *pairing, withGlobs bool) (entries []*entry) {
 			delete(f.free, slot{p.profile, p.output})
 		}
 	}
-	for _, p := range f.free {
-		entries = append(entries, &entry{
-			pattern: pattern{to: p.output, defaultFlavor: unsetFlavor}, style: p.style, pairs: []*pair{p}, replace: p.replace, values: p.values,
-		})
+	for _, p := range f.pairs {
+		if f.free[slot{p.profile, p.output}] == nil {
+			continue
+		}
+		to := p.output
+		if p.runFile != "" { // one entry for all the files of a program
+			to = path.Join(path.Dir(p.output), "{name}"+path.Ext(p.output))
+		}
+		if i := slices.IndexFunc(entries, func(e *entry) bool {
+			return p.runFile != "" && e.to == to && e.style == p.style && slices.Equal(e.pairs[0].run, p.run)
+		}); i >= 0 {
+			entries[i].pairs = append(entries[i].pairs, p)
+			continue
+		}
+		entries = append(entries, &entry{pattern: pattern{to: to, defaultFlavor: unsetFlavor}, style: p.style, pairs: []*pair{p}, replace: p.replace, values: p.values})
 	}
 	slices.SortFunc(entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.profile, b.profile), cmp.Compare(path.Dir(a.to), path.Dir(b.to)),
@@ -156,7 +167,7 @@ func (f *folding) add(e *entry, p *pair) bool {
 	}
 	for _, member := range pairs {
 		for old, text := range replace {
-			if own, has := member.replace[old]; has && own != text || !has && !member.anyReplace && strings.Contains(f.built(member), old) {
+			if own, has := member.replace[old]; has && own != text || !has && !member.anyReplace && f.mayContain(member, old) {
 				return false
 			}
 		}
@@ -168,6 +179,11 @@ func (f *folding) add(e *entry, p *pair) bool {
 	}
 	e.pairs, e.replace, e.values = pairs, replace, values
 	return true
+}
+
+func (f *folding) mayContain(p *pair, text string) bool {
+	built := f.built(p)
+	return built == "" || strings.Contains(built, text)
 }
 
 // isTwoGroups reports whether directories lie in two parents, such as ci and dev, that deserve an entry each.

@@ -1,10 +1,8 @@
 package adopt
 
 import (
-	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,10 +22,11 @@ type style struct {
 
 // pair is an output and how it is made. It has one of dirs, file and run.
 type pair struct {
-	output string
-	dirs   []string
-	file   string
-	run    []string
+	output  string
+	dirs    []string
+	file    string
+	run     []string
+	runFile string // what run writes into {out}, unless it prints the output
 	style
 	unrestricted    bool
 	replace, values map[string]string
@@ -61,11 +60,11 @@ func newPairing(r *repository) *pairing {
 
 // gather goes through the evidence, from the strongest to the weakest.
 func (f *pairing) gather(ctx context.Context, request Request) {
-	var recipes []*pair
+	var recipes, forRelease []*pair
 	if request.Rules != nil {
 		f.takeRules(ctx, request.Rules, request.Profile)
 	} else {
-		recipes = f.readMakefiles(ctx)
+		recipes, forRelease = f.readMakefiles(ctx)
 	}
 	f.takeRecipes(recipes, f.matchesFile)
 	f.choose(f.exactPairs())
@@ -79,6 +78,7 @@ func (f *pairing) gather(ctx context.Context, request Request) {
 		f.takeRecipes(recipes, f.isPlausible)
 		f.takeAbsentFiles(ctx)
 	}
+	f.takeRecipes(forRelease, func(p *pair) bool { return !f.used[p.dirs[0]] && f.isPlausible(p) })
 	f.takeProfiles(recipes)
 	for _, p := range f.pairs {
 		f.hideCredentials(p)
@@ -150,24 +150,40 @@ func (r *repository) hideCredentials(p *pair) {
 		return
 	}
 	built := r.built(p)
-	lines, secretLines := strings.Split(built, "\n"), secret.Lines(rules.Replace(built, p.replace))
 	for old, text := range p.replace {
-		isSecret := rules.IsCredential(old)
-		for number := range secretLines {
-			isSecret = isSecret || number <= len(lines) && strings.HasSuffix(lines[number-1], ": "+old)
-		}
-		if isSecret && !strings.Contains(text, "<< .") {
-			name := strings.Trim(notInName.ReplaceAllString(old, "_"), "_0123456789")
-			name = cmp.Or(name, "value")
+		if !strings.Contains(text, "<< .") && (rules.IsCredential(old) || isSecretValue(built, old)) {
 			if p.values == nil {
 				p.values = map[string]string{}
 			}
+			name := rules.ValueName(old)
 			p.replace[old], p.values[name] = "<< ."+name+" >>", ""
 		}
 	}
 }
 
-var notInName = regexp.MustCompile(`\W+`)
+// isSecretValue reports whether a placeholder is a whole value in a Secret.
+func isSecretValue(built, placeholder string) bool {
+	const sample = "sample-of-a-value"
+	text := strings.ReplaceAll(built, placeholder, sample)
+	lines := strings.Split(text, "\n")
+	for number := range secret.Lines(text) {
+		if _, value, _ := strings.Cut(lines[number-1], ": "); strings.Trim(value, `"'`) == sample {
+			return true
+		}
+	}
+	return false
+}
+
+// needsMore reports whether building a pair needs a connection or a program.
+func (f *pairing) needsMore(p *pair) bool {
+	if from := f.claimed[slot{"", p.file}]; from != nil && len(from.run) > 0 || len(p.run) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(p.dirs, func(dir string) bool {
+		o := f.byDir[dir]
+		return o != nil && (o.needsMore() || o.failure != nil && slices.ContainsFunc(f.pairs, func(p *pair) bool { return len(p.run) > 0 }) && f.canBuild(o))
+	})
+}
 
 // flavorStem starts the name of every template that clusterctl finds by flavor.
 const flavorStem = "cluster-template"

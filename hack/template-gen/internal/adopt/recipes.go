@@ -26,8 +26,16 @@ func (r *repository) project() rules.Project {
 // takeRules takes every pair that the user's rules state.
 func (f *pairing) takeRules(ctx context.Context, given *Rules, profile string) {
 	found, skipped := f.project().Read(ctx, given.Dir, given.Name, f.project().Relocate(given.Text))
-	f.skipped = skipped
-	for _, p := range f.pairsOf(ctx, found) {
+	pairs := f.pairsOf(ctx, found)
+	if f.skipped = skipped; len(pairs) == 0 {
+		f.warnings = append(f.warnings, noRules(nil).AsWarning())
+	}
+	for _, p := range pairs {
+		if p.envsubst { // the file shows the values that came from the environment
+			if values := filledValues(f.built(p), f.body(p.output)); len(p.replace) == 0 && len(values) > 0 {
+				p.envsubst, p.values, p.replace = false, nil, values
+			}
+		}
 		if profile != "" {
 			p.profile = profile
 		}
@@ -56,9 +64,9 @@ func (f *pairing) pairsOf(ctx context.Context, found []rules.Rule) (pairs []*pai
 			continue
 		}
 		p := &pair{
-			output: rule.Output, dirs: rule.Dirs, file: rule.File, run: rule.Run,
+			output: rule.Output, dirs: rule.Dirs, file: rule.File, run: rule.Run, runFile: rule.RunFile,
 			unrestricted: rule.Unrestricted, replace: rule.Replace, values: rule.Values,
-			style: style{order: order(flag(rule.SourceOrder)), ignored: f.ignored[rule.Output], envsubst: rule.Envsubst, header: rule.Header},
+			style: style{order: order(flag(rule.SourceOrder)), ignored: f.ignored[rule.Output], helm: rule.Helm, envsubst: rule.Envsubst, header: rule.Header},
 		}
 		for _, dir := range rule.Dirs {
 			if o := f.byDir[dir]; o != nil {
@@ -83,8 +91,9 @@ var (
 
 // readMakefiles returns the pairs in the recipes that run kustomize, with the name of
 // the make target as their profile. The targets that are there to generate files come first.
-func (f *pairing) readMakefiles(ctx context.Context) []*pair {
-	var first, rest []*pair
+// Templates that are built straight into a release directory are returned apart.
+func (f *pairing) readMakefiles(ctx context.Context) (first, forRelease []*pair) {
+	var rest []*pair
 	project := f.project()
 	for _, name := range f.makefiles {
 		dir := path.Dir(name)
@@ -95,12 +104,15 @@ func (f *pairing) readMakefiles(ctx context.Context) []*pair {
 			}
 			found, _ := project.Read(ctx, dir, "", recipe.Text)
 			found = slices.DeleteFunc(found, func(rule rules.Rule) bool {
-				isCopy := len(rule.Dirs) == 0
-				return rule.Overwritten || len(rule.Run) > 0 || scratchPath.MatchString(rule.Output) || isCopy && !isTemplateName(rule.Output)
+				isCopy, isScratch := len(rule.Dirs) == 0, scratchPath.MatchString(rule.Output)
+				return rule.Overwritten || len(rule.Run) > 0 || isCopy && isScratch || (isCopy || isScratch) && !isTemplateName(rule.Output)
 			})
 			for _, p := range f.pairsOf(ctx, found) {
 				switch p.profile = recipe.Target; {
 				case p.envsubst: // its values would come from the environment
+					f.refused[p.output] = true
+				case scratchPath.MatchString(p.output):
+					forRelease = append(forRelease, p)
 				case generatorName.MatchString(recipe.Target):
 					first = append(first, p)
 				default:
@@ -109,7 +121,7 @@ func (f *pairing) readMakefiles(ctx context.Context) []*pair {
 			}
 		}
 	}
-	return append(first, rest...)
+	return append(first, rest...), forRelease
 }
 
 func (r *repository) runsKustomize(dir, recipe string) bool {
@@ -152,7 +164,7 @@ func (f *pairing) isPlausible(p *pair) bool {
 		return p.ignored || isTemplateName(p.output)
 	}
 	text, isYAML := f.text[p.output]
-	return isYAML && (p.remote || p.helm || nearness(f.built(p), text) > 0)
+	return isYAML && (f.needsMore(p) || nearness(f.built(p), text) > 0)
 }
 
 var profileName = regexp.MustCompile(`^[\w.-]+$`)

@@ -18,6 +18,8 @@ func groupOf(to string) string {
 		return "e2e"
 	case len(dirs) == 0:
 		return "templates"
+	case dirs[0] == "test": // so that test/x/templates is not released with templates
+		return "test"
 	}
 	return dirs[len(dirs)-1]
 }

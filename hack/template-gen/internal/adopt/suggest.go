@@ -71,8 +71,11 @@ func (f *pairing) suggestOutput(o *overlay, entries []*entry, taken map[string]b
 		}
 	}
 	if o.dir != "." && o.isTemplate() && !isTemplateName(o.dir) {
-		hasNamesake := slices.ContainsFunc(f.overlays, func(other *overlay) bool { return other != o && other.name() == o.name() && other.isTemplate() })
-		if !hasNamesake && !strings.Contains(o.dir, "test") {
+		switch {
+		case strings.Contains(o.dir, "test"):
+		case f.hasFlavorsOfSameName(path.Dir(o.dir)):
+			names = append(names, pattern{to: "templates/" + flavorStem + "-{parent}-{name}.yaml", defaultFlavor: unsetFlavor}.output(o.dir))
+		default:
 			names = append(names, path.Join("templates", flavorFile(o.name())))
 		}
 		names = append(names, path.Join(path.Dir(o.dir), flavorFile(o.name())))
@@ -88,6 +91,14 @@ func (f *pairing) suggestOutput(o *overlay, entries []*entry, taken map[string]b
 		name += "-built"
 	}
 	return name + ".yaml"
+}
+
+// hasFlavorsOfSameName reports whether a directory beside dir has an overlay that is named as one in dir.
+func (r *repository) hasFlavorsOfSameName(dir string) bool {
+	return slices.ContainsFunc(r.overlays, func(o *overlay) bool {
+		parent := path.Dir(o.dir)
+		return parent != dir && path.Dir(parent) == path.Dir(dir) && r.byDir[path.Join(dir, o.name())] != nil
+	})
 }
 
 // foldSiblings makes one glob of the suggestions for a whole directory.

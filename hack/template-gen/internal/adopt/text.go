@@ -163,6 +163,13 @@ func (e *entry) keys() []key {
 	default:
 		keys = append(keys, listKey("run", first.run))
 	}
+	if e.pairs[0].runFile != "" {
+		var files []string
+		for _, p := range e.pairs {
+			files = append(files, p.runFile)
+		}
+		keys = append(keys, listKey("outputs", files))
+	}
 	if len(e.exclude) > 0 {
 		keys = append(keys, listKey("exclude", e.exclude))
 	}

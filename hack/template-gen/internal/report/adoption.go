@@ -70,6 +70,7 @@ func adoptionSummary(done *adopt.Adoption) (lines []string) {
 	add(stale > 0, "%d of them %s from the build; `template-gen verify` shows how", stale, verb(stale, "differs", "differ"))
 	add(len(done.Missing) > 0, "%d of them %s yet; run `template-gen generate`", len(done.Missing), verb(len(done.Missing), "does not exist", "do not exist"))
 	add(len(done.Inferred) > 0, "%d of them could not be compared, because no file is there; run `template-gen generate`", len(done.Inferred))
+	add(len(done.Values) > 0, "these values are empty in the config; give them with --set or --values: %s", strings.Join(done.Values, ", "))
 	add(!done.Updated && done.Entries == 0 && len(done.Suggestions) == 0,
 		"no template is built from an overlay; `template-gen split --out kustomize FILE…` turns hand-written ones into overlays")
 	add(len(done.Suggestions)+len(done.Unsourced) > 0,
@@ -92,6 +93,7 @@ func (p *Printer) adoptionJSON(done *adopt.Adoption) {
 		Reformatted []string      `json:"reformatted"`
 		Inferred    []string      `json:"inferred"`
 		Unchecked   []string      `json:"unchecked"`
+		Values      []string      `json:"values"`
 		Kept        []string      `json:"kept"`
 		Suggestions []string      `json:"suggestions"`
 		Unsourced   []string      `json:"unsourced"`
@@ -99,7 +101,7 @@ func (p *Printer) adoptionJSON(done *adopt.Adoption) {
 		Warnings    []jsonFinding `json:"warnings"`
 	}{
 		version1, p.paths(done.Written), p.paths(done.Outputs), p.paths(done.Stale), p.paths(done.Reformatted), p.paths(done.Inferred),
-		p.paths(done.Unchecked), p.paths(done.Kept), p.paths(done.Suggestions), p.paths(done.Unsourced),
+		p.paths(done.Unchecked), append([]string{}, done.Values...), p.paths(done.Kept), p.paths(done.Suggestions), p.paths(done.Unsourced),
 		mapped(done.Skipped, func(line rules.Skipped) skippedLine { return skippedLine(line) }), p.jsonFindings(done.Warnings),
 	})
 }

@@ -62,7 +62,7 @@ func (m *model) copy(in *invocation, args []string, moving bool) (followed bool)
 		}
 		files := m.below(from)
 		if len(files) == 0 {
-			m.write(to, m.readOrSpoil(from))
+			files = []string{from}
 		}
 		for _, file := range files {
 			stream := m.readOrSpoil(file)
@@ -97,7 +97,7 @@ func (m *model) mkdir(in *invocation, args []string) (bool, error) {
 }
 
 func (m *model) mktemp(in *invocation, args []string) (bool, error) {
-	name := fmt.Sprintf("%s/%d", scratchDir, m.commands.Add(1))
+	name := fmt.Sprintf("%s/%d", scratchDir, m.temporaries.Add(1))
 	if flags, _ := options(args); has(flags, "-d", "--directory") {
 		m.made.Store(name, true)
 	}

@@ -34,8 +34,11 @@ func (m *model) name(abs string) (name string, inside bool) {
 func (m *model) lookUp(abs string) (file *writtenFile, changed bool) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	file, changed = m.written[abs]
-	return file, changed
+	if file, changed = m.written[abs]; file != nil {
+		snapshot := *file // another command of the pipeline may be adding to it
+		return &snapshot, true
+	}
+	return nil, changed
 }
 
 // read returns a file's stream. A YAML file from the disk is a marker.
@@ -45,6 +48,9 @@ func (m *model) read(abs string) (stream string, exists bool) {
 			return "", false
 		}
 		return file.text, true
+	}
+	if stream, generated := m.readGenerated(abs); generated {
+		return stream, true
 	}
 	name, inside := m.name(abs)
 	if !inside {
@@ -113,7 +119,7 @@ func (m *model) below(abs string) (files []string) {
 // walk visits abs, and what is below each directory for which visit returns true.
 func (m *model) walk(abs string, depth int, visit func(abs string, isDir bool, depth int) bool) {
 	const deepest = 20 // links may form a loop
-	if isDir, exists := m.stat(abs); exists && visit(abs, isDir, depth) && isDir && depth < deepest {
+	if isDir, exists := m.stat(abs); exists && visit(abs, isDir, depth) && isDir && depth < deepest && m.commands.Add(1) < maxCommands {
 		for _, child := range m.list(abs) {
 			m.walk(filepath.Join(abs, child), depth+1, visit)
 		}

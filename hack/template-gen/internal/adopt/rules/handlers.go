@@ -58,7 +58,9 @@ func (m *model) create(abs string, appending bool) func(string) {
 	if old, _ := m.lookUp(abs); old == nil || !appending {
 		m.write(abs, start)
 	}
-	file, _ := m.lookUp(abs)
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	file := m.written[abs]
 	return func(text string) {
 		m.lock.Lock()
 		defer m.lock.Unlock()

@@ -35,6 +35,10 @@ func (m *model) kustomize(in *invocation, args []string) (bool, error) {
 }
 
 func (m *model) build(in *invocation, flags map[string]string, operands []string) {
+	isUnset := func(word string) bool { return variableMarker.FindString(word) == word }
+	if given := slices.DeleteFunc(slices.Clone(operands), isUnset); len(given) > 0 { // as in `build $EXTRA_FLAGS dir`
+		operands = given
+	}
 	abs := resolve(in.dir, append(operands, ".")[0])
 	name, inside := m.name(abs)
 	built := piece{dir: name, flags: Flags{

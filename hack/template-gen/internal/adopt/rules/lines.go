@@ -51,11 +51,13 @@ func (m *model) interpret(ctx context.Context, dir, name, text string) {
 		if !isScript {
 			changeDir(ctx, shell, dirs[len(dirs)-1])
 		}
-		if err := run(ctx, shell, file); isFatal(err) {
-			m.skip("reading stopped here: " + err.Error())
+		m.commands.Store(0)
+		switch err := run(ctx, shell, file); {
+		case ctx.Err() != nil:
+			m.skip("reading the rules took too long, and stopped here")
 			return
-		}
-		switch {
+		case isFatal(err):
+			m.skip(err.Error())
 		case isScript && shell.Exited():
 			return
 		case isOnlyCd(file): // pointless in a recipe, so these lines share a shell

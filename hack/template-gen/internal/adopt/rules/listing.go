@@ -35,12 +35,12 @@ func (m *model) ls(in *invocation, args []string) (bool, error) {
 type search struct {
 	least, most int
 	tests       []func(name string, isDir bool) bool
-	ending      string
+	format      string // as for -printf
 	command     []string
 }
 
 func parseSearch(args []string) (s search, understood bool) {
-	s.most, s.ending = math.MaxInt, "\n"
+	s.most, s.format = math.MaxInt, "%p\n"
 	negated := false
 	for ; len(args) > 0; args = args[1:] {
 		word, value, wanted := args[0], append(args[1:len(args):len(args)], "")[0], !negated
@@ -49,12 +49,14 @@ func parseSearch(args []string) (s search, understood bool) {
 		case "!", "-not", "-print":
 			continue
 		case "-print0":
-			s.ending = "\x00"
+			s.format = "%p\x00"
 			continue
 		case "-exec":
 			end := slices.Index(args, ";")
 			s.command = args[1:max(end, 1)]
 			return s, end == len(args)-1 && end > 1
+		case "-printf":
+			s.format = strings.ReplaceAll(value, `\n`, "\n")
 		case "-mindepth":
 			s.least = number
 		case "-maxdepth":
@@ -77,7 +79,7 @@ func parseSearch(args []string) (s search, understood bool) {
 			return s, false
 		}
 	}
-	return s, true
+	return s, !strings.Contains(strings.NewReplacer("%p", "", "%f", "", "%h", "").Replace(s.format), "%")
 }
 
 func (m *model) find(in *invocation, args []string) (bool, error) {
@@ -102,7 +104,7 @@ func (m *model) find(in *invocation, args []string) (bool, error) {
 	}
 	for _, name := range found {
 		if s.command == nil {
-			in.print(name + s.ending)
+			in.print(strings.NewReplacer("%p", name, "%f", path.Base(name), "%h", path.Dir(name)).Replace(s.format))
 		} else if err := m.runWith(in, s.command, "{}", name); err != nil {
 			return true, err
 		}

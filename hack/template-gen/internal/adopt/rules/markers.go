@@ -22,8 +22,14 @@ const (
 var (
 	pieceMarker    = regexp.MustCompile(markerStart + `(\d+)` + markerEnd + `\n?`)
 	variableMarker = regexp.MustCompile(markerStart + `=([A-Za-z_]\w*)(` + encoded + `)?` + markerEnd)
-	credentialName = regexp.MustCompile(`(?i)secret|token|passw|credential|priv(ate)?_?(key|placeholder)|(api|access)[_-]?key`)
+	notInName      = regexp.MustCompile(`\W+`)
+	credentialName = regexp.MustCompile(`(?i)secret|token|passw|credential|private_?key|(api|access)[_-]?key`)
 )
+
+// ValueName makes the name of a value from the placeholder that it replaces.
+func ValueName(placeholder string) string {
+	return cmp.Or(strings.Trim(notInName.ReplaceAllString(placeholder, "_"), "_0123456789"), "value")
+}
 
 // Unset is the marker for a variable that the environment would have to supply.
 func Unset(name string) string { return markerStart + "=" + name + markerEnd }
@@ -57,6 +63,7 @@ type piece struct {
 	dir      string
 	file     string
 	run      []string
+	runFile  string
 	flags    Flags
 	text     string // before any replacement; "" if it is unknown
 	replace  map[string]string

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,8 +17,6 @@ var (
 
 	// harmless programs generate nothing. With -n, make prints what a nested make does.
 	harmless = []string{"make", "gmake", "touch", "chmod", "ln", "sleep", "rmdir"}
-	// needMachine are programs whose output depends on more than the repository.
-	needMachine = []string{"kubectl", "kind", "docker", "clusterctl", "curl", "wget", "git", "date"}
 
 	errFalse = interp.ExitStatus(1)
 )
@@ -64,45 +61,6 @@ func (m *model) modelOf(name string) programModel {
 		"find": m.find, "ls": m.ls, "grep": m.grep, "sort": m.sort, "cut": m.cut,
 		"basename": m.basename, "dirname": m.dirname, "realpath": m.realpath, "readlink": m.realpath,
 	}[name]
-}
-
-func unknownProgram(word string) string {
-	if hasMarker(word) {
-		word = programName(word)
-	}
-	if hasMarker(word) {
-		return "the program's name depends on what another program prints"
-	}
-	return "what `" + path.Base(word) + "` does cannot be known without running it"
-}
-
-// other stands in for any program that has no model. If all that matters is what it
-// prints, a target can run it.
-func (m *model) other(in *invocation, args []string) {
-	reason := unknownProgram(args[0])
-	if _, isSubstitution := in.stdout.(interface{ String() string }); !isSubstitution {
-		m.skip(reason)
-	}
-	command := make([]string, len(args))
-	for i, arg := range args {
-		command[i] = strings.ReplaceAll(arg, filepath.ToSlash(m.Files.Root())+"/", "./")
-		if file, _ := m.lookUp(resolve(in.dir, arg)); file != nil && slices.ContainsFunc(args, editsInPlace) {
-			m.write(resolve(in.dir, arg), m.spoil(file.text, reason))
-		} else if file != nil {
-			command[i] = unknown // a target could not rely on that file being there
-		}
-	}
-	whole := strings.Join(command, " ")
-	input := in.input()
-	if input != "" || in.dir != m.Files.Root() || hasMarker(whole) || IsCredential(whole) || slices.Contains(needMachine, programName(args[0])) {
-		in.print(m.spoil(input, reason))
-	} else {
-		in.print(m.marker(piece{run: command, line: m.line}))
-	}
-}
-
-func editsInPlace(arg string) bool {
-	return slices.Contains([]string{"-i", "-pi", "-w", "--inplace", "--in-place"}, arg)
 }
 
 // options separates flags from operands. valued lists the flags that take a value.

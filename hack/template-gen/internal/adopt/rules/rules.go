@@ -25,10 +25,11 @@ type Flags struct {
 
 // Rule is how the commands make one file. It has one of Dirs, File and Run.
 type Rule struct {
-	Output string
-	Dirs   []string // built, and joined with --- lines
-	File   string   // copied
-	Run    []string // a program that prints the file
+	Output  string
+	Dirs    []string // built, and joined with --- lines
+	File    string   // copied
+	Run     []string // a program that prints the file
+	RunFile string   // or that writes it under this name into {out}
 	Flags
 	Header      string
 	Replace     map[string]string // the new texts may hold << >> actions over Values
@@ -83,6 +84,12 @@ func (p Project) Output(ctx context.Context, dir, command string) string {
 
 // rules turns the files that were written into rules.
 func (m *model) rules() (found []Rule) {
+	for key, value := range m.generated.Range {
+		abs, _ := key.(string)
+		if generator, _ := value.(piece); m.written[abs] == nil {
+			m.written[abs] = &writtenFile{text: m.marker(generator), line: generator.line}
+		}
+	}
 	for _, abs := range slices.Sorted(maps.Keys(m.written)) {
 		file := m.written[abs]
 		if file == nil || strings.HasPrefix(abs, scratchDir) {
@@ -129,8 +136,8 @@ func (m *model) rule(abs string, file *writtenFile) (rule Rule, generated bool) 
 	default:
 		rule.Output = name
 		rule.Problem = rule.join(texts, pieces)
-		if rule.File == name && rule.Problem == "" {
-			rule.Problem = name + " is edited in place"
+		if rule.File == name {
+			rule.Output, rule.Problem = "", name+" is edited in place"
 		}
 		if len(rule.Run) > 0 && rule.Problem == "" {
 			m.unskip(pieces[0].line, unknownProgram(rule.Run[0]))
@@ -142,7 +149,7 @@ func (m *model) rule(abs string, file *writtenFile) (rule Rule, generated bool) 
 // join fills in a rule from the pieces of its file and the texts around them.
 func (r *Rule) join(texts []string, pieces []*piece) (problem string) {
 	first := pieces[0]
-	r.File, r.Run, r.Flags, r.Envsubst = first.file, first.run, first.flags, first.envsubst
+	r.File, r.Run, r.RunFile, r.Flags, r.Envsubst = first.file, first.run, first.runFile, first.flags, first.envsubst
 	r.Header = HeaderKey(texts[0])
 	r.Replace, r.Values = map[string]string{}, map[string]string{}
 	for _, p := range pieces {

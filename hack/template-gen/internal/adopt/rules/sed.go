@@ -37,14 +37,11 @@ func (m *model) sed(in *invocation, args []string) (bool, error) {
 	if len(scripts) == 0 && len(names) > 0 {
 		scripts, names = names[:1], names[1:]
 	}
-	script := strings.Join(scripts, "\n")
+	script := pieceMarker.ReplaceAllString(strings.Join(scripts, "\n"), unknown)
 	commands, header, understood := parseSed(script, extended)
 	apply := func(stream string) string {
-		switch {
-		case !understood || otherFlag:
+		if !understood || otherFlag {
 			return m.spoil(stream, "sed does more than replace text")
-		case hasMarker(variableMarker.ReplaceAllString(script, "")):
-			return m.spoil(stream, "sed's script depends on what another program prints")
 		}
 		for _, s := range commands {
 			stream = m.edit(stream, func(text string) string { return s.apply(text, nil) }, s.applyToPiece)
@@ -186,6 +183,13 @@ func (s substitution) applyToPiece(p *piece) {
 	}
 	if p.replace = replace; Replace(p.text, replace) != want || p.text == "" && s.literal == "" || p.envsubst {
 		p.problem = cmp.Or(p.problem, "sed's edit is not a replacement of literal text")
+	}
+	for old, result := range replace {
+		if isValue := IsCredential(old) || strings.Contains(strings.ToLower(old), "placeholder"); isValue {
+			replace[old] = strings.ReplaceAll(result, unknown, Unset(ValueName(old)))
+		} else if strings.Contains(result, unknown) {
+			p.problem = cmp.Or(p.problem, "what sed writes depends on what another program prints")
+		}
 	}
 }
 

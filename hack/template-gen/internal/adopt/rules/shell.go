@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,20 +16,23 @@ import (
 
 // The limits stop loops that wait for something, and scripts that call themselves.
 const (
-	maxCommands = 50_000
+	maxCommands = 10_000
 	maxDepth    = 20
 	timeLimit   = 30 * time.Second
 )
 
-var errEndless = errors.New("the commands do not come to an end")
+var errEndless = errors.New("its commands do not come to an end")
 
 // model is the world in which commands are interpreted.
 type model struct {
 	Project
-	commands atomic.Int64
-	line     int // of the command that is being interpreted
-	lines    map[int]string
-	made     sync.Map // the directories that mkdir made
+	commands, temporaries atomic.Int64
+	line                  int // of the command that is being interpreted
+	lines                 map[int]string
+
+	made       sync.Map // the directories that mkdir made
+	generators sync.Map // by directory, the program that writes into it
+	generated  sync.Map // by file, the same, once the file was read
 
 	lock    sync.Mutex // the commands of a pipeline run in parallel
 	written map[string]*writtenFile
@@ -157,49 +159,4 @@ func run(ctx context.Context, shell *interp.Runner, file *syntax.File) (err erro
 func isFatal(err error) bool {
 	_, isStatus := errors.AsType[interp.ExitStatus](err)
 	return err != nil && !isStatus
-}
-
-func parse(text, name string) (*syntax.File, error) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), name)
-	if err != nil {
-		return nil, err
-	}
-	syntax.Walk(file, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.Stmt:
-			node.Background = false
-		case *syntax.Redirect:
-			substitution, found := node.Word.Parts[0].(*syntax.ProcSubst)
-			if found && node.Op == syntax.RdrIn { // < <(…) as <<< "$(…)", which needs no named pipe
-				node.Op = syntax.WordHdoc
-				node.Word.Parts[0] = &syntax.DblQuoted{Parts: []syntax.WordPart{&syntax.CmdSubst{Stmts: substitution.Stmts}}}
-			}
-			markUnset(node.Word.Parts)
-		case *syntax.CallExpr:
-			if len(node.Args) > 0 && node.Args[0].Lit() != "[" && node.Args[0].Lit() != "test" {
-				for _, word := range node.Args {
-					markUnset(word.Parts)
-				}
-			}
-		}
-		return true
-	})
-	return file, nil
-}
-
-// markUnset turns $NAME into ${NAME-marker}. A variable that is not set would
-// otherwise vanish from a path, and leave the path of another file.
-func markUnset(parts []syntax.WordPart) {
-	for _, part := range parts {
-		switch part := part.(type) {
-		case *syntax.DblQuoted:
-			markUnset(part.Parts)
-		case *syntax.ParamExp:
-			isPlain := !part.Excl && !part.Length && part.Index == nil && part.Slice == nil && part.Repl == nil && part.Exp == nil
-			if isPlain && part.Param != nil && syntax.ValidName(part.Param.Value) {
-				marker := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: Unset(part.Param.Value)}}}
-				part.Short, part.Exp = false, &syntax.Expansion{Op: syntax.DefaultUnset, Word: marker}
-			}
-		}
-	}
 }

@@ -1,0 +1,95 @@
+package rules
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+)
+
+// This file is about the programs that have no model. A target can run such a program
+// if all that matters is what it prints, or the files that it writes into one directory.
+
+var (
+	// needMachine are programs whose output depends on more than the repository.
+	needMachine = []string{"kubectl", "kind", "docker", "clusterctl", "curl", "wget", "git", "date"}
+	inPlaceFlag = regexp.MustCompile(`^(-i|-pi|-w|--in-?place)$`)
+	outputFlag  = regexp.MustCompile(`^--?(o|out|output|(out|output|dest|target)[-_]?(dir|directory))$`)
+)
+
+func unknownProgram(word string) string {
+	if hasMarker(word) {
+		word = programName(word)
+	}
+	if hasMarker(word) {
+		return "the program's name depends on what another program prints"
+	}
+	return "what `" + path.Base(word) + "` does cannot be known without running it"
+}
+
+func (m *model) other(in *invocation, args []string) {
+	reason := unknownProgram(args[0])
+	if _, isSubstitution := in.stdout.(interface{ String() string }); !isSubstitution {
+		m.skip(reason)
+	}
+	command, outputDir := m.portable(in.dir, args)
+	for _, arg := range args {
+		if file, _ := m.lookUp(resolve(in.dir, arg)); file != nil {
+			if command = nil; slices.ContainsFunc(args, inPlaceFlag.MatchString) { // a target could not rely on that file being there
+				m.write(resolve(in.dir, arg), m.spoil(file.text, reason))
+			}
+		}
+	}
+	whole, input := strings.Join(command, " "), in.input()
+	switch {
+	case command == nil || input != "" || hasMarker(whole) || IsCredential(whole) || slices.Contains(needMachine, programName(args[0])):
+		in.print(m.spoil(input, reason))
+	case outputDir != "":
+		m.generators.Store(outputDir, piece{run: command, line: m.line})
+		in.print(m.spoil("", reason))
+	default:
+		in.print(m.marker(piece{run: command, line: m.line}))
+	}
+}
+
+// portable rewrites a command so that it runs from the project's root in any checkout, or
+// returns nil. The directory that the command is told to write into becomes {out}.
+func (m *model) portable(dir string, args []string) (command []string, outputDir string) {
+	toRoot, _ := filepath.Rel(dir, m.Files.Root()) // both are absolute
+	for i, arg := range args {
+		flag, value, joined := strings.Cut(arg, "=")
+		if !joined && i > 0 {
+			flag, value = args[i-1], arg
+		}
+		isDir, _ := m.stat(resolve(dir, value))
+		if outputFlag.MatchString(flag) && (isDir || strings.Contains(flag, "dir")) && outputDir == "" {
+			outputDir, arg = resolve(dir, value), strings.TrimSuffix(arg, value)+config.OutDir
+		}
+		command = append(command, strings.ReplaceAll(arg, filepath.ToSlash(m.Files.Root())+"/", filepath.ToSlash(toRoot)+"/"))
+	}
+	switch name, inside := m.name(dir); {
+	case name == ".":
+		return command, outputDir
+	case inside && command[0] == "go":
+		return slices.Insert(command, 1, "-C", name), outputDir
+	}
+	return nil, ""
+}
+
+// readGenerated reads a file in a directory that a program was told to write into. That
+// a later command reads the file shows that the program writes it.
+func (m *model) readGenerated(abs string) (stream string, generated bool) {
+	found, _ := m.generators.Load(filepath.Dir(abs))
+	generator, generated := found.(piece)
+	name, inside := m.name(abs)
+	if !generated || !inside || !manifest.IsYAMLName(name) || strings.Contains(name, "*") {
+		return "", false
+	}
+	generator.runFile = path.Base(name)
+	m.generated.Store(abs, generator)
+	return m.marker(piece{file: name}), true
+}

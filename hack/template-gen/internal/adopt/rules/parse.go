@@ -1,0 +1,70 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// parse reads shell commands, and adapts them to the model.
+func parse(text, name string) (*syntax.File, error) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), name)
+	if err != nil {
+		return nil, err
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Stmt:
+			node.Background = false
+		case *syntax.CmdSubst:
+			withoutInput(node.Stmts)
+		case *syntax.WhileClause:
+			withoutInput(node.Do)
+		case *syntax.Redirect:
+			substitution, found := node.Word.Parts[0].(*syntax.ProcSubst)
+			if found && node.Op == syntax.RdrIn { // < <(…) as <<< "$(…)", which needs no named pipe
+				node.Op = syntax.WordHdoc
+				node.Word.Parts[0] = &syntax.DblQuoted{Parts: []syntax.WordPart{&syntax.CmdSubst{Stmts: substitution.Stmts}}}
+			}
+			markUnset(node.Word.Parts)
+		case *syntax.CallExpr:
+			if len(node.Args) > 0 && node.Args[0].Lit() != "[" && node.Args[0].Lit() != "test" {
+				for _, word := range node.Args {
+					markUnset(word.Parts)
+				}
+			}
+		}
+		return true
+	})
+	return file, nil
+}
+
+// withoutInput takes stdin from commands that are not meant to read it. The model lets
+// an unknown program read all of stdin, which would leave nothing for the loop or the pipe.
+func withoutInput(statements []*syntax.Stmt) {
+	for _, statement := range statements {
+		if call, isCall := statement.Cmd.(*syntax.CallExpr); isCall && len(call.Args) > 0 && call.Args[0].Lit() == "cat" {
+			continue
+		}
+		empty := &syntax.Redirect{Op: syntax.RdrIn, Word: &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: "/dev/null"}}}}
+		statement.Redirs = slices.Insert(statement.Redirs, 0, empty)
+	}
+}
+
+// markUnset turns $NAME into ${NAME-marker}. A variable that is not set would
+// otherwise vanish from a path, and leave the path of another file.
+func markUnset(parts []syntax.WordPart) {
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.DblQuoted:
+			markUnset(part.Parts)
+		case *syntax.ParamExp:
+			isPlain := !part.Excl && !part.Length && part.Index == nil && part.Slice == nil && part.Repl == nil && part.Exp == nil
+			if isPlain && part.Param != nil && syntax.ValidName(part.Param.Value) {
+				marker := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: Unset(part.Param.Value)}}}
+				part.Short, part.Exp = false, &syntax.Expansion{Op: syntax.DefaultUnset, Word: marker}
+			}
+		}
+	}
+}
