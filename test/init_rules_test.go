@@ -41,12 +41,16 @@ var idioms = map[string]struct {
 		rules: "(cd k/ha && kustomize build . > ../../out/ha.yaml)\n(cd other; \\\n kustomize build ha) > out/other.yaml",
 		holds: []string{"from: k/ha, to: out/ha.yaml", "from: other/ha, to: out/other.yaml"},
 	},
+	"a cd that lasts": {
+		rules: "cd k\nkustomize build ha > ../out/ha.yaml",
+		holds: []string{"from: k/ha, to: out/ha.yaml"},
+	},
 	"a loop over a glob": {
 		rules: `for dir in k/*/; do name=$(basename "$dir"); kustomize build "$dir" > "out/t-${name}.yaml"; done`,
 		holds: []string{"from: k/*", `defaultFlavor: ""`},
 	},
 	"a loop that reads what find prints": {
-		rules: "while read -r file; do\n  dir=${file%/*}; : "$(uname)"\n  kustomize build $dir > out/${dir##*/}.yaml\ndone < <(find k -name kustomization.yaml | sort)",
+		rules: "while read -r file; do\n  dir=${file%/*}; : $(uname)\n  kustomize build $dir > out/${dir##*/}.yaml\ndone < <(find k -name kustomization.yaml | sort)",
 		holds: []string{"to: out/{name}.yaml"},
 	},
 	"a script with xargs": {
@@ -205,6 +209,7 @@ func TestInitKnowsKustomizeByAnyName(t *testing.T) {
 
 func TestInitListsWhatItCannotExpress(t *testing.T) {
 	lines := []struct{ rule, reason string }{
+		{"cd other", ""}, // make starts a new shell for each line
 		{"kustomize build k/ha > out/good.yaml", ""},
 		{"mkdir -p out && echo building && go install example.test/tool@v1", ""},
 		{"Let's see: this is what $(info) prints", "not a shell command"},

@@ -19,10 +19,9 @@ var (
 
 // interpret goes through the commands line by line. make starts a new shell for each
 // line, so there a cd ends with its line. In a script it lasts.
-func (m *model) interpret(ctx context.Context, dir, name, text string) {
+func (m *model) interpret(ctx context.Context, dir, name, text string, isScript bool) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	isScript := strings.HasPrefix(text, "#!") || strings.HasSuffix(name, ".sh")
 	self := m.Files.Abs(path.Join(".", name))
 	if name == "" {
 		self = filepath.Join(dir, "stdin")
@@ -60,8 +59,6 @@ func (m *model) interpret(ctx context.Context, dir, name, text string) {
 			m.skip(err.Error())
 		case isScript && shell.Exited():
 			return
-		case isOnlyCd(file): // pointless in a recipe, so these lines share a shell
-			isScript = true
 		}
 	}
 }
@@ -89,14 +86,6 @@ func parseCommand(lines []string, name string, isScript bool) (file *syntax.File
 		}
 	}
 	return nil, max(first, 1), errors.New("incomplete")
-}
-
-func isOnlyCd(file *syntax.File) bool {
-	if len(file.Stmts) != 1 {
-		return false
-	}
-	call, isCall := file.Stmts[0].Cmd.(*syntax.CallExpr)
-	return isCall && len(call.Args) > 0 && call.Args[0].Lit() == "cd"
 }
 
 func changeDir(ctx context.Context, shell *interp.Runner, dir string) {

@@ -1,0 +1,38 @@
+package rules
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/test/testkit"
+)
+
+func TestAnyCommandsGiveOnlyRulesWithinTheProject(t *testing.T) {
+	files, err := tree.OnDisk(testkit.Project(t, testkit.Files{"k/kustomization.yaml": "{}\n", "a.yaml": "a: b\n"}))
+	testkit.Must(t, err)
+	project := Project{Files: files, Build: func(string, Flags) string { return "a: b\n" }}
+	program := rapid.SampledFrom(strings.Fields("kustomize kubectl go sh env xargs cat tee cp mv rm sed envsubst base64 tr find ls grep sort cut basename dirname cd echo other"))
+	word := rapid.SampledFrom(append(strings.Fields(`build k . .. a.yaml b.yaml -o -e -i -c -I -n -d -f -exec -name {} - -- '' $X $(other) s/a/c/ 's/[/\(/' s run -C ! ';' >b.yaml >>b.yaml <a.yaml`), "'a b'"))
+	command := rapid.Custom(func(r *rapid.T) string {
+		return program.Draw(r, "program") + " " + strings.Join(rapid.SliceOfN(word, 0, 4).Draw(r, "words"), " ")
+	})
+	testkit.Property(t, "500", func(r *rapid.T) {
+		text := "kustomize build k" + rapid.SampledFrom([]string{" | ", " > b.yaml\n"}).Draw(r, "start") +
+			strings.Join(rapid.SliceOfN(command, 1, 3).Draw(r, "commands"), rapid.SampledFrom([]string{" | ", "; "}).Draw(r, "joint"))
+		found, skipped := project.Read(t.Context(), ".", "", text)
+		for _, rule := range found {
+			if !filepath.IsLocal(rule.Output) || rule.Problem == "" && hasMarker(rule.Output+rule.Header+strings.Join(rule.Run, "")) {
+				r.Fatalf("%s gives %+v", text, rule)
+			}
+		}
+		for _, line := range skipped {
+			if reasons := strings.Join(line.Reasons, "; "); hasMarker(reasons) || strings.Contains(reasons, "does not support it") {
+				r.Fatalf("%s is skipped because %s", text, reasons)
+			}
+		}
+	})
+}
