@@ -1,4 +1,5 @@
-# Go is all that this needs: it builds template-gen and the pinned tools into bin/.
+# Go builds template-gen and the pinned tools into bin/. Only test-cluster needs more: micromamba,
+# unless kube-apiserver and etcd are on PATH.
 
 GO ?= go
 export FUZZTIME ?= 1m
@@ -42,6 +43,12 @@ test: ## Run the quick tests, which need only Go, Make and git
 test-all: ## Run every test, with outside programs, the race detector and ../shared, and list what was skipped
 	@$(GO) run ./hack/runtests -count=1 -timeout=30m ./...
 	$(GO) test -short -race -count=1 ./hack/...
+
+CLUSTER_PROGRAMS := $(if $(and $(shell command -v kube-apiserver),$(shell command -v etcd)),,bin/cluster/bin/kube-apiserver)
+
+.PHONY: test-cluster
+test-cluster: $(CLUSTER_PROGRAMS) ## Compare lint with a real kube-apiserver, etcd and Cluster API
+	PATH="$$PATH:$(CURDIR)/bin/cluster/bin" TEMPLATE_GEN_CLUSTER=1 $(GO) test -count=1 -timeout=30m -v ./test/cluster
 
 .PHONY: fuzz
 fuzz: ## Run each fuzz target in turn for FUZZTIME
@@ -93,3 +100,6 @@ bin/golangci-lint: tools/lint/go.mod tools/lint/go.sum
 # actionlint and golangci-lint need different versions of one YAML library, so they cannot share a module.
 bin/actionlint: tools/engines/go.mod tools/engines/go.sum
 	$(GO) -C tools/engines build -o ../../$@ github.com/rhysd/actionlint/cmd/actionlint
+
+bin/cluster/bin/kube-apiserver:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/bin/cluster" --channel conda-forge kubernetes-server=1.34.3 etcd
