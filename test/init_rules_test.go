@@ -119,8 +119,8 @@ var idioms = map[string]struct {
 		holds: []string{`--output-dir, "{out}"]`, "outputs: [a.yaml, b.yaml]", "file: made/a.yaml, to: k/chained/copy.yaml"},
 	},
 	"a program that prints the output": {
-		rules: "seq -f 'n%g: true' 2 > out/a.yaml",
-		holds: []string{`run: [seq, -f, "n%g: true", "2"]`},
+		rules: "seq -f 'secret.name%g: true' 2 > out/a.yaml",
+		holds: []string{`run: [seq, -f, "secret.name%g: true", "2"]`},
 	},
 }
 
@@ -175,13 +175,13 @@ func TestInitRulesGiveWhatBashGives(t *testing.T) {
 	path := filepath.Dir(testkit.Tool(t, "kustomize")) + string(filepath.ListSeparator) + os.Getenv("PATH")
 	for name, idiom := range idioms {
 		t.Run(name, func(t *testing.T) {
-			real, adopted := testkit.Project(t, ruled(idiom.files)), testkit.Project(t, ruled(idiom.files))
-			bash := testkit.Command(real, "bash", "-ec", idiom.rules)
+			byBash, adopted := testkit.Project(t, ruled(idiom.files)), testkit.Project(t, ruled(idiom.files))
+			bash := testkit.Command(byBash, "bash", "-ec", idiom.rules)
 			bash.Env = append(bash.Env, "PATH="+path)
 			testkit.Run(t, bash).Want(t, 0)
 			_, config := adopt(t, adopted, idiom.rules)
 			run(t, adopted, "generate").Want(t, 0)
-			want := testkit.Snapshot(t, real)
+			want := testkit.Snapshot(t, byBash)
 			if want["template-gen.yaml"] = config; !maps.Equal(testkit.Snapshot(t, adopted), want) {
 				t.Errorf("generate gives\n%q\nwant\n%q", testkit.Snapshot(t, adopted), want)
 			}

@@ -120,7 +120,7 @@ func (r *repository) load(loader *source.Loader, o *overlay) {
 func (f *pairing) failures() []*finding.Finding {
 	var causes []*finding.Finding
 	for _, o := range f.overlays {
-		if o.failure != nil && !f.used[o.dir] && !o.needsMore() {
+		if o.failure != nil && !f.used[o.dir] && !o.needsMore() && f.mayHaveOutput(o) {
 			causes = append(causes, finding.Reaching(o.dir, []*finding.Finding{o.failure})...)
 		}
 	}

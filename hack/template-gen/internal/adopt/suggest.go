@@ -43,8 +43,8 @@ func suggest(f *pairing, entries []*entry) []suggestion {
 // mayHaveOutput is false for what is only a part of other overlays, or of the controller.
 func (f *pairing) mayHaveOutput(o *overlay) bool {
 	for dir := path.Dir(o.dir); dir != "."; dir = path.Dir(dir) {
-		if f.isController(dir) {
-			return false
+		if f.isController(dir) { // a provider builds it for a release, and another project into a file
+			return o.dir == path.Join(dir, usualDefault) && len(f.claimed) == 0 && f.text["metadata.yaml"] == ""
 		}
 	}
 	hasPairedSibling := slices.ContainsFunc(f.overlays, func(other *overlay) bool {

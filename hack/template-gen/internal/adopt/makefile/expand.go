@@ -79,9 +79,10 @@ func (p *parser) expand(text string, in scope) string {
 func closing(text string) int {
 	closer, depth := map[byte]byte{'(': ')', '{': '}'}[text[0]], 0
 	for i := 0; closer != 0 && i < len(text); i++ {
-		if text[i] == text[0] {
+		switch text[i] {
+		case text[0]:
 			depth++
-		} else if text[i] == closer {
+		case closer:
 			if depth--; depth == 0 {
 				return i
 			}
@@ -94,9 +95,10 @@ func closing(text string) int {
 func splitOutside(text string, separator byte) (parts []string) {
 	start := 0
 	for i := 0; i < len(text); i++ {
-		if text[i] == separator {
+		switch text[i] {
+		case separator:
 			parts, start = append(parts, text[start:i]), i+1
-		} else if text[i] == '(' || text[i] == '{' {
+		case '(', '{':
 			i += closing(text[i:])
 		}
 	}

@@ -91,7 +91,7 @@ func (m *model) write(abs, text string) {
 	defer m.lock.Unlock()
 	file := &writtenFile{text: text, line: m.line}
 	if old := m.written[abs]; old != nil {
-		file.earlier = append(old.earlier, old)
+		file.earlier = append(slices.Clone(old.earlier), &writtenFile{text: old.text, line: old.line})
 	}
 	m.written[abs] = file
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 )
 
 // Markers are written with characters for private use, so that no shell syntax affects them.
@@ -49,6 +51,7 @@ func describeMarker(text string) string {
 // withoutCredentials cuts a line where it first speaks of a credential, since a value may follow.
 func withoutCredentials(line string) string {
 	const longest = 300
+	line = secret.WithoutCredentials(line)
 	if at := credentialName.FindStringIndex(line); at != nil {
 		line = line[:at[1]] + "…"
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
 
@@ -16,10 +17,16 @@ import (
 
 var (
 	// needMachine are programs whose output depends on more than the repository.
-	needMachine = []string{"kubectl", "kind", "docker", "clusterctl", "curl", "wget", "git", "date"}
-	inPlaceFlag = regexp.MustCompile(`^(-i|-pi|-w|--in-?place)$`)
-	outputFlag  = regexp.MustCompile(`^--?(o|out|output|(out|output|dest|target)[-_]?(dir|directory))$`)
+	needMachine        = []string{"kubectl", "kind", "docker", "clusterctl", "curl", "wget", "git", "date"}
+	credentialArgument = regexp.MustCompile(`(?i)(secret|token|passw\w*|credentials?|(api|access|private)[_-]?key)[= ][^-\s]`)
+	inPlaceFlag        = regexp.MustCompile(`^(-i|-pi|-w|--in-?place)$`)
+	outputFlag         = regexp.MustCompile(`^--?(o|out|output|(out|output|dest|target)[-_]?(dir|directory))$`)
 )
+
+// hasCredential is true for --token VALUE, and false for --set secret.name=NAME.
+func hasCredential(command string) bool {
+	return credentialArgument.MatchString(command) || secret.WithoutCredentials(command) != command
+}
 
 func unknownProgram(word string) string {
 	if hasMarker(word) {
@@ -46,7 +53,7 @@ func (m *model) other(in *invocation, args []string) {
 	}
 	whole, input := strings.Join(command, " "), in.input()
 	switch {
-	case command == nil || input != "" || hasMarker(whole) || IsCredential(whole) || slices.Contains(needMachine, programName(args[0])):
+	case command == nil || input != "" || hasMarker(whole) || hasCredential(whole) || slices.Contains(needMachine, programName(args[0])):
 		in.print(m.spoil(input, reason))
 	case outputDir != "":
 		m.generators.Store(outputDir, piece{run: command, line: m.line})

@@ -73,7 +73,7 @@ func parseSed(script string, extended bool) (commands []substitution, header str
 		result, rest, closedAgain := cutUnescaped(rest, delimiter)
 		script = strings.TrimPrefix(rest, "g")
 		compiled, literal := compile(pattern, extended)
-		if !closed || !closedAgain || compiled == nil || pattern == "" || hasMarker(pattern) || script != "" && !strings.Contains("; \t\n", script[:1]) {
+		if !closed || !closedAgain || compiled == nil || pattern == "" || hasMarker(pattern) || script != "" && !strings.ContainsAny(script[:1], "; \t\n") {
 			return nil, "", false
 		}
 		commands = append(commands, substitution{compiled, literal, expandTemplate(result), script != rest})
@@ -106,15 +106,15 @@ func compile(pattern string, extended bool) (compiled *regexp.Regexp, literal st
 			i++
 		}
 		char := pattern[i : i+1]
-		isOperator := strings.Contains("(){}+?|", char) && escaped != extended ||
-			!escaped && (strings.Contains("*[]", char) || char == "^" && (i == 0 || pattern[i-1] == '[') || char == "$" && i == len(pattern)-1)
+		isOperator := strings.ContainsAny(char, "(){}+?|") && escaped != extended ||
+			!escaped && (strings.ContainsAny(char, "*[]") || char == "^" && (i == 0 || pattern[i-1] == '[') || char == "$" && i == len(pattern)-1)
 		switch {
 		case isOperator:
 			isLiteral = false
 			translated.WriteString(char)
-		case escaped && strings.Contains("123456789<>", char):
+		case escaped && strings.ContainsAny(char, "123456789<>"):
 			return nil, ""
-		case escaped && strings.Contains("sSwWbnt", char):
+		case escaped && strings.ContainsAny(char, "sSwWbnt"):
 			isLiteral = false
 			translated.WriteString(`\` + char)
 		case char == "." && !escaped:
