@@ -22,6 +22,7 @@ const schemaRule = "schema"
 
 var registered = map[string]Rule{}
 
+//nolint:unparam // the result lets a file register its rule in a var declaration
 func register(r Rule) Rule {
 	registered[r.Name] = r
 	return r

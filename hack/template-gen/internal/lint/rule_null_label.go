@@ -3,6 +3,7 @@ package lint
 import (
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -22,10 +23,16 @@ func nullLabels(_ *project, t *template) (found []*finding.Finding) {
 				if manifest.IsNull(value) || value.Value != "~" && !strings.EqualFold(value.Value, "null") {
 					continue
 				}
-				if write := o.write(manifest.Path{"metadata", field, key.Value}); write.Source != nil && manifest.IsNull(write.Source) {
-					found = append(found, finding.At(write.Pos, "kustomize turns this null into the text %q, so the %s %s stays", value.Value, strings.TrimSuffix(field, "s"), key.Value).
-						Then("remove it with a JSON patch (op: remove), or with a merge patch that has no target").Marking(value.Value))
+				write := o.write(manifest.Path{"metadata", field, key.Value})
+				if write.Source == nil || !manifest.IsNull(write.Source) {
+					continue
 				}
+				next := "leave it out, or write its value in quotes"
+				if write.Step != nil && write.Step.Kind != loop.Resource {
+					next = "remove it with a JSON patch (op: remove), or with a merge patch that has no target"
+				}
+				found = append(found, finding.At(write.Pos, "kustomize turns this null into the text %q, so the %s %s stays", value.Value, strings.TrimSuffix(field, "s"), key.Value).
+					Then("%s", next).Marking(value.Value))
 			}
 		}
 	}

@@ -82,8 +82,11 @@ func unreadFiles(p *project, selected []*result) map[string]bool {
 			}
 		}
 	}
-	for _, name := range p.allKept() {
+	for _, name := range slices.Concat(p.allKept(), p.plan.Kept(p.plan.Inactive)) {
 		delete(unread, name)
+	}
+	for _, target := range p.plan.Inactive {
+		delete(unread, target.Output)
 	}
 	return unread
 }
