@@ -54,11 +54,12 @@ func TestReleasePluginCanPrompt(t *testing.T) {
 	runInTerminal(t, testkit.Project(t, files), "yes\n", "release", "v0.14.0").Want(t, 0, "got yes")
 }
 
-func TestProcessorThatPromptsFailsAtOnce(t *testing.T) {
+func TestProcessorOrRunTargetThatPromptsFailsAtOnce(t *testing.T) {
 	t.Parallel()
 	dir := testkit.Project(t, testkit.Files{
 		"t.yaml": "a: b\n", "ask.sh": promptingScript,
-		"template-gen.yaml": "processors: {asks: {command: [sh, ask.sh], timeout: 1h}}\n",
+		"template-gen.yaml": "processors: {asks: {command: [sh, ask.sh], timeout: 1h}}\ntargets: [{run: [sh, ask.sh], to: out.yaml, timeout: 1h}]\n",
 	})
 	runInTerminal(t, dir, "yes\n", "render", "t.yaml", "--processor", "asks", "--no-env").Want(t, 2, "runs without a terminal")
+	runInTerminal(t, dir, "yes\n", "generate").Want(t, 2, "runs without a terminal")
 }

@@ -109,7 +109,7 @@ func (t *templates) job(typed string) (job processor.Job, err error) {
 		return job, err
 	}
 	if t.broken != nil && t.choice.Name == "" {
-		t.log.Findings([]*finding.Finding{finding.All(t.broken)[0].AsWarning().Noting(finding.Pos{}, "%s is read without the config", typed)})
+		t.log.Findings([]*finding.Finding{finding.All(t.broken)[0].AsWarning().Noting(finding.Pos{}, "%s is read without the config, because of this problem", typed)})
 	}
 	job.Template.Name = name
 	job.Template.Data, err = t.read(typed)
@@ -121,7 +121,7 @@ func (t *templates) built(dir string) (processor.Template, error) {
 		return processor.Template{}, t.broken
 	}
 	if _, err := t.project.Tree.Stat(dir); errors.Is(err, tree.ErrOutside) {
-		return processor.Template{}, finding.In(dir, "cannot be built: %v", tree.ErrOutside).Then("name the root of its project with -C")
+		return processor.Template{}, finding.In(dir, "this directory cannot be built: %v", tree.ErrOutside).Then("pass the root of its project with -C")
 	}
 	template, result, err := t.runner(t.project).Unprocessed(t.ctx, t.project.TargetFor(dir))
 	if err == nil {

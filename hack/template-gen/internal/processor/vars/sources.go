@@ -8,10 +8,10 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Sources are where values come from, strongest first.
+// Sources are where values come from. The first that has a value wins.
 type Sources struct {
 	Given  Values                           // on the command line, in values files or by a target
-	Env    func(name string) (string, bool) // nil if the environment is shut out
+	Env    func(name string) (string, bool) // nil if the environment is ignored
 	Config Values                           // clusterctl's config file
 }
 
@@ -20,8 +20,8 @@ func (s Sources) For(names []string) Values {
 	return s.find(names, func(name string) string { return name })
 }
 
-// AsClusterctl is For with clusterctl's ways: it looks a name up in the environment
-// in upper case, and takes a list or a map in its config for empty.
+// AsClusterctl is For with clusterctl's rules: a name is looked up in the environment
+// in upper case, and a list or a map in the config counts as empty.
 func (s Sources) AsClusterctl(names []string) Values {
 	s.Config = maps.Clone(s.Config)
 	for name, node := range s.Config {

@@ -27,7 +27,7 @@ const (
 // merger derives a strategic-merge patch, and the JSON patch to apply after it.
 type merger struct {
 	approach   approach
-	wholeLists bool // take every list that merges by key as beyond a merge
+	wholeLists bool // treat every list that merges by key as one that a merge cannot change
 	steps      []*yaml.Node
 }
 
@@ -55,7 +55,7 @@ func (m *merger) object(from, to manifest.Object) *yaml.Node {
 	return patch
 }
 
-// header names from, in the spelling of to where the two agree.
+// header returns the fields that identify from. Where to has the same value, it takes the quotes from to.
 func header(from, to manifest.Object) *yaml.Node {
 	pick := func(parent []string, names ...string) (content []*yaml.Node) {
 		for _, name := range names {

@@ -27,7 +27,7 @@ func uncommented(node *yaml.Node) *yaml.Node {
 }
 
 // encode writes a node in the layout of kubectl and kustomize. It returns nil for
-// one that the library cannot write, which then fails its trial.
+// one that the library cannot write, and the check of that patch then fails.
 func encode(node *yaml.Node) []byte {
 	text, _ := manifest.Encode(node)
 	return text

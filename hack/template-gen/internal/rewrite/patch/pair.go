@@ -38,7 +38,7 @@ func Distinct(objects []Object) error {
 // Pair is two versions of one object.
 type Pair struct{ From, To Object }
 
-// Pairing says which objects of two sets continue each other.
+// Pairing says which objects of two sets are versions of each other.
 type Pairing struct {
 	Kept    []Pair
 	Added   []Object

@@ -1,9 +1,9 @@
 // Package patch finds the patch that turns one version of an object into another,
-// as a person would write it. kustomize's merge has many corners, so no patch is
-// trusted: each is built, and the result compared with the object it should give.
+// as a person would write it. kustomize's merge has many special cases, so each
+// patch is built, and the result is compared with the object that it should give.
 //
-// It asks kyaml's global schema which lists merge by key, and so must not run
-// beside a build that brings a schema of its own.
+// It asks kyaml's global schema which lists merge by key, so it must not run
+// in parallel with a build that sets its own schema.
 package patch
 
 import (
@@ -91,15 +91,15 @@ func (s *Stream) addDocument(lines []string, objects []manifest.Object) {
 		if !strings.HasSuffix(text, "\n") {
 			own.Text = append(own.Text, '\n')
 		}
-		if len(objects) > 1 || !spells(own.Text, object.Node) {
+		if len(objects) > 1 || !isOnly(own.Text, object.Node) {
 			own.Text = encode(object.Node)
 		}
 		s.Objects = append(s.Objects, own)
 	}
 }
 
-// spells reports whether a text is one object on its own, with no anchor from elsewhere.
-func spells(text []byte, node *yaml.Node) bool {
+// isOnly reports whether a text holds this object and nothing else, and needs no anchor from elsewhere.
+func isOnly(text []byte, node *yaml.Node) bool {
 	objects, err := manifest.Parse("", text)
 	return err == nil && len(objects) == 1 && manifest.Equal(objects[0].Node, node)
 }

@@ -89,7 +89,7 @@ func Plan(ctx context.Context, inputs []Input) (*Result, error) {
 }
 
 // asBase returns a kustomization of one template, which is copied as it is if
-// kustomize reads it rightly. It also returns the template as it then stands.
+// kustomize builds it unchanged. It also returns the template as it is in that kustomization.
 func asBase(stream *patch.Stream) (map[string][]byte, *patch.Stream, error) {
 	const name = TemplateStem + ".yaml"
 	files := map[string][]byte{name: stream.Data, kustomizationFile: kustomization{Resources: []string{name}}.text()}
@@ -104,8 +104,8 @@ func asBase(stream *patch.Stream) (map[string][]byte, *patch.Stream, error) {
 		return nil, nil, err
 	}
 	files[name] = append(patch.Uncarried(stream.Loose, texts...), patch.Join(texts...)...)
-	respelled, err := patch.Read(stream.File, files[name])
-	return files, respelled, err
+	rewritten, err := patch.Read(stream.File, files[name])
+	return files, rewritten, err
 }
 
 // prove builds a flavor from the very bytes that will be written.
