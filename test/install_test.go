@@ -49,7 +49,7 @@ func TestInstallFromArchive(t *testing.T) {
 	if want := fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(dist[archive])), archive); dist["checksums.txt"] != want {
 		t.Errorf("the checksums are %q, want %q", dist["checksums.txt"], want)
 	}
-	runMake(t, first, "dist", "VERSION=v1 -X a=b").Want(t, 2, "is no version")
+	runMake(t, first, "dist", "VERSION=v1 -X a=b").Want(t, 2, "is not a version")
 
 	unpacked := t.TempDir()
 	runWithEnv(t, unpacked, nil, "tar", "-xzf", filepath.Join(first, "dist", archive)).Want(t, 0)

@@ -39,7 +39,7 @@ func dist(version string, platforms []string, dir string) error {
 	for _, name := range platforms {
 		goos, goarch, _ := strings.Cut(name, "/")
 		if goos == "" || goarch == "" {
-			return fmt.Errorf("%q is no platform: write it as OS/ARCH, such as linux/amd64", name)
+			return fmt.Errorf("%q is not a platform: write it as OS/ARCH, such as linux/amd64", name)
 		}
 		fmt.Fprintln(os.Stderr, "building", name)
 		archive, err := platform{goos, goarch}.archive(version)
@@ -74,7 +74,7 @@ func resolveVersion(version string) (string, error) {
 		version = strings.TrimSpace(described)
 	}
 	if !plainVersion.MatchString(version) {
-		return "", fmt.Errorf("%q is no version: write one such as v1.2.3", version)
+		return "", fmt.Errorf("%q is not a version: write one such as v1.2.3", version)
 	}
 	return version, nil
 }
