@@ -102,10 +102,17 @@ func (b *Builder) runLoop(graph *source.Graph, options Options) (built trace.Bui
 	if graph.Remote != nil {
 		return built, nil
 	}
-	err = withKustomize(graph, graph.HasSchema(), func() (err error) {
-		built.Result, err = b.loop.Build(graph, options.KeepOrder)
+	run := func(has schemaNeed) (err error) {
+		built.Result, err = b.loop.Build(graph, options.KeepOrder, has >= builtInSchema)
 		return err
-	})
+	}
+	need := emptySchema
+	if graph.HasSchema() {
+		need = ownSchema
+	}
+	if err = withKustomize(need, run); errors.Is(err, loop.ErrNeedsSchema) {
+		err = withKustomize(builtInSchema, run)
+	}
 	if err == nil || errors.Is(err, source.ErrRemote) && options.Remote {
 		return built, nil
 	}
@@ -159,11 +166,4 @@ func (b *Builder) TraceOutput(graphs []*source.Graph, options Options, output []
 		}
 	}
 	return b.tracer.Of(builds, output), nil
-}
-
-var sharedBuilder Builder
-
-// Trace is the old form of TraceOutput. It goes once package lint uses pipeline's Trace.
-func Trace(graphs []*source.Graph, built []manifest.Object) (*trace.Template, error) {
-	return sharedBuilder.TraceOutput(graphs, Options{}, built)
 }

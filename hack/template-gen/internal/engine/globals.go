@@ -10,17 +10,25 @@ import (
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
-
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 )
 
 // maxCopiedBytes bounds the copy operations of one JSON patch, of which each can double an object.
 const maxCopiedBytes = 1 << 20
 
-// schema guards kyaml's one OpenAPI schema. Builds that only read it share the lock.
+// schemaNeed is what a build needs of kyaml's one OpenAPI schema. Each level serves those before it.
+type schemaNeed int
+
+const (
+	notSetUp      schemaNeed = iota
+	emptySchema              // enough for most merges into custom resources
+	builtInSchema            // takes tens of milliseconds to load
+	ownSchema                // the build may set another, so it runs alone
+)
+
+// schema guards it. Builds that only read it share the lock.
 var schema struct {
 	sync.RWMutex
-	isLoaded bool
+	has schemaNeed
 }
 
 var setUpKustomize = sync.OnceFunc(func() {
@@ -29,49 +37,40 @@ var setUpKustomize = sync.OnceFunc(func() {
 })
 
 // withKustomize runs code that calls the library, and turns a crash into an error.
-// With alone, no other build runs meanwhile, and run may set another schema.
-func withKustomize(graph *source.Graph, alone bool, run func() error) (err error) {
+func withKustomize(need schemaNeed, run func(has schemaNeed) error) (err error) {
 	setUpKustomize()
 	defer func() {
 		if crash := recover(); crash != nil {
 			err = fmt.Errorf("%v", crash)
 		}
 	}()
-	if alone {
+	if need == ownSchema {
 		schema.Lock()
 		defer schema.Unlock()
-		schema.isLoaded = false
 		openapi.ResetOpenAPI()
-		defer openapi.ResetOpenAPI()
-		return run()
+		schema.has = notSetUp
+		return run(need)
 	}
-	// The library would load the schema in the first merge, while other builds read it.
-	for schema.RLock(); !schema.isLoaded && mayMerge(graph); schema.RLock() {
+	for schema.RLock(); schema.has < need; schema.RLock() {
 		schema.RUnlock()
-		loadSchema()
+		setUpSchema(need)
 	}
 	defer schema.RUnlock()
-	return run()
+	return run(schema.has)
 }
 
-func loadSchema() {
+// setUpSchema does now what the library would do in the first merge, while other builds read the schema.
+func setUpSchema(need schemaNeed) {
 	schema.Lock()
 	defer schema.Unlock()
-	openapi.Schema()
-	schema.isLoaded = true
-}
-
-// mayMerge is false for a build that is sure not to need the schema, which takes long to load.
-func mayMerge(graph *source.Graph) bool {
-	for _, k := range graph.Kustomizations {
-		for _, ref := range k.Refs {
-			isPatch := ref.Role == source.Patch && ref.Field[0] != "replacements"
-			if file := graph.YAML(k, ref); ref.Role == source.Plugin || isPatch && (file == nil || !file.IsList()) {
-				return true
-			}
-		}
+	if schema.has >= need {
+		return
 	}
-	return graph.Contents(graph.Root).HasChart // its values are merged
+	if openapi.ResetOpenAPI(); need == emptySchema {
+		openapi.SuppressBuiltInSchemaUse()
+	}
+	openapi.Schema()
+	schema.has = need
 }
 
 // kustomizeLog drops the lines that kustomize's filters log, and turns their

@@ -22,8 +22,11 @@ import (
 
 // runKrusty builds with the library as the kustomize command sets it up.
 func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (objects []*yaml.Node, data []byte, err error) {
-	// A remote base may bring a schema that cannot be seen from here.
-	err = withKustomize(graph, options.Remote || graph.HasSchema(), func() error {
+	need := builtInSchema
+	if options.Remote || graph.HasSchema() { // a remote base may bring a schema that cannot be seen from here
+		need = ownSchema
+	}
+	err = withKustomize(need, func(schemaNeed) error {
 		defer confineKrusty(options.Remote)()
 		built, err := callKrusty(files, graph, options)
 		if err != nil {

@@ -87,5 +87,5 @@ func (p *Project) drawObject(number string, others []object) (object, string) {
 		return found.namespace
 	})
 	aliases := p.pick("aliases", "", "", "", "", "", "", "", "  first: &shared {a: 1, b: [x]}\n  second: *shared\n  third: {<<: *shared, a: 2}\n")
-	return o, o.header() + metadata + "spec:\n  list: [1]\n  text: a-b-c\n" + aliases + "  free:\n" + BlockMapping(p.t, "    ", 1) + body
+	return o, o.header() + metadata + "spec:\n  list: [1]\n  text: " + p.pick("text", "a-b-c", "'a-b-c'", "'1-2-3: x'") + "\n" + aliases + "  free:\n" + BlockMapping(p.t, "    ", 1) + body
 }

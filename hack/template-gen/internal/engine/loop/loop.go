@@ -14,6 +14,8 @@
 package loop
 
 import (
+	"errors"
+
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
@@ -40,16 +42,21 @@ func cached[V any](cache *Cache, key any, compute func() (V, error)) (V, error) 
 		return compute()
 	}
 	value, err := cache.values.Get(key, func() (any, error) { return compute() })
+	if errors.Is(err, ErrNeedsSchema) {
+		cache.values.Forget(key)
+	}
 	return value.(V), err
 }
 
 // Build builds a graph that has no remote source. The objects are sorted unless
 // keepOrder is set. If a step fails, the error is a *Failure.
 //
+// hasSchema says whether the built-in schema is there for merges; see ErrNeedsSchema.
+//
 // kustomize has one OpenAPI schema for the whole process. If the graph names its
 // own, the caller must reset the schema and let no other build run meanwhile.
-func (c *Cache) Build(graph *source.Graph, keepOrder bool) (*Result, error) {
-	root := layer{graph: graph, cache: c, k: graph.Root}
+func (c *Cache) Build(graph *source.Graph, keepOrder, hasSchema bool) (*Result, error) {
+	root := layer{graph: graph, cache: c, k: graph.Root, hasSchema: hasSchema}
 	if graph.HasSchema() {
 		root.cache = nil // the schema changes how lists merge, and which kinds have a namespace
 	}
@@ -84,6 +91,8 @@ type layer struct {
 	k     *source.Kustomization
 	host  *source.Kustomization // k, or for a component the kustomization whose objects it changes
 	*state
+
+	hasSchema bool
 
 	origin        *resource.Origin // the path from the root, if the root has buildMetadata
 	helmNamespace string           // of the nearest overlay that has a namespace

@@ -1,12 +1,17 @@
 package loop
 
 import (
+	"errors"
 	"fmt"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 )
+
+// ErrNeedsSchema ends a build that comes to need kustomize's built-in schema, which takes
+// long to load. The caller loads it and builds again, which does not repeat the work so far.
+var ErrNeedsSchema = errors.New("the built-in schema is not loaded")
 
 // NoObjectError is the error of a merge patch that names no object of the build.
 type NoObjectError struct{ Patch *yaml.Node }
@@ -22,18 +27,21 @@ func (l layer) mergeIntoNamed(step *Step, patch document, options types.PatchArg
 	case len(matches) != 1:
 		return fmt.Errorf("%d objects have or had the name %s %q", len(matches), patch.id.Kind, patch.id.Name)
 	}
-	return l.edit(matches, merging(patch.content, options, adapt), Change{Step: step, Written: patch.written})
+	return l.edit(matches, l.merging(patch.content, options, adapt), Change{Step: step, Written: patch.written})
 }
 
 // merging is the operation for a merge patch. With adapt the patch first takes on
 // the object's API version, as it does with a target and in patchesStrategicMerge.
-func merging(patch *content, options types.PatchArgs, adapt bool) operation {
+func (l layer) merging(patch *content, options types.PatchArgs, adapt bool) operation {
 	type mergeKey struct {
 		patch   *content
 		options types.PatchArgs
 		adapt   bool
 	}
-	return operation{key: mergeKey{patch, options, adapt}, isPatch: true, apply: func(object *resource.Resource) error {
+	return operation{key: mergeKey{patch, options, adapt}, trimFor: patch.Node(), isPatch: true, apply: func(object *resource.Resource) error {
+		if !l.hasSchema && needsSchema(object.YNode(), patch.Node(), false) {
+			return ErrNeedsSchema
+		}
 		own := patch.draft(nil) // the merge changes the patch, and moves its nodes into the object
 		if options.AllowNameChange {
 			own.AllowNameChange()

@@ -94,11 +94,13 @@ func ResID(object manifest.Object) resid.ResId {
 
 // operation is something that a step does to one object, whatever the others hold.
 type operation struct {
-	key      any   // equal for operations that do the same; nil if the result is not to be cached
-	writes   paths // the fields that it may change; nil for all
-	addsLink bool  // see content.linked
-	isPatch  bool  // its version is kept even if it changes nothing
-	apply    func(*resource.Resource) error
+	key        any   // equal for operations that do the same; nil if the result is not to be cached
+	writes     paths // the fields that it may change; nil for all
+	addsLink   bool  // see content.linked
+	dropsLinks bool
+	trimFor    *yaml.Node // a merge patch, in place of writes
+	isPatch    bool       // its version is kept even if it changes nothing
+	apply      func(*resource.Resource) error
 }
 
 // after returns the content after an operation: c if nothing changed, and nil if the object was deleted.
@@ -112,10 +114,20 @@ func (l layer) after(c *content, op operation) (*content, error) {
 		key = editKey{c, op.key}
 	}
 	return cached(l.cache, key, func() (*content, error) {
-		draft := c.draft(op.writes)
+		var draft *resource.Resource
+		leftOut := trimmed{isCopy: c.linked}
+		switch {
+		case c.linked && op.dropsLinks:
+			draft = withNode(c.resource, paths(nil).copy(c.Node()))
+		case op.trimFor != nil:
+			draft = withNode(c.resource, leftOut.copy(c.draft(paths{}).YNode(), op.trimFor, l.graph.HasSchema()))
+		default:
+			draft = c.draft(op.writes)
+		}
 		if err := op.apply(draft); err != nil {
 			return nil, err
 		}
+		leftOut.putBack()
 		return c.settle(draft, op), nil
 	})
 }

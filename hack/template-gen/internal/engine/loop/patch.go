@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,16 +9,12 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/builtins"
-	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
-
-// ErrNoTarget is the error of a JSON patch without a target.
-var ErrNoTarget = errors.New("the JSON patch has no target")
 
 func (l layer) applyPatches() error {
 	return each(l.k.Spec.Patches, func(i int, entry types.Patch) error {
@@ -65,12 +62,19 @@ func (l layer) applyPatch(step *Step, entry types.Patch) error {
 	if entry.Path == "" {
 		text = []byte(strings.TrimSpace(throughConfig(entry.Patch)))
 	}
-	if step.Source.IsList() {
+	var patches []document
+	var notObjects error
+	if step.Source.IsList() && len(step.Source.Documents[0].Content) > 0 {
 		step.Kind = JSONPatch
+	} else {
+		patches, notObjects = l.read(step.Source, text)
 	}
-	patches, err := l.read(step.Source, text)
-	if err != nil {
-		return l.applyJSONPatch(step, text, entry.Path, err)
+	if step.Kind == JSONPatch || notObjects != nil {
+		operations, err := l.decodeOperations(text)
+		if err != nil {
+			return cmp.Or(notObjects, err)
+		}
+		return l.applyOperations(step, operations, true)
 	}
 	if len(patches) == 0 {
 		return nil
@@ -89,7 +93,7 @@ func (l layer) applyPatch(step *Step, entry types.Patch) error {
 	if err != nil {
 		return err
 	}
-	if err := l.edit(selected, merging(patches[0].content, options, true), Change{Step: step, Written: patches[0].written}); err != nil {
+	if err := l.edit(selected, l.merging(patches[0].content, options, true), Change{Step: step, Written: patches[0].written}); err != nil {
 		return err
 	}
 	return l.checkDistinct()
@@ -115,71 +119,6 @@ func (l layer) selectFor(step *Step) ([]int, error) {
 	}
 	l.noteSelection(step, pos, *step.Target, len(selected))
 	return selected, err
-}
-
-// applyJSONPatch is for a text that cannot be read as objects, for the reason given.
-func (l layer) applyJSONPatch(step *Step, text []byte, path string, notObjects error) error {
-	type jsonPatchKey string
-	key := jsonPatchKey(text)
-	plugin, err := cached(l.cache, key, func() (*builtins.PatchTransformerPlugin, error) {
-		plugin := &builtins.PatchTransformerPlugin{Path: path, Target: &types.Selector{}}
-		if path == "" {
-			plugin.Patch = string(text)
-		}
-		return plugin, l.configure(plugin, nil)
-	})
-	switch {
-	case err != nil && step.Kind == JSONPatch:
-		return errors.New("it is a list, but not of JSON patch operations")
-	case err != nil:
-		return notObjects
-	case step.Target == nil:
-		return ErrNoTarget
-	}
-	step.Kind = JSONPatch
-	return l.applyOperations(step, key, func(object *resource.Resource) error { return plugin.Transform(alone(object)) })
-}
-
-func (l layer) applyOperations(step *Step, key any, apply func(*resource.Resource) error) error {
-	selected, err := l.selectFor(step)
-	if err != nil {
-		return err
-	}
-	change := Change{Step: step}
-	if len(step.Source.Documents) > 0 {
-		change.Written = step.Source.Documents[0]
-	}
-	// The library reads the object, and puts a new one in its place.
-	return l.edit(selected, operation{key: key, writes: metadataOnly, isPatch: true, apply: apply}, change)
-}
-
-func (l layer) applyJSON6902Patches() error {
-	return each(l.k.Spec.PatchesJson6902, func(i int, entry types.Patch) error {
-		step := l.entry(JSONPatch, "patchesJson6902", i)
-		step.Source = l.inlineAt("patchesJson6902", strconv.Itoa(i), "patch")
-		return l.run(step, func() error {
-			if err := l.applyJSON6902(step, asConfig(map[string]any{"target": entry.Target, "path": entry.Path, "jsonOp": entry.Patch})); err != nil {
-				return err
-			}
-			return l.noteTransformer(step, l.configuredHere("PatchJson6902Transformer"))
-		})
-	})
-}
-
-func (l layer) applyJSON6902(step *Step, config []byte) error {
-	var plugin builtins.PatchJson6902TransformerPlugin
-	if err := k8syaml.Unmarshal(config, &plugin); err != nil {
-		return err
-	}
-	if step.Target = plugin.Target; step.Target == nil {
-		return ErrNoTarget
-	}
-	if err := inOrder(func() error { return l.openPatch(step, plugin.Path) }, func() error { return l.configure(&plugin, nil) }); err != nil {
-		return err
-	}
-	plugin.Target = &types.Selector{}
-	type json6902Key string
-	return l.applyOperations(step, json6902Key(plugin.JsonOp), func(object *resource.Resource) error { return plugin.Transform(alone(object)) })
 }
 
 // applyMergePatches applies patchesStrategicMerge, which kustomize takes as one plugin.

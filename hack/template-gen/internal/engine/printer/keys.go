@@ -19,7 +19,7 @@ func sortedFields(buffer []field, mapping *yaml.Node, inFlow bool) []field {
 	fields := buffer[:0]
 	for i := 0; i+1 < len(mapping.Content); i += 2 {
 		key, value := mapping.Content[i], mapping.Content[i+1]
-		if !isPlainField(key, value, inFlow) {
+		if !IsPlainField(key, value, inFlow) {
 			return nil
 		}
 		fields = append(fields, field{key.Value, value})

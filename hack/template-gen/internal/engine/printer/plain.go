@@ -12,8 +12,8 @@ import (
 
 const longestKey = 128 // the library writes a longer one after a question mark
 
-// isPlain checks a node itself, but not the nodes within it.
-func isPlain(node *yaml.Node, inFlow bool) bool {
+// IsPlain checks a node itself, but not the nodes within it. inFlow is set within brackets.
+func IsPlain(node *yaml.Node, inFlow bool) bool {
 	if node.Style&yaml.TaggedStyle != 0 || node.Anchor != "" {
 		return false
 	}
@@ -39,20 +39,21 @@ func tagOf(node *yaml.Node) string {
 	return node.ShortTag()
 }
 
-func isPlainField(key, value *yaml.Node, inFlow bool) bool {
+// IsPlainField checks a key, and its place beside its value.
+func IsPlainField(key, value *yaml.Node, inFlow bool) bool {
 	// A comment beside a key ends up before an empty value that follows it.
 	if key.LineComment != "" && len(value.Content) == 0 {
 		return false
 	}
-	return key.Kind == yaml.ScalarNode && tagOf(key) == "!!str" && isPlain(key, inFlow) &&
+	return key.Kind == yaml.ScalarNode && tagOf(key) == "!!str" && IsPlain(key, inFlow) &&
 		key.Value != "<<" && len(key.Value) <= longestKey && !strings.Contains(key.Value, "\n")
 }
 
 func isPlainWord(tag, text string, inFlow bool) bool {
 	switch tag {
-	case "!!int":
-		number, err := strconv.Atoi(text)
-		return err == nil && strconv.Itoa(number) == text
+	case "!!int", "!!float":
+		_, err := strconv.ParseFloat(text, 64)
+		return err == nil && strings.Trim(text, "0123456789.e+-") == ""
 	case "!!bool":
 		return text == "true" || text == "false"
 	case "!!null":

@@ -48,7 +48,7 @@ func (p *Printer) Print(objects []*yaml.Node) ([]byte, error) {
 			parts = append(parts, direct...)
 			continue
 		}
-		text, err := p.objects.Get(object, (&resource.Resource{RNode: *kyaml.NewRNode(object)}).AsYAML)
+		text, err := p.objects.Get(object, func() ([]byte, error) { return byKustomize(object) })
 		if err != nil {
 			return nil, &Error{i, err}
 		}
@@ -57,10 +57,14 @@ func (p *Printer) Print(objects []*yaml.Node) ([]byte, error) {
 	return slices.Concat(parts...), nil
 }
 
+func byKustomize(object *yaml.Node) ([]byte, error) {
+	return (&resource.Resource{RNode: *kyaml.NewRNode(object)}).AsYAML()
+}
+
 // direct returns the text of each of an object's fields, or nil if the object is not plain.
 func (p *Printer) direct(object *yaml.Node) (parts [][]byte) {
 	inFlow := object.Style&yaml.FlowStyle != 0
-	if object.Kind != yaml.MappingNode || !isPlain(object, false) {
+	if object.Kind != yaml.MappingNode || !IsPlain(object, false) {
 		return nil
 	}
 	for _, field := range sortedFields(nil, object, inFlow) {

@@ -2,6 +2,7 @@ package printer
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -56,13 +57,13 @@ func (w *writer) field(f field, indent int, inFlow bool) bool {
 
 // value writes a node to the end of its last line.
 func (w *writer) value(node *yaml.Node, indent int, inFlow bool) bool {
-	if !isPlain(node, inFlow) {
+	if !IsPlain(node, inFlow) {
 		return false
 	}
 	inFlow = inFlow || node.Style&yaml.FlowStyle != 0
 	switch {
 	case len(node.Content) == 0:
-		w.leaf(node, indent)
+		return w.leaf(node, indent)
 	case node.Kind == yaml.SequenceNode:
 		for _, item := range node.Content {
 			w.indent(indent)
@@ -83,7 +84,7 @@ func (w *writer) value(node *yaml.Node, indent int, inFlow bool) bool {
 	return true
 }
 
-func (w *writer) leaf(node *yaml.Node, indent int) {
+func (w *writer) leaf(node *yaml.Node, indent int) bool {
 	switch tagOf(node) {
 	case "!!map":
 		w.write("{}")
@@ -93,12 +94,29 @@ func (w *writer) leaf(node *yaml.Node, indent int) {
 		w.write("null")
 	case "!!str":
 		w.string(node.Value, indent)
-	default:
+	case "!!bool":
 		w.write(node.Value)
+	default:
+		if !w.number(node) {
+			return false
+		}
 	}
 	if w.lineStart < len(w.text) {
 		w.endLine()
 	}
+	return true
+}
+
+// number asks the library for all but whole decimal numbers: it prints 0644 as 420, and 1.0 as 1.
+func (w *writer) number(node *yaml.Node) bool {
+	if number, err := strconv.Atoi(node.Value); err == nil && strconv.Itoa(number) == node.Value && tagOf(node) == "!!int" {
+		w.write(node.Value)
+		return true
+	}
+	bare := &yaml.Node{Kind: yaml.ScalarNode, Tag: node.Tag, Value: node.Value}
+	text, err := byKustomize(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: "a"}, bare}})
+	w.write(strings.TrimSpace(strings.TrimPrefix(string(text), "a:")))
+	return err == nil
 }
 
 // noFolding stands for the indent of a key, which stays on one line.

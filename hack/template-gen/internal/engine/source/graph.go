@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -33,12 +32,13 @@ type Graph struct {
 	// Remote is the first place that names a URL, a git repository or a chart to pull. It is nil if all is local.
 	Remote *finding.Pos
 
-	loader  *Loader
-	options Options
-	tree    *tree.Tree
-	dirs    map[string]*Kustomization
-	files   map[string]*YAML
-	read    map[string]tree.Digest
+	hasSchema bool
+	loader    *Loader
+	options   Options
+	tree      *tree.Tree
+	dirs      map[string]*Kustomization
+	files     map[string]*YAML
+	read      map[string]tree.Digest
 
 	contents map[string]Contents // by directory, once it is walked to its end
 }
@@ -111,9 +111,7 @@ func (g *Graph) Abs(name string) string { return g.tree.Abs(name) }
 func (g *Graph) Contents(k *Kustomization) Contents { return g.contents[k.Dir] }
 
 // HasSchema reports whether any kustomization names an OpenAPI schema.
-func (g *Graph) HasSchema() bool {
-	return slices.ContainsFunc(g.Kustomizations, func(k *Kustomization) bool { return len(k.Spec.OpenAPI) > 0 })
-}
+func (g *Graph) HasSchema() bool { return g.hasSchema }
 
 // Warnings are the deprecation warnings of every kustomization in the graph.
 func (g *Graph) Warnings() []*finding.Finding {

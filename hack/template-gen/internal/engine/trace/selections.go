@@ -8,6 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -21,6 +22,17 @@ type Selection struct {
 	// If it selected nothing, these are the objects and the images that there were to choose from.
 	Candidates []Candidate
 	Images     []string
+
+	among []*loop.Object
+}
+
+// Matching returns the candidates that another patch target would have matched.
+func (s Selection) Matching(target types.Selector) (found []Candidate) {
+	indexes, _ := loop.Select(s.among, target) // a target that is not valid matches none
+	for _, i := range indexes {
+		found = append(found, s.Candidates[i])
+	}
+	return found
 }
 
 // Candidate is an object as it was in the middle of a build.
@@ -33,10 +45,10 @@ type Candidate struct {
 func (t *Template) addSelections(selections []loop.Selection) {
 	for _, made := range selections {
 		selection := Selection{Step: made.Step, Pos: made.Pos, Selector: made.Selector, Selected: made.Selected}
-		if made.Selected > 0 {
-			made.Among = nil
+		if made.Selected == 0 {
+			selection.among = made.Among
 		}
-		for _, object := range made.Among {
+		for _, object := range selection.among {
 			now := manifest.NewObject(object.Node())
 			selection.Candidates = append(selection.Candidates, Candidate{now.ID, now.APIVersion, object.Origin()})
 			if made.Step.Kind == loop.Images && now.ID.Kind != "CustomResourceDefinition" {
@@ -50,8 +62,8 @@ func (t *Template) addSelections(selections []loop.Selection) {
 }
 
 func imagesIn(object *yaml.Node) (images []string) {
-	manifest.Walk(object, func(_ manifest.Path, node *yaml.Node) {
-		if image := manifest.Text(node, "image"); image != "" {
+	manifest.Walk(object, func(at manifest.Path, node *yaml.Node) {
+		if image := manifest.Text(node, "image"); image != "" && !secret.Covers(object, at.Key("image")) {
 			images = append(images, image)
 		}
 	})

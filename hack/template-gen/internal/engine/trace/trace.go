@@ -31,8 +31,6 @@ type Template struct {
 	// Untraced says why the build went to krusty, which keeps no history. It is empty
 	// otherwise. Such a build has no Selections, and most values point at its kustomization.
 	Untraced string
-	// Partial is the old form of Untraced != "".
-	Partial bool
 
 	// AfterBuild, if set before the first question, names the step that changed a built text afterwards.
 	AfterBuild func(built string) *loop.Step

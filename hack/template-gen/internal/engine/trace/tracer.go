@@ -38,7 +38,7 @@ func (t *Tracer) Of(builds []Build, output []manifest.Object) *Template {
 			template.addSelections(build.Result.Selections)
 			continue
 		}
-		template.Untraced, template.Partial = "it has a remote source", true
+		template.Untraced = "it has a remote source"
 		if pos := build.Graph.Remote; pos != nil {
 			template.Untraced = fmt.Sprintf("it has a remote source (%s)", pos)
 		}

@@ -16,3 +16,6 @@ func (m *Map[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 	}
 	return result.(func() (V, error))()
 }
+
+// Forget drops the result for key, so that the next caller computes it again.
+func (m *Map[K, V]) Forget(key K) { m.results.Delete(key) }

@@ -1,0 +1,107 @@
+package loop
+
+import (
+	"errors"
+	"maps"
+	"strconv"
+
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	"sigs.k8s.io/kustomize/api/builtins"
+	"sigs.k8s.io/kustomize/api/filters/patchjson6902"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
+	k8syaml "sigs.k8s.io/yaml"
+)
+
+// ErrNoTarget is the error of a JSON patch without a target.
+var ErrNoTarget = errors.New("the JSON patch has no target")
+
+// operations is a decoded JSON patch.
+type operations struct {
+	filter patchjson6902.Filter
+	reads  pointers
+}
+
+func (l layer) decodeOperations(text []byte) (*operations, error) {
+	type operationsKey string
+	return cached(l.cache, operationsKey(text), func() (_ *operations, err error) {
+		if len(text) == 0 || text[0] != '[' {
+			if text, err = k8syaml.YAMLToJSON(text); err != nil {
+				return nil, err
+			}
+		}
+		decoded, err := jsonpatch.DecodePatch(text)
+		if err != nil || len(decoded) == 0 {
+			return nil, errors.New("it is not a list of operations")
+		}
+		return &operations{patchjson6902.Filter{Patch: string(text)}, pointersOf(decoded)}, nil
+	})
+}
+
+// applyOperations applies a JSON patch to its target. With notesID, later steps can
+// still find an object by the name that it had, and references to it are updated.
+func (l layer) applyOperations(step *Step, patch *operations, notesID bool) error {
+	if step.Kind = JSONPatch; step.Target == nil {
+		return ErrNoTarget
+	}
+	selected, err := l.selectFor(step)
+	if err != nil {
+		return err
+	}
+	change := Change{Step: step}
+	if len(step.Source.Documents) > 0 {
+		change.Written = step.Source.Documents[0]
+	}
+	type jsonPatchKey struct {
+		patch   *operations
+		notesID bool
+	}
+	// The filter only reads the object, and puts a new one in its place.
+	return l.edit(selected, operation{key: jsonPatchKey{patch, notesID}, writes: metadataOnly, isPatch: true, dropsLinks: true, apply: func(object *resource.Resource) error {
+		if notesID {
+			object.StorePreviousId()
+		}
+		notes := kioutil.GetInternalAnnotations(&object.RNode) // which the patch may not remove
+		if err := l.filterTrimmed(object, patch); err != nil {
+			return err
+		}
+		annotations := object.GetAnnotations()
+		maps.Copy(annotations, notes)
+		if err := object.SetAnnotations(annotations); !notesID { // only patchesJson6902 reports it
+			return err
+		}
+		return nil
+	}}, change)
+}
+
+func (l layer) applyJSON6902Patches() error {
+	return each(l.k.Spec.PatchesJson6902, func(i int, entry types.Patch) error {
+		step := l.entry(JSONPatch, "patchesJson6902", i)
+		step.Source = l.inlineAt("patchesJson6902", strconv.Itoa(i), "patch")
+		return l.run(step, func() error {
+			if err := l.applyJSON6902(step, asConfig(map[string]any{"target": entry.Target, "path": entry.Path, "jsonOp": entry.Patch})); err != nil {
+				return err
+			}
+			return l.noteTransformer(step, l.configuredHere("PatchJson6902Transformer"))
+		})
+	})
+}
+
+func (l layer) applyJSON6902(step *Step, config []byte) error {
+	var plugin builtins.PatchJson6902TransformerPlugin
+	if err := k8syaml.Unmarshal(config, &plugin); err != nil {
+		return err
+	}
+	if step.Target = plugin.Target; step.Target == nil {
+		return ErrNoTarget
+	}
+	if err := inOrder(func() error { return l.openPatch(step, plugin.Path) }, func() error { return l.configure(&plugin, nil) }); err != nil {
+		return err
+	}
+	patch, err := l.decodeOperations([]byte(plugin.JsonOp))
+	if err != nil {
+		return err
+	}
+	return l.applyOperations(step, patch, false)
+}

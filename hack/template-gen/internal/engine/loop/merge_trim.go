@@ -1,0 +1,149 @@
+package loop
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// trimmed remembers the fields that were left out of an object for a merge.
+//
+// kustomize's merge visits every value of the object, and is slow on each. Besides
+// what the patch names, it changes only nulls, strings that need quotes, and lists
+// that an OpenAPI schema gives a merge key. All else can be left out and put back.
+type trimmed struct {
+	maps   []trimmedMap
+	isCopy bool // the object is a whole copy already
+}
+
+type trimmedMap struct {
+	original, copied *yaml.Node
+	leftOut          []bool // for each field of the original
+}
+
+// copy returns what the merge must see of a node, or nil for nothing. patch is the patch's value
+// at the same place, or nil. inSchema is set within something that may have a schema.
+func (t *trimmed) copy(node, patch *yaml.Node, inSchema bool) *yaml.Node {
+	inSchema = inSchema || mayHaveSchema(node) || mayHaveSchema(patch)
+	switch {
+	case node.Kind != yaml.MappingNode && patch == nil && isLeftAlone(node, inSchema):
+		return nil
+	case node.Kind != yaml.MappingNode, patch != nil && (patch.Kind != yaml.MappingNode || manifest.Get(patch, "$patch") != nil):
+		return t.whole(node)
+	}
+	var content []*yaml.Node
+	leftOut := make([]bool, 0, len(node.Content)/2)
+	for key, value := range manifest.Fields(node) {
+		patchKey, patchValue := manifest.Field(patch, key.Value)
+		var child *yaml.Node
+		// The merge reads an object's identity, and kustomize keeps its notes in metadata.
+		if key.Value == "" || (patch != nil || inSchema) && (key.Value == "metadata" || key.Value == "apiVersion" || key.Value == "kind") {
+			child = t.whole(value)
+		} else {
+			child = t.copy(value, patchValue, inSchema || mayHaveSchema(key) || mayHaveSchema(patchKey))
+		}
+		if leftOut = append(leftOut, child == nil); child != nil {
+			content = append(content, new(*key), child)
+		}
+	}
+	if patch == nil && content == nil {
+		return nil
+	}
+	copied := *node
+	if copied.Content = content; len(content) < len(node.Content) {
+		t.maps = append(t.maps, trimmedMap{node, &copied, leftOut})
+	}
+	return &copied
+}
+
+func (t *trimmed) whole(node *yaml.Node) *yaml.Node {
+	if t.isCopy {
+		return node
+	}
+	return paths(nil).copy(node)
+}
+
+// putBack adds the fields that were left out to the merged object, each at its old place.
+func (t *trimmed) putBack() {
+	for _, m := range t.maps {
+		var content []*yaml.Node
+		merged := m.copied.Content
+		for i, wasLeftOut := range m.leftOut {
+			field := m.original.Content[2*i : 2*i+2]
+			if wasLeftOut {
+				content = append(content, field...)
+			} else if len(merged) > 0 && merged[0].Value == field[0].Value { // else the merge has removed it
+				content, merged = append(content, merged[:2]...), merged[2:]
+			}
+		}
+		m.copied.Content, m.copied.Style = append(content, merged...), m.original.Style
+	}
+}
+
+// isLeftAlone reports whether a merge keeps a list or a scalar as it is, if the patch does not name it.
+func isLeftAlone(node *yaml.Node, inSchema bool) bool {
+	switch {
+	case node.Tag == kyaml.NodeTagNull:
+		return false
+	case node.Kind == yaml.SequenceNode:
+		return !inSchema
+	}
+	return node.Style != 0 || !kyaml.IsYNodeString(node) || isWord(node.Value) || !kyaml.IsValueNonString(node.Value)
+}
+
+// isWord is a quick test for most texts that every version of YAML reads as a string without quotes.
+func isWord(text string) bool {
+	if text == "" || text[len(text)-1] == ' ' || !isLetter(text[0]) && text[0] != '$' && text[0] != '/' {
+		return false
+	}
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '#' || c == ':' && (i+1 == len(text) || text[i+1] == ' ') {
+			return false
+		}
+	}
+	return len(text) > len("false") || !slices.Contains(keywords, strings.ToLower(text))
+}
+
+var keywords = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+
+func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
+
+// mayHaveSchema reports whether a node may be of a kind in kustomize's built-in
+// schema, or has a comment that may be a schema in JSON.
+func mayHaveSchema(node *yaml.Node) bool {
+	if node == nil {
+		return false
+	}
+	version := manifest.Get(node, "apiVersion")
+	return version != nil && IsBuiltInVersion(version.Value) || strings.Contains(node.LineComment, "{") || strings.Contains(node.HeadComment, "{")
+}
+
+// IsBuiltInVersion is true for every API version in kustomize's built-in schema, and false for most others.
+func IsBuiltInVersion(apiVersion string) bool {
+	group, _, _ := strings.Cut(apiVersion, "/")
+	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")
+}
+
+// needsSchema reports whether a merge of two nodes, either of which may be nil, meets a list that may have a merge key.
+func needsSchema(node, patch *yaml.Node, inSchema bool) bool {
+	inSchema = inSchema || mayHaveSchema(node) || mayHaveSchema(patch)
+	if node != nil && node.Kind == yaml.SequenceNode || patch != nil && patch.Kind == yaml.SequenceNode {
+		return inSchema
+	}
+	for key, value := range manifest.Fields(node) {
+		patchKey, patchValue := manifest.Field(patch, key.Value)
+		if needsSchema(value, patchValue, inSchema || mayHaveSchema(key) || mayHaveSchema(patchKey)) {
+			return true
+		}
+	}
+	for key, value := range manifest.Fields(patch) {
+		if manifest.Get(node, key.Value) == nil && needsSchema(nil, value, inSchema || mayHaveSchema(key)) {
+			return true
+		}
+	}
+	return false
+}
