@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -24,11 +25,18 @@ func explain(graph *source.Graph, err error) error {
 	}
 	problem.Notes = slices.Clip(problem.Notes)
 	if problem.Pos.File != step.Pos.File && !step.IsFinal() {
-		problem.Notes = append(problem.Notes, finding.Note{Text: "listed in a kustomization", Pos: step.Pos})
+		problem.Notes = append(problem.Notes, finding.Note{Text: "the kustomization lists it here", Pos: step.Pos})
 	} else if step.Source != nil && step.Source.File != problem.Pos.File {
-		problem.Notes = append(problem.Notes, finding.Note{Text: "the file that it names", Pos: finding.Pos{File: step.Source.File}})
+		problem.Notes = append(problem.Notes, finding.Note{Text: "the entry names this file", Pos: finding.Pos{File: step.Source.File}})
 	}
 	return &problem
+}
+
+var advice = map[loop.Kind]string{
+	loop.Base:        "check that it fits together with the other bases and components",
+	loop.Resource:    "check that each document of the file is a Kubernetes object",
+	loop.Replacement: "check that the source matches one object, and that each field path exists or has `create: true`",
+	loop.Vars:        "check the var's name, objref and fieldref",
 }
 
 type failedStep struct {
@@ -63,14 +71,14 @@ func (f failedStep) cause() error {
 		what = f.Step.Field
 	}
 	if f.Object == nil {
-		return finding.At(f.Pos, "%s fails: %s", what, f.graph.Reason(f.Err)).Then("correct it")
+		return finding.At(f.Pos, "%s fails: %s", what, f.graph.Reason(f.Err)).Then("%s", cmp.Or(advice[f.Step.Kind], "correct this entry"))
 	}
 	id := idOf(f.Object)
 	if f.Step.Kind == loop.Reference {
 		return finding.At(f.Object.Origin(), "kustomize cannot update the references of %s: %s", id, f.graph.Reason(f.Err)).
 			Then("correct the field, or give the objects that it may mean different names")
 	}
-	return finding.At(f.Pos, "%s fails on %s: %s", what, id, f.graph.Reason(f.Err)).Noting(f.Object.Origin(), "the object").Then("correct one of the two")
+	return finding.At(f.Pos, "%s fails on %s: %s", what, id, f.graph.Reason(f.Err)).Noting(f.Object.Origin(), "the object is defined here").Then("correct this entry or the object")
 }
 
 func idOf(object *loop.Object) manifest.ID { return manifest.NewObject(object.Node()).ID }
@@ -105,7 +113,7 @@ func (f failedStep) duplicateObject(duplicate *loop.DuplicateError) error {
 		problem = finding.At(f.Pos, "two objects end up as %s", id).Then("give them different names or namespaces")
 	}
 	for _, pos := range slices.Compact([]finding.Pos{duplicate.First.Origin(), duplicate.Second.Origin()}) {
-		problem = problem.Noting(pos, "defined")
+		problem = problem.Noting(pos, "it is defined here")
 	}
 	return problem
 }

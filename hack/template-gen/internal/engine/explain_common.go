@@ -26,7 +26,7 @@ func explainKrusty(graph *source.Graph, err error) error {
 			}
 		}
 	}
-	return finding.At(graph.Root.Pos(), "kustomize cannot build this: %s", graph.Reason(err)).Then("check what changed last in it or its bases")
+	return finding.At(graph.Root.Pos(), "kustomize cannot build this: %s", graph.Reason(err)).Then("check the latest changes to this kustomization and its bases")
 }
 
 var helmError = regexp.MustCompile(`(?s)(?:Error: (.*?))?\s*:? unable to run: 'helm (\w+)`)
@@ -35,7 +35,7 @@ var helmError = regexp.MustCompile(`(?s)(?:Error: (.*?))?\s*:? unable to run: 'h
 func commonCause(graph *source.Graph, pos finding.Pos, err error) error {
 	text := err.Error()
 	if strings.Contains(text, source.ErrRemote.Error()) {
-		return finding.At(pos, "a patch puts a URL into a plugin's config, and this target may open no connection").
+		return finding.At(pos, "a patch puts a URL into a plugin's config, and this target may not use the network").
 			Then("name a local file, or set remote: true on the target")
 	}
 	if strings.Contains(text, "unable to run: 'helm ") {

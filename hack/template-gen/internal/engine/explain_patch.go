@@ -39,7 +39,7 @@ func (f failedStep) misfit(at manifest.Path, patch, base *yaml.Node) error {
 		}
 		if old.Kind != value.Kind {
 			return finding.At(manifest.PosOf(f.Step.Source.File, key), "the patch gives %s as %s, and the base has %s there", at.Key(key.Value), shapes[value.Kind], shapes[old.Kind]).
-				Then("write it as the base does, or replace it with a JSON patch")
+				Then("give the value the same shape as in the base, or use a JSON patch")
 		}
 		if misfit := f.misfit(at.Key(key.Value), value, old); misfit != nil {
 			return misfit
@@ -50,8 +50,8 @@ func (f failedStep) misfit(at manifest.Path, patch, base *yaml.Node) error {
 
 func (f failedStep) missingObject(patch manifest.Object) error {
 	name := manifest.Get(patch.Node, "metadata", "name")
-	problem := finding.At(manifest.PosOf(f.Step.Source.File, name), "the patch wants %s, which the base does not have", patch.ID).
-		Then("give it the apiVersion, kind, name and namespace of its object")
+	problem := finding.At(manifest.PosOf(f.Step.Source.File, name), "the patch is for %s, but the build has no such object", patch.ID).
+		Then("give the patch the apiVersion, kind, name and namespace of the object to change")
 	if len(f.Objects) == 0 {
 		return problem
 	}
@@ -65,7 +65,7 @@ func (f failedStep) missingObject(patch manifest.Object) error {
 	if version := manifest.Text(nearest.Node(), "apiVersion"); version != patch.APIVersion {
 		description += fmt.Sprintf(" of %s, not %s", version, patch.APIVersion)
 	}
-	return problem.Noting(nearest.Origin(), "nearest: %s", description)
+	return problem.Noting(nearest.Origin(), "the nearest is %s", description)
 }
 
 // failedOperation applies a JSON patch to its object one operation at a time.
@@ -75,7 +75,7 @@ func (f failedStep) failedOperation() error {
 			Then("rewrite it with apiVersion, kind and metadata.name")
 	}
 	if f.Object == nil {
-		return finding.At(f.Pos, "the JSON patch has no target").Then("add one, such as target: {kind: Cluster}")
+		return finding.At(f.Pos, "the JSON patch has no target").Then("add a target, such as target: {kind: Cluster}")
 	}
 	if _, tooMuch := errors.AsType[*jsonpatch.AccumulatedCopySizeError](f.Err); tooMuch {
 		return finding.At(f.Pos, "the patch copies more than the limit of %d MiB", maxCopiedBytes>>20).Then("do not copy a value into itself")
@@ -92,7 +92,7 @@ func (f failedStep) failedOperation() error {
 		if err != nil {
 			return finding.At(manifest.PosOf(f.Step.Source.File, operation), "the patch cannot %s %s in %s: %s",
 				manifest.Text(operation, "op"), manifest.Text(operation, "path"), idOf(f.Object), f.operationReason(err)).
-				Then("check the path against the base; add needs the parent to exist, replace and remove the field itself")
+				Then("check the path in the base: add needs the parent field to exist, and replace and remove need the field itself")
 		}
 	}
 	return nil

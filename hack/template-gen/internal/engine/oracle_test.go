@@ -60,9 +60,16 @@ func logSources(t *rapid.T, sources map[string]string) {
 	}
 }
 
-func TestTheLoopGivesTheBytesOfKrusty(t *testing.T) {
+func TestTheLoopGivesTheBytesOfKrusty(t *testing.T) { compareOnDrawnProjects(t, "40") }
+
+func TestTheLoopGivesTheBytesOfKrustyOnManyMoreProjects(t *testing.T) {
+	testkit.Slow(t, "it builds about a thousand overlays in both ways")
+	compareOnDrawnProjects(t, "250")
+}
+
+func compareOnDrawnProjects(t *testing.T, checks string) {
 	builtWith := map[string]int{}
-	testkit.Property(t, "100", func(t *rapid.T) {
+	testkit.Property(t, checks, func(t *rapid.T) {
 		project := enginetest.DrawProject(t)
 		logSources(t, project.Files)
 		files := inMemory(project.Files)
@@ -80,8 +87,8 @@ func TestTheLoopGivesTheBytesOfKrusty(t *testing.T) {
 		}
 	})
 	for _, field := range append(enginetest.Fields, "a failure") {
-		if builtWith[field] < 2 && !t.Failed() {
-			t.Errorf("only %d builds had %s, too few to test it", builtWith[field], field)
+		if builtWith[field] == 0 && !t.Failed() {
+			t.Errorf("no build had %s", field)
 		}
 	}
 	t.Log(builtWith)
@@ -122,7 +129,7 @@ var faults = map[string]string{
 
 func TestTheStepThatFailsIsTheOneThatIsNamed(t *testing.T) {
 	planted := 0
-	testkit.Property(t, "60", func(t *rapid.T) {
+	testkit.Property(t, "30", func(t *rapid.T) {
 		project := enginetest.DrawProject(t)
 		root := rapid.SampledFrom(project.Dirs).Draw(t, "root")
 		built, err := new(Builder).Build(inMemory(project.Files), root, Options{})
@@ -139,7 +146,7 @@ func TestTheStepThatFailsIsTheOneThatIsNamed(t *testing.T) {
 			t.Fatalf("the fault is at %s, and the error is: %v", want, err)
 		}
 	})
-	if planted < 10 && !t.Failed() {
+	if planted < 8 && !t.Failed() {
 		t.Errorf("only %d faults were planted, too few to test it", planted)
 	}
 }

@@ -66,6 +66,14 @@ var someTypes = append(strings.Split("example.test/v1 Widget,apps/v1 Deployment,
 
 var reference = regexp.MustCompile(`<(\w+)( namespace)?>`)
 
+// freeFields are mostly tame, since one value that kustomize refuses fails every build on top of it.
+func (p *Project) freeFields() string {
+	if p.oneIn(6, "awkward") {
+		return BlockMapping(p.t, "    ", 1)
+	}
+	return p.pick("tame", "    a: 'x'\n    b: yes\n    empty:\n", "    a: 1000000 # many\n    nested: {none: null, mode: 0644, at: '1:30'}\n", "    b: |\n      two\n      lines\n    nested:\n      gone:\n")
+}
+
 func (p *Project) drawObject(number string, others []object) (object, string) {
 	kind := p.pick("type", someTypes...)
 	o := object{name: p.pick("name", "a", "a", "Z", "v${N}") + "-" + number, namespace: p.pick("namespace", "", "", "", "default", "n1")}
@@ -87,5 +95,5 @@ func (p *Project) drawObject(number string, others []object) (object, string) {
 		return found.namespace
 	})
 	aliases := p.pick("aliases", "", "", "", "", "", "", "", "  first: &shared {a: 1, b: [x]}\n  second: *shared\n  third: {<<: *shared, a: 2}\n")
-	return o, o.header() + metadata + "spec:\n  list: [1]\n  text: " + p.pick("text", "a-b-c", "'a-b-c'", "'1-2-3: x'") + "\n" + aliases + "  free:\n" + BlockMapping(p.t, "    ", 1) + body
+	return o, o.header() + metadata + "spec:\n  list: [1]\n  text: " + p.pick("text", "a-b-c", "'a-b-c'", "'1-2-3: x'") + "\n" + aliases + "  free:\n" + p.freeFields() + body
 }

@@ -93,10 +93,10 @@ func (p *Project) drawPatches(dir string, objects []object) string {
 func (p *Project) drawPatch(o object) (patch, rest string) {
 	byKind, byName := "  target: {kind: "+o.kind+"}\n", fmt.Sprintf("  target: {kind: %s, name: '.*%s'}\n", o.kind, o.name[len(o.name)-2:])
 	target := p.pick("target", byKind, byName, byName, "  target: {labelSelector: l=v}\n", "  target: {namespace: n1}\n")
-	free := o.header() + "spec:\n  free:\n" + BlockMapping(p.t, "    ", 1)
+	free := o.header() + "spec:\n  free:\n" + p.freeFields()
 	switch p.pick("form", "append", "append", "merge", "merge", "targeted", "targeted", "pods", "labels", "rename", "rekind", "delete", "allowed", "move", "retype", "retype") {
 	case "append":
-		return "- op: add\n  path: /spec/list/-\n  value: " + flowValue(p.t, 1) + "\n", target
+		return "- op: add\n  path: /spec/list/-\n  value: " + flowValue(p.t, 1) + "\n", p.pick("narrow", byName, target)
 	case "move":
 		return p.pick("operation", "- {op: copy, from: /spec/free, path: /spec/copy}\n", "- {op: move, from: /spec/free, path: /spec/list/0}\n- {op: add, path: /spec/list/0/new, value: 1}\n- {op: copy, from: /spec/list/0, path: /spec/free}\n",
 			"- {op: test, path: /spec/list/0, value: 1}\n- {op: replace, path: /spec/free, value: {}}\n", "- {op: copy, from: /metadata/name, path: /spec/list/0}\n- {op: remove, path: /spec/list/1}\n"), target

@@ -59,9 +59,9 @@ images: [{path: spec/text}]
 	"crd.json": `{"example.test/v1.Gadget": {"Schema": {"properties": {"apiVersion": {}, "kind": {}, "metadata": {}, "spec": {"$ref": "example.test/v1.Spec"}}}},
 "example.test/v1.Spec": {"Schema": {"properties": {"text": {"x-kubernetes-identity": ""},
 "ref": {"x-kubernetes-object-ref-api-version": "v1", "x-kubernetes-object-ref-kind": "Widget", "x-kubernetes-annotation": ""}}}}}`,
-	"patcher.yaml": `{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, target: {kind: KIND}, patch: '[{"op": "add", "path": "/spec/by", "value": "plugin"}]'}
+	"patcher.yaml": `{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, target: {kind: KIND}, patch: '[{"op": "add", "path": "/by", "value": "plugin"}]'}
 ---
-{apiVersion: builtin, kind: PatchJson6902Transformer, metadata: {name: b}, target: {name: '.*0'}, jsonOp: '- {op: add, path: /spec/also, value: 1}'}
+{apiVersion: builtin, kind: PatchJson6902Transformer, metadata: {name: b}, target: {name: '.*0'}, jsonOp: '- {op: add, path: /also, value: 1}'}
 ---
 {apiVersion: builtin, kind: ReplacementTransformer, metadata: {name: c}, replacements: [{sourceValue: r, targets: [{select: {kind: Widget}, fieldPaths: [spec.text]}]}]}
 `,
@@ -85,7 +85,9 @@ func (p *Project) drawSettings(dir string, objects []object) (text string) {
 			workload = o.name
 		}
 	}
+	hasVar := false
 	for _, content := range p.Files {
+		hasVar = hasVar || strings.Contains(content, "{name: VAR,")
 		if strings.Contains(content, "[{name: c, ") {
 			behavior = "merge"
 		}
@@ -99,6 +101,9 @@ func (p *Project) drawSettings(dir string, objects []object) (text string) {
 		if p.oneIn(5, field) && (field != "replicas" || workload != "") {
 			text += fmt.Sprintf("%s: %s\n", field, fill(p.pick(field, settings[field]...)))
 		}
+	}
+	if hasVar {
+		text = strings.Replace(text, "{name: VAR,", "{name: VAR"+dir+",", 1)
 	}
 	for name, content := range settingFiles {
 		p.Files[dir+"/"+name] = fill(content)

@@ -7,13 +7,11 @@ import (
 
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/resource"
-	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/fields"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // state is what a kustomization has collected so far.
@@ -114,66 +112,6 @@ func (l layer) edit(indexes []int, op operation, change Change) error {
 		l.put(index, next, change)
 	}
 	return nil
-}
-
-// where returns the indexes of the objects that match.
-func (s *state) where(matches func(*Object) bool) (indexes []int) {
-	for i, object := range s.objects {
-		if matches(object) {
-			indexes = append(indexes, i)
-		}
-	}
-	return indexes
-}
-
-func (s *state) all() []int { return s.where(func(*Object) bool { return true }) }
-
-// named finds the objects that have an identity, or had it earlier in the build.
-func (s *state) named(wanted resid.ResId) []int {
-	matches := func(id resid.ResId) bool { return id.Name == wanted.Name && id.Equals(wanted) }
-	return s.where(func(object *Object) bool { return object.everHad(matches) })
-}
-
-// Select returns the indexes of the objects that a patch's target matches. It
-// tries an object's first name and namespace as well as those that it has now.
-func Select(objects []*Object, target types.Selector) (indexes []int, err error) {
-	pattern, err := types.NewSelectorRegex(&target)
-	if err != nil {
-		return nil, err
-	}
-	for i, object := range objects {
-		now, first := object.id, object.firstID()
-		matches := pattern.MatchGvk(now.Gvk) && (pattern.MatchName(now.Name) || pattern.MatchName(first.Name)) &&
-			(pattern.MatchNamespace(now.EffectiveNamespace()) || pattern.MatchNamespace(first.EffectiveNamespace()))
-		if matches {
-			if matches, err = object.matchesMetadata(&target); err != nil {
-				return nil, err
-			}
-		}
-		if matches {
-			indexes = append(indexes, i)
-		}
-	}
-	return indexes, nil
-}
-
-func (c *content) matchesMetadata(selector *types.Selector) (matches bool, err error) {
-	matches = true
-	if selector.LabelSelector != "" {
-		matches, err = c.resource.MatchesLabelSelector(selector.LabelSelector)
-	}
-	if matches && selector.AnnotationSelector != "" {
-		matches, err = c.resource.MatchesAnnotationSelector(selector.AnnotationSelector)
-	}
-	return matches, err
-}
-
-func (s *state) noteSelection(step *Step, pos finding.Pos, selector types.Selector, selected int) {
-	selection := Selection{Step: step, Pos: pos, Selector: selector, Selected: selected}
-	if selected == 0 || step.Kind == Replacement {
-		selection.Among = slices.Clone(s.objects)
-	}
-	s.Selections = append(s.Selections, selection)
 }
 
 // alone returns a ResMap for a plugin to work on one object.

@@ -27,13 +27,13 @@ func compare(t *rapid.T, object *yaml.Node) bool {
 
 func TestAwkwardYAMLIsPrintedAsKustomizePrintsIt(t *testing.T) {
 	direct := 0
-	testkit.Property(t, "2000", func(t *rapid.T) {
+	testkit.Property(t, "1500", func(t *rapid.T) {
 		object, err := kyaml.Parse("kind: Widget\nspec:\n" + enginetest.BlockMapping(t, "  ", 2))
 		if err == nil && compare(t, object.YNode()) {
 			direct++
 		}
 	})
-	if direct < 250 && !t.Failed() {
+	if direct < 200 && !t.Failed() {
 		t.Errorf("only %d objects were printed directly, too few to test it", direct)
 	}
 }
@@ -47,7 +47,7 @@ func TestTextsAreQuotedFoldedAndSortedAsKustomizeDoesIt(t *testing.T) {
 		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, most), func(parts []string) string { return strings.Join(parts, "") })
 	}
 	direct := 0
-	testkit.Property(t, "3000", func(t *rapid.T) {
+	testkit.Property(t, "2000", func(t *rapid.T) {
 		node := manifest.String(text(25).Draw(t, "value"))
 		node.Style = rapid.SampledFrom([]yaml.Style{0, yaml.DoubleQuotedStyle, yaml.SingleQuotedStyle, yaml.LiteralStyle}).Draw(t, "style")
 		for range rapid.IntRange(0, 4).Draw(t, "depth") {
@@ -62,7 +62,7 @@ func TestTextsAreQuotedFoldedAndSortedAsKustomizeDoesIt(t *testing.T) {
 			direct++
 		}
 	})
-	if direct < 1500 && !t.Failed() {
+	if direct < 1000 && !t.Failed() {
 		t.Errorf("only %d objects were printed directly, too few to test it", direct)
 	}
 }

@@ -97,7 +97,7 @@ func parseKustomization(dir, file string, data []byte) (*Kustomization, error) {
 	}
 	if wrong := k.Spec.EnforceFields(); len(wrong) > 0 {
 		field, _, _ := strings.Cut(wrong[0], " ")
-		return nil, finding.At(k.Pos(field), "%s", wrong[0]).Then("correct it")
+		return nil, finding.At(k.Pos(field), "%s", wrong[0]).Then("correct the value of %s", field)
 	}
 	return k, nil
 }
@@ -119,8 +119,8 @@ func (k *Kustomization) explain(err error) error {
 				pos.Line = key.Line
 			}
 		})
-		return finding.At(pos, "kustomize knows no field %.60q here", match[1]).
-			Then("check its indentation; the nearest name is %q", finding.Nearest(match[1], fieldNames(reflect.TypeFor[types.Kustomization]())))
+		return finding.At(pos, "kustomize has no field %.60q here", match[1]).Marking(match[1]).
+			Then("check the indentation and the spelling; the nearest field name is %q", finding.Nearest(match[1], fieldNames(reflect.TypeFor[types.Kustomization]())))
 	}
 	if match := wrongType.FindStringSubmatch(err.Error()); match != nil {
 		return finding.At(k.Pos(strings.Split(match[2], ".")...), "%s cannot hold a value of type %s", match[2], match[1]).

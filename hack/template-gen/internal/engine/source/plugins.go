@@ -84,6 +84,9 @@ func (w *walk) followPlugins(k *Kustomization, configs *YAML, mayBePatched bool)
 			decodeConfig(plugin, &chart)
 			w.followChart(k, chart, manifest.PosOf(configs.File, plugin.Node))
 		}
+		if plugin.ID.Kind == "ValueAddTransformer" && k.Dir == "." { // its default value is the directory's name
+			w.graph.NamesAbsolutePath = true
+		}
 		refs, err := PluginRefs(configs.File, plugin)
 		if err != nil {
 			w.fail(err)

@@ -20,6 +20,9 @@ var rewrites = []struct{ pattern, replacement string }{
 	{`(?:id )?resid\.ResId\{.*?Kind:"(\w*)".*?Name:(".*?"), Namespace:".*?"\}`, "$1 $2"},
 	{`(\w+)\.\[noVer\]\.\[noGrp\]`, "$1"},
 	{`/?\[noName\]|\.\[no(Ns|Grp|Ver)\]`, ""},
+	{`nothing selected by ([^:]*).*`, "its source $1 matches no object"},
+	{`multiple matches for selector ([^:]*).*`, "its source $1 matches several objects"},
+	{`(.*: )?json: unsupported type.*`, "a key is not a string"},
 	{`yaml: unmarshal errors:\s+(line \d+: )?`, ""},
 	{"(!!\\w+) `[^`]*`", "$1"},
 	// From where it starts to print an object, a patch or a value.

@@ -23,7 +23,7 @@ func (w *walk) needRemote(pos finding.Pos, url string) {
 		w.graph.Remote = &pos
 	}
 	if !w.options.Remote {
-		w.fail(finding.At(pos, "%.200s is remote, and this target may open no connection", secret.WithoutCredentials(url)).
+		w.fail(finding.At(pos, "%.200s is remote, and this target may not use the network", secret.WithoutCredentials(url)).
 			Then("copy it into the repository, or set remote: true on the target"))
 	}
 }

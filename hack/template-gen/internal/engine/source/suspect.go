@@ -7,8 +7,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Suspect returns what is wrong with a file's form, or nil. kustomize lets some
-// of it pass, so it is a reason for a failure, never a failure of its own.
+// Suspect returns what is wrong with a file's YAML, or nil. kustomize accepts some
+// of these faults, so use it only to explain a build that has failed.
 func (y *YAML) Suspect() error {
 	if y.Malformed != nil {
 		return y.Malformed
@@ -54,13 +54,13 @@ func (y *YAML) SuspectAsObjects() error {
 		pos := manifest.PosOf(y.File, object.Node)
 		switch {
 		case object.Node.Kind != yaml.MappingNode:
-			return finding.At(pos, "this document is no Kubernetes object").Then("give it apiVersion, kind and metadata, or move it out")
+			return finding.At(pos, "this document is not a Kubernetes object").Then("give it apiVersion, kind and metadata, or move it to another file")
 		case len(object.Node.Content) == 0:
 			continue
 		case object.ID.Kind == "":
-			return finding.At(pos, "this object has no kind").Then("add one")
+			return finding.At(pos, "this object has no kind").Then("add a kind")
 		case object.ID.Name == "":
-			return finding.At(pos, "this %s has no metadata.name", object.ID.Kind).Then("add one")
+			return finding.At(pos, "this %s has no metadata.name", object.ID.Kind).Then("add a name")
 		}
 	}
 	return nil

@@ -9,11 +9,11 @@ import (
 )
 
 func (w *walk) missing(ref Ref, name string) error {
-	problem := finding.At(ref.Pos, "%.200s does not exist", ref.Value).Then("correct the path, or remove it from %s", ref.Field[0])
+	problem := finding.At(ref.Pos, "%.200s does not exist", ref.Value).Marking(ref.Value).Then("correct the path, or remove it from %s", ref.Field[0])
 	siblings, _ := w.files.List(path.Dir(name))
 	const plausibleTypo = 3
 	if nearest := finding.Nearest(path.Base(name), siblings); nearest != "" && finding.Distance(nearest, path.Base(name)) <= plausibleTypo {
-		return problem.Noting(finding.Pos{}, "nearest: %s", path.Join(path.Dir(ref.Value), nearest))
+		return problem.Noting(finding.Pos{}, "the nearest is %s", path.Join(path.Dir(ref.Value), nearest))
 	}
 	return problem
 }
@@ -34,7 +34,7 @@ func Unreadable(pos finding.Pos, what string, err error) error {
 	case errors.Is(err, tree.ErrOutside), errors.Is(err, tree.ErrGitDir):
 		next = "move it into the repository"
 	case errors.Is(err, tree.ErrTooLarge):
-		next = "split it"
+		next = "split the file"
 	}
 	return finding.At(pos, "cannot read %s: %s", what, finding.Reason(err)).Then("%s", next)
 }

@@ -6,10 +6,7 @@ import (
 	"hash"
 	"io/fs"
 	"path"
-	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -87,7 +84,7 @@ func (w *walk) readKustomization(dir string, namedAt finding.Pos) (*Kustomizatio
 		return nil, finding.At(namedAt, "the directory %s has no kustomization", path.Base(dir)).
 			Then("add a kustomization.yaml to it, or name its files instead")
 	case len(found) > 1:
-		return nil, finding.In(found[1], "kustomize takes one kustomization for a directory, and there is %s too", path.Base(found[0])).
+		return nil, finding.In(found[1], "a directory may have only one kustomization, and this one also has %s", path.Base(found[0])).
 			Then("delete one of them")
 	}
 	file, err := w.read(found[0])
@@ -131,7 +128,7 @@ func (w *walk) enter(k *Kustomization) {
 		w.fail(tooManyLayers(k.Pos()))
 	}
 	if len(w.problems) == 0 && sum.uses > MaxOverlayUses {
-		w.fail(finding.At(k.Pos(), "its bases are built more often than the limit of %d times", MaxOverlayUses).Then("name each base fewer times"))
+		w.fail(finding.At(k.Pos(), "its bases are built more often than the limit of %d times", MaxOverlayUses).Then("list each base in fewer places"))
 	}
 	own.digest.Sum(sum.Digest[:0])
 	w.stack = w.stack[:len(w.stack)-1]
@@ -139,106 +136,6 @@ func (w *walk) enter(k *Kustomization) {
 	w.graph.Kustomizations = append(w.graph.Kustomizations, k)
 }
 
-func hasStrayDots(element string) bool { return element != ".." && strings.Contains(element, "..") }
-
 func tooManyLayers(pos finding.Pos) error {
-	return finding.At(pos, "the overlays are stacked deeper than the limit of %d", MaxOverlayDepth).Then("fold some of them together")
-}
-
-// follow checks one ref of k, and returns the kustomization that it leads to, if any.
-func (w *walk) follow(k *Kustomization, ref Ref) *Kustomization {
-	if ref.Inline != nil {
-		if ref.Role == Plugin {
-			w.followPlugins(k, ref.Inline, false)
-		}
-		return nil
-	}
-	if isRemote(ref.Value, ref.Role.mayBeDir()) {
-		w.needRemote(ref.Pos, ref.Value)
-		return nil
-	}
-	w.graph.NamesAbsolutePath = w.graph.NamesAbsolutePath || filepath.IsAbs(ref.Value)
-	name := w.graph.name(k, ref.Value)
-	entry, err := w.files.Stat(name)
-	switch {
-	case isMissing(err):
-		w.fail(w.missing(ref, name))
-	case err != nil:
-		w.fail(Unreadable(ref.Pos, ref.Value, err))
-	case entry.IsDir && ref.Role.mayBeDir():
-		return w.followDir(k, ref, name, entry.Path)
-	case ref.Role == Component:
-		w.fail(finding.At(ref.Pos, "%s is a file, and a component is a directory", ref.Value).Then("name its directory"))
-	case !w.options.Unrestricted && !tree.Within(k.Dir, entry.Path) && !entry.IsDir:
-		w.fail(restricted(ref.Pos, ref.Value))
-	default:
-		w.followFile(k, ref, name)
-	}
-	return nil
-}
-
-func (w *walk) followFile(k *Kustomization, ref Ref, name string) {
-	var file *YAML
-	var err error
-	if ref.Role == Data {
-		_, err = w.read(name)
-	} else {
-		file, err = w.readYAML(name)
-	}
-	switch {
-	case err != nil:
-		w.fail(Unreadable(ref.Pos, ref.Value, err))
-	case ref.Role == Plugin:
-		w.followPlugins(k, file, false)
-	}
-}
-
-func (w *walk) readYAML(name string) (*YAML, error) {
-	file, err := w.read(name)
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := w.loader.parse(file)
-	if err != nil || w.graph.files[name] != nil {
-		return parsed, err
-	}
-	w.graph.files[name] = parsed
-	w.graph.Files = append(w.graph.Files, parsed)
-	return parsed, nil
-}
-
-func (w *walk) followDir(k *Kustomization, ref Ref, name, dir string) *Kustomization {
-	if i := slices.IndexFunc(w.stack, func(above *frame) bool { return tree.Within(dir, above.Dir) }); i >= 0 {
-		w.fail(finding.At(ref.Pos, "%s makes a cycle: it is, or contains, a directory that is being built", ref.Value).
-			Noting(w.stack[i].Pos(), "being built").Then("move what both need into a base beside them"))
-		return nil
-	}
-	if filepath.IsAbs(ref.Value) || slices.ContainsFunc(strings.Split(ref.Value, "/"), hasStrayDots) {
-		w.fail(finding.At(ref.Pos, "kustomize refuses the path %s for a directory", ref.Value).
-			Then("use a relative path in which .. stands only between slashes"))
-		return nil
-	}
-	if len(w.stack) >= MaxOverlayDepth {
-		w.fail(tooManyLayers(ref.Pos))
-		return nil
-	}
-	base, err := w.readKustomization(dir, ref.Pos)
-	switch {
-	case err != nil:
-		w.fail(err)
-		return nil
-	case base.IsComponent() && ref.Role != Component:
-		w.fail(finding.At(ref.Pos, "%s is a Component", ref.Value).Then("list it under components"))
-	case !base.IsComponent() && ref.Role == Component:
-		w.fail(finding.At(ref.Pos, "%s is no Component", ref.Value).Then("list it under resources, or give it kind: Component"))
-	}
-	w.graph.dirs[name] = base
-	if _, finished := w.graph.contents[dir]; !finished {
-		w.enter(base)
-	}
-	if ref.Role == Plugin {
-		w.top().contents.Unforeseen = true
-		w.followPluginDir(k, base, map[string]bool{})
-	}
-	return base
+	return finding.At(pos, "the overlays are stacked deeper than the limit of %d", MaxOverlayDepth).Then("merge some of the overlays")
 }

@@ -48,7 +48,7 @@ func (t *Template) Blame(object, field string) ([]Blame, error) {
 		return nil, missing
 	}
 	return nil, finding.New("the template has no %s", object).
-		Then("the nearest is %s; put a name with ${…} in single quotes", finding.Nearest(object, known))
+		Then("the nearest is %s. In a shell, put a name with ${…} in single quotes", finding.Nearest(object, known))
 }
 
 var bracketedItem = regexp.MustCompile(`\[(?:\w+=)?"?([^\]"]*)"?\]`)

@@ -1,0 +1,216 @@
+package engine
+
+import (
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/test/testkit"
+)
+
+const deployment = `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  template:
+    spec:
+      containers:
+      - {name: main, image: 'app:1'}
+`
+
+func widget(name, spec string) string {
+	return fmt.Sprintf("---\napiVersion: example.test/v1\nkind: Widget\nmetadata: {name: %s}\nspec: %s\n", name, spec)
+}
+
+// build demands that the loop and krusty agree on the root of sources, and returns the output.
+func build(t *testing.T, sources testkit.Files) string {
+	t.Helper()
+	result, err := sameAsKrusty(t, new(Builder), inMemory(sources), ".", Options{})
+	testkit.Must(t, err)
+	return string(result.Data)
+}
+
+func wantError(t *testing.T, err error, place string, words ...string) {
+	t.Helper()
+	if err == nil || finding.All(err)[0].Pos.String() != place {
+		t.Fatalf("want an error at %s, got %v", place, err)
+	}
+	for _, word := range words {
+		if !strings.Contains(err.Error(), word) {
+			t.Errorf("the error lacks %q: %v", word, err)
+		}
+	}
+}
+
+func TestAReplacementFromASelectorLabelIsNotBlamedForALaterOne(t *testing.T) {
+	sources := testkit.Files{"d.yaml": deployment, "kustomization.yaml": `resources: [d.yaml]
+labels: [{pairs: {app: web}, includeSelectors: true}]
+replacements:
+- source: {kind: Deployment, fieldPath: spec.selector.matchLabels.app}
+  targets: [{select: {}, fieldPaths: [spec.template.spec.containers.0.name]}]
+`}
+	if output := build(t, sources); !strings.Contains(output, "        name: web\n") {
+		t.Errorf("the label was not copied:\n%s", output)
+	}
+	sources["kustomization.yaml"] += "- source: {kind: Deployment, fieldPath: spec.nosuch}\n  targets: [{select: {}}]\n"
+	_, err := sameAsKrusty(t, new(Builder), inMemory(sources), ".", Options{})
+	wantError(t, err, "kustomization.yaml:6", "spec.nosuch")
+}
+
+func TestAKindThatAPatchGivesDecidesTheOrder(t *testing.T) {
+	output := build(t, testkit.Files{
+		"w.yaml": widget("w", "{}") + "---\n{apiVersion: a.test/v1, kind: Another, metadata: {name: a}}\n---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: p}}\n",
+		"kustomization.yaml": `resources: [w.yaml]
+patches:
+- target: {kind: Widget}
+  patch: '[{"op": "replace", "path": "/kind", "value": "Deployment"}, {"op": "replace", "path": "/apiVersion", "value": "apps/v1"}]'`,
+	})
+	if !strings.HasPrefix(output, "apiVersion: apps/v1\nkind: Deployment\n") {
+		t.Errorf("the Deployment is not first:\n%s", output)
+	}
+}
+
+// kustomize puts one node into metadata, selector and template, so a patch to one changes all three.
+func TestAPatchToALabelOfTheBaseReachesTheSelectorAsInKustomize(t *testing.T) {
+	output := build(t, testkit.Files{
+		"base/d.yaml": deployment, "base/kustomization.yaml": "resources: [d.yaml]\ncommonLabels: {app: old}",
+		"kustomization.yaml": "resources: [base]\npatches: [{patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, labels: {app: new}}}'}]",
+	})
+	if strings.Count(output, "app: new") != 3 {
+		t.Errorf("want the new label three times:\n%s", output)
+	}
+}
+
+func TestASchemaOfOneBuildDecidesItsMergesAndNoOthers(t *testing.T) {
+	patch := "patches: [{patch: '{apiVersion: example.test/v1, kind: Widget, metadata: {name: w}, spec: {list: [{name: new}]}}'}]\nnamespace: n1\n"
+	files := inMemory(testkit.Files{
+		"base/w.yaml": widget("w", "{list: [{name: old}], other: [{name: a}, {name: a, b: 1}]}"), "base/kustomization.yaml": "resources: [w.yaml]",
+		"schema/kustomization.yaml": "resources: [../base]\nopenapi: {path: schema.json}",
+		"schema/schema.json": `{"paths": {"/widgets": {"get": {"x-kubernetes-group-version-kind": {"group": "example.test", "version": "v1", "kind": "Widget"}}}},
+  "definitions": {"widget": {"x-kubernetes-group-version-kind": [{"group": "example.test", "version": "v1", "kind": "Widget"}],
+  "properties": {"spec": {"additionalProperties": {"type": "array", "items": {"type": "object"}, "x-kubernetes-patch-merge-key": "name", "x-kubernetes-patch-strategy": "merge"}}}}}}`,
+		"with/kustomization.yaml": "resources: [../schema]\n" + patch, "without/kustomization.yaml": "resources: [../base]\n" + patch,
+	})
+	var builder Builder
+	for _, dir := range []string{"without", "with", "without"} {
+		result, err := sameAsKrusty(t, &builder, files, dir, Options{})
+		testkit.Must(t, err)
+		// The schema also says that a Widget has no namespace.
+		if output := string(result.Data); strings.Contains(output, "old") != (dir == "with") || strings.Contains(output, "n1") == (dir == "with") {
+			t.Errorf("%s gave:\n%s", dir, output)
+		}
+	}
+}
+
+func TestTheBuiltInSchemaIsLoadedOnlyForAListOfABuiltInKind(t *testing.T) {
+	files := inMemory(testkit.Files{
+		"base/all.yaml": deployment + widget("w", "{list: [1]}"), "base/kustomization.yaml": "resources: [all.yaml]",
+		"custom/kustomization.yaml":   "resources: [../base]\npatches: [{target: {kind: Widget}, patch: '{kind: Widget, metadata: {name: w}, spec: {list: [2]}}'}]",
+		"built-in/kustomization.yaml": "resources: [../custom]\npatches: [{path: p.yaml}]", "built-in/p.yaml": strings.Replace(deployment, "main", "side", 1),
+	})
+	testkit.Must(t, withKustomize(ownSchema, func(schemaNeed) error { return nil })) // as in a fresh process
+	var builder Builder
+	for _, step := range []struct {
+		dir  string
+		want schemaNeed
+	}{{"custom", emptySchema}, {"built-in", builtInSchema}} {
+		_, err := builder.Build(files, step.dir, Options{})
+		if testkit.Must(t, err); schema.has != step.want {
+			t.Errorf("after %s the schema is at level %d, want %d", step.dir, schema.has, step.want)
+		}
+	}
+	if result, _ := sameAsKrusty(t, &builder, files, "built-in", Options{}); strings.Count(string(result.Data), "image:") != 2 {
+		t.Errorf("the containers were not merged by name:\n%s", result.Data)
+	}
+}
+
+func TestTheLoopKnowsEveryKindOfTheBuiltInSchema(t *testing.T) {
+	scopes := map[kyaml.TypeMeta]bool{}
+	testkit.Must(t, withKustomize(builtInSchema, func(schemaNeed) error {
+		for _, definition := range openapi.Schema().Definitions {
+			kinds, _ := definition.Extensions["x-kubernetes-group-version-kind"].([]any)
+			for _, kind := range kinds {
+				gvk := kind.(map[string]any)
+				meta := kyaml.TypeMeta{APIVersion: strings.TrimPrefix(fmt.Sprint(gvk["group"], "/", gvk["version"]), "/"), Kind: fmt.Sprint(gvk["kind"])}
+				if scopes[meta] = openapi.IsCertainlyClusterScoped(meta); !loop.IsBuiltInVersion(meta.APIVersion) {
+					t.Errorf("the loop would merge %v without its schema", meta)
+				}
+			}
+		}
+		return nil
+	}))
+	testkit.Must(t, withKustomize(ownSchema, func(schemaNeed) error {
+		for meta, isClusterScoped := range scopes {
+			if openapi.IsCertainlyClusterScoped(meta) != isClusterScoped {
+				t.Errorf("whether %v has a namespace depends on whether the schema is loaded", meta)
+			}
+		}
+		return nil
+	}))
+	if len(scopes) < 100 {
+		t.Errorf("the schema has only %d kinds", len(scopes))
+	}
+}
+
+func TestAReplacementThatKeepsDoublingAValueFailsItsOwnBuild(t *testing.T) {
+	one := func(paths string) string {
+		return "- {source: {kind: Widget, fieldPath: spec}, targets: [{select: {}, fieldPaths: [" + paths + "], options: {create: true}}]}\n"
+	}
+	var entries, paths string
+	for i := range 40 {
+		entries, paths = entries+one(fmt.Sprint("spec.copy", i)), paths+fmt.Sprintf("spec.copy%d, ", i)
+	}
+	text := strings.Repeat("- {source: {kind: Widget, fieldPath: spec.a}, targets: [{select: {}, fieldPaths: [spec.a], options: {delimiter: /, index: -1}}]}\n", 60)
+	for place, replacements := range map[string]string{"kustomization.yaml:17": entries, "kustomization.yaml:3": one(paths), "kustomization.yaml:26": text} {
+		_, err := new(Builder).Build(inMemory(testkit.Files{"w.yaml": widget("w", "{a: b}"), "kustomization.yaml": "resources: [w.yaml]\nreplacements:\n" + replacements}), ".", Options{})
+		wantError(t, err, place, "copies more than the limit")
+	}
+}
+
+func TestAKeyThatIsNoStringIsNamedWhereItIsWritten(t *testing.T) {
+	const ports = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ports}\ndata:\n  9000: x\n"
+	valid := strings.Replace(ports, "9000", "'9000'", 1)
+	for name, sources := range map[string]testkit.Files{
+		"resource":     {"bad.yaml": ports, "kustomization.yaml": "resources: [bad.yaml]"},
+		"merge patch":  {"a.yaml": strings.Replace(valid, "9000", "80", 1), "bad.yaml": ports, "kustomization.yaml": "resources: [a.yaml]\npatches: [{path: bad.yaml}]"},
+		"JSON patched": {"bad.yaml": ports, "kustomization.yaml": "resources: [bad.yaml]\npatches: [{target: {name: ports}, patch: '- {op: add, path: /a, value: b}'}]"},
+	} {
+		for _, reference := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, reference), func(t *testing.T) {
+				_, err := new(Builder).Build(inMemory(sources), ".", Options{Reference: reference})
+				wantError(t, err, "bad.yaml:5", `quote the key: "9000"`)
+			})
+		}
+	}
+}
+
+func TestKustomizeMayNotEndTheProcessOrKeepItsGlobals(t *testing.T) {
+	// To report two candidates for a reference, the filter prints them, and calls log.Fatal if it cannot.
+	sources := testkit.Files{
+		"base/c.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {1: a}}", "base/kustomization.yaml": "resources: [c.yaml]",
+		"a/kustomization.yaml": "resources: [../base]\nnamePrefix: a-", "b/kustomization.yaml": "resources: [../base]\nnamePrefix: b-",
+		"pod.yaml":           "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {volumes: [{configMap: {name: c}}]}}",
+		"kustomization.yaml": "resources: [a, b, pod.yaml]\nnamePrefix: all-",
+	}
+	stderr, transport := os.Stderr, http.DefaultTransport
+	if _, err := sameAsKrusty(t, new(Builder), inMemory(sources), ".", Options{}); err == nil || !strings.Contains(err.Error(), "key") {
+		t.Errorf("got %v", err)
+	}
+	if os.Stderr != stderr || http.DefaultTransport != transport {
+		t.Error("stderr or the HTTP transport was not put back")
+	}
+	var others strings.Builder
+	log.New(kustomizeLog{&others}, "", 0).Print("a remark")
+	if others.String() != "a remark\n" {
+		t.Errorf("another package's log line became %q", others.String())
+	}
+}
