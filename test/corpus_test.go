@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/template-gen/template-gen/test/testkit"
@@ -57,15 +56,8 @@ func TestCorpusVerifiesAndComesBackByteForByte(t *testing.T) {
 	}
 }
 
-// An image that nothing uses changes no byte, but sends the build to krusty.
 func TestCorpusVerifiesThroughKrustyToo(t *testing.T) {
-	dir := testkit.Corpus(t, "capz")
-	for name, content := range testkit.Snapshot(t, dir) {
-		if strings.HasSuffix(name, "/kustomization.yaml") {
-			testkit.Write(t, dir, testkit.Files{name: content + "\nimages: [{name: unused.test/image, newTag: x}]\n"})
-		}
-	}
-	run(t, dir, "verify", "--no-cache").Want(t, 0, "82 templates are up to date")
+	run(t, testkit.Corpus(t, "capo"), "verify", "--reference", "--no-cache").Want(t, 0, "22 templates are up to date")
 }
 
 func TestHandwrittenTemplatesEqualTheirGeneratedTwins(t *testing.T) {

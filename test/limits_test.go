@@ -43,6 +43,7 @@ func TestYAMLPastALimitIsRefusedWhereverItStands(t *testing.T) {
 		"self merge":    {"spec: &a {<<: *a}\n", "refers to itself"},
 		"deep":          {"spec: " + strings.Repeat("[", 1001) + strings.Repeat("]", 1001) + "\n", "nested deeper"},
 		"very deep":     {"spec: " + strings.Repeat("[", 1<<20) + "\n", "nested deeper"},
+		"repeated key":  {"spec:\n" + strings.Repeat("  a: 1\n", 5000), "is given more than"},
 		"before a typo": {"spec: &a {b: *a}\n...\n]\n", "refers to itself"},
 	} {
 		text := header + hostile.yaml

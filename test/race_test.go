@@ -34,7 +34,9 @@ func TestFreshProcessesNeitherRaceNorLeakASchema(t *testing.T) {
 		files["kustomize/"+flavor+"/patch.yaml"] = widget("w", "[{name: new}]")
 		files["kustomize/"+flavor+"/kustomization.yaml"] = fmt.Sprintf("resources: [../../%s]\npatches: [{path: patch.yaml}]\n", base)
 	}
-	files["kustomize/b/kustomization.yaml"] += "namePrefix: through-krusty-\n"
+	// This one makes the process load the built-in schema while others build.
+	files["kustomize/b/pod.yaml"] = "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: a}]}}"
+	files["kustomize/b/kustomization.yaml"] = "resources: [../../base, pod.yaml]\npatches: [{path: patch.yaml}, {path: pod.yaml}]\n"
 	dir := testkit.Project(t, files)
 	for flavor, base := range flavors {
 		built := testkit.Kustomize(t, dir, "kustomize/"+flavor).Want(t, 0).Stdout
@@ -46,7 +48,7 @@ func TestFreshProcessesNeitherRaceNorLeakASchema(t *testing.T) {
 	for i := range 40 {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			t.Parallel()
-			cmd := testkit.Command(dir, racy, "verify", "--no-cache", "--jobs", fmt.Sprint(2+i%4))
+			cmd := testkit.Command(dir, racy, "verify", "--no-cache", "--jobs", fmt.Sprint(2+i%4), fmt.Sprint("--reference=", i%5 == 0))
 			cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0")
 			testkit.Run(t, cmd).Want(t, 0, "5 templates are up to date")
 		})

@@ -122,6 +122,12 @@ func TestNothingIsContactedWithoutRemote(t *testing.T) {
 		t.Error("a chart or --no-exec reached out")
 	}
 
+	// krusty has its own ways to the network.
+	run(t, project("transformers: [patched]", ""), "generate", "--reference").Want(t, 2, "remote: true")
+	if requests.Swap(0) > 0 {
+		t.Error("--reference reached out")
+	}
+
 	// The same sources do reach the server and the spies once they may.
 	run(t, project("resources: ['URL']", ", remote: true"), "generate", "--stdout").Want(t, 0, "name: remote")
 	run(t, project(chart, ", helm: true, remote: true"), "generate").Want(t, 2)
@@ -172,5 +178,19 @@ func TestNamesAndValuesForgeNoCommandOrEscape(t *testing.T) {
 				t.Errorf("%v as %s printed %q in:\n%s", args, format, command.FindString(output), output)
 			}
 		}
+	}
+}
+
+func TestARemoteFilePastALimitIsRefused(t *testing.T) {
+	hostile := widget("w", "1") + strings.Repeat("  a: 1\n", 5000)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(hostile)) }))
+	defer server.Close()
+	upstream := testkit.Project(t, testkit.Files{"base/kustomization.yaml": "resources: [w.yaml]", "base/w.yaml": hostile})
+	testkit.Commit(t, upstream)
+	for _, kustomization := range []string{
+		"resources: ['file://" + upstream + "//base']", "resources: ['" + server.URL + "/w.yaml']", "patches: [{path: '" + server.URL + "/w.yaml'}]",
+	} {
+		dir := testkit.Project(t, testkit.Files{"template-gen.yaml": "targets: [{from: a, to: out.yaml, remote: true}]", "a/kustomization.yaml": kustomization})
+		refuses(t, dir, []string{"generate"}, "is given more than")
 	}
 }

@@ -11,21 +11,28 @@ import (
 )
 
 type contender struct {
-	name      string
-	dir       string
-	command   []string
-	stdin     string
-	exitsWith int
+	name    string
+	dir     string
+	command []string
+	stdin   string
+	mayFind bool   // exit code 1 is fine, as for lint
+	writes  string // a directory to remove before each run
 
-	seconds []float64
-	peak    int64
+	seconds, cpu []float64
+	peak         int64
 }
 
-// race is contenders that are timed in turn. Each is compared with the first few.
+// ratio is how many times as long one contender takes as another.
+type ratio struct {
+	slow, fast *contender
+	ofCPU      bool
+}
+
+// race is contenders that are timed in turn.
 type race struct {
 	title      string
 	contenders []*contender
-	baselines  int
+	ratios     []ratio
 }
 
 func (r *race) run(rounds int) error {
@@ -36,39 +43,46 @@ func (r *race) run(rounds int) error {
 			}
 		}
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	header := r.title + "\tseconds\trange\tpeak MB"
-	for _, baseline := range r.contenders[:r.baselines] {
-		header += "\tspeed against " + baseline.name
-	}
-	lines := []string{"", header}
+	lines := []string{"", r.title + "\tseconds\trange\tCPU seconds\tpeak MB"}
 	for _, c := range r.contenders {
-		line := fmt.Sprintf("  %s\t%.3f\t%.3f–%.3f\t%d", c.name, median(c.seconds), slices.Min(c.seconds), slices.Max(c.seconds), c.peak>>20)
-		for _, baseline := range r.contenders[:r.baselines] {
-			ratios := make([]float64, rounds)
-			for i := range ratios {
-				ratios[i] = baseline.seconds[i] / c.seconds[i]
-			}
-			line += fmt.Sprintf("\t%.2f×", median(ratios))
-		}
-		lines = append(lines, line)
+		lines = append(lines, fmt.Sprintf("  %s\t%.3f\t%.3f–%.3f\t%.3f\t%d", c.name, median(c.seconds), slices.Min(c.seconds), slices.Max(c.seconds), median(c.cpu), c.peak>>20))
 	}
+	for _, pair := range r.ratios {
+		lines = append(lines, "  "+pair.String())
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	if _, err := fmt.Fprintln(table, strings.Join(lines, "\n")); err != nil {
 		return err
 	}
 	return table.Flush()
 }
 
+func (r ratio) String() string {
+	what, slow, fast := "time", r.slow.seconds, r.fast.seconds
+	if r.ofCPU {
+		what, slow, fast = "CPU", r.slow.cpu, r.fast.cpu
+	}
+	ratios := make([]float64, len(slow))
+	for i := range ratios {
+		ratios[i] = slow[i] / fast[i]
+	}
+	return fmt.Sprintf("%6.1f× %s: %s / %s", median(ratios), what, r.slow.name, r.fast.name)
+}
+
 func (c *contender) run(counts bool) error {
+	if err := os.RemoveAll(c.writes); err != nil {
+		return err
+	}
 	var stderr strings.Builder
 	cmd := exec.Command(c.command[0], c.command[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = c.dir, strings.NewReader(c.stdin), &stderr
 	start := time.Now()
-	if err := cmd.Run(); cmd.ProcessState.ExitCode() != c.exitsWith {
-		return fmt.Errorf("%s did not exit with %d: %w\n%s", c.name, c.exitsWith, err, stderr.String())
+	if err := cmd.Run(); err != nil && (!c.mayFind || cmd.ProcessState.ExitCode() != 1) {
+		return fmt.Errorf("%s: %w\n%s", c.name, err, stderr.String())
 	}
-	if counts {
-		c.seconds, c.peak = append(c.seconds, time.Since(start).Seconds()), max(c.peak, peakMemory(cmd.ProcessState))
+	if state := cmd.ProcessState; counts {
+		c.seconds, c.cpu = append(c.seconds, time.Since(start).Seconds()), append(c.cpu, (state.UserTime()+state.SystemTime()).Seconds())
+		c.peak = max(c.peak, peakMemory(state))
 	}
 	return nil
 }

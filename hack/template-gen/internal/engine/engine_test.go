@@ -170,7 +170,7 @@ func TestAReplacementThatKeepsDoublingAValueFailsItsOwnBuild(t *testing.T) {
 		entries, paths = entries+one(fmt.Sprint("spec.copy", i)), paths+fmt.Sprintf("spec.copy%d, ", i)
 	}
 	text := strings.Repeat("- {source: {kind: Widget, fieldPath: spec.a}, targets: [{select: {}, fieldPaths: [spec.a], options: {delimiter: /, index: -1}}]}\n", 60)
-	for place, replacements := range map[string]string{"kustomization.yaml:17": entries, "kustomization.yaml:3": one(paths), "kustomization.yaml:26": text} {
+	for place, replacements := range map[string]string{"kustomization.yaml:18": entries, "kustomization.yaml:3": one(paths), "kustomization.yaml:26": text} {
 		_, err := new(Builder).Build(inMemory(testkit.Files{"w.yaml": widget("w", "{a: b}"), "kustomization.yaml": "resources: [w.yaml]\nreplacements:\n" + replacements}), ".", Options{})
 		wantError(t, err, place, "copies more than the limit")
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path"
@@ -18,6 +19,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // runKrusty builds with the library as the kustomize command sets it up.
@@ -27,8 +29,9 @@ func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (objects 
 		need = ownSchema
 	}
 	err = withKustomize(need, func(schemaNeed) error {
-		defer confineKrusty(options.Remote)()
-		built, err := callKrusty(files, graph, options)
+		view := &treeFS{FileSystem: filesys.MakeFsOnDisk(), files: files, graph: graph, remote: options.Remote}
+		defer confineKrusty(options.Remote, view.checkFetched)()
+		built, err := callKrusty(view, options)
 		if err != nil {
 			return err
 		}
@@ -44,7 +47,8 @@ func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (objects 
 	return objects, data, nil
 }
 
-func callKrusty(files *tree.Tree, graph *source.Graph, options Options) (resmap.ResMap, error) {
+func callKrusty(view *treeFS, options Options) (resmap.ResMap, error) {
+	files, graph := view.files, view.graph
 	settings := krusty.MakeDefaultOptions()
 	if !options.KeepOrder {
 		settings.Reorder = krusty.ReorderOptionUnspecified
@@ -55,7 +59,6 @@ func callKrusty(files *tree.Tree, graph *source.Graph, options Options) (resmap.
 	if options.Helm {
 		settings.PluginConfig.HelmConfig = loop.HelmConfig
 	}
-	view := &treeFS{FileSystem: filesys.MakeFsOnDisk(), files: files, graph: graph, remote: options.Remote}
 	built, err := krusty.MakeKustomizer(settings).Run(view, files.Abs(graph.Root.Dir))
 	if err != nil {
 		return nil, errors.Join(view.refused, err)
@@ -118,7 +121,10 @@ func (f *treeFS) ReadFile(abs string) ([]byte, error) {
 	}
 	if f.isClone(abs) {
 		data, err := f.FileSystem.ReadFile(abs)
-		return f.checked(filepath.ToSlash(abs), data, err)
+		if err != nil {
+			return nil, err
+		}
+		return data, f.checkFetched(filepath.Base(abs), data)
 	}
 	file, err := f.files.Read(name)
 	if err != nil {
@@ -127,17 +133,24 @@ func (f *treeFS) ReadFile(abs string) ([]byte, error) {
 	if f.graph.HasRead(file.Path) {
 		return file.Data, nil
 	}
-	return f.checked(file.Path, file.Data, nil)
-}
-
-// checked holds a file that package source could not foresee to the limits.
-func (f *treeFS) checked(name string, data []byte, err error) ([]byte, error) {
-	if err != nil {
-		return nil, err
-	}
-	if _, err := source.ParseYAML(name, data); err != nil {
+	if _, err := source.ParseYAML(file.Path, file.Data); err != nil { // package source could not foresee it
 		f.refused = err
 		return nil, err
 	}
-	return data, nil
+	return file.Data, nil
+}
+
+// checkFetched holds a remote file to the limits. The file is gone when the error
+// is shown, so the error points at the kustomization.
+func (f *treeFS) checkFetched(name string, data []byte) error {
+	err := tree.ErrTooLarge
+	if len(data) <= tree.MaxFileSize {
+		_, err = source.ParseYAML(name, data)
+	}
+	if err != nil {
+		problem := finding.All(err)[0]
+		f.refused = finding.At(*cmp.Or(f.graph.Remote, new(f.graph.Root.Pos())), "the remote file %.200s is refused: %s", name, problem.Cause).
+			Then("correct the file where it is published, or copy it into the repository")
+	}
+	return err
 }

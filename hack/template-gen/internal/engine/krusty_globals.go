@@ -1,11 +1,15 @@
 package engine
 
 import (
+	"bytes"
+	"io"
 	"net/http"
 	"os"
 	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 )
 
 // confined holds what the process had before the krusty builds that are running now.
@@ -16,10 +20,10 @@ var confined struct {
 	transport http.RoundTripper
 }
 
-// confineKrusty takes over the process-wide ways in which krusty prints and
-// connects, until the last build that runs at the same time calls release. A build
-// that may connect runs alone.
-func confineKrusty(mayConnect bool) (release func()) {
+// confineKrusty takes over the process-wide ways in which krusty prints and connects,
+// until the last build that runs at the same time calls release. A build that may
+// connect runs alone, and check sees each file that it fetches.
+func confineKrusty(mayConnect bool, check func(name string, data []byte) error) (release func()) {
 	confined.Lock()
 	defer confined.Unlock()
 	if confined.builds++; confined.builds == 1 {
@@ -28,8 +32,8 @@ func confineKrusty(mayConnect bool) (release func()) {
 		if null := devNull(); null != nil {
 			os.Stderr = null
 		}
-		if !mayConnect {
-			http.DefaultTransport = refusingTransport{}
+		if http.DefaultTransport = (refusingTransport{}); mayConnect {
+			http.DefaultTransport = checkingTransport{confined.transport, check}
 		}
 	}
 	return func() {
@@ -51,4 +55,28 @@ type refusingTransport struct{}
 
 func (refusingTransport) RoundTrip(*http.Request) (*http.Response, error) {
 	return nil, source.ErrRemote
+}
+
+// checkingTransport holds a fetched file to the same limits as a local one.
+type checkingTransport struct {
+	http.RoundTripper
+	check func(name string, data []byte) error
+}
+
+func (t checkingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.RoundTripper.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(response.Body, tree.MaxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if err := t.check(secret.WithoutCredentials(request.URL.String()), data); err != nil {
+		// After an error, krusty would try the URL as a git repository. After a status it does not.
+		response.StatusCode, data = http.StatusUnprocessableEntity, nil
+	}
+	response.Body = io.NopCloser(bytes.NewReader(data))
+	return response, nil
 }

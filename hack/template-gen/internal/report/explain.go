@@ -21,7 +21,7 @@ type blameStep struct {
 	action string
 	by     string       // the kind of step, as the JSON report has it
 	step   *loop.Step   // nil if it is not known
-	cause  *trace.Write // for a rewritten reference, what renamed the other object
+	cause  []trace.Write // for a rewritten reference, what renamed the other object
 	value  *yaml.Node   // for a field
 	fields []string     // for an object: what the step changed in it
 }
@@ -90,7 +90,7 @@ type jsonBlameStep struct {
 	Action  string   `json:"action"`
 	By      string   `json:"by,omitempty"`
 	Step    string   `json:"step,omitempty"`
-	Follows *jsonPos `json:"follows,omitempty"`
+	Follows []jsonPos `json:"follows,omitempty"`
 	Value   *string  `json:"value,omitempty"`
 	Fields  []string `json:"fields,omitempty"`
 }
@@ -111,11 +111,8 @@ func (p *Printer) Blames(output string, blames []trace.Blame, untraced string) {
 			Objects  []jsonBlame `json:"objects"`
 		}{version1, p.Path(output), untraced, mapped(blames, func(blame trace.Blame) jsonBlame {
 			return jsonBlame{jsonIDOf(blame.Object.ID), blame.Path.String(), mapped(p.blameSteps(blame), func(s blameStep) jsonBlameStep {
-				step := jsonBlameStep{p.jsonPos(s.pos), s.action, s.by, stepName(s.step), nil, jsonYAML(s.value), s.fields}
-				if s.cause != nil {
-					step.Follows = new(p.jsonPos(s.cause.Pos))
-				}
-				return step
+				follows := mapped(s.cause, func(rename trace.Write) jsonPos { return p.jsonPos(rename.Pos) })
+				return jsonBlameStep{p.jsonPos(s.pos), s.action, s.by, stepName(s.step), follows, jsonYAML(s.value), s.fields}
 			})}
 		})})
 		return
@@ -146,8 +143,10 @@ func (p *Printer) Blames(output string, blames []trace.Blame, untraced string) {
 func (p *Printer) blameLines(step blameStep) []string {
 	line := p.pos(step.pos) + ": " + step.action
 	switch name := stepName(step.step); {
-	case step.cause != nil && step.cause.Step != nil:
-		line += fmt.Sprintf(" to follow %s (%s)", stepName(step.cause.Step), p.pos(step.cause.Pos))
+	case len(step.cause) > 0:
+		line += " to follow " + strings.Join(mapped(step.cause, func(rename trace.Write) string {
+			return fmt.Sprintf("%s (%s)", stepName(rename.Step), p.pos(rename.Pos))
+		}), " and ")
 	case name != "" && step.step.Kind != loop.Resource:
 		line += " by " + name
 	case step.by == "kustomize":

@@ -99,13 +99,17 @@ func (t *Tracer) inReplacement(object *loop.Object) finder {
 	}
 }
 
-// renameOf finds the write that gave one of some objects the name or the namespace that a reference now holds.
-func (t *Tracer) renameOf(objects []*loop.Object) func(scalar *yaml.Node) *Write {
-	return func(scalar *yaml.Node) *Write {
+// renameOf finds the writes that gave one of some objects the name or the namespace that a reference now holds.
+func (t *Tracer) renameOf(objects []*loop.Object) func(scalar *yaml.Node) []Write {
+	return func(scalar *yaml.Node) []Write {
 		for _, field := range []string{"name", "namespace"} {
 			for _, object := range objects {
 				if manifest.Text(object.Node(), "metadata", field) == scalar.Value {
-					return new(lastOwn(t.recordOf(object).at(manifest.Path{"metadata", field}).history))
+					history := t.recordOf(object).at(manifest.Path{"metadata", field}).history
+					if field == "namespace" {
+						return history[len(history)-1:]
+					}
+					return history[1:]
 				}
 			}
 		}

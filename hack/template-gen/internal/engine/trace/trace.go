@@ -65,8 +65,8 @@ type Write struct {
 	Restated bool // the step gave the value that was there already
 	Within   bool // the step changed only something further down, and none of this map's or list's own entries
 
-	// Follows is set if kustomize rewrote a reference. It is the write that renamed or moved the other object.
-	Follows *Write
+	// Follows is set if kustomize rewrote a reference. These writes renamed or moved the other object.
+	Follows []Write
 }
 
 // PosAt is the line of a byte offset into a text of several lines, as far as the

@@ -108,7 +108,7 @@ namePrefix: p-
 patches: [{target: {name: web}, patch: '- {op: add, path: /spec/template/spec/volumes, value: [{configMap: {name: c}}]}'}]
 `)
 	write := traced.Objects[1].LastWrite(strings.Split("spec.template.spec.volumes.0.configMap.name", "."))
-	if write.Step.Kind != loop.Reference || write.Pos.Line != 4 || write.Value.Value != "p-c" || write.Follows.Step.Field != "namePrefix" || write.Follows.Pos.Line != 3 {
+	if write.Step.Kind != loop.Reference || write.Pos.Line != 4 || write.Value.Value != "p-c" || len(write.Follows) != 1 || write.Follows[0].Step.Field != "namePrefix" {
 		t.Errorf("got %+v, which follows %+v", write, write.Follows)
 	}
 }

@@ -27,7 +27,7 @@ type writer struct {
 	find finder
 	// keepsPlace is set for what kustomize does by itself. A value then keeps its place in the sources.
 	keepsPlace bool
-	follows    func(scalar *yaml.Node) *Write
+	follows    func(scalar *yaml.Node) []Write
 	stepFor    func(old string) *loop.Step // in place of step, for a scalar that was there
 
 	changes int
@@ -48,6 +48,9 @@ func (w *writer) updateField(key string, old *value, now *yaml.Node, sources []w
 	if w.keepsPlace && old != nil {
 		last := lastOwn(old.history)
 		write.Pos, write.Source = last.Pos, last.Source
+		if w.step != nil && w.step.Kind == loop.NameHash && last.Source == nil {
+			write.Pos = old.history[0].Pos // the generator asks for the hash, not a later prefix
+		}
 	}
 	if len(sources) > 0 {
 		write.place(sources[len(sources)-1])
