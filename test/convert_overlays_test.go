@@ -47,6 +47,11 @@ func generateOverlays(seed uint64) testkit.Files {
 			m.pick("", "", "patchesStrategicMerge:\n- ../../patches/merge-0.yaml\n", "patchesStrategicMerge:\n- ../../patches/two.yaml\n- ../../patches/merge-1.yaml\n") +
 			m.patches()
 	}
+	for name, text := range m.files {
+		if seed%4 == 3 {
+			m.files[name] = strings.ReplaceAll(text, "\n", "\r\n")
+		}
+	}
 	return m.files
 }
 

@@ -15,24 +15,29 @@ import (
 // jsonEdits names the files that a command changed.
 type jsonEdits struct {
 	Edited  []string `json:"edited"`
+	Created []string `json:"created"`
 	Deleted []string `json:"deleted"`
 	Written []string `json:"written"`
 }
 
 func (p *Printer) jsonEdits(edited *change.Edited) jsonEdits {
-	sources, deleted, outputs := editedNames(edited)
-	return jsonEdits{p.paths(sources), p.paths(deleted), p.paths(outputs)}
+	sources, created, deleted := editedNames(edited)
+	outputs := mapped(edited.Outputs, func(output change.Output) string { return output.Name })
+	return jsonEdits{p.paths(sources), p.paths(created), p.paths(deleted), p.paths(outputs)}
 }
 
-func editedNames(edited *change.Edited) (sources, deleted, outputs []string) {
+func editedNames(edited *change.Edited) (sources, created, deleted []string) {
 	for _, source := range edited.Sources {
-		if source.New == nil {
+		switch {
+		case source.Old == nil:
+			created = append(created, source.Name)
+		case source.New == nil:
 			deleted = append(deleted, source.Name)
-		} else {
+		default:
 			sources = append(sources, source.Name)
 		}
 	}
-	return sources, deleted, mapped(edited.Outputs, func(output change.Output) string { return output.Name })
+	return sources, created, deleted
 }
 
 // Conversion reports what convert did or would do. In a dry run as text, only the diff
@@ -56,8 +61,9 @@ func (p *Printer) Conversion(done *convert.Result, dryRun bool, log *Printer) {
 		}{version1, len(done.Manual) == 0, dryRun, p.jsonEdits(done.Edited), done.Proven, p.paths(done.Unselected), p.jsonFindings(done.Manual), patch})
 		return
 	case !dryRun:
-		sources, deleted, _ := editedNames(done.Edited)
+		sources, created, deleted := editedNames(done.Edited)
 		p.fileList("edited", sources)
+		p.fileList("created", created)
 		p.fileList("deleted", deleted)
 	case p.Format == Markdown && patch != "":
 		p.fenced("diff", diffLines(patch))

@@ -73,8 +73,11 @@ func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, re
 	}
 	newPath := ops.Pointer(field.Path)
 	if oldShape {
-		return nil, finding.New("this patch computes a value in the form that %s had in %s", kind.Name, kind.From).
-			Then("make its valueFrom give what %s holds in %s", newPath, kind.To)
+		help := "make its valueFrom give the form of " + kind.To
+		if !slices.Equal(path, field.Path) {
+			help += ", and change its path to " + newPath
+		}
+		return nil, finding.New("this patch computes a value in the form that %s had in %s", kind.Name, kind.From).Then("%s", help)
 	}
 	// A ClusterClass cannot name an item by its index, so it changes one by replacing the list.
 	candidates := slices.DeleteFunc(c.candidates(plain, tasks), hasTest)
@@ -152,6 +155,7 @@ func restoreValueFrom(op, valueFrom *yaml.Node) bool {
 		} else if action == "" || strings.Contains(action, "\n") || strings.HasPrefix(action, "{{-") || strings.HasPrefix(action, "- ") {
 			return false
 		}
+		valueFrom.Style = 0
 		edit.Set(valueFrom, "template", manifest.String(strings.ReplaceAll(string(text), computed, action)))
 	}
 	key.Value = "valueFrom"

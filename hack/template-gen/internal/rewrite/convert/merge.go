@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -34,12 +35,39 @@ func (s *sources) convertMergePatch(p *patch, written *yaml.Node, tasks []task) 
 		}
 	}
 	m.settle(written, nil)
+	s.complete(written, tasks)
 	for i, u := range p.uses {
 		s.finish(u, ops.Merge(tasks[i].from, written), tasks[i].to)
 	}
 	if !saidNothing && onlyNamesItsObject(written) {
 		if p.file.Documents[p.index] = nil; len(p.file.Documents) == 1 {
 			s.becomeJSON(p, tasks)
+		}
+	}
+}
+
+// complete adds to a merge patch the fields that all its objects still need set or
+// deleted, such as one that has moved out of a map which the patch deletes.
+func (s *sources) complete(patch *yaml.Node, tasks []task) {
+	missing := make([][]*yaml.Node, len(tasks))
+	for i, t := range tasks {
+		missing[i] = ops.Diff(s.rules, ops.Merge(t.from, patch), t.to)
+	}
+	for _, op := range missing[0] {
+		path := ops.PathOf(op, "path")
+		fits := len(extent(op)) == len(path)
+		for i, t := range tasks {
+			fits = fits && !overlaps(path, t.untouchable) && slices.ContainsFunc(missing[i], func(other *yaml.Node) bool { return manifest.Equal(op, other) })
+		}
+		holder := patch
+		for _, key := range path[:len(path)-1] {
+			if fits = fits && edit.IsMap(holder); fits && manifest.Get(holder, key) == nil {
+				edit.Set(holder, key, edit.Map())
+			}
+			holder = manifest.Get(holder, key)
+		}
+		if fits && edit.IsMap(holder) {
+			edit.Set(holder, path[len(path)-1], cmp.Or(manifest.Get(op, "value"), edit.Null()))
 		}
 	}
 }

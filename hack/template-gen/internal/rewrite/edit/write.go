@@ -213,8 +213,11 @@ func (w *writer) value(node *yaml.Node, key *spelling, indent int) {
 			text = " " + spelled.text // a value that had a line of its own joins its new key
 		}
 		w.track(node, strings.Count(text, "\n"))
-		w.put(text)
-		w.tail(spelled.tail, key.tail)
+		if w.put(text); spelled.colon != "" { // it was a key, and the rest of its line belongs to its value
+			w.tail(key.tail)
+		} else {
+			w.tail(spelled.tail, key.tail)
+		}
 		return
 	}
 	step := w.usualStep(node.Kind)
