@@ -56,9 +56,13 @@ func (p *Printer) Conversion(done *convert.Result, dryRun bool, log *Printer) {
 			jsonEdits
 			Proven     int           `json:"proven"`
 			Unselected []string      `json:"unselected"`
+			Unread     []string      `json:"unread"`
 			Manual     []jsonFinding `json:"manual"`
 			Diff       string        `json:"diff,omitempty"`
-		}{version1, len(done.Manual) == 0, dryRun, p.jsonEdits(done.Edited), done.Proven, p.paths(done.Unselected), p.jsonFindings(done.Manual), patch})
+		}{
+			version1, len(done.Manual) == 0, dryRun, p.jsonEdits(done.Edited), done.Proven,
+			p.paths(done.Unselected), p.paths(done.Unread), p.jsonFindings(done.Manual), patch,
+		})
 		return
 	case !dryRun:
 		sources, created, deleted := editedNames(done.Edited)
@@ -83,6 +87,10 @@ func (p *Printer) Conversion(done *convert.Result, dryRun bool, log *Printer) {
 		p.Line("%s", conversionSummary(done, dryRun))
 		if len(done.Unselected) > 0 {
 			p.aside("also converted, because of shared sources: "+firstOf(p.paths(done.Unselected), 3), "")
+		}
+		if n := len(done.Unread); n > 0 {
+			p.aside(fmt.Sprintf("not converted, because no target reads %s: %s", verb(n, "it", "them"), firstOf(p.paths(done.Unread), 3)),
+				"list hand-written templates under `keep` in template-gen.yaml, and run convert again")
 		}
 	})
 }

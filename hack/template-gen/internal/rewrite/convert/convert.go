@@ -9,8 +9,10 @@ package convert
 
 import (
 	"context"
+	"maps"
 	"slices"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
@@ -24,6 +26,7 @@ type Result struct {
 	*change.Edited
 	Proven     int                // targets whose builds were compared
 	Unselected []string           // outputs that were converted because they share a source with a selected one
+	Unread     []string           // files with old objects that no target reads; only looked for if all targets are selected
 	Manual     []*finding.Finding // the places that need a person
 
 	files *edit.Files
@@ -61,6 +64,9 @@ func Plan(ctx context.Context, project change.Project, set *rules.Set, selected 
 				result.Unselected = append(result.Unselected, target.Output)
 			}
 		}
+		if len(selected) == len(project.Targets()) {
+			result.Unread = s.unread(inputs)
+		}
 		result.Proven, result.Manual = len(targets), finding.Merge(s.manual)
 		return result, result.Regenerate(ctx, targets)
 	}
@@ -80,6 +86,26 @@ func (s *sources) withReaders(targets []*plan.Target, changes []edit.Change, inp
 		return !slices.Contains(targets, target) && !s.readOutputs[target.Output] &&
 			!slices.ContainsFunc(inputs[target], func(name string) bool { return changed[name] })
 	})
+}
+
+// unread finds the YAML files that still hold old objects because no target reads them.
+func (s *sources) unread(inputs map[*plan.Target][]string) (names []string) {
+	known := maps.Clone(s.done)
+	for _, target := range s.project.Targets() {
+		known[target.Output] = true
+		for _, name := range inputs[target] {
+			known[name] = true
+		}
+	}
+	files := s.runner.Plan.Tree
+	for _, name := range files.Glob("**/*.{yaml,yml}") {
+		if file, err := files.Read(name); err == nil && !known[file.Path] && !tree.Within("vendor", name) {
+			if text := string(file.Data); s.mentionsOld(text) && len(s.leftovers(text)) > 0 {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 // Write writes all the files or none. Unless forced, it refuses to overwrite what git does not have.

@@ -121,7 +121,7 @@ func (c *converter) file(file *edit.File, list func(*finding.Finding)) {
 			for _, line := range file.Gaps {
 				if line > document.Line && (i+1 == len(file.Documents) || line < file.Documents[i+1].Line) {
 					list(finding.At(file.Pos(line), "this line of a %s is filled in later, so what it stands for was not converted", kind.Name).
-						Then("check that it gives the fields of %s", kind.To))
+						Then("check that it is still in the right place, and that it gives the fields of %s", kind.To))
 				}
 			}
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-const convertByHand = "simplify the patch or replacement that sets it (`template-gen explain` names it), or convert that one by hand afterwards"
+const convertByHand = "take out the patch or replacement that sets it (`template-gen explain` names it), convert, and add it again in the new form"
 
 // prove builds the edited sources, and compares each result with the old one, converted.
 func (s *sources) prove(edited *change.Edited, targets []*plan.Target) error {
@@ -25,7 +25,7 @@ func (s *sources) prove(edited *change.Edited, targets []*plan.Target) error {
 		for _, problem := range finding.All(err) {
 			own := *problem
 			own.Cause, own.HideLine = "the converted sources would not build: "+own.Cause, true
-			own.Pos, own.Notes, own.Next = s.files.OldPos(own.Pos), nil, "simplify this step, or take it out and add it again after the conversion"
+			own.Pos, own.Notes, own.Next = s.files.OldPos(own.Pos), nil, "take out the patch or replacement that causes this, convert, and add it again in the new form"
 			problems = append(problems, &own)
 		}
 		return finding.Join(problems)

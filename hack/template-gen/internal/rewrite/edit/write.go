@@ -1,8 +1,6 @@
 package edit
 
 import (
-	"regexp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -22,80 +20,6 @@ type writer struct {
 	leads    map[span]bool         // the leads among used
 	used     map[span]bool         // the leads and tails written so far
 	strays   map[span][]span       // comments of removed lines, by the lead that they now go above
-}
-
-var documentStart = regexp.MustCompile(`(?m)^---[ \t]*\r?\n`)
-
-func write(l *layout, m masks, documents []*yaml.Node, taken map[span]bool) (text string, moved map[int]int) {
-	moved = map[int]int{}
-	end, removeStart := 0, false
-	between := func(upTo int) {
-		part := l.text[end:upTo]
-		if at := documentStart.FindStringIndex(part); at != nil && removeStart {
-			part, removeStart = part[:at[0]]+part[at[1]:], false
-		}
-		text += part
-	}
-	for i, document := range documents {
-		var comments []span
-		if i < len(l.documents) {
-			removeStart = removeStart || document == nil && i > 0
-			between(l.documents[i].start)
-			end, comments = l.documents[i].end, slices.DeleteFunc(l.comments[i], func(comment span) bool { return taken[comment] })
-			removeStart = document == nil && len(moved) == 0
-			if document != nil && same(m.restored(l.parsed[i]), document) {
-				above := strings.Count(text, "\n")
-				for n := range strings.Count(l.of(l.documents[i]), "\n") {
-					moved[l.parsed[i].Line+n] = above + 1 + n
-				}
-				text += l.of(l.documents[i])
-				continue
-			}
-		} else if document != nil {
-			between(len(l.text))
-			end, text = len(l.text), text+"---"+l.newline
-		}
-		w := writeDocument(l, m, document, comments)
-		above := strings.Count(text, "\n")
-		for from, to := range w.moved {
-			moved[from] = above + to
-		}
-		text += w.out.String()
-	}
-	if between(len(l.text)); l.unended {
-		text = strings.TrimSuffix(text, l.newline)
-	}
-	return text, moved
-}
-
-// writeDocument writes twice. The first time finds the comments whose lines are gone.
-func writeDocument(l *layout, m masks, document *yaml.Node, comments []span) *writer {
-	attempt := func(strays map[span][]span) *writer {
-		w := &writer{
-			layout: l, masks: m, strays: strays, moved: map[int]int{},
-			anchors: map[string]*yaml.Node{}, anchored: map[*spelling]bool{}, leads: map[span]bool{}, used: map[span]bool{},
-		}
-		w.document(document)
-		w.comments(strays[span{}], 0)
-		return w
-	}
-	first, strays := attempt(nil), map[span][]span{}
-	for _, comment := range comments {
-		if first.used[comment] {
-			continue
-		}
-		var next span
-		for lead := range first.leads {
-			if lead.start >= comment.end && (next == span{} || lead.start < next.start) {
-				next = lead
-			}
-		}
-		strays[next] = append(strays[next], comment)
-	}
-	if len(strays) == 0 {
-		return first
-	}
-	return attempt(strays)
 }
 
 func (w *writer) document(node *yaml.Node) {
@@ -246,54 +170,4 @@ func (w *writer) track(node *yaml.Node, moreLines int) {
 			w.moved[node.Line+n] = w.lines + 1 + n
 		}
 	}
-}
-
-func (w *writer) isAlias(node *yaml.Node) bool { return same(w.anchors[w.find(node).alias], node) }
-
-// props returns a node's anchor and tag with a space before them. A copy gets no anchor.
-func (w *writer) props(node *yaml.Node) string {
-	spelled := w.find(node)
-	if spelled.props == "" || w.anchored[spelled] {
-		return ""
-	}
-	if anchor := spelled.node.Anchor; anchor != "" {
-		w.anchors[anchor], w.anchored[spelled] = node, true
-	}
-	return " " + spelled.props
-}
-
-// withMergeKey returns a mapping's content with its << back in the place of the
-// entries that it still inherits.
-func (w *writer) withMergeKey(node *yaml.Node) []*yaml.Node {
-	old := w.find(node).node
-	key, sources := manifest.Field(old, "<<")
-	if key == nil || !IsMap(node) {
-		return node.Content
-	}
-	aliases, own := []*yaml.Node{sources}, Map(slices.Clone(node.Content)...)
-	if IsList(sources) {
-		aliases = sources.Content
-	}
-	var names []string
-	for _, alias := range aliases {
-		source := w.anchors[alias.Value]
-		if alias.Kind != yaml.AliasNode || !IsMap(source) {
-			return node.Content
-		}
-		names = append(names, "*"+alias.Value)
-		for name, value := range manifest.Fields(source) {
-			now := manifest.Get(node, name.Value)
-			if now == nil {
-				return node.Content
-			}
-			if Index(old, name.Value) < 0 && same(now, value) {
-				Delete(own, name.Value)
-			}
-		}
-	}
-	value := &yaml.Node{Kind: yaml.ScalarNode, Tag: verbatim, Value: strings.Join(names, ", ")}
-	if IsList(sources) {
-		value.Value = "[" + value.Value + "]"
-	}
-	return slices.Insert(own.Content, min(Index(old, "<<"), len(own.Content)), key, value)
 }

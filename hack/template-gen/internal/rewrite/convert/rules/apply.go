@@ -157,52 +157,6 @@ func (k *Kind) toGroup(value *yaml.Node) *finding.Finding {
 	return nil
 }
 
-// transfer moves or copies a field within holder. A new parent goes where the field was.
-func transfer(holder *yaml.Node, from, to manifest.Path, remove bool) {
-	key, value := manifest.Field(from[:len(from)-1].In(holder), from[len(from)-1])
-	if key == nil {
-		return
-	}
-	position := edit.Index(holder, from[0])
-	if remove {
-		removeField(holder, from)
-	} else {
-		key, value = edit.Detached(key), edit.Copy(value)
-	}
-	key.Value = to[len(to)-1]
-	for _, parent := range slices.Backward(to[:len(to)-1]) {
-		key, value = manifest.String(parent), edit.Map(key, value)
-	}
-	if edit.Index(holder, from[0]) >= 0 {
-		position += 2
-	}
-	insert(holder, min(position, len(holder.Content)), key, value)
-}
-
-// removeField also removes the parents that it leaves empty.
-func removeField(holder *yaml.Node, path manifest.Path) {
-	if child := manifest.Get(holder, path[0]); len(path) > 1 {
-		if removeField(child, path[1:]); len(child.Content) > 0 {
-			return
-		}
-	}
-	edit.Delete(holder, path[0])
-}
-
-// insert adds a field to a mapping, or merges it into the one of that name.
-func insert(mapping *yaml.Node, position int, key, value *yaml.Node) {
-	switch present := manifest.Get(mapping, key.Value); {
-	case present == nil:
-		mapping.Content = slices.Insert(mapping.Content, position, key, value)
-	case edit.IsMap(present) && edit.IsMap(value):
-		for innerKey, innerValue := range manifest.Fields(value) {
-			insert(present, len(present.Content), innerKey, innerValue)
-		}
-	default:
-		edit.Set(mapping, key.Value, value)
-	}
-}
-
 // omit removes the empty or zero fields that a step names, the innermost first.
 func (s step) omit(node *yaml.Node, at manifest.Path) {
 	for i, item := range manifest.Items(node) {

@@ -148,7 +148,7 @@ kinds:
       - {move: rolloutAfter, to: rollout.after}
       - {move: machineNamingStrategy, to: machineNaming}
       - {move: minReadySeconds, to: template.spec.minReadySeconds}
-      - {drop: progressDeadlineSeconds, help: "nothing replaces it: Cluster API never acted on it"}
+      - {drop: progressDeadlineSeconds, help: "nothing replaces it, so check that nothing depends on it"}
       - {drop: revisionHistoryLimit, help: "nothing replaces it: Cluster API now deletes old MachineSets once they are empty"}
       - omitZero: paused
     - {in: spec.template.spec, use: machine}

@@ -1,0 +1,61 @@
+package edit
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// isAlias reports whether a node was an alias, and still equals what its anchor is on.
+func (w *writer) isAlias(node *yaml.Node) bool { return same(w.anchors[w.find(node).alias], node) }
+
+// props returns a node's anchor and tag with a space before them. A copy gets no anchor.
+func (w *writer) props(node *yaml.Node) string {
+	spelled := w.find(node)
+	if spelled.props == "" || w.anchored[spelled] {
+		return ""
+	}
+	if anchor := spelled.node.Anchor; anchor != "" {
+		w.anchors[anchor], w.anchored[spelled] = node, true
+	}
+	return " " + spelled.props
+}
+
+// withMergeKey returns a mapping's content with its << back in the place of the
+// entries that it still inherits.
+func (w *writer) withMergeKey(node *yaml.Node) []*yaml.Node {
+	old := w.find(node).node
+	key, sources := manifest.Field(old, "<<")
+	if key == nil || !IsMap(node) {
+		return node.Content
+	}
+	aliases, own := []*yaml.Node{sources}, Map(slices.Clone(node.Content)...)
+	if IsList(sources) {
+		aliases = sources.Content
+	}
+	var names []string
+	for _, alias := range aliases {
+		source := w.anchors[alias.Value]
+		if alias.Kind != yaml.AliasNode || !IsMap(source) {
+			return node.Content
+		}
+		names = append(names, "*"+alias.Value)
+		for name, value := range manifest.Fields(source) {
+			now := manifest.Get(node, name.Value)
+			if now == nil {
+				return node.Content
+			}
+			if Index(old, name.Value) < 0 && same(now, value) {
+				Delete(own, name.Value)
+			}
+		}
+	}
+	value := &yaml.Node{Kind: yaml.ScalarNode, Tag: verbatim, Value: strings.Join(names, ", ")}
+	if IsList(sources) {
+		value.Value = "[" + value.Value + "]"
+	}
+	return slices.Insert(own.Content, min(Index(old, "<<"), len(own.Content)), key, value)
+}

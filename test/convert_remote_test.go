@@ -1,0 +1,29 @@
+package test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/template-gen/template-gen/test/testkit"
+)
+
+func TestConvertListsRemoteObjectsAndConvertsTheLocalOnes(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "apiVersion: cluster.x-k8s.io/v1beta1\nkind: MachinePool\nmetadata: {name: remote}\n")
+	}))
+	defer server.Close()
+	dir := testkit.Project(t, testkit.Files{
+		"template-gen.yaml": "version: 1\ntargets:\n- {from: a, to: out.yaml, remote: true}\n",
+		"a/kustomization.yaml": "resources:\n- " + server.URL + "/pool.yaml\n- local.yaml\npatches:\n" +
+			"- target: {kind: MachineSet, version: v1beta1}\n  patch: '[{\"op\": \"add\", \"path\": \"/spec/deletePolicy\", \"value\": \"Oldest\"}]'\n",
+		"a/local.yaml": "apiVersion: cluster.x-k8s.io/v1beta1\nkind: MachineSet\nmetadata: {name: local}\nspec: {replicas: 1}\n",
+	})
+	run(t, dir, "convert", clusterAPIRules, "--force").Want(t, 1, `MachinePool "remote" comes from a remote source`, "1 place needs a person")
+	if got := testkit.Read(t, dir, "out.yaml"); !strings.Contains(got, "deletion:\n    order: Oldest\n") {
+		t.Errorf("the patch was not converted:\n%s", got)
+	}
+}
