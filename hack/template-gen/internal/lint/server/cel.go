@@ -77,6 +77,9 @@ func (in *ruleInput) prepare(value any, schema *structural.Structural, name stri
 	if schema == nil {
 		return value
 	}
+	if _, isUnknown := value.(partial.Unknown); !isUnknown && name != "" && in.compares(name) && partial.HasUnknown(value) {
+		value = partial.Anything(name) // CEL takes two maps or lists as unequal where one holds an error
+	}
 	switch value := value.(type) {
 	case partial.Unknown:
 		standIn, hasOne := map[string]any{
@@ -90,7 +93,7 @@ func (in *ruleInput) prepare(value any, schema *structural.Structural, name stri
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			if u, isUnknown := item.(partial.Unknown); isUnknown && u.IsAnything() && name != "" { // [${LIST}] may be any number of items
+			if u, isUnknown := item.(partial.Unknown); isUnknown { // functions on lists do not all pass an error on
 				return in.prepare(u, schema, name)
 			}
 			items[i] = in.prepare(item, schema.Items, "")
@@ -112,6 +115,19 @@ func (in *ruleInput) prepare(value any, schema *structural.Structural, name stri
 	}
 	return value
 }
+
+// compares reports whether the rule may compare a field as a whole with another value.
+func (in *ruleInput) compares(name string) bool {
+	for _, operands := range comparison.FindAllStringSubmatch(in.reads, -1) {
+		if operands[1] == name || operands[2] == name {
+			return true
+		}
+	}
+	return false
+}
+
+// comparison finds the last names in a.b == c.d.
+var comparison = regexp.MustCompile(`(\w*)\s*(?:[!=]=|\sin\s)\s*(?:\w+\.)*(\w*)`)
 
 // mentions reports whether a rule has a name as a whole word. A reserved word may be written with or without its __.
 func mentions(rule, name string) bool {

@@ -149,7 +149,7 @@ func (s *Server) resolve(node *yaml.Node) (candidates []*resource, problems []Pr
 	}
 	asked := &resource{apiVersion: written, kind: kindName}
 	if isKnown || asked.group() != "" && !partial.HasVariable(asked.group()) {
-		err = s.explainUnknown(object, asked, named)
+		err = s.explainUnknown(object, asked, named, manifest.Get(node, "metadata") != nil)
 	}
 	if len(problems) > 0 {
 		return nil, problems, err

@@ -15,7 +15,7 @@ import (
 // explainUnknown reports an apiVersion and kind that are surely a mistake. Providers share
 // API groups, and projects share the names of kinds, so what is merely unknown is no problem.
 // named holds the known kinds of the same name.
-func (s *Server) explainUnknown(object partial.Field, asked *resource, named []*resource) error {
+func (s *Server) explainUnknown(object partial.Field, asked *resource, named []*resource, hasMetadata bool) error {
 	apiVersion, kind := object.Get("apiVersion"), object.Get("kind")
 	inGroup := filter(named, func(k *resource) bool { return k.group() == asked.group() })
 	switch {
@@ -52,7 +52,8 @@ func (s *Server) explainUnknown(object partial.Field, asked *resource, named []*
 			return nil
 		}
 	}
-	if builtin.Lacks(asked.group(), asked.kind) && (asked.group() != "" || asked.apiVersion == "v1") {
+	// Some programs' config files have the apiVersion v1 too, but no metadata.
+	if hasMetadata && builtin.Lacks(asked.group(), asked.kind) && (asked.group() != "" || asked.apiVersion == "v1") {
 		kind.Refuse("correct apiVersion or kind", "is not one that Kubernetes serves in %.60s", asked.apiVersion)
 	}
 	return nil

@@ -4,6 +4,7 @@
 package partial
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,14 +63,10 @@ func Decode(node *yaml.Node, filling Filling) any {
 // HasVariable reports whether a text has a ${VARIABLE}, or a << action >> that a release fills in.
 func HasVariable(text string) bool { return strings.Contains(text, "${") || hasAction(text) }
 
-func hasAction(text string) bool {
-	for line := range strings.Lines(text) {
-		if _, action, opens := strings.Cut(line, "<<"); opens && strings.Contains(action, ">>") {
-			return true
-		}
-	}
-	return false
-}
+// action does not match a shell's `cat <<EOF >>file`.
+var action = regexp.MustCompile(`<<-?\s*[.$(a-z].*>>`)
+
+func hasAction(text string) bool { return strings.Contains(text, "<<") && action.MatchString(text) }
 
 // OfText is a text that is a string whatever is filled in, such as a key: a string or an Unknown.
 func OfText(text string) any {
