@@ -216,6 +216,30 @@ spec:
       rollout: {strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1}}}
       kubeadmConfigSpec: {clusterConfiguration: {dns: {imageTag: v1.12.1}}, files: [{path: /etc/a, content: text}]}
 ---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: ClusterClass
+metadata: {name: small}
+spec:
+  infrastructure: {templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1, kind: PondClusterTemplate, name: a}}
+  controlPlane:
+    metadata: {labels: {role: first}}
+    templateRef: {apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlaneTemplate, name: a}
+    machineInfrastructure: {templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1, kind: PondMachineTemplate, name: a}}
+    healthCheck: {checks: {nodeStartupTimeoutSeconds: 600}}
+  workers:
+    machineDeployments:
+    - class: worker
+      rollout: {strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}}
+      bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, name: a}}
+      infrastructure: {templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1, kind: PondMachineTemplate, name: a}}
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineDrainRule
+metadata: {name: skip}
+spec:
+  drain: {behavior: Drain, order: 1}
+  pods: [{selector: {matchLabels: {app: web}}}]
+---
 apiVersion: v1
 kind: Secret
 metadata: {name: login, labels: {tier: gold}}

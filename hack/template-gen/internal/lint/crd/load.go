@@ -20,12 +20,12 @@ import (
 type Loader struct {
 	Config *config.Config
 	Files  *tree.Tree
-	NoExec bool // refuse modules, which take the go command
+	NoExec bool // refuse modules, since finding one runs go
 
 	// Cache keeps the directories of modules, so that go runs only once for each. It may be nil.
 	Cache *cache.Cache
 
-	// Earlier is the project at another commit, or nil. A path that it has is read from there.
+	// Earlier is the project at another commit, or nil. A path that exists there is read from there.
 	Earlier *tree.Tree
 }
 
@@ -49,7 +49,7 @@ func (l Loader) load(ctx context.Context, set *Set, entry config.Schema) *findin
 	switch {
 	case entry.Module != "":
 		if !filepath.IsLocal(name) {
-			return finding.New("%s does not lie within the module", entry.Path).Then("give path from the module's top")
+			return finding.New("%s does not lie within the module", entry.Path).Then("write path relative to the module's top directory")
 		}
 		dir, problem := l.moduleDir(ctx, entry)
 		if problem != nil {
@@ -57,9 +57,9 @@ func (l Loader) load(ctx context.Context, set *Set, entry config.Schema) *findin
 		}
 		return set.addFromDisk(filepath.Join(dir, name), name+" in "+entry.Module)
 	case entry.Modfile != "":
-		return finding.New("modfile has no module to pin").Then("name one with module")
+		return finding.New("this entry of schemas has a modfile but no module").Then("add module, or remove modfile")
 	case entry.Path == "":
-		return finding.New("this entry of schemas names nothing").Then("give it a path or a module")
+		return finding.New("this entry of schemas is empty").Then("add a path or a module")
 	case filepath.IsAbs(entry.Path):
 		return set.addFromDisk(entry.Path, name)
 	}
@@ -84,7 +84,7 @@ func (s *Set) addFromDisk(osPath, shown string) *finding.Finding {
 	return s.addFrom(files, filepath.Base(resolved), shown, func(name string) string { return filepath.ToSlash(files.Abs(name)) })
 }
 
-// addFrom adds a file, or all below a directory. spell gives a file's name in findings.
+// addFrom adds a file, or all below a directory. spell gives a file's name for messages.
 func (s *Set) addFrom(files *tree.Tree, name, shown string, spell func(string) string) *finding.Finding {
 	entry, err := files.Stat(name)
 	if err != nil {

@@ -33,7 +33,7 @@ func (r *run) reportPruned(at partial.Field, schema *structural.Structural) {
 	}
 	written, _ := partial.Decode(node, r.filling).(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(written)) {
-		if _, isKept := kept[key]; isKept {
+		if _, isKept := kept[key]; isKept || propertyOf(schema, key) != nil { // an earlier step may have dropped a null
 			continue
 		}
 		r.unsure = append(r.unsure, at.Path)

@@ -44,10 +44,10 @@ func runOn(node *yaml.Node, filling partial.Filling, check func(*run)) []Problem
 // admit does to an object what a cluster does on create, in the same order.
 func (k *resource) admit(r *run) {
 	schema := k.schema()
-	r.checkMetadata(r.root, k.nameFormat(), schema != nil)
 	if schema != nil {
 		r.decode(schema, r.root, true)
 	}
+	r.checkMetadata(r.root, k.nameFormat(), schema != nil)
 	if fields, isMap := r.root.Value.(map[string]any); isMap && k.version != nil && k.version.HasStatus {
 		delete(fields, "status")
 	}
@@ -85,7 +85,10 @@ func (r *run) addUnlessReported(check func()) {
 				return !other.MayPass && slices.Equal(other.Path, p.Path) || other.Unknown && slices.Equal(other.Path[:len(other.Path)-1], p.Path)
 			})
 		})
-		r.problems = r.problems[:known+len(added)]
+		// Where a webhook refuses what the schema only may, the webhook's error is enough.
+		r.problems = append(slices.DeleteFunc(slices.Clone(earlier), func(p Problem) bool {
+			return p.MayPass && slices.ContainsFunc(added, func(other Problem) bool { return slices.Equal(other.Path, p.Path) })
+		}), added...)
 	}
 }
 

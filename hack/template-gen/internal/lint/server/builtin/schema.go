@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,7 +41,8 @@ var required = map[string][]string{
 	"OwnerReference": {"apiVersion", "kind", "name", "uid"},
 	"Pod":            {"spec"}, "Deployment": {"spec"}, "DaemonSet": {"spec"}, "StatefulSet": {"spec"}, "ReplicaSet": {"spec"}, "Job": {"spec"}, "CronJob": {"spec"},
 	"DeploymentSpec": {"selector", "template"}, "DaemonSetSpec": {"selector", "template"}, "StatefulSetSpec": {"selector", "template"},
-	"ReplicaSetSpec": {"selector", "template"}, "JobSpec": {"template"}, "CronJobSpec": {"schedule", "jobTemplate"}, "PodTemplateSpec": {"spec"},
+	"ReplicaSetSpec": {"selector", "template"}, "JobSpec": {"template"}, "CronJobSpec": {"schedule", "jobTemplate"},
+	"PodTemplateSpec": {"spec"}, "JobTemplateSpec": {"spec"},
 	"RoleBinding": {"roleRef"}, "ClusterRoleBinding": {"roleRef"}, "RoleRef": {"kind", "name"}, "Subject": {"kind", "name"}, "PolicyRule": {"verbs"},
 	"StorageClass": {"provisioner"}, "RuntimeClass": {"handler"}, "HTTPIngressPath": {"pathType", "backend"},
 	"HorizontalPodAutoscalerSpec": {"scaleTargetRef", "maxReplicas"},
@@ -120,10 +122,10 @@ func SchemaOf(goType reflect.Type) *apiextensions.JSONSchemaProps {
 	}
 }
 
-// elementSchema allows null, which the decoder turns into the zero value.
+// elementSchema allows null, which the decoder turns into the zero value, unless that would lack a field.
 func elementSchema(goType reflect.Type) *props {
 	schema := SchemaOf(goType.Elem())
-	schema.Nullable = true
+	schema.Nullable = len(schema.Required) == 0
 	return schema
 }
 
@@ -134,7 +136,11 @@ func structSchema(goType reflect.Type) *props {
 		case name == "" && field.Anonymous:
 			maps.Copy(schema.Properties, SchemaOf(field.Type).Properties)
 		case name != "" && name != "-":
-			schema.Properties[name] = *SchemaOf(field.Type)
+			property := SchemaOf(field.Type)
+			if slices.Contains(schema.Required, name) { // in Go, an empty value is a missing one
+				property.MinLength, property.MinItems = new(int64(1)), new(int64(1))
+			}
+			schema.Properties[name] = *property
 		}
 	}
 	return schema

@@ -52,9 +52,6 @@ func checkCronJob(object partial.Field) {
 
 // checkPod checks a pod's spec. A StatefulSet's claims are volumes too.
 func checkPod(pod partial.Field, claims *partial.Field) {
-	if containers := pod.Get("containers"); containers.IsEmpty() && !containers.IsMissing() {
-		containers.Refuse("add a container", "is empty")
-	}
 	pod.Get("nodeSelector").CheckLabels()
 	if account := pod.Get("serviceAccountName"); account.IsSet() {
 		account.Must(partial.Name)
@@ -108,9 +105,6 @@ func checkMounts(mounts []partial.Field, volumes []any) {
 
 func checkContainer(container partial.Field) {
 	container.Get("name").Must(partial.ShortName)
-	if image := container.Get("image"); image.Is("") {
-		image.Refuse("name an image", "is empty")
-	}
 	ports := container.Get("ports").Items()
 	partial.NeedUnique(ports, "name")
 	for _, port := range ports {

@@ -54,7 +54,7 @@ func (o *Object) checkParts(parent partial.Field) {
 	}
 }
 
-func validateResourceSet(o *Object) { o.checkNarrowSelector(o.spec("clusterSelector")) }
+func validateResourceSet(o *Object) { o.checkNarrowSelector("clusterSelector") }
 
 func validateExtension(o *Object) {
 	o.Get("metadata", "name").Must(partial.ShortName)

@@ -184,7 +184,7 @@ func defaultControlPlane(o *Object) {
 	o.fill("replicas", int64(1))
 	o.addV("version")
 	strategy := o.pick("rolloutStrategy", "rollout.strategy")
-	if !partial.HasUnknown(o.spec(strategy + ".type").Value) {
+	if _, isText := o.spec(strategy + ".type").Text(); isText || o.spec(strategy+".type").IsMissing() { // it overwrites any other type
 		o.set(strategy+".type", "RollingUpdate")
 	}
 	o.fill(strategy+".rollingUpdate.maxSurge", int64(1))

@@ -23,8 +23,8 @@ func validateMachine(o *Object) {
 
 func (o *Object) needBootstrap(machine partial.Field) {
 	bootstrap := machine.Get("bootstrap")
-	if o.HasSchema && bootstrap.Value != nil && bootstrap.Get("configRef").IsEmpty() && bootstrap.Get("dataSecretName").IsMissing() {
-		bootstrap.Refuse("add one of the two", "has neither configRef nor dataSecretName")
+	if o.HasSchema && machine.Value != nil && bootstrap.Get("configRef").IsEmpty() && bootstrap.Get("dataSecretName").IsMissing() {
+		partial.Either(bootstrap, machine).Refuse("add one of the two", "has neither bootstrap.configRef nor bootstrap.dataSecretName")
 	}
 }
 
@@ -95,7 +95,7 @@ func (o *Object) checkRollout(deployment partial.Field) {
 
 func validateHealthCheck(o *Object) {
 	selector := o.spec("selector")
-	o.checkNarrowSelector(selector)
+	o.checkNarrowSelector("selector")
 	o.spec("clusterName").Must(partial.LabelValue)
 	if cluster := selector.Get("matchLabels", clusterNameLabel); partial.Differ(cluster.Value, o.spec("clusterName").Value) {
 		cluster.Refuse("give both the name of the Cluster", "differs from spec.clusterName")
@@ -103,8 +103,12 @@ func validateHealthCheck(o *Object) {
 	o.checkHealthLimits(o.Get("spec"))
 }
 
-func (o *Object) checkNarrowSelector(selector partial.Field) {
+func (o *Object) checkNarrowSelector(key string) {
+	selector := o.spec(key)
 	selector.CheckSelector()
+	if o.HasSchema && selector.IsMissing() {
+		o.Get("spec").Refuse("add "+key+" with matchLabels", "has no %s", key)
+	}
 	if selector.Value != nil && selector.SelectsAll() {
 		selector.Refuse("add matchLabels or matchExpressions", "is empty, which Cluster API does not allow")
 	}

@@ -69,7 +69,7 @@ func (f Field) MustSelect(labels Field) {
 		condition.Refuse("make the selector and the labels agree", "does not match %s", labels.Path)
 	}
 	for key, wanted := range f.Get("matchLabels").Entries() {
-		if label := labels.Get(key); !HasVariable(key) && wanted.IsSet() && (label.IsMissing() || Differ(label.Value, wanted.Value)) {
+		if label := labels.Get(key); !HasVariable(key) && wanted.Value != nil && (label.IsMissing() || Differ(label.Value, wanted.Value)) {
 			refuse(wanted)
 		}
 	}
