@@ -5,7 +5,6 @@ package crd
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"slices"
@@ -39,11 +38,11 @@ func (s *Set) add(file *tree.File) bool {
 
 // Digest changes whenever a file of the set does.
 func (s *Set) Digest() string {
-	hash := sha256.New()
+	var listing []byte
 	for _, file := range s.files {
-		fmt.Fprintf(hash, "%q %x\n", file.Path, sha256.Sum256(file.Data))
+		listing = fmt.Appendf(listing, "%q %x\n", file.Path, sha256.Sum256(file.Data))
 	}
-	return hex.EncodeToString(hash.Sum(nil))
+	return fmt.Sprintf("%x", sha256.Sum256(listing))
 }
 
 func (s *Set) index() map[string][]*tree.File {

@@ -36,8 +36,8 @@ func appliesOnCreate(rule apiextensionsv1.ValidationRule) bool {
 // checkRules runs the CEL rules of one value. Like the API server, it skips a value that has other problems.
 func (r *run) checkRules(s *Schema, at partial.Field, schema *structural.Structural, place string, isObject bool) {
 	_, isUnknown := at.Value.(partial.Unknown)
-	isBroken := r.filling != partial.Blank && slices.ContainsFunc(r.problems, func(p Problem) bool { return !p.MayPass && isWithin(p.Path, at.Path) })
-	if isUnknown || isBroken || r.isUnsure(at.Path) || !slices.ContainsFunc(schema.XValidations, appliesOnCreate) {
+	isBroken := r.filling != partial.Blank && r.hasErrorWithin(at.Path)
+	if isUnknown || isBroken || r.unsure.hasWithin(at.Path) || !slices.ContainsFunc(schema.XValidations, appliesOnCreate) {
 		return
 	}
 	typed := schema

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -36,7 +35,7 @@ func (r *run) reportPruned(at partial.Field, schema *structural.Structural) {
 		if _, isKept := kept[key]; isKept || propertyOf(schema, key) != nil { // an earlier step may have dropped a null
 			continue
 		}
-		r.unsure = append(r.unsure, at.Path)
+		r.unsure.add(at.Path)
 		if partial.HasVariable(key) { // it may be any of the fields
 			for name := range schema.Properties {
 				if _, isGiven := written[name]; !isGiven && schema.ValueValidation != nil && slices.Contains(schema.ValueValidation.Required, name) {
@@ -109,8 +108,8 @@ func locate(at partial.Field, path string) partial.Field {
 			key, path = path[:end], path[end:]
 		}
 		next := at.Get(key)
-		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(at.Items()) {
-			next = at.Items()[i]
+		if i, err := strconv.Atoi(key); err == nil && next.Value == nil {
+			next = at.Item(i)
 		}
 		if next.Value == nil {
 			break
@@ -118,9 +117,4 @@ func locate(at partial.Field, path string) partial.Field {
 		at = next
 	}
 	return at
-}
-
-// isUnsure reports whether a map at or below a path lost a key to pruning.
-func (r *run) isUnsure(path manifest.Path) bool {
-	return slices.ContainsFunc(r.unsure, func(other manifest.Path) bool { return isWithin(other, path) })
 }

@@ -117,7 +117,7 @@ func (v *validator) report(err error) {
 	switch {
 	case code == apierrors.RequiredFailCode:
 		v.reportMissing(strings.TrimPrefix(failure.Name, "."))
-	case code == apierrors.TooFewPropertiesCode && v.isUnsure(v.at.Path):
+	case code == apierrors.TooFewPropertiesCode && v.unsure.hasWithin(v.at.Path):
 	case code == apierrors.MinItemsFailCode && slices.ContainsFunc(v.at.Items(), isAnything): // [${LIST}] may be many
 	case code == apierrors.PatternFailCode && !isPattern(v.schema.Pattern):
 	case v.at.IsEmpty() || v.at.Value == int64(0):

@@ -24,7 +24,9 @@ type run struct {
 	problems []Problem
 
 	rewrite rewrite
-	unsure  []manifest.Path // the maps that lost a key to pruning
+	unsure  pathSet // the maps that lost a key to pruning
+	broken  pathSet // the paths of the errors among the first indexed problems
+	indexed int
 }
 
 func runOn(node *yaml.Node, filling partial.Filling, check func(*run)) []Problem {
@@ -92,6 +94,27 @@ func (r *run) addUnlessReported(check func()) {
 	}
 }
 
-func isWithin(path, parent manifest.Path) bool {
-	return len(path) >= len(parent) && slices.Equal(path[:len(parent)], parent)
+// hasErrorWithin reports whether an error was found at or below a path.
+func (r *run) hasErrorWithin(path manifest.Path) bool {
+	for ; r.indexed < len(r.problems); r.indexed++ {
+		if p := r.problems[r.indexed]; !p.MayPass {
+			r.broken.add(p.Path)
+		}
+	}
+	return r.broken.hasWithin(path)
 }
+
+// pathSet holds some paths and all their parents.
+type pathSet map[string]bool
+
+func (s *pathSet) add(path manifest.Path) {
+	if *s == nil {
+		*s = pathSet{}
+	}
+	for end := range len(path) + 1 {
+		(*s)[strings.Join(path[:end], "\x00")] = true
+	}
+}
+
+// hasWithin reports whether a path that was added is at or below the given one.
+func (s *pathSet) hasWithin(path manifest.Path) bool { return (*s)[strings.Join(path, "\x00")] }

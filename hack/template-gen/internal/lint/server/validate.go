@@ -99,7 +99,7 @@ func (v *validator) checkAlternatives() {
 	for i := range v.schema.AllOf {
 		(&validator{run: v.run, at: v.at, schema: &v.schema.AllOf[i], isOptional: v.isOptional}).Validate(nil)
 	}
-	if v.at.Value == nil || v.isUnsure(v.at.Path) {
+	if v.at.Value == nil || v.unsure.hasWithin(v.at.Path) {
 		return
 	}
 	if possible, _ := v.count(v.schema.AnyOf...); len(v.schema.AnyOf) > 0 && possible == 0 {

@@ -49,7 +49,7 @@ var Kinds = sync.OnceValue(func() []Kind {
 	long, short, path := partial.Name, partial.ShortName, partial.PathName
 	return []Kind{
 		kind[core.ConfigMap]("v1", long, checkConfigMap),
-		kind[core.Endpoints]("v1", long, nil),
+		kind[core.Endpoints]("v1", long, nil), //nolint:staticcheck // deprecated, and still served
 		kind[core.LimitRange]("v1", long, nil),
 		kind[core.Namespace]("v1", short, nil),
 		kind[core.Node]("v1", long, nil),

@@ -57,10 +57,19 @@ func Either(fields ...Field) Field {
 func (f Field) Items() []Field {
 	values, _ := f.Value.([]any)
 	items := make([]Field, len(values))
-	for i, value := range values {
-		items[i] = Field{Path: f.Path.Index(i), Value: value, problems: f.problems}
+	for i := range values {
+		items[i] = f.Item(i)
 	}
 	return items
+}
+
+// Item returns one item of a list, which is missing if the list has none at that index.
+func (f Field) Item(i int) Field {
+	item := Field{Path: f.Path.Index(i), problems: f.problems}
+	if values, _ := f.Value.([]any); i >= 0 && i < len(values) {
+		item.Value = values[i]
+	}
+	return item
 }
 
 // Entries yields the fields of a map, ordered by key.

@@ -68,8 +68,10 @@ func (f Field) MustSelect(labels Field) {
 	refuse := func(condition Field) {
 		condition.Refuse("make the selector and the labels agree", "does not match %s", labels.Path)
 	}
+	given, _ := labels.Value.(map[string]any)
+	areAllKnown := labels.Get("").IsMissing() // no label has that key, unless a variable stands for it
 	for key, wanted := range f.Get("matchLabels").Entries() {
-		if label := labels.Get(key); !HasVariable(key) && wanted.Value != nil && (label.IsMissing() || Differ(label.Value, wanted.Value)) {
+		if label := given[key]; !HasVariable(key) && wanted.Value != nil && (label == nil && areAllKnown || Differ(label, wanted.Value)) {
 			refuse(wanted)
 		}
 	}
