@@ -34,10 +34,8 @@ func deadSelection(s trace.Selection) *finding.Finding {
 		intended, matches = s.Selector, s.Candidates
 	}
 	nearest := nearestCandidate(intended, matches)
-	if missed := missedFields(s.Selector, nearest); len(missed) == 1 || len(missed) > 1 && intended != s.Selector {
-		if key, value := manifest.Field(node, missed[0]); key != nil && key.Line >= s.Pos.Line {
-			problem.Pos.Line, problem.Mark = key.Line, value.Value
-		}
+	if key, value := manifest.Field(node, fieldAtFault(s.Selector, intended, nearest)); key != nil && key.Line >= s.Pos.Line {
+		problem.Pos.Line, problem.Mark = key.Line, value.Value
 	}
 	suggest(problem, s, intended, node)
 	return problem.Noting(nearest.Origin, "the nearest is %s %q, which is %s", nearest.ID.Kind, nearest.ID.Name, cmp.Or(nearest.APIVersion, "without an API version"))
@@ -61,9 +59,6 @@ var unescapedVariable = regexp.MustCompile(`\\.|\$\{[^{}]*\}`)
 // intendedSelector corrects two faults: a ${VAR} in the name, which is a regular expression,
 // and a version that leaves out the only object that matches otherwise. It returns what would match then.
 func intendedSelector(s trace.Selection) (intended types.Selector, matches []trace.Candidate) {
-	matching := func(selector types.Selector) []trace.Candidate {
-		return slices.DeleteFunc(slices.Clone(s.Candidates), func(c trace.Candidate) bool { return len(missedFields(selector, c)) > 0 })
-	}
 	intended = s.Selector
 	intended.Name = unescapedVariable.ReplaceAllStringFunc(intended.Name, func(part string) string {
 		if part[0] == '\\' {
@@ -74,11 +69,11 @@ func intendedSelector(s trace.Selection) (intended types.Selector, matches []tra
 	if slices.ContainsFunc(s.Candidates, func(c trace.Candidate) bool { return hasVariable(c.ID.Name) && c.ID.Name == s.Selector.Name }) {
 		intended.Name = regexp.QuoteMeta(s.Selector.Name)
 	}
-	if matches = matching(intended); len(matches) > 0 {
+	if matches = s.Matching(intended); len(matches) > 0 {
 		return intended, matches
 	}
 	intended.Version = ""
-	if matches = matching(intended); len(matches) != 1 {
+	if matches = s.Matching(intended); len(matches) != 1 {
 		return s.Selector, nil
 	}
 	intended.Version = versionOf(matches[0])
@@ -89,8 +84,7 @@ func intendedSelector(s trace.Selection) (intended types.Selector, matches []tra
 func suggest(problem *finding.Finding, s trace.Selection, intended types.Selector, node *yaml.Node) {
 	var steps []string
 	var fixes []finding.Fix
-	// Candidates have no labels, and a replacement's reject list may leave them out.
-	isCertain := s.Selector.LabelSelector+s.Selector.AnnotationSelector == "" && s.Step.Kind != loop.Replacement
+	isCertain := true
 	change := func(field, old, next, step string) {
 		if old == next {
 			return
@@ -115,8 +109,15 @@ func versionOf(c trace.Candidate) string {
 	return c.APIVersion[strings.LastIndex(c.APIVersion, "/")+1:]
 }
 
-// missedFields lists the fields of a selector that an object does not match, labels and annotations aside.
-func missedFields(s types.Selector, c trace.Candidate) (missed []string) {
+// fieldAtFault is the field of a selector to point at, or "" if the nearest object differs in several.
+func fieldAtFault(s, intended types.Selector, c trace.Candidate) string {
+	switch {
+	case s.Name != intended.Name:
+		return "name"
+	case s.Version != intended.Version:
+		return "version"
+	}
+	var missed []string
 	for _, field := range [][3]string{
 		{"kind", s.Kind, c.ID.Kind}, {"name", s.Name, c.ID.Name}, {"group", s.Group, c.ID.Group},
 		{"namespace", s.Namespace, cmp.Or(c.ID.Namespace, "default")}, {"version", s.Version, versionOf(c)},
@@ -125,7 +126,10 @@ func missedFields(s types.Selector, c trace.Candidate) (missed []string) {
 			missed = append(missed, field[0])
 		}
 	}
-	return missed
+	if len(missed) != 1 {
+		return ""
+	}
+	return missed[0]
 }
 
 var patterns memo.Map[string, *regexp.Regexp]
