@@ -81,18 +81,25 @@ func checkScale(replicas partial.Field) {
 func (r *run) addUnlessReported(check func()) {
 	known := len(r.problems)
 	check()
-	if earlier := r.problems[:known]; r.filling != partial.Blank {
-		added := slices.DeleteFunc(r.problems[known:], func(p Problem) bool {
-			return slices.ContainsFunc(earlier, func(other Problem) bool {
-				return !other.MayPass && slices.Equal(other.Path, p.Path) || other.Unknown && slices.Equal(other.Path[:len(other.Path)-1], p.Path)
-			})
-		})
-		// Where a webhook refuses what the schema only may, the webhook's error is enough.
-		r.problems = append(slices.DeleteFunc(slices.Clone(earlier), func(p Problem) bool {
-			return p.MayPass && slices.ContainsFunc(added, func(other Problem) bool { return slices.Equal(other.Path, p.Path) })
-		}), added...)
+	if len(r.problems) == known || r.filling == partial.Blank {
+		return
 	}
+	reported, refused := map[string]bool{}, map[string]bool{}
+	for _, p := range r.problems[:known] {
+		reported[pathKey(p.Path)] = reported[pathKey(p.Path)] || !p.MayPass
+		if p.Unknown { // which may be what its parent seems to lack
+			reported[pathKey(p.Path[:len(p.Path)-1])] = true
+		}
+	}
+	added := slices.DeleteFunc(slices.Clone(r.problems[known:]), func(p Problem) bool { return reported[pathKey(p.Path)] })
+	for _, p := range added {
+		refused[pathKey(p.Path)] = true
+	}
+	// An error replaces a warning about the same value.
+	r.problems = append(slices.DeleteFunc(r.problems[:known], func(p Problem) bool { return refused[pathKey(p.Path)] }), added...)
 }
+
+func pathKey(path manifest.Path) string { return strings.Join(path, "\x00") }
 
 // hasErrorWithin reports whether an error was found at or below a path.
 func (r *run) hasErrorWithin(path manifest.Path) bool {
@@ -112,9 +119,9 @@ func (s *pathSet) add(path manifest.Path) {
 		*s = pathSet{}
 	}
 	for end := range len(path) + 1 {
-		(*s)[strings.Join(path[:end], "\x00")] = true
+		(*s)[pathKey(path[:end])] = true
 	}
 }
 
 // hasWithin reports whether a path that was added is at or below the given one.
-func (s *pathSet) hasWithin(path manifest.Path) bool { return (*s)[strings.Join(path, "\x00")] }
+func (s *pathSet) hasWithin(path manifest.Path) bool { return (*s)[pathKey(path)] }

@@ -114,7 +114,9 @@ func (o *Object) addV(path string) {
 // label sets a label, below the object, to the value of another field.
 func (o *Object) label(path, key string, from partial.Field) {
 	if from.IsSet() {
-		o.isChanged = o.Set(from.Value, append(strings.Split(path, "."), key)...) || o.isChanged
+		// Where a variable stands for all the labels, it is not likely to hold this one.
+		keys := append(strings.Split(path, "."), key)
+		o.isChanged = o.Set(from.Value, keys...) || o.Get(keys...).Value == nil || o.isChanged
 	}
 }
 

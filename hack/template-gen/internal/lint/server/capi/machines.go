@@ -31,8 +31,8 @@ func (o *Object) needBootstrap(machine partial.Field) {
 // checkMachineTemplate checks what a MachineDeployment, a MachineSet and a MachinePool share.
 func (o *Object) checkMachineTemplate() {
 	machine := o.spec("template.spec")
-	if o.HasSchema && o.spec("template").Value != nil {
-		o.spec("template").Need("spec")
+	if o.HasSchema && machine.IsMissing() {
+		partial.Either(o.spec("template"), o.Get("spec")).Refuse("add template.spec", "does not describe its Machines")
 	}
 	o.needBootstrap(machine)
 	machine.Get("version").Must(version)
