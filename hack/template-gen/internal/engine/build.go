@@ -106,7 +106,7 @@ func (b *Builder) runLoop(graph *source.Graph, options Options) (built trace.Bui
 		built.Result, err = b.loop.Build(graph, options.KeepOrder, has >= builtInSchema)
 		return err
 	}
-	need := emptySchema
+	need := commonSchema
 	if graph.HasSchema() {
 		need = ownSchema
 	}

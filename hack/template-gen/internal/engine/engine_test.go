@@ -111,25 +111,34 @@ func TestASchemaOfOneBuildDecidesItsMergesAndNoOthers(t *testing.T) {
 	}
 }
 
-func TestTheBuiltInSchemaIsLoadedOnlyForAListOfABuiltInKind(t *testing.T) {
-	files := inMemory(testkit.Files{
-		"base/all.yaml": deployment + widget("w", "{list: [1]}"), "base/kustomization.yaml": "resources: [all.yaml]",
-		"custom/kustomization.yaml":   "resources: [../base]\npatches: [{target: {kind: Widget}, patch: '{kind: Widget, metadata: {name: w}, spec: {list: [2]}}'}]",
-		"built-in/kustomization.yaml": "resources: [../custom]\npatches: [{path: p.yaml}]", "built-in/p.yaml": strings.Replace(deployment, "main", "side", 1),
-	})
-	testkit.Must(t, withKustomize(ownSchema, func(schemaNeed) error { return nil })) // as in a fresh process
-	var builder Builder
-	for _, step := range []struct {
-		dir  string
-		want schemaNeed
-	}{{"custom", emptySchema}, {"built-in", builtInSchema}} {
-		_, err := builder.Build(files, step.dir, Options{})
-		if testkit.Must(t, err); schema.has != step.want {
-			t.Errorf("after %s the schema is at level %d, want %d", step.dir, schema.has, step.want)
+// resetSchema leaves the schema as a fresh process has it.
+func resetSchema(t *testing.T) {
+	testkit.Must(t, withKustomize(ownSchema, func(schemaNeed) error { return nil }))
+}
+
+func TestTheBuiltInSchemaIsLoadedOnlyForAListThatTheCommonOneLacks(t *testing.T) {
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: main}]}}\n"
+	for name, test := range map[string]struct {
+		object string
+		want   schemaNeed
+	}{
+		"a common kind":          {deployment, commonSchema},
+		"ports":                  {"{apiVersion: v1, kind: Service, metadata: {name: s, finalizers: [main]}, spec: {ports: [{port: 80, name: main}]}}", commonSchema},
+		"another kind":           {pod, builtInSchema},
+		"status":                 {deployment + "status: {conditions: [{type: main}]}\n", builtInSchema},
+		"within a custom object": {widget("w", "{pod: "+pod+"}"), builtInSchema},
+	} {
+		resetSchema(t)
+		patch := strings.NewReplacer("main", "side", "80", "81").Replace(test.object)
+		files := inMemory(testkit.Files{"a.yaml": test.object, "p.yaml": patch, "kustomization.yaml": "resources: [a.yaml]\npatches: [{path: p.yaml}]"})
+		var builder Builder
+		_, err := builder.Build(files, ".", Options{})
+		if testkit.Must(t, err); schema.has != test.want {
+			t.Errorf("for %s the schema is at level %d, want %d", name, schema.has, test.want)
 		}
-	}
-	if result, _ := sameAsKrusty(t, &builder, files, "built-in", Options{}); strings.Count(string(result.Data), "image:") != 2 {
-		t.Errorf("the containers were not merged by name:\n%s", result.Data)
+		if result, _ := sameAsKrusty(t, &builder, files, ".", Options{}); !strings.Contains(string(result.Data), "main") {
+			t.Errorf("for %s the list was replaced, not merged:\n%s", name, result.Data)
+		}
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/fields"
 )
 
 // maxCopiedBytes bounds the copy operations of one JSON patch, of which each can double an object.
@@ -20,7 +22,7 @@ type schemaNeed int
 
 const (
 	notSetUp      schemaNeed = iota
-	emptySchema              // enough for most merges into custom resources
+	commonSchema             // enough for custom resources and the common built-in kinds
 	builtInSchema            // takes tens of milliseconds to load
 	ownSchema                // the build may set another, so it runs alone
 )
@@ -66,8 +68,9 @@ func setUpSchema(need schemaNeed) {
 	if schema.has >= need {
 		return
 	}
-	if openapi.ResetOpenAPI(); need == emptySchema {
+	if openapi.ResetOpenAPI(); need == commonSchema {
 		openapi.SuppressBuiltInSchemaUse()
+		openapi.AddDefinitions(fields.CommonSchema())
 	}
 	openapi.Schema()
 	schema.has = need

@@ -69,9 +69,13 @@ func TestTheLoopGivesTheBytesOfKrustyOnManyMoreProjects(t *testing.T) {
 
 func compareOnDrawnProjects(t *testing.T, checks string) {
 	builtWith := map[string]int{}
+	reset := func() { resetSchema(t) }
 	testkit.Property(t, checks, func(t *rapid.T) {
 		project := enginetest.DrawProject(t)
 		logSources(t, project.Files)
+		if strings.Contains(project.Files[project.Dirs[0]+"/kustomization.yaml"], "Deployment|") { // a merge by key
+			reset()
+		}
 		files := inMemory(project.Files)
 		var builder Builder // one for all, so that a build which spoils a shared object is seen
 		for _, dir := range rapid.Permutation(project.Dirs).Draw(t, "order") {
@@ -155,14 +159,23 @@ func TestTheStepThatFailsIsTheOneThatIsNamed(t *testing.T) {
 func sameAsKrustyBelow(t *testing.T, root string, wanted func(dir string) bool) (built int) {
 	files, err := tree.OnDisk(root)
 	testkit.Must(t, err)
-	var builder Builder
+	options := Options{}
+	options.Unrestricted = true
+	var dirs []string
 	for name := range files.Walk(".", func(string) bool { return true }) {
-		if dir := path.Dir(name); strings.HasPrefix(path.Base(name), "kustomization.") && wanted(dir) {
-			options := Options{}
-			options.Unrestricted = true
-			if _, err := sameAsKrusty(t, &builder, files, dir, options); err == nil {
-				built++
-			}
+		if strings.HasPrefix(path.Base(name), "kustomization.") && wanted(path.Dir(name)) {
+			dirs = append(dirs, path.Dir(name))
+		}
+	}
+	// The loop goes first, as in a fresh process: krusty would load the built-in schema for it.
+	resetSchema(t)
+	var builder Builder
+	for _, dir := range dirs {
+		_, _ = builder.Build(files, dir, options) // the builder keeps the outcome
+	}
+	for _, dir := range dirs {
+		if _, err := sameAsKrusty(t, &builder, files, dir, options); err == nil {
+			built++
 		}
 	}
 	return built

@@ -25,13 +25,17 @@ func DrawProject(t *rapid.T) *Project {
 	return p
 }
 
-// oneIn is true about once in n times. rapid favours the ends of a range, so the middle counts.
+// below draws each number under n about equally often, where rapid would favour small ones.
+func (p *Project) below(n int, label string) int {
+	return int(rapid.Uint32().Draw(p.t, label) * 2654435761 >> 8 % uint32(n))
+}
+
 func (p *Project) oneIn(n int, label string) bool {
-	return rapid.Uint32().Draw(p.t, label)*2654435761>>8%uint32(n) == 1
+	return p.below(n, label) == 1
 }
 
 func (p *Project) pick(label string, choices ...string) string {
-	return choices[rapid.Uint32().Draw(p.t, label)*2654435761>>8%uint32(len(choices))]
+	return choices[p.below(len(choices), label)]
 }
 
 func (p *Project) anyOf(objects []object) object {
@@ -94,7 +98,7 @@ func (p *Project) drawPatch(o object) (patch, rest string) {
 	byKind, byName := "  target: {kind: "+o.kind+"}\n", fmt.Sprintf("  target: {kind: %s, name: '.*%s'}\n", o.kind, o.name[len(o.name)-2:])
 	target := p.pick("target", byKind, byName, byName, "  target: {labelSelector: l=v}\n", "  target: {namespace: n1}\n")
 	free := o.header() + "spec:\n  free:\n" + p.freeFields()
-	switch p.pick("form", "append", "append", "merge", "merge", "targeted", "targeted", "pods", "labels", "rename", "rekind", "delete", "allowed", "move", "retype", "retype") {
+	switch p.pick("form", "append", "append", "merge", "merge", "targeted", "targeted", "pods", "pods", "labels", "rename", "rekind", "delete", "allowed", "move", "retype", "retype") {
 	case "append":
 		return "- op: add\n  path: /spec/list/-\n  value: " + flowValue(p.t, 1) + "\n", p.pick("narrow", byName, target)
 	case "move":
@@ -106,7 +110,8 @@ func (p *Project) drawPatch(o object) (patch, rest string) {
 		return free, target
 	case "pods":
 		return o.header() + "spec:\n  template:\n    spec:\n      containers:\n" + p.pick("container",
-			"      - {name: side, image: 'side:1'}\n", "      - {name: main, env: [{name: E, value: 'on'}]}\n", "      - {name: side, $patch: delete}\n"), "  target: {kind: Deployment|StatefulSet}\n"
+			"      - {name: side, image: 'side:1'}\n", "      - {name: main, env: [{name: E, value: 'on'}]}\n", "      - {name: side, $patch: delete}\n",
+			"      - {name: main, ports: [{containerPort: 80}, {containerPort: 80, protocol: UDP}]}\n      volumes: [{name: w, emptyDir: {}}]\n"), "  target: {kind: Deployment|StatefulSet}\n"
 	case "labels":
 		return o.header() + "  labels: {app: patched, team: 5}\n", target
 	case "rename":

@@ -1,17 +1,12 @@
 package loop
 
 import (
-	"errors"
 	"fmt"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 )
-
-// ErrNeedsSchema ends a build that comes to need kustomize's built-in schema, which takes
-// long to load. The caller loads it and builds again, which does not repeat the work so far.
-var ErrNeedsSchema = errors.New("the built-in schema is not loaded")
 
 // NoObjectError is the error of a merge patch that names no object of the build.
 type NoObjectError struct{ Patch *yaml.Node }
@@ -39,7 +34,7 @@ func (l layer) merging(patch *content, options types.PatchArgs, adapt bool) oper
 		adapt   bool
 	}
 	return operation{key: mergeKey{patch, options, adapt}, trimFor: patch.Node(), isPatch: true, apply: func(object *resource.Resource) error {
-		if !l.hasSchema && needsSchema(object.YNode(), patch.Node(), false) {
+		if !l.hasSchema && needsBuiltInSchema(object.YNode(), patch.Node()) {
 			return ErrNeedsSchema
 		}
 		own := patch.draft(nil) // the merge changes the patch, and moves its nodes into the object

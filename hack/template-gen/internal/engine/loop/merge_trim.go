@@ -111,39 +111,3 @@ func isWord(text string) bool {
 var keywords = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
-
-// mayHaveSchema reports whether a node may be of a kind in kustomize's built-in
-// schema, or has a comment that may be a schema in JSON.
-func mayHaveSchema(node *yaml.Node) bool {
-	if node == nil {
-		return false
-	}
-	version := manifest.Get(node, "apiVersion")
-	return version != nil && IsBuiltInVersion(version.Value) || strings.Contains(node.LineComment, "{") || strings.Contains(node.HeadComment, "{")
-}
-
-// IsBuiltInVersion is true for every API version in kustomize's built-in schema, and false for most others.
-func IsBuiltInVersion(apiVersion string) bool {
-	group, _, _ := strings.Cut(apiVersion, "/")
-	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")
-}
-
-// needsSchema reports whether a merge of two nodes, either of which may be nil, meets a list that may have a merge key.
-func needsSchema(node, patch *yaml.Node, inSchema bool) bool {
-	inSchema = inSchema || mayHaveSchema(node) || mayHaveSchema(patch)
-	if node != nil && node.Kind == yaml.SequenceNode || patch != nil && patch.Kind == yaml.SequenceNode {
-		return inSchema
-	}
-	for key, value := range manifest.Fields(node) {
-		patchKey, patchValue := manifest.Field(patch, key.Value)
-		if needsSchema(value, patchValue, inSchema || mayHaveSchema(key) || mayHaveSchema(patchKey)) {
-			return true
-		}
-	}
-	for key, value := range manifest.Fields(patch) {
-		if manifest.Get(node, key.Value) == nil && needsSchema(nil, value, inSchema || mayHaveSchema(key)) {
-			return true
-		}
-	}
-	return false
-}
