@@ -202,6 +202,12 @@ func TestAKeyThatIsNoStringIsNamedWhereItIsWritten(t *testing.T) {
 	}
 }
 
+func TestAKeyThatIsNoStringInASettingNamesTheSetting(t *testing.T) {
+	sources := testkit.Files{"d.yaml": deployment, "kustomization.yaml": "resources: [d.yaml]\ncommonAnnotations: {on: call}\nnamePrefix: p-"}
+	_, err := sameAsKrusty(t, new(Builder), inMemory(sources), ".", Options{})
+	wantError(t, err, "kustomization.yaml:2", "quote a key")
+}
+
 func TestKustomizeMayNotEndTheProcessOrKeepItsGlobals(t *testing.T) {
 	// To report two candidates for a reference, the filter prints them, and calls log.Fatal if it cannot.
 	sources := testkit.Files{

@@ -60,16 +60,22 @@ var keyError = regexp.MustCompile(`already defined|invalid map key|unsupported t
 
 func isAboutKey(err error) bool { return keyError.MatchString(err.Error()) }
 
-// badKeyOf finds a key that JSON cannot hold in the sources of an object. It returns nil if there is none.
+// badKeyOf finds the step that gave an object a key that JSON cannot hold. It returns nil if there is none.
 func badKeyOf(object *loop.Object) error {
-	for ; object != nil; object = object.Before {
-		if object.Written != nil && object.Step.Source != nil {
-			if suspect := source.SuspectKey(object.Step.Source.File, object.Written); suspect != nil {
-				return suspect
-			}
+	var first *loop.Object // the first version that has such a key
+	for ; object != nil && source.SuspectKey("", object.Node()) != nil; object = object.Before {
+		first = object
+	}
+	if first == nil {
+		return nil
+	}
+	if first.Written != nil && first.Step.Source != nil {
+		if suspect := source.SuspectKey(first.Step.Source.File, first.Written); suspect != nil {
+			return suspect
 		}
 	}
-	return nil
+	return finding.At(first.Step.Pos, "this gives %s a key that YAML reads as a number or a boolean, and a key must be a string", idOf(first)).
+		Then("quote a key such as n, yes or on, and rename a key that is a number")
 }
 
 func explainUnprintable(graph *source.Graph, object *loop.Object, err error) error {

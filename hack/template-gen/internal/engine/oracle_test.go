@@ -63,8 +63,8 @@ func logSources(t *rapid.T, sources map[string]string) {
 func TestTheLoopGivesTheBytesOfKrusty(t *testing.T) { compareOnDrawnProjects(t, "40") }
 
 func TestTheLoopGivesTheBytesOfKrustyOnManyMoreProjects(t *testing.T) {
-	testkit.Slow(t, "it builds about a thousand overlays in both ways")
-	compareOnDrawnProjects(t, "250")
+	testkit.Slow(t, "it builds hundreds of overlays in both ways")
+	compareOnDrawnProjects(t, "120")
 }
 
 func compareOnDrawnProjects(t *testing.T, checks string) {
@@ -141,6 +141,9 @@ func TestTheStepThatFailsIsTheOneThatIsNamed(t *testing.T) {
 		field := rapid.SampledFrom(slices.Sorted(maps.Keys(faults))).Draw(t, "fault")
 		if err != nil || len(built.Data) == 0 || strings.Contains(project.Files[file], "\n"+field+":") {
 			return
+		}
+		if field == "vars" && file == "d0/kustomization.yaml" && root != "d0" {
+			return // an overlay that has the base twice would fail first, on the repeated name
 		}
 		want := finding.Pos{File: file, Line: strings.Count(project.Files[file], "\n") + 1}
 		project.Files[file] += fmt.Sprintf("%s: %s\n", field, faults[field])

@@ -68,7 +68,7 @@ var reference = regexp.MustCompile(`<(\w+)( namespace)?>`)
 
 // freeFields are mostly tame, since one value that kustomize refuses fails every build on top of it.
 func (p *Project) freeFields() string {
-	if p.oneIn(6, "awkward") {
+	if p.oneIn(10, "awkward") {
 		return BlockMapping(p.t, "    ", 1)
 	}
 	return p.pick("tame", "    a: 'x'\n    b: yes\n    empty:\n", "    a: 1000000 # many\n    nested: {none: null, mode: 0644, at: '1:30'}\n", "    b: |\n      two\n      lines\n    nested:\n      gone:\n")

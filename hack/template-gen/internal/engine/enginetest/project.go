@@ -48,8 +48,8 @@ func (p *Project) drawDir(index int) {
 	if index > 0 {
 		base := rapid.IntRange(0, index-1).Draw(p.t, "base")
 		objects = append(objects, p.objects[base]...)
-		if p.oneIn(6, "base twice") { // as two tenants of one base
-			p.Files[dir+"/twin/kustomization.yaml"] = fmt.Sprintf("resources: [../../d%d]\n%s", base, p.pick("twin", "namePrefix: twin-\n", "namespace: twin\n"))
+		if p.oneIn(8, "base twice") { // as two tenants of one base
+			p.Files[dir+"/twin/kustomization.yaml"] = fmt.Sprintf("resources: [../../d%d]\n%s", base, p.pick("twin", "namePrefix: twin-\n", "namespace: twin\nnameSuffix: -twin\n"))
 			text += "- twin\n"
 		}
 		text += fmt.Sprintf("- ../d%d\n", base)

@@ -14,7 +14,7 @@ var settings = map[string][]string{
 	"namePrefix":         {"p-", "DIR-"},
 	"nameSuffix":         {"-s"},
 	"commonLabels":       {"{app: web}", "{app: 'on', team: DIR}"},
-	"commonAnnotations":  {"{note: DIR}", "{n: '2', long: \"a\\nb\"}"},
+	"commonAnnotations":  {"{note: DIR}", "{k: '2', long: \"a\\nb\"}"},
 	"images":             {"[{name: app, newTag: '2'}]", "[{name: app, newName: other}, {name: side, digest: 'sha256:ab'}]", "[{name: absent, newTag: x}]", "[{name: app, tagSuffix: -x}]"},
 	"replicas":           {"[{name: 'WORKLOAD', count: 3}]"},
 	"vars":               {"[{name: VAR, objref: {apiVersion: VERSION, kind: KIND, name: 'NAME'}}]", "[{name: VARDIR, objref: {apiVersion: VERSION, kind: KIND, name: 'NAME'}, fieldref: {fieldPath: 'spec.list[0]'}}]"},

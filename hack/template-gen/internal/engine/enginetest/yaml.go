@@ -56,7 +56,7 @@ func blockValue(t *rapid.T, indent string, depth int) string {
 
 // BlockMapping draws the lines of a map, with comments and awkward values.
 func BlockMapping(t *rapid.T, indent string, depth int) string {
-	keys := []string{"a", "b", "B", "a10", "a9", "name", "items", "'1'", "'on'", "y", "x.y/z", "é", "'a b'", "''"}
+	keys := []string{"a", "b", "B", "a10", "a9", "name", "items", "'1'", "'on'", "y", "x.y/z", "é", "''", "'a b'", "c", "d"}
 	var text strings.Builder
 	for _, key := range rapid.SliceOfNDistinct(rapid.SampledFrom(keys), 1, 3, rapid.ID).Draw(t, "keys") {
 		text.WriteString(rapid.SampledFrom([]string{"", "", "", indent + "# above\n", "\n", indent + "# apart\n\n"}).Draw(t, "gap"))
