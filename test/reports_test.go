@@ -57,7 +57,7 @@ func TestSARIF(t *testing.T) {
 	t.Parallel()
 	dir := testkit.Project(t, testkit.Files{
 		".git/HEAD":                               "",
-		"a b/kustomize/dead/kustomization.yaml":   "resources: [a.yaml]\npatches:\n- target: {kind: '[x](y)'}\n  patch: '[]'\n",
+		"a b/kustomize/dead/kustomization.yaml":   "resources: [a.yaml]\npatches:\n- target: {kind: '[x](y)'}\n  patch: '- {op: remove, path: /a}'\n",
 		"a b/kustomize/dead/a.yaml":               "{apiVersion: example.test/v1, kind: Widget, metadata: {name: a}}",
 		"a b/kustomize/broken/kustomization.yaml": "resources: [absent.yaml]",
 	})
