@@ -27,8 +27,8 @@ spec:
       - {name: main, image: 'app:1'}
 `
 
-func widget(name, spec string) string {
-	return fmt.Sprintf("---\napiVersion: example.test/v1\nkind: Widget\nmetadata: {name: %s}\nspec: %s\n", name, spec)
+func widget(spec string) string {
+	return fmt.Sprintf("---\napiVersion: example.test/v1\nkind: Widget\nmetadata: {name: w}\nspec: %s\n", spec)
 }
 
 // build demands that the loop and krusty agree on the root of sources, and returns the output.
@@ -68,7 +68,7 @@ replacements:
 
 func TestAKindThatAPatchGivesDecidesTheOrder(t *testing.T) {
 	output := build(t, testkit.Files{
-		"w.yaml": widget("w", "{}") + "---\n{apiVersion: a.test/v1, kind: Another, metadata: {name: a}}\n---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: p}}\n",
+		"w.yaml": widget("{}") + "---\n{apiVersion: a.test/v1, kind: Another, metadata: {name: a}}\n---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: p}}\n",
 		"kustomization.yaml": `resources: [w.yaml]
 patches:
 - target: {kind: Widget}
@@ -93,7 +93,7 @@ func TestAPatchToALabelOfTheBaseReachesTheSelectorAsInKustomize(t *testing.T) {
 func TestASchemaOfOneBuildDecidesItsMergesAndNoOthers(t *testing.T) {
 	patch := "patches: [{patch: '{apiVersion: example.test/v1, kind: Widget, metadata: {name: w}, spec: {list: [{name: new}]}}'}]\nnamespace: n1\n"
 	files := inMemory(testkit.Files{
-		"base/w.yaml": widget("w", "{list: [{name: old}], other: [{name: a}, {name: a, b: 1}]}"), "base/kustomization.yaml": "resources: [w.yaml]",
+		"base/w.yaml": widget("{list: [{name: old}], other: [{name: a}, {name: a, b: 1}]}"), "base/kustomization.yaml": "resources: [w.yaml]",
 		"schema/kustomization.yaml": "resources: [../base]\nopenapi: {path: schema.json}",
 		"schema/schema.json": `{"paths": {"/widgets": {"get": {"x-kubernetes-group-version-kind": {"group": "example.test", "version": "v1", "kind": "Widget"}}}},
   "definitions": {"widget": {"x-kubernetes-group-version-kind": [{"group": "example.test", "version": "v1", "kind": "Widget"}],
@@ -126,7 +126,7 @@ func TestTheBuiltInSchemaIsLoadedOnlyForAListThatTheCommonOneLacks(t *testing.T)
 		"ports":                  {"{apiVersion: v1, kind: Service, metadata: {name: s, finalizers: [main]}, spec: {ports: [{port: 80, name: main}]}}", commonSchema},
 		"another kind":           {pod, builtInSchema},
 		"status":                 {deployment + "status: {conditions: [{type: main}]}\n", builtInSchema},
-		"within a custom object": {widget("w", "{pod: "+pod+"}"), builtInSchema},
+		"within a custom object": {widget("{pod: " + pod + "}"), builtInSchema},
 	} {
 		resetSchema(t)
 		patch := strings.NewReplacer("main", "side", "80", "81").Replace(test.object)
@@ -180,7 +180,7 @@ func TestAReplacementThatKeepsDoublingAValueFailsItsOwnBuild(t *testing.T) {
 	}
 	text := strings.Repeat("- {source: {kind: Widget, fieldPath: spec.a}, targets: [{select: {}, fieldPaths: [spec.a], options: {delimiter: /, index: -1}}]}\n", 60)
 	for place, replacements := range map[string]string{"kustomization.yaml:18": entries, "kustomization.yaml:3": one(paths), "kustomization.yaml:26": text} {
-		_, err := new(Builder).Build(inMemory(testkit.Files{"w.yaml": widget("w", "{a: b}"), "kustomization.yaml": "resources: [w.yaml]\nreplacements:\n" + replacements}), ".", Options{})
+		_, err := new(Builder).Build(inMemory(testkit.Files{"w.yaml": widget("{a: b}"), "kustomization.yaml": "resources: [w.yaml]\nreplacements:\n" + replacements}), ".", Options{})
 		wantError(t, err, place, "copies more than the limit")
 	}
 }

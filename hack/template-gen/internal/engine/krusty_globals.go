@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/http"
 	"os"
@@ -68,9 +69,8 @@ func (t checkingTransport) RoundTrip(request *http.Request) (*http.Response, err
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
 	data, err := io.ReadAll(io.LimitReader(response.Body, tree.MaxFileSize+1))
-	if err != nil {
+	if err = errors.Join(err, response.Body.Close()); err != nil {
 		return nil, err
 	}
 	if err := t.check(secret.WithoutCredentials(request.URL.String()), data); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -19,11 +20,11 @@ import (
 type blameStep struct {
 	pos    finding.Pos
 	action string
-	by     string       // the kind of step, as the JSON report has it
-	step   *loop.Step   // nil if it is not known
+	by     string        // the kind of step, as the JSON report has it
+	step   *loop.Step    // nil if it is not known
 	cause  []trace.Write // for a rewritten reference, what renamed the other object
-	value  *yaml.Node   // for a field
-	fields []string     // for an object: what the step changed in it
+	value  *yaml.Node    // for a field
+	fields []string      // for an object: what the step changed in it
 }
 
 func (p *Printer) blameSteps(blame trace.Blame) []blameStep {
@@ -55,7 +56,7 @@ func (p *Printer) blameSteps(blame trace.Blame) []blameStep {
 		if len(blame.Path) == 0 {
 			step.fields = changedFields(previous, write.Value)
 		} else if step.value = write.Value; !p.ShowSecrets {
-			step.value = diff.MaskWithin(blame.Object.Node, blame.Path, write.Value)
+			step.value = secret.At(blame.Path, blame.Object.Node).Mask(write.Value)
 		}
 		steps, previous = append(steps, step), write.Value
 	}
@@ -87,12 +88,12 @@ func changedFields(before, after *yaml.Node) []string {
 
 type jsonBlameStep struct {
 	jsonPos
-	Action  string   `json:"action"`
-	By      string   `json:"by,omitempty"`
-	Step    string   `json:"step,omitempty"`
+	Action  string    `json:"action"`
+	By      string    `json:"by,omitempty"`
+	Step    string    `json:"step,omitempty"`
 	Follows []jsonPos `json:"follows,omitempty"`
-	Value   *string  `json:"value,omitempty"`
-	Fields  []string `json:"fields,omitempty"`
+	Value   *string   `json:"value,omitempty"`
+	Fields  []string  `json:"fields,omitempty"`
 }
 
 type jsonBlame struct {

@@ -20,7 +20,7 @@ var HelmConfig = types.HelmConfig{Enabled: true, Command: "helm"}
 // runHelm renders a local chart. helm can read only the disk, and the chart may be
 // in a git commit or hold another target's output. So helm gets a scratch copy.
 func (l layer) runHelm(config []byte) (resmap.ResMap, error) {
-	if !l.hasSchema { // the plugin merges the values
+	if !l.hasWholeSchema { // the plugin merges the values
 		return nil, ErrNeedsSchema
 	}
 	var chart source.Chart

@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/printer"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
@@ -137,81 +136,4 @@ func (l layer) filterTrimmed(object *resource.Resource, patch *operations) error
 	}
 	hidden.putBack(object.YNode())
 	return nil
-}
-
-// asAfterJSON returns a node as the filter's trip through JSON leaves it: without comments, brackets
-// and needless quotes. Later steps depend on that. It returns nil if the outcome is not certain.
-func (l layer) asAfterJSON(node *yaml.Node, inFlow bool) *yaml.Node {
-	if !printer.IsPlain(node, inFlow) || node.Kind == yaml.MappingNode && hasRepeatedKey(node) {
-		return nil
-	}
-	if node.Kind == yaml.ScalarNode {
-		return l.scalarAfterJSON(node)
-	}
-	inFlow = inFlow || node.Style&yaml.FlowStyle != 0
-	after := node
-	edit := func() *yaml.Node {
-		if after == node {
-			after = &yaml.Node{Kind: node.Kind, Tag: node.ShortTag(), Content: append([]*yaml.Node(nil), node.Content...)}
-		}
-		return after
-	}
-	if len(node.Content) == 0 {
-		edit().Style = yaml.FlowStyle
-	} else if node.Style != 0 || hasComment(node) {
-		edit()
-	}
-	for i, child := range node.Content {
-		var childAfter *yaml.Node
-		if node.Kind == yaml.SequenceNode || i%2 == 1 || printer.IsPlainField(child, node.Content[i+1], inFlow) {
-			childAfter = l.asAfterJSON(child, inFlow)
-		}
-		if childAfter == nil {
-			return nil
-		} else if childAfter != child {
-			edit().Content[i] = childAfter
-		}
-	}
-	return after
-}
-
-func (l layer) scalarAfterJSON(node *yaml.Node) *yaml.Node {
-	if node.Tag == kyaml.NodeTagString && isWord(node.Value) {
-		if node.Style == 0 && !hasComment(node) {
-			return node
-		}
-		return manifest.String(node.Value)
-	}
-	type scalarKey struct {
-		tag, value string
-		style      yaml.Style
-	}
-	after, err := cached(l.cache, scalarKey{node.Tag, node.Value, node.Style}, func() (*yaml.Node, error) {
-		bare := &yaml.Node{Kind: yaml.ScalarNode, Tag: node.Tag, Value: node.Value, Style: node.Style}
-		holder := kyaml.NewRNode(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{manifest.String("a"), bare}})
-		text, err := holder.MarshalJSON()
-		if err == nil {
-			err = holder.UnmarshalJSON(text)
-		}
-		return manifest.Get(holder.YNode(), "a"), err
-	})
-	switch {
-	case err != nil:
-		return nil
-	case after.Tag == node.Tag && after.Value == node.Value && after.Style == node.Style && !hasComment(node):
-		return node
-	}
-	return new(*after)
-}
-
-func hasComment(node *yaml.Node) bool {
-	return node.HeadComment != "" || node.LineComment != "" || node.FootComment != ""
-}
-
-func hasRepeatedKey(mapping *yaml.Node) bool {
-	seen := map[string]bool{}
-	for key := range manifest.Fields(mapping) {
-		seen[key.Value] = true
-	}
-	return 2*len(seen) < len(mapping.Content)
 }

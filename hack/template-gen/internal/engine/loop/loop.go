@@ -19,7 +19,6 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/fields"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
@@ -51,12 +50,11 @@ func cached[V any](cache *Cache, key any, compute func() (V, error)) (V, error) 
 // Build builds a graph that has no remote source. The objects are sorted unless
 // keepOrder is set. If a step fails, the error is a *Failure.
 //
-// hasSchema says whether the built-in schema is there for merges; see ErrNeedsSchema.
-//
-// kustomize has one OpenAPI schema for the whole process. If the graph names its
-// own, the caller must reset the schema and let no other build run meanwhile.
-func (c *Cache) Build(graph *source.Graph, keepOrder, hasSchema bool) (*Result, error) {
-	root := layer{graph: graph, cache: c, k: graph.Root, hasSchema: hasSchema}
+// kustomize has one OpenAPI schema for the whole process, which the caller sets up.
+// hasWholeSchema is false if that is only fields.CommonSchema; see ErrNeedsSchema. If the
+// graph names its own, the caller must reset the schema and let no other build run.
+func (c *Cache) Build(graph *source.Graph, keepOrder, hasWholeSchema bool) (*Result, error) {
+	root := layer{graph: graph, cache: c, k: graph.Root, hasWholeSchema: hasWholeSchema}
 	if graph.HasSchema() {
 		root.cache = nil // the schema changes how lists merge, and which kinds have a namespace
 	}
@@ -92,7 +90,7 @@ type layer struct {
 	host  *source.Kustomization // k, or for a component the kustomization whose objects it changes
 	*state
 
-	hasSchema bool
+	hasWholeSchema bool
 
 	origin        *resource.Origin // the path from the root, if the root has buildMetadata
 	helmNamespace string           // of the nearest overlay that has a namespace
@@ -170,59 +168,6 @@ func (l layer) useSchema() error {
 		l.reidentify()
 		return nil
 	})
-}
-
-func (l layer) addResources() error {
-	for _, ref := range l.k.Refs {
-		if ref.Role == source.Resource {
-			if err := l.addResource(ref); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// addResource adds the objects of a file, of a base, or of a plugin config that is written inline.
-func (l layer) addResource(ref source.Ref) error {
-	step := &Step{Kind: Resource, Kustomization: l.k, Field: ref.Field[0], Pos: ref.Pos}
-	if step.Source = l.graph.YAML(l.k, ref); step.Source != nil {
-		return l.run(step, func() error { return l.addFile(step, ref) })
-	}
-	step.Kind = Base
-	return l.run(step, func() error {
-		base, err := l.below(l.graph.Dir(l.k, ref.Value), ref.Value).buildAlone()
-		if err != nil {
-			return err
-		}
-		if l.graph.HasSchema() {
-			l.reidentify()
-		}
-		if err := l.add(base.objects...); err != nil {
-			return err
-		}
-		l.Log.add(base.Log)
-		return inOrder(func() error { return l.mergeTables(base.tables) }, func() error { return l.addVars(base.vars...) })
-	})
-}
-
-func (l layer) addComponents() error {
-	for _, ref := range l.k.Refs {
-		if ref.Role != source.Component {
-			continue
-		}
-		step := &Step{Kind: Base, Kustomization: l.k, Field: "components", Pos: ref.Pos}
-		if err := l.run(step, func() error {
-			return inOrder(l.below(l.graph.Dir(l.k, ref.Value), ref.Value).build, l.checkDistinct, func() error {
-				tables := l.tables // kustomize merges them anew, which can drop an entry
-				l.tables = fields.None
-				return l.mergeTables(tables)
-			})
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // each runs a function for each entry of a list in the kustomization, until one fails.

@@ -34,7 +34,7 @@ func (l layer) merging(patch *content, options types.PatchArgs, adapt bool) oper
 		adapt   bool
 	}
 	return operation{key: mergeKey{patch, options, adapt}, trimFor: patch.Node(), isPatch: true, apply: func(object *resource.Resource) error {
-		if !l.hasSchema && needsBuiltInSchema(object.YNode(), patch.Node()) {
+		if !l.hasWholeSchema && needsBuiltInSchema(object.YNode(), patch.Node()) {
 			return ErrNeedsSchema
 		}
 		own := patch.draft(nil) // the merge changes the patch, and moves its nodes into the object

@@ -80,7 +80,7 @@ func (t *trimmed) putBack() {
 				content, merged = append(content, merged[:2]...), merged[2:]
 			}
 		}
-		m.copied.Content, m.copied.Style = append(content, merged...), m.original.Style
+		m.copied.Content, m.copied.Style = slices.Concat(content, merged), m.original.Style
 	}
 }
 

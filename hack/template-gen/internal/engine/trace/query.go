@@ -47,6 +47,13 @@ func (t *Template) Blame(object, field string) ([]Blame, error) {
 	case missing != nil:
 		return nil, missing
 	}
+	for _, applied := range slices.Concat(t.patched...) {
+		id := manifest.NewObject(applied.Object.Node()).ID
+		if manifest.Text(applied.Written, "$patch") == "delete" && strings.EqualFold(kind, id.Kind) && (!named || name == id.Name) {
+			return nil, finding.New("the template has no %s, because a patch deletes %s", object, id).
+				Noting(applied.Object.Origin(), "it is defined here").Noting(manifest.PosOf(applied.Step.Source.File, applied.Written), "this patch deletes it")
+		}
+	}
 	return nil, finding.New("the template has no %s", object).
 		Then("the nearest is %s. In a shell, put a name with ${…} in single quotes", finding.Nearest(object, known))
 }

@@ -36,6 +36,7 @@ type Template struct {
 	AfterBuild func(built string) *loop.Step
 
 	upstream func(Write) []Write
+	patched  [][]loop.Application // of each build
 }
 
 // The keys of a target that change what was built.
