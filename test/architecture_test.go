@@ -10,10 +10,11 @@ import (
 )
 
 func TestNoImportPointsBackwards(t *testing.T) {
-	table, _, _ := strings.Cut(testkit.Read(t, "../docs/architecture.md"), "\n## ")
+	_, table, _ := strings.Cut(testkit.Read(t, "../docs/architecture.md"), "\n## The packages")
+	table, _, _ = strings.Cut(table, "\n## ")
 	var order []string
-	for _, row := range regexp.MustCompile("(?m)^\\| (`.*?) \\|").FindAllStringSubmatch(table, -1) {
-		order = append(order, strings.Split(strings.ReplaceAll(row[1], "`", ""), ", ")...)
+	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)`").FindAllStringSubmatch(table, -1) {
+		order = append(order, row[1])
 	}
 	internal := regexp.MustCompile(`hack/template-gen/internal/(\w+)`)
 	listing := testkit.Run(t, testkit.Command("..", "go", "list", "-f", "{{.ImportPath}} {{.Imports}}", "./hack/template-gen/internal/...")).Want(t, 0)

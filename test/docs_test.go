@@ -37,13 +37,11 @@ func TestTheDocsExamplesRun(t *testing.T) {
 			for _, use := range toolUse.FindAllStringSubmatch(testkit.Read(t, page), -1) {
 				path += ":" + filepath.Dir(testkit.Tool(t, use[1]))
 			}
-			if filepath.Base(page) == "README.md" { // whose example is this project
-				for _, name := range []string{"kustomize", "templates", "test/e2e"} {
-					testkit.Must(t, os.CopyFS(filepath.Join(dir, name), os.DirFS("../"+name)))
-				}
-				testkit.Write(t, dir, testkit.Files{"template-gen.yaml": testkit.Read(t, "../template-gen.yaml")})
-			}
 			env := append([]string{"PATH=" + path + ":" + os.Getenv("PATH"), "HOME=" + home, "CHECKOUT=" + testkit.Root(t)}, testkit.GitEnv...)
+			if filepath.Base(page) == "README.md" {
+				copyThisProject(t, dir)
+				env = append(append(os.Environ(), env...), "HOME="+os.Getenv("HOME")) // go finds the schemas in its module cache
+			}
 			for _, block := range fencedBlock.FindAllStringSubmatch(testkit.Read(t, page), -1) {
 				if name, isFile := strings.CutPrefix(block[2], " file="); isFile {
 					testkit.Write(t, dir, testkit.Files{name: block[3]})
@@ -53,6 +51,18 @@ func TestTheDocsExamplesRun(t *testing.T) {
 			}
 		})
 	}
+}
+
+// copyThisProject commits this project's config, overlays and templates in dir.
+func copyThisProject(t *testing.T, dir string) {
+	t.Helper()
+	for _, name := range []string{"kustomize", "templates", "test/e2e"} {
+		testkit.Must(t, os.CopyFS(filepath.Join(dir, name), os.DirFS("../"+name)))
+	}
+	for _, name := range []string{"template-gen.yaml", "metadata.yaml", "tools/go.mod", "tools/go.sum"} {
+		testkit.Write(t, dir, testkit.Files{name: testkit.Read(t, "..", name)})
+	}
+	testkit.Commit(t, dir)
 }
 
 func runSession(t *testing.T, dir string, env []string, session string) {
