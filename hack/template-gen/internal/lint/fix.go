@@ -4,20 +4,21 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // settleFixes keeps a finding's fixes only if every template that reads the file asks for the same edits.
-func (p *project) settleFixes(found []*finding.Finding) {
-	offers, kept := map[*result]map[finding.Fix]bool{}, sync.OnceValue(p.allKept)
+func settleFixes(p *project.Project, found []*finding.Finding) {
+	offers, kept := map[*project.Result]map[finding.Fix]bool{}, sync.OnceValue(p.AllKept)
 	isAgreed := func(fix finding.Fix) bool {
-		users := p.resultsReading(fix.Pos.File)
+		users := p.ResultsReading(fix.Pos.File)
 		if slices.Contains(kept(), fix.Pos.File) {
-			users = append(users, p.checkKept(fix.Pos.File))
+			users = append(users, p.CheckKept(fix.Pos.File))
 		}
-		return !slices.ContainsFunc(users, func(r *result) bool {
+		return !slices.ContainsFunc(users, func(r *project.Result) bool {
 			if offers[r] == nil {
-				offers[r] = r.fixes()
+				offers[r] = fixesOf(r)
 			}
 			return !offers[r][fix]
 		})
@@ -32,7 +33,7 @@ func (p *project) settleFixes(found []*finding.Finding) {
 	}
 }
 
-func (r *result) fixes() map[finding.Fix]bool {
+func fixesOf(r *project.Result) map[finding.Fix]bool {
 	found := slices.Clone(r.Findings)
 	for _, use := range r.Selectors {
 		if use.Dead != nil {

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -9,7 +8,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -17,7 +17,7 @@ import (
 // checkSettings refuses a lint section that would silently do nothing.
 func checkSettings(cfg *config.Config) error {
 	var names []string
-	for _, r := range Rules() {
+	for _, r := range rules.All() {
 		names = append(names, r.Name)
 	}
 	var problems []*finding.Finding
@@ -48,29 +48,27 @@ func checkSettings(cfg *config.Config) error {
 	return finding.Join(problems)
 }
 
-// matchesAny reports whether a file fits one of the globs, or lies in a directory that one of them names.
-func matchesAny(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		return tree.Match(path.Clean(glob), name) || tree.Within(path.Clean(glob), name)
-	})
-}
-
-// isIgnored reports whether the config or a comment leaves out a finding.
-func (p *project) isIgnored(f *finding.Finding) bool {
-	for _, ignore := range p.settings.Ignore {
-		if ignore.Rule == f.Rule && matchesAny(ignore.Paths, f.Pos.File) {
-			return true
+// withoutIgnored drops the findings that the config or a comment leaves out.
+func withoutIgnored(p *project.Project, found []*finding.Finding) []*finding.Finding {
+	comments := map[string]map[string][]int{} // by file
+	return slices.DeleteFunc(found, func(f *finding.Finding) bool {
+		for _, ignore := range p.Settings.Ignore {
+			if ignore.Rule == f.Rule && project.MatchesAny(ignore.Paths, f.Pos.File) {
+				return true
+			}
 		}
-	}
-	text := p.lines(f.Pos.File)
-	comments, _ := p.ignores.Get(f.Pos.File, func() (map[string][]int, error) { return ignoreComments(text), nil })
-	return slices.ContainsFunc(comments[f.Rule], func(line int) bool { return text.reaches(line, f) })
+		text := p.Lines(f.Pos.File)
+		if comments[f.Pos.File] == nil {
+			comments[f.Pos.File] = ignoreComments(text)
+		}
+		return slices.ContainsFunc(comments[f.Pos.File][f.Rule], func(line int) bool { return covers(text, line, f) })
+	})
 }
 
 var ignoreComment = regexp.MustCompile(`(?:^|\s)#\s*template-gen:ignore[ \t]+([\w-]+(?:[ \t,]+[\w-]+)*)`)
 
 // ignoreComments returns the lines with a comment, by the rules that they name.
-func ignoreComments(text lines) map[string][]int {
+func ignoreComments(text project.Lines) map[string][]int {
 	comments := map[string][]int{}
 	for i, line := range text {
 		if !strings.Contains(line, "template-gen:ignore") {
@@ -85,21 +83,21 @@ func ignoreComments(text lines) map[string][]int {
 	return comments
 }
 
-// reaches reports whether the comment on a line covers a finding. It is about its own
+// covers reports whether the comment on a line covers a finding. It is about its own
 // line, or the next if it stands alone, and all that is nested there.
-func (l lines) reaches(comment int, f *finding.Finding) bool {
-	if f.Rule == unusedFileRule || f.Pos.Line == 0 {
+func covers(l project.Lines, comment int, f *finding.Finding) bool {
+	if f.Rule == rules.UnusedFile || f.Pos.Line == 0 {
 		return true
 	}
 	subject, line := comment, f.Pos.Line-1
-	for subject < len(l) && l.isBlank(subject) {
+	for subject < len(l) && l.IsBlank(subject) {
 		subject++
 	}
-	if f.Rule == deadPatchRule { // anywhere in its entry
-		entry := l.itemAround(line)
-		if entry <= subject && subject < l.blockEnd(entry) {
+	if f.Rule == rules.DeadPatch { // anywhere in its entry
+		entry := l.ItemAround(line)
+		if entry <= subject && subject < l.BlockEnd(entry) {
 			return true
 		}
 	}
-	return comment <= line && line < l.blockEnd(subject)
+	return comment <= line && line < l.BlockEnd(subject)
 }

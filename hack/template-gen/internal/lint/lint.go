@@ -1,34 +1,46 @@
-// Package lint finds what is wrong in templates that build. Each rule has a file
-// of its own. It sees a target, a kept file and any other file in the same way: as
-// a template in which every value knows its place in the sources.
+// Package lint finds what is wrong in templates that build. This package runs the check and
+// makes the report: it merges findings, and leaves out those that are ignored or old.
 //
-// Templates are checked one at a time. Each leaves a small result, which is cached
-// under all that the check read. Rules about the whole project work on those results.
+//	project   what a rule sees: templates in which every value knows its source line
+//	rules     the rules, one file each
+//	server    checks an object as the API server and Cluster API's webhooks would
+//	crd       finds the CRDs that the config lists
+//	topology  checks and runs a ClusterClass
 //
 // A false alarm costs more than a miss, so a rule that cannot be sure reports
 // nothing, and records what it skipped.
 package lint
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Subject is what to check, in one state of a project.
-type Subject struct {
-	Runner  *pipeline.Runner
-	Targets []*plan.Target
-	Kept    []string     // the hand-written templates of the selected entries
-	Files   []*tree.File // named on the command line
+// These are all that a command needs of the packages below.
+type (
+	// Subject is what to check.
+	Subject = project.Subject
+	// Skip is something that was not checked.
+	Skip = project.Skip
+	// Kind is a kind of object without a schema.
+	Kind = project.Kind
+	// Rule is one check.
+	Rule = rules.Rule
+)
+
+// Rules returns every rule: the errors first, then by name.
+func Rules() []Rule { return rules.All() }
+
+// ClassFilesBeside lists the clusterclass* files in a template's directory that no target writes.
+func ClassFilesBeside(p *plan.Plan, template string) []string {
+	return project.ClassFilesBeside(p, template)
 }
 
 // Options are the flags of lint.
@@ -42,39 +54,6 @@ type Options struct {
 	Since *pipeline.Runner
 }
 
-// Kind is a kind of object, and how many of them were met.
-type Kind struct {
-	Group, Kind string
-	Objects     int
-}
-
-// Report is what lint found.
-type Report struct {
-	Findings   []*finding.Finding // each once, by position
-	Templates  int                // that were checked
-	Failed     int                // that could not be checked
-	Known      int                // findings that were left out as old
-	Ignored    int                // findings that the config or a comment left out
-	NoSchema   []Kind
-	HasSchemas bool // whether the config names any
-	Skipped    []Skip
-	Err        error
-	strict     bool
-}
-
-// Count is the number of findings of one severity.
-func (r *Report) Count(severity finding.Severity) (n int) {
-	for _, f := range r.Findings {
-		if f.Severity == severity {
-			n++
-		}
-	}
-	return n
-}
-
-// Fails reports whether the findings make lint exit with 1.
-func (r *Report) Fails() bool { return r.Count(finding.Error) > 0 || r.strict && len(r.Findings) > 0 }
-
 // Run checks a subject. A template that cannot be checked stops no other, so
 // an error means that nothing was checked.
 func Run(ctx context.Context, subject Subject, options Options) (*Report, error) {
@@ -83,102 +62,62 @@ func Run(ctx context.Context, subject Subject, options Options) (*Report, error)
 		return nil, err
 	}
 	defer subject.Runner.Cache().Trim()
-	subject, err := subject.withTargetsOfParts(ctx)
+	subject, err := withTargetsOfParts(ctx, subject)
 	if err != nil {
 		return nil, err
 	}
 	schemas := crd.Loader{Config: now.Config, Files: now.Tree, NoExec: options.NoExec, Cache: subject.Runner.Cache()}
-	p, err := newProject(ctx, subject, schemas, options)
+	p, err := project.New(ctx, subject, project.Setup{Schemas: schemas, ShowSecrets: options.ShowSecrets, Reference: options.Reference, Check: rules.CheckTemplate})
 	if err != nil {
 		return nil, err
 	}
-	report, err := p.check()
-	if err == nil && options.Since != nil && len(report.Findings) > 0 {
-		err = p.leaveOutKnown(report, schemas)
+	report, err := check(p)
+	if err != nil {
+		return nil, err
+	}
+	report.strict, report.HasSchemas = options.Strict, len(now.Config.Schemas) > 0
+	if options.Since != nil && len(report.Findings) > 0 {
+		err = leaveOutKnown(p, report, options.Since)
 	}
 	return report, err
 }
 
-func (p *project) check() (*Report, error) {
-	results, err := p.checkSubject()
+func check(p *project.Project) (*Report, error) {
+	results, err := p.CheckSubject()
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{strict: p.options.Strict, HasSchemas: p.hasSchemas}
-	var checked []*result
+	report := &Report{}
+	var checked []*project.Result
 	var found []*finding.Finding
 	var errs []error
 	for _, r := range results {
-		found, report.Skipped, errs = append(found, r.Findings...), append(report.Skipped, r.Skips...), append(errs, r.failure, r.schemaErr)
+		found, report.Skipped, errs = append(found, r.Findings...), append(report.Skipped, r.Skips...), append(errs, r.Err())
 		switch {
-		case r.failure != nil:
+		case r.Failure != nil:
 			report.Failed++
 		case !r.NotYAML:
 			checked = append(checked, r)
 		}
 	}
-	for _, r := range Rules() {
-		if p.isDisabled(r.Name) {
-			p.skip(Skip{What: "the rule " + r.Name, Why: "the config disables it"})
-		} else if r.all != nil {
-			found = append(found, r.sign(r.all(p, checked))...)
-		}
-	}
-	found = finding.Merge(found)
+	found = finding.Merge(append(found, rules.CheckProject(p, checked)...))
 	all := len(found)
-	report.Findings = slices.DeleteFunc(found, p.isIgnored)
-	p.settleFixes(report.Findings)
-	p.hideStaleLines(report.Findings)
+	report.Findings = withoutIgnored(p, found)
+	settleFixes(p, report.Findings)
+	hideStaleLines(p, report.Findings)
 	report.Templates, report.Ignored, report.NoSchema = len(checked), all-len(report.Findings), kindsWithoutSchema(checked)
-	report.Skipped = mergeSkips(append(report.Skipped, p.skips...))
+	report.Skipped = mergeSkips(append(report.Skipped, p.Skips...))
 	report.Err = finding.Join(finding.Merge(finding.All(errors.Join(errs...))))
-	return report, p.ctx.Err()
-}
-
-// checkSubject checks each template of the subject, in parallel.
-func (p *project) checkSubject() ([]*result, error) {
-	if _, err := p.runner.Run(p.ctx, p.subject.Targets); err != nil {
-		return nil, err
-	}
-	var checks []func() *result
-	isGiven := map[string]bool{}
-	for _, file := range p.subject.Files {
-		if !isGiven[file.Path] {
-			checks, isGiven[file.Path] = append(checks, func() *result { return p.checkGiven(file) }), true
-		}
-	}
-	for _, target := range p.subject.Targets {
-		checks = append(checks, func() *result { return p.checkTarget(target) })
-	}
-	for _, name := range p.subject.Kept {
-		if !isGiven[name] {
-			checks = append(checks, func() *result { return p.checkKept(name) })
-		}
-	}
-	return pipeline.Each(p.ctx, p.runner.Jobs(), checks, func(check func() *result) *result { return check() })
+	return report, p.Ctx.Err()
 }
 
 // hideStaleLines keeps a report from quoting an output on disk that differs from what was checked. It may hold credentials.
-func (p *project) hideStaleLines(found []*finding.Finding) {
+func hideStaleLines(p *project.Project, found []*finding.Finding) {
 	for _, f := range found {
-		if p.plan.Producer(f.Pos.File) != nil {
-			onDisk, err := p.runner.Plan.Tree.Read(f.Pos.File)
-			checked, _ := p.plan.Tree.Read(f.Pos.File) // a finding lies only in an output that was built
+		if p.Plan.Producer(f.Pos.File) != nil {
+			onDisk, err := p.Runner.Plan.Tree.Read(f.Pos.File)
+			checked, _ := p.Plan.Tree.Read(f.Pos.File) // a finding lies only in an output that was built
 			f.HideLine = f.HideLine || err != nil || checked == nil || onDisk.Digest != checked.Digest
 		}
 	}
-}
-
-func kindsWithoutSchema(results []*result) []Kind {
-	counts := map[Kind]int{}
-	for _, r := range results {
-		for kind, objects := range r.NoSchema {
-			counts[kind] += objects
-		}
-	}
-	kinds := slices.SortedFunc(maps.Keys(counts), func(a, b Kind) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group)) })
-	for i, kind := range kinds {
-		kinds[i].Objects = counts[kind]
-	}
-	return kinds
 }

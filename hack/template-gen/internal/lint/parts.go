@@ -11,7 +11,7 @@ import (
 
 // withTargetsOfParts replaces each named file that is a kustomization or a patch by the
 // targets that use it. Such a file is not a template, so checking it alone would give false errors.
-func (s Subject) withTargetsOfParts(ctx context.Context) (Subject, error) {
+func withTargetsOfParts(ctx context.Context, s Subject) (Subject, error) {
 	if len(s.Files) == 0 {
 		return s, nil
 	}

@@ -7,31 +7,33 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // leaveOutKnown lints the earlier commit, and drops from a report what that had already.
-func (p *project) leaveOutKnown(report *Report, schemas crd.Loader) error {
+func leaveOutKnown(p *project.Project, report *Report, earlier *pipeline.Runner) error {
 	// The earlier commit gets today's settings, since it may have had none.
-	schemas.Earlier = p.options.Since.Plan.Tree
-	then, err := newProject(p.ctx, p.earlierSubject(), schemas, p.options)
+	setup := p.Setup
+	setup.Schemas.Earlier = earlier.Plan.Tree
+	then, err := project.New(p.Ctx, earlierSubject(p, earlier), setup)
 	if err != nil {
 		return err
 	}
-	known, err := then.check()
+	known, err := check(then)
 	if err != nil {
 		return err
 	}
 	// The earlier commit may have been given today's remote sources, or today's program.
 	untracked := map[string]string{}
-	for _, target := range then.subject.Targets {
-		if why := then.runner.Result(p.ctx, target).Untracked; why != "" {
+	for _, target := range then.Subject.Targets {
+		if why := then.Runner.Result(p.Ctx, target).Untracked; why != "" {
 			untracked[target.Output] = why
 		}
 	}
 	known.Findings = slices.DeleteFunc(known.Findings, func(f *finding.Finding) bool {
-		return untracked[f.Pos.File] != "" && !then.runner.Plan.Tree.IsFile(f.Pos.File) // not committed, so it was made today
+		return untracked[f.Pos.File] != "" && !then.Runner.Plan.Tree.IsFile(f.Pos.File) // not committed, so it was made today
 	})
 	for _, failure := range finding.All(known.Err) {
 		for _, name := range append(slices.Clone(failure.Targets), failure.Pos.File) {
@@ -58,21 +60,21 @@ var lineReference = regexp.MustCompile(`\bline \d+`)
 
 // dropKnown removes the findings that an earlier commit had too, wherever they have moved
 // since. Each earlier finding excuses one, so a further copy of an old fault is new.
-func dropKnown(now *project, found []*finding.Finding, then *project, known []*finding.Finding) []*finding.Finding {
+func dropKnown(now *project.Project, found []*finding.Finding, then *project.Project, known []*finding.Finding) []*finding.Finding {
 	for _, pass := range []struct{ byFile, byLine bool }{{true, true}, {true, false}, {false, true}} {
-		key := func(p *project, f *finding.Finding) findingKey {
+		key := func(p *project.Project, f *finding.Finding) findingKey {
 			same := findingKey{rule: f.Rule, cause: lineReference.ReplaceAllString(f.Cause, "")}
 			if pass.byFile {
 				same.file = f.Pos.File
 			}
 			if pass.byLine {
-				same.line = p.lines(f.Pos.File).text(f.Pos.Line - 1)
+				same.line = p.Lines(f.Pos.File).Text(f.Pos.Line - 1)
 			}
 			return same
 		}
 		earlier := map[findingKey][]*finding.Finding{}
 		for _, f := range known {
-			if pass.byFile || !now.plan.Tree.IsFile(f.Pos.File) { // the file was renamed
+			if pass.byFile || !now.Plan.Tree.IsFile(f.Pos.File) { // the file was renamed
 				earlier[key(then, f)] = append(earlier[key(then, f)], f)
 			}
 		}
@@ -91,19 +93,19 @@ func dropKnown(now *project, found []*finding.Finding, then *project, known []*f
 
 // earlierSubject is what the earlier commit has of the subject. It takes all targets and
 // kept files, since a source may have reached another template then, or had another name.
-func (p *project) earlierSubject() Subject {
-	past := p.options.Since.Plan
-	then := Subject{Runner: p.options.Since}
-	if len(p.subject.Targets)+len(p.subject.Kept) > 0 {
+func earlierSubject(p *project.Project, earlier *pipeline.Runner) Subject {
+	past := earlier.Plan
+	then := Subject{Runner: earlier}
+	if len(p.Subject.Targets)+len(p.Subject.Kept) > 0 {
 		then.Targets = past.Targets
-		then.Kept = slices.DeleteFunc(slices.Concat(p.subject.Kept, past.Kept(past.Targets)), func(name string) bool {
+		then.Kept = slices.DeleteFunc(slices.Concat(p.Subject.Kept, past.Kept(past.Targets)), func(name string) bool {
 			return !past.Tree.IsFile(name) || past.Producer(name) != nil
 		})
 		then.Kept = slices.Compact(slices.Sorted(slices.Values(then.Kept)))
 	}
-	for _, file := range p.subject.Files {
-		if earlier, err := past.Tree.Read(file.Path); err == nil {
-			then.Files = append(then.Files, tree.NewFile(file.Path, earlier.Data))
+	for _, file := range p.Subject.Files {
+		if old, err := past.Tree.Read(file.Path); err == nil {
+			then.Files = append(then.Files, tree.NewFile(file.Path, old.Data))
 		}
 	}
 	return then

@@ -33,7 +33,7 @@ func Among(objects []manifest.Object) []*Definition {
 	for _, object := range objects {
 		spec := manifest.Get(object.Node, "spec")
 		versions := manifest.Items(manifest.Get(spec, "versions"))
-		if object.ID.Kind != crdKind || len(versions) == 0 { // a patch to a CRD has no versions
+		if object.ID.Kind != Kind || len(versions) == 0 { // a patch to a CRD has no versions
 			continue
 		}
 		d := &Definition{Group: manifest.Text(spec, "group"), Kind: manifest.Text(spec, "names", "kind")}

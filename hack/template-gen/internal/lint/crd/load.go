@@ -103,7 +103,7 @@ func (s *Set) addFrom(files *tree.Tree, name, shown string, spell func(string) s
 		found = s.add(&tree.File{Path: spell(file.Path), Data: file.Data}) || found
 	}
 	if !found {
-		return finding.New("%s holds no %s", shown, crdKind).Then("name a file or a directory of CRDs")
+		return finding.New("%s holds no %s", shown, Kind).Then("name a file or a directory of CRDs")
 	}
 	return nil
 }

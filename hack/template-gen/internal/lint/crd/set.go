@@ -16,7 +16,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
-const crdKind = "CustomResourceDefinition"
+// Kind is the kind of a CRD itself.
+const Kind = "CustomResourceDefinition"
 
 // Set is the CRDs of a project. The zero Set has none. It is safe for concurrent use.
 type Set struct {
@@ -29,7 +30,7 @@ type Set struct {
 
 // add reports whether a file may hold a CRD, and keeps it if so.
 func (s *Set) add(file *tree.File) bool {
-	if !bytes.Contains(file.Data, []byte(crdKind)) {
+	if !bytes.Contains(file.Data, []byte(Kind)) {
 		return false
 	}
 	s.files = append(s.files, file)

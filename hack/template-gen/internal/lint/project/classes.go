@@ -1,0 +1,106 @@
+package project
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+)
+
+// Classes returns the ClusterClasses that a Cluster's topology may mean, the
+// likeliest first. There are none if its class is not in the project.
+func (o *Object) Classes() []*Object {
+	t, p, wanted := o.Template, o.Template.Project, topology.ClassOf(o.Object.Object)
+	inReach := func(classes []*Object) []*Object {
+		return filter(classes, func(class *Object) bool { return isInNamespace(class, wanted.Namespace, o.ID.Namespace) })
+	}
+	isNamed := func(class *Object) bool { return SameName(class.ID.Name, wanted.Name) }
+	if own := filter(inReach(classesIn(t)), isNamed); len(own) > 0 {
+		return own
+	}
+	all := inReach(slices.Concat(p.classesBeside(t), p.classes()))
+	isClusterctls := func(class *Object) bool {
+		return isNamed(class) && class.Template.Name == path.Join(path.Dir(t.Name), vars.ClassFile(wanted.Name))
+	}
+	if chosen := filter(all, isClusterctls); len(chosen) > 0 {
+		return chosen
+	}
+	classes := filter(all, isNamed)
+	if len(classes) == 0 || !HasVariable(wanted.Name) {
+		return classes
+	}
+	// The variable may stand for another class as well.
+	return append(classes, filter(all, func(class *Object) bool { return !isNamed(class) && MayBeAmong(wanted.Name, []string{class.ID.Name}) })...)
+}
+
+// isInNamespace reports whether a class is where a Cluster looks for it: in the namespace that
+// the Cluster asks for, or else in its own. An object without a namespace goes wherever it is applied.
+func isInNamespace(class *Object, asked, clusters string) bool {
+	const target = "${NAMESPACE}" // clusterctl moves the Cluster there
+	if byDefault := vars.DefaultOf(manifest.String(asked)); byDefault != nil && manifest.Text(byDefault) == "" {
+		asked = ""
+	}
+	if asked != "" && !SameName(asked, clusters) && !SameName(asked, target) {
+		return SameName(class.ID.Namespace, asked)
+	}
+	return class.ID.Namespace == "" || clusters == "" || MayBeAmong(clusters, []string{class.ID.Namespace})
+}
+
+func filter(objects []*Object, keep func(*Object) bool) []*Object {
+	return slices.DeleteFunc(slices.Clone(objects), func(o *Object) bool { return !keep(o) })
+}
+
+func classesIn(t *Template) []*Object {
+	return filter(t.Objects, func(o *Object) bool { return o.IsCore("ClusterClass") })
+}
+
+var classKind = []byte("ClusterClass")
+
+// ClassFilesBeside lists the clusterclass* files in a template's directory that no target writes.
+func ClassFilesBeside(p *plan.Plan, template string) (files []string) {
+	dir := path.Dir(template)
+	for _, name := range source.YAMLFiles(p.Tree, dir) {
+		if file := path.Join(dir, name); strings.HasPrefix(name, "clusterclass") && p.Producer(file) == nil {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func (p *Project) classesBeside(t *Template) (classes []*Object) {
+	for _, file := range ClassFilesBeside(p.Plan, t.Name) {
+		if beside, err := p.plainFile(file); err == nil {
+			classes = append(classes, classesIn(beside)...)
+		}
+	}
+	return classes
+}
+
+// findClasses returns the classes of all targets and kept files, whatever is selected.
+// A target that does not build is skipped here, and reported when it is linted itself.
+func (p *Project) findClasses() (classes []*Object) {
+	for _, t := range p.given {
+		classes = append(classes, classesIn(t)...)
+	}
+	results, _ := pipeline.Each(p.Ctx, p.Runner.Jobs(), p.Plan.Targets, func(t *plan.Target) *pipeline.Result { return p.Runner.Result(p.Ctx, t) })
+	for _, result := range results {
+		if bytes.Contains(result.Data, classKind) {
+			if t, _ := p.built(result.Target); t != nil {
+				classes = append(classes, classesIn(t)...)
+			}
+		}
+	}
+	for _, name := range p.AllKept() {
+		if t, err := p.plainFile(name); err == nil {
+			classes = append(classes, classesIn(t)...)
+		}
+	}
+	return classes
+}

@@ -1,0 +1,48 @@
+package project
+
+import (
+	"path"
+	"regexp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+var (
+	clusterctlName = regexp.MustCompile(`^(cluster-template|clusterclass-|(core|infrastructure|bootstrap|control-plane|ipam|runtime-extension|addon)-components)`)
+	upperCaseUse   = regexp.MustCompile(`(^|[^$])\$\{?\s*[A-Z]`)
+)
+
+// goesThroughClusterctl tells a template from a manifest that is applied as it is, with a script's ${x} in it.
+func (t *Template) goesThroughClusterctl() bool {
+	if MatchesAny(t.Project.Settings.Clusterctl, t.Name) {
+		return true
+	}
+	if t.Target != nil && t.Target.Entry.Processor == "envsubst" { // it has done clusterctl's work
+		return false
+	}
+	if t.HasClusterctlName() || slices.ContainsFunc(t.Objects, (*Object).isProviderComponent) {
+		return true
+	}
+	return (t.isGiven || slices.ContainsFunc(t.Objects, (*Object).IsClusterAPI)) && slices.ContainsFunc(t.Objects, (*Object).hasVariableOutsideScripts)
+}
+
+func (o *Object) isProviderComponent() bool {
+	return manifest.Get(o.Node, "metadata", "labels", "cluster.x-k8s.io/provider") != nil
+}
+
+func (o *Object) hasVariableOutsideScripts() (has bool) {
+	if o.ID.Kind == crd.Kind { // its descriptions are prose
+		return false
+	}
+	manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
+		has = has || upperCaseUse.MatchString(node.Value) && !(&Value{Object: o, Path: at, Node: node}).IsScript()
+	})
+	return has
+}
+
+// HasClusterctlName reports whether clusterctl would look for a file of this name in a provider's release.
+func (t *Template) HasClusterctlName() bool { return clusterctlName.MatchString(path.Base(t.Name)) }

@@ -1,0 +1,55 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Object is one object of a template.
+type Object struct {
+	*trace.Object
+	Template *Template
+	Verdict  func() (server.Verdict, error)
+}
+
+// IsClusterAPI reports whether an object is Cluster API's own or a provider's.
+func (o *Object) IsClusterAPI() bool {
+	return capi.IsFamily(o.ID.Group)
+}
+
+// IsCore reports whether an object is of a kind in the group cluster.x-k8s.io.
+func (o *Object) IsCore(kind string) bool { return o.ID.Group == capi.Group && o.ID.Kind == kind }
+
+// Pos is the place that a maintainer edits to change a value.
+func (o *Object) Pos(at manifest.Path) finding.Pos { return o.LastWrite(at).Pos }
+
+// PosWithin is the line of a word at an offset into a value of several lines.
+func (o *Object) PosWithin(at manifest.Path, offset int, word string) finding.Pos {
+	write := o.LastWrite(at)
+	if write.Source == nil || write.Source.Style&yaml.LiteralStyle != 0 {
+		return write.PosAt(offset)
+	}
+	// The source's lines are folded or escaped, so the word is looked for.
+	text, first := o.Template.Project.Lines(write.Pos.File), write.Pos.Line-1
+	if first >= 0 && first < len(text) {
+		if i := slices.IndexFunc(text[first:text.BlockEnd(first)], func(line string) bool { return strings.Contains(line, word) }); i > 0 {
+			write.Pos.Line += i
+		}
+	}
+	return write.Pos
+}
+
+// LostQuotes reports whether a scalar is quoted in its source and bare in the template.
+func (o *Object) LostQuotes(at manifest.Path) bool {
+	built, written := at.In(o.Node), o.LastWrite(at).Source
+	return built != nil && written != nil && vars.IsBare(built) && manifest.IsQuoted(written)
+}

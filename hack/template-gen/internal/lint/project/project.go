@@ -1,0 +1,197 @@
+// Package project is what a lint rule sees. A target, a kept file and any other file
+// all become a Template, in which every value knows its place in the sources.
+//
+// Templates are checked one at a time. Each leaves a small Result, which is cached
+// with a list of the files that its check read. Rules about the whole project work on those results.
+package project
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+)
+
+// Subject is what to check, in one state of a project.
+type Subject struct {
+	Runner  *pipeline.Runner
+	Targets []*plan.Target
+	Kept    []string     // the hand-written templates of the selected entries
+	Files   []*tree.File // named on the command line
+}
+
+// Setup is how a project is checked.
+type Setup struct {
+	Schemas     crd.Loader // its config also gives the lint settings
+	ShowSecrets bool
+	Reference   bool            // kustomize's own library built the outputs
+	Check       func(*Template) // runs the rules on one template
+}
+
+// Project is what a rule may know beyond its template. A rule reads only through
+// the project that it is given, so that the cache learns what its findings depend on.
+type Project struct {
+	*shared
+	Plan *plan.Plan    // its tree has the outputs as they are built now
+	read *dependencies // nil unless this is the view for one template
+}
+
+// shared is common to all views of a project. Each part is worked out when a rule
+// first asks for it, so that a narrow selection stays quick.
+type shared struct {
+	Ctx      context.Context
+	Subject  Subject
+	Runner   *pipeline.Runner
+	Setup    Setup
+	Settings config.Lint
+	schemas  *crd.Set
+	server   *server.Server
+	cache    *cache.Cache // nil for none
+	key      string
+	root     *Project    // the view that records nothing
+	given    []*Template // the files that were named, which may lie anywhere
+	Skips    []Skip      // of the rules about the whole project
+
+	Readers      func() readers
+	allClasses   func() []*Object
+	results      memo.Map[string, *Result]
+	targets      memo.Map[*plan.Target, *Template] // only those that another template needs
+	files        memo.Map[string, *Template]       // likewise
+	texts        memo.Map[string, Lines]
+	repeatedKeys memo.Map[*source.YAML, []*finding.Finding]
+}
+
+// New loads the schemas and the named files. It builds nothing yet.
+func New(ctx context.Context, subject Subject, setup Setup) (p *Project, err error) {
+	schemas := setup.Schemas
+	p = &Project{Plan: new(*subject.Runner.Plan), shared: &shared{
+		Ctx: ctx, Subject: subject, Runner: subject.Runner, Setup: setup,
+		Settings: schemas.Config.Lint, schemas: &crd.Set{},
+	}}
+	if !p.Runner.HasOutsideValues() && !setup.Reference { // a finding may quote a value
+		p.cache = p.Runner.Cache()
+	}
+	var outputs memo.Map[string, *tree.File] // so that each is hashed once
+	p.Plan.Tree = p.Runner.Files(ctx).Fresh(func(output string) (*tree.File, error) {
+		return outputs.Get(output, func() (*tree.File, error) { return p.Runner.Files(ctx).Read(output) })
+	})
+	if !p.IsDisabled("schema") {
+		if p.schemas, err = schemas.Load(ctx); err != nil {
+			return nil, err
+		}
+	}
+	p.root, p.server, p.key = p, server.New(p.schemas), p.settingsKey(schemas.Config, schemas.Files)
+	p.Readers, p.allClasses = sync.OnceValue(p.findReaders), sync.OnceValue(p.findClasses)
+	for _, file := range subject.Files {
+		if t, err := p.files.Get(file.Path, func() (*Template, error) { return p.ofFile(file) }); err == nil {
+			p.given, t.isGiven = append(p.given, t), true
+		}
+	}
+	return p, nil
+}
+
+// IsDisabled reports whether the config switches a rule off.
+func (p *Project) IsDisabled(rule string) bool { return slices.Contains(p.Settings.Disable, rule) }
+
+// AllKept returns the hand-written templates of the project, whatever is selected.
+func (p *Project) AllKept() []string { return p.Plan.Kept(p.Plan.Targets) }
+
+// classes returns the ClusterClasses of the project, whatever is selected.
+func (p *Project) classes() []*Object {
+	classes := p.allClasses()
+	p.dependOnClasses(classes)
+	return classes
+}
+
+// built returns the template of another target, or nil for a file that is not meant to be YAML.
+func (p *Project) built(target *plan.Target) (*Template, error) {
+	p.dependOnTarget(target)
+	return p.targets.Get(target, func() (*Template, error) { return p.root.ofTarget(target) })
+}
+
+// plainFile returns the template for another file of the project, which is its own source.
+func (p *Project) plainFile(name string) (*Template, error) {
+	p.dependOnFile(name)
+	return p.files.Get(name, func() (*Template, error) { return p.root.ReadFile(name) })
+}
+
+// ReadFile returns the template for a file of the project.
+func (p *Project) ReadFile(name string) (*Template, error) {
+	file, err := p.Plan.Tree.Read(name)
+	if err != nil {
+		return nil, source.Unreadable(finding.Pos{File: name}, "this file", err)
+	}
+	return p.ofFile(&tree.File{Path: name, Data: file.Data})
+}
+
+func (p *Project) ofTarget(target *plan.Target) (*Template, error) {
+	p.dependOnTarget(target)
+	t, err := p.traceTarget(target)
+	return t, finding.Join(finding.Reaching(target.Output, finding.All(err)))
+}
+
+func (p *Project) traceTarget(target *plan.Target) (*Template, error) {
+	built := p.Runner.Result(p.Ctx, target)
+	switch {
+	case built.Failed():
+		return nil, finding.Join(built.Errors)
+	case !target.IsKustomized() && !manifest.IsYAMLName(target.Output):
+		return nil, nil
+	}
+	traced, err := p.Runner.Trace(p.Ctx, built)
+	if err != nil {
+		return nil, err
+	}
+	t := p.newTemplate(target.Output, built.Data, traced)
+	switch t.Target = target; {
+	case target.IsRun():
+		t.File = target.Output
+	case target.IsFile() && bytes.Equal(built.Data, built.Built):
+		t.File = target.Sources[0]
+	}
+	return t, nil
+}
+
+// Lines returns the text of a source, or none if it cannot be read.
+func (p *Project) Lines(name string) Lines {
+	p.dependOnFile(name)
+	text, _ := p.texts.Get(name, func() (Lines, error) {
+		if i := slices.IndexFunc(p.Subject.Files, func(file *tree.File) bool { return file.Path == name }); i >= 0 {
+			return SplitLines(p.Subject.Files[i].Data), nil
+		}
+		file, err := p.root.Plan.Tree.Read(name)
+		if err != nil {
+			return nil, err
+		}
+		return SplitLines(file.Data), nil
+	})
+	return text
+}
+
+// DuplicateKeys checks a source once for all the targets that share it.
+func (p *Project) DuplicateKeys(file *source.YAML) []*finding.Finding {
+	found, _ := p.repeatedKeys.Get(file, func() ([]*finding.Finding, error) { return DuplicateKeysIn(file.File, file.Documents), nil })
+	return found
+}
+
+// DuplicateKeysIn finds the keys that are given twice in the documents of a file.
+func DuplicateKeysIn(file string, documents []*yaml.Node) (found []*finding.Finding) {
+	for _, document := range documents {
+		found = append(found, manifest.DuplicateKeys(file, document)...)
+	}
+	return found
+}

@@ -1,0 +1,106 @@
+package project
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Template is a stream of objects, and where its parts came from.
+type Template struct {
+	Project *Project
+	Name    string // the output, or the file
+	Data    []byte
+	Objects []*Object
+	Trace   *trace.Template
+
+	Target *plan.Target // nil for a file that no target gives
+	File   string       // the file that findings point at, if the text is not made from other sources
+
+	isGiven bool // it was named on the command line
+
+	Server          *server.Server // with the template's own CRDs
+	Values          func() []Value
+	IsForClusterctl func() bool
+	byKind          map[string][]*Object
+	byDefaultName   map[[2]string][]*Object // by kind, and name with its defaults filled in
+	byName          map[[2]string][]*Object // by kind, and name without defaults
+
+	Result *Result
+}
+
+func (p *Project) ofFile(file *tree.File) (*Template, error) {
+	documents, err := pipeline.DecodeTemplate(file.Path, file.Data)
+	if err != nil {
+		return nil, err
+	}
+	traced := trace.OfFile(file.Path, trace.ObjectsOf(documents))
+	traced.Documents = documents
+	t := p.newTemplate(file.Path, file.Data, traced)
+	t.File = file.Path
+	return t, nil
+}
+
+func (p *Project) newTemplate(name string, data []byte, traced *trace.Template) *Template {
+	t := &Template{Project: p, Name: name, Data: data, Trace: traced}
+	t.Values, t.IsForClusterctl = sync.OnceValue(t.listValues), sync.OnceValue(t.goesThroughClusterctl)
+	t.Result = &Result{Name: t.Name, NoSchema: map[Kind]int{}}
+	t.byKind, t.byName, t.byDefaultName = map[string][]*Object{}, map[[2]string][]*Object{}, map[[2]string][]*Object{}
+	var plain []manifest.Object
+	for _, each := range traced.Objects {
+		o := &Object{Object: each, Template: t}
+		o.Verdict = sync.OnceValues(func() (server.Verdict, error) { return t.Server.Check(each.Object) })
+		key, byDefault := [2]string{o.ID.Kind, PlainNames(o.ID.Name)}, [2]string{o.ID.Kind, withDefaults(o.ID.Name)}
+		t.byDefaultName[byDefault] = append(t.byDefaultName[byDefault], o)
+		t.Objects, plain = append(t.Objects, o), append(plain, each.Object)
+		t.byKind[o.ID.Kind], t.byName[key] = append(t.byKind[o.ID.Kind], o), append(t.byName[key], o)
+	}
+	t.Server = t.Project.server.With(plain)
+	return t
+}
+
+// OfKind returns the objects of a kind, in any group. The caller must not change the slice.
+func (t *Template) OfKind(kind string) []*Object { return t.byKind[kind] }
+
+// Named returns the objects of a kind that have a name, as it is written or by its defaults.
+func (t *Template) Named(kind, name string) []*Object {
+	if found := t.byName[[2]string{kind, PlainNames(name)}]; found != nil {
+		return found
+	}
+	return t.byDefaultName[[2]string{kind, withDefaults(name)}]
+}
+
+// Has reports whether Named finds an object.
+func (t *Template) Has(kind, name string) bool { return len(t.Named(kind, name)) > 0 }
+
+// IsOwnSource reports whether findings point at the text itself: a maintainer edits it, or a program printed it.
+func (t *Template) IsOwnSource() bool {
+	return t.File != "" && (t.Project.Plan.Producer(t.File) == nil || t.Target == nil || t.Target.IsRun())
+}
+
+// SourceOf is the place in the sources for a line of the text.
+func (t *Template) SourceOf(line int) finding.Pos {
+	switch found := t.ValueAt(line); {
+	case t.IsOwnSource():
+		return finding.Pos{File: t.File, Line: line}
+	case found != nil:
+		return found.Object.Pos(found.Path)
+	}
+	return finding.Pos{File: t.Target.Sources[0]}
+}
+
+// Kinds returns the kinds of the objects, in order.
+func (t *Template) Kinds() []string { return slices.Sorted(maps.Keys(t.byKind)) }
+
+// Clusters returns Cluster API's Clusters.
+func (t *Template) Clusters() []*Object {
+	return filter(t.OfKind("Cluster"), func(o *Object) bool { return o.IsCore("Cluster") })
+}

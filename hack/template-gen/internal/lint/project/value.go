@@ -1,0 +1,74 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+)
+
+// Value is a value of a template, and the line of the text on which it starts.
+type Value struct {
+	Line   int
+	Object *Object
+	Path   manifest.Path
+	Node   *yaml.Node
+}
+
+func (t *Template) listValues() (values []Value) {
+	for _, o := range t.Objects {
+		manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
+			values = append(values, Value{node.Line, o, slices.Clone(at), node})
+			for key, value := range manifest.Fields(node) {
+				if key.Line < value.Line {
+					values = append(values, Value{key.Line, o, at.Key(key.Value), value})
+				}
+			}
+		})
+	}
+	slices.SortStableFunc(values, func(a, b Value) int { return a.Line - b.Line })
+	return values
+}
+
+// ValueAt is the innermost value that a line of the text belongs to, or nil.
+func (t *Template) ValueAt(line int) *Value {
+	after, _ := slices.BinarySearchFunc(t.Values(), line+1, func(v Value, line int) int { return v.Line - line })
+	if after == 0 {
+		return nil
+	}
+	return &t.Values()[after-1]
+}
+
+// IsSecret reports whether a value is part of a Secret's data, or is another credential.
+func (v *Value) IsSecret() bool { return secret.Covers(v.Object.Node, v.Path) }
+
+// IsHidden reports whether a finding must not quote a value.
+func (v *Value) IsHidden() bool {
+	return v != nil && !v.Object.Template.Project.Setup.ShowSecrets && v.IsSecret()
+}
+
+// scriptKeys are the endings of the keys under which one line may be a script.
+var scriptKeys = []string{"content", "contents", "command", "cmd", "script", "exec", "userdata", ".sh", ".ps1"}
+
+// IsScript reports whether a value may be run by a shell: a command, or the content of a file.
+func (v *Value) IsScript() bool {
+	return strings.Contains(strings.TrimSpace(v.Node.Value), "\n") || v.IsCommand() || len(v.Path) > 0 && EndsInAny(v.Path[len(v.Path)-1], scriptKeys) || v.isPatchedCommand()
+}
+
+// isPatchedCommand reports whether a value is part of a ClusterClass patch that writes commands or files.
+func (v *Value) isPatchedCommand() bool {
+	i := slices.Index(v.Path, "jsonPatches")
+	if i < 0 || i+2 >= len(v.Path) {
+		return false
+	}
+	pointer := manifest.Text(v.Path[:i+2].In(v.Object.Node), "path")
+	return strings.Contains(pointer, "Commands") || strings.HasSuffix(pointer, "/content")
+}
+
+// IsCommand reports whether a value is an item of a list of commands or arguments.
+func (v *Value) IsCommand() bool {
+	return len(v.Path) > 1 && EndsInAny(v.Path[len(v.Path)-2], []string{"commands", "command", "args"}) && manifest.Items(v.Path[:len(v.Path)-1].In(v.Object.Node)) != nil
+}

@@ -1,0 +1,71 @@
+package lint
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Report is what lint found.
+type Report struct {
+	Findings   []*finding.Finding // each once, by position
+	Templates  int                // that were checked
+	Failed     int                // that could not be checked
+	Known      int                // findings that were left out as old
+	Ignored    int                // findings that the config or a comment left out
+	NoSchema   []Kind
+	HasSchemas bool // whether the config names any
+	Skipped    []Skip
+	Err        error
+	strict     bool
+}
+
+// Count is the number of findings of one severity.
+func (r *Report) Count(severity finding.Severity) (n int) {
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// Fails reports whether the findings make lint exit with 1.
+func (r *Report) Fails() bool { return r.Count(finding.Error) > 0 || r.strict && len(r.Findings) > 0 }
+
+func kindsWithoutSchema(results []*project.Result) []Kind {
+	counts := map[Kind]int{}
+	for _, r := range results {
+		for kind, objects := range r.NoSchema {
+			counts[kind] += objects
+		}
+	}
+	kinds := slices.SortedFunc(maps.Keys(counts), func(a, b Kind) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group)) })
+	for i, kind := range kinds {
+		kinds[i].Objects = counts[kind]
+	}
+	return kinds
+}
+
+// mergeSkips sorts skips, and joins those that differ only in their templates.
+func mergeSkips(skips []Skip) (merged []Skip) {
+	compare := func(a, b Skip) int {
+		return cmp.Or(cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Why, b.Why), cmp.Compare(a.Help, b.Help), cmp.Compare(a.What, b.What))
+	}
+	for _, s := range slices.SortedFunc(slices.Values(skips), compare) {
+		if last := len(merged) - 1; last >= 0 && compare(merged[last], s) == 0 {
+			merged[last].Targets = append(merged[last].Targets, s.Targets...)
+			continue
+		}
+		s.Targets = slices.Clone(s.Targets)
+		merged = append(merged, s)
+	}
+	for i := range merged {
+		slices.Sort(merged[i].Targets)
+		merged[i].Targets = slices.Compact(merged[i].Targets)
+	}
+	return merged
+}

@@ -1,0 +1,113 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+const danglingRefRule = "dangling-ref"
+
+var _ = register(Rule{
+	Name:        danglingRefRule,
+	Severity:    finding.Error,
+	Description: "A reference to an object that the template lacks",
+	each:        danglingRefs,
+})
+
+func danglingRefs(t *project.Template) (found []*finding.Finding) {
+	references := referencesIn(t)
+	extent := extentOf(t, references)
+	for _, r := range references {
+		switch {
+		case t.Has(r.kind, r.name):
+			found = append(found, wrongGroup(r)...)
+		case len(t.OfKind(r.kind)) > 0:
+			found = append(found, missingName(r))
+		case extent == fragment:
+			t.Skip(project.Skip{Rule: danglingRefRule, What: "references to " + r.kind, Why: "the template is only a part of a cluster"})
+		case !r.comesWithCluster():
+			t.Skip(project.Skip{Rule: danglingRefRule, What: "references to " + r.kind, Why: "the object may exist already"})
+		case extent == wholeByName:
+			found = append(found, missingKind(r).AsWarning())
+		default:
+			found = append(found, missingKind(r))
+		}
+	}
+	return found
+}
+
+// extent says whether a template is meant to hold all objects of a cluster or a class.
+type extent int
+
+const (
+	fragment    extent = iota // it may refer to objects in other files
+	wholeByName               // a Cluster with its infrastructure alone, under a name that clusterctl serves
+	whole
+)
+
+func extentOf(t *project.Template, references []reference) extent {
+	has := func(is func(*project.Object) bool) bool { return slices.ContainsFunc(t.Objects, is) }
+	switch {
+	case !slices.ContainsFunc(references, func(r reference) bool { return t.Has(r.kind, r.name) }):
+		return fragment
+	case has(func(o *project.Object) bool { return o.IsCore("ClusterClass") }):
+		return whole
+	case !has(func(o *project.Object) bool { return o.IsCore("Cluster") }):
+		return fragment
+	case has(func(o *project.Object) bool { return o.ID.Group == controlPlaneGroup }), slices.ContainsFunc(references, func(r reference) bool { return !r.from.IsCore("Cluster") }):
+		return whole
+	case t.HasClusterctlName():
+		return wholeByName
+	}
+	return fragment
+}
+
+func wrongGroup(r reference) []*finding.Finding {
+	namesakes := r.from.Template.Named(r.kind, r.name)
+	mayBeInGroup := func(o *project.Object) bool {
+		return project.MayBeAmong(r.group, []string{cmp.Or(o.ID.Group, o.APIVersion)})
+	} // all of apiVersion may be a variable
+	if r.group == "" || slices.ContainsFunc(namesakes, mayBeInGroup) {
+		return nil
+	}
+	key := r.path.Key("apiGroup")
+	if key.In(r.from.Node) == nil {
+		key = r.path.Key("apiVersion")
+	}
+	return []*finding.Finding{finding.At(r.from.Pos(key), "%s looks for the %s %q in the group %s", r.field(), r.kind, r.name, r.group).
+		Then("change the group to %s", namesakes[0].ID.Group).Marking(r.group)}
+}
+
+func missingName(r reference) *finding.Finding {
+	problem := finding.At(r.from.Pos(r.path.Key("name")), "%s names the %s %q, which the template does not have", r.field(), r.kind, r.name).
+		Then("correct the name, or add the object").Marking(r.name)
+	if r.isChosenByUser {
+		problem.Severity = finding.Warning
+	}
+	return withNearestObject(problem, r.name, r.from.Template.OfKind(r.kind))
+}
+
+func missingKind(r reference) *finding.Finding {
+	problem := finding.At(r.from.Pos(r.path.Key("kind")), "%s names the %s %q, and the template has no object of that kind", r.field(), r.kind, r.name).
+		Then("correct the kind, or add the object").Marking(r.kind)
+	t := r.from.Template
+	kinds := slices.DeleteFunc(t.Kinds(), func(kind string) bool {
+		return !t.Has(kind, r.name) || 2*finding.Distance(kind, r.kind) > len(r.kind)
+	})
+	return withNearestObject(problem, r.name, t.Named(finding.Nearest(r.kind, kinds), r.name))
+}
+
+func withNearestObject(problem *finding.Finding, name string, objects []*project.Object) *finding.Finding {
+	const mostCompared = 200 // so that many faults in a large template take linear time
+	if len(objects) == 0 || len(objects) > mostCompared {
+		return problem
+	}
+	nearest := slices.MinFunc(objects, func(a, b *project.Object) int {
+		return project.NameDistance(a.ID.Name, name) - project.NameDistance(b.ID.Name, name)
+	})
+	return problem.Noting(nearest.Pos(manifest.Path{"metadata", "name"}), "the nearest is %s %q", nearest.ID.Kind, nearest.ID.Name)
+}

@@ -1,0 +1,126 @@
+package rules
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// DeadPatch is the name of the rule.
+const DeadPatch = "dead-patch"
+
+var _ = register(Rule{
+	Name:        DeadPatch,
+	Severity:    finding.Error,
+	Description: "A patch, replacement, `images` entry or `replace` key that matches nothing",
+	each:        noteSelectors,
+	all:         deadPatches,
+})
+
+// noteSelectors reports nothing yet, since a selector that is dead here may match in another target.
+func noteSelectors(t *project.Template) []*finding.Finding {
+	if why := t.Trace.Untraced; why != "" {
+		t.Result.Untraced = true
+		t.Skip(project.Skip{What: "the patches of " + t.Name, Why: why})
+	}
+	for _, s := range t.Trace.Selections {
+		use := project.SelectorUse{Selector: project.Selector{Pos: s.Pos, Text: describeSelector(s.Selector)}}
+		use.IsShared = s.Step.Kustomization.IsComponent() || s.Pos.File != s.Step.Kustomization.File
+		if s.Selected == 0 {
+			use.Dead = deadSelection(s)
+		}
+		t.Result.Selectors = append(t.Result.Selectors, use)
+	}
+	return nil
+}
+
+func deadPatches(p *project.Project, selected []*project.Result) (found []*finding.Finding) {
+	alive, seen := map[project.Selector]bool{}, map[*project.Result]bool{}
+	noteAlive := func(r *project.Result) {
+		if !seen[r] {
+			for _, use := range r.Selectors {
+				alive[use.Selector] = alive[use.Selector] || use.Dead == nil
+			}
+		}
+		seen[r] = true
+	}
+	for _, r := range selected {
+		noteAlive(r)
+	}
+	unsure := map[string]bool{} // by file: whether a target that reads it could not be followed
+	first, otherUsers := map[project.Selector]*finding.Finding{}, sync.OnceValue(func() map[string]finding.Pos { return listedOutsideTargets(p) })
+	for _, r := range selected {
+		for _, use := range r.Selectors {
+			file := use.Selector.Pos.File
+			if _, known := unsure[file]; !known && !alive[use.Selector] {
+				users := p.ResultsReading(file)
+				unsure[file] = slices.ContainsFunc(users, func(r *project.Result) bool { return r.Failure != nil || r.Untraced })
+				for _, user := range users {
+					noteAlive(user)
+				}
+			}
+			switch {
+			case alive[use.Selector]:
+			case unsure[file]:
+				p.Skip(project.Skip{Rule: DeadPatch, What: "the patches of " + file, Why: "a target that uses them does not build, or cannot be traced"})
+			default:
+				if first[use.Selector] == nil { // the nearest object differs between targets, and one finding serves them all
+					first[use.Selector] = withOtherUsers(use, otherUsers)
+				}
+				found = append(found, finding.Reaching(r.Name, []*finding.Finding{first[use.Selector]})...)
+			}
+		}
+	}
+	return append(found, deadReplaceKeys(p)...)
+}
+
+// withOtherUsers makes a finding a warning if a kustomization that is in no target uses the selector too.
+func withOtherUsers(use project.SelectorUse, otherUsers func() map[string]finding.Pos) *finding.Finding {
+	if !use.IsShared {
+		return use.Dead
+	}
+	problem := *use.Dead
+	if user := cmp.Or(otherUsers()[problem.Pos.File], otherUsers()[path.Dir(problem.Pos.File)]); user.File != "" {
+		problem.Notes, problem.Fixes = slices.Clone(problem.Notes), nil
+		problem.Noting(user, "it may match in another kustomization, which is not part of any target").AsWarning()
+	}
+	return &problem
+}
+
+func deadReplaceKeys(p *project.Project) (found []*finding.Finding) {
+	for _, unused := range p.Runner.UnusedReplacements(p.Ctx, p.Subject.Targets) {
+		problem := finding.At(unused.Pos, "the replace key %q matches in none of the entry's outputs", project.Excerpt(unused.Old)).
+			Then("spell it as kustomize prints it, or remove it").Marking(unused.Old).AsWarning()
+		for _, built := range unused.Results {
+			problem.Targets = append(problem.Targets, built.Target.Output)
+		}
+		found = append(found, problem)
+	}
+	return found
+}
+
+// listedOutsideTargets returns the paths that are listed by the kustomizations that no target reads, each with one such place.
+func listedOutsideTargets(p *project.Project) map[string]finding.Pos {
+	listed := map[string]finding.Pos{}
+	for _, name := range ownFiles(p) {
+		if !source.IsKustomizationName(path.Base(name)) || len(p.Readers().ByFile[name]) > 0 {
+			continue
+		}
+		if t, err := p.ReadFile(name); err == nil && len(t.Objects) > 0 {
+			manifest.Walk(t.Objects[0].Node, func(_ manifest.Path, node *yaml.Node) {
+				if node.Value != "" {
+					listed[path.Join(path.Dir(name), node.Value)] = manifest.PosOf(name, node)
+				}
+			})
+		}
+	}
+	return listed
+}

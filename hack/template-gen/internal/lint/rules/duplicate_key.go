@@ -1,0 +1,41 @@
+package rules
+
+import (
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+var _ = register(Rule{
+	Name:        "duplicate-key",
+	Severity:    finding.Error,
+	Description: "A key that is given twice",
+	each:        duplicateKeys,
+})
+
+func duplicateKeys(t *project.Template) (found []*finding.Finding) {
+	if t.File != "" {
+		found = project.DuplicateKeysIn(t.File, t.Trace.Documents)
+	} else if t.Target.IsFile() {
+		found = project.DuplicateKeysIn(t.Name, t.Trace.Documents)
+		// Before a processor has run, the source may not be YAML.
+		if documents, err := pipeline.DecodeTemplate(t.Target.Sources[0], t.Project.Runner.Result(t.Project.Ctx, t.Target).Built); err == nil && len(found) > 0 {
+			if atSource := project.DuplicateKeysIn(t.Target.Sources[0], documents); len(atSource) > 0 {
+				found = atSource
+			}
+		}
+	}
+	for _, graph := range t.Trace.Graphs {
+		for _, k := range graph.Kustomizations {
+			found = append(found, t.Project.DuplicateKeys(k.YAML)...)
+			for _, ref := range k.Refs {
+				// kustomize refuses a resource with a repeated key, unless a patch hides it.
+				if file := graph.YAML(k, ref); file != nil && ref.Role != source.Settings && ref.Role != source.Data {
+					found = append(found, t.Project.DuplicateKeys(file)...)
+				}
+			}
+		}
+	}
+	return found
+}

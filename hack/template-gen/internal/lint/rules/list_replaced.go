@@ -1,0 +1,143 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+var _ = register(Rule{
+	Name:        "list-replaced",
+	Severity:    finding.Warning,
+	Description: "A merge patch that drops commands, files, arguments or users",
+	each:        replacedLists,
+})
+
+// The endings, in lower case, of the names of lists that add up. Any other list,
+// such as one of CIDRs or zones, is one setting, which a patch may well swap.
+var (
+	argumentLists = []string{"args", "arguments", "-arg"}
+	additiveLists = append([]string{"commands", "files", "users", "extravolumes", "mounts", "filesystems", "partitions", "extraenvs"}, argumentLists...)
+)
+
+func replacedLists(t *project.Template) (found []*finding.Finding) {
+	if len(t.Trace.Graphs) == 0 {
+		return nil
+	}
+	for _, o := range t.Objects {
+		manifest.Walk(o.Node, func(at manifest.Path, list *yaml.Node) {
+			if list.Kind != yaml.SequenceNode || len(at) == 0 || !project.EndsInAny(at[len(at)-1], additiveLists) {
+				return
+			}
+			history := o.History(at)
+			for i := 1; i < len(history); i++ {
+				if lost := lostItems(history[i-1].Value, history[i], list, project.EndsInAny(at[len(at)-1], argumentLists)); len(lost) > 0 {
+					found = append(found, listReplaced(o, at, history[i].Pos, history[i-1].Pos, lost))
+				}
+			}
+		})
+	}
+	return found
+}
+
+// lostItems returns the items of before that a write dropped, and that the final list has not got back.
+func lostItems(before *yaml.Node, write trace.Write, final *yaml.Node, areArguments bool) []*yaml.Node {
+	if write.Step == nil || write.Step.Kind != loop.MergePatch || write.Value == nil || write.Source == nil || isOnPurpose(write) {
+		return nil
+	}
+	kept := slices.Concat(manifest.Items(write.Value), final.Content)
+	return slices.DeleteFunc(slices.Clone(manifest.Items(before)), func(old *yaml.Node) bool {
+		if areArguments && old.Kind == yaml.ScalarNode && !isFlag(old.Value) {
+			return true // a flag's value or a subcommand, which a patch swaps
+		}
+		return slices.ContainsFunc(kept, func(item *yaml.Node) bool { return continues(item, old, areArguments) })
+	})
+}
+
+// isOnPurpose looks for a $patch directive in a list, or in a map of the patch around it.
+func isOnPurpose(write trace.Write) bool {
+	if slices.ContainsFunc(write.Source.Content, hasDirective) {
+		return true
+	}
+	var within func(node *yaml.Node, directed bool) bool
+	within = func(node *yaml.Node, directed bool) bool {
+		if node.Kind == yaml.SequenceNode && node.Line == write.Source.Line && node.Column == write.Source.Column {
+			return directed
+		}
+		directed = directed || hasDirective(node)
+		return slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return within(child, directed) })
+	}
+	return write.Step.Source != nil && slices.ContainsFunc(write.Step.Source.Documents, func(patch *yaml.Node) bool { return within(patch, false) })
+}
+
+func hasDirective(node *yaml.Node) bool { return manifest.Get(node, "$patch") != nil }
+
+// continues reports whether an item is an old one, or an edit of it.
+func continues(item, old *yaml.Node, areArguments bool) bool {
+	switch {
+	case item.Kind != old.Kind:
+		return false
+	case old.Kind == yaml.SequenceNode: // a mount: its device, its path and its options
+		same := func(i int) bool {
+			return i < min(len(old.Content), len(item.Content)) && manifest.Equal(old.Content[i], item.Content[i])
+		}
+		return same(0) || same(1)
+	case old.Kind == yaml.MappingNode:
+		return manifest.Equal(item, old) || slices.ContainsFunc([]string{"name", "path", "device", "mountPath"}, func(key string) bool {
+			return manifest.Text(old, key) != "" && project.SameName(manifest.Text(old, key), manifest.Text(item, key))
+		})
+	case areArguments:
+		return flagName(item.Value) == flagName(old.Value)
+	}
+	// A command may have become part of a longer one.
+	return strings.Contains(" "+words(item.Value)+" ", " "+words(old.Value)+" ")
+}
+
+func words(command string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(project.PlainNames(command), ";", " ")), " ")
+}
+
+var flagSpelling = regexp.MustCompile(`^(-|[\w.-]+=)`)
+
+func isFlag(argument string) bool { return flagSpelling.MatchString(argument) }
+
+func flagName(argument string) string {
+	name, _, _ := strings.Cut(strings.ReplaceAll(argument, " ", "="), "=")
+	return name
+}
+
+func listReplaced(o *project.Object, at manifest.Path, patch, base finding.Pos, lost []*yaml.Node) *finding.Finding {
+	names := make([]string, len(lost))
+	for i, item := range lost {
+		names[i] = itemLabel(item)
+	}
+	isSecret := func(item *yaml.Node) bool { return secret.At(at, o.Node).Hides(item) }
+	if !o.Template.Project.Setup.ShowSecrets && slices.ContainsFunc(lost, isSecret) {
+		names = []string{secret.Hidden}
+	}
+	return finding.At(patch, "the patch replaces all of %s, and so drops %s", project.FieldName(o.Object.Object, at), strings.Join(names, ", ")).
+		Then("repeat what should stay, or append with a JSON patch").Noting(base, "the list was set here").Marking(at[len(at)-1])
+}
+
+func itemLabel(item *yaml.Node) string {
+	if item.Kind == yaml.SequenceNode && len(item.Content) > 0 {
+		item = item.Content[0]
+	}
+	label := item.Value
+	if _, name := manifest.ItemName(item); name != "" {
+		label = name
+	} else if item.Kind != yaml.ScalarNode {
+		return "an item without a name"
+	}
+	return fmt.Sprintf("%q", project.Excerpt(label))
+}

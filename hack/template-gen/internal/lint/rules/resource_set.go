@@ -1,0 +1,104 @@
+package rules
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+const resourceSetRule = "resource-set"
+
+var _ = register(Rule{
+	Name:        resourceSetRule,
+	Severity:    finding.Warning,
+	Description: "A ClusterResourceSet that selects no Cluster of its template, or lists a missing ConfigMap",
+	each:        unusableResourceSets,
+})
+
+func unusableResourceSets(t *project.Template) (found []*finding.Finding) {
+	clusters := t.Clusters()
+	for _, set := range t.OfKind("ClusterResourceSet") {
+		switch {
+		case !set.IsClusterAPI():
+		case len(clusters) == 0:
+			t.Skip(project.Skip{Rule: resourceSetRule, What: "what a ClusterResourceSet selects and lists", Why: "its template has no Cluster"})
+		default:
+			found = slices.Concat(found, unselectedClusters(set, clusters), missingConfigMaps(set))
+		}
+	}
+	return found
+}
+
+func unselectedClusters(set *project.Object, clusters []*project.Object) []*finding.Finding {
+	var unmet manifest.Path
+	for _, cluster := range slices.Backward(clusters) {
+		if unmet = unmetRequirement(set, cluster); unmet == nil {
+			return nil
+		}
+	}
+	return []*finding.Finding{finding.At(set.Pos(unmet), "the ClusterResourceSet %q selects no Cluster of the template", set.ID.Name).
+		Then("make the selector and the Cluster's labels agree, or leave the ClusterResourceSet out").
+		Noting(clusters[0].Pos(manifest.Path{"metadata", "labels"}), "the labels of the Cluster %q", clusters[0].ID.Name)}
+}
+
+// unmetRequirement returns the part of a set's selector that a Cluster fails for any values of the variables, or nil.
+func unmetRequirement(set, cluster *project.Object) manifest.Path {
+	labels := manifest.Get(cluster.Node, "metadata", "labels")
+	if labels != nil && project.HasVariable(labels.Value) {
+		return nil
+	}
+	mayHave := func(key string, fits func(value string) bool) bool {
+		for name, value := range manifest.Fields(labels) {
+			if project.MayBeAmong(key, []string{name.Value}) && fits(value.Value) {
+				return true
+			}
+		}
+		// The topology controller adds these two.
+		return manifest.Get(cluster.Node, "spec", "topology") != nil && (key == "cluster.x-k8s.io/cluster-name" || key == "topology.cluster.x-k8s.io/owned")
+	}
+	among := func(wanted ...*yaml.Node) func(string) bool {
+		return func(value string) bool {
+			return len(wanted) == 0 || slices.ContainsFunc(wanted, func(node *yaml.Node) bool { return project.MayBeAmong(value, []string{node.Value}) })
+		}
+	}
+	selector := manifest.Path{"spec", "clusterSelector"}
+	for key, value := range manifest.Fields(selector.Key("matchLabels").In(set.Node)) {
+		if !mayHave(key.Value, among(value)) {
+			return selector.Key("matchLabels").Key(key.Value)
+		}
+	}
+	for i, expression := range manifest.Items(selector.Key("matchExpressions").In(set.Node)) {
+		key, values, isMet := manifest.Text(expression, "key"), manifest.Items(manifest.Get(expression, "values")), true
+		switch label := manifest.Get(labels, key); manifest.Text(expression, "operator") {
+		case "In", "Exists":
+			isMet = mayHave(key, among(values...))
+		case "NotIn":
+			isMet = label == nil || !slices.ContainsFunc(values, func(node *yaml.Node) bool { return node.Value == label.Value })
+		case "DoesNotExist":
+			isMet = label == nil
+		}
+		if !isMet {
+			return selector.Key("matchExpressions").Index(i)
+		}
+	}
+	return nil
+}
+
+// missingConfigMaps leaves Secrets alone, since they are often created later.
+func missingConfigMaps(set *project.Object) (found []*finding.Finding) {
+	configMaps, resources := set.Template.OfKind("ConfigMap"), manifest.Path{"spec", "resources"}
+	for i, resource := range manifest.Items(resources.In(set.Node)) {
+		name := manifest.Text(resource, "name")
+		if manifest.Text(resource, "kind") != "ConfigMap" || name == "" || set.Template.Has("ConfigMap", name) {
+			continue
+		}
+		problem := finding.At(set.Pos(resources.Index(i).Key("name")), "the ClusterResourceSet lists the ConfigMap %q, which the template does not have", name).
+			Then("correct the name, or add the ConfigMap").Marking(name)
+		found = append(found, withNearestObject(problem, name, configMaps))
+	}
+	return found
+}

@@ -1,0 +1,79 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+const schemaRule = "schema"
+
+var _ = register(Rule{
+	Name:        schemaRule,
+	Severity:    finding.Error,
+	Description: "What the API server or Cluster API's webhooks would refuse",
+	each:        schemaProblems,
+})
+
+func schemaProblems(t *project.Template) (found []*finding.Finding) {
+	for _, o := range t.Objects {
+		verdict, err := o.Verdict()
+		t.NoteVerdict(o.ID, verdict, err)
+		for _, problem := range verdict.Problems {
+			if problem.WantsQuotes && o.LostQuotes(problem.Path) && !t.Project.IsDisabled(variableRule) {
+				continue // that rule knows the cause
+			}
+			if isFilledInElsewhere(t, o.Object.Object, problem) {
+				continue
+			}
+			f := schemaFinding(o.Pos(problem.Path), o.Object.Object, problem)
+			if key := f.Mark; problem.Rename != "" && hasKey(t.Project.Lines(f.Pos.File).Text(f.Pos.Line-1), key) {
+				f.FixedBy(finding.Fix{Pos: f.Pos, Old: key, New: problem.Rename, InKey: true})
+			}
+			found = append(found, f)
+		}
+	}
+	return slices.Concat(found, wrongClusterNames(t), embeddedProblems(t))
+}
+
+func schemaFinding(pos finding.Pos, in manifest.Object, problem server.Problem) *finding.Finding {
+	f := finding.At(pos, "%s %s", problemSubject(in, problem.Path), problem.Cause).Then("%s", problem.Next)
+	if problem.Unknown {
+		f.Marking(problem.Path[len(problem.Path)-1])
+	}
+	if problem.MayPass {
+		f.Severity = finding.Warning
+	}
+	return f
+}
+
+// problemSubject names a field without its indexes, which differ between the targets that share a source.
+func problemSubject(in manifest.Object, at manifest.Path) string {
+	if in.ID.Kind == "" && len(at) == 0 {
+		return "the object"
+	}
+	return project.FieldName(in, at)
+}
+
+// hasKey tells a key on a line from the same word in the path of a JSON patch.
+func hasKey(line, key string) bool {
+	return regexp.MustCompile(`(^|[\s{,"'])` + regexp.QuoteMeta(key) + `["']?\s*:`).MatchString(line)
+}
+
+// otherPlaceholder finds $NAME, $(NAME), {{ .Name }}, __NAME__, <name>, %NAME% and REPLACE_ME.
+var otherPlaceholder = regexp.MustCompile(`\$\(?[A-Z]\w+|\{\{.*\}\}|__\w+__|<[\w -]+>|%\w+%|\b[A-Z]{2,}_[A-Z]{2,}`)
+
+// isFilledInElsewhere reports whether a problem is with another program's
+// placeholder, in a template that does not go through clusterctl.
+func isFilledInElsewhere(t *project.Template, in manifest.Object, problem server.Problem) bool {
+	node := problem.Path.In(in.Node)
+	if node == nil || problem.Unknown || !otherPlaceholder.MatchString(node.Value) || t.IsForClusterctl() {
+		return false
+	}
+	t.Skip(project.Skip{Rule: schemaRule, What: problemSubject(in, problem.Path), Why: "the value looks like another program's placeholder"})
+	return true
+}

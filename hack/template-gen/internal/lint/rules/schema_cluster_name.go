@@ -1,0 +1,38 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// wrongClusterNames finds the objects that would wait for ever for a Cluster that their template does not have.
+func wrongClusterNames(t *project.Template) (found []*finding.Finding) {
+	clusters := slices.DeleteFunc(t.Clusters(), func(o *project.Object) bool { return o.ID.Name == "" })
+	for _, o := range t.Objects {
+		at := manifest.Path{"spec", "clusterName"}
+		name := manifest.Text(o.Node, at...)
+		neighbours := slices.DeleteFunc(slices.Clone(clusters), func(cluster *project.Object) bool {
+			return cluster.ID.Namespace != "" && o.ID.Namespace != "" && !project.SameName(cluster.ID.Namespace, o.ID.Namespace)
+		})
+		mayBeMeant := func(cluster *project.Object) bool {
+			return project.SameName(cluster.ID.Name, name) || !partial.Differ(partial.OfText(cluster.ID.Name), partial.OfText(name))
+		}
+		if o.ID.Group != capi.Group || name == "" || len(neighbours) == 0 || slices.ContainsFunc(neighbours, mayBeMeant) {
+			continue
+		}
+		if verdict, _ := o.Verdict(); slices.ContainsFunc(verdict.Problems, func(p server.Problem) bool { return slices.Equal(p.Path, at) }) {
+			continue
+		}
+		cluster := neighbours[0]
+		found = append(found, finding.At(o.Pos(at), "%s names the Cluster %q, which the template does not have", project.FieldName(o.Object.Object, at), name).
+			Then("write %s", cluster.ID.Name).Marking(name).
+			Noting(cluster.Pos(manifest.Path{"metadata", "name"}), "the template's Cluster is %q", cluster.ID.Name))
+	}
+	return found
+}

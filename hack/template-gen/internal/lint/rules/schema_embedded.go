@@ -1,0 +1,166 @@
+package rules
+
+import (
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+const resourceSetSecretType = "addons.cluster.x-k8s.io/resource-set" //nolint:gosec // a type, and no credential
+
+// payload is one value of a ConfigMap or a Secret that a ClusterResourceSet applies.
+type payload struct {
+	holder    *project.Object
+	path      manifest.Path
+	text      string
+	isEncoded bool
+	objects   []manifest.Object
+}
+
+// embeddedProblems checks the manifests that the template's ClusterResourceSets apply.
+func embeddedProblems(t *project.Template) (found []*finding.Finding) {
+	var payloads []*payload
+	var all []manifest.Object
+	for _, holder := range listedResources(t) {
+		if kind := manifest.Text(holder.Node, "type"); holder.ID.Kind == "Secret" && kind != resourceSetSecretType && !project.HasVariable(kind) {
+			found = append(found, finding.At(holder.Pos(manifest.Path{"type"}), "a ClusterResourceSet lists the Secret %q, and does not apply a Secret of this type", holder.ID.Name).
+				Then("set type: %s", resourceSetSecretType))
+			continue
+		}
+		for _, p := range payloadsOf(holder) {
+			found = append(found, p.parse()...)
+			payloads, all = append(payloads, p), append(all, p.objects...)
+		}
+	}
+	if len(payloads) == 0 {
+		return found
+	}
+	withOwnCRDs := t.Server.With(all)
+	for _, p := range payloads {
+		for _, o := range p.objects {
+			if o.ID.Kind == "" {
+				found = append(found, p.at(o.Node.Line, finding.New("the text is not a Kubernetes object, since it has no kind").
+					Then("add apiVersion and kind, or move the text to an object that no ClusterResourceSet lists")))
+				continue
+			}
+			verdict, err := withOwnCRDs.Check(o)
+			t.NoteVerdict(o.ID, verdict, err)
+			for _, problem := range verdict.Problems {
+				if !isFilledInElsewhere(t, o, problem) {
+					found = append(found, p.at(lineOf(o.Node, problem.Path), schemaFinding(finding.Pos{}, o, problem)))
+				}
+			}
+		}
+	}
+	return found
+}
+
+// listedResources returns the ConfigMaps and Secrets that some ClusterResourceSet lists.
+func listedResources(t *project.Template) (listed []*project.Object) {
+	for _, set := range t.OfKind("ClusterResourceSet") {
+		for _, resource := range manifest.Items(manifest.Get(set.Node, "spec", "resources")) {
+			kind := manifest.Text(resource, "kind")
+			for _, o := range t.Named(kind, manifest.Text(resource, "name")) {
+				if set.IsClusterAPI() && o.ID.Group == "" && (kind == "ConfigMap" || kind == "Secret") && !slices.Contains(listed, o) {
+					listed = append(listed, o)
+				}
+			}
+		}
+	}
+	return listed
+}
+
+func payloadsOf(holder *project.Object) (payloads []*payload) {
+	for _, field := range []string{"data", "stringData"} {
+		values := manifest.Get(holder.Node, field)
+		if values != nil && project.HasVariable(values.Value) {
+			skipPayload(holder)
+		}
+		for key, value := range manifest.Fields(values) {
+			p := &payload{holder: holder, path: manifest.Path{field, key.Value}, text: manifest.Text(value), isEncoded: field == "data" && holder.ID.Kind == "Secret"}
+			if p.isEncoded {
+				decoded, err := base64.StdEncoding.DecodeString(p.text)
+				if err != nil { // the Secret's own check reports that, unless it has a variable
+					if project.HasVariable(p.text) {
+						skipPayload(holder)
+					}
+					continue
+				}
+				p.text = string(decoded)
+			}
+			payloads = append(payloads, p)
+		}
+	}
+	return payloads
+}
+
+func skipPayload(o *project.Object) {
+	o.Template.Skip(project.Skip{Rule: schemaRule, What: "some manifests that a ClusterResourceSet applies", Why: "variables supply them"})
+}
+
+// variableLine finds a variable that stands for whole lines of YAML.
+var variableLine = regexp.MustCompile(`(?m)^\s*(\$\{.*\}|<<.*>>)\s*$`)
+
+// parse reads the payload's objects, and returns why it cannot.
+func (p *payload) parse() []*finding.Finding {
+	documents, err := pipeline.DecodeTemplate("", []byte(p.text))
+	if err != nil && variableLine.MatchString(p.text) {
+		skipPayload(p.holder)
+		return nil
+	}
+	if err != nil {
+		problem := *finding.All(err)[0]
+		return []*finding.Finding{p.at(problem.Pos.Line, &problem)}
+	}
+	if len(documents) == 1 && documents[0].Kind == yaml.SequenceNode && strings.HasPrefix(strings.TrimSpace(p.text), "[") {
+		documents = documents[0].Content // Cluster API also takes a list in JSON
+	}
+	p.objects = slices.DeleteFunc(manifest.Objects(documents), func(o manifest.Object) bool {
+		isVariable := partial.HasVariable(o.Node.Value)
+		if isVariable {
+			skipPayload(p.holder)
+		}
+		return isVariable || o.Node.Kind == yaml.MappingNode && len(o.Node.Content) == 0
+	})
+	return nil
+}
+
+// lineOf is the line of a field's key, or of its nearest parent if the field is missing.
+func lineOf(node *yaml.Node, at manifest.Path) int {
+	line := node.Line
+	for _, element := range at {
+		key, _ := manifest.Field(node, element)
+		if node = (manifest.Path{element}).In(node); node == nil {
+			break
+		}
+		if line = node.Line; key != nil {
+			line = key.Line
+		}
+	}
+	return line
+}
+
+// at moves a finding about a line of the payload to that line's source.
+func (p *payload) at(line int, f *finding.Finding) *finding.Finding {
+	lines := strings.SplitAfter(p.text, "\n")
+	line = min(max(line, 1), len(lines))
+	write := p.holder.LastWrite(p.path)
+	f.Pos, f.HideLine = write.Pos, p.holder.ID.Kind == "Secret"
+	written := write.Source
+	if written != nil && written.Style&yaml.LiteralStyle != 0 && strings.Count(written.Value, "\n") == len(lines)-1 && (!p.isEncoded || written.Value == p.text) {
+		f.Pos = write.PosAt(len(strings.Join(strings.SplitAfter(written.Value, "\n")[:line-1], "")))
+	} else { // the source is escaped or encoded, so its lines are not those of the payload
+		f.Cause, f.HideLine = fmt.Sprintf("line %d of %s: %s", line, p.path[1], f.Cause), true
+	}
+	return f.Noting(finding.Pos{}, "a ClusterResourceSet applies this from the %s %q", p.holder.ID.Kind, p.holder.ID.Name)
+}

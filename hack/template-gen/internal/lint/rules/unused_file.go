@@ -1,0 +1,140 @@
+package rules
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// UnusedFile is the name of the rule.
+const UnusedFile = "unused-file"
+
+var _ = register(Rule{
+	Name:        UnusedFile,
+	Severity:    finding.Warning,
+	Description: "A YAML file in an overlay that nothing uses",
+	each:        noteSourceDirs,
+	all:         unusedFiles,
+})
+
+const unusedCause = "no target reads this file, and no other file names it"
+
+// scaffolding matches the optional files that kubebuilder writes for every project or API.
+var scaffolding = regexp.MustCompile(`(_(admin|editor|viewer)_role|/patches/(webhook|cainjection)_in_\w+|/(manager_config_patch|controller_manager_config)|(^|/)config/samples/.*)\.yaml$`)
+
+func unusedFiles(p *project.Project, selected []*project.Result) (found []*finding.Finding) {
+	candidates := unreadFiles(p, selected)
+	dropMentioned(p, candidates)
+	if len(candidates) == 0 {
+		return nil
+	}
+	// A kustomization names its files even if it is broken, but an addon finds them by listing its directories.
+	for target, read := range p.Readers().Unfinished {
+		dirs := slices.Clone(target.Sources)
+		for _, name := range read {
+			if source.IsKustomizationName(path.Base(name)) {
+				dirs = append(dirs, path.Dir(name))
+			}
+		}
+		maps.DeleteFunc(candidates, func(name string, _ bool) bool {
+			mayBeNeeded := slices.ContainsFunc(dirs, func(dir string) bool { return tree.Within(dir, name) })
+			if mayBeNeeded {
+				p.Skip(project.Skip{Rule: UnusedFile, What: name, Why: "a target that does not build may need such a file", Targets: []string{target.Output}})
+			}
+			return mayBeNeeded
+		})
+	}
+	for _, name := range slices.Sorted(maps.Keys(candidates)) {
+		problem := finding.At(finding.Pos{File: name, Line: 1}, unusedCause).Then("list the file in a kustomization, or delete it")
+		problem.HideLine = true
+		found = append(found, problem)
+	}
+	return found
+}
+
+// unreadFiles returns the YAML files in the selected templates' source directories that no target reads or keeps.
+func unreadFiles(p *project.Project, selected []*project.Result) map[string]bool {
+	dirs, unread := map[string]bool{}, map[string]bool{}
+	for _, r := range selected {
+		for _, dir := range r.SourceDirs {
+			dirs[dir] = true
+		}
+	}
+	for _, target := range p.Subject.Targets { // one that does not build has no result
+		for _, dir := range target.Sources {
+			if p.Plan.Tree.IsDir(dir) && tree.Within(".", dir) {
+				dirs[dir] = true
+			}
+		}
+	}
+	for dir := range dirs {
+		for name := range p.Plan.Tree.Walk(dir, func(below string) bool { return dir != "." && belongsToParent(p, below) }) {
+			if isUnreadSource(p, name) {
+				unread[name] = true
+			}
+		}
+	}
+	for _, name := range slices.Concat(p.AllKept(), p.Plan.Kept(p.Plan.Inactive)) {
+		delete(unread, name)
+	}
+	for _, target := range p.Plan.Inactive {
+		delete(unread, target.Output)
+	}
+	return unread
+}
+
+// noteSourceDirs notes a template's overlays, and the directories of patches that they draw on.
+func noteSourceDirs(t *project.Template) []*finding.Finding {
+	dirs := map[string]bool{}
+	for _, graph := range t.Trace.Graphs {
+		for _, k := range graph.Kustomizations {
+			dirs[k.Dir] = true
+			for _, ref := range k.Refs {
+				if file := graph.YAML(k, ref); file != nil && strings.Contains(path.Base(path.Dir(file.File)), "patch") {
+					dirs[path.Dir(file.File)] = true
+				}
+			}
+			if beside := path.Join(path.Dir(k.Dir), source.AddonPatches); k.Dir != "." && belongsToParent(t.Project, beside) {
+				dirs[beside] = true
+			}
+		}
+	}
+	t.Result.SourceDirs = slices.DeleteFunc(slices.Sorted(maps.Keys(dirs)), func(dir string) bool { return !tree.Within(".", dir) })
+	return nil
+}
+
+// belongsToParent tells a subdirectory of an overlay from another overlay, an addon or a chart.
+func belongsToParent(p *project.Project, dir string) bool {
+	files := p.Plan.Tree
+	return !strings.HasPrefix(path.Base(dir), ".") && len(source.KustomizationFiles(files, dir)) == 0 &&
+		!source.IsAddon(files, dir) && !files.IsFile(path.Join(dir, "Chart.yaml"))
+}
+
+func isUnreadSource(p *project.Project, name string) bool {
+	base := path.Base(name)
+	if !manifest.IsYAMLName(name) || strings.HasPrefix(base, ".") || source.IsKustomizationName(base) ||
+		name == p.Plan.Config.File || p.Plan.Producer(name) != nil || scaffolding.MatchString(name) {
+		return false
+	}
+	if len(p.Readers().ByFile[name]) > 0 {
+		return false
+	}
+	if path.Dir(name) != "." {
+		return true
+	}
+	// A project's top holds the settings of other tools too.
+	t, err := p.ReadFile(name)
+	return err == nil && slices.ContainsFunc(t.Objects, func(o *project.Object) bool {
+		return o.ID.Name != "" || slices.ContainsFunc(manifest.Items(o.Node), func(item *yaml.Node) bool { return manifest.Text(item, "op") != "" })
+	})
+}

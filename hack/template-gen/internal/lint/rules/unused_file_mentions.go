@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+)
+
+var (
+	// foreignDirs hold what others wrote, or what was built.
+	foreignDirs = []string{"vendor", "node_modules", "bin", "_artifacts", ".cache", ".venv"}
+	// dataEndings are of files that name no source, or only as a saved report does.
+	dataEndings = []string{".log", ".out", ".sum", ".png", ".jpg", ".gif", ".svg", ".pdf", ".gz", ".tgz", ".zip", ".tar", ".exe"}
+
+	pathBefore   = regexp.MustCompile(`[\pL\pN_.@+/-]*$`)
+	nameContinue = regexp.MustCompile(`^\.?[\pL\pN_]`)
+	ownReport    = []byte(unusedCause)
+)
+
+// ownFiles lists the files of the project, apart from what others wrote.
+func ownFiles(p *project.Project) []string {
+	return slices.Collect(p.Plan.Tree.Walk(".", func(dir string) bool { return !slices.Contains(foreignDirs, path.Base(dir)) }))
+}
+
+// dropMentioned removes the files that another file of the project names: a
+// Makefile, a script, a test, a page or a kustomization that is no target.
+func dropMentioned(p *project.Project, candidates map[string]bool) {
+	if len(candidates) == 0 {
+		return
+	}
+	files, byEnding := p.Plan.Tree, map[string][]string{}
+	for candidate := range candidates {
+		byEnding[path.Ext(candidate)] = append(byEnding[path.Ext(candidate)], candidate)
+	}
+	mentioned, _ := pipeline.Each(p.Ctx, p.Runner.Jobs(), ownFiles(p), func(name string) (found []string) { // check sees that ctx ended
+		if slices.Contains(dataEndings, path.Ext(name)) || p.Plan.Producer(name) != nil {
+			return nil
+		}
+		file, err := files.Read(name)
+		if err != nil || bytes.IndexByte(file.Data, 0) >= 0 {
+			return nil
+		}
+		for ending, candidates := range byEnding {
+			found = append(found, mentionedIn(files, name, file.Data, ending, candidates)...)
+		}
+		if len(found) > 0 && bytes.Contains(file.Data, ownReport) {
+			return nil
+		}
+		return found
+	})
+	for _, candidate := range slices.Concat(mentioned...) {
+		delete(candidates, candidate)
+	}
+}
+
+// mentionedIn returns the candidates that a text names. It goes through the text once, by the ending that they share.
+func mentionedIn(files *tree.Tree, from string, text []byte, ending string, candidates []string) (found []string) {
+	const longestPath = 512
+	for end := 0; ; {
+		i := bytes.Index(text[end:], []byte(ending))
+		if i < 0 {
+			return found
+		}
+		end += i + len(ending)
+		for _, candidate := range candidates {
+			base := path.Base(candidate)
+			start := end - len(base)
+			if start < 0 || string(text[start:end]) != base || candidate == from || nameContinue.Match(text[end:min(len(text), end+8)]) {
+				continue
+			}
+			written := string(pathBefore.Find(text[max(0, start-longestPath):start])) + base
+			if path.Base(written) == base && mayMean(files, from, written, candidate) {
+				found = append(found, candidate)
+			}
+		}
+	}
+}
+
+// mayMean reports whether a path that is written in a file may lead to candidate.
+// Many overlays have files of one name, so the name alone is not enough.
+func mayMean(files *tree.Tree, from, written, candidate string) bool {
+	relative := path.Join(path.Dir(from), written)
+	switch {
+	case relative == candidate:
+		return true
+	case files.IsFile(relative):
+		return false
+	case source.IsKustomizationName(path.Base(from)) && !strings.Contains(candidate, " "):
+		return false
+	}
+	// What stood before it may be a variable, or a URL of the repository.
+	ending := strings.TrimPrefix(path.Clean("/"+written), "/")
+	return strings.HasSuffix("/"+candidate, "/"+ending) || strings.HasSuffix(ending, "/"+candidate)
+}

@@ -1,0 +1,72 @@
+package variable
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// strayBraces reports a } that follows an expression and closes nothing, or that was meant to be part of the default.
+func strayBraces(uses []use) (found []*finding.Finding) {
+	for _, u := range uses {
+		if u.inValue == nil || u.Nested || !strings.HasPrefix(u.value.Node.Value[u.inValue.End:], "}") {
+			continue
+		}
+		upToBrace := u.value.Node.Value[:u.inValue.End+1]
+		switch {
+		case strings.Count(upToBrace, "}") > strings.Count(upToBrace, "{"):
+			found = append(found, finding.At(u.pos(), "a stray } follows ${%s}, and becomes part of the value", u.Name).Then("remove the extra }").Marking("}}").AsWarning())
+		case strings.Count(u.Default, "{") > strings.Count(u.Default, "}") && u.GivesDefault():
+			found = append(found, finding.At(u.pos(), "the default of %s ends at its first }, so any value that is given gets a stray } after it", u.Name).
+				Then("use a default without braces").Marking("}}").AsWarning())
+		}
+	}
+	return found
+}
+
+var (
+	withoutBraces = regexp.MustCompile(`\$+([A-Z][A-Z0-9_]{2,})\b`)
+	passwordHash  = regexp.MustCompile(`^\$[0-9a-z]+\$`)
+)
+
+// missingBraces reports $NAME outside scripts, which clusterctl leaves as it is.
+func missingBraces(t *project.Template, uses []use) (found []*finding.Finding) {
+	if bytes.Count(t.Data, []byte("$")) == bytes.Count(t.Data, []byte("${")) {
+		return nil
+	}
+	isVariable := func(name string) bool {
+		return slices.Contains(alwaysSet, name) || slices.ContainsFunc(uses, func(u use) bool { return u.Name == name })
+	}
+	for _, o := range t.Objects {
+		manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
+			matches := withoutBraces.FindAllStringSubmatch(node.Value, -1)
+			value := &project.Value{Object: o, Path: at, Node: node}
+			if matches == nil || o.ID.Kind == crd.Kind || value.IsScript() || passwordHash.MatchString(node.Value) {
+				return
+			}
+			// A text with spaces may be prose or a command, and a password may have a $ in it.
+			mayBeText := strings.Contains(node.Value, " ") || value.IsSecret() && node.Value != matches[0][0]
+			for _, match := range matches {
+				written, name := match[0], match[1]
+				if strings.HasPrefix(written, "$$") || !isVariable(name) && (mayBeText || slices.Contains(setByShell, name)) {
+					continue
+				}
+				problem := finding.At(o.PosWithin(at, 0, written), "%s has no braces, so clusterctl does not fill it in", written).
+					Then("write ${%s}, or $%s if the text is meant as it is", name, written).Marking(written)
+				if !isVariable(name) && value.IsHidden() {
+					problem = finding.At(problem.Pos, "this secret value looks like a variable without braces, which clusterctl does not fill in").Then("write it as ${NAME}")
+				}
+				found = append(found, problem.AsWarning())
+			}
+		})
+	}
+	return found
+}

@@ -1,0 +1,43 @@
+package variable
+
+import (
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// twoDefaults compares each default with the one that the lowest base gives.
+func twoDefaults(uses []use) (found []*finding.Finding) {
+	uses = slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.hasDefault() })
+	if !slices.ContainsFunc(uses, func(u use) bool { return u.defaultText() != uses[0].defaultText() }) {
+		return nil
+	}
+	first := slices.MinFunc(uses, func(a, b use) int { return a.layer() - b.layer() })
+	for _, u := range uses {
+		if u.defaultText() != first.defaultText() {
+			found = append(found, finding.At(u.pos(), "%s has two defaults, and here it is %q", u.Name, u.shownDefault()).
+				Then("use one default, or two variables").Noting(first.pos(), "the other default is %q", first.shownDefault()).Marking(u.start()).AsWarning())
+		}
+	}
+	return found
+}
+
+// leftEmpty reports the uses that come out empty if a variable is unset, though clusterctl does not ask for it.
+func leftEmpty(uses []use) (found []*finding.Finding) {
+	if slices.Contains(alwaysSet, uses[0].Name) {
+		return nil
+	}
+	deciding := slices.IndexFunc(uses, func(u use) bool { return !u.Nested })
+	for _, u := range uses {
+		switch {
+		case u.GivesDefault():
+		case deciding < 0:
+			found = append(found, finding.At(u.pos(), "%s is used only within another variable's default, so clusterctl leaves it empty if it is not set", u.Name).Marking(u.start()).
+				Then("give it a default, or use it on its own too").AsWarning())
+		case uses[deciding].hasDefault() && uses[deciding].defaultText() != "":
+			found = append(found, finding.At(u.pos(), "%s has a default at its first use but not here, so clusterctl leaves it empty here if it is not set", u.Name).Marking(u.start()).
+				Then("repeat the default here").Noting(uses[deciding].pos(), "the first use has the default %q", uses[deciding].shownDefault()).AsWarning())
+		}
+	}
+	return found
+}

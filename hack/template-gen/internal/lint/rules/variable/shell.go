@@ -1,0 +1,131 @@
+package variable
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// setByShell are variables that a script has without setting them.
+var setByShell = []string{"HOME", "PATH", "PWD", "OLDPWD", "HOSTNAME", "UID", "EUID", "IFS", "RANDOM", "SECONDS", "LINENO", "BASH_SOURCE", "FUNCNAME", "OPTARG"}
+
+// script returns all that shares a shell with a use, and the use's offset in that.
+func (u use) script() (text string, offset int) {
+	if !u.value.IsCommand() {
+		return u.value.Node.Value, u.inValue.Offset
+	}
+	for _, command := range u.value.Path[:len(u.value.Path)-1].In(u.value.Object.Node).Content {
+		if command == u.value.Node {
+			offset = len(text) + u.inValue.Offset
+		}
+		text += command.Value + "\n"
+	}
+	return text, offset
+}
+
+// shellVariable reports the first use in each script that takes a variable for its own.
+func shellVariable(uses []use) (found []*finding.Finding) {
+	name := uses[0].Name
+	isFilledIn := func(u use) bool {
+		return u.inValue != nil && !u.value.IsScript() && assignment(u.value.Node.Value, name) < 0
+	}
+	if slices.Contains(alwaysSet, name) || slices.ContainsFunc(uses, isFilledIn) {
+		return nil
+	}
+	fate := "ask for a value for it"
+	if uses[0].Default != "" || uses[0].Nested {
+		fate = "replace it without asking"
+	}
+	isLower, isPositional := name != strings.ToUpper(name), strings.Trim(name, "0123456789") == ""
+	for rest := uses; len(rest) > 0; {
+		u, inScript := rest[0], 1
+		for inScript < len(rest) && rest[inScript].value == u.value {
+			inScript++
+		}
+		group := rest[:inScript]
+		if rest = rest[inScript:]; u.inValue == nil {
+			continue
+		}
+		script, offset := u.script()
+		assigned := assignment(script, name)
+		cause := "${%s} looks like the script's own variable, and clusterctl will %s"
+		if assigned >= 0 {
+			cause = "${%s} is the script's own variable, and clusterctl will %s"
+		} else if name != strings.ToLower(name) && !slices.Contains(setByShell, name) {
+			continue
+		}
+		problem := finding.At(u.pos(), cause, name, fate).Then("write $${%s} to leave it to the shell", name).Marking(u.start())
+		// A name in capitals may be meant for clusterctl, and so may one that is set only later.
+		if isCertain := isPositional || isLower && 0 <= assigned && assigned < offset; isCertain {
+			problem.Fixes = escapes(group)
+		} else {
+			problem.Severity = finding.Warning
+		}
+		found = append(found, problem)
+	}
+	return found
+}
+
+// escapes returns the edits that leave a script's uses of one variable to the shell. It
+// returns none unless each use is plain to see on its source line.
+func escapes(uses []use) (fixes []finding.Fix) {
+	t := uses[0].template
+	if t.Target != nil && t.Target.Entry.Processor != "" { // the processor would take one $ away
+		return nil
+	}
+	for _, u := range uses {
+		pos, start := u.pos(), u.start()
+		line := t.Project.Lines(pos.File).Text(pos.Line - 1)
+		if u.inValue == nil || u.Nested || project.HasVariable(u.Default) || !strings.Contains(line, start) || strings.Contains(line, "$"+start) || t.Project.Plan.Producer(pos.File) != nil {
+			return nil
+		}
+		if fix := (finding.Fix{Pos: finding.Pos{File: pos.File, Line: pos.Line}, Old: start, New: "$" + start}); !slices.Contains(fixes, fix) {
+			fixes = append(fixes, fix)
+		}
+	}
+	return fixes
+}
+
+var (
+	startOfCommand = regexp.MustCompile(`(?:^|[;&|(]|\{\s|\b(?:then|do|else)\s|-c\s+['"])\s*(?:(?:export|local|readonly|declare|typeset)\s+(?:\S+\s+)*)?$`)
+	bindingWord    = regexp.MustCompile(`(?:^|[\s;&|({'"])(?:for|read(?:\s+-\w+)*(?:\s+\w+)*)\s+$`)
+	afterBinding   = regexp.MustCompile(`^(?:$|[\s;])`)
+)
+
+// assignment is the offset at which a script first sets a variable, or -1. NAME=${NAME}
+// does not count, since that is how a script takes a value from clusterctl.
+func assignment(script, name string) int {
+	const longestLead = 200
+	offset := 0
+	for line := range strings.Lines(script) {
+		for end := 0; !strings.HasPrefix(strings.TrimSpace(line), "#"); {
+			i := strings.Index(line[end:], name)
+			if i < 0 {
+				break
+			}
+			start := end + i
+			end = start + len(name)
+			before, after := line[max(0, start-longestLead):start], line[end:]
+			if strings.HasPrefix(after, "=") && startOfCommand.MatchString(before) {
+				if value, _, _ := strings.Cut(after, ";"); takesVariable(value, name) {
+					return -1
+				}
+				return offset + start
+			}
+			if afterBinding.MatchString(after) && bindingWord.MatchString(before) && (strings.HasPrefix(after, " in") || strings.Contains(before, "read")) {
+				return offset + start
+			}
+		}
+		offset += len(line)
+	}
+	return -1
+}
+
+func takesVariable(value, name string) bool {
+	text, _ := vars.Scan("", value) // the uses that parse are enough
+	return slices.ContainsFunc(text.Uses, func(u *vars.Use) bool { return u.Name == name })
+}

@@ -1,0 +1,86 @@
+// Package variable checks the ${VAR} expressions of a template that clusterctl fills in.
+package variable
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// alwaysSet are the variables that `clusterctl generate cluster` gives a value itself.
+var alwaysSet = []string{vars.ClusterName, vars.Namespace, vars.ControlPlaneCount, vars.WorkerCount}
+
+// Check returns what clusterctl would reject, or would not fill in as intended.
+func Check(t *project.Template) []*finding.Finding {
+	uses, malformed := scan(t)
+	found := brokenExpressions(t, uses, malformed)
+	if i := slices.IndexFunc(uses, use.overruns); i >= 0 {
+		uses = uses[:i] // it has swallowed the others
+	}
+	var names []string
+	byName := map[string][]use{}
+	for _, u := range uses {
+		if byName[u.Name] == nil {
+			names = append(names, u.Name)
+		}
+		byName[u.Name] = append(byName[u.Name], u)
+	}
+	for _, name := range names {
+		if own := shellVariable(byName[name]); len(own) > 0 {
+			found = append(found, own...)
+		} else {
+			found = append(append(found, twoDefaults(byName[name])...), leftEmpty(byName[name])...)
+		}
+	}
+	return slices.Concat(found, lostQuotes(t, uses), strayBraces(uses), missingBraces(t, uses))
+}
+
+func brokenExpressions(t *project.Template, uses []use, malformed []*finding.Finding) (found []*finding.Finding) {
+	const keepWhole = "keep it on one line: use a literal block (|), or take the spaces out of it"
+	for _, u := range uses {
+		if u.lastLine > u.Pos.Line && u.Operator != "" && !u.GivesDefault() && u.inValue != nil && u.inValue.Default != u.Default && !isBlock(u.value.Node) {
+			found = append(found, finding.At(u.pos(), "YAML folds a line within the pattern for %s, and clusterctl takes the line break as part of the pattern", u.Name).Then(keepWhole))
+		}
+	}
+	if len(malformed) == 0 && !slices.ContainsFunc(uses, use.overruns) {
+		return found
+	}
+	// In the text, an open expression runs on into other values. Each value on its own shows where it began.
+	broken := map[*project.Value]bool{}
+	for i := range t.Values() {
+		at := &t.Values()[i]
+		if !project.HasVariable(at.Node.Value) || at.Line != at.Node.Line {
+			continue
+		}
+		_, err := vars.Scan("", at.Node.Value)
+		for _, problem := range finding.All(err) {
+			above := strings.SplitAfter(at.Node.Value, "\n")[:max(problem.Pos.Line-1, 0)]
+			problem.Pos = at.Object.PosWithin(at.Path, len(strings.Join(above, "")), "${")
+			broken[at] = true
+			found = append(found, withoutSecret(problem, at))
+		}
+	}
+	for _, problem := range malformed {
+		at, line := t.ValueAt(problem.Pos.Line), project.SplitLines(t.Data).Text(problem.Pos.Line-1)
+		switch {
+		case len(broken) > 0 && (broken[at] || !strings.HasPrefix(line, "#")):
+			continue
+		case at != nil && project.HasVariable(at.Node.Value) && !strings.Contains(line, "#"):
+			problem = finding.At(problem.Pos, "YAML folds a line within an expression, so that clusterctl cannot parse it").Then(keepWhole)
+		}
+		problem.Pos = t.SourceOf(problem.Pos.Line)
+		found = append(found, withoutSecret(problem, at))
+	}
+	return found
+}
+
+// withoutSecret rewords a parser's finding, which quotes the text around the fault.
+func withoutSecret(problem *finding.Finding, at *project.Value) *finding.Finding {
+	if !at.IsHidden() {
+		return problem
+	}
+	return finding.At(problem.Pos, "clusterctl cannot parse an expression in this Secret").Then("write $${ if it is not meant for clusterctl; --show-secrets tells more")
+}
