@@ -227,10 +227,40 @@ webhooks: [{name: w, admissionReviewVersions: [v1], sideEffects: None, clientCon
 	}
 }
 
+// clusterctl adds the classes only to a template of a provider's repository, so the files are laid out as one.
+func TestClusterFlagPutsTheClassFirst(t *testing.T) {
+	const (
+		release = "infrastructure-toy/v1.0.0/"
+		cluster = "---\n{apiVersion: cluster.x-k8s.io/%s, kind: Cluster, metadata: {name: '${CLUSTER_NAME}%s'}, spec: {topology: {version: v1.34.0, %s}}}\n"
+		class   = "---\napiVersion: cluster.x-k8s.io/v1beta2\nkind: ClusterClass\nmetadata: {name: %s, namespace: own}\n" +
+			"---\n{apiVersion: toys.example/v1, kind: ToyTemplate, metadata: {name: %[1]s}, spec: ['${NAMESPACE}', '${ZONE}', '$${KEPT}']}"
+	)
+	flavors := map[string]string{
+		"v1beta1":   fmt.Sprintf(cluster, "v1beta1", "", "class: small"),
+		"variable":  fmt.Sprintf(cluster, "v1beta2", "", "classRef: {name: '${CLASS:=large}'}"),
+		"elsewhere": fmt.Sprintf(cluster, "v1beta2", "", "classRef: {name: small, namespace: classes}"),
+		"two":       fmt.Sprintf(cluster, "v1beta1", "-a", "class: small, classNamespace: classes") + fmt.Sprintf(cluster, "v1beta2", "-b", "classRef: {name: large}"),
+	}
+	s := shell{t, t.TempDir(), map[string]string{"ZONE": "north"}}
+	testkit.Write(t, s.dir, testkit.Files{
+		".cluster-api/clusterctl.yaml":      fmt.Sprintf("providers: [{name: toy, type: InfrastructureProvider, url: %q}]\n", filepath.Join(s.dir, release, "components.yaml")),
+		release + "metadata.yaml":           "{apiVersion: clusterctl.cluster.x-k8s.io/v1alpha3, kind: Metadata, releaseSeries: [{major: 1, minor: 0, contract: v1beta2}]}\n",
+		release + "clusterclass-small.yaml": fmt.Sprintf(class, "small"),
+		release + "clusterclass-large.yaml": fmt.Sprintf(class, "large"),
+	})
+	for flavor, template := range flavors {
+		file := release + "cluster-template-" + flavor + ".yaml"
+		testkit.Write(t, s.dir, testkit.Files{file: template})
+		got := s.run("", binary, "render", file, "--cluster", "demo", "--set", "NAMESPACE=team").Want(t, 0, "ToyTemplate")
+		want := s.run("", testkit.Tool(t, "clusterctl"), "generate", "cluster", "demo", "--infrastructure", "toy:v1.0.0", "--flavor", flavor, "--target-namespace", "team")
+		wantSameRendering(t, got.Stdout, want.Want(t, 0).Stdout)
+	}
+}
+
 func TestValuesAreFoundAsClusterctlFindsThem(t *testing.T) {
 	const template = "{apiVersion: v1, kind: W, spec: ['${lower}', '${BOTH}', '${InConfig}', '${NIL:=d}', 'x${LIST}', '${OUTER:=${INNER}}', '${only:=d}']}\n"
 	for _, config := range []string{".cluster-api/clusterctl.yaml", ".config/cluster-api/clusterctl.yml"} {
-		dir := testkit.Project(t, testkit.Files{config: "BOTH: config\nINCONFIG: config\nNIL:\nLIST: [a]\n"})
+		dir := testkit.Project(t, testkit.Files{config: "BOTH: config\nINCONFIG: config\nNIL:\nLIST: [a]\n---\nINCONFIG: second document\nONLY: second document\n"})
 		s := shell{t, dir, map[string]string{"LOWER": "upper", "lower": "lower", "BOTH": "env", "INNER": "inner", "only": "lower"}}
 		wantSameRendering(t, s.run(template, binary, "render", "-").Want(t, 0).Stdout, s.clusterctl(template, "yaml").Want(t, 0).Stdout)
 	}

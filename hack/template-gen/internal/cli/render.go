@@ -54,6 +54,8 @@ func render(c *call) error {
 	filled, err := job.Render(c.ctx)
 	if err == nil && c.flags.Bool("topology") {
 		filled, err = templates.patchedTemplates(job, filled)
+	} else if err == nil && c.flags.IsSet("cluster") {
+		filled, err = templates.withClasses(job, filled)
 	}
 	switch {
 	case err != nil:

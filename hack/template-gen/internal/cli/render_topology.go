@@ -5,12 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
@@ -18,7 +14,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // patchedTemplates applies the ClusterClass of each Cluster in a filled-in template, and returns the class's templates.
@@ -33,6 +28,7 @@ func (t *templates) patchedTemplates(job processor.Job, filled []byte) ([]byte, 
 		if err != nil {
 			return nil, err
 		}
+		other.Namespace = first.ClassNamespace()
 		file, err := t.filledFile(other)
 		if err != nil {
 			return nil, err
@@ -43,7 +39,8 @@ func (t *templates) patchedTemplates(job processor.Job, filled []byte) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	patched, warnings, err := topology.Render(files, server.New(schemas), func(class string) ([]*topology.File, error) { return t.filesWithClass(job, class) })
+	search := func(class topology.Reference) ([]*topology.File, error) { return t.filesWithClass(job, class) }
+	patched, warnings, err := topology.Render(files, server.New(schemas), search)
 	t.log.Findings(warnings)
 	return patched, err
 }
@@ -56,38 +53,24 @@ func (t *templates) filledFile(job processor.Job) (*topology.File, error) {
 	return topology.NewFile(job.Template.Name, job.Template.Data, filled)
 }
 
-// filesWithClass looks for a class where clusterctl does, and then in the project's templates. It fills them in like job.
-func (t *templates) filesWithClass(job processor.Job, class string) (files []*topology.File, err error) {
-	candidates, err := t.besideAsClusterctl(job.Template.Name, class)
-	if len(candidates) == 0 && err == nil {
-		candidates, err = t.projectTemplatesWith(job.Template.Name, class)
+// filesWithClass looks for a class where clusterctl does, and then in the project's templates. It returns
+// the files that it can fill in, together with the first error, which matters only if none of them has the class.
+func (t *templates) filesWithClass(job processor.Job, class topology.Reference) (files []*topology.File, err error) {
+	beside, err := t.classBeside(job.Template, class.Name)
+	candidates := []processor.Template{beside}
+	if errors.Is(err, fs.ErrNotExist) {
+		candidates, err = t.projectTemplatesWith(job.Template.Name, class.Name)
+	} else if err != nil {
+		return nil, err
 	}
-	for _, job.Template = range candidates {
-		file, fillErr := t.filledFile(job)
+	for _, candidate := range candidates {
+		file, fillErr := t.filledFile(classJob(job, candidate, class))
 		if fillErr == nil {
 			files = append(files, file)
 		}
 		err = cmp.Or(err, fillErr)
 	}
 	return files, err
-}
-
-func (t *templates) besideAsClusterctl(template, class string) ([]processor.Template, error) {
-	if strings.ContainsAny(class, `/\`) {
-		return nil, nil
-	}
-	name := path.Join(path.Dir(template), vars.ClassFile(class))
-	file := filepath.FromSlash(name)
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(t.project.Tree.Root(), file)
-	}
-	data, err := tree.ReadPath(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, finding.In(name, "cannot read the ClusterClass: %s", finding.Reason(err))
-	}
-	return []processor.Template{{Name: name, Data: data}}, nil
 }
 
 // projectTemplatesWith returns the targets, kept files and clusterclass* files beside a template that hold

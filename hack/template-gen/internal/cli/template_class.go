@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
@@ -21,46 +22,39 @@ import (
 func (t *templates) withClasses(job processor.Job, filled []byte) ([]byte, error) {
 	documents, _ := manifest.Decode("", filled) // a text that is not YAML names no class
 	objects := manifest.Objects(documents)
-	var stream []byte
-	added := map[[2]string]bool{}
+	var classes []byte
+	added := map[topology.Reference]bool{}
 	for _, object := range objects {
-		name, namespace := vars.ClassOf(object)
-		if name == nil || added[[2]string{name.Value, namespace}] || slices.ContainsFunc(objects, func(other manifest.Object) bool {
-			return other.ID.Kind == "ClusterClass" && other.ID.Name == name.Value
-		}) {
+		class := topology.ClassOf(object)
+		if class.Namespace == object.ID.Namespace {
+			class.Namespace = ""
+		}
+		isClass := func(o manifest.Object) bool { return o.ID.Kind == "ClusterClass" && o.ID.Name == class.Name }
+		if class.Name == "" || added[class] || slices.ContainsFunc(objects, isClass) {
 			continue
 		}
-		added[[2]string{name.Value, namespace}] = true
-		class, err := t.renderClass(job, name.Value, namespace)
-		switch {
-		case err == nil:
-			stream = pipeline.Separate(append(stream, class...))
-		case !errors.Is(err, fs.ErrNotExist):
-			return nil, err
-		default:
+		added[class] = true
+		template, err := t.classBeside(job.Template, class.Name)
+		if errors.Is(err, fs.ErrNotExist) {
 			t.log.Findings([]*finding.Finding{finding.In(job.Template.Name, "%s uses a ClusterClass whose file is not next to the template", object.ID).
-				Then("add %s; without it, clusterctl needs the class to be in the management cluster", vars.ClassFile(name.Value)).AsWarning()})
+				Then("add %s; without it, clusterctl needs the class to be in the management cluster", vars.ClassFile(class.Name)).AsWarning()})
+			continue
+		} else if err != nil {
+			return nil, err
 		}
+		rendered, err := classJob(job, template, class).Render(t.ctx)
+		if err != nil {
+			return nil, err
+		}
+		classes = pipeline.Separate(append(classes, rendered...))
 	}
-	return append(stream, filled...), nil
+	return append(classes, filled...), nil
 }
 
-func (t *templates) renderClass(job processor.Job, name, namespace string) ([]byte, error) {
-	var err error
-	if job.Template, err = t.classBeside(job.Template, name); err != nil {
-		return nil, err
-	}
-	filled, err := job.Render(t.ctx)
-	if err != nil || job.Cluster == nil || namespace == "" || namespace == job.Cluster[vars.Namespace] {
-		return filled, err
-	}
-	// The class goes to its own namespace, while ${NAMESPACE} in it stays the cluster's.
-	// So it is moved in a second pass, in which there is nothing left to fill in.
-	job.Template.Data, job.Cluster = []byte(strings.ReplaceAll(string(filled), "$", "$$")), vars.Cluster{vars.Namespace: namespace}
-	if job.Processor, err = (processor.Catalog{Config: t.project.Config}).Get(processor.Choice{Name: processor.Default}); err != nil {
-		return nil, err
-	}
-	return job.Render(t.ctx)
+// classJob fills in a class's file with the same processor and values as the Cluster's template.
+func classJob(job processor.Job, template processor.Template, class topology.Reference) processor.Job {
+	job.Template, job.Namespace = template, class.Namespace
+	return job
 }
 
 // classBeside returns the file of a ClusterClass next to a template, or fs.ErrNotExist.
@@ -79,7 +73,7 @@ func (t *templates) classBeside(template processor.Template, class string) (proc
 		result := t.runner(t.project).Result(t.ctx, target)
 		data, err = result.Data, finding.Join(result.Errors)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		err = finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("check that it is a readable file")
+		err = finding.In(name, "cannot read the ClusterClass: %s", finding.Reason(err)).Then("check that it is a readable file")
 	}
 	return processor.Template{Name: name, Data: data}, err
 }

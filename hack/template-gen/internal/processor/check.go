@@ -1,6 +1,7 @@
 package processor
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -20,7 +21,7 @@ func (j Job) finish(ctx context.Context, filled []byte, values vars.Values) ([]b
 	case err != nil:
 		return filled, j.blame(ctx, values, err)
 	case j.Cluster != nil:
-		return moveToNamespace(filled, documents, j.Cluster[vars.Namespace])
+		return moveToNamespace(filled, documents, cmp.Or(j.Namespace, j.Cluster[vars.Namespace]))
 	}
 	return filled, nil
 }

@@ -16,6 +16,7 @@ type Job struct {
 	Template  Template
 	Sources   vars.Sources
 	Cluster   vars.Cluster // nil unless it acts as `clusterctl generate cluster`
+	Namespace string       // with a Cluster, the namespace that the objects move to, if it is not the Cluster's
 	WantsYAML bool         // otherwise only a value that breaks YAML is an error
 }
 

@@ -39,11 +39,16 @@ func NewClass(object manifest.Object, setting Setting) *Class {
 	return c
 }
 
-// Reference is the class that a Cluster names. Its name is empty if the Cluster has no topology.
+const coreGroup = "cluster.x-k8s.io"
+
+// Reference is the class that a Cluster names. Its name is empty for a Cluster without a topology, and for any other object.
 type Reference struct{ Name, Namespace string }
 
 // ClassOf reads the class's name and namespace from a Cluster of either API version.
 func ClassOf(cluster manifest.Object) Reference {
+	if cluster.ID.Kind != "Cluster" || cluster.ID.Group != coreGroup {
+		return Reference{}
+	}
 	topology := whole(cluster).get("spec", "topology")
 	return Reference{
 		Name:      cmp.Or(topology.text("classRef", "name"), topology.text("class")),

@@ -27,12 +27,23 @@ func NewFile(name string, written, filled []byte) (file *File, err error) {
 }
 
 func (f *File) core(kind string) []manifest.Object {
-	return slices.DeleteFunc(slices.Clone(f.filled), func(o manifest.Object) bool { return o.ID.Group != "cluster.x-k8s.io" || o.ID.Kind != kind })
+	return slices.DeleteFunc(slices.Clone(f.filled), func(o manifest.Object) bool { return o.ID.Group != coreGroup || o.ID.Kind != kind })
 }
+
+// ClassNamespace returns the namespace in which the file's Clusters look for their classes, or "" if they name none.
+func (f *File) ClassNamespace() (namespace string) {
+	for _, cluster := range f.core("Cluster") {
+		namespace = cmp.Or(namespace, ClassOf(cluster).Namespace)
+	}
+	return namespace
+}
+
+// Search returns the files that may hold a class.
+type Search func(Reference) ([]*File, error)
 
 // Render returns the patched templates of each Cluster in files as YAML, and the warnings.
 // It calls search for a class that is in none of the files.
-func Render(files []*File, api *server.Server, search func(class string) ([]*File, error)) ([]byte, []*finding.Finding, error) {
+func Render(files []*File, api *server.Server, search Search) ([]byte, []*finding.Finding, error) {
 	var documents []*yaml.Node
 	var warnings, errs []*finding.Finding
 	for _, file := range files {
@@ -76,7 +87,7 @@ func Render(files []*File, api *server.Server, search func(class string) ([]*Fil
 	return text, finding.Merge(warnings), err
 }
 
-func findClass(own *File, cluster manifest.Object, given []*File, search func(string) ([]*File, error)) (manifest.Object, *File, error) {
+func findClass(own *File, cluster manifest.Object, given []*File, search Search) (manifest.Object, *File, error) {
 	wanted := ClassOf(cluster)
 	namespace := cmp.Or(wanted.Namespace, cluster.ID.Namespace)
 	var classes []manifest.Object
@@ -97,7 +108,7 @@ func findClass(own *File, cluster manifest.Object, given []*File, search func(st
 		return len(classes) > 0
 	}
 	if !lookIn(own) && !lookIn(given...) {
-		if found, err := search(wanted.Name); !lookIn(found...) && err != nil {
+		if found, err := search(wanted); !lookIn(found...) && err != nil {
 			return manifest.Object{}, nil, err
 		}
 	}
@@ -120,8 +131,7 @@ func (f *File) posOf(at Place) finding.Pos {
 	if index < 0 {
 		return finding.Pos{}
 	}
-	index -= len(f.filled) - len(f.written) // classes may have been put in front
-	if index < 0 || f.written[index].ID.Kind != at.Object.ID.Kind {
+	if len(f.written) != len(f.filled) || f.written[index].ID.Kind != at.Object.ID.Kind {
 		return finding.Pos{File: f.name}
 	}
 	return manifest.PosOf(f.name, at.Path.In(f.written[index].Node))

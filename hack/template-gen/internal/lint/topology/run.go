@@ -91,9 +91,10 @@ func (c *Class) exampleCluster() manifest.Object {
 		"version":  c.unknown(), "controlPlane": c.unknown(), "variables": c.unknown(), "workers": workers.node(),
 	}
 	return manifest.NewObject(fields{
-		"kind":     quoted("Cluster"),
-		"metadata": fields{"name": c.unknown(), "labels": c.unknown()}.node(),
-		"spec":     fields{"clusterNetwork": c.unknown(), "topology": topology.node()}.node(),
+		"apiVersion": quoted(coreGroup + "/v1beta2"),
+		"kind":       quoted("Cluster"),
+		"metadata":   fields{"name": c.unknown(), "labels": c.unknown()}.node(),
+		"spec":       fields{"clusterNetwork": c.unknown(), "topology": topology.node()}.node(),
 	}.node())
 }
 
