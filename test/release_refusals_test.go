@@ -91,15 +91,33 @@ var releaseFaults = []releaseFault{
 	{componentsFile, "kind: Namespace", "kind: ConfigMap", needsMore, "--target-namespace"},
 	{componentsFile, `value: "1"`, "value: 1", refusedFault, "env.0.value is a number and must be a string"},
 	{componentsFile, `value: "1"`, "value: yes", refusedFault, "is a boolean and must be a string"},
-	{componentsFile, "${REPLICAS:=1}", `"${REPLICAS:=1}"`, refusedFault, "spec.replicas is a string and must be a number"},
+	{componentsFile, "${REPLICAS:=1}", `"${REPLICAS:=1}"`, refusedFault, "spec.replicas is a string and must be a whole number"},
 	{componentsFile, "", webhookStart + "metadata: {name: w, annotations: {cert-manager.io/inject-ca-from: cert}}\n", refusedFault, "NAMESPACE/CERTIFICATE"},
 	{componentsFile, "", webhookStart + "metadata: {name: w}\nwebhooks: {name: a}\n", refusedFault, "webhooks is a map and must be a list"},
 	{componentsFile, "", crdStart + "spec: {versions: [{served: 'true'}]}\n", refusedFault, "served is a string and must be a boolean"},
 	{templateFile, "", "---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, subjects: [a]}\n", refusedFault, "must be a map"},
-	{templateFile, "{}\n", "{controlPlaneEndpoint: {port: '${PORT:=6443}'}}\n", refusedFault, "port is a string and must be a number"},
+	{templateFile, "{}\n", "{controlPlaneEndpoint: {port: '${PORT:=6443}'}}\n", refusedFault, "port is a string and must be a whole number"},
 	{templateFile, "{}\n", "{clusterNetwork: {pods: {cidrBlocks: 10.0.0.0/8}}}\n", refusedFault, "cidrBlocks is a string and must be a list"},
 	{templateFile, "{}\n", "\n  clusterNetwork:\n    pods:\n      cidrBlocks: ${CIDRS:=[10.0.0.0/8]}\n", accepted, ""},
 	{componentsFile, "", "---\n{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: c}, spec: {dnsNames: a}}\n", refusedFault, "must be a list"},
+	{componentsFile, "cpu: 1", "cpu: lots", refusedFault, "must be a quantity"},
+	{componentsFile, "cpu: 1", `cpu: "${CPU:=1}"`, accepted, ""},
+	{componentsFile, "port: 80", "port: [80]", refusedFault, "must be a whole number or a string"},
+	{componentsFile, "${REPLICAS:=1}", "1.5", refusedFault, "must be a whole number"},
+	{componentsFile, "", webhookStart + "metadata: {name: w}\nwebhooks: [{clientConfig: {caBundle: <CA>}}]\n", refusedFault, "caBundle is a string and must be base64"},
+	{componentsFile, "", crdStart + "spec: {versions: [{schema: {openAPIV3Schema: {default: [], items: {}, maximum: 1.5}}}]}\n", accepted, ""},
+	{componentsFile, "apps/v1", "apps/v1beta2", refusedFault, "use apiVersion: apps/v1"},
+	{templateFile, "", "---\n{apiVersion: rbac.authorization.k8s.io/v1beta1, kind: RoleBinding, metadata: {name: b}}\n", refusedFault, "use apiVersion: rbac.authorization.k8s.io/v1"},
+	{componentsFile, "", strings.Replace(crdStart, "/v1", "/v1beta1", 1), accepted, ""},
+	{templateFile, "{}\n", "{paused: 'false'}\n", refusedFault, "paused is a string and must be a boolean"},
+	{templateFile, "", "---\nnull: a\n", refusedFault, "cluster-template.yaml:6: error: clusterctl cannot convert the document"},
+	{templateFile, "apiVersion", "%YAML 1.1\n---\napiVersion", refusedFault, "cannot convert the document"},
+	{componentsFile, "${REPLICAS:=1}", "${REPLICAS:=one}", needsMore, "when the variables have their default values"},
+	{templateFile, "{}\n", "{topology: {classRef: {name: '${CLASS:=quick}'}}}\n", needsMore, "has no clusterclass-quick.yaml"},
+	withImage("manager:${TAG:=v1}", needsMore, "not a full name"),
+	withImage("r.example.test/manager:${TAG:=main}", risky, "the tag main"),
+	{metadataFile, "apiVersion", "# A licence.\n---\napiVersion", accepted, ""},
+	{metadataFile, "apiVersion", "---\n---\napiVersion", refusedFault, "only the first YAML document"},
 	{metadataFile, "contract: v1beta2", "contract: 1beta2", refusedFault, "is not an API version"},
 	{metadataFile, "contract: v1beta2", "contract: v1alpha4", needsMore, "cannot install a provider with the contract v1alpha4"},
 	{metadataFile, "contract: v1beta1", "contract: beta", risky, "is not an API version"},
@@ -172,6 +190,21 @@ func TestReleaseChecksWhatThePluginLeft(t *testing.T) {
 	if result := releaseOf(t, withClass, "echo 'kind: ClusterClass' > clusterclass-quick.yaml", "v0.14.0"); result.Want(t, 0).Stderr != "" {
 		t.Errorf("the plugin added the class, but: %s", result.Stderr)
 	}
+}
+
+func TestReleaseQuotesNoValueFromTheCommandLine(t *testing.T) {
+	t.Parallel()
+	files := releasable("")
+	files["cluster.yaml"] = "kind: Secret\na: TOKEN\n---\n{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, spec: {topology: {class: quick}}}\n"
+	files["template-gen.yaml"] = strings.Replace(files["template-gen.yaml"], "file: cluster.yaml", "file: cluster.yaml, committed: false, replace: {TOKEN: << .Token >>}", 1)
+	dir := testkit.Project(t, files)
+	for _, token := range []string{"a${A-hunter2}", "a${hunter2", "a<< .hunter2 >>"} {
+		if result := run(t, dir, "release", "v0.14.0", "--set", "Token="+token).Want(t, 2, "--show-secrets"); strings.Contains(result.Output(), "hunter2") {
+			t.Errorf("the value is quoted:\n%s", result.Output())
+		}
+	}
+	run(t, dir, "release", "v0.14.0", "--set", "Token=a<< .hunter2 >>", "--show-secrets").Want(t, 2, "no value is given for hunter2")
+	run(t, dir, "release", "v0.14.0", "--set", "Token=hunter2").Want(t, 0, "has no clusterclass-quick.yaml") // on a line without the value
 }
 
 // clusterctlAccepts lays files out as a release by hand, and has the real clusterctl read it.

@@ -27,7 +27,6 @@ func releaseCommand() *command {
 		},
 		formats: allFormats,
 		builds:  true,
-		ignores: []string{"show-secrets"},
 		run:     createRelease,
 	}
 }

@@ -91,7 +91,7 @@ func eachScalar(node *yaml.Node, visit func(*yaml.Node)) {
 // withoutValues returns an error of a private target in a form that quotes no value:
 // the error of the build with placeholders, or else only the place.
 func (r *Runner) withoutValues(ctx context.Context, target *plan.Target, err error) error {
-	if err == nil || r.ForReports() == r {
+	if err == nil || !r.HidesValues() {
 		return err
 	}
 	if shown := r.ForReports().Result(ctx, target); shown.Failed() {

@@ -19,7 +19,7 @@ import (
 // run, which are unknown here. So the difference is shown only if each line of the
 // result that holds a value is in the file too, and then with placeholders.
 func (r *Runner) withoutValuesInDiff(ctx context.Context, onDisk []byte, result *Result, difference *diff.Result) *diff.Result {
-	if !r.HasOutsideValues() || r.ForReports() == r {
+	if !r.HasOutsideValues() || !r.HidesValues() {
 		return difference
 	}
 	name, old, shown := result.Target.Output, string(manifest.Clean(onDisk)), string(manifest.Clean(result.Data))

@@ -42,7 +42,7 @@ func (r *Runner) process(ctx context.Context, result *Result) ([]byte, error) {
 		job.Sources = vars.Sources{Given: values}
 		return job.Render(ctx)
 	})
-	if err != nil && r.ForReports() != r && quotesAny(err, outside) {
+	if err != nil && r.HidesValues() && quotesAny(err, outside) {
 		return nil, failsWithValues(target.Entry.Pos("processor"))
 	}
 	return filled, err

@@ -39,7 +39,7 @@ func (r *Runner) produce(ctx context.Context, job *job) (result *Result) {
 		err = missing
 	}
 	for _, input := range job.inputs {
-		result.Private, result.recipe = result.Private || input.Private, result.recipe+input.recipe
+		result.Private, result.privateSettings = result.Private || input.Private, result.privateSettings+input.privateSettings
 		if result.Untracked == "" && input.Untracked != "" {
 			result.Untracked = fmt.Sprintf("it reads %s, whose sources are not all known", input.Target.Output)
 		}
@@ -140,7 +140,7 @@ func (r *Runner) checkExec(target *plan.Target) error {
 
 // finish makes result.Data of result.Built: replace, then the processor, then the header.
 func (r *Runner) finish(ctx context.Context, result *Result) (err error) {
-	if result.isFinished {
+	if result.isCommittedOutput {
 		result.Data = result.Built
 		return nil
 	}

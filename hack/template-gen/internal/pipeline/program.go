@@ -52,7 +52,7 @@ func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, res
 		// The committed output is the best record of the past, unless it may hold secret values.
 		if r.Plan.Commit != "" && !entry.UsesValues() {
 			if old, err := r.Plan.Tree.Read(target.Output); err == nil {
-				result.Built, result.isFinished = old.Data, true
+				result.Built, result.isCommittedOutput = old.Data, true
 				return nil
 			}
 		}

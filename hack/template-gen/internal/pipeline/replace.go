@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -40,25 +39,18 @@ func (r *Runner) replace(result *Result) ([]byte, error) {
 
 func (r *Runner) replaceIn(text []byte, result *Result) ([]byte, error) {
 	entry := result.Target.Entry
-	matches := findAll(text, slices.Collect(maps.Keys(entry.Replace)))
-	if len(matches) == 0 {
-		return text, nil
-	}
 	result.replaced = map[string]bool{}
 	filled := map[string][]byte{}
 	var problems []*finding.Finding
-	var replaced []byte
-	end := 0
-	for _, m := range matches {
-		if !result.replaced[m.old] {
+	replaced := anyOf(entry.Replace).ReplaceAllFunc(text, func(match []byte) []byte {
+		old := string(match)
+		if !result.replaced[old] {
 			var err error
-			filled[m.old], err = r.fillReplacement(result, m.old)
-			result.replaced[m.old], problems = true, append(problems, finding.All(err)...)
+			filled[old], err = r.fillReplacement(result, old)
+			result.replaced[old], problems = true, append(problems, finding.All(err)...)
 		}
-		replaced = append(append(replaced, text[end:m.at]...), filled[m.old]...)
-		end = m.at + len(m.old)
-	}
-	replaced = append(replaced, text[end:]...)
+		return filled[old]
+	})
 	if len(problems) == 0 && result.Private && !r.options.Placeholders && isYAML(text) && !isYAML(replaced) && manifest.IsYAMLName(result.Target.Output) {
 		// lint sees only placeholders, so nothing else would notice.
 		return nil, finding.At(entry.Pos("replace"), "the output is no longer valid YAML once the values are filled in").
@@ -72,31 +64,14 @@ func isYAML(text []byte) bool {
 	return err == nil
 }
 
-type match struct {
-	at  int
-	old string
-}
-
-// findAll finds the olds in one pass from left to right. Of those that start at one place, the longest wins.
-func findAll(text []byte, olds []string) (matches []match) {
-	var next []match // the next occurrence of each old
-	for _, old := range olds {
-		next = append(next, match{-1, old})
+// anyOf matches the keys of replace. Of those that start at one place, the longest wins.
+func anyOf(replace map[string]string) *regexp.Regexp {
+	var quoted []string
+	for old := range replace {
+		quoted = append(quoted, regexp.QuoteMeta(strings.ToValidUTF8(old, "\uFFFD")))
 	}
-	for from := 0; ; {
-		for i, m := range next {
-			if m.at < from {
-				if next[i].at = bytes.Index(text[from:], []byte(m.old)); next[i].at >= 0 {
-					next[i].at += from
-				}
-			}
-		}
-		if next = slices.DeleteFunc(next, func(m match) bool { return m.at < 0 }); len(next) == 0 {
-			return matches
-		}
-		first := slices.MinFunc(next, func(a, b match) int { return cmp.Or(a.at-b.at, len(b.old)-len(a.old)) })
-		matches, from = append(matches, first), first.at+len(first.old)
-	}
+	slices.SortFunc(quoted, func(a, b string) int { return len(b) - len(a) })
+	return regexp.MustCompile(strings.Join(quoted, "|"))
 }
 
 // readsAllValues matches the dot or $ on its own, as in `index . "a-b"` and `toYaml $`.
@@ -130,16 +105,16 @@ func (r *Runner) fillReplacement(result *Result, old string) ([]byte, error) {
 		}
 	}
 	filled, err := r.fill(result.Target, outside, func(values vars.Values) ([]byte, error) { return gotemplate.Render(pos.File, text, values) })
-	isOpen := len(outside) > 0 || err != nil && r.options.Placeholders && slices.ContainsFunc(variables, isUnset)
-	if isOpen {
-		result.Private, result.recipe = true, result.recipe+fmt.Sprintf("%q %q", old, text)
+	isPrivate := len(outside) > 0 || err != nil && r.options.Placeholders && slices.ContainsFunc(variables, isUnset)
+	if isPrivate {
+		result.Private, result.privateSettings = true, result.privateSettings+fmt.Sprintf("%q %q", old, text)
 		for _, v := range variables {
-			result.recipe += fmt.Sprintf(" %q", vars.Values(entry.Values).Text(v.Name))
+			result.privateSettings += fmt.Sprintf(" %q", vars.Values(entry.Values).Text(v.Name))
 		}
 	}
 	switch {
 	case err == nil:
-	case isOpen && r.options.Placeholders: // such as b64dec, which no placeholder survives
+	case isPrivate && r.options.Placeholders: // such as b64dec, which no placeholder survives
 		return []byte(old), nil
 	case !r.options.ShowSecrets && quotesAny(err, outside):
 		return nil, failsWithValues(pos)

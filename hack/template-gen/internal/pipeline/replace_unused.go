@@ -20,14 +20,18 @@ type UnusedReplacement struct {
 // match in none of the targets that have them. It builds all of those targets.
 func (r *Runner) UnusedReplacements(ctx context.Context, targets []*plan.Target) []UnusedReplacement {
 	var unused []UnusedReplacement
-	seen := map[finding.Pos]bool{}
+	type key struct {
+		old string
+		pos finding.Pos
+	}
+	seen := map[key]bool{}
 	for _, target := range targets {
 		for _, old := range slices.Sorted(maps.Keys(target.Entry.Replace)) {
 			candidate := UnusedReplacement{Old: old, Pos: target.Entry.Pos("replace", old)}
-			if !seen[candidate.Pos] && r.isUnused(ctx, &candidate) {
+			if !seen[key{old, candidate.Pos}] && r.isUnused(ctx, &candidate) {
 				unused = append(unused, candidate)
 			}
-			seen[candidate.Pos] = true
+			seen[key{old, candidate.Pos}] = true
 		}
 	}
 	return unused

@@ -54,9 +54,9 @@ type Result struct {
 	// Untracked says why Data depends on more than Reads, if it does.
 	Untracked string
 
-	replaced   map[string]bool // the keys of replace that matched
-	recipe     string          // the actions and config values of the replacements that are Private
-	isFinished bool            // Built is a committed output, so it has its header and the rest
+	replaced          map[string]bool // the keys of replace that matched
+	privateSettings   string          // the actions and config values of the replacements that are Private
+	isCommittedOutput bool            // Built is a committed output, so it has its header and the rest
 }
 
 // Failed reports whether the target has no result.
@@ -69,8 +69,9 @@ type Runner struct {
 	files   *tree.Tree // the plan's tree, with the outputs on top
 	builder *engine.Builder
 	disk    *tree.Tree // what a program sees: the working tree, without fresh outputs
-	twin    func() *Runner
 	runs    memo.Map[*config.Entry, *programRun]
+
+	withPlaceholders func() *Runner // the same runner under Options.Placeholders
 
 	mu   sync.Mutex
 	jobs map[*plan.Target]*job
@@ -93,21 +94,24 @@ func New(p *plan.Plan, options Options) *Runner {
 		Plan: p, options: options, files: p.Tree.WithOutputs(p.Outputs()), disk: p.Tree.WorkingTree(),
 		builder: &engine.Builder{}, jobs: map[*plan.Target]*job{},
 	}
-	r.twin = sync.OnceValue(func() *Runner {
+	r.withPlaceholders = sync.OnceValue(func() *Runner {
 		options.Placeholders, options.Progress = true, nil
-		twin := New(p, options)
-		twin.builder = r.builder
-		return twin
+		other := New(p, options)
+		other.builder = r.builder
+		return other
 	})
 	return r
 }
 
-// ForReports returns a runner of the same plan whose results hold no value from outside the config.
+// HidesValues reports whether results may hold values from outside the config that reports must not show.
+func (r *Runner) HidesValues() bool { return !r.options.Placeholders && !r.options.ShowSecrets }
+
+// ForReports returns a runner of the same plan whose results may be shown.
 func (r *Runner) ForReports() *Runner {
-	if r.options.Placeholders || r.options.ShowSecrets {
-		return r
+	if r.HidesValues() {
+		return r.withPlaceholders()
 	}
-	return r.twin()
+	return r
 }
 
 // Cache is where results are kept between runs. It is nil under --no-cache.

@@ -41,7 +41,7 @@ type side struct {
 func newSide(r *Runner) *side {
 	s := &side{filled: r, shown: r.ForReports(), templates: map[string]*plan.Target{}}
 	if !r.HasOutsideValues() {
-		s.shown = r.twin() // it also builds what lacks a value
+		s.shown = r.withPlaceholders() // it also builds what lacks a value
 	}
 	for _, name := range r.Plan.Kept(r.Plan.Targets) {
 		s.templates[name] = plan.KeptTarget(name)
@@ -184,5 +184,5 @@ func hiddenChange(ctx context.Context, name string, past, now *side, options dif
 		return diff.Outputs(name, before.Data, after.Data, options).Differs()
 	}
 	before, after = past.result(ctx, past.shown, name), now.result(ctx, now.shown, name)
-	return before.recipe != after.recipe
+	return before.privateSettings != after.privateSettings
 }

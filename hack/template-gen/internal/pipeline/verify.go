@@ -118,7 +118,7 @@ func (r *Runner) check(ctx context.Context, project *output.Dir, result *Result)
 	case !bytes.HasPrefix(manifest.Clean(committed.Data), manifest.Clean([]byte(entry.HeaderLines()))):
 		check.Diff = &diff.Result{Opaque: finding.In(name, "it does not start with the header that the config sets")}
 	default:
-		if check.Status = Formatting; result.Private && r.ForReports() != r {
+		if check.Status = Formatting; result.Private && r.HidesValues() {
 			check.Diff = &diff.Result{} // its notes name objects
 		}
 	}

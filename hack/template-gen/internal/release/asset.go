@@ -31,7 +31,10 @@ type asset struct {
 	isComponents bool
 	isBuilt      bool // from a directory, so its line numbers belong to no file
 	isKustomized bool // built, or the output of a target that is built
-	isPrivate    bool // an output with a value from --set or --values in it, which no report may quote
+
+	// withPlaceholders is set for an output that holds values from --set or --values.
+	// It is the same output without them, so a report may quote the lines that it has.
+	withPlaceholders []byte
 
 	trace func() (*trace.Template, error) // of a built asset
 }
@@ -71,7 +74,8 @@ func copyFile(ctx context.Context, out io.Writer, osPath string) error {
 // locate points findings about the asset's text at its source.
 func (a *asset) locate(problems []*finding.Finding) []*finding.Finding {
 	for _, problem := range problems {
-		problem.Pos.File, problem.HideLine = a.source, a.isPrivate
+		a.hideValues(problem, a.data)
+		problem.Pos.File = a.source
 		positions := []*finding.Pos{&problem.Pos}
 		for i := range problem.Notes {
 			positions = append(positions, &problem.Notes[i].Pos)
@@ -83,6 +87,19 @@ func (a *asset) locate(problems []*finding.Finding) []*finding.Finding {
 		}
 	}
 	return problems
+}
+
+// hideValues removes the details of a finding about text, unless its line is known to hold no value from --set or --values.
+func (a *asset) hideValues(problem *finding.Finding, text []byte) {
+	if a.withPlaceholders == nil {
+		return
+	}
+	problem.HideLine = true
+	lines, public := slices.Collect(bytes.Lines(text)), slices.Collect(bytes.Lines(a.withPlaceholders))
+	if n := problem.Pos.Line; n < 1 || n > len(lines) || !slices.ContainsFunc(public, func(line []byte) bool { return bytes.Equal(line, lines[n-1]) }) {
+		problem.Cause, problem.Notes = "there is a problem here, whose cause is hidden because it may quote a value from --set or --values", nil
+		problem.Then("run again with --show-secrets to see the cause")
+	}
 }
 
 // sourceOfLine finds where the value on a line of a built asset is written. Filling

@@ -2,7 +2,6 @@ package release
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io/fs"
 	"slices"
@@ -81,6 +80,9 @@ func (in *inspection) inspect(name string, check func(name string, data []byte) 
 		in.findings = append(in.findings, in.byPlugin("the plugin emptied %s, which clusterctl needs", name))
 	default:
 		for _, found := range check(name, file.Data) {
+			for _, part := range parts {
+				part.hideValues(found, file.Data)
+			}
 			found.Cause = "after the plugin has run, " + found.Pos.String() + ": " + found.Cause
 			found.Pos, found.Mark = in.config.Pos("release", "provider", "plugin"), ""
 			in.findings = append(in.findings, found)
@@ -111,5 +113,5 @@ func (in *inspection) checkComponents(name string, data []byte) []*finding.Findi
 	kind, _ := providerType(in.config) // Create has checked it
 	usual := kind + "-components.yaml"
 	_, hasUsual := in.config.Release.Components[usual]
-	return in.repo.CheckComponents(name, data, cmp.Or(!hasUsual, name == usual))
+	return in.repo.CheckComponents(name, data, !hasUsual || name == usual)
 }

@@ -24,9 +24,9 @@ func (g *gathering) load(ctx context.Context, runner *pipeline.Runner) error {
 		if a.isBuilt {
 			builds, built = append(builds, g.plan.TargetFor(a.source)), append(built, a)
 			a.isKustomized = true
-		} else if entry, _ := g.files.Stat(a.source); g.plan.Producer(entry.Path) != nil {
-			outputs = append(outputs, g.plan.Producer(entry.Path))
-			a.isKustomized = g.plan.Producer(entry.Path).IsKustomized()
+		} else if producer := g.producerOf(a); producer != nil {
+			outputs = append(outputs, producer)
+			a.isKustomized = producer.IsKustomized()
 		}
 	}
 	found, err := runner.Verify(ctx, outputs, false)
@@ -42,35 +42,50 @@ func (g *gathering) load(ctx context.Context, runner *pipeline.Runner) error {
 	if g.checkCurrent(found); len(g.problems) > 0 {
 		return nil
 	}
-	for _, check := range found.Checks {
-		for _, a := range g.assets {
-			a.isPrivate = a.isPrivate || a.source == check.Path && check.Result != nil && check.Result.Private
-		}
-	}
 	for i, a := range built {
-		a.data = results[i].Data
+		a.data, a.withPlaceholders = results[i].Data, withPlaceholders(ctx, runner, results[i])
 		a.trace = sync.OnceValues(func() (*trace.Template, error) { return runner.Trace(ctx, results[i]) })
 	}
 	for _, a := range g.assets {
-		if !a.isBuilt {
-			g.read(a)
+		if a.isBuilt {
+			continue
+		}
+		if g.read(a); g.producerOf(a) != nil {
+			a.withPlaceholders = withPlaceholders(ctx, runner, runner.Result(ctx, g.producerOf(a)))
 		}
 	}
 	return nil
 }
 
+// producerOf returns the target whose output is the asset's source, or nil.
+func (g *gathering) producerOf(a *asset) *plan.Target {
+	entry, _ := g.files.Stat(a.source) // add has checked it
+	return g.plan.Producer(entry.Path)
+}
+
+// withPlaceholders is asset.withPlaceholders for the result of a target.
+func withPlaceholders(ctx context.Context, runner *pipeline.Runner, result *pipeline.Result) []byte {
+	if !result.Private || !runner.HidesValues() {
+		return nil
+	}
+	return append([]byte{}, manifest.Clean(runner.ForReports().Result(ctx, result.Target).Data)...)
+}
+
 func (g *gathering) checkCurrent(found *pipeline.Verification) {
-	const regenerate = "run `template-gen generate`, then release again"
+	generate := "template-gen generate"
+	if g.config.Profile != "" {
+		generate += " --profile " + g.config.Profile
+	}
 	for _, check := range found.Checks {
 		isReleased := slices.ContainsFunc(g.assets, func(a *asset) bool { return a.source == check.Path })
 		switch {
 		case !found.Fails(check) || check.Status == pipeline.Orphan && isReleased:
 		case check.Status == pipeline.Orphan:
-			g.warn(finding.In(check.Path, "no target generates this file, so it is not released").Then("list it under `keep`, or delete it with `template-gen generate --prune`"))
+			g.warn(finding.In(check.Path, "no target generates this file, so it is not released").Then("list it under `keep`, or delete it with `%s --prune`", generate))
 		case check.Status == pipeline.Missing:
-			g.fail(finding.In(check.Path, "this generated file is missing").Then(regenerate))
+			g.fail(finding.In(check.Path, "this generated file is missing").Then("run `%s`, then release again", generate))
 		default:
-			g.fail(finding.In(check.Path, "this generated file is stale").Then(regenerate))
+			g.fail(finding.In(check.Path, "this generated file is stale").Then("run `%s`, then release again", generate))
 		}
 	}
 }

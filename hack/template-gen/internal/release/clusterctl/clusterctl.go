@@ -5,6 +5,7 @@ package clusterctl
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -21,7 +22,7 @@ type Release struct {
 	Files         []string // the names at its top level
 }
 
-// file is a components file or a template, with a placeholder for each variable.
+// file is a components file or a template, with its variables filled in.
 type file struct {
 	name     string
 	objects  []manifest.Object
@@ -36,11 +37,14 @@ func (f *file) report(node *yaml.Node, format string, args ...any) *finding.Find
 
 // CheckTemplate checks a cluster template or a ClusterClass file.
 func (r Release) CheckTemplate(name string, data []byte) []*finding.Finding {
-	f := read(name, data)
+	return inspect(name, data, r.checkTemplate)
+}
+
+func (r Release) checkTemplate(f *file) {
 	for _, object := range f.objects {
 		f.checkNamespaceReferences(object)
 		if object.ID.Kind == "Cluster" && slices.Contains([]string{"cluster.x-k8s.io/v1beta1", "cluster.x-k8s.io/v1beta2"}, object.APIVersion) {
-			f.checkCluster(object)
+			f.checkType(object, nil, object.Node, reflect.TypeFor[cluster]())
 		}
 		class, _ := vars.ClassOf(object)
 		if class == nil || hasVariable(class) || slices.Contains(r.Files, vars.ClassFile(class.Value)) {
@@ -50,12 +54,14 @@ func (r Release) CheckTemplate(name string, data []byte) []*finding.Finding {
 			Noting(finding.Pos{}, "`clusterctl generate cluster` fails unless the management cluster already has the class").
 			Then("add the ClusterClass to release.files under that name").AsWarning()
 	}
-	return f.findings
 }
 
 // CheckComponents checks a components file. isInstalled is false for one that is meant for kubectl alone.
 func (r Release) CheckComponents(name string, data []byte, isInstalled bool) []*finding.Finding {
-	f := read(name, data)
+	return inspect(name, data, func(f *file) { r.checkComponents(f, isInstalled) })
+}
+
+func (r Release) checkComponents(f *file, isInstalled bool) {
 	var namespaces []manifest.Object
 	for _, object := range f.objects {
 		f.checkNamespaceReferences(object)
@@ -63,7 +69,7 @@ func (r Release) CheckComponents(name string, data []byte, isInstalled bool) []*
 		case "Namespace":
 			namespaces = append(namespaces, object)
 		case "Deployment", "DaemonSet":
-			f.checkTypes(object)
+			f.checkDecodes(object)
 			f.checkImageNames(object)
 		}
 		if !r.IsDevelopment {
@@ -72,16 +78,15 @@ func (r Release) CheckComponents(name string, data []byte, isInstalled bool) []*
 	}
 	switch {
 	case len(namespaces) == 0 && len(f.objects) > 0:
-		f.report(nil, "%s has no Namespace, so clusterctl cannot install it without --target-namespace", name).Then("add the provider's Namespace object").AsWarning()
+		f.report(nil, "%s has no Namespace, so clusterctl cannot install it without --target-namespace", f.name).Then("add the provider's Namespace object").AsWarning()
 	case len(namespaces) > 1:
-		found := f.report(namespaces[1].Node, "%s has %d Namespace objects, and clusterctl accepts only one", name, len(namespaces)).
+		found := f.report(namespaces[1].Node, "%s has %d Namespace objects, and clusterctl accepts only one", f.name, len(namespaces)).
 			Noting(finding.Pos{}, "the first two are %s and %s", describe(namespaces[0]), describe(namespaces[1])).
 			Then("remove all but one; clusterctl installs every object into that namespace")
 		if !isInstalled {
 			found.Then("ignore this if the file is only meant for `kubectl apply`").AsWarning()
 		}
 	}
-	return f.findings
 }
 
 func describe(object manifest.Object) string {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	jsonyaml "sigs.k8s.io/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -52,6 +53,9 @@ func readMetadata(name string, data []byte) ([]seriesEntry, error) {
 	}
 	if len(objects) == 0 || objects[0].APIVersion != apiVersion || objects[0].ID.Kind != "Metadata" && objects[0].ID.Kind != "" {
 		return nil, finding.In(name, "this is not clusterctl's metadata").Then("start the file with apiVersion: %s and kind: Metadata", apiVersion)
+	}
+	if first, _ := jsonyaml.YAMLToJSON(data); string(first) == "null" {
+		return nil, finding.In(name, "clusterctl reads only the first YAML document, which is empty").Then("remove the --- lines above apiVersion")
 	}
 	var entries []seriesEntry
 	for _, item := range manifest.Items(manifest.Get(objects[0].Node, "releaseSeries")) {

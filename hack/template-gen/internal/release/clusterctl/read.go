@@ -2,9 +2,11 @@ package clusterctl
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	jsonyaml "sigs.k8s.io/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
@@ -18,53 +20,82 @@ func hasVariable(node *yaml.Node) bool {
 	return node != nil && strings.Contains(node.Value, placeholder)
 }
 
-// read parses a file as clusterctl does: first the variables, then each YAML document on its own.
-func read(name string, data []byte) *file {
-	f := &file{name: name}
+// inspect reads a file and runs check on it twice: with a placeholder for every variable, and
+// with the variables' defaults. A user can override a default, so the second run only warns.
+func inspect(name string, data []byte, check func(*file)) []*finding.Finding {
 	if conflict := manifest.ConflictMarker(name, data); conflict != nil {
-		f.findings = finding.All(conflict)
-		return f
+		return finding.All(conflict)
 	}
 	text, err := vars.Scan(name, string(data))
 	if err != nil {
-		f.findings = finding.All(err)
-		return f
+		return finding.All(err)
 	}
-	documents, err := decode(name, text, func(string) string { return placeholder })
-	if f.findings = finding.All(err); err != nil && dependsOnValues(name, string(data), text) {
-		for _, found := range f.findings {
-			found.Noting(finding.Pos{}, "the file is valid for some values of its variables, so its objects were not checked").AsWarning()
+	findings, err := checkFilled(name, text, nil, check)
+	if err != nil {
+		if findings = finding.All(err); dependsOnValues(name, string(data), text) {
+			findings[0].Noting(finding.Pos{}, "the file is valid for some values of its variables, so its objects were not checked").AsWarning()
+		}
+		return findings
+	}
+	optional := map[string]bool{}
+	for _, variable := range text.Variables() {
+		if !variable.Required {
+			optional[variable.Name] = true
 		}
 	}
-	if err == nil && len(documents) == 0 {
+	if len(optional) == 0 {
+		return findings
+	}
+	withDefaults, err := checkFilled(name, text, optional, check)
+	for _, found := range append(withDefaults, finding.All(err)...) {
+		if !slices.ContainsFunc(findings, func(known *finding.Finding) bool { return known.Pos.Line == found.Pos.Line }) {
+			findings = append(findings, found.Noting(finding.Pos{}, "this happens when the variables have their default values").AsWarning())
+		}
+	}
+	return findings
+}
+
+// checkFilled runs check on a text in which every variable is a placeholder, except those that are unset.
+// It returns an error if the text cannot be parsed.
+func checkFilled(name string, text *vars.Text, unset map[string]bool, check func(*file)) ([]*finding.Finding, error) {
+	documents, err := decode(name, text, unset)
+	if err != nil {
+		return nil, err
+	}
+	f := &file{name: name}
+	if len(documents) == 0 {
 		f.report(nil, "the file has no object in it").Then("fill it in, or leave it out of the release").AsWarning()
 	}
 	for _, document := range documents {
 		f.objects = append(f.objects, manifest.NewObject(manifest.Expand(document)))
 	}
-	return f
+	check(f)
+	return f.findings, nil
 }
 
 // dependsOnValues reports whether a text is valid once some of its variables are empty,
 // as it is when a variable stands for whole lines of YAML.
 func dependsOnValues(name, written string, text *vars.Text) bool {
-	startsLine := map[string]bool{}
+	all, startingLines := map[string]bool{}, map[string]bool{}
 	for _, use := range text.Uses {
-		before := strings.TrimRight(written[:use.Offset], " ")
-		startsLine[use.Name] = startsLine[use.Name] || before == "" || strings.HasSuffix(before, "\n")
+		all[use.Name] = true
+		if before := strings.TrimRight(written[:use.Offset], " "); before == "" || strings.HasSuffix(before, "\n") {
+			startingLines[use.Name] = true
+		}
 	}
-	_, someEmpty := decode(name, text, func(variable string) string {
-		if startsLine[variable] {
+	_, someEmpty := decode(name, text, startingLines)
+	_, allEmpty := decode(name, text, all)
+	return someEmpty == nil || allEmpty == nil
+}
+
+// decode parses a file as clusterctl does: first the variables, then each YAML document on its own.
+func decode(name string, text *vars.Text, unset map[string]bool) ([]*yaml.Node, error) {
+	filled, err := text.Fill(func(variable string) string {
+		if unset[variable] {
 			return ""
 		}
 		return placeholder
 	})
-	_, allEmpty := decode(name, text, func(string) string { return "" })
-	return someEmpty == nil || allEmpty == nil
-}
-
-func decode(name string, text *vars.Text, value func(variable string) string) ([]*yaml.Node, error) {
-	filled, err := text.Fill(value)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +117,20 @@ func decode(name string, text *vars.Text, value func(variable string) string) ([
 		}
 		objects = append(objects, document)
 	}
-	return objects, nil
+	return objects, checkConvertsToJSON(name, filled)
+}
+
+// checkConvertsToJSON splits a text at each --- line and converts the parts, as clusterctl does.
+func checkConvertsToJSON(name, text string) error {
+	line := 1
+	for _, part := range regexp.MustCompile(`(?m)^---.*$`).Split(text, -1) {
+		if _, err := jsonyaml.YAMLToJSON([]byte(part)); err != nil { // its message may quote a secret
+			return finding.At(finding.Pos{File: name, Line: line}, "clusterctl cannot convert the document that starts here to JSON").
+				Then("look for a key that is null, a value such as .inf, a wrong !!tag or a %%YAML line")
+		}
+		line += strings.Count(part, "\n")
+	}
+	return nil
 }
 
 func checkDocument(name string, document *yaml.Node) (problem *finding.Finding) {

@@ -1,28 +1,84 @@
 package clusterctl
 
 import (
-	"cmp"
-	"maps"
-	"slices"
+	"encoding/json"
+	"reflect"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"k8s.io/kube-openapi/pkg/validation/spec"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+	admission "k8s.io/api/admissionregistration/v1"
+	apps "k8s.io/api/apps/v1"
+	rbac "k8s.io/api/rbac/v1"
+	extensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
+
+// decodedKind is a kind that clusterctl decodes into a Go type, to change its namespace or its images.
+// clusterctl goes by the kind's name alone, so it fails on a kind of that name from another API group.
+type decodedKind struct {
+	goType     reflect.Type
+	apiVersion string
+	hasBeta    bool // clusterctl also reads v1beta1, whose fields are not checked here
+}
+
+var decodedKinds = map[string]decodedKind{
+	"Deployment":                     {reflect.TypeFor[apps.Deployment](), "apps/v1", false},
+	"DaemonSet":                      {reflect.TypeFor[apps.DaemonSet](), "apps/v1", false},
+	"RoleBinding":                    {reflect.TypeFor[rbac.RoleBinding](), "rbac.authorization.k8s.io/v1", false},
+	"ClusterRoleBinding":             {reflect.TypeFor[rbac.ClusterRoleBinding](), "rbac.authorization.k8s.io/v1", false},
+	"MutatingWebhookConfiguration":   {reflect.TypeFor[admission.MutatingWebhookConfiguration](), "admissionregistration.k8s.io/v1", true},
+	"ValidatingWebhookConfiguration": {reflect.TypeFor[admission.ValidatingWebhookConfiguration](), "admissionregistration.k8s.io/v1", true},
+	"CustomResourceDefinition":       {reflect.TypeFor[extensions.CustomResourceDefinition](), "apiextensions.k8s.io/v1", true},
+}
+
+// certificate has the one field of cert-manager's Certificate that clusterctl reads.
+type certificate struct {
+	Spec struct{ DNSNames []string }
+}
+
+// cluster has the fields of a Cluster that templates set most often. clusterctl decodes
+// the whole Cluster to find its class, and lint checks all of it against the CRD.
+type cluster struct {
+	Metadata meta.ObjectMeta
+	Spec     struct {
+		Paused         bool
+		ClusterNetwork struct {
+			APIServerPort  int
+			ServiceDomain  string
+			Pods, Services struct{ CIDRBlocks []string }
+		}
+		ControlPlaneEndpoint struct {
+			Host string
+			Port int
+		}
+		ControlPlaneRef, InfrastructureRef struct{ Kind, Name string }
+		Topology                           struct {
+			Version      string
+			ControlPlane struct{ Replicas int }
+			Variables    []struct{ Name string }
+			Workers      struct {
+				MachineDeployments, MachinePools []struct {
+					Name, Class string
+					Replicas    int
+				}
+			}
+		}
+	}
+}
 
 // checkNamespaceReferences checks the kinds that clusterctl decodes in order to move them to the target namespace.
 func (f *file) checkNamespaceReferences(object manifest.Object) {
 	switch object.ID.Kind {
 	case "RoleBinding", "ClusterRoleBinding":
-		f.checkTypes(object)
+		f.checkDecodes(object)
 	case "Certificate":
-		f.checkFields(object, map[string]*spec.Schema{"spec.dnsNames": spec.ArrayProperty(spec.StringProperty())})
+		f.checkType(object, nil, object.Node, reflect.TypeFor[certificate]())
 	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "CustomResourceDefinition":
-		f.checkTypes(object)
+		f.checkDecodes(object)
 		const annotation = "cert-manager.io/inject-ca-from"
 		if from := manifest.Get(object.Node, "metadata", "annotations", annotation); from != nil && !hasVariable(from) && strings.Count(from.Value, "/") != 1 {
 			f.report(from, "clusterctl cannot read the annotation %s of %s", annotation, describe(object)).Then("write it as NAMESPACE/CERTIFICATE")
@@ -30,66 +86,101 @@ func (f *file) checkNamespaceReferences(object manifest.Object) {
 	}
 }
 
-// checkCluster checks the fields of a Cluster that templates fill in most often. clusterctl
-// decodes the whole Cluster to find its class, and lint checks all of it against the CRD.
-func (f *file) checkCluster(object manifest.Object) {
-	text, number := spec.StringProperty(), spec.Int32Property()
-	workers := spec.ArrayProperty(new(spec.Schema).Typed("object", "").SetProperty("replicas", *number).SetProperty("name", *text).SetProperty("class", *text))
-	f.checkFields(object, map[string]*spec.Schema{
-		"metadata.name": text, "metadata.labels": spec.MapProperty(text), "metadata.annotations": spec.MapProperty(text),
-		"spec.clusterNetwork.pods.cidrBlocks": spec.ArrayProperty(text), "spec.clusterNetwork.services.cidrBlocks": spec.ArrayProperty(text),
-		"spec.clusterNetwork.apiServerPort": number, "spec.controlPlaneEndpoint.port": number,
-		"spec.topology.version": text, "spec.topology.controlPlane.replicas": number,
-		"spec.topology.workers.machineDeployments": workers, "spec.topology.workers.machinePools": workers,
-	})
-}
-
-func (f *file) checkFields(object manifest.Object, types map[string]*spec.Schema) {
-	for _, field := range slices.Sorted(maps.Keys(types)) {
-		at := manifest.Path(strings.Split(field, "."))
-		f.checkType(object, at, at.In(object.Node), types[field])
+// checkDecodes checks the apiVersion and the values of an object whose kind is one of decodedKinds.
+func (f *file) checkDecodes(object manifest.Object) {
+	kind := decodedKinds[object.ID.Kind]
+	switch version := object.APIVersion; {
+	case version == kind.apiVersion:
+		f.checkType(object, nil, object.Node, kind.goType)
+	case kind.hasBeta && version == kind.apiVersion+"beta1", strings.Contains(version, placeholder):
+	default:
+		f.report(object.Node, "clusterctl cannot read %s with the apiVersion %.100q", describe(object), version).Then("use apiVersion: %s", kind.apiVersion)
 	}
 }
 
-// checkTypes finds the values that do not fit the Go type which clusterctl decodes the object into.
-func (f *file) checkTypes(object manifest.Object) {
-	if known := openapi.SchemaForResourceType(kyaml.TypeMeta{APIVersion: object.APIVersion, Kind: object.ID.Kind}); known != nil {
-		f.checkType(object, nil, object.Node, known.Schema)
+// checkType reports the values at and below node that do not fit a Go type.
+func (f *file) checkType(object manifest.Object, at manifest.Path, node *yaml.Node, want reflect.Type) {
+	if want.Kind() == reflect.Pointer {
+		want = want.Elem()
 	}
-}
-
-func (f *file) checkType(object manifest.Object, at manifest.Path, node *yaml.Node, schema *spec.Schema) {
-	if ref := schema.Ref.String(); strings.HasSuffix(ref, ".Quantity") || strings.HasSuffix(ref, ".IntOrString") {
-		return // the schema calls these strings, but they take numbers too
-	} else if ref != "" {
-		schema, _ = openapi.Resolve(&schema.Ref, openapi.Schema())
-	}
-	if schema == nil || len(schema.Type) != 1 || manifest.IsNull(node) || hasVariable(node) && node.Style == 0 {
+	hasOwnFormat := want == reflect.TypeFor[[]byte]() || reflect.PointerTo(want).Implements(reflect.TypeFor[json.Unmarshaler]())
+	if manifest.IsNull(node) || hasVariable(node) && (node.Style == 0 || hasOwnFormat) {
 		return
 	}
-	want, got := strings.Replace(schema.Type[0], "integer", "number", 1), map[yaml.Kind]string{yaml.MappingNode: "object", yaml.SequenceNode: "array"}[node.Kind]
-	if got == "" {
-		got = manifest.ScalarOf(node).Type
-	}
-	if got != want && !strings.HasPrefix(got, "!") {
-		words := strings.NewReplacer("object", "map", "array", "list")
-		next := "write it as a " + words.Replace(want)
-		if want == "string" && node.Kind == yaml.ScalarNode {
-			next = "put the value in quotes"
+	if got, sample := asJSON(node); json.Unmarshal(sample, reflect.New(want).Interface()) != nil {
+		problem := f.report(node, "clusterctl cannot read %s: %s is a %s and must be %s", describe(object), at, got, describeType(want))
+		if problem.Then("correct the value"); want.Kind() == reflect.String && node.Kind == yaml.ScalarNode {
+			problem.Then("put the value in quotes")
 		}
-		f.report(node, "clusterctl cannot read %s: %s is a %s and must be a %s", describe(object), at, words.Replace(got), words.Replace(want)).Then("%s", next)
+		return
+	}
+	if hasOwnFormat {
 		return
 	}
 	for i, item := range manifest.Items(node) {
-		if schema.Items != nil && schema.Items.Schema != nil {
-			f.checkType(object, at.Index(i), item, schema.Items.Schema)
-		}
+		f.checkType(object, at.Index(i), item, want.Elem())
 	}
 	for key, value := range manifest.Fields(node) {
-		if property, known := schema.Properties[key.Value]; known {
-			f.checkType(object, at.Key(key.Value), value, &property)
-		} else if other := cmp.Or(schema.AdditionalProperties, &spec.SchemaOrBool{}).Schema; other != nil {
-			f.checkType(object, at.Key(key.Value), value, other)
+		if field := fieldType(want, key.Value); field != nil {
+			f.checkType(object, at.Key(key.Value), value, field)
 		}
 	}
+}
+
+// asJSON returns the name of a node's type, and its JSON. A map or a list is given without its content.
+func asJSON(node *yaml.Node) (typeName string, sample []byte) {
+	switch scalar := manifest.ScalarOf(node); {
+	case node.Kind == yaml.MappingNode:
+		return "map", []byte("{}")
+	case node.Kind == yaml.SequenceNode:
+		return "list", []byte("[]")
+	case scalar.Type == "number" || scalar.Type == "boolean":
+		return scalar.Type, []byte(scalar.Value)
+	case scalar.Type != "string": // a tag such as !!binary
+		return scalar.Type, []byte("null")
+	}
+	sample, _ = json.Marshal(node.Value) // a string always encodes
+	return "string", sample
+}
+
+// fieldType returns the type of a key in a map or a struct, or nil if there is no such field.
+func fieldType(parent reflect.Type, key string) reflect.Type {
+	if parent.Kind() == reflect.Map {
+		return parent.Elem()
+	}
+	for field := range parent.Fields() {
+		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		case name == "" && field.Anonymous:
+			if inlined := fieldType(field.Type, key); inlined != nil {
+				return inlined
+			}
+		case name == key, name == "" && strings.EqualFold(field.Name, key):
+			return field.Type
+		}
+	}
+	return nil
+}
+
+func describeType(want reflect.Type) string {
+	switch kind := want.Kind(); {
+	case want == reflect.TypeFor[[]byte]():
+		return "base64"
+	case want == reflect.TypeFor[resource.Quantity]():
+		return "a quantity, such as 100m or 1Gi"
+	case want == reflect.TypeFor[intstr.IntOrString]():
+		return "a whole number or a string"
+	case want == reflect.TypeFor[meta.Time]():
+		return "a time, such as 2024-01-02T15:04:05Z"
+	case kind == reflect.String:
+		return "a string"
+	case kind == reflect.Bool:
+		return "a boolean"
+	case kind == reflect.Slice:
+		return "a list"
+	case kind == reflect.Float64:
+		return "a number"
+	case kind == reflect.Map, kind == reflect.Struct:
+		return "a map"
+	}
+	return "a whole number"
 }
