@@ -99,6 +99,9 @@ func (c *call) openAddon() (*plan.Plan, *plan.Target, error) {
 	c.setRoot(files.Root())
 	cfg, err := config.Load(files, name)
 	if err == nil {
+		err = cfg.UseProfile(c.flags.String("profile"))
+	}
+	if err == nil {
 		err = addon.Check(files, files.Name(abs))
 	}
 	if err != nil {

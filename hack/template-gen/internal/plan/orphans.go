@@ -52,13 +52,34 @@ func (p *Plan) looksGenerated(entry *config.Entry, name string) bool {
 	if !hasHeader || err != nil {
 		return false
 	}
+	// Other tools keep their settings in the project root, and some of those look like objects.
+	isAmongSettings := path.Dir(name) == "." && strings.HasPrefix(entry.To, "{") && entry.Header == ""
 	if len(documents) == 0 { // an empty build has no comments
-		return len(body) == 0
+		return len(body) == 0 && !isAmongSettings
 	}
 	return !slices.ContainsFunc(documents, func(document *yaml.Node) bool {
-		isKustomization := strings.HasPrefix(manifest.Text(document, "apiVersion"), "kustomize.config.k8s.io/")
-		return isKustomization || manifest.Text(document, "kind") == "" || manifest.Text(document, "metadata", "name") == ""
+		return !isObject(document) || isAmongSettings && !hasKustomizeLayout(document)
 	})
+}
+
+func isObject(document *yaml.Node) bool {
+	isKustomization := strings.HasPrefix(manifest.Text(document, "apiVersion"), "kustomize.config.k8s.io/")
+	return !isKustomization && manifest.Text(document, "kind") != "" && manifest.Text(document, "metadata", "name") != ""
+}
+
+// hasKustomizeLayout reports whether an object and its metadata are written as every
+// version of kustomize writes them: in block style, with sorted keys and no comments.
+func hasKustomizeLayout(object *yaml.Node) bool {
+	for _, fields := range []*yaml.Node{object, manifest.Get(object, "metadata")} {
+		previous := ""
+		for key, value := range manifest.Fields(fields) {
+			if fields.Style&yaml.FlowStyle != 0 || key.Value < previous || key.HeadComment+key.LineComment+value.LineComment != "" {
+				return false
+			}
+			previous = key.Value
+		}
+	}
+	return true
 }
 
 // MayHaveSiblingsIn reports whether the glob of the target's entry could match dir or a directory below it.
