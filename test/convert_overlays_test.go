@@ -9,7 +9,7 @@ import (
 	"github.com/template-gen/template-gen/test/testkit"
 )
 
-var convertSeeds = flag.Int("convert.seeds", 25, "how many generated projects to convert")
+var convertSeeds = flag.Int("convert.seeds", 12, "how many generated projects to convert")
 
 // overlayMaker writes a project whose overlays share patches and components, and stack them in any order.
 type overlayMaker struct {

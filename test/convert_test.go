@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/drone/envsubst/v2"
@@ -28,11 +29,15 @@ type hubSpec struct {
 // oracle runs tools/convert.
 type oracle string
 
+var oracleBuild sync.Once
+
 func buildOracle(t *testing.T) oracle {
 	t.Helper()
 	testkit.Slow(t, "it compiles Cluster API's conversion functions")
-	program := filepath.Join(t.TempDir(), "oracle.exe")
-	testkit.Run(t, testkit.Command(filepath.Join(testkit.Root(t), "tools"), "go", "build", "-ldflags=-s -w", "-o", program, "./convert")).Want(t, 0)
+	program := filepath.Join(filepath.Dir(binary), "convert-oracle.exe")
+	oracleBuild.Do(func() {
+		testkit.Run(t, testkit.Command(filepath.Join(testkit.Root(t), "tools"), "go", "build", "-ldflags=-s -w", "-o", program, "./convert")).Want(t, 0)
+	})
 	return oracle(program)
 }
 
@@ -170,7 +175,11 @@ func TestConvertAgreesWithClusterAPIOnEveryField(t *testing.T) {
 func TestConvertGeneratedOverlays(t *testing.T) {
 	t.Parallel()
 	o := buildOracle(t)
+	seeds := []uint64{153, 157, 228} // patches that run in a circle, and items that must be removed before a shared patch
 	for seed := range uint64(*convertSeeds) {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range slices.Compact(slices.Sorted(slices.Values(seeds))) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			dir := testkit.Project(t, generateOverlays(seed))
 			run(t, dir, "generate").Want(t, 0)
@@ -184,5 +193,21 @@ func TestConvertGeneratedOverlays(t *testing.T) {
 			}
 			o.compare(t, oldStream, newStream)
 		})
+	}
+}
+
+func TestLintFixRevivesTheDeadPatchesOfLinode(t *testing.T) {
+	t.Parallel()
+	dir := testkit.Copy(t, testkit.Shared(t, "repos/linode"))
+	testkit.Write(t, dir, testkit.Files{"template-gen.yaml": `version: 1
+targets:
+- {from: "templates/flavors/{kubeadm,rke2}/*", to: "out/{parent}-{name}.yaml", loadRestrictor: none}
+`})
+	run(t, dir, "lint", "--fix").Want(t, 1, "9 findings fixed in 6 files")
+	if got := testkit.Read(t, dir, "out/rke2-etcd-disk.yaml"); !strings.Contains(got, "/var/lib/etcd_data") {
+		t.Error("the etcd-disk flavor still has no etcd disk")
+	}
+	if again := run(t, dir, "lint").Output(); strings.Contains(again, "--fix") {
+		t.Errorf("something is left to fix:\n%s", again)
 	}
 }

@@ -40,6 +40,7 @@ func Plan(ctx context.Context, project change.Project, set *rules.Set, selected 
 	}
 	for targets, known := selected, (&orders{}); ; {
 		s := newSources(ctx, project, set, known)
+		s.keepOrder = known.isUnsettled()
 		changes, err := s.convert(targets, selected)
 		if err != nil {
 			return nil, err

@@ -19,6 +19,7 @@ import (
 type converter struct {
 	rules      *rules.Set
 	classFacts map[manifest.Fingerprint]classFacts
+	keepOrder  bool // never move an item to the end of its list
 	texts      map[string]*convertedText
 }
 

@@ -62,9 +62,13 @@ func (o *orders) assumeResult(u *use, guess *yaml.Node) *yaml.Node {
 
 func (o *orders) assumePending(u *use) []manifest.Path { return o.assumed[u].pending }
 
+// isUnsettled reports whether the attempts keep changing each other's order. That stops
+// once no patch is allowed to reorder a list.
+func (o *orders) isUnsettled() bool { return o.attempts >= 4 }
+
 // correct reports whether another attempt is needed.
 func (o *orders) correct() (again bool) {
-	const mostAttempts = 8 // after that, the proof says what is wrong
+	const mostAttempts = 10 // after that, the proof says what is wrong
 	if o.learned == nil {
 		o.learned = map[int]assumption{}
 	}

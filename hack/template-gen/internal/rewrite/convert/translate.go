@@ -39,6 +39,11 @@ func (c *converter) try(operations []*yaml.Node, t task) (o outcome, right bool)
 			return o, false
 		}
 	}
+	if len(o.first) > 0 { // they run before all the operations, not between them
+		if o.result = ops.Apply(t.from, slices.Concat(o.first, operations)...); o.result == nil {
+			return o, false
+		}
+	}
 	return o, !touches(slices.Concat(o.first, operations), t.untouchable) && len(ops.Diff(c.rules, o.result, t.to)) == 0
 }
 
@@ -49,7 +54,7 @@ func (c *converter) prepare(object, op *yaml.Node) (first []*yaml.Node) {
 	if parent := ops.MissingParent(object, op); parent != nil {
 		return []*yaml.Node{parent}
 	}
-	if kind := c.rules.New(object); kind != nil && manifest.Text(op, "op") == "add" {
+	if kind := c.rules.New(object); kind != nil && manifest.Text(op, "op") == "add" && !c.keepOrder {
 		kind.Lists(object, func(at manifest.Path, items *yaml.Node, fields rules.List) {
 			i := ops.IndexOf(items.Content, fields.Key, manifest.Text(op, "value", fields.Key))
 			if i >= 0 && slices.Equal(at.Key("-"), ops.PathOf(op, "path")) {
