@@ -18,17 +18,23 @@ import (
 type Project struct {
 	Runner  *pipeline.Runner
 	options pipeline.Options
+	targets []*plan.Target
 }
 
 // NewProject prepares to build a plan, with and without edits.
 func NewProject(p *plan.Plan, options pipeline.Options) Project {
-	return Project{pipeline.New(p, options), options}
+	targets := slices.Clone(p.Targets)
+	for _, target := range p.Inactive {
+		// Its output is not written, so it need not have the values that its profile gives.
+		unfilled, entry := *target, *target.Entry
+		unfilled.Entry, entry.Processor, entry.Replace = &entry, "", nil
+		targets = append(targets, &unfilled)
+	}
+	return Project{pipeline.New(p, options), options, targets}
 }
 
 // Targets are those of every profile.
-func (p Project) Targets() []*plan.Target {
-	return slices.Concat(p.Runner.Plan.Targets, p.Runner.Plan.Inactive)
-}
+func (p Project) Targets() []*plan.Target { return slices.Clone(p.targets) }
 
 // Inputs returns the files that each target reads, without symbolic links. For a target
 // that cannot be built, they are those that were read before it failed.
@@ -89,7 +95,7 @@ func (e *Edited) Build(ctx context.Context, targets []*plan.Target) ([]Pair, err
 }
 
 func (e *Edited) build(ctx context.Context, before, after *pipeline.Runner, targets []*plan.Target) ([]Pair, error) {
-	all := Project{Runner: after}.Targets()
+	all := after.Plan.Targets
 	pairs, err := pipeline.Each(ctx, after.Jobs(), targets, func(target *plan.Target) Pair {
 		same := target
 		if i := slices.IndexFunc(all, func(t *plan.Target) bool { return t.Entry == target.Entry && t.Output == target.Output }); i >= 0 {

@@ -39,64 +39,55 @@ func (c *converter) classPatch(definition *yaml.Node, report rules.Report) {
 		}
 		converted = append(converted, replacement...)
 	}
+	if len(converted) == 0 && len(operations.Content) > 0 {
+		definition.Content = nil
+	}
 	operations.Content = converted
 }
 
+// dropEmptyPatches removes the definitions that classPatch has emptied, and the patches that had no others.
+func dropEmptyPatches(class *yaml.Node) {
+	drop := func(holder *yaml.Node, key string, isEmpty func(*yaml.Node) bool) (lostAll bool) {
+		list := manifest.Get(holder, key)
+		if len(manifest.Items(list)) == 0 {
+			return false
+		}
+		list.Content = slices.DeleteFunc(list.Content, isEmpty)
+		return len(list.Content) == 0
+	}
+	spec := manifest.Get(class, "spec")
+	if drop(spec, "patches", func(patch *yaml.Node) bool { return drop(patch, "definitions", isEmptyCollection) }) {
+		edit.Delete(spec, "patches")
+	}
+}
+
+// classOperation returns the operations that take the place of one, or why a person must convert it.
 func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, report rules.Report) ([]*yaml.Node, *finding.Finding) {
 	path := ops.PathOf(op, "path")
-	if len(path) == 0 {
-		return []*yaml.Node{op}, nil
-	}
 	field := kind.Follow(path)
 	if field.Dropped {
 		return nil, finding.New("this patch sets a field that is gone from %s in %s", kind.Name, kind.To).Then("remove the operation")
 	}
 	facts := c.classFacts[operationKey(selector, op)]
-	templates := facts.templates
-	if len(templates) == 0 {
-		templates = []*yaml.Node{standInTemplate(kind, op)}
-	}
-	plain, oldShape := facts.plain(op), buildsOldShape(kind, op)
-	var tasks []task
-	for _, template := range templates {
-		to := c.converted(ops.Apply(template, plain), func(value *yaml.Node, problem *finding.Finding) {
-			if value.Value != computed {
-				report(value, problem)
-			} else if !edit.IsNew(value) {
-				oldShape = true
-			}
-		})
-		if to == nil {
-			return []*yaml.Node{op}, nil
-		}
-		tasks = append(tasks, task{from: c.converted(template, ignore), to: to, strict: true})
-	}
-	newPath := ops.Pointer(field.Path)
-	if oldShape {
+	plain := facts.plain(op)
+	tasks, computesOldForm := c.classTasks(kind, plain, facts.templates, report)
+	switch {
+	case len(tasks) == 0:
+		return []*yaml.Node{op}, nil
+	case computesOldForm || buildsOldShape(kind, op):
 		help := "make its valueFrom give the form of " + kind.To
 		if !slices.Equal(path, field.Path) {
-			help += ", and change its path to " + newPath
+			help += ", and change its path to " + ops.Pointer(field.Path)
 		}
 		return nil, finding.New("this patch computes a value in the form that %s had in %s", kind.Name, kind.From).Then("%s", help)
 	}
-	// A ClusterClass cannot name an item by its index, so it changes one by replacing the list.
-	candidates := slices.DeleteFunc(c.candidates(plain, tasks), hasTest)
-	if field.Item == "" && mentions(plain, computed) || facts.makesRoom { // such a value cannot be nested in a new parent
-		candidates = slices.DeleteFunc(candidates, func(candidate []*yaml.Node) bool {
-			return len(candidate) != 1 || manifest.Text(candidate[0], "path") != newPath
-		})
-	}
-	if list := field.Path.In(tasks[0].to); field.Item != "" && list != nil && !mentions(list, unknown) {
-		candidates = append(candidates, []*yaml.Node{writtenAs(plain, ops.New("replace", field.Path, list))})
-	}
-	chosen, outcomes := c.choose(candidates, tasks, func(all []outcome) bool {
+	chosen, outcomes := c.choose(c.classCandidates(plain, field, facts, tasks), tasks, func(all []outcome) bool {
 		return !hasTest(all[0].first) && !slices.ContainsFunc(all, func(o outcome) bool { return !sameOperations(o.first, all[0].first) })
 	})
 	if outcomes == nil {
-		return nil, finding.New("in %s no one operation does this for every template and every choice of patches", kind.To).
-			Then("append to %s with /-, and make sure that the template has that list but not this item", strings.TrimSuffix(newPath, "/-"))
+		return nil, noSingleOperation(kind, field, tasks)
 	}
-	if value := manifest.Get(op, "value"); facts.makesRoom && value != nil && len(value.Content) == 0 {
+	if value := manifest.Get(op, "value"); facts.makesRoom && isEmptyCollection(value) {
 		manifest.Get(chosen[0], "value").Content = nil
 		if facts.mayStayEmpty {
 			report(value, finding.New("only optional patches add to this empty value, and %s may refuse it if it stays empty", kind.To).
@@ -111,6 +102,59 @@ func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, re
 		}
 	}
 	return chosen, nil
+}
+
+// classTasks says what an operation must do to each template. There are none if it cannot be applied.
+func (c *converter) classTasks(kind *rules.Kind, op *yaml.Node, templates []*yaml.Node, report rules.Report) (tasks []task, computesOldForm bool) {
+	if len(ops.PathOf(op, "path")) == 0 {
+		return nil, false
+	}
+	if len(templates) == 0 {
+		templates = []*yaml.Node{standInTemplate(kind, op)}
+	}
+	for _, template := range templates {
+		to := c.converted(ops.Apply(template, op), func(value *yaml.Node, problem *finding.Finding) {
+			if value.Value != computed {
+				report(value, problem)
+			} else if !edit.IsNew(value) {
+				computesOldForm = true
+			}
+		})
+		if to == nil {
+			return nil, false
+		}
+		tasks = append(tasks, task{from: c.converted(template, ignore), to: to, strict: true})
+	}
+	return tasks, computesOldForm
+}
+
+// classCandidates has only what a ClusterClass can do. It cannot name an item by its
+// index, so it changes one by replacing the list.
+func (c *converter) classCandidates(op *yaml.Node, field rules.Field, facts classFacts, tasks []task) [][]*yaml.Node {
+	candidates := slices.DeleteFunc(c.candidates(op, tasks), hasTest)
+	if field.Item == "" && mentions(op, computed) || facts.makesRoom { // such a value cannot be nested in a new parent
+		candidates = slices.DeleteFunc(candidates, func(candidate []*yaml.Node) bool {
+			return len(candidate) != 1 || manifest.Text(candidate[0], "path") != ops.Pointer(field.Path)
+		})
+	}
+	if list := field.Path.In(tasks[0].to); field.Item != "" && list != nil && !mentions(list, unknown) {
+		candidates = append(candidates, []*yaml.Node{writtenAs(op, ops.New("replace", field.Path, list))})
+	}
+	return candidates
+}
+
+// noSingleOperation says why the templates need different operations.
+func noSingleOperation(kind *rules.Kind, field rules.Field, tasks []task) *finding.Finding {
+	parent := field.Path
+	if field.Item == "" {
+		parent = parent[:max(1, len(parent)-1)]
+	}
+	if slices.ContainsFunc(tasks, func(t task) bool { return parent.In(t.from) == nil }) {
+		return finding.New("this patch adds to %s, which may be missing, because %s does not allow it to be empty", parent[len(parent)-1], kind.To).
+			Then("give the template a first entry in %s, and change any patch that creates it to add to it", ops.Pointer(parent))
+	}
+	return finding.New("what this patch must do in %s depends on the template or on the optional patches before it", kind.To).
+		Then("set this value in one place only: in the template, or in one patch that adds to %s", ops.Pointer(parent))
 }
 
 func hasTest(operations []*yaml.Node) bool {
@@ -142,6 +186,7 @@ func restoreValueFrom(op, valueFrom *yaml.Node) bool {
 		return true
 	}
 	if valueFrom = edit.Copy(valueFrom); value.Value != computed {
+		manifest.Walk(value, func(_ manifest.Path, node *yaml.Node) { node.Style &^= yaml.FlowStyle }) // the action may print a comma
 		text, err := manifest.Encode(value)
 		if err != nil || strings.Contains(string(text), "{{") {
 			return false
@@ -152,13 +197,26 @@ func restoreValueFrom(op, valueFrom *yaml.Node) bool {
 		action := strings.TrimSpace(manifest.Text(valueFrom, "template"))
 		if name, variable := manifest.Field(valueFrom, "variable"); name != nil && variablePath.MatchString(variable.Value) {
 			action, name.Value = "{{ ."+variable.Value+" | toJson }}", "template"
-		} else if action == "" || strings.Contains(action, "\n") || strings.HasPrefix(action, "{{-") || strings.HasPrefix(action, "- ") {
+		} else if action == "" || strings.HasPrefix(action, "- ") {
 			return false
+		} else if rest, trims := strings.CutPrefix(action, "{{- "); trims { // it would remove the space after the colon
+			action = "{{" + rest
 		}
 		valueFrom.Style = 0
-		edit.Set(valueFrom, "template", manifest.String(strings.ReplaceAll(string(text), computed, action)))
+		edit.Set(valueFrom, "template", manifest.String(withAction(string(text), action)))
 	}
 	key.Value = "valueFrom"
 	edit.Set(op, "valueFrom", valueFrom)
 	return true
+}
+
+// withAction puts a template's text in the place of the computed value. Several lines go below its key.
+func withAction(text, action string) string {
+	above, below, _ := strings.Cut(text, computed)
+	if !strings.Contains(action, "\n") {
+		return above + action + below
+	}
+	key := above[strings.LastIndex(above, "\n")+1:]
+	margin := strings.Repeat(" ", len(key)-len(strings.TrimLeft(key, " -"))+2)
+	return strings.TrimSuffix(above, " ") + strings.ReplaceAll("\n"+action, "\n", "\n"+margin) + below
 }

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,16 +15,28 @@ import (
 
 // operationKey identifies an operation of a ClusterClass, in a source and in an output alike.
 func operationKey(selector, op *yaml.Node) manifest.Fingerprint {
-	return manifest.FingerprintOf(edit.List(selector, manifest.String(manifest.Text(op, "op")), manifest.String(manifest.Text(op, "path")),
-		manifest.String(strings.TrimSpace(manifest.Text(op, "valueFrom", "template"))), manifest.String(manifest.Text(op, "valueFrom", "variable"))))
+	parts := edit.List(selector, cmp.Or(manifest.Get(op, "value"), edit.Null()))
+	for _, field := range []manifest.Path{{"op"}, {"path"}, {"valueFrom", "template"}, {"valueFrom", "variable"}} {
+		parts.Content = append(parts.Content, manifest.String(strings.TrimSpace(manifest.Text(op, field...))))
+	}
+	return manifest.FingerprintOf(parts)
 }
 
 // learnClasses notes what the templates look like when each operation of an output's
 // classes reaches them: with all earlier patches, and with only those that always apply.
-func (c *converter) learnClasses(objects []*yaml.Node) {
+// A template that the output does not have is looked for among the objects of all outputs.
+func (c *converter) learnClasses(objects, all []*yaml.Node) {
+	isHere := func(object *yaml.Node) bool {
+		return slices.ContainsFunc(objects, func(own *yaml.Node) bool {
+			return manifest.Text(own, "kind") == manifest.Text(object, "kind") && manifest.Text(own, "metadata", "name") == manifest.Text(object, "metadata", "name")
+		})
+	}
 	for _, class := range objects {
-		for _, template := range objects {
-			if manifest.Text(class, "kind") == "ClusterClass" && c.rules.Old(template) != nil {
+		if manifest.Text(class, "kind") != "ClusterClass" {
+			continue
+		}
+		for _, template := range slices.Concat(objects, slices.DeleteFunc(slices.Clone(all), isHere)) {
+			if c.rules.Old(template) != nil {
 				steps := stepsFor(class, template)
 				c.followPatches(steps, template, true)
 				c.followPatches(steps, template, false)
@@ -38,15 +51,19 @@ type classStep struct {
 	key      manifest.Fingerprint
 	patch    *yaml.Node
 	optional bool
+
+	followsExternal bool // an external patch runs before it, and may have added anything
 }
 
 func stepsFor(class, template *yaml.Node) (steps []classStep) {
+	external := false
 	for _, patch := range manifest.Items(manifest.Get(class, "spec", "patches")) {
+		external = external || manifest.Get(patch, "external") != nil
 		for _, definition := range manifest.Items(manifest.Get(patch, "definitions")) {
 			selector := manifest.Get(definition, "selector")
 			for _, op := range manifest.Items(manifest.Get(definition, "jsonPatches")) {
 				if selects(class, selector, template) {
-					steps = append(steps, classStep{op, operationKey(selector, op), patch, manifest.Text(patch, "enabledIf") != ""})
+					steps = append(steps, classStep{op, operationKey(selector, op), patch, manifest.Text(patch, "enabledIf") != "", external})
 				}
 			}
 		}
@@ -63,6 +80,10 @@ func (c *converter) followPatches(steps []classStep, template *yaml.Node, withOp
 		}
 		facts := c.classFacts[step.key]
 		facts.noteFilling(step, steps[i+1:])
+		// The old webhooks stored many absent maps as {}, and classes rely on that.
+		if parent := ops.MissingParent(patched, step.op); !step.followsExternal && edit.IsMap(manifest.Get(parent, "value")) {
+			patched = cmp.Or(edit.Detached(ops.Apply(patched, parent)), patched)
+		}
 		if next := ops.Apply(patched, facts.plain(step.op)); next != nil {
 			if !slices.ContainsFunc(facts.templates, func(known *yaml.Node) bool { return manifest.Equal(known, patched) }) {
 				facts.templates = append(facts.templates, patched)
@@ -89,13 +110,9 @@ type classFacts struct {
 }
 
 func (f *classFacts) noteFilling(step classStep, later []classStep) {
-	value, path := manifest.Get(step.op, "value"), ops.PathOf(step.op, "path")
-	if value == nil || value.Kind == yaml.ScalarNode || len(value.Content) > 0 {
-		return
-	}
 	filled, always := false, false
 	for _, other := range later {
-		if inner := ops.PathOf(other.op, "path"); len(inner) > len(path) && slices.Equal(inner[:len(path)], path) {
+		if fills(other.op, step.op) {
 			filled, always = true, always || !other.optional || other.patch == step.patch
 		}
 	}

@@ -38,10 +38,14 @@ func Plan(ctx context.Context, project change.Project, set *rules.Set, selected 
 	if err != nil {
 		return nil, err
 	}
+	var kept []*plan.Target
+	for _, name := range project.Runner.Plan.Kept(selected) {
+		kept = append(kept, plan.KeptTarget(name))
+	}
 	for targets, known := selected, (&orders{}); ; {
 		s := newSources(ctx, project, set, known)
 		s.keepOrder = known.isUnsettled()
-		changes, err := s.convert(targets, selected)
+		changes, err := s.convert(slices.Concat(targets, kept))
 		if err != nil {
 			return nil, err
 		}
@@ -57,7 +61,7 @@ func Plan(ctx context.Context, project change.Project, set *rules.Set, selected 
 			return nil, err
 		}
 		targets = slices.DeleteFunc(slices.Clone(targets), (*plan.Target).IsRun)
-		if err := s.prove(result.Edited, targets); err != nil {
+		if err := s.prove(result.Edited, slices.Concat(targets, kept)); err != nil {
 			return nil, err
 		}
 		for _, target := range targets {
@@ -68,7 +72,7 @@ func Plan(ctx context.Context, project change.Project, set *rules.Set, selected 
 		if len(selected) == len(project.Targets()) {
 			result.Unread = s.unread(inputs)
 		}
-		result.Proven, result.Manual = len(targets), finding.Merge(s.manual)
+		result.Proven, result.Manual = len(targets)+len(kept), finding.Merge(s.manual)
 		return result, result.Regenerate(ctx, targets)
 	}
 }
@@ -129,7 +133,7 @@ func (r *Result) Write(ctx context.Context, force bool) error {
 }
 
 // convert edits the sources of targets, in memory.
-func (s *sources) convert(targets, selected []*plan.Target) ([]edit.Change, error) {
+func (s *sources) convert(targets []*plan.Target) ([]edit.Change, error) {
 	built := slices.DeleteFunc(slices.Clone(targets), (*plan.Target).IsRun)
 	results, err := s.runner.Run(s.ctx, built)
 	if err != nil {
@@ -138,19 +142,12 @@ func (s *sources) convert(targets, selected []*plan.Target) ([]edit.Change, erro
 	if _, err := pipeline.Problems(results); err != nil {
 		return nil, err
 	}
-	for _, result := range results {
-		s.learn(result)
-	}
+	s.learn(results)
 	for _, target := range targets {
 		if err := s.record(target); err != nil {
 			return nil, err
 		}
 	}
 	s.edit()
-	for _, target := range selected {
-		for _, name := range s.runner.Plan.Kept([]*plan.Target{target}) {
-			s.convertFile(name)
-		}
-	}
 	return s.files.Changes()
 }

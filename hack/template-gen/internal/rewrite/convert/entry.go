@@ -25,9 +25,10 @@ type entry struct {
 
 func (e *entry) isPlugin() bool { return e.file != e.owner.file }
 
-// takesJSON reports whether the entry can be made to name a JSON patch.
-func (e *entry) takesJSON() bool {
-	return !e.isPlugin() && !edit.IsNew(e.node) || manifest.Text(e.node, "kind") == "PatchTransformer"
+// needsMergePatch reports whether the entry's patch must stay, even if it only names its
+// object. With options it may rename the object, and the plugin takes nothing else.
+func (e *entry) needsMergePatch() bool {
+	return manifest.Get(e.node, "options") != nil || manifest.Text(e.node, "kind") == "PatchStrategicMergeTransformer"
 }
 
 // convertEntry updates an entry once its patch is converted, and adds entries around
@@ -67,8 +68,11 @@ func (e *entry) replacePlugin(before, own, after []*yaml.Node) {
 		return
 	}
 	name := manifest.Text(e.node, "metadata", "name")
+	isTaken := func(config *yaml.Node) bool { return manifest.Text(config, "metadata", "name") == name }
 	for _, node := range slices.Concat(before, after) {
-		name += "-ops"
+		for name += "-ops"; slices.ContainsFunc(e.file.Documents, isTaken); {
+			name += "-ops"
+		}
 		node.Content = slices.Concat([]*yaml.Node{
 			manifest.String("apiVersion"), manifest.String("builtin"), manifest.String("kind"), manifest.String("PatchTransformer"),
 			manifest.String("metadata"), edit.Map(manifest.String("name"), manifest.String(name)),

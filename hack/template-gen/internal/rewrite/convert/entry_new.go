@@ -56,7 +56,7 @@ func (s *sources) newEntry(in *kustomization, u *use, operationsOf func(*use) []
 	if e.patch.IsInner() || in != e.owner || !slices.ContainsFunc(u.patch.uses, isShared) {
 		inline := manifest.String(strings.TrimSuffix(text, "\n"))
 		inline.Style = yaml.LiteralStyle
-		return edit.Map(manifest.String("target"), target, manifest.String("patch"), inline)
+		return entryLike(e.node, "patch", inline, target)
 	}
 	key := createdKey{u.patch, manifest.FingerprintOf(edit.List(operations...))}
 	if s.created[key] == "" {
@@ -66,7 +66,15 @@ func (s *sources) newEntry(in *kustomization, u *use, operationsOf func(*use) []
 		}
 		s.created[key] = s.files.Create(e.patch, suffix, text)
 	}
-	return edit.Map(manifest.String("path"), manifest.String(in.pathTo(s.created[key])), manifest.String("target"), target)
+	return entryLike(e.node, "path", manifest.String(in.pathTo(s.created[key])), target)
+}
+
+// entryLike makes an entry that has its target first if its neighbour does.
+func entryLike(neighbour *yaml.Node, field string, patch, target *yaml.Node) *yaml.Node {
+	if edit.Index(neighbour, "target") == 0 {
+		return edit.Map(manifest.String("target"), target, manifest.String(field), patch)
+	}
+	return edit.Map(manifest.String(field), patch, manifest.String("target"), target)
 }
 
 type createdKey struct {

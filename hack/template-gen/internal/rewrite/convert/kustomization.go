@@ -48,7 +48,7 @@ func (k *kustomization) finish() {
 	for _, each := range k.forComponents {
 		moved = append(moved, each.node)
 	}
-	if merges := listIn(root, strategicMerge); edit.IsList(merges) {
+	if merges := fieldOf(root, strategicMerge); edit.IsList(merges) {
 		first := slices.IndexFunc(merges.Content, edit.IsMap)
 		if len(moved) > 0 {
 			first = 0
@@ -61,10 +61,10 @@ func (k *kustomization) finish() {
 		}
 	}
 	if len(moved) > 0 {
-		if !edit.IsList(listIn(root, "patches")) {
+		if !edit.IsList(fieldOf(root, "patches")) {
 			edit.Set(root, "patches", edit.List())
 		}
-		patches := listIn(root, "patches")
+		patches := fieldOf(root, "patches")
 		patches.Content = slices.Concat(moved, patches.Content)
 	}
 	if len(moved)+len(k.replaced) > 0 {

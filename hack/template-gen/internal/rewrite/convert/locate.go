@@ -32,7 +32,7 @@ func (s *sources) locate(step *loop.Step) (*edit.File, *yaml.Node) {
 	if step.Kustomization.IsAddon {
 		return own, edit.Map()
 	}
-	items := manifest.Items(listIn(own.Documents[0], step.Field))
+	items := manifest.Items(fieldOf(own.Documents[0], step.Field))
 	switch step.Field {
 	case strategicMerge:
 		for _, item := range items {
@@ -53,16 +53,18 @@ func (s *sources) locate(step *loop.Step) (*edit.File, *yaml.Node) {
 			texts = append(texts, inline)
 		}
 	}
-	for _, text := range texts {
-		if i := slices.IndexFunc(text.Documents, func(config *yaml.Node) bool { return text.Pos(config.Line).Line == step.Pos.Line }); i >= 0 {
-			return text, text.Documents[i]
+	for _, text := range slices.Backward(texts) {
+		for _, config := range slices.Backward(text.Documents) {
+			if text.Pos(config.Line).Line <= step.Pos.Line {
+				return text, config
+			}
 		}
 	}
 	return nil, nil
 }
 
-// listIn finds a field of a kustomization as kustomize does, whatever its case.
-func listIn(root *yaml.Node, field string) *yaml.Node {
+// fieldOf finds a field of a kustomization as kustomize does, whatever its case.
+func fieldOf(root *yaml.Node, field string) *yaml.Node {
 	for key, value := range manifest.Fields(root) {
 		if strings.EqualFold(key.Value, field) {
 			return value
@@ -81,10 +83,10 @@ func (s *sources) entryOf(step *loop.Step) *entry {
 	if e.file, e.node = s.locate(step); e.node == nil {
 		return nil
 	}
-	if i := slices.IndexFunc(s.entries, func(known *entry) bool { return known.node == e.node }); i >= 0 {
-		e = s.entries[i]
-	} else if e.patch = s.openPatch(e, step); e.patch == nil {
+	if e.patch = s.openPatch(e, step); e.patch == nil {
 		e = nil
+	} else if i := slices.IndexFunc(s.entries, func(known *entry) bool { return known.node == e.node && known.patch == e.patch }); i >= 0 {
+		e = s.entries[i]
 	} else {
 		s.entries = append(s.entries, e)
 	}

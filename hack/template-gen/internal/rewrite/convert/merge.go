@@ -15,7 +15,7 @@ import (
 // convertMergePatch keeps in a merge patch all that it can still say. The rest becomes
 // JSON patch operations, which take the patch's place if nothing else is left of it.
 func (s *sources) convertMergePatch(p *patch, written *yaml.Node, tasks []task) {
-	saidNothing := onlyNamesItsObject(written)
+	mustStay := onlyNamesItsObject(written) || slices.ContainsFunc(p.uses, func(u *use) bool { return u.entry.needsMergePatch() })
 	if kind := s.rules.Old(written); kind != nil {
 		edit.SetText(written, "apiVersion", kind.NewAPIVersion())
 	}
@@ -39,7 +39,7 @@ func (s *sources) convertMergePatch(p *patch, written *yaml.Node, tasks []task) 
 	for i, u := range p.uses {
 		s.finish(u, ops.Merge(tasks[i].from, written), tasks[i].to)
 	}
-	if !saidNothing && onlyNamesItsObject(written) {
+	if !mustStay && onlyNamesItsObject(written) {
 		if p.file.Documents[p.index] = nil; len(p.file.Documents) == 1 {
 			s.becomeJSON(p, tasks)
 		}
@@ -84,7 +84,7 @@ func (s *sources) becomeJSON(p *patch, all []task) {
 		}
 	}
 	chosen, outcomes := s.choose(candidates, tasks, func(outcomes []outcome) bool { return canPrepare(uses, outcomes) })
-	if len(chosen) == 0 || slices.ContainsFunc(uses, func(u *use) bool { return !u.entry.takesJSON() }) {
+	if len(chosen) == 0 || slices.ContainsFunc(uses, func(u *use) bool { return edit.IsNew(u.entry.node) }) { // an addon has no entry to give a target
 		return
 	}
 	p.file.Documents[p.index], p.becameJSON = edit.List(chosen...), true

@@ -50,7 +50,18 @@ func (c *converter) document(node *yaml.Node, report rules.Report) {
 	if kind := c.rules.Old(node); kind != nil {
 		kind.Apply(node, report)
 	}
+	if version := manifest.Get(node, "apiVersion"); version != nil && manifest.Get(node, "spec") != nil {
+		for _, kind := range c.rules.Kinds {
+			if kind.Name == manifest.Text(node, "kind") && mayBeOld(kind, version.Value) {
+				report(version, finding.New("the version of this %s is filled in later, so it was not converted", kind.Name).
+					Then("write %s here, and run convert again", kind.OldAPIVersion()))
+			}
+		}
+	}
 	c.within(node, report)
+	if manifest.Text(node, "kind") == "ClusterClass" {
+		dropEmptyPatches(node)
+	}
 }
 
 func (c *converter) within(node *yaml.Node, report rules.Report) {
@@ -113,21 +124,40 @@ func (c *converter) file(file *edit.File, list func(*finding.Finding)) {
 	for i, document := range file.Documents {
 		if document.Kind == yaml.ScalarNode {
 			for _, problem := range c.leftovers(document.Value) {
-				problem.Pos = file.Pos(document.Line)
+				problem.Pos = file.Pos(document.Line + problem.Pos.Line - 1)
 				list(problem)
 			}
 			continue
 		}
-		if kind := c.rules.Old(document); kind != nil {
-			for _, line := range file.Gaps {
-				if line > document.Line && (i+1 == len(file.Documents) || line < file.Documents[i+1].Line) {
-					list(finding.At(file.Pos(line), "this line of a %s is filled in later, so what it stands for was not converted", kind.Name).
-						Then("check that it is still in the right place, and that it gives the fields of %s", kind.To))
-				}
-			}
+		if kind := c.rules.Old(document); kind == nil || checkText(kind, file, i, list) {
+			c.document(document, reportIn(file, list))
 		}
-		c.document(document, reportIn(file, list))
 	}
+}
+
+// checkText lists the lines of an object that the rules do not see. It returns false if the
+// object must stay as it is, because a field that moves could leave its if or its loop.
+func checkText(kind *rules.Kind, file *edit.File, index int, list func(*finding.Finding)) (canConvert bool) {
+	document, lastLine := file.Documents[index], 0
+	manifest.Walk(document, func(_ manifest.Path, node *yaml.Node) { lastLine = max(lastLine, node.Line) })
+	gaps := slices.DeleteFunc(slices.Clone(file.Gaps), func(gap edit.Gap) bool {
+		isInNext := index+1 < len(file.Documents) && gap.Line > file.Documents[index+1].Line
+		return gap.Line < document.Line || isInNext || gap.Line > lastLine && gap.IsLogic
+	})
+	if i := slices.IndexFunc(gaps, func(gap edit.Gap) bool { return gap.IsLogic }); i >= 0 {
+		list(finding.At(file.Pos(gaps[i].Line), "this %s has a condition or a loop among its fields, so it was not converted", kind.Name).
+			Then("convert it to %s by hand", kind.To))
+		return false
+	}
+	for _, problem := range manifest.DuplicateKeys("", document) {
+		list(finding.At(file.Pos(problem.Pos.Line), "this key of a %s is given twice, so only the first was converted", kind.Name).
+			Then("merge the two, and check that the result has the form of %s", kind.To))
+	}
+	for _, gap := range gaps {
+		list(finding.At(file.Pos(gap.Line), "this line of a %s is filled in later, so what it stands for was not converted", kind.Name).
+			Then("check that it is still in the right place, and that it gives the fields of %s", kind.To))
+	}
+	return true
 }
 
 // reportIn lists the problems that concern a value which is written in a file.
@@ -141,7 +171,12 @@ func reportIn(file *edit.File, list func(*finding.Finding)) rules.Report {
 }
 
 func (c *converter) mentionsOld(text string) bool {
-	return slices.ContainsFunc(c.rules.Kinds, func(k *rules.Kind) bool { return strings.Contains(text, k.OldAPIVersion()) })
+	return slices.ContainsFunc(c.rules.Kinds, func(k *rules.Kind) bool { return mayBeOld(k, text) })
+}
+
+// mayBeOld reports whether a text has a kind's old apiVersion, or its group with a placeholder as the version.
+func mayBeOld(kind *rules.Kind, text string) bool {
+	return slices.ContainsFunc(strings.Split(text, kind.Group+"/")[1:], rules.StartsWithPlaceholder) || strings.Contains(text, kind.OldAPIVersion())
 }
 
 var typeField = regexp.MustCompile(`\b(apiVersion|kind)\\?["']?:\s*\\?["']?([\w./-]+)`)

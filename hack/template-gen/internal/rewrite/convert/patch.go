@@ -133,16 +133,30 @@ func (s *sources) convertOperations(p *patch, operations []*yaml.Node, whole []t
 	for i, u := range p.uses {
 		old[i], u.first = u.before, nil
 	}
-	for _, op := range operations {
-		next := make([]*yaml.Node, len(old))
+	// aimAt sets the tasks to what operations do next, and returns the old objects after them.
+	aimAt := func(operations []*yaml.Node) (next []*yaml.Node) {
 		for i := range old {
-			next[i] = ops.Apply(old[i], op)
+			next = append(next, ops.Apply(old[i], operations...))
 			tasks[i].to = s.converted(next[i], ignore)
 		}
-		if slices.Contains(next, nil) { // it depends on an operation that has left
-			continue
+		return next
+	}
+	for n := 0; n < len(operations); n++ {
+		var next, chosen []*yaml.Node
+		var outcomes []outcome
+		// An empty value is wrong in the new version, but may stay if the next operation fills it.
+		if pair := operations[n:min(n+2, len(operations))]; len(pair) == 2 && fills(pair[1], pair[0]) {
+			if next = aimAt(pair); !slices.Contains(next, nil) {
+				chosen, outcomes = s.choose([][]*yaml.Node{pair}, tasks, func([]outcome) bool { return false })
+			}
 		}
-		chosen, outcomes := s.choose(s.candidates(op, tasks), tasks, usable)
+		if chosen != nil {
+			n++
+		} else if next = aimAt(operations[n : n+1]); slices.Contains(next, nil) { // it depends on an operation that has left
+			continue
+		} else {
+			chosen, outcomes = s.choose(s.candidates(operations[n], tasks), tasks, usable)
+		}
 		converted = append(converted, chosen...)
 		for i, o := range outcomes {
 			old[i], tasks[i].from = edit.Detached(next[i]), edit.Detached(o.result)
@@ -150,6 +164,16 @@ func (s *sources) convertOperations(p *patch, operations []*yaml.Node, whole []t
 		}
 	}
 	return converted
+}
+
+// fills reports whether an operation adds to the empty list or map that an earlier one sets.
+func fills(op, earlier *yaml.Node) bool {
+	outer, inner := ops.PathOf(earlier, "path"), ops.PathOf(op, "path")
+	return isEmptyCollection(manifest.Get(earlier, "value")) && len(inner) > len(outer) && slices.Equal(inner[:len(outer)], outer)
+}
+
+func isEmptyCollection(node *yaml.Node) bool {
+	return node != nil && node.Kind != yaml.ScalarNode && len(node.Content) == 0
 }
 
 // canPrepare is false if a component would have to run something first for some of

@@ -55,10 +55,12 @@ func (s *sources) compare(pair change.Pair) *finding.Finding {
 	}
 	built := after.Documents
 	normalize(built)
+	unconverted := edit.Copy(edit.List(before.Documents...)).Content
+	s.file(before, func(*finding.Finding) {})
+	normalize(unconverted)
 	normalize(before.Documents)
-	for _, old := range before.Documents {
-		wanted := s.converted(old, ignore)
-		normalize([]*yaml.Node{wanted})
+	for n, wanted := range before.Documents {
+		old := unconverted[n]
 		id := manifest.NewObject(wanted).ID
 		i := slices.IndexFunc(built, func(object *yaml.Node) bool { return manifest.NewObject(object).ID == id })
 		if i < 0 {
@@ -66,7 +68,7 @@ func (s *sources) compare(pair change.Pair) *finding.Finding {
 		}
 		differences := ops.Diff(s.rules, built[i], wanted)
 		switch {
-		case len(differences) == 0:
+		case len(differences) == 0 || manifest.FingerprintOf(built[i]) == manifest.FingerprintOf(wanted): // only the latter allows a repeated key
 		case s.foreign[name] && manifest.Text(old, "apiVersion") == manifest.Text(built[i], "apiVersion") && len(ops.Diff(s.rules, built[i], old)) == 0:
 			s.list(finding.In(name, "%s comes from a remote source, a chart or a program, so it was not converted", id).Then("convert it where it comes from"))
 		default:

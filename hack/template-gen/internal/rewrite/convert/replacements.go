@@ -54,6 +54,12 @@ func (s *sources) convertReplacementTarget(r *replacements, target *yaml.Node) {
 	var paths []*yaml.Node
 	for _, path := range list.Content {
 		paths = append(paths, s.fieldPaths(r.file, path, objects, true)...)
+		if slices.ContainsFunc(objects, func(object *yaml.Node) bool { return s.isOmitted(object, path.Value) }) {
+			if !edit.IsMap(manifest.Get(target, "options")) {
+				edit.Set(target, "options", edit.Map())
+			}
+			edit.Set(manifest.Get(target, "options"), "create", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"})
+		}
 	}
 	list.Content = paths
 	if len(paths) == 0 { // without paths, kustomize would write to the name
@@ -63,6 +69,16 @@ func (s *sources) convertReplacementTarget(r *replacements, target *yaml.Node) {
 			}
 		})
 	}
+}
+
+// isOmitted reports whether an object has an empty field for a replacement to fill, and loses it.
+func (s *sources) isOmitted(object *yaml.Node, fieldPath string) bool {
+	kind, path := s.rules.Old(object), manifest.Path(utils.SmarterPathSplitter(fieldPath, "."))
+	if kind == nil || path.In(object) == nil {
+		return false
+	}
+	field := kind.Follow(path)
+	return !field.Dropped && field.Path.In(s.converted(object, ignore)) == nil
 }
 
 // fieldPaths returns the paths that take the place of one path of a replacement.

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
@@ -17,7 +18,7 @@ import (
 type selector struct {
 	versions    map[string]bool // that the selected objects will have
 	oldVersion  string          // of an object that is not selected, but would be once it is converted
-	concernsOld bool            // its kind is that of an object which is converted
+	concernsOld bool            // it names a converted kind, and its build has old objects
 }
 
 func (s *selector) selected(version string) {
@@ -63,10 +64,11 @@ func (s *sources) convertSelector(node *yaml.Node, among []*yaml.Node) (selected
 func (s *sources) meet(found *selector, node, object *yaml.Node) bool {
 	id, kind := manifest.NewObject(object).ID, s.rules.Old(object)
 	_, version := resid.ParseGroupVersion(manifest.Text(object, "apiVersion"))
+	namesKind := func(converted *rules.Kind) bool { return matchesWhole(manifest.Text(node, "kind"), converted.Name) }
+	found.concernsOld = found.concernsOld || kind != nil && slices.ContainsFunc(s.rules.Kinds, namesKind)
 	if !matchesWhole(manifest.Text(node, "kind"), id.Kind) {
 		return false
 	}
-	found.concernsOld = found.concernsOld || kind != nil
 	if name := manifest.Text(node, "name"); !matchesWhole(manifest.Text(node, "group"), id.Group) || name != id.Name && !matchesWhole(name, id.Name) {
 		return false
 	}

@@ -1,11 +1,14 @@
 package convert
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
@@ -27,44 +30,64 @@ func (s *sources) convertSettings(node *yaml.Node) {
 	var items []*yaml.Node
 	for _, item := range node.Content {
 		s.convertSettings(item)
-		if s.convertFieldSpec(item) {
-			items = append(items, item)
-		}
+		items = append(items, s.convertFieldSpec(item)...)
 	}
 	node.Content = items
 }
 
-// convertFieldSpec returns false if the field is gone.
-func (s *sources) convertFieldSpec(spec *yaml.Node) bool {
-	for _, kind := range s.rules.Kinds {
-		group, version := manifest.Text(spec, "group"), manifest.Text(spec, "version")
-		if manifest.Text(spec, "kind") != kind.Name || group != "" && group != kind.Group || version != "" && version != kind.From || !s.hasOld[kind] {
+// convertFieldSpec returns the items that take the place of one: none if its field is gone,
+// and further ones if it names no kind and its field moves in some.
+func (s *sources) convertFieldSpec(spec *yaml.Node) []*yaml.Node {
+	specs := []*yaml.Node{spec}
+	for _, kind := range s.kindsNamedBy(spec) {
+		own, path := spec, manifest.Text(spec, "path")
+		field := kind.Follow(strings.Split(path, "/"))
+		if !field.Dropped && kind.Follow(strings.Split(path+"/namespace", "/")).Dropped {
+			field.Path = field.Path.Key("name") // given a whole reference, kustomize would also set its namespace
+		}
+		moved := strings.Join(field.Path, "/")
+		switch {
+		case manifest.Text(spec, "kind") != "" && field.Dropped:
+			return nil
+		case manifest.Text(spec, "kind") != "":
+		case field.Dropped || moved == path:
 			continue
+		default:
+			own = edit.Detached(spec)
+			edit.SetText(own, "kind", kind.Name)
+			specs = append(specs, own)
 		}
-		if version != "" {
-			edit.SetText(spec, "version", kind.To)
+		if manifest.Text(own, "version") != "" {
+			edit.SetText(own, "version", kind.To)
 		}
-		if path := manifest.Text(spec, "path"); path != "" {
-			field := kind.Follow(strings.Split(path, "/"))
-			if field.Dropped {
-				return false
-			}
-			edit.SetText(spec, "path", strings.Join(field.Path, "/"))
+		if path != "" {
+			edit.SetText(own, "path", moved)
 		}
 	}
-	return true
+	return specs
+}
+
+// kindsNamedBy returns the converted kinds that a field spec or the objref of a var applies to.
+func (s *sources) kindsNamedBy(node *yaml.Node) []*rules.Kind {
+	allows := func(field, value string) bool { return cmp.Or(manifest.Text(node, field), value) == value }
+	return slices.DeleteFunc(slices.Clone(s.rules.Kinds), func(kind *rules.Kind) bool {
+		return !s.hasOld[kind] || !allows("kind", kind.Name) || !allows("group", kind.Group) || !allows("version", kind.From) || !allows("apiVersion", kind.OldAPIVersion())
+	})
 }
 
 func (s *sources) convertVars(vars *yaml.Node) {
 	for _, variable := range manifest.Items(vars) {
-		kind := s.rules.Old(manifest.Get(variable, "objref"))
-		if kind == nil {
-			continue
-		}
-		edit.SetText(manifest.Get(variable, "objref"), "apiVersion", kind.NewAPIVersion())
-		for key, path := range manifest.Fields(manifest.Get(variable, "fieldref")) {
-			if field := kind.Follow(strings.Split(path.Value, ".")); strings.EqualFold(key.Value, "fieldPath") && !field.Dropped {
-				path.Value = field.Path.String()
+		object := fieldOf(variable, "objref")
+		for _, kind := range s.kindsNamedBy(object) {
+			for field, value := range map[string]string{"apiVersion": kind.NewAPIVersion(), "version": kind.To} {
+				if manifest.Text(object, field) != "" {
+					edit.SetText(object, field, value)
+				}
+			}
+			if path := fieldOf(fieldOf(variable, "fieldref"), "fieldPath"); path != nil {
+				if field := kind.Follow(strings.Split(path.Value, ".")); !field.Dropped {
+					path.Value = field.Path.String()
+				}
 			}
 		}
 	}

@@ -49,18 +49,24 @@ func newSources(ctx context.Context, project change.Project, set *rules.Set, ord
 // list notes a place that needs a person.
 func (s *sources) list(problem *finding.Finding) { s.manual = append(s.manual, problem.AsWarning()) }
 
-// learn looks at an old output.
-func (s *sources) learn(result *pipeline.Result) {
-	if s.holdsOld[result.Target.Output] = s.mentionsOld(string(result.Built)); !s.holdsOld[result.Target.Output] {
-		return
+// learn looks at the old outputs.
+func (s *sources) learn(results []*pipeline.Result) {
+	var outputs [][]*yaml.Node
+	for _, result := range results {
+		if !s.mentionsOld(string(result.Built)) {
+			continue
+		}
+		s.holdsOld[result.Target.Output] = true
+		if file, err := edit.Parse("", result.Built); err == nil {
+			outputs = append(outputs, file.Documents)
+		}
 	}
-	file, err := edit.Parse("", result.Built)
-	if err != nil {
-		return
-	}
-	s.learnClasses(file.Documents)
-	for _, object := range file.Documents {
+	all := slices.Concat(outputs...)
+	for _, object := range all {
 		s.hasOld[s.rules.Old(object)] = true
+	}
+	for _, objects := range outputs {
+		s.learnClasses(objects, all)
 	}
 }
 

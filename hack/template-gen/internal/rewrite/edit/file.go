@@ -8,6 +8,7 @@ package edit
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -20,8 +21,7 @@ type File struct {
 	// Documents hold no aliases or merge keys; those are written back where they still fit.
 	// Set a document to nil to remove it, or append one.
 	Documents []*yaml.Node
-	// Gaps are the lines that hold only a placeholder, which stands for whole lines of YAML.
-	Gaps []int
+	Gaps      []Gap
 
 	name     string
 	data     []byte
@@ -36,7 +36,8 @@ type File struct {
 	moved  map[int]int   // old lines to new lines, as of the last call of Bytes
 }
 
-// Parse opens a text. It also takes text that is YAML only once its placeholders are filled in.
+// Parse opens a text. It also takes text that is YAML only once its placeholders are
+// filled in. A document that is not YAML even then is read as one string.
 func Parse(name string, data []byte) (*File, error) {
 	f := &File{name: name, data: data, text: string(data), taken: map[span]bool{}}
 	documents, err := decodePlain(name, f.text)
@@ -46,6 +47,7 @@ func Parse(name string, data []byte) (*File, error) {
 		if documents, stillBad = decodePlain(name, f.text); stillBad != nil {
 			return nil, err
 		}
+		f.Gaps = slices.DeleteFunc(f.Gaps, func(gap Gap) bool { return !strings.Contains(f.text, gap.word) || gap.isInText(List(documents...)) })
 	}
 	f.asParsed = documents
 	for _, document := range documents {
@@ -159,6 +161,11 @@ func (f *File) Bytes() ([]byte, error) {
 			Then("rewrite its unusual syntax, such as ? keys or comments indented like a block of text, and try again")
 	}
 	f.moved = moved
+	for _, gap := range f.Gaps {
+		if above, _, found := strings.Cut(text, gap.word); found {
+			f.moved[gap.Line] = 1 + strings.Count(above, "\n")
+		}
+	}
 	for _, inner := range f.inner {
 		if inner.holder.Style&yaml.LiteralStyle != 0 {
 			top := f.NewLine(inner.holder.Line)

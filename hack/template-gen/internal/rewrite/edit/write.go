@@ -59,7 +59,9 @@ func (w *writer) indent(columns int) { w.put(strings.Repeat(" ", max(columns, 0)
 func (w *writer) comments(parts []span, indent int) {
 	for _, part := range parts {
 		for line := range strings.Lines(w.of(part)) {
-			if strings.Contains(line, "#") {
+			if strings.Contains(line, gapMark) { // its indentation means something
+				w.put(line)
+			} else if strings.Contains(line, "#") {
 				w.indent(indent)
 				w.put(strings.TrimLeft(line, " \t"))
 			}
@@ -93,6 +95,9 @@ func (w *writer) block(node *yaml.Node, indent int, begun bool) {
 	content := w.withMergeKey(node)
 	for i := 0; i < len(content); i++ {
 		if i > 0 || !begun {
+			if node.Kind == yaml.MappingNode && IsNew(content[i]) {
+				w.leadAbove(content[i+1], indent)
+			}
 			w.leadsOf(content[i], node.Kind == yaml.SequenceNode, indent)
 			w.indent(indent)
 		}
@@ -105,6 +110,19 @@ func (w *writer) block(node *yaml.Node, indent int, begun bool) {
 		w.put(w.key(content[i], context{indent: indent}))
 		w.value(content[i+1], w.find(content[i]), indent)
 		i++
+	}
+}
+
+// leadAbove writes a key's lead above its new parents if that has a gap or starts a paragraph.
+func (w *writer) leadAbove(parent *yaml.Node, indent int) {
+	if !IsMap(parent) || len(parent.Content) == 0 {
+		return
+	}
+	key := w.find(parent.Content[0])
+	if lead := w.of(key.lead); key.node == nil {
+		w.leadAbove(parent.Content[1], indent)
+	} else if strings.Contains(lead, gapMark) || strings.HasPrefix(lead, w.newline) {
+		w.lead(key, indent)
 	}
 }
 
@@ -133,8 +151,9 @@ func (w *writer) value(node *yaml.Node, key *spelling, indent int) {
 	}
 	if !w.isBlock(node) || w.isAlias(node) {
 		text := w.afterGap(node, context{indent: indent})
-		if key.node == nil && strings.TrimSpace(text) == spelled.text && !strings.Contains(spelled.text, "\n") && spelled.text != "" {
-			text = " " + spelled.text // a value that had a line of its own joins its new key
+		hasNewKey := key.node == nil || afterDash && !spelled.afterDash
+		if hasNewKey && strings.TrimSpace(text) == spelled.text && !strings.Contains(spelled.text, "\n") && spelled.text != "" {
+			text = " " + spelled.text // a value that had a line of its own joins its new key or dash
 		}
 		w.track(node, strings.Count(text, "\n"))
 		if w.put(text); spelled.colon != "" { // it was a key, and the rest of its line belongs to its value

@@ -21,9 +21,31 @@ const Directive = "$patch"
 // Apply converts an object in place. Keys and values that it moves keep their positions.
 func (k *Kind) Apply(object *yaml.Node, report Report) {
 	edit.SetText(object, "apiVersion", k.NewAPIVersion())
+	manifest.Walk(object, func(at manifest.Path, node *yaml.Node) {
+		if !StartsWithPlaceholder(node.Value) {
+			return
+		}
+		if keys := k.ChangedBelow(at); len(keys) > 0 {
+			report(node, finding.New("this value is filled in later, so the fields in it were not converted").
+				Then("make it give the form of %s, which changes %s", k.To, someOf(keys)))
+		}
+	})
 	for _, s := range k.steps {
 		k.apply(s, object, report)
 	}
+}
+
+// StartsWithPlaceholder reports whether a text starts with a variable or a template action.
+func StartsWithPlaceholder(text string) bool {
+	return strings.HasPrefix(text, "$") || strings.HasPrefix(text, "{{") || strings.HasPrefix(text, "<<")
+}
+
+func someOf(keys []string) string {
+	const most = 3
+	if keys = slices.Compact(keys); len(keys) > most {
+		return strings.Join(keys[:most], ", ") + " and more"
+	}
+	return strings.Join(keys, ", ")
 }
 
 // ApplyToPatch converts the fields of a merge patch. In a patch, a field that is
