@@ -120,10 +120,11 @@ func (b *Builder) runLoop(graph *source.Graph, options Options) (built trace.Bui
 }
 
 func (b *Builder) print(built trace.Build) (objects []*yaml.Node, data []byte, err error) {
+	var documents []*yaml.Node
 	for _, object := range built.Result.Objects {
-		objects = append(objects, object.Node())
+		objects, documents = append(objects, object.Node()), append(documents, object.Document())
 	}
-	data, err = b.printer.Print(objects)
+	data, err = b.printer.Print(documents)
 	if unprintable, ok := errors.AsType[*printer.Error](err); ok {
 		err = explainUnprintable(built.Graph, built.Result.Objects[unprintable.Index], err)
 	}

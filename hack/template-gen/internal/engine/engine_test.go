@@ -124,6 +124,7 @@ func TestTheBuiltInSchemaIsLoadedOnlyForAListThatTheCommonOneLacks(t *testing.T)
 	}{
 		"a common kind":          {deployment, commonSchema},
 		"ports":                  {"{apiVersion: v1, kind: Service, metadata: {name: s, finalizers: [main]}, spec: {ports: [{port: 80, name: main}]}}", commonSchema},
+		"a CRD":                  {"{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: c, finalizers: [main]}, spec: {versions: [{properties: {apiVersion: {}, kind: {}}}]}}", commonSchema},
 		"another kind":           {pod, builtInSchema},
 		"status":                 {deployment + "status: {conditions: [{type: main}]}\n", builtInSchema},
 		"within a custom object": {widget("{pod: " + pod + "}"), builtInSchema},
@@ -228,4 +229,56 @@ func TestKustomizeMayNotEndTheProcessOrKeepItsGlobals(t *testing.T) {
 	if others.String() != "a remark\n" {
 		t.Errorf("another package's log line became %q", others.String())
 	}
+}
+
+func TestACommentBelowAnObjectChangesItsLastBlockAsInKustomize(t *testing.T) {
+	const object = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  a: b\n"
+	const block, comment = "  z: |+\n    text\n\n", "\n# below\n"
+	for name, test := range map[string]struct{ objects, patch string }{
+		"in the file":      {object + block + comment, ""},
+		"before another":   {object + block + comment + widget("{}"), ""},
+		"from a patch":     {object + comment, object + block},
+		"before JSON":      {object + block + comment, "- {op: add, path: /data/b, value: c}"},
+		"gone after JSON":  {object + comment, `- {op: add, path: /z, value: "text\n\n"}`},
+		"in an empty file": {object + block + "---\n" + comment, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			output := build(t, testkit.Files{"c.yaml": test.objects, "p.yaml": test.patch, "kustomization.yaml": "resources: [c.yaml]\npatches: [{path: p.yaml, target: {name: c}}]"})
+			if !strings.Contains(output, "z: |+\n") {
+				t.Errorf("the block is lost:\n%s", output)
+			}
+		})
+	}
+}
+
+func TestAJSONPatchBelowAnEmptyDocumentDoesNothing(t *testing.T) {
+	output := build(t, testkit.Files{
+		"w.yaml": widget("{}"), "p.yaml": "---\n---\n- {op: add, path: /spec/added, value: 1}",
+		"kustomization.yaml": "resources: [w.yaml]\npatches: [{path: p.yaml, target: {kind: Widget}}]",
+	})
+	if strings.Contains(output, "added") {
+		t.Errorf("the patch was applied:\n%s", output)
+	}
+}
+
+func TestAnObjectThatMayReferToOthersIsCheckedOnceBeforeItChanges(t *testing.T) {
+	// The new namespace makes the subject's a number, which the check would refuse.
+	output := build(t, testkit.Files{
+		"a.yaml": `{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: r}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: b}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: r}
+subjects: [{kind: ServiceAccount, name: a}]`,
+		"kustomization.yaml": "resources: [a.yaml]\nnamespace: '123'\nnamePrefix: p-",
+	})
+	if strings.Count(output, "name: p-r") != 2 {
+		t.Errorf("the reference to the role was not updated:\n%s", output)
+	}
+	sources := testkit.Files{"d.yaml": strings.Replace(deployment, "apps/v1", "~", 1), "kustomization.yaml": "resources: [d.yaml]"}
+	_, err := sameAsKrusty(t, new(Builder), inMemory(sources), ".", Options{})
+	wantError(t, err, "d.yaml:1")
 }

@@ -23,6 +23,7 @@ type operations struct {
 	reads  pointers
 }
 
+// decodeOperations returns nil if the first document is empty. kustomize reads no other.
 func (l layer) decodeOperations(text []byte) (*operations, error) {
 	type operationsKey string
 	return cached(l.cache, operationsKey(text), func() (_ *operations, err error) {
@@ -32,8 +33,10 @@ func (l layer) decodeOperations(text []byte) (*operations, error) {
 			}
 		}
 		decoded, err := jsonpatch.DecodePatch(text)
-		if err != nil || len(decoded) == 0 {
+		if err != nil {
 			return nil, errors.New("it is not a list of operations")
+		} else if decoded == nil {
+			return nil, nil
 		}
 		return &operations{patchjson6902.Filter{Patch: string(text)}, pointersOf(decoded)}, nil
 	})

@@ -43,12 +43,15 @@ type content struct {
 }
 
 func newContent(object *resource.Resource) *content {
-	object = withNode(object, object.YNode()) // without the document around it
+	object = withNode(object, object.YNode())
 	return &content{resource: object, id: object.CurId(), oldIDs: object.PrevIds()}
 }
 
-// withNode keeps the names of the vars that read from the object.
+// withNode keeps the names of the vars that read from the object, and the comment below it.
 func withNode(object *resource.Resource, node *yaml.Node) *resource.Resource {
+	if document := object.Document(); document.Kind == yaml.DocumentNode && document.FootComment != "" {
+		node = &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{node}, FootComment: document.FootComment}
+	}
 	changed := *object
 	changed.RNode = *kyaml.NewRNode(node)
 	return &changed
@@ -56,6 +59,10 @@ func withNode(object *resource.Resource, node *yaml.Node) *resource.Resource {
 
 // Node is the object, with the annotations that kustomize keeps on it during a build.
 func (c *content) Node() *yaml.Node { return c.resource.YNode() }
+
+// Document is what kustomize prints: Node, in a document if a comment stands below it.
+// That comment adds a line to a `|+` block at the object's end.
+func (c *content) Document() *yaml.Node { return c.resource.Document() }
 
 func (c *content) firstID() resid.ResId {
 	if len(c.oldIDs) > 0 {

@@ -73,6 +73,8 @@ func (l layer) applyPatch(step *Step, entry types.Patch) error {
 		operations, err := l.decodeOperations(text)
 		if err != nil {
 			return cmp.Or(notObjects, err)
+		} else if operations == nil {
+			return nil
 		}
 		return l.applyOperations(step, operations, true)
 	}

@@ -113,18 +113,13 @@ func (l layer) followRenames(step *Step) error {
 	index := indexRenames(l.objects)
 	for i, object := range l.objects {
 		change, next := Change{Step: step}, object.content
-		referring := l.referringFields(object.firstID().Gvk)
-		if len(referring) > 0 && object.id.Kind == "RoleBinding" { // this fails on a subject of the wrong shape
-			if _, err := together(nil).SubsetThatCouldBeReferencedByResource(object.resource); err != nil {
-				return &Failure{Object: object, Err: err}
-			}
-		}
-		for _, field := range referring {
-			found := search{renames: index}
+		for n, field := range l.referringFields(object.firstID().Gvk) {
+			// The filter runs at least once, since it refuses some objects whatever they refer to.
+			found := search{renames: index, isOdd: n == 0}
 			if found.along(next.Node(), field.path); len(found.named) == 0 && !found.isOdd {
 				continue
 			}
-			rewritten, err := l.after(next, found.rewriting(field))
+			rewritten, err := l.after(next, found.rewriting(object, field))
 			if err != nil {
 				return &Failure{Object: object, Err: err}
 			}
@@ -140,14 +135,15 @@ func (l layer) followRenames(step *Step) error {
 	return nil
 }
 
-func (s *search) rewriting(field referringField) operation {
+// rewriting is the operation for one field. The object, as it was before any was rewritten, decides which others it can see.
+func (s *search) rewriting(object *Object, field referringField) operation {
 	return operation{writes: paths{}.with(field.path), apply: func(referrer *resource.Resource) error {
 		var candidates []*resource.Resource
 		for _, i := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.named, s.others)))) {
 			// The filter notes the referrer in the candidate's annotations.
 			candidates = append(candidates, withNode(s.objects[i].resource, metadataOnly.copy(s.objects[i].Node())))
 		}
-		visible, err := together(candidates).SubsetThatCouldBeReferencedByResource(referrer)
+		visible, err := together(candidates).SubsetThatCouldBeReferencedByResource(object.resource)
 		if err != nil {
 			return err
 		}

@@ -42,20 +42,30 @@ func (y *YAML) IsPlain() bool {
 			return false
 		}
 	}
-	for line := range bytes.Lines(y.Data) {
-		rest, isSeparator := bytes.CutPrefix(line, []byte("---"))
-		if isSeparator && len(bytes.TrimLeft(rest, " \r\n")) > 0 && !bytes.HasPrefix(rest, []byte(" #")) {
-			return false
-		}
-		if line[0] == '%' || line[0] == 0xef || bytes.HasPrefix(line, []byte("...")) { // a directive, a BOM or the end of a document
-			return false
-		}
-	}
 	hasComments := bytes.Contains(y.Data, []byte("#"))
-	return !slices.ContainsFunc(y.Documents, func(document *yaml.Node) bool {
+	return hasPlainBorders(y.Data) && !slices.ContainsFunc(y.Documents, func(document *yaml.Node) bool {
 		// Which document gets a comment between two matters only within brackets.
 		return document.Style&yaml.FlowStyle != 0 && hasComments || NeedsExpanding(document)
 	})
+}
+
+// hasPlainBorders reports whether only --- lines part the documents, and none ends in a comment, which Documents would lose.
+func hasPlainBorders(data []byte) bool {
+	hasContent, endsInComment := false, false
+	for line := range bytes.Lines(data) {
+		rest, isSeparator := bytes.CutPrefix(line, []byte("---"))
+		switch text := bytes.TrimLeft(rest, " \r\n"); {
+		case line[0] == '%', line[0] == 0xef, bytes.HasPrefix(line, []byte("...")): // a directive, a BOM or the end of a document
+			return false
+		case isSeparator && (endsInComment || len(text) > 0 && !bytes.HasPrefix(rest, []byte(" #"))):
+			return false
+		case isSeparator:
+			hasContent = false
+		case len(text) > 0:
+			endsInComment, hasContent = hasContent && text[0] == '#', hasContent || text[0] != '#'
+		}
+	}
+	return !endsInComment
 }
 
 // NeedsExpanding reports whether a node holds an anchor, an alias, a merge key or a key that is no text.
