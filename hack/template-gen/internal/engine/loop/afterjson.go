@@ -1,6 +1,8 @@
 package loop
 
 import (
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -51,6 +53,9 @@ func (l layer) scalarAfterJSON(node *yaml.Node) *yaml.Node {
 		}
 		return manifest.String(node.Value)
 	}
+	if node.Style == yaml.LiteralStyle && !hasComment(node) && isParagraphs(node.Value) {
+		return node
+	}
 	type scalarKey struct {
 		tag, value string
 		style      yaml.Style
@@ -71,6 +76,12 @@ func (l layer) scalarAfterJSON(node *yaml.Node) *yaml.Node {
 		return node
 	}
 	return new(*after)
+}
+
+// isParagraphs is a quick test for most texts of several lines that are printed as a block, such as a CRD's descriptions.
+func isParagraphs(text string) bool {
+	return strings.Contains(text, "\n") && !strings.Contains(text+"\n", " \n") &&
+		!strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && (r < ' ' || r > '~') })
 }
 
 func hasComment(node *yaml.Node) bool {

@@ -18,8 +18,9 @@ var ErrNeedsSchema = errors.New("the built-in schema is not loaded")
 // mayHaveSchema reports whether a node may be of a kind in kustomize's built-in
 // schema, or has a comment that may be a schema in JSON.
 func mayHaveSchema(node *yaml.Node) bool {
-	version := manifest.Get(node, "apiVersion")
-	return version != nil && IsBuiltInVersion(version.Value) || hasSchemaComment(node)
+	// In a CRD's schema these two fields are maps, which have no Value.
+	version, kind := manifest.Get(node, "apiVersion"), manifest.Get(node, "kind")
+	return version != nil && kind != nil && version.Value != "" && IsBuiltInVersion(version.Value) || hasSchemaComment(node)
 }
 
 func hasSchemaComment(node *yaml.Node) bool {
@@ -77,5 +78,5 @@ func (s listSearch) inFields(node, patch *yaml.Node) bool {
 }
 
 func holdsOther(node *yaml.Node) bool {
-	return hasSchemaComment(node) || mayHaveSchema(node) && manifest.Get(node, "kind") != nil || node != nil && slices.ContainsFunc(node.Content, holdsOther)
+	return mayHaveSchema(node) || node != nil && slices.ContainsFunc(node.Content, holdsOther)
 }

@@ -7,6 +7,7 @@ package printer
 
 import (
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/resource"
@@ -37,14 +38,14 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Err.Error() }
 
-// Print returns the objects as one stream.
+// Print returns the objects as one stream. Each is a map, or a document that holds one.
 func (p *Printer) Print(objects []*yaml.Node) ([]byte, error) {
 	var parts [][]byte
 	for i, object := range objects {
 		if i > 0 {
 			parts = append(parts, []byte("---\n"))
 		}
-		if direct := p.direct(object); direct != nil {
+		if direct := p.direct(kyaml.NewRNode(object).YNode()); direct != nil {
 			parts = append(parts, direct...)
 			continue
 		}
@@ -61,6 +62,9 @@ func byKustomize(object *yaml.Node) ([]byte, error) {
 	return (&resource.Resource{RNode: *kyaml.NewRNode(object)}).AsYAML()
 }
 
+// writers keeps buffers that have grown to the size of a large field.
+var writers = sync.Pool{New: func() any { return new(writer) }}
+
 // direct returns the text of each of an object's fields, or nil if the object is not plain.
 func (p *Printer) direct(object *yaml.Node) (parts [][]byte) {
 	inFlow := object.Style&yaml.FlowStyle != 0
@@ -69,8 +73,10 @@ func (p *Printer) direct(object *yaml.Node) (parts [][]byte) {
 	}
 	for _, field := range sortedFields(nil, object, inFlow) {
 		write := func() ([]byte, error) {
-			if w := (writer{}); w.field(field, 0, inFlow) {
-				return w.text, nil
+			w := writers.Get().(*writer)
+			defer writers.Put(w)
+			if *w = (writer{text: w.text[:0]}); w.field(field, 0, inFlow) {
+				return slices.Clone(w.text), nil
 			}
 			return nil, nil
 		}

@@ -64,8 +64,8 @@ func (w *writer) folded(quote, text string, indent int) {
 
 // needsEscapes is for tabs and for characters of four bytes. Plain strings have no other such character.
 func needsEscapes(text string) bool {
-	for i := range len(text) {
-		if text[i] == '\t' || text[i] >= 0xf0 {
+	for _, first := range []byte("\t\xf0\xf1\xf2\xf3\xf4") {
+		if strings.IndexByte(text, first) >= 0 {
 			return true
 		}
 	}

@@ -33,12 +33,33 @@ func (w *walk) follow(k *Kustomization, ref Ref) *Kustomization {
 		return w.followDir(k, ref, name, entry.Path)
 	case ref.Role == Component:
 		w.fail(finding.At(ref.Pos, "%s is a file, and a component is a directory", ref.Value).Then("name the directory that holds the component's kustomization"))
-	case !w.options.Unrestricted && !tree.Within(k.Dir, entry.Path) && !entry.IsDir:
+	case !w.options.mayRead(k, entry.Path) && !entry.IsDir:
 		w.fail(restricted(ref.Pos, ref.Value))
 	default:
 		w.followFile(k, ref, name)
 	}
 	return nil
+}
+
+// parseAhead starts to parse the large resources of k in parallel. In a controller's
+// repository, every target would otherwise wait for the same CRDs, one after another.
+func (w *walk) parseAhead(k *Kustomization) {
+	const large = 16 << 10
+	for _, ref := range k.Refs {
+		if ref.Role != Resource || isRemote(ref.Value, true) {
+			continue
+		}
+		name := w.graph.name(k, ref.Value)
+		if entry, err := w.files.Stat(name); err != nil || entry.IsDir || !w.options.mayRead(k, entry.Path) {
+			continue
+		}
+		if file, err := w.files.Read(name); err == nil && len(file.Data) >= large {
+			go func() {
+				defer func() { _ = recover() }() // follow meets the same crash or error again, and reports it
+				_, _ = w.loader.parse(file)
+			}()
+		}
+	}
 }
 
 func (w *walk) followFile(k *Kustomization, ref Ref, name string) {

@@ -21,6 +21,10 @@ type Options struct {
 	Helm         bool
 }
 
+func (o Options) mayRead(k *Kustomization, file string) bool {
+	return o.Unrestricted || tree.Within(k.Dir, file)
+}
+
 // Graph is a source directory and all that it builds on. Remote sources are not followed.
 type Graph struct {
 	Root           *Kustomization
@@ -85,7 +89,7 @@ func (g *Graph) Open(k *Kustomization, value string) (*tree.File, error) {
 	switch {
 	case err != nil:
 		return nil, Unreadable(finding.Pos{}, fmt.Sprintf("%.200q", g.name(k, value)), err)
-	case !g.options.Unrestricted && !tree.Within(k.Dir, file.Path):
+	case !g.options.mayRead(k, file.Path):
 		return nil, restricted(finding.Pos{}, file.Path)
 	case !g.HasRead(file.Path):
 		if _, err := g.loader.parse(file); err != nil {

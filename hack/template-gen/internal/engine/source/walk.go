@@ -109,6 +109,7 @@ func (w *walk) enter(k *Kustomization) {
 	w.count(path.Join(k.Dir, k.Name)+"\x00"+k.File, sha256.Sum256(k.Data))
 	sum := &own.contents
 	w.graph.hasSchema = w.graph.hasSchema || len(k.Spec.OpenAPI) > 0
+	w.parseAhead(k)
 	for _, ref := range k.Refs {
 		if ref.Field[0] == "helmCharts" {
 			continue // followChart reads its values
