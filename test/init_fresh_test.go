@@ -71,6 +71,22 @@ func TestInitOnAFreshClone(t *testing.T) {
 				"release:\n\tkustomize build config/default > out/infrastructure-components.yaml\n\tcp templates/*.yaml out/\n" +
 				"\tfor n in $$(find k -mindepth 1 -type d -printf '%f\\n'); do kustomize build k/$$n > out/cluster-template-$$n.yaml; done\n"
 		}, map[string]string{"templates/cluster-template-a.yaml": "k/a", "out/cluster-template-b.yaml": "k/b"}, nil},
+		"a script that inherits from make": {func(l layout) {
+			l.flavor("k/a", "")
+			l["Makefile"] = "export OUT := made\ntemplates:\n\thack/all.sh\n"
+			l["hack/all.sh"] = "\"$(dirname \"$0\")/gen-template.sh\" a\n"
+			l["hack/gen-template.sh"] = "kustomize build k/${1:-a} > ${OUT:-.}/cluster-template.yaml\n"
+		}, map[string]string{"made/cluster-template.yaml": "k/a"}, nil},
+		"a script that no Makefile calls": {func(l layout) {
+			l.flavor("k/a", "")
+			l["hack/gen-flavors.sh"] = "kustomize build k/a > made/cluster-template.yaml\n"
+		}, map[string]string{"made/cluster-template.yaml": "k/a"}, nil},
+		"a base that is copied from a release directory": {func(l layout) {
+			l[".gitignore"] = "/out\n/e2e/**/cluster*.yaml\n"
+			l["e2e/a/kustomization.yaml"] = "resources: [cluster-template.yaml]\n"
+			l["Makefile"] = "templates:\n\t./generate\n\tcp out/cluster-template-mine.yaml e2e/a/cluster-template.yaml\n" +
+				"\tkustomize build e2e/a > e2e/cluster-template-a.yaml\n"
+		}, map[string]string{"e2e/a/cluster-template.yaml": "templates/cluster-template-mine.yaml", "e2e/cluster-template-a.yaml": "e2e/a"}, nil},
 		"the Makefile knows better than the names": {func(l layout) {
 			l[".gitignore"] = "/e2e/*.yaml\n"
 			l.flavor("e2e/cluster-template-a", "")

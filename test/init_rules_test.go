@@ -49,6 +49,10 @@ var idioms = map[string]struct {
 		rules: `for dir in k/*/; do name=$(basename "$dir"); kustomize build "$dir" > "out/t-${name}.yaml"; done`,
 		holds: []string{"from: k/*", `defaultFlavor: ""`},
 	},
+	"a glob that ends in a file's name": {
+		rules: `for file in k/*/kustomization.yaml; do dir=$(dirname $file); kustomize build $dir > out/${dir#k/}.yaml; done`,
+		holds: []string{"from: k/*\n    to: out/{name}.yaml"},
+	},
 	"a loop that reads what find prints": {
 		rules: "while read -r file; do\n  dir=${file%/*}; : $(uname)\n  kustomize build $dir > out/${dir##*/}.yaml\ndone < <(find k -name kustomization.yaml | sort)",
 		holds: []string{"to: out/{name}.yaml"},
@@ -229,7 +233,11 @@ func TestInitListsWhatItCannotExpress(t *testing.T) {
 		{"go run ./generator --output-dir out", "`go`"},
 		{"./tool --token hunter2 > out/tool.yaml", "`tool`"},
 		{"sed -i s/three/four/ other/ha/objects.yaml", "edited in place"},
+		{"kustomize build k/default > out/fixed.yaml; python3 fix.py --file=out/fixed.yaml", "`python3`"},
 		{"until false; do sleep 1; done", "do not come to an end"},
+		{"for ((;;)); do waiting=1; done", "do not come to an end"},
+		{"(log=a; while true; do log=$log$log; done)", "do not come to an end"},
+		{"echo a > log; while true; do cat log log > next; mv next log; done", "do not come to an end"},
 		{`kustomize build k/ha | sed "s/demo/$(git describe)/" > out/version.yaml`, "another program"},
 	}
 	var rules []string
@@ -255,6 +263,21 @@ func TestInitListsWhatItCannotExpress(t *testing.T) {
 	}
 	if files["template-gen.yaml"] = config; !maps.Equal(testkit.Snapshot(t, dir), files) {
 		t.Error("init changed a file other than the config")
+	}
+}
+
+func TestInitRunsProgramsFromTheRoot(t *testing.T) {
+	files := ruled(testkit.Files{
+		"gen/main.go": `package main; var files = []string{"made.yaml"}`, "made/made.yaml": namespaceText, "made/mine.yaml": namespaceText,
+		"test/values.yaml": "a: b\n",
+	})
+	for rules, want := range map[string]string{
+		"cd test && helm template cni repo/cni -f values.yaml > cni.yaml": "run: [helm, template, cni, repo/cni, -f, ./test/values.yaml], to: test/cni.yaml",
+		"go run ./gen --output-dir made":                                  `run: [go, run, ./gen, --output-dir, "{out}"], outputs: [made.yaml],`,
+		"cd gen; go build -o tool ./\ngen/tool --output-dir made":         `run: [go, -C, gen, run, ./, --output-dir, "{out}"], outputs: [made.yaml],`,
+	} {
+		_, config := adopt(t, testkit.Project(t, files), rules)
+		wantParts(t, config, want)
 	}
 }
 

@@ -1,9 +1,12 @@
 // Package adopt writes the config of a repository that already has overlays.
 //
-// It works in three steps. It surveys the tree and builds each kustomization. It
-// finds pairs: an output, and what that output is made from. Then it groups the
-// pairs into entries, and checks that the config gives exactly those pairs before
-// it writes the config. It never runs a program of the repository.
+// A pair is an output and what that output is made from. init works in four steps, and
+// never runs a program of the repository:
+//
+//   - survey.go and overlay.go list the files, and build each kustomization.
+//   - pair.go collects pairs from each kind of evidence. Each kind has an evidence_*.go file.
+//   - fold.go groups the pairs into entries with globs, and text.go writes them as YAML.
+//   - prove.go checks that the config gives exactly those pairs, before it is written.
 package adopt
 
 import (
@@ -55,7 +58,7 @@ type Adoption struct {
 	Missing     []string // those of Stale that do not exist
 	Inferred    []string // there was no file to compare these with
 	Values      []string // the names of the values that the user must supply
-	Unchecked   []string // building these needs a connection or a program
+	Unchecked   []string // building these needs the network or a program
 
 	Suggestions []string // the overlays whose output is unknown
 	Unsourced   []string // the files that e2e configs name, and whose source is unknown
@@ -173,7 +176,7 @@ func (a *Adoption) verify(ctx context.Context, p *plan.Plan, found *pairing, opt
 	for _, pair := range found.pairs {
 		switch {
 		case pair.profile != "":
-		case found.needsMore(pair):
+		case found.needsOutside(pair):
 			a.Unchecked = append(a.Unchecked, pair.output)
 		default:
 			targets = append(targets, p.Producer(pair.output))

@@ -2,7 +2,9 @@ package adopt
 
 import (
 	"cmp"
+	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -22,7 +24,7 @@ func (f *pairing) choose(candidates []*pair) {
 				most = max(most, supports[general])
 			}
 		}
-		ranks[p] = append([]int{-flag(p.ignored), most}, f.rank(p)...)
+		ranks[p] = append([]int{-oneIf(p.ignored), most}, f.rank(p)...)
 	}
 	slices.SortStableFunc(candidates, func(a, b *pair) int {
 		return cmp.Or(slices.Compare(ranks[b], ranks[a]), compareVersions(b.dirs[0], a.dirs[0]), compareVersions(b.output, a.output))
@@ -49,14 +51,14 @@ func (r *repository) support(general pattern, pairs []*pair) int {
 func (r *repository) rank(p *pair) []int {
 	o := r.byDir[p.dirs[0]]
 	return []int{
-		flag(o.name() == stem(p.output) || flavorFile(o.name()) == path.Base(p.output)),
-		flag(strings.Contains(p.output, o.name())), flag(strings.Contains(p.output, o.parent())),
-		sharedDirs(o.dir, p.output), flag(strings.HasPrefix(p.output, "templates/")), -strings.Count(p.output, "/"), -flag(o.isBase),
+		oneIf(o.name() == stem(p.output) || flavorFile(o.name()) == path.Base(p.output)),
+		oneIf(strings.Contains(p.output, o.name())), oneIf(strings.Contains(p.output, o.parent())),
+		sharedDirs(o.dir, p.output), oneIf(strings.HasPrefix(p.output, "templates/")), -strings.Count(p.output, "/"), -oneIf(o.isBase),
 	}
 }
 
-func flag(set bool) int {
-	if set {
+func oneIf(holds bool) int {
+	if holds {
 		return 1
 	}
 	return 0
@@ -66,25 +68,16 @@ func sharedDirs(dir, file string) int {
 	for dir != "." && !strings.HasPrefix(file, dir+"/") {
 		dir = path.Dir(dir)
 	}
-	return strings.Count(dir, "/") + flag(dir != ".")
+	return strings.Count(dir, "/") + oneIf(dir != ".")
 }
+
+var number = regexp.MustCompile(`\d+`)
 
 // compareVersions orders paths so that v1.9 comes before v1.10, and v1beta1 before v1.
 func compareVersions(a, b string) int {
 	key := func(name string) string {
-		var key, digits strings.Builder
-		for _, r := range name + "/" {
-			if r >= '0' && r <= '9' {
-				digits.WriteRune(r)
-				continue
-			}
-			if digits.Len() > 0 {
-				key.WriteString(strings.Repeat("0", max(0, 9-digits.Len())) + digits.String())
-				digits.Reset()
-			}
-			key.WriteRune(r)
-		}
-		return strings.ReplaceAll(key.String(), "/", "~")
+		padded := number.ReplaceAllStringFunc(name, func(digits string) string { return fmt.Sprintf("%09s", digits) })
+		return strings.ReplaceAll(padded+"/", "/", "~") // so that the end of a name sorts after letters
 	}
 	return cmp.Compare(key(a), key(b))
 }

@@ -131,7 +131,7 @@ func (f *folding) try(e entry) *entry {
 			continue
 		}
 		excluded = append(excluded, dir)
-		if f.tree.IsFile(name) && !f.isClaimed(name) && !f.refused[name] && !f.ignored[name] && e.profile == "" {
+		if f.tree.IsFile(name) && !f.isClaimed(name) && !f.unexpressed[name] && !f.ignored[name] && e.profile == "" {
 			e.keep = append(e.keep, name)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // handWritten lists the templates that the repository ships or tests, and that no overlay builds.
 func (f *pairing) handWritten() []string {
 	return slices.DeleteFunc(slices.Clone(f.files), func(name string) bool {
-		isGenerated := f.ignored[name] || f.isClaimed(name) || f.refused[name] ||
+		isGenerated := f.ignored[name] || f.isClaimed(name) || f.unexpressed[name] ||
 			slices.Contains(f.orphans, name) && f.looksBuilt(name) // its overlay was deleted
 		return isGenerated || !f.isTemplateFile(name)
 	})

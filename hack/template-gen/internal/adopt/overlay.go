@@ -46,8 +46,8 @@ func (o *overlay) builtIn(in order) string {
 	return o.built
 }
 
-// needsMore reports whether building the overlay needs a connection or helm.
-func (o *overlay) needsMore() bool { return o.needs.Remote || o.needs.Helm }
+// needsOutside reports whether building the overlay needs the network or helm.
+func (o *overlay) needsOutside() bool { return o.needs.Remote || o.needs.Helm }
 
 // isTemplate reports whether the overlay builds a cluster template or a ClusterClass.
 func (o *overlay) isTemplate() bool { return holdsCluster.MatchString(o.built) }
@@ -66,7 +66,7 @@ func (o *overlay) target(in order) *plan.Target {
 	return &plan.Target{Output: o.dir, Sources: []string{o.dir}, Entry: &entry}
 }
 
-// build builds each overlay, with no connection and no program.
+// build builds each overlay, offline and without running a program.
 func (r *repository) build(ctx context.Context, options pipeline.Options) error {
 	var loader source.Loader
 	var targets []*plan.Target
@@ -120,7 +120,7 @@ func (r *repository) load(loader *source.Loader, o *overlay) {
 func (f *pairing) failures() []*finding.Finding {
 	var causes []*finding.Finding
 	for _, o := range f.overlays {
-		if o.failure != nil && !f.used[o.dir] && !o.needsMore() && f.mayHaveOutput(o) {
+		if o.failure != nil && !f.used[o.dir] && !o.needsOutside() && f.mayHaveOutput(o) {
 			causes = append(causes, finding.Reaching(o.dir, []*finding.Finding{o.failure})...)
 		}
 	}

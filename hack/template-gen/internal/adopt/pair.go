@@ -37,15 +37,15 @@ type pair struct {
 // pairing is the pairs that were found so far. Each output has one source in each profile.
 type pairing struct {
 	*repository
-	pairs    []*pair
-	claimed  map[slot]*pair
-	paired   map[string]bool // the directories that have an output of their own
-	used     map[string]bool // those, and the parts of joined outputs
-	refused  map[string]bool // the outputs that the rules make in a way that no target can
-	ruled    map[string]bool // the parents of the directories that rules build
-	orphans  []string        // of the config that is there
-	skipped  []rules.Skipped
-	warnings []*finding.Finding
+	pairs       []*pair
+	claimed     map[slot]*pair
+	paired      map[string]bool // the directories that have an output of their own
+	used        map[string]bool // those, and the parts of joined outputs
+	unexpressed map[string]bool // the outputs that the rules make in a way that no target can
+	ruleDirs    map[string]bool // the parents of the directories that rules build
+	orphans     []string        // of the config that is there
+	skipped     []rules.Skipped
+	warnings    []*finding.Finding
 }
 
 type slot struct{ profile, output string }
@@ -53,18 +53,17 @@ type slot struct{ profile, output string }
 func newPairing(r *repository) *pairing {
 	return &pairing{
 		repository: r, claimed: map[slot]*pair{},
-		paired: map[string]bool{}, used: map[string]bool{}, refused: map[string]bool{}, ruled: map[string]bool{},
+		paired: map[string]bool{}, used: map[string]bool{}, unexpressed: map[string]bool{}, ruleDirs: map[string]bool{},
 	}
 }
 
 // gather goes through the evidence, from the strongest to the weakest.
 func (f *pairing) gather(ctx context.Context, request Request) {
-	var recipes, forRelease []*pair
+	commands := f.readRecipes(ctx)
 	if request.Rules != nil {
-		f.takeRules(ctx, request.Rules, request.Profile)
-	} else {
-		recipes, forRelease = f.readMakefiles(ctx)
+		f.takeRules(ctx, request.Rules, request.Profile, commands)
 	}
+	recipes, forRelease := f.recipePairs(ctx, commands)
 	f.takeRecipes(recipes, f.matchesFile)
 	f.choose(f.exactPairs())
 	f.takeRecipes(recipes, f.isPlausible)
@@ -142,14 +141,14 @@ func (r *repository) buildOf(dir string, in order) string {
 	return ""
 }
 
-// needsMore reports whether building a pair needs a connection or a program.
-func (f *pairing) needsMore(p *pair) bool {
+// needsOutside reports whether building a pair needs the network or a program.
+func (f *pairing) needsOutside(p *pair) bool {
 	if from := f.claimed[slot{"", p.file}]; from != nil && len(from.run) > 0 || len(p.run) > 0 {
 		return true
 	}
 	return slices.ContainsFunc(p.dirs, func(dir string) bool {
 		o := f.byDir[dir]
-		return o != nil && (o.needsMore() || o.failure != nil && slices.ContainsFunc(f.pairs, func(p *pair) bool { return len(p.run) > 0 }) && f.canBuild(o))
+		return o != nil && (o.needsOutside() || o.failure != nil && slices.ContainsFunc(f.pairs, func(p *pair) bool { return len(p.run) > 0 }) && f.canBuild(o))
 	})
 }
 
@@ -160,7 +159,7 @@ func isFlavorName(name string) bool { return strings.HasPrefix(path.Base(name), 
 
 // isTemplateName reports whether a file or a directory is named as clusterctl names templates.
 func isTemplateName(name string) bool {
-	return isFlavorName(name) || strings.HasPrefix(path.Base(name), "clusterclass")
+	return isFlavorName(name) || strings.HasPrefix(path.Base(name), "clusterclass") || strings.HasPrefix(path.Base(name), "cluster-class")
 }
 
 func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }

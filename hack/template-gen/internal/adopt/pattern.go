@@ -24,13 +24,12 @@ type pattern struct {
 
 func (p pattern) output(dir string) string {
 	entry := config.Entry{To: p.to, DefaultFlavor: p.defaultFlavor}
-	name, parent := path.Base(dir), path.Base(path.Dir(dir))
 	if p.defaultFlavor == unsetFlavor {
 		entry.DefaultFlavor = usualDefault
-	} else if parent == p.defaultFlavor && !strings.Contains(p.to, "{name}") {
-		entry.To = strings.ReplaceAll(p.to, "-{parent}", "")
+	} else if path.Base(path.Dir(dir)) == p.defaultFlavor && !strings.Contains(p.to, "{name}") {
+		entry.To = strings.ReplaceAll(p.to, "-{parent}", "") // OutputFor does this for "default" only if it was read from a config
 	}
-	return entry.OutputFor(name, parent)
+	return entry.OutputFor(path.Base(dir), path.Base(path.Dir(dir)))
 }
 
 // isWide reports whether a glob matches directories that have different parents.

@@ -16,7 +16,6 @@ var (
 	// providerID is how clusterctl names a provider, as in infrastructure-aws.
 	providerID    = `(infrastructure|bootstrap|control-plane|ipam|runtime-extension|addon)-([a-z0-9][a-z0-9-]*)`
 	providerLabel = regexp.MustCompile(`cluster\.x-k8s\.io/provider: "?` + providerID)
-	settingsName  = regexp.MustCompile(`"name"\s*:\s*"` + providerID + `"`)
 	projectName   = regexp.MustCompile(`cluster-api-(?:(ipam|addon|bootstrap|control-plane)-)?provider-([a-z0-9][a-z0-9-]*)`)
 )
 
@@ -52,27 +51,19 @@ func (r *repository) controller() (best *overlay) {
 	return best
 }
 
-// provider finds the provider's type and name: in its label, in the settings for
-// clusterctl's local repository, or in the name of the module or the directory.
+// provider finds the provider's type and name: in its label, or in the name of the module or the directory.
 func (r *repository) provider(controller *overlay) (kind, name string) {
-	read := func(name string) string {
-		if file, err := r.tree.Read(name); err == nil {
-			return string(file.Data)
-		}
-		return ""
-	}
 	labelled := ""
 	if controller != nil {
-		labelled = read(path.Join(controller.dir, "kustomization.yaml")) + controller.built
+		labelled = r.readText(path.Join(controller.dir, "kustomization.yaml")) + controller.built
 	}
-	module, _, _ := strings.Cut(read("go.mod"), "\n")
+	module, _, _ := strings.Cut(r.readText("go.mod"), "\n")
 	dir := strings.ToLower(filepath.Base(r.tree.Root()))
 	if strings.TrimSpace(module) == "module "+clusterAPI {
 		return "core", "cluster-api"
 	}
 	for _, found := range [][]string{
-		providerLabel.FindStringSubmatch(labelled), settingsName.FindStringSubmatch(read("clusterctl-settings.json")),
-		projectName.FindStringSubmatch(module), projectName.FindStringSubmatch(dir),
+		providerLabel.FindStringSubmatch(labelled), projectName.FindStringSubmatch(module), projectName.FindStringSubmatch(dir),
 	} {
 		if found != nil {
 			return cmp.Or(found[1], "infrastructure"), found[2]

@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
 // schemas returns the lines of the key schemas: the repository's own CRDs, and Cluster API's.
@@ -45,7 +43,7 @@ func (r *repository) crdDirs() []string {
 	}
 	// Of two CRDs for one kind the first counts, so the tests' come last.
 	slices.SortFunc(generated, func(a, b string) int {
-		return cmp.Or(flag(strings.Contains(a, "test"))-flag(strings.Contains(b, "test")), cmp.Compare(a, b))
+		return cmp.Or(oneIf(strings.Contains(a, "test"))-oneIf(strings.Contains(b, "test")), cmp.Compare(a, b))
 	})
 	return slices.Compact(generated)
 }
@@ -60,11 +58,7 @@ var (
 
 func (r *repository) clusterAPISchemas() (lines []string) {
 	for _, modfile := range []string{"go.mod", "test/go.mod", "test/e2e/go.mod", "hack/tools/go.mod", "tools/go.mod"} {
-		file, err := r.tree.Read(modfile)
-		if err != nil {
-			continue
-		}
-		text := manifest.Clean(string(file.Data))
+		text := r.readText(modfile)
 		required := requiresClusterAPI.FindAllStringSubmatch(text, -1)
 		if strings.Contains("\n"+text, "\nmodule "+clusterAPI+"\n") {
 			return nil // its CRDs are the repository's own

@@ -9,6 +9,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 )
 
+// This file decides which glob a maintainer would rather write.
+
 // isTwoGroups reports whether directories lie in two parents, such as ci and dev, that deserve an entry each.
 func isTwoGroups(dirs []string) bool {
 	counts := map[string]int{}
@@ -48,11 +50,11 @@ func excludes(included, excluded []string, fewestForPrefix int) (patterns []stri
 // compareEntries is above 0 if a is the better entry: it covers more pairs for its length, or has simpler keys.
 func compareEntries(a, b *entry) int {
 	const keysOfAnEntry = 3
-	length := func(e *entry) int { return keysOfAnEntry + len(e.exclude)*(1+flag(isWide(e.from))) }
+	length := func(e *entry) int { return keysOfAnEntry + len(e.exclude)*(1+oneIf(isWide(e.from))) }
 	simplicity := func(e *entry) []int {
 		return []int{
-			len(e.pairs), -flag(isWide(e.from)), -int(e.order), flag(e.defaultFlavor == unsetFlavor),
-			flag(strings.Contains(path.Base(e.to), "{")), -strings.Count(e.to, "{"),
+			len(e.pairs), -oneIf(isWide(e.from)), -int(e.order), oneIf(e.defaultFlavor == unsetFlavor),
+			oneIf(strings.Contains(path.Base(e.to), "{")), -strings.Count(e.to, "{"),
 		}
 	}
 	return cmp.Or(cmp.Compare(len(a.pairs)*length(b), len(b.pairs)*length(a)), slices.Compare(simplicity(a), simplicity(b)))

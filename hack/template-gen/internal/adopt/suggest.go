@@ -26,7 +26,7 @@ func suggest(f *pairing, entries []*entry) []suggestion {
 			continue
 		}
 		s := suggestion{from: o.dir, to: f.suggestOutput(o, entries, taken), dirs: []string{o.dir}, needs: o.needs}
-		if o.failure != nil && !o.needsMore() {
+		if o.failure != nil && !o.needsOutside() {
 			s.remark = "does not build"
 		}
 		taken[s.to], all = true, append(all, s)
@@ -43,6 +43,9 @@ func suggest(f *pairing, entries []*entry) []suggestion {
 // mayHaveOutput is false for what is only a part of other overlays, or of the controller.
 func (f *pairing) mayHaveOutput(o *overlay) bool {
 	for dir := path.Dir(o.dir); dir != "."; dir = path.Dir(dir) {
+		if name := path.Base(dir); name == "base" || name == "bases" {
+			return false
+		}
 		if f.isController(dir) { // a provider builds it for a release, and another project into a file
 			return o.dir == path.Join(dir, usualDefault) && len(f.claimed) == 0 && f.text["metadata.yaml"] == ""
 		}
@@ -62,7 +65,7 @@ func (r *repository) isController(dir string) bool {
 func (f *pairing) suggestOutput(o *overlay, entries []*entry, taken map[string]bool) string {
 	// A file that is there is somebody's own, unless it could not be compared.
 	isFree := func(name string) bool {
-		return !taken[name] && !f.isClaimed(name) && (o.failure != nil || f.refused[name] || !exists(f.tree, name))
+		return !taken[name] && !f.isClaimed(name) && (o.failure != nil || f.unexpressed[name] || !exists(f.tree, name))
 	}
 	var names []string
 	for _, e := range entries {
@@ -71,11 +74,7 @@ func (f *pairing) suggestOutput(o *overlay, entries []*entry, taken map[string]b
 		}
 	}
 	if o.dir != "." && o.isTemplate() && !isTemplateName(o.dir) {
-		switch {
-		case strings.Contains(o.dir, "test"):
-		case f.hasFlavorsOfSameName(path.Dir(o.dir)):
-			names = append(names, pattern{to: "templates/" + flavorStem + "-{parent}-{name}.yaml", defaultFlavor: unsetFlavor}.output(o.dir))
-		default:
+		if !strings.Contains(o.dir, "test") {
 			names = append(names, path.Join("templates", flavorFile(o.name())))
 		}
 		names = append(names, path.Join(path.Dir(o.dir), flavorFile(o.name())))
@@ -91,14 +90,6 @@ func (f *pairing) suggestOutput(o *overlay, entries []*entry, taken map[string]b
 		name += "-built"
 	}
 	return name + ".yaml"
-}
-
-// hasFlavorsOfSameName reports whether a directory beside dir has an overlay that is named as one in dir.
-func (r *repository) hasFlavorsOfSameName(dir string) bool {
-	return slices.ContainsFunc(r.overlays, func(o *overlay) bool {
-		parent := path.Dir(o.dir)
-		return parent != dir && path.Dir(parent) == path.Dir(dir) && r.byDir[path.Join(dir, o.name())] != nil
-	})
 }
 
 // foldSiblings makes one glob of the suggestions for a whole directory.

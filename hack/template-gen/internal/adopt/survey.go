@@ -135,3 +135,12 @@ func (r *repository) askGit(ctx context.Context, names []string) {
 		}
 	}
 }
+
+// readText returns a file's text, or "" if it cannot be read.
+func (r *repository) readText(name string) string {
+	file, err := r.tree.Read(name)
+	if err != nil {
+		return ""
+	}
+	return manifest.Clean(string(file.Data))
+}

@@ -2,6 +2,7 @@ package adopt
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,8 +37,9 @@ func newConfig(added *addition) []byte {
 	building := slices.DeleteFunc(slices.Clone(added.entries), func(e *entry) bool { return len(e.pairs) == 0 })
 	var shared []key
 	if len(building) > 1 {
-		shared = slices.DeleteFunc(building[0].options(), func(option key) bool {
-			return option.name == "values" || slices.ContainsFunc(building, func(e *entry) bool { return !hasKey(e.options(), option) })
+		first := max(0, slices.IndexFunc(building, (*entry).usesKustomize))
+		shared = slices.DeleteFunc(building[first].options(), func(option key) bool {
+			return option.name == "values" || slices.ContainsFunc(building, func(e *entry) bool { return !e.mayInherit(option) })
 		})
 	}
 	for i, option := range shared {
@@ -49,6 +51,13 @@ func newConfig(added *addition) []byte {
 	own := func(keys []key) []key { return slices.DeleteFunc(keys, func(k key) bool { return hasKey(shared, k) }) }
 	lines = slices.Concat(lines, []string{"targets:"}, indented("  ", added.targetLines(own)), added.schemas, added.release)
 	return []byte(strings.Join(lines, "\n") + "\n")
+}
+
+func (e *entry) usesKustomize() bool { return len(e.pairs[0].dirs) > 0 }
+
+// mayInherit reports whether an entry has an option, or is not affected by it.
+func (e *entry) mayInherit(option key) bool {
+	return hasKey(e.options(), option) || !e.usesKustomize() && (option.name == "loadRestrictor" || option.name == "order")
 }
 
 func hasKey(keys []key, wanted key) bool {
@@ -82,12 +91,12 @@ func (a *addition) targetLines(adapt func([]key) []key) (lines []string) {
 		lines[first] = "-" + lines[first][1:]
 	}
 	if len(a.suggestions) > 0 {
-		lines = append(lines, "# No output was found for these. To generate one, uncomment it and check the path:")
+		lines = append(lines, "# init found no output for these overlays. To generate one, uncomment its line and check the path:")
 	}
 	for _, s := range a.suggestions {
 		line := "# " + flowItem(adapt(append([]key{scalarKey("from", s.from), scalarKey("to", s.to)}, permissions(s.needs)...)))
 		if s.remark != "" {
-			line += " # " + strings.Trim(strconv.Quote(s.remark), `"`)
+			line += " # " + s.remark
 		}
 		lines = append(lines, line)
 	}
@@ -171,4 +180,20 @@ func permissions(needs source.Options) (keys []key) {
 		keys = append(keys, key{name: "helm", value: "true"})
 	}
 	return keys
+}
+
+// groupOf names a group after the directory of its outputs.
+func groupOf(to string) string {
+	dirs := slices.DeleteFunc(strings.Split(path.Dir(to), "/"), func(dir string) bool {
+		return dir == "." || strings.Contains(dir, "{") || versionName.MatchString(dir)
+	})
+	switch {
+	case slices.Contains(dirs, "e2e"):
+		return "e2e"
+	case len(dirs) == 0:
+		return "templates"
+	case dirs[0] == "test": // so that test/x/templates is not released with templates
+		return "test"
+	}
+	return dirs[len(dirs)-1]
 }

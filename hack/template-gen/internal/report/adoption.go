@@ -27,7 +27,7 @@ func (p *Printer) Adoption(done *adopt.Adoption, version string) {
 	p.fileList("kept as hand-written:", done.Kept)
 	p.fileList("output unknown:", done.Suggestions)
 	p.fileList("source unknown:", done.Unsourced)
-	p.fileList("not built, because it needs a connection or a program:", done.Unchecked)
+	p.fileList("not checked, because it needs the network or a program:", done.Unchecked)
 	p.fileList("same objects, formatted differently:", done.Reformatted)
 	p.fileList("stale:", slices.DeleteFunc(slices.Clone(done.Stale), func(name string) bool {
 		return slices.Contains(done.Reformatted, name) || slices.Contains(done.Missing, name)
@@ -63,19 +63,21 @@ func adoptionSummary(done *adopt.Adoption) (lines []string) {
 			lines = append(lines, fmt.Sprintf(format, args...))
 		}
 	}
-	stale := len(done.Stale) - len(done.Missing)
+	stale, absent := len(done.Stale)-len(done.Missing), len(done.Missing)+len(done.Inferred)
 	add(done.Updated && len(done.Written) == 0, "nothing to add")
 	add(len(done.Outputs) > 0, "%s in %d %s", count(len(done.Outputs), "template"), done.Entries, verb(done.Entries, "entry", "entries"))
-	add(len(done.Sections) > 0, "the config also has %s", strings.Join(done.Sections, " and "))
-	add(stale > 0, "%d of them %s from the build; `template-gen verify` shows how", stale, verb(stale, "differs", "differ"))
-	add(len(done.Missing) > 0, "%d of them %s yet; run `template-gen generate`", len(done.Missing), verb(len(done.Missing), "does not exist", "do not exist"))
-	add(len(done.Inferred) > 0, "%d of them could not be compared, because no file is there; run `template-gen generate`", len(done.Inferred))
-	add(len(done.Values) > 0, "these values are empty in the config; give them with --set or --values: %s", strings.Join(done.Values, ", "))
+	add(len(done.Sections) > 0, "added %s to the config", strings.Join(done.Sections, " and "))
+	add(stale > 0, "%s %s from the build; run `template-gen verify` to see how", count(stale, "template"), verb(stale, "differs", "differ"))
+	add(absent > 0, "%s %s not exist yet; run `template-gen generate`", count(absent, "template"), verb(absent, "does", "do"))
+	add(len(done.Values) > 0, "these values are empty in the config; pass them with --set or --values: %s", strings.Join(done.Values, ", "))
 	add(!done.Updated && done.Entries == 0 && len(done.Suggestions) == 0,
 		"no template is built from an overlay; `template-gen split --out kustomize FILE…` turns hand-written ones into overlays")
-	add(len(done.Suggestions)+len(done.Unsourced) > 0,
-		"to supply what is unknown, run `make -nB TARGET | template-gen init --update --rules -`, or generate the files and run "+
-			"`template-gen init --update`, or uncomment entries in the config")
+	if len(done.Suggestions)+len(done.Unsourced) > 0 {
+		lines = append(lines, "to add what is unknown, do one of these:",
+			"- run `make -nB TARGET | template-gen init --update --rules -`",
+			"- generate the files with your old rules, then run `template-gen init --update`",
+			"- uncomment the entries in the config, and check their paths")
+	}
 	return lines
 }
 

@@ -7,9 +7,10 @@ import (
 
 // The limits stop variables that refer to themselves, or double at each step.
 const (
-	maxDepth  = 50
-	maxSteps  = 500_000
-	maxLength = 1 << 20
+	maxDepth       = 50
+	maxSteps       = 500_000
+	stepsPerRecipe = 2000
+	maxLength      = 1 << 20
 )
 
 type variable struct {
@@ -19,19 +20,21 @@ type variable struct {
 
 // scope is the surroundings of one expansion.
 type scope struct {
-	locals    map[string]string // $@, the arguments of call, and the variable of foreach
+	locals    map[string]string // $@, the arguments of call, the variable of foreach, and what a nested make is given
 	markUnset bool              // in a path, an empty variable would leave the path of another file
 	depth     int
 }
 
-func (s scope) with(name, value string) scope {
+func (s scope) with(more map[string]string) scope {
 	locals := map[string]string{}
 	maps.Copy(locals, s.locals)
-	locals[name], s.locals = value, locals
+	maps.Copy(locals, more)
+	s.locals = locals
 	return s
 }
 
-func (p *parser) assign(name, operator, text string) {
+func (p *parser) assign(a assignment) {
+	name, operator, text := a.name, a.operator, a.text
 	old, isSet := p.variables[name]
 	switch {
 	case operator == "?=" && isSet:

@@ -15,7 +15,10 @@ func (p *parser) function(name, rest string, in scope) string {
 	switch name {
 	case "shell":
 		return strings.Join(strings.Fields(p.Shell(p.expand(rest, in))), " ")
-	case "info", "warning", "error", "eval":
+	case "info", "warning", "error":
+		return ""
+	case "eval":
+		p.parse(p.expand(rest, in))
 		return ""
 	case "if":
 		if isTrue(0) {
@@ -30,18 +33,24 @@ func (p *parser) function(name, rest string, in scope) string {
 	case "foreach":
 		_, body, _ := strings.Cut(rest[len(raw[0]):], ","+raw[1]+",")
 		return mapWords(strings.Fields(continuation.ReplaceAllString(arg(1), " ")), func(word string) string {
-			return p.expand(body, in.with(strings.TrimSpace(raw[0]), word))
+			return p.expand(body, in.with(map[string]string{strings.TrimSpace(raw[0]): word}))
 		})
 	case "call":
-		called := in
+		arguments := map[string]string{}
 		for i := 1; i < len(raw); i++ {
-			called = called.with(strconv.Itoa(i), arg(i))
+			arguments[strconv.Itoa(i)] = arg(i)
 		}
-		return p.value(strings.TrimSpace(arg(0)), called)
+		return p.value(strings.TrimSpace(arg(0)), in.with(arguments))
 	case "subst":
 		return strings.ReplaceAll(arg(2), arg(0), arg(1))
 	case "patsubst":
 		return patsubst(arg(0), arg(1), arg(2))
+	case "word":
+		number, _ := strconv.Atoi(strings.TrimSpace(arg(0)))
+		if words := strings.Fields(arg(1)); number > 0 && number <= len(words) {
+			return words[number-1]
+		}
+		return ""
 	case "findstring":
 		if strings.Contains(arg(1), arg(0)) {
 			return arg(0)

@@ -56,6 +56,7 @@ func (m *model) read(abs string) (stream string, exists bool) {
 	if !inside {
 		return "", false
 	}
+	name = m.Original(name)
 	file, err := m.Files.Read(name)
 	if err != nil {
 		return "", false
@@ -119,7 +120,7 @@ func (m *model) below(abs string) (files []string) {
 // walk visits abs, and what is below each directory for which visit returns true.
 func (m *model) walk(abs string, depth int, visit func(abs string, isDir bool, depth int) bool) {
 	const deepest = 20 // links may form a loop
-	if isDir, exists := m.stat(abs); exists && visit(abs, isDir, depth) && isDir && depth < deepest && m.commands.Add(1) < maxCommands {
+	if isDir, exists := m.stat(abs); exists && visit(abs, isDir, depth) && isDir && depth < deepest && m.step(0) {
 		for _, child := range m.list(abs) {
 			m.walk(filepath.Join(abs, child), depth+1, visit)
 		}

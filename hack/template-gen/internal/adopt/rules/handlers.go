@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"mvdan.cc/sh/v3/interp"
@@ -25,8 +26,11 @@ func (m *model) statForShell(_ context.Context, abs string, _ bool) (fs.FileInfo
 
 func (m *model) readDir(_ context.Context, abs string) (entries []fs.DirEntry, _ error) {
 	abs = filepath.Clean(abs)
-	if isDir, _ := m.stat(abs); !isDir {
+	switch isDir, exists := m.stat(abs); {
+	case !exists:
 		return nil, &fs.PathError{Op: "open", Path: abs, Err: fs.ErrNotExist}
+	case !isDir: // this error tells a glob such as */kustomization.yaml that the file is there
+		return nil, &fs.PathError{Op: "open", Path: abs, Err: syscall.ENOTDIR}
 	}
 	for _, name := range m.list(abs) {
 		isDir, _ := m.stat(filepath.Join(abs, name))
@@ -64,7 +68,7 @@ func (m *model) create(abs string, appending bool) func(string) {
 	return func(text string) {
 		m.lock.Lock()
 		defer m.lock.Unlock()
-		if file != nil {
+		if file != nil && m.step(len(text)) {
 			file.text, file.line = file.text+text, m.line
 		}
 	}

@@ -3,12 +3,12 @@ package rules
 import (
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
 
-	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -26,7 +26,9 @@ func (m *model) interpret(ctx context.Context, dir, name, text string, isScript 
 	if name == "" {
 		self = filepath.Join(dir, "stdin")
 	}
-	shell := m.shell(&invocation{dir: dir}, self, nil)
+	env := maps.Clone(m.Env)
+	maps.DeleteFunc(env, func(_, value string) bool { return hasMarker(value) }) // a script's own default then counts
+	shell := m.shell(&invocation{dir: dir, env: env}, self, nil)
 	dirs := []string{dir}
 	lines := strings.SplitAfter(text, "\n")
 	for at := 0; at < len(lines); {
@@ -48,9 +50,9 @@ func (m *model) interpret(ctx context.Context, dir, name, text string, isScript 
 			continue
 		}
 		if !isScript {
-			changeDir(ctx, shell, dirs[len(dirs)-1])
+			_ = shell.Run(ctx, &syntax.CallExpr{Args: []*syntax.Word{literalWord("cd"), literalWord(dirs[len(dirs)-1])}}) // in the model, cd always works
 		}
-		m.commands.Store(0)
+		m.steps.Store(0)
 		switch err := run(ctx, shell, file); {
 		case ctx.Err() != nil:
 			m.skip("reading the rules took too long, and stopped here")
@@ -86,11 +88,4 @@ func parseCommand(lines []string, name string, isScript bool) (file *syntax.File
 		}
 	}
 	return nil, max(first, 1), errors.New("incomplete")
-}
-
-func changeDir(ctx context.Context, shell *interp.Runner, dir string) {
-	word := func(text string) *syntax.Word {
-		return &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: text}}}
-	}
-	_ = shell.Run(ctx, &syntax.CallExpr{Args: []*syntax.Word{word("cd"), word(dir)}}) // in the model, cd always works
 }

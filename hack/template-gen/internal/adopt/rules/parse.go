@@ -21,6 +21,9 @@ func parse(text, name string) (*syntax.File, error) {
 			withoutInput(node.Stmts)
 		case *syntax.WhileClause:
 			withoutInput(node.Do)
+			node.Do = counted(node.Do)
+		case *syntax.ForClause:
+			node.Do = counted(node.Do)
 		case *syntax.Redirect:
 			substitution, found := node.Word.Parts[0].(*syntax.ProcSubst)
 			if found && node.Op == syntax.RdrIn { // < <(…) as <<< "$(…)", which needs no named pipe
@@ -40,6 +43,15 @@ func parse(text, name string) (*syntax.File, error) {
 	return file, nil
 }
 
+// counted gives a loop's body a command. A body that only assigns would use up no steps.
+func counted(body []*syntax.Stmt) []*syntax.Stmt {
+	return slices.Insert(body, 0, &syntax.Stmt{Cmd: &syntax.CallExpr{Args: []*syntax.Word{literalWord(":")}}})
+}
+
+func literalWord(text string) *syntax.Word {
+	return &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: text}}}
+}
+
 // withoutInput takes stdin from commands that are not meant to read it. The model lets
 // an unknown program read all of stdin, which would leave nothing for the loop or the pipe.
 func withoutInput(statements []*syntax.Stmt) {
@@ -47,7 +59,7 @@ func withoutInput(statements []*syntax.Stmt) {
 		if call, isCall := statement.Cmd.(*syntax.CallExpr); isCall && len(call.Args) > 0 && call.Args[0].Lit() == "cat" {
 			continue
 		}
-		empty := &syntax.Redirect{Op: syntax.RdrIn, Word: &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: "/dev/null"}}}}
+		empty := &syntax.Redirect{Op: syntax.RdrIn, Word: literalWord("/dev/null")}
 		statement.Redirs = slices.Insert(statement.Redirs, 0, empty)
 	}
 }

@@ -30,7 +30,7 @@ func programName(word string) string {
 
 // program does in the model what a program would do.
 func (m *model) program(in *invocation, args []string) error {
-	if m.commands.Add(1) > maxCommands || in.depth > maxDepth {
+	if !m.step(0) || in.depth > maxDepth {
 		return errEndless
 	}
 	name, rest := programName(args[0]), args[1:]
@@ -39,6 +39,11 @@ func (m *model) program(in *invocation, args []string) error {
 			return err
 		}
 	} else if strings.Contains(args[0], "/") {
+		found, _ := m.compiled.Load(resolve(in.dir, args[0]))
+		if source, isCompiled := found.(goPackage); isCompiled {
+			m.runCompiled(in, source, rest)
+			return nil
+		}
 		if text, _ := m.read(resolve(in.dir, args[0])); shellShebang.MatchString(text) || text != "" && strings.HasSuffix(name, ".sh") {
 			return m.script(in, resolve(in.dir, args[0]), text, rest)
 		}

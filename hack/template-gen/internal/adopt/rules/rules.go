@@ -6,6 +6,8 @@
 // `kustomize build` prints a short marker that stands for the build. Pipes,
 // redirections, cp and mv carry the marker along, and sed adds to what it stands
 // for. In the end, each YAML file that holds markers is one Rule.
+//
+// Each program_*.go file stands in for some programs, and programs.go lists them.
 package rules
 
 import (
@@ -51,8 +53,11 @@ type Skipped struct {
 // Project is what the commands work on.
 type Project struct {
 	Files *tree.Tree
+	Env   map[string]string // what make exports to the commands
 	// Build returns what kustomize prints for a directory, or "" if that is unknown.
 	Build func(dir string, flags Flags) string
+	// Original returns the committed file that a generated one is a copy of, or else the name itself.
+	Original func(name string) string
 }
 
 // Read interprets a shell script, or the output of `make -n`, that starts in dir.

@@ -14,7 +14,7 @@ import (
 func TestAnyCommandsGiveOnlyRulesWithinTheProject(t *testing.T) {
 	files, err := tree.OnDisk(testkit.Project(t, testkit.Files{"k/kustomization.yaml": "{}\n", "a.yaml": "a: b\n"}))
 	testkit.Must(t, err)
-	project := Project{Files: files, Build: func(string, Flags) string { return "a: b\n" }}
+	project := Project{Files: files, Build: func(string, Flags) string { return "a: b\n" }, Original: func(name string) string { return name }}
 	program := rapid.SampledFrom(strings.Fields("kustomize kubectl go sh env xargs cat tee cp mv rm sed envsubst base64 tr find ls grep sort cut basename dirname cd echo other"))
 	word := rapid.SampledFrom(append(strings.Fields(`build k . .. a.yaml b.yaml -o -e -i -c -I -n -d -f -exec -name {} - -- '' $X $(other) s/a/c/ 's/[/\(/' s run -C ! ';' >b.yaml >>b.yaml <a.yaml`), "'a b'"))
 	command := rapid.Custom(func(r *rapid.T) string {

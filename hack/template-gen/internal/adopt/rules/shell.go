@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,9 +17,10 @@ import (
 
 // The limits stop loops that wait for something, and scripts that call themselves.
 const (
-	maxCommands = 10_000
-	maxDepth    = 20
-	timeLimit   = 30 * time.Second
+	maxSteps     = 20_000 // for one line of the rules, with the scripts that it calls
+	bytesPerStep = 4096   // so that a text that keeps growing uses the steps up
+	maxDepth     = 20
+	timeLimit    = 30 * time.Second
 )
 
 var errEndless = errors.New("its commands do not come to an end")
@@ -26,11 +28,12 @@ var errEndless = errors.New("its commands do not come to an end")
 // model is the world in which commands are interpreted.
 type model struct {
 	Project
-	commands, temporaries atomic.Int64
-	line                  int // of the command that is being interpreted
-	lines                 map[int]string
+	steps, temporaries atomic.Int64
+	line               int // of the command that is being interpreted
+	lines              map[int]string
 
 	made       sync.Map // the directories that mkdir made
+	compiled   sync.Map // by file, the goPackage that go build made it from
 	generators sync.Map // by directory, the program that writes into it
 	generated  sync.Map // by file, the same, once the file was read
 
@@ -43,6 +46,9 @@ type model struct {
 func newModel(p Project) *model {
 	return &model{Project: p, lines: map[int]string{}, written: map[string]*writtenFile{}, skipped: map[int][]string{}}
 }
+
+// step counts a command that handles a text of some size, and reports whether it may run.
+func (m *model) step(size int) bool { return m.steps.Add(int64(1+size/bytesPerStep)) <= maxSteps }
 
 func (m *model) skip(reason string) { m.skipAt(m.line, reason) }
 
@@ -113,7 +119,11 @@ func (m *model) shell(parent *invocation, self string, args []string) *interp.Ru
 // builtin changes the built-in commands that would end a script because the model
 // lacks a tool, or because it answered a question differently from a real machine.
 func (m *model) builtin(ctx context.Context, args []string) ([]string, error) {
-	if m.commands.Add(1) > maxCommands {
+	size := len(strings.Join(args, ""))
+	for _, variable := range interp.HandlerCtx(ctx).Env.Each {
+		size += len(variable.Str) + len(variable.List)*bytesPerStep/100
+	}
+	if !m.step(size) {
 		return nil, errEndless
 	}
 	switch name, rest := args[0], args[1:]; {

@@ -20,6 +20,7 @@ var (
 	needMachine        = []string{"kubectl", "kind", "docker", "clusterctl", "curl", "wget", "git", "date"}
 	credentialArgument = regexp.MustCompile(`(?i)(secret|token|passw\w*|credentials?|(api|access|private)[_-]?key)[= ][^-\s]`)
 	inPlaceFlag        = regexp.MustCompile(`^(-i|-pi|-w|--in-?place)$`)
+	runsScript         = regexp.MustCompile(`^(go|python[\d.]*|perl|ruby|node)$|\.(py|pl|rb|js)$`)
 	outputFlag         = regexp.MustCompile(`^--?(o|out|output|(out|output|dest|target)[-_]?(dir|directory))$`)
 )
 
@@ -44,10 +45,12 @@ func (m *model) other(in *invocation, args []string) {
 		m.skip(reason)
 	}
 	command, outputDir := m.portable(in.dir, args)
-	for _, arg := range args {
-		if file, _ := m.lookUp(resolve(in.dir, arg)); file != nil {
-			if command = nil; slices.ContainsFunc(args, inPlaceFlag.MatchString) { // a target could not rely on that file being there
-				m.write(resolve(in.dir, arg), m.spoil(file.text, reason))
+	mayEdit := slices.ContainsFunc(args, inPlaceFlag.MatchString) || runsScript.MatchString(args[0])
+	for _, arg := range args[1:] {
+		name := resolve(in.dir, arg[strings.Index(arg, "=")+1:])
+		if file, _ := m.lookUp(name); file != nil {
+			if command = nil; mayEdit { // a target could not rely on that file being there
+				m.write(name, m.spoil(file.text, reason))
 			}
 		}
 	}
@@ -56,7 +59,7 @@ func (m *model) other(in *invocation, args []string) {
 	case command == nil || input != "" || hasMarker(whole) || hasCredential(whole) || slices.Contains(needMachine, programName(args[0])):
 		in.print(m.spoil(input, reason))
 	case outputDir != "":
-		m.generators.Store(outputDir, piece{run: command, line: m.line})
+		m.addGenerator(in.dir, args, outputDir, piece{run: command, line: m.line})
 		in.print(m.spoil("", reason))
 	default:
 		in.print(m.marker(piece{run: command, line: m.line}))
@@ -66,25 +69,55 @@ func (m *model) other(in *invocation, args []string) {
 // portable rewrites a command so that it runs from the project's root in any checkout, or
 // returns nil. The directory that the command is told to write into becomes {out}.
 func (m *model) portable(dir string, args []string) (command []string, outputDir string) {
-	toRoot, _ := filepath.Rel(dir, m.Files.Root()) // both are absolute
+	name, inside := m.name(dir)
+	startsIn := "." // go can be told where to start, and helm does not depend on it
+	switch {
+	case !inside:
+		return nil, ""
+	case args[0] == "go":
+		startsIn = name
+	case name != "." && programName(args[0]) != "helm":
+		return nil, ""
+	}
+	toRoot, _ := filepath.Rel(startsIn, ".") // both are relative
 	for i, arg := range args {
 		flag, value, joined := strings.Cut(arg, "=")
 		if !joined && i > 0 {
 			flag, value = args[i-1], arg
 		}
-		isDir, _ := m.stat(resolve(dir, value))
-		if outputFlag.MatchString(flag) && (isDir || strings.Contains(flag, "dir")) && outputDir == "" {
+		switch isDir, exists := m.stat(resolve(dir, value)); {
+		case outputFlag.MatchString(flag) && (isDir || strings.Contains(flag, "dir")) && outputDir == "":
 			outputDir, arg = resolve(dir, value), strings.TrimSuffix(arg, value)+config.OutDir
+		case startsIn != name && exists && strings.ContainsAny(value, "./"):
+			arg = strings.TrimSuffix(arg, value) + resolve(dir, value)
 		}
 		command = append(command, strings.ReplaceAll(arg, filepath.ToSlash(m.Files.Root())+"/", filepath.ToSlash(toRoot)+"/"))
 	}
-	switch name, inside := m.name(dir); {
-	case name == ".":
-		return command, outputDir
-	case inside && command[0] == "go":
-		return slices.Insert(command, 1, "-C", name), outputDir
+	if startsIn != "." {
+		command = slices.Insert(command, 1, "-C", startsIn)
 	}
-	return nil, ""
+	return command, outputDir
+}
+
+// addGenerator notes that a program writes into a directory. Of the files that are
+// there, it takes those whose names stand in the Go code that the command runs.
+func (m *model) addGenerator(dir string, args []string, outputDir string, generator piece) {
+	m.generators.Store(outputDir, generator)
+	at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, ".") || filepath.IsAbs(arg) })
+	if args[0] != "go" || at < 0 {
+		return
+	}
+	var code strings.Builder
+	for _, file := range m.below(resolve(dir, args[at])) {
+		if text, _ := m.read(file); strings.HasSuffix(file, ".go") {
+			code.WriteString(text)
+		}
+	}
+	for _, name := range m.list(outputDir) {
+		if strings.Contains(code.String(), `"`+name+`"`) {
+			m.readGenerated(filepath.Join(outputDir, name))
+		}
+	}
 }
 
 // readGenerated reads a file in a directory that a program was told to write into. That

@@ -70,29 +70,3 @@ func (m *model) build(in *invocation, flags map[string]string, operands []string
 		m.write(resolve(in.dir, target), m.marker(built))
 	}
 }
-
-// goCommand follows `go run` and `go tool` to the tools that have a model.
-func (m *model) goCommand(in *invocation, args []string) (bool, error) {
-	moved, words := *in, []string{}
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case arg == "-C" && i+1 < len(args):
-			i++
-			moved.dir = resolve(in.dir, args[i])
-		case slices.Contains([]string{"-modfile", "-tags", "-mod"}, arg):
-			i++
-		case !strings.HasPrefix(arg, "-"):
-			words = append(words, arg)
-		}
-		switch {
-		case len(words) == 1 && slices.Contains([]string{"install", "build", "mod", "get"}, words[0]):
-			return true, nil
-		case len(words) == 2 && (words[0] == "run" || words[0] == "tool") && slices.Contains([]string{"kustomize", "envsubst"}, programName(words[1])):
-			if slices.Contains(args[:i], "-n") {
-				return m.which(in, words[1:])
-			}
-			return true, m.program(&moved, args[i:])
-		}
-	}
-	return false, nil
-}

@@ -126,7 +126,7 @@ func (m *model) grep(in *invocation, args []string) (bool, error) {
 	if has(flags, "-e") {
 		operands = slices.Insert(operands, 0, flags["-e"])
 	}
-	if len(operands) == 0 || has(flags, "-o", "-r", "-R", "-l", "-c", "-A", "-B", "-P", "-w", "-i", "-z") || count(args, "-e") > 1 {
+	if len(operands) == 0 || has(flags, "-o", "-r", "-R", "-l", "-c", "-A", "-B", "-P", "-w", "-i", "-z") || slices.Contains(args[slices.Index(args, "-e")+1:], "-e") {
 		return false, nil
 	}
 	pattern, _ := compile(operands[0], has(flags, "-E"))
@@ -155,8 +155,4 @@ func (m *model) grep(in *invocation, args []string) (bool, error) {
 		return true, errFalse
 	}
 	return true, nil
-}
-
-func count(args []string, word string) int {
-	return len(args) - len(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == word }))
 }

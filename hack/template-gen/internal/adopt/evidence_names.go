@@ -7,9 +7,11 @@ import (
 	"strings"
 )
 
+// This file finds outputs by their name, where no content matches.
+
 // takeNamedFiles pairs overlays with the files that have the name that their output
 // would have. Such a file must be near the build, so that it is only stale. If the
-// overlay cannot be built without a connection, the file must look like a build.
+// overlay cannot be built offline, the file must look like a build.
 func (f *pairing) takeNamedFiles() {
 	type candidate struct {
 		*pair
@@ -20,8 +22,8 @@ func (f *pairing) takeNamedFiles() {
 	for _, o := range f.unpaired() {
 		for _, p := range f.expectedPairs(o, models) {
 			switch text, onDisk := f.text[p.output]; {
-			case !onDisk || f.isClaimed(p.output) || f.refused[p.output] || !f.mayWrite(o, p.output):
-			case o.needsMore() && f.looksBuilt(p.output):
+			case !onDisk || f.isClaimed(p.output) || f.unexpressed[p.output] || !f.mayWrite(o, p.output):
+			case o.needsOutside() && f.looksBuilt(p.output):
 				found = append(found, candidate{p, 0})
 			case o.failure == nil && nearness(o.built, text) > 0:
 				found = append(found, candidate{p, nearness(o.built, text)})
@@ -79,7 +81,7 @@ func (f *pairing) expectedPairs(o *overlay, models []namingModel) (expected []*p
 		}
 	}
 	for _, name := range o.usualOutputs() {
-		if _, onDisk := f.text[name]; onDisk && (isTemplateName(name) || o.needsMore()) && f.looksBuilt(name) {
+		if _, onDisk := f.text[name]; onDisk && (isTemplateName(name) || o.needsOutside()) && f.looksBuilt(name) {
 			add(name, nil)
 		}
 	}

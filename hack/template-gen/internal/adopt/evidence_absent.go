@@ -22,7 +22,7 @@ func (f *pairing) takeAbsentFiles(ctx context.Context) {
 	var beside []string
 	for _, o := range f.unpaired() {
 		// If rules build the directories beside it, they would build this one too if it had an output.
-		if isTemplateName(o.dir) && !f.ruled[path.Dir(o.dir)] {
+		if isTemplateName(o.dir) && !f.ruleDirs[path.Dir(o.dir)] {
 			beside = append(beside, o.dir+".yaml")
 		}
 	}
@@ -35,17 +35,17 @@ func (f *pairing) takeAbsentFiles(ctx context.Context) {
 }
 
 func (f *pairing) takeAbsent(o *overlay, name string) {
-	if exists(f.tree, name) || f.isClaimed(name) || f.refused[name] || f.paired[o.dir] || !isOutputName(name) || !f.canBuild(o) {
+	if exists(f.tree, name) || f.isClaimed(name) || f.unexpressed[name] || f.paired[o.dir] || !isOutputName(name) || !f.canBuild(o) {
 		return
 	}
 	p := f.pairOf(o, name, sorted)
-	p.ignored, p.inferred, p.unrestricted = true, true, p.unrestricted || o.failure != nil && !o.needsMore()
+	p.ignored, p.inferred, p.unrestricted = true, true, p.unrestricted || o.failure != nil && !o.needsOutside()
 	f.take(p)
 }
 
 // canBuild reports whether an overlay builds, or fails only for lack of another target's output.
 func (f *pairing) canBuild(o *overlay) bool {
-	return o.failure == nil || o.needsMore() || slices.ContainsFunc(f.pairs, func(p *pair) bool {
+	return o.failure == nil || o.needsOutside() || slices.ContainsFunc(f.pairs, func(p *pair) bool {
 		dir := path.Dir(o.failure.Pos.File)
 		relative, _ := filepath.Rel(dir, p.output) // both are relative to the project
 		return !exists(f.tree, p.output) && (strings.Contains(o.failure.Cause, p.output) || hasWord(o.failure.Cause, filepath.ToSlash(relative)))
@@ -127,5 +127,5 @@ func closeness(o *overlay, name string) int {
 	if shared == 0 {
 		return 0
 	}
-	return 4*shared + 2*flag(o.parent() == path.Base(path.Dir(name))) + flag(o.name() == stem(name))
+	return 4*shared + 2*oneIf(o.parent() == path.Base(path.Dir(name))) + oneIf(o.name() == stem(name))
 }
