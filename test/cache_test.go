@@ -85,7 +85,7 @@ func TestOnlyTheTargetsThatReadAnEditAreBuilt(t *testing.T) {
 
 	testkit.Write(t, dir, testkit.Files{"template-gen.yaml": "defaults: {loadRestrictor: none, remote: true}\ntargets: [{from: 'src/*', to: 'out/{name}.yaml'}]"})
 	wantRebuilt(t, dir, everyTarget)
-	wantRebuilt(t, dir, everyTarget)
+	wantRebuilt(t, dir, "") // a remote source is allowed, but none is used
 }
 
 func TestABrokenCacheIsAMiss(t *testing.T) {

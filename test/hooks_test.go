@@ -31,6 +31,7 @@ func (s actionStep) run(t *testing.T, dir string, inputs map[string]string, env 
 }
 
 func TestGitHubAction(t *testing.T) {
+	testkit.Slow(t, "it compiles the tool again")
 	t.Parallel()
 	var action struct {
 		Inputs map[string]struct{ Default string }

@@ -36,6 +36,7 @@ func wantMainJob(t *testing.T, dir string, tool func(args ...string) testkit.Res
 }
 
 func TestInstallFromArchive(t *testing.T) {
+	testkit.Slow(t, "it compiles the tool again")
 	t.Parallel()
 	args := []string{"dist", "VERSION=" + installedVersion, "PLATFORMS=" + runtime.GOOS + "/" + runtime.GOARCH}
 	first, second := freshCheckout(t), freshCheckout(t)

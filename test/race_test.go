@@ -17,6 +17,7 @@ const mergeByName = `{"definitions": {"widget": {
 // kyaml's schema is global and set up lazily, so a race on it shows only in a
 // fresh process, and a leak of it only in the builds around the one that has it.
 func TestFreshProcessesNeitherRaceNorLeakASchema(t *testing.T) {
+	testkit.Slow(t, "it compiles the tool with the race detector")
 	if testkit.Run(t, testkit.Command(".", "go", "env", "CGO_ENABLED")).Stdout != "1\n" {
 		t.Skip("the race detector needs a C compiler")
 	}

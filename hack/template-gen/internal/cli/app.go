@@ -56,7 +56,7 @@ func (c *call) newApp() *cli.App {
 		HelpName:  "template-gen",
 		Usage:     "build kustomize overlays into flat templates, and prove that they are current and right",
 		UsageText: "template-gen COMMAND [ARGUMENT…] [FLAG…]",
-		Description: "Exit codes: 0 all is well, 1 a difference or a finding, 2 the job could not be done.\n" +
+		Description: "Exit codes: 0 all is well, 1 a difference or a finding, 2 the command could not do its job.\n" +
 			"`template-gen help COMMAND` shows a command's flags and examples.",
 		Version:                   version(),
 		Flags:                     globalFlags(),

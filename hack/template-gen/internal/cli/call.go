@@ -51,9 +51,10 @@ func (c *call) start(cmd *command, flags *cli.Context) error {
 	c.out.WorkDir, c.log.WorkDir = workDir, workDir
 	c.setRoot(workDir)
 	if len(cmd.formats) > 0 {
-		c.out.Format, c.out.ShowSecrets = report.Format(flags.String("format")), flags.Bool("show-secrets")
+		c.out.Format = report.Format(flags.String("format"))
+		c.out.ShowSecrets, c.log.ShowSecrets = flags.Bool("show-secrets"), flags.Bool("show-secrets")
 		if !slices.Contains(cmd.formats, c.out.Format) {
-			return c.usage("--format cannot be %q here, only %s", c.out.Format, wordList(cmd.formats))
+			return c.usage("--format %q is not one of %s", c.out.Format, wordList(cmd.formats))
 		}
 	}
 	if flags.IsSet("jobs") && flags.Int("jobs") < 1 {
@@ -69,17 +70,17 @@ func (c *call) start(cmd *command, flags *cli.Context) error {
 	}
 	c.progress = report.NewProgress(c.stderr)
 	if mode := flags.String("deprecations"); mode != "" && !slices.Contains(deprecationModes, report.Deprecations(mode)) {
-		return c.usage("--deprecations cannot be %q, only %s", mode, wordList(deprecationModes))
+		return c.usage("--deprecations %q is not one of %s", mode, wordList(deprecationModes))
 	}
-	c.tellDeprecations("")
+	c.setDeprecations("")
 	if hasFlag(cmd.flags, "values") {
 		return nil
 	}
 	return c.readValues()
 }
 
-// tellDeprecations applies the flag --deprecations, or else the config's key.
-func (c *call) tellDeprecations(configured string) {
+// setDeprecations applies the flag --deprecations, or else the config's key.
+func (c *call) setDeprecations(configured string) {
 	mode := report.Deprecations(cmp.Or(c.flags.String("deprecations"), configured))
 	c.out.Deprecations, c.log.Deprecations = mode, mode
 }
@@ -108,7 +109,7 @@ func (c *call) usage(format string, args ...any) error {
 	return finding.New(format, args...).Then("see `%s --help`", c.flags.Command.HelpName)
 }
 
-// wantArgs checks the number of arguments. A negative most is no limit.
+// wantArgs checks the number of arguments. If most is negative, there is no upper limit.
 func (c *call) wantArgs(least, most int) error {
 	if len(c.args) >= least && (most < 0 || len(c.args) <= most) {
 		return nil
@@ -116,7 +117,7 @@ func (c *call) wantArgs(least, most int) error {
 	if most == 0 {
 		return c.usage("%s takes no argument", c.cmd.name)
 	}
-	return c.usage("%s takes %s, and got %d arguments", c.cmd.name, c.cmd.args, len(c.args))
+	return c.usage("%s takes %s, but got %d arguments", c.cmd.name, c.cmd.args, len(c.args))
 }
 
 // name turns a path as typed into a name within the project root. Call it after

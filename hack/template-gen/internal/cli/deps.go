@@ -15,7 +15,7 @@ func depsCommand() *command {
 		examples: []string{"template-gen deps > templates.d"},
 		formats:  []report.Format{report.Text, report.JSON},
 		builds:   true,
-		ignores:  []string{"show-secrets"},
+		ignores:  []string{"show-secrets", "deprecations"},
 		run:      deps,
 	}
 }

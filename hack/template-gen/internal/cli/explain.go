@@ -28,6 +28,7 @@ func explainCommand() *command {
 		},
 		formats: allFormats,
 		builds:  true,
+		ignores: []string{"jobs"},
 		run:     explain,
 	}
 }

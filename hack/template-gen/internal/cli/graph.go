@@ -13,7 +13,7 @@ func graphCommand() *command {
 		examples: []string{"template-gen graph", "template-gen graph e2e --format markdown"},
 		formats:  allFormats,
 		builds:   true,
-		ignores:  []string{"show-secrets"},
+		ignores:  []string{"show-secrets", "deprecations"},
 		run:      graph,
 	}
 }

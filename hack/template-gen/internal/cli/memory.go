@@ -15,12 +15,15 @@ const (
 	// grow by this much, but by no more than four times what is live, and no less than once.
 	garbage = 384 << 20
 
+	// A heap below this size is not collected, so a small run needs no collection at all.
+	smallHeap = 64 << 20
+
 	// maxHeap stops what no limit on the input foresees, such as replacements that each double an object.
 	maxHeap = 4 << 30
 )
 
 // watchMemory paces the garbage collector until ctx ends, and gives an error if the
-// live heap passes its limit. GOGC and GOMEMLIMIT switch the one and the other off.
+// live heap passes its limit. GOGC turns the pacing off, and GOMEMLIMIT the limit.
 func watchMemory(ctx context.Context, limit uint64) <-chan error {
 	pace, limited := os.Getenv("GOGC") == "", os.Getenv("GOMEMLIMIT") == ""
 	if pace {
@@ -46,4 +49,7 @@ func watchMemory(ctx context.Context, limit uint64) <-chan error {
 	return exceeded
 }
 
-func gcPercent(live uint64) int { return int(min(max(100*garbage/(live+1), 100), 400)) }
+func gcPercent(live uint64) int {
+	live = max(live, 4<<20) // the runtime's own smallest heap
+	return int(max(min(100*garbage/live, 400), 100*smallHeap/live, 100))
+}

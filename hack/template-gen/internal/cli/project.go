@@ -20,7 +20,7 @@ func (c *call) openProject() (*config.Config, *tree.Tree, error) {
 	c.setRoot(files.Root())
 	cfg, err := config.Load(files, name)
 	if err == nil {
-		c.tellDeprecations(cfg.Deprecations)
+		c.setDeprecations(cfg.Deprecations)
 		err = cfg.UseProfile(c.flags.String("profile"))
 	}
 	return cfg, files, err

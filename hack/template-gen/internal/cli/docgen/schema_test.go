@@ -70,7 +70,8 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 		"targets: [{from: a, to: b, remote: perhaps}]": false,
 		"schemas: [{modul: a}]":                        false,
 		"processors: {dhall: {timeout: soon}}":         false,
-		"release: {components: {a.yaml: [b]}}":         false,
+		"release: {components: {a.yaml: [b, c]}}":      true,
+		"release: {components: {a.yaml: {b: c}}}":      false,
 	} {
 		wantVerdict(t, text, valid)
 	}
