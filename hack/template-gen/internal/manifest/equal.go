@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Scalar is a scalar's meaning, apart from its spelling.
+// Scalar is what a scalar means, however it is written.
 type Scalar struct {
 	Type  string // "string", "number", "boolean", "null", or a custom tag
 	Value string

@@ -29,8 +29,8 @@ func changeTitle(change diff.Change) string {
 	return fmt.Sprintf("%s %s %s", mark, change.ID, change.Kind)
 }
 
-// changeBody is what stands under an object's title: each changed path and dyff's
-// words on it. A document that has no name to go by is shown itself.
+// changeBody is what stands under an object's title: each changed path and how dyff
+// describes it. A document without a name is shown itself.
 func changeBody(change diff.Change) []string {
 	if change.Kind != diff.Changed && change.ID.Name+change.ID.GenerateName == "" {
 		return []string{"  " + oneLine(cmp.Or(change.From, change.To))}
@@ -53,7 +53,7 @@ func indented(indent string, lines []string) []string {
 // makes the same change in many files.
 type firstShown map[string]string
 
-// resultLines words the difference within one file. seen may be nil.
+// resultLines describes the difference within one file. seen may be nil.
 func (p *Printer) resultLines(file string, result *diff.Result, seen firstShown) []string {
 	var lines []string
 	if opaque := result.Opaque; opaque != nil {
@@ -172,7 +172,7 @@ type jsonResult struct {
 
 func jsonIDOf(id manifest.ID) jsonID { return jsonID(id) }
 
-// jsonYAML gives a value as YAML text, which keeps its type and its spelling.
+// jsonYAML gives a value as YAML text, which keeps its type and its quotes.
 func jsonYAML(node *yaml.Node) *string {
 	if node == nil {
 		return nil

@@ -38,12 +38,12 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles [
 		})})
 		return nil
 	}
-	m := makeSpeller{printer: p}
+	m := makeEscaper{printer: p}
 	var outputs, rules []string
 	sources, needsAlways := map[string]bool{}, false
 	for _, target := range all {
 		// The list of outputs serves on both sides of a colon, where these are escaped differently.
-		output := m.spell(target.Target.Output, "%|*?[")
+		output := m.escape(target.Target.Output, "%|*?[")
 		outputs = append(outputs, output)
 		words := []string{output + ":"}
 		for _, input := range inputs(target) {
@@ -79,12 +79,12 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles [
 var makeEscapes = strings.NewReplacer(
 	" ", `\ `, "#", `\#`, ":", `\:`, "$", "$$", "*", `\*`, "?", `\?`, "[", `\[`, "=", "$(strip =)")
 
-type makeSpeller struct {
+type makeEscaper struct {
 	printer *Printer
 	err     error
 }
 
-func (m *makeSpeller) spell(name, alsoRefused string) string {
+func (m *makeEscaper) escape(name, alsoRefused string) string {
 	path := m.printer.Path(name)
 	if strings.ContainsAny(path, ";\\\t"+alsoRefused) || strings.ContainsFunc(path, isControl) || strings.HasSuffix(path, ")") || strings.HasPrefix(path, "~") {
 		m.err = finding.In(name, "this path cannot be written in a Makefile").Then("rename the file, or use --format json")
@@ -92,10 +92,10 @@ func (m *makeSpeller) spell(name, alsoRefused string) string {
 	return makeEscapes.Replace(path)
 }
 
-func (m *makeSpeller) target(name string) string {
-	return strings.ReplaceAll(m.spell(name, ""), "%", `\%`)
+func (m *makeEscaper) target(name string) string {
+	return strings.ReplaceAll(m.escape(name, ""), "%", `\%`)
 }
 
-func (m *makeSpeller) prerequisite(name string) string {
-	return strings.ReplaceAll(m.spell(name, ""), "|", `\|`)
+func (m *makeEscaper) prerequisite(name string) string {
+	return strings.ReplaceAll(m.escape(name, ""), "|", `\|`)
 }

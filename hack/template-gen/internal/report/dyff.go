@@ -15,7 +15,7 @@ import (
 
 var dyffKinds = map[diff.Kind]rune{diff.Added: dyff.ADDITION, diff.Removed: dyff.REMOVAL, diff.Changed: dyff.MODIFICATION}
 
-// fieldLines words one changed field, without its path.
+// fieldLines describes one changed field, without its path.
 func fieldLines(field diff.Field) []string {
 	switch {
 	case field.Kind == diff.Requoted:
@@ -114,7 +114,7 @@ func itemList(list *yaml.Node) string {
 	}), ", "), longestLine)
 }
 
-// oneLine spells a value as YAML on one line.
+// oneLine writes a value as YAML on one line.
 func oneLine(node *yaml.Node) string {
 	flow := withoutComments(node)
 	if flow.Kind != yaml.ScalarNode {

@@ -15,7 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// excerpt prints the source line of a finding, with the spot underlined.
+// excerpt prints the source line of a finding, with the mistake underlined.
 func (p *Printer) excerpt(f *finding.Finding, colour style) {
 	if f.Pos.Line == 0 || f.HideLine {
 		return
@@ -28,18 +28,18 @@ func (p *Printer) excerpt(f *finding.Finding, colour style) {
 	if f.Rule == "" && strings.Contains(line, "op") {
 		line = operationValue.ReplaceAllString(line, "${1}…")
 	}
-	before, spot, after := cutAtSpot(line, f.Mark)
+	before, underlined, after := cutAtMark(line, f.Mark)
 	number := strconv.Itoa(f.Pos.Line)
 	width := func(text string) int { return utf8.RuneCountInString(inert("."+text)) - 1 }
-	p.Line("  %s | %s%s%s", number, before, spot, after)
-	p.styled(colour, "  %*s | %*s%s", len(number), "", width(before), "", strings.Repeat("^", width(spot)))
+	p.Line("  %s | %s%s%s", number, before, underlined, after)
+	p.styled(colour, "  %*s | %*s%s", len(number), "", width(before), "", strings.Repeat("^", width(underlined)))
 }
 
 // operationValue is the value of a JSON patch. One that fails may have been meant for a Secret, whatever its path.
 var operationValue = regexp.MustCompile(`(\bvalue"?:\s*).*`)
 
-// cutAtSpot splits a line around the text to mark, and shortens a long line to what is near that.
-func cutAtSpot(line, mark string) (before, spot, after string) {
+// cutAtMark splits a line around the text to mark, and shortens a long line to what is near that.
+func cutAtMark(line, mark string) (before, underlined, after string) {
 	const longestPart = 80
 	line = strings.TrimRight(line, " ")
 	if mark, _, _ = strings.Cut(mark, "\n"); mark == "" || !strings.Contains(line, mark) {
@@ -49,10 +49,10 @@ func cutAtSpot(line, mark string) (before, spot, after string) {
 	if runes := []rune(before); len(runes) > longestPart {
 		before = "…" + string(runes[len(runes)-longestPart/2:])
 	}
-	if spot = clip(mark, longestPart); spot != mark {
-		return before, spot, ""
+	if underlined = clip(mark, longestPart); underlined != mark {
+		return before, underlined, ""
 	}
-	return before, spot, clip(after, longestPart/2)
+	return before, underlined, clip(after, longestPart/2)
 }
 
 // manifestKey tells objects and patches from other YAML, such as a file of values or credentials.

@@ -34,7 +34,7 @@ func (p *Printer) annotate(severity finding.Severity, pos finding.Pos, title str
 	}
 }
 
-// repositoryPath spells a name from the top of the repository, as GitHub wants it.
+// repositoryPath gives a name relative to the top of the repository, as GitHub wants it.
 func (p *Printer) repositoryPath(name string) string {
 	top, _ := tree.FindUp(p.Root, ".git")
 	return p.pathFrom(cmp.Or(top, p.WorkDir), name)

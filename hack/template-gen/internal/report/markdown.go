@@ -48,12 +48,12 @@ func (p *Printer) fenced(language string, lines []string) {
 
 // markdownTable prints each cell as code. A pipe ends a cell even there, unless escaped.
 func (p *Printer) markdownTable(header []string, rows [][]string) {
-	line := func(cells []string, spell func(string) string) {
-		spelled := make([]string, len(cells))
+	line := func(cells []string, escape func(string) string) {
+		written := make([]string, len(cells))
 		for i, cell := range cells {
-			spelled[i] = spell(cell)
+			written[i] = escape(cell)
 		}
-		p.Line("| %s |", strings.Join(spelled, " | "))
+		p.Line("| %s |", strings.Join(written, " | "))
 	}
 	line(header, markdownText)
 	p.Line("|%s", strings.Repeat("---|", len(header)))

@@ -85,7 +85,7 @@ func (p *Printer) rendered(format Format, report func(*Printer)) string {
 // Err is the first write that failed.
 func (p *Printer) Err() error { return p.err }
 
-// Path spells a name so that an editor in the working directory opens it.
+// Path writes a name so that an editor in the working directory opens it.
 func (p *Printer) Path(name string) string {
 	if name == "" || name == "-" || p.Root == p.WorkDir && !filepath.IsAbs(name) {
 		return name
@@ -106,11 +106,11 @@ func (p *Printer) pathFrom(dir, name string) string {
 }
 
 func (p *Printer) paths(names []string) []string {
-	spelled := make([]string, len(names))
+	written := make([]string, len(names))
 	for i, name := range names {
-		spelled[i] = p.Path(name)
+		written[i] = p.Path(name)
 	}
-	return spelled
+	return written
 }
 
 func (p *Printer) pos(pos finding.Pos) string {
@@ -150,27 +150,27 @@ func inert(text string) string {
 	return text
 }
 
-// visible spells out control characters, line breaks among them, as Go would.
+// visible escapes control characters and line breaks, as Go would.
 func visible(text string) string {
 	if !strings.ContainsFunc(text, isControl) {
 		return text
 	}
-	var spelled strings.Builder
+	var written strings.Builder
 	for _, r := range text {
 		if isControl(r) {
-			spelled.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+			written.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
-			spelled.WriteRune(r)
+			written.WriteRune(r)
 		}
 	}
-	return spelled.String()
+	return written.String()
 }
 
 func isControl(r rune) bool {
 	return r != '\t' && (unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == utf8.RuneError)
 }
 
-// count words a number of things, whose plural ends in s.
+// count gives "1 thing" or "2 things".
 func count(n int, thing string) string {
 	if n == 1 {
 		return "1 " + thing

@@ -7,7 +7,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 )
 
-// repeatLines tells a repeated change once, and then where it was made, with one line for each kind and field.
+// repeatLines shows a repeated change once, and then where it was made, with one line for each kind and field.
 func repeatLines(repeat *diff.Repeat) []string {
 	type field struct{ kind, path string }
 	var order []field

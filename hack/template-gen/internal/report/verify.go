@@ -127,7 +127,7 @@ func (p *Printer) jsonVerification(found *pipeline.Verification, fix string) {
 
 var shellSafe = regexp.MustCompile(`^[\w./=:,+@-]+$`)
 
-// shellLine spells a command so that a shell reads back the same words.
+// shellLine quotes a command so that a shell reads back the same words.
 func shellLine(words []string) string {
 	return strings.Join(mapped(words, func(word string) string {
 		if shellSafe.MatchString(word) {

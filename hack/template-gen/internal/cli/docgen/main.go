@@ -1,7 +1,6 @@
 // Docgen writes the files that follow from the code and the config: the command
 // reference, the table of lint rules, the config's JSON Schema and the overlay graph.
-// With -check it reports
-// those that are stale instead. It runs at the top of the checkout.
+// With -check it reports those that are stale instead. It runs at the top of the checkout.
 package main
 
 import (

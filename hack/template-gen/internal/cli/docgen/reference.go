@@ -31,26 +31,61 @@ func reference() (string, error) {
 		}
 		fmt.Fprintf(&page, "| %s | [`%s`](#%[2]s) | %s. |\n", cmd.Group, cmd.Name, cell(cmd.Summary))
 	}
-	page.WriteString("\n## Shared flags\n\nEvery command takes `-C`, `--debug` and `--help`. Each command below lists the other shared flags that have an effect on it. `template-gen --version` prints the version.\n")
-	writeFlags(&page, sharedFlags(program))
+	writeSharedFlags(&page, program)
 	for _, cmd := range program.All()[1:] {
 		writeCommand(&page, cmd)
 	}
 	return page.String(), nil
 }
 
-func sharedFlags(program usage.Command) (shared []usage.Flag) {
-	for _, cmd := range program.All() {
+const sharedFlagsHead = `
+## Shared flags
+
+The last column says where a flag has an effect.
+
+| Flag | Meaning | Commands |
+|---|---|---|
+`
+
+func writeSharedFlags(page *strings.Builder, program usage.Command) {
+	page.WriteString(sharedFlagsHead)
+	commands := slices.DeleteFunc(program.All(), func(cmd usage.Command) bool { return len(cmd.Commands) > 0 })
+	written := map[string]bool{}
+	for _, cmd := range commands {
 		for _, flag := range cmd.Flags {
-			if len(flag.Choices) > 0 {
+			if !flag.Shared || written[flag.Names[0]] {
+				continue
+			}
+			if written[flag.Names[0]] = true; len(flag.Choices) > 0 {
 				flag.Usage = "print the report as FORMAT, one of those that the command lists"
 			}
-			if flag.Shared && !slices.ContainsFunc(shared, func(known usage.Flag) bool { return known.Names[0] == flag.Names[0] }) {
-				shared = append(shared, flag)
-			}
+			fmt.Fprintf(page, "%s %s |\n", flagRow(flag), commandsWith(flag, commands))
 		}
 	}
-	return shared
+	page.WriteString("\n`template-gen --version` prints the version.\n")
+}
+
+// commandsWith names the commands that have a flag, or those that lack it if they are fewer.
+func commandsWith(flag usage.Flag, commands []usage.Command) string {
+	var with, without []string
+	for _, cmd := range commands {
+		_, name, _ := strings.Cut(cmd.Path, " ")
+		if strings.HasPrefix(name, "completion ") {
+			name = "completion"
+		}
+		if slices.ContainsFunc(cmd.Flags, func(own usage.Flag) bool { return own.Names[0] == flag.Names[0] }) {
+			with = append(with, name)
+		} else {
+			without = append(without, name)
+		}
+	}
+	switch with, without = slices.Compact(with), slices.Compact(without); {
+	case len(without) == 0:
+		return "all"
+	case len(without) < len(with):
+		return "all but " + strings.Join(without, ", ")
+	}
+	return strings.Join(with, ", ")
 }
 
 func writeCommand(page *strings.Builder, cmd usage.Command) {
@@ -63,37 +98,31 @@ func writeCommand(page *strings.Builder, cmd usage.Command) {
 	if len(cmd.Commands) > 0 {
 		return
 	}
-	var own []usage.Flag
-	var shared []string
+	var rows, formats []string
 	for _, flag := range cmd.Flags {
-		if !flag.Shared {
-			own = append(own, flag)
-		} else if !slices.Contains([]string{"-C", "--debug", "--help"}, flag.Names[0]) {
-			shared = append(shared, "`"+strings.TrimSpace(flag.Names[0]+" "+strings.Join(flag.Choices, "|"))+"`")
+		if formats = append(formats, flag.Choices...); !flag.Shared {
+			rows = append(rows, flagRow(flag))
 		}
 	}
-	writeFlags(page, own)
-	if len(shared) > 0 {
-		fmt.Fprintf(page, "\nShared flags: %s.\n", strings.Join(shared, ", "))
+	if len(rows) > 0 {
+		fmt.Fprintf(page, "\n| Flag | Meaning |\n|---|---|\n%s\n", strings.Join(rows, "\n"))
+	}
+	if len(formats) > 0 {
+		fmt.Fprintf(page, "\nFormats: `%s`.\n", strings.Join(formats, "`, `"))
 	}
 	fmt.Fprintf(page, "\n```sh\n%s\n```\n", strings.Join(cmd.Examples, "\n"))
 }
 
-func writeFlags(page *strings.Builder, flags []usage.Flag) {
-	if len(flags) > 0 {
-		page.WriteString("\n| Flag | Meaning |\n|---|---|\n")
+func flagRow(flag usage.Flag) string {
+	meaning := flag.Usage
+	if flag.Default != "" {
+		meaning += " (default: " + flag.Default + ")"
 	}
-	for _, flag := range flags {
-		meaning := flag.Usage
-		if flag.Default != "" {
-			meaning += " (default: " + flag.Default + ")"
-		}
-		if flag.Repeated {
-			meaning += " (may be repeated)"
-		}
-		names := strings.TrimSpace(strings.Join(flag.Names, ", ") + " " + flag.Value)
-		fmt.Fprintf(page, "| %s | %s |\n", cell("`"+names+"`"), cell(meaning))
+	if flag.Repeated {
+		meaning += " (may be repeated)"
 	}
+	names := strings.TrimSpace(strings.Join(flag.Names, ", ") + " " + flag.Value)
+	return fmt.Sprintf("| %s | %s |", cell("`"+names+"`"), cell(meaning))
 }
 
 // prose keeps help text from turning into tags, emphasis or formulas, outside its code spans.
