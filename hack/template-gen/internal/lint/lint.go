@@ -66,10 +66,14 @@ func Run(ctx context.Context, subject Subject, options Options) (*Report, error)
 	if err != nil {
 		return nil, err
 	}
+	subject, patches := withoutLonePatches(subject)
 	schemas := crd.Loader{Config: now.Config, Files: now.Tree, NoExec: options.NoExec, Cache: subject.Runner.Cache()}
 	p, err := project.New(ctx, subject, project.Setup{Schemas: schemas, ShowSecrets: options.ShowSecrets, Reference: options.Reference, Check: rules.CheckTemplate})
 	if err != nil {
 		return nil, err
+	}
+	if len(patches) > 0 {
+		p.Skip(Skip{Why: "a patch is checked through the targets that use it, and there are none", Targets: patches})
 	}
 	report, err := check(p)
 	if err != nil {

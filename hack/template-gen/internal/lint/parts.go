@@ -2,10 +2,15 @@ package lint
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
 
@@ -39,4 +44,37 @@ func withTargetsOfParts(ctx context.Context, s Subject) (Subject, error) {
 		return len(users[file.Path]) > 0
 	})
 	return s, err
+}
+
+// withoutLonePatches drops each named file that a kustomization beside or above it lists as a patch, and returns their names.
+func withoutLonePatches(s Subject) (_ Subject, patches []string) {
+	s.Files = slices.DeleteFunc(slices.Clone(s.Files), func(file *tree.File) bool {
+		for dir := path.Dir(file.Path); tree.Within(".", dir); dir = path.Dir(dir) {
+			if listsAsPatch(s.Runner.Plan.Tree, dir, file.Path) {
+				patches = append(patches, file.Path)
+				return true
+			}
+			if dir == "." {
+				break
+			}
+		}
+		return false
+	})
+	return s, patches
+}
+
+func listsAsPatch(files *tree.Tree, dir, name string) (isListed bool) {
+	for _, kustomization := range source.KustomizationFiles(files, dir) {
+		file, err := files.Read(kustomization)
+		if err != nil {
+			continue
+		}
+		documents, _ := manifest.Decode(file.Path, file.Data) // a broken kustomization lists nothing
+		for _, document := range documents {
+			manifest.Walk(document, func(at manifest.Path, node *yaml.Node) {
+				isListed = isListed || len(at) > 0 && strings.HasPrefix(at[0], "patches") && path.Join(dir, node.Value) == name
+			})
+		}
+	}
+	return isListed
 }

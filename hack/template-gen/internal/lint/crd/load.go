@@ -84,23 +84,24 @@ func (s *Set) addFromDisk(osPath, shown string) *finding.Finding {
 	return s.addFrom(files, filepath.Base(resolved), shown, func(name string) string { return filepath.ToSlash(files.Abs(name)) })
 }
 
-// addFrom adds a file, or all below a directory. spell gives a file's name for messages.
-func (s *Set) addFrom(files *tree.Tree, name, shown string, spell func(string) string) *finding.Finding {
+// addFrom adds a file, or all below a directory. display gives a file's name for messages.
+func (s *Set) addFrom(files *tree.Tree, name, shown string, display func(string) string) *finding.Finding {
 	entry, err := files.Stat(name)
 	if err != nil {
 		return unreadable(shown, err)
 	}
 	names := []string{name}
 	if entry.IsDir {
+		s.addPatched(files, entry.Path)
 		names = manifestsBelow(files, entry.Path)
 	}
 	found := false
 	for _, each := range names {
 		file, err := files.Read(each)
 		if err != nil {
-			return unreadable(spell(each), err)
+			return unreadable(display(each), err)
 		}
-		found = s.add(&tree.File{Path: spell(file.Path), Data: file.Data}) || found
+		found = s.add(&tree.File{Path: display(file.Path), Data: file.Data}) || found
 	}
 	if !found {
 		return finding.New("%s holds no %s", shown, Kind).Then("name a file or a directory of CRDs")

@@ -58,7 +58,7 @@ func filter(objects []*Object, keep func(*Object) bool) []*Object {
 }
 
 func classesIn(t *Template) []*Object {
-	return filter(t.Objects, func(o *Object) bool { return o.IsCore("ClusterClass") })
+	return filter(t.Objects, func(o *Object) bool { return o.IsCore("ClusterClass") && !o.HasGap() })
 }
 
 var classKind = []byte("ClusterClass")

@@ -53,3 +53,6 @@ func (o *Object) LostQuotes(at manifest.Path) bool {
 	built, written := at.In(o.Node), o.LastWrite(at).Source
 	return built != nil && written != nil && vars.IsBare(built) && manifest.IsQuoted(written)
 }
+
+// HasGap reports whether a line of the object only becomes YAML once it is filled in.
+func (o *Object) HasGap() bool { return o.Template.gaps.Touch(o.Node) }

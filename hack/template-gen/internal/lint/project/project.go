@@ -6,7 +6,6 @@
 package project
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"sync"
@@ -97,7 +96,7 @@ func New(ctx context.Context, subject Subject, setup Setup) (p *Project, err err
 	p.root, p.server, p.key = p, server.New(p.schemas), p.settingsKey(schemas.Config, schemas.Files)
 	p.Readers, p.allClasses = sync.OnceValue(p.findReaders), sync.OnceValue(p.findClasses)
 	for _, file := range subject.Files {
-		if t, err := p.files.Get(file.Path, func() (*Template, error) { return p.ofFile(file) }); err == nil {
+		if t, err := p.files.Get(file.Path, func() (*Template, error) { return p.ofFile(file.Path, file) }); err == nil {
 			p.given, t.isGiven = append(p.given, t), true
 		}
 	}
@@ -115,55 +114,6 @@ func (p *Project) classes() []*Object {
 	classes := p.allClasses()
 	p.dependOnClasses(classes)
 	return classes
-}
-
-// built returns the template of another target, or nil for a file that is not meant to be YAML.
-func (p *Project) built(target *plan.Target) (*Template, error) {
-	p.dependOnTarget(target)
-	return p.targets.Get(target, func() (*Template, error) { return p.root.ofTarget(target) })
-}
-
-// plainFile returns the template for another file of the project, which is its own source.
-func (p *Project) plainFile(name string) (*Template, error) {
-	p.dependOnFile(name)
-	return p.files.Get(name, func() (*Template, error) { return p.root.ReadFile(name) })
-}
-
-// ReadFile returns the template for a file of the project.
-func (p *Project) ReadFile(name string) (*Template, error) {
-	file, err := p.Plan.Tree.Read(name)
-	if err != nil {
-		return nil, source.Unreadable(finding.Pos{File: name}, "this file", err)
-	}
-	return p.ofFile(&tree.File{Path: name, Data: file.Data})
-}
-
-func (p *Project) ofTarget(target *plan.Target) (*Template, error) {
-	p.dependOnTarget(target)
-	t, err := p.traceTarget(target)
-	return t, finding.Join(finding.Reaching(target.Output, finding.All(err)))
-}
-
-func (p *Project) traceTarget(target *plan.Target) (*Template, error) {
-	built := p.Runner.Result(p.Ctx, target)
-	switch {
-	case built.Failed():
-		return nil, finding.Join(built.Errors)
-	case !target.IsKustomized() && !manifest.IsYAMLName(target.Output):
-		return nil, nil
-	}
-	traced, err := p.Runner.Trace(p.Ctx, built)
-	if err != nil {
-		return nil, err
-	}
-	t := p.newTemplate(target.Output, built.Data, traced)
-	switch t.Target = target; {
-	case target.IsRun():
-		t.File = target.Output
-	case target.IsFile() && bytes.Equal(built.Data, built.Built):
-		t.File = target.Sources[0]
-	}
-	return t, nil
 }
 
 // Lines returns the text of a source, or none if it cannot be read.

@@ -3,11 +3,8 @@ package project
 import (
 	"errors"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -27,52 +24,6 @@ type Result struct {
 	schemaErr error // a file of CRDs that it needs does not parse
 }
 
-func (p *Project) checkTarget(target *plan.Target) *Result {
-	return p.checkOnce(targetID(target), target.Output, func(view *Project) (*Template, error) { return view.ofTarget(target) })
-}
-
-// CheckKept checks a hand-written template of the project.
-func (p *Project) CheckKept(name string) *Result {
-	return p.checkOnce(name, name, func(view *Project) (*Template, error) {
-		if !manifest.IsYAMLName(name) {
-			return nil, nil
-		}
-		return view.ReadFile(name)
-	})
-}
-
-// checkGiven does not use the cache, since the file may be stdin or lie outside the project.
-func (p *Project) checkGiven(file *tree.File) *Result {
-	t, err := p.plainFile(file.Path) // newProject has read it
-	return p.runRules(file.Path, t, err)
-}
-
-func (p *Project) checkOnce(id, name string, open func(view *Project) (*Template, error)) *Result {
-	r, _ := p.results.Get(id, func() (*Result, error) {
-		if r := p.cachedResult(id); r != nil {
-			return r, nil
-		}
-		view := p.recording()
-		t, err := open(view)
-		r := view.runRules(name, t, err)
-		view.store(id, r)
-		return r, nil
-	})
-	return r
-}
-
-// runRules takes the outcome of opening a template. That is nil for a file that is not meant to be YAML.
-func (p *Project) runRules(name string, t *Template, failure error) *Result {
-	switch {
-	case failure != nil:
-		return &Result{Name: name, Failure: failure}
-	case t == nil:
-		return &Result{Name: name, NotYAML: true, Skips: []Skip{{Why: "lint reads only .yaml and .yml files", Targets: []string{name}}}}
-	}
-	p.Setup.Check(t)
-	return t.Result
-}
-
 // Selector identifies the target of a patch or replacement across the builds that it is part of.
 type Selector struct {
 	Pos  finding.Pos
@@ -84,29 +35,6 @@ type SelectorUse struct {
 	Selector Selector
 	Dead     *finding.Finding // nil if it matched
 	IsShared bool             // it is in a component or a file of its own, and so meets the objects of whichever overlay lists it
-}
-
-// CheckSubject checks each template of the subject, in parallel.
-func (p *Project) CheckSubject() ([]*Result, error) {
-	if _, err := p.Runner.Run(p.Ctx, p.Subject.Targets); err != nil {
-		return nil, err
-	}
-	var checks []func() *Result
-	isGiven := map[string]bool{}
-	for _, file := range p.Subject.Files {
-		if !isGiven[file.Path] {
-			checks, isGiven[file.Path] = append(checks, func() *Result { return p.checkGiven(file) }), true
-		}
-	}
-	for _, target := range p.Subject.Targets {
-		checks = append(checks, func() *Result { return p.checkTarget(target) })
-	}
-	for _, name := range p.Subject.Kept {
-		if !isGiven[name] {
-			checks = append(checks, func() *Result { return p.CheckKept(name) })
-		}
-	}
-	return pipeline.Each(p.Ctx, p.Runner.Jobs(), checks, func(check func() *Result) *Result { return check() })
 }
 
 // Kind is a kind of object, and how many of them were met.

@@ -6,10 +6,8 @@ import (
 	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -26,6 +24,7 @@ type Template struct {
 	File   string       // the file that findings point at, if the text is not made from other sources
 
 	isGiven bool // it was named on the command line
+	gaps    Gaps
 
 	Server          *server.Server // with the template's own CRDs
 	Values          func() []Value
@@ -37,18 +36,6 @@ type Template struct {
 	Result *Result
 }
 
-func (p *Project) ofFile(file *tree.File) (*Template, error) {
-	documents, err := pipeline.DecodeTemplate(file.Path, file.Data)
-	if err != nil {
-		return nil, err
-	}
-	traced := trace.OfFile(file.Path, trace.ObjectsOf(documents))
-	traced.Documents = documents
-	t := p.newTemplate(file.Path, file.Data, traced)
-	t.File = file.Path
-	return t, nil
-}
-
 func (p *Project) newTemplate(name string, data []byte, traced *trace.Template) *Template {
 	t := &Template{Project: p, Name: name, Data: data, Trace: traced}
 	t.Values, t.IsForClusterctl = sync.OnceValue(t.listValues), sync.OnceValue(t.goesThroughClusterctl)
@@ -57,7 +44,10 @@ func (p *Project) newTemplate(name string, data []byte, traced *trace.Template) 
 	var plain []manifest.Object
 	for _, each := range traced.Objects {
 		o := &Object{Object: each, Template: t}
-		o.Verdict = sync.OnceValues(func() (server.Verdict, error) { return t.Server.Check(each.Object) })
+		o.Verdict = sync.OnceValues(func() (server.Verdict, error) {
+			verdict, err := t.Server.Check(each.Object)
+			return t.gaps.Certain(each.Node, verdict), err
+		})
 		key, byDefault := [2]string{o.ID.Kind, PlainNames(o.ID.Name)}, [2]string{o.ID.Kind, withDefaults(o.ID.Name)}
 		t.byDefaultName[byDefault] = append(t.byDefaultName[byDefault], o)
 		t.Objects, plain = append(t.Objects, o), append(plain, each.Object)

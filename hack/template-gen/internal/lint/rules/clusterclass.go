@@ -22,6 +22,7 @@ var _ = register(Rule{
 func clusterClasses(t *project.Template) (found []*finding.Finding) {
 	for _, o := range t.Objects {
 		switch {
+		case o.HasGap():
 		case o.IsCore("ClusterClass"):
 			found = append(found, topologyFindings(t, readClass(o).Check(), o, o)...)
 		case o.IsCore("Cluster") && topology.ClassOf(o.Object.Object).Name != "":

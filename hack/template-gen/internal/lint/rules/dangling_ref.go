@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -67,19 +68,23 @@ func extentOf(t *project.Template, references []reference) extent {
 }
 
 func wrongGroup(r reference) []*finding.Finding {
-	namesakes := r.from.Template.Named(r.kind, r.name)
+	matches := r.from.Template.Named(r.kind, r.name)
+	at := r.path.Key("apiVersion")
+	if text := manifest.Text(at.In(r.from.Node)); text != "" && !strings.Contains(text, "/") && !project.HasVariable(text) && matches[0].ID.Group != "" {
+		return []*finding.Finding{finding.At(r.from.Pos(at), "the apiVersion of %s is not of the form GROUP/VERSION", r.field()).
+			Then("write %s", matches[0].APIVersion).Marking(text)}
+	}
 	mayBeInGroup := func(o *project.Object) bool {
 		return project.MayBeAmong(r.group, []string{cmp.Or(o.ID.Group, o.APIVersion)})
 	} // all of apiVersion may be a variable
-	if r.group == "" || slices.ContainsFunc(namesakes, mayBeInGroup) {
+	if r.group == "" || slices.ContainsFunc(matches, mayBeInGroup) {
 		return nil
 	}
-	key := r.path.Key("apiGroup")
-	if key.In(r.from.Node) == nil {
-		key = r.path.Key("apiVersion")
+	if apiGroup := r.path.Key("apiGroup"); apiGroup.In(r.from.Node) != nil {
+		at = apiGroup
 	}
-	return []*finding.Finding{finding.At(r.from.Pos(key), "%s looks for the %s %q in the group %s", r.field(), r.kind, r.name, r.group).
-		Then("change the group to %s", namesakes[0].ID.Group).Marking(r.group)}
+	return []*finding.Finding{finding.At(r.from.Pos(at), "%s looks for the %s %q in the group %s", r.field(), r.kind, r.name, r.group).
+		Then("change the group to %s", matches[0].ID.Group).Marking(r.group)}
 }
 
 func missingName(r reference) *finding.Finding {

@@ -8,7 +8,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -32,6 +35,9 @@ func noteSelectors(t *project.Template) []*finding.Finding {
 		t.Skip(project.Skip{What: "the patches of " + t.Name, Why: why})
 	}
 	for _, s := range t.Trace.Selections {
+		if isCAInjection(s) {
+			continue
+		}
 		use := project.SelectorUse{Selector: project.Selector{Pos: s.Pos, Text: describeSelector(s.Selector)}}
 		use.IsShared = s.Step.Kustomization.IsComponent() || s.Pos.File != s.Step.Kustomization.File
 		if s.Selected == 0 {
@@ -40,6 +46,13 @@ func noteSelectors(t *project.Template) []*finding.Finding {
 		t.Result.Selectors = append(t.Result.Selectors, use)
 	}
 	return nil
+}
+
+// isCAInjection reports whether a selector is one of the three that kubebuilder writes for cert-manager's
+// CA. Each means "all objects of this kind, if there are any", so most projects have one that matches nothing.
+func isCAInjection(s trace.Selection) bool {
+	return s.Step.Kind == loop.Replacement && s.Selector.Name == "" &&
+		slices.Contains([]string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", crd.Kind}, s.Selector.Kind)
 }
 
 func deadPatches(p *project.Project, selected []*project.Result) (found []*finding.Finding) {

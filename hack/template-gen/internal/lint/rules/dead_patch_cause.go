@@ -35,7 +35,11 @@ func deadSelection(s trace.Selection) *finding.Finding {
 		intended, matches = s.Selector, s.Candidates
 	}
 	nearest := nearestCandidate(intended, matches)
-	if key, value := manifest.Field(node, fieldAtFault(s.Selector, intended, nearest)); key != nil && key.Line >= s.Pos.Line {
+	field := fieldAtFault(s.Selector, intended, nearest)
+	if field == "kind" && finding.Distance(strings.ToLower(s.Selector.Kind), strings.ToLower(nearest.ID.Kind)) <= 2 { // a typo
+		problem.Next = "change the kind to " + nearest.ID.Kind
+	}
+	if key, value := manifest.Field(node, field); key != nil && key.Line >= s.Pos.Line {
 		problem.Pos.Line, problem.Mark = key.Line, value.Value
 	}
 	suggest(problem, s, intended, node)

@@ -31,6 +31,10 @@ type reference struct {
 
 func (r reference) field() string { return r.path[len(r.path)-1] }
 
+func (r reference) isRemediation() bool {
+	return slices.ContainsFunc(r.path, func(key string) bool { return strings.HasPrefix(key, "remediation") })
+}
+
 func referencesIn(t *project.Template) (references []reference) {
 	inNames := variablesInNames(t)
 	for _, from := range t.Objects {
@@ -42,7 +46,7 @@ func referencesIn(t *project.Template) (references []reference) {
 			fields = classReferenceFields
 		}
 		manifest.Walk(from.Node, func(at manifest.Path, node *yaml.Node) {
-			if len(at) < 2 || at[0] != "spec" || !slices.Contains(fields, at[len(at)-1]) || isPayload(at) {
+			if len(at) < 2 || at[0] != "spec" || !slices.Contains(fields, at[len(at)-1]) || isPlainData(at) {
 				return
 			}
 			r := reference{from: from, path: slices.Clone(at), group: manifest.Text(node, "apiGroup"), kind: manifest.Text(node, "kind"), name: manifest.Text(node, "name")}
@@ -59,8 +63,8 @@ func referencesIn(t *project.Template) (references []reference) {
 	return references
 }
 
-// isPayload reports whether a path leads into data that an object only carries, such as a patch's value.
-func isPayload(at manifest.Path) bool {
+// isPlainData reports whether a path leads into data that an object only carries, such as a patch's value.
+func isPlainData(at manifest.Path) bool {
 	return slices.Contains(at, "jsonPatches") || slices.Contains(at, "variables") || at[1] == "resources"
 }
 
@@ -74,9 +78,8 @@ func isElsewhere(own, named string) bool {
 // provider's own kinds refer to is not known, and a remediation template is often shared.
 func (r reference) comesWithCluster() bool {
 	isContract := r.from.ID.Group == capi.Group || r.from.ID.Group == controlPlaneGroup && strings.HasPrefix(r.field(), "infrastructure")
-	isRemediation := slices.ContainsFunc(r.path, func(key string) bool { return strings.HasPrefix(key, "remediation") })
 	isPlaceholder := project.HasVariable(r.kind) || r.kind == strings.ToUpper(r.kind) // such as REPLACEME in a base
-	return isContract && !isRemediation && !isPlaceholder && !r.isChosenByUser
+	return isContract && !r.isRemediation() && !isPlaceholder && !r.isChosenByUser
 }
 
 // variablesInNames returns the variables that the objects' names use.

@@ -63,17 +63,3 @@ func problemSubject(in manifest.Object, at manifest.Path) string {
 func hasKey(line, key string) bool {
 	return regexp.MustCompile(`(^|[\s{,"'])` + regexp.QuoteMeta(key) + `["']?\s*:`).MatchString(line)
 }
-
-// otherPlaceholder finds $NAME, $(NAME), {{ .Name }}, __NAME__, <name>, %NAME% and REPLACE_ME.
-var otherPlaceholder = regexp.MustCompile(`\$\(?[A-Z]\w+|\{\{.*\}\}|__\w+__|<[\w -]+>|%\w+%|\b[A-Z]{2,}_[A-Z]{2,}`)
-
-// isFilledInElsewhere reports whether a problem is with another program's
-// placeholder, in a template that does not go through clusterctl.
-func isFilledInElsewhere(t *project.Template, in manifest.Object, problem server.Problem) bool {
-	node := problem.Path.In(in.Node)
-	if node == nil || problem.Unknown || !otherPlaceholder.MatchString(node.Value) || t.IsForClusterctl() {
-		return false
-	}
-	t.Skip(project.Skip{Rule: schemaRule, What: problemSubject(in, problem.Path), Why: "the value looks like another program's placeholder"})
-	return true
-}

@@ -20,9 +20,7 @@ func wrongClusterNames(t *project.Template) (found []*finding.Finding) {
 		neighbours := slices.DeleteFunc(slices.Clone(clusters), func(cluster *project.Object) bool {
 			return cluster.ID.Namespace != "" && o.ID.Namespace != "" && !project.SameName(cluster.ID.Namespace, o.ID.Namespace)
 		})
-		mayBeMeant := func(cluster *project.Object) bool {
-			return project.SameName(cluster.ID.Name, name) || !partial.Differ(partial.OfText(cluster.ID.Name), partial.OfText(name))
-		}
+		mayBeMeant := func(cluster *project.Object) bool { return mayBeSame(cluster.ID.Name, name) }
 		if o.ID.Group != capi.Group || name == "" || len(neighbours) == 0 || slices.ContainsFunc(neighbours, mayBeMeant) {
 			continue
 		}
@@ -35,4 +33,9 @@ func wrongClusterNames(t *project.Template) (found []*finding.Finding) {
 			Noting(cluster.Pos(manifest.Path{"metadata", "name"}), "the template's Cluster is %q", cluster.ID.Name))
 	}
 	return found
+}
+
+// mayBeSame reports whether users can fill in two names to be the same, without choosing the cluster's name to fit.
+func mayBeSame(a, b string) bool {
+	return project.SameName(a, b) || !partial.Differ(partial.OfText(a), partial.OfText(b))
 }

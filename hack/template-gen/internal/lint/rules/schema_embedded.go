@@ -3,7 +3,6 @@ package rules
 import (
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -25,6 +23,7 @@ type payload struct {
 	text      string
 	isEncoded bool
 	objects   []manifest.Object
+	gaps      project.Gaps
 }
 
 // embeddedProblems checks the manifests that the template's ClusterResourceSets apply.
@@ -48,14 +47,14 @@ func embeddedProblems(t *project.Template) (found []*finding.Finding) {
 	withOwnCRDs := t.Server.With(all)
 	for _, p := range payloads {
 		for _, o := range p.objects {
-			if o.ID.Kind == "" {
+			if o.ID.Kind == "" && !p.gaps.Touch(o.Node) {
 				found = append(found, p.at(o.Node.Line, finding.New("the text is not a Kubernetes object, since it has no kind").
 					Then("add apiVersion and kind, or move the text to an object that no ClusterResourceSet lists")))
 				continue
 			}
 			verdict, err := withOwnCRDs.Check(o)
 			t.NoteVerdict(o.ID, verdict, err)
-			for _, problem := range verdict.Problems {
+			for _, problem := range p.gaps.Certain(o.Node, verdict).Problems {
 				if !isFilledInElsewhere(t, o, problem) {
 					found = append(found, p.at(lineOf(o.Node, problem.Path), schemaFinding(finding.Pos{}, o, problem)))
 				}
@@ -108,17 +107,12 @@ func skipPayload(o *project.Object) {
 	o.Template.Skip(project.Skip{Rule: schemaRule, What: "some manifests that a ClusterResourceSet applies", Why: "variables supply them"})
 }
 
-// variableLine finds a variable that stands for whole lines of YAML.
-var variableLine = regexp.MustCompile(`(?m)^\s*(\$\{.*\}|<<.*>>)\s*$`)
-
 // parse reads the payload's objects, and returns why it cannot.
 func (p *payload) parse() []*finding.Finding {
-	documents, err := pipeline.DecodeTemplate("", []byte(p.text))
-	if err != nil && variableLine.MatchString(p.text) {
+	documents, gaps, err := project.DecodeAroundGaps("", []byte(p.text), p.holder.Template.Data)
+	if p.gaps = gaps; len(gaps) > 0 {
 		skipPayload(p.holder)
-		return nil
-	}
-	if err != nil {
+	} else if err != nil {
 		problem := *finding.All(err)[0]
 		return []*finding.Finding{p.at(problem.Pos.Line, &problem)}
 	}

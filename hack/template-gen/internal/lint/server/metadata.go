@@ -21,20 +21,16 @@ func (r *run) checkMetadata(object partial.Field, name *partial.Format, needsNam
 		r.validate(schema, metadata, false)
 	}
 	r.addUnlessReported(func() {
-		if needsName && metadata.Get("generateName").IsEmpty() {
+		if needsName && metadata.Get("generateName").IsEmpty() && !r.hasErrorWithin(metadata.Get("name").Path) {
 			metadata.Need("name")
 		}
-		if field := metadata.Get("name"); name != nil && field.IsSet() {
-			field.Must(*name)
-		}
-		if field := metadata.Get("generateName"); name != nil && field.IsSet() {
+		if name != nil {
 			prefix := *name
 			prefix.Valid = func(text string) bool { return name.Valid(text + "a") }
-			field.Must(prefix)
+			metadata.Get("name").MustIfSet(*name)
+			metadata.Get("generateName").MustIfSet(prefix)
 		}
-		if field := metadata.Get("namespace"); field.IsSet() {
-			field.Must(partial.ShortName)
-		}
+		metadata.Get("namespace").MustIfSet(partial.ShortName)
 		metadata.CheckLabelsAndAnnotations()
 		for _, finalizer := range metadata.Get("finalizers").Items() {
 			finalizer.Must(partial.LabelKey)
@@ -56,9 +52,7 @@ func (r *run) checkEmbedded(object partial.Field) {
 				(&validator{run: r, at: field, schema: spec.StringProperty()}).Validate(nil)
 			}
 		}
-		if kind := object.Get("kind"); kind.IsSet() {
-			kind.Must(kindName)
-		}
+		object.Get("kind").MustIfSet(kindName)
 	})
 	r.checkMetadata(object, &partial.PathName, false)
 }

@@ -81,6 +81,8 @@ func isWrongGroup(asked, known *resource) bool {
 		return false
 	case !strings.Contains(group, "."): // the group of a CRD has a dot
 		return true
+	case known.group() != capi.Group && group != capi.Group && (strings.HasSuffix(group, "."+known.group()) || strings.HasSuffix(known.group(), "."+group)):
+		return false // a provider may serve a kind in a subgroup too, such as vmware.infrastructure.cluster.x-k8s.io
 	case capi.IsFamily(known.group()) && (capi.IsFamily(group) || known.group() != capi.Group && strings.HasSuffix(group, "x-k8s.io")):
 		return true
 	case known.builtin != nil && (capi.IsFamily(group) || builtin.Lacks(group, asked.kind)):

@@ -38,12 +38,9 @@ var (
 )
 
 // missingBraces reports $NAME outside scripts, which clusterctl leaves as it is.
-func missingBraces(t *project.Template, uses []use) (found []*finding.Finding) {
+func missingBraces(t *project.Template, isVariable func(string) bool) (found []*finding.Finding) {
 	if bytes.Count(t.Data, []byte("$")) == bytes.Count(t.Data, []byte("${")) {
 		return nil
-	}
-	isVariable := func(name string) bool {
-		return slices.Contains(alwaysSet, name) || slices.ContainsFunc(uses, func(u use) bool { return u.Name == name })
 	}
 	for _, o := range t.Objects {
 		manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
@@ -67,6 +64,24 @@ func missingBraces(t *project.Template, uses []use) (found []*finding.Finding) {
 				found = append(found, problem.AsWarning())
 			}
 		})
+	}
+	return found
+}
+
+var withoutDollar = regexp.MustCompile(`(?:^|[^${%])(\{([A-Z][A-Z0-9_]{2,})\})`)
+
+// missingDollars reports {NAME} outside scripts, where NAME is a variable of the template.
+func missingDollars(t *project.Template, isVariable func(string) bool) (found []*finding.Finding) {
+	for _, value := range t.Values() {
+		if value.Line != value.Node.Line || !strings.Contains(value.Node.Value, "{") || value.Object.ID.Kind == crd.Kind || value.IsScript() {
+			continue
+		}
+		for _, match := range withoutDollar.FindAllStringSubmatch(value.Node.Value, -1) {
+			if written, name := match[1], match[2]; isVariable(name) {
+				found = append(found, finding.At(value.Object.Pos(value.Path), "%s has no $ before it, so clusterctl does not fill it in", written).
+					Then("write $%s", written).Marking(written).AsWarning())
+			}
+		}
 	}
 	return found
 }

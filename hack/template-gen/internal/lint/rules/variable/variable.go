@@ -35,7 +35,8 @@ func Check(t *project.Template) []*finding.Finding {
 			found = append(append(found, twoDefaults(byName[name])...), leftEmpty(byName[name])...)
 		}
 	}
-	return slices.Concat(found, lostQuotes(t, uses), strayBraces(uses), missingBraces(t, uses))
+	isVariable := func(name string) bool { return slices.Contains(alwaysSet, name) || byName[name] != nil }
+	return slices.Concat(found, lostQuotes(t, uses), strayBraces(uses), missingBraces(t, isVariable), missingDollars(t, isVariable))
 }
 
 func brokenExpressions(t *project.Template, uses []use, malformed []*finding.Finding) (found []*finding.Finding) {

@@ -147,3 +147,12 @@ func checkDefinition(object partial.Field) {
 	}
 	partial.NeedUnique(spec.Get("versions").Items(), "name")
 }
+
+func checkWebhooks(object partial.Field) {
+	webhooks := object.Get("webhooks").Items()
+	partial.NeedUnique(webhooks, "name")
+	for _, webhook := range webhooks {
+		webhook.Get("name").MustIfSet(partial.Name)
+		webhook.Get("clientConfig").Exclude("url", "service")
+	}
+}

@@ -83,10 +83,10 @@ var Kinds = sync.OnceValue(func() []Kind {
 		kind[storage.StorageClass](storageV1, long, nil),
 		kind[scheduling.PriorityClass]("scheduling.k8s.io/v1", long, nil),
 		kind[node.RuntimeClass]("node.k8s.io/v1", long, nil),
-		kind[admission.MutatingWebhookConfiguration](admissionV1, long, nil),
+		kind[admission.MutatingWebhookConfiguration](admissionV1, long, checkWebhooks),
 		kind[admission.ValidatingAdmissionPolicy](admissionV1, long, nil),
 		kind[admission.ValidatingAdmissionPolicyBinding](admissionV1, long, nil),
-		kind[admission.ValidatingWebhookConfiguration](admissionV1, long, nil),
+		kind[admission.ValidatingWebhookConfiguration](admissionV1, long, checkWebhooks),
 		kind[extensions.CustomResourceDefinition]("apiextensions.k8s.io/v1", long, checkDefinition),
 	}
 })

@@ -1,78 +1,14 @@
 package builtin
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
-	"k8s.io/apimachinery/pkg/api/resource"
-
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 )
-
-// Formats are the texts that Go types parse themselves, by the format that SchemaOf gives them.
-var Formats = map[string]partial.Format{
-	"go-bytes": {
-		Name: "valid base64", Next: "encode the value in base64, or in a Secret put it under stringData", Outline: `^[A-Za-z0-9+/=\r\n]*$`,
-		Valid: func(text string) bool { _, err := base64.StdEncoding.DecodeString(text); return err == nil },
-	},
-	"go-quantity": {
-		Name: "a valid quantity", Next: "write a number with an optional unit, such as 100m or 2Gi", Outline: `^\s*[-+0-9.]*[eEinumkKMGTP]*[-+0-9]*\s*$`,
-		Valid: func(text string) bool { _, err := resource.ParseQuantity(strings.TrimSpace(text)); return err == nil },
-	},
-	"go-time": {
-		Name: "a valid time", Next: "write a time such as 2030-01-31T12:00:00Z", Outline: `^[-+0-9:.TZ]+$`,
-		Valid: func(text string) bool { _, err := time.Parse(time.RFC3339, text); return err == nil },
-	},
-}
-
-// required lists, by Go type, the fields that Kubernetes' validation demands and no default fills in.
-var required = map[string][]string{
-	"Container": {"name", "image"}, "ContainerPort": {"containerPort"}, "EnvVar": {"name"}, "PodSpec": {"containers"},
-	"Volume": {"name"}, "VolumeMount": {"name", "mountPath"}, "HostPathVolumeSource": {"path"}, "KeyToPath": {"key", "path"},
-	"SecretKeySelector": {"key"}, "ConfigMapKeySelector": {"key"}, "ObjectFieldSelector": {"fieldPath"},
-	"HTTPGetAction": {"port"}, "TCPSocketAction": {"port"}, "ServicePort": {"port"},
-	"LabelSelectorRequirement": {"key", "operator"}, "NodeSelectorRequirement": {"key", "operator"}, "PodAffinityTerm": {"topologyKey"},
-	"OwnerReference": {"apiVersion", "kind", "name", "uid"},
-	"Pod":            {"spec"}, "Deployment": {"spec"}, "DaemonSet": {"spec"}, "StatefulSet": {"spec"}, "ReplicaSet": {"spec"}, "Job": {"spec"}, "CronJob": {"spec"},
-	"DeploymentSpec": {"selector", "template"}, "DaemonSetSpec": {"selector", "template"}, "StatefulSetSpec": {"selector", "template"},
-	"ReplicaSetSpec": {"selector", "template"}, "JobSpec": {"template"}, "CronJobSpec": {"schedule", "jobTemplate"},
-	"PodTemplateSpec": {"spec"}, "JobTemplateSpec": {"spec"},
-	"RoleBinding": {"roleRef"}, "ClusterRoleBinding": {"roleRef"}, "RoleRef": {"kind", "name"}, "Subject": {"kind", "name"}, "PolicyRule": {"verbs"},
-	"StorageClass": {"provisioner"}, "RuntimeClass": {"handler"}, "HTTPIngressPath": {"pathType", "backend"},
-	"HorizontalPodAutoscalerSpec": {"scaleTargetRef", "maxReplicas"},
-	"MutatingWebhook":             {"name", "clientConfig", "sideEffects", "admissionReviewVersions"},
-	"ValidatingWebhook":           {"name", "clientConfig", "sideEffects", "admissionReviewVersions"},
-}
-
-// enums lists the values of Go's string types. An empty value stands for the default.
-var enums = map[string]string{
-	"PullPolicy":                    "Always Never IfNotPresent",
-	"Protocol":                      "TCP UDP SCTP",
-	"RestartPolicy":                 "Always OnFailure Never",
-	"DNSPolicy":                     "ClusterFirst ClusterFirstWithHostNet Default None",
-	"ServiceType":                   "ClusterIP NodePort LoadBalancer ExternalName",
-	"TaintEffect":                   "NoSchedule PreferNoSchedule NoExecute",
-	"TolerationOperator":            "Exists Equal Lt Gt",
-	"NodeSelectorOperator":          "In NotIn Exists DoesNotExist Gt Lt",
-	"URIScheme":                     "HTTP HTTPS",
-	"HostPathType":                  "Directory DirectoryOrCreate File FileOrCreate Socket CharDevice BlockDevice",
-	"MountPropagationMode":          "None HostToContainer Bidirectional",
-	"PersistentVolumeAccessMode":    "ReadWriteOnce ReadOnlyMany ReadWriteMany ReadWriteOncePod",
-	"PersistentVolumeReclaimPolicy": "Delete Retain Recycle",
-	"VolumeBindingMode":             "Immediate WaitForFirstConsumer",
-	"DeploymentStrategyType":        "RollingUpdate Recreate",
-	"DaemonSetUpdateStrategyType":   "RollingUpdate OnDelete",
-	"ConcurrencyPolicy":             "Allow Forbid Replace",
-	"PathType":                      "Exact Prefix ImplementationSpecific",
-	"PolicyType":                    "Ingress Egress",
-	"FailurePolicyType":             "Ignore Fail",
-}
 
 type props = apiextensions.JSONSchemaProps
 
@@ -130,7 +66,7 @@ func elementSchema(goType reflect.Type) *props {
 }
 
 func structSchema(goType reflect.Type) *props {
-	schema := &props{Type: "object", Properties: map[string]props{}, Required: required[goType.Name()]}
+	schema := &props{Type: "object", Properties: map[string]props{}, Required: strings.Fields(required[goType.Name()])}
 	for field := range goType.Fields() {
 		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
 		case name == "" && field.Anonymous:

@@ -53,10 +53,10 @@ func checkCronJob(object partial.Field) {
 // checkPod checks a pod's spec. A StatefulSet's claims are volumes too.
 func checkPod(pod partial.Field, claims *partial.Field) {
 	pod.Get("nodeSelector").CheckLabels()
-	if account := pod.Get("serviceAccountName"); account.IsSet() {
-		account.Must(partial.Name)
-	}
+	pod.Get("serviceAccountName").MustIfSet(partial.Name)
+	pod.Get("priorityClassName").MustIfSet(partial.Name)
 	for _, toleration := range pod.Get("tolerations").Items() {
+		toleration.Get("key").MustIfSet(partial.LabelKey)
 		if toleration.Get("operator").Is("Exists") && toleration.Get("value").IsSet() {
 			toleration.Get("value").Refuse("remove value, or use the operator Equal", "is not allowed with the operator Exists")
 		}
@@ -109,15 +109,20 @@ func checkContainer(container partial.Field) {
 	partial.NeedUnique(ports, "name")
 	for _, port := range ports {
 		checkPort(port.Get("containerPort"))
-		if name := port.Get("name"); name.IsSet() {
-			name.Must(partial.PortName)
-		}
+		port.Get("name").MustIfSet(partial.PortName)
 	}
 	for _, variable := range container.Get("env").Items() {
 		variable.Exclude("value", "valueFrom")
+		for _, source := range []string{"configMapKeyRef", "secretKeyRef"} {
+			variable.Get("valueFrom", source, "name").MustIfSet(partial.Name)
+			variable.Get("valueFrom", source, "key").MustIfSet(dataKey)
+		}
 		if source := variable.Get("valueFrom"); source.Value != nil && source.IsEmpty() {
 			source.Refuse("add a source such as secretKeyRef, or remove valueFrom", "is empty")
 		}
+	}
+	if security := container.Get("securityContext"); security.Get("privileged").Value == true && security.Get("allowPrivilegeEscalation").Value == false {
+		security.Get("privileged").Refuse("remove one of the two", "is not allowed beside allowPrivilegeEscalation: false")
 	}
 	for _, name := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
 		checkProbe(container.Get(name))

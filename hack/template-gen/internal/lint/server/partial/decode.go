@@ -45,7 +45,11 @@ func Decode(node *yaml.Node, filling Filling) any {
 	case yaml.SequenceNode:
 		items := make([]any, len(node.Content))
 		for i, item := range node.Content {
-			items[i] = Decode(item, filling)
+			if node.Style&yaml.FlowStyle != 0 && vars.IsBare(item) && strings.Contains(item.Value, ",") { // [${A:=x, y}] is many items
+				items[i] = Decode(item, Unfilled)
+			} else {
+				items[i] = Decode(item, filling)
+			}
 		}
 		return items
 	}

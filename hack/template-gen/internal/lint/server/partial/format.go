@@ -45,6 +45,13 @@ func (f Field) Must(format Format) {
 	f.Refuse(format.Next, "is not %s", format.Name)
 }
 
+// MustIfSet is Must for a field that may be left empty.
+func (f Field) MustIfSet(format Format) {
+	if f.IsSet() {
+		f.Must(format)
+	}
+}
+
 // KeysMust reports each key of a map that is not of a format.
 func (f Field) KeysMust(format Format) {
 	for key, field := range f.Entries() {

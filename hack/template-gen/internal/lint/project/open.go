@@ -1,0 +1,88 @@
+package project
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// built returns the template of another target, or nil for a file that is not meant to be YAML.
+func (p *Project) built(target *plan.Target) (*Template, error) {
+	p.dependOnTarget(target)
+	return p.targets.Get(target, func() (*Template, error) { return p.root.ofTarget(target) })
+}
+
+// plainFile returns the template for another file of the project, which is its own source.
+func (p *Project) plainFile(name string) (*Template, error) {
+	p.dependOnFile(name)
+	return p.files.Get(name, func() (*Template, error) { return p.root.ReadFile(name) })
+}
+
+// ReadFile returns the template for a file of the project.
+func (p *Project) ReadFile(name string) (*Template, error) {
+	file, err := p.Plan.Tree.Read(name)
+	if err != nil {
+		return nil, source.Unreadable(finding.Pos{File: name}, "this file", err)
+	}
+	return p.ofFile(name, &tree.File{Path: name, Data: file.Data})
+}
+
+func (p *Project) ofTarget(target *plan.Target) (*Template, error) {
+	p.dependOnTarget(target)
+	t, err := p.traceTarget(target)
+	return t, finding.Join(finding.Reaching(target.Output, finding.All(err)))
+}
+
+func (p *Project) traceTarget(target *plan.Target) (*Template, error) {
+	built := p.Runner.Result(p.Ctx, target)
+	switch {
+	case built.Failed():
+		return nil, finding.Join(built.Errors)
+	case !target.IsKustomized() && !manifest.IsYAMLName(target.Output):
+		return nil, nil
+	}
+	isCopy := target.IsFile() && bytes.Equal(built.Data, built.Built)
+	traced, err := p.Runner.Trace(p.Ctx, built)
+	if err != nil && isCopy { // it may have gaps
+		t, err := p.ofFile(target.Output, &tree.File{Path: target.Sources[0], Data: built.Data})
+		if err == nil {
+			t.Target = target
+		}
+		return t, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	t := p.newTemplate(target.Output, built.Data, traced)
+	switch t.Target = target; {
+	case target.IsRun():
+		t.File = target.Output
+	case isCopy:
+		t.File = target.Sources[0]
+	}
+	return t, nil
+}
+
+// ofFile returns a template whose findings point at a file.
+func (p *Project) ofFile(name string, file *tree.File) (*Template, error) {
+	documents, gaps, err := DecodeAroundGaps(file.Path, file.Data, file.Data)
+	if err != nil {
+		return nil, err
+	}
+	traced := trace.OfFile(file.Path, trace.ObjectsOf(documents))
+	traced.Documents = slices.DeleteFunc(documents, gaps.Touch) // in the branches of an if, a key may come twice
+	t := p.newTemplate(name, file.Data, traced)
+	t.File, t.gaps = file.Path, gaps
+	for _, o := range t.Objects {
+		if o.HasGap() {
+			t.Skip(Skip{What: "the values of the " + o.ID.String(), Why: "a part of the object is only YAML once it is filled in"})
+		}
+	}
+	return t, nil
+}
