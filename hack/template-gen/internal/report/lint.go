@@ -58,25 +58,33 @@ func (p *Printer) lintSummary(found *lint.Report) {
 		summary += " (" + strings.Join(leftOut, " and ") + " left out)"
 	}
 	p.Line("%s", summary)
-	p.kindsWithoutSchema(found)
-	p.skips(found.Skipped)
+	for _, a := range p.notChecked(found) {
+		p.aside(a.line, a.help)
+	}
 }
 
-func (p *Printer) kindsWithoutSchema(found *lint.Report) {
+// unchecked is one line about what lint did not check.
+type unchecked struct{ line, help string }
+
+func (p *Printer) notChecked(found *lint.Report) []unchecked {
+	return append(kindsWithoutSchema(found), p.skips(found.Skipped)...)
+}
+
+func kindsWithoutSchema(found *lint.Report) []unchecked {
 	n := len(found.NoSchema)
 	if n == 0 {
-		return
+		return nil
 	}
 	help := ""
 	if !found.HasSchemas {
 		help = "list the CRDs in template-gen.yaml, such as `schemas: [config/crd/bases]`"
 	}
 	kinds := mapped(found.NoSchema, func(kind lint.Kind) string { return kind.Kind })
-	p.aside(fmt.Sprintf("%s %s no schema: %s", count(n, "kind"), verb(n, "has", "have"), firstOf(kinds, 8)), help)
+	return []unchecked{{fmt.Sprintf("%s %s no schema: %s", count(n, "kind"), verb(n, "has", "have"), firstOf(kinds, 8)), help}}
 }
 
-// skips prints one line for each reason. The skips are sorted by their reason.
-func (p *Printer) skips(skips []lint.Skip) {
+// skips gives one line for each reason. The skips are sorted by their reason.
+func (p *Printer) skips(skips []lint.Skip) (lines []unchecked) {
 	var what []string
 	for i, s := range skips {
 		if s.What != "" {
@@ -91,9 +99,9 @@ func (p *Printer) skips(skips []lint.Skip) {
 		if s.Rule != "" {
 			line += " [" + s.Rule + "]"
 		}
-		p.aside(line, s.Help)
-		what = nil
+		lines, what = append(lines, unchecked{line, s.Help}), nil
 	}
+	return lines
 }
 
 // aside prints a line below the summary.

@@ -73,8 +73,8 @@ func (p *Printer) sarifLint(found *lint.Report) {
 	for i := range notifications {
 		notifications[i].Rule = ""
 	}
-	for _, skip := range found.Skipped {
-		notifications = append(notifications, sarifResult{Level: "note", Message: sarifMessage("not checked: " + skip.What + ", because " + skip.Why)})
+	for _, each := range p.notChecked(found) {
+		notifications = append(notifications, sarifResult{Level: "note", Message: sarifMessage(each.line)})
 	}
 	run.Invocations = []sarifInvocation{{found.Err == nil, notifications}}
 	p.json(struct {

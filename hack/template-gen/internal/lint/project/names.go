@@ -17,7 +17,7 @@ import (
 // HasVariable reports whether a text has a ${VARIABLE}.
 func HasVariable(text string) bool { return strings.Contains(text, "${") }
 
-// PlainNames spells ${ A } and ${A:=x} as ${A}.
+// PlainNames writes ${ A } and ${A:=x} as ${A}.
 func PlainNames(name string) string {
 	if !HasVariable(name) {
 		return name

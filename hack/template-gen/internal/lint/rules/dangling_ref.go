@@ -21,18 +21,18 @@ var _ = register(Rule{
 
 func danglingRefs(t *project.Template) (found []*finding.Finding) {
 	references := referencesIn(t)
-	extent := extentOf(t, references)
+	level := completenessOf(t, references)
 	for _, r := range references {
 		switch {
 		case t.Has(r.kind, r.name):
 			found = append(found, wrongGroup(r)...)
 		case len(t.OfKind(r.kind)) > 0:
 			found = append(found, missingName(r))
-		case extent == fragment:
+		case level == fragment:
 			t.Skip(project.Skip{Rule: danglingRefRule, What: "references to " + r.kind, Why: "the template is only a part of a cluster"})
 		case !r.comesWithCluster():
 			t.Skip(project.Skip{Rule: danglingRefRule, What: "references to " + r.kind, Why: "the object may exist already"})
-		case extent == wholeByName:
+		case level == wholeByName:
 			found = append(found, missingKind(r).AsWarning())
 		default:
 			found = append(found, missingKind(r))
@@ -41,16 +41,16 @@ func danglingRefs(t *project.Template) (found []*finding.Finding) {
 	return found
 }
 
-// extent says whether a template is meant to hold all objects of a cluster or a class.
-type extent int
+// completeness says whether a template is meant to hold all objects of a cluster or a class.
+type completeness int
 
 const (
-	fragment    extent = iota // it may refer to objects in other files
-	wholeByName               // a Cluster with its infrastructure alone, under a name that clusterctl serves
+	fragment    completeness = iota // it may refer to objects in other files
+	wholeByName                     // a Cluster with its infrastructure alone, under a name that clusterctl serves
 	whole
 )
 
-func extentOf(t *project.Template, references []reference) extent {
+func completenessOf(t *project.Template, references []reference) completeness {
 	has := func(is func(*project.Object) bool) bool { return slices.ContainsFunc(t.Objects, is) }
 	switch {
 	case !slices.ContainsFunc(references, func(r reference) bool { return t.Has(r.kind, r.name) }):

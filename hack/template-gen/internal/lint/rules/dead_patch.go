@@ -111,7 +111,7 @@ func withOtherUsers(use project.SelectorUse, otherUsers func() map[string]findin
 func deadReplaceKeys(p *project.Project) (found []*finding.Finding) {
 	for _, unused := range p.Runner.UnusedReplacements(p.Ctx, p.Subject.Targets) {
 		problem := finding.At(unused.Pos, "the replace key %q matches in none of the entry's outputs", project.Excerpt(unused.Old)).
-			Then("spell it as kustomize prints it, or remove it").Marking(unused.Old).AsWarning()
+			Then("write it as kustomize prints it, or remove it").Marking(unused.Old).AsWarning()
 		for _, built := range unused.Results {
 			problem.Targets = append(problem.Targets, built.Target.Output)
 		}

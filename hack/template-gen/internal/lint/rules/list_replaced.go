@@ -60,7 +60,7 @@ func lostItems(before *yaml.Node, write trace.Write, final *yaml.Node, areArgume
 		if areArguments && old.Kind == yaml.ScalarNode && !isFlag(old.Value) {
 			return true // a flag's value or a subcommand, which a patch swaps
 		}
-		return slices.ContainsFunc(kept, func(item *yaml.Node) bool { return continues(item, old, areArguments) })
+		return slices.ContainsFunc(kept, func(item *yaml.Node) bool { return isEditOf(item, old, areArguments) })
 	})
 }
 
@@ -82,8 +82,8 @@ func isOnPurpose(write trace.Write) bool {
 
 func hasDirective(node *yaml.Node) bool { return manifest.Get(node, "$patch") != nil }
 
-// continues reports whether an item is an old one, or an edit of it.
-func continues(item, old *yaml.Node, areArguments bool) bool {
+// isEditOf reports whether an item is an old one, or an edit of it.
+func isEditOf(item, old *yaml.Node, areArguments bool) bool {
 	switch {
 	case item.Kind != old.Kind:
 		return false
@@ -107,9 +107,9 @@ func words(command string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(project.PlainNames(command), ";", " ")), " ")
 }
 
-var flagSpelling = regexp.MustCompile(`^(-|[\w.-]+=)`)
+var flagPattern = regexp.MustCompile(`^(-|[\w.-]+=)`)
 
-func isFlag(argument string) bool { return flagSpelling.MatchString(argument) }
+func isFlag(argument string) bool { return flagPattern.MatchString(argument) }
 
 func flagName(argument string) string {
 	name, _, _ := strings.Cut(strings.ReplaceAll(argument, " ", "="), "=")

@@ -13,24 +13,32 @@ import (
 
 // wrongClusterNames finds the objects that would wait for ever for a Cluster that their template does not have.
 func wrongClusterNames(t *project.Template) (found []*finding.Finding) {
-	clusters := slices.DeleteFunc(t.Clusters(), func(o *project.Object) bool { return o.ID.Name == "" })
+	clusters := t.Clusters()
 	for _, o := range t.Objects {
 		at := manifest.Path{"spec", "clusterName"}
 		name := manifest.Text(o.Node, at...)
-		neighbours := slices.DeleteFunc(slices.Clone(clusters), func(cluster *project.Object) bool {
-			return cluster.ID.Namespace != "" && o.ID.Namespace != "" && !project.SameName(cluster.ID.Namespace, o.ID.Namespace)
+		if name == "" || !o.IsClusterAPI() {
+			continue
+		}
+		candidates := slices.DeleteFunc(slices.Clone(clusters), func(cluster *project.Object) bool {
+			return cluster.ID.Name == "" || cluster.ID.Namespace != "" && o.ID.Namespace != "" && !project.SameName(cluster.ID.Namespace, o.ID.Namespace)
 		})
-		mayBeMeant := func(cluster *project.Object) bool { return mayBeSame(cluster.ID.Name, name) }
-		if o.ID.Group != capi.Group || name == "" || len(neighbours) == 0 || slices.ContainsFunc(neighbours, mayBeMeant) {
+		if len(candidates) == 0 || slices.ContainsFunc(candidates, func(cluster *project.Object) bool { return mayBeSame(cluster.ID.Name, name) }) {
 			continue
 		}
 		if verdict, _ := o.Verdict(); slices.ContainsFunc(verdict.Problems, func(p server.Problem) bool { return slices.Equal(p.Path, at) }) {
 			continue
 		}
-		cluster := neighbours[0]
-		found = append(found, finding.At(o.Pos(at), "%s names the Cluster %q, which the template does not have", project.FieldName(o.Object.Object, at), name).
+		cluster := candidates[0]
+		problem := finding.At(o.Pos(at), "%s names the Cluster %q, which the template does not have", project.FieldName(o.Object.Object, at), name).
 			Then("write %s", cluster.ID.Name).Marking(name).
-			Noting(cluster.Pos(manifest.Path{"metadata", "name"}), "the template's Cluster is %q", cluster.ID.Name))
+			Noting(cluster.Pos(manifest.Path{"metadata", "name"}), "the template's Cluster is %q", cluster.ID.Name)
+		// In a provider's kind, the field may be the cloud's name for the cluster. That is suspect only if users cannot change it.
+		if o.ID.Group == capi.Group {
+			found = append(found, problem)
+		} else if !project.HasVariable(name) && project.HasVariable(cluster.ID.Name) {
+			found = append(found, problem.AsWarning())
+		}
 	}
 	return found
 }

@@ -16,8 +16,8 @@ import (
 
 const resourceSetSecretType = "addons.cluster.x-k8s.io/resource-set" //nolint:gosec // a type, and no credential
 
-// payload is one value of a ConfigMap or a Secret that a ClusterResourceSet applies.
-type payload struct {
+// manifestText is one value of a ConfigMap or a Secret that a ClusterResourceSet applies.
+type manifestText struct {
 	holder    *project.Object
 	path      manifest.Path
 	text      string
@@ -28,7 +28,7 @@ type payload struct {
 
 // embeddedProblems checks the manifests that the template's ClusterResourceSets apply.
 func embeddedProblems(t *project.Template) (found []*finding.Finding) {
-	var payloads []*payload
+	var texts []*manifestText
 	var all []manifest.Object
 	for _, holder := range listedResources(t) {
 		if kind := manifest.Text(holder.Node, "type"); holder.ID.Kind == "Secret" && kind != resourceSetSecretType && !project.HasVariable(kind) {
@@ -36,16 +36,16 @@ func embeddedProblems(t *project.Template) (found []*finding.Finding) {
 				Then("set type: %s", resourceSetSecretType))
 			continue
 		}
-		for _, p := range payloadsOf(holder) {
+		for _, p := range manifestTextsOf(holder) {
 			found = append(found, p.parse()...)
-			payloads, all = append(payloads, p), append(all, p.objects...)
+			texts, all = append(texts, p), append(all, p.objects...)
 		}
 	}
-	if len(payloads) == 0 {
+	if len(texts) == 0 {
 		return found
 	}
 	withOwnCRDs := t.Server.With(all)
-	for _, p := range payloads {
+	for _, p := range texts {
 		for _, o := range p.objects {
 			if o.ID.Kind == "" && !p.gaps.Touch(o.Node) {
 				found = append(found, p.at(o.Node.Line, finding.New("the text is not a Kubernetes object, since it has no kind").
@@ -79,39 +79,39 @@ func listedResources(t *project.Template) (listed []*project.Object) {
 	return listed
 }
 
-func payloadsOf(holder *project.Object) (payloads []*payload) {
+func manifestTextsOf(holder *project.Object) (texts []*manifestText) {
 	for _, field := range []string{"data", "stringData"} {
 		values := manifest.Get(holder.Node, field)
 		if values != nil && project.HasVariable(values.Value) {
-			skipPayload(holder)
+			skipManifests(holder)
 		}
 		for key, value := range manifest.Fields(values) {
-			p := &payload{holder: holder, path: manifest.Path{field, key.Value}, text: manifest.Text(value), isEncoded: field == "data" && holder.ID.Kind == "Secret"}
+			p := &manifestText{holder: holder, path: manifest.Path{field, key.Value}, text: manifest.Text(value), isEncoded: field == "data" && holder.ID.Kind == "Secret"}
 			if p.isEncoded {
 				decoded, err := base64.StdEncoding.DecodeString(p.text)
 				if err != nil { // the Secret's own check reports that, unless it has a variable
 					if project.HasVariable(p.text) {
-						skipPayload(holder)
+						skipManifests(holder)
 					}
 					continue
 				}
 				p.text = string(decoded)
 			}
-			payloads = append(payloads, p)
+			texts = append(texts, p)
 		}
 	}
-	return payloads
+	return texts
 }
 
-func skipPayload(o *project.Object) {
+func skipManifests(o *project.Object) {
 	o.Template.Skip(project.Skip{Rule: schemaRule, What: "some manifests that a ClusterResourceSet applies", Why: "variables supply them"})
 }
 
-// parse reads the payload's objects, and returns why it cannot.
-func (p *payload) parse() []*finding.Finding {
+// parse reads the text's objects, and returns why it cannot.
+func (p *manifestText) parse() []*finding.Finding {
 	documents, gaps, err := project.DecodeAroundGaps("", []byte(p.text), p.holder.Template.Data)
 	if p.gaps = gaps; len(gaps) > 0 {
-		skipPayload(p.holder)
+		skipManifests(p.holder)
 	} else if err != nil {
 		problem := *finding.All(err)[0]
 		return []*finding.Finding{p.at(problem.Pos.Line, &problem)}
@@ -122,7 +122,7 @@ func (p *payload) parse() []*finding.Finding {
 	p.objects = slices.DeleteFunc(manifest.Objects(documents), func(o manifest.Object) bool {
 		isVariable := partial.HasVariable(o.Node.Value)
 		if isVariable {
-			skipPayload(p.holder)
+			skipManifests(p.holder)
 		}
 		return isVariable || o.Node.Kind == yaml.MappingNode && len(o.Node.Content) == 0
 	})
@@ -144,8 +144,8 @@ func lineOf(node *yaml.Node, at manifest.Path) int {
 	return line
 }
 
-// at moves a finding about a line of the payload to that line's source.
-func (p *payload) at(line int, f *finding.Finding) *finding.Finding {
+// at moves a finding about a line of the text to that line's source.
+func (p *manifestText) at(line int, f *finding.Finding) *finding.Finding {
 	lines := strings.SplitAfter(p.text, "\n")
 	line = min(max(line, 1), len(lines))
 	write := p.holder.LastWrite(p.path)
@@ -153,7 +153,7 @@ func (p *payload) at(line int, f *finding.Finding) *finding.Finding {
 	written := write.Source
 	if written != nil && written.Style&yaml.LiteralStyle != 0 && strings.Count(written.Value, "\n") == len(lines)-1 && (!p.isEncoded || written.Value == p.text) {
 		f.Pos = write.PosAt(len(strings.Join(strings.SplitAfter(written.Value, "\n")[:line-1], "")))
-	} else { // the source is escaped or encoded, so its lines are not those of the payload
+	} else { // the source is escaped or encoded, so its lines are not those of the text
 		f.Cause, f.HideLine = fmt.Sprintf("line %d of %s: %s", line, p.path[1], f.Cause), true
 	}
 	return f.Noting(finding.Pos{}, "a ClusterResourceSet applies this from the %s %q", p.holder.ID.Kind, p.holder.ID.Name)
