@@ -102,6 +102,24 @@ func TestSincePassesOnGitsRefusal(t *testing.T) {
 	testkit.Run(t, cmd).Want(t, 2, "dubious ownership", "git config --global --add safe.directory")
 }
 
+func TestAMissingHelmIsNamed(t *testing.T) {
+	t.Parallel()
+	cmd := testkit.Command(testkit.Project(t, testkit.Files{
+		"template-gen.yaml": "targets: [{from: src, to: out.yaml, helm: true}]\n", "src/kustomization.yaml": "helmCharts: [{name: a}]\n",
+		"src/charts/a/Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}\n", "src/charts/a/values.yaml": "{}\n",
+	}), binary, "generate")
+	cmd.Env = append(cmd.Env, "PATH="+t.TempDir())
+	testkit.Run(t, cmd).Want(t, 2, "src/kustomization.yaml:1:", "not on PATH", "install helm")
+}
+
+func TestAKeyThatLostItsQuotesIsMoreThanFormatting(t *testing.T) {
+	t.Parallel()
+	dir := generatorProject(t, testkit.Files{"src/kustomization.yaml": "configMapGenerator: [{name: a, literals: [y=a]}]\n"})
+	run(t, dir, "generate").Want(t, 0)
+	editFile(t, dir, "out.yaml", `"y":`, "y:")
+	run(t, dir, "verify", "--ignore-formatting").Want(t, 1, "out.yaml: stale")
+}
+
 func TestReplaceAndHeaderInACRLFCheckout(t *testing.T) {
 	t.Parallel()
 	dir := testkit.Project(t, testkit.Files{

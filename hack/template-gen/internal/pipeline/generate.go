@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"path"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
@@ -41,9 +40,9 @@ func (r *Runner) Generate(ctx context.Context, targets []*plan.Target, prune boo
 
 	done := &Generation{Results: results}
 	done.Warnings, done.Err = Problems(results)
-	var unsure error
-	done.Orphans, unsure = r.orphans(ctx, targets)
-	r.sweep(project)
+	var unreadable error
+	done.Orphans, unreadable = r.orphans(ctx, targets)
+	project.Sweep(r.Plan.Outputs()...)
 	for _, result := range results {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -53,20 +52,10 @@ func (r *Runner) Generate(ctx context.Context, targets []*plan.Target, prune boo
 		}
 	}
 	if prune {
-		done.prune(project, unsure)
+		done.prune(project, unreadable)
 	}
 	done.Err = finding.Join(finding.Merge(finding.All(done.Err)))
 	return done, nil
-}
-
-func (r *Runner) sweep(project *output.Dir) {
-	swept := map[string]bool{}
-	for _, name := range r.Plan.Outputs() {
-		if dir := path.Dir(name); !swept[dir] {
-			swept[dir] = true
-			project.Sweep(dir)
-		}
-	}
 }
 
 func (g *Generation) write(ctx context.Context, r *Runner, project *output.Dir, result *Result) {
@@ -86,9 +75,9 @@ func (g *Generation) write(ctx context.Context, r *Runner, project *output.Dir, 
 	g.Written = append(g.Written, name)
 }
 
-func (g *Generation) prune(project *output.Dir, unsure error) {
-	if unsure != nil && len(g.Orphans) > 0 {
-		g.Err = errors.Join(g.Err, unsure, finding.New("nothing was pruned, because a target that cannot be read may need those files"))
+func (g *Generation) prune(project *output.Dir, unreadable error) {
+	if unreadable != nil && len(g.Orphans) > 0 {
+		g.Err = errors.Join(g.Err, unreadable, finding.New("nothing was pruned, because a target that cannot be read may need those files"))
 		g.Orphans = nil
 		return
 	}

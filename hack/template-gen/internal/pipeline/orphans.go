@@ -10,8 +10,8 @@ import (
 
 // orphans returns the orphans of these targets' entries, judged against all targets,
 // including those of other profiles and those that a sparse checkout leaves out. If
-// some sources cannot be read, unsure says why: they may need one of the files.
-func (r *Runner) orphans(ctx context.Context, targets []*plan.Target) (files []string, unsure error) {
+// some sources cannot be read, unreadable says why: they may need one of the files.
+func (r *Runner) orphans(ctx context.Context, targets []*plan.Target) (files []string, unreadable error) {
 	if files = r.Plan.Unclaimed(targets); len(files) == 0 {
 		return nil, nil
 	}

@@ -26,7 +26,8 @@ func (p *Plan) Unclaimed(targets []*Target) []string {
 		for _, to := range []string{entry.To, strings.ReplaceAll(entry.To, "-{name}", ""), strings.ReplaceAll(entry.To, "-{parent}", "")} {
 			shape := outputShape(to)
 			for _, file := range p.Tree.Glob(outputGlob(to)) {
-				if !p.isClaimed(file) && wouldProduce(entry, shape, file) && p.looksGenerated(entry, file) {
+				name := sourceName(entry, shape, file)
+				if name != "" && !p.isClaimed(file) && !p.hasUnreadableSource(entry, name) && p.looksGenerated(entry, file) {
 					unclaimed = append(unclaimed, file)
 				}
 			}
@@ -38,6 +39,16 @@ func (p *Plan) Unclaimed(targets []*Target) []string {
 
 func (p *Plan) isClaimed(file string) bool {
 	return p.byOutput[file] != nil || file == p.Config.File || p.isKept(file) || p.isInactiveOutput(file) || p.Config.Names(file)
+}
+
+// hasUnreadableSource reports whether the entry's glob reaches a name that exists but cannot be
+// read, such as a broken link or a directory without permissions. That overlay is not gone.
+func (p *Plan) hasUnreadableSource(entry *config.Entry, name string) bool {
+	return slices.ContainsFunc(p.Tree.Glob(path.Dir(entry.From)), func(parent string) bool {
+		siblings, _ := p.Tree.List(parent) // a file has none
+		_, err := p.Tree.List(path.Join(parent, name))
+		return err != nil && slices.Contains(siblings, name) && !p.Tree.IsFile(path.Join(parent, name))
+	})
 }
 
 // looksGenerated reports whether a file has what every output of the entry has: its
@@ -112,33 +123,33 @@ func outputShape(to string) *regexp.Regexp {
 	return regexp.MustCompile("^" + groups.Replace(regexp.QuoteMeta(strings.ToValidUTF8(to, "?"))) + "$")
 }
 
-// wouldProduce reports whether some directory that the entry would match has this output.
-func wouldProduce(entry *config.Entry, shape *regexp.Regexp, file string) bool {
+// sourceName returns the name of the directory from which the entry would build a file, or "" if there can be none.
+func sourceName(entry *config.Entry, shape *regexp.Regexp, file string) string {
 	match := shape.FindStringSubmatch(file)
 	if match == nil {
-		return false
+		return ""
 	}
-	pattern := strings.Split(entry.From, "/")
-	name, parentDir := entry.DefaultFlavor, path.Dir(entry.From)
-	if i := shape.SubexpIndex("name"); i >= 0 {
-		name = match[i]
-	} else if last := pattern[len(pattern)-1]; !tree.IsGlob(last) {
-		name = last
-	}
-	if i := shape.SubexpIndex("parent"); i >= 0 {
-		if len(pattern) > 1 && !slices.Contains(pattern, "**") && !tree.Match(pattern[len(pattern)-2], match[i]) {
-			return false
+	// A placeholder that the path leaves out stands for the default flavor.
+	valueOf := func(placeholder string) string {
+		if i := shape.SubexpIndex(placeholder); i >= 0 {
+			return match[i]
 		}
-		parentDir = path.Join(path.Dir(parentDir), match[i])
-	} else if strings.Contains(entry.To, "{parent}") {
-		if len(pattern) > 1 && !slices.Contains(pattern, "**") && !tree.Match(pattern[len(pattern)-2], entry.DefaultFlavor) {
-			return false
-		}
-		parentDir = path.Join(path.Dir(parentDir), entry.DefaultFlavor)
+		return entry.DefaultFlavor
 	}
-	return tree.Match(pattern[len(pattern)-1], name) &&
-		entry.OutputFor(name, path.Base(parentDir)) == file &&
-		!mayBeExcluded(entry, parentDir, name)
+	name, namePattern, parentDir := valueOf("name"), path.Base(entry.From), path.Dir(entry.From)
+	if shape.SubexpIndex("name") < 0 && !tree.IsGlob(namePattern) {
+		name = namePattern
+	}
+	if strings.Contains(entry.To, "{parent}") {
+		if parentDir != "." && !strings.Contains(entry.From, "**") && !tree.Match(path.Base(parentDir), valueOf("parent")) {
+			return ""
+		}
+		parentDir = path.Join(path.Dir(parentDir), valueOf("parent"))
+	}
+	if !tree.Match(namePattern, name) || entry.OutputFor(name, path.Base(parentDir)) != file || mayBeExcluded(entry, parentDir, name) {
+		return ""
+	}
+	return name
 }
 
 // mayBeExcluded errs on the side of keeping a file: where wildcards hide the

@@ -78,8 +78,3 @@ func (p *Plan) TargetFor(dir string) *Target {
 	entry.Quotes, entry.Remote, entry.Helm = defaults.Quotes, defaults.Remote, defaults.Helm
 	return &Target{Output: dir, Sources: []string{dir}, Entry: &entry}
 }
-
-// OutputName is Entry.OutputFor for an entry that is not written yet.
-func OutputName(to, defaultFlavor, name, parent string) string {
-	return (&config.Entry{To: to, DefaultFlavor: defaultFlavor}).OutputFor(name, parent)
-}

@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/gotemplate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -91,22 +92,11 @@ func (c *content) setImages(flags []string, values vars.Values) error {
 		if !a.isComponents {
 			continue
 		}
-		editor, err := newEditor(a.source, string(a.data))
-		if err == nil {
-			for _, object := range manifest.Objects(editor.documents) {
-				for _, container := range clusterctl.Containers(object.Node) {
-					if image := manifest.Text(container, "image"); image != "" {
-						seen[image] = true
-						c.editContainer(editor, container, changes)
-					}
-				}
-			}
-			err = editor.err
-		}
+		edited, err := c.editComponents(a, changes, seen)
 		if err != nil {
 			return finding.Join(a.locate(finding.All(err)))
 		}
-		a.data = editor.result()
+		a.data = edited
 	}
 	for _, change := range changes {
 		if !change.used {
@@ -120,23 +110,36 @@ func (c *content) setImages(flags []string, values vars.Values) error {
 	return nil
 }
 
-func (c *content) editContainer(editor *editor, container *yaml.Node, changes []*imageChange) {
-	const policyKey = "imagePullPolicy"
-	imageKey, image := manifest.Field(container, "image")
-	newImage, getsPolicy := "", len(c.config.Release.Images) == 0
-	for _, change := range changes {
-		if changed, applies := change.apply(image.Value); applies {
-			newImage, change.used, getsPolicy = changed, true, getsPolicy || change.pos.File != ""
+// editComponents returns the changed text of one components asset, and adds the images that it had to seen.
+func (c *content) editComponents(a *asset, changes []*imageChange, seen map[string]bool) ([]byte, error) {
+	file, err := edit.Parse(a.source, a.data)
+	if err != nil {
+		return nil, err
+	}
+	for _, document := range file.Documents {
+		for _, container := range clusterctl.Containers(document) {
+			if image := manifest.Text(container, "image"); image != "" {
+				seen[image] = true
+				c.editContainer(container, image, changes)
+			}
 		}
 	}
-	if newImage != "" {
-		editor.replace(image, newImage)
+	return file.Bytes()
+}
+
+func (c *content) editContainer(container *yaml.Node, image string, changes []*imageChange) {
+	getsPolicy := len(c.config.Release.Images) == 0
+	for _, change := range changes {
+		if changed, applies := change.apply(image); applies {
+			edit.SetText(container, "image", changed)
+			change.used, getsPolicy = true, getsPolicy || change.pos.File != ""
+		}
 	}
-	switch policy, old := c.config.Release.ImagePullPolicy, manifest.Get(container, policyKey); {
-	case policy == "" || !getsPolicy:
-	case old != nil:
-		editor.replace(old, policy)
-	default:
-		editor.insertBeside(imageKey, policyKey+": "+policy)
+	if policy := c.config.Release.ImagePullPolicy; policy != "" && getsPolicy {
+		const key = "imagePullPolicy"
+		if edit.Index(container, key) < 0 { // kustomize would put it right after the image
+			container.Content = slices.Insert(container.Content, edit.Index(container, "image")+2, manifest.String(key), manifest.String(policy))
+		}
+		edit.SetText(container, key, policy)
 	}
 }

@@ -22,12 +22,12 @@ var imageCases = []struct{ flag, text, want string }{
 	{"a=r/b", "initContainers: [{image: 'a:1'}, {é: a, image: \"a@sha256:00\"}]", "initContainers: [{image: 'r/b:1'}, {é: a, image: \"r/b@sha256:00\"}]"},
 	{"r:5000/a=r:6000/b", "containers: [{image: r:5000/a:1}]", "containers: [{image: r:6000/b:1}]"},
 	{"a:1=b@sha256:00", "containers: [{image: a:1}, {image: a:2}]", "containers: [{image: b@sha256:00}, {image: a:2}]"},
-	{"a=b", "containers:\n- image: a:${TAG:=x/y}\n", "containers:\n- image: \"b:${TAG:=x/y}\"\n"},
+	{"a=b", "containers:\n- image: a:${TAG:=x/y}\n", "containers:\n- image: b:${TAG:=x/y}\n"},
 	{"${IMAGE:=a:1}=b:2", "containers:\n- image: ${IMAGE:=a:1}\n", "containers:\n- image: b:2\n"},
 	{"a=${IMAGE}", "containers: [{image: a:1}]", `containers: [{image: "${IMAGE}"}]`},
 	{"a=12", "containers: [{image: a}]", `containers: [{image: "12"}]`},
 	{"a=b", "containers: [{image: &a a}, {image: *a}]", "containers: [{image: &a b}, {image: *a}]"},
-	{"a=b", "x: &c {image: a}\n---\nx: &c {image: a}\ncontainers: [*c, {<<: *c}]", "x: &c {image: a}\n---\nx: &c {image: b}\ncontainers: [*c, {<<: *c}]"},
+	{"a=b", "x: &c {image: a}\n---\nx: &c {image: a}\ncontainers: [*c, {<<: *c}]", "x: &c {image: a}\n---\nx: &c {image: a}\ncontainers: [{image: b}, {<<: *c, image: b}]"},
 	{"a=b", "x: 1\r\ncontainers:\r\n- image: >-\r\n    a:1\r\n", "x: 1\r\ncontainers:\r\n- image: >-\r\n    b:1\r\n"},
 }
 
@@ -66,10 +66,10 @@ func FuzzImage(f *testing.F) {
 func TestPullPolicyChangesNoOtherByte(t *testing.T) {
 	for text, want := range map[string]string{
 		"containers:\n- image: a # x\n  name: m\n":                 "containers:\n- image: a # x\n  imagePullPolicy: Never\n  name: m\n",
-		"containers:\n  - image: a\n":                              "containers:\n  - imagePullPolicy: Never\n    image: a\n",
+		"containers:\n  - image: a\n":                              "containers:\n  - image: a\n    imagePullPolicy: Never\n",
 		"containers: [{image: a, name: m}]":                        "containers: [{image: a, imagePullPolicy: Never, name: m}]",
 		"containers: [{imagePullPolicy: 'Always', image: a}]":      "containers: [{imagePullPolicy: 'Never', image: a}]",
-		"x: &c {image: a}\ncontainers: [*c, {<<: *c, name: m}]":    "x: &c {imagePullPolicy: Never, image: a}\ncontainers: [*c, {<<: *c, name: m}]",
+		"x: &c {image: a}\ncontainers: [*c, {<<: *c, name: m}]":    "x: &c {image: a}\ncontainers: [{image: a, imagePullPolicy: Never}, {<<: *c, name: m, imagePullPolicy: Never}]",
 		"containers:\n- image: a\n  imagePullPolicy: ${P:=Always}": "containers:\n- image: a\n  imagePullPolicy: Never",
 	} {
 		if got, err := edited(text, config.Release{ImagePullPolicy: "Never"}); err != nil || got != want {

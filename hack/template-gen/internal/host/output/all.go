@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -21,10 +22,14 @@ func (d *Dir) WriteAll(files map[string][]byte) error {
 			_, _ = d.root.Remove(e.next), d.root.Remove(e.previous)
 		}
 	}()
-	for _, name := range slices.Sorted(maps.Keys(files)) {
+	names := safeOrder(files)
+	for _, name := range names {
 		if err := d.Check(name); err != nil {
 			return err
 		}
+	}
+	d.Sweep(names...)
+	for _, name := range names {
 		e := &edit{name: name}
 		edits = append(edits, e)
 		if err := d.prepare(e, files[name]); err != nil {
@@ -44,6 +49,24 @@ func (d *Dir) WriteAll(files map[string][]byte) error {
 		}
 	}
 	return nil
+}
+
+// safeOrder puts writes before deletions, so that a killed run loses no content. The exception is
+// a file that is renamed to another case, since some file systems take the two names for one file.
+func safeOrder(files map[string][]byte) []string {
+	var renamed, written, deleted []string
+	names := slices.Sorted(maps.Keys(files))
+	for _, name := range names {
+		switch {
+		case files[name] != nil:
+			written = append(written, name)
+		case slices.ContainsFunc(names, func(other string) bool { return files[other] != nil && strings.EqualFold(other, name) }):
+			renamed = append(renamed, name)
+		default:
+			deleted = append(deleted, name)
+		}
+	}
+	return slices.Concat(renamed, written, deleted)
 }
 
 func (d *Dir) prepare(e *edit, data []byte) error {

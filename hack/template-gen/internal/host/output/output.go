@@ -139,13 +139,21 @@ func (d *Dir) Remove(name string) error {
 	return nil
 }
 
-// Sweep deletes the temporary files that a killed run left in a directory.
-// What cannot be swept now is harmless, and is tried again by the next run.
-func (d *Dir) Sweep(dir string) {
-	entries, _ := fs.ReadDir(d.root.FS(), dir)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), tempPrefix) && strings.HasSuffix(entry.Name(), tempSuffix) {
-			_ = d.root.Remove(path.Join(dir, entry.Name()))
+// Sweep deletes the temporary files that a killed run left beside these files.
+// One that cannot be deleted is harmless, and the next run tries again.
+func (d *Dir) Sweep(names ...string) {
+	swept := map[string]bool{}
+	for _, name := range names {
+		dir := path.Dir(name)
+		if swept[dir] {
+			continue
+		}
+		swept[dir] = true
+		entries, _ := fs.ReadDir(d.root.FS(), dir)
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), tempPrefix) && strings.HasSuffix(entry.Name(), tempSuffix) {
+				_ = d.root.Remove(path.Join(dir, entry.Name()))
+			}
 		}
 	}
 }

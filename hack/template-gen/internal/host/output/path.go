@@ -33,7 +33,7 @@ func WritePath(osPath string, data []byte, perm fs.FileMode) error {
 		return err
 	}
 	defer dir.Close()
-	dir.Sweep(".")
+	dir.Sweep(filepath.Base(abs))
 	err = dir.Write(filepath.Base(abs), data, perm)
 	for _, problem := range finding.All(err) {
 		problem.Pos.File = name

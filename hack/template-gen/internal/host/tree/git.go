@@ -3,16 +3,12 @@ package tree
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 )
-
-const submoduleMode = "160000"
 
 // ErrNoHistory marks a file whose content at a commit is not in this clone.
 var ErrNoHistory = errors.New("this clone does not have its content")
@@ -91,7 +87,7 @@ func openCommit(repo repository, commit string) (*gitStore, error) {
 		fields := strings.Fields(header) // mode, type, id
 		object := newGitObject(fields[0], fields[2])
 		if fields[0] == submoduleMode {
-			g.submodules[full] = sync.OnceValues(func() (*gitStore, error) { return openSubmodule(repo, full, object.id) })
+			g.submodules[full] = sync.OnceValues(func() (*gitStore, error) { return openSubmodule(repo, commit, full, object.id) })
 		}
 		g.objects[full] = object
 		g.children[path.Dir(full)] = append(g.children[path.Dir(full)], path.Base(full))
@@ -125,22 +121,6 @@ func (g *gitStore) ignoredRoot(full string) string {
 		}
 	}
 	return ""
-}
-
-// openSubmodule reads a submodule's commit from its checkout.
-func openSubmodule(parent repository, full, commit string) (*gitStore, error) {
-	repo := repository{ctx: parent.ctx, dir: diskStore(parent.dir).abs(full)}
-	// Within a hook, these point at the parent repository.
-	repo.env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}, name)
-	})
-	if top, _ := FindUp(repo.dir, ".git"); top == repo.dir {
-		if _, err := repo.commit(commit); err == nil {
-			return openCommit(repo, commit)
-		}
-	}
-	return nil, fmt.Errorf("%w: the submodule %s lacks its commit %.12s", ErrNoHistory, full, commit)
 }
 
 // owner returns the repository that holds a path, and the path within it.

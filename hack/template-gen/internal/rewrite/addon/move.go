@@ -82,8 +82,7 @@ func (m *Move) check(out *output.Dir) error {
 // apply removes the flat file last, so that the user's text is on disk at every moment.
 func (m *Move) apply(out *output.Dir, flatOnDisk string) error {
 	patches := path.Join(m.Name, source.AddonPatches)
-	out.Sweep(patches)
-	out.Sweep(path.Join(m.Name, source.AddonBase))
+	out.Sweep(append([]string{path.Join(patches, liftedPatch)}, m.Base...)...)
 	if err := out.MakeDir(patches); err != nil || m.Flat == "" {
 		return err
 	}

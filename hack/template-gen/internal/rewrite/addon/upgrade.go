@@ -26,8 +26,8 @@ type Upgrade struct {
 	Removed   []string
 	Warnings  []*finding.Finding
 
-	root     string
-	old, now map[string]File
+	root  string
+	edits map[string][]byte // the content of each Written file, and nil for each Removed one
 }
 
 // PlanUpgrade tries the patches of the addon in dir on a new base, which may be one
@@ -43,7 +43,7 @@ func PlanUpgrade(files *tree.Tree, dir string, base []File, options engine.Optio
 	if err := errors.Join(baseErr, patchErr, newErr); err != nil {
 		return nil, err
 	}
-	u := &Upgrade{Dir: dir, Warnings: skipped, root: files.Root(), old: byName(old), now: byName(base)}
+	u := &Upgrade{Dir: dir, Warnings: skipped, root: files.Root()}
 	newPlain, err := buildOf(dir, base, nil, options)
 	if err != nil {
 		return nil, err
@@ -65,18 +65,25 @@ func PlanUpgrade(files *tree.Tree, dir string, base []File, options engine.Optio
 		u.Warnings = append(u.Warnings, finding.In(baseDir, "the old base does not build, so every object shows as added").AsWarning())
 	}
 	u.Changes = diff.Objects(before, objectsOf(after), diff.Options{QuotesCount: options.KeepQuotes})
-
-	for _, file := range base {
-		if was, known := u.old[file.Name]; !known || !bytes.Equal(was.Data, file.Data) {
-			u.Written = append(u.Written, path.Join(baseDir, file.Name))
-		}
-	}
-	for _, file := range old {
-		if _, stays := u.now[file.Name]; !stays {
-			u.Removed = append(u.Removed, path.Join(baseDir, file.Name))
-		}
-	}
+	u.planEdits(baseDir, old, base)
 	return u, nil
+}
+
+func (u *Upgrade) planEdits(baseDir string, oldBase, newBase []File) {
+	old, now := byName(oldBase), byName(newBase)
+	u.edits = map[string][]byte{}
+	for _, file := range newBase {
+		if was, known := old[file.Name]; !known || !bytes.Equal(was.Data, file.Data) {
+			name := path.Join(baseDir, file.Name)
+			u.Written, u.edits[name] = append(u.Written, name), append([]byte{}, file.Data...)
+		}
+	}
+	for _, file := range oldBase {
+		if _, stays := now[file.Name]; !stays {
+			name := path.Join(baseDir, file.Name)
+			u.Removed, u.edits[name] = append(u.Removed, name), nil
+		}
+	}
 }
 
 // nameFor names a base of one file. It takes the place of the one that is there,
@@ -110,43 +117,12 @@ func (u *Upgrade) oldResult(base, patches []File, result []manifest.Object, opti
 	return result
 }
 
-// Apply replaces the manifests in base/. If that fails it puts the old ones back.
+// Apply replaces the manifests in base/, all or none.
 func (u *Upgrade) Apply() error {
 	out, err := output.Open(u.root)
 	if err != nil {
 		return err
 	}
 	defer out.Close()
-	// Writes come first, so that a killed run leaves an addon on which it can be repeated.
-	touched := slices.Concat(u.Written, u.Removed)
-	if slices.ContainsFunc(u.Removed, u.differsInCaseOnly) {
-		slices.Reverse(touched) // some file systems take the two for one file
-	}
-	for _, name := range touched {
-		if err := out.Check(name); err != nil {
-			return err
-		}
-	}
-	baseDir := path.Join(u.Dir, source.AddonBase)
-	out.Sweep(baseDir)
-	set := func(name string, files map[string]File) error {
-		if file, wanted := files[strings.TrimPrefix(name, baseDir+"/")]; wanted {
-			out.Sweep(path.Dir(name))
-			return out.Write(name, file.Data, 0o666)
-		}
-		return out.Remove(name)
-	}
-	for i, name := range touched {
-		if err := set(name, u.now); err != nil {
-			for _, name := range slices.Backward(touched[:i]) {
-				err = errors.Join(err, set(name, u.old))
-			}
-			return err
-		}
-	}
-	return nil
-}
-
-func (u *Upgrade) differsInCaseOnly(removed string) bool {
-	return slices.ContainsFunc(u.Written, func(written string) bool { return strings.EqualFold(written, removed) })
+	return out.WriteAll(u.edits)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
 
 // Entry is a target for the config.
@@ -16,7 +16,8 @@ type Entry struct{ From, To string }
 func (r *Result) Entries(dir string) []Entry {
 	base := r.Flavors[0].Template
 	pattern := strings.TrimSuffix(base, path.Ext(base)) + "-{name}" + path.Ext(base)
-	if !slices.ContainsFunc(r.Flavors, func(f *Flavor) bool { return plan.OutputName(pattern, baseFlavor, f.Name, "") != f.Template }) {
+	glob := config.Entry{To: pattern, DefaultFlavor: baseFlavor}
+	if !slices.ContainsFunc(r.Flavors, func(f *Flavor) bool { return glob.OutputFor(f.Name, "") != f.Template }) {
 		return []Entry{{path.Join(dir, "*"), pattern}}
 	}
 	entries := make([]Entry, len(r.Flavors))

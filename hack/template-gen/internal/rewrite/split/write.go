@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
@@ -17,11 +16,11 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Write puts the flavors into dir, a slash path from the working directory. It
-// overwrites nothing. Files that are there already, byte for byte, are no obstacle,
-// so a run that was killed can be repeated. One that fails takes its files back.
-func (r *Result) Write(ctx context.Context, dir string) (err error) {
-	var errs []error
+// Write puts the flavors into dir, a slash path from the working directory. It writes all
+// files or none, and changes no file that exists. A file that already has the right
+// content is no obstacle, so a run that was killed can be repeated.
+func (r *Result) Write(ctx context.Context, dir string) error {
+	errs := []error{ctx.Err()}
 	for _, flavor := range r.Flavors {
 		errs = append(errs, flavor.checkFree(path.Join(dir, flavor.Name)))
 	}
@@ -36,38 +35,15 @@ func (r *Result) Write(ctx context.Context, dir string) (err error) {
 		return err
 	}
 	defer out.Close()
-
-	var created []string
-	defer func() {
-		if err == nil {
-			return
-		}
-		for _, name := range slices.Backward(created) {
-			_ = os.Remove(filepath.Join(dir, name)) // the first error is the one to report
-		}
-		for _, problem := range finding.All(err) {
-			problem.Pos.File = path.Join(dir, problem.Pos.File)
-		}
-	}()
+	files := map[string][]byte{}
 	for _, flavor := range r.Flavors {
-		out.Sweep(flavor.Name)
-		if _, err := os.Lstat(filepath.Join(dir, flavor.Name)); err != nil {
-			created = append(created, flavor.Name)
-		}
-		// Until its kustomization is there, a directory is no source for any command.
-		names := slices.DeleteFunc(slices.Sorted(maps.Keys(flavor.Files)), func(name string) bool { return name == kustomizationFile })
-		for _, name := range append(names, kustomizationFile) {
-			full := path.Join(flavor.Name, name)
-			if _, err := os.Lstat(filepath.Join(dir, full)); err == nil {
-				continue
-			}
-			created = append(created, full)
-			if err := errors.Join(out.Write(full, flavor.Files[name], 0o666), ctx.Err()); err != nil {
-				return err
-			}
-		}
+		maps.Copy(files, flavor.paths())
 	}
-	return nil
+	problems := finding.All(out.WriteAll(files))
+	for _, problem := range problems {
+		problem.Pos.File = path.Join(dir, problem.Pos.File)
+	}
+	return finding.Join(problems)
 }
 
 func (f *Flavor) checkFree(dir string) error {

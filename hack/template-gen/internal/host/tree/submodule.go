@@ -1,0 +1,48 @@
+package tree
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const submoduleMode = "160000"
+
+// openSubmodule reads the commit of the submodule that parentCommit has at a path. It looks in the
+// submodule's checkout, or else in the repository that git keeps of one that was moved or removed.
+func openSubmodule(parent repository, parentCommit, full, commit string) (*gitStore, error) {
+	repo := repository{ctx: parent.ctx, dir: diskStore(parent.dir).abs(full)}
+	// Within a hook, these point at the parent repository.
+	repo.env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}, name)
+	})
+	if top, _ := FindUp(repo.dir, ".git"); top != repo.dir {
+		// The directory stands in for the work tree, which git insists on.
+		repo.dir = submoduleGitDir(parent, parentCommit, full)
+		repo.env = append(repo.env, "GIT_DIR="+repo.dir, "GIT_WORK_TREE="+repo.dir)
+	}
+	if repo.dir != "" {
+		if _, err := repo.commit(commit); err == nil {
+			return openCommit(repo, commit)
+		}
+	}
+	return nil, fmt.Errorf("%w: the submodule %s lacks its commit %.12s", ErrNoHistory, full, commit)
+}
+
+// submoduleGitDir returns .git/modules/NAME for the submodule that a commit has at a path, or "".
+func submoduleGitDir(parent repository, commit, full string) string {
+	settings, _ := parent.list("config", "-z", "--blob", commit+":.gitmodules", "--get-regexp", `^submodule\..*\.path$`) // it fails if there are none
+	for _, setting := range settings {
+		name, isThisOne := strings.CutSuffix(strings.TrimPrefix(setting, "submodule."), ".path\n"+full)
+		if !isThisOne || !filepath.IsLocal(name) {
+			continue
+		}
+		if dir, err := parent.command("rev-parse", "--path-format=absolute", "--git-path", "modules/"+name).Output(); err == nil {
+			return strings.TrimSpace(string(dir))
+		}
+	}
+	return ""
+}
