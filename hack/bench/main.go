@@ -1,5 +1,5 @@
-// bench times template-gen beside the real kustomize binary. Each round runs every
-// contender once, in turn, so that a ratio holds when the machine's speed drifts.
+// bench times template-gen beside the real kustomize binary, and prints the figures
+// of docs/performance.md as Markdown. Progress goes to standard error.
 package main
 
 import (
@@ -16,11 +16,12 @@ type bench struct {
 	tool, kustomize string
 	rounds          int
 	scratch         string
+	report          report
 }
 
 type scenario struct {
-	name    string
-	prepare func() (*race, error)
+	name string
+	run  func() error
 }
 
 func main() {
@@ -28,7 +29,7 @@ func main() {
 	var b bench
 	flag.StringVar(&b.tool, "tool", "bin/template-gen", "the template-gen to time")
 	flag.StringVar(&b.kustomize, "kustomize", "bin/kustomize", "the kustomize to time")
-	flag.IntVar(&b.rounds, "rounds", 5, "the rounds that count, after one to warm up")
+	flag.IntVar(&b.rounds, "rounds", 3, "how often to time each command")
 	corpus := flag.String("corpus", "../shared/corpus", "the directory that holds capz, capo and crds; linode and argocd are in repos beside it")
 	only := flag.String("only", "", "run only the scenarios whose name matches this regular expression")
 	flag.Usage = func() {
@@ -58,25 +59,24 @@ func (b *bench) run(corpus, only string, repositories []string) (err error) {
 	if err := os.Setenv("TEMPLATE_GEN_CACHE", filepath.Join(b.scratch, "cache")); err != nil {
 		return err
 	}
-	fmt.Printf("%d cores, %s/%s, medians of %d paired rounds\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, b.rounds)
 	for _, scenario := range b.scenarios(corpus, repositories) {
-		if !wanted.MatchString(scenario.name) {
-			continue
-		}
-		r, err := scenario.prepare()
-		if err == nil {
-			err = r.run(b.rounds)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", scenario.name, err)
+		if wanted.MatchString(scenario.name) {
+			log.Print("timing ", scenario.name)
+			if err := scenario.run(); err != nil {
+				return fmt.Errorf("%s: %w", scenario.name, err)
+			}
 		}
 	}
+	fmt.Printf("Measured on %s/%s with %d cores, in %d rounds.\n%s", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.rounds, &b.report)
 	return nil
 }
 
 func (b *bench) scenarios(corpus string, repositories []string) (all []scenario) {
 	whole := func(dir string) scenario {
-		return scenario{filepath.Base(dir), func() (*race, error) { return b.everyKustomization(dir) }}
+		return scenario{filepath.Base(dir), func() error { return b.everyKustomization(filepath.Base(dir), dir) }}
+	}
+	controller := func(name, dir string) scenario {
+		return scenario{name, func() error { return b.controller(name, dir) }}
 	}
 	if len(repositories) > 0 {
 		for _, dir := range repositories {
@@ -85,13 +85,24 @@ func (b *bench) scenarios(corpus string, repositories []string) (all []scenario)
 		return all
 	}
 	return []scenario{
-		{"capz", func() (*race, error) { return b.provider(filepath.Join(corpus, "capz"), "LoadRestrictionsNone") }},
-		{"capo", func() (*race, error) { return b.provider(filepath.Join(corpus, "capo"), "LoadRestrictionsRootOnly") }},
+		{"capz", func() error { return b.provider(filepath.Join(corpus, "capz"), "LoadRestrictionsNone") }},
+		{"capo", func() error { return b.provider(filepath.Join(corpus, "capo"), "LoadRestrictionsRootOnly") }},
 		whole(filepath.Join(corpus, "..", "repos", "linode")),
 		whole(filepath.Join(corpus, "..", "repos", "argocd")),
-		{"start-up", b.startUp},
-		{"copies", func() (*race, error) { return b.manyCopies(filepath.Join(corpus, "capz")) }},
+		controller("capi-core", "core/config"),
+		controller("capi-bootstrap", "bootstrap/kubeadm/config"),
+		{"copies", func() error { return b.manyCopies(filepath.Join(corpus, "capz")) }},
 		{"objects", b.manyObjects},
 		{"chain", b.longChain},
+		{"start-up", b.startUp},
 	}
+}
+
+func (b *bench) startUp() error {
+	kustomize, tool := &contender{command: []string{b.kustomize, "version"}}, b.running("", "--version")
+	if err := b.race(kustomize, tool); err != nil {
+		return err
+	}
+	b.report.startUp = fmt.Sprintf("The tool starts in %s, and kustomize in %s.", duration(tool.seconds), duration(kustomize.seconds))
+	return nil
 }

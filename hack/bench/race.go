@@ -6,12 +6,11 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 )
 
+// contender is a command, and what each of its runs took.
 type contender struct {
-	name    string
 	dir     string
 	command []string
 	stdin   string
@@ -22,51 +21,24 @@ type contender struct {
 	peak         int64
 }
 
-// ratio is how many times as long one contender takes as another.
-type ratio struct {
-	slow, fast *contender
-	ofCPU      bool
+// running returns a contender that runs the tool in dir.
+func (b *bench) running(dir string, args ...string) *contender {
+	return &contender{dir: dir, command: append([]string{b.tool}, args...), mayFind: args[0] == "lint"}
 }
 
-// race is contenders that are timed in turn.
-type race struct {
-	title      string
-	contenders []*contender
-	ratios     []ratio
-}
-
-func (r *race) run(rounds int) error {
-	for round := range rounds + 1 {
-		for _, c := range r.contenders {
+// race times the contenders in turn. The tool first runs once untimed, which fills its cache and the system's.
+func (b *bench) race(contenders ...*contender) error {
+	for round := range b.rounds + 1 {
+		for _, c := range contenders {
+			if round == 0 && c.command[0] != b.tool {
+				continue
+			}
 			if err := c.run(round > 0); err != nil {
 				return err
 			}
 		}
 	}
-	lines := []string{"", r.title + "\tseconds\trange\tCPU seconds\tpeak MB"}
-	for _, c := range r.contenders {
-		lines = append(lines, fmt.Sprintf("  %s\t%.3f\t%.3f–%.3f\t%.3f\t%d", c.name, median(c.seconds), slices.Min(c.seconds), slices.Max(c.seconds), median(c.cpu), c.peak>>20))
-	}
-	for _, pair := range r.ratios {
-		lines = append(lines, "  "+pair.String())
-	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	if _, err := fmt.Fprintln(table, strings.Join(lines, "\n")); err != nil {
-		return err
-	}
-	return table.Flush()
-}
-
-func (r ratio) String() string {
-	what, slow, fast := "time", r.slow.seconds, r.fast.seconds
-	if r.ofCPU {
-		what, slow, fast = "CPU", r.slow.cpu, r.fast.cpu
-	}
-	ratios := make([]float64, len(slow))
-	for i := range ratios {
-		ratios[i] = slow[i] / fast[i]
-	}
-	return fmt.Sprintf("%6.1f× %s: %s / %s", median(ratios), what, r.slow.name, r.fast.name)
+	return nil
 }
 
 func (c *contender) run(counts bool) error {
@@ -78,13 +50,22 @@ func (c *contender) run(counts bool) error {
 	cmd.Dir, cmd.Stdin, cmd.Stderr = c.dir, strings.NewReader(c.stdin), &stderr
 	start := time.Now()
 	if err := cmd.Run(); err != nil && (!c.mayFind || cmd.ProcessState.ExitCode() != 1) {
-		return fmt.Errorf("%s: %w\n%s", c.name, err, stderr.String())
+		return fmt.Errorf("%s: %w\n%s", cmd, err, stderr.String())
 	}
 	if state := cmd.ProcessState; counts {
 		c.seconds, c.cpu = append(c.seconds, time.Since(start).Seconds()), append(c.cpu, (state.UserTime()+state.SystemTime()).Seconds())
 		c.peak = max(c.peak, peakMemory(state))
 	}
 	return nil
+}
+
+// ratio is the median of each round's ratio, which holds when the machine's speed varies.
+func ratio(slow, fast []float64) float64 {
+	ratios := make([]float64, len(slow))
+	for i := range ratios {
+		ratios[i] = slow[i] / fast[i]
+	}
+	return median(ratios)
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"log"
 	"os"
 	"os/exec"
 	"path"
@@ -16,11 +17,6 @@ import (
 
 const configName = "template-gen.yaml"
 
-// running returns a contender that runs the tool in dir.
-func (b *bench) running(name, dir string, args ...string) *contender {
-	return &contender{name: name, dir: dir, command: append([]string{b.tool}, args...), mayFind: args[0] == "lint"}
-}
-
 func (b *bench) copyOf(original string) (string, error) {
 	dir, err := os.MkdirTemp(b.scratch, "")
 	if err != nil {
@@ -30,18 +26,18 @@ func (b *bench) copyOf(original string) (string, error) {
 }
 
 // provider races on a copy of a repository that has a config. lint checks it against the CRDs beside it.
-func (b *bench) provider(original, restrictor string) (*race, error) {
+func (b *bench) provider(original, restrictor string) error {
 	dir, err := b.copyOf(original)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	listing, err := exec.Command(b.tool, "-C", dir, "list", "--format", "json").Output()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var plan struct{ Targets []struct{ Sources []string } }
 	if err := json.Unmarshal(listing, &plan); err != nil {
-		return nil, err
+		return err
 	}
 	var sources []string
 	for _, target := range plan.Targets {
@@ -49,19 +45,22 @@ func (b *bench) provider(original, restrictor string) (*race, error) {
 	}
 	config, err := os.ReadFile(filepath.Join(dir, configName))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	config = fmt.Appendf(config, "schemas: [%q]\n", filepath.Join(original, "..", "crds"))
-	return b.againstLoops(filepath.Base(original), dir, sources, restrictor), os.WriteFile(filepath.Join(dir, configName), config, 0o666)
+	if err := os.WriteFile(filepath.Join(dir, configName), config, 0o666); err != nil {
+		return err
+	}
+	return b.againstLoops(filepath.Base(original), dir, sources, restrictor)
 }
 
 var isComponent = regexp.MustCompile(`(?m)^kind: *["']?Component`)
 
 // everyKustomization races on a copy of a repository, with one target for each kustomization that kustomize can build.
-func (b *bench) everyKustomization(original string) (*race, error) {
+func (b *bench) everyKustomization(title, original string) error {
 	dir, err := b.copyOf(original)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var sources []string
 	config := "targets:\n"
@@ -81,56 +80,49 @@ func (b *bench) everyKustomization(original string) (*race, error) {
 		if exec.Command(b.tool, "-C", dir, "generate", "--no-cache").Run() == nil {
 			sources, config = append(sources, path.Dir(name)), config+entry
 		} else {
-			fmt.Println("skipped, since it does not build from local files:", path.Join(original, name))
+			log.Println("skipped, since it does not build from local files:", path.Join(original, name))
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return b.againstLoops(filepath.Base(original), dir, sources, "LoadRestrictionsNone"), os.WriteFile(filepath.Join(dir, configName), []byte(config), 0o666)
+	if err := os.WriteFile(filepath.Join(dir, configName), []byte(config), 0o666); err != nil {
+		return err
+	}
+	return b.againstLoops(title, dir, sources, "LoadRestrictionsNone")
+}
+
+// controller races on the kubebuilder layout of one of Cluster API's controllers, in the module that tools/go.mod pins.
+func (b *bench) controller(name, dir string) error {
+	download, err := exec.Command("go", "-C", "tools", "mod", "download", "-json", "sigs.k8s.io/cluster-api").Output()
+	if err != nil {
+		return fmt.Errorf("go mod download: %w", err)
+	}
+	var module struct{ Dir string }
+	if err := json.Unmarshal(download, &module); err != nil {
+		return err
+	}
+	return b.everyKustomization(name, filepath.Join(module.Dir, dir))
 }
 
 // againstLoops races the tool against kustomize. The loops print to nowhere, while verify also compares with the files.
-func (b *bench) againstLoops(name, dir string, sources []string, restrictor string) *race {
-	loop := func(name string, processes int) *contender {
+func (b *bench) againstLoops(name, dir string, sources []string, restrictor string) error {
+	loop := func(processes int) *contender {
 		command := []string{"xargs", "-0", "-n1", "-P" + strconv.Itoa(processes), b.kustomize, "build", "--load-restrictor", restrictor}
-		return &contender{name: name, dir: dir, command: command, stdin: strings.Join(sources, "\x00")}
+		return &contender{dir: dir, command: command, stdin: strings.Join(sources, "\x00")}
 	}
-	serial, parallel := loop("serial loop", 1), loop("parallel loop", runtime.NumCPU())
-	cold, warm := b.running("cold verify", dir, "verify", "--no-cache"), b.running("warm verify", dir, "verify")
-	coldLint, warmLint := b.running("cold lint", dir, "lint", "--no-cache"), b.running("warm lint", dir, "lint")
-	return &race{
-		fmt.Sprintf("%s, %d overlays", name, len(sources)),
-		[]*contender{serial, parallel, cold, warm, coldLint, warmLint},
-		[]ratio{{slow: serial, fast: cold}, {slow: parallel, fast: cold}, {slow: serial, fast: warm}, {slow: serial, fast: coldLint}, {slow: warmLint, fast: warm}},
+	serial, parallel := loop(1), loop(runtime.NumCPU())
+	cold, warm := b.running(dir, "verify", "--no-cache"), b.running(dir, "verify")
+	coldLint, warmLint := b.running(dir, "lint", "--no-cache"), b.running(dir, "lint")
+	if err := b.race(serial, parallel, cold, warm, coldLint, warmLint); err != nil {
+		return err
 	}
-}
-
-func (b *bench) startUp() (*race, error) {
-	kustomize, tool := &contender{name: "kustomize version", command: []string{b.kustomize, "version"}}, b.running("--version", "", "--version")
-	return &race{"start-up", []*contender{kustomize, tool}, []ratio{{slow: tool, fast: kustomize}}}, nil
-}
-
-// manyCopies races one copy of a provider against ten, which share no base with each other.
-func (b *bench) manyCopies(original string) (*race, error) {
-	config, err := os.ReadFile(filepath.Join(original, configName))
-	if err != nil {
-		return nil, err
-	}
-	one, err := b.copyOf(original)
-	if err != nil {
-		return nil, err
-	}
-	head, entries, _ := strings.Cut(string(config), "targets:\n")
-	dir, tenfold := filepath.Join(b.scratch, "tenfold"), head+"targets:\n"
-	for i := range 10 {
-		copyName := fmt.Sprintf("copy%d/", i)
-		if err := os.CopyFS(filepath.Join(dir, copyName), os.DirFS(original)); err != nil {
-			return nil, err
-		}
-		tenfold += strings.NewReplacer("from: ", "from: "+copyName, "to: ", "to: "+copyName, "keep: [", "keep: ["+copyName).Replace(entries)
-	}
-	large, small := b.running("ten copies", dir, "verify", "--no-cache"), b.running("one copy", one, "verify", "--no-cache")
-	return &race{"ten times the overlays, cold verify", []*contender{large, small}, []ratio{{large, small, true}}}, os.WriteFile(filepath.Join(dir, configName), []byte(tenfold), 0o666)
+	against := func(slow, fast *contender) string { return times(ratio(slow.seconds, fast.seconds)) }
+	r := &b.report
+	r.speedUps = append(r.speedUps, ratio(serial.seconds, cold.seconds))
+	r.speed = append(r.speed, row(name, strconv.Itoa(len(sources)), against(serial, cold), against(parallel, cold), against(serial, warm), against(serial, coldLint)))
+	r.times = append(r.times, row(name, duration(serial.seconds), duration(cold.seconds), duration(warm.seconds), duration(coldLint.seconds), duration(warmLint.seconds),
+		against(warmLint, warm), megabytes(cold.peak), megabytes(coldLint.peak)))
+	return nil
 }

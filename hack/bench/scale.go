@@ -32,8 +32,8 @@ func widgets(count, replicas int) string {
 }
 
 // manyObjects races an overlay that patches every object of its base against one with ten times the objects.
-func (b *bench) manyObjects() (*race, error) {
-	r := &race{title: "ten times the objects in one overlay"}
+func (b *bench) manyObjects() error {
+	var contenders []*contender
 	for _, count := range []int{200, 2000} {
 		dir, err := b.project(map[string]string{
 			"base/objects.yaml":                  widgets(count, 1),
@@ -44,22 +44,18 @@ func (b *bench) manyObjects() (*race, error) {
 			"flat/cluster-template-large.yaml":   widgets(count, 3),
 		})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		split := b.running(fmt.Sprint("split ", count), filepath.Join(dir, "flat"), "split", "--out", "overlays", ".")
+		split := b.running(filepath.Join(dir, "flat"), "split", "--out", "overlays", ".")
 		split.writes = filepath.Join(split.dir, "overlays")
-		r.contenders = append(r.contenders,
-			&contender{name: fmt.Sprint("kustomize ", count), dir: dir, command: []string{b.kustomize, "build", "kustomize/large"}},
-			b.running(fmt.Sprint("generate ", count), dir, "generate", "--stdout", "--no-cache"),
-			b.running(fmt.Sprint("lint ", count), dir, "lint", "--no-cache"),
-			split)
+		contenders = append(contenders, b.running(dir, "generate", "--stdout", "--no-cache"), b.running(dir, "lint", "--no-cache"), split)
 	}
-	return r.withGrowth(), nil
+	return b.growth("200 and 2,000 objects in one overlay", []string{"generate", "lint", "split"}, contenders)
 }
 
 // longChain races 10 overlays that each build on the one before against 99.
-func (b *bench) longChain() (*race, error) {
-	r := &race{title: "a chain of overlays"}
+func (b *bench) longChain() error {
+	var contenders []*contender
 	for _, length := range []int{10, 99} {
 		files := map[string]string{"base/objects.yaml": widgets(20, 1), "base/kustomization.yaml": "resources: [objects.yaml]\n"}
 		below := "../../base"
@@ -70,19 +66,46 @@ func (b *bench) longChain() (*race, error) {
 		}
 		dir, err := b.project(files)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		r.contenders = append(r.contenders,
-			b.running(fmt.Sprint("generate ", length), dir, "generate", "--no-cache"), b.running(fmt.Sprint("lint ", length), dir, "lint", "--no-cache"))
+		contenders = append(contenders, b.running(dir, "generate", "--no-cache"), b.running(dir, "lint", "--no-cache"))
 	}
-	return r.withGrowth(), nil
+	return b.growth("a chain of 10 and of 99 overlays", []string{"generate", "lint"}, contenders)
 }
 
-// withGrowth compares the CPU time of each contender in the second half with its match in the first.
-func (r *race) withGrowth() *race {
-	half := len(r.contenders) / 2
-	for i, small := range r.contenders[:half] {
-		r.ratios = append(r.ratios, ratio{r.contenders[half+i], small, true})
+// manyCopies races one copy of a provider against ten, which share no base with each other.
+func (b *bench) manyCopies(original string) error {
+	config, err := os.ReadFile(filepath.Join(original, configName))
+	if err != nil {
+		return err
 	}
-	return r
+	one, err := b.copyOf(original)
+	if err != nil {
+		return err
+	}
+	head, entries, _ := strings.Cut(string(config), "targets:\n")
+	dir, tenfold := filepath.Join(b.scratch, "tenfold"), head+"targets:\n"
+	for i := range 10 {
+		copyName := fmt.Sprintf("copy%d/", i)
+		if err := os.CopyFS(filepath.Join(dir, copyName), os.DirFS(original)); err != nil {
+			return err
+		}
+		tenfold += strings.NewReplacer("from: ", "from: "+copyName, "to: ", "to: "+copyName, "keep: [", "keep: ["+copyName).Replace(entries)
+	}
+	if err := os.WriteFile(filepath.Join(dir, configName), []byte(tenfold), 0o666); err != nil {
+		return err
+	}
+	return b.growth("1 and 10 copies of "+filepath.Base(original), []string{"verify"}, []*contender{b.running(one, "verify", "--no-cache"), b.running(dir, "verify", "--no-cache")})
+}
+
+// growth races some commands on a small input and then on a large one, and compares their CPU time.
+func (b *bench) growth(input string, commands []string, contenders []*contender) error {
+	if err := b.race(contenders...); err != nil {
+		return err
+	}
+	for i, command := range commands {
+		small, large := contenders[i].cpu, contenders[len(commands)+i].cpu
+		b.report.growth = append(b.report.growth, row(input+": `"+command+"`", duration(small), duration(large), times(ratio(large, small))))
+	}
+	return nil
 }
