@@ -77,6 +77,10 @@ func TestInitOnAFreshClone(t *testing.T) {
 			l["hack/all.sh"] = "\"$(dirname \"$0\")/gen-template.sh\" a\n"
 			l["hack/gen-template.sh"] = "kustomize build k/${1:-a} > ${OUT:-.}/cluster-template.yaml\n"
 		}, map[string]string{"made/cluster-template.yaml": "k/a"}, nil},
+		"another target edits the build": {func(l layout) {
+			l.flavor("k/a", "")
+			l["Makefile"] = "raw:\n\tkustomize build k/a > cluster-template.yaml\ntemplates:\n\t$(MAKE) raw\n\tyq -i .a=1 cluster-template.yaml\n"
+		}, map[string]string{}, nil},
 		"a script that no Makefile calls": {func(l layout) {
 			l.flavor("k/a", "")
 			l["hack/gen-flavors.sh"] = "kustomize build k/a > made/cluster-template.yaml\n"
@@ -84,8 +88,8 @@ func TestInitOnAFreshClone(t *testing.T) {
 		"a base that is copied from a release directory": {func(l layout) {
 			l[".gitignore"] = "/out\n/e2e/**/cluster*.yaml\n"
 			l["e2e/a/kustomization.yaml"] = "resources: [cluster-template.yaml]\n"
-			l["Makefile"] = "templates:\n\t./generate\n\tcp out/cluster-template-mine.yaml e2e/a/cluster-template.yaml\n" +
-				"\tkustomize build e2e/a > e2e/cluster-template-a.yaml\n"
+			l["Makefile"] = "templates:\n\tgo run ./gen --output-dir out\n\tcp out/cluster-template-mine.yaml e2e/a/cluster-template.yaml\n" +
+				"\tcp out/cluster-template-unknown.yaml e2e/a/\n\tkustomize build e2e/a > e2e/cluster-template-a.yaml\n"
 		}, map[string]string{"e2e/a/cluster-template.yaml": "templates/cluster-template-mine.yaml", "e2e/cluster-template-a.yaml": "e2e/a"}, nil},
 		"the Makefile knows better than the names": {func(l layout) {
 			l[".gitignore"] = "/e2e/*.yaml\n"

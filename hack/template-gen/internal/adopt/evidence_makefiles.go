@@ -112,7 +112,8 @@ func (f *pairing) inProfile(recipe *pair, profile string) *pair {
 
 // isPlausible reports whether a recipe's pair can be built, and its output is stale or not committed.
 func (f *pairing) isPlausible(p *pair) bool {
-	if !f.canBuildAll(p) {
+	hasSource := p.file == "" || exists(f.tree, p.file) || f.isClaimed(p.file)
+	if !hasSource || !f.canBuildAll(p) || f.unexpressed[p.output] {
 		return false
 	}
 	if !exists(f.tree, p.output) {

@@ -49,14 +49,15 @@ func (m *model) read(abs string) (stream string, exists bool) {
 		}
 		return file.text, true
 	}
-	if stream, generated := m.readGenerated(abs); generated {
-		return stream, true
-	}
 	name, inside := m.name(abs)
 	if !inside {
 		return "", false
 	}
-	name = m.Original(name)
+	if original := m.Original(name); original != name {
+		name = original
+	} else if stream, generated := m.readGenerated(abs); generated {
+		return stream, true
+	}
 	file, err := m.Files.Read(name)
 	if err != nil {
 		return "", false
