@@ -2,10 +2,17 @@
 // gives for it, and says where each value came from. It keeps kustomize's global
 // state, its crashes and its ways around the file system away from everything else.
 //
-// A build goes through the sub-packages in turn: source reads and checks the files,
-// loop applies the steps, and printer writes the objects. trace reads the history
-// that loop keeps. Only a build with a remote source, or with Options.Reference,
-// goes to krusty, the library behind the kustomize command.
+// A build goes through three sub-packages in turn, and three more serve it:
+//
+//	source   reads the files, and checks them before kustomize's code sees them
+//	loop     applies the steps of each kustomization
+//	printer  writes the objects
+//	fields   knows which fields hold labels, names and merge keys
+//	failure  turns an error into a finding
+//	trace    reads the history that loop keeps
+//
+// Only a build with a remote source, or with Options.Reference, goes to krusty, the
+// library behind the kustomize command. The tests hold the loop to krusty's bytes.
 package engine
 
 import (
@@ -13,6 +20,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/failure"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/printer"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
@@ -116,7 +124,7 @@ func (b *Builder) runLoop(graph *source.Graph, options Options) (built trace.Bui
 	if err == nil || errors.Is(err, source.ErrRemote) && options.Remote {
 		return built, nil
 	}
-	return built, explain(graph, err)
+	return built, failure.OfLoop(graph, err)
 }
 
 func (b *Builder) print(built trace.Build) (objects []*yaml.Node, data []byte, err error) {
@@ -126,7 +134,7 @@ func (b *Builder) print(built trace.Build) (objects []*yaml.Node, data []byte, e
 	}
 	data, err = b.printer.Print(documents)
 	if unprintable, ok := errors.AsType[*printer.Error](err); ok {
-		err = explainUnprintable(built.Graph, built.Result.Objects[unprintable.Index], err)
+		err = failure.OfPrinter(built.Graph, built.Result.Objects[unprintable.Index], err)
 	}
 	return objects, data, err
 }

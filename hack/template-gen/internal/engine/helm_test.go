@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/enginetest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/test/testkit"
@@ -76,4 +79,29 @@ func TestLoadingAChartReadsAllOfItsFilesAndNeedsNoHelm(t *testing.T) {
 	}
 	_, err = new(Builder).Build(files, "one", withHelm)
 	wantError(t, err, "base/kustomization.yaml:1", "not on PATH", "install helm")
+}
+
+func TestAChartBelowDrawnOverlaysGivesTheBytesOfKrusty(t *testing.T) {
+	useHelm(t)
+	built := 0
+	testkit.Property(t, "4", func(r *rapid.T) {
+		project := enginetest.DrawProject(r)
+		for name, content := range chartProject() {
+			if name, isOfBase := strings.CutPrefix(name, "base/"); isOfBase {
+				project.Files["d0/"+name] += strings.ReplaceAll(content, "{name: c}", "{name: charted}")
+			}
+		}
+		logSources(r, project.Files)
+		files, err := tree.OnDisk(testkit.Project(t, project.Files))
+		testkit.Must(t, err)
+		var builder Builder
+		for _, dir := range project.Dirs {
+			if result, _ := sameAsKrusty(r, &builder, files, dir, withHelm); strings.Contains(string(result.Data), "inline more note") {
+				built++
+			}
+		}
+	})
+	if built == 0 && !t.Failed() {
+		t.Error("no output holds the chart's object")
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/failure"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
@@ -42,7 +43,7 @@ func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (objects 
 		return err
 	})
 	if err != nil {
-		return nil, nil, explainKrusty(graph, err)
+		return nil, nil, failure.OfKrusty(graph, err)
 	}
 	return objects, data, nil
 }

@@ -19,6 +19,7 @@ var settings = map[string][]string{
 	"replicas":           {"[{name: 'WORKLOAD', count: 3}]"},
 	"vars":               {"[{name: VAR, objref: {apiVersion: VERSION, kind: KIND, name: 'NAME'}}]", "[{name: VARDIR, objref: {apiVersion: VERSION, kind: KIND, name: 'NAME'}, fieldref: {fieldPath: 'spec.list[0]'}}]"},
 	"configurations":     {"[fields.yaml]"},
+	"openapi":            {"{path: schema.json}", "{version: v1.21.2}"},
 	"crds":               {"[crd.json]"},
 	"sortOptions":        {"{order: fifo}", "{order: legacy}", "{order: legacy, legacySortOptions: {orderFirst: [Widget, Service], orderLast: [Namespace]}}"},
 	"buildMetadata":      {"[originAnnotations]", "[transformerAnnotations]", "[originAnnotations, transformerAnnotations, managedByLabel]", "[managedByLabel]"},
@@ -59,6 +60,8 @@ images: [{path: spec/text}]
 	"crd.json": `{"example.test/v1.Gadget": {"Schema": {"properties": {"apiVersion": {}, "kind": {}, "metadata": {}, "spec": {"$ref": "example.test/v1.Spec"}}}},
 "example.test/v1.Spec": {"Schema": {"properties": {"text": {"x-kubernetes-identity": ""},
 "ref": {"x-kubernetes-object-ref-api-version": "v1", "x-kubernetes-object-ref-kind": "Widget", "x-kubernetes-annotation": ""}}}}}`,
+	"schema.json": `{"definitions": {"widget": {"x-kubernetes-group-version-kind": [{"group": "example.test", "version": "v1", "kind": "Widget"}],
+"properties": {"spec": {"properties": {"list": {"type": "array", "items": {"type": "integer"}, "x-kubernetes-patch-strategy": "merge"}}}}}}}`,
 	"patcher.yaml": `{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, target: {kind: KIND}, patch: '[{"op": "add", "path": "/by", "value": "plugin"}]'}
 ---
 {apiVersion: builtin, kind: PatchJson6902Transformer, metadata: {name: b}, target: {name: '.*0'}, jsonOp: '- {op: add, path: /also, value: 1}'}
@@ -98,7 +101,11 @@ func (p *Project) drawSettings(dir string, objects []object) (text string) {
 	fill := strings.NewReplacer("DIR", dir, "KIND", one.kind, "NAME", one.name, "VERSION", one.apiVersion,
 		"OTHER", p.anyOf(objects).kind, "WORKLOAD", workload, "BEHAVIOR", behavior).Replace
 	for _, field := range Fields {
-		if p.oneIn(5, field) && (field != "replicas" || workload != "") {
+		odds := 5
+		if field == "openapi" {
+			odds = 20 // a build with a schema shares nothing, and sharing is to be tested too
+		}
+		if p.oneIn(odds, field) && (field != "replicas" || workload != "") {
 			text += fmt.Sprintf("%s: %s\n", field, fill(p.pick(field, settings[field]...)))
 		}
 	}

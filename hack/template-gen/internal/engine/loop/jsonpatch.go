@@ -14,6 +14,9 @@ import (
 	k8syaml "sigs.k8s.io/yaml"
 )
 
+// MaxPatchCopyBytes bounds the copy operations of one JSON patch, of which each can double an object.
+const MaxPatchCopyBytes = 1 << 20
+
 // ErrNoTarget is the error of a JSON patch without a target.
 var ErrNoTarget = errors.New("the JSON patch has no target")
 

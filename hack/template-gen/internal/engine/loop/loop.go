@@ -11,6 +11,11 @@
 //   - A base is built once, and every overlay starts from the same objects.
 //   - The result of applying one operation to one object is cached, so overlays
 //     that use the same patch share its result too.
+//
+// Start with layer.build, layer.transform and layer.finish, which list the steps in
+// kustomize's order. Most other files hold one step each. Object, state and operation
+// are what the steps have in common. The files that end in _trim and _style only save
+// time: they keep from kustomize's patch filters what a patch cannot change.
 package loop
 
 import (

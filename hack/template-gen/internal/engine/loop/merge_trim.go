@@ -2,11 +2,11 @@ package loop
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/printer"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
@@ -92,22 +92,5 @@ func isLeftAlone(node *yaml.Node, inSchema bool) bool {
 	case node.Kind == yaml.SequenceNode:
 		return !inSchema
 	}
-	return node.Style != 0 || !kyaml.IsYNodeString(node) || isWord(node.Value) || !kyaml.IsValueNonString(node.Value)
+	return node.Style != 0 || !kyaml.IsYNodeString(node) || printer.IsWord(node.Value) || !kyaml.IsValueNonString(node.Value)
 }
-
-// isWord is a quick test for most texts that every version of YAML reads as a string without quotes.
-func isWord(text string) bool {
-	if text == "" || text[len(text)-1] == ' ' || !isLetter(text[0]) && text[0] != '$' && text[0] != '/' {
-		return false
-	}
-	for i := range len(text) {
-		if c := text[i]; c < ' ' || c > '~' || c == '#' || c == ':' && (i+1 == len(text) || text[i+1] == ' ') {
-			return false
-		}
-	}
-	return len(text) > len("false") || !slices.Contains(keywords, strings.ToLower(text))
-}
-
-var keywords = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
-
-func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }

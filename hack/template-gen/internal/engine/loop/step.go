@@ -90,8 +90,8 @@ type Selection struct {
 	Step     *Step
 	Pos      finding.Pos    // of the selector
 	Selector types.Selector // for an images entry, only Name is set: the image's name
-	Selected int
-	Among    []*Object // the objects at that point of the build, if it selected none or is a replacement's
+	Selected int            // for an images entry, 1 if it matched any image
+	Among    []*Object      // the objects at that point of the build, if it selected none or is a replacement's
 }
 
 // Failure is the error of a step.

@@ -81,3 +81,27 @@ func isPlainString(node *yaml.Node) bool {
 	}
 	return true
 }
+
+// IsWord is a quick test for most texts that every version of YAML reads as a string without quotes.
+func IsWord(text string) bool {
+	return text != "" && (isLetter(text[0]) || text[0] == '$' || text[0] == '/') && isPrintable(text) && !isKeyword(text) && !needsQuotes(text)
+}
+
+// IsBlock is a quick test for most texts of several lines that are printed as a block, such as a CRD's descriptions.
+func IsBlock(text string) bool {
+	for line := range strings.SplitSeq(text, "\n") {
+		if !isPrintable(line) || strings.HasSuffix(line, " ") {
+			return false
+		}
+	}
+	return strings.Contains(text, "\n")
+}
+
+func isPrintable(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}

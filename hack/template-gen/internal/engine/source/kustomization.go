@@ -2,7 +2,6 @@ package source
 
 import (
 	"path"
-	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -102,58 +101,7 @@ func parseKustomization(dir, file string, data []byte) (*Kustomization, error) {
 	return k, nil
 }
 
-var (
-	unknownField = regexp.MustCompile(`unknown field "(.*)"`)
-	wrongType    = regexp.MustCompile(`cannot unmarshal (\w+).* into Go struct field \w*\.(\S+) of type`)
-	quotedField  = regexp.MustCompile(`'(\w+)' is deprecated. Please use '(\w+)'`)
-)
-
-func (k *Kustomization) explain(err error) error {
-	if k.Malformed != nil {
-		return k.Malformed
-	}
-	if match := unknownField.FindStringSubmatch(err.Error()); match != nil {
-		pos := finding.Pos{File: k.File}
-		manifest.Walk(k.node, func(_ manifest.Path, node *yaml.Node) {
-			if key, _ := manifest.Field(node, match[1]); key != nil && pos.Line == 0 {
-				pos.Line = key.Line
-			}
-		})
-		return finding.At(pos, "kustomize has no field %.60q here", match[1]).Marking(match[1]).
-			Then("check the indentation and the spelling; the nearest field name is %q", finding.Nearest(match[1], fieldNames(reflect.TypeFor[types.Kustomization]())))
-	}
-	if match := wrongType.FindStringSubmatch(err.Error()); match != nil {
-		return finding.At(k.Pos(strings.Split(match[2], ".")...), "%s cannot hold a value of type %s", match[2], match[1]).
-			Then("check its dashes, quotes and indentation")
-	}
-	return finding.In(k.File, "this is not a kustomization").Then("write it as a map of fields, such as resources")
-}
-
-// fieldNames lists the JSON names within a type, at any depth.
-func fieldNames(t reflect.Type) []string {
-	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
-		t = t.Elem()
-	}
-	if t.Kind() != reflect.Struct {
-		return nil
-	}
-	var names []string
-	for field := range t.Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
-			names = append(names, name)
-		}
-		names = append(names, fieldNames(field.Type)...)
-	}
-	return names
-}
-
-func (k *Kustomization) explainEmpty() error {
-	if len(manifest.Items(manifest.Get(k.node, "resources"))) > 0 {
-		return finding.At(manifest.PosOf(k.File, k.node), "kustomize reads only the first document of %s, which is empty", path.Base(k.File)).
-			Then("remove the extra --- above this line")
-	}
-	return finding.In(k.File, "the kustomization is empty").Then("list its resources")
-}
+var quotedField = regexp.MustCompile(`'(\w+)' is deprecated. Please use '(\w+)'`)
 
 func (k *Kustomization) findDeprecations() []*finding.Finding {
 	var warnings []*finding.Finding

@@ -2,6 +2,7 @@ package source
 
 import (
 	"maps"
+	"os"
 	"strings"
 	"testing"
 
@@ -31,6 +32,7 @@ func TestAWrongEntryIsReportedAtItsLine(t *testing.T) {
 		"helmCharts: [{name: c}]":                     "there is no chart at a/charts/c",
 		"helmCharts: [{name: c, repo: 'oci://r'}]":    "is remote",
 		"transformers: ['{apiVersion: v1, kind: X}']": "not one of kustomize's built-in plugins",
+		"patches: [{target: {kind: No}}]":             "patches.target.kind cannot hold a value of type bool",
 		"resource: []":                                `no field "resource"`,
 	} {
 		_, err := load(testkit.Files{
@@ -82,12 +84,30 @@ func TestOnlyASourceThatIsFetchedMakesAGraphRemote(t *testing.T) {
 
 func TestAFileIsPlainOnlyIfKustomizeReadsTheSameDocuments(t *testing.T) {
 	for text, want := range map[string]bool{
-		"a: 1\n---\nb: 2\n": true, "# top\n--- # next\r\na: 1\r\n": true, "a: |\n  ---\n": true,
+		"a: 1\n---\nb: 2\n": true, "# top\n--- # next\r\na: 1\r\n": true, "a: |\n  ---\n": true, "a: 1\n# between\nb: 2\n": true,
+		"a: 1\n# below\n\n": false, "a: 1\n  # below\n---\nb: 2\n": false,
 		"a: &x 1\nb: *x\n": false, "a: 1\n--- {b: 2}\n": false, "a: 1\n...\n---\nb: 2\n": false, "a: 1\r---\rb: 2": false, "<<: {a: 1}": false, "a: [": false,
 	} {
 		file, err := ParseYAML("f.yaml", []byte(text))
 		if testkit.Must(t, err); file.IsPlain() != want {
 			t.Errorf("%q: plain is %v", text, !want)
 		}
+	}
+}
+
+func TestANumberInPlaceOfTextIsReportedInItsOwnEntry(t *testing.T) {
+	_, err := load(testkit.Files{"a/kustomization.yaml": "images:\n- name: a\n  newTag: '1.9'\n- name: b\n  newTag: 1.10\n"}, Options{})
+	if err == nil || finding.All(err)[0].Pos.Line != 5 || !strings.Contains(err.Error(), "in quotes") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestABrokenLinkIsCalledOne(t *testing.T) {
+	root := testkit.Project(t, testkit.Files{"kustomization.yaml": "resources: [link.yaml]"})
+	testkit.Must(t, os.Symlink("gone.yaml", root+"/link.yaml"))
+	files, err := tree.OnDisk(root)
+	testkit.Must(t, err)
+	if _, err := new(Loader).Load(files, ".", Options{}); err == nil || !strings.Contains(err.Error(), "link.yaml is a symbolic link to a path that does not exist") {
+		t.Errorf("got %v", err)
 	}
 }

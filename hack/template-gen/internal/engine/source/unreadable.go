@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"path"
+	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -11,6 +12,9 @@ import (
 func (w *walk) missing(ref Ref, name string) error {
 	problem := finding.At(ref.Pos, "%.200s does not exist", ref.Value).Marking(ref.Value).Then("correct the path, or remove it from %s", ref.Field[0])
 	siblings, _ := w.files.List(path.Dir(name))
+	if slices.Contains(siblings, path.Base(name)) {
+		return finding.At(ref.Pos, "%.200s is a symbolic link to a path that does not exist", ref.Value).Marking(ref.Value).Then("correct the link, or remove it from %s", ref.Field[0])
+	}
 	const plausibleTypo = 3
 	if nearest := finding.Nearest(path.Base(name), siblings); nearest != "" && finding.Distance(nearest, path.Base(name)) <= plausibleTypo {
 		return problem.Noting(finding.Pos{}, "the nearest is %s", path.Join(path.Dir(ref.Value), nearest))

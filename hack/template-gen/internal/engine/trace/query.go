@@ -76,6 +76,10 @@ func (o *Object) resolve(field string) (Blame, error) {
 		if taken == "" {
 			problem := finding.New("%s never had the field %s", o.ID, field)
 			next, _, _ := strings.Cut(rest, ".")
+			if _, err := strconv.Atoi(next); err == nil && len(at.children().removedItems) > 0 {
+				return Blame{}, finding.New("%s has no item %s in %s, from which items were removed", o.ID, next, path).
+					Then("explain the whole list, or name a removed item by its name or its text")
+			}
 			labels := slices.DeleteFunc(slices.Sorted(maps.Keys(choices)), func(label string) bool { return choices[label].isText })
 			if nearest := finding.Nearest(next, labels); nearest != "" {
 				return Blame{}, problem.Then("the nearest is %s", path.Key(nearest))

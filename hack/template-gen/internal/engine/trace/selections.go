@@ -14,21 +14,16 @@ import (
 
 // Selection is what the target of a patch or replacement, or an images entry, matched.
 type Selection struct {
-	Step     *loop.Step
-	Pos      finding.Pos    // of the selector
-	Selector types.Selector // for an images entry, only Name is set: the image's name
-	Selected int            // for an images entry, 1 if it matched any image
+	loop.Selection
 
 	// If it selected nothing, these are the objects and the images that there were to choose from.
 	Candidates []Candidate
 	Images     []string
-
-	among []*loop.Object
 }
 
 // Matching returns the candidates that another patch target would have matched.
 func (s Selection) Matching(target types.Selector) (found []Candidate) {
-	indexes, _ := loop.Select(s.among, target) // a target that is not valid matches none
+	indexes, _ := loop.Select(s.Among, target) // a target that is not valid matches none
 	for _, i := range indexes {
 		found = append(found, s.Candidates[i])
 	}
@@ -44,11 +39,11 @@ type Candidate struct {
 
 func (t *Template) addSelections(selections []loop.Selection) {
 	for _, made := range selections {
-		selection := Selection{Step: made.Step, Pos: made.Pos, Selector: made.Selector, Selected: made.Selected}
-		if made.Selected == 0 {
-			selection.among = made.Among
+		if made.Selected > 0 {
+			made.Among = nil
 		}
-		for _, object := range selection.among {
+		selection := Selection{Selection: made}
+		for _, object := range made.Among {
 			now := manifest.NewObject(object.Node())
 			selection.Candidates = append(selection.Candidates, Candidate{now.ID, now.APIVersion, object.Origin()})
 			if made.Step.Kind == loop.Images && now.ID.Kind != "CustomResourceDefinition" {

@@ -102,6 +102,13 @@ patches:
 	}
 }
 
+func TestAnIndexThatAListHasLostIsNotCalledOneThatItNeverHad(t *testing.T) {
+	traced := traceOf(t, "patches: [{target: {name: web}, patch: '- {op: remove, path: /spec/template/spec/containers/0/args/0}'}]")
+	if _, err := traced.Blame("Deployment", "spec.template.spec.containers.0.args.1"); err == nil || !strings.Contains(err.Error(), "items were removed") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestARewrittenReferenceKeepsItsPlaceAndNamesTheRename(t *testing.T) {
 	traced := traceOf(t, `configMapGenerator: [{name: c, options: {disableNameSuffixHash: true}}]
 namePrefix: p-

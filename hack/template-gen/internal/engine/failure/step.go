@@ -1,4 +1,7 @@
-package engine
+// Package failure turns the error of a build into a finding that names the file, the
+// line, the cause and the next step. kustomize's own errors have no line, and can hold
+// whole objects.
+package failure
 
 import (
 	"cmp"
@@ -12,11 +15,11 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// explain turns the error of a step into a finding.
-func explain(graph *source.Graph, err error) error {
+// OfLoop explains an error of package loop.
+func OfLoop(graph *source.Graph, err error) error {
 	failure, ok := errors.AsType[*loop.Failure](err)
 	if !ok {
-		return explainKrusty(graph, err)
+		return OfKrusty(graph, err)
 	}
 	step := failure.Step
 	problem := *finding.All(failedStep{graph, failure}.cause())[0] // it may be shared with other builds

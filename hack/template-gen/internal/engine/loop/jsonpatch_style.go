@@ -1,8 +1,6 @@
 package loop
 
 import (
-	"strings"
-
 	"go.yaml.in/yaml/v3"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -47,13 +45,13 @@ func (l layer) asAfterJSON(node *yaml.Node, inFlow bool) *yaml.Node {
 }
 
 func (l layer) scalarAfterJSON(node *yaml.Node) *yaml.Node {
-	if node.Tag == kyaml.NodeTagString && isWord(node.Value) {
+	if node.Tag == kyaml.NodeTagString && printer.IsWord(node.Value) {
 		if node.Style == 0 && !hasComment(node) {
 			return node
 		}
 		return manifest.String(node.Value)
 	}
-	if node.Style == yaml.LiteralStyle && !hasComment(node) && isParagraphs(node.Value) {
+	if node.Style == yaml.LiteralStyle && !hasComment(node) && printer.IsBlock(node.Value) {
 		return node
 	}
 	type scalarKey struct {
@@ -76,12 +74,6 @@ func (l layer) scalarAfterJSON(node *yaml.Node) *yaml.Node {
 		return node
 	}
 	return new(*after)
-}
-
-// isParagraphs is a quick test for most texts of several lines that are printed as a block, such as a CRD's descriptions.
-func isParagraphs(text string) bool {
-	return strings.Contains(text, "\n") && !strings.Contains(text+"\n", " \n") &&
-		!strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && (r < ' ' || r > '~') })
 }
 
 func hasComment(node *yaml.Node) bool {

@@ -1,4 +1,4 @@
-package engine
+package failure
 
 import (
 	"errors"
@@ -78,7 +78,7 @@ func (f failedStep) failedOperation() error {
 		return finding.At(f.Pos, "the JSON patch has no target").Then("add a target, such as target: {kind: Cluster}")
 	}
 	if _, tooMuch := errors.AsType[*jsonpatch.AccumulatedCopySizeError](f.Err); tooMuch {
-		return finding.At(f.Pos, "the patch copies more than the limit of %d MiB", maxCopiedBytes>>20).Then("do not copy a value into itself")
+		return finding.At(f.Pos, "the patch copies more than the limit of %d MiB", loop.MaxPatchCopyBytes>>20).Then("do not copy a value into itself")
 	}
 	if !f.Step.Source.IsList() {
 		return nil

@@ -1,4 +1,4 @@
-package engine
+package failure
 
 import (
 	"errors"
@@ -11,8 +11,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// explainKrusty is for an error that names no step.
-func explainKrusty(graph *source.Graph, err error) error {
+// OfKrusty explains an error that names no step.
+func OfKrusty(graph *source.Graph, err error) error {
 	if known, ok := errors.AsType[*finding.Finding](err); ok {
 		return known
 	}
@@ -78,7 +78,8 @@ func badKeyOf(object *loop.Object) error {
 		Then("quote a key such as n, yes or on, and rename a key that is a number")
 }
 
-func explainUnprintable(graph *source.Graph, object *loop.Object, err error) error {
+// OfPrinter explains why an object cannot be printed.
+func OfPrinter(graph *source.Graph, object *loop.Object, err error) error {
 	if isAboutKey(err) {
 		if found := badKeyOf(object); found != nil {
 			return found

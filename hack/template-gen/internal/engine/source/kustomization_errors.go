@@ -1,0 +1,103 @@
+package source
+
+import (
+	"path"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
+	k8syaml "sigs.k8s.io/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+var (
+	unknownField = regexp.MustCompile(`unknown field "(.*)"`)
+	wrongType    = regexp.MustCompile(`cannot unmarshal (\w+).* into Go struct field \w*\.(\S+) of type`)
+)
+
+func (k *Kustomization) explain(err error) error {
+	if k.Malformed != nil {
+		return k.Malformed
+	}
+	if match := unknownField.FindStringSubmatch(err.Error()); match != nil {
+		pos := finding.Pos{File: k.File}
+		manifest.Walk(k.node, func(_ manifest.Path, node *yaml.Node) {
+			if key, _ := manifest.Field(node, match[1]); key != nil && pos.Line == 0 {
+				pos.Line = key.Line
+			}
+		})
+		return finding.At(pos, "kustomize has no field %.60q here", match[1]).Marking(match[1]).
+			Then("check the indentation and the spelling; the nearest field name is %q", finding.Nearest(match[1], fieldNames(reflect.TypeFor[types.Kustomization]())))
+	}
+	if match := wrongType.FindStringSubmatch(err.Error()); match != nil {
+		return k.explainType(match[2], match[1])
+	}
+	return finding.In(k.File, "this is not a kustomization").Then("write it as a map of fields, such as resources")
+}
+
+// explainType is for a value of the wrong type. goPath has no indexes, and also names Go's embedded structs.
+func (k *Kustomization) explainType(goPath, jsonType string) error {
+	field := slices.DeleteFunc(strings.Split(goPath, "."), func(name string) bool { return name != "" && unicode.IsUpper(rune(name[0])) })
+	next := "check its dashes, quotes and indentation"
+	if jsonType == "number" || jsonType == "bool" {
+		next = "put the value in quotes if it is text, or else check the indentation"
+	}
+	pos, found := k.Pos(field...), false
+	manifest.Walk(k.node, func(at manifest.Path, node *yaml.Node) {
+		names := slices.DeleteFunc(slices.Clone(at), func(element string) bool { return strings.Trim(element, "0123456789") == "" })
+		if !found && len(names) >= len(field) && slices.Equal(names[:len(field)], field) && jsonTypeOf(node) == jsonType {
+			pos, found = k.Pos(at...), true
+		}
+	})
+	return finding.At(pos, "%s cannot hold a value of type %s", strings.Join(field, "."), jsonType).Then("%s", next)
+}
+
+// jsonTypeOf reads a node as a kustomization is read: by YAML 1.1, in which no and on are booleans.
+func jsonTypeOf(node *yaml.Node) string {
+	if node.Kind != yaml.ScalarNode {
+		return map[yaml.Kind]string{yaml.MappingNode: "object", yaml.SequenceNode: "array"}[node.Kind]
+	}
+	var value any = node.Value
+	if node.Style == 0 {
+		_ = k8syaml.Unmarshal([]byte(node.Value), &value) // it stays text
+	}
+	switch value.(type) {
+	case bool:
+		return "bool"
+	case float64:
+		return "number"
+	}
+	return "string"
+}
+
+// fieldNames lists the JSON names within a type, at any depth.
+func fieldNames(t reflect.Type) []string {
+	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	var names []string
+	for field := range t.Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			names = append(names, name)
+		}
+		names = append(names, fieldNames(field.Type)...)
+	}
+	return names
+}
+
+func (k *Kustomization) explainEmpty() error {
+	if len(manifest.Items(manifest.Get(k.node, "resources"))) > 0 {
+		return finding.At(manifest.PosOf(k.File, k.node), "kustomize reads only the first document of %s, which is empty", path.Base(k.File)).
+			Then("remove the extra --- above this line")
+	}
+	return finding.In(k.File, "the kustomization is empty").Then("list its resources")
+}
