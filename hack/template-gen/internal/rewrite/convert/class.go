@@ -79,6 +79,9 @@ func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, re
 		if !slices.Equal(path, field.Path) {
 			help += ", and change its path to " + ops.Pointer(field.Path)
 		}
+		if parent := ops.MissingParent(tasks[0].from, ops.New("add", field.Path, nil)); parent != nil {
+			help += "; the template does not have " + manifest.Text(parent, "path") + " any more, so add that first"
+		}
 		return nil, finding.New("this patch computes a value in the form that %s had in %s", kind.Name, kind.From).Then("%s", help)
 	}
 	chosen, outcomes := c.choose(c.classCandidates(plain, field, facts, tasks), tasks, func(all []outcome) bool {
@@ -136,6 +139,9 @@ func (c *converter) classCandidates(op *yaml.Node, field rules.Field, facts clas
 		candidates = slices.DeleteFunc(candidates, func(candidate []*yaml.Node) bool {
 			return len(candidate) != 1 || manifest.Text(candidate[0], "path") != ops.Pointer(field.Path)
 		})
+	}
+	if value := manifest.Get(op, "value"); field.Item == "" && mentions(op, computed) && manifest.Text(op, "op") == "replace" {
+		candidates = append(candidates, []*yaml.Node{writtenAs(op, ops.New("add", field.Path, value))}) // the template may have lost the field and its parents
 	}
 	if list := field.Path.In(tasks[0].to); field.Item != "" && list != nil && !mentions(list, unknown) {
 		candidates = append(candidates, []*yaml.Node{writtenAs(op, ops.New("replace", field.Path, list))})
@@ -199,8 +205,6 @@ func restoreValueFrom(op, valueFrom *yaml.Node) bool {
 			action, name.Value = "{{ ."+variable.Value+" | toJson }}", "template"
 		} else if action == "" || strings.HasPrefix(action, "- ") {
 			return false
-		} else if rest, trims := strings.CutPrefix(action, "{{- "); trims { // it would remove the space after the colon
-			action = "{{" + rest
 		}
 		valueFrom.Style = 0
 		edit.Set(valueFrom, "template", manifest.String(withAction(string(text), action)))
@@ -210,9 +214,13 @@ func restoreValueFrom(op, valueFrom *yaml.Node) bool {
 	return true
 }
 
+// outerTrim finds the trim markers that would remove the blanks around a template's text.
+var outerTrim = regexp.MustCompile(`^(\{\{)- | -(\}\})$`)
+
 // withAction puts a template's text in the place of the computed value. Several lines go below its key.
 func withAction(text, action string) string {
 	above, below, _ := strings.Cut(text, computed)
+	action = outerTrim.ReplaceAllString(action, "$1$2")
 	if !strings.Contains(action, "\n") {
 		return above + action + below
 	}
