@@ -5,6 +5,16 @@
 // see each patch meet each object, and the patch is then edited until it is right for
 // all of them. Last, the edited sources are built, and each output must equal the old
 // output with the rules applied.
+//
+// In the order of the work:
+//
+//	sources, record, locate    find what the old builds read, and what each patch met
+//	object*, class*            convert whole objects, and the patches of a ClusterClass
+//	patch, merge, translate    convert kustomize's patches
+//	order                      tracks the order of a list that was a map, from patch to patch
+//	entry*, kustomization      update the entries that name patches, and add new ones
+//	replacements, settings     convert the other parts of a kustomization; selector serves them all
+//	proof                      compares the builds
 package convert
 
 import (
@@ -42,9 +52,9 @@ func Plan(ctx context.Context, project change.Project, set *rules.Set, selected 
 	for _, name := range project.Runner.Plan.Kept(selected) {
 		kept = append(kept, plan.KeptTarget(name))
 	}
+	// It starts again if further targets turn out to be affected, or if it assumed a wrong order of a list.
 	for targets, known := selected, (&orders{}); ; {
 		s := newSources(ctx, project, set, known)
-		s.keepOrder = known.isUnsettled()
 		changes, err := s.convert(slices.Concat(targets, kept))
 		if err != nil {
 			return nil, err
@@ -56,15 +66,11 @@ func Plan(ctx context.Context, project change.Project, set *rules.Set, selected 
 		if known.correct() {
 			continue
 		}
-		result := &Result{files: s.files}
-		if result.Edited, err = project.With(changes); err != nil {
+		result, err := s.proven(changes, withoutPrograms(slices.Concat(targets, kept)))
+		if err != nil {
 			return nil, err
 		}
-		targets = slices.DeleteFunc(slices.Clone(targets), (*plan.Target).IsRun)
-		if err := s.prove(result.Edited, slices.Concat(targets, kept)); err != nil {
-			return nil, err
-		}
-		for _, target := range targets {
+		for _, target := range withoutPrograms(targets) {
 			if !slices.Contains(selected, target) {
 				result.Unselected = append(result.Unselected, target.Output)
 			}
@@ -72,9 +78,24 @@ func Plan(ctx context.Context, project change.Project, set *rules.Set, selected 
 		if len(selected) == len(project.Targets()) {
 			result.Unread = s.unread(inputs)
 		}
-		result.Proven, result.Manual = len(targets)+len(kept), finding.Merge(s.manual)
-		return result, result.Regenerate(ctx, targets)
+		return result, nil
 	}
+}
+
+// proven proves the changes on targets, and regenerates their outputs in memory.
+func (s *sources) proven(changes []edit.Change, targets []*plan.Target) (*Result, error) {
+	edited, err := s.project.With(changes)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.prove(edited, targets); err != nil {
+		return nil, err
+	}
+	return &Result{Edited: edited, Proven: len(targets), Manual: finding.Merge(s.manual), files: s.files}, edited.Regenerate(s.ctx, targets)
+}
+
+func withoutPrograms(targets []*plan.Target) []*plan.Target {
+	return slices.DeleteFunc(slices.Clone(targets), (*plan.Target).IsRun)
 }
 
 // withReaders adds the targets that read an edited source or a converted output, and
@@ -134,8 +155,7 @@ func (r *Result) Write(ctx context.Context, force bool) error {
 
 // convert edits the sources of targets, in memory.
 func (s *sources) convert(targets []*plan.Target) ([]edit.Change, error) {
-	built := slices.DeleteFunc(slices.Clone(targets), (*plan.Target).IsRun)
-	results, err := s.runner.Run(s.ctx, built)
+	results, err := s.runner.Run(s.ctx, withoutPrograms(targets))
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ type entry struct {
 func (e *entry) isPlugin() bool { return e.file != e.owner.file }
 
 // needsMergePatch reports whether the entry's patch must stay, even if it only names its
-// object. With options it may rename the object, and the plugin takes nothing else.
+// object: with options it may rename the object, and one plugin takes no other kind of patch.
 func (e *entry) needsMergePatch() bool {
 	return manifest.Get(e.node, "options") != nil || manifest.Text(e.node, "kind") == "PatchStrategicMergeTransformer"
 }

@@ -40,7 +40,7 @@ type sources struct {
 
 func newSources(ctx context.Context, project change.Project, set *rules.Set, orders *orders) *sources {
 	return &sources{
-		converter: newConverter(set), ctx: ctx, project: project, runner: project.Runner.ForReports(), files: edit.NewFiles(project.Runner.Plan.Tree),
+		converter: newConverter(set, orders.isUnsettled()), ctx: ctx, project: project, runner: project.Runner.ForReports(), files: edit.NewFiles(project.Runner.Plan.Tree),
 		holdsOld: map[string]bool{}, readOutputs: map[string]bool{}, hasOld: map[*rules.Kind]bool{}, foreign: map[string]bool{}, done: map[string]bool{},
 		created: map[createdKey]string{}, recording: newRecording(), orders: orders,
 	}

@@ -184,3 +184,5 @@ func overlaps(path manifest.Path, others []manifest.Path) bool {
 		return slices.Equal(path[:n], other[:n])
 	})
 }
+
+func sameOperations(a, b []*yaml.Node) bool { return slices.EqualFunc(a, b, manifest.Equal) }

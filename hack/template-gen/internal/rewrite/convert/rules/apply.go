@@ -64,7 +64,7 @@ func (k *Kind) apply(s step, object *yaml.Node, report Report) {
 		n := shared(s.path, s.to)
 		each(object, s.path[:n], func(_ manifest.Path, holder *yaml.Node) { transfer(holder, s.path[n:], s.to[n:], s.verb == move) })
 	case omitEmpty, omitZero:
-		s.omit(object, nil)
+		k.omit(s, object, nil, report)
 	default:
 		last := len(s.path) - 1
 		each(object, s.path[:last], func(_ manifest.Path, holder *yaml.Node) {
@@ -177,40 +177,4 @@ func (k *Kind) toGroup(value *yaml.Node) *finding.Finding {
 	}
 	value.Value = group
 	return nil
-}
-
-// omit removes the empty or zero fields that a step names, the innermost first.
-func (s step) omit(node *yaml.Node, at manifest.Path) {
-	for i, item := range manifest.Items(node) {
-		s.omit(item, at.Index(i))
-	}
-	edit.DeleteFields(node, func(key, value *yaml.Node) bool {
-		path := at.Key(key.Value)
-		if !overlaps(s.path, path) {
-			return false
-		}
-		if s.omit(value, path); s.verb == omitZero {
-			return isZero(value) && matches(s.path, path)
-		}
-		isExcepted := func(pattern manifest.Path) bool { return matches(pattern, path) }
-		return isEmpty(value) && len(path) >= len(s.path) && !slices.ContainsFunc(s.except, isExcepted)
-	})
-}
-
-func isEmpty(node *yaml.Node) bool {
-	return manifest.IsNull(node) || len(node.Content) == 0 && node.Value == ""
-}
-
-func isZero(node *yaml.Node) bool {
-	scalar := manifest.ScalarOf(node)
-	return scalar == manifest.Scalar{Type: "number", Value: "0"} || scalar == manifest.Scalar{Type: "boolean", Value: "false"}
-}
-
-func holdsNothing(node *yaml.Node) bool {
-	for _, value := range manifest.Fields(node) {
-		if !holdsNothing(value) {
-			return false
-		}
-	}
-	return edit.IsMap(node) || isEmpty(node) || isZero(node)
 }

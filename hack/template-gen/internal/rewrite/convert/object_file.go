@@ -1,0 +1,63 @@
+package convert
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// file converts a file of whole objects.
+func (c *converter) file(file *edit.File, list func(*finding.Finding)) {
+	for i, document := range file.Documents {
+		if document.Kind == yaml.ScalarNode {
+			for _, problem := range c.leftovers(document.Value) {
+				problem.Pos = file.Pos(document.Line + problem.Pos.Line - 1)
+				list(problem)
+			}
+			continue
+		}
+		if kind := c.rules.Old(document); kind == nil || checkText(kind, file, i, list) {
+			c.document(document, reportIn(file, list))
+		}
+	}
+}
+
+// checkText lists the lines of an object that the rules do not see. It returns false if the
+// object must stay as it is, because a field that moves could leave its if or its loop.
+func checkText(kind *rules.Kind, file *edit.File, index int, list func(*finding.Finding)) (canConvert bool) {
+	document, lastLine := file.Documents[index], 0
+	manifest.Walk(document, func(_ manifest.Path, node *yaml.Node) { lastLine = max(lastLine, node.Line) })
+	gaps := slices.DeleteFunc(slices.Clone(file.Gaps), func(gap edit.Gap) bool {
+		isInNext := index+1 < len(file.Documents) && gap.Line > file.Documents[index+1].Line
+		return gap.Line < document.Line || isInNext || gap.Line > lastLine && gap.IsLogic
+	})
+	if i := slices.IndexFunc(gaps, func(gap edit.Gap) bool { return gap.IsLogic }); i >= 0 {
+		list(finding.At(file.Pos(gaps[i].Line), "this %s has a condition or a loop among its fields, so it was not converted", kind.Name).
+			Then("convert it to %s by hand", kind.To))
+		return false
+	}
+	for _, problem := range manifest.DuplicateKeys("", document) {
+		list(finding.At(file.Pos(problem.Pos.Line), "this key of a %s is given twice, so only the first was converted", kind.Name).
+			Then("merge the two, and check that the result has the form of %s", kind.To))
+	}
+	for _, gap := range gaps {
+		list(finding.At(file.Pos(gap.Line), "this line of a %s is filled in later, so what it stands for was not converted", kind.Name).
+			Then("check that it is still in the right place, and that it gives the fields of %s", kind.To))
+	}
+	return true
+}
+
+// reportIn lists the problems that concern a value which is written in a file.
+func reportIn(file *edit.File, list func(*finding.Finding)) rules.Report {
+	return func(value *yaml.Node, problem *finding.Finding) {
+		if !edit.IsNew(value) {
+			problem.Pos = file.Pos(value.Line)
+			list(problem)
+		}
+	}
+}

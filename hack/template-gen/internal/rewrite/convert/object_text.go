@@ -1,0 +1,93 @@
+package convert
+
+import (
+	"encoding/base64"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// convertedText is a string after conversion, and what needs a person in it, by the text's own lines.
+type convertedText struct {
+	text     string
+	problems []*finding.Finding
+}
+
+// text converts the objects that a string holds as YAML, as a ConfigMap's values do.
+func (c *converter) text(node *yaml.Node, report rules.Report) {
+	if !strings.Contains(node.Value, "apiVersion") || !strings.Contains(node.Value, "kind") {
+		return
+	}
+	done := c.convertText(node.Value)
+	node.Value = done.text
+	for _, problem := range done.problems {
+		own := *problem
+		report(&yaml.Node{Line: edit.LineWithin(node, problem.Pos.Line), Column: node.Column}, &own)
+	}
+}
+
+func (c *converter) convertText(text string) *convertedText {
+	if c.texts[text] != nil {
+		return c.texts[text]
+	}
+	done := &convertedText{text: text}
+	c.texts[text] = done
+	if !c.mentionsOld(text) {
+		return done
+	}
+	done.problems = c.leftovers(text)
+	if file, err := edit.Parse("", []byte(text)); err == nil {
+		var problems []*finding.Finding
+		c.file(file, func(problem *finding.Finding) { problems = append(problems, problem) })
+		if data, err := file.Bytes(); err == nil {
+			done.text, done.problems = string(data), problems
+		}
+	}
+	return done
+}
+
+var typeField = regexp.MustCompile(`\b(apiVersion|kind)\\?["']?:\s*\\?["']?([\w./-]+)`)
+
+// leftovers finds old objects and references in a text without parsing it: an old
+// apiVersion that has one of its kinds as the nearest kind above or below.
+func (c *converter) leftovers(text string) (problems []*finding.Finding) {
+	fields := typeField.FindAllStringSubmatchIndex(text, -1)
+	is := func(i int, key, value string) bool {
+		return i >= 0 && i < len(fields) && text[fields[i][2]:fields[i][3]] == key && text[fields[i][4]:fields[i][5]] == value
+	}
+	for i, field := range fields {
+		for _, kind := range c.rules.Kinds {
+			if is(i, "apiVersion", kind.OldAPIVersion()) && (is(i+1, "kind", kind.Name) || is(i-1, "kind", kind.Name)) {
+				pos := finding.Pos{Line: 1 + strings.Count(text[:field[0]], "\n")}
+				problems = append(problems, finding.At(pos, "this text holds a %s at %s, and is not YAML that can be edited", kind.Name, kind.From).
+					Then("convert it to %s by hand", kind.To))
+				break
+			}
+		}
+	}
+	return problems
+}
+
+// encoded converts the objects in a Secret's data.
+func (c *converter) encoded(data *yaml.Node, report rules.Report) {
+	for key, value := range manifest.Fields(data) {
+		text, err := base64.StdEncoding.DecodeString(value.Value)
+		if err != nil {
+			continue
+		}
+		done := c.convertText(string(text))
+		if done.text != string(text) {
+			value.Value = base64.StdEncoding.EncodeToString([]byte(done.text))
+		}
+		for _, problem := range done.problems {
+			own := *problem
+			report(key, &own)
+		}
+	}
+}

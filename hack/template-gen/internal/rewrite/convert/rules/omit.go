@@ -1,0 +1,64 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// omit removes the empty or zero fields that a step names, the innermost first.
+func (k *Kind) omit(s step, node *yaml.Node, at manifest.Path, report Report) {
+	for i, item := range manifest.Items(node) {
+		k.omit(s, item, at.Index(i), report)
+	}
+	edit.DeleteFields(node, func(key, value *yaml.Node) bool {
+		path := at.Key(key.Value)
+		if !overlaps(s.path, path) {
+			return false
+		}
+		if k.omit(s, value, path, report); s.verb == omitZero {
+			return isZero(value) && matches(s.path, path)
+		}
+		if len(path) < len(s.path) || slices.ContainsFunc(s.except, func(pattern manifest.Path) bool { return matches(pattern, path) }) {
+			return false
+		}
+		if hasEmptyDefault(value) {
+			report(value, finding.New("%s is empty unless its variable is set, and %s may refuse an empty value", key.Value, k.To).
+				Then("give the variable a default that is not empty, or remove the default or the field"))
+		}
+		return isEmpty(value)
+	})
+}
+
+// hasEmptyDefault is true of ${NAME:=""} and ${NAME:=[]}, also in quotes, which kustomize drops.
+func hasEmptyDefault(node *yaml.Node) bool {
+	if !strings.HasPrefix(node.Value, "${") {
+		return false
+	}
+	value := vars.DefaultOf(manifest.String(node.Value))
+	return !manifest.IsNull(value) && isEmpty(value)
+}
+
+func isEmpty(node *yaml.Node) bool {
+	return manifest.IsNull(node) || len(node.Content) == 0 && node.Value == ""
+}
+
+func isZero(node *yaml.Node) bool {
+	scalar := manifest.ScalarOf(node)
+	return scalar == manifest.Scalar{Type: "number", Value: "0"} || scalar == manifest.Scalar{Type: "boolean", Value: "false"}
+}
+
+func holdsNothing(node *yaml.Node) bool {
+	for _, value := range manifest.Fields(node) {
+		if !holdsNothing(value) {
+			return false
+		}
+	}
+	return edit.IsMap(node) || isEmpty(node) || isZero(node)
+}
