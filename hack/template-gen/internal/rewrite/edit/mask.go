@@ -122,9 +122,10 @@ func placeholderSize(text string) int {
 	}
 	depth := 0
 	for i, r := range text {
-		if r == '{' {
+		switch r {
+		case '{':
 			depth++
-		} else if r == '}' {
+		case '}':
 			if depth--; depth == 0 {
 				return i + 1
 			}

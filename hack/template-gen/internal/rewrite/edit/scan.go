@@ -210,9 +210,10 @@ func (s *scanner) flow(node *yaml.Node, spelled *spelling) {
 	}
 	for i, entries := 0, 0; i < len(node.Content); i, entries = i+1, entries+1 {
 		before := between()
-		if entries == 0 {
+		switch entries {
+		case 0:
 			spelled.open = before
-		} else if entries == 1 {
+		case 1:
 			spelled.separator = before
 		}
 		if node.Kind == yaml.MappingNode {
