@@ -207,7 +207,7 @@ func TestReleaseRefusesBadSettings(t *testing.T) {
 		{"template-gen.yaml", "{infrastructure-components", "{Metadata", "would both be Metadata.yaml"},
 		{"template-gen.yaml", "config/default", "config/gone", "needs config/gone, which does not exist"},
 		{"template-gen.yaml", "config/default", "config", "kustomization"},
-		{"template-gen.yaml", "[templates]", "[flavors]", "template-gen.yaml:6: error: \"flavors\" is no group"},
+		{"template-gen.yaml", "[templates]", "[flavors]", "template-gen.yaml:6: error: \"flavors\" is not a group"},
 		{"template-gen.yaml", "[templates]", "[templates]\n  files: [gone/*]", "matches nothing"},
 		{"template-gen.yaml", "[templates]", "[templates]\n  files: [.]", "cannot be released as a whole"},
 		{"template-gen.yaml", "[templates]", "[templates]\n  files: [../x]", "outside the repository"},

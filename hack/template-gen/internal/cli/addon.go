@@ -123,7 +123,7 @@ func buildAddon(c *call) error {
 	if err != nil {
 		return err
 	}
-	c.log.Findings(results[0].Warnings)
+	c.log.Findings(append(addon.MisplacedPatches(p.Tree, target.Sources[0]), results[0].Warnings...))
 	c.out.Raw(string(results[0].Data))
 	return finding.Join(results[0].Errors)
 }

@@ -56,19 +56,19 @@ func (r *Runner) namedIn(files *tree.Tree, command []string) (names []string) {
 			names = append(names, name)
 		case isPath && files.IsDir(name) && path.Base(name) != ".." &&
 			!slices.ContainsFunc(r.Plan.Outputs(), func(output string) bool { return tree.Within(name, output) }):
-			names = slices.AppendSeq(names, files.Walk(name, isNotHidden))
+			names = slices.AppendSeq(names, files.Walk(name, hasNoLeadingDot))
 		}
 	}
 	return names
 }
 
-func isNotHidden(dir string) bool { return !strings.HasPrefix(path.Base(dir), ".") }
+func hasNoLeadingDot(dir string) bool { return !strings.HasPrefix(path.Base(dir), ".") }
 
 // matchReads lists the files that one glob of reads matches. A directory stands for all files below it.
 func (r *Runner) matchReads(files *tree.Tree, entry *config.Entry, pattern string) (names []string) {
 	for _, name := range files.Glob(pattern) {
 		if files.IsDir(name) {
-			names = slices.AppendSeq(names, files.Walk(name, isNotHidden))
+			names = slices.AppendSeq(names, files.Walk(name, hasNoLeadingDot))
 		} else {
 			names = append(names, name)
 		}

@@ -65,7 +65,7 @@ func (r *Runner) checkHistory(result *Result) error {
 		return plan.NoHistory(name, reason)
 	}
 	for _, name := range result.Reads.Files() {
-		if ignored := r.files.Borrowed(name); ignored != "" && result.Untracked == "" {
+		if ignored := r.files.IgnoredSource(name); ignored != "" && result.Untracked == "" {
 			result.Untracked = fmt.Sprintf("it reads %s, which git ignores, so today's copy was used for both sides", ignored)
 		}
 	}
@@ -133,7 +133,7 @@ func (r *Runner) checkExec(target *plan.Target) error {
 		key, program = "remote", "git and opens connections"
 	}
 	if r.options.NoExec && (target.Entry.Helm || target.Entry.Remote) {
-		return finding.At(target.Entry.Pos(key), "%s: true runs %s, which --no-exec forbids", key, program).Then("drop the flag if you trust this config")
+		return finding.At(target.Entry.Pos(key), "%s: true runs %s, which --no-exec forbids", key, program).Then("run without --no-exec if you trust this config")
 	}
 	return nil
 }

@@ -98,7 +98,7 @@ func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selecto
 	c := &Comparison{Ref: ref, Compared: len(names), HadNoConfig: pastPlan.Config == r.Plan.Config && pastPlan.Config.File != ""}
 	c.Warnings, c.Err = Problems(now.results)
 	_, pastErr := Problems(past.results)
-	c.Err = errors.Join(c.Err, plan.Dated(ref, withoutRepeats(pastErr, c.Err)))
+	c.Err = errors.Join(c.Err, plan.AsOf(ref, withoutRepeats(pastErr, c.Err)))
 	for _, name := range names {
 		if reason := gapIn(past.result(ctx, past.shown, name), now.result(ctx, now.shown, name)); reason != "" {
 			c.NotCompared = append(c.NotCompared, Gap{name, reason})

@@ -18,21 +18,21 @@ func DecodeTemplate(name string, data []byte) ([]*yaml.Node, error) {
 	if asWritten == nil {
 		return documents, nil
 	}
-	text, hidden := string(data), standin.For(data)
+	text, standIns := string(data), standin.For(data)
 	scanned, _ := vars.Scan(name, text)
 	var masked strings.Builder
 	end := 0
 	for _, use := range scanned.Uses {
 		if expression := text[use.Offset:use.End]; !use.Nested && !strings.Contains(expression, "\n") {
-			masked.WriteString(text[end:use.Offset] + hidden.Hide(expression))
+			masked.WriteString(text[end:use.Offset] + standIns.Hide(expression))
 			end = use.End
 		}
 	}
-	if hidden.IsEmpty() {
+	if standIns.IsEmpty() {
 		return nil, asWritten
 	}
 	documents, err := manifest.Decode(name, []byte(masked.String()+text[end:]))
-	restorer := hidden.Restorer()
+	restorer := standIns.Restorer()
 	for _, document := range documents {
 		restore(document, restorer)
 	}

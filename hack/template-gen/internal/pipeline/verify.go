@@ -140,5 +140,5 @@ func (r *Runner) isCurrent(ctx context.Context, file []byte, result *Result) boo
 	if !isCopy && bytes.Equal(clean, result.Data) && (target.IsKustomized() || manifest.IsYAMLName(target.Output) || isWindowsCheckout) {
 		return true
 	}
-	return r.Plan.Tree.CommitsAlike(ctx, target.Output, file, result.Data)
+	return r.Plan.Tree.SameInGit(ctx, target.Output, file, result.Data)
 }

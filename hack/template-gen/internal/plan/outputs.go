@@ -22,7 +22,7 @@ func (p *Plan) index(target *Target) *finding.Finding {
 		return finding.At(pos, "the output %s is the config itself", target.Output).Then("choose another path")
 	}
 	if other := p.byOutput[target.Output]; other != nil {
-		return finding.At(pos, "%s and %s both give the output %s", other.describe(), target.describe(), target.Output).
+		return finding.At(pos, "%s and %s both have the output %s", other.describe(), target.describe(), target.Output).
 			Then("put {name} or {parent} in the `to:` path, or exclude one of the two")
 	}
 	p.byOutput[target.Output] = target

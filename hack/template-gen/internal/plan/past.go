@@ -20,13 +20,13 @@ func (p *Plan) AtCommit(ctx context.Context, ref string) (*Plan, error) {
 	cfg := p.Config
 	if name := config.NameIn(files, cfg.File); name != "" {
 		if cfg, err = config.Load(files, name); err != nil {
-			return nil, Dated(ref, err)
+			return nil, AsOf(ref, err)
 		}
 		cfg.Profile = p.Config.Profile // it is no error that the profile did not exist yet
 	}
 	past, err := Partial(cfg, files)
 	if err != nil {
-		return nil, Dated(ref, err)
+		return nil, AsOf(ref, err)
 	}
 	// A source that cannot be seen would count as new.
 	for _, target := range p.Targets {
@@ -35,7 +35,7 @@ func (p *Plan) AtCommit(ctx context.Context, ref string) (*Plan, error) {
 		}
 		for _, name := range target.Sources {
 			if _, err := files.Stat(name); errors.Is(err, tree.ErrNoHistory) {
-				return nil, Dated(ref, NoHistory(name, finding.Reason(err)))
+				return nil, AsOf(ref, NoHistory(name, finding.Reason(err)))
 			}
 		}
 	}
@@ -50,17 +50,17 @@ func NoHistory(name, reason string) error {
 	return finding.New("cannot read %s: %s", name, reason).Then(fetchHistory)
 }
 
-// Dated marks the findings of an error as being about a git revision, so that
+// AsOf marks the findings of an error as being about a git revision, so that
 // nobody looks for them in the working tree.
-func Dated(ref string, err error) error {
-	var dated []*finding.Finding
+func AsOf(ref string, err error) error {
+	var marked []*finding.Finding
 	for _, f := range finding.All(err) {
 		own := *f
 		own.Cause, own.HideLine = "as of "+ref+", "+f.Cause, true
 		if f.Next != fetchHistory {
 			own.Next = "compare with a commit that builds"
 		}
-		dated = append(dated, &own)
+		marked = append(marked, &own)
 	}
-	return finding.Join(dated)
+	return finding.Join(marked)
 }

@@ -47,7 +47,7 @@ func TestEntriesGiveTargets(t *testing.T) {
 		`{keep: ["hand/*", hand/a]}, {from: f/k3s/ha, to: hand/b}`:            "hand/a<hand/a hand/b<f/k3s/ha",
 		`{keep: ["hand/*"]}, {from: f/k3s/ha, to: hand/b, profile: ci}`:       "hand/a<hand/a",
 
-		`{from: f/*/default, to: "{name}"}`:                  "both give the output default",
+		`{from: f/*/default, to: "{name}"}`:                  "both have the output default",
 		`{from: f/k3s/ha, to: t}, {from: f/k3s/ha, to: t/u}`: "lies within the output t",
 		`{from: f/k3s/ha, to: T}, {from: f/k3s/ha, to: t}`:   "differ only in case",
 		`{from: f/k3s/ha, to: hand/A, keep: ["hand/*"]}`:     "differ only in case",

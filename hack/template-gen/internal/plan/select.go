@@ -67,9 +67,9 @@ func (p *Plan) NoMatch(selector Selector) *finding.Finding {
 		}
 		names = append(append(names, target.Output), target.Sources...)
 	}
-	problem := finding.New("%q is no group, output or source directory", selector.Text).Then("run `template-gen list` to see them")
+	problem := finding.New("%q is not a group, an output or a source directory", selector.Text).Then("run `template-gen list` to see them")
 	if nearest := finding.Nearest(selector.Text, names); nearest != "" {
-		return problem.Noting(finding.Pos{}, "nearest: %s", nearest)
+		return problem.Noting(finding.Pos{}, "the nearest is %s", nearest)
 	}
 	return problem
 }

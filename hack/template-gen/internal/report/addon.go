@@ -34,8 +34,8 @@ func (p *Printer) Upgrade(u *addon.Upgrade, dryRun bool) {
 			jsonResult
 			Overrides []jsonOverride `json:"hidden"`
 			Warnings  []jsonFinding  `json:"warnings"`
-		}{version1, dryRun, p.paths(u.Written), p.paths(u.Removed), p.jsonResult(u.Changes), mapped(overrides, func(h addon.Override) jsonOverride {
-			return jsonOverride{p.jsonPos(h.Patch), jsonIDOf(h.ID), h.Path.String(), jsonYAML(h.Old), jsonYAML(h.New), jsonYAML(h.Result)}
+		}{version1, dryRun, p.paths(u.Written), p.paths(u.Removed), p.jsonResult(u.Changes), mapped(overrides, func(o addon.Override) jsonOverride {
+			return jsonOverride{p.jsonPos(o.Patch), jsonIDOf(o.ID), o.Path.String(), jsonYAML(o.Old), jsonYAML(o.New), jsonYAML(o.Result)}
 		}), p.jsonFindings(u.Warnings)})
 		return
 	}
@@ -63,23 +63,23 @@ func tense(dryRun bool, done, planned string) string {
 	return done
 }
 
-func (p *Printer) shownOverride(h addon.Override) addon.Override {
+func (p *Printer) shownOverride(o addon.Override) addon.Override {
 	if !p.ShowSecrets {
-		h.Old, h.New, h.Result = h.Scope.Mask(h.Old), h.Scope.Mask(h.New), h.Scope.Mask(h.Result)
+		o.Old, o.New, o.Result = o.Scope.Mask(o.Old), o.Scope.Mask(o.New), o.Scope.Mask(o.Result)
 	}
-	return h
+	return o
 }
 
-func overrideFinding(h addon.Override) *finding.Finding {
+func overrideFinding(o addon.Override) *finding.Finding {
 	spell := func(value *yaml.Node) string {
 		if value == nil {
 			return "(none)"
 		}
 		return oneLine(value)
 	}
-	return finding.At(h.Patch, "the patch overrides a change that upstream made to %s of %s", h.Path, h.ID).
-		Noting(finding.Pos{}, "upstream: %s -> %s", spell(h.Old), spell(h.New)).
-		Noting(finding.Pos{}, "patched: %s", spell(h.Result)).
+	return finding.At(o.Patch, "the patch overrides a change that upstream made to %s of %s", o.Path, o.ID).
+		Noting(finding.Pos{}, "upstream: %s -> %s", spell(o.Old), spell(o.New)).
+		Noting(finding.Pos{}, "patched: %s", spell(o.Result)).
 		Then("check that you still want the patched value").AsWarning()
 }
 
@@ -102,7 +102,7 @@ func (p *Printer) Migration(m *addon.Migration, dryRun bool) {
 			Errors    []jsonFinding `json:"errors"`
 			Warnings  []jsonFinding `json:"warnings"`
 		}{version1, dryRun, mapped(m.Moves, func(move *addon.Move) jsonMove {
-			return jsonMove{move.Name, p.Path(move.Flat), p.paths(move.Base), p.Path(move.Lifted)}
+			return jsonMove{move.Name, p.Path(move.Flat), p.paths(move.Base), p.Path(move.Patch)}
 		}), append([]string{}, m.Current...), p.jsonFindings(finding.All(m.Err)), p.jsonFindings(m.Warnings)})
 		return
 	case GitHub:
@@ -118,8 +118,8 @@ func (p *Printer) Migration(m *addon.Migration, dryRun bool) {
 			continue
 		}
 		p.Line("%s%s %s to %s", bullet, tense(dryRun, "moved", "would move"), name(move.Flat), strings.Join(mapped(move.Base, name), ", "))
-		if move.Lifted != "" {
-			p.Line("%s%s its edits into %s", bullet, tense(dryRun, "moved", "would move"), name(move.Lifted))
+		if move.Patch != "" {
+			p.Line("%s%s its edits into %s", bullet, tense(dryRun, "moved", "would move"), name(move.Patch))
 		}
 	}
 	if p.Format == Markdown {

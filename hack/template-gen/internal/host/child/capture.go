@@ -16,9 +16,9 @@ const (
 
 // capture keeps the end of a stream.
 type capture struct {
-	keep    int
-	limit   int // the total at which flooded is called; 0 for none
-	flooded func()
+	keep      int
+	limit     int // the total at which overLimit is called; 0 for none
+	overLimit func()
 
 	data  []byte
 	total int
@@ -26,7 +26,7 @@ type capture struct {
 
 func (c *capture) Write(data []byte) (int, error) {
 	if c.total += len(data); c.limit > 0 && c.total > c.limit {
-		c.flooded()
+		c.overLimit()
 		return len(data), nil
 	}
 	c.data = append(c.data, data...)

@@ -70,9 +70,9 @@ func (p Program) Find() (string, error) {
 func (p Program) Output(ctx context.Context, stdin io.Reader, limit int, args ...string) ([]byte, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	flooded := func() { stop(stopped(fmt.Sprintf("printed more than the limit of %d MiB", limit>>20))) }
-	stdout := &capture{keep: limit, limit: limit, flooded: flooded}
-	stderr := &capture{keep: tailBytes, limit: limit, flooded: flooded}
+	overLimit := func() { stop(stopped(fmt.Sprintf("printed more than the limit of %d MiB", limit>>20))) }
+	stdout := &capture{keep: limit, limit: limit, overLimit: overLimit}
+	stderr := &capture{keep: tailBytes, limit: limit, overLimit: overLimit}
 	if problem := p.run(ctx, stdin, stdout, stderr, args); problem != nil {
 		if len(stderr.data) == 0 {
 			stderr = stdout
@@ -117,7 +117,7 @@ func (p Program) run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wri
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Dir, stdin, stdout, stderr
 	cmd.Env = append(cmd.Environ(), p.Env...)
 	cmd.WaitDelay = pipeGrace
-	killLeftovers := confine(cmd, p.mayPrompt)
+	killLeftovers := setProcessGroup(cmd, p.mayPrompt)
 	if err := cmd.Start(); err != nil {
 		return finding.At(p.Pos, "%s cannot be started: %s", p.Role, finding.Reason(err)).Then("check that %s is a program, or a script whose #! line names one", p.Command[0])
 	}

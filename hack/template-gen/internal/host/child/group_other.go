@@ -7,9 +7,9 @@ import (
 	"strconv"
 )
 
-// confine makes cancelling the program kill its children too. Leftovers stay, since
+// setProcessGroup makes cancelling the program kill its children too. Leftovers stay, since
 // Windows finds a process's children only while it runs.
-func confine(cmd *exec.Cmd, _ bool) (killLeftovers func()) {
+func setProcessGroup(cmd *exec.Cmd, _ bool) (killLeftovers func()) {
 	cmd.Cancel = func() error {
 		if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run() == nil {
 			return nil

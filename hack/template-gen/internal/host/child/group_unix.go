@@ -9,13 +9,13 @@ import (
 	"syscall"
 )
 
-// confine gives the program a session of its own, so that its whole process group can be
+// setProcessGroup gives the program a session of its own, so that its whole process group can be
 // killed. A group alone will not do: the system stops a background group that reads
 // the terminal, and nothing would ever continue it. A session has no terminal to read.
 //
 // A program that may prompt stays in our group if there is a terminal. Ctrl-C and
 // Ctrl-Z then reach it and its children directly, as they do under make.
-func confine(cmd *exec.Cmd, mayPrompt bool) (killLeftovers func()) {
+func setProcessGroup(cmd *exec.Cmd, mayPrompt bool) (killLeftovers func()) {
 	if mayPrompt && hasTerminal() {
 		return func() {}
 	}

@@ -17,7 +17,7 @@ var ErrNoHistory = errors.New("this clone does not have its content")
 // Cancel ctx when done, to end the git processes behind it.
 //
 // Files that git ignores, such as a pulled chart, have no history. They are
-// taken from the working tree, and Borrowed names them.
+// taken from the working tree, and IgnoredSource names them.
 func (t *Tree) AtCommit(ctx context.Context, ref string) (*Tree, error) {
 	repo := repository{ctx: ctx, dir: t.boundary}
 	commit, err := repo.commit(ref)
@@ -31,9 +31,9 @@ func (t *Tree) AtCommit(ctx context.Context, ref string) (*Tree, error) {
 	return &Tree{snapshot: &snapshot{store: past, history: past, boundary: t.boundary, prefix: t.prefix}}, nil
 }
 
-// Borrowed returns the git-ignored file or directory that a name of an earlier commit
+// IgnoredSource returns the git-ignored file or directory that a name of an earlier commit
 // was taken from, or "" if it comes from the commit.
-func (t *Tree) Borrowed(name string) string {
+func (t *Tree) IgnoredSource(name string) string {
 	found, err := t.resolve(name)
 	if err != nil || t.history == nil || t.outputs[found.full] {
 		return ""

@@ -42,9 +42,9 @@ func (l *Log) add(op byte, name string, answer func() string) {
 	l.Accesses = append(l.Accesses, Access{Op: op, Name: name, Answer: answer()})
 }
 
-// Answers reports whether the tree still gives each recorded answer. It stops at
+// Unchanged reports whether the tree still gives each recorded answer. It stops at
 // the first that differs, so it reads nothing that a fresh build would not.
-func (t *Tree) Answers(recorded Accesses) bool {
+func (t *Tree) Unchanged(recorded Accesses) bool {
 	for _, access := range recorded {
 		var answer string
 		switch access.Op {

@@ -34,9 +34,9 @@ func (t *Tree) Uncommitted(ctx context.Context, names []string) ([]string, error
 	}), nil
 }
 
-// CommitsAlike reports whether git would store two contents of a file as the same,
+// SameInGit reports whether git would store two contents of a file as the same,
 // because it converts line endings at that path.
-func (t *Tree) CommitsAlike(ctx context.Context, name string, a, b []byte) bool {
+func (t *Tree) SameInGit(ctx context.Context, name string, a, b []byte) bool {
 	id := func(data []byte) []byte {
 		hash := repository{ctx: ctx, dir: t.boundary}.command("hash-object", "--stdin", "--path="+path.Join(t.prefix, name))
 		hash.Stdin = bytes.NewReader(data)

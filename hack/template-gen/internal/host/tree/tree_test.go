@@ -78,10 +78,10 @@ func TestRecordNoticesEveryChangeThatMatters(t *testing.T) {
 		wantNames(t, "directories", log.Accesses.Listed(), "listed")
 
 		testkit.Write(t, dir, testkit.Files{change: "new"})
-		if !files.Answers(log.Accesses) {
+		if !files.Unchanged(log.Accesses) {
 			t.Errorf("a snapshot saw the change to %s", change)
 		}
-		if noticed := !open(t, dir).Answers(log.Accesses); noticed != matters {
+		if noticed := !open(t, dir).Unchanged(log.Accesses); noticed != matters {
 			t.Errorf("writing %s: noticed is %t, want %t", change, noticed, matters)
 		}
 	}
@@ -115,7 +115,7 @@ func TestCommitBorrowsOnlyWhatGitIgnores(t *testing.T) {
 	testkit.Must(t, err)
 	wantNames(t, "files", slices.Collect(past.Walk(".", func(string) bool { return true })), "new/charts/a/Chart.yaml", "tracked", "vendored/file")
 	for name, want := range map[string][2]string{"tracked": {"old", ""}, "vendored/file": {"old", ""}, "new/charts/a/Chart.yaml": {"pulled", "new/charts"}} {
-		if got := [2]string{text(t, past, name), past.Borrowed(name)}; got != want {
+		if got := [2]string{text(t, past, name), past.IgnoredSource(name)}; got != want {
 			t.Errorf("%s: content and origin are %q, want %q", name, got, want)
 		}
 	}

@@ -97,7 +97,7 @@ func (c *Cache) Get(key string, files *tree.Tree) *Entry {
 			continue
 		}
 		var entry Entry
-		if gob.NewDecoder(bytes.NewReader(data)).Decode(&entry) != nil || !files.Answers(entry.Reads) {
+		if gob.NewDecoder(bytes.NewReader(data)).Decode(&entry) != nil || !files.Unchanged(entry.Reads) {
 			continue
 		}
 		if now := time.Now(); now.Sub(stored.used) > time.Hour {

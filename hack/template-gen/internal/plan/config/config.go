@@ -55,8 +55,8 @@ type Processor struct {
 // Pos is where a value is written, or else the nearest parent that is.
 func (c *Config) Pos(keys ...string) finding.Pos { return nearestPos(c.File, c.node, keys) }
 
-// Profiles lists the profiles that the entries name, in order.
-func (c *Config) Profiles() (names []string) {
+// profiles lists the profiles that the entries name, in order.
+func (c *Config) profiles() (names []string) {
 	for _, entry := range c.Targets {
 		if entry.Profile != "" && !slices.Contains(names, entry.Profile) {
 			names = append(names, entry.Profile)
@@ -67,7 +67,7 @@ func (c *Config) Profiles() (names []string) {
 
 // UseProfile chooses the profile whose entries count. "" chooses none.
 func (c *Config) UseProfile(name string) error {
-	known := c.Profiles()
+	known := c.profiles()
 	if c.Profile = name; name == "" || slices.Contains(known, name) {
 		return nil
 	}

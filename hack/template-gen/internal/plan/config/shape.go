@@ -54,7 +54,7 @@ func checkShape(file, what string, node *yaml.Node, want reflect.Type) []*findin
 		if want.Kind() == reflect.String && node.Kind == yaml.MappingNode && node.Style&yaml.FlowStyle != 0 {
 			return []*finding.Finding{problem.Then("put the value in quotes, because it starts with {")}
 		}
-		return []*finding.Finding{problem.Then("docs/config.md and template-gen.schema.json describe each key")}
+		return []*finding.Finding{problem.Then("correct the value; template-gen's docs/config.md describes each key")}
 	}
 	var problems []*finding.Finding
 	for _, item := range manifest.Items(node) {

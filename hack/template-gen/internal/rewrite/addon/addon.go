@@ -29,9 +29,29 @@ func Check(files *tree.Tree, dir string) error {
 	case len(found) > 0:
 		return finding.In(found[0], "an addon cannot have a kustomization").Then("remove the kustomization, or build the directory with `template-gen generate`")
 	case len(flatFiles(files, dir, own)) > 0:
-		return finding.In(dir, "this addon has the flat layout").Then("run `template-gen addon migrate` on the directory above it")
+		return finding.In(dir, "this addon is still a single file, without base/ and patches/").Then("run `template-gen addon migrate` on the directory above it")
 	}
 	return finding.In(dir, "this is not an addon: it has no base/ with manifests in it").Then("put upstream's manifests in base/")
+}
+
+// MisplacedPatches warns of what is probably meant as the addon's patches/ but is
+// not used, such as a directory called patch or a broken link.
+func MisplacedPatches(files *tree.Tree, dir string) (warnings []*finding.Finding) {
+	const longestTypo = 2
+	names, _ := files.List(dir) // the build reports an error
+	for _, name := range names {
+		full := path.Join(dir, name)
+		isUsed := files.IsDir(full) && files.SameFile(full, path.Join(dir, source.AddonPatches))
+		stem := name
+		if manifest.IsYAMLName(name) {
+			stem = strings.TrimSuffix(name, path.Ext(name))
+		}
+		if !isUsed && !strings.HasPrefix(name, ".") && finding.Distance(stem, source.AddonPatches) <= longestTypo {
+			warnings = append(warnings, finding.In(full, "this is skipped, because patches are read only from the directory %s/", source.AddonPatches).
+				Then("move the patches into that directory").AsWarning())
+		}
+	}
+	return warnings
 }
 
 // flatFiles returns dir/name.yaml and dir/name.yml, as far as they exist.

@@ -19,9 +19,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// liftedPatch holds the edits that were made to a flat file. It sorts before the
+// editsPatchName holds the edits that were made to a flat file. It sorts before the
 // patches that the user adds later.
-const liftedPatch = "00-local-edits.yaml"
+const editsPatchName = "00-local-edits.yaml"
 
 // Upstream is a directory of addons as they were before the user edited them.
 type Upstream struct {
@@ -105,18 +105,18 @@ func (m *Migration) plan(files *tree.Tree, name string, upstream *Upstream) (*Mo
 		return nil, source.Unreadable(finding.Pos{File: move.Flat}, flats[0], err)
 	}
 	flat := File{flats[0], move.Flat, file.Data}
-	pristine, err := upstream.find(name, flat.Name)
+	unedited, err := upstream.find(name, flat.Name)
 	switch {
 	case err != nil:
 		return nil, err
-	case upstream != nil && pristine == nil:
+	case upstream != nil && unedited == nil:
 		m.warn(move.Flat, "upstream has no addon %s, so the file becomes the base with any edits in it", name)
-	case len(pristine) > 1 || len(pristine) == 1 && !bytes.Equal(pristine[0].Data, flat.Data):
-		if err := move.liftFrom(pristine, flat); err != nil {
+	case len(unedited) > 1 || len(unedited) == 1 && !bytes.Equal(unedited[0].Data, flat.Data):
+		if err := move.separateEdits(unedited, flat); err != nil {
 			return nil, err
 		}
 	}
-	if err := move.checkRoom(files, flat); err != nil {
+	if err := move.checkNothingInTheWay(files, flat); err != nil {
 		return nil, err
 	}
 	m.checkBuilds(name, flat)

@@ -16,43 +16,43 @@ import (
 
 // Move is what migration does for one addon.
 type Move struct {
-	Name   string
-	Flat   string   // the file that goes away, or "" if it has already
-	Base   []string // the files that take its place
-	Lifted string   // the patch with the user's edits, or ""
+	Name  string
+	Flat  string   // the file that goes away, or "" if it has already
+	Base  []string // the files that take its place
+	Patch string   // the patch with the user's edits, or ""
 
 	writes []File // by their names from the directory of addons; none if Flat is only renamed
 }
 
-func (m *Move) liftFrom(pristine []File, flat File) error {
-	lifted, err := lift(m.Name, pristine, flat)
+func (m *Move) separateEdits(unedited []File, flat File) error {
+	edits, err := editsAsPatch(m.Name, unedited, flat)
 	if err != nil {
 		return err
 	}
 	m.Base = nil
-	for _, file := range pristine {
+	for _, file := range unedited {
 		file.Name = path.Join(m.Name, source.AddonBase, file.Name)
 		m.Base, m.writes = append(m.Base, file.Name), append(m.writes, file)
 	}
-	if len(lifted) > 0 {
-		m.Lifted = path.Join(m.Name, source.AddonPatches, liftedPatch)
-		m.writes = append(m.writes, File{Name: m.Lifted, Data: lifted})
+	if len(edits) > 0 {
+		m.Patch = path.Join(m.Name, source.AddonPatches, editsPatchName)
+		m.writes = append(m.writes, File{Name: m.Patch, Data: edits})
 	}
 	return nil
 }
 
-// checkRoom refuses to write over, or beside, anything but what an interrupted run
+// checkNothingInTheWay refuses to write over, or beside, anything but what an interrupted run
 // of the same migration has left.
-func (m *Move) checkRoom(files *tree.Tree, flat File) error {
+func (m *Move) checkNothingInTheWay(files *tree.Tree, flat File) error {
 	present, _, err := readFiles(files, path.Join(m.Name, source.AddonBase), source.AddonBase)
 	if err != nil {
 		return err
 	}
-	if m.Lifted != "" {
-		if file, err := files.Read(m.Lifted); err == nil {
-			present = append(present, File{Origin: m.Lifted, Data: file.Data})
+	if m.Patch != "" {
+		if file, err := files.Read(m.Patch); err == nil {
+			present = append(present, File{Origin: m.Patch, Data: file.Data})
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			return source.Unreadable(finding.Pos{File: m.Lifted}, liftedPatch, err)
+			return source.Unreadable(finding.Pos{File: m.Patch}, editsPatchName, err)
 		}
 	}
 	planned := byName(m.writes)
@@ -68,7 +68,7 @@ func (m *Move) checkRoom(files *tree.Tree, flat File) error {
 }
 
 func (m *Move) check(out *output.Dir) error {
-	for _, name := range append([]string{m.Flat, m.Lifted}, m.Base...) {
+	for _, name := range append([]string{m.Flat, m.Patch}, m.Base...) {
 		if name == "" {
 			continue
 		}
@@ -82,7 +82,7 @@ func (m *Move) check(out *output.Dir) error {
 // apply removes the flat file last, so that the user's text is on disk at every moment.
 func (m *Move) apply(out *output.Dir, flatOnDisk string) error {
 	patches := path.Join(m.Name, source.AddonPatches)
-	out.Sweep(append([]string{path.Join(patches, liftedPatch)}, m.Base...)...)
+	out.Sweep(append([]string{path.Join(patches, editsPatchName)}, m.Base...)...)
 	if err := out.MakeDir(patches); err != nil || m.Flat == "" {
 		return err
 	}

@@ -43,7 +43,7 @@ func PlanUpgrade(files *tree.Tree, dir string, base []File, options engine.Optio
 	if err := errors.Join(baseErr, patchErr, newErr); err != nil {
 		return nil, err
 	}
-	u := &Upgrade{Dir: dir, Warnings: skipped, root: files.Root()}
+	u := &Upgrade{Dir: dir, Warnings: append(MisplacedPatches(files, dir), skipped...), root: files.Root()}
 	newPlain, err := buildOf(dir, base, nil, options)
 	if err != nil {
 		return nil, err

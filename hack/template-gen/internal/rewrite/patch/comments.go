@@ -65,9 +65,9 @@ func commentLines(text, on string) []Comment {
 
 func isLineBreak(r rune) bool { return strings.ContainsRune("\n\r\u0085\u2028\u2029", r) }
 
-// carriedBy returns the texts of those comments that one of the texts has.
-func carriedBy(comments []Comment, texts [][]byte) map[string]bool {
-	carried, lengths := map[string]bool{}, map[int]bool{}
+// commentsFoundIn returns the texts of those comments that one of the texts has.
+func commentsFoundIn(comments []Comment, texts [][]byte) map[string]bool {
+	found, lengths := map[string]bool{}, map[int]bool{}
 	for _, comment := range comments {
 		lengths[len(comment.Text)] = true
 	}
@@ -76,45 +76,45 @@ func carriedBy(comments []Comment, texts [][]byte) map[string]bool {
 			line = strings.TrimSpace(line)
 			for i := range len(line) {
 				if line[i] == '#' && lengths[len(line)-i] {
-					carried[line[i:]] = true
+					found[line[i:]] = true
 				}
 			}
 		}
 	}
-	return carried
+	return found
 }
 
-// WithoutCarried returns copies of objects without the comments that one of the texts has.
-// It reads the texts once, where Uncarried would read them for each object.
-func WithoutCarried(objects []Object, texts ...[]byte) []Object {
+// WithoutCommentsIn returns copies of objects without the comments that one of the texts has.
+// It reads the texts once, where MissingComments would read them for each object.
+func WithoutCommentsIn(objects []Object, texts ...[]byte) []Object {
 	var all []Comment
 	for _, object := range objects {
 		all = append(all, object.Comments...)
 	}
-	carried, objects := carriedBy(all, texts), slices.Clone(objects)
+	found, objects := commentsFoundIn(all, texts), slices.Clone(objects)
 	for i := range objects {
-		objects[i].Comments = slices.DeleteFunc(slices.Clone(objects[i].Comments), func(c Comment) bool { return carried[c.Text] })
+		objects[i].Comments = slices.DeleteFunc(slices.Clone(objects[i].Comments), func(c Comment) bool { return found[c.Text] })
 	}
 	return objects
 }
 
-// Uncarried returns, as lines for the top of a file, the comments that none of
+// MissingComments returns, as lines for the top of a file, the comments that none of
 // the texts has. A comment on a field that did not change has no place in a patch.
-func Uncarried(comments []Comment, texts ...[]byte) []byte {
+func MissingComments(comments []Comment, texts ...[]byte) []byte {
 	if len(comments) == 0 {
 		return nil
 	}
-	carried := carriedBy(comments, texts)
+	found := commentsFoundIn(comments, texts)
 	var lines []byte
 	on := ""
 	for _, comment := range comments {
-		if carried[comment.Text] {
+		if found[comment.Text] {
 			continue
 		}
 		if comment.On != on && comment.On != "" {
 			lines = append(lines, Heading(comment.On)...)
 		}
-		carried[comment.Text], on = true, comment.On
+		found[comment.Text], on = true, comment.On
 		lines = append(lines, comment.Text+"\n"...)
 	}
 	return lines

@@ -22,14 +22,14 @@ func Between(pair Pair) (Patch, error) {
 	var firstErr error
 	fewestLost := -1
 	for _, candidate := range candidates(pair) {
-		proof := Prove(candidate.over(pair.From), ".", []Object{pair.To})
-		if proof.Err == nil && (fewestLost < 0 || len(proof.Requoted) < fewestLost) {
-			best, fewestLost = candidate, len(proof.Requoted)
+		checked := Check(candidate.over(pair.From), ".", []Object{pair.To})
+		if checked.Err == nil && (fewestLost < 0 || len(checked.Requoted) < fewestLost) {
+			best, fewestLost = candidate, len(checked.Requoted)
 		}
 		if fewestLost == 0 {
 			break
 		}
-		firstErr = cmp.Or(firstErr, proof.Err)
+		firstErr = cmp.Or(firstErr, checked.Err)
 	}
 	if fewestLost < 0 {
 		return Patch{}, firstErr
@@ -99,14 +99,14 @@ func MergeBetween(pair Pair) ([]byte, error) {
 
 // AsResource returns a text of the object that kustomize builds unchanged: its own, if that does.
 func AsResource(object Object) ([]byte, error) {
-	err := Prove(Patch{}.over(object), ".", []Object{object}).Err
+	err := Check(Patch{}.over(object), ".", []Object{object}).Err
 	if err == nil {
 		return object.Text, nil
 	}
 	for _, write := range []func(*yaml.Node) []byte{encode, encodePlainly} {
 		text := write(object.Node)
-		object.Text = append(Uncarried(object.Comments, text), text...)
-		if Prove(Patch{}.over(object), ".", []Object{object}).Err == nil {
+		object.Text = append(MissingComments(object.Comments, text), text...)
+		if Check(Patch{}.over(object), ".", []Object{object}).Err == nil {
 			return object.Text, nil
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
@@ -33,8 +33,7 @@ type merger struct {
 
 // object returns nil if there is nothing to merge.
 func (m *merger) object(from, to manifest.Object) *yaml.Node {
-	schema := openapi.SchemaForResourceType(kyaml.TypeMeta{APIVersion: from.APIVersion, Kind: from.ID.Kind})
-	changes := m.fields(nil, schema, from.Node, to.Node)
+	changes := m.fields(nil, engine.SchemaOf(from.APIVersion, from.ID.Kind), from.Node, to.Node)
 	if changes == nil {
 		return nil
 	}
@@ -119,19 +118,19 @@ func (m *merger) value(at manifest.Path, schema *openapi.ResourceSchema, from, t
 	case isIdentity(at) && (m.approach == clearing || m.approach == refilling):
 		return nil
 	case isIdentity(at):
-		return m.beyondMerge(at, from, to)
+		return m.unmergeable(at, from, to)
 	case to == nil:
 		return m.set(null())
 	case manifest.IsNull(from) && !holdsNull(to):
 		return m.set(to)
 	case manifest.IsNull(from), manifest.IsNull(to), from.Kind != to.Kind:
-		return m.beyondMerge(at, from, to)
+		return m.unmergeable(at, from, to)
 	case to.Kind == yaml.MappingNode:
 		return m.fields(at, schema, from, to)
 	case to.Kind == yaml.SequenceNode:
 		return m.list(at, schema, from, to)
 	case from.Style != 0 && manifest.ScalarOf(to).Type != "string":
-		return m.beyondMerge(at, from, to) // a merge keeps the old quotes, and so makes a string
+		return m.unmergeable(at, from, to) // a merge keeps the old quotes, and so makes a string
 	}
 	return m.set(to)
 }
@@ -143,7 +142,7 @@ func (m *merger) set(value *yaml.Node) *yaml.Node {
 	return value
 }
 
-func (m *merger) beyondMerge(at manifest.Path, from, to *yaml.Node) *yaml.Node {
+func (m *merger) unmergeable(at manifest.Path, from, to *yaml.Node) *yaml.Node {
 	switch {
 	case m.approach == refilling:
 		return to
@@ -176,16 +175,16 @@ func (m *merger) list(at manifest.Path, schema *openapi.ResourceSchema, from, to
 		if strategy, keys := schema.PatchStrategyAndKeyList(); slices.Contains(strings.Split(strategy, ","), "merge") {
 			oldAt, unique := indexByKeys(from.Content, keys)
 			if _, uniqueToo := indexByKeys(to.Content, keys); !unique || !uniqueToo || m.wholeLists {
-				return m.beyondMerge(at, from, to)
+				return m.unmergeable(at, from, to)
 			}
 			merged = m.keyedItems(at, schema.Elements(), keys, oldAt, from.Content, to.Content)
-			if merged == nil || m.approach != shortest || len(m.steps) == earlier && weight(merged) <= 2*jsonEntryLines {
+			if merged == nil || m.approach != shortest || len(m.steps) == earlier && lineCount(merged) <= 2*jsonEntryLines {
 				return merged
 			}
 		}
 	}
 	if m.approach == shortest {
-		if steps := operations(at, from, to); len(m.steps) > earlier || editLines(steps)+jsonEntryLines < weight(merged) {
+		if steps := operations(at, from, to); len(m.steps) > earlier || editLines(steps)+jsonEntryLines < lineCount(merged) {
 			m.steps = append(m.steps[:earlier], steps...)
 			return nil
 		}
@@ -193,7 +192,7 @@ func (m *merger) list(at manifest.Path, schema *openapi.ResourceSchema, from, to
 	return merged
 }
 
-// editLines is the length of a JSON patch without its guards.
+// editLines is the length of a JSON patch without its test operations.
 func editLines(steps []*yaml.Node) int {
-	return weight(sequence(slices.DeleteFunc(slices.Clone(steps), func(step *yaml.Node) bool { return manifest.Text(step, "op") == "test" })...))
+	return lineCount(sequence(slices.DeleteFunc(slices.Clone(steps), func(step *yaml.Node) bool { return manifest.Text(step, "op") == "test" })...))
 }

@@ -52,14 +52,14 @@ func encodePlainly(node *yaml.Node) []byte {
 	return encode(node)
 }
 
-// weight is the number of lines that a value takes in block style.
-func weight(node *yaml.Node) int {
+// lineCount is the number of lines that a value takes in block style.
+func lineCount(node *yaml.Node) int {
 	lines := strings.Count(node.Value, "\n")
 	for _, item := range manifest.Items(node) {
-		lines += max(weight(item), 1)
+		lines += max(lineCount(item), 1)
 	}
 	for _, value := range manifest.Fields(node) {
-		lines += 1 + weight(value)
+		lines += 1 + lineCount(value)
 	}
 	return lines
 }

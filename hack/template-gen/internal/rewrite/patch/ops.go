@@ -46,7 +46,7 @@ func operations(at manifest.Path, from, to *yaml.Node) []*yaml.Node {
 
 // orReplace returns steps, unless it is shorter to replace the value whole.
 func orReplace(at manifest.Path, to *yaml.Node, steps []*yaml.Node) []*yaml.Node {
-	if whole := operation("replace", at, to); weight(whole) < weight(sequence(steps...)) {
+	if whole := operation("replace", at, to); lineCount(whole) < lineCount(sequence(steps...)) {
 		return []*yaml.Node{whole}
 	}
 	return steps
@@ -79,7 +79,7 @@ func itemOperations(at manifest.Path, from, to []*yaml.Node) []*yaml.Node {
 	var steps []*yaml.Node
 	for i, item := range slices.Backward(from) {
 		if !kept[i] {
-			steps = append(append(steps, guard(at.Index(i), item)...), operation("remove", at.Index(i), nil))
+			steps = append(append(steps, nameTest(at.Index(i), item)...), operation("remove", at.Index(i), nil))
 		}
 	}
 	for i, item := range to {
@@ -89,16 +89,16 @@ func itemOperations(at manifest.Path, from, to []*yaml.Node) []*yaml.Node {
 		case origin[i] < 0:
 			steps = append(steps, operation("add", at.Index(i), item))
 		case !Same(from[origin[i]], item):
-			steps = append(steps, guard(at.Index(i), from[origin[i]])...)
+			steps = append(steps, nameTest(at.Index(i), from[origin[i]])...)
 			steps = append(steps, orReplace(at.Index(i), item, operations(at.Index(i), from[origin[i]], item))...)
 		}
 	}
 	return steps
 }
 
-// guard tests an item's name, so that the build fails when the base's list shifts,
+// nameTest tests an item's name, so that the build fails when the base's list shifts,
 // instead of patching the neighbour.
-func guard(at manifest.Path, item *yaml.Node) []*yaml.Node {
+func nameTest(at manifest.Path, item *yaml.Node) []*yaml.Node {
 	key, _ := manifest.ItemName(item)
 	if key == "" || manifest.ScalarOf(manifest.Get(item, key)).Type != "string" {
 		return nil

@@ -70,8 +70,8 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("%d objects of %d", len(stream.Objects), kinds)
 		}
 		for _, object := range stream.Objects {
-			if comments, err := manifest.Decode("comments", Uncarried(object.Comments)); len(comments) > 0 {
-				t.Fatalf("comments became content (%v): %q", err, Uncarried(object.Comments))
+			if comments, err := manifest.Decode("comments", MissingComments(object.Comments)); len(comments) > 0 {
+				t.Fatalf("comments became content (%v): %q", err, MissingComments(object.Comments))
 			}
 		}
 	})

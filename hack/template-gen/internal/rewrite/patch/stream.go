@@ -21,10 +21,10 @@ import (
 
 // Stream is a file of objects, with the text and the comments of each.
 type Stream struct {
-	File    string
-	Data    []byte // without a BOM, and with LF line ends
-	Objects []Object
-	Loose   []Comment // those that belong to no object
+	File          string
+	Data          []byte // without a BOM, and with LF line ends
+	Objects       []Object
+	LooseComments []Comment // those that belong to no object
 
 	isLoose map[string]bool
 }
@@ -82,7 +82,7 @@ func (s *Stream) addDocument(lines []string, objects []manifest.Object) {
 		for _, comment := range around {
 			s.isLoose[comment.Text] = true
 		}
-		s.Loose, around = append(s.Loose, around...), nil
+		s.LooseComments, around = append(s.LooseComments, around...), nil
 	}
 	for _, object := range objects {
 		// The parser gives a comment above the --- to the first key below it.

@@ -53,10 +53,10 @@ func flavorNames(inputs []Input) ([]string, error) {
 		}
 		// Some file systems ignore case.
 		if other := slices.IndexFunc(names, func(taken string) bool { return strings.EqualFold(taken, name) }); other >= 0 {
-			errs = append(errs, finding.In(input.File, "two files give the flavor %q", name).
+			errs = append(errs, finding.In(input.File, "two files have the flavor name %q", name).
 				Noting(finding.Pos{File: inputs[other].File}, "the other file").Then("rename one of the two files, or split them in separate runs"))
 		} else if output.CheckName(name) != nil || input.File == "-" {
-			errs = append(errs, finding.In(input.File, "the file name gives no usable flavor").Then("name it %s-FLAVOR.yaml", TemplateStem))
+			errs = append(errs, finding.In(input.File, "no flavor name can be taken from this file name").Then("name it %s-FLAVOR.yaml", TemplateStem))
 		}
 		names = append(names, name)
 	}

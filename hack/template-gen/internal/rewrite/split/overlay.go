@@ -48,11 +48,11 @@ type overlay struct {
 
 // derive fills in the files that turn the base into a template.
 func (f *Flavor) derive(base, template *patch.Stream) error {
-	pairing := patch.Match(base.Objects, patch.WithoutCarried(template.Objects, base.Data))
+	pairing := patch.Match(base.Objects, patch.WithoutCommentsIn(template.Objects, base.Data))
 	f.Files, f.Added, f.Deleted = map[string][]byte{kustomizationFile: nil}, len(pairing.Added), len(pairing.Removed)
 	o := overlay{
 		Flavor: f, named: map[manifest.ID][]patch.Object{}, numbers: map[string]int{},
-		spec: kustomization{Resources: []string{"../" + baseFlavor}}, comments: patch.Uncarried(template.Loose, base.Data),
+		spec: kustomization{Resources: []string{"../" + baseFlavor}}, comments: patch.MissingComments(template.LooseComments, base.Data),
 	}
 	for _, object := range slices.Concat(base.Objects, pairing.Added) {
 		o.named[kindAndName(object.ID)] = append(o.named[kindAndName(object.ID)], object)
@@ -74,7 +74,7 @@ func (f *Flavor) derive(base, template *patch.Stream) error {
 
 func (o *overlay) change(pair patch.Pair) error {
 	if patch.Same(pair.From.Node, pair.To.Node) {
-		if comments := patch.Uncarried(pair.To.Comments); comments != nil {
+		if comments := patch.MissingComments(pair.To.Comments); comments != nil {
 			o.comments = append(append(o.comments, patch.Heading(pair.To.ID.String())...), comments...)
 		}
 		return nil
@@ -84,7 +84,7 @@ func (o *overlay) change(pair patch.Pair) error {
 		return err
 	}
 	o.Changed++
-	comments := patch.Uncarried(pair.To.Comments, p.Merge, p.JSON)
+	comments := patch.MissingComments(pair.To.Comments, p.Merge, p.JSON)
 	if p.Merge != nil {
 		o.spec.Patches = append(o.spec.Patches, patchEntry{Path: o.add("patch-", pair.From.ID, "", append(comments, p.Merge...))})
 		comments = nil

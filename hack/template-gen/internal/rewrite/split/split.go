@@ -41,7 +41,7 @@ func countLines(data []byte) int {
 	return bytes.Count(bytes.TrimSuffix(data, []byte("\n")), []byte("\n")) + 1
 }
 
-// Result is a split that is proven, and not yet written.
+// Result is a split that is checked, and not yet written.
 type Result struct {
 	Flavors      []*Flavor // the base first
 	QuotesMatter bool      // a template quotes a variable, which only quotes: keep preserves
@@ -78,7 +78,7 @@ func Plan(ctx context.Context, inputs []Input) (*Result, error) {
 			err = flavor.derive(base, stream)
 		}
 		if err == nil {
-			err = result.prove(flavor, stream)
+			err = result.check(flavor, stream)
 		}
 		errs = append(errs, err)
 	}
@@ -93,7 +93,7 @@ func Plan(ctx context.Context, inputs []Input) (*Result, error) {
 func asBase(stream *patch.Stream) (map[string][]byte, *patch.Stream, error) {
 	const name = TemplateStem + ".yaml"
 	files := map[string][]byte{name: stream.Data, kustomizationFile: kustomization{Resources: []string{name}}.text()}
-	if patch.Prove(files, ".", stream.Objects).Err == nil {
+	if patch.Check(files, ".", stream.Objects).Err == nil {
 		return files, stream, nil
 	}
 	texts, errs := make([][]byte, len(stream.Objects)), make([]error, len(stream.Objects))
@@ -103,22 +103,22 @@ func asBase(stream *patch.Stream) (map[string][]byte, *patch.Stream, error) {
 	if err := errors.Join(errs...); err != nil {
 		return nil, nil, err
 	}
-	files[name] = append(patch.Uncarried(stream.Loose, texts...), patch.Join(texts...)...)
+	files[name] = append(patch.MissingComments(stream.LooseComments, texts...), patch.Join(texts...)...)
 	rewritten, err := patch.Read(stream.File, files[name])
 	return files, rewritten, err
 }
 
-// prove builds a flavor from the very bytes that will be written.
-func (r *Result) prove(flavor *Flavor, stream *patch.Stream) error {
+// check builds a flavor from the very bytes that will be written.
+func (r *Result) check(flavor *Flavor, stream *patch.Stream) error {
 	files := r.Flavors[0].paths()
 	maps.Copy(files, flavor.paths())
-	proof := patch.Prove(files, flavor.Name, stream.Objects)
-	for _, note := range proof.Requoted {
+	checked := patch.Check(files, flavor.Name, stream.Objects)
+	for _, note := range checked.Requoted {
 		r.Warnings = append(r.Warnings, finding.In(stream.File, "%s of %s gets different quotes in the build, even with quotes: keep", note.Path, note.ID).
 			Then("check that the value's type does not depend on its quotes").AsWarning())
 	}
 	r.QuotesMatter = r.QuotesMatter || slices.ContainsFunc(stream.Objects, func(o patch.Object) bool { return patch.HasQuotedVariable(o.Node) })
-	return proof.Err
+	return checked.Err
 }
 
 // paths returns the flavor's files by their names within the output directory.

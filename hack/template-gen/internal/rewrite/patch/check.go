@@ -13,27 +13,27 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Proof is how a build compares with the objects that it should give.
-type Proof struct {
+// CheckResult is how a build compares with the objects that it should give.
+type CheckResult struct {
 	Err      error            // why they are not equal
 	Requoted []diff.QuoteNote // variables whose quotes differ even with quotes: keep
 }
 
-// Prove builds a directory of files that need not be on disk, and compares the result.
-func Prove(files map[string][]byte, dir string, want []Object) Proof {
+// Check builds a directory of files that need not be on disk, and compares the result.
+func Check(files map[string][]byte, dir string, want []Object) CheckResult {
 	wanted := Manifests(want)
 	builder, sources := new(engine.Builder), tree.InMemory(files) // the second build reuses the first
 	built, err := buildWith(builder, sources, dir, engine.Options{})
 	if err != nil {
-		return Proof{Err: unbuildable(want[0].Pos(), err)}
+		return CheckResult{Err: unbuildable(want[0].Pos(), err)}
 	}
 	if err := Mismatch(want, wanted, built); err != nil {
-		return Proof{Err: err}
+		return CheckResult{Err: err}
 	}
 	if built, err = buildWith(builder, sources, dir, engine.Options{KeepQuotes: true}); err != nil {
-		return Proof{Err: unbuildable(want[0].Pos(), err)}
+		return CheckResult{Err: unbuildable(want[0].Pos(), err)}
 	}
-	return Proof{Err: Mismatch(want, wanted, built), Requoted: diff.Objects(wanted, built, diff.Options{}).Notes}
+	return CheckResult{Err: Mismatch(want, wanted, built), Requoted: diff.Objects(wanted, built, diff.Options{}).Notes}
 }
 
 // Manifests returns objects without their text.

@@ -67,13 +67,13 @@ func asPlainWord(_, value string) string {
 
 // placeholders replaces each scalar in the values, and keeps the shape of lists and maps.
 func placeholders(values vars.Values, placeholder func(name, value string) string) vars.Values {
-	hidden := vars.Values{}
+	replaced := vars.Values{}
 	for name, node := range values {
 		copied := manifest.Expand(&node)
 		eachScalar(copied, func(scalar *yaml.Node) { *scalar = *manifest.String(placeholder(name, scalar.Value)) })
-		hidden[name] = *copied
+		replaced[name] = *copied
 	}
-	return hidden
+	return replaced
 }
 
 func eachScalar(node *yaml.Node, visit func(*yaml.Node)) {
