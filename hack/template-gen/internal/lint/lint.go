@@ -62,7 +62,7 @@ func Run(ctx context.Context, subject Subject, options Options) (*Report, error)
 		return nil, err
 	}
 	defer subject.Runner.Cache().Trim()
-	subject, err := withTargetsOfParts(ctx, subject)
+	subject, err := withTargetsOfPatches(ctx, subject)
 	if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func wrongGroup(r reference) []*finding.Finding {
 func missingName(r reference) *finding.Finding {
 	problem := finding.At(r.from.Pos(r.path.Key("name")), "%s names the %s %q, which the template does not have", r.field(), r.kind, r.name).
 		Then("correct the name, or add the object").Marking(r.name)
-	if r.isChosenByUser {
+	if r.isChosenByUser || slices.ContainsFunc(r.from.Template.OfKind(r.kind), r.mayBeNamedByUser) {
 		problem.Severity = finding.Warning
 	}
 	return withNearestObject(problem, r.name, r.from.Template.OfKind(r.kind))

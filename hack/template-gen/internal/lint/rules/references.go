@@ -95,3 +95,10 @@ func variablesInNames(t *project.Template) map[string]bool {
 }
 
 const controlPlaneGroup = "controlplane." + capi.Group
+
+// mayBeNamedByUser reports whether an object's name has a variable that the reference lacks, and that users can set so that the two agree.
+func (r reference) mayBeNamedByUser(o *project.Object) bool {
+	name, _ := vars.Scan("", o.ID.Name) // the uses that parse are enough
+	isFree := func(u *vars.Use) bool { return u.Name != vars.ClusterName && !strings.Contains(r.name, u.Name) }
+	return slices.ContainsFunc(name.Uses, isFree) && project.MayBeAmong(o.ID.Name, []string{r.name})
+}

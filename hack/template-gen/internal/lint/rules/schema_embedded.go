@@ -36,27 +36,27 @@ func embeddedProblems(t *project.Template) (found []*finding.Finding) {
 				Then("set type: %s", resourceSetSecretType))
 			continue
 		}
-		for _, p := range manifestTextsOf(holder) {
-			found = append(found, p.parse()...)
-			texts, all = append(texts, p), append(all, p.objects...)
+		for _, m := range manifestTextsOf(holder) {
+			found = append(found, m.parse()...)
+			texts, all = append(texts, m), append(all, m.objects...)
 		}
 	}
 	if len(texts) == 0 {
 		return found
 	}
 	withOwnCRDs := t.Server.With(all)
-	for _, p := range texts {
-		for _, o := range p.objects {
-			if o.ID.Kind == "" && !p.gaps.Touch(o.Node) {
-				found = append(found, p.at(o.Node.Line, finding.New("the text is not a Kubernetes object, since it has no kind").
+	for _, m := range texts {
+		for _, o := range m.objects {
+			if o.ID.Kind == "" && !m.gaps.Touch(o.Node) {
+				found = append(found, m.at(o.Node.Line, finding.New("the text is not a Kubernetes object, since it has no kind").
 					Then("add apiVersion and kind, or move the text to an object that no ClusterResourceSet lists")))
 				continue
 			}
 			verdict, err := withOwnCRDs.Check(o)
 			t.NoteVerdict(o.ID, verdict, err)
-			for _, problem := range p.gaps.Certain(o.Node, verdict).Problems {
+			for _, problem := range m.gaps.Certain(o.Node, verdict).Problems {
 				if !isFilledInElsewhere(t, o, problem) {
-					found = append(found, p.at(lineOf(o.Node, problem.Path), schemaFinding(finding.Pos{}, o, problem)))
+					found = append(found, m.at(lineOf(o.Node, problem.Path), schemaFinding(finding.Pos{}, o, problem)))
 				}
 			}
 		}
@@ -86,18 +86,18 @@ func manifestTextsOf(holder *project.Object) (texts []*manifestText) {
 			skipManifests(holder)
 		}
 		for key, value := range manifest.Fields(values) {
-			p := &manifestText{holder: holder, path: manifest.Path{field, key.Value}, text: manifest.Text(value), isEncoded: field == "data" && holder.ID.Kind == "Secret"}
-			if p.isEncoded {
-				decoded, err := base64.StdEncoding.DecodeString(p.text)
+			m := &manifestText{holder: holder, path: manifest.Path{field, key.Value}, text: manifest.Text(value), isEncoded: field == "data" && holder.ID.Kind == "Secret"}
+			if m.isEncoded {
+				decoded, err := base64.StdEncoding.DecodeString(m.text)
 				if err != nil { // the Secret's own check reports that, unless it has a variable
-					if project.HasVariable(p.text) {
+					if project.HasVariable(m.text) {
 						skipManifests(holder)
 					}
 					continue
 				}
-				p.text = string(decoded)
+				m.text = string(decoded)
 			}
-			texts = append(texts, p)
+			texts = append(texts, m)
 		}
 	}
 	return texts
@@ -108,21 +108,21 @@ func skipManifests(o *project.Object) {
 }
 
 // parse reads the text's objects, and returns why it cannot.
-func (p *manifestText) parse() []*finding.Finding {
-	documents, gaps, err := project.DecodeAroundGaps("", []byte(p.text), p.holder.Template.Data)
-	if p.gaps = gaps; len(gaps) > 0 {
-		skipManifests(p.holder)
+func (m *manifestText) parse() []*finding.Finding {
+	documents, gaps, err := project.DecodeAroundGaps("", []byte(m.text), m.holder.Template.Data)
+	if m.gaps = gaps; len(gaps) > 0 {
+		skipManifests(m.holder)
 	} else if err != nil {
 		problem := *finding.All(err)[0]
-		return []*finding.Finding{p.at(problem.Pos.Line, &problem)}
+		return []*finding.Finding{m.at(problem.Pos.Line, &problem)}
 	}
-	if len(documents) == 1 && documents[0].Kind == yaml.SequenceNode && strings.HasPrefix(strings.TrimSpace(p.text), "[") {
+	if len(documents) == 1 && documents[0].Kind == yaml.SequenceNode && strings.HasPrefix(strings.TrimSpace(m.text), "[") {
 		documents = documents[0].Content // Cluster API also takes a list in JSON
 	}
-	p.objects = slices.DeleteFunc(manifest.Objects(documents), func(o manifest.Object) bool {
+	m.objects = slices.DeleteFunc(manifest.Objects(documents), func(o manifest.Object) bool {
 		isVariable := partial.HasVariable(o.Node.Value)
 		if isVariable {
-			skipManifests(p.holder)
+			skipManifests(m.holder)
 		}
 		return isVariable || o.Node.Kind == yaml.MappingNode && len(o.Node.Content) == 0
 	})
@@ -145,16 +145,16 @@ func lineOf(node *yaml.Node, at manifest.Path) int {
 }
 
 // at moves a finding about a line of the text to that line's source.
-func (p *manifestText) at(line int, f *finding.Finding) *finding.Finding {
-	lines := strings.SplitAfter(p.text, "\n")
+func (m *manifestText) at(line int, f *finding.Finding) *finding.Finding {
+	lines := strings.SplitAfter(m.text, "\n")
 	line = min(max(line, 1), len(lines))
-	write := p.holder.LastWrite(p.path)
-	f.Pos, f.HideLine = write.Pos, p.holder.ID.Kind == "Secret"
+	write := m.holder.LastWrite(m.path)
+	f.Pos, f.HideLine = write.Pos, m.holder.ID.Kind == "Secret"
 	written := write.Source
-	if written != nil && written.Style&yaml.LiteralStyle != 0 && strings.Count(written.Value, "\n") == len(lines)-1 && (!p.isEncoded || written.Value == p.text) {
+	if written != nil && written.Style&yaml.LiteralStyle != 0 && strings.Count(written.Value, "\n") == len(lines)-1 && (!m.isEncoded || written.Value == m.text) {
 		f.Pos = write.PosAt(len(strings.Join(strings.SplitAfter(written.Value, "\n")[:line-1], "")))
 	} else { // the source is escaped or encoded, so its lines are not those of the text
-		f.Cause, f.HideLine = fmt.Sprintf("line %d of %s: %s", line, p.path[1], f.Cause), true
+		f.Cause, f.HideLine = fmt.Sprintf("line %d of %s: %s", line, m.path[1], f.Cause), true
 	}
-	return f.Noting(finding.Pos{}, "a ClusterResourceSet applies this from the %s %q", p.holder.ID.Kind, p.holder.ID.Name)
+	return f.Noting(finding.Pos{}, "a ClusterResourceSet applies this from the %s %q", m.holder.ID.Kind, m.holder.ID.Name)
 }

@@ -101,6 +101,9 @@ func isTypo(a, b string) bool {
 	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
 		a, b = a[:len(a)-1], b[:len(b)-1]
 	}
+	if strings.ContainsAny(a+b, "0123456789") { // IPv4Pool and IPv6Pool, or Metal3Machine and MetalMachine
+		return false
+	}
 	return max(len(a), len(b)) == 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 }
 

@@ -14,9 +14,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
 
-// withTargetsOfParts replaces each named file that is a kustomization or a patch by the
+// withTargetsOfPatches replaces each named file that is a kustomization or a patch by the
 // targets that use it. Such a file is not a template, so checking it alone would give false errors.
-func withTargetsOfParts(ctx context.Context, s Subject) (Subject, error) {
+func withTargetsOfPatches(ctx context.Context, s Subject) (Subject, error) {
 	if len(s.Files) == 0 {
 		return s, nil
 	}
