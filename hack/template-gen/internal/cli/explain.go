@@ -91,10 +91,15 @@ func splitLine(argument string) (output string, line int) {
 func blameLine(traced *trace.Template, result *pipeline.Result, files *tree.Tree, line int) ([]trace.Blame, error) {
 	output := result.Target.Output
 	lines := slices.Collect(strings.Lines(manifest.Clean(string(result.Data))))
-	// The number comes from the file on disk. If that is stale, it may mean another line now.
-	if file, err := files.Read(output); err == nil && !result.Private {
+	// The number comes from the file on disk, where it may mean another line than in the build.
+	if file, err := files.Read(output); err == nil {
 		onDisk := slices.Collect(strings.Lines(manifest.Clean(string(file.Data))))
-		if !slices.Equal(onDisk[:min(line, len(onDisk))], lines[:min(line, len(lines))]) {
+		theirs, ours := onDisk[:min(line, len(onDisk))], lines[:min(line, len(lines))]
+		switch {
+		case result.Private && !slices.EqualFunc(theirs, ours, haveSameKey):
+			return nil, finding.In(output, "line %d cannot be found in the sources: the file is stale, or values from --set or --values moved its lines", line).
+				Then("name the KIND and FIELD.PATH instead")
+		case !result.Private && !slices.Equal(theirs, ours):
 			return nil, finding.In(output, "the file is stale, so its line %d may not be what the sources give", line).
 				Then("run `template-gen generate` first, or name the KIND and FIELD.PATH")
 		}
@@ -108,3 +113,8 @@ func blameLine(traced *trace.Template, result *pipeline.Result, files *tree.Tree
 	}
 	return []trace.Blame{blame}, nil
 }
+
+var lineKey = regexp.MustCompile(`^[ -]*([\w./-]+:)?`)
+
+// haveSameKey compares two lines without their values, since a build for a report has placeholders there.
+func haveSameKey(a, b string) bool { return lineKey.FindString(a) == lineKey.FindString(b) }
