@@ -15,10 +15,10 @@ import (
 // the rules, so a pair counts only if its output matches the build, is stale, or is not committed.
 
 var (
-	mayRunKustomize = regexp.MustCompile(`(?i)kustomize|\.sh\b`)
 	// generatorName is the name of a make target whose purpose is to generate files.
-	generatorName = regexp.MustCompile(`template|flavou?r|manifest|generate`)
-	releaseDir    = regexp.MustCompile(`^(_?out|dist|_?artifacts|_?releases?|build|bin)/`)
+	generatorName   = regexp.MustCompile(`template|flavou?r|manifest|generate`)
+	generatorScript = regexp.MustCompile(`^(hack|scripts)/(gen|update|build)[\w.-]*(template|flavou?r|manifest)[\w.-]*$`)
+	releaseDir      = regexp.MustCompile(`^(_?out|dist|_?artifacts|_?releases?|build|bin)/`)
 	// scratchPath is the path of a file that is made for a release, or for a moment.
 	scratchPath = regexp.MustCompile(releaseDir.String() + `|(^|/)(\.|tmp)|components`)
 )
@@ -30,7 +30,7 @@ type recipe struct {
 	env map[string]string
 }
 
-// readRecipes returns the recipes of the Makefiles, and a call of each generator script that none of them mentions.
+// readRecipes returns the recipes of the Makefiles, and a call of each generator script that nothing calls.
 func (r *repository) readRecipes(ctx context.Context) (recipes []recipe) {
 	mentioned := ""
 	for _, name := range r.makefiles {
@@ -42,25 +42,29 @@ func (r *repository) readRecipes(ctx context.Context) (recipes []recipe) {
 			return printed[command]
 		}}.Read(name)
 		for _, found := range read.Recipes {
-			if mayRunKustomize.MatchString(found.Text) {
+			if r.runsKustomize(found.Text, map[string]bool{}) {
 				recipes, mentioned = append(recipes, recipe{found, dir, read.Env}), mentioned+found.Text
 			}
 		}
 	}
-	for _, name := range slices.Concat(r.tree.Glob("hack/*.sh"), r.tree.Glob("scripts/*.sh")) {
-		if generatorScript.MatchString(name) && !strings.Contains(mentioned, path.Base(name)) && !r.isCalled(name) {
+	for _, name := range r.scripts {
+		// A script's caller may set what the script needs.
+		calls := func(other string) bool { return other != name && strings.Contains(r.readText(other), path.Base(name)) }
+		if generatorScript.MatchString(name) && !strings.Contains(mentioned, path.Base(name)) && !slices.ContainsFunc(r.scripts, calls) {
 			recipes = append(recipes, recipe{Recipe: makefile.Recipe{Target: stem(name), Text: "sh " + name}, dir: "."})
 		}
 	}
 	return recipes
 }
 
-var generatorScript = regexp.MustCompile(`/(gen|update|build)[\w.-]*(template|flavou?r|manifest)[\w.-]*$`)
-
-// isCalled reports whether a script beside this one names it. That script may set what this one needs.
-func (r *repository) isCalled(script string) bool {
-	return slices.ContainsFunc(r.tree.Glob(path.Dir(script)+"/*.sh"), func(other string) bool {
-		return other != script && strings.Contains(r.readText(other), path.Base(script))
+// runsKustomize reports whether commands, or the scripts that they name, mention kustomize.
+func (r *repository) runsKustomize(commands string, seen map[string]bool) bool {
+	return strings.Contains(strings.ToLower(commands), "kustomize") || slices.ContainsFunc(r.scripts, func(name string) bool {
+		if seen[name] || !strings.Contains(commands, path.Base(name)) {
+			return false
+		}
+		seen[name] = true
+		return r.runsKustomize(r.readText(name), seen)
 	})
 }
 

@@ -25,6 +25,7 @@ type repository struct {
 	read        map[string]bool   // by some overlay
 	ignored     map[string]bool   // by git
 	makefiles   []string
+	scripts     []string
 	sourcePaths []string // the templates that e2e configs name
 
 	isIgnoredWhole bool // the project lies in a directory that an outer repository ignores
@@ -96,6 +97,9 @@ func isCheckout(gitDir string) bool {
 func (r *repository) noteFile(name string) {
 	if base := path.Base(name); base == "Makefile" || base == "GNUmakefile" {
 		r.makefiles = append(r.makefiles, name)
+	}
+	if ending := path.Ext(name); ending == ".sh" || ending == ".bash" {
+		r.scripts = append(r.scripts, name)
 	}
 	if !manifest.IsYAMLName(name) || !isOutputName(name) {
 		return

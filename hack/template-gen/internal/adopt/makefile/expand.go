@@ -23,6 +23,7 @@ type scope struct {
 	locals    map[string]string // $@, the arguments of call, the variable of foreach, and what a nested make is given
 	markUnset bool              // in a path, an empty variable would leave the path of another file
 	depth     int
+	callers   []*rule // the recipes that led here, through $(MAKE)
 }
 
 func (s scope) with(more map[string]string) scope {

@@ -11,7 +11,9 @@ import (
 func (p *parser) function(name, rest string, in scope) string {
 	raw := append(splitOutside(rest, ','), "", "")
 	arg := func(i int) string { return p.expand(raw[i], in) }
-	isTrue := func(i int) bool { return strings.TrimSpace(p.expand(raw[i], scope{in.locals, false, in.depth})) != "" }
+	isTrue := func(i int) bool {
+		return strings.TrimSpace(p.expand(raw[i], scope{locals: in.locals, depth: in.depth})) != ""
+	}
 	switch name {
 	case "shell":
 		return strings.Join(strings.Fields(p.Shell(p.expand(rest, in))), " ")

@@ -41,6 +41,7 @@ func TestFirstRecipeIsWhatMakePrints(t *testing.T) {
 		"eval":                "define RULE\n$(1)-x:\n\techo $$@ $(1)\nendef\nall: a-x\n$(foreach n,a b,$(eval $(call RULE,$(n))))\n",
 		"eval in a recipe":    "all:\n\t$(eval X := $(word 2,a b))\n\techo $(X)\n",
 		"a target's own":      "X = a\nall: X = b\nall: X += c\nall:\n\techo $(X)\n",
+		"in any directory":    "all: d/t-a.yaml\nt-%.yaml:\n\techo $* $@\n",
 		"a nested make":       "X = a\nall:\n\t$(MAKE) one X=b\n\t$(MAKE) two-c\none:\n\techo $(X)\ntwo-%:\n\techo $* $(X)\n",
 		"the shortest stem":   "all: t-a.yaml\n%.yaml:\n\techo long $*\nt-%.yaml:\n\techo short $*\n",
 		"what a recipe edits": "all: raw\n\tsed -i s/a/b/ file\nraw:\n\techo a > file\n",

@@ -87,21 +87,25 @@ func (p *parser) ruleFor(target string) (best *rule, stem string) {
 
 func (r *rule) stem(target string) (stem string, fits bool) {
 	for _, pattern := range r.targets {
-		if stem, fits = match(pattern, target); fits {
-			break
+		dir, name := "", target
+		if strings.Contains(pattern, "%") && !strings.Contains(pattern, "/") { // such a pattern fits a file in any directory
+			dir, name = path.Split(target)
+		}
+		if stem, fits = match(pattern, name); fits {
+			return dir + stem, true
 		}
 	}
-	return stem, fits
+	return "", false
 }
 
 var editsInPlace = regexp.MustCompile(`(?i)sed\)? +-i`)
 
 func (p *parser) recipe(target string, in scope) (text string) {
 	r, stem := p.ruleFor(target)
-	in.depth++
-	if p.steps += stepsPerRecipe; r == nil || in.depth > maxDepth || p.steps > maxSteps {
+	if p.steps += stepsPerRecipe; r == nil || slices.Contains(in.callers, r) || p.steps > maxSteps {
 		return ""
 	}
+	in.callers = append(slices.Clone(in.callers), r)
 	global := p.variables
 	p.variables = maps.Clone(global)
 	defer func() { p.variables = global }()

@@ -16,7 +16,7 @@ var (
 	shellShebang  = regexp.MustCompile(`^#!.*\b(ba|da|z)?sh\b`)
 
 	// harmless programs generate nothing. With -n, make prints what a nested make does.
-	harmless = []string{"make", "gmake", "touch", "chmod", "ln", "sleep", "rmdir"}
+	harmless = []string{"make", "gmake", "touch", "chmod", "ln", "rmdir"}
 
 	errFalse = interp.ExitStatus(1)
 )
@@ -60,7 +60,7 @@ type programModel func(in *invocation, args []string) (followed bool, err error)
 func (m *model) modelOf(name string) programModel {
 	return map[string]programModel{
 		"kustomize": m.kustomize, "kubectl": m.kubectl, "oc": m.kubectl, "go": m.goCommand, "git": m.git,
-		"sh": m.sh, "bash": m.sh, "env": m.env, "xargs": m.xargs, "which": m.which,
+		"sh": m.sh, "bash": m.sh, "env": m.env, "xargs": m.xargs, "which": m.which, "sleep": m.sleep,
 		"cat": m.cat, "tee": m.tee, "cp": m.cp, "install": m.cp, "mv": m.mv, "rm": m.rm, "mkdir": m.mkdir, "mktemp": m.mktemp,
 		"sed": m.sed, "gsed": m.sed, "envsubst": m.envsubst, "base64": m.base64, "tr": m.tr,
 		"find": m.find, "ls": m.ls, "grep": m.grep, "sort": m.sort, "cut": m.cut,
@@ -103,6 +103,12 @@ func (m *model) git(in *invocation, args []string) (bool, error) {
 		return false, nil
 	}
 	in.print(m.Files.Root() + "\n")
+	return true, nil
+}
+
+// sleep uses up many steps, so that a loop that waits for a cluster ends soon.
+func (m *model) sleep(*invocation, []string) (bool, error) {
+	m.steps.Add(maxSteps / 20)
 	return true, nil
 }
 
