@@ -25,7 +25,7 @@ release:
 	"src/a/kustomization.yaml":   "resources: [a.yaml]\n",
 	"src/a/a.yaml":               "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  size: small\n  token: ${TOKEN}\n",
 	"ci/a/kustomization.yaml":    "resources: [../../src/a]\nnamePrefix: ci-\n",
-	"program.ini":                "[print]\ntext = \"apiVersion: v1\\nkind: ConfigMap\\nmetadata:\\n  name: ${TOKEN}\"\n",
+	"program.ini":                "[print]\ntext = \"apiVersion: v1\\nkind: ConfigMap\\nmetadata:\\n  name: b-${TOKEN}\"\n",
 	"chained/kustomization.yaml": "resources: [../out/cluster-template-a.yaml, ../out/printed.yaml]\npatches: [{target: {kind: Absent}, patch: '- {op: remove, path: /a}'}]\n",
 	"hand.yaml":                  "{apiVersion: v1, kind: ConfigMap, metadata: {name: hand}}\n",
 	"metadata.yaml":              releaseMetadata,
