@@ -2,6 +2,7 @@ package capi
 
 import (
 	"net"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 )
+
+var tokenPattern = regexp.MustCompile(`^[a-z0-9]{6}\.[a-z0-9]{16}$`)
 
 var (
 	version = partial.Format{
@@ -47,6 +50,10 @@ var (
 	duration = partial.Format{
 		Name: "a valid duration", Next: "write a number and a unit, such as 10m", Outline: `^[-+0-9.a-zµ]+$`,
 		Valid: func(text string) bool { _, err := time.ParseDuration(text); return err == nil },
+	}
+	bootstrapToken = partial.Format{
+		Name: "a valid bootstrap token", Next: "write 6 and 16 lower-case letters or digits, with a dot between them", Outline: tokenPattern.String(),
+		Valid: tokenPattern.MatchString,
 	}
 	wholeNumber = partial.Format{
 		Name: "a whole number", Next: `write a number in quotes, such as "3"`, Outline: `^[-+]?\d+$`,

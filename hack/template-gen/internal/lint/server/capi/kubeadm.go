@@ -25,6 +25,9 @@ func checkKubeadm(config partial.Field) {
 	for _, user := range config.Get("users").Items() {
 		user.Exclude("passwd", "passwdFrom")
 	}
+	for _, token := range config.Get("initConfiguration", "bootstrapTokens").Items() {
+		token.Get("token").MustIfSet(bootstrapToken)
+	}
 	dotted(config, "joinConfiguration.discovery.file.kubeConfig.user").Exclude("authProvider", "exec")
 	for _, partition := range config.Get("diskSetup", "partitions").Items() {
 		var sum int64
