@@ -31,6 +31,9 @@ func (p *Printer) Lint(found *lint.Report) {
 		}
 		p.lintSummary(found)
 	})
+	if p.Format == GitHub {
+		p.listUnchecked(found)
+	}
 }
 
 func (p *Printer) lintSummary(found *lint.Report) {
@@ -58,6 +61,10 @@ func (p *Printer) lintSummary(found *lint.Report) {
 		summary += " (" + strings.Join(leftOut, " and ") + " left out)"
 	}
 	p.Line("%s", summary)
+	p.listUnchecked(found)
+}
+
+func (p *Printer) listUnchecked(found *lint.Report) {
 	for _, a := range p.notChecked(found) {
 		p.aside(a.line, a.help)
 	}

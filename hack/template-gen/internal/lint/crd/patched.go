@@ -22,18 +22,16 @@ func (s *Set) addPatched(files *tree.Tree, dir string) {
 	if len(source.KustomizationFiles(files, dir)) == 0 {
 		return
 	}
-	var parts []*tree.File
-	for _, name := range manifestsBelow(files, dir) {
-		if file, err := files.Read(name); err == nil && !bytes.Contains(file.Data, []byte("plural")) { // which every CRD has
-			parts = append(parts, file)
-		}
+	patchesSchema := func(name string) bool {
+		file, err := files.Read(name)
+		return err == nil && !bytes.Contains(file.Data, []byte("plural")) && schemaPath.Match(file.Data) // every CRD has a plural
 	}
-	if !slices.ContainsFunc(parts, func(file *tree.File) bool { return schemaPath.Match(file.Data) }) {
+	if !slices.ContainsFunc(manifestsBelow(files, dir), patchesSchema) {
 		return
 	}
-	s.inputs = append(s.inputs, parts...)
-	s.files = append(s.files, func() *tree.File {
-		built, _ := new(engine.Builder).Build(files, dir, engine.Options{}) // if it fails, the CRDs count as they are written
-		return &tree.File{Path: dir, Data: built.Data}
-	})
+	if built, err := new(engine.Builder).Build(files, dir, engine.Options{}); err != nil {
+		s.Unbuilt = append(s.Unbuilt, dir)
+	} else {
+		s.add(&tree.File{Path: dir, Data: built.Data})
+	}
 }

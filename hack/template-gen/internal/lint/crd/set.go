@@ -21,8 +21,10 @@ const Kind = "CustomResourceDefinition"
 
 // Set is the CRDs of a project. The zero Set has none. It is safe for concurrent use.
 type Set struct {
-	files  []func() *tree.File // a kustomization is built only if an object needs a CRD
-	inputs []*tree.File        // all that the files are made from
+	// Unbuilt lists the kustomizations that patch the CRDs' schemas and do not build.
+	Unbuilt []string
+
+	files []*tree.File
 
 	indexed sync.Once
 	byKind  map[string][]*tree.File // the files that may define a kind, which is in lower case
@@ -34,14 +36,14 @@ func (s *Set) add(file *tree.File) bool {
 	if !bytes.Contains(file.Data, []byte(Kind)) {
 		return false
 	}
-	s.files, s.inputs = append(s.files, func() *tree.File { return file }), append(s.inputs, file)
+	s.files = append(s.files, file)
 	return true
 }
 
 // Digest changes whenever a file of the set does.
 func (s *Set) Digest() string {
 	var listing []byte
-	for _, file := range s.inputs {
+	for _, file := range s.files {
 		listing = fmt.Appendf(listing, "%q %x\n", file.Path, sha256.Sum256(file.Data))
 	}
 	return fmt.Sprintf("%x", sha256.Sum256(listing))
@@ -50,8 +52,7 @@ func (s *Set) Digest() string {
 func (s *Set) index() map[string][]*tree.File {
 	s.indexed.Do(func() {
 		s.byKind = map[string][]*tree.File{}
-		for _, open := range s.files {
-			file := open()
+		for _, file := range s.files {
 			for _, kind := range kindsIn(file.Data) {
 				if !slices.Contains(s.byKind[kind], file) {
 					s.byKind[kind] = append(s.byKind[kind], file)

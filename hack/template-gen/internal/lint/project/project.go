@@ -93,6 +93,9 @@ func New(ctx context.Context, subject Subject, setup Setup) (p *Project, err err
 			return nil, err
 		}
 	}
+	for _, dir := range p.schemas.Unbuilt {
+		p.Skip(Skip{Rule: "schema", What: "what " + dir + " patches in the CRDs", Why: "that kustomization does not build"})
+	}
 	p.root, p.server, p.key = p, server.New(p.schemas), p.settingsKey(schemas.Config, schemas.Files)
 	p.Readers, p.allClasses = sync.OnceValue(p.findReaders), sync.OnceValue(p.findClasses)
 	for _, file := range subject.Files {
