@@ -91,6 +91,8 @@ func (s *search) along(node *yaml.Node, path []string) {
 		name, isList := strings.CutSuffix(path[0], "[]")
 		s.isOdd = s.isOdd || isList
 		s.along(manifest.Get(node, name), path[1:])
+	case node.Kind == yaml.MappingNode: // only the filter knows where such a path leads
+		s.isOdd, s.named = true, (&state{objects: s.objects}).all()
 	default:
 		s.isOdd = true
 	}
