@@ -17,7 +17,7 @@ import (
 
 // The limits stop loops that wait for something, and scripts that call themselves.
 const (
-	maxSteps     = 20_000 // for one line of the rules, with the scripts that it calls
+	maxSteps     = 10_000 // for one line of the rules, with the scripts that it calls
 	bytesPerStep = 4096   // so that a text that keeps growing uses the steps up
 	maxDepth     = 20
 	timeLimit    = 30 * time.Second
