@@ -1,5 +1,6 @@
 // Command topology runs Cluster API's own webhooks and topology controller on a
-// ClusterClass and a Cluster, without a cluster. The tests in test/cluster
+// ClusterClass and a Cluster, without a cluster. It validates what it reads and what the
+// controller makes against the CRDs, except for kubeadm's kinds. The tests in test/cluster
 // compare lint and `render --topology` with its answers.
 //
 // Each argument is a YAML file, with its variables filled in, that holds a
@@ -14,6 +15,8 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -28,28 +31,30 @@ import (
 
 // answer says which step refused a file, or else what the controller would create.
 type answer struct {
-	RefusedBy string `json:"refusedBy,omitempty"` // "decoding", "class", "cluster" or "controller"
+	RefusedBy string `json:"refusedBy,omitempty"` // "API server", "class's webhook", "Cluster's webhook" or "controller"
 	Reason    string `json:"reason,omitempty"`
 
-	WorkerClasses []string `json:"workerClasses,omitempty"` // that the Cluster uses
+	WorkerClasses    []string `json:"workerClasses,omitempty"`    // that the Cluster uses
+	Lacking          []string `json:"lacking,omitempty"`          // required fields that a provider's webhook may or may not fill in
+	HasExternalPatch bool     `json:"hasExternalPatch,omitempty"` // which was not run
 
 	// Objects are keyed by their role, in the words of `render --topology`.
 	Objects map[string]*unstructured.Unstructured `json:"objects,omitempty"`
 }
 
 func main() {
-	crds := flag.String("crds", "", "a directory of CRDs, whose defaults the templates get")
+	crds := flag.String("crds", "", "the directories of the CRDs, separated as in PATH")
 	flag.Parse()
 	ctrllog.SetLogger(logr.Discard())
-	if err := feature.MutableGates.Set("ClusterTopology=true,MachineTaintPropagation=true"); err != nil {
-		log.Fatal(err)
-	}
-	schemas, err := readSchemas(*crds)
+	schemas, err := readSchemas(filepath.SplitList(*crds))
 	if err != nil {
 		log.Fatal(err)
 	}
 	out := json.NewEncoder(os.Stdout)
 	for _, file := range flag.Args() {
+		if err := feature.MutableGates.Set("ClusterTopology=true,MachineTaintPropagation=true,RuntimeSDK=true"); err != nil {
+			log.Fatal(err)
+		}
 		if err := out.Encode(run(context.Background(), file, schemas)); err != nil {
 			log.Fatal(err)
 		}
@@ -59,10 +64,10 @@ func main() {
 func run(ctx context.Context, file string, schemas schemas) answer {
 	s, err := load(ctx, file, schemas)
 	if err != nil {
-		return answer{RefusedBy: "decoding", Reason: err.Error()}
+		return answer{RefusedBy: "API server", Reason: err.Error()}
 	}
 	if _, err := (&admission.ClusterClass{Client: s}).ValidateCreate(ctx, s.class); err != nil {
-		return answer{RefusedBy: "class", Reason: err.Error()}
+		return answer{RefusedBy: "class's webhook", Reason: err.Error()}
 	}
 	s.markClassReconciled()
 	webhook := &admission.Cluster{Client: s}
@@ -70,13 +75,20 @@ func run(ctx context.Context, file string, schemas schemas) answer {
 		_, err = webhook.ValidateCreate(ctx, s.cluster)
 	}
 	if err != nil {
-		return answer{RefusedBy: "cluster", Reason: err.Error()}
+		return answer{RefusedBy: "Cluster's webhook", Reason: err.Error()}
 	}
+	hasExternalPatch := slices.ContainsFunc(s.class.Spec.Patches, isExternal)
 	desired, err := desiredState(ctx, s)
 	if err != nil {
 		return answer{RefusedBy: "controller", Reason: err.Error()}
 	}
-	accepted := answer{Objects: byRole(desired)}
+	accepted := answer{Objects: byRole(desired), HasExternalPatch: hasExternalPatch}
+	for _, object := range accepted.Objects {
+		if err := s.admit(ctx, object.DeepCopy()); err != nil {
+			return answer{RefusedBy: "API server", Reason: "the controller's " + err.Error(), HasExternalPatch: hasExternalPatch}
+		}
+	}
+	accepted.Lacking = s.lacking
 	for _, w := range s.cluster.Spec.Topology.Workers.MachineDeployments {
 		accepted.WorkerClasses = append(accepted.WorkerClasses, w.Class)
 	}
@@ -86,10 +98,17 @@ func run(ctx context.Context, file string, schemas schemas) answer {
 	return accepted
 }
 
+func isExternal(patch clusterv1.ClusterClassPatch) bool { return patch.External != nil }
+
 // noClusters stands in for the connections to workload clusters, which a new Cluster does not need.
 type noClusters struct{ clustercache.ClusterCache }
 
 func desiredState(ctx context.Context, s *store) (*scope.ClusterState, error) {
+	// Like lint, it skips the patches that need a running extension.
+	s.class.Spec.Patches = slices.DeleteFunc(s.class.Spec.Patches, isExternal)
+	if err := feature.MutableGates.Set("RuntimeSDK=false"); err != nil {
+		return nil, err
+	}
 	generator, err := desiredstate.NewGenerator(s, noClusters{}, nil, nil, nil)
 	if err != nil {
 		return nil, err

@@ -27,6 +27,8 @@ type templateKey struct{ apiVersion, kind, name string }
 // reads that the webhooks and the controller make for a new Cluster.
 type store struct {
 	client.Client
+	schemas   schemas
+	lacking   []string // see answer.Lacking
 	class     *clusterv1.ClusterClass
 	cluster   *clusterv1.Cluster
 	templates map[templateKey]*unstructured.Unstructured
@@ -37,10 +39,12 @@ func load(ctx context.Context, file string, schemas schemas) (*store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &store{templates: map[templateKey]*unstructured.Unstructured{}}
+	s := &store{schemas: schemas, templates: map[templateKey]*unstructured.Unstructured{}}
 	for _, object := range objects {
 		object.SetNamespace(cmp.Or(object.GetNamespace(), "default"))
-		schemas.applyDefaults(object)
+		if err := s.admit(ctx, object); err != nil {
+			return nil, err
+		}
 		switch group := object.GroupVersionKind().Group; {
 		case group == clusterv1.GroupVersion.Group && object.GetKind() == "ClusterClass":
 			s.class, err = toHub(ctx, object, conversion.ConvertClusterClassV1Beta1ToHub)

@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/preview"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
@@ -18,11 +19,11 @@ import (
 
 // patchedTemplates applies the ClusterClass of each Cluster in a filled-in template, and returns the class's templates.
 func (t *templates) patchedTemplates(job processor.Job, filled []byte) ([]byte, error) {
-	first, err := topology.NewFile(job.Template.Name, job.Template.Data, filled)
+	first, err := preview.NewFile(job.Template.Name, job.Template.Data, filled)
 	if err != nil {
 		return nil, err
 	}
-	files := []*topology.File{first}
+	files := []*preview.File{first}
 	for _, typed := range t.args[1:] {
 		other, err := t.job(typed)
 		if err != nil {
@@ -39,23 +40,23 @@ func (t *templates) patchedTemplates(job processor.Job, filled []byte) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	search := func(class topology.Reference) ([]*topology.File, error) { return t.filesWithClass(job, class) }
-	patched, warnings, err := topology.Render(files, server.New(schemas), search)
+	search := func(class topology.Reference) ([]*preview.File, error) { return t.filesWithClass(job, class) }
+	patched, warnings, err := preview.Templates(files, server.New(schemas), search)
 	t.log.Findings(warnings)
 	return patched, err
 }
 
-func (t *templates) filledFile(job processor.Job) (*topology.File, error) {
+func (t *templates) filledFile(job processor.Job) (*preview.File, error) {
 	filled, err := job.Render(t.ctx)
 	if err != nil {
 		return nil, err
 	}
-	return topology.NewFile(job.Template.Name, job.Template.Data, filled)
+	return preview.NewFile(job.Template.Name, job.Template.Data, filled)
 }
 
 // filesWithClass looks for a class where clusterctl does, and then in the project's templates. It returns
 // the files that it can fill in, together with the first error, which matters only if none of them has the class.
-func (t *templates) filesWithClass(job processor.Job, class topology.Reference) (files []*topology.File, err error) {
+func (t *templates) filesWithClass(job processor.Job, class topology.Reference) (files []*preview.File, err error) {
 	beside, err := t.classBeside(job.Template, class.Name)
 	candidates := []processor.Template{beside}
 	if errors.Is(err, fs.ErrNotExist) {

@@ -33,11 +33,11 @@ func clusterClasses(t *project.Template) (found []*finding.Finding) {
 }
 
 func readClass(class *project.Object) *topology.Class {
-	setting := topology.Setting{Server: class.Template.Server, SameName: project.SameName}
+	env := topology.Environment{Server: class.Template.Server, SameName: project.SameName}
 	for _, o := range class.Template.Objects {
-		setting.Objects = append(setting.Objects, o.Object.Object)
+		env.Objects = append(env.Objects, o.Object.Object)
 	}
-	return topology.NewClass(class.Object.Object, setting)
+	return topology.NewClass(class.Object.Object, env)
 }
 
 // checkTopology checks a Cluster against the class that it fits best. If several
@@ -109,7 +109,7 @@ func topologyFindings(t *project.Template, result topology.Result, class, subjec
 		for _, note := range problem.Notes {
 			f.Noting(posOf(note.Place), "%s", note.Text)
 		}
-		if problem.Level == topology.Doubtful {
+		if problem.Level == topology.Suspect {
 			f.AsWarning()
 		}
 		found = append(found, f)

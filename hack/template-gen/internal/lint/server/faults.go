@@ -1,17 +1,21 @@
 package server
 
 import (
+	"cmp"
+	"math"
 	"regexp"
-	"slices"
 	"strings"
 
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	apiservercel "k8s.io/apiserver/pkg/cel"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 )
 
-// Faults returns what is wrong with the schema itself. Paths start at the schema.
+// Faults returns what is wrong with the structure and the CEL rules of a ClusterClass
+// variable's schema. Paths start at the schema.
 func (s *Schema) Faults() (problems []Problem) {
 	if s.node == nil {
 		return nil
@@ -32,11 +36,30 @@ func (s *Schema) Faults() (problems []Problem) {
 			at.Refuse("change or remove it", "is not allowed in a schema: it %s", err.Detail)
 		}
 	}
-	s.findFaults(root, s.structural, "")
+	s.findFaults(root, s.structural, nesting{count: 1, hasVariable: partial.HasUnknown(root.Value)})
 	return problems
 }
 
-func (s *Schema) findFaults(at partial.Field, schema *structural.Structural, place string) {
+// nesting says where in a schema a subschema is.
+type nesting struct {
+	place       string
+	inList      bool
+	count       float64 // how many values the subschema can stand for, or +Inf
+	hasVariable bool    // somewhere in the whole schema, where it may stand for a type or a bound
+}
+
+// within returns the nesting of the items of a list or a map, of which there are at most limit.
+func (n nesting) within(limit partial.Field) nesting {
+	n.place += itemPlace
+	if most, isBounded := limit.Int(); isBounded && !math.IsInf(n.count, 1) {
+		n.count *= float64(most)
+	} else {
+		n.count = math.Inf(1)
+	}
+	return n
+}
+
+func (s *Schema) findFaults(at partial.Field, schema *structural.Structural, n nesting) {
 	if schema == nil {
 		return
 	}
@@ -47,26 +70,53 @@ func (s *Schema) findFaults(at partial.Field, schema *structural.Structural, pla
 	if pattern, _ := at.Get("pattern").Text(); !isPattern(pattern) {
 		at.Get("pattern").Refuse("write it in the syntax of Go's regexp package", "is not a valid regular expression")
 	}
-	if rules := at.Get("x-kubernetes-validations").Items(); len(rules) > 0 {
-		for i, result := range s.compileRules(schema, place, false) {
-			if result.Error != nil {
-				reason, _, _ := strings.Cut(strings.TrimPrefix(result.Error.Detail, "compilation failed: ERROR: <input>:"), "\n")
-				rules[i].Get("rule").Refuse("correct the CEL expression", "does not compile: %s", reason)
-			}
-		}
-	}
-	if value := at.Get("default"); value.Value != nil {
-		for _, p := range NewSchema(at.Path.In(s.node)).Check(value.Path.In(s.node)) {
-			added := value.Refuse(p.Next, "%s", p.Cause)
-			added.Path, added.MayPass = slices.Concat(value.Path, p.Path), p.MayPass
+	if rules := at.Get("x-kubernetes-validations").Items(); len(rules) > 0 && !n.hasVariable {
+		for i, compiled := range s.compileRules(schema, n.place, false) {
+			checkRule(rules[i], compiled, schema, n)
 		}
 	}
 	for name, property := range at.Get("properties").Entries() {
-		s.findFaults(property, propertyOf(schema, name), placeOf(place, schema, name))
+		inProperty := n
+		inProperty.place = placeOf(n.place, schema, name)
+		s.findFaults(property, propertyOf(schema, name), inProperty)
 	}
-	s.findFaults(at.Get("items"), schema.Items, place+itemPlace)
 	if schema.AdditionalProperties != nil {
-		s.findFaults(at.Get("additionalProperties"), schema.AdditionalProperties.Structural, place+itemPlace)
+		s.findFaults(at.Get("additionalProperties"), schema.AdditionalProperties.Structural, n.within(at.Get("maxProperties")))
+	}
+	n.inList = true
+	s.findFaults(at.Get("items"), schema.Items, n.within(at.Get("maxItems")))
+}
+
+// maxRuleCost is the API server's limit on the estimated cost of one rule, for all the values that it may run on.
+const maxRuleCost = 10_000_000
+
+func checkRule(rule partial.Field, compiled cel.CompilationResult, schema *structural.Structural, n nesting) {
+	for field, err := range map[string]*apiservercel.Error{"rule": compiled.Error, "messageExpression": compiled.MessageExpressionError} {
+		if err != nil {
+			_, reason, _ := strings.Cut(err.Detail, "ERROR: <input>:")
+			reason, _, _ = strings.Cut(cmp.Or(reason, err.Detail), "\n")
+			rule.Get(field).Refuse("correct the CEL expression", "does not compile: %s", reason)
+			return
+		}
+	}
+	if math.IsInf(n.count, 1) {
+		n.count = float64(compiled.MaxCardinality)
+	}
+	expression, _ := rule.Get("rule").Text()
+	message, _ := rule.Get("message").Text()
+	fieldPath, _ := rule.Get("fieldPath").Text()
+	_, _, badPath := cel.ValidFieldPath(fieldPath, schema)
+	switch {
+	case n.place == "" && schema.Type == "array":
+		rule.Refuse("move the rule to the items, or put the list in an object", "is on a variable that is a list, where Cluster API cannot compile it")
+	case float64(compiled.MaxCost)*n.count > maxRuleCost:
+		rule.Get("rule").Refuse("add maxItems, maxProperties and maxLength to what it reads", "exceeds the limit on a rule's estimated cost")
+	case compiled.UsesOldSelf && n.inList:
+		rule.Get("rule").Refuse("move the rule out of the list", "uses oldSelf, which an item of a list does not have")
+	case strings.Contains(strings.TrimSpace(cmp.Or(message, expression)), "\n"):
+		rule.Refuse("give it a message of one line", "has a message of several lines, or has several lines and no message")
+	case fieldPath != "" && badPath != nil:
+		rule.Get("fieldPath").Refuse("write a path such as .name", "is not the path of a field in the schema")
 	}
 }
 

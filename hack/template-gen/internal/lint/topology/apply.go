@@ -2,6 +2,7 @@ package topology
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -9,114 +10,114 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
-// draft is a template while it is patched. It remembers which step wrote what, which a
-// JSON patch library could not tell, and it lets paths lead into unknown values.
+// draft is a copy of a template while it is patched. A JSON patch library would not do here:
+// a draft records which step wrote each value, and lets a path lead into an unknown value.
 type draft struct {
 	*placeholders
 	root *yaml.Node
 
-	writer   map[*yaml.Node]*step // of each value that a step put in
-	lastEdit map[*yaml.Node]*step // below each object or list
-	dropped  map[*yaml.Node]bool  // empty values that the patches will not find on a cluster
-	isOpaque bool                 // a step has made changes that are not known
-	faults   []fault
+	writer            map[*yaml.Node]*step // the step that put a value in
+	lastEditor        map[*yaml.Node]*step // the last step that changed something inside an object or a list
+	dropped           map[*yaml.Node]bool  // empty values that the patches will not find on a cluster
+	hasUnknownChanges bool
+	problems          []stepProblem
 }
 
-// fault is what a step did wrong.
-type fault struct {
+// stepProblem is what one step did wrong.
+type stepProblem struct {
 	step        *step
-	field       string // of the operation, at which it is reported
+	field       string // the operation's field at which it is reported
 	cause, next string
-	isDoubtful  bool
-	isInPath    bool          // the step cannot be applied; otherwise its result is refused
-	missing     manifest.Path // the first part of the step's path that does not exist, if that is the fault
+	isSuspect   bool
+	cannotApply bool          // otherwise the step is applied, and its result is refused
+	missing     manifest.Path // the start of the step's path, up to the first key that does not exist
 	siblings    []string      // the keys beside the missing one
 }
 
-// apply patches a template with the steps that are chosen.
-func (r *run) apply(in instance, template manifest.Object, steps []*step, isChosen func(*step) bool) *draft {
-	d := &draft{placeholders: &r.placeholders, root: r.asStored(template, in.isObject), writer: map[*yaml.Node]*step{}, lastEdit: map[*yaml.Node]*step{}}
+// apply patches a copy of a template.
+func (r *clusterRun) apply(use templateUse, template manifest.Object, steps []*step) *draft {
+	d := &draft{placeholders: &r.placeholders, root: r.asStored(template, use.becomesObject), writer: map[*yaml.Node]*step{}, lastEditor: map[*yaml.Node]*step{}}
 	d.dropped = droppedByConversion(template, d.root)
 	for _, s := range steps {
-		switch {
-		case !isChosen(s):
-		case s.isOpaque:
-			d.isOpaque = true
-		case strings.HasPrefix(s.operation.text("path"), "/spec"):
+		if s.hasUnknownEffect {
+			d.hasUnknownChanges = true
+		} else if strings.HasPrefix(s.operation.text("path"), "/spec") { // checkOperation reports any other
 			d.apply(s)
 		}
 	}
 	return d
 }
 
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
-// apply goes on after a missing path as if it were there, so that one mistake is reported once.
 func (d *draft) apply(s *step) {
-	op, path := s.operation.text("op"), manifest.Path(strings.Split(s.operation.text("path"), "/")[1:])
-	for i := range path {
-		path[i] = pointerEscapes.Replace(path[i])
-	}
-	parent, last := d.root, len(path)-1
-	fail := func(f fault) {
-		if f.step, f.field, f.isInPath = s, "path", true; !d.hasFault(s) && !d.isOpaque {
-			d.faults = append(d.faults, f)
-		}
-	}
+	path := parsePointer(s.operation.text("path"))
+	parent := d.root
 	for i, key := range path {
-		child := manifest.Path{key}.In(parent)
-		isList := parent.Kind == yaml.SequenceNode
-		switch {
-		case d.isUnknown(parent), child == nil && d.has(strings.Join(keysOf(parent), "")):
+		if !d.checkKey(s, parent, path, i) {
 			return
-		case parent.Kind == yaml.ScalarNode:
-			fail(fault{cause: pointer(path[:i]) + " is neither an object nor a list", next: "correct the path"})
-			return
-		case isList && i == last && op == "add" && (key == "-" || key == "0"):
-		case isList && child == nil:
-			fail(fault{cause: pointer(path[:i]) + " is a list, and has no item " + key, next: "add to a list at /- or /0, or replace the whole list"})
-			return
-		case i == last && child == nil && op != "add", i < last && manifest.IsNull(child):
-			fail(fault{cause: "it has no " + pointer(path[:i+1]), missing: path[:i+1], siblings: keysOf(parent)})
-			if op == "remove" || isList {
-				return
-			}
 		}
-		if d.dropped[child] && (i < last || op != "add") {
-			fail(fault{
-				cause: pointer(path[:i+1]) + " is empty, and Cluster API drops it when it stores the template", isDoubtful: true,
-				next: "add the empty value with an earlier operation",
-			})
-			delete(d.dropped, child)
-		}
-		d.lastEdit[parent] = s
-		if i == last {
+		d.lastEditor[parent] = s
+		if i == len(path)-1 {
 			d.change(s, parent, key)
-			break
+		} else {
+			parent = d.descend(s, parent, key, path[i+1])
 		}
-		if manifest.IsNull(child) {
-			if child = (fields{}).node(); path[i+1] == "-" || path[i+1] == "0" {
-				child = emptyList()
-			}
-			setField(parent, key, child)
-			d.writer[child] = s
+	}
+	if isIgnoredByController(path) {
+		d.fail(s, stepProblem{cause: "Cluster API uses only what is under /spec/template/spec and /spec/template/metadata", next: "correct the path", isSuspect: true})
+	}
+}
+
+// checkKey reports what is wrong with the i-th key of a step's path, and says whether the step can go on.
+// It goes on after a missing key as if that were there, so that one mistake is reported once.
+func (d *draft) checkKey(s *step, parent *yaml.Node, path manifest.Path, i int) bool {
+	op, key := s.operation.text("op"), path[i]
+	child, isList := manifest.Path{key}.In(parent), parent.Kind == yaml.SequenceNode
+	isLast := i == len(path)-1
+	mustExist := !isLast || op != "add"
+	switch {
+	case d.isUnknown(parent), child == nil && d.hasUnknownKey(parent):
+		return false
+	case parent.Kind == yaml.ScalarNode:
+		d.fail(s, stepProblem{cause: pointer(path[:i]) + " is neither an object nor a list", next: "correct the path"})
+		return false
+	case isList && child == nil && (mustExist || !isListEnd(key)):
+		d.fail(s, stepProblem{cause: pointer(path[:i]) + " is a list, and has no item " + key, next: "add to a list at /- or /0, or replace the whole list"})
+		return false
+	case mustExist && child == nil, !isLast && manifest.IsNull(child):
+		d.fail(s, stepProblem{cause: "it has no " + pointer(path[:i+1]), missing: path[:i+1], siblings: keysOf(parent)})
+		return op != "remove" && !isList
+	case mustExist && d.dropped[child]:
+		d.fail(s, stepProblem{
+			cause: pointer(path[:i+1]) + " is empty, and Cluster API drops it when it stores the template",
+			next:  "add the empty value with an earlier operation", isSuspect: true,
+		})
+		delete(d.dropped, child)
+	}
+	return true
+}
+
+// descend returns the value of a key, and creates it if it is missing.
+func (d *draft) descend(s *step, parent *yaml.Node, key, nextKey string) *yaml.Node {
+	child := manifest.Path{key}.In(parent)
+	if manifest.IsNull(child) {
+		if child = (entries{}).node(); isListEnd(nextKey) {
+			child = emptyList()
 		}
-		parent = child
+		setField(parent, key, child)
+		d.writer[child] = s
 	}
-	if len(path) > 1 && (path[0] != "spec" || path[1] != "template" || len(path) > 2 && path[2] != "spec" && path[2] != "metadata") {
-		fail(fault{cause: "Cluster API uses only what is under /spec/template/spec and /spec/template/metadata", next: "correct the path", isDoubtful: true})
-	}
+	return child
 }
 
 func (d *draft) change(s *step, parent *yaml.Node, key string) {
 	op, value := s.operation.text("op"), manifest.Expand(s.value)
 	d.writer[value] = s
 	switch isList := parent.Kind == yaml.SequenceNode; {
-	case isList && op == "add" && key == "0":
-		parent.Content = slices.Insert(parent.Content, 0, value)
-	case isList && op == "add":
+	case isList && op == "add" && key == "-":
 		parent.Content = append(parent.Content, value)
-	case isList: // the webhook refuses it
+	case isList && op == "add":
+		parent.Content = slices.Insert(parent.Content, 0, value)
+	case isList: // checkOperation reports it
 	case op == "remove":
 		i := keyIndex(parent, key)
 		parent.Content = slices.Delete(parent.Content, i, i+2)
@@ -125,8 +126,36 @@ func (d *draft) change(s *step, parent *yaml.Node, key string) {
 	}
 }
 
-func (d *draft) hasFault(s *step) bool {
-	return slices.ContainsFunc(d.faults, func(f fault) bool { return f.step == s })
+// fail records that a step cannot be applied, unless an unknown change may have made its path exist.
+func (d *draft) fail(s *step, problem stepProblem) {
+	if !d.hasProblem(s) && !d.hasUnknownChanges {
+		problem.step, problem.field, problem.cannotApply = s, "path", true
+		d.problems = append(d.problems, problem)
+	}
+}
+
+func (d *draft) hasProblem(s *step) bool {
+	return slices.ContainsFunc(d.problems, func(problem stepProblem) bool { return problem.step == s })
+}
+
+// isListEnd reports whether a key is one of the two places at which a ClusterClass may add to a list.
+func isListEnd(key string) bool {
+	index, err := strconv.Atoi(key)
+	return key == "-" || err == nil && index == 0
+}
+
+func isIgnoredByController(path manifest.Path) bool {
+	return len(path) > 1 && (path[0] != "spec" || path[1] != "template" || len(path) > 2 && path[2] != "spec" && path[2] != "metadata")
+}
+
+var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
+
+func parsePointer(text string) manifest.Path {
+	path := strings.Split(text, "/")[1:]
+	for i := range path {
+		path[i] = pointerEscapes.Replace(path[i])
+	}
+	return path
 }
 
 func pointer(path manifest.Path) string { return "/" + strings.Join(path, "/") }

@@ -47,7 +47,7 @@ const (
 	exampleRandom = "xxxxx"
 )
 
-func (r *run) clusterBuiltins() *yaml.Node {
+func (r *clusterRun) clusterBuiltins() *yaml.Node {
 	namespace := cmp.Or(r.cluster.Object.ID.Namespace, "${NAMESPACE}")
 	if r.filled {
 		namespace = cmp.Or(r.cluster.Object.ID.Namespace, "default")
@@ -56,90 +56,90 @@ func (r *run) clusterBuiltins() *yaml.Node {
 	className, classNamespace := quoted(class.Name), quoted(cmp.Or(class.Namespace, namespace))
 	network := r.cluster.get("spec", "clusterNetwork").node
 	if !r.isUnknown(network) {
-		network = fields{
+		network = entries{
 			"serviceDomain": manifest.Get(network, "serviceDomain"),
-			"services":      r.below(network, "services", "cidrBlocks"),
-			"pods":          r.below(network, "pods", "cidrBlocks"),
+			"services":      r.lookup(network, "services", "cidrBlocks"),
+			"pods":          r.lookup(network, "pods", "cidrBlocks"),
 		}.orNil()
 	}
-	return fields{
+	return entries{
 		"name":      quoted(r.cluster.Object.ID.Name),
 		"namespace": quoted(namespace),
 		"uid":       quoted(exampleUID),
-		"metadata":  r.metadata(fields{}, r.cluster.get("metadata").node),
+		"metadata":  r.metadata(entries{}, r.cluster.get("metadata").node),
 		"network":   network,
-		"topology": fields{
+		"topology": entries{
 			"version": r.version(), "class": className, "classNamespace": classNamespace,
-			"classRef": fields{"name": className, "namespace": classNamespace}.node(),
+			"classRef": entries{"name": className, "namespace": classNamespace}.node(),
 		}.node(),
 	}.node()
 }
 
-func (r *run) controlPlaneBuiltins() *yaml.Node {
+func (r *clusterRun) controlPlaneBuiltins() *yaml.Node {
 	own, class := r.topology.get("controlPlane"), r.spec.get("controlPlane")
-	template, _ := r.templateOf(r.controlPlaneSlot())
-	origin := fields{"annotations": fields{
+	template, _ := r.templateOf(r.controlPlaneRef())
+	origin := entries{"annotations": entries{
 		"cluster.x-k8s.io/cloned-from-name":      quoted(template.ID.Name),
 		"cluster.x-k8s.io/cloned-from-groupkind": quoted(template.ID.Kind + "." + template.ID.Group),
 	}.node()}.node()
-	builtins := fields{
+	builtins := entries{
 		"name":     r.nameFrom(namingOf(class), workerKind{}, ""),
 		"version":  r.version(),
 		"replicas": r.replicas(own),
-		"metadata": r.metadata(fields{}, manifest.Get(template.Node, "spec", "template", "metadata"), class.get("metadata").node, r.below(own.node, "metadata"), origin),
+		"metadata": r.metadata(entries{}, manifest.Get(template.Node, "spec", "template", "metadata"), class.get("metadata").node, r.lookup(own.node, "metadata"), origin),
 	}
 	if r.hasControlPlaneMachines() {
-		builtins["machineTemplate"] = fields{"infrastructureRef": fields{"name": r.plainName("")}.node()}.node()
+		builtins["machineTemplate"] = entries{"infrastructureRef": entries{"name": r.defaultName("")}.node()}.node()
 	}
 	return builtins.node()
 }
 
-func (r *run) workerBuiltins(kind workerKind, worker, class part) *yaml.Node {
+func (r *clusterRun) workerBuiltins(kind workerKind, worker, class located) *yaml.Node {
 	name := worker.text("name")
-	reference := fields{"name": r.plainName(name)}.node()
-	return fields{
+	reference := entries{"name": r.defaultName(name)}.node()
+	return entries{
 		"name":              r.nameFrom(namingOf(class), kind, name),
 		"class":             quoted(class.text("class")),
 		"topologyName":      quoted(name),
 		"version":           r.version(),
 		"replicas":          r.replicas(worker),
-		"metadata":          r.metadata(fields{kind.nameLabel: quoted(name)}, class.either("template.metadata", "metadata").node, worker.get("metadata").node),
-		"bootstrap":         fields{"configRef": reference}.node(),
+		"metadata":          r.metadata(entries{kind.nameLabel: quoted(name)}, class.versioned("template.metadata", "metadata").node, worker.get("metadata").node),
+		"bootstrap":         entries{"configRef": reference}.node(),
 		"infrastructureRef": reference,
 	}.node()
 }
 
-func (r *run) replicas(owner part) *yaml.Node {
-	if replicas := r.below(owner.node, "replicas"); !manifest.IsNull(replicas) {
+func (r *clusterRun) replicas(owner located) *yaml.Node {
+	if replicas := r.lookup(owner.node, "replicas"); !manifest.IsNull(replicas) {
 		return replicas
 	}
 	return nil
 }
 
 // version is the topology's version, with the v that the Cluster's webhook adds.
-func (r *run) version() *yaml.Node {
+func (r *clusterRun) version() *yaml.Node {
 	version := r.topology.text("version")
-	if strings.HasPrefix(version, "v") || r.has(version) {
+	if strings.HasPrefix(version, "v") || r.hasPlaceholder(version) {
 		return quoted(version)
 	}
 	return quoted("v" + version)
 }
 
 // metadata merges labels and annotations, the strongest last, and adds the controller's own labels.
-func (r *run) metadata(ownLabels fields, sources ...*yaml.Node) *yaml.Node {
+func (r *clusterRun) metadata(ownLabels entries, sources ...*yaml.Node) *yaml.Node {
 	ownLabels["cluster.x-k8s.io/cluster-name"], ownLabels["topology.cluster.x-k8s.io/owned"] = quoted(r.cluster.Object.ID.Name), quoted("")
-	merged := fields{}
+	merged := entries{}
 	for _, field := range []string{"labels", "annotations"} {
-		entries := fields{}
-		for _, source := range append(slices.Clip(sources), fields{"labels": ownLabels.node()}.node()) {
-			if r.isUnknown(r.below(source, field)) {
+		items := entries{}
+		for _, source := range append(slices.Clip(sources), entries{"labels": ownLabels.node()}.node()) {
+			if r.isUnknown(r.lookup(source, field)) {
 				return r.unknown()
 			}
 			for key, value := range manifest.Fields(manifest.Get(source, field)) {
-				entries[key.Value] = value
+				items[key.Value] = value
 			}
 		}
-		merged[field] = entries.orNil()
+		merged[field] = items.orNil()
 	}
 	return merged.node()
 }

@@ -1,37 +1,55 @@
 package topology
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/blang/semver/v4"
 	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 )
 
 // The checks of a class leave out what its CRD enforces, such as required fields. The schema rule reports those.
 
 func (c *Class) checkReferences() {
-	for _, s := range c.slots() {
-		if field := s.Path[len(s.Path)-1]; field == "ref" && isV1beta2(s.Object) {
-			c.checked.add(s.Place, "the reference is written as in v1beta1, but the ClusterClass is v1beta2").
+	for _, ref := range c.templateRefs() {
+		if field := ref.Path[len(ref.Path)-1]; field == "ref" && isV1beta2(ref.Object) {
+			c.ownResult.add(ref.Place, "ref is a field of v1beta1, but the ClusterClass is v1beta2").
 				then("rename ref to templateRef; in a worker class, also move bootstrap and infrastructure out of template")
-		} else if field == "templateRef" && isV1beta1(s.Object) {
-			c.checked.add(s.Place, "the reference is written as in v1beta2, but the ClusterClass is v1beta1").
+		} else if field == "templateRef" && isV1beta1(ref.Object) {
+			c.ownResult.add(ref.Place, "templateRef is a field of v1beta2, but the ClusterClass is v1beta1").
 				then("rename templateRef to ref; in a worker class, also move bootstrap and infrastructure under template")
 		}
-		kind, apiVersion := s.get("kind"), s.get("apiVersion")
-		if name, isTemplate := strings.CutSuffix(kind.text(), "Template"); kind.isSet() && !c.has(name) && (!isTemplate || name == "") {
-			c.checked.add(kind.Place, "a ClusterClass refers only to templates, and %q is not the kind of a template", kind.text()).
+		for _, field := range []string{"apiVersion", "kind", "name"} { // v1beta1's CRD does not require them
+			if isV1beta1(ref.Object) && ref.text(field) == "" && !c.isUnknown(ref.node) && !c.hasUnknownKey(ref.node) {
+				c.ownResult.add(ref.Place, "the reference to a template has no %s", field).then("add %s", field)
+			}
+		}
+		kind, apiVersion := ref.get("kind"), ref.get("apiVersion")
+		if name, isTemplate := strings.CutSuffix(kind.text(), "Template"); kind.isSet() && !c.hasPlaceholder(name) && (!isTemplate || name == "") {
+			c.ownResult.add(kind.Place, "a ClusterClass refers only to templates, and %q is not the kind of a template", kind.text()).
 				then("use a kind that ends in Template")
 		}
-		if !c.has(apiVersion.text()) && strings.Count(apiVersion.text(), "/") > 1 {
-			c.checked.add(apiVersion.Place, "%q is not an API version", apiVersion.text()).then("write it as GROUP/VERSION")
+		if !c.hasPlaceholder(apiVersion.text()) && strings.Count(apiVersion.text(), "/") > 1 {
+			c.ownResult.add(apiVersion.Place, "%q is not an API version", apiVersion.text()).then("write it as GROUP/VERSION")
 		}
 	}
+}
+
+// checkRequiredTemplates does for a v1beta1 class what the CRD does for a v1beta2 class. So it too needs the CRD to be listed.
+func (c *Class) checkRequiredTemplates() {
+	class := c.spec.Object
+	if !isV1beta1(class) || c.env.Server.SchemaOf(class.APIVersion, class.ID.Kind) == nil || !c.spec.isSet() {
+		return
+	}
+	for _, field := range []string{"infrastructure", "controlPlane"} {
+		if !c.spec.get(field).isSet() && !c.hasUnknownKey(c.spec.node) {
+			c.ownResult.add(c.spec.Place, "the ClusterClass has no template for its %s", field).then("add spec.%s.ref", field)
+		}
+	}
+}
+
+func (c *Class) checkControlPlaneHealthCheck() {
 	if controlPlane := c.spec.get("controlPlane"); hasHealthCheck(controlPlane) && !c.hasControlPlaneMachines() {
-		c.checked.add(healthCheckOf(controlPlane).Place, "the control plane has a health check, but no machines to check").
+		c.ownResult.add(healthCheckOf(controlPlane).Place, "the control plane has a health check, but no machines to check").
 			then("add spec.controlPlane.machineInfrastructure, or remove the health check")
 	}
 }
@@ -42,11 +60,11 @@ func (c *Class) hasControlPlaneMachines() bool {
 
 func (c *Class) checkWorkerClasses() {
 	for _, kind := range workerKinds {
-		checkUnique(&c.checked, c.workers(kind), "class", "worker class")
+		checkUnique(&c.ownResult, c.workers(kind), "class", "worker class")
 	}
 }
 
-func checkUnique(result *Result, list part, field, what string) {
+func checkUnique(result *Result, list located, field, what string) {
 	first := map[string]Place{}
 	for _, item := range list.items() {
 		name := item.get(field)
@@ -59,7 +77,7 @@ func checkUnique(result *Result, list part, field, what string) {
 }
 
 func (c *Class) checkNaming() {
-	c.checkNameTemplate(c.spec.either("infrastructureNamingStrategy.template", "infrastructure.naming.template"), workerKind{})
+	c.checkNameTemplate(c.spec.versioned("infrastructureNamingStrategy.template", "infrastructure.naming.template"), workerKind{})
 	c.checkNameTemplate(namingOf(c.spec.get("controlPlane")), workerKind{})
 	for _, kind := range workerKinds {
 		for _, class := range c.workers(kind).items() {
@@ -68,7 +86,7 @@ func (c *Class) checkNaming() {
 	}
 }
 
-func (c *Class) checkNameTemplate(naming part, kind workerKind) {
+func (c *Class) checkNameTemplate(naming located, kind workerKind) {
 	if naming.text() == "" {
 		return
 	}
@@ -78,9 +96,9 @@ func (c *Class) checkNameTemplate(naming part, kind workerKind) {
 		available = "." + kind.builtin + ".topologyName, " + available
 	}
 	if failure != nil {
-		c.checked.add(naming.Place, "the naming template fails: %s", failure.reason).then("correct it; it can use %s, and none of Sprig's functions", available)
-	} else if name != nil && len(validation.IsDNS1123Subdomain(sample(c.mask(name.Value)))) > 0 {
-		c.checked.add(naming.Place, "the naming template gives %q, which is not a valid name", name.Value).
+		c.ownResult.add(naming.Place, "the naming template fails: %s", failure.Reason).then("correct it; it can use %s, and none of Sprig's functions", available)
+	} else if name != nil && len(validation.IsDNS1123Subdomain(c.asName(name.Value))) > 0 {
+		c.ownResult.add(naming.Place, "the naming template gives %q, which is not a valid name", name.Value).
 			then("use only lower-case letters, digits, - and ., with a letter or digit at each end")
 	}
 }
@@ -90,38 +108,18 @@ func (c *Class) checkVersions() {
 	for _, item := range c.spec.get("kubernetesVersions").items() {
 		version, err := semver.ParseTolerant(item.text())
 		switch {
-		case c.has(item.text()):
+		case c.hasPlaceholder(item.text()):
 			previous = nil
 			continue
 		case err != nil:
-			c.checked.add(item.Place, "%q is not a semantic version", item.text()).then("write it like v1.34.0")
+			c.ownResult.add(item.Place, "%q is not a semantic version", item.text()).then("write it like v1.34.0")
 			continue
 		case previous == nil:
 		case version.LT(*previous) || version.String() == previous.String():
-			c.checked.add(item.Place, "%s is not newer than the version before it", item.text()).then("list the versions from oldest to newest, each once")
+			c.ownResult.add(item.Place, "%s is not newer than the version before it", item.text()).then("list the versions from oldest to newest, each once")
 		case version.Minor != previous.Minor && version.Minor != previous.Minor+1:
-			c.checked.add(item.Place, "the versions skip from v%s to %s", previous, item.text()).then("list at least one version of each minor release in between")
+			c.ownResult.add(item.Place, "the versions skip from v%s to %s", previous, item.text()).then("list at least one version of each minor release in between")
 		}
 		previous = &version
 	}
 }
-
-func (c *Class) checkVariables() {
-	variables := c.spec.get("variables")
-	checkUnique(&c.checked, variables, "name", "variable")
-	for _, variable := range variables.items() {
-		switch name := variable.get("name"); {
-		case name.text() == builtinName:
-			c.checked.add(name.Place, "the variable name %q is reserved", builtinName).then("rename the variable")
-		case strings.Contains(sample(c.mask(name.text())), "."):
-			c.checked.add(name.Place, "the variable name %q has a dot, which patches use to reach a field", name.text()).then("rename the variable")
-		}
-		if schema := schemaOf(variable); schema.isSet() && !c.isUnknown(schema.node) {
-			for _, fault := range server.NewSchema(schema.node).Faults() {
-				c.checked.addFromServer(schema.Place, "the schema of the variable "+strconv.Quote(variable.text("name")), fault)
-			}
-		}
-	}
-}
-
-func schemaOf(variable part) part { return variable.get("schema", "openAPIV3Schema") }

@@ -4,22 +4,23 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
-// classNote adds which class a Cluster was checked against.
-func (r *run) classNote(p *Problem) *Problem {
-	return p.noting(whole(r.spec.Object).get("metadata", "name").Place, "the ClusterClass is %q", r.spec.Object.ID.Name)
+// noteClass adds which class a Cluster was checked against.
+func (r *clusterRun) noteClass(p *Problem) *Problem {
+	return p.noting(rootOf(r.spec.Object).get("metadata", "name").Place, "the ClusterClass is %q", r.spec.Object.ID.Name)
 }
 
 // clusterVariables checks the topology's variables, and returns them with the class's defaults.
-func (r *run) clusterVariables() fields {
+func (r *clusterRun) clusterVariables() entries {
 	list := r.topology.get("variables")
-	values := r.withOverrides(fields{}, list)
+	values := r.withOverrides(entries{}, list)
 	for _, variable := range r.spec.get("variables").items() {
 		name := variable.text("name")
 		if values[name] != nil || name == "" {
@@ -28,7 +29,7 @@ func (r *run) clusterVariables() fields {
 		if _, mayBeSet := r.itemNamed(list, "name", name); mayBeSet {
 			values[name] = r.unknown()
 		} else if byDefault := schemaOf(variable).get("default"); byDefault.isSet() {
-			values[name] = server.NewSchema(schemaOf(variable).node).Default(byDefault.node)
+			values[name] = compile(schemaOf(variable)).Default(byDefault.node)
 		} else if variable.get("required").isTrue() {
 			at := r.topology
 			if list.isSet() {
@@ -43,7 +44,7 @@ func (r *run) clusterVariables() fields {
 }
 
 // withOverrides checks a list of values, and returns a copy of base with them on top.
-func (r *run) withOverrides(base fields, list part) fields {
+func (r *clusterRun) withOverrides(base entries, list located) entries {
 	values := maps.Clone(base)
 	if r.isUnknown(list.node) {
 		return r.unknownVariables()
@@ -56,7 +57,7 @@ func (r *run) withOverrides(base fields, list part) fields {
 		switch {
 		case variable.isSet():
 			values[variable.text("name")] = r.checkedValue(item.get("value"), variable)
-		case r.has(name):
+		case r.hasPlaceholder(name):
 			for _, other := range declared.texts("name") {
 				if r.mayEqual(name, other) {
 					values[other] = r.unknown()
@@ -67,7 +68,7 @@ func (r *run) withOverrides(base fields, list part) fields {
 			r.result.skip("the variable "+strconv.Quote(name), "its schema comes from an extension, which runs only on a management cluster")
 		default:
 			problem := r.result.add(item.get("name").Place, "the topology sets the variable %q, which its ClusterClass does not declare", name)
-			r.classNote(problem).suggesting(name, declared.texts("name")).then("correct the name, or add the variable to the class")
+			r.noteClass(problem).suggesting(name, declared.texts("name")).then("correct the name, or add the variable to the class")
 		}
 	}
 	return values
@@ -75,11 +76,11 @@ func (r *run) withOverrides(base fields, list part) fields {
 
 // checkedValue returns a variable's value with its defaults. A wrong value is reported
 // here and becomes unknown, so that the patches which use it are not blamed too.
-func (r *run) checkedValue(value, variable part) *yaml.Node {
+func (r *clusterRun) checkedValue(value, variable located) *yaml.Node {
 	if !schemaOf(variable).isSet() { // the schema rule reports it
 		return r.unknown()
 	}
-	schema, name := server.NewSchema(schemaOf(variable).node), strconv.Quote(variable.text("name"))
+	schema, name := compile(schemaOf(variable)), strconv.Quote(variable.text("name"))
 	if !value.isSet() {
 		if byDefault := schema.Default(nil); byDefault != nil {
 			return byDefault
@@ -96,65 +97,82 @@ func (r *run) checkedValue(value, variable part) *yaml.Node {
 	if len(problems) > 0 {
 		return r.unknown()
 	}
-	return schema.Default(value.node)
+	value.node = schema.Default(value.node)
+	manifest.Walk(value.node, func(path manifest.Path, node *yaml.Node) {
+		if fieldType := schema.TypeAt(path); manifest.IsNull(node) && fieldType != "" && fieldType != "any" {
+			r.result.add(value.get(path...).Place, "%s in the variable %s is null, which Cluster API refuses", path, name).as(Suspect).
+				then("give it a value or remove it; only some clients drop a null before they send it")
+		}
+	})
+	return value.node
 }
 
 // unknownVariables stands for the variables of any Cluster.
-func (r *run) unknownVariables() fields {
-	values := fields{}
+func (r *clusterRun) unknownVariables() entries {
+	values := entries{}
 	for _, name := range r.spec.get("variables").texts("name") {
 		values[name] = r.unknown()
 	}
 	return values
 }
 
-func (r *run) checkClassField() {
+func (r *clusterRun) checkClassField() {
 	if class := r.topology.get("class"); class.isSet() && isV1beta2(class.Object) {
-		r.result.add(class.Place, "the class is named as in v1beta1, but the Cluster is v1beta2").then("move the name to classRef.name")
+		r.result.add(class.Place, "class is a field of v1beta1, but the Cluster is v1beta2").then("move the name to classRef.name")
 	} else if ref := r.topology.get("classRef"); ref.isSet() && isV1beta1(ref.Object) {
-		r.result.add(ref.Place, "the class is named as in v1beta2, but the Cluster is v1beta1").then("move the name to class, and the namespace to classNamespace")
+		r.result.add(ref.Place, "classRef is a field of v1beta2, but the Cluster is v1beta1").then("move the name to class, and the namespace to classNamespace")
 	}
 }
 
-func (r *run) checkVersion() {
+func (r *clusterRun) checkVersion() {
 	versions, version := r.spec.get("kubernetesVersions"), r.topology.get("version")
-	isVersion := func(listed part) bool { return r.mayEqual(listed.text(), r.version().Value) }
+	isVersion := func(listed located) bool {
+		return r.mayEqual(listed.text(), version.text()) || r.mayEqual(listed.text(), "v"+strings.TrimPrefix(version.text(), "v"))
+	}
 	if len(versions.items()) > 0 && version.isSet() && !slices.ContainsFunc(versions.items(), isVersion) {
 		r.result.add(version.Place, "the version %s is not among the ClusterClass's kubernetesVersions", version.text()).
 			noting(versions.Place, "they are listed here").then("use one of them, or add it to the class")
 	}
 }
 
-func (r *run) checkControlPlane() {
+func (r *clusterRun) checkControlPlane() {
 	own := r.topology.get("controlPlane")
 	if hasHealthCheck(own) && !r.hasControlPlaneMachines() {
-		r.classNote(r.result.add(healthCheckOf(own).Place, "the control plane has a health check, but its ClusterClass gives it no machines")).
+		r.noteClass(r.result.add(healthCheckOf(own).Place, "the control plane has a health check, but its ClusterClass gives it no machines")).
 			then("remove the health check, or add spec.controlPlane.machineInfrastructure to the class")
 	}
 	r.checkHealthCheckIsDefined(own, r.spec.get("controlPlane"))
 }
 
-func (r *run) checkHealthCheckIsDefined(own, class part) {
-	enabled := healthCheckOf(own).either("enable", "enabled")
+func (r *clusterRun) checkHealthCheckIsDefined(own, class located) {
+	enabled := healthCheckOf(own).versioned("enable", "enabled")
 	if enabled.isTrue() && !hasHealthCheck(own) && !hasHealthCheck(class) && !r.isUnknown(healthCheckOf(class).node) {
-		r.classNote(r.result.add(enabled.Place, "the health check is enabled, but neither the topology nor its ClusterClass defines one")).
+		r.noteClass(r.result.add(enabled.Place, "the health check is enabled, but neither the topology nor its ClusterClass defines one")).
 			then("define the health check in one of the two")
 	}
 }
 
+// checkWorkerName reports a name that the Cluster's webhook accepts, but that the controller cannot make object names from.
+func (r *clusterRun) checkWorkerName(name located) {
+	if len(validation.IsDNS1123Subdomain("a-"+r.asName(name.text())+"-a")) > 0 {
+		r.result.add(name.Place, "the worker's name %q becomes part of the names of its objects, and is not valid there", name.text()).
+			then("use only lower-case letters, digits and -")
+	}
+}
+
 // classOfWorker checks a worker of the topology against its class. The result is absent if the class is not known.
-func (r *run) classOfWorker(kind workerKind, worker part) part {
+func (r *clusterRun) classOfWorker(kind workerKind, worker located) located {
 	name := worker.get("class")
 	class, mayExist := r.itemNamed(r.workers(kind), "class", name.text())
 	if !mayExist && name.text() != "" {
 		problem := r.result.add(name.Place, "the topology names the worker class %q, which is not among its ClusterClass's %s", name.text(), kind.list)
-		r.classNote(problem).suggesting(name.text(), r.workers(kind).texts("class")).then("correct the name, or add the worker class to the ClusterClass")
+		r.noteClass(problem).suggesting(name.text(), r.workers(kind).texts("class")).then("correct the name, or add the worker class to the ClusterClass")
 	}
 	if !class.isSet() || kind != deployments {
 		return class
 	}
 	r.checkHealthCheckIsDefined(worker, class)
-	annotations, replicas := class.either("template.metadata", "metadata").get("annotations"), worker.get("replicas")
+	annotations, replicas := class.versioned("template.metadata", "metadata").get("annotations"), worker.get("replicas")
 	for _, bound := range []string{"min", "max"} {
 		key := "cluster.x-k8s.io/cluster-api-autoscaler-node-group-" + bound + "-size"
 		if manifest.Get(annotations.node, key) != nil && replicas.isSet() && !r.isUnknown(replicas.node) {

@@ -1,134 +1,170 @@
 package topology
 
 import (
-	"errors"
-	"maps"
+	"bytes"
+	"encoding/json"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"text/template"
 
-	"github.com/Masterminds/sprig/v3"
+	"go.yaml.in/yaml/v3"
+	k8syaml "sigs.k8s.io/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/valuetemplate"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 )
 
-// functions are those that Cluster API gives a patch. Sprig lists a map in random order; this sorts it.
-var functions = sync.OnceValue(func() template.FuncMap {
-	all := sprig.HermeticTxtFuncMap()
-	all["keys"] = func(dicts ...map[string]any) (keys []string) {
-		for _, dict := range dicts {
-			keys = append(keys, slices.Sorted(maps.Keys(dict))...)
-		}
-		return append([]string{}, keys...)
+// patchTemplate parses an enabledIf or a valueFrom.template, once.
+func (c *Class) patchTemplate(text located) *valuetemplate.Template {
+	if c.goTemplates[text.node] == nil {
+		c.goTemplates[text.node] = valuetemplate.ForPatch(c.mask(text.text()))
 	}
-	all["values"] = func(dict map[string]any) []any {
-		values := []any{}
-		for _, key := range slices.Sorted(maps.Keys(dict)) {
-			values = append(values, dict[key])
-		}
-		return values
-	}
-	return all
-})
-
-// program is a parsed Go template.
-type program struct {
-	template *template.Template // nil if it cannot be run
-	failure  *failure           // why it does not parse
-	uses     []fieldUse
-	watch    *watch
+	return c.goTemplates[text.node]
 }
 
-// failure is why a Go template does not parse or run.
-type failure struct {
-	line   int
-	reason string
-}
+// yamlReason picks the parser's own words out of its error, whose rest may quote a value.
+var yamlReason = regexp.MustCompile(`^yaml: ((?:line \d+: )?[a-zA-Z ]*(?:'.'[a-z ]*)*)`)
 
-// output is the result of running a program.
-type output struct {
-	text      string
-	failure   *failure
-	isUnknown bool // it depends on the value of a placeholder, or is too costly
-	isCostly  bool // it was stopped
-}
-
-// maskedInAction finds a placeholder between {{ and }}, whose value may be part of the syntax.
-var maskedInAction = regexp.MustCompile(`\{\{(?:[^}]|\}[^}])*` + maskMark)
-
-// programOf parses a patch's template, or else a naming template, which has no Sprig and no optional fields.
-func (c *Class) programOf(text part, isPatch bool) *program {
-	if p := c.programs[text.node]; p != nil {
-		return p
+// runGoTemplate runs a Go template and reads what it prints. It returns nil if the result is unknown or was reported.
+func (r *clusterRun) runGoTemplate(text located, use templateUse, report func(Place, string) *Problem) *yaml.Node {
+	template := r.patchTemplate(text)
+	if template.IsRandom && !r.filled {
+		return nil
 	}
-	p, source, parser := &program{}, c.mask(text.text()), template.New("")
-	c.programs[text.node] = p
-	if isPatch {
-		parser.Funcs(functions())
-	} else {
-		parser.Option("missingkey=error")
-	}
-	parsed, err := parser.Parse(source)
-	if err != nil {
-		if !maskedInAction.MatchString(source) {
-			p.failure = failureOf(err)
-		}
-		return p
-	}
-	p.uses = fieldUses(parsed.Root, source)
-	if p.watch = addWatch(parsed); c.filled || !p.watch.hasRandomCall {
-		p.template = parsed
-	}
-	return p
-}
-
-// typeError matches the errors that a masked placeholder causes where an object, a list or a number was meant.
-var typeError = regexp.MustCompile(`can't evaluate field|wrong type|invalid value|no entry for key "[^"]*` + maskMark)
-
-func (p *program) run(data map[string]any) output {
-	if p.template == nil {
-		return output{failure: p.failure, isUnknown: p.failure == nil}
-	}
-	readsPlaceholder := slices.ContainsFunc(p.uses, func(use fieldUse) bool { return use.readsPlaceholder(data) })
-	p.watch.reset()
-	err := p.template.Execute(p.watch, data)
+	out := template.Run(r.templateData(use.variables).(map[string]any))
 	switch {
-	case errors.Is(err, errTooCostly):
-		return output{isUnknown: true, isCostly: true}
-	case p.watch.sawPlaceholder, err != nil && readsPlaceholder && typeError.MatchString(err.Error()):
-		return output{isUnknown: true}
-	case err != nil:
-		return output{failure: failureOf(err)}
-	case strings.Contains(p.watch.printed.String(), noValue) && slices.ContainsFunc(p.uses, fieldUse.isMasked):
-		return output{isUnknown: true}
+	case out.IsStopped && r.filled:
+		report(text.Place, "the Go template loops or prints more than template-gen allows").then("use shorter loops and smaller values")
+	case out.IsStopped:
+		r.result.skip("the Go template at "+text.Path.String(), "it loops or prints too much")
+	case out.Failure != nil:
+		report(lineIn(text, out.Failure.Line, ""), "the Go template fails: "+out.Failure.Reason).then("correct the template, or the variables that it uses")
+	case !out.IsUnknown:
+		value, err := parseOutput(out.Text)
+		if err == nil {
+			return value
+		}
+		if valuetemplate.IsMasked(out.Text) { // a placeholder may hold the lines or the quotes that are missing
+			break
+		}
+		problem := report(text.Place, "the Go template prints text that is not valid YAML").then("check its indentation and quotes")
+		if reason := yamlReason.FindStringSubmatch(err.Error()); reason != nil {
+			problem.noting(Place{}, "in what it prints: %s", strings.TrimSpace(reason[1]))
+		}
 	}
-	return output{text: p.watch.printed.String()}
+	return nil
 }
 
-// noValue is what a Go template prints for a field that its data lacks.
-const noValue = "<no value>"
-
-var templateError = regexp.MustCompile(`(?s)^template: [^:]*:(\d+)(?::\d+)?: (?:executing "[^"]*" at <.*?>: )?(.*)$`)
-
-func failureOf(err error) *failure {
-	f := &failure{reason: err.Error()}
-	if parts := templateError.FindStringSubmatch(f.reason); parts != nil {
-		f.line, _ = strconv.Atoi(parts[1])
-		f.reason = parts[2]
-	}
-	if strings.HasPrefix(f.reason, "range can't iterate over") { // the rest is the value, which may be a password
-		f.reason = "range needs a list or an object"
-	}
-	const longest = 160
-	f.reason, _, _ = strings.Cut(unmask(f.reason), "\n")
-	f.reason = strings.ToValidUTF8(f.reason[:min(len(f.reason), longest)], "")
-	return f
+func holdsNoValue(value *yaml.Node) (found bool) {
+	manifest.Walk(value, func(_ manifest.Path, node *yaml.Node) {
+		found = found || strings.Contains(node.Value, valuetemplate.NoValue)
+	})
+	return found
 }
 
-func (f *failure) advice() string {
-	if strings.HasPrefix(f.reason, "function ") {
-		return "use Go's or Sprig's functions, except those that read the clock, the environment or random text; Helm's, such as toYaml, are not available"
+// lineIn is the place of a word in a line of a text. Lines count from 1.
+func lineIn(text located, line int, word string) Place {
+	at := text.Place
+	at.Word = word
+	for each := range strings.Lines(text.text()) {
+		if line--; line <= 0 {
+			break
+		}
+		at.Offset += len(each)
 	}
-	return "correct the template"
+	return at
+}
+
+// templateData converts a value as the controller does for a Go template: through JSON,
+// so that every number is a float64.
+func (p *placeholders) templateData(node *yaml.Node) any {
+	switch node.Kind {
+	case yaml.MappingNode:
+		data := map[string]any{}
+		for key, value := range manifest.Fields(node) {
+			data[p.mask(key.Value)] = p.templateData(value)
+		}
+		return data
+	case yaml.SequenceNode:
+		data := make([]any, len(node.Content))
+		for i, item := range node.Content {
+			data[i] = p.templateData(item)
+		}
+		return data
+	}
+	if p.hasPlaceholder(node.Value) {
+		if byDefault := vars.DefaultOf(node); byDefault != nil {
+			return (&placeholders{filled: true}).templateData(byDefault)
+		}
+	}
+	switch scalar := manifest.ScalarOf(node); scalar.Type {
+	case "null":
+		return nil
+	case "boolean":
+		return scalar.Value == "true"
+	case "number":
+		number, _ := strconv.ParseFloat(scalar.Value, 64) // JSON has no others, and the schema rule reports them
+		return number
+	}
+	return p.mask(node.Value)
+}
+
+// parseOutput reads what a Go template printed, with the YAML library that the controller uses.
+func parseOutput(output string) (*yaml.Node, error) {
+	asJSON, err := k8syaml.YAMLToJSON([]byte(output))
+	if err != nil {
+		return nil, err
+	}
+	if valuetemplate.IsMasked(output) { // JSON has lost the quotes, which decide the type of a placeholder
+		if documents, err := manifest.Decode("", []byte(output)); err == nil && len(documents) > 0 {
+			return unmasked(manifest.Expand(documents[0])), nil
+		}
+	}
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(asJSON))
+	decoder.UseNumber()
+	err = decoder.Decode(&value)
+	return nodeOf(value), err
+}
+
+// unmasked restores the placeholders in a value, in place.
+func unmasked(node *yaml.Node) *yaml.Node {
+	node.Value = valuetemplate.Unmask(node.Value)
+	for _, child := range node.Content {
+		unmasked(child)
+	}
+	if node.Kind == yaml.MappingNode { // of a repeated key, the last value counts
+		items := *node
+		node.Content = nil
+		for key, value := range manifest.Fields(&items) {
+			setField(node, key.Value, value)
+		}
+	}
+	return node
+}
+
+// nodeOf converts a value that was decoded from JSON.
+func nodeOf(value any) *yaml.Node {
+	switch value := value.(type) {
+	case map[string]any:
+		items := entries{}
+		for key, item := range value {
+			items[key] = nodeOf(item)
+		}
+		return items.node()
+	case []any:
+		list := emptyList()
+		for _, item := range value {
+			list.Content = append(list.Content, nodeOf(item))
+		}
+		return list
+	case string:
+		return quoted(value)
+	case json.Number:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: value.String()}
+	case bool:
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(value)}
+	}
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Value: "null"}
 }

@@ -2,43 +2,47 @@ package topology
 
 import (
 	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/valuetemplate"
 )
 
-const longestName = 63
+const maxNameLength = 63
 
-func namingOf(owner part) part { return owner.either("namingStrategy.template", "naming.template") }
+func namingOf(owner located) located {
+	return owner.versioned("namingStrategy.template", "naming.template")
+}
 
 // generateName runs a naming template. It returns neither result if placeholders decide the name.
-func (c *Class) generateName(naming part, kind workerKind, clusterName, workerName string) (*yaml.Node, *failure) {
+func (c *Class) generateName(naming located, kind workerKind, clusterName, workerName string) (*yaml.Node, *valuetemplate.Failure) {
 	data := map[string]any{"cluster": map[string]any{"name": c.mask(clusterName)}, "random": exampleRandom}
 	if kind.builtin != "" {
 		data[kind.builtin] = map[string]any{"topologyName": c.mask(workerName)}
 	}
-	out := c.programOf(naming, false).run(data)
-	if out.isUnknown || out.failure != nil {
-		return nil, out.failure
+	out := valuetemplate.ForName(c.mask(naming.text())).Run(data)
+	if out.IsUnknown || out.Failure != nil {
+		return nil, out.Failure
 	}
-	return c.shortened(unmask(out.text)), nil
+	return c.shortened(valuetemplate.Unmask(out.Text)), nil
 }
 
 func (c *Class) shortened(name string) *yaml.Node {
-	if len(name) > longestName && !c.has(name) {
-		name = name[:longestName-len(exampleRandom)] + exampleRandom
+	if len(name) > maxNameLength && !c.hasPlaceholder(name) {
+		name = name[:maxNameLength-len(exampleRandom)] + exampleRandom
 	}
 	return quoted(name)
 }
 
-// plainName is the name that the controller makes when there is no naming template.
-func (r *run) plainName(workerName string) *yaml.Node {
+// defaultName is the name that the controller makes when there is no naming template.
+func (r *clusterRun) defaultName(workerName string) *yaml.Node {
 	if workerName != "" {
 		workerName += "-"
 	}
 	return r.shortened(r.cluster.Object.ID.Name + "-" + workerName + exampleRandom)
 }
 
-func (r *run) nameFrom(naming part, kind workerKind, workerName string) *yaml.Node {
+func (r *clusterRun) nameFrom(naming located, kind workerKind, workerName string) *yaml.Node {
 	if naming.text() == "" {
-		return r.plainName(workerName)
+		return r.defaultName(workerName)
 	}
 	if name, _ := r.generateName(naming, kind, r.cluster.Object.ID.Name, workerName); name != nil {
 		return name

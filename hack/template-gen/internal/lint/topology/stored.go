@@ -11,16 +11,16 @@ import (
 )
 
 // asStored returns a copy of a template as the controller would hand it to the patches.
-func (r *run) asStored(template manifest.Object, isObject bool) *yaml.Node {
+func (r *clusterRun) asStored(template manifest.Object, becomesObject bool) *yaml.Node {
 	node := template.Node
-	if schema := r.setting.Server.SchemaOf(template.APIVersion, template.ID.Kind); schema != nil {
+	if schema := r.env.Server.SchemaOf(template.APIVersion, template.ID.Kind); schema != nil {
 		node = schema.Default(node)
 	}
 	node = manifest.Expand(node)
 	if isKubeadm(template) && isV1beta1(template) {
 		addKubeadmStructs(node, template.ID.Kind)
 	}
-	if isObject { // the controller puts its own labels and annotations there first
+	if becomesObject { // the controller puts its own labels and annotations there first
 		ensureMapping(node, "spec", "template", "metadata", "labels")
 		ensureMapping(node, "spec", "template", "metadata", "annotations")
 	}
@@ -71,17 +71,8 @@ func droppedByConversion(template manifest.Object, stored *yaml.Node) map[*yaml.
 	return dropped
 }
 
-func isEmpty(node *yaml.Node) bool {
-	for _, value := range manifest.Fields(node) {
-		if !isEmpty(value) {
-			return false
-		}
-	}
-	return node.Kind == yaml.MappingNode || node.Kind == yaml.SequenceNode && len(node.Content) == 0
-}
-
-// whoMayAdd names what could give a template a field that its file lacks. It is "" if nothing is known to.
-func (r *run) whoMayAdd(template manifest.Object, missing manifest.Path) string {
+// whyItMayExist says what could add a field that a template's file lacks, or "" if nothing could.
+func (r *clusterRun) whyItMayExist(template manifest.Object, missing manifest.Path) string {
 	if isKubeadm(template) {
 		defaulted := []string{"format", "imagePullPolicy", "rolloutStrategy"}
 		if isV1beta1(template) && slices.Contains(defaulted, missing[len(missing)-1]) {
@@ -89,10 +80,10 @@ func (r *run) whoMayAdd(template manifest.Object, missing manifest.Path) string 
 		}
 		return ""
 	}
-	schema := r.setting.Server.SchemaOf(template.APIVersion, template.ID.Kind)
+	schema := r.env.Server.SchemaOf(template.APIVersion, template.ID.Kind)
 	switch {
 	case schema == nil:
-		return "its CRD may add the field by default; list the CRD under schemas to be sure"
+		return "its CRD may add the field by default; list the CRD under `schemas` to find out"
 	case schema.TypeAt(missing) == "object":
 		return "the patch works only if a webhook of the provider adds this object"
 	}

@@ -49,7 +49,7 @@ func (c *Class) declaredType(path string) string {
 }
 
 // schemaBelow returns the schema of a field or an item. It is absent if there is none.
-func schemaBelow(schema part, step variableStep) part {
+func schemaBelow(schema located, step variableStep) located {
 	if step.isIndex || schema.text("type") == "array" && isNumber(step.key) {
 		return schema.get("items")
 	}
@@ -74,7 +74,7 @@ func (p *placeholders) valueAt(variables *yaml.Node, path string) *yaml.Node {
 			return nil
 		}
 		next := manifest.Path{step.key}.In(value)
-		if next == nil && p.has(strings.Join(keysOf(value), "")) {
+		if next == nil && p.hasUnknownKey(value) {
 			return p.unknown()
 		}
 		value = next

@@ -1,10 +1,3 @@
-// Package topology runs a ClusterClass without a management cluster, following
-// Cluster API v1.14. It checks a class as its webhook does, checks a Cluster's
-// topology against the class, and applies the class's inline patches as the
-// topology controller does.
-//
-// Its input may still hold clusterctl's ${VAR} placeholders. It then reports only
-// what fails for every value that they could take, or for their defaults.
 package topology
 
 import (
@@ -15,26 +8,16 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Setting is what surrounds a class.
-type Setting struct {
-	Server  *server.Server
-	Objects []manifest.Object // among which the class's templates are
-
-	// SameName compares two names that may hold placeholders. Leave it nil if the
-	// variables have been filled in, so that ${ is ordinary text.
-	SameName func(a, b string) bool
-}
-
 // Level says what Cluster API would do about a problem.
 type Level int
 
 const (
 	// Refused means that a webhook or the API server refuses it, or the controller fails on it.
 	Refused Level = iota
-	// Mistaken means that Cluster API accepts it, but it cannot do what was meant.
-	Mistaken
-	// Doubtful means that it is probably wrong, or fails only for some Clusters.
-	Doubtful
+	// Ineffective means that Cluster API accepts it, but it cannot do what was meant.
+	Ineffective
+	// Suspect means that it is probably wrong, or fails only for some Clusters.
+	Suspect
 )
 
 // Place is a value in a ClusterClass, a Cluster or a template.
@@ -67,7 +50,7 @@ type Result struct {
 	Problems  []*Problem
 	Unchecked []Unchecked
 
-	UnmatchedWorkers int // those for which a placeholder decides the worker class
+	UnmatchedWorkers int // the number of workers whose class is decided by a placeholder
 }
 
 func (r *Result) add(at Place, format string, args ...any) *Problem {
@@ -85,7 +68,7 @@ func (r *Result) addFromServer(value Place, subject string, found server.Problem
 		subject = found.Path.String() + " in " + subject
 	}
 	if problem := r.add(value, "%s %s", subject, found.Cause).then("%s", found.Next); found.MayPass {
-		problem.Level = Doubtful
+		problem.Level = Suspect
 	}
 }
 

@@ -1,4 +1,4 @@
-package topology
+package valuetemplate
 
 import (
 	"slices"
@@ -6,25 +6,26 @@ import (
 	"text/template/parse"
 )
 
-// fieldUse is a place where a Go template reads its data, such as .image.name.
-type fieldUse struct {
-	chain      []string // from the root of the data; empty for the root itself
-	line       int
-	isRelative bool // it is inside a with, which gave the start of the chain
+// Use is a place where a Go template reads its data, such as .image.name.
+type Use struct {
+	Chain      []string // from the root of the data; empty for the root itself
+	Line       int
+	IsRelative bool // it is inside a with, which gave the start of the chain
 }
 
-func (u fieldUse) isMasked() bool { return slices.ContainsFunc(u.chain, isMasked) }
+// IsMasked reports whether a placeholder is part of a field's name.
+func (u Use) IsMasked() bool { return slices.ContainsFunc(u.Chain, IsMasked) }
 
 // readsPlaceholder reports whether the value that is read holds a placeholder, or lies inside one.
-func (u fieldUse) readsPlaceholder(data any) bool {
-	for _, key := range u.chain {
+func (u Use) readsPlaceholder(data any) bool {
+	for _, key := range u.Chain {
 		if object, isObject := data.(map[string]any); isObject {
 			data = object[key]
 		}
 	}
-	found := u.isMasked()
+	found := u.IsMasked()
 	visitStrings(data, func(text string) bool {
-		found = found || isMasked(text)
+		found = found || IsMasked(text)
 		return !found
 	})
 	return found
@@ -36,13 +37,13 @@ type dot struct {
 	isKnown bool
 }
 
-type fieldFinder struct {
+type useFinder struct {
 	source string
-	uses   []fieldUse
+	uses   []Use
 }
 
-func fieldUses(root *parse.ListNode, source string) []fieldUse {
-	f := fieldFinder{source: source}
+func findUses(root *parse.ListNode, source string) []Use {
+	f := useFinder{source: source}
 	f.visit(root, dot{isKnown: true})
 	return f.uses
 }
@@ -64,7 +65,7 @@ func resolve(node parse.Node, current dot) dot {
 	return dot{}
 }
 
-func (f *fieldFinder) visit(node parse.Node, current dot) {
+func (f *useFinder) visit(node parse.Node, current dot) {
 	branch := func(b parse.BranchNode, inside dot) {
 		f.visit(b.Pipe, current)
 		f.visit(b.List, inside)
@@ -73,8 +74,8 @@ func (f *fieldFinder) visit(node parse.Node, current dot) {
 	switch node := node.(type) {
 	case *parse.DotNode, *parse.FieldNode, *parse.VariableNode:
 		if named := resolve(node, current); named.isKnown {
-			line := 1 + strings.Count(f.source[:node.Position()], "\n")
-			f.uses = append(f.uses, fieldUse{named.chain, line, node.Type() != parse.NodeVariable && len(current.chain) > 0})
+			number := 1 + strings.Count(f.source[:node.Position()], "\n")
+			f.uses = append(f.uses, Use{named.chain, number, node.Type() != parse.NodeVariable && len(current.chain) > 0})
 		}
 	case *parse.IfNode:
 		branch(node.BranchNode, current)

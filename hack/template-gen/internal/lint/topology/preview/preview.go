@@ -1,4 +1,6 @@
-package topology
+// Package preview is `render --topology`: it finds the ClusterClass of each Cluster in
+// filled-in templates, and prints the class's templates with the patches applied.
+package preview
 
 import (
 	"cmp"
@@ -8,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -27,71 +30,88 @@ func NewFile(name string, written, filled []byte) (file *File, err error) {
 }
 
 func (f *File) core(kind string) []manifest.Object {
-	return slices.DeleteFunc(slices.Clone(f.filled), func(o manifest.Object) bool { return o.ID.Group != coreGroup || o.ID.Kind != kind })
+	return slices.DeleteFunc(slices.Clone(f.filled), func(o manifest.Object) bool { return o.ID.Group != "cluster.x-k8s.io" || o.ID.Kind != kind })
 }
 
 // ClassNamespace returns the namespace in which the file's Clusters look for their classes, or "" if they name none.
 func (f *File) ClassNamespace() (namespace string) {
 	for _, cluster := range f.core("Cluster") {
-		namespace = cmp.Or(namespace, ClassOf(cluster).Namespace)
+		namespace = cmp.Or(namespace, topology.ClassOf(cluster).Namespace)
 	}
 	return namespace
 }
 
 // Search returns the files that may hold a class.
-type Search func(Reference) ([]*File, error)
+type Search func(topology.Reference) ([]*File, error)
 
-// Render returns the patched templates of each Cluster in files as YAML, and the warnings.
+// Templates returns the patched templates of each Cluster in files as YAML, and the warnings.
 // It calls search for a class that is in none of the files.
-func Render(files []*File, api *server.Server, search Search) ([]byte, []*finding.Finding, error) {
-	var documents []*yaml.Node
-	var warnings, errs []*finding.Finding
+func Templates(files []*File, api *server.Server, search Search) ([]byte, []*finding.Finding, error) {
+	r := &renderer{files: files, api: api, search: search}
 	for _, file := range files {
 		for _, cluster := range file.core("Cluster") {
-			if ClassOf(cluster).Name == "" {
-				continue
-			}
-			class, home, err := findClass(file, cluster, files, search)
-			if err != nil {
+			if err := r.addCluster(file, cluster); err != nil {
 				return nil, nil, err
-			}
-			objects := home.filled
-			for _, other := range files {
-				objects = slices.Concat(objects, other.filled)
-			}
-			patched, result := NewClass(class, Setting{Server: api.With(objects), Objects: objects}).Patch(cluster)
-			for _, problem := range result.Problems {
-				if f := problem.finding(append([]*File{home}, files...)); problem.Level == Refused {
-					errs = append(errs, f)
-				} else {
-					warnings = append(warnings, f.AsWarning())
-				}
-			}
-			for _, unchecked := range result.Unchecked {
-				warnings = append(warnings, finding.In(home.name, "skipped %s, because %s", unchecked.What, unchecked.Why).AsWarning())
-			}
-			for _, template := range patched {
-				plain(template.Node).HeadComment = fmt.Sprintf("%s of the Cluster %q", template.Role, cluster.ID.Name)
-				documents = append(documents, template.Node)
 			}
 		}
 	}
-	if len(errs) == 0 && len(documents) == 0 {
-		errs = append(errs, finding.In(files[0].name, "the template has no Cluster that uses a ClusterClass").
+	if len(r.errors) == 0 && len(r.documents) == 0 {
+		r.errors = append(r.errors, finding.In(files[0].name, "the template has no Cluster that uses a ClusterClass").
 			Then("pass a template whose Cluster has spec.topology; the class's file may follow it"))
 	}
-	if len(errs) > 0 {
-		return nil, finding.Merge(warnings), finding.Join(finding.Merge(errs))
+	if len(r.errors) > 0 {
+		return nil, finding.Merge(r.warnings), finding.Join(finding.Merge(r.errors))
 	}
-	text, err := manifest.Encode(documents...)
-	return text, finding.Merge(warnings), err
+	text, err := manifest.Encode(r.documents...)
+	return text, finding.Merge(r.warnings), err
 }
 
-func findClass(own *File, cluster manifest.Object, given []*File, search Search) (manifest.Object, *File, error) {
-	wanted := ClassOf(cluster)
+type renderer struct {
+	files  []*File
+	api    *server.Server
+	search Search
+
+	documents        []*yaml.Node
+	warnings, errors []*finding.Finding
+}
+
+func (r *renderer) addCluster(file *File, cluster manifest.Object) error {
+	if topology.ClassOf(cluster).Name == "" {
+		return nil
+	}
+	class, classFile, err := r.findClass(file, cluster)
+	if err != nil {
+		return err
+	}
+	files := append([]*File{classFile}, r.files...)
+	var objects []manifest.Object
+	for _, each := range files {
+		objects = append(objects, each.filled...)
+	}
+	patched, result := topology.NewClass(class, topology.Environment{Server: r.api.With(objects), Objects: objects}).Patch(cluster)
+	for _, problem := range result.Problems {
+		if f := findingOf(problem, files); problem.Level == topology.Refused {
+			r.errors = append(r.errors, f)
+		} else {
+			r.warnings = append(r.warnings, f.AsWarning())
+		}
+	}
+	for _, unchecked := range result.Unchecked {
+		r.warnings = append(r.warnings, finding.In(classFile.name, "skipped %s, because %s", unchecked.What, unchecked.Why).AsWarning())
+	}
+	for _, template := range patched {
+		plain(template.Node).HeadComment = fmt.Sprintf("%s of the Cluster %q", template.Role, cluster.ID.Name)
+		r.documents = append(r.documents, template.Node)
+	}
+	return nil
+}
+
+// findClass looks in the Cluster's own file, then in the other given files, and then asks search.
+func (r *renderer) findClass(own *File, cluster manifest.Object) (manifest.Object, *File, error) {
+	wanted := topology.ClassOf(cluster)
 	namespace := cmp.Or(wanted.Namespace, cluster.ID.Namespace)
 	var classes []manifest.Object
-	var homes []*File
+	var classFiles []*File
 	lookIn := func(files ...*File) bool {
 		for _, file := range files {
 			for _, class := range file.core("ClusterClass") {
@@ -101,32 +121,32 @@ func findClass(own *File, cluster manifest.Object, given []*File, search Search)
 					actual = cmp.Or(cluster.ID.Namespace, namespace)
 				}
 				if class.ID.Name == wanted.Name && (actual == namespace || actual == "" || namespace == "") {
-					classes, homes = append(classes, class), append(homes, file)
+					classes, classFiles = append(classes, class), append(classFiles, file)
 				}
 			}
 		}
 		return len(classes) > 0
 	}
-	if !lookIn(own) && !lookIn(given...) {
-		if found, err := search(wanted); !lookIn(found...) && err != nil {
+	if !lookIn(own) && !lookIn(r.files...) {
+		if found, err := r.search(wanted); !lookIn(found...) && err != nil {
 			return manifest.Object{}, nil, err
 		}
 	}
-	pos := own.posOf(whole(cluster).get("spec", "topology").either("class", "classRef").Place)
+	pos := own.posOf(topology.ClassField(cluster))
 	name := manifest.ID{Kind: "ClusterClass", Name: wanted.Name, Namespace: wanted.Namespace}
 	if len(classes) == 0 {
 		return manifest.Object{}, nil, finding.At(pos, "cannot find the %s", name).Then("name the class's file after this one on the command line")
 	}
-	if other := slices.IndexFunc(homes, func(home *File) bool { return home != homes[0] }); other >= 0 {
+	if other := slices.IndexFunc(classFiles, func(file *File) bool { return file != classFiles[0] }); other >= 0 {
 		return manifest.Object{}, nil, finding.At(pos, "several files have the %s", name).
-			Noting(finding.Pos{File: homes[0].name}, "one is here").Noting(finding.Pos{File: homes[other].name}, "another is here").
+			Noting(finding.Pos{File: classFiles[0].name}, "one is here").Noting(finding.Pos{File: classFiles[other].name}, "another is here").
 			Then("name the right file after this one on the command line")
 	}
-	return classes[0], homes[0], nil
+	return classes[0], classFiles[0], nil
 }
 
 // posOf finds a place in the file as it was written. It returns the zero Pos for an object of another file.
-func (f *File) posOf(at Place) finding.Pos {
+func (f *File) posOf(at topology.Place) finding.Pos {
 	index := slices.IndexFunc(f.filled, func(o manifest.Object) bool { return o.Node == at.Object.Node })
 	if index < 0 {
 		return finding.Pos{}
@@ -137,8 +157,8 @@ func (f *File) posOf(at Place) finding.Pos {
 	return manifest.PosOf(f.name, at.Path.In(f.written[index].Node))
 }
 
-func (p *Problem) finding(files []*File) *finding.Finding {
-	posOf := func(at Place) (pos finding.Pos) {
+func findingOf(p *topology.Problem, files []*File) *finding.Finding {
+	posOf := func(at topology.Place) (pos finding.Pos) {
 		for _, file := range files {
 			pos = cmp.Or(pos, file.posOf(at))
 		}
@@ -166,7 +186,7 @@ func plain(node *yaml.Node) *yaml.Node {
 		case "boolean", "number":
 			*node = yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value}
 		default:
-			*node = *nodeOf(nil)
+			*node = yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
 		}
 		return node
 	}

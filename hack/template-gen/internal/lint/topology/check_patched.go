@@ -1,0 +1,202 @@
+package topology
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// checkPatched patches one use of a template, and reports the problems of its steps.
+//
+// Where placeholders decide which patches are enabled, it first enables all of those. It reports a
+// problem only if that remains with just the step's own patch, and with that patch and any one other.
+func (r *clusterRun) checkPatched(use templateUse) {
+	steps := r.stepsFor(use)
+	template, whyNot := r.templateOf(use.templateRef)
+	if whyNot == "" && use.role == "controlPlane" {
+		r.checkReplicas(use, template, steps)
+	}
+	if !slices.ContainsFunc(steps, func(s *step) bool { return s.operation.isSet() }) {
+		return
+	}
+	if whyNot != "" {
+		r.result.skip(fmt.Sprintf("the patches of %s %q", use.text("kind"), use.text("name")), whyNot)
+		return
+	}
+	conditions := []*yaml.Node{nil}
+	for _, s := range steps {
+		if !slices.Contains(conditions, s.condition) {
+			conditions = append(conditions, s.condition)
+		}
+	}
+	byPair := map[[2]*yaml.Node][]stepProblem{}
+	for _, problem := range r.problemsOf(use, template, steps) {
+		goesAway := func(other *yaml.Node) bool {
+			pair := [2]*yaml.Node{problem.step.condition, other}
+			if _, isKnown := byPair[pair]; !isKnown {
+				isDisabled := func(s *step) bool { return s.condition != nil && !slices.Contains(pair[:], s.condition) }
+				byPair[pair] = r.problemsOf(use, template, slices.DeleteFunc(slices.Clone(steps), isDisabled))
+			}
+			return !slices.ContainsFunc(byPair[pair], func(again stepProblem) bool { return again.step == problem.step && again.cause == problem.cause })
+		}
+		if len(conditions) == 1 || !slices.ContainsFunc(conditions, goesAway) {
+			r.reportStepProblem(problem, use, template)
+		}
+	}
+}
+
+// checkReplicas reports a number of replicas that the control plane refuses, such as an even one for kubeadm's own etcd.
+func (r *clusterRun) checkReplicas(use templateUse, template manifest.Object, steps []*step) {
+	replicas := r.topology.get("controlPlane", "replicas")
+	if !replicas.isSet() {
+		return
+	}
+	d := r.apply(use, template, steps)
+	object := r.createdObject(use, d)
+	for _, problem := range r.askServer(object) {
+		if slices.Equal(problem.Path, manifest.Path{"spec", "replicas"}) && !d.hasUnknownChanges {
+			problem.Path = nil
+			r.result.addFromServer(replicas.Place, object.ID.Kind+" spec.replicas", problem)
+		}
+	}
+}
+
+func (r *clusterRun) reportStepProblem(found stepProblem, use templateUse, template manifest.Object) {
+	operation, cause := found.step.operation, found.cause
+	op, path := operation.text("op"), operation.text("path")
+	if found.cannotApply {
+		cause = fmt.Sprintf("cannot %s %s in the %s: %s", op, path, template.ID.Kind, cause)
+	}
+	problem := r.reportStep(found.step, operation.getDotted(found.field).Place, use, cause).then("%s", found.next)
+	if found.isSuspect {
+		problem.Level = Suspect
+	}
+	if found.missing == nil {
+		return
+	}
+	problem.noting(rootOf(template).get("metadata", "name").Place, "the template is %q", template.ID.Name)
+	key, isLast := found.missing[len(found.missing)-1], len(found.missing) == strings.Count(path, "/")
+	schema := r.env.Server.SchemaOf(template.APIVersion, template.ID.Kind)
+	switch {
+	case schema != nil && schema.TypeAt(found.missing) == "" && !use.becomesObject:
+		problem.suggesting(key, found.siblings).then("correct the path: the CRD has no such field either")
+	case isLast && op == "replace":
+		problem.then("use op: add, which also replaces a value that exists")
+	case op == "remove":
+		problem.then("correct the path, or delete the operation")
+	default:
+		problem.then("add %s to the template or in an earlier operation, since a patch does not create parents", key)
+	}
+	if why := r.whyItMayExist(template, found.missing); why != "" {
+		problem.as(Suspect).noting(Place{}, "%s", why)
+	}
+}
+
+// problemsOf applies steps, and checks the object that the controller would create from the result.
+func (r *clusterRun) problemsOf(use templateUse, template manifest.Object, steps []*step) []stepProblem {
+	d := r.apply(use, template, steps)
+	object := r.createdObject(use, d)
+	if !r.hasSchema(object) && r.hasSchema(template) {
+		r.result.skip("the "+object.ID.Kind+" that the patches give", "its CRD is not among the schemas")
+	}
+	r.checkTypes(d, object)
+	refusals := r.askServer(object)
+	if len(refusals) == 0 {
+		return d.problems
+	}
+	unpatched := r.createdObject(use, r.apply(use, template, nil))
+	refusalsBefore, problems := r.askServer(unpatched), slices.Clone(d.problems)
+	for _, refusal := range refusals {
+		field, value := fieldName(object.Node, refusal.Path), refusal.Path.In(object.Node)
+		responsible, wroteIt := d.blame(object.Node, refusal.Path)
+		wasThere := slices.ContainsFunc(refusalsBefore, func(old server.Problem) bool {
+			return old.Cause == refusal.Cause && fieldName(unpatched.Node, old.Path) == field
+		})
+		mayBeCompleted := d.hasUnknownChanges && !refusal.Unknown && (!wroteIt || value == nil || value.Kind != yaml.ScalarNode)
+		if responsible == nil || wasThere && !wroteIt || mayBeCompleted || d.hasProblem(responsible) {
+			continue
+		}
+		problems = append(problems, stepProblem{
+			step: responsible, field: d.fieldToEdit(responsible, value, refusal.Unknown), next: refusal.Next, isSuspect: refusal.MayPass,
+			cause: fmt.Sprintf("after this patch, %s %s", strings.TrimSpace(object.ID.Kind+" "+field), refusal.Cause),
+		})
+	}
+	return problems
+}
+
+func (r *clusterRun) hasSchema(object manifest.Object) bool {
+	return r.env.Server.SchemaOf(object.APIVersion, object.ID.Kind) != nil
+}
+
+func (r *clusterRun) askServer(object manifest.Object) []server.Problem {
+	verdict, _ := r.env.Server.Check(object) // the schema rule reports a file of CRDs that cannot be read
+	return verdict.Problems
+}
+
+// checkTypes compares the declared type of each variable with that of the field which it was put in. It needs no value.
+func (r *clusterRun) checkTypes(d *draft, object manifest.Object) {
+	schema := r.env.Server.SchemaOf(object.APIVersion, object.ID.Kind)
+	if schema == nil {
+		return
+	}
+	jsonTypes := map[string]string{"object": "object", "array": "array", "string": "string", "boolean": "boolean", "integer": "number", "number": "number"}
+	manifest.Walk(object.Node, func(path manifest.Path, node *yaml.Node) {
+		s := d.writer[node]
+		if s == nil || d.hasProblem(s) {
+			return
+		}
+		variable := s.operation.text("valueFrom", "variable")
+		given, wanted := r.declaredType(variable), schema.TypeAt(path)
+		if a, b := jsonTypes[given], jsonTypes[wanted]; a != b && a != "" && b != "" {
+			d.problems = append(d.problems, stepProblem{
+				step: s, field: "valueFrom.variable", next: "change the variable's type, or convert it with valueFrom.template",
+				cause: fmt.Sprintf("the variable %s is of type %s, but %s %s is of type %s", variable, given, object.ID.Kind, fieldName(object.Node, path), wanted),
+			})
+		}
+	})
+}
+
+// blame finds the step that wrote the value at a path. Failing that, it returns the last step that changed something near it.
+func (d *draft) blame(node *yaml.Node, path manifest.Path) (responsible *step, wroteIt bool) {
+	var writer, editor *step
+	for _, key := range path {
+		node = manifest.Path{key}.In(node)
+		writer, editor = cmp.Or(d.writer[node], writer), cmp.Or(d.lastEditor[node], editor)
+	}
+	if len(path) == 0 { // a rule of the whole object
+		editor = d.lastEditor[d.root]
+	}
+	return cmp.Or(writer, editor), writer != nil
+}
+
+// fieldToEdit returns the field of an operation that gave a refused value.
+func (d *draft) fieldToEdit(s *step, value *yaml.Node, isUnknownField bool) string {
+	if isUnknownField && d.writer[value] == s {
+		return "path"
+	}
+	for _, field := range []string{"value", "valueFrom.variable", "valueFrom.template"} {
+		if s.operation.getDotted(field).isSet() {
+			return field
+		}
+	}
+	return "path"
+}
+
+// fieldName writes a path without its indexes, which depend on the other patches.
+func fieldName(node *yaml.Node, path manifest.Path) (name string) {
+	for _, key := range path {
+		if node != nil && node.Kind == yaml.SequenceNode {
+			name += "[]"
+		} else {
+			name += "." + key
+		}
+		node = manifest.Path{key}.In(node)
+	}
+	return strings.TrimPrefix(name, ".")
+}

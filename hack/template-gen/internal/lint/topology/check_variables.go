@@ -1,0 +1,116 @@
+package topology
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+func (c *Class) checkVariables() {
+	variables := c.spec.get("variables")
+	checkUnique(&c.ownResult, variables, "name", "variable")
+	for _, variable := range variables.items() {
+		name := variable.get("name")
+		if name.text() == builtinName {
+			c.ownResult.add(name.Place, "the variable name %q is reserved", builtinName).then("rename the variable")
+		} else if strings.Contains(c.asName(name.text()), ".") {
+			c.ownResult.add(name.Place, "the variable name %q has a dot, which patches use to reach a field", name.text()).then("rename the variable")
+		}
+		schema, subject := schemaOf(variable), "the schema of the variable "+strconv.Quote(name.text())
+		if !schema.isSet() {
+			continue
+		}
+		for _, problem := range slices.Concat(compileWithoutDefaults(schema).Faults(), schemaProblems(schema, nil)) {
+			c.ownResult.addFromServer(schema.Place, subject, problem)
+		}
+	}
+}
+
+func schemaOf(variable located) located { return variable.get("schema", "openAPIV3Schema") }
+
+// schemaProblems returns what Cluster API refuses in the part of a schema at a path, beyond what a CRD may not have.
+func schemaProblems(root located, path manifest.Path) (problems []server.Problem) {
+	schema := located{node: path.In(root.node)}
+	add := func(at located, cause, next string) {
+		problems = append(problems, server.Problem{Path: slices.Concat(path, at.Path), Cause: cause, Next: next})
+	}
+	additional := schema.get("additionalProperties")
+	if additional.isSet() && additional.node.Kind == yaml.ScalarNode {
+		add(additional, "is not a schema", "remove it; to allow any field, write x-kubernetes-preserve-unknown-fields: true")
+	} else if additional.isSet() && len(keysOf(schema.get("properties").node)) > 0 {
+		add(additional, "is not allowed beside properties", "remove one of the two")
+	}
+	if properties := schema.get("properties"); properties.isSet() && properties.node.Kind != yaml.MappingNode {
+		add(properties, "is not a map", "write each property's name, with its schema below it")
+	}
+	for _, bound := range []located{schema.get("minimum"), schema.get("maximum")} {
+		if number, err := strconv.ParseFloat(bound.text(), 64); err == nil && number != float64(int64(number)) {
+			add(bound, "is not a whole number", "round it, or check the bound in x-kubernetes-validations")
+		}
+	}
+	for _, value := range append(schema.get("enum").items(), schema.get("default"), schema.get("example")) {
+		if !value.isSet() {
+			continue
+		}
+		for _, problem := range compileWithoutDefaults(schema).Check(value.node) {
+			if problem.Path = slices.Concat(path, value.Path, problem.Path); !problem.Unknown || value.Path[0] == "default" {
+				problems = append(problems, problem)
+			}
+		}
+	}
+	if metadata := schema.get("x-metadata"); metadata.isSet() {
+		at := partial.Root(partial.Decode(metadata.node, partial.Unfilled), &problems)
+		at.Path = slices.Concat(path, metadata.Path)
+		at.CheckLabelsAndAnnotations()
+	}
+	for _, child := range subschemas(schema) {
+		problems = append(problems, schemaProblems(root, slices.Concat(path, child.Path))...)
+	}
+	return problems
+}
+
+func subschemas(schema located) []located {
+	children := []located{schema.get("items"), schema.get("additionalProperties"), schema.get("not")}
+	for _, name := range keysOf(schema.get("properties").node) {
+		children = append(children, schema.get("properties", name))
+	}
+	children = slices.Concat(children, schema.get("allOf").items(), schema.get("anyOf").items(), schema.get("oneOf").items())
+	return slices.DeleteFunc(children, func(child located) bool { return !child.isSet() || child.node.Kind != yaml.MappingNode })
+}
+
+// keywords are those that Cluster API validates with. It ignores others, such as nullable and multipleOf.
+var keywords = strings.Fields(`type format enum pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum
+	items minItems maxItems uniqueItems properties additionalProperties required minProperties maxProperties allOf anyOf oneOf not
+	x-kubernetes-int-or-string x-kubernetes-preserve-unknown-fields x-kubernetes-validations`)
+
+// compile returns a variable's schema as the Cluster's webhook applies it to a value.
+func compile(schema located) *server.Schema {
+	return withKeywords(schema, append(slices.Clip(keywords), "default"))
+}
+
+// compileWithoutDefaults returns it as the class's webhook applies it to the schema's own defaults, examples and enums.
+func compileWithoutDefaults(schema located) *server.Schema { return withKeywords(schema, keywords) }
+
+func withKeywords(schema located, keep []string) *server.Schema {
+	if !schema.isSet() {
+		return server.NewSchema(nil)
+	}
+	root := manifest.Expand(schema.node)
+	for pending := []located{{node: root}}; len(pending) > 0; pending = append(pending[1:], subschemas(pending[0])...) {
+		all := *pending[0].node
+		pending[0].node.Content = nil
+		for key, value := range manifest.Fields(&all) {
+			isOff := key.Value == "x-kubernetes-preserve-unknown-fields" && value.Value == "false" // which a CRD may not say
+			if slices.Contains(keep, key.Value) && !isOff {
+				setField(pending[0].node, key.Value, value)
+			}
+		}
+	}
+	return server.NewSchema(root)
+}

@@ -1,0 +1,65 @@
+package topology
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// located is a value of an object together with its place. Its node is nil if the value is absent.
+type located struct {
+	Place
+	node *yaml.Node
+}
+
+func rootOf(object manifest.Object) located { return located{Place{Object: object}, object.Node} }
+
+func (l located) get(keys ...string) located {
+	l.Path, l.node = slices.Concat(l.Path, keys), manifest.Get(l.node, keys...)
+	return l
+}
+
+// getDotted is get for a path such as valueFrom.variable.
+func (l located) getDotted(path string) located { return l.get(strings.Split(path, ".")...) }
+
+// versioned returns a field that the API versions name differently. Each name is a dotted path. It
+// takes the other version's name too, so that a half-converted object gets one error and not many.
+func (l located) versioned(v1beta1, v1beta2 string) located {
+	own, other := l.getDotted(v1beta2), l.getDotted(v1beta1)
+	if isV1beta1(l.Object) {
+		own, other = other, own
+	}
+	if !own.isSet() && other.isSet() {
+		return other
+	}
+	return own
+}
+
+func (l located) items() (items []located) {
+	for i, node := range manifest.Items(l.node) {
+		items = append(items, located{Place{Object: l.Object, Path: l.Path.Index(i)}, node})
+	}
+	return items
+}
+
+func (l located) text(keys ...string) string { return manifest.Text(l.node, keys...) }
+
+// texts returns one field of each item of a list.
+func (l located) texts(key string) (texts []string) {
+	for _, item := range l.items() {
+		texts = append(texts, item.text(key))
+	}
+	return texts
+}
+
+func (l located) isSet() bool { return !manifest.IsNull(l.node) }
+
+func (l located) isTrue() bool {
+	return l.isSet() && manifest.ScalarOf(l.node) == manifest.Scalar{Type: "boolean", Value: "true"}
+}
+
+func isV1beta1(object manifest.Object) bool { return strings.HasSuffix(object.APIVersion, "/v1beta1") }
+func isV1beta2(object manifest.Object) bool { return strings.HasSuffix(object.APIVersion, "/v1beta2") }

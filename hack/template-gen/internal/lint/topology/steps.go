@@ -1,0 +1,136 @@
+package topology
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/valuetemplate"
+)
+
+// step is one operation of a patch, with its value worked out for one use of a template.
+type step struct {
+	operation located
+	value     *yaml.Node
+
+	// condition is the patch, if placeholders decide whether it applies. Otherwise it is nil.
+	condition *yaml.Node
+	// hasUnknownEffect is set where it is not known what changes, as for an external patch.
+	hasUnknownEffect bool
+}
+
+// stepsFor lists the operations that apply to one use of a template, in order.
+func (r *clusterRun) stepsFor(use templateUse) (steps []*step) {
+	for _, patch := range r.spec.get("patches").items() {
+		if patch.get("external").isSet() {
+			r.result.skip("the patch "+strconv.Quote(patch.text("name")), "external patches run only on a management cluster")
+		}
+		if generates(patch) || r.isUnknown(r.lookup(patch.node, "definitions")) {
+			steps = append(steps, &step{hasUnknownEffect: true})
+		}
+		var enabled *truth // the controller asks only if a selector matches
+		for _, definition := range patch.get("definitions").items() {
+			selected := r.selects(definition.get("selector"), use.templateRef)
+			if selected != no && enabled == nil {
+				enabled = new(r.isEnabled(patch.get("enabledIf"), use))
+			}
+			if selected == no || *enabled == no {
+				continue
+			}
+			var condition *yaml.Node
+			if min(selected, *enabled) == maybe {
+				condition = patch.node
+			}
+			steps = append(steps, r.stepsOf(definition.get("jsonPatches"), condition, use)...)
+		}
+	}
+	return steps
+}
+
+func (r *clusterRun) stepsOf(operations located, condition *yaml.Node, use templateUse) (steps []*step) {
+	if r.isUnknown(operations.node) {
+		return []*step{{hasUnknownEffect: true}}
+	}
+	for _, operation := range operations.items() {
+		s := &step{operation: operation, condition: condition}
+		s.hasUnknownEffect = r.hasPlaceholder(operation.text("op")+operation.text("path")) || r.isUnknown(operation.node)
+		s.value = r.valueOf(s, use)
+		steps = append(steps, s)
+	}
+	return steps
+}
+
+func (r *clusterRun) isEnabled(condition located, use templateUse) truth {
+	if condition.text() == "" {
+		return yes
+	}
+	value := r.runGoTemplate(condition, use, func(at Place, cause string) *Problem { return r.report(condition, at, use, cause) })
+	switch {
+	case value == nil || r.hasPlaceholder(value.Value):
+		return maybe
+	case located{node: value}.isTrue():
+		return yes
+	}
+	return no
+}
+
+// valueOf returns the value that an operation writes. It is unknown if there is none, or if its problem was reported.
+func (r *clusterRun) valueOf(s *step, use templateUse) *yaml.Node {
+	report := func(at Place, cause string) *Problem { return r.reportStep(s, at, use, cause) }
+	variable, template := s.operation.get("valueFrom", "variable"), s.operation.get("valueFrom", "template")
+	var value *yaml.Node
+	switch {
+	case !needsValue(s.operation), r.hasPlaceholder(variable.text()):
+	case s.operation.get("value").isSet():
+		value = s.operation.get("value").node
+	case variable.text() != "":
+		// A condition that is unknown usually tests for this very value.
+		if value = r.valueAt(use.variables, variable.text()); value == nil && s.condition == nil {
+			report(variable.Place, "the patch needs "+variable.text()+", which has no value").then("%s", adviceForUnset(variable.text()))
+		}
+	case template.text() != "":
+		value = r.runGoTemplate(template, use, report)
+		if value != nil && holdsNoValue(value) && s.condition == nil {
+			report(template.Place, "the Go template prints "+valuetemplate.NoValue+", because a variable that it uses is not set").as(Suspect).
+				then("set the variable, give it a default, or test for it with if or enabledIf")
+		}
+	}
+	if value == nil {
+		return r.unknown()
+	}
+	return value
+}
+
+func adviceForUnset(variable string) string {
+	if owner := regexp.MustCompile(`^builtin\.(controlPlane|machineDeployment|machinePool)`).FindStringSubmatch(variable); owner != nil {
+		return "use this variable only in patches for a " + owner[1] + ", and only if the Cluster sets its value"
+	}
+	return "set it in the Cluster, give it a default, or add an enabledIf that tests for it"
+}
+
+// report adds a problem of an operation or a condition, unless the class's own checks found one there.
+func (r *clusterRun) report(source located, at Place, use templateUse, cause string) *Problem {
+	if r.hasOwnProblem[source.node] && (!r.filled || r.isRefused()) {
+		return &Problem{}
+	}
+	problem := r.result.add(at, "%s", cause)
+	if r.isAnyCluster {
+		return problem.noting(Place{}, "this happens for %s", use.name)
+	}
+	return problem.noting(r.topology.Place, "this happens for %s of the Cluster %q", use.name, r.cluster.Object.ID.Name)
+}
+
+func (r *clusterRun) reportStep(s *step, at Place, use templateUse, cause string) *Problem {
+	problem := r.report(s.operation, at, use, cause)
+	if s.condition != nil {
+		problem.as(Suspect).noting(Place{}, "variables decide whether the patch is enabled; it fails like this whenever it is")
+	}
+	return problem
+}
+
+// isRefused reports whether the class's webhook would refuse it.
+func (c *Class) isRefused() bool {
+	return slices.ContainsFunc(c.ownResult.Problems, func(p *Problem) bool { return p.Level == Refused })
+}

@@ -1,0 +1,206 @@
+# Edits to smallest.yaml. Cluster API gives the expected result, so none is written here.
+# schema and value are those of the variable v. A key with dots is the path of any other field.
+
+# Schemas
+- {schema: {type: string, example: 3}}
+- {schema: {type: integer, example: "3"}, value: 3}
+- {schema: {type: string, enum: [text, other], example: third}}
+- {schema: {type: string, enum: [text, 1]}}
+- {schema: {type: string, enum: [text, b], minLength: 2}}
+- {schema: {type: string, enum: [text, null]}}
+- {schema: {type: object, properties: {a: {type: integer, example: x}}}, value: {}}
+- {schema: {type: object, properties: {a: {type: string}}, example: {b: c}}, value: {}}
+- {schema: {type: object, required: [a], properties: {a: {type: string, default: x}}, example: {}}, value: {}}
+- {schema: {type: object, required: [a], properties: {a: {type: string, default: x}}, default: {}}, value: {}}
+- {schema: {type: object, required: [absent], properties: {a: {type: string}}}, value: {a: b}}
+- {schema: {type: object, properties: {a: {type: string}}, additionalProperties: {type: string}}, value: {}}
+- {schema: {type: object, additionalProperties: true}, value: {a: b}}
+- {schema: {type: object, properties: {a: {type: object, additionalProperties: false}}}, value: {}}
+- {schema: {type: object, properties: {a: {type: string, nullable: true}}}, value: {a: null}}
+- {schema: {type: object, properties: {a: {type: string, title: A, unknown: keyword}}}, value: {a: b}}
+- {schema: {type: object, properties: {a: {type: integer, multipleOf: 2}}}, value: {a: 3}}
+- {schema: {type: object, properties: {a: {type: number, minimum: 0.5}}}, value: {a: 3}}
+- {schema: {type: object, properties: {a: {type: string, required: true}}}, value: {a: b}}
+- {schema: {type: object, properties: {a: {type: array, items: {type: string}, x-kubernetes-list-type: set}}}, value: {a: [b, b]}}
+- {schema: {type: object, properties: {a: {description: no type}}}, value: {}}
+- {schema: {type: object, properties: {a: null}}, value: {}}
+- {schema: {type: object, properties: {a: {type: string, x-metadata: {labels: {team: a}}}}}, value: {}}
+- {schema: {type: object, properties: {a: {type: string, x-metadata: {labels: {team: not valid}}}}}, value: {}}
+- {schema: {type: object, properties: {a: {type: string, default: null}}}, value: {}}
+- {schema: {type: object, properties: {metadata: {type: object, properties: {labels: {type: string}}}, kind: {type: integer}}}, value: {kind: 1, metadata: {labels: a}}}
+- {schema: {type: array}, value: []}
+- {schema: {type: array, items: {type: string}, uniqueItems: true}, value: [a, b]}
+- {schema: {type: array, items: {type: string}, uniqueItems: true}, value: [a, a]}
+- {schema: {type: string, x-kubernetes-preserve-unknown-fields: false}}
+- {schema: {x-kubernetes-int-or-string: true}, value: 3}
+- {schema: {x-kubernetes-int-or-string: true}, value: true}
+- {schema: {x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}]}}
+- {schema: {type: string, oneOf: [{format: ipv4}, {format: ipv6}]}}
+- {schema: {type: object, properties: {a: {type: string}, b: {type: string}}, oneOf: [{required: [a]}, {required: [b]}]}, value: {a: x}}
+- {schema: {type: object, properties: {a: {type: string}, b: {type: string}}, oneOf: [{required: [a]}, {required: [b]}]}, value: {a: x, b: x}}
+- {schema: {type: string, not: {enum: [text]}}}
+- {schema: {type: string, pattern: "(?!a)"}}
+- {schema: {type: string, pattern: ""}}
+- {schema: {type: string, format: ipv4}}
+- {schema: {type: string, format: ipv4, default: ""}, value: 10.0.0.1}
+- {schema: {type: string, format: unheard-of}}
+- {schema: {type: integer, format: int32}, value: 3000000000}
+- {schema: {type: integer, minimum: 1, exclusiveMinimum: true}, value: 1}
+- {schema: {type: object, default: {b: c}, properties: {a: {type: string}}}, value: {}}
+- {schema: {type: object, properties: []}, value: {}}
+- {schema: {}}
+
+# CEL
+- {schema: {type: string, x-kubernetes-validations: [{rule: self == oldSelf}]}}
+- {schema: {type: string, x-kubernetes-validations: [{rule: self.size() > 9, messageExpression: "'too short: ' + self"}], maxLength: 20}}
+- {schema: {type: string, x-kubernetes-validations: [{rule: self.size() > 1, messageExpression: self +}]}}
+- {schema: {type: string, x-kubernetes-validations: [{rule: "self != 'a' &&\nself != 'b'"}]}}
+- {schema: {type: string, x-kubernetes-validations: [{rule: "self != 'a'", message: "two\nlines"}]}}
+- {schema: {type: string, example: a, x-kubernetes-validations: [{rule: "self != 'a'"}]}}
+- {schema: {type: string, default: a, x-kubernetes-validations: [{rule: "self != 'a'"}]}}
+- {schema: {type: string, x-kubernetes-validations: [{rule: isCIDR(self)}]}, value: 10.0.0.0/8}
+- {schema: {type: integer, x-kubernetes-validations: [{rule: self % 2 == 1}]}, value: 3}
+- {schema: {type: number, x-kubernetes-validations: [{rule: self > 1.5}]}, value: 3}
+- {schema: {type: object, properties: {a: {type: string}}, x-kubernetes-validations: [{rule: "self.a != ''"}]}, value: {}}
+- {schema: {type: object, properties: {a: {type: string}}, x-kubernetes-validations: [{rule: "true", fieldPath: .b}]}, value: {}}
+- {schema: {type: array, items: {type: string, x-kubernetes-validations: [{rule: self == oldSelf}]}, maxItems: 3}, value: []}
+- {schema: {type: array, items: {type: string}, x-kubernetes-validations: [{rule: "self.all(a, a.matches('^[a-z]+$'))"}]}, value: []}
+- {schema: {type: array, items: {type: string, x-kubernetes-validations: [{rule: "self.matches('^[a-z]+$')"}]}}, value: []}
+- {schema: {type: array, maxItems: 9, items: {type: string, maxLength: 9}, x-kubernetes-validations: [{rule: "self.all(a, a.matches('^[a-z]+$'))"}]}, value: []}
+- {schema: {type: object, properties: {a: {type: array, items: {type: string}, x-kubernetes-validations: [{rule: "self.all(a, a.matches('^[a-z]+$'))"}]}}}, value: {}}
+- {schema: {type: object, properties: {a: {type: array, items: {type: string, maxLength: 9}, maxItems: 9, x-kubernetes-validations: [{rule: "self.all(a, a.matches('^[a-z]+$'))"}]}}}, value: {}}
+- {schema: {type: array, maxItems: 9, items: {type: string, maxLength: 99, x-kubernetes-validations: [{rule: "self.matches('^[a-z]+$')"}]}}, value: []}
+- {schema: {type: array, items: {type: integer, x-kubernetes-validations: [{rule: self > 0}]}}, value: []}
+- {schema: {type: string, x-kubernetes-validations: [{rule: "self.matches('^[a-z]+$')"}]}}
+- {schema: {type: string, x-kubernetes-validations: [{rule: "self.matches('^[a-z]+([.-][a-z0-9]+)*(/[a-z]+([.-][a-z0-9]+)*)*(:[a-z0-9.]+)?(@sha256:[a-f0-9]+)?(;[a-z]+=[a-z]+)*(#[a-z0-9]+)?(![a-z0-9]+)?$')"}]}}
+- {schema: {type: object, additionalProperties: {type: string}, x-kubernetes-validations: [{rule: "self.size() < 3"}]}, value: {a: b}}
+- {schema: {type: object, additionalProperties: {type: string, x-kubernetes-validations: [{rule: self == oldSelf}], maxLength: 9}, maxProperties: 3}, value: {a: b}}
+
+# Values and defaults
+- {schema: {type: string}, value: null}
+- {schema: {type: string, default: a}, value: null}
+- {schema: {type: string}, value: ""}
+- {schema: {type: string}, value: 1.3}
+- {schema: {type: integer}, value: "3"}
+- {schema: {type: number}, value: 1}
+- {schema: {type: object, properties: {a: {type: string}}}, value: {a: null}}
+- {schema: {type: object, properties: {a: {type: string, default: b}}}, value: {a: null}}
+- {schema: {type: object, properties: {a: {type: string}}}, value: {b: null}}
+- {schema: {type: object}, value: {a: b}}
+- {schema: {type: object, additionalProperties: {type: object, properties: {a: {type: integer, default: 1}}}}, value: {k: {}}}
+- {schema: {type: object, additionalProperties: {type: string}}, value: {k: null}}
+- {schema: {type: array, items: {type: string}}, value: [null]}
+- {schema: {type: array, items: {type: string, default: a}}, value: [null]}
+- {schema: {type: object, x-kubernetes-preserve-unknown-fields: true}, value: {a: null, b: [1]}}
+- {schema: {type: object, properties: {a: {type: string, default: b}}}, value: {}}
+
+# Go templates
+- {template: "{{ .v }}", value: 1000000}
+- {template: "{{ .v }}", value: 21000000000000000000000}
+- {template: "{{ int .v }}", value: 1000000}
+- {template: "{{ .v }}", value: [a b, c]}
+- {template: "{{ .v }}", value: {a: b}}
+- {template: "{{ .v }}", value: ""}
+- {template: "{{ .v }}", value: "010"}
+- {template: "{{ .v }}", value: "1_000"}
+- {template: "{{ .v }}", value: "1.10"}
+- {template: "{{ .v }}", value: "off"}
+- {template: "{{ .v }}", value: "2001-02-03"}
+- {template: "{{ .v }}", value: "a: b: c"}
+- {template: "{{ .v }}", value: ".inf"}
+- {template: "{{ if false }}a{{ end }}"}
+- {template: "{a: 1, a: 2, 3: b, yes: c}"}
+- {template: "a: b\n---\nc: d"}
+- {template: "{{ eq .v 3 }}", value: 3}
+- {template: "{{ gt .v 2.0 }}", value: 3}
+- {template: "{{ .v.a.b }}", value: {}}
+- {template: "{{ .v.a }}"}
+- {template: "{{ index .v 3 }}", value: [a]}
+- {template: '{{ index .builtin.cluster.metadata.labels "absent" }}'}
+- {template: "{{ toJson .builtin.cluster }}"}
+- {template: "{{ .builtin.controlPlane.version }}"}
+- {template: "{{ .builtin.cluster.network.services | toJson }}"}
+- {template: '{{ .builtin.cluster.topology.version | replace "+" "_" | trimPrefix "v" }}'}
+- {template: '{{ dig "a" "b" "none" .v }}', value: {a: {}}}
+- {template: '{{ merge (dict "a" 1) .v | toJson }}', value: {a: 2, b: 3}}
+- {template: '{{ $_ := set .v "b" 1 }}{{ toJson .v }}', value: {a: 2}}
+- {template: '{{ range $i, $n := until 3 }}{{ printf "- n%d\n" $n }}{{ end }}'}
+- {template: '{{ regexReplaceAll "t(.)" .v "$1" | b64enc | sha256sum | trunc 8 | quote }}'}
+- {template: "a: |\n{{ .v | indent 2 }}", value: "one\ntwo"}
+- {template: '{{ define "d" }}<{{ . }}>{{ end }}{{ template "d" .v }}'}
+- {template: '{{ template "absent" }}'}
+- {template: '{{ fail "stop" }}'}
+- {template: '{{ required "needed" .v }}'}
+- {template: "{{ ds.meta_data.hostname }}"}
+- {template: '"{{ "{{ ds.meta_data.hostname }}" }}"'}
+- {template: "'{{ `{{ local_hostname }}` }}'"}
+- {template: '{{ ternary "a" "b" .v }}', value: true}
+- {template: '{{ coalesce .v.a .v.b "c" }}', value: {}}
+- {template: '{{ and .v.a .v.a.b }}', value: {}}
+- {template: '{{ kindIs "invalid" .v.a }}', value: {}}
+- {template: '{{ with $a := .v.a }}{{ $a }}{{ else with .v.b }}{{ . }}{{ end }}', value: {b: c}}
+- {template: '{{ range .v }}{{ if eq . "b" }}{{ break }}{{ end }}{{ . }}{{ end }}', value: [a, b]}
+- {template: '{{ (semver .builtin.cluster.topology.version).Metadata }}'}
+- {template: '{{ (split "." .v)._0 }}', value: a.b}
+- {template: '{{ .v | fromJson | keys | sortAlpha | join "," }}', value: '{"b": 1, "a": 2}'}
+- {template: "{{ now }}"}
+- {template: "{{/* nothing */}}"}
+
+# enabledIf
+- {enabledIf: "true"}
+- {enabledIf: "yes"}
+- {enabledIf: '"true"'}
+- {enabledIf: " True \n"}
+- {enabledIf: "{{ .v }}"}
+- {enabledIf: "{{ .v }}", value: "true"}
+- {enabledIf: "{{ not .v }}", value: []}
+- {enabledIf: "{{ if .v }}true{{ end }}", value: 0}
+- {enabledIf: "{{ .v }}", value: "["}
+- {enabledIf: '{{ semverCompare ">= 1.30" .builtin.controlPlane.version }}'}
+- {enabledIf: "false", template: '{{ fail "never run" }}'}
+- {enabledIf: "false", ops: [{op: replace, path: /spec/template/spec/absent, value: a}]}
+
+# Operations
+- {ops: [{op: replace, path: /spec/template/spec/absent, value: a}]}
+- {ops: [{op: replace, path: /spec/template/spec/nothing, value: a}]}
+- {ops: [{op: remove, path: /spec/template/spec/nothing}]}
+- {ops: [{op: add, path: /spec/template/spec/nothing/a, value: a}]}
+- {ops: [{op: add, path: /spec/template/spec/list/0/c, value: d}]}
+- {ops: [{op: add, path: /spec/template/spec/list/-/c, value: d}]}
+- {ops: [{op: add, path: /spec/template/spec/list/00, value: d}]}
+- {ops: [{op: replace, path: /spec/template/spec/list/-, value: d}]}
+- {ops: [{op: remove, path: /spec/template/spec/list/-}]}
+- {ops: [{op: add, path: /spec/template/spec/object/-, value: d}]}
+- {ops: [{op: add, path: /spec/template/spec/object/0, value: d}]}
+- {ops: [{op: add, path: /spec/template/spec/object/, value: d}]}
+- {ops: [{op: add, path: /spec/template/spec//a, value: d}]}
+- {ops: [{op: add, path: /spec/template/spec/text/a, value: d}]}
+- {ops: [{op: add, path: /spec/template/spec/list/0, value: d}], spec: {list: []}}
+- {ops: [{op: add, path: /spec/template/spec, value: {a: b}}]}
+- {ops: [{op: replace, path: /spec/template, value: {spec: {a: b}}}]}
+- {ops: [{op: add, path: /spec, valueFrom: {template: "template: {spec: {a: b}}"}}]}
+- {ops: [{op: add, path: /specs, value: a}]}
+- {ops: [{op: add, path: /spec/template/metadata/annotations/a.example~1b, value: c}]}
+- {ops: [{op: replace, path: /spec/template/metadata/labels/cluster.x-k8s.io~1cluster-name, value: c}]}
+- {ops: [{op: add, path: /spec/template/spec/a, value: false}, {op: add, path: /spec/template/spec/b, value: ""}, {op: add, path: /spec/template/spec/c, value: 0}]}
+- {ops: [{op: remove, path: /spec/template/spec/text, valueFrom: {variable: absent}}]}
+- {ops: [{op: add, path: /spec/template/spec/a, valueFrom: {variable: "v[0][1]"}}], value: [[a, b]]}
+- {ops: [{op: add, path: /spec/template/spec/a, valueFrom: {variable: v.0}}], value: [a]}
+- {ops: [{op: add, path: /spec/template/spec/a, valueFrom: {variable: "v[1]"}}], value: [a]}
+- {ops: [{op: add, path: /spec/template/spec/a, valueFrom: {variable: v.a}}], value: {a: null}}
+- {ops: [{op: add, path: /spec/template/spec/a, valueFrom: {variable: v.}}], value: {a: b}}
+- {ops: [{op: add, path: /spec/template/spec/a, valueFrom: {variable: builtin}}]}
+- {ops: [{op: add, path: /spec/template/spec/a, valueFrom: {variable: builtin.cluster.network.services}}]}
+- {ops: [{op: add, path: /spec/template/spec/a, valueFrom: {variable: "builtin.cluster.network.pods[0]"}}]}
+- {ops: [{op: add, path: /spec/template/spec/a, valueFrom: {variable: builtin.cluster.metadata.labels}}]}
+- {ops: [{op: add, path: /spec/template/spec/a, valueFrom: {variable: builtin.cluster.metadata.annotations}}]}
+- {ops: [{op: add, path: /spec/template/spec/a, value: b}], 2.spec.template: {}}
+- {2.spec: {}}
+
+# Elsewhere
+- {0.spec.topology.classRef.namespace: classes, 1.metadata.namespace: classes, 2.metadata.namespace: classes, 3.metadata.namespace: classes, template: "{{ toJson .builtin }}"}
+- {0.spec.clusterNetwork: {apiServerPort: 1}, template: "{{ toJson .builtin }}"}
+- {0.spec.clusterNetwork: {pods: {cidrBlocks: [10.1.0.0/16]}, serviceDomain: null}, template: "{{ toJson .builtin }}"}
+- {1.spec.infrastructure.naming: {template: "{{ .cluster.name | upper }}"}}
+- {1.spec.controlPlane.naming: {template: "{{ .cluster.name }}.{{ .random }}"}}
+- {1.spec.patches.0.definitions: []}
