@@ -304,7 +304,7 @@ func TestRandomExpressionsAgreeWithClusterctl(t *testing.T) {
 		got, want := s.run(template, binary, "render", "-"), s.clusterctl(template, "yaml")
 		missing := regexp.MustCompile(`value for variables \[(.*?)\]`).FindStringSubmatch(want.Stderr)
 		switch {
-		case (got.Code == 0) != (want.Code == 0), missing != nil && !strings.Contains(got.Stderr, "is given for "+missing[1]+"."):
+		case (got.Code == 0) != (want.Code == 0), missing != nil && !strings.Contains(got.Stderr, "is given for "+missing[1]+"\n"):
 			r.Fatalf("%s\nrender: %s\nclusterctl: %s", template, got.Output(), want.Output())
 		case missing != nil:
 			outcomes["missing"]++

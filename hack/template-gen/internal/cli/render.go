@@ -31,11 +31,11 @@ func renderCommand() *command {
 }
 
 func render(c *call) error {
-	mostArgs := 1
+	maxArgs := 1
 	if c.flags.Bool("topology") {
-		mostArgs = -1
+		maxArgs = -1
 	}
-	if err := c.wantArgs(1, mostArgs); err != nil {
+	if err := c.wantArgs(1, maxArgs); err != nil {
 		return err
 	}
 	out := c.flags.String("output")

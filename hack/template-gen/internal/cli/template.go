@@ -56,20 +56,20 @@ func (c *call) templates(readsValues bool) (*templates, error) {
 	return t, t.findValues(readsValues && !c.flags.Bool("no-env"))
 }
 
-func (t *templates) findValues(ambient bool) error {
+func (t *templates) findValues(usesEnv bool) error {
 	t.sources.Given = vars.Merge(t.values, vars.Typed(t.set))
 
 	byProvider := t.flags.IsSet("provider") && t.choice.Name == ""
 	var clusterctl vars.ClusterctlConfig
 	var err error
-	if typed := cmp.Or(t.flags.String("clusterctl-config"), vars.FindClusterctlConfig()); typed != "" && (ambient || byProvider) {
+	if typed := cmp.Or(t.flags.String("clusterctl-config"), vars.FindClusterctlConfig()); typed != "" && (usesEnv || byProvider) {
 		clusterctl.File = t.name(typed)
 		var data []byte
 		if data, err = t.read(typed); err == nil {
 			clusterctl.Values, err = vars.ParseClusterctlConfig(t.inputName(typed), data)
 		}
 	}
-	if ambient {
+	if usesEnv {
 		t.sources.Env, t.sources.Config = os.LookupEnv, clusterctl.Values
 	}
 	if byProvider && err == nil {

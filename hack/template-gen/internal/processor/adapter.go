@@ -21,11 +21,11 @@ import (
 // directory, so that the result depends on no other file.
 type adapter struct {
 	program child.Program
-	copy    string // the copy's name, whose ending tells the program what it is
+	copy    string // the copy's name, whose extension tells the program its language
 }
 
-// run calls the program. unset are the variables that the text seems to need and
-// that have no value, which count only if the program fails: it may not reach them.
+// run calls the program. unset are the variables that the text mentions and that have no
+// value. They are reported only if the program fails, since it may not need them.
 func (a adapter) run(ctx context.Context, t Template, unset []vars.Variable, stdin io.Reader, args ...string) ([]byte, error) {
 	if _, err := a.program.Find(); err != nil {
 		return nil, err
@@ -50,10 +50,10 @@ func (a adapter) run(ctx context.Context, t Template, unset []vars.Variable, std
 	return nil, errors.Join(vars.Missing(t.Name, unset), failure)
 }
 
-// listing gathers variables use by use.
+// listing collects variables from their uses.
 type listing map[string]vars.Variable
 
-// add notes a use. One that may be unset makes its variable optional.
+// add records a use. A use that allows an unset value makes the variable optional.
 func (l *listing) add(use vars.Variable, pos finding.Pos) {
 	if *l == nil {
 		*l = listing{}

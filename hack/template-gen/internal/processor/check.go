@@ -14,19 +14,19 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// finish checks that a result is YAML, and moves it to the cluster's namespace.
-func (j Job) finish(ctx context.Context, filled []byte, values vars.Values) ([]byte, error) {
+// checkAndMove checks that a result is YAML, and moves it to the cluster's namespace.
+func (j Job) checkAndMove(ctx context.Context, filled []byte, values vars.Values) ([]byte, error) {
 	documents, err := decode(j.Template.Name, filled)
 	switch {
 	case err != nil:
-		return filled, j.blame(ctx, values, err)
+		return filled, j.explainInvalidYAML(ctx, values, err)
 	case j.Cluster != nil:
 		return moveToNamespace(filled, documents, cmp.Or(j.Namespace, j.Cluster[vars.Namespace]))
 	}
 	return filled, nil
 }
 
-// decode also refuses what a value such as {{ x }} makes of a map.
+// decode also refuses a map as a key, which is how YAML reads a value such as {{ x }}.
 func decode(file string, data []byte) ([]*yaml.Node, error) {
 	documents, err := manifest.Decode(file, data)
 	for _, document := range documents {
@@ -37,13 +37,13 @@ func decode(file string, data []byte) ([]*yaml.Node, error) {
 	return documents, err
 }
 
-// blame finds the values that make a result malformed, by rendering with harmless ones
-// in their place. The parser's message on the real result is not shown, as it may quote one.
-func (j Job) blame(ctx context.Context, values vars.Values, malformed error) error {
+// explainInvalidYAML finds the values that make a result malformed, by rendering with harmless ones
+// in their place. The parser's message on the real result is not shown, as it may quote a secret.
+func (j Job) explainInvalidYAML(ctx context.Context, values vars.Values, malformed error) error {
 	harmless := map[string]string{}
 	for name, node := range values {
 		if node.Kind == yaml.ScalarNode && !isHarmless(node.Value) {
-			harmless[name] = standIn
+			harmless[name] = harmlessValue
 		}
 	}
 	try := func() (filled []byte, documents []*yaml.Node, err error) {
@@ -66,13 +66,13 @@ func (j Job) blame(ctx context.Context, values vars.Values, malformed error) err
 
 	var problems []*finding.Finding
 	variables, _ := j.Processor.Variables(ctx, j.Template) // it has rendered
-	for _, name := range culprits(harmless, slices.Sorted(maps.Keys(harmless)), func() bool { _, _, err := try(); return err != nil }) {
+	for _, name := range breakingValues(harmless, slices.Sorted(maps.Keys(harmless)), func() bool { _, _, err := try(); return err != nil }) {
 		pos := finding.Pos{File: j.Template.Name}
 		if i := slices.IndexFunc(variables, func(v vars.Variable) bool { return v.Name == name }); i >= 0 {
 			pos = variables[i].Uses[0]
 		}
 		problems = append(problems, finding.At(pos, "the value of %s breaks the YAML", name).
-			Then("look for a line break, a quote, a colon or a bracket in it, and quote or encode it"))
+			Then("look for a line break, a quote, a colon or a bracket in the value, and quote or encode the value"))
 	}
 	if len(problems) == 0 { // a plugin that answers differently each time
 		return finding.In(j.Template.Name, "the result is not valid YAML").Then("run the processor by hand, and check what it prints")
@@ -80,9 +80,9 @@ func (j Job) blame(ctx context.Context, values vars.Values, malformed error) err
 	return finding.Join(problems)
 }
 
-// culprits puts the real values of names back, by halves, and returns those with which
-// the text breaks. The others stay in, so two that break it only together are found too.
-func culprits(harmless map[string]string, names []string, breaks func() bool) []string {
+// breakingValues bisects names to find those whose real value breaks the text. Real values that
+// do not break it are left in, so it also finds two values that break it only together.
+func breakingValues(harmless map[string]string, names []string, breaks func() bool) []string {
 	for _, name := range names {
 		delete(harmless, name)
 	}
@@ -90,17 +90,17 @@ func culprits(harmless map[string]string, names []string, breaks func() bool) []
 		return nil
 	}
 	for _, name := range names {
-		harmless[name] = standIn
+		harmless[name] = harmlessValue
 	}
 	if half := len(names) / 2; half > 0 {
-		return slices.Concat(culprits(harmless, names[:half], breaks), culprits(harmless, names[half:], breaks))
+		return slices.Concat(breakingValues(harmless, names[:half], breaks), breakingValues(harmless, names[half:], breaks))
 	}
 	return names
 }
 
-const standIn = "x"
+const harmlessValue = "x"
 
-// isHarmless reports whether a value is a plain word wherever it stands.
+// isHarmless reports whether a value is a plain word anywhere in YAML.
 func isHarmless(value string) bool {
 	return value != "" && value[0] != '-' && value != "..." && !strings.ContainsFunc(value, func(r rune) bool { return !isNameRune(r) && r != '/' })
 }

@@ -34,7 +34,7 @@ func (e envsubst) Render(_ context.Context, t Template, values vars.Values) ([]b
 	return []byte(filled), err
 }
 
-// names are all that Render reads, which are more than clusterctl lists.
+// names returns every variable that Render reads, including the nested ones that clusterctl does not list.
 func (e envsubst) names(t Template) ([]string, error) {
 	text, err := e.scan(t)
 	names := make([]string, len(text.Uses))

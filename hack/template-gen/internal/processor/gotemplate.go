@@ -11,14 +11,14 @@ import (
 type goTemplate struct{}
 
 func (goTemplate) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
-	return gotemplate.Variables(t.Name, actionsOf(t))
+	return gotemplate.Variables(t.Name, templateText(t))
 }
 
 func (goTemplate) Render(_ context.Context, t Template, values vars.Values) ([]byte, error) {
-	return gotemplate.Render(t.Name, actionsOf(t), values)
+	return gotemplate.Render(t.Name, templateText(t), values)
 }
 
-func actionsOf(t Template) []byte {
+func templateText(t Template) []byte {
 	if t.Sources != nil { // kustomize printed it
 		return gotemplate.Restore(t.Data)
 	}

@@ -17,14 +17,14 @@ type Job struct {
 	Sources   vars.Sources
 	Cluster   vars.Cluster // nil unless it acts as `clusterctl generate cluster`
 	Namespace string       // with a Cluster, the namespace that the objects move to, if it is not the Cluster's
-	WantsYAML bool         // otherwise only a value that breaks YAML is an error
+	WantsYAML bool         // the result must be YAML; otherwise it may be any text, unless a value is what breaks it
 }
 
 // Variables lists the template's variables.
 func (j Job) Variables(ctx context.Context) ([]vars.Variable, error) {
 	variables, err := j.Processor.Variables(ctx, j.Template)
 	j.Cluster.Apply(variables)
-	return variables, j.Template.traced(err)
+	return variables, j.Template.withSourcePositions(err)
 }
 
 // Render fills the template in.
@@ -35,16 +35,16 @@ func (j Job) Render(ctx context.Context) ([]byte, error) {
 		filled, err = j.Processor.Render(ctx, j.Template, values)
 	}
 	if err == nil {
-		filled, err = j.finish(ctx, filled, values)
+		filled, err = j.checkAndMove(ctx, filled, values)
 	}
 	if err != nil {
-		return nil, j.Template.traced(hideSecrets(err, values))
+		return nil, j.Template.withSourcePositions(hideSecrets(err, values))
 	}
 	return filled, nil
 }
 
 func (j Job) values(ctx context.Context) (vars.Values, error) {
-	if engine, isClusterctls := j.Processor.(envsubst); isClusterctls {
+	if engine, isEnvsubst := j.Processor.(envsubst); isEnvsubst {
 		names, err := engine.names(j.Template)
 		return vars.Merge(j.Sources.AsClusterctl(names), j.Cluster.Values(names)), err
 	}
@@ -54,13 +54,13 @@ func (j Job) values(ctx context.Context) (vars.Values, error) {
 		names[i] = v.Name
 	}
 	values := vars.Merge(j.Sources.For(names), vars.Typed(j.Cluster))
-	if _, isPlugin := j.Processor.(plugin); isPlugin && err == nil { // the others see for themselves what a run needs
+	if _, isPlugin := j.Processor.(plugin); isPlugin && err == nil { // the other processors report missing values themselves
 		err = vars.Missing(j.Template.Name, vars.Unset(variables, values))
 	}
 	return values, err
 }
 
-// hideSecrets takes the values that are named like secrets out of what a program printed.
+// hideSecrets hides, in a program's output, the values whose names suggest a secret.
 func hideSecrets(err error, values vars.Values) error {
 	const shortest = 4 // a shorter one would be found in any text
 	secretName := regexp.MustCompile(`(?i)secret|passw|token|key|cred|cert|b64|auth`)
@@ -86,9 +86,9 @@ func hideSecrets(err error, values vars.Values) error {
 
 // hide also finds a secret that is cut off by the end of a shortened line.
 func hide(line, secret string) string {
-	const hidden, telling = "(hidden)", 12
+	const hidden, prefixLength = "(hidden)", 12
 	line = strings.ReplaceAll(line, secret, hidden)
-	if before, _, found := strings.Cut(line, secret[:min(len(secret), telling)]); found && len(secret) > telling {
+	if before, _, found := strings.Cut(line, secret[:min(len(secret), prefixLength)]); found && len(secret) > prefixLength {
 		return before + hidden
 	}
 	return line

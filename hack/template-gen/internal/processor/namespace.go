@@ -94,7 +94,7 @@ func field(mapping *yaml.Node, key string) *yaml.Node {
 	return manifest.Get(mapping, key)
 }
 
-// encodeStream writes documents with each scalar spelled as it was.
+// encodeStream writes documents with each scalar written as it was.
 func encodeStream(documents []*yaml.Node) ([]byte, error) {
 	for _, document := range documents {
 		makeEncodable(document)

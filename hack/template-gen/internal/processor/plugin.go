@@ -69,7 +69,7 @@ func (p plugin) Variables(ctx context.Context, t Template) ([]vars.Variable, err
 	var listed listing
 	for _, v := range answer.Variables {
 		if v.Name == "" || strings.ContainsFunc(v.Name, func(r rune) bool { return !isNameRune(r) }) {
-			return nil, p.breach("lists a variable whose name is not letters, digits, _, - and .")
+			return nil, p.protocolError("lists a variable whose name is not letters, digits, _, - and .")
 		}
 		listed.add(vars.Variable{Name: v.Name, Required: v.Required, Default: v.Default}, finding.Pos{File: t.Name, Line: max(0, v.Line)})
 	}
@@ -82,13 +82,13 @@ func (p plugin) Render(ctx context.Context, t Template, values vars.Values) ([]b
 	case err != nil:
 		return nil, err
 	case answer.Output == nil:
-		return nil, p.breach("answered a render request without an output field")
+		return nil, p.protocolError("answered a render request without an output field")
 	}
 	return []byte(*answer.Output), nil
 }
 
 func (p plugin) call(ctx context.Context, operation string, t Template, values vars.Values) (*response, error) {
-	asked, err := json.Marshal(request{protocolVersion, operation, t.Name, string(t.Data), asTyped(values)})
+	asked, err := json.Marshal(request{protocolVersion, operation, t.Name, string(t.Data), asStrings(values)})
 	if err != nil {
 		return nil, err
 	}
@@ -99,20 +99,20 @@ func (p plugin) call(ctx context.Context, operation string, t Template, values v
 	var answer response
 	switch err := json.Unmarshal(printed, &answer); {
 	case answer.Version != protocolVersion && answer.Version != 0:
-		return nil, p.breach(fmt.Sprintf("speaks version %d of the protocol", answer.Version))
+		return nil, p.protocolError(fmt.Sprintf("uses version %d of the protocol", answer.Version))
 	case err != nil || answer.Version == 0:
-		return nil, child.WithLastLines(p.breach("did not print a valid response"), printed)
+		return nil, child.WithLastLines(p.protocolError("did not print a valid response"), printed)
 	case answer.Error != nil:
 		return nil, child.WithLastLines(finding.At(finding.Pos{File: t.Name, Line: max(0, answer.Error.Line)}, "%s rejects the template", p.program.Role), []byte(answer.Error.Message))
 	}
 	return &answer, nil
 }
 
-func (p plugin) breach(what string) *finding.Finding {
+func (p plugin) protocolError(what string) *finding.Finding {
 	return finding.At(p.program.Pos, "%s %s", p.program.Role, what).Then(`it must print one JSON object with "version": %d, as docs/processors.md describes`, protocolVersion)
 }
 
-// asTyped makes every scalar a string, which alone keeps the spelling of 1.30 and 007.
-func asTyped(values vars.Values) map[string]any {
+// asStrings makes every scalar a string, so that 1.30 and 007 stay as they are written.
+func asStrings(values vars.Values) map[string]any {
 	return values.Tree(func(node *yaml.Node) any { return node.Value })
 }

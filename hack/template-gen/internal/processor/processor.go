@@ -1,4 +1,4 @@
-// Package processor fills templates in, with one file an engine.
+// Package processor fills in the variables of templates. Each template engine has its own file.
 //
 // A Processor is the engine alone. A Job adds what all of them share: finding the
 // values, acting as `clusterctl generate cluster`, and checking that the result is YAML.
@@ -15,7 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Processor is an engine.
+// Processor is a template engine.
 type Processor interface {
 	Variables(context.Context, Template) ([]vars.Variable, error)
 	Render(context.Context, Template, vars.Values) ([]byte, error)
@@ -24,13 +24,13 @@ type Processor interface {
 // Default is the processor that is used where none is named.
 const Default = "envsubst"
 
-// Choice is a processor's name, and where it is written if that is in a file.
+// Choice is a processor's name, and its position if it comes from a file.
 type Choice struct {
 	Name string
 	Pos  finding.Pos
 }
 
-// Catalog is the processors that one project may name.
+// Catalog holds the processors that a project can use.
 type Catalog struct {
 	Config *config.Config
 	Root   string // the directory in which plugins run
@@ -56,5 +56,5 @@ func (c Catalog) Get(choice Choice) (Processor, error) {
 	names := slices.Concat(slices.Sorted(maps.Keys(inProcess)), slices.Sorted(maps.Keys(adapters)), slices.Sorted(maps.Keys(c.Config.Processors)))
 	return nil, finding.At(choice.Pos, "there is no processor %q", choice.Name).
 		Then("use one of %s, or declare it under processors in %s", strings.Join(names, ", "), config.FileName).
-		Noting(finding.Pos{}, "nearest: %s", finding.Nearest(choice.Name, names))
+		Noting(finding.Pos{}, "the nearest is %q", finding.Nearest(choice.Name, names))
 }

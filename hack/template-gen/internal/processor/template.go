@@ -15,7 +15,7 @@ import (
 type Template struct {
 	Name    string // for positions
 	Data    []byte
-	Sources func() []*tree.File // what it was built from, if it is no file itself
+	Sources func() []*tree.File // the files that it was built from, or nil if it was read from a file
 }
 
 // posOf is the position of an offset in a file.
@@ -25,13 +25,13 @@ func posOf(file string, data []byte, offset int) finding.Pos {
 	return finding.Pos{File: file, Line: 1 + bytes.Count(before, []byte("\n")), Column: 1 + utf8.RuneCount(line)}
 }
 
-// traced moves the positions in an error from a built text, which nobody can open,
-// to a source that has the same expression.
-func (t Template) traced(err error) error {
+// withSourcePositions moves the positions in an error from the built text, which is not a file,
+// to a source file that has the same expression.
+func (t Template) withSourcePositions(err error) error {
 	if err == nil || t.Sources == nil {
 		return err
 	}
-	const mostTraced = 200
+	const maxTraced = 200
 	sources := t.Sources()
 	lines, expression := strings.Split(string(t.Data), "\n"), regexp.MustCompile(`\$\{[^}]*\}?|<<.*?>>`)
 	trace := func(pos *finding.Pos) {
@@ -51,7 +51,7 @@ func (t Template) traced(err error) error {
 	}
 	for _, problem := range finding.All(err) {
 		trace(&problem.Pos)
-		for i := range problem.Notes[:min(len(problem.Notes), mostTraced)] {
+		for i := range problem.Notes[:min(len(problem.Notes), maxTraced)] {
 			trace(&problem.Notes[i].Pos)
 		}
 	}

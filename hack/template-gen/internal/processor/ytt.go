@@ -37,7 +37,7 @@ func (ytt) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
 
 func (y ytt) Render(ctx context.Context, t Template, values vars.Values) ([]byte, error) {
 	variables, _ := y.Variables(ctx, t)
-	encoded, err := json.Marshal(asTyped(values))
+	encoded, err := json.Marshal(asStrings(values))
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,7 +30,7 @@ var yamlReason = regexp.MustCompile(`^yaml: ((?:line \d+: )?[a-zA-Z ]*(?:'.'[a-z
 // runGoTemplate runs a Go template and reads what it prints. It returns nil if the result is unknown or was reported.
 func (r *clusterRun) runGoTemplate(text located, use templateUse, report func(Place, string) *Problem) *yaml.Node {
 	template := r.patchTemplate(text)
-	if template.IsRandom && !r.filled {
+	if template.IsRandom && !r.filled || slices.ContainsFunc(r.spec.get("variables").texts("name"), r.hasPlaceholder) {
 		return nil
 	}
 	out := template.Run(r.templateData(use.variables).(map[string]any))

@@ -32,6 +32,9 @@ func (r *clusterRun) stepsFor(use templateUse) (steps []*step) {
 		}
 		var enabled *truth // the controller asks only if a selector matches
 		for _, definition := range patch.get("definitions").items() {
+			if r.isUnknown(r.lookup(definition.node, "selector")) {
+				steps = append(steps, &step{hasUnknownEffect: true})
+			}
 			selected := r.selects(definition.get("selector"), use.templateRef)
 			if selected != no && enabled == nil {
 				enabled = new(r.isEnabled(patch.get("enabledIf"), use))

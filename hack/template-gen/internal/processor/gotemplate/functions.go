@@ -21,27 +21,27 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
-// bare is a value that was written without quotes and is no string to YAML, such
+// unquoted is a value that was written without quotes and is no string to YAML, such
 // as 3 or true. It prints as typed, and toYaml and toJson leave it unquoted.
-type bare string
+type unquoted string
 
 func leaf(node *yaml.Node) any {
 	switch tag := node.ShortTag(); {
 	case node.Tag == "!!null":
-		return bare("")
+		return unquoted("")
 	case tag == "!!int" || tag == "!!float" || tag == "!!bool":
-		return bare(node.Value)
+		return unquoted(node.Value)
 	}
 	return node.Value
 }
 
-func (b bare) MarshalYAML() (any, error) {
+func (b unquoted) MarshalYAML() (any, error) {
 	return &yaml.Node{Kind: yaml.ScalarNode, Value: cmp.Or(string(b), "null")}, nil
 }
 
-func (b bare) MarshalJSON() ([]byte, error) {
-	if spelled := []byte(cmp.Or(b, "null")); json.Valid(spelled) {
-		return spelled, nil
+func (b unquoted) MarshalJSON() ([]byte, error) {
+	if encoded := []byte(cmp.Or(b, "null")); json.Valid(encoded) {
+		return encoded, nil
 	}
 	return json.Marshal(string(b))
 }
@@ -157,8 +157,8 @@ func compare(a, b any) int {
 	return cmp.Compare(text(a), text(b))
 }
 
-// fits refuses a result of count times each bytes before it is made.
-func fits(count, each int) error {
+// checkSize refuses a result of count times each bytes before it is made.
+func checkSize(count, each int) error {
 	if float64(count)*float64(each) > tree.MaxFileSize {
 		return errTooLarge
 	}
@@ -166,7 +166,7 @@ func fits(count, each int) error {
 }
 
 func replace(s, old, with string) (string, error) {
-	if err := fits(strings.Count(s, old), len(with)); err != nil {
+	if err := checkSize(strings.Count(s, old), len(with)); err != nil {
 		return "", err
 	}
 	return strings.ReplaceAll(s, old, with), nil
@@ -196,7 +196,7 @@ func (n number) Format(state fmt.State, verb rune) {
 }
 
 func printf(format any, args ...any) (string, error) {
-	widest, err := 0, bounded(args)
+	widest, err := 0, checkTotalSize(args)
 	for _, directive := range strings.Split(text(format), "%")[1:] {
 		flags := directive[:len(directive)-len(strings.TrimLeft(directive, "+-# 0123456789.[]*"))]
 		for digits := range strings.FieldsFuncSeq(flags, func(r rune) bool { return !unicode.IsDigit(r) }) {
@@ -208,13 +208,13 @@ func printf(format any, args ...any) (string, error) {
 		}
 	}
 	if err == nil {
-		err = fits(strings.Count(text(format), "%"), widest+size(args))
+		err = checkSize(strings.Count(text(format), "%"), widest+size(args))
 	}
 	if err != nil {
 		return "", err
 	}
 	for i, arg := range args {
-		if typed, isBare := arg.(bare); isBare {
+		if typed, isUnquoted := arg.(unquoted); isUnquoted {
 			args[i] = number(typed)
 		}
 	}
@@ -239,8 +239,8 @@ func toJSON(value any) (string, error) {
 	return string(encoded), err
 }
 
-// bounded stops as soon as the values are too large together, since one may be given many times.
-func bounded(values []any) error {
+// checkTotalSize stops as soon as the values are too large together, since one may be given many times.
+func checkTotalSize(values []any) error {
 	total := 0
 	for _, value := range values {
 		if total += size(value); total > tree.MaxFileSize {
@@ -250,7 +250,7 @@ func bounded(values []any) error {
 	return nil
 }
 
-func list(items ...any) ([]any, error) { return items, bounded(items) }
+func list(items ...any) ([]any, error) { return items, checkTotalSize(items) }
 
 func splitList(separator, s any) ([]any, error) {
 	items := []any{}
@@ -270,7 +270,7 @@ func join(separator, value any) (string, error) {
 	if !isList {
 		return text(value), nil
 	}
-	if err := cmp.Or(bounded(items), fits(len(items), len(text(separator)))); err != nil {
+	if err := cmp.Or(checkTotalSize(items), checkSize(len(items), len(text(separator)))); err != nil {
 		return "", err
 	}
 	return strings.Join(texts(items), text(separator)), nil

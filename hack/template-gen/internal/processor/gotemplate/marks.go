@@ -39,7 +39,7 @@ func (m *marked) pos(node parse.Node) finding.Pos {
 	return m.actions[after-1].pos
 }
 
-// marker tells actions from stray marks, from the top of a text down.
+// marker reads a text from the top, and decides for each << whether it starts an action.
 type marker struct {
 	blocks     []block
 	depth      int
@@ -57,7 +57,7 @@ type block struct {
 
 func mark(file, text string) (*marked, error) {
 	result := &marked{opener: "<<" + rand.Text()[:16]}
-	m := &marker{declared: map[string]bool{}, functions: functionNames(), lastLineOf: loneKeywords(text)}
+	m := &marker{declared: map[string]bool{}, functions: functionNames(), lastLineOf: keywordLines(text)}
 	var out strings.Builder
 	pos, copied := finding.Pos{File: file, Line: 1, Column: 1}, 0
 	for at, marks, examined := 0, 0, 0; ; marks++ {
@@ -85,7 +85,7 @@ func mark(file, text string) (*marked, error) {
 		out.WriteString(text[copied:start])
 		result.actions = append(result.actions, action{out.Len(), pos})
 		out.WriteString(result.opener + text[at:end])
-		if m.note(words, pos); m.depth > maxNesting {
+		if m.track(words, pos); m.depth > maxNesting {
 			return nil, finding.At(pos, "the template exceeds the limit of %d nested blocks", maxNesting).Then("nest the blocks less deeply")
 		}
 		pos, copied, at = advance(pos, text[start:end]), end, end
@@ -136,7 +136,7 @@ var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|/\*|:=|[$.\pL\pN_]+|\S`)
 })
 
-// tokens splits a body into words, less its trim marks.
+// tokens splits a body into words, without its trim markers.
 func tokens(body string) []string {
 	const space = " \t\r\n"
 	if len(body) > 1 && body[0] == '-' && strings.Contains(space, body[1:2]) {
@@ -154,8 +154,8 @@ func (m *marker) isAction(body string, words []string) bool {
 		return false
 	}
 	first, rest := words[0], words[1:]
-	// With a value in it, an action that is malformed is a mistake and no stray mark.
-	meant := !strings.Contains(body, "\n") && slices.ContainsFunc(words, m.isValue)
+	// With a value in it, an action that is malformed is a mistake and not plain text.
+	readsValue := !strings.Contains(body, "\n") && slices.ContainsFunc(words, m.isValue)
 	switch {
 	case first == "/*":
 		return slices.Equal(words[max(0, len(words)-2):], []string{"*", "/"})
@@ -164,17 +164,17 @@ func (m *marker) isAction(body string, words []string) bool {
 	case len(rest) == 0 && slices.Contains(closers, first):
 		return len(m.blocks) > 0
 	case slices.Contains(openers, first) || first == "template" || slices.Contains(m.functions, first):
-		return len(rest) > 0 && (meant || m.parses(body, words, 0))
+		return len(rest) > 0 && (readsValue || m.parses(body, words, 0))
 	case m.isValue(first):
-		return meant && !strings.HasPrefix(first, "$") || m.parses(body, words, parse.SkipFuncCheck)
+		return readsValue && !strings.HasPrefix(first, "$") || m.parses(body, words, parse.SkipFuncCheck)
 	case first[0] == '$':
 		return len(rest) > 1 && rest[0] == ":=" || m.isMisspelt(first)
 	case first == "(":
-		return (meant || slices.ContainsFunc(rest, func(word string) bool { return slices.Contains(m.functions, word) })) && m.parses(body, words, 0)
+		return (readsValue || slices.ContainsFunc(rest, func(word string) bool { return slices.Contains(m.functions, word) })) && m.parses(body, words, 0)
 	case len(rest) == 0:
 		return (first[0] == '"' || first[0] == '`') && strings.ContainsAny(first, "<>")
 	case unicode.IsLower(rune(first[0])) && first != "true" && first != "false": // a function that does not exist
-		return meant && slices.ContainsFunc(rest, isCapitalKey) && m.parses(body, words, parse.SkipFuncCheck)
+		return readsValue && slices.ContainsFunc(rest, isCapitalKey) && m.parses(body, words, parse.SkipFuncCheck)
 	}
 	return rest[0] == "|" && m.parses(body, words, 0)
 }
@@ -238,7 +238,7 @@ func (m *marker) isHereDocument(text string, start, end int, words []string) boo
 	return strings.TrimSpace(before) != "" && strings.TrimSpace(after) != "" && !strings.Contains(before+after, "<<")
 }
 
-func loneKeywords(text string) map[string]int {
+func keywordLines(text string) map[string]int {
 	last, offset := map[string]int{}, 0
 	for line := range strings.Lines(text) {
 		if word := strings.TrimSpace(line); slices.Contains(closers, word) {
@@ -249,8 +249,8 @@ func loneKeywords(text string) map[string]int {
 	return last
 }
 
-// note keeps track of the blocks and variables that an action opens.
-func (m *marker) note(words []string, pos finding.Pos) {
+// track keeps track of the blocks and variables that an action opens.
+func (m *marker) track(words []string, pos finding.Pos) {
 	switch first := words[0]; {
 	case first == "/*":
 		return

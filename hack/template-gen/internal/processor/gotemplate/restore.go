@@ -10,9 +10,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
-// Restore gives each action in kustomize's output its source's spelling.
+// Restore undoes what kustomize's output did to each action.
 // kustomize breaks long lines and escapes quotes, after which an action with a
-// string in it would pass for text.
+// string in it would be taken for plain text.
 func Restore(data []byte) []byte {
 	text := string(data)
 	if !strings.Contains(text, ">>") {
@@ -44,7 +44,7 @@ func Restore(data []byte) []byte {
 	return []byte(text)
 }
 
-// isAction asks within a block, where an else is an action too.
+// isAction tests a text inside a block, so that else counts as an action too.
 func isAction(marked string) bool {
 	filled, err := Render("", []byte("<< if true >>"+marked+"<< end >>"), nil)
 	return err != nil || string(filled) != marked

@@ -51,7 +51,7 @@ func (r *run) hooks() template.FuncMap {
 		"_index": func(number int, base any, path ...any) any { return r.follow(r.keys[number], base, texts(path)) },
 		"_truth": func(value any) (any, error) { return truth(value), r.step(1) },
 		"_step":  func(value any) (any, error) { return value, r.step(1) },
-		"_spend": r.spend,
+		"_spend": r.countResult,
 		"_range": r.rangeOver,
 	}
 }
@@ -63,7 +63,7 @@ func (r *run) step(steps int) error {
 	return nil
 }
 
-func (r *run) spend(value any) (any, error) {
+func (r *run) countResult(value any) (any, error) {
 	r.handled += size(value)
 	return value, r.step(1)
 }
@@ -97,10 +97,10 @@ func (r *run) miss(k key, name string) {
 		return
 	}
 	v := vars.Variable{Name: name, Uses: []finding.Pos{k.pos}}
-	const mostCompared = 20
-	if len(r.missing) < mostCompared && len(name) > 3 {
+	const maxCompared = 20
+	if len(r.missing) < maxCompared && len(name) > 3 {
 		if nearest := finding.Nearest(name, r.names); nearest != "" && nearest != name && finding.Distance(name, nearest) <= 2 {
-			v.Note = "the nearest that has one is " + nearest
+			v.Note = "the nearest name that has a value is " + nearest
 		}
 	}
 	r.missing[name] = v
@@ -108,7 +108,7 @@ func (r *run) miss(k key, name string) {
 
 // truth turns the word false into the boolean, which prints the same.
 func truth(value any) any {
-	if value == "false" || value == bare("false") {
+	if value == "false" || value == unquoted("false") {
 		return false
 	}
 	return value

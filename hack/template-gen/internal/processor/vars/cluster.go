@@ -34,7 +34,7 @@ func NewCluster(name string, sources Sources) (Cluster, error) {
 		cluster[Namespace] = given
 	}
 	for i, variable := range []string{WorkerCount, ControlPlaneCount} {
-		least := int64(i) // and the default
+		least := int64(i) // the minimum is also the default: no workers, and one control plane machine
 		count, values := least, sources.AsClusterctl([]string{variable})
 		if _, isSet := values[variable]; isSet {
 			var err error
@@ -47,7 +47,7 @@ func NewCluster(name string, sources Sources) (Cluster, error) {
 	return cluster, nil
 }
 
-// Values gives the cluster's values to the names that stand for them, in any case.
+// Values returns the cluster's values for those of the names that it sets, ignoring case.
 func (c Cluster) Values(names []string) Values {
 	values := Values{}
 	for _, name := range names {

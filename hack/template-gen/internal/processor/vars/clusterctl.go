@@ -25,7 +25,7 @@ func FindClusterctlConfig() string {
 			configHome = os.Getenv("LOCALAPPDATA")
 		}
 	}
-	home, _ := os.UserHomeDir() // without one, the path below is relative and passed over
+	home, _ := os.UserHomeDir() // without one, the path below is relative and is skipped
 	for _, dir := range []string{filepath.Join(configHome, "cluster-api"), filepath.Join(home, ".cluster-api")} {
 		for _, name := range []string{"clusterctl.json", "clusterctl.yaml", "clusterctl.yml", "clusterctl.env"} {
 			path := filepath.Join(dir, name)
@@ -61,7 +61,7 @@ func (c ClusterctlConfig) ProcessorOf(provider string) (processor string, pos fi
 	}
 	problem := finding.In(c.File, "the providers list has no %q", provider).Then("add the provider with its processor, or use --processor")
 	if len(names) > 0 {
-		problem = problem.Noting(finding.Pos{}, "nearest: %s", finding.Nearest(provider, names))
+		problem = problem.Noting(finding.Pos{}, "the nearest is %q", finding.Nearest(provider, names))
 	}
 	return "", pos, problem
 }

@@ -42,7 +42,7 @@ func (f *filler) join(parts []part) (string, error) {
 }
 
 func tooLarge(use *Use) error {
-	return finding.At(use.Pos, "filling in %s goes past the limit of %d MiB", use.Name, tree.MaxFileSize>>20).Then("give the variable a shorter value")
+	return finding.At(use.Pos, "with %s filled in, the result exceeds the limit of %d MiB", use.Name, tree.MaxFileSize>>20).Then("give the variable a shorter value")
 }
 
 func (f *filler) apply(use *Use) (string, error) {
@@ -80,7 +80,7 @@ func (f *filler) apply(use *Use) (string, error) {
 	return evaluate(use, args)
 }
 
-// evaluate has envsubst apply a use's operator to args[0], with the other args as operands.
+// evaluate lets envsubst apply a use's operator to args[0], with the other args as operands.
 func evaluate(use *Use, args []string) (result string, err error) {
 	defer func() {
 		if recover() != nil { // envsubst slices the value without checking

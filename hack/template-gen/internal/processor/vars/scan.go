@@ -22,7 +22,7 @@ const (
 // clusterctl rejects, and the result then holds the others.
 func Scan(file, text string) (*Text, error) {
 	if strings.Count(text, "${")+strings.Count(text, "$$") > MaxMarks {
-		return &Text{}, finding.In(file, "the file has more than the limit of %d variables and escapes", MaxMarks).Then("split the file")
+		return &Text{}, finding.In(file, "the file exceeds the limit of %d variables and escapes", MaxMarks).Then("split the file")
 	}
 	s := &scanner{locator: newLocator(file, text)}
 	s.text, s.secretLines = s.rewritten, sync.OnceValue(func() map[int]int { return secret.Lines(text) })
@@ -102,7 +102,7 @@ func (s *scanner) use() (*Use, *finding.Finding) {
 	use.Offset, use.Pos = s.locate(start)
 	if s.depth >= MaxNesting {
 		s.at = len(s.text)
-		return nil, finding.At(use.Pos, "variables are nested past the limit of %d levels", MaxNesting).Then("look for a missing }")
+		return nil, finding.At(use.Pos, "the nesting of variables exceeds the limit of %d levels", MaxNesting).Then("look for a missing }")
 	}
 	s.depth++
 	defer func() { s.depth-- }()
@@ -181,11 +181,15 @@ func (s *scanner) literal(stops string, escapes bool) string {
 	return text.String()
 }
 
-// malformed explains a use that cannot be read past the scanner's position.
+// malformed explains a use that cannot be parsed beyond the scanner's position.
 func (s *scanner) malformed(use *Use) *finding.Finding {
 	rest := s.rest()
 	const forShell = "write $${ if it is not meant for clusterctl"
 	name := use.Name[:min(len(use.Name), 100)]
+	_, isSecret := s.secretLines()[use.Pos.Line]
+	if isSecret && name != "" && !strings.HasPrefix(rest, "-") { // what looks like a name may be part of a password
+		return finding.At(use.Pos, "clusterctl cannot parse a ${ in this Secret").Then("complete the ${NAME} expression, or %s", forShell)
+	}
 	shellDefault := regexp.MustCompile(`^-([^{}\n]{0,60})\}`).FindStringSubmatch(rest)
 	line, _, _ := strings.Cut(rest, "\n")
 	switch {
@@ -193,7 +197,7 @@ func (s *scanner) malformed(use *Use) *finding.Finding {
 		return finding.At(use.Pos, "${ is not followed by a variable's name").Then("put a name right after it, or %s", forShell)
 	case use.Operator == "" && strings.HasPrefix(rest, "-"):
 		word := "default"
-		if _, isSecret := s.secretLines()[use.Pos.Line]; shellDefault != nil && !isSecret {
+		if shellDefault != nil && !isSecret {
 			word = shellDefault[1]
 		}
 		return finding.At(use.Pos, "clusterctl rejects the shell's ${%s-%s}", name, word).Then("write ${%[1]s:-%[2]s} or ${%[1]s:=%[2]s}", name, word)
@@ -201,9 +205,9 @@ func (s *scanner) malformed(use *Use) *finding.Finding {
 		return finding.At(use.Pos, "${%s has no closing brace", name).Then("add the }, or %s", forShell)
 	case use.Operator == "":
 		next, _ := utf8.DecodeRuneInString(rest)
-		return finding.At(use.Pos, "%q cannot follow ${%s", next, name).Then("keep a name to letters, digits and _, or %s", forShell)
+		return finding.At(use.Pos, "%q cannot follow ${%s", next, name).Then("use only letters, digits and _ in a name, or %s", forShell)
 	}
 	forms := map[byte]string{':': "${NAME:1:4} or ${NAME:=default}", '/': "${NAME/old/new}", '#': "${NAME#prefix} or ${#NAME}", '%': "${NAME%suffix}", ',': "${NAME,,}", '^': "${NAME^^}"}
-	return finding.At(use.Pos, "clusterctl cannot read the %s operation on %s", use.Operator, name).
-		Then("spell it as %s, with no operand mixing text and variables, or %s", forms[use.Operator[0]], forShell)
+	return finding.At(use.Pos, "clusterctl cannot parse the %s operation on %s", use.Operator, name).
+		Then("write it as %s, where each operand is either text or a variable, or %s", forms[use.Operator[0]], forShell)
 }

@@ -38,10 +38,10 @@ func TestScanExplainsWhatIsMalformed(t *testing.T) {
 		"${A\n}x ${B\nc: d":              "f:2:4: ${B has no closing brace",
 		"${A:=${}}":                      "f:1:6: ${ is not followed by a variable's name",
 		"${a[0]}":                        `f:1:1: '[' cannot follow ${a`,
-		"${A%}":                          "cannot read the % operation on A",
+		"${A%}":                          "cannot parse the % operation on A",
 		"a\x00":                          "f:1:2: the file has a NUL byte",
-		strings.Repeat("${A:=", 1e5):     "past the limit of 100 levels",
-		strings.Repeat("$$", MaxMarks+9): "more than the limit",
+		strings.Repeat("${A:=", 1e5):     "exceeds the limit of 100 levels",
+		strings.Repeat("$$", MaxMarks+9): "exceeds the limit",
 	} {
 		_, err := Scan("f", text)
 		if len(finding.All(err)) != 1 || !strings.Contains(err.Error(), want) {
@@ -52,7 +52,7 @@ func TestScanExplainsWhatIsMalformed(t *testing.T) {
 
 func TestFillIsBounded(t *testing.T) {
 	for text, want := range map[string]string{
-		"${A//a/${A//a/${A}}}": "past the limit of 32 MiB",
+		"${A//a/${A//a/${A}}}": "exceeds the limit of 32 MiB",
 		"${A#*b}":              "too long to match",
 		"${A:2:-1}":            "ends before it starts",
 	} {

@@ -24,7 +24,7 @@ func ShapeOf(value string) (Shape, bool) {
 	return shape, err == nil
 }
 
-// Fits reports whether the variables can be filled in so as to give value.
+// Fits reports whether the variables can be filled in to give value.
 func (s Shape) Fits(value string) bool {
 	rest, fits := strings.CutPrefix(value, s[0])
 	if len(s) == 1 || !fits {
@@ -38,7 +38,7 @@ func (s Shape) Fits(value string) bool {
 	return strings.HasSuffix(rest, s[len(s)-1])
 }
 
-// IsBare reports whether a scalar's type follows from what is filled in, as it has no quotes, block or tag.
+// IsBare reports whether a scalar has no quotes, block style or tag, so that its type depends on what is filled in.
 func IsBare(scalar *yaml.Node) bool { return scalar.Style == 0 }
 
 // DefaultOf is what YAML makes of a scalar once its defaults are filled in. It is

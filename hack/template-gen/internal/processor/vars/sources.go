@@ -33,7 +33,7 @@ func (s Sources) AsClusterctl(names []string) Values {
 }
 
 func (s Sources) find(names []string, envName func(string) string) Values {
-	config := Values{} // clusterctl reads its keys in any case
+	config := Values{} // clusterctl ignores the case of its keys
 	for _, name := range slices.Sorted(maps.Keys(s.Config)) {
 		if node := s.Config[name]; node.Tag != "!!null" {
 			config[strings.ToLower(name)] = node

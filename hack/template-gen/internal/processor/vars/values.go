@@ -9,11 +9,11 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
-// Values are values by name. They are nodes, so that 1.30 and 007 keep their
-// spelling, and so that one may be a list or a map. A config's values convert to this type.
+// Values are values by name. They are YAML nodes, so that 1.30 and 007 stay as they
+// are written, and a value may be a list or a map. A config's values convert to this type.
 type Values map[string]yaml.Node
 
-// Typed makes values of what was typed on a command line.
+// Typed converts plain strings, such as those of --set, to values.
 func Typed(pairs map[string]string) Values {
 	values := Values{}
 	for name, text := range pairs {
@@ -24,7 +24,7 @@ func Typed(pairs map[string]string) Values {
 
 func scalar(text string) yaml.Node { return yaml.Node{Kind: yaml.ScalarNode, Value: text} }
 
-// Merge joins sets of values, of which a later one wins.
+// Merge joins sets of values. A later set overrides an earlier one.
 func Merge(sets ...Values) Values {
 	merged := Values{}
 	for _, set := range sets {
@@ -33,7 +33,7 @@ func Merge(sets ...Values) Values {
 	return merged
 }
 
-// Text spells a value: a scalar as it was typed, and a list or a map on one line.
+// Text returns a value as text: a scalar as it was typed, and a list or a map on one line.
 func (v Values) Text(name string) string {
 	node := v[name]
 	if node.Kind != yaml.SequenceNode && node.Kind != yaml.MappingNode {

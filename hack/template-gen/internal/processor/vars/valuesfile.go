@@ -10,8 +10,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// ParseValues reads a YAML mapping or KEY=value lines, whichever the first line
-// that is no comment shows. No error holds a value.
+// ParseValues reads a YAML mapping or KEY=value lines, depending on the first line
+// that is not a comment. Its errors never quote a value.
 func ParseValues(file string, data []byte) (Values, error) {
 	return parseValues(file, data, parseMapping)
 }
@@ -43,7 +43,7 @@ func parseValues(file string, data []byte, asYAML func(file string, data []byte)
 	return asYAML(file, data)
 }
 
-// isBlank reports whether a line is empty but for a comment.
+// isBlank reports whether a line is empty or only a comment.
 func isBlank(line string) bool {
 	line = strings.TrimSpace(line)
 	return line == "" || line[0] == '#'
@@ -92,7 +92,7 @@ func parseAssignments(file, text string, assignment *regexp.Regexp) (Values, err
 				return nil, finding.At(pos, "the value of %s has no closing quote", name).Then("add the quote")
 			}
 			if line, rest, _ = strings.Cut(quoted[length:], "\n"); !isBlank(line) {
-				return nil, finding.At(pos, "the value of %s goes on after its closing quote", name).Then(`put the whole value in double quotes, with \" for one within it`)
+				return nil, finding.At(pos, "the value of %s has text after its closing quote", name).Then(`put the whole value in double quotes, and write a quote inside it as \"`)
 			}
 			pos.Line += strings.Count(quoted[:length], "\n")
 		} else {
@@ -125,7 +125,7 @@ func unquote(text string) (value string, length int) {
 	return "", 0
 }
 
-// Quote spells a value for a KEY=value line, so that ParseValues gives it back and a shell runs none of it.
+// Quote quotes a value for a KEY=value line, so that ParseValues gives it back and a shell runs none of it.
 func Quote(value string) string {
 	switch {
 	case !strings.ContainsFunc(value, func(r rune) bool { return !isNameRune(r) && !strings.ContainsRune("-./:,=+@%", r) }):

@@ -33,7 +33,7 @@ func TestParseValuesFailsWithoutShowingOne(t *testing.T) {
 	for text, want := range map[string]string{
 		"A='1\n2'\nhunter2\n":          "f:3: this line is not KEY=value",
 		"A=\"hunter2\n":                "f:1: the value of A has no closing quote",
-		"A='x'hunter2\n":               "f:1: the value of A goes on",
+		"A='x'hunter2\n":               "f:1: the value of A has text after",
 		"hunter2\n":                    "f:1: the values are neither",
 		"A: 1\nB: *hunter2\n":          "f:2: a value starts with *",
 		"A: hunter2\nA: 2\n":           `f:2: the key "A" is given twice`,

@@ -1,6 +1,6 @@
 // Package vars reads and fills in ${VAR} as clusterctl does, and finds the values.
 //
-// clusterctl rewrites the old ${ VAR } spelling and hands the whole text, comments
+// clusterctl rewrites the old form ${ VAR } and passes the whole text, comments
 // included, to drone/envsubst. That parser gives no positions, recurses once for
 // each variable and copies the text for each $$. So the text is scanned here, by
 // the same grammar, and envsubst applies the operators. A fuzz test compares the two.
@@ -27,7 +27,7 @@ type Use struct {
 	Name     string
 	Operator string // "" or as written, such as ":=" or "//"; "#" stands for ${#NAME} too
 	// Default is what clusterctl takes for the default: the operands of any operator,
-	// joined, with a nested use as ${NAME}. An empty one counts as none.
+	// joined, with a nested use as ${NAME}. clusterctl ignores an empty default.
 	Default     string
 	Nested      bool // within another use, where clusterctl neither lists nor requires it
 	Legacy      bool // written with spaces, as ${ NAME }
@@ -49,14 +49,14 @@ func (u *Use) GivesDefault() bool {
 	return slices.Contains([]string{"=", ":=", ":-", ":?", ":+"}, u.Operator)
 }
 
-// Variable is a name that a template wants a value for.
+// Variable is a name that a template needs a value for.
 type Variable struct {
 	Name     string
 	Required bool
 	Default  string
 	IsSecret bool          // the default is the content of a Secret
-	Note     string        // what a reader would not expect
-	Uses     []finding.Pos // the first is the one that decides
+	Note     string        // explains a surprising result
+	Uses     []finding.Pos // the first use decides whether it is required
 }
 
 // Sort orders variables by name.
@@ -78,7 +78,7 @@ func (t *Text) Variables() []Variable {
 			if i, known := index[use.Name]; known {
 				variables[i].Uses = append(variables[i].Uses, use.Pos)
 				if variables[i].Required && !nested && use.GivesDefault() && use.Default != "" {
-					variables[i].Note = "clusterctl takes the default from the first use only, which has none"
+					variables[i].Note = "clusterctl takes the default from the first use only, and that has no default"
 				}
 			} else if !nested {
 				index[use.Name] = len(variables)
@@ -114,7 +114,7 @@ func MarkSecrets(variables []Variable, text string) {
 	}
 }
 
-// Missing is the one error that names all variables without a value, or nil.
+// Missing returns one error that names all the missing variables, or nil if there are none.
 func Missing(file string, missing []Variable) error {
 	if len(missing) == 0 {
 		return nil
