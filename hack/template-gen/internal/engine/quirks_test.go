@@ -94,3 +94,28 @@ func TestAReferenceIsFollowedWhateverItsPathLooksLike(t *testing.T) {
 		}
 	}
 }
+
+func TestAMapThatIsCopiedIntoTextHasTheOrderThatAJSONPatchGaveIt(t *testing.T) {
+	output := build(t, testkit.Files{
+		"w.yaml": widget("{map: {z: 1, a: 2}, text: 'inner: {}'}"),
+		"kustomization.yaml": `resources: [w.yaml]
+patches: [{target: {kind: Widget}, patch: '- {op: add, path: /other, value: 1}'}]
+replacements: [{source: {kind: Widget, fieldPath: spec.map}, targets: [{select: {}, fieldPaths: [spec.text.inner]}]}]`,
+	})
+	if !strings.Contains(output, "inner:\n      a: 2\n      z: 1\n") {
+		t.Errorf("the keys in the text are not sorted:\n%s", output)
+	}
+}
+
+func TestATargetThatSelectsANameFromAnEarlierTargetLeavesTheBaseAlone(t *testing.T) {
+	files := inMemory(testkit.Files{
+		"base/w.yaml": widget("{a: old}"), "base/kustomization.yaml": "resources: [w.yaml]",
+		"kustomization.yaml": "resources: [base]\nreplacements: [{sourceValue: new, targets: [{select: {name: w}}, {select: {name: new}, fieldPaths: [spec.a]}]}]",
+	})
+	var builder Builder
+	for _, test := range [][2]string{{".", "a: new"}, {"base", "a: old"}} {
+		if result, _ := sameAsKrusty(t, &builder, files, test[0], Options{}); !strings.Contains(string(result.Data), test[1]) {
+			t.Errorf("%s lacks %q:\n%s", test[0], test[1], result.Data)
+		}
+	}
+}

@@ -126,7 +126,7 @@ func (t takenOut) putBack(node *yaml.Node) {
 
 func (l layer) filterTrimmed(object *resource.Resource, patch *operations) error {
 	whole := l.asAfterJSON(object.YNode(), false)
-	if whole == nil || len(patch.reads) == 0 {
+	if l.keepsLayout || whole == nil || len(patch.reads) == 0 {
 		return object.ApplyFilter(patch.filter)
 	}
 	var hidden takenOut

@@ -75,16 +75,25 @@ func (c *Cache) Build(graph *source.Graph, keepOrder, hasWholeSchema bool) (*Res
 		key = resultKey{base, keepOrder}
 	}
 	return cached(root.cache, key, func() (*Result, error) {
-		built, err := root.buildAlone()
-		if err != nil {
-			return nil, err
+		result, err := root.buildAsRoot(keepOrder)
+		if errors.Is(err, errNeedsLayout) {
+			root.cache, root.keepsLayout = nil, true
+			return root.buildAsRoot(keepOrder)
 		}
-		root.state = built.clone()
-		if err := root.finish(keepOrder); err != nil {
-			return nil, err
-		}
-		return &Result{root.objects, root.Log}, nil
+		return result, err
 	})
+}
+
+func (l layer) buildAsRoot(keepOrder bool) (*Result, error) {
+	built, err := l.buildAlone()
+	if err != nil {
+		return nil, err
+	}
+	l.state = built.clone()
+	if err := l.finish(keepOrder); err != nil {
+		return nil, err
+	}
+	return &Result{l.objects, l.Log}, nil
 }
 
 // layer is one kustomization while it is being built.
@@ -96,6 +105,7 @@ type layer struct {
 	*state
 
 	hasWholeSchema bool
+	keepsLayout    bool // patches see whole objects; see errNeedsLayout
 
 	origin        *resource.Origin // the path from the root, if the root has buildMetadata
 	helmNamespace string           // of the nearest overlay that has a namespace

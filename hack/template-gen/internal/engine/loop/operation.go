@@ -34,7 +34,7 @@ func (l layer) after(c *content, op operation) (*content, error) {
 		switch {
 		case c.linked && op.dropsLinks:
 			draft = withNode(c.resource, paths(nil).copy(c.Node()))
-		case op.trimFor != nil:
+		case op.trimFor != nil && !l.keepsLayout:
 			draft = withNode(c.resource, leftOut.copy(c.draft(paths{}).YNode(), op.trimFor, l.graph.HasSchema()))
 		default:
 			draft = c.draft(op.writes)

@@ -75,6 +75,9 @@ func (l layer) replace(change Change, pos finding.Pos, one types.Replacement) er
 	for i, object := range l.objects {
 		nodes[i] = kyaml.NewRNode(object.Node())
 		if paths := writes[object]; paths != nil {
+			if !l.keepsLayout && copiesIntoText(change.Copied, object, paths) {
+				return errNeedsLayout
+			}
 			drafts[i] = object.draft(treeOf(paths))
 			nodes[i] = &drafts[i].RNode
 		}
@@ -88,6 +91,24 @@ func (l layer) replace(change Change, pos finding.Pos, one types.Replacement) er
 		}
 	}
 	return nil
+}
+
+// errNeedsLayout ends a build in which a replacement copies a map or a list into the YAML
+// within a string. Only there does the order of keys show, which a trimmed patch does not keep.
+var errNeedsLayout = errors.New("the patches were trimmed")
+
+func copiesIntoText(value *yaml.Node, target *Object, paths [][]string) bool {
+	if value == nil || len(value.Content) == 0 {
+		return false
+	}
+	for _, path := range paths {
+		for end := 1; end < len(path); end++ {
+			if field, _ := kyaml.NewRNode(target.Node()).Pipe(kyaml.Lookup(path[:end]...)); !field.IsNil() && field.IsStringValue() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func splitFieldPath(path string) []string {
@@ -126,12 +147,13 @@ func (l layer) noteTargets(change Change, file string, targets []*types.TargetSe
 		}
 		selected := 0
 		for _, object := range l.objects {
-			// An earlier target may change the labels, so only the names rule an object out.
-			if object.everHad(pattern.Selects) {
+			// An earlier target may have changed an object's name or labels, so that this one selects it.
+			isNamed := object.everHad(pattern.Selects)
+			if isNamed || writes[object] != nil {
 				writes[object] = append(writes[object], fieldPaths...)
-				if object.passes(target) && !pattern.RejectsAny(append([]resid.ResId{object.id}, object.oldIDs...)) {
-					selected++
-				}
+			}
+			if isNamed && object.passes(target) && !pattern.RejectsAny(append([]resid.ResId{object.id}, object.oldIDs...)) {
+				selected++
 			}
 		}
 		pos := change.Step.Pos
