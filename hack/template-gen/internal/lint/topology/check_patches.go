@@ -61,7 +61,7 @@ func (c *Class) checkOperation(operation located) {
 	if op.isSet() && !c.hasPlaceholder(op.text()) && !slices.Contains([]string{"add", "replace", "remove"}, op.text()) {
 		c.ownResult.add(op.Place, "a ClusterClass does not support the operation %q", op.text()).then("use add, replace or remove")
 	}
-	if start, _, _ := strings.Cut(path.text(), "${"); path.isSet() && !strings.HasPrefix(start, "/spec") && (!c.hasPlaceholder(path.text()) || !strings.HasPrefix("/spec", start)) {
+	if path.isSet() && !c.mayStartWith(path.text(), "/spec") {
 		c.ownResult.add(path.Place, "the path %s does not start with /spec", path.text()).then("patch only what is under /spec/template")
 	}
 	for step := range strings.SplitSeq(path.text(), "/") {

@@ -66,6 +66,12 @@ func (p *placeholders) mayEqual(a, b string) bool {
 	return second.Fits(a)
 }
 
+// mayStartWith reports whether some values of its placeholders make a text start with a prefix.
+func (p *placeholders) mayStartWith(text, prefix string) bool {
+	known, _, _ := strings.Cut(text, "${")
+	return strings.HasPrefix(known, prefix) || p.hasPlaceholder(text) && strings.HasPrefix(prefix, known)
+}
+
 // mask prepares a text for a Go template. It fills in the defaults
 // if every placeholder has one, and otherwise masks the placeholders.
 func (p *placeholders) mask(text string) string {
