@@ -119,3 +119,20 @@ func TestATargetThatSelectsANameFromAnEarlierTargetLeavesTheBaseAlone(t *testing
 		}
 	}
 }
+
+func TestTheHashOfAnotherKindCoversItsLayoutAsInKustomize(t *testing.T) {
+	const marked = "---\nkind: Widget\nmetadata:\n  name: second\n  annotations: {internal.config.kubernetes.io/needsHashSuffix: enabled}\nspec: {z: 1, a: 2} # why\n"
+	for name, rest := range map[string]string{
+		"as it is":    "",
+		"JSON patch":  "patches: [{target: {name: c|second}, patch: '- {op: replace, path: /kind, value: Other}'}]",
+		"merge patch": "namespace: n1\ncommonLabels: {a: b}\npatches: [{target: {name: c|second}, options: {allowKindChange: true}, patch: '{kind: Other, metadata: {name: a}}'}]",
+		"plugin":      "transformers: ['{apiVersion: builtin, kind: HashTransformer, metadata: {name: h}}']",
+	} {
+		t.Run(name, func(t *testing.T) {
+			output := build(t, testkit.Files{"w.yaml": widget("{}") + marked, "kustomization.yaml": "resources: [w.yaml]\nconfigMapGenerator: [{name: c, literals: [z=1, a=2]}]\n" + rest})
+			if !strings.Contains(output, "name: second-") {
+				t.Errorf("the name has no hash:\n%s", output)
+			}
+		})
+	}
+}

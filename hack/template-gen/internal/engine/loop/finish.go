@@ -35,7 +35,20 @@ func (l layer) finish(keepOrder bool) error {
 		final(Cleanup, l.removeNotes))
 }
 
+// checkHashable is for a kind other than ConfigMap and Secret, whose hash covers its whole layout.
+func (l layer) checkHashable() error {
+	for _, object := range l.objects {
+		if kind := object.id.Kind; !l.keepsLayout && kind != "ConfigMap" && kind != "Secret" && object.resource.NeedHashSuffix() {
+			return errNeedsLayout
+		}
+	}
+	return nil
+}
+
 func (l layer) addHashes(step *Step) error {
+	if err := l.checkHashable(); err != nil {
+		return err
+	}
 	type hashKey struct{}
 	hashing := operation{key: hashKey{}, writes: metadataOnly, apply: func(object *resource.Resource) error {
 		plugin := builtins.NewHashTransformerPlugin()

@@ -84,6 +84,11 @@ func (c *Cache) Build(graph *source.Graph, keepOrder, hasWholeSchema bool) (*Res
 	})
 }
 
+// errNeedsLayout ends a build in which the layout of an object shows: its order of keys,
+// comments or line numbers. The ways in which the loop saves time do not keep those as
+// kustomize does, so the build starts again without them.
+var errNeedsLayout = errors.New("the layout was not kept")
+
 func (l layer) buildAsRoot(keepOrder bool) (*Result, error) {
 	built, err := l.buildAlone()
 	if err != nil {
@@ -105,7 +110,7 @@ type layer struct {
 	*state
 
 	hasWholeSchema bool
-	keepsLayout    bool // patches see whole objects; see errNeedsLayout
+	keepsLayout    bool // see errNeedsLayout
 
 	origin        *resource.Origin // the path from the root, if the root has buildMetadata
 	helmNamespace string           // of the nearest overlay that has a namespace

@@ -43,7 +43,7 @@ func (l layer) after(c *content, op operation) (*content, error) {
 			return nil, err
 		}
 		leftOut.putBack()
-		return c.settle(draft, op), nil
+		return l.settle(c, draft, op), nil
 	})
 }
 
@@ -56,11 +56,11 @@ func (c *content) draft(writes paths) *resource.Resource {
 }
 
 // settle makes the next content from a draft.
-func (c *content) settle(draft *resource.Resource, op operation) *content {
+func (l layer) settle(c *content, draft *resource.Resource, op operation) *content {
 	switch {
 	case draft.IsNilOrEmpty():
 		return nil
-	case !op.isPatch && sameNode(c.Node(), draft.YNode()):
+	case !op.isPatch && !l.keepsLayout && sameNode(c.Node(), draft.YNode()):
 		return c
 	}
 	next := newContent(draft)

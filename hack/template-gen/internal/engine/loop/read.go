@@ -31,7 +31,7 @@ func (l layer) read(file *source.YAML, text []byte) ([]document, error) {
 		size int
 	}
 	return cached(l.cache, readKey{file, len(text)}, func() ([]document, error) {
-		if len(text) == len(file.Data) && file.IsPlain() {
+		if !l.keepsLayout && len(text) == len(file.Data) && file.IsPlain() {
 			if documents, ok := asParsed(file); ok {
 				return documents, nil
 			}

@@ -87,16 +87,13 @@ func (l layer) replace(change Change, pos finding.Pos, one types.Replacement) er
 	}
 	for i, draft := range slices.Backward(drafts) {
 		if draft != nil {
-			l.put(i, l.objects[i].settle(draft, operation{}), change)
+			l.put(i, l.settle(l.objects[i].content, draft, operation{}), change)
 		}
 	}
 	return nil
 }
 
-// errNeedsLayout ends a build in which a replacement copies a map or a list into the YAML
-// within a string. Only there does the order of keys show, which a trimmed patch does not keep.
-var errNeedsLayout = errors.New("the patches were trimmed")
-
+// copiesIntoText reports whether a map or a list is copied into the YAML within a string.
 func copiesIntoText(value *yaml.Node, target *Object, paths [][]string) bool {
 	if value == nil || len(value.Content) == 0 {
 		return false

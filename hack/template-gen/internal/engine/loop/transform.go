@@ -105,7 +105,7 @@ func newTransformer(kind string) (resmap.TransformerPlugin, *[]types.FieldSpec) 
 		plugin := &builtins.ImageTagTransformerPlugin{}
 		return plugin, &plugin.FieldSpecs
 	case "HashTransformer":
-		return builtins.NewHashTransformerPlugin(), new([]types.FieldSpec)
+		return builtins.NewHashTransformerPlugin(), nil
 	case "ValueAddTransformer":
 		return builtins.NewValueAddTransformerPlugin(), nil
 	}
@@ -151,6 +151,8 @@ func (l layer) applyTransformer(step *Step, kind string, config []byte, extra ty
 		if op.addsLink = true; len(plugin.Labels) == 0 {
 			return nil
 		}
+	case *builtins.HashTransformerPlugin:
+		return l.addHashes(step)
 	case *builtins.AnnotationsTransformerPlugin:
 		op.addsLink = true
 	case *builtins.ReplicaCountTransformerPlugin:
