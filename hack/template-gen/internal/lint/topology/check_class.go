@@ -1,10 +1,13 @@
 package topology
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/blang/semver/v4"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
 // The checks of a class leave out what its CRD enforces, such as required fields. The schema rule reports those.
@@ -30,8 +33,18 @@ func (c *Class) checkReferences() {
 		}
 		if !c.hasPlaceholder(apiVersion.text()) && strings.Count(apiVersion.text(), "/") > 1 {
 			c.ownResult.add(apiVersion.Place, "%q is not an API version", apiVersion.text()).then("write it as GROUP/VERSION")
+		} else if c.lacksVersion(ref) {
+			c.ownResult.add(apiVersion.Place, "the CRD of %s has no version %s", kind.text(), apiVersion.text()).then("use the template's own apiVersion")
 		}
 	}
+}
+
+// lacksVersion reports whether the CRD of a template in the file is listed, but not in the version that a reference asks for.
+func (c *Class) lacksVersion(ref templateRef) bool {
+	apiVersion, kind := ref.text("apiVersion"), ref.text("kind")
+	return !c.hasPlaceholder(apiVersion) && c.env.Server.SchemaOf(apiVersion, kind) == nil && slices.ContainsFunc(c.env.Objects, func(o manifest.Object) bool {
+		return o.ID.Kind == kind && strings.HasPrefix(apiVersion, o.ID.Group+"/") && c.env.Server.SchemaOf(o.APIVersion, kind) != nil
+	})
 }
 
 // checkRequiredTemplates does for a v1beta1 class what the CRD does for a v1beta2 class. So it too needs the CRD to be listed.

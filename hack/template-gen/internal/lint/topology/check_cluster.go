@@ -152,11 +152,12 @@ func (r *clusterRun) checkHealthCheckIsDefined(own, class located) {
 	}
 }
 
-// checkWorkerName reports a name that the Cluster's webhook accepts, but that the controller cannot make object names from.
+// checkWorkerName reports a name that the Cluster's webhook accepts, but that the controller cannot use in names and labels.
 func (r *clusterRun) checkWorkerName(name located) {
-	if len(validation.IsDNS1123Subdomain("a-"+r.asName(name.text())+"-a")) > 0 {
-		r.result.add(name.Place, "the worker's name %q becomes part of the names of its objects, and is not valid there", name.text()).
-			then("use only lower-case letters, digits and -")
+	text := r.asName(name.text())
+	if len(validation.IsDNS1123Subdomain("a-"+text+"-a")) > 0 || len(validation.IsValidLabelValue(text)) > 0 {
+		r.result.add(name.Place, "the worker's name %q becomes part of the names and labels of its objects, and is not valid there", name.text()).
+			then("use at most 63 lower-case letters, digits and -, with a letter or digit at each end")
 	}
 }
 
