@@ -41,7 +41,8 @@ func TestCompletion(t *testing.T) {
 				"help gen":                      "generate",
 				"-C verify gen":                 "generate",
 				"generate e2e --pru":            "--prune",
-				"list --no-":                    "--no-exec",
+				"verify --no-e":                 "--no-exec",
+				"split --j":                     "", // a flag that does nothing is hidden
 				"verify generate --ignore-f":    "--ignore-formatting",
 				"verify --format ":              "github json markdown text",
 				"verify --format=js":            "json",
