@@ -42,7 +42,7 @@ func TestCompletion(t *testing.T) {
 				"-C verify gen":                 "generate",
 				"generate e2e --pru":            "--prune",
 				"verify --no-e":                 "--no-exec",
-				"split --j":                     "", // a flag that does nothing is hidden
+				"split --jobs":                  "", // a flag that does nothing is hidden
 				"verify generate --ignore-f":    "--ignore-formatting",
 				"verify --format ":              "github json markdown text",
 				"verify --format=js":            "json",
