@@ -52,7 +52,12 @@ func TestWorkedExample(t *testing.T) {
 		}
 	}
 	for _, engine := range []string{"envsubst", "gotemplate", "ytt", "cue", "percent"} {
-		run(t, dir, "vars", "components."+engine, "--processor", engine, "--format", "env").
+		args := []string{"vars", "components." + engine, "--processor", engine, "--format", "env"}
+		if engine == "cue" { // any of its defaults could reach the Secret through a reference
+			run(t, dir, args...).Want(t, 0, "# CLOUD_NAME= # the default is hidden\n")
+			args = append(args, "--show-secrets")
+		}
+		run(t, dir, args...).
 			Want(t, 0, "\nIDENTITY_TYPE=\n", "CLIENT_SECRET=", "# CLOUD_NAME=PublicCloud\n# CONCURRENCY=10\n# MACHINE_POOL=false\n")
 	}
 }
