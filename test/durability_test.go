@@ -30,6 +30,7 @@ func copiedProject(t *testing.T) string {
 func edition(n int) string { return strings.Repeat(fmt.Sprintf("edition %03d\n", n), 4000) }
 
 func TestAKilledGenerateLeavesEachOutputWhole(t *testing.T) {
+	testkit.Slow(t, "it kills many runs")
 	dir := copiedProject(t)
 	out := filepath.Join(dir, "out")
 	run(t, dir, "generate").Want(t, 0)

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/memory"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -46,7 +47,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	c := &call{ctx: ctx, stdin: stdin, stderr: stderr, out: report.NewPrinter(stdout), log: report.NewPrinter(stderr)}
-	outOfMemory := watchMemory(ctx, maxHeap)
+	outOfMemory := memory.Watch(ctx, memory.Limit)
 	ended := make(chan struct{})
 	var err, aborted error
 	go func() { defer close(ended); err = c.run(args) }()

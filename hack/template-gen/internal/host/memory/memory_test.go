@@ -1,4 +1,4 @@
-package cli
+package memory
 
 import (
 	"runtime"
@@ -11,7 +11,7 @@ func TestALiveHeapPastTheLimitEndsTheRun(t *testing.T) {
 	const size = 32 << 20
 	kept := make([]byte, size)
 	runtime.GC()
-	within, past := watchMemory(t.Context(), 100*size), watchMemory(t.Context(), size/2)
+	within, past := Watch(t.Context(), 100*size), Watch(t.Context(), size/2)
 	select {
 	case err := <-within:
 		t.Errorf("a heap within the limit gave %v", err)

@@ -1,4 +1,5 @@
-package cli
+// Package memory paces the garbage collector, and notices a run that needs too much memory.
+package memory
 
 import (
 	"context"
@@ -18,17 +19,23 @@ const (
 	// A heap below this size is not collected, so a small run needs no collection at all.
 	smallHeap = 64 << 20
 
-	// maxHeap stops what no limit on the input foresees, such as replacements that each double an object.
-	maxHeap = 4 << 30
+	// Limit stops what no limit on the input foresees.
+	Limit = 4 << 30
 )
 
-// watchMemory paces the garbage collector until ctx ends, and gives an error if the
-// live heap passes its limit. GOGC turns the pacing off, and GOMEMLIMIT the limit.
-func watchMemory(ctx context.Context, limit uint64) <-chan error {
-	pace, limited := os.Getenv("GOGC") == "", os.Getenv("GOMEMLIMIT") == ""
+var pace = os.Getenv("GOGC") == ""
+
+// The Kubernetes libraries allocate enough as they initialise to start a collection, so this cannot wait for main.
+func init() {
 	if pace {
 		debug.SetGCPercent(gcPercent(0))
 	}
+}
+
+// Watch paces the garbage collector until ctx ends, and gives an error if the
+// live heap passes its limit. GOGC turns the pacing off, and GOMEMLIMIT the limit.
+func Watch(ctx context.Context, limit uint64) <-chan error {
+	limited := os.Getenv("GOMEMLIMIT") == ""
 	exceeded := make(chan error, 1)
 	go func() {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
