@@ -14,6 +14,8 @@ linters:
       - {linters: [errcheck], text: '\.(Then|Noting|Marking|FixedBy|AsWarning)` is not checked'}
       # Users' kustomizations still have the deprecated fields, and api/builtins is the only public way to kustomize's own steps.
       - {linters: [staticcheck], text: "SA1019: .*sigs.k8s.io/kustomize/api"}
+      # The programs in tools/ run Cluster API's code for v1beta1, which providers' templates still use.
+      - {linters: [staticcheck], text: "SA1019: sigs.k8s.io/cluster-api/api/.*v1beta1"}
 formatters:
   enable: [gofmt, goimports]
   settings:

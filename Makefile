@@ -63,11 +63,13 @@ fuzz: ## Run each fuzz target in turn for FUZZTIME
 .PHONY: lint
 lint: bin/golangci-lint bin/actionlint ## Lint the Go code and the workflows
 	$(GO) vet ./...
+	$(GO) -C tools vet ./...
 	bin/golangci-lint run
+	cd tools && ../bin/golangci-lint run
 	bin/actionlint .github/workflows/*.yaml
 
 .PHONY: bench
-bench: $(TEMPLATE_GEN) bin/kustomize ## Time the tool beside kustomize, on ../shared/corpus
+bench: $(TEMPLATE_GEN) bin/kustomize ## Time the tool beside kustomize, on the repositories in ../shared
 	$(GO) run ./hack/bench -tool $(TEMPLATE_GEN) -kustomize bin/kustomize -corpus ../shared/corpus
 
 .PHONY: release

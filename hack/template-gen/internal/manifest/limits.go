@@ -90,8 +90,9 @@ func (l *limiter) checkRepeats(mapping *yaml.Node) error {
 	}
 	lines := make(map[string][]int, len(mapping.Content)/2)
 	for key := range Fields(mapping) {
-		seen := append(lines[key.Value], key.Line)
-		if lines[key.Value] = seen; len(seen) <= MaxKeyRepeats {
+		lines[key.Value] = append(lines[key.Value], key.Line)
+		seen := lines[key.Value]
+		if len(seen) <= MaxKeyRepeats {
 			continue
 		}
 		if key.Kind != yaml.ScalarNode && key.Kind != yaml.AliasNode {
