@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +16,9 @@ import (
 var (
 	fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)([^\n]*)\n(.*?)^```$")
 	toolUse     = regexp.MustCompile(`(?m)(?:^\$ (?:.*[|&;(] ?)?(?:\w+=\S+ )*|--processor |processor: )(kustomize|clusterctl|ytt|cue|helm)\s`)
-	docLink     = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	docLink     = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
 func docPages(t *testing.T) []string {
@@ -85,10 +88,31 @@ func TestTheDocsLinksLeadSomewhere(t *testing.T) {
 		if name := strings.TrimPrefix(page, "../"); name != "README.md" && !strings.Contains(readme, "("+name+")") {
 			t.Errorf("the README does not list %s", name)
 		}
-		for _, link := range docLink.FindAllStringSubmatch(fencedBlock.ReplaceAllString(testkit.Read(t, page), ""), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+		for _, link := range docLink.FindAllStringSubmatch(prose(t, page), -1) {
+			target, anchor := page, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s links to %s, which does not exist", page, link[1])
+			} else if anchor != "" && !slices.Contains(anchors(t, target), anchor) {
+				t.Errorf("%s links to #%s, but %s has no such heading", page, anchor, target)
 			}
 		}
 	}
+}
+
+// prose is a page without its fenced blocks.
+func prose(t *testing.T, page string) string {
+	t.Helper()
+	return fencedBlock.ReplaceAllString(testkit.Read(t, page), "")
+}
+
+// anchors are the names that GitHub gives to the headings of a page.
+func anchors(t *testing.T, page string) (names []string) {
+	t.Helper()
+	for _, match := range heading.FindAllStringSubmatch(prose(t, page), -1) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+	}
+	return names
 }
