@@ -125,10 +125,10 @@ func (p *Printer) pasteLines(version string) {
 		}, " $(filter bin/template-gen,$(TEMPLATE_GEN))"
 	}
 	p.paste("For the Makefile:", "make", append(lines,
-		".PHONY: generate-templates verify-gen",
+		".PHONY: generate-templates verify-templates",
 		"generate-templates:"+prerequisite, "\t$(TEMPLATE_GEN) generate",
-		"verify-gen:"+prerequisite, "\t$(TEMPLATE_GEN) verify"))
-	p.paste("For the steps of a GitHub workflow, after checkout and setup-go:", "yaml", []string{"- name: template-gen verify", "  run: make verify-gen"})
+		"verify-templates:"+prerequisite, "\t$(TEMPLATE_GEN) verify"))
+	p.paste("For the steps of a GitHub workflow, after checkout and setup-go:", "yaml", []string{"- name: template-gen verify", "  run: make verify-templates"})
 }
 
 func (p *Printer) paste(title, language string, lines []string) {
