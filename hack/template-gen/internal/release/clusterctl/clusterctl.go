@@ -4,6 +4,7 @@
 package clusterctl
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -68,6 +69,9 @@ func (r Release) checkComponents(f *file, isInstalled bool) {
 		switch object.ID.Kind {
 		case "Namespace":
 			namespaces = append(namespaces, object)
+			if name := manifest.Get(object.Node, "metadata", "name"); object.ID.Name == "" || manifest.ScalarOf(name).Type != "string" {
+				f.report(object.Node, "this Namespace has no name, so clusterctl cannot install the provider into it").Then("set metadata.name to a string")
+			}
 		case "Deployment", "DaemonSet":
 			f.checkDecodes(object)
 			f.checkImageNames(object)
@@ -90,6 +94,9 @@ func (r Release) checkComponents(f *file, isInstalled bool) {
 }
 
 func describe(object manifest.Object) string {
+	if object.ID.Name == "" {
+		return "this " + cmp.Or(object.ID.Kind, "object")
+	}
 	if hasVariable(manifest.Get(object.Node, "metadata", "name")) {
 		return "a " + object.ID.Kind
 	}

@@ -2,12 +2,14 @@ package clusterctl
 
 import (
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	jsonyaml "sigs.k8s.io/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -92,6 +94,8 @@ func (r Release) CheckMetadata(name string, data []byte) []*finding.Finding {
 		return finding.All(err)
 	}
 	f := &file{name: name}
+	objects, _ := manifest.Parse(name, data) // readMetadata has parsed it
+	f.checkType(objects[0], nil, objects[0].Node, reflect.TypeFor[struct{ Metadata meta.ObjectMeta }]())
 	wanted, _ := SeriesOf(r.Version) // a release with another version is never started
 	own := slices.IndexFunc(entries, func(entry seriesEntry) bool { return entry.series == wanted })
 	var known []string

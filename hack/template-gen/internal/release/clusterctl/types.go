@@ -58,6 +58,7 @@ type cluster struct {
 		ControlPlaneRef, InfrastructureRef struct{ Kind, Name string }
 		Topology                           struct {
 			Version      string
+			ClassRef     struct{ Name, Namespace string }
 			ControlPlane struct{ Replicas int }
 			Variables    []struct{ Name string }
 			Workers      struct {
