@@ -11,19 +11,21 @@ import (
 func TestInitUpdateKeepsEveryLine(t *testing.T) {
 	const added = "- {group: out, from: k/a, to: out/a.yaml}"
 	for name, c := range map[string]struct{ before, after string }{
-		"no targets":                    {"version: 1", "version: 1\ntargets:\n  " + added + "\n"},
-		"an empty list":                 {"targets: [] # soon\nversion: 1\n", "targets: # soon\n  " + added + "\nversion: 1\n"},
-		"only comments":                 {"version: 1\ntargets:\n  # later\n", "version: 1\ntargets:\n  # later\n  " + added + "\n"},
-		"CRLF and a BOM":                {"\uFEFF---\r\nversion: 1\r\ntargets:\r\n    - keep: [mine.yaml]\r\n", "\uFEFF---\r\nversion: 1\r\ntargets:\r\n    - keep: [mine.yaml]\r\n    " + added + "\r\n"},
-		"the same default":              {"version: 1\ndefaults: {group: out}\ntargets:\n", "version: 1\ndefaults: {group: out}\ntargets:\n  - {from: k/a, to: out/a.yaml}\n"},
-		"a list in brackets is refused": {"version: 1\ntargets: [{keep: [mine.yaml]}]\n", ""},
+		"no targets":                           {"version: 1", "version: 1\ntargets:\n  " + added + "\n"},
+		"an empty list":                        {"targets: [] # soon\nversion: 1\n", "targets: # soon\n  " + added + "\nversion: 1\n"},
+		"only comments":                        {"version: 1\ntargets:\n  # later\n", "version: 1\ntargets:\n  # later\n  " + added + "\n"},
+		"CRLF and a BOM":                       {"\uFEFF---\r\nversion: 1\r\ntargets:\r\n    - keep: [mine.yaml]\r\n", "\uFEFF---\r\nversion: 1\r\ntargets:\r\n    - keep: [mine.yaml]\r\n    " + added + "\r\n"},
+		"the same default":                     {"version: 1\ndefaults: {group: out}\ntargets:\n", "version: 1\ndefaults: {group: out}\ntargets:\n  - {from: k/a, to: out/a.yaml}\n"},
+		"a list in brackets":                   {"targets: [{keep: [mine.yaml]}] # all\nversion: 1\n", "targets: [{keep: [mine.yaml]}, " + added[2:] + "] # all\nversion: 1\n"},
+		"brackets on several lines, with CRLF": {"targets: [\r\n  {keep: [mine.yaml]},\r\n]\r\n", "targets: [\r\n  {keep: [mine.yaml]},\r\n  " + added[2:] + ",\r\n]\r\n"},
+		"a config in braces is refused":        {"{targets: [{keep: [mine.yaml]}]}\n", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := layout{"template-gen.yml": c.before, "mine.yaml": namespaceText}
 			files["out/a.yaml"] = files.overlay("k/a", "one")
 			dir := testkit.Project(t, testkit.Files(files))
 			if c.after == "" {
-				run(t, dir, "init", "--update").Want(t, 2, "between brackets")
+				run(t, dir, "init", "--update").Want(t, 2, "between braces")
 			} else {
 				run(t, dir, "init", "--update").Want(t, 0)
 				run(t, dir, "verify").Want(t, 0)

@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -71,7 +72,8 @@ func (c *configFile) dropKnown(added *addition) {
 	})
 }
 
-// with returns the config's text with an addition. Every line that is there stays as it is.
+// with returns the config's text with an addition. Every line that is there stays as it is,
+// except the one that ends a list in brackets.
 func (c *configFile) with(added *addition) ([]byte, error) {
 	if c.text == "" {
 		return newConfig(added), nil
@@ -100,10 +102,32 @@ func (c *configFile) with(added *addition) ([]byte, error) {
 	case len(targets.Content) == 0 && targets.Kind != yaml.AliasNode:
 		lines[key.Line-1] = emptyValue.ReplaceAllString(lines[key.Line-1], ":")
 	default:
-		return nil, finding.At(manifest.PosOf(c.name, key), "init cannot add to a list that is written between brackets").
-			Then("write each entry of targets on a line that starts with -")
+		edited, err := c.withinBrackets(items)
+		if err != nil {
+			return nil, err
+		}
+		// The entries are in, and the comments among them go below the list.
+		items = slices.DeleteFunc(items, func(line string) bool { return !strings.HasPrefix(line, "#") })
+		grown := strings.Split(strings.TrimSuffix(edited, newline), newline)
+		lines, end = grown, end+len(grown)-len(lines)
 	}
 	return []byte(strings.Join(slices.Concat(lines[:end], indented(indent, items), lines[end:], sections, []string{""}), newline)), nil
+}
+
+// withinBrackets returns the config's text with more entries in a targets list that is written as [a, b].
+func (c *configFile) withinBrackets(items []string) (string, error) {
+	added, err := manifest.Decode(c.name, []byte(strings.Join(items, "\n")))
+	if err != nil || len(added) == 0 {
+		return c.text, err
+	}
+	file, err := edit.Parse(c.name, []byte(c.text))
+	if err != nil {
+		return "", err
+	}
+	targets := manifest.Get(file.Documents[0], "targets")
+	targets.Content = append(targets.Content, edit.Detached(added[0]).Content...)
+	text, err := file.Bytes()
+	return string(text), err
 }
 
 var emptyValue = regexp.MustCompile(`:\s*(\[\s*\]|null|~)`)
