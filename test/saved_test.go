@@ -82,3 +82,19 @@ func TestOtherSpellingsOfAProjectBuildAsInKustomize(t *testing.T) {
 		}
 	}
 }
+
+// kustomize reads only the first document of a file whose lines end in CR alone.
+func TestNoDocumentIsLostToCRLineEnds(t *testing.T) {
+	t.Parallel()
+	withCR := strings.NewReplacer("\n", "\r").Replace
+	const cause = ".yaml: error: its lines end in CR alone"
+	two := withCR(widget("a", "1") + "---\n" + widget("b", "2"))
+	dir := testkit.Project(t, testkit.Files{
+		"one/base/w.yaml":       withCR("---\n" + widget("a", "1")),
+		"two/base/w.yaml":       two,
+		"cluster-template.yaml": two,
+	})
+	run(t, dir, "addon", "build", "one").Want(t, 0, "name: a")
+	run(t, dir, "addon", "upgrade", "one", "--base", "cluster-template.yaml").Want(t, 2, cause)
+	run(t, dir, "split", "--out", "kustomize", "cluster-template.yaml").Want(t, 2, cause)
+}

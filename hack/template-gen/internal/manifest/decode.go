@@ -46,8 +46,9 @@ func decodeStream(data []byte) ([]*yaml.Node, error) {
 }
 
 var (
-	parserMessage  = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
-	conflictMarker = regexp.MustCompile(`(?m)^<<<<<<<(?: |\r?$)`)
+	parserMessage    = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
+	separatorAfterCR = regexp.MustCompile(`\r---\s+\S`)
+	conflictMarker   = regexp.MustCompile(`(?m)^<<<<<<<(?: |\r?$)`)
 )
 
 // ConflictMarker returns a finding at the first merge-conflict marker, if there is one.
@@ -59,6 +60,16 @@ func ConflictMarker(file string, data []byte) *finding.Finding {
 	line := 1 + bytes.Count(data[:at[0]], []byte("\n"))
 	return finding.At(finding.Pos{File: file, Line: line}, "a merge-conflict marker is left in the file").
 		Then("resolve the conflict")
+}
+
+// HiddenSeparator returns a finding if a --- line comes after a line that ends in CR alone.
+// kustomize does not cut a file there, and drops the documents that follow without a word.
+func HiddenSeparator(file string, data []byte) *finding.Finding {
+	if !separatorAfterCR.Match(data) {
+		return nil
+	}
+	return finding.In(file, "its lines end in CR alone, so kustomize would lose the documents after the first ---").
+		Then("save the file with LF or CRLF line endings")
 }
 
 func syntaxError(file string, data []byte, err error) error {

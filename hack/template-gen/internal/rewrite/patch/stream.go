@@ -44,6 +44,9 @@ var documentStart = regexp.MustCompile(`^---(\s|$)`)
 
 // Read parses a file that must hold Kubernetes objects, no two with one identity.
 func Read(file string, data []byte) (*Stream, error) {
+	if problem := manifest.HiddenSeparator(file, data); problem != nil {
+		return nil, problem
+	}
 	data = manifest.Clean(data)
 	parsed, err := source.ParseYAML(file, data)
 	if err != nil {
