@@ -20,6 +20,29 @@ func (p Path) Index(i int) Path { return p.Key(strconv.Itoa(i)) }
 
 func (p Path) String() string { return strings.Join(p, ".") }
 
+var (
+	pointerEscaper   = strings.NewReplacer("~", "~0", "/", "~1")
+	pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
+)
+
+// ParsePointer reads a JSON pointer, such as the path of a JSON patch operation.
+func ParsePointer(pointer string) Path {
+	path := strings.Split(pointer, "/")[1:]
+	for i, element := range path {
+		path[i] = pointerUnescaper.Replace(element)
+	}
+	return path
+}
+
+// Pointer writes the path as a JSON pointer.
+func (p Path) Pointer() string {
+	var pointer strings.Builder
+	for _, element := range p {
+		pointer.WriteString("/" + pointerEscaper.Replace(element))
+	}
+	return pointer.String()
+}
+
 // In returns the value that the path leads to from node, or nil.
 func (p Path) In(node *yaml.Node) *yaml.Node {
 	for _, element := range p {

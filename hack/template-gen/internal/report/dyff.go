@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 var dyffKinds = map[diff.Kind]rune{diff.Added: dyff.ADDITION, diff.Removed: dyff.REMOVAL, diff.Changed: dyff.MODIFICATION}
@@ -46,7 +47,7 @@ func fieldLines(field diff.Field) []string {
 	var lines []string
 	for line := range strings.SplitSeq(body, "\n") {
 		if strings.TrimSpace(line) != "" {
-			lines = append(lines, clip(strings.TrimPrefix(line, "  "), longestLine))
+			lines = append(lines, finding.Clip(strings.TrimPrefix(line, "  "), longestLine))
 		}
 	}
 	return lines
@@ -93,24 +94,15 @@ func narrow(from, to *yaml.Node) {
 	if start > 0 {
 		cut = "…"
 	}
-	from.Value, to.Value = cut+clip(string(a[start:]), longestLine/2), cut+clip(string(b[start:]), longestLine/2)
-}
-
-func clip(text string, length int) string {
-	if len(text) > length {
-		if runes := []rune(text); len(runes) > length {
-			return string(runes[:length]) + "…"
-		}
-	}
-	return text
+	from.Value, to.Value = cut+finding.Clip(string(a[start:]), longestLine/2), cut+finding.Clip(string(b[start:]), longestLine/2)
 }
 
 func itemList(list *yaml.Node) string {
-	return clip(strings.Join(mapped(list.Content, func(item *yaml.Node) string {
+	return finding.Clip(strings.Join(mapped(list.Content, func(item *yaml.Node) string {
 		if _, name := manifest.ItemName(item); name != "" {
 			return name
 		}
-		return clip(oneLine(item), 60)
+		return finding.Clip(oneLine(item), 60)
 	}), ", "), longestLine)
 }
 
@@ -122,7 +114,7 @@ func oneLine(node *yaml.Node) string {
 	} else if flow.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 || strings.Contains(flow.Value, "\n") {
 		flow.Style = yaml.DoubleQuotedStyle
 	}
-	return clip(strings.TrimSpace(yamlText(flow)), longestLine)
+	return finding.Clip(strings.TrimSpace(yamlText(flow)), longestLine)
 }
 
 func withoutComments(node *yaml.Node) *yaml.Node {

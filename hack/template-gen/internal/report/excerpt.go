@@ -49,10 +49,10 @@ func cutAtMark(line, mark string) (before, underlined, after string) {
 	if runes := []rune(before); len(runes) > longestPart {
 		before = "…" + string(runes[len(runes)-longestPart/2:])
 	}
-	if underlined = clip(mark, longestPart); underlined != mark {
+	if underlined = finding.Clip(mark, longestPart); underlined != mark {
 		return before, underlined, ""
 	}
-	return before, underlined, clip(after, longestPart/2)
+	return before, underlined, finding.Clip(after, longestPart/2)
 }
 
 // manifestKey tells objects and patches from other YAML, such as a file of values or credentials.

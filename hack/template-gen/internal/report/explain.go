@@ -158,7 +158,7 @@ func (p *Printer) blameLines(step blameStep) []string {
 	}
 	value := strings.Split(strings.TrimSuffix(yamlText(step.value), "\n"), "\n")
 	if len(step.value.Content) == 0 && len(value) == 1 {
-		return []string{line + ": " + clip(value[0], longestLine)}
+		return []string{line + ": " + finding.Clip(value[0], longestLine)}
 	}
 	return append([]string{line + ":"}, indented("  ", shortened(value, longestField))...)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Markers are written with characters for private use, so that no shell syntax affects them.
@@ -55,10 +56,7 @@ func withoutCredentials(line string) string {
 	if at := credentialName.FindStringIndex(line); at != nil {
 		line = line[:at[1]] + "…"
 	}
-	if line = strings.Join(strings.Fields(strings.ReplaceAll(line, "\\\n", " ")), " "); len(line) > longest {
-		line = strings.ToValidUTF8(line[:longest], "") + "…"
-	}
-	return line
+	return finding.Clip(strings.Join(strings.Fields(strings.ReplaceAll(line, "\\\n", " ")), " "), longest)
 }
 
 // piece is the YAML that one marker stands for. It does not change once it has a marker.

@@ -39,10 +39,7 @@ func WithLastLines(problem *finding.Finding, output []byte) *finding.Finding {
 	lines := strings.FieldsFunc(string(output[max(0, len(output)-tailBytes):]), func(r rune) bool { return r == '\n' || r == '\r' })
 	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 	for _, line := range lines[max(0, len(lines)-tailLines):] {
-		if len(line) > lineWidth {
-			line = strings.ToValidUTF8(line[:lineWidth], "") + "…"
-		}
-		problem = problem.Noting(finding.Pos{}, "| %s", line)
+		problem = problem.Noting(finding.Pos{}, "| %s", finding.Clip(line, lineWidth))
 	}
 	return problem
 }

@@ -75,7 +75,7 @@ func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, re
 	case computesOldForm || buildsOldShape(kind, op):
 		help := "make its valueFrom give the form of " + kind.To
 		if !slices.Equal(path, field.Path) {
-			help += ", and change its path to " + ops.Pointer(field.Path)
+			help += ", and change its path to " + field.Path.Pointer()
 		}
 		if parent := ops.MissingParent(tasks[0].from, ops.New("add", field.Path, nil)); parent != nil {
 			help += "; the template does not have " + manifest.Text(parent, "path") + " any more, so add that first"
@@ -135,7 +135,7 @@ func (c *converter) classCandidates(op *yaml.Node, field rules.Field, facts clas
 	candidates := slices.DeleteFunc(c.candidates(op, tasks), hasTest)
 	if field.Item == "" && mentions(op, computed) || facts.makesRoom { // such a value cannot be nested in a new parent
 		candidates = slices.DeleteFunc(candidates, func(candidate []*yaml.Node) bool {
-			return len(candidate) != 1 || manifest.Text(candidate[0], "path") != ops.Pointer(field.Path)
+			return len(candidate) != 1 || manifest.Text(candidate[0], "path") != field.Path.Pointer()
 		})
 	}
 	if value := manifest.Get(op, "value"); field.Item == "" && mentions(op, computed) && manifest.Text(op, "op") == "replace" {
@@ -155,10 +155,10 @@ func noSingleOperation(kind *rules.Kind, field rules.Field, tasks []task) *findi
 	}
 	if slices.ContainsFunc(tasks, func(t task) bool { return parent.In(t.from) == nil }) {
 		return finding.New("this patch adds to %s, which may be missing, because %s does not allow it to be empty", parent[len(parent)-1], kind.To).
-			Then("give the template a first entry in %s, and change any patch that creates it to add to it", ops.Pointer(parent))
+			Then("give the template a first entry in %s, and change any patch that creates it to add to it", parent.Pointer())
 	}
 	return finding.New("what this patch must do in %s depends on the template or on the optional patches before it", kind.To).
-		Then("set this value in one place only: in the template, or in one patch that adds to %s", ops.Pointer(parent))
+		Then("set this value in one place only: in the template, or in one patch that adds to %s", parent.Pointer())
 }
 
 func hasTest(operations []*yaml.Node) bool {

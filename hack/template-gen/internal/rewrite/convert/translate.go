@@ -131,7 +131,7 @@ func (c *converter) literal(op *yaml.Node, t task) *yaml.Node {
 		if moved.Dropped {
 			return nil
 		}
-		edit.SetText(op, field, ops.Pointer(moved.Path))
+		edit.SetText(op, field, moved.Path.Pointer())
 	}
 	path := ops.PathOf(op, "path")
 	if manifest.IsNull(manifest.Get(op, "value")) || len(path) == 0 {

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
 func itemKey(item *yaml.Node, keys []string) string {
@@ -61,12 +62,12 @@ func (m *merger) keyedItems(at manifest.Path, schema *openapi.ResourceSchema, ke
 	if len(items) == 0 {
 		return nil
 	}
-	return sequence(items...)
+	return edit.List(items...)
 }
 
 // withKeys returns an item's merge keys, followed by the other fields of changes.
 func withKeys(item *yaml.Node, keys []string, changes *yaml.Node) *yaml.Node {
-	patch := mapping()
+	patch := edit.Map()
 	for _, key := range keys {
 		if value := manifest.Get(item, key); value != nil {
 			patch.Content = append(patch.Content, manifest.String(key), uncommented(value))

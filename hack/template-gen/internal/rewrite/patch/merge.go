@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
 // jsonEntryLines is what a JSON patch adds to a kustomization: its path and its target.
@@ -68,12 +69,12 @@ func header(from, to manifest.Object) *yaml.Node {
 		}
 		return content
 	}
-	metadata := mapping(pick([]string{"metadata"}, "name", "namespace")...)
-	return mapping(append(pick(nil, "apiVersion", "kind"), manifest.String("metadata"), metadata)...)
+	metadata := edit.Map(pick([]string{"metadata"}, "name", "namespace")...)
+	return edit.Map(append(pick(nil, "apiVersion", "kind"), manifest.String("metadata"), metadata)...)
 }
 
 func deleting(patch *yaml.Node) *yaml.Node {
-	return mapping(append(slices.Clone(patch.Content), manifest.String("$patch"), manifest.String("delete"))...)
+	return edit.Map(append(slices.Clone(patch.Content), manifest.String("$patch"), manifest.String("delete"))...)
 }
 
 // Deletion is the strategic-merge patch that removes an object.
@@ -106,7 +107,7 @@ func (m *merger) fields(at manifest.Path, schema *openapi.ResourceSchema, from, 
 	if content == nil {
 		return nil
 	}
-	return mapping(content...)
+	return edit.Map(content...)
 }
 
 // value returns what the merge patch holds at a path, or nil. from or to is nil
@@ -120,7 +121,7 @@ func (m *merger) value(at manifest.Path, schema *openapi.ResourceSchema, from, t
 	case isIdentity(at):
 		return m.unmergeable(at, from, to)
 	case to == nil:
-		return m.set(null())
+		return m.set(edit.Null())
 	case manifest.IsNull(from) && !holdsNull(to):
 		return m.set(to)
 	case manifest.IsNull(from), manifest.IsNull(to), from.Kind != to.Kind:
@@ -149,7 +150,7 @@ func (m *merger) unmergeable(at manifest.Path, from, to *yaml.Node) *yaml.Node {
 	case m.approach != clearing:
 		m.steps = append(m.steps, operations(at, from, to)...)
 	case !manifest.IsNull(from) && !manifest.IsNull(to):
-		return null()
+		return edit.Null()
 	}
 	return nil
 }
@@ -194,5 +195,5 @@ func (m *merger) list(at manifest.Path, schema *openapi.ResourceSchema, from, to
 
 // editLines is the length of a JSON patch without its test operations.
 func editLines(steps []*yaml.Node) int {
-	return lineCount(sequence(slices.DeleteFunc(slices.Clone(steps), func(step *yaml.Node) bool { return manifest.Text(step, "op") == "test" })...))
+	return lineCount(edit.List(slices.DeleteFunc(slices.Clone(steps), func(step *yaml.Node) bool { return manifest.Text(step, "op") == "test" })...))
 }

@@ -3,22 +3,16 @@ package patch
 import (
 	"slices"
 	"sort"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
-
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
 // operation is one step of a JSON patch. value is nil for a removal.
 func operation(op string, at manifest.Path, value *yaml.Node) *yaml.Node {
-	var pointer strings.Builder
-	for _, element := range at {
-		pointer.WriteString("/" + pointerEscapes.Replace(element))
-	}
-	step := mapping(manifest.String("op"), manifest.String(op), manifest.String("path"), manifest.String(pointer.String()))
+	step := edit.Map(manifest.String("op"), manifest.String(op), manifest.String("path"), manifest.String(at.Pointer()))
 	if value != nil {
 		own := *value
 		step.HeadComment, own.HeadComment, own.FootComment = own.HeadComment, "", ""
@@ -46,7 +40,7 @@ func operations(at manifest.Path, from, to *yaml.Node) []*yaml.Node {
 
 // orReplace returns steps, unless it is shorter to replace the value whole.
 func orReplace(at manifest.Path, to *yaml.Node, steps []*yaml.Node) []*yaml.Node {
-	if whole := operation("replace", at, to); lineCount(whole) < lineCount(sequence(steps...)) {
+	if whole := operation("replace", at, to); lineCount(whole) < lineCount(edit.List(steps...)) {
 		return []*yaml.Node{whole}
 	}
 	return steps

@@ -103,6 +103,16 @@ func bounded(format string, args []any) string {
 	return strings.ToValidUTF8(text[:head]+"…"+text[len(text)-tail:], "")
 }
 
+// Clip shortens a text for a message to at most length characters and an ellipsis.
+func Clip(text string, length int) string {
+	if len(text) > length {
+		if runes := []rune(text); len(runes) > length {
+			return string(runes[:length]) + "…"
+		}
+	}
+	return text
+}
+
 // In starts a finding about a whole file.
 func In(file, format string, args ...any) *Finding {
 	return At(Pos{File: file}, format, args...)

@@ -9,7 +9,6 @@ package ops
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -18,32 +17,14 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
-var (
-	escape   = strings.NewReplacer("~", "~0", "/", "~1")
-	unescape = strings.NewReplacer("~1", "/", "~0", "~")
-)
-
 // PathOf reads the JSON pointer in a field of an operation.
 func PathOf(op *yaml.Node, field string) manifest.Path {
-	path := strings.Split(manifest.Text(op, field), "/")[1:]
-	for i, element := range path {
-		path[i] = unescape.Replace(element)
-	}
-	return path
-}
-
-// Pointer writes a path as a JSON pointer.
-func Pointer(path manifest.Path) string {
-	var pointer strings.Builder
-	for _, element := range path {
-		pointer.WriteString("/" + escape.Replace(element))
-	}
-	return pointer.String()
+	return manifest.ParsePointer(manifest.Text(op, field))
 }
 
 // New makes an operation. The value may be nil.
 func New(verb string, path manifest.Path, value *yaml.Node) *yaml.Node {
-	op := edit.Map(manifest.String("op"), manifest.String(verb), manifest.String("path"), manifest.String(Pointer(path)))
+	op := edit.Map(manifest.String("op"), manifest.String(verb), manifest.String("path"), manifest.String(path.Pointer()))
 	if value != nil {
 		edit.Set(op, "value", edit.Copy(value))
 	}
