@@ -84,7 +84,7 @@ func TestTopologyPlaceholders(t *testing.T) {
 		places := slices.DeleteFunc(placesIn(nil, objects), func(at place) bool { return len(at.path) == 1 })
 		for range 2 * *topologyEdits {
 			at, placeholder := places[random.IntN(len(places))], "${VALUE}"
-			if text, isText := at.value.(string); isText && !strings.Contains(text, "{{") {
+			if text, isText := at.value.(string); isText {
 				placeholder = []string{placeholder, text[:len(text)/2] + placeholder, placeholder + text[len(text)/2:]}[random.IntN(3)]
 			}
 			names = append(names, fmt.Sprintf("%s, %s = %s", class, strings.Join(at.path, "."), placeholder))
@@ -94,7 +94,7 @@ func TestTopologyPlaceholders(t *testing.T) {
 	_, findings := lintTopologies(t, templates, crdDirs(t))
 	for i, found := range findings {
 		for _, f := range found {
-			if f.isError() && f.Rule == "clusterclass" {
+			if f.isError() {
 				t.Errorf("%s: %s", names[i], f.Message)
 			}
 		}

@@ -314,3 +314,38 @@ provisioner: disk.example.test
 reclaimPolicy: Retain
 volumeBindingMode: WaitForFirstConsumer
 parameters: {speed: fast}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: web}
+spec:
+  rules: [{http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: web, port: {number: 80}}}}]}}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: web}
+spec:
+  podSelector: {matchLabels: {app: web}}
+  ingress: [{ports: [{port: 80}]}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: ponds}
+webhooks:
+- name: ponds.example.test
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  timeoutSeconds: 10
+  clientConfig: {service: {name: web, namespace: default, path: /check}}
+---
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata: {name: v1.metrics.example.test}
+spec: {group: metrics.example.test, version: v1, groupPriorityMinimum: 100, versionPriority: 100, service: {name: web, namespace: default}}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {name: web}
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  maxReplicas: 3

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -22,10 +21,13 @@ var _ = register(Rule{
 func danglingRefs(t *project.Template) (found []*finding.Finding) {
 	references := referencesIn(t)
 	level := completenessOf(t, references)
+	unidentified := slices.DeleteFunc(slices.Clone(t.Objects), func(o *project.Object) bool { return !project.HasVariable(o.ID.Kind) && !hasVariableMetadata(o) })
 	for _, r := range references {
 		switch {
 		case t.Has(r.kind, r.name):
 			found = append(found, wrongGroup(r)...)
+		case slices.ContainsFunc(unidentified, r.mayName):
+			t.Skip(project.Skip{Rule: danglingRefRule, What: "references to " + r.kind, Why: "a variable stands for an object's kind or metadata"})
 		case len(t.OfKind(r.kind)) > 0:
 			found = append(found, missingName(r))
 		case level == fragment:
@@ -74,9 +76,9 @@ func wrongGroup(r reference) []*finding.Finding {
 		return []*finding.Finding{finding.At(r.from.Pos(at), "the apiVersion of %s is not of the form GROUP/VERSION", r.field()).
 			Then("write %s", matches[0].APIVersion).Marking(text)}
 	}
-	mayBeInGroup := func(o *project.Object) bool {
-		return project.MayBeAmong(r.group, []string{cmp.Or(o.ID.Group, o.APIVersion)})
-	} // all of apiVersion may be a variable
+	mayBeInGroup := func(o *project.Object) bool { // a variable in apiVersion may hold the slash
+		return project.MayBeAmong(r.group, []string{o.ID.Group}) || o.ID.Group == "" && project.HasVariable(o.APIVersion)
+	}
 	if r.group == "" || slices.ContainsFunc(matches, mayBeInGroup) {
 		return nil
 	}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,7 +15,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // deadSelection says why a selector matched nothing, and how to fix it if there is only one way.
@@ -30,20 +30,61 @@ func deadSelection(s trace.Selection) *finding.Finding {
 	if len(s.Candidates) == 0 {
 		return problem
 	}
-	intended, matches := intendedSelector(s)
-	if len(matches) == 0 {
-		intended, matches = s.Selector, s.Candidates
+	intended := intendedSelector(s)
+	nearest, missed := nearestCandidate(s, intended)
+	if len(missed) == 0 {
+		missed = missedFields(s, s.Selector)[nearest]
+		suggest(problem, s, intended, node)
+	} else if advice := adviceFor(s.Selector, nearest, missed); advice != "" {
+		problem.Next = advice
 	}
-	nearest := nearestCandidate(intended, matches)
-	field := fieldAtFault(s.Selector, intended, nearest)
-	if field == "kind" && finding.Distance(strings.ToLower(s.Selector.Kind), strings.ToLower(nearest.ID.Kind)) <= 2 { // a typo
-		problem.Next = "change the kind to " + nearest.ID.Kind
+	if len(missed) > 0 {
+		if key, value := manifest.Field(node, missed[0]); key != nil && key.Line >= s.Pos.Line {
+			problem.Pos.Line, problem.Mark = key.Line, value.Value
+		}
 	}
-	if key, value := manifest.Field(node, field); key != nil && key.Line >= s.Pos.Line {
-		problem.Pos.Line, problem.Mark = key.Line, value.Value
+	return problem.Noting(nearest.Origin, "the nearest is %s", describeCandidate(nearest, missed))
+}
+
+// describeCandidate names an object, and says what it has in the fields that a selector misses.
+func describeCandidate(c trace.Candidate, missed []string) string {
+	text := fmt.Sprintf("%s %q", c.ID.Kind, c.ID.Name)
+	switch {
+	case slices.Contains(missed, "group"), slices.Contains(missed, "version"):
+		return text + ", which is " + cmp.Or(c.APIVersion, "without an API version")
+	case slices.Contains(missed, "namespace") && c.ID.Namespace == "":
+		return text + ", which has no namespace at this step of the build"
+	case slices.Contains(missed, "namespace"):
+		return fmt.Sprintf("%s, which is in the namespace %q", text, c.ID.Namespace)
+	case slices.Contains(missed, "labelSelector"):
+		return text + ", whose labels do not match at this step of the build"
+	case slices.Contains(missed, "annotationSelector"):
+		return text + ", whose annotations do not match at this step of the build"
 	}
-	suggest(problem, s, intended, node)
-	return problem.Noting(nearest.Origin, "the nearest is %s %q, which is %s", nearest.ID.Kind, nearest.ID.Name, cmp.Or(nearest.APIVersion, "without an API version"))
+	return text
+}
+
+// adviceFor says how to make a selector match an object. It is "" if the object is unlikely to be the one that was meant.
+func adviceFor(s types.Selector, c trace.Candidate, missed []string) string {
+	isNamed := s.Name != "" && !slices.Contains(missed, "name")
+	if slices.Contains(missed, "kind") && !isNamed && kindDistance(s.Kind, c.ID.Kind) > 2 {
+		return ""
+	}
+	has := map[string]string{"group": c.ID.Group, "version": versionOf(c), "kind": c.ID.Kind, "name": c.ID.Name, "namespace": c.ID.Namespace}
+	var steps []string
+	for _, field := range missed {
+		switch value, isID := has[field]; {
+		case !isID:
+			steps = append(steps, "correct the "+field)
+		case value == "":
+			steps = append(steps, "remove the "+field)
+		case project.HasVariable(value): // each field is a regular expression
+			steps = append(steps, "change the "+field+" to '"+regexp.QuoteMeta(value)+"'")
+		default:
+			steps = append(steps, "change the "+field+" to "+value)
+		}
+	}
+	return strings.Join(steps, ", and ")
 }
 
 func deadImage(s trace.Selection) *finding.Finding {
@@ -62,9 +103,9 @@ func deadImage(s trace.Selection) *finding.Finding {
 var unescapedVariable = regexp.MustCompile(`\\.|\$\{[^{}]*\}`)
 
 // intendedSelector corrects two faults: a ${VAR} in the name, which is a regular expression,
-// and a version that leaves out the only object that matches otherwise. It returns what would match then.
-func intendedSelector(s trace.Selection) (intended types.Selector, matches []trace.Candidate) {
-	intended = s.Selector
+// and a version that leaves out the only object that matches otherwise.
+func intendedSelector(s trace.Selection) types.Selector {
+	intended := s.Selector
 	intended.Name = unescapedVariable.ReplaceAllStringFunc(intended.Name, func(part string) string {
 		if part[0] == '\\' {
 			return part
@@ -74,15 +115,16 @@ func intendedSelector(s trace.Selection) (intended types.Selector, matches []tra
 	if slices.ContainsFunc(s.Candidates, func(c trace.Candidate) bool { return project.HasVariable(c.ID.Name) && c.ID.Name == s.Selector.Name }) {
 		intended.Name = regexp.QuoteMeta(s.Selector.Name)
 	}
-	if matches = s.Matching(intended); len(matches) > 0 {
-		return intended, matches
+	if len(s.Matching(intended)) > 0 {
+		return intended
 	}
 	intended.Version = ""
-	if matches = s.Matching(intended); len(matches) != 1 {
-		return s.Selector, nil
+	matches := s.Matching(intended)
+	if len(matches) != 1 {
+		return s.Selector
 	}
 	intended.Version = versionOf(matches[0])
-	return intended, matches
+	return intended
 }
 
 // suggest words the change from a selector to the intended one, and attaches it as a fix where it is certain.
@@ -114,66 +156,71 @@ func versionOf(c trace.Candidate) string {
 	return c.APIVersion[strings.LastIndex(c.APIVersion, "/")+1:]
 }
 
-// fieldAtFault is the field of a selector to point at, or "" if the nearest object differs in several.
-func fieldAtFault(s, intended types.Selector, c trace.Candidate) string {
-	switch {
-	case s.Name != intended.Name:
-		return "name"
-	case s.Version != intended.Version:
-		return "version"
-	}
-	var missed []string
-	for _, field := range [][3]string{
-		{"kind", s.Kind, c.ID.Kind}, {"name", s.Name, c.ID.Name}, {"group", s.Group, c.ID.Group},
-		{"namespace", s.Namespace, cmp.Or(c.ID.Namespace, "default")}, {"version", s.Version, versionOf(c)},
-	} {
-		if !matchesPattern(field[1], field[2]) {
-			missed = append(missed, field[0])
-		}
-	}
-	if len(missed) != 1 {
-		return ""
-	}
-	return missed[0]
+// selectorField is one condition of a selector.
+type selectorField struct {
+	name  string
+	value *string
 }
 
-var patterns memo.Map[string, *regexp.Regexp]
-
-func matchesPattern(pattern, text string) bool {
-	compiled, err := patterns.Get(pattern, func() (*regexp.Regexp, error) { return regexp.Compile("^(?:" + pattern + ")$") })
-	return pattern == "" || err == nil && compiled.MatchString(text)
+func fieldsOf(s *types.Selector) []selectorField {
+	return []selectorField{
+		{"group", &s.Group}, {"version", &s.Version}, {"kind", &s.Kind}, {"name", &s.Name}, {"namespace", &s.Namespace},
+		{"labelSelector", &s.LabelSelector}, {"annotationSelector", &s.AnnotationSelector},
+	}
 }
 
-// nearestCandidate is the object for which the least of a selector would have to change.
-func nearestCandidate(s types.Selector, candidates []trace.Candidate) (nearest trace.Candidate) {
-	miss := func(pattern, text string) int {
-		if matchesPattern(pattern, text) {
-			return 0
+// missedFields returns the fields of a selector that each candidate does not match. It asks
+// the build's own matching, which also knows the names that an object had earlier.
+func missedFields(s trace.Selection, selector types.Selector) map[trace.Candidate][]string {
+	missed := map[trace.Candidate][]string{}
+	for i, field := range fieldsOf(&selector) {
+		var alone types.Selector
+		*fieldsOf(&alone)[i].value = *field.value
+		matches := map[trace.Candidate]bool{}
+		for _, c := range s.Matching(alone) {
+			matches[c] = true
 		}
-		return project.NameDistance(pattern, text)
+		for _, c := range s.Candidates {
+			if !matches[c] {
+				missed[c] = append(missed[c], field.name)
+			}
+		}
 	}
+	return missed
+}
+
+// nearestCandidate is the object for which the least of a selector would have to change, and the fields to change.
+func nearestCandidate(s trace.Selection, selector types.Selector) (nearest trace.Candidate, fields []string) {
+	missed := missedFields(s, selector)
 	var least []int
-	for _, c := range candidates {
-		kind := miss(s.Kind, c.ID.Kind)
-		if strings.HasPrefix(c.ID.Kind, s.Kind) { // KubeadmConfigTemplate for KubeadmConfig
-			kind = min(kind, 1)
+	for _, c := range s.Candidates {
+		changes := []int{0, 0, len(missed[c])}
+		if slices.Contains(missed[c], "kind") {
+			changes[0] = 1 + kindDistance(selector.Kind, c.ID.Kind)
 		}
-		changes := []int{kind, miss(s.Name, c.ID.Name), miss(s.Group, c.ID.Group), miss(s.Namespace, c.ID.Namespace), miss(s.Version, versionOf(c))}
+		if slices.Contains(missed[c], "name") {
+			changes[1] = 1 + project.NameDistance(strings.ReplaceAll(selector.Name, `\`, ""), c.ID.Name)
+		}
 		if least == nil || slices.Compare(changes, least) < 0 {
 			nearest, least = c, changes
 		}
 	}
-	return nearest
+	return nearest, missed[nearest]
+}
+
+// kindDistance is the number of edits between two kinds. Case is free, and a Template at the end is one edit.
+func kindDistance(a, b string) int {
+	if a+"Template" == b || a == b+"Template" {
+		return 1
+	}
+	return finding.Distance(strings.ToLower(a), strings.ToLower(b))
 }
 
 func describeSelector(s types.Selector) string {
 	var parts []string
-	for _, field := range [][2]string{
-		{"group", s.Group}, {"version", s.Version}, {"kind", s.Kind}, {"name", s.Name}, {"namespace", s.Namespace},
-		{"labelSelector", s.LabelSelector}, {"annotationSelector", s.AnnotationSelector},
-	} {
-		if field[1] != "" {
-			parts = append(parts, field[0]+": "+field[1])
+	for _, field := range fieldsOf(&s) {
+		if *field.value != "" {
+			parts = append(parts, field.name+": "+*field.value)
 		}
 	}
 	return "{" + strings.Join(parts, ", ") + "}"

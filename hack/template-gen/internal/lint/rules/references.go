@@ -102,3 +102,12 @@ func (r reference) mayBeNamedByUser(o *project.Object) bool {
 	isFree := func(u *vars.Use) bool { return u.Name != vars.ClusterName && !strings.Contains(r.name, u.Name) }
 	return slices.ContainsFunc(name.Uses, isFree) && project.MayBeAmong(o.ID.Name, []string{r.name})
 }
+
+// mayName reports whether some values of the variables make an object the one that the reference names.
+func (r reference) mayName(o *project.Object) bool {
+	return project.MayBeAmong(r.kind, []string{o.ID.Kind}) && (hasVariableMetadata(o) || project.MayBeAmong(r.name, []string{o.ID.Name}))
+}
+
+func hasVariableMetadata(o *project.Object) bool {
+	return project.HasVariable(manifest.Text(o.Node, "metadata"))
+}

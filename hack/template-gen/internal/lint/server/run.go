@@ -62,7 +62,7 @@ func (k *resource) admit(r *run) {
 		if k.version != nil && k.version.ReplicasPath != nil {
 			checkScale(r.root.Get(k.version.ReplicasPath...))
 		}
-		if k.builtin != nil && k.builtin.Check != nil {
+		if k.builtin != nil {
 			k.builtin.Check(r.root)
 		}
 		if k.webhooks != nil {

@@ -72,26 +72,40 @@ func checkSecret(object partial.Field) {
 
 func checkService(object partial.Field) {
 	spec := object.Get("spec")
-	spec.Get("selector").CheckLabels()
 	if spec.Get("type").IsNot("ExternalName") && spec.Get("clusterIP").IsNot("None") && spec.Get("clusterIPs").IsEmpty() {
 		spec.Need("ports")
 	}
+	if spec.Get("type").Is("ExternalName") {
+		spec.Need("externalName")
+	}
+	if spec.Get("type").Is("NodePort", "LoadBalancer") && spec.Get("clusterIP").Is("None") {
+		spec.Get("clusterIP").Refuse("remove clusterIP, or set the type to ClusterIP", "may be None only in a Service of the type ClusterIP")
+	}
+	isInternal := spec.Get("type").IsNot("NodePort", "LoadBalancer", "ExternalName")
+	if policy := spec.Get("externalTrafficPolicy"); policy.IsSet() && isInternal && spec.Get("externalIPs").IsEmpty() {
+		policy.Refuse("remove externalTrafficPolicy, or set the type to NodePort or LoadBalancer", "is not allowed in a Service of the type ClusterIP")
+	}
 	ports := spec.Get("ports").Items()
 	partial.NeedUnique(ports, "name")
+	mayNotBeTCP := func(port partial.Field) bool {
+		return !port.Get("protocol").IsEmpty() && !port.Get("protocol").Is("TCP")
+	}
+	partial.NeedUnique(slices.DeleteFunc(slices.Clone(ports), mayNotBeTCP), "port")
 	for _, port := range ports {
-		checkPort(port.Get("port"))
-		if target := port.Get("targetPort"); target.IsSet() && target.Value != int64(0) {
-			checkPort(target)
-		}
-		if name := port.Get("name"); name.IsSet() {
-			name.Must(partial.ShortName)
-		} else if len(ports) > 1 && name.IsEmpty() {
+		if len(ports) > 1 && port.Get("name").IsEmpty() {
 			port.Refuse("give each port a name", "has no name, which it needs beside other ports")
 		}
-		if number, _ := port.Get("nodePort").Int(); number != 0 && spec.Get("type").IsNot("NodePort", "LoadBalancer", "ExternalName") {
+		if number, _ := port.Get("nodePort").Int(); number != 0 && isInternal {
 			port.Get("nodePort").Refuse("remove nodePort, or set the type to NodePort", "is not allowed in a Service of the type ClusterIP")
 		}
 	}
+}
+
+func checkIngressPath(path partial.Field) {
+	if path.Get("pathType").Is("Exact", "Prefix") {
+		path.Need("path")
+	}
+	path.Get("path").MustIfSet(absolutePath)
 }
 
 func checkClaim(object partial.Field) {
@@ -101,7 +115,6 @@ func checkClaim(object partial.Field) {
 
 func checkDisruptionBudget(object partial.Field) {
 	object.Get("spec").Exclude("minAvailable", "maxUnavailable")
-	object.Get("spec", "selector").CheckSelector()
 }
 
 func checkRole(object partial.Field) {
@@ -110,6 +123,9 @@ func checkRole(object partial.Field) {
 			rule.Need("apiGroups", "resources")
 		}
 		rule.Exclude("nonResourceURLs", "resources")
+		if urls := rule.Get("nonResourceURLs"); urls.IsSet() && object.Get("kind").Is("Role") {
+			urls.Refuse("move the rule to a ClusterRole", "is not allowed in a Role")
+		}
 	}
 }
 
@@ -140,19 +156,27 @@ func checkBinding(object partial.Field) {
 }
 
 func checkDefinition(object partial.Field) {
-	spec, name := object.Get("spec"), object.Get("metadata", "name")
-	group, hasGroup := spec.Get("group").Text()
-	if plural, hasPlural := spec.Get("names", "plural").Text(); hasGroup && hasPlural && name.IsSet() && name.IsNot(plural+"."+group) {
-		name.Refuse("write "+plural+"."+group, "is not made of spec.names.plural and spec.group")
-	}
+	spec := object.Get("spec")
+	checkJoinedName(object, spec.Get("names", "plural"), spec.Get("group"))
 	partial.NeedUnique(spec.Get("versions").Items(), "name")
+}
+
+// checkJoinedName checks the name of a kind that must be named after two of its fields.
+func checkJoinedName(object, first, second partial.Field) {
+	start, hasStart := first.Text()
+	end, hasEnd := second.Text()
+	if name := object.Get("metadata", "name"); hasStart && hasEnd && name.IsSet() && name.IsNot(start+"."+end) {
+		name.Refuse("write "+start+"."+end, "is not made of %s and %s", first.Path, second.Path)
+	}
 }
 
 func checkWebhooks(object partial.Field) {
 	webhooks := object.Get("webhooks").Items()
 	partial.NeedUnique(webhooks, "name")
 	for _, webhook := range webhooks {
-		webhook.Get("name").MustIfSet(partial.Name)
-		webhook.Get("clientConfig").Exclude("url", "service")
+		versions := webhook.Get("admissionReviewVersions")
+		if items := versions.Items(); len(items) > 0 && !slices.ContainsFunc(items, func(version partial.Field) bool { return !version.IsNot("v1", "v1beta1") }) {
+			versions.Refuse("add v1", "has neither v1 nor v1beta1")
+		}
 	}
 }

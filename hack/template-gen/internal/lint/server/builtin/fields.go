@@ -53,6 +53,7 @@ var enums = map[string]string{
 	"ServiceExternalTrafficPolicy":  "Cluster Local",
 	"ServiceType":                   "ClusterIP NodePort LoadBalancer ExternalName",
 	"SideEffectClass":               "None NoneOnDryRun",
+	"StatefulSetUpdateStrategyType": "RollingUpdate OnDelete",
 	"TaintEffect":                   "NoSchedule PreferNoSchedule NoExecute",
 	"TerminationMessagePolicy":      "File FallbackToLogsOnError",
 	"TolerationOperator":            "Exists Equal Lt Gt",
@@ -63,6 +64,9 @@ var enums = map[string]string{
 
 // required lists, by Go type, the fields that must be set and that no default fills in.
 var required = map[string]string{
+	"APIService":                        "spec",
+	"apiServiceBackend":                 "name namespace",
+	"apiServiceSpec":                    "version groupPriorityMinimum versionPriority",
 	"AggregationRule":                   "clusterRoleSelectors",
 	"ClusterRoleBinding":                "roleRef",
 	"ConfigMapEnvSource":                "name",
@@ -82,6 +86,7 @@ var required = map[string]string{
 	"HTTPIngressPath":                   "pathType backend",
 	"HorizontalPodAutoscalerSpec":       "scaleTargetRef maxReplicas",
 	"HostPathVolumeSource":              "path",
+	"IngressServiceBackend":             "name port",
 	"Job":                               "spec",
 	"JobSpec":                           "template",
 	"JobTemplateSpec":                   "spec",

@@ -30,12 +30,20 @@ type Kind struct {
 	APIVersion, Name string
 	Type             reflect.Type
 	NameFormat       partial.Format
-	Check            func(object partial.Field) // what the schema cannot say; may be nil
+	checkWhole       func(object partial.Field) // may be nil
+}
+
+// Check reports what Kubernetes checks in code, and the schema cannot say.
+func (k Kind) Check(object partial.Field) {
+	checkParts(k.Type, object)
+	if k.checkWhole != nil {
+		k.checkWhole(object)
+	}
 }
 
 func kind[T any](apiVersion string, name partial.Format, check func(partial.Field)) Kind {
 	goType := reflect.TypeFor[T]()
-	return Kind{APIVersion: apiVersion, Name: goType.Name(), Type: goType, NameFormat: name, Check: check}
+	return Kind{APIVersion: apiVersion, Name: goType.Name(), Type: goType, NameFormat: name, checkWhole: check}
 }
 
 // Kinds lists every version that is still served of each kind that is checked.
@@ -87,6 +95,7 @@ var Kinds = sync.OnceValue(func() []Kind {
 		kind[admission.ValidatingAdmissionPolicy](admissionV1, long, nil),
 		kind[admission.ValidatingAdmissionPolicyBinding](admissionV1, long, nil),
 		kind[admission.ValidatingWebhookConfiguration](admissionV1, long, checkWebhooks),
+		kind[APIService]("apiregistration.k8s.io/v1", path, checkAPIService),
 		kind[extensions.CustomResourceDefinition]("apiextensions.k8s.io/v1", long, checkDefinition),
 	}
 })

@@ -68,7 +68,7 @@ func elementSchema(goType reflect.Type) *props {
 func structSchema(goType reflect.Type) *props {
 	schema := &props{Type: "object", Properties: map[string]props{}, Required: strings.Fields(required[goType.Name()])}
 	for field := range goType.Fields() {
-		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		switch name := jsonName(field); {
 		case name == "" && field.Anonymous:
 			maps.Copy(schema.Properties, SchemaOf(field.Type).Properties)
 		case name != "" && name != "-":
@@ -80,4 +80,9 @@ func structSchema(goType reflect.Type) *props {
 		}
 	}
 	return schema
+}
+
+func jsonName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return name
 }

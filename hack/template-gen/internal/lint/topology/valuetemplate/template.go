@@ -70,13 +70,26 @@ func ForName(source string) *Template {
 	return parseWith(template.New("").Option("missingkey=error"), source)
 }
 
-// maskedInAction finds a placeholder between {{ and }}, whose value may be part of the syntax.
-var maskedInAction = regexp.MustCompile(`\{\{(?:[^}]|\}[^}])*` + maskMark)
+var (
+	maskedInAction = regexp.MustCompile(`\{\{(?:[^}]|\}[^}])*` + maskMark)
+	lacksAction    = regexp.MustCompile(`unexpected (EOF|\{\{)|undefined variable`)
+)
+
+// mayHoldSyntax reports whether a placeholder may stand for a part of the template's syntax: for
+// words within an action, for one end of an action, or for an action at the start or the end of the text.
+func mayHoldSyntax(source string, parseError error) bool {
+	if IsMasked(source) && strings.Count(source, "{") != strings.Count(source, "}") {
+		return true
+	}
+	source = strings.TrimSpace(source)
+	isAtEdge := strings.HasPrefix(source, maskMark) || strings.HasSuffix(source, maskMark)
+	return parseError != nil && (maskedInAction.MatchString(source) || isAtEdge && lacksAction.MatchString(parseError.Error()))
+}
 
 func parseWith(parser *template.Template, source string) *Template {
 	parsed, err := parser.Parse(source)
 	switch {
-	case err != nil && maskedInAction.MatchString(source):
+	case mayHoldSyntax(source, err):
 		return &Template{}
 	case err != nil:
 		return &Template{Failure: failureOf(err)}
