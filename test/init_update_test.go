@@ -18,6 +18,7 @@ func TestInitUpdateKeepsEveryLine(t *testing.T) {
 		"the same default":                     {"version: 1\ndefaults: {group: out}\ntargets:\n", "version: 1\ndefaults: {group: out}\ntargets:\n  - {from: k/a, to: out/a.yaml}\n"},
 		"a list in brackets":                   {"targets: [{keep: [mine.yaml]}] # all\nversion: 1\n", "targets: [{keep: [mine.yaml]}, " + added[2:] + "] # all\nversion: 1\n"},
 		"brackets on several lines, with CRLF": {"targets: [\r\n  {keep: [mine.yaml]},\r\n]\r\n", "targets: [\r\n  {keep: [mine.yaml]},\r\n  " + added[2:] + ",\r\n]\r\n"},
+		"a comment within brackets":            {"targets: [\n  {keep: [mine.yaml]}, # mine\n]\n", "targets: [\n  {keep: [mine.yaml]}, # mine\n  " + added[2:] + "\n]\n"},
 		"a config in braces is refused":        {"{targets: [{keep: [mine.yaml]}]}\n", ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -14,14 +14,14 @@ func (w *writer) isAlias(node *yaml.Node) bool { return same(w.anchors[w.find(no
 
 // props returns a node's anchor and tag with a space before them. A copy gets no anchor.
 func (w *writer) props(node *yaml.Node) string {
-	spelled := w.find(node)
-	if spelled.props == "" || w.anchored[spelled] {
+	form := w.find(node)
+	if form.props == "" || w.anchored[form] {
 		return ""
 	}
-	if anchor := spelled.node.Anchor; anchor != "" {
-		w.anchors[anchor], w.anchored[spelled] = node, true
+	if anchor := form.node.Anchor; anchor != "" {
+		w.anchors[anchor], w.anchored[form] = node, true
 	}
-	return " " + spelled.props
+	return " " + form.props
 }
 
 // withMergeKey returns a mapping's content with its << back in the place of the

@@ -8,7 +8,7 @@ import (
 )
 
 // Extract writes a node as a text of its own, with plain line feeds. The parts of the node
-// that come from this file keep their spelling, and their comments move with them.
+// that come from this file keep their text, and their comments move with them.
 func (f *File) Extract(node *yaml.Node) string {
 	w := writeDocument(scan(f.text, f.asParsed), f.masks, node, nil)
 	maps.Copy(f.taken, w.used)

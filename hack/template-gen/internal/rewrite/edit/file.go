@@ -2,7 +2,7 @@
 //
 // A caller changes a File's node trees in any way, and asks for the text. Each node
 // is recognised by its Line and Column, so a node that was moved or copied keeps its
-// spelling and its comments. A node whose Column is 0 is new, and is written in the
+// text and its comments. A node whose Column is 0 is new, and is written in the
 // file's own style. Lines that need no change keep their bytes, and no comment is lost.
 package edit
 

@@ -36,7 +36,7 @@ func NewFiles(files *tree.Tree) *Files {
 func (s *Files) Open(name string) (*File, error) {
 	read, err := s.tree.Read(name)
 	if err != nil {
-		return nil, finding.In(name, "cannot be read: %s", finding.Reason(err))
+		return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("check that it exists, and its permissions")
 	}
 	if s.open[read.Path] == nil {
 		file, err := Parse(read.Path, read.Data)

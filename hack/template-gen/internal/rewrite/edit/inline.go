@@ -2,6 +2,7 @@ package edit
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,14 +23,14 @@ type context struct {
 }
 
 func (w *writer) key(node *yaml.Node, c context) string {
-	spelled := w.find(node)
-	return strings.TrimPrefix(w.props(node)+" ", " ") + w.inline(node, c) + cmp.Or(spelled.colon, ":")
+	form := w.find(node)
+	return strings.TrimPrefix(w.props(node)+" ", " ") + w.inline(node, c) + cmp.Or(form.colon, ":")
 }
 
 // afterGap is a value with the blanks that part it from its colon or dash.
 func (w *writer) afterGap(node *yaml.Node, c context) string {
-	spelled := w.find(node)
-	gap := shift(spelled.gap+"|", c.indent-spelled.indent)
+	form := w.find(node)
+	gap := shift(form.gap+"|", c.indent-form.indent)
 	if gap = strings.TrimSuffix(gap, "|"); gap == "" && (!c.inJSON || IsNew(node)) {
 		gap = " "
 	}
@@ -40,23 +41,23 @@ func (w *writer) afterGap(node *yaml.Node, c context) string {
 	return props + gap + text
 }
 
-// inline spells a scalar, an alias or a flow collection.
+// inline writes a scalar, an alias or a flow collection.
 func (w *writer) inline(node *yaml.Node, c context) string {
-	spelled := w.find(node)
+	form := w.find(node)
 	switch {
 	case node.Tag == verbatim:
 		return node.Value
 	case w.isAlias(node):
-		return "*" + spelled.alias
+		return "*" + form.alias
 	case node.Kind != yaml.ScalarNode:
 		return w.flow(node, c)
-	case spelled.node == nil || spelled.alias != "":
-		return w.spell(node, c)
+	case form.node == nil || form.alias != "":
+		return w.writeScalar(node, c)
 	}
-	old, text := w.masks.restored(spelled.node), shift(spelled.text, c.indent-spelled.indent)
+	old, text := w.masks.restored(form.node), shift(form.text, c.indent-form.indent)
 	switch {
-	case old.Style != node.Style || c.inFlow && !spelled.inFlow && !manifest.IsQuoted(node):
-		return w.spell(node, c)
+	case old.Style != node.Style || c.inFlow && !form.inFlow && !manifest.IsQuoted(node):
+		return w.writeScalar(node, c)
 	case old.Value == node.Value && old.ShortTag() == node.ShortTag():
 		return text
 	case node.Style&yaml.LiteralStyle != 0:
@@ -65,27 +66,43 @@ func (w *writer) inline(node *yaml.Node, c context) string {
 	if reworded := reword(text, old.Value, node.Value); strings.Contains(text, "\n") && readsAs(reworded, node, c) {
 		return reworded
 	}
-	return w.spell(node, c)
+	return w.writeScalar(node, c)
+}
+
+// endsInComments matches the end of a flow collection that has comments, and no comma after them.
+var endsInComments = regexp.MustCompile(`^\s*,?(\s*#.*\n)+\s*$`)
+
+func areNew(nodes []*yaml.Node) bool {
+	return !slices.ContainsFunc(nodes, func(node *yaml.Node) bool { return !IsNew(node) })
 }
 
 func (w *writer) flow(node *yaml.Node, c context) string {
-	spelled := w.find(node)
-	if old := spelled.node; old != nil && old.Kind == node.Kind && len(old.Content) == 0 && len(node.Content) == 0 {
-		return spelled.text
+	form := w.find(node)
+	if old := form.node; old != nil && old.Kind == node.Kind && len(old.Content) == 0 && len(node.Content) == 0 {
+		return form.text
 	}
-	c.inFlow, c.inJSON = true, c.inJSON || strings.HasPrefix(strings.TrimLeft(spelled.text, "[{"+blanks), `"`) && strings.Contains(spelled.text, `":`)
-	separator := cmp.Or(spelled.separator, ","+cmp.Or(spelled.open, " "))
+	c.inFlow, c.inJSON = true, c.inJSON || strings.HasPrefix(strings.TrimLeft(form.text, "[{"+blanks), `"`) && strings.Contains(form.text, `":`)
+	separator := cmp.Or(form.separator, ","+cmp.Or(form.open, " "))
 	if strings.Contains(separator, "#") {
 		separator = ", "
 	}
 	var text strings.Builder
-	content := w.withMergeKey(node)
+	content, closing := w.withMergeKey(node), form.close
 	for i := 0; i < len(content); i++ {
 		switch before := w.find(content[i]).before; {
 		case i == 0:
-			text.WriteString(spelled.open)
+			text.WriteString(form.open)
 		case strings.Contains(before, ","):
 			text.WriteString(before)
+		case endsInComments.MatchString(closing) && len(form.node.Content) > 0 && areNew(content[i:]):
+			// The comments before the closing bracket stay with the last old entry.
+			comments := strings.TrimRight(closing, blanks)
+			margin := strings.Repeat(" ", max(form.node.Content[0].Column-1, 1))
+			separator, closing = ","+w.newline+margin, closing[len(comments):]
+			if !strings.HasPrefix(strings.TrimLeft(comments, blanks), ",") {
+				comments = "," + comments
+			}
+			text.WriteString(comments + w.newline + margin)
 		default:
 			text.WriteString(separator)
 		}
@@ -97,25 +114,25 @@ func (w *writer) flow(node *yaml.Node, c context) string {
 		}
 	}
 	if len(content) > 0 {
-		text.WriteString(spelled.close)
+		text.WriteString(closing)
 	}
 	brackets := "[]"
 	if node.Kind == yaml.MappingNode {
 		brackets = "{}"
 	}
-	return brackets[:1] + shiftFlow(text.String()+brackets[1:], spelled, c)
+	return brackets[:1] + shiftFlow(text.String()+brackets[1:], form, c)
 }
 
 // shiftFlow indents the lines of an outermost flow collection that has moved to the right.
-func shiftFlow(text string, spelled *spelling, c context) string {
-	if spelled.inFlow || spelled.node == nil {
+func shiftFlow(text string, form *writtenForm, c context) string {
+	if form.inFlow || form.node == nil {
 		return text
 	}
-	return shift(text, max(c.indent-spelled.indent, 0))
+	return shift(text, max(c.indent-form.indent, 0))
 }
 
-// spell writes a scalar anew, in the style that the node asks for if that can hold it.
-func (w *writer) spell(node *yaml.Node, c context) string {
+// writeScalar writes a scalar anew, in the style that the node asks for if that can hold it.
+func (w *writer) writeScalar(node *yaml.Node, c context) string {
 	value := node.Value
 	isPrintable := !strings.ContainsFunc(value, func(r rune) bool { return !strconv.IsPrint(r) })
 	switch {
@@ -187,7 +204,7 @@ func reword(text, from, to string) string {
 	return result.String() + text
 }
 
-// readsAs reports whether a text is a spelling of a string.
+// readsAs reports whether a text is one way to write a string.
 func readsAs(text string, node *yaml.Node, c context) bool {
 	if c.inFlow {
 		text = "[" + text + "]"

@@ -19,8 +19,8 @@ func placeOf(node *yaml.Node) place {
 // span is a part of the text, in bytes.
 type span struct{ start, end int }
 
-// spelling is how one node is written.
-type spelling struct {
+// writtenForm is how one node is written.
+type writtenForm struct {
 	node  *yaml.Node // as it was parsed
 	text  string     // of a scalar or a flow collection, without props
 	props string     // its anchor and tag
@@ -47,7 +47,7 @@ type layout struct {
 	text      string
 	newline   string
 	unended   bool // the last line has no line break
-	spellings map[place]*spelling
+	forms     map[place]*writtenForm
 	parsed    []*yaml.Node
 	documents []span
 	comments  [][]span // for each document, the leads and tails that hold a comment

@@ -19,7 +19,7 @@ type scanner struct {
 }
 
 func scan(text string, documents []*yaml.Node) *layout {
-	l := &layout{text: text, newline: "\n", parsed: documents, spellings: map[place]*spelling{}}
+	l := &layout{text: text, newline: "\n", parsed: documents, forms: map[place]*writtenForm{}}
 	l.steps = map[yaml.Kind]map[int]int{yaml.MappingNode: {}, yaml.SequenceNode: {}}
 	if first, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(first, "\r") {
 		l.newline = "\r\n"
@@ -50,13 +50,13 @@ func scan(text string, documents []*yaml.Node) *layout {
 
 func isBlock(node *yaml.Node) bool { return len(node.Content) > 0 && node.Style&yaml.FlowStyle == 0 }
 
-func (s *scanner) record(node *yaml.Node) *spelling {
-	spelled := &spelling{node: node}
+func (s *scanner) record(node *yaml.Node) *writtenForm {
+	form := &writtenForm{node: node}
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	s.spellings[placeOf(node)] = spelled
-	return spelled
+	s.forms[placeOf(node)] = form
+	return form
 }
 
 func (s *scanner) sees(chars string) bool {
@@ -133,7 +133,7 @@ func (s *scanner) block(node *yaml.Node) {
 	}
 }
 
-func (s *scanner) key(node *yaml.Node) *spelling {
+func (s *scanner) key(node *yaml.Node) *writtenForm {
 	key := s.record(node)
 	s.inline(node, key)
 	start := s.at
@@ -147,55 +147,55 @@ func (s *scanner) key(node *yaml.Node) *spelling {
 }
 
 // value reads what follows a colon or a dash, up to the end of its last line.
-func (s *scanner) value(node *yaml.Node, indent int, afterDash bool) *spelling {
-	spelled := s.record(node)
-	spelled.indent, spelled.afterDash, spelled.isBlock = indent, afterDash, isBlock(node)
-	if !spelled.isBlock {
-		s.inline(node, spelled)
-		spelled.tail = s.tail()
-		return spelled
+func (s *scanner) value(node *yaml.Node, indent int, afterDash bool) *writtenForm {
+	form := s.record(node)
+	form.indent, form.afterDash, form.isBlock = indent, afterDash, isBlock(node)
+	if !form.isBlock {
+		s.inline(node, form)
+		form.tail = s.tail()
+		return form
 	}
 	if node.Anchor != "" || node.Style&yaml.TaggedStyle != 0 {
-		spelled.props = s.props()
+		form.props = s.props()
 	}
 	start := s.at
 	s.skip()
-	spelled.step, spelled.compact = s.column()-indent, !strings.Contains(s.text[start:s.at], "\n")
-	if s.at = start; !spelled.compact {
-		spelled.tail = s.tail()
+	form.step, form.compact = s.column()-indent, !strings.Contains(s.text[start:s.at], "\n")
+	if s.at = start; !form.compact {
+		form.tail = s.tail()
 	}
 	if !afterDash {
-		s.steps[node.Kind][spelled.step]++
+		s.steps[node.Kind][form.step]++
 	}
 	s.block(node)
-	return spelled
+	return form
 }
 
 // inline reads a scalar, an alias or a flow collection.
-func (s *scanner) inline(node *yaml.Node, spelled *spelling) {
+func (s *scanner) inline(node *yaml.Node, form *writtenForm) {
 	isAbsent := node.Kind == yaml.ScalarNode && node.Value == "" && node.Style&^yaml.TaggedStyle == 0
 	if node.Anchor != "" || node.Style&yaml.TaggedStyle != 0 {
-		spelled.props = s.props()
+		form.props = s.props()
 	}
 	if isAbsent {
 		return
 	}
 	start := s.at
 	s.skip()
-	spelled.gap, start = s.text[start:s.at], s.at
+	form.gap, start = s.text[start:s.at], s.at
 	switch node.Kind {
 	case yaml.AliasNode:
-		spelled.alias = node.Value
+		form.alias = node.Value
 		s.advance(1 + len(node.Value))
 	case yaml.ScalarNode:
 		s.scalar(node)
 	default:
-		s.flow(node, spelled)
+		s.flow(node, form)
 	}
-	spelled.text = s.text[start:s.at]
+	form.text = s.text[start:s.at]
 }
 
-func (s *scanner) flow(node *yaml.Node, spelled *spelling) {
+func (s *scanner) flow(node *yaml.Node, form *writtenForm) {
 	hasBrackets := s.sees("[{") // [a: b] holds a mapping that has none
 	if hasBrackets {
 		s.advance(1)
@@ -212,21 +212,21 @@ func (s *scanner) flow(node *yaml.Node, spelled *spelling) {
 		before := between()
 		switch entries {
 		case 0:
-			spelled.open = before
+			form.open = before
 		case 1:
-			spelled.separator = before
+			form.separator = before
 		}
 		if node.Kind == yaml.MappingNode {
 			key := s.key(node.Content[i])
-			key.before, key.indent, key.inFlow = before, spelled.indent, true
+			key.before, key.indent, key.inFlow = before, form.indent, true
 			i++
 		}
 		value := s.record(node.Content[i])
-		value.before, value.indent, value.inFlow = before, spelled.indent, true
+		value.before, value.indent, value.inFlow = before, form.indent, true
 		s.inline(node.Content[i], value)
 	}
 	if hasBrackets {
-		spelled.close = between()
+		form.close = between()
 		s.advance(1)
 	}
 }

@@ -59,7 +59,7 @@ func writeDocument(l *layout, m masks, document *yaml.Node, comments []span) *wr
 	attempt := func(strays map[span][]span) *writer {
 		w := &writer{
 			layout: l, masks: m, strays: strays, moved: map[int]int{},
-			anchors: map[string]*yaml.Node{}, anchored: map[*spelling]bool{}, leads: map[span]bool{}, used: map[span]bool{},
+			anchors: map[string]*yaml.Node{}, anchored: map[*writtenForm]bool{}, leads: map[span]bool{}, used: map[span]bool{},
 		}
 		w.document(document)
 		w.comments(strays[span{}], 0)

@@ -16,7 +16,7 @@ type writer struct {
 	lines    int                   // finished lines in out
 	moved    map[int]int           // old lines to lines of out
 	anchors  map[string]*yaml.Node // those written so far
-	anchored map[*spelling]bool    // the nodes that they are on
+	anchored map[*writtenForm]bool // the nodes that they are on
 	leads    map[span]bool         // the leads among used
 	used     map[span]bool         // the leads and tails written so far
 	strays   map[span][]span       // comments of removed lines, by the lead that they now go above
@@ -26,21 +26,21 @@ func (w *writer) document(node *yaml.Node) {
 	if node == nil {
 		return
 	}
-	spelled := w.find(node)
+	form := w.find(node)
 	if w.isBlock(node) {
-		w.block(node, spelled.step, false)
+		w.block(node, form.step, false)
 		return
 	}
 	w.put(w.inline(node, context{}))
-	w.tail(spelled.tail)
+	w.tail(form.tail)
 }
 
-// find returns how a node was written. For a new node that is the zero spelling.
-func (w *writer) find(node *yaml.Node) *spelling {
-	if spelled := w.spellings[placeOf(node)]; spelled != nil {
-		return spelled
+// find returns how a node was written. For a new node that is the zero writtenForm.
+func (w *writer) find(node *yaml.Node) *writtenForm {
+	if form := w.forms[placeOf(node)]; form != nil {
+		return form
 	}
-	return &spelling{}
+	return &writtenForm{}
 }
 
 // isBlock also makes a block of a {} or [] that has gained entries.
@@ -69,12 +69,12 @@ func (w *writer) comments(parts []span, indent int) {
 	}
 }
 
-func (w *writer) lead(spelled *spelling, indent int) {
-	if part := spelled.lead; part != (span{}) && !w.used[part] {
+func (w *writer) lead(form *writtenForm, indent int) {
+	if part := form.lead; part != (span{}) && !w.used[part] {
 		w.used[part] = true
 		w.leads[part] = true
 		w.comments(w.strays[part], indent)
-		w.put(shift("\n"+w.of(part), indent-spelled.indent)[1:])
+		w.put(shift("\n"+w.of(part), indent-form.indent)[1:])
 	}
 }
 
@@ -139,33 +139,33 @@ func (w *writer) leadsOf(node *yaml.Node, isItem bool, indent int) {
 }
 
 func (w *writer) isCompact(item *yaml.Node) bool {
-	spelled := w.find(item)
-	return w.isBlock(item) && !w.isAlias(item) && spelled.props == "" && (spelled.compact || !spelled.isBlock || !spelled.afterDash)
+	form := w.find(item)
+	return w.isBlock(item) && !w.isAlias(item) && form.props == "" && (form.compact || !form.isBlock || !form.afterDash)
 }
 
 // value writes what follows a key's colon, or a dash if key is nil.
-func (w *writer) value(node *yaml.Node, key *spelling, indent int) {
-	spelled, afterDash := w.find(node), key == nil
+func (w *writer) value(node *yaml.Node, key *writtenForm, indent int) {
+	form, afterDash := w.find(node), key == nil
 	if afterDash {
-		key = &spelling{node: spelled.node}
+		key = &writtenForm{node: form.node}
 	}
 	if !w.isBlock(node) || w.isAlias(node) {
 		text := w.afterGap(node, context{indent: indent})
-		hasNewKey := key.node == nil || afterDash && !spelled.afterDash
-		if hasNewKey && strings.TrimSpace(text) == spelled.text && !strings.Contains(spelled.text, "\n") && spelled.text != "" {
-			text = " " + spelled.text // a value that had a line of its own joins its new key or dash
+		hasNewKey := key.node == nil || afterDash && !form.afterDash
+		if hasNewKey && strings.TrimSpace(text) == form.text && !strings.Contains(form.text, "\n") && form.text != "" {
+			text = " " + form.text // a value that had a line of its own joins its new key or dash
 		}
 		w.track(node, strings.Count(text, "\n"))
-		if w.put(text); spelled.colon != "" { // it was a key, and the rest of its line belongs to its value
+		if w.put(text); form.colon != "" { // it was a key, and the rest of its line belongs to its value
 			w.tail(key.tail)
 		} else {
-			w.tail(spelled.tail, key.tail)
+			w.tail(form.tail, key.tail)
 		}
 		return
 	}
 	step := w.usualStep(node.Kind)
-	if spelled.isBlock && spelled.afterDash == afterDash && spelled.node.Kind == node.Kind {
-		step = spelled.step
+	if form.isBlock && form.afterDash == afterDash && form.node.Kind == node.Kind {
+		step = form.step
 	} else if afterDash {
 		step = len("- ")
 	}
@@ -175,9 +175,9 @@ func (w *writer) value(node *yaml.Node, key *spelling, indent int) {
 		return
 	}
 	if w.put(w.props(node)); key.isBlock {
-		w.tail(spelled.tail, key.tail)
+		w.tail(form.tail, key.tail)
 	} else {
-		w.tail(spelled.tail)
+		w.tail(form.tail)
 	}
 	w.block(node, indent+step, false)
 }
