@@ -22,7 +22,7 @@ func TestConvertListsRemoteObjectsAndConvertsTheLocalOnes(t *testing.T) {
 			"- target: {kind: MachineSet, version: v1beta1}\n  patch: '[{\"op\": \"add\", \"path\": \"/spec/deletePolicy\", \"value\": \"Oldest\"}]'\n",
 		"a/local.yaml": "apiVersion: cluster.x-k8s.io/v1beta1\nkind: MachineSet\nmetadata: {name: local}\nspec: {replicas: 1}\n",
 	})
-	run(t, dir, "convert", clusterAPIRules, "--force").Want(t, 1, `MachinePool "remote" comes from a remote source`, "1 place needs a person")
+	run(t, dir, "convert", clusterAPIRules, "--force").Want(t, 1, `MachinePool "remote" comes from a remote source`, "1 place to fix by hand")
 	if got := testkit.Read(t, dir, "out.yaml"); !strings.Contains(got, "deletion:\n    order: Oldest\n") {
 		t.Errorf("the patch was not converted:\n%s", got)
 	}

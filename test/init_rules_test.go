@@ -216,7 +216,7 @@ func TestInitListsWhatItCannotExpress(t *testing.T) {
 		{"cd other", ""}, // make starts a new shell for each line
 		{"kustomize build k/ha > out/good.yaml", ""},
 		{"mkdir -p out && echo building && go install example.test/tool@v1", ""},
-		{"Let's see: this is what $(info) prints", "not a shell command"},
+		{"Let's see: this is what $(info) prints", "cannot be parsed as a shell command"},
 		{"kustomize build k/default | yq 'del(.status)' > out/yq.yaml", "`yq`"},
 		{"kustomize build k/default | sed '/value/d' > out/sed.yaml", "sed does more"},
 		{"kustomize build k/default | grep -v value > out/grep.yaml", "`grep`"},
@@ -234,10 +234,10 @@ func TestInitListsWhatItCannotExpress(t *testing.T) {
 		{"./tool --token hunter2 > out/tool.yaml", "`tool`"},
 		{"sed -i s/three/four/ other/ha/objects.yaml", "edited in place"},
 		{"kustomize build k/default > out/fixed.yaml; python3 fix.py --file=out/fixed.yaml", "`python3`"},
-		{"until false; do sleep 1; done", "do not come to an end"},
-		{"for ((;;)); do waiting=1; done", "do not come to an end"},
-		{"(log=a; while true; do log=$log$log; done)", "do not come to an end"},
-		{"echo a > log; while true; do cat log log > next; mv next log; done", "do not come to an end"},
+		{"until false; do sleep 1; done", "seem to loop forever"},
+		{"for ((;;)); do waiting=1; done", "seem to loop forever"},
+		{"(log=a; while true; do log=$log$log; done)", "seem to loop forever"},
+		{"echo a > log; while true; do cat log log > next; mv next log; done", "seem to loop forever"},
 		{`kustomize build k/ha | sed "s/demo/$(git describe)/" > out/version.yaml`, "another program"},
 	}
 	var rules []string

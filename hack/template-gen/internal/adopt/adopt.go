@@ -119,7 +119,7 @@ func Init(ctx context.Context, files *tree.Tree, request Request) (*Adoption, er
 }
 
 func noRules(skipped []rules.Skipped) *finding.Finding {
-	problem := finding.New("the rules generate no file that a target can give").
+	problem := finding.New("none of these commands writes a file that template-gen can build").
 		Then("pass the commands that build the templates, as in `make -nB templates | template-gen init --rules -`")
 	for _, line := range skipped {
 		problem.Noting(finding.Pos{}, "line %d: %s: %s", line.Line, line.Text, strings.Join(line.Reasons, "; "))

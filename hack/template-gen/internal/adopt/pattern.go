@@ -44,14 +44,14 @@ func generalise(p *pair) []pattern {
 	}
 	name, parent := path.Base(p.dirs[0]), path.Dir(p.dirs[0])
 	grandparent := path.Dir(parent)
-	spellings := spell(p.output, name, path.Base(parent))
+	outputs := withPlaceholders(p.output, name, path.Base(parent))
 	if extension := path.Ext(p.output); name == usualDefault || stem(p.output) == flavorStem {
-		for _, start := range spell(strings.TrimSuffix(p.output, extension), "", path.Base(parent)) {
-			spellings = append(spellings, start+"-{name}"+extension)
+		for _, start := range withPlaceholders(strings.TrimSuffix(p.output, extension), "", path.Base(parent)) {
+			outputs = append(outputs, start+"-{name}"+extension)
 		}
 	}
 	var patterns []pattern
-	for _, to := range spellings {
+	for _, to := range outputs {
 		hasName, hasParent := strings.Contains(to, "{name}"), strings.Contains(to, "{parent}")
 		isNamedLikeOutput := strings.HasPrefix(path.Base(to), "{name}") && isFlavorName(name)
 		add := func(applies bool, from ...string) {
@@ -76,8 +76,8 @@ func hasWord(text, word string) bool {
 	return regexp.MustCompile(`(^|[^\pL\pN])` + regexp.QuoteMeta(strings.ToValidUTF8(word, "?")) + `($|[^\pL\pN])`).MatchString(text)
 }
 
-// spell returns the ways to write a path with placeholders for its whole words.
-func spell(output, name, parent string) []string {
+// withPlaceholders returns the ways to write a path with placeholders for its whole words.
+func withPlaceholders(output, name, parent string) []string {
 	const most = 64 // each further use of a word doubles them
 	isLetter := func(at int) bool {
 		return at >= 0 && at < len(output) && (unicode.IsLetter(rune(output[at])) || unicode.IsDigit(rune(output[at])))

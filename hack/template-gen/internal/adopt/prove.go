@@ -33,7 +33,7 @@ func prove(found *pairing, before *configFile, added *addition) (*plan.Plan, err
 			return t.Entry != &p.Config.Targets[len(before.plan.Config.Targets)+i]
 		})
 		if len(own) != len(e.pairs) || slices.ContainsFunc(own, func(t *plan.Target) bool { return !e.has(t) }) {
-			return nil, finding.In(e.pairs[0].output, "no entry can be written for this output").Then("write the config by hand")
+			return nil, finding.In(e.pairs[0].output, "init cannot write a config entry that builds exactly this output").Then("write the config by hand")
 		}
 		e.keep = slices.DeleteFunc(slices.Concat(e.keep, p.Unclaimed(own)), func(name string) bool { return kept[name] })
 		slices.Sort(e.keep)

@@ -18,7 +18,7 @@ func convertCommand() *command {
 		args:    "RULES [SELECTOR…]",
 		summary: "Move the sources to a new API version, and prove that the outputs mean the same",
 		details: "RULES is a file, or the built-in " + rules.ClusterAPI + ". The sources are edited in place and the outputs are\n" +
-			"regenerated, all or none. The exit code is 1 if some places need a person; each is listed with what to do.",
+			"regenerated, all or none. The exit code is 1 if some places must be fixed by hand; each is listed with what to do.",
 		examples: []string{
 			"template-gen convert " + rules.ClusterAPI + " --dry-run",
 			"template-gen convert " + rules.ClusterAPI,
@@ -26,7 +26,7 @@ func convertCommand() *command {
 		},
 		flags: []cli.Flag{
 			boolFlag("dry-run", "print the change as a unified diff, and write nothing"),
-			boolFlag("force", "also overwrite changes that git does not have"),
+			boolFlag("force", "also edit files that are untracked or have unstaged changes"),
 		},
 		formats: allFormats,
 		builds:  true,

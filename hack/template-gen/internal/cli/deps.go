@@ -28,7 +28,7 @@ func deps(c *call) error {
 	var warnings []*finding.Finding
 	for _, s := range sources {
 		if s.Untracked != "" {
-			warnings = append(warnings, finding.In(s.Target.Output, "its list of dependencies is incomplete: %s", s.Untracked).AsWarning())
+			warnings = append(warnings, finding.In(s.Target.Output, "the list of files that this output depends on is incomplete: %s", s.Untracked).AsWarning())
 		}
 	}
 	c.log.Findings(warnings)

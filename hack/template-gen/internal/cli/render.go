@@ -15,7 +15,7 @@ func renderCommand() *command {
 		args:    "FILE [CLASS-FILE...]",
 		summary: "Fill in a template's variables, as clusterctl does or with another processor",
 		details: "FILE may be - for stdin, or a source directory, which is built first.\n" +
-			"Values come, strongest first, from --set, --values, the environment and the clusterctl config.\n" +
+			"Values come from --set, --values, the environment and the clusterctl config; the first that has one wins.\n" +
 			"With --topology, the ClusterClass is looked for in the files given, then beside FILE, then in the project.",
 		examples: []string{
 			"template-gen render templates/cluster-template.yaml --cluster demo --values demo.env -o demo.yaml",

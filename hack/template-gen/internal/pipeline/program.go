@@ -26,7 +26,7 @@ import (
 // defaultRunTimeout allows for a `go run` that has to compile first.
 const defaultRunTimeout = 5 * time.Minute
 
-const noReadsReason = "its program has no `reads:` list, so what it is made from is unknown"
+const noReadsReason = "its program has no `reads:` list, so its inputs are unknown"
 
 // programRun is what one run of an entry's program gave, by Target.RunFile.
 type programRun struct{ files map[string][]byte }

@@ -41,7 +41,7 @@ func (c *content) digest(ctx context.Context, images []string, values vars.Value
 	for _, a := range c.assets {
 		hash := sha256.New()
 		if err := a.copyTo(ctx, hash); err != nil {
-			return nil, finding.In(a.source, "cannot be read: %s", finding.Reason(err))
+			return nil, finding.In(a.source, "cannot be read: %s", finding.Reason(err)).Then("check that it exists, and its permissions")
 		}
 		summary = fmt.Appendf(summary, "file %q %t %x\n", a.name, a.mode&0o100 != 0, hash.Sum(nil))
 	}

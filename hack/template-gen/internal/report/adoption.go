@@ -47,10 +47,10 @@ func (p *Printer) Adoption(done *adopt.Adoption, version string) {
 func (p *Printer) skippedRules(skipped []rules.Skipped) {
 	for _, line := range skipped {
 		if p.Format == Markdown {
-			p.Line("- not expressed, line %d: %s (%s)", line.Line, markdownCode(line.Text), markdownCode(strings.Join(line.Reasons, "; ")))
+			p.Line("- skipped line %d: %s (%s)", line.Line, markdownCode(line.Text), markdownCode(strings.Join(line.Reasons, "; ")))
 			continue
 		}
-		p.Line("not expressed, line %d: %s", line.Line, line.Text)
+		p.Line("skipped line %d: %s", line.Line, line.Text)
 		for _, reason := range line.Reasons {
 			p.Line("  note: %s", reason)
 		}
@@ -73,7 +73,7 @@ func adoptionSummary(done *adopt.Adoption) (lines []string) {
 	add(!done.Updated && done.Entries == 0 && len(done.Suggestions) == 0,
 		"no template is built from an overlay; `template-gen split --out kustomize FILE…` turns hand-written ones into overlays")
 	if len(done.Suggestions)+len(done.Unsourced) > 0 {
-		lines = append(lines, "to add what is unknown, do one of these:",
+		lines = append(lines, "to add the unknown outputs and sources, do one of these:",
 			"- run `make -nB TARGET | template-gen init --update --rules -`",
 			"- generate the files with your old rules, then run `template-gen init --update`",
 			"- uncomment the entries in the config, and check their paths")

@@ -109,7 +109,7 @@ func conversionSummary(done *convert.Result, dryRun bool) string {
 		summary = "nothing to convert in " + count(done.Proven, "template")
 	}
 	if n := len(done.Manual); n > 0 {
-		summary += fmt.Sprintf("; %s %s a person", count(n, "place"), verb(n, "needs", "need"))
+		summary += "; " + count(n, "place") + " to fix by hand"
 	}
 	return summary
 }

@@ -73,7 +73,7 @@ func (m *model) read(abs string) (stream string, exists bool) {
 func (m *model) readOrSpoil(abs string) string {
 	stream, exists := m.read(abs)
 	if !exists {
-		return m.marker(piece{problem: m.describe(abs) + " does not exist, and no command that could be followed writes it"})
+		return m.marker(piece{problem: m.describe(abs) + " does not exist, and init found no command that writes it"})
 	}
 	return stream
 }

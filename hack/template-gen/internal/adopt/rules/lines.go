@@ -46,7 +46,7 @@ func (m *model) interpret(ctx context.Context, dir, name, text string, isScript 
 		m.line, m.lines[at+1] = at+1, strings.Join(lines[at:at+length], "")
 		at += length
 		if err != nil {
-			m.skip("it is not a shell command that can be parsed")
+			m.skip("it cannot be parsed as a shell command")
 			continue
 		}
 		if !isScript {

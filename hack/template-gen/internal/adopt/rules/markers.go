@@ -86,7 +86,7 @@ func (m *model) split(stream string) (texts []string, pieces []*piece) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
 	for _, found := range pieceMarker.FindAllStringSubmatch(stream, -1) {
-		p := &piece{problem: "the text has characters for private use"}
+		p := &piece{problem: "the text has Unicode private-use characters, which init cannot follow"}
 		if i, err := strconv.Atoi(found[1]); err == nil && i < len(m.pieces) {
 			p = m.pieces[i]
 		}

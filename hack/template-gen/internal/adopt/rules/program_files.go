@@ -67,7 +67,7 @@ func (m *model) copy(in *invocation, args []string, moving bool) (followed bool)
 		for _, file := range files {
 			stream := m.readOrSpoil(file)
 			if written, _ := m.lookUp(file); moving && written == nil {
-				stream = m.spoil(stream, m.describe(file)+" is moved, and no command that could be followed writes it")
+				stream = m.spoil(stream, m.describe(file)+" is moved, and init found no command that writes it")
 			}
 			m.write(to+strings.TrimPrefix(file, from), stream)
 		}

@@ -58,7 +58,7 @@ func (m *model) rule(abs string, file *writtenFile) (rule Rule, generated bool) 
 	case !inside:
 		rule.Problem = "the output lies outside the project"
 	case len(pieces) == 0:
-		rule.Problem = name + " is written from literal text"
+		rule.Problem = name + " holds only fixed text, not a build"
 	default:
 		rule.Output = name
 		rule.Problem = rule.join(texts, pieces)

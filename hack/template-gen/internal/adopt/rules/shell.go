@@ -23,7 +23,7 @@ const (
 	timeLimit    = 30 * time.Second
 )
 
-var errEndless = errors.New("its commands do not come to an end")
+var errEndless = errors.New("its commands seem to loop forever")
 
 // model is the world in which commands are interpreted.
 type model struct {
@@ -157,7 +157,7 @@ func (m *model) script(in *invocation, self, text string, args []string) error {
 func run(ctx context.Context, shell *interp.Runner, file *syntax.File) (err error) {
 	defer func() {
 		if recover() != nil {
-			err = errors.New("the shell interpreter does not support it")
+			err = errors.New("it uses shell syntax that init does not support")
 		}
 	}()
 	if err = shell.Run(ctx, file); ctx.Err() != nil {

@@ -28,7 +28,7 @@ type Dir struct{ root *os.Root }
 func Open(osPath string) (*Dir, error) {
 	root, err := os.OpenRoot(osPath)
 	if err != nil {
-		return nil, finding.In(filepath.ToSlash(osPath), "cannot open the directory: %s", finding.Reason(err))
+		return nil, finding.In(filepath.ToSlash(osPath), "cannot open the directory: %s", finding.Reason(err)).Then("check that it exists, and its permissions")
 	}
 	return &Dir{root}, nil
 }
@@ -36,7 +36,7 @@ func Open(osPath string) (*Dir, error) {
 // Close releases the directory.
 func (d *Dir) Close() { _ = d.root.Close() } // nothing is buffered in a directory handle
 
-// CheckName returns why a name can be no output, judged by its spelling alone, or nil.
+// CheckName returns why an output cannot have this name, or nil. It does not look at the disk.
 func CheckName(name string) error {
 	switch {
 	case !filepath.IsLocal(filepath.FromSlash(name)) || path.Clean(name) == ".":

@@ -63,7 +63,7 @@ func yamlUnder(dir string) (map[string]string, error) {
 		path := filepath.Join(dir, name)
 		switch {
 		case err != nil:
-			return finding.In(filepath.ToSlash(path), "cannot be read: %s", finding.Reason(err))
+			return finding.In(filepath.ToSlash(path), "cannot be read: %s", finding.Reason(err)).Then("check that it exists, and its permissions")
 		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
 		case entry.IsDir() || !manifest.IsYAMLName(name):

@@ -68,7 +68,7 @@ var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
 
 func (c *entryCheck) checkSourceAndOutput() {
 	if count := c.sourceCount(); count != 1 {
-		c.add(finding.At(c.Pos(), "a target needs exactly one of from, concat, file and run, and this one has %d", count).
+		c.add(finding.At(c.Pos(), "a target needs exactly one of `from`, `concat`, `file` and `run`, and this one has %d", count).
 			Then("name its source with one of these keys"))
 	}
 	if c.To == "" {
@@ -76,7 +76,7 @@ func (c *entryCheck) checkSourceAndOutput() {
 	}
 	for _, name := range placeholder.FindAllString(c.To, -1) {
 		if name != "{name}" && name != "{parent}" {
-			c.add(finding.At(c.Pos("to"), "to has the unknown placeholder %s", name).Marking(name).Then("use {name} or {parent}"))
+			c.add(finding.At(c.Pos("to"), "`to` has the unknown placeholder %s", name).Marking(name).Then("use {name} or {parent}"))
 		}
 	}
 }
@@ -85,7 +85,7 @@ func (c *entryCheck) checkRun() {
 	if len(c.Run) == 0 {
 		for _, key := range runKeys {
 			if manifest.Get(c.written, key) != nil {
-				c.add(finding.At(c.Pos(key), "%s applies only to an entry with run", key).Then("remove the key"))
+				c.add(finding.At(c.Pos(key), "%s applies only to an entry with `run`", key).Then("remove the key"))
 			}
 		}
 		return
@@ -93,12 +93,12 @@ func (c *entryCheck) checkRun() {
 	hasOutDir := slices.ContainsFunc(c.Run, func(arg string) bool { return strings.Contains(arg, OutDir) })
 	switch {
 	case hasOutDir && len(c.Outputs) == 0:
-		c.add(finding.At(c.Pos("run"), "run uses {out}, but the entry does not say which files the program writes there").Then("list them under outputs"))
+		c.add(finding.At(c.Pos("run"), "`run` uses {out}, but the entry does not say which files the program writes there").Then("list them under outputs"))
 	case !hasOutDir && len(c.Outputs) > 0:
-		c.add(finding.At(c.Pos("outputs"), "outputs are files in the directory {out}, but no argument of run has {out}").
+		c.add(finding.At(c.Pos("outputs"), "`outputs` lists files in the directory {out}, but no argument of `run` has {out}").
 			Then(`pass "{out}" to the program, or remove outputs to use what it prints`))
 	case !hasOutDir && placeholder.MatchString(c.To):
-		c.add(finding.At(c.Pos("to"), "to cannot have a placeholder here, because what a program prints has no name").Then("write the output's whole path"))
+		c.add(finding.At(c.Pos("to"), "`to` cannot have a placeholder here, because a program that prints its output has no {name} or {parent}").Then("write the output's whole path"))
 	}
 	for _, file := range c.Outputs {
 		if !filepath.IsLocal(filepath.FromSlash(file)) || file == "." {

@@ -92,7 +92,7 @@ func (t *Text) Variables() []Variable {
 func (u *Use) variable() Variable {
 	v := Variable{Name: u.Name, Required: u.Default == "", Default: u.Default, Uses: []finding.Pos{u.Pos}}
 	if !v.Required && !u.GivesDefault() {
-		v.Default, v.Note = "", "empty if unset, since its first use is a string function"
+		v.Default, v.Note = "", "empty if unset, because its first use has an operator such as # or /"
 	} else if v.Required && u.GivesDefault() {
 		v.Note = `clusterctl ignores an empty default; write :="" to make it optional`
 	}

@@ -139,7 +139,7 @@ func checkDocument(name string, document *yaml.Node) (problem *finding.Finding) 
 	}
 	manifest.Walk(document, func(_ manifest.Path, node *yaml.Node) {
 		if node.Kind == yaml.AliasNode && node.Alias.Line < document.Line {
-			problem = finding.At(manifest.PosOf(name, node), "this alias refers to an anchor in another document, which clusterctl cannot resolve").Then("write the value out")
+			problem = finding.At(manifest.PosOf(name, node), "this alias refers to an anchor in another document, which clusterctl cannot resolve").Then("replace the alias with the value itself")
 		}
 	})
 	if problem != nil {

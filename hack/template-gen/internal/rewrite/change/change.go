@@ -158,7 +158,7 @@ func (e *Edited) CheckCommitted(ctx context.Context) error {
 	if err != nil || len(names) == 0 {
 		return err
 	}
-	problem := finding.In(names[0], "git does not have this file as it is, so an edit could not be undone").Then("commit or stage your changes, or add --force")
+	problem := finding.In(names[0], "this file is untracked or has unstaged changes, so git could not undo an edit").Then("commit or stage your changes, or add --force")
 	for _, name := range names[1:] {
 		problem.Noting(finding.Pos{File: name}, "the same goes for this file")
 	}

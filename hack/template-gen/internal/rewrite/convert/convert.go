@@ -37,7 +37,7 @@ type Result struct {
 	Proven     int                // targets whose builds were compared
 	Unselected []string           // outputs that were converted because they share a source with a selected one
 	Unread     []string           // files with old objects that no target reads; only looked for if all targets are selected
-	Manual     []*finding.Finding // the places that need a person
+	Manual     []*finding.Finding // the places to fix by hand
 
 	files *edit.Files
 }

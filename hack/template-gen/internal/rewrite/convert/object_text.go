@@ -13,7 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// convertedText is a string after conversion, and what needs a person in it, by the text's own lines.
+// convertedText is a string after conversion, and what must be fixed by hand in it, by the text's own lines.
 type convertedText struct {
 	text     string
 	problems []*finding.Finding

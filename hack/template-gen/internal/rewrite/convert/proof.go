@@ -78,7 +78,7 @@ func (s *sources) compare(pair change.Pair) *finding.Finding {
 		built = slices.Delete(built, i, i+1)
 	}
 	if len(built) > 0 {
-		return finding.In(name, "after the conversion, there would be a further %s", manifest.NewObject(built[0]).ID).Then("%s", convertByHand)
+		return finding.In(name, "after the conversion, there would be an extra %s", manifest.NewObject(built[0]).ID).Then("%s", convertByHand)
 	}
 	return nil
 }

@@ -46,7 +46,7 @@ func newSources(ctx context.Context, project change.Project, set *rules.Set, ord
 	}
 }
 
-// list notes a place that needs a person.
+// list notes a place to fix by hand.
 func (s *sources) list(problem *finding.Finding) { s.manual = append(s.manual, problem.AsWarning()) }
 
 // learn looks at the old outputs.

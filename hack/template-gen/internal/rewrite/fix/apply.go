@@ -25,7 +25,7 @@ func apply(files *tree.Tree, fixes []finding.Fix) (changes []edit.Change, err er
 	for _, name := range slices.Sorted(maps.Keys(byFile)) {
 		file, err := files.Read(name)
 		if err != nil {
-			return nil, finding.In(name, "cannot be read: %s", finding.Reason(err))
+			return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("check that it exists, and its permissions")
 		}
 		data, err := applyTo(file, byFile[name])
 		if err != nil {
@@ -78,7 +78,7 @@ func applyTo(file *tree.File, fixes []finding.Fix) ([]byte, error) {
 }
 
 func notFound(fix finding.Fix) error {
-	return finding.At(fix.Pos, "the text to replace is not written out on this line")
+	return finding.At(fix.Pos, "the text to replace is not on this line as plain text")
 }
 
 // find returns the key or value that a fix is for, in a file or in a patch that is inline.

@@ -2,7 +2,7 @@
 // patches from two values.
 //
 // kustomize does the same for real builds. These versions keep each value's position
-// in its source, which is what lets a converted patch keep its spelling. They only
+// in its source, which is what lets a converted patch keep its formatting. They only
 // propose edits: the proof builds the result with kustomize.
 package ops
 
@@ -86,7 +86,7 @@ func index(path manifest.Path, count int) (int, bool) {
 func add(object *yaml.Node, path manifest.Path, value *yaml.Node) bool {
 	holder := parent(object, path)
 	if holder != nil && len(holder.Content) == 0 {
-		holder.Style = 0 // {} and [] have no other spelling, so they do not ask for flow style
+		holder.Style = 0 // {} and [] cannot be written in block style, so they do not ask for flow style
 	}
 	if edit.IsMap(holder) {
 		edit.Set(holder, path[len(path)-1], value)

@@ -95,7 +95,7 @@ func each(node *yaml.Node, path manifest.Path, visit func(manifest.Path, *yaml.N
 	follow(nil, node)
 }
 
-// change applies a step that concerns one field, and returns what needs a person.
+// change applies a step that concerns one field, and returns what must be fixed by hand.
 func (k *Kind) change(s step, object, holder *yaml.Node, name string) *finding.Finding {
 	value := manifest.Get(holder, name)
 	if s.verb == fill && edit.IsMap(holder) && isEmpty(value) {

@@ -177,7 +177,7 @@ func (p *parser) reference(at manifest.Path, node *yaml.Node) []step {
 		steps = append(steps, step{verb: keepGroup, path: at.Key("apiVersion")}, step{verb: move, path: at.Key("apiVersion"), to: at.Key("apiGroup")})
 	case "apiVersion":
 	default:
-		p.fail(node, "reference needs to know the new form", "add `keep: apiGroup` or `keep: apiVersion`")
+		p.fail(node, "this reference rule does not say whether to keep the API group or the apiVersion", "add `keep: apiGroup` or `keep: apiVersion`")
 	}
 	return steps
 }

@@ -67,7 +67,7 @@ const (
 	keepGroup     verb = "keep group"
 )
 
-// Report receives what needs a person, with the value that it is about.
+// Report receives what must be fixed by hand, with the value that it is about.
 type Report func(value *yaml.Node, problem *finding.Finding)
 
 // OldAPIVersion is the apiVersion that objects are converted from.
