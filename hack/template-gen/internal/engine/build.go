@@ -19,6 +19,7 @@ import (
 	"errors"
 
 	"go.yaml.in/yaml/v3"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/failure"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
@@ -80,17 +81,17 @@ func (b *Builder) Build(files *tree.Tree, dir string, options Options) (Result, 
 			return result, err
 		}
 	}
-	var objects []*yaml.Node
+	var documents []*yaml.Node
 	if result.ByKrusty = built.Result == nil; result.ByKrusty {
-		objects, result.Data, err = runKrusty(files, graph, options)
+		documents, result.Data, err = runKrusty(files, graph, options)
 	} else {
-		objects, result.Data, err = b.print(built)
+		documents, result.Data, err = b.print(built)
 	}
 	if err == nil && options.KeepQuotes {
 		if options.Reference { // only the loop knows where a value is written
 			built, _ = b.runLoop(graph, options)
 		}
-		result.Data, err = keepQuotes(result.Data, b.tracer.Of([]trace.Build{built}, asObjects(objects)))
+		result.Data, err = keepQuotes(result.Data, documents, b.tracer.Of([]trace.Build{built}, asObjects(documents)))
 	}
 	result.Remote = result.ByKrusty && options.Remote && (graph.Remote != nil || graph.Contents(graph.Root).Unforeseen)
 	result.Hermetic = !result.Remote && !graph.Contents(graph.Root).HasChart && !graph.NamesAbsolutePath
@@ -127,22 +128,21 @@ func (b *Builder) runLoop(graph *source.Graph, options Options) (built trace.Bui
 	return built, failure.OfLoop(graph, err)
 }
 
-func (b *Builder) print(built trace.Build) (objects []*yaml.Node, data []byte, err error) {
-	var documents []*yaml.Node
+func (b *Builder) print(built trace.Build) (documents []*yaml.Node, data []byte, err error) {
 	for _, object := range built.Result.Objects {
-		objects, documents = append(objects, object.Node()), append(documents, object.Document())
+		documents = append(documents, object.Document())
 	}
 	data, err = b.printer.Print(documents)
 	if unprintable, ok := errors.AsType[*printer.Error](err); ok {
 		err = failure.OfPrinter(built.Graph, built.Result.Objects[unprintable.Index], err)
 	}
-	return objects, data, err
+	return documents, data, err
 }
 
-func asObjects(nodes []*yaml.Node) []manifest.Object {
-	objects := make([]manifest.Object, len(nodes))
-	for i, node := range nodes {
-		objects[i] = manifest.NewObject(node)
+func asObjects(documents []*yaml.Node) []manifest.Object {
+	objects := make([]manifest.Object, len(documents))
+	for i, document := range documents {
+		objects[i] = manifest.NewObject(kyaml.NewRNode(document).YNode())
 	}
 	return objects
 }

@@ -24,7 +24,7 @@ import (
 )
 
 // runKrusty builds with the library as the kustomize command sets it up.
-func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (objects []*yaml.Node, data []byte, err error) {
+func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (documents []*yaml.Node, data []byte, err error) {
 	need := builtInSchema
 	if options.Remote || graph.HasSchema() { // a remote base may bring a schema that cannot be seen from here
 		need = ownSchema
@@ -37,7 +37,7 @@ func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (objects 
 			return err
 		}
 		for _, object := range built.Resources() {
-			objects = append(objects, object.YNode())
+			documents = append(documents, object.Document())
 		}
 		data, err = built.AsYaml()
 		return err
@@ -45,7 +45,7 @@ func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (objects 
 	if err != nil {
 		return nil, nil, failure.OfKrusty(graph, err)
 	}
-	return objects, data, nil
+	return documents, data, nil
 }
 
 func callKrusty(view *treeFS, options Options) (resmap.ResMap, error) {

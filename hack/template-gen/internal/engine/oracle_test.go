@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/enginetest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -78,9 +80,11 @@ func compareOnDrawnProjects(t *testing.T, checks string) {
 		}
 		files := inMemory(project.Files)
 		var builder Builder // one for all, so that a build which spoils a shared object is seen
+		shared := sharedNodes{}
 		for _, dir := range rapid.Permutation(project.Dirs).Draw(t, "order") {
 			options := Options{KeepOrder: rapid.Bool().Draw(t, "keep order")}
-			if _, err := sameAsKrusty(t, &builder, files, dir, options); err != nil {
+			_, err := sameAsKrusty(t, &builder, files, dir, options)
+			if shared.check(t, &builder, files, dir, options); err != nil {
 				builtWith["a failure"]++
 				continue
 			}
@@ -96,6 +100,46 @@ func compareOnDrawnProjects(t *testing.T, checks string) {
 		}
 	}
 	t.Log(builtWith)
+}
+
+// sharedNodes holds each node of every version of an object, as it was when it was first seen.
+type sharedNodes map[*yaml.Node]yaml.Node
+
+// check demands that the build of dir has changed no parsed file, and no version from an earlier build.
+func (s sharedNodes) check(t failer, builder *Builder, files *tree.Tree, dir string, options Options) {
+	for node, was := range s {
+		if node.Kind != was.Kind || node.Tag != was.Tag || node.Style != was.Style || node.Value != was.Value || !slices.Equal(node.Content, was.Content) {
+			t.Fatalf("the build of %s changed the shared node %q from line %d", dir, was.Value, was.Line)
+		}
+	}
+	graph, err := builder.Load(files, dir, options)
+	if err != nil {
+		return
+	}
+	for _, file := range graph.Files {
+		if fresh, _ := source.ParseYAML(file.File, file.Data); !reflect.DeepEqual(file.Documents, fresh.Documents) {
+			t.Fatalf("the build of %s changed the parsed %s", dir, file.File)
+		}
+	}
+	if built, err := builder.Steps(graph, options); err == nil {
+		for _, version := range built.Objects {
+			for ; version != nil; version = version.Before {
+				s.add(version.Node())
+			}
+		}
+	}
+}
+
+func (s sharedNodes) add(node *yaml.Node) {
+	if _, known := s[node]; known {
+		return
+	}
+	was := *node
+	was.Content = slices.Clone(node.Content)
+	s[node] = was
+	for _, child := range node.Content {
+		s.add(child)
+	}
 }
 
 // checkTrace demands that each value's history ends in that value, and has a place in the sources.

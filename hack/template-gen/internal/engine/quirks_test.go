@@ -136,3 +136,86 @@ func TestTheHashOfAnotherKindCoversItsLayoutAsInKustomize(t *testing.T) {
 		})
 	}
 }
+
+func TestAReplacementThatChangesNoValueStillPartsALabelFromItsSelector(t *testing.T) {
+	output := build(t, testkit.Files{"d.yaml": deployment, "kustomization.yaml": `resources: [d.yaml]
+commonLabels: {app: old}
+replacements:
+- {source: {kind: Deployment, fieldPath: metadata.labels}, targets: [{select: {}, fieldPaths: [spec.selector.matchLabels]}]}
+- {sourceValue: new, targets: [{select: {}, fieldPaths: [metadata.labels.app]}]}`})
+	if !strings.Contains(output, "matchLabels:\n      app: old\n") {
+		t.Errorf("the selector has changed:\n%s", output)
+	}
+}
+
+func TestAReplacementLeavesTheBaseAloneWhateverItsPathLooksLike(t *testing.T) {
+	for path, spec := range map[string]string{"a[].k": "{'a[]': {k: old}}", "[a.b].k": "{a.b: {k: old}}", "a.*.k": "{a: [{k: old}]}", "a.[k=old].k": "{a: [{k: old}]}"} {
+		files := inMemory(testkit.Files{
+			"base/w.yaml": widget(spec), "base/kustomization.yaml": "resources: [w.yaml]",
+			"kustomization.yaml": "resources: [base]\nreplacements: [{sourceValue: new, targets: [{select: {}, fieldPaths: ['spec." + path + "']}]}]",
+		})
+		var builder Builder
+		for _, test := range [][2]string{{".", "k: new"}, {"base", "k: old"}} {
+			if result, _ := sameAsKrusty(t, &builder, files, test[0], Options{}); !strings.Contains(string(result.Data), test[1]) {
+				t.Errorf("with %s, %s lacks %q:\n%s", path, test[0], test[1], result.Data)
+			}
+		}
+	}
+}
+
+func TestRareEntriesDoWhatTheyDoInKustomize(t *testing.T) {
+	const (
+		patch   = "{apiVersion: example.test/v1, kind: Widget, metadata: {name: w}, spec: {a: new}}"
+		labels  = "apiVersion: builtin\nkind: LabelTransformer\nmetadata: {name: l}\nlabels: {a: new}\nfieldSpecs: [{path: spec}]\n"
+		replace = "- {sourceValue: new, targets: [{select: {}, fieldPaths: [spec.a]}]}\n"
+	)
+	for name, test := range map[string]struct{ entries, file, want string }{
+		"plugins that are empty YAML":    {"transformers: ['# c', '---', 'null', ' ']", "", "a: old"},
+		"a patch after a space":          {"patchesStrategicMerge: [' " + patch + " # c']", "", "a: new"},
+		"a path that starts like a map":  {"patchesStrategicMerge: ['{f}.yaml']", patch, "a: new"},
+		"a rare line break in a patch":   {`patchesStrategicMerge: ["` + strings.Replace(patch, "new", `'b\N\Nc'`, 1) + `"]`, "", "a: b c"},
+		"an empty map among plugins":     {"transformers: ['{f}.yaml']", "{}\n---\n" + labels, "a: new"},
+		"a field of another plugin":      {"transformers: ['{f}.yaml']", labels + "path: no/file", "a: new"},
+		"a plugin with an empty group":   {"transformers: ['{f}.yaml']", strings.Replace(labels, "builtin", "/builtin", 1), "a: new"},
+		"junk below the replacements":    {"replacements: [{path: '{f}.yaml'}]", replace + "---\n: [", "a: new"},
+		"a validator after a JSON patch": {"patches: [{target: {}, patch: '- {op: add, path: /b, value: 1}'}]\nvalidators: ['{f}.yaml']", "{apiVersion: builtin, kind: PatchJson6902Transformer, metadata: {name: v}, target: {name: w}, jsonOp: '- {op: test, path: /b, value: 1}'}", "b: 1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			output := build(t, testkit.Files{"w.yaml": widget("{z: 1, a: old}"), "{f}.yaml": test.file, "kustomization.yaml": "resources: [w.yaml]\n" + test.entries})
+			if !strings.Contains(output, test.want) {
+				t.Errorf("the output lacks %q:\n%s", test.want, output)
+			}
+		})
+	}
+	sources := testkit.Files{"w.yaml": widget("{a: old}"), "r.yaml": "---\n---\n" + replace, "kustomization.yaml": "resources: [w.yaml]\nreplacements: [{path: r.yaml}]"}
+	_, err := sameAsKrusty(t, new(Builder), inMemory(sources), ".", Options{})
+	wantError(t, err, "kustomization.yaml:2", "first document")
+}
+
+func TestAMergePatchDoesNotHideARepeatedKey(t *testing.T) {
+	sources := testkit.Files{"w.yaml": widget("\n  m: 1\n  m:"), "kustomization.yaml": "resources: [w.yaml]\npatches: [{target: {}, patch: '{kind: Any, metadata: {name: a}}'}]"}
+	_, err := sameAsKrusty(t, new(Builder), inMemory(sources), ".", Options{})
+	wantError(t, err, "w.yaml:7", `"m"`)
+}
+
+func TestAMergePatchReachesAnObjectThatTookTheNameOfItsTarget(t *testing.T) {
+	output := build(t, testkit.Files{
+		"w.yaml": deployment + widget("{}") + "---\n{apiVersion: example.test/v1, kind: Widget, metadata: {name: other, labels: {a: b}}}",
+		"kustomization.yaml": `resources: [w.yaml]
+patches:
+- {target: {name: other}, patch: '- {op: replace, path: /metadata/name, value: w}'}
+- {target: {labelSelector: a=b}, patch: '{kind: Widget, metadata: {name: w}, $patch: delete}'}`,
+	})
+	if strings.Contains(output, "Widget") {
+		t.Errorf("a Widget is left:\n%s", output)
+	}
+}
+
+func TestKeepingQuotesChangesNoBlockAboveAComment(t *testing.T) {
+	sources := testkit.Files{"w.yaml": widget("\n  a: '${A}'\n  z: |+\n    text\n\n\n# below"), "kustomization.yaml": "resources: [w.yaml]"}
+	kept, err := sameAsKrusty(t, new(Builder), inMemory(sources), ".", Options{KeepQuotes: true})
+	testkit.Must(t, err)
+	if want := strings.Replace(build(t, sources), "${A}", "'${A}'", 1); string(kept.Data) != want {
+		t.Errorf("got %q, want %q", kept.Data, want)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/printer"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
@@ -15,12 +16,12 @@ import (
 // keepQuotes prints the objects again, with the quotes that each ${VAR} scalar has
 // in its source. kustomize's printer cannot be told to quote, so it prints a bare
 // stand-in for each, and the quoted text is put in afterwards.
-func keepQuotes(unquoted []byte, traced *trace.Template) ([]byte, error) {
+func keepQuotes(unquoted []byte, documents []*yaml.Node, traced *trace.Template) ([]byte, error) {
 	hidden := standin.For(unquoted)
 	nodes := make([]*yaml.Node, len(traced.Objects))
 	for i, object := range traced.Objects {
-		nodes[i] = manifest.Expand(object.Node) // a copy, in which no node stands in two places
-		manifest.Walk(nodes[i], func(at manifest.Path, node *yaml.Node) {
+		nodes[i] = manifest.Expand(documents[i]) // a copy, in which no node stands in two places
+		manifest.Walk(kyaml.NewRNode(nodes[i]).YNode(), func(at manifest.Path, node *yaml.Node) {
 			if node.Kind != yaml.ScalarNode || !strings.Contains(node.Value, "${") || strings.Contains(node.Value, "\n") {
 				return
 			}

@@ -29,9 +29,12 @@ func (p paths) with(path []string) paths {
 	if p == nil || len(path) == 0 {
 		return nil
 	}
-	name := strings.TrimSuffix(path[0], "[]")
+	name, marksList := strings.CutSuffix(path[0], "[]")
 	if !isFieldName(name) {
 		return nil
+	}
+	if marksList {
+		p[path[0]] = nil // to a replacement, the brackets are part of the name
 	}
 	below, known := p[name]
 	if !known {
@@ -74,25 +77,28 @@ func copyLinked(node *yaml.Node, copies map[*yaml.Node]*yaml.Node) *yaml.Node {
 	return &copied
 }
 
-// hasLink reports whether a node stands in two places. It skips what is shared with old.
-func hasLink(node, old *yaml.Node, seen map[*yaml.Node]bool) bool {
-	if node == old {
-		return false
-	}
-	if seen[node] {
-		return true
-	}
-	seen[node] = true
-	for i, child := range node.Content {
-		var oldChild *yaml.Node
-		if old != nil && i < len(old.Content) {
-			oldChild = old.Content[i]
+// countLinks counts the places that hold a node which stands in an earlier place too. It skips what is shared with old.
+func countLinks(node, old *yaml.Node) (links int) {
+	seen := map[*yaml.Node]bool{}
+	var visit func(node, old *yaml.Node)
+	visit = func(node, old *yaml.Node) {
+		if node == old {
+			return
 		}
-		if hasLink(child, oldChild, seen) {
-			return true
+		if seen[node] {
+			links++
+		}
+		seen[node] = true
+		for i, child := range node.Content {
+			var oldChild *yaml.Node
+			if old != nil && i < len(old.Content) {
+				oldChild = old.Content[i]
+			}
+			visit(child, oldChild)
 		}
 	}
-	return false
+	visit(node, old)
+	return links
 }
 
 func sameNode(a, b *yaml.Node) bool {

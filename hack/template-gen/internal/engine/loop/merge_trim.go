@@ -55,6 +55,9 @@ func (t *trimmed) copy(node, patch *yaml.Node, inSchema bool) *yaml.Node {
 	}
 	copied := *node
 	if copied.Content = content; len(content) < len(node.Content) {
+		if hasRepeatedKey(node) { // the merge finds a field by its key
+			return t.whole(node)
+		}
 		t.maps = append(t.maps, trimmedMap{node, &copied, leftOut})
 	}
 	return &copied

@@ -60,10 +60,10 @@ func (l layer) settle(c *content, draft *resource.Resource, op operation) *conte
 	switch {
 	case draft.IsNilOrEmpty():
 		return nil
-	case !op.isPatch && !l.keepsLayout && sameNode(c.Node(), draft.YNode()):
+	case !op.isPatch && !l.keepsLayout && sameNode(c.Node(), draft.YNode()) && (!c.linked || countLinks(c.Node(), nil) == countLinks(draft.YNode(), nil)):
 		return c
 	}
 	next := newContent(draft)
-	next.linked = (c.linked || op.addsLink) && hasLink(next.Node(), c.Node(), map[*yaml.Node]bool{})
+	next.linked = (c.linked || op.addsLink) && countLinks(next.Node(), c.Node()) > 0
 	return next
 }

@@ -95,7 +95,7 @@ func (l layer) applyPatch(step *Step, entry types.Patch) error {
 	if err != nil {
 		return err
 	}
-	if err := l.edit(selected, l.merging(patches[0].content, options, true), Change{Step: step, Written: patches[0].written}); err != nil {
+	if err := l.edit(l.withNamesakes(selected), l.merging(patches[0].content, options, true), Change{Step: step, Written: patches[0].written}); err != nil {
 		return err
 	}
 	return l.checkDistinct()
@@ -146,7 +146,11 @@ func (l layer) mergeAll(whole *Step, refs []source.Ref) error {
 			if err := l.openPatch(step, ref.Value); err != nil {
 				return err
 			}
-			patches, err := l.read(step.Source, step.Source.Data)
+			text := step.Source.Data
+			if ref.Inline != nil {
+				text = []byte(throughConfig(string(text)))
+			}
+			patches, err := l.read(step.Source, text)
 			if err != nil {
 				return err
 			}
@@ -186,5 +190,5 @@ func (l layer) applyPatchPlugin(config pluginConfig) error {
 	if err := k8syaml.Unmarshal(config.text, &builtins.PatchStrategicMergeTransformerPlugin{}); err != nil {
 		return fmt.Errorf("its config is not valid: %w", err)
 	}
-	return l.mergeAll(step, slices.DeleteFunc(config.refs, func(ref source.Ref) bool { return ref.Field[0] != "paths" && ref.Field[0] != "patches" }))
+	return l.mergeAll(step, config.refs)
 }

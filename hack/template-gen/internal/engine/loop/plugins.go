@@ -141,6 +141,9 @@ func (l layer) applyPlugin(config pluginConfig) error {
 // validate runs the transformers under validators, which may change nothing but one label.
 func (l layer) validate() error {
 	return l.eachPlugin("validators", Transformer, func(config pluginConfig) error {
+		if !l.keepsLayout { // a new order of keys counts as a change
+			return errNeedsLayout
+		}
 		before := slices.Clone(l.objects)
 		if err := l.applyPlugin(config); err != nil {
 			return err

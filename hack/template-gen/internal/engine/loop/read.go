@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"bytes"
 	"path/filepath"
 	"strings"
 
@@ -28,10 +29,14 @@ type document struct {
 func (l layer) read(file *source.YAML, text []byte) ([]document, error) {
 	type readKey struct {
 		file *source.YAML
-		size int
+		text string // if it is not the file's
 	}
-	return cached(l.cache, readKey{file, len(text)}, func() ([]document, error) {
-		if !l.keepsLayout && len(text) == len(file.Data) && file.IsPlain() {
+	key, isWhole := readKey{file: file}, bytes.Equal(text, file.Data)
+	if !isWhole {
+		key.text = string(text)
+	}
+	return cached(l.cache, key, func() ([]document, error) {
+		if !l.keepsLayout && isWhole && file.IsPlain() {
 			if documents, ok := asParsed(file); ok {
 				return documents, nil
 			}

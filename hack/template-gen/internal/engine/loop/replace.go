@@ -46,23 +46,40 @@ func (l layer) replaceAll(step *Step, entry types.ReplacementField) (err error) 
 	if step.Source, err = l.graph.OpenYAML(l.k, entry.Path); err != nil {
 		return err
 	}
-	if len(step.Source.Documents) == 0 {
-		return errors.New("its file is empty")
-	}
-	root := manifest.Expand(step.Source.Documents[0])
-	written, all := []*yaml.Node{root}, make([]types.Replacement, 1)
-	if root.Kind == yaml.SequenceNode {
-		written, all = root.Content, nil
-		err = k8syaml.Unmarshal(step.Source.Data, &all)
-	} else {
-		err = k8syaml.Unmarshal(step.Source.Data, &all[0])
-	}
+	all, err := decodeReplacements(step.Source.Data)
 	if err != nil {
 		return err
 	}
+	var written []*yaml.Node // none if a later document, which kustomize does not read, is malformed
+	if documents := step.Source.Documents; step.Source.IsList() {
+		written = manifest.Expand(documents[0]).Content
+	} else if len(documents) > 0 {
+		written = append(written, manifest.Expand(documents[0]))
+	}
 	return each(all, func(i int, one types.Replacement) error {
+		if i >= len(written) {
+			return l.replace(Change{Step: step, Written: step.Config}, step.Pos, one)
+		}
 		return l.replace(Change{Step: step, Written: written[i]}, manifest.PosOf(step.Source.File, written[i]), one)
 	})
+}
+
+// decodeReplacements reads the first document of a file, which is one replacement or a list.
+func decodeReplacements(text []byte) (all []types.Replacement, err error) {
+	var first any
+	if err := k8syaml.Unmarshal(text, &first); err != nil {
+		return nil, err
+	}
+	switch first.(type) {
+	case nil:
+		return nil, errors.New("the first document of its file is empty")
+	case []any:
+		err = k8syaml.Unmarshal(text, &all)
+	default:
+		all = make([]types.Replacement, 1)
+		err = k8syaml.Unmarshal(text, &all[0])
+	}
+	return all, err
 }
 
 // replace applies one replacement, which is written at pos.
@@ -100,7 +117,7 @@ func copiesIntoText(value *yaml.Node, target *Object, paths [][]string) bool {
 	}
 	for _, path := range paths {
 		for end := 1; end < len(path); end++ {
-			if field, _ := kyaml.NewRNode(target.Node()).Pipe(kyaml.Lookup(path[:end]...)); !field.IsNil() && field.IsStringValue() {
+			if field, _ := kyaml.NewRNode(target.Node()).Pipe(kyaml.Lookup(path[:end]...)); !field.IsNil() && field.YNode().Kind == yaml.ScalarNode {
 				return true
 			}
 		}

@@ -28,6 +28,16 @@ func (s *state) named(wanted resid.ResId) []int {
 	return s.where(func(object *Object) bool { return object.everHad(matches) })
 }
 
+// withNamesakes adds each object that a patch has given the identity of a selected one.
+func (s *state) withNamesakes(selected []int) []int {
+	if len(s.count) == len(s.objects) {
+		return selected
+	}
+	return s.where(func(object *Object) bool {
+		return slices.ContainsFunc(selected, func(i int) bool { return s.objects[i].id == object.id })
+	})
+}
+
 // Select returns the indexes of the objects that a patch's target matches. It
 // tries an object's first name and namespace as well as those that it has now.
 func Select(objects []*Object, target types.Selector) (indexes []int, err error) {

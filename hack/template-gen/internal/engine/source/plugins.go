@@ -2,6 +2,7 @@ package source
 
 import (
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
@@ -13,7 +14,8 @@ import (
 
 // pluginConfig holds each field through which one of kustomize's built-in plugins reads.
 type pluginConfig struct {
-	types.KvPairSources
+	Files          []string                 `json:"files"`
+	Envs           []string                 `json:"envs"`
 	Path           string                   `json:"path"`
 	Paths          []string                 `json:"paths"`
 	Patch          string                   `json:"patch"`
@@ -29,16 +31,25 @@ func PluginRefs(file string, plugin manifest.Object) ([]Ref, error) {
 	var config pluginConfig
 	decodeConfig(plugin, &config)
 	f := refFinder{file: file, node: plugin.Node}
-	f.addPairSources(config.KvPairSources)
-	f.add(Patch, config.Path, "path")
-	for i, patch := range config.Paths {
-		f.addEither(Patch, patch, "paths", strconv.Itoa(i))
+	switch plugin.ID.Kind {
+	case "ConfigMapGenerator", "SecretGenerator":
+		f.addPairSources(types.KvPairSources{FileSources: config.Files, EnvSources: config.Envs})
+	case "PatchTransformer":
+		f.add(Patch, config.Path, "path")
+		f.addInline(Patch, config.Patch, "patch")
+	case "PatchJson6902Transformer":
+		f.add(Patch, config.Path, "path")
+		f.addInline(Patch, config.JSONOp, "jsonOp")
+	case "PatchStrategicMergeTransformer":
+		for i, patch := range config.Paths {
+			f.addEither(Patch, patch, "paths", strconv.Itoa(i))
+		}
+		f.addInline(Patch, config.Patches, "patches")
+	case "ReplacementTransformer":
+		f.addReplacements(config.Replacements)
+	case "ValueAddTransformer":
+		f.add(Settings, config.TargetFilePath, "targetFilePath")
 	}
-	f.addInline(Patch, config.Patch, "patch")
-	f.addInline(Patch, config.Patches, "patches")
-	f.addInline(Patch, config.JSONOp, "jsonOp")
-	f.addReplacements(config.Replacements)
-	f.add(Settings, config.TargetFilePath, "targetFilePath")
 	return f.refs, f.err
 }
 
@@ -73,8 +84,8 @@ func (w *walk) followPluginDir(user, dir *Kustomization, seen map[string]bool) {
 // yet be patched can name a file that is not there.
 func (w *walk) followPlugins(k *Kustomization, configs *YAML, mayBePatched bool) {
 	for _, plugin := range manifest.Objects(configs.Documents) {
-		if plugin.APIVersion != "builtin" {
-			if !mayBePatched {
+		if strings.TrimPrefix(plugin.APIVersion, "/") != "builtin" {
+			if !mayBePatched && len(plugin.Node.Content) > 0 { // kustomize skips {}
 				w.fail(NotBuiltIn(manifest.PosOf(configs.File, plugin.Node), plugin.ID))
 			}
 			continue

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -75,14 +76,17 @@ func (f *refFinder) addInline(role Role, text string, field ...string) {
 
 // addEither adds an entry that kustomize tries as YAML first, and then as a path.
 func (f *refFinder) addEither(role Role, value string, field ...string) {
-	if (strings.Contains(value, "\n") || strings.HasPrefix(value, "{")) && !isRemote(value, true) {
+	// What is meant as YAML gets YAML's errors, and not those of a missing file.
+	meantAsYAML := strings.Contains(value, "\n") || strings.HasPrefix(value, "{") && strings.HasSuffix(value, "}")
+	if meantAsYAML && !isRemote(value, true) {
 		f.addInline(role, value, field...)
-		return
-	}
-	if err := manifest.CheckLimits(f.file, []byte(value)); err != nil {
+	} else if err := manifest.CheckLimits(f.file, []byte(value)); err != nil {
 		f.err = err
+	} else if _, err := resource.NewFactory(nil).SliceFromBytes([]byte(value)); err == nil {
+		f.addInline(role, value, field...)
+	} else {
+		f.add(role, value, field...)
 	}
-	f.add(role, value, field...)
 }
 
 func (f *refFinder) addPairSources(sources types.KvPairSources, field ...string) {
