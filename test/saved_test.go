@@ -95,6 +95,7 @@ func TestNoDocumentIsLostToCRLineEnds(t *testing.T) {
 		"cluster-template.yaml": two,
 	})
 	run(t, dir, "addon", "build", "one").Want(t, 0, "name: a")
+	run(t, dir, "addon", "build", "two").Want(t, 2, cause)
 	run(t, dir, "addon", "upgrade", "one", "--base", "cluster-template.yaml").Want(t, 2, cause)
 	run(t, dir, "split", "--out", "kustomize", "cluster-template.yaml").Want(t, 2, cause)
 }

@@ -219,3 +219,24 @@ func TestKeepingQuotesChangesNoBlockAboveAComment(t *testing.T) {
 		t.Errorf("got %q, want %q", kept.Data, want)
 	}
 }
+
+func TestAListItemThatAMergeRepeatsChangesInAllItsPlaces(t *testing.T) {
+	output := build(t, testkit.Files{
+		"d.yaml": strings.Replace(deployment, "image:", "ports: [{name: a, containerPort: 1}, {name: old, protocol: TCP}], image:", 1),
+		"kustomization.yaml": `resources: [d.yaml]
+patches: [{patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}}'}]
+replacements: [{sourceValue: new, targets: [{select: {}, fieldPaths: [spec.template.spec.containers.0.ports.0.name]}]}]`,
+	})
+	if strings.Count(output, "name: new") < 2 {
+		t.Errorf("want the new name more than once:\n%s", output)
+	}
+}
+
+func TestACommentThatAMergeMovesOntoAMapFailsAsInKustomize(t *testing.T) {
+	sources := testkit.Files{
+		"w.yaml": widget("\n  m: # a\n    k: v\n  l:"), "p.yaml": widget("\n  m: {s: v} # b\n  l: []"),
+		"kustomization.yaml": "resources: [w.yaml]\npatches: [{path: p.yaml}]",
+	}
+	_, err := sameAsKrusty(t, new(Builder), inMemory(sources), ".", Options{})
+	wantError(t, err, "w.yaml:2", "cannot print")
+}

@@ -22,15 +22,13 @@ type pointers map[string]pointers
 // anyItem stands for every index, since an operation may shift the items of a list.
 const anyItem = "-"
 
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
 func pointersOf(operations jsonpatch.Patch) pointers {
 	all := pointers{"apiVersion": nil, "kind": nil, "metadata": nil}
 	for _, operation := range operations {
 		path, _ := operation.Path() // the filter fails on an operation without one
-		all = all.with(strings.Split(path, "/")[1:], operation.Kind() == "test")
+		all = all.with(manifest.ParsePointer(path), operation.Kind() == "test")
 		if from, err := operation.From(); err == nil {
-			all = all.with(strings.Split(from, "/")[1:], true)
+			all = all.with(manifest.ParsePointer(from), true)
 		}
 	}
 	return all
@@ -42,7 +40,7 @@ func (p pointers) with(path []string, whole bool) pointers {
 		return nil
 	}
 	if len(path) > 0 {
-		name := elementOf(pointerEscapes.Replace(path[0]))
+		name := elementOf(path[0])
 		below, known := p[name]
 		if !known {
 			below = pointers{}

@@ -33,7 +33,7 @@ func (l layer) merging(patch *content, options types.PatchArgs, adapt bool) oper
 		options types.PatchArgs
 		adapt   bool
 	}
-	return operation{key: mergeKey{patch, options, adapt}, trimFor: patch.Node(), isPatch: true, apply: func(object *resource.Resource) error {
+	return operation{key: mergeKey{patch, options, adapt}, trimFor: patch.Node(), isPatch: true, addsLink: true, apply: func(object *resource.Resource) error {
 		if !l.hasWholeSchema && needsBuiltInSchema(object.YNode(), patch.Node()) {
 			return ErrNeedsSchema
 		}

@@ -39,6 +39,7 @@ type content struct {
 
 	// linked is set if one node stands in several fields. kustomize adds a label to
 	// metadata, selector and template in that way, so a patch to one changes them all.
+	// Its merge also repeats a list item that lacks one of the list's keys.
 	linked bool
 }
 

@@ -21,6 +21,10 @@ func IsPlain(node *yaml.Node, inFlow bool) bool {
 	if (inFlow || node.Style&yaml.FlowStyle != 0) && len(node.HeadComment)+len(node.LineComment)+len(node.FootComment) > 0 {
 		return false
 	}
+	// It also misplaces a comment beside a map or a list, which a merge can carry over from brackets.
+	if node.Kind != yaml.ScalarNode && node.LineComment != "" {
+		return false
+	}
 	switch tag := tagOf(node); node.Kind {
 	case yaml.SequenceNode:
 		return tag == "!!seq"

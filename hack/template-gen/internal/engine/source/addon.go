@@ -155,7 +155,13 @@ func (w *walk) addonKustomization(dir string) (*Kustomization, error) {
 	}
 	k.IsAddon, k.Deprecations = true, slices.Concat(base.Skipped, patches.Skipped)
 	for i := range k.Refs {
-		k.Refs[i].Pos = finding.Pos{File: path.Join(dir, k.Refs[i].Value)}
+		name := path.Join(dir, k.Refs[i].Value)
+		k.Refs[i].Pos = finding.Pos{File: name}
+		if file, err := w.files.Read(name); err == nil { // follow reports an error
+			if lost := manifest.HiddenSeparator(name, file.Data); lost != nil {
+				return nil, lost
+			}
+		}
 	}
 	return k, nil
 }

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // rewrites turn the library's wording into one cause, in this order.
@@ -46,10 +47,7 @@ func (g *Graph) Reason(err error) string {
 	// The rewrites know only the messages of today.
 	text = secret.Scrub(text, g.secrets())
 	const longest = 300
-	if text = strings.TrimRight(text, ": "); len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	if text == "" {
+	if text = finding.Clip(strings.TrimRight(text, ": "), longest); text == "" {
 		return "a value has the wrong type"
 	}
 	return text

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -12,21 +11,11 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
-func parsePointer(pointer string) manifest.Path {
-	elements := strings.Split(pointer, "/")[1:]
-	for i, element := range elements {
-		elements[i] = pointerEscapes.Replace(element)
-	}
-	return elements
-}
-
 // applyOperations follows a JSON patch on a record, so that each value gets the
 // line of its own operation, and one that is moved or copied keeps its past.
 func (w *writer) applyOperations(record *value, patch *yaml.Node) *value {
 	for _, operation := range manifest.Items(patch) {
-		path, from := parsePointer(manifest.Text(operation, "path")), parsePointer(manifest.Text(operation, "from"))
+		path, from := manifest.ParsePointer(manifest.Text(operation, "path")), manifest.ParsePointer(manifest.Text(operation, "from"))
 		write := Write{Pos: finding.Pos{File: w.file, Line: operation.Line}, Step: w.step}
 		key, given := manifest.Field(operation, "value")
 		switch op := manifest.Text(operation, "op"); {
