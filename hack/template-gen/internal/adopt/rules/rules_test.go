@@ -30,7 +30,7 @@ func TestAnyCommandsGiveOnlyRulesWithinTheProject(t *testing.T) {
 			}
 		}
 		for _, line := range skipped {
-			if reasons := strings.Join(line.Reasons, "; "); hasMarker(reasons) || strings.Contains(reasons, "does not support it") {
+			if reasons := strings.Join(line.Reasons, "; "); hasMarker(reasons) || strings.Contains(reasons, "syntax that init does not support") {
 				r.Fatalf("%s is skipped because %s", text, reasons)
 			}
 		}
