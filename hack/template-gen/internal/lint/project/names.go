@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -60,21 +59,9 @@ func MayBeAmong(name string, names []string) bool {
 // NameDistance is the number of edits between two names, apart from their defaults.
 func NameDistance(a, b string) int { return finding.Distance(PlainNames(a), PlainNames(b)) }
 
-// FieldName writes a path without its indexes, which differ between the targets that share a source.
+// FieldName names an object's kind and one of its fields.
 func FieldName(o manifest.Object, at manifest.Path) string {
-	name, node := o.ID.Kind, o.Node
-	for i, element := range at {
-		switch {
-		case node != nil && node.Kind == yaml.SequenceNode:
-			name += "[]"
-		case i == 0:
-			name += " " + element
-		default:
-			name += "." + element
-		}
-		node = manifest.Path{element}.In(node)
-	}
-	return name
+	return strings.TrimSpace(o.ID.Kind + " " + server.FieldName(o.Node, at))
 }
 
 // EndsInAny reports whether a key has one of some endings, in any case. "profiles" does not count as "files".
@@ -89,10 +76,10 @@ func EndsInAny(name string, endings []string) bool {
 func Excerpt(text string) string {
 	const longest = 80
 	first, _, hasMore := strings.Cut(strings.TrimSpace(text), "\n")
-	if len(first) > longest || hasMore {
-		return strings.ToValidUTF8(first[:min(len(first), longest)], "") + "…"
+	if hasMore {
+		first += "…"
 	}
-	return first
+	return finding.Clip(first, longest)
 }
 
 // MatchesAny reports whether a file fits one of the globs, or lies in a directory that one of them names.

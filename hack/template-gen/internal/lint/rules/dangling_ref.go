@@ -1,9 +1,12 @@
 package rules
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -116,5 +119,16 @@ func withNearestObject(problem *finding.Finding, name string, objects []*project
 	nearest := slices.MinFunc(objects, func(a, b *project.Object) int {
 		return project.NameDistance(a.ID.Name, name) - project.NameDistance(b.ID.Name, name)
 	})
-	return problem.Noting(nearest.Pos(manifest.Path{"metadata", "name"}), "the nearest is %s %q", nearest.ID.Kind, nearest.ID.Name)
+	named := nearest.Pos(manifest.Path{"metadata", "name"})
+	if source.IsKustomizationName(path.Base(named.File)) && nearest.ID.Name != name {
+		switch {
+		case nameHash.MatchString(strings.TrimPrefix(nearest.ID.Name, name)):
+			problem.Next = "the generator adds a hash to the name, so give it `options: {disableNameSuffixHash: true}`"
+		case strings.Contains(nearest.ID.Name, name):
+			problem.Next = "kustomize renames the object and not this reference, so patch the reference too, or list it as a nameReference under `configurations`"
+		}
+	}
+	return problem.Noting(named, "the nearest is %s %q", nearest.ID.Kind, nearest.ID.Name)
 }
+
+var nameHash = regexp.MustCompile(`^-[2456789bcdfghkmt]{10}$`)

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -41,7 +42,7 @@ func schemaProblems(t *project.Template) (found []*finding.Finding) {
 }
 
 func schemaFinding(pos finding.Pos, in manifest.Object, problem server.Problem) *finding.Finding {
-	f := finding.At(pos, "%s %s", problemSubject(in, problem.Path), problem.Cause).Then("%s", problem.Next)
+	f := finding.At(pos, "%s %s", cmp.Or(project.FieldName(in, problem.Path), "the object"), problem.Cause).Then("%s", problem.Next)
 	if problem.Unknown {
 		f.Marking(problem.Path[len(problem.Path)-1])
 	}
@@ -49,14 +50,6 @@ func schemaFinding(pos finding.Pos, in manifest.Object, problem server.Problem) 
 		f.Severity = finding.Warning
 	}
 	return f
-}
-
-// problemSubject names a field without its indexes, which differ between the targets that share a source.
-func problemSubject(in manifest.Object, at manifest.Path) string {
-	if in.ID.Kind == "" && len(at) == 0 {
-		return "the object"
-	}
-	return project.FieldName(in, at)
 }
 
 // hasKey tells a key on a line from the same word in the path of a JSON patch.

@@ -21,7 +21,7 @@ func isFilledInElsewhere(t *project.Template, in manifest.Object, problem server
 	if problem.Unknown || !isOtherPlaceholder(problem.Path.In(in.Node)) || t.IsForClusterctl() && !usesOtherSyntax(t) {
 		return false
 	}
-	t.Skip(project.Skip{Rule: schemaRule, What: problemSubject(in, problem.Path), Why: "the value looks like another program's placeholder"})
+	t.Skip(project.Skip{Rule: schemaRule, What: project.FieldName(in, problem.Path), Why: "the value looks like another program's placeholder"})
 	return true
 }
 

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -18,13 +19,16 @@ import (
 func (r *run) decode(s *Schema, value partial.Field, isObject bool) {
 	if pruned := pruning.PruneWithOptions(value.Value, s.structural, isObject, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}); len(pruned) > 0 {
 		// The pruner's paths are ambiguous where a key has a dot, so the value is compared with its source.
-		walk(value, s.structural, "", func(at partial.Field, schema *structural.Structural, _ string) { r.reportPruned(at, schema) })
+		walk(value, s.structural, "", func(at partial.Field, schema *structural.Structural, _ string) {
+			r.reportPruned(at, schema, s, value.Path)
+		})
 	}
 	defaulting.PruneNonNullableNullsWithoutDefaults(value.Value, s.structural)
 	defaulting.Default(value.Value, s.structural)
 }
 
-func (r *run) reportPruned(at partial.Field, schema *structural.Structural) {
+// reportPruned reports the unknown fields of one map. Its schema is part of whole, which is for the value at root.
+func (r *run) reportPruned(at partial.Field, schema *structural.Structural, whole *Schema, root manifest.Path) {
 	kept, isMap := at.Value.(map[string]any)
 	node := at.Path.In(r.node)
 	if !isMap || node == nil || schema.Type != "object" { // a map in the wrong place is one problem, not one for each key
@@ -44,10 +48,13 @@ func (r *run) reportPruned(at partial.Field, schema *structural.Structural) {
 			}
 			continue
 		}
-		problem := at.Get(key).Refuse("check its indentation, or remove it", "is not a known field")
+		problem := at.Get(key).Refuse(noAdvice, "is not a known field")
 		problem.Unknown = true
 		meant := finding.Nearest(key, slices.Sorted(maps.Keys(schema.Properties)))
 		if meant == "" || finding.Distance(key, meant) > 1+len(meant)/4 {
+			if home := whole.homeOf(key, at.Path[len(root):], root.In(r.node)); home != "" {
+				problem.Next = "move it " + home + ", or remove it"
+			}
 			continue
 		}
 		problem.Next = "write " + meant + ", or remove it"

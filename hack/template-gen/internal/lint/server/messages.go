@@ -6,14 +6,29 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	apierrors "k8s.io/kube-openapi/pkg/validation/errors"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/builtin"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
 var typeWords = map[string]string{
 	"object": "a map", "array": "a list", "string": "a string", "integer": "an integer", "number": "a number", "boolean": "a boolean", "null": "empty",
+}
+
+// FieldName writes a path without its indexes, which differ between the targets that share a source.
+func FieldName(node *yaml.Node, path manifest.Path) (name string) {
+	for _, key := range path {
+		if node != nil && node.Kind == yaml.SequenceNode {
+			name += "[]"
+		} else {
+			name += "." + key
+		}
+		node = manifest.Path{key}.In(node)
+	}
+	return strings.TrimPrefix(name, ".")
 }
 
 func typeOf(value any) string {

@@ -68,7 +68,7 @@ func (s *Server) Check(object manifest.Object) (Verdict, error) {
 		if i > 0 {
 			found = slices.DeleteFunc(slices.Clone(found), func(p Problem) bool { return !contains(verdict.Problems, p) })
 		}
-		verdict = Verdict{HasSchema: verdict.HasSchema && r.schema() != nil, Problems: found}
+		verdict = Verdict{HasSchema: verdict.HasSchema && r.schema() != nil, Problems: s.noteOtherVersions(r, found)}
 	}
 	return verdict, nil
 }

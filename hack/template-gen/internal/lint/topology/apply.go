@@ -49,7 +49,7 @@ func (r *clusterRun) apply(use templateUse, template manifest.Object, steps []*s
 }
 
 func (d *draft) apply(s *step) {
-	path := parsePointer(s.operation.text("path"))
+	path := manifest.ParsePointer(s.operation.text("path"))
 	parent := d.root
 	for i, key := range path {
 		if !d.checkKey(s, parent, path, i) {
@@ -78,17 +78,17 @@ func (d *draft) checkKey(s *step, parent *yaml.Node, path manifest.Path, i int) 
 	case d.isUnknown(parent), child == nil && d.hasUnknownKey(parent):
 		return false
 	case parent.Kind == yaml.ScalarNode:
-		d.fail(s, stepProblem{cause: pointer(path[:i]) + " is neither an object nor a list", next: "correct the path"})
+		d.fail(s, stepProblem{cause: path[:i].Pointer() + " is neither an object nor a list", next: "correct the path"})
 		return false
 	case isList && child == nil && (mustExist || !isListEnd(key)):
-		d.fail(s, stepProblem{cause: pointer(path[:i]) + " is a list, and has no item " + key, next: "add to a list at /- or /0, or replace the whole list"})
+		d.fail(s, stepProblem{cause: path[:i].Pointer() + " is a list, and has no item " + key, next: "add to a list at /- or /0, or replace the whole list"})
 		return false
 	case mustExist && child == nil, !isLast && manifest.IsNull(child):
-		d.fail(s, stepProblem{cause: "it has no " + pointer(path[:i+1]), missing: path[:i+1], siblings: keysOf(parent)})
+		d.fail(s, stepProblem{cause: "it has no " + path[:i+1].Pointer(), missing: path[:i+1], siblings: keysOf(parent)})
 		return op != "remove" && !isList
 	case mustExist && d.dropped[child]:
 		d.fail(s, stepProblem{
-			cause: pointer(path[:i+1]) + " is empty, and Cluster API drops it when it stores the template",
+			cause: path[:i+1].Pointer() + " is empty, and Cluster API drops it when it stores the template",
 			next:  "add the empty value with an earlier operation", isSuspect: true,
 		})
 		delete(d.dropped, child)
@@ -147,15 +147,3 @@ func isListEnd(key string) bool {
 func isIgnoredByController(path manifest.Path) bool {
 	return len(path) > 1 && (path[0] != "spec" || path[1] != "template" || len(path) > 2 && path[2] != "spec" && path[2] != "metadata")
 }
-
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
-func parsePointer(text string) manifest.Path {
-	path := strings.Split(text, "/")[1:]
-	for i := range path {
-		path[i] = pointerEscapes.Replace(path[i])
-	}
-	return path
-}
-
-func pointer(path manifest.Path) string { return "/" + strings.Join(path, "/") }

@@ -113,10 +113,10 @@ func (r *clusterRun) problemsOf(use templateUse, template manifest.Object, steps
 	unpatched := r.createdObject(use, r.apply(use, template, nil))
 	refusalsBefore, problems := r.askServer(unpatched), slices.Clone(d.problems)
 	for _, refusal := range refusals {
-		field, value := fieldName(object.Node, refusal.Path), refusal.Path.In(object.Node)
+		field, value := server.FieldName(object.Node, refusal.Path), refusal.Path.In(object.Node)
 		responsible, wroteIt := d.blame(object.Node, refusal.Path)
 		wasThere := slices.ContainsFunc(refusalsBefore, func(old server.Problem) bool {
-			return old.Cause == refusal.Cause && fieldName(unpatched.Node, old.Path) == field
+			return old.Cause == refusal.Cause && server.FieldName(unpatched.Node, old.Path) == field
 		})
 		mayBeCompleted := d.hasUnknownChanges && !refusal.Unknown && (!wroteIt || value == nil || value.Kind != yaml.ScalarNode)
 		if responsible == nil || wasThere && !wroteIt || mayBeCompleted || d.hasProblem(responsible) {
@@ -156,7 +156,7 @@ func (r *clusterRun) checkTypes(d *draft, object manifest.Object) {
 		if a, b := jsonTypes[given], jsonTypes[wanted]; a != b && a != "" && b != "" {
 			d.problems = append(d.problems, stepProblem{
 				step: s, field: "valueFrom.variable", next: "change the variable's type, or convert it with valueFrom.template",
-				cause: fmt.Sprintf("the variable %s is of type %s, but %s %s is of type %s", variable, given, object.ID.Kind, fieldName(object.Node, path), wanted),
+				cause: fmt.Sprintf("the variable %s is of type %s, but %s %s is of type %s", variable, given, object.ID.Kind, server.FieldName(object.Node, path), wanted),
 			})
 		}
 	})
@@ -186,17 +186,4 @@ func (d *draft) fieldToEdit(s *step, value *yaml.Node, isUnknownField bool) stri
 		}
 	}
 	return "path"
-}
-
-// fieldName writes a path without its indexes, which depend on the other patches.
-func fieldName(node *yaml.Node, path manifest.Path) (name string) {
-	for _, key := range path {
-		if node != nil && node.Kind == yaml.SequenceNode {
-			name += "[]"
-		} else {
-			name += "." + key
-		}
-		node = manifest.Path{key}.In(node)
-	}
-	return strings.TrimPrefix(name, ".")
 }

@@ -44,7 +44,7 @@ var partChecks = []struct {
 	{"ConfigMapKeySelector.key SecretKeySelector.key", must(dataKey)},
 	{"Container.name ServicePort.name Volume.name", must(partial.ShortName)},
 	{"ContainerPort.name HTTPGetAction.port NetworkPolicyPort.port ServicePort.targetPort TCPSocketAction.port", must(partial.PortName)},
-	{"NodeSelectorRequirement.key Toleration.key", must(partial.LabelKey)},
+	{"NodeSelectorRequirement.key PodAffinityTerm.topologyKey Toleration.key", must(partial.LabelKey)},
 	{"RoleRef.name", must(partial.PathName)},
 	{"ObjectFieldSelector.fieldPath", must(podField)},
 	{"KeyToPath.path VolumeMount.subPath", must(relativePath)},
@@ -73,14 +73,11 @@ func checkParts(goType reflect.Type, value partial.Field) {
 	case goType.Name() == "MetricIdentifier": // the API server does not check a metric's selector
 	case goType.Kind() == reflect.Struct && isObject:
 		checkPlace(goType.Name(), value)
-		for field := range goType.Fields() {
-			name := jsonName(field)
-			if name == "" && field.Anonymous {
-				checkParts(field.Type, value)
-			}
-			if part := value.Get(name); name != "status" && part.Value != nil {
+		fields := jsonFields(goType)
+		for name, part := range value.Entries() {
+			if fields[name] != nil && name != "status" && part.Value != nil {
 				checkPlace(goType.Name()+"."+name, part)
-				checkParts(field.Type, part)
+				checkParts(fields[name], part)
 			}
 		}
 	}

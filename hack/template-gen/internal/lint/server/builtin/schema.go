@@ -67,22 +67,26 @@ func elementSchema(goType reflect.Type) *props {
 
 func structSchema(goType reflect.Type) *props {
 	schema := &props{Type: "object", Properties: map[string]props{}, Required: strings.Fields(required[goType.Name()])}
-	for field := range goType.Fields() {
-		switch name := jsonName(field); {
-		case name == "" && field.Anonymous:
-			maps.Copy(schema.Properties, SchemaOf(field.Type).Properties)
-		case name != "" && name != "-":
-			property := SchemaOf(field.Type)
-			if slices.Contains(schema.Required, name) { // in Go, an empty value is a missing one
-				property.MinLength, property.MinItems = new(int64(1)), new(int64(1))
-			}
-			schema.Properties[name] = *property
+	for name, fieldType := range jsonFields(goType) {
+		property := SchemaOf(fieldType)
+		if slices.Contains(schema.Required, name) { // in Go, an empty value is a missing one
+			property.MinLength, property.MinItems = new(int64(1)), new(int64(1))
 		}
+		schema.Properties[name] = *property
 	}
 	return schema
 }
 
-func jsonName(field reflect.StructField) string {
-	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	return name
+// jsonFields returns the types of a struct's fields by their names in JSON, with those of its inlined structs.
+func jsonFields(goType reflect.Type) map[string]reflect.Type {
+	fields := map[string]reflect.Type{}
+	for field := range goType.Fields() {
+		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		case name == "" && field.Anonymous:
+			maps.Copy(fields, jsonFields(field.Type))
+		case name != "" && name != "-":
+			fields[name] = field.Type
+		}
+	}
+	return fields
 }
