@@ -112,6 +112,9 @@ func (c *Class) checkGoTemplate(text located) {
 	if failure := template.Failure; failure != nil {
 		c.ownResult.add(lineIn(text, failure.Line, ""), "the Go template does not parse: %s", failure.Reason).then("%s", failure.Advice())
 	}
+	if template.IsUnread() {
+		c.ownResult.skip("the Go template at "+text.Path.String(), "a placeholder may hold part of its syntax")
+	}
 	for _, use := range template.Uses {
 		if len(use.Chain) > 0 {
 			c.checkTemplateField(text, use)

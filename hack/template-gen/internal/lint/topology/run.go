@@ -39,7 +39,7 @@ func (c *Class) Check() Result {
 		return c.ownResult
 	}
 	r := c.newRun(c.anyCluster())
-	r.isAnyCluster, r.result = true, Result{Problems: slices.Clone(c.ownResult.Problems)}
+	r.isAnyCluster, r.result = true, Result{Problems: slices.Clone(c.ownResult.Problems), Unchecked: slices.Clone(c.ownResult.Unchecked)}
 	for _, use := range r.templateUses() {
 		r.checkPatched(use)
 	}

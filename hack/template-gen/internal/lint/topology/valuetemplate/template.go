@@ -99,13 +99,16 @@ func parseWith(parser *template.Template, source string) *Template {
 	return t
 }
 
+// IsUnread reports whether the template was not parsed, because a placeholder may hold some of its syntax.
+func (t *Template) IsUnread() bool { return t.parsed == nil && t.Failure == nil }
+
 // typeError matches the errors that a masked placeholder causes where an object, a list or a number was meant.
 var typeError = regexp.MustCompile(`can't evaluate field|wrong type|invalid value|no entry for key "[^"]*` + maskMark)
 
 // Run executes the template.
 func (t *Template) Run(data map[string]any) Output {
 	if t.parsed == nil {
-		return Output{Failure: t.Failure, IsUnknown: t.Failure == nil}
+		return Output{Failure: t.Failure, IsUnknown: t.IsUnread()}
 	}
 	readsPlaceholder := slices.ContainsFunc(t.Uses, func(use Use) bool { return use.readsPlaceholder(data) })
 	*t.monitor = monitor{}
@@ -146,6 +149,9 @@ func failureOf(err error) *Failure {
 
 // Advice says how to fix a template that does not parse.
 func (f *Failure) Advice() string {
+	if f.Reason == `function "ds" not defined` || f.Reason == `function "v1" not defined` {
+		return `to pass an expression on to cloud-init, print it as a string: {{ "{{ ds.meta_data.hostname }}" }}`
+	}
 	if strings.HasPrefix(f.Reason, "function ") {
 		return "use Go's or Sprig's functions, except those that read the clock, the environment or random text; Helm's, such as toYaml, are not available"
 	}
