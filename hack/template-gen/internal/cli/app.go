@@ -22,6 +22,7 @@ type command struct {
 	flags       []cli.Flag
 	formats     []report.Format // what --format takes; none if there is no report
 	builds      bool            // whether it accepts the flags for builds
+	onlyReports bool            // it writes no output, and so needs no value from --set or --values
 	ignores     []string        // shared flags that do nothing here
 	run         func(*call) error
 	subcommands []*command

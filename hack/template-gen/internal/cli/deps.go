@@ -12,11 +12,12 @@ func depsCommand() *command {
 		summary: "Print a Make depfile of the files that each output reads",
 		details: "The depfile also sets TEMPLATE_GEN_OUTPUTS to the list of outputs. generate does not\n" +
 			"rewrite an unchanged file, so your recipe must touch its output.",
-		examples: []string{"template-gen deps > templates.d"},
-		formats:  []report.Format{report.Text, report.JSON},
-		builds:   true,
-		ignores:  []string{"show-secrets", "deprecations"},
-		run:      deps,
+		examples:    []string{"template-gen deps > templates.d"},
+		formats:     []report.Format{report.Text, report.JSON},
+		builds:      true,
+		onlyReports: true,
+		ignores:     []string{"show-secrets", "deprecations"},
+		run:         deps,
 	}
 }
 

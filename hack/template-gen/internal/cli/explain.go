@@ -26,10 +26,11 @@ func explainCommand() *command {
 			"template-gen explain templates/cluster-template-without-lb.yaml:42",
 			"template-gen explain templates/cluster-template.yaml KubeadmControlPlane spec.replicas",
 		},
-		formats: allFormats,
-		builds:  true,
-		ignores: []string{"jobs"},
-		run:     explain,
+		formats:     allFormats,
+		builds:      true,
+		onlyReports: true,
+		ignores:     []string{"jobs"},
+		run:         explain,
 	}
 }
 

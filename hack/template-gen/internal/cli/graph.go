@@ -7,14 +7,15 @@ import (
 
 func graphCommand() *command {
 	return &command{
-		name:     "graph",
-		args:     "[SELECTOR…]",
-		summary:  "Draw the overlays, components and outputs in Mermaid",
-		examples: []string{"template-gen graph", "template-gen graph e2e --format markdown"},
-		formats:  allFormats,
-		builds:   true,
-		ignores:  []string{"show-secrets", "deprecations"},
-		run:      graph,
+		name:        "graph",
+		args:        "[SELECTOR…]",
+		summary:     "Draw the overlays, components and outputs in Mermaid",
+		examples:    []string{"template-gen graph", "template-gen graph e2e --format markdown"},
+		formats:     allFormats,
+		builds:      true,
+		onlyReports: true,
+		ignores:     []string{"show-secrets", "deprecations"},
+		run:         graph,
 	}
 }
 

@@ -41,7 +41,7 @@ func initProject(c *call) error {
 	if request.Profile != "" && !c.flags.IsSet("rules") {
 		return c.usage("--profile names the entries that come from --rules, and no rules were given")
 	}
-	files, name, err := configToWrite(c.flags.String("config"), request.Update)
+	files, name, err := c.configToWrite(request.Update)
 	if err != nil {
 		return err
 	}
@@ -67,13 +67,10 @@ func initProject(c *call) error {
 }
 
 // configToWrite finds the config to update as other commands do. A new one goes into the working directory.
-func configToWrite(explicit string, update bool) (*tree.Tree, string, error) {
+func (c *call) configToWrite(update bool) (*tree.Tree, string, error) {
+	explicit := c.flags.String("config")
 	if update {
-		workDir, err := filepath.Abs(".")
-		if err != nil {
-			return nil, "", finding.New("cannot find the working directory: %s", finding.Reason(err))
-		}
-		files, name, err := config.Locate(workDir, explicit)
+		files, name, err := config.Locate(c.out.WorkDir, explicit)
 		return files, cmp.Or(name, config.FileName), err
 	}
 	configPath := cmp.Or(explicit, config.FileName)

@@ -23,18 +23,24 @@ func lintCommand() *command {
 			"template-gen lint",
 			"template-gen lint e2e --strict --since origin/main",
 			"template-gen lint templates/clusterclass-dev.yaml",
+			"template-gen lint --fix",
 		},
 		flags: []cli.Flag{
 			boolFlag("strict", "exit with 1 for warnings too"),
 			&cli.StringFlag{Name: "since", Usage: "report only the findings that are new since the git commit `REF`"},
+			boolFlag("fix", "fix the findings that have one right answer, and regenerate the outputs"),
 		},
-		formats: append(slices.Clone(allFormats), report.SARIF),
-		builds:  true,
-		run:     runLint,
+		formats:     append(slices.Clone(allFormats), report.SARIF),
+		builds:      true,
+		onlyReports: true,
+		run:         runLint,
 	}
 }
 
 func runLint(c *call) error {
+	if c.flags.Bool("fix") {
+		return lintAndFix(c)
+	}
 	_, found, err := c.lint()
 	if err != nil {
 		return err

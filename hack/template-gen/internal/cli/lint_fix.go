@@ -9,20 +9,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// withFix gives lint its --fix flag.
-func withFix(lint *command) *command {
-	onlyReport := lint.run
-	lint.flags = append(lint.flags, boolFlag("fix", "fix the findings that have one right answer, and regenerate the outputs"))
-	lint.examples = append(lint.examples, "template-gen lint --fix")
-	lint.run = func(c *call) error {
-		if c.flags.Bool("fix") {
-			return lintAndFix(c)
-		}
-		return onlyReport(c)
-	}
-	return lint
-}
-
 func lintAndFix(c *call) error {
 	if slices.Contains(c.args, "-") {
 		return c.usage("--fix edits files, so it cannot read from stdin")

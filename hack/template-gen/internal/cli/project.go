@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
@@ -38,15 +36,12 @@ func (c *call) plan() (*plan.Plan, error) {
 // runner prepares to build a plan, as the flags say.
 func (c *call) runner(p *plan.Plan) *pipeline.Runner { return pipeline.New(p, c.buildOptions()) }
 
-// onlyReport are the commands that write no output, and so need no value from --set or --values.
-var onlyReport = []string{"lint", "explain", "deps", "graph", "vars"}
-
 func (c *call) buildOptions() pipeline.Options {
 	options := pipeline.Options{
 		Jobs: c.flags.Int("jobs"), NoExec: c.flags.Bool("no-exec"), Reference: c.flags.Bool("reference"), Progress: c.progress.Update,
 		Values: vars.Merge(c.values, vars.Typed(c.set)), ShowSecrets: c.out.ShowSecrets,
 	}
-	options.Placeholders = slices.Contains(onlyReport, c.cmd.name) && (!options.ShowSecrets || len(options.Values) == 0)
+	options.Placeholders = c.cmd.onlyReports && (!options.ShowSecrets || len(options.Values) == 0)
 	if !c.flags.Bool("no-cache") {
 		options.Cache = cache.Open()
 	}

@@ -21,10 +21,11 @@ func varsCommand() *command {
 			"template-gen vars templates/cluster-template*.yaml --format markdown",
 			"template-gen vars kustomize/v1beta2/default --format env > demo.env",
 		},
-		flags:   templateFlags(),
-		formats: append(slices.Clone(allFormats), report.Env),
-		builds:  true,
-		run:     listVars,
+		flags:       templateFlags(),
+		formats:     append(slices.Clone(allFormats), report.Env),
+		builds:      true,
+		onlyReports: true,
+		run:         listVars,
 	}
 }
 
