@@ -165,3 +165,6 @@ func ComplexKey(file string, node *yaml.Node) *finding.Finding {
 	}
 	return nil
 }
+
+// IsBare reports whether a scalar has no quotes, block style or tag, so that its text decides its type.
+func IsBare(scalar *yaml.Node) bool { return scalar.Style == 0 }

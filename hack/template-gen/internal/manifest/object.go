@@ -51,11 +51,17 @@ func NewObject(node *yaml.Node) Object {
 		if object.ID.Name == "" {
 			object.ID.GenerateName = Text(node, "metadata", "generateName")
 		}
-		if group, _, grouped := strings.Cut(object.APIVersion, "/"); grouped {
-			object.ID.Group = group
-		}
+		object.ID.Group = GroupOf(object.APIVersion)
 	}
 	return object
+}
+
+// GroupOf is the API group of an apiVersion, which is empty for v1.
+func GroupOf(apiVersion string) string {
+	if group, _, hasGroup := strings.Cut(apiVersion, "/"); hasGroup {
+		return group
+	}
+	return ""
 }
 
 // Parse reads a stream into objects, in order. A repeated key is an error, since

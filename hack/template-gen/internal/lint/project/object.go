@@ -10,7 +10,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -51,7 +50,7 @@ func (o *Object) PosWithin(at manifest.Path, offset int, word string) finding.Po
 // LostQuotes reports whether a scalar is quoted in its source and bare in the template.
 func (o *Object) LostQuotes(at manifest.Path) bool {
 	built, written := at.In(o.Node), o.LastWrite(at).Source
-	return built != nil && written != nil && vars.IsBare(built) && manifest.IsQuoted(written)
+	return built != nil && written != nil && manifest.IsBare(built) && manifest.IsQuoted(written)
 }
 
 // HasGap reports whether a line of the object only becomes YAML once it is filled in.

@@ -25,14 +25,7 @@ type resource struct {
 	isUnserved      bool // the CRD serves no version
 }
 
-func groupOf(apiVersion string) string {
-	if group, _, hasGroup := strings.Cut(apiVersion, "/"); hasGroup {
-		return group
-	}
-	return ""
-}
-
-func (k *resource) group() string { return groupOf(k.apiVersion) }
+func (k *resource) group() string { return manifest.GroupOf(k.apiVersion) }
 
 func (k *resource) versionName() string { return k.apiVersion[strings.Index(k.apiVersion, "/")+1:] }
 

@@ -25,7 +25,7 @@ func (p *placeholders) hasPlaceholder(text string) bool {
 
 // isUnknown reports whether a value could turn out to be anything, even an object or a list.
 func (p *placeholders) isUnknown(node *yaml.Node) bool {
-	return node != nil && node.Kind == yaml.ScalarNode && vars.IsBare(node) && p.hasPlaceholder(node.Value)
+	return node != nil && node.Kind == yaml.ScalarNode && manifest.IsBare(node) && p.hasPlaceholder(node.Value)
 }
 
 // hasUnknownKey reports whether a placeholder could be any key of a mapping.

@@ -44,18 +44,16 @@ func (c *comparison) values(at manifest.Path, from, to *yaml.Node) {
 		c.lists(at, from, to)
 	case !manifest.Equal(from, to):
 		c.add(Changed, at, from, to)
-	case strings.Contains(to.Value, "${") && isBare(from) != isBare(to):
+	case strings.Contains(to.Value, "${") && manifest.IsBare(from) != manifest.IsBare(to):
 		c.quotes(at, from, to)
 	}
 }
-
-func isBare(scalar *yaml.Node) bool { return scalar.Style == 0 }
 
 func (c *comparison) quotes(at manifest.Path, from, to *yaml.Node) {
 	if c.options.QuotesCount {
 		c.add(Requoted, at, from, to)
 	} else if manifest.IsQuoted(from) || manifest.IsQuoted(to) {
-		c.notes = append(c.notes, QuoteNote{ID: c.id, Path: at.String(), Lost: isBare(to)})
+		c.notes = append(c.notes, QuoteNote{ID: c.id, Path: at.String(), Lost: manifest.IsBare(to)})
 	}
 }
 

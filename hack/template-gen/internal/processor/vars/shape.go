@@ -38,9 +38,6 @@ func (s Shape) Fits(value string) bool {
 	return strings.HasSuffix(rest, s[len(s)-1])
 }
 
-// IsBare reports whether a scalar has no quotes, block style or tag, so that its type depends on what is filled in.
-func IsBare(scalar *yaml.Node) bool { return scalar.Style == 0 }
-
 // DefaultOf is what YAML makes of a scalar once its defaults are filled in. It is
 // nil unless the scalar has variables, and each has a default.
 func DefaultOf(scalar *yaml.Node) *yaml.Node {
@@ -53,7 +50,7 @@ func DefaultOf(scalar *yaml.Node) *yaml.Node {
 	if err != nil {
 		return nil
 	}
-	if !IsBare(scalar) {
+	if !manifest.IsBare(scalar) {
 		return manifest.String(filled)
 	}
 	documents, err := manifest.Decode("", []byte("value: "+filled))

@@ -45,7 +45,7 @@ func Decode(node *yaml.Node, filling Filling) any {
 	case yaml.SequenceNode:
 		items := make([]any, len(node.Content))
 		for i, item := range node.Content {
-			if node.Style&yaml.FlowStyle != 0 && vars.IsBare(item) && strings.Contains(item.Value, ",") { // [${A:=x, y}] is many items
+			if node.Style&yaml.FlowStyle != 0 && manifest.IsBare(item) && strings.Contains(item.Value, ",") { // [${A:=x, y}] is many items
 				items[i] = Decode(item, Unfilled)
 			} else {
 				items[i] = Decode(item, filling)
@@ -61,7 +61,7 @@ func Decode(node *yaml.Node, filling Filling) any {
 			return Decode(filled, Unfilled)
 		}
 	}
-	return parse(node.Value, vars.IsBare(node), filling)
+	return parse(node.Value, manifest.IsBare(node), filling)
 }
 
 // HasVariable reports whether a text has a ${VARIABLE}, or a << action >> that a release fills in.
