@@ -6,22 +6,26 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
 
 func diffCommand() *command {
 	return &command{
 		name:    "diff",
-		args:    "FROM TO | --since REF [SELECTOR…]",
+		args:    "[--build] FROM TO | --since REF [SELECTOR…]",
 		summary: "Compare two files or directories as sets of objects, or show what a change does to every template",
 		details: "Objects are matched by API group, kind, namespace and name, whatever their order.\n" +
 			"A reordered list or a value of another type is a difference. One file may be - for stdin.\n" +
+			"With --build, FROM and TO are overlays or outputs, and their builds are compared.\n" +
 			"With --since, both sides are built from their sources, and each distinct change is shown once.",
 		examples: []string{
 			"template-gen diff handwritten/ templates/",
+			"template-gen diff --build kustomize/default kustomize/without-lb",
 			"template-gen diff --since origin/main --format markdown --exit-zero",
 		},
 		flags: []cli.Flag{
 			&cli.StringFlag{Name: "since", Usage: "compare the working tree with the git commit `REF`"},
+			boolFlag("build", "build FROM and TO, and compare the results"),
 			boolFlag("exit-zero", "exit with 0 when there is a difference"),
 		},
 		formats: allFormats,
@@ -31,6 +35,9 @@ func diffCommand() *command {
 }
 
 func runDiff(c *call) error {
+	if c.flags.IsSet("since") && c.flags.Bool("build") {
+		return c.usage("--build compares two overlays as they are now, so it cannot be combined with --since")
+	}
 	if c.flags.IsSet("since") {
 		return diffSince(c)
 	}
@@ -40,12 +47,40 @@ func runDiff(c *call) error {
 	if c.args[0] == "-" && c.args[1] == "-" {
 		return c.usage("only one of FROM and TO can be stdin")
 	}
-	files, err := diff.Paths(c.args[0], c.args[1], c.read)
+	compare := func() ([]diff.File, error) { return diff.Paths(c.args[0], c.args[1], c.read) }
+	if c.flags.Bool("build") {
+		compare = c.diffBuilds
+	}
+	files, err := compare()
 	if err != nil {
 		return err
 	}
 	c.out.Diff(files)
 	return outcome(nil, slices.ContainsFunc(files, diff.File.Differs) && !c.flags.Bool("exit-zero"))
+}
+
+// diffBuilds compares the builds of the two arguments. They need no config.
+func (c *call) diffBuilds() ([]diff.File, error) {
+	p, err := c.partialPlan()
+	if err != nil {
+		return nil, err
+	}
+	var targets []*plan.Target
+	for _, selector := range c.selectors(c.args) {
+		target, err := p.One(selector)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, target)
+	}
+	results, err := c.build(c.runner(p).ForReports(), targets)
+	if err != nil {
+		return nil, err
+	}
+	name := c.name(c.args[1])
+	options := diff.Options{QuotesCount: targets[0].Entry.KeepsQuotes() && targets[1].Entry.KeepsQuotes()}
+	changes := diff.Outputs(name, results[0].Data, results[1].Data, options)
+	return []diff.File{{Path: name, Kind: diff.Changed, Result: changes}}, nil
 }
 
 func diffSince(c *call) error {

@@ -38,11 +38,7 @@ func explain(c *call) error {
 	if err := c.wantArgs(1, 3); err != nil {
 		return err
 	}
-	cfg, files, err := c.openProject()
-	if err != nil {
-		return err
-	}
-	p, err := plan.Partial(cfg, files)
+	p, err := c.partialPlan()
 	if err != nil {
 		return err
 	}
@@ -65,7 +61,7 @@ func explain(c *call) error {
 	}
 	var blames []trace.Blame
 	if line >= 0 {
-		blames, err = blameLine(traced, results[0], files, line)
+		blames, err = blameLine(traced, results[0], p.Tree, line)
 	} else {
 		blames, err = traced.Blame(c.flags.Args().Get(1), c.flags.Args().Get(2))
 	}

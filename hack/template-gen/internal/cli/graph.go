@@ -34,7 +34,7 @@ func (c *call) selectedSources() (*pipeline.Runner, []pipeline.Sources, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	sources, err := runner.Sources(c.ctx, plan.Generated(targets))
+	sources, err := runner.Sources(c.ctx, plan.Built(targets))
 	if err != nil {
 		return nil, nil, err
 	}

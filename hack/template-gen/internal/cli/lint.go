@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
@@ -15,9 +16,10 @@ import (
 func lintCommand() *command {
 	return &command{
 		name:    "lint",
-		args:    "[SELECTOR…|FILE…]",
+		args:    "[SELECTOR…|DIR…|FILE…]",
 		summary: "Find what is wrong in templates that build",
 		details: "It checks the targets and their keep files, and reports each finding at the source line to edit.\n" +
+			"A DIR that the config does not name is built and checked, and needs no config.\n" +
 			"A patch or a kustomization selects the targets that use it. Any other FILE is checked as it is, and - is stdin.",
 		examples: []string{
 			"template-gen lint",
@@ -68,13 +70,9 @@ func (c *call) lint() (lint.Subject, *lint.Report, error) {
 	return subject, found, err
 }
 
-// lintSubject takes each argument as a selector, or failing that as a file. Files need no target.
+// lintSubject takes each argument as a selector, or failing that as an overlay or a file. Those need no target.
 func (c *call) lintSubject() (subject lint.Subject, err error) {
-	cfg, files, err := c.openProject()
-	if err != nil {
-		return subject, err
-	}
-	p, err := plan.Partial(cfg, files)
+	p, err := c.partialPlan()
 	if err != nil {
 		return subject, err
 	}
@@ -92,13 +90,25 @@ func (c *call) lintSubject() (subject lint.Subject, err error) {
 		}
 		subject.Files = append(subject.Files, tree.NewFile(selector.Path, data))
 	}
-	if len(selectors) > 0 && len(p.Targets) == 0 {
-		return subject, p.NoMatch(selectors[0]).Then("check the path: there is no such file either")
+	var overlays []string
+	for _, selector := range selectors {
+		switch {
+		case len(p.Matching([]plan.Selector{selector})) > 0:
+		case source.IsBuildable(p.Tree, selector.Path):
+			overlays = append(overlays, selector.Path)
+		case len(p.Targets) == 0:
+			return subject, p.NoMatch(selector).Then("check the path: there is no such file, nor a directory with a kustomization")
+		}
 	}
-	if len(selectors) > 0 || len(subject.Files) == 0 {
-		if p, err = plan.New(cfg, files); err != nil {
+	if len(c.args) == 0 || len(selectors) > len(overlays) { // the config's own targets are needed, so each entry must match
+		if p, err = plan.New(p.Config, p.Tree); err != nil {
 			return subject, err
 		}
+	}
+	for _, dir := range overlays {
+		p.AddOverlay(dir)
+	}
+	if len(c.args) == 0 || len(selectors) > 0 {
 		subject.Targets, err = p.Select(selectors)
 		subject.Kept = p.Kept(subject.Targets)
 	}

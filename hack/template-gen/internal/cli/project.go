@@ -33,6 +33,15 @@ func (c *call) plan() (*plan.Plan, error) {
 	return plan.New(cfg, files)
 }
 
+// partialPlan is plan for a command that may need no target.
+func (c *call) partialPlan() (*plan.Plan, error) {
+	cfg, files, err := c.openProject()
+	if err != nil {
+		return nil, err
+	}
+	return plan.Partial(cfg, files)
+}
+
 // runner prepares to build a plan, as the flags say.
 func (c *call) runner(p *plan.Plan) *pipeline.Runner { return pipeline.New(p, c.buildOptions()) }
 

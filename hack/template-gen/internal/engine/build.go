@@ -165,8 +165,8 @@ func (b *Builder) Trace(files *tree.Tree, dir string, options Options) (*trace.T
 }
 
 // TraceOutput says where each value of an output came from, which was built from
-// graphs, one after another. A graph that this Builder has built is not built again.
-func (b *Builder) TraceOutput(graphs []*source.Graph, options Options, output []manifest.Object) (*trace.Template, error) {
+// graphs and files. A graph that this Builder has built is not built again.
+func (b *Builder) TraceOutput(graphs []*source.Graph, options Options, output []manifest.Object, files ...trace.File) (*trace.Template, error) {
 	builds := make([]trace.Build, len(graphs))
 	for i, graph := range graphs {
 		var err error
@@ -174,5 +174,5 @@ func (b *Builder) TraceOutput(graphs []*source.Graph, options Options, output []
 			return nil, err
 		}
 	}
-	return b.tracer.Of(builds, output), nil
+	return b.tracer.Of(builds, output, files...), nil
 }

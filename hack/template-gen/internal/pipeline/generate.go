@@ -16,6 +16,7 @@ type Generation struct {
 	Written   []string
 	Unchanged []string
 	Pruned    []string
+	Skipped   int      // the overlays without an output
 	Orphans   []string // those that were left in place
 	Warnings  []*finding.Finding
 	Err       error // every build, write and deletion that failed
@@ -38,7 +39,7 @@ func (r *Runner) Generate(ctx context.Context, targets []*plan.Target, prune boo
 		return nil, err
 	}
 
-	done := &Generation{Results: results}
+	done := &Generation{Results: results, Skipped: len(plan.Built(targets)) - len(results)}
 	done.Warnings, done.Err = Problems(results)
 	var unreadable error
 	done.Orphans, unreadable = r.orphans(ctx, targets)

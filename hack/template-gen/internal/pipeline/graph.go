@@ -38,10 +38,13 @@ type Graph struct {
 // GraphOf draws the sources of targets.
 func (r *Runner) GraphOf(all []Sources) Graph {
 	edges := map[Edge]bool{}
+	var roots []Node // an overlay without an output may have no edge
 	for _, sources := range all {
 		output := Node{sources.Target.Output, OutputNode}
-		if sources.Target.IsFile() {
-			edges[Edge{r.fileNode(sources.Target.Sources[0]), output}] = true
+		for _, name := range sources.Target.Sources {
+			if sources.Target.ReadsAsFile(name) {
+				edges[Edge{r.fileNode(name), output}] = true
+			}
 		}
 		if sources.Target.IsRun() {
 			program := Node{sources.Target.Entry.CommandLine(), ProgramNode}
@@ -53,7 +56,10 @@ func (r *Runner) GraphOf(all []Sources) Graph {
 			}
 		}
 		for _, graph := range sources.Graphs {
-			edges[Edge{dirNode(graph.Root), output}] = true
+			roots = append(roots, dirNode(graph.Root))
+			if sources.Target.HasOutput() {
+				edges[Edge{dirNode(graph.Root), output}] = true
+			}
 			for _, k := range graph.Kustomizations {
 				for _, ref := range k.Refs {
 					if from, drawn := r.refNode(graph, k, ref); drawn {
@@ -64,7 +70,7 @@ func (r *Runner) GraphOf(all []Sources) Graph {
 		}
 	}
 	byPath := func(a, b Node) int { return cmp.Compare(a.Path, b.Path) }
-	var graph Graph
+	graph := Graph{Nodes: roots}
 	graph.Edges = slices.SortedFunc(maps.Keys(edges), func(a, b Edge) int { return cmp.Or(byPath(a.From, b.From), byPath(a.To, b.To)) })
 	for _, edge := range graph.Edges {
 		graph.Nodes = append(graph.Nodes, edge.From, edge.To)

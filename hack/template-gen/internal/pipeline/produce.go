@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -85,7 +86,7 @@ func (r *Runner) buildSource(ctx context.Context, job *job, result *Result) erro
 	case job.target.IsRun():
 		return r.runProgram(ctx, job, files, result)
 	case job.target.IsFile():
-		file, err := readSourceFile(files, job.target)
+		file, err := readSourceFile(files, job.target, job.target.Sources[0])
 		if err == nil {
 			result.Built = file.Data
 		}
@@ -96,7 +97,7 @@ func (r *Runner) buildSource(ctx context.Context, job *job, result *Result) erro
 	}
 	options := BuildOptions(job.target)
 	options.Reference = r.options.Reference
-	key := fmt.Sprintf("%q %+v", job.target.Sources, options)
+	key := fmt.Sprintf("%q %q %+v", job.target.Sources, job.target.Joined, options)
 	if entry := r.options.Cache.Get(key, r.filesFor(ctx, job)); entry != nil {
 		result.Built, log.Accesses, result.Warnings, result.Cached = entry.Data, entry.Reads, entry.Warnings, true
 		return nil
@@ -110,8 +111,8 @@ func (r *Runner) buildSource(ctx context.Context, job *job, result *Result) erro
 
 func (r *Runner) kustomize(files *tree.Tree, options engine.Options, result *Result) (hermetic bool, err error) {
 	hermetic = true
-	for i, dir := range result.Target.Sources {
-		built, buildErr := r.builder.Build(files, dir, options)
+	for i, name := range result.Target.Sources {
+		built, buildErr := r.buildPart(files, result.Target, name, options)
 		if i > 0 {
 			result.Built = Separate(result.Built)
 		}
@@ -123,6 +124,18 @@ func (r *Runner) kustomize(files *tree.Tree, options engine.Options, result *Res
 		}
 	}
 	return hermetic, err
+}
+
+// buildPart builds one source of a target. A file that concat joins stays as it is, but for a BOM and CRLF.
+func (r *Runner) buildPart(files *tree.Tree, target *plan.Target, name string, options engine.Options) (engine.Result, error) {
+	if !target.ReadsAsFile(name) {
+		return r.builder.Build(files, name, options)
+	}
+	file, err := readSourceFile(files, target, name)
+	if err != nil {
+		return engine.Result{}, err
+	}
+	return engine.Result{Data: manifest.Clean(file.Data), Hermetic: true}, nil
 }
 
 const remoteReason = "it has remote sources, which may have changed"
@@ -170,10 +183,12 @@ func Separate(stream []byte) []byte {
 	return append(stream, "---\n"...)
 }
 
-func readSourceFile(files *tree.Tree, target *plan.Target) (*tree.File, error) {
-	name, pos := target.Sources[0], target.Entry.Pos("file")
+func readSourceFile(files *tree.Tree, target *plan.Target, name string) (*tree.File, error) {
+	pos := target.Entry.Pos("file")
 	if target.IsKept() {
 		pos = target.Entry.Pos("keep")
+	} else if len(target.Joined) > 0 {
+		pos = target.Entry.Pos("concat")
 	}
 	file, err := files.Read(name)
 	if err != nil {

@@ -40,8 +40,8 @@ func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
 	}
 	for _, name := range target.Sources {
 		var err error
-		if target.IsFile() {
-			_, err = readSourceFile(files, target)
+		if target.ReadsAsFile(name) {
+			_, err = readSourceFile(files, target, name)
 		} else {
 			var graph *source.Graph
 			if graph, err = r.builder.Load(files, name, BuildOptions(target)); err == nil {

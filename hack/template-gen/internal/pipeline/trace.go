@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -24,7 +25,8 @@ func (r *Runner) Trace(ctx context.Context, result *Result) (*trace.Template, er
 	}
 	documents, err := DecodeTemplate(name, result.Data)
 	if err != nil {
-		return nil, err
+		_, inJoinedFile := r.joinedFiles(ctx, target)
+		return nil, cmp.Or(inJoinedFile, err)
 	}
 	traced, err := r.traceObjects(ctx, result, name, trace.ObjectsOf(documents))
 	if err != nil {
@@ -52,12 +54,16 @@ func (r *Runner) Trace(ctx context.Context, result *Result) (*trace.Template, er
 
 func (r *Runner) traceObjects(ctx context.Context, result *Result, name string, objects []manifest.Object) (*trace.Template, error) {
 	target := result.Target
-	if target.IsKustomized() {
+	if target.IsKustomized() || len(target.Joined) > 0 {
 		sources := r.SourcesOf(ctx, target)
 		if sources.Err != nil {
 			return nil, sources.Err
 		}
-		return r.builder.TraceOutput(sources.Graphs, BuildOptions(target), objects)
+		joined, err := r.joinedFiles(ctx, target)
+		if err != nil {
+			return nil, err
+		}
+		return r.builder.TraceOutput(sources.Graphs, BuildOptions(target), objects, joined...)
 	}
 	if target.IsFile() && name == target.Output && target.Entry.Processor == "" {
 		if before, err := DecodeTemplate(target.Sources[0], result.Built); err == nil {
@@ -65,6 +71,21 @@ func (r *Runner) traceObjects(ctx context.Context, result *Result, name string, 
 		}
 	}
 	return trace.OfFile(name, objects), nil
+}
+
+func (r *Runner) joinedFiles(ctx context.Context, target *plan.Target) (joined []trace.File, err error) {
+	for _, name := range target.Joined {
+		file, err := readSourceFile(r.Files(ctx), target, name)
+		if err != nil {
+			return nil, err
+		}
+		documents, err := DecodeTemplate(name, file.Data)
+		if err != nil {
+			return nil, err
+		}
+		joined = append(joined, trace.File{Name: name, Documents: documents})
+	}
+	return joined, nil
 }
 
 // afterBuild finds the key of the target that changed a value after it was built.

@@ -26,6 +26,7 @@ const (
 	Orphan      Status = "orphan"
 	Uncommitted Status = "uncommitted" // built, and not compared
 	Kept        Status = "kept"        // hand-written, so there is nothing to compare
+	NoOutput    Status = "no-output"   // built, and the entry has no `to`
 	Failed      Status = "failed"
 )
 
@@ -92,6 +93,9 @@ func (r *Runner) check(ctx context.Context, project *output.Dir, result *Result)
 	}
 	if result.Target.IsKept() {
 		return verdict(Kept)
+	}
+	if !result.Target.HasOutput() {
+		return verdict(NoOutput)
 	}
 	if err := project.Check(name); err != nil {
 		return failure(err)

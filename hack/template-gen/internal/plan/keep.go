@@ -15,7 +15,7 @@ func (p *Plan) Kept(targets []*Target) []string {
 		isTarget[target.Output] = true
 	}
 	var kept []string
-	for _, entry := range entriesOf(Generated(targets)) {
+	for _, entry := range entriesOf(Built(targets)) {
 		for _, pattern := range entry.Keep {
 			kept = append(kept, slices.DeleteFunc(p.filesMatching(pattern), func(name string) bool {
 				return isTarget[name] || !p.isHandWritten(name, entry)
@@ -38,7 +38,7 @@ func (p *Plan) isHandWritten(name string, entry *config.Entry) bool {
 }
 
 func (p *Plan) isInactiveOutput(name string) bool {
-	return slices.ContainsFunc(p.Inactive, func(t *Target) bool { return t.Output == name && !t.IsKept() })
+	return slices.ContainsFunc(p.Inactive, func(t *Target) bool { return t.Output == name && t.HasOutput() })
 }
 
 func (p *Plan) filesMatching(pattern string) []string {

@@ -20,14 +20,14 @@ import (
 func (p *Plan) Unclaimed(targets []*Target) []string {
 	var unclaimed []string
 	for _, entry := range entriesOf(targets) {
-		if !p.isGlob(entry) || entry.Profile != "" {
+		if !p.isGlob(entry) || entry.Profile != "" || entry.To == "" {
 			continue
 		}
 		for _, to := range []string{entry.To, strings.ReplaceAll(entry.To, "-{name}", ""), strings.ReplaceAll(entry.To, "-{parent}", "")} {
 			shape := outputShape(to)
 			for _, file := range p.Tree.Glob(outputGlob(to)) {
-				name := sourceName(entry, shape, file)
-				if name != "" && !p.isClaimed(file) && !p.hasUnreadableSource(entry, name) && p.looksGenerated(entry, file) {
+				source := sourceOf(entry, shape, file)
+				if source != "" && !p.isClaimed(file) && !p.isUnreadable(source) && p.looksGenerated(entry, file) {
 					unclaimed = append(unclaimed, file)
 				}
 			}
@@ -41,10 +41,11 @@ func (p *Plan) isClaimed(file string) bool {
 	return p.byOutput[file] != nil || file == p.Config.File || p.isKept(file) || p.isInactiveOutput(file) || p.Config.Names(file)
 }
 
-// hasUnreadableSource reports whether the entry's glob reaches a name that exists but cannot be
-// read, such as a broken link or a directory without permissions. That overlay is not gone.
-func (p *Plan) hasUnreadableSource(entry *config.Entry, name string) bool {
-	return slices.ContainsFunc(p.Tree.Glob(path.Dir(entry.From)), func(parent string) bool {
+// isUnreadable reports whether a source that sourceOf returned exists but cannot be read, such as
+// a broken link or a directory without permissions. That overlay is not gone.
+func (p *Plan) isUnreadable(source string) bool {
+	name := path.Base(source)
+	return slices.ContainsFunc(p.Tree.Glob(path.Dir(source)), func(parent string) bool {
 		siblings, _ := p.Tree.List(parent) // a file has none
 		_, err := p.Tree.List(path.Join(parent, name))
 		return err != nil && slices.Contains(siblings, name) && !p.Tree.IsFile(path.Join(parent, name))
@@ -95,7 +96,7 @@ func hasKustomizeLayout(object *yaml.Node) bool {
 
 // MayHaveSiblingsIn reports whether the glob of the target's entry could match dir or a directory below it.
 func (t *Target) MayHaveSiblingsIn(dir string) bool {
-	pattern := strings.Split(t.Entry.From, "/")
+	pattern := strings.Split(t.Entry.Pattern(), "/")
 	for i, element := range strings.Split(dir, "/") {
 		if i < len(pattern) && pattern[i] == "**" {
 			return true
@@ -111,7 +112,9 @@ func (t *Target) MayHaveSiblingsIn(dir string) bool {
 func outputGlob(to string) string {
 	elements := strings.Split(to, "/")
 	for i, element := range elements {
-		if tree.IsGlob(element) {
+		if strings.Contains(element, "{path}") {
+			elements[i] = "**/*"
+		} else if tree.IsGlob(element) {
 			elements[i] = "*"
 		}
 	}
@@ -119,15 +122,27 @@ func outputGlob(to string) string {
 }
 
 func outputShape(to string) *regexp.Regexp {
-	groups := strings.NewReplacer(`\{name\}`, `(?P<name>[^/]+)`, `\{parent\}`, `(?P<parent>[^/]+)`)
+	groups := strings.NewReplacer(`\{name\}`, `(?P<name>[^/]+)`, `\{parent\}`, `(?P<parent>[^/]+)`, `\{path\}`, `(?P<path>.+)`)
 	return regexp.MustCompile("^" + groups.Replace(regexp.QuoteMeta(strings.ToValidUTF8(to, "?"))) + "$")
 }
 
-// sourceName returns the name of the directory from which the entry would build a file, or "" if there can be none.
-func sourceName(entry *config.Entry, shape *regexp.Regexp, file string) string {
+// sourceOf returns the source from which the entry would build a file, or "" if there can be none.
+// Where the file's path does not tell the directories above the source, they are the entry's glob.
+func sourceOf(entry *config.Entry, shape *regexp.Regexp, file string) string {
 	match := shape.FindStringSubmatch(file)
 	if match == nil {
 		return ""
+	}
+	pattern, extension := entry.Pattern(), ""
+	if len(entry.Concat) > 0 && manifest.IsYAMLName(pattern) {
+		pattern, extension = withoutExtension(pattern), path.Ext(pattern)
+	}
+	if i := shape.SubexpIndex("path"); i >= 0 {
+		source := path.Join(entry.GlobStart(), match[i])
+		if !tree.Match(pattern, source) || entry.OutputOf(source) != file || isExcluded(entry, source+extension) {
+			return ""
+		}
+		return source + extension
 	}
 	// A placeholder that the path leaves out stands for the default flavor.
 	valueOf := func(placeholder string) string {
@@ -136,26 +151,26 @@ func sourceName(entry *config.Entry, shape *regexp.Regexp, file string) string {
 		}
 		return entry.DefaultFlavor
 	}
-	name, namePattern, parentDir := valueOf("name"), path.Base(entry.From), path.Dir(entry.From)
+	name, namePattern, parentDir := valueOf("name"), path.Base(pattern), path.Dir(pattern)
 	if shape.SubexpIndex("name") < 0 && !tree.IsGlob(namePattern) {
 		name = namePattern
 	}
 	if strings.Contains(entry.To, "{parent}") {
-		if parentDir != "." && !strings.Contains(entry.From, "**") && !tree.Match(path.Base(parentDir), valueOf("parent")) {
+		if parentDir != "." && !strings.Contains(pattern, "**") && !tree.Match(path.Base(parentDir), valueOf("parent")) {
 			return ""
 		}
 		parentDir = path.Join(path.Dir(parentDir), valueOf("parent"))
 	}
-	if !tree.Match(namePattern, name) || entry.OutputFor(name, path.Base(parentDir)) != file || mayBeExcluded(entry, parentDir, name) {
+	if !tree.Match(namePattern, name) || entry.OutputFor(name, path.Base(parentDir)) != file || mayBeExcluded(entry, parentDir, name+extension) {
 		return ""
 	}
-	return name
+	return path.Join(path.Dir(pattern), name+extension)
 }
 
 // mayBeExcluded errs on the side of keeping a file: where wildcards hide the
 // directory's path, an exclude that fits its name is enough.
 func mayBeExcluded(entry *config.Entry, parentDir, name string) bool {
-	if !tree.IsGlob(parentDir) && path.Base(entry.From) != "**" {
+	if !tree.IsGlob(parentDir) && path.Base(entry.Pattern()) != "**" {
 		return isExcluded(entry, path.Join(parentDir, name))
 	}
 	return slices.ContainsFunc(entry.Exclude, func(pattern string) bool { return tree.Match(path.Base(pattern), name) })

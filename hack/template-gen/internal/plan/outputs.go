@@ -11,7 +11,7 @@ import (
 
 // index records the target as the producer of its output, or says why it cannot be.
 func (p *Plan) index(target *Target) *finding.Finding {
-	if target.IsKept() {
+	if !target.HasOutput() {
 		return nil
 	}
 	pos := target.Entry.Pos("to")
@@ -23,7 +23,7 @@ func (p *Plan) index(target *Target) *finding.Finding {
 	}
 	if other := p.byOutput[target.Output]; other != nil {
 		return finding.At(pos, "%s and %s both have the output %s", other.describe(), target.describe(), target.Output).
-			Then("put {name} or {parent} in the `to:` path, or exclude one of the two")
+			Then("put {name}, {parent} or {path} in the `to:` path, or exclude one of the two")
 	}
 	p.byOutput[target.Output] = target
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -37,6 +38,11 @@ func (p *Plan) AtCommit(ctx context.Context, ref string) (*Plan, error) {
 			if _, err := files.Stat(name); errors.Is(err, tree.ErrNoHistory) {
 				return nil, AsOf(ref, NoHistory(name, finding.Reason(err)))
 			}
+		}
+	}
+	for _, dir := range p.added {
+		if source.IsBuildable(files, dir) {
+			past.AddOverlay(dir)
 		}
 	}
 	past.Commit = ref

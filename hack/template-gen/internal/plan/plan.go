@@ -21,6 +21,7 @@ type Plan struct {
 	Inactive []*Target
 
 	byOutput map[string]*Target
+	added    []string // by AddOverlay
 }
 
 // New plans a project. An entry that matches nothing is an error.
@@ -60,9 +61,22 @@ func (p *Plan) Outputs() []string {
 	return outputs
 }
 
-// Generated returns the targets that write a file, which are all but the hand-written ones.
+// Generated returns the targets that write a file.
 func Generated(targets []*Target) []*Target {
+	return slices.DeleteFunc(slices.Clone(targets), func(t *Target) bool { return !t.HasOutput() })
+}
+
+// Built returns all targets but the hand-written ones.
+func Built(targets []*Target) []*Target {
 	return slices.DeleteFunc(slices.Clone(targets), (*Target).IsKept)
+}
+
+// AddOverlay makes a target without an output of a directory that the config does not name.
+func (p *Plan) AddOverlay(dir string) {
+	if target := p.TargetFor(dir); !slices.Contains(p.Targets, target) {
+		p.Targets = append(p.Targets, target)
+		p.added = append(p.added, dir)
+	}
 }
 
 // TargetFor returns the target that is built from dir alone. If there is none it

@@ -1,20 +1,35 @@
 package plan
 
-import "github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+import (
+	"slices"
 
-// Target is one template and the sources that it is made from. Exactly one of
-// IsKustomized, IsFile and IsRun is true.
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+)
+
+// Target is one template and the sources that it is made from.
 type Target struct {
-	Output  string
-	Sources []string // one directory, several for concat, one file, or none for run
+	Output  string   // the template's name; unless HasOutput, that is its source
+	Sources []string // one directory, one file, several of either for concat, or none for run
+	Joined  []string // those sources of concat that are files
 	Entry   *config.Entry
 	RunFile string // the file in {out} that becomes the output; "" for what the program prints
 
 	replaced *Target // the target without a profile that has the same output
 }
 
-// IsKustomized reports whether the sources are directories that kustomize builds.
-func (t *Target) IsKustomized() bool { return !t.IsFile() && !t.IsRun() }
+// HasOutput reports whether the target writes a file. A hand-written one does not, and nor does an overlay without `to`.
+func (t *Target) HasOutput() bool { return t.Entry.To != "" }
+
+// IsBuildOnly reports whether the target is an overlay that is built and checked, and never written.
+func (t *Target) IsBuildOnly() bool { return !t.HasOutput() && !t.IsKept() }
+
+// IsKustomized reports whether any source is a directory, which kustomize builds.
+func (t *Target) IsKustomized() bool { return !t.IsFile() && len(t.Sources) > len(t.Joined) }
+
+// ReadsAsFile reports whether one of the sources is a file, which kustomize does not see.
+func (t *Target) ReadsAsFile(source string) bool {
+	return t.IsFile() || slices.Contains(t.Joined, source)
+}
 
 // IsFile reports whether the source is one file, which kustomize does not see.
 func (t *Target) IsFile() bool { return t.Entry.File != "" || t.IsKept() }
@@ -34,7 +49,7 @@ func (t *Target) describe() string {
 	case t.IsRun():
 		return "the program " + t.Entry.Run[0]
 	}
-	return t.Sources[0]
+	return t.Sources[max(0, slices.Index(t.Entry.Concat, t.Entry.Pattern()))]
 }
 
 func (t *Target) inGroup(group string) bool {

@@ -145,7 +145,9 @@ func (g *gathering) addTemplates() {
 	}
 	names := g.plan.Kept(targets)
 	for _, target := range targets {
-		names = append(names, target.Output)
+		if !target.IsBuildOnly() {
+			names = append(names, target.Output)
+		}
 	}
 	for _, name := range names {
 		if !g.renamed[name] {

@@ -11,8 +11,9 @@ import (
 )
 
 type jsonDeps struct {
-	Output string   `json:"output"`
-	Reads  []string `json:"reads"`
+	Output  string   `json:"output"`
+	Sources []string `json:"sources"`
+	Reads   []string `json:"reads"`
 
 	Incomplete string `json:"incomplete,omitempty"`
 }
@@ -34,7 +35,7 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles [
 			jsonVersion
 			Targets []jsonDeps `json:"targets"`
 		}{version1, mapped(all, func(s pipeline.Sources) jsonDeps {
-			return jsonDeps{p.Path(s.Target.Output), p.paths(inputs(s)), s.Untracked}
+			return jsonDeps{p.outputOf(s.Target), p.paths(s.Target.Sources), p.paths(inputs(s)), s.Untracked}
 		})})
 		return nil
 	}
@@ -42,6 +43,9 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles [
 	var outputs, rules []string
 	sources, needsAlways := map[string]bool{}, false
 	for _, target := range all {
+		if !target.Target.HasOutput() {
+			continue
+		}
 		// The list of outputs serves on both sides of a colon, where these are escaped differently.
 		output := m.escape(target.Target.Output, "%|*?[")
 		outputs = append(outputs, output)

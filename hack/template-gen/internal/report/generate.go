@@ -38,6 +38,9 @@ func (p *Printer) Generation(done *pipeline.Generation) {
 	} else if written == 0 {
 		summary = fmt.Sprintf("%s %s up to date", count(unchanged, "template"), verb(unchanged, "is", "are"))
 	}
+	if done.Skipped > 0 {
+		summary += fmt.Sprintf("; skipped %s without an output", count(done.Skipped, "overlay"))
+	}
 	if len(done.Orphans) > 0 {
 		summary += "; delete orphans with --prune, or list them under keep"
 	}

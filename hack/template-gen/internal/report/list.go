@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
@@ -24,7 +25,10 @@ func (p *Printer) Targets(targets []*plan.Target) {
 			jsonVersion
 			Targets []jsonTarget `json:"targets"`
 		}{version1, mapped(targets, func(t *plan.Target) jsonTarget {
-			return jsonTarget{p.Path(t.Output), t.Entry.Group, p.paths(t.Sources), t.Entry.Committed, t.Entry.Processor, t.Entry.Profile, t.Entry.Run, t.IsKept()}
+			return jsonTarget{
+				Output: p.outputOf(t), Group: t.Entry.Group, Sources: p.paths(t.Sources), Committed: t.Entry.Committed && !t.IsBuildOnly(),
+				Processor: t.Entry.Processor, Profile: t.Entry.Profile, Run: t.Entry.Run, Kept: t.IsKept(),
+			}
 		})})
 		return
 	}
@@ -35,6 +39,14 @@ func (p *Printer) Targets(targets []*plan.Target) {
 		} else if t.IsRun() {
 			source = "run: " + t.Entry.CommandLine()
 		}
-		return []string{t.Entry.Group, p.Path(t.Output), source}
+		return []string{t.Entry.Group, cmp.Or(p.outputOf(t), "(none)"), source}
 	}))
+}
+
+// outputOf is "" for an overlay without an output.
+func (p *Printer) outputOf(t *plan.Target) string {
+	if t.IsBuildOnly() {
+		return ""
+	}
+	return p.Path(t.Output)
 }

@@ -85,6 +85,9 @@ func verifySummary(tally map[pipeline.Status]int) string {
 	add(tally[pipeline.Current], "is up to date", "are up to date")
 	add(tally[pipeline.Kept], "is hand-written", "are hand-written")
 	add(tally[pipeline.Uncommitted], "builds and is not committed", "build and are not committed")
+	if n := tally[pipeline.NoOutput]; n > 0 {
+		parts = append(parts, count(n, "overlay")+" "+verb(n, "builds and has no output", "build and have no output"))
+	}
 	return strings.Join(parts, ", ")
 }
 

@@ -26,6 +26,7 @@ type Template struct {
 	Objects    []*Object       // those of the output, in its order
 	Documents  []*yaml.Node    // the output as it is written, if the caller parsed it
 	Graphs     []*source.Graph // none unless kustomize built it
+	Joined     []File          // the files that concat put beside the builds
 	Selections []Selection     // in the order of the build
 
 	// Untraced says why the build went to krusty, which keeps no history. It is empty

@@ -19,21 +19,44 @@ type Build struct {
 	Result *loop.Result // nil if krusty built it
 }
 
+// File is one source file of an output, which was copied into it.
+type File struct {
+	Name      string
+	Documents []*yaml.Node
+}
+
+// sourceObject is an object before the target's keys changed it.
+type sourceObject struct {
+	id     manifest.ID
+	record func() *value
+}
+
 // Tracer shares the records of objects between templates. The zero Tracer is
 // ready, and safe for concurrent use.
 type Tracer struct {
 	records memo.Map[*loop.Object, *value]
 }
 
-// Of traces the objects of an output, which was made from builds, one after another.
-func (t *Tracer) Of(builds []Build, output []manifest.Object) *Template {
-	template := &Template{}
-	unknown := writer{file: builds[0].Graph.Root.Pos().File, keepsPlace: true}
-	var built []*loop.Object
+// Of traces the objects of an output, which was made from builds and files. There is at least one.
+func (t *Tracer) Of(builds []Build, output []manifest.Object, files ...File) *Template {
+	template := &Template{Joined: files}
+	unknown := writer{keepsPlace: true}
+	var built []*sourceObject
+	for _, file := range files {
+		unknown.file = file.Name
+		for _, object := range OfFile(file.Name, ObjectsOf(file.Documents)).Objects {
+			built = append(built, &sourceObject{object.ID, object.record})
+		}
+	}
+	if len(builds) > 0 {
+		unknown.file = builds[0].Graph.Root.Pos().File
+	}
 	for _, build := range builds {
 		template.Graphs = append(template.Graphs, build.Graph)
 		if build.Result != nil {
-			built = append(built, build.Result.Objects...)
+			for _, object := range build.Result.Objects {
+				built = append(built, &sourceObject{manifest.NewObject(object.Node()).ID, func() *value { return t.recordOf(object) }})
+			}
 			template.addSelections(build.Result.Selections)
 			template.patched = append(template.patched, build.Result.Applications)
 			continue
@@ -45,7 +68,12 @@ func (t *Tracer) Of(builds []Build, output []manifest.Object) *Template {
 		unknown.file, unknown.find = build.Graph.Root.Pos().File, variablesIn(build.Graph)
 	}
 	for i, from := range pair(output, built, template.Untraced == "") {
-		template.add(output[i], func() *value { return template.asOutput(unknown, t.recordOf(from), output[i].Node) })
+		template.add(output[i], func() *value {
+			if from == nil {
+				return template.asOutput(unknown, nil, output[i].Node)
+			}
+			return template.asOutput(unknown, from.record(), output[i].Node)
+		})
 	}
 	return template
 }
@@ -102,12 +130,12 @@ func (t *Template) add(object manifest.Object, record func() *value) {
 
 // pair returns the built object for each object of the output, or nil. The two
 // differ only if a processor ran. Objects that it renamed are paired in their order.
-func pair(output []manifest.Object, built []*loop.Object, allowRenames bool) []*loop.Object {
-	paired, taken := make([]*loop.Object, len(output)), map[*loop.Object]bool{}
+func pair(output []manifest.Object, built []*sourceObject, allowRenames bool) []*sourceObject {
+	paired, taken := make([]*sourceObject, len(output)), map[*sourceObject]bool{}
 	pairBy := func(keyOf func(manifest.ID) manifest.ID) {
-		free := map[manifest.ID][]*loop.Object{}
+		free := map[manifest.ID][]*sourceObject{}
 		for _, object := range built {
-			if key := keyOf(manifest.NewObject(object.Node()).ID); !taken[object] {
+			if key := keyOf(object.id); !taken[object] {
 				free[key] = append(free[key], object)
 			}
 		}

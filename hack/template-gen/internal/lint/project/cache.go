@@ -86,7 +86,11 @@ func (p *Project) dependOnClasses(classes []*Object) {
 		return
 	}
 	for _, target := range p.Plan.Targets {
-		p.dependOnFile(target.Output)
+		if target.IsBuildOnly() {
+			p.dependOnTarget(target)
+		} else {
+			p.dependOnFile(target.Output)
+		}
 	}
 	for _, name := range p.AllKept() {
 		p.dependOnFile(name)

@@ -26,6 +26,9 @@ func duplicateKeys(t *project.Template) (found []*finding.Finding) {
 			}
 		}
 	}
+	for _, file := range t.Trace.Joined {
+		found = append(found, project.DuplicateKeysIn(file.Name, file.Documents)...)
+	}
 	for _, graph := range t.Trace.Graphs {
 		for _, k := range graph.Kustomizations {
 			found = append(found, t.Project.DuplicateKeys(k.YAML)...)

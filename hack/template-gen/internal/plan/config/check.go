@@ -23,7 +23,8 @@ type entryCheck struct {
 
 func (e *Entry) check(written *yaml.Node) []*finding.Finding {
 	c := &entryCheck{Entry: e, written: written}
-	if c.checkGlobs(); e.IsKeepOnly() && c.sourceCount() == 0 {
+	c.checkGlobs()
+	if e.IsKeepOnly() && c.sourceCount() == 0 {
 		c.checkKeepOnly()
 		return c.problems
 	}
@@ -71,12 +72,12 @@ func (c *entryCheck) checkSourceAndOutput() {
 		c.add(finding.At(c.Pos(), "a target needs exactly one of `from`, `concat`, `file` and `run`, and this one has %d", count).
 			Then("name its source with one of these keys"))
 	}
-	if c.To == "" {
-		c.add(finding.At(c.Pos(), "the target has no output").Then("add a `to:` path"))
+	if c.To == "" && c.From == "" {
+		c.add(finding.At(c.Pos(), "the target has no output").Then("add a `to:` path; only an entry with `from` needs none"))
 	}
 	for _, name := range placeholder.FindAllString(c.To, -1) {
-		if name != "{name}" && name != "{parent}" {
-			c.add(finding.At(c.Pos("to"), "`to` has the unknown placeholder %s", name).Marking(name).Then("use {name} or {parent}"))
+		if !slices.Contains([]string{"{name}", "{parent}", "{path}"}, name) {
+			c.add(finding.At(c.Pos("to"), "`to` has the unknown placeholder %s", name).Marking(name).Then("use {name}, {parent} or {path}"))
 		}
 	}
 }

@@ -1,14 +1,17 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -23,7 +26,7 @@ type Entry struct {
 	Profile string `yaml:"profile" doc:"Use this entry only under --profile NAME. It then replaces any entry without a profile that has the same output."`
 
 	From    string        `yaml:"from" doc:"A directory or a glob of directories, each with a kustomization or the addon layout."`
-	Concat  []string      `yaml:"concat" doc:"Instead of from: directories whose builds are joined in this order."`
+	Concat  []string      `yaml:"concat" doc:"Instead of from: directories and files that are joined in this order. One of them may be a glob, which gives a target for each match."`
 	File    string        `yaml:"file" doc:"Instead of from: one file, which is copied without running kustomize."`
 	Run     []string      `yaml:"run" doc:"Instead of from: a program and its arguments, run without a shell. What it prints is the output, unless outputs is set."`
 	Outputs []string      `yaml:"outputs" doc:"The files that the run program writes into the empty directory {out}. Each becomes one output."`
@@ -31,7 +34,7 @@ type Entry struct {
 	Timeout time.Duration `yaml:"timeout" doc:"How long the run program may take, such as 30s. The default is 5m."`
 	Exclude []string      `yaml:"exclude" doc:"Globs of sources to skip. A glob with a slash is matched against the path, and one without against the name."`
 
-	To            string   `yaml:"to" doc:"The output's path. {name} is the source's name, and {parent} the name of the directory that holds the source."`
+	To            string   `yaml:"to" doc:"The output's path. {name} is the source's name, {parent} the name of the directory that holds it, and {path} its path below the glob's fixed start. Without this key, from is built and checked, and nothing is written."`
 	DefaultFlavor string   `yaml:"defaultFlavor" doc:"The source name for which -{name} is left out of the path; the default is default. If set, it applies to {parent} when to has no {name}."`
 	Keep          []string `yaml:"keep" doc:"Hand-written templates, as paths or globs. They are linted, compared and released, and never pruned. An entry may have only this key."`
 	Committed     bool     `yaml:"committed" doc:"Set to false if git ignores the output. verify then builds it, but does not compare it."`
@@ -54,8 +57,36 @@ type Entry struct {
 // NewEntry is an entry in which no key is set.
 func NewEntry() Entry { return Entry{DefaultFlavor: "default", Committed: true} }
 
+// Pattern is the key's value that names the entry's outputs: from, file, or the glob or else the first item of concat.
+func (e *Entry) Pattern() string {
+	if len(e.Concat) == 0 {
+		return cmp.Or(e.From, e.File)
+	}
+	return e.Concat[max(0, slices.IndexFunc(e.Concat, tree.IsGlob))]
+}
+
+// GlobStart is the directory that {path} starts from.
+func (e *Entry) GlobStart() string {
+	if e.Pattern() == "" {
+		return "."
+	}
+	start, _ := doublestar.SplitPattern(e.Pattern())
+	return start
+}
+
+// OutputOf is the path that `to` gives for a source directory, or for a file's path without its extension.
+func (e *Entry) OutputOf(source string) string {
+	below := strings.TrimPrefix(source, e.GlobStart()+"/")
+	if source == e.GlobStart() { // dir/** matches dir too
+		below = path.Base(source)
+	}
+	return e.output(path.Base(source), path.Base(path.Dir(source)), below)
+}
+
 // OutputFor is the path that `to` gives for a source with this name, in a directory named parent.
-func (e *Entry) OutputFor(name, parent string) string {
+func (e *Entry) OutputFor(name, parent string) string { return e.output(name, parent, name) }
+
+func (e *Entry) output(name, parent, below string) string {
 	to := e.To
 	if name == e.DefaultFlavor {
 		to = strings.ReplaceAll(to, "-{name}", "")
@@ -65,11 +96,11 @@ func (e *Entry) OutputFor(name, parent string) string {
 	if isSet && parent == e.DefaultFlavor && !strings.Contains(e.To, "{name}") {
 		to = strings.ReplaceAll(to, "-{parent}", "")
 	}
-	return path.Clean(strings.NewReplacer("{name}", name, "{parent}", parent).Replace(to))
+	return path.Clean(strings.NewReplacer("{name}", name, "{parent}", parent, "{path}", below).Replace(to))
 }
 
 // IsKeepOnly reports whether the entry builds nothing, and only lists hand-written files.
-func (e *Entry) IsKeepOnly() bool { return len(e.Keep) > 0 && e.To == "" }
+func (e *Entry) IsKeepOnly() bool { return len(e.Keep) > 0 && e.To == "" && e.From == "" }
 
 // Unrestricted reports whether kustomize's load restrictor is off.
 func (e *Entry) Unrestricted() bool { return e.LoadRestrictor == "none" }

@@ -84,6 +84,9 @@ func (s *sources) record(target *plan.Target) error {
 		s.convertInput(target, target.Sources[0])
 		return nil
 	}
+	for _, name := range target.Joined {
+		s.convertInput(target, name)
+	}
 	read := s.runner.SourcesOf(s.ctx, target)
 	for _, graph := range read.Graphs {
 		for _, k := range graph.Kustomizations {
