@@ -25,3 +25,17 @@ jobs:
       - run: make test
       # The tests on real repositories need ../shared, which is not here. The step summary lists them as skipped.
       - run: make test-all
+
+  cluster:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+          cache-dependency-path: "**/go.sum"
+      - uses: mamba-org/setup-micromamba@v2
+      - run: make test-cluster
