@@ -14,7 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/preview"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // patchedTemplates applies the ClusterClass of each Cluster in a filled-in template, and returns the class's templates.
@@ -97,9 +97,9 @@ func (t *templates) projectTemplatesWith(template, class string) ([]processor.Te
 		}
 		objects, _ := manifest.Parse(candidate.Name, candidate.Data) // lint reports a template that does not parse
 		for _, o := range slices.DeleteFunc(objects, func(o manifest.Object) bool { return o.ID.Kind != "ClusterClass" }) {
-			if shape, _ := vars.ShapeOf(o.ID.Name); o.ID.Name == class {
+			if o.ID.Name == class {
 				exact = append(exact, candidate)
-			} else if shape.Fits(class) {
+			} else if placeholder.ShapeOf(o.ID.Name).Fits(class) {
 				possible = append(possible, candidate)
 			}
 		}

@@ -22,6 +22,9 @@ func IsNull(node *yaml.Node) bool {
 	return node == nil || node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null"
 }
 
+// IsTrue reports whether a node is there, and is what Kubernetes reads as true.
+func IsTrue(node *yaml.Node) bool { return node != nil && ScalarOf(node) == Scalar{"boolean", "true"} }
+
 // IsQuoted reports whether a scalar is written in single or double quotes.
 func IsQuoted(node *yaml.Node) bool {
 	return node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
@@ -73,11 +76,6 @@ func Text(node *yaml.Node, keys ...string) string {
 		return ""
 	}
 	return node.Value
-}
-
-// String makes a string scalar.
-func String(text string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 }
 
 // Expand returns a deep copy of a node from Decode, with its aliases and merge

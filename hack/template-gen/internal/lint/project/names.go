@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // HasVariable reports whether a text has a ${VARIABLE}.
@@ -49,10 +50,7 @@ func SameName(a, b string) bool {
 
 // MayBeAmong reports whether some filling in of the variables makes name one of names.
 func MayBeAmong(name string, names []string) bool {
-	fits := func(pattern, text string) bool {
-		shape, isParsed := vars.ShapeOf(pattern)
-		return !isParsed || shape.Fits(text)
-	}
+	fits := func(pattern, text string) bool { return placeholder.ShapeOf(pattern).Fits(text) }
 	return slices.ContainsFunc(names, func(other string) bool { return SameName(name, other) || fits(name, other) || fits(other, name) })
 }
 

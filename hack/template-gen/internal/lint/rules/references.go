@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // The fields that refer to an object which comes with the cluster. An identity or a
@@ -51,7 +52,7 @@ func referencesIn(t *project.Template) (references []reference) {
 			}
 			r := reference{from: from, path: slices.Clone(at), group: manifest.Text(node, "apiGroup"), kind: manifest.Text(node, "kind"), name: manifest.Text(node, "name")}
 			name, _ := vars.Scan("", r.name) // the uses that parse are enough
-			r.isChosenByUser = slices.ContainsFunc(name.Uses, func(u *vars.Use) bool { return !inNames[u.Name] })
+			r.isChosenByUser = slices.ContainsFunc(name.Uses, func(u *placeholder.Use) bool { return !inNames[u.Name] })
 			if group, _, hasGroup := strings.Cut(manifest.Text(node, "apiVersion"), "/"); hasGroup {
 				r.group = group
 			}
@@ -99,7 +100,7 @@ const controlPlaneGroup = "controlplane." + capi.Group
 // mayBeNamedByUser reports whether an object's name has a variable that the reference lacks, and that users can set so that the two agree.
 func (r reference) mayBeNamedByUser(o *project.Object) bool {
 	name, _ := vars.Scan("", o.ID.Name) // the uses that parse are enough
-	isFree := func(u *vars.Use) bool { return u.Name != vars.ClusterName && !strings.Contains(r.name, u.Name) }
+	isFree := func(u *placeholder.Use) bool { return u.Name != vars.ClusterName && !strings.Contains(r.name, u.Name) }
 	return slices.ContainsFunc(name.Uses, isFree) && project.MayBeAmong(o.ID.Name, []string{r.name})
 }
 

@@ -9,9 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 const resourceSetSecretType = "addons.cluster.x-k8s.io/resource-set" //nolint:gosec // a type, and no credential
@@ -120,7 +120,7 @@ func (m *manifestText) parse() []*finding.Finding {
 		documents = documents[0].Content // Cluster API also takes a list in JSON
 	}
 	m.objects = slices.DeleteFunc(manifest.Objects(documents), func(o manifest.Object) bool {
-		isVariable := partial.HasVariable(o.Node.Value)
+		isVariable := placeholder.Has(o.Node.Value)
 		if isVariable {
 			skipManifests(m.holder)
 		}

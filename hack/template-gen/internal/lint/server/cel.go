@@ -17,6 +17,7 @@ import (
 	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // compileRules compiles the CEL rules of one place in the schema.
@@ -102,7 +103,7 @@ func (in *ruleInput) prepare(value any, schema *structural.Structural, name stri
 	case map[string]any:
 		fields := make(map[string]any, len(value))
 		for key, child := range value {
-			if partial.HasVariable(key) {
+			if placeholder.Has(key) {
 				return in.prepare(partial.Anything(key), schema, name)
 			}
 			escaped := ""

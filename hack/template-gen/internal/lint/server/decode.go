@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // decode does what the API server does before any webhook: it finds unknown fields, drops nulls and applies defaults.
@@ -40,7 +41,7 @@ func (r *run) reportPruned(at partial.Field, schema *structural.Structural, whol
 			continue
 		}
 		r.unsure.add(at.Path)
-		if partial.HasVariable(key) { // it may be any of the fields
+		if placeholder.Has(key) { // it may be any of the fields
 			for name := range schema.Properties {
 				if _, isGiven := written[name]; !isGiven && schema.ValueValidation != nil && slices.Contains(schema.ValueValidation.Required, name) {
 					kept[name] = partial.Anything(key)

@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // resource is what lint knows of one version of a kind. That may be nothing but its name.
@@ -141,7 +142,7 @@ func (s *Server) resolve(node *yaml.Node) (candidates []*resource, problems []Pr
 		return candidates, nil, nil
 	}
 	asked := &resource{apiVersion: written, kind: kindName}
-	if isKnown || asked.group() != "" && !partial.HasVariable(asked.group()) {
+	if isKnown || asked.group() != "" && !placeholder.Has(asked.group()) {
 		err = s.explainUnknown(object, asked, named, manifest.Get(node, "metadata") != nil)
 	}
 	if len(problems) > 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/valuetemplate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // placeholders answers questions about ${VAR}. A value that cannot be known for
@@ -52,18 +53,7 @@ func (p *placeholders) lookup(node *yaml.Node, keys ...string) *yaml.Node {
 
 // mayEqual reports whether some values of their placeholders make two texts equal.
 func (p *placeholders) mayEqual(a, b string) bool {
-	if a == b || !p.hasPlaceholder(a) && !p.hasPlaceholder(b) {
-		return a == b
-	}
-	first, firstParses := vars.ShapeOf(a)
-	second, secondParses := vars.ShapeOf(b)
-	switch {
-	case !firstParses || !secondParses || len(first) > 1 && len(second) > 1:
-		return true
-	case len(first) > 1:
-		return first.Fits(b)
-	}
-	return second.Fits(a)
+	return a == b || !p.filled && placeholder.MayEqual(a, b)
 }
 
 // mayStartWith reports whether some values of its placeholders make a text start with a prefix.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // ParseValues reads a YAML mapping or KEY=value lines, depending on the first line
@@ -128,7 +129,7 @@ func unquote(text string) (value string, length int) {
 // Quote quotes a value for a KEY=value line, so that ParseValues gives it back and a shell runs none of it.
 func Quote(value string) string {
 	switch {
-	case !strings.ContainsFunc(value, func(r rune) bool { return !isNameRune(r) && !strings.ContainsRune("-./:,=+@%", r) }):
+	case !strings.ContainsFunc(value, func(r rune) bool { return !placeholder.IsNameRune(r) && !strings.ContainsRune("-./:,=+@%", r) }):
 		return value
 	case !strings.ContainsAny(value, "'\n"):
 		return "'" + value + "'"

@@ -1,52 +1,27 @@
-// Package vars reads and fills in ${VAR} as clusterctl does, and finds the values.
-//
-// clusterctl rewrites the old form ${ VAR } and passes the whole text, comments
-// included, to drone/envsubst. That parser gives no positions, recurses once for
-// each variable and copies the text for each $$. So the text is scanned here, by
-// the same grammar, and envsubst applies the operators. A fuzz test compares the two.
+// Package vars lists the variables of a template as clusterctl does, and finds their values.
 package vars
 
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
-// Text is a scanned text.
-type Text struct {
-	Uses    []*Use        // in the order written, nested ones too
-	Escapes []finding.Pos // each $$ between the uses, which comes out as $
+// Text is a scanned template.
+type Text struct{ *placeholder.Text }
 
-	parts []part
-}
-
-// Use is one ${...} expression.
-type Use struct {
-	Name     string
-	Operator string // "" or as written, such as ":=" or "//"; "#" stands for ${#NAME} too
-	// Default is what clusterctl takes for the default: the operands of any operator,
-	// joined, with a nested use as ${NAME}. clusterctl ignores an empty default.
-	Default     string
-	Nested      bool // within another use, where clusterctl neither lists nor requires it
-	Legacy      bool // written with spaces, as ${ NAME }
-	Offset, End int  // the bytes from the $ to after the }
-	Pos         finding.Pos
-
-	operands []part
-}
-
-// part is a use, or else literal text with its escapes resolved.
-type part struct {
-	text string
-	use  *Use
-}
-
-// GivesDefault reports whether the operator is one that fills in a default, as
-// opposed to a string function.
-func (u *Use) GivesDefault() bool {
-	return slices.Contains([]string{"=", ":=", ":-", ":?", ":+"}, u.Operator)
+// Scan is placeholder.Scan for a whole file. Its errors quote nothing from a Secret.
+func Scan(file, text string) (*Text, error) {
+	secretLines := sync.OnceValue(func() map[int]int { return secret.Lines(text) })
+	scanned, err := placeholder.Scan(file, text, func(line int) bool {
+		_, isSecret := secretLines()[line]
+		return isSecret
+	})
+	return &Text{scanned}, err
 }
 
 // Variable is a name that a template needs a value for.
@@ -77,19 +52,19 @@ func (t *Text) Variables() []Variable {
 			}
 			if i, known := index[use.Name]; known {
 				variables[i].Uses = append(variables[i].Uses, use.Pos)
-				if variables[i].Required && !nested && use.GivesDefault() && use.Default != "" {
+				if variables[i].Required && !nested && use.HasDefault() {
 					variables[i].Note = "clusterctl takes the default from the first use only, and that has no default"
 				}
 			} else if !nested {
 				index[use.Name] = len(variables)
-				variables = append(variables, use.variable())
+				variables = append(variables, variableOf(use))
 			}
 		}
 	}
 	return Sort(variables)
 }
 
-func (u *Use) variable() Variable {
+func variableOf(u *placeholder.Use) Variable {
 	v := Variable{Name: u.Name, Required: u.Default == "", Default: u.Default, Uses: []finding.Pos{u.Pos}}
 	if !v.Required && !u.GivesDefault() {
 		v.Default, v.Note = "", "empty if unset, because its first use has an operator such as # or /"

@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // setByShell are variables that a script has without setting them.
@@ -127,5 +128,5 @@ func assignment(script, name string) int {
 
 func takesVariable(value, name string) bool {
 	text, _ := vars.Scan("", value) // the uses that parse are enough
-	return slices.ContainsFunc(text.Uses, func(u *vars.Use) bool { return u.Name == name })
+	return slices.ContainsFunc(text.Uses, func(u *placeholder.Use) bool { return u.Name == name })
 }

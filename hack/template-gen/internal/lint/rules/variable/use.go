@@ -12,14 +12,15 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // use is a variable as clusterctl meets it in a template's text, and the value that it is part of.
 type use struct {
-	*vars.Use
+	*placeholder.Use
 	template *project.Template
-	value    *project.Value // nil above the first object
-	inValue  *vars.Use      // the same use with YAML's escapes and folds undone; nil in a key or a comment
+	value    *project.Value   // nil above the first object
+	inValue  *placeholder.Use // the same use with YAML's escapes and folds undone; nil in a key or a comment
 	lastLine int
 }
 
@@ -28,15 +29,15 @@ func scan(t *project.Template) (uses []use, malformed []*finding.Finding) {
 	text := string(t.Data)
 	scanned, err := vars.Scan(t.Name, text)
 	// A report shows ${NAME} in place of a value from --set. clusterctl never sees that.
-	isStandIn := func(*vars.Use) bool { return false }
+	isStandIn := func(*placeholder.Use) bool { return false }
 	if t.Target != nil {
 		built := t.Project.Runner.Result(t.Project.Ctx, t.Target)
-		isStandIn = func(u *vars.Use) bool {
+		isStandIn = func(u *placeholder.Use) bool {
 			return built.Private && !bytes.Contains(built.Built, []byte(text[u.Offset:u.End]))
 		}
 	}
 	var current *project.Value
-	var unpaired []*vars.Use
+	var unpaired []*placeholder.Use
 	for _, raw := range scanned.Uses {
 		u := use{Use: raw, template: t, value: t.ValueAt(raw.Pos.Line), lastLine: raw.Pos.Line + strings.Count(text[raw.Offset:raw.End], "\n")}
 		if u.value != current {

@@ -4,7 +4,6 @@
 package partial
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // Filling says what Decode does with variables.
@@ -53,10 +53,10 @@ func Decode(node *yaml.Node, filling Filling) any {
 		}
 		return items
 	}
-	if !HasVariable(node.Value) {
+	if !placeholder.Has(node.Value) {
 		return scalar(node)
 	}
-	if filling == Defaults && !strings.Contains(node.Value, "${"+vars.ClusterName) {
+	if filling == Defaults && !strings.Contains(node.Value, placeholder.VariableStart+vars.ClusterName) {
 		if filled := vars.DefaultOf(node); filled != nil {
 			return Decode(filled, Unfilled)
 		}
@@ -64,31 +64,23 @@ func Decode(node *yaml.Node, filling Filling) any {
 	return parse(node.Value, manifest.IsBare(node), filling)
 }
 
-// HasVariable reports whether a text has a ${VARIABLE}, or a << action >> that a release fills in.
-func HasVariable(text string) bool { return strings.Contains(text, "${") || hasAction(text) }
-
-// action does not match a shell's `cat <<EOF >>file`.
-var action = regexp.MustCompile(`<<-?\s*[.$(a-z].*>>`)
-
-func hasAction(text string) bool { return strings.Contains(text, "<<") && action.MatchString(text) }
-
 // OfText is a text that is a string whatever is filled in, such as a key: a string or an Unknown.
 func OfText(text string) any {
-	if !HasVariable(text) {
+	if !placeholder.Has(text) {
 		return text
 	}
 	return parse(text, false, Unfilled)
 }
 
 func parse(text string, isBare bool, filling Filling) any {
-	scanned, err := vars.Scan("", text)
-	if err != nil || hasAction(text) { // the rule about variables reports a syntax error
+	scanned, err := placeholder.Scan("", text, nil)
+	if err != nil || placeholder.Action.In(text) { // the rule about variables reports a syntax error
 		return Anything(text)
 	}
-	shape, _ := vars.ShapeOf(text)
+	shape := placeholder.ShapeOf(text)
 	literals, variables := []string{shape[0]}, []string{}
-	for i, use := range slices.DeleteFunc(slices.Clone(scanned.Uses), func(u *vars.Use) bool { return u.Nested }) {
-		hasDefault := use.GivesDefault() && use.Default != "" && !strings.Contains(use.Default, "${")
+	for i, use := range slices.DeleteFunc(slices.Clone(scanned.Uses), func(u *placeholder.Use) bool { return u.Nested }) {
+		hasDefault := use.HasDefault() && !placeholder.Variable.In(use.Default)
 		switch {
 		case filling == Defaults && hasDefault && use.Name != vars.ClusterName: // clusterctl always sets that one
 			literals[len(literals)-1] += use.Default + shape[i+1]

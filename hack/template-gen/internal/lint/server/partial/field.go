@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // Problem is one reason why a cluster would refuse an object. Its texts never hold a
@@ -40,7 +41,7 @@ func (f Field) Get(keys ...string) Field {
 	for _, key := range keys {
 		fields, isMap := f.Value.(map[string]any)
 		value, isThere := fields[key]
-		if !isMap && f.Value != nil || !isThere && slices.ContainsFunc(slices.Collect(maps.Keys(fields)), HasVariable) {
+		if !isMap && f.Value != nil || !isThere && slices.ContainsFunc(slices.Collect(maps.Keys(fields)), placeholder.Has) {
 			f.isHidden = true
 		}
 		f.Path, f.Value = f.Path.Key(key), value

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/validation"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // CheckLabels checks a map of labels.
@@ -71,7 +73,7 @@ func (f Field) MustSelect(labels Field) {
 	given, _ := labels.Value.(map[string]any)
 	areAllKnown := labels.Get("").IsMissing() // no label has that key, unless a variable stands for it
 	for key, wanted := range f.Get("matchLabels").Entries() {
-		if label := given[key]; !HasVariable(key) && wanted.Value != nil && (label == nil && areAllKnown || Differ(label, wanted.Value)) {
+		if label := given[key]; !placeholder.Has(key) && wanted.Value != nil && (label == nil && areAllKnown || Differ(label, wanted.Value)) {
 			refuse(wanted)
 		}
 	}

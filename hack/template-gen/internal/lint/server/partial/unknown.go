@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 const separator = "\x00" // which no template may hold
@@ -24,7 +25,7 @@ func Anything(name string) Unknown {
 }
 
 // Shape is the texts before, between and after the variables.
-func (u Unknown) Shape() vars.Shape { return strings.Split(u.Literals, separator) }
+func (u Unknown) Shape() placeholder.Shape { return strings.Split(u.Literals, separator) }
 
 // IsAnything reports whether the value may turn out to be of any type, or null.
 func (u Unknown) IsAnything() bool { return u.IsBare && strings.Trim(u.Literals, separator) == "" }
@@ -65,7 +66,7 @@ func HasUnknown(value any) bool {
 		return slices.ContainsFunc(value, HasUnknown)
 	case map[string]any:
 		for key, child := range value {
-			if HasVariable(key) || HasUnknown(child) {
+			if placeholder.Has(key) || HasUnknown(child) {
 				return true
 			}
 		}

@@ -1,4 +1,4 @@
-package vars
+package placeholder
 
 import (
 	"strings"
@@ -33,7 +33,8 @@ func newLocator(file, text string) *locator {
 	var out strings.Builder
 	for {
 		before, inner, found := strings.Cut(text, "${")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			l.rewritten = out.String()
 			return l
 		}

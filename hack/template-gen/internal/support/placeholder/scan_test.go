@@ -1,4 +1,4 @@
-package vars
+package placeholder
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 
 func TestScanPlacesEachUse(t *testing.T) {
 	const text = "\uFEFFé: ${ A }$$\nb: ${B:=${C }-x} $${D} ${E/./-}"
-	scanned, err := Scan("f", text)
+	scanned, err := Scan("f", text, func(int) bool { return false })
 	testkit.Must(t, err)
 	var got []string
 	for _, u := range scanned.Uses {
@@ -43,7 +43,7 @@ func TestScanExplainsWhatIsMalformed(t *testing.T) {
 		strings.Repeat("${A:=", 1e5):     "exceeds the limit of 100 levels",
 		strings.Repeat("$$", MaxMarks+9): "exceeds the limit",
 	} {
-		_, err := Scan("f", text)
+		_, err := Scan("f", text, func(int) bool { return false })
 		if len(finding.All(err)) != 1 || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q gives %v, want %s", text, err, want)
 		}
@@ -56,7 +56,7 @@ func TestFillIsBounded(t *testing.T) {
 		"${A#*b}":              "too long to match",
 		"${A:2:-1}":            "ends before it starts",
 	} {
-		scanned, err := Scan("f", text)
+		scanned, err := Scan("f", text, func(int) bool { return false })
 		testkit.Must(t, err)
 		if _, err = scanned.Fill(func(string) string { return strings.Repeat("a", 100_000) }); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %s", text, err, want)
@@ -78,7 +78,7 @@ func agree(t interface{ Fatalf(string, ...any) }, text string) {
 		return envsubst.Eval(spaced.ReplaceAllString(text, "$${$1}"), value)
 	}()
 	got := ""
-	scanned, err := Scan("f", text)
+	scanned, err := Scan("f", text, func(int) bool { return false })
 	if err == nil {
 		got, err = scanned.Fill(value)
 	}

@@ -1,4 +1,4 @@
-package vars
+package placeholder
 
 import (
 	"strconv"
@@ -6,13 +6,15 @@ import (
 
 	"github.com/drone/envsubst/v2"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // maxMatching bounds the steps that patterns with * may take in one text. envsubst
 // tries one against every prefix of the value.
 const maxMatching = 1 << 30
+
+// maxFilled bounds the bytes of a result.
+const maxFilled = 32 << 20
 
 // Fill returns the text with each use replaced. A variable without a value is empty.
 func (t *Text) Fill(value func(name string) string) (string, error) {
@@ -27,14 +29,16 @@ type filler struct {
 func (f *filler) join(parts []part) (string, error) {
 	var out strings.Builder
 	for _, p := range parts {
-		if out.WriteString(p.text); p.use == nil {
+		out.WriteString(p.text)
+		if p.use == nil {
 			continue
 		}
 		text, err := f.apply(p.use)
 		if err != nil {
 			return "", err
 		}
-		if out.WriteString(text); out.Len() > tree.MaxFileSize {
+		out.WriteString(text)
+		if out.Len() > maxFilled {
 			return "", tooLarge(p.use)
 		}
 	}
@@ -42,7 +46,7 @@ func (f *filler) join(parts []part) (string, error) {
 }
 
 func tooLarge(use *Use) error {
-	return finding.At(use.Pos, "with %s filled in, the result exceeds the limit of %d MiB", use.Name, tree.MaxFileSize>>20).Then("give the variable a shorter value")
+	return finding.At(use.Pos, "with %s filled in, the result exceeds the limit of %d MiB", use.Name, maxFilled>>20).Then("give the variable a shorter value")
 }
 
 func (f *filler) apply(use *Use) (string, error) {
@@ -65,7 +69,7 @@ func (f *filler) apply(use *Use) (string, error) {
 		}
 		args = append(args, arg)
 	}
-	if use.Operator == "//" && len(args) == 3 && float64(strings.Count(value, args[1]))*float64(len(args[2])) > tree.MaxFileSize {
+	if use.Operator == "//" && len(args) == 3 && float64(strings.Count(value, args[1]))*float64(len(args[2])) > maxFilled {
 		return "", tooLarge(use)
 	}
 	if strings.Trim(use.Operator, "#%") == "" && len(args) == 2 {
@@ -73,7 +77,8 @@ func (f *filler) apply(use *Use) (string, error) {
 		if strings.Contains(args[1], "*") {
 			steps *= float64(len(value)) / 2
 		}
-		if f.matching += steps; f.matching > maxMatching {
+		f.matching += steps
+		if f.matching > maxMatching {
 			return "", finding.At(use.Pos, "the value of %s is too long to match a pattern against", use.Name).Then("shorten the value before you pass it in")
 		}
 	}

@@ -1,13 +1,11 @@
-package vars
+package placeholder
 
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -19,13 +17,19 @@ const (
 )
 
 // Scan finds every use in a text. The error has a finding for each expression that
-// clusterctl rejects, and the result then holds the others.
-func Scan(file, text string) (*Text, error) {
+// clusterctl rejects, and the result then holds the others. A finding quotes nothing
+// from a line for which isSecret is true. isSecret may be nil if no finding is shown.
+//
+// clusterctl rewrites the old form ${ VAR } and passes the whole text, comments
+// included, to drone/envsubst. That parser gives no positions, recurses once for
+// each variable and copies the text for each $$. So the text is scanned here, by
+// the same grammar, and envsubst applies the operators. A fuzz test compares the two.
+func Scan(file, text string, isSecret func(line int) bool) (*Text, error) {
 	if strings.Count(text, "${")+strings.Count(text, "$$") > MaxMarks {
 		return &Text{}, finding.In(file, "the file exceeds the limit of %d variables and escapes", MaxMarks).Then("split the file")
 	}
-	s := &scanner{locator: newLocator(file, text)}
-	s.text, s.secretLines = s.rewritten, sync.OnceValue(func() map[int]int { return secret.Lines(text) })
+	s := &scanner{locator: newLocator(file, text), isSecret: isSecret}
+	s.text = s.rewritten
 	if nul := strings.IndexByte(s.text, 0); nul >= 0 {
 		_, pos := s.locate(nul)
 		return &s.found, finding.At(pos, "the file has a NUL byte, and clusterctl drops everything after it").Then("save the file as UTF-8 text")
@@ -46,7 +50,7 @@ type scanner struct {
 	depth int
 	found Text
 
-	secretLines func() map[int]int
+	isSecret func(line int) bool
 }
 
 func (s *scanner) rest() string { return s.text[s.at:] }
@@ -77,7 +81,8 @@ func (s *scanner) next() *finding.Finding {
 	switch {
 	case s.sees("${"):
 		var problem *finding.Finding
-		if next.use, problem = s.use(); problem != nil {
+		next.use, problem = s.use()
+		if problem != nil {
 			s.at, s.found.Uses = max(s.at, start+len("${")), s.found.Uses[:uses]
 			return problem
 		}
@@ -94,7 +99,8 @@ func (s *scanner) next() *finding.Finding {
 	return nil
 }
 
-func isNameRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
+// IsNameRune reports whether a character may be in the name of a variable.
+func IsNameRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
 
 func (s *scanner) use() (*Use, *finding.Finding) {
 	start := s.at
@@ -110,7 +116,7 @@ func (s *scanner) use() (*Use, *finding.Finding) {
 
 	s.take("${")
 	use.Operator = s.take("#")
-	use.Name = s.takeWhile(isNameRune)
+	use.Name = s.takeWhile(IsNameRune)
 	complete, problem := use.Name != "", (*finding.Finding)(nil)
 	if complete && use.Operator == "" {
 		complete, problem = s.operation(use)
@@ -126,8 +132,9 @@ func (s *scanner) use() (*Use, *finding.Finding) {
 	use.Legacy = use.Operator == "" && use.End-use.Offset > s.at-start
 	var joined strings.Builder
 	for _, operand := range use.operands {
-		if joined.WriteString(operand.text); operand.use != nil {
-			joined.WriteString("${" + operand.use.Name + "}")
+		joined.WriteString(operand.text)
+		if operand.use != nil {
+			joined.WriteString(For(operand.use.Name))
 		}
 	}
 	use.Default = joined.String()
@@ -186,7 +193,7 @@ func (s *scanner) malformed(use *Use) *finding.Finding {
 	rest := s.rest()
 	const forShell = "write $${ if it is not meant for clusterctl"
 	name := use.Name[:min(len(use.Name), 100)]
-	_, isSecret := s.secretLines()[use.Pos.Line]
+	isSecret := s.isSecret == nil || s.isSecret(use.Pos.Line)
 	if isSecret && name != "" && !strings.HasPrefix(rest, "-") { // what looks like a name may be part of a password
 		return finding.At(use.Pos, "clusterctl cannot parse a ${ in this Secret").Then("complete the ${NAME} expression, or %s", forShell)
 	}
@@ -207,7 +214,10 @@ func (s *scanner) malformed(use *Use) *finding.Finding {
 		next, _ := utf8.DecodeRuneInString(rest)
 		return finding.At(use.Pos, "%q cannot follow ${%s", next, name).Then("use only letters, digits and _ in a name, or %s", forShell)
 	}
-	forms := map[byte]string{':': "${NAME:1:4} or ${NAME:=default}", '/': "${NAME/old/new}", '#': "${NAME#prefix} or ${#NAME}", '%': "${NAME%suffix}", ',': "${NAME,,}", '^': "${NAME^^}"}
+	forms := map[byte]string{
+		':': "${NAME:1:4} or ${NAME:=default}", '/': "${NAME/old/new}", '#': "${NAME#prefix} or ${#NAME}",
+		'%': "${NAME%suffix}", ',': "${NAME,,}", '^': "${NAME^^}",
+	}
 	return finding.At(use.Pos, "clusterctl cannot parse the %s operation on %s", use.Operator, name).
 		Then("write it as %s, where each operand is either text or a variable, or %s", forms[use.Operator[0]], forShell)
 }
