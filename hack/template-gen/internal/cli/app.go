@@ -108,6 +108,9 @@ func (c *call) adapt(cmd *command) *cli.Command {
 				return err
 			}
 			defer c.progress.Stop()
+			if err := c.settleEdits(); err != nil {
+				return err
+			}
 			return cmd.run(c)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/memory"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -41,8 +42,9 @@ func outcome(failure error, differs bool) error {
 
 // Run runs one command line, without the program's name, and returns its exit code.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
+	stopOnSignal(stop)
 	// With a listener, a closed pipe fails the write instead of killing the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
@@ -58,6 +60,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		}
 	case <-ctx.Done():
 	case aborted = <-outOfMemory:
+		output.Interrupt()
 		stop()
 	}
 	select {
@@ -68,17 +71,36 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return exitFailed
 }
 
+// stopOnSignal calls stop at the first signal, unless an edit has begun to replace files. That command
+// runs to its end, so that its report and its exit code say what it wrote. A second signal kills it.
+func stopOnSignal(stop func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		if output.Interrupt() {
+			stop()
+		} else {
+			signal.Stop(signals)
+		}
+	}()
+}
+
 func (c *call) exitCode(err error) int {
-	switch writeErr := c.out.Err(); {
-	case errors.Is(writeErr, syscall.EPIPE): // the reader has what it wanted
-	case writeErr != nil:
-		c.log.Findings([]*finding.Finding{finding.New("cannot write the result: %s", finding.Reason(writeErr))})
+	if writeErr := c.out.Err(); writeErr != nil {
+		if !errors.Is(writeErr, syscall.EPIPE) { // with that, the reader has what it wanted
+			c.log.Findings([]*finding.Finding{finding.New("cannot write the result: %s", finding.Reason(writeErr))})
+		}
+		if !output.HasEdited() { // after an edit, exitFailed would say that nothing was written
+			return exitFailed
+		}
+	}
+	switch {
 	case err == nil:
 		return exitOK
 	case errors.Is(err, errDiffers):
 		return exitDiffers
-	default:
-		c.log.Failure(err, c.out)
 	}
+	c.log.Failure(err, c.out)
 	return exitFailed
 }

@@ -1,66 +1,80 @@
 package output
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// edit is one file of WriteAll, with its new and its old content in temporary files.
-// An empty next means that the file is deleted, and an empty previous that it is new.
-type edit struct{ name, next, previous string }
-
 // WriteAll writes and deletes several files, all or none. A nil value deletes the file.
-func (d *Dir) WriteAll(files map[string][]byte) error {
-	var edits []*edit
-	defer func() {
-		for _, e := range edits { // a temporary file that was renamed is gone already
-			_, _ = d.root.Remove(e.next), d.root.Remove(e.previous)
-		}
-	}()
-	names := safeOrder(files)
-	for _, name := range names {
+// If the process is killed halfway, it leaves a journal from which Recover finishes the edit.
+func (d *Dir) WriteAll(files map[string][]byte) error { return d.WriteAllAs(files, 0o666) }
+
+// WriteAllAs is WriteAll with the mode of new files, from which the umask is taken.
+func (d *Dir) WriteAllAs(files map[string][]byte, perm fs.FileMode) error {
+	if len(files) == 0 {
+		return nil
+	}
+	planned, err := d.planEdit(files)
+	if err != nil {
+		return err
+	}
+	log, err := d.startJournal(planned)
+	if err != nil {
+		return err
+	}
+	err = d.stage(planned, files, perm)
+	if err == nil && !passPointOfNoReturn() {
+		err = context.Canceled
+	}
+	if err == nil {
+		err = log.markStaged()
+	}
+	if err != nil {
+		log.discard()
+		return err
+	}
+	d.Sweep(planned.names()...)
+	return d.commit(log)
+}
+
+func (d *Dir) planEdit(files map[string][]byte) (*edit, error) {
+	planned := newEdit()
+	for _, name := range safeOrder(files) {
 		if err := d.Check(name); err != nil {
-			return err
+			return nil, err
 		}
-	}
-	d.Sweep(names...)
-	for _, name := range names {
-		e := &edit{name: name}
-		edits = append(edits, e)
-		if err := d.prepare(e, files[name]); err != nil {
-			return failure(name, "write", err)
+		old, err := d.sum(name)
+		if err != nil {
+			return nil, failure(name, "write", err)
 		}
+		planned.Files = append(planned.Files, fileEdit{Name: name, Old: old, New: sumOf(files[name])})
+		planned.NewDirs = append(planned.NewDirs, d.missingDirs(name)...)
 	}
-	for i, e := range edits {
-		if err := d.install(e.next, e.name); err != nil {
-			problems := failure(e.name, "write", err)
-			for _, done := range edits[:i] {
-				if err := d.install(done.previous, done.name); err != nil {
-					problems = errors.Join(problems, notRestored(done, err))
-					done.previous = ""
-				}
-			}
-			return problems
-		}
-	}
-	return nil
+	return planned, nil
 }
 
 // safeOrder puts writes before deletions, so that a killed run loses no content. The exception is
 // a file that is renamed to another case, since some file systems take the two names for one file.
 func safeOrder(files map[string][]byte) []string {
 	var renamed, written, deleted []string
-	names := slices.Sorted(maps.Keys(files))
-	for _, name := range names {
+	writtenInAnyCase := map[string]bool{}
+	for name, data := range files {
+		if data != nil {
+			writtenInAnyCase[strings.ToLower(name)] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
 		switch {
 		case files[name] != nil:
 			written = append(written, name)
-		case slices.ContainsFunc(names, func(other string) bool { return files[other] != nil && strings.EqualFold(other, name) }):
+		case writtenInAnyCase[strings.ToLower(name)]:
 			renamed = append(renamed, name)
 		default:
 			deleted = append(deleted, name)
@@ -69,34 +83,83 @@ func safeOrder(files map[string][]byte) []string {
 	return slices.Concat(renamed, written, deleted)
 }
 
-func (d *Dir) prepare(e *edit, data []byte) error {
-	old, err := d.root.ReadFile(e.name)
-	if err == nil {
-		e.previous, err = d.writeTemp(e.name, old, 0o666)
-	} else if errors.Is(err, fs.ErrNotExist) {
-		err = nil
+// missingDirs are the directories that writing a file would create, from the innermost.
+func (d *Dir) missingDirs(name string) (missing []string) {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if _, err := d.root.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+			missing = append(missing, dir)
+		}
 	}
-	if err == nil && data != nil {
-		e.next, err = d.writeTemp(e.name, data, 0o666)
-	}
-	return err
+	return missing
 }
 
-// install renames temp to name, or deletes name if temp is "".
-func (d *Dir) install(temp, name string) error {
-	if temp != "" {
-		return d.root.Rename(temp, name)
+// stage puts both contents of each file beside it, so that only renames remain, in either direction.
+func (d *Dir) stage(e *edit, files map[string][]byte, perm fs.FileMode) error {
+	forward, back := e.forward(), e.back()
+	for _, step := range forward {
+		if err := d.stageStep(step, files[step.name], perm); err != nil {
+			return failure(step.name, "write", err)
+		}
 	}
-	if err := d.root.Remove(name); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	for _, step := range back {
+		if step.deletes() {
+			continue
+		}
+		old, err := d.root.ReadFile(step.name)
+		if err == nil {
+			err = d.stageStep(step, old, perm)
+		}
+		if err != nil {
+			return failure(step.name, "write", err)
+		}
 	}
 	return nil
 }
 
-func notRestored(e *edit, err error) error {
-	problem := finding.In(e.name, "cannot undo the change to it: %s", finding.Reason(err))
-	if e.previous == "" {
-		return problem.Then("delete the file")
+func (d *Dir) stageStep(s step, data []byte, perm fs.FileMode) error {
+	if s.deletes() {
+		return nil
 	}
-	return problem.Then("its old content is in %s", e.previous)
+	return d.writeTemp(s.name, s.staged, data, perm)
+}
+
+// commit renames the staged files into place. If one fails, it takes the others back.
+func (d *Dir) commit(log *journal) error {
+	forward, back := log.edit.forward(), log.edit.back()
+	for done, step := range forward {
+		err := d.apply(step)
+		if err == nil {
+			continue
+		}
+		problem := failure(step.name, "write", err)
+		if err := d.applyAll(back[len(back)-done:]); err != nil {
+			log.keep()
+			return errors.Join(problem, err)
+		}
+		log.discard()
+		return problem
+	}
+	log.discard()
+	didWrite.Store(true)
+	return nil
+}
+
+func (d *Dir) applyAll(steps []step) error {
+	for _, step := range steps {
+		if err := d.apply(step); err != nil {
+			return finding.In(step.name, "an edit of several files is half done, because this one cannot be written: %s", finding.Reason(err)).
+				Then("check the directory's permissions, and run the command again to finish the edit")
+		}
+	}
+	return nil
+}
+
+func (d *Dir) apply(s step) error {
+	if !s.deletes() {
+		return d.root.Rename(s.staged, s.name)
+	}
+	if err := d.root.Remove(s.name); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"context"
 	"errors"
 	"path"
 )
@@ -13,13 +14,16 @@ func (d *Dir) MakeDir(name string) error {
 	return nil
 }
 
-// Move renames a file atomically, over any file of the new name.
+// Move renames a file atomically, over any file of the new name. Like WriteAll, it heeds Interrupt.
 func (d *Dir) Move(from, to string) error {
 	if err := errors.Join(d.Check(from), d.Check(to)); err != nil {
 		return err
 	}
 	if err := d.MakeDir(path.Dir(to)); err != nil {
 		return err
+	}
+	if !passPointOfNoReturn() {
+		return context.Canceled
 	}
 	if err := d.root.Rename(from, to); err != nil {
 		return failure(from, "move", err)

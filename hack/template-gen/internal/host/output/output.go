@@ -1,8 +1,12 @@
 // Package output writes files so that each is whole, old or new, whenever the
 // process is stopped, and keeps paths from a config inside the project.
+//
+// WriteAll edits several files as one. It records the edit in a journal, stages the old and the
+// new content beside each file, and only then renames. Recover finishes what a killed run began.
 package output
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -92,40 +96,34 @@ func (d *Dir) Write(name string, data []byte, perm fs.FileMode) error {
 }
 
 func (d *Dir) replace(name string, data []byte, perm fs.FileMode) error {
-	temp, err := d.writeTemp(name, data, perm)
-	if err != nil {
-		return err
+	temp := path.Join(path.Dir(name), tempPrefix+rand.Text()+tempSuffix)
+	err := d.writeTemp(name, temp, data, perm)
+	if err == nil {
+		err = d.root.Rename(temp, name)
 	}
-	if err = d.root.Rename(temp, name); err != nil {
+	if err != nil {
 		_ = d.root.Remove(temp) // the first error is the one to report
 	}
 	return err
 }
 
-// writeTemp writes the file that is to replace name, beside it.
-func (d *Dir) writeTemp(name string, data []byte, perm fs.FileMode) (temp string, err error) {
+// writeTemp creates temp, with the mode that name has if it exists.
+func (d *Dir) writeTemp(name, temp string, data []byte, perm fs.FileMode) error {
 	if err := d.root.MkdirAll(path.Dir(name), 0o777); err != nil {
-		return "", err
+		return err
 	}
 	old, statErr := d.root.Lstat(name)
 	if statErr == nil {
 		perm = old.Mode().Perm()
 	}
-	temp = path.Join(path.Dir(name), tempPrefix+rand.Text()+tempSuffix)
 	file, err := d.root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
-		return "", err
+		return err
 	}
 	if _, err = file.Write(data); err == nil && statErr == nil {
 		err = file.Chmod(perm) // the umask may have taken bits
 	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	if err != nil {
-		_ = d.root.Remove(temp) // the first error is the one to report
-	}
-	return temp, err
+	return cmp.Or(err, file.Close())
 }
 
 // Remove deletes a file.

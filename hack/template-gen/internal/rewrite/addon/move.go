@@ -79,11 +79,9 @@ func (m *Move) check(out *output.Dir) error {
 	return nil
 }
 
-// apply removes the flat file last, so that the user's text is on disk at every moment.
+// apply writes the addon's files and removes the flat one, all or none.
 func (m *Move) apply(out *output.Dir, flatOnDisk string) error {
-	patches := path.Join(m.Name, source.AddonPatches)
-	out.Sweep(append([]string{path.Join(patches, editsPatchName)}, m.Base...)...)
-	if err := out.MakeDir(patches); err != nil || m.Flat == "" {
+	if err := out.MakeDir(path.Join(m.Name, source.AddonPatches)); err != nil || m.Flat == "" {
 		return err
 	}
 	if len(m.writes) == 0 {
@@ -93,10 +91,9 @@ func (m *Move) apply(out *output.Dir, flatOnDisk string) error {
 	if err != nil {
 		return source.Unreadable(finding.Pos{File: m.Flat}, path.Base(m.Flat), err)
 	}
+	edits := map[string][]byte{m.Flat: nil}
 	for _, file := range m.writes {
-		if err := out.Write(file.Name, file.Data, flat.Mode().Perm()); err != nil {
-			return err
-		}
+		edits[file.Name] = file.Data
 	}
-	return out.Remove(m.Flat)
+	return out.WriteAllAs(edits, flat.Mode().Perm())
 }

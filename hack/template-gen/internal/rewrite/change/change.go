@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
@@ -184,5 +185,22 @@ func (e *Edited) Write(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if err := e.checkUnchanged(); err != nil {
+		return err
+	}
 	return dir.WriteAll(files)
+}
+
+// checkUnchanged fails if a source was saved since it was read, as by an editor or another run.
+func (e *Edited) checkUnchanged() error {
+	for _, source := range e.Sources {
+		if source.Old == nil {
+			continue
+		}
+		now, err := tree.ReadPath(e.before.Runner.Plan.Tree.Abs(source.Name))
+		if err != nil || !bytes.Equal(now, source.Old) {
+			return finding.In(source.Name, "this file was changed while the command ran").Then("run the command again")
+		}
+	}
+	return nil
 }

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// settleEdits runs before a command reads anything. It waits for another run's edit, and deals with a killed run's.
+func (c *call) settleEdits() error {
+	for _, dir := range c.editedDirs() {
+		if _, err := os.Lstat(filepath.Join(dir, output.JournalName)); err != nil {
+			continue
+		}
+		c.setRoot(dir)
+		if err := c.settleEdit(dir); err != nil {
+			return err
+		}
+		c.setRoot(c.out.WorkDir)
+	}
+	return nil
+}
+
+// editedDirs are where an edit of the command's files keeps its journal: in the project's root, and
+// in the directories that split and addon take, which need not lie in a project.
+func (c *call) editedDirs() []string {
+	dirs := []string{c.out.WorkDir}
+	if out, err := c.existingDir(c.flags.String("out")); err == nil {
+		dirs = append(dirs, out)
+	}
+	if len(c.args) == 1 {
+		if addon, err := c.existingDir(c.args[0]); err == nil {
+			dirs = append(dirs, addon, filepath.Dir(addon))
+		}
+	}
+	dirs = slices.Compact(dirs)
+	for _, dir := range dirs {
+		if project, _, err := config.Locate(dir, c.flags.String("config")); err == nil {
+			dirs = append(dirs, project.Root())
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+func (c *call) settleEdit(osPath string) error {
+	dir, err := output.Open(osPath)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	if c.writesProject() {
+		warning, err := dir.Recover()
+		if warning != nil {
+			c.log.Findings([]*finding.Finding{warning})
+		}
+		return err
+	}
+	if isHalfEdited, err := dir.IsHalfEdited(); !isHalfEdited {
+		return err
+	}
+	return finding.In(output.JournalName, "an earlier run was stopped halfway through an edit, so some files have the edit and others do not").
+		Then("run that command again, which finishes the edit")
+}
+
+// writesProject reports whether this run may change sources or outputs.
+func (c *call) writesProject() bool {
+	if c.flags.Bool("dry-run") || c.flags.Bool("stdout") {
+		return false
+	}
+	return c.flags.Bool("fix") || slices.Contains([]string{"generate", "convert", "split", "init", "upgrade", "migrate"}, c.cmd.name)
+}
