@@ -40,7 +40,7 @@ var editCases = map[string]editCase{
 		args: []string{"lint", "--fix"}, first: "in/00/kustomization.yaml", last: "out/59.yaml",
 		fixed: testkit.Files{"template-gen.yaml": "targets: [{from: 'in/*', to: 'out/{name}.yaml'}]\n"},
 		each: testkit.Files{
-			"in/#/kustomization.yaml": "resources: [a.yaml]\npatches:\n- target: {kind: Widget, version: v0}\n  patch: '[{op: add, path: /spec/size, value: 2}]'\n",
+			"in/#/kustomization.yaml": "resources: [a.yaml]\npatches:\n- target: {kind: Widget, version: v0}\n  patch: |\n    - {op: add, path: /spec/size, value: 2}\n",
 			"in/#/a.yaml":             oldWidget, "out/#.yaml": oldWidget,
 		},
 	},
@@ -150,7 +150,7 @@ func TestAKilledEditOverwritesNoLaterChange(t *testing.T) {
 
 	// Restoring the files, as the message advises, ends the edit.
 	testkit.Write(t, dir, edit.files())
-	run(t, dir, "generate").Want(t, 0, "0 templates written")
+	run(t, dir, "generate").Want(t, 0, "60 templates are up to date")
 	wantFiles(t, dir, edit.files())
 }
 
@@ -201,7 +201,7 @@ func TestAnEditWhoseReportIsLostDoesNotSayThatNothingWasWritten(t *testing.T) {
 func TestAnEditOverwritesNoFileThatWasSavedMeanwhile(t *testing.T) {
 	files := editCases["convert"].files()
 	files["template-gen.yaml"] = "processors: {editor: {command: [sh, save.sh]}}\ntargets: [{from: in/00, to: out/00.yaml, processor: editor}]\n"
-	files["save.sh"] = "echo '# saved' >> in/00/a.yaml\ncat\n"
+	files["save.sh"] = "echo '# saved' >> in/00/a.yaml\n" + `echo '{"version": 1, "variables": [], "output": "a: b"}'`
 	dir := testkit.Project(t, files)
 	run(t, dir, "convert", "rules.yaml", "--force").Want(t, 2, "in/00/a.yaml: error: this file was changed while the command ran")
 }
