@@ -8,6 +8,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
+// This file gains nothing by itself. The fields that jsonpatch_trim.go takes out miss the
+// filter's trip through JSON, so they get its effect here.
+
 // asAfterJSON returns a node as the filter's trip through JSON leaves it: without comments, brackets
 // and needless quotes. Later steps depend on that. It returns nil if the outcome is not certain.
 func (l layer) asAfterJSON(node *yaml.Node, inFlow bool) *yaml.Node {
