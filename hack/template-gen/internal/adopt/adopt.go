@@ -18,7 +18,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
@@ -62,7 +62,7 @@ type Adoption struct {
 
 	Suggestions []string // the overlays whose output is unknown
 	Unsourced   []string // the files that e2e configs name, and whose source is unknown
-	Skipped     []rules.Skipped
+	Skipped     []shell.Skipped
 	Warnings    []*finding.Finding
 }
 
@@ -118,7 +118,7 @@ func Init(ctx context.Context, files *tree.Tree, request Request) (*Adoption, er
 	return done, project.Write(before.name, text, 0o666)
 }
 
-func noRules(skipped []rules.Skipped) *finding.Finding {
+func noRules(skipped []shell.Skipped) *finding.Finding {
 	problem := finding.New("none of these commands writes a file that template-gen can build").
 		Then("pass the commands that build the templates, as in `make -nB templates | template-gen init --rules -`")
 	for _, line := range skipped {

@@ -3,7 +3,7 @@ package adopt
 import (
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 )
 
@@ -15,11 +15,11 @@ func (r *repository) hideCredentials(p *pair) {
 	}
 	built := r.built(p)
 	for old, text := range p.replace {
-		if !strings.Contains(text, "<< .") && (rules.IsCredential(old) || isSecretValue(built, old)) {
+		if !strings.Contains(text, "<< .") && (shell.IsCredential(old) || isSecretValue(built, old)) {
 			if p.values == nil {
 				p.values = map[string]string{}
 			}
-			name := rules.ValueName(old)
+			name := shell.ValueName(old)
 			p.replace[old], p.values[name] = "<< ."+name+" >>", ""
 		}
 	}

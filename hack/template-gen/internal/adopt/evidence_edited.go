@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
@@ -63,7 +63,7 @@ func filledValues(built, text string) map[string]string {
 		values = matchValues(built, text, ".*")
 	}
 	for name, value := range values {
-		values[name] = rules.Literal(value)
+		values[name] = shell.Literal(value)
 	}
 	return values
 }
@@ -94,7 +94,7 @@ func matchValues(built, text, anyValue string) map[string]string {
 		}
 	}
 	maps.DeleteFunc(values, func(old, value string) bool { return old == value })
-	if rules.Replace(built, values) != text {
+	if shell.Replace(built, values) != text {
 		return nil
 	}
 	return values

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
@@ -17,7 +17,7 @@ const separator = "---\n"
 
 // body is a file's text below its header.
 func (r *repository) body(name string) string {
-	_, body := rules.SplitHeader(r.text[name])
+	_, body := shell.SplitHeader(r.text[name])
 	return body
 }
 
@@ -40,7 +40,7 @@ func (r *repository) mayWrite(o *overlay, name string) bool {
 func (r *repository) matchesFile(p *pair) bool {
 	text, onDisk := r.text[p.output]
 	entry := config.Entry{Header: p.header}
-	return onDisk && text == entry.HeaderLines()+rules.Replace(r.built(p), p.replace)
+	return onDisk && text == entry.HeaderLines()+shell.Replace(r.built(p), p.replace)
 }
 
 // exactPairs returns every file that is a build, with or without a header.

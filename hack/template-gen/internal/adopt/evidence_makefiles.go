@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 )
 
 // This file takes pairs from the repository's Makefiles and scripts. Nobody named them as
@@ -35,7 +35,7 @@ func (r *repository) readRecipes(ctx context.Context) (recipes []recipe) {
 	mentioned := ""
 	for _, name := range r.makefiles {
 		dir, printed := path.Dir(name), map[string]string{}
-		read := makefile.Reader{Files: r.tree, Unset: rules.Unset, Shell: func(command string) string {
+		read := makefile.Reader{Files: r.tree, Unset: shell.Unset, Shell: func(command string) string {
 			if _, known := printed[command]; !known {
 				printed[command] = r.project(nil).Output(ctx, dir, command)
 			}
@@ -75,10 +75,10 @@ func (f *pairing) recipePairs(ctx context.Context, recipes []recipe) (first, for
 	var rest []*pair
 	for _, recipe := range recipes {
 		found, _ := f.project(recipe.env).Read(ctx, recipe.dir, "", recipe.Text)
-		if !slices.ContainsFunc(found, func(rule rules.Rule) bool { return len(rule.Dirs) > 0 }) {
+		if !slices.ContainsFunc(found, func(rule shell.Rule) bool { return len(rule.Dirs) > 0 }) {
 			continue
 		}
-		found = slices.DeleteFunc(found, func(rule rules.Rule) bool {
+		found = slices.DeleteFunc(found, func(rule shell.Rule) bool {
 			isCopy, isScratch := len(rule.Dirs) == 0, scratchPath.MatchString(rule.Output)
 			return rule.Overwritten || len(rule.Run) > 0 || isCopy && isScratch || (isCopy || isScratch) && !isTemplateName(rule.Output)
 		})

@@ -5,7 +5,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -14,8 +14,8 @@ import (
 // earlierProfile is the profile of a pair whose output a later command overwrites.
 const earlierProfile = "earlier"
 
-func (r *repository) project(env map[string]string) rules.Project {
-	return rules.Project{Files: r.tree, Env: env, Original: r.original, Build: func(dir string, flags rules.Flags) string {
+func (r *repository) project(env map[string]string) shell.Project {
+	return shell.Project{Files: r.tree, Env: env, Original: r.original, Build: func(dir string, flags shell.Flags) string {
 		return r.buildOf(dir, orderOf(flags))
 	}}
 }
@@ -31,7 +31,7 @@ func (r *repository) original(name string) string {
 	return name
 }
 
-func orderOf(flags rules.Flags) order {
+func orderOf(flags shell.Flags) order {
 	if flags.SourceOrder {
 		return asWritten
 	}
@@ -68,7 +68,7 @@ func (f *pairing) takeRules(ctx context.Context, given *Rules, profile string, r
 	}
 }
 
-func (f *pairing) pairsOf(ctx context.Context, found []rules.Rule) (pairs []*pair) {
+func (f *pairing) pairsOf(ctx context.Context, found []shell.Rule) (pairs []*pair) {
 	var outputs []string
 	for _, rule := range found {
 		outputs = append(outputs, rule.Output)

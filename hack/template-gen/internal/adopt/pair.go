@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -44,7 +44,7 @@ type pairing struct {
 	unexpressed map[string]bool // the outputs that the rules make in a way that no target can
 	ruleDirs    map[string]bool // the parents of the directories that rules build
 	orphans     []string        // of the config that is there
-	skipped     []rules.Skipped
+	skipped     []shell.Skipped
 	warnings    []*finding.Finding
 }
 
@@ -115,10 +115,10 @@ func (f *pairing) unpaired() []*overlay {
 
 // pairOf pairs an overlay with a file, and takes the file's header.
 func (r *repository) pairOf(o *overlay, name string, in order) *pair {
-	header, _ := rules.SplitHeader(r.text[name])
+	header, _ := shell.SplitHeader(r.text[name])
 	return &pair{
 		output: name, dirs: []string{o.dir}, unrestricted: o.needs.Unrestricted,
-		style: style{order: in, ignored: r.ignored[name], remote: o.needs.Remote, helm: o.needs.Helm, header: rules.HeaderKey(header)},
+		style: style{order: in, ignored: r.ignored[name], remote: o.needs.Remote, helm: o.needs.Helm, header: shell.HeaderKey(header)},
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -44,7 +44,7 @@ func (p *Printer) Adoption(done *adopt.Adoption, version string) {
 	}
 }
 
-func (p *Printer) skippedRules(skipped []rules.Skipped) {
+func (p *Printer) skippedRules(skipped []shell.Skipped) {
 	for _, line := range skipped {
 		if p.Format == Markdown {
 			p.Line("- skipped line %d: %s (%s)", line.Line, markdownCode(line.Text), markdownCode(strings.Join(line.Reasons, "; ")))
@@ -104,7 +104,7 @@ func (p *Printer) adoptionJSON(done *adopt.Adoption) {
 	}{
 		version1, p.paths(done.Written), p.paths(done.Outputs), p.paths(done.Stale), p.paths(done.Reformatted), p.paths(done.Inferred),
 		p.paths(done.Unchecked), append([]string{}, done.Values...), p.paths(done.Kept), p.paths(done.Suggestions), p.paths(done.Unsourced),
-		mapped(done.Skipped, func(line rules.Skipped) skippedLine { return skippedLine(line) }), p.jsonFindings(done.Warnings),
+		mapped(done.Skipped, func(line shell.Skipped) skippedLine { return skippedLine(line) }), p.jsonFindings(done.Warnings),
 	})
 }
 

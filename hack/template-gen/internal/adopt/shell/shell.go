@@ -1,4 +1,4 @@
-// Package rules finds out which files a repository's shell commands generate,
+// Package shell finds out which files a repository's shell commands generate,
 // and how, without running the commands.
 //
 // The commands are interpreted in a model. No program is started, no file is
@@ -8,7 +8,7 @@
 // for. In the end, each YAML file that holds markers is one Rule.
 //
 // Each program_*.go file stands in for some programs, and programs.go lists them.
-package rules
+package shell
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package rules
+package shell
 
 import (
 	"math"
