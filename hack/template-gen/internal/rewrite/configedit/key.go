@@ -1,0 +1,138 @@
+package configedit
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+)
+
+const longestLine = 120
+
+// Key is one key of the config with its value, spelled as a person would.
+type Key struct {
+	Name  string
+	flow  string   // the value on one line
+	block []string // the key and its value in block style, if that differs
+}
+
+// Text is a key whose value is a string.
+func Text(name, value string) Key {
+	return Key{Name: name, flow: InFlow(value), block: []string{name + ": " + inBlock(value)}}
+}
+
+// Bool is a key whose value is true or false.
+func Bool(name string, value bool) Key { return Key{Name: name, flow: strconv.FormatBool(value)} }
+
+// List is a key whose value is a list of strings.
+func List(name string, items []string) Key {
+	spelled := make([]string, len(items))
+	block := []string{name + ":"}
+	for i, item := range items {
+		spelled[i] = InFlow(item)
+		block = append(block, "  - "+inBlock(item))
+	}
+	key := Key{Name: name, flow: "[" + strings.Join(spelled, ", ") + "]"}
+	if len(key.flow) > longestLine && name != "run" { // a command reads best on one line
+		key.block = block
+	}
+	return key
+}
+
+// Map is a key whose value maps strings to strings.
+func Map(name string, values map[string]string) Key {
+	var items []string
+	block := []string{name + ":"}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		items = append(items, InFlow(key)+": "+InFlow(values[key]))
+		block = append(block, "  "+inBlock(key)+": "+inBlock(values[key]))
+	}
+	if len(values) == 0 {
+		block = nil
+	}
+	return Key{name, "{" + strings.Join(items, ", ") + "}", block}
+}
+
+// String is the key on one line.
+func (k Key) String() string { return k.Name + ": " + k.flow }
+
+// Lines is the key as a part of a block.
+func (k Key) Lines() []string {
+	if k.block == nil {
+		return []string{k.String()}
+	}
+	return k.block
+}
+
+// Entry is one item of a list, such as targets.
+type Entry []Key
+
+// Has reports whether the entry has a key of this name.
+func (e Entry) Has(name string) bool {
+	return slices.ContainsFunc(e, func(key Key) bool { return key.Name == name })
+}
+
+// String is the entry on one line, in braces.
+func (e Entry) String() string {
+	keys := make([]string, len(e))
+	for i, key := range e {
+		keys[i] = key.String()
+	}
+	return "{" + strings.Join(keys, ", ") + "}"
+}
+
+// Lines is the entry with its dash: on one line if it is short and has no glob, and else as a block.
+func (e Entry) Lines() []string {
+	hasGlob := slices.ContainsFunc(e, func(key Key) bool { return key.Name == "from" && tree.IsGlob(key.flow) })
+	if line := "- " + e.String(); !hasGlob && len(e) > 1 && len(line) <= longestLine {
+		return []string{line}
+	}
+	var lines []string
+	for _, key := range e {
+		lines = append(lines, key.Lines()...)
+	}
+	return Item(lines)
+}
+
+// Item makes the lines of a block one item of a list.
+func Item(lines []string) []string {
+	lines = Indented(lines)
+	lines[0] = "-" + lines[0][1:]
+	return lines
+}
+
+// Indented moves lines one level to the right.
+func Indented(lines []string) []string {
+	shifted := make([]string, len(lines))
+	for i, line := range lines {
+		shifted[i] = "  " + line
+	}
+	return shifted
+}
+
+// Literal is the glob that matches just this name.
+func Literal(name string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(name)
+}
+
+// InFlow spells a string so that it can stand anywhere, between brackets too.
+func InFlow(text string) string {
+	if strings.ContainsAny(text, ",?:[]{}") {
+		return strconv.Quote(text)
+	}
+	return inBlock(text)
+}
+
+// inBlock quotes text unless YAML reads it bare as the same string.
+func inBlock(text string) string {
+	bare, err := yaml.Marshal(text)
+	if err != nil || string(bare) != text+"\n" || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
