@@ -182,8 +182,8 @@ func (w *writer) literal(value, oldValue, oldText string, c context) string {
 	}
 	if text := strings.Join(lines, w.newline); !strings.HasSuffix(body, "\n") && readsAs(text, manifest.String(value), c) {
 		return text
-	} else if strings.Contains(header, "+") { // the empty lines at its end are part of the next lead
-		return strings.TrimRight(text, blanks)
+	} else if strings.Contains(header, "+") {
+		return text
 	}
 	return strconv.Quote(value)
 }

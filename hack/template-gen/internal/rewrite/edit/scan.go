@@ -249,7 +249,14 @@ func (s *scanner) scalar(node *yaml.Node) {
 			s.advance(1)
 		}
 	}
-	if isText {
+	if !isText {
+		return
+	}
+	s.until("\r\n")
+	// Under |+, the empty lines at the end are a part of the value.
+	for rest := node.Value; strings.HasSuffix(rest, "\n\n"); rest = rest[:len(rest)-1] {
+		s.until("\n")
+		s.advance(1)
 		s.until("\r\n")
 	}
 }
