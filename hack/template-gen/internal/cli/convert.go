@@ -8,7 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -17,11 +17,11 @@ func convertCommand() *command {
 		name:    "convert",
 		args:    "RULES [SELECTOR…]",
 		summary: "Move the sources to a new API version, and prove that the outputs mean the same",
-		details: "RULES is a file, or the built-in " + rules.ClusterAPI + ". The sources are edited in place and the outputs are\n" +
+		details: "RULES is a file, or the built-in " + fieldrules.ClusterAPI() + ". The sources are edited in place and the outputs are\n" +
 			"regenerated, all or none. The exit code is 1 if some places must be fixed by hand; each is listed with what to do.",
 		examples: []string{
-			"template-gen convert " + rules.ClusterAPI + " --dry-run",
-			"template-gen convert " + rules.ClusterAPI,
+			"template-gen convert " + fieldrules.ClusterAPI() + " --dry-run",
+			"template-gen convert " + fieldrules.ClusterAPI(),
 			"template-gen convert hack/v1alpha2.yaml e2e",
 		},
 		flags: []cli.Flag{
@@ -67,16 +67,16 @@ func runConvert(c *call) error {
 	return outcome(nil, len(done.Manual) > 0)
 }
 
-func (c *call) readRules(typed string) (*rules.Set, error) {
-	if data := rules.BuiltIn(typed); data != nil {
-		return rules.Parse(typed, data)
+func (c *call) readRules(typed string) (*fieldrules.Set, error) {
+	if data := fieldrules.BuiltIn(typed); data != nil {
+		return fieldrules.Parse(typed, data)
 	}
 	if _, err := os.Stat(typed); errors.Is(err, os.ErrNotExist) && typed != "-" {
-		return nil, finding.New("%s is neither a file nor a built-in set of rules", typed).Then("name a file of rules, or use %s", rules.ClusterAPI)
+		return nil, finding.New("%s is neither a file nor a built-in set of rules", typed).Then("name a file of rules, or use %s", fieldrules.ClusterAPI())
 	}
 	data, err := c.read(typed)
 	if err != nil {
 		return nil, err
 	}
-	return rules.Parse(c.name(typed), data)
+	return fieldrules.Parse(c.name(typed), data)
 }

@@ -6,8 +6,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -20,10 +20,10 @@ const (
 
 // classPatch converts the operations of one definition of a ClusterClass's patch. Its
 // selector is converted later, like any other reference.
-func (c *converter) classPatch(definition *yaml.Node, report rules.Report) {
+func (c *converter) classPatch(definition *yaml.Node, report fieldrules.Report) {
 	selector, operations := manifest.Get(definition, "selector"), manifest.Get(definition, "jsonPatches")
 	kind := c.rules.Old(selector)
-	if kind == nil || !edit.IsList(operations) {
+	if kind == nil || !manifest.IsList(operations) {
 		return
 	}
 	var converted []*yaml.Node
@@ -55,12 +55,12 @@ func dropEmptyPatches(class *yaml.Node) {
 	}
 	spec := manifest.Get(class, "spec")
 	if drop(spec, "patches", func(patch *yaml.Node) bool { return drop(patch, "definitions", isEmptyCollection) }) {
-		edit.Delete(spec, "patches")
+		manifest.Delete(spec, "patches")
 	}
 }
 
 // classOperation returns the operations that take the place of one, or why a person must convert it.
-func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, report rules.Report) ([]*yaml.Node, *finding.Finding) {
+func (c *converter) classOperation(kind *fieldrules.Kind, selector, op *yaml.Node, report fieldrules.Report) ([]*yaml.Node, *finding.Finding) {
 	path := ops.PathOf(op, "path")
 	field := kind.Follow(path)
 	if field.Dropped {
@@ -68,25 +68,25 @@ func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, re
 	}
 	facts := c.classFacts[operationKey(selector, op)]
 	plain := facts.plain(op)
-	tasks, computesOldForm := c.classTasks(kind, plain, facts.templates, report)
+	transitions, computesOldForm := c.classTransitions(kind, plain, facts.templates, report)
 	switch {
-	case len(tasks) == 0:
+	case len(transitions) == 0:
 		return []*yaml.Node{op}, nil
 	case computesOldForm || buildsOldShape(kind, op):
 		help := "make its valueFrom give the form of " + kind.To
 		if !slices.Equal(path, field.Path) {
 			help += ", and change its path to " + field.Path.Pointer()
 		}
-		if parent := ops.MissingParent(tasks[0].from, ops.New("add", field.Path, nil)); parent != nil {
+		if parent := ops.MissingParent(transitions[0].from, ops.New("add", field.Path, nil)); parent != nil {
 			help += "; the template does not have " + manifest.Text(parent, "path") + " any more, so add that first"
 		}
 		return nil, finding.New("this patch computes a value in the form that %s had in %s", kind.Name, kind.From).Then("%s", help)
 	}
-	chosen, outcomes := c.choose(c.classCandidates(plain, field, facts, tasks), tasks, func(all []outcome) bool {
-		return !hasTest(all[0].first) && !slices.ContainsFunc(all, func(o outcome) bool { return !sameOperations(o.first, all[0].first) })
+	chosen, trials := c.choose(c.classCandidates(plain, field, facts, transitions), transitions, func(all []trialResult) bool {
+		return !hasTest(all[0].first) && !slices.ContainsFunc(all, func(o trialResult) bool { return !sameOperations(o.first, all[0].first) })
 	})
-	if outcomes == nil {
-		return nil, noSingleOperation(kind, field, tasks)
+	if trials == nil {
+		return nil, noSingleOperation(kind, field, transitions)
 	}
 	if value := manifest.Get(op, "value"); facts.makesRoom && isEmptyCollection(value) {
 		manifest.Get(chosen[0], "value").Content = nil
@@ -95,7 +95,7 @@ func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, re
 				Then("give it a first item, or make sure that one of those patches always applies"))
 		}
 	}
-	chosen = slices.Concat(outcomes[0].first, chosen)
+	chosen = slices.Concat(trials[0].first, chosen)
 	for _, each := range chosen {
 		if !restoreValueFrom(each, manifest.Get(op, "valueFrom")) {
 			return nil, finding.New("this patch computes a value that sits inside a list item or a new map in %s", kind.To).
@@ -105,8 +105,8 @@ func (c *converter) classOperation(kind *rules.Kind, selector, op *yaml.Node, re
 	return chosen, nil
 }
 
-// classTasks says what an operation must do to each template. There are none if it cannot be applied.
-func (c *converter) classTasks(kind *rules.Kind, op *yaml.Node, templates []*yaml.Node, report rules.Report) (tasks []task, computesOldForm bool) {
+// classTransitions says what an operation must do to each template. There are none if it cannot be applied.
+func (c *converter) classTransitions(kind *fieldrules.Kind, op *yaml.Node, templates []*yaml.Node, report fieldrules.Report) (transitions []transition, computesOldForm bool) {
 	if len(ops.PathOf(op, "path")) == 0 {
 		return nil, false
 	}
@@ -124,15 +124,15 @@ func (c *converter) classTasks(kind *rules.Kind, op *yaml.Node, templates []*yam
 		if to == nil {
 			return nil, false
 		}
-		tasks = append(tasks, task{from: c.converted(template, ignore), to: to, strict: true})
+		transitions = append(transitions, transition{from: c.converted(template, ignore), to: to, strict: true})
 	}
-	return tasks, computesOldForm
+	return transitions, computesOldForm
 }
 
 // classCandidates has only what a ClusterClass can do. It cannot name an item by its
 // index, so it changes one by replacing the list.
-func (c *converter) classCandidates(op *yaml.Node, field rules.Field, facts classFacts, tasks []task) [][]*yaml.Node {
-	candidates := slices.DeleteFunc(c.candidates(op, tasks), hasTest)
+func (c *converter) classCandidates(op *yaml.Node, field fieldrules.Field, facts classFacts, transitions []transition) [][]*yaml.Node {
+	candidates := slices.DeleteFunc(c.candidates(op, transitions), hasTest)
 	if field.Item == "" && mentions(op, computed) || facts.makesRoom { // such a value cannot be nested in a new parent
 		candidates = slices.DeleteFunc(candidates, func(candidate []*yaml.Node) bool {
 			return len(candidate) != 1 || manifest.Text(candidate[0], "path") != field.Path.Pointer()
@@ -141,19 +141,19 @@ func (c *converter) classCandidates(op *yaml.Node, field rules.Field, facts clas
 	if value := manifest.Get(op, "value"); field.Item == "" && mentions(op, computed) && manifest.Text(op, "op") == "replace" {
 		candidates = append(candidates, []*yaml.Node{writtenAs(op, ops.New("add", field.Path, value))}) // the template may have lost the field and its parents
 	}
-	if list := field.Path.In(tasks[0].to); field.Item != "" && list != nil && !mentions(list, unknown) {
+	if list := field.Path.In(transitions[0].to); field.Item != "" && list != nil && !mentions(list, unknown) {
 		candidates = append(candidates, []*yaml.Node{writtenAs(op, ops.New("replace", field.Path, list))})
 	}
 	return candidates
 }
 
 // noSingleOperation says why the templates need different operations.
-func noSingleOperation(kind *rules.Kind, field rules.Field, tasks []task) *finding.Finding {
+func noSingleOperation(kind *fieldrules.Kind, field fieldrules.Field, transitions []transition) *finding.Finding {
 	parent := field.Path
 	if field.Item == "" {
 		parent = parent[:max(1, len(parent)-1)]
 	}
-	if slices.ContainsFunc(tasks, func(t task) bool { return parent.In(t.from) == nil }) {
+	if slices.ContainsFunc(transitions, func(t transition) bool { return parent.In(t.from) == nil }) {
 		return finding.New("this patch adds to %s, which may be missing, because %s does not allow it to be empty", parent[len(parent)-1], kind.To).
 			Then("give the template a first entry in %s, and change any patch that creates it to add to it", parent.Pointer())
 	}

@@ -8,14 +8,16 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // operationKey identifies an operation of a ClusterClass, in a source and in an output alike.
 func operationKey(selector, op *yaml.Node) manifest.Fingerprint {
-	parts := edit.List(selector, cmp.Or(manifest.Get(op, "value"), edit.Null()))
+	parts := manifest.List(selector, cmp.Or(manifest.Get(op, "value"), manifest.Null()))
 	for _, field := range []manifest.Path{{"op"}, {"path"}, {"valueFrom", "template"}, {"valueFrom", "variable"}} {
 		parts.Content = append(parts.Content, manifest.String(strings.TrimSpace(manifest.Text(op, field...))))
 	}
@@ -32,7 +34,7 @@ func (c *converter) learnClasses(objects, all []*yaml.Node) {
 		})
 	}
 	for _, class := range objects {
-		if manifest.Text(class, "kind") != "ClusterClass" {
+		if !isClass(class) {
 			continue
 		}
 		for _, template := range slices.Concat(objects, slices.DeleteFunc(slices.Clone(all), isHere)) {
@@ -81,7 +83,7 @@ func (c *converter) followPatches(steps []classStep, template *yaml.Node, withOp
 		facts := c.classFacts[step.key]
 		facts.noteFilling(step, steps[i+1:])
 		// The old webhooks stored many absent maps as {}, and classes rely on that.
-		if parent := ops.MissingParent(patched, step.op); !step.followsExternal && edit.IsMap(manifest.Get(parent, "value")) {
+		if parent := ops.MissingParent(patched, step.op); !step.followsExternal && manifest.IsMap(manifest.Get(parent, "value")) {
 			patched = cmp.Or(edit.Detached(ops.Apply(patched, parent)), patched)
 		}
 		if next := ops.Apply(patched, facts.plain(step.op)); next != nil {
@@ -95,7 +97,8 @@ func (c *converter) followPatches(steps []classStep, template *yaml.Node, withOp
 				}
 			})
 		}
-		if c.classFacts[step.key] = facts; withOptional || !step.optional {
+		c.classFacts[step.key] = facts
+		if withOptional || !step.optional {
 			state = patched
 		}
 	}
@@ -125,62 +128,37 @@ func (f classFacts) plain(op *yaml.Node) *yaml.Node {
 	op = edit.Copy(op)
 	if key, from := manifest.Field(op, "valueFrom"); key != nil {
 		key.Value = "value"
-		*from = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: computed, Line: from.Line, Column: from.Column}
-	} else if value := manifest.Get(op, "value"); f.makesRoom && edit.IsList(value) && len(value.Content) == 0 {
+		*from = *edit.InPlaceOf(from, computed)
+	} else if value := manifest.Get(op, "value"); f.makesRoom && manifest.IsList(value) && len(value.Content) == 0 {
 		value.Content = []*yaml.Node{manifest.String(unknown)}
-	} else if f.makesRoom && edit.IsMap(value) && len(value.Content) == 0 {
+	} else if f.makesRoom && manifest.IsMap(value) && len(value.Content) == 0 {
 		edit.SetText(value, unknown, unknown)
 	}
 	return op
 }
 
+func isClass(node *yaml.Node) bool { return manifest.Text(node, "kind") == capi.ClusterClass.Name }
+
 // selects reports whether a patch's selector matches a template of a class.
 func selects(class, selector, template *yaml.Node) bool {
-	if manifest.Text(selector, "kind") != manifest.Text(template, "kind") || manifest.Text(selector, "apiVersion") != manifest.Text(template, "apiVersion") {
-		return false
-	}
-	var parts []*yaml.Node
-	match := manifest.Get(selector, "matchResources")
-	for flag, field := range map[string]string{"controlPlane": "controlPlane", "infrastructureCluster": "infrastructure"} {
-		if manifest.Text(match, flag) == "true" {
-			parts = append(parts, manifest.Get(class, "spec", field))
-		}
-	}
-	for _, workers := range []string{"machineDeployment", "machinePool"} {
-		for _, worker := range manifest.Items(manifest.Get(class, "spec", "workers", workers+"s")) {
-			if slices.ContainsFunc(manifest.Items(manifest.Get(match, workers+"Class", "names")), func(name *yaml.Node) bool {
-				return matchesClassName(name.Value, manifest.Text(worker, "class"))
-			}) {
-				parts = append(parts, worker)
-			}
-		}
-	}
-	found := false
-	manifest.Walk(edit.List(slices.DeleteFunc(parts, manifest.IsNull)...), func(_ manifest.Path, ref *yaml.Node) {
-		found = found || manifest.Text(ref, "kind") == manifest.Text(template, "kind") && manifest.Text(ref, "name") == manifest.Text(template, "metadata", "name")
+	id := manifest.NewObject(template).ID
+	return slices.ContainsFunc(capi.TemplateRefs(manifest.NewObject(class)), func(ref capi.TemplateRef) bool {
+		return ref.Target().Kind == id.Kind && ref.Target().Name == id.Name && capi.Matcher{}.Selects(selector, ref) == placeholder.Yes
 	})
-	return found
-}
-
-// matchesClassName allows a * at either end of the pattern, as Cluster API does.
-func matchesClassName(pattern, name string) bool {
-	suffix, anyStart := strings.CutPrefix(pattern, "*")
-	prefix, anyEnd := strings.CutSuffix(pattern, "*")
-	return pattern == name || anyStart && strings.HasSuffix(name, suffix) || anyEnd && strings.HasPrefix(name, prefix)
 }
 
 // standInTemplate is for an operation whose template is in no output. It has what the
 // operation needs to succeed, and none of it is empty.
-func standInTemplate(kind *rules.Kind, op *yaml.Node) *yaml.Node {
+func standInTemplate(kind *fieldrules.Kind, op *yaml.Node) *yaml.Node {
 	path, value := ops.PathOf(op, "path"), manifest.String(unknown)
 	for i, element := range slices.Backward(path) {
 		if element == "-" || element == "0" {
-			value = edit.List(value)
+			value = manifest.List(value)
 			continue
 		}
-		holder := edit.Map(manifest.String(unknown), manifest.String(unknown))
+		holder := manifest.Map(manifest.String(unknown), manifest.String(unknown))
 		if i < len(path)-1 || manifest.Text(op, "op") != "add" {
-			edit.Set(holder, element, value)
+			manifest.Set(holder, element, value)
 		}
 		value = holder
 	}

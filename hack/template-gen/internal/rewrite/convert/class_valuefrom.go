@@ -8,13 +8,14 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // buildsOldShape reports whether a computed value may hold a field that changes.
-func buildsOldShape(kind *rules.Kind, op *yaml.Node) bool {
+func buildsOldShape(kind *fieldrules.Kind, op *yaml.Node) bool {
 	template := manifest.Text(op, "valueFrom", "template")
 	isOpaque := manifest.Text(op, "valueFrom", "variable") != "" || strings.Contains(template, "toYaml") || strings.Contains(template, "toJson")
 	return slices.ContainsFunc(kind.ChangedBelow(ops.PathOf(op, "path")), func(key string) bool {
@@ -31,10 +32,11 @@ func restoreValueFrom(op, valueFrom *yaml.Node) bool {
 	if valueFrom == nil || key == nil {
 		return true
 	}
-	if valueFrom = edit.Copy(valueFrom); value.Value != computed {
+	valueFrom = edit.Copy(valueFrom)
+	if value.Value != computed {
 		manifest.Walk(value, func(_ manifest.Path, node *yaml.Node) { node.Style &^= yaml.FlowStyle }) // the action may print a comma
 		text, err := manifest.Encode(value)
-		if err != nil || strings.Contains(string(text), "{{") {
+		if err != nil || strings.Contains(string(text), placeholder.ExpressionStart) {
 			return false
 		}
 		if !strings.Contains(string(text), computed) {
@@ -47,10 +49,10 @@ func restoreValueFrom(op, valueFrom *yaml.Node) bool {
 			return false
 		}
 		valueFrom.Style = 0
-		edit.Set(valueFrom, "template", manifest.String(withAction(string(text), action)))
+		manifest.Set(valueFrom, "template", manifest.String(withAction(string(text), action)))
 	}
 	key.Value = "valueFrom"
-	edit.Set(op, "valueFrom", valueFrom)
+	manifest.Set(op, "valueFrom", valueFrom)
 	return true
 }
 

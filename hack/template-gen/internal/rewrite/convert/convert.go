@@ -8,7 +8,7 @@
 //
 // In the order of the work:
 //
-//	sources, record, locate    find what the old builds read, and what each patch met
+//	conversion, record, locate find what the old builds read, and what each patch met
 //	object*, class*            convert whole objects, and the patches of a ClusterClass
 //	patch, merge, translate    convert kustomize's patches
 //	order                      tracks the order of a list that was a map, from patch to patch
@@ -26,7 +26,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -43,7 +43,7 @@ type Result struct {
 }
 
 // Plan converts the selected targets, and all that share a converted source with them.
-func Plan(ctx context.Context, project change.Project, set *rules.Set, selected []*plan.Target) (*Result, error) {
+func Plan(ctx context.Context, project change.Project, set *fieldrules.Set, selected []*plan.Target) (*Result, error) {
 	inputs, err := project.Inputs(ctx)
 	if err != nil {
 		return nil, err
@@ -53,14 +53,14 @@ func Plan(ctx context.Context, project change.Project, set *rules.Set, selected 
 		kept = append(kept, plan.KeptTarget(name))
 	}
 	// It starts again if further targets turn out to be affected, or if it assumed a wrong order of a list.
-	for targets, known := selected, (&orders{}); ; {
-		s := newSources(ctx, project, set, known)
+	for targets, known := selected, (&orderGuesses{}); ; {
+		s := newConversion(ctx, project, set, known)
 		changes, err := s.convert(slices.Concat(targets, kept))
 		if err != nil {
 			return nil, err
 		}
 		if wider := s.withReaders(targets, changes, inputs); len(wider) > len(targets) {
-			targets, known = wider, &orders{}
+			targets, known = wider, &orderGuesses{}
 			continue
 		}
 		if known.correct() {
@@ -83,15 +83,15 @@ func Plan(ctx context.Context, project change.Project, set *rules.Set, selected 
 }
 
 // proven proves the changes on targets, and regenerates their outputs in memory.
-func (s *sources) proven(changes []edit.Change, targets []*plan.Target) (*Result, error) {
-	edited, err := s.project.With(changes)
+func (c *conversion) proven(changes []edit.Change, targets []*plan.Target) (*Result, error) {
+	edited, err := c.project.With(changes)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.prove(edited, targets); err != nil {
+	if err := c.prove(edited, targets); err != nil {
 		return nil, err
 	}
-	return &Result{Edited: edited, Proven: len(targets), Manual: finding.Merge(s.manual), files: s.files}, edited.Regenerate(s.ctx, targets)
+	return &Result{Edited: edited, Proven: len(targets), Manual: finding.Merge(c.manual), files: c.files}, edited.Regenerate(c.ctx, targets)
 }
 
 func withoutPrograms(targets []*plan.Target) []*plan.Target {
@@ -100,33 +100,33 @@ func withoutPrograms(targets []*plan.Target) []*plan.Target {
 
 // withReaders adds the targets that read an edited source or a converted output, and
 // those whose output one of the targets reads.
-func (s *sources) withReaders(targets []*plan.Target, changes []edit.Change, inputs map[*plan.Target][]string) []*plan.Target {
+func (c *conversion) withReaders(targets []*plan.Target, changes []edit.Change, inputs map[*plan.Target][]string) []*plan.Target {
 	changed := map[string]bool{}
 	for _, each := range changes {
 		changed[each.Name] = true
 	}
 	for _, target := range targets {
-		changed[target.Output] = changed[target.Output] || s.holdsOld[target.Output]
+		changed[target.Output] = changed[target.Output] || c.holdsOld[target.Output]
 	}
-	return slices.DeleteFunc(s.project.Targets(), func(target *plan.Target) bool {
-		return !slices.Contains(targets, target) && !s.readOutputs[target.Output] &&
+	return slices.DeleteFunc(c.project.Targets(), func(target *plan.Target) bool {
+		return !slices.Contains(targets, target) && !c.readOutputs[target.Output] &&
 			!slices.ContainsFunc(inputs[target], func(name string) bool { return changed[name] })
 	})
 }
 
 // unread finds the YAML files that still hold old objects because no target reads them.
-func (s *sources) unread(inputs map[*plan.Target][]string) (names []string) {
-	known := maps.Clone(s.done)
-	for _, target := range s.project.Targets() {
+func (c *conversion) unread(inputs map[*plan.Target][]string) (names []string) {
+	known := maps.Clone(c.done)
+	for _, target := range c.project.Targets() {
 		known[target.Output] = true
 		for _, name := range inputs[target] {
 			known[name] = true
 		}
 	}
-	files := s.runner.Plan.Tree
+	files := c.runner.Plan.Tree
 	for _, name := range files.Glob("**/*.{yaml,yml}") {
 		if file, err := files.Read(name); err == nil && !known[file.Path] && !tree.Within("vendor", name) {
-			if text := string(file.Data); s.mentionsOld(text) && len(s.leftovers(text)) > 0 {
+			if text := string(file.Data); c.mentionsOld(text) && len(c.leftovers(text)) > 0 {
 				names = append(names, name)
 			}
 		}
@@ -154,20 +154,20 @@ func (r *Result) Write(ctx context.Context, force bool) error {
 }
 
 // convert edits the sources of targets, in memory.
-func (s *sources) convert(targets []*plan.Target) ([]edit.Change, error) {
-	results, err := s.runner.Run(s.ctx, withoutPrograms(targets))
+func (c *conversion) convert(targets []*plan.Target) ([]edit.Change, error) {
+	results, err := c.runner.Run(c.ctx, withoutPrograms(targets))
 	if err != nil {
 		return nil, err
 	}
 	if _, err := pipeline.Problems(results); err != nil {
 		return nil, err
 	}
-	s.learn(results)
+	c.learn(results)
 	for _, target := range targets {
-		if err := s.record(target); err != nil {
+		if err := c.record(target); err != nil {
 			return nil, err
 		}
 	}
-	s.edit()
-	return s.files.Changes()
+	c.edit()
+	return c.files.Changes()
 }

@@ -10,48 +10,53 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// entry is where a patch is named: an item of a kustomization's list, or a plugin's config.
-type entry struct {
-	owner *kustomization
-	field string     // of the kustomization
-	file  *edit.File // that holds node
-	node  *yaml.Node
-	patch *edit.File
-	uses  []*use
+// patchEntry is where a patch is named: an item of a kustomization's list, or a plugin's config.
+type patchEntry struct {
+	owner        *kustomization
+	field        string     // of the kustomization
+	file         *edit.File // that holds node
+	node         *yaml.Node
+	patch        *edit.File
+	applications []*application
 
 	selector    selector
 	isRedundant bool // its patch changes nothing, and would do harm once converted
 }
 
-func (e *entry) isPlugin() bool { return e.file != e.owner.file }
+func (e *patchEntry) isPlugin() bool { return e.file != e.owner.file }
+
+// changesAnyObject reports whether operations are left to do for one of the entry's objects.
+func (e *patchEntry) changesAnyObject() bool {
+	return slices.ContainsFunc(e.applications, func(a *application) bool { return len(a.last) > 0 })
+}
 
 // needsMergePatch reports whether the entry's patch must stay, even if it only names its
 // object: with options it may rename the object, and one plugin takes no other kind of patch.
-func (e *entry) needsMergePatch() bool {
+func (e *patchEntry) needsMergePatch() bool {
 	return manifest.Get(e.node, "options") != nil || manifest.Text(e.node, "kind") == "PatchStrategicMergeTransformer"
 }
 
 // convertEntry updates an entry once its patch is converted, and adds entries around
 // it for the operations that the patch itself cannot hold.
-func (s *sources) convertEntry(e *entry) {
+func (c *conversion) convertEntry(e *patchEntry) {
 	if target := manifest.Get(e.node, "target"); target != nil {
 		e.selector.update(target)
-		if len(e.uses) == 0 && e.selector.concernsOld {
-			s.list(finding.At(e.file.Pos(target.Line), "this patch matched no object before, so it was not converted and still matches none").
+		if len(e.applications) == 0 && e.selector.concernsOld {
+			c.list(finding.At(e.file.Pos(target.Line), "this patch matched no object before, so it was not converted and still matches none").
 				Then("delete it, or correct its target and convert it by hand"))
 		}
 	}
-	before := s.entriesFor(e.owner, e, e.uses, func(u *use) []*yaml.Node { return u.first })
-	after := s.entriesFor(e.owner, e, slices.DeleteFunc(slices.Clone(e.uses), func(u *use) bool { return u.inHost }), lastOf)
+	before := c.entriesFor(e.owner, e, e.applications, func(a *application) []*yaml.Node { return a.first })
+	after := c.entriesFor(e.owner, e, slices.DeleteFunc(slices.Clone(e.applications), func(a *application) bool { return a.inHost }), lastOf)
 	own := []*yaml.Node{e.node}
 	switch {
 	case e.patch.IsEmpty() || e.isRedundant:
 		own = nil
-	case len(e.uses) > 0 && e.uses[0].patch.becameJSON && manifest.Get(e.node, "target") == nil:
+	case len(e.applications) > 0 && e.applications[0].patch.becameJSON && manifest.Get(e.node, "target") == nil:
 		own[0] = asEntry(e.node)
-		edit.Set(own[0], "target", targetOf(e.uses[0]))
+		manifest.Set(own[0], "target", targetOf(e.applications[0]))
 	}
-	s.finishInHosts(e)
+	c.finishInHosts(e)
 	if entries := slices.Concat(before, own, after); e.isPlugin() {
 		e.replacePlugin(before, own, after)
 	} else if len(entries) != 1 || entries[0] != e.node {
@@ -59,10 +64,10 @@ func (s *sources) convertEntry(e *entry) {
 	}
 }
 
-func lastOf(u *use) []*yaml.Node { return u.last }
+func lastOf(a *application) []*yaml.Node { return a.last }
 
 // replacePlugin writes each new entry as the config of a plugin in the same file.
-func (e *entry) replacePlugin(before, own, after []*yaml.Node) {
+func (e *patchEntry) replacePlugin(before, own, after []*yaml.Node) {
 	i := slices.Index(e.file.Documents, e.node)
 	if i < 0 || len(before)+len(after) == 0 && own != nil {
 		return
@@ -75,7 +80,7 @@ func (e *entry) replacePlugin(before, own, after []*yaml.Node) {
 		}
 		node.Content = slices.Concat([]*yaml.Node{
 			manifest.String("apiVersion"), manifest.String("builtin"), manifest.String("kind"), manifest.String("PatchTransformer"),
-			manifest.String("metadata"), edit.Map(manifest.String("name"), manifest.String(name)),
+			manifest.String("metadata"), manifest.Map(manifest.String("name"), manifest.String(name)),
 		}, node.Content)
 	}
 	configs := slices.Concat(before, own, after)
@@ -86,16 +91,16 @@ func (e *entry) replacePlugin(before, own, after []*yaml.Node) {
 }
 
 // finishInHosts is for a component whose overlays need different operations. Each gets its own.
-func (s *sources) finishInHosts(e *entry) {
+func (c *conversion) finishInHosts(e *patchEntry) {
 	var hosts []*kustomization
-	for _, u := range e.uses {
-		if u.inHost && !slices.Contains(hosts, u.host) {
-			hosts = append(hosts, u.host)
+	for _, a := range e.applications {
+		if a.inHost && !slices.Contains(hosts, a.host) {
+			hosts = append(hosts, a.host)
 		}
 	}
 	for _, host := range hosts {
-		uses := slices.DeleteFunc(slices.Clone(e.uses), func(u *use) bool { return u.host != host || !u.inHost })
-		for _, node := range s.entriesFor(host, e, uses, lastOf) {
+		applications := slices.DeleteFunc(slices.Clone(e.applications), func(a *application) bool { return a.host != host || !a.inHost })
+		for _, node := range c.entriesFor(host, e, applications, lastOf) {
 			host.forComponents = append(host.forComponents, hostEntry{slices.Index(host.met, e), node})
 		}
 	}

@@ -13,68 +13,68 @@ import (
 
 // entriesFor makes entries for operations: one for each object, or one for
 // all that the entry selects.
-func (s *sources) entriesFor(in *kustomization, e *entry, uses []*use, operationsOf func(*use) []*yaml.Node) (entries []*yaml.Node) {
+func (c *conversion) entriesFor(in *kustomization, e *patchEntry, applications []*application, operationsOf func(*application) []*yaml.Node) (entries []*yaml.Node) {
 	type key struct {
 		patch  *patch
 		object manifest.ID
 	}
-	var distinct []*use
+	var distinct []*application
 	seen := map[key]bool{}
-	for _, u := range uses {
-		k := key{u.patch, u.address()}
+	for _, a := range applications {
+		k := key{a.patch, a.address()}
 		if !seen[k] {
-			seen[k], distinct = true, append(distinct, u)
+			seen[k], distinct = true, append(distinct, a)
 		}
 	}
 	target := manifest.Get(e.node, "target")
-	if target != nil && in == e.owner && !slices.ContainsFunc(distinct, func(u *use) bool { return !sameOperations(operationsOf(u), operationsOf(distinct[0])) }) {
+	if target != nil && in == e.owner && !slices.ContainsFunc(distinct, func(a *application) bool { return !sameOperations(operationsOf(a), operationsOf(distinct[0])) }) {
 		distinct = distinct[:min(1, len(distinct))]
 	} else {
 		target = nil
 	}
-	for _, u := range distinct {
-		if len(operationsOf(u)) == 0 {
+	for _, a := range distinct {
+		if len(operationsOf(a)) == 0 {
 			continue
 		}
 		own := edit.Detached(target)
 		if own == nil {
-			own = targetOf(u)
+			own = targetOf(a)
 		}
-		entries = append(entries, s.newEntry(in, u, operationsOf, own))
+		entries = append(entries, c.newEntry(in, a, operationsOf, own))
 	}
 	return entries
 }
 
 // newEntry holds the operations inline, unless another entry needs the same. Then both name a new file.
-func (s *sources) newEntry(in *kustomization, u *use, operationsOf func(*use) []*yaml.Node, target *yaml.Node) *yaml.Node {
-	e, operations := u.entry, operationsOf(u)
-	text := e.patch.Extract(edit.List(operations...))
-	if e.patch.IsEmpty() && !slices.ContainsFunc(e.uses[:slices.Index(e.uses, u)], func(earlier *use) bool { return len(operationsOf(earlier)) > 0 }) {
+func (c *conversion) newEntry(in *kustomization, a *application, operationsOf func(*application) []*yaml.Node, target *yaml.Node) *yaml.Node {
+	e, operations := a.entry, operationsOf(a)
+	text := e.patch.Extract(manifest.List(operations...))
+	if e.patch.IsEmpty() && !slices.ContainsFunc(e.applications[:slices.Index(e.applications, a)], func(earlier *application) bool { return len(operationsOf(earlier)) > 0 }) {
 		text = e.patch.ExtractComments() + text
 	}
-	isShared := func(other *use) bool { return other.entry != e && sameOperations(other.last, operations) }
-	if e.patch.IsInner() || in != e.owner || !slices.ContainsFunc(u.patch.uses, isShared) {
+	isShared := func(other *application) bool { return other.entry != e && sameOperations(other.last, operations) }
+	if e.patch.IsInner() || in != e.owner || !slices.ContainsFunc(a.patch.applications, isShared) {
 		inline := manifest.String(strings.TrimSuffix(text, "\n"))
 		inline.Style = yaml.LiteralStyle
 		return entryLike(e.node, "patch", inline, target)
 	}
-	key := createdKey{u.patch, manifest.FingerprintOf(edit.List(operations...))}
-	if s.created[key] == "" {
+	key := createdKey{a.patch, manifest.FingerprintOf(manifest.List(operations...))}
+	if c.created[key] == "" {
 		suffix := "-ops"
 		if len(e.patch.Documents) > 1 {
-			suffix = "-" + strings.ToLower(u.address().Kind)
+			suffix = "-" + strings.ToLower(a.address().Kind)
 		}
-		s.created[key] = s.files.Create(e.patch, suffix, text)
+		c.created[key] = c.files.Create(e.patch, suffix, text)
 	}
-	return entryLike(e.node, "path", manifest.String(in.pathTo(s.created[key])), target)
+	return entryLike(e.node, "path", manifest.String(in.pathTo(c.created[key])), target)
 }
 
 // entryLike makes an entry that has its target first if its neighbour does.
 func entryLike(neighbour *yaml.Node, field string, patch, target *yaml.Node) *yaml.Node {
-	if edit.Index(neighbour, "target") == 0 {
-		return edit.Map(manifest.String("target"), target, manifest.String(field), patch)
+	if manifest.Index(neighbour, "target") == 0 {
+		return manifest.Map(manifest.String("target"), target, manifest.String(field), patch)
 	}
-	return edit.Map(manifest.String(field), patch, manifest.String("target"), target)
+	return manifest.Map(manifest.String(field), patch, manifest.String("target"), target)
 }
 
 type createdKey struct {
@@ -82,9 +82,9 @@ type createdKey struct {
 	operations manifest.Fingerprint
 }
 
-// targetOf selects the object of a use. A target's fields are regular expressions.
-func targetOf(u *use) *yaml.Node {
-	id, target := u.address(), edit.Map()
+// targetOf selects the object of an application. A target's fields are regular expressions.
+func targetOf(a *application) *yaml.Node {
+	id, target := a.address(), manifest.Map()
 	for _, field := range [][2]string{{"group", id.Group}, {"kind", id.Kind}, {"name", regexp.QuoteMeta(id.Name)}, {"namespace", regexp.QuoteMeta(id.Namespace)}} {
 		if field[1] != "" {
 			edit.SetText(target, field[0], field[1])

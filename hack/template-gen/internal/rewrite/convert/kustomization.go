@@ -18,7 +18,7 @@ type kustomization struct {
 	file *edit.File
 	dir  string
 
-	met           []*entry                    // the entries that worked on its objects, in the order of its build
+	met           []*patchEntry               // the entries that worked on its objects, in the order of its build
 	forComponents []hostEntry                 // entries that finish the work of its components
 	replaced      map[*yaml.Node][]*yaml.Node // entries of its lists, and those that take their place
 }
@@ -39,7 +39,7 @@ func (k *kustomization) pathTo(name string) string {
 func (k *kustomization) finish() {
 	root := k.file.Documents[0]
 	for _, list := range manifest.Fields(root) {
-		if edit.IsList(list) {
+		if manifest.IsList(list) {
 			k.replaceIn(list)
 		}
 	}
@@ -48,8 +48,8 @@ func (k *kustomization) finish() {
 	for _, each := range k.forComponents {
 		moved = append(moved, each.node)
 	}
-	if merges := fieldOf(root, strategicMerge); edit.IsList(merges) {
-		first := slices.IndexFunc(merges.Content, edit.IsMap)
+	if merges := fieldOf(root, strategicMerge); manifest.IsList(merges) {
+		first := slices.IndexFunc(merges.Content, manifest.IsMap)
 		if len(moved) > 0 {
 			first = 0
 		}
@@ -61,8 +61,8 @@ func (k *kustomization) finish() {
 		}
 	}
 	if len(moved) > 0 {
-		if !edit.IsList(fieldOf(root, "patches")) {
-			edit.Set(root, "patches", edit.List())
+		if !manifest.IsList(fieldOf(root, "patches")) {
+			manifest.Set(root, "patches", manifest.List())
 		}
 		patches := fieldOf(root, "patches")
 		patches.Content = slices.Concat(moved, patches.Content)
@@ -93,8 +93,8 @@ func (k *kustomization) dropEmptyLists() {
 			others++
 		}
 	}
-	edit.DeleteFields(root, func(key, value *yaml.Node) bool {
-		if others == 1 || !strings.HasPrefix(key.Value, "patches") || !edit.IsList(value) || len(value.Content) > 0 {
+	manifest.DeleteFields(root, func(key, value *yaml.Node) bool {
+		if others == 1 || !strings.HasPrefix(key.Value, "patches") || !manifest.IsList(value) || len(value.Content) > 0 {
 			return false
 		}
 		others--
@@ -105,10 +105,10 @@ func (k *kustomization) dropEmptyLists() {
 // asEntry turns an item of patchesStrategicMerge into an entry of patches.
 func asEntry(item *yaml.Node) *yaml.Node {
 	switch {
-	case edit.IsMap(item):
+	case manifest.IsMap(item):
 		return item
 	case strings.Contains(item.Value, "\n") || strings.HasPrefix(item.Value, "{"):
-		return edit.Map(manifest.String("patch"), item)
+		return manifest.Map(manifest.String("patch"), item)
 	}
-	return edit.Map(manifest.String("path"), item)
+	return manifest.Map(manifest.String("path"), item)
 }

@@ -15,22 +15,22 @@ import (
 
 // This file finds the steps of a build in the files that are open for editing.
 
-func (s *sources) kustomization(k *source.Kustomization) *kustomization {
-	file, err := s.files.Open(k.File)
+func (c *conversion) kustomization(k *source.Kustomization) *kustomization {
+	file, err := c.files.Open(k.File)
 	if err != nil || k.IsAddon || file.IsEmpty() {
-		file = &edit.File{Documents: []*yaml.Node{edit.Map()}} // an addon directory has no kustomization to add to
+		file = &edit.File{Documents: []*yaml.Node{manifest.Map()}} // an addon directory has no kustomization to add to
 	}
-	if s.kustomizations[file] == nil {
-		s.kustomizations[file] = &kustomization{file: file, dir: k.Dir, replaced: map[*yaml.Node][]*yaml.Node{}}
+	if c.kustomizations[file] == nil {
+		c.kustomizations[file] = &kustomization{file: file, dir: k.Dir, replaced: map[*yaml.Node][]*yaml.Node{}}
 	}
-	return s.kustomizations[file]
+	return c.kustomizations[file]
 }
 
 // locate returns the entry or the plugin config of a step, and the text that holds it.
-func (s *sources) locate(step *loop.Step) (*edit.File, *yaml.Node) {
-	own := s.kustomization(step.Kustomization).file
+func (c *conversion) locate(step *loop.Step) (*edit.File, *yaml.Node) {
+	own := c.kustomization(step.Kustomization).file
 	if step.Kustomization.IsAddon {
-		return own, edit.Map()
+		return own, manifest.Map()
 	}
 	items := manifest.Items(fieldOf(own.Documents[0], step.Field))
 	switch step.Field {
@@ -45,7 +45,7 @@ func (s *sources) locate(step *loop.Step) (*edit.File, *yaml.Node) {
 		return own, own.Find(step.Config)
 	}
 	var texts []*edit.File
-	if file, err := s.files.Open(step.Pos.File); err == nil && file != own {
+	if file, err := c.files.Open(step.Pos.File); err == nil && file != own {
 		texts = append(texts, file)
 	}
 	for _, item := range items {
@@ -75,27 +75,29 @@ func fieldOf(root *yaml.Node, field string) *yaml.Node {
 
 // entryOf returns the entry of a step that is a patch. It is nil for any other step, and
 // for a patch that cannot be edited.
-func (s *sources) entryOf(step *loop.Step) *entry {
-	if e, known := s.entriesByStep[step]; known || step.Kind != loop.MergePatch && step.Kind != loop.JSONPatch || step.Source == nil {
+func (c *conversion) entryOf(step *loop.Step) *patchEntry {
+	if e, known := c.entriesByStep[step]; known || step.Kind != loop.MergePatch && step.Kind != loop.JSONPatch || step.Source == nil {
 		return e
 	}
-	e := &entry{owner: s.kustomization(step.Kustomization), field: step.Field}
-	if e.file, e.node = s.locate(step); e.node == nil {
+	e := &patchEntry{owner: c.kustomization(step.Kustomization), field: step.Field}
+	e.file, e.node = c.locate(step)
+	if e.node == nil {
 		return nil
 	}
-	if e.patch = s.openPatch(e, step); e.patch == nil {
+	e.patch = c.openPatch(e, step)
+	if e.patch == nil {
 		e = nil
-	} else if i := slices.IndexFunc(s.entries, func(known *entry) bool { return known.node == e.node && known.patch == e.patch }); i >= 0 {
-		e = s.entries[i]
+	} else if i := slices.IndexFunc(c.entries, func(known *patchEntry) bool { return known.node == e.node && known.patch == e.patch }); i >= 0 {
+		e = c.entries[i]
 	} else {
-		s.entries = append(s.entries, e)
+		c.entries = append(c.entries, e)
 	}
-	s.entriesByStep[step] = e
+	c.entriesByStep[step] = e
 	return e
 }
 
-func (s *sources) openPatch(e *entry, step *loop.Step) *edit.File {
-	patch, err := s.files.Open(step.Source.File)
+func (c *conversion) openPatch(e *patchEntry, step *loop.Step) *edit.File {
+	patch, err := c.files.Open(step.Source.File)
 	if step.Source.File == step.Pos.File && !step.Kustomization.IsAddon {
 		text := e.node
 		for _, field := range []string{"patch", "patches", "jsonOp"} {
@@ -111,11 +113,12 @@ func (s *sources) openPatch(e *entry, step *loop.Step) *edit.File {
 	return patch
 }
 
-func (s *sources) replacementsOf(step *loop.Step) *replacements {
-	file, node := s.locate(step)
+func (c *conversion) replacementsOf(step *loop.Step) *replacements {
+	file, node := c.locate(step)
 	if step.Source != nil {
 		var err error
-		if file, err = s.files.Open(step.Source.File); err != nil || file.IsEmpty() {
+		file, err = c.files.Open(step.Source.File)
+		if err != nil || file.IsEmpty() {
 			return nil
 		}
 		node = file.Documents[0]
@@ -123,9 +126,9 @@ func (s *sources) replacementsOf(step *loop.Step) *replacements {
 	if node == nil {
 		return nil
 	}
-	i := slices.IndexFunc(s.replacements, func(r *replacements) bool { return r.node == node })
+	i := slices.IndexFunc(c.replacements, func(r *replacements) bool { return r.node == node })
 	if i < 0 {
-		i, s.replacements = len(s.replacements), append(s.replacements, &replacements{file: file, node: node})
+		i, c.replacements = len(c.replacements), append(c.replacements, &replacements{file: file, node: node})
 	}
-	return s.replacements[i]
+	return c.replacements[i]
 }

@@ -7,89 +7,92 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
 // convertMergePatch keeps in a merge patch all that it can still say. The rest becomes
 // JSON patch operations, which take the patch's place if nothing else is left of it.
-func (s *sources) convertMergePatch(p *patch, written *yaml.Node, tasks []task) {
-	mustStay := onlyNamesItsObject(written) || slices.ContainsFunc(p.uses, func(u *use) bool { return u.entry.needsMergePatch() })
-	if kind := s.rules.Old(written); kind != nil {
+func (c *conversion) convertMergePatch(p *patch, written *yaml.Node, transitions []transition) {
+	mustStay := onlyNamesItsObject(written) || slices.ContainsFunc(p.applications, func(a *application) bool { return a.entry.needsMergePatch() })
+	if kind := c.rules.Old(written); kind != nil {
 		edit.SetText(written, "apiVersion", kind.NewAPIVersion())
 	}
-	if slices.ContainsFunc(tasks, func(t task) bool { return t.to == nil }) { // it deletes the object
+	if slices.ContainsFunc(transitions, func(t transition) bool { return t.to == nil }) { // it deletes the object
 		return
 	}
-	m := merging{tasks: tasks, lists: map[*yaml.Node]rules.List{}, hadFields: map[*yaml.Node]bool{}}
+	m := merging{transitions: transitions, lists: map[*yaml.Node]fieldrules.List{}, hadFields: map[*yaml.Node]bool{}}
 	manifest.Walk(written, func(_ manifest.Path, node *yaml.Node) { m.hadFields[node] = len(node.Content) > 0 })
-	for _, u := range p.uses {
-		if kind := s.rules.Old(u.before); kind != nil {
+	for _, a := range p.applications {
+		if kind := c.rules.Old(a.before); kind != nil {
 			if manifest.Text(written, "apiVersion") == kind.OldAPIVersion() { // with a target, its kind may be anything
 				edit.SetText(written, "apiVersion", kind.NewAPIVersion())
 			}
 			kind.ApplyToPatch(written)
-			kind.Lists(written, func(_ manifest.Path, items *yaml.Node, fields rules.List) { m.lists[items] = fields })
+			kind.Lists(written, func(_ manifest.Path, items *yaml.Node, fields fieldrules.List) { m.lists[items] = fields })
 			break
 		}
 	}
 	m.settle(written, nil)
-	s.complete(written, tasks)
-	for i, u := range p.uses {
-		s.finish(u, ops.Merge(tasks[i].from, written), tasks[i].to)
+	c.complete(written, transitions)
+	for i, a := range p.applications {
+		c.finish(a, ops.Merge(transitions[i].from, written), transitions[i].to)
 	}
 	if !mustStay && onlyNamesItsObject(written) {
-		if p.file.Documents[p.index] = nil; len(p.file.Documents) == 1 {
-			s.becomeJSON(p, tasks)
+		p.file.Documents[p.index] = nil
+		if len(p.file.Documents) == 1 {
+			c.becomeJSON(p, transitions)
 		}
 	}
 }
 
 // complete adds to a merge patch the fields that all its objects still need set or
 // deleted, such as one that has moved out of a map which the patch deletes.
-func (s *sources) complete(patch *yaml.Node, tasks []task) {
-	missing := make([][]*yaml.Node, len(tasks))
-	for i, t := range tasks {
-		missing[i] = ops.Diff(s.rules, ops.Merge(t.from, patch), t.to)
+func (c *conversion) complete(patch *yaml.Node, transitions []transition) {
+	missing := make([][]*yaml.Node, len(transitions))
+	for i, t := range transitions {
+		missing[i] = ops.Diff(c.rules, ops.Merge(t.from, patch), t.to)
 	}
 	for _, op := range missing[0] {
 		path := ops.PathOf(op, "path")
 		fits := len(extent(op)) == len(path)
-		for i, t := range tasks {
+		for i, t := range transitions {
 			fits = fits && !overlaps(path, t.untouchable) && slices.ContainsFunc(missing[i], func(other *yaml.Node) bool { return manifest.Equal(op, other) })
 		}
 		holder := patch
 		for _, key := range path[:len(path)-1] {
-			if fits = fits && edit.IsMap(holder); fits && manifest.Get(holder, key) == nil {
-				edit.Set(holder, key, edit.Map())
+			fits = fits && manifest.IsMap(holder)
+			if fits && manifest.Get(holder, key) == nil {
+				manifest.Set(holder, key, manifest.Map())
 			}
 			holder = manifest.Get(holder, key)
 		}
-		if fits && edit.IsMap(holder) {
-			edit.Set(holder, path[len(path)-1], cmp.Or(manifest.Get(op, "value"), edit.Null()))
+		if fits && manifest.IsMap(holder) {
+			manifest.Set(holder, path[len(path)-1], cmp.Or(manifest.Get(op, "value"), manifest.Null()))
 		}
 	}
 }
 
 // becomeJSON puts the operations in the place of a merge patch that has nothing left to
 // say. An entry that repeats what was done before is removed: a list would get the item twice.
-func (s *sources) becomeJSON(p *patch, all []task) {
-	var uses []*use
-	var tasks []task
+func (c *conversion) becomeJSON(p *patch, all []transition) {
+	var applications []*application
+	var transitions []transition
 	var candidates [][]*yaml.Node
-	for i, u := range p.uses {
-		if u.entry.isRedundant = !slices.ContainsFunc(u.entry.uses, func(each *use) bool { return len(each.last) > 0 }); !u.entry.isRedundant {
-			uses, tasks, candidates = append(uses, u), append(tasks, all[i]), append(candidates, u.last)
+	for i, a := range p.applications {
+		a.entry.isRedundant = !a.entry.changesAnyObject()
+		if !a.entry.isRedundant {
+			applications, transitions, candidates = append(applications, a), append(transitions, all[i]), append(candidates, a.last)
 		}
 	}
-	chosen, outcomes := s.choose(candidates, tasks, func(outcomes []outcome) bool { return canPrepare(uses, outcomes) })
-	if len(chosen) == 0 || slices.ContainsFunc(uses, func(u *use) bool { return edit.IsNew(u.entry.node) }) { // an addon has no entry to give a target
+	chosen, trials := c.choose(candidates, transitions, func(trials []trialResult) bool { return canPrepare(applications, trials) })
+	if len(chosen) == 0 || slices.ContainsFunc(applications, func(a *application) bool { return edit.IsNew(a.entry.node) }) { // an addon has no entry to give a target
 		return
 	}
-	p.file.Documents[p.index], p.becameJSON = edit.List(chosen...), true
-	for i, u := range uses {
-		u.first, u.last, u.result = outcomes[i].first, nil, outcomes[i].result
+	p.file.Documents[p.index], p.becameJSON = manifest.List(chosen...), true
+	for i, a := range applications {
+		a.first, a.last, a.result = trials[i].first, nil, trials[i].result
 	}
 }
 
@@ -107,19 +110,19 @@ func onlyNamesItsObject(patch *yaml.Node) bool {
 
 // merging checks a merge patch, whose fields have been converted, against its objects.
 type merging struct {
-	tasks     []task
-	lists     map[*yaml.Node]rules.List // the patch's lists that were maps
-	hadFields map[*yaml.Node]bool       // false for a map that was written as {}
+	transitions []transition
+	lists       map[*yaml.Node]fieldrules.List // the patch's lists that were maps
+	hadFields   map[*yaml.Node]bool            // false for a map that was written as {}
 }
 
 // settle corrects or removes each value of a patch that is not right for all objects.
 func (m merging) settle(patch *yaml.Node, at manifest.Path) {
-	edit.DeleteFields(patch, func(key, value *yaml.Node) bool {
+	manifest.DeleteFields(patch, func(key, value *yaml.Node) bool {
 		path := at.Key(key.Value)
-		if isAddress(path) || key.Value == rules.Directive {
+		if isAddress(path) || key.Value == fieldrules.Directive {
 			return false
 		}
-		if directive := manifest.Text(value, rules.Directive); edit.IsMap(value) && (len(value.Content) > 0 || m.hadFields[value]) && (directive == "" || directive == "merge") {
+		if directive := manifest.Text(value, fieldrules.Directive); manifest.IsMap(value) && (len(value.Content) > 0 || m.hadFields[value]) && (directive == "" || directive == "merge") {
 			m.settle(value, path)
 			return len(value.Content) == 0
 		}
@@ -133,41 +136,41 @@ func (m merging) settle(patch *yaml.Node, at manifest.Path) {
 
 // rightValue returns what a patch must say at a path, or nil if it must say nothing.
 func (m merging) rightValue(value *yaml.Node, at manifest.Path) *yaml.Node {
-	all := func(holds func(task) bool) bool {
-		return !slices.ContainsFunc(m.tasks, func(t task) bool { return !holds(t) })
+	all := func(holds func(transition) bool) bool {
+		return !slices.ContainsFunc(m.transitions, func(t transition) bool { return !holds(t) })
 	}
-	if !all(func(t task) bool { return !overlaps(at, t.untouchable) }) {
+	if !all(func(t transition) bool { return !overlaps(at, t.untouchable) }) {
 		return nil
 	}
-	deletes := manifest.IsNull(value) || manifest.Text(value, rules.Directive) == "delete"
-	if all(func(t task) bool { return at.In(t.to) == nil }) {
-		hasParent := all(func(t task) bool { return at[:len(at)-1].In(t.to) != nil })
-		switch isThere := !all(func(t task) bool { return at.In(t.from) == nil }); {
+	deletes := manifest.IsNull(value) || manifest.Text(value, fieldrules.Directive) == "delete"
+	if all(func(t transition) bool { return at.In(t.to) == nil }) {
+		hasParent := all(func(t transition) bool { return at[:len(at)-1].In(t.to) != nil })
+		switch isThere := !all(func(t transition) bool { return at.In(t.from) == nil }); {
 		case deletes && (isThere || hasParent):
 			return value
 		case isThere:
-			return edit.Null()
+			return manifest.Null()
 		}
 		return nil
 	}
-	wanted := edit.Copy(at.In(m.tasks[0].to))
+	wanted := edit.Copy(at.In(m.transitions[0].to))
 	if fields, wasMap := m.lists[value]; wasMap {
 		// A list replaces the one before it, so the patch's own must be complete.
-		if !all(func(t task) bool { return sameItems(value, at.In(t.to), fields.Key) }) {
+		if !all(func(t transition) bool { return sameItems(value, at.In(t.to), fields.Key) }) {
 			return nil
 		}
 		return value
 	}
 	switch {
-	case edit.IsMap(value) && len(value.Content) == 0 && all(func(t task) bool { return at.In(t.to) != nil }):
+	case manifest.IsMap(value) && len(value.Content) == 0 && all(func(t transition) bool { return at.In(t.to) != nil }):
 		return value
-	case deletes || !all(func(t task) bool { return manifest.Equal(at.In(t.to), wanted) }):
+	case deletes || !all(func(t transition) bool { return manifest.Equal(at.In(t.to), wanted) }):
 		return nil
 	case manifest.Equal(value, wanted):
 		return value
 	}
-	if key, directive := manifest.Field(value, rules.Directive); key != nil && edit.IsMap(wanted) {
-		wanted.Content = slices.Insert(wanted.Content, min(edit.Index(value, rules.Directive), len(wanted.Content)), key, directive)
+	if key, directive := manifest.Field(value, fieldrules.Directive); key != nil && manifest.IsMap(wanted) {
+		wanted.Content = slices.Insert(wanted.Content, min(manifest.Index(value, fieldrules.Directive), len(wanted.Content)), key, directive)
 	}
 	return wanted
 }

@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -15,13 +15,13 @@ import (
 // converter applies rules to whole documents. Sources, the objects in the middle of a
 // build and the outputs all go through it, which is why their results can be compared.
 type converter struct {
-	rules      *rules.Set
+	rules      *fieldrules.Set
 	classFacts map[manifest.Fingerprint]classFacts
 	keepOrder  bool // never move an item to the end of its list
 	texts      map[string]*convertedText
 }
 
-func newConverter(set *rules.Set, keepOrder bool) *converter {
+func newConverter(set *fieldrules.Set, keepOrder bool) *converter {
 	return &converter{rules: set, keepOrder: keepOrder, classFacts: map[manifest.Fingerprint]classFacts{}, texts: map[string]*convertedText{}}
 }
 
@@ -29,8 +29,9 @@ func newConverter(set *rules.Set, keepOrder bool) *converter {
 func ignore(*yaml.Node, *finding.Finding) {}
 
 // converted returns a converted copy. It takes nil too.
-func (c *converter) converted(document *yaml.Node, report rules.Report) *yaml.Node {
-	if document = edit.Copy(document); document != nil {
+func (c *converter) converted(document *yaml.Node, report fieldrules.Report) *yaml.Node {
+	document = edit.Copy(document)
+	if document != nil {
 		c.document(document, report)
 	}
 	return document
@@ -45,19 +46,19 @@ func (c *converter) changes(document *yaml.Node) bool {
 
 // document converts in place: the object itself, and the objects, references and
 // ClusterClass patches inside it.
-func (c *converter) document(node *yaml.Node, report rules.Report) {
+func (c *converter) document(node *yaml.Node, report fieldrules.Report) {
 	if kind := c.rules.Old(node); kind != nil {
 		kind.Apply(node, report)
 	}
 	c.checkVersion(node, report)
 	c.within(node, report)
-	if manifest.Text(node, "kind") == "ClusterClass" {
+	if isClass(node) {
 		dropEmptyPatches(node)
 	}
 }
 
 // checkVersion lists an object whose version is a placeholder.
-func (c *converter) checkVersion(object *yaml.Node, report rules.Report) {
+func (c *converter) checkVersion(object *yaml.Node, report fieldrules.Report) {
 	version := manifest.Get(object, "apiVersion")
 	if version == nil || manifest.Get(object, "spec") == nil {
 		return
@@ -70,7 +71,7 @@ func (c *converter) checkVersion(object *yaml.Node, report rules.Report) {
 	}
 }
 
-func (c *converter) within(node *yaml.Node, report rules.Report) {
+func (c *converter) within(node *yaml.Node, report fieldrules.Report) {
 	if node.Kind == yaml.ScalarNode {
 		c.text(node, report)
 	}
@@ -87,10 +88,10 @@ func (c *converter) within(node *yaml.Node, report rules.Report) {
 }
 
 func (c *converter) mentionsOld(text string) bool {
-	return slices.ContainsFunc(c.rules.Kinds, func(k *rules.Kind) bool { return mayBeOld(k, text) })
+	return slices.ContainsFunc(c.rules.Kinds, func(k *fieldrules.Kind) bool { return mayBeOld(k, text) })
 }
 
 // mayBeOld reports whether a text has a kind's old apiVersion, or its group with a placeholder as the version.
-func mayBeOld(kind *rules.Kind, text string) bool {
-	return strings.Contains(text, kind.OldAPIVersion()) || slices.ContainsFunc(strings.Split(text, kind.Group+"/")[1:], rules.StartsWithPlaceholder)
+func mayBeOld(kind *fieldrules.Kind, text string) bool {
+	return strings.Contains(text, kind.OldAPIVersion()) || slices.ContainsFunc(strings.Split(text, kind.Group+"/")[1:], fieldrules.StartsWithPlaceholder)
 }

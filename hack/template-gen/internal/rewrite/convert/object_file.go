@@ -6,7 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -29,7 +29,7 @@ func (c *converter) file(file *edit.File, list func(*finding.Finding)) {
 
 // checkText lists the lines of an object that the rules do not see. It returns false if the
 // object must stay as it is, because a field that moves could leave its if or its loop.
-func checkText(kind *rules.Kind, file *edit.File, index int, list func(*finding.Finding)) (canConvert bool) {
+func checkText(kind *fieldrules.Kind, file *edit.File, index int, list func(*finding.Finding)) (canConvert bool) {
 	document, lastLine := file.Documents[index], 0
 	manifest.Walk(document, func(_ manifest.Path, node *yaml.Node) { lastLine = max(lastLine, node.Line) })
 	gaps := slices.DeleteFunc(slices.Clone(file.Gaps), func(gap edit.Gap) bool {
@@ -53,7 +53,7 @@ func checkText(kind *rules.Kind, file *edit.File, index int, list func(*finding.
 }
 
 // reportIn lists the problems that concern a value which is written in a file.
-func reportIn(file *edit.File, list func(*finding.Finding)) rules.Report {
+func reportIn(file *edit.File, list func(*finding.Finding)) fieldrules.Report {
 	return func(value *yaml.Node, problem *finding.Finding) {
 		if !edit.IsNew(value) {
 			problem.Pos = file.Pos(value.Line)

@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -20,7 +20,7 @@ type convertedText struct {
 }
 
 // text converts the objects that a string holds as YAML, as a ConfigMap's values do.
-func (c *converter) text(node *yaml.Node, report rules.Report) {
+func (c *converter) text(node *yaml.Node, report fieldrules.Report) {
 	if !strings.Contains(node.Value, "apiVersion") || !strings.Contains(node.Value, "kind") {
 		return
 	}
@@ -28,7 +28,9 @@ func (c *converter) text(node *yaml.Node, report rules.Report) {
 	node.Value = done.text
 	for _, problem := range done.problems {
 		own := *problem
-		report(&yaml.Node{Line: edit.LineWithin(node, problem.Pos.Line), Column: node.Column}, &own)
+		line := edit.InPlaceOf(node, "")
+		line.Line = edit.LineWithin(node, problem.Pos.Line)
+		report(line, &own)
 	}
 }
 
@@ -75,7 +77,7 @@ func (c *converter) leftovers(text string) (problems []*finding.Finding) {
 }
 
 // encoded converts the objects in a Secret's data.
-func (c *converter) encoded(data *yaml.Node, report rules.Report) {
+func (c *converter) encoded(data *yaml.Node, report fieldrules.Report) {
 	for key, value := range manifest.Fields(data) {
 		text, err := base64.StdEncoding.DecodeString(value.Value)
 		if err != nil {

@@ -6,81 +6,82 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
 // input is the object that the converted patch will meet. Operations address the items
 // of a list by index, so its lists must have the order that the earlier patches left.
-func (s *sources) input(u *use) *yaml.Node {
-	input := s.converted(u.before, ignore)
-	if u.previous != nil {
-		s.orderLike(input, s.resultOf(u.previous))
+func (c *conversion) input(a *application) *yaml.Node {
+	input := c.converted(a.before, ignore)
+	if a.previous != nil {
+		c.orderLike(input, c.resultOf(a.previous))
 	}
 	return edit.Detached(input)
 }
 
-func (s *sources) resultOf(u *use) *yaml.Node {
-	if u.patch != nil {
-		if s.convertPatch(u.patch); !u.patch.done {
-			return s.orders.assumeResult(u, s.input(u))
+func (c *conversion) resultOf(a *application) *yaml.Node {
+	if a.patch != nil {
+		c.convertPatch(a.patch)
+		if !a.patch.done {
+			return c.orderGuesses.assumeResult(a, c.input(a))
 		}
 	}
-	if u.result == nil {
-		u.result = s.input(u)
+	if a.result == nil {
+		a.result = c.input(a)
 	}
-	return u.result
+	return a.result
 }
 
-// orders breaks a circle: a patch is converted after the patches that run before it, but
+// orderGuesses breaks a circle: a patch is converted after the patches that run before it, but
 // two overlays may run two patches in opposite orders, or one patch twice. What the
 // earlier one leaves is then assumed. If that was wrong, the conversion starts again
 // with what it has learned.
-type orders struct {
+type orderGuesses struct {
 	attempts int
-	learned  map[int]assumption // by the serial of a use
-	assumed  map[*use]assumption
+	learned  map[int]guessedState // by the serial of an application
+	assumed  map[*application]guessedState
 }
 
-type assumption struct {
+type guessedState struct {
 	result  *yaml.Node
 	pending []manifest.Path
 }
 
-func (o *orders) assumeResult(u *use, guess *yaml.Node) *yaml.Node {
+func (o *orderGuesses) assumeResult(a *application, guess *yaml.Node) *yaml.Node {
 	if o.assumed == nil {
-		o.assumed = map[*use]assumption{}
+		o.assumed = map[*application]guessedState{}
 	}
-	known, found := o.learned[u.serial]
+	known, found := o.learned[a.serial]
 	if !found || known.result == nil {
 		known.result = guess
 	}
-	o.assumed[u] = known
+	o.assumed[a] = known
 	return known.result
 }
 
-func (o *orders) assumePending(u *use) []manifest.Path { return o.assumed[u].pending }
+func (o *orderGuesses) assumePending(a *application) []manifest.Path { return o.assumed[a].pending }
 
 // isUnsettled reports whether the attempts keep changing each other's order. That stops
 // once no patch is allowed to reorder a list.
-func (o *orders) isUnsettled() bool { return o.attempts >= 4 }
+func (o *orderGuesses) isUnsettled() bool { return o.attempts >= 4 }
 
 // correct reports whether another attempt is needed.
-func (o *orders) correct() (again bool) {
+func (o *orderGuesses) correct() (again bool) {
 	const mostAttempts = 10 // after that, the proof says what is wrong
 	if o.learned == nil {
-		o.learned = map[int]assumption{}
+		o.learned = map[int]guessedState{}
 	}
-	for u, assumed := range o.assumed {
-		actual := assumption{edit.Detached(u.result), assumed.pending}
-		for _, path := range u.pendingAfter() {
+	for a, assumed := range o.assumed {
+		actual := guessedState{edit.Detached(a.result), assumed.pending}
+		for _, path := range a.pendingAfter() {
 			if !slices.ContainsFunc(actual.pending, func(known manifest.Path) bool { return slices.Equal(known, path) }) {
 				actual.pending, again = append(actual.pending, path), true
 			}
 		}
 		again = again || actual.result != nil && !manifest.Equal(actual.result, assumed.result)
-		o.learned[u.serial] = actual
+		o.learned[a.serial] = actual
 	}
 	o.assumed, o.attempts = nil, o.attempts+1
 	return again && o.attempts < mostAttempts
@@ -92,7 +93,7 @@ func (c *converter) orderLike(object, model *yaml.Node) {
 	if kind == nil || model == nil {
 		return
 	}
-	kind.Lists(object, func(at manifest.Path, items *yaml.Node, fields rules.List) {
+	kind.Lists(object, func(at manifest.Path, items *yaml.Node, fields fieldrules.List) {
 		known := manifest.Items(at.In(model))
 		rank := func(item *yaml.Node) int {
 			if i := ops.IndexOf(known, fields.Key, manifest.Text(item, fields.Key)); i >= 0 {

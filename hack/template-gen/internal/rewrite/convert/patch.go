@@ -12,22 +12,22 @@ import (
 
 // patch is one JSON patch, or one document of a merge patch.
 type patch struct {
-	file  *edit.File
-	index int // among the file's documents
-	uses  []*use
+	file         *edit.File
+	index        int // among the file's documents
+	applications []*application
 
 	started, done bool
 	becameJSON    bool
 }
 
-// use is one patch meeting one object. An object's first use has no patch: it is the
+// application is one patch meeting one object. An object's first application has no patch: it is the
 // object as it was read.
-type use struct {
+type application struct {
 	patch    *patch
-	entry    *entry
+	entry    *patchEntry
 	host     *kustomization // whose objects the patch works on; not the entry's own if that is a component
 	before   *yaml.Node     // the object in the old version
-	previous *use
+	previous *application
 	serial   int  // the same in every attempt
 	hasTwin  bool // another object has the same kind and name
 
@@ -42,61 +42,61 @@ type use struct {
 }
 
 // after is the object that a patch gave in the old version.
-func after(u *use, written *yaml.Node) *yaml.Node {
-	if edit.IsList(written) {
-		return ops.Apply(u.before, written.Content...)
+func after(a *application, written *yaml.Node) *yaml.Node {
+	if manifest.IsList(written) {
+		return ops.Apply(a.before, written.Content...)
 	}
-	return ops.Merge(u.before, written)
+	return ops.Merge(a.before, written)
 }
 
 // convertPatch edits a patch so that it is right for every object that it meets.
-func (s *sources) convertPatch(p *patch) {
+func (c *conversion) convertPatch(p *patch) {
 	if p.started {
 		return
 	}
 	p.started = true
 	defer func() { p.done = true }()
 	written := p.file.Documents[p.index]
-	if !slices.ContainsFunc(p.uses, func(u *use) bool { return s.changes(u.before) || s.changes(after(u, written)) }) {
+	if !slices.ContainsFunc(p.applications, func(a *application) bool { return c.changes(a.before) || c.changes(after(a, written)) }) {
 		return
 	}
-	tasks := make([]task, len(p.uses))
-	for i, u := range p.uses {
-		tasks[i] = task{from: s.input(u), to: s.converted(after(u, written), reportIn(p.file, s.list))}
-		if earlier := u.previous; earlier != nil && earlier.host == u.host && u.entry.owner != u.host {
-			u.pending = s.pendingAfter(earlier)
+	transitions := make([]transition, len(p.applications))
+	for i, a := range p.applications {
+		transitions[i] = transition{from: c.input(a), to: c.converted(after(a, written), reportIn(p.file, c.list))}
+		if earlier := a.previous; earlier != nil && earlier.host == a.host && a.entry.owner != a.host {
+			a.pending = c.pendingAfter(earlier)
 		}
-		tasks[i].untouchable = u.pending
+		transitions[i].untouchable = a.pending
 	}
-	if edit.IsList(written) {
-		s.convertJSONPatch(p, written, tasks)
+	if manifest.IsList(written) {
+		c.convertJSONPatch(p, written, transitions)
 	} else {
-		s.convertMergePatch(p, written, tasks)
+		c.convertMergePatch(p, written, transitions)
 	}
-	for _, u := range p.uses {
-		for _, other := range p.uses {
-			conflicts := other.address() == u.address() && !sameOperations(other.last, u.last) || touches(other.last, other.pending)
-			if other.entry == u.entry && u.entry.owner != u.host && conflicts {
-				for _, each := range p.uses {
-					each.inHost = each.inHost || each.entry == u.entry
+	for _, a := range p.applications {
+		for _, other := range p.applications {
+			conflicts := other.address() == a.address() && !sameOperations(other.last, a.last) || touches(other.last, other.pending)
+			if other.entry == a.entry && a.entry.owner != a.host && conflicts {
+				for _, each := range p.applications {
+					each.inHost = each.inHost || each.entry == a.entry
 				}
 			}
 		}
 	}
 }
 
-// pendingAfter lists the paths that wait for the host once a use has been converted.
-func (s *sources) pendingAfter(u *use) []manifest.Path {
-	if !u.patch.done {
-		return s.orders.assumePending(u)
+// pendingAfter lists the paths that wait for the host once an application has been converted.
+func (c *conversion) pendingAfter(a *application) []manifest.Path {
+	if !a.patch.done {
+		return c.orderGuesses.assumePending(a)
 	}
-	return u.pendingAfter()
+	return a.pendingAfter()
 }
 
-func (u *use) pendingAfter() []manifest.Path {
-	pending := slices.Clone(u.pending)
-	for _, op := range u.last {
-		if u.inHost {
+func (a *application) pendingAfter() []manifest.Path {
+	pending := slices.Clone(a.pending)
+	for _, op := range a.last {
+		if a.inHost {
 			pending = append(pending, extent(op))
 		}
 	}
@@ -105,17 +105,17 @@ func (u *use) pendingAfter() []manifest.Path {
 
 // convertJSONPatch converts one operation at a time. An operation that cannot be the
 // same for all objects leaves the patch, and is done for each object on its own.
-func (s *sources) convertJSONPatch(p *patch, written *yaml.Node, whole []task) {
-	if slices.ContainsFunc(whole, func(t task) bool { return t.to == nil }) {
+func (c *conversion) convertJSONPatch(p *patch, written *yaml.Node, whole []transition) {
+	if slices.ContainsFunc(whole, func(t transition) bool { return t.to == nil }) {
 		return // only kustomize can apply it, and the proof will tell if it is still right
 	}
 	result := func(i int, operations []*yaml.Node) *yaml.Node {
-		return ops.Apply(whole[i].from, slices.Concat(p.uses[i].first, operations)...)
+		return ops.Apply(whole[i].from, slices.Concat(p.applications[i].first, operations)...)
 	}
-	converted := s.convertOperations(p, written.Content, whole, func(outcomes []outcome) bool { return canPrepare(p.uses, outcomes) })
+	converted := c.convertOperations(p, written.Content, whole, func(trials []trialResult) bool { return canPrepare(p.applications, trials) })
 	for i := range whole {
 		if result(i, converted) == nil { // what was needed in the middle of the patch cannot run before it
-			converted = s.convertOperations(p, written.Content, whole, func([]outcome) bool { return false })
+			converted = c.convertOperations(p, written.Content, whole, func([]trialResult) bool { return false })
 			break
 		}
 	}
@@ -123,44 +123,47 @@ func (s *sources) convertJSONPatch(p *patch, written *yaml.Node, whole []task) {
 		p.file.Documents[p.index] = nil
 	}
 	written.Content = converted
-	for i, u := range p.uses {
-		s.finish(u, result(i, converted), whole[i].to)
+	for i, a := range p.applications {
+		c.finish(a, result(i, converted), whole[i].to)
 	}
 }
 
-func (s *sources) convertOperations(p *patch, operations []*yaml.Node, whole []task, usable func([]outcome) bool) (converted []*yaml.Node) {
-	old, tasks := make([]*yaml.Node, len(whole)), slices.Clone(whole)
-	for i, u := range p.uses {
-		old[i], u.first = u.before, nil
+func (c *conversion) convertOperations(p *patch, operations []*yaml.Node, whole []transition, usable func([]trialResult) bool) (converted []*yaml.Node) {
+	old, transitions := make([]*yaml.Node, len(whole)), slices.Clone(whole)
+	for i, a := range p.applications {
+		old[i], a.first = a.before, nil
 	}
-	// aimAt sets the tasks to what operations do next, and returns the old objects after them.
+	// aimAt sets the transitions to what operations do next, and returns the old objects after them.
 	aimAt := func(operations []*yaml.Node) (next []*yaml.Node) {
 		for i := range old {
 			next = append(next, ops.Apply(old[i], operations...))
-			tasks[i].to = s.converted(next[i], ignore)
+			transitions[i].to = c.converted(next[i], ignore)
 		}
 		return next
 	}
 	for n := 0; n < len(operations); n++ {
 		var next, chosen []*yaml.Node
-		var outcomes []outcome
+		var trials []trialResult
 		// An empty value is wrong in the new version, but may stay if the next operation fills it.
 		if pair := operations[n:min(n+2, len(operations))]; len(pair) == 2 && fills(pair[1], pair[0]) {
-			if next = aimAt(pair); !slices.Contains(next, nil) {
-				chosen, outcomes = s.choose([][]*yaml.Node{pair}, tasks, func([]outcome) bool { return false })
+			next = aimAt(pair)
+			if !slices.Contains(next, nil) {
+				chosen, trials = c.choose([][]*yaml.Node{pair}, transitions, func([]trialResult) bool { return false })
 			}
 		}
 		if chosen != nil {
 			n++
-		} else if next = aimAt(operations[n : n+1]); slices.Contains(next, nil) { // it depends on an operation that has left
-			continue
 		} else {
-			chosen, outcomes = s.choose(s.candidates(operations[n], tasks), tasks, usable)
+			next = aimAt(operations[n : n+1])
+			if slices.Contains(next, nil) { // it depends on an operation that has left
+				continue
+			}
+			chosen, trials = c.choose(c.candidates(operations[n], transitions), transitions, usable)
 		}
 		converted = append(converted, chosen...)
-		for i, o := range outcomes {
-			old[i], tasks[i].from = edit.Detached(next[i]), edit.Detached(o.result)
-			p.uses[i].first = append(p.uses[i].first, o.first...)
+		for i, o := range trials {
+			old[i], transitions[i].from = edit.Detached(next[i]), edit.Detached(o.result)
+			p.applications[i].first = append(p.applications[i].first, o.first...)
 		}
 	}
 	return converted
@@ -178,10 +181,10 @@ func isEmptyCollection(node *yaml.Node) bool {
 
 // canPrepare is false if a component would have to run something first for some of
 // the overlays that use it, but not for others.
-func canPrepare(uses []*use, outcomes []outcome) bool {
-	for i, u := range uses {
-		for j, other := range uses[:i] {
-			if u.entry == other.entry && u.address() == other.address() && !sameOperations(outcomes[i].first, outcomes[j].first) {
+func canPrepare(applications []*application, trials []trialResult) bool {
+	for i, a := range applications {
+		for j, other := range applications[:i] {
+			if a.entry == other.entry && a.address() == other.address() && !sameOperations(trials[i].first, trials[j].first) {
 				return false
 			}
 		}
@@ -190,18 +193,18 @@ func canPrepare(uses []*use, outcomes []outcome) bool {
 }
 
 // finish notes what is left to do once the converted patch has been applied.
-func (s *sources) finish(u *use, have, want *yaml.Node) {
+func (c *conversion) finish(a *application, have, want *yaml.Node) {
 	if have == nil || want == nil {
 		return
 	}
-	u.last = ops.Diff(s.rules, have, want)
-	u.result = ops.Apply(have, u.last...)
+	a.last = ops.Diff(c.rules, have, want)
+	a.result = ops.Apply(have, a.last...)
 }
 
 // address is the least that tells the object apart from the others of its build.
-func (u *use) address() manifest.ID {
-	id := manifest.NewObject(u.before).ID
-	if !u.hasTwin {
+func (a *application) address() manifest.ID {
+	id := manifest.NewObject(a.before).ID
+	if !a.hasTwin {
 		id.Group, id.Namespace = "", ""
 	}
 	return id

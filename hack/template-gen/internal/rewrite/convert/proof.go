@@ -18,21 +18,21 @@ import (
 const convertByHand = "take out the patch or replacement that sets it (`template-gen explain` names it), convert, and add it again in the new form"
 
 // prove builds the edited sources, and compares each result with the old one, converted.
-func (s *sources) prove(edited *change.Edited, targets []*plan.Target) error {
-	pairs, err := edited.Build(s.ctx, targets)
+func (c *conversion) prove(edited *change.Edited, targets []*plan.Target) error {
+	pairs, err := edited.Build(c.ctx, targets)
 	if err != nil {
 		var problems []*finding.Finding
 		for _, problem := range finding.All(err) {
 			own := *problem
 			own.Cause, own.HideLine = "the converted sources would not build: "+own.Cause, true
-			own.Pos, own.Notes, own.Next = s.files.OldPos(own.Pos), nil, "take out the patch or replacement that causes this, convert, and add it again in the new form"
+			own.Pos, own.Notes, own.Next = c.files.OldPos(own.Pos), nil, "take out the patch or replacement that causes this, convert, and add it again in the new form"
 			problems = append(problems, &own)
 		}
 		return finding.Join(problems)
 	}
 	var problems []*finding.Finding
 	for _, pair := range pairs {
-		if problem := s.compare(pair); problem != nil {
+		if problem := c.compare(pair); problem != nil {
 			problems = append(problems, problem)
 		}
 	}
@@ -40,9 +40,9 @@ func (s *sources) prove(edited *change.Edited, targets []*plan.Target) error {
 }
 
 // compare returns the first difference.
-func (s *sources) compare(pair change.Pair) *finding.Finding {
+func (c *conversion) compare(pair change.Pair) *finding.Finding {
 	name := pair.Old.Target.Output
-	if string(pair.Old.Built) == string(pair.New.Built) && !s.holdsOld[name] {
+	if string(pair.Old.Built) == string(pair.New.Built) && !c.holdsOld[name] {
 		return nil
 	}
 	before, errBefore := edit.Parse(name, pair.Old.Built)
@@ -55,8 +55,8 @@ func (s *sources) compare(pair change.Pair) *finding.Finding {
 	}
 	built := after.Documents
 	normalize(built)
-	unconverted := edit.Copy(edit.List(before.Documents...)).Content
-	s.file(before, func(*finding.Finding) {})
+	unconverted := edit.Copy(manifest.List(before.Documents...)).Content
+	c.file(before, func(*finding.Finding) {})
 	normalize(unconverted)
 	normalize(before.Documents)
 	for n, wanted := range before.Documents {
@@ -66,11 +66,11 @@ func (s *sources) compare(pair change.Pair) *finding.Finding {
 		if i < 0 {
 			return finding.In(name, "after the conversion, %s would be missing", id).Then("%s", convertByHand)
 		}
-		differences := ops.Diff(s.rules, built[i], wanted)
+		differences := ops.Diff(c.rules, built[i], wanted)
 		switch {
 		case len(differences) == 0 || manifest.FingerprintOf(built[i]) == manifest.FingerprintOf(wanted): // only the latter allows a repeated key
-		case s.foreign[name] && manifest.Text(old, "apiVersion") == manifest.Text(built[i], "apiVersion") && len(ops.Diff(s.rules, built[i], old)) == 0:
-			s.list(finding.In(name, "%s comes from a remote source, a chart or a program, so it was not converted", id).Then("convert it where it comes from"))
+		case c.foreign[name] && manifest.Text(old, "apiVersion") == manifest.Text(built[i], "apiVersion") && len(ops.Diff(c.rules, built[i], old)) == 0:
+			c.list(finding.In(name, "%s comes from a remote source, a chart or a program, so it was not converted", id).Then("convert it where it comes from"))
 		default:
 			path := ops.PathOf(differences[len(differences)-1], "path")
 			return finding.In(name, "after the conversion, %s would differ from what the rules give at %s", id, path).Then("%s", convertByHand)
@@ -98,7 +98,7 @@ func normalize(objects []*yaml.Node) {
 			}
 		}
 	}
-	manifest.Walk(edit.List(objects...), func(_ manifest.Path, node *yaml.Node) {
+	manifest.Walk(manifest.List(objects...), func(_ manifest.Path, node *yaml.Node) {
 		if hashed[node.Value] {
 			node.Value = nameHash.ReplaceAllString(node.Value, "-hash")
 		}

@@ -20,71 +20,72 @@ import (
 type recording struct {
 	builder      engine.Builder
 	patches      []*patch
-	entries      []*entry
+	entries      []*patchEntry
 	replacements []*replacements
 	settings     []*edit.File
 
-	kustomizations map[*edit.File]*kustomization
-	entriesByStep  map[*loop.Step]*entry
-	uses           map[useKey]*use
-	lastUses       map[*plan.Target]map[manifest.ID]*use
+	kustomizations   map[*edit.File]*kustomization
+	entriesByStep    map[*loop.Step]*patchEntry
+	applications     map[applicationKey]*application
+	lastApplications map[*plan.Target]map[manifest.ID]*application
 }
 
-type useKey struct {
+type applicationKey struct {
 	patch    *patch
-	entry    *entry
+	entry    *patchEntry
 	host     *kustomization
-	previous *use
+	previous *application
 	object   *loop.Object
 }
 
 func newRecording() *recording {
 	return &recording{
-		kustomizations: map[*edit.File]*kustomization{}, entriesByStep: map[*loop.Step]*entry{},
-		uses: map[useKey]*use{}, lastUses: map[*plan.Target]map[manifest.ID]*use{},
+		kustomizations: map[*edit.File]*kustomization{}, entriesByStep: map[*loop.Step]*patchEntry{},
+		applications: map[applicationKey]*application{}, lastApplications: map[*plan.Target]map[manifest.ID]*application{},
 	}
 }
 
 // recordSteps notes every patch and replacement of one build.
-func (s *sources) recordSteps(target *plan.Target, graph *source.Graph) error {
-	built, err := s.builder.Steps(graph, pipeline.BuildOptions(target))
+func (c *conversion) recordSteps(target *plan.Target, graph *source.Graph) error {
+	built, err := c.builder.Steps(graph, pipeline.BuildOptions(target))
 	if err != nil {
 		return err
 	}
 	if built == nil {
-		if s.foreign[target.Output], built = true, s.withoutRemotes(target, graph); built == nil {
+		c.foreign[target.Output], built = true, c.withoutRemotes(target, graph)
+		if built == nil {
 			return nil
 		}
 	}
-	last := map[*loop.Object]*use{}
-	latest := func(object *loop.Object) *use {
+	last := map[*loop.Object]*application{}
+	latest := func(object *loop.Object) *application {
 		for object.Before != nil && last[object] == nil {
 			object = object.Before
 		}
 		if last[object] == nil {
-			last[object] = s.firstUse(object)
+			last[object] = c.asRead(object)
 		}
 		return last[object]
 	}
 	for _, applied := range built.Applications {
-		if e := s.entryOf(applied.Step); e != nil && s.isEditable(applied.Object) {
-			u := s.recordUse(e, applied, latest(applied.Object))
-			u.hasTwin, last[applied.Object] = u.hasTwin || hasTwin(applied.Object, built.Objects), u
+		if e := c.entryOf(applied.Step); e != nil && c.isEditable(applied.Object) {
+			a := c.recordApplication(e, applied, latest(applied.Object))
+			a.hasTwin, last[applied.Object] = a.hasTwin || hasTwin(applied.Object, built.Objects), a
 		}
 	}
 	for _, selection := range built.Selections {
-		s.recordSelection(selection, graph.Remote == nil)
+		c.recordSelection(selection, graph.Remote == nil)
 	}
 	for _, object := range built.Objects {
-		s.foreign[target.Output] = s.foreign[target.Output] || !s.isEditable(object)
-		s.lastUses[target][manifest.NewObject(object.Node()).ID] = latest(object)
+		c.foreign[target.Output] = c.foreign[target.Output] || !c.isEditable(object)
+		c.lastApplications[target][manifest.NewObject(object.Node()).ID] = latest(object)
 	}
 	return nil
 }
 
 // withoutRemotes builds a graph as if its remote files and bases were empty, which is
 // enough to see its patches meet the local objects. It returns nil if that fails.
-func (s *sources) withoutRemotes(target *plan.Target, graph *source.Graph) *loop.Result {
+func (c *conversion) withoutRemotes(target *plan.Target, graph *source.Graph) *loop.Result {
 	const standIn = "remote-stand-in.yaml"
 	edits := map[string][]byte{}
 	for _, k := range graph.Kustomizations {
@@ -97,24 +98,24 @@ func (s *sources) withoutRemotes(target *plan.Target, graph *source.Graph) *loop
 		}
 	}
 	options := pipeline.BuildOptions(target)
-	local, err := s.builder.Load(s.runner.Files(s.ctx).WithEdits(edits), graph.Root.Dir, options)
+	local, err := c.builder.Load(c.runner.Files(c.ctx).WithEdits(edits), graph.Root.Dir, options)
 	if err != nil {
 		return nil
 	}
-	built, _ := s.builder.Steps(local, options) // the proof reports what this leaves unconverted
+	built, _ := c.builder.Steps(local, options) // the proof reports what this leaves unconverted
 	return built
 }
 
 // isEditable is false for an old object that a chart or a program made.
-func (s *sources) isEditable(object *loop.Object) bool {
+func (c *conversion) isEditable(object *loop.Object) bool {
 	first := object.First()
-	if s.rules.Old(first.Node()) == nil {
+	if c.rules.Old(first.Node()) == nil {
 		return true
 	}
 	if first.Step.Kind != loop.Resource {
 		return false
 	}
-	producer := s.runner.Plan.Producer(first.Step.Source.File)
+	producer := c.runner.Plan.Producer(first.Step.Source.File)
 	return producer == nil || !producer.IsRun()
 }
 
@@ -128,55 +129,55 @@ func hasTwin(object *loop.Object, all []*loop.Object) bool {
 	return count > 1
 }
 
-// firstUse stands for an object as it is read from a file. In another target's output,
+// asRead stands for an object as it is read from a file. In another target's output,
 // its history goes on from that target's build.
-func (s *sources) firstUse(object *loop.Object) *use {
-	if s.rules.Old(object.Node()) == nil || object.Step.Kind != loop.Resource {
+func (c *conversion) asRead(object *loop.Object) *application {
+	if c.rules.Old(object.Node()) == nil || object.Step.Kind != loop.Resource {
 		return nil
 	}
-	if producer := s.runner.Plan.Producer(object.Step.Source.File); producer != nil && s.record(producer) == nil {
-		if last := s.lastUses[producer][manifest.NewObject(object.Node()).ID]; last != nil {
+	if producer := c.runner.Plan.Producer(object.Step.Source.File); producer != nil && c.record(producer) == nil {
+		if last := c.lastApplications[producer][manifest.NewObject(object.Node()).ID]; last != nil {
 			return last
 		}
 	}
-	key := useKey{object: object}
-	if s.uses[key] == nil {
-		s.uses[key] = &use{before: edit.Detached(object.Node())}
+	key := applicationKey{object: object}
+	if c.applications[key] == nil {
+		c.applications[key] = &application{before: edit.Detached(object.Node())}
 	}
-	return s.uses[key]
+	return c.applications[key]
 }
 
-func (s *sources) recordUse(e *entry, applied loop.Application, previous *use) *use {
+func (c *conversion) recordApplication(e *patchEntry, applied loop.Application, previous *application) *application {
 	document := max(0, slices.IndexFunc(e.patch.Documents, func(node *yaml.Node) bool {
 		return applied.Written != nil && e.patch.Pos(node.Line).Line == applied.Written.Line
 	}))
-	i := slices.IndexFunc(s.patches, func(p *patch) bool { return p.file == e.patch && p.index == document })
+	i := slices.IndexFunc(c.patches, func(p *patch) bool { return p.file == e.patch && p.index == document })
 	if i < 0 {
-		i, s.patches = len(s.patches), append(s.patches, &patch{file: e.patch, index: document})
+		i, c.patches = len(c.patches), append(c.patches, &patch{file: e.patch, index: document})
 	}
-	key := useKey{s.patches[i], e, s.kustomization(applied.Host), previous, applied.Object}
-	if s.uses[key] == nil {
-		u := &use{patch: key.patch, entry: e, host: key.host, before: edit.Detached(applied.Object.Node()), previous: previous, serial: len(s.uses)}
-		s.uses[key], key.patch.uses, e.uses = u, append(key.patch.uses, u), append(e.uses, u)
-		u.host.met = append(u.host.met, e)
-		e.selector.selected(s.newVersion(u.before))
+	key := applicationKey{c.patches[i], e, c.kustomization(applied.Host), previous, applied.Object}
+	if c.applications[key] == nil {
+		a := &application{patch: key.patch, entry: e, host: key.host, before: edit.Detached(applied.Object.Node()), previous: previous, serial: len(c.applications)}
+		c.applications[key], key.patch.applications, e.applications = a, append(key.patch.applications, a), append(e.applications, a)
+		a.host.met = append(a.host.met, e)
+		e.selector.selected(c.newVersion(a.before))
 	}
-	return s.uses[key]
+	return c.applications[key]
 }
 
 // recordSelection notes the objects that a replacement chose from, or that a patch matched none of.
-func (s *sources) recordSelection(selection loop.Selection, complete bool) {
+func (c *conversion) recordSelection(selection loop.Selection, complete bool) {
 	if selection.Step.Kind == loop.Replacement {
-		if r := s.replacementsOf(selection.Step); r != nil {
+		if r := c.replacementsOf(selection.Step); r != nil {
 			for _, object := range selection.Among {
-				if !slices.Contains(r.among, object.Node()) && s.isEditable(object) {
+				if !slices.Contains(r.among, object.Node()) && c.isEditable(object) {
 					r.among = append(r.among, object.Node())
 				}
 			}
 		}
-	} else if e := s.entryOf(selection.Step); e != nil && complete {
+	} else if e := c.entryOf(selection.Step); e != nil && complete {
 		for _, object := range selection.Among {
-			s.meet(&e.selector, manifest.Get(e.node, "target"), object.Node())
+			c.meet(&e.selector, manifest.Get(e.node, "target"), object.Node())
 		}
 	}
 }

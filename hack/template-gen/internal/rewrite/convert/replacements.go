@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/utils"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -20,32 +20,32 @@ type replacements struct {
 	among []*yaml.Node
 }
 
-func (s *sources) convertReplacements(r *replacements) {
+func (c *conversion) convertReplacements(r *replacements) {
 	all := []*yaml.Node{r.node}
 	if list := manifest.Get(r.node, "replacements"); list != nil {
 		all = list.Content
-	} else if edit.IsList(r.node) {
+	} else if manifest.IsList(r.node) {
 		all = r.node.Content
 	}
 	for _, replacement := range all {
 		if source := manifest.Get(replacement, "source"); source != nil {
-			objects := s.convertSelector(source, r.among)
+			objects := c.convertSelector(source, r.among)
 			if path := manifest.Get(source, "fieldPath"); path != nil {
-				if paths := s.fieldPaths(r.file, path, objects, false); len(paths) > 0 {
+				if paths := c.fieldPaths(r.file, path, objects, false); len(paths) > 0 {
 					*path = *paths[0]
 				}
 			}
 		}
 		for _, target := range manifest.Items(manifest.Get(replacement, "targets")) {
-			s.convertReplacementTarget(r, target)
+			c.convertReplacementTarget(r, target)
 		}
 	}
 }
 
-func (s *sources) convertReplacementTarget(r *replacements, target *yaml.Node) {
-	objects := s.convertSelector(manifest.Get(target, "select"), r.among)
+func (c *conversion) convertReplacementTarget(r *replacements, target *yaml.Node) {
+	objects := c.convertSelector(manifest.Get(target, "select"), r.among)
 	for _, reject := range manifest.Items(manifest.Get(target, "reject")) {
-		s.convertSelector(reject, r.among)
+		c.convertSelector(reject, r.among)
 	}
 	list := manifest.Get(target, "fieldPaths")
 	if len(manifest.Items(list)) == 0 {
@@ -53,18 +53,18 @@ func (s *sources) convertReplacementTarget(r *replacements, target *yaml.Node) {
 	}
 	var paths []*yaml.Node
 	for _, path := range list.Content {
-		paths = append(paths, s.fieldPaths(r.file, path, objects, true)...)
-		if slices.ContainsFunc(objects, func(object *yaml.Node) bool { return s.isOmitted(object, path.Value) }) {
-			if !edit.IsMap(manifest.Get(target, "options")) {
-				edit.Set(target, "options", edit.Map())
+		paths = append(paths, c.fieldPaths(r.file, path, objects, true)...)
+		if slices.ContainsFunc(objects, func(object *yaml.Node) bool { return c.isOmitted(object, path.Value) }) {
+			if !manifest.IsMap(manifest.Get(target, "options")) {
+				manifest.Set(target, "options", manifest.Map())
 			}
-			edit.Set(manifest.Get(target, "options"), "create", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"})
+			manifest.Set(manifest.Get(target, "options"), "create", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"})
 		}
 	}
 	list.Content = paths
 	if len(paths) == 0 { // without paths, kustomize would write to the name
 		manifest.Walk(r.node, func(_ manifest.Path, node *yaml.Node) {
-			if edit.IsList(node) && slices.Contains(node.Content, target) {
+			if manifest.IsList(node) && slices.Contains(node.Content, target) {
 				node.Content = slices.DeleteFunc(slices.Clone(node.Content), func(item *yaml.Node) bool { return item == target })
 			}
 		})
@@ -72,17 +72,17 @@ func (s *sources) convertReplacementTarget(r *replacements, target *yaml.Node) {
 }
 
 // isOmitted reports whether an object has an empty field for a replacement to fill, and loses it.
-func (s *sources) isOmitted(object *yaml.Node, fieldPath string) bool {
-	kind, path := s.rules.Old(object), manifest.Path(utils.SmarterPathSplitter(fieldPath, "."))
+func (c *conversion) isOmitted(object *yaml.Node, fieldPath string) bool {
+	kind, path := c.rules.Old(object), manifest.Path(utils.SmarterPathSplitter(fieldPath, "."))
 	if kind == nil || path.In(object) == nil {
 		return false
 	}
 	field := kind.Follow(path)
-	return !field.Dropped && field.Path.In(s.converted(object, ignore)) == nil
+	return !field.Dropped && field.Path.In(c.converted(object, ignore)) == nil
 }
 
 // fieldPaths returns the paths that take the place of one path of a replacement.
-func (s *sources) fieldPaths(file *edit.File, path *yaml.Node, objects []*yaml.Node, isTarget bool) (paths []*yaml.Node) {
+func (c *conversion) fieldPaths(file *edit.File, path *yaml.Node, objects []*yaml.Node, isTarget bool) (paths []*yaml.Node) {
 	if len(objects) == 0 {
 		return []*yaml.Node{path}
 	}
@@ -96,18 +96,18 @@ func (s *sources) fieldPaths(file *edit.File, path *yaml.Node, objects []*yaml.N
 		}
 	}
 	for _, object := range objects {
-		field := rules.Field{Path: utils.SmarterPathSplitter(path.Value, ".")}
-		kind := s.rules.Old(object)
+		field := fieldrules.Field{Path: utils.SmarterPathSplitter(path.Value, ".")}
+		kind := c.rules.Old(object)
 		if kind != nil {
 			field = kind.Follow(field.Path)
 		}
 		if field.Dropped {
-			s.list(finding.At(file.Pos(path.Line), "this replacement names a field that is gone from %s in %s", kind.Name, kind.To).
+			c.list(finding.At(file.Pos(path.Line), "this replacement names a field that is gone from %s in %s", kind.Name, kind.To).
 				Then("check that nothing depends on %s", path.Value))
 			continue
 		}
 		if field.Item != "" {
-			field.Path = field.Path.Key("[" + field.Key + "=" + s.itemFilter(field, objects, isTarget) + "]").Key(field.Value)
+			field.Path = field.Path.Key("[" + field.Key + "=" + c.itemFilter(field, objects, isTarget) + "]").Key(field.Value)
 		}
 		for _, elements := range append([]manifest.Path{field.Path}, field.Copies...) {
 			add(elements)
@@ -119,11 +119,11 @@ func (s *sources) fieldPaths(file *edit.File, path *yaml.Node, objects []*yaml.N
 // itemFilter names one item of a list. In a target, kustomize takes the name as a regular
 // expression that may match anywhere, so v would also match cloud-provider. Anchors
 // prevent that, but only for an item that exists: kustomize creates a missing one from the text.
-func (s *sources) itemFilter(field rules.Field, objects []*yaml.Node, isTarget bool) string {
+func (c *conversion) itemFilter(field fieldrules.Field, objects []*yaml.Node, isTarget bool) string {
 	ambiguous := false
 	for _, object := range objects {
 		exists := false
-		for _, item := range manifest.Items(field.Path.In(s.converted(object, ignore))) {
+		for _, item := range manifest.Items(field.Path.In(c.converted(object, ignore))) {
 			name := manifest.Text(item, field.Key)
 			exists, ambiguous = exists || name == field.Item, ambiguous || name != field.Item && strings.Contains(name, field.Item)
 		}

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
@@ -48,11 +48,11 @@ func matchesWhole(pattern, text string) bool {
 }
 
 // convertSelector updates the version in a selector, and returns the objects that it may select.
-func (s *sources) convertSelector(node *yaml.Node, among []*yaml.Node) (selected []*yaml.Node) {
+func (c *conversion) convertSelector(node *yaml.Node, among []*yaml.Node) (selected []*yaml.Node) {
 	var found selector
 	for _, object := range among {
-		if s.meet(&found, node, object) {
-			found.selected(s.newVersion(object))
+		if c.meet(&found, node, object) {
+			found.selected(c.newVersion(object))
 			selected = append(selected, object)
 		}
 	}
@@ -61,11 +61,13 @@ func (s *sources) convertSelector(node *yaml.Node, among []*yaml.Node) (selected
 }
 
 // meet reports whether a selector matches an object by its group, version, kind and name.
-func (s *sources) meet(found *selector, node, object *yaml.Node) bool {
-	id, kind := manifest.NewObject(object).ID, s.rules.Old(object)
+func (c *conversion) meet(found *selector, node, object *yaml.Node) bool {
+	id, kind := manifest.NewObject(object).ID, c.rules.Old(object)
 	_, version := resid.ParseGroupVersion(manifest.Text(object, "apiVersion"))
-	namesKind := func(converted *rules.Kind) bool { return matchesWhole(manifest.Text(node, "kind"), converted.Name) }
-	found.concernsOld = found.concernsOld || kind != nil && slices.ContainsFunc(s.rules.Kinds, namesKind)
+	namesKind := func(converted *fieldrules.Kind) bool {
+		return matchesWhole(manifest.Text(node, "kind"), converted.Name)
+	}
+	found.concernsOld = found.concernsOld || kind != nil && slices.ContainsFunc(c.rules.Kinds, namesKind)
 	if !matchesWhole(manifest.Text(node, "kind"), id.Kind) {
 		return false
 	}
@@ -79,8 +81,8 @@ func (s *sources) meet(found *selector, node, object *yaml.Node) bool {
 	return matchesWhole(pattern, version)
 }
 
-func (s *sources) newVersion(object *yaml.Node) string {
-	if kind := s.rules.Old(object); kind != nil {
+func (c *conversion) newVersion(object *yaml.Node) string {
+	if kind := c.rules.Old(object); kind != nil {
 		return kind.To
 	}
 	_, version := resid.ParseGroupVersion(manifest.Text(object, "apiVersion"))

@@ -8,38 +8,38 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
 // convertSettings updates what a kustomization, a file of configurations or a plugin's
 // config says about converted kinds: field specs, name references and vars.
-func (s *sources) convertSettings(node *yaml.Node) {
+func (c *conversion) convertSettings(node *yaml.Node) {
 	for key, value := range manifest.Fields(node) {
 		switch key.Value {
 		case "vars":
-			s.convertVars(value)
+			c.convertVars(value)
 		case "patches", "patchesJson6902", "replacements", "target":
 		default:
-			s.convertSettings(value)
+			c.convertSettings(value)
 		}
 	}
-	if !edit.IsList(node) {
+	if !manifest.IsList(node) {
 		return
 	}
 	var items []*yaml.Node
 	for _, item := range node.Content {
-		s.convertSettings(item)
-		items = append(items, s.convertFieldSpec(item)...)
+		c.convertSettings(item)
+		items = append(items, c.convertFieldSpec(item)...)
 	}
 	node.Content = items
 }
 
 // convertFieldSpec returns the items that take the place of one: none if its field is gone,
 // and further ones if it names no kind and its field moves in some.
-func (s *sources) convertFieldSpec(spec *yaml.Node) []*yaml.Node {
+func (c *conversion) convertFieldSpec(spec *yaml.Node) []*yaml.Node {
 	specs := []*yaml.Node{spec}
-	for _, kind := range s.kindsNamedBy(spec) {
+	for _, kind := range c.kindsNamedBy(spec) {
 		own, path := spec, manifest.Text(spec, "path")
 		field := kind.Follow(strings.Split(path, "/"))
 		if !field.Dropped && kind.Follow(strings.Split(path+"/namespace", "/")).Dropped {
@@ -68,17 +68,17 @@ func (s *sources) convertFieldSpec(spec *yaml.Node) []*yaml.Node {
 }
 
 // kindsNamedBy returns the converted kinds that a field spec or the objref of a var applies to.
-func (s *sources) kindsNamedBy(node *yaml.Node) []*rules.Kind {
+func (c *conversion) kindsNamedBy(node *yaml.Node) []*fieldrules.Kind {
 	allows := func(field, value string) bool { return cmp.Or(manifest.Text(node, field), value) == value }
-	return slices.DeleteFunc(slices.Clone(s.rules.Kinds), func(kind *rules.Kind) bool {
-		return !s.hasOld[kind] || !allows("kind", kind.Name) || !allows("group", kind.Group) || !allows("version", kind.From) || !allows("apiVersion", kind.OldAPIVersion())
+	return slices.DeleteFunc(slices.Clone(c.rules.Kinds), func(kind *fieldrules.Kind) bool {
+		return !c.hasOld[kind] || !allows("kind", kind.Name) || !allows("group", kind.Group) || !allows("version", kind.From) || !allows("apiVersion", kind.OldAPIVersion())
 	})
 }
 
-func (s *sources) convertVars(vars *yaml.Node) {
+func (c *conversion) convertVars(vars *yaml.Node) {
 	for _, variable := range manifest.Items(vars) {
 		object := fieldOf(variable, "objref")
-		for _, kind := range s.kindsNamedBy(object) {
+		for _, kind := range c.kindsNamedBy(object) {
 			for field, value := range map[string]string{"apiVersion": kind.NewAPIVersion(), "version": kind.To} {
 				if manifest.Text(object, field) != "" {
 					edit.SetText(object, field, value)

@@ -7,26 +7,26 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
-// task is one object that converted operations must change correctly.
-type task struct {
+// transition is one object that converted operations must change correctly.
+type transition struct {
 	from, to    *yaml.Node // in the new version
 	strict      bool       // replace fails on a missing key, as it does everywhere but in kustomize
 	untouchable []manifest.Path
 }
 
-// outcome is what operations made of one task.
-type outcome struct {
+// trialResult is what operations made of one transition.
+type trialResult struct {
 	result *yaml.Node
 	first  []*yaml.Node // operations that must run before them
 }
 
-// try runs operations on a task, and reports whether they are right for it.
-func (c *converter) try(operations []*yaml.Node, t task) (o outcome, right bool) {
+// try runs operations on a transition, and reports whether they are right for it.
+func (c *converter) try(operations []*yaml.Node, t transition) (o trialResult, right bool) {
 	o.result = t.from
 	for _, op := range operations {
 		if first := c.prepare(o.result, op); first != nil {
@@ -35,12 +35,14 @@ func (c *converter) try(operations []*yaml.Node, t task) (o outcome, right bool)
 		if o.result == nil || t.strict && manifest.Text(op, "op") == "replace" && ops.PathOf(op, "path").In(o.result) == nil {
 			return o, false
 		}
-		if o.result = ops.Apply(o.result, op); o.result == nil {
+		o.result = ops.Apply(o.result, op)
+		if o.result == nil {
 			return o, false
 		}
 	}
 	if len(o.first) > 0 { // they run before all the operations, not between them
-		if o.result = ops.Apply(t.from, slices.Concat(o.first, operations)...); o.result == nil {
+		o.result = ops.Apply(t.from, slices.Concat(o.first, operations)...)
+		if o.result == nil {
 			return o, false
 		}
 	}
@@ -55,7 +57,7 @@ func (c *converter) prepare(object, op *yaml.Node) (first []*yaml.Node) {
 		return []*yaml.Node{parent}
 	}
 	if kind := c.rules.New(object); kind != nil && manifest.Text(op, "op") == "add" && !c.keepOrder {
-		kind.Lists(object, func(at manifest.Path, items *yaml.Node, fields rules.List) {
+		kind.Lists(object, func(at manifest.Path, items *yaml.Node, fields fieldrules.List) {
 			i := ops.IndexOf(items.Content, fields.Key, manifest.Text(op, "value", fields.Key))
 			if i >= 0 && slices.Equal(at.Key("-"), ops.PathOf(op, "path")) {
 				first = []*yaml.Node{ops.New("test", at.Index(i).Key(fields.Key), manifest.Get(items.Content[i], fields.Key)), ops.New("remove", at.Index(i), nil)}
@@ -65,18 +67,18 @@ func (c *converter) prepare(object, op *yaml.Node) (first []*yaml.Node) {
 	return first
 }
 
-// choose returns the first candidate that is right for every task. One that needs
+// choose returns the first candidate that is right for every transition. One that needs
 // nothing to run before it wins. usable, if set, can refuse a candidate.
-func (c *converter) choose(candidates [][]*yaml.Node, tasks []task, usable func([]outcome) bool) (chosen []*yaml.Node, outcomes []outcome) {
+func (c *converter) choose(candidates [][]*yaml.Node, transitions []transition, usable func([]trialResult) bool) (chosen []*yaml.Node, trials []trialResult) {
 	tried := map[manifest.Fingerprint]bool{}
 	for _, candidate := range candidates {
-		digest := manifest.FingerprintOf(edit.List(candidate...))
+		digest := manifest.FingerprintOf(manifest.List(candidate...))
 		if tried[digest] {
 			continue
 		}
 		tried[digest] = true
-		var all []outcome
-		for _, t := range tasks {
+		var all []trialResult
+		for _, t := range transitions {
 			o, right := c.try(candidate, t)
 			if !right {
 				break
@@ -84,25 +86,25 @@ func (c *converter) choose(candidates [][]*yaml.Node, tasks []task, usable func(
 			all = append(all, o)
 		}
 		switch {
-		case len(all) < len(tasks):
-		case !slices.ContainsFunc(all, func(o outcome) bool { return len(o.first) > 0 }):
+		case len(all) < len(transitions):
+		case !slices.ContainsFunc(all, func(o trialResult) bool { return len(o.first) > 0 }):
 			return candidate, all
-		case outcomes == nil && (usable == nil || usable(all)):
-			chosen, outcomes = candidate, all
+		case trials == nil && (usable == nil || usable(all)):
+			chosen, trials = candidate, all
 		}
 	}
-	return chosen, outcomes
+	return chosen, trials
 }
 
 // candidates lists ways to write an operation in the new version: first with only its
 // path and value converted, and then as whatever the difference takes.
-func (c *converter) candidates(op *yaml.Node, tasks []task) (candidates [][]*yaml.Node) {
-	for _, t := range tasks {
+func (c *converter) candidates(op *yaml.Node, transitions []transition) (candidates [][]*yaml.Node) {
+	for _, t := range transitions {
 		if literal := c.literal(op, t); literal != nil {
 			candidates = append(candidates, []*yaml.Node{literal})
 		}
 	}
-	for _, t := range tasks {
+	for _, t := range transitions {
 		operations := ops.Diff(c.rules, t.from, t.to)
 		if i := slices.IndexFunc(operations, func(each *yaml.Node) bool { return manifest.Text(each, "op") != "test" }); i >= 0 {
 			operations[i] = writtenAs(op, operations[i])
@@ -113,7 +115,7 @@ func (c *converter) candidates(op *yaml.Node, tasks []task) (candidates [][]*yam
 }
 
 // literal returns an operation with its paths and its value converted, or nil.
-func (c *converter) literal(op *yaml.Node, t task) *yaml.Node {
+func (c *converter) literal(op *yaml.Node, t transition) *yaml.Node {
 	op = edit.Copy(op)
 	verb, kind := manifest.Text(op, "op"), c.rules.New(t.from)
 	for _, field := range []string{"from", "path"} {
@@ -145,7 +147,7 @@ func (c *converter) literal(op *yaml.Node, t task) *yaml.Node {
 		return nil
 	}
 	if !manifest.Equal(value, manifest.Get(op, "value")) {
-		edit.Set(op, "value", edit.Copy(value))
+		manifest.Set(op, "value", edit.Copy(value))
 	}
 	return op
 }
@@ -153,13 +155,13 @@ func (c *converter) literal(op *yaml.Node, t task) *yaml.Node {
 // writtenAs returns an operation in the layout of the one that it replaces.
 func writtenAs(old, op *yaml.Node) *yaml.Node {
 	written := edit.Copy(old)
-	edit.Delete(written, "from")
+	manifest.Delete(written, "from")
 	edit.SetText(written, "op", manifest.Text(op, "op"))
 	edit.SetText(written, "path", manifest.Text(op, "path"))
 	if value := manifest.Get(op, "value"); value != nil {
-		edit.Set(written, "value", value)
+		manifest.Set(written, "value", value)
 	} else {
-		edit.Delete(written, "value")
+		manifest.Delete(written, "value")
 	}
 	return written
 }

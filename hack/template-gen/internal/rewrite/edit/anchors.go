@@ -29,17 +29,17 @@ func (w *writer) props(node *yaml.Node) string {
 func (w *writer) withMergeKey(node *yaml.Node) []*yaml.Node {
 	old := w.find(node).node
 	key, sources := manifest.Field(old, "<<")
-	if key == nil || !IsMap(node) {
+	if key == nil || !manifest.IsMap(node) {
 		return node.Content
 	}
-	aliases, own := []*yaml.Node{sources}, Map(slices.Clone(node.Content)...)
-	if IsList(sources) {
+	aliases, own := []*yaml.Node{sources}, manifest.Map(slices.Clone(node.Content)...)
+	if manifest.IsList(sources) {
 		aliases = sources.Content
 	}
 	var names []string
 	for _, alias := range aliases {
 		source := w.anchors[alias.Value]
-		if alias.Kind != yaml.AliasNode || !IsMap(source) {
+		if alias.Kind != yaml.AliasNode || !manifest.IsMap(source) {
 			return node.Content
 		}
 		names = append(names, "*"+alias.Value)
@@ -48,14 +48,14 @@ func (w *writer) withMergeKey(node *yaml.Node) []*yaml.Node {
 			if now == nil {
 				return node.Content
 			}
-			if Index(old, name.Value) < 0 && same(now, value) {
-				Delete(own, name.Value)
+			if manifest.Index(old, name.Value) < 0 && same(now, value) {
+				manifest.Delete(own, name.Value)
 			}
 		}
 	}
 	value := &yaml.Node{Kind: yaml.ScalarNode, Tag: verbatim, Value: strings.Join(names, ", ")}
-	if IsList(sources) {
+	if manifest.IsList(sources) {
 		value.Value = "[" + value.Value + "]"
 	}
-	return slices.Insert(own.Content, min(Index(old, "<<"), len(own.Content)), key, value)
+	return slices.Insert(own.Content, min(manifest.Index(old, "<<"), len(own.Content)), key, value)
 }

@@ -20,16 +20,16 @@ func set(path, text string) func(*File) {
 // wrap moves the key a below a new key.
 func wrap(f *File) {
 	root := f.Documents[0]
-	i := Index(root, "a")
-	root.Content = slices.Replace(root.Content, i, i+2, manifest.String("new"), Map(root.Content[i], root.Content[i+1]))
+	i := manifest.Index(root, "a")
+	root.Content = slices.Replace(root.Content, i, i+2, manifest.String("new"), manifest.Map(root.Content[i], root.Content[i+1]))
 }
 
 func add(f *File) {
-	Set(manifest.Get(f.Documents[0], "a"), "new", List(Map(manifest.String("k"), manifest.String("${V}"))))
+	manifest.Set(manifest.Get(f.Documents[0], "a"), "new", manifest.List(manifest.Map(manifest.String("k"), manifest.String("${V}"))))
 }
 
 func TestEdits(t *testing.T) {
-	remove := func(f *File) { Delete(f.Documents[0], "a") }
+	remove := func(f *File) { manifest.Delete(f.Documents[0], "a") }
 	for name, c := range map[string]struct {
 		before string
 		edit   func(*File)
@@ -90,7 +90,7 @@ func TestRealFilesAreWrittenBackByteForByte(t *testing.T) {
 		testkit.Must(t, err)
 		l := scan(file.text, file.asParsed)
 		for i, document := range file.Documents {
-			if got := writeDocument(l, file.masks, document, l.comments[i]).out.String(); got != l.of(l.documents[i]) && document.Kind != yaml.ScalarNode {
+			if got := writeDocument(l, document, l.comments[i]).out.String(); got != l.of(l.documents[i]) && document.Kind != yaml.ScalarNode {
 				t.Errorf("%s: document %d came out as\n%.2000s", name, i+1, got)
 			}
 			count++

@@ -2,8 +2,8 @@
 //
 // A caller changes a File's node trees in any way, and asks for the text. Each node
 // is recognised by its Line and Column, so a node that was moved or copied keeps its
-// text and its comments. A node whose Column is 0 is new, and is written in the
-// file's own style. Lines that need no change keep their bytes, and no comment is lost.
+// text and its comments. A node that was made or Detached is new, and is written
+// in the file's own style. Lines that need no change keep their bytes, and no comment is lost.
 package edit
 
 import (
@@ -25,7 +25,6 @@ type File struct {
 
 	name     string
 	data     []byte
-	masks    masks
 	text     string       // data, with the masks in place
 	asParsed []*yaml.Node // from text, with their aliases
 
@@ -42,12 +41,15 @@ func Parse(name string, data []byte) (*File, error) {
 	f := &File{name: name, data: data, text: string(data), taken: map[span]bool{}}
 	documents, err := decodePlain(name, f.text)
 	if err != nil {
-		f.text, f.masks, f.Gaps = mask(f.text)
+		f.text, f.Gaps = asYAML(f.text)
 		var stillBad error
-		if documents, stillBad = decodePlain(name, f.text); stillBad != nil {
+		documents, stillBad = decodePlain(name, f.text)
+		if stillBad != nil {
 			return nil, err
 		}
-		f.Gaps = slices.DeleteFunc(f.Gaps, func(gap Gap) bool { return !strings.Contains(f.text, gap.word) || gap.isInText(List(documents...)) })
+		f.Gaps = slices.DeleteFunc(f.Gaps, func(gap Gap) bool {
+			return !strings.Contains(f.text, gap.word) || gap.isInText(manifest.List(documents...))
+		})
 	}
 	f.asParsed = documents
 	for _, document := range documents {
@@ -60,7 +62,7 @@ func Parse(name string, data []byte) (*File, error) {
 // original returns the documents as they were before any edit.
 func (f *File) original() (documents []*yaml.Node) {
 	for _, document := range f.asParsed {
-		documents = append(documents, f.masks.restored(document))
+		documents = append(documents, restored(document))
 	}
 	return documents
 }
@@ -150,11 +152,12 @@ func (f *File) Bytes() ([]byte, error) {
 		}
 		inner.holder.Value = string(text)
 	}
-	if f.moved = nil; sameDocuments(f.original(), f.Documents) {
+	f.moved = nil
+	if sameDocuments(f.original(), f.Documents) {
 		return f.data, nil
 	}
-	text, moved := write(scan(f.text, f.asParsed), f.masks, f.Documents, f.taken)
-	data := []byte(f.masks.restore(text))
+	text, moved := write(scan(f.text, f.asParsed), f.Documents, f.taken)
+	data := []byte(restore(text))
 	kept := slices.DeleteFunc(slices.Clone(f.Documents), func(document *yaml.Node) bool { return document == nil })
 	if again, err := Parse(f.name, data); err != nil || !sameDocuments(again.Documents, kept) {
 		return nil, finding.At(f.Pos(0), "this YAML cannot be edited without changing its meaning").

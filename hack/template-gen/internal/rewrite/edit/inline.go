@@ -31,7 +31,8 @@ func (w *writer) key(node *yaml.Node, c context) string {
 func (w *writer) afterGap(node *yaml.Node, c context) string {
 	form := w.find(node)
 	gap := shift(form.gap+"|", c.indent-form.indent)
-	if gap = strings.TrimSuffix(gap, "|"); gap == "" && (!c.inJSON || IsNew(node)) {
+	gap = strings.TrimSuffix(gap, "|")
+	if gap == "" && (!c.inJSON || IsNew(node)) {
 		gap = " "
 	}
 	props, text := w.props(node), w.inline(node, c)
@@ -54,7 +55,7 @@ func (w *writer) inline(node *yaml.Node, c context) string {
 	case form.node == nil || form.alias != "":
 		return w.writeScalar(node, c)
 	}
-	old, text := w.masks.restored(form.node), shift(form.text, c.indent-form.indent)
+	old, text := restored(form.node), shift(form.text, c.indent-form.indent)
 	switch {
 	case old.Style != node.Style || c.inFlow && !form.inFlow && !manifest.IsQuoted(node):
 		return w.writeScalar(node, c)
@@ -161,7 +162,8 @@ func (w *writer) literal(value, oldValue, oldText string, c context) string {
 		margin = margin[min(len(margin), len(oldValues[i])-len(strings.TrimLeft(oldValues[i], " "))):]
 	}
 	if header == "" || strings.HasSuffix(value, "\n") != strings.HasSuffix(oldValue, "\n") {
-		if header = "|"; body == value {
+		header = "|"
+		if body == value {
 			header = "|-"
 		}
 	}

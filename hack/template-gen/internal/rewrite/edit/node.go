@@ -8,6 +8,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
+// unlinked is the Column of a node that has no place in a text. The parser counts columns from 1.
+const unlinked = 0
+
 // Copy returns a deep copy that keeps its link to the text. It takes nil too.
 func Copy(node *yaml.Node) *yaml.Node {
 	if node == nil {
@@ -26,14 +29,21 @@ func Detached(node *yaml.Node) *yaml.Node {
 }
 
 func detach(node *yaml.Node) {
-	node.Column = 0
+	node.Column = unlinked
 	for _, child := range node.Content {
 		detach(child)
 	}
 }
 
 // IsNew reports whether a node has no link to a text.
-func IsNew(node *yaml.Node) bool { return node.Column == 0 }
+func IsNew(node *yaml.Node) bool { return node.Column == unlinked }
+
+// InPlaceOf returns a string that takes over the place of a node in its text. It is new if that node is.
+func InPlaceOf(node *yaml.Node, text string) *yaml.Node {
+	placed := manifest.String(text)
+	placed.Line, placed.Column = node.Line, node.Column
+	return placed
+}
 
 // Map makes a mapping from keys and values in turn.
 func Map(content ...*yaml.Node) *yaml.Node {

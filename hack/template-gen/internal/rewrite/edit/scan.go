@@ -24,7 +24,8 @@ func scan(text string, documents []*yaml.Node) *layout {
 	if first, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(first, "\r") {
 		l.newline = "\r\n"
 	}
-	if l.unended = !strings.HasSuffix(text, "\n"); l.unended {
+	l.unended = !strings.HasSuffix(text, "\n")
+	if l.unended {
 		l.text += l.newline
 	}
 	s := scanner{layout: l}
@@ -32,7 +33,8 @@ func scan(text string, documents []*yaml.Node) *layout {
 		l.comments = append(l.comments, nil)
 		s.at = max(s.at, manifest.Offset(text, document))
 		start, root := s.at, s.record(document)
-		if root.isBlock = isBlock(document); root.isBlock {
+		root.isBlock = isBlock(document)
+		if root.isBlock {
 			s.props()
 			s.skip()
 			root.step = s.column()
@@ -137,7 +139,8 @@ func (s *scanner) key(node *yaml.Node) *writtenForm {
 	key := s.record(node)
 	s.inline(node, key)
 	start := s.at
-	if s.skip(); s.sees(":") {
+	s.skip()
+	if s.sees(":") {
 		s.advance(1)
 		key.colon = s.text[start:s.at]
 	} else {
@@ -161,7 +164,8 @@ func (s *scanner) value(node *yaml.Node, indent int, afterDash bool) *writtenFor
 	start := s.at
 	s.skip()
 	form.step, form.compact = s.column()-indent, !strings.Contains(s.text[start:s.at], "\n")
-	if s.at = start; !form.compact {
+	s.at = start
+	if !form.compact {
 		form.tail = s.tail()
 	}
 	if !afterDash {
@@ -202,7 +206,8 @@ func (s *scanner) flow(node *yaml.Node, form *writtenForm) {
 	}
 	between := func() string {
 		start := s.at
-		if s.skip(); s.sees(",") {
+		s.skip()
+		if s.sees(",") {
 			s.advance(1)
 			s.skip()
 		}

@@ -12,7 +12,7 @@ var documentStart = regexp.MustCompile(`(?m)^---[ \t]*\r?\n`)
 
 // write returns the text of documents, and where the old lines are in it. It leaves out
 // the comments that were taken elsewhere.
-func write(l *layout, m masks, documents []*yaml.Node, taken map[span]bool) (text string, moved map[int]int) {
+func write(l *layout, documents []*yaml.Node, taken map[span]bool) (text string, moved map[int]int) {
 	moved = map[int]int{}
 	end, removeStart := 0, false
 	between := func(upTo int) {
@@ -29,7 +29,7 @@ func write(l *layout, m masks, documents []*yaml.Node, taken map[span]bool) (tex
 			between(l.documents[i].start)
 			end, comments = l.documents[i].end, slices.DeleteFunc(l.comments[i], func(comment span) bool { return taken[comment] })
 			removeStart = document == nil && len(moved) == 0
-			if document != nil && same(m.restored(l.parsed[i]), document) {
+			if document != nil && same(restored(l.parsed[i]), document) {
 				above := strings.Count(text, "\n")
 				for n := range strings.Count(l.of(l.documents[i]), "\n") {
 					moved[l.parsed[i].Line+n] = above + 1 + n
@@ -41,24 +41,25 @@ func write(l *layout, m masks, documents []*yaml.Node, taken map[span]bool) (tex
 			between(len(l.text))
 			end, text = len(l.text), text+"---"+l.newline
 		}
-		w := writeDocument(l, m, document, comments)
+		w := writeDocument(l, document, comments)
 		above := strings.Count(text, "\n")
 		for from, to := range w.moved {
 			moved[from] = above + to
 		}
 		text += w.out.String()
 	}
-	if between(len(l.text)); l.unended {
+	between(len(l.text))
+	if l.unended {
 		text = strings.TrimSuffix(text, l.newline)
 	}
 	return text, moved
 }
 
 // writeDocument writes twice. The first time finds the comments whose lines are gone.
-func writeDocument(l *layout, m masks, document *yaml.Node, comments []span) *writer {
+func writeDocument(l *layout, document *yaml.Node, comments []span) *writer {
 	attempt := func(strays map[span][]span) *writer {
 		w := &writer{
-			layout: l, masks: m, strays: strays, moved: map[int]int{},
+			layout: l, strays: strays, moved: map[int]int{},
 			anchors: map[string]*yaml.Node{}, anchored: map[*writtenForm]bool{}, leads: map[span]bool{}, used: map[span]bool{},
 		}
 		w.document(document)

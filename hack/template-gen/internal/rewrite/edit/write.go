@@ -11,7 +11,6 @@ import (
 // writer writes one document.
 type writer struct {
 	*layout
-	masks    masks
 	out      strings.Builder
 	lines    int                   // finished lines in out
 	moved    map[int]int           // old lines to lines of out
@@ -115,7 +114,7 @@ func (w *writer) block(node *yaml.Node, indent int, begun bool) {
 
 // leadAbove writes a key's lead above its new parents if that has a gap or starts a paragraph.
 func (w *writer) leadAbove(parent *yaml.Node, indent int) {
-	if !IsMap(parent) || len(parent.Content) == 0 {
+	if !manifest.IsMap(parent) || len(parent.Content) == 0 {
 		return
 	}
 	key := w.find(parent.Content[0])
@@ -156,7 +155,8 @@ func (w *writer) value(node *yaml.Node, key *writtenForm, indent int) {
 			text = " " + form.text // a value that had a line of its own joins its new key or dash
 		}
 		w.track(node, strings.Count(text, "\n"))
-		if w.put(text); form.colon != "" { // it was a key, and the rest of its line belongs to its value
+		w.put(text)
+		if form.colon != "" { // it was a key, and the rest of its line belongs to its value
 			w.tail(key.tail)
 		} else {
 			w.tail(form.tail, key.tail)
@@ -174,7 +174,8 @@ func (w *writer) value(node *yaml.Node, key *writtenForm, indent int) {
 		w.block(node, indent+step, true)
 		return
 	}
-	if w.put(w.props(node)); key.isBlock {
+	w.put(w.props(node))
+	if key.isBlock {
 		w.tail(form.tail, key.tail)
 	} else {
 		w.tail(form.tail)

@@ -7,21 +7,20 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 )
 
 // Diff returns the operations that turn one converted object into another, and so none
 // if the two mean the same. The order of a list that was a map does not count, and
 // neither does a field that is null. It never restates a value that is already right.
-func Diff(set *rules.Set, from, to *yaml.Node) []*yaml.Node {
+func Diff(set *fieldrules.Set, from, to *yaml.Node) []*yaml.Node {
 	d := differ{set: set, keys: map[*yaml.Node]string{}}
 	d.compare(nil, from, to)
 	return d.operations
 }
 
 type differ struct {
-	set        *rules.Set
+	set        *fieldrules.Set
 	keys       map[*yaml.Node]string // for each list that was a map, the field that names an item
 	operations []*yaml.Node
 }
@@ -37,11 +36,11 @@ func (d *differ) compare(at manifest.Path, from, to *yaml.Node) {
 		d.add("add", at, to)
 	case to == nil:
 		d.add("remove", at, nil)
-	case edit.IsMap(from) && edit.IsMap(to):
+	case manifest.IsMap(from) && manifest.IsMap(to):
 		d.fields(at, from, to)
-	case edit.IsList(from) && d.keys[to] != "":
+	case manifest.IsList(from) && d.keys[to] != "":
 		d.namedItems(at, from.Content, to.Content, d.keys[to])
-	case edit.IsList(from) && edit.IsList(to):
+	case manifest.IsList(from) && manifest.IsList(to):
 		d.items(at, from.Content, to.Content)
 	case !manifest.Equal(from, to):
 		d.add("replace", at, to)
@@ -50,7 +49,7 @@ func (d *differ) compare(at manifest.Path, from, to *yaml.Node) {
 
 func (d *differ) fields(at manifest.Path, from, to *yaml.Node) {
 	if kind := d.set.New(to); kind != nil {
-		kind.Lists(to, func(_ manifest.Path, items *yaml.Node, fields rules.List) { d.keys[items] = fields.Key })
+		kind.Lists(to, func(_ manifest.Path, items *yaml.Node, fields fieldrules.List) { d.keys[items] = fields.Key })
 	}
 	for key := range manifest.Fields(to) {
 		d.compare(at.Key(key.Value), manifest.Get(from, key.Value), manifest.Get(to, key.Value))
@@ -94,7 +93,8 @@ func (d *differ) namedItems(at manifest.Path, from, to []*yaml.Node, key string)
 			wanted, matched[to[j]] = to[j], true
 		}
 		count := len(d.operations)
-		if d.compare(at.Index(i), item, wanted); len(d.operations) > count {
+		d.compare(at.Index(i), item, wanted)
+		if len(d.operations) > count {
 			d.operations = slices.Insert(d.operations, count, New("test", at.Index(i).Key(key), manifest.Get(cmp.Or(wanted, item), key)))
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
@@ -24,9 +24,9 @@ func PathOf(op *yaml.Node, field string) manifest.Path {
 
 // New makes an operation. The value may be nil.
 func New(verb string, path manifest.Path, value *yaml.Node) *yaml.Node {
-	op := edit.Map(manifest.String("op"), manifest.String(verb), manifest.String("path"), manifest.String(path.Pointer()))
+	op := manifest.Map(manifest.String("op"), manifest.String(verb), manifest.String("path"), manifest.String(path.Pointer()))
 	if value != nil {
-		edit.Set(op, "value", edit.Copy(value))
+		manifest.Set(op, "value", edit.Copy(value))
 	}
 	return op
 }
@@ -46,7 +46,7 @@ func Apply(object *yaml.Node, operations ...*yaml.Node) *yaml.Node {
 func apply(object, op *yaml.Node) bool {
 	path, from, value := PathOf(op, "path"), PathOf(op, "from"), edit.Copy(manifest.Get(op, "value"))
 	if value == nil {
-		value = edit.Null()
+		value = manifest.Null()
 	}
 	switch manifest.Text(op, "op") {
 	case "add":
@@ -54,7 +54,7 @@ func apply(object, op *yaml.Node) bool {
 	case "remove":
 		return remove(object, path)
 	case "replace":
-		return len(path) > 0 && (edit.IsMap(parent(object, path)) || remove(object, path)) && add(object, path, value)
+		return len(path) > 0 && (manifest.IsMap(parent(object, path)) || remove(object, path)) && add(object, path, value)
 	case "test":
 		return manifest.Equal(path.In(object), value) || manifest.IsNull(path.In(object)) && manifest.IsNull(value)
 	case "copy":
@@ -88,11 +88,11 @@ func add(object *yaml.Node, path manifest.Path, value *yaml.Node) bool {
 	if holder != nil && len(holder.Content) == 0 {
 		holder.Style = 0 // {} and [] cannot be written in block style, so they do not ask for flow style
 	}
-	if edit.IsMap(holder) {
-		edit.Set(holder, path[len(path)-1], value)
+	if manifest.IsMap(holder) {
+		manifest.Set(holder, path[len(path)-1], value)
 		return true
 	}
-	if !edit.IsList(holder) {
+	if !manifest.IsList(holder) {
 		return false
 	}
 	i, valid := index(path, len(holder.Content)+1)
@@ -107,11 +107,11 @@ func add(object *yaml.Node, path manifest.Path, value *yaml.Node) bool {
 
 func remove(object *yaml.Node, path manifest.Path) bool {
 	holder := parent(object, path)
-	if edit.IsMap(holder) && path.In(object) != nil {
-		edit.Delete(holder, path[len(path)-1])
+	if manifest.IsMap(holder) && path.In(object) != nil {
+		manifest.Delete(holder, path[len(path)-1])
 		return true
 	}
-	if !edit.IsList(holder) {
+	if !manifest.IsList(holder) {
 		return false
 	}
 	i, valid := index(path, len(holder.Content))
@@ -128,12 +128,12 @@ func MissingParent(object, op *yaml.Node) *yaml.Node {
 	if manifest.Text(op, "op") != "add" || len(path) == 0 || !manifest.IsNull(parent(object, path)) {
 		return nil
 	}
-	value := edit.Map()
+	value := manifest.Map()
 	if last := path[len(path)-1]; last == "-" || last == "0" {
-		value = edit.List()
+		value = manifest.List()
 	}
 	for path = path[:len(path)-1]; len(path) > 1 && manifest.IsNull(parent(object, path)); path = path[:len(path)-1] {
-		value = edit.Map(manifest.String(path[len(path)-1]), value)
+		value = manifest.Map(manifest.String(path[len(path)-1]), value)
 	}
 	return New("add", path, value)
 }
@@ -143,32 +143,33 @@ func MissingParent(object, op *yaml.Node) *yaml.Node {
 func Merge(object, patch *yaml.Node) *yaml.Node {
 	patch = edit.Copy(patch)
 	for _, path := range []manifest.Path{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}} {
-		if holder := parent(patch, path); path.In(object) != nil && edit.IsMap(holder) {
-			edit.Set(holder, path[len(path)-1], edit.Copy(path.In(object)))
+		if holder := parent(patch, path); path.In(object) != nil && manifest.IsMap(holder) {
+			manifest.Set(holder, path[len(path)-1], edit.Copy(path.In(object)))
 		} else {
-			edit.Delete(holder, path[len(path)-1])
+			manifest.Delete(holder, path[len(path)-1])
 		}
 	}
 	return merge(edit.Copy(object), patch)
 }
 
 func merge(value, patch *yaml.Node) *yaml.Node {
-	directive := manifest.Text(patch, rules.Directive)
+	directive := manifest.Text(patch, fieldrules.Directive)
 	switch {
 	case manifest.IsNull(patch) || directive == "delete":
 		return nil
-	case !edit.IsMap(patch):
+	case !manifest.IsMap(patch):
 		return patch
-	case !edit.IsMap(value) || len(value.Content) == 0 || directive == "replace":
+	case !manifest.IsMap(value) || len(value.Content) == 0 || directive == "replace":
 		own := *patch
 		value, own.Content = &own, nil
 	}
 	for key, field := range manifest.Fields(patch) {
-		if key.Value == rules.Directive {
+		if key.Value == fieldrules.Directive {
 			continue
 		}
 		merged := merge(manifest.Get(value, key.Value), field)
-		if edit.Delete(value, key.Value); merged != nil {
+		manifest.Delete(value, key.Value)
+		if merged != nil {
 			value.Content = append(value.Content, key, merged)
 		}
 	}

@@ -1,9 +1,8 @@
-// Package rules reads the files that say how kinds change from one API version to
+// Package fieldrules reads the files that say how kinds change from one API version to
 // the next, and applies them to an object or to the path of a field.
-package rules
+package fieldrules
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
 
@@ -12,20 +11,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
-
-// ClusterAPI is the name of the built-in rules.
-const ClusterAPI = "cluster-api/v1beta2"
-
-//go:embed cluster-api-v1beta2.yaml
-var clusterAPI []byte
-
-// BuiltIn returns the text of the built-in rules of that name, or nil.
-func BuiltIn(name string) []byte {
-	if name == ClusterAPI {
-		return clusterAPI
-	}
-	return nil
-}
 
 // Set is one file of rules.
 type Set struct{ Kinds []*Kind }

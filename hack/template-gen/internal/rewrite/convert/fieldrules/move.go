@@ -1,4 +1,4 @@
-package rules
+package fieldrules
 
 import (
 	"slices"
@@ -15,7 +15,7 @@ func transfer(holder *yaml.Node, from, to manifest.Path, remove bool) {
 	if key == nil {
 		return
 	}
-	position := edit.Index(holder, from[0])
+	position := manifest.Index(holder, from[0])
 	if remove {
 		removeField(holder, from)
 	} else {
@@ -23,9 +23,9 @@ func transfer(holder *yaml.Node, from, to manifest.Path, remove bool) {
 	}
 	key.Value = to[len(to)-1]
 	for _, parent := range slices.Backward(to[:len(to)-1]) {
-		key, value = manifest.String(parent), edit.Map(key, value)
+		key, value = manifest.String(parent), manifest.Map(key, value)
 	}
-	if edit.Index(holder, from[0]) >= 0 {
+	if manifest.Index(holder, from[0]) >= 0 {
 		position += 2
 	}
 	insert(holder, min(position, len(holder.Content)), key, value)
@@ -34,11 +34,12 @@ func transfer(holder *yaml.Node, from, to manifest.Path, remove bool) {
 // removeField also removes the parents that it leaves empty.
 func removeField(holder *yaml.Node, path manifest.Path) {
 	if child := manifest.Get(holder, path[0]); len(path) > 1 {
-		if removeField(child, path[1:]); len(child.Content) > 0 {
+		removeField(child, path[1:])
+		if len(child.Content) > 0 {
 			return
 		}
 	}
-	edit.Delete(holder, path[0])
+	manifest.Delete(holder, path[0])
 }
 
 // insert adds a field to a mapping, or merges it into the one of that name.
@@ -46,7 +47,7 @@ func insert(mapping *yaml.Node, position int, key, value *yaml.Node) {
 	switch present := manifest.Get(mapping, key.Value); {
 	case present == nil:
 		mapping.Content = slices.Insert(mapping.Content, position, key, value)
-	case edit.IsMap(present) && edit.IsMap(value):
+	case manifest.IsMap(present) && manifest.IsMap(value):
 		for innerKey, innerValue := range manifest.Fields(value) {
 			at := len(present.Content)
 			if parent, _ := manifest.Field(mapping, key.Value); edit.IsNew(parent) { // the fields that it gathers keep their order
@@ -57,7 +58,7 @@ func insert(mapping *yaml.Node, position int, key, value *yaml.Node) {
 			insert(present, at, innerKey, innerValue)
 		}
 	default:
-		edit.Set(mapping, key.Value, value)
+		manifest.Set(mapping, key.Value, value)
 	}
 }
 

@@ -1,4 +1,4 @@
-package rules
+package fieldrules
 
 import (
 	"cmp"
@@ -67,11 +67,12 @@ func (p *parser) kind(name, node *yaml.Node) *Kind {
 	p.allow(node, "from", "to", "fields")
 	kind := &Kind{From: manifest.Text(node, "from"), To: manifest.Text(node, "to")}
 	var grouped bool
-	if kind.Group, kind.Name, grouped = strings.Cut(name.Value, "/"); !grouped || kind.Name == "" || strings.Contains(kind.Name, "/") {
-		p.fail(name, name.Value+" is not a group and a kind", "write it as GROUP/KIND, such as cluster.x-k8s.io/Cluster")
+	kind.Group, kind.Name, grouped = strings.Cut(name.Value, "/")
+	if !grouped || kind.Name == "" || strings.Contains(kind.Name, "/") {
+		p.fail(name, name.Value+" is not a group and a kind", "write it as GROUP/KIND, such as example.io/Widget")
 	}
 	if kind.From == "" || kind.To == "" || kind.From == kind.To || strings.Contains(kind.From+kind.To, "/") {
-		p.fail(name, name.Value+" needs two different versions", "give them without the group, such as `from: v1beta1` and `to: v1beta2`")
+		p.fail(name, name.Value+" needs two different versions", "give them without the group, such as `from: v1` and `to: v2`")
 	}
 	kind.steps = p.fields(nil, manifest.Get(node, "fields"))
 	return kind
@@ -82,7 +83,8 @@ func (p *parser) fields(base manifest.Path, rules *yaml.Node) (steps []step) {
 		p.fail(rules, "the field rules must be a list", "start each rule with a dash")
 	}
 	for _, rule := range manifest.Items(rules) {
-		if p.steps++; p.steps > maxSteps {
+		p.steps++
+		if p.steps > maxSteps {
 			p.fail(p.shared, "the shared lists expand to too many rules", "use them fewer times")
 			return nil
 		}
@@ -135,13 +137,15 @@ func (p *parser) expand(s step, base manifest.Path, node *yaml.Node) []step {
 	case omitEmpty:
 		first.except = p.paths(s.path, manifest.Get(node, "except"), true)
 	case drop:
-		if first.help = manifest.Text(node, "help"); manifest.Text(node, "quiet") == "true" {
+		first.help = manifest.Text(node, "help")
+		if manifest.Text(node, "quiet") == "true" {
 			first.verb = dropQuietly
 		}
 	case list:
 		first.key, first.field = cmp.Or(manifest.Text(node, "key"), "name"), cmp.Or(manifest.Text(node, "value"), "value")
 	case fill:
-		if first.value = manifest.Get(node, "value"); first.value == nil {
+		first.value = manifest.Get(node, "value")
+		if first.value == nil {
 			p.fail(node, "default needs a value", "add `value:`")
 		}
 	case reference:

@@ -1,15 +1,14 @@
-package rules
+package fieldrules
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // omit removes the empty or zero fields that a step names, the innermost first.
@@ -17,12 +16,13 @@ func (k *Kind) omit(s step, node *yaml.Node, at manifest.Path, report Report) {
 	for i, item := range manifest.Items(node) {
 		k.omit(s, item, at.Index(i), report)
 	}
-	edit.DeleteFields(node, func(key, value *yaml.Node) bool {
+	manifest.DeleteFields(node, func(key, value *yaml.Node) bool {
 		path := at.Key(key.Value)
 		if !overlaps(s.path, path) {
 			return false
 		}
-		if k.omit(s, value, path, report); s.verb == omitZero {
+		k.omit(s, value, path, report)
+		if s.verb == omitZero {
 			return isZero(value) && matches(s.path, path)
 		}
 		if len(path) < len(s.path) || slices.ContainsFunc(s.except, func(pattern manifest.Path) bool { return matches(pattern, path) }) {
@@ -38,7 +38,7 @@ func (k *Kind) omit(s step, node *yaml.Node, at manifest.Path, report Report) {
 
 // hasEmptyDefault is true of ${NAME:=""} and ${NAME:=[]}, also in quotes, which kustomize drops.
 func hasEmptyDefault(node *yaml.Node) bool {
-	if !strings.HasPrefix(node.Value, "${") {
+	if !placeholder.Variable.Starts(node.Value) {
 		return false
 	}
 	value := vars.DefaultOf(manifest.String(node.Value))
@@ -60,5 +60,5 @@ func holdsNothing(node *yaml.Node) bool {
 			return false
 		}
 	}
-	return edit.IsMap(node) || isEmpty(node) || isZero(node)
+	return manifest.IsMap(node) || isEmpty(node) || isZero(node)
 }

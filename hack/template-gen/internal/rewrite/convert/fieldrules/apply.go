@@ -1,4 +1,4 @@
-package rules
+package fieldrules
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // Directive is the key by which a merge patch asks to delete or replace a map.
@@ -37,12 +38,15 @@ func (k *Kind) Apply(object *yaml.Node, report Report) {
 
 // StartsWithPlaceholder reports whether a text starts with a variable or a template action.
 func StartsWithPlaceholder(text string) bool {
-	return strings.HasPrefix(text, "$") || strings.HasPrefix(text, "{{") || strings.HasPrefix(text, "<<")
+	return strings.HasPrefix(text, "$") || placeholder.Any.Starts(text) // a shell's envsubst also fills in $NAME
 }
+
+func hasPlaceholder(text string) bool { return strings.Contains(text, "$") || placeholder.Any.In(text) }
 
 func someOf(keys []string) string {
 	const most = 3
-	if keys = slices.Compact(keys); len(keys) > most {
+	keys = slices.Compact(keys)
+	if len(keys) > most {
 		return strings.Join(keys[:most], ", ") + " and more"
 	}
 	return strings.Join(keys, ", ")
@@ -98,11 +102,11 @@ func each(node *yaml.Node, path manifest.Path, visit func(manifest.Path, *yaml.N
 // change applies a step that concerns one field, and returns what must be fixed by hand.
 func (k *Kind) change(s step, object, holder *yaml.Node, name string) *finding.Finding {
 	value := manifest.Get(holder, name)
-	if s.verb == fill && edit.IsMap(holder) && isEmpty(value) {
-		edit.Set(holder, name, edit.Detached(s.value))
+	if s.verb == fill && manifest.IsMap(holder) && isEmpty(value) {
+		manifest.Set(holder, name, edit.Detached(s.value))
 	}
 	if s.verb == drop || s.verb == dropQuietly || s.verb == dropNamespace {
-		edit.Delete(holder, name)
+		manifest.Delete(holder, name)
 	}
 	if manifest.IsNull(value) {
 		return nil
@@ -114,7 +118,7 @@ func (k *Kind) change(s step, object, holder *yaml.Node, name string) *finding.F
 				Then("%s", cmp.Or(s.help, "check that nothing depends on it"))
 		}
 	case dropNamespace:
-		if own != "" && value.Value != "" && value.Value != own && !strings.ContainsAny(own+value.Value, "${") {
+		if own != "" && value.Value != "" && value.Value != own && !hasPlaceholder(own+value.Value) {
 			return finding.New("a reference of %s cannot name another namespace in %s, so the namespace was removed", k.Name, k.To).
 				Then("put both objects into one namespace")
 		}
@@ -131,13 +135,13 @@ func (k *Kind) change(s step, object, holder *yaml.Node, name string) *finding.F
 func (k *Kind) toList(s step, holder *yaml.Node, name string) *finding.Finding {
 	value := manifest.Get(holder, name)
 	switch {
-	case edit.IsList(value):
+	case manifest.IsList(value):
 		return nil
-	case !edit.IsMap(value):
+	case !manifest.IsMap(value):
 		return finding.New("%s is a list in %s, but this value is filled in later as a map", name, k.To).
 			Then("make it give a list of items with `%s` and `%s`", s.key, s.field)
 	case manifest.Text(value, Directive) == "delete":
-		edit.Set(holder, name, edit.Null())
+		manifest.Set(holder, name, manifest.Null())
 		return nil
 	}
 	var items []*yaml.Node
@@ -148,7 +152,7 @@ func (k *Kind) toList(s step, holder *yaml.Node, name string) *finding.Finding {
 		if manifest.ScalarOf(key).Type != "string" {
 			key.Tag, key.Style = "!!str", yaml.DoubleQuotedStyle
 		}
-		items = append(items, edit.Map(manifest.String(s.key), key, manifest.String(s.field), entry))
+		items = append(items, manifest.Map(manifest.String(s.key), key, manifest.String(s.field), entry))
 	}
 	value.Kind, value.Tag, value.Content = yaml.SequenceNode, "!!seq", items
 	return nil
@@ -168,13 +172,13 @@ func (k *Kind) toSeconds(value *yaml.Node, name string) *finding.Finding {
 }
 
 func (k *Kind) toGroup(value *yaml.Node) *finding.Finding {
-	group, _, hasGroup := strings.Cut(value.Value, "/")
-	if !hasGroup {
-		group = ""
-	}
-	if strings.Count(group, "{") != strings.Count(group, "}") || !hasGroup && strings.ContainsAny(value.Value, "${") {
+	group, _, hasGroup := strings.Cut(placeholder.Any.MaskAll(value.Value), "/") // a default may hold a slash too
+	if !hasGroup && hasPlaceholder(value.Value) {
 		return finding.New("this reference names only an API group in %s, but its apiVersion is filled in later", k.To).Then("make it give the group, without a version")
 	}
-	value.Value = group
+	value.Value = ""
+	if hasGroup {
+		value.Value = placeholder.Restore(group)
+	}
 	return nil
 }

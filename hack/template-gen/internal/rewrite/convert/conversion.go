@@ -1,0 +1,189 @@
+package convert
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// conversion is one conversion of the sources of some targets.
+type conversion struct {
+	*converter
+	ctx     context.Context
+	project change.Project
+	runner  *pipeline.Runner
+	files   *edit.Files
+	manual  []*finding.Finding
+
+	holdsOld    map[string]bool           // outputs with something to convert
+	readOutputs map[string]bool           // those among all outputs that have something to convert, and that a target reads
+	hasOld      map[*fieldrules.Kind]bool // kinds that some output has at the old version
+	foreign     map[string]bool           // outputs with objects whose source is not in the project
+	done        map[string]bool           // files of whole objects
+
+	created map[createdKey]string // files of operations that several entries share
+
+	*recording
+	orderGuesses *orderGuesses
+}
+
+func newConversion(ctx context.Context, project change.Project, set *fieldrules.Set, orderGuesses *orderGuesses) *conversion {
+	return &conversion{
+		converter: newConverter(set, orderGuesses.isUnsettled()), ctx: ctx, project: project, runner: project.Runner.ForReports(), files: edit.NewFiles(project.Runner.Plan.Tree),
+		holdsOld: map[string]bool{}, readOutputs: map[string]bool{}, hasOld: map[*fieldrules.Kind]bool{}, foreign: map[string]bool{}, done: map[string]bool{},
+		created: map[createdKey]string{}, recording: newRecording(), orderGuesses: orderGuesses,
+	}
+}
+
+// list notes a place to fix by hand.
+func (c *conversion) list(problem *finding.Finding) { c.manual = append(c.manual, problem.AsWarning()) }
+
+// learn looks at the old outputs.
+func (c *conversion) learn(results []*pipeline.Result) {
+	var outputs [][]*yaml.Node
+	for _, result := range results {
+		if !c.mentionsOld(string(result.Built)) {
+			continue
+		}
+		c.holdsOld[result.Target.Output] = true
+		if file, err := edit.Parse("", result.Built); err == nil {
+			outputs = append(outputs, file.Documents)
+		}
+	}
+	all := slices.Concat(outputs...)
+	for _, object := range all {
+		c.hasOld[c.rules.Old(object)] = true
+	}
+	for _, objects := range outputs {
+		c.learnClasses(objects, all)
+	}
+}
+
+// record finds all that must be edited for one target.
+func (c *conversion) record(target *plan.Target) error {
+	if c.lastApplications[target] != nil {
+		return nil
+	}
+	c.lastApplications[target] = map[manifest.ID]*application{}
+	if target.IsRun() {
+		c.listOutputOf(target)
+		return nil
+	}
+	if target.IsFile() {
+		c.convertInput(target, target.Sources[0])
+		return nil
+	}
+	for _, name := range target.Joined {
+		c.convertInput(target, name)
+	}
+	read := c.runner.SourcesOf(c.ctx, target)
+	for _, graph := range read.Graphs {
+		for _, k := range graph.Kustomizations {
+			c.recordKustomization(target, graph, k)
+		}
+		if err := c.recordSteps(target, graph); err != nil {
+			return err
+		}
+	}
+	return read.Err
+}
+
+func (c *conversion) recordKustomization(target *plan.Target, graph *source.Graph, k *source.Kustomization) {
+	if !k.IsAddon {
+		c.addSettings(k.File)
+	}
+	for _, ref := range k.Refs {
+		if ref.Inline != nil || ref.Value == "" {
+			continue
+		}
+		switch file, err := graph.Read(k, ref.Value); {
+		case err != nil: // a directory or a URL
+		case ref.Role == source.Resource || ref.Role == source.Data:
+			c.convertInput(target, file.Path)
+		case ref.Role == source.Plugin || ref.Field[0] == "configurations":
+			c.addSettings(file.Path)
+		}
+	}
+}
+
+func (c *conversion) addSettings(name string) {
+	if file, err := c.files.Open(name); err == nil && !slices.Contains(c.settings, file) {
+		c.settings = append(c.settings, file)
+	}
+}
+
+// convertInput converts a file of whole objects, unless it is another target's output.
+func (c *conversion) convertInput(reader *plan.Target, name string) {
+	producer := c.runner.Plan.Producer(name)
+	if producer == nil {
+		c.convertFile(name)
+		return
+	}
+	if file, err := c.runner.Files(c.ctx).Read(name); err == nil && c.mentionsOld(string(file.Data)) {
+		c.readOutputs[name] = true
+	}
+	if c.readOutputs[name] && c.record(producer) == nil {
+		c.foreign[reader.Output] = c.foreign[reader.Output] || c.foreign[name] || producer.IsRun()
+	}
+}
+
+func (c *conversion) convertFile(name string) {
+	read, err := c.runner.Plan.Tree.Read(name)
+	if err != nil || c.done[read.Path] {
+		return
+	}
+	c.done[read.Path] = true
+	if text := string(read.Data); !c.mentionsOld(text) && !strings.Contains(text, "Secret") {
+		return
+	}
+	if file, err := c.files.Open(name); err == nil {
+		c.file(file, c.list)
+		return
+	}
+	for _, problem := range c.leftovers(string(read.Data)) {
+		problem.Pos.File = read.Path
+		c.list(problem)
+	}
+}
+
+// listOutputOf lists a program's output if that holds old objects.
+func (c *conversion) listOutputOf(target *plan.Target) {
+	if file, err := c.runner.Plan.Tree.Read(target.Output); err == nil {
+		if found := c.leftovers(string(file.Data)); len(found) > 0 {
+			c.list(finding.At(finding.Pos{File: target.Output, Line: found[0].Pos.Line}, "a program writes this file, so its objects were not converted").
+				Noting(target.Entry.Pos("run"), "the program").Then("convert what the program reads or prints, and run `template-gen generate`"))
+		}
+	}
+}
+
+// edit converts what record has found. Whole objects have been converted on the way.
+func (c *conversion) edit() {
+	for _, p := range c.patches {
+		c.convertPatch(p)
+	}
+	for _, r := range c.replacements {
+		c.convertReplacements(r)
+	}
+	for _, e := range c.entries {
+		c.convertEntry(e)
+	}
+	for _, k := range c.kustomizations {
+		k.finish()
+	}
+	for _, file := range c.settings {
+		for _, document := range slices.DeleteFunc(slices.Clone(file.Documents), func(node *yaml.Node) bool { return node == nil }) {
+			c.convertSettings(document)
+		}
+	}
+}
