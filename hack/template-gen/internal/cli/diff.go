@@ -21,10 +21,10 @@ func diffCommand() *command {
 		examples: []string{
 			"template-gen diff handwritten/ templates/",
 			"template-gen diff --build kustomize/default kustomize/without-lb",
-			"template-gen diff --since origin/main --format markdown --exit-zero",
+			"template-gen diff --since origin/main... --format markdown --exit-zero",
 		},
 		flags: []cli.Flag{
-			&cli.StringFlag{Name: "since", Usage: "compare the working tree with the git commit `REF`"},
+			&cli.StringFlag{Name: "since", Usage: "compare the working tree with the git commit `REF`; main... is where your branch left main"},
 			boolFlag("build", "build FROM and TO, and compare the results"),
 			boolFlag("exit-zero", "exit with 0 when there is a difference"),
 		},

@@ -23,13 +23,13 @@ func lintCommand() *command {
 			"A patch or a kustomization selects the targets that use it. Any other FILE is checked as it is, and - is stdin.",
 		examples: []string{
 			"template-gen lint",
-			"template-gen lint e2e --strict --since origin/main",
+			"template-gen lint e2e --strict --since origin/main...",
 			"template-gen lint templates/clusterclass-dev.yaml",
 			"template-gen lint --fix",
 		},
 		flags: []cli.Flag{
 			boolFlag("strict", "exit with 1 for warnings too"),
-			&cli.StringFlag{Name: "since", Usage: "report only the findings that are new since the git commit `REF`"},
+			&cli.StringFlag{Name: "since", Usage: "report only the findings that are new since the git commit `REF`; main... is where your branch left main"},
 			boolFlag("fix", "fix the findings that have one right answer, and regenerate the outputs"),
 		},
 		formats:     append(slices.Clone(allFormats), report.SARIF),
@@ -64,6 +64,7 @@ func (c *call) lint() (lint.Subject, *lint.Report, error) {
 		if err != nil {
 			return subject, nil, err
 		}
+		c.log.Findings(past.Tree.CommitWarnings())
 		options.Since = c.runner(past)
 	}
 	found, err := lint.Run(c.ctx, subject, options)

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/memory"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
@@ -42,6 +43,7 @@ func outcome(failure error, differs bool) error {
 
 // Run runs one command line, without the program's name, and returns its exit code.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	child.CleanEnvironment()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	stopOnSignal(stop)

@@ -21,14 +21,15 @@ func (r *Runner) workDir(scratch string, entry *config.Entry, inputs inputFiles)
 		return rel
 	}
 	differs := false
-	for name, file := range inputs {
+	for name, file := range inputs.byName {
 		onDisk, err := r.disk.Read(name)
-		differs = differs || err != nil || onDisk.Digest != file.Digest
+		differs = differs || err != nil || onDisk.Digest != file.Digest || r.disk.IsExecutable(name) != file.isExecutable
 		m.own[within(name)] = true
 	}
-	today := r.namedIn(r.disk, entry.Run)
+	search := r.disk.Search()
+	today := r.namedIn(r.disk, search, entry.Run)
 	for _, pattern := range entry.Reads {
-		today = append(today, r.matchReads(r.disk, entry, pattern)...)
+		today = append(today, r.matchReads(search, entry, pattern)...)
 	}
 	for _, name := range today {
 		if !r.files.IsFile(name) { // the earlier commit did not have it
@@ -39,9 +40,9 @@ func (r *Runner) workDir(scratch string, entry *config.Entry, inputs inputFiles)
 		return r.disk.Root(), nil
 	}
 	// The copies come first, so that none can be written through a link into the working tree.
-	for name, file := range inputs {
+	for name, file := range inputs.byName {
 		mode := fs.FileMode(0o600)
-		if r.Plan.Tree.IsExecutable(name) {
+		if file.isExecutable {
 			mode = 0o700
 		}
 		copied := filepath.Join(scratch, within(name))

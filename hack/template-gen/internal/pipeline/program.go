@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,15 +15,12 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // defaultRunTimeout allows for a `go run` that has to compile first.
 const defaultRunTimeout = 5 * time.Minute
-
-const noReadsReason = "its program has no `reads:` list, so its inputs are unknown"
 
 // programRun is what one run of an entry's program gave, by Target.RunFile.
 type programRun struct{ files map[string][]byte }
@@ -47,8 +41,8 @@ func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, res
 		return err
 	}
 	key := ""
+	result.Untracked = inputs.untracked
 	if len(entry.Reads) == 0 {
-		result.Untracked = noReadsReason
 		// The committed output is the best record of the past, unless it may hold secret values.
 		if r.Plan.Commit != "" && !entry.UsesValues() {
 			if old, err := r.Plan.Tree.Read(target.Output); err == nil {
@@ -56,8 +50,8 @@ func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, res
 				return nil
 			}
 		}
-	} else if !job.readPrivate() {
-		key = programKey(program, target, inputs)
+	} else if inputs.untracked == "" && !job.readPrivate() {
+		key = r.programKey(program, target, inputs)
 		if cached := r.options.Cache.Get(key, files); cached != nil {
 			result.Built, result.Cached = cached.Data, true
 			return nil
@@ -71,22 +65,6 @@ func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, res
 		r.options.Cache.Put(key, &cache.Entry{Data: result.Built})
 	}
 	return nil
-}
-
-// programKey is the cache key of one output of a program. An installed program counts by its size and time.
-func programKey(program child.Program, target *plan.Target, inputs inputFiles) string {
-	var key strings.Builder
-	fmt.Fprintf(&key, "run %q %q", program.Command, target.RunFile)
-	if inputs[path.Clean(program.Command[0])] == nil {
-		executable, _ := program.Find() // the run itself reports one that is missing
-		if info, err := os.Stat(executable); err == nil {
-			fmt.Fprint(&key, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(inputs)) {
-		fmt.Fprintf(&key, " %q %x", name, inputs[name].Digest)
-	}
-	return key.String()
 }
 
 func (r *Runner) execute(ctx context.Context, program child.Program, entry *config.Entry, inputs inputFiles) (*programRun, error) {

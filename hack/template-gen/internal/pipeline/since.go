@@ -97,6 +97,7 @@ func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selecto
 	}
 	c := &Comparison{Ref: ref, Compared: len(names), HadNoConfig: pastPlan.Config == r.Plan.Config && pastPlan.Config.File != ""}
 	c.Warnings, c.Err = Problems(now.results)
+	c.Warnings = append(c.Warnings, pastPlan.Tree.CommitWarnings()...)
 	_, pastErr := Problems(past.results)
 	c.Err = errors.Join(c.Err, plan.AsOf(ref, withoutRepeats(pastErr, c.Err)))
 	for _, name := range names {

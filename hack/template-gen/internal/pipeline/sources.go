@@ -33,10 +33,8 @@ func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
 	sources := Sources{Target: target}
 	var errs []*finding.Finding
 	if target.IsRun() {
-		_, err := r.programInputs(files, target.Entry)
-		if errs = finding.All(err); len(target.Entry.Reads) == 0 {
-			sources.Untracked = noReadsReason
-		}
+		inputs, err := r.programInputs(files, target.Entry)
+		errs, sources.Untracked = finding.All(err), inputs.untracked
 	}
 	for _, name := range target.Sources {
 		var err error
@@ -55,7 +53,7 @@ func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
 	}
 	if reason := r.pluginReason(target); reason != "" {
 		sources.Untracked = reason
-		for _, name := range r.namedIn(files, r.Plan.Config.Processors[target.Entry.Processor].Command) {
+		for _, name := range r.namedIn(files, files.Search(), r.Plan.Config.Processors[target.Entry.Processor].Command) {
 			_, _ = files.Read(name) // only to record it
 		}
 	}

@@ -54,7 +54,7 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles [
 			words = append(words, m.prerequisite(input))
 			sources[input] = true
 		}
-		if target.Target.IsRun() && len(target.Target.Entry.Reads) == 0 {
+		if target.Target.IsRun() && target.Untracked != "" {
 			words, needsAlways = append(words, always), true
 		}
 		rules = append(rules, strings.Join(words, " \\\n  "))

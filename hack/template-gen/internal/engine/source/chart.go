@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -60,7 +59,7 @@ func (w *walk) followChart(k *Kustomization, chart Chart, pos finding.Pos) {
 		w.fail(finding.At(pos, "the chart has no name").Then("add name"))
 		return
 	case w.files.IsDir(dir):
-		if err := eachFile(w.files, dir, nil, func(name string) error { _, err := w.read(name); return err }); err != nil {
+		if err := eachChartFile(w.files, dir, func(name string) error { _, err := w.read(name); return err }); err != nil {
 			w.fail(Unreadable(pos, "the chart "+dir, err))
 		}
 	case chart.Repo != "":
@@ -97,31 +96,11 @@ func (g *Graph) ChartFiles(k *Kustomization, chart Chart) (map[string][]byte, er
 		}
 		files[g.name(k, values)] = file.Data
 	}
-	return files, eachFile(g.tree, dir, nil, func(name string) error {
+	return files, eachChartFile(g.tree, dir, func(name string) error {
 		file, err := g.tree.Read(name)
 		if err == nil {
 			files[name] = file.Data
 		}
 		return err
 	})
-}
-
-// eachFile visits the files at or below name. Like helm, it follows links to directories.
-func eachFile(files *tree.Tree, name string, above []string, visit func(string) error) error {
-	entry, err := files.Stat(name)
-	switch {
-	case err != nil:
-		return err
-	case !entry.IsDir:
-		return visit(name)
-	case slices.Contains(above, entry.Path):
-		return tree.ErrLinkLoop
-	}
-	children, err := files.List(name)
-	for _, child := range children {
-		if err == nil {
-			err = eachFile(files, path.Join(name, child), append(above, entry.Path), visit)
-		}
-	}
-	return err
 }

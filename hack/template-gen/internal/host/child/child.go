@@ -1,5 +1,6 @@
 // Package child runs the programs that a config or a flag names. It uses no shell,
-// limits their time and output, and kills the processes that they leave behind.
+// limits their time and output, and kills the processes that they leave behind. It also
+// keeps every program out of the repository of a git hook that runs the tool.
 package child
 
 import (

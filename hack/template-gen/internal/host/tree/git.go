@@ -8,19 +8,22 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // ErrNoHistory marks a file whose content at a commit is not in this clone.
 var ErrNoHistory = errors.New("this clone does not have its content")
 
-// AtCommit returns the same project as a checkout of a git revision would have it.
+// AtCommit returns the same project as a checkout of a git revision would have it. The
+// revision may be BRANCH..., for the commit at which the current branch left BRANCH.
 // Cancel ctx when done, to end the git processes behind it.
 //
 // Files that git ignores, such as a pulled chart, have no history. They are
 // taken from the working tree, and IgnoredSource names them.
 func (t *Tree) AtCommit(ctx context.Context, ref string) (*Tree, error) {
 	repo := repository{ctx: ctx, dir: t.boundary}
-	commit, err := repo.commit(ref)
+	commit, warning, err := repo.baseline(ref)
 	if err != nil {
 		return nil, err
 	}
@@ -28,8 +31,14 @@ func (t *Tree) AtCommit(ctx context.Context, ref string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+	if warning != nil {
+		past.warnings = append(past.warnings, warning)
+	}
 	return &Tree{snapshot: &snapshot{store: past, history: past, boundary: t.boundary, prefix: t.prefix}}, nil
 }
+
+// CommitWarnings says what may mislead in a comparison with a tree that AtCommit gave.
+func (t *Tree) CommitWarnings() []*finding.Finding { return t.history.warnings }
 
 // IgnoredSource returns the git-ignored file or directory that a name of an earlier commit
 // was taken from, or "" if it comes from the commit.
@@ -70,6 +79,7 @@ type gitStore struct {
 	submodules map[string]func() (*gitStore, error)
 	ignored    map[string]bool // the topmost ignored paths on disk that the commit does not have
 	blobs      *blobReader
+	warnings   []*finding.Finding
 }
 
 func openCommit(repo repository, commit string) (*gitStore, error) {

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -18,46 +20,111 @@ func Match(pattern, name string) bool {
 
 // Glob returns the sorted files and directories that fit a pattern. As in a
 // shell, ** follows no symbolic link and enters no hidden directory.
-func (t *Tree) Glob(pattern string) []string {
-	matches := t.glob(".", strings.Split(path.Clean(pattern), "/"))
+func (t *Tree) Glob(pattern string) []string { return (&Search{tree: t}).Glob(pattern) }
+
+// Search finds files as a program does, which is through symbolic links too.
+type Search struct {
+	// Unseen is a name that a program may read and the tree cannot, such as a link that
+	// leaves the repository. It is nil if the search saw everything.
+	Unseen *fs.PathError
+
+	tree         *Tree
+	followsLinks bool
+	above        []string       // the directories that ** is in, with their links resolved
+	visits       map[string]int // by directory, through links
+}
+
+// Search starts a search.
+func (t *Tree) Search() *Search {
+	return &Search{tree: t, followsLinks: true, visits: map[string]int{}}
+}
+
+// Glob returns the sorted files and directories that fit a pattern. ** enters no hidden directory.
+func (s *Search) Glob(pattern string) []string {
+	return s.sorted(".", strings.Split(path.Clean(pattern), "/"))
+}
+
+// Files returns the sorted files at or below name, except those in hidden directories.
+func (s *Search) Files(name string) []string {
+	if !s.tree.IsDir(name) {
+		return []string{name}
+	}
+	return slices.DeleteFunc(s.sorted(name, []string{"**", "*"}), s.tree.IsDir)
+}
+
+func (s *Search) sorted(at string, elements []string) []string {
+	clear(s.visits)
+	matches := s.glob(at, elements)
 	slices.Sort(matches)
 	return slices.Compact(matches)
 }
 
-func (t *Tree) glob(at string, elements []string) []string {
+func (s *Search) glob(at string, elements []string) []string {
 	if len(elements) == 0 {
-		if _, err := t.Stat(at); err != nil {
+		if _, err := s.tree.Stat(at); err != nil {
+			s.note(err)
 			return nil
 		}
 		return []string{at}
 	}
 	element, rest := elements[0], elements[1:]
 	if !IsGlob(element) {
-		return t.glob(path.Join(at, element), rest)
+		return s.glob(path.Join(at, element), rest)
 	}
-	names, err := t.List(at)
+	names, err := s.tree.List(at)
 	if err != nil {
+		s.note(err)
 		return nil
 	}
 	var matches []string
 	if element == "**" {
-		matches = t.glob(at, rest)
+		matches = s.glob(at, rest)
 	}
 	for _, name := range names {
 		child := path.Join(at, name)
 		switch {
 		case element != "**":
 			if Match(element, name) {
-				matches = append(matches, t.glob(child, rest)...)
+				matches = append(matches, s.glob(child, rest)...)
 			}
 		case strings.HasPrefix(name, "."):
-		case t.isRealSubdir(at, name):
-			matches = append(matches, t.glob(child, elements)...)
+		case s.tree.isRealSubdir(at, name):
+			matches = append(matches, s.glob(child, elements)...)
+		case s.followsLinks && !s.tree.IsFile(child):
+			matches = append(matches, s.throughLink(child, elements)...)
 		case len(rest) == 0:
-			matches = append(matches, t.glob(child, nil)...)
+			matches = append(matches, s.glob(child, nil)...)
 		}
 	}
 	return matches
+}
+
+// throughLink goes on with ** behind a link, unless that leads in a circle.
+func (s *Search) throughLink(link string, elements []string) []string {
+	destination, err := s.tree.Stat(link)
+	if err != nil {
+		s.note(err)
+		return nil
+	}
+	parent, _ := s.tree.Stat(path.Dir(link)) // it has just been listed
+	if destination.Path == parent.Path || slices.Contains(s.above, destination.Path) {
+		return nil
+	}
+	s.visits[destination.Path]++
+	if s.visits[destination.Path] > maxLinks { // links that fork again and again give too many names
+		s.note(&fs.PathError{Path: link, Err: errors.New("too many symbolic links lead to it")})
+		return nil
+	}
+	s.above = append(s.above, parent.Path, destination.Path)
+	defer func() { s.above = s.above[:len(s.above)-2] }()
+	return s.glob(link, elements)
+}
+
+// note keeps the first error that a program would not meet too.
+func (s *Search) note(err error) {
+	if s.Unseen == nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, ErrLinkLoop) {
+		s.Unseen, _ = errors.AsType[*fs.PathError](err)
+	}
 }
 
 func (t *Tree) isRealSubdir(dir, name string) bool {

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -16,12 +16,12 @@ import (
 type repository struct {
 	ctx context.Context
 	dir string
-	env []string // nil for the caller's environment
+	env []string // on top of the environment
 }
 
 func (r repository) command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(r.ctx, "git", args...)
-	cmd.Dir, cmd.Env = r.dir, r.env
+	cmd := child.Git(r.ctx, r.dir, args...)
+	cmd.Env = append(cmd.Env, r.env...)
 	return cmd
 }
 
@@ -32,18 +32,6 @@ func (r repository) list(args ...string) ([]string, error) {
 		return nil, r.failure(err)
 	}
 	return strings.FieldsFunc(string(printed), func(r rune) bool { return r == 0 }), nil
-}
-
-// commit resolves a revision.
-func (r repository) commit(ref string) (string, error) {
-	id, err := r.command("rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}").Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) == 0 {
-		return "", finding.New("git knows no commit %q", ref).Then("check the name; in a shallow clone, fetch the commit first")
-	}
-	if err != nil {
-		return "", r.failure(err)
-	}
-	return string(bytes.TrimSpace(id)), nil
 }
 
 // failure passes on git's own reason, with advice only where the cause is certain.

@@ -2,9 +2,7 @@ package tree
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -14,15 +12,10 @@ const submoduleMode = "160000"
 // submodule's checkout, or else in the repository that git keeps of one that was moved or removed.
 func openSubmodule(parent repository, parentCommit, full, commit string) (*gitStore, error) {
 	repo := repository{ctx: parent.ctx, dir: diskStore(parent.dir).abs(full)}
-	// Within a hook, these point at the parent repository.
-	repo.env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}, name)
-	})
 	if top, _ := FindUp(repo.dir, ".git"); top != repo.dir {
 		// The directory stands in for the work tree, which git insists on.
 		repo.dir = submoduleGitDir(parent, parentCommit, full)
-		repo.env = append(repo.env, "GIT_DIR="+repo.dir, "GIT_WORK_TREE="+repo.dir)
+		repo.env = []string{"GIT_DIR=" + repo.dir, "GIT_WORK_TREE=" + repo.dir}
 	}
 	if repo.dir != "" {
 		if _, err := repo.commit(commit); err == nil {
