@@ -10,9 +10,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/preview"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
@@ -40,7 +40,7 @@ func (t *templates) patchedTemplates(job processor.Job, filled []byte) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	search := func(class topology.Reference) ([]*preview.File, error) { return t.filesWithClass(job, class) }
+	search := func(class capi.ClassRef) ([]*preview.File, error) { return t.filesWithClass(job, class) }
 	patched, warnings, err := preview.Templates(files, server.New(schemas), search)
 	t.log.Findings(warnings)
 	return patched, err
@@ -56,7 +56,7 @@ func (t *templates) filledFile(job processor.Job) (*preview.File, error) {
 
 // filesWithClass looks for a class where clusterctl does, and then in the project's templates. It returns
 // the files that it can fill in, together with the first error, which matters only if none of them has the class.
-func (t *templates) filesWithClass(job processor.Job, class topology.Reference) (files []*preview.File, err error) {
+func (t *templates) filesWithClass(job processor.Job, class capi.ClassRef) (files []*preview.File, err error) {
 	beside, err := t.classBeside(job.Template, class.Name)
 	candidates := []processor.Template{beside}
 	if errors.Is(err, fs.ErrNotExist) {

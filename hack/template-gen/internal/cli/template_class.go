@@ -9,11 +9,10 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -23,21 +22,22 @@ func (t *templates) withClasses(job processor.Job, filled []byte) ([]byte, error
 	documents, _ := manifest.Decode("", filled) // a text that is not YAML names no class
 	objects := manifest.Objects(documents)
 	var classes []byte
-	added := map[topology.Reference]bool{}
+	added := map[manifest.ID]bool{}
 	for _, object := range objects {
-		class := topology.ClassOf(object)
+		class := capi.ClassOf(object)
 		if class.Namespace == object.ID.Namespace {
 			class.Namespace = ""
 		}
+		id := manifest.ID{Name: class.Name, Namespace: class.Namespace}
 		isClass := func(o manifest.Object) bool { return o.ID.Kind == "ClusterClass" && o.ID.Name == class.Name }
-		if class.Name == "" || added[class] || slices.ContainsFunc(objects, isClass) {
+		if class.Name == "" || added[id] || slices.ContainsFunc(objects, isClass) {
 			continue
 		}
-		added[class] = true
+		added[id] = true
 		template, err := t.classBeside(job.Template, class.Name)
 		if errors.Is(err, fs.ErrNotExist) {
 			t.log.Findings([]*finding.Finding{finding.In(job.Template.Name, "%s uses a ClusterClass whose file is not next to the template", object.ID).
-				Then("add %s; without it, clusterctl needs the class to be in the management cluster", vars.ClassFile(class.Name)).AsWarning()})
+				Then("add %s; without it, clusterctl needs the class to be in the management cluster", capi.ClassFile(class.Name)).AsWarning()})
 			continue
 		} else if err != nil {
 			return nil, err
@@ -52,7 +52,7 @@ func (t *templates) withClasses(job processor.Job, filled []byte) ([]byte, error
 }
 
 // classJob fills in a class's file with the same processor and values as the Cluster's template.
-func classJob(job processor.Job, template processor.Template, class topology.Reference) processor.Job {
+func classJob(job processor.Job, template processor.Template, class capi.ClassRef) processor.Job {
 	job.Template, job.Namespace = template, class.Namespace
 	return job
 }
@@ -63,7 +63,7 @@ func (t *templates) classBeside(template processor.Template, class string) (proc
 	if template.Name == "-" || strings.ContainsAny(class, `/\`) {
 		return processor.Template{}, fs.ErrNotExist
 	}
-	name := path.Join(path.Dir(template.Name), vars.ClassFile(class))
+	name := path.Join(path.Dir(template.Name), capi.ClassFile(class))
 	osPath := filepath.FromSlash(name)
 	if !filepath.IsAbs(osPath) {
 		osPath = t.project.Tree.Abs(name)

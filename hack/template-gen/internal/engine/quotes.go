@@ -10,31 +10,32 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/printer"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/standin"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // keepQuotes prints the objects again, with the quotes that each ${VAR} scalar has
 // in its source. kustomize's printer cannot be told to quote, so it prints a bare
-// stand-in for each, and the quoted text is put in afterwards.
+// mask for each, and the quoted text is put in afterwards.
 func keepQuotes(unquoted []byte, documents []*yaml.Node, traced *trace.Template) ([]byte, error) {
-	hidden := standin.For(unquoted)
+	hasMasks := false
 	nodes := make([]*yaml.Node, len(traced.Objects))
 	for i, object := range traced.Objects {
 		nodes[i] = manifest.Expand(documents[i]) // a copy, in which no node stands in two places
 		manifest.Walk(kyaml.NewRNode(nodes[i]).YNode(), func(at manifest.Path, node *yaml.Node) {
-			if node.Kind != yaml.ScalarNode || !strings.Contains(node.Value, "${") || strings.Contains(node.Value, "\n") {
+			if node.Kind != yaml.ScalarNode || !placeholder.Variable.In(node.Value) || strings.Contains(node.Value, "\n") {
 				return
 			}
 			if written := object.LastWrite(at).Source; written != nil && manifest.IsQuoted(written) {
-				*node = *manifest.String(hidden.Hide(quote(node.Value, written.Style)))
+				*node = *manifest.String(placeholder.Mask(quote(node.Value, written.Style)))
+				hasMasks = true
 			}
 		})
 	}
-	if hidden.IsEmpty() {
+	if !hasMasks {
 		return unquoted, nil
 	}
-	withStandIns, err := new(printer.Printer).Print(nodes)
-	return []byte(hidden.Restorer().Replace(string(withStandIns))), err
+	masked, err := new(printer.Printer).Print(nodes)
+	return []byte(placeholder.Restore(string(masked))), err
 }
 
 // quote keeps the kind of quotes too: what a filled-in value may hold depends on it.

@@ -6,9 +6,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/standin"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // DecodeTemplate is manifest.Decode, but also reads a text that is YAML only once it is
@@ -18,32 +17,15 @@ func DecodeTemplate(name string, data []byte) ([]*yaml.Node, error) {
 	if asWritten == nil {
 		return documents, nil
 	}
-	text, standIns := string(data), standin.For(data)
-	scanned, _ := vars.Scan(name, text)
-	var masked strings.Builder
-	end := 0
-	for _, use := range scanned.Uses {
-		if expression := text[use.Offset:use.End]; !use.Nested && !strings.Contains(expression, "\n") {
-			masked.WriteString(text[end:use.Offset] + standIns.Hide(expression))
-			end = use.End
-		}
-	}
-	if standIns.IsEmpty() {
+	masked := placeholder.Variable.MaskAll(string(data))
+	if masked == string(data) {
 		return nil, asWritten
 	}
-	documents, err := manifest.Decode(name, []byte(masked.String()+text[end:]))
-	restorer := standIns.Restorer()
+	documents, err := manifest.Decode(name, []byte(masked))
 	for _, document := range documents {
-		restore(document, restorer)
+		placeholder.RestoreIn(document)
 	}
 	return documents, err
-}
-
-func restore(node *yaml.Node, restorer *strings.Replacer) {
-	node.Value = restorer.Replace(node.Value)
-	for _, child := range node.Content {
-		restore(child, restorer)
-	}
 }
 
 // inProcessorInput finds a line of a file target's output in the file that it was made from.

@@ -15,6 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // Values from --set and --values may be credentials, and a template may encode them
@@ -54,7 +55,7 @@ var notInVariableName = regexp.MustCompile(`\W`)
 
 // asVariable is the placeholder that lint knows may become a value of any type.
 func asVariable(name, _ string) string {
-	return "${" + notInVariableName.ReplaceAllString(name, "_") + "}"
+	return placeholder.For(notInVariableName.ReplaceAllString(name, "_"))
 }
 
 // asPlainWord is the placeholder for places where a variable is no valid text, or a number is needed.
@@ -66,11 +67,11 @@ func asPlainWord(_, value string) string {
 }
 
 // placeholders replaces each scalar in the values, and keeps the shape of lists and maps.
-func placeholders(values vars.Values, placeholder func(name, value string) string) vars.Values {
+func placeholders(values vars.Values, standIn func(name, value string) string) vars.Values {
 	replaced := vars.Values{}
 	for name, node := range values {
 		copied := manifest.Expand(&node)
-		eachScalar(copied, func(scalar *yaml.Node) { *scalar = *manifest.String(placeholder(name, scalar.Value)) })
+		eachScalar(copied, func(scalar *yaml.Node) { *scalar = *manifest.String(standIn(name, scalar.Value)) })
 		replaced[name] = *copied
 	}
 	return replaced

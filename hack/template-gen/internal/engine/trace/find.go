@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // finder looks up the source of a scalar that a step wrote under some key.
@@ -125,7 +126,7 @@ func variablesIn(graph *source.Graph) finder {
 		add := func(file *source.YAML) {
 			for _, document := range file.Documents {
 				manifest.Walk(document, func(at manifest.Path, node *yaml.Node) {
-					if len(at) > 0 && strings.Contains(node.Value, "${") {
+					if len(at) > 0 && placeholder.Variable.In(node.Value) {
 						place := written{node, node.Line, file.File}
 						all[[2]string{at[len(at)-1], node.Value}], all[[2]string{"", node.Value}] = place, place
 					}

@@ -7,33 +7,34 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // Classes returns the ClusterClasses that a Cluster's topology may mean, the
 // likeliest first. There are none if its class is not in the project.
 func (o *Object) Classes() []*Object {
-	t, p, wanted := o.Template, o.Template.Project, topology.ClassOf(o.Object.Object)
+	t, p, wanted := o.Template, o.Template.Project, capi.ClassOf(o.Object.Object)
 	inReach := func(classes []*Object) []*Object {
 		return filter(classes, func(class *Object) bool { return isInNamespace(class, wanted.Namespace, o.ID.Namespace) })
 	}
-	isNamed := func(class *Object) bool { return SameName(class.ID.Name, wanted.Name) }
+	isNamed := func(class *Object) bool { return placeholder.Same(class.ID.Name, wanted.Name) }
 	if own := filter(inReach(classesIn(t)), isNamed); len(own) > 0 {
 		return own
 	}
 	all := inReach(slices.Concat(p.classesBeside(t), p.classes()))
 	isClusterctls := func(class *Object) bool {
-		return isNamed(class) && class.Template.Name == path.Join(path.Dir(t.Name), vars.ClassFile(wanted.Name))
+		return isNamed(class) && class.Template.Name == path.Join(path.Dir(t.Name), capi.ClassFile(wanted.Name))
 	}
 	if chosen := filter(all, isClusterctls); len(chosen) > 0 {
 		return chosen
 	}
 	classes := filter(all, isNamed)
-	if len(classes) == 0 || !HasVariable(wanted.Name) {
+	if len(classes) == 0 || !placeholder.Has(wanted.Name) {
 		return classes
 	}
 	// The variable may stand for another class as well.
@@ -43,12 +44,12 @@ func (o *Object) Classes() []*Object {
 // isInNamespace reports whether a class is where a Cluster looks for it: in the namespace that
 // the Cluster asks for, or else in its own. An object without a namespace goes wherever it is applied.
 func isInNamespace(class *Object, asked, clusters string) bool {
-	const target = "${NAMESPACE}" // clusterctl moves the Cluster there
+	target := placeholder.For(vars.Namespace) // clusterctl moves the Cluster there
 	if byDefault := vars.DefaultOf(manifest.String(asked)); byDefault != nil && manifest.Text(byDefault) == "" {
 		asked = ""
 	}
-	if asked != "" && !SameName(asked, clusters) && !SameName(asked, target) {
-		return SameName(class.ID.Namespace, asked)
+	if asked != "" && !placeholder.Same(asked, clusters) && !placeholder.Same(asked, target) {
+		return placeholder.Same(class.ID.Namespace, asked)
 	}
 	return class.ID.Namespace == "" || clusters == "" || MayBeAmong(clusters, []string{class.ID.Namespace})
 }
@@ -58,7 +59,7 @@ func filter(objects []*Object, keep func(*Object) bool) []*Object {
 }
 
 func classesIn(t *Template) []*Object {
-	return filter(t.Objects, func(o *Object) bool { return o.IsCore("ClusterClass") && !o.HasGap() })
+	return filter(t.Objects, func(o *Object) bool { return o.Is(capi.ClusterClass) && !o.HasGap() })
 }
 
 var classKind = []byte("ClusterClass")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
 var (
@@ -31,7 +32,7 @@ func (t *Template) goesThroughClusterctl() bool {
 }
 
 func (o *Object) isProviderComponent() bool {
-	return manifest.Get(o.Node, "metadata", "labels", "cluster.x-k8s.io/provider") != nil
+	return manifest.Get(o.Node, "metadata", "labels", capi.ProviderLabel) != nil
 }
 
 func (o *Object) hasVariableOutsideScripts() (has bool) {

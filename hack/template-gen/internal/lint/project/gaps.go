@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // A gap is a line that only becomes YAML once the template is filled in, such as a
@@ -36,7 +37,7 @@ func DecodeAroundGaps(name string, data, whole []byte) (documents []*yaml.Node, 
 	}
 	gap := variableLine
 	// In a template for clusterctl or in a ClusterClass, an action outside a text is a real mistake.
-	if actionLine.Match(data) && !bytes.Contains(whole, []byte("${")) && !bytes.Contains(whole, []byte("ClusterClass")) {
+	if actionLine.Match(data) && !placeholder.Variable.In(string(whole)) && !bytes.Contains(whole, classKind) {
 		gap = actionLine
 	}
 	var closed []byte

@@ -8,8 +8,8 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -25,8 +25,8 @@ func (o *Object) IsClusterAPI() bool {
 	return capi.IsFamily(o.ID.Group)
 }
 
-// IsCore reports whether an object is of a kind in the group cluster.x-k8s.io.
-func (o *Object) IsCore(kind string) bool { return o.ID.Group == capi.Group && o.ID.Kind == kind }
+// Is reports whether an object is of one of Cluster API's kinds.
+func (o *Object) Is(kind capi.Kind) bool { return kind.Is(o.Object.Object) }
 
 // Pos is the place that a maintainer edits to change a value.
 func (o *Object) Pos(at manifest.Path) finding.Pos { return o.LastWrite(at).Pos }

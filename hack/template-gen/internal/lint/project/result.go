@@ -5,6 +5,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -48,6 +49,13 @@ func (t *Template) NoteVerdict(id manifest.ID, verdict server.Verdict, err error
 	t.Result.schemaErr = errors.Join(t.Result.schemaErr, err)
 	if err == nil && !verdict.HasSchema && id.Kind != "" {
 		t.Result.NoSchema[Kind{Group: id.Group, Kind: id.Kind}]++
+	}
+	if verdict.UnknownVersion != "" {
+		t.Skip(Skip{
+			Rule: "schema", What: "Cluster API's own rules for " + id.Kind,
+			Why:  "template-gen does not know the API version " + finding.Clip(verdict.UnknownVersion, 40),
+			Help: "if that version is newer than " + capi.Newest().Name + ", upgrade template-gen",
+		})
 	}
 }
 

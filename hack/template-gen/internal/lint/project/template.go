@@ -8,8 +8,10 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // Template is a stream of objects, and where its parts came from.
@@ -48,7 +50,7 @@ func (p *Project) newTemplate(name string, data []byte, traced *trace.Template) 
 			verdict, err := t.Server.Check(each.Object)
 			return t.gaps.Certain(each.Node, verdict), err
 		})
-		key, byDefault := [2]string{o.ID.Kind, PlainNames(o.ID.Name)}, [2]string{o.ID.Kind, withDefaults(o.ID.Name)}
+		key, byDefault := [2]string{o.ID.Kind, placeholder.Plain(o.ID.Name)}, [2]string{o.ID.Kind, placeholder.WithDefaults(o.ID.Name)}
 		t.byDefaultName[byDefault] = append(t.byDefaultName[byDefault], o)
 		t.Objects, plain = append(t.Objects, o), append(plain, each.Object)
 		t.byKind[o.ID.Kind], t.byName[key] = append(t.byKind[o.ID.Kind], o), append(t.byName[key], o)
@@ -62,10 +64,10 @@ func (t *Template) OfKind(kind string) []*Object { return t.byKind[kind] }
 
 // Named returns the objects of a kind that have a name, as it is written or by its defaults.
 func (t *Template) Named(kind, name string) []*Object {
-	if found := t.byName[[2]string{kind, PlainNames(name)}]; found != nil {
+	if found := t.byName[[2]string{kind, placeholder.Plain(name)}]; found != nil {
 		return found
 	}
-	return t.byDefaultName[[2]string{kind, withDefaults(name)}]
+	return t.byDefaultName[[2]string{kind, placeholder.WithDefaults(name)}]
 }
 
 // Has reports whether Named finds an object.
@@ -92,5 +94,5 @@ func (t *Template) Kinds() []string { return slices.Sorted(maps.Keys(t.byKind)) 
 
 // Clusters returns Cluster API's Clusters.
 func (t *Template) Clusters() []*Object {
-	return filter(t.OfKind("Cluster"), func(o *Object) bool { return o.IsCore("Cluster") })
+	return filter(t.OfKind("Cluster"), func(o *Object) bool { return o.Is(capi.Cluster) })
 }

@@ -7,7 +7,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 const clusterClassRule = "clusterclass"
@@ -23,21 +25,39 @@ func clusterClasses(t *project.Template) (found []*finding.Finding) {
 	for _, o := range t.Objects {
 		switch {
 		case o.HasGap():
-		case o.IsCore("ClusterClass"):
-			found = append(found, topologyFindings(t, readClass(o).Check(), o, o)...)
-		case o.IsCore("Cluster") && topology.ClassOf(o.Object.Object).Name != "":
+		case o.Is(capi.ClusterClass):
+			found = append(found, topologyFindings(t, readClass(o, o).Check(), o, o)...)
+		case capi.ClassOf(o.Object.Object).Name != "":
 			found = append(found, checkTopology(t, o)...)
 		}
 	}
 	return found
 }
 
-func readClass(class *project.Object) *topology.Class {
-	env := topology.Environment{Server: class.Template.Server, SameName: project.SameName}
+// readClass reads a class in order to check subject, which is the class itself or a Cluster.
+func readClass(class, subject *project.Object) *topology.Class {
+	env := topology.Environment{Server: class.Template.Server, Open: placeholder.Unfilled}
 	for _, o := range class.Template.Objects {
 		env.Objects = append(env.Objects, o.Object.Object)
 	}
+	env.PosOf = func(at topology.Place) finding.Pos {
+		object := objectAt(at, class, subject)
+		if at.Offset > 0 || at.Word != "" {
+			return object.PosWithin(at.Path, at.Offset, at.Word)
+		}
+		return object.Pos(at.Path)
+	}
 	return topology.NewClass(class.Object.Object, env)
+}
+
+// objectAt returns the object that a place is in: one beside the class, or else the subject.
+func objectAt(at topology.Place, class, subject *project.Object) *project.Object {
+	for _, o := range class.Template.Objects {
+		if o.Node == at.Object.Node {
+			return o
+		}
+	}
+	return subject
 }
 
 // checkTopology checks a Cluster against the class that it fits best. If several
@@ -45,7 +65,7 @@ func readClass(class *project.Object) *topology.Class {
 func checkTopology(t *project.Template, cluster *project.Object) []*finding.Finding {
 	classes := cluster.Classes()
 	if len(classes) == 0 {
-		wanted := topology.ClassOf(cluster.Object.Object)
+		wanted := capi.ClassOf(cluster.Object.Object)
 		what := "the topology that uses the ClusterClass " + strconv.Quote(wanted.Name)
 		if wanted.Namespace != "" {
 			what += " in " + strconv.Quote(wanted.Namespace)
@@ -57,14 +77,14 @@ func checkTopology(t *project.Template, cluster *project.Object) []*finding.Find
 	var bestClass *project.Object
 	var bestMisfit []int
 	for _, class := range classes {
-		result := readClass(class).CheckCluster(cluster.Object.Object)
+		result := readClass(class, cluster).CheckCluster(cluster.Object.Object)
 		switch order := slices.Compare(misfit(result, cluster), bestMisfit); {
 		case bestClass == nil || order < 0:
 			best, bestClass, bestMisfit = result, class, misfit(result, cluster)
 		case order == 0:
-			best.Problems = slices.DeleteFunc(best.Problems, func(first *topology.Problem) bool {
-				return !slices.ContainsFunc(result.Problems, func(second *topology.Problem) bool {
-					return first.Cause == second.Cause && (first.Object.Node != cluster.Node || slices.Equal(first.Path, second.Path))
+			best.Problems = slices.DeleteFunc(best.Problems, func(first topology.Problem) bool {
+				return !slices.ContainsFunc(result.Problems, func(second topology.Problem) bool {
+					return first.Finding.Cause == second.Finding.Cause && (first.Object.Node != cluster.Node || slices.Equal(first.Path, second.Path))
 				})
 			})
 		}
@@ -83,36 +103,15 @@ func misfit(result topology.Result, cluster *project.Object) []int {
 	return []int{problems, result.UnmatchedWorkers}
 }
 
-// topologyFindings gives each problem its place in the sources, and records what was not checked.
+// topologyFindings returns the problems that the schema rule does not report, and records what was not checked.
 func topologyFindings(t *project.Template, result topology.Result, class, subject *project.Object) (found []*finding.Finding) {
 	for _, unchecked := range result.Unchecked {
 		t.Skip(project.Skip{Rule: clusterClassRule, What: unchecked.What, Why: unchecked.Why})
 	}
-	objects := append([]*project.Object{subject}, class.Template.Objects...)
-	objectAt := func(at topology.Place) *project.Object {
-		return objects[slices.IndexFunc(objects, func(o *project.Object) bool { return o.Node == at.Object.Node })]
-	}
-	posOf := func(at topology.Place) finding.Pos {
-		switch {
-		case at.Object.Node == nil:
-			return finding.Pos{}
-		case at.Offset > 0 || at.Word != "":
-			return objectAt(at).PosWithin(at.Path, at.Offset, at.Word)
-		}
-		return objectAt(at).Pos(at.Path)
-	}
 	for _, problem := range result.Problems {
-		if isRefusedAt(objectAt(problem.Place), problem.Path) {
-			continue
+		if !isRefusedAt(objectAt(problem.Place, class, subject), problem.Path) {
+			found = append(found, problem.Finding)
 		}
-		f := finding.At(posOf(problem.Place), "%s", problem.Cause).Then("%s", problem.Next).Marking(problem.Word)
-		for _, note := range problem.Notes {
-			f.Noting(posOf(note.Place), "%s", note.Text)
-		}
-		if problem.Level == topology.Suspect {
-			f.AsWarning()
-		}
-		found = append(found, f)
 	}
 	return found
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 const danglingRefRule = "dangling-ref"
@@ -24,7 +26,7 @@ var _ = register(Rule{
 func danglingRefs(t *project.Template) (found []*finding.Finding) {
 	references := referencesIn(t)
 	level := completenessOf(t, references)
-	unidentified := slices.DeleteFunc(slices.Clone(t.Objects), func(o *project.Object) bool { return !project.HasVariable(o.ID.Kind) && !hasVariableMetadata(o) })
+	unidentified := slices.DeleteFunc(slices.Clone(t.Objects), func(o *project.Object) bool { return !placeholder.Has(o.ID.Kind) && !hasVariableMetadata(o) })
 	for _, r := range references {
 		switch {
 		case t.Has(r.kind, r.name):
@@ -60,11 +62,11 @@ func completenessOf(t *project.Template, references []reference) completeness {
 	switch {
 	case !slices.ContainsFunc(references, func(r reference) bool { return t.Has(r.kind, r.name) }):
 		return fragment
-	case has(func(o *project.Object) bool { return o.IsCore("ClusterClass") }):
+	case has(func(o *project.Object) bool { return o.Is(capi.ClusterClass) }):
 		return whole
-	case !has(func(o *project.Object) bool { return o.IsCore("Cluster") }):
+	case !has(func(o *project.Object) bool { return o.Is(capi.Cluster) }):
 		return fragment
-	case has(func(o *project.Object) bool { return o.ID.Group == controlPlaneGroup }), slices.ContainsFunc(references, func(r reference) bool { return !r.from.IsCore("Cluster") }):
+	case has(func(o *project.Object) bool { return o.ID.Group == capi.ControlPlaneGroup }), slices.ContainsFunc(references, func(r reference) bool { return !r.from.Is(capi.Cluster) }):
 		return whole
 	case t.HasClusterctlName():
 		return wholeByName
@@ -74,26 +76,26 @@ func completenessOf(t *project.Template, references []reference) completeness {
 
 func wrongGroup(r reference) []*finding.Finding {
 	matches := r.from.Template.Named(r.kind, r.name)
-	at := r.path.Key("apiVersion")
-	if text := manifest.Text(at.In(r.from.Node)); text != "" && !strings.Contains(text, "/") && !project.HasVariable(text) && matches[0].ID.Group != "" {
-		return []*finding.Finding{finding.At(r.from.Pos(at), "the apiVersion of %s is not of the form GROUP/VERSION", r.field()).
+	at := r.Path.Key("apiVersion")
+	if text := manifest.Text(at.In(r.from.Node)); text != "" && !strings.Contains(text, "/") && !placeholder.Has(text) && matches[0].ID.Group != "" {
+		return []*finding.Finding{finding.At(r.from.Pos(at), "the apiVersion of %s is not of the form GROUP/VERSION", r.Field()).
 			Then("write %s", matches[0].APIVersion).Marking(text)}
 	}
 	mayBeInGroup := func(o *project.Object) bool { // a variable in apiVersion may hold the slash
-		return project.MayBeAmong(r.group, []string{o.ID.Group}) || o.ID.Group == "" && project.HasVariable(o.APIVersion)
+		return project.MayBeAmong(r.group, []string{o.ID.Group}) || o.ID.Group == "" && placeholder.Has(o.APIVersion)
 	}
 	if r.group == "" || slices.ContainsFunc(matches, mayBeInGroup) {
 		return nil
 	}
-	if apiGroup := r.path.Key("apiGroup"); apiGroup.In(r.from.Node) != nil {
+	if apiGroup := r.Path.Key("apiGroup"); apiGroup.In(r.from.Node) != nil {
 		at = apiGroup
 	}
-	return []*finding.Finding{finding.At(r.from.Pos(at), "%s looks for the %s %q in the group %s", r.field(), r.kind, r.name, r.group).
+	return []*finding.Finding{finding.At(r.from.Pos(at), "%s looks for the %s %q in the group %s", r.Field(), r.kind, r.name, r.group).
 		Then("change the group to %s", matches[0].ID.Group).Marking(r.group)}
 }
 
 func missingName(r reference) *finding.Finding {
-	problem := finding.At(r.from.Pos(r.path.Key("name")), "%s names the %s %q, which the template does not have", r.field(), r.kind, r.name).
+	problem := finding.At(r.from.Pos(r.Path.Key("name")), "%s names the %s %q, which the template does not have", r.Field(), r.kind, r.name).
 		Then("correct the name, or add the object").Marking(r.name)
 	if r.isChosenByUser || slices.ContainsFunc(r.from.Template.OfKind(r.kind), r.mayBeNamedByUser) {
 		problem.Severity = finding.Warning
@@ -102,7 +104,7 @@ func missingName(r reference) *finding.Finding {
 }
 
 func missingKind(r reference) *finding.Finding {
-	problem := finding.At(r.from.Pos(r.path.Key("kind")), "%s names the %s %q, and the template has no object of that kind", r.field(), r.kind, r.name).
+	problem := finding.At(r.from.Pos(r.Path.Key("kind")), "%s names the %s %q, and the template has no object of that kind", r.Field(), r.kind, r.name).
 		Then("correct the kind, or add the object").Marking(r.kind)
 	t := r.from.Template
 	kinds := slices.DeleteFunc(t.Kinds(), func(kind string) bool {

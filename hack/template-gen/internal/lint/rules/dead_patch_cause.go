@@ -15,6 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // deadSelection says why a selector matched nothing, and how to fix it if there is only one way.
@@ -78,7 +79,7 @@ func adviceFor(s types.Selector, c trace.Candidate, missed []string) string {
 			steps = append(steps, "correct the "+field)
 		case value == "":
 			steps = append(steps, "remove the "+field)
-		case project.HasVariable(value): // each field is a regular expression
+		case placeholder.Variable.In(value): // each field is a regular expression
 			steps = append(steps, "change the "+field+" to '"+regexp.QuoteMeta(value)+"'")
 		default:
 			steps = append(steps, "change the "+field+" to "+value)
@@ -100,19 +101,15 @@ func deadImage(s trace.Selection) *finding.Finding {
 	return problem
 }
 
-var unescapedVariable = regexp.MustCompile(`\\.|\$\{[^{}]*\}`)
-
 // intendedSelector corrects two faults: a ${VAR} in the name, which is a regular expression,
 // and a version that leaves out the only object that matches otherwise.
 func intendedSelector(s trace.Selection) types.Selector {
 	intended := s.Selector
-	intended.Name = unescapedVariable.ReplaceAllStringFunc(intended.Name, func(part string) string {
-		if part[0] == '\\' {
-			return part
-		}
-		return regexp.QuoteMeta(part)
-	})
-	if slices.ContainsFunc(s.Candidates, func(c trace.Candidate) bool { return project.HasVariable(c.ID.Name) && c.ID.Name == s.Selector.Name }) {
+	intended.Name = placeholder.Variable.Replace(intended.Name, regexp.QuoteMeta)
+	intended.Name = strings.ReplaceAll(intended.Name, `\\$\{`, `\$\{`) // only the $ was escaped already
+	if slices.ContainsFunc(s.Candidates, func(c trace.Candidate) bool {
+		return placeholder.Variable.In(c.ID.Name) && c.ID.Name == s.Selector.Name
+	}) {
 		intended.Name = regexp.QuoteMeta(s.Selector.Name)
 	}
 	if len(s.Matching(intended)) > 0 {
@@ -147,7 +144,7 @@ func suggest(problem *finding.Finding, s trace.Selection, intended types.Selecto
 	if len(steps) > 0 {
 		problem.Next = strings.Join(steps, ", and ")
 	}
-	if isCertain && !project.HasVariable(intended.Version) {
+	if isCertain && !placeholder.Variable.In(intended.Version) {
 		problem.Fixes = fixes
 	}
 }

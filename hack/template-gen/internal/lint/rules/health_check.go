@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 var _ = register(Rule{
@@ -26,7 +27,7 @@ func idleHealthChecks(t *project.Template) (found []*finding.Finding) {
 	for _, check := range t.OfKind("MachineHealthCheck") {
 		at := manifest.Path{"spec", "selector", "matchLabels"}
 		selector := at.In(check.Node)
-		if !check.IsClusterAPI() || manifest.Get(selector, capi.Group+"/control-plane") != nil {
+		if !check.IsClusterAPI() || manifest.Get(selector, capi.ControlPlaneLabel) != nil {
 			continue
 		}
 		for key, value := range manifest.Fields(selector) {
@@ -43,19 +44,19 @@ func idleHealthChecks(t *project.Template) (found []*finding.Finding) {
 var machineLabels = []manifest.Path{{"spec", "template", "metadata", "labels"}, {"spec", "machineTemplate", "metadata", "labels"}, {"metadata", "labels"}}
 
 func someMachineMayHave(t *project.Template, key, value string) bool {
-	if key == capi.Group+"/deployment-name" {
+	if key == capi.DeploymentNameLabel {
 		return slices.ContainsFunc(t.OfKind("MachineDeployment"), func(o *project.Object) bool { return mayBeSame(o.ID.Name, value) })
 	}
-	if domain, _, _ := strings.Cut(key, "/"); capi.IsFamily(domain) || project.HasVariable(key) { // Cluster API sets it
+	if domain, _, _ := strings.Cut(key, "/"); capi.IsFamily(domain) || placeholder.Has(key) { // Cluster API sets it
 		return true
 	}
 	for _, o := range t.Objects {
 		for _, at := range machineLabels {
 			labels := at.In(o.Node)
-			if labels == nil || at[0] == "metadata" && !o.IsCore("Machine") {
+			if labels == nil || at[0] == "metadata" && !o.Is(capi.Machine) {
 				continue
 			}
-			if label := manifest.Get(labels, key); o.HasGap() || project.HasVariable(labels.Value) || label != nil && mayBeSame(label.Value, value) {
+			if label := manifest.Get(labels, key); o.HasGap() || placeholder.Has(labels.Value) || label != nil && mayBeSame(label.Value, value) {
 				return true
 			}
 		}

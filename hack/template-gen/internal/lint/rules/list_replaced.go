@@ -14,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 var _ = register(Rule{
@@ -94,7 +95,7 @@ func isEditOf(item, old *yaml.Node, areArguments bool) bool {
 		return same(0) || same(1)
 	case old.Kind == yaml.MappingNode:
 		return manifest.Equal(item, old) || slices.ContainsFunc([]string{"name", "path", "device", "mountPath"}, func(key string) bool {
-			return manifest.Text(old, key) != "" && project.SameName(manifest.Text(old, key), manifest.Text(item, key))
+			return manifest.Text(old, key) != "" && placeholder.Same(manifest.Text(old, key), manifest.Text(item, key))
 		})
 	case areArguments:
 		return flagName(item.Value) == flagName(old.Value)
@@ -104,7 +105,7 @@ func isEditOf(item, old *yaml.Node, areArguments bool) bool {
 }
 
 func words(command string) string {
-	return strings.Join(strings.Fields(strings.ReplaceAll(project.PlainNames(command), ";", " ")), " ")
+	return strings.Join(strings.Fields(strings.ReplaceAll(placeholder.Plain(command), ";", " ")), " ")
 }
 
 var flagPattern = regexp.MustCompile(`^(-|[\w.-]+=)`)

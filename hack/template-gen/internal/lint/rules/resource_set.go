@@ -7,7 +7,9 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 const resourceSetRule = "resource-set"
@@ -48,7 +50,7 @@ func unselectedClusters(set *project.Object, clusters []*project.Object) []*find
 // unmetRequirement returns the part of a set's selector that a Cluster fails for any values of the variables, or nil.
 func unmetRequirement(set, cluster *project.Object) manifest.Path {
 	labels := manifest.Get(cluster.Node, "metadata", "labels")
-	if labels != nil && project.HasVariable(labels.Value) {
+	if labels != nil && placeholder.Has(labels.Value) {
 		return nil
 	}
 	mayHave := func(key string, fits func(value string) bool) bool {
@@ -58,7 +60,7 @@ func unmetRequirement(set, cluster *project.Object) manifest.Path {
 			}
 		}
 		// The topology controller adds these two.
-		return manifest.Get(cluster.Node, "spec", "topology") != nil && (key == "cluster.x-k8s.io/cluster-name" || key == "topology.cluster.x-k8s.io/owned")
+		return manifest.Get(cluster.Node, "spec", "topology") != nil && (key == capi.ClusterNameLabel || key == capi.TopologyOwnedLabel)
 	}
 	among := func(wanted ...*yaml.Node) func(string) bool {
 		return func(value string) bool {

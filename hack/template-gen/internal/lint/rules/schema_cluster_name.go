@@ -5,10 +5,11 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // wrongClusterNames finds the objects that would wait for ever for a Cluster that their template does not have.
@@ -21,7 +22,7 @@ func wrongClusterNames(t *project.Template) (found []*finding.Finding) {
 			continue
 		}
 		candidates := slices.DeleteFunc(slices.Clone(clusters), func(cluster *project.Object) bool {
-			return cluster.ID.Name == "" || cluster.ID.Namespace != "" && o.ID.Namespace != "" && !project.SameName(cluster.ID.Namespace, o.ID.Namespace)
+			return cluster.ID.Name == "" || cluster.ID.Namespace != "" && o.ID.Namespace != "" && !placeholder.Same(cluster.ID.Namespace, o.ID.Namespace)
 		})
 		if len(candidates) == 0 || slices.ContainsFunc(candidates, func(cluster *project.Object) bool { return mayBeSame(cluster.ID.Name, name) }) {
 			continue
@@ -36,7 +37,7 @@ func wrongClusterNames(t *project.Template) (found []*finding.Finding) {
 		// In a provider's kind, the field may be the cloud's name for the cluster. That is suspect only if users cannot change it.
 		if o.ID.Group == capi.Group {
 			found = append(found, problem)
-		} else if !project.HasVariable(name) && project.HasVariable(cluster.ID.Name) {
+		} else if !placeholder.Has(name) && placeholder.Has(cluster.ID.Name) {
 			found = append(found, problem.AsWarning())
 		}
 	}
@@ -45,5 +46,5 @@ func wrongClusterNames(t *project.Template) (found []*finding.Finding) {
 
 // mayBeSame reports whether users can fill in two names to be the same, without choosing the cluster's name to fit.
 func mayBeSame(a, b string) bool {
-	return project.SameName(a, b) || !partial.Differ(partial.OfText(a), partial.OfText(b))
+	return placeholder.Same(a, b) || !partial.Differ(partial.OfText(a), partial.OfText(b))
 }

@@ -10,11 +10,10 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
-
-const resourceSetSecretType = "addons.cluster.x-k8s.io/resource-set" //nolint:gosec // a type, and no credential
 
 // manifestText is one value of a ConfigMap or a Secret that a ClusterResourceSet applies.
 type manifestText struct {
@@ -31,9 +30,9 @@ func embeddedProblems(t *project.Template) (found []*finding.Finding) {
 	var texts []*manifestText
 	var all []manifest.Object
 	for _, holder := range listedResources(t) {
-		if kind := manifest.Text(holder.Node, "type"); holder.ID.Kind == "Secret" && kind != resourceSetSecretType && !project.HasVariable(kind) {
+		if kind := manifest.Text(holder.Node, "type"); holder.ID.Kind == "Secret" && kind != capi.ResourceSetSecretType && !placeholder.Has(kind) {
 			found = append(found, finding.At(holder.Pos(manifest.Path{"type"}), "a ClusterResourceSet lists the Secret %q, and does not apply a Secret of this type", holder.ID.Name).
-				Then("set type: %s", resourceSetSecretType))
+				Then("set type: %s", capi.ResourceSetSecretType))
 			continue
 		}
 		for _, m := range manifestTextsOf(holder) {
@@ -82,7 +81,7 @@ func listedResources(t *project.Template) (listed []*project.Object) {
 func manifestTextsOf(holder *project.Object) (texts []*manifestText) {
 	for _, field := range []string{"data", "stringData"} {
 		values := manifest.Get(holder.Node, field)
-		if values != nil && project.HasVariable(values.Value) {
+		if values != nil && placeholder.Has(values.Value) {
 			skipManifests(holder)
 		}
 		for key, value := range manifest.Fields(values) {
@@ -90,7 +89,7 @@ func manifestTextsOf(holder *project.Object) (texts []*manifestText) {
 			if m.isEncoded {
 				decoded, err := base64.StdEncoding.DecodeString(m.text)
 				if err != nil { // the Secret's own check reports that, unless it has a variable
-					if project.HasVariable(m.text) {
+					if placeholder.Has(m.text) {
 						skipManifests(holder)
 					}
 					continue

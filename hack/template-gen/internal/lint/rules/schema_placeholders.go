@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // otherPlaceholder finds $NAME, $(NAME), {{ .Name }}, __NAME__, <name>, %NAME%, @NAME@ and REPLACE_ME.
@@ -34,8 +34,8 @@ func isOtherPlaceholder(node *yaml.Node) bool {
 
 // usesOtherSyntax reports whether a template has no ${NAME}, and names its objects with $NAME or {{ .Name }} instead.
 func usesOtherSyntax(t *project.Template) bool {
-	return !bytes.Contains(t.Data, []byte("${")) && slices.ContainsFunc(t.Objects, func(o *project.Object) bool {
+	return !placeholder.Variable.In(string(t.Data)) && slices.ContainsFunc(t.Objects, func(o *project.Object) bool {
 		name := manifest.Get(o.Node, "metadata", "name")
-		return isOtherPlaceholder(name) && (name.Value == "" || strings.ContainsAny(name.Value, "${"))
+		return isOtherPlaceholder(name) && (name.Value == "" || strings.ContainsAny(name.Value, "{$"))
 	})
 }

@@ -1,11 +1,10 @@
 package rules
 
 import (
-	"bytes"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules/variable"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 const variableRule = "variable"
@@ -21,7 +20,7 @@ func variables(t *project.Template) []*finding.Finding {
 	if t.IsForClusterctl() {
 		return variable.Check(t)
 	}
-	if bytes.Contains(t.Data, []byte("${")) {
+	if placeholder.Variable.In(string(t.Data)) {
 		t.Skip(project.Skip{Rule: variableRule, Why: "nothing shows that clusterctl fills in the variables", Help: "if it does, list the templates under lint.clusterctl"})
 	}
 	return nil

@@ -8,9 +8,10 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/builtin"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/webhooks"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -18,17 +19,23 @@ import (
 type resource struct {
 	apiVersion, kind string
 
-	version         *crd.Version
-	builtin         *builtin.Kind
-	webhooks        *capi.Kind
-	isBeforeV1Beta2 bool // the CRD is from a Cluster API that had no v1beta2
-	isFromGo        bool
-	isUnserved      bool // the CRD serves no version
+	version    *crd.Version
+	builtin    *builtin.Kind
+	webhooks   *webhooks.Kind
+	isOld      bool // the CRD is from a Cluster API that lacked the newest version
+	isFromGo   bool
+	isUnserved bool // the CRD serves no version
 }
 
 func (k *resource) group() string { return manifest.GroupOf(k.apiVersion) }
 
 func (k *resource) versionName() string { return k.apiVersion[strings.Index(k.apiVersion, "/")+1:] }
+
+// lacksWebhooks reports whether it is one of Cluster API's own kinds, in a version that lint has no rules for.
+func (k *resource) lacksWebhooks() bool {
+	kind := capi.Kind{Group: k.group(), Name: k.kind}
+	return k.webhooks == nil && slices.ContainsFunc(webhooks.Kinds, func(own webhooks.Kind) bool { return own.Kind == kind })
+}
 
 func (k *resource) schema() *Schema {
 	switch {
@@ -71,9 +78,9 @@ func (s *Server) named(kind string) ([]*resource, error) {
 		if len(d.Versions) == 0 {
 			found = append(found, &resource{apiVersion: d.Group + "/", kind: d.Kind, isUnserved: true})
 		}
-		isOld := !slices.ContainsFunc(d.Versions, func(v *crd.Version) bool { return v.Name == "v1beta2" })
+		isOld := !slices.ContainsFunc(d.Versions, func(v *crd.Version) bool { return v.Name == capi.Newest().Name })
 		for _, v := range d.Versions {
-			k := &resource{apiVersion: d.Group + "/" + v.Name, kind: d.Kind, version: v, isBeforeV1Beta2: isOld, isFromGo: d.IsFromGo}
+			k := &resource{apiVersion: d.Group + "/" + v.Name, kind: d.Kind, version: v, isOld: isOld, isFromGo: d.IsFromGo}
 			if !slices.ContainsFunc(found, func(other *resource) bool { return other.apiVersion == k.apiVersion }) {
 				found = append(found, k)
 			}
@@ -84,13 +91,14 @@ func (s *Server) named(kind string) ([]*resource, error) {
 
 // withWebhooks adds what is known of Cluster API's own kinds, with or without their CRDs.
 func withWebhooks(found []*resource, kind string) []*resource {
-	i := slices.IndexFunc(capi.Kinds, func(k capi.Kind) bool { return strings.EqualFold(k.Name, kind) })
+	i := slices.IndexFunc(webhooks.Kinds, func(k webhooks.Kind) bool { return strings.EqualFold(k.Name, kind) })
 	if i < 0 {
 		return found
 	}
-	own := &capi.Kinds[i]
+	own := &webhooks.Kinds[i]
 	hasCRD := slices.ContainsFunc(found, func(k *resource) bool { return k.group() == own.Group })
-	for _, apiVersion := range []string{own.Group + "/v1beta1", own.Group + "/v1beta2"} {
+	for _, version := range capi.Versions {
+		apiVersion := own.Group + "/" + version.Name
 		if !hasCRD {
 			found = append(found, &resource{apiVersion: apiVersion, kind: own.Name})
 		}
@@ -131,7 +139,7 @@ func (s *Server) resolve(node *yaml.Node) (candidates []*resource, problems []Pr
 	written, isKnown := apiVersion.Text()
 	unknown, hasVariable := apiVersion.Value.(partial.Unknown)
 	if hasVariable {
-		written = unknown.Fill("${}")
+		written = unknown.Fill(placeholder.For(""))
 	}
 	for _, k := range named {
 		if k.kind == kindName && !k.isUnserved && (k.apiVersion == written || hasVariable && unknown.Shape().Fits(k.apiVersion)) {

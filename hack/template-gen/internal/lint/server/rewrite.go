@@ -3,7 +3,8 @@ package server
 import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/webhooks"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
 // rewrite says whether a webhook encodes the object anew from its Go type before it is validated.
@@ -17,9 +18,9 @@ const (
 	mayBeRewritten         // by a provider's webhook, which lint cannot see
 )
 
-// mutate runs the defaulting webhook. Cluster API's take v1beta2, so a v1beta1 object is converted for
-// them, and is converted back only if they change it. Before v1beta2, they rewrote every object.
-func (k *resource) mutate(object *capi.Object) rewrite {
+// mutate runs the defaulting webhook. Cluster API's take the newest version, so an older object is converted
+// for them, and is converted back only if they change it. An older Cluster API rewrote every object.
+func (k *resource) mutate(object *webhooks.Object) rewrite {
 	if k.webhooks == nil {
 		if k.isFromGo && capi.IsFamily(k.group()) {
 			return mayBeRewritten
@@ -27,8 +28,8 @@ func (k *resource) mutate(object *capi.Object) rewrite {
 		return notRewritten
 	}
 	switch isChanged, mayBeChanged := k.webhooks.Default(object); {
-	case !object.IsV1Beta1:
-	case isChanged || k.isBeforeV1Beta2:
+	case object.Version == capi.Newest():
+	case isChanged || k.isOld:
 		return rewritten
 	case mayBeChanged:
 		return rewrittenForSomeValues

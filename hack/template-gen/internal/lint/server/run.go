@@ -8,9 +8,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/webhooks"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
 // maxProblems bounds the report on one object.
@@ -53,7 +54,7 @@ func (k *resource) admit(r *run) {
 	if fields, isMap := r.root.Value.(map[string]any); isMap && k.version != nil && k.version.HasStatus {
 		delete(fields, "status")
 	}
-	object := &capi.Object{Field: r.root, IsV1Beta1: strings.HasSuffix(k.apiVersion, "/v1beta1"), HasSchema: schema != nil}
+	object := &webhooks.Object{Field: r.root, Version: capi.Known(k.apiVersion), HasSchema: schema != nil}
 	r.rewrite = k.mutate(object)
 	if schema != nil {
 		r.validate(schema, r.root, true)

@@ -9,7 +9,6 @@ package server
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // Problem is one reason why a cluster would refuse an object.
@@ -26,6 +26,8 @@ type Problem = partial.Problem
 type Verdict struct {
 	HasSchema bool
 	Problems  []Problem
+	// UnknownVersion is set for one of Cluster API's own kinds if lint does not know the webhooks of that version.
+	UnknownVersion string
 }
 
 // Server checks objects. It is safe for concurrent use.
@@ -60,7 +62,7 @@ func (s *Server) Check(object manifest.Object) (Verdict, error) {
 	// With a variable in apiVersion, a problem counts if every version that fits has it.
 	verdict, digest := Verdict{HasSchema: true}, crd.DigestOf(object.Node)
 	for i, r := range candidates {
-		key := checkKey{object: digest, apiVersion: r.apiVersion, isFromGo: r.isFromGo, isOld: r.isBeforeV1Beta2}
+		key := checkKey{object: digest, apiVersion: r.apiVersion, isFromGo: r.isFromGo, isOld: r.isOld}
 		if r.version != nil {
 			key.version = r.version.Digest()
 		}
@@ -68,16 +70,18 @@ func (s *Server) Check(object manifest.Object) (Verdict, error) {
 		if i > 0 {
 			found = slices.DeleteFunc(slices.Clone(found), func(p Problem) bool { return !contains(verdict.Problems, p) })
 		}
-		verdict = Verdict{HasSchema: verdict.HasSchema && r.schema() != nil, Problems: s.noteOtherVersions(r, found)}
+		verdict.HasSchema = verdict.HasSchema && r.schema() != nil
+		verdict.Problems = s.noteOtherVersions(r, found)
+		if r.lacksWebhooks() {
+			verdict.UnknownVersion = r.versionName()
+		}
 	}
 	return verdict, nil
 }
 
 // SchemaOf returns the schema of a kind, or nil if it has none.
 func (s *Server) SchemaOf(apiVersion, kind string) *Schema {
-	node := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{
-		manifest.String("apiVersion"), manifest.String(apiVersion), manifest.String("kind"), manifest.String(kind),
-	}}
+	node := manifest.Map(manifest.String("apiVersion"), manifest.String(apiVersion), manifest.String("kind"), manifest.String(kind))
 	if candidates, _, _ := s.resolve(node); len(candidates) == 1 { // Check reports the error
 		return candidates[0].schema()
 	}
@@ -106,7 +110,7 @@ func withVariables(node *yaml.Node, check func(*run)) []Problem {
 }
 
 func blameDefault(p *Problem, node *yaml.Node) {
-	if node == nil || !strings.Contains(node.Value, "${") {
+	if node == nil || !placeholder.Variable.In(node.Value) {
 		p.Cause, p.WantsQuotes = p.Cause+", when the defaults of its variables apply", false
 		return
 	}

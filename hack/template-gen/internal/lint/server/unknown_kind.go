@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/builtin"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/webhooks"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -67,7 +68,7 @@ func (s *Server) kindNames() []string {
 	for _, k := range builtin.Kinds() {
 		names = append(names, k.Name)
 	}
-	for _, k := range capi.Kinds {
+	for _, k := range webhooks.Kinds {
 		names = append(names, k.Name)
 	}
 	return names
@@ -83,7 +84,7 @@ func isWrongGroup(asked, known *resource) bool {
 		return true
 	case known.group() != capi.Group && group != capi.Group && (strings.HasSuffix(group, "."+known.group()) || strings.HasSuffix(known.group(), "."+group)):
 		return false // a provider may serve a kind in a subgroup too, such as vmware.infrastructure.cluster.x-k8s.io
-	case capi.IsFamily(known.group()) && (capi.IsFamily(group) || known.group() != capi.Group && strings.HasSuffix(group, "x-k8s.io")):
+	case capi.IsFamily(known.group()) && (capi.IsFamily(group) || known.group() != capi.Group && capi.IsInSameDomain(group)):
 		return true
 	case known.builtin != nil && (capi.IsFamily(group) || builtin.Lacks(group, asked.kind)):
 		return true

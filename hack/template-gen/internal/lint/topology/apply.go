@@ -36,7 +36,10 @@ type stepProblem struct {
 
 // apply patches a copy of a template.
 func (r *clusterRun) apply(use templateUse, template manifest.Object, steps []*step) *draft {
-	d := &draft{placeholders: &r.placeholders, root: r.asStored(template, use.becomesObject), writer: map[*yaml.Node]*step{}, lastEditor: map[*yaml.Node]*step{}}
+	d := &draft{
+		placeholders: &r.placeholders, root: r.asStored(template, use.info.BecomesObject),
+		writer: map[*yaml.Node]*step{}, lastEditor: map[*yaml.Node]*step{},
+	}
 	d.dropped = droppedByConversion(template, d.root)
 	for _, s := range steps {
 		if s.hasUnknownEffect {
@@ -100,10 +103,11 @@ func (d *draft) checkKey(s *step, parent *yaml.Node, path manifest.Path, i int) 
 func (d *draft) descend(s *step, parent *yaml.Node, key, nextKey string) *yaml.Node {
 	child := manifest.Path{key}.In(parent)
 	if manifest.IsNull(child) {
-		if child = (entries{}).node(); isListEnd(nextKey) {
-			child = emptyList()
+		child = manifest.Map()
+		if isListEnd(nextKey) {
+			child = manifest.List()
 		}
-		setField(parent, key, child)
+		manifest.Set(parent, key, child)
 		d.writer[child] = s
 	}
 	return child
@@ -119,10 +123,9 @@ func (d *draft) change(s *step, parent *yaml.Node, key string) {
 		parent.Content = slices.Insert(parent.Content, 0, value)
 	case isList: // checkOperation reports it
 	case op == "remove":
-		i := keyIndex(parent, key)
-		parent.Content = slices.Delete(parent.Content, i, i+2)
+		manifest.Delete(parent, key)
 	default:
-		setField(parent, key, value)
+		manifest.Set(parent, key, value)
 	}
 }
 

@@ -8,6 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 const builtinName = "builtin"
@@ -17,8 +20,8 @@ var builtinVariables = slices.Concat(
 	builtinsOf("cluster", "name namespace uid topology topology.version topology.class topology.classNamespace "+
 		"topology.classRef.name topology.classRef.namespace network network.serviceDomain network.services network.pods"),
 	builtinsOf("controlPlane", "name replicas version machineTemplate.infrastructureRef.name"),
-	builtinsOf(deployments.builtin, workerBuiltins),
-	builtinsOf(pools.builtin, workerBuiltins),
+	builtinsOf(capi.Deployments.Builtin, workerBuiltins),
+	builtinsOf(capi.Pools.Builtin, workerBuiltins),
 )
 
 const workerBuiltins = "class name topologyName replicas version bootstrap.configRef.name infrastructureRef.name"
@@ -48,11 +51,11 @@ const (
 )
 
 func (r *clusterRun) clusterBuiltins() *yaml.Node {
-	namespace := cmp.Or(r.cluster.Object.ID.Namespace, "${NAMESPACE}")
-	if r.filled {
+	namespace := cmp.Or(r.cluster.Object.ID.Namespace, placeholder.For(vars.Namespace))
+	if r.isFilled() {
 		namespace = cmp.Or(r.cluster.Object.ID.Namespace, "default")
 	}
-	class := ClassOf(r.cluster.Object)
+	class := capi.ClassOf(r.cluster.Object)
 	className, classNamespace := quoted(class.Name), quoted(cmp.Or(class.Namespace, namespace))
 	network := r.cluster.get("spec", "clusterNetwork").node
 	if !r.isUnknown(network) {
@@ -77,13 +80,13 @@ func (r *clusterRun) clusterBuiltins() *yaml.Node {
 
 func (r *clusterRun) controlPlaneBuiltins() *yaml.Node {
 	own, class := r.topology.get("controlPlane"), r.spec.get("controlPlane")
-	template, _ := r.templateOf(r.controlPlaneRef())
+	template, _ := r.templateOf(r.controlPlaneRef(capi.ControlPlane))
 	origin := entries{"annotations": entries{
-		"cluster.x-k8s.io/cloned-from-name":      quoted(template.ID.Name),
-		"cluster.x-k8s.io/cloned-from-groupkind": quoted(template.ID.Kind + "." + template.ID.Group),
+		capi.ClonedFromNameAnnotation: quoted(template.ID.Name),
+		capi.ClonedFromKindAnnotation: quoted(template.ID.Kind + "." + template.ID.Group),
 	}.node()}.node()
 	builtins := entries{
-		"name":     r.nameFrom(namingOf(class), workerKind{}, ""),
+		"name":     r.nameFrom(namingOf(class), capi.WorkerKind{}, ""),
 		"version":  r.version(),
 		"replicas": r.replicas(own),
 		"metadata": r.metadata(entries{}, manifest.Get(template.Node, "spec", "template", "metadata"), class.get("metadata").node, r.lookup(own.node, "metadata"), origin),
@@ -94,7 +97,7 @@ func (r *clusterRun) controlPlaneBuiltins() *yaml.Node {
 	return builtins.node()
 }
 
-func (r *clusterRun) workerBuiltins(kind workerKind, worker, class located) *yaml.Node {
+func (r *clusterRun) workerBuiltins(kind capi.WorkerKind, worker, class located) *yaml.Node {
 	name := worker.text("name")
 	reference := entries{"name": r.defaultName(name)}.node()
 	return entries{
@@ -103,7 +106,7 @@ func (r *clusterRun) workerBuiltins(kind workerKind, worker, class located) *yam
 		"topologyName":      quoted(name),
 		"version":           r.version(),
 		"replicas":          r.replicas(worker),
-		"metadata":          r.metadata(entries{kind.nameLabel: quoted(name)}, class.versioned("template.metadata", "metadata").node, worker.get("metadata").node),
+		"metadata":          r.metadata(entries{kind.NameLabel: quoted(name)}, class.versioned(capi.WorkerMetadata).node, worker.get("metadata").node),
 		"bootstrap":         entries{"configRef": reference}.node(),
 		"infrastructureRef": reference,
 	}.node()
@@ -127,7 +130,8 @@ func (r *clusterRun) version() *yaml.Node {
 
 // metadata merges labels and annotations, the strongest last, and adds the controller's own labels.
 func (r *clusterRun) metadata(ownLabels entries, sources ...*yaml.Node) *yaml.Node {
-	ownLabels["cluster.x-k8s.io/cluster-name"], ownLabels["topology.cluster.x-k8s.io/owned"] = quoted(r.cluster.Object.ID.Name), quoted("")
+	ownLabels[capi.ClusterNameLabel] = quoted(r.cluster.Object.ID.Name)
+	ownLabels[capi.TopologyOwnedLabel] = quoted("")
 	merged := entries{}
 	for _, field := range []string{"labels", "annotations"} {
 		items := entries{}

@@ -10,11 +10,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // noteClass adds which class a Cluster was checked against.
-func (r *clusterRun) noteClass(p *Problem) *Problem {
-	return p.noting(rootOf(r.spec.Object).get("metadata", "name").Place, "the ClusterClass is %q", r.spec.Object.ID.Name)
+func (r *clusterRun) noteClass(found *finding.Finding) *finding.Finding {
+	return found.Noting(r.posOf(rootOf(r.spec.Object).get("metadata", "name")), "the ClusterClass is %q", r.spec.Object.ID.Name)
 }
 
 // clusterVariables checks the topology's variables, and returns them with the class's defaults.
@@ -36,7 +38,7 @@ func (r *clusterRun) clusterVariables() entries {
 				at = list
 			}
 			r.result.add(at.Place, "the topology does not set the required variable %q", name).
-				noting(variable.get("required").Place, "the ClusterClass requires it").then("add it to spec.topology.variables, or give it a default in the class")
+				Noting(r.posOf(variable.get("required")), "the ClusterClass requires it").Then("add it to spec.topology.variables, or give it a default in the class")
 			values[name] = r.unknown()
 		}
 	}
@@ -68,7 +70,8 @@ func (r *clusterRun) withOverrides(base entries, list located) entries {
 			r.result.skip("the variable "+strconv.Quote(name), "its schema comes from an extension, which runs only on a management cluster")
 		default:
 			problem := r.result.add(item.get("name").Place, "the topology sets the variable %q, which its ClusterClass does not declare", name)
-			r.noteClass(problem).suggesting(name, declared.texts("name")).then("correct the name, or add the variable to the class")
+			r.noteClass(problem).Then("correct the name, or add the variable to the class")
+			suggest(problem, name, declared.texts("name"))
 		}
 	}
 	return values
@@ -86,7 +89,7 @@ func (r *clusterRun) checkedValue(value, variable located) *yaml.Node {
 			return byDefault
 		}
 		if value.node != nil { // the schema rule reports a missing field
-			r.result.add(value.Place, "the variable %s has no value", name).then("give it a value, or remove it")
+			r.result.add(value.Place, "the variable %s has no value", name).Then("give it a value, or remove it")
 		}
 		return r.unknown()
 	}
@@ -100,8 +103,8 @@ func (r *clusterRun) checkedValue(value, variable located) *yaml.Node {
 	value.node = schema.Default(value.node)
 	manifest.Walk(value.node, func(path manifest.Path, node *yaml.Node) {
 		if fieldType := schema.TypeAt(path); manifest.IsNull(node) && fieldType != "" && fieldType != "any" {
-			r.result.add(value.get(path...).Place, "%s in the variable %s is null, which Cluster API refuses", path, name).as(Suspect).
-				then("give it a value or remove it; only some clients drop a null before they send it")
+			r.result.add(value.get(path...).Place, "%s in the variable %s is null, which Cluster API refuses", path, name).AsWarning().
+				Then("give it a value or remove it; only some clients drop a null before they send it")
 		}
 	})
 	return value.node
@@ -116,11 +119,18 @@ func (r *clusterRun) unknownVariables() entries {
 	return values
 }
 
+// checkClassField reports a class that is named as another API version does it.
 func (r *clusterRun) checkClassField() {
-	if class := r.topology.get("class"); class.isSet() && isV1beta2(class.Object) {
-		r.result.add(class.Place, "class is a field of v1beta1, but the Cluster is v1beta2").then("move the name to classRef.name")
-	} else if ref := r.topology.get("classRef"); ref.isSet() && isV1beta1(ref.Object) {
-		r.result.add(ref.Place, "classRef is a field of v1beta2, but the Cluster is v1beta1").then("move the name to class, and the namespace to classNamespace")
+	own := capi.Known(r.cluster.Object.APIVersion)
+	if own == nil {
+		return
+	}
+	for _, other := range capi.Versions {
+		key := other.Path(capi.ClassName)[0]
+		if field := r.topology.get(key); field.isSet() && key != own.Path(capi.ClassName)[0] {
+			r.result.add(field.Place, "%s is a field of %s, but the Cluster is %s", key, other.Name, own.Name).
+				Then("move the name to %s, and any namespace to %s", own.Path(capi.ClassName), own.Path(capi.ClassNamespace))
+		}
 	}
 }
 
@@ -131,7 +141,7 @@ func (r *clusterRun) checkVersion() {
 	}
 	if len(versions.items()) > 0 && version.isSet() && !slices.ContainsFunc(versions.items(), isVersion) {
 		r.result.add(version.Place, "the version %s is not among the ClusterClass's kubernetesVersions", version.text()).
-			noting(versions.Place, "they are listed here").then("use one of them, or add it to the class")
+			Noting(r.posOf(versions), "they are listed here").Then("use one of them, or add it to the class")
 	}
 }
 
@@ -139,16 +149,16 @@ func (r *clusterRun) checkControlPlane() {
 	own := r.topology.get("controlPlane")
 	if hasHealthCheck(own) && !r.hasControlPlaneMachines() {
 		r.noteClass(r.result.add(healthCheckOf(own).Place, "the control plane has a health check, but its ClusterClass gives it no machines")).
-			then("remove the health check, or add spec.controlPlane.machineInfrastructure to the class")
+			Then("remove the health check, or add spec.controlPlane.machineInfrastructure to the class")
 	}
 	r.checkHealthCheckIsDefined(own, r.spec.get("controlPlane"))
 }
 
 func (r *clusterRun) checkHealthCheckIsDefined(own, class located) {
-	enabled := healthCheckOf(own).versioned("enable", "enabled")
+	enabled := healthCheckOf(own).versioned(capi.HealthCheckEnabled)
 	if enabled.isTrue() && !hasHealthCheck(own) && !hasHealthCheck(class) && !r.isUnknown(healthCheckOf(class).node) {
 		r.noteClass(r.result.add(enabled.Place, "the health check is enabled, but neither the topology nor its ClusterClass defines one")).
-			then("define the health check in one of the two")
+			Then("define the health check in one of the two")
 	}
 }
 
@@ -157,28 +167,28 @@ func (r *clusterRun) checkWorkerName(name located) {
 	text := r.asName(name.text())
 	if len(validation.IsDNS1123Subdomain("a-"+text+"-a")) > 0 || len(validation.IsValidLabelValue(text)) > 0 {
 		r.result.add(name.Place, "the worker's name %q becomes part of the names and labels of its objects, and is not valid there", name.text()).
-			then("use at most 63 lower-case letters, digits and -, with a letter or digit at each end")
+			Then("use at most 63 lower-case letters, digits and -, with a letter or digit at each end")
 	}
 }
 
 // classOfWorker checks a worker of the topology against its class. The result is absent if the class is not known.
-func (r *clusterRun) classOfWorker(kind workerKind, worker located) located {
+func (r *clusterRun) classOfWorker(kind capi.WorkerKind, worker located) located {
 	name := worker.get("class")
 	class, mayExist := r.itemNamed(r.workers(kind), "class", name.text())
 	if !mayExist && name.text() != "" {
-		problem := r.result.add(name.Place, "the topology names the worker class %q, which is not among its ClusterClass's %s", name.text(), kind.list)
-		r.noteClass(problem).suggesting(name.text(), r.workers(kind).texts("class")).then("correct the name, or add the worker class to the ClusterClass")
+		problem := r.result.add(name.Place, "the topology names the worker class %q, which is not among its ClusterClass's %s", name.text(), kind.List)
+		r.noteClass(problem).Then("correct the name, or add the worker class to the ClusterClass")
+		suggest(problem, name.text(), r.workers(kind).texts("class"))
 	}
-	if !class.isSet() || kind != deployments {
+	if !class.isSet() || kind != capi.Deployments {
 		return class
 	}
 	r.checkHealthCheckIsDefined(worker, class)
-	annotations, replicas := class.versioned("template.metadata", "metadata").get("annotations"), worker.get("replicas")
-	for _, bound := range []string{"min", "max"} {
-		key := "cluster.x-k8s.io/cluster-api-autoscaler-node-group-" + bound + "-size"
+	annotations, replicas := class.versioned(capi.WorkerMetadata).get("annotations"), worker.get("replicas")
+	for _, key := range []string{capi.AutoscalerMinAnnotation, capi.AutoscalerMaxAnnotation} {
 		if manifest.Get(annotations.node, key) != nil && replicas.isSet() && !r.isUnknown(replicas.node) {
 			r.result.add(replicas.Place, "replicas is set, but the worker class %q leaves the number to the autoscaler", name.text()).
-				noting(annotations.get(key).Place, "the class has this annotation").then("remove replicas")
+				Noting(r.posOf(annotations.get(key)), "the class has this annotation").Then("remove replicas")
 			break
 		}
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // checkPatched patches one use of a template, and reports the problems of its steps.
@@ -19,7 +21,7 @@ import (
 func (r *clusterRun) checkPatched(use templateUse) {
 	steps := r.stepsFor(use)
 	template, whyNot := r.templateOf(use.templateRef)
-	if whyNot == "" && use.role == "controlPlane" {
+	if whyNot == "" && use.info.Role == capi.ControlPlane {
 		r.checkReplicas(use, template, steps)
 	}
 	if !slices.ContainsFunc(steps, func(s *step) bool { return s.operation.isSet() }) {
@@ -73,28 +75,29 @@ func (r *clusterRun) reportStepProblem(found stepProblem, use templateUse, templ
 	if found.cannotApply {
 		cause = fmt.Sprintf("cannot %s %s in the %s: %s", op, path, template.ID.Kind, cause)
 	}
-	problem := r.reportStep(found.step, operation.getDotted(found.field).Place, use, cause).then("%s", found.next)
+	problem := r.reportStep(found.step, operation.getDotted(found.field).Place, use, cause).Then("%s", found.next)
 	if found.isSuspect {
-		problem.Level = Suspect
+		problem.AsWarning()
 	}
 	if found.missing == nil {
 		return
 	}
-	problem.noting(rootOf(template).get("metadata", "name").Place, "the template is %q", template.ID.Name)
+	problem.Noting(r.posOf(rootOf(template).get("metadata", "name")), "the template is %q", template.ID.Name)
 	key, isLast := found.missing[len(found.missing)-1], len(found.missing) == strings.Count(path, "/")
 	schema := r.env.Server.SchemaOf(template.APIVersion, template.ID.Kind)
 	switch {
-	case schema != nil && schema.TypeAt(found.missing) == "" && !use.becomesObject:
-		problem.suggesting(key, found.siblings).then("correct the path: the CRD has no such field either")
+	case schema != nil && schema.TypeAt(found.missing) == "" && !use.info.BecomesObject:
+		suggest(problem, key, found.siblings)
+		problem.Then("correct the path: the CRD has no such field either")
 	case isLast && op == "replace":
-		problem.then("use op: add, which also replaces a value that exists")
+		problem.Then("use op: add, which also replaces a value that exists")
 	case op == "remove":
-		problem.then("correct the path, or delete the operation")
+		problem.Then("correct the path, or delete the operation")
 	default:
-		problem.then("add %s to the template or in an earlier operation, since a patch does not create parents", key)
+		problem.Then("add %s to the template or in an earlier operation, since a patch does not create parents", key)
 	}
 	if why := r.whyItMayExist(template, found.missing); why != "" {
-		problem.as(Suspect).noting(Place{}, "%s", why)
+		problem.AsWarning().Noting(finding.Pos{}, "%s", why)
 	}
 }
 

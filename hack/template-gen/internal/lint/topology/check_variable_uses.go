@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/valuetemplate"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // checkVariablePath checks a valueFrom.variable.
@@ -13,18 +14,18 @@ func (c *Class) checkVariablePath(path located, isConditional bool) {
 	switch {
 	case strings.HasPrefix(path.text(), builtinName+"."):
 		if !slices.Contains(builtinVariables, path.text()) {
-			c.reportBuiltin(path.Place, path.text(), Refused)
+			c.reportBuiltin(path.Place, path.text(), c.ownResult.add)
 		}
 	case path.text() == builtinName:
-		c.ownResult.add(path.Place, "valueFrom.variable cannot take all of builtin").then("name a part of it, such as builtin.cluster")
+		c.ownResult.add(path.Place, "valueFrom.variable cannot take all of builtin").Then("name a part of it, such as builtin.cluster")
 	case !isValid:
-		c.ownResult.add(path.Place, "%q is not the path of a variable", path.text()).then("write it like name, name.field or name[0].field")
+		c.ownResult.add(path.Place, "%q is not the path of a variable", path.text()).Then("write it like name, name.field or name[0].field")
 	default:
 		variable, mayExist := c.itemNamed(c.spec.get("variables"), "name", steps[0].key)
 		if !mayExist {
-			c.reportUndeclared(path.Place, steps[0].key, Refused)
+			c.reportUndeclared(path.Place, steps[0].key, c.ownResult.add)
 		} else if problem := c.checkFields(path.Place, variable, steps[1:]); problem != nil && isConditional {
-			problem.Level = Suspect
+			problem.AsWarning()
 		}
 	}
 }
@@ -38,38 +39,39 @@ func (c *Class) checkTemplateField(text located, use valuetemplate.Use) {
 	}
 	if name == builtinName {
 		if !isBuiltinField(use.Chain) {
-			c.reportBuiltin(lineIn(text, use.Line, use.Chain[len(use.Chain)-1]), strings.Join(use.Chain, "."), Ineffective)
+			c.reportBuiltin(lineIn(text, use.Line, use.Chain[len(use.Chain)-1]), strings.Join(use.Chain, "."), c.ownResult.addAccepted)
 		}
 		return
 	}
 	variable, mayExist := c.itemNamed(c.spec.get("variables"), "name", name)
 	if !mayExist && !c.discoversVariables() && !use.IsRelative {
-		c.reportUndeclared(lineIn(text, use.Line, name), name, Ineffective)
+		c.reportUndeclared(lineIn(text, use.Line, name), name, c.ownResult.addAccepted)
 	}
 	var steps []variableStep
 	for _, key := range use.Chain[1:] {
 		steps = append(steps, variableStep{key: key})
 	}
 	if problem := c.checkFields(lineIn(text, use.Line, use.Chain[len(use.Chain)-1]), variable, steps); problem != nil {
-		problem.Level = Suspect
+		problem.AsWarning()
 	}
 }
 
-func (c *Class) reportUndeclared(at Place, name string, level Level) {
-	c.ownResult.add(at, "the patch uses the variable %q, which the ClusterClass does not declare", name).as(level).
-		suggesting(name, c.spec.get("variables").texts("name")).then("declare it under spec.variables, or correct the name")
+func (c *Class) reportUndeclared(at Place, name string, add addFunc) {
+	found := add(at, "the patch uses the variable %q, which the ClusterClass does not declare", name).
+		Then("declare it under spec.variables, or correct the name")
+	suggest(found, name, c.spec.get("variables").texts("name"))
 }
 
-func (c *Class) reportBuiltin(at Place, name string, level Level) {
-	if name == "builtin.cluster.network.ipFamily" && isV1beta1(c.spec.Object) {
-		c.ownResult.add(at, "Cluster API no longer has %s", name).as(Suspect).then("derive it from builtin.cluster.network.pods")
+func (c *Class) reportBuiltin(at Place, name string, add addFunc) {
+	if name == "builtin.cluster.network.ipFamily" && c.spec.apiVersion().HasIPFamily {
+		c.ownResult.add(at, "Cluster API no longer has %s", name).AsWarning().Then("derive it from builtin.cluster.network.pods")
 		return
 	}
-	c.ownResult.add(at, "%s is not a builtin variable", name).as(level).suggesting(name, builtinVariables).then("correct the name")
+	suggest(add(at, "%s is not a builtin variable", name).Then("correct the name"), name, builtinVariables)
 }
 
 // checkFields follows steps through a variable's schema, and reports a field that no value can have.
-func (c *Class) checkFields(at Place, variable located, steps []variableStep) *Problem {
+func (c *Class) checkFields(at Place, variable located, steps []variableStep) *finding.Finding {
 	schema, reached := schemaOf(variable), variable.text("name")
 	for _, step := range steps {
 		properties, child := schema.get("properties"), schemaBelow(schema, step)
@@ -77,9 +79,12 @@ func (c *Class) checkFields(at Place, variable located, steps []variableStep) *P
 			c.hasPlaceholder(schema.text("type")) || c.hasUnknownKey(properties.node)
 		if !child.isSet() && isOpen {
 			return nil
-		} else if !child.isSet() {
-			return c.ownResult.add(at, "the patch uses the field %q of the variable %s, whose schema has no such field", step.key, reached).
-				suggesting(step.key, keysOf(properties.node)).then("add the field to the schema, or correct the name")
+		}
+		if !child.isSet() {
+			found := c.ownResult.add(at, "the patch uses the field %q of the variable %s, whose schema has no such field", step.key, reached).
+				Then("add the field to the schema, or correct the name")
+			suggest(found, step.key, keysOf(properties.node))
+			return found
 		}
 		schema, reached = child, reached+"."+step.key
 	}

@@ -18,9 +18,9 @@ func (c *Class) checkVariables() {
 	for _, variable := range variables.items() {
 		name := variable.get("name")
 		if name.text() == builtinName {
-			c.ownResult.add(name.Place, "the variable name %q is reserved", builtinName).then("rename the variable")
+			c.ownResult.add(name.Place, "the variable name %q is reserved", builtinName).Then("rename the variable")
 		} else if strings.Contains(c.asName(name.text()), ".") {
-			c.ownResult.add(name.Place, "the variable name %q has a dot, which patches use to reach a field", name.text()).then("rename the variable")
+			c.ownResult.add(name.Place, "the variable name %q has a dot, which patches use to reach a field", name.text()).Then("rename the variable")
 		}
 		schema, subject := schemaOf(variable), "the schema of the variable "+strconv.Quote(name.text())
 		if !schema.isSet() {
@@ -59,7 +59,8 @@ func schemaProblems(root located, path manifest.Path) (problems []server.Problem
 			continue
 		}
 		for _, problem := range compileWithoutDefaults(schema).Check(value.node) {
-			if problem.Path = slices.Concat(path, value.Path, problem.Path); !problem.Unknown || value.Path[0] == "default" {
+			problem.Path = slices.Concat(path, value.Path, problem.Path)
+			if !problem.Unknown || value.Path[0] == "default" {
 				problems = append(problems, problem)
 			}
 		}
@@ -102,15 +103,16 @@ func withKeywords(schema located, keep []string) *server.Schema {
 		return server.NewSchema(nil)
 	}
 	root := manifest.Expand(schema.node)
-	for pending := []located{{node: root}}; len(pending) > 0; pending = append(pending[1:], subschemas(pending[0])...) {
-		all := *pending[0].node
-		pending[0].node.Content = nil
-		for key, value := range manifest.Fields(&all) {
-			isOff := key.Value == "x-kubernetes-preserve-unknown-fields" && value.Value == "false" // which a CRD may not say
-			if slices.Contains(keep, key.Value) && !isOff {
-				setField(pending[0].node, key.Value, value)
-			}
-		}
-	}
+	keepKeywords(located{node: root}, keep)
 	return server.NewSchema(root)
+}
+
+func keepKeywords(schema located, keep []string) {
+	manifest.DeleteFields(schema.node, func(key, value *yaml.Node) bool {
+		isOff := key.Value == "x-kubernetes-preserve-unknown-fields" && value.Value == "false" // which a CRD may not say
+		return isOff || !slices.Contains(keep, key.Value)
+	})
+	for _, child := range subschemas(schema) {
+		keepKeywords(child, keep)
+	}
 }

@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,6 +11,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/valuetemplate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // Environment is what a class needs from the rest of the project.
@@ -19,16 +21,17 @@ type Environment struct {
 	Server  *server.Server
 	Objects []manifest.Object // those that may be the class's templates
 
-	// SameName compares two names that may hold placeholders. Leave it nil if the
-	// variables have been filled in, so that ${ is ordinary text.
-	SameName func(a, b string) bool
+	PosOf func(Place) finding.Pos // where a finding about a value points to
+	Open  placeholder.Syntax      // the placeholders that the objects may still hold
 }
 
-// Class is a ClusterClass of either API version. It is not safe for concurrent use.
+// Class is a ClusterClass of any API version. It is not safe for concurrent use.
 type Class struct {
 	placeholders
-	env  Environment
-	spec located
+	env     Environment
+	spec    located
+	refs    []templateRef
+	matcher capi.Matcher
 
 	isUnreadable  bool // see unknownStructure
 	goTemplates   map[*yaml.Node]*valuetemplate.Template
@@ -39,7 +42,10 @@ type Class struct {
 // NewClass reads a ClusterClass and checks it as its webhook does.
 func NewClass(object manifest.Object, env Environment) *Class {
 	c := &Class{
-		placeholders:  placeholders{filled: env.SameName == nil},
+		placeholders:  placeholders{open: env.Open},
+		matcher:       capi.Matcher{Open: env.Open},
+		refs:          templateRefsOf(object),
+		ownResult:     Result{posOf: env.PosOf},
 		env:           env,
 		spec:          rootOf(object).get("spec"),
 		goTemplates:   map[*yaml.Node]*valuetemplate.Template{},
@@ -65,7 +71,8 @@ func NewClass(object manifest.Object, env Environment) *Class {
 var structurePath = regexp.MustCompile(`^spec(/(controlPlane|infrastructure|machineInfrastructure|workers|machineDeployments|machinePools|template|bootstrap|` +
 	`variables|schema|openAPIV3Schema|items|additionalProperties|properties(/[^/]+)?|\d+))*$`)
 
-// unknownStructure returns the path of such an object or list if a placeholder stands for it, or else nil. Too little is then known to check anything.
+// unknownStructure returns the path of such an object or list if a placeholder stands for it, or else nil.
+// Too little is then known to check anything.
 func (c *Class) unknownStructure() (found manifest.Path) {
 	manifest.Walk(c.spec.Object.Node, func(path manifest.Path, node *yaml.Node) {
 		if found == nil && c.isUnknown(node) && structurePath.MatchString(strings.Join(path, "/")) {
@@ -75,40 +82,11 @@ func (c *Class) unknownStructure() (found manifest.Path) {
 	return found
 }
 
-const coreGroup = "cluster.x-k8s.io"
+func (c *Class) posOf(at located) finding.Pos { return c.env.PosOf(at.Place) }
 
-// Reference is the class that a Cluster names. Its name is empty for a Cluster without a topology, and for any other object.
-type Reference struct{ Name, Namespace string }
+func (c *Class) workers(kind capi.WorkerKind) located { return c.spec.get("workers", kind.List) }
 
-// ClassOf reads the class's name and namespace from a Cluster of either API version.
-func ClassOf(cluster manifest.Object) Reference {
-	if cluster.ID.Kind != "Cluster" || cluster.ID.Group != coreGroup {
-		return Reference{}
-	}
-	topology := rootOf(cluster).get("spec", "topology")
-	return Reference{
-		Name:      cmp.Or(topology.text("classRef", "name"), topology.text("class")),
-		Namespace: cmp.Or(topology.text("classRef", "namespace"), topology.text("classNamespace")),
-	}
-}
-
-// ClassField returns the place where a Cluster names its class.
-func ClassField(cluster manifest.Object) Place {
-	return rootOf(cluster).get("spec", "topology").versioned("class", "classRef").Place
-}
-
-// workerKind is MachineDeployments or MachinePools, as each part of the API names it.
-type workerKind struct{ list, selector, builtin, nameLabel string }
-
-var (
-	deployments = workerKind{"machineDeployments", "machineDeploymentClass", "machineDeployment", "topology.cluster.x-k8s.io/deployment-name"}
-	pools       = workerKind{"machinePools", "machinePoolClass", "machinePool", "topology.cluster.x-k8s.io/pool-name"}
-	workerKinds = []workerKind{deployments, pools}
-)
-
-func (c *Class) workers(kind workerKind) located { return c.spec.get("workers", kind.list) }
-
-func (c *Class) sameName(a, b string) bool { return a == b || !c.filled && c.env.SameName(a, b) }
+func (c *Class) sameName(a, b string) bool { return c.open.Equal(a, b) == placeholder.Yes }
 
 // itemNamed finds the item of a list whose field has a name. Failing that, mayExist
 // says whether a placeholder could still make one of them match.
@@ -140,5 +118,5 @@ func hasHealthCheck(owner located) bool {
 }
 
 func healthCheckOf(owner located) located {
-	return owner.versioned("machineHealthCheck", "healthCheck")
+	return owner.versioned(capi.HealthCheck)
 }

@@ -7,15 +7,17 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
 // createdObject returns the object that the controller would create from a draft. It shares its values with the draft.
 func (r *clusterRun) createdObject(use templateUse, d *draft) manifest.Object {
 	kind, spec := use.text("kind"), entries{"template": manifest.Get(d.root, "spec", "template")}.node()
 	metadata := entries{"name": quoted("patched")}
-	if use.becomesObject {
+	if use.info.BecomesObject {
 		kind = strings.TrimSuffix(kind, "Template")
-		if spec = manifest.Get(d.root, "spec", "template", "spec"); manifest.IsNull(spec) {
+		spec = manifest.Get(d.root, "spec", "template", "spec")
+		if manifest.IsNull(spec) {
 			spec = ensureMapping(d.root, "spec", "template", "spec")
 		}
 		for _, field := range []string{"labels", "annotations"} {
@@ -23,7 +25,7 @@ func (r *clusterRun) createdObject(use templateUse, d *draft) manifest.Object {
 		}
 	}
 	object := manifest.NewObject(entries{"apiVersion": quoted(use.text("apiVersion")), "kind": quoted(kind), "metadata": metadata.node(), "spec": spec}.node())
-	if use.role == "controlPlane" {
+	if use.info.Role == capi.ControlPlane {
 		r.addControlPlaneFields(object)
 	}
 	return object
@@ -34,16 +36,24 @@ func (r *clusterRun) addControlPlaneFields(controlPlane manifest.Object) {
 	schema := r.env.Server.SchemaOf(controlPlane.APIVersion, controlPlane.ID.Kind)
 	set := func(value *yaml.Node, path ...string) {
 		path = slices.Concat([]string{"spec"}, path)
-		if last := len(path) - 1; value != nil && (schema == nil || schema.TypeAt(path) != "") {
-			setField(ensureMapping(controlPlane.Node, path[:last]...), path[last], value)
+		if value != nil && (schema == nil || schema.TypeAt(path) != "") {
+			setAt(controlPlane.Node, path, value)
 		}
 	}
 	set(r.version(), "version")
 	set(r.replicas(r.topology.get("controlPlane")), "replicas")
-	if machines := r.controlPlaneMachineRef(); machines.isSet() { // v1beta1's contract has the first field, and v1beta2's the second
-		apiVersion, kind, name := machines.text("apiVersion"), quoted(machines.text("kind")), quoted("patched")
-		group, _, _ := strings.Cut(apiVersion, "/")
-		set(entries{"apiVersion": quoted(apiVersion), "kind": kind, "name": name}.node(), "machineTemplate", "infrastructureRef")
-		set(entries{"apiGroup": quoted(group), "kind": kind, "name": name}.node(), "machineTemplate", "spec", "infrastructureRef")
+	machines := r.controlPlaneRef(capi.MachineInfrastructure)
+	if !machines.isSet() {
+		return
+	}
+	for _, contract := range capi.Versions { // the schema shows which one the provider follows
+		reference := entries{"kind": quoted(machines.text("kind")), "name": quoted("patched")}
+		if contract.HasObjectRefs {
+			reference["apiVersion"] = quoted(machines.text("apiVersion"))
+		} else {
+			group, _, _ := strings.Cut(machines.text("apiVersion"), "/")
+			reference["apiGroup"] = quoted(group)
+		}
+		set(reference.node(), contract.Path(capi.ControlPlaneMachines)...)
 	}
 }

@@ -10,6 +10,6 @@
 //  4. The steps are applied to a copy of the template (stored.go, apply.go).
 //  5. The result goes to package server, and each problem is traced to a step (check_patched.go).
 //
-// The input may still hold clusterctl's ${VAR} placeholders (placeholder.go). The package then
+// The input may still hold ${VARIABLES} and << actions >> (placeholder.go). The package then
 // reports only what fails for every value that they could take, or for their defaults.
 package topology

@@ -14,6 +14,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/valuetemplate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // patchTemplate parses an enabledIf or a valueFrom.template, once.
@@ -28,30 +30,30 @@ func (c *Class) patchTemplate(text located) *valuetemplate.Template {
 var yamlReason = regexp.MustCompile(`^yaml: ((?:line \d+: )?[a-zA-Z ]*(?:'.'[a-z ]*)*)`)
 
 // runGoTemplate runs a Go template and reads what it prints. It returns nil if the result is unknown or was reported.
-func (r *clusterRun) runGoTemplate(text located, use templateUse, report func(Place, string) *Problem) *yaml.Node {
+func (r *clusterRun) runGoTemplate(text located, use templateUse, report func(Place, string) *finding.Finding) *yaml.Node {
 	template := r.patchTemplate(text)
-	if template.IsRandom && !r.filled || slices.ContainsFunc(r.spec.get("variables").texts("name"), r.hasPlaceholder) {
+	if template.IsRandom && !r.isFilled() || slices.ContainsFunc(r.spec.get("variables").texts("name"), r.hasPlaceholder) {
 		return nil
 	}
 	out := template.Run(r.templateData(use.variables).(map[string]any))
 	switch {
-	case out.IsStopped && r.filled:
-		report(text.Place, "the Go template loops or prints more than template-gen allows").then("use shorter loops and smaller values")
+	case out.IsStopped && r.isFilled():
+		report(text.Place, "the Go template loops or prints more than template-gen allows").Then("use shorter loops and smaller values")
 	case out.IsStopped:
 		r.result.skip("the Go template at "+text.Path.String(), "it loops or prints too much")
 	case out.Failure != nil:
-		report(lineIn(text, out.Failure.Line, ""), "the Go template fails: "+out.Failure.Reason).then("correct the template, or the variables that it uses")
+		report(lineIn(text, out.Failure.Line, ""), "the Go template fails: "+out.Failure.Reason).Then("correct the template, or the variables that it uses")
 	case !out.IsUnknown:
 		value, err := parseOutput(out.Text)
 		if err == nil {
 			return value
 		}
-		if valuetemplate.IsMasked(out.Text) { // a placeholder may hold the lines or the quotes that are missing
+		if placeholder.IsMasked(out.Text) { // a placeholder may hold the lines or the quotes that are missing
 			break
 		}
-		problem := report(text.Place, "the Go template prints text that is not valid YAML").then("check its indentation and quotes")
+		problem := report(text.Place, "the Go template prints text that is not valid YAML").Then("check its indentation and quotes")
 		if reason := yamlReason.FindStringSubmatch(err.Error()); reason != nil {
-			problem.noting(Place{}, "in what it prints: %s", strings.TrimSpace(reason[1]))
+			problem.Noting(finding.Pos{}, "in what it prints: %s", strings.TrimSpace(reason[1]))
 		}
 	}
 	return nil
@@ -69,7 +71,8 @@ func lineIn(text located, line int, word string) Place {
 	at := text.Place
 	at.Word = word
 	for each := range strings.Lines(text.text()) {
-		if line--; line <= 0 {
+		line--
+		if line <= 0 {
 			break
 		}
 		at.Offset += len(each)
@@ -94,9 +97,9 @@ func (p *placeholders) templateData(node *yaml.Node) any {
 		}
 		return data
 	}
-	if p.hasPlaceholder(node.Value) {
+	if (p.open & placeholder.Variable).In(node.Value) {
 		if byDefault := vars.DefaultOf(node); byDefault != nil {
-			return (&placeholders{filled: true}).templateData(byDefault)
+			return p.withoutVariables().templateData(byDefault)
 		}
 	}
 	switch scalar := manifest.ScalarOf(node); scalar.Type {
@@ -117,7 +120,7 @@ func parseOutput(output string) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if valuetemplate.IsMasked(output) { // JSON has lost the quotes, which decide the type of a placeholder
+	if placeholder.IsMasked(output) { // JSON has lost the quotes, which decide the type of a placeholder
 		if documents, err := manifest.Decode("", []byte(output)); err == nil && len(documents) > 0 {
 			return unmasked(manifest.Expand(documents[0])), nil
 		}
@@ -131,7 +134,7 @@ func parseOutput(output string) (*yaml.Node, error) {
 
 // unmasked restores the placeholders in a value, in place.
 func unmasked(node *yaml.Node) *yaml.Node {
-	node.Value = valuetemplate.Unmask(node.Value)
+	node.Value = placeholder.Restore(node.Value)
 	for _, child := range node.Content {
 		unmasked(child)
 	}
@@ -139,7 +142,7 @@ func unmasked(node *yaml.Node) *yaml.Node {
 		items := *node
 		node.Content = nil
 		for key, value := range manifest.Fields(&items) {
-			setField(node, key.Value, value)
+			manifest.Set(node, key.Value, value)
 		}
 	}
 	return node
@@ -155,7 +158,7 @@ func nodeOf(value any) *yaml.Node {
 		}
 		return items.node()
 	case []any:
-		list := emptyList()
+		list := manifest.List()
 		for _, item := range value {
 			list.Content = append(list.Content, nodeOf(item))
 		}
@@ -167,5 +170,5 @@ func nodeOf(value any) *yaml.Node {
 	case bool:
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(value)}
 	}
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Value: "null"}
+	return manifest.Null()
 }

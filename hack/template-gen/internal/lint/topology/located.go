@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
 // located is a value of an object together with its place. Its node is nil if the value is absent.
@@ -25,18 +26,12 @@ func (l located) get(keys ...string) located {
 // getDotted is get for a path such as valueFrom.variable.
 func (l located) getDotted(path string) located { return l.get(strings.Split(path, ".")...) }
 
-// versioned returns a field that the API versions name differently. Each name is a dotted path. It
-// takes the other version's name too, so that a half-converted object gets one error and not many.
-func (l located) versioned(v1beta1, v1beta2 string) located {
-	own, other := l.getDotted(v1beta2), l.getDotted(v1beta1)
-	if isV1beta1(l.Object) {
-		own, other = other, own
-	}
-	if !own.isSet() && other.isSet() {
-		return other
-	}
-	return own
+// versioned returns a field that the API versions name differently.
+func (l located) versioned(field capi.Field) located {
+	return l.get(l.apiVersion().Find(field, l.node)...)
 }
+
+func (l located) apiVersion() *capi.Version { return capi.VersionOf(l.Object) }
 
 func (l located) items() (items []located) {
 	for i, node := range manifest.Items(l.node) {
@@ -57,9 +52,4 @@ func (l located) texts(key string) (texts []string) {
 
 func (l located) isSet() bool { return !manifest.IsNull(l.node) }
 
-func (l located) isTrue() bool {
-	return l.isSet() && manifest.ScalarOf(l.node) == manifest.Scalar{Type: "boolean", Value: "true"}
-}
-
-func isV1beta1(object manifest.Object) bool { return strings.HasSuffix(object.APIVersion, "/v1beta1") }
-func isV1beta2(object manifest.Object) bool { return strings.HasSuffix(object.APIVersion, "/v1beta2") }
+func (l located) isTrue() bool { return manifest.IsTrue(l.node) }

@@ -4,25 +4,27 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/valuetemplate"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 const maxNameLength = 63
 
 func namingOf(owner located) located {
-	return owner.versioned("namingStrategy.template", "naming.template")
+	return owner.versioned(capi.Naming).get("template")
 }
 
 // generateName runs a naming template. It returns neither result if placeholders decide the name.
-func (c *Class) generateName(naming located, kind workerKind, clusterName, workerName string) (*yaml.Node, *valuetemplate.Failure) {
+func (c *Class) generateName(naming located, kind capi.WorkerKind, clusterName, workerName string) (*yaml.Node, *valuetemplate.Failure) {
 	data := map[string]any{"cluster": map[string]any{"name": c.mask(clusterName)}, "random": exampleRandom}
-	if kind.builtin != "" {
-		data[kind.builtin] = map[string]any{"topologyName": c.mask(workerName)}
+	if kind.Builtin != "" {
+		data[kind.Builtin] = map[string]any{"topologyName": c.mask(workerName)}
 	}
 	out := valuetemplate.ForName(c.mask(naming.text())).Run(data)
 	if out.IsUnknown || out.Failure != nil {
 		return nil, out.Failure
 	}
-	return c.shortened(valuetemplate.Unmask(out.Text)), nil
+	return c.shortened(placeholder.Restore(out.Text)), nil
 }
 
 func (c *Class) shortened(name string) *yaml.Node {
@@ -40,7 +42,7 @@ func (r *clusterRun) defaultName(workerName string) *yaml.Node {
 	return r.shortened(r.cluster.Object.ID.Name + "-" + workerName + exampleRandom)
 }
 
-func (r *clusterRun) nameFrom(naming located, kind workerKind, workerName string) *yaml.Node {
+func (r *clusterRun) nameFrom(naming located, kind capi.WorkerKind, workerName string) *yaml.Node {
 	if naming.text() == "" {
 		return r.defaultName(workerName)
 	}

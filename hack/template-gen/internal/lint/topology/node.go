@@ -13,14 +13,12 @@ func quoted(text string) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: text}
 }
 
-func emptyList() *yaml.Node { return &yaml.Node{Kind: yaml.SequenceNode, Tag: "!!seq"} }
-
 // entries builds a YAML mapping.
 type entries map[string]*yaml.Node
 
 // node leaves out the entries that are nil, and sorts the others.
 func (f entries) node() *yaml.Node {
-	mapping := &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map"}
+	mapping := manifest.Map()
 	for _, key := range slices.Sorted(maps.Keys(f)) {
 		if f[key] != nil {
 			mapping.Content = append(mapping.Content, manifest.String(key), f[key])
@@ -54,36 +52,23 @@ func isEmpty(node *yaml.Node) bool {
 	return node.Kind == yaml.MappingNode || node.Kind == yaml.SequenceNode && len(node.Content) == 0
 }
 
-func keyIndex(mapping *yaml.Node, key string) int {
-	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value == key {
-			return i
-		}
-	}
-	return -1
-}
-
-func setField(mapping *yaml.Node, key string, value *yaml.Node) {
-	if i := keyIndex(mapping, key); i >= 0 {
-		mapping.Content[i+1] = value
-	} else {
-		mapping.Content = append(mapping.Content, manifest.String(key), value)
-	}
-}
-
 // ensureMapping returns the mapping at a path, and makes the mappings that are absent.
 // If the path meets another kind of value, it returns a new mapping that is not part of the node.
 func ensureMapping(node *yaml.Node, keys ...string) *yaml.Node {
 	for _, key := range keys {
-		if node.Kind == yaml.MappingNode && manifest.IsNull(manifest.Get(node, key)) {
-			setField(node, key, entries{}.node())
+		if manifest.IsMap(node) && manifest.IsNull(manifest.Get(node, key)) {
+			manifest.Set(node, key, manifest.Map())
 		}
-		if node = manifest.Get(node, key); node == nil {
-			break
-		}
+		node = manifest.Get(node, key)
 	}
-	if node == nil || node.Kind != yaml.MappingNode {
-		return entries{}.node()
+	if !manifest.IsMap(node) {
+		return manifest.Map()
 	}
 	return node
+}
+
+// setAt sets the value at a path, and makes the mappings on the way.
+func setAt(node *yaml.Node, path manifest.Path, value *yaml.Node) {
+	last := len(path) - 1
+	manifest.Set(ensureMapping(node, path[:last]...), path[last], value)
 }

@@ -1,23 +1,11 @@
 package topology
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-)
-
-// Level says what Cluster API would do about a problem.
-type Level int
-
-const (
-	// Refused means that a webhook or the API server refuses it, or the controller fails on it.
-	Refused Level = iota
-	// Ineffective means that Cluster API accepts it, but it cannot do what was meant.
-	Ineffective
-	// Suspect means that it is probably wrong, or fails only for some Clusters.
-	Suspect
 )
 
 // Place is a value in a ClusterClass, a Cluster or a template.
@@ -28,68 +16,64 @@ type Place struct {
 	Word   string // the part of the value that is meant, if not all of it
 }
 
-// Note is a further line under a problem. Its place may be the zero Place.
-type Note struct {
-	Place
-	Text string
-}
-
-// Problem is one thing that is wrong with a class or a topology.
+// Problem is one thing that is wrong with a class or a topology. It is a warning
+// if it is only probably wrong, or fails only for some Clusters.
 type Problem struct {
 	Place
-	Level       Level
-	Cause, Next string
-	Notes       []Note
+	Finding *finding.Finding
+	// IsAccepted is set if Cluster API accepts it, although it cannot do what was meant.
+	IsAccepted bool
 }
+
+// IsRefused reports whether a webhook or the API server refuses it, or the controller fails on it.
+func (p Problem) IsRefused() bool { return p.Finding.Severity == finding.Error && !p.IsAccepted }
 
 // Unchecked is something that could not be checked, and why.
 type Unchecked struct{ What, Why string }
 
 // Result is what a check found.
 type Result struct {
-	Problems  []*Problem
+	Problems  []Problem
 	Unchecked []Unchecked
 
 	UnmatchedWorkers int // the number of workers whose class is decided by a placeholder
+
+	posOf func(Place) finding.Pos
 }
 
-func (r *Result) add(at Place, format string, args ...any) *Problem {
-	problem := &Problem{Place: at, Cause: fmt.Sprintf(format, args...)}
-	r.Problems = append(r.Problems, problem)
-	return problem
+func (r *Result) add(at Place, format string, args ...any) *finding.Finding {
+	found := finding.At(r.posOf(at), format, args...).Marking(at.Word)
+	r.Problems = append(r.Problems, Problem{Place: at, Finding: found})
+	return found
+}
+
+// addAccepted is add for a problem that Cluster API does not notice.
+func (r *Result) addAccepted(at Place, format string, args ...any) *finding.Finding {
+	found := r.add(at, format, args...)
+	r.Problems[len(r.Problems)-1].IsAccepted = true
+	return found
+}
+
+// addFunc is add or addAccepted.
+type addFunc func(at Place, format string, args ...any) *finding.Finding
+
+// addFromServer adds a problem that the server found in a value, which the message calls subject.
+func (r *Result) addFromServer(value Place, subject string, problem server.Problem) {
+	value.Path = slices.Concat(value.Path, problem.Path)
+	if len(problem.Path) > 0 {
+		subject = problem.Path.String() + " in " + subject
+	}
+	found := r.add(value, "%s %s", subject, problem.Cause).Then("%s", problem.Next)
+	if problem.MayPass {
+		found.AsWarning()
+	}
 }
 
 func (r *Result) skip(what, why string) { r.Unchecked = append(r.Unchecked, Unchecked{what, why}) }
 
-// addFromServer adds a problem that the server found in a value, which the message calls subject.
-func (r *Result) addFromServer(value Place, subject string, found server.Problem) {
-	value.Path = append(value.Path[:len(value.Path):len(value.Path)], found.Path...)
-	if len(found.Path) > 0 {
-		subject = found.Path.String() + " in " + subject
-	}
-	if problem := r.add(value, "%s %s", subject, found.Cause).then("%s", found.Next); found.MayPass {
-		problem.Level = Suspect
-	}
-}
-
-func (p *Problem) then(format string, args ...any) *Problem {
-	p.Next = fmt.Sprintf(format, args...)
-	return p
-}
-
-func (p *Problem) as(level Level) *Problem {
-	p.Level = level
-	return p
-}
-
-func (p *Problem) noting(at Place, format string, args ...any) *Problem {
-	p.Notes = append(p.Notes, Note{at, fmt.Sprintf(format, args...)})
-	return p
-}
-
-func (p *Problem) suggesting(name string, names []string) *Problem {
+// suggest adds the nearest of some names to a finding about a name that is not among them.
+func suggest(found *finding.Finding, name string, names []string) {
 	if nearest := finding.Nearest(name, names); nearest != "" {
-		return p.noting(Place{}, "the nearest is %q", nearest)
+		found.Noting(finding.Pos{}, "the nearest is %q", nearest)
 	}
-	return p
 }

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
 // clusterRun is one Cluster's use of a class.
@@ -39,7 +40,9 @@ func (c *Class) Check() Result {
 		return c.ownResult
 	}
 	r := c.newRun(c.anyCluster())
-	r.isAnyCluster, r.result = true, Result{Problems: slices.Clone(c.ownResult.Problems), Unchecked: slices.Clone(c.ownResult.Unchecked)}
+	r.isAnyCluster = true
+	r.result.Problems = slices.Clone(c.ownResult.Problems)
+	r.result.Unchecked = slices.Clone(c.ownResult.Unchecked)
 	for _, use := range r.templateUses() {
 		r.checkPatched(use)
 	}
@@ -59,7 +62,7 @@ func (c *Class) CheckCluster(cluster manifest.Object) Result {
 }
 
 // Patch returns the patched templates of a Cluster whose variables have been filled in.
-// They mean nothing if a problem is Refused. It does not check them against their CRDs.
+// They mean nothing if a problem IsRefused. It does not check them against their CRDs.
 func (c *Class) Patch(cluster manifest.Object) (patched []Patched, _ Result) {
 	r := c.newRun(cluster)
 	r.result.Problems = slices.Clone(c.ownResult.Problems)
@@ -67,7 +70,7 @@ func (c *Class) Patch(cluster manifest.Object) (patched []Patched, _ Result) {
 		steps := r.stepsFor(use)
 		template, whyNot := r.templateOf(use.templateRef)
 		if whyNot != "" {
-			r.result.add(use.Place, "cannot patch the %s %q: %s", use.text("kind"), use.text("name"), whyNot).then("add the template, or correct the reference")
+			r.result.add(use.Place, "cannot patch the %s %q: %s", use.text("kind"), use.text("name"), whyNot).Then("add the template, or correct the reference")
 			continue
 		}
 		d := r.apply(use, template, steps)
@@ -80,28 +83,30 @@ func (c *Class) Patch(cluster manifest.Object) (patched []Patched, _ Result) {
 }
 
 func (c *Class) newRun(cluster manifest.Object) *clusterRun {
-	return &clusterRun{Class: c, cluster: rootOf(cluster), topology: rootOf(cluster).get("spec", "topology")}
+	root := rootOf(cluster)
+	return &clusterRun{Class: c, cluster: root, topology: root.get("spec", "topology"), result: Result{posOf: c.env.PosOf}}
 }
 
 // anyCluster makes up a Cluster with one worker of each worker class, in which everything else is unknown.
 func (c *Class) anyCluster() manifest.Object {
 	workers := entries{}
-	for _, kind := range workerKinds {
-		workers[kind.list] = emptyList()
+	for _, kind := range capi.WorkerKinds {
+		workers[kind.List] = manifest.List()
 		for _, class := range c.workers(kind).texts("class") {
 			worker := entries{"class": quoted(class), "name": c.unknown(), "replicas": c.unknown(), "metadata": c.unknown()}
-			workers[kind.list].Content = append(workers[kind.list].Content, worker.node())
+			workers[kind.List].Content = append(workers[kind.List].Content, worker.node())
 		}
 	}
 	topology := entries{
-		"classRef": entries{"name": quoted(c.spec.Object.ID.Name), "namespace": c.unknown()}.node(),
-		"version":  c.unknown(), "controlPlane": c.unknown(), "variables": c.unknown(), "workers": workers.node(),
-	}
+		"version": c.unknown(), "controlPlane": c.unknown(), "variables": c.unknown(), "workers": workers.node(),
+	}.node()
+	setAt(topology, capi.Newest().Path(capi.ClassName), quoted(c.spec.Object.ID.Name))
+	setAt(topology, capi.Newest().Path(capi.ClassNamespace), c.unknown())
 	return manifest.NewObject(entries{
-		"apiVersion": quoted(coreGroup + "/v1beta2"),
-		"kind":       quoted("Cluster"),
+		"apiVersion": quoted(capi.Group + "/" + capi.Newest().Name),
+		"kind":       quoted(capi.Cluster.Name),
 		"metadata":   entries{"name": c.unknown(), "labels": c.unknown()}.node(),
-		"spec":       entries{"clusterNetwork": c.unknown(), "topology": topology.node()}.node(),
+		"spec":       entries{"clusterNetwork": c.unknown(), "topology": topology}.node(),
 	}.node())
 }
 
@@ -113,18 +118,18 @@ func (r *clusterRun) templateUses() []templateUse {
 	r.checkControlPlane()
 	forControlPlane := r.withOverrides(variables, r.topology.get("controlPlane", "variables", "overrides"))
 	uses := slices.Concat(
-		r.usesOf("", variables, entries{}, r.infrastructureRef()),
-		r.usesOf("", forControlPlane, entries{"controlPlane": r.controlPlaneBuiltins()}, r.controlPlaneRef(), r.controlPlaneMachineRef()),
+		r.usesOf("", variables, entries{}, r.refsIn(r.spec.get("infrastructure"))),
+		r.usesOf("", forControlPlane, entries{"controlPlane": r.controlPlaneBuiltins()}, r.refsIn(r.spec.get("controlPlane"))),
 	)
-	for _, kind := range workerKinds {
-		for _, worker := range r.topology.get("workers", kind.list).items() {
+	for _, kind := range capi.WorkerKinds {
+		for _, worker := range r.topology.get("workers", kind.List).items() {
 			uses = append(uses, r.workerUses(kind, worker, variables)...)
 		}
 	}
 	return uses
 }
 
-func (r *clusterRun) workerUses(kind workerKind, worker located, variables entries) []templateUse {
+func (r *clusterRun) workerUses(kind capi.WorkerKind, worker located, variables entries) []templateUse {
 	variables = r.withOverrides(variables, worker.get("variables", "overrides"))
 	name := worker.text("name")
 	if r.isAnyCluster {
@@ -133,8 +138,8 @@ func (r *clusterRun) workerUses(kind workerKind, worker located, variables entri
 	r.checkWorkerName(worker.get("name"))
 	class := r.classOfWorker(kind, worker)
 	if class.isSet() {
-		builtins := entries{kind.builtin: r.workerBuiltins(kind, worker, class)}
-		return r.usesOf(fmt.Sprintf("%s[%s].", kind.list, name), variables, builtins, workerRefs(kind, class)...)
+		builtins := entries{kind.Builtin: r.workerBuiltins(kind, worker, class)}
+		return r.usesOf(fmt.Sprintf("%s[%s].", kind.List, name), variables, builtins, r.refsIn(class))
 	}
 	if r.hasPlaceholder(worker.text("class")) {
 		r.result.UnmatchedWorkers++
@@ -143,14 +148,13 @@ func (r *clusterRun) workerUses(kind workerKind, worker located, variables entri
 	return nil
 }
 
-// usesOf pairs the references that are set with the variables that their patches see.
-func (r *clusterRun) usesOf(namePrefix string, variables, builtins entries, refs ...templateRef) (uses []templateUse) {
-	variables, builtins["cluster"] = maps.Clone(variables), r.clusterBuiltins()
+// usesOf pairs references with the variables that their patches see.
+func (r *clusterRun) usesOf(namePrefix string, variables, builtins entries, refs []templateRef) (uses []templateUse) {
+	builtins["cluster"] = r.clusterBuiltins()
+	variables = maps.Clone(variables)
 	variables[builtinName] = builtins.node()
 	for _, ref := range refs {
-		if ref.isSet() {
-			uses = append(uses, templateUse{ref, namePrefix + ref.role, variables.node()})
-		}
+		uses = append(uses, templateUse{ref, namePrefix + string(ref.info.Role), variables.node()})
 	}
 	return uses
 }

@@ -8,6 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/valuetemplate"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // step is one operation of a patch, with its value worked out for one use of a template.
@@ -30,20 +33,20 @@ func (r *clusterRun) stepsFor(use templateUse) (steps []*step) {
 		if generates(patch) || r.isUnknown(r.lookup(patch.node, "definitions")) {
 			steps = append(steps, &step{hasUnknownEffect: true})
 		}
-		var enabled *truth // the controller asks only if a selector matches
+		var enabled *placeholder.Answer // the controller asks only if a selector matches
 		for _, definition := range patch.get("definitions").items() {
 			if r.isUnknown(r.lookup(definition.node, "selector")) {
 				steps = append(steps, &step{hasUnknownEffect: true})
 			}
-			selected := r.selects(definition.get("selector"), use.templateRef)
-			if selected != no && enabled == nil {
+			selected := r.matcher.Selects(definition.get("selector").node, use.info)
+			if selected != placeholder.No && enabled == nil {
 				enabled = new(r.isEnabled(patch.get("enabledIf"), use))
 			}
-			if selected == no || *enabled == no {
+			if selected == placeholder.No || *enabled == placeholder.No {
 				continue
 			}
 			var condition *yaml.Node
-			if min(selected, *enabled) == maybe {
+			if min(selected, *enabled) == placeholder.Maybe {
 				condition = patch.node
 			}
 			steps = append(steps, r.stepsOf(definition.get("jsonPatches"), condition, use)...)
@@ -65,23 +68,23 @@ func (r *clusterRun) stepsOf(operations located, condition *yaml.Node, use templ
 	return steps
 }
 
-func (r *clusterRun) isEnabled(condition located, use templateUse) truth {
+func (r *clusterRun) isEnabled(condition located, use templateUse) placeholder.Answer {
 	if condition.text() == "" {
-		return yes
+		return placeholder.Yes
 	}
-	value := r.runGoTemplate(condition, use, func(at Place, cause string) *Problem { return r.report(condition, at, use, cause) })
+	value := r.runGoTemplate(condition, use, func(at Place, cause string) *finding.Finding { return r.report(condition, at, use, cause) })
 	switch {
 	case value == nil || r.hasPlaceholder(value.Value):
-		return maybe
-	case located{node: value}.isTrue():
-		return yes
+		return placeholder.Maybe
+	case manifest.IsTrue(value):
+		return placeholder.Yes
 	}
-	return no
+	return placeholder.No
 }
 
 // valueOf returns the value that an operation writes. It is unknown if there is none, or if its problem was reported.
 func (r *clusterRun) valueOf(s *step, use templateUse) *yaml.Node {
-	report := func(at Place, cause string) *Problem { return r.reportStep(s, at, use, cause) }
+	report := func(at Place, cause string) *finding.Finding { return r.reportStep(s, at, use, cause) }
 	variable, template := s.operation.get("valueFrom", "variable"), s.operation.get("valueFrom", "template")
 	var value *yaml.Node
 	switch {
@@ -90,14 +93,15 @@ func (r *clusterRun) valueOf(s *step, use templateUse) *yaml.Node {
 		value = s.operation.get("value").node
 	case variable.text() != "":
 		// A condition that is unknown usually tests for this very value.
-		if value = r.valueAt(use.variables, variable.text()); value == nil && s.condition == nil {
-			report(variable.Place, "the patch needs "+variable.text()+", which has no value").then("%s", adviceForUnset(variable.text()))
+		value = r.valueAt(use.variables, variable.text())
+		if value == nil && s.condition == nil {
+			report(variable.Place, "the patch needs "+variable.text()+", which has no value").Then("%s", adviceForUnset(variable.text()))
 		}
 	case template.text() != "":
 		value = r.runGoTemplate(template, use, report)
 		if value != nil && holdsNoValue(value) && s.condition == nil {
-			report(template.Place, "the Go template prints "+valuetemplate.NoValue+", because a variable that it uses is not set").as(Suspect).
-				then("set the variable, give it a default, or test for it with if or enabledIf")
+			report(template.Place, "the Go template prints "+valuetemplate.NoValue+", because a variable that it uses is not set").AsWarning().
+				Then("set the variable, give it a default, or test for it with if or enabledIf")
 		}
 	}
 	if value == nil {
@@ -114,26 +118,26 @@ func adviceForUnset(variable string) string {
 }
 
 // report adds a problem of an operation or a condition, unless the class's own checks found one there.
-func (r *clusterRun) report(source located, at Place, use templateUse, cause string) *Problem {
-	if r.hasOwnProblem[source.node] && (!r.filled || r.isRefused()) {
-		return &Problem{}
+func (r *clusterRun) report(source located, at Place, use templateUse, cause string) *finding.Finding {
+	if r.hasOwnProblem[source.node] && (!r.isFilled() || r.isRefused()) {
+		return &finding.Finding{}
 	}
 	problem := r.result.add(at, "%s", cause)
 	if r.isAnyCluster {
-		return problem.noting(Place{}, "this happens for %s", use.name)
+		return problem.Noting(finding.Pos{}, "this happens for %s", use.name)
 	}
-	return problem.noting(r.topology.Place, "this happens for %s of the Cluster %q", use.name, r.cluster.Object.ID.Name)
+	return problem.Noting(r.posOf(r.topology), "this happens for %s of the Cluster %q", use.name, r.cluster.Object.ID.Name)
 }
 
-func (r *clusterRun) reportStep(s *step, at Place, use templateUse, cause string) *Problem {
+func (r *clusterRun) reportStep(s *step, at Place, use templateUse, cause string) *finding.Finding {
 	problem := r.report(s.operation, at, use, cause)
 	if s.condition != nil {
-		problem.as(Suspect).noting(Place{}, "variables decide whether the patch is enabled; it fails like this whenever it is")
+		problem.AsWarning().Noting(finding.Pos{}, "variables decide whether the patch is enabled; it fails like this whenever it is")
 	}
 	return problem
 }
 
 // isRefused reports whether the class's webhook would refuse it.
 func (c *Class) isRefused() bool {
-	return slices.ContainsFunc(c.ownResult.Problems, func(p *Problem) bool { return p.Level == Refused })
+	return slices.ContainsFunc(c.ownResult.Problems, Problem.IsRefused)
 }

@@ -1,13 +1,13 @@
 package topology
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
 // asStored returns a copy of a template as the controller would hand it to the patches.
@@ -17,8 +17,8 @@ func (r *clusterRun) asStored(template manifest.Object, becomesObject bool) *yam
 		node = schema.Default(node)
 	}
 	node = manifest.Expand(node)
-	if isKubeadm(template) && isV1beta1(template) {
-		addKubeadmStructs(node, template.ID.Kind)
+	if isOldKubeadm(template) {
+		addKubeadmStructs(node, capi.KindOf(template))
 	}
 	if becomesObject { // the controller puts its own labels and annotations there first
 		ensureMapping(node, "spec", "template", "metadata", "labels")
@@ -27,8 +27,11 @@ func (r *clusterRun) asStored(template manifest.Object, becomesObject bool) *yam
 	return node
 }
 
-func isKubeadm(template manifest.Object) bool {
-	return template.ID.Kind == "KubeadmConfigTemplate" || template.ID.Kind == "KubeadmControlPlaneTemplate"
+func isKubeadm(template manifest.Object) bool { return capi.KindOf(template).KubeadmPath() != nil }
+
+// isOldKubeadm reports whether a kubeadm template is changed by being stored in the newest API version.
+func isOldKubeadm(template manifest.Object) bool {
+	return isKubeadm(template) && capi.VersionOf(template).KeepsEmptyFields
 }
 
 // kubeadmStructs are the fields of v1beta1's KubeadmConfigSpec that are Go structs and not
@@ -40,10 +43,10 @@ var kubeadmStructs = []string{
 	"joinConfiguration.nodeRegistration", "joinConfiguration.discovery", "joinConfiguration.controlPlane.localAPIEndpoint",
 }
 
-func addKubeadmStructs(template *yaml.Node, kind string) {
+func addKubeadmStructs(template *yaml.Node, kind capi.Kind) {
 	ensureMapping(template, "spec", "template", "metadata")
 	config := ensureMapping(template, "spec", "template", "spec")
-	if kind == "KubeadmControlPlaneTemplate" {
+	if kind == capi.KubeadmControlPlaneTemplate {
 		if manifest.Get(config, "machineTemplate") != nil {
 			ensureMapping(config, "machineTemplate", "metadata")
 		}
@@ -60,11 +63,10 @@ func addKubeadmStructs(template *yaml.Node, kind string) {
 // not survive being stored as v1beta2. They are left in, since older releases may keep them.
 func droppedByConversion(template manifest.Object, stored *yaml.Node) map[*yaml.Node]bool {
 	dropped := map[*yaml.Node]bool{}
-	if !isKubeadm(template) || !isV1beta1(template) {
+	if !isOldKubeadm(template) {
 		return dropped
 	}
-	config := manifest.Get(stored, "spec", "template", "spec")
-	manifest.Walk(cmp.Or(manifest.Get(config, "kubeadmConfigSpec"), config), func(path manifest.Path, node *yaml.Node) {
+	manifest.Walk(capi.KindOf(template).KubeadmPath().In(stored), func(path manifest.Path, node *yaml.Node) {
 		isKept := len(path) == 0 || slices.Contains(kubeadmStructs, path.String()) || path[len(path)-1] == "taints" || path[len(path)-1] == "controlPlane"
 		dropped[node] = !isKept && isEmpty(node)
 	})
@@ -75,7 +77,7 @@ func droppedByConversion(template manifest.Object, stored *yaml.Node) map[*yaml.
 func (r *clusterRun) whyItMayExist(template manifest.Object, missing manifest.Path) string {
 	if isKubeadm(template) {
 		defaulted := []string{"format", "imagePullPolicy", "rolloutStrategy"}
-		if isV1beta1(template) && slices.Contains(defaulted, missing[len(missing)-1]) {
+		if isOldKubeadm(template) && slices.Contains(defaulted, missing[len(missing)-1]) {
 			return "Cluster API before v1.11 adds this field by default"
 		}
 		return ""

@@ -5,47 +5,46 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
-// templateRef is a reference to a template, and the role that the class gives the template.
+// templateRef is a reference to a template, with the role that the class gives the template.
 type templateRef struct {
 	located
-	role          string // as v1beta2 names the field, such as "bootstrap"
-	selector      string // the field of matchResources that selects it
-	workerClass   string
-	becomesObject bool // the controller creates a ToyCluster from a ToyClusterTemplate, and not a copy of the template
+	info capi.TemplateRef
 }
 
-func (c *Class) infrastructureRef() templateRef {
-	return templateRef{located: c.spec.get("infrastructure").versioned("ref", "templateRef"), role: "infrastructure", selector: "infrastructureCluster", becomesObject: true}
-}
-
-func (c *Class) controlPlaneRef() templateRef {
-	return templateRef{located: c.spec.get("controlPlane").versioned("ref", "templateRef"), role: "controlPlane", selector: "controlPlane", becomesObject: true}
-}
-
-func (c *Class) controlPlaneMachineRef() templateRef {
-	ref := c.spec.get("controlPlane", "machineInfrastructure").versioned("ref", "templateRef")
-	return templateRef{located: ref, role: "controlPlane.machineInfrastructure", selector: "controlPlane"}
-}
-
-func workerRefs(kind workerKind, class located) (refs []templateRef) {
-	for _, role := range []string{"bootstrap", "infrastructure"} {
-		ref := class.versioned("template."+role+".ref", role+".templateRef")
-		refs = append(refs, templateRef{ref, role, kind.selector, class.text("class"), kind == pools})
+func templateRefsOf(class manifest.Object) (refs []templateRef) {
+	for _, ref := range capi.TemplateRefs(class) {
+		refs = append(refs, templateRef{located{Place{Object: class, Path: ref.Path}, ref.Node}, ref})
 	}
 	return refs
 }
 
-// templateRefs returns every reference that is set.
-func (c *Class) templateRefs() []templateRef {
-	refs := []templateRef{c.infrastructureRef(), c.controlPlaneRef(), c.controlPlaneMachineRef()}
-	for _, kind := range workerKinds {
-		for _, class := range c.workers(kind).items() {
-			refs = append(refs, workerRefs(kind, class)...)
+func (c *Class) refsWhere(keep func(capi.TemplateRef) bool) (refs []templateRef) {
+	for _, ref := range c.refs {
+		if keep(ref.info) {
+			refs = append(refs, ref)
 		}
 	}
-	return slices.DeleteFunc(refs, func(ref templateRef) bool { return !ref.isSet() })
+	return refs
+}
+
+// refsIn returns the references in one part of the class, such as a worker class.
+func (c *Class) refsIn(part located) []templateRef {
+	return c.refsWhere(func(ref capi.TemplateRef) bool {
+		return len(ref.Path) > len(part.Path) && slices.Equal(ref.Path[:len(part.Path)], part.Path)
+	})
+}
+
+// controlPlaneRef returns one of the control plane's two references. It is absent if the class lacks it.
+func (c *Class) controlPlaneRef(role capi.Role) templateRef {
+	for _, ref := range c.refs {
+		if ref.info.Role == role {
+			return ref
+		}
+	}
+	return templateRef{}
 }
 
 // templateOf returns the template that a reference names, or else why it cannot be patched here.

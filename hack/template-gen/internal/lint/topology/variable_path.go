@@ -27,7 +27,8 @@ func parseVariablePath(path string) (steps []variableStep, isValid bool) {
 		if key == "" || strings.Contains(key, "]") || opens && (!closes || !isNumber(index)) {
 			return nil, false
 		}
-		if steps = append(steps, variableStep{key: key}); opens {
+		steps = append(steps, variableStep{key: key})
+		if opens {
 			steps = append(steps, variableStep{index, true})
 		}
 	}

@@ -3,12 +3,12 @@ package diff
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // Field is one difference within an object. For Added and Removed the path is that
@@ -44,7 +44,7 @@ func (c *comparison) values(at manifest.Path, from, to *yaml.Node) {
 		c.lists(at, from, to)
 	case !manifest.Equal(from, to):
 		c.add(Changed, at, from, to)
-	case strings.Contains(to.Value, "${") && manifest.IsBare(from) != manifest.IsBare(to):
+	case placeholder.Variable.In(to.Value) && manifest.IsBare(from) != manifest.IsBare(to):
 		c.quotes(at, from, to)
 	}
 }

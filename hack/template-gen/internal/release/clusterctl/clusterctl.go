@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -44,14 +44,15 @@ func (r Release) CheckTemplate(name string, data []byte) []*finding.Finding {
 func (r Release) checkTemplate(f *file) {
 	for _, object := range f.objects {
 		f.checkNamespaceReferences(object)
-		if object.ID.Kind == "Cluster" && slices.Contains([]string{"cluster.x-k8s.io/v1beta1", "cluster.x-k8s.io/v1beta2"}, object.APIVersion) {
-			f.checkType(object, nil, object.Node, reflect.TypeFor[cluster]())
-		}
-		class, _ := vars.ClassOf(object)
-		if class == nil || hasVariable(class) || slices.Contains(r.Files, vars.ClassFile(class.Value)) {
+		if !capi.Cluster.Is(object) || capi.Known(object.APIVersion) == nil {
 			continue
 		}
-		f.report(class, "the Cluster uses the class %q, but the release has no %s", class.Value, vars.ClassFile(class.Value)).Marking(class.Value).
+		f.checkType(object, nil, object.Node, reflect.TypeFor[cluster]())
+		class := capi.ClassOf(object).Path.In(object.Node)
+		if manifest.Text(class) == "" || hasVariable(class) || slices.Contains(r.Files, capi.ClassFile(class.Value)) {
+			continue
+		}
+		f.report(class, "the Cluster uses the class %q, but the release has no %s", class.Value, capi.ClassFile(class.Value)).Marking(class.Value).
 			Noting(finding.Pos{}, "`clusterctl generate cluster` fails unless the management cluster already has the class").
 			Then("add the ClusterClass to release.files under that name").AsWarning()
 	}

@@ -13,6 +13,7 @@ import (
 	jsonyaml "sigs.k8s.io/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -48,7 +49,7 @@ type seriesEntry struct {
 }
 
 func readMetadata(name string, data []byte) ([]seriesEntry, error) {
-	const apiVersion = "clusterctl.cluster.x-k8s.io/v1alpha3"
+	const apiVersion = capi.ClusterctlGroup + "/v1alpha3"
 	objects, err := manifest.Parse(name, data)
 	if err != nil {
 		return nil, err
@@ -107,7 +108,7 @@ func (r Release) CheckMetadata(name string, data []byte) []*finding.Finding {
 			if i != own {
 				found.AsWarning()
 			}
-		case i == own && contract != "v1beta1" && contract != "v1beta2":
+		case i == own && capi.Known(contract) == nil:
 			f.report(entry.contract, "clusterctl v1.14 cannot install a provider with the contract %s", contract).Marking(contract).
 				Then("use v1beta2 or v1beta1, unless this release is for another version of Cluster API").AsWarning()
 		}

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // uncommented returns a copy of one node without its comments.
@@ -57,7 +58,7 @@ func lineCount(node *yaml.Node) int {
 // isQuotedVariable reports whether a scalar holds a ${VAR} in quotes, which decide
 // its type once it is filled in.
 func isQuotedVariable(node *yaml.Node) bool {
-	return manifest.IsQuoted(node) && strings.Contains(node.Value, "${")
+	return manifest.IsQuoted(node) && placeholder.Variable.In(node.Value)
 }
 
 // HasQuotedVariable reports whether any scalar below node is a quoted variable.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 const kustomizationFile = "kustomization.yaml"
@@ -113,12 +114,12 @@ func (o *overlay) targetOf(object patch.Object) *target {
 	return selected
 }
 
-var notInFileNames = regexp.MustCompile(`(\$\{[^}]*\}|[^a-z0-9])+`)
+var notInFileNames = regexp.MustCompile(`[^a-z0-9]+`)
 
 // add stores a file that is named for its object, and returns the name.
 func (o *overlay) add(prefix string, id manifest.ID, suffix string, data []byte) string {
 	const longest = 60
-	words := notInFileNames.ReplaceAllString(strings.ToLower(id.Kind+"-"+id.Name), "-")
+	words := notInFileNames.ReplaceAllString(strings.ToLower(placeholder.Variable.Fill(id.Kind+"-"+id.Name, "-")), "-")
 	words = strings.Trim(words[:min(len(words), longest)], "-")
 	if words == "" {
 		words = "object"

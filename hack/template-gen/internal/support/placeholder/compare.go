@@ -77,7 +77,7 @@ func (s Syntax) MayStartWith(text, prefix string) bool {
 
 // Same reports whether two texts are the same, as they are written or by their defaults.
 func Same(a, b string) bool {
-	return a == b || Plain(a) == Plain(b) || Plain(withDefaults(a)) == Plain(withDefaults(b))
+	return a == b || Plain(a) == Plain(b) || WithDefaults(a) == WithDefaults(b)
 }
 
 // Plain writes ${ A } and ${A:=x} as ${A}.
@@ -92,10 +92,10 @@ func Plain(text string) string {
 
 var innermostDefault = lazily(`\$\{\w+(?::?=|:-)((?:[^${}]|\$\{\s*\w+\s*\})*)\}`)
 
-// withDefaults fills in the variables that have a default, and leaves the others.
-func withDefaults(text string) string {
+// WithDefaults fills in the variables that have a default, and leaves the others Plain.
+func WithDefaults(text string) string {
 	if !Variable.In(text) {
 		return text
 	}
-	return innermostDefault().ReplaceAllString(text, "$1")
+	return Plain(innermostDefault().ReplaceAllString(text, "$1"))
 }

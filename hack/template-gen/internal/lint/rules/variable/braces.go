@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // strayBraces reports a } that follows an expression and closes nothing, or that was meant to be part of the default.
@@ -39,7 +40,7 @@ var (
 
 // missingBraces reports $NAME outside scripts, which clusterctl leaves as it is.
 func missingBraces(t *project.Template, isVariable func(string) bool) (found []*finding.Finding) {
-	if bytes.Count(t.Data, []byte("$")) == bytes.Count(t.Data, []byte("${")) {
+	if bytes.Count(t.Data, []byte("$")) == bytes.Count(t.Data, []byte(placeholder.VariableStart)) {
 		return nil
 	}
 	for _, o := range t.Objects {

@@ -8,7 +8,7 @@ import (
 
 // twoDefaults compares each default with the one that the lowest base gives.
 func twoDefaults(uses []use) (found []*finding.Finding) {
-	uses = slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.hasDefault() })
+	uses = slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.HasDefault() })
 	if !slices.ContainsFunc(uses, func(u use) bool { return u.defaultText() != uses[0].defaultText() }) {
 		return nil
 	}
@@ -16,7 +16,7 @@ func twoDefaults(uses []use) (found []*finding.Finding) {
 	for _, u := range uses {
 		if u.defaultText() != first.defaultText() {
 			found = append(found, finding.At(u.pos(), "%s has two defaults, and here it is %q", u.Name, u.shownDefault()).
-				Then("use one default, or two variables").Noting(first.pos(), "the other default is %q", first.shownDefault()).Marking(u.start()).AsWarning())
+				Then("use one default, or two variables").Noting(first.pos(), "the other default is %q", first.shownDefault()).Marking(u.Start()).AsWarning())
 		}
 	}
 	return found
@@ -32,10 +32,10 @@ func leftEmpty(uses []use) (found []*finding.Finding) {
 		switch {
 		case u.GivesDefault():
 		case deciding < 0:
-			found = append(found, finding.At(u.pos(), "%s is used only within another variable's default, so clusterctl leaves it empty if it is not set", u.Name).Marking(u.start()).
+			found = append(found, finding.At(u.pos(), "%s is used only within another variable's default, so clusterctl leaves it empty if it is not set", u.Name).Marking(u.Start()).
 				Then("give it a default, or use it on its own too").AsWarning())
-		case uses[deciding].hasDefault() && uses[deciding].defaultText() != "":
-			found = append(found, finding.At(u.pos(), "%s has a default at its first use but not here, so clusterctl leaves it empty here if it is not set", u.Name).Marking(u.start()).
+		case uses[deciding].HasDefault() && uses[deciding].defaultText() != "":
+			found = append(found, finding.At(u.pos(), "%s has a default at its first use but not here, so clusterctl leaves it empty here if it is not set", u.Name).Marking(u.Start()).
 				Then("repeat the default here").Noting(uses[deciding].pos(), "the first use has the default %q", uses[deciding].shownDefault()).AsWarning())
 		}
 	}

@@ -15,13 +15,13 @@ import (
 func lostQuotes(t *project.Template, uses []use) (found []*finding.Finding) {
 	var last *project.Value
 	for _, u := range uses {
-		if u.inValue == nil || u.value == last || t.IsOwnSource() || !u.hasDefault() {
+		if u.inValue == nil || u.value == last || t.IsOwnSource() || !u.HasDefault() {
 			continue
 		}
 		last = u.value
 		if o, at := u.value.Object, u.value.Path; o.LostQuotes(at) && wantsQuotes(o, at) {
 			found = append(found, finding.At(u.pos(), "kustomize drops these quotes, so the default of %s is not a string, and %s must be one", u.Name, project.FieldName(o.Object.Object, at)).
-				Then("set `quotes: keep` on the target").Marking(u.start()))
+				Then("set `quotes: keep` on the target").Marking(u.Start()))
 		}
 	}
 	return found

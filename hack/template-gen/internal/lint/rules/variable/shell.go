@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
@@ -59,7 +57,7 @@ func shellVariable(uses []use) (found []*finding.Finding) {
 		} else if name != strings.ToLower(name) && !slices.Contains(setByShell, name) {
 			continue
 		}
-		problem := finding.At(u.pos(), cause, name, fate).Then("write $${%s} to leave it to the shell", name).Marking(u.start())
+		problem := finding.At(u.pos(), cause, name, fate).Then("write $${%s} to leave it to the shell", name).Marking(u.Start())
 		// A name in capitals may be meant for clusterctl, and so may one that is set only later.
 		if isCertain := isPositional || isLower && 0 <= assigned && assigned < offset; isCertain {
 			problem.Fixes = escapes(group)
@@ -79,9 +77,9 @@ func escapes(uses []use) (fixes []finding.Fix) {
 		return nil
 	}
 	for _, u := range uses {
-		pos, start := u.pos(), u.start()
+		pos, start := u.pos(), u.Start()
 		line := t.Project.Lines(pos.File).Text(pos.Line - 1)
-		if u.inValue == nil || u.Nested || project.HasVariable(u.Default) || !strings.Contains(line, start) || strings.Contains(line, "$"+start) || t.Project.Plan.Producer(pos.File) != nil {
+		if u.inValue == nil || u.Nested || placeholder.Variable.In(u.Default) || !strings.Contains(line, start) || strings.Contains(line, "$"+start) || t.Project.Plan.Producer(pos.File) != nil {
 			return nil
 		}
 		if fix := (finding.Fix{Pos: finding.Pos{File: pos.File, Line: pos.Line}, Old: start, New: "$" + start}); !slices.Contains(fixes, fix) {
@@ -127,6 +125,5 @@ func assignment(script, name string) int {
 }
 
 func takesVariable(value, name string) bool {
-	text, _ := vars.Scan("", value) // the uses that parse are enough
-	return slices.ContainsFunc(text.Uses, func(u *placeholder.Use) bool { return u.Name == name })
+	return slices.ContainsFunc(placeholder.Uses(value), func(u *placeholder.Use) bool { return u.Name == name })
 }

@@ -41,8 +41,7 @@ func scan(t *project.Template) (uses []use, malformed []*finding.Finding) {
 	for _, raw := range scanned.Uses {
 		u := use{Use: raw, template: t, value: t.ValueAt(raw.Pos.Line), lastLine: raw.Pos.Line + strings.Count(text[raw.Offset:raw.End], "\n")}
 		if u.value != current {
-			inValue, _ := vars.Scan("", u.value.Node.Value) // its problems are among the text's
-			current, unpaired = u.value, inValue.Uses
+			current, unpaired = u.value, placeholder.Uses(u.value.Node.Value)
 		}
 		if len(unpaired) > 0 && unpaired[0].Name == raw.Name {
 			u.inValue, unpaired = unpaired[0], unpaired[1:]
@@ -52,14 +51,6 @@ func scan(t *project.Template) (uses []use, malformed []*finding.Finding) {
 		}
 	}
 	return uses, finding.All(err)
-}
-
-// start is the expression up to the end of the name, with its } if that follows. It never holds a default, which may be secret.
-func (u use) start() string {
-	if u.Operator == "" {
-		return "${" + u.Name + "}"
-	}
-	return "${" + u.Name + u.Operator
 }
 
 func (u use) pos() finding.Pos {
@@ -80,8 +71,6 @@ func (u use) defaultText() string {
 	}
 	return strings.Trim(strings.Join(strings.Fields(text), " "), `"'`)
 }
-
-func (u use) hasDefault() bool { return u.GivesDefault() && u.Default != "" }
 
 // shownDefault is the default as a finding may name it.
 func (u use) shownDefault() string {

@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // alwaysSet are the variables that `clusterctl generate cluster` gives a value itself.
@@ -53,13 +54,13 @@ func brokenExpressions(t *project.Template, uses []use, malformed []*finding.Fin
 	broken := map[*project.Value]bool{}
 	for i := range t.Values() {
 		at := &t.Values()[i]
-		if !project.HasVariable(at.Node.Value) || at.Line != at.Node.Line {
+		if !placeholder.Variable.In(at.Node.Value) || at.Line != at.Node.Line {
 			continue
 		}
 		_, err := vars.Scan("", at.Node.Value)
 		for _, problem := range finding.All(err) {
 			above := strings.SplitAfter(at.Node.Value, "\n")[:max(problem.Pos.Line-1, 0)]
-			problem.Pos = at.Object.PosWithin(at.Path, len(strings.Join(above, "")), "${")
+			problem.Pos = at.Object.PosWithin(at.Path, len(strings.Join(above, "")), placeholder.VariableStart)
 			broken[at] = true
 			found = append(found, withoutSecret(problem, at))
 		}
@@ -69,7 +70,7 @@ func brokenExpressions(t *project.Template, uses []use, malformed []*finding.Fin
 		switch {
 		case len(broken) > 0 && (broken[at] || !strings.HasPrefix(line, "#")):
 			continue
-		case at != nil && project.HasVariable(at.Node.Value) && !strings.Contains(line, "#"):
+		case at != nil && placeholder.Variable.In(at.Node.Value) && !strings.Contains(line, "#"):
 			problem = finding.At(problem.Pos, "YAML folds a line within an expression, so that clusterctl cannot parse it").Then(keepWhole)
 		}
 		problem.Pos = t.SourceOf(problem.Pos.Line)

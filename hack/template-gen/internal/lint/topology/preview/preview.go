@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -29,27 +30,32 @@ func NewFile(name string, written, filled []byte) (file *File, err error) {
 	return file, err
 }
 
-func (f *File) core(kind string) []manifest.Object {
-	return slices.DeleteFunc(slices.Clone(f.filled), func(o manifest.Object) bool { return o.ID.Group != "cluster.x-k8s.io" || o.ID.Kind != kind })
+func (f *File) ofKind(kind capi.Kind) (objects []manifest.Object) {
+	for _, object := range f.filled {
+		if kind.Is(object) {
+			objects = append(objects, object)
+		}
+	}
+	return objects
 }
 
 // ClassNamespace returns the namespace in which the file's Clusters look for their classes, or "" if they name none.
 func (f *File) ClassNamespace() (namespace string) {
-	for _, cluster := range f.core("Cluster") {
-		namespace = cmp.Or(namespace, topology.ClassOf(cluster).Namespace)
+	for _, cluster := range f.ofKind(capi.Cluster) {
+		namespace = cmp.Or(namespace, capi.ClassOf(cluster).Namespace)
 	}
 	return namespace
 }
 
 // Search returns the files that may hold a class.
-type Search func(topology.Reference) ([]*File, error)
+type Search func(capi.ClassRef) ([]*File, error)
 
 // Templates returns the patched templates of each Cluster in files as YAML, and the warnings.
 // It calls search for a class that is in none of the files.
 func Templates(files []*File, api *server.Server, search Search) ([]byte, []*finding.Finding, error) {
 	r := &renderer{files: files, api: api, search: search}
 	for _, file := range files {
-		for _, cluster := range file.core("Cluster") {
+		for _, cluster := range file.ofKind(capi.Cluster) {
 			if err := r.addCluster(file, cluster); err != nil {
 				return nil, nil, err
 			}
@@ -76,7 +82,7 @@ type renderer struct {
 }
 
 func (r *renderer) addCluster(file *File, cluster manifest.Object) error {
-	if topology.ClassOf(cluster).Name == "" {
+	if capi.ClassOf(cluster).Name == "" {
 		return nil
 	}
 	class, classFile, err := r.findClass(file, cluster)
@@ -88,12 +94,23 @@ func (r *renderer) addCluster(file *File, cluster manifest.Object) error {
 	for _, each := range files {
 		objects = append(objects, each.filled...)
 	}
-	patched, result := topology.NewClass(class, topology.Environment{Server: r.api.With(objects), Objects: objects}).Patch(cluster)
+	posOf := func(at topology.Place) (pos finding.Pos) {
+		for _, file := range files {
+			pos = cmp.Or(pos, file.posOf(at))
+		}
+		return pos
+	}
+	env := topology.Environment{Server: r.api.With(objects), Objects: objects, PosOf: posOf}
+	patched, result := topology.NewClass(class, env).Patch(cluster)
 	for _, problem := range result.Problems {
-		if f := findingOf(problem, files); problem.Level == topology.Refused {
-			r.errors = append(r.errors, f)
+		found := problem.Finding
+		if found.Pos.Line == 0 {
+			found.Noting(finding.Pos{}, "this is at %s in the %s", problem.Path, problem.Object.ID)
+		}
+		if problem.IsRefused() {
+			r.errors = append(r.errors, found)
 		} else {
-			r.warnings = append(r.warnings, f.AsWarning())
+			r.warnings = append(r.warnings, found.AsWarning())
 		}
 	}
 	for _, unchecked := range result.Unchecked {
@@ -108,13 +125,13 @@ func (r *renderer) addCluster(file *File, cluster manifest.Object) error {
 
 // findClass looks in the Cluster's own file, then in the other given files, and then asks search.
 func (r *renderer) findClass(own *File, cluster manifest.Object) (manifest.Object, *File, error) {
-	wanted := topology.ClassOf(cluster)
+	wanted := capi.ClassOf(cluster)
 	namespace := cmp.Or(wanted.Namespace, cluster.ID.Namespace)
 	var classes []manifest.Object
 	var classFiles []*File
 	lookIn := func(files ...*File) bool {
 		for _, file := range files {
-			for _, class := range file.core("ClusterClass") {
+			for _, class := range file.ofKind(capi.ClusterClass) {
 				// Beside the Cluster, a class without a namespace goes where the Cluster goes.
 				actual := class.ID.Namespace
 				if actual == "" && file == own {
@@ -132,8 +149,8 @@ func (r *renderer) findClass(own *File, cluster manifest.Object) (manifest.Objec
 			return manifest.Object{}, nil, err
 		}
 	}
-	pos := own.posOf(topology.ClassField(cluster))
-	name := manifest.ID{Kind: "ClusterClass", Name: wanted.Name, Namespace: wanted.Namespace}
+	pos := own.posOf(topology.Place{Object: cluster, Path: wanted.Path})
+	name := manifest.ID{Kind: capi.ClusterClass.Name, Name: wanted.Name, Namespace: wanted.Namespace}
 	if len(classes) == 0 {
 		return manifest.Object{}, nil, finding.At(pos, "cannot find the %s", name).Then("name the class's file after this one on the command line")
 	}
@@ -155,23 +172,6 @@ func (f *File) posOf(at topology.Place) finding.Pos {
 		return finding.Pos{File: f.name}
 	}
 	return manifest.PosOf(f.name, at.Path.In(f.written[index].Node))
-}
-
-func findingOf(p *topology.Problem, files []*File) *finding.Finding {
-	posOf := func(at topology.Place) (pos finding.Pos) {
-		for _, file := range files {
-			pos = cmp.Or(pos, file.posOf(at))
-		}
-		return pos
-	}
-	f := finding.At(posOf(p.Place), "%s", p.Cause).Then("%s", p.Next)
-	if f.Pos.Line == 0 {
-		f.Noting(finding.Pos{}, "this is at %s in the %s", p.Path, p.Object.ID)
-	}
-	for _, note := range p.Notes {
-		f.Noting(posOf(note.Place), "%s", note.Text)
-	}
-	return f
 }
 
 // plain drops comments and styles, so that patched and unpatched values look alike.

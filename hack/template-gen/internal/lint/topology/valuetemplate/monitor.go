@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 	"text/template"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // monitor follows a running Go template. It notices when a placeholder decides the
@@ -63,16 +65,16 @@ func (m *monitor) spend(value any) error {
 func (m *monitor) test(value any) (any, error) {
 	text, _ := value.(string)
 	object, _ := value.(map[string]any)
-	m.dependsOnPlaceholder = m.dependsOnPlaceholder || IsMasked(text)
+	m.dependsOnPlaceholder = m.dependsOnPlaceholder || placeholder.IsMasked(text)
 	for key := range object {
-		m.dependsOnPlaceholder = m.dependsOnPlaceholder || IsMasked(key)
+		m.dependsOnPlaceholder = m.dependsOnPlaceholder || placeholder.IsMasked(key)
 	}
 	return value, m.spend(value)
 }
 
 func (m *monitor) transform(value any) (any, error) {
 	err := m.spend(value)
-	if err == nil && !visitStrings(value, func(text string) bool { return !IsMasked(text) }) {
+	if err == nil && !visitStrings(value, func(text string) bool { return !placeholder.IsMasked(text) }) {
 		m.dependsOnPlaceholder = true
 	}
 	return value, err

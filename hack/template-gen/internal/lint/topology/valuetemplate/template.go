@@ -1,7 +1,7 @@
 // Package valuetemplate runs the Go templates of a ClusterClass: enabledIf, valueFrom.template
 // and the naming templates.
 //
-// A template's text and data may hold masked placeholders (mask.go). A template that only copies
+// A template's text and data may hold masked placeholders. A template that only copies
 // one gives a known output, and one that tests or transforms it does not. monitor.go tells the
 // two apart while the template runs. uses.go lists the fields that a template reads.
 package valuetemplate
@@ -17,6 +17,8 @@ import (
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // functions are those that Cluster API gives a patch. Sprig lists a map in random order; this sorts it.
@@ -71,18 +73,18 @@ func ForName(source string) *Template {
 }
 
 var (
-	maskedInAction = regexp.MustCompile(`\{\{(?:[^}]|\}[^}])*` + maskMark)
+	maskedInAction = regexp.MustCompile(`\{\{(?:[^}]|\}[^}])*` + placeholder.MaskMark)
 	lacksAction    = regexp.MustCompile(`unexpected (EOF|\{\{)|undefined variable`)
 )
 
 // mayHoldSyntax reports whether a placeholder may stand for a part of the template's syntax: for
 // words within an action, for one end of an action, or for an action at the start or the end of the text.
 func mayHoldSyntax(source string, parseError error) bool {
-	if IsMasked(source) && strings.Count(source, "{") != strings.Count(source, "}") {
+	if placeholder.IsMasked(source) && strings.Count(source, "{") != strings.Count(source, "}") {
 		return true
 	}
 	source = strings.TrimSpace(source)
-	isAtEdge := strings.HasPrefix(source, maskMark) || strings.HasSuffix(source, maskMark)
+	isAtEdge := strings.HasPrefix(source, placeholder.MaskMark) || strings.HasSuffix(source, placeholder.MaskMark)
 	return parseError != nil && (maskedInAction.MatchString(source) || isAtEdge && lacksAction.MatchString(parseError.Error()))
 }
 
@@ -103,7 +105,7 @@ func parseWith(parser *template.Template, source string) *Template {
 func (t *Template) IsUnread() bool { return t.parsed == nil && t.Failure == nil }
 
 // typeError matches the errors that a masked placeholder causes where an object, a list or a number was meant.
-var typeError = regexp.MustCompile(`can't evaluate field|wrong type|invalid value|no entry for key "[^"]*` + maskMark)
+var typeError = regexp.MustCompile(`can't evaluate field|wrong type|invalid value|no entry for key "[^"]*` + placeholder.MaskMark)
 
 // Run executes the template.
 func (t *Template) Run(data map[string]any) Output {
@@ -142,7 +144,7 @@ func failureOf(err error) *Failure {
 		f.Reason = "range needs a list or an object"
 	}
 	const maxLength = 160
-	f.Reason, _, _ = strings.Cut(Unmask(f.Reason), "\n")
+	f.Reason, _, _ = strings.Cut(placeholder.Restore(f.Reason), "\n")
 	f.Reason = strings.ToValidUTF8(f.Reason[:min(len(f.Reason), maxLength)], "")
 	return f
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // Use is a place where a Go template reads its data, such as .image.name.
@@ -14,7 +16,7 @@ type Use struct {
 }
 
 // IsMasked reports whether a placeholder is part of a field's name.
-func (u Use) IsMasked() bool { return slices.ContainsFunc(u.Chain, IsMasked) }
+func (u Use) IsMasked() bool { return slices.ContainsFunc(u.Chain, placeholder.IsMasked) }
 
 // readsPlaceholder reports whether the value that is read holds a placeholder, or lies inside one.
 func (u Use) readsPlaceholder(data any) bool {
@@ -25,7 +27,7 @@ func (u Use) readsPlaceholder(data any) bool {
 	}
 	found := u.IsMasked()
 	visitStrings(data, func(text string) bool {
-		found = found || IsMasked(text)
+		found = found || placeholder.IsMasked(text)
 		return !found
 	})
 	return found

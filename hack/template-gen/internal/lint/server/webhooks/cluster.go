@@ -1,10 +1,11 @@
-package capi
+package webhooks
 
 import (
 	"slices"
 	"strconv"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
 func validateCluster(o *Object) {
@@ -25,12 +26,13 @@ func validateCluster(o *Object) {
 	partial.NeedUnique(deployments, "name")
 	partial.NeedUnique(topology.Get("workers", "machinePools").Items(), "name")
 	for _, deployment := range deployments {
-		isScaled := func(key string) bool { return deployment.Get("metadata", "annotations", key).Value != nil }
-		if replicas := deployment.Get("replicas"); replicas.Value != nil && slices.ContainsFunc(autoscalerAnnotations, isScaled) {
+		least, most := autoscalerBounds(deployment)
+		isAutoscaled := least.Value != nil || most.Value != nil
+		if replicas := deployment.Get("replicas"); replicas.Value != nil && isAutoscaled {
 			replicas.Refuse("remove replicas, or the annotations", "is not allowed beside the autoscaler's annotations")
 		}
 	}
-	concurrency := o.Get("metadata", "annotations", "topology."+Group+"/upgrade-concurrency")
+	concurrency := o.Get("metadata", "annotations", capi.UpgradeConcurrencyAnnotation)
 	if text, isKnown := concurrency.Text(); isKnown {
 		if number, _ := strconv.Atoi(text); number < 1 {
 			concurrency.Refuse(wholeNumber.Next, "is not a whole number of at least 1")
@@ -46,11 +48,11 @@ func (o *Object) checkParts(parent partial.Field) {
 	for _, part := range slices.Concat([]partial.Field{parent.Get("controlPlane")}, deployments, parent.Get("workers", "machinePools").Items()) {
 		partial.Either(part.Get("metadata"), part.Get("template", "metadata")).CheckLabelsAndAnnotations()
 		checkTaints(part.Get("taints"), false)
-		o.checkHealthLimits(part.Get(o.pick("machineHealthCheck", "healthCheck")))
+		o.checkHealthLimits(o.below(part, capi.HealthCheck))
 	}
 	for _, deployment := range deployments {
 		o.checkRollout(deployment)
-		dotted(deployment, o.pick("strategy", "healthCheck")).Get("remediation", "maxInFlight").Must(percentage)
+		o.below(deployment, capi.WorkerRemediation).Get("maxInFlight").Must(percentage)
 	}
 }
 

@@ -1,4 +1,4 @@
-package capi
+package webhooks
 
 import (
 	"slices"
@@ -6,19 +6,23 @@ import (
 	"time"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
-var autoscalerAnnotations = []string{Group + "/cluster-api-autoscaler-node-group-min-size", Group + "/cluster-api-autoscaler-node-group-max-size"}
+func autoscalerBounds(owner partial.Field) (least, most partial.Field) {
+	annotations := owner.Get("metadata", "annotations")
+	return annotations.Get(capi.AutoscalerMinAnnotation), annotations.Get(capi.AutoscalerMaxAnnotation)
+}
 
 func validateMachine(o *Object) {
 	labels := o.Get("metadata", "labels")
-	isInPool := !labels.Get(Group+"/pool-name").IsMissing() || o.Get("metadata", "ownerReferences").IsSet()
+	isInPool := !labels.Get(capi.PoolNameLabel).IsMissing() || o.Get("metadata", "ownerReferences").IsSet()
 	if !isInPool {
 		o.needBootstrap(o.Get("spec"))
 	}
 	o.spec("clusterName").Must(partial.LabelValue)
 	o.spec("version").Must(version)
-	checkTaints(o.spec("taints"), labels.Get(Group+"/control-plane").IsMissing())
+	checkTaints(o.spec("taints"), labels.Get(capi.ControlPlaneLabel).IsMissing())
 }
 
 func (o *Object) needBootstrap(machine partial.Field) {
@@ -41,7 +45,7 @@ func (o *Object) checkMachineTemplate() {
 		machine.Get("clusterName").Refuse("give both the name of the Cluster", "differs from spec.clusterName")
 	}
 	o.spec("template.metadata").CheckLabelsAndAnnotations()
-	least, most := o.Get("metadata", "annotations", autoscalerAnnotations[0]), o.Get("metadata", "annotations", autoscalerAnnotations[1])
+	least, most := autoscalerBounds(o.Field)
 	if o.spec("replicas").IsMissing() && least.Value != nil && most.Value != nil {
 		least.Must(wholeNumber)
 		most.Must(wholeNumber)
@@ -61,7 +65,7 @@ func validateSet(o *Object) {
 	o.spec("selector").MustSelect(o.spec("template.metadata.labels"))
 	o.checkNaming(o.Get("spec"), "machineSet")
 	checkTaints(o.spec("template.spec.taints"), true)
-	skipped := o.Get("metadata", "annotations", "machineset."+Group+"/skip-preflight-checks")
+	skipped := o.Get("metadata", "annotations", capi.SkipPreflightAnnotation)
 	known := []string{"All", "KubeadmVersionSkew", "KubernetesVersionSkew", "ControlPlaneIsStable", "ControlPlaneVersionSkew"}
 	isUnknown := func(check string) bool { return !slices.Contains(known, strings.TrimSpace(check)) }
 	if text, _ := skipped.Text(); text != "" && slices.ContainsFunc(strings.Split(text, ","), isUnknown) {
@@ -73,7 +77,7 @@ func validateDeployment(o *Object) {
 	validateSet(o)
 	o.checkNameIsLabel()
 	o.checkRollout(o.Get("spec"))
-	dotted(o.Get("spec"), o.pick("strategy.remediation", "remediation")).Get("maxInFlight").Must(percentage)
+	o.below(o.Get("spec"), capi.Remediation).Get("maxInFlight").Must(percentage)
 }
 
 // checkNameIsLabel checks the length of a name that Cluster API copies into labels.
@@ -84,7 +88,7 @@ func (o *Object) checkNameIsLabel() {
 }
 
 func (o *Object) checkRollout(deployment partial.Field) {
-	update := dotted(deployment, o.pick("strategy", "rollout.strategy")).Get("rollingUpdate")
+	update := o.below(deployment, capi.Rollout).Get("rollingUpdate")
 	surge, unavailable := update.Get("maxSurge"), update.Get("maxUnavailable")
 	surge.Must(percentage)
 	unavailable.Must(percentage)
@@ -97,7 +101,7 @@ func validateHealthCheck(o *Object) {
 	selector := o.spec("selector")
 	o.checkNarrowSelector("selector")
 	o.spec("clusterName").Must(partial.LabelValue)
-	if cluster := selector.Get("matchLabels", clusterNameLabel); partial.Differ(cluster.Value, o.spec("clusterName").Value) {
+	if cluster := selector.Get("matchLabels", capi.ClusterNameLabel); partial.Differ(cluster.Value, o.spec("clusterName").Value) {
 		cluster.Refuse("give both the name of the Cluster", "differs from spec.clusterName")
 	}
 	o.checkHealthLimits(o.Get("spec"))
@@ -116,16 +120,16 @@ func (o *Object) checkNarrowSelector(key string) {
 
 func (o *Object) checkHealthLimits(check partial.Field) {
 	const shortest = 30
-	timeout := dotted(check, o.pick("nodeStartupTimeout", "checks.nodeStartupTimeoutSeconds"))
+	timeout := o.below(check, capi.NodeStartupTimeout)
 	seconds, _ := timeout.Int()
-	if text, isKnown := timeout.Text(); isKnown && o.IsV1Beta1 {
+	if text, isKnown := timeout.Text(); isKnown && o.Version.HasTextDurations {
 		parsed, _ := time.ParseDuration(text) // checkDurations reports the error
 		seconds = int64(parsed.Seconds())
 	}
 	if seconds != 0 && seconds < shortest {
 		timeout.Refuse("use 30 seconds or more, or 0 to switch it off", "is less than 30 seconds")
 	}
-	dotted(check, o.pick("maxUnhealthy", "remediation.triggerIf.unhealthyLessThanOrEqualTo")).Must(percentage)
+	o.below(check, capi.MaxUnhealthy).Must(percentage)
 }
 
 func validateDrainRule(o *Object) {

@@ -1,4 +1,4 @@
-package capi
+package webhooks
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
 func validateConfig(o *Object) { checkKubeadm(o.Get("spec")) }
@@ -77,13 +78,13 @@ func validateControlPlane(o *Object) {
 	} else if isKnown && count%2 == 0 && o.spec("kubeadmConfigSpec.clusterConfiguration.etcd.external").IsEmpty() {
 		replicas.Refuse("use an odd number, such as 1 or 3", "is even, which needs an external etcd")
 	}
-	reference := o.spec(o.pick("machineTemplate.infrastructureRef", "machineTemplate.spec.infrastructureRef"))
+	reference := o.below(o.Get("spec"), capi.ControlPlaneMachines)
 	switch {
 	case !o.HasSchema:
 	case reference.IsMissing():
 		partial.Either(o.spec("machineTemplate.spec"), o.spec("machineTemplate"), o.Get("spec")).
 			Refuse("add "+reference.Path.String(), "names no template for the machines")
-	case o.IsV1Beta1:
+	case o.Version.HasObjectRefs:
 		reference.Need("apiVersion", "kind", "name")
 		if apiVersion, _ := reference.Get("apiVersion").Text(); apiVersion != "" && strings.Count(apiVersion, "/") != 1 {
 			reference.Get("apiVersion").Refuse("write GROUP/VERSION", "has no API group")
@@ -102,7 +103,7 @@ func (o *Object) checkControlPlane(spec partial.Field) {
 	config := spec.Get("kubeadmConfigSpec")
 	checkKubeadm(config)
 	spec.Get("machineTemplate", "metadata").CheckLabelsAndAnnotations()
-	checkTaints(dotted(spec, o.pick("machineTemplate.taints", "machineTemplate.spec.taints")), false)
+	checkTaints(o.below(spec, capi.ControlPlaneTaints), false)
 	o.checkNaming(spec, "kubeadmControlPlane")
 
 	cluster := config.Get("clusterConfiguration")
@@ -117,9 +118,9 @@ func (o *Object) checkControlPlane(spec partial.Field) {
 		partial.Either(first, later).Refuse("set both to the same value", "differs between initConfiguration and joinConfiguration")
 	}
 
-	if strategy := dotted(spec, o.pick("rolloutStrategy", "rollout.strategy")); strategy.IsSet() { // the webhook checks neither without it
+	if strategy := o.below(spec, capi.ControlPlaneRollout); strategy.IsSet() { // the webhook checks neither without it
 		checkSurge(strategy.Get("rollingUpdate", "maxSurge"), spec.Get("replicas"))
-		checkValidity(cluster, dotted(spec, o.pick("rolloutBefore", "rollout.before")).Get("certificatesExpiryDays"))
+		checkValidity(cluster, o.below(spec, capi.ControlPlaneRollBefore).Get("certificatesExpiryDays"))
 	}
 }
 

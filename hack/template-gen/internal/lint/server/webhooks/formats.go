@@ -1,4 +1,4 @@
-package capi
+package webhooks
 
 import (
 	"net"
@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
 var tokenPattern = regexp.MustCompile(`^[a-z0-9]{6}\.[a-z0-9]{16}$`)
@@ -85,7 +86,7 @@ func checkDurations(parent partial.Field) {
 
 // checkNaming checks the Go template from which the Machines of an owner get their names.
 func (o *Object) checkNaming(spec partial.Field, owner string) {
-	field := spec.Get(o.pick("machineNamingStrategy", "machineNaming"), "template")
+	field := o.below(spec, capi.MachineNaming).Get("template")
 	text, _ := field.Text()
 	if text == "" {
 		return
@@ -113,7 +114,7 @@ func checkTaints(taints partial.Field, isWorker bool) {
 		key.Must(partial.LabelKey)
 		text, _ := key.Text()
 		switch {
-		case key.Is("node."+Group+"/uninitialized", "node."+Group+"/outdated-revision", "node-role.kubernetes.io/master"),
+		case key.Is(capi.UninitializedTaint, capi.OutdatedTaint, "node-role.kubernetes.io/master"),
 			strings.HasPrefix(text, "node.kubernetes.io/") && text != "node.kubernetes.io/out-of-service",
 			strings.HasPrefix(text, "node.cloudprovider.kubernetes.io/"):
 			key.Refuse("use a key with your own domain", "is reserved for Kubernetes or Cluster API")
