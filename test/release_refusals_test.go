@@ -25,6 +25,8 @@ var soundRelease = testkit.Files{
 kind: Namespace
 metadata: {name: demo}
 ---
+{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: democlusters.example.test}}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: manager}
@@ -33,7 +35,7 @@ spec:
   template:
     spec:
       containers:
-        - image: registry.example.test/manager:v1
+        - image: registry.example.test/manager:v0.14.0
           env: [{name: A, value: "1"}]
           resources: {limits: {cpu: 1}}
           livenessProbe: {httpGet: {port: 80}}
@@ -67,7 +69,7 @@ func (f releaseFault) apply() testkit.Files {
 }
 
 func withImage(image string, v verdict, want string) releaseFault {
-	return releaseFault{componentsFile, "registry.example.test/manager:v1", image, v, want}
+	return releaseFault{componentsFile, "registry.example.test/manager:v0.14.0", image, v, want}
 }
 
 const (
@@ -89,27 +91,27 @@ var releaseFaults = []releaseFault{
 	{templateFile, "{}\n", "{topology: {classRef: {name: quick}, version: v1.34.0}}\n", needsMore, "has no clusterclass-quick.yaml"},
 	{componentsFile, "", "---\n{apiVersion: v1, kind: Namespace, metadata: {name: other}}\n", refusedFault, "2 Namespace objects"},
 	{componentsFile, "kind: Namespace", "kind: ConfigMap", needsMore, "--target-namespace"},
-	{componentsFile, `value: "1"`, "value: 1", refusedFault, "env.0.value is a number and must be a string"},
-	{componentsFile, `value: "1"`, "value: yes", refusedFault, "is a boolean and must be a string"},
-	{componentsFile, "${REPLICAS:=1}", `"${REPLICAS:=1}"`, refusedFault, "spec.replicas is a string and must be a whole number"},
+	{componentsFile, `value: "1"`, "value: 1", refusedFault, "env.0.value is an integer, and must be a string"},
+	{componentsFile, `value: "1"`, "value: yes", refusedFault, "is a boolean, and must be a string"},
+	{componentsFile, "${REPLICAS:=1}", `"${REPLICAS:=1}"`, refusedFault, "spec.replicas is quoted, and so a string, and must be an integer"},
 	{componentsFile, "", webhookStart + "metadata: {name: w, annotations: {cert-manager.io/inject-ca-from: cert}}\n", refusedFault, "NAMESPACE/CERTIFICATE"},
-	{componentsFile, "", webhookStart + "metadata: {name: w}\nwebhooks: {name: a}\n", refusedFault, "webhooks is a map and must be a list"},
-	{componentsFile, "", crdStart + "spec: {versions: [{served: 'true'}]}\n", refusedFault, "served is a string and must be a boolean"},
+	{componentsFile, "", webhookStart + "metadata: {name: w}\nwebhooks: {name: a}\n", refusedFault, "webhooks is a map, and must be a list"},
+	{componentsFile, "", crdStart + "spec: {versions: [{served: 'true'}]}\n", refusedFault, "served is a string, and must be a boolean"},
 	{templateFile, "", "---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, subjects: [a]}\n", refusedFault, "must be a map"},
-	{templateFile, "{}\n", "{controlPlaneEndpoint: {port: '${PORT:=6443}'}}\n", refusedFault, "port is a string and must be a whole number"},
-	{templateFile, "{}\n", "{clusterNetwork: {pods: {cidrBlocks: 10.0.0.0/8}}}\n", refusedFault, "cidrBlocks is a string and must be a list"},
+	{templateFile, "{}\n", "{controlPlaneEndpoint: {port: '${PORT:=6443}'}}\n", refusedFault, "port is quoted, and so a string"},
+	{templateFile, "{}\n", "{clusterNetwork: {pods: {cidrBlocks: 10.0.0.0/8}}}\n", refusedFault, "cidrBlocks is a string, and must be a list"},
 	{templateFile, "{}\n", "\n  clusterNetwork:\n    pods:\n      cidrBlocks: ${CIDRS:=[10.0.0.0/8]}\n", accepted, ""},
 	{componentsFile, "", "---\n{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: c}, spec: {dnsNames: a}}\n", refusedFault, "must be a list"},
-	{componentsFile, "cpu: 1", "cpu: lots", refusedFault, "must be a quantity"},
+	{componentsFile, "cpu: 1", "cpu: lots", refusedFault, "is not a valid quantity"},
 	{componentsFile, "cpu: 1", `cpu: "${CPU:=1}"`, accepted, ""},
-	{componentsFile, "port: 80", "port: [80]", refusedFault, "must be a whole number or a string"},
-	{componentsFile, "${REPLICAS:=1}", "1.5", refusedFault, "must be a whole number"},
-	{componentsFile, "", webhookStart + "metadata: {name: w}\nwebhooks: [{clientConfig: {caBundle: <CA>}}]\n", refusedFault, "caBundle is a string and must be base64"},
+	{componentsFile, "port: 80", "port: [80]", refusedFault, "must be an integer or a string"},
+	{componentsFile, "${REPLICAS:=1}", "1.5", refusedFault, "must be an integer"},
+	{componentsFile, "", webhookStart + "metadata: {name: w}\nwebhooks: [{clientConfig: {caBundle: <CA>}}]\n", refusedFault, "caBundle is not valid base64"},
 	{componentsFile, "", crdStart + "spec: {versions: [{schema: {openAPIV3Schema: {default: [], items: {}, maximum: 1.5}}}]}\n", accepted, ""},
 	{componentsFile, "apps/v1", "apps/v1beta2", refusedFault, "use apiVersion: apps/v1"},
 	{templateFile, "", "---\n{apiVersion: rbac.authorization.k8s.io/v1beta1, kind: RoleBinding, metadata: {name: b}}\n", refusedFault, "use apiVersion: rbac.authorization.k8s.io/v1"},
 	{componentsFile, "", strings.Replace(crdStart, "/v1", "/v1beta1", 1), accepted, ""},
-	{templateFile, "{}\n", "{paused: 'false'}\n", refusedFault, "paused is a string and must be a boolean"},
+	{templateFile, "{}\n", "{paused: 'false'}\n", refusedFault, "paused is a string, and must be a boolean"},
 	{templateFile, "", "---\nnull: a\n", refusedFault, "cluster-template.yaml:6: error: clusterctl cannot convert the document"},
 	{templateFile, "apiVersion", "%YAML 1.1\n---\napiVersion", refusedFault, "cannot convert the document"},
 	{componentsFile, "${REPLICAS:=1}", "${REPLICAS:=one}", needsMore, "when the variables have their default values"},
@@ -121,35 +123,43 @@ var releaseFaults = []releaseFault{
 	{metadataFile, "contract: v1beta2", "contract: 1beta2", refusedFault, "is not an API version"},
 	{metadataFile, "contract: v1beta2", "contract: v1alpha4", needsMore, "cannot install a provider with the contract v1alpha4"},
 	{metadataFile, "contract: v1beta1", "contract: beta", risky, "is not an API version"},
-	{metadataFile, "", "metadata: x\n", refusedFault, "this Metadata: metadata is a string and must be a map"},
-	{metadataFile, "", "metadata: {labels: {a: 1}}\n", refusedFault, "metadata.labels.a is a number and must be a string"},
+	{metadataFile, "", "metadata: x\n", refusedFault, "this Metadata: metadata is a string, and must be a map"},
+	{metadataFile, "", "metadata: {labels: {a: 1}}\n", refusedFault, "metadata.labels.a is an integer, and must be a string"},
 	{metadataFile, "", "metadata: {name: demo}\n", accepted, ""},
 	{componentsFile, "{name: demo}", "{}", refusedFault, "this Namespace has no name"},
 	{componentsFile, "{name: demo}", "{name: 1}", refusedFault, "this Namespace has no name"},
-	{templateFile, "{}\n", "{topology: {classRef: quick}}\n", refusedFault, "classRef is a string and must be a map"},
-	{templateFile, "{}\n", "{topology: {classRef: {name: [quick]}}}\n", refusedFault, "classRef.name is a list and must be a string"},
+	{templateFile, "{}\n", "{topology: {classRef: quick}}\n", refusedFault, "classRef is a string, and must be a map"},
+	{templateFile, "{}\n", "{topology: {classRef: {name: [quick]}}}\n", refusedFault, "classRef.name is a list, and must be a string"},
 	withImage("manager:v1", refusedFault, "not a full name"),
 	withImage("acme/manager:v1", refusedFault, "not a full name"),
 	withImage("docker.io/manager:v1", refusedFault, "not a full name"),
 	withImage("r.example.test/Manager:v1", refusedFault, "cannot parse the image"),
 	withImage("r.example.test/manager:v1+build", refusedFault, "cannot parse the image"),
 	withImage(`""`, refusedFault, "has no image"),
-	withImage("localhost:5000/a/b_c:v1", accepted, ""),
-	withImage("${IMAGE:=r.example.test/manager:v1}", accepted, ""),
+	{componentsFile, "", crdStart + "spec: {versions: [{schema: {openAPIV3Schema: {required: a}}}]}\n", refusedFault, "has a value of the wrong type, string, at required"},
+	{componentsFile, "kind: CustomResourceDefinition", "kind: Other", risky, "has no CRD"},
+	withImage("r.example.test:5000/a/b_c:0.14.0", accepted, ""),
+	withImage("r.example.test/staging:v0.14.0", accepted, ""),
+	withImage("r.example.test/manager:dev", risky, "has the tag dev instead of v0.14.0"),
+	withImage("r.example.test/k8s-staging-demo/manager:v0.14.0", risky, "is in a staging registry"),
+	withImage("localhost:5000/manager:v1", risky, "is in a loopback registry, and has the tag v1"),
+	withImage("127.0.0.1:5000/manager:v0.14.0", risky, "is in a loopback registry"),
+	withImage("${IMAGE:=r.example.test/manager:v0.14.0}", accepted, ""),
+	withImage("${IMAGE:=r.example.test/manager:v1}", risky, "has the tag v1"),
 	withImage("r.example.test/manager:main@sha256:"+strings.Repeat("0", 64), accepted, ""),
 	withImage("r.example.test/manager:main", risky, "the tag main"),
 	withImage("r.example.test/manager:latest", risky, "the tag latest"),
 	withImage("r.example.test:5000/manager", risky, "the tag latest"),
 }
 
-// releaseOf runs release on sources that go into it as they are. plugin is a shell script, or "".
+// releaseOf runs release, without most of lint, on sources that go into it as they are. plugin is a shell script, or "".
 func releaseOf(t *testing.T, sources testkit.Files, plugin string, args ...string) testkit.Result {
 	t.Helper()
 	files, provider := maps.Clone(sources), "name: demo, type: infrastructure"
 	if plugin != "" {
 		files["plugin.sh"], provider = `cd "$3"; `+plugin, provider+", plugin: [sh, plugin.sh], config: {}"
 	}
-	files["template-gen.yaml"] = fmt.Sprintf("release:\n  provider: {%s}\n  components: {%[2]s: %[2]s}\n  files: [%s]\n", provider, componentsFile, templateFile)
+	files["template-gen.yaml"] = fmt.Sprintf("lint: {disable: [schema, variable, clusterclass]}\nrelease:\n  provider: {%s}\n  components: {%[2]s: %[2]s}\n  files: [%s]\n", provider, componentsFile, templateFile)
 	dir := testkit.Project(t, files)
 	result := run(t, dir, append([]string{"release"}, args...)...)
 	if _, err := os.Stat(filepath.Join(dir, "out")); (err == nil) != (result.Code == 0) {

@@ -103,6 +103,26 @@ func TestClusterctlInstallsFromARelease(t *testing.T) {
 	}
 }
 
+func TestClusterctlInstallsEachOfSeveralProviders(t *testing.T) {
+	files := releasable("")
+	files["template-gen.yaml"] = `release:
+  providers:
+    - {name: demo, type: bootstrap, components: {bootstrap-components.yaml: config/default}, images: {staging.example.test/controller: r.example.test/a}}
+    - {name: demo, type: control-plane, components: {control-plane-components.yaml: config/default}, images: {staging.example.test/controller: r.example.test/b}}
+`
+	dir := testkit.Project(t, files)
+	run(t, dir, "release", "v0.14.0").Want(t, 0)
+	testkit.Write(t, dir, testkit.Files{"clusterctl.yaml": fmt.Sprintf(
+		"providers: [{name: demo, type: BootstrapProvider, url: %q}, {name: demo, type: ControlPlaneProvider, url: %q}]\n",
+		filepath.Join(dir, "out/bootstrap-demo/latest/bootstrap-components.yaml"),
+		filepath.Join(dir, "out/control-plane-demo/latest/control-plane-components.yaml"))})
+	for flag, image := range map[string]string{"--bootstrap": "r.example.test/a:dev", "--control-plane": "r.example.test/b:dev"} {
+		cmd := testkit.Command(dir, testkit.Tool(t, "clusterctl"), "generate", "provider", flag, "demo", "--config", "clusterctl.yaml")
+		cmd.Env = []string{"HOME=" + dir, "CLUSTERCTL_DISABLE_VERSIONCHECK=true"} // no kubeconfig, and no look for updates
+		testkit.Run(t, cmd).Want(t, 0, "image: "+image, "--release=v0.14.0")
+	}
+}
+
 func TestReleaseHashFollowsTheContentAlone(t *testing.T) {
 	release := func(edit func(testkit.Files), args ...string) (string, testkit.Files) {
 		files := releasable("  files: [notes.txt]\n  values: {Go: 1.30}\n")

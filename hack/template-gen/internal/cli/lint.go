@@ -58,7 +58,7 @@ func (c *call) lint() (lint.Subject, *lint.Report, error) {
 	if err != nil {
 		return subject, nil, err
 	}
-	options := lint.Options{Strict: c.flags.Bool("strict"), NoExec: c.flags.Bool("no-exec"), ShowSecrets: c.out.ShowSecrets, Reference: c.flags.Bool("reference")}
+	options := c.lintOptions()
 	if c.flags.IsSet("since") {
 		past, err := subject.Runner.Plan.AtCommit(c.ctx, c.flags.String("since"))
 		if err != nil {
@@ -69,6 +69,13 @@ func (c *call) lint() (lint.Subject, *lint.Report, error) {
 	}
 	found, err := lint.Run(c.ctx, subject, options)
 	return subject, found, err
+}
+
+func (c *call) lintOptions() lint.Options {
+	return lint.Options{
+		Strict: c.flags.Bool("strict"), NoExec: c.flags.Bool("no-exec"),
+		ShowSecrets: c.out.ShowSecrets, Reference: c.flags.Bool("reference"),
+	}
 }
 
 // lintSubject takes each argument as a selector, or failing that as an overlay or a file. Those need no target.

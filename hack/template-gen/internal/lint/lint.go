@@ -52,6 +52,8 @@ type Options struct {
 
 	// Since is the project at an earlier commit, whose findings are left out, or nil.
 	Since *pipeline.Runner
+
+	isForRelease bool
 }
 
 // Run checks a subject. A template that cannot be checked stops no other, so

@@ -121,13 +121,13 @@ func (a *asset) sourceOfLine(line int) finding.Pos {
 }
 
 // parts returns the assets that make up one file of the release.
-func (c *content) parts(name string) []*asset {
-	first, _ := slices.BinarySearchFunc(c.assets, name, func(a *asset, name string) int { return cmp.Compare(a.name, name) })
+func (p *provider) parts(name string) []*asset {
+	first, _ := slices.BinarySearchFunc(p.assets, name, func(a *asset, name string) int { return cmp.Compare(a.name, name) })
 	end := first
-	for end < len(c.assets) && c.assets[end].name == name {
+	for end < len(p.assets) && p.assets[end].name == name {
 		end++
 	}
-	return c.assets[first:end]
+	return p.assets[first:end]
 }
 
 // join returns the parts as one YAML stream.
@@ -142,25 +142,29 @@ func join(parts []*asset) []byte {
 	return stream
 }
 
-// write puts the assets into an empty directory.
-func (c *content) write(ctx context.Context, dir string) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return cannotWrite(dir, err)
-	}
-	defer root.Close() //nolint:errcheck // nothing is buffered in a directory handle
-	for rest := c.assets; len(rest) > 0; {
-		parts := c.parts(rest[0].name)
+// write puts the assets into a new directory.
+func (p *provider) write(ctx context.Context, dir string) error {
+	for rest := p.assets; len(rest) > 0; {
+		parts := p.parts(rest[0].name)
 		file := *parts[0]
 		file.data, rest = join(parts), rest[len(parts):]
-		if err := file.write(ctx, root); err != nil {
-			return finding.In(file.source, "cannot be copied into the release: %s", finding.Reason(err)).Then("check the permissions and the free space")
+		if err := file.write(ctx, dir); err != nil {
+			return finding.In(file.source, "cannot be copied into the release: %s", finding.Reason(err)).
+				Then("check the permissions and the free space")
 		}
 	}
 	return nil
 }
 
-func (a *asset) write(ctx context.Context, root *os.Root) error {
+func (a *asset) write(ctx context.Context, dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close() //nolint:errcheck // nothing is buffered in a directory handle
 	if err := root.MkdirAll(path.Dir(a.name), 0o777); err != nil {
 		return err
 	}

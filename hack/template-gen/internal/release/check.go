@@ -9,35 +9,37 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // inspection checks a release directory for what clusterctl would refuse.
 type inspection struct {
-	*content
+	*provider
 	files    *tree.Tree // the directory
 	repo     clusterctl.Release
 	findings []*finding.Finding
 }
 
-// check inspects the files that are in dir now, which the plugin may have changed.
-func (c *content) check(dir, version string, isDevelopment bool) (warnings []*finding.Finding, err error) {
+// check inspects the files that are in dir now, which the plugin may have changed. It sets the provider's warnings.
+func (p *provider) check(dir string, release clusterctl.Release) error {
 	files, err := tree.OnDisk(dir)
 	var names []string
 	if err == nil {
 		names, err = files.List(".")
 	}
 	if err != nil {
-		return nil, c.byPlugin("the release directory cannot be read after the plugin has run: %s", finding.Reason(err))
+		return p.byPlugin("the release directory cannot be read after the plugin has run: %s", finding.Reason(err))
 	}
-	in := &inspection{content: c, files: files, repo: clusterctl.Release{Version: version, IsDevelopment: isDevelopment, Files: names}}
-	for _, a := range c.assets {
+	release.Type, release.Files = p.kind, names
+	in := &inspection{provider: p, files: files, repo: release}
+	for _, a := range p.assets {
 		names = append(names, a.name)
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		switch _, isComponents := c.config.Release.Components[name]; {
-		case name == metadataName:
+		switch _, isComponents := p.settings.Components[name]; {
+		case name == config.MetadataName:
 			in.inspect(name, in.repo.CheckMetadata)
 		case isComponents:
 			in.inspect(name, in.checkComponents)
@@ -45,15 +47,29 @@ func (c *content) check(dir, version string, isDevelopment bool) (warnings []*fi
 			in.inspect(name, in.repo.CheckTemplate)
 		}
 	}
+	in.checkDefaultFlavor()
+	p.warnings = nil
 	var problems []*finding.Finding
 	for _, found := range finding.Merge(in.findings) {
 		if found.Severity == finding.Warning {
-			warnings = append(warnings, found)
+			p.warnings = append(p.warnings, found)
 		} else {
 			problems = append(problems, found)
 		}
 	}
-	return warnings, finding.Join(problems)
+	return finding.Join(problems)
+}
+
+// checkDefaultFlavor warns if clusterctl finds a template only with --flavor.
+func (in *inspection) checkDefaultFlavor() {
+	const defaultName = "cluster-template.yaml"
+	first := slices.IndexFunc(in.repo.Files, func(name string) bool { return tree.Match("cluster-template-*.yaml", name) })
+	if first < 0 || in.kind != clusterctl.Infrastructure || slices.Contains(in.repo.Files, defaultName) {
+		return
+	}
+	in.findings = append(in.findings, finding.At(in.settings.Pos("templates"), "the release has flavors, but no %s", defaultName).
+		Noting(finding.Pos{}, "`clusterctl generate cluster` fails without --flavor").
+		Then("choose one with the target's defaultFlavor, or add {from: PATH, to: %s} to release.files", defaultName).AsWarning())
 }
 
 // isTemplateName reports whether clusterctl would look for a name like this one, its ending aside.
@@ -61,8 +77,8 @@ func isTemplateName(name string) bool {
 	return !strings.Contains(name, "/") && (strings.HasPrefix(name, "cluster-template") || strings.HasPrefix(name, "clusterclass-"))
 }
 
-func (c *content) byPlugin(format string, args ...any) *finding.Finding {
-	return finding.At(c.config.Pos("release", "provider", "plugin"), format, args...).Then("fix the plugin")
+func (p *provider) byPlugin(format string, args ...any) *finding.Finding {
+	return finding.At(p.settings.Pos("provider", "plugin"), format, args...).Then("fix the plugin")
 }
 
 func (in *inspection) inspect(name string, check func(name string, data []byte) []*finding.Finding) {
@@ -71,7 +87,7 @@ func (in *inspection) inspect(name string, check func(name string, data []byte) 
 	case errors.Is(err, fs.ErrNotExist):
 		in.findings = append(in.findings, in.byPlugin("the plugin deleted %s, which clusterctl needs", name))
 	case err != nil:
-		in.findings = append(in.findings, finding.At(in.config.Pos("release"), "%s cannot be checked: %s", name, finding.Reason(err)))
+		in.findings = append(in.findings, finding.At(in.settings.Pos(), "%s cannot be checked: %s", name, finding.Reason(err)))
 	case len(parts) > 0 && bytes.Equal(file.Data, join(parts)):
 		for _, found := range check(name, file.Data) {
 			in.findings = append(in.findings, inSource(parts, found))
@@ -84,7 +100,7 @@ func (in *inspection) inspect(name string, check func(name string, data []byte) 
 				part.hideValues(found, file.Data)
 			}
 			found.Cause = "after the plugin has run, " + found.Pos.String() + ": " + found.Cause
-			found.Pos, found.Mark = in.config.Pos("release", "provider", "plugin"), ""
+			found.Pos, found.Mark = in.settings.Pos("provider", "plugin"), ""
 			in.findings = append(in.findings, found)
 		}
 	}
@@ -110,8 +126,7 @@ func inSource(parts []*asset, found *finding.Finding) *finding.Finding {
 // checkComponents lets a second components file hold several namespaces. Providers
 // ship such a file for kubectl, beside the one that clusterctl installs.
 func (in *inspection) checkComponents(name string, data []byte) []*finding.Finding {
-	kind, _ := providerType(in.config) // Create has checked it
-	usual := kind + "-components.yaml"
-	_, hasUsual := in.config.Release.Components[usual]
+	usual := in.kind.ComponentsName()
+	_, hasUsual := in.settings.Components[usual]
 	return in.repo.CheckComponents(name, data, !hasUsual || name == usual)
 }

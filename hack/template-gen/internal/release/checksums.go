@@ -44,6 +44,15 @@ func checksums(ctx context.Context, dir string) (sums []Checksum, err error) {
 	return sums, err
 }
 
+// writeChecksums adds the list of checksums to a directory.
+func writeChecksums(ctx context.Context, dir string) ([]Checksum, error) {
+	sums, err := checksums(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return sums, os.WriteFile(filepath.Join(dir, checksumsName), []byte(checksumsText(sums)), builtMode)
+}
+
 // checksumsText is in the form that sha256sum --check reads.
 func checksumsText(sums []Checksum) string {
 	escape := strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`)

@@ -18,40 +18,31 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-const (
-	metadataName = "metadata.yaml"
-	builtMode    = 0o644
-)
+const builtMode = 0o644
 
-// content is what goes into a release.
-type content struct {
-	config   *config.Config
-	assets   []*asset // sorted by name
-	metadata *asset
-	warnings []*finding.Finding
-}
-
-// gathering collects the content, and all that is wrong with it.
+// gathering collects a provider's assets, and all that is wrong with them.
 type gathering struct {
-	content
+	*provider
 	plan     *plan.Plan
 	files    *tree.Tree // includes the outputs that are not committed
 	repo     repository
 	byName   map[string]*asset // in lower case, since some file systems ignore case
 	renamed  map[string]bool   // the sources that release.files gives another name
 	problems []*finding.Finding
+	warnings []*finding.Finding
 }
 
-func gather(ctx context.Context, runner *pipeline.Runner, repo repository) (*content, error) {
-	cfg := runner.Plan.Config
+// gather lists and reads the provider's assets.
+func (p *provider) gather(ctx context.Context, runner *pipeline.Runner, repo repository) (warnings []*finding.Finding, err error) {
 	g := &gathering{
-		content: content{config: cfg}, plan: runner.Plan, files: runner.Files(ctx), repo: repo,
+		provider: p, plan: runner.Plan, files: runner.Files(ctx), repo: repo,
 		byName: map[string]*asset{}, renamed: map[string]bool{},
 	}
-	g.metadata = g.add(cfg.Pos("release", "metadata"), metadataName, path.Clean(cmp.Or(cfg.Release.Metadata, metadataName)))
+	g.metadata = g.add(p.settings.Pos("metadata"), config.MetadataName, p.settings.MetadataFile())
 	g.addComponents()
 	g.addFiles()
 	g.addTemplates()
@@ -62,7 +53,7 @@ func gather(ctx context.Context, runner *pipeline.Runner, repo repository) (*con
 		}
 	}
 	slices.SortStableFunc(g.assets, func(a, b *asset) int { return cmp.Compare(a.name, b.name) })
-	return &g.content, finding.Join(g.problems)
+	return g.warnings, finding.Join(g.problems)
 }
 
 func (g *gathering) fail(problems ...*finding.Finding) { g.problems = append(g.problems, problems...) }
@@ -102,9 +93,9 @@ func (g *gathering) exists(pos finding.Pos, from string) bool {
 }
 
 func (g *gathering) addComponents() {
-	components := g.config.Release.Components
+	components := g.settings.Components
 	for _, name := range slices.Sorted(maps.Keys(components)) {
-		pos, sources := g.config.Pos("release", "components", name), components[name]
+		pos, sources := g.settings.Pos("components", name), components[name]
 		switch {
 		case output.CheckName(name) != nil || strings.ContainsAny(name, `/\`):
 			g.fail(finding.At(pos, "the components file cannot be called %.60q", name).Then("use a name without a directory, such as infrastructure-components.yaml"))
@@ -124,20 +115,23 @@ func (g *gathering) addComponents() {
 		}
 	}
 	if len(components) == 0 {
-		g.warn(finding.At(g.config.Pos("release"), "the release has no components file, so clusterctl cannot install the provider").
-			Then("add release.components, such as {infrastructure-components.yaml: config/default}"))
+		g.warn(finding.At(g.settings.Pos(), "the release has no components file, so clusterctl cannot install the provider").
+			Then("add release.components, such as {%s: config/default}", g.kind.ComponentsName()))
 	}
 }
 
 func (g *gathering) addTemplates() {
-	targets := g.plan.Targets
-	if texts := g.config.Release.Templates; texts != nil {
+	targets, texts := g.plan.Targets, g.settings.Templates
+	if texts == nil && g.settings.IsListed && g.kind != clusterctl.Infrastructure {
+		return // clusterctl reads templates from no other type
+	}
+	if texts != nil {
 		selectors := make([]plan.Selector, len(texts))
 		for i, text := range texts {
 			selectors[i] = plan.Selector{Text: text, Path: path.Clean(text)}
 			if len(g.plan.Matching(selectors[i:i+1])) == 0 {
 				problem := g.plan.NoMatch(selectors[i])
-				problem.Pos = g.config.Pos("release", "templates", strconv.Itoa(i))
+				problem.Pos = g.settings.Pos("templates", strconv.Itoa(i))
 				g.fail(problem)
 			}
 		}
@@ -151,14 +145,14 @@ func (g *gathering) addTemplates() {
 	}
 	for _, name := range names {
 		if !g.renamed[name] {
-			g.add(g.config.Pos("release", "templates"), path.Base(name), name)
+			g.add(g.settings.Pos("templates"), path.Base(name), name)
 		}
 	}
 }
 
 func (g *gathering) addFiles() {
-	for i, file := range g.config.Release.Files {
-		pos, matches := g.config.Pos("release", "files", strconv.Itoa(i)), []string{path.Clean(file.From)}
+	for i, file := range g.settings.Files {
+		pos, matches := g.settings.Pos("files", strconv.Itoa(i)), []string{path.Clean(file.From)}
 		if _, err := g.files.Stat(matches[0]); err != nil && tree.IsGlob(file.From) {
 			matches = g.files.Glob(file.From)
 		}
@@ -219,7 +213,7 @@ func (g *gathering) checkNames() {
 				Then("rename the file, or add {from: %s, to: %s.yaml} to release.files", a.source, strings.TrimSuffix(a.name, ".yml")))
 		}
 	}
-	if provider := g.config.Release.Provider; len(provider.Plugin) > 0 && (provider.Config.IsZero() || manifest.IsNull(&provider.Config)) {
-		g.warn(finding.At(g.config.Pos("release", "provider", "plugin"), "the plugin does not run, because provider.config is not set").Then("add config: {} to run it"))
+	if provider := g.settings.Provider; len(provider.Plugin) > 0 && (provider.Config.IsZero() || manifest.IsNull(&provider.Config)) {
+		g.warn(finding.At(g.settings.Pos("provider", "plugin"), "the plugin does not run, because provider.config is not set").Then("add config: {} to run it"))
 	}
 }

@@ -9,136 +9,174 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/image"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/gotemplate"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // imageChange is one entry of release.images, or one --image.
 type imageChange struct {
+	provider *provider
 	from, to string
 	origin   string      // "release.images" or "--image"
 	pos      finding.Pos // zero for a flag
-	used     bool
+	matches  int
 }
 
+func (c *imageChange) isFlag() bool { return c.pos.File == "" }
+
 // imageChanges lists the config's changes and then the flags'. The last one that matches an image wins.
-func (c *content) imageChanges(flags []string, values vars.Values) ([]*imageChange, error) {
+func (p *provider) imageChanges(flags []string) ([]*imageChange, error) {
 	var changes []*imageChange
-	images := c.config.Release.Images
+	images := p.settings.Images
 	for _, from := range slices.Sorted(maps.Keys(images)) { // a name sorts before the same name with a tag
-		changes = append(changes, &imageChange{from: from, to: images[from], origin: "release.images", pos: c.config.Pos("release", "images", from)})
+		changes = append(changes, &imageChange{provider: p, from: from, to: images[from], origin: "release.images", pos: p.settings.Pos("images", from)})
 	}
 	for _, flag := range flags {
-		at := strings.Index(blankVariables(flag), "=")
+		at := strings.Index(image.Blank(flag), "=")
 		if at <= 0 {
 			return nil, finding.New("--image takes OLD=NEW, and got %.100q", flag).Then("write it as controller=registry.example/controller:v1.2.3")
 		}
-		changes = append(changes, &imageChange{from: flag[:at], to: flag[at+1:], origin: "--image"})
+		changes = append(changes, &imageChange{provider: p, from: flag[:at], to: flag[at+1:], origin: "--image"})
 	}
 	for _, change := range changes {
 		for _, text := range []*string{&change.from, &change.to} {
-			filled, err := gotemplate.Render(change.origin, []byte(*text), values)
+			filled, err := gotemplate.Render(change.origin, []byte(*text), p.values)
 			if err != nil {
 				problem := finding.All(err)[0]
 				return nil, finding.At(change.pos, "%s: %s", change.origin, problem.Cause).Then("%s", problem.Next)
 			}
 			*text = string(filled)
 		}
-		if !regexp.MustCompile(`^[\w$][\w.:/@${}=+-]*[\w}]$|^\w$`).MatchString(change.to) {
+		if !regexp.MustCompile(`^\w([\w.:/@+-]*\w)?$`).MatchString(image.Blank(change.to)) {
 			return nil, finding.At(change.pos, "%s: %.100q is not an image name", change.origin, change.to).Then("write the new image as registry.example/controller:v1.2.3")
 		}
 	}
 	return changes, nil
 }
 
-// blankVariables overwrites each ${VAR:=default}, so that its : and = are not taken for the image's.
-func blankVariables(text string) string {
-	return regexp.MustCompile(`\$\{[^}\n]*\}`).ReplaceAllStringFunc(text, func(use string) string { return strings.Repeat("_", len(use)) })
-}
-
-// splitImage separates an image's name from its tag and digest. A registry's port belongs to the name.
-func splitImage(image string) (name, version string) {
-	blanked := blankVariables(image)
-	last := strings.LastIndex(blanked, "/") + 1
-	if at := strings.IndexAny(blanked[last:], ":@"); at >= 0 {
-		return image[:last+at], image[last+at:]
-	}
-	return image, ""
-}
-
 // apply follows kustomize's images: a NEW without a tag or digest keeps the old one.
-func (c *imageChange) apply(image string) (string, bool) {
-	name, version := splitImage(image)
-	if c.from != name && c.from != image {
+func (c *imageChange) apply(old string) (string, bool) {
+	name, version := image.Split(old)
+	if c.from != name && c.from != old {
 		return "", false
 	}
-	if _, own := splitImage(c.to); own != "" || strings.HasPrefix(c.to, "${") && !strings.Contains(blankVariables(c.to), "/") {
+	_, own := image.Split(c.to)
+	isWholeVariable := placeholder.Variable.Starts(c.to) && !strings.Contains(image.Blank(c.to), "/")
+	if own != "" || isWholeVariable {
 		version = ""
 	}
 	return c.to + version, true
 }
 
 // setImages changes the images and pull policies of the containers in the components, and no other byte.
-func (c *content) setImages(flags []string, values vars.Values) error {
-	changes, err := c.imageChanges(flags, values)
-	if err != nil || len(changes) == 0 && c.config.Release.ImagePullPolicy == "" {
-		return err
-	}
+// A change that providers share, from a flag or from the keys beside `providers`, needs to match in only one.
+func setImages(providers []*provider, flags []string) error {
+	var all []*imageChange
 	seen := map[string]bool{}
-	for _, a := range c.assets {
-		if !a.isComponents {
-			continue
-		}
-		edited, err := c.editComponents(a, changes, seen)
+	for _, p := range providers {
+		changes, err := p.imageChanges(flags)
 		if err != nil {
-			return finding.Join(a.locate(finding.All(err)))
+			return err
 		}
-		a.data = edited
+		images, err := p.applyImages(changes)
+		if err != nil {
+			return err
+		}
+		maps.Copy(seen, images)
+		all = append(all, changes...)
+		if change := ambiguousFlag(all); change != nil {
+			return finding.New("--image %s would give one image to providers for which the config names different ones", change.from).
+				Then("put a value such as << .Registry >> into their images, and set it with --set")
+		}
 	}
-	for _, change := range changes {
-		if !change.used {
+	for _, change := range all {
+		isUsed := slices.ContainsFunc(all, func(same *imageChange) bool {
+			return same.pos == change.pos && same.from == change.from && same.matches > 0
+		})
+		if !isUsed {
 			return finding.At(change.pos, "%s: no container in the components has the image %q", change.origin, change.from).
 				Then("use one of their images: %q", slices.Sorted(maps.Keys(seen)))
 		}
 	}
-	if len(seen) == 0 {
-		return finding.At(c.config.Pos("release", "imagePullPolicy"), "imagePullPolicy is set, but the components have no container").Then("remove it, or correct release.components")
+	return nil
+}
+
+// ambiguousFlag returns an --image whose OLD stands for another program in each provider, as kubebuilder's "controller" does.
+func ambiguousFlag(changes []*imageChange) *imageChange {
+	for _, flag := range changes {
+		if !flag.isFlag() || flag.matches == 0 {
+			continue
+		}
+		name, _ := image.Split(flag.from)
+		owners, programs := map[*provider]bool{}, map[string]bool{}
+		for _, change := range changes {
+			if from, _ := image.Split(change.from); from == name && !change.isFlag() {
+				owners[change.provider], programs[change.to] = true, true
+			}
+		}
+		if len(owners) > 1 && len(programs) > 1 {
+			return flag
+		}
 	}
 	return nil
 }
 
+// applyImages edits the provider's components, and returns the images that they had.
+func (p *provider) applyImages(changes []*imageChange) (map[string]bool, error) {
+	if len(changes) == 0 && p.settings.ImagePullPolicy == "" {
+		return nil, nil
+	}
+	seen := map[string]bool{}
+	for _, a := range p.assets {
+		if !a.isComponents {
+			continue
+		}
+		edited, err := p.editComponents(a, changes, seen)
+		if err != nil {
+			return nil, finding.Join(a.locate(finding.All(err)))
+		}
+		a.data = edited
+	}
+	if len(seen) == 0 && len(changes) == 0 {
+		return nil, finding.At(p.settings.Pos("imagePullPolicy"), "imagePullPolicy is set, but the components have no container").
+			Then("remove it, or correct release.components")
+	}
+	return seen, nil
+}
+
 // editComponents returns the changed text of one components asset, and adds the images that it had to seen.
-func (c *content) editComponents(a *asset, changes []*imageChange, seen map[string]bool) ([]byte, error) {
+func (p *provider) editComponents(a *asset, changes []*imageChange, seen map[string]bool) ([]byte, error) {
 	file, err := edit.Parse(a.source, a.data)
 	if err != nil {
 		return nil, err
 	}
 	for _, document := range file.Documents {
-		for _, container := range clusterctl.Containers(document) {
-			if image := manifest.Text(container, "image"); image != "" {
-				seen[image] = true
-				c.editContainer(container, image, changes)
+		for _, container := range image.Containers(document) {
+			if old := manifest.Text(container, "image"); old != "" {
+				seen[old] = true
+				p.editContainer(container, old, changes)
 			}
 		}
 	}
 	return file.Bytes()
 }
 
-func (c *content) editContainer(container *yaml.Node, image string, changes []*imageChange) {
-	getsPolicy := len(c.config.Release.Images) == 0
+func (p *provider) editContainer(container *yaml.Node, old string, changes []*imageChange) {
+	getsPolicy := len(p.settings.Images) == 0
 	for _, change := range changes {
-		if changed, applies := change.apply(image); applies {
+		if changed, applies := change.apply(old); applies {
 			edit.SetText(container, "image", changed)
-			change.used, getsPolicy = true, getsPolicy || change.pos.File != ""
+			change.matches++
+			getsPolicy = getsPolicy || !change.isFlag()
 		}
 	}
-	if policy := c.config.Release.ImagePullPolicy; policy != "" && getsPolicy {
+	if policy := p.settings.ImagePullPolicy; policy != "" && getsPolicy {
 		const key = "imagePullPolicy"
-		if edit.Index(container, key) < 0 { // kustomize would put it right after the image
-			container.Content = slices.Insert(container.Content, edit.Index(container, "image")+2, manifest.String(key), manifest.String(policy))
+		if manifest.Index(container, key) < 0 { // kustomize would put it right after the image
+			container.Content = slices.Insert(container.Content, manifest.Index(container, "image")+2, manifest.String(key), manifest.String(policy))
 		}
 		edit.SetText(container, key, policy)
 	}

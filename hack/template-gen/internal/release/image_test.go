@@ -5,15 +5,15 @@ import (
 	"testing"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/image"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 )
 
-func withImage(text, flag string) (string, error) { return edited(text, config.Release{}, flag) }
+func withImage(text, flag string) (string, error) { return edited(text, config.Contents{}, flag) }
 
-func edited(text string, release config.Release, flags ...string) (string, error) {
+func edited(text string, contents config.Contents, flags ...string) (string, error) {
 	components := &asset{source: "components.yaml", data: []byte(text), isComponents: true}
-	err := (&content{config: &config.Config{File: config.FileName, Release: &release}, assets: []*asset{components}}).setImages(flags, nil)
+	err := setImages([]*provider{{settings: &config.ProviderRelease{Contents: contents}, assets: []*asset{components}}}, flags)
 	return string(components.data), err
 }
 
@@ -54,8 +54,8 @@ func FuzzImage(f *testing.F) {
 			t.Fatalf("%q is no YAML: %v", got, err)
 		}
 		for _, object := range manifest.Objects(documents) {
-			for _, container := range clusterctl.Containers(object.Node) {
-				if name, _ := splitImage(manifest.Text(container, "image")); name == "a" || !strings.Contains(got, "b:2") {
+			for _, container := range image.Containers(object.Node) {
+				if name, _ := image.Split(manifest.Text(container, "image")); name == "a" || !strings.Contains(got, "b:2") {
 					t.Fatalf("the image is still in %q", got)
 				}
 			}
@@ -72,7 +72,7 @@ func TestPullPolicyChangesNoOtherByte(t *testing.T) {
 		"x: &c {image: a}\ncontainers: [*c, {<<: *c, name: m}]":    "x: &c {image: a}\ncontainers: [{image: a, imagePullPolicy: Never}, {<<: *c, name: m, imagePullPolicy: Never}]",
 		"containers:\n- image: a\n  imagePullPolicy: ${P:=Always}": "containers:\n- image: a\n  imagePullPolicy: Never",
 	} {
-		if got, err := edited(text, config.Release{ImagePullPolicy: "Never"}); err != nil || got != want {
+		if got, err := edited(text, config.Contents{ImagePullPolicy: "Never"}); err != nil || got != want {
 			t.Errorf("got %q, %v; want %q", got, err, want)
 		}
 	}

@@ -73,8 +73,8 @@ func withPlaceholders(ctx context.Context, runner *pipeline.Runner, result *pipe
 
 func (g *gathering) checkCurrent(found *pipeline.Verification) {
 	generate := "template-gen generate"
-	if g.config.Profile != "" {
-		generate += " --profile " + g.config.Profile
+	if g.plan.Config.Profile != "" {
+		generate += " --profile " + g.plan.Config.Profile
 	}
 	for _, check := range found.Checks {
 		isReleased := slices.ContainsFunc(g.assets, func(a *asset) bool { return a.source == check.Path })

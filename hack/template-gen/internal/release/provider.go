@@ -1,65 +1,110 @@
 package release
 
 import (
-	"regexp"
-	"strings"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
 	jsonyaml "sigs.k8s.io/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // configVariable is the environment variable in which the plugin gets provider.config, as JSON.
 const configVariable = "TEMPLATE_GEN_PROVIDER_CONFIG"
 
-// providerLabel is the name of the directory in which clusterctl expects a provider's versions.
-func providerLabel(cfg *config.Config) (string, error) {
-	provider := cfg.Release.Provider
-	if !regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`).MatchString(provider.Name) {
-		return "", finding.At(cfg.Pos("release", "provider", "name"), "the provider's name cannot be %.60q", provider.Name).
-			Then("use lower-case letters, digits and dashes, such as openstack")
-	}
-	switch kind, err := providerType(cfg); {
-	case err != nil:
-		return "", err
-	case (kind == "core") != (provider.Name == "cluster-api"):
-		return "", finding.At(cfg.Pos("release", "provider", "type"), "clusterctl accepts the type core and the name cluster-api only together").Then("change the type or the name")
-	case kind == "core":
-		return provider.Name, nil
-	default:
-		return kind + "-" + provider.Name, nil
-	}
+// provider is one provider of a release, and what goes into its directory.
+type provider struct {
+	settings *config.ProviderRelease
+	kind     clusterctl.ProviderType
+	label    string // the directory in which clusterctl expects its versions
+	values   vars.Values
+	plugin   *child.Program // nil for none
+
+	assets   []*asset // sorted by name
+	metadata *asset
+	warnings []*finding.Finding // of the last check
 }
 
-// providerType returns the provider's type as clusterctl spells it in file names.
-func providerType(cfg *config.Config) (string, error) {
-	given := cfg.Release.Provider.Type
-	types := []string{"infrastructure", "bootstrap", "control-plane", "ipam", "runtime-extension", "addon", "core"}
-	for _, known := range types {
-		if given == known || strings.EqualFold(given, strings.ReplaceAll(known, "-", "")+"Provider") { // as in clusterctl's config
-			return known, nil
-		}
+// providersOf reads the providers of a config, and finds their plugins.
+func providersOf(project *plan.Plan, options Options) ([]*provider, error) {
+	releases, err := project.Config.Releases()
+	if err != nil {
+		return nil, err
 	}
-	return "", finding.At(cfg.Pos("release", "provider", "type"), "the provider's type cannot be %.60q", given).Then("use one of %s", strings.Join(types, ", "))
+	var providers []*provider
+	for _, settings := range releases {
+		p := &provider{settings: settings}
+		if err := p.identify(); err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(providers, func(other *provider) bool { return other.label == p.label }) {
+			return nil, finding.At(settings.Pos(), "providers lists %s twice", p.label).Then("change the name or the type of one")
+		}
+		if p.values, err = valuesOf(settings, options); err != nil {
+			return nil, err
+		}
+		if p.plugin, err = findPlugin(settings, project.Tree.Root(), options.NoExec); err != nil {
+			return nil, err
+		}
+		providers = append(providers, p)
+	}
+	return providers, nil
+}
+
+// identify sets the provider's type and its label.
+func (p *provider) identify() error {
+	given, typePos := p.settings.Provider, p.settings.Pos("provider", "type")
+	p.kind = clusterctl.ProviderTypeOf(given.Type)
+	switch {
+	case len(validation.IsDNS1123Subdomain(given.Name)) > 0:
+		return finding.At(p.settings.Pos("provider", "name"), "the provider's name cannot be %.60q", given.Name).
+			Then("use lower-case letters, digits and dashes, such as openstack")
+	case p.kind == "":
+		return finding.At(typePos, "the provider's type cannot be %.60q", given.Type).Then("use one of %s", clusterctl.ProviderTypes)
+	case (p.kind == clusterctl.Core) != (given.Name == "cluster-api"):
+		return finding.At(typePos, "clusterctl accepts the type core and the name cluster-api only together").
+			Then("change the type or the name")
+	case p.kind == clusterctl.Core:
+		p.label = given.Name
+	default:
+		p.label = string(p.kind) + "-" + given.Name
+	}
+	return nil
+}
+
+// valuesOf returns every value but the version.
+func valuesOf(settings *config.ProviderRelease, options Options) (vars.Values, error) {
+	if _, given := settings.Values[versionKey]; given {
+		return nil, finding.At(settings.Pos("values", versionKey), "the value %s is reserved for the version of the release", versionKey).
+			Then("give this value another name")
+	}
+	values := vars.Merge(vars.Values(settings.Values), options.Values, vars.Typed(options.Set))
+	if options.Registry != "" {
+		values = vars.Merge(values, vars.Typed(map[string]string{registryKey: options.Registry}))
+	}
+	return values, nil
 }
 
 // findPlugin returns the provider's plugin, or nil if the config calls none.
-func findPlugin(cfg *config.Config, root string, noExec bool) (*child.Program, error) {
-	provider := cfg.Release.Provider
-	settings, err := pluginSettings(cfg)
+func findPlugin(release *config.ProviderRelease, root string, noExec bool) (*child.Program, error) {
+	provider := release.Provider
+	settings, err := pluginSettings(release)
 	if settings == "" {
 		return nil, err
 	}
 	plugin := &child.Program{
 		Role: "the provider plugin", Command: provider.Plugin, Dir: root, NoExec: noExec,
-		Env: []string{configVariable + "=" + settings}, Pos: cfg.Pos("release", "provider", "plugin"),
+		Env: []string{configVariable + "=" + settings}, Pos: release.Pos("provider", "plugin"),
 	}
 	if len(plugin.Command) == 0 {
-		plugin.Command, plugin.Pos = []string{"template-gen-" + provider.Name}, cfg.Pos("release", "provider", "config")
+		plugin.Command, plugin.Pos = []string{"template-gen-" + provider.Name}, release.Pos("provider", "config")
 		plugin.Install = "install it, name another command with provider.plugin, or remove provider.config"
 	}
 	_, err = plugin.Find()
@@ -67,8 +112,8 @@ func findPlugin(cfg *config.Config, root string, noExec bool) (*child.Program, e
 }
 
 // pluginSettings is provider.config as JSON, or "" if it is not set.
-func pluginSettings(cfg *config.Config) (string, error) {
-	node := &cfg.Release.Provider.Config
+func pluginSettings(release *config.ProviderRelease) (string, error) {
+	node := &release.Provider.Config
 	if node.IsZero() || manifest.IsNull(node) {
 		return "", nil
 	}
@@ -77,7 +122,7 @@ func pluginSettings(cfg *config.Config) (string, error) {
 		text, err = jsonyaml.YAMLToJSON(text)
 	}
 	if err != nil { // the library's message would quote the settings
-		return "", finding.At(cfg.Pos("release", "provider", "config"), "the plugin's config cannot be written as JSON").Then("use plain keys and finite numbers")
+		return "", finding.At(release.Pos("provider", "config"), "the plugin's config cannot be written as JSON").Then("use plain keys and finite numbers")
 	}
 	return string(text), nil
 }

@@ -1,13 +1,15 @@
-// Package release writes one version of a clusterctl provider repository. It gathers
-// the files, fills in the << >> actions, sets the images, runs the provider's plugin,
-// and checks the result. It works in a staging directory, so a release that fails
-// leaves nothing behind.
+// Package release writes one version of a project's providers as a clusterctl repository.
+// It gathers the files, fills in the << >> actions, sets the images, runs each provider's
+// plugin, and checks the result. It works in a staging directory, so a release that
+// fails leaves nothing behind, of any provider.
 package release
 
 import (
 	"context"
+	"errors"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
@@ -36,99 +38,193 @@ type Options struct {
 	Set      map[string]string
 	Values   vars.Values // from --values
 	NoExec   bool
+	Strict   bool      // write nothing if there is a warning
 	Log      io.Writer // for the plugin's output
+
+	// These two come from package lint, which imports this one.
+	CheckTypes clusterctl.TypeCheck
+	Lint       func(sources []string) ([]*finding.Finding, error) // returns warnings about released files and directories
 }
 
-// Release is a directory that was laid out.
+// Release is what was laid out.
 type Release struct {
-	Provider string // as clusterctl labels it, such as infrastructure-openstack
-	Version  string
-	Dir      string // an absolute slash path
-	Files    []Checksum
-	Warnings []*finding.Finding
+	Version      string
+	Providers    []Directory // none if IsRefused
+	Assets       *Directory  // the files of several providers together, or nil
+	Warnings     []*finding.Finding
+	Deprecations []*finding.Finding // of kustomize's fields; they do not affect the released files
+	IsRefused    bool               // by Options.Strict
 }
+
+// Directory is one directory of a release.
+type Directory struct {
+	Label string // as clusterctl labels the provider, such as infrastructure-openstack
+	Path  string // an absolute slash path
+	Files []Checksum
+}
+
+// errRefused stops a strict release that has a warning.
+var errRefused = errors.New("a warning")
 
 // Plan plans a project that is to be released. One that has only components needs no targets.
 func Plan(cfg *config.Config, files *tree.Tree) (*plan.Plan, error) {
 	switch {
 	case cfg.File == "":
-		return nil, finding.New("there is no %s in this directory or above it", config.FileName).Then("run `template-gen init`, and add a release key to the config")
+		return nil, finding.New("there is no %s in this directory or above it", config.FileName).
+			Then("run `template-gen init`, and add a release key to the config")
 	case cfg.Release == nil:
-		return nil, finding.In(cfg.File, "the config has no release section").Then("add one, such as release: {provider: {name: openstack, type: infrastructure}}")
+		return nil, finding.In(cfg.File, "the config has no release section").
+			Then("add one, such as release: {provider: {name: openstack, type: infrastructure}}")
 	case len(cfg.Targets) == 0:
 		return plan.Partial(cfg, files)
 	}
 	return plan.New(cfg, files)
 }
 
+// job is one run of the release command.
+type job struct {
+	Options
+	root      string
+	repo      repository
+	providers []*provider
+	version   string
+	warnings  []*finding.Finding // apart from those of each provider's last check
+}
+
 // Create lays out a release of a project from Plan.
 func Create(ctx context.Context, runner *pipeline.Runner, options Options) (*Release, error) {
-	cfg, root := runner.Plan.Config, runner.Plan.Tree.Root()
 	if _, err := clusterctl.SeriesOf(options.Version); err != nil && options.Version != "" {
 		return nil, err
 	}
-	label, err := providerLabel(cfg)
+	providers, err := providersOf(runner.Plan, options)
 	if err != nil {
 		return nil, err
 	}
-	values, err := valuesOf(cfg, options)
-	if err != nil {
+	j := &job{Options: options, root: runner.Plan.Tree.Root(), providers: providers, version: options.Version}
+	j.repo = newRepository(j.root, options.Dir, providers)
+	if err := j.prepare(ctx, runner); err != nil {
 		return nil, err
 	}
-	plugin, err := findPlugin(cfg, root, options.NoExec)
-	if err != nil {
+	written, err := j.repo.publish(ctx, j.version, func(dirOf func(label string) string) error { return j.stage(ctx, dirOf) })
+	done := &Release{Version: j.version, IsRefused: errors.Is(err, errRefused)}
+	if err != nil && !done.IsRefused {
 		return nil, err
 	}
-	repo := repository{dir: filepath.Clean(options.Dir), label: label, trusted: filepath.Clean(options.Dir)}
-	if options.Dir == "" {
-		repo.dir, repo.trusted = filepath.Join(root, DefaultDir), root
-	}
-	content, err := gather(ctx, runner, repo)
-	if err != nil {
-		return nil, err
-	}
-	version := options.Version
-	if version == "" {
-		if version, err = content.developmentVersion(ctx, options.Images, values); err != nil {
-			return nil, err
+	for _, dir := range written {
+		if dir.Label == assetsLabel {
+			done.Assets = &dir
+		} else {
+			done.Providers = append(done.Providers, dir)
 		}
 	}
-	values = vars.Merge(values, vars.Typed(map[string]string{versionKey: version}))
-	if err := content.fill(values); err != nil {
-		return nil, err
-	}
-	if err := content.setImages(options.Images, values); err != nil {
-		return nil, err
-	}
-	var warnings []*finding.Finding
-	files, err := repo.publish(ctx, version, func(dir string) (err error) {
-		if err := content.write(ctx, dir); err != nil {
-			return err
-		}
-		// Check before the plugin as well as after it, since the plugin may run for hours.
-		if warnings, err = content.check(dir, version, options.Version == ""); err != nil || plugin == nil {
-			return err
-		}
-		if err := plugin.Stream(ctx, options.Log, "create-node-images", root, dir, values.Text(registryKey)); err != nil {
-			return err
-		}
-		warnings, err = content.check(dir, version, options.Version == "")
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return &Release{Provider: label, Version: version, Dir: filepath.ToSlash(repo.versionDir(version)), Files: files, Warnings: append(content.warnings, warnings...)}, nil
+	done.Warnings, done.Deprecations = j.allWarnings()
+	return done, nil
 }
 
-// valuesOf returns every value but the version.
-func valuesOf(cfg *config.Config, options Options) (vars.Values, error) {
-	if _, given := cfg.Release.Values[versionKey]; given {
-		return nil, finding.At(cfg.Pos("release", "values", versionKey), "the value %s is reserved for the version of the release", versionKey).Then("give this value another name")
+// each runs a step for every provider. It reports a problem that several share once.
+func (j *job) each(step func(*provider) error) error {
+	var problems []*finding.Finding
+	for _, p := range j.providers {
+		problems = append(problems, finding.All(step(p))...)
 	}
-	values := vars.Merge(vars.Values(cfg.Release.Values), options.Values, vars.Typed(options.Set))
-	if options.Registry != "" {
-		values = vars.Merge(values, vars.Typed(map[string]string{registryKey: options.Registry}))
+	if len(j.providers) > 1 {
+		problems = finding.Merge(problems)
 	}
-	return values, nil
+	return finding.Join(problems)
 }
+
+// prepare gets the text of every file ready in memory.
+func (j *job) prepare(ctx context.Context, runner *pipeline.Runner) error {
+	err := j.each(func(p *provider) error {
+		warnings, err := p.gather(ctx, runner, j.repo)
+		j.warnings = append(j.warnings, warnings...)
+		return err
+	})
+	if err == nil && j.version == "" {
+		j.version, err = developmentVersion(ctx, j.providers, j.Images)
+	}
+	if err != nil {
+		return err
+	}
+	err = j.each(func(p *provider) error {
+		p.values = vars.Merge(p.values, vars.Typed(map[string]string{versionKey: j.version}))
+		return p.fill()
+	})
+	if err != nil {
+		return err
+	}
+	return setImages(j.providers, j.Images)
+}
+
+// stage writes and checks every provider's directory. All checks run before
+// the first plugin as well as after it, since a plugin may run for hours.
+func (j *job) stage(ctx context.Context, dirOf func(label string) string) error {
+	release := clusterctl.Release{Version: j.version, IsDevelopment: j.Version == "", CheckTypes: j.CheckTypes}
+	err := j.each(func(p *provider) error {
+		if err := p.write(ctx, dirOf(p.label)); err != nil {
+			return err
+		}
+		return p.check(dirOf(p.label), release)
+	})
+	if err != nil {
+		return err
+	}
+	if err := j.lint(); err != nil {
+		return err
+	}
+	// A plugin may add what a check misses, such as a class, so only the other warnings are final.
+	if j.Strict && slices.ContainsFunc(j.warnings, func(f *finding.Finding) bool { return !isDeprecation(f) }) {
+		return errRefused
+	}
+	for _, p := range j.providers {
+		if p.plugin == nil {
+			continue
+		}
+		if err := p.plugin.Stream(ctx, j.Log, "create-node-images", j.root, dirOf(p.label), p.values.Text(registryKey)); err != nil {
+			return err
+		}
+		if err := p.check(dirOf(p.label), release); err != nil {
+			return err
+		}
+	}
+	if err := j.collectAssets(ctx, dirOf); err != nil {
+		return err
+	}
+	if warnings, _ := j.allWarnings(); j.Strict && len(warnings) > 0 {
+		return errRefused
+	}
+	return nil
+}
+
+// lint has the sources of the components and of the other YAML files at the top of a release checked.
+func (j *job) lint() error {
+	var sources []string
+	for _, p := range j.providers {
+		for _, a := range p.assets {
+			if a.isYAML() && filepath.Base(a.name) == a.name && a != p.metadata {
+				sources = append(sources, a.source)
+			}
+		}
+	}
+	slices.Sort(sources)
+	warnings, err := j.Lint(slices.Compact(sources))
+	j.warnings = append(j.warnings, warnings...)
+	return err
+}
+
+func (j *job) allWarnings() (warnings, deprecations []*finding.Finding) {
+	all := slices.Clone(j.warnings)
+	for _, p := range j.providers {
+		all = append(all, p.warnings...)
+	}
+	for _, found := range finding.Merge(all) {
+		if isDeprecation(found) {
+			deprecations = append(deprecations, found)
+		} else {
+			warnings = append(warnings, found)
+		}
+	}
+	return warnings, deprecations
+}
+
+func isDeprecation(found *finding.Finding) bool { return found.Rule == finding.Deprecated }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -18,53 +19,89 @@ import (
 // stagingPrefix is followed by the id of the process that fills the staging directory.
 const stagingPrefix = ".template-gen-release-"
 
-// repository is the directory on disk that holds a provider's versions under its label.
+// repository is the directory on disk that holds each provider's versions under its label.
 type repository struct {
 	dir     string
-	label   string
+	labels  []string
 	trusted string // dir or a parent, which the user chose; no link below it is followed
 }
 
-func (r repository) versionDir(version string) string { return filepath.Join(r.dir, r.label, version) }
+// newRepository returns the repository in dir, or in the default place if that is "".
+func newRepository(root, dir string, providers []*provider) repository {
+	r := repository{dir: filepath.Clean(dir), trusted: filepath.Clean(dir)}
+	if dir == "" {
+		r.dir, r.trusted = filepath.Join(root, DefaultDir), root
+	}
+	for _, p := range providers {
+		r.labels = append(r.labels, p.label)
+	}
+	if len(providers) > 1 {
+		r.labels = append(r.labels, assetsLabel)
+	}
+	return r
+}
+
+func (r repository) versionDir(label, version string) string {
+	return filepath.Join(r.dir, label, version)
+}
 
 // holds reports whether a path on disk belongs to a release, finished or not.
 func (r repository) holds(osPath string) bool {
 	dir, err := filepath.EvalSymlinks(r.dir)
-	return err == nil && (tree.Within(filepath.ToSlash(filepath.Join(dir, r.label)), filepath.ToSlash(osPath)) ||
-		strings.HasPrefix(osPath, filepath.Join(dir, stagingPrefix)))
+	if err != nil {
+		return false
+	}
+	isUnder := func(label string) bool {
+		return tree.Within(filepath.ToSlash(filepath.Join(dir, label)), filepath.ToSlash(osPath))
+	}
+	return slices.ContainsFunc(r.labels, isUnder) || strings.HasPrefix(osPath, filepath.Join(dir, stagingPrefix))
 }
 
-// publish lets fill write a version's files, adds the checksums, and moves the whole into place.
-func (r repository) publish(ctx context.Context, version string, fill func(dir string) error) ([]Checksum, error) {
-	final := r.versionDir(version)
-	if err := r.checkPlace(ctx, final); err != nil {
+// publish lets fill make a directory for each label, adds the checksums, and moves all into place or none.
+func (r repository) publish(ctx context.Context, version string, fill func(dirOf func(label string) string) error) ([]Directory, error) {
+	if err := r.checkPlaces(ctx, version); err != nil {
 		return nil, err
 	}
 	r.sweep()
-	defer removeIfEmpty(missingDirs(filepath.Dir(final)))
-	staging := r.newStagingName()
-	defer os.RemoveAll(staging)
-	staged := filepath.Join(staging, r.label, version) // so that the plugin sees the names it will have
-	if err := os.MkdirAll(staged, 0o777); err != nil {
+	for _, label := range r.labels {
+		defer removeIfEmpty(missingDirs(filepath.Join(r.dir, label)))
+	}
+	staging := repository{dir: r.newStagingName()} // so that a plugin sees the names that its directory will have
+	defer os.RemoveAll(staging.dir)
+	if err := os.MkdirAll(staging.dir, 0o777); err != nil {
 		return nil, cannotWrite(r.dir, err)
 	}
-	if err := fill(staged); err != nil {
+	if err := fill(func(label string) string { return staging.versionDir(label, version) }); err != nil {
 		return nil, err
 	}
-	sums, err := checksums(ctx, staged)
-	if err == nil {
-		err = os.WriteFile(filepath.Join(staged, checksumsName), []byte(checksumsText(sums)), builtMode)
+	var written []Directory
+	var moves []*move
+	for _, label := range r.labels {
+		m := &move{staged: staging.versionDir(label, version), final: r.versionDir(label, version)}
+		moves = append(moves, m)
+		if _, err := os.Lstat(m.staged); err != nil { // fill left it out
+			m.isRemoval = true
+			continue
+		}
+		sums, err := writeChecksums(ctx, m.staged)
+		if err != nil {
+			return nil, cannotWrite(m.final, err)
+		}
+		written = append(written, Directory{Label: label, Path: filepath.ToSlash(m.final), Files: sums})
 	}
-	if err != nil {
-		return nil, cannotWrite(final, err)
-	}
-	if err := r.checkPlace(ctx, final); err != nil { // again, as the plugin may have taken hours
+	if err := r.checkPlaces(ctx, version); err != nil { // again, as a plugin may have taken hours
 		return nil, err
 	}
-	if err := swap(staged, final, staging); err != nil {
-		return nil, cannotWrite(final, err)
+	return written, moveAll(moves, staging.dir)
+}
+
+func (r repository) checkPlaces(ctx context.Context, version string) error {
+	for _, label := range r.labels {
+		if err := r.checkPlace(ctx, r.versionDir(label, version)); err != nil {
+			return err
+		}
 	}
-	return sums, nil
+	return nil
 }
 
 // checkPlace refuses a path through a symbolic link, and a directory that holds anything but an earlier release.
@@ -83,21 +120,44 @@ func (r repository) checkPlace(ctx context.Context, final string) error {
 	return finding.In(filepath.ToSlash(final), "this directory has files that differ from its %s, so it is not replaced", checksumsName).Then("move it away, or choose another directory with -o")
 }
 
-// swap puts staged in the place of final, and what was there into the directory aside.
-func swap(staged, final, aside string) (err error) {
+// move puts a staged directory in the place of an earlier release.
+type move struct {
+	staged, final string
+	isRemoval     bool   // nothing is staged, so the earlier one only goes
+	earlier       string // where that one is now
+}
+
+// moveAll makes all moves, or undoes those that it made. The earlier releases go into the directory aside.
+func moveAll(moves []*move, aside string) error {
+	for i, m := range moves {
+		if err := m.do(aside); err != nil {
+			for _, made := range moves[:i] {
+				_ = os.Rename(made.final, made.staged) // the first error is the one to report
+				_ = os.Rename(made.earlier, made.final)
+			}
+			return cannotWrite(m.final, err)
+		}
+	}
+	return nil
+}
+
+func (m *move) do(aside string) (err error) {
 	const attempts = 5 // another run may get there first
-	for attempt := range attempts {
-		if err = os.MkdirAll(filepath.Dir(final), 0o777); err != nil {
+	for range attempts {
+		if err = os.MkdirAll(filepath.Dir(m.final), 0o777); err != nil {
 			return err
 		}
-		earlier := filepath.Join(aside, fmt.Sprint("earlier-", attempt))
-		if err = os.Rename(final, earlier); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		m.earlier = filepath.Join(aside, "earlier-"+rand.Text())
+		if err = os.Rename(m.final, m.earlier); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if err = os.Rename(staged, final); err == nil {
+		if m.isRemoval {
 			return nil
 		}
-		_ = os.Rename(earlier, final) // there may have been none
+		if err = os.Rename(m.staged, m.final); err == nil {
+			return nil
+		}
+		_ = os.Rename(m.earlier, m.final) // there may have been none
 	}
 	return err
 }

@@ -8,43 +8,49 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// developmentVersion derives a version in the newest series from the content.
-func (c *content) developmentVersion(ctx context.Context, images []string, values vars.Values) (string, error) {
-	series, err := clusterctl.NewestSeries(c.metadata.source, c.metadata.data)
+// developmentVersion derives a version from the content, in the newest series of the first provider.
+func developmentVersion(ctx context.Context, providers []*provider, images []string) (string, error) {
+	metadata := providers[0].metadata
+	series, _, err := clusterctl.NewestSeries(metadata.source, metadata.data)
 	if err != nil {
 		return "", err
 	}
-	digest, err := c.digest(ctx, images, values)
-	return fmt.Sprintf("%s.0-h%.6x", series, digest), err
+	hash := sha256.New()
+	for _, p := range providers {
+		summary, err := p.summary(ctx, images)
+		if err != nil {
+			return "", err
+		}
+		hash.Write(summary)
+	}
+	return fmt.Sprintf("%s.0-h%.6x", series, hash.Sum(nil)), nil
 }
 
-// digest covers everything that the release's bytes depend on, and nothing that differs
+// summary covers everything that the release's bytes depend on, and nothing that differs
 // between two checkouts. Of a file's mode it takes only the executable bit, as git does.
-func (c *content) digest(ctx context.Context, images []string, values vars.Values) ([]byte, error) {
-	settings, err := pluginSettings(c.config)
+func (p *provider) summary(ctx context.Context, images []string) ([]byte, error) {
+	settings, err := pluginSettings(p.settings)
 	if err != nil {
 		return nil, err
 	}
 	summary := fmt.Appendf(nil, "images %q\nplugin %q\n", images, settings)
-	if release := c.config.Release; len(release.Images) > 0 || release.ImagePullPolicy != "" {
+	if release := p.settings; len(release.Images) > 0 || release.ImagePullPolicy != "" {
 		summary = fmt.Appendf(summary, "configured %q %q\n", release.Images, release.ImagePullPolicy)
 	}
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		value := values[name]
-		summary = fmt.Appendf(summary, "value %q %q %x\n", name, values.Text(name), manifest.FingerprintOf(&value))
+	for _, name := range slices.Sorted(maps.Keys(p.values)) {
+		value := p.values[name]
+		summary = fmt.Appendf(summary, "value %q %q %x\n", name, p.values.Text(name), manifest.FingerprintOf(&value))
 	}
-	for _, a := range c.assets {
+	for _, a := range p.assets {
 		hash := sha256.New()
 		if err := a.copyTo(ctx, hash); err != nil {
 			return nil, finding.In(a.source, "cannot be read: %s", finding.Reason(err)).Then("check that it exists, and its permissions")
 		}
 		summary = fmt.Appendf(summary, "file %q %t %x\n", a.name, a.mode&0o100 != 0, hash.Sum(nil))
 	}
-	digest := sha256.Sum256(summary)
-	return digest[:], nil
+	return summary, nil
 }

@@ -24,7 +24,11 @@ type Key struct {
 func KeysOf(structType reflect.Type) []Key {
 	var keys []Key
 	for field := range structType.Fields() {
-		if name := field.Tag.Get("yaml"); name != "" && name != "-" {
+		switch name := field.Tag.Get("yaml"); name {
+		case "", "-":
+		case ",inline":
+			keys = append(keys, KeysOf(field.Type)...)
+		default:
 			enum := strings.FieldsFunc(field.Tag.Get("enum"), func(r rune) bool { return r == ',' })
 			keys = append(keys, Key{Name: name, Doc: field.Tag.Get("doc"), Enum: enum, Type: field.Type})
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -18,13 +19,16 @@ import (
 
 // Release is the directory that a file is checked as part of.
 type Release struct {
+	Type          ProviderType
 	Version       string
 	IsDevelopment bool     // its version is a hash, so it may use images that move
 	Files         []string // the names at its top level
+	CheckTypes    TypeCheck
 }
 
 // file is a components file or a template, with its variables filled in.
 type file struct {
+	Release
 	name     string
 	objects  []manifest.Object
 	findings []*finding.Finding
@@ -38,21 +42,21 @@ func (f *file) report(node *yaml.Node, format string, args ...any) *finding.Find
 
 // CheckTemplate checks a cluster template or a ClusterClass file.
 func (r Release) CheckTemplate(name string, data []byte) []*finding.Finding {
-	return inspect(name, data, r.checkTemplate)
+	return r.inspect(name, data, (*file).checkTemplate)
 }
 
-func (r Release) checkTemplate(f *file) {
+func (f *file) checkTemplate() {
 	for _, object := range f.objects {
 		f.checkNamespaceReferences(object)
-		if !capi.Cluster.Is(object) || capi.Known(object.APIVersion) == nil {
+		if capi.Cluster.Is(object) && capi.Known(object.APIVersion) != nil {
+			f.checkType(object, reflect.TypeFor[cluster]())
+		}
+		class := capi.ClassOf(object)
+		if class.Name == "" || strings.Contains(class.Name, standIn) || slices.Contains(f.Files, capi.ClassFile(class.Name)) {
 			continue
 		}
-		f.checkType(object, nil, object.Node, reflect.TypeFor[cluster]())
-		class := capi.ClassOf(object).Path.In(object.Node)
-		if manifest.Text(class) == "" || hasVariable(class) || slices.Contains(r.Files, capi.ClassFile(class.Value)) {
-			continue
-		}
-		f.report(class, "the Cluster uses the class %q, but the release has no %s", class.Value, capi.ClassFile(class.Value)).Marking(class.Value).
+		f.report(class.Path.In(object.Node), "the Cluster uses the class %q, but the release has no %s", class.Name, capi.ClassFile(class.Name)).
+			Marking(class.Name).
 			Noting(finding.Pos{}, "`clusterctl generate cluster` fails unless the management cluster already has the class").
 			Then("add the ClusterClass to release.files under that name").AsWarning()
 	}
@@ -60,10 +64,10 @@ func (r Release) checkTemplate(f *file) {
 
 // CheckComponents checks a components file. isInstalled is false for one that is meant for kubectl alone.
 func (r Release) CheckComponents(name string, data []byte, isInstalled bool) []*finding.Finding {
-	return inspect(name, data, func(f *file) { r.checkComponents(f, isInstalled) })
+	return r.inspect(name, data, func(f *file) { f.checkComponents(isInstalled) })
 }
 
-func (r Release) checkComponents(f *file, isInstalled bool) {
+func (f *file) checkComponents(isInstalled bool) {
 	var namespaces []manifest.Object
 	for _, object := range f.objects {
 		f.checkNamespaceReferences(object)
@@ -77,9 +81,17 @@ func (r Release) checkComponents(f *file, isInstalled bool) {
 			f.checkDecodes(object)
 			f.checkImageNames(object)
 		}
-		if !r.IsDevelopment {
-			f.checkImageTags(object, r.Version)
+		if !f.IsDevelopment {
+			f.checkImageTags(object)
 		}
+	}
+	if isInstalled && !f.IsDevelopment {
+		f.checkManagers()
+	}
+	hasCRD := slices.ContainsFunc(f.objects, func(object manifest.Object) bool { return object.ID.Kind == crdKind })
+	if isInstalled && f.Type.needsCRD() && !hasCRD && len(f.objects) > 0 {
+		f.report(nil, "%s has no CRD, and a provider of the type %s cannot work without one", f.name, f.Type).
+			Then("check that release.components names the provider's own kustomization, and that it includes the CRDs").AsWarning()
 	}
 	switch {
 	case len(namespaces) == 0 && len(f.objects) > 0:

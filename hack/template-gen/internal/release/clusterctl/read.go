@@ -11,18 +11,22 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
-// placeholder stands for a variable's value. It is valid in a name, an image and a plain YAML string.
-const placeholder = "xvariablex"
+// standIn stands for a variable's value. It is valid in a name, an image and a plain YAML string.
+const standIn = "xvariablex"
 
 func hasVariable(node *yaml.Node) bool {
-	return node != nil && strings.Contains(node.Value, placeholder)
+	return node != nil && strings.Contains(node.Value, standIn)
 }
+
+// shown writes a text for a message, without the word that stands for its variables.
+func shown(text string) string { return strings.ReplaceAll(text, standIn, placeholder.For("…")) }
 
 // inspect reads a file and runs check on it twice: with a placeholder for every variable, and
 // with the variables' defaults. A user can override a default, so the second run only warns.
-func inspect(name string, data []byte, check func(*file)) []*finding.Finding {
+func (r Release) inspect(name string, data []byte, check func(*file)) []*finding.Finding {
 	if conflict := manifest.ConflictMarker(name, data); conflict != nil {
 		return finding.All(conflict)
 	}
@@ -30,7 +34,7 @@ func inspect(name string, data []byte, check func(*file)) []*finding.Finding {
 	if err != nil {
 		return finding.All(err)
 	}
-	findings, err := checkFilled(name, text, nil, check)
+	findings, err := r.checkFilled(name, text, nil, check)
 	if err != nil {
 		if findings = finding.All(err); dependsOnValues(name, string(data), text) {
 			findings[0].Noting(finding.Pos{}, "the file is valid for some values of its variables, so its objects were not checked").AsWarning()
@@ -46,7 +50,7 @@ func inspect(name string, data []byte, check func(*file)) []*finding.Finding {
 	if len(optional) == 0 {
 		return findings
 	}
-	withDefaults, err := checkFilled(name, text, optional, check)
+	withDefaults, err := r.checkFilled(name, text, optional, check)
 	for _, found := range append(withDefaults, finding.All(err)...) {
 		if !slices.ContainsFunc(findings, func(known *finding.Finding) bool { return known.Pos.Line == found.Pos.Line }) {
 			findings = append(findings, found.Noting(finding.Pos{}, "this happens when the variables have their default values").AsWarning())
@@ -57,12 +61,12 @@ func inspect(name string, data []byte, check func(*file)) []*finding.Finding {
 
 // checkFilled runs check on a text in which every variable is a placeholder, except those that are unset.
 // It returns an error if the text cannot be parsed.
-func checkFilled(name string, text *vars.Text, unset map[string]bool, check func(*file)) ([]*finding.Finding, error) {
+func (r Release) checkFilled(name string, text *vars.Text, unset map[string]bool, check func(*file)) ([]*finding.Finding, error) {
 	documents, err := decode(name, text, unset)
 	if err != nil {
 		return nil, err
 	}
-	f := &file{name: name}
+	f := &file{Release: r, name: name}
 	if len(documents) == 0 {
 		f.report(nil, "the file has no object in it").Then("fill it in, or leave it out of the release").AsWarning()
 	}
@@ -94,7 +98,7 @@ func decode(name string, text *vars.Text, unset map[string]bool) ([]*yaml.Node, 
 		if unset[variable] {
 			return ""
 		}
-		return placeholder
+		return standIn
 	})
 	if err != nil {
 		return nil, err
@@ -109,7 +113,7 @@ func decode(name string, text *vars.Text, unset map[string]bool) ([]*yaml.Node, 
 	}
 	var objects []*yaml.Node
 	for _, document := range documents {
-		if document.Kind == yaml.ScalarNode && document.Value == placeholder { // a variable that holds whole objects
+		if document.Kind == yaml.ScalarNode && document.Value == standIn { // a variable that holds whole objects
 			continue
 		}
 		if problem := checkDocument(name, document); problem != nil {

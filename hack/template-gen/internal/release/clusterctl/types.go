@@ -1,7 +1,6 @@
 package clusterctl
 
 import (
-	"encoding/json"
 	"reflect"
 	"strings"
 
@@ -10,12 +9,22 @@ import (
 	apps "k8s.io/api/apps/v1"
 	rbac "k8s.io/api/rbac/v1"
 	extensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
+
+// TypeCheck returns the values below a node that cannot be decoded into a Go type, whatever their variables are.
+type TypeCheck func(node *yaml.Node, goType reflect.Type) []WrongType
+
+// WrongType is one such value.
+type WrongType struct {
+	Path        manifest.Path
+	Cause, Next string // the cause continues a sentence that starts with the path
+}
+
+const crdKind = "CustomResourceDefinition"
 
 // decodedKind is a kind that clusterctl decodes into a Go type, to change its namespace or its images.
 // clusterctl goes by the kind's name alone, so it fails on a kind of that name from another API group.
@@ -32,12 +41,14 @@ var decodedKinds = map[string]decodedKind{
 	"ClusterRoleBinding":             {reflect.TypeFor[rbac.ClusterRoleBinding](), "rbac.authorization.k8s.io/v1", false},
 	"MutatingWebhookConfiguration":   {reflect.TypeFor[admission.MutatingWebhookConfiguration](), "admissionregistration.k8s.io/v1", true},
 	"ValidatingWebhookConfiguration": {reflect.TypeFor[admission.ValidatingWebhookConfiguration](), "admissionregistration.k8s.io/v1", true},
-	"CustomResourceDefinition":       {reflect.TypeFor[extensions.CustomResourceDefinition](), "apiextensions.k8s.io/v1", true},
+	crdKind:                          {reflect.TypeFor[extensions.CustomResourceDefinition](), "apiextensions.k8s.io/v1", true},
 }
 
 // certificate has the one field of cert-manager's Certificate that clusterctl reads.
 type certificate struct {
-	Spec struct{ DNSNames []string }
+	Spec struct {
+		DNSNames []string `json:"dnsNames"`
+	}
 }
 
 // cluster has the fields of a Cluster that templates set most often. clusterctl decodes
@@ -47,9 +58,11 @@ type cluster struct {
 	Spec     struct {
 		Paused         bool
 		ClusterNetwork struct {
-			APIServerPort  int
+			APIServerPort  int `json:"apiServerPort"`
 			ServiceDomain  string
-			Pods, Services struct{ CIDRBlocks []string }
+			Pods, Services struct {
+				CIDRBlocks []string `json:"cidrBlocks"`
+			}
 		}
 		ControlPlaneEndpoint struct {
 			Host string
@@ -77,8 +90,8 @@ func (f *file) checkNamespaceReferences(object manifest.Object) {
 	case "RoleBinding", "ClusterRoleBinding":
 		f.checkDecodes(object)
 	case "Certificate":
-		f.checkType(object, nil, object.Node, reflect.TypeFor[certificate]())
-	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "CustomResourceDefinition":
+		f.checkType(object, reflect.TypeFor[certificate]())
+	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", crdKind:
 		f.checkDecodes(object)
 		const annotation = "cert-manager.io/inject-ca-from"
 		if from := manifest.Get(object.Node, "metadata", "annotations", annotation); from != nil && !hasVariable(from) && strings.Count(from.Value, "/") != 1 {
@@ -92,96 +105,21 @@ func (f *file) checkDecodes(object manifest.Object) {
 	kind := decodedKinds[object.ID.Kind]
 	switch version := object.APIVersion; {
 	case version == kind.apiVersion:
-		f.checkType(object, nil, object.Node, kind.goType)
-	case kind.hasBeta && version == kind.apiVersion+"beta1", strings.Contains(version, placeholder):
+		f.checkType(object, kind.goType)
+	case kind.hasBeta && version == kind.apiVersion+"beta1", strings.Contains(version, standIn):
 	default:
 		f.report(object.Node, "clusterctl cannot read %s with the apiVersion %.100q", describe(object), version).Then("use apiVersion: %s", kind.apiVersion)
 	}
 }
 
-// checkType reports the values at and below node that do not fit a Go type.
-func (f *file) checkType(object manifest.Object, at manifest.Path, node *yaml.Node, want reflect.Type) {
-	if want.Kind() == reflect.Pointer {
-		want = want.Elem()
+// checkType reports the values of an object that do not fit a Go type.
+func (f *file) checkType(object manifest.Object, goType reflect.Type) {
+	node := manifest.Expand(object.Node)
+	manifest.Walk(node, func(_ manifest.Path, value *yaml.Node) {
+		value.Value = strings.ReplaceAll(value.Value, standIn, placeholder.For("VARIABLE"))
+	})
+	for _, wrong := range f.CheckTypes(node, goType) {
+		f.report(wrong.Path.In(object.Node), "clusterctl cannot read %s: %s %s", describe(object), wrong.Path, wrong.Cause).
+			Then("%s", wrong.Next)
 	}
-	hasOwnFormat := want == reflect.TypeFor[[]byte]() || reflect.PointerTo(want).Implements(reflect.TypeFor[json.Unmarshaler]())
-	if manifest.IsNull(node) || hasVariable(node) && (node.Style == 0 || hasOwnFormat) {
-		return
-	}
-	if got, sample := asJSON(node); json.Unmarshal(sample, reflect.New(want).Interface()) != nil {
-		problem := f.report(node, "clusterctl cannot read %s: %s is a %s and must be %s", describe(object), at, got, describeType(want))
-		if problem.Then("correct the value"); want.Kind() == reflect.String && node.Kind == yaml.ScalarNode {
-			problem.Then("put the value in quotes")
-		}
-		return
-	}
-	if hasOwnFormat {
-		return
-	}
-	for i, item := range manifest.Items(node) {
-		f.checkType(object, at.Index(i), item, want.Elem())
-	}
-	for key, value := range manifest.Fields(node) {
-		if field := fieldType(want, key.Value); field != nil {
-			f.checkType(object, at.Key(key.Value), value, field)
-		}
-	}
-}
-
-// asJSON returns the name of a node's type, and its JSON. A map or a list is given without its content.
-func asJSON(node *yaml.Node) (typeName string, sample []byte) {
-	switch scalar := manifest.ScalarOf(node); {
-	case node.Kind == yaml.MappingNode:
-		return "map", []byte("{}")
-	case node.Kind == yaml.SequenceNode:
-		return "list", []byte("[]")
-	case scalar.Type == "number" || scalar.Type == "boolean":
-		return scalar.Type, []byte(scalar.Value)
-	case scalar.Type != "string": // a tag such as !!binary
-		return scalar.Type, []byte("null")
-	}
-	sample, _ = json.Marshal(node.Value) // a string always encodes
-	return "string", sample
-}
-
-// fieldType returns the type of a key in a map or a struct, or nil if there is no such field.
-func fieldType(parent reflect.Type, key string) reflect.Type {
-	if parent.Kind() == reflect.Map {
-		return parent.Elem()
-	}
-	for field := range parent.Fields() {
-		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
-		case name == "" && field.Anonymous:
-			if inlined := fieldType(field.Type, key); inlined != nil {
-				return inlined
-			}
-		case name == key, name == "" && strings.EqualFold(field.Name, key):
-			return field.Type
-		}
-	}
-	return nil
-}
-
-func describeType(want reflect.Type) string {
-	switch kind := want.Kind(); {
-	case want == reflect.TypeFor[[]byte]():
-		return "base64"
-	case want == reflect.TypeFor[resource.Quantity]():
-		return "a quantity, such as 100m or 1Gi"
-	case want == reflect.TypeFor[intstr.IntOrString]():
-		return "a whole number or a string"
-	case want == reflect.TypeFor[meta.Time]():
-		return "a time, such as 2024-01-02T15:04:05Z"
-	case kind == reflect.String:
-		return "a string"
-	case kind == reflect.Bool:
-		return "a boolean"
-	case kind == reflect.Slice:
-		return "a list"
-	case kind == reflect.Float64:
-		return "a number"
-	case kind == reflect.Map, kind == reflect.Struct:
-		return "a map"
-	}
-	return "a whole number"
 }

@@ -86,6 +86,8 @@ func jsonFields(goType reflect.Type) map[string]reflect.Type {
 			maps.Copy(fields, jsonFields(field.Type))
 		case name != "" && name != "-":
 			fields[name] = field.Type
+		case field.Tag == "" && field.IsExported():
+			fields[strings.ToLower(field.Name[:1])+field.Name[1:]] = field.Type
 		}
 	}
 	return fields

@@ -1,0 +1,58 @@
+package lint
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// CheckTypes is lint's type checker, in the form that a release takes.
+func CheckTypes(node *yaml.Node, goType reflect.Type) (wrong []clusterctl.WrongType) {
+	for _, problem := range server.TypeProblems(node, goType) {
+		wrong = append(wrong, clusterctl.WrongType{Path: problem.Path, Cause: problem.Cause, Next: problem.Next})
+	}
+	return wrong
+}
+
+// ForRelease returns, as warnings, the errors in the files and directories that a release is made from.
+func ForRelease(ctx context.Context, runner *pipeline.Runner, sources []string, options Options) ([]*finding.Finding, error) {
+	subject := Subject{Runner: runner}
+	for _, name := range sources {
+		switch producer := runner.Plan.Producer(name); {
+		case producer != nil:
+			subject.Targets = append(subject.Targets, producer)
+		case runner.Plan.Tree.IsDir(name):
+			subject.Targets = append(subject.Targets, runner.Plan.TargetFor(name))
+		default:
+			subject.Kept = append(subject.Kept, name)
+		}
+	}
+	options.isForRelease = true
+	report, err := Run(ctx, subject, options)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	var warnings []*finding.Finding
+	if err == nil {
+		warnings = slices.DeleteFunc(report.Findings, func(f *finding.Finding) bool { return f.Severity != finding.Error })
+		err = report.Err
+	}
+	for _, f := range warnings {
+		f.Cause = "lint has an error in a released file: " + f.Cause
+	}
+	for _, f := range finding.All(err) {
+		f.Cause = "lint could not check all of the release: " + f.Cause
+		warnings = append(warnings, f)
+	}
+	for _, f := range warnings {
+		f.AsWarning()
+	}
+	return warnings, nil
+}
