@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/split"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -19,28 +22,35 @@ import (
 func splitCommand() *command {
 	return &command{
 		name:    "split",
-		args:    "--out DIR FILE…",
-		summary: "Turn near-identical templates into a base and an overlay for each flavor",
-		details: "It writes DIR/default and DIR/<flavor>, after checking that each builds to the same objects as its template.\n" +
-			"It overwrites nothing. A directory among the FILEs stands for its cluster-template*.yaml.",
+		args:    "(--adopt | --out DIR) [FILE…]",
+		summary: "Turn hand-written templates into bases, overlays and Components",
+		details: "It writes DIR/<flavor> for each template, after checking that it builds to the same objects. What flavors share\n" +
+			"goes into DIR/bases and DIR/components. A template that cannot be split is named, and stays hand-written.\n" +
+			"A directory among the FILEs stands for its cluster-template*.yaml. Only --adopt changes a file that exists.",
 		examples: []string{
+			"template-gen split --adopt",
 			"template-gen split --out kustomize templates/cluster-template*.yaml",
-			"template-gen split --out kustomize --base small.yaml large.yaml",
+			"template-gen split --flat --out kustomize --base small.yaml large.yaml",
 		},
 		flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Usage: "write the base and the overlays into `DIR`"},
-			&cli.StringFlag{Name: "base", Usage: "make `FILE` the base", DefaultText: "cluster-template.yaml"},
+			boolFlag("adopt", "also make targets of the templates and generate them; without FILEs, take all that the config keeps"),
+			&cli.StringFlag{Name: "out", Usage: "write the bases, overlays and Components into `DIR`"},
+			&cli.StringFlag{Name: "base", Usage: "make `FILE` the default flavor", DefaultText: "cluster-template.yaml"},
+			boolFlag("flat", "write one base, and for each flavor an overlay with a file for each object"),
 		},
 		formats: allFormats,
 		builds:  true,
-		ignores: []string{"show-secrets", "jobs", "no-cache", "reference", "set", "values", "deprecations", "config", "profile", "no-exec"},
+		ignores: []string{"show-secrets", "jobs", "no-cache", "reference", "set", "values", "deprecations", "profile", "no-exec"},
 		run:     runSplit,
 	}
 }
 
 func runSplit(c *call) error {
+	if c.flags.Bool("adopt") {
+		return adoptTemplates(c)
+	}
 	if c.flags.String("out") == "" {
-		return c.usage("split needs --out DIR")
+		return c.usage("split needs --out DIR, or --adopt")
 	}
 	if err := c.wantArgs(1, -1); err != nil {
 		return err
@@ -49,32 +59,98 @@ func runSplit(c *call) error {
 	if err != nil {
 		return err
 	}
-	done, err := split.Plan(c.ctx, inputs)
+	done, err := c.planSplit(c.ctx, inputs)
 	if err != nil {
-		c.out.Refusal(err)
-		return errors.Join(err, finding.New("nothing was written"))
+		return c.refuseSplit(err)
 	}
 	dir := c.name(c.flags.String("out"))
 	if err := done.Write(c.ctx, dir); err != nil {
 		return err
 	}
-	c.log.Findings(done.Warnings)
-	c.out.Split(done, dir)
+	c.out.Split(split.Placed{Result: done, Dir: dir}, c.log)
 	return nil
 }
 
-// splitInputs reads each template once, and puts the base first.
+func (c *call) refuseSplit(err error) error {
+	c.out.Refusal(err)
+	return errors.Join(err, finding.New("nothing was written"))
+}
+
+func adoptTemplates(c *call) error {
+	p, err := c.plan()
+	if err != nil {
+		return err
+	}
+	if !p.Tree.IsFile(p.Config.File) {
+		return finding.New("--adopt edits %s, and there is none", config.FileName).Then("run `template-gen init` first")
+	}
+	request := split.AdoptRequest{Files: split.HandWritten(p), Build: c.buildOptions(), Planner: c.planSplit}
+	if len(c.args) > 0 {
+		inputs, err := c.splitInputs()
+		if err != nil {
+			return err
+		}
+		request.Files = nil
+		for _, input := range inputs {
+			request.Files = append(request.Files, input.File)
+		}
+	}
+	if len(request.Files) == 0 {
+		c.out.SplitAdoption(&split.Adoption{Config: p.Config.File}, c.log)
+		return nil
+	}
+	if c.flags.IsSet("out") {
+		request.Out = c.name(c.flags.String("out"))
+	}
+	done, err := split.Adopt(c.ctx, p, request)
+	if err == nil {
+		err = done.Write(c.ctx)
+	}
+	c.progress.Stop()
+	if err != nil {
+		return c.refuseSplit(err)
+	}
+	c.out.SplitAdoption(done, c.log)
+	return nil
+}
+
+// planSplit splits templates as the flags say.
+func (c *call) planSplit(ctx context.Context, inputs []split.Input) (*split.Result, error) {
+	typed, isFlat := c.flags.String("base"), c.flags.Bool("flat")
+	base := c.findBase(inputs)
+	switch {
+	case base >= 0:
+		inputs = slices.Concat(inputs[base:base+1], inputs[:base], inputs[base+1:])
+	case isFlat:
+		return nil, finding.New("none of the files is %s, so there is no base", cmp.Or(typed, split.TemplateStem+".yaml")).
+			Then("add that file, or choose another base with --base")
+	}
+	if isFlat {
+		return split.PlanFlat(ctx, inputs)
+	}
+	return split.Plan(ctx, inputs, split.Options{FirstIsBase: base >= 0, HeadersInConfig: c.flags.Bool("adopt"), Jobs: c.flags.Int("jobs")})
+}
+
+// findBase returns the index of the input that --base names, or -1.
+func (c *call) findBase(inputs []split.Input) int {
+	typed := c.flags.String("base")
+	if base := split.FindBase(inputs, typed); base >= 0 || typed == "" {
+		return base
+	}
+	return slices.IndexFunc(inputs, func(input split.Input) bool { return input.File == c.name(typed) })
+}
+
+// splitInputs reads each template once, the base too.
 func (c *call) splitInputs() ([]split.Input, error) {
 	var inputs []split.Input
 	var errs []error
-	add := func(typed string) int {
+	add := func(typed string) {
 		name := c.name(typed)
-		if i := slices.IndexFunc(inputs, func(input split.Input) bool { return input.File == name }); i >= 0 {
-			return i
+		if slices.ContainsFunc(inputs, func(input split.Input) bool { return input.File == name }) {
+			return
 		}
 		data, err := c.read(typed)
 		inputs, errs = append(inputs, split.Input{File: name, Data: data}), append(errs, err)
-		return len(inputs) - 1
 	}
 	for _, arg := range c.args {
 		entries, err := os.ReadDir(arg)
@@ -92,16 +168,11 @@ func (c *call) splitInputs() ([]split.Input, error) {
 			add(file)
 		}
 	}
-	typed := c.flags.String("base")
-	base := split.FindBase(inputs, typed)
-	if base < 0 && typed != "" {
-		base = add(typed)
+	if typed := c.flags.String("base"); typed != "" && c.findBase(inputs) < 0 {
+		add(typed)
 	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, err
+	if len(inputs) == 0 {
+		return nil, finding.New("%s has no %s*.yaml", strings.Join(c.args, " or "), split.TemplateStem).Then("name the templates themselves")
 	}
-	if base < 0 {
-		return nil, finding.New("none of the files is %s.yaml, so there is no base", split.TemplateStem).Then("add that file, or choose another base with --base")
-	}
-	return slices.Concat(inputs[base:base+1], inputs[:base], inputs[base+1:]), nil
+	return inputs, errors.Join(errs...)
 }

@@ -4,70 +4,32 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/split"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-type jsonFlavor struct {
-	Name        string   `json:"name"`
-	Template    string   `json:"template"`
-	Files       []string `json:"files"`
-	LinesBefore int      `json:"linesBefore"`
-	LinesAfter  int      `json:"linesAfter"`
-}
-
-// Split reports the flavors that were written into dir.
-func (p *Printer) Split(done *split.Result, dir string) {
-	before, after := 0, 0
-	for _, flavor := range done.Flavors {
-		before, after = before+flavor.LinesBefore, after+flavor.LinesAfter()
-	}
-	switch p.Format {
-	case JSON:
-		p.json(struct {
-			jsonVersion
-			Flavors     []jsonFlavor  `json:"flavors"`
-			LinesBefore int           `json:"linesBefore"`
-			LinesAfter  int           `json:"linesAfter"`
-			KeepQuotes  bool          `json:"keepQuotes"`
-			Warnings    []jsonFinding `json:"warnings"`
-		}{version1, mapped(done.Flavors, func(f *split.Flavor) jsonFlavor {
-			files := mapped(slices.Sorted(maps.Keys(f.Files)), func(name string) string { return p.Path(path.Join(dir, f.Name, name)) })
-			return jsonFlavor{f.Name, p.Path(f.Template), files, f.LinesBefore, f.LinesAfter()}
-		}), before, after, done.QuotesMatter, p.jsonFindings(done.Warnings)})
+// Split reports the directories that were written, and the config that generates the templates from them.
+func (p *Printer) Split(done split.Placed, log *Printer) {
+	if !p.splits(&split.Adoption{Splits: []split.Placed{done}, Unsplit: done.Unsplit}, log) {
 		return
-	case GitHub:
-		p.Findings(done.Warnings)
-	default:
-		p.table([]string{"Directory", "Lines before", "Lines after", "Objects"}, mapped(done.Flavors, func(f *split.Flavor) []string {
-			objects := fmt.Sprintf("%d added, %d changed, %d deleted", f.Added, f.Changed, f.Deleted)
-			if f == done.Flavors[0] {
-				objects = "the base"
-			} else if f.IsFarFromBase() {
-				objects += "; try another base for it"
-			}
-			return []string{p.Path(path.Join(dir, f.Name)), strconv.Itoa(f.LinesBefore), strconv.Itoa(f.LinesAfter()), objects}
-		}))
-		p.Line("")
 	}
-	p.Line("%s split and checked: %d lines before, %d after", count(len(done.Flavors), "template"), before, after)
-	p.splitConfig(done, dir)
-}
-
-func (p *Printer) splitConfig(done *split.Result, dir string) {
+	entries := done.Entries(done.Dir, func(string) string { return "" })
+	if len(done.Unsplit) > 0 {
+		kept := mapped(done.Unsplit, func(u split.Unsplit) string { return u.File })
+		entries = append(entries, configedit.Entry{configedit.List("keep", kept)})
+	}
 	lines := []string{"version: 1", "targets:"}
-	for _, entry := range done.Entries(dir) {
-		lines = append(lines, "  - from: "+configPath(entry.From), "    to: "+configPath(entry.To))
-		if done.QuotesMatter {
-			lines = append(lines, "    quotes: keep # without it, kustomize drops the quotes around variables")
-		}
+	for _, entry := range entries {
+		lines = append(lines, configedit.Indented(entry.Lines())...)
 	}
 	p.Line("")
-	p.Line("To generate them from now on, put this into %s:", config.FileName)
+	p.Line("To generate them from now on, run `template-gen init --update`, or put this into %s:", config.FileName)
 	p.Line("")
 	if p.Format == Markdown {
 		p.fenced("yaml", lines)
@@ -78,12 +40,205 @@ func (p *Printer) splitConfig(done *split.Result, dir string) {
 	}
 }
 
-var plainConfigPath = regexp.MustCompile(`^[\w./][\w.*{}-]*/[\w./*{}-]*$`)
-
-// configPath spells a path so that YAML reads it back.
-func configPath(name string) string {
-	if plainConfigPath.MatchString(name) {
-		return name
+// SplitAdoption reports the directories that were written, and what the generated templates lose.
+func (p *Printer) SplitAdoption(done *split.Adoption, log *Printer) {
+	if len(done.Splits) == 0 && p.Format != JSON {
+		p.Line("%s keeps no hand-written templates, so there is nothing to split", p.Path(done.Config))
+		return
 	}
-	return strconv.Quote(name)
+	if !p.splits(done, log) {
+		return
+	}
+	p.Line("")
+	p.Line("%s now generates them. They hold the same objects, in kustomize's order and formatting.", p.Path(done.Config))
+	var headed []string
+	for _, s := range done.Splits {
+		for _, f := range s.Flavors {
+			if f.Template.Header != "" {
+				headed = append(headed, p.Path(f.Template.File))
+			}
+		}
+	}
+	if len(headed) > 0 {
+		p.Line("The comment on top of %s is kept, as a header in the config.", andMore(headed))
+	}
+	if len(done.Losses) > 0 {
+		p.Line("These lose their other comments, which only the sources have now:")
+		p.Line("")
+		p.table([]string{"Template", "Comments"}, mapped(done.Losses, func(loss split.Loss) []string {
+			return []string{p.Path(loss.File), count(loss.Comments, "line")}
+		}))
+	}
+}
+
+type splitTotals struct{ templates, linesBefore, linesAfter, files int }
+
+func totalsOf(splits []split.Placed) (t splitTotals) {
+	for _, s := range splits {
+		t.templates += len(s.Flavors)
+		for _, f := range s.Flavors {
+			t.linesBefore += f.LinesBefore()
+		}
+		for _, dir := range s.Directories() {
+			t.linesAfter, t.files = t.linesAfter+dir.Lines(), t.files+len(dir.Files)
+		}
+	}
+	return t
+}
+
+// splits prints what both kinds of run report, and returns whether more text may follow.
+func (p *Printer) splits(done *split.Adoption, log *Printer) bool {
+	var warnings []*finding.Finding
+	for _, s := range done.Splits {
+		warnings = append(warnings, s.Warnings...)
+	}
+	for _, u := range done.Unsplit {
+		for _, cause := range u.Causes {
+			warnings = append(warnings, cause.AsWarning())
+		}
+	}
+	log.Findings(warnings)
+	switch p.Format {
+	case JSON:
+		p.splitJSON(done, warnings)
+		return false
+	case GitHub:
+		p.Findings(warnings)
+	default:
+		for _, s := range done.Splits {
+			p.splitTables(s)
+		}
+	}
+	t := totalsOf(done.Splits)
+	p.Line("%s split and checked: %d lines before, %d after, in %s", count(t.templates, "template"), t.linesBefore, t.linesAfter, count(t.files, "file"))
+	for _, u := range done.Unsplit {
+		p.Line("%s cannot be split, and stays hand-written", p.Path(u.File))
+	}
+	return true
+}
+
+// splitTables shows each family as a tree, and then the Components.
+func (p *Printer) splitTables(s split.Placed) {
+	indent := "  "
+	if p.Format == Markdown {
+		indent = "· " // a table drops leading spaces
+	}
+	layers := slices.DeleteFunc(s.Directories(), func(dir *split.Directory) bool { return slices.Contains(s.Components, dir) })
+	var rows [][]string
+	var addStack func(parent string, depth int)
+	addStack = func(parent string, depth int) {
+		for _, dir := range layers {
+			if dir.Parent == parent {
+				rows = append(rows, p.splitRow(s, dir, strings.Repeat(indent, depth)))
+				addStack(dir.Dir, depth+1)
+			}
+		}
+	}
+	addStack("", 0)
+	header := []string{"Directory", "Lines before", "Lines after", "Objects", "Components"}
+	if len(s.Components) == 0 {
+		header = header[:4]
+	}
+	p.table(header, mapped(rows, func(row []string) []string { return row[:len(header)] }))
+	p.Line("")
+	if len(s.Components) > 0 {
+		p.table([]string{"Component", "Lines", "Used by"}, mapped(s.Components, func(c *split.Directory) []string {
+			return []string{p.Path(path.Join(s.Dir, c.Dir)), strconv.Itoa(c.Lines()), strings.Join(usersOf(s, c), ", ")}
+		}))
+		p.Line("")
+	}
+}
+
+func (p *Printer) splitRow(s split.Placed, dir *split.Directory, indent string) []string {
+	before, objects := "", "a base that is no flavor"
+	if i := slices.IndexFunc(s.Flavors, func(f *split.Flavor) bool { return f.Dir == dir.Dir }); i >= 0 {
+		f := s.Flavors[i]
+		before, objects = strconv.Itoa(f.LinesBefore()), fmt.Sprintf("%d added, %d changed, %d deleted", f.Added, f.Changed, f.Deleted)
+		hasChildren := slices.ContainsFunc(s.Flavors, func(other *split.Flavor) bool { return other.Parent == f.Dir })
+		switch {
+		case f.Parent == "" && hasChildren:
+			objects = "the base"
+		case f.Parent == "":
+			objects = "stands alone"
+		case f.IsFarFromBase():
+			objects += "; try another base for it"
+		}
+	}
+	components := strings.Join(mapped(dir.Components, path.Base), ", ")
+	return []string{indent + p.Path(path.Join(s.Dir, dir.Dir)), before, strconv.Itoa(dir.Lines()), objects, components}
+}
+
+func usersOf(s split.Placed, component *split.Directory) []string {
+	users := []string{}
+	for _, dir := range s.Directories() {
+		if slices.Contains(dir.Components, component.Dir) {
+			users = append(users, dir.Dir)
+		}
+	}
+	return users
+}
+
+type jsonSplitDirectory struct {
+	Directory  string   `json:"directory"`
+	Files      []string `json:"files"`
+	LinesAfter int      `json:"linesAfter"`
+	Parent     string   `json:"parent,omitempty"`
+	Components []string `json:"components"`
+}
+
+type jsonFlavor struct {
+	Name     string `json:"name"`
+	Template string `json:"template"`
+	jsonSplitDirectory
+	LinesBefore  int               `json:"linesBefore"`
+	Family       string            `json:"family"`
+	Header       string            `json:"header,omitempty"`
+	Replace      map[string]string `json:"replace,omitempty"`
+	LostComments int               `json:"lostComments,omitempty"`
+}
+
+type jsonSplit struct {
+	jsonVersion
+	Flavors     []jsonFlavor         `json:"flavors"`
+	Bases       []jsonSplitDirectory `json:"bases"`
+	Components  []jsonSplitDirectory `json:"components"`
+	Unsplit     []string             `json:"unsplit"`
+	LinesBefore int                  `json:"linesBefore"`
+	LinesAfter  int                  `json:"linesAfter"`
+	KeepQuotes  bool                 `json:"keepQuotes"`
+	Warnings    []jsonFinding        `json:"warnings"`
+}
+
+func (p *Printer) splitJSON(done *split.Adoption, warnings []*finding.Finding) {
+	totals := totalsOf(done.Splits)
+	out := jsonSplit{
+		jsonVersion: version1, Flavors: []jsonFlavor{}, Bases: []jsonSplitDirectory{}, Components: []jsonSplitDirectory{},
+		Unsplit:     mapped(done.Unsplit, func(u split.Unsplit) string { return p.Path(u.File) }),
+		LinesBefore: totals.linesBefore, LinesAfter: totals.linesAfter, Warnings: p.jsonFindings(warnings),
+	}
+	lost := map[string]int{}
+	for _, loss := range done.Losses {
+		lost[loss.File] = loss.Comments
+	}
+	for _, s := range done.Splits {
+		in := func(name string) string { return p.Path(path.Join(s.Dir, name)) }
+		directory := func(dir *split.Directory) jsonSplitDirectory {
+			files := mapped(slices.Sorted(maps.Keys(dir.Files)), func(name string) string { return in(path.Join(dir.Dir, name)) })
+			described := jsonSplitDirectory{Directory: in(dir.Dir), Files: files, LinesAfter: dir.Lines(), Components: mapped(dir.Components, in)}
+			if dir.Parent != "" {
+				described.Parent = in(dir.Parent)
+			}
+			return described
+		}
+		for _, f := range s.Flavors {
+			t := f.Template
+			out.Flavors = append(out.Flavors, jsonFlavor{
+				f.Dir, p.Path(t.File), directory(&f.Directory), f.LinesBefore(), in(f.Family), t.Header, t.Replace, lost[t.File],
+			})
+		}
+		out.Bases = append(out.Bases, mapped(s.Bases, directory)...)
+		out.Components = append(out.Components, mapped(s.Components, directory)...)
+		out.KeepQuotes = out.KeepQuotes || s.QuotesMatter
+	}
+	p.json(out)
 }

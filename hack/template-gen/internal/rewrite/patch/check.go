@@ -17,23 +17,44 @@ import (
 type CheckResult struct {
 	Err      error            // why they are not equal
 	Requoted []diff.QuoteNote // variables whose quotes differ even with quotes: keep
+	Built    []byte           // the output, if they are equal
 }
 
 // Check builds a directory of files that need not be on disk, and compares the result.
 func Check(files map[string][]byte, dir string, want []Object) CheckResult {
+	return NewChecker(files).Check(dir, want)
+}
+
+// Checker checks several directories of one set of files, and builds what they share once.
+// It is safe for concurrent use.
+type Checker struct {
+	builder engine.Builder
+	files   *tree.Tree
+}
+
+// NewChecker takes files that need not be on disk.
+func NewChecker(files map[string][]byte) *Checker { return &Checker{files: tree.InMemory(files)} }
+
+// Check builds a directory, with and without quotes: keep, and compares the results.
+func (c *Checker) Check(dir string, want []Object) CheckResult {
+	var result CheckResult
 	wanted := Manifests(want)
-	builder, sources := new(engine.Builder), tree.InMemory(files) // the second build reuses the first
-	built, err := buildWith(builder, sources, dir, engine.Options{})
-	if err != nil {
-		return CheckResult{Err: unbuildable(want[0].Pos(), err)}
+	for _, keepQuotes := range []bool{false, true} {
+		output, err := c.builder.Build(c.files, dir, engine.Options{KeepQuotes: keepQuotes})
+		var built []manifest.Object
+		if err == nil {
+			built, err = manifest.Parse(dir, output.Data)
+		}
+		if err != nil {
+			return CheckResult{Err: unbuildable(want[0].Pos(), err)}
+		}
+		compared := diff.Objects(wanted, built, diff.Options{})
+		if len(compared.Changes) > 0 {
+			return CheckResult{Err: Mismatch(want, wanted, built)}
+		}
+		result.Requoted, result.Built = compared.Notes, output.Data
 	}
-	if err := Mismatch(want, wanted, built); err != nil {
-		return CheckResult{Err: err}
-	}
-	if built, err = buildWith(builder, sources, dir, engine.Options{KeepQuotes: true}); err != nil {
-		return CheckResult{Err: unbuildable(want[0].Pos(), err)}
-	}
-	return CheckResult{Err: Mismatch(want, wanted, built), Requoted: diff.Objects(wanted, built, diff.Options{}).Notes}
+	return result
 }
 
 // Manifests returns objects without their text.
@@ -47,15 +68,11 @@ func Manifests(objects []Object) []manifest.Object {
 
 // buildObjects returns the objects of a kustomization that need not be on disk.
 func buildObjects(files map[string][]byte) ([]manifest.Object, error) {
-	return buildWith(new(engine.Builder), tree.InMemory(files), ".", engine.Options{})
-}
-
-func buildWith(builder *engine.Builder, files *tree.Tree, dir string, options engine.Options) ([]manifest.Object, error) {
-	result, err := builder.Build(files, dir, options)
+	result, err := new(engine.Builder).Build(tree.InMemory(files), ".", engine.Options{})
 	if err != nil {
 		return nil, err
 	}
-	return manifest.Parse(dir, result.Data)
+	return manifest.Parse(".", result.Data)
 }
 
 // unbuildable moves an error from files that were never written to the user's own.

@@ -9,7 +9,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
 // Patch is the text of a strategic-merge patch and of a JSON patch to apply after
@@ -60,7 +59,7 @@ func candidates(pair Pair) []Patch {
 				p.Merge = write(d.merge)
 			}
 			if len(d.steps) > 0 {
-				p.JSON = write(edit.List(d.steps...))
+				p.JSON = write(manifest.List(d.steps...))
 			}
 			if !slices.ContainsFunc(patches, func(q Patch) bool { return bytes.Equal(p.Merge, q.Merge) && bytes.Equal(p.JSON, q.JSON) }) {
 				patches = append(patches, p)

@@ -8,7 +8,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
 func itemKey(item *yaml.Node, keys []string) string {
@@ -56,18 +55,18 @@ func (m *merger) keyedItems(at manifest.Path, schema *openapi.ResourceSchema, ke
 	items = slices.DeleteFunc(items[:named], func(item *yaml.Node) bool { return item == nil })
 	for i, item := range from {
 		if !kept[i] && m.approach != clearing {
-			items = append(items, deleting(withKeys(item, keys, nil)))
+			items = append(items, Deleting(withKeys(item, keys, nil)))
 		}
 	}
 	if len(items) == 0 {
 		return nil
 	}
-	return edit.List(items...)
+	return manifest.List(items...)
 }
 
 // withKeys returns an item's merge keys, followed by the other fields of changes.
 func withKeys(item *yaml.Node, keys []string, changes *yaml.Node) *yaml.Node {
-	patch := edit.Map()
+	patch := manifest.Map()
 	for _, key := range keys {
 		if value := manifest.Get(item, key); value != nil {
 			patch.Content = append(patch.Content, manifest.String(key), uncommented(value))

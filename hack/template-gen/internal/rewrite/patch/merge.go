@@ -2,14 +2,12 @@ package patch
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
 // jsonEntryLines is what a JSON patch adds to a kustomization: its path and its target.
@@ -69,16 +67,17 @@ func header(from, to manifest.Object) *yaml.Node {
 		}
 		return content
 	}
-	metadata := edit.Map(pick([]string{"metadata"}, "name", "namespace")...)
-	return edit.Map(append(pick(nil, "apiVersion", "kind"), manifest.String("metadata"), metadata)...)
+	metadata := manifest.Map(pick([]string{"metadata"}, "name", "namespace")...)
+	return manifest.Map(append(pick(nil, "apiVersion", "kind"), manifest.String("metadata"), metadata)...)
 }
 
-func deleting(patch *yaml.Node) *yaml.Node {
-	return edit.Map(append(slices.Clone(patch.Content), manifest.String("$patch"), manifest.String("delete"))...)
+// Deleting returns the merge patch that removes the object or the item that a header names.
+func Deleting(header *yaml.Node) *yaml.Node {
+	return manifest.Map(append(slices.Clone(header.Content), manifest.String("$patch"), manifest.String("delete"))...)
 }
 
 // Deletion is the strategic-merge patch that removes an object.
-func Deletion(object Object) []byte { return encode(deleting(header(object.Object, object.Object))) }
+func Deletion(object Object) []byte { return encode(Deleting(header(object.Object, object.Object))) }
 
 func (m *merger) fields(at manifest.Path, schema *openapi.ResourceSchema, from, to *yaml.Node) *yaml.Node {
 	var content []*yaml.Node
@@ -107,7 +106,7 @@ func (m *merger) fields(at manifest.Path, schema *openapi.ResourceSchema, from, 
 	if content == nil {
 		return nil
 	}
-	return edit.Map(content...)
+	return manifest.Map(content...)
 }
 
 // value returns what the merge patch holds at a path, or nil. from or to is nil
@@ -121,7 +120,7 @@ func (m *merger) value(at manifest.Path, schema *openapi.ResourceSchema, from, t
 	case isIdentity(at):
 		return m.unmergeable(at, from, to)
 	case to == nil:
-		return m.set(edit.Null())
+		return m.set(manifest.Null())
 	case manifest.IsNull(from) && !holdsNull(to):
 		return m.set(to)
 	case manifest.IsNull(from), manifest.IsNull(to), from.Kind != to.Kind:
@@ -150,7 +149,7 @@ func (m *merger) unmergeable(at manifest.Path, from, to *yaml.Node) *yaml.Node {
 	case m.approach != clearing:
 		m.steps = append(m.steps, operations(at, from, to)...)
 	case !manifest.IsNull(from) && !manifest.IsNull(to):
-		return edit.Null()
+		return manifest.Null()
 	}
 	return nil
 }
@@ -172,20 +171,19 @@ func holdsNull(node *yaml.Node) bool {
 
 func (m *merger) list(at manifest.Path, schema *openapi.ResourceSchema, from, to *yaml.Node) *yaml.Node {
 	merged, earlier := m.set(to), len(m.steps)
-	if schema != nil {
-		if strategy, keys := schema.PatchStrategyAndKeyList(); slices.Contains(strings.Split(strategy, ","), "merge") {
-			oldAt, unique := indexByKeys(from.Content, keys)
-			if _, uniqueToo := indexByKeys(to.Content, keys); !unique || !uniqueToo || m.wholeLists {
-				return m.unmergeable(at, from, to)
-			}
-			merged = m.keyedItems(at, schema.Elements(), keys, oldAt, from.Content, to.Content)
-			if merged == nil || m.approach != shortest || len(m.steps) == earlier && lineCount(merged) <= 2*jsonEntryLines {
-				return merged
-			}
+	if mergesByKey(schema) {
+		_, keys := schema.PatchStrategyAndKeyList()
+		oldAt, unique := indexByKeys(from.Content, keys)
+		if _, uniqueToo := indexByKeys(to.Content, keys); !unique || !uniqueToo || m.wholeLists {
+			return m.unmergeable(at, from, to)
+		}
+		merged = m.keyedItems(at, schema.Elements(), keys, oldAt, from.Content, to.Content)
+		if merged == nil || m.approach != shortest || len(m.steps) == earlier && LineCount(merged) <= 2*jsonEntryLines {
+			return merged
 		}
 	}
 	if m.approach == shortest {
-		if steps := operations(at, from, to); len(m.steps) > earlier || editLines(steps)+jsonEntryLines < lineCount(merged) {
+		if steps := operations(at, from, to); len(m.steps) > earlier || editLines(steps)+jsonEntryLines < LineCount(merged) {
 			m.steps = append(m.steps[:earlier], steps...)
 			return nil
 		}
@@ -195,5 +193,5 @@ func (m *merger) list(at manifest.Path, schema *openapi.ResourceSchema, from, to
 
 // editLines is the length of a JSON patch without its test operations.
 func editLines(steps []*yaml.Node) int {
-	return lineCount(edit.List(slices.DeleteFunc(slices.Clone(steps), func(step *yaml.Node) bool { return manifest.Text(step, "op") == "test" })...))
+	return LineCount(manifest.List(slices.DeleteFunc(slices.Clone(steps), func(step *yaml.Node) bool { return manifest.Text(step, "op") == "test" })...))
 }

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"crypto/sha256"
 	"slices"
 	"strings"
 
@@ -43,14 +44,17 @@ func encodePlainly(node *yaml.Node) []byte {
 	return encode(node)
 }
 
-// lineCount is the number of lines that a value takes in block style.
-func lineCount(node *yaml.Node) int {
+// LineCount is the number of lines that a value takes in block style.
+func LineCount(node *yaml.Node) int {
+	if node == nil {
+		return 0
+	}
 	lines := strings.Count(node.Value, "\n")
 	for _, item := range manifest.Items(node) {
-		lines += max(lineCount(item), 1)
+		lines += max(LineCount(item), 1)
 	}
 	for _, value := range manifest.Fields(node) {
-		lines += 1 + lineCount(value)
+		lines += 1 + LineCount(value)
 	}
 	return lines
 }
@@ -87,6 +91,20 @@ func quotedAlike(a, b *yaml.Node) bool {
 		}
 	}
 	return isQuotedVariable(a) == isQuotedVariable(b)
+}
+
+// Digest is equal for two values exactly when they are the Same.
+func Digest(node *yaml.Node) string {
+	var quoted []string
+	manifest.Walk(node, func(at manifest.Path, value *yaml.Node) {
+		if isQuotedVariable(value) {
+			quoted = append(quoted, at.Pointer()+"\n")
+		}
+	})
+	slices.Sort(quoted)
+	fingerprint := manifest.FingerprintOf(node)
+	digest := sha256.Sum256(append(fingerprint[:], strings.Join(quoted, "")...))
+	return string(digest[:])
 }
 
 type field struct{ key, value *yaml.Node }

@@ -7,12 +7,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
 // operation is one step of a JSON patch. value is nil for a removal.
 func operation(op string, at manifest.Path, value *yaml.Node) *yaml.Node {
-	step := edit.Map(manifest.String("op"), manifest.String(op), manifest.String("path"), manifest.String(at.Pointer()))
+	step := manifest.Map(manifest.String("op"), manifest.String(op), manifest.String("path"), manifest.String(at.Pointer()))
 	if value != nil {
 		own := *value
 		step.HeadComment, own.HeadComment, own.FootComment = own.HeadComment, "", ""
@@ -40,7 +39,7 @@ func operations(at manifest.Path, from, to *yaml.Node) []*yaml.Node {
 
 // orReplace returns steps, unless it is shorter to replace the value whole.
 func orReplace(at manifest.Path, to *yaml.Node, steps []*yaml.Node) []*yaml.Node {
-	if whole := operation("replace", at, to); lineCount(whole) < lineCount(edit.List(steps...)) {
+	if whole := operation("replace", at, to); LineCount(whole) < LineCount(manifest.List(steps...)) {
 		return []*yaml.Node{whole}
 	}
 	return steps

@@ -28,7 +28,7 @@ func BenchmarkPlan(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(objects, " objects"), func(b *testing.B) {
 			for b.Loop() {
-				if _, err := Plan(b.Context(), inputs); err != nil {
+				if _, err := Plan(b.Context(), inputs, Options{}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -1,28 +1,80 @@
 package split
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 )
 
-// Entry is a target for the config.
-type Entry struct{ From, To string }
-
-// Entries returns the targets that generate each template again from dir: one
-// with a glob, if the templates' names follow a pattern.
-func (r *Result) Entries(dir string) []Entry {
-	base := r.Flavors[0].Template
-	pattern := strings.TrimSuffix(base, path.Ext(base)) + "-{name}" + path.Ext(base)
-	glob := config.Entry{To: pattern, DefaultFlavor: baseFlavor}
-	if !slices.ContainsFunc(r.Flavors, func(f *Flavor) bool { return glob.OutputFor(f.Name, "") != f.Template }) {
-		return []Entry{{path.Join(dir, "*"), pattern}}
+// Entries returns the targets that generate each template again from dir. Templates whose names follow
+// the usual pattern share an entry if they have the same header, and the same group by groupOf.
+func (r *Result) Entries(dir string, groupOf func(template string) string) []configedit.Entry {
+	type settings struct{ group, to, header string }
+	settingsOf := func(f *Flavor) settings {
+		return settings{groupOf(f.Template.File), f.outputPattern(), f.Template.Header}
 	}
-	entries := make([]Entry, len(r.Flavors))
-	for i, flavor := range r.Flavors {
-		entries[i] = Entry{path.Join(dir, flavor.Name), flavor.Template}
+	sets := grouped(r.Flavors, settingsOf)
+	slices.SortStableFunc(sets, func(a, b []*Flavor) int { return len(b) - len(a) })
+	var entries []configedit.Entry
+	for i, flavors := range sets {
+		own := settingsOf(flavors[0])
+		var entry configedit.Entry
+		if own.group != "" {
+			entry = append(entry, configedit.Text("group", own.group))
+		}
+		switch in := configedit.Literal(dir); {
+		case i == 0 && own.to != flavors[0].Template.File: // new flavors will belong here
+			entry = append(entry, configedit.Text("from", path.Join(in, "*")))
+			if others := slices.Concat(sets[1:]...); len(others) > 0 {
+				entry = append(entry, configedit.List("exclude", globsFor(others)))
+			}
+		case len(flavors) > 1:
+			entry = append(entry, configedit.Text("from", path.Join(in, "{"+strings.Join(globsFor(flavors), ",")+"}")))
+		default:
+			entry, own.to = append(entry, configedit.Text("from", path.Join(dir, flavors[0].Dir))), flavors[0].Template.File
+		}
+		entries = append(entries, append(append(entry, configedit.Text("to", own.to)), r.textKeys(flavors)...))
 	}
 	return entries
+}
+
+func globsFor(flavors []*Flavor) []string {
+	return slices.Sorted(slices.Values(mapped(flavors, func(f *Flavor) string { return configedit.Literal(f.Dir) })))
+}
+
+// textKeys are the keys that bring back what kustomize drops.
+func (r *Result) textKeys(flavors []*Flavor) []configedit.Key {
+	var keys []configedit.Key
+	if r.QuotesMatter {
+		keys = append(keys, configedit.Text("quotes", "keep"))
+	}
+	replace := map[string]string{}
+	for _, f := range flavors {
+		maps.Copy(replace, f.Template.Replace)
+	}
+	if len(replace) > 0 {
+		keys = append(keys, configedit.Map("replace", replace))
+	}
+	if header := flavors[0].Template.Header; header != "" {
+		keys = append(keys, configedit.Text("header", header))
+	}
+	return keys
+}
+
+// outputPattern is the value of to that gives the flavor's template: one with {name} if there is one.
+func (f *Flavor) outputPattern() string {
+	file := f.Template.File
+	dir, extension := path.Dir(file), path.Ext(file)
+	for _, start := range []string{strings.TrimSuffix(stem(file), "-"+f.Dir) + "-", ""} {
+		entry := config.NewEntry()
+		entry.To = path.Join(dir, start+"{name}"+extension)
+		if entry.OutputFor(f.Dir, "") == file && !strings.Contains(f.Dir, ",") {
+			return entry.To
+		}
+	}
+	return file
 }

@@ -42,20 +42,25 @@ func FindBase(inputs []Input, name string) int {
 	})
 }
 
-// flavorNames names the directory of each input. The base is the first.
-func flavorNames(inputs []Input) ([]string, error) {
-	names := []string{baseFlavor}
+// flavorNames names the directory of each input.
+func flavorNames(inputs []Input, firstIsBase bool) ([]string, error) {
+	var names []string
 	var errs []error
-	for _, input := range inputs[1:] {
+	for i, input := range inputs {
 		name, found := strings.CutPrefix(stem(input.File), TemplateStem+"-")
-		if !found {
+		switch {
+		case firstIsBase && i == 0, !firstIsBase && name == TemplateStem:
+			name = baseFlavor
+		case firstIsBase && !found:
 			name = strings.TrimPrefix(name, stem(inputs[0].File)+"-")
 		}
-		// Some file systems ignore case.
-		if other := slices.IndexFunc(names, func(taken string) bool { return strings.EqualFold(taken, name) }); other >= 0 {
-			errs = append(errs, finding.In(input.File, "two files have the flavor name %q", name).
-				Noting(finding.Pos{File: inputs[other].File}, "the other file").Then("rename one of the two files, or split them in separate runs"))
-		} else if output.CheckName(name) != nil || input.File == "-" {
+		other := slices.IndexFunc(names, func(taken string) bool { return strings.EqualFold(taken, name) }) // some file systems ignore case
+		switch {
+		case other >= 0:
+			problem := finding.In(input.File, "two files have the flavor name %q", name)
+			problem.Noting(finding.Pos{File: inputs[other].File}, "the other file")
+			errs = append(errs, problem.Then("rename one of the two files, or split them in separate runs"))
+		case output.CheckName(name) != nil, input.File == "-" && name != baseFlavor:
 			errs = append(errs, finding.In(input.File, "no flavor name can be taken from this file name").Then("name it %s-FLAVOR.yaml", TemplateStem))
 		}
 		names = append(names, name)

@@ -1,131 +1,166 @@
-// Package split turns near-identical templates into a base and an overlay for each
-// flavor. Before it writes, it builds each overlay in memory and compares it with its template.
+// Package split turns hand-written templates into bases, overlays and Components.
+//
+// Each template becomes a layer: a directory that must build to the template's objects.
+// The steps, with the file of each:
+//
+//	template, standin  read a template, with stand-ins for what is not YAML yet
+//	family             give each layer a parent: the flavor that it is named after, or the
+//	                   plainest of its family, or a base of the objects that the family keeps
+//	match, changes     pair the layer's objects with its parent's, renamed ones too, and take the
+//	                   difference apart into changes: add an object, delete one, edit one field
+//	components, names  move the changes that the same layers make into a Component, and name it
+//	patches, target    join what is left into patches, one for all objects that change alike
+//	render             write the directories, with every comment of the templates
+//	split              build each flavor, and compare it with its template
+//
+// No step before the last knows all of kustomize's special cases. A flavor that fails the proof
+// is planned again with more care: first as a flat overlay, and then standing alone.
+//
+// flat is the layout of --flat, entries words the config, and adopt and write put the result on disk.
 package split
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"maps"
-	"path"
+	"hash/maphash"
 	"slices"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Flavor is the directory that one template became.
-type Flavor struct {
-	Name     string
-	Template string
-	Files    map[string][]byte // by their names within the directory
-
-	LinesBefore             int
-	Added, Changed, Deleted int // objects, against the base
+// Options change how templates are split.
+type Options struct {
+	FirstIsBase     bool // the first template is the default flavor, whatever its name
+	HeadersInConfig bool // the config gets the comment on top of each template, so the sources need not
+	Jobs            int
 }
 
-// LinesAfter counts the lines of all the flavor's files.
-func (f *Flavor) LinesAfter() int {
-	total := 0
-	for _, data := range f.Files {
-		total += countLines(data)
-	}
-	return total
+type splitter struct {
+	options Options
+	flavors []*layer // the plainest first
+	unsplit []Unsplit
 }
 
-// IsFarFromBase reports whether the overlay undoes so much of the base that it is
-// longer than the template was.
-func (f *Flavor) IsFarFromBase() bool { return f.Deleted > f.Changed && f.LinesAfter() > f.LinesBefore }
-
-func countLines(data []byte) int {
-	return bytes.Count(bytes.TrimSuffix(data, []byte("\n")), []byte("\n")) + 1
-}
-
-// Result is a split that is checked, and not yet written.
-type Result struct {
-	Flavors      []*Flavor // the base first
-	QuotesMatter bool      // a template quotes a variable, which only quotes: keep preserves
-	Warnings     []*finding.Finding
-}
-
-// Plan splits templates, of which the first is the base. It reports all that it
-// cannot express, in every one of them.
-func Plan(ctx context.Context, inputs []Input) (*Result, error) {
-	names, err := flavorNames(inputs)
-	errs := []error{err}
-	streams := make([]*patch.Stream, len(inputs))
-	for i, input := range inputs {
-		streams[i], err = patch.Read(input.File, input.Data)
-		errs = append(errs, err)
-	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, err
-	}
-	baseFiles, base, err := asBase(streams[0])
+// Plan splits the templates that can be split, and fails only if none can.
+func Plan(ctx context.Context, inputs []Input, options Options) (*Result, error) {
+	names, err := flavorNames(inputs, options.FirstIsBase)
 	if err != nil {
 		return nil, err
 	}
-
-	result := &Result{}
-	for i, stream := range streams {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		flavor := &Flavor{Name: names[i], Template: stream.File, Files: baseFiles, LinesBefore: countLines(stream.Data)}
-		result.Flavors = append(result.Flavors, flavor)
-		var err error
-		if i > 0 {
-			err = flavor.derive(base, stream)
-		}
-		if err == nil {
-			err = result.check(flavor, stream)
-		}
-		errs = append(errs, err)
-	}
-	if err := errors.Join(errs...); err != nil {
+	s := &splitter{options: options}
+	if err := s.read(ctx, inputs, names); err != nil {
 		return nil, err
 	}
-	return result, nil
+	for len(s.flavors) > 0 {
+		result := s.draft()
+		isProven, err := s.prove(ctx, result)
+		if err != nil {
+			return nil, err
+		}
+		if isProven {
+			result.Unsplit = s.unsplit
+			return result, nil
+		}
+	}
+	return nil, errors.Join(mapped(s.unsplit, func(u Unsplit) error { return finding.Join(u.Causes) })...)
 }
 
-// asBase returns a kustomization of one template, which is copied as it is if
-// kustomize builds it unchanged. It also returns the template as it is in that kustomization.
-func asBase(stream *patch.Stream) (map[string][]byte, *patch.Stream, error) {
-	const name = TemplateStem + ".yaml"
-	files := map[string][]byte{name: stream.Data, kustomizationFile: kustomization{Resources: []string{name}}.text()}
-	if patch.Check(files, ".", stream.Objects).Err == nil {
-		return files, stream, nil
+// read makes a layer of each template that kustomize can build unchanged.
+func (s *splitter) read(ctx context.Context, inputs []Input, names []string) error {
+	type reading struct {
+		*layer
+		err error
 	}
-	texts, errs := make([][]byte, len(stream.Objects)), make([]error, len(stream.Objects))
-	for i, object := range stream.Objects {
-		texts[i], errs[i] = patch.AsResource(object)
+	seed := maphash.MakeSeed()
+	readings, err := pipeline.Each(ctx, s.options.Jobs, inputs, func(input Input) reading {
+		l, err := readLayer(input, seed)
+		return reading{l, err}
+	})
+	if err != nil {
+		return err
 	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, nil, err
+	for i, r := range readings {
+		if r.err != nil {
+			s.unsplit = append(s.unsplit, Unsplit{inputs[i].File, finding.All(r.err)})
+			continue
+		}
+		r.name = names[i]
+		s.flavors = append(s.flavors, r.layer)
 	}
-	files[name] = append(patch.MissingComments(stream.LooseComments, texts...), patch.Join(texts...)...)
-	rewritten, err := patch.Read(stream.File, files[name])
-	return files, rewritten, err
+	slices.SortFunc(s.flavors, plainestFirst)
+	return nil
 }
 
-// check builds a flavor from the very bytes that will be written.
-func (r *Result) check(flavor *Flavor, stream *patch.Stream) error {
-	files := r.Flavors[0].paths()
-	maps.Copy(files, flavor.paths())
-	checked := patch.Check(files, flavor.Name, stream.Objects)
-	for _, note := range checked.Requoted {
-		r.Warnings = append(r.Warnings, finding.In(stream.File, "%s of %s gets different quotes in the build, even with quotes: keep", note.Path, note.ID).
-			Then("check that the value's type does not depend on its quotes").AsWarning())
+func readLayer(input Input, seed maphash.Seed) (*layer, error) {
+	t, err := ReadTemplate(input.File, input.Data)
+	if err != nil {
+		return nil, err
 	}
-	r.QuotesMatter = r.QuotesMatter || slices.ContainsFunc(stream.Objects, func(o patch.Object) bool { return patch.HasQuotedVariable(o.Node) })
-	return checked.Err
+	stream, err := t.forLayers()
+	if err != nil {
+		return nil, err
+	}
+	objects := stream.Objects
+	build := func() patch.CheckResult {
+		texts := mapped(objects, func(o patch.Object) []byte { return o.Text })
+		return patch.Check(holding(TemplateStem, patch.Join(texts...)), ".", objects)
+	}
+	checked := build()
+	if checked.Err != nil {
+		errs := make([]error, len(objects))
+		for i := range objects {
+			objects[i].Text, errs[i] = patch.AsResource(objects[i])
+		}
+		if err := errors.Join(errs...); err != nil {
+			return nil, err
+		}
+		checked = build()
+	}
+	if checked.Err != nil {
+		return nil, checked.Err
+	}
+	l := &layer{template: t, stream: stream, objects: mapped(objects, func(o patch.Object) *object { return newObject(o, seed) })}
+	l.values = valuesOf(l.objects)
+	return l, t.checkBlocks(checked.Built)
 }
 
-// paths returns the flavor's files by their names within the output directory.
-func (f *Flavor) paths() map[string][]byte {
-	files := map[string][]byte{}
-	for name, data := range f.Files {
-		files[path.Join(f.Name, name)] = data
+func (s *splitter) draft() *Result {
+	layers := append(arrange(s.flavors), s.flavors...)
+	listChanges(layers)
+	components := findComponents(layers)
+	nameComponents(components, s.flavors)
+	return s.render(layers, components)
+}
+
+// prove builds each flavor from the very bytes that will be written. One that fails
+// through no fault of its parent gets more care in the next draft, or stays hand-written.
+func (s *splitter) prove(ctx context.Context, result *Result) (isProven bool, err error) {
+	checker := patch.NewChecker(result.paths())
+	checks, err := pipeline.Each(ctx, s.options.Jobs, s.flavors, func(l *layer) patch.CheckResult {
+		return checker.Check(l.dir(), written(l.objects))
+	})
+	if err != nil {
+		return false, err
 	}
-	return files
+	failed := map[*layer]bool{}
+	var left []*layer
+	for i, l := range s.flavors {
+		checked := checks[i]
+		result.noteQuotes(l.template, checked)
+		failed[l] = failed[l.parent] || checked.Err != nil || len(checked.Requoted) > 0 && l.care == freely
+		switch {
+		case !failed[l] || failed[l.parent]:
+		case l.care < alone:
+			l.care++
+		default:
+			s.unsplit = append(s.unsplit, Unsplit{l.template.File, finding.All(checked.Err)})
+			continue
+		}
+		left = append(left, l)
+	}
+	isProven = all(s.flavors, func(l *layer) bool { return !failed[l] })
+	s.flavors = left
+	return isProven, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -16,13 +15,13 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Write puts the flavors into dir, a slash path from the working directory. It writes all
+// Write puts the directories into dir, a slash path from the working directory. It writes all
 // files or none, and changes no file that exists. A file that already has the right
 // content is no obstacle, so a run that was killed can be repeated.
 func (r *Result) Write(ctx context.Context, dir string) error {
 	errs := []error{ctx.Err()}
-	for _, flavor := range r.Flavors {
-		errs = append(errs, flavor.checkFree(path.Join(dir, flavor.Name)))
+	for _, own := range r.Directories() {
+		errs = append(errs, own.checkFree(path.Join(dir, own.Dir)))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return err
@@ -35,18 +34,14 @@ func (r *Result) Write(ctx context.Context, dir string) error {
 		return err
 	}
 	defer out.Close()
-	files := map[string][]byte{}
-	for _, flavor := range r.Flavors {
-		maps.Copy(files, flavor.paths())
-	}
-	problems := finding.All(out.WriteAll(files))
+	problems := finding.All(out.WriteAll(r.paths()))
 	for _, problem := range problems {
 		problem.Pos.File = path.Join(dir, problem.Pos.File)
 	}
 	return finding.Join(problems)
 }
 
-func (f *Flavor) checkFree(dir string) error {
+func (d *Directory) checkFree(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return finding.In(dir, "cannot write the overlay here: %s", finding.Reason(err)).Then("move it away, or choose another --out")
@@ -55,7 +50,7 @@ func (f *Flavor) checkFree(dir string) error {
 		if strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		if want, ours := f.Files[entry.Name()]; ours && entry.Type().IsRegular() {
+		if want, ours := d.Files[entry.Name()]; ours && entry.Type().IsRegular() {
 			if data, err := tree.ReadPath(filepath.Join(dir, entry.Name())); err == nil && bytes.Equal(data, want) {
 				continue
 			}

@@ -1,0 +1,99 @@
+package split
+
+import (
+	"bytes"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Result is a split that is checked, and not yet written.
+type Result struct {
+	Flavors      []*Flavor // each after its parent
+	Bases        []*Directory
+	Components   []*Directory
+	Unsplit      []Unsplit
+	QuotesMatter bool // a template quotes a variable, which only quotes: keep preserves
+	Warnings     []*finding.Finding
+}
+
+// Directory is a kustomization with its files. Its paths are within the output directory.
+type Directory struct {
+	Dir        string
+	Files      map[string][]byte // by their names within Dir
+	Parent     string            // the directory that it stands on, or ""
+	Components []string
+}
+
+// Flavor is the directory that one template became.
+type Flavor struct {
+	Directory
+	Template *Template
+	Family   string // the directory at the bottom of its stack
+
+	Added, Changed, Deleted int // objects, against its parent
+}
+
+// Unsplit is a template that stays hand-written.
+type Unsplit struct {
+	File   string
+	Causes []*finding.Finding
+}
+
+func newFlavor(name string, t *Template) *Flavor {
+	return &Flavor{Directory: Directory{Dir: name}, Template: t}
+}
+
+// LinesBefore counts the lines of the template.
+func (f *Flavor) LinesBefore() int { return countLines(f.Template.Data) }
+
+// Lines counts the lines of all the directory's files.
+func (d *Directory) Lines() int {
+	total := 0
+	for _, data := range d.Files {
+		total += countLines(data)
+	}
+	return total
+}
+
+func countLines(data []byte) int {
+	return bytes.Count(bytes.TrimSuffix(data, []byte("\n")), []byte("\n")) + 1
+}
+
+// IsFarFromBase reports whether the overlay undoes so much of the base that it is
+// longer than the template was.
+func (f *Flavor) IsFarFromBase() bool { return f.Deleted > f.Changed && f.Lines() > f.LinesBefore() }
+
+// Directories lists the bases, the flavors and the Components.
+func (r *Result) Directories() []*Directory {
+	return slices.Concat(r.Bases, mapped(r.Flavors, func(f *Flavor) *Directory { return &f.Directory }), r.Components)
+}
+
+// paths returns the files by their names within the output directory.
+func (d *Directory) paths() map[string][]byte {
+	files := map[string][]byte{}
+	for name, data := range d.Files {
+		files[path.Join(d.Dir, name)] = data
+	}
+	return files
+}
+
+func (r *Result) paths() map[string][]byte {
+	files := map[string][]byte{}
+	for _, dir := range r.Directories() {
+		maps.Copy(files, dir.paths())
+	}
+	return files
+}
+
+func (r *Result) noteQuotes(t *Template, checked patch.CheckResult) {
+	for _, note := range checked.Requoted {
+		problem := finding.In(t.File, "%s of %s gets different quotes in the build, even with quotes: keep", note.Path, note.ID)
+		r.Warnings = append(r.Warnings, problem.Then("check that the value's type does not depend on its quotes").AsWarning())
+	}
+	hasQuotes := slices.ContainsFunc(t.Objects, func(o patch.Object) bool { return patch.HasQuotedVariable(o.Node) })
+	r.QuotesMatter = r.QuotesMatter || hasQuotes
+}

@@ -1,0 +1,82 @@
+package split
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+)
+
+// target selects the objects of a patch. Each field is a regular expression.
+type target struct {
+	Group     string `yaml:"group,omitempty"`
+	Version   string `yaml:"version,omitempty"`
+	Kind      string `yaml:"kind,omitempty"`
+	Name      string `yaml:"name,omitempty"`
+	Namespace string `yaml:"namespace,omitempty"`
+}
+
+// targetFor returns the plainest target that selects some objects and no others, in each of the
+// layers that use the patch. It returns nil if there is none.
+func targetFor(subjects []*subject, users []*layer) *target {
+	anyOf := func(pattern func(*object) string) string {
+		patterns := mapped(subjects, func(s *subject) string { return pattern(s.from) })
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(patterns))), "|")
+	}
+	byKind := target{Kind: anyOf(func(o *object) string { return regexp.QuoteMeta(o.ID.Kind) })}
+	byEnding, byName := byKind, byKind
+	byEnding.Name = anyOf(func(o *object) string { return looseName(o.ID.Name) })
+	byName.Name = anyOf(func(o *object) string { return regexp.QuoteMeta(o.ID.Name) })
+	byNamespace := byName
+	byNamespace.Namespace = anyOf(func(o *object) string { return regexp.QuoteMeta(namespaceOf(o)) })
+	byVersion := byNamespace
+	byVersion.Group = anyOf(func(o *object) string { return regexp.QuoteMeta(o.ID.Group) })
+	byVersion.Version = anyOf(func(o *object) string { return regexp.QuoteMeta(versionOf(o)) })
+
+	candidates := []target{byKind, byEnding, byName, byNamespace, byVersion}
+	if strings.Count(byKind.Kind, "|") > 2 {
+		candidates = append([]target{{Name: ".*"}}, candidates...)
+	}
+	wanted := map[string]bool{}
+	for _, s := range subjects {
+		wanted[s.key] = true
+	}
+	for _, t := range candidates {
+		selects := t.compile()
+		isRight := func(s *subject) bool {
+			if wanted[s.key] {
+				return selects(s.from)
+			}
+			return !selects(s.from) && (s.to == nil || !selects(s.to))
+		}
+		if all(users, func(l *layer) bool { return all(l.subjects, isRight) }) {
+			return &t
+		}
+	}
+	return nil
+}
+
+// looseName is a pattern for a name in which .* stands for each variable, which spares the reader its backslashes.
+func looseName(name string) string {
+	pieces := mapped(placeholder.ShapeOf(name), regexp.QuoteMeta)
+	return strings.Join(pieces, ".*")
+}
+
+func namespaceOf(o *object) string { return patch.IdentityOf(o.Object.Object).Namespace }
+
+func versionOf(o *object) string { return strings.TrimPrefix(o.APIVersion, o.ID.Group+"/") }
+
+func (t target) compile() func(*object) bool {
+	matcher := func(pattern string) func(string) bool {
+		if pattern == "" {
+			return func(string) bool { return true }
+		}
+		return regexp.MustCompile("^(?:" + pattern + ")$").MatchString // made of quoted pieces
+	}
+	group, version, kind, name, namespace := matcher(t.Group), matcher(t.Version), matcher(t.Kind), matcher(t.Name), matcher(t.Namespace)
+	return func(o *object) bool {
+		return kind(o.ID.Kind) && name(o.ID.Name) && namespace(namespaceOf(o)) && group(o.ID.Group) && version(versionOf(o))
+	}
+}
