@@ -155,7 +155,8 @@ func upgradeAddon(c *call) error {
 		c.out.Refusal(err)
 		return errors.Join(err, finding.New("nothing was changed"))
 	}
-	if err = c.ctx.Err(); err == nil && !dryRun {
+	err = c.ctx.Err()
+	if err == nil && !dryRun {
 		err = upgrade.Apply()
 	}
 	if err != nil {

@@ -46,7 +46,8 @@ func initProject(c *call) error {
 		return err
 	}
 	c.setRoot(files.Root())
-	if request.Config = name; c.flags.IsSet("rules") {
+	request.Config = name
+	if c.flags.IsSet("rules") {
 		typed := c.flags.String("rules")
 		text, err := c.read(typed)
 		if err != nil {

@@ -47,7 +47,8 @@ func (c *call) templates(readsValues bool) (*templates, error) {
 	if err == nil {
 		t.project, err = plan.Partial(cfg, files)
 	}
-	if t.broken = err; err != nil {
+	t.broken = err
+	if err != nil {
 		if c.flags.IsSet("config") || files == nil {
 			return nil, err
 		}

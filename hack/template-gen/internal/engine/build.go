@@ -82,7 +82,8 @@ func (b *Builder) Build(files *tree.Tree, dir string, options Options) (Result, 
 		}
 	}
 	var documents []*yaml.Node
-	if result.ByKrusty = built.Result == nil; result.ByKrusty {
+	result.ByKrusty = built.Result == nil
+	if result.ByKrusty {
 		documents, result.Data, err = runKrusty(files, graph, options)
 	} else {
 		documents, result.Data, err = b.print(built)
@@ -119,7 +120,8 @@ func (b *Builder) runLoop(graph *source.Graph, options Options) (built trace.Bui
 	if graph.HasSchema() {
 		need = ownSchema
 	}
-	if err = withKustomize(need, run); errors.Is(err, loop.ErrNeedsSchema) {
+	err = withKustomize(need, run)
+	if errors.Is(err, loop.ErrNeedsSchema) {
 		err = withKustomize(builtInSchema, run)
 	}
 	if err == nil || errors.Is(err, source.ErrRemote) && options.Remote {

@@ -27,20 +27,23 @@ var confined struct {
 func confineKrusty(mayConnect bool, check func(name string, data []byte) error) (release func()) {
 	confined.Lock()
 	defer confined.Unlock()
-	if confined.builds++; confined.builds == 1 {
+	confined.builds++
+	if confined.builds == 1 {
 		confined.stderr, confined.transport = os.Stderr, http.DefaultTransport
 		// krusty prints deprecation warnings there, without their file. Package source reports them.
 		if null := devNull(); null != nil {
 			os.Stderr = null
 		}
-		if http.DefaultTransport = (refusingTransport{}); mayConnect {
+		http.DefaultTransport = refusingTransport{}
+		if mayConnect {
 			http.DefaultTransport = checkingTransport{confined.transport, check}
 		}
 	}
 	return func() {
 		confined.Lock()
 		defer confined.Unlock()
-		if confined.builds--; confined.builds == 0 {
+		confined.builds--
+		if confined.builds == 0 {
 			os.Stderr, http.DefaultTransport = confined.stderr, confined.transport
 		}
 	}

@@ -57,7 +57,8 @@ func setUpSchema(need schemaNeed) {
 	if schema.has >= need {
 		return
 	}
-	if openapi.ResetOpenAPI(); need == commonSchema {
+	openapi.ResetOpenAPI()
+	if need == commonSchema {
 		openapi.SuppressBuiltInSchemaUse()
 		openapi.AddDefinitions(fields.CommonSchema())
 	}

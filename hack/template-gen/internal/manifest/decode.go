@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"iter"
 	"regexp"
 	"sort"
 	"strconv"
@@ -41,6 +42,28 @@ func decodeStream(data []byte) ([]*yaml.Node, error) {
 		}
 		if len(document.Content) == 1 && !IsNull(document.Content[0]) {
 			documents = append(documents, document.Content[0])
+		}
+	}
+}
+
+// StartsDocument reports whether a text starts with the --- that YAML takes for the start of a document.
+func StartsDocument(text string) bool {
+	rest, hasMark := strings.CutPrefix(text, "---")
+	return hasMark && (rest == "" || strings.ContainsAny(rest[:1], " \t\r\n"))
+}
+
+// SplitDocuments yields the lines of each document, with its --- line, and the number of lines above them.
+// It does not parse, so a document that is not YAML does not hide the others.
+func SplitDocuments(lines []string) iter.Seq2[int, []string] {
+	return func(yield func(above int, document []string) bool) {
+		for start, end := 0, 1; end <= len(lines); end++ {
+			if end < len(lines) && !StartsDocument(lines[end]) {
+				continue
+			}
+			if !yield(start, lines[start:end]) {
+				return
+			}
+			start = end
 		}
 	}
 }

@@ -32,7 +32,8 @@ func Offset(text string, node *yaml.Node) int {
 		if line == node.Line && column == node.Column {
 			return offset
 		}
-		if column++; strings.ContainsRune("\n\r\u0085\u2028\u2029", r) { // YAML's line breaks
+		column++
+		if strings.ContainsRune("\n\r\u0085\u2028\u2029", r) { // YAML's line breaks
 			line, column = line+1, 1
 		}
 	}

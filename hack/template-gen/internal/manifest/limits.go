@@ -64,7 +64,8 @@ func (l *limiter) measure(node *yaml.Node, above int) (extent, error) {
 	}
 	size := extent{nodes: 1, bytes: len(node.Value)}
 	if node.Kind != yaml.ScalarNode {
-		if size.depth = 1; above >= MaxDepth {
+		size.depth = 1
+		if above >= MaxDepth {
 			return size, tooDeep(PosOf(l.file, node))
 		}
 	}

@@ -72,7 +72,8 @@ func Get(node *yaml.Node, keys ...string) *yaml.Node {
 
 // Text is the text of the scalar that Get finds, or "".
 func Text(node *yaml.Node, keys ...string) string {
-	if node = Get(node, keys...); IsNull(node) || node.Kind != yaml.ScalarNode {
+	node = Get(node, keys...)
+	if IsNull(node) || node.Kind != yaml.ScalarNode {
 		return ""
 	}
 	return node.Value

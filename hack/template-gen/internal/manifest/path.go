@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,6 +55,20 @@ func (p Path) In(node *yaml.Node) *yaml.Node {
 		}
 	}
 	return node
+}
+
+// Line returns the line of the key or the item that the path leads to from node, or else of its nearest parent.
+func (p Path) Line(node *yaml.Node) int {
+	line := node.Line
+	for _, element := range p {
+		key, _ := Field(node, element)
+		node = Path{element}.In(node)
+		if node == nil {
+			break
+		}
+		line = cmp.Or(key, node).Line
+	}
+	return line
 }
 
 // Walk visits node and every value below it, parents first. The path is valid

@@ -12,7 +12,8 @@ import (
 // including those of other profiles and those that a sparse checkout leaves out. If
 // some sources cannot be read, unreadable says why: they may need one of the files.
 func (r *Runner) orphans(ctx context.Context, targets []*plan.Target) (files []string, unreadable error) {
-	if files = r.Plan.Unclaimed(targets); len(files) == 0 {
+	files = r.Plan.Unclaimed(targets)
+	if len(files) == 0 {
 		return nil, nil
 	}
 	ctx, cancel := context.WithCancel(ctx)

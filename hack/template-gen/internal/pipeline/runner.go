@@ -173,7 +173,8 @@ func (r *Runner) await(ctx context.Context, target *plan.Target, waiter *job) (*
 func cycleBetween(needed, waiter *job) error {
 	var outputs []string
 	for at := needed; at != nil; at = at.waitsFor {
-		if outputs = append(outputs, at.target.Output); at != waiter {
+		outputs = append(outputs, at.target.Output)
+		if at != waiter {
 			continue
 		}
 		if len(outputs) == 1 {

@@ -26,7 +26,8 @@ func (r *Runner) withoutValuesInDiff(ctx context.Context, onDisk []byte, result 
 	if result.Private {
 		filled, complete := shown, false
 		shown = string(manifest.Clean(r.ForReports().Result(ctx, result.Target).Data))
-		if old, complete = redact(old, filled, shown); !complete {
+		old, complete = redact(old, filled, shown)
+		if !complete {
 			return hiddenDiff(name)
 		}
 		difference = diff.Outputs(name, []byte(old), []byte(shown), diff.Options{QuotesCount: result.Target.Entry.KeepsQuotes()})
@@ -44,7 +45,8 @@ func (r *Runner) withoutValuesInDiff(ctx context.Context, onDisk []byte, result 
 func (r *Runner) valueTexts() (lines []string) {
 	add := func(text string) {
 		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); len(line) >= shortestValue {
+			line = strings.TrimSpace(line)
+			if len(line) >= shortestValue {
 				lines = append(lines, line)
 			}
 		}

@@ -114,7 +114,8 @@ func (r *Runner) check(ctx context.Context, project *output.Dir, result *Result)
 	}
 	check, entry := verdict(Stale), result.Target.Entry
 	options := diff.Options{QuotesCount: entry.KeepsQuotes()}
-	switch check.Diff = diff.Outputs(name, committed.Data, result.Data, options); {
+	check.Diff = diff.Outputs(name, committed.Data, result.Data, options)
+	switch {
 	case check.Diff.Differs() && bytes.Equal(manifest.Clean(committed.Data), manifest.Clean(result.Data)):
 		check.Diff = &diff.Result{Opaque: finding.In(name, "its line endings or its byte order mark differ")}
 	case check.Diff.Differs():
@@ -122,7 +123,8 @@ func (r *Runner) check(ctx context.Context, project *output.Dir, result *Result)
 	case !bytes.HasPrefix(manifest.Clean(committed.Data), manifest.Clean([]byte(entry.HeaderLines()))):
 		check.Diff = &diff.Result{Opaque: finding.In(name, "it does not start with the header that the config sets")}
 	default:
-		if check.Status = Formatting; result.Private && r.HidesValues() {
+		check.Status = Formatting
+		if result.Private && r.HidesValues() {
 			check.Diff = &diff.Result{} // its notes name objects
 		}
 	}

@@ -65,7 +65,8 @@ func (p *Printer) fixes(done *fix.Result) {
 		default:
 			p.effect(f.Effect)
 		}
-		if p.Line(""); f.Refused == nil {
+		p.Line("")
+		if f.Refused == nil {
 			applied++
 		}
 	}

@@ -27,7 +27,8 @@ func fitted(text string, room int) string {
 		return text
 	}
 	const gap, longestEnd = "\n… (cut to fit; the log has the full report)\n\n", 16 << 10
-	if room -= len(gap); room < 0 {
+	room -= len(gap)
+	if room < 0 {
 		return ""
 	}
 	cuts := cutPoints(text)

@@ -51,7 +51,8 @@ func (p *Printer) Variables(lists []VariableList) {
 
 // shownVariable leaves IsSecret set only if it has hidden the default.
 func (p *Printer) shownVariable(v vars.Variable) vars.Variable {
-	if v.IsSecret = v.IsSecret && !p.ShowSecrets; v.IsSecret {
+	v.IsSecret = v.IsSecret && !p.ShowSecrets
+	if v.IsSecret {
 		v.Default = secret.Hidden
 	}
 	return v
@@ -161,7 +162,8 @@ func (p *Printer) flavorTable(lists []VariableList) {
 			if rows[v.Name] == nil {
 				rows[v.Name] = append([]string{v.Name}, make([]string, len(lists))...)
 			}
-			if rows[v.Name][1+column] = need(v); v.Default != "" {
+			rows[v.Name][1+column] = need(v)
+			if v.Default != "" {
 				rows[v.Name][1+column] = "default: " + v.Default
 			}
 		}

@@ -56,7 +56,8 @@ func writeSharedFlags(page *strings.Builder, program usage.Command) {
 			if !flag.Shared || written[flag.Names[0]] {
 				continue
 			}
-			if written[flag.Names[0]] = true; len(flag.Choices) > 0 {
+			written[flag.Names[0]] = true
+			if len(flag.Choices) > 0 {
 				flag.Usage = "print the report as FORMAT, one of those that the command lists"
 			}
 			fmt.Fprintf(page, "%s %s |\n", flagRow(flag), commandsWith(flag, commands))
@@ -79,7 +80,8 @@ func commandsWith(flag usage.Flag, commands []usage.Command) string {
 			without = append(without, name)
 		}
 	}
-	switch with, without = slices.Compact(with), slices.Compact(without); {
+	with, without = slices.Compact(with), slices.Compact(without)
+	switch {
 	case len(without) == 0:
 		return "all"
 	case len(without) < len(with):
@@ -100,7 +102,8 @@ func writeCommand(page *strings.Builder, cmd usage.Command) {
 	}
 	var rows, formats []string
 	for _, flag := range cmd.Flags {
-		if formats = append(formats, flag.Choices...); !flag.Shared {
+		formats = append(formats, flag.Choices...)
+		if !flag.Shared {
 			rows = append(rows, flagRow(flag))
 		}
 	}

@@ -65,7 +65,8 @@ type crdReader struct {
 // read visits the last of a chain of types, which lies at path in the object.
 func (r *crdReader) read(chain []string, path string) error {
 	properties := r.all[chain[len(chain)-1]].Schema.Properties
-	if r.visited += len(properties); r.visited > maxProperties {
+	r.visited += len(properties)
+	if r.visited > maxProperties {
 		return fmt.Errorf("%s has more than the limit of %d fields", r.kind.Kind, maxProperties)
 	}
 	for _, name := range slices.Sorted(maps.Keys(properties)) {

@@ -19,7 +19,8 @@ func (l layer) addResources() error {
 // addResource adds the objects of a file, of a base, or of a plugin config that is written inline.
 func (l layer) addResource(ref source.Ref) error {
 	step := &Step{Kind: Resource, Kustomization: l.k, Field: ref.Field[0], Pos: ref.Pos}
-	if step.Source = l.graph.YAML(l.k, ref); step.Source != nil {
+	step.Source = l.graph.YAML(l.k, ref)
+	if step.Source != nil {
 		return l.run(step, func() error { return l.addFile(step, ref) })
 	}
 	step.Kind = Base

@@ -48,7 +48,8 @@ func (l layer) decodeOperations(text []byte) (*operations, error) {
 // applyOperations applies a JSON patch to its target. With notesID, later steps can
 // still find an object by the name that it had, and references to it are updated.
 func (l layer) applyOperations(step *Step, patch *operations, notesID bool) error {
-	if step.Kind = JSONPatch; step.Target == nil {
+	step.Kind = JSONPatch
+	if step.Target == nil {
 		return ErrNoTarget
 	}
 	selected, err := l.selectFor(step)
@@ -99,7 +100,8 @@ func (l layer) applyJSON6902(step *Step, config []byte) error {
 	if err := k8syaml.Unmarshal(config, &plugin); err != nil {
 		return err
 	}
-	if step.Target = plugin.Target; step.Target == nil {
+	step.Target = plugin.Target
+	if step.Target == nil {
 		return ErrNoTarget
 	}
 	if err := inOrder(func() error { return l.openPatch(step, plugin.Path) }, func() error { return l.configure(&plugin, nil) }); err != nil {

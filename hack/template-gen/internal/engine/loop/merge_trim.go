@@ -47,7 +47,8 @@ func (t *trimmed) copy(node, patch *yaml.Node, inSchema bool) *yaml.Node {
 		} else {
 			child = t.copy(value, patchValue, inSchema || mayHaveSchema(key) || mayHaveSchema(patchKey))
 		}
-		if leftOut = append(leftOut, child == nil); child != nil {
+		leftOut = append(leftOut, child == nil)
+		if child != nil {
 			content = append(content, new(*key), child)
 		}
 	}
@@ -55,7 +56,8 @@ func (t *trimmed) copy(node, patch *yaml.Node, inSchema bool) *yaml.Node {
 		return nil
 	}
 	copied := *node
-	if copied.Content = content; len(content) < len(node.Content) {
+	copied.Content = content
+	if len(content) < len(node.Content) {
 		if hasRepeatedKey(node) { // the merge finds a field by its key
 			return t.whole(node)
 		}

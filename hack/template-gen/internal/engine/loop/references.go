@@ -118,7 +118,8 @@ func (l layer) followRenames(step *Step) error {
 		for n, field := range l.referringFields(object.firstID().Gvk) {
 			// The filter runs at least once, since it refuses some objects whatever they refer to.
 			found := search{renames: index, isOdd: n == 0}
-			if found.along(next.Node(), field.path); len(found.named) == 0 && !found.isOdd {
+			found.along(next.Node(), field.path)
+			if len(found.named) == 0 && !found.isOdd {
 				continue
 			}
 			rewritten, err := l.after(next, found.rewriting(object, field))

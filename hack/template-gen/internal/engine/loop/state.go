@@ -73,7 +73,8 @@ func (s *state) put(index int, next *content, change Change) {
 	}
 	if next == nil || next.id != old.id {
 		id := identityOf(old.id)
-		if s.count[id]--; s.count[id] == 0 {
+		s.count[id]--
+		if s.count[id] == 0 {
 			delete(s.count, id)
 		}
 		if next == nil {

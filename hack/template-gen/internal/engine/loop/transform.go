@@ -148,7 +148,8 @@ func (l layer) applyTransformer(step *Step, kind string, config []byte, extra ty
 		step.Kind = Images
 		return l.applyImage(step, plugin)
 	case *builtins.LabelTransformerPlugin:
-		if op.addsLink = true; len(plugin.Labels) == 0 {
+		op.addsLink = true
+		if len(plugin.Labels) == 0 {
 			return nil
 		}
 	case *builtins.HashTransformerPlugin:
@@ -157,7 +158,8 @@ func (l layer) applyTransformer(step *Step, kind string, config []byte, extra ty
 		op.addsLink = true
 	case *builtins.ReplicaCountTransformerPlugin:
 		step.Kind = Replicas
-		if objects = l.scaledBy(plugin); len(objects) == 0 {
+		objects = l.scaledBy(plugin)
+		if len(objects) == 0 {
 			return &NoWorkloadError{plugin.Replica.Name, plugin.FieldSpecs}
 		}
 	case *builtins.NamespaceTransformerPlugin:

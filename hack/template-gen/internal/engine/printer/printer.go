@@ -75,7 +75,8 @@ func (p *Printer) direct(object *yaml.Node) (parts [][]byte) {
 		write := func() ([]byte, error) {
 			w := writers.Get().(*writer)
 			defer writers.Put(w)
-			if *w = (writer{text: w.text[:0]}); w.field(field, 0, inFlow) {
+			*w = writer{text: w.text[:0]}
+			if w.field(field, 0, inFlow) {
 				return slices.Clone(w.text), nil
 			}
 			return nil, nil

@@ -26,7 +26,8 @@ func (w *writer) string(text string, indent int) {
 
 func (w *writer) block(text string, indent int) {
 	body, endsLine := strings.CutSuffix(text, "\n")
-	if w.write("|"); !endsLine {
+	w.write("|")
+	if !endsLine {
 		w.write("-")
 	}
 	w.endLine()
@@ -50,10 +51,12 @@ func (w *writer) folded(quote, text string, indent int) {
 			continue
 		}
 		w.write(text[written:i])
-		if written = i; w.isPastWidth() {
+		written = i
+		if w.isPastWidth() {
 			w.endLine()
 			w.indent(indent)
-			if written++; nextIsSpace {
+			written++
+			if nextIsSpace {
 				w.write(`\`)
 			}
 		}

@@ -65,7 +65,8 @@ func (w *writer) value(node *yaml.Node, indent int, inFlow bool) bool {
 	case node.Kind == yaml.SequenceNode:
 		for _, item := range node.Content {
 			w.indent(indent)
-			if w.write("- "); !w.value(item, indent+2, inFlow) {
+			w.write("- ")
+			if !w.value(item, indent+2, inFlow) {
 				return false
 			}
 		}

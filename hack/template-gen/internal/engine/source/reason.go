@@ -47,7 +47,8 @@ func (g *Graph) Reason(err error) string {
 	// The rewrites know only the messages of today.
 	text = secret.Scrub(text, g.secrets())
 	const longest = 300
-	if text = finding.Clip(strings.TrimRight(text, ": "), longest); text == "" {
+	text = finding.Clip(strings.TrimRight(text, ": "), longest)
+	if text == "" {
 		return "a value has the wrong type"
 	}
 	return text

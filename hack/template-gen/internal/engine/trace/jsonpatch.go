@@ -64,7 +64,8 @@ func (e edit) at(parent *value, path manifest.Path) *value {
 		}
 	}
 	edited.within = below.known()
-	if edited.history = parent.history; !sameValue(parent.node, edited.node) {
+	edited.history = parent.history
+	if !sameValue(parent.node, edited.node) {
 		write := e.write
 		write.Value, write.Within = edited.node, len(edited.node.Content) == len(parent.node.Content)
 		edited.history = parent.after(write)
@@ -110,7 +111,8 @@ func (e edit) inList(list children, path manifest.Path) children {
 		list.items = slices.Insert(list.items, i, e.change(nil))
 	default:
 		old := list.items[i]
-		if list.items[i] = e.at(old, path[1:]); !list.items[i].exists() {
+		list.items[i] = e.at(old, path[1:])
+		if !list.items[i].exists() {
 			list.removedItems = append(slices.Clip(list.removedItems), removedItem{list.items[i], i, nameOf(old.node)})
 			list.items = slices.Delete(list.items, i, i+1)
 		}

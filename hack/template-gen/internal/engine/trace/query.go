@@ -28,7 +28,8 @@ func (t *Template) Blame(object, field string) ([]Blame, error) {
 	var known []string
 	var missing error
 	for _, o := range t.Objects {
-		if known = append(known, o.ID.Kind); named {
+		known = append(known, o.ID.Kind)
+		if named {
 			known[len(known)-1] += "/" + o.ID.Name
 		}
 		if object != "" && (!strings.EqualFold(kind, o.ID.Kind) || named && name != o.ID.Name) {

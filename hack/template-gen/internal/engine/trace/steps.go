@@ -88,7 +88,8 @@ func with(mapping *yaml.Node, name string, replacement *yaml.Node) *yaml.Node {
 	changed := *mapping
 	changed.Content = slices.Clone(mapping.Content)
 	i := slices.Index(changed.Content, key)
-	if changed.Content[i+1] = replacement; replacement == nil {
+	changed.Content[i+1] = replacement
+	if replacement == nil {
 		changed.Content = slices.Delete(changed.Content, i, i+2)
 	}
 	return &changed

@@ -80,7 +80,8 @@ func (t *Tracer) Of(builds []Build, output []manifest.Object, files ...File) *Te
 
 // asOutput brings a record up to the output, which the target's keys or the printing may have changed.
 func (t *Template) asOutput(w writer, built *value, output *yaml.Node) *value {
-	if w.stepFor = t.AfterBuild; t.AfterBuild != nil && built != nil {
+	w.stepFor = t.AfterBuild
+	if t.AfterBuild != nil && built != nil {
 		w.step = t.AfterBuild("")
 	}
 	return w.update(built, output, nil, 0)

@@ -77,7 +77,8 @@ func (w *writer) updateField(key string, old *value, now *yaml.Node, sources []w
 }
 
 func (w *Write) place(source written) {
-	if w.Source, w.Pos.Line = source.value, source.line; source.file != "" {
+	w.Source, w.Pos.Line = source.value, source.line
+	if source.file != "" {
 		w.Pos.File = source.file
 	}
 }
@@ -99,7 +100,8 @@ func (w *writer) updateParent(old *value, now *yaml.Node, sources []written, wri
 	}
 	all, ownEntries := update(old, now, sources, write)
 	updated := &value{node: now, history: old.history, within: all.known()}
-	if ownEntries = ownEntries || !old.is(now.Kind); ownEntries || below.changes > 0 {
+	ownEntries = ownEntries || !old.is(now.Kind)
+	if ownEntries || below.changes > 0 {
 		w.changes++
 		write.Within = !ownEntries || w.keepsPlace && old.exists()
 		updated.history = old.after(write)

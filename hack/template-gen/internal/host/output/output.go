@@ -85,7 +85,8 @@ func (d *Dir) Write(name string, data []byte, perm fs.FileMode) error {
 	const attempts = 5
 	var err error
 	for range attempts {
-		if err = d.replace(name, data, perm); !errors.Is(err, fs.ErrNotExist) {
+		err = d.replace(name, data, perm)
+		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}
@@ -120,7 +121,8 @@ func (d *Dir) writeTemp(name, temp string, data []byte, perm fs.FileMode) error 
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(data); err == nil && statErr == nil {
+	_, err = file.Write(data)
+	if err == nil && statErr == nil {
 		err = file.Chmod(perm) // the umask may have taken bits
 	}
 	return cmp.Or(err, file.Close())

@@ -12,7 +12,8 @@ func (t *Tree) WithEdits(files map[string][]byte) *Tree {
 	edited := editedStore{outputStore: newOutputStore(t.store), data: map[string][]byte{}}
 	for name, data := range files {
 		full := path.Join(t.prefix, name)
-		if edited.data[full] = data; data != nil {
+		edited.data[full] = data
+		if data != nil {
 			edited.add(full)
 		}
 	}

@@ -79,7 +79,8 @@ func (s *snapshot) follow(full string) (location, error) {
 			at = location{full: next, mode: mode}
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return at, ErrLinkLoop
 		}
 		target, err := s.store.readlink(next)

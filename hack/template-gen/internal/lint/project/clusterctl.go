@@ -10,12 +10,10 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
-var (
-	clusterctlName = regexp.MustCompile(`^(cluster-template|clusterclass-|(core|infrastructure|bootstrap|control-plane|ipam|runtime-extension|addon)-components)`)
-	upperCaseUse   = regexp.MustCompile(`(^|[^$])\$\{?\s*[A-Z]`)
-)
+var clusterctlName = regexp.MustCompile(`^(cluster-template|clusterclass-|(core|infrastructure|bootstrap|control-plane|ipam|runtime-extension|addon)-components)`)
 
 // goesThroughClusterctl tells a template from a manifest that is applied as it is, with a script's ${x} in it.
 func (t *Template) goesThroughClusterctl() bool {
@@ -40,7 +38,7 @@ func (o *Object) hasVariableOutsideScripts() (has bool) {
 		return false
 	}
 	manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
-		has = has || upperCaseUse.MatchString(node.Value) && !(&Value{Object: o, Path: at, Node: node}).IsScript()
+		has = has || placeholder.MayMeanVariable(node.Value) && !(&Value{Object: o, Path: at, Node: node}).IsScript()
 	})
 	return has
 }

@@ -2,24 +2,19 @@ package project
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // A gap is a line that only becomes YAML once the template is filled in, such as a
 // ${VARIABLE} for a whole block. The object around it may get any further fields.
-
-var (
-	variableLine  = regexp.MustCompile(`(?m)^[ \t]*(\$\{.*\}|<<.*>>)[ \t\r]*$`)
-	actionLine    = regexp.MustCompile(`(?m)^[ \t]*(\{\{.*\}\}|\{%.*%\})[ \t\r]*$`) // of Helm or Jinja
-	documentStart = regexp.MustCompile(`(?m)^---(\s|$)`)
-)
 
 // Gaps holds the first and the last line of each document that has a gap.
 type Gaps [][2]int
@@ -35,22 +30,29 @@ func DecodeAroundGaps(name string, data, whole []byte) (documents []*yaml.Node, 
 	if documents, err = pipeline.DecodeTemplate(name, data); err == nil {
 		return documents, nil, nil
 	}
-	gap := variableLine
-	// In a template for clusterctl or in a ClusterClass, an action outside a text is a real mistake.
-	if actionLine.Match(data) && !placeholder.Variable.In(string(whole)) && !bytes.Contains(whole, classKind) {
-		gap = actionLine
+	syntax := placeholder.Unfilled
+	isGap := func(line string) bool {
+		line = strings.TrimSpace(line)
+		return strings.TrimRight(line, "}>") != line && syntax.Starts(line)
 	}
-	var closed []byte
-	start, line := 0, 1
-	for _, next := range append(documentStart.FindAllIndex(data, -1), []int{len(data)}) {
-		document := data[start:next[0]]
-		end := line + bytes.Count(document, []byte("\n"))
-		if _, invalid := pipeline.DecodeTemplate(name, document); invalid != nil && gap.Match(document) {
-			document, gaps = gap.ReplaceAll(document, nil), append(gaps, [2]int{line, end})
+	lines := strings.SplitAfter(string(data), "\n")
+	// In a template for clusterctl or in a ClusterClass, an expression of Helm or Jinja outside a text is a real mistake.
+	if !placeholder.Variable.In(string(whole)) && !bytes.Contains(whole, classKind) {
+		syntax = placeholder.Any
+	}
+	for above, document := range manifest.SplitDocuments(lines) {
+		_, invalid := pipeline.DecodeTemplate(name, []byte(strings.Join(document, "")))
+		if invalid == nil || !slices.ContainsFunc(document, isGap) {
+			continue
 		}
-		closed, start, line = append(closed, document...), next[0], end
+		gaps = append(gaps, [2]int{above + 1, above + len(document)})
+		for i, line := range document {
+			if isGap(line) {
+				lines[above+i] = "\n"
+			}
+		}
 	}
-	documents, err = pipeline.DecodeTemplate(name, closed)
+	documents, err = pipeline.DecodeTemplate(name, []byte(strings.Join(lines, "")))
 	return documents, gaps, err
 }
 

@@ -60,7 +60,8 @@ func (p *Project) traceTarget(target *plan.Target) (*Template, error) {
 		return nil, err
 	}
 	t := p.newTemplate(target.Output, built.Data, traced)
-	switch t.Target = target; {
+	t.Target = target
+	switch {
 	case target.IsRun():
 		t.File = target.Output
 	case isCopy:

@@ -105,8 +105,8 @@ func deadImage(s trace.Selection) *finding.Finding {
 // and a version that leaves out the only object that matches otherwise.
 func intendedSelector(s trace.Selection) types.Selector {
 	intended := s.Selector
-	intended.Name = placeholder.Variable.Replace(intended.Name, regexp.QuoteMeta)
-	intended.Name = strings.ReplaceAll(intended.Name, `\\$\{`, `\$\{`) // only the $ was escaped already
+	unescaped := strings.ReplaceAll(intended.Name, `\$`, placeholder.Mask(`\$`))
+	intended.Name = placeholder.Restore(placeholder.Variable.Replace(unescaped, regexp.QuoteMeta))
 	if slices.ContainsFunc(s.Candidates, func(c trace.Candidate) bool {
 		return placeholder.Variable.In(c.ID.Name) && c.ID.Name == s.Selector.Name
 	}) {
@@ -134,7 +134,8 @@ func suggest(problem *finding.Finding, s trace.Selection, intended types.Selecto
 			return
 		}
 		value := manifest.Get(node, field)
-		if isCertain = isCertain && value != nil && value.Line >= s.Pos.Line && next != ""; isCertain {
+		isCertain = isCertain && value != nil && value.Line >= s.Pos.Line && next != ""
+		if isCertain {
 			fixes = append(fixes, finding.Fix{Pos: finding.Pos{File: s.Pos.File, Line: value.Line, Column: value.Column}, Old: old, New: next})
 		}
 		steps = append(steps, step)

@@ -38,7 +38,8 @@ func unusableResourceSets(t *project.Template) (found []*finding.Finding) {
 func unselectedClusters(set *project.Object, clusters []*project.Object) []*finding.Finding {
 	var unmet manifest.Path
 	for _, cluster := range slices.Backward(clusters) {
-		if unmet = unmetRequirement(set, cluster); unmet == nil {
+		unmet = unmetRequirement(set, cluster)
+		if unmet == nil {
 			return nil
 		}
 	}

@@ -55,7 +55,7 @@ func embeddedProblems(t *project.Template) (found []*finding.Finding) {
 			t.NoteVerdict(o.ID, verdict, err)
 			for _, problem := range m.gaps.Certain(o.Node, verdict).Problems {
 				if !isFilledInElsewhere(t, o, problem) {
-					found = append(found, m.at(lineOf(o.Node, problem.Path), schemaFinding(finding.Pos{}, o, problem)))
+					found = append(found, m.at(problem.Path.Line(o.Node), schemaFinding(finding.Pos{}, o, problem)))
 				}
 			}
 		}
@@ -109,7 +109,8 @@ func skipManifests(o *project.Object) {
 // parse reads the text's objects, and returns why it cannot.
 func (m *manifestText) parse() []*finding.Finding {
 	documents, gaps, err := project.DecodeAroundGaps("", []byte(m.text), m.holder.Template.Data)
-	if m.gaps = gaps; len(gaps) > 0 {
+	m.gaps = gaps
+	if len(gaps) > 0 {
 		skipManifests(m.holder)
 	} else if err != nil {
 		problem := *finding.All(err)[0]
@@ -126,21 +127,6 @@ func (m *manifestText) parse() []*finding.Finding {
 		return isVariable || o.Node.Kind == yaml.MappingNode && len(o.Node.Content) == 0
 	})
 	return nil
-}
-
-// lineOf is the line of a field's key, or of its nearest parent if the field is missing.
-func lineOf(node *yaml.Node, at manifest.Path) int {
-	line := node.Line
-	for _, element := range at {
-		key, _ := manifest.Field(node, element)
-		if node = (manifest.Path{element}).In(node); node == nil {
-			break
-		}
-		if line = node.Line; key != nil {
-			line = key.Line
-		}
-	}
-	return line
 }
 
 // at moves a finding about a line of the text to that line's source.

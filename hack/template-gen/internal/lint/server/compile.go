@@ -64,7 +64,8 @@ func schemaByDigest(digest crd.Digest, node *yaml.Node) *Schema {
 		if err == nil {
 			err = apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, &internal, nil)
 		}
-		if s.err = err; err == nil {
+		s.err = err
+		if err == nil {
 			s.err = s.compile(&internal, validation.StripUnsupportedFormatsPostProcess)
 		}
 		return s, nil

@@ -121,7 +121,8 @@ func (v *validator) count(schemas ...spec.Schema) (possible, certain int) {
 		if !fits(v.at.Value, &schemas[i]) {
 			continue
 		}
-		if possible++; onlyRequires(&schemas[i]) || !partial.HasUnknown(v.at.Value) {
+		possible++
+		if onlyRequires(&schemas[i]) || !partial.HasUnknown(v.at.Value) {
 			certain++
 		}
 	}

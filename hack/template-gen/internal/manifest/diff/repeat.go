@@ -72,7 +72,8 @@ func Repeats(files []File) (repeats []*Repeat, rest []File) {
 func (r *Result) without(drop func(Field) bool) *Result {
 	rest := &Result{Notes: r.Notes, Opaque: r.Opaque}
 	for _, change := range r.Changes {
-		if change.Fields = slices.DeleteFunc(slices.Clone(change.Fields), drop); len(change.Fields) > 0 || change.Kind != Changed {
+		change.Fields = slices.DeleteFunc(slices.Clone(change.Fields), drop)
+		if len(change.Fields) > 0 || change.Kind != Changed {
 			rest.Changes = append(rest.Changes, change)
 		}
 	}

@@ -68,7 +68,8 @@ func (c *Config) profiles() (names []string) {
 // UseProfile chooses the profile whose entries count. "" chooses none.
 func (c *Config) UseProfile(name string) error {
 	known := c.profiles()
-	if c.Profile = name; name == "" || slices.Contains(known, name) {
+	c.Profile = name
+	if name == "" || slices.Contains(known, name) {
 		return nil
 	}
 	problem := finding.New("no entry of the config has the profile %q", name)
@@ -88,13 +89,8 @@ func (c *Config) Names(file string) bool {
 }
 
 func nearestPos(file string, node *yaml.Node, at manifest.Path) finding.Pos {
-	for ; len(at) > 0; at = at[:len(at)-1] {
-		if key, _ := manifest.Field(at[:len(at)-1].In(node), at[len(at)-1]); key != nil {
-			return manifest.PosOf(file, key)
-		}
-		if item := at.In(node); item != nil {
-			return manifest.PosOf(file, item)
-		}
+	if node == nil {
+		return finding.Pos{File: file}
 	}
-	return manifest.PosOf(file, node)
+	return finding.Pos{File: file, Line: at.Line(node)}
 }

@@ -243,7 +243,8 @@ func toJSON(value any) (string, error) {
 func checkTotalSize(values []any) error {
 	total := 0
 	for _, value := range values {
-		if total += size(value); total > tree.MaxFileSize {
+		total += size(value)
+		if total > tree.MaxFileSize {
 			return errTooLarge
 		}
 	}
@@ -258,7 +259,8 @@ func splitList(separator, s any) ([]any, error) {
 		return items, nil
 	}
 	for item := range strings.SplitSeq(text(s), text(separator)) {
-		if items = append(items, item); len(items) > maxSteps {
+		items = append(items, item)
+		if len(items) > maxSteps {
 			return nil, errTooLong
 		}
 	}

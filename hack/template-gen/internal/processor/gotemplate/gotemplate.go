@@ -10,12 +10,12 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"text/template"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/gotree"
 )
 
 // name stands for the file in text/template's messages.
@@ -102,12 +102,11 @@ func (p *program) variables() []vars.Variable {
 
 // explain turns text/template's error into a finding, without the rewritten action that it quotes.
 func explain(file string, err error) error {
-	parts := regexp.MustCompile(`(?s)^template: ` + name + `:(\d+)(?::\d+)?: (?:executing ".*?" at <.*?>: )?(?:error calling _\w+: )?(.*)$`).FindStringSubmatch(err.Error())
-	if parts == nil {
+	line, reason := gotree.SplitError(err)
+	if line == 0 {
 		return finding.In(file, "%v", err).Then("simplify the template")
 	}
-	line, _ := strconv.Atoi(parts[1]) // digits
-	cause := strings.ReplaceAll(parts[2], " at "+name+":", " at line ")
+	cause := strings.ReplaceAll(reason, " at "+name+":", " at line ")
 	problem := finding.At(finding.Pos{File: file, Line: line}, "%.200s", cause)
 	if unknown := regexp.MustCompile(`^function "(.*)" not defined`).FindStringSubmatch(cause); unknown != nil {
 		return problem.Then("the nearest is %q; no function reads the clock, the environment or the network", finding.Nearest(unknown[1], functionNames()))

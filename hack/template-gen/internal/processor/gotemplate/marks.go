@@ -66,11 +66,13 @@ func mark(file, text string) (*marked, error) {
 			break
 		}
 		start := at + skipped
-		if at = len(text) - len(strings.TrimLeft(text[start:], "<")); at > start+len("<<") {
+		at = len(text) - len(strings.TrimLeft(text[start:], "<"))
+		if at > start+len("<<") {
 			continue
 		}
 		body, closed := bodyOf(text[at:min(len(text), at+maxActionSize)])
-		if examined += len(body); marks >= maxMarks || examined > maxExamined {
+		examined += len(body)
+		if marks >= maxMarks || examined > maxExamined {
 			return nil, finding.In(file, "the template exceeds the limit of %d << delimiters, or of %d MiB between << and >>", maxMarks, maxExamined>>20).Then("split the template into several files")
 		}
 		if !closed {
@@ -81,14 +83,15 @@ func mark(file, text string) (*marked, error) {
 		if !m.isAction(body, words) || m.isHereDocument(text, start, end, words) {
 			continue
 		}
-		pos = advance(pos, text[copied:start])
+		pos = pos.After(text[copied:start])
 		out.WriteString(text[copied:start])
 		result.actions = append(result.actions, action{out.Len(), pos})
 		out.WriteString(result.opener + text[at:end])
-		if m.track(words, pos); m.depth > maxNesting {
+		m.track(words, pos)
+		if m.depth > maxNesting {
 			return nil, finding.At(pos, "the template exceeds the limit of %d nested blocks", maxNesting).Then("nest the blocks less deeply")
 		}
-		pos, copied, at = advance(pos, text[start:end]), end, end
+		pos, copied, at = pos.After(text[start:end]), end, end
 	}
 	if len(m.blocks) > 0 {
 		open := m.blocks[len(m.blocks)-1]
@@ -96,14 +99,6 @@ func mark(file, text string) (*marked, error) {
 	}
 	result.text = out.String() + text[copied:]
 	return result, nil
-}
-
-func advance(pos finding.Pos, passed string) finding.Pos {
-	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
-		pos.Line, pos.Column, passed = pos.Line+strings.Count(passed, "\n"), 1, passed[last+1:]
-	}
-	pos.Column += utf8.RuneCountInString(passed)
-	return pos
 }
 
 // bodyOf returns the text up to the >> that closes a mark, or else as far as it has

@@ -6,6 +6,7 @@ import (
 	"text/template/parse"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/gotree"
 )
 
 // key is one place where a template reads a value.
@@ -45,13 +46,13 @@ func (w *rewriter) list(list *parse.ListNode, s scope) {
 		switch node := node.(type) {
 		case *parse.ActionNode:
 			w.pipe(node.Pipe, s)
-			then(node.Pipe, "_spend")
+			gotree.Then(node.Pipe, "_spend")
 		case *parse.TemplateNode:
 			if node.Pipe == nil {
-				node.Pipe = pipeOf(node.Pos, &parse.StringNode{NodeType: parse.NodeString, Pos: node.Pos, Quoted: `""`})
+				node.Pipe = gotree.Pipe(node.Pos, &parse.StringNode{NodeType: parse.NodeString, Pos: node.Pos, Quoted: `""`})
 			}
 			w.pipe(node.Pipe, s)
-			then(node.Pipe, "_step")
+			gotree.Then(node.Pipe, "_step")
 		case *parse.IfNode:
 			w.branch(&node.BranchNode, s, "_truth")
 		case *parse.WithNode:
@@ -66,7 +67,7 @@ func (w *rewriter) branch(node *parse.BranchNode, s scope, hook string) {
 	head := s
 	head.tested = node.NodeType != parse.NodeRange
 	w.pipe(node.Pipe, head)
-	then(node.Pipe, hook)
+	gotree.Then(node.Pipe, hook)
 	s.inBranch = true
 	w.list(node.ElseList, s)
 	s.dotIsTop = s.dotIsTop && node.NodeType == parse.NodeIf
@@ -80,10 +81,11 @@ func (w *rewriter) pipe(pipe *parse.PipeNode, s scope) {
 		function := ""
 		if identifier, isCall := cmd.Args[0].(*parse.IdentifierNode); isCall {
 			function = identifier.Ident
-			reversed = append(reversed, command(cmd.Pos, hook(cmd.Pos, "_spend")))
+			reversed = append(reversed, gotree.Call(cmd.Pos, "_spend"))
 		}
 		covered := s
-		if covered.fallback = ""; function == "default" || function == "required" {
+		covered.fallback = ""
+		if function == "default" || function == "required" {
 			covered.tested = true
 			if function == "default" && len(cmd.Args) > 1 {
 				covered.fallback = literal(cmd.Args[1])
@@ -97,7 +99,7 @@ func (w *rewriter) pipe(pipe *parse.PipeNode, s scope) {
 			case j == 1 && (function == "default" || function == "required"): // the default itself, or the message
 				cmd.Args[j] = w.operand(arg, scope{s.dotIsTop, s.dollarIsTop, s.tested, s.inBranch, ""})
 			case j > 0 && logical:
-				cmd.Args[j] = pipeOf(cmd.Pos, hook(cmd.Pos, "_truth"), w.operand(arg, covered))
+				cmd.Args[j] = gotree.Value(cmd.Pos, "_truth", w.operand(arg, covered))
 			case j > 0:
 				cmd.Args[j] = w.operand(arg, covered)
 			}
@@ -105,8 +107,9 @@ func (w *rewriter) pipe(pipe *parse.PipeNode, s scope) {
 		if function == "index" {
 			w.index(cmd, s)
 		}
-		if reversed = append(reversed, cmd); logical && i > 0 {
-			reversed = append(reversed, command(cmd.Pos, hook(cmd.Pos, "_truth")))
+		reversed = append(reversed, cmd)
+		if logical && i > 0 {
+			reversed = append(reversed, gotree.Call(cmd.Pos, "_truth"))
 		}
 		s = covered
 	}
@@ -122,7 +125,7 @@ func (w *rewriter) index(cmd *parse.CommandNode, s scope) {
 			path = []string{text.Text}
 		}
 	}
-	cmd.Args = append([]parse.Node{hook(cmd.Pos, "_index"), w.key(cmd, path, path != nil, s)}, cmd.Args[1:]...)
+	cmd.Args = append(gotree.Call(cmd.Pos, "_index", w.key(cmd, path, path != nil, s)).Args, cmd.Args[1:]...)
 }
 
 func isTop(node parse.Node, s scope) bool {
@@ -145,7 +148,7 @@ func (w *rewriter) operand(node parse.Node, s scope) parse.Node {
 	if len(path) == 0 {
 		return node
 	}
-	return pipeOf(node.Position(), hook(node.Position(), "_key"), w.key(node, path, isTop(base, s), s), base)
+	return gotree.Value(node.Position(), "_key", w.key(node, path, isTop(base, s), s), base)
 }
 
 // key records a key, and returns its number as a literal.
@@ -160,18 +163,4 @@ func literal(node parse.Node) string {
 		return text.Text
 	}
 	return node.String()
-}
-
-func hook(pos parse.Pos, name string) parse.Node { return parse.NewIdentifier(name).SetPos(pos) }
-
-func command(pos parse.Pos, args ...parse.Node) *parse.CommandNode {
-	return &parse.CommandNode{NodeType: parse.NodeCommand, Pos: pos, Args: args}
-}
-
-func pipeOf(pos parse.Pos, args ...parse.Node) *parse.PipeNode {
-	return &parse.PipeNode{NodeType: parse.NodePipe, Pos: pos, Cmds: []*parse.CommandNode{command(pos, args...)}}
-}
-
-func then(pipe *parse.PipeNode, name string) {
-	pipe.Cmds = append(pipe.Cmds, command(pipe.Pos, hook(pipe.Pos, name)))
 }

@@ -57,7 +57,8 @@ func (r *run) hooks() template.FuncMap {
 }
 
 func (r *run) step(steps int) error {
-	if r.steps += min(steps, maxSteps+1); r.steps > maxSteps || r.handled > maxHandled {
+	r.steps += min(steps, maxSteps+1)
+	if r.steps > maxSteps || r.handled > maxHandled {
 		return errTooLong
 	}
 	return nil
@@ -77,7 +78,8 @@ func (r *run) follow(k key, value any, path []string) any {
 			value, found = within[name]
 		case []any:
 			index, err := strconv.Atoi(name)
-			if found = err == nil && index >= 0 && index < len(within); found {
+			found = err == nil && index >= 0 && index < len(within)
+			if found {
 				value = within[index]
 			}
 		}

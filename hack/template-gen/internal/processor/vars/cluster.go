@@ -1,9 +1,10 @@
 package vars
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -22,13 +23,12 @@ type Cluster map[string]string
 // NewCluster computes the values as clusterctl does. A NAMESPACE from --set or --values
 // stands for --target-namespace. Like clusterctl, it ignores NAMESPACE in the environment.
 func NewCluster(name string, sources Sources) (Cluster, error) {
-	const label = `[a-z0-9]([-a-z0-9]*[a-z0-9])?`
-	if len(name) > 253 || !regexp.MustCompile(`^`+label+`(\.`+label+`)*$`).MatchString(name) {
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return nil, finding.New("clusterctl does not accept the cluster name %q", name).Then("use at most 253 lower-case letters, digits, - and .")
 	}
 	cluster := Cluster{ClusterName: name, Namespace: "default"}
 	if given := sources.Given.Text(Namespace); given != "" {
-		if len(given) > 63 || !regexp.MustCompile(`^`+label+`$`).MatchString(given) {
+		if len(validation.IsDNS1123Label(given)) > 0 {
 			return nil, finding.New("the value of %s is not a valid namespace name", Namespace).Then("use at most 63 lower-case letters, digits and -")
 		}
 		cluster[Namespace] = given
@@ -38,7 +38,8 @@ func NewCluster(name string, sources Sources) (Cluster, error) {
 		count, values := least, sources.AsClusterctl([]string{variable})
 		if _, isSet := values[variable]; isSet {
 			var err error
-			if count, err = strconv.ParseInt(values.Text(variable), 10, 64); err != nil || count < least {
+			count, err = strconv.ParseInt(values.Text(variable), 10, 64)
+			if err != nil || count < least {
 				return nil, finding.New("the value of %s is not a whole number of at least %d", variable, least).Then("correct the value, or leave it unset")
 			}
 		}
@@ -68,7 +69,8 @@ func (c Cluster) Apply(variables []Variable) {
 		if !isSet {
 			continue
 		}
-		if v.Note = setByClusterctl; v.Default != "" && v.Default != text {
+		v.Note = setByClusterctl
+		if v.Default != "" && v.Default != text {
 			v.Note += ", which ignores the template's default"
 		}
 		v.Required, v.Default = false, text

@@ -21,7 +21,8 @@ type ClusterctlConfig struct {
 func FindClusterctlConfig() string {
 	configHome := os.Getenv("XDG_CONFIG_HOME")
 	if !filepath.IsAbs(configHome) {
-		if configHome, _ = os.UserConfigDir(); runtime.GOOS == "windows" {
+		configHome, _ = os.UserConfigDir()
+		if runtime.GOOS == "windows" {
 			configHome = os.Getenv("LOCALAPPDATA")
 		}
 	}
@@ -53,7 +54,8 @@ func (c ClusterctlConfig) ProcessorOf(provider string) (processor string, pos fi
 			chosen, pos = append(chosen, manifest.Text(item, "processor")), manifest.PosOf(c.File, manifest.Get(item, "processor"))
 		}
 	}
-	switch chosen = slices.Compact(chosen); {
+	chosen = slices.Compact(chosen)
+	switch {
 	case len(chosen) == 1:
 		return chosen[0], pos, nil
 	case len(chosen) > 1:

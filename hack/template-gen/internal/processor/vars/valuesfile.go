@@ -89,10 +89,12 @@ func parseAssignments(file, text string, assignment *regexp.Regexp) (Values, err
 		name, value := head[1], line[len(head[0]):]
 		if quoted := strings.TrimLeft(text[len(head[0]):], " \t"); strings.HasPrefix(quoted, `"`) || strings.HasPrefix(quoted, "'") {
 			var length int
-			if value, length = unquote(quoted); length == 0 {
+			value, length = unquote(quoted)
+			if length == 0 {
 				return nil, finding.At(pos, "the value of %s has no closing quote", name).Then("add the quote")
 			}
-			if line, rest, _ = strings.Cut(quoted[length:], "\n"); !isBlank(line) {
+			line, rest, _ = strings.Cut(quoted[length:], "\n")
+			if !isBlank(line) {
 				return nil, finding.At(pos, "the value of %s has text after its closing quote", name).Then(`put the whole value in double quotes, and write a quote inside it as \"`)
 			}
 			pos.Line += strings.Count(quoted[:length], "\n")

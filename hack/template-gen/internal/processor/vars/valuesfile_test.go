@@ -15,7 +15,7 @@ func TestParseValuesAsPeopleSaveThem(t *testing.T) {
 		"# on top\n---\nV: 1.30 # why\nN: 007\nB: &b no\nE:\nG: A=true,B=x#y\n---\n<<: {Q: 'it''s # \"q\" $X'}\nM: |\n  a\n  b\nL:\n- a # first\n- 010\n...\n",
 		`{"V": 1.30, "N": "007", "B": "no", "E": "", "G": "A=true,B=x#y", "Q": "it's # \"q\" $X", "M": "a\nb\n", "L": "[a, 010]"}` + "\n",
 	} {
-		for _, saved := range []string{clean, bom + strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSuffix(clean, "\n")} {
+		for _, saved := range []string{clean, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSuffix(clean, "\n")} {
 			values, err := ParseValues("f", []byte(saved))
 			testkit.Must(t, err)
 			got := map[string]string{}

@@ -59,7 +59,8 @@ func Migrate(ctx context.Context, files *tree.Tree, upstream *Upstream, dryRun b
 		}
 		move, err := m.plan(files, name, upstream)
 		if move != nil && err == nil {
-			if err = move.check(out); err == nil && !dryRun {
+			err = move.check(out)
+			if err == nil && !dryRun {
 				err = move.apply(out, files.Abs(move.Flat))
 			}
 			if err == nil {

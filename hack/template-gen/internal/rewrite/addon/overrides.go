@@ -35,7 +35,8 @@ func findOverrides(dir string, old map[patch.Identity]*yaml.Node, newBase []mani
 	s := search{dir: dir}
 	for _, object := range newBase {
 		id := patch.IdentityOf(object)
-		if s.object = built[id]; old[id] != nil && s.object != nil { // otherwise it is new, or a patch deletes it
+		s.object = built[id]
+		if old[id] != nil && s.object != nil { // otherwise it is new, or a patch deletes it
 			s.compare(place{}, old[id], object.Node, s.object.Node)
 		}
 	}

@@ -58,7 +58,8 @@ func applyTo(file *tree.File, fixes []finding.Fix) ([]byte, error) {
 		lines[fix.Pos.Line-1] = strings.Join(parts, fix.New)
 	}
 	data := []byte(strings.Join(lines, ""))
-	if fixes = slices.DeleteFunc(slices.Clone(fixes), isEscape); len(fixes) == 0 {
+	fixes = slices.DeleteFunc(slices.Clone(fixes), isEscape)
+	if len(fixes) == 0 {
 		return data, nil
 	}
 	open, err := edit.Parse(file.Path, data)

@@ -38,7 +38,8 @@ func Plan(ctx context.Context, project change.Project, findings []*finding.Findi
 		}
 		fix := Fix{Finding: found}
 		var pairs []change.Pair
-		if _, pairs, fix.Refused = build(ctx, project, inputs, found.Fixes); fix.Refused == nil {
+		_, pairs, fix.Refused = build(ctx, project, inputs, found.Fixes)
+		if fix.Refused == nil {
 			fix.Effect, accepted = effect(pairs), append(accepted, found.Fixes...)
 		}
 		result.Fixes = append(result.Fixes, fix)

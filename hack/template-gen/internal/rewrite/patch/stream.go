@@ -8,7 +8,6 @@ package patch
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -40,8 +39,6 @@ type Object struct {
 // Pos is where the object starts.
 func (o Object) Pos() finding.Pos { return manifest.PosOf(o.File, o.Node) }
 
-var documentStart = regexp.MustCompile(`^---(\s|$)`)
-
 // Read parses a file that must hold Kubernetes objects, no two with one identity.
 func Read(file string, data []byte) (*Stream, error) {
 	if problem := manifest.HiddenSeparator(file, data); problem != nil {
@@ -61,23 +58,21 @@ func Read(file string, data []byte) (*Stream, error) {
 	}
 	stream := &Stream{File: file, Data: data, isLoose: map[string]bool{}}
 	lines := strings.SplitAfter(string(data), "\n")
-	for start, end := 0, 1; end <= len(lines); end++ {
-		if end < len(lines) && !documentStart.MatchString(lines[end]) {
-			continue
-		}
+	for above, document := range manifest.SplitDocuments(lines) {
+		end := above + len(document)
 		within := 0
 		for within < len(objects) && (objects[within].Node.Line <= end || end == len(lines)) {
 			within++
 		}
-		stream.addDocument(lines[start:end], objects[:within])
-		start, objects = end, objects[within:]
+		stream.addDocument(document, objects[:within])
+		objects = objects[within:]
 	}
 	return stream, Distinct(stream.Objects)
 }
 
 func (s *Stream) addDocument(lines []string, objects []manifest.Object) {
 	text := strings.Join(lines, "")
-	if documentStart.MatchString(text) {
+	if manifest.StartsDocument(text) {
 		text = strings.TrimLeft(text[len("---"):], " \t\n")
 	}
 	around := commentsAround(text)

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Pos is a place in a file. File is a slash path relative to the project root,
@@ -37,6 +38,16 @@ func (p Pos) String() string {
 // Compare orders positions by file, then from the top.
 func (p Pos) Compare(other Pos) int {
 	return cmp.Or(cmp.Compare(p.File, other.File), cmp.Compare(p.Line, other.Line), cmp.Compare(p.Column, other.Column))
+}
+
+// After returns the position that follows a text which starts at p. Columns count characters.
+func (p Pos) After(text string) Pos {
+	if last := strings.LastIndexByte(text, '\n'); last >= 0 {
+		p.Line += strings.Count(text, "\n")
+		p.Column, text = 1, text[last+1:]
+	}
+	p.Column += utf8.RuneCountInString(text)
+	return p
 }
 
 // Severity says whether a finding fails the run.

@@ -2,7 +2,6 @@ package placeholder
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -57,12 +56,7 @@ func (l *locator) locate(rewritten int) (offset int, pos finding.Pos) {
 	for ; len(l.gaps) > 0 && l.gaps[0].before <= rewritten; l.gaps = l.gaps[1:] {
 		l.removed += l.gaps[0].size
 	}
-	passed := l.original[l.offset : rewritten+l.removed]
-	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
-		l.pos.Line, l.pos.Column = l.pos.Line+strings.Count(passed, "\n"), 1
-		passed = passed[last+1:]
-	}
-	l.pos.Column += utf8.RuneCountInString(passed)
+	l.pos = l.pos.After(l.original[l.offset : rewritten+l.removed])
 	l.offset = rewritten + l.removed
 	return l.offset, l.pos
 }

@@ -44,6 +44,8 @@ var actionPattern = lazily(`<<-?\s*(?:[.$(]|/\*|"<<"|[a-z]\w*\s+[^\s>]|(?:end|el
 var (
 	expressionPattern = lazily(`\{\{.*?\}\}+|\{%.*?%\}`)
 	logicPattern      = lazily(`^((\{\{|<<)-?\s*(if|else|end|range|with)\b|\{%)`)
+	loosePattern      = lazily(`\$\{[^}]*\}?|<<.*?>>`)
+	capitalsPattern   = lazily(`(^|[^$])\$\{?\s*[A-Z]`)
 )
 
 func lazily(pattern string) func() *regexp.Regexp {
@@ -132,3 +134,9 @@ func (s Syntax) IsAll(text string) bool {
 
 // IsLogic reports whether a text starts with an action or an expression that prints nothing, such as if or end.
 func IsLogic(text string) bool { return logicPattern().MatchString(text) }
+
+// First returns what looks like the first variable or action of a text, even if it is malformed.
+func First(text string) string { return loosePattern().FindString(text) }
+
+// MayMeanVariable reports whether a text has ${NAME} or $NAME in capitals, even if it is malformed.
+func MayMeanVariable(text string) bool { return capitalsPattern().MatchString(text) }

@@ -69,7 +69,7 @@ func missingBraces(t *project.Template, isVariable func(string) bool) (found []*
 	return found
 }
 
-var withoutDollar = regexp.MustCompile(`(?:^|[^${%])(\{([A-Z][A-Z0-9_]{2,})\})`)
+var withoutDollar = regexp.MustCompile(`(?:^|[^{$%])(\{([A-Z][A-Z0-9_]{2,})\})`)
 
 // missingDollars reports {NAME} outside scripts, where NAME is a variable of the template.
 func missingDollars(t *project.Template, isVariable func(string) bool) (found []*finding.Finding) {

@@ -46,7 +46,8 @@ func shellVariable(uses []use) (found []*finding.Finding) {
 			inScript++
 		}
 		group := rest[:inScript]
-		if rest = rest[inScript:]; u.inValue == nil {
+		rest = rest[inScript:]
+		if u.inValue == nil {
 			continue
 		}
 		script, offset := u.script()

@@ -62,7 +62,8 @@ func (m matcher) reach(states []state, anyText bool) (reached []state) {
 	seen := map[state]bool{}
 	for len(states) > 0 {
 		s := states[len(states)-1]
-		if states = states[:len(states)-1]; seen[s] {
+		states = states[:len(states)-1]
+		if seen[s] {
 			continue
 		}
 		seen[s], reached = true, append(reached, s)

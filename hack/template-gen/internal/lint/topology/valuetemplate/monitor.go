@@ -85,7 +85,8 @@ func (m *monitor) repeat(value any) (any, error) {
 		return nil, errTooCostly
 	}
 	text, _ := value.(string)
-	if m.work += len(text) * workPerValue; m.work > maxWork {
+	m.work += len(text) * workPerValue
+	if m.work > maxWork {
 		return nil, errTooCostly
 	}
 	return value, nil

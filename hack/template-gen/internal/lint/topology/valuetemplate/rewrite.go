@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"text/template/parse"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/gotree"
 )
 
 var (
@@ -14,14 +16,6 @@ var (
 // rewriter puts calls of the monitor's hooks into a parsed template.
 type rewriter struct {
 	isRandom bool // it has met a call that matches randomCall
-}
-
-func call(function string, at parse.Pos, arguments ...parse.Node) *parse.CommandNode {
-	return &parse.CommandNode{NodeType: parse.NodeCommand, Pos: at, Args: append([]parse.Node{parse.NewIdentifier(function).SetPos(at)}, arguments...)}
-}
-
-func pipe(command *parse.CommandNode) *parse.PipeNode {
-	return &parse.PipeNode{NodeType: parse.NodePipe, Pos: command.Pos, Cmds: []*parse.CommandNode{command}}
 }
 
 func (r *rewriter) rewrite(list *parse.ListNode) {
@@ -72,19 +66,20 @@ func (r *rewriter) rewritePipe(p *parse.PipeNode, last string) {
 			for _, hook := range hooks {
 				// A constant takes its type from the function that it is given to, so most are left alone.
 				if kind := argument.Type(); j > 0 && kind != parse.NodeNil && (kind != parse.NodeNumber || hook == onRepeat) {
-					command.Args[j] = pipe(call(hook, argument.Position(), command.Args[j]))
+					command.Args[j] = gotree.Value(argument.Position(), hook, command.Args[j])
 				}
 			}
 		}
 		for _, hook := range hooks {
 			if i > 0 {
-				commands = append(commands, call(hook, command.Pos))
+				commands = append(commands, gotree.Call(command.Pos, hook))
 			}
 		}
 		commands = append(commands, command)
 	}
-	if p.Cmds = commands; last != "" {
-		p.Cmds = append(p.Cmds, call(last, p.Pos))
+	p.Cmds = commands
+	if last != "" {
+		gotree.Then(p, last)
 	}
 }
 

@@ -11,13 +11,13 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/gotree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -132,14 +132,9 @@ func (t *Template) Run(data map[string]any) Output {
 // NoValue is what a Go template prints for a field that its data lacks.
 const NoValue = "<no value>"
 
-var templateError = regexp.MustCompile(`(?s)^template: [^:]*:(\d+)(?::\d+)?: (?:executing "[^"]*" at <.*?>: )?(.*)$`)
-
 func failureOf(err error) *Failure {
-	f := &Failure{Reason: err.Error()}
-	if parts := templateError.FindStringSubmatch(f.Reason); parts != nil {
-		f.Line, _ = strconv.Atoi(parts[1])
-		f.Reason = parts[2]
-	}
+	f := &Failure{}
+	f.Line, f.Reason = gotree.SplitError(err)
 	if strings.HasPrefix(f.Reason, "range can't iterate over") { // the rest is the value, which may be a password
 		f.Reason = "range needs a list or an object"
 	}
