@@ -99,7 +99,8 @@ func (l *limiter) checkRepeats(mapping *yaml.Node) error {
 		if key.Kind != yaml.ScalarNode && key.Kind != yaml.AliasNode {
 			return LimitError{ComplexKey(l.file, mapping)}
 		}
-		return LimitError{finding.At(finding.Pos{File: l.file, Line: seen[1]}, "the key %.60q is given more than %d times, first on line %d", key.Value, MaxKeyRepeats, seen[0]).
+		pos := finding.Pos{File: l.file, Line: seen[1]}
+		return LimitError{finding.At(pos, "the key %.60q is given more than %d times, first on line %d", key.Value, MaxKeyRepeats, seen[0]).
 			Then("keep only one of them")}
 	}
 	return nil

@@ -108,12 +108,14 @@ func mergeKeys(mapping *yaml.Node) []*yaml.Node {
 			inherited = append(inherited, sources...)
 			continue
 		}
-		own, taken[key.Value] = append(own, key, value), true
+		own = append(own, key, value)
+		taken[key.Value] = true
 	}
 	for _, source := range inherited {
 		for key, value := range Fields(source) {
 			if !taken[key.Value] {
-				own, taken[key.Value] = append(own, key, value), true
+				own = append(own, key, value)
+				taken[key.Value] = true
 			}
 		}
 	}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -66,13 +68,7 @@ func (l *listing) add(use vars.Variable, pos finding.Pos) {
 	(*l)[use.Name] = v
 }
 
-func (l *listing) sorted() []vars.Variable {
-	var variables []vars.Variable
-	for _, v := range *l {
-		variables = append(variables, v)
-	}
-	return vars.Sort(variables)
-}
+func (l *listing) sorted() []vars.Variable { return vars.Sort(slices.Collect(maps.Values(*l))) }
 
 func isNameRune(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-.", r)

@@ -66,7 +66,11 @@ func (j Job) explainInvalidYAML(ctx context.Context, values vars.Values, malform
 
 	var problems []*finding.Finding
 	variables, _ := j.Processor.Variables(ctx, j.Template) // it has rendered
-	for _, name := range breakingValues(harmless, slices.Sorted(maps.Keys(harmless)), func() bool { _, _, err := try(); return err != nil }) {
+	breaks := func() bool {
+		_, _, err := try()
+		return err != nil
+	}
+	for _, name := range breakingValues(harmless, slices.Sorted(maps.Keys(harmless)), breaks) {
 		pos := finding.Pos{File: j.Template.Name}
 		if i := slices.IndexFunc(variables, func(v vars.Variable) bool { return v.Name == name }); i >= 0 {
 			pos = variables[i].Uses[0]
@@ -102,5 +106,6 @@ const harmlessValue = "x"
 
 // isHarmless reports whether a value is a plain word anywhere in YAML.
 func isHarmless(value string) bool {
-	return value != "" && value[0] != '-' && value != "..." && !strings.ContainsFunc(value, func(r rune) bool { return !isNameRune(r) && r != '/' })
+	isSpecial := func(r rune) bool { return !isNameRune(r) && r != '/' }
+	return value != "" && value[0] != '-' && value != "..." && !strings.ContainsFunc(value, isSpecial)
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // envsubst is clusterctl's own processor.
@@ -37,9 +39,5 @@ func (e envsubst) Render(_ context.Context, t Template, values vars.Values) ([]b
 // names returns every variable that Render reads, including the nested ones that clusterctl does not list.
 func (e envsubst) names(t Template) ([]string, error) {
 	text, err := e.scan(t)
-	names := make([]string, len(text.Uses))
-	for i, use := range text.Uses {
-		names[i] = use.Name
-	}
-	return names, err
+	return slice.Map(text.Uses, func(use *placeholder.Use) string { return use.Name }), err
 }

@@ -89,7 +89,7 @@ func field(mapping *yaml.Node, key string) *yaml.Node {
 		*mapping = yaml.Node{Kind: yaml.MappingNode}
 	}
 	if manifest.Get(mapping, key) == nil {
-		mapping.Content = append(mapping.Content, manifest.String(key), manifest.String(""))
+		manifest.Set(mapping, key, manifest.String(""))
 	}
 	return manifest.Get(mapping, key)
 }

@@ -103,7 +103,8 @@ func (p plugin) call(ctx context.Context, operation string, t Template, values v
 	case err != nil || answer.Version == 0:
 		return nil, child.WithLastLines(p.protocolError("did not print a valid response"), printed)
 	case answer.Error != nil:
-		return nil, child.WithLastLines(finding.At(finding.Pos{File: t.Name, Line: max(0, answer.Error.Line)}, "%s rejects the template", p.program.Role), []byte(answer.Error.Message))
+		rejected := finding.At(finding.Pos{File: t.Name, Line: max(0, answer.Error.Line)}, "%s rejects the template", p.program.Role)
+		return nil, child.WithLastLines(rejected, []byte(answer.Error.Message))
 	}
 	return &answer, nil
 }

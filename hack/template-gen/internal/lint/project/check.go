@@ -16,7 +16,8 @@ func (p *Project) CheckSubject() ([]*Result, error) {
 	isGiven := map[string]bool{}
 	for _, file := range p.Subject.Files {
 		if !isGiven[file.Path] {
-			checks, isGiven[file.Path] = append(checks, func() *Result { return p.checkGiven(file) }), true
+			isGiven[file.Path] = true
+			checks = append(checks, func() *Result { return p.checkGiven(file) })
 		}
 	}
 	for _, target := range p.Subject.Targets {

@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Classes returns the ClusterClasses that a Cluster's topology may mean, the
@@ -20,25 +21,26 @@ import (
 func (o *Object) Classes() []*Object {
 	t, p, wanted := o.Template, o.Template.Project, capi.ClassOf(o.Object.Object)
 	inReach := func(classes []*Object) []*Object {
-		return filter(classes, func(class *Object) bool { return isInNamespace(class, wanted.Namespace, o.ID.Namespace) })
+		return slice.Filter(classes, func(class *Object) bool { return isInNamespace(class, wanted.Namespace, o.ID.Namespace) })
 	}
 	isNamed := func(class *Object) bool { return placeholder.Same(class.ID.Name, wanted.Name) }
-	if own := filter(inReach(classesIn(t)), isNamed); len(own) > 0 {
+	if own := slice.Filter(inReach(classesIn(t)), isNamed); len(own) > 0 {
 		return own
 	}
 	all := inReach(slices.Concat(p.classesBeside(t), p.classes()))
 	isClusterctls := func(class *Object) bool {
 		return isNamed(class) && class.Template.Name == path.Join(path.Dir(t.Name), capi.ClassFile(wanted.Name))
 	}
-	if chosen := filter(all, isClusterctls); len(chosen) > 0 {
+	if chosen := slice.Filter(all, isClusterctls); len(chosen) > 0 {
 		return chosen
 	}
-	classes := filter(all, isNamed)
+	classes := slice.Filter(all, isNamed)
 	if len(classes) == 0 || !placeholder.Has(wanted.Name) {
 		return classes
 	}
 	// The variable may stand for another class as well.
-	return append(classes, filter(all, func(class *Object) bool { return !isNamed(class) && MayBeAmong(wanted.Name, []string{class.ID.Name}) })...)
+	mayBeNamed := func(class *Object) bool { return !isNamed(class) && MayBeAmong(wanted.Name, []string{class.ID.Name}) }
+	return append(classes, slice.Filter(all, mayBeNamed)...)
 }
 
 // isInNamespace reports whether a class is where a Cluster looks for it: in the namespace that
@@ -54,15 +56,11 @@ func isInNamespace(class *Object, asked, clusters string) bool {
 	return class.ID.Namespace == "" || clusters == "" || MayBeAmong(clusters, []string{class.ID.Namespace})
 }
 
-func filter(objects []*Object, keep func(*Object) bool) []*Object {
-	return slices.DeleteFunc(slices.Clone(objects), func(o *Object) bool { return !keep(o) })
-}
-
 func classesIn(t *Template) []*Object {
-	return filter(t.Objects, func(o *Object) bool { return o.Is(capi.ClusterClass) && !o.HasGap() })
+	return slice.Filter(t.Objects, func(o *Object) bool { return o.Is(capi.ClusterClass) && !o.HasGap() })
 }
 
-var classKind = []byte("ClusterClass")
+var classKind = []byte(capi.ClusterClass.Name)
 
 // ClassFilesBeside lists the clusterclass* files in a template's directory that no target writes.
 func ClassFilesBeside(p *plan.Plan, template string) (files []string) {
@@ -90,7 +88,7 @@ func (p *Project) findClasses() (classes []*Object) {
 	for _, t := range p.given {
 		classes = append(classes, classesIn(t)...)
 	}
-	results, _ := pipeline.Each(p.Ctx, p.Runner.Jobs(), p.Plan.Targets, func(t *plan.Target) *pipeline.Result { return p.Runner.Result(p.Ctx, t) })
+	results := inParallel(p, p.Plan.Targets, func(t *plan.Target) *pipeline.Result { return p.Runner.Result(p.Ctx, t) })
 	for _, result := range results {
 		if bytes.Contains(result.Data, classKind) {
 			if t, _ := p.built(result.Target); t != nil {

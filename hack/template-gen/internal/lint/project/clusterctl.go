@@ -26,7 +26,8 @@ func (t *Template) goesThroughClusterctl() bool {
 	if t.HasClusterctlName() || slices.ContainsFunc(t.Objects, (*Object).isProviderComponent) {
 		return true
 	}
-	return (t.isGiven || slices.ContainsFunc(t.Objects, (*Object).IsClusterAPI)) && slices.ContainsFunc(t.Objects, (*Object).hasVariableOutsideScripts)
+	mayBeTemplate := t.isGiven || slices.ContainsFunc(t.Objects, (*Object).IsClusterAPI)
+	return mayBeTemplate && slices.ContainsFunc(t.Objects, (*Object).hasVariableOutsideScripts)
 }
 
 func (o *Object) isProviderComponent() bool {

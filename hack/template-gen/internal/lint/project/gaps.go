@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // A gap is a line that only becomes YAML once the template is filled in, such as a
@@ -59,7 +60,7 @@ func DecodeAroundGaps(name string, data, whole []byte) (documents []*yaml.Node, 
 // Certain keeps the problems that no text in a gap could fix: the unknown fields.
 func (g Gaps) Certain(object *yaml.Node, verdict server.Verdict) server.Verdict {
 	if g.Touch(object) {
-		verdict.Problems = slices.DeleteFunc(slices.Clone(verdict.Problems), func(p server.Problem) bool { return !p.Unknown })
+		verdict.Problems = slice.Filter(verdict.Problems, func(p server.Problem) bool { return p.Unknown })
 	}
 	return verdict
 }

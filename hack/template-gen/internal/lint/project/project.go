@@ -100,7 +100,8 @@ func New(ctx context.Context, subject Subject, setup Setup) (p *Project, err err
 	p.Readers, p.allClasses = sync.OnceValue(p.findReaders), sync.OnceValue(p.findClasses)
 	for _, file := range subject.Files {
 		if t, err := p.files.Get(file.Path, func() (*Template, error) { return p.ofFile(file.Path, file) }); err == nil {
-			p.given, t.isGiven = append(p.given, t), true
+			t.isGiven = true
+			p.given = append(p.given, t)
 		}
 	}
 	return p, nil

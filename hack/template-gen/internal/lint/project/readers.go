@@ -21,7 +21,7 @@ func (p *Project) findReaders() readers {
 	for _, target := range p.Subject.Targets {
 		isSelected[target] = true
 	}
-	all, _ := pipeline.Each(p.Ctx, p.Runner.Jobs(), slices.Concat(p.Plan.Targets, p.Plan.Inactive), func(target *plan.Target) pipeline.Sources { // check sees that ctx ended
+	all := inParallel(p, slices.Concat(p.Plan.Targets, p.Plan.Inactive), func(target *plan.Target) pipeline.Sources {
 		reads, err := p.readsOf(target, isSelected[target])
 		return pipeline.Sources{Target: target, Reads: reads, Err: err}
 	})
@@ -58,6 +58,11 @@ func (p *Project) readsOf(target *plan.Target, isSelected bool) (tree.Accesses, 
 
 // ResultsReading checks all targets that read a file.
 func (p *Project) ResultsReading(file string) []*Result {
-	results, _ := pipeline.Each(p.Ctx, p.Runner.Jobs(), p.Readers().ByFile[file], p.checkTarget) // check sees that ctx ended
+	return inParallel(p, p.Readers().ByFile[file], p.checkTarget)
+}
+
+// inParallel returns nothing if the run is interrupted, which CheckSubject reports.
+func inParallel[T any](p *Project, targets []*plan.Target, work func(*plan.Target) T) []T {
+	results, _ := pipeline.Each(p.Ctx, p.Runner.Jobs(), targets, work)
 	return results
 }

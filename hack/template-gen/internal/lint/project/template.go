@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Template is a stream of objects, and where its parts came from.
@@ -32,31 +33,39 @@ type Template struct {
 	Values          func() []Value
 	IsForClusterctl func() bool
 	byKind          map[string][]*Object
-	byDefaultName   map[[2]string][]*Object // by kind, and name with its defaults filled in
-	byName          map[[2]string][]*Object // by kind, and name without defaults
+	byDefaultName   map[kindAndName][]*Object // the name has its defaults filled in
+	byName          map[kindAndName][]*Object // the name is without its defaults
 
 	Result *Result
 }
+
+type kindAndName struct{ kind, name string }
 
 func (p *Project) newTemplate(name string, data []byte, traced *trace.Template) *Template {
 	t := &Template{Project: p, Name: name, Data: data, Trace: traced}
 	t.Values, t.IsForClusterctl = sync.OnceValue(t.listValues), sync.OnceValue(t.goesThroughClusterctl)
 	t.Result = &Result{Name: t.Name, NoSchema: map[Kind]int{}}
-	t.byKind, t.byName, t.byDefaultName = map[string][]*Object{}, map[[2]string][]*Object{}, map[[2]string][]*Object{}
-	var plain []manifest.Object
+	t.byKind, t.byName, t.byDefaultName = map[string][]*Object{}, map[kindAndName][]*Object{}, map[kindAndName][]*Object{}
 	for _, each := range traced.Objects {
 		o := &Object{Object: each, Template: t}
 		o.Verdict = sync.OnceValues(func() (server.Verdict, error) {
 			verdict, err := t.Server.Check(each.Object)
 			return t.gaps.Certain(each.Node, verdict), err
 		})
-		key, byDefault := [2]string{o.ID.Kind, placeholder.Plain(o.ID.Name)}, [2]string{o.ID.Kind, placeholder.WithDefaults(o.ID.Name)}
+		t.Objects = append(t.Objects, o)
+		t.byKind[o.ID.Kind] = append(t.byKind[o.ID.Kind], o)
+		written := kindAndName{o.ID.Kind, placeholder.Plain(o.ID.Name)}
+		t.byName[written] = append(t.byName[written], o)
+		byDefault := kindAndName{o.ID.Kind, placeholder.WithDefaults(o.ID.Name)}
 		t.byDefaultName[byDefault] = append(t.byDefaultName[byDefault], o)
-		t.Objects, plain = append(t.Objects, o), append(plain, each.Object)
-		t.byKind[o.ID.Kind], t.byName[key] = append(t.byKind[o.ID.Kind], o), append(t.byName[key], o)
 	}
-	t.Server = t.Project.server.With(plain)
+	t.Server = t.Project.server.With(t.Manifests())
 	return t
+}
+
+// Manifests returns the objects without their history.
+func (t *Template) Manifests() []manifest.Object {
+	return slice.Map(t.Objects, func(o *Object) manifest.Object { return o.Object.Object })
 }
 
 // OfKind returns the objects of a kind, in any group. The caller must not change the slice.
@@ -64,10 +73,10 @@ func (t *Template) OfKind(kind string) []*Object { return t.byKind[kind] }
 
 // Named returns the objects of a kind that have a name, as it is written or by its defaults.
 func (t *Template) Named(kind, name string) []*Object {
-	if found := t.byName[[2]string{kind, placeholder.Plain(name)}]; found != nil {
+	if found := t.byName[kindAndName{kind, placeholder.Plain(name)}]; found != nil {
 		return found
 	}
-	return t.byDefaultName[[2]string{kind, placeholder.WithDefaults(name)}]
+	return t.byDefaultName[kindAndName{kind, placeholder.WithDefaults(name)}]
 }
 
 // Has reports whether Named finds an object.
@@ -94,5 +103,5 @@ func (t *Template) Kinds() []string { return slices.Sorted(maps.Keys(t.byKind)) 
 
 // Clusters returns Cluster API's Clusters.
 func (t *Template) Clusters() []*Object {
-	return filter(t.OfKind("Cluster"), func(o *Object) bool { return o.Is(capi.Cluster) })
+	return slice.Filter(t.OfKind(capi.Cluster.Name), func(o *Object) bool { return o.Is(capi.Cluster) })
 }

@@ -55,7 +55,9 @@ var scriptKeys = []string{"content", "contents", "command", "cmd", "script", "ex
 
 // IsScript reports whether a value may be run by a shell: a command, or the content of a file.
 func (v *Value) IsScript() bool {
-	return strings.Contains(strings.TrimSpace(v.Node.Value), "\n") || v.IsCommand() || len(v.Path) > 0 && EndsInAny(v.Path[len(v.Path)-1], scriptKeys) || v.isPatchedCommand()
+	hasLines := strings.Contains(strings.TrimSpace(v.Node.Value), "\n")
+	hasScriptKey := len(v.Path) > 0 && EndsInAny(v.Path[len(v.Path)-1], scriptKeys)
+	return hasLines || hasScriptKey || v.IsCommand() || v.isPatchedCommand()
 }
 
 // isPatchedCommand reports whether a value is part of a ClusterClass patch that writes commands or files.
@@ -70,5 +72,9 @@ func (v *Value) isPatchedCommand() bool {
 
 // IsCommand reports whether a value is an item of a list of commands or arguments.
 func (v *Value) IsCommand() bool {
-	return len(v.Path) > 1 && EndsInAny(v.Path[len(v.Path)-2], []string{"commands", "command", "args"}) && manifest.Items(v.Path[:len(v.Path)-1].In(v.Object.Node)) != nil
+	if len(v.Path) < 2 {
+		return false
+	}
+	list := v.Path[:len(v.Path)-1]
+	return EndsInAny(list[len(list)-1], []string{"commands", "command", "args"}) && manifest.IsList(list.In(v.Object.Node))
 }

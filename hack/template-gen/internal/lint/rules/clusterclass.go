@@ -36,10 +36,7 @@ func clusterClasses(t *project.Template) (found []*finding.Finding) {
 
 // readClass reads a class in order to check subject, which is the class itself or a Cluster.
 func readClass(class, subject *project.Object) *topology.Class {
-	env := topology.Environment{Server: class.Template.Server, Open: placeholder.Unfilled}
-	for _, o := range class.Template.Objects {
-		env.Objects = append(env.Objects, o.Object.Object)
-	}
+	env := topology.Environment{Server: class.Template.Server, Objects: class.Template.Manifests(), Open: placeholder.Unfilled}
 	env.PosOf = func(at topology.Place) finding.Pos {
 		object := objectAt(at, class, subject)
 		if at.Offset > 0 || at.Word != "" {
@@ -70,7 +67,10 @@ func checkTopology(t *project.Template, cluster *project.Object) []*finding.Find
 		if wanted.Namespace != "" {
 			what += " in " + strconv.Quote(wanted.Namespace)
 		}
-		t.Skip(project.Skip{Rule: clusterClassRule, What: what, Why: "the class is not in the project", Help: "name the class's file on the command line too"})
+		t.Skip(project.Skip{
+			Rule: clusterClassRule, What: what,
+			Why: "the class is not in the project", Help: "name the class's file on the command line too",
+		})
 		return nil
 	}
 	var best topology.Result
@@ -126,7 +126,8 @@ func isRefusedAt(o *project.Object, at manifest.Path) bool {
 	isKey := len(at) > 0 && slices.Contains([]string{"name", "class", "value"}, at[len(at)-1])
 	for _, problem := range verdict.Problems {
 		depth := len(at) - len(problem.Path)
-		if depth >= 0 && slices.Equal(problem.Path, at[:len(problem.Path)]) && !problem.MayPass && (depth == 0 || depth == 1 && isKey || problem.Unknown) {
+		isAround := depth >= 0 && slices.Equal(problem.Path, at[:len(problem.Path)])
+		if isAround && !problem.MayPass && (depth == 0 || depth == 1 && isKey || problem.Unknown) {
 			return true
 		}
 	}

@@ -52,7 +52,8 @@ func (r *run) checkRules(s *Schema, at partial.Field, schema *structural.Structu
 		}
 		input := ruleInput{reads: presenceTest.ReplaceAllString(rule.Rule, "$1)")}
 		self := cel.UnstructuredToVal(input.prepare(at.Value, typed, ""), typed)
-		result, _, err := compiled.Program.ContextEval(context.Background(), map[string]any{cel.ScopedVarName: self, cel.OldScopedVarName: types.OptionalNone})
+		variables := map[string]any{cel.ScopedVarName: self, cel.OldScopedVarName: types.OptionalNone}
+		result, _, err := compiled.Program.ContextEval(context.Background(), variables)
 		if result == types.True || err != nil && input.hasUnknown {
 			continue
 		}
@@ -84,10 +85,10 @@ func (in *ruleInput) prepare(value any, schema *structural.Structural, name stri
 	switch value := value.(type) {
 	case partial.Unknown:
 		standIn, hasOne := map[string]any{
-			"string": value.Fill(value.Variables), "integer": int64(1), "number": 1.0, "boolean": true, "object": map[string]any{}, "array": []any{},
+			"string": value.Fill(value.Variables), "integer": int64(1), "number": 1.0, "boolean": true,
+			"object": map[string]any{}, "array": []any{},
 		}[schema.Type]
-		hasFormat := schema.Type == "string" && schema.ValueValidation != nil && slices.Contains([]string{"byte", "date", "date-time", "duration"}, schema.ValueValidation.Format)
-		if hasOne && !hasFormat && name != "" && !mentions(in.reads, name) {
+		if hasOne && !isParsedByCEL(schema) && name != "" && !mentions(in.reads, name) {
 			return standIn
 		}
 		in.hasUnknown = true
@@ -117,6 +118,12 @@ func (in *ruleInput) prepare(value any, schema *structural.Structural, name stri
 	return value
 }
 
+// isParsedByCEL reports whether CEL turns a string into another type, so that no other text can stand in for it.
+func isParsedByCEL(schema *structural.Structural) bool {
+	return schema.Type == "string" && schema.ValueValidation != nil &&
+		slices.Contains([]string{"byte", "date", "date-time", "duration"}, schema.ValueValidation.Format)
+}
+
 // compares reports whether the rule may compare a field as a whole with another value.
 func (in *ruleInput) compares(name string) bool {
 	for _, operands := range comparison.FindAllStringSubmatch(in.reads, -1) {
@@ -132,6 +139,6 @@ var comparison = regexp.MustCompile(`(\w*)\s*(?:[!=]=|\sin\s)\s*(?:\w+\.)*(\w*)`
 
 // mentions reports whether a rule has a name as a whole word. A reserved word may be written with or without its __.
 func mentions(rule, name string) bool {
-	words := strings.FieldsFunc(rule, func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') })
+	words := strings.FieldsFunc(rule, func(r rune) bool { return !placeholder.IsNameRune(r) })
 	return slices.Contains(words, name) || slices.Contains(words, strings.Trim(name, "_"))
 }

@@ -64,10 +64,10 @@ func schemaByDigest(digest crd.Digest, node *yaml.Node) *Schema {
 		if err == nil {
 			err = apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, &internal, nil)
 		}
-		s.err = err
 		if err == nil {
-			s.err = s.compile(&internal, validation.StripUnsupportedFormatsPostProcess)
+			err = s.compile(&internal, validation.StripUnsupportedFormatsPostProcess)
 		}
+		s.err = err
 		return s, nil
 	})
 	return s

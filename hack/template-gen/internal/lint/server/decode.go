@@ -18,7 +18,9 @@ import (
 
 // decode does what the API server does before any webhook: it finds unknown fields, drops nulls and applies defaults.
 func (r *run) decode(s *Schema, value partial.Field, isObject bool) {
-	if pruned := pruning.PruneWithOptions(value.Value, s.structural, isObject, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}); len(pruned) > 0 {
+	options := structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	pruned := pruning.PruneWithOptions(value.Value, s.structural, isObject, options)
+	if len(pruned) > 0 {
 		// The pruner's paths are ambiguous where a key has a dot, so the value is compared with its source.
 		walk(value, s.structural, "", func(at partial.Field, schema *structural.Structural, _ string) {
 			r.reportPruned(at, schema, s, value.Path)
@@ -43,7 +45,7 @@ func (r *run) reportPruned(at partial.Field, schema *structural.Structural, whol
 		r.unsure.add(at.Path)
 		if placeholder.Has(key) { // it may be any of the fields
 			for name := range schema.Properties {
-				if _, isGiven := written[name]; !isGiven && schema.ValueValidation != nil && slices.Contains(schema.ValueValidation.Required, name) {
+				if _, isGiven := written[name]; !isGiven && requires(schema, name) {
 					kept[name] = partial.Anything(key)
 				}
 			}
@@ -65,10 +67,14 @@ func (r *run) reportPruned(at partial.Field, schema *structural.Structural, whol
 		if strings.EqualFold(key, meant) {
 			problem.Next, problem.Rename = "write "+meant, meant
 		}
-		if schema.ValueValidation != nil && slices.Contains(schema.ValueValidation.Required, meant) || meant == "labels" || meant == "matchLabels" {
+		if requires(schema, meant) || meant == "labels" || meant == "matchLabels" {
 			kept[meant] = partial.Anything(at.Path.Key(key).String()) // one typo is one problem, and not a missing field too
 		}
 	}
+}
+
+func requires(schema *structural.Structural, key string) bool {
+	return schema.ValueValidation != nil && slices.Contains(schema.ValueValidation.Required, key)
 }
 
 // walk visits each value that has a schema, children first. A place names one part of the schema.

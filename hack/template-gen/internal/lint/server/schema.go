@@ -22,7 +22,8 @@ func (s *Schema) Check(value *yaml.Node) []Problem {
 func (s *Schema) Default(value *yaml.Node) *yaml.Node { return withDefaults(value, s.node) }
 
 func withDefaults(value, schema *yaml.Node) *yaml.Node {
-	if fallback := manifest.Get(schema, "default"); fallback != nil && (value == nil || manifest.IsNull(value) && manifest.Text(schema, "nullable") != "true") {
+	isUnset := value == nil || manifest.IsNull(value) && manifest.Text(schema, "nullable") != "true"
+	if fallback := manifest.Get(schema, "default"); fallback != nil && isUnset {
 		value = fallback
 	}
 	if value == nil || schema == nil || value.Kind == yaml.ScalarNode {

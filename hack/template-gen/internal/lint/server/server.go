@@ -17,6 +17,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Problem is one reason why a cluster would refuse an object.
@@ -68,7 +69,7 @@ func (s *Server) Check(object manifest.Object) (Verdict, error) {
 		}
 		found, _ := s.checked.Get(key, func() ([]Problem, error) { return withVariables(object.Node, r.admit), nil })
 		if i > 0 {
-			found = slices.DeleteFunc(slices.Clone(found), func(p Problem) bool { return !contains(verdict.Problems, p) })
+			found = slice.Filter(found, func(p Problem) bool { return contains(verdict.Problems, p) })
 		}
 		verdict.HasSchema = verdict.HasSchema && r.schema() != nil
 		verdict.Problems = s.noteOtherVersions(r, found)

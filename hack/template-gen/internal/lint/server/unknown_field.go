@@ -9,6 +9,7 @@ import (
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // noAdvice is the next step for an unknown field that is neither misspelt, misplaced nor from another version.
@@ -23,7 +24,7 @@ func (s *Schema) homeOf(key string, parent manifest.Path, written *yaml.Node) st
 	level := []manifest.Path{parent}
 	for distance := 1; distance <= 2; distance++ {
 		level = s.childrenOf(level)
-		homes := slices.DeleteFunc(slices.Clone(level), func(at manifest.Path) bool { return !has(at) })
+		homes := slice.Filter(level, has)
 		above := len(parent) - distance
 		switch isAbove := above >= 0 && has(parent[:above]); {
 		case isAbove && len(homes) == 0:

@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/webhooks"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // explainUnknown reports an apiVersion and kind that are surely a mistake. Providers share
@@ -18,7 +19,7 @@ import (
 // named holds the known kinds of the same name.
 func (s *Server) explainUnknown(object partial.Field, asked *resource, named []*resource, hasMetadata bool) error {
 	apiVersion, kind := object.Get("apiVersion"), object.Get("kind")
-	inGroup := filter(named, func(k *resource) bool { return k.group() == asked.group() })
+	inGroup := slice.Filter(named, func(k *resource) bool { return k.group() == asked.group() })
 	switch {
 	case len(inGroup) == 0:
 	case inGroup[0].kind != asked.kind:
@@ -36,7 +37,7 @@ func (s *Server) explainUnknown(object partial.Field, asked *resource, named []*
 	default: // one of Cluster API's kinds, without its CRD
 		return nil
 	}
-	if meant := filter(named, func(k *resource) bool { return k.kind == asked.kind && isWrongGroup(asked, k) }); len(meant) > 0 {
+	if meant := slice.Filter(named, func(k *resource) bool { return k.kind == asked.kind && isWrongGroup(asked, k) }); len(meant) > 0 {
 		apiVersion.Refuse("use "+listOf(meant, func(k *resource) string { return k.apiVersion }), "names the wrong API group for this kind")
 		return nil
 	}
@@ -48,7 +49,8 @@ func (s *Server) explainUnknown(object partial.Field, asked *resource, named []*
 		if err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(similar, func(k *resource) bool { return k.group() == asked.group() && !isOtherProvider(asked.kind, k.kind) }); i >= 0 {
+		mayBeMeant := func(k *resource) bool { return k.group() == asked.group() && !isOtherProvider(asked.kind, k.kind) }
+		if i := slices.IndexFunc(similar, mayBeMeant); i >= 0 {
 			kind.Refuse("write "+similar[i].kind, "is not a known kind")
 			return nil
 		}
@@ -77,12 +79,13 @@ func (s *Server) kindNames() []string {
 func isWrongGroup(asked, known *resource) bool {
 	const slip = 2
 	group := asked.group()
+	isSubgroup := strings.HasSuffix(group, "."+known.group()) || strings.HasSuffix(known.group(), "."+group)
 	switch {
 	case known.isUnserved:
 		return false
 	case !strings.Contains(group, "."): // the group of a CRD has a dot
 		return true
-	case known.group() != capi.Group && group != capi.Group && (strings.HasSuffix(group, "."+known.group()) || strings.HasSuffix(known.group(), "."+group)):
+	case known.group() != capi.Group && group != capi.Group && isSubgroup:
 		return false // a provider may serve a kind in a subgroup too, such as vmware.infrastructure.cluster.x-k8s.io
 	case capi.IsFamily(known.group()) && (capi.IsFamily(group) || known.group() != capi.Group && capi.IsInSameDomain(group)):
 		return true
@@ -113,10 +116,6 @@ func isOtherProvider(asked, known string) bool {
 	prefix := regexp.MustCompile(`^([A-Z]\w{1,3})(?:Cluster|Machine|Managed|Config|ControlPlane|Route)`)
 	a, b := prefix.FindStringSubmatch(asked), prefix.FindStringSubmatch(known)
 	return a != nil && b != nil && a[1] != b[1]
-}
-
-func filter(all []*resource, keep func(*resource) bool) []*resource {
-	return slices.DeleteFunc(slices.Clone(all), func(k *resource) bool { return !keep(k) })
 }
 
 func listOf(resources []*resource, word func(*resource) string) string {

@@ -137,7 +137,8 @@ func fits(value any, schema *spec.Schema) bool {
 }
 
 func onlyRequires(schema *spec.Schema) bool {
-	return len(schema.Required) > 0 && len(schema.Properties)+len(schema.AllOf)+len(schema.AnyOf)+len(schema.OneOf) == 0 && schema.Not == nil
+	subschemas := len(schema.Properties) + len(schema.AllOf) + len(schema.AnyOf) + len(schema.OneOf)
+	return len(schema.Required) > 0 && subschemas == 0 && schema.Not == nil
 }
 
 func (v *validator) refuseAlternatives(howMany string, schemas []spec.Schema) {

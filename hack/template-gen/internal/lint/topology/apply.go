@@ -66,7 +66,10 @@ func (d *draft) apply(s *step) {
 		}
 	}
 	if isIgnoredByController(path) {
-		d.fail(s, stepProblem{cause: "Cluster API uses only what is under /spec/template/spec and /spec/template/metadata", next: "correct the path", isSuspect: true})
+		d.fail(s, stepProblem{
+			cause: "Cluster API uses only what is under /spec/template/spec and /spec/template/metadata",
+			next:  "correct the path", isSuspect: true,
+		})
 	}
 }
 
@@ -84,7 +87,10 @@ func (d *draft) checkKey(s *step, parent *yaml.Node, path manifest.Path, i int) 
 		d.fail(s, stepProblem{cause: path[:i].Pointer() + " is neither an object nor a list", next: "correct the path"})
 		return false
 	case isList && child == nil && (mustExist || !isListEnd(key)):
-		d.fail(s, stepProblem{cause: path[:i].Pointer() + " is a list, and has no item " + key, next: "add to a list at /- or /0, or replace the whole list"})
+		d.fail(s, stepProblem{
+			cause: path[:i].Pointer() + " is a list, and has no item " + key,
+			next:  "add to a list at /- or /0, or replace the whole list",
+		})
 		return false
 	case mustExist && child == nil, !isLast && manifest.IsNull(child):
 		d.fail(s, stepProblem{cause: "it has no " + path[:i+1].Pointer(), missing: path[:i+1], siblings: keysOf(parent)})

@@ -85,11 +85,12 @@ func (r *clusterRun) controlPlaneBuiltins() *yaml.Node {
 		capi.ClonedFromNameAnnotation: quoted(template.ID.Name),
 		capi.ClonedFromKindAnnotation: quoted(template.ID.Kind + "." + template.ID.Group),
 	}.node()}.node()
+	fromTemplate := manifest.Get(template.Node, "spec", "template", "metadata")
 	builtins := entries{
 		"name":     r.nameFrom(namingOf(class), capi.WorkerKind{}, ""),
 		"version":  r.version(),
 		"replicas": r.replicas(own),
-		"metadata": r.metadata(entries{}, manifest.Get(template.Node, "spec", "template", "metadata"), class.get("metadata").node, r.lookup(own.node, "metadata"), origin),
+		"metadata": r.metadata(entries{}, fromTemplate, class.get("metadata").node, r.lookup(own.node, "metadata"), origin),
 	}
 	if r.hasControlPlaneMachines() {
 		builtins["machineTemplate"] = entries{"infrastructureRef": entries{"name": r.defaultName("")}.node()}.node()
@@ -100,13 +101,14 @@ func (r *clusterRun) controlPlaneBuiltins() *yaml.Node {
 func (r *clusterRun) workerBuiltins(kind capi.WorkerKind, worker, class located) *yaml.Node {
 	name := worker.text("name")
 	reference := entries{"name": r.defaultName(name)}.node()
+	fromClass, own := class.versioned(capi.WorkerMetadata).node, worker.get("metadata").node
 	return entries{
 		"name":              r.nameFrom(namingOf(class), kind, name),
 		"class":             quoted(class.text("class")),
 		"topologyName":      quoted(name),
 		"version":           r.version(),
 		"replicas":          r.replicas(worker),
-		"metadata":          r.metadata(entries{kind.NameLabel: quoted(name)}, class.versioned(capi.WorkerMetadata).node, worker.get("metadata").node),
+		"metadata":          r.metadata(entries{kind.NameLabel: quoted(name)}, fromClass, own),
 		"bootstrap":         entries{"configRef": reference}.node(),
 		"infrastructureRef": reference,
 	}.node()

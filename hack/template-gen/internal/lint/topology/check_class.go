@@ -22,7 +22,8 @@ func (c *Class) checkReferences() {
 			}
 		}
 		kind, apiVersion := ref.get("kind"), ref.get("apiVersion")
-		if name, isTemplate := strings.CutSuffix(kind.text(), "Template"); kind.isSet() && !c.hasPlaceholder(name) && (!isTemplate || name == "") {
+		name, isTemplate := strings.CutSuffix(kind.text(), "Template")
+		if kind.isSet() && !c.hasPlaceholder(name) && (!isTemplate || name == "") {
 			c.ownResult.add(kind.Place, "a ClusterClass refers only to templates, and %q is not the kind of a template", kind.text()).
 				Then("use a kind that ends in Template")
 		}
@@ -54,15 +55,17 @@ func (c *Class) checkReferenceField(ref templateRef) {
 // lacksVersion reports whether the CRD of a template in the file is listed, but not in the version that a reference asks for.
 func (c *Class) lacksVersion(ref templateRef) bool {
 	apiVersion, kind := ref.text("apiVersion"), ref.text("kind")
-	return !c.hasPlaceholder(apiVersion) && c.env.Server.SchemaOf(apiVersion, kind) == nil && slices.ContainsFunc(c.env.Objects, func(o manifest.Object) bool {
-		return o.ID.Kind == kind && strings.HasPrefix(apiVersion, o.ID.Group+"/") && c.env.Server.SchemaOf(o.APIVersion, kind) != nil
-	})
+	isListed := func(o manifest.Object) bool {
+		return o.ID.Kind == kind && strings.HasPrefix(apiVersion, o.ID.Group+"/") && c.schemaFor(o) != nil
+	}
+	lacksSchema := !c.hasPlaceholder(apiVersion) && c.env.Server.SchemaOf(apiVersion, kind) == nil
+	return lacksSchema && slices.ContainsFunc(c.env.Objects, isListed)
 }
 
 // checkRequiredTemplates does for an older class what the CRD does for a newer one. So it too needs the CRD to be listed.
 func (c *Class) checkRequiredTemplates() {
 	class := c.spec.Object
-	if !capi.VersionOf(class).HasObjectRefs || c.env.Server.SchemaOf(class.APIVersion, class.ID.Kind) == nil || !c.spec.isSet() {
+	if !capi.VersionOf(class).HasObjectRefs || c.schemaFor(class) == nil || !c.spec.isSet() {
 		return
 	}
 	for _, field := range []string{"infrastructure", "controlPlane"} {

@@ -12,6 +12,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // checkPatched patches one use of a template, and reports the problems of its steps.
@@ -37,15 +39,16 @@ func (r *clusterRun) checkPatched(use templateUse) {
 			conditions = append(conditions, s.condition)
 		}
 	}
-	byPair := map[[2]*yaml.Node][]stepProblem{}
+	var byPair memo.Map[[2]*yaml.Node, []stepProblem]
 	for _, problem := range r.problemsOf(use, template, steps) {
+		isSame := func(again stepProblem) bool { return again.step == problem.step && again.cause == problem.cause }
 		goesAway := func(other *yaml.Node) bool {
 			pair := [2]*yaml.Node{problem.step.condition, other}
-			if _, isKnown := byPair[pair]; !isKnown {
-				isDisabled := func(s *step) bool { return s.condition != nil && !slices.Contains(pair[:], s.condition) }
-				byPair[pair] = r.problemsOf(use, template, slices.DeleteFunc(slices.Clone(steps), isDisabled))
-			}
-			return !slices.ContainsFunc(byPair[pair], func(again stepProblem) bool { return again.step == problem.step && again.cause == problem.cause })
+			isEnabled := func(s *step) bool { return s.condition == nil || slices.Contains(pair[:], s.condition) }
+			problems, _ := byPair.Get(pair, func() ([]stepProblem, error) {
+				return r.problemsOf(use, template, slice.Filter(steps, isEnabled)), nil
+			})
+			return !slices.ContainsFunc(problems, isSame)
 		}
 		if len(conditions) == 1 || !slices.ContainsFunc(conditions, goesAway) {
 			r.reportStepProblem(problem, use, template)
@@ -84,7 +87,7 @@ func (r *clusterRun) reportStepProblem(found stepProblem, use templateUse, templ
 	}
 	problem.Noting(r.posOf(rootOf(template).get("metadata", "name")), "the template is %q", template.ID.Name)
 	key, isLast := found.missing[len(found.missing)-1], len(found.missing) == strings.Count(path, "/")
-	schema := r.env.Server.SchemaOf(template.APIVersion, template.ID.Kind)
+	schema := r.schemaFor(template)
 	switch {
 	case schema != nil && schema.TypeAt(found.missing) == "" && !use.info.BecomesObject:
 		suggest(problem, key, found.siblings)
@@ -105,7 +108,7 @@ func (r *clusterRun) reportStepProblem(found stepProblem, use templateUse, templ
 func (r *clusterRun) problemsOf(use templateUse, template manifest.Object, steps []*step) []stepProblem {
 	d := r.apply(use, template, steps)
 	object := r.createdObject(use, d)
-	if !r.hasSchema(object) && r.hasSchema(template) {
+	if r.schemaFor(object) == nil && r.schemaFor(template) != nil {
 		r.result.skip("the "+object.ID.Kind+" that the patches give", "its CRD is not among the schemas")
 	}
 	r.checkTypes(d, object)
@@ -133,10 +136,6 @@ func (r *clusterRun) problemsOf(use templateUse, template manifest.Object, steps
 	return problems
 }
 
-func (r *clusterRun) hasSchema(object manifest.Object) bool {
-	return r.env.Server.SchemaOf(object.APIVersion, object.ID.Kind) != nil
-}
-
 func (r *clusterRun) askServer(object manifest.Object) []server.Problem {
 	verdict, _ := r.env.Server.Check(object) // the schema rule reports a file of CRDs that cannot be read
 	return verdict.Problems
@@ -144,11 +143,13 @@ func (r *clusterRun) askServer(object manifest.Object) []server.Problem {
 
 // checkTypes compares the declared type of each variable with that of the field which it was put in. It needs no value.
 func (r *clusterRun) checkTypes(d *draft, object manifest.Object) {
-	schema := r.env.Server.SchemaOf(object.APIVersion, object.ID.Kind)
+	schema := r.schemaFor(object)
 	if schema == nil {
 		return
 	}
-	jsonTypes := map[string]string{"object": "object", "array": "array", "string": "string", "boolean": "boolean", "integer": "number", "number": "number"}
+	jsonTypes := map[string]string{
+		"object": "object", "array": "array", "string": "string", "boolean": "boolean", "integer": "number", "number": "number",
+	}
 	manifest.Walk(object.Node, func(path manifest.Path, node *yaml.Node) {
 		s := d.writer[node]
 		if s == nil || d.hasProblem(s) {
@@ -159,7 +160,8 @@ func (r *clusterRun) checkTypes(d *draft, object manifest.Object) {
 		if a, b := jsonTypes[given], jsonTypes[wanted]; a != b && a != "" && b != "" {
 			d.problems = append(d.problems, stepProblem{
 				step: s, field: "valueFrom.variable", next: "change the variable's type, or convert it with valueFrom.template",
-				cause: fmt.Sprintf("the variable %s is of type %s, but %s %s is of type %s", variable, given, object.ID.Kind, server.FieldName(object.Node, path), wanted),
+				cause: fmt.Sprintf("the variable %s is of type %s, but %s %s is of type %s",
+					variable, given, object.ID.Kind, server.FieldName(object.Node, path), wanted),
 			})
 		}
 	})

@@ -84,6 +84,11 @@ func (c *Class) unknownStructure() (found manifest.Path) {
 
 func (c *Class) posOf(at located) finding.Pos { return c.env.PosOf(at.Place) }
 
+// schemaFor returns the schema of an object's kind, or nil.
+func (c *Class) schemaFor(object manifest.Object) *server.Schema {
+	return c.env.Server.SchemaOf(object.APIVersion, object.ID.Kind)
+}
+
 func (c *Class) workers(kind capi.WorkerKind) located { return c.spec.get("workers", kind.List) }
 
 func (c *Class) sameName(a, b string) bool { return c.open.Equal(a, b) == placeholder.Yes }

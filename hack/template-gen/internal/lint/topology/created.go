@@ -24,7 +24,9 @@ func (r *clusterRun) createdObject(use templateUse, d *draft) manifest.Object {
 			metadata[field] = manifest.Get(d.root, "spec", "template", "metadata", field)
 		}
 	}
-	object := manifest.NewObject(entries{"apiVersion": quoted(use.text("apiVersion")), "kind": quoted(kind), "metadata": metadata.node(), "spec": spec}.node())
+	object := manifest.NewObject(entries{
+		"apiVersion": quoted(use.text("apiVersion")), "kind": quoted(kind), "metadata": metadata.node(), "spec": spec,
+	}.node())
 	if use.info.Role == capi.ControlPlane {
 		r.addControlPlaneFields(object)
 	}
@@ -33,7 +35,7 @@ func (r *clusterRun) createdObject(use templateUse, d *draft) manifest.Object {
 
 // addControlPlaneFields sets what the controller sets on a control plane, whatever the patches did.
 func (r *clusterRun) addControlPlaneFields(controlPlane manifest.Object) {
-	schema := r.env.Server.SchemaOf(controlPlane.APIVersion, controlPlane.ID.Kind)
+	schema := r.schemaFor(controlPlane)
 	set := func(value *yaml.Node, path ...string) {
 		path = slices.Concat([]string{"spec"}, path)
 		if value != nil && (schema == nil || schema.TypeAt(path) != "") {

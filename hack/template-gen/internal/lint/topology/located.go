@@ -8,6 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // located is a value of an object together with its place. Its node is nil if the value is absent.
@@ -43,11 +44,8 @@ func (l located) items() (items []located) {
 func (l located) text(keys ...string) string { return manifest.Text(l.node, keys...) }
 
 // texts returns one field of each item of a list.
-func (l located) texts(key string) (texts []string) {
-	for _, item := range l.items() {
-		texts = append(texts, item.text(key))
-	}
-	return texts
+func (l located) texts(key string) []string {
+	return slice.Map(l.items(), func(item located) string { return item.text(key) })
 }
 
 func (l located) isSet() bool { return !manifest.IsNull(l.node) }

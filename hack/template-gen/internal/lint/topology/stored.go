@@ -13,7 +13,7 @@ import (
 // asStored returns a copy of a template as the controller would hand it to the patches.
 func (r *clusterRun) asStored(template manifest.Object, becomesObject bool) *yaml.Node {
 	node := template.Node
-	if schema := r.env.Server.SchemaOf(template.APIVersion, template.ID.Kind); schema != nil {
+	if schema := r.schemaFor(template); schema != nil {
 		node = schema.Default(node)
 	}
 	node = manifest.Expand(node)
@@ -67,8 +67,10 @@ func droppedByConversion(template manifest.Object, stored *yaml.Node) map[*yaml.
 		return dropped
 	}
 	manifest.Walk(capi.KindOf(template).KubeadmPath().In(stored), func(path manifest.Path, node *yaml.Node) {
-		isKept := len(path) == 0 || slices.Contains(kubeadmStructs, path.String()) || path[len(path)-1] == "taints" || path[len(path)-1] == "controlPlane"
-		dropped[node] = !isKept && isEmpty(node)
+		if len(path) > 0 && !slices.Contains(kubeadmStructs, path.String()) {
+			key := path[len(path)-1]
+			dropped[node] = key != "taints" && key != "controlPlane" && isEmpty(node)
+		}
 	})
 	return dropped
 }
@@ -82,7 +84,7 @@ func (r *clusterRun) whyItMayExist(template manifest.Object, missing manifest.Pa
 		}
 		return ""
 	}
-	schema := r.env.Server.SchemaOf(template.APIVersion, template.ID.Kind)
+	schema := r.schemaFor(template)
 	switch {
 	case schema == nil:
 		return "its CRD may add the field by default; list the CRD under `schemas` to find out"

@@ -6,6 +6,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // templateRef is a reference to a template, with the role that the class gives the template.
@@ -14,20 +15,14 @@ type templateRef struct {
 	info capi.TemplateRef
 }
 
-func templateRefsOf(class manifest.Object) (refs []templateRef) {
-	for _, ref := range capi.TemplateRefs(class) {
-		refs = append(refs, templateRef{located{Place{Object: class, Path: ref.Path}, ref.Node}, ref})
-	}
-	return refs
+func templateRefsOf(class manifest.Object) []templateRef {
+	return slice.Map(capi.TemplateRefs(class), func(ref capi.TemplateRef) templateRef {
+		return templateRef{located{Place{Object: class, Path: ref.Path}, ref.Node}, ref}
+	})
 }
 
-func (c *Class) refsWhere(keep func(capi.TemplateRef) bool) (refs []templateRef) {
-	for _, ref := range c.refs {
-		if keep(ref.info) {
-			refs = append(refs, ref)
-		}
-	}
-	return refs
+func (c *Class) refsWhere(keep func(capi.TemplateRef) bool) []templateRef {
+	return slice.Filter(c.refs, func(ref templateRef) bool { return keep(ref.info) })
 }
 
 // refsIn returns the references in one part of the class, such as a worker class.

@@ -16,6 +16,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/gotree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // name stands for the file in text/template's messages.
@@ -74,7 +75,7 @@ func compile(file, text string) (*program, error) {
 }
 
 func (p *program) variables() []vars.Variable {
-	keys := slices.DeleteFunc(slices.Clone(p.keys), func(k key) bool { return !k.top })
+	keys := slice.Filter(p.keys, func(k key) bool { return k.top })
 	slices.SortStableFunc(keys, func(a, b key) int { return a.pos.Compare(b.pos) })
 	byName := map[string][]key{}
 	for _, k := range keys {

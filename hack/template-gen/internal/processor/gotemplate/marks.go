@@ -91,7 +91,8 @@ func mark(file, text string) (*marked, error) {
 		if m.depth > maxNesting {
 			return nil, finding.At(pos, "the template exceeds the limit of %d nested blocks", maxNesting).Then("nest the blocks less deeply")
 		}
-		pos, copied, at = pos.After(text[start:end]), end, end
+		pos = pos.After(text[start:end])
+		copied, at = end, end
 	}
 	if len(m.blocks) > 0 {
 		open := m.blocks[len(m.blocks)-1]
@@ -158,14 +159,14 @@ func (m *marker) isAction(body string, words []string) bool {
 		return m.isAction(strings.Replace(body, "else", "", 1), rest)
 	case len(rest) == 0 && slices.Contains(closers, first):
 		return len(m.blocks) > 0
-	case slices.Contains(openers, first) || first == "template" || slices.Contains(m.functions, first):
+	case slices.Contains(openers, first) || first == "template" || m.isFunction(first):
 		return len(rest) > 0 && (readsValue || m.parses(body, words, 0))
 	case m.isValue(first):
 		return readsValue && !strings.HasPrefix(first, "$") || m.parses(body, words, parse.SkipFuncCheck)
 	case first[0] == '$':
 		return len(rest) > 1 && rest[0] == ":=" || m.isMisspelt(first)
 	case first == "(":
-		return (readsValue || slices.ContainsFunc(rest, func(word string) bool { return slices.Contains(m.functions, word) })) && m.parses(body, words, 0)
+		return (readsValue || slices.ContainsFunc(rest, m.isFunction)) && m.parses(body, words, 0)
 	case len(rest) == 0:
 		return (first[0] == '"' || first[0] == '`') && strings.ContainsAny(first, "<>")
 	case unicode.IsLower(rune(first[0])) && first != "true" && first != "false": // a function that does not exist
@@ -178,6 +179,8 @@ var (
 	openers = []string{"if", "range", "with", "define", "block"}
 	closers = []string{"end", "else", "break", "continue"}
 )
+
+func (m *marker) isFunction(word string) bool { return slices.Contains(m.functions, word) }
 
 // isValue reports whether a word is a key, the dot within a block, or a variable that was declared.
 func (m *marker) isValue(word string) bool {
@@ -208,7 +211,7 @@ func (m *marker) parses(body string, words []string, mode parse.Mode) bool {
 	for _, word := range words {
 		if variable, _, _ := strings.Cut(word, "."); m.declared[variable] {
 			before += "<<" + variable + " := 0>>"
-		} else if slices.Contains(m.functions, word) {
+		} else if m.isFunction(word) {
 			known[word] = true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Text is a scanned template.
@@ -79,12 +80,14 @@ func MarkSecrets(variables []Variable, text string) {
 	lines, secrets := strings.Split(text, "\n"), secret.Lines(text)
 	for i := range variables {
 		v := &variables[i]
+		if v.Default == "" || strings.HasPrefix(v.Note, setByClusterctl) {
+			continue
+		}
 		for line := range secrets {
 			isFirstUse := len(v.Uses) > 0 && v.Uses[0].Line == line
 			// Other processors may take the default from a later use, or give no positions.
-			if v.Default != "" && !strings.HasPrefix(v.Note, setByClusterctl) && (isFirstUse || strings.Contains(lines[line-1], v.Name) && strings.Contains(lines[line-1], v.Default)) {
-				v.IsSecret = true
-			}
+			hasDefault := strings.Contains(lines[line-1], v.Name) && strings.Contains(lines[line-1], v.Default)
+			v.IsSecret = v.IsSecret || isFirstUse || hasDefault
 		}
 	}
 }
@@ -108,8 +111,8 @@ func Missing(file string, missing []Variable) error {
 
 // Unset returns the required variables that have no value.
 func Unset(variables []Variable, values Values) []Variable {
-	return slices.DeleteFunc(slices.Clone(variables), func(v Variable) bool {
+	return slice.Filter(variables, func(v Variable) bool {
 		_, isSet := values[v.Name]
-		return isSet || !v.Required
+		return v.Required && !isSet
 	})
 }

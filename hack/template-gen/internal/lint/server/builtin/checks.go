@@ -175,7 +175,8 @@ func checkWebhooks(object partial.Field) {
 	partial.NeedUnique(webhooks, "name")
 	for _, webhook := range webhooks {
 		versions := webhook.Get("admissionReviewVersions")
-		if items := versions.Items(); len(items) > 0 && !slices.ContainsFunc(items, func(version partial.Field) bool { return !version.IsNot("v1", "v1beta1") }) {
+		mayBeServed := func(version partial.Field) bool { return !version.IsNot("v1", "v1beta1") }
+		if items := versions.Items(); len(items) > 0 && !slices.ContainsFunc(items, mayBeServed) {
 			versions.Refuse("add v1", "has neither v1 nor v1beta1")
 		}
 	}

@@ -73,18 +73,33 @@ func (f Field) MustSelect(labels Field) {
 	given, _ := labels.Value.(map[string]any)
 	areAllKnown := labels.Get("").IsMissing() // no label has that key, unless a variable stands for it
 	for key, wanted := range f.Get("matchLabels").Entries() {
-		if label := given[key]; !placeholder.Has(key) && wanted.Value != nil && (label == nil && areAllKnown || Differ(label, wanted.Value)) {
+		label := given[key]
+		isUnmet := label == nil && areAllKnown || Differ(label, wanted.Value)
+		if isUnmet && !placeholder.Has(key) && wanted.Value != nil {
 			refuse(wanted)
 		}
 	}
 	for _, expression := range f.Get("matchExpressions").Items() {
-		key, isKnown := expression.Get("key").Text()
-		label, operator, values := labels.Get(key), expression.Get("operator"), expression.Get("values").Items()
-		mayBeAmong := slices.ContainsFunc(values, func(value Field) bool { return !Differ(value.Value, label.Value) })
-		isAmong := slices.ContainsFunc(values, func(value Field) bool { text, ok := value.Text(); return ok && label.Is(text) })
-		if isKnown && (operator.Is("In", "Exists") && label.IsMissing() || operator.Is("In") && len(values) > 0 && !mayBeAmong ||
-			operator.Is("NotIn") && isAmong || operator.Is("DoesNotExist") && label.Value != nil) {
+		if key, isKnown := expression.Get("key").Text(); isKnown && failsExpression(labels.Get(key), expression) {
 			refuse(expression)
 		}
 	}
+}
+
+// failsExpression reports whether a label fails an item of matchExpressions, whatever is filled in.
+func failsExpression(label, expression Field) bool {
+	values := expression.Get("values").Items()
+	switch operator, _ := expression.Get("operator").Text(); operator {
+	case "In":
+		mayEqual := func(value Field) bool { return !Differ(value.Value, label.Value) }
+		return label.IsMissing() || len(values) > 0 && !slices.ContainsFunc(values, mayEqual)
+	case "NotIn":
+		text, isKnown := label.Text()
+		return isKnown && slices.ContainsFunc(values, func(value Field) bool { return value.Is(text) })
+	case "Exists":
+		return label.IsMissing()
+	case "DoesNotExist":
+		return label.Value != nil
+	}
+	return false
 }

@@ -14,7 +14,8 @@ func validateCluster(o *Object) {
 	if o.HasSchema && topology.IsEmpty() && o.spec("infrastructureRef").IsEmpty() && o.spec("controlPlaneRef").IsEmpty() {
 		o.Get("spec").Refuse("add one of them", "has no infrastructureRef, controlPlaneRef or topology")
 	}
-	for _, block := range slices.Concat(o.spec("clusterNetwork.pods.cidrBlocks").Items(), o.spec("clusterNetwork.services.cidrBlocks").Items()) {
+	pods, services := o.spec("clusterNetwork.pods.cidrBlocks"), o.spec("clusterNetwork.services.cidrBlocks")
+	for _, block := range slices.Concat(pods.Items(), services.Items()) {
 		block.Must(addressRange)
 	}
 	if !topology.IsSet() {
@@ -45,7 +46,8 @@ func validateClass(o *Object) { o.checkParts(o.Get("spec")) }
 // checkParts checks the control plane and the workers of a ClusterClass or of a Cluster's topology.
 func (o *Object) checkParts(parent partial.Field) {
 	deployments := parent.Get("workers", "machineDeployments").Items()
-	for _, part := range slices.Concat([]partial.Field{parent.Get("controlPlane")}, deployments, parent.Get("workers", "machinePools").Items()) {
+	pools := parent.Get("workers", "machinePools").Items()
+	for _, part := range slices.Concat([]partial.Field{parent.Get("controlPlane")}, deployments, pools) {
 		partial.Either(part.Get("metadata"), part.Get("template", "metadata")).CheckLabelsAndAnnotations()
 		checkTaints(part.Get("taints"), false)
 		o.checkHealthLimits(o.below(part, capi.HealthCheck))

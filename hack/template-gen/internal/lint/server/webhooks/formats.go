@@ -98,12 +98,16 @@ func (o *Object) checkNaming(spec partial.Field, owner string) {
 		err = parsed.Execute(&name, map[string]any{"cluster": named, owner: named, "random": "abcde"})
 	}
 	const keptLength = 58 // of a longer name; random letters follow
+	shortened := name.String()
+	if len(shortened) > keptLength {
+		shortened = shortened[:keptLength] + "a"
+	}
 	switch {
 	case !strings.Contains(text, "{{ .random }}"):
 		field.Refuse("add {{ .random }}, with exactly those spaces", "lacks {{ .random }}")
 	case err != nil:
 		field.Refuse("use only .cluster.name, ."+owner+".name and .random", "is not a Go template that Cluster API can run")
-	case name.Len() <= keptLength && !partial.Name.Valid(name.String()), name.Len() > keptLength && !partial.Name.Valid(name.String()[:keptLength]+"a"):
+	case !partial.Name.Valid(shortened):
 		field.Refuse(partial.Name.Next, "gives names that are not valid")
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // File is a template whose variables have been filled in.
@@ -30,14 +31,7 @@ func NewFile(name string, written, filled []byte) (file *File, err error) {
 	return file, err
 }
 
-func (f *File) ofKind(kind capi.Kind) (objects []manifest.Object) {
-	for _, object := range f.filled {
-		if kind.Is(object) {
-			objects = append(objects, object)
-		}
-	}
-	return objects
-}
+func (f *File) ofKind(kind capi.Kind) []manifest.Object { return slice.Filter(f.filled, kind.Is) }
 
 // ClassNamespace returns the namespace in which the file's Clusters look for their classes, or "" if they name none.
 func (f *File) ClassNamespace() (namespace string) {
@@ -85,11 +79,11 @@ func (r *renderer) addCluster(file *File, cluster manifest.Object) error {
 	if capi.ClassOf(cluster).Name == "" {
 		return nil
 	}
-	class, classFile, err := r.findClass(file, cluster)
+	class, err := r.findClass(file, cluster)
 	if err != nil {
 		return err
 	}
-	files := append([]*File{classFile}, r.files...)
+	files := append([]*File{class.file}, r.files...)
 	var objects []manifest.Object
 	for _, each := range files {
 		objects = append(objects, each.filled...)
@@ -101,7 +95,7 @@ func (r *renderer) addCluster(file *File, cluster manifest.Object) error {
 		return pos
 	}
 	env := topology.Environment{Server: r.api.With(objects), Objects: objects, PosOf: posOf}
-	patched, result := topology.NewClass(class, env).Patch(cluster)
+	patched, result := topology.NewClass(class.Object, env).Patch(cluster)
 	for _, problem := range result.Problems {
 		found := problem.Finding
 		if found.Pos.Line == 0 {
@@ -114,7 +108,7 @@ func (r *renderer) addCluster(file *File, cluster manifest.Object) error {
 		}
 	}
 	for _, unchecked := range result.Unchecked {
-		r.warnings = append(r.warnings, finding.In(classFile.name, "skipped %s, because %s", unchecked.What, unchecked.Why).AsWarning())
+		r.warnings = append(r.warnings, finding.In(class.file.name, "skipped %s, because %s", unchecked.What, unchecked.Why).AsWarning())
 	}
 	for _, template := range patched {
 		plain(template.Node).HeadComment = fmt.Sprintf("%s of the Cluster %q", template.Role, cluster.ID.Name)
@@ -123,13 +117,16 @@ func (r *renderer) addCluster(file *File, cluster manifest.Object) error {
 	return nil
 }
 
+type classInFile struct {
+	manifest.Object
+	file *File
+}
+
 // findClass looks in the Cluster's own file, then in the other given files, and then asks search.
-func (r *renderer) findClass(own *File, cluster manifest.Object) (manifest.Object, *File, error) {
+func (r *renderer) findClass(own *File, cluster manifest.Object) (classInFile, error) {
 	wanted := capi.ClassOf(cluster)
 	namespace := cmp.Or(wanted.Namespace, cluster.ID.Namespace)
-	var classes []manifest.Object
-	var classFiles []*File
-	lookIn := func(files ...*File) bool {
+	classesIn := func(files ...*File) (found []classInFile) {
 		for _, file := range files {
 			for _, class := range file.ofKind(capi.ClusterClass) {
 				// Beside the Cluster, a class without a namespace goes where the Cluster goes.
@@ -138,28 +135,37 @@ func (r *renderer) findClass(own *File, cluster manifest.Object) (manifest.Objec
 					actual = cmp.Or(cluster.ID.Namespace, namespace)
 				}
 				if class.ID.Name == wanted.Name && (actual == namespace || actual == "" || namespace == "") {
-					classes, classFiles = append(classes, class), append(classFiles, file)
+					found = append(found, classInFile{class, file})
 				}
 			}
 		}
-		return len(classes) > 0
+		return found
 	}
-	if !lookIn(own) && !lookIn(r.files...) {
-		if found, err := r.search(wanted); !lookIn(found...) && err != nil {
-			return manifest.Object{}, nil, err
+	classes := classesIn(own)
+	if classes == nil {
+		classes = classesIn(r.files...)
+	}
+	if classes == nil {
+		files, err := r.search(wanted)
+		classes = classesIn(files...)
+		if classes == nil && err != nil {
+			return classInFile{}, err
 		}
 	}
 	pos := own.posOf(topology.Place{Object: cluster, Path: wanted.Path})
 	name := manifest.ID{Kind: capi.ClusterClass.Name, Name: wanted.Name, Namespace: wanted.Namespace}
 	if len(classes) == 0 {
-		return manifest.Object{}, nil, finding.At(pos, "cannot find the %s", name).Then("name the class's file after this one on the command line")
+		return classInFile{}, finding.At(pos, "cannot find the %s", name).Then("name the class's file after this one on the command line")
 	}
-	if other := slices.IndexFunc(classFiles, func(file *File) bool { return file != classFiles[0] }); other >= 0 {
-		return manifest.Object{}, nil, finding.At(pos, "several files have the %s", name).
-			Noting(finding.Pos{File: classFiles[0].name}, "one is here").Noting(finding.Pos{File: classFiles[other].name}, "another is here").
-			Then("name the right file after this one on the command line")
+	for _, other := range classes {
+		if other.file != classes[0].file {
+			return classInFile{}, finding.At(pos, "several files have the %s", name).
+				Noting(finding.Pos{File: classes[0].file.name}, "one is here").
+				Noting(finding.Pos{File: other.file.name}, "another is here").
+				Then("name the right file after this one on the command line")
+		}
 	}
-	return classes[0], classFiles[0], nil
+	return classes[0], nil
 }
 
 // posOf finds a place in the file as it was written. It returns the zero Pos for an object of another file.
