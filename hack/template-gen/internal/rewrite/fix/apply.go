@@ -91,7 +91,7 @@ func find(file *edit.File, fix finding.Fix) (nodes []*yaml.Node) {
 			nodes = append(nodes, node)
 		}
 	}
-	manifest.Walk(edit.List(file.Documents...), func(_ manifest.Path, node *yaml.Node) {
+	manifest.Walk(manifest.List(file.Documents...), func(_ manifest.Path, node *yaml.Node) {
 		if !fix.InKey {
 			consider(node)
 		}
