@@ -19,6 +19,7 @@ func lintCommand() *command {
 		args:    "[SELECTOR…|DIR…|FILE…]",
 		summary: "Find what is wrong in templates that build",
 		details: "It checks the targets and their keep files, and reports each finding at the source line to edit.\n" +
+			"Without arguments it also checks the release's components and metadata, and Cluster API's e2e configs.\n" +
 			"A DIR that the config does not name is built and checked, and needs no config.\n" +
 			"A patch or a kustomization selects the targets that use it. Any other FILE is checked as it is, and - is stdin.",
 		examples: []string{
@@ -108,10 +109,15 @@ func (c *call) lintSubject() (subject lint.Subject, err error) {
 			return subject, p.NoMatch(selector).Then("check the path: there is no such file, nor a directory with a kustomization")
 		}
 	}
-	if len(c.args) == 0 || len(selectors) > len(overlays) { // the config's own targets are needed, so each entry must match
+	needsTargets := len(c.args) == 0 || len(selectors) > len(overlays)
+	hasOnlyRelease := len(p.Config.Targets) == 0 && p.Config.Release != nil
+	if needsTargets && !hasOnlyRelease { // then each entry must match
 		if p, err = plan.New(p.Config, p.Tree); err != nil {
 			return subject, err
 		}
+	}
+	if err := lint.AddComponents(p); err != nil {
+		return subject, err
 	}
 	for _, dir := range overlays {
 		p.AddOverlay(dir)
@@ -121,5 +127,8 @@ func (c *call) lintSubject() (subject lint.Subject, err error) {
 		subject.Kept = p.Kept(subject.Targets)
 	}
 	subject.Runner = c.runner(p)
+	if len(c.args) == 0 {
+		subject = lint.WithProviderFiles(subject)
+	}
 	return subject, err
 }

@@ -15,6 +15,7 @@ func varsCommand() *command {
 		args:    "FILE…",
 		summary: "List the required and the optional variables of templates",
 		details: "A FILE may be - for stdin, or a source directory, which is built first.\n" +
+			"For an e2e config, it adds the variables that its templates require and that it does not set.\n" +
 			"--format markdown gives a column for each flavor. --format env gives a file to fill in for render --values.",
 		examples: []string{
 			"template-gen vars templates/cluster-template.yaml --cluster demo",
@@ -45,6 +46,9 @@ func listVars(c *call) error {
 		if err == nil {
 			list.Variables, err = job.Variables(c.ctx)
 			vars.MarkSecrets(list.Variables, string(job.Template.Data))
+		}
+		if err == nil {
+			list.Variables, err = templates.withE2EVariables(job.Template, list.Variables)
 		}
 		lists, failures = append(lists, list), errors.Join(failures, err)
 	}

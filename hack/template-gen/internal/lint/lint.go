@@ -5,6 +5,8 @@
 //	rules     the rules, one file each
 //	server    checks an object as the API server and Cluster API's webhooks would
 //	crd       finds the CRDs that the config lists
+//	wiring    checks how the Services, webhooks and Pods of a manifest find each other
+//	e2e       reads the configs of Cluster API's test framework
 //	topology  checks and runs a ClusterClass
 //
 // A false alarm costs more than a miss, so a rule that cannot be sure reports
@@ -69,17 +71,22 @@ func Run(ctx context.Context, subject Subject, options Options) (*Report, error)
 		return nil, err
 	}
 	subject, patches := withoutLonePatches(subject)
-	schemas := crd.Loader{Config: now.Config, Files: now.Tree, NoExec: options.NoExec, Cache: subject.Runner.Cache()}
-	p, err := project.New(ctx, subject, project.Setup{Schemas: schemas, ShowSecrets: options.ShowSecrets, Reference: options.Reference, Check: rules.CheckTemplate})
+	modules := &crd.Modules{}
+	schemas := crd.Loader{Config: now.Config, Files: now.Tree, NoExec: options.NoExec, Cache: subject.Runner.Cache(), Modules: modules}
+	setup := project.Setup{Schemas: schemas, ShowSecrets: options.ShowSecrets, Reference: options.Reference, Check: rules.CheckFile}
+	p, err := project.New(ctx, subject, setup)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, modules.Err())
 	}
 	if len(patches) > 0 {
 		p.Skip(Skip{Why: "a patch is checked through the targets that use it, and there are none", Targets: patches})
 	}
-	report, err := check(p)
+	report, err := check(p, options.isForRelease)
 	if err != nil {
 		return nil, err
+	}
+	for _, problem := range finding.All(modules.Err()) {
+		report.Err = errors.Join(report.Err, problem.Noting(finding.Pos{}, "the rest was checked without this module's CRDs"))
 	}
 	report.strict, report.HasSchemas = options.Strict, len(now.Config.Schemas) > 0
 	if options.Since != nil && len(report.Findings) > 0 {
@@ -88,7 +95,7 @@ func Run(ctx context.Context, subject Subject, options Options) (*Report, error)
 	return report, err
 }
 
-func check(p *project.Project) (*Report, error) {
+func check(p *project.Project, isForRelease bool) (*Report, error) {
 	results, err := p.CheckSubject()
 	if err != nil {
 		return nil, err
@@ -97,21 +104,35 @@ func check(p *project.Project) (*Report, error) {
 	var checked []*project.Result
 	var found []*finding.Finding
 	var errs []error
+	provider := providerFilesOf(p)
 	for _, r := range results {
-		found, report.Skipped, errs = append(found, r.Findings...), append(report.Skipped, r.Skips...), append(errs, r.Err())
+		isProviders := provider[r.Name] != ""
+		if isProviders && r.Failure != nil {
+			found = append(found, provider.failures(p, r)...)
+			continue
+		}
+		found = append(found, r.Findings...)
+		report.Skipped = append(report.Skipped, r.Skips...)
+		errs = append(errs, r.Err())
 		switch {
 		case r.Failure != nil:
 			report.Failed++
-		case !r.NotYAML:
+		case r.NotYAML:
+		case isProviders:
+			report.ProviderFiles++
+			checked = append(checked, r)
+		default:
+			report.Templates++
 			checked = append(checked, r)
 		}
 	}
 	found = finding.Merge(append(found, rules.CheckProject(p, checked)...))
+	provider.soften(found, isForRelease)
 	all := len(found)
 	report.Findings = withoutIgnored(p, found)
 	settleFixes(p, report.Findings)
 	hideStaleLines(p, report.Findings)
-	report.Templates, report.Ignored, report.NoSchema = len(checked), all-len(report.Findings), kindsWithoutSchema(checked)
+	report.Ignored, report.NoSchema = all-len(report.Findings), kindsWithoutSchema(checked)
 	report.Skipped = mergeSkips(append(report.Skipped, p.Skips...))
 	report.Err = finding.Join(finding.Merge(finding.All(errors.Join(errs...))))
 	return report, p.Ctx.Err()

@@ -2,24 +2,15 @@ package lint
 
 import (
 	"context"
-	"reflect"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // CheckTypes is lint's type checker, in the form that a release takes.
-func CheckTypes(node *yaml.Node, goType reflect.Type) (wrong []clusterctl.WrongType) {
-	for _, problem := range server.TypeProblems(node, goType) {
-		wrong = append(wrong, clusterctl.WrongType{Path: problem.Path, Cause: problem.Cause, Next: problem.Next})
-	}
-	return wrong
-}
+var CheckTypes = rules.CheckTypes
 
 // ForRelease returns, as warnings, the errors in the files and directories that a release is made from.
 func ForRelease(ctx context.Context, runner *pipeline.Runner, sources []string, options Options) ([]*finding.Finding, error) {

@@ -11,16 +11,17 @@ import (
 
 // Report is what lint found.
 type Report struct {
-	Findings   []*finding.Finding // each once, by position
-	Templates  int                // that were checked
-	Failed     int                // that could not be checked
-	Known      int                // findings that were left out as old
-	Ignored    int                // findings that the config or a comment left out
-	NoSchema   []Kind
-	HasSchemas bool // whether the config names any
-	Skipped    []Skip
-	Err        error
-	strict     bool
+	Findings      []*finding.Finding // each once, by position
+	Templates     int                // that were checked
+	ProviderFiles int                // the components, metadata and e2e configs that were checked besides
+	Failed        int                // that could not be checked
+	Known         int                // findings that were left out as old
+	Ignored       int                // findings that the config or a comment left out
+	NoSchema      []Kind
+	HasSchemas    bool // whether the config names any
+	Skipped       []Skip
+	Err           error
+	strict        bool
 }
 
 // Count is the number of findings of one severity.

@@ -21,7 +21,7 @@ func leaveOutKnown(p *project.Project, report *Report, earlier *pipeline.Runner)
 	if err != nil {
 		return err
 	}
-	known, err := check(then)
+	known, err := check(then, false)
 	if err != nil {
 		return err
 	}

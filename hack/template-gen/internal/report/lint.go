@@ -46,7 +46,7 @@ func (p *Printer) lintSummary(found *lint.Report) {
 	if len(parts) == 0 {
 		parts = []string{"no findings"}
 	}
-	summary := strings.Join(parts, " and ") + " in " + count(found.Templates, "template")
+	summary := strings.Join(parts, " and ") + " in " + checkedFiles(found)
 	if found.Failed > 0 {
 		summary += fmt.Sprintf(", and %d could not be checked", found.Failed)
 	}
@@ -62,6 +62,17 @@ func (p *Printer) lintSummary(found *lint.Report) {
 	}
 	p.Line("%s", summary)
 	p.listUnchecked(found)
+}
+
+func checkedFiles(found *lint.Report) string {
+	templates, others := count(found.Templates, "template"), count(found.ProviderFiles, "provider file")
+	switch {
+	case found.ProviderFiles == 0:
+		return templates
+	case found.Templates == 0:
+		return others
+	}
+	return templates + " and " + others
 }
 
 func (p *Printer) listUnchecked(found *lint.Report) {
@@ -82,7 +93,7 @@ func kindsWithoutSchema(found *lint.Report) []unchecked {
 	if n == 0 {
 		return nil
 	}
-	help := ""
+	help := "add the missing CRDs to `schemas` in template-gen.yaml"
 	if !found.HasSchemas {
 		help = "list the CRDs in template-gen.yaml, such as `schemas: [config/crd/bases]`"
 	}
@@ -147,19 +158,20 @@ type jsonKind struct {
 
 type jsonLintReport struct {
 	jsonVersion
-	OK        bool          `json:"ok"`
-	Templates int           `json:"templates"`
-	Findings  []jsonFinding `json:"findings"`
-	Known     int           `json:"known"`
-	Ignored   int           `json:"ignored"`
-	NoSchema  []jsonKind    `json:"noSchema"`
-	Skipped   []jsonSkip    `json:"skipped"`
-	Errors    []jsonFinding `json:"errors"`
+	OK            bool          `json:"ok"`
+	Templates     int           `json:"templates"`
+	ProviderFiles int           `json:"providerFiles"`
+	Findings      []jsonFinding `json:"findings"`
+	Known         int           `json:"known"`
+	Ignored       int           `json:"ignored"`
+	NoSchema      []jsonKind    `json:"noSchema"`
+	Skipped       []jsonSkip    `json:"skipped"`
+	Errors        []jsonFinding `json:"errors"`
 }
 
 func (p *Printer) jsonLint(found *lint.Report) jsonLintReport {
 	return jsonLintReport{
-		version1, !found.Fails() && found.Err == nil, found.Templates, p.jsonFindings(found.Findings), found.Known, found.Ignored,
+		version1, !found.Fails() && found.Err == nil, found.Templates, found.ProviderFiles, p.jsonFindings(found.Findings), found.Known, found.Ignored,
 		mapped(found.NoSchema, func(kind lint.Kind) jsonKind { return jsonKind(kind) }),
 		mapped(found.Skipped, func(s lint.Skip) jsonSkip { return jsonSkip{s.Rule, s.What, s.Why, s.Help, p.paths(s.Targets)} }),
 		p.jsonFindings(finding.All(found.Err)),

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
@@ -27,7 +29,24 @@ func lintRules() (string, error) {
 	_, after, _ := strings.Cut(rest, "\n\n")
 	var rows strings.Builder
 	for _, rule := range lint.Rules() {
-		fmt.Fprintf(&rows, "| [`%[1]s`](#%[1]s) | %s | %s |\n", rule.Name, rule.Severity, rule.Description)
+		fmt.Fprintf(&rows, "| [`%[1]s`](%[2]s#%[1]s) | %[3]s | %[4]s |\n", rule.Name, pageOf(rule.Name), rule.Severity, rule.Description)
 	}
 	return before + rulesHeading + rows.String() + "\n" + after, nil
+}
+
+// pageOf returns the page that has a rule's section, or "" for the lint page itself.
+func pageOf(rule string) string {
+	heading := regexp.MustCompile("(?m)^#+ `?" + regexp.QuoteMeta(rule) + "`?\r?$")
+	others, _ := filepath.Glob("docs/*.md") // the pattern is valid
+	for i, name := range append([]string{lintPage}, others...) {
+		page, err := os.ReadFile(name)
+		switch {
+		case err != nil || !heading.Match(page):
+		case i == 0:
+			return ""
+		default:
+			return filepath.Base(name)
+		}
+	}
+	return ""
 }

@@ -9,17 +9,21 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Definition is one CRD.
 type Definition struct {
 	Group, Kind string
-	Versions    []*Version // those that are served
-	IsFromGo    bool       // controller-gen made it from Go types
+	Versions    []*Version  // those that are served
+	IsFromGo    bool        // controller-gen made it from Go types
+	Pos         finding.Pos // the zero Pos for one that is not from a Set; without a line for one that was built
+	IsLeftOut   bool        // the kustomization beside its file does not list that file
 }
 
 // Version is one served version of a CRD.
 type Version struct {
+	Definition   *Definition
 	Name         string
 	Schema       *yaml.Node    // may be nil
 	HasStatus    bool          // as a subresource, which a create cannot set
@@ -40,7 +44,7 @@ func Among(objects []manifest.Object) []*Definition {
 		d.IsFromGo = manifest.Get(object.Node, "metadata", "annotations", "controller-gen.kubebuilder.io/version") != nil
 		for _, item := range versions {
 			if served := manifest.Get(item, "served"); served != nil && manifest.ScalarOf(served).Value != "false" {
-				d.Versions = append(d.Versions, newVersion(item))
+				d.Versions = append(d.Versions, newVersion(d, item))
 			}
 		}
 		defined = append(defined, d)
@@ -48,12 +52,13 @@ func Among(objects []manifest.Object) []*Definition {
 	return defined
 }
 
-func newVersion(item *yaml.Node) *Version {
+func newVersion(d *Definition, item *yaml.Node) *Version {
 	v := &Version{
-		Name:      manifest.Text(item, "name"),
-		Schema:    manifest.Get(item, "schema", "openAPIV3Schema"),
-		HasStatus: manifest.Get(item, "subresources", "status") != nil,
-		Digest:    sync.OnceValue(func() Digest { return DigestOf(item) }),
+		Definition: d,
+		Name:       manifest.Text(item, "name"),
+		Schema:     manifest.Get(item, "schema", "openAPIV3Schema"),
+		HasStatus:  manifest.Get(item, "subresources", "status") != nil,
+		Digest:     sync.OnceValue(func() Digest { return DigestOf(item) }),
 	}
 	if path := manifest.Text(item, "subresources", "scale", "specReplicasPath"); path != "" {
 		v.ReplicasPath = strings.Split(strings.TrimPrefix(path, "."), ".")

@@ -25,18 +25,27 @@ type Loader struct {
 	// Cache keeps the directories of modules, so that go runs only once for each. It may be nil.
 	Cache *cache.Cache
 
+	// Modules collects the modules that cannot be fetched, whose entries are then skipped. If it is nil, they fail Load.
+	Modules *Modules
+
 	// Earlier is the project at another commit, or nil. A path that exists there is read from there.
 	Earlier *tree.Tree
 }
 
 // Load reads every entry of schemas. One that gives no CRD is an error.
 func (l Loader) Load(ctx context.Context) (*Set, error) {
+	if l.Modules == nil {
+		l.Modules = &Modules{}
+		set, err := l.Load(ctx)
+		return set, errors.Join(l.Modules.Err(), err)
+	}
 	set := &Set{}
 	var problems []*finding.Finding
 	for i, entry := range l.Config.Schemas {
-		if problem := l.load(ctx, set, entry); problem != nil {
+		pos := l.Config.Pos("schemas", strconv.Itoa(i))
+		if problem := l.load(ctx, set, entry, pos); problem != nil {
 			if problem.Pos.File == "" {
-				problem.Pos = l.Config.Pos("schemas", strconv.Itoa(i))
+				problem.Pos = pos
 			}
 			problems = append(problems, problem)
 		}
@@ -44,16 +53,16 @@ func (l Loader) Load(ctx context.Context) (*Set, error) {
 	return set, finding.Join(problems)
 }
 
-func (l Loader) load(ctx context.Context, set *Set, entry config.Schema) *finding.Finding {
+func (l Loader) load(ctx context.Context, set *Set, entry config.Schema, pos finding.Pos) *finding.Finding {
 	name := path.Clean(filepath.ToSlash(entry.Path))
 	switch {
 	case entry.Module != "":
-		if !filepath.IsLocal(name) {
-			return finding.New("%s does not lie within the module", entry.Path).Then("write path relative to the module's top directory")
-		}
-		dir, problem := l.moduleDir(ctx, entry)
-		if problem != nil {
+		if problem := checkModuleEntry(entry, name); problem != nil {
 			return problem
+		}
+		dir := l.Modules.find(entry, pos, func() (string, *finding.Finding) { return l.moduleDir(ctx, entry) })
+		if dir == "" {
+			return nil
 		}
 		return set.addFromDisk(filepath.Join(dir, name), name+" in "+entry.Module)
 	case entry.Modfile != "":
@@ -95,13 +104,13 @@ func (s *Set) addFrom(files *tree.Tree, name, shown string, display func(string)
 		s.addPatched(files, entry.Path)
 		names = manifestsBelow(files, entry.Path)
 	}
-	found := false
+	found, listed := false, listings{}
 	for _, each := range names {
-		file, err := files.Read(each)
+		read, err := files.Read(each)
 		if err != nil {
 			return unreadable(display(each), err)
 		}
-		found = s.add(&tree.File{Path: display(file.Path), Data: file.Data}) || found
+		found = s.add(&file{name: display(read.Path), data: read.Data, isLeftOut: listed.leavesOut(files, read.Path)}) || found
 	}
 	if !found {
 		return finding.New("%s holds no %s", shown, Kind).Then("name a file or a directory of CRDs")

@@ -27,15 +27,50 @@ type module struct {
 // moduleName leaves no room for a flag or a pattern of the go command.
 var moduleName = regexp.MustCompile(`^\w[\w~-]*([./][\w~-]+)*(@[\w.+/-]+)?$`)
 
+// checkModuleEntry finds a mistake in an entry of schemas that names a module. dir is its path.
+func checkModuleEntry(entry config.Schema, dir string) *finding.Finding {
+	switch {
+	case !filepath.IsLocal(dir):
+		return finding.New("%s does not lie within the module", entry.Path).Then("write path relative to the module's top directory")
+	case !moduleName.MatchString(entry.Module):
+		return finding.New("%.200q is not a Go module", entry.Module).Then("write NAME or NAME@VERSION")
+	case strings.Contains(entry.Module, "@") && entry.Modfile != "":
+		return finding.New("%s has both a version and a modfile", entry.Module).Then("remove one of the two")
+	}
+	return nil
+}
+
+// Modules remembers where each module is, or why it cannot be had, for all loads of one run. The zero value is ready.
+type Modules struct {
+	dirs     map[config.Schema]string
+	problems []*finding.Finding
+}
+
+// Err has one finding for each module that cannot be had.
+func (m *Modules) Err() error { return finding.Join(m.problems) }
+
+// find returns the directory of an entry's module, or "".
+func (m *Modules) find(entry config.Schema, pos finding.Pos, lookUp func() (string, *finding.Finding)) string {
+	entry.Path = ""
+	if dir, isKnown := m.dirs[entry]; isKnown {
+		return dir
+	}
+	dir, problem := lookUp()
+	if problem != nil {
+		dir, problem.Pos = "", pos
+		m.problems = append(m.problems, problem)
+	}
+	if m.dirs == nil {
+		m.dirs = map[config.Schema]string{}
+	}
+	m.dirs[entry] = dir
+	return dir
+}
+
 // moduleDir returns the directory of an entry's module, which it downloads if need be.
 func (l Loader) moduleDir(ctx context.Context, entry config.Schema) (string, *finding.Finding) {
 	name := entry.Module
-	switch hasVersion := strings.Contains(name, "@"); {
-	case !moduleName.MatchString(name):
-		return "", finding.New("%.200q is not a Go module", name).Then("write NAME or NAME@VERSION")
-	case hasVersion && entry.Modfile != "":
-		return "", finding.New("%s has both a version and a modfile", name).Then("remove one of the two")
-	case hasVersion:
+	if strings.Contains(name, "@") {
 		return l.download(ctx, name)
 	}
 	modfile := path.Clean(cmp.Or(entry.Modfile, "go.mod"))

@@ -32,6 +32,6 @@ func (s *Set) addPatched(files *tree.Tree, dir string) {
 	if built, err := new(engine.Builder).Build(files, dir, engine.Options{}); err != nil {
 		s.Unbuilt = append(s.Unbuilt, dir)
 	} else {
-		s.add(&tree.File{Path: dir, Data: built.Data})
+		s.add(&file{name: dir, data: built.Data, isBuilt: true})
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
@@ -24,16 +24,25 @@ type Set struct {
 	// Unbuilt lists the kustomizations that patch the CRDs' schemas and do not build.
 	Unbuilt []string
 
-	files []*tree.File
+	files []*file
 
 	indexed sync.Once
-	byKind  map[string][]*tree.File // the files that may define a kind, which is in lower case
-	parsed  memo.Map[*tree.File, []*Definition]
+	byKind  map[string][]*file // the files that may define a kind, which is in lower case
+	parsed  memo.Map[*file, []*Definition]
+	copies  memo.Map[string, []Copy]
+}
+
+// file is a text that may hold CRDs.
+type file struct {
+	name      string
+	data      []byte
+	isBuilt   bool // its name is that of a kustomization's directory
+	isLeftOut bool
 }
 
 // add reports whether a file may hold a CRD, and keeps it if so.
-func (s *Set) add(file *tree.File) bool {
-	if !bytes.Contains(file.Data, []byte(Kind)) {
+func (s *Set) add(file *file) bool {
+	if !bytes.Contains(file.data, []byte(Kind)) {
 		return false
 	}
 	s.files = append(s.files, file)
@@ -44,16 +53,16 @@ func (s *Set) add(file *tree.File) bool {
 func (s *Set) Digest() string {
 	var listing []byte
 	for _, file := range s.files {
-		listing = fmt.Appendf(listing, "%q %x\n", file.Path, sha256.Sum256(file.Data))
+		listing = fmt.Appendf(listing, "%q %t %x\n", file.name, file.isLeftOut, sha256.Sum256(file.data))
 	}
 	return fmt.Sprintf("%x", sha256.Sum256(listing))
 }
 
-func (s *Set) index() map[string][]*tree.File {
+func (s *Set) index() map[string][]*file {
 	s.indexed.Do(func() {
-		s.byKind = map[string][]*tree.File{}
+		s.byKind = map[string][]*file{}
 		for _, file := range s.files {
-			for _, kind := range kindsIn(file.Data) {
+			for _, kind := range kindsIn(file.data) {
 				if !slices.Contains(s.byKind[kind], file) {
 					s.byKind[kind] = append(s.byKind[kind], file)
 				}
@@ -83,15 +92,19 @@ func kindsIn(data []byte) []string {
 // Kinds returns, in lower case and without parsing a file, some words among which are all the set's kinds.
 func (s *Set) Kinds() []string { return slices.Sorted(maps.Keys(s.index())) }
 
-// Named returns the CRDs of a kind, in any group and whatever the kind's case.
-// It fails if a file that may hold one is not valid YAML.
+// Named returns the CRDs of a kind, in any group and whatever the kind's case. It drops
+// a copy that its kustomization leaves out. It fails if a file that may hold one is not valid YAML.
 func (s *Set) Named(kind string) ([]*Definition, error) {
+	all, err := s.all(kind)
+	return slices.DeleteFunc(slices.Clone(all), func(d *Definition) bool {
+		return d.IsLeftOut && slices.ContainsFunc(all, func(other *Definition) bool { return other.Group == d.Group && !other.IsLeftOut })
+	}), err
+}
+
+func (s *Set) all(kind string) ([]*Definition, error) {
 	var found []*Definition
 	for _, file := range s.index()[strings.ToLower(kind)] {
-		defined, err := s.parsed.Get(file, func() ([]*Definition, error) {
-			documents, err := manifest.Decode(file.Path, file.Data)
-			return Among(manifest.Objects(documents)), err
-		})
+		defined, err := s.parsed.Get(file, file.definitions)
 		if err != nil {
 			return nil, err
 		}
@@ -102,4 +115,18 @@ func (s *Set) Named(kind string) ([]*Definition, error) {
 		}
 	}
 	return found, nil
+}
+
+func (f *file) definitions() (defined []*Definition, err error) {
+	documents, err := manifest.Decode(f.name, f.data)
+	for _, object := range manifest.Objects(documents) {
+		for _, d := range Among([]manifest.Object{object}) {
+			d.Pos, d.IsLeftOut = finding.Pos{File: f.name}, f.isLeftOut
+			if !f.isBuilt {
+				d.Pos = manifest.PosOf(f.name, object.Node)
+			}
+			defined = append(defined, d)
+		}
+	}
+	return defined, err
 }

@@ -35,7 +35,7 @@ func schemaProblems(t *project.Template) (found []*finding.Finding) {
 			if key := f.Mark; problem.Rename != "" && hasKey(t.Project.Lines(f.Pos.File).Text(f.Pos.Line-1), key) {
 				f.FixedBy(finding.Fix{Pos: f.Pos, Old: key, New: problem.Rename, InKey: true})
 			}
-			found = append(found, f)
+			found = append(found, withDefinition(f, o, problem))
 		}
 	}
 	return slices.Concat(found, wrongClusterNames(t), embeddedProblems(t))

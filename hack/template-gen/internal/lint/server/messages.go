@@ -181,6 +181,9 @@ func (v *validator) describe(code int32) (cause, next string) {
 	case apierrors.UnallowedPropertyCode:
 		return "has a field that its schema does not allow", "compare it with its schema"
 	}
+	if !fitsFormat(s.Maximum, s.Format) || !fitsFormat(s.Minimum, s.Format) {
+		return BoundMisfit, "in the CRD, bring the bound within the format's range, or use the format int64"
+	}
 	if s.Format != "" {
 		return "does not fit into an " + s.Format, "use a smaller number"
 	}

@@ -1,0 +1,105 @@
+package lint
+
+import (
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/e2e"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// The provider's files are the components and the metadata of the config's release section, and
+// the e2e configs. Unless a target has them too, all that is found in them is a warning.
+
+// AddComponents makes a target without an output of each directory that a release's components are built from.
+func AddComponents(p *plan.Plan) error {
+	releases, err := p.Config.Releases()
+	for _, release := range releases {
+		for _, name := range release.ComponentSources() {
+			if p.Tree.IsDir(name) {
+				p.AddOverlay(name)
+			}
+		}
+	}
+	return err
+}
+
+// WithProviderFiles adds the provider's files that are no directory to a subject.
+func WithProviderFiles(s Subject) Subject {
+	p := s.Runner.Plan
+	for _, name := range slices.Concat(releaseSources(p), e2e.Find(p)) {
+		if !p.Tree.IsDir(name) && !isInTargets(p, name) && !slices.Contains(s.Kept, name) {
+			s.Kept = append(s.Kept, name)
+		}
+	}
+	return s
+}
+
+func releaseSources(p *plan.Plan) (names []string) {
+	releases, _ := p.Config.Releases() // AddComponents reports the error
+	for _, release := range releases {
+		names = append(append(names, release.MetadataFile()), release.ComponentSources()...)
+	}
+	return names
+}
+
+// isInTargets reports whether the config's targets write, keep or build a file or directory.
+func isInTargets(p *plan.Plan, name string) bool {
+	return slices.Contains(p.Kept(p.Targets), name) || slices.ContainsFunc(p.Targets, func(t *plan.Target) bool {
+		return t.Output == name && t.Entry.Pos().File != ""
+	})
+}
+
+// providerFiles holds the provider's files that are in the subject for that reason alone, each with the rule that reads it.
+type providerFiles map[string]string
+
+func providerFilesOf(p *project.Project) providerFiles {
+	files, inProject := providerFiles{}, p.Runner.Plan
+	kept := inProject.Kept(inProject.Targets)
+	for _, name := range p.Subject.Kept {
+		if file, err := inProject.Tree.Read(name); err == nil && !slices.Contains(kept, name) && e2e.Is(file.Data) {
+			files[name] = rules.E2EConfig
+		}
+	}
+	releases, _ := p.Setup.Schemas.Config.Releases() // today's, with --since
+	for _, release := range releases {
+		files[release.MetadataFile()] = rules.Metadata
+		for _, name := range release.ComponentSources() {
+			files[name] = rules.Components
+		}
+	}
+	for name := range files {
+		isNamed := slices.ContainsFunc(p.Subject.Files, func(file *tree.File) bool { return file.Path == name })
+		if isNamed || isInTargets(inProject, name) {
+			delete(files, name)
+		}
+	}
+	return files
+}
+
+// failures returns why one of the files could not be checked, as findings.
+func (files providerFiles) failures(p *project.Project, r *project.Result) []*finding.Finding {
+	rule := files[r.Name]
+	if p.IsDisabled(rule) {
+		return nil
+	}
+	found := finding.Reaching(r.Name, finding.All(r.Failure))
+	for _, f := range found {
+		f.Rule = rule
+	}
+	return found
+}
+
+// soften makes a warning of each finding that affects none but these files. A release still hears of
+// the errors in its objects, but not of a dead patch, which is usually left over from scaffolding.
+func (files providerFiles) soften(found []*finding.Finding, isForRelease bool) {
+	for _, f := range found {
+		affectsOthers := len(f.Targets) == 0 || slices.ContainsFunc(f.Targets, func(name string) bool { return files[name] == "" })
+		if !affectsOthers && (!isForRelease || f.Rule == rules.DeadPatch) {
+			f.AsWarning()
+		}
+	}
+}
