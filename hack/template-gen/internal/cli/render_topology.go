@@ -15,6 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // patchedTemplates applies the ClusterClass of each Cluster in a filled-in template, and returns the class's templates.
@@ -92,11 +93,11 @@ func (t *templates) projectTemplatesWith(template, class string) ([]processor.Te
 		}
 	}
 	for _, candidate := range all {
-		if !bytes.Contains(candidate.Data, []byte("ClusterClass")) {
+		if !bytes.Contains(candidate.Data, []byte(capi.ClusterClass.Name)) {
 			continue
 		}
 		objects, _ := manifest.Parse(candidate.Name, candidate.Data) // lint reports a template that does not parse
-		for _, o := range slices.DeleteFunc(objects, func(o manifest.Object) bool { return o.ID.Kind != "ClusterClass" }) {
+		for _, o := range slice.Filter(objects, capi.ClusterClass.Is) {
 			if o.ID.Name == class {
 				exact = append(exact, candidate)
 			} else if placeholder.ShapeOf(o.ID.Name).Fits(class) {

@@ -29,7 +29,7 @@ func (t *templates) withClasses(job processor.Job, filled []byte) ([]byte, error
 			class.Namespace = ""
 		}
 		id := manifest.ID{Name: class.Name, Namespace: class.Namespace}
-		isClass := func(o manifest.Object) bool { return o.ID.Kind == "ClusterClass" && o.ID.Name == class.Name }
+		isClass := func(o manifest.Object) bool { return capi.ClusterClass.Is(o) && o.ID.Name == class.Name }
 		if class.Name == "" || added[id] || slices.ContainsFunc(objects, isClass) {
 			continue
 		}

@@ -31,16 +31,16 @@ func DecodeAroundGaps(name string, data, whole []byte) (documents []*yaml.Node, 
 	if documents, err = pipeline.DecodeTemplate(name, data); err == nil {
 		return documents, nil, nil
 	}
-	syntax := placeholder.Unfilled
+	// In a template for clusterctl or in a ClusterClass, an expression of Helm or Jinja outside a text is a real mistake.
+	allowsExpressions := !placeholder.Variable.In(string(whole)) && !bytes.Contains(whole, classKind)
 	isGap := func(line string) bool {
 		line = strings.TrimSpace(line)
-		return strings.TrimRight(line, "}>") != line && syntax.Starts(line)
+		// A malformed variable counts too, so that the rule about variables gets to explain it.
+		opens := strings.HasPrefix(line, placeholder.VariableStart) || strings.HasPrefix(line, placeholder.ActionStart) ||
+			allowsExpressions && placeholder.Expression.Starts(line)
+		return opens && (strings.HasSuffix(line, "}") || strings.HasSuffix(line, ">>"))
 	}
 	lines := strings.SplitAfter(string(data), "\n")
-	// In a template for clusterctl or in a ClusterClass, an expression of Helm or Jinja outside a text is a real mistake.
-	if !placeholder.Variable.In(string(whole)) && !bytes.Contains(whole, classKind) {
-		syntax = placeholder.Any
-	}
 	for above, document := range manifest.SplitDocuments(lines) {
 		_, invalid := pipeline.DecodeTemplate(name, []byte(strings.Join(document, "")))
 		if invalid == nil || !slices.ContainsFunc(document, isGap) {
