@@ -64,8 +64,7 @@ func providerFilesOf(p *project.Project) providerFiles {
 			files[name] = rules.E2EConfig
 		}
 	}
-	releases, _ := p.Setup.Schemas.Config.Releases() // today's, with --since
-	for _, release := range releases {
+	for _, release := range p.Releases() {
 		files[release.MetadataFile()] = rules.Metadata
 		for _, name := range release.ComponentSources() {
 			files[name] = rules.Components

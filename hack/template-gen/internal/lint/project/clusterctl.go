@@ -23,7 +23,8 @@ func (t *Template) goesThroughClusterctl() bool {
 	if t.Target != nil && t.Target.Entry.Processor == "envsubst" { // it has done clusterctl's work
 		return false
 	}
-	if t.HasClusterctlName() || slices.ContainsFunc(t.Objects, (*Object).isProviderComponent) {
+	release, _ := t.ComponentsOf()
+	if release != nil || t.HasClusterctlName() || slices.ContainsFunc(t.Objects, (*Object).isProviderComponent) {
 		return true
 	}
 	mayBeTemplate := t.isGiven || slices.ContainsFunc(t.Objects, (*Object).IsClusterAPI)

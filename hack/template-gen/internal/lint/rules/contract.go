@@ -46,7 +46,7 @@ type declared struct {
 }
 
 func contractProblems(t *project.Template) []*finding.Finding {
-	release, _ := releaseOf(t)
+	release, _ := t.ComponentsOf()
 	if release == nil {
 		return nil
 	}

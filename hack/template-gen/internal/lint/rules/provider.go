@@ -38,26 +38,9 @@ func CheckFile(t *project.Template) {
 	}
 }
 
-func releasesOf(t *project.Template) []*config.ProviderRelease {
-	releases, _ := t.Project.Setup.Schemas.Config.Releases() // lint does not start with that error
-	return releases
-}
-
 func isMetadata(t *project.Template) bool {
 	if len(t.Objects) == 1 && t.Objects[0].APIVersion == capi.MetadataAPIVersion && t.Objects[0].ID.Kind == "Metadata" {
 		return true
 	}
-	return slices.ContainsFunc(releasesOf(t), func(r *config.ProviderRelease) bool { return r.MetadataFile() == t.Name })
-}
-
-// releaseOf returns the release whose components a template is in, or nil. isWhole says that nothing is joined to it there.
-func releaseOf(t *project.Template) (release *config.ProviderRelease, isWhole bool) {
-	for _, release := range releasesOf(t) {
-		sources := release.ComponentSources()
-		isBuiltFromOne := t.Target != nil && len(t.Target.Sources) == 1 && slices.Contains(sources, t.Target.Sources[0])
-		if isBuiltFromOne || slices.Contains(sources, t.Name) {
-			return release, len(sources) == len(release.Components)
-		}
-	}
-	return nil, false
+	return slices.ContainsFunc(t.Project.Releases(), func(r *config.ProviderRelease) bool { return r.MetadataFile() == t.Name })
 }

@@ -20,7 +20,7 @@ func workloadProblems(t *project.Template) []*finding.Finding {
 		return nil
 	}
 	m := wiring.Manifest{IsWhole: true}
-	if release, isWhole := releaseOf(t); release != nil {
+	if release, isWhole := t.ComponentsOf(); release != nil {
 		m.IsComponents, m.IsWhole = true, isWhole
 	}
 	for _, o := range t.Objects {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/blang/semver/v4"
 	"github.com/distribution/reference"
 	"go.yaml.in/yaml/v3"
 
@@ -76,10 +77,12 @@ func (f *file) checkImageTags(object manifest.Object) {
 
 // checkManagers warns if the provider's own controller is not the one that was built for this version.
 func (f *file) checkManagers() {
-	managers := image.Managers(f.objects)
-	// The components may bundle another project's manager, which has its own version.
-	hasOwn := slices.ContainsFunc(managers, func(container *yaml.Node) bool { return pulledBy(container).hasVersion(f.Version) })
-	for _, container := range managers {
+	hasOwn := slices.ContainsFunc(f.objects, func(object manifest.Object) bool {
+		return slices.ContainsFunc(image.Containers(object.Node), func(container *yaml.Node) bool {
+			return pulledBy(container).hasVersion(f.Version)
+		})
+	})
+	for _, container := range image.Managers(f.objects) {
 		p := pulledBy(container)
 		var faults []string
 		switch {
@@ -88,7 +91,10 @@ func (f *file) checkManagers() {
 		case image.IsStaging(p.name):
 			faults = append(faults, "is in a staging registry")
 		}
-		if !hasOwn && p.tag != "" && !p.hasMovingTag() {
+		// The components may bundle another project's manager, at a release of its own.
+		_, notVersion := semver.ParseTolerant(p.tag)
+		isBundled := hasOwn && notVersion == nil
+		if p.tag != "" && !p.hasVersion(f.Version) && !p.hasMovingTag() && !isBundled {
 			faults = append(faults, "has the tag "+p.tag+" instead of "+f.Version)
 		}
 		if len(faults) > 0 {
