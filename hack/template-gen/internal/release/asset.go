@@ -60,15 +60,16 @@ func copyFile(ctx context.Context, out io.Writer, osPath string) error {
 		return err
 	}
 	defer file.Close()
-	for err == nil {
-		if err = ctx.Err(); err == nil {
-			_, err = io.CopyN(out, file, 4<<20)
+	for ctx.Err() == nil {
+		_, err := io.CopyN(out, file, 4<<20)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
 		}
 	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
+	return ctx.Err()
 }
 
 // locate points findings about the asset's text at its source.

@@ -20,6 +20,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const builtMode = 0o644
@@ -75,7 +76,8 @@ func (g *gathering) add(pos finding.Pos, name, from string) *asset {
 		g.fail(finding.At(pos, "%s and %s would both be %s in the release", other.source, from, name).
 			Then("leave one out, or give it another name under release.files with {from: PATH, to: NAME}"))
 	case strings.EqualFold(name, checksumsName):
-		g.fail(finding.At(pos, "%s would overwrite the release's own %s", from, checksumsName).Then("leave it out, or give it another name"))
+		g.fail(finding.At(pos, "%s would overwrite the release's own %s", from, checksumsName).
+			Then("leave it out, or give it another name"))
 	default:
 		g.byName[strings.ToLower(name)], g.assets = a, append(g.assets, a)
 	}
@@ -85,7 +87,8 @@ func (g *gathering) add(pos finding.Pos, name, from string) *asset {
 func (g *gathering) exists(pos finding.Pos, from string) bool {
 	_, err := g.files.Stat(from)
 	if errors.Is(err, fs.ErrNotExist) {
-		g.fail(finding.At(pos, "the release needs %s, which does not exist", from).Then("create it, or correct the path, which is relative to the config"))
+		g.fail(finding.At(pos, "the release needs %s, which does not exist", from).
+			Then("create it, or correct the path, which is relative to the config"))
 	} else if err != nil {
 		g.fail(finding.All(source.Unreadable(pos, from, err))...)
 	}
@@ -98,13 +101,16 @@ func (g *gathering) addComponents() {
 		pos, sources := g.settings.Pos("components", name), components[name]
 		switch {
 		case output.CheckName(name) != nil || strings.ContainsAny(name, `/\`):
-			g.fail(finding.At(pos, "the components file cannot be called %.60q", name).Then("use a name without a directory, such as infrastructure-components.yaml"))
+			g.fail(finding.At(pos, "the components file cannot be called %.60q", name).
+				Then("use a name without a directory, such as infrastructure-components.yaml"))
 		case len(sources) == 0 || slices.Contains(sources, ""):
-			g.fail(finding.At(pos, "%s has no source", name).Then("name the directory or the file to make it from, such as config/default"))
+			g.fail(finding.At(pos, "%s has no source", name).
+				Then("name the directory or the file to make it from, such as config/default"))
 		default:
 			parts := []*asset{g.add(pos, name, path.Clean(sources[0]))}
 			for _, from := range sources[1:] {
-				if from = path.Clean(from); g.exists(pos, from) {
+				from = path.Clean(from)
+				if g.exists(pos, from) {
 					parts = append(parts, &asset{name: name, source: from, mode: builtMode})
 				}
 			}
@@ -157,22 +163,26 @@ func (g *gathering) addFiles() {
 			matches = g.files.Glob(file.From)
 		}
 		// A directory brings its files, so ** must not add them a second time.
-		matches = slices.DeleteFunc(slices.Clone(matches), func(match string) bool {
-			return slices.ContainsFunc(matches, func(dir string) bool { return dir != match && tree.Within(dir, match) })
+		matches = slice.Filter(matches, func(match string) bool {
+			return !slices.ContainsFunc(matches, func(dir string) bool { return dir != match && tree.Within(dir, match) })
 		})
 		switch {
 		case len(matches) == 0 || file.From == "":
-			g.fail(finding.At(pos, "%q matches nothing", file.From).Then("correct the path, which is relative to the config"))
+			g.fail(finding.At(pos, "%q matches nothing", file.From).
+				Then("correct the path, which is relative to the config"))
 		case slices.ContainsFunc(matches, func(match string) bool { return output.CheckName(path.Base(match)) != nil }):
-			g.fail(finding.At(pos, "%s cannot be released as a whole", file.From).Then("list the files and directories in it"))
+			g.fail(finding.At(pos, "%s cannot be released as a whole", file.From).
+				Then("list the files and directories in it"))
 		case file.To == "":
 			for _, match := range matches {
 				g.addTree(pos, path.Base(match), match, nil)
 			}
 		case output.CheckName(file.To) != nil || strings.HasSuffix(file.To, "/"):
-			g.fail(finding.At(pos, "a file of the release cannot be called %.60q", file.To).Then("set `to` to a name such as cluster-template.yaml"))
+			g.fail(finding.At(pos, "a file of the release cannot be called %.60q", file.To).
+				Then("set `to` to a name such as cluster-template.yaml"))
 		case len(matches) > 1:
-			g.fail(finding.At(pos, "%s matches %d paths, and they cannot all be %s", file.From, len(matches), file.To).Then("write one item for each, or remove `to`"))
+			g.fail(finding.At(pos, "%s matches %d paths, and they cannot all be %s", file.From, len(matches), file.To).
+				Then("write one item for each, or remove `to`"))
 		default:
 			g.renamed[matches[0]] = true
 			g.addTree(pos, path.Clean(file.To), matches[0], nil)
@@ -204,7 +214,8 @@ func (g *gathering) checkNames() {
 	for _, a := range g.assets {
 		for dir := path.Dir(a.name); dir != "."; dir = path.Dir(dir) {
 			if other := g.byName[strings.ToLower(dir)]; other != nil {
-				g.fail(finding.In(other.source, "this file and a directory would both be %s in the release", dir).Then("leave one out, or give it another name"))
+				g.fail(finding.In(other.source, "this file and a directory would both be %s in the release", dir).
+					Then("leave one out, or give it another name"))
 				return
 			}
 		}
@@ -214,6 +225,7 @@ func (g *gathering) checkNames() {
 		}
 	}
 	if provider := g.settings.Provider; len(provider.Plugin) > 0 && (provider.Config.IsZero() || manifest.IsNull(&provider.Config)) {
-		g.warn(finding.At(g.settings.Pos("provider", "plugin"), "the plugin does not run, because provider.config is not set").Then("add config: {} to run it"))
+		g.warn(finding.At(g.settings.Pos("provider", "plugin"), "the plugin does not run, because provider.config is not set").
+			Then("add config: {} to run it"))
 	}
 }

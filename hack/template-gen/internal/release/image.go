@@ -37,7 +37,8 @@ func (p *provider) imageChanges(flags []string) ([]*imageChange, error) {
 	for _, flag := range flags {
 		at := strings.Index(image.Blank(flag), "=")
 		if at <= 0 {
-			return nil, finding.New("--image takes OLD=NEW, and got %.100q", flag).Then("write it as controller=registry.example/controller:v1.2.3")
+			return nil, finding.New("--image takes OLD=NEW, and got %.100q", flag).
+				Then("write it as controller=registry.example/controller:v1.2.3")
 		}
 		changes = append(changes, &imageChange{provider: p, from: flag[:at], to: flag[at+1:], origin: "--image"})
 	}
@@ -51,7 +52,8 @@ func (p *provider) imageChanges(flags []string) ([]*imageChange, error) {
 			*text = string(filled)
 		}
 		if !regexp.MustCompile(`^\w([\w.:/@+-]*\w)?$`).MatchString(image.Blank(change.to)) {
-			return nil, finding.At(change.pos, "%s: %.100q is not an image name", change.origin, change.to).Then("write the new image as registry.example/controller:v1.2.3")
+			return nil, finding.At(change.pos, "%s: %.100q is not an image name", change.origin, change.to).
+				Then("write the new image as registry.example/controller:v1.2.3")
 		}
 	}
 	return changes, nil

@@ -38,8 +38,10 @@ func (g *gathering) load(ctx context.Context, runner *pipeline.Runner) error {
 		return err
 	}
 	warnings, err := pipeline.Problems(results)
-	g.warnings, g.problems = finding.Merge(slices.Concat(g.warnings, found.Warnings, warnings)), finding.Merge(finding.All(errors.Join(found.Err, err)))
-	if g.checkCurrent(found); len(g.problems) > 0 {
+	g.warnings = slices.Concat(g.warnings, found.Warnings, warnings)
+	g.problems = finding.Merge(finding.All(errors.Join(found.Err, err)))
+	g.checkCurrent(found)
+	if len(g.problems) > 0 {
 		return nil
 	}
 	for i, a := range built {
@@ -50,7 +52,8 @@ func (g *gathering) load(ctx context.Context, runner *pipeline.Runner) error {
 		if a.isBuilt {
 			continue
 		}
-		if g.read(a); g.producerOf(a) != nil {
+		g.read(a)
+		if g.producerOf(a) != nil {
 			a.withPlaceholders = withPlaceholders(ctx, runner, runner.Result(ctx, g.producerOf(a)))
 		}
 	}
@@ -81,7 +84,8 @@ func (g *gathering) checkCurrent(found *pipeline.Verification) {
 		switch {
 		case !found.Fails(check) || check.Status == pipeline.Orphan && isReleased:
 		case check.Status == pipeline.Orphan:
-			g.warn(finding.In(check.Path, "no target generates this file, so it is not released").Then("list it under `keep`, or delete it with `%s --prune`", generate))
+			g.warn(finding.In(check.Path, "no target generates this file, so it is not released").
+				Then("list it under `keep`, or delete it with `%s --prune`", generate))
 		case check.Status == pipeline.Missing:
 			g.fail(finding.In(check.Path, "this generated file is missing").Then("run `%s`, then release again", generate))
 		default:
@@ -101,7 +105,8 @@ func (g *gathering) read(a *asset) {
 	case err != nil:
 		g.fail(finding.All(source.Unreadable(finding.Pos{File: a.source}, a.source, err))...)
 	default:
-		if a.data = file.Data; a.isText() && a.isYAML() {
+		a.data = file.Data
+		if a.isText() && a.isYAML() {
 			a.data = manifest.Clean(a.data) // so that a checkout on Windows gives the same release
 		}
 	}

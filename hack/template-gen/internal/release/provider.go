@@ -45,7 +45,8 @@ func providersOf(project *plan.Plan, options Options) ([]*provider, error) {
 			return nil, err
 		}
 		if slices.ContainsFunc(providers, func(other *provider) bool { return other.label == p.label }) {
-			return nil, finding.At(settings.Pos(), "providers lists %s twice", p.label).Then("change the name or the type of one")
+			return nil, finding.At(settings.Pos(), "providers lists %s twice", p.label).
+				Then("change the name or the type of one")
 		}
 		if p.values, err = valuesOf(settings, options); err != nil {
 			return nil, err
@@ -67,7 +68,8 @@ func (p *provider) identify() error {
 		return finding.At(p.settings.Pos("provider", "name"), "the provider's name cannot be %.60q", given.Name).
 			Then("use lower-case letters, digits and dashes, such as openstack")
 	case p.kind == "":
-		return finding.At(typePos, "the provider's type cannot be %.60q", given.Type).Then("use one of %s", clusterctl.ProviderTypes)
+		return finding.At(typePos, "the provider's type cannot be %.60q", given.Type).
+			Then("use one of %s", clusterctl.ProviderTypes)
 	case (p.kind == clusterctl.Core) != (given.Name == "cluster-api"):
 		return finding.At(typePos, "clusterctl accepts the type core and the name cluster-api only together").
 			Then("change the type or the name")
@@ -122,7 +124,8 @@ func pluginSettings(release *config.ProviderRelease) (string, error) {
 		text, err = jsonyaml.YAMLToJSON(text)
 	}
 	if err != nil { // the library's message would quote the settings
-		return "", finding.At(release.Pos("provider", "config"), "the plugin's config cannot be written as JSON").Then("use plain keys and finite numbers")
+		return "", finding.At(release.Pos("provider", "config"), "the plugin's config cannot be written as JSON").
+			Then("use plain keys and finite numbers")
 	}
 	return string(text), nil
 }

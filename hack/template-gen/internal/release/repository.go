@@ -108,7 +108,8 @@ func (r repository) checkPlaces(ctx context.Context, version string) error {
 func (r repository) checkPlace(ctx context.Context, final string) error {
 	for dir := final; dir != r.trusted; dir = filepath.Dir(dir) {
 		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
-			return finding.In(filepath.ToSlash(dir), "this is a file or a symbolic link, and the release needs a directory here").Then("remove it, or choose another directory with -o")
+			return finding.In(filepath.ToSlash(dir), "this is a file or a symbolic link, and the release needs a directory here").
+				Then("remove it, or choose another directory with -o")
 		}
 	}
 	// Look more than once, since another run may be moving its release in right now.
@@ -117,7 +118,8 @@ func (r repository) checkPlace(ctx context.Context, final string) error {
 			return ctx.Err()
 		}
 	}
-	return finding.In(filepath.ToSlash(final), "this directory has files that differ from its %s, so it is not replaced", checksumsName).Then("move it away, or choose another directory with -o")
+	return finding.In(filepath.ToSlash(final), "this directory has files that differ from its %s, so it is not replaced", checksumsName).
+		Then("move it away, or choose another directory with -o")
 }
 
 // move puts a staged directory in the place of an earlier release.
@@ -201,5 +203,6 @@ func removeIfEmpty(dirs []string) {
 }
 
 func cannotWrite(dir string, err error) error {
-	return finding.In(filepath.ToSlash(dir), "cannot write the release: %s", finding.Reason(err)).Then("check the permissions and the free space")
+	return finding.In(filepath.ToSlash(dir), "cannot write the release: %s", finding.Reason(err)).
+		Then("check the permissions and the free space")
 }

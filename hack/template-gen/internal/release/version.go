@@ -48,7 +48,8 @@ func (p *provider) summary(ctx context.Context, images []string) ([]byte, error)
 	for _, a := range p.assets {
 		hash := sha256.New()
 		if err := a.copyTo(ctx, hash); err != nil {
-			return nil, finding.In(a.source, "cannot be read: %s", finding.Reason(err)).Then("check that it exists, and its permissions")
+			return nil, finding.In(a.source, "cannot be read: %s", finding.Reason(err)).
+				Then("check that it exists, and its permissions")
 		}
 		summary = fmt.Appendf(summary, "file %q %t %x\n", a.name, a.mode&0o100 != 0, hash.Sum(nil))
 	}

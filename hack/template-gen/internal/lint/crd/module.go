@@ -31,7 +31,8 @@ var moduleName = regexp.MustCompile(`^\w[\w~-]*([./][\w~-]+)*(@[\w.+/-]+)?$`)
 func checkModuleEntry(entry config.Schema, dir string) *finding.Finding {
 	switch {
 	case !filepath.IsLocal(dir):
-		return finding.New("%s does not lie within the module", entry.Path).Then("write path relative to the module's top directory")
+		return finding.New("%s does not lie within the module", entry.Path).
+			Then("write path relative to the module's top directory")
 	case !moduleName.MatchString(entry.Module):
 		return finding.New("%.200q is not a Go module", entry.Module).Then("write NAME or NAME@VERSION")
 	case strings.Contains(entry.Module, "@") && entry.Modfile != "":

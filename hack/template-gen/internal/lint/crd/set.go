@@ -14,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Kind is the kind of a CRD itself.
@@ -96,8 +97,9 @@ func (s *Set) Kinds() []string { return slices.Sorted(maps.Keys(s.index())) }
 // a copy that its kustomization leaves out. It fails if a file that may hold one is not valid YAML.
 func (s *Set) Named(kind string) ([]*Definition, error) {
 	all, err := s.all(kind)
-	return slices.DeleteFunc(slices.Clone(all), func(d *Definition) bool {
-		return d.IsLeftOut && slices.ContainsFunc(all, func(other *Definition) bool { return other.Group == d.Group && !other.IsLeftOut })
+	return slice.Filter(all, func(d *Definition) bool {
+		replaces := func(other *Definition) bool { return other.Group == d.Group && !other.IsLeftOut }
+		return !d.IsLeftOut || !slices.ContainsFunc(all, replaces)
 	}), err
 }
 

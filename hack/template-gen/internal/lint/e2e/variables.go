@@ -27,7 +27,8 @@ func (c *Config) WithUnset(files *tree.Tree, own []vars.Variable) (all []vars.Va
 		name := c.Locate(files, file)
 		variables, problem := variablesOf(files, name)
 		if problem != "" {
-			warnings = append(warnings, finding.At(manifest.PosOf(c.Name, file.SourcePath), "the variables of this template are not listed, because %s", problem).AsWarning())
+			unread := finding.At(manifest.PosOf(c.Name, file.SourcePath), "this template's variables are not listed, because %s", problem)
+			warnings = append(warnings, unread.AsWarning())
 		}
 		for _, v := range variables {
 			if !v.Required || c.sets(v.Name) || slices.Contains(users[v.Name], name) {

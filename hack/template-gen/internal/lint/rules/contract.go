@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var _ = register(Rule{
@@ -54,7 +55,7 @@ func contractProblems(t *project.Template) []*finding.Finding {
 	var found []*finding.Finding
 	var unlabelled []providerCRD
 	for _, c := range crds {
-		contracts := slices.DeleteFunc(capi.Contracts(), func(contract string) bool { return c.label(contract) == "" })
+		contracts := slice.Filter(capi.Contracts(), func(contract string) bool { return c.label(contract) != "" })
 		switch {
 		case !c.kind.NeedsContractLabel():
 			continue

@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/image"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 func (c *checker) checkService(index int) {
@@ -62,7 +63,7 @@ func (p pod) unmet(selector *yaml.Node) (keys []string) {
 // explainNoPod reports a Service that selects nothing, if it is evidently meant for a Pod of the manifest.
 func (c *checker) explainNoPod(index int, selector *yaml.Node) {
 	service := c.Objects[index]
-	candidates := slices.DeleteFunc(slices.Clone(c.pods), func(p pod) bool { return !isMeantFor(service, selector, p) })
+	candidates := slice.Filter(c.pods, func(p pod) bool { return isMeantFor(service, selector, p) })
 	if len(candidates) == 0 && c.ownsNamespace(service.ID.Namespace) {
 		candidates = c.pods
 	}
@@ -148,35 +149,32 @@ func serviceReferences(o manifest.Object) (paths []manifest.Path) {
 
 func (c *checker) checkWebhook(at Place) {
 	name, namespace := manifest.Text(c.node(at), "name"), manifest.Text(c.node(at), "namespace")
-	if name == "" {
+	isHere := func(o manifest.Object) bool { return c.mayShareNamespace(o.ID.Namespace, namespace) }
+	service := func(fits func(o manifest.Object) bool) int {
+		return slices.IndexFunc(c.Objects, func(o manifest.Object) bool { return isCore(o, "Service") && fits(o) })
+	}
+	if name == "" || service(func(o manifest.Object) bool { return isHere(o) && placeholder.MayEqual(o.ID.Name, name) }) >= 0 {
 		return
 	}
-	nearest := -1
-	for i, o := range c.Objects {
-		if !isCore(o, "Service") {
-			continue
-		}
-		isHere := c.mayShareNamespace(o.ID.Namespace, namespace)
-		switch {
-		case isHere && placeholder.MayEqual(o.ID.Name, name):
-			return
-		case o.ID.Name == name, isTypo(o.ID.Name, name), isRenamed(o.ID.Name, name) && (isHere || strings.HasSuffix(o.ID.Name, name)):
-			nearest = i
-		}
+	if elsewhere := service(func(o manifest.Object) bool { return o.ID.Name == name }); elsewhere >= 0 {
+		found := finding.New("a webhook calls the Service %q in the namespace %q, where the manifest does not have it", name, namespace).
+			Then("correct the namespace")
+		note := fmt.Sprintf("the Service is in %q", c.Objects[elsewhere].ID.Namespace)
+		c.report(Place{at.Object, at.Path.Key("namespace")}, found, Place{elsewhere, manifest.Path{"metadata", "namespace"}}, note)
+		return
 	}
+	// If kustomize missed the reference, that has the old namespace as well as the old name.
+	nearest := service(func(o manifest.Object) bool {
+		return isTypo(o.ID.Name, name) || isRenamed(o.ID.Name, name) && (isHere(o) || strings.HasSuffix(o.ID.Name, name))
+	})
 	found := finding.New("a webhook calls the Service %q, which the manifest does not have", name).
-		Then("correct the name, or add the Service; until then, the API server's calls to the webhook fail")
-	field := "name"
+		Then("correct the name, or add the Service")
+	at.Path = at.Path.Key("name")
 	switch {
-	case nearest < 0 && c.ownsNamespace(namespace):
-		c.report(Place{at.Object, at.Path.Key(field)}, found, Place{}, "")
 	case nearest >= 0:
-		service := c.Objects[nearest].ID
-		if service.Name == name {
-			field = "namespace"
-			found = finding.New("a webhook calls the Service %q in the namespace %q, and the manifest has it in %q", name, namespace, service.Namespace).
-				Then("correct the namespace")
-		}
-		c.report(Place{at.Object, at.Path.Key(field)}, found, Place{nearest, manifest.Path{"metadata", field}}, fmt.Sprintf("the nearest is the Service %q", service.Name))
+		note := fmt.Sprintf("the nearest is %q", c.Objects[nearest].ID.Name)
+		c.report(at, found, Place{nearest, manifest.Path{"metadata", "name"}}, note)
+	case c.ownsNamespace(namespace):
+		c.report(at, found, Place{}, "")
 	}
 }

@@ -75,7 +75,8 @@ func (f *file) checkComponents(isInstalled bool) {
 		case "Namespace":
 			namespaces = append(namespaces, object)
 			if name := manifest.Get(object.Node, "metadata", "name"); object.ID.Name == "" || manifest.ScalarOf(name).Type != "string" {
-				f.report(object.Node, "this Namespace has no name, so clusterctl cannot install the provider into it").Then("set metadata.name to a string")
+				f.report(object.Node, "this Namespace has no name, so clusterctl cannot install the provider into it").
+					Then("set metadata.name to a string")
 			}
 		case "Deployment", "DaemonSet":
 			f.checkDecodes(object)
@@ -95,7 +96,8 @@ func (f *file) checkComponents(isInstalled bool) {
 	}
 	switch {
 	case len(namespaces) == 0 && len(f.objects) > 0:
-		f.report(nil, "%s has no Namespace, so clusterctl cannot install it without --target-namespace", f.name).Then("add the provider's Namespace object").AsWarning()
+		f.report(nil, "%s has no Namespace, so clusterctl cannot install it without --target-namespace", f.name).
+			Then("add the provider's Namespace object").AsWarning()
 	case len(namespaces) > 1:
 		found := f.report(namespaces[1].Node, "%s has %d Namespace objects, and clusterctl accepts only one", f.name, len(namespaces)).
 			Noting(finding.Pos{}, "the first two are %s and %s", describe(namespaces[0]), describe(namespaces[1])).

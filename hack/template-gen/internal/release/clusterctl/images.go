@@ -23,7 +23,8 @@ func (f *file) checkImageNames(workload manifest.Object) {
 		switch _, err := reference.ParseNamed(written); {
 		case err == nil || hasVariable(node) || hasVariable(container):
 		case written == "":
-			f.report(container, "a container of %s has no image, which clusterctl refuses", describe(workload)).Then("give it one")
+			f.report(container, "a container of %s has no image, which clusterctl refuses", describe(workload)).
+				Then("give it one")
 		case errors.Is(err, reference.ErrNameNotCanonical):
 			f.report(node, "clusterctl refuses the image %q of %s, because it is not a full name", written, describe(workload)).
 				Noting(finding.Pos{}, "a full name starts with the registry, as in registry.example/manager or docker.io/library/busybox").

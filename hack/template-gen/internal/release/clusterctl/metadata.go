@@ -49,26 +49,31 @@ func readMetadata(name string, data []byte) ([]seriesEntry, error) {
 		return nil, err
 	}
 	if len(objects) == 0 || objects[0].APIVersion != capi.MetadataAPIVersion || objects[0].ID.Kind != "Metadata" && objects[0].ID.Kind != "" {
-		return nil, finding.In(name, "this is not clusterctl's metadata").Then("start the file with apiVersion: %s and kind: Metadata", capi.MetadataAPIVersion)
+		return nil, finding.In(name, "this is not clusterctl's metadata").
+			Then("start the file with apiVersion: %s and kind: Metadata", capi.MetadataAPIVersion)
 	}
 	if first, _ := jsonyaml.YAMLToJSON(data); string(first) == "null" {
-		return nil, finding.In(name, "clusterctl reads only the first YAML document, which is empty").Then("remove the --- lines above apiVersion")
+		return nil, finding.In(name, "clusterctl reads only the first YAML document, which is empty").
+			Then("remove the --- lines above apiVersion")
 	}
 	var entries []seriesEntry
 	for _, item := range manifest.Items(manifest.Get(objects[0].Node, "releaseSeries")) {
 		entry := seriesEntry{contract: manifest.Get(item, "contract")}
 		for i, key := range []string{"major", "minor"} {
 			if node := manifest.Get(item, key); node == nil || node.ShortTag() != "!!int" || node.Decode(&entry.series[i]) != nil || entry.series[i] < 0 {
-				return nil, finding.At(manifest.PosOf(name, item), "the series has no whole number for %s", key).Then("write it as {major: 1, minor: 2, contract: %s}", capi.Newest().Name)
+				return nil, finding.At(manifest.PosOf(name, item), "the series has no whole number for %s", key).
+					Then("write it as {major: 1, minor: 2, contract: %s}", capi.Newest().Name)
 			}
 		}
 		if manifest.Text(item, "contract") == "" || manifest.ScalarOf(entry.contract).Type != "string" {
-			return nil, finding.At(manifest.PosOf(name, item), "the series %s has no contract", entry.series).Then("add the Cluster API contract that it implements, such as contract: %s", capi.Newest().Name)
+			return nil, finding.At(manifest.PosOf(name, item), "the series %s has no contract", entry.series).
+				Then("add the Cluster API contract that it implements, such as contract: %s", capi.Newest().Name)
 		}
 		entries = append(entries, entry)
 	}
 	if len(entries) == 0 {
-		return nil, finding.In(name, "there is no series under releaseSeries").Then("add one, such as {major: 0, minor: 1, contract: %s}", capi.Newest().Name)
+		return nil, finding.In(name, "there is no series under releaseSeries").
+			Then("add one, such as {major: 0, minor: 1, contract: %s}", capi.Newest().Name)
 	}
 	return entries, nil
 }

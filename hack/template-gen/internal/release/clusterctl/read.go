@@ -36,7 +36,8 @@ func (r Release) inspect(name string, data []byte, check func(*file)) []*finding
 	}
 	findings, err := r.checkFilled(name, text, nil, check)
 	if err != nil {
-		if findings = finding.All(err); dependsOnValues(name, string(data), text) {
+		findings = finding.All(err)
+		if dependsOnValues(name, string(data), text) {
 			findings[0].Noting(finding.Pos{}, "the file is valid for some values of its variables, so its objects were not checked").AsWarning()
 		}
 		return findings
@@ -139,11 +140,13 @@ func checkConvertsToJSON(name, text string) error {
 
 func checkDocument(name string, document *yaml.Node) (problem *finding.Finding) {
 	if document.Kind != yaml.MappingNode {
-		return finding.At(manifest.PosOf(name, document), "this document is not a Kubernetes object, so clusterctl cannot read the file").Then("remove it, or make it a comment")
+		return finding.At(manifest.PosOf(name, document), "this document is not a Kubernetes object, so clusterctl cannot read the file").
+			Then("remove it, or make it a comment")
 	}
 	manifest.Walk(document, func(_ manifest.Path, node *yaml.Node) {
 		if node.Kind == yaml.AliasNode && node.Alias.Line < document.Line {
-			problem = finding.At(manifest.PosOf(name, node), "this alias refers to an anchor in another document, which clusterctl cannot resolve").Then("replace the alias with the value itself")
+			problem = finding.At(manifest.PosOf(name, node), "this alias refers to an anchor in another document, which clusterctl cannot resolve").
+				Then("replace the alias with the value itself")
 		}
 	})
 	if problem != nil {

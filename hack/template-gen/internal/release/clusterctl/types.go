@@ -95,7 +95,8 @@ func (f *file) checkNamespaceReferences(object manifest.Object) {
 		f.checkDecodes(object)
 		const annotation = "cert-manager.io/inject-ca-from"
 		if from := manifest.Get(object.Node, "metadata", "annotations", annotation); from != nil && !hasVariable(from) && strings.Count(from.Value, "/") != 1 {
-			f.report(from, "clusterctl cannot read the annotation %s of %s", annotation, describe(object)).Then("write it as NAMESPACE/CERTIFICATE")
+			f.report(from, "clusterctl cannot read the annotation %s of %s", annotation, describe(object)).
+				Then("write it as NAMESPACE/CERTIFICATE")
 		}
 	}
 }
@@ -108,7 +109,8 @@ func (f *file) checkDecodes(object manifest.Object) {
 		f.checkType(object, kind.goType)
 	case kind.hasBeta && version == kind.apiVersion+"beta1", strings.Contains(version, standIn):
 	default:
-		f.report(object.Node, "clusterctl cannot read %s with the apiVersion %.100q", describe(object), version).Then("use apiVersion: %s", kind.apiVersion)
+		f.report(object.Node, "clusterctl cannot read %s with the apiVersion %.100q", describe(object), version).
+			Then("use apiVersion: %s", kind.apiVersion)
 	}
 }
 
