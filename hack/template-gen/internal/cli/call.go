@@ -11,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
@@ -30,6 +31,7 @@ type call struct {
 	set      map[string]string
 	values   vars.Values // of --values
 	progress *report.Progress
+	fetcher  *remote.Fetcher // one for all builds, so that each server is asked once
 }
 
 // start acts on the flags that commands share.

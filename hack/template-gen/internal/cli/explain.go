@@ -68,7 +68,7 @@ func explain(c *call) error {
 	if err != nil {
 		return err
 	}
-	c.out.Blames(target.Output, blames, traced.Untraced)
+	c.out.Blames(target.Output, blames)
 	return nil
 }
 

@@ -16,11 +16,13 @@ func generateCommand() *command {
 		examples: []string{
 			"template-gen generate",
 			"template-gen generate e2e --prune",
+			"template-gen generate --update-lock",
 			"template-gen generate --stdout kustomize/v1beta2/without-lb",
 		},
 		flags: []cli.Flag{
 			boolFlag("prune", "delete outputs whose source is gone"),
 			boolFlag("stdout", "print the outputs, joined by ---, and write nothing"),
+			boolFlag("update-lock", "first pin the targets' remote sources in template-gen.lock, to what their servers have now"),
 		},
 		formats: allFormats,
 		builds:  true,
@@ -29,8 +31,10 @@ func generateCommand() *command {
 }
 
 func generate(c *call) error {
-	if c.flags.Bool("stdout") && c.flags.Bool("prune") {
-		return c.usage("--stdout changes no file, so it cannot be combined with --prune")
+	for _, flag := range []string{"prune", "update-lock"} {
+		if c.flags.Bool("stdout") && c.flags.Bool(flag) {
+			return c.usage("--stdout changes no file, so it cannot be combined with --%s", flag)
+		}
 	}
 	runner, targets, err := c.selected()
 	if err != nil {
@@ -39,11 +43,21 @@ func generate(c *call) error {
 	if c.flags.Bool("stdout") {
 		return c.printOutputs(runner, targets)
 	}
+	var lock *pipeline.LockUpdate
+	if c.flags.Bool("update-lock") {
+		lock, err = runner.UpdateLock(c.ctx, targets, len(c.args) == 0)
+		if err != nil {
+			return err
+		}
+		c.showRemotesOf(runner)
+		c.log.Findings(lock.Warnings)
+	}
 	done, err := runner.Generate(c.ctx, targets, c.flags.Bool("prune"))
 	if err != nil {
 		return err
 	}
 	c.log.Findings(done.Warnings)
+	done.Lock = lock
 	c.out.Generation(done)
 	return done.Err
 }

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 )
 
 // openProject finds the config and its tree. From here on, names are relative to its root.
@@ -43,7 +45,19 @@ func (c *call) partialPlan() (*plan.Plan, error) {
 }
 
 // runner prepares to build a plan, as the flags say.
-func (c *call) runner(p *plan.Plan) *pipeline.Runner { return pipeline.New(p, c.buildOptions()) }
+func (c *call) runner(p *plan.Plan) *pipeline.Runner {
+	runner := pipeline.New(p, c.buildOptions())
+	if p.Commit == "" {
+		c.showRemotesOf(runner)
+	}
+	return runner
+}
+
+// showRemotesOf lets the reports quote and place the remote files of a runner's builds.
+func (c *call) showRemotesOf(runner *pipeline.Runner) {
+	remotes := &report.Remotes{Files: runner.Files(c.ctx), NamedAt: runner.Remotes().NamedAt}
+	c.out.Remotes, c.log.Remotes = remotes, remotes
+}
 
 func (c *call) buildOptions() pipeline.Options {
 	options := pipeline.Options{
@@ -54,6 +68,10 @@ func (c *call) buildOptions() pipeline.Options {
 	if !c.flags.Bool("no-cache") {
 		options.Cache = cache.Open()
 	}
+	if c.fetcher == nil {
+		c.fetcher = remote.NewFetcher(options.Cache.Remotes(), options.NoExec)
+	}
+	options.Fetcher = c.fetcher
 	return options
 }
 

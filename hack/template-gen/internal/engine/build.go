@@ -2,16 +2,17 @@
 // gives for it, and says where each value came from. It keeps kustomize's global
 // state, its crashes and its ways around the file system away from everything else.
 //
-// A build goes through three sub-packages in turn, and three more serve it:
+// A build goes through three sub-packages in turn, and four more serve it:
 //
 //	source   reads the files, and checks them before kustomize's code sees them
 //	loop     applies the steps of each kustomization
 //	printer  writes the objects
+//	remote   fetches repositories, files and charts, and keeps the lock
 //	fields   knows which fields hold labels, names and merge keys
 //	failure  turns an error into a finding
 //	trace    reads the history that loop keeps
 //
-// Only a build with a remote source, or with Options.Reference, goes to krusty, the
+// Only a build with Options.Reference goes to krusty, the
 // library behind the kustomize command. The tests hold the loop to krusty's bytes.
 package engine
 
@@ -50,7 +51,6 @@ type Result struct {
 	// Hermetic is set if the bytes follow from what was read through the tree alone. A
 	// chart's do not: they also depend on helm's version, and may hold random values.
 	Hermetic bool
-	Remote   bool // a source was fetched, or may have been
 	ByKrusty bool
 }
 
@@ -74,44 +74,41 @@ func (b *Builder) Build(files *tree.Tree, dir string, options Options) (Result, 
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Warnings: graph.Warnings()}
-	built := trace.Build{Graph: graph}
-	if !options.Reference {
+	if err := graph.CheckFetched(); err != nil {
+		return Result{}, err
+	}
+	contents := graph.Contents(graph.Root)
+	krustyFetches := options.Reference && options.Remote && (len(graph.Remotes) > 0 || contents.Unforeseen)
+	result := Result{
+		Warnings: graph.Warnings(), ByKrusty: options.Reference,
+		Hermetic: !krustyFetches && !contents.HasChart && !graph.NamesAbsolutePath,
+	}
+	var built trace.Build
+	if !options.Reference || options.KeepQuotes { // only the loop knows where a value is written
 		if built, err = b.runLoop(graph, options); err != nil {
 			return result, err
 		}
 	}
 	var documents []*yaml.Node
-	result.ByKrusty = built.Result == nil
-	if result.ByKrusty {
+	if options.Reference {
 		documents, result.Data, err = runKrusty(files, graph, options)
 	} else {
 		documents, result.Data, err = b.print(built)
 	}
 	if err == nil && options.KeepQuotes {
-		if options.Reference { // only the loop knows where a value is written
-			built, _ = b.runLoop(graph, options)
-		}
 		result.Data, err = keepQuotes(result.Data, documents, b.tracer.Of([]trace.Build{built}, asObjects(documents)))
 	}
-	result.Remote = result.ByKrusty && options.Remote && (graph.Remote != nil || graph.Contents(graph.Root).Unforeseen)
-	result.Hermetic = !result.Remote && !graph.Contents(graph.Root).HasChart && !graph.NamesAbsolutePath
 	return result, err
 }
 
-// Steps builds a graph, and returns its objects with every step that made them. It
-// returns nil if the graph has a remote source.
+// Steps builds a graph, and returns its objects with every step that made them.
 func (b *Builder) Steps(graph *source.Graph, options Options) (*loop.Result, error) {
 	built, err := b.runLoop(graph, options)
 	return built.Result, err
 }
 
-// runLoop gives a Build without a Result if the graph has a remote source.
 func (b *Builder) runLoop(graph *source.Graph, options Options) (built trace.Build, err error) {
 	built.Graph = graph
-	if graph.Remote != nil {
-		return built, nil
-	}
 	run := func(has schemaNeed) (err error) {
 		built.Result, err = b.loop.Build(graph, options.KeepOrder, has >= builtInSchema)
 		return err
@@ -124,10 +121,10 @@ func (b *Builder) runLoop(graph *source.Graph, options Options) (built trace.Bui
 	if errors.Is(err, loop.ErrNeedsSchema) {
 		err = withKustomize(builtInSchema, run)
 	}
-	if err == nil || errors.Is(err, source.ErrRemote) && options.Remote {
-		return built, nil
+	if err != nil {
+		return built, failure.OfLoop(graph, err)
 	}
-	return built, failure.OfLoop(graph, err)
+	return built, nil
 }
 
 func (b *Builder) print(built trace.Build) (documents []*yaml.Node, data []byte, err error) {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path"
@@ -20,18 +19,21 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // runKrusty builds with the library as the kustomize command sets it up.
 func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (documents []*yaml.Node, data []byte, err error) {
 	need := builtInSchema
-	if options.Remote || graph.HasSchema() { // a remote base may bring a schema that cannot be seen from here
+	if options.Remote || graph.HasSchema() { // a build that may connect runs alone too; see confineKrusty
 		need = ownSchema
 	}
+	view := &treeFS{FileSystem: filesys.MakeFsOnDisk(), files: files, graph: graph, remote: options.Remote}
+	defer view.removeScratch()
+	if err := view.providePulledCharts(); err != nil {
+		return nil, nil, err
+	}
 	err = withKustomize(need, func(schemaNeed) error {
-		view := &treeFS{FileSystem: filesys.MakeFsOnDisk(), files: files, graph: graph, remote: options.Remote}
-		defer confineKrusty(options.Remote, view.checkFetched)()
+		defer confineKrusty(options.Remote)()
 		built, err := callKrusty(view, options)
 		if err != nil {
 			return err
@@ -49,7 +51,7 @@ func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (document
 }
 
 func callKrusty(view *treeFS, options Options) (resmap.ResMap, error) {
-	files, graph := view.files, view.graph
+	graph := view.graph
 	settings := krusty.MakeDefaultOptions()
 	if !options.KeepOrder {
 		settings.Reorder = krusty.ReorderOptionUnspecified
@@ -60,7 +62,7 @@ func callKrusty(view *treeFS, options Options) (resmap.ResMap, error) {
 	if options.Helm {
 		settings.PluginConfig.HelmConfig = loop.HelmConfig
 	}
-	built, err := krusty.MakeKustomizer(settings).Run(view, files.Abs(graph.Root.Dir))
+	built, err := krusty.MakeKustomizer(settings).Run(view, view.abs(graph.Root.Dir))
 	if err != nil {
 		return nil, errors.Join(view.refused, err)
 	}
@@ -82,11 +84,42 @@ type treeFS struct {
 	files   *tree.Tree
 	graph   *source.Graph
 	remote  bool
-	refused error // krusty rewords a failed read, or drops it
+	refused error  // krusty rewords a failed read, or drops it
+	scratch string // the directory in which the project seems to lie, if it has pulled charts
+}
+
+// providePulledCharts keeps helm from pulling charts into the project, and from pulling others than the lock names.
+func (f *treeFS) providePulledCharts() error {
+	charts, err := f.graph.ProjectChartFiles()
+	if err != nil || len(charts) == 0 {
+		return err
+	}
+	f.files = f.files.WithEdits(charts)
+	f.scratch, err = os.MkdirTemp("", "template-gen-chart-")
+	if err != nil {
+		return err
+	}
+	return loop.CopyForHelm(f.graph, charts, f.scratch)
+}
+
+func (f *treeFS) removeScratch() { _ = os.RemoveAll(f.scratch) } // it does nothing for ""
+
+func (f *treeFS) abs(name string) string {
+	if f.scratch == "" {
+		return f.files.Abs(name)
+	}
+	return loop.InScratch(f.scratch, f.files.Abs(name))
+}
+
+func (f *treeFS) name(abs string) string {
+	if within, isInScratch := strings.CutPrefix(abs, f.scratch); f.scratch != "" && isInScratch {
+		abs = filepath.VolumeName(f.files.Root()) + within
+	}
+	return f.files.Name(abs)
 }
 
 func (f *treeFS) isClone(abs string) bool {
-	if !f.remote || tree.Within(".", f.files.Name(abs)) {
+	if !f.remote || tree.Within(".", f.name(abs)) {
 		return false
 	}
 	temp, _ := filepath.EvalSymlinks(os.TempDir())
@@ -102,7 +135,7 @@ func (f *treeFS) CleanedAbs(abs string) (filesys.ConfirmedDir, string, error) {
 	if f.isClone(abs) {
 		return f.FileSystem.CleanedAbs(abs)
 	}
-	entry := tree.Entry{Path: f.files.Name(abs)}
+	entry := tree.Entry{Path: f.name(abs)}
 	if !f.isAddonKustomization(entry.Path) {
 		var err error
 		if entry, err = f.files.Stat(entry.Path); err != nil {
@@ -110,22 +143,18 @@ func (f *treeFS) CleanedAbs(abs string) (filesys.ConfirmedDir, string, error) {
 		}
 	}
 	if entry.IsDir {
-		return filesys.ConfirmedDir(f.files.Abs(entry.Path)), "", nil
+		return filesys.ConfirmedDir(f.abs(entry.Path)), "", nil
 	}
-	return filesys.ConfirmedDir(f.files.Abs(path.Dir(entry.Path))), path.Base(entry.Path), nil
+	return filesys.ConfirmedDir(f.abs(path.Dir(entry.Path))), path.Base(entry.Path), nil
 }
 
 func (f *treeFS) ReadFile(abs string) ([]byte, error) {
-	name := f.files.Name(abs)
+	name := f.name(abs)
 	if f.isAddonKustomization(name) {
 		return f.graph.Root.Data, nil
 	}
 	if f.isClone(abs) {
-		data, err := f.FileSystem.ReadFile(abs)
-		if err != nil {
-			return nil, err
-		}
-		return data, f.checkFetched(filepath.Base(abs), data)
+		return f.FileSystem.ReadFile(abs)
 	}
 	file, err := f.files.Read(name)
 	if err != nil {
@@ -139,19 +168,4 @@ func (f *treeFS) ReadFile(abs string) ([]byte, error) {
 		return nil, err
 	}
 	return file.Data, nil
-}
-
-// checkFetched holds a remote file to the limits. The file is gone when the error
-// is shown, so the error points at the kustomization.
-func (f *treeFS) checkFetched(name string, data []byte) error {
-	err := tree.ErrTooLarge
-	if len(data) <= tree.MaxFileSize {
-		_, err = source.ParseYAML(name, data)
-	}
-	if err != nil {
-		problem := finding.All(err)[0]
-		f.refused = finding.At(*cmp.Or(f.graph.Remote, new(f.graph.Root.Pos())), "the remote file %.200s is refused: %s", name, problem.Cause).
-			Then("correct the file where it is published, or copy it into the repository")
-	}
-	return err
 }

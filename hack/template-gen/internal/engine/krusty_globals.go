@@ -1,16 +1,11 @@
 package engine
 
 import (
-	"bytes"
-	"errors"
-	"io"
 	"net/http"
 	"os"
 	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 )
 
 // confined holds what the process had before the krusty builds that are running now.
@@ -23,8 +18,8 @@ var confined struct {
 
 // confineKrusty takes over the process-wide ways in which krusty prints and connects,
 // until the last build that runs at the same time calls release. A build that may
-// connect runs alone, and check sees each file that it fetches.
-func confineKrusty(mayConnect bool, check func(name string, data []byte) error) (release func()) {
+// connect runs alone.
+func confineKrusty(mayConnect bool) (release func()) {
 	confined.Lock()
 	defer confined.Unlock()
 	confined.builds++
@@ -34,9 +29,8 @@ func confineKrusty(mayConnect bool, check func(name string, data []byte) error) 
 		if null := devNull(); null != nil {
 			os.Stderr = null
 		}
-		http.DefaultTransport = refusingTransport{}
-		if mayConnect {
-			http.DefaultTransport = checkingTransport{confined.transport, check}
+		if !mayConnect {
+			http.DefaultTransport = refusingTransport{}
 		}
 	}
 	return func() {
@@ -59,27 +53,4 @@ type refusingTransport struct{}
 
 func (refusingTransport) RoundTrip(*http.Request) (*http.Response, error) {
 	return nil, source.ErrRemote
-}
-
-// checkingTransport holds a fetched file to the same limits as a local one.
-type checkingTransport struct {
-	http.RoundTripper
-	check func(name string, data []byte) error
-}
-
-func (t checkingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.RoundTripper.RoundTrip(request)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(response.Body, tree.MaxFileSize+1))
-	if err = errors.Join(err, response.Body.Close()); err != nil {
-		return nil, err
-	}
-	if err := t.check(secret.WithoutCredentials(request.URL.String()), data); err != nil {
-		// After an error, krusty would try the URL as a git repository. After a status it does not.
-		response.StatusCode, data = http.StatusUnprocessableEntity, nil
-	}
-	response.Body = io.NopCloser(bytes.NewReader(data))
-	return response, nil
 }

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -53,7 +54,7 @@ func withoutIgnored(p *project.Project, found []*finding.Finding) []*finding.Fin
 	comments := map[string]map[string][]int{} // by file
 	return slices.DeleteFunc(found, func(f *finding.Finding) bool {
 		for _, ignore := range p.Settings.Ignore {
-			if ignore.Rule == f.Rule && project.MatchesAny(ignore.Paths, f.Pos.File) {
+			if ignore.Rule == f.Rule && project.MatchesAny(ignore.Paths, path.Clean(finding.Readable(f.Pos.File))) {
 				return true
 			}
 		}

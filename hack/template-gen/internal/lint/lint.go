@@ -130,6 +130,7 @@ func check(p *project.Project, isForRelease bool) (*Report, error) {
 	provider.soften(found, isForRelease)
 	all := len(found)
 	report.Findings = withoutIgnored(p, found)
+	adviseOnRemoteFiles(report.Findings)
 	settleFixes(p, report.Findings)
 	hideStaleLines(p, report.Findings)
 	report.Ignored, report.NoSchema = all-len(report.Findings), kindsWithoutSchema(checked)

@@ -16,8 +16,9 @@ type Generation struct {
 	Written   []string
 	Unchanged []string
 	Pruned    []string
-	Skipped   int      // the overlays without an output
-	Orphans   []string // those that were left in place
+	Skipped   int         // the overlays without an output
+	Orphans   []string    // those that were left in place
+	Lock      *LockUpdate // nil unless the lock was updated first
 	Warnings  []*finding.Finding
 	Err       error // every build, write and deletion that failed
 }

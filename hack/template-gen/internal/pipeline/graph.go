@@ -5,13 +5,14 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 )
 
 // NodeKind is what a node of the graph stands for. The words are part of the JSON report.
 type NodeKind string
 
-// A FileNode is the source of a file target. The Path of a ProgramNode is a run target's command.
+// A FileNode is the source of a file target, or a URL. The Path of a ProgramNode is a run target's command.
 const (
 	OverlayNode   NodeKind = "overlay"
 	ComponentNode NodeKind = "component"
@@ -80,7 +81,7 @@ func (r *Runner) GraphOf(all []Sources) Graph {
 	return graph
 }
 
-// refNode is the directory or the output that a ref leads to. Other files are not drawn.
+// refNode is the directory, the output or the URL that a ref leads to. Other files are not drawn.
 func (r *Runner) refNode(graph *source.Graph, k *source.Kustomization, ref source.Ref) (Node, bool) {
 	if ref.Inline != nil {
 		return Node{}, false
@@ -89,11 +90,11 @@ func (r *Runner) refNode(graph *source.Graph, k *source.Kustomization, ref sourc
 		return dirNode(base), true
 	}
 	file, err := graph.Read(k, ref.Value)
-	if err != nil { // a URL
+	if err != nil {
 		return Node{}, false
 	}
 	node := r.fileNode(file.Path)
-	return node, node.Kind == OutputNode
+	return node, node.Kind == OutputNode || remote.IsHTTP(ref.Value)
 }
 
 func (r *Runner) fileNode(name string) Node {

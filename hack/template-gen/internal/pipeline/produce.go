@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,8 @@ func (r *Runner) produce(ctx context.Context, job *job) (result *Result) {
 		}
 	}()
 	err := r.buildSource(ctx, job, result)
+	result.Untracked = cmp.Or(result.Untracked, unpinnedReason(result.Reads))
+	err = r.useCommittedOutput(result, err)
 	if missing := r.checkHistory(result); missing != nil && err != nil {
 		err = missing
 	}
@@ -119,9 +122,6 @@ func (r *Runner) kustomize(files *tree.Tree, options engine.Options, result *Res
 		result.Built = append(result.Built, built.Data...)
 		result.Warnings = append(result.Warnings, built.Warnings...)
 		err, hermetic = errors.Join(err, buildErr), hermetic && built.Hermetic
-		if built.Remote {
-			result.Untracked = remoteReason
-		}
 	}
 	return hermetic, err
 }
@@ -138,15 +138,14 @@ func (r *Runner) buildPart(files *tree.Tree, target *plan.Target, name string, o
 	return engine.Result{Data: manifest.Clean(file.Data), Hermetic: true}, nil
 }
 
-const remoteReason = "it has remote sources, which may have changed"
-
+// checkExec refuses what starts a program whatever the cache holds. A fetch is refused only once it is needed.
 func (r *Runner) checkExec(target *plan.Target) error {
-	key, program := "helm", "helm"
-	if target.Entry.Remote {
-		key, program = "remote", "git and opens connections"
-	}
-	if r.options.NoExec && (target.Entry.Helm || target.Entry.Remote) {
-		return finding.At(target.Entry.Pos(key), "%s: true runs %s, which --no-exec forbids", key, program).Then("run without --no-exec if you trust this config")
+	const next = "run without --no-exec if you trust this config"
+	switch entry := target.Entry; {
+	case r.options.NoExec && entry.Helm:
+		return finding.At(entry.Pos("helm"), "helm: true runs helm, which --no-exec forbids").Then(next)
+	case r.options.NoExec && entry.Remote && r.options.Reference:
+		return finding.At(entry.Pos("remote"), "under --reference, remote: true runs git and opens connections, which --no-exec forbids").Then(next)
 	}
 	return nil
 }

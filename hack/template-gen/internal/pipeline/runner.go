@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
@@ -24,8 +25,9 @@ import (
 
 // Options are the flags that apply wherever there is a build.
 type Options struct {
-	Jobs      int          // 0 for one a core
-	Cache     *cache.Cache // nil for none
+	Jobs      int             // 0 for one a core
+	Cache     *cache.Cache    // nil for none
+	Fetcher   *remote.Fetcher // shared by the runners of one run; nil for one of the runner's own
 	NoExec    bool
 	Reference bool // build through krusty alone
 	Progress  func(done, total int)
@@ -68,6 +70,7 @@ type Runner struct {
 	options Options
 	files   *tree.Tree // the plan's tree, with the outputs on top
 	builder *engine.Builder
+	remotes *remote.Resolver
 	disk    *tree.Tree // what a program sees: the working tree, without fresh outputs
 	runs    memo.Map[*config.Entry, *programRun]
 
@@ -90,14 +93,18 @@ func New(p *plan.Plan, options Options) *Runner {
 	if options.Progress == nil {
 		options.Progress = func(int, int) {}
 	}
+	if options.Fetcher == nil {
+		options.Fetcher = remote.NewFetcher(options.Cache.Remotes(), options.NoExec)
+	}
 	r := &Runner{
 		Plan: p, options: options, files: p.Tree.WithOutputs(p.Outputs()), disk: p.Tree.WorkingTree(),
 		builder: &engine.Builder{}, jobs: map[*plan.Target]*job{},
 	}
+	r.useLock(func() (remote.Lock, error) { return remote.ReadLock(p.Tree) })
 	r.withPlaceholders = sync.OnceValue(func() *Runner {
 		options.Placeholders, options.Progress = true, nil
 		other := New(p, options)
-		other.builder = r.builder
+		other.builder, other.remotes = r.builder, r.remotes
 		return other
 	})
 	return r
@@ -188,7 +195,7 @@ func cycleBetween(needed, waiter *job) error {
 
 // filesFor is the tree as one job sees it, with every output fresh.
 func (r *Runner) filesFor(ctx context.Context, reader *job) *tree.Tree {
-	return r.files.Fresh(func(output string) (*tree.File, error) {
+	return r.files.WithRemotes(r.remotes.In(ctx)).Fresh(func(output string) (*tree.File, error) {
 		result, err := r.await(ctx, r.Plan.Producer(output), reader)
 		if err != nil {
 			return nil, err

@@ -1,9 +1,11 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
@@ -44,12 +46,13 @@ func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
 			var graph *source.Graph
 			if graph, err = r.builder.Load(files, name, BuildOptions(target)); err == nil {
 				sources.Graphs = append(sources.Graphs, graph)
-				if graph.Remote != nil {
-					sources.Untracked = remoteReason
-				}
 			}
 		}
 		errs = append(errs, finding.All(err)...)
+	}
+	sources.Untracked = cmp.Or(sources.Untracked, unpinnedReason(log.Accesses))
+	if slices.ContainsFunc(log.Accesses.Remotes(), func(each tree.Remote) bool { return each.IsLocked }) {
+		_, _ = files.Read(remote.LockFile) // only to record it
 	}
 	if reason := r.pluginReason(target); reason != "" {
 		sources.Untracked = reason

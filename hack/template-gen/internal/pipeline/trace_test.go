@@ -32,9 +32,6 @@ func TestTraceFindsEveryValueOfTheCorpus(t *testing.T) {
 		for _, result := range results {
 			template, err := runner.Trace(t.Context(), result)
 			testkit.Must(t, err)
-			if template.Untraced != "" {
-				t.Errorf("%s is not traced: %s", result.Target.Output, template.Untraced)
-			}
 			checkSources(t, runner, result.Target.Output, template)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -15,7 +16,13 @@ type jsonDeps struct {
 	Sources []string `json:"sources"`
 	Reads   []string `json:"reads"`
 
-	Incomplete string `json:"incomplete,omitempty"`
+	Remotes    []jsonRemote `json:"remotes,omitempty"`
+	Incomplete string       `json:"incomplete,omitempty"`
+}
+
+type jsonRemote struct {
+	URL string `json:"url"`
+	Pin string `json:"pin"`
 }
 
 // always is a prerequisite that Make never takes for current.
@@ -35,7 +42,8 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles [
 			jsonVersion
 			Targets []jsonDeps `json:"targets"`
 		}{version1, mapped(all, func(s pipeline.Sources) jsonDeps {
-			return jsonDeps{p.outputOf(s.Target), p.paths(s.Target.Sources), p.paths(inputs(s)), s.Untracked}
+			remotes := mapped(s.Reads.Remotes(), func(r tree.Remote) jsonRemote { return jsonRemote{p.Path(r.Name), r.Pin} })
+			return jsonDeps{p.outputOf(s.Target), p.paths(s.Target.Sources), p.paths(inputs(s)), remotes, s.Untracked}
 		})})
 		return nil
 	}

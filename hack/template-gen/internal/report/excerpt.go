@@ -98,6 +98,9 @@ func (p *Printer) readSource(name string) (text string, found bool) {
 	if err != nil || root == "" {
 		return "", false
 	}
+	if tree.IsRemote(name) && p.Remotes != nil {
+		files = p.Remotes.Files
+	}
 	file, err := files.Read(name)
 	if err != nil {
 		return "", false

@@ -102,15 +102,14 @@ type jsonBlame struct {
 	Steps []jsonBlameStep `json:"steps"`
 }
 
-// Blames reports where objects or fields of an output came from. untraced is why there is no history, if there is none.
-func (p *Printer) Blames(output string, blames []trace.Blame, untraced string) {
+// Blames reports where objects or fields of an output came from.
+func (p *Printer) Blames(output string, blames []trace.Blame) {
 	if p.Format == JSON {
 		p.json(struct {
 			jsonVersion
-			Output   string      `json:"output"`
-			Untraced string      `json:"untraced,omitempty"`
-			Objects  []jsonBlame `json:"objects"`
-		}{version1, p.Path(output), untraced, mapped(blames, func(blame trace.Blame) jsonBlame {
+			Output  string      `json:"output"`
+			Objects []jsonBlame `json:"objects"`
+		}{version1, p.Path(output), mapped(blames, func(blame trace.Blame) jsonBlame {
 			return jsonBlame{jsonIDOf(blame.Object.ID), blame.Path.String(), mapped(p.blameSteps(blame), func(s blameStep) jsonBlameStep {
 				follows := mapped(s.cause, func(rename trace.Write) jsonPos { return p.jsonPos(rename.Pos) })
 				return jsonBlameStep{p.jsonPos(s.pos), s.action, s.by, stepName(s.step), follows, jsonYAML(s.value), s.fields}
@@ -134,10 +133,6 @@ func (p *Printer) Blames(output string, blames []trace.Blame, untraced string) {
 		for _, line := range lines {
 			p.Line("  %s", line)
 		}
-	}
-	if untraced != "" {
-		p.Line("")
-		p.Line("This history is incomplete. kustomize built the target in one piece, because %s.", untraced)
 	}
 }
 

@@ -12,21 +12,23 @@ func (p *Printer) Generation(done *pipeline.Generation) {
 	if p.Format == JSON {
 		p.json(struct {
 			jsonVersion
-			Written   []string      `json:"written"`
-			Unchanged []string      `json:"unchanged"`
-			Pruned    []string      `json:"pruned"`
-			Orphans   []string      `json:"orphans"`
-			Errors    []jsonFinding `json:"errors"`
-			Warnings  []jsonFinding `json:"warnings"`
+			Written   []string         `json:"written"`
+			Unchanged []string         `json:"unchanged"`
+			Pruned    []string         `json:"pruned"`
+			Orphans   []string         `json:"orphans"`
+			Errors    []jsonFinding    `json:"errors"`
+			Warnings  []jsonFinding    `json:"warnings"`
+			Lock      []jsonLockChange `json:"lock,omitzero"`
 		}{
 			version1, p.paths(done.Written), p.paths(done.Unchanged), p.paths(done.Pruned), p.paths(done.Orphans),
-			p.jsonFindings(finding.All(done.Err)), p.jsonFindings(done.Warnings),
+			p.jsonFindings(finding.All(done.Err)), p.jsonFindings(done.Warnings), jsonLock(done.Lock),
 		})
 		return
 	}
 	if p.Format == GitHub {
 		p.Findings(finding.All(done.Err))
 	}
+	p.lockUpdate(done.Lock)
 	p.fileList("wrote", done.Written)
 	p.fileList("deleted", done.Pruned)
 	p.fileList("left the orphan", done.Orphans)

@@ -17,6 +17,7 @@ var (
 
 // annotate prints a workflow command that puts a message beside a line in a pull request.
 func (p *Printer) annotate(severity finding.Severity, pos finding.Pos, title string, lines []string) {
+	pos, lines = p.inProject(pos, lines)
 	properties := "title=" + annotationProperty.Replace(inert(title))
 	if pos.Column > 0 {
 		properties = fmt.Sprintf("col=%d,%s", pos.Column, properties)

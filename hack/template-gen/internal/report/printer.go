@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -35,8 +36,9 @@ type Printer struct {
 	ShowSecrets  bool
 	Debug        bool // print the stack of a crash
 	Deprecations Deprecations
-	Root         string // the directory that names are relative to
-	WorkDir      string // the directory that printed paths are relative to
+	Root         string   // the directory that names are relative to
+	WorkDir      string   // the directory that printed paths are relative to
+	Remotes      *Remotes // nil before there is a build
 
 	out        io.Writer
 	colour     bool
@@ -85,8 +87,11 @@ func (p *Printer) rendered(format Format, report func(*Printer)) string {
 // Err is the first write that failed.
 func (p *Printer) Err() error { return p.err }
 
-// Path writes a name so that an editor in the working directory opens it.
+// Path writes a name so that an editor in the working directory opens it, or as a URL.
 func (p *Printer) Path(name string) string {
+	if tree.IsRemote(name) {
+		return finding.Readable(name)
+	}
 	if name == "" || name == "-" || p.Root == p.WorkDir && !filepath.IsAbs(name) {
 		return name
 	}

@@ -84,12 +84,13 @@ func (p *Printer) sarifLint(found *lint.Report) {
 }
 
 func (p *Printer) sarifResult(f *finding.Finding) sarifResult {
-	result := sarifResult{Rule: f.Rule, Level: f.Severity.String(), Message: sarifMessage(append([]string{f.Cause}, p.details(f)...)...)}
-	if f.Pos.File != "" {
+	pos, lines := p.inProject(f.Pos, append([]string{f.Cause}, p.details(f)...))
+	result := sarifResult{Rule: f.Rule, Level: f.Severity.String(), Message: sarifMessage(lines...)}
+	if pos.File != "" {
 		var location sarifLocation
-		location.Physical.Artifact.URI = (&url.URL{Path: p.repositoryPath(f.Pos.File)}).String()
-		if f.Pos.Line > 0 {
-			location.Physical.Region.Line, location.Physical.Region.Column = f.Pos.Line, f.Pos.Column
+		location.Physical.Artifact.URI = (&url.URL{Path: p.repositoryPath(pos.File)}).String()
+		if pos.Line > 0 {
+			location.Physical.Region.Line, location.Physical.Region.Column = pos.Line, pos.Column
 		}
 		result.Locations = []sarifLocation{location}
 	}

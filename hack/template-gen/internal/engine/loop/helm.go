@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -17,7 +18,7 @@ import (
 // HelmConfig lets kustomize's plugin run the helm on PATH.
 var HelmConfig = types.HelmConfig{Enabled: true, Command: "helm"}
 
-// runHelm renders a local chart. helm can read only the disk, and the chart may be
+// runHelm renders a chart. helm can read only the disk, and the chart may be remote, be
 // in a git commit or hold another target's output. So helm gets a scratch copy.
 func (l layer) runHelm(config []byte) (resmap.ResMap, error) {
 	if !l.hasWholeSchema { // the plugin merges the values
@@ -36,19 +37,13 @@ func (l layer) runHelm(config []byte) (resmap.ResMap, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
+	if err := CopyForHelm(l.graph, files, scratch); err != nil {
+		return nil, err
+	}
 	copied := scratchLoader{l.loader(), scratch}
-	for name, data := range files {
-		path := copied.inScratch(l.graph.Abs(name))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {
-			return nil, err
-		}
-	}
-	if filepath.IsAbs(chart.ChartHome) {
-		chart.ChartHome = copied.inScratch(chart.ChartHome)
-	}
-	if chart.ConfigHome == "" { // the plugin would leave its own behind if the config is wrong
-		chart.ConfigHome = filepath.Join(scratch, ".helm")
-	}
+	chart.ChartHome = InScratch(scratch, l.graph.ChartHome(l.k, chart))
+	// The plugin would leave a directory of its own behind if the config is wrong.
+	chart.ConfigHome = cmp.Or(l.k.HelmConfigHome(chart), filepath.Join(scratch, ".helm"))
 	plugin := builtins.NewHelmChartInflationGeneratorPlugin()
 	helpers := resmap.NewPluginHelpers(copied, dependencies.GetFieldValidator(), factory, &types.PluginConfig{HelmConfig: HelmConfig})
 	if err := plugin.Config(helpers, asConfig(chart)); err != nil {
@@ -61,21 +56,33 @@ func (l layer) runHelm(config []byte) (resmap.ResMap, error) {
 	return objects, err
 }
 
-// scratchLoader shows the plugin a directory in which each file lies under its own absolute path.
+// CopyForHelm writes files of a graph into a directory, each under its own absolute path.
+func CopyForHelm(graph *source.Graph, files map[string][]byte, scratch string) error {
+	for name, data := range files {
+		path := InScratch(scratch, graph.Abs(name))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// InScratch is where CopyForHelm puts a file.
+func InScratch(scratch, abs string) string {
+	return filepath.Join(scratch, strings.TrimPrefix(abs, filepath.VolumeName(abs)))
+}
+
+// scratchLoader shows the plugin its kustomization as a part of the scratch directory.
 type scratchLoader struct {
 	loader
 	scratch string
 }
 
-func (s scratchLoader) inScratch(abs string) string {
-	return filepath.Join(s.scratch, strings.TrimPrefix(abs, filepath.VolumeName(abs)))
-}
-
-func (s scratchLoader) Root() string { return s.inScratch(s.loader.Root()) }
+func (s scratchLoader) Root() string { return InScratch(s.scratch, s.loader.Root()) }
 
 func (s scratchLoader) Load(name string) ([]byte, error) {
-	if abs, isCopy := strings.CutPrefix(name, s.scratch); isCopy {
-		name = filepath.VolumeName(s.loader.Root()) + abs
+	if relative, err := filepath.Rel(s.Root(), name); err == nil && strings.HasPrefix(name, s.scratch) {
+		name = relative
 	}
 	return s.loader.Load(name)
 }

@@ -1,4 +1,4 @@
-// Package loop builds a kustomization from local files, one step at a time, and
+// Package loop builds a kustomization, one step at a time, and
 // gives the objects that kustomize gives. The steps are kustomize's own plugins
 // and filters. The loop around them is here, because kustomize's own cannot share
 // work between overlays, name the step that failed, or say what a step changed.
@@ -52,7 +52,7 @@ func cached[V any](cache *Cache, key any, compute func() (V, error)) (V, error) 
 	return value.(V), err
 }
 
-// Build builds a graph that has no remote source. The objects are sorted unless
+// Build builds a graph. The objects are sorted unless
 // keepOrder is set. If a step fails, the error is a *Failure.
 //
 // kustomize has one OpenAPI schema for the whole process, which the caller sets up.
@@ -135,12 +135,13 @@ func (l layer) key() any {
 		return nil
 	}
 	key := struct {
-		digest                tree.Digest
-		hasOrigin             bool
-		origin, helmNamespace string
+		digest        tree.Digest
+		hasOrigin     bool
+		origin        resource.Origin
+		helmNamespace string
 	}{digest: contents.Digest}
 	if l.origin != nil {
-		key.hasOrigin, key.origin = true, l.origin.Path
+		key.hasOrigin, key.origin = true, *l.origin
 	}
 	if contents.HasChart {
 		key.helmNamespace = l.helmNamespace

@@ -105,7 +105,7 @@ func (l layer) configuredHere(plugin string) *resource.Origin {
 	if l.origin == nil {
 		return nil
 	}
-	origin := &resource.Origin{ConfiguredIn: filepath.Join(l.origin.Path, l.k.Name)}
+	origin := &resource.Origin{Repo: l.origin.Repo, Ref: l.origin.Ref, ConfiguredIn: filepath.Join(l.origin.Path, l.k.Name)}
 	origin.ConfiguredBy.APIVersion, origin.ConfiguredBy.Kind = "builtin", plugin
 	return origin
 }

@@ -2,11 +2,16 @@ package source
 
 import (
 	"cmp"
+	"errors"
+	"maps"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -50,57 +55,155 @@ func (c Chart) dir() string {
 // followChart reads all that helm will read.
 func (w *walk) followChart(k *Kustomization, chart Chart, pos finding.Pos) {
 	w.top().contents.HasChart = true
-	dir := w.graph.name(k, chart.dir())
 	switch {
 	case !w.options.Helm:
-		w.fail(finding.At(pos, "a Helm chart needs the helm program, which this target may not run").Then("set helm: true on the target"))
+		w.fail(needsHelm(pos))
 		return
 	case chart.Name == "":
 		w.fail(finding.At(pos, "the chart has no name").Then("add name"))
 		return
-	case w.files.IsDir(dir):
-		if err := eachChartFile(w.files, dir, func(name string) error { _, err := w.read(name); return err }); err != nil {
-			w.fail(Unreadable(pos, "the chart "+dir, err))
-		}
-	case chart.Repo != "":
-		w.needRemote(pos, chart.Repo)
-	default:
-		w.fail(finding.At(pos, "there is no chart at %s", dir).Then("correct name or helmGlobals.chartHome, or add repo"))
+	}
+	home := w.graph.localName(k, chart.dir())
+	dir, err := w.graph.findChart(k, chart, pos, w.fetch)
+	if err != nil || dir == "" {
+		w.fail(err)
+		return
+	}
+	w.graph.charts = append(w.graph.charts, usedChart{k, chart})
+	err = eachChartFile(w.files, dir, func(name string) error {
+		_, err := w.read(name)
+		return err
+	})
+	if err != nil {
+		w.fail(Unreadable(pos, "the chart "+dir, err))
 	}
 	for _, values := range append([]string{chart.ValuesFile}, chart.AdditionalValuesFiles...) {
-		// A file within a chart that helm has yet to pull is not there.
-		if name := w.graph.name(k, values); values != "" && (w.files.IsDir(dir) || !tree.Within(dir, name)) {
-			ref := Ref{Role: Settings, Field: manifest.Path{"helmCharts"}, Pos: pos, Value: values}
-			if i := slices.IndexFunc(k.Refs, func(own Ref) bool { return own.Field[0] == "helmCharts" && own.Value == values }); i >= 0 {
-				ref = k.Refs[i]
-			}
-			w.follow(k, ref)
+		if values == "" || dir != home && tree.Within(home, w.graph.localName(k, values)) { // read with the pulled chart
+			continue
 		}
+		ref := Ref{Role: Settings, Field: manifest.Path{"helmCharts"}, Pos: pos, Value: values}
+		if i := slices.IndexFunc(k.Refs, func(own Ref) bool { return own.Field[0] == "helmCharts" && own.Value == values }); i >= 0 {
+			ref = k.Refs[i]
+		}
+		w.follow(k, ref)
 	}
 }
 
-// ChartFiles returns the files that helm reads for a local chart, by their names in the tree.
-func (g *Graph) ChartFiles(k *Kustomization, chart Chart) (map[string][]byte, error) {
-	dir := g.name(k, chart.dir())
-	switch {
-	case !g.options.Helm:
-		return nil, finding.New("a Helm chart needs the helm program, which this target may not run").Then("set helm: true on the target")
-	case !g.tree.IsDir(dir) && chart.Repo != "":
-		return nil, ErrRemote
+func needsHelm(pos finding.Pos) error {
+	return finding.At(pos, "a Helm chart needs the helm program, which this target may not run").Then("set helm: true on the target")
+}
+
+// usedChart is a chart, and the kustomization that its paths are relative to.
+type usedChart struct {
+	k *Kustomization
+	Chart
+}
+
+type fetchFunc func(*Kustomization, remote.Request) (name string, err error)
+
+// findChart returns the directory of a chart, and pulls the chart if it must. As in kustomize, a
+// copy in the chart's home wins, unless the lock has the chart: kustomize leaves such copies behind.
+func (g *Graph) findChart(k *Kustomization, chart Chart, pos finding.Pos, fetch fetchFunc) (dir string, err error) {
+	home := g.localName(k, chart.dir())
+	if pulled := g.pulled[home]; pulled != "" {
+		return pulled, nil
 	}
-	files := map[string][]byte{}
+	request := remote.Request{
+		Pos: pos, URL: chart.Repo, Chart: chart.Name, Version: chart.Version, Devel: chart.Devel, ConfigHome: k.HelmConfigHome(chart),
+	}
+	entry, err := g.tree.Stat(home)
+	switch {
+	case errors.Is(err, tree.ErrOutside) && tree.IsRemote(k.Dir):
+		return "", Unreadable(pos, "the chart "+chart.dir(), err)
+	case entry.IsDir && (chart.Repo == "" || !g.options.Remote || !g.tree.Locks(request.String())):
+		if chart.Repo != "" {
+			g.ChartCopies = append(g.ChartCopies, ChartCopy{home, pos})
+		}
+		return home, nil
+	case chart.Repo == "":
+		return "", finding.At(pos, "there is no chart at %s", home).Then("correct name or helmGlobals.chartHome, or add repo")
+	case strings.Contains(chart.Name+" "+chart.Version, ".."):
+		return "", finding.At(pos, "the name and the version of a chart to pull cannot have .. in them").Then("correct them")
+	}
+	dir, err = fetch(k, request)
+	if dir != "" {
+		g.pulled[home] = dir
+	}
+	return dir, err
+}
+
+// ChartCopy is a directory of the project that stands in for a chart which has a repo.
+type ChartCopy struct {
+	Dir string
+	Pos finding.Pos
+}
+
+// HelmConfigHome is where helm finds its settings and plugins, or "" for an empty
+// directory. A remote kustomization has no say in that.
+func (k *Kustomization) HelmConfigHome(chart Chart) string {
+	if tree.IsRemote(k.Dir) {
+		return ""
+	}
+	return chart.ConfigHome
+}
+
+// ChartHome is the absolute path of the directory that holds a kustomization's charts.
+func (g *Graph) ChartHome(k *Kustomization, chart Chart) string {
+	return g.Abs(g.localName(k, cmp.Or(chart.ChartHome, types.HelmDefaultHome)))
+}
+
+// ChartFiles returns the files that helm reads for a chart. Those of a pulled chart
+// have the names that they would have if helm had put it into the chart's home.
+func (g *Graph) ChartFiles(k *Kustomization, chart Chart) (map[string][]byte, error) {
+	if !g.options.Helm {
+		return nil, needsHelm(finding.Pos{})
+	}
+	dir, err := g.findChart(k, chart, finding.Pos{}, func(k *Kustomization, request remote.Request) (string, error) {
+		found, err := g.fetch(k, request)
+		return found.Name, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	files, home := map[string][]byte{}, g.localName(k, chart.dir())
 	for _, values := range chart.AdditionalValuesFiles {
 		file, err := g.Open(k, values)
 		if err != nil {
 			return nil, err
 		}
-		files[g.name(k, values)] = file.Data
+		files[g.localName(k, values)] = file.Data
 	}
 	return files, eachChartFile(g.tree, dir, func(name string) error {
 		file, err := g.tree.Read(name)
 		if err == nil {
-			files[name] = file.Data
+			files[home+strings.TrimPrefix(name, dir)] = file.Data
 		}
 		return err
 	})
+}
+
+// ProjectChartFiles is ChartFiles for all charts that the project's own kustomizations name, if any is pulled.
+func (g *Graph) ProjectChartFiles() (map[string][]byte, error) {
+	all := map[string][]byte{}
+	for _, used := range g.charts {
+		if len(g.pulled) == 0 || tree.IsRemote(used.k.Dir) {
+			continue
+		}
+		files, err := g.ChartFiles(used.k, used.Chart)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(all, files)
+	}
+	return all, nil
+}
+
+// inPulledChart gives the remote name of a file in the home of a pulled chart, and any other name as it is.
+func (g *Graph) inPulledChart(name string) string {
+	for home := path.Dir(name); len(g.pulled) > 0 && home != path.Dir(home); home = path.Dir(home) {
+		if dir := g.pulled[home]; dir != "" {
+			return dir + strings.TrimPrefix(name, home)
+		}
+	}
+	return name
 }

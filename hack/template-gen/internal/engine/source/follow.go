@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -17,9 +18,8 @@ func (w *walk) follow(k *Kustomization, ref Ref) *Kustomization {
 		}
 		return nil
 	}
-	if isRemote(ref.Value, ref.Role.mayBeDir()) {
-		w.needRemote(ref.Pos, ref.Value)
-		return nil
+	if w.isRemote(k, ref) {
+		return w.followRemote(k, ref)
 	}
 	w.graph.NamesAbsolutePath = w.graph.NamesAbsolutePath || filepath.IsAbs(ref.Value)
 	name := w.graph.name(k, ref.Value)
@@ -33,8 +33,8 @@ func (w *walk) follow(k *Kustomization, ref Ref) *Kustomization {
 		return w.followDir(k, ref, name, entry.Path)
 	case ref.Role == Component:
 		w.fail(finding.At(ref.Pos, "%s is a file, and a component is a directory", ref.Value).Then("name the directory that holds the component's kustomization"))
-	case !w.options.mayRead(k, entry.Path) && !entry.IsDir:
-		w.fail(restricted(ref.Pos, ref.Value))
+	case !w.options.mayRead(k.Dir, entry.Path) && !entry.IsDir:
+		w.fail(restricted(ref.Pos, k.Dir, ref.Value))
 	default:
 		w.followFile(k, ref, name)
 	}
@@ -46,11 +46,11 @@ func (w *walk) follow(k *Kustomization, ref Ref) *Kustomization {
 func (w *walk) parseAhead(k *Kustomization) {
 	const large = 16 << 10
 	for _, ref := range k.Refs {
-		if ref.Role != Resource || isRemote(ref.Value, true) {
+		if ref.Role != Resource || remote.IsHTTP(ref.Value) {
 			continue
 		}
 		name := w.graph.name(k, ref.Value)
-		if entry, err := w.files.Stat(name); err != nil || entry.IsDir || !w.options.mayRead(k, entry.Path) {
+		if entry, err := w.files.Stat(name); err != nil || entry.IsDir || !w.options.mayRead(k.Dir, entry.Path) {
 			continue
 		}
 		if file, err := w.files.Read(name); err == nil && len(file.Data) >= large {
@@ -93,12 +93,16 @@ func (w *walk) readYAML(name string) (*YAML, error) {
 }
 
 func (w *walk) followDir(k *Kustomization, ref Ref, name, dir string) *Kustomization {
-	if i := slices.IndexFunc(w.stack, func(above *frame) bool { return tree.Within(dir, above.Dir) }); i >= 0 {
+	isFetched := w.graph.fetched[written{k.Dir, ref.Value}] != ""
+	if isFetched {
+		ref.Value = name // for messages, since the URL may hold credentials
+	}
+	if start := w.cycleThrough(dir, isFetched); start != nil {
 		w.fail(finding.At(ref.Pos, "%s makes a cycle: it is, or contains, a directory that builds on this one", ref.Value).
-			Noting(w.stack[i].Pos(), "the cycle starts here").Then("move the shared files into a base of their own"))
+			Noting(start.Pos(), "the cycle starts here").Then("move the shared files into a base of their own"))
 		return nil
 	}
-	if filepath.IsAbs(ref.Value) || slices.ContainsFunc(strings.Split(ref.Value, "/"), hasStrayDots) {
+	if !isFetched && (filepath.IsAbs(ref.Value) || slices.ContainsFunc(strings.Split(ref.Value, "/"), hasStrayDots)) {
 		w.fail(finding.At(ref.Pos, "kustomize refuses the path %s for a directory", ref.Value).
 			Then("use a relative path in which .. stands only between slashes"))
 		return nil
@@ -119,13 +123,26 @@ func (w *walk) followDir(k *Kustomization, ref Ref, name, dir string) *Kustomiza
 	}
 	w.graph.dirs[name] = base
 	if _, finished := w.graph.contents[dir]; !finished {
-		w.enter(base)
+		w.enter(base, isFetched)
 	}
 	if ref.Role == Plugin {
 		w.top().contents.Unforeseen = true
 		w.followPluginDir(k, base, map[string]bool{})
 	}
 	return base
+}
+
+// cycleThrough returns the kustomization being followed that dir is, or contains. kustomize
+// clones a repository anew for each URL, so what a directory contains counts only since the last URL.
+func (w *walk) cycleThrough(dir string, isFetched bool) (start *frame) {
+	inSameClone := !isFetched
+	for _, above := range slices.Backward(w.stack) {
+		if above.Dir == dir || inSameClone && tree.Within(dir, above.Dir) {
+			start = above
+		}
+		inSameClone = inSameClone && !above.isFetched
+	}
+	return start
 }
 
 func hasStrayDots(element string) bool { return element != ".." && strings.Contains(element, "..") }

@@ -1,14 +1,15 @@
 // Package source reads kustomizations and addon directories, with positions, and
 // checks all that they name before kustomize sees any of it: that it exists, is
-// within the limits, and needs no connection or program that was not allowed.
+// within the limits, and needs no connection or program that was not allowed. It
+// follows a remote source like a local one, once package remote has fetched it.
 package source
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
@@ -21,11 +22,12 @@ type Options struct {
 	Helm         bool
 }
 
-func (o Options) mayRead(k *Kustomization, file string) bool {
-	return o.Unrestricted || tree.Within(k.Dir, file)
+// mayRead is kustomize's load restrictor, which is always on in a remote kustomization.
+func (o Options) mayRead(dir, file string) bool {
+	return o.Unrestricted && !tree.IsRemote(dir) || tree.Within(dir, file)
 }
 
-// Graph is a source directory and all that it builds on. Remote sources are not followed.
+// Graph is a source directory and all that it builds on.
 type Graph struct {
 	Root           *Kustomization
 	Kustomizations []*Kustomization // each once, bases before their overlays
@@ -33,8 +35,8 @@ type Graph struct {
 
 	// NamesAbsolutePath is set if the result depends on where the checkout lies.
 	NamesAbsolutePath bool
-	// Remote is the first place that names a URL, a git repository or a chart to pull. It is nil if all is local.
-	Remote *finding.Pos
+	Remotes           []Remote
+	ChartCopies       []ChartCopy
 
 	hasSchema bool
 	loader    *Loader
@@ -43,6 +45,9 @@ type Graph struct {
 	dirs      map[string]*Kustomization
 	files     map[string]*YAML
 	read      map[string]tree.Digest
+	fetched   map[written]string // the name that each URL has in the tree
+	pulled    map[string]string  // the directory of each pulled chart, by the place where kustomize would put it
+	charts    []usedChart
 
 	contents map[string]Contents // by directory, once it is walked to its end
 }
@@ -57,9 +62,6 @@ type Contents struct {
 
 	depth, uses int
 }
-
-// ErrRemote is the error for a URL that only turns up during the build.
-var ErrRemote = errors.New("the target has no remote: true")
 
 // Dir returns the kustomization that a path in k leads to, or nil.
 func (g *Graph) Dir(k *Kustomization, value string) *Kustomization { return g.dirs[g.name(k, value)] }
@@ -82,21 +84,35 @@ func (g *Graph) HasRead(file string) bool { return g.read[file] != tree.Digest{}
 
 // Open returns a file that k names during the build, after the checks that Load makes.
 func (g *Graph) Open(k *Kustomization, value string) (*tree.File, error) {
-	if isRemote(value, false) {
-		return nil, ErrRemote
+	name, err := g.nameDuringBuild(k, value)
+	if err != nil {
+		return nil, err
 	}
-	file, err := g.Read(k, value)
-	switch {
-	case err != nil:
-		return nil, Unreadable(finding.Pos{}, fmt.Sprintf("%.200q", g.name(k, value)), err)
-	case !g.options.mayRead(k, file.Path):
-		return nil, restricted(finding.Pos{}, file.Path)
-	case !g.HasRead(file.Path):
+	file, err := g.tree.Read(g.inPulledChart(name))
+	if err != nil {
+		return nil, Unreadable(finding.Pos{}, fmt.Sprintf("%.200q", finding.Readable(name)), err)
+	}
+	if g.inPulledChart(name) == name {
+		name = file.Path
+	}
+	if !remote.IsHTTP(value) && !g.options.mayRead(k.Dir, name) {
+		return nil, restricted(finding.Pos{}, k.Dir, name)
+	}
+	if !g.HasRead(file.Path) {
 		if _, err := g.loader.parse(file); err != nil {
 			return nil, err
 		}
 	}
 	return file, nil
+}
+
+// nameDuringBuild also fetches a URL that a patch has put into a plugin's config.
+func (g *Graph) nameDuringBuild(k *Kustomization, value string) (string, error) {
+	if g.fetched[written{k.Dir, value}] != "" || !remote.IsHTTP(value) {
+		return g.name(k, value), nil
+	}
+	found, err := g.fetch(k, remote.Request{Pos: k.Pos(), URL: value, MayBeFile: true})
+	return found.Name, err
 }
 
 // OpenYAML is Open for a file that holds YAML.
@@ -108,8 +124,14 @@ func (g *Graph) OpenYAML(k *Kustomization, value string) (*YAML, error) {
 	return g.loader.parse(file)
 }
 
-// Abs is the absolute path of a file or directory of the tree.
-func (g *Graph) Abs(name string) string { return g.tree.Abs(name) }
+// Abs is the absolute path of a file or directory, for kustomize's plugins. That of a remote one is made up.
+func (g *Graph) Abs(name string) string {
+	if tree.IsRemote(name) {
+		_, within := tree.SplitRemote(name)
+		name = path.Join("remote", within)
+	}
+	return g.tree.Abs(name)
+}
 
 // Contents sums up one of the graph's kustomizations.
 func (g *Graph) Contents(k *Kustomization) Contents { return g.contents[k.Dir] }
@@ -117,20 +139,30 @@ func (g *Graph) Contents(k *Kustomization) Contents { return g.contents[k.Dir] }
 // HasSchema reports whether any kustomization names an OpenAPI schema.
 func (g *Graph) HasSchema() bool { return g.hasSchema }
 
-// Warnings are the deprecation warnings of every kustomization in the graph.
+// Warnings are the deprecation warnings of the project's own kustomizations in the graph.
 func (g *Graph) Warnings() []*finding.Finding {
 	var warnings []*finding.Finding
 	for _, k := range g.Kustomizations {
-		warnings = append(warnings, k.Deprecations...)
+		if !tree.IsRemote(k.Dir) {
+			warnings = append(warnings, k.Deprecations...)
+		}
 	}
 	return warnings
 }
 
+// name is what a path or a URL in k is called in the tree.
 func (g *Graph) name(k *Kustomization, value string) string {
-	if filepath.IsAbs(value) {
+	if name := g.fetched[written{k.Dir, value}]; name != "" {
+		return name
+	}
+	return g.localName(k, value)
+}
+
+func (g *Graph) localName(k *Kustomization, value string) string {
+	if filepath.IsAbs(value) && !tree.IsRemote(k.Dir) && !tree.IsRemote(value) {
 		return g.tree.Name(value)
 	}
-	return path.Join(k.Dir, filepath.ToSlash(value))
+	return tree.Join(k.Dir, filepath.ToSlash(value))
 }
 
 type contentKey struct {
@@ -155,6 +187,7 @@ func (l *Loader) Load(files *tree.Tree, dir string, options Options) (*Graph, er
 	graph := &Graph{
 		loader: l, options: options, tree: files,
 		dirs: map[string]*Kustomization{}, files: map[string]*YAML{}, read: map[string]tree.Digest{}, contents: map[string]Contents{},
+		fetched: map[written]string{}, pulled: map[string]string{},
 	}
 	w := walk{loader: l, files: files, options: options, graph: graph}
 	graph.Root = w.root(dir)

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	k8syaml "sigs.k8s.io/yaml"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -103,7 +104,7 @@ func (w *walk) followPlugins(k *Kustomization, configs *YAML, mayBePatched bool)
 			w.fail(err)
 		}
 		for _, ref := range refs {
-			if !mayBePatched || isRemote(ref.Value, false) || w.files.IsFile(w.graph.name(k, ref.Value)) {
+			if !mayBePatched || remote.IsHTTP(ref.Value) || w.files.IsFile(w.graph.name(k, ref.Value)) {
 				w.follow(k, ref)
 			}
 		}

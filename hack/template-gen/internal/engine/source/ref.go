@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -78,7 +79,7 @@ func (f *refFinder) addInline(role Role, text string, field ...string) {
 func (f *refFinder) addEither(role Role, value string, field ...string) {
 	// What is meant as YAML gets YAML's errors, and not those of a missing file.
 	meantAsYAML := strings.Contains(value, "\n") || strings.HasPrefix(value, "{") && strings.HasSuffix(value, "}")
-	if meantAsYAML && !isRemote(value, true) {
+	if meantAsYAML && !remote.IsHTTP(value) {
 		f.addInline(role, value, field...)
 	} else if err := manifest.CheckLimits(f.file, []byte(value)); err != nil {
 		f.err = err

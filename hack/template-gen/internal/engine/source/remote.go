@@ -1,29 +1,114 @@
 package source
 
 import (
+	"errors"
 	"regexp"
+	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// These are the spellings for which kustomize's loader goes around the file
-// system: a URL in any field, and a git source where a directory may stand.
-var (
-	urlPattern  = regexp.MustCompile(`(?i)^(https?:|oci://)`)
-	repoPattern = regexp.MustCompile(`(?i)^(git::)?((ssh|https?|file)://|github\.com[/:]|[a-z][a-z0-9-]*@[^/:]*[/:])`)
-)
+// ErrRemote is the error for a URL that only turns up during the build.
+var ErrRemote = errors.New("the target has no remote: true")
 
-func isRemote(value string, mayBeDir bool) bool {
-	return urlPattern.MatchString(value) || mayBeDir && repoPattern.MatchString(value)
+// Remote is a place that names a URL, a git repository or a chart to pull.
+type Remote struct {
+	tree.Remote // zero if the tree fetches nothing
+	Pos         finding.Pos
 }
 
-func (w *walk) needRemote(pos finding.Pos, url string) {
-	if w.graph.Remote == nil {
-		w.graph.Remote = &pos
+// written is a path or a URL, and the directory of the kustomization that has it.
+type written struct{ dir, value string }
+
+func (r Ref) request() remote.Request {
+	return remote.Request{Pos: r.Pos, URL: r.Value, MayBeFile: r.Role != Component, MayBeDir: r.Role.mayBeDir()}
+}
+
+// isRemote reports whether kustomize goes around the file system for a ref. A file
+// wins over a repository of the same name, such as app@v1/crds/all.yaml.
+func (w *walk) isRemote(k *Kustomization, ref Ref) bool {
+	if remote.IsHTTP(ref.Value) {
+		return true
 	}
-	if !w.options.Remote {
-		w.fail(finding.At(pos, "%.200s is remote, and this target may not use the network", secret.WithoutCredentials(url)).
-			Then("copy it into the repository, or set remote: true on the target"))
+	return ref.request().IsFetched() && (ref.Role == Component || !w.files.IsFile(w.graph.localName(k, ref.Value)))
+}
+
+// followRemote fetches what a ref names, and goes on as for a local file or directory.
+func (w *walk) followRemote(k *Kustomization, ref Ref) *Kustomization {
+	name, err := w.fetch(k, ref.request())
+	if err != nil || name == "" {
+		w.fail(err)
+		return nil
 	}
+	w.graph.fetched[written{k.Dir, ref.Value}] = name
+	root, within := tree.SplitRemote(name)
+	entry, err := w.files.Stat(name)
+	switch {
+	case isMissing(err):
+		w.fail(finding.At(ref.Pos, "%s has no directory %s", root, within).Then("correct the path or the ref in the URL"))
+	case err != nil:
+		w.fail(Unreadable(ref.Pos, name, err))
+	case entry.IsDir:
+		return w.followDir(k, ref, name, entry.Path)
+	case name != root:
+		w.fail(finding.At(ref.Pos, "%s is a file, and a git source must be a directory", name).
+			Then("name a directory with a kustomization, or the file's URL over HTTP"))
+	default:
+		w.followFile(k, ref, name)
+	}
+	return nil
+}
+
+// fetch is Graph.fetch during the walk. The name is "" if the tree fetches nothing.
+func (w *walk) fetch(k *Kustomization, request remote.Request) (name string, err error) {
+	found, err := w.graph.fetch(k, request)
+	if errors.Is(err, ErrRemote) {
+		err = finding.New("%.200s is remote, and this target may not use the network", remote.PublicURL(request.URL)).
+			Then("copy it into the repository, or set remote: true on the target")
+	}
+	if err != nil && !errors.Is(err, tree.ErrNoRemotes) {
+		problem := *finding.All(Unreadable(request.Pos, remote.PublicURL(request.URL), err))[0]
+		problem.HideLine = problem.HideLine || remote.HidesPassword(request.URL)
+		return "", &problem
+	}
+	w.graph.Remotes = append(w.graph.Remotes, Remote{found, request.Pos})
+	return found.Name, nil
+}
+
+// fetch makes a source that k names a part of the tree.
+func (g *Graph) fetch(k *Kustomization, request remote.Request) (tree.Remote, error) {
+	switch {
+	case !g.options.Remote:
+		return tree.Remote{}, ErrRemote
+	case !request.IsFetched():
+		return tree.Remote{}, notFetched(finding.Pos{}, request.URL)
+	case strings.ContainsRune(request.URL+request.Chart+request.Version, 0):
+		return tree.Remote{}, finding.New("the URL has a NUL in it").Then("remove it")
+	case tree.IsRemote(k.Dir) && isOnThisMachine(request.URL) && !isOnThisMachine(finding.Readable(k.Dir)):
+		return tree.Remote{}, finding.New("a remote source may not read a repository on this machine").Then("correct it where it is published")
+	}
+	return g.tree.Fetch(request.String())
+}
+
+func notFetched(pos finding.Pos, url string) error {
+	problem := finding.At(pos, "%.200s is no path, and no URL that kustomize fetches here", remote.PublicURL(url)).
+		Then("name a file over HTTP or, where a directory may stand, a git repository as HOST/OWNER/REPO//DIR")
+	problem.HideLine = remote.HidesPassword(url)
+	return problem
+}
+
+func isOnThisMachine(url string) bool {
+	return regexp.MustCompile(`(?i)^(git::)*file:`).MatchString(url)
+}
+
+// CheckFetched fails for a graph that was loaded through a tree which fetches nothing.
+func (g *Graph) CheckFetched() error {
+	for _, named := range g.Remotes {
+		if named.Name == "" {
+			return finding.At(named.Pos, "%v", tree.ErrNoRemotes).Then("copy it into the repository")
+		}
+	}
+	return nil
 }

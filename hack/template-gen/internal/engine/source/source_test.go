@@ -76,8 +76,8 @@ func TestOnlyASourceThatIsFetchedMakesAGraphRemote(t *testing.T) {
 		"helmCharts: [{name: here, repo: 'https://example.test'}]": false, "helmCharts: [{name: absent, repo: 'https://example.test'}]": true,
 	} {
 		graph, err := load(testkit.Files{"a/kustomization.yaml": kustomization, "a/charts/here/Chart.yaml": ""}, Options{Remote: true, Helm: true})
-		if testkit.Must(t, err); (graph.Remote != nil) != want {
-			t.Errorf("%s: remote is %v", kustomization, graph.Remote)
+		if testkit.Must(t, err); (len(graph.Remotes) > 0) != want {
+			t.Errorf("%s: remote is %v", kustomization, graph.Remotes)
 		}
 	}
 }

@@ -4,12 +4,16 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 func (w *walk) missing(ref Ref, name string) error {
+	if strings.Contains(ref.Value, "://") {
+		return notFetched(ref.Pos, ref.Value)
+	}
 	problem := finding.At(ref.Pos, "%.200s does not exist", ref.Value).Marking(ref.Value).Then("correct the path, or remove it from %s", ref.Field[0])
 	siblings, _ := w.files.List(path.Dir(name))
 	if slices.Contains(siblings, path.Base(name)) {
@@ -35,6 +39,8 @@ func Unreadable(pos finding.Pos, what string, err error) error {
 	}
 	next := "name a regular file that can be read"
 	switch {
+	case tree.IsRemote(pos.File):
+		next = "correct it where it is published; a remote source reads nothing outside itself"
 	case errors.Is(err, tree.ErrOutside), errors.Is(err, tree.ErrGitDir):
 		next = "move it into the repository"
 	case errors.Is(err, tree.ErrTooLarge):
@@ -43,7 +49,11 @@ func Unreadable(pos finding.Pos, what string, err error) error {
 	return finding.At(pos, "cannot read %s: %s", what, finding.Reason(err)).Then("%s", next)
 }
 
-func restricted(pos finding.Pos, what string) error {
+func restricted(pos finding.Pos, dir, what string) error {
+	if tree.IsRemote(dir) {
+		return finding.At(pos, "%s lies outside the kustomization's directory, which kustomize always forbids in a remote source", what).
+			Then("correct it where it is published, or copy the source into the repository")
+	}
 	return finding.At(pos, "%s lies outside the kustomization's directory, which kustomize forbids by default", what).
 		Then("set loadRestrictor: none on the target, or move the file")
 }

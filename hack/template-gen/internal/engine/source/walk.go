@@ -21,8 +21,9 @@ const (
 // frame is a kustomization whose refs are being followed.
 type frame struct {
 	*Kustomization
-	contents Contents
-	digest   hash.Hash
+	contents  Contents
+	digest    hash.Hash
+	isFetched bool // a URL named it
 }
 
 // walk is one Load in progress.
@@ -73,7 +74,7 @@ func (w *walk) root(dir string) *Kustomization {
 		w.fail(err)
 		return nil
 	}
-	w.enter(k)
+	w.enter(k, false)
 	return k
 }
 
@@ -91,8 +92,8 @@ func (w *walk) readKustomization(dir string, namedAt finding.Pos) (*Kustomizatio
 	if err != nil {
 		return nil, Unreadable(finding.Pos{File: found[0]}, path.Base(found[0]), err)
 	}
-	if !w.options.Unrestricted && !tree.Within(dir, file.Path) {
-		return nil, restricted(finding.Pos{File: found[0]}, "the link's destination")
+	if !w.options.mayRead(dir, file.Path) {
+		return nil, restricted(finding.Pos{File: found[0]}, dir, "the link's destination")
 	}
 	return w.loader.kustomizations.Get(contentKey{found[0], file.Path, file.Digest}, func() (*Kustomization, error) {
 		k, err := parseKustomization(dir, file.Path, file.Data)
@@ -103,8 +104,8 @@ func (w *walk) readKustomization(dir string, namedAt finding.Pos) (*Kustomizatio
 	})
 }
 
-func (w *walk) enter(k *Kustomization) {
-	own := &frame{Kustomization: k, contents: Contents{depth: 1, uses: 1}, digest: sha256.New()}
+func (w *walk) enter(k *Kustomization, isFetched bool) {
+	own := &frame{Kustomization: k, contents: Contents{depth: 1, uses: 1}, digest: sha256.New(), isFetched: isFetched}
 	w.stack = append(w.stack, own)
 	w.count(path.Join(k.Dir, k.Name)+"\x00"+k.File, sha256.Sum256(k.Data))
 	sum := &own.contents

@@ -6,14 +6,11 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // finder looks up the source of a scalar that a step wrote under some key.
@@ -115,39 +112,5 @@ func (t *Tracer) renameOf(objects []*loop.Object) func(scalar *yaml.Node) []Writ
 			}
 		}
 		return nil
-	}
-}
-
-// variablesIn is for a build that has no history. It finds a scalar that holds a
-// ${VAR} by its text in the local sources: the last one under the same key, or else any.
-func variablesIn(graph *source.Graph) finder {
-	index := sync.OnceValue(func() map[[2]string]written {
-		all := map[[2]string]written{}
-		add := func(file *source.YAML) {
-			for _, document := range file.Documents {
-				manifest.Walk(document, func(at manifest.Path, node *yaml.Node) {
-					if len(at) > 0 && placeholder.Variable.In(node.Value) {
-						place := written{node, node.Line, file.File}
-						all[[2]string{at[len(at)-1], node.Value}], all[[2]string{"", node.Value}] = place, place
-					}
-				})
-			}
-		}
-		for _, k := range graph.Kustomizations {
-			add(k.YAML)
-			for _, ref := range k.Refs {
-				if file := graph.YAML(k, ref); file != nil {
-					add(file)
-				}
-			}
-		}
-		return all
-	})
-	return func(key string, scalar *yaml.Node) (written, bool) {
-		found, ok := index()[[2]string{key, scalar.Value}]
-		if !ok {
-			found, ok = index()[[2]string{"", scalar.Value}]
-		}
-		return found, ok
 	}
 }

@@ -29,10 +29,6 @@ type Template struct {
 	Joined     []File          // the files that concat put beside the builds
 	Selections []Selection     // in the order of the build
 
-	// Untraced says why the build went to krusty, which keeps no history. It is empty
-	// otherwise. Such a build has no Selections, and most values point at its kustomization.
-	Untraced string
-
 	// AfterBuild, if set before the first question, names the step that changed a built text afterwards.
 	AfterBuild func(built string) *loop.Step
 

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
@@ -16,7 +15,7 @@ import (
 // Build is one source directory of an output.
 type Build struct {
 	Graph  *source.Graph
-	Result *loop.Result // nil if krusty built it
+	Result *loop.Result
 }
 
 // File is one source file of an output, which was copied into it.
@@ -53,21 +52,13 @@ func (t *Tracer) Of(builds []Build, output []manifest.Object, files ...File) *Te
 	}
 	for _, build := range builds {
 		template.Graphs = append(template.Graphs, build.Graph)
-		if build.Result != nil {
-			for _, object := range build.Result.Objects {
-				built = append(built, &sourceObject{manifest.NewObject(object.Node()).ID, func() *value { return t.recordOf(object) }})
-			}
-			template.addSelections(build.Result.Selections)
-			template.patched = append(template.patched, build.Result.Applications)
-			continue
+		for _, object := range build.Result.Objects {
+			built = append(built, &sourceObject{manifest.NewObject(object.Node()).ID, func() *value { return t.recordOf(object) }})
 		}
-		template.Untraced = "it has a remote source"
-		if pos := build.Graph.Remote; pos != nil {
-			template.Untraced = fmt.Sprintf("it has a remote source (%s)", pos)
-		}
-		unknown.file, unknown.find = build.Graph.Root.Pos().File, variablesIn(build.Graph)
+		template.addSelections(build.Result.Selections)
+		template.patched = append(template.patched, build.Result.Applications)
 	}
-	for i, from := range pair(output, built, template.Untraced == "") {
+	for i, from := range pair(output, built) {
 		template.add(output[i], func() *value {
 			if from == nil {
 				return template.asOutput(unknown, nil, output[i].Node)
@@ -131,7 +122,7 @@ func (t *Template) add(object manifest.Object, record func() *value) {
 
 // pair returns the built object for each object of the output, or nil. The two
 // differ only if a processor ran. Objects that it renamed are paired in their order.
-func pair(output []manifest.Object, built []*sourceObject, allowRenames bool) []*sourceObject {
+func pair(output []manifest.Object, built []*sourceObject) []*sourceObject {
 	paired, taken := make([]*sourceObject, len(output)), map[*sourceObject]bool{}
 	pairBy := func(keyOf func(manifest.ID) manifest.ID) {
 		free := map[manifest.ID][]*sourceObject{}
@@ -148,7 +139,7 @@ func pair(output []manifest.Object, built []*sourceObject, allowRenames bool) []
 		}
 	}
 	pairBy(func(id manifest.ID) manifest.ID { return id })
-	if allowRenames && slices.Contains(paired, nil) {
+	if slices.Contains(paired, nil) {
 		pairBy(func(id manifest.ID) manifest.ID { return manifest.ID{Kind: id.Kind} })
 	}
 	return paired

@@ -59,7 +59,7 @@ func (w *writer) updateField(key string, old *value, now *yaml.Node, sources []w
 		return w.updateParent(old, now, sources, write)
 	}
 	write.Restated = old.is(yaml.ScalarNode) && sameScalar(old.node, now)
-	if len(sources) == 0 && w.find != nil && (!w.keepsPlace || !old.exists()) {
+	if len(sources) == 0 && w.find != nil {
 		if found, ok := w.find(key, now); ok {
 			write.place(found)
 		}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -32,7 +33,7 @@ type Program struct {
 	Pos     finding.Pos   // where the config names it
 	Install string        // the next step if it is not found
 
-	mayPrompt bool // it runs alone, so it may ask for a password on the terminal
+	mayPrompt bool // it may ask for a password on the terminal
 }
 
 // Find returns the program's path, or why it cannot be run.
@@ -87,16 +88,28 @@ func (p Program) Output(ctx context.Context, stdin io.Reader, limit int, args ..
 }
 
 // Stream runs the program with further arguments, and copies its stdout and stderr to
-// out as they come. The program may prompt on the terminal, as sudo and ssh do.
+// out as they come. The program may prompt on the terminal, as sudo and ssh do, so at a
+// terminal only one runs at a time. The error of a timeout is also a context.DeadlineExceeded.
 func (p Program) Stream(ctx context.Context, out io.Writer, args ...string) error {
 	p.mayPrompt = true
+	if hasTerminal() {
+		terminal.Lock()
+		defer terminal.Unlock()
+	}
+	started := time.Now()
 	tail := &capture{keep: tailBytes}
 	both := io.MultiWriter(tail, out)
-	if problem := p.run(ctx, nil, both, both, args); problem != nil {
-		return WithLastLines(problem, tail.data)
+	problem := p.run(ctx, nil, both, both, args)
+	switch {
+	case problem == nil:
+		return nil
+	case p.Timeout > 0 && time.Since(started) >= p.Timeout:
+		return finding.Tagged(WithLastLines(problem, tail.data), context.DeadlineExceeded)
 	}
-	return nil
+	return WithLastLines(problem, tail.data)
 }
+
+var terminal sync.Mutex
 
 // stopped is why a program was killed.
 type stopped string

@@ -3,8 +3,11 @@
 package child
 
 import (
+	"os"
 	"os/exec"
 	"strconv"
+
+	"golang.org/x/term"
 )
 
 // setProcessGroup makes cancelling the program kill its children too. Leftovers stay, since
@@ -18,3 +21,5 @@ func setProcessGroup(cmd *exec.Cmd, _ bool) (killLeftovers func()) {
 	}
 	return func() {}
 }
+
+func hasTerminal() bool { return term.IsTerminal(int(os.Stdin.Fd())) }

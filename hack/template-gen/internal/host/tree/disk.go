@@ -104,7 +104,10 @@ func (d diskStore) readlink(full string) (string, error) { return os.Readlink(d.
 func (d diskStore) read(full string) ([]byte, error) { return ReadPath(d.abs(full)) }
 
 func (d diskStore) list(full string) ([]string, error) {
-	entries, err := os.ReadDir(d.abs(full))
+	return namesOf(os.ReadDir(d.abs(full)))
+}
+
+func namesOf(entries []fs.DirEntry, err error) ([]string, error) {
 	names := make([]string, len(entries))
 	for i, entry := range entries {
 		names[i] = entry.Name()

@@ -44,7 +44,7 @@ func (t *Tree) CommitWarnings() []*finding.Finding { return t.history.warnings }
 // was taken from, or "" if it comes from the commit.
 func (t *Tree) IgnoredSource(name string) string {
 	found, err := t.resolve(name)
-	if err != nil || t.history == nil || t.outputs[found.full] {
+	if err != nil || t.history == nil || IsRemote(name) || t.outputs[found.full] {
 		return ""
 	}
 	owner, within, err := t.history.owner(found.full)

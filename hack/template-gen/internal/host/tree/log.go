@@ -1,14 +1,16 @@
 package tree
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 )
 
 const (
-	opStat = 's'
-	opRead = 'r'
-	opList = 'l'
+	opStat  = 's'
+	opRead  = 'r'
+	opList  = 'l'
+	opFetch = 'f'
 )
 
 // Access is one question that was put to a tree, and a fingerprint of its answer.
@@ -46,8 +48,14 @@ func (l *Log) add(op byte, name string, answer func() string) {
 // the first that differs, so it reads nothing that a fresh build would not.
 func (t *Tree) Unchanged(recorded Accesses) bool {
 	for _, access := range recorded {
+		if IsRemote(access.Name) { // an earlier fetch has the pin of its content
+			continue
+		}
 		var answer string
 		switch access.Op {
+		case opFetch:
+			remote, err := t.fetch(access.Name)
+			answer = remote.fingerprint(err)
 		case opStat:
 			found, err := t.resolve(access.Name)
 			answer = Entry{Path: found.name, IsDir: found.mode.IsDir()}.fingerprint(err)
@@ -65,12 +73,12 @@ func (t *Tree) Unchanged(recorded Accesses) bool {
 	return true
 }
 
-// Files returns the sorted names of the files that were read. A file that was
-// reached through a symbolic link is there under both names.
+// Files returns the sorted names of the project's files that were read. A file
+// that was reached through a symbolic link is there under both names.
 func (a Accesses) Files() []string {
 	var names []string
 	for _, access := range a {
-		if access.Op == opRead && access.succeeded() {
+		if access.Op == opRead && access.succeeded() && !IsRemote(access.Name) {
 			names = append(names, access.Name, access.Answer[1+len(Digest{}):])
 		}
 	}
@@ -78,15 +86,29 @@ func (a Accesses) Files() []string {
 	return slices.Compact(names)
 }
 
-// Listed returns the directories whose listing was read.
+// Listed returns the project's directories whose listing was read.
 func (a Accesses) Listed() []string {
 	var names []string
 	for _, access := range a {
-		if access.Op == opList && access.succeeded() {
+		if access.Op == opList && access.succeeded() && !IsRemote(access.Name) {
 			names = append(names, access.Name)
 		}
 	}
 	return names
+}
+
+// Remotes returns the remote sources that were fetched, each once.
+func (a Accesses) Remotes() (remotes []Remote) {
+	for _, access := range a {
+		if access.Op != opFetch || !access.succeeded() {
+			continue
+		}
+		var remote Remote
+		if json.Unmarshal([]byte(access.Answer[1:]), &remote) == nil && !slices.Contains(remotes, remote) {
+			remotes = append(remotes, remote)
+		}
+	}
+	return remotes
 }
 
 // WithoutHistory returns a name that could not be read because of ErrNoHistory, and that error's text.
@@ -120,4 +142,9 @@ func (f *File) fingerprint(err error) string {
 		return fingerprint("", err)
 	}
 	return fingerprint(string(f.Digest[:])+f.Path, nil)
+}
+
+func (r Remote) fingerprint(err error) string {
+	text, _ := json.Marshal(r) // it has only strings and booleans
+	return fingerprint(string(text), err)
 }

@@ -27,6 +27,7 @@ type snapshot struct {
 	history  *gitStore // nil for the working tree
 	boundary string    // absolute, on disk
 	prefix   string    // the project root, relative to the boundary
+	root     string    // the name of a remote source; "" for the project
 	outputs  map[string]bool
 
 	modes    memo.Map[string, fs.FileMode]
@@ -36,6 +37,7 @@ type snapshot struct {
 }
 
 type location struct {
+	in   *snapshot
 	full string // relative to the boundary
 	name string // relative to the project root
 	mode fs.FileMode
@@ -51,7 +53,7 @@ func (s *snapshot) resolve(name string) (location, error) {
 			return location{}, err
 		}
 		rel, err := filepath.Rel(filepath.FromSlash(s.prefix), filepath.FromSlash(found.full))
-		found.name = filepath.ToSlash(rel)
+		found.in, found.name = s, path.Join(s.root, filepath.ToSlash(rel))
 		return found, err
 	})
 }
@@ -88,7 +90,7 @@ func (s *snapshot) follow(full string) (location, error) {
 			return at, withoutPath(err)
 		}
 		if filepath.IsAbs(target) {
-			if target, err = filepath.Rel(s.boundary, target); err != nil {
+			if target, err = filepath.Rel(s.boundary, target); err != nil || s.root != "" {
 				return at, ErrOutside
 			}
 			at.full = "."

@@ -5,7 +5,8 @@
 // boundary, which is git's top level or else the project root. It can record
 // what was read and missed, from which the cache, deps and orphans follow.
 //
-// Names are slash paths relative to the project root.
+// Names are slash paths relative to the project root. A remote source that was fetched lies
+// beside the project, under a name that starts with its URL; see RemoteRoot.
 package tree
 
 import (
@@ -56,8 +57,9 @@ func NewFile(name string, data []byte) *File {
 // Tree reads the files of one project.
 type Tree struct {
 	*snapshot
-	fresh func(output string) (*File, error)
-	log   *Log
+	fresh   func(output string) (*File, error)
+	log     *Log
+	remotes Remotes // nil if the tree fetches nothing
 }
 
 // Root is the absolute path of the project root on disk.
@@ -150,11 +152,11 @@ func (t *Tree) read(name string) (*File, error) {
 		return nil, ErrIsDir
 	case !found.mode.IsRegular():
 		return nil, ErrNotRegular
-	case t.outputs[found.full]:
+	case found.in.outputs[found.full]:
 		return t.fresh(found.name)
 	}
-	return t.files.Get(found.full, func() (*File, error) {
-		data, err := t.store.read(found.full)
+	return found.in.files.Get(found.full, func() (*File, error) {
+		data, err := found.in.store.read(found.full)
 		if err != nil {
 			return nil, withoutPath(err)
 		}
@@ -180,8 +182,8 @@ func (t *Tree) list(dir string) ([]string, error) {
 	if !found.mode.IsDir() {
 		return nil, fs.ErrNotExist
 	}
-	return t.listings.Get(found.full, func() ([]string, error) {
-		names, err := t.store.list(found.full)
+	return found.in.listings.Get(found.full, func() ([]string, error) {
+		names, err := found.in.store.list(found.full)
 		names = slices.DeleteFunc(names, IsGitDir)
 		slices.Sort(names)
 		return slices.Compact(names), withoutPath(err)
@@ -195,7 +197,7 @@ func IsGitDir(element string) bool { return strings.EqualFold(element, ".git") }
 // Within reports whether name is dir or lies below it.
 func Within(dir, name string) bool {
 	if dir == "." {
-		return name != ".." && !strings.HasPrefix(name, "../") && !path.IsAbs(name)
+		return name != ".." && !strings.HasPrefix(name, "../") && !path.IsAbs(name) && !IsRemote(name)
 	}
 	return name == dir || strings.HasPrefix(name, dir+"/")
 }

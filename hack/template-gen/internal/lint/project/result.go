@@ -17,7 +17,6 @@ type Result struct {
 	Skips    []Skip
 	NoSchema map[Kind]int
 
-	Untraced   bool          // the build could not be followed step by step
 	Selectors  []SelectorUse // for dead-patch
 	SourceDirs []string      // for unused-file
 

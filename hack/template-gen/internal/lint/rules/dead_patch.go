@@ -30,10 +30,6 @@ var _ = register(Rule{
 
 // noteSelectors reports nothing yet, since a selector that is dead here may match in another target.
 func noteSelectors(t *project.Template) []*finding.Finding {
-	if why := t.Trace.Untraced; why != "" {
-		t.Result.Untraced = true
-		t.Skip(project.Skip{What: "the patches of " + t.Name, Why: why})
-	}
 	for _, s := range t.Trace.Selections {
 		if isCAInjection(s) {
 			continue
@@ -68,14 +64,14 @@ func deadPatches(p *project.Project, selected []*project.Result) (found []*findi
 	for _, r := range selected {
 		noteAlive(r)
 	}
-	unsure := map[string]bool{} // by file: whether a target that reads it could not be followed
+	unsure := map[string]bool{} // by file: whether a target that reads it does not build
 	first, otherUsers := map[project.Selector]*finding.Finding{}, sync.OnceValue(func() map[string]finding.Pos { return listedOutsideTargets(p) })
 	for _, r := range selected {
 		for _, use := range r.Selectors {
 			file := use.Selector.Pos.File
 			if _, known := unsure[file]; !known && !alive[use.Selector] {
 				users := p.ResultsReading(file)
-				unsure[file] = slices.ContainsFunc(users, func(r *project.Result) bool { return r.Failure != nil || r.Untraced })
+				unsure[file] = slices.ContainsFunc(users, func(r *project.Result) bool { return r.Failure != nil })
 				for _, user := range users {
 					noteAlive(user)
 				}
@@ -83,7 +79,7 @@ func deadPatches(p *project.Project, selected []*project.Result) (found []*findi
 			switch {
 			case alive[use.Selector]:
 			case unsure[file]:
-				p.Skip(project.Skip{Rule: DeadPatch, What: "the patches of " + file, Why: "a target that uses them does not build, or cannot be traced"})
+				p.Skip(project.Skip{Rule: DeadPatch, What: "the patches of " + file, Why: "a target that uses them does not build"})
 			default:
 				if first[use.Selector] == nil { // the nearest object differs between targets, and one finding serves them all
 					first[use.Selector] = withOtherUsers(use, otherUsers)

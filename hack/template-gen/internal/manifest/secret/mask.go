@@ -76,8 +76,3 @@ func Scrub(message string, values []string) string {
 	}
 	return message
 }
-
-var urlParts = regexp.MustCompile(`(://)(?:[^/\s]*@)?([^?\s]*)(?:\?[^\s"')]*)?`)
-
-// WithoutCredentials drops the user, the password and the query from each URL in a text.
-func WithoutCredentials(text string) string { return urlParts.ReplaceAllString(text, "$1$2") }

@@ -1,15 +1,14 @@
 package convert
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
@@ -51,12 +50,7 @@ func (c *conversion) recordSteps(target *plan.Target, graph *source.Graph) error
 	if err != nil {
 		return err
 	}
-	if built == nil {
-		c.foreign[target.Output], built = true, c.withoutRemotes(target, graph)
-		if built == nil {
-			return nil
-		}
-	}
+	c.foreign[target.Output] = c.foreign[target.Output] || len(graph.Remotes) > 0
 	last := map[*loop.Object]*application{}
 	latest := func(object *loop.Object) *application {
 		for object.Before != nil && last[object] == nil {
@@ -74,7 +68,7 @@ func (c *conversion) recordSteps(target *plan.Target, graph *source.Graph) error
 		}
 	}
 	for _, selection := range built.Selections {
-		c.recordSelection(selection, graph.Remote == nil)
+		c.recordSelection(selection)
 	}
 	for _, object := range built.Objects {
 		c.foreign[target.Output] = c.foreign[target.Output] || !c.isEditable(object)
@@ -83,36 +77,13 @@ func (c *conversion) recordSteps(target *plan.Target, graph *source.Graph) error
 	return nil
 }
 
-// withoutRemotes builds a graph as if its remote files and bases were empty, which is
-// enough to see its patches meet the local objects. It returns nil if that fails.
-func (c *conversion) withoutRemotes(target *plan.Target, graph *source.Graph) *loop.Result {
-	const standIn = "remote-stand-in.yaml"
-	edits := map[string][]byte{}
-	for _, k := range graph.Kustomizations {
-		text := string(k.Data)
-		for _, ref := range k.Refs {
-			if _, err := graph.Read(k, ref.Value); err != nil && ref.Inline == nil && graph.Dir(k, ref.Value) == nil {
-				text = strings.Replace(text, ref.Value, standIn, 1)
-				edits[k.File], edits[path.Join(k.Dir, standIn)] = []byte(text), []byte("\n")
-			}
-		}
-	}
-	options := pipeline.BuildOptions(target)
-	local, err := c.builder.Load(c.runner.Files(c.ctx).WithEdits(edits), graph.Root.Dir, options)
-	if err != nil {
-		return nil
-	}
-	built, _ := c.builder.Steps(local, options) // the proof reports what this leaves unconverted
-	return built
-}
-
-// isEditable is false for an old object that a chart or a program made.
+// isEditable is false for an old object that is remote, or that a chart or a program made.
 func (c *conversion) isEditable(object *loop.Object) bool {
 	first := object.First()
 	if c.rules.Old(first.Node()) == nil {
 		return true
 	}
-	if first.Step.Kind != loop.Resource {
+	if first.Step.Kind != loop.Resource || tree.IsRemote(first.Step.Source.File) {
 		return false
 	}
 	producer := c.runner.Plan.Producer(first.Step.Source.File)
@@ -166,7 +137,7 @@ func (c *conversion) recordApplication(e *patchEntry, applied loop.Application, 
 }
 
 // recordSelection notes the objects that a replacement chose from, or that a patch matched none of.
-func (c *conversion) recordSelection(selection loop.Selection, complete bool) {
+func (c *conversion) recordSelection(selection loop.Selection) {
 	if selection.Step.Kind == loop.Replacement {
 		if r := c.replacementsOf(selection.Step); r != nil {
 			for _, object := range selection.Among {
@@ -175,7 +146,7 @@ func (c *conversion) recordSelection(selection loop.Selection, complete bool) {
 				}
 			}
 		}
-	} else if e := c.entryOf(selection.Step); e != nil && complete {
+	} else if e := c.entryOf(selection.Step); e != nil {
 		for _, object := range selection.Among {
 			c.meet(&e.selector, manifest.Get(e.node, "target"), object.Node())
 		}

@@ -17,7 +17,7 @@ import (
 )
 
 // Pos is a place in a file. File is a slash path relative to the project root,
-// or absolute. Line and Column count from 1, and are 0 where unknown.
+// or absolute, or the name of a remote file. Line and Column count from 1, and are 0 where unknown.
 type Pos struct {
 	File   string
 	Line   int
@@ -25,7 +25,7 @@ type Pos struct {
 }
 
 func (p Pos) String() string {
-	text := p.File
+	text := Readable(p.File)
 	if p.Line > 0 {
 		text += ":" + strconv.Itoa(p.Line)
 		if p.Column > 0 {
@@ -107,7 +107,7 @@ func At(pos Pos, format string, args ...any) *Finding {
 // bounded words a message. A name from a user's file may have any length, so the middle of a long message is left out.
 func bounded(format string, args []any) string {
 	const head, tail = 700, 300
-	text := fmt.Sprintf(format, args...)
+	text := Readable(fmt.Sprintf(format, args...))
 	if len(text) <= head+tail {
 		return text
 	}

@@ -1,0 +1,81 @@
+package report
+
+import (
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Remotes is what a report needs to know of the remote files that it names.
+type Remotes struct {
+	Files   *tree.Tree                    // in which they can be read
+	NamedAt func(name string) finding.Pos // a place in the project that leads to one
+}
+
+// inProject moves a message about a remote file to the line that names its source, since
+// a code review can mark only the repository's own files. The message then starts with the URL.
+func (p *Printer) inProject(pos finding.Pos, lines []string) (finding.Pos, []string) {
+	if !tree.IsRemote(pos.File) {
+		return pos, lines
+	}
+	lines = append([]string{"in " + pos.String()}, lines...)
+	if p.Remotes == nil {
+		return finding.Pos{}, lines
+	}
+	return p.Remotes.NamedAt(pos.File), lines
+}
+
+type jsonLockChange struct {
+	Remote      string `json:"remote"`
+	From        string `json:"from,omitempty"`
+	To          string `json:"to,omitempty"`
+	FromVersion string `json:"fromVersion,omitempty"`
+	ToVersion   string `json:"toVersion,omitempty"`
+}
+
+// jsonLock is nil, and so left out, without --update-lock.
+func jsonLock(update *pipeline.LockUpdate) []jsonLockChange {
+	if update == nil {
+		return nil
+	}
+	return mapped(update.Changes, func(c remote.Change) jsonLockChange {
+		return jsonLockChange{c.Remote, c.From.ID, c.To.ID, c.From.Version, c.To.Version}
+	})
+}
+
+// lockUpdate prints a line for each entry of the lock that changed.
+func (p *Printer) lockUpdate(update *pipeline.LockUpdate) {
+	if update == nil {
+		return
+	}
+	item, code := "", func(text string) string { return text }
+	if p.Format == Markdown {
+		item, code = "- ", markdownCode
+	}
+	for _, change := range update.Changes {
+		name, from, to := code(change.Remote), code(shortPin(change.From)), code(shortPin(change.To))
+		switch {
+		case change.From.ID == "":
+			p.Line("%slocked %s at %s", item, name, to)
+		case change.To.ID == "":
+			p.Line("%sdropped %s", item, name)
+		default:
+			p.Line("%smoved %s from %s to %s", item, name, from, to)
+		}
+	}
+	if update.Written {
+		p.fileList("wrote", []string{remote.LockFile})
+	} else {
+		p.Line("%s%s is up to date", item, code(p.Path(remote.LockFile)))
+	}
+}
+
+func shortPin(at remote.Pinned) string {
+	const digits = 12
+	id := at.ID[:min(len(at.ID), digits)]
+	if at.Version != "" {
+		return at.Version + " (" + id + ")"
+	}
+	return id
+}
