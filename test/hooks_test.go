@@ -61,14 +61,14 @@ func TestGitHubAction(t *testing.T) {
 	}
 }
 
-func TestPreCommitHooks(t *testing.T) {
-	t.Parallel()
+// hookEntries are the arguments of each pre-commit hook, by its id.
+func hookEntries(t *testing.T) map[string][]string {
+	t.Helper()
 	var hooks []struct {
 		ID, Entry     string
 		PassFilenames *bool `yaml:"pass_filenames"`
 	}
 	testkit.Must(t, yaml.Unmarshal([]byte(testkit.Read(t, testkit.Root(t), ".pre-commit-hooks.yaml")), &hooks))
-	dir := copyCheckout(t, templateFiles...)
 	entries := map[string][]string{}
 	for _, hook := range hooks {
 		if hook.PassFilenames == nil || *hook.PassFilenames {
@@ -76,6 +76,51 @@ func TestPreCommitHooks(t *testing.T) {
 		}
 		entries[hook.ID] = strings.Fields(strings.TrimPrefix(hook.Entry, "template-gen "))
 	}
+	return entries
+}
+
+func TestAHookRefusesACommitThatLeavesAFileOut(t *testing.T) {
+	t.Parallel()
+	const (
+		object  = "{apiVersion: v1, kind: Namespace, metadata: {name: a}}\n"
+		overlay = "resources: [a.yaml]\n"
+	)
+	for _, id := range []string{"template-gen-verify", "template-gen-generate"} {
+		top := testkit.Project(t, testkit.Files{
+			"sub/template-gen.yaml":       "targets:\n- {from: 'in/*', to: 'out/{name}.yaml'}\n- {from: in/a, to: local.yaml, committed: false}\n",
+			"sub/in/a/kustomization.yaml": overlay, "sub/in/a/a.yaml": object,
+		})
+		dir := filepath.Join(top, "sub")
+		run(t, dir, "generate").Want(t, 0)
+		testkit.Commit(t, top)
+		testkit.Git(t, dir, "rm", "--quiet", "--cached", "local.yaml")
+		hook := "#!/bin/sh\nexec '" + binary + "' -C sub " + strings.Join(hookEntries(t)[id], " ") + "\n"
+		testkit.Must(t, os.MkdirAll(filepath.Join(top, ".git/hooks"), 0o777))
+		testkit.Must(t, os.WriteFile(filepath.Join(top, ".git/hooks/pre-commit"), []byte(hook), 0o777))
+		commit := func(args ...string) testkit.Result {
+			return runWithEnv(t, dir, testkit.GitEnv, "git", append([]string{"commit", "--allow-empty", "--message", "test"}, args...)...)
+		}
+
+		testkit.Write(t, dir, testkit.Files{"in/b/kustomization.yaml": overlay, "in/b/a.yaml": object})
+		run(t, dir, "generate").Want(t, 0)
+		commit().Want(t, 0, "out/b.yaml: warning:") // work in progress does not hold up other commits
+		testkit.Git(t, dir, "add", "in/b")
+		commit().Want(t, 1, "out/b.yaml: error: this output is untracked")
+		commit("--all").Want(t, 1, "out/b.yaml: error: this output is untracked")
+		testkit.Git(t, dir, "add", "out/b.yaml")
+		commit("--only", "in/b").Want(t, 1, "out/b.yaml: error: this output is untracked")
+		commit().Want(t, 0)
+
+		testkit.Write(t, dir, testkit.Files{"in/b/kustomization.yaml": "resources: [new.yaml]\n", "in/b/new.yaml": object})
+		commit("--all").Want(t, 1, "in/b/new.yaml: error: this source is untracked", "affects: out/b.yaml")
+		testkit.Git(t, dir, "add", "in")
+		commit("--all").Want(t, 0)
+	}
+}
+
+func TestPreCommitHooks(t *testing.T) {
+	t.Parallel()
+	dir, entries := copyCheckout(t, templateFiles...), hookEntries(t)
 	editFile(t, dir, "kustomize/v1beta1/without-lb/patch-cluster.yaml", "false", "true")
 	run(t, dir, entries["template-gen-verify"]...).Want(t, 1, "1 template is stale")
 	run(t, dir, entries["template-gen-generate"]...).Want(t, 0)

@@ -15,7 +15,7 @@ func (r *repository) hideCredentials(p *pair) {
 	}
 	built := r.built(p)
 	for old, text := range p.replace {
-		if !strings.Contains(text, "<< .") && (shell.IsCredential(old) || isSecretValue(built, old)) {
+		if !strings.Contains(text, "<< .") && (secret.IsName(old) || isSecretValue(built, old)) {
 			if p.values == nil {
 				p.values = map[string]string{}
 			}

@@ -44,7 +44,8 @@ func (c *call) run(args []string) (err error) {
 		}
 	}()
 	app := c.newApp()
-	if args, err = flagsFirst(app, args); err != nil {
+	args, err = flagsFirst(app, args)
+	if err != nil {
 		return err
 	}
 	return app.RunContext(c.ctx, append([]string{app.Name}, args...))

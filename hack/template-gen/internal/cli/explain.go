@@ -104,7 +104,7 @@ func blameLine(traced *trace.Template, result *pipeline.Result, files *tree.Tree
 	if line < 1 || line > len(lines) {
 		return nil, finding.In(output, "there is no line %d: the template has %d lines", line, len(lines)).Then("check the number after the colon")
 	}
-	blame, found := traced.BlameLine(line)
+	blame, found := traced.BlameLine(lines, line)
 	if !found || strings.TrimSpace(lines[line-1]) == "---" {
 		return nil, finding.In(output, "line %d is not part of an object", line).Then("name a line that has a field or a value")
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -74,6 +75,9 @@ func wordList[Word ~string](words []Word) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(words), "[]"), " ", ", ")
 }
 
+// attachedJobs is make's spelling, as in -j8.
+var attachedJobs = regexp.MustCompile(`^-j\d+$`)
+
 // flagsFirst rewrites a command line as COMMAND FLAGS -- ARGUMENTS, which is the
 // only order that urfave/cli takes.
 func flagsFirst(app *cli.App, args []string) ([]string, error) {
@@ -86,9 +90,13 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 		switch chosen := slices.IndexFunc(choices, func(cmd *cli.Command) bool { return cmd.Name == arg }); {
 		case arg == "--":
 			arguments, i = append(arguments, args[i+1:]...), len(args)
+		case attachedJobs.MatchString(arg):
+			flags = append(flags, "-j", strings.TrimPrefix(arg, "-j"))
 		case strings.HasPrefix(arg, "-") && arg != "-":
-			if flags = append(flags, arg); takesValue(known, arg) {
-				if i++; i == len(args) {
+			flags = append(flags, arg)
+			if takesValue(known, arg) {
+				i++
+				if i == len(args) {
 					return nil, finding.New("%s needs a value", arg).Then("see `%s --help`", strings.Join(append([]string{app.Name}, words...), " "))
 				}
 				flags = append(flags, args[i])

@@ -28,8 +28,9 @@ func lintAndFix(c *call) error {
 		return errors.Join(err, finding.New("nothing was written"))
 	}
 	if len(done.Sources) > 0 {
-		if _, found, err = c.lint(); err != nil {
-			return err
+		_, found, err = c.lint()
+		if err != nil {
+			return errors.Join(err, finding.New("the fixes were written, but their result could not be checked"))
 		}
 	}
 	c.progress.Stop()

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
@@ -32,7 +34,7 @@ func (c *call) plan() (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan.New(cfg, files)
+	return c.noting(plan.New(cfg, files))
 }
 
 // partialPlan is plan for a command that may need no target.
@@ -41,7 +43,19 @@ func (c *call) partialPlan() (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan.Partial(cfg, files)
+	return c.noting(plan.Partial(cfg, files))
+}
+
+// noting tells the printers about a plan's overlays, which say which files feed a Secret.
+func (c *call) noting(p *plan.Plan, err error) (*plan.Plan, error) {
+	if err == nil {
+		feeds := &report.Feeds{}
+		for _, target := range slices.Concat(p.Targets, p.Inactive) {
+			feeds.Overlays = append(feeds.Overlays, target.Sources...)
+		}
+		c.out.Feeds, c.log.Feeds = feeds, feeds
+	}
+	return p, err
 }
 
 // runner prepares to build a plan, as the flags say.

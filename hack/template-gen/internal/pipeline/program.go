@@ -61,7 +61,8 @@ func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, res
 	if err != nil {
 		return err
 	}
-	if result.Built = run.files[target.RunFile]; key != "" {
+	result.Built = run.files[target.RunFile]
+	if key != "" {
 		r.options.Cache.Put(key, &cache.Entry{Data: result.Built})
 	}
 	return nil
@@ -74,7 +75,8 @@ func (r *Runner) execute(ctx context.Context, program child.Program, entry *conf
 	}
 	defer os.RemoveAll(scratch)
 	outDir := filepath.Join(scratch, "out")
-	if err = os.Mkdir(outDir, 0o700); err == nil {
+	err = os.Mkdir(outDir, 0o700)
+	if err == nil {
 		program.Dir, err = r.workDir(filepath.Join(scratch, "tree"), entry, inputs)
 	}
 	if err != nil {

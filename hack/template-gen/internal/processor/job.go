@@ -2,10 +2,10 @@ package processor
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -63,10 +63,9 @@ func (j Job) values(ctx context.Context) (vars.Values, error) {
 // hideSecrets hides, in a program's output, the values whose names suggest a secret.
 func hideSecrets(err error, values vars.Values) error {
 	const shortest = 4 // a shorter one would be found in any text
-	secretName := regexp.MustCompile(`(?i)secret|passw|token|key|cred|cert|b64|auth`)
 	var secrets []string
 	for name := range values {
-		if secretName.MatchString(name) {
+		if secret.IsName(name) {
 			secrets = slices.AppendSeq(secrets, strings.Lines(values.Text(name)))
 		}
 	}

@@ -54,6 +54,7 @@ type plugin struct{ program child.Program }
 func newPlugin(choice Choice, declared config.Processor, c Catalog) plugin {
 	program := programFor(choice, c.NoExec)
 	program.Command, program.Dir, program.Timeout = declared.Command, c.Root, cmp.Or(max(0, declared.Timeout), defaultTimeout)
+	program.QuotesStdout = true // it holds the protocol's answer, in which a report recognizes a Secret
 	return plugin{program}
 }
 

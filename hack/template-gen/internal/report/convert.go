@@ -6,7 +6,6 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
@@ -152,7 +151,7 @@ func (p *Printer) fileDiff(file edit.Change) (text string, complete bool) {
 	if p.ShowSecrets {
 		return unified(old, now, udiff.DefaultContextLines), true
 	}
-	maskedOld, maskedNow := secret.MaskText(old), secret.MaskText(now)
+	maskedOld, maskedNow := p.masked(file.Name, old), p.masked(file.Name, now)
 	for context := udiff.DefaultContextLines; context > 0; context-- {
 		if text := unified(old, now, context); maskedOld == old && maskedNow == now || text == unified(maskedOld, maskedNow, context) {
 			return text, true

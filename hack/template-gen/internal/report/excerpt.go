@@ -42,14 +42,16 @@ var operationValue = regexp.MustCompile(`(\bvalue"?:\s*).*`)
 func cutAtMark(line, mark string) (before, underlined, after string) {
 	const longestPart = 80
 	line = strings.TrimRight(line, " ")
-	if mark, _, _ = strings.Cut(mark, "\n"); mark == "" || !strings.Contains(line, mark) {
+	mark, _, _ = strings.Cut(mark, "\n")
+	if mark == "" || !strings.Contains(line, mark) {
 		mark = strings.TrimPrefix(strings.TrimLeft(line, " "), "- ")
 	}
 	before, after, _ = strings.Cut(line, mark)
 	if runes := []rune(before); len(runes) > longestPart {
 		before = "…" + string(runes[len(runes)-longestPart/2:])
 	}
-	if underlined = finding.Clip(mark, longestPart); underlined != mark {
+	underlined = finding.Clip(mark, longestPart)
+	if underlined != mark {
 		return before, underlined, ""
 	}
 	return before, underlined, finding.Clip(after, longestPart/2)
@@ -70,6 +72,9 @@ func (p *Printer) shownLines(name string) []string {
 	}
 	lines := strings.Split(text, "\n")
 	if !p.ShowSecrets {
+		if p.feedsSecret(name, text) {
+			return nil
+		}
 		for line := range secret.Lines(text) {
 			lines[line-1] = ""
 		}

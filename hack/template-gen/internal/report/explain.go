@@ -24,13 +24,14 @@ type blameStep struct {
 	step   *loop.Step    // nil if it is not known
 	cause  []trace.Write // for a rewritten reference, what renamed the other object
 	value  *yaml.Node    // for a field
+	text   *string       // for a line of a text: that line of value
 	fields []string      // for an object: what the step changed in it
 }
 
 func (p *Printer) blameSteps(blame trace.Blame) []blameStep {
 	var steps []blameStep
 	var previous *yaml.Node
-	for _, write := range blame.History {
+	for i, write := range blame.History {
 		step := blameStep{pos: write.Pos, action: "changed"}
 		switch {
 		case write.Value == nil:
@@ -53,10 +54,17 @@ func (p *Printer) blameSteps(blame trace.Blame) []blameStep {
 		if write.Step != nil && (write.Step.Kind == trace.Replace || write.Step.Kind == trace.Processor) {
 			step.pos = write.Step.Pos
 		}
-		if len(blame.Path) == 0 {
+		switch {
+		case len(blame.Path) == 0:
 			step.fields = changedFields(previous, write.Value)
-		} else if step.value = write.Value; !p.ShowSecrets {
+		case p.ShowSecrets:
+			step.value = write.Value
+		default:
 			step.value = secret.At(blame.Path, blame.Object.Node).Mask(write.Value)
+		}
+		if blame.TextLines != nil { // after the masking, which needs the whole text
+			lines := strings.Split(step.value.Value, "\n")
+			step.text = &lines[min(blame.TextLines[i], len(lines)-1)]
 		}
 		steps, previous = append(steps, step), write.Value
 	}
@@ -93,6 +101,7 @@ type jsonBlameStep struct {
 	Step    string    `json:"step,omitempty"`
 	Follows []jsonPos `json:"follows,omitempty"`
 	Value   *string   `json:"value,omitempty"`
+	Text    *string   `json:"text,omitempty"`
 	Fields  []string  `json:"fields,omitempty"`
 }
 
@@ -112,13 +121,16 @@ func (p *Printer) Blames(output string, blames []trace.Blame) {
 		}{version1, p.Path(output), mapped(blames, func(blame trace.Blame) jsonBlame {
 			return jsonBlame{jsonIDOf(blame.Object.ID), blame.Path.String(), mapped(p.blameSteps(blame), func(s blameStep) jsonBlameStep {
 				follows := mapped(s.cause, func(rename trace.Write) jsonPos { return p.jsonPos(rename.Pos) })
-				return jsonBlameStep{p.jsonPos(s.pos), s.action, s.by, stepName(s.step), follows, jsonYAML(s.value), s.fields}
+				return jsonBlameStep{p.jsonPos(s.pos), s.action, s.by, stepName(s.step), follows, jsonYAML(s.value), s.text, s.fields}
 			})}
 		})})
 		return
 	}
 	for i, blame := range blames {
 		title := strings.TrimSpace(fmt.Sprint(blame.Object.ID, " ", blame.Path))
+		if n := len(blame.TextLines); n > 0 {
+			title += fmt.Sprintf(", line %d", blame.TextLines[n-1]+1)
+		}
 		lines := slices.Concat(mapped(p.blameSteps(blame), p.blameLines)...)
 		if i > 0 {
 			p.Line("")
@@ -147,6 +159,9 @@ func (p *Printer) blameLines(step blameStep) []string {
 		line += " by " + name
 	case step.by == "kustomize":
 		line += " when it was printed"
+	}
+	if step.text != nil {
+		return []string{line + ": " + finding.Clip(strings.TrimSpace(*step.text), longestLine)}
 	}
 	if step.value == nil {
 		return append([]string{line}, indented("  ", shortened(step.fields, mostNotes))...)

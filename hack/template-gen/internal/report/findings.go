@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -24,7 +25,7 @@ func (p *Printer) Findings(findings []*finding.Finding) {
 // details are the lines under a finding's cause.
 func (p *Printer) details(f *finding.Finding) []string {
 	var lines []string
-	for _, note := range f.Notes {
+	for _, note := range p.notes(f) {
 		if note.Pos.File != "" {
 			note.Text += " (" + p.pos(note.Pos) + ")"
 		}
@@ -77,6 +78,9 @@ func (p *Printer) Failure(err error, out *Printer) {
 	}
 	p.Findings(errs)
 	out.annotateFailure(errs, p)
+	if out.Format == SARIF && out.written == 0 { // an upload of an empty file fails, and hides the cause
+		out.sarifLint(&lint.Report{Err: finding.Join(errs)})
+	}
 }
 
 type jsonPos struct {
@@ -111,7 +115,7 @@ func (p *Printer) jsonFindings(findings []*finding.Finding) []jsonFinding {
 	return mapped(findings, func(f *finding.Finding) jsonFinding {
 		return jsonFinding{
 			Rule: f.Rule, Severity: f.Severity.String(), jsonPos: p.jsonPos(f.Pos), Message: f.Cause, Next: f.Next,
-			Notes:   mapped(f.Notes, func(note finding.Note) jsonNote { return jsonNote{note.Text, p.jsonPos(note.Pos)} }),
+			Notes:   mapped(p.notes(f), func(note finding.Note) jsonNote { return jsonNote{note.Text, p.jsonPos(note.Pos)} }),
 			Targets: p.paths(f.Targets),
 		}
 	})

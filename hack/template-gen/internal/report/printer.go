@@ -39,6 +39,7 @@ type Printer struct {
 	Root         string   // the directory that names are relative to
 	WorkDir      string   // the directory that printed paths are relative to
 	Remotes      *Remotes // nil before there is a build
+	Feeds        *Feeds
 
 	out        io.Writer
 	colour     bool
@@ -54,7 +55,7 @@ type Printer struct {
 
 // NewPrinter prints text to out, in colour if that is a terminal and NO_COLOR is not set.
 func NewPrinter(out io.Writer) *Printer {
-	return &Printer{Format: Text, annotated: map[string]bool{}, out: out, colour: IsTerminal(out) && os.Getenv("NO_COLOR") == ""}
+	return &Printer{Format: Text, Feeds: &Feeds{}, annotated: map[string]bool{}, out: out, colour: IsTerminal(out) && os.Getenv("NO_COLOR") == ""}
 }
 
 // IsTerminal reports whether a person watches the stream.

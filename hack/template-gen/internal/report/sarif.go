@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -10,6 +11,12 @@ import (
 
 // SARIF is the format that code scanning services read, in version 2.1.0. Only lint has it.
 const SARIF Format = "sarif"
+
+const (
+	sarifSchema = "https://json.schemastore.org/sarif-2.1.0.json"
+	sarifHelp   = "Each finding says what to do on its help line. Run `template-gen lint` to see the findings locally, " +
+		"and add --fix to fix those that have one right answer. The section %q of template-gen's docs/lint.md explains the rule."
+)
 
 type sarifText struct {
 	Text string `json:"text"`
@@ -22,6 +29,8 @@ type sarifLevel struct {
 type sarifRule struct {
 	ID            string     `json:"id"`
 	Description   sarifText  `json:"shortDescription"`
+	Full          sarifText  `json:"fullDescription"`
+	Help          sarifText  `json:"help"`
 	Configuration sarifLevel `json:"defaultConfiguration"`
 }
 
@@ -33,7 +42,7 @@ type sarifLocation struct {
 		Region struct {
 			Line   int `json:"startLine"`
 			Column int `json:"startColumn,omitempty"`
-		} `json:"region,omitzero"`
+		} `json:"region"`
 	} `json:"physicalLocation"`
 }
 
@@ -67,7 +76,11 @@ func (p *Printer) sarifLint(found *lint.Report) {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: mapped(found.Findings, p.sarifResult)}
 	run.Tool.Driver.Name = "template-gen"
 	run.Tool.Driver.Rules = mapped(lint.Rules(), func(r lint.Rule) sarifRule {
-		return sarifRule{r.Name, sarifText{r.Description}, sarifLevel{r.Severity.String()}}
+		return sarifRule{
+			ID: r.Name, Description: sarifText{r.Description}, Configuration: sarifLevel{r.Severity.String()},
+			Full: sarifText{fmt.Sprintf("The rule %s finds %s.", r.Name, asObject(r.Description))},
+			Help: sarifText{fmt.Sprintf(sarifHelp, r.Name)},
+		}
 	})
 	notifications := mapped(finding.All(found.Err), p.sarifResult)
 	for i := range notifications {
@@ -78,9 +91,15 @@ func (p *Printer) sarifLint(found *lint.Report) {
 	}
 	run.Invocations = []sarifInvocation{{found.Err == nil, notifications}}
 	p.json(struct {
+		Schema  string     `json:"$schema"`
 		Version string     `json:"version"`
 		Runs    []sarifRun `json:"runs"`
-	}{"2.1.0", []sarifRun{run}})
+	}{sarifSchema, "2.1.0", []sarifRun{run}})
+}
+
+// asObject lets a rule's description, which is a noun phrase, follow a verb.
+func asObject(description string) string {
+	return strings.ToLower(description[:1]) + strings.TrimSuffix(description[1:], ".")
 }
 
 func (p *Printer) sarifResult(f *finding.Finding) sarifResult {
@@ -89,9 +108,8 @@ func (p *Printer) sarifResult(f *finding.Finding) sarifResult {
 	if pos.File != "" {
 		var location sarifLocation
 		location.Physical.Artifact.URI = (&url.URL{Path: p.repositoryPath(pos.File)}).String()
-		if pos.Line > 0 {
-			location.Physical.Region.Line, location.Physical.Region.Column = pos.Line, pos.Column
-		}
+		// GitHub requires a line, also for a finding about a whole file.
+		location.Physical.Region.Line, location.Physical.Region.Column = max(pos.Line, 1), pos.Column
 		result.Locations = []sarifLocation{location}
 	}
 	return result

@@ -26,7 +26,6 @@ var (
 	pieceMarker    = regexp.MustCompile(markerStart + `(\d+)` + markerEnd + `\n?`)
 	variableMarker = regexp.MustCompile(markerStart + `=([A-Za-z_]\w*)(` + encoded + `)?` + markerEnd)
 	notInName      = regexp.MustCompile(`\W+`)
-	credentialName = regexp.MustCompile(`(?i)secret|token|passw|credential|private_?key|(api|access)[_-]?key`)
 )
 
 // ValueName makes the name of a value from the placeholder that it replaces.
@@ -36,9 +35,6 @@ func ValueName(placeholder string) string {
 
 // Unset is the marker for a variable that the environment would have to supply.
 func Unset(name string) string { return markerStart + "=" + name + markerEnd }
-
-// IsCredential reports whether a text, such as a placeholder, speaks of a credential.
-func IsCredential(text string) bool { return credentialName.MatchString(text) }
 
 func hasMarker(text string) bool { return strings.Contains(text, markerStart) }
 
@@ -52,10 +48,7 @@ func describeMarker(text string) string {
 // withoutCredentials cuts a line where it first speaks of a credential, since a value may follow.
 func withoutCredentials(line string) string {
 	const longest = 300
-	line = secret.WithoutCredentials(line)
-	if at := credentialName.FindStringIndex(line); at != nil {
-		line = line[:at[1]] + "…"
-	}
+	line = secret.CutAtName(line)
 	return finding.Clip(strings.Join(strings.Fields(strings.ReplaceAll(line, "\\\n", " ")), " "), longest)
 }
 

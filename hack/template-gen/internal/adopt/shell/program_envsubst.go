@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 )
 
 var shellVariable = regexp.MustCompile(`\$\{(\w+)\}|\$([A-Za-z_]\w*)`)
@@ -19,7 +21,7 @@ func (m *model) envsubst(in *invocation, args []string) (bool, error) {
 		if len(list) == 0 {
 			p.envsubst, p.values = true, map[string]string{}
 			for _, found := range regexp.MustCompile(`\$\{(\w+)`).FindAllStringSubmatch(p.text, -1) {
-				if value, isSet := in.env[found[1]]; isSet && !hasMarker(value) && !IsCredential(found[1]) {
+				if value, isSet := in.env[found[1]]; isSet && !hasMarker(value) && !secret.IsName(found[1]) {
 					p.values[found[1]] = value
 				}
 			}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"regexp"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 )
 
 // substitution is one s command of sed.
@@ -184,7 +186,7 @@ func (s substitution) applyToPiece(p *piece) {
 		p.problem = cmp.Or(p.problem, "sed's edit is not a replacement of literal text")
 	}
 	for old, result := range replace {
-		if isValue := IsCredential(old) || strings.Contains(strings.ToLower(old), "placeholder"); isValue {
+		if isValue := secret.IsName(old) || strings.Contains(strings.ToLower(old), "placeholder"); isValue {
 			replace[old] = strings.ReplaceAll(result, unknown, Unset(ValueName(old)))
 		} else if strings.Contains(result, unknown) {
 			p.problem = cmp.Or(p.problem, "what sed writes depends on what another program prints")

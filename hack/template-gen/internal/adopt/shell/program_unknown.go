@@ -17,17 +17,11 @@ import (
 
 var (
 	// needMachine are programs whose output depends on more than the repository.
-	needMachine        = []string{"kubectl", "kind", "docker", "clusterctl", "curl", "wget", "git", "date"}
-	credentialArgument = regexp.MustCompile(`(?i)(secret|token|passw\w*|credentials?|(api|access|private)[_-]?key)[= ][^-\s]`)
-	inPlaceFlag        = regexp.MustCompile(`^(-i|-pi|-w|--in-?place)$`)
-	runsScript         = regexp.MustCompile(`^(go|python[\d.]*|perl|ruby|node)$|\.(py|pl|rb|js)$`)
-	outputFlag         = regexp.MustCompile(`^--?(o|out|output|(out|output|dest|target)[-_]?(dir|directory))$`)
+	needMachine = []string{"kubectl", "kind", "docker", "clusterctl", "curl", "wget", "git", "date"}
+	inPlaceFlag = regexp.MustCompile(`^(-i|-pi|-w|--in-?place)$`)
+	runsScript  = regexp.MustCompile(`^(go|python[\d.]*|perl|ruby|node)$|\.(py|pl|rb|js)$`)
+	outputFlag  = regexp.MustCompile(`^--?(o|out|output|(out|output|dest|target)[-_]?(dir|directory))$`)
 )
-
-// hasCredential is true for --token VALUE, and false for --set secret.name=NAME.
-func hasCredential(command string) bool {
-	return credentialArgument.MatchString(command) || secret.WithoutCredentials(command) != command
-}
 
 func unknownProgram(word string) string {
 	if hasMarker(word) {
@@ -56,7 +50,7 @@ func (m *model) other(in *invocation, args []string) {
 	}
 	whole, input := strings.Join(command, " "), in.input()
 	switch {
-	case command == nil || input != "" || hasMarker(whole) || hasCredential(whole) || slices.Contains(needMachine, programName(args[0])):
+	case command == nil || input != "" || hasMarker(whole) || secret.InCommand(whole) || slices.Contains(needMachine, programName(args[0])):
 		in.print(m.spoil(input, reason))
 	case outputDir != "":
 		m.addGenerator(in.dir, args, outputDir, piece{run: command, line: m.line})

@@ -59,6 +59,9 @@ func (p *Project) drawDir(index int) {
 		p.Files[dir+"/own.yaml"] += p.pick("separator", "---\n", "---\n", "--- # next\n", "# above\n---\n---\n") + document
 		objects = append(objects, drawn)
 	}
+	for i := range rapid.IntRange(0, 2).Draw(p.t, "hollowed objects") {
+		p.Files[dir+"/own.yaml"] += "---\n" + p.drawHollowed(fmt.Sprintf("hollow%d%d", index, i))
+	}
 	if p.oneIn(4, "component") {
 		component := fmt.Sprintf("c%d", index)
 		text += "components: [../" + component + "]\n"

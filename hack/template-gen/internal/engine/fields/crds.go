@@ -39,7 +39,8 @@ func ParseCRDs(data []byte) (*Tables, error) {
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		if err == nil && all.isObject(name) {
 			reader := crdReader{all: all, kind: resid.Gvk{Kind: name[strings.LastIndex(name, ".")+1:]}}
-			if err = reader.read([]string{name}, ""); err == nil {
+			err = reader.read([]string{name}, "")
+			if err == nil {
 				tables, err = tables.With(&reader.found)
 			}
 		}

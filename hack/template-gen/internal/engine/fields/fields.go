@@ -72,7 +72,8 @@ func (t *Tables) With(other *Tables) (*Tables, error) {
 	own, added := t.lists(), other.lists()
 	for i, list := range merged.lists() {
 		var err error
-		if *list, err = Join(*own[i], *added[i]); err != nil {
+		*list, err = Join(*own[i], *added[i])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -103,7 +104,8 @@ func Join(first types.FsSlice, others ...types.FsSlice) (types.FsSlice, error) {
 	joined := slices.Clone(first)
 	for _, field := range slices.Concat(others...) {
 		var err error
-		if joined, err = joined.MergeOne(field); err != nil {
+		joined, err = joined.MergeOne(field)
+		if err != nil {
 			return nil, fmt.Errorf("%s is listed both with and without `create: true`", field.Path)
 		}
 	}

@@ -25,6 +25,10 @@ func IsPlain(node *yaml.Node, inFlow bool) bool {
 	if node.Kind != yaml.ScalarNode && node.LineComment != "" {
 		return false
 	}
+	// kustomize puts a label into a selector that is null, and then prints the null.
+	if node.Kind == yaml.ScalarNode && len(node.Content) > 0 {
+		return false
+	}
 	switch tag := tagOf(node); node.Kind {
 	case yaml.SequenceNode:
 		return tag == "!!seq"

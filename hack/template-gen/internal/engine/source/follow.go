@@ -18,6 +18,10 @@ func (w *walk) follow(k *Kustomization, ref Ref) *Kustomization {
 		}
 		return nil
 	}
+	if ref.mayBeLiteral && w.namesNoFile(k, ref) {
+		w.fail(misplacedLiteral(ref))
+		return nil
+	}
 	if w.isRemote(k, ref) {
 		return w.followRemote(k, ref)
 	}

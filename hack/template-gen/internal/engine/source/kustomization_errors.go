@@ -13,6 +13,7 @@ import (
 	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -32,6 +33,9 @@ func (k *Kustomization) explain(err error) error {
 				pos.Line = key.Line
 			}
 		})
+		if secret.IsLiteral(match[1]) {
+			return finding.At(pos, "a KEY=VALUE pair stands where kustomize wants the name of a field").Then("list it under literals, in quotes")
+		}
 		return finding.At(pos, "kustomize has no field %.60q here", match[1]).Marking(match[1]).
 			Then("check the indentation and the spelling; the nearest field name is %q", finding.Nearest(match[1], fieldNames(reflect.TypeFor[types.Kustomization]())))
 	}

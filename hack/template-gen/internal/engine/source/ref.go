@@ -35,6 +35,8 @@ type Ref struct {
 	Pos    finding.Pos
 	Value  string // the path or URL; "" if Inline is set
 	Inline *YAML
+
+	mayBeLiteral bool // Value may be a Secret's literal in the wrong place
 }
 
 // refFinder collects the refs of one kustomization or plugin config.
@@ -48,7 +50,7 @@ type refFinder struct {
 func (f *refFinder) add(role Role, value string, field ...string) {
 	if value != "" {
 		line, _ := locate(f.node, field)
-		f.refs = append(f.refs, Ref{Role: role, Field: field, Pos: finding.Pos{File: f.file, Line: line}, Value: value})
+		f.refs = append(f.refs, Ref{Role: role, Field: field, Pos: finding.Pos{File: f.file, Line: line}, Value: value, mayBeLiteral: f.mayBeLiteral(role, value, field)})
 	}
 }
 

@@ -18,6 +18,10 @@ type Blame struct {
 	Object  *Object
 	Path    manifest.Path // empty for the object as a whole
 	History []Write
+
+	// TextLines is set for a question about one line of a text, such as a script. It
+	// has the index of that line within the value of each write.
+	TextLines []int
 }
 
 // Blame answers a question about the objects that KIND[/NAME] names, and the
@@ -90,7 +94,7 @@ func (o *Object) resolve(field string) (Blame, error) {
 		path, at = path.Key(choices[taken].element), choices[taken].value
 		rest = strings.TrimPrefix(rest[len(taken):], ".")
 	}
-	return Blame{o, path, o.template.followed(at.history)}, nil
+	return Blame{Object: o, Path: path, History: o.template.followed(at.history)}, nil
 }
 
 // choice is a child, and its element of a path.
@@ -121,11 +125,15 @@ func (v *value) choices() map[string]choice {
 	return choices
 }
 
-// BlameLine answers a question about the value on one line of the output.
-func (t *Template) BlameLine(line int) (Blame, bool) {
+// BlameLine answers a question about the value on one line of the output, whose lines are given.
+func (t *Template) BlameLine(lines []string, line int) (Blame, bool) {
 	object, path := t.At(line)
 	if object == nil {
 		return Blame{}, false
 	}
-	return Blame{object, path, object.History(path)}, true
+	blame := Blame{Object: object, Path: path, History: object.History(path)}
+	if index, isWithin := lineInText(path.In(object.Node), lines, line); isWithin {
+		blame.narrowTo(index)
+	}
+	return blame, true
 }

@@ -77,6 +77,26 @@ func (w Write) PosAt(offset int) finding.Pos {
 	return pos
 }
 
+// PosOfWord is PosAt for the offset of a word, and finds the line in a folded or escaped text too.
+// block has the lines of the source that hold the value, from the one at Pos.
+func (w Write) PosOfWord(block []string, offset int, word string) finding.Pos {
+	if w.Source == nil || w.Source.Style&yaml.LiteralStyle != 0 {
+		return w.PosAt(offset)
+	}
+	word, _, _ = strings.Cut(word, " ") // a line may be folded there
+	earlier := strings.Count(w.Source.Value[:min(offset, len(w.Source.Value))], word)
+	for i, line := range block {
+		if i == 0 && w.Source.Style&yaml.FoldedStyle != 0 {
+			continue // it has only the header, and perhaps a comment
+		}
+		earlier -= strings.Count(line, word)
+		if earlier < 0 {
+			return finding.Pos{File: w.Pos.File, Line: w.Pos.Line + i}
+		}
+	}
+	return w.Pos
+}
+
 // History lists the writes of the value at a path, the oldest first. If the value
 // was removed, the last one says so. It is empty if there never was one.
 func (o *Object) History(at manifest.Path) []Write {

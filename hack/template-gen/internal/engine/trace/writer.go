@@ -2,6 +2,7 @@ package trace
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -44,6 +45,11 @@ func (w *writer) updateField(key string, old *value, now *yaml.Node, sources []w
 	if len(sources) == 0 && old.exists() && sameValue(old.node, now) {
 		return old
 	}
+	if len(sources) == 0 && w.onlyTrimmed(old, now) {
+		history := slices.Clone(old.history)
+		history[len(history)-1].Value = now
+		return &value{node: now, history: history, within: old.within}
+	}
 	write := Write{Pos: finding.Pos{File: w.file, Line: line}, Step: w.step, Value: now}
 	if w.keepsPlace && old != nil {
 		last := lastOwn(old.history)
@@ -74,6 +80,13 @@ func (w *writer) updateField(key string, old *value, now *yaml.Node, sources []w
 		w.changes++
 	}
 	return &value{node: now, history: old.after(write), within: old.emptied(write)}
+}
+
+// onlyTrimmed reports whether this step wrote a text, which then lost its last line break.
+// kustomize trims an inline patch, and so a block that stands at its end.
+func (w *writer) onlyTrimmed(old *value, now *yaml.Node) bool {
+	return w.step != nil && old.is(yaml.ScalarNode) && now.Kind == yaml.ScalarNode &&
+		old.history[len(old.history)-1].Step == w.step && strings.TrimRight(old.node.Value, " \t\n") == now.Value
 }
 
 func (w *Write) place(source written) {

@@ -9,7 +9,7 @@ import (
 
 // How much of a program's output an error shows.
 const (
-	tailBytes = 16 << 10
+	tailBytes = 1 << 20 // the lines above those that are shown tell whether they are secret
 	tailLines = 10
 	lineWidth = 240
 )
@@ -34,12 +34,21 @@ func (c *capture) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// WithLastLines adds the end of a program's output to a finding about it.
+// WithLastLines adds the end of a program's messages to a finding about it.
 func WithLastLines(problem *finding.Finding, output []byte) *finding.Finding {
-	lines := strings.FieldsFunc(string(output[max(0, len(output)-tailBytes):]), func(r rune) bool { return r == '\n' || r == '\r' })
-	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
-	for _, line := range lines[max(0, len(lines)-tailLines):] {
-		problem = problem.Noting(finding.Pos{}, "| %s", finding.Clip(line, lineWidth))
+	return quoting(problem, output, false)
+}
+
+func quoting(problem *finding.Finding, output []byte, isData bool) *finding.Finding {
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(output[max(0, len(output)-tailBytes):]))
+	var notes []finding.Note
+	for i, line := range slices.Backward(strings.Split(text, "\n")) {
+		if strings.TrimSpace(line) != "" && len(notes) < tailLines {
+			quote := &finding.Quote{Output: text, Line: i + 1, IsData: isData}
+			notes = append(notes, finding.Note{Text: "| " + finding.Clip(line, lineWidth), Quote: quote})
+		}
 	}
+	slices.Reverse(notes)
+	problem.Notes = append(problem.Notes, notes...)
 	return problem
 }

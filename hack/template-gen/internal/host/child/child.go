@@ -33,6 +33,8 @@ type Program struct {
 	Pos     finding.Pos   // where the config names it
 	Install string        // the next step if it is not found
 
+	QuotesStdout bool // an error may quote its stdout, which is no manifest
+
 	mayPrompt bool // it may ask for a password on the terminal
 }
 
@@ -82,7 +84,7 @@ func (p Program) Output(ctx context.Context, stdin io.Reader, limit int, args ..
 		if problem.Next == "" && regexp.MustCompile(`(?i)\b(tty|terminal)\b`).Match(stderr.data) {
 			problem.Next = "this program runs without a terminal, so it cannot prompt; give it its credentials another way"
 		}
-		return nil, WithLastLines(problem, stderr.data)
+		return nil, quoting(problem, stderr.data, stderr == stdout && !p.QuotesStdout)
 	}
 	return stdout.data, nil
 }

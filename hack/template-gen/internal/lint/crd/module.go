@@ -165,7 +165,7 @@ func (l Loader) askGo(ctx context.Context, dir, workspace, name, ifUnknown strin
 	const longestAnswer = 1 << 20
 	program := child.Program{
 		Role: "looking up the module " + name, Command: []string{"go"}, Dir: dir, NoExec: l.NoExec,
-		Env: []string{"GOWORK=" + workspace}, Install: "install Go, or name a directory of CRDs",
+		Env: []string{"GOWORK=" + workspace}, Install: "install Go, or name a directory of CRDs", QuotesStdout: true,
 	}
 	answer, err := program.Output(ctx, nil, longestAnswer, append(args, "-json", name)...)
 	if err == nil {

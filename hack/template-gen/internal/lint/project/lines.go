@@ -50,3 +50,11 @@ func (l Lines) ItemAround(i int) int {
 	}
 	return i
 }
+
+// Block is the line at i and all that is nested in it, or nothing if there is no such line.
+func (l Lines) Block(i int) Lines {
+	if i < 0 || i >= len(l) {
+		return nil
+	}
+	return l[i:l.BlockEnd(i)]
+}

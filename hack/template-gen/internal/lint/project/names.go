@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
@@ -27,7 +28,7 @@ func NameDistance(a, b string) int {
 
 // FieldName names an object's kind and one of its fields.
 func FieldName(o manifest.Object, at manifest.Path) string {
-	return strings.TrimSpace(o.ID.Kind + " " + server.FieldName(o.Node, at))
+	return strings.TrimSpace(o.ID.Kind + " " + server.FieldName(o.Node, secret.MaskPath(o.Node, at)))
 }
 
 // EndsInAny reports whether a key has one of some endings, in any case. "profiles" does not count as "files".

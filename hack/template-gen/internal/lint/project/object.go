@@ -1,11 +1,6 @@
 package project
 
 import (
-	"slices"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -34,17 +29,7 @@ func (o *Object) Pos(at manifest.Path) finding.Pos { return o.LastWrite(at).Pos 
 // PosWithin is the line of a word at an offset into a value of several lines.
 func (o *Object) PosWithin(at manifest.Path, offset int, word string) finding.Pos {
 	write := o.LastWrite(at)
-	if write.Source == nil || write.Source.Style&yaml.LiteralStyle != 0 {
-		return write.PosAt(offset)
-	}
-	// The source's lines are folded or escaped, so the word is looked for.
-	text, first := o.Template.Project.Lines(write.Pos.File), write.Pos.Line-1
-	if first >= 0 && first < len(text) {
-		if i := slices.IndexFunc(text[first:text.BlockEnd(first)], func(line string) bool { return strings.Contains(line, word) }); i > 0 {
-			write.Pos.Line += i
-		}
-	}
-	return write.Pos
+	return write.PosOfWord(o.Template.Project.Lines(write.Pos.File).Block(write.Pos.Line-1), offset, word)
 }
 
 // LostQuotes reports whether a scalar is quoted in its source and bare in the template.

@@ -39,6 +39,7 @@ func unusedFiles(p *project.Project, selected []*project.Result) (found []*findi
 		return nil
 	}
 	// A kustomization names its files even if it is broken, but an addon finds them by listing its directories.
+	mayBeNeeded := map[string]bool{}
 	for target, read := range p.Readers().Unfinished {
 		dirs := slices.Clone(target.Sources)
 		for _, name := range read {
@@ -46,14 +47,14 @@ func unusedFiles(p *project.Project, selected []*project.Result) (found []*findi
 				dirs = append(dirs, path.Dir(name))
 			}
 		}
-		maps.DeleteFunc(candidates, func(name string, _ bool) bool {
-			mayBeNeeded := slices.ContainsFunc(dirs, func(dir string) bool { return tree.Within(dir, name) })
-			if mayBeNeeded {
+		for name := range candidates {
+			if slices.ContainsFunc(dirs, func(dir string) bool { return tree.Within(dir, name) }) {
+				mayBeNeeded[name] = true
 				p.Skip(project.Skip{Rule: UnusedFile, What: name, Why: "a target that does not build may need such a file", Targets: []string{target.Output}})
 			}
-			return mayBeNeeded
-		})
+		}
 	}
+	maps.DeleteFunc(candidates, func(name string, _ bool) bool { return mayBeNeeded[name] })
 	for _, name := range slices.Sorted(maps.Keys(candidates)) {
 		problem := finding.At(finding.Pos{File: name, Line: 1}, unusedCause).Then("list the file in a kustomization, or delete it")
 		problem.HideLine = true

@@ -9,7 +9,6 @@ import (
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	apiservercel "k8s.io/apiserver/pkg/cel"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 )
@@ -91,13 +90,15 @@ func (s *Schema) findFaults(at partial.Field, schema *structural.Structural, n n
 const maxRuleCost = 10_000_000
 
 func checkRule(rule partial.Field, compiled cel.CompilationResult, schema *structural.Structural, n nesting) {
-	for field, err := range map[string]*apiservercel.Error{"rule": compiled.Error, "messageExpression": compiled.MessageExpressionError} {
-		if err != nil {
-			_, reason, _ := strings.Cut(err.Detail, "ERROR: <input>:")
-			reason, _, _ = strings.Cut(cmp.Or(reason, err.Detail), "\n")
-			rule.Get(field).Refuse("correct the CEL expression", "does not compile: %s", reason)
-			return
-		}
+	field, err := "rule", compiled.Error
+	if err == nil {
+		field, err = "messageExpression", compiled.MessageExpressionError
+	}
+	if err != nil {
+		_, reason, _ := strings.Cut(err.Detail, "ERROR: <input>:")
+		reason, _, _ = strings.Cut(cmp.Or(reason, err.Detail), "\n")
+		rule.Get(field).Refuse("correct the CEL expression", "does not compile: %s", reason)
+		return
 	}
 	if math.IsInf(n.count, 1) {
 		n.count = float64(compiled.MaxCardinality)

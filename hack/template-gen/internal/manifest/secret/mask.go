@@ -8,12 +8,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // Hidden is what a report shows in place of a secret.
 const Hidden = "(hidden)"
-
-var placeholderWithDefault = regexp.MustCompile(`^(\$\{\w+:?[=-])[^}]*\}$`)
 
 // Mask returns a copy of a value in this scope, without its secrets, aliases and comments.
 func (s Scope) Mask(node *yaml.Node) *yaml.Node {
@@ -27,15 +26,22 @@ func (s Scope) Mask(node *yaml.Node) *yaml.Node {
 		}
 	})
 	s.visit(masked, func(value *yaml.Node, whole bool) {
-		if !whole {
-			value.Value = MaskText(value.Value)
-		} else if match := placeholderWithDefault.FindStringSubmatch(value.Value); match != nil {
-			*value = *manifest.String(match[1] + Hidden + "}")
+		if whole {
+			*value = *manifest.String(hide(value.Value))
 		} else {
-			*value = *manifest.String(Hidden)
+			value.Value = MaskText(value.Value)
 		}
 	})
 	return masked
+}
+
+// hide keeps the name of a variable that is all of a value, and hides only its default.
+func hide(value string) string {
+	uses := placeholder.Uses(value)
+	if len(uses) == 1 && uses[0].GivesDefault() && uses[0].End-uses[0].Offset == len(value) {
+		return uses[0].Start() + Hidden + "}"
+	}
+	return Hidden
 }
 
 // Values lists the secrets in documents, for Scrub.
@@ -66,11 +72,17 @@ func Values(documents ...*yaml.Node) (values []string) {
 	return values
 }
 
+// MaskAll hides each line of a text, such as a file that a secretGenerator reads.
+func MaskAll(text string) string { return anyLine.ReplaceAllLiteralString(text, Hidden) }
+
+var anyLine = regexp.MustCompile(`\S[^\r\n]*`)
+
 // Scrub hides values in a message from another program. It leaves alone those that are so short that any text has them.
 func Scrub(message string, values []string) string {
 	const shortest = 6
 	for _, value := range slices.SortedFunc(slices.Values(values), func(a, b string) int { return len(b) - len(a) }) {
-		if value = strings.TrimSpace(value); len(value) >= shortest {
+		value = strings.TrimSpace(value)
+		if len(value) >= shortest {
 			message = strings.ReplaceAll(message, value, Hidden)
 		}
 	}

@@ -1,19 +1,21 @@
 // Package secret is the one definition of what no report may show. A value is secret if it is
 //
 //   - the content of a Secret, wherever that Secret is nested;
-//   - on its way into one: under stringData, in a secretGenerator's literals, or in a patch for a Secret;
+//   - on its way into one: under stringData, in a secretGenerator, or in a patch or a replacement for a Secret;
 //   - any of these within a text, such as a manifest in a ConfigMap, also in base64.
 //
-// The names of keys stay visible, and so does a value that is only ${PLACEHOLDERS}.
+// The names of keys stay visible, and so does a value that is only ${PLACEHOLDERS}. A report is most
+// often about a source with a mistake, so a misspelt or misplaced secret is one too.
 package secret
 
 import (
-	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // Scope says how a place in a document relates to a Secret. Code that walks a document
@@ -22,40 +24,43 @@ import (
 type Scope int
 
 const (
-	outside    Scope = iota
-	inSecret         // a Secret itself
-	inMetadata       // a Secret's metadata
-	inData           // a map whose keys are public and whose values are not
-	inFeeder         // a generator or a patch that writes to a Secret
-	inValue          // all of it is secret, whatever its shape
+	outside         Scope = iota
+	inSecret              // a Secret itself
+	inMetadata            // a Secret's metadata
+	inData                // a map whose keys are public and whose values are not
+	inKustomization       // one with a secretGenerator, whose literals may have slipped anywhere
+	inGenerator           // an entry of secretGenerator
+	inFeeder              // a patch or a replacement that may write to a Secret
+	inValue               // all of it is secret, whatever its shape
 )
-
-var dataPointer = regexp.MustCompile(`^/(data|stringData)(/|$)`)
 
 // Enter is the scope of a map, of which there may be several versions.
 func (s Scope) Enter(versions ...*yaml.Node) Scope {
 	switch {
-	case s != outside:
+	case s != outside && s != inKustomization:
 		return s
 	case slices.ContainsFunc(versions, isSecret):
 		return inSecret
+	case slices.ContainsFunc(versions, isGenerator):
+		return inGenerator
 	case slices.ContainsFunc(versions, feedsSecret):
 		return inFeeder
+	case slices.ContainsFunc(versions, hasGenerator):
+		return inKustomization
 	}
-	return outside
+	return s
 }
 
-// isSecret tells a Secret from a reference to one, which has a name beside its kind.
-func isSecret(node *yaml.Node) bool {
-	has := func(key string) bool { return manifest.Get(node, key) != nil }
-	return manifest.Text(node, "kind") == "Secret" && (has("data") || has("metadata") || has("apiVersion") && !has("name"))
-}
-
-// feedsSecret counts any JSON patch for /data, since a patch file does not say what its target is.
-func feedsSecret(node *yaml.Node) bool {
-	return manifest.Text(node, "kind") == "SecretGenerator" || manifest.Text(node, "target", "kind") == "Secret" ||
-		manifest.Get(node, "op") != nil && dataPointer.MatchString(manifest.Text(node, "path"))
-}
+var (
+	secretFields    = []string{"apiVersion", "kind", "type", "immutable"}
+	generatorFields = []string{"apiVersion", "kind", "metadata", "name", "namespace", "type", "behavior", "options", "files", "envs", "env"}
+	feederFields    = []string{"op", "path", "from", "target", "targets", "options", "source", "apiVersion", "kind", "metadata"}
+	// textFields are those of a kustomization in which KEY=VALUE is no literal of a Secret.
+	textFields = []string{
+		"configMapGenerator", "patch", "patchesStrategicMerge", "generators", "transformers", "validators",
+		"helmCharts", "labelSelector", "annotationSelector", "fieldPath", "fieldPaths",
+	}
+)
 
 // Key is the scope of a field of the map that was entered.
 func (s Scope) Key(name string) Scope {
@@ -64,14 +69,18 @@ func (s Scope) Key(name string) Scope {
 		return inValue
 	case name == "stringData", s == inSecret && name == "data":
 		return inData
-	case s == inSecret && name == "metadata", s == inMetadata && name != "kubectl.kubernetes.io/last-applied-configuration":
+	case s == inSecret && name == "metadata", s == inMetadata && name != "data" && name != "kubectl.kubernetes.io/last-applied-configuration":
 		return inMetadata
-	case s == inMetadata, s == inSecret && !slices.Contains([]string{"apiVersion", "kind", "type", "immutable"}, name):
+	case s == inMetadata, s == inSecret && !slices.Contains(secretFields, name):
 		return inValue
-	case s == inFeeder && slices.Contains([]string{"literals", "patch", "jsonOp", "value"}, name):
+	case s == inFeeder && !slices.Contains(feederFields, name):
 		return inValue
-	case name == "secretGenerator":
-		return inFeeder
+	case s == inGenerator && !slices.Contains(generatorFields, name), s == inKustomization && name == "literals":
+		return inValue
+	case isGeneratorKey(name):
+		return inGenerator
+	case s == inGenerator, s == inKustomization && !slices.Contains(textFields, name):
+		return inKustomization
 	}
 	return outside
 }
@@ -92,6 +101,16 @@ func At(path manifest.Path, versions ...*yaml.Node) Scope {
 		}
 	}
 	return scope
+}
+
+// MaskPath returns a path into a document, in which a key that may be a misplaced secret is hidden.
+func MaskPath(document *yaml.Node, path manifest.Path) manifest.Path {
+	for i, key := range path {
+		if !isDataKey(key) && At(path[:i], document) == inData {
+			return path[:i].Key(Hidden)
+		}
+	}
+	return path
 }
 
 // Covers reports whether the value at a path in a document is secret, or has a secret within it.
@@ -130,19 +149,31 @@ func (s Scope) visit(node *yaml.Node, found func(node *yaml.Node, whole bool)) {
 
 // ofKey is the scope of a key itself. One that is a map or a list is a misread value, as in {{ x }}.
 func (s Scope) ofKey(key *yaml.Node) Scope {
-	if s != outside && key.Kind != yaml.ScalarNode {
+	switch {
+	case s != outside && key.Kind != yaml.ScalarNode, s == inData && !isDataKey(key.Value):
 		return inValue
+	case s == inKustomization, s == inGenerator:
+		return inKustomization
 	}
 	return outside
 }
 
-var onlyPlaceholders = regexp.MustCompile(`^(\s*\$\{\s*\w+(:?[=-]("")?)?\s*\})*\s*$`)
+// isOnlyVariables reports whether a text holds nothing but variables, with no default or other operand.
+func isOnlyVariables(text string) bool {
+	hasOperand := func(use *placeholder.Use) bool { return use.Default != "" && use.Default != `""` }
+	return strings.TrimSpace(placeholder.Variable.Fill(text, "")) == "" && !slices.ContainsFunc(placeholder.Uses(text), hasOperand)
+}
 
 func (s Scope) isWhole(node *yaml.Node) bool {
-	if s != inValue && (s != inData || node.Kind == yaml.MappingNode) {
-		return node.Kind == yaml.ScalarNode && isEncodedSecret(node.Value)
+	isScalar := node.Kind == yaml.ScalarNode
+	switch {
+	case s == inValue, s == inData && node.Kind != yaml.MappingNode, s == inGenerator && isScalar:
+	case s == inKustomization && isScalar:
+		return IsLiteral(node.Value)
+	default:
+		return isScalar && isEncodedSecret(node.Value)
 	}
 	// YAML reads an unquoted password that starts with ! as a tag, and one with & as an anchor.
-	isPlain := node.Kind == yaml.ScalarNode && node.Style&yaml.TaggedStyle == 0 && node.Anchor == ""
-	return !isPlain || !manifest.IsNull(node) && !onlyPlaceholders.MatchString(node.Value)
+	isPlain := isScalar && node.Style&yaml.TaggedStyle == 0 && node.Anchor == ""
+	return !isPlain || !manifest.IsNull(node) && !isOnlyVariables(node.Value)
 }

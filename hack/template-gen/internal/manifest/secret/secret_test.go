@@ -33,6 +33,10 @@ var texts = map[string]string{
 	"generator":         "secretGenerator:\n- name: public\n  literals: [a=hunter2]\n",
 	"JSON patch":        "- {op: add, path: /kind, value: public}\n- {op: add, path: /data/a, value: hunter2}\n",
 	"patch with target": "patches:\n- target: {kind: Secret, name: public}\n  patch: '{kind: Any, data: {a: hunter2}}'\n",
+	"misspelt literals": "secretGenerator:\n- name: public\n  literal: [a=hunter2]\n",
+	"literal as a file": "secretGenerator:\n- name: public\n  files: [a=hunter2]\n",
+	"replacement":       "- targets: [{select: {kind: Secret, name: public}}]\n  sourceValue: hunter2\n",
+	"env line as a key": head + "data:\n  'a: hunter2': ''\n",
 	"windows":           "\uFEFF" + strings.ReplaceAll(head+"data:\n  é: hunter2\n", "\n", "\r\n"),
 }
 
@@ -78,6 +82,24 @@ func TestScrubHidesWhatAnotherProgramQuotes(t *testing.T) {
 		documents, _ := manifest.Decode("", []byte(texts[name]))
 		if got := Scrub("cannot use hunter2 in public", Values(documents...)); got != "cannot use (hidden) in public" {
 			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestNamesThatSuggestASecret(t *testing.T) {
+	for name, want := range map[string]bool{
+		"AZURE_CLIENT_SECRET": true, "CLOUD_YAML_B64": true, "caCert": true, "apiKey": true, "AUTH_HEADER": true, "db_passwd": true,
+		"CLUSTER_NAME": false, "CERT_MANAGER_VERSION": false, "SSH_KEY_NAME": false, "OS_AUTH_URL": false,
+	} {
+		if IsName(name) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+	for command, want := range map[string]bool{
+		"tool --token abc": true, "tool --ca-cert=abc": true, "helm template keycloak ./chart --set secret.name=a": false,
+	} {
+		if InCommand(command) != want {
+			t.Errorf("%s: want %v", command, want)
 		}
 	}
 }

@@ -28,31 +28,35 @@ func Lines(text string) map[int]int {
 	if !mayHoldSecret(text) {
 		return nil
 	}
-	found, lines, start := map[int]int{}, strings.Split(text, "\n"), 0
+	found := map[int]int{}
 	// Each document is read on its own, so that a broken one does not hide the others.
-	for end := 0; end <= len(lines); end++ {
-		if end == len(lines) || end > start && strings.HasPrefix(lines[end], "---") {
-			document{lines[start:end], start, found}.search()
-			start = end
-		}
+	for above, lines := range manifest.SplitDocuments(strings.Split(text, "\n")) {
+		document{lines, above, found}.search()
 	}
 	return found
 }
 
+// mayHoldSecret is a quick test that spares most texts the parsing.
 func mayHoldSecret(text string) bool {
-	return strings.Contains(text, "Secret") || strings.Contains(text, "stringData") ||
-		strings.Contains(text, "secretGenerator") || strings.Contains(text, "/data")
+	has := func(word string) bool { return strings.Contains(text, word) }
+	words := []string{"Secr", ": secret\n", "ecretGen", "Generator", "stringData", "/data", "ourceVal", "fieldPaths", "target:"}
+	return slices.ContainsFunc(words, has) ||
+		has("apiVersion") && has("data") && !has("\nkind: ")
 }
 
 // These find a secret in a text that is not YAML. Quotes may be escaped, as in JSON within a command.
 var (
-	secretKind = regexp.MustCompile(`\bkind[\\"']*\s*:[\s\\"']*Secret\b`)
-	secretKey  = regexp.MustCompile(`\b(stringData|secretGenerator|SecretGenerator)\b|\bpath[\\"']*\s*:[\s\\"']*/data\b[^$]*\bvalue\b`)
-	dataKey    = regexp.MustCompile(`\bdata[\\"']*\s*:`)
+	secretKind = regexp.MustCompile(`\bkind[\\"']*\s*:?[\s\\"']*[Ss]ecret\b|(?m)^\s*\w*: Secret\s*$`)
+	secretKey  = regexp.MustCompile(`\b(stringData|[sS]ecretGen\w*|sourceVal\w*)\b|\bpath[\\"']*\s*:[\s\\"']*/data\b[^$]*\bvalue\b`)
+	dataKey    = regexp.MustCompile(`\b(data|patch|value)[\\"']*\s*:|(?m)^\s*data\s*$`)
+	coreGroup  = regexp.MustCompile(`\bapiVersion\W+v1\b`)
+	headOnly   = regexp.MustCompile(`(?m)^apiVersion: v1\s+^data:`) // as kustomize prints a Secret, up to its kind
 )
 
 func looksSecret(text string) bool {
-	return secretKey.MatchString(text) && strings.Contains(text, ":") || secretKind.MatchString(text) && dataKey.MatchString(text)
+	return secretKey.MatchString(text) && strings.Contains(text, ":") ||
+		secretKind.MatchString(text) && (dataKey.MatchString(text) || coreGroup.MatchString(text)) ||
+		headOnly.MatchString(text) && !strings.Contains(text, "\nkind: ")
 }
 
 func isEncodedSecret(text string) bool {
@@ -90,7 +94,8 @@ func (d document) search() {
 		switch {
 		case node.Style&yaml.LiteralStyle != 0 && !whole:
 			for line, shown := range Lines(node.Value) {
-				if line += node.Line; line <= len(d.lines) {
+				line += node.Line
+				if line <= len(d.lines) {
 					d.hideFrom(line, shown+d.blockIndent(node))
 				}
 			}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -47,8 +48,9 @@ func (c *entryCheck) sourceCount() (count int) {
 }
 
 func (c *entryCheck) checkGlobs() {
-	for key, patterns := range map[string][]string{"from": {c.From}, "exclude": c.Exclude, "keep": c.Keep, "reads": c.Reads} {
-		for _, pattern := range patterns {
+	globs := map[string][]string{"from": {c.From}, "exclude": c.Exclude, "keep": c.Keep, "reads": c.Reads}
+	for _, key := range slices.Sorted(maps.Keys(globs)) {
+		for _, pattern := range globs[key] {
 			if !doublestar.ValidatePattern(pattern) {
 				c.add(finding.At(c.Pos(key), "%q is not a valid glob", pattern).Then("close its brackets, or put a backslash before them"))
 			}

@@ -45,7 +45,8 @@ func Plan(ctx context.Context, project change.Project, findings []*finding.Findi
 		result.Fixes = append(result.Fixes, fix)
 	}
 	var pairs []change.Pair
-	if result.Edited, pairs, err = build(ctx, project, inputs, accepted); err != nil {
+	result.Edited, pairs, err = build(ctx, project, inputs, accepted)
+	if err != nil {
 		return nil, err
 	}
 	targets := make([]*plan.Target, len(pairs))

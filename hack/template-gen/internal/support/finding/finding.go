@@ -71,8 +71,16 @@ const Deprecated = "deprecated"
 
 // Note is a further line under a finding, about another place if Pos is set.
 type Note struct {
-	Text string
-	Pos  Pos
+	Text  string
+	Pos   Pos
+	Quote *Quote // set if Text is a line that a program printed
+}
+
+// Quote says where a note's line comes from, so that a report can tell whether it is secret.
+type Quote struct {
+	Output string
+	Line   int  // in Output, from 1
+	IsData bool // Output is the program's result, such as a part of a manifest, and not a message
 }
 
 // Finding is one thing that is wrong. It is also an error.
