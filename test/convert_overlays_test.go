@@ -47,6 +47,11 @@ func generateOverlays(seed uint64) testkit.Files {
 			m.pick("", "", "patchesStrategicMerge:\n- ../../patches/merge-0.yaml\n", "patchesStrategicMerge:\n- ../../patches/two.yaml\n- ../../patches/merge-1.yaml\n") +
 			m.patches()
 	}
+	for i := range 2 { // convert would list a component that no overlay uses
+		if !strings.Contains(fmt.Sprint(m.files), fmt.Sprint("- ../../components/", i)) {
+			delete(m.files, fmt.Sprintf("components/%d/kustomization.yaml", i))
+		}
+	}
 	for name, text := range m.files {
 		if seed%4 == 3 {
 			m.files[name] = strings.ReplaceAll(text, "\n", "\r\n")

@@ -70,7 +70,7 @@ func (o oracle) compare(t *testing.T, oldStream, newStream string, except ...str
 	return len(want)
 }
 
-// kubeadmVersion is the one thing that convert changes and Cluster API's webhook does not:
+// kubeadmVersion is something that convert changes and Cluster API's webhook does not:
 // the version in a ClusterClass's references to its templates.
 var kubeadmVersion = regexp.MustCompile(`^((?:bootstrap|controlplane)\.cluster\.x-k8s\.io)/v1beta1$`)
 
@@ -100,6 +100,7 @@ func firstDifference(at string, want, got any, except []string) string {
 				return difference
 			}
 		}
+	case strings.HasSuffix(at, ".strategy.type") && want == nil && got == "RollingUpdate": // v1beta2's CRDs require it
 	case !reflect.DeepEqual(want, got):
 		return fmt.Sprintf("%s is %#v, and Cluster API gives %#v", at, got, want)
 	}

@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -21,11 +23,13 @@ func convertCommand() *command {
 			"regenerated, all or none. The exit code is 1 if some places must be fixed by hand; each is listed with what to do.",
 		examples: []string{
 			"template-gen convert " + fieldrules.ClusterAPI() + " --dry-run",
+			"template-gen convert " + fieldrules.ClusterAPI() + " --exclude 'test/e2e/data/*/v1.*'",
 			"template-gen convert " + fieldrules.ClusterAPI(),
 			"template-gen convert hack/v1alpha2.yaml e2e",
 		},
 		flags: []cli.Flag{
 			boolFlag("dry-run", "print the change as a unified diff, and write nothing"),
+			listFlag("exclude", "leave the files and directories that match `GLOB` at the old version; a GLOB without a slash matches names"),
 			boolFlag("force", "also edit files that are untracked or have unstaged changes"),
 		},
 		formats: allFormats,
@@ -49,12 +53,13 @@ func runConvert(c *call) error {
 	project := change.NewProject(p, c.buildOptions())
 	targets := project.Targets()
 	if len(c.args) > 1 {
-		if targets, err = p.Select(c.selectors(c.args[1:])); err != nil {
+		targets, err = p.Select(c.selectors(c.args[1:]))
+		if err != nil {
 			return err
 		}
 	}
 	dryRun := c.flags.Bool("dry-run")
-	done, err := convert.Plan(c.ctx, project, set, targets)
+	done, err := convert.Plan(c.ctx, project, convert.Request{Rules: set, Selected: targets, Exclude: c.excludeGlobs(), Linter: convertLinter{c}})
 	if err == nil && !dryRun {
 		err = done.Write(c.ctx, c.flags.Bool("force"))
 	}
@@ -65,6 +70,18 @@ func runConvert(c *call) error {
 	}
 	c.out.Conversion(done, dryRun, c.log)
 	return outcome(nil, len(done.Manual) > 0)
+}
+
+// excludeGlobs makes each glob with a slash start at the project root, and not at the working directory.
+func (c *call) excludeGlobs() (globs []string) {
+	for _, typed := range c.selectors(c.flags.StringSlice("exclude")) {
+		if strings.Contains(filepath.ToSlash(typed.Text), "/") {
+			globs = append(globs, typed.Path+"/")
+		} else {
+			globs = append(globs, typed.Text)
+		}
+	}
+	return globs
 }
 
 func (c *call) readRules(typed string) (*fieldrules.Set, error) {

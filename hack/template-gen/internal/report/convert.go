@@ -55,12 +55,14 @@ func (p *Printer) Conversion(done *convert.Result, dryRun bool, log *Printer) {
 			jsonEdits
 			Proven     int           `json:"proven"`
 			Unselected []string      `json:"unselected"`
+			Overlays   []string      `json:"overlays"`
 			Unread     []string      `json:"unread"`
 			Manual     []jsonFinding `json:"manual"`
+			Notes      []jsonFinding `json:"notes"`
 			Diff       string        `json:"diff,omitempty"`
 		}{
 			version1, len(done.Manual) == 0, dryRun, p.jsonEdits(done.Edited), done.Proven,
-			p.paths(done.Unselected), p.paths(done.Unread), p.jsonFindings(done.Manual), patch,
+			p.paths(done.Unselected), p.paths(done.Overlays), p.paths(done.Unread), p.jsonFindings(done.Manual), p.jsonFindings(done.Notes), patch,
 		})
 		return
 	case !dryRun:
@@ -86,6 +88,17 @@ func (p *Printer) Conversion(done *convert.Result, dryRun bool, log *Printer) {
 		p.Line("%s", conversionSummary(done, dryRun))
 		if len(done.Unselected) > 0 {
 			p.aside("also converted, because of shared sources: "+firstOf(p.paths(done.Unselected), 3), "")
+		}
+		if len(done.Overlays) > 0 {
+			p.aside("also converted and proven, though no target builds them: "+firstOf(p.paths(done.Overlays), 3), "")
+		}
+		for _, note := range done.Notes {
+			text := note.Cause
+			if at := note.Pos; at.File != "" {
+				at.File = p.Path(at.File)
+				text = at.String() + ": " + text
+			}
+			p.aside(text, note.Next)
 		}
 		if n := len(done.Unread); n > 0 {
 			p.aside(fmt.Sprintf("not converted, because no target reads %s: %s", verb(n, "it", "them"), firstOf(p.paths(done.Unread), 3)),
@@ -118,7 +131,8 @@ func (p *Printer) unifiedDiff(edited *change.Edited, log *Printer) string {
 	var patch strings.Builder
 	add := func(file edit.Change) {
 		text, complete := p.fileDiff(file)
-		if patch.WriteString(text); !complete {
+		patch.WriteString(text)
+		if !complete {
 			log.Line("%s: the diff hides a secret, so git can apply it only with --show-secrets", p.Path(file.Name))
 		}
 	}

@@ -1,49 +1,112 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// These stand for values that are known only once a Cluster uses the class.
-const (
-	computed = "__computed__" // by the valueFrom of the operation at hand
-	unknown  = "__unknown__"  // any other
-)
-
-// classPatch converts the operations of one definition of a ClusterClass's patch. Its
-// selector is converted later, like any other reference.
-func (c *converter) classPatch(definition *yaml.Node, report fieldrules.Report) {
-	selector, operations := manifest.Get(definition, "selector"), manifest.Get(definition, "jsonPatches")
-	kind := c.rules.Old(selector)
-	if kind == nil || !manifest.IsList(operations) {
-		return
-	}
-	var converted []*yaml.Node
-	for _, op := range operations.Content {
-		replacement, problem := c.classOperation(kind, selector, op, report)
-		if problem != nil {
-			replacement = []*yaml.Node{op}
-			if path := manifest.Get(op, "path"); path != nil {
-				report(path, problem)
-			}
+// class converts the patches of a ClusterClass. Their selectors are converted later, like any other reference.
+func (c *converter) class(class *yaml.Node, report fieldrules.Report) {
+	c.noteExtensions(class, report)
+	c.skipEmptyDefaults(class)
+	for _, patch := range manifest.Items(manifest.Get(class, "spec", "patches")) {
+		list := manifest.Get(patch, "definitions")
+		if !manifest.IsList(list) {
+			continue
 		}
-		converted = append(converted, replacement...)
+		var definitions []*yaml.Node
+		for _, definition := range list.Content {
+			definitions = append(definitions, c.definition(definition, report)...)
+		}
+		list.Content = definitions
 	}
-	if len(converted) == 0 && len(operations.Content) > 0 {
-		definition.Content = nil
-	}
-	operations.Content = converted
+	dropEmptyPatches(class)
 }
 
-// dropEmptyPatches removes the definitions that classPatch has emptied, and the patches that had no others.
+func isClass(node *yaml.Node) bool { return manifest.Text(node, "kind") == capi.ClusterClass.Name }
+
+// noteExtensions points out the external patches of a class whose templates change.
+func (c *converter) noteExtensions(class *yaml.Node, report fieldrules.Report) {
+	var kind *fieldrules.Kind
+	for _, ref := range capi.TemplateRefs(manifest.NewObject(class)) {
+		kind = cmp.Or(kind, c.rules.Old(ref.Node))
+	}
+	for _, patch := range manifest.Items(manifest.Get(class, "spec", "patches")) {
+		if key, _ := manifest.Field(patch, "external"); key != nil && kind != nil {
+			note := finding.New("the extension of the patch %q will now get %s objects", manifest.Text(patch, "name"), kind.To).
+				Then("check that it reads and patches %s at that version", kind.Name)
+			note.Rule = onlyNote
+			report(key, note)
+		}
+	}
+}
+
+// definition returns the definitions that take the place of one. There are several if its templates need different operations.
+func (c *converter) definition(definition *yaml.Node, report fieldrules.Report) (definitions []*yaml.Node) {
+	selector, list := manifest.Get(definition, "selector"), manifest.Get(definition, "jsonPatches")
+	kind := c.rules.Old(selector)
+	if kind == nil || len(manifest.Items(list)) == 0 {
+		return []*yaml.Node{definition}
+	}
+	var parts []classPart
+	for _, op := range list.Content {
+		for _, part := range c.classParts(kind, classOperation{definition, selector, op}, report) {
+			switch last := len(parts) - 1; {
+			case len(part.operations) == 0:
+			case last >= 0 && slices.Equal(parts[last].roles, part.roles):
+				parts[last].operations = append(parts[last].operations, part.operations...)
+			default:
+				parts = append(parts, part)
+			}
+		}
+	}
+	if len(parts) == 0 {
+		definition.Content = nil
+		return []*yaml.Node{definition}
+	}
+	definitions = []*yaml.Node{definition}
+	for range parts[1:] {
+		definitions = append(definitions, newDefinition(edit.Detached(selector)))
+	}
+	for i, part := range parts {
+		manifest.Get(definitions[i], "jsonPatches").Content = part.operations
+		if part.roles != nil {
+			narrow(manifest.Get(definitions[i], "selector", "matchResources"), part.roles)
+		}
+	}
+	return definitions
+}
+
+func newDefinition(selector *yaml.Node) *yaml.Node {
+	return manifest.Map(manifest.String("selector"), selector, manifest.String("jsonPatches"), manifest.List())
+}
+
+// narrow makes a selector's matchResources select only some of its roles.
+func narrow(match *yaml.Node, roles []classRole) {
+	manifest.DeleteFields(match, func(key, value *yaml.Node) bool {
+		own := slice.Filter(roles, func(role classRole) bool { return role.selector == key.Value })
+		if names := manifest.Get(value, "names"); names != nil {
+			written := names.Content
+			names.Content = nil
+			for _, role := range own {
+				same := slice.Filter(written, func(name *yaml.Node) bool { return name.Value == role.workerClass })
+				names.Content = append(names.Content, append(same, manifest.String(role.workerClass))[0])
+			}
+		}
+		return len(own) == 0
+	})
+}
+
+// dropEmptyPatches removes the definitions that were emptied, and the patches that had no others.
 func dropEmptyPatches(class *yaml.Node) {
 	drop := func(holder *yaml.Node, key string, isEmpty func(*yaml.Node) bool) (lostAll bool) {
 		list := manifest.Get(holder, key)
@@ -57,114 +120,4 @@ func dropEmptyPatches(class *yaml.Node) {
 	if drop(spec, "patches", func(patch *yaml.Node) bool { return drop(patch, "definitions", isEmptyCollection) }) {
 		manifest.Delete(spec, "patches")
 	}
-}
-
-// classOperation returns the operations that take the place of one, or why a person must convert it.
-func (c *converter) classOperation(kind *fieldrules.Kind, selector, op *yaml.Node, report fieldrules.Report) ([]*yaml.Node, *finding.Finding) {
-	path := ops.PathOf(op, "path")
-	field := kind.Follow(path)
-	if field.Dropped {
-		return nil, finding.New("this patch sets a field that is gone from %s in %s", kind.Name, kind.To).Then("remove the operation")
-	}
-	facts := c.classFacts[operationKey(selector, op)]
-	plain := facts.plain(op)
-	transitions, computesOldForm := c.classTransitions(kind, plain, facts.templates, report)
-	switch {
-	case len(transitions) == 0:
-		return []*yaml.Node{op}, nil
-	case computesOldForm || buildsOldShape(kind, op):
-		help := "make its valueFrom give the form of " + kind.To
-		if !slices.Equal(path, field.Path) {
-			help += ", and change its path to " + field.Path.Pointer()
-		}
-		if parent := ops.MissingParent(transitions[0].from, ops.New("add", field.Path, nil)); parent != nil {
-			help += "; the template does not have " + manifest.Text(parent, "path") + " any more, so add that first"
-		}
-		return nil, finding.New("this patch computes a value in the form that %s had in %s", kind.Name, kind.From).Then("%s", help)
-	}
-	chosen, trials := c.choose(c.classCandidates(plain, field, facts, transitions), transitions, func(all []trialResult) bool {
-		return !hasTest(all[0].first) && !slices.ContainsFunc(all, func(o trialResult) bool { return !sameOperations(o.first, all[0].first) })
-	})
-	if trials == nil {
-		return nil, noSingleOperation(kind, field, transitions)
-	}
-	if value := manifest.Get(op, "value"); facts.makesRoom && isEmptyCollection(value) {
-		manifest.Get(chosen[0], "value").Content = nil
-		if facts.mayStayEmpty {
-			report(value, finding.New("only optional patches add to this empty value, and %s may refuse it if it stays empty", kind.To).
-				Then("give it a first item, or make sure that one of those patches always applies"))
-		}
-	}
-	chosen = slices.Concat(trials[0].first, chosen)
-	for _, each := range chosen {
-		if !restoreValueFrom(each, manifest.Get(op, "valueFrom")) {
-			return nil, finding.New("this patch computes a value that sits inside a list item or a new map in %s", kind.To).
-				Then("rewrite it as a valueFrom.template for %s", manifest.Text(each, "path"))
-		}
-	}
-	return chosen, nil
-}
-
-// classTransitions says what an operation must do to each template. There are none if it cannot be applied.
-func (c *converter) classTransitions(kind *fieldrules.Kind, op *yaml.Node, templates []*yaml.Node, report fieldrules.Report) (transitions []transition, computesOldForm bool) {
-	if len(ops.PathOf(op, "path")) == 0 {
-		return nil, false
-	}
-	if len(templates) == 0 {
-		templates = []*yaml.Node{standInTemplate(kind, op)}
-	}
-	for _, template := range templates {
-		to := c.converted(ops.Apply(template, op), func(value *yaml.Node, problem *finding.Finding) {
-			if value.Value != computed {
-				report(value, problem)
-			} else if !edit.IsNew(value) {
-				computesOldForm = true
-			}
-		})
-		if to == nil {
-			return nil, false
-		}
-		transitions = append(transitions, transition{from: c.converted(template, ignore), to: to, strict: true})
-	}
-	return transitions, computesOldForm
-}
-
-// classCandidates has only what a ClusterClass can do. It cannot name an item by its
-// index, so it changes one by replacing the list.
-func (c *converter) classCandidates(op *yaml.Node, field fieldrules.Field, facts classFacts, transitions []transition) [][]*yaml.Node {
-	candidates := slices.DeleteFunc(c.candidates(op, transitions), hasTest)
-	if field.Item == "" && mentions(op, computed) || facts.makesRoom { // such a value cannot be nested in a new parent
-		candidates = slices.DeleteFunc(candidates, func(candidate []*yaml.Node) bool {
-			return len(candidate) != 1 || manifest.Text(candidate[0], "path") != field.Path.Pointer()
-		})
-	}
-	if value := manifest.Get(op, "value"); field.Item == "" && mentions(op, computed) && manifest.Text(op, "op") == "replace" {
-		candidates = append(candidates, []*yaml.Node{writtenAs(op, ops.New("add", field.Path, value))}) // the template may have lost the field and its parents
-	}
-	if list := field.Path.In(transitions[0].to); field.Item != "" && list != nil && !mentions(list, unknown) {
-		candidates = append(candidates, []*yaml.Node{writtenAs(op, ops.New("replace", field.Path, list))})
-	}
-	return candidates
-}
-
-// noSingleOperation says why the templates need different operations.
-func noSingleOperation(kind *fieldrules.Kind, field fieldrules.Field, transitions []transition) *finding.Finding {
-	parent := field.Path
-	if field.Item == "" {
-		parent = parent[:max(1, len(parent)-1)]
-	}
-	if slices.ContainsFunc(transitions, func(t transition) bool { return parent.In(t.from) == nil }) {
-		return finding.New("this patch adds to %s, which may be missing, because %s does not allow it to be empty", parent[len(parent)-1], kind.To).
-			Then("give the template a first entry in %s, and change any patch that creates it to add to it", parent.Pointer())
-	}
-	return finding.New("what this patch must do in %s depends on the template or on the optional patches before it", kind.To).
-		Then("set this value in one place only: in the template, or in one patch that adds to %s", parent.Pointer())
-}
-
-func hasTest(operations []*yaml.Node) bool {
-	return slices.ContainsFunc(operations, func(op *yaml.Node) bool { return manifest.Text(op, "op") == "test" })
-}
-
-func mentions(node *yaml.Node, value string) bool {
-	return node.Value == value || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return mentions(child, value) })
 }

@@ -13,138 +13,218 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// operationKey identifies an operation of a ClusterClass, in a source and in an output alike.
-func operationKey(selector, op *yaml.Node) manifest.Fingerprint {
-	parts := manifest.List(selector, cmp.Or(manifest.Get(op, "value"), manifest.Null()))
+// This file finds out what a class's templates look like when each of its operations reaches them.
+
+// classOperation is one item of a definition's jsonPatches.
+type classOperation struct{ definition, selector, op *yaml.Node }
+
+func operationsOf(patch *yaml.Node) (operations []classOperation) {
+	for _, definition := range manifest.Items(manifest.Get(patch, "definitions")) {
+		for _, op := range manifest.Items(manifest.Get(definition, "jsonPatches")) {
+			operations = append(operations, classOperation{definition, manifest.Get(definition, "selector"), op})
+		}
+	}
+	return operations
+}
+
+// key identifies an operation, in a source and in an output alike.
+func (o classOperation) key() manifest.Fingerprint {
+	parts := manifest.List(cmp.Or(o.selector, manifest.Null()), cmp.Or(manifest.Get(o.op, "value"), manifest.Null()))
 	for _, field := range []manifest.Path{{"op"}, {"path"}, {"valueFrom", "template"}, {"valueFrom", "variable"}} {
-		parts.Content = append(parts.Content, manifest.String(strings.TrimSpace(manifest.Text(op, field...))))
+		parts.Content = append(parts.Content, manifest.String(strings.TrimSpace(manifest.Text(o.op, field...))))
 	}
 	return manifest.FingerprintOf(parts)
 }
 
-// learnClasses notes what the templates look like when each operation of an output's
-// classes reaches them: with all earlier patches, and with only those that always apply.
-// A template that the output does not have is looked for among the objects of all outputs.
-func (c *converter) learnClasses(objects, all []*yaml.Node) {
-	isHere := func(object *yaml.Node) bool {
-		return slices.ContainsFunc(objects, func(own *yaml.Node) bool {
-			return manifest.Text(own, "kind") == manifest.Text(object, "kind") && manifest.Text(own, "metadata", "name") == manifest.Text(object, "metadata", "name")
-		})
+// classRole is what a selector picks a template by. One template may serve in several.
+type classRole struct{ selector, workerClass string }
+
+// templateState is one way in which an operation may find a template.
+type templateState struct {
+	role     classRole
+	template *yaml.Node
+	stored   *yaml.Node // with the parents that the operation needs, which the old CRDs and webhooks added
+
+	makesRoom      bool // the operation adds an empty list or map, which later operations add to
+	mayStayEmpty   bool // they are all optional
+	isOneOfTooMany bool // not every combination of optional patches was tried
+}
+
+// statesOf returns the states of an operation. It makes one up if the operation is in no output.
+func (c *converter) statesOf(kind *fieldrules.Kind, operation classOperation) []templateState {
+	if states := c.states[operation.key()]; len(states) > 0 || len(ops.PathOf(operation.op, "path")) == 0 {
+		return states
 	}
-	for _, class := range objects {
-		if !isClass(class) {
-			continue
-		}
-		for _, template := range slices.Concat(objects, slices.DeleteFunc(slices.Clone(all), isHere)) {
-			if c.rules.Old(template) != nil {
-				steps := stepsFor(class, template)
-				c.followPatches(steps, template, true)
-				c.followPatches(steps, template, false)
+	template := standInTemplate(kind, operation.op)
+	return []templateState{{template: template, stored: template}}
+}
+
+// learnClasses notes the states of all operations in the outputs' classes.
+func (c *converter) learnClasses(outputs [][]*yaml.Node) {
+	all := slices.Concat(outputs...)
+	learnStates := func() {
+		clear(c.states)
+		for _, objects := range outputs {
+			for _, class := range slice.Filter(objects, isClass) {
+				class = edit.Copy(class)
+				c.skipEmptyDefaults(class)
+				c.learnClass(class, objects, all)
 			}
 		}
 	}
+	learnStates()
+	for _, class := range slice.Filter(all, isClass) {
+		c.learnEmptyDefaults(class)
+	}
+	if len(c.emptyDefaults) > 0 { // some operations are now optional
+		learnStates()
+	}
 }
 
-// classStep is one operation of a class, as it applies to one template.
+// learnClass looks for a template beside its class, and else among all objects.
+func (c *converter) learnClass(class *yaml.Node, beside, all []*yaml.Node) {
+	for _, ref := range capi.TemplateRefs(manifest.NewObject(class)) {
+		kind := c.rules.Old(ref.Node)
+		if kind == nil {
+			continue
+		}
+		isNamed := func(object *yaml.Node) bool {
+			return c.rules.Old(object) == kind && placeholder.Same(manifest.Text(object, "metadata", "name"), ref.Target().Name)
+		}
+		templates := slice.Filter(beside, isNamed)
+		if len(templates) == 0 {
+			templates = slice.Filter(all, isNamed)
+		}
+		templates = edit.Detached(manifest.List(templates...)).Content
+		steps := stepsFor(kind, class, ref)
+		for i, step := range steps {
+			c.learnStep(kind, classRole{ref.Selector, ref.WorkerClass}, step, steps[:i], templates)
+		}
+	}
+}
+
+func (c *converter) learnStep(kind *fieldrules.Kind, role classRole, step classStep, earlier []classStep, templates []*yaml.Node) {
+	combinations, complete := combinationsFor(step, earlier)
+	isFound := false
+	add := func(template, stored *yaml.Node) {
+		state := templateState{role, template, stored, step.makesRoom, step.mayStayEmpty, !complete}
+		isKnown := slices.ContainsFunc(c.states[step.key], func(known templateState) bool {
+			isSameTemplate := manifest.Equal(known.template, template)
+			known.template, known.stored = template, stored
+			return isSameTemplate && known == state
+		})
+		if !isKnown {
+			c.states[step.key] = append(c.states[step.key], state)
+		}
+		isFound = true
+	}
+	for _, template := range templates {
+		for _, enabled := range combinations {
+			patched := template
+			for _, other := range earlier {
+				if enabled.enables(other.condition) {
+					patched = other.after(patched)
+				}
+			}
+			if stored := step.asStored(patched); ops.Apply(stored, step.plain) != nil {
+				add(patched, stored)
+			}
+		}
+	}
+	if !isFound && len(ops.PathOf(step.op, "path")) > 0 {
+		template := standInTemplate(kind, step.op)
+		add(template, template)
+	}
+}
+
+// classStep is one operation of a class, as it applies in one role.
 type classStep struct {
-	op       *yaml.Node
-	key      manifest.Fingerprint
-	patch    *yaml.Node
-	optional bool
+	op, plain *yaml.Node
+	key       manifest.Fingerprint
+	newPath   manifest.Path
+	condition condition
 
-	followsExternal bool // an external patch runs before it, and may have added anything
+	followsExternal         bool // an external patch runs before it, and may have added anything
+	makesRoom, mayStayEmpty bool // as in templateState
+
+	results map[*yaml.Node]*yaml.Node // of after
 }
 
-func stepsFor(class, template *yaml.Node) (steps []classStep) {
+func stepsFor(kind *fieldrules.Kind, class *yaml.Node, ref capi.TemplateRef) (steps []classStep) {
 	external := false
 	for _, patch := range manifest.Items(manifest.Get(class, "spec", "patches")) {
 		external = external || manifest.Get(patch, "external") != nil
-		for _, definition := range manifest.Items(manifest.Get(patch, "definitions")) {
-			selector := manifest.Get(definition, "selector")
-			for _, op := range manifest.Items(manifest.Get(definition, "jsonPatches")) {
-				if selects(class, selector, template) {
-					steps = append(steps, classStep{op, operationKey(selector, op), patch, manifest.Text(patch, "enabledIf") != "", external})
-				}
+		for _, each := range operationsOf(patch) {
+			if (capi.Matcher{Open: placeholder.Unfilled}).Selects(each.selector, ref) == placeholder.No {
+				continue
 			}
+			steps = append(steps, classStep{
+				op: each.op, key: each.key(), newPath: kind.Follow(ops.PathOf(each.op, "path")).Path,
+				condition: conditionOf(patch), followsExternal: external, results: map[*yaml.Node]*yaml.Node{},
+			})
 		}
+	}
+	for i := range steps {
+		steps[i].noteFilling(steps[i+1:])
+		steps[i].plain = plainOperation(steps[i].op, steps[i].makesRoom)
 	}
 	return steps
 }
 
-func (c *converter) followPatches(steps []classStep, template *yaml.Node, withOptional bool) {
-	state := edit.Detached(template)
-	patched := state
-	for i, step := range steps {
-		if i > 0 && step.patch != steps[i-1].patch {
-			patched = state
-		}
-		facts := c.classFacts[step.key]
-		facts.noteFilling(step, steps[i+1:])
-		// The old webhooks stored many absent maps as {}, and classes rely on that.
-		if parent := ops.MissingParent(patched, step.op); !step.followsExternal && manifest.IsMap(manifest.Get(parent, "value")) {
-			patched = cmp.Or(edit.Detached(ops.Apply(patched, parent)), patched)
-		}
-		if next := ops.Apply(patched, facts.plain(step.op)); next != nil {
-			if !slices.ContainsFunc(facts.templates, func(known *yaml.Node) bool { return manifest.Equal(known, patched) }) {
-				facts.templates = append(facts.templates, patched)
+// noteFilling decides whether a step that adds an empty value must stay. It need not if the
+// steps that add to the value all have one other condition: the first of them can create it.
+func (s *classStep) noteFilling(later []classStep) {
+	fillers := slice.Filter(later, func(other classStep) bool { return fills(other.op, s.op) })
+	fewest := combination{}.with(s.condition)
+	for _, filler := range fillers {
+		fewest = fewest.with(filler.condition.opposite())
+	}
+	isAlwaysFilled := slices.ContainsFunc(fillers, func(filler classStep) bool { return fewest.enables(filler.condition) })
+	conditionsDiffer := slices.ContainsFunc(fillers, func(filler classStep) bool { return filler.condition != fillers[0].condition })
+	s.makesRoom = isAlwaysFilled || conditionsDiffer
+	s.mayStayEmpty = s.makesRoom && !isAlwaysFilled
+}
+
+// asStored adds the maps that the step needs as parents. The old CRDs and webhooks added many, and classes rely on that.
+func (s classStep) asStored(template *yaml.Node) *yaml.Node {
+	parent := ops.MissingParent(template, ops.New("add", ops.PathOf(s.op, "path"), nil))
+	if s.followsExternal || manifest.Text(s.op, "op") == "remove" || !manifest.IsMap(manifest.Get(parent, "value")) {
+		return template
+	}
+	return cmp.Or(ops.Apply(template, parent), template)
+}
+
+// after returns a template with the step applied, or as it was if that fails. Many combinations start alike, so it keeps its results.
+func (s classStep) after(template *yaml.Node) *yaml.Node {
+	if s.results[template] == nil {
+		result := cmp.Or(edit.Detached(ops.Apply(s.asStored(template), s.plain)), template)
+		manifest.Walk(result, func(_ manifest.Path, node *yaml.Node) { // so that it differs from the next computed value
+			if node.Value == computed {
+				node.Value = unknown
 			}
-			patched = edit.Detached(next)
-			manifest.Walk(patched, func(_ manifest.Path, node *yaml.Node) { // so that it differs from the next computed value
-				if node.Value == computed {
-					node.Value = unknown
-				}
-			})
-		}
-		c.classFacts[step.key] = facts
-		if withOptional || !step.optional {
-			state = patched
-		}
+		})
+		s.results[template] = result
 	}
+	return s.results[template]
 }
 
-// classFacts is what the outputs tell about one operation of a ClusterClass.
-type classFacts struct {
-	templates []*yaml.Node // as they are when it is applied
-
-	makesRoom    bool // it adds an empty list or map, which later operations add to
-	mayStayEmpty bool // all of those are optional
-}
-
-func (f *classFacts) noteFilling(step classStep, later []classStep) {
-	filled, always := false, false
-	for _, other := range later {
-		if fills(other.op, step.op) {
-			filled, always = true, always || !other.optional || other.patch == step.patch
-		}
-	}
-	f.makesRoom, f.mayStayEmpty = f.makesRoom || filled, f.mayStayEmpty || filled && !always
-}
-
-// plain returns an operation as a plain JSON patch has it. An empty value that makes
+// plainOperation returns an operation as a plain JSON patch has it. An empty value that makes
 // room gets a filler, so that the rules do not remove it.
-func (f classFacts) plain(op *yaml.Node) *yaml.Node {
+func plainOperation(op *yaml.Node, makesRoom bool) *yaml.Node {
 	op = edit.Copy(op)
-	if key, from := manifest.Field(op, "valueFrom"); key != nil {
-		key.Value = "value"
-		*from = *edit.InPlaceOf(from, computed)
-	} else if value := manifest.Get(op, "value"); f.makesRoom && manifest.IsList(value) && len(value.Content) == 0 {
+	value := manifest.Get(op, "value")
+	switch key, from := manifest.Field(op, "valueFrom"); {
+	case key != nil:
+		key.Value, *from = "value", *edit.InPlaceOf(from, computed)
+	case makesRoom && manifest.IsList(value):
 		value.Content = []*yaml.Node{manifest.String(unknown)}
-	} else if f.makesRoom && manifest.IsMap(value) && len(value.Content) == 0 {
+	case makesRoom:
 		edit.SetText(value, unknown, unknown)
 	}
 	return op
-}
-
-func isClass(node *yaml.Node) bool { return manifest.Text(node, "kind") == capi.ClusterClass.Name }
-
-// selects reports whether a patch's selector matches a template of a class.
-func selects(class, selector, template *yaml.Node) bool {
-	id := manifest.NewObject(template).ID
-	return slices.ContainsFunc(capi.TemplateRefs(manifest.NewObject(class)), func(ref capi.TemplateRef) bool {
-		return ref.Target().Kind == id.Kind && ref.Target().Name == id.Name && capi.Matcher{}.Selects(selector, ref) == placeholder.Yes
-	})
 }
 
 // standInTemplate is for an operation whose template is in no output. It has what the

@@ -1,7 +1,7 @@
 package convert
 
 import (
-	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,43 +11,59 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// conversion is one conversion of the sources of some targets.
+// conversion is one attempt to convert the sources of some targets.
 type conversion struct {
+	*job
 	*converter
-	ctx     context.Context
-	project change.Project
-	runner  *pipeline.Runner
-	files   *edit.Files
-	manual  []*finding.Finding
-
-	holdsOld    map[string]bool           // outputs with something to convert
-	readOutputs map[string]bool           // those among all outputs that have something to convert, and that a target reads
-	hasOld      map[*fieldrules.Kind]bool // kinds that some output has at the old version
-	foreign     map[string]bool           // outputs with objects whose source is not in the project
-	done        map[string]bool           // files of whole objects
-
-	created map[createdKey]string // files of operations that several entries share
-
 	*recording
 	orderGuesses *orderGuesses
+	runner       *pipeline.Runner
+	files        *edit.Files
+	manual       []*finding.Finding
+	notes        []*finding.Finding
+
+	holdsOld      map[string]bool           // outputs with something to convert
+	readOutputs   map[string]bool           // those among all outputs that have something to convert, and that a target reads
+	hasOld        map[*fieldrules.Kind]bool // kinds that some output has at the old version
+	foreign       map[string]bool           // outputs with objects whose source is not in the project
+	readsExcluded map[string]bool           // outputs with objects whose source is excluded
+	done          map[string]bool           // files of whole objects
+
+	created     map[createdKey]string // files of operations that several entries share
+	hasPrepared bool                  // a component was added, to prepare for another
 }
 
-func newConversion(ctx context.Context, project change.Project, set *fieldrules.Set, orderGuesses *orderGuesses) *conversion {
+func newConversion(j *job, guesses *orderGuesses) *conversion {
 	return &conversion{
-		converter: newConverter(set, orderGuesses.isUnsettled()), ctx: ctx, project: project, runner: project.Runner.ForReports(), files: edit.NewFiles(project.Runner.Plan.Tree),
-		holdsOld: map[string]bool{}, readOutputs: map[string]bool{}, hasOld: map[*fieldrules.Kind]bool{}, foreign: map[string]bool{}, done: map[string]bool{},
-		created: map[createdKey]string{}, recording: newRecording(), orderGuesses: orderGuesses,
+		job: j, converter: newConverter(j.Rules, j.Linter, guesses.isUnsettled()), recording: newRecording(), orderGuesses: guesses,
+		runner: j.project.Runner.ForReports(), files: edit.NewFiles(j.project.Runner.Plan.Tree),
+		holdsOld: map[string]bool{}, readOutputs: map[string]bool{}, hasOld: map[*fieldrules.Kind]bool{},
+		foreign: map[string]bool{}, readsExcluded: map[string]bool{}, done: map[string]bool{}, created: map[createdKey]string{},
 	}
 }
 
+// onlyNote is the Rule of a finding that the user should know of, and that is no place to fix.
+const onlyNote = "note"
+
 // list notes a place to fix by hand.
-func (c *conversion) list(problem *finding.Finding) { c.manual = append(c.manual, problem.AsWarning()) }
+func (c *conversion) list(problem *finding.Finding) {
+	if problem.Rule == onlyNote {
+		c.note(problem)
+	} else {
+		c.manual = append(c.manual, problem.AsWarning())
+	}
+}
+
+func (c *conversion) note(note *finding.Finding) {
+	note.Rule = ""
+	c.notes = append(c.notes, note)
+}
 
 // learn looks at the old outputs.
 func (c *conversion) learn(results []*pipeline.Result) {
@@ -57,17 +73,18 @@ func (c *conversion) learn(results []*pipeline.Result) {
 			continue
 		}
 		c.holdsOld[result.Target.Output] = true
-		if file, err := edit.Parse("", result.Built); err == nil {
+		file, err := edit.Parse("", result.Built)
+		if err != nil {
+			continue
+		}
+		for _, object := range file.Documents {
+			c.hasOld[c.rules.Old(object)] = true
+		}
+		if !c.readers.IsPart(result.Target) { // no Cluster uses the class of a base
 			outputs = append(outputs, file.Documents)
 		}
 	}
-	all := slices.Concat(outputs...)
-	for _, object := range all {
-		c.hasOld[c.rules.Old(object)] = true
-	}
-	for _, objects := range outputs {
-		c.learnClasses(objects, all)
-	}
+	c.learnClasses(outputs)
 }
 
 // record finds all that must be edited for one target.
@@ -125,6 +142,10 @@ func (c *conversion) addSettings(name string) {
 
 // convertInput converts a file of whole objects, unless it is another target's output.
 func (c *conversion) convertInput(reader *plan.Target, name string) {
+	if c.excluded.covers(name) {
+		c.readsExcluded[reader.Output] = true
+		return
+	}
 	producer := c.runner.Plan.Producer(name)
 	if producer == nil {
 		c.convertFile(name)
@@ -135,6 +156,7 @@ func (c *conversion) convertInput(reader *plan.Target, name string) {
 	}
 	if c.readOutputs[name] && c.record(producer) == nil {
 		c.foreign[reader.Output] = c.foreign[reader.Output] || c.foreign[name] || producer.IsRun()
+		c.readsExcluded[reader.Output] = c.readsExcluded[reader.Output] || c.readsExcluded[name]
 	}
 }
 
@@ -178,11 +200,13 @@ func (c *conversion) edit() {
 	for _, e := range c.entries {
 		c.convertEntry(e)
 	}
-	for _, k := range c.kustomizations {
+	byDir := func(a, b *kustomization) int { return strings.Compare(a.dir, b.dir) }
+	for _, k := range slices.SortedFunc(maps.Values(c.kustomizations), byDir) {
+		c.addPreparingComponents(k)
 		k.finish()
 	}
 	for _, file := range c.settings {
-		for _, document := range slices.DeleteFunc(slices.Clone(file.Documents), func(node *yaml.Node) bool { return node == nil }) {
+		for _, document := range slice.Filter(file.Documents, func(node *yaml.Node) bool { return node != nil }) {
 			c.convertSettings(document)
 		}
 	}

@@ -6,15 +6,19 @@
 // all of them. Last, the edited sources are built, and each output must equal the old
 // output with the rules applied.
 //
+// The proof also covers the kustomizations that are no target, and lint must find nothing new.
+//
 // In the order of the work:
 //
-//	conversion, record, locate find what the old builds read, and what each patch met
-//	object*, class*            convert whole objects, and the patches of a ClusterClass
-//	patch, merge, translate    convert kustomize's patches
-//	order                      tracks the order of a list that was a map, from patch to patch
-//	entry*, kustomization      update the entries that name patches, and add new ones
-//	replacements, settings     convert the other parts of a kustomization; selector serves them all
-//	proof                      compares the builds
+//	conversion, record, locate   find what the old builds read, and what each patch met
+//	object*, class*              convert whole objects, and the patches of a ClusterClass
+//	patch, merge, translate      convert kustomize's patches
+//	removal                      keeps a patch from removing more than it did
+//	order                        tracks the order of a list that was a map, from patch to patch
+//	component                    keeps a component right for all the overlays that use it
+//	entry*, kustomization        update the entries that name patches, and add new ones
+//	replacements, settings       convert the other parts of a kustomization; selector serves them all
+//	exclude, proof, lint         check the result
 package convert
 
 import (
@@ -29,57 +33,111 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
+
+// Request says what to convert.
+type Request struct {
+	Rules    *fieldrules.Set
+	Selected []*plan.Target
+	Exclude  []string // globs; one with a slash starts at the project root, and any other is matched against names
+	Linter   Linter
+}
 
 // Result is a conversion that has been proven, and is ready to be written.
 type Result struct {
 	*change.Edited
 	Proven     int                // targets whose builds were compared
 	Unselected []string           // outputs that were converted because they share a source with a selected one
+	Overlays   []string           // directories that no target builds, and that were converted and proven for the same reason
 	Unread     []string           // files with old objects that no target reads; only looked for if all targets are selected
 	Manual     []*finding.Finding // the places to fix by hand
+	Notes      []*finding.Finding // what else the user should know
 
-	files *edit.Files
+	files  *edit.Files
+	listed []*finding.Finding // the places of Manual that were found before the edits
+	faults []*finding.Finding // the others, which lint found after them
 }
 
-// Plan converts the selected targets, and all that share a converted source with them.
-func Plan(ctx context.Context, project change.Project, set *fieldrules.Set, selected []*plan.Target) (*Result, error) {
-	inputs, err := project.Inputs(ctx)
+// job is what stays the same in all attempts at a conversion.
+type job struct {
+	Request
+	ctx      context.Context
+	project  change.Project
+	readers  *change.Readers
+	excluded exclusion
+	kept     []*plan.Target // the hand-written templates of the selected entries
+
+	avoidPreparing bool // see component.go
+}
+
+// Plan converts the selected targets, and every target and overlay that shares a converted source with them.
+func Plan(ctx context.Context, project change.Project, request Request) (*Result, error) {
+	excluded, err := newExclusion(ctx, request.Exclude, project)
 	if err != nil {
 		return nil, err
 	}
-	var kept []*plan.Target
-	for _, name := range project.Runner.Plan.Kept(selected) {
-		kept = append(kept, plan.KeptTarget(name))
+	readers, err := project.Readers(ctx)
+	if err != nil {
+		return nil, err
 	}
-	// It starts again if further targets turn out to be affected, or if it assumed a wrong order of a list.
-	for targets, known := selected, (&orderGuesses{}); ; {
-		s := newConversion(ctx, project, set, known)
-		changes, err := s.convert(slices.Concat(targets, kept))
+	j := &job{Request: request, ctx: ctx, project: project, readers: readers, excluded: excluded}
+	for _, name := range project.Runner.Plan.Kept(request.Selected) {
+		if !j.excluded.covers(name) {
+			j.kept = append(j.kept, plan.KeptTarget(name))
+		}
+	}
+	return j.run(slice.Filter(request.Selected, func(target *plan.Target) bool { return !j.excluded.coversTarget(target) }))
+}
+
+// run starts again if further readers turn out to be affected, or if it assumed a wrong order of a list.
+func (j *job) run(targets []*plan.Target) (*Result, error) {
+	guesses := &orderGuesses{}
+	for {
+		c := newConversion(j, guesses)
+		changes, err := c.convert(slices.Concat(targets, j.kept))
 		if err != nil {
 			return nil, err
 		}
-		if wider := s.withReaders(targets, changes, inputs); len(wider) > len(targets) {
-			targets, known = wider, &orderGuesses{}
-			continue
-		}
-		if known.correct() {
-			continue
-		}
-		result, err := s.proven(changes, withoutPrograms(slices.Concat(targets, kept)))
-		if err != nil {
+		readers := j.readers.Of(c.changedFiles(targets, changes))
+		if err := j.excluded.check(changes, readers); err != nil {
 			return nil, err
 		}
-		for _, target := range withoutPrograms(targets) {
-			if !slices.Contains(selected, target) {
-				result.Unselected = append(result.Unselected, target.Output)
-			}
+		provable, unproven := j.readers.Provable(j.ctx, readers)
+		if wider := c.widen(targets, provable); len(wider) > len(targets) {
+			return j.run(wider)
 		}
-		if len(selected) == len(project.Targets()) {
-			result.Unread = s.unread(inputs)
+		if guesses.correct() {
+			continue
 		}
-		return result, nil
+		c.manual = append(c.manual, unproven...)
+		result, err := c.proven(changes, withoutPrograms(targets))
+		if err != nil && c.hasPrepared {
+			j.avoidPreparing = true
+			return j.run(targets)
+		}
+		return result, err
 	}
+}
+
+// changedFiles lists the edited sources, and the outputs that will be converted.
+func (c *conversion) changedFiles(targets []*plan.Target, changes []edit.Change) (names []string) {
+	for _, each := range changes {
+		names = append(names, each.Name)
+	}
+	for _, target := range targets {
+		if c.holdsOld[target.Output] && target.HasOutput() {
+			names = append(names, target.Output)
+		}
+	}
+	return names
+}
+
+// widen adds readers to targets, and the targets whose output one of those reads.
+func (c *conversion) widen(targets, readers []*plan.Target) []*plan.Target {
+	return slice.Filter(slices.Concat(c.readers.Targets, c.readers.Overlays), func(target *plan.Target) bool {
+		return slices.Contains(targets, target) || slices.Contains(readers, target) || c.readOutputs[target.Output]
+	})
 }
 
 // proven proves the changes on targets, and regenerates their outputs in memory.
@@ -88,44 +146,56 @@ func (c *conversion) proven(changes []edit.Change, targets []*plan.Target) (*Res
 	if err != nil {
 		return nil, err
 	}
-	if err := c.prove(edited, targets); err != nil {
+	pairs, err := c.prove(edited, slices.Concat(targets, c.kept))
+	if err != nil {
 		return nil, err
 	}
-	return &Result{Edited: edited, Proven: len(targets), Manual: finding.Merge(c.manual), files: c.files}, edited.Regenerate(c.ctx, targets)
+	if err := edited.Regenerate(c.ctx, targets); err != nil {
+		return nil, err
+	}
+	result := &Result{Edited: edited, Proven: len(c.kept), files: c.files, listed: finding.Merge(c.manual), faults: c.newFaults(edited, pairs)}
+	for _, target := range targets {
+		switch {
+		case !c.readers.IsOverlay(target):
+			result.Proven++
+			if !slices.Contains(c.Selected, target) {
+				result.Unselected = append(result.Unselected, target.Output)
+			}
+		case !c.readers.IsPart(target):
+			result.Overlays = append(result.Overlays, target.Output)
+		}
+	}
+	if len(c.Selected) == len(c.readers.Targets) {
+		result.Unread = c.unread(slices.Concat(c.readers.Targets, targets))
+	}
+	result.Manual = slices.Clone(c.manual)
+	for _, fault := range result.faults {
+		result.Manual = append(result.Manual, asPlace(fault, c.files.OldPos))
+	}
+	result.Manual = finding.Merge(result.Manual)
+	result.Notes = finding.Merge(append(c.notes, releaseNotes(c.changedFiles(targets, changes))...))
+	for _, note := range result.Notes {
+		note.Severity = finding.Warning
+	}
+	return result, c.ctx.Err()
 }
 
 func withoutPrograms(targets []*plan.Target) []*plan.Target {
 	return slices.DeleteFunc(slices.Clone(targets), (*plan.Target).IsRun)
 }
 
-// withReaders adds the targets that read an edited source or a converted output, and
-// those whose output one of the targets reads.
-func (c *conversion) withReaders(targets []*plan.Target, changes []edit.Change, inputs map[*plan.Target][]string) []*plan.Target {
-	changed := map[string]bool{}
-	for _, each := range changes {
-		changed[each.Name] = true
-	}
-	for _, target := range targets {
-		changed[target.Output] = changed[target.Output] || c.holdsOld[target.Output]
-	}
-	return slices.DeleteFunc(c.project.Targets(), func(target *plan.Target) bool {
-		return !slices.Contains(targets, target) && !c.readOutputs[target.Output] &&
-			!slices.ContainsFunc(inputs[target], func(name string) bool { return changed[name] })
-	})
-}
-
 // unread finds the YAML files that still hold old objects because no target reads them.
-func (c *conversion) unread(inputs map[*plan.Target][]string) (names []string) {
+func (c *conversion) unread(targets []*plan.Target) (names []string) {
 	known := maps.Clone(c.done)
-	for _, target := range c.project.Targets() {
+	for _, target := range targets {
 		known[target.Output] = true
-		for _, name := range inputs[target] {
+		for _, name := range c.readers.Inputs(target) {
 			known[name] = true
 		}
 	}
 	files := c.runner.Plan.Tree
 	for _, name := range files.Glob("**/*.{yaml,yml}") {
-		if file, err := files.Read(name); err == nil && !known[file.Path] && !tree.Within("vendor", name) {
+		if file, err := files.Read(name); err == nil && !known[file.Path] && !tree.Within("vendor", name) && !c.excluded.covers(name) {
 			if text := string(file.Data); c.mentionsOld(text) && len(c.leftovers(text)) > 0 {
 				names = append(names, name)
 			}
@@ -144,10 +214,17 @@ func (r *Result) Write(ctx context.Context, force bool) error {
 	if err := r.Edited.Write(ctx); err != nil {
 		return err
 	}
-	for _, place := range r.Manual {
-		old := place.Pos
-		place.Pos = r.files.NewPos(old)
-		place.HideLine = place.HideLine || r.files.IsGone(old)
+	r.Manual = nil
+	for _, place := range r.listed {
+		place.HideLine = place.HideLine || r.files.IsGone(place.Pos)
+		place.Pos = r.files.NewPos(place.Pos)
+		r.Manual = append(r.Manual, place)
+	}
+	for _, fault := range r.faults {
+		r.Manual = append(r.Manual, asPlace(fault, func(pos finding.Pos) finding.Pos { return pos }))
+	}
+	for _, note := range r.Notes {
+		note.Pos = r.files.NewPos(note.Pos)
 	}
 	r.Manual = finding.Merge(r.Manual)
 	return nil

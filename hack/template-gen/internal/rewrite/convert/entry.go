@@ -6,8 +6,10 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // patchEntry is where a patch is named: an item of a kustomization's list, or a plugin's config.
@@ -46,8 +48,9 @@ func (c *conversion) convertEntry(e *patchEntry) {
 				Then("delete it, or correct its target and convert it by hand"))
 		}
 	}
-	before := c.entriesFor(e.owner, e, e.applications, func(a *application) []*yaml.Node { return a.first })
-	after := c.entriesFor(e.owner, e, slices.DeleteFunc(slices.Clone(e.applications), func(a *application) bool { return a.inHost }), lastOf)
+	preparedHere := slice.Filter(e.applications, func(a *application) bool { return !a.firstInHost })
+	before := c.entriesFor(e.owner, e, preparedHere, firstOf)
+	after := c.entriesFor(e.owner, e, e.applications, lastOf)
 	own := []*yaml.Node{e.node}
 	switch {
 	case e.patch.IsEmpty() || e.isRedundant:
@@ -56,12 +59,24 @@ func (c *conversion) convertEntry(e *patchEntry) {
 		own[0] = asEntry(e.node)
 		manifest.Set(own[0], "target", targetOf(e.applications[0]))
 	}
-	c.finishInHosts(e)
+	c.addHostEntries(e)
 	if entries := slices.Concat(before, own, after); e.isPlugin() {
 		e.replacePlugin(before, own, after)
 	} else if len(entries) != 1 || entries[0] != e.node {
 		e.owner.replaced[e.node] = entries
 	}
+}
+
+// firstOf tests that a list is missing before it creates it. Nobody would think of
+// such an entry when the base gains the list, and it would drop the base's items.
+func firstOf(a *application) (operations []*yaml.Node) {
+	for _, op := range a.first {
+		if manifest.Text(op, "op") == "add" {
+			operations = append(operations, ops.New("test", ops.PathOf(op, "path"), manifest.Null()))
+		}
+		operations = append(operations, op)
+	}
+	return operations
 }
 
 func lastOf(a *application) []*yaml.Node { return a.last }
@@ -88,20 +103,4 @@ func (e *patchEntry) replacePlugin(before, own, after []*yaml.Node) {
 		configs = []*yaml.Node{nil}
 	}
 	e.file.Documents = slices.Replace(e.file.Documents, i, i+1, configs...)
-}
-
-// finishInHosts is for a component whose overlays need different operations. Each gets its own.
-func (c *conversion) finishInHosts(e *patchEntry) {
-	var hosts []*kustomization
-	for _, a := range e.applications {
-		if a.inHost && !slices.Contains(hosts, a.host) {
-			hosts = append(hosts, a.host)
-		}
-	}
-	for _, host := range hosts {
-		applications := slices.DeleteFunc(slices.Clone(e.applications), func(a *application) bool { return a.host != host || !a.inHost })
-		for _, node := range c.entriesFor(host, e, applications, lastOf) {
-			host.forComponents = append(host.forComponents, hostEntry{slices.Index(host.met, e), node})
-		}
-	}
 }

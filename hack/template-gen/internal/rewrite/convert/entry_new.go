@@ -27,7 +27,8 @@ func (c *conversion) entriesFor(in *kustomization, e *patchEntry, applications [
 		}
 	}
 	target := manifest.Get(e.node, "target")
-	if target != nil && in == e.owner && !slices.ContainsFunc(distinct, func(a *application) bool { return !sameOperations(operationsOf(a), operationsOf(distinct[0])) }) {
+	isForAll := in == e.owner && len(applications) == len(e.applications)
+	if target != nil && isForAll && !slices.ContainsFunc(distinct, func(a *application) bool { return !sameOperations(operationsOf(a), operationsOf(distinct[0])) }) {
 		distinct = distinct[:min(1, len(distinct))]
 	} else {
 		target = nil

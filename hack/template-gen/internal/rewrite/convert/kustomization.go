@@ -18,14 +18,10 @@ type kustomization struct {
 	file *edit.File
 	dir  string
 
-	met           []*patchEntry               // the entries that worked on its objects, in the order of its build
-	forComponents []hostEntry                 // entries that finish the work of its components
-	replaced      map[*yaml.Node][]*yaml.Node // entries of its lists, and those that take their place
-}
-
-type hostEntry struct {
-	position int // in met, of the entry whose work it finishes
-	node     *yaml.Node
+	met             []*patchEntry               // the entries that worked on its objects, in the order of its build
+	beforeComponent map[*yaml.Node][]hostEntry  // entries that prepare for an item of its components
+	afterComponents []hostEntry                 // entries that finish the work of its components
+	replaced        map[*yaml.Node][]*yaml.Node // entries of its lists, and those that take their place
 }
 
 // pathTo is how the kustomization names a file.
@@ -43,11 +39,7 @@ func (k *kustomization) finish() {
 			k.replaceIn(list)
 		}
 	}
-	var moved []*yaml.Node
-	slices.SortStableFunc(k.forComponents, func(a, b hostEntry) int { return a.position - b.position })
-	for _, each := range k.forComponents {
-		moved = append(moved, each.node)
-	}
+	moved := inBuildOrder(k.afterComponents)
 	if merges := fieldOf(root, strategicMerge); manifest.IsList(merges) {
 		first := slices.IndexFunc(merges.Content, manifest.IsMap)
 		if len(moved) > 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // convertMergePatch keeps in a merge patch all that it can still say. The rest becomes
@@ -37,7 +38,7 @@ func (c *conversion) convertMergePatch(p *patch, written *yaml.Node, transitions
 	m.settle(written, nil)
 	c.complete(written, transitions)
 	for i, a := range p.applications {
-		c.finish(a, ops.Merge(transitions[i].from, written), transitions[i].to)
+		c.finish(a, ops.Merge(transitions[i].from, written), transitions[i])
 	}
 	if !mustStay && onlyNamesItsObject(written) {
 		p.file.Documents[p.index] = nil
@@ -52,7 +53,12 @@ func (c *conversion) convertMergePatch(p *patch, written *yaml.Node, transitions
 func (c *conversion) complete(patch *yaml.Node, transitions []transition) {
 	missing := make([][]*yaml.Node, len(transitions))
 	for i, t := range transitions {
-		missing[i] = ops.Diff(c.rules, ops.Merge(t.from, patch), t.to)
+		merged := ops.Merge(t.from, patch)
+		missing[i] = slice.Filter(c.remaining(merged, t), func(op *yaml.Node) bool {
+			path := ops.PathOf(op, "path")
+			old := path.In(merged)
+			return manifest.Text(op, "op") != "test" && (old == nil || old.Kind == yaml.ScalarNode || t.mayDiscard(path))
+		})
 	}
 	for _, op := range missing[0] {
 		path := ops.PathOf(op, "path")
@@ -86,7 +92,7 @@ func (c *conversion) becomeJSON(p *patch, all []transition) {
 			applications, transitions, candidates = append(applications, a), append(transitions, all[i]), append(candidates, a.last)
 		}
 	}
-	chosen, trials := c.choose(candidates, transitions, func(trials []trialResult) bool { return canPrepare(applications, trials) })
+	chosen, trials := c.choose(append(candidates, c.asAppends(transitions)...), transitions, func(trials []trialResult) bool { return c.canPrepare(applications, trials) })
 	if len(chosen) == 0 || slices.ContainsFunc(applications, func(a *application) bool { return edit.IsNew(a.entry.node) }) { // an addon has no entry to give a target
 		return
 	}
@@ -143,12 +149,17 @@ func (m merging) rightValue(value *yaml.Node, at manifest.Path) *yaml.Node {
 		return nil
 	}
 	deletes := manifest.IsNull(value) || manifest.Text(value, fieldrules.Directive) == "delete"
+	mergesNothing := manifest.IsMap(value) && len(value.Content) == 0
+	mayOverwrite := all(func(t transition) bool { return t.mayOverwrite(t.from, at) })
+	if !mayOverwrite && !mergesNothing {
+		return nil
+	}
 	if all(func(t transition) bool { return at.In(t.to) == nil }) {
 		hasParent := all(func(t transition) bool { return at[:len(at)-1].In(t.to) != nil })
 		switch isThere := !all(func(t transition) bool { return at.In(t.from) == nil }); {
 		case deletes && (isThere || hasParent):
 			return value
-		case isThere:
+		case isThere && mayOverwrite:
 			return manifest.Null()
 		}
 		return nil
@@ -162,7 +173,7 @@ func (m merging) rightValue(value *yaml.Node, at manifest.Path) *yaml.Node {
 		return value
 	}
 	switch {
-	case manifest.IsMap(value) && len(value.Content) == 0 && all(func(t transition) bool { return at.In(t.to) != nil }):
+	case mergesNothing && all(func(t transition) bool { return at.In(t.to) != nil }):
 		return value
 	case deletes || !all(func(t transition) bool { return manifest.Equal(at.In(t.to), wanted) }):
 		return nil

@@ -15,14 +15,21 @@ import (
 // converter applies rules to whole documents. Sources, the objects in the middle of a
 // build and the outputs all go through it, which is why their results can be compared.
 type converter struct {
-	rules      *fieldrules.Set
-	classFacts map[manifest.Fingerprint]classFacts
-	keepOrder  bool // never move an item to the end of its list
-	texts      map[string]*convertedText
+	rules     *fieldrules.Set
+	linter    Linter
+	keepOrder bool // never move an item to the end of its list
+	texts     map[string]*convertedText
+
+	// What the outputs tell about each operation of a ClusterClass, by its key.
+	states        map[manifest.Fingerprint][]templateState
+	emptyDefaults map[manifest.Fingerprint]emptyDefault
 }
 
-func newConverter(set *fieldrules.Set, keepOrder bool) *converter {
-	return &converter{rules: set, keepOrder: keepOrder, classFacts: map[manifest.Fingerprint]classFacts{}, texts: map[string]*convertedText{}}
+func newConverter(set *fieldrules.Set, linter Linter, keepOrder bool) *converter {
+	return &converter{
+		rules: set, linter: linter, keepOrder: keepOrder, texts: map[string]*convertedText{},
+		states: map[manifest.Fingerprint][]templateState{}, emptyDefaults: map[manifest.Fingerprint]emptyDefault{},
+	}
 }
 
 // ignore is the report of a conversion whose problems are listed elsewhere.
@@ -51,10 +58,10 @@ func (c *converter) document(node *yaml.Node, report fieldrules.Report) {
 		kind.Apply(node, report)
 	}
 	c.checkVersion(node, report)
-	c.within(node, report)
 	if isClass(node) {
-		dropEmptyPatches(node)
+		c.class(node, report)
 	}
+	c.within(node, report)
 }
 
 // checkVersion lists an object whose version is a placeholder.
@@ -75,7 +82,6 @@ func (c *converter) within(node *yaml.Node, report fieldrules.Report) {
 	if node.Kind == yaml.ScalarNode {
 		c.text(node, report)
 	}
-	c.classPatch(node, report)
 	if manifest.Text(node, "kind") == "Secret" {
 		c.encoded(manifest.Get(node, "data"), report)
 	}

@@ -35,18 +35,19 @@ type application struct {
 	first  []*yaml.Node // operations to run before the converted patch
 	last   []*yaml.Node // operations for what the converted patch cannot do
 
-	// A component cannot run different operations for different overlays. Its last then
-	// run in the host, after all components, and later components must leave those paths alone.
-	inHost  bool
-	pending []manifest.Path
+	// The rest is for a patch in a component; see component.go.
+	componentItem *yaml.Node      // in the host's components
+	firstInHost   bool            // first differs between the hosts
+	lastInHost    []*yaml.Node    // operations that run in the host, after all its components
+	pending       []manifest.Path // that earlier components have left to the host, and that this patch must not touch
 }
 
-// after is the object that a patch gave in the old version.
-func after(a *application, written *yaml.Node) *yaml.Node {
-	if manifest.IsList(written) {
-		return ops.Apply(a.before, written.Content...)
+// applyPatch applies a JSON patch, a merge patch or nil. The result is nil if that fails or deletes the object.
+func applyPatch(object, patch *yaml.Node) *yaml.Node {
+	if object == nil || !manifest.IsMap(patch) {
+		return ops.Apply(object, manifest.Items(patch)...)
 	}
-	return ops.Merge(a.before, written)
+	return ops.Merge(object, patch)
 }
 
 // convertPatch edits a patch so that it is right for every object that it meets.
@@ -57,32 +58,23 @@ func (c *conversion) convertPatch(p *patch) {
 	p.started = true
 	defer func() { p.done = true }()
 	written := p.file.Documents[p.index]
-	if !slices.ContainsFunc(p.applications, func(a *application) bool { return c.changes(a.before) || c.changes(after(a, written)) }) {
+	if !slices.ContainsFunc(p.applications, func(a *application) bool { return c.changes(a.before) || c.changes(applyPatch(a.before, written)) }) {
 		return
 	}
 	transitions := make([]transition, len(p.applications))
 	for i, a := range p.applications {
-		transitions[i] = transition{from: c.input(a), to: c.converted(after(a, written), reportIn(p.file, c.list))}
-		if earlier := a.previous; earlier != nil && earlier.host == a.host && a.entry.owner != a.host {
+		transitions[i] = transition{from: c.input(a), to: c.converted(applyPatch(a.before, written), reportIn(p.file, c.list))}
+		if earlier := a.previous; earlier != nil && earlier.host == a.host && a.isInComponent() {
 			a.pending = c.pendingAfter(earlier)
 		}
-		transitions[i].untouchable = a.pending
+		transitions[i].untouchable, transitions[i].discarded = a.pending, c.discardedBy(written, a.before)
 	}
 	if manifest.IsList(written) {
 		c.convertJSONPatch(p, written, transitions)
 	} else {
 		c.convertMergePatch(p, written, transitions)
 	}
-	for _, a := range p.applications {
-		for _, other := range p.applications {
-			conflicts := other.address() == a.address() && !sameOperations(other.last, a.last) || touches(other.last, other.pending)
-			if other.entry == a.entry && a.entry.owner != a.host && conflicts {
-				for _, each := range p.applications {
-					each.inHost = each.inHost || each.entry == a.entry
-				}
-			}
-		}
-	}
+	c.shareAmongHosts(p, transitions)
 }
 
 // pendingAfter lists the paths that wait for the host once an application has been converted.
@@ -95,10 +87,8 @@ func (c *conversion) pendingAfter(a *application) []manifest.Path {
 
 func (a *application) pendingAfter() []manifest.Path {
 	pending := slices.Clone(a.pending)
-	for _, op := range a.last {
-		if a.inHost {
-			pending = append(pending, extent(op))
-		}
+	for _, op := range a.lastInHost {
+		pending = append(pending, extent(op))
 	}
 	return pending
 }
@@ -112,7 +102,7 @@ func (c *conversion) convertJSONPatch(p *patch, written *yaml.Node, whole []tran
 	result := func(i int, operations []*yaml.Node) *yaml.Node {
 		return ops.Apply(whole[i].from, slices.Concat(p.applications[i].first, operations)...)
 	}
-	converted := c.convertOperations(p, written.Content, whole, func(trials []trialResult) bool { return canPrepare(p.applications, trials) })
+	converted := c.convertOperations(p, written.Content, whole, func(trials []trialResult) bool { return c.canPrepare(p.applications, trials) })
 	for i := range whole {
 		if result(i, converted) == nil { // what was needed in the middle of the patch cannot run before it
 			converted = c.convertOperations(p, written.Content, whole, func([]trialResult) bool { return false })
@@ -124,7 +114,7 @@ func (c *conversion) convertJSONPatch(p *patch, written *yaml.Node, whole []tran
 	}
 	written.Content = converted
 	for i, a := range p.applications {
-		c.finish(a, result(i, converted), whole[i].to)
+		c.finish(a, result(i, converted), whole[i])
 	}
 }
 
@@ -138,6 +128,7 @@ func (c *conversion) convertOperations(p *patch, operations []*yaml.Node, whole 
 		for i := range old {
 			next = append(next, ops.Apply(old[i], operations...))
 			transitions[i].to = c.converted(next[i], ignore)
+			transitions[i].discarded = c.discardedBy(manifest.List(operations...), old[i])
 		}
 		return next
 	}
@@ -172,32 +163,19 @@ func (c *conversion) convertOperations(p *patch, operations []*yaml.Node, whole 
 // fills reports whether an operation adds to the empty list or map that an earlier one sets.
 func fills(op, earlier *yaml.Node) bool {
 	outer, inner := ops.PathOf(earlier, "path"), ops.PathOf(op, "path")
-	return isEmptyCollection(manifest.Get(earlier, "value")) && len(inner) > len(outer) && slices.Equal(inner[:len(outer)], outer)
+	return isEmptyCollection(manifest.Get(earlier, "value")) && len(inner) > len(outer) && startsWith(inner, outer)
 }
 
 func isEmptyCollection(node *yaml.Node) bool {
 	return node != nil && node.Kind != yaml.ScalarNode && len(node.Content) == 0
 }
 
-// canPrepare is false if a component would have to run something first for some of
-// the overlays that use it, but not for others.
-func canPrepare(applications []*application, trials []trialResult) bool {
-	for i, a := range applications {
-		for j, other := range applications[:i] {
-			if a.entry == other.entry && a.address() == other.address() && !sameOperations(trials[i].first, trials[j].first) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
 // finish notes what is left to do once the converted patch has been applied.
-func (c *conversion) finish(a *application, have, want *yaml.Node) {
-	if have == nil || want == nil {
+func (c *conversion) finish(a *application, have *yaml.Node, t transition) {
+	if have == nil || t.to == nil {
 		return
 	}
-	a.last = ops.Diff(c.rules, have, want)
+	a.last = c.remaining(have, t)
 	a.result = ops.Apply(have, a.last...)
 }
 

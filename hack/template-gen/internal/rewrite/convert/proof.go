@@ -18,7 +18,7 @@ import (
 const convertByHand = "take out the patch or replacement that sets it (`template-gen explain` names it), convert, and add it again in the new form"
 
 // prove builds the edited sources, and compares each result with the old one, converted.
-func (c *conversion) prove(edited *change.Edited, targets []*plan.Target) error {
+func (c *conversion) prove(edited *change.Edited, targets []*plan.Target) ([]change.Pair, error) {
 	pairs, err := edited.Build(c.ctx, targets)
 	if err != nil {
 		var problems []*finding.Finding
@@ -28,7 +28,7 @@ func (c *conversion) prove(edited *change.Edited, targets []*plan.Target) error 
 			own.Pos, own.Notes, own.Next = c.files.OldPos(own.Pos), nil, "take out the patch or replacement that causes this, convert, and add it again in the new form"
 			problems = append(problems, &own)
 		}
-		return finding.Join(problems)
+		return nil, finding.Join(problems)
 	}
 	var problems []*finding.Finding
 	for _, pair := range pairs {
@@ -36,7 +36,7 @@ func (c *conversion) prove(edited *change.Edited, targets []*plan.Target) error 
 			problems = append(problems, problem)
 		}
 	}
-	return finding.Join(problems)
+	return pairs, finding.Join(problems)
 }
 
 // compare returns the first difference.
@@ -67,9 +67,12 @@ func (c *conversion) compare(pair change.Pair) *finding.Finding {
 			return finding.In(name, "after the conversion, %s would be missing", id).Then("%s", convertByHand)
 		}
 		differences := ops.Diff(c.rules, built[i], wanted)
+		isUnchanged := func() bool { return len(ops.Diff(c.rules, built[i], old)) == 0 }
 		switch {
 		case len(differences) == 0 || manifest.FingerprintOf(built[i]) == manifest.FingerprintOf(wanted): // only the latter allows a repeated key
-		case c.foreign[name] && manifest.Text(old, "apiVersion") == manifest.Text(built[i], "apiVersion") && len(ops.Diff(c.rules, built[i], old)) == 0:
+		case c.readsExcluded[name] && !c.foreign[name] && isUnchanged():
+			c.note(finding.In(name, "this template keeps objects at the old version, because their source is excluded"))
+		case c.foreign[name] && isUnchanged():
 			c.list(finding.In(name, "%s comes from a remote source, a chart or a program, so it was not converted", id).Then("convert it where it comes from"))
 		default:
 			path := ops.PathOf(differences[len(differences)-1], "path")

@@ -64,30 +64,40 @@ func (c *conversion) recordSteps(target *plan.Target, graph *source.Graph) error
 	for _, applied := range built.Applications {
 		if e := c.entryOf(applied.Step); e != nil && c.isEditable(applied.Object) {
 			a := c.recordApplication(e, applied, latest(applied.Object))
-			a.hasTwin, last[applied.Object] = a.hasTwin || hasTwin(applied.Object, built.Objects), a
+			a.hasTwin = a.hasTwin || hasTwin(applied.Object, built.Objects)
+			if a.isInComponent() {
+				a.componentItem = c.componentItem(graph, applied.Host, applied.Step.Kustomization)
+			}
+			last[applied.Object] = a
 		}
 	}
 	for _, selection := range built.Selections {
 		c.recordSelection(selection)
 	}
 	for _, object := range built.Objects {
-		c.foreign[target.Output] = c.foreign[target.Output] || !c.isEditable(object)
+		c.foreign[target.Output] = c.foreign[target.Output] || c.isForeign(object)
 		c.lastApplications[target][manifest.NewObject(object.Node()).ID] = latest(object)
 	}
 	return nil
 }
 
-// isEditable is false for an old object that is remote, or that a chart or a program made.
+// isEditable is false for an old object that stays as it is.
 func (c *conversion) isEditable(object *loop.Object) bool {
 	first := object.First()
+	return c.rules.Old(first.Node()) == nil || !c.isForeign(object) && !c.excluded.covers(first.Step.Source.File)
+}
+
+// isForeign is true of an old object that is remote, or that a chart or a program made.
+func (c *conversion) isForeign(object *loop.Object) bool {
+	first := object.First()
 	if c.rules.Old(first.Node()) == nil {
-		return true
-	}
-	if first.Step.Kind != loop.Resource || tree.IsRemote(first.Step.Source.File) {
 		return false
 	}
+	if first.Step.Kind != loop.Resource || tree.IsRemote(first.Step.Source.File) {
+		return true
+	}
 	producer := c.runner.Plan.Producer(first.Step.Source.File)
-	return producer == nil || !producer.IsRun()
+	return producer != nil && producer.IsRun()
 }
 
 func hasTwin(object *loop.Object, all []*loop.Object) bool {
@@ -103,7 +113,7 @@ func hasTwin(object *loop.Object, all []*loop.Object) bool {
 // asRead stands for an object as it is read from a file. In another target's output,
 // its history goes on from that target's build.
 func (c *conversion) asRead(object *loop.Object) *application {
-	if c.rules.Old(object.Node()) == nil || object.Step.Kind != loop.Resource {
+	if c.rules.Old(object.Node()) == nil || object.Step.Kind != loop.Resource || c.excluded.covers(object.Step.Source.File) {
 		return nil
 	}
 	if producer := c.runner.Plan.Producer(object.Step.Source.File); producer != nil && c.record(producer) == nil {

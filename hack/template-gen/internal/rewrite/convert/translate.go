@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,11 +13,12 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
-// transition is one object that converted operations must change correctly.
+// transition is an object as converted operations meet it, and as they must leave it.
 type transition struct {
-	from, to    *yaml.Node // in the new version
-	strict      bool       // replace fails on a missing key, as it does everywhere but in kustomize
-	untouchable []manifest.Path
+	from, to    *yaml.Node      // in the new version
+	inClass     bool            // a ClusterClass runs the operations, and not kustomize
+	untouchable []manifest.Path // the operations must leave these alone
+	discarded   []manifest.Path // the old patch threw away whatever these held
 }
 
 // trialResult is what operations made of one transition.
@@ -28,11 +30,15 @@ type trialResult struct {
 // try runs operations on a transition, and reports whether they are right for it.
 func (c *converter) try(operations []*yaml.Node, t transition) (o trialResult, right bool) {
 	o.result = t.from
-	for _, op := range operations {
+	for i, op := range operations {
 		if first := c.prepare(o.result, op); first != nil {
 			o.result, o.first = ops.Apply(o.result, first...), append(o.first, first...)
 		}
-		if o.result == nil || t.strict && manifest.Text(op, "op") == "replace" && ops.PathOf(op, "path").In(o.result) == nil {
+		if o.result == nil || t.inClass && !isAllowedInClass(op, o.result) {
+			return o, false
+		}
+		isTested := i > 0 && manifest.Text(operations[i-1], "op") == "test" && manifest.Text(operations[i-1], "path") == manifest.Text(op, "path")
+		if t.discardsTooMuch(op, o.result) && !isTested {
 			return o, false
 		}
 		o.result = ops.Apply(o.result, op)
@@ -105,11 +111,47 @@ func (c *converter) candidates(op *yaml.Node, transitions []transition) (candida
 		}
 	}
 	for _, t := range transitions {
-		operations := ops.Diff(c.rules, t.from, t.to)
+		operations := c.remaining(t.from, t)
 		if i := slices.IndexFunc(operations, func(each *yaml.Node) bool { return manifest.Text(each, "op") != "test" }); i >= 0 {
 			operations[i] = writtenAs(op, operations[i])
 		}
 		candidates = append(candidates, operations)
+	}
+	return append(candidates, c.asAppends(transitions)...)
+}
+
+// asAppends returns candidates that append each item which any of the transitions sets in a list
+// that was a map. With prepare, they fit an object whether it has the list and the item or not.
+func (c *converter) asAppends(transitions []transition) (candidates [][]*yaml.Node) {
+	type item struct{ list, name string }
+	isSet := map[item]bool{}
+	eachItem := func(t transition, visit func(list manifest.Path, key string, wanted *yaml.Node)) {
+		if kind := c.rules.New(t.to); kind != nil {
+			kind.Lists(t.to, func(at manifest.Path, items *yaml.Node, fields fieldrules.List) {
+				for _, wanted := range items.Content {
+					visit(at, fields.Key, wanted)
+				}
+			})
+		}
+	}
+	for _, t := range transitions {
+		eachItem(t, func(list manifest.Path, key string, wanted *yaml.Node) {
+			if !slices.ContainsFunc(manifest.Items(list.In(t.from)), func(old *yaml.Node) bool { return manifest.Equal(old, wanted) }) {
+				isSet[item{list.Pointer(), manifest.Text(wanted, key)}] = true
+			}
+		})
+	}
+	for _, t := range transitions {
+		prepared := edit.Copy(t.from)
+		eachItem(t, func(list manifest.Path, key string, wanted *yaml.Node) {
+			if !isSet[item{list.Pointer(), manifest.Text(wanted, key)}] {
+				return
+			}
+			if first := c.prepare(prepared, ops.New("add", list.Key("-"), wanted)); first != nil {
+				prepared = cmp.Or(ops.Apply(prepared, first...), prepared)
+			}
+		})
+		candidates = append(candidates, c.remaining(prepared, t))
 	}
 	return candidates
 }

@@ -51,16 +51,36 @@ func (s *Files) Open(name string) (*File, error) {
 // Create adds a file beside one that is open, with the same line ends. Its name is the
 // other's with a suffix, and with a number if that is taken.
 func (s *Files) Create(beside *File, suffix, text string) (name string) {
-	if bytes.Contains(beside.data, []byte("\r\n")) {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
 	stem := strings.TrimSuffix(beside.name, path.Ext(beside.name)) + suffix
 	name = stem + ".yaml"
 	for n := 2; s.created[name] != nil || s.tree.IsFile(name) || s.tree.IsDir(name); n++ {
 		name = fmt.Sprintf("%s-%d.yaml", stem, n)
 	}
-	s.created[name] = []byte(text)
+	s.created[name] = beside.withLineEnds(text)
 	return name
+}
+
+// CreateDir adds a directory that holds one file, with the line ends of an open file. The
+// directory's name gets a number if it is taken, unless it was created with the same text.
+func (s *Files) CreateDir(dir, file, text string, like *File) (name string) {
+	data := like.withLineEnds(text)
+	isTaken := func(name string) bool {
+		earlier := s.created[path.Join(name, file)]
+		return earlier != nil && !bytes.Equal(earlier, data) || s.tree.IsFile(name) || s.tree.IsDir(name)
+	}
+	name = dir
+	for n := 2; isTaken(name); n++ {
+		name = fmt.Sprintf("%s-%d", dir, n)
+	}
+	s.created[path.Join(name, file)] = data
+	return name
+}
+
+func (f *File) withLineEnds(text string) []byte {
+	if bytes.Contains(f.data, []byte("\r\n")) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return []byte(text)
 }
 
 // Changes lists the files that changed, by name. A file that lost all its documents is deleted.

@@ -64,16 +64,31 @@ func (k *Kind) ApplyToPatch(patch *yaml.Node) {
 
 func (k *Kind) apply(s step, object *yaml.Node, report Report) {
 	switch s.verb {
-	case move, duplicate:
+	case move, duplicate, wrap:
 		n := shared(s.path, s.to)
-		each(object, s.path[:n], func(_ manifest.Path, holder *yaml.Node) { transfer(holder, s.path[n:], s.to[n:], s.verb == move) })
+		each(object, s.path[:n], func(_ manifest.Path, holder *yaml.Node) {
+			from, to := s.path[n:], s.to[n:]
+			if !transfer(holder, from, to, s.verb) {
+				report(from.In(holder), finding.New("%s of %s must go to %s in %s, but another value is in the way, so both were left", from, k.Name, to, k.To).
+					Then("decide which value %s should have, and remove the other", to))
+			}
+		})
 	case omitEmpty, omitZero:
 		k.omit(s, object, nil, report)
 	default:
 		last := len(s.path) - 1
 		each(object, s.path[:last], func(_ manifest.Path, holder *yaml.Node) {
 			value := manifest.Get(holder, s.path[last])
-			if problem := k.change(s, object, holder, s.path[last]); problem != nil {
+			problem := k.change(s, object, holder, s.path[last])
+			if other := s.sameAs.In(object); problem != nil && s.sameAs != nil && other != nil {
+				if manifest.Equal(value, other) {
+					return
+				}
+				if edit.IsNew(value) { // a patch has changed only the other field
+					value = other
+				}
+			}
+			if problem != nil {
 				report(value, problem)
 			}
 		})
@@ -126,6 +141,8 @@ func (k *Kind) change(s step, object, holder *yaml.Node, name string) *finding.F
 		return k.toList(s, holder, name)
 	case seconds:
 		return k.toSeconds(value, name)
+	case negate:
+		return k.toOpposite(value, name)
 	case keepGroup:
 		return k.toGroup(value)
 	}
@@ -168,6 +185,15 @@ func (k *Kind) toSeconds(value *yaml.Node, name string) *finding.Finding {
 	if duration%time.Second != 0 {
 		return finding.New("%s is a number of whole seconds in %s, so %s was rounded down", name, k.To, duration).Then("check that %s is right", value.Value)
 	}
+	return nil
+}
+
+func (k *Kind) toOpposite(value *yaml.Node, name string) *finding.Finding {
+	if manifest.ScalarOf(value).Type != "boolean" {
+		return finding.New("%s has the opposite meaning in %s, but this value is not true or false", name, k.To).
+			Then("make it give the opposite, wherever it is set")
+	}
+	value.Tag, value.Value = "!!bool", strconv.FormatBool(!manifest.IsTrue(value))
 	return nil
 }
 

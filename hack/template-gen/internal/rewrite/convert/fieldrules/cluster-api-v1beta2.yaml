@@ -1,5 +1,6 @@
 # Cluster API's core, addons and kubeadm kinds, from v1beta1 to v1beta2. The rules
-# give the same specs as the conversion webhooks of Cluster API v1.14.2.
+# give the same specs as the conversion webhooks of Cluster API v1.14.2, but they also
+# write the type of a rollout strategy, which v1beta2's CRDs require.
 version: 1
 
 kinds:
@@ -37,6 +38,7 @@ kinds:
     fields:
     - {reference: spec.machineTemplate.infrastructureRef, keep: apiGroup, to: spec.machineTemplate.spec.infrastructureRef}
     - {move: spec.machineTemplate.readinessGates, to: spec.machineTemplate.spec.readinessGates}
+    - {drop: spec.kubeadmConfigSpec.clusterConfiguration.kubernetesVersion, sameAs: spec.version, help: "kubeadm now gets the version of the control plane; check that it is the one you want"}
     - {in: spec, use: controlPlane}
     - {omitEmpty: spec, except: *meaningfulInKubeadm}
 
@@ -145,6 +147,7 @@ kinds:
       use: strategy
       fields:
       - {move: rollout.strategy.remediation, to: remediation}
+      - use: strategyType
       - {move: rolloutAfter, to: rollout.after}
       - {move: machineNamingStrategy, to: machineNaming}
       - {move: minReadySeconds, to: template.spec.minReadySeconds}
@@ -199,6 +202,11 @@ shared:
   workerStrategy:
   - use: strategy
   - {move: rollout.strategy.remediation.maxInFlight, to: healthCheck.remediation.maxInFlight}
+  - use: strategyType
+
+  strategyType:
+  - omitEmpty: rollout.strategy
+  - {default: rollout.strategy.type, value: RollingUpdate}
 
   healthCheck:
   - {move: machineHealthCheck, to: healthCheck}
@@ -222,6 +230,7 @@ shared:
     - {move: deletion, to: spec.deletion}
     - {move: taints, to: spec.taints}
   - {move: rolloutStrategy, to: rollout.strategy}
+  - use: strategyType
   - {move: rolloutBefore, to: rollout.before}
   - {move: rolloutAfter, to: rollout.after}
   - {move: machineNamingStrategy, to: machineNaming}

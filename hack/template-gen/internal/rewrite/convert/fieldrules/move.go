@@ -9,26 +9,63 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
-// transfer moves or copies a field within holder. A new parent goes where the field was.
-func transfer(holder *yaml.Node, from, to manifest.Path, remove bool) {
+// transfer moves, copies or wraps a field within holder. A new parent goes where the field was.
+// If that would overwrite another value, it changes nothing and returns false.
+func transfer(holder *yaml.Node, from, to manifest.Path, how verb) bool {
 	key, value := manifest.Field(from[:len(from)-1].In(holder), from[len(from)-1])
 	if key == nil {
-		return
+		return true
+	}
+	rest := edit.Copy(holder)
+	if how != duplicate {
+		removeField(rest, from)
+	}
+	if how == wrap && !manifest.IsNull(value) {
+		if items := to.In(holder); manifest.IsList(items) && manifest.IsList(to.In(rest)) {
+			items.Content = slices.Insert(items.Content, 0, value)
+			removeField(holder, from)
+			return true
+		}
+		value = manifest.List(value)
+	}
+	if collides(rest, nest(to, manifest.String(""), value)) {
+		return false
 	}
 	position := manifest.Index(holder, from[0])
-	if remove {
-		removeField(holder, from)
-	} else {
+	if how == duplicate {
 		key, value = edit.Detached(key), edit.Copy(value)
-	}
-	key.Value = to[len(to)-1]
-	for _, parent := range slices.Backward(to[:len(to)-1]) {
-		key, value = manifest.String(parent), manifest.Map(key, value)
+	} else {
+		removeField(holder, from)
 	}
 	if manifest.Index(holder, from[0]) >= 0 {
 		position += 2
 	}
-	insert(holder, min(position, len(holder.Content)), key, value)
+	field := nest(to, key, value).Content
+	insert(holder, min(position, len(holder.Content)), field[0], field[1])
+	return true
+}
+
+// nest returns a map that has a value at a path. The key is renamed to be the path's last.
+func nest(path manifest.Path, key, value *yaml.Node) *yaml.Node {
+	key.Value = path[len(path)-1]
+	nested := manifest.Map(key, value)
+	for _, parent := range slices.Backward(path[:len(path)-1]) {
+		nested = manifest.Map(manifest.String(parent), nested)
+	}
+	return nested
+}
+
+// collides reports whether merging a value into the one that is present would lose a part of either.
+func collides(present, value *yaml.Node) bool {
+	if !manifest.IsMap(present) || !manifest.IsMap(value) {
+		return !isEmpty(present) && !isEmpty(value) && !manifest.Equal(present, value)
+	}
+	for key, field := range manifest.Fields(value) {
+		if collides(manifest.Get(present, key.Value), field) {
+			return true
+		}
+	}
+	return false
 }
 
 // removeField also removes the parents that it leaves empty.
@@ -57,7 +94,7 @@ func insert(mapping *yaml.Node, position int, key, value *yaml.Node) {
 			}
 			insert(present, at, innerKey, innerValue)
 		}
-	default:
+	case !isEmpty(value) || isEmpty(present):
 		manifest.Set(mapping, key.Value, value)
 	}
 }

@@ -13,8 +13,8 @@ import (
 
 // options are the further keys that go with each verb.
 var options = map[verb][]string{
-	move: {"to"}, duplicate: {"to"}, drop: {"help", "quiet"}, list: {"to", "key", "value"}, seconds: {"to"},
-	reference: {"to", "keep"}, fill: {"value"}, omitEmpty: {"except"}, omitZero: {}, within: {"use", "fields"},
+	move: {"to"}, duplicate: {"to"}, drop: {"help", "quiet", "sameAs"}, list: {"to", "key", "value"}, seconds: {"to"},
+	negate: {"to"}, wrap: {"to"}, reference: {"to", "keep"}, fill: {"value"}, omitEmpty: {"except"}, omitZero: {}, within: {"use", "fields"},
 }
 
 // maxSteps stops named lists that use each other over and over.
@@ -107,7 +107,7 @@ func (p *parser) rule(base manifest.Path, node *yaml.Node) (steps []step) {
 		p.allow(node, "use")
 		return p.use(base, name)
 	}
-	p.fail(node, "this rule does not say what to do", "start it with move, copy, drop, list, seconds, reference, default, omitEmpty, omitZero, in or use")
+	p.fail(node, "this rule does not say what to do", "start it with move, copy, drop, list, wrap, seconds, negate, reference, default, omitEmpty, omitZero, in or use")
 	return nil
 }
 
@@ -141,6 +141,9 @@ func (p *parser) expand(s step, base manifest.Path, node *yaml.Node) []step {
 		if manifest.Text(node, "quiet") == "true" {
 			first.verb = dropQuietly
 		}
+		for _, path := range p.paths(nil, manifest.Get(node, "sameAs"), false) {
+			first.sameAs = path
+		}
 	case list:
 		first.key, first.field = cmp.Or(manifest.Text(node, "key"), "name"), cmp.Or(manifest.Text(node, "value"), "value")
 	case fill:
@@ -160,9 +163,15 @@ func (p *parser) expand(s step, base manifest.Path, node *yaml.Node) []step {
 	switch {
 	case len(to) == 0 && steps == nil, len(to) > 1:
 		p.fail(node, string(s.verb)+" needs one destination", "add `to:` with one path")
+	case len(to) == 0 && s.verb == wrap:
+		steps[0].to = s.path
 	case len(to) == 0:
+	case slices.ContainsFunc(to[0][shared(s.path, to[0]):], func(key string) bool { return key == "0" || key == "-" }):
+		p.fail(node, "a destination cannot be an item of a list", "to put the value into a list, use `wrap` with the list as its `to`")
 	case slices.Contains(s.path[shared(s.path, to[0]):], "*") || slices.Contains(to[0][shared(s.path, to[0]):], "*"):
 		p.fail(node, "a field cannot move into or out of a list", "give both paths the same start, up to their last *")
+	case s.verb == wrap:
+		steps[0].to = to[0]
 	case s.verb == duplicate:
 		steps = append(steps, step{verb: duplicate, path: s.path, to: to[0]})
 	default:

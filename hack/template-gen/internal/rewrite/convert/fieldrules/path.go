@@ -36,6 +36,8 @@ func follow(steps []step, path manifest.Path) Field {
 		case !found:
 		case s.verb == move:
 			field.Path = s.destination(field.Path, n)
+		case s.verb == wrap:
+			field.Path = slices.Concat(s.destination(field.Path[:n], n).Index(0), field.Path[n:])
 		case s.verb == duplicate:
 			field.Copies = append(field.Copies, follow(steps[i+1:], s.destination(field.Path, n)).Path)
 		case s.verb == drop || s.verb == dropQuietly || s.verb == dropNamespace:
@@ -81,6 +83,8 @@ func (k *Kind) ChangedBelow(path manifest.Path) (keys []string) {
 			keys = append(keys, s.path[len(s.path)-1])
 		} else if n, found := prefix(s.path, path); found && s.verb == move {
 			path = s.destination(path, n)
+		} else if found && s.verb == wrap {
+			path = follow([]step{s}, path).Path
 		}
 	}
 	return keys

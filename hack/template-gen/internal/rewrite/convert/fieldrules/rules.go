@@ -30,6 +30,7 @@ type step struct {
 	key, field string          // of list: the fields of an item
 	value      *yaml.Node      // of default
 	help       string          // of drop
+	sameAs     manifest.Path   // of drop: a field that makes the value needless
 }
 
 type verb string
@@ -41,6 +42,8 @@ const (
 	drop      verb = "drop"
 	list      verb = "list"
 	seconds   verb = "seconds"
+	negate    verb = "negate"
+	wrap      verb = "wrap"
 	reference verb = "reference"
 	fill      verb = "default"
 	omitEmpty verb = "omitEmpty"

@@ -14,13 +14,21 @@ import (
 // if the two mean the same. The order of a list that was a map does not count, and
 // neither does a field that is null. It never restates a value that is already right.
 func Diff(set *fieldrules.Set, from, to *yaml.Node) []*yaml.Node {
-	d := differ{set: set, keys: map[*yaml.Node]string{}}
+	return CarefulDiff(set, from, to, func(manifest.Path) bool { return true })
+}
+
+// CarefulDiff is Diff, but it removes a list or a map whole only where mayDiscard allows. Elsewhere it
+// removes the entries, and tests that nothing is left before it removes the rest. So if the object
+// ever gains another entry there, the build fails instead of losing that.
+func CarefulDiff(set *fieldrules.Set, from, to *yaml.Node, mayDiscard func(manifest.Path) bool) []*yaml.Node {
+	d := differ{set: set, keys: map[*yaml.Node]string{}, mayDiscard: mayDiscard}
 	d.compare(nil, from, to)
 	return d.operations
 }
 
 type differ struct {
 	set        *fieldrules.Set
+	mayDiscard func(manifest.Path) bool
 	keys       map[*yaml.Node]string // for each list that was a map, the field that names an item
 	operations []*yaml.Node
 }
@@ -35,11 +43,15 @@ func (d *differ) compare(at manifest.Path, from, to *yaml.Node) {
 	case from == nil:
 		d.add("add", at, to)
 	case to == nil:
+		if rest := d.emptied(at, from); rest != nil {
+			d.compare(at, from, rest)
+			d.add("test", at, rest)
+		}
 		d.add("remove", at, nil)
 	case manifest.IsMap(from) && manifest.IsMap(to):
 		d.fields(at, from, to)
-	case manifest.IsList(from) && d.keys[to] != "":
-		d.namedItems(at, from.Content, to.Content, d.keys[to])
+	case manifest.IsList(from) && manifest.IsList(to) && d.keys[from] != "":
+		d.namedItems(at, from.Content, to.Content, d.keys[from])
 	case manifest.IsList(from) && manifest.IsList(to):
 		d.items(at, from.Content, to.Content)
 	case !manifest.Equal(from, to):
@@ -47,9 +59,26 @@ func (d *differ) compare(at manifest.Path, from, to *yaml.Node) {
 	}
 }
 
+// emptied returns what is left of a value without all that may be discarded, or nil.
+func (d *differ) emptied(at manifest.Path, value *yaml.Node) *yaml.Node {
+	switch {
+	case value.Kind == yaml.ScalarNode || d.mayDiscard(at):
+		return nil
+	case manifest.IsList(value):
+		return manifest.List()
+	}
+	rest := manifest.Map()
+	for key, field := range manifest.Fields(value) {
+		if left := d.emptied(at.Key(key.Value), field); left != nil {
+			manifest.Set(rest, key.Value, left)
+		}
+	}
+	return rest
+}
+
 func (d *differ) fields(at manifest.Path, from, to *yaml.Node) {
 	if kind := d.set.New(to); kind != nil {
-		kind.Lists(to, func(_ manifest.Path, items *yaml.Node, fields fieldrules.List) { d.keys[items] = fields.Key })
+		kind.Lists(from, func(_ manifest.Path, items *yaml.Node, fields fieldrules.List) { d.keys[items] = fields.Key })
 	}
 	for key := range manifest.Fields(to) {
 		d.compare(at.Key(key.Value), manifest.Get(from, key.Value), manifest.Get(to, key.Value))
@@ -93,7 +122,11 @@ func (d *differ) namedItems(at manifest.Path, from, to []*yaml.Node, key string)
 			wanted, matched[to[j]] = to[j], true
 		}
 		count := len(d.operations)
-		d.compare(at.Index(i), item, wanted)
+		if wanted == nil {
+			d.add("remove", at.Index(i), nil)
+		} else {
+			d.compare(at.Index(i), item, wanted)
+		}
 		if len(d.operations) > count {
 			d.operations = slices.Insert(d.operations, count, New("test", at.Index(i).Key(key), manifest.Get(cmp.Or(wanted, item), key)))
 		}

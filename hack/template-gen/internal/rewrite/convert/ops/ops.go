@@ -138,6 +138,28 @@ func MissingParent(object, op *yaml.Node) *yaml.Node {
 	return New("add", path, value)
 }
 
+// Discarded lists the paths at which a JSON patch or a merge patch removes or overwrites whatever there is.
+func Discarded(patch *yaml.Node) (paths []manifest.Path) {
+	for _, op := range manifest.Items(patch) {
+		switch manifest.Text(op, "op") {
+		case "test":
+		case "move":
+			paths = append(paths, PathOf(op, "from"), PathOf(op, "path"))
+		default:
+			paths = append(paths, PathOf(op, "path"))
+		}
+	}
+	if manifest.IsMap(patch) {
+		manifest.Walk(patch, func(at manifest.Path, node *yaml.Node) {
+			directive := manifest.Text(node, fieldrules.Directive)
+			if !manifest.IsMap(node) || directive == "delete" || directive == "replace" {
+				paths = append(paths, slices.Clone(at))
+			}
+		})
+	}
+	return paths
+}
+
 // Merge returns a copy of a custom resource with a merge patch applied, or nil if the
 // patch deletes it. Lists are replaced whole.
 func Merge(object, patch *yaml.Node) *yaml.Node {

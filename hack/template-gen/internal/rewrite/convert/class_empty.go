@@ -1,0 +1,250 @@
+package convert
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+)
+
+// This file is about operations of a ClusterClass that write an empty value while their variable
+// has its default. The old version took that, and the new one refuses it.
+
+// emptyDefault says what to do about such an operation.
+type emptyDefault struct {
+	variable string // if set, the operation needs to run only when this is not empty
+	field    string // that is left empty
+}
+
+var (
+	templateAction = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+	fieldChain     = regexp.MustCompile(`[\s({$-]\.([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)`)
+)
+
+// learnEmptyDefaults needs the facts about the class's operations.
+func (c *converter) learnEmptyDefaults(class *yaml.Node) {
+	defaults := manifest.Map()
+	for _, variable := range manifest.Items(manifest.Get(class, "spec", "variables")) {
+		manifest.Set(defaults, manifest.Text(variable, "name"), defaultOf(manifest.Get(variable, "schema", "openAPIV3Schema")))
+	}
+	for _, patch := range manifest.Items(manifest.Get(class, "spec", "patches")) {
+		operations := operationsOf(patch)
+		for i, each := range operations {
+			variables := variablesOf(each.op, defaults)
+			if c.rules.Old(each.selector) == nil || len(variables) == 0 || c.isDisabledBy(patch, variables, defaults) {
+				continue
+			}
+			found, canSkip := c.emptyDefaultOf(each, defaults)
+			isBuiltOn := slices.ContainsFunc(operations[i+1:], func(later classOperation) bool {
+				return touches([]*yaml.Node{later.op}, []manifest.Path{ops.PathOf(each.op, "path")})
+			})
+			if canSkip && !isBuiltOn && len(variables) == 1 && isFalse(valueAt(defaults, variables[0])) {
+				found.variable = variables[0]
+			}
+			if found.field != "" {
+				c.emptyDefaults[each.key()] = found
+			}
+		}
+	}
+}
+
+// defaultOf is the value that a schema gives a variable. For an object, that is as if a Cluster had set it to {}.
+func defaultOf(schema *yaml.Node) *yaml.Node {
+	value := cmp.Or(edit.Copy(manifest.Get(schema, "default")), manifest.Null())
+	for name, property := range manifest.Fields(manifest.Get(schema, "properties")) {
+		inner := defaultOf(property)
+		if manifest.IsNull(inner) || manifest.Get(value, name.Value) != nil {
+			continue
+		}
+		if !manifest.IsMap(value) {
+			value = manifest.Map()
+		}
+		manifest.Set(value, name.Value, inner)
+	}
+	return value
+}
+
+func valueAt(variables *yaml.Node, name string) *yaml.Node {
+	return manifest.Get(variables, strings.Split(name, ".")...)
+}
+
+// variablesOf lists the variables that an operation reads, or the fields of them.
+func variablesOf(op, declared *yaml.Node) (names []string) {
+	if name := manifest.Text(op, "valueFrom", "variable"); variablePath.MatchString(name) {
+		return []string{name}
+	}
+	for _, action := range templateAction.FindAllString(manifest.Text(op, "valueFrom", "template"), -1) {
+		for _, match := range fieldChain.FindAllStringSubmatch(action, -1) {
+			variable, _, _ := strings.Cut(match[1], ".")
+			if (variable == "builtin" || manifest.Get(declared, variable) != nil) && !slices.Contains(names, match[1]) {
+				names = append(names, match[1])
+			}
+		}
+	}
+	return names
+}
+
+// isDisabledBy reports whether a patch tests one of the variables, and is off while they have their defaults.
+func (c *converter) isDisabledBy(patch *yaml.Node, variables []string, defaults *yaml.Node) bool {
+	text := manifest.Text(patch, "enabledIf")
+	isTested := func(name string) bool { return strings.Contains(text, "."+name) }
+	return slices.ContainsFunc(variables, isTested) && !manifest.IsTrue(c.runTemplate(text, defaults))
+}
+
+// runTemplate returns the value that a Go template gives, or nil if that is not known.
+func (c *converter) runTemplate(text string, variables *yaml.Node) *yaml.Node {
+	var data map[string]any
+	if variables.Decode(&data) != nil {
+		return nil
+	}
+	maps.DeleteFunc(data, func(_ string, value any) bool { return value == nil })
+	output, ok := c.linter.RunTemplate(text, data)
+	documents, err := manifest.Decode("", []byte(output))
+	switch {
+	case !ok || err != nil:
+		return nil
+	case len(documents) == 0:
+		return manifest.Null()
+	}
+	return manifest.Expand(documents[0])
+}
+
+// emptyDefaultOf finds an empty value that an operation writes and that the rules would remove.
+// It also reports whether leaving the operation out would give the same.
+func (c *converter) emptyDefaultOf(operation classOperation, defaults *yaml.Node) (found emptyDefault, canSkip bool) {
+	kind, path := c.rules.Old(operation.selector), ops.PathOf(operation.op, "path")
+	var value *yaml.Node
+	if text := manifest.Text(operation.op, "valueFrom", "template"); text != "" {
+		value = c.runTemplate(text, defaults)
+	} else if given := valueAt(defaults, manifest.Text(operation.op, "valueFrom", "variable")); !manifest.IsNull(given) {
+		value = given
+	}
+	// The API server drops a field that is null, but not the item of a list that it has become.
+	if value == nil || len(path) == 0 || buildsOldShape(kind, operation.op) || manifest.IsNull(value) && kind.Follow(path).Item == "" {
+		return found, false
+	}
+	op := ops.New("add", path, value)
+	canSkip = isBlank(value)
+	for _, state := range c.statesOf(kind, operation) {
+		patched := ops.Apply(state.stored, op)
+		if patched == nil {
+			continue
+		}
+		found.field = cmp.Or(found.field, c.omittedField(patched, path))
+		canSkip = canSkip && len(ops.Diff(c.rules, c.converted(state.template, ignore), c.converted(patched, ignore))) == 0
+	}
+	return found, canSkip
+}
+
+// omittedField names an empty field, at or below a path, that the rules remove from a template.
+func (c *converter) omittedField(template *yaml.Node, path manifest.Path) (name string) {
+	template = edit.Copy(template)
+	if last := path[:len(path)-1]; path[len(path)-1] == "-" {
+		path = last.Index(len(manifest.Items(last.In(template))) - 1)
+	}
+	value := path.In(template)
+	if value == nil {
+		return ""
+	}
+	var blanks []*yaml.Node
+	names := map[*yaml.Node]string{}
+	manifest.Walk(value, func(below manifest.Path, node *yaml.Node) {
+		if isBlank(node) && (node == value || !manifest.IsNull(node)) {
+			blanks, names[node] = append(blanks, node), slices.Concat(path, below)[len(path)+len(below)-1]
+		}
+	})
+	c.document(template, ignore)
+	manifest.Walk(template, func(_ manifest.Path, node *yaml.Node) { delete(names, node) })
+	for _, node := range blanks {
+		name = cmp.Or(names[node], name) // the innermost
+	}
+	return name
+}
+
+// isBlank is true of null, "" and [], and of a map of such values.
+func isBlank(node *yaml.Node) bool {
+	for _, value := range manifest.Fields(node) {
+		if !isBlank(value) {
+			return false
+		}
+	}
+	return manifest.IsNull(node) || node.Value == "" && len(manifest.Items(node)) == 0
+}
+
+// isFalse reports whether a Go template's if takes a value for false.
+func isFalse(value *yaml.Node) bool {
+	if manifest.IsNull(value) {
+		return true
+	}
+	scalar := manifest.ScalarOf(value)
+	return len(value.Content) == 0 && value.Value == "" || scalar == manifest.Scalar{Type: "boolean", Value: "false"}
+}
+
+// skipEmptyDefaults puts each operation that can be left out for an empty variable into a patch that tests the variable.
+func (c *converter) skipEmptyDefaults(class *yaml.Node) {
+	list := manifest.Get(class, "spec", "patches")
+	for _, patch := range slices.Clone(manifest.Items(list)) {
+		operations := operationsOf(patch)
+		variableOf := func(each classOperation) string { return c.emptyDefaults[each.key()].variable }
+		var variables []string
+		for _, each := range operations {
+			if !slices.Contains(variables, variableOf(each)) {
+				variables = append(variables, variableOf(each))
+			}
+		}
+		if len(variables) == 1 && variables[0] != "" {
+			enableIfSet(patch, variables[0])
+			continue
+		}
+		position := slices.Index(list.Content, patch)
+		for _, variable := range slice.Filter(variables, func(name string) bool { return name != "" }) {
+			own := patchOf(slice.Filter(operations, func(each classOperation) bool { return variableOf(each) == variable }))
+			manifest.Set(own, "name", manifest.String(freeName(list, manifest.Text(patch, "name")+"-"+strings.ReplaceAll(variable, ".", "-"))))
+			manifest.Set(own, "enabledIf", manifest.String(manifest.Text(patch, "enabledIf")))
+			enableIfSet(own, variable)
+			position++
+			list.Content = slices.Insert(list.Content, position, own)
+		}
+	}
+}
+
+// patchOf moves operations out of their definitions, into a new patch that has no name yet.
+func patchOf(operations []classOperation) *yaml.Node {
+	definitions := manifest.List()
+	for i, each := range operations {
+		if i == 0 || each.definition != operations[i-1].definition {
+			definitions.Content = append(definitions.Content, newDefinition(edit.Detached(each.selector)))
+		}
+		to := manifest.Get(definitions.Content[len(definitions.Content)-1], "jsonPatches")
+		to.Content = append(to.Content, each.op)
+		from := manifest.Get(each.definition, "jsonPatches")
+		from.Content = slice.Filter(from.Content, func(op *yaml.Node) bool { return op != each.op })
+		if len(from.Content) == 0 {
+			each.definition.Content = nil // for dropEmptyPatches
+		}
+	}
+	return manifest.Map(manifest.String("name"), manifest.Null(), manifest.String("enabledIf"), manifest.Null(), manifest.String("definitions"), definitions)
+}
+
+func freeName(patches *yaml.Node, name string) string {
+	for ops.IndexOf(patches.Content, "name", name) >= 0 {
+		name += "-set"
+	}
+	return name
+}
+
+func enableIfSet(patch *yaml.Node, variable string) {
+	text := "{{ if ." + variable + " }}" + cmp.Or(strings.TrimSpace(manifest.Text(patch, "enabledIf")), "true") + "{{ end }}"
+	if manifest.Get(patch, "enabledIf") == nil {
+		patch.Content = slices.Insert(patch.Content, manifest.Index(patch, "definitions"), manifest.String("enabledIf"), manifest.Null())
+	}
+	edit.SetText(patch, "enabledIf", text)
+}
