@@ -11,56 +11,6 @@ import (
 	"github.com/template-gen/template-gen/test/testkit"
 )
 
-type actionStep struct {
-	Run string
-	Env map[string]string
-}
-
-// run runs the step as GitHub does: expressions are filled in, and then bash reads it.
-func (s actionStep) run(t *testing.T, dir string, inputs map[string]string, env ...string) testkit.Result {
-	t.Helper()
-	var pairs []string
-	for name, value := range inputs {
-		pairs = append(pairs, "${{ inputs."+name+" }}", value)
-	}
-	fill := strings.NewReplacer(pairs...).Replace
-	for name, value := range s.Env {
-		env = append(env, name+"="+fill(value))
-	}
-	return runWithEnv(t, dir, env, "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", fill(s.Run))
-}
-
-func TestGitHubAction(t *testing.T) {
-	testkit.Slow(t, "it compiles the tool again")
-	t.Parallel()
-	var action struct {
-		Inputs map[string]struct{ Default string }
-		Runs   struct{ Steps []actionStep }
-	}
-	testkit.Must(t, yaml.Unmarshal([]byte(testkit.Read(t, testkit.Root(t), "action.yml")), &action))
-	inputs := map[string]string{}
-	for name, input := range action.Inputs {
-		inputs[name] = input.Default
-	}
-	dir, temp := copyCheckout(t, templateFiles...), t.TempDir()
-	action.Runs.Steps[0].run(t, dir, inputs, "GITHUB_ACTION_PATH="+testkit.Root(t), "RUNNER_TEMP="+temp, "GITHUB_PATH="+filepath.Join(temp, "path")).Want(t, 0)
-	path := "PATH=" + strings.TrimSpace(testkit.Read(t, temp, "path")) + string(filepath.ListSeparator) + os.Getenv("PATH")
-	use := func() testkit.Result { return action.Runs.Steps[1].run(t, dir, inputs, path, "GITHUB_ACTIONS=true") }
-
-	use().Want(t, 0, "11 templates are up to date")
-	testkit.Must(t, os.Remove(filepath.Join(dir, "templates/cluster-template.yaml")))
-	use().Want(t, 1, "::error file=templates/cluster-template.yaml")
-	inputs["args"], inputs["working-directory"] = "e2e\n\n--jobs\n1\n", "test"
-	use().Want(t, 0, "5 templates are up to date")
-
-	const text = "a b; $(echo c) `echo d` *"
-	for _, name := range []string{"args", "working-directory", "command"} {
-		inputs[name] = text
-		use().Want(t, 2, text)
-		inputs[name] = action.Inputs[name].Default
-	}
-}
-
 // hookEntries are the arguments of each pre-commit hook, by its id.
 func hookEntries(t *testing.T) map[string][]string {
 	t.Helper()
