@@ -29,6 +29,14 @@ e2e-templates: $(TEMPLATE_GEN) ## Generate the templates of the e2e tests
 docs: bin/docgen ## Generate the command reference, the overlay graph and the config's schema
 	@bin/docgen
 
+# The newest patch of each minor version that conda-forge has.
+KUBE_VERSIONS := 1.29.4 1.30.3 1.31.4 1.32.3 1.33.4 1.34.3
+
+.PHONY: kube-flags
+kube-flags: $(KUBE_VERSIONS:%=bin/kube/%) ## Generate lint's table of flags from Kubernetes' programs (Linux on amd64)
+	$(GO) -C tools run ./kubeflags $(KUBE_VERSIONS:%="$(CURDIR)/bin/kube/%/bin") > bin/kube/programs.txt
+	mv bin/kube/programs.txt hack/template-gen/internal/lint/kube/programs.txt
+
 .PHONY: verify-gen
 verify-gen: $(TEMPLATE_GEN) bin/docgen ## Check that all that is generated is current, and lint the templates
 	@$(TEMPLATE_GEN) verify
@@ -102,6 +110,9 @@ bin/golangci-lint: tools/lint/go.mod tools/lint/go.sum
 # actionlint and golangci-lint need different versions of one YAML library, so they cannot share a module.
 bin/actionlint: tools/engines/go.mod tools/engines/go.sum
 	$(GO) -C tools/engines build -o ../../$@ github.com/rhysd/actionlint/cmd/actionlint
+
+bin/kube/%:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$@" --channel conda-forge kubernetes-server=$*
 
 bin/cluster/bin/kube-apiserver:
 	micromamba create --yes --quiet --prefix "$(CURDIR)/bin/cluster" --channel conda-forge kubernetes-server=1.34.3 etcd

@@ -1,0 +1,179 @@
+package kube
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+)
+
+// Flag is an argument of a program. What is not known of its name or its value is masked, as by placeholder.Mask.
+type Flag struct {
+	Program     Program
+	Name, Value string
+}
+
+// Fault is one reason why a program would not start.
+type Fault struct {
+	Cause, Next string
+	Word        string // the part of the name or the value that is at fault
+	IsInName    bool
+	IsFromNotes bool // it rests on Kubernetes' release notes, and not on the program
+	IsTooNew    bool // a later version accepts it
+	IsByVersion bool // some version accepts it, or might
+}
+
+func fault(word, format string, args ...any) Fault {
+	return Fault{Word: word, Cause: fmt.Sprintf(format, args...)}
+}
+
+func (f Fault) then(format string, args ...any) Fault {
+	f.Next = fmt.Sprintf(format, args...)
+	return f
+}
+
+// The flags whose values are names too.
+const (
+	FeatureGates   = "feature-gates"
+	enablePlugins  = "enable-admission-plugins"
+	disablePlugins = "disable-admission-plugins"
+	labelsFlag     = "node-labels"
+)
+
+// windowsFlags exist only in the kubelet for Windows, which was not asked.
+var windowsFlags = []string{"windows-priorityclass", "windows-service"}
+
+// PlainName returns the name as the program looks it up.
+func (f Flag) PlainName() string { return strings.ReplaceAll(f.Name, "_", "-") }
+
+// Check returns why the program would not start with the flag, in any of some versions.
+func (f Flag) Check(versions Versions) []Fault {
+	if bare := strings.TrimLeft(f.Name, "-"); bare != f.Name {
+		dashes := fault(f.Name, "kubeadm puts -- before the name itself, so %s gets --%s and will not start", f.Program, placeholder.Restore(f.Name))
+		dashes.IsInName = true
+		return []Fault{dashes.then("write %s", placeholder.Restore(bare))}
+	}
+	if name, _, hasValue := strings.Cut(f.Name, "="); hasValue {
+		return f.withValueInName(name, versions)
+	}
+	name := f.PlainName()
+	if placeholder.IsMasked(name) || name == "" || f.Program == Kubelet && slices.Contains(windowsFlags, name) {
+		return nil
+	}
+	flags := list{f.Program, flagNames}
+	if faults := flags.check(name, versions); len(faults) > 0 {
+		faults[0].IsInName, faults[0].Word = true, f.Name
+		return faults
+	}
+	if faults := f.checkType(flags.history(name), versions); len(faults) > 0 {
+		return faults
+	}
+	var faults []Fault
+	for _, item := range f.items() {
+		switch name {
+		case FeatureGates:
+			faults = append(faults, f.checkGate(item, versions)...)
+		case enablePlugins, disablePlugins:
+			faults = append(faults, list{f.Program, pluginNames}.check(item, versions)...)
+		case labelsFlag:
+			faults = append(faults, checkLabel(item)...)
+		}
+	}
+	return faults
+}
+
+// withValueInName checks a name such as v=2. kubeadm joins it to the value all the same, which gives --v=2=.
+func (f Flag) withValueInName(name string, versions Versions) []Fault {
+	whole := f.Name + "=" + f.Value
+	faults := Flag{f.Program, name, whole[len(name)+1:]}.Check(versions)
+	for i := range faults {
+		faults[i].IsInName, faults[i].Next = true, "give the name and the value separately"
+	}
+	return faults
+}
+
+// items returns the parts of a value between its commas.
+func (f Flag) items() (items []string) {
+	for item := range strings.SplitSeq(f.Value, ",") {
+		item = strings.TrimSpace(item)
+		if item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+var kindWords = map[nameKind]string{flagNames: "flag", gateNames: "feature gate", pluginNames: "admission plugin"}
+
+// check returns the fault of a name in the versions that refuse it, if there are any.
+// Outside the versions that the table covers, only a removal is known.
+func (l list) check(name string, versions Versions) []Fault {
+	if placeholder.IsMasked(name) {
+		return nil
+	}
+	h := l.history(name)
+	lacks := func(when string) Fault {
+		f := fault(name, "%s has no %s %.80q %s, and will not start", l.program, kindWords[l.kind], name, when)
+		f.IsByVersion = true
+		return f
+	}
+	if removal, isMeasured := h.removal(); removal != 0 && slices.Max(versions) >= removal {
+		f := lacks("from Kubernetes " + removal.String() + " on").then("remove it")
+		f.IsFromNotes = !isMeasured
+		return []Fault{f}
+	}
+	refusing := slice.Filter(versions, func(m Minor) bool { return loadTable().covers(m) && !h.isAcceptedIn(m) })
+	switch addition, isMeasured := h.addition(); {
+	case len(refusing) == 0:
+		return nil
+	case slices.Max(refusing) < addition:
+		f := lacks("before Kubernetes " + addition.String()).then("remove it, or use a later version")
+		f.IsTooNew, f.IsFromNotes = true, !isMeasured
+		return []Fault{f}
+	}
+	return []Fault{lacks("in Kubernetes "+Versions(refusing).String()).then("%s", l.advice(name, refusing))}
+}
+
+// advice says what an unknown name may be meant as.
+func (l list) advice(name string, versions Versions) string {
+	for _, other := range []Program{APIServer, ControllerManager, Scheduler, Kubelet} {
+		if slices.ContainsFunc(versions, list{other, l.kind}.history(name).isAcceptedIn) {
+			return "remove it, or move it to " + string(other)
+		}
+	}
+	const slip = 3
+	if nearest := finding.Nearest(name, l.names(versions)); finding.Distance(name, nearest) <= min(slip, len(name)/3) {
+		return "write " + nearest
+	}
+	return "correct the name, or remove it"
+}
+
+func (f Flag) checkGate(item string, versions Versions) []Fault {
+	name, value, hasValue := strings.Cut(item, "=")
+	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+	if f.Program != Kubelet { // the others may name the component that a gate is for
+		name = strings.TrimPrefix(name, "kube:")
+	}
+	gates := list{f.Program, gateNames}
+	if faults := gates.check(name, versions); len(faults) > 0 || placeholder.IsMasked(item) {
+		return faults
+	}
+	isOn, err := strconv.ParseBool(value)
+	if err != nil || !hasValue {
+		return []Fault{fault(name, "the feature gate %.80q is not set to true or false, so %s will not start", name, f.Program).
+			then("write %.80s=true or %.80s=false", name, name)}
+	}
+	for _, minor := range versions {
+		// In a version after the table's, a gate that was locked is still locked, or else is gone.
+		if s := gates.history(name).spanAt(min(minor, loadTable().last)); s != nil && s.detail == strconv.FormatBool(!isOn) {
+			locked := fault(name, "the feature gate %s is locked to %s from Kubernetes %s on, so %s will not start", name, s.detail, s.first, f.Program)
+			locked.IsByVersion = true
+			return []Fault{locked.then("remove it")}
+		}
+	}
+	return nil
+}

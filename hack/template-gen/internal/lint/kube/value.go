@@ -1,0 +1,97 @@
+package kube
+
+import (
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+)
+
+// checkType reports a value that the flag's own parser refuses.
+func (f Flag) checkType(h history, versions Versions) []Fault {
+	for _, minor := range versions {
+		if s := h.spanAt(minor); s != nil {
+			if wanted, fits := f.fitsType(s.detail); !fits {
+				return []Fault{fault("", "the value of %s is of the wrong type, so %s will not start", f.Name, f.Program).then("give %s", wanted)}
+			}
+		}
+	}
+	return nil
+}
+
+// fitsType takes one of the types that tools/kubeflags writes. The value of any other flag always fits.
+func (f Flag) fitsType(valueType string) (wanted string, fits bool) {
+	eachItem := func(fits func(item string) bool) bool {
+		return !slices.ContainsFunc(f.items(), func(item string) bool { return !placeholder.IsMasked(item) && !fits(item) })
+	}
+	var err error
+	switch valueType {
+	case "pairs":
+		return "KEY=VALUE pairs, with commas between them", eachItem(func(item string) bool { return strings.Contains(item, "=") })
+	case "thresholds":
+		return "thresholds such as memory.available<100Mi", eachItem(func(item string) bool { return strings.Contains(item, "<") })
+	case "taints":
+		return "taints such as key=value:NoSchedule", eachItem(hasTaintEffect)
+	case "ip":
+		return "an IP address", f.Value == "" || placeholder.IsMasked(f.Value) || net.ParseIP(strings.TrimSpace(f.Value)) != nil
+	case "bool":
+		wanted = "true or false"
+		_, err = strconv.ParseBool(f.Value)
+	case "int":
+		wanted = "a whole number"
+		_, err = strconv.ParseInt(f.Value, 0, 64)
+	case "int32":
+		wanted = "a whole number that fits into 32 bits"
+		_, err = strconv.ParseInt(f.Value, 0, 32)
+	case "float":
+		wanted = "a number"
+		_, err = strconv.ParseFloat(f.Value, 64)
+	case "duration":
+		wanted = "a number and a unit, such as 30s or 10m"
+		_, err = time.ParseDuration(f.Value)
+	case "quantity":
+		wanted = "a quantity, such as 64Ki"
+		_, err = resource.ParseQuantity(f.Value)
+	}
+	return wanted, err == nil || placeholder.IsMasked(f.Value)
+}
+
+func hasTaintEffect(taint string) bool {
+	_, effect, _ := strings.Cut(taint, ":")
+	return slices.Contains([]string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, effect)
+}
+
+// checkLabel takes one KEY=VALUE of node-labels.
+func checkLabel(item string) []Fault {
+	key, value, _ := strings.Cut(item, "=")
+	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+	domain, _, hasDomain := strings.Cut(key, "/")
+	isIn := func(parent string) bool {
+		return hasDomain && (domain == parent || strings.HasSuffix(domain, "."+parent))
+	}
+	isAllowed := func(allowed string) bool {
+		return isIn(allowed) || placeholder.MayEqual(placeholder.Restore(key), allowed)
+	}
+	shown := placeholder.Restore(key)
+	switch {
+	case (isIn("kubernetes.io") || isIn("k8s.io")) && !placeholder.IsMasked(domain) && !slices.ContainsFunc(allowedLabels(), isAllowed):
+		return []Fault{fault(shown, "the kubelet may not give its own node the label %.80q, and will not start", shown).
+			then("use a domain of your own, or put the label on the Machine: Cluster API copies node-role.kubernetes.io labels to the node")}
+	case !placeholder.IsMasked(key) && len(validation.IsQualifiedName(key)) > 0:
+		return []Fault{fault(key, "%.80q is not a valid label, so the kubelet will not start", key).
+			then("use at most 63 letters, digits, -, _ and ., after an optional domain and /")}
+	case !placeholder.IsMasked(value) && len(validation.IsValidLabelValue(value)) > 0:
+		return []Fault{fault(shown, "the value of the label %.80q is not valid, so the kubelet will not start", shown).
+			then("use at most 63 letters, digits, -, _ and ., with a letter or digit at each end")}
+	}
+	return nil
+}
+
+// allowedLabels returns the labels and the domains that a kubelet may set, among those that are Kubernetes' own.
+func allowedLabels() []string { return list{Kubelet, labelNames}.names(Newest()) }
