@@ -122,7 +122,12 @@ func TestLintCases(t *testing.T) {
 	}
 }
 
-func TestLintMistakes(t *testing.T) {
+func TestLintMistakes(t *testing.T) { findsMistakes(t, "mistakes.yaml") }
+
+func TestLintNodes(t *testing.T) { findsMistakes(t, "nodes.yaml") }
+
+// findsMistakes expects a finding in each case of a file, and none in its mended twin.
+func findsMistakes(t *testing.T, cases string) {
 	t.Parallel()
 	all := testkit.Cases[struct {
 		CRDs  string `yaml:"crds"`
@@ -131,7 +136,7 @@ func TestLintMistakes(t *testing.T) {
 			Files  testkit.Files
 			Mended map[string]*string
 		}
-	}](t, "mistakes.yaml")
+	}](t, cases)
 	if len(all.Cases) == 0 {
 		t.Fatal("there are no cases")
 	}
@@ -190,10 +195,10 @@ func TestLintCorpus(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]string{
 		"argocd":    "",
-		"linode":    "2 dangling-ref error, 12 dead-patch error, 9 list-replaced warning, 10 schema error, 1 unused-file warning, 2 variable warning",
+		"linode":    "2 dangling-ref error, 12 dead-patch error, 4 default-drift warning, 1 fixed-name warning, 6 list-replaced warning, 10 schema error, 1 unused-file warning, 2 variable warning",
 		"capo":      "2 variable warning",
-		"capo-2022": "3 schema error",
-		"capz":      "5 clusterclass error, 2 dead-patch error, 4 list-replaced warning, 4 resource-set warning, 3 schema error, 6 schema warning, 12 unused-file warning, 2 variable warning",
+		"capo-2022": "6 node-flag warning, 3 schema error",
+		"capz":      "5 clusterclass error, 2 dead-patch error, 4 resource-set warning, 3 schema error, 6 schema warning, 12 unused-file warning, 2 variable warning",
 	} {
 		t.Run(name, func(t *testing.T) {
 			report, counts := lintJSON(t, lintCorpus(t, name)), map[string]int{}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/kube"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
@@ -46,6 +47,10 @@ func checkSettings(cfg *config.Config) error {
 		checkGlobs(pos, ignore.Paths)
 	}
 	checkGlobs(cfg.Pos("lint", "clusterctl"), cfg.Lint.Clusterctl)
+	if text := cfg.Lint.Kubernetes; text != "" && kube.ParseRange(text) == nil {
+		problems = append(problems, finding.At(cfg.Pos("lint", "kubernetes"), "%.60q is not a range of Kubernetes versions", text).
+			Then("write the oldest and the newest minor version, as in v1.31-v1.34"))
+	}
 	return finding.Join(problems)
 }
 

@@ -125,7 +125,18 @@ func mergeKeys(mapping *yaml.Node) []*yaml.Node {
 func isNoMapping(node *yaml.Node) bool { return node.Kind != yaml.MappingNode }
 
 // DuplicateKeys returns a finding for each key that a mapping under node repeats, at its first repetition.
+// If a glued --- is the cause, it returns only that.
 func DuplicateKeys(file string, node *yaml.Node) []*finding.Finding {
+	found := repeatedKeys(file, node)
+	if len(found) > 0 {
+		if glued := GluedSeparator(file, node); glued != nil {
+			return []*finding.Finding{glued}
+		}
+	}
+	return found
+}
+
+func repeatedKeys(file string, node *yaml.Node) []*finding.Finding {
 	var found []*finding.Finding
 	const reported = -1
 	first := map[string]int{}
@@ -145,7 +156,7 @@ func DuplicateKeys(file string, node *yaml.Node) []*finding.Finding {
 	}
 	for _, child := range node.Content {
 		if len(child.Content) > 0 {
-			found = append(found, DuplicateKeys(file, child)...)
+			found = append(found, repeatedKeys(file, child)...)
 		}
 	}
 	return found

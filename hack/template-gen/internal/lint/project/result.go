@@ -19,6 +19,7 @@ type Result struct {
 
 	Selectors  []SelectorUse // for dead-patch
 	SourceDirs []string      // for unused-file
+	Defaults   []Default     // for default-drift
 
 	Failure   error // why the template could not be checked
 	schemaErr error // a file of CRDs that it needs does not parse
@@ -35,6 +36,12 @@ type SelectorUse struct {
 	Selector Selector
 	Dead     *finding.Finding // nil if it matched
 	IsShared bool             // it is in a component or a file of its own, and so meets the objects of whichever overlay lists it
+}
+
+// Default is the default that a template gives a variable.
+type Default struct {
+	Template, Variable, Text string
+	Pos                      finding.Pos
 }
 
 // Kind is a kind of object, and how many of them were met.

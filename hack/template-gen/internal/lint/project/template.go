@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -28,6 +29,7 @@ type Template struct {
 
 	isGiven bool // it was named on the command line
 	gaps    Gaps
+	derived memo.Map[any, any]
 
 	Server          *server.Server // with the template's own CRDs
 	Values          func() []Value

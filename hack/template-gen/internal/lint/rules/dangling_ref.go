@@ -35,6 +35,8 @@ func danglingRefs(t *project.Template) (found []*finding.Finding) {
 			t.Skip(project.Skip{Rule: danglingRefRule, What: "references to " + r.kind, Why: "a variable stands for an object's kind or metadata"})
 		case len(t.OfKind(r.kind)) > 0:
 			found = append(found, missingName(r))
+		case level == fragment && unusedNamesake(r, references) != nil:
+			found = append(found, otherKind(r, unusedNamesake(r, references)))
 		case level == fragment:
 			t.Skip(project.Skip{Rule: danglingRefRule, What: "references to " + r.kind, Why: "the template is only a part of a cluster"})
 		case !r.comesWithCluster():
@@ -45,7 +47,7 @@ func danglingRefs(t *project.Template) (found []*finding.Finding) {
 			found = append(found, missingKind(r))
 		}
 	}
-	return found
+	return append(found, impossibleDefaults(t)...)
 }
 
 // completeness says whether a template is meant to hold all objects of a cluster or a class.
@@ -111,6 +113,35 @@ func missingKind(r reference) *finding.Finding {
 		return !t.Has(kind, r.name) || 2*finding.Distance(kind, r.kind) > len(r.kind)
 	})
 	return withNearestObject(problem, r.name, t.Named(finding.Nearest(r.kind, kinds), r.name))
+}
+
+// unusedNamesake returns the object that has a reference's name and group, if nothing refers to it. A part of a
+// cluster may refer to objects in other files, but it would not then bring along one that it does not use.
+func unusedNamesake(r reference, references []reference) *project.Object {
+	t := r.from.Template
+	for _, o := range t.Objects {
+		isUsed := slices.ContainsFunc(references, func(other reference) bool { return slices.Contains(t.Named(other.kind, other.name), o) })
+		// A provider has many kinds in one group, so only one for the same job counts.
+		if o != r.from && o.ID.Group == r.group && placeholder.Same(o.ID.Name, r.name) && !isUsed && r.comesWithCluster() && jobOf(o.ID.Kind) == jobOf(r.kind) {
+			return o
+		}
+	}
+	return nil
+}
+
+// jobOf tells the kinds for machines and for their configs from those for a whole cluster.
+func jobOf(kind string) string {
+	for _, word := range []string{"Identity", "Remediation", "Machine", "Config", "Cluster", "ControlPlane"} {
+		if strings.Contains(kind, word) {
+			return word
+		}
+	}
+	return ""
+}
+
+func otherKind(r reference, unused *project.Object) *finding.Finding {
+	return finding.At(r.from.Pos(r.Path.Key("kind")), "%s names the %s %q, and the object of that name is a %s, which nothing uses", r.Field(), r.kind, r.name, unused.ID.Kind).
+		Then("give the reference and the object the same kind").Marking(r.kind).Noting(unused.Pos(manifest.Path{"kind"}), "the object is here").AsWarning()
 }
 
 func withNearestObject(problem *finding.Finding, name string, objects []*project.Object) *finding.Finding {

@@ -31,7 +31,7 @@ var _ = register(Rule{
 // noteSelectors reports nothing yet, since a selector that is dead here may match in another target.
 func noteSelectors(t *project.Template) []*finding.Finding {
 	for _, s := range t.Trace.Selections {
-		if isCAInjection(s) {
+		if isCAInjection(s) || isForMissingMonitor(s) {
 			continue
 		}
 		use := project.SelectorUse{Selector: project.Selector{Pos: s.Pos, Text: describeSelector(s.Selector)}}
@@ -49,6 +49,13 @@ func noteSelectors(t *project.Template) []*finding.Finding {
 func isCAInjection(s trace.Selection) bool {
 	return s.Step.Kind == loop.Replacement && s.Selector.Name == "" &&
 		slices.Contains([]string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", crd.Kind}, s.Selector.Kind)
+}
+
+// isForMissingMonitor reports whether a replacement is kubebuilder's for its ServiceMonitor, which is optional, in a build that has none.
+func isForMissingMonitor(s trace.Selection) bool {
+	const kind = "ServiceMonitor"
+	return s.Step.Kind == loop.Replacement && s.Selector.Kind == kind && s.Selected == 0 &&
+		!slices.ContainsFunc(s.Candidates, func(c trace.Candidate) bool { return c.ID.Kind == kind })
 }
 
 func deadPatches(p *project.Project, selected []*project.Result) (found []*finding.Finding) {

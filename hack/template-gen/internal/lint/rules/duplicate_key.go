@@ -1,18 +1,32 @@
 package rules
 
 import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
+const duplicateKeyRule = "duplicate-key"
+
 var _ = register(Rule{
-	Name:        "duplicate-key",
+	Name:        duplicateKeyRule,
 	Severity:    finding.Error,
 	Description: "A key that is given twice",
 	each:        duplicateKeys,
 })
+
+// hasGluedObjects looks at a template that is not built by kustomize, which refuses such a file.
+func hasGluedObjects(t *project.Template) bool {
+	return len(t.Trace.Graphs) == 0 && slices.ContainsFunc(t.Trace.Documents, func(document *yaml.Node) bool {
+		return manifest.GluedSeparator("", document) != nil
+	})
+}
 
 func duplicateKeys(t *project.Template) (found []*finding.Finding) {
 	if t.File != "" {

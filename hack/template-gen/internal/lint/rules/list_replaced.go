@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
@@ -42,7 +43,9 @@ func replacedLists(t *project.Template) (found []*finding.Finding) {
 			}
 			history := o.History(at)
 			for i := 1; i < len(history); i++ {
-				if lost := lostItems(history[i-1].Value, history[i], list, project.EndsInAny(at[len(at)-1], argumentLists)); len(lost) > 0 {
+				areArguments := project.EndsInAny(at[len(at)-1], argumentLists)
+				lost := lostItems(history[i-1].Value, history[i], list, areArguments)
+				if len(lost) > 0 && !swapsWhatReadsList(o, at, history[i].Step, areArguments) {
 					found = append(found, listReplaced(o, at, history[i].Pos, history[i-1].Pos, lost))
 				}
 			}
@@ -65,9 +68,19 @@ func lostItems(before *yaml.Node, write trace.Write, final *yaml.Node, areArgume
 	})
 }
 
-// isOnPurpose looks for a $patch directive in a list, or in a map of the patch around it.
+// swapsWhatReadsList reports whether a patch also changes the command that takes some
+// arguments, or the format of a machine's config. The old items were for the old one.
+func swapsWhatReadsList(o *project.Object, list manifest.Path, patch *loop.Step, areArguments bool) bool {
+	reader := list[:len(list)-1].Key("command")
+	if config := capi.KindOf(o.Object.Object).KubeadmPath(); config != nil && !areArguments {
+		reader = config.Key("format")
+	}
+	return slices.ContainsFunc(o.History(reader), func(write trace.Write) bool { return write.Step == patch && !write.Restated })
+}
+
+// isOnPurpose looks for an empty list, or for a $patch directive in a list or in a map of the patch around it.
 func isOnPurpose(write trace.Write) bool {
-	if slices.ContainsFunc(write.Source.Content, hasDirective) {
+	if len(write.Source.Content) == 0 || slices.ContainsFunc(write.Source.Content, hasDirective) {
 		return true
 	}
 	var within func(node *yaml.Node, directed bool) bool
@@ -100,8 +113,24 @@ func isEditOf(item, old *yaml.Node, areArguments bool) bool {
 	case areArguments:
 		return flagName(item.Value) == flagName(old.Value)
 	}
-	// A command may have become part of a longer one.
-	return strings.Contains(" "+words(item.Value)+" ", " "+words(old.Value)+" ")
+	return isEditOfCommand(item.Value, old.Value)
+}
+
+// isEditOfCommand accepts a command that has become part of a longer one, one that
+// has kept its program and most of its words, and a whole script in the place of another.
+func isEditOfCommand(command, old string) bool {
+	isScript := func(text string) bool { return strings.Contains(strings.TrimSpace(text), "\n") }
+	if isScript(command) && isScript(old) || strings.Contains(" "+words(command)+" ", " "+words(old)+" ") {
+		return true
+	}
+	now, before := strings.Fields(words(command)), strings.Fields(words(old))
+	kept := 0
+	for _, word := range before {
+		if slices.Contains(now, word) {
+			kept++
+		}
+	}
+	return 3*kept > 2*len(before) && now[0] == before[0]
 }
 
 func words(command string) string {

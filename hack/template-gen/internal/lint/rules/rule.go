@@ -38,7 +38,12 @@ func All() []Rule {
 
 // CheckTemplate runs the enabled rules on one template, and adds their findings to its result.
 func CheckTemplate(t *project.Template) {
-	for _, rule := range All() {
+	rules := All()
+	if hasGluedObjects(t) && !t.Project.IsDisabled(duplicateKeyRule) { // the other rules would report only what follows from that
+		t.Skip(project.Skip{Why: "a glued --- has made one object of two"})
+		rules = []Rule{registered[duplicateKeyRule]}
+	}
+	for _, rule := range rules {
 		if rule.each != nil && !t.Project.IsDisabled(rule.Name) {
 			t.Result.Findings = append(t.Result.Findings, rule.label(finding.Reaching(t.Name, rule.each(t)))...)
 		}

@@ -19,9 +19,10 @@ var (
 	// dataEndings are of files that name no source, or only as a saved report does.
 	dataEndings = []string{".log", ".out", ".sum", ".png", ".jpg", ".gif", ".svg", ".pdf", ".gz", ".tgz", ".zip", ".tar", ".exe"}
 
-	pathBefore   = regexp.MustCompile(`[\pL\pN_.@+/-]*$`)
-	nameContinue = regexp.MustCompile(`^\.?[\pL\pN_]`)
-	ownReport    = []byte(unusedCause)
+	pathBefore     = regexp.MustCompile(`[\pL\pN_.@+/-]*$`)
+	nameContinue   = regexp.MustCompile(`^\.?[\pL\pN_]`)
+	scriptVariable = regexp.MustCompile(`\$+(\{[^{}]*\}|\([^()]*\)|\w+|[*@])`)
+	ownReport      = []byte(unusedCause)
 )
 
 // ownFiles lists the files of the project, apart from what others wrote.
@@ -69,7 +70,11 @@ func mentionedIn(files *tree.Tree, from string, text []byte, ending string, cand
 			return found
 		}
 		end += i + len(ending)
+		pattern := pathPattern(text[max(0, end-longestPath):end])
 		for _, candidate := range candidates {
+			if pattern != nil && pattern.MatchString("/"+candidate) {
+				found = append(found, candidate)
+			}
 			base := path.Base(candidate)
 			start := end - len(base)
 			if start < 0 || string(text[start:end]) != base || candidate == from || nameContinue.Match(text[end:min(len(text), end+8)]) {
@@ -81,6 +86,28 @@ func mentionedIn(files *tree.Tree, from string, text []byte, ending string, cand
 			}
 		}
 	}
+}
+
+// pathPattern takes a text that ends in a path. If the path has a script's variable, as dir/${x}-app/file.yaml
+// has, it returns the files that it may name. It returns nil if there is no variable, or nothing else to go by.
+func pathPattern(text []byte) *regexp.Regexp {
+	text = text[bytes.LastIndexAny(text, " \t\n'=`")+1:]
+	if !bytes.ContainsRune(text, '$') {
+		return nil
+	}
+	literals := scriptVariable.Split(strings.ReplaceAll(string(text), `"`, ""), -1)
+	ending := literals[len(literals)-1]
+	if len(literals) == 1 || strings.Trim(strings.TrimSuffix(strings.Join(literals, ""), path.Ext(ending)), "./-_") == "" {
+		return nil
+	}
+	literals[0] = "/" + strings.TrimLeft(literals[0], "./")
+	if literals[0] == "/" { // the variable may be the project's root
+		literals[0] = ""
+	}
+	for i, literal := range literals {
+		literals[i] = regexp.QuoteMeta(strings.ToValidUTF8(literal, ""))
+	}
+	return regexp.MustCompile(strings.Join(literals, ".*") + "$")
 }
 
 // mayMean reports whether a path that is written in a file may lead to candidate.

@@ -12,7 +12,7 @@ var _ = register(Rule{
 	Name:        "workload",
 	Severity:    finding.Warning,
 	Description: "A Service without its Pod or its port, a webhook without its Service, or a Pod that misnames what it needs",
-	each:        workloadProblems,
+	each:        func(t *project.Template) []*finding.Finding { return append(workloadProblems(t), addonProblems(t)...) },
 })
 
 func workloadProblems(t *project.Template) []*finding.Finding {
@@ -29,6 +29,22 @@ func workloadProblems(t *project.Template) []*finding.Finding {
 	return placed(m.Check(), func(at wiring.Place, f *finding.Finding) *finding.Finding {
 		f.Pos = t.Objects[at.Object].Pos(at.Path)
 		return f
+	})
+}
+
+// addonProblems checks what the ClusterResourceSets apply. An addon may rely on objects from elsewhere.
+func addonProblems(t *project.Template) []*finding.Finding {
+	addons := addonsOf(t)
+	if slices.ContainsFunc(addons.texts, func(m *manifestText) bool { return len(m.gaps) > 0 }) {
+		return nil
+	}
+	var m wiring.Manifest
+	objects := addons.objects()
+	for _, o := range objects {
+		m.Objects = append(m.Objects, o.Object)
+	}
+	return placed(m.Check(), func(at wiring.Place, f *finding.Finding) *finding.Finding {
+		return objects[at.Object].report(at.Path, f)
 	})
 }
 

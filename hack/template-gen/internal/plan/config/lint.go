@@ -25,6 +25,7 @@ type Lint struct {
 	Ignore  []LintIgnore `yaml:"ignore" doc:"Rules to ignore for some paths."`
 
 	Clusterctl []string `yaml:"clusterctl" doc:"Globs of further templates whose variables clusterctl fills in. The variable rule checks these besides those that lint recognises."`
+	Kubernetes string   `yaml:"kubernetes" doc:"The minor versions of Kubernetes that the templates support, such as v1.31-v1.34. Lint tries them where a variable gives the version. The default is the three newest that it knows."`
 }
 
 // LintIgnore drops one rule's findings in some files.

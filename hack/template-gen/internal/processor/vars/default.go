@@ -9,11 +9,20 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
+// HeedsDefault reports whether a use has a default that may apply. `clusterctl generate cluster`
+// always gives the cluster's name and the two machine counts a value of its own.
+func HeedsDefault(use *placeholder.Use) bool {
+	return use.HasDefault() && use.Name != ClusterName && !IsMachineCount(use.Name)
+}
+
+// IsMachineCount reports whether a variable is one of the two that clusterctl always sets to a number.
+func IsMachineCount(name string) bool { return name == ControlPlaneCount || name == WorkerCount }
+
 // DefaultOf is what YAML makes of a scalar once its defaults are filled in. It is
 // nil unless the scalar has variables, and each has a default.
 func DefaultOf(scalar *yaml.Node) *yaml.Node {
 	text, err := placeholder.Scan("", scalar.Value, nil)
-	lacksDefault := func(use *placeholder.Use) bool { return !use.HasDefault() }
+	lacksDefault := func(use *placeholder.Use) bool { return !HeedsDefault(use) }
 	if err != nil || len(text.Uses) == 0 || slices.ContainsFunc(text.Uses, lacksDefault) {
 		return nil
 	}

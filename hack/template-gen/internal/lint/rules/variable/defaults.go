@@ -3,12 +3,13 @@ package variable
 import (
 	"slices"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // twoDefaults compares each default with the one that the lowest base gives.
 func twoDefaults(uses []use) (found []*finding.Finding) {
-	uses = slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.HasDefault() })
+	uses = slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !vars.HeedsDefault(u.Use) })
 	if !slices.ContainsFunc(uses, func(u use) bool { return u.defaultText() != uses[0].defaultText() }) {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 func lostQuotes(t *project.Template, uses []use) (found []*finding.Finding) {
@@ -29,6 +30,10 @@ func lostQuotes(t *project.Template, uses []use) (found []*finding.Finding) {
 
 // wantsQuotes reports whether a placeholder is in a string field, and its default is no string.
 func wantsQuotes(o *project.Object, at manifest.Path) bool {
+	text := at.In(o.Node).Value
+	if uses := placeholder.Uses(text); len(uses) == 1 && placeholder.Variable.IsAll(text) && vars.IsMachineCount(uses[0].Name) {
+		return isStringField(o, at) // it is a number, whatever its default
+	}
 	if verdict, _ := o.Verdict(); verdict.HasSchema {
 		return slices.ContainsFunc(verdict.Problems, func(p server.Problem) bool { return p.WantsQuotes && slices.Equal(p.Path, at) })
 	}

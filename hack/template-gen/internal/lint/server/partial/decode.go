@@ -56,7 +56,7 @@ func Decode(node *yaml.Node, filling Filling) any {
 	if !placeholder.Has(node.Value) {
 		return scalar(node)
 	}
-	if filling == Defaults && !strings.Contains(node.Value, placeholder.VariableStart+vars.ClusterName) {
+	if filling == Defaults {
 		if filled := vars.DefaultOf(node); filled != nil {
 			return Decode(filled, Unfilled)
 		}
@@ -80,9 +80,9 @@ func parse(text string, isBare bool, filling Filling) any {
 	shape := placeholder.ShapeOf(text)
 	literals, variables := []string{shape[0]}, []string{}
 	for i, use := range slices.DeleteFunc(slices.Clone(scanned.Uses), func(u *placeholder.Use) bool { return u.Nested }) {
-		hasDefault := use.HasDefault() && !placeholder.Variable.In(use.Default)
+		hasDefault := vars.HeedsDefault(use) && !placeholder.Variable.In(use.Default)
 		switch {
-		case filling == Defaults && hasDefault && use.Name != vars.ClusterName: // clusterctl always sets that one
+		case filling == Defaults && hasDefault:
 			literals[len(literals)-1] += use.Default + shape[i+1]
 		case use.Operator == "" || use.GivesDefault():
 			literals, variables = append(literals, shape[i+1]), append(variables, use.Name)

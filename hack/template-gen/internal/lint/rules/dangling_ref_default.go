@@ -1,0 +1,51 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules/kubeadm"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+)
+
+// objectReference matches the keys of references that need no kind, since they can only name a Kubernetes object.
+var objectReference = regexp.MustCompile(`(?i)(^secret|(secret|identity|credentials|configmap|class)ref)$`)
+
+// impossibleDefaults finds the references whose name, by default, is one that no object can have.
+func impossibleDefaults(t *project.Template) (found []*finding.Finding) {
+	for _, value := range t.Values() {
+		if value.Line != value.Node.Line || !placeholder.Variable.In(value.Node.Value) || !isNameOfReference(value) {
+			continue
+		}
+		name := placeholder.FillMasks(kubeadm.Known(value.Node), "a")
+		// An empty name may switch an optional reference off.
+		if vars.DefaultOf(value.Node) == nil || name == "" || len(validation.IsDNS1123Subdomain(name)) == 0 || isRefusedAt(value.Object, value.Path) {
+			continue
+		}
+		found = append(found, finding.At(value.Object.Pos(value.Path), "%s is %q by default, and no object can have that name",
+			project.FieldName(value.Object.Object.Object, value.Path), project.Excerpt(name)).Marking(name).
+			Then("give it a default of lower-case letters, digits, - and ., or none so that users must set it").AsWarning())
+	}
+	return found
+}
+
+func isNameOfReference(value project.Value) bool {
+	at, n := value.Path, len(value.Path)
+	if !value.Object.IsClusterAPI() || n < 3 || at[0] != "spec" || slices.Contains(at, "jsonPatches") {
+		return false
+	}
+	if slices.Equal(at, capi.ClassOf(value.Object.Object.Object).Path) {
+		return true
+	}
+	hasKind := manifest.Get(at[:n-1].In(value.Object.Node), "kind") != nil
+	isReference := strings.HasSuffix(strings.ToLower(at[n-2]), "ref") || at[1] == "resources"
+	return at[n-1] == "name" && (hasKind && isReference || objectReference.MatchString(at[n-2]))
+}

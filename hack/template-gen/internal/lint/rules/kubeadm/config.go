@@ -1,0 +1,162 @@
+// Package kubeadm finds the kubeadm configs that a template's machines get, as they are written
+// or as a ClusterClass patches them, and the versions of Kubernetes that each must work with.
+package kubeadm
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/kube"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+)
+
+// Role is the kind of machine that a config is for.
+type Role int
+
+// The roles.
+const (
+	AnyMachine Role = iota // a KubeadmConfig of a single Machine
+	ControlPlane
+	Worker
+)
+
+// Config is one KubeadmConfigSpec.
+type Config struct {
+	Value
+	Object   *project.Object // the one that holds it, before any patch of a class
+	Role     Role
+	Versions Versions
+	// IsComplete is false if the config may get further fields, from an external patch or a variable for a block.
+	IsComplete bool
+
+	sourceOf func(manifest.Path) Source
+}
+
+// Cluster is the configs of machines that belong together.
+type Cluster []*Config
+
+// The two sections that configure a kubelet: that of the first node, and that of every other.
+const (
+	Init = "initConfiguration"
+	Join = "joinConfiguration"
+)
+
+// Arg is one of a program's extra arguments.
+type Arg struct{ Name, Value Value }
+
+// Args is the extra arguments of one program.
+type Args struct {
+	Value
+	Program kube.Program
+}
+
+// KubeletArgs returns the kubelet's arguments in Init or Join.
+func (c *Config) KubeletArgs(section string) Args {
+	return Args{c.Get(section, "nodeRegistration", "kubeletExtraArgs"), kube.Kubelet}
+}
+
+// Component is a program of the control plane, which runs in a static Pod.
+type Component struct {
+	Args
+	Volumes Value
+}
+
+// Components returns none for a worker, since kubeadm ignores its clusterConfiguration.
+func (c *Config) Components() []Component {
+	if c.Role == Worker {
+		return nil
+	}
+	component := func(key string, program kube.Program) Component {
+		section := c.Get("clusterConfiguration", key)
+		return Component{Args{section.Get("extraArgs"), program}, section.Get("extraVolumes")}
+	}
+	return []Component{
+		component("apiServer", kube.APIServer), component("controllerManager", kube.ControllerManager), component("scheduler", kube.Scheduler),
+	}
+}
+
+// AllArgs returns the arguments of each program that the config starts.
+func (c *Config) AllArgs() []Args {
+	all := []Args{c.KubeletArgs(Join)}
+	if c.Role != Worker {
+		all = append(all, c.KubeletArgs(Init))
+	}
+	for _, component := range c.Components() {
+		all = append(all, component.Args)
+	}
+	return all
+}
+
+// List reads a map of names to values, or a list of them. The API versions differ in that.
+func (a Args) List() (args []Arg) {
+	for key := range manifest.Fields(a.Node) {
+		value := a.Get(key.Value)
+		name := value
+		name.Node = key
+		args = append(args, Arg{name, value})
+	}
+	for _, item := range a.Items() {
+		args = append(args, Arg{item.Get("name"), item.Get("value")})
+	}
+	return args
+}
+
+// Find returns the name of an argument as it is written. It is absent if the list lacks the argument.
+func (a Args) Find(name string) Value {
+	for _, arg := range a.List() {
+		if (kube.Flag{Name: strings.TrimLeft(arg.Name.Text(), "-")}).PlainName() == name {
+			return arg.Name
+		}
+	}
+	return Value{}
+}
+
+// IsOpen reports whether a variable may add an argument.
+func (a Args) IsOpen() bool {
+	return a.IsUnknown() || slices.ContainsFunc(a.List(), func(arg Arg) bool {
+		return arg.Name.IsUnknown() || placeholder.Has(arg.Name.Text())
+	})
+}
+
+// Commands returns the commands that run before and after kubeadm, in one script.
+func (c *Config) Commands() []Value {
+	return slices.Concat(c.Get("preKubeadmCommands").Items(), c.Get("postKubeadmCommands").Items())
+}
+
+// Files returns the files that the config writes.
+func (c *Config) Files() []Value { return c.Get("files").Items() }
+
+// Mentions reports whether a command, a file or Ignition's own config has a line with all of some words.
+func (c *Config) Mentions(words ...string) bool {
+	texts := append(c.Commands(), c.Get("ignition", "containerLinuxConfig", "additionalConfig"))
+	texts = append(texts, c.Get("bootCommands").Items()...)
+	for _, file := range c.Files() {
+		texts = append(texts, file.Get("content"))
+	}
+	for _, text := range texts {
+		for line := range strings.Lines(text.Text()) {
+			if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(line, word) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var windowsSign = regexp.MustCompile(`(?i)powershell|pwsh|npipe:|(^|[\s"'])[a-z]:[/\\]|\.(ps1|exe)\b`)
+
+// IsForWindows reports whether the config has a path, a socket or a command that only Windows has.
+func (c *Config) IsForWindows() bool {
+	texts := append(c.Commands(), c.Get(Join, "nodeRegistration", "criSocket"))
+	for _, file := range c.Files() {
+		texts = append(texts, file.Get("path"))
+	}
+	return c.KubeletArgs(Join).Find("windows-priorityclass").IsSet() ||
+		slices.ContainsFunc(texts, func(text Value) bool {
+			first, _, _ := strings.Cut(text.Text(), "\n")
+			return windowsSign.MatchString(first)
+		})
+}

@@ -1,0 +1,97 @@
+package kubeadm
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+)
+
+// Value is a part of a config. Its node is nil if it is absent.
+type Value struct {
+	Node *yaml.Node
+
+	config         *Config
+	path           manifest.Path // from the top of the object
+	isBelowUnknown bool
+}
+
+// Source is where a value is written: in the config's own object, or in a class or a Cluster.
+type Source struct {
+	Object *project.Object
+	Path   manifest.Path
+}
+
+// Get returns a field below the value.
+func (v Value) Get(keys ...string) Value {
+	for _, key := range keys {
+		v = Value{manifest.Get(v.Node, key), v.config, v.path.Key(key), v.IsUnknown()}
+	}
+	return v
+}
+
+// Items returns the items of a list.
+func (v Value) Items() (items []Value) {
+	for i, node := range manifest.Items(v.Node) {
+		items = append(items, Value{Node: node, config: v.config, path: v.path.Index(i)})
+	}
+	return items
+}
+
+// IsSet reports whether the value is there, and is not null.
+func (v Value) IsSet() bool { return !manifest.IsNull(v.Node) }
+
+// IsUnknown reports whether a variable stands for the value, or for a map around it.
+func (v Value) IsUnknown() bool {
+	return v.isBelowUnknown || placeholder.Unfilled.MayBeAnything(v.Node)
+}
+
+// Text returns a scalar as it is written.
+func (v Value) Text() string { return manifest.Text(v.Node) }
+
+// Known returns a scalar with its defaults filled in. If a variable has no default, the placeholders are masked.
+func (v Value) Known() string { return Known(v.Node) }
+
+// Known is Value.Known for any node.
+func Known(node *yaml.Node) string {
+	text := manifest.Text(node)
+	if placeholder.Variable.In(text) {
+		if filled := vars.DefaultOf(node); filled != nil {
+			text = manifest.Text(filled)
+		}
+	}
+	return placeholder.Any.Replace(text, placeholder.Mask)
+}
+
+// Source returns where the value is written.
+func (v Value) Source() Source { return v.config.sourceOf(slices.Clone(v.path)) }
+
+// Pos returns the line to edit, which is that of a word if the source has several.
+func (v Value) Pos(word string) finding.Pos { return v.PosAt(strings.Index(v.Text(), word), word) }
+
+// PosAt is Pos for a word at a known offset.
+func (v Value) PosAt(offset int, word string) finding.Pos {
+	source := v.Source()
+	if written := manifest.Text(source.Path.In(source.Object.Node)); written != v.Text() { // a Go template printed it
+		offset = strings.Index(written, word)
+	}
+	if offset < 0 || word == "" {
+		return source.Object.Pos(source.Path)
+	}
+	return source.Object.PosWithin(source.Path, offset, word)
+}
+
+// IsHidden reports whether a finding must not quote the value.
+func (v Value) IsHidden() bool {
+	source := v.Source()
+	return (&project.Value{Object: source.Object, Path: source.Path, Node: source.Path.In(source.Object.Node)}).IsHidden()
+}
+
+// Config returns the config that the value is part of.
+func (v Value) Config() *Config { return v.config }

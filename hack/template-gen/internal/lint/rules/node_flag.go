@@ -1,0 +1,136 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/kube"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules/kubeadm"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+)
+
+const nodeFlagRule = "node-flag"
+
+var _ = register(Rule{
+	Name:        nodeFlagRule,
+	Severity:    finding.Warning,
+	Description: "A flag, feature gate, admission plugin or node label that stops the kubelet or the control plane",
+	each:        nodeFlags,
+})
+
+// kubeadmClusters serves all rules about nodes.
+var kubeadmClusters = project.Derived(func(t *project.Template) []kubeadm.Cluster { return kubeadm.Find(t, readClass) })
+
+func kubeadmConfigs(t *project.Template) []*kubeadm.Config {
+	return slices.Concat(kubeadmClusters(t)...)
+}
+
+// flagUse is an argument, with all the versions that get it. A class may give it to some of them only.
+type flagUse struct {
+	kubeadm.Arg
+	flag     kube.Flag
+	config   *kubeadm.Config
+	versions kubeadm.Versions
+}
+
+func nodeFlags(t *project.Template) (found []*finding.Finding) {
+	for _, use := range flagUses(t) {
+		for _, fault := range use.flag.Check(use.versions.Minors) {
+			switch {
+			case fault.IsTooNew && use.versions.IsAssumed: // the template may well be for later versions only
+				t.Skip(project.Skip{
+					Rule: nodeFlagRule, What: strconv.Quote(fault.Word), Why: "the template may be for later versions of Kubernetes than lint assumes",
+					Help: "name the versions that you support under lint.kubernetes",
+				})
+			case !use.isRewritten(fault):
+				found = append(found, use.report(fault))
+			}
+		}
+		if uncovered := use.versions.Minors.Uncovered(); len(uncovered) > 0 {
+			t.Skip(project.Skip{
+				Rule: nodeFlagRule, What: "the flags for Kubernetes " + uncovered.String(),
+				Why: "lint has the flags of " + kube.Covered().String() + ", and only some changes in other versions",
+			})
+		}
+	}
+	return found
+}
+
+func flagUses(t *project.Template) (uses []*flagUse) {
+	type key struct {
+		flag   kube.Flag
+		object *project.Object
+		path   string
+	}
+	seen := map[key]*flagUse{}
+	for _, config := range kubeadmConfigs(t) {
+		for _, args := range config.AllArgs() {
+			for _, arg := range checkableArgs(t, args) {
+				flag := kube.Flag{Program: args.Program, Name: arg.Name.Known(), Value: flagValue(arg.Value)}
+				written := arg.Name.Source()
+				k := key{flag, written.Object, written.Path.Pointer()}
+				k.flag.Value = placeholder.FillMasks(flag.Value, "?") // each run of a class has its own unknowns
+				if seen[k] == nil {
+					seen[k] = &flagUse{Arg: arg, flag: flag, config: config}
+					uses = append(uses, seen[k])
+				}
+				seen[k].versions = seen[k].versions.With(config.Versions)
+			}
+		}
+	}
+	return uses
+}
+
+// checkableArgs leaves out the feature gates of a program that acts as an earlier version.
+func checkableArgs(t *project.Template, args kubeadm.Args) []kubeadm.Arg {
+	if !args.Find("emulated-version").IsSet() {
+		return args.List()
+	}
+	t.Skip(project.Skip{Rule: nodeFlagRule, What: "the feature gates of " + string(args.Program), Why: "emulated-version changes them"})
+	return slices.DeleteFunc(args.List(), func(arg kubeadm.Arg) bool { return arg.Name.Text() == kube.FeatureGates })
+}
+
+// flagValue also masks what a command on the machine fills in, such as $NODE_IP.
+func flagValue(value kubeadm.Value) string {
+	if !value.IsSet() || value.Node.Kind != yaml.ScalarNode { // the schema rule reports it
+		return placeholder.Mask("?")
+	}
+	items := strings.Split(value.Known(), ",")
+	for i, item := range items {
+		start := strings.Index(item, "$")
+		if match := otherPlaceholder.FindStringIndex(item); match != nil && (start < 0 || match[0] < start) {
+			start = match[0]
+		}
+		if start >= 0 {
+			items[i] = item[:start] + placeholder.Mask(item[start:])
+		}
+	}
+	return strings.Join(items, ",")
+}
+
+// isRewritten reports whether the machine edits the faulty text before kubeadm reads it.
+func (u *flagUse) isRewritten(fault kube.Fault) bool {
+	word := cmp.Or(fault.Word, u.flag.Value)
+	return len(word) > 1 && u.config.Mentions("sed ", "kubeadm", word)
+}
+
+func (u *flagUse) report(fault kube.Fault) *finding.Finding {
+	at := u.Value
+	if fault.IsInName {
+		at = u.Name
+	}
+	problem := finding.At(at.Pos(fault.Word), "%s", fault.Cause).Then("%s", fault.Next).Marking(fault.Word)
+	if fault.IsByVersion {
+		problem.Noting(finding.Pos{}, "%s", u.versions.Note())
+	}
+	if fault.IsFromNotes {
+		problem.Noting(finding.Pos{}, "this version is taken from Kubernetes' release notes, and was not measured")
+	}
+	return problem
+}

@@ -1,0 +1,73 @@
+package rules
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// bashOnly returns the word that makes a piece of a script bash's own, and what to write for sh. The word is "" for any other piece.
+func bashOnly(node syntax.Node) (word, instead string) {
+	switch n := node.(type) {
+	case *syntax.TestClause:
+		return "[[", "use [ ]"
+	case *syntax.ArithmCmd, *syntax.CStyleLoop:
+		return "((", "use $(( )) and [ ]"
+	case *syntax.LetClause:
+		return "let", "use $(( ))"
+	case *syntax.ProcSubst:
+		return n.Op.String(), "use a pipe or a file"
+	case *syntax.ArrayExpr:
+		return "an array", "use a text with spaces"
+	case *syntax.CallExpr:
+		return bashOnlyCall(n)
+	case *syntax.Redirect:
+		if n.Op == syntax.WordHdoc {
+			return "<<<", "use a pipe"
+		}
+		if n.Op == syntax.RdrAll || n.Op == syntax.AppAll {
+			return n.Op.String(), "use > FILE 2>&1"
+		}
+	case *syntax.BinaryCmd:
+		if n.Op == syntax.PipeAll {
+			return "|&", "use 2>&1 |"
+		}
+	case *syntax.FuncDecl:
+		if n.RsrvWord {
+			return "function", "write NAME() { ...; }"
+		}
+	case *syntax.DeclClause:
+		if n.Variant.Value == "declare" || n.Variant.Value == "typeset" {
+			return n.Variant.Value, "use a plain assignment"
+		}
+	case *syntax.Assign:
+		if n.Append {
+			return "+=", "repeat the variable in the value"
+		}
+	case *syntax.ParamExp:
+		if n.Slice != nil || n.Repl != nil || n.Index != nil || n.Excl {
+			return "this way to expand a variable", "use sed or cut"
+		}
+	}
+	return "", ""
+}
+
+func bashOnlyCall(call *syntax.CallExpr) (word, instead string) {
+	words := []string{""}
+	for i, arg := range call.Args {
+		words = append(words[:i], arg.Lit())
+	}
+	switch program := words[0]; {
+	case program == "source":
+		return program, "use . FILE"
+	case program == "pushd" || program == "popd":
+		return program, "use cd"
+	case program == "shopt":
+		return program, "remove it"
+	case program == "set" && slices.Contains(words, "pipefail"):
+		return "pipefail", "remove it"
+	case (program == "[" || program == "test") && slices.Contains(words, "=="):
+		return "==", "use ="
+	}
+	return "", ""
+}
