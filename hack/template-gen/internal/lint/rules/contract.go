@@ -142,9 +142,10 @@ func unservedVersion(c providerCRD, contract string, all []providerCRD) *finding
 			Marking(highest).Then("list versions that the CRD serves: %s", strings.Join(c.served, "_"))
 	}
 	for _, name := range versions {
-		if !slices.ContainsFunc(all, func(other providerCRD) bool {
+		serves := func(other providerCRD) bool {
 			return other.label(contract) == label && slices.Contains(other.served, name)
-		}) {
+		}
+		if !slices.ContainsFunc(all, serves) {
 			return finding.At(pos, "the label %s names the version %s, which no CRD with this label serves", capi.ContractLabel(contract), name).
 				Marking(name).Then("remove the version from the label")
 		}

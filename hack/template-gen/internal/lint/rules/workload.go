@@ -32,13 +32,13 @@ func workloadProblems(t *project.Template) []*finding.Finding {
 	})
 }
 
-// addonProblems checks what the ClusterResourceSets apply. An addon may rely on objects from elsewhere.
+// addonProblems checks all that the ClusterResourceSets apply, as one manifest.
 func addonProblems(t *project.Template) []*finding.Finding {
 	addons := addonsOf(t)
 	if slices.ContainsFunc(addons.texts, func(m *manifestText) bool { return len(m.gaps) > 0 }) {
 		return nil
 	}
-	var m wiring.Manifest
+	m := wiring.Manifest{IsWhole: len(addons.unread) == 0 && len(addons.problems) == 0}
 	objects := addons.objects()
 	for _, o := range objects {
 		m.Objects = append(m.Objects, o.Object)
