@@ -124,8 +124,8 @@ func (e editor) edit(value any) any {
 	return fresh()
 }
 
-func templateObjects() (objects []map[string]any) {
-	for document := range strings.SplitSeq(editedTemplate, "---\n") {
+func objectsOf(stream string) (objects []map[string]any) {
+	for document := range strings.SplitSeq(stream, "---\n") {
 		objects = append(objects, parseValue(document).(map[string]any))
 	}
 	return objects
@@ -153,9 +153,11 @@ func streamOf(t testing.TB, objects []map[string]any) string {
 	return strings.Join(documents, "---\n")
 }
 
-func (e editor) flavor() []map[string]any {
-	objects := templateObjects()
+func (e editor) flavor(objects []map[string]any) []map[string]any {
 	e.editBodies(objects)
+	if len(objects) != strings.Count(editedTemplate, "---\n")+1 { // another edit could leave none, or two with one name
+		return objects
+	}
 	i := rapid.IntRange(0, len(objects)-1).Draw(e.T, "which")
 	metadata := objects[i]["metadata"].(map[string]any)
 	switch rapid.IntRange(0, 9).Draw(e.T, "whole object") {
@@ -172,42 +174,49 @@ func (e editor) flavor() []map[string]any {
 	case 6:
 		metadata["finalizers"] = []any{"second", "third"}
 	case 7:
-		twin := templateObjects()[i]
+		twin := objectsOf(editedTemplate)[i]
 		twin["metadata"].(map[string]any)["namespace"] = "other"
 		return append(objects, twin)
 	}
 	return objects
 }
 
+// A flavor is often an earlier one with more edits, so that the flavors stack and share changes, whatever their names say.
 func TestSplitOfRandomEditsBuildsEqual(t *testing.T) {
 	kustomize := testkit.Tool(t, "kustomize")
-	testkit.Property(t, "12", func(rt *rapid.T) {
+	testkit.Property(t, "10", func(rt *rapid.T) {
 		e := editor{T: rt, nulls: true}
-		base := editedTemplate
-		if rapid.Bool().Draw(rt, "edited base") {
-			base = streamOf(t, e.flavor())
-		}
-		files := testkit.Files{"cluster-template.yaml": base}
-		flavors := []string{"a", "b", "c"}
+		flavors := []string{"default", "a", "b", "a-c", "b-c"}
+		texts, files := []string{editedTemplate}, testkit.Files{}
 		for _, flavor := range flavors {
-			files["cluster-template-"+flavor+".yaml"] = streamOf(t, e.flavor())
+			text := streamOf(t, e.flavor(objectsOf(rapid.SampledFrom(texts).Draw(rt, "origin"))))
+			texts, files[templateOf(flavor)] = append(texts, text), text
 		}
 		dir := testkit.Project(t, files)
-		if result := run(t, dir, "split", "--out", "out", "."); result.Code != 0 {
+		args := []string{"split", "--out", "out", "."}
+		if rapid.IntRange(0, 3).Draw(rt, "layout") == 3 {
+			args = append(args, "--flat")
+		}
+		result := run(t, dir, args...)
+		if result.Code != 0 || strings.Contains(result.Stdout, "hand-written") {
 			rt.Fatalf("%s\n%q", result.Output(), files)
 		}
 		for _, flavor := range flavors {
 			built := testkit.Run(t, testkit.Command(dir, kustomize, "build", "out/"+flavor))
-			if want := files["cluster-template-"+flavor+".yaml"]; !reflect.DeepEqual(asKubernetesReads(t, built.Stdout), asKubernetesReads(t, want)) {
+			if want := files[templateOf(flavor)]; !reflect.DeepEqual(asKubernetesReads(t, built.Stdout), asKubernetesReads(t, want)) {
 				rt.Fatalf("built:\n%s\nwant:\n%s", built.Output(), want)
 			}
 		}
 	})
 }
 
+func templateOf(flavor string) string {
+	return strings.Replace("cluster-template-"+flavor+".yaml", "-default", "", 1)
+}
+
 func TestLiftedRandomEditsBuildEqual(t *testing.T) {
 	testkit.Property(t, "15", func(rt *rapid.T) {
-		objects := templateObjects()
+		objects := objectsOf(editedTemplate)
 		editor{T: rt}.editBodies(objects)
 		flat := streamOf(t, objects[rapid.IntRange(0, 1).Draw(rt, "deleted"):])
 		dir := testkit.Project(t, testkit.Files{"addons/a/a.yaml": flat, "upstream/a/a.yaml": editedTemplate})

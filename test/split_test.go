@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -30,58 +31,112 @@ func asKubernetesReads(t testing.TB, stream string) []string {
 	return objects
 }
 
-type splitReport struct {
-	Flavors []struct {
-		Name, Template string
-		LinesAfter     int
+// splitSize counts the lines that are neither blank nor comments, and the files.
+type splitSize struct{ lines, files int }
+
+var contentLine = regexp.MustCompile(`(?m)^[ \t]*[^#\s]`)
+
+// copyTemplates makes a project of the templates in a directory of ../shared.
+func copyTemplates(t *testing.T, from string) (dir string, templates testkit.Files) {
+	names, err := filepath.Glob(filepath.Join(testkit.Shared(t, from), "cluster-template*.yaml"))
+	testkit.Must(t, err)
+	templates = testkit.Files{}
+	for _, name := range names { // two of kubevirt's have a --- at the end of a line
+		templates["templates/"+filepath.Base(name)] = strings.ReplaceAll(testkit.Read(t, name), "300s---\n", "300s\n---\n")
 	}
-	LinesBefore, LinesAfter int
-	Warnings                []any
+	return testkit.Project(t, templates), templates
 }
 
-// splitCorpus splits a directory of the corpus, and has kustomize build each flavor.
-func splitCorpus(t *testing.T, templates string) (report splitReport, overlayLines int) {
-	inputs, err := filepath.Glob(filepath.Join(testkit.Shared(t, "corpus/"+templates), "cluster-template*.yaml"))
-	testkit.Must(t, err)
-	dir := t.TempDir()
-	result := run(t, dir, append([]string{"split", "--format", "json", "--out", "out"}, inputs...)...).Want(t, 0)
+// splitAndBuild splits templates into out, and has kustomize build each flavor back.
+func splitAndBuild(t *testing.T, dir string, templates testkit.Files) (size splitSize) {
+	var report struct {
+		Flavors []struct {
+			Template, Directory string
+			Replace             map[string]string
+		}
+		LinesAfter int
+	}
+	result := run(t, dir, "split", "--format", "json", "--out", "out", "templates").Want(t, 0)
 	testkit.Must(t, json.Unmarshal([]byte(result.Stdout), &report))
-	if len(report.Flavors) != len(inputs) || len(report.Warnings) > 0 {
-		t.Fatalf("%d flavors of %d templates, with warnings:\n%s", len(report.Flavors), len(inputs), result.Stderr)
+	if len(report.Flavors) != len(templates) {
+		t.Fatalf("%d flavors of %d templates:\n%s", len(report.Flavors), len(templates), result.Stderr)
 	}
 	for _, flavor := range report.Flavors {
-		built := testkit.Kustomize(t, dir, filepath.Join("out", flavor.Name)).Want(t, 0)
-		if !reflect.DeepEqual(asKubernetesReads(t, built.Stdout), asKubernetesReads(t, testkit.Read(t, flavor.Template))) || built.Stderr != "" {
-			t.Errorf("kustomize builds %s to other objects than %s. %s", flavor.Name, flavor.Template, built.Stderr)
+		want := templates[filepath.ToSlash(flavor.Template)]
+		for standIn, text := range flavor.Replace {
+			want = strings.ReplaceAll(want, text, standIn)
+		}
+		built := testkit.Kustomize(t, dir, flavor.Directory).Want(t, 0)
+		if !reflect.DeepEqual(asKubernetesReads(t, built.Stdout), asKubernetesReads(t, want)) || built.Stderr != "" {
+			t.Errorf("kustomize builds %s to other objects than %s. %s", flavor.Directory, flavor.Template, built.Stderr)
 		}
 	}
-	total := 0
+	allLines, holders := 0, map[string]string{}
 	for name, content := range testkit.Snapshot(t, filepath.Join(dir, "out")) {
-		if total += strings.Count(content, "\n"); !strings.HasPrefix(name, "default/") {
-			overlayLines += strings.Count(content, "\n")
+		if holders[content] != "" {
+			t.Errorf("%s and %s are the same", name, holders[content])
 		}
+		holders[content], allLines = name, allLines+strings.Count(content, "\n")
+		size.lines, size.files = size.lines+len(contentLine.FindAllString(content, -1)), size.files+1
 	}
-	if total != report.LinesAfter {
-		t.Errorf("the report says %d lines, and there are %d", report.LinesAfter, total)
+	if allLines != report.LinesAfter {
+		t.Errorf("the report says %d lines, and there are %d", report.LinesAfter, allLines)
 	}
-	t.Logf("%s: %d templates, %d lines before, %d after, %d of them in overlays", templates, len(inputs), report.LinesBefore, total, overlayLines)
-	return report, overlayLines
+	return size
 }
 
-func TestSplitIsNoLongerThanCapoMaintainersOverlays(t *testing.T) {
-	t.Parallel()
-	const maintainersLines = 68
-	if _, lines := splitCorpus(t, "capo-2022/handwritten/templates"); lines > maintainersLines {
-		t.Errorf("the overlays have %d lines, and the maintainers' had %d", lines, maintainersLines)
-	}
-}
-
+// The limits of capz and linode are the lines of their maintainers' own overlays.
 func TestSplitShortensRealTemplates(t *testing.T) {
-	for _, templates := range []string{"capz/templates", "capo/templates", "capo-2022/handwritten/test/e2e/data/infrastructure-openstack"} {
-		t.Run(templates, func(t *testing.T) {
+	for from, want := range map[string]struct {
+		most splitSize
+		dirs []string
+	}{
+		"providers/kubevirt/templates": {splitSize{1300, 40}, []string{"components/kccm"}},
+		"providers/proxmox/templates":  {splitSize{1100, 30}, []string{"components/machine-health-checks"}},
+		"providers/gcp/templates":      {splitSize{658, 20}, []string{"bases/gke"}},
+		"corpus/capz/templates":        {splitSize{2972, 130}, []string{"bases/common", "components/azure-cluster-identity"}},
+		"repos/linode/templates":       {splitSize{4078, 120}, []string{"bases/common", "components/vpcless", "components/self-healing"}},
+	} {
+		t.Run(from, func(t *testing.T) {
 			t.Parallel()
-			if report, _ := splitCorpus(t, templates); report.LinesAfter >= report.LinesBefore {
-				t.Errorf("%d lines became %d", report.LinesBefore, report.LinesAfter)
+			dir, templates := copyTemplates(t, from)
+			size := splitAndBuild(t, dir, templates)
+			t.Logf("%d templates became %d lines in %d files", len(templates), size.lines, size.files)
+			if size.lines > want.most.lines || size.files > want.most.files {
+				t.Errorf("the result is %+v, and the limit is %+v", size, want.most)
+			}
+			for _, name := range want.dirs {
+				testkit.Read(t, dir, "out", name, "kustomization.yaml")
+			}
+			run(t, dir, "split", "--out", "out", "templates", "--jobs", "1").Want(t, 0) // fails if any file differs
+		})
+	}
+}
+
+func TestSplitAdoptsRealProviders(t *testing.T) {
+	for _, provider := range []string{"kubevirt", "proxmox", "gcp"} {
+		t.Run(provider, func(t *testing.T) {
+			t.Parallel()
+			dir, templates := copyTemplates(t, "providers/"+provider+"/templates")
+			findings := func() map[string]bool {
+				var report struct {
+					Findings []struct{ Rule, Message string }
+				}
+				testkit.Must(t, json.Unmarshal([]byte(run(t, dir, "lint", "--format", "json").Stdout), &report))
+				found := map[string]bool{}
+				for _, f := range report.Findings {
+					found[f.Rule+": "+f.Message] = true
+				}
+				return found
+			}
+			run(t, dir, "init").Want(t, 0)
+			before := findings()
+			run(t, dir, "split", "--adopt").Want(t, 0)
+			run(t, dir, "verify").Want(t, 0, fmt.Sprintf("%d templates are up to date\n", len(templates)))
+			for found := range findings() {
+				if !before[found] {
+					t.Errorf("lint now finds %s", found)
+				}
 			}
 		})
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/split"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -40,7 +41,7 @@ func splitCommand() *command {
 		},
 		formats: allFormats,
 		builds:  true,
-		ignores: []string{"show-secrets", "jobs", "no-cache", "reference", "set", "values", "deprecations", "profile", "no-exec"},
+		ignores: []string{"show-secrets", "jobs", "no-cache", "reference", "set", "values", "deprecations", "profile"},
 		run:     runSplit,
 	}
 }
@@ -84,16 +85,10 @@ func adoptTemplates(c *call) error {
 	if !p.Tree.IsFile(p.Config.File) {
 		return finding.New("--adopt edits %s, and there is none", config.FileName).Then("run `template-gen init` first")
 	}
-	request := split.AdoptRequest{Files: split.HandWritten(p), Build: c.buildOptions(), Planner: c.planSplit}
-	if len(c.args) > 0 {
-		inputs, err := c.splitInputs()
-		if err != nil {
-			return err
-		}
-		request.Files = nil
-		for _, input := range inputs {
-			request.Files = append(request.Files, input.File)
-		}
+	request := split.AdoptRequest{Build: c.buildOptions(), Planner: c.planSplit}
+	request.Files, err = c.filesToAdopt(p)
+	if err != nil {
+		return err
 	}
 	if len(request.Files) == 0 {
 		c.out.SplitAdoption(&split.Adoption{Config: p.Config.File}, c.log)
@@ -114,6 +109,27 @@ func adoptTemplates(c *call) error {
 	return nil
 }
 
+// filesToAdopt are those that the arguments name, or else all that the config keeps.
+func (c *call) filesToAdopt(p *plan.Plan) ([]string, error) {
+	var inputs []split.Input
+	var err error
+	if len(c.args) > 0 {
+		inputs, err = c.splitInputs()
+	} else {
+		for _, name := range split.HandWritten(p) {
+			inputs = append(inputs, split.Input{File: name})
+		}
+	}
+	if typed := c.flags.String("base"); err == nil && typed != "" && c.findBase(inputs) < 0 {
+		return nil, finding.New("--base names %s, which is none of the hand-written templates", typed).Then("name one by its path or its flavor")
+	}
+	files := make([]string, len(inputs))
+	for i, input := range inputs {
+		files[i] = input.File
+	}
+	return files, err
+}
+
 // planSplit splits templates as the flags say.
 func (c *call) planSplit(ctx context.Context, inputs []split.Input) (*split.Result, error) {
 	typed, isFlat := c.flags.String("base"), c.flags.Bool("flat")
@@ -125,10 +141,11 @@ func (c *call) planSplit(ctx context.Context, inputs []split.Input) (*split.Resu
 		return nil, finding.New("none of the files is %s, so there is no base", cmp.Or(typed, split.TemplateStem+".yaml")).
 			Then("add that file, or choose another base with --base")
 	}
+	options := split.Options{FirstIsBase: base >= 0, HeadersInConfig: c.flags.Bool("adopt"), Jobs: c.flags.Int("jobs")}
 	if isFlat {
-		return split.PlanFlat(ctx, inputs)
+		return split.PlanFlat(ctx, inputs, options)
 	}
-	return split.Plan(ctx, inputs, split.Options{FirstIsBase: base >= 0, HeadersInConfig: c.flags.Bool("adopt"), Jobs: c.flags.Int("jobs")})
+	return split.Plan(ctx, inputs, options)
 }
 
 // findBase returns the index of the input that --base names, or -1.

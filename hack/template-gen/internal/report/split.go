@@ -51,16 +51,8 @@ func (p *Printer) SplitAdoption(done *split.Adoption, log *Printer) {
 	}
 	p.Line("")
 	p.Line("%s now generates them. They hold the same objects, in kustomize's order and formatting.", p.Path(done.Config))
-	var headed []string
-	for _, s := range done.Splits {
-		for _, f := range s.Flavors {
-			if f.Template.Header != "" {
-				headed = append(headed, p.Path(f.Template.File))
-			}
-		}
-	}
-	if len(headed) > 0 {
-		p.Line("The comment on top of %s is kept, as a header in the config.", andMore(headed))
+	if headed := templatesWith(done, func(t *split.Template) bool { return t.Header != "" }); len(headed) > 0 {
+		p.Line("The comment on top of %s is kept, as a header in the config.", andMore(p.paths(headed)))
 	}
 	if len(done.Losses) > 0 {
 		p.Line("These lose their other comments, which only the sources have now:")
@@ -69,6 +61,18 @@ func (p *Printer) SplitAdoption(done *split.Adoption, log *Printer) {
 			return []string{p.Path(loss.File), count(loss.Comments, "line")}
 		}))
 	}
+}
+
+func templatesWith(done *split.Adoption, has func(*split.Template) bool) []string {
+	var files []string
+	for _, s := range done.Splits {
+		for _, f := range s.Flavors {
+			if has(f.Template) {
+				files = append(files, f.Template.File)
+			}
+		}
+	}
+	return files
 }
 
 type splitTotals struct{ templates, linesBefore, linesAfter, files int }
@@ -114,6 +118,12 @@ func (p *Printer) splits(done *split.Adoption, log *Printer) bool {
 	for _, u := range done.Unsplit {
 		p.Line("%s cannot be split, and stays hand-written", p.Path(u.File))
 	}
+	if len(done.Unsplit) > 0 {
+		p.Line("Only templates of one run share sources. To include %s, fix the cause, undo this run and split again.", verb(len(done.Unsplit), "it", "them"))
+	}
+	if masked := templatesWith(done, func(t *split.Template) bool { return len(t.Replace) > 0 }); len(masked) > 0 {
+		p.Line("Parts of %s are not YAML until they are filled in. The sources have stand-ins, and replace puts the text back.", andMore(p.paths(masked)))
+	}
 	return true
 }
 
@@ -124,6 +134,7 @@ func (p *Printer) splitTables(s split.Placed) {
 		indent = "· " // a table drops leading spaces
 	}
 	layers := slices.DeleteFunc(s.Directories(), func(dir *split.Directory) bool { return slices.Contains(s.Components, dir) })
+	slices.SortStableFunc(layers, func(a, b *split.Directory) int { return strings.Compare(a.Dir, b.Dir) })
 	var rows [][]string
 	var addStack func(parent string, depth int)
 	addStack = func(parent string, depth int) {

@@ -3,6 +3,7 @@ package patch
 import (
 	"slices"
 	"sort"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -72,7 +73,7 @@ func itemOperations(at manifest.Path, from, to []*yaml.Node) []*yaml.Node {
 	var steps []*yaml.Node
 	for i, item := range slices.Backward(from) {
 		if !kept[i] {
-			steps = append(append(steps, nameTest(at.Index(i), item)...), operation("remove", at.Index(i), nil))
+			steps = append(append(steps, nameTest(at.Index(i), item, from)...), operation("remove", at.Index(i), nil))
 		}
 	}
 	for i, item := range to {
@@ -82,21 +83,30 @@ func itemOperations(at manifest.Path, from, to []*yaml.Node) []*yaml.Node {
 		case origin[i] < 0:
 			steps = append(steps, operation("add", at.Index(i), item))
 		case !Same(from[origin[i]], item):
-			steps = append(steps, nameTest(at.Index(i), from[origin[i]])...)
+			steps = append(steps, nameTest(at.Index(i), from[origin[i]], from)...)
 			steps = append(steps, orReplace(at.Index(i), item, operations(at.Index(i), from[origin[i]], item))...)
 		}
 	}
 	return steps
 }
 
-// nameTest tests an item's name, so that the build fails when the base's list shifts,
-// instead of patching the neighbour.
-func nameTest(at manifest.Path, item *yaml.Node) []*yaml.Node {
-	key, _ := manifest.ItemName(item)
-	if key == "" || manifest.ScalarOf(manifest.Get(item, key)).Type != "string" {
-		return nil
+// nameTest tests what tells an item from the others, so that the build fails when the
+// base's list shifts, instead of patching the neighbour.
+func nameTest(at manifest.Path, item *yaml.Node, list []*yaml.Node) []*yaml.Node {
+	isWord := func(node *yaml.Node) bool {
+		return node.Kind == yaml.ScalarNode && manifest.ScalarOf(node).Type == "string" && !strings.Contains(node.Value, "\n")
 	}
-	return []*yaml.Node{operation("test", at.Key(key), uncommented(manifest.Get(item, key)))}
+	if isWord(item) {
+		return []*yaml.Node{operation("test", at, uncommented(item))}
+	}
+	name, _ := manifest.ItemName(item)
+	for key, value := range manifest.Fields(item) {
+		isShared := func(other *yaml.Node) bool { return other != item && manifest.Text(other, key.Value) == value.Value }
+		if isWord(value) && (key.Value == name || name == "" && !slices.ContainsFunc(list, isShared)) {
+			return []*yaml.Node{operation("test", at.Key(key.Value), uncommented(value))}
+		}
+	}
+	return nil
 }
 
 // withoutMoves keeps the longest run of origins that are in order. The other

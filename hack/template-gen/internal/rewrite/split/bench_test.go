@@ -19,19 +19,44 @@ func largeTemplate(first, objects int, changed bool) []byte {
 	return []byte(text.String())
 }
 
-// BenchmarkPlan shows how the time grows with the number of objects.
-func BenchmarkPlan(b *testing.B) {
+// BenchmarkObjects shows how the time grows with the number of objects.
+func BenchmarkObjects(b *testing.B) {
 	for _, objects := range []int{100, 1000} {
-		inputs := []Input{
+		benchmarkPlan(b, fmt.Sprint(objects, " objects"), []Input{
 			{"cluster-template.yaml", largeTemplate(0, objects, false)},
 			{"cluster-template-other.yaml", largeTemplate(objects/20, objects, true)},
-		}
-		b.Run(fmt.Sprint(objects, " objects"), func(b *testing.B) {
-			for b.Loop() {
-				if _, err := Plan(b.Context(), inputs, Options{}); err != nil {
-					b.Fatal(err)
-				}
-			}
 		})
 	}
+}
+
+// BenchmarkTemplates splits templates of about 1,000 lines. Each has some of nine features, and one change of its own.
+func BenchmarkTemplates(b *testing.B) {
+	for _, templates := range []int{30, 300} {
+		inputs := make([]Input, templates)
+		for i := range inputs {
+			name, text := TemplateStem, string(largeTemplate(0, 36, false))
+			for bit, feature := range strings.Fields("lb gpu spot ipv6 flatcar windows private calico full") {
+				if i>>bit&1 == 0 {
+					continue
+				}
+				name += "-" + feature
+				old := fmt.Sprintf("}-%d\nspec:\n", bit)
+				text = strings.Replace(text, old, old+"  "+feature+": {a: 1, b: 2, c: 3, d: 4}\n", 1) + string(largeTemplate(100+bit, 1, false))
+			}
+			own := fmt.Sprintf("}-%d\nspec:\n", 10+i%26)
+			inputs[i] = Input{name + ".yaml", []byte(strings.Replace(text, own, fmt.Sprintf("%s  number: %d\n", own, i), 1))}
+		}
+		benchmarkPlan(b, fmt.Sprint(templates, " templates"), inputs)
+	}
+}
+
+func benchmarkPlan(b *testing.B, name string, inputs []Input) {
+	b.Run(name, func(b *testing.B) {
+		for b.Loop() {
+			result, err := Plan(b.Context(), inputs, Options{})
+			if err != nil || len(result.Flavors) != len(inputs) {
+				b.Fatalf("not all templates were split: %v", err)
+			}
+		}
+	})
 }

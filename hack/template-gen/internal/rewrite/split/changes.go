@@ -1,16 +1,19 @@
 package split
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // subject is an object as a layer's patches find it, with what they make of it.
 type subject struct {
-	pair        // to is nil if the layer deletes it
-	key  string // the same for this object in every layer
+	pair           // to is nil if the layer deletes it
+	isAdded bool   // the layer adds from, and then edits it
+	key     string // the same for this object in every layer
 }
 
 // A delta is one change: one thing that a layer does to its parent's objects.
@@ -43,113 +46,112 @@ func (c *delta) lines() int {
 	}
 }
 
+func changedLines(changes []*delta) int {
+	lines := 0
+	for _, c := range changes {
+		lines += c.lines()
+	}
+	return lines
+}
+
+// objectsThat returns the objects of the changes with an action.
+func objectsThat(a action, changes []*delta) []*object {
+	return slice.Map(slice.Filter(changes, func(c *delta) bool { return c.action == a }), func(c *delta) *object { return c.subject.from })
+}
+
 // listChanges takes each layer apart into changes.
 func listChanges(layers []*layer) {
-	matchings := make([]matching, len(layers))
+	matchings := slice.Map(layers, func(l *layer) matching {
+		if l.parent == nil {
+			return matching{added: l.objects}
+		}
+		return match(l.parent.objects, l.objects)
+	})
 	var added []*object
 	for i, l := range layers {
-		var inherited []*object
-		if l.parent != nil {
-			inherited = l.parent.objects
-		}
-		matchings[i] = match(inherited, l.objects)
 		if l.care == freely {
 			added = append(added, matchings[i].added...)
 		}
 	}
 	usual := usualVersions(added)
 	for i, l := range layers {
-		l.subjects, l.changes, l.components = nil, nil, nil
-		l.listChanges(matchings[i], usual)
-	}
-}
-
-func (l *layer) listChanges(m matching, usual map[*object]*object) {
-	var added []pair
-	for _, o := range m.added {
-		if version := usual[o]; version != nil {
-			added = append(added, pair{version, o})
-		} else {
-			added = append(added, pair{o, o})
-		}
-	}
-	deleted := mapped(m.deleted, func(o *object) pair { return pair{from: o} })
-	l.subjects = subjectsOf(slices.Concat(added, deleted, m.kept))
-	for i, s := range l.subjects {
-		switch {
-		case i < len(added):
-			addition := &delta{action: adds, subject: s, key: s.key + " add " + s.from.digest}
-			l.changes = append(append(l.changes, addition), editsOf(s, addition)...)
-		case s.to == nil:
-			l.changes = append(l.changes, &delta{action: deletes, subject: s, key: s.key + " delete"})
-		default:
-			l.changes = append(l.changes, editsOf(s)...)
-		}
+		l.subjects = subjectsOf(matchings[i], usual)
+		l.changes, l.components = slices.Concat(slice.Map(l.subjects, (*subject).changes)...), nil
 	}
 }
 
 // subjectsOf keys objects by kind and name, and by more only where they share those.
 // So a change is the same in two layers of which only one sets namespaces.
-func subjectsOf(pairs []pair) []*subject {
+func subjectsOf(m matching, usual map[*object]*object) []*subject {
+	subjects := slices.Concat(
+		slice.Map(m.added, func(o *object) *subject { return &subject{pair: pair{cmp.Or(usual[o], o), o}, isAdded: true} }),
+		slice.Map(m.deleted, func(o *object) *subject { return &subject{pair: pair{from: o}} }),
+		slice.Map(m.kept, func(p pair) *subject { return &subject{pair: p} }),
+	)
 	namesakes := map[manifest.ID]int{}
-	for _, p := range pairs {
-		namesakes[kindAndName(p.from.ID)]++
+	for _, s := range subjects {
+		namesakes[kindAndName(s.from.ID)]++
 	}
-	return mapped(pairs, func(p pair) *subject {
-		id := p.from.ID
-		key := id.Group + " " + id.Kind + " " + id.Name
+	for _, s := range subjects {
+		id := s.from.ID
+		s.key = id.Group + " " + id.Kind + " " + id.Name
 		if namesakes[kindAndName(id)] > 1 {
-			key += " " + id.Namespace + " " + p.from.APIVersion
+			s.key += " " + id.Namespace + " " + s.from.APIVersion
 		}
-		return &subject{p, key}
-	})
+	}
+	return subjects
 }
 
-// editsOf lists the edits of one object in an order in which they work.
-func editsOf(s *subject, needs ...*delta) []*delta {
-	var fields, identity []*delta
-	for _, edit := range s.edits() {
-		c := &delta{action: edits, subject: s, edit: edit, key: s.key + " " + edit.Digest(), needs: needs}
-		if edit.ChangesIdentity() {
-			identity = append(identity, c)
-			continue
+// changes lists what becomes of one object, in an order in which it works.
+func (s *subject) changes() []*delta {
+	if s.to == nil {
+		return []*delta{{action: deletes, subject: s, key: s.key + " delete"}}
+	}
+	var changes, identity []*delta
+	if s.isAdded {
+		changes = append(changes, &delta{action: adds, subject: s, key: s.key + " add " + s.from.digest})
+	}
+	addition := slices.Clone(changes)
+	for _, field := range grouped(s.edits(), func(e patch.Edit) string { return e.At.Pointer() }) {
+		key, needs := s.key, addition
+		for _, edit := range field { // each edit of a list builds on the one before
+			key += " " + edit.Digest()
+			c := &delta{action: edits, subject: s, edit: edit, key: key, needs: needs}
+			needs = []*delta{c}
+			if edit.ChangesIdentity() {
+				identity = append(identity, c)
+			} else {
+				changes = append(changes, c)
+			}
 		}
-		if last := len(fields) - 1; last >= 0 && slices.Equal(fields[last].edit.At, edit.At) { // it appends to a list
-			c.key, c.needs = fields[last].key+" "+edit.Digest(), fields[last:last+1:last+1]
-		}
-		fields = append(fields, c)
 	}
 	for _, c := range identity { // the other edits find the object by its old identity
-		c.needs = slices.Concat(needs, fields)
-		fields = append(fields, c)
+		c.needs = slices.Clone(changes)
+		changes = append(changes, c)
 	}
-	return fields
+	return changes
 }
 
 // usualVersions finds, for each object that a layer adds, the version that most layers add.
 // A layer whose own version is close to that one adds it too, and patches it.
 func usualVersions(added []*object) map[*object]*object {
 	usual := map[*object]*object{}
-	for _, namesakes := range grouped(added, func(o *object) patch.Identity { return patch.IdentityOf(o.Object.Object) }) {
-		versions := grouped(namesakes, func(o *object) string { return o.digest })
-		slices.SortStableFunc(versions, func(a, b []*object) int { return len(b) - len(a) })
+	for _, namesakes := range grouped(added, (*object).identity) {
 		var chosen []*object
-		for _, copies := range versions {
-			version := copies[0]
-			if i := slices.IndexFunc(chosen, version.isCloseTo); i >= 0 {
-				version = chosen[i]
-			} else {
-				chosen = append(chosen, version)
+		for _, copies := range commonestFirst(namesakes) {
+			i := slices.IndexFunc(chosen, copies[0].isCloseTo)
+			if i < 0 {
+				i, chosen = len(chosen), append(chosen, copies[0])
 			}
 			for _, o := range copies {
-				usual[o] = version
+				usual[o] = chosen[i]
 			}
 		}
 	}
 	return usual
 }
 
-// isCloseTo reports whether a patch on another version is much shorter than the object.
+// isCloseTo reports whether a patch on another version is at most half as long as the object.
 func (o *object) isCloseTo(other *object) bool {
 	return 2*o.values.sharedWith(other.values) >= len(o.values) && 2*patchLines(pair{other, o}.edits()) <= o.lines
 }

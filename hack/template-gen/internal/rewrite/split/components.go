@@ -3,6 +3,8 @@ package split
 import (
 	"fmt"
 	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // A component is the changes that several layers make alike.
@@ -18,7 +20,7 @@ func (c *component) dir() string { return componentsDir + "/" + c.name }
 // set to the smallest, so a change that was too small for a Component of its own can join a later one.
 // That is also an order in which the Components work: a change has no more users than one that it needs.
 func findComponents(layers []*layer) []*component {
-	layers = filtered(layers, func(l *layer) bool { return l.care == freely })
+	layers = slice.Filter(layers, func(l *layer) bool { return l.care == freely })
 	byKey := map[*layer]map[string]*delta{}
 	users := map[string][]*layer{}
 	var keys []string
@@ -31,8 +33,8 @@ func findComponents(layers []*layer) []*component {
 			byKey[l][c.key], users[c.key] = c, append(users[c.key], l)
 		}
 	}
-	keys = filtered(keys, func(key string) bool { return len(users[key]) > 1 })
-	sets := grouped(keys, func(key string) string { return fmt.Sprintf("%q", mapped(users[key], (*layer).dir)) })
+	keys = slice.Filter(keys, func(key string) bool { return len(users[key]) > 1 })
+	sets := grouped(keys, func(key string) string { return fmt.Sprintf("%q", slice.Map(users[key], (*layer).dir)) })
 	slices.SortStableFunc(sets, func(a, b []string) int { return len(users[b[0]]) - len(users[a[0]]) })
 
 	var components []*component
@@ -59,7 +61,7 @@ func (c *component) take(byKey map[*layer]map[string]*delta) (taken []*delta) {
 		return own != nil && own.in == nil && all(own.needs, func(need *delta) bool { return need.in != nil })
 	}
 	for _, first := range c.users[0].changes {
-		copies := mapped(c.users, func(l *layer) *delta { return byKey[l][first.key] })
+		copies := slice.Map(c.users, func(l *layer) *delta { return byKey[l][first.key] })
 		if !all(copies, isReady) {
 			continue
 		}
@@ -73,18 +75,8 @@ func (c *component) take(byKey map[*layer]map[string]*delta) (taken []*delta) {
 
 // isWorthHaving reports whether a component repays a reader for opening one more directory.
 func (c *component) isWorthHaving() bool {
-	const (
-		fewLines    = 3
-		manyRepeats = 12 // the lines in all users together
-	)
-	lines := 0
-	for _, change := range c.changes {
-		if change.action == adds {
-			return true
-		}
-		lines += change.lines()
-	}
-	return lines > fewLines && lines*len(c.users) >= manyRepeats
+	const trifle = 3
+	return len(objectsThat(adds, c.changes)) > 0 || changedLines(c.changes) > trifle
 }
 
 // ownChanges are those that no component makes. An object that the layer alone adds is added as the layer wants it.

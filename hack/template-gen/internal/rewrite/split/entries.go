@@ -8,6 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Entries returns the targets that generate each template again from dir. Templates whose names follow
@@ -43,7 +44,7 @@ func (r *Result) Entries(dir string, groupOf func(template string) string) []con
 }
 
 func globsFor(flavors []*Flavor) []string {
-	return slices.Sorted(slices.Values(mapped(flavors, func(f *Flavor) string { return configedit.Literal(f.Dir) })))
+	return slices.Sorted(slices.Values(slice.Map(flavors, func(f *Flavor) string { return configedit.Literal(f.Dir) })))
 }
 
 // textKeys are the keys that bring back what kustomize drops.

@@ -3,10 +3,19 @@ package split
 import (
 	"cmp"
 	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// maxDepth is the most flavors that a reader must open below a flavor.
+// maxDepth is the most flavors that a reader must open below a flavor that has patches.
+// One that only adds objects may stand one higher, since it is clear without them.
 const maxDepth = 2
+
+const (
+	half     = 1.0 / 2
+	third    = 1.0 / 3
+	fewLines = 10 // saving less does not repay a reader for opening the parent too
+)
 
 // family is the flavors that stand on one base.
 type family struct {
@@ -20,44 +29,49 @@ type family struct {
 func arrange(flavors []*layer) []*layer {
 	var families []*family
 	for i, l := range flavors {
-		l.parent = twinOf(l, flavors[:i])
-		if l.parent != nil {
-			continue
-		}
-		home, m := nearestFamily(l, families)
-		l.parent = namesake(l, flavors[:i], home, m)
-		switch {
-		case l.care == alone:
-			l.parent = nil
-		case l.parent != nil:
-		case home != nil && !m.swapsObjects(home.first):
-			l.parent = home.first
-		case home != nil && home.admit(l, m):
-		default:
-			families = append(families, &family{first: l, common: l.objects})
+		l.parent = nil
+		if l.care != alone {
+			families = place(l, flavors[:i], families)
 		}
 	}
 	var bases []*layer
 	for _, f := range families {
-		if len(f.heads) > 0 {
-			bases = append(bases, f.makeBase(bases))
+		if base := f.makeBase(flavors); base != nil {
+			bases = append(bases, base)
 		}
 	}
 	return bases
 }
 
+// place puts a flavor on an earlier one or into a family, or else starts a family with it.
+func place(l *layer, earlier []*layer, families []*family) []*family {
+	home, m := nearestFamily(l, families)
+	l.parent = cmp.Or(twinOf(l, earlier), namesake(l, earlier, home, m))
+	switch {
+	case l.parent != nil:
+	case home != nil && home.wantsBaseFor(m):
+		home.common = slice.Filter(home.common, m.keeps)
+		home.heads = append(home.heads, l)
+	case home != nil && m.deletesShare(home.first) <= half:
+		l.parent = home.first
+	default:
+		return append(families, &family{first: l, common: l.objects})
+	}
+	return families
+}
+
 // plainestFirst orders flavors by the number of words in their names, and then by their length.
 func plainestFirst(a, b *layer) int {
-	return cmp.Or(len(a.words())-len(b.words()), len(a.values)-len(b.values), cmp.Compare(a.name, b.name))
+	return cmp.Or(len(a.words)-len(b.words), len(a.values)-len(b.values), cmp.Compare(a.name, b.name))
 }
 
 // twinOf returns the last flavor that has the very same objects, or nil.
 func twinOf(l *layer, earlier []*layer) *layer {
 	digests := func(l *layer) []string {
-		return slices.Sorted(slices.Values(mapped(l.objects, func(o *object) string { return o.digest })))
+		return slices.Sorted(slices.Values(slice.Map(l.objects, func(o *object) string { return o.digest })))
 	}
 	for _, other := range slices.Backward(earlier) {
-		if l.care != alone && slices.Equal(l.values, other.values) && slices.Equal(digests(l), digests(other)) {
+		if slices.Equal(l.values, other.values) && slices.Equal(digests(l), digests(other)) {
 			return other
 		}
 	}
@@ -77,10 +91,11 @@ func nearestFamily(l *layer, families []*family) (*family, matching) {
 	if nearest == nil {
 		return nil, matching{}
 	}
-	const worthwhile = 15 // lines saved
 	m := match(nearest.first.objects, l.objects)
-	isNearlyEqual := 4*most >= 3*max(len(l.values), len(nearest.first.values))
-	if !isNearlyEqual && m.lines()+worthwhile > linesOf(l.objects) {
+	isWorthwhile := linesOf(l.objects)-m.lines() >= max(fewLines, 3*linesOf(nearest.first.objects)/10)
+	// However short it is, a flavor that is mostly the default one should follow it.
+	followsDefault := nearest.first.name == baseFlavor && 2*most >= max(len(l.values), len(nearest.first.values))
+	if !isWorthwhile && !followsDefault {
 		return nil, matching{}
 	}
 	return nearest, m
@@ -90,57 +105,53 @@ func nearestFamily(l *layer, families []*family) (*family, matching) {
 // Names decide because they say what the maintainer thinks of as the base. What flavors share
 // otherwise becomes a Component.
 func namesake(l *layer, earlier []*layer, home *family, fromHome matching) *layer {
-	words := l.words()
-	candidates := filtered(earlier, func(other *layer) bool {
-		return len(other.words()) > 0 && other.depth() < maxDepth && hasWords(words, other.words())
+	words := l.words
+	candidates := slice.Filter(earlier, func(other *layer) bool {
+		return len(other.words) > 0 && other.depth() <= maxDepth && hasWords(words, other.words)
 	})
 	rank := func(other *layer) int { // the start of the name counts for more than its end
-		if slices.Equal(other.words(), words[:min(len(words), len(other.words()))]) {
-			return len(words) + len(other.words())
+		if slices.Equal(other.words, words[:min(len(words), len(other.words))]) {
+			return len(words) + len(other.words)
 		}
-		return len(other.words())
+		return len(other.words)
 	}
 	slices.SortStableFunc(candidates, func(a, b *layer) int { return rank(b) - rank(a) })
-	toBeat := linesOf(l.objects)
+	toBeat := linesOf(l.objects) - fewLines
 	if home != nil {
 		toBeat = fromHome.lines() + deletionLines*len(fromHome.deleted)
 	}
 	for _, other := range candidates {
-		if 2*l.values.sharedWith(other.values) < len(other.values) {
+		if 2*l.values.sharedWith(other.values) < len(other.values) || l.undoes(other) {
 			continue
 		}
 		m := match(other.objects, l.objects)
-		if !m.swapsObjects(other) && m.lines()+deletionLines*len(m.deleted) < toBeat {
+		isShallow := other.depth() < maxDepth || m.onlyAdds()
+		if isShallow && !m.swapsKinds() && m.deletesShare(other) < third && m.lines()+deletionLines*len(m.deleted) < toBeat {
 			return other
 		}
 	}
 	return nil
 }
 
+// undoes reports whether a flavor would take back over a quarter of what an overlay changes.
+func (l *layer) undoes(overlay *layer) bool {
+	if overlay.parent == nil {
+		return false
+	}
+	below := overlay.parent.values
+	changed := overlay.values.distanceTo(below)
+	detour := changed + l.values.distanceTo(overlay.values) - l.values.distanceTo(below) // there and back
+	return 4*detour/2 > changed
+}
+
 func hasWords(words, wanted []string) bool {
 	return all(wanted, func(word string) bool { return slices.Contains(words, word) })
 }
 
-// admit takes in a flavor that swaps objects, unless too little would be left for the base.
-func (f *family) admit(l *layer, m matching) bool {
-	common := filtered(f.common, func(o *object) bool { return !slices.Contains(m.deleted, o) })
-	if 4*linesOf(common) < linesOf(f.first.objects) {
-		return false
-	}
-	f.common, f.heads = common, append(f.heads, l)
-	return true
-}
-
-// makeBase moves the common objects into a base, so that no flavor has to delete the others.
-func (f *family) makeBase(others []*layer) *layer {
-	base := &layer{objects: f.common, name: f.first.name}
-	const plainName = "common"
-	isTaken := slices.ContainsFunc(others, func(other *layer) bool { return other.name == plainName })
-	if f.first.name == baseFlavor && !isTaken {
-		base.name = plainName
-	}
-	for _, l := range append(f.heads, f.first) {
-		l.parent = base
-	}
-	return base
+// wantsBaseFor reports whether a flavor lacks enough of the first one's objects to
+// call for a base without them, and whether that base would still be half of the first.
+func (f *family) wantsBaseFor(m matching) bool {
+	left := slice.Filter(f.common, m.keeps)
+	leftOut := slice.Filter(f.first.objects, func(o *object) bool { return !slices.Contains(left, o) })
+	return (m.swapsKinds() || m.deletesShare(f.first) >= third) && share(leftOut, f.first.objects) <= half
 }

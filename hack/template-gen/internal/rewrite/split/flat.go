@@ -14,7 +14,7 @@ import (
 
 // PlanFlat makes the first template the base, and of each other one an overlay with a file for each
 // object. It reports all that it cannot express, in every one of them.
-func PlanFlat(ctx context.Context, inputs []Input) (*Result, error) {
+func PlanFlat(ctx context.Context, inputs []Input, options Options) (*Result, error) {
 	names, err := flavorNames(inputs, true)
 	errs := []error{err}
 	templates := make([]*Template, len(inputs))
@@ -35,7 +35,9 @@ func PlanFlat(ctx context.Context, inputs []Input) (*Result, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		t.Header = "" // it stays in the sources, like any other comment
+		if !options.HeadersInConfig {
+			t.Header = "" // it stays in the sources, like any other comment
+		}
 		flavor := newFlavor(names[i], t)
 		flavor.Files, flavor.Family = baseFiles, baseFlavor
 		result.Flavors = append(result.Flavors, flavor)

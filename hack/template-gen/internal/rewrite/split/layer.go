@@ -9,11 +9,13 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // A layer is a directory that builds on its own: a flavor, or a base that is no flavor.
 type layer struct {
 	name     string
+	words    []string
 	template *Template     // nil for a base
 	stream   *patch.Stream // nil for a base
 	objects  []*object     // what it must build to
@@ -59,12 +61,12 @@ func (l *layer) root() *layer {
 	return l.parent.root()
 }
 
-// words are the parts of a flavor's name. The default flavor has none.
-func (l *layer) words() []string {
-	if l.isBase() || l.name == baseFlavor {
+// wordsOf returns the parts of a flavor's name. The default flavor has none.
+func wordsOf(name string) []string {
+	if name == baseFlavor {
 		return nil
 	}
-	return strings.FieldsFunc(l.name, func(r rune) bool { return strings.ContainsRune("-_. ", r) })
+	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_. ", r) })
 }
 
 // object is an object of a template, with what it takes to compare it quickly.
@@ -82,6 +84,15 @@ func newObject(written patch.Object, seed maphash.Seed) *object {
 	return o
 }
 
+func (o *object) identity() patch.Identity { return patch.IdentityOf(o.Object.Object) }
+
+// commonestFirst groups the copies of each version of an object.
+func commonestFirst(versions []*object) [][]*object {
+	sets := grouped(versions, func(o *object) string { return o.digest })
+	slices.SortStableFunc(sets, func(a, b []*object) int { return len(b) - len(a) })
+	return sets
+}
+
 func linesOf(objects []*object) int {
 	lines := 0
 	for _, o := range objects {
@@ -91,7 +102,7 @@ func linesOf(objects []*object) int {
 }
 
 func written(objects []*object) []patch.Object {
-	return mapped(objects, func(o *object) patch.Object { return o.Object })
+	return slice.Map(objects, func(o *object) patch.Object { return o.Object })
 }
 
 // values are the sorted hashes of some scalars, each with its kind and its keys. Each line of a text counts as one.
@@ -136,33 +147,5 @@ func (v values) sharedWith(other values) int {
 	return shared
 }
 
-func mapped[In, Out any](items []In, convert func(In) Out) []Out {
-	converted := make([]Out, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-func filtered[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
-func all[T any](items []T, holds func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
-}
-
-// grouped sorts items into groups by a key, in the order in which the keys first occur.
-func grouped[T any, K comparable](items []T, keyOf func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		key := keyOf(item)
-		if _, seen := index[key]; !seen {
-			index[key] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[index[key]] = append(groups[index[key]], item)
-	}
-	return groups
-}
+// distanceTo counts the values that only one of the two has.
+func (v values) distanceTo(other values) int { return len(v) + len(other) - 2*v.sharedWith(other) }

@@ -6,8 +6,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // pair is an object of a parent, and what it becomes.
@@ -34,8 +36,8 @@ func match(from, to []*object) matching {
 	}
 	own := func(o patch.Object) *object { return byNode[o.Node] }
 	pairing := patch.Match(written(from), written(to))
-	m := matching{added: mapped(pairing.Added, own), deleted: mapped(pairing.Removed, own)}
-	m.kept = mapped(pairing.Kept, func(p patch.Pair) pair { return pair{own(p.From), own(p.To)} })
+	m := matching{added: slice.Map(pairing.Added, own), deleted: slice.Map(pairing.Removed, own)}
+	m.kept = slice.Map(pairing.Kept, func(p patch.Pair) pair { return pair{own(p.From), own(p.To)} })
 	m.pairRenamed()
 	return m
 }
@@ -68,7 +70,7 @@ func (m *matching) pairRenamed() {
 		}
 	}
 	isLeft := func(o *object) bool { return !paired[o] }
-	m.added, m.deleted = filtered(m.added, isLeft), filtered(m.deleted, isLeft)
+	m.added, m.deleted = slice.Filter(m.added, isLeft), slice.Filter(m.deleted, isLeft)
 }
 
 // lines is about the length of an overlay that makes the changes, without those that delete objects.
@@ -80,8 +82,28 @@ func (m matching) lines() int {
 	return lines
 }
 
-// swapsObjects reports whether a layer does without so many of its parent's objects that it should
-// rather start from a base that lacks them: it has others in their place, or they are a third of the parent.
-func (m matching) swapsObjects(parent *layer) bool {
-	return len(m.deleted) >= 2 && len(m.added) > 0 || 3*linesOf(m.deleted) >= linesOf(parent.objects)
+func (m matching) keeps(o *object) bool { return !slices.Contains(m.deleted, o) }
+
+func (m matching) onlyAdds() bool {
+	return len(m.deleted) == 0 && all(m.kept, func(p pair) bool { return p.from.digest == p.to.digest })
+}
+
+// swapsKinds reports whether a layer has a new kind in the place of one of its parent's, such as another
+// control plane, or pools for deployments. A provider's own kinds are too mixed for their group to say that.
+func (m matching) swapsKinds() bool {
+	isAlone := func(o *object) bool { return all(m.kept, func(p pair) bool { return p.from.ID.Kind != o.ID.Kind }) }
+	for _, old := range slice.Filter(m.deleted, isAlone) {
+		replaces := func(o *object) bool { return o.ID.Group == old.ID.Group && o.ID.Kind != old.ID.Kind && isAlone(o) }
+		if capi.IsFamily(old.ID.Group) && old.ID.Group != capi.InfrastructureGroup && slices.ContainsFunc(m.added, replaces) {
+			return true
+		}
+	}
+	return false
+}
+
+// deletesShare is the part of the parent that a layer deletes, by lines or by objects, whichever is more.
+func (m matching) deletesShare(parent *layer) float64 { return share(m.deleted, parent.objects) }
+
+func share(part, whole []*object) float64 {
+	return max(float64(linesOf(part))/float64(linesOf(whole)), float64(len(part))/float64(len(whole)))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // What a patch takes besides its changes, about.
@@ -49,7 +50,7 @@ type batch struct {
 func (b batch) edits() []patch.Edit { return editsIn(b.changes) }
 
 func editsIn(changes []*delta) []patch.Edit {
-	return mapped(changes, func(c *delta) patch.Edit { return c.edit })
+	return slice.Map(changes, func(c *delta) patch.Edit { return c.edit })
 }
 
 // batchesOf puts changes into batches, in an order in which they work: an object's name changes last.
@@ -65,7 +66,7 @@ func batchesOf(changes []*delta, users []*layer) []batch {
 		}
 		return 3
 	}
-	stages := grouped(filtered(changes, func(c *delta) bool { return c.action != adds }), stage)
+	stages := grouped(slice.Filter(changes, func(c *delta) bool { return c.action != adds }), stage)
 	slices.SortFunc(stages, func(a, b []*delta) int { return stage(a[0]) - stage(b[0]) })
 	var batches []batch
 	for _, left := range stages {
@@ -102,9 +103,11 @@ func sharedBatches(changes []*delta, users []*layer) (batches []batch, left []*d
 		}
 		return what
 	})
-	subjectsOf := func(copies []*delta) []*subject { return mapped(copies, func(c *delta) *subject { return c.subject }) }
+	subjectsOf := func(copies []*delta) []*subject {
+		return slice.Map(copies, func(c *delta) *subject { return c.subject })
+	}
 	sets := grouped(alike, func(copies []*delta) string {
-		return fmt.Sprintf("%q", mapped(copies, func(c *delta) string { return c.subject.key }))
+		return fmt.Sprintf("%q", slice.Map(copies, func(c *delta) string { return c.subject.key }))
 	})
 	slices.SortStableFunc(sets, func(a, b [][]*delta) int { return len(b[0]) - len(a[0]) })
 	left = changes
@@ -123,7 +126,7 @@ func sharedBatches(changes []*delta, users []*layer) (batches []batch, left []*d
 				}
 			}
 		}
-		rest := filtered(left, func(c *delta) bool { return !taken[c] })
+		rest := slice.Filter(left, func(c *delta) bool { return !taken[c] })
 		if len(b.changes) > 0 && b.isWorthHaving(left, rest) && targetFor(b.subjects, users) != nil {
 			batches, left = append(batches, b), rest
 		}
@@ -139,7 +142,7 @@ func (b batch) isWorthHaving(before, after []*delta) bool {
 	saved := (len(b.subjects) - 1) * changedLines(b.changes)
 	for _, s := range b.subjects {
 		isOwn := func(c *delta) bool { return c.subject == s }
-		saved += patchLines(editsIn(filtered(before, isOwn))) - patchLines(editsIn(filtered(after, isOwn)))
+		saved += patchLines(editsIn(slice.Filter(before, isOwn))) - patchLines(editsIn(slice.Filter(after, isOwn)))
 	}
 	return saved >= patchLines(b.edits())
 }
@@ -152,7 +155,7 @@ func (k *kustomization) addPatches(changes []*delta, users []*layer) {
 		if len(b.subjects) == 1 && isNamedAlike(first, users) {
 			header, mergeTarget = first.header(), nil
 		} else {
-			edits = mapped(edits, patch.Edit.WithTarget)
+			edits = slice.Map(edits, patch.Edit.WithTarget)
 		}
 		if b.changes[0].action == deletes {
 			k.addPatch(b.fileName("delete-", ""), patch.Text(patch.Deleting(header)), mergeTarget)
@@ -171,7 +174,7 @@ func (k *kustomization) addPatches(changes []*delta, users []*layer) {
 func (b batch) fileName(prefix, suffix string) fileName {
 	id := b.subjects[0].from.ID
 	if len(b.subjects) > 1 {
-		id = manifest.ID{Kind: id.Kind + "s"}
+		id = manifest.ID{Kind: plural(id.Kind)}
 	}
 	return fileName{prefix + fileWords(id), suffix}
 }

@@ -3,11 +3,11 @@ package split
 import (
 	"bytes"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const (
@@ -29,7 +29,7 @@ func (s *splitter) render(layers []*layer, components []*component) *Result {
 	}
 	for _, l := range layers {
 		k := s.kustomizationOf(l)
-		dir := Directory{Dir: l.dir(), Components: mapped(l.components, (*component).dir)}
+		dir := Directory{Dir: l.dir(), Components: slice.Map(l.components, (*component).dir)}
 		if l.parent != nil {
 			dir.Parent = l.parent.dir()
 		}
@@ -55,49 +55,43 @@ func (s *splitter) render(layers []*layer, components []*component) *Result {
 
 func (s *splitter) kustomizationOf(l *layer) *kustomization {
 	up := strings.Repeat("../", strings.Count(l.dir(), "/")+1)
-	k := &kustomization{Components: mapped(l.components, func(c *component) string { return up + c.dir() })}
+	k := &kustomization{Components: slice.Map(l.components, func(c *component) string { return up + c.dir() })}
 	if l.parent != nil {
 		k.Resources = []string{up + l.parent.dir()}
 	}
 	if l.care == flatly && l.parent != nil {
 		base := written(l.parent.objects)
-		uncommented := mapped(written(l.objects), func(o patch.Object) patch.Object { o.Comments = nil; return o })
+		uncommented := slice.Map(written(l.objects), func(o patch.Object) patch.Object { o.Comments = nil; return o })
 		_, _ = k.addFlat(base, patch.Match(base, uncommented)) // what it cannot write fails the proof
 		return k
 	}
 	// A lone overlay has few enough patches to give each a file.
 	k.inlines = len(s.flavors) > 2
 	own := l.ownChanges()
-	switch {
-	case l.isBase():
-		k.addObjects(l.name, own)
-	case l.parent == nil:
-		k.addObjects(stem(l.template.File), own)
-	default:
-		k.addObjects(contentNameOfAdded(own), own)
-	}
+	k.addObjects(l.resourceName(own), own)
 	k.addPatches(own, []*layer{l})
 	return k
 }
 
-func contentNameOfAdded(changes []*delta) string {
-	added := filtered(changes, func(c *delta) bool { return c.action == adds })
-	if len(added) == 0 {
-		return ""
+// resourceName names the file of a layer's own objects. No two flavors use one name, so no two kustomizations are the same.
+func (l *layer) resourceName(own []*delta) string {
+	added := objectsThat(adds, own)
+	switch {
+	case l.isBase():
+		return l.name
+	case l.parent == nil:
+		return stem(l.template.File)
+	case l.name == baseFlavor && len(added) > 0:
+		return objectsName(added)
 	}
-	return contentName(added)
+	return l.name
 }
 
 // addObjects writes the objects that some changes add into one file, each with its own text.
 func (k *kustomization) addObjects(name string, changes []*delta) {
-	var texts [][]byte
-	for _, c := range changes {
-		if c.action == adds {
-			texts = append(texts, bytes.TrimLeft(c.subject.from.Text, "\n"))
-		}
-	}
+	texts := slice.Map(objectsThat(adds, changes), func(o *object) []byte { return bytes.TrimLeft(o.Text, "\n") })
 	if len(texts) > 0 {
-		k.addResource(fileName{stem: path.Base(name)}, patch.Join(texts...))
+		k.addResource(fileName{stem: name}, patch.Join(texts...))
 	}
 }
 

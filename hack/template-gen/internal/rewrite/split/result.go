@@ -5,9 +5,15 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Result is a split that is checked, and not yet written.
@@ -43,6 +49,10 @@ type Unsplit struct {
 	Causes []*finding.Finding
 }
 
+func causesOf(unsplit []Unsplit) error {
+	return finding.Join(slices.Concat(slice.Map(unsplit, func(u Unsplit) []*finding.Finding { return u.Causes })...))
+}
+
 func newFlavor(name string, t *Template) *Flavor {
 	return &Flavor{Directory: Directory{Dir: name}, Template: t}
 }
@@ -69,7 +79,7 @@ func (f *Flavor) IsFarFromBase() bool { return f.Deleted > f.Changed && f.Lines(
 
 // Directories lists the bases, the flavors and the Components.
 func (r *Result) Directories() []*Directory {
-	return slices.Concat(r.Bases, mapped(r.Flavors, func(f *Flavor) *Directory { return &f.Directory }), r.Components)
+	return slices.Concat(r.Bases, slice.Map(r.Flavors, func(f *Flavor) *Directory { return &f.Directory }), r.Components)
 }
 
 // paths returns the files by their names within the output directory.
@@ -94,6 +104,23 @@ func (r *Result) noteQuotes(t *Template, checked patch.CheckResult) {
 		problem := finding.In(t.File, "%s of %s gets different quotes in the build, even with quotes: keep", note.Path, note.ID)
 		r.Warnings = append(r.Warnings, problem.Then("check that the value's type does not depend on its quotes").AsWarning())
 	}
+	r.Warnings = append(r.Warnings, t.escapedTexts()...)
 	hasQuotes := slices.ContainsFunc(t.Objects, func(o patch.Object) bool { return patch.HasQuotedVariable(o.Node) })
 	r.QuotesMatter = r.QuotesMatter || hasQuotes
+}
+
+// escapedTexts warns of each block of text with a variable that kustomize prints in quotes.
+func (t *Template) escapedTexts() []*finding.Finding {
+	var warnings []*finding.Finding
+	for _, o := range t.Objects {
+		manifest.Walk(o.Node, func(_ manifest.Path, node *yaml.Node) {
+			endsLineInSpace := strings.Contains(node.Value+"\n", " \n")
+			if node.Style&yaml.LiteralStyle != 0 && endsLineInSpace && len(placeholder.Uses(node.Value)) > 0 {
+				problem := finding.At(manifest.PosOf(t.File, node),
+					"a line of this text ends in a space, so kustomize prints it in quotes, where a value with a quote or a backslash breaks it")
+				warnings = append(warnings, problem.Then("remove the space in the new source").AsWarning())
+			}
+		})
+	}
+	return warnings
 }

@@ -4,8 +4,9 @@
 // The steps, with the file of each:
 //
 //	template, standin  read a template, with stand-ins for what is not YAML yet
-//	family             give each layer a parent: the flavor that it is named after, or the
-//	                   plainest of its family, or a base of the objects that the family keeps
+//	family             give each layer a parent: the flavor that it is named after, or else the
+//	                   plainest flavor of its family
+//	base               where that flavor has what others lack, put a base below them all
 //	match, changes     pair the layer's objects with its parent's, renamed ones too, and take the
 //	                   difference apart into changes: add an object, delete one, edit one field
 //	components, names  move the changes that the same layers make into a Component, and name it
@@ -28,6 +29,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Options change how templates are split.
@@ -64,7 +66,7 @@ func Plan(ctx context.Context, inputs []Input, options Options) (*Result, error)
 			return result, nil
 		}
 	}
-	return nil, errors.Join(mapped(s.unsplit, func(u Unsplit) error { return finding.Join(u.Causes) })...)
+	return nil, causesOf(s.unsplit)
 }
 
 // read makes a layer of each template that kustomize can build unchanged.
@@ -86,7 +88,7 @@ func (s *splitter) read(ctx context.Context, inputs []Input, names []string) err
 			s.unsplit = append(s.unsplit, Unsplit{inputs[i].File, finding.All(r.err)})
 			continue
 		}
-		r.name = names[i]
+		r.name, r.words = names[i], wordsOf(names[i])
 		s.flavors = append(s.flavors, r.layer)
 	}
 	slices.SortFunc(s.flavors, plainestFirst)
@@ -102,9 +104,9 @@ func readLayer(input Input, seed maphash.Seed) (*layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	objects := stream.Objects
+	objects := slices.Clone(stream.Objects)
 	build := func() patch.CheckResult {
-		texts := mapped(objects, func(o patch.Object) []byte { return o.Text })
+		texts := slice.Map(objects, func(o patch.Object) []byte { return o.Text })
 		return patch.Check(holding(TemplateStem, patch.Join(texts...)), ".", objects)
 	}
 	checked := build()
@@ -121,7 +123,7 @@ func readLayer(input Input, seed maphash.Seed) (*layer, error) {
 	if checked.Err != nil {
 		return nil, checked.Err
 	}
-	l := &layer{template: t, stream: stream, objects: mapped(objects, func(o patch.Object) *object { return newObject(o, seed) })}
+	l := &layer{template: t, stream: stream, objects: slice.Map(objects, func(o patch.Object) *object { return newObject(o, seed) })}
 	l.values = valuesOf(l.objects)
 	return l, t.checkBlocks(checked.Built)
 }

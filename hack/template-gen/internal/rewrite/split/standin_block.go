@@ -29,9 +29,9 @@ func (t *Template) standInForBlock(lines []line, i int) string {
 	}
 	name = placeholder.For(name)
 	b := block{line: i + 1, variable: variable, atMargin: own.indent == 0}
-	column, key := own.indent, name
+	column := own.indent
 	if b.atMargin {
-		column, key = above.inner, "zz-"+name // kustomize sorts the keys, and this one must stay last
+		column = above.inner
 		if above.isItem() && !strings.Contains(above.text, ": ") {
 			column = above.indent
 		}
@@ -43,7 +43,7 @@ func (t *Template) standInForBlock(lines []line, i int) string {
 	case sibling.indent == column && sibling.isItem(), below.indent == column && below.isItem():
 		b.standIn = "- " + name
 	default:
-		b.standIn = key + ": stand-in"
+		b.standIn = "zz-" + name + ": stand-in" // kustomize sorts the keys, and this one must come last
 	}
 	margin := strings.Repeat(" ", column)
 	t.Replace[margin[own.indent:]+b.standIn] = variable
@@ -86,25 +86,30 @@ func (t *Template) checkBlocks(output []byte) error {
 	return finding.Join(problems)
 }
 
-// places describes each line that holds the stand-in by the columns of the keys that lead to it.
+// places lists the lines that hold the stand-in at its column, each with what else must stay as it is.
 func (b block) places(lines []line) []string {
 	var places []string
 	for i, l := range lines {
-		if l.text != b.standIn {
-			continue
+		switch {
+		case l.text != b.standIn:
+		case b.atMargin:
+			places = append(places, surroundings(lines, i))
+		default:
+			places = append(places, "")
 		}
-		place := ""
-		if b.atMargin {
-			place = fmt.Sprint(neighbour(lines, i, +1).indent)
-			column := l.indent
-			for _, outer := range slices.Backward(lines[:i]) {
-				if outer.isStructure && outer.indent < column {
-					place, column = fmt.Sprint(outer.indent, " ", place), outer.indent
-				}
-			}
-		}
-		places = append(places, place)
 	}
 	slices.Sort(places)
 	return places
+}
+
+// surroundings describes a line by the columns of the keys that lead to it, and by where the next line starts.
+func surroundings(lines []line, i int) string {
+	columns := []int{lines[i].indent}
+	for _, outer := range slices.Backward(lines[:i]) {
+		if outer.isStructure && outer.indent < columns[len(columns)-1] {
+			columns = append(columns, outer.indent)
+		}
+	}
+	next := neighbour(lines, i, +1)
+	return fmt.Sprint(columns, next.indent, next.isSeparator())
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // target selects the objects of a patch. Each field is a regular expression.
@@ -22,7 +22,7 @@ type target struct {
 // layers that use the patch. It returns nil if there is none.
 func targetFor(subjects []*subject, users []*layer) *target {
 	anyOf := func(pattern func(*object) string) string {
-		patterns := mapped(subjects, func(s *subject) string { return pattern(s.from) })
+		patterns := slice.Map(subjects, func(s *subject) string { return pattern(s.from) })
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(patterns))), "|")
 	}
 	byKind := target{Kind: anyOf(func(o *object) string { return regexp.QuoteMeta(o.ID.Kind) })}
@@ -30,7 +30,7 @@ func targetFor(subjects []*subject, users []*layer) *target {
 	byEnding.Name = anyOf(func(o *object) string { return looseName(o.ID.Name) })
 	byName.Name = anyOf(func(o *object) string { return regexp.QuoteMeta(o.ID.Name) })
 	byNamespace := byName
-	byNamespace.Namespace = anyOf(func(o *object) string { return regexp.QuoteMeta(namespaceOf(o)) })
+	byNamespace.Namespace = anyOf(func(o *object) string { return regexp.QuoteMeta(o.identity().Namespace) })
 	byVersion := byNamespace
 	byVersion.Group = anyOf(func(o *object) string { return regexp.QuoteMeta(o.ID.Group) })
 	byVersion.Version = anyOf(func(o *object) string { return regexp.QuoteMeta(versionOf(o)) })
@@ -60,11 +60,9 @@ func targetFor(subjects []*subject, users []*layer) *target {
 
 // looseName is a pattern for a name in which .* stands for each variable, which spares the reader its backslashes.
 func looseName(name string) string {
-	pieces := mapped(placeholder.ShapeOf(name), regexp.QuoteMeta)
+	pieces := slice.Map(placeholder.ShapeOf(name), regexp.QuoteMeta)
 	return strings.Join(pieces, ".*")
 }
-
-func namespaceOf(o *object) string { return patch.IdentityOf(o.Object.Object).Namespace }
 
 func versionOf(o *object) string { return strings.TrimPrefix(o.APIVersion, o.ID.Group+"/") }
 
@@ -77,6 +75,6 @@ func (t target) compile() func(*object) bool {
 	}
 	group, version, kind, name, namespace := matcher(t.Group), matcher(t.Version), matcher(t.Kind), matcher(t.Name), matcher(t.Namespace)
 	return func(o *object) bool {
-		return kind(o.ID.Kind) && name(o.ID.Name) && namespace(namespaceOf(o)) && group(o.ID.Group) && version(versionOf(o))
+		return kind(o.ID.Kind) && name(o.ID.Name) && namespace(o.identity().Namespace) && group(o.ID.Group) && version(versionOf(o))
 	}
 }

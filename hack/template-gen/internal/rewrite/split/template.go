@@ -1,6 +1,7 @@
 package split
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Template is a hand-written template in a form that kustomize can read.
@@ -32,7 +34,23 @@ func ReadTemplate(file string, data []byte) (*Template, error) {
 	t.Header = headerOf(t.text)
 	var err error
 	t.Stream, err = patch.Read(file, []byte(t.text))
-	return t, err
+	if err != nil {
+		return nil, cmp.Or(gluedSeparator(file, t.text), err)
+	}
+	return t, nil
+}
+
+// gluedSeparator finds the mark of a script that joined two files, of which the first had no last line end.
+func gluedSeparator(file, text string) error {
+	lines := outline(text)
+	for i, l := range lines {
+		isGlued := l.isStructure && !l.isSeparator() && strings.HasSuffix(l.text, "---")
+		if next := neighbour(lines, i, +1); isGlued && next.indent == 0 && !next.isSeparator() {
+			return finding.At(finding.Pos{File: file, Line: i + 1}, "this --- does not start a line, so two objects run into one").
+				Marking("---").Then("move it to a line of its own")
+		}
+	}
+	return nil
 }
 
 // headerOf returns the lines of comment that a text starts with.
@@ -75,6 +93,9 @@ func (t *Template) forLayers() (*patch.Stream, error) {
 		if end > 0 && end <= len(line) && line[end-1] == ':' {
 			lines[number-1] = string(line[:end]) + " null" + string(line[end:])
 		}
+	}
+	if t.Header == "" && len(empty) == 0 {
+		return t.Stream, nil
 	}
 	return patch.Read(t.File, []byte(strings.Join(lines, "")))
 }
