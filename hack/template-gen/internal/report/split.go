@@ -50,7 +50,7 @@ func (p *Printer) SplitAdoption(done *split.Adoption, log *Printer) {
 		return
 	}
 	p.Line("")
-	p.Line("%s now generates them. They hold the same objects, in kustomize's order and formatting.", p.Path(done.Config))
+	p.Line("%s now generates them. They hold the same objects in kustomize's formatting, and maybe in another order.", p.Path(done.Config))
 	if headed := templatesWith(done, func(t *split.Template) bool { return t.Header != "" }); len(headed) > 0 {
 		p.Line("The comment on top of %s is kept, as a header in the config.", andMore(p.paths(headed)))
 	}
@@ -217,6 +217,7 @@ type jsonSplit struct {
 	LinesBefore int                  `json:"linesBefore"`
 	LinesAfter  int                  `json:"linesAfter"`
 	KeepQuotes  bool                 `json:"keepQuotes"`
+	KeepOrder   bool                 `json:"keepOrder"`
 	Warnings    []jsonFinding        `json:"warnings"`
 }
 
@@ -249,6 +250,7 @@ func (p *Printer) splitJSON(done *split.Adoption, warnings []*finding.Finding) {
 		}
 		out.Bases = append(out.Bases, mapped(s.Bases, directory)...)
 		out.Components = append(out.Components, mapped(s.Components, directory)...)
+		out.KeepOrder = out.KeepOrder || s.OrderMatters
 		out.KeepQuotes = out.KeepQuotes || s.QuotesMatter
 	}
 	p.json(out)

@@ -57,6 +57,12 @@ func (c *Checker) Check(dir string, want []Object) CheckResult {
 	return result
 }
 
+// InSourceOrder builds a directory as order: source does.
+func (c *Checker) InSourceOrder(dir string) ([]byte, error) {
+	output, err := c.builder.Build(c.files, dir, engine.Options{KeepOrder: true})
+	return output.Data, err
+}
+
 // Manifests returns objects without their text.
 func Manifests(objects []Object) []manifest.Object {
 	bare := make([]manifest.Object, len(objects))

@@ -56,7 +56,8 @@ func commentsOf(node *yaml.Node) string {
 func commentLines(text, on string) []Comment {
 	var comments []Comment
 	for line := range strings.FieldsFuncSeq(text, isLineBreak) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "#") {
 			comments = append(comments, Comment{line, on})
 		}
 	}

@@ -87,9 +87,13 @@ func MergeBetween(pair Pair) ([]byte, error) {
 				}
 			}
 			var built []manifest.Object
-			if built, err = buildObjects(Patch{Merge: text}.over(pair.From)); err != nil {
+			built, err = buildObjects(Patch{Merge: text}.over(pair.From))
+			if err != nil {
 				err = unbuildable(pair.To.Pos(), err)
-			} else if err = Mismatch([]Object{pair.To}, WithoutNulls(alone), WithoutNulls(built)); err == nil {
+				continue
+			}
+			err = Mismatch([]Object{pair.To}, WithoutNulls(alone), WithoutNulls(built))
+			if err == nil {
 				return text, nil
 			}
 		}

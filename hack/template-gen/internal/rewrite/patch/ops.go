@@ -119,7 +119,8 @@ func withoutMoves(origin []int) []int {
 			continue
 		}
 		length := sort.Search(len(ends), func(n int) bool { return origin[ends[n]] > old })
-		if previous[i] = -1; length > 0 {
+		previous[i] = -1
+		if length > 0 {
 			previous[i] = ends[length-1]
 		}
 		if length == len(ends) {

@@ -50,6 +50,9 @@ func globsFor(flavors []*Flavor) []string {
 // textKeys are the keys that bring back what kustomize drops.
 func (r *Result) textKeys(flavors []*Flavor) []configedit.Key {
 	var keys []configedit.Key
+	if r.OrderMatters {
+		keys = append(keys, configedit.Text("order", "source"))
+	}
 	if r.QuotesMatter {
 		keys = append(keys, configedit.Text("quotes", "keep"))
 	}

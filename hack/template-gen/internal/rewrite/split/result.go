@@ -5,14 +5,8 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -23,6 +17,7 @@ type Result struct {
 	Components   []*Directory
 	Unsplit      []Unsplit
 	QuotesMatter bool // a template quotes a variable, which only quotes: keep preserves
+	OrderMatters bool // order: source changes the templates less than kustomize's order does
 	Warnings     []*finding.Finding
 }
 
@@ -41,6 +36,8 @@ type Flavor struct {
 	Family   string // the directory at the bottom of its stack
 
 	Added, Changed, Deleted int // objects, against its parent
+
+	built []byte
 }
 
 // Unsplit is a template that stays hand-written.
@@ -97,30 +94,4 @@ func (r *Result) paths() map[string][]byte {
 		maps.Copy(files, dir.paths())
 	}
 	return files
-}
-
-func (r *Result) noteQuotes(t *Template, checked patch.CheckResult) {
-	for _, note := range checked.Requoted {
-		problem := finding.In(t.File, "%s of %s gets different quotes in the build, even with quotes: keep", note.Path, note.ID)
-		r.Warnings = append(r.Warnings, problem.Then("check that the value's type does not depend on its quotes").AsWarning())
-	}
-	r.Warnings = append(r.Warnings, t.escapedTexts()...)
-	hasQuotes := slices.ContainsFunc(t.Objects, func(o patch.Object) bool { return patch.HasQuotedVariable(o.Node) })
-	r.QuotesMatter = r.QuotesMatter || hasQuotes
-}
-
-// escapedTexts warns of each block of text with a variable that kustomize prints in quotes.
-func (t *Template) escapedTexts() []*finding.Finding {
-	var warnings []*finding.Finding
-	for _, o := range t.Objects {
-		manifest.Walk(o.Node, func(_ manifest.Path, node *yaml.Node) {
-			endsLineInSpace := strings.Contains(node.Value+"\n", " \n")
-			if node.Style&yaml.LiteralStyle != 0 && endsLineInSpace && len(placeholder.Uses(node.Value)) > 0 {
-				problem := finding.At(manifest.PosOf(t.File, node),
-					"a line of this text ends in a space, so kustomize prints it in quotes, where a value with a quote or a backslash breaks it")
-				warnings = append(warnings, problem.Then("remove the space in the new source").AsWarning())
-			}
-		})
-	}
-	return warnings
 }

@@ -17,7 +17,8 @@
 // No step before the last knows all of kustomize's special cases. A flavor that fails the proof
 // is planned again with more care: first as a flat overlay, and then standing alone.
 //
-// flat is the layout of --flat, entries words the config, and adopt and write put the result on disk.
+// Then output looks at what generating does to a template, entries words the config, and write
+// or adopt puts the result on disk. flat is the layout of --flat.
 package split
 
 import (
@@ -57,13 +58,14 @@ func Plan(ctx context.Context, inputs []Input, options Options) (*Result, error)
 	}
 	for len(s.flavors) > 0 {
 		result := s.draft()
-		isProven, err := s.prove(ctx, result)
+		checker := patch.NewChecker(result.paths())
+		isProven, err := s.prove(ctx, checker, result)
 		if err != nil {
 			return nil, err
 		}
 		if isProven {
 			result.Unsplit = s.unsplit
-			return result, nil
+			return result, result.chooseOrder(ctx, checker, options.Jobs)
 		}
 	}
 	return nil, causesOf(s.unsplit)
@@ -138,8 +140,7 @@ func (s *splitter) draft() *Result {
 
 // prove builds each flavor from the very bytes that will be written. One that fails
 // through no fault of its parent gets more care in the next draft, or stays hand-written.
-func (s *splitter) prove(ctx context.Context, result *Result) (isProven bool, err error) {
-	checker := patch.NewChecker(result.paths())
+func (s *splitter) prove(ctx context.Context, checker *patch.Checker, result *Result) (isProven bool, err error) {
 	checks, err := pipeline.Each(ctx, s.options.Jobs, s.flavors, func(l *layer) patch.CheckResult {
 		return checker.Check(l.dir(), written(l.objects))
 	})
@@ -150,6 +151,7 @@ func (s *splitter) prove(ctx context.Context, result *Result) (isProven bool, er
 	var left []*layer
 	for i, l := range s.flavors {
 		checked := checks[i]
+		result.Flavors[i].built = checked.Built
 		result.noteQuotes(l.template, checked)
 		failed[l] = failed[l.parent] || checked.Err != nil || len(checked.Requoted) > 0 && l.care == freely
 		switch {
