@@ -17,7 +17,7 @@ import (
 // class converts the patches of a ClusterClass. Their selectors are converted later, like any other reference.
 func (c *converter) class(class *yaml.Node, report fieldrules.Report) {
 	c.noteExtensions(class, report)
-	c.skipEmptyDefaults(class)
+	c.skipEmptyValues(class)
 	for _, patch := range manifest.Items(manifest.Get(class, "spec", "patches")) {
 		list := manifest.Get(patch, "definitions")
 		if !manifest.IsList(list) {
@@ -59,7 +59,7 @@ func (c *converter) definition(definition *yaml.Node, report fieldrules.Report) 
 	}
 	var parts []classPart
 	for _, op := range list.Content {
-		for _, part := range c.classParts(kind, classOperation{definition, selector, op}, report) {
+		for _, part := range c.classParts(kind, classOperation{definition: definition, selector: selector, op: op}, report) {
 			switch last := len(parts) - 1; {
 			case len(part.operations) == 0:
 			case last >= 0 && slices.Equal(parts[last].roles, part.roles):

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -15,11 +16,11 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// This file is about operations of a ClusterClass that write an empty value while their variable
-// has its default. The old version took that, and the new one refuses it.
+// This file is about operations of a ClusterClass that write an empty value for some values
+// of their variables. The old version took that, and the new one refuses it.
 
-// emptyDefault says what to do about such an operation.
-type emptyDefault struct {
+// emptyValue says what to do about such an operation.
+type emptyValue struct {
 	variable string // if set, the operation needs to run only when this is not empty
 	field    string // that is left empty
 }
@@ -29,31 +30,86 @@ var (
 	fieldChain     = regexp.MustCompile(`[\s({$-]\.([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)`)
 )
 
-// learnEmptyDefaults needs the facts about the class's operations.
-func (c *converter) learnEmptyDefaults(class *yaml.Node) {
-	defaults := manifest.Map()
-	for _, variable := range manifest.Items(manifest.Get(class, "spec", "variables")) {
-		manifest.Set(defaults, manifest.Text(variable, "name"), defaultOf(manifest.Get(variable, "schema", "openAPIV3Schema")))
-	}
+// learnEmptyValues needs the states of the class's operations.
+func (c *converter) learnEmptyValues(class *yaml.Node) {
+	declared := manifest.Items(manifest.Get(class, "spec", "variables"))
+	var operations []classOperation
 	for _, patch := range manifest.Items(manifest.Get(class, "spec", "patches")) {
-		operations := operationsOf(patch)
-		for i, each := range operations {
-			variables := variablesOf(each.op, defaults)
-			if c.rules.Old(each.selector) == nil || len(variables) == 0 || c.isDisabledBy(patch, variables, defaults) {
+		operations = append(operations, operationsOf(patch)...)
+	}
+	for i, each := range operations {
+		if c.rules.Old(each.selector) == nil || manifest.Get(each.op, "valueFrom") == nil {
+			continue
+		}
+		isNeeded, isFilled := each.usedBy(operations[i+1:])
+		variables := variablesOf(each.op, declared)
+		for _, values := range valuesToTry(variables, declared) {
+			found, canSkip := c.emptyValueOf(each, values)
+			if found.field == "" || canSkip && isFilled || c.isDisabledBy(each.patch, variables, values) {
 				continue
 			}
-			found, canSkip := c.emptyDefaultOf(each, defaults)
-			isBuiltOn := slices.ContainsFunc(operations[i+1:], func(later classOperation) bool {
-				return touches([]*yaml.Node{later.op}, []manifest.Path{ops.PathOf(each.op, "path")})
-			})
-			if canSkip && !isBuiltOn && len(variables) == 1 && isFalse(valueAt(defaults, variables[0])) {
+			if canSkip && !isNeeded && len(variables) == 1 && isFalse(valueAt(values, variables[0])) {
 				found.variable = variables[0]
 			}
-			if found.field != "" {
-				c.emptyDefaults[each.key()] = found
-			}
+			c.emptyValues[c.keyOf(each)] = found
 		}
 	}
+}
+
+// usedBy reports whether later operations need this one to run before them, and whether one always adds to its value.
+func (o classOperation) usedBy(later []classOperation) (isNeeded, isFilled bool) {
+	path := ops.PathOf(o.op, "path")
+	for _, other := range later {
+		if manifest.Text(other.selector, "kind") != manifest.Text(o.selector, "kind") {
+			continue
+		}
+		otherPath := ops.PathOf(other.op, "path")
+		isBelow := len(otherPath) > len(path) && startsWith(otherPath, path)
+		isNeeded = isNeeded || isBelow || other.patch == o.patch && overlaps(path, []manifest.Path{otherPath})
+		alwaysRuns := other.patch == o.patch || conditionOf(other.patch) == condition{}
+		isFilled = isFilled || isBelow && alwaysRuns && manifest.Equal(other.selector, o.selector)
+	}
+	return isNeeded, isFilled
+}
+
+// valuesToTry returns the defaults of a class's variables, and then the same with each boolean among
+// the named ones flipped. Named variables that a Cluster must set get a value that is not empty.
+func valuesToTry(names []string, declared []*yaml.Node) (sets []*yaml.Node) {
+	defaults := manifest.Map()
+	for _, variable := range declared {
+		schema := manifest.Get(variable, "schema", "openAPIV3Schema")
+		value := defaultOf(schema)
+		if manifest.IsNull(value) && manifest.Text(schema, "type") == "boolean" {
+			value = boolean(false)
+		}
+		manifest.Set(defaults, manifest.Text(variable, "name"), value)
+	}
+	for _, name := range names {
+		i := ops.IndexOf(declared, "name", name)
+		mayBeUnset := i >= 0 && !manifest.IsTrue(manifest.Get(declared[i], "required"))
+		if manifest.IsNull(valueAt(defaults, name)) && !mayBeUnset {
+			defaults = withValue(defaults, name, manifest.String(unknown))
+		}
+	}
+	sets = []*yaml.Node{defaults}
+	for _, name := range names {
+		if value := valueAt(defaults, name); value != nil && manifest.ScalarOf(value).Type == "boolean" {
+			sets = append(sets, withValue(defaults, name, boolean(!manifest.IsTrue(value))))
+		}
+	}
+	return sets
+}
+
+func boolean(value bool) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(value)}
+}
+
+func withValue(variables *yaml.Node, name string, value *yaml.Node) *yaml.Node {
+	op := ops.New("add", strings.Split(name, "."), value)
+	if parent := ops.MissingParent(variables, op); parent != nil {
+		return cmp.Or(ops.Apply(variables, parent, op), variables)
+	}
+	return cmp.Or(ops.Apply(variables, op), variables)
 }
 
 // defaultOf is the value that a schema gives a variable. For an object, that is as if a Cluster had set it to {}.
@@ -77,14 +133,14 @@ func valueAt(variables *yaml.Node, name string) *yaml.Node {
 }
 
 // variablesOf lists the variables that an operation reads, or the fields of them.
-func variablesOf(op, declared *yaml.Node) (names []string) {
+func variablesOf(op *yaml.Node, declared []*yaml.Node) (names []string) {
 	if name := manifest.Text(op, "valueFrom", "variable"); variablePath.MatchString(name) {
 		return []string{name}
 	}
 	for _, action := range templateAction.FindAllString(manifest.Text(op, "valueFrom", "template"), -1) {
 		for _, match := range fieldChain.FindAllStringSubmatch(action, -1) {
 			variable, _, _ := strings.Cut(match[1], ".")
-			if (variable == "builtin" || manifest.Get(declared, variable) != nil) && !slices.Contains(names, match[1]) {
+			if (variable == "builtin" || ops.IndexOf(declared, "name", variable) >= 0) && !slices.Contains(names, match[1]) {
 				names = append(names, match[1])
 			}
 		}
@@ -92,11 +148,11 @@ func variablesOf(op, declared *yaml.Node) (names []string) {
 	return names
 }
 
-// isDisabledBy reports whether a patch tests one of the variables, and is off while they have their defaults.
-func (c *converter) isDisabledBy(patch *yaml.Node, variables []string, defaults *yaml.Node) bool {
+// isDisabledBy reports whether a patch tests one of the variables, and is off for these values.
+func (c *converter) isDisabledBy(patch *yaml.Node, variables []string, values *yaml.Node) bool {
 	text := manifest.Text(patch, "enabledIf")
-	isTested := func(name string) bool { return strings.Contains(text, "."+name) }
-	return slices.ContainsFunc(variables, isTested) && !manifest.IsTrue(c.runTemplate(text, defaults))
+	isTested := func(name string) bool { return strings.Contains(text, "."+strings.Split(name, ".")[0]) }
+	return slices.ContainsFunc(variables, isTested) && !manifest.IsTrue(c.runTemplate(text, values))
 }
 
 // runTemplate returns the value that a Go template gives, or nil if that is not known.
@@ -117,14 +173,14 @@ func (c *converter) runTemplate(text string, variables *yaml.Node) *yaml.Node {
 	return manifest.Expand(documents[0])
 }
 
-// emptyDefaultOf finds an empty value that an operation writes and that the rules would remove.
+// emptyValueOf finds an empty value that an operation writes and that the rules would remove.
 // It also reports whether leaving the operation out would give the same.
-func (c *converter) emptyDefaultOf(operation classOperation, defaults *yaml.Node) (found emptyDefault, canSkip bool) {
+func (c *converter) emptyValueOf(operation classOperation, variables *yaml.Node) (found emptyValue, canSkip bool) {
 	kind, path := c.rules.Old(operation.selector), ops.PathOf(operation.op, "path")
 	var value *yaml.Node
 	if text := manifest.Text(operation.op, "valueFrom", "template"); text != "" {
-		value = c.runTemplate(text, defaults)
-	} else if given := valueAt(defaults, manifest.Text(operation.op, "valueFrom", "variable")); !manifest.IsNull(given) {
+		value = c.runTemplate(text, variables)
+	} else if given := valueAt(variables, manifest.Text(operation.op, "valueFrom", "variable")); !manifest.IsNull(given) {
 		value = given
 	}
 	// The API server drops a field that is null, but not the item of a list that it has become.
@@ -188,12 +244,12 @@ func isFalse(value *yaml.Node) bool {
 	return len(value.Content) == 0 && value.Value == "" || scalar == manifest.Scalar{Type: "boolean", Value: "false"}
 }
 
-// skipEmptyDefaults puts each operation that can be left out for an empty variable into a patch that tests the variable.
-func (c *converter) skipEmptyDefaults(class *yaml.Node) {
+// skipEmptyValues puts each operation that can be left out for an empty variable into a patch that tests the variable.
+func (c *converter) skipEmptyValues(class *yaml.Node) {
 	list := manifest.Get(class, "spec", "patches")
 	for _, patch := range slices.Clone(manifest.Items(list)) {
 		operations := operationsOf(patch)
-		variableOf := func(each classOperation) string { return c.emptyDefaults[each.key()].variable }
+		variableOf := func(each classOperation) string { return c.emptyValues[c.keyOf(each)].variable }
 		var variables []string
 		for _, each := range operations {
 			if !slices.Contains(variables, variableOf(each)) {

@@ -40,8 +40,8 @@ func (c *converter) classParts(kind *fieldrules.Kind, operation classOperation, 
 		report(path, problem)
 		return []classPart{{operations: []*yaml.Node{operation.op}}}
 	}
-	if empty := c.emptyDefaults[operation.key()]; empty.field != "" && empty.variable == "" {
-		report(path, finding.New("with the defaults of the variables, this patch leaves %s empty, which %s may refuse", empty.field, kind.To).
+	if empty := c.emptyValues[c.keyOf(operation)]; empty.field != "" && empty.variable == "" {
+		report(path, finding.New("this patch can leave %s empty, which %s may refuse", empty.field, kind.To).
 			Then("leave the field out when its value is empty: with enabledIf, or with an if in the template"))
 	}
 	if slices.ContainsFunc(states, func(state templateState) bool { return state.mayStayEmpty }) {

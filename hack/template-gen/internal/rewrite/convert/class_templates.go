@@ -19,24 +19,29 @@ import (
 // This file finds out what a class's templates look like when each of its operations reaches them.
 
 // classOperation is one item of a definition's jsonPatches.
-type classOperation struct{ definition, selector, op *yaml.Node }
+type classOperation struct{ patch, definition, selector, op *yaml.Node }
 
 func operationsOf(patch *yaml.Node) (operations []classOperation) {
 	for _, definition := range manifest.Items(manifest.Get(patch, "definitions")) {
 		for _, op := range manifest.Items(manifest.Get(definition, "jsonPatches")) {
-			operations = append(operations, classOperation{definition, manifest.Get(definition, "selector"), op})
+			operations = append(operations, classOperation{patch, definition, manifest.Get(definition, "selector"), op})
 		}
 	}
 	return operations
 }
 
-// key identifies an operation, in a source and in an output alike.
-func (o classOperation) key() manifest.Fingerprint {
+// operationKey identifies an operation, in a source and in an output alike.
+type operationKey struct {
+	scope     string
+	operation manifest.Fingerprint
+}
+
+func (c *converter) keyOf(o classOperation) operationKey {
 	parts := manifest.List(cmp.Or(o.selector, manifest.Null()), cmp.Or(manifest.Get(o.op, "value"), manifest.Null()))
 	for _, field := range []manifest.Path{{"op"}, {"path"}, {"valueFrom", "template"}, {"valueFrom", "variable"}} {
 		parts.Content = append(parts.Content, manifest.String(strings.TrimSpace(manifest.Text(o.op, field...))))
 	}
-	return manifest.FingerprintOf(parts)
+	return operationKey{c.scope, manifest.FingerprintOf(parts)}
 }
 
 // classRole is what a selector picks a template by. One template may serve in several.
@@ -55,7 +60,7 @@ type templateState struct {
 
 // statesOf returns the states of an operation. It makes one up if the operation is in no output.
 func (c *converter) statesOf(kind *fieldrules.Kind, operation classOperation) []templateState {
-	if states := c.states[operation.key()]; len(states) > 0 || len(ops.PathOf(operation.op, "path")) == 0 {
+	if states := c.states[c.keyOf(operation)]; len(states) > 0 || len(ops.PathOf(operation.op, "path")) == 0 {
 		return states
 	}
 	template := standInTemplate(kind, operation.op)
@@ -63,24 +68,29 @@ func (c *converter) statesOf(kind *fieldrules.Kind, operation classOperation) []
 }
 
 // learnClasses notes the states of all operations in the outputs' classes.
-func (c *converter) learnClasses(outputs [][]*yaml.Node) {
-	all := slices.Concat(outputs...)
-	learnStates := func() {
-		clear(c.states)
-		for _, objects := range outputs {
-			for _, class := range slice.Filter(objects, isClass) {
-				class = edit.Copy(class)
-				c.skipEmptyDefaults(class)
-				c.learnClass(class, objects, all)
+func (c *converter) learnClasses(outputs []*edit.File) {
+	var all []*yaml.Node
+	for _, output := range outputs {
+		all = append(all, output.Documents...)
+	}
+	eachClass := func(visit func(class *yaml.Node, beside []*yaml.Node)) {
+		for _, output := range outputs {
+			leave := c.enter(output)
+			for _, class := range slice.Filter(output.Documents, isClass) {
+				visit(edit.Copy(class), output.Documents)
 			}
+			leave()
 		}
 	}
-	learnStates()
-	for _, class := range slice.Filter(all, isClass) {
-		c.learnEmptyDefaults(class)
+	learnStates := func(class *yaml.Node, beside []*yaml.Node) {
+		c.skipEmptyValues(class)
+		c.learnClass(class, beside, all)
 	}
-	if len(c.emptyDefaults) > 0 { // some operations are now optional
-		learnStates()
+	eachClass(learnStates)
+	eachClass(func(class *yaml.Node, _ []*yaml.Node) { c.learnEmptyValues(class) })
+	if len(c.emptyValues) > 0 { // some operations are now optional
+		clear(c.states)
+		eachClass(learnStates)
 	}
 }
 
@@ -99,7 +109,7 @@ func (c *converter) learnClass(class *yaml.Node, beside, all []*yaml.Node) {
 			templates = slice.Filter(all, isNamed)
 		}
 		templates = edit.Detached(manifest.List(templates...)).Content
-		steps := stepsFor(kind, class, ref)
+		steps := c.stepsFor(kind, class, ref)
 		for i, step := range steps {
 			c.learnStep(kind, classRole{ref.Selector, ref.WorkerClass}, step, steps[:i], templates)
 		}
@@ -143,7 +153,7 @@ func (c *converter) learnStep(kind *fieldrules.Kind, role classRole, step classS
 // classStep is one operation of a class, as it applies in one role.
 type classStep struct {
 	op, plain *yaml.Node
-	key       manifest.Fingerprint
+	key       operationKey
 	newPath   manifest.Path
 	condition condition
 
@@ -153,7 +163,7 @@ type classStep struct {
 	results map[*yaml.Node]*yaml.Node // of after
 }
 
-func stepsFor(kind *fieldrules.Kind, class *yaml.Node, ref capi.TemplateRef) (steps []classStep) {
+func (c *converter) stepsFor(kind *fieldrules.Kind, class *yaml.Node, ref capi.TemplateRef) (steps []classStep) {
 	external := false
 	for _, patch := range manifest.Items(manifest.Get(class, "spec", "patches")) {
 		external = external || manifest.Get(patch, "external") != nil
@@ -162,7 +172,7 @@ func stepsFor(kind *fieldrules.Kind, class *yaml.Node, ref capi.TemplateRef) (st
 				continue
 			}
 			steps = append(steps, classStep{
-				op: each.op, key: each.key(), newPath: kind.Follow(ops.PathOf(each.op, "path")).Path,
+				op: each.op, key: c.keyOf(each), newPath: kind.Follow(ops.PathOf(each.op, "path")).Path,
 				condition: conditionOf(patch), followsExternal: external, results: map[*yaml.Node]*yaml.Node{},
 			})
 		}

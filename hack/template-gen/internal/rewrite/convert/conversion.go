@@ -67,13 +67,13 @@ func (c *conversion) note(note *finding.Finding) {
 
 // learn looks at the old outputs.
 func (c *conversion) learn(results []*pipeline.Result) {
-	var outputs [][]*yaml.Node
+	var outputs []*edit.File
 	for _, result := range results {
 		if !c.mentionsOld(string(result.Built)) {
 			continue
 		}
 		c.holdsOld[result.Target.Output] = true
-		file, err := edit.Parse("", result.Built)
+		file, err := edit.Parse(result.Target.Output, result.Built)
 		if err != nil {
 			continue
 		}
@@ -81,10 +81,21 @@ func (c *conversion) learn(results []*pipeline.Result) {
 			c.hasOld[c.rules.Old(object)] = true
 		}
 		if !c.readers.IsPart(result.Target) { // no Cluster uses the class of a base
-			outputs = append(outputs, file.Documents)
+			outputs = append(outputs, file)
 		}
+		c.standsAlone[result.Target.Output] = c.hasNoOtherReader(result.Target)
 	}
 	c.learnClasses(outputs)
+}
+
+func (c *conversion) hasNoOtherReader(target *plan.Target) bool {
+	entry, err := c.runner.Plan.Tree.Stat(target.Output)
+	if !target.IsKept() || err != nil || entry.Path != target.Output {
+		return false
+	}
+	readers := c.readers.Of([]string{target.Output})
+	delete(readers, target)
+	return len(readers) == 0
 }
 
 // record finds all that must be edited for one target.

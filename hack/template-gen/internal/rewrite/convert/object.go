@@ -20,16 +20,28 @@ type converter struct {
 	keepOrder bool // never move an item to the end of its list
 	texts     map[string]*convertedText
 
-	// What the outputs tell about each operation of a ClusterClass, by its key.
-	states        map[manifest.Fingerprint][]templateState
-	emptyDefaults map[manifest.Fingerprint]emptyDefault
+	// What the outputs tell about each operation of a ClusterClass. Equal operations share that, since
+	// they may come from one source. But a hand-written file that nothing else reads is a scope of its own.
+	states      map[operationKey][]templateState
+	emptyValues map[operationKey]emptyValue
+	standsAlone map[string]bool
+	scope       string
 }
 
 func newConverter(set *fieldrules.Set, linter Linter, keepOrder bool) *converter {
 	return &converter{
 		rules: set, linter: linter, keepOrder: keepOrder, texts: map[string]*convertedText{},
-		states: map[manifest.Fingerprint][]templateState{}, emptyDefaults: map[manifest.Fingerprint]emptyDefault{},
+		states: map[operationKey][]templateState{}, emptyValues: map[operationKey]emptyValue{}, standsAlone: map[string]bool{},
 	}
+}
+
+// enter sets the scope for the documents of a file.
+func (c *converter) enter(file *edit.File) (leave func()) {
+	outer := c.scope
+	if name := file.Pos(0).File; c.standsAlone[name] {
+		c.scope = name
+	}
+	return func() { c.scope = outer }
 }
 
 // ignore is the report of a conversion whose problems are listed elsewhere.

@@ -13,6 +13,7 @@ import (
 
 // file converts a file of whole objects.
 func (c *converter) file(file *edit.File, list func(*finding.Finding)) {
+	defer c.enter(file)()
 	for i, document := range file.Documents {
 		if document.Kind == yaml.ScalarNode {
 			for _, problem := range c.leftovers(document.Value) {
