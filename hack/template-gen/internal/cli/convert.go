@@ -59,7 +59,8 @@ func runConvert(c *call) error {
 		}
 	}
 	dryRun := c.flags.Bool("dry-run")
-	done, err := convert.Plan(c.ctx, project, convert.Request{Rules: set, Selected: targets, Exclude: c.excludeGlobs(), Linter: convertLinter{c}})
+	request := convert.Request{Rules: set, Selected: targets, Exclude: c.excludeGlobs(), Linter: convertLinter{c}}
+	done, err := convert.Plan(c.ctx, project, request)
 	if err == nil && !dryRun {
 		err = done.Write(c.ctx, c.flags.Bool("force"))
 	}

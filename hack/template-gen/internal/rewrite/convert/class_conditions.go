@@ -79,7 +79,10 @@ func (c combination) allows(wanted condition) bool {
 		return known.subject == wanted.subject && known.equals != "" && known.equals != wanted.equals && !known.negated
 	}
 	needsValue := wanted.equals != "" && !wanted.negated
-	return !slices.Contains(c, wanted.opposite()) && !(needsValue && slices.ContainsFunc(c, isOtherValue))
+	if needsValue && slices.ContainsFunc(c, isOtherValue) {
+		return false
+	}
+	return !slices.Contains(c, wanted.opposite())
 }
 
 // with adds a condition if that can hold too, and else its opposite.

@@ -2,10 +2,7 @@ package convert
 
 import (
 	"cmp"
-	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -24,11 +21,6 @@ type emptyValue struct {
 	variable string // if set, the operation needs to run only when this is not empty
 	field    string // that is left empty
 }
-
-var (
-	templateAction = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	fieldChain     = regexp.MustCompile(`[\s({$-]\.([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)`)
-)
 
 // learnEmptyValues needs the states of the class's operations.
 func (c *converter) learnEmptyValues(class *yaml.Node) {
@@ -70,107 +62,6 @@ func (o classOperation) usedBy(later []classOperation) (isNeeded, isFilled bool)
 		isFilled = isFilled || isBelow && alwaysRuns && manifest.Equal(other.selector, o.selector)
 	}
 	return isNeeded, isFilled
-}
-
-// valuesToTry returns the defaults of a class's variables, and then the same with each boolean among
-// the named ones flipped. Named variables that a Cluster must set get a value that is not empty.
-func valuesToTry(names []string, declared []*yaml.Node) (sets []*yaml.Node) {
-	defaults := manifest.Map()
-	for _, variable := range declared {
-		schema := manifest.Get(variable, "schema", "openAPIV3Schema")
-		value := defaultOf(schema)
-		if manifest.IsNull(value) && manifest.Text(schema, "type") == "boolean" {
-			value = boolean(false)
-		}
-		manifest.Set(defaults, manifest.Text(variable, "name"), value)
-	}
-	for _, name := range names {
-		i := ops.IndexOf(declared, "name", name)
-		mayBeUnset := i >= 0 && !manifest.IsTrue(manifest.Get(declared[i], "required"))
-		if manifest.IsNull(valueAt(defaults, name)) && !mayBeUnset {
-			defaults = withValue(defaults, name, manifest.String(unknown))
-		}
-	}
-	sets = []*yaml.Node{defaults}
-	for _, name := range names {
-		if value := valueAt(defaults, name); value != nil && manifest.ScalarOf(value).Type == "boolean" {
-			sets = append(sets, withValue(defaults, name, boolean(!manifest.IsTrue(value))))
-		}
-	}
-	return sets
-}
-
-func boolean(value bool) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(value)}
-}
-
-func withValue(variables *yaml.Node, name string, value *yaml.Node) *yaml.Node {
-	op := ops.New("add", strings.Split(name, "."), value)
-	if parent := ops.MissingParent(variables, op); parent != nil {
-		return cmp.Or(ops.Apply(variables, parent, op), variables)
-	}
-	return cmp.Or(ops.Apply(variables, op), variables)
-}
-
-// defaultOf is the value that a schema gives a variable. For an object, that is as if a Cluster had set it to {}.
-func defaultOf(schema *yaml.Node) *yaml.Node {
-	value := cmp.Or(edit.Copy(manifest.Get(schema, "default")), manifest.Null())
-	for name, property := range manifest.Fields(manifest.Get(schema, "properties")) {
-		inner := defaultOf(property)
-		if manifest.IsNull(inner) || manifest.Get(value, name.Value) != nil {
-			continue
-		}
-		if !manifest.IsMap(value) {
-			value = manifest.Map()
-		}
-		manifest.Set(value, name.Value, inner)
-	}
-	return value
-}
-
-func valueAt(variables *yaml.Node, name string) *yaml.Node {
-	return manifest.Get(variables, strings.Split(name, ".")...)
-}
-
-// variablesOf lists the variables that an operation reads, or the fields of them.
-func variablesOf(op *yaml.Node, declared []*yaml.Node) (names []string) {
-	if name := manifest.Text(op, "valueFrom", "variable"); variablePath.MatchString(name) {
-		return []string{name}
-	}
-	for _, action := range templateAction.FindAllString(manifest.Text(op, "valueFrom", "template"), -1) {
-		for _, match := range fieldChain.FindAllStringSubmatch(action, -1) {
-			variable, _, _ := strings.Cut(match[1], ".")
-			if (variable == "builtin" || ops.IndexOf(declared, "name", variable) >= 0) && !slices.Contains(names, match[1]) {
-				names = append(names, match[1])
-			}
-		}
-	}
-	return names
-}
-
-// isDisabledBy reports whether a patch tests one of the variables, and is off for these values.
-func (c *converter) isDisabledBy(patch *yaml.Node, variables []string, values *yaml.Node) bool {
-	text := manifest.Text(patch, "enabledIf")
-	isTested := func(name string) bool { return strings.Contains(text, "."+strings.Split(name, ".")[0]) }
-	return slices.ContainsFunc(variables, isTested) && !manifest.IsTrue(c.runTemplate(text, values))
-}
-
-// runTemplate returns the value that a Go template gives, or nil if that is not known.
-func (c *converter) runTemplate(text string, variables *yaml.Node) *yaml.Node {
-	var data map[string]any
-	if variables.Decode(&data) != nil {
-		return nil
-	}
-	maps.DeleteFunc(data, func(_ string, value any) bool { return value == nil })
-	output, ok := c.linter.RunTemplate(text, data)
-	documents, err := manifest.Decode("", []byte(output))
-	switch {
-	case !ok || err != nil:
-		return nil
-	case len(documents) == 0:
-		return manifest.Null()
-	}
-	return manifest.Expand(documents[0])
 }
 
 // emptyValueOf finds an empty value that an operation writes and that the rules would remove.
@@ -235,15 +126,6 @@ func isBlank(node *yaml.Node) bool {
 	return manifest.IsNull(node) || node.Value == "" && len(manifest.Items(node)) == 0
 }
 
-// isFalse reports whether a Go template's if takes a value for false.
-func isFalse(value *yaml.Node) bool {
-	if manifest.IsNull(value) {
-		return true
-	}
-	scalar := manifest.ScalarOf(value)
-	return len(value.Content) == 0 && value.Value == "" || scalar == manifest.Scalar{Type: "boolean", Value: "false"}
-}
-
 // skipEmptyValues puts each operation that can be left out for an empty variable into a patch that tests the variable.
 func (c *converter) skipEmptyValues(class *yaml.Node) {
 	list := manifest.Get(class, "spec", "patches")
@@ -263,7 +145,8 @@ func (c *converter) skipEmptyValues(class *yaml.Node) {
 		position := slices.Index(list.Content, patch)
 		for _, variable := range slice.Filter(variables, func(name string) bool { return name != "" }) {
 			own := patchOf(slice.Filter(operations, func(each classOperation) bool { return variableOf(each) == variable }))
-			manifest.Set(own, "name", manifest.String(freeName(list, manifest.Text(patch, "name")+"-"+strings.ReplaceAll(variable, ".", "-"))))
+			name := manifest.Text(patch, "name") + "-" + strings.ReplaceAll(variable, ".", "-")
+			edit.SetText(own, "name", freeName(list, name))
 			manifest.Set(own, "enabledIf", manifest.String(manifest.Text(patch, "enabledIf")))
 			enableIfSet(own, variable)
 			position++
@@ -287,7 +170,11 @@ func patchOf(operations []classOperation) *yaml.Node {
 			each.definition.Content = nil // for dropEmptyPatches
 		}
 	}
-	return manifest.Map(manifest.String("name"), manifest.Null(), manifest.String("enabledIf"), manifest.Null(), manifest.String("definitions"), definitions)
+	patch := manifest.Map()
+	manifest.Set(patch, "name", manifest.Null())
+	manifest.Set(patch, "enabledIf", manifest.Null())
+	manifest.Set(patch, "definitions", definitions)
+	return patch
 }
 
 func freeName(patches *yaml.Node, name string) string {

@@ -91,9 +91,7 @@ func (c *converter) convertClassOperation(kind *fieldrules.Kind, op *yaml.Node, 
 	}
 	makesRoom := slices.ContainsFunc(states, func(state templateState) bool { return state.makesRoom })
 	candidates := c.classCandidates(plainOperation(op, makesRoom), field, makesRoom, transitions)
-	chosen, trials := c.choose(candidates, transitions, func(all []trialResult) bool {
-		return !hasTest(all[0].first) && !slices.ContainsFunc(all, func(o trialResult) bool { return !sameOperations(o.first, all[0].first) })
-	})
+	chosen, trials := c.choose(candidates, transitions, haveSamePreparation)
 	if trials == nil {
 		return nil, noSingleOperation(kind, field, transitions)
 	}
@@ -108,6 +106,12 @@ func (c *converter) convertClassOperation(kind *fieldrules.Kind, op *yaml.Node, 
 		}
 	}
 	return chosen, nil
+}
+
+// haveSamePreparation reports whether the same operations can run first in every trial.
+func haveSamePreparation(trials []trialResult) bool {
+	first := trials[0].first
+	return !hasTest(first) && every(trials, func(trial trialResult) bool { return sameOperations(trial.first, first) })
 }
 
 func oldForm(kind *fieldrules.Kind, path manifest.Path, template *yaml.Node) *finding.Finding {

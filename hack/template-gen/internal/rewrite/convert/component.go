@@ -31,7 +31,10 @@ func (a *application) sharesOperationsWith(other *application) bool {
 func (c *conversion) componentItem(graph *source.Graph, host, component *source.Kustomization) *yaml.Node {
 	var reaches func(k *source.Kustomization) bool
 	reaches = func(k *source.Kustomization) bool {
-		return k != nil && (k.Dir == component.Dir || slices.ContainsFunc(k.Spec.Components, func(name string) bool { return reaches(graph.Dir(k, name)) }))
+		if k == nil || k.Dir == component.Dir {
+			return k != nil
+		}
+		return slices.ContainsFunc(k.Spec.Components, func(name string) bool { return reaches(graph.Dir(k, name)) })
 	}
 	for _, item := range manifest.Items(fieldOf(c.kustomization(host).file.Documents[0], "components")) {
 		if reaches(graph.Dir(host, item.Value)) {
@@ -98,7 +101,7 @@ func (c *conversion) shareAmongHosts(p *patch, transitions []transition) {
 
 // unifyLast looks for operations that finish the patch's work in every host, once each is prepared.
 func (c *conversion) unifyLast(group []*application, transitions []transition) {
-	agree := !slices.ContainsFunc(group, func(a *application) bool { return !sameOperations(a.last, group[0].last) })
+	agree := every(group, func(a *application) bool { return sameOperations(a.last, group[0].last) })
 	if agree || slices.ContainsFunc(group, func(a *application) bool { return a.result == nil }) {
 		return
 	}
@@ -145,7 +148,8 @@ func contestedPaths(group []*application) (contested []manifest.Path) {
 	}
 	for range paths { // an operation on a parent takes those on its other fields along
 		contested = append(contested, slice.Filter(paths, func(path manifest.Path) bool {
-			return overlaps(path, contested) && !slices.ContainsFunc(contested, func(known manifest.Path) bool { return startsWith(path, known) })
+			isCovered := slices.ContainsFunc(contested, func(known manifest.Path) bool { return startsWith(path, known) })
+			return overlaps(path, contested) && !isCovered
 		})...)
 	}
 	return contested
@@ -186,7 +190,8 @@ func (c *conversion) addPreparingComponents(host *kustomization) {
 		}
 		patches := manifest.Map(manifest.String("patches"), manifest.List(inBuildOrder(host.beforeComponent[item])...))
 		parent := path.Join(host.dir, item.Value)
-		dir := c.files.CreateDir(path.Join(parent, "prepare"), "kustomization.yaml", preparingComponent+host.file.Extract(patches), host.file)
+		text := preparingComponent + host.file.Extract(patches)
+		dir := c.files.CreateDir(path.Join(parent, "prepare"), "kustomization.yaml", text, host.file)
 		host.replaced[item] = []*yaml.Node{manifest.String(strings.TrimSuffix(item.Value, "/") + "/" + path.Base(dir)), item}
 		c.hasPrepared = true
 	}
@@ -215,4 +220,8 @@ func partition[T any](items []T, holds func(T) bool) (with, without []T) {
 		}
 	}
 	return with, without
+}
+
+func every[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
 }

@@ -153,7 +153,8 @@ func (c *conversion) proven(changes []edit.Change, targets []*plan.Target) (*Res
 	if err := edited.Regenerate(c.ctx, targets); err != nil {
 		return nil, err
 	}
-	result := &Result{Edited: edited, Proven: len(c.kept), files: c.files, listed: finding.Merge(c.manual), faults: c.newFaults(edited, pairs)}
+	result := &Result{Edited: edited, Proven: len(c.kept), files: c.files, listed: finding.Merge(c.manual)}
+	result.faults = c.newFaults(edited, pairs)
 	for _, target := range targets {
 		switch {
 		case !c.readers.IsOverlay(target):
@@ -181,7 +182,7 @@ func (c *conversion) proven(changes []edit.Change, targets []*plan.Target) (*Res
 }
 
 func withoutPrograms(targets []*plan.Target) []*plan.Target {
-	return slices.DeleteFunc(slices.Clone(targets), (*plan.Target).IsRun)
+	return slice.Filter(targets, func(target *plan.Target) bool { return !target.IsRun() })
 }
 
 // unread finds the YAML files that still hold old objects because no target reads them.

@@ -11,9 +11,12 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
+// operationsFunc picks some of the operations that an application needs, such as firstOf.
+type operationsFunc func(*application) []*yaml.Node
+
 // entriesFor makes entries for operations: one for each object, or one for
 // all that the entry selects.
-func (c *conversion) entriesFor(in *kustomization, e *patchEntry, applications []*application, operationsOf func(*application) []*yaml.Node) (entries []*yaml.Node) {
+func (c *conversion) entriesFor(in *kustomization, e *patchEntry, applications []*application, operationsOf operationsFunc) (entries []*yaml.Node) {
 	type key struct {
 		patch  *patch
 		object manifest.ID
@@ -28,7 +31,8 @@ func (c *conversion) entriesFor(in *kustomization, e *patchEntry, applications [
 	}
 	target := manifest.Get(e.node, "target")
 	isForAll := in == e.owner && len(applications) == len(e.applications)
-	if target != nil && isForAll && !slices.ContainsFunc(distinct, func(a *application) bool { return !sameOperations(operationsOf(a), operationsOf(distinct[0])) }) {
+	areAlike := every(distinct, func(a *application) bool { return sameOperations(operationsOf(a), operationsOf(distinct[0])) })
+	if target != nil && isForAll && areAlike {
 		distinct = distinct[:min(1, len(distinct))]
 	} else {
 		target = nil
@@ -47,10 +51,12 @@ func (c *conversion) entriesFor(in *kustomization, e *patchEntry, applications [
 }
 
 // newEntry holds the operations inline, unless another entry needs the same. Then both name a new file.
-func (c *conversion) newEntry(in *kustomization, a *application, operationsOf func(*application) []*yaml.Node, target *yaml.Node) *yaml.Node {
+func (c *conversion) newEntry(in *kustomization, a *application, operationsOf operationsFunc, target *yaml.Node) *yaml.Node {
 	e, operations := a.entry, operationsOf(a)
 	text := e.patch.Extract(manifest.List(operations...))
-	if e.patch.IsEmpty() && !slices.ContainsFunc(e.applications[:slices.Index(e.applications, a)], func(earlier *application) bool { return len(operationsOf(earlier)) > 0 }) {
+	earlier := e.applications[:slices.Index(e.applications, a)]
+	isFirstEntry := every(earlier, func(other *application) bool { return len(operationsOf(other)) == 0 })
+	if e.patch.IsEmpty() && isFirstEntry {
 		text = e.patch.ExtractComments() + text
 	}
 	isShared := func(other *application) bool { return other.entry != e && sameOperations(other.last, operations) }
@@ -86,7 +92,8 @@ type createdKey struct {
 // targetOf selects the object of an application. A target's fields are regular expressions.
 func targetOf(a *application) *yaml.Node {
 	id, target := a.address(), manifest.Map()
-	for _, field := range [][2]string{{"group", id.Group}, {"kind", id.Kind}, {"name", regexp.QuoteMeta(id.Name)}, {"namespace", regexp.QuoteMeta(id.Namespace)}} {
+	name, namespace := regexp.QuoteMeta(id.Name), regexp.QuoteMeta(id.Namespace)
+	for _, field := range [][2]string{{"group", id.Group}, {"kind", id.Kind}, {"name", name}, {"namespace", namespace}} {
 		if field[1] != "" {
 			edit.SetText(target, field[0], field[1])
 		}

@@ -21,7 +21,10 @@ func (c *conversion) kustomization(k *source.Kustomization) *kustomization {
 		file = &edit.File{Documents: []*yaml.Node{manifest.Map()}} // an addon directory has no kustomization to add to
 	}
 	if c.kustomizations[file] == nil {
-		c.kustomizations[file] = &kustomization{file: file, dir: k.Dir, replaced: map[*yaml.Node][]*yaml.Node{}, beforeComponent: map[*yaml.Node][]hostEntry{}}
+		c.kustomizations[file] = &kustomization{
+			file: file, dir: k.Dir,
+			replaced: map[*yaml.Node][]*yaml.Node{}, beforeComponent: map[*yaml.Node][]hostEntry{},
+		}
 	}
 	return c.kustomizations[file]
 }

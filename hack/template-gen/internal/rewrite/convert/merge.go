@@ -16,7 +16,8 @@ import (
 // convertMergePatch keeps in a merge patch all that it can still say. The rest becomes
 // JSON patch operations, which take the patch's place if nothing else is left of it.
 func (c *conversion) convertMergePatch(p *patch, written *yaml.Node, transitions []transition) {
-	mustStay := onlyNamesItsObject(written) || slices.ContainsFunc(p.applications, func(a *application) bool { return a.entry.needsMergePatch() })
+	needsMergePatch := func(a *application) bool { return a.entry.needsMergePatch() }
+	mustStay := onlyNamesItsObject(written) || slices.ContainsFunc(p.applications, needsMergePatch)
 	if kind := c.rules.Old(written); kind != nil {
 		edit.SetText(written, "apiVersion", kind.NewAPIVersion())
 	}
@@ -64,7 +65,8 @@ func (c *conversion) complete(patch *yaml.Node, transitions []transition) {
 		path := ops.PathOf(op, "path")
 		fits := len(extent(op)) == len(path)
 		for i, t := range transitions {
-			fits = fits && !overlaps(path, t.untouchable) && slices.ContainsFunc(missing[i], func(other *yaml.Node) bool { return manifest.Equal(op, other) })
+			isMissing := slices.ContainsFunc(missing[i], func(other *yaml.Node) bool { return manifest.Equal(op, other) })
+			fits = fits && isMissing && !overlaps(path, t.untouchable)
 		}
 		holder := patch
 		for _, key := range path[:len(path)-1] {
@@ -92,8 +94,10 @@ func (c *conversion) becomeJSON(p *patch, all []transition) {
 			applications, transitions, candidates = append(applications, a), append(transitions, all[i]), append(candidates, a.last)
 		}
 	}
-	chosen, trials := c.choose(append(candidates, c.asAppends(transitions)...), transitions, func(trials []trialResult) bool { return c.canPrepare(applications, trials) })
-	if len(chosen) == 0 || slices.ContainsFunc(applications, func(a *application) bool { return edit.IsNew(a.entry.node) }) { // an addon has no entry to give a target
+	usable := func(trials []trialResult) bool { return c.canPrepare(applications, trials) }
+	chosen, trials := c.choose(append(candidates, c.asAppends(transitions)...), transitions, usable)
+	isInAddon := func(a *application) bool { return edit.IsNew(a.entry.node) } // it has no entry to give a target
+	if len(chosen) == 0 || slices.ContainsFunc(applications, isInAddon) {
 		return
 	}
 	p.file.Documents[p.index], p.becameJSON = manifest.List(chosen...), true
@@ -128,7 +132,9 @@ func (m merging) settle(patch *yaml.Node, at manifest.Path) {
 		if isAddress(path) || key.Value == fieldrules.Directive {
 			return false
 		}
-		if directive := manifest.Text(value, fieldrules.Directive); manifest.IsMap(value) && (len(value.Content) > 0 || m.hadFields[value]) && (directive == "" || directive == "merge") {
+		directive := manifest.Text(value, fieldrules.Directive)
+		hasFields := manifest.IsMap(value) && (len(value.Content) > 0 || m.hadFields[value])
+		if hasFields && (directive == "" || directive == "merge") {
 			m.settle(value, path)
 			return len(value.Content) == 0
 		}
@@ -142,9 +148,7 @@ func (m merging) settle(patch *yaml.Node, at manifest.Path) {
 
 // rightValue returns what a patch must say at a path, or nil if it must say nothing.
 func (m merging) rightValue(value *yaml.Node, at manifest.Path) *yaml.Node {
-	all := func(holds func(transition) bool) bool {
-		return !slices.ContainsFunc(m.transitions, func(t transition) bool { return !holds(t) })
-	}
+	all := func(holds func(transition) bool) bool { return every(m.transitions, holds) }
 	if !all(func(t transition) bool { return !overlaps(at, t.untouchable) }) {
 		return nil
 	}
@@ -181,7 +185,8 @@ func (m merging) rightValue(value *yaml.Node, at manifest.Path) *yaml.Node {
 		return value
 	}
 	if key, directive := manifest.Field(value, fieldrules.Directive); key != nil && manifest.IsMap(wanted) {
-		wanted.Content = slices.Insert(wanted.Content, min(manifest.Index(value, fieldrules.Directive), len(wanted.Content)), key, directive)
+		position := min(manifest.Index(value, fieldrules.Directive), len(wanted.Content))
+		wanted.Content = slices.Insert(wanted.Content, position, key, directive)
 	}
 	return wanted
 }

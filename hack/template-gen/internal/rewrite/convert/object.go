@@ -111,5 +111,6 @@ func (c *converter) mentionsOld(text string) bool {
 
 // mayBeOld reports whether a text has a kind's old apiVersion, or its group with a placeholder as the version.
 func mayBeOld(kind *fieldrules.Kind, text string) bool {
-	return strings.Contains(text, kind.OldAPIVersion()) || slices.ContainsFunc(strings.Split(text, kind.Group+"/")[1:], fieldrules.StartsWithPlaceholder)
+	versions := strings.Split(text, kind.Group+"/")[1:]
+	return strings.Contains(text, kind.OldAPIVersion()) || slices.ContainsFunc(versions, fieldrules.StartsWithPlaceholder)
 }

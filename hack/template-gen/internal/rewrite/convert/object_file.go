@@ -9,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // file converts a file of whole objects.
@@ -33,9 +34,9 @@ func (c *converter) file(file *edit.File, list func(*finding.Finding)) {
 func checkText(kind *fieldrules.Kind, file *edit.File, index int, list func(*finding.Finding)) (canConvert bool) {
 	document, lastLine := file.Documents[index], 0
 	manifest.Walk(document, func(_ manifest.Path, node *yaml.Node) { lastLine = max(lastLine, node.Line) })
-	gaps := slices.DeleteFunc(slices.Clone(file.Gaps), func(gap edit.Gap) bool {
+	gaps := slice.Filter(file.Gaps, func(gap edit.Gap) bool {
 		isInNext := index+1 < len(file.Documents) && gap.Line > file.Documents[index+1].Line
-		return gap.Line < document.Line || isInNext || gap.Line > lastLine && gap.IsLogic
+		return gap.Line >= document.Line && !isInNext && (gap.Line <= lastLine || !gap.IsLogic)
 	})
 	if i := slices.IndexFunc(gaps, func(gap edit.Gap) bool { return gap.IsLogic }); i >= 0 {
 		list(finding.At(file.Pos(gaps[i].Line), "this %s has a condition or a loop among its fields, so it was not converted", kind.Name).

@@ -58,7 +58,8 @@ func (c *conversion) convertPatch(p *patch) {
 	p.started = true
 	defer func() { p.done = true }()
 	written := p.file.Documents[p.index]
-	if !slices.ContainsFunc(p.applications, func(a *application) bool { return c.changes(a.before) || c.changes(applyPatch(a.before, written)) }) {
+	meetsOld := func(a *application) bool { return c.changes(a.before) || c.changes(applyPatch(a.before, written)) }
+	if !slices.ContainsFunc(p.applications, meetsOld) {
 		return
 	}
 	transitions := make([]transition, len(p.applications))
@@ -102,7 +103,8 @@ func (c *conversion) convertJSONPatch(p *patch, written *yaml.Node, whole []tran
 	result := func(i int, operations []*yaml.Node) *yaml.Node {
 		return ops.Apply(whole[i].from, slices.Concat(p.applications[i].first, operations)...)
 	}
-	converted := c.convertOperations(p, written.Content, whole, func(trials []trialResult) bool { return c.canPrepare(p.applications, trials) })
+	usable := func(trials []trialResult) bool { return c.canPrepare(p.applications, trials) }
+	converted := c.convertOperations(p, written.Content, whole, usable)
 	for i := range whole {
 		if result(i, converted) == nil { // what was needed in the middle of the patch cannot run before it
 			converted = c.convertOperations(p, written.Content, whole, func([]trialResult) bool { return false })

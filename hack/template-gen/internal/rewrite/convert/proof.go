@@ -25,7 +25,8 @@ func (c *conversion) prove(edited *change.Edited, targets []*plan.Target) ([]cha
 		for _, problem := range finding.All(err) {
 			own := *problem
 			own.Cause, own.HideLine = "the converted sources would not build: "+own.Cause, true
-			own.Pos, own.Notes, own.Next = c.files.OldPos(own.Pos), nil, "take out the patch or replacement that causes this, convert, and add it again in the new form"
+			own.Pos, own.Notes = c.files.OldPos(own.Pos), nil
+			own.Next = "take out the patch or replacement that causes this, convert, and add it again in the new form"
 			problems = append(problems, &own)
 		}
 		return nil, finding.Join(problems)

@@ -138,8 +138,13 @@ func (c *conversion) recordApplication(e *patchEntry, applied loop.Application, 
 	}
 	key := applicationKey{c.patches[i], e, c.kustomization(applied.Host), previous, applied.Object}
 	if c.applications[key] == nil {
-		a := &application{patch: key.patch, entry: e, host: key.host, before: edit.Detached(applied.Object.Node()), previous: previous, serial: len(c.applications)}
-		c.applications[key], key.patch.applications, e.applications = a, append(key.patch.applications, a), append(e.applications, a)
+		a := &application{
+			patch: key.patch, entry: e, host: key.host,
+			before: edit.Detached(applied.Object.Node()), previous: previous, serial: len(c.applications),
+		}
+		c.applications[key] = a
+		key.patch.applications = append(key.patch.applications, a)
+		e.applications = append(e.applications, a)
 		a.host.met = append(a.host.met, e)
 		e.selector.selected(c.newVersion(a.before))
 	}

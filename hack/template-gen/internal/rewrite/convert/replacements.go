@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // replacements is a file or an entry of replacements, and the objects that it chose from.
@@ -65,7 +66,7 @@ func (c *conversion) convertReplacementTarget(r *replacements, target *yaml.Node
 	if len(paths) == 0 { // without paths, kustomize would write to the name
 		manifest.Walk(r.node, func(_ manifest.Path, node *yaml.Node) {
 			if manifest.IsList(node) && slices.Contains(node.Content, target) {
-				node.Content = slices.DeleteFunc(slices.Clone(node.Content), func(item *yaml.Node) bool { return item == target })
+				node.Content = slice.Filter(node.Content, func(item *yaml.Node) bool { return item != target })
 			}
 		})
 	}

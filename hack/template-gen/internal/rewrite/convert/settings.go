@@ -2,7 +2,6 @@ package convert
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -10,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // convertSettings updates what a kustomization, a file of configurations or a plugin's
@@ -70,8 +70,9 @@ func (c *conversion) convertFieldSpec(spec *yaml.Node) []*yaml.Node {
 // kindsNamedBy returns the converted kinds that a field spec or the objref of a var applies to.
 func (c *conversion) kindsNamedBy(node *yaml.Node) []*fieldrules.Kind {
 	allows := func(field, value string) bool { return cmp.Or(manifest.Text(node, field), value) == value }
-	return slices.DeleteFunc(slices.Clone(c.rules.Kinds), func(kind *fieldrules.Kind) bool {
-		return !c.hasOld[kind] || !allows("kind", kind.Name) || !allows("group", kind.Group) || !allows("version", kind.From) || !allows("apiVersion", kind.OldAPIVersion())
+	return slice.Filter(c.rules.Kinds, func(kind *fieldrules.Kind) bool {
+		isOldVersion := allows("version", kind.From) && allows("apiVersion", kind.OldAPIVersion())
+		return c.hasOld[kind] && allows("kind", kind.Name) && allows("group", kind.Group) && isOldVersion
 	})
 }
 

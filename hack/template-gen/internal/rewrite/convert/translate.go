@@ -37,7 +37,7 @@ func (c *converter) try(operations []*yaml.Node, t transition) (o trialResult, r
 		if o.result == nil || t.inClass && !isAllowedInClass(op, o.result) {
 			return o, false
 		}
-		isTested := i > 0 && manifest.Text(operations[i-1], "op") == "test" && manifest.Text(operations[i-1], "path") == manifest.Text(op, "path")
+		isTested := i > 0 && hasTest(operations[i-1:i]) && slices.Equal(ops.PathOf(operations[i-1], "path"), ops.PathOf(op, "path"))
 		if t.discardsTooMuch(op, o.result) && !isTested {
 			return o, false
 		}
@@ -66,7 +66,8 @@ func (c *converter) prepare(object, op *yaml.Node) (first []*yaml.Node) {
 		kind.Lists(object, func(at manifest.Path, items *yaml.Node, fields fieldrules.List) {
 			i := ops.IndexOf(items.Content, fields.Key, manifest.Text(op, "value", fields.Key))
 			if i >= 0 && slices.Equal(at.Key("-"), ops.PathOf(op, "path")) {
-				first = []*yaml.Node{ops.New("test", at.Index(i).Key(fields.Key), manifest.Get(items.Content[i], fields.Key)), ops.New("remove", at.Index(i), nil)}
+				test := ops.New("test", at.Index(i).Key(fields.Key), manifest.Get(items.Content[i], fields.Key))
+				first = []*yaml.Node{test, ops.New("remove", at.Index(i), nil)}
 			}
 		})
 	}

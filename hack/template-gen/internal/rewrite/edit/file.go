@@ -14,6 +14,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // File is YAML text that is open for editing.
@@ -158,7 +159,7 @@ func (f *File) Bytes() ([]byte, error) {
 	}
 	text, moved := write(scan(f.text, f.asParsed), f.Documents, f.taken)
 	data := []byte(restore(text))
-	kept := slices.DeleteFunc(slices.Clone(f.Documents), func(document *yaml.Node) bool { return document == nil })
+	kept := slice.Filter(f.Documents, func(document *yaml.Node) bool { return document != nil })
 	if again, err := Parse(f.name, data); err != nil || !sameDocuments(again.Documents, kept) {
 		return nil, finding.At(f.Pos(0), "this YAML cannot be edited without changing its meaning").
 			Then("rewrite its unusual syntax, such as ? keys or comments indented like a block of text, and try again")

@@ -82,7 +82,8 @@ func (w *writer) flow(node *yaml.Node, c context) string {
 	if old := form.node; old != nil && old.Kind == node.Kind && len(old.Content) == 0 && len(node.Content) == 0 {
 		return form.text
 	}
-	c.inFlow, c.inJSON = true, c.inJSON || strings.HasPrefix(strings.TrimLeft(form.text, "[{"+blanks), `"`) && strings.Contains(form.text, `":`)
+	isJSON := strings.HasPrefix(strings.TrimLeft(form.text, "[{"+blanks), `"`) && strings.Contains(form.text, `":`)
+	c.inFlow, c.inJSON = true, c.inJSON || isJSON
 	separator := cmp.Or(form.separator, ","+cmp.Or(form.open, " "))
 	if strings.Contains(separator, "#") {
 		separator = ", "

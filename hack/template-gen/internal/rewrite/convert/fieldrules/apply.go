@@ -14,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Directive is the key by which a merge patch asks to delete or replace a map.
@@ -69,8 +70,9 @@ func (k *Kind) apply(s step, object *yaml.Node, report Report) {
 		each(object, s.path[:n], func(_ manifest.Path, holder *yaml.Node) {
 			from, to := s.path[n:], s.to[n:]
 			if !transfer(holder, from, to, s.verb) {
-				report(from.In(holder), finding.New("%s of %s must go to %s in %s, but another value is in the way, so both were left", from, k.Name, to, k.To).
-					Then("decide which value %s should have, and remove the other", to))
+				problem := finding.New("%s of %s must go to %s in %s, but another value is in the way, so both were left", from, k.Name, to, k.To)
+				report(firstWritten(from.In(holder), to.In(holder), manifest.Get(holder, to[0])),
+					problem.Then("decide which value %s should have, and remove the other", to))
 			}
 		})
 	case omitEmpty, omitZero:
@@ -80,19 +82,29 @@ func (k *Kind) apply(s step, object *yaml.Node, report Report) {
 		each(object, s.path[:last], func(_ manifest.Path, holder *yaml.Node) {
 			value := manifest.Get(holder, s.path[last])
 			problem := k.change(s, object, holder, s.path[last])
-			if other := s.sameAs.In(object); problem != nil && s.sameAs != nil && other != nil {
-				if manifest.Equal(value, other) {
-					return
-				}
-				if edit.IsNew(value) { // a patch has changed only the other field
-					value = other
-				}
+			var twin *yaml.Node
+			if s.sameAs != nil {
+				twin = s.sameAs.In(object)
 			}
-			if problem != nil {
-				report(value, problem)
+			if problem != nil && (twin == nil || !manifest.Equal(value, twin)) {
+				report(firstWritten(value, twin), problem)
 			}
 		})
 	}
+}
+
+// firstWritten chooses where to report a problem between values. After a patch, only those
+// that the patch has set are linked to a text. If none is, it returns the first.
+func firstWritten(values ...*yaml.Node) *yaml.Node {
+	var found *yaml.Node
+	for _, value := range slice.Filter(values, func(value *yaml.Node) bool { return value != nil }) {
+		manifest.Walk(value, func(_ manifest.Path, node *yaml.Node) {
+			if found == nil && !edit.IsNew(node) {
+				found = node
+			}
+		})
+	}
+	return cmp.Or(found, values[0])
 }
 
 // each visits the values that a path leads to.

@@ -14,7 +14,8 @@ import (
 // options are the further keys that go with each verb.
 var options = map[verb][]string{
 	move: {"to"}, duplicate: {"to"}, drop: {"help", "quiet", "sameAs"}, list: {"to", "key", "value"}, seconds: {"to"},
-	negate: {"to"}, wrap: {"to"}, reference: {"to", "keep"}, fill: {"value"}, omitEmpty: {"except"}, omitZero: {}, within: {"use", "fields"},
+	negate: {"to"}, wrap: {"to"}, reference: {"to", "keep"}, fill: {"value"},
+	omitEmpty: {"except"}, omitZero: {}, within: {"use", "fields"},
 }
 
 // maxSteps stops named lists that use each other over and over.

@@ -1,0 +1,133 @@
+package convert
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+)
+
+// This file gives values to the variables of a ClusterClass, and runs its Go templates with them.
+
+var (
+	templateAction = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+	fieldChain     = regexp.MustCompile(`[\s({$-]\.([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)`)
+)
+
+// valuesToTry returns the defaults of a class's variables, and then the same with each boolean among
+// the named ones flipped. Named variables that a Cluster must set get a value that is not empty.
+func valuesToTry(names []string, declared []*yaml.Node) (sets []*yaml.Node) {
+	defaults := manifest.Map()
+	for _, variable := range declared {
+		schema := manifest.Get(variable, "schema", "openAPIV3Schema")
+		value := defaultOf(schema)
+		if manifest.IsNull(value) && manifest.Text(schema, "type") == "boolean" {
+			value = boolean(false)
+		}
+		manifest.Set(defaults, manifest.Text(variable, "name"), value)
+	}
+	for _, name := range names {
+		i := ops.IndexOf(declared, "name", name)
+		mayBeUnset := i >= 0 && !manifest.IsTrue(manifest.Get(declared[i], "required"))
+		if manifest.IsNull(valueAt(defaults, name)) && !mayBeUnset {
+			defaults = withValue(defaults, name, manifest.String(unknown))
+		}
+	}
+	sets = []*yaml.Node{defaults}
+	for _, name := range names {
+		if value := valueAt(defaults, name); value != nil && manifest.ScalarOf(value).Type == "boolean" {
+			sets = append(sets, withValue(defaults, name, boolean(!manifest.IsTrue(value))))
+		}
+	}
+	return sets
+}
+
+func boolean(value bool) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(value)}
+}
+
+func withValue(variables *yaml.Node, name string, value *yaml.Node) *yaml.Node {
+	op := ops.New("add", strings.Split(name, "."), value)
+	if parent := ops.MissingParent(variables, op); parent != nil {
+		return cmp.Or(ops.Apply(variables, parent, op), variables)
+	}
+	return cmp.Or(ops.Apply(variables, op), variables)
+}
+
+// defaultOf is the value that a schema gives a variable. For an object, that is as if a Cluster had set it to {}.
+func defaultOf(schema *yaml.Node) *yaml.Node {
+	value := cmp.Or(edit.Copy(manifest.Get(schema, "default")), manifest.Null())
+	for name, property := range manifest.Fields(manifest.Get(schema, "properties")) {
+		inner := defaultOf(property)
+		if manifest.IsNull(inner) || manifest.Get(value, name.Value) != nil {
+			continue
+		}
+		if !manifest.IsMap(value) {
+			value = manifest.Map()
+		}
+		manifest.Set(value, name.Value, inner)
+	}
+	return value
+}
+
+func valueAt(variables *yaml.Node, name string) *yaml.Node {
+	return manifest.Get(variables, strings.Split(name, ".")...)
+}
+
+// variablesOf lists the variables that an operation reads, or the fields of them.
+func variablesOf(op *yaml.Node, declared []*yaml.Node) (names []string) {
+	if name := manifest.Text(op, "valueFrom", "variable"); variablePath.MatchString(name) {
+		return []string{name}
+	}
+	for _, action := range templateAction.FindAllString(manifest.Text(op, "valueFrom", "template"), -1) {
+		for _, match := range fieldChain.FindAllStringSubmatch(action, -1) {
+			variable, _, _ := strings.Cut(match[1], ".")
+			if (variable == "builtin" || ops.IndexOf(declared, "name", variable) >= 0) && !slices.Contains(names, match[1]) {
+				names = append(names, match[1])
+			}
+		}
+	}
+	return names
+}
+
+// isDisabledBy reports whether a patch tests one of the variables, and is off for these values.
+func (c *converter) isDisabledBy(patch *yaml.Node, variables []string, values *yaml.Node) bool {
+	text := manifest.Text(patch, "enabledIf")
+	isTested := func(name string) bool { return strings.Contains(text, "."+strings.Split(name, ".")[0]) }
+	return slices.ContainsFunc(variables, isTested) && !manifest.IsTrue(c.runTemplate(text, values))
+}
+
+// runTemplate returns the value that a Go template gives, or nil if that is not known.
+func (c *converter) runTemplate(text string, variables *yaml.Node) *yaml.Node {
+	var data map[string]any
+	if variables.Decode(&data) != nil {
+		return nil
+	}
+	maps.DeleteFunc(data, func(_ string, value any) bool { return value == nil })
+	output, ok := c.linter.RunTemplate(text, data)
+	documents, err := manifest.Decode("", []byte(output))
+	switch {
+	case !ok || err != nil:
+		return nil
+	case len(documents) == 0:
+		return manifest.Null()
+	}
+	return manifest.Expand(documents[0])
+}
+
+// isFalse reports whether a Go template's if takes a value for false.
+func isFalse(value *yaml.Node) bool {
+	if manifest.IsNull(value) {
+		return true
+	}
+	scalar := manifest.ScalarOf(value)
+	return len(value.Content) == 0 && value.Value == "" || scalar == manifest.Scalar{Type: "boolean", Value: "false"}
+}
