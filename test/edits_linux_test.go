@@ -140,6 +140,12 @@ func TestOtherCommandsNoticeAKilledEdit(t *testing.T) {
 	}
 }
 
+func TestInitFinishesAKilledSplit(t *testing.T) {
+	dir := editCases["split"].killedHalfway(t)
+	run(t, dir, "init").Want(t, 0, "its edit is now finished")
+	run(t, dir, "verify", "--ignore-formatting").Want(t, 0, "61 templates")
+}
+
 func TestAKilledEditOverwritesNoLaterChange(t *testing.T) {
 	edit := editCases["convert"]
 	dir := edit.killedHalfway(t)

@@ -35,5 +35,6 @@ func lintAndFix(c *call) error {
 	}
 	c.progress.Stop()
 	c.out.Fixes(done, found, c.log)
-	return outcome(found.Err, found.Fails())
+	c.log.Findings(done.Unproven)
+	return outcome(found.Err, found.Fails() || len(done.Unproven) > 0)
 }

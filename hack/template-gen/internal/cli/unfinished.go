@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,10 +42,33 @@ func (c *call) editedDirs() []string {
 	for _, dir := range dirs {
 		if project, _, err := config.Locate(dir, c.flags.String("config")); err == nil {
 			dirs = append(dirs, project.Root())
+			if c.surveysProject() {
+				dirs = append(dirs, journalDirsBelow(project.Root())...)
+			}
 		}
 	}
 	slices.Sort(dirs)
 	return slices.Compact(dirs)
+}
+
+// surveysProject reports whether this run edits the project after a look at all of its directories.
+func (c *call) surveysProject() bool {
+	return c.flags.Bool("fix") || c.cmd.name == "convert" || c.cmd.name == "init"
+}
+
+func journalDirsBelow(root string) (dirs []string) {
+	// A directory that cannot be read has no edit that could be finished.
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.Name() == output.JournalName:
+			dirs = append(dirs, filepath.Dir(name))
+		case entry.IsDir() && slices.Contains([]string{".git", "vendor", "node_modules"}, entry.Name()):
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return dirs
 }
 
 func (c *call) settleEdit(osPath string) error {

@@ -21,11 +21,14 @@ type jsonFix struct {
 func (p *Printer) Fixes(done *fix.Result, remaining *lint.Report, log *Printer) {
 	switch p.Format {
 	case JSON:
+		linted := p.jsonLint(remaining)
+		linted.OK = linted.OK && len(done.Unproven) == 0
 		p.json(struct {
 			jsonLintReport
 			jsonEdits
-			Fixes []jsonFix `json:"fixes"`
-		}{p.jsonLint(remaining), p.jsonEdits(done.Edited), mapped(done.Fixes, func(f fix.Fix) jsonFix {
+			Unproven []jsonFinding `json:"unproven"`
+			Fixes    []jsonFix     `json:"fixes"`
+		}{linted, p.jsonEdits(done.Edited), p.jsonFindings(done.Unproven), mapped(done.Fixes, func(f fix.Fix) jsonFix {
 			return jsonFix{p.jsonFindings([]*finding.Finding{f.Finding})[0], f.Refused == nil, refusal(f), mapped(f.Effect, p.jsonFile)}
 		})})
 		return

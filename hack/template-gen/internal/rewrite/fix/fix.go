@@ -9,7 +9,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Fix is the fix of one finding.
@@ -22,64 +24,60 @@ type Fix struct {
 // Result is a set of fixes that builds, and is ready to be written.
 type Result struct {
 	*change.Edited
-	Fixes []Fix
+	Fixes    []Fix
+	Unproven []*finding.Finding // for each overlay that reads a fixed file, and did not build before
 }
 
 // Plan tries each fix alone, and leaves out those that break a build. The rest must build together.
 func Plan(ctx context.Context, project change.Project, findings []*finding.Finding) (*Result, error) {
-	inputs, err := project.Inputs(ctx)
+	fixable := slice.Filter(findings, func(found *finding.Finding) bool { return len(found.Fixes) > 0 })
+	if len(fixable) == 0 {
+		return &Result{Edited: &change.Edited{}}, nil
+	}
+	readers, err := project.Readers(ctx)
 	if err != nil {
 		return nil, err
 	}
-	result, accepted := &Result{}, []finding.Fix(nil)
-	for _, found := range findings {
-		if len(found.Fixes) == 0 {
+	var fixes []Fix
+	var accepted []finding.Fix
+	for _, found := range fixable {
+		alone, err := try(ctx, project, readers, found.Fixes)
+		if err != nil {
+			fixes = append(fixes, Fix{Finding: found, Refused: err})
 			continue
 		}
-		fix := Fix{Finding: found}
-		var pairs []change.Pair
-		_, pairs, fix.Refused = build(ctx, project, inputs, found.Fixes)
-		if fix.Refused == nil {
-			fix.Effect, accepted = effect(pairs), append(accepted, found.Fixes...)
-		}
-		result.Fixes = append(result.Fixes, fix)
+		fixes = append(fixes, Fix{Finding: found, Effect: effect(alone.pairs)})
+		accepted = append(accepted, found.Fixes...)
 	}
-	var pairs []change.Pair
-	result.Edited, pairs, err = build(ctx, project, inputs, accepted)
+	all, err := try(ctx, project, readers, accepted)
 	if err != nil {
 		return nil, err
 	}
-	targets := make([]*plan.Target, len(pairs))
-	for i, pair := range pairs {
-		targets[i] = pair.Old.Target
-	}
-	return result, result.Regenerate(ctx, targets)
+	built := slice.Map(all.pairs, func(pair change.Pair) *plan.Target { return pair.Old.Target })
+	return &Result{Edited: all.edited, Fixes: fixes, Unproven: all.unproven}, all.edited.Regenerate(ctx, built)
 }
 
-// build applies fixes in memory, and builds every target that they can affect.
-func build(ctx context.Context, project change.Project, inputs map[*plan.Target][]string, fixes []finding.Fix) (*change.Edited, []change.Pair, error) {
+// trial is the project with some fixes, in memory.
+type trial struct {
+	edited   *change.Edited
+	pairs    []change.Pair
+	unproven []*finding.Finding
+}
+
+// try applies fixes, and builds every target and every other overlay that they can affect.
+func try(ctx context.Context, project change.Project, readers *change.Readers, fixes []finding.Fix) (*trial, error) {
 	changes, err := apply(project.Runner.Plan.Tree, fixes)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	edited, err := project.With(changes)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	changed, affected := map[string]bool{}, map[*plan.Target]bool{}
-	for _, each := range changes {
-		changed[each.Name] = true
-	}
-	for count := -1; count < len(affected); { // an output may be the input of another target
-		count = len(affected)
-		for target := range inputs {
-			if !target.IsRun() && slices.ContainsFunc(inputs[target], func(name string) bool { return changed[name] }) {
-				affected[target], changed[target.Output] = true, true
-			}
-		}
-	}
-	pairs, err := edited.Build(ctx, slices.DeleteFunc(project.Targets(), func(target *plan.Target) bool { return !affected[target] }))
-	return edited, pairs, err
+	names := slice.Map(changes, func(each edit.Change) string { return each.Name })
+	provable, unproven := readers.Provable(ctx, readers.Of(names))
+	pairs, err := edited.Build(ctx, slices.DeleteFunc(provable, (*plan.Target).IsRun))
+	return &trial{edited, pairs, unproven}, err
 }
 
 func effect(pairs []change.Pair) (files []diff.File) {
