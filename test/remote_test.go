@@ -25,6 +25,7 @@ func TestEachFormOfGitURLGivesKustomizesBytes(t *testing.T) {
 	testkit.Git(t, u.repo, "tag", "--annotate", "--message", "v1", "v1")
 	testkit.Git(t, u.repo, "update-ref", "refs/pull/1/head", "HEAD")
 	testkit.Git(t, u.repo, "-c", "protocol.file.allow=always", "submodule", "--quiet", "add", "file://"+library, "vendored/library")
+	_ = os.WriteFile(filepath.Join(u.repo, "caf\xe9"), nil, 0o666) // some file systems refuse a name that is not UTF-8
 	testkit.Must(t, os.Symlink("base", filepath.Join(u.repo, "link")))
 	u.serve(testkit.Files{"/w.yaml": widget("served", "1"), "/org/repo/base": "<html>a page about the repository</html>"})
 	u.commit(u.fill(testkit.Files{
@@ -157,6 +158,20 @@ func TestWithoutALockEachRefIsAskedForOnceARun(t *testing.T) {
 	u.run(dir, "verify").Want(t, 1, "+ moved", "3 templates are stale")
 	u.serve(testkit.Files{"/w.yaml": widget("served", "changed")})
 	u.run(dir, "verify").Want(t, 1, "+ changed")
+}
+
+func TestATargetThatIsNotSelectedIsNotFetched(t *testing.T) {
+	t.Parallel()
+	u := newUpstream(t, nil)
+	files := overlays("resources: [w.yaml]", "resources: ['SERVER/w.yaml']")
+	files["src/a/w.yaml"], files["src/a/unused.yaml"], files["out/gone.yaml"] = widget("w", "1"), widget("w", "2"), widget("w", "3")
+	dir := u.project(files)
+	u.run(dir, "generate", "src/a", "--prune").Want(t, 0, "deleted out/gone.yaml")
+	u.run(dir, "lint", "src/a").Want(t, 0, "[unused-file]")
+	u.run(dir, "deps", "--no-exec").Want(t, 0, "src/b/kustomization.yaml", "remote sources that were not fetched")
+	if asked := u.asked(); len(asked) > 0 {
+		t.Errorf("the server was asked for %v", asked)
+	}
 }
 
 func TestARemoteFileIsNamedByItsURLAndLine(t *testing.T) {

@@ -20,7 +20,7 @@ func withTargetsOfPatches(ctx context.Context, s Subject) (Subject, error) {
 	if len(s.Files) == 0 {
 		return s, nil
 	}
-	all, err := s.Runner.Sources(ctx, s.Runner.Plan.Targets)
+	all, err := s.Runner.LocalSources(ctx, s.Runner.Plan.Targets)
 	users := map[string][]*plan.Target{}
 	for _, sources := range all {
 		for _, graph := range sources.Graphs {

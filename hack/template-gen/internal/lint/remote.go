@@ -21,6 +21,6 @@ func adviseOnRemoteFiles(found []*finding.Finding) {
 			f.AsWarning()
 		}
 		f.Notes = slices.Clone(f.Notes)
-		f.Noting(finding.Pos{}, "this file is remote: fix it where it is published, patch the result in your overlay, or list its URL under lint.ignore")
+		f.Noting(finding.Pos{}, "this file is remote: fix it upstream, patch the result, or list its URL under lint.ignore")
 	}
 }

@@ -28,7 +28,7 @@ func (r *Runner) orphans(ctx context.Context, targets []*plan.Target) (files []s
 		}))
 	}
 	whole = whole.ForReports()
-	all, err := whole.Sources(ctx, slices.Concat(whole.Plan.Targets, whole.Plan.Inactive))
+	all, err := whole.LocalSources(ctx, slices.Concat(whole.Plan.Targets, whole.Plan.Inactive))
 	if err != nil {
 		return nil, err
 	}

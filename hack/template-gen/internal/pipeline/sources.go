@@ -23,15 +23,36 @@ type Sources struct {
 	Untracked string
 }
 
-// Sources reads the sources of targets without building them, except for the
-// outputs that they read. The only error is that ctx ended.
+// Sources reads the sources of targets without building them, except for the outputs that they
+// read. Under --no-exec it leaves out remote sources that it cannot have. The only error is that ctx ended.
 func (r *Runner) Sources(ctx context.Context, targets []*plan.Target) ([]Sources, error) {
-	return Each(ctx, r.options.Jobs, targets, func(target *plan.Target) Sources { return r.SourcesOf(ctx, target) })
+	return Each(ctx, r.options.Jobs, targets, func(target *plan.Target) Sources {
+		sources := r.SourcesOf(ctx, target)
+		if sources.Err != nil && r.options.NoExec && target.Entry.Remote {
+			return r.LocalSourcesOf(ctx, target)
+		}
+		return sources
+	})
 }
 
-// SourcesOf is Sources for one target.
+// LocalSources is Sources without the remote ones. It says which files of the project are
+// read, and spares the targets that were not selected a fetch.
+func (r *Runner) LocalSources(ctx context.Context, targets []*plan.Target) ([]Sources, error) {
+	return Each(ctx, r.options.Jobs, targets, func(target *plan.Target) Sources { return r.LocalSourcesOf(ctx, target) })
+}
+
+// LocalSourcesOf is LocalSources for one target.
+func (r *Runner) LocalSourcesOf(ctx context.Context, target *plan.Target) Sources {
+	return r.sourcesIn(r.Files(ctx).WithRemotes(nil), target)
+}
+
+// SourcesOf reads all the sources of one target.
 func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
-	files, log := r.Files(ctx).Recording()
+	return r.sourcesIn(r.Files(ctx), target)
+}
+
+func (r *Runner) sourcesIn(files *tree.Tree, target *plan.Target) Sources {
+	files, log := files.Recording()
 	sources := Sources{Target: target}
 	var errs []*finding.Finding
 	if target.IsRun() {
@@ -39,16 +60,20 @@ func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
 		errs, sources.Untracked = finding.All(err), inputs.untracked
 	}
 	for _, name := range target.Sources {
-		var err error
 		if target.ReadsAsFile(name) {
-			_, err = readSourceFile(files, target, name)
-		} else {
-			var graph *source.Graph
-			if graph, err = r.builder.Load(files, name, BuildOptions(target)); err == nil {
-				sources.Graphs = append(sources.Graphs, graph)
-			}
+			_, err := readSourceFile(files, target, name)
+			errs = append(errs, finding.All(err)...)
+			continue
 		}
-		errs = append(errs, finding.All(err)...)
+		graph, err := r.builder.Load(files, name, BuildOptions(target))
+		if err != nil {
+			errs = append(errs, finding.All(err)...)
+			continue
+		}
+		sources.Graphs = append(sources.Graphs, graph)
+		if graph.CheckFetched() != nil {
+			sources.Untracked = "it has remote sources that were not fetched"
+		}
 	}
 	sources.Untracked = cmp.Or(sources.Untracked, unpinnedReason(log.Accesses))
 	if slices.ContainsFunc(log.Accesses.Remotes(), func(each tree.Remote) bool { return each.IsLocked }) {

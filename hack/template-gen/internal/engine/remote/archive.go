@@ -76,12 +76,14 @@ func (p *packer) finish(err error) ([]byte, error) {
 func packDir(ctx context.Context, dir string) ([]byte, error) {
 	p, files := newPacker(), os.DirFS(dir)
 	return p.finish(fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		// No kustomization can name a path that is not UTF-8, and zip takes a backslash for a slash.
+		isLeftOut := !fs.ValidPath(name) || strings.Contains(name, `\`) || path.Base(name) == ".git"
 		switch {
 		case err != nil || ctx.Err() != nil:
 			return cmp.Or(err, ctx.Err())
-		case entry.Name() == ".git" && entry.IsDir():
+		case isLeftOut && entry.IsDir():
 			return fs.SkipDir
-		case entry.Name() == ".git" || entry.IsDir():
+		case isLeftOut || entry.IsDir():
 			return nil
 		case entry.Type() == fs.ModeSymlink:
 			destination, err := fs.ReadLink(files, name)

@@ -20,7 +20,8 @@ import (
 func pullChart(ctx context.Context, dir string, s source, wanted pin) (download, error) {
 	home := cmp.Or(s.configHome, filepath.Join(dir, "helm"))
 	helm := child.Program{
-		Role: "a Helm chart", Command: []string{"helm", "pull", "--destination", dir}, Timeout: downloadTimeout, Install: "install helm 3 or 4",
+		Role: "a Helm chart", Command: []string{"helm", "pull", "--destination", dir},
+		Timeout: downloadTimeout, Install: "install helm 3 or 4",
 		Env: []string{"HELM_CONFIG_HOME=" + home, "HELM_CACHE_HOME=" + home + "/.cache", "HELM_DATA_HOME=" + home + "/.data"},
 	}
 	if _, err := helm.Find(); err != nil {

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -24,10 +25,10 @@ var gitNoise = regexp.MustCompile(`(?m)^(hint: |warning: |Warning: |Cloning into
 
 // git returns all that a command printed.
 func (c clone) git(args ...string) (string, error) {
-	program := child.Program{
-		Role: "a git source", Dir: c.dir, Timeout: c.timeout, Install: "install git",
-		// The user's hooks and file system monitor are meant for their own checkouts.
-		Command: []string{"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=", "-c", "gc.auto=0", "-c", "maintenance.auto=false"},
+	program := child.Program{Role: "a git source", Command: []string{"git"}, Dir: c.dir, Timeout: c.timeout, Install: "install git"}
+	// The user's hooks and background processes are meant for checkouts that last.
+	for _, setting := range []string{"core.hooksPath=" + os.DevNull, "core.fsmonitor=", "gc.auto=0", "maintenance.auto=false"} {
+		program.Command = append(program.Command, "-c", setting)
 	}
 	if _, err := program.Find(); err != nil {
 		return "", err
@@ -38,7 +39,8 @@ func (c clone) git(args ...string) (string, error) {
 	case err == nil:
 		return printed.String(), nil
 	case errors.Is(err, context.DeadlineExceeded):
-		problem := finding.New("git did not fetch %s within %s", c.address, c.timeout).Then("to allow more time, add timeout=120s to the URL's query")
+		problem := finding.New("git did not fetch %s within %s", c.address, c.timeout).
+			Then("to allow more time, add timeout=120s to the URL's query")
 		return "", finding.Tagged(problem, context.DeadlineExceeded)
 	}
 	return "", c.failure("git", gitNoise.ReplaceAllString(printed.String(), ""))
@@ -52,12 +54,7 @@ func (c clone) init() error {
 	return err
 }
 
-func (c clone) wantedRef() string {
-	if c.ref == "" {
-		return "HEAD"
-	}
-	return c.ref
-}
+func (c clone) wantedRef() string { return cmp.Or(c.ref, "HEAD") }
 
 // findRef asks a repository for the commit of a ref.
 func findRef(ctx context.Context, dir string, s source) (pin, error) {
@@ -117,7 +114,8 @@ func checkOut(ctx context.Context, dir string, s source, at pin) (download, erro
 	}
 	steps := [][]string{{"checkout", "--quiet", "--detach", at.id}}
 	if c.submodules { // the URL of a submodule may be relative to origin
-		steps = append(steps, []string{"remote", "add", "origin", c.url}, []string{"submodule", "update", "--quiet", "--init", "--recursive"})
+		steps = append(steps, []string{"remote", "add", "origin", c.url},
+			[]string{"submodule", "update", "--quiet", "--init", "--recursive"})
 	}
 	for _, args := range steps {
 		if _, err := c.git(args...); err != nil {
@@ -126,7 +124,8 @@ func checkOut(ctx context.Context, dir string, s source, at pin) (download, erro
 	}
 	data, err := packDir(ctx, dir)
 	if err != nil {
-		return download{}, finding.New("cannot use %s: %s", c.address, finding.Reason(err)).Then("copy the files that you need into the repository")
+		return download{}, finding.New("cannot use %s: %s", c.address, finding.Reason(err)).
+			Then("copy the files that you need into the repository")
 	}
 	return download{at, data}, nil
 }

@@ -187,7 +187,8 @@ func (r *Resolver) note(found namedSource) error {
 	root := found.root(found.at)
 	earlier, isKnown := r.named[root]
 	if isKnown && earlier.at.id != found.at.id {
-		return finding.New("%s gave two different contents in one run", found.address).Then("run again, and use the same credentials wherever it is named")
+		return finding.New("%s gave two different contents in one run", found.address).
+			Then("run again, and use the same credentials wherever it is named")
 	}
 	if !isKnown || isBetterPlace(found.pos, earlier.pos) {
 		r.named[root] = found

@@ -119,7 +119,8 @@ func (a address) failure(who, reason string) *finding.Finding {
 	const mostLines, width = 5, 300
 	var lines []string
 	for line := range strings.Lines(a.scrub(reason)) {
-		if line = strings.TrimSpace(line); line != "" && len(lines) < mostLines {
+		line = strings.TrimSpace(line)
+		if line != "" && len(lines) < mostLines {
 			lines = append(lines, finding.Clip(line, width))
 		}
 	}

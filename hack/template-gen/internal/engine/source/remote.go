@@ -87,7 +87,8 @@ func (g *Graph) fetch(k *Kustomization, request remote.Request) (tree.Remote, er
 	case strings.ContainsRune(request.URL+request.Chart+request.Version, 0):
 		return tree.Remote{}, finding.New("the URL has a NUL in it").Then("remove it")
 	case tree.IsRemote(k.Dir) && isOnThisMachine(request.URL) && !isOnThisMachine(finding.Readable(k.Dir)):
-		return tree.Remote{}, finding.New("a remote source may not read a repository on this machine").Then("correct it where it is published")
+		return tree.Remote{}, finding.New("a remote source may not read a repository on this machine").
+			Then("correct it where it is published")
 	}
 	return g.tree.Fetch(request.String())
 }

@@ -25,7 +25,8 @@ type capture struct {
 }
 
 func (c *capture) Write(data []byte) (int, error) {
-	if c.total += len(data); c.limit > 0 && c.total > c.limit {
+	c.total += len(data)
+	if c.limit > 0 && c.total > c.limit {
 		c.overLimit()
 		return len(data), nil
 	}

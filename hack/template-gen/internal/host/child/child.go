@@ -49,7 +49,8 @@ func (p Program) Find() (string, error) {
 	}
 	path, where := filepath.FromSlash(name), "is not on PATH"
 	if strings.ContainsRune(path, filepath.Separator) {
-		if where = "does not exist"; !filepath.IsAbs(path) {
+		where = "does not exist"
+		if !filepath.IsAbs(path) {
 			path = filepath.Join(p.Dir, ".") + string(filepath.Separator) + path // Join would drop a leading ./
 		}
 	}

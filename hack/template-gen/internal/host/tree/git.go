@@ -116,7 +116,8 @@ func (g *gitStore) addIgnored(repo repository) error {
 		for known := false; !known; full = path.Dir(full) {
 			dir := path.Dir(full)
 			g.children[dir] = append(g.children[dir], path.Base(full))
-			if _, known = g.objects[dir]; !known {
+			_, known = g.objects[dir]
+			if !known {
 				g.objects[dir] = gitObject{mode: fs.ModeDir}
 			}
 		}
@@ -190,7 +191,8 @@ func (g *gitStore) list(full string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if full = path.Clean(full); g.ignoredRoot(full) != "" {
+	full = path.Clean(full)
+	if g.ignoredRoot(full) != "" {
 		return g.disk.list(full)
 	}
 	if _, found := g.objects[full]; !found {

@@ -90,7 +90,8 @@ func (s *snapshot) follow(full string) (location, error) {
 			return at, withoutPath(err)
 		}
 		if filepath.IsAbs(target) {
-			if target, err = filepath.Rel(s.boundary, target); err != nil || s.root != "" {
+			target, err = filepath.Rel(s.boundary, target)
+			if err != nil || s.root != "" {
 				return at, ErrOutside
 			}
 			at.full = "."

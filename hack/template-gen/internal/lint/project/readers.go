@@ -49,7 +49,7 @@ func (p *Project) readsOf(target *plan.Target, isSelected bool) (tree.Accesses, 
 	if entry := p.cache.Get(key, p.Plan.Tree); entry != nil {
 		return entry.Reads, nil
 	}
-	sources := p.Runner.SourcesOf(p.Ctx, target)
+	sources := p.Runner.LocalSourcesOf(p.Ctx, target)
 	if sources.Err == nil {
 		p.cache.Put(key, &cache.Entry{Reads: sources.Reads})
 	}

@@ -1,0 +1,134 @@
+package pipeline
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+)
+
+// LockUpdate is what UpdateLock did.
+type LockUpdate struct {
+	Changes  []remote.Change
+	Written  bool
+	Warnings []*finding.Finding
+}
+
+// UpdateLock pins the remote sources of targets to what their servers have now, and writes the
+// lock. The other targets keep their pins. Call it before the first build, which then uses the new lock.
+func (r *Runner) UpdateLock(ctx context.Context, targets []*plan.Target, isAll bool) (*LockUpdate, error) {
+	old, err := remote.ReadLock(r.Plan.Tree)
+	if err != nil && (!isAll || errors.Is(err, remote.ErrNewerLock)) { // a damaged lock can only be replaced as a whole
+		return nil, err
+	}
+	fresh := r.resolving(remote.Updating, old)
+	selected, err := fresh.loadRemotes(ctx, targets)
+	if err != nil {
+		return nil, errors.Join(err, finding.In(remote.LockFile, "nothing was written, because not all sources could be read"))
+	}
+	update := &LockUpdate{Warnings: r.chartCopyWarnings(ctx, selected)}
+
+	// An entry can go only once it is known that no other target needs it, in any profile.
+	rest := fresh
+	if !isAll {
+		rest = r.resolving(remote.Locked, old.With(fresh.remotes.Used()))
+	}
+	everyTarget := slices.Concat(r.Plan.Targets, r.Plan.Inactive)
+	unselected := slice.Filter(everyTarget, func(t *plan.Target) bool { return !slices.Contains(targets, t) })
+	others, err := rest.loadRemotes(ctx, unselected)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	lock := fresh.remotes.Used().With(rest.remotes.Used())
+	if err != nil {
+		lock = old.With(lock)
+		for _, problem := range finding.All(err) {
+			update.Warnings = append(update.Warnings, problem.AsWarning())
+		}
+	}
+	update.Changes = old.ChangesTo(lock)
+	update.Warnings = append(update.Warnings, alsoMoved(others, update.Changes)...)
+	r.useLock(func() (remote.Lock, error) { return lock, nil })
+	update.Written, err = r.writeLock(lock)
+	return update, err
+}
+
+// resolving returns a new runner of the same plan that uses a lock in some way.
+func (r *Runner) resolving(mode remote.Mode, lock remote.Lock) *Runner {
+	options := r.options
+	options.Placeholders, options.Reference, options.Progress = true, false, nil
+	other := New(r.Plan, options)
+	other.remotes = remote.NewResolver(options.Fetcher, mode, func() (remote.Lock, error) { return lock, nil })
+	return other
+}
+
+// loadRemotes asks for every remote source of the targets.
+func (r *Runner) loadRemotes(ctx context.Context, targets []*plan.Target) ([]Sources, error) {
+	targets = slice.Filter(targets, func(t *plan.Target) bool { return t.Entry.Remote && t.IsKustomized() })
+	all, err := Each(ctx, r.options.Jobs, targets, func(target *plan.Target) Sources { return r.SourcesOf(ctx, target) })
+	if err != nil {
+		return nil, err
+	}
+	for _, sources := range all {
+		for _, graph := range sources.Graphs {
+			if graph.Contents(graph.Root).Unforeseen { // a patch may put a URL into a plugin's config
+				r.Result(ctx, sources.Target)
+			}
+		}
+	}
+	return all, SourceErrors(all)
+}
+
+// chartCopyWarnings warns of a chart that the lock leaves out for a copy which other checkouts lack.
+func (r *Runner) chartCopyWarnings(ctx context.Context, all []Sources) (warnings []*finding.Finding) {
+	for _, sources := range all {
+		for _, graph := range sources.Graphs {
+			for _, chart := range graph.ChartCopies {
+				// Without git's word there is no warning.
+				uncommitted, _ := r.Plan.Tree.Uncommitted(ctx, []string{chart.Dir + "/Chart.yaml"})
+				if len(uncommitted) == 0 || tree.IsRemote(chart.Dir) {
+					continue
+				}
+				warning := finding.At(chart.Pos, "this chart is not locked, because it is read from %s, which is not committed", chart.Dir)
+				warnings = append(warnings, warning.Then("delete that directory and update the lock again, or commit it").AsWarning())
+			}
+		}
+	}
+	return finding.Merge(warnings)
+}
+
+// alsoMoved warns of each output that is not generated now, and shares a source that has moved.
+func alsoMoved(others []Sources, changes []remote.Change) (warnings []*finding.Finding) {
+	for _, sources := range others {
+		remotes := sources.Reads.Remotes()
+		i := slices.IndexFunc(changes, func(change remote.Change) bool {
+			return change.From.ID != "" && slices.ContainsFunc(remotes, func(used tree.Remote) bool { return used.Pin == change.To.ID })
+		})
+		if i >= 0 && sources.Target.HasOutput() {
+			warnings = append(warnings, finding.In(sources.Target.Output, "this output also uses %s, which has moved", changes[i].Remote).
+				Then("generate it too").AsWarning())
+		}
+	}
+	return warnings
+}
+
+func (r *Runner) writeLock(lock remote.Lock) (written bool, err error) {
+	text := lock.Text()
+	if old, err := r.Plan.Tree.Read(remote.LockFile); err == nil && bytes.Equal(manifest.Clean(old.Data), text) {
+		return false, nil
+	}
+	project, err := output.Open(r.Plan.Tree.Root())
+	if err != nil {
+		return false, err
+	}
+	defer project.Close()
+	return true, project.Write(remote.LockFile, text, 0o666)
+}
