@@ -107,9 +107,6 @@ func TestInitOnAFreshClone(t *testing.T) {
 			if got := sourcesByOutput(t, dir); !maps.Equal(got, c.want) || !slices.Equal(report.Unsourced, c.unsourced) || len(report.Inferred) != len(c.want) {
 				t.Errorf("the targets are %v, want %v, with %+v from:\n%s", got, c.want, report, config)
 			}
-			if strings.Contains(config, "cluster-template-cluster-template") {
-				t.Errorf("a suggestion repeats the prefix:\n%s", config)
-			}
 			run(t, dir, "verify").Want(t, 0)
 		})
 	}

@@ -227,7 +227,7 @@ func TestInitListsWhatItCannotExpress(t *testing.T) {
 		{"cd gone; kustomize build k/ha > lost.yaml", "gone/k/ha has no kustomization"},
 		{"kustomize build k/default > ../outside.yaml", "outside the project"},
 		{"kustomize build k/default | kubectl apply -f -", "`kubectl`"},
-		{"cd k/ha && kustomize edit set image a=b", "changes a kustomization"},
+		{"cd other/ha && kustomize edit set image a=b", "changes a kustomization"},
 		{"kustomize build k/ha > out/two.yaml; kustomize build k/default >> out/two.yaml", "not joined"},
 		{"kustomize build k/ha -o out", "one file for each object"},
 		{"go run ./generator --output-dir out", "`go`"},

@@ -31,7 +31,7 @@ func sourcesByOutput(t testing.TB, dir string) map[string]string {
 	testkit.Must(t, json.Unmarshal([]byte(run(t, dir, "list", "--format", "json").Want(t, 0).Stdout), &listed))
 	sources := map[string]string{}
 	for _, target := range listed.Targets {
-		if !slices.Equal(target.Sources, []string{target.Output}) { // not a hand-written file
+		if target.Output != "" && !slices.Equal(target.Sources, []string{target.Output}) { // not a hand-written file
 			sources[target.Output] = strings.Join(target.Sources, "+")
 		}
 	}
@@ -102,7 +102,7 @@ func TestInitFolds(t *testing.T) {
 		"named for the parent": {func(l layout) {
 			l["out/a.yml"], l["out/b.yml"] = l.overlay("addons/a/prod", "one"), l.overlay("addons/b/prod", "two")
 			l.overlay("addons/a/dev", "three")
-		}, 2, []string{"from: addons/*/prod\n    to: out/{parent}.yml", "# - {from: addons/a/dev,"}, nil},
+		}, 2, []string{"from: addons/*/prod\n    to: out/{parent}.yml", "- from: addons/a/dev\n"}, nil},
 		"versioned directories": {func(l layout) {
 			for _, version := range []string{"v1.9", "v1.10"} {
 				l["data/"+version+"/cluster-template.yaml"] = l.overlay("data/"+version+"/cluster-template", "one")
@@ -113,7 +113,7 @@ func TestInitFolds(t *testing.T) {
 			for _, version := range []string{"v1.9", "v1.10"} {
 				l["out/a.yaml"], l["out/b.yaml"] = l.overlay("k/"+version+"/a", "one"), l.overlay("k/"+version+"/b", "two")
 			}
-		}, 2, []string{"from: k/v1.10/*\n", "# - {from: k/v1.9/a,"}, nil},
+		}, 2, []string{"from: k/v1.10/*\n", "- from: k/v1.9/*\n"}, nil},
 		"sources at two depths": {func(l layout) {
 			l["out/a.yaml"], l["out/b.yaml"] = l.overlay("k/a", "one"), l.overlay("k/more/b", "two")
 		}, 2, []string{"from: k/**\n"}, nil},
@@ -157,7 +157,7 @@ func TestInitFolds(t *testing.T) {
 			l.flavors()
 			l["out/cluster-template-twin.yaml"] = l.overlay("k/twin", "two")
 			l.overlay("k/a-triplet", "two")
-		}, 3, []string{"exclude: [a-triplet]", "# - {from: k/a-triplet, to: out/cluster-template-a-triplet.yaml}"}, nil},
+		}, 3, []string{"exclude: [a-triplet]", "- from: k/a-triplet\n"}, nil},
 		"copies and vendored sources": {func(l layout) {
 			l.flavors()
 			l["docs/old/cluster-template.yaml"], l["docs/old/cluster-template-ha.yaml"] = sortedOutput("one"), sortedOutput("two")
@@ -177,7 +177,7 @@ func TestInitFolds(t *testing.T) {
 		"a broken source": {func(l layout) {
 			l.flavors()
 			l["k/bad/kustomization.yaml"], l["out/cluster-template-bad.yaml"] = "resources: [gone.yaml]\n", sortedOutput("three")
-		}, 2, []string{"exclude: [bad]", "to: out/cluster-template-bad.yaml} # does not build"}, nil},
+		}, 2, []string{"exclude: [bad]", "# - {from: k/bad} # does not build"}, nil},
 		"hand-written, also in an overlay's place": {func(l layout) {
 			l.flavors()
 			l.overlay("k/mine", "three")
@@ -198,7 +198,7 @@ func TestInitFolds(t *testing.T) {
 			l.flavors()
 			l.overlay("base", "${NAME}")
 			l["docs/example.yaml"] = sortedOutput("mine")
-		}, 2, []string{"# - {from: base,"}, nil},
+		}, 2, []string{"- from: base\n"}, nil},
 		"a credential in an ignored output": {func(l layout) {
 			l.overlay("e2e/a", "${API_TOKEN}")
 			l[".gitignore"], l["e2e/a.yaml"] = "/e2e/*.yaml\n", sortedOutput("hunter2")
@@ -237,7 +237,7 @@ func TestInitFolds(t *testing.T) {
 			l.flavors()
 			l.overlay("other/x", "three")
 			l["other/x.yaml"] = sortedOutput("old")
-		}, 2, []string{"# - {from: other/x, to: other/x-built.yaml}"}, nil},
+		}, 2, []string{"- from: other/x\n"}, nil},
 		"near, with an exact match elsewhere": {func(l layout) {
 			l.flavors()
 			l["elsewhere.yaml"], l["out/cluster-template-x.yaml"] = l.overlay("k/x", "three"), sortedOutput("old")
@@ -271,7 +271,7 @@ func TestInitContactsNoURL(t *testing.T) {
 		t.Errorf("the remote overlay's output is not a target: %+v", report)
 	}
 	wantParts(t, config, "\n  - {group: out, from: k/remote, to: out/cluster-template-remote.yaml, remote: true}",
-		"# - {from: chart, to: chart.yaml, remote: true, helm: true}")
+		"# - {from: chart, remote: true, helm: true}")
 	if requests.Load() > 0 {
 		t.Errorf("%d requests were made", requests.Load())
 	}

@@ -1,12 +1,13 @@
-// Package adopt writes the config of a repository that already has overlays.
+// Package adopt writes the config of a repository that already has overlays or templates.
 //
-// A pair is an output and what that output is made from. init works in four steps, and
+// A pair is an output and what that output is made from. init works in five steps, and
 // never runs a program of the repository:
 //
 //   - survey.go and overlay.go list the files, and build each kustomization.
 //   - pair.go collects pairs from each kind of evidence. Each kind has an evidence_*.go file.
-//   - fold.go groups the pairs into entries with globs, and text.go writes them as YAML.
-//   - prove.go checks that the config gives exactly those pairs, before it is written.
+//   - fold.go groups the pairs into entries with globs, and outputless.go the overlays that are left.
+//   - schemas.go and release.go work out those two sections, and text.go spells it all.
+//   - draft.go checks that the config gives exactly those pairs, and that verify can run it.
 package adopt
 
 import (
@@ -16,42 +17,34 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Request is what init was asked to do.
 type Request struct {
-	Config  string // the config's name
-	Update  bool   // add to the config that is there
-	Rules   *Rules // nil if none were given
-	Profile string // for the entries that come from Rules
+	Config  string        // the config's name
+	Update  bool          // add to the config that is there
+	Rules   *shell.Script // the commands with which the repository generates its files, or nil
+	Profile string        // for the entries that come from Rules
 	Options pipeline.Options
-}
-
-// Rules are the shell commands with which a repository generates its files.
-type Rules struct {
-	Name string // within the project, or "" for stdin
-	Dir  string // where the commands start
-	Text string
 }
 
 // Adoption is what init did and found. All of it is about the entries that it added.
 type Adoption struct {
-	Config   string
-	Updated  bool     // the config was there before
-	Written  []string // the config, and the files of a new project
-	Entries  int
-	Sections []string // the top-level keys that were written, besides targets
-	Outputs  []string
-	Kept     []string
+	Config     string
+	Updated    bool     // the config was there before
+	Written    []string // the config, and the files of a new project
+	Entries    int      // those with outputs
+	Sections   []string // the top-level keys that were written, besides targets
+	Outputs    []string
+	Outputless []string // the overlays that got an entry without an output
+	Kept       []string
 
 	Stale       []string // verify fails for these
 	Reformatted []string // those of Stale that have the right objects
@@ -60,10 +53,19 @@ type Adoption struct {
 	Values      []string // the names of the values that the user must supply
 	Unchecked   []string // building these needs the network or a program
 
-	Suggestions []string // the overlays whose output is unknown
-	Unsourced   []string // the files that e2e configs name, and whose source is unknown
-	Skipped     []shell.Skipped
-	Warnings    []*finding.Finding
+	ReleaseValues []string // the names of the values that only CI knows
+
+	Unknown   []UnknownOutput
+	Unsourced []string // the files that e2e configs name, and whose source is unknown
+	Skipped   []shell.Skipped
+	Warnings  []*finding.Finding
+}
+
+// UnknownOutput is an overlay for which init found no output.
+type UnknownOutput struct {
+	Dir        string
+	IsTemplate bool   // it builds a cluster template, and so is likely to have an output
+	Reason     string // why no entry can write what the repository's commands write
 }
 
 // Init writes or extends the config of the project in files. It changes no other file.
@@ -79,52 +81,26 @@ func Init(ctx context.Context, files *tree.Tree, request Request) (*Adoption, er
 	defer project.Close()
 
 	repo := survey(ctx, files)
-	if len(repo.overlays) == 0 && len(newPairing(repo).handWritten()) == 0 && request.Rules == nil && !request.Update {
+	found := newPairing(repo)
+	if found.isEmpty() && request.Rules == nil && !request.Update {
 		return scaffold(ctx, repo, project, request)
 	}
 	if err := repo.build(ctx, request.Options); err != nil {
 		return nil, err
 	}
-	found := newPairing(repo)
 	found.respect(before.plan)
 	found.gather(ctx, request)
 
-	addition := &addition{entries: fold(found, true)}
-	planned, err := prove(found, before, addition)
-	if err != nil { // the planner reads a glob differently, which cannot happen without globs
-		addition.entries = fold(found, false)
-		if planned, err = prove(found, before, addition); err != nil {
-			return nil, err
-		}
-	}
-	addition.schemas, addition.release = repo.schemas(), repo.release(planned)
-	addition.suggestions = suggest(found, addition.entries)
-	before.dropKnown(addition)
-	if request.Rules != nil && !request.Update && len(addition.entries)+len(addition.suggestions) == 0 {
-		return nil, noRules(found.skipped)
-	}
-	text, err := before.with(addition)
+	final, err := found.workingDraft(ctx, before, request)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := config.Parse(before.name, text); err != nil {
-		return nil, err
-	}
-	done := found.adoption(before, addition, planned)
-	if err := done.verify(ctx, planned, found, request.Options); err != nil || string(text) == before.text {
-		return done, err
+	done := found.adoption(before, final)
+	if string(final.text) == before.text {
+		return done, nil
 	}
 	done.Written = []string{before.name}
-	return done, project.Write(before.name, text, 0o666)
-}
-
-func noRules(skipped []shell.Skipped) *finding.Finding {
-	problem := finding.New("none of these commands writes a file that template-gen can build").
-		Then("pass the commands that build the templates, as in `make -nB templates | template-gen init --rules -`")
-	for _, line := range skipped {
-		problem.Noting(finding.Pos{}, "line %d: %s: %s", line.Line, line.Text, strings.Join(line.Reasons, "; "))
-	}
-	return problem
+	return done, project.WriteAll(map[string][]byte{before.name: final.text})
 }
 
 // exists counts a dangling link too.
@@ -133,62 +109,51 @@ func exists(files *tree.Tree, name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-func (f *pairing) adoption(before *configFile, added *addition, planned *plan.Plan) *Adoption {
+func (f *pairing) adoption(before *configFile, d *draft) *Adoption {
 	done := &Adoption{
-		Config: before.name, Updated: before.text != "", Sections: added.sections(),
-		Unsourced: f.unsourced(), Skipped: f.skipped, Warnings: append(f.warnings, f.failures()...),
+		Config: before.name, Updated: before.text != "", Sections: d.sections(), Unsourced: f.unsourced(), Skipped: f.skipped,
+		Warnings: slices.Concat(f.warnings, f.failures(), d.release.warnings), ReleaseValues: d.release.values(),
 	}
-	for _, e := range added.entries {
-		if len(e.pairs) > 0 {
-			done.Entries++
+	for _, e := range d.entries {
+		done.addEntry(e)
+	}
+	for _, p := range f.pairs {
+		switch {
+		case p.profile != "":
+		case f.needsOutside(p):
+			done.Unchecked = append(done.Unchecked, p.output)
+		case p.inferred:
+			done.Inferred = append(done.Inferred, p.output)
 		}
-		for _, p := range e.pairs {
-			done.Outputs = append(done.Outputs, p.output)
-		}
-		for _, name := range slices.Sorted(maps.Keys(e.values)) {
-			if e.values[name] == "" && !slices.Contains(done.Values, name) {
-				done.Values = append(done.Values, name)
-			}
+	}
+	for _, o := range d.unknown {
+		done.Unknown = append(done.Unknown, UnknownOutput{o.dir, o.isTemplate(), f.reasonFor(o)})
+		if o.needsOutside() && slices.Contains(done.Outputless, o.dir) {
+			done.Unchecked = append(done.Unchecked, o.dir)
 		}
 	}
 	was := keptFiles(before.plan)
-	done.Kept = slices.DeleteFunc(keptFiles(planned), func(name string) bool { return slices.Contains(was, name) })
-	for _, s := range added.suggestions {
-		done.Suggestions = append(done.Suggestions, s.dirs...)
-	}
+	done.Kept = slices.DeleteFunc(keptFiles(d.plan), func(name string) bool { return slices.Contains(was, name) })
+	done.addChecks(d.verified)
 	return done
 }
 
-func keptFiles(p *plan.Plan) []string {
-	kept := p.Kept(p.Targets)
-	for _, target := range p.Targets {
-		if target.IsKept() {
-			kept = append(kept, target.Output)
+func (a *Adoption) addEntry(e *entry) {
+	a.Outputless = append(a.Outputless, e.outputless...)
+	if len(e.pairs) > 0 {
+		a.Entries++
+	}
+	for _, p := range e.pairs {
+		a.Outputs = append(a.Outputs, p.output)
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.values)) {
+		if e.values[name] == "" && !slices.Contains(a.Values, name) {
+			a.Values = append(a.Values, name)
 		}
 	}
-	slices.Sort(kept)
-	return kept
 }
 
-// verify runs the check that the user will run, on the new targets that can be built here.
-func (a *Adoption) verify(ctx context.Context, p *plan.Plan, found *pairing, options pipeline.Options) error {
-	var targets []*plan.Target
-	for _, pair := range found.pairs {
-		switch {
-		case pair.profile != "":
-		case found.needsOutside(pair):
-			a.Unchecked = append(a.Unchecked, pair.output)
-		default:
-			targets = append(targets, p.Producer(pair.output))
-			if pair.inferred {
-				a.Inferred = append(a.Inferred, pair.output)
-			}
-		}
-	}
-	verified, err := pipeline.New(p, options).Verify(ctx, targets, false)
-	if err != nil {
-		return err
-	}
+func (a *Adoption) addChecks(verified *pipeline.Verification) {
 	for _, check := range verified.Checks {
 		if verified.Fails(check) {
 			a.Stale = append(a.Stale, check.Path)
@@ -200,8 +165,15 @@ func (a *Adoption) verify(ctx context.Context, p *plan.Plan, found *pairing, opt
 			a.Missing = append(a.Missing, check.Path)
 		}
 	}
-	for _, problem := range finding.All(verified.Err) {
-		a.Warnings = append(a.Warnings, problem.AsWarning())
+}
+
+func keptFiles(p *plan.Plan) []string {
+	kept := p.Kept(p.Targets)
+	for _, target := range p.Targets {
+		if target.IsKept() {
+			kept = append(kept, target.Output)
+		}
 	}
-	return nil
+	slices.Sort(kept)
+	return kept
 }

@@ -39,13 +39,16 @@ func (f *pairing) takeAbsent(o *overlay, name string) {
 		return
 	}
 	p := f.pairOf(o, name, sorted)
-	p.ignored, p.inferred, p.unrestricted = true, true, p.unrestricted || o.failure != nil && !o.needsOutside()
+	p.ignored, p.inferred, p.unrestricted = true, true, o.isUnrestricted()
 	f.take(p)
 }
 
 // canBuild reports whether an overlay builds, or fails only for lack of another target's output.
 func (f *pairing) canBuild(o *overlay) bool {
-	return o.failure == nil || o.needsOutside() || slices.ContainsFunc(f.pairs, func(p *pair) bool {
+	if o.failure == nil || o.needsOutside() || o.isLeftOut {
+		return !o.isLeftOut
+	}
+	return slices.ContainsFunc(f.pairs, func(p *pair) bool {
 		dir := path.Dir(o.failure.Pos.File)
 		relative, _ := filepath.Rel(dir, p.output) // both are relative to the project
 		return !exists(f.tree, p.output) && (strings.Contains(o.failure.Cause, p.output) || hasWord(o.failure.Cause, filepath.ToSlash(relative)))

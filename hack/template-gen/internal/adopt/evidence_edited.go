@@ -8,27 +8,40 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // This file finds the outputs that differ from a build in a way that can be explained:
 // variables were filled in, or another version of kustomize formatted them.
 
 func (f *pairing) editedPairs() (found []*pair) {
-	byObjects := map[int][]string{}
-	count := func(text string) int { return strings.Count("\n"+text, "\nkind: ") }
+	byLines, byObjects := map[int][]string{}, map[string][]string{}
+	kinds := func(text string) int { return strings.Count("\n"+text, "\nkind: ") }
+	wanted := map[int]bool{}
+	for _, o := range f.unpaired() {
+		wanted[kinds(o.built)] = o.built != ""
+	}
 	for _, name := range f.files {
-		if objects := count(f.text[name]); objects > 0 && !f.isClaimed(name) {
-			byObjects[objects] = append(byObjects[objects], name)
+		if body := f.body(name); kinds(body) > 0 && wanted[kinds(body)] && !f.isClaimed(name) {
+			lines := strings.Count(body, "\n")
+			byLines[lines] = append(byLines[lines], name)
+			if f.looksBuilt(name) {
+				key := objectsKey(f.fingerprints(body))
+				byObjects[key] = append(byObjects[key], name)
+			}
 		}
 	}
 	for _, o := range f.unpaired() {
-		for _, name := range byObjects[count(o.built)] {
-			if !f.mayWrite(o, name) {
-				continue
-			}
+		for _, name := range byLines[strings.Count(o.built, "\n")] {
 			if p := f.filledPair(o, name); p != nil {
 				found = append(found, p)
-			} else if p := f.reformattedPair(o, name); p != nil {
+			}
+		}
+		if len(byObjects) == 0 || o.built == "" {
+			continue
+		}
+		for _, name := range byObjects[objectsKey(f.fingerprints(o.built))] {
+			if p := f.reformattedPair(o, name); p != nil {
 				found = append(found, p)
 			}
 		}
@@ -41,7 +54,7 @@ func (r *repository) filledPair(o *overlay, name string) *pair {
 	if !hasWord(name, o.name()) && (o.name() != usualDefault || !isFlavorName(name)) {
 		return nil
 	}
-	if strings.Count(o.built, "\n") != strings.Count(r.body(name), "\n") {
+	if !r.mayWrite(o, name) {
 		return nil
 	}
 	for _, in := range orders {
@@ -54,7 +67,27 @@ func (r *repository) filledPair(o *overlay, name string) *pair {
 	return nil
 }
 
-var placeholder = regexp.MustCompile(`\$\{[^{}]+\}|\$\(\w+\)|\$[A-Z][A-Z0-9_]+|\w*(?i:placeholder)\w*|__[A-Z][A-Z0-9_]*__`)
+// otherPlaceholder is what scripts replace, besides variables.
+var otherPlaceholder = regexp.MustCompile(`\$\(\w+\)|\$[A-Z][A-Z0-9_]+|\w*(?i:placeholder)\w*|__[A-Z][A-Z0-9_]*__`)
+
+// splitAtPlaceholders returns a line's placeholders, and the texts before, between and after them.
+func splitAtPlaceholders(line string) (texts, names []string) {
+	const mark = "\n" // no line has one
+	mask := func(written string) string { return mark + written + mark }
+	for i, part := range strings.Split(placeholder.Variable.Replace(line, mask), mark) {
+		if i%2 == 1 {
+			names = append(names, part)
+			continue
+		}
+		texts, names = append(texts, otherPlaceholder.Split(part, -1)...), append(names, otherPlaceholder.FindAllString(part, -1)...)
+	}
+	return texts, names
+}
+
+func placeholdersIn(line string) []string {
+	_, names := splitAtPlaceholders(line)
+	return names
+}
 
 // filledValues returns the replace that turns a build's placeholders into a text, or nil if there is none.
 func filledValues(built, text string) map[string]string {
@@ -81,12 +114,12 @@ func matchValues(built, text, anyValue string) map[string]string {
 			changed = append(changed, i)
 			continue
 		}
-		for _, kept := range placeholder.FindAllString(line, -1) {
+		for _, kept := range placeholdersIn(line) {
 			values[kept] = kept
 		}
 	}
 	// Lines with few placeholders come first, since they can be split in only one way.
-	count := func(i int) int { return len(placeholder.FindAllString(before[i], -1)) }
+	count := func(i int) int { return len(placeholdersIn(before[i])) }
 	slices.SortStableFunc(changed, func(a, b int) int { return count(a) - count(b) })
 	for _, i := range changed {
 		if !learnValues(before[i], after[i], anyValue, values) {
@@ -103,9 +136,9 @@ func matchValues(built, text, anyValue string) map[string]string {
 // learnValues adds the values of a line's placeholders to those that are known.
 func learnValues(before, after, anyValue string, values map[string]string) (fits bool) {
 	var unknown []string
-	texts := placeholder.Split(before, -1)
+	texts, names := splitAtPlaceholders(before)
 	expression := "^" + regexp.QuoteMeta(texts[0])
-	for i, name := range placeholder.FindAllString(before, -1) {
+	for i, name := range names {
 		if value, known := values[name]; known {
 			expression += regexp.QuoteMeta(value)
 		} else {
@@ -129,13 +162,10 @@ func learnValues(before, after, anyValue string, values map[string]string) (fits
 func (r *repository) reformattedPair(o *overlay, name string) *pair {
 	// controller-gen sorts keys too, and charts hold copies of its files.
 	isCopyOfSource := slices.ContainsFunc(o.reads, func(read string) bool { return r.text[read] == r.text[name] })
-	if isCopyOfSource || !r.looksBuilt(name) {
+	if isCopyOfSource || !r.mayWrite(o, name) {
 		return nil
 	}
 	objects := r.fingerprints(r.body(name))
-	if len(objects) == 0 || overlap(objects, r.fingerprints(o.built)) < 1 {
-		return nil
-	}
 	in := sorted
 	if !slices.Equal(objects, r.fingerprints(o.built)) && slices.Equal(objects, r.fingerprints(o.builtIn(asWritten))) {
 		in = asWritten

@@ -29,6 +29,8 @@ func (r *repository) mayWrite(o *overlay, name string) bool {
 		return false
 	case !r.read[name]:
 		return true
+	case slices.ContainsFunc(o.reads, func(read string) bool { return r.text[read] == r.text[name] }):
+		return false // two sources are equal, and each is passed on by an overlay
 	case len(source.KustomizationFiles(r.tree, dir)) > 0 || source.IsAddon(r.tree, path.Dir(dir)):
 		return false // a resource beside its kustomization is a source
 	}
@@ -61,48 +63,61 @@ func (f *pairing) exactPairs() (found []*pair) {
 	return found
 }
 
-func (f *pairing) takeConcatenations() {
+func (f *pairing) takeConcatenations(ofFiles bool) {
+	var candidates []string
+	for _, isBase := range []bool{false, true} { // of two equal builds, the top overlay's counts
+		for _, o := range f.overlays {
+			if o.isBase == isBase && o.built != "" {
+				candidates = append(candidates, o.dir)
+			}
+		}
+	}
+	if ofFiles {
+		candidates = append(candidates, f.files...)
+	}
 	for _, name := range f.files {
+		if ofFiles && (!isTemplateName(name) || f.read[name]) { // a source may hold the same as two others by chance
+			continue
+		}
 		for _, in := range orders {
-			if f.isClaimed(name) {
+			if f.isClaimed(name) || !strings.Contains(f.body(name), separator) {
 				break
 			}
-			if parts := f.concatenation(name, in); len(parts) > 1 {
-				p := f.pairOf(parts[0], name, in)
-				for _, o := range parts[1:] {
-					p.dirs, p.unrestricted = append(p.dirs, o.dir), p.unrestricted || o.needs.Unrestricted
-				}
-				f.take(p)
+			if parts := f.concatenation(name, candidates, in); len(parts) > 1 {
+				f.take(f.joinedPair(name, parts, in))
 			}
 		}
 	}
 }
 
-// concatenation returns the fewest overlays whose builds, joined, are a file.
-func (r *repository) concatenation(name string, in order) []*overlay {
-	known := map[int][]*overlay{} // by the length of what is left
-	var parts func(rest string) []*overlay
-	parts = func(rest string) []*overlay {
+func (r *repository) joinedPair(name string, parts []string, in order) *pair {
+	header, _ := shell.SplitHeader(r.text[name])
+	p := &pair{output: name, style: style{order: in, ignored: r.ignored[name], header: shell.HeaderKey(header)}}
+	for _, part := range parts {
+		if o := r.byDir[part]; o != nil {
+			p.dirs, p.unrestricted = append(p.dirs, part), p.unrestricted || o.needs.Unrestricted
+		} else {
+			p.joined = parts
+		}
+	}
+	return p
+}
+
+// concatenation returns the fewest overlays and files that, joined, are a file.
+func (r *repository) concatenation(name string, candidates []string, in order) []string {
+	known := map[int][]string{} // by the length of what is left
+	var parts func(rest string) []string
+	parts = func(rest string) []string {
 		best, seen := known[len(rest)]
 		if seen {
 			return best
 		}
-		for _, o := range r.overlays {
-			if o.built == "" || !strings.HasPrefix(rest[min(len(rest), len(o.built)):], separator) && len(rest) != len(o.built) {
+		for _, candidate := range candidates {
+			after, fits := r.cutPart(rest, candidate, name, in)
+			if !fits || after != "" && parts(after) == nil {
 				continue
 			}
-			after, fits := strings.CutPrefix(rest, o.builtIn(in))
-			if !fits || !r.mayWrite(o, name) {
-				continue
-			}
-			found := []*overlay{o}
-			if after != "" {
-				if after, fits = strings.CutPrefix(after, separator); !fits || parts(after) == nil {
-					continue
-				}
-				found = append(found, parts(after)...)
-			}
-			if best == nil || len(found) < len(best) || len(found) == len(best) && best[0].isBase && !o.isBase {
+			if found := append([]string{candidate}, parts(after)...); best == nil || len(found) < len(best) {
 				best = found
 			}
 		}
@@ -110,6 +125,25 @@ func (r *repository) concatenation(name string, in order) []*overlay {
 		return best
 	}
 	return parts(r.body(name))
+}
+
+// cutPart takes an overlay's build or a file, and the separator after it, off what is left of an output.
+func (r *repository) cutPart(rest, part, output string, in order) (after string, fits bool) {
+	o, text := r.byDir[part], r.text[part]
+	if o != nil {
+		text = o.built // the order of the objects does not change the length
+	}
+	if text == "" || len(text) > len(rest) || part == output || o == nil && r.ignored[part] {
+		return "", false
+	}
+	after, fits = strings.CutPrefix(rest[len(text):], separator)
+	if !fits && after != "" || fits && after == "" {
+		return "", false
+	}
+	if o != nil {
+		return after, strings.HasPrefix(rest, o.builtIn(in)) && r.mayWrite(o, output)
+	}
+	return after, strings.HasPrefix(rest, text) && strings.HasSuffix(text, "\n")
 }
 
 // takeCopies pairs the files that have the same bytes as another file. Equal bytes do

@@ -1,13 +1,12 @@
 package adopt
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 )
 
@@ -23,79 +22,67 @@ var (
 	scratchPath = regexp.MustCompile(releaseDir.String() + `|(^|/)(\.|tmp)|components`)
 )
 
-// recipe is the commands of a make target or a script, with where they start and what they inherit.
-type recipe struct {
-	makefile.Recipe
-	dir string
-	env map[string]string
+// recipePairs are the pairs in the goals that run kustomize, with the goal's name as their profile.
+type recipePairs struct {
+	likely     []*pair // those of the goals that are there to generate files come first
+	doubtful   []*pair // the goal is a step of another, which makes something else with it
+	forRelease []*pair // templates that are built straight into a release directory
 }
 
-// readRecipes returns the recipes of the Makefiles, and a call of each generator script that nothing calls.
-func (r *repository) readRecipes(ctx context.Context) (recipes []recipe) {
-	mentioned := ""
-	for _, name := range r.makefiles {
-		dir, printed := path.Dir(name), map[string]string{}
-		read := makefile.Reader{Files: r.tree, Unset: shell.Unset, Shell: func(command string) string {
-			if _, known := printed[command]; !known {
-				printed[command] = r.project(nil).Output(ctx, dir, command)
-			}
-			return printed[command]
-		}}.Read(name)
-		for _, found := range read.Recipes {
-			if r.runsKustomize(found.Text, map[string]bool{}) {
-				recipes, mentioned = append(recipes, recipe{found, dir, read.Env}), mentioned+found.Text
-			}
-		}
-	}
-	for _, name := range r.scripts {
-		// A script's caller may set what the script needs.
-		calls := func(other string) bool { return other != name && strings.Contains(r.readText(other), path.Base(name)) }
-		if generatorScript.MatchString(name) && !strings.Contains(mentioned, path.Base(name)) && !slices.ContainsFunc(r.scripts, calls) {
-			recipes = append(recipes, recipe{Recipe: makefile.Recipe{Target: stem(name), Text: "sh " + name}, dir: "."})
-		}
-	}
-	return recipes
-}
-
-// runsKustomize reports whether commands, or the scripts that they name, mention kustomize.
-func (r *repository) runsKustomize(commands string, seen map[string]bool) bool {
-	return strings.Contains(strings.ToLower(commands), "kustomize") || slices.ContainsFunc(r.scripts, func(name string) bool {
-		if seen[name] || !strings.Contains(commands, path.Base(name)) {
-			return false
-		}
-		seen[name] = true
-		return r.runsKustomize(r.readText(name), seen)
-	})
-}
-
-// recipePairs returns the pairs in the recipes that run kustomize, with the name of the
-// make target as their profile. The targets that are there to generate files come first.
-// Templates that are built straight into a release directory are returned apart.
-func (f *pairing) recipePairs(ctx context.Context, recipes []recipe) (first, forRelease []*pair) {
+func (f *pairing) recipePairs(ctx context.Context) (found recipePairs) {
+	goals := f.readGoals(ctx)
+	isForRelease := releasePaths(goals)
 	var rest []*pair
-	for _, recipe := range recipes {
-		found, _ := f.project(recipe.env).Read(ctx, recipe.dir, "", recipe.Text)
-		if !slices.ContainsFunc(found, func(rule shell.Rule) bool { return len(rule.Dirs) > 0 }) {
+	for _, g := range goals {
+		if !slices.ContainsFunc(g.Rules, func(rule shell.Rule) bool { return len(rule.Dirs) > 0 || len(rule.Joined) > 0 }) {
 			continue
 		}
-		found = slices.DeleteFunc(found, func(rule shell.Rule) bool {
-			isCopy, isScratch := len(rule.Dirs) == 0, scratchPath.MatchString(rule.Output)
+		for _, rule := range g.Rules {
+			f.noteReason(rule)
+		}
+		rules := slices.DeleteFunc(slices.Clone(g.Rules), func(rule shell.Rule) bool {
+			isCopy, isScratch := len(rule.Dirs) == 0, isForRelease(rule.Output)
 			return rule.Overwritten || len(rule.Run) > 0 || isCopy && isScratch || (isCopy || isScratch) && !isTemplateName(rule.Output)
 		})
-		for _, p := range f.pairsOf(ctx, found) {
-			switch p.profile = recipe.Target; {
+		for _, p := range f.pairsOf(ctx, rules) {
+			p.profile = g.Name
+			isOwn := func(rule shell.Rule) bool { return rule.Output == p.output }
+			switch {
 			case p.envsubst: // its values would come from the environment
 				f.unexpressed[p.output] = true
-			case scratchPath.MatchString(p.output):
-				forRelease = append(forRelease, p)
-			case generatorName.MatchString(recipe.Target):
-				first = append(first, p)
+			case isForRelease(p.output):
+				found.forRelease = append(found.forRelease, p)
+			case g.isOverruled(rules[slices.IndexFunc(rules, isOwn)], goals, isForRelease):
+				found.doubtful = append(found.doubtful, p)
+			case generatorName.MatchString(g.Name):
+				found.likely = append(found.likely, p)
 			default:
 				rest = append(rest, p)
 			}
 		}
 	}
-	return append(first, rest...), forRelease
+	found.likely = append(found.likely, rest...)
+	return found
+}
+
+// releasePaths returns a test for the files that lie where a release is put together.
+func releasePaths(goals []goal) func(name string) bool {
+	dirs := map[string]bool{}
+	for _, g := range goals {
+		for _, rule := range g.Rules {
+			if dir := path.Dir(rule.Output); componentsName.MatchString(path.Base(rule.Output)) && dir != "." && dir != "templates" {
+				dirs[dir] = true
+			}
+		}
+	}
+	return func(name string) bool { return dirs[path.Dir(name)] || scratchPath.MatchString(name) }
+}
+
+// noteReason remembers why no target can write an overlay's output.
+func (f *pairing) noteReason(rule shell.Rule) {
+	for _, dir := range rule.Dirs {
+		f.reasons[dir] = cmp.Or(f.reasons[dir], rule.Problem)
+	}
 }
 
 // takeRecipes takes the pairs of the Makefiles that pass a test.
@@ -116,8 +103,8 @@ func (f *pairing) inProfile(recipe *pair, profile string) *pair {
 
 // isPlausible reports whether a recipe's pair can be built, and its output is stale or not committed.
 func (f *pairing) isPlausible(p *pair) bool {
-	hasSource := p.file == "" || exists(f.tree, p.file) || f.isClaimed(p.file)
-	if !hasSource || !f.canBuildAll(p) || f.unexpressed[p.output] {
+	lacksSource := slices.ContainsFunc(p.sources(), func(name string) bool { return !exists(f.tree, name) && !f.isClaimed(name) })
+	if lacksSource || !f.canBuildAll(p) || f.unexpressed[p.output] {
 		return false
 	}
 	if !exists(f.tree, p.output) {

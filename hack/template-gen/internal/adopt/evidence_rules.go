@@ -4,7 +4,9 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -14,10 +16,25 @@ import (
 // earlierProfile is the profile of a pair whose output a later command overwrites.
 const earlierProfile = "earlier"
 
-func (r *repository) project(env map[string]string) shell.Project {
-	return shell.Project{Files: r.tree, Env: env, Original: r.original, Build: func(dir string, flags shell.Flags) string {
-		return r.buildOf(dir, orderOf(flags))
-	}}
+// buildForRules gives commands the build of an overlay as it is committed.
+func (r *repository) buildForRules(dir string, flags shell.Flags, edits []shell.File) (built shell.Built) {
+	built.Text.Text = r.buildOf(dir, orderOf(flags))
+	switch name := r.filledIn(dir, edits); {
+	case !r.tree.IsDir(dir):
+		built.Problem = "the commands put the overlay together first; " + fillInReason
+	case name != "":
+		built.Problem = "the commands change " + name + " first; " + fillInReason
+	}
+	return built
+}
+
+func noRules(skipped []shell.Skipped) *finding.Finding {
+	problem := finding.New("none of these commands writes a file that template-gen can build").
+		Then("pass the commands that build the templates, as in `make -nB templates | template-gen init --rules -`")
+	for _, line := range skipped {
+		problem.Noting(finding.Pos{}, "line %d: %s: %s", line.Line, line.Text, strings.Join(line.Reasons, "; "))
+	}
+	return problem
 }
 
 // original finds the committed template behind one in a release directory. A release ships
@@ -39,14 +56,18 @@ func orderOf(flags shell.Flags) order {
 }
 
 // takeRules takes every pair that the user's rules state.
-func (f *pairing) takeRules(ctx context.Context, given *Rules, profile string, recipes []recipe) {
-	project := f.project(nil)
-	if i := slices.IndexFunc(recipes, func(r recipe) bool { return r.dir == given.Dir }); i >= 0 {
-		project.Env = recipes[i].env // make -n does not print what it exports
+func (f *pairing) takeRules(ctx context.Context, given shell.Script, profile string) {
+	if read, err := f.commands.Makefile(ctx, makefile.Call{Dir: given.Dir}); err == nil {
+		given.Env = read.Exports() // make -n does not print them
 	}
-	found, skipped := project.Read(ctx, given.Dir, given.Name, project.Relocate(given.Text))
-	pairs := f.pairsOf(ctx, found)
-	if f.skipped = skipped; len(pairs) == 0 {
+	given.Text = f.commands.Relocate(given.Text)
+	result := f.commands.Read(ctx, given)
+	for _, rule := range result.Rules {
+		f.noteReason(rule)
+	}
+	pairs := f.pairsOf(ctx, result.Rules)
+	f.skipped = result.Skipped
+	if len(pairs) == 0 {
 		f.warnings = append(f.warnings, noRules(nil).AsWarning())
 	}
 	for _, p := range pairs {
@@ -71,7 +92,9 @@ func (f *pairing) takeRules(ctx context.Context, given *Rules, profile string, r
 func (f *pairing) pairsOf(ctx context.Context, found []shell.Rule) (pairs []*pair) {
 	var outputs []string
 	for _, rule := range found {
-		outputs = append(outputs, rule.Output)
+		if rule.Output != "" {
+			outputs = append(outputs, rule.Output)
+		}
 	}
 	f.askGit(ctx, outputs)
 	for _, rule := range found {
@@ -83,7 +106,7 @@ func (f *pairing) pairsOf(ctx context.Context, found []shell.Rule) (pairs []*pai
 			continue
 		}
 		p := &pair{
-			output: rule.Output, dirs: rule.Dirs, file: rule.File, run: rule.Run, runFile: rule.RunFile,
+			output: rule.Output, dirs: rule.Dirs, joined: rule.Joined, file: rule.File, run: rule.Run, runFile: rule.RunFile,
 			unrestricted: rule.Unrestricted, replace: rule.Replace, values: rule.Values,
 			style: style{order: orderOf(rule.Flags), ignored: f.ignored[rule.Output], helm: rule.Helm, envsubst: rule.Envsubst, header: rule.Header},
 		}

@@ -10,19 +10,22 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
 
-// entry is one item of targets. Without a from it is written for its one pair, and
-// without a pair it only keeps files.
+// entry is one item of targets. Without a from it is written for its one pair. Without a
+// pair it builds overlays that have no output, or else only keeps files.
 type entry struct {
 	pattern
 	style
 	pairs           []*pair
+	tail            []string // what concat appends to each match of from
+	outputless      []string
+	unrestricted    bool // for those
 	exclude, keep   []string
 	replace, values map[string]string
 }
 
 func (e *entry) has(target *plan.Target) bool {
 	return slices.ContainsFunc(e.pairs, func(p *pair) bool {
-		return p.output == target.Output && (len(p.dirs) == 0 || slices.Equal(p.dirs, target.Sources))
+		return p.output == target.Output && slices.Equal(p.sources(), target.Sources)
 	})
 }
 
@@ -51,9 +54,10 @@ func fold(found *pairing, withGlobs bool) (entries []*entry) {
 			break
 		}
 		entries = append(entries, best)
-		for _, p := range best.pairs {
-			delete(f.free, slot{p.profile, p.output})
-		}
+		f.use(best)
+	}
+	if withGlobs {
+		entries = append(entries, f.concatGlobs()...)
 	}
 	for _, p := range f.pairs {
 		if f.free[slot{p.profile, p.output}] == nil {
@@ -76,6 +80,12 @@ func fold(found *pairing, withGlobs bool) (entries []*entry) {
 			cmp.Compare(len(b.pairs), len(a.pairs)), cmp.Compare(a.to, b.to), cmp.Compare(a.from, b.from))
 	})
 	return entries
+}
+
+func (f *folding) use(e *entry) {
+	for _, p := range e.pairs {
+		delete(f.free, slot{p.profile, p.output})
+	}
 }
 
 // globs returns an empty entry for each glob that some pair fits.
@@ -114,7 +124,7 @@ func (f *folding) withDefaultFlavors(general pattern, profile string) []pattern 
 }
 
 func (f *folding) freePair(profile, dir, name string) *pair {
-	if p := f.free[slot{profile, name}]; p != nil && slices.Equal(p.dirs, []string{dir}) {
+	if p := f.free[slot{profile, name}]; p != nil && slices.Equal(p.sources(), []string{dir}) {
 		return p
 	}
 	return nil
@@ -135,10 +145,11 @@ func (f *folding) try(e entry) *entry {
 			e.keep = append(e.keep, name)
 		}
 	}
-	if e.exclude = excludes(included, excluded, 3); len(e.exclude) > len(e.pairs)+1 {
+	e.exclude = excludes(included, excluded, 3)
+	if len(e.exclude) > len(e.pairs)+1 {
 		e.exclude = excludes(included, excluded, 2)
 	}
-	if isTwoGroups(included) {
+	if isTwoGroups(included) && (!strings.Contains(e.to, "{path}") || strings.HasSuffix(e.from, "**")) {
 		return nil
 	}
 	// For a single flavor, a glob says where the next flavor belongs.
@@ -153,11 +164,16 @@ func (f *folding) try(e entry) *entry {
 // add puts a pair into an entry, if the entry's keys then still give every output.
 func (f *folding) add(e *entry, p *pair) bool {
 	own := p.style
-	if own.order = e.order; own != e.style {
+	own.order = e.order
+	if own != e.style {
 		return false
 	}
-	if built := f.built(p); p.order != e.order && (built == "" || built != f.buildOf(p.dirs[0], e.order)) {
+	if p.order != e.order && (f.built(p) == "" || f.built(p) != f.buildOf(p.dirs[0], e.order)) {
 		return false
+	}
+	if len(e.replace)+len(e.values)+len(p.replace)+len(p.values) == 0 {
+		e.pairs = append(e.pairs, p)
+		return true
 	}
 	pairs, replace, values := append(slices.Clone(e.pairs), p), map[string]string{}, map[string]string{}
 	for _, member := range pairs {

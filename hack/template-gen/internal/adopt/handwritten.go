@@ -7,18 +7,38 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
+
+// isEmpty reports whether the repository has nothing to adopt.
+func (f *pairing) isEmpty() bool { return len(f.overlays)+len(f.unfilled)+len(f.handWritten()) == 0 }
 
 // handWritten lists the templates that the repository ships or tests, and that no overlay builds.
 func (f *pairing) handWritten() []string {
+	isTemplate := f.isTemplateFile
+	if len(f.overlays) == 0 && !slices.ContainsFunc(f.files, isTemplate) { // then they lie in an unusual place
+		isTemplate = func(name string) bool { return isTemplateName(name) || f.holdsClusterAPICluster(name) }
+	}
 	return slices.DeleteFunc(slices.Clone(f.files), func(name string) bool {
-		isGenerated := f.ignored[name] || f.isClaimed(name) || f.unexpressed[name] ||
+		isGenerated := f.ignored[name] || f.isClaimed(name) || f.unexpressed[name] && !f.read[name] ||
 			slices.Contains(f.orphans, name) && f.looksBuilt(name) // its overlay was deleted
-		return isGenerated || !f.isTemplateFile(name)
+		return isGenerated || !isTemplate(name)
 	})
 }
 
-// isTemplateFile reports whether a file is a whole template, and neither a part of an overlay nor an example.
+// holdsClusterAPICluster is false for the Cluster of another tool, such as kind.
+func (r *repository) holdsClusterAPICluster(name string) bool {
+	return holdsCluster.MatchString(r.text[name]) && strings.Contains(r.text[name], capi.Group+"/")
+}
+
+func isExample(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return slices.Contains([]string{"examples", "example", "samples", "sample"}, top)
+}
+
+// isTemplateFile reports whether a file is a whole template, and neither a part of an overlay nor a copy in the docs.
 func (r *repository) isTemplateFile(name string) bool {
 	dirs := strings.Split(path.Dir(name), "/")
 	switch {
@@ -26,6 +46,9 @@ func (r *repository) isTemplateFile(name string) bool {
 		return isTemplateName(name) || !r.read[name] && holdsCluster.MatchString(r.text[name])
 	case slices.Contains(r.sourcePaths, name):
 		return true
+	case isExample(name):
+		hasVariables := r.holdsClusterAPICluster(name) && placeholder.Variable.In(r.text[name])
+		return (isTemplateName(name) || hasVariables) && !r.read[name]
 	}
 	isUsualPlace := slices.Contains([]string{".", "templates", "e2e"}, dirs[0]) ||
 		dirs[0] == "test" && (slices.Contains(dirs, "e2e") || slices.Contains(dirs, "templates"))
@@ -61,9 +84,7 @@ func (f *pairing) keepEntries(names []string) (entries []*entry) {
 // keepPattern is a glob for a file and its neighbours, if all that the glob matches is
 // hand-written. Beside generated files, a glob would hide the orphans.
 func (f *pairing) keepPattern(name string, all []string) string {
-	dir := literally([]string{path.Dir(name)})[0]
-	for _, prefix := range []string{flavorStem, "clusterclass"} {
-		glob := path.Join(dir, prefix+"*"+path.Ext(name))
+	for _, glob := range templateGlobs(name) {
 		matches, isExact := f.tree.Glob(glob), true
 		for _, match := range matches {
 			isExact = isExact && slices.Contains(all, match)
@@ -71,9 +92,19 @@ func (f *pairing) keepPattern(name string, all []string) string {
 		for claim := range f.claimed {
 			isExact = isExact && !tree.Match(glob, claim.output)
 		}
-		if isExact && len(matches) > 1 && slices.Contains(matches, name) {
+		if isExact && len(matches) > 1 {
 			return glob
 		}
 	}
-	return literally([]string{name})[0]
+	return configedit.Literal(name)
+}
+
+// templateGlobs returns the glob for a template and the others of its kind beside it, if it has a usual name.
+func templateGlobs(name string) (globs []string) {
+	for _, prefix := range templateStems {
+		if strings.HasPrefix(path.Base(name), prefix) {
+			globs = append(globs, path.Join(configedit.Literal(path.Dir(name)), prefix+"*"+path.Ext(name)))
+		}
+	}
+	return globs
 }

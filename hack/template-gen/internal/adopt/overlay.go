@@ -34,6 +34,9 @@ type overlay struct {
 	failure  *finding.Finding
 	bases    []*overlay
 	isBase   bool
+	graph    *source.Graph // nil if its sources cannot be read
+
+	isLeftOut bool // it failed among the other targets too
 }
 
 func (o *overlay) name() string   { return path.Base(o.dir) }
@@ -48,6 +51,16 @@ func (o *overlay) builtIn(in order) string {
 
 // needsOutside reports whether building the overlay needs the network or helm.
 func (o *overlay) needsOutside() bool { return o.needs.Remote || o.needs.Helm }
+
+// isUnrestricted allows for an overlay that fails for lack of an output, which may lie anywhere.
+func (o *overlay) isUnrestricted() bool {
+	return o.needs.Unrestricted || o.failure != nil && !o.needsOutside()
+}
+
+// hasRead reports whether a file is among the sources. It takes a nil overlay too.
+func (o *overlay) hasRead(name string) bool {
+	return o != nil && (slices.Contains(o.reads, name) || o.graph != nil && o.graph.HasRead(name))
+}
 
 // isTemplate reports whether the overlay builds a cluster template or a ClusterClass.
 func (o *overlay) isTemplate() bool { return holdsCluster.MatchString(o.built) }
@@ -71,7 +84,8 @@ func (r *repository) build(ctx context.Context, options pipeline.Options) error 
 	var loader source.Loader
 	var targets []*plan.Target
 	for _, o := range r.overlays {
-		if r.load(&loader, o); o.failure == nil {
+		r.load(&loader, o)
+		if o.failure == nil {
 			targets = append(targets, o.target(sorted))
 		}
 	}
@@ -79,7 +93,8 @@ func (r *repository) build(ctx context.Context, options pipeline.Options) error 
 	results, err := runner.Run(ctx, targets)
 	for _, result := range results {
 		o := r.byDir[result.Target.Output]
-		if o.built, o.reads = string(result.Data), result.Reads.Files(); result.Failed() {
+		o.built, o.reads = string(result.Data), result.Reads.Files()
+		if result.Failed() {
 			o.failure = result.Errors[0]
 		}
 		o.unsorted = sync.OnceValue(func() string { return string(runner.Result(ctx, o.target(asWritten)).Data) })
@@ -106,7 +121,7 @@ func (r *repository) load(loader *source.Loader, o *overlay) {
 		if err != nil {
 			continue
 		}
-		o.needs = needs
+		o.needs, o.graph = needs, graph
 		for _, k := range graph.Kustomizations {
 			if base := r.byDir[k.Dir]; base != nil && k != graph.Root {
 				o.bases, base.isBase = append(o.bases, base), true
@@ -114,23 +129,4 @@ func (r *repository) load(loader *source.Loader, o *overlay) {
 		}
 		return
 	}
-}
-
-// failures warns of each overlay that was left out because it does not build.
-func (f *pairing) failures() []*finding.Finding {
-	var causes []*finding.Finding
-	for _, o := range f.overlays {
-		if o.failure != nil && !f.used[o.dir] && !o.needsOutside() && f.mayHaveOutput(o) {
-			causes = append(causes, finding.Reaching(o.dir, []*finding.Finding{o.failure})...)
-		}
-	}
-	causes = finding.Merge(causes)
-	for _, cause := range causes {
-		cause.Notes = slices.Clone(cause.Notes)
-		for _, dir := range cause.Targets {
-			cause.Notes = append(cause.Notes, finding.Note{Text: "left out: " + dir})
-		}
-		cause.AsWarning().Targets = nil
-	}
-	return causes
 }

@@ -1,12 +1,14 @@
 package adopt
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -16,13 +18,16 @@ type style struct {
 	order                  order
 	ignored                bool // committed: false
 	remote, helm, envsubst bool
+	keepsQuotes            bool
 	header, profile        string
+	group                  string // if it is not the one that the output's directory suggests
 }
 
-// pair is an output and how it is made. It has one of dirs, file and run.
+// pair is an output and how it is made. Its source is joined, or else one of dirs, file and run.
 type pair struct {
 	output  string
 	dirs    []string
+	joined  []string // the directories and files, if a file is among them
 	file    string
 	run     []string
 	runFile string // what run writes into {out}, unless it prints the output
@@ -30,8 +35,20 @@ type pair struct {
 	unrestricted    bool
 	replace, values map[string]string
 
-	anyReplace bool // the file could not be compared, so its entry's replace decides
-	inferred   bool // there is no file, and the user did not name the pair either
+	anyReplace  bool // the file could not be compared, so its entry's replace decides
+	inferred    bool // there is no file, and the user did not name the pair either
+	hasStandIns bool // its replace puts back placeholders, and holds no value
+}
+
+// sources are the directories and files that the output is made from, in order.
+func (p *pair) sources() []string {
+	switch {
+	case p.joined != nil:
+		return p.joined
+	case p.file != "":
+		return []string{p.file}
+	}
+	return p.dirs
 }
 
 // pairing is the pairs that were found so far. Each output has one source in each profile.
@@ -39,13 +56,21 @@ type pairing struct {
 	*repository
 	pairs       []*pair
 	claimed     map[slot]*pair
-	paired      map[string]bool // the directories that have an output of their own
-	used        map[string]bool // those, and the parts of joined outputs
-	unexpressed map[string]bool // the outputs that the rules make in a way that no target can
-	ruleDirs    map[string]bool // the parents of the directories that rules build
-	orphans     []string        // of the config that is there
-	skipped     []shell.Skipped
-	warnings    []*finding.Finding
+	paired      map[string]bool    // the directories that have an output of their own
+	used        map[string]bool    // those, and the parts of joined outputs
+	unexpressed map[string]bool    // the outputs that the rules make in a way that no target can
+	ruleDirs    map[string]bool    // the parents of the directories that rules build
+	reasons     map[string]string  // by directory, why its output is among the unexpressed
+	givenUp     []*finding.Finding // why each pair that was taken back does not build
+
+	// The config that is there.
+	known   *plan.Plan
+	kept    map[string]bool // its hand-written files
+	listed  map[string]bool // its overlays without an output
+	orphans []string
+
+	skipped  []shell.Skipped
+	warnings []*finding.Finding
 }
 
 type slot struct{ profile, output string }
@@ -54,21 +79,24 @@ func newPairing(r *repository) *pairing {
 	return &pairing{
 		repository: r, claimed: map[slot]*pair{},
 		paired: map[string]bool{}, used: map[string]bool{}, unexpressed: map[string]bool{}, ruleDirs: map[string]bool{},
+		reasons: map[string]string{}, kept: map[string]bool{}, listed: map[string]bool{},
 	}
 }
 
 // gather goes through the evidence, from the strongest to the weakest.
 func (f *pairing) gather(ctx context.Context, request Request) {
-	commands := f.readRecipes(ctx)
 	if request.Rules != nil {
-		f.takeRules(ctx, request.Rules, request.Profile, commands)
+		f.takeRules(ctx, *request.Rules, request.Profile)
 	}
-	recipes, forRelease := f.recipePairs(ctx, commands)
-	f.takeRecipes(recipes, f.matchesFile)
+	found := f.recipePairs(ctx)
+	recipes := found.likely
+	f.takeRecipes(slices.Concat(recipes, found.doubtful), f.matchesFile)
 	f.choose(f.exactPairs())
 	f.takeRecipes(recipes, f.isPlausible)
-	f.takeConcatenations()
+	f.takeConcatenations(false)
 	f.choose(f.editedPairs())
+	f.takeSplitTemplates()
+	f.takeConcatenations(true)
 	f.takeNamedFiles()
 	f.takeCopies()
 	for count := -1; count < len(f.pairs); { // an overlay may read an output that was just found
@@ -76,7 +104,7 @@ func (f *pairing) gather(ctx context.Context, request Request) {
 		f.takeRecipes(recipes, f.isPlausible)
 		f.takeAbsentFiles(ctx)
 	}
-	f.takeRecipes(forRelease, func(p *pair) bool { return !f.used[p.dirs[0]] && f.isPlausible(p) })
+	f.takeRecipes(found.forRelease, func(p *pair) bool { return !f.used[p.dirs[0]] && f.isPlausible(p) })
 	f.takeProfiles(recipes)
 	for _, p := range f.pairs {
 		f.hideCredentials(p)
@@ -86,12 +114,17 @@ func (f *pairing) gather(ctx context.Context, request Request) {
 // respect takes what a config already has out of the search.
 func (f *pairing) respect(p *plan.Plan) {
 	for _, target := range slices.Concat(p.Targets, p.Inactive) {
-		f.claim(&pair{output: target.Output, dirs: target.Sources, style: style{profile: target.Entry.Profile}})
+		if target.IsBuildOnly() {
+			f.listed[target.Output] = true
+		} else if target.HasOutput() {
+			f.claim(&pair{output: target.Output, dirs: target.Sources, style: style{profile: target.Entry.Profile}})
+		}
 	}
-	for _, name := range p.Kept(p.Targets) {
+	for _, name := range keptFiles(p) {
+		f.kept[name] = true
 		f.claim(&pair{output: name})
 	}
-	f.orphans = p.Unclaimed(p.Targets)
+	f.known, f.orphans = p, p.Unclaimed(p.Targets)
 }
 
 func (f *pairing) take(p *pair) {
@@ -102,7 +135,21 @@ func (f *pairing) take(p *pair) {
 func (f *pairing) claim(p *pair) {
 	f.claimed[slot{p.profile, p.output}] = p
 	for _, dir := range p.dirs {
-		f.used[dir], f.paired[dir] = true, f.paired[dir] || len(p.dirs) == 1
+		f.used[dir], f.paired[dir] = true, f.paired[dir] || len(p.sources()) == 1
+	}
+}
+
+// giveUp takes a pair back.
+func (f *pairing) giveUp(p *pair) {
+	f.pairs = slices.DeleteFunc(f.pairs, func(other *pair) bool { return other == p })
+	delete(f.claimed, slot{p.profile, p.output})
+	if f.kept[p.output] {
+		f.claim(&pair{output: p.output})
+	}
+	clear(f.used)
+	clear(f.paired)
+	for _, other := range f.claimed {
+		f.claim(other)
 	}
 }
 
@@ -124,14 +171,14 @@ func (r *repository) pairOf(o *overlay, name string, in order) *pair {
 
 // built is the text that a pair's sources give, without its header and its replacements.
 func (r *repository) built(p *pair) string {
-	parts := []string{r.text[p.file]}
-	if len(p.dirs) > 0 {
-		parts = nil
+	var built []byte
+	for i, name := range p.sources() {
+		if i > 0 {
+			built = pipeline.Separate(built)
+		}
+		built = append(built, cmp.Or(r.text[name], r.buildOf(name, p.order))...)
 	}
-	for _, dir := range p.dirs {
-		parts = append(parts, r.buildOf(dir, p.order))
-	}
-	return strings.Join(parts, separator)
+	return string(built)
 }
 
 func (r *repository) buildOf(dir string, in order) string {
@@ -141,25 +188,31 @@ func (r *repository) buildOf(dir string, in order) string {
 	return ""
 }
 
-// needsOutside reports whether building a pair needs the network or a program.
+// needsOutside reports whether building a pair needs the network or a program, if only for an output that it reads.
 func (f *pairing) needsOutside(p *pair) bool {
-	if from := f.claimed[slot{"", p.file}]; from != nil && len(from.run) > 0 || len(p.run) > 0 {
-		return true
-	}
-	return slices.ContainsFunc(p.dirs, func(dir string) bool {
-		o := f.byDir[dir]
-		return o != nil && (o.needsOutside() || o.failure != nil && slices.ContainsFunc(f.pairs, func(p *pair) bool { return len(p.run) > 0 }) && f.canBuild(o))
+	isOutside := func(p *pair) bool { return len(p.run) > 0 || p.remote || p.helm }
+	return isOutside(p) || slices.ContainsFunc(p.sources(), func(name string) bool {
+		o := f.byDir[name]
+		if o == nil {
+			from := f.claimed[slot{"", name}]
+			return from != nil && isOutside(from)
+		}
+		return o.needsOutside() || slices.ContainsFunc(f.pairs, func(other *pair) bool {
+			return isOutside(other) && (o.hasRead(other.output) || o.failure != nil && f.canBuild(o))
+		})
 	})
 }
 
 // flavorStem starts the name of every template that clusterctl finds by flavor.
 const flavorStem = "cluster-template"
 
+var templateStems = []string{flavorStem, "clusterclass", "cluster-class"}
+
 func isFlavorName(name string) bool { return strings.HasPrefix(path.Base(name), flavorStem) }
 
 // isTemplateName reports whether a file or a directory is named as clusterctl names templates.
 func isTemplateName(name string) bool {
-	return isFlavorName(name) || strings.HasPrefix(path.Base(name), "clusterclass") || strings.HasPrefix(path.Base(name), "cluster-class")
+	return slices.ContainsFunc(templateStems, func(start string) bool { return strings.HasPrefix(path.Base(name), start) })
 }
 
 func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }

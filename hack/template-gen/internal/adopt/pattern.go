@@ -2,9 +2,9 @@ package adopt
 
 import (
 	"path"
-	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
@@ -23,13 +23,13 @@ type pattern struct {
 }
 
 func (p pattern) output(dir string) string {
-	entry := config.Entry{To: p.to, DefaultFlavor: p.defaultFlavor}
+	entry := config.Entry{From: p.from, To: p.to, DefaultFlavor: p.defaultFlavor}
 	if p.defaultFlavor == unsetFlavor {
 		entry.DefaultFlavor = usualDefault
 	} else if path.Base(path.Dir(dir)) == p.defaultFlavor && !strings.Contains(p.to, "{name}") {
-		entry.To = strings.ReplaceAll(p.to, "-{parent}", "") // OutputFor does this for "default" only if it was read from a config
+		entry.To = strings.ReplaceAll(p.to, "-{parent}", "") // OutputOf does this for "default" only if it was read from a config
 	}
-	return entry.OutputFor(path.Base(dir), path.Base(path.Dir(dir)))
+	return entry.OutputOf(dir)
 }
 
 // isWide reports whether a glob matches directories that have different parents.
@@ -39,7 +39,7 @@ func isWide(from string) bool {
 
 // generalise returns the globs that a pair may be one case of.
 func generalise(p *pair) []pattern {
-	if len(p.dirs) != 1 || p.dirs[0] == "." || tree.IsGlob(path.Dir(p.dirs[0])) {
+	if len(p.sources()) != 1 || len(p.dirs) != 1 || p.dirs[0] == "." || tree.IsGlob(path.Dir(p.dirs[0])) {
 		return nil
 	}
 	name, parent := path.Base(p.dirs[0]), path.Dir(p.dirs[0])
@@ -68,20 +68,56 @@ func generalise(p *pair) []pattern {
 			add(hasName && grandparent != ".", grandparent, "**")
 		}
 	}
+	return append(patterns, withPath(p.dirs[0], p.output)...)
+}
+
+// withPath returns the globs whose `to` has {path}, for an output that repeats two or more of a directory's last names.
+func withPath(dir, output string) (patterns []pattern) {
+	const mostNames = 5
+	names := strings.Split(dir, "/")
+	for i := max(0, len(names)-mostNames); i < len(names)-1; i++ {
+		start, below := path.Join(names[:i]...), path.Join(names[i:]...)
+		if !hasWord(output, below) {
+			continue
+		}
+		at := strings.LastIndex(output, below)
+		to := output[:at] + "{path}" + output[at+len(below):]
+		var globs []string
+		if len(names)-i > 2 { // {parent}/{name} says the same of two names
+			globs = withWildcards(path.Join(start, "*"), names[i+1:])
+		}
+		if start != "" {
+			globs = append(globs, path.Join(start, "**"))
+		}
+		for _, from := range globs {
+			patterns = append(patterns, pattern{from, to, unsetFlavor})
+		}
+	}
 	return patterns
 }
 
 // hasWord reports whether a text has a word that is not part of a longer one.
 func hasWord(text, word string) bool {
-	return regexp.MustCompile(`(^|[^\pL\pN])` + regexp.QuoteMeta(strings.ToValidUTF8(word, "?")) + `($|[^\pL\pN])`).MatchString(text)
+	for at := range len(text) {
+		if isWordAt(text, word, at) {
+			return true
+		}
+	}
+	return false
+}
+
+func isWordAt(text, word string, at int) bool {
+	if word == "" || !strings.HasPrefix(text[at:], word) {
+		return false
+	}
+	before, _ := utf8.DecodeLastRuneInString(text[:at])
+	after, _ := utf8.DecodeRuneInString(text[at+len(word):])
+	return !unicode.In(before, unicode.Letter, unicode.Number) && !unicode.In(after, unicode.Letter, unicode.Number)
 }
 
 // withPlaceholders returns the ways to write a path with placeholders for its whole words.
 func withPlaceholders(output, name, parent string) []string {
 	const most = 64 // each further use of a word doubles them
-	isLetter := func(at int) bool {
-		return at >= 0 && at < len(output) && (unicode.IsLetter(rune(output[at])) || unicode.IsDigit(rune(output[at])))
-	}
 	tails := make([][]string, len(output)+1)
 	tails[len(output)] = []string{""}
 	for at := len(output) - 1; at >= 0; at-- {
@@ -91,9 +127,8 @@ func withPlaceholders(output, name, parent string) []string {
 			}
 		}
 		for _, word := range [][2]string{{"{name}", name}, {"{parent}", parent}} {
-			end := at + len(word[1])
-			if word[1] != "" && word[1] != "." && strings.HasPrefix(output[at:], word[1]) && !isLetter(at-1) && !isLetter(end) {
-				extend(word[0], end)
+			if word[1] != "." && isWordAt(output, word[1], at) {
+				extend(word[0], at+len(word[1]))
 			}
 		}
 		extend(output[at:at+1], at+1)

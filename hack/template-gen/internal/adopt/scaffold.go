@@ -18,13 +18,9 @@ import (
 //go:embed scaffold
 var scaffoldFiles embed.FS
 
-// scaffold starts a project that has no kustomization with a base, a flavor and their templates.
+// scaffold starts a project that has no kustomization and no template, with a base, a flavor and their templates.
 func scaffold(ctx context.Context, r *repository, project *output.Dir, request Request) (*Adoption, error) {
 	configName := request.Config
-	if i := slices.IndexFunc(r.files, isFlavorName); i >= 0 {
-		return nil, finding.In(r.files[i], "there are templates here, but no kustomization that they could be built from").
-			Then("turn them into overlays with `template-gen split --out kustomize FILE…`, and run init again")
-	}
 	sources, _ := fs.Glob(scaffoldFiles, "scaffold/kustomize/*/*") // the pattern is valid
 	usual := config.Default().Targets[0]
 	done := &Adoption{Config: configName, Entries: 1}
@@ -39,14 +35,12 @@ func scaffold(ctx context.Context, r *repository, project *output.Dir, request R
 			return nil, err
 		}
 	}
-	for i, name := range sources {
-		data, _ := scaffoldFiles.ReadFile(name) // it was just listed
-		if err := project.Write(done.Written[i], data, 0o666); err != nil {
-			return nil, err
-		}
-	}
 	flavors := &entry{pattern: pattern{usual.From, usual.To, unsetFlavor}, pairs: []*pair{{}}}
-	if err := project.Write(configName, newConfig(&addition{entries: []*entry{flavors}}), 0o666); err != nil {
+	files := map[string][]byte{configName: (&draft{entries: []*entry{flavors}}).newConfig()}
+	for i, name := range sources {
+		files[done.Written[i]], _ = scaffoldFiles.ReadFile(name) // it was just listed
+	}
+	if err := project.WriteAll(files); err != nil {
 		return nil, err
 	}
 	generated, err := generateAll(ctx, r.tree.Root(), configName, request.Options)

@@ -2,92 +2,163 @@ package adopt
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/semver"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 )
 
-// schemas returns the lines of the key schemas: the repository's own CRDs, and Cluster API's.
-func (r *repository) schemas() []string {
-	var lines []string
-	for _, dir := range r.crdDirs() {
-		lines = append(lines, "  - "+inBlock(dir))
-	}
-	if lines = append(lines, r.clusterAPISchemas()...); len(lines) == 0 {
+// schemas returns the items of the key schemas: the repository's own CRDs, and Cluster API's.
+// A config that has the key gets only those for the Docker kinds, which it may have started to use.
+func (f *pairing) schemas(before *configFile) (items []string) {
+	required := f.clusterAPIRequirement()
+	known := before.plan.Config.Schemas
+	if !before.mentions("schemas") {
+		for _, name := range f.ownCRDs() {
+			items = append(items, configedit.InFlow(name))
+		}
+		items = append(items, required.coreSchemas()...)
+	} else if len(known) == 0 {
 		return nil
 	}
-	return append([]string{"schemas:"}, lines...)
+	hasDocker := slices.ContainsFunc(known, func(schema config.Schema) bool { return strings.Contains(schema.Path, "infrastructure/docker") })
+	if required != nil && !hasDocker && f.usesDockerKinds() {
+		items = append(items, required.schema(clusterAPI+"/test", "infrastructure/docker/config/crd/bases"))
+	}
+	return items
+}
+
+var dockerKind = regexp.MustCompile(`(?m)^kind: "?(Docker|Dev)(Cluster|Machine|MachinePool)(Template)?\b`)
+
+// usesDockerKinds reports whether a template has objects of the provider that Cluster API has for tests.
+func (f *pairing) usesDockerKinds() bool {
+	return slices.ContainsFunc(f.overlays, func(o *overlay) bool { return dockerKind.MatchString(o.built) }) ||
+		slices.ContainsFunc(f.files, func(name string) bool {
+			return (f.isClaimed(name) || f.isTemplateFile(name)) && dockerKind.MatchString(f.text[name])
+		})
 }
 
 var crdKind = regexp.MustCompile(`(?m)^kind: "?CustomResourceDefinition\b`)
 
-// crdDirs lists the directories where controller-gen puts CRDs. If there are none, it
-// lists the directories named crd or crds.
-func (r *repository) crdDirs() []string {
+// ownCRDs lists the directories of the repository's CRDs. Where a directory also has a leftover
+// copy of another's CRD, it lists the files that a kustomization there uses.
+func (r *repository) ownCRDs() (names []string) {
+	files := r.crdFiles()
+	isLeftover := func(name string) bool {
+		return !r.read[name] && slices.ContainsFunc(files, func(other string) bool { return r.read[other] && path.Base(other) == path.Base(name) })
+	}
+	for _, name := range files {
+		hasLeftover := slices.ContainsFunc(files, func(other string) bool { return path.Dir(other) == path.Dir(name) && isLeftover(other) })
+		if !hasLeftover {
+			names = append(names, path.Dir(name))
+		} else if !isLeftover(name) {
+			names = append(names, name)
+		}
+	}
+	// Of two CRDs for one kind the first counts, so the tests' come last.
+	slices.SortFunc(names, func(a, b string) int {
+		return cmp.Or(oneIf(strings.Contains(a, "test"))-oneIf(strings.Contains(b, "test")), cmp.Compare(a, b))
+	})
+	return slices.Compact(names)
+}
+
+// crdFiles lists the CRDs where controller-gen puts them, or else those in directories named crd or crds.
+func (r *repository) crdFiles() []string {
 	var generated, others []string
 	for _, name := range r.files {
-		dir := path.Dir(name)
-		elements := strings.Split(dir, "/")
-		switch text := r.text[name]; {
-		case r.ignored[name] || slices.Contains(elements, "testdata") || !strings.Contains(text, "openAPIV3Schema") || !crdKind.MatchString(text):
-		case strings.HasSuffix(dir, "crd/bases"):
-			generated = append(generated, dir)
-		case (slices.Contains(elements, "crds") || slices.Contains(elements, "crd")) && !slices.Contains(elements, "test") && !strings.Contains(text, "{{-"):
-			others = append(others, dir)
+		dirs, text := strings.Split(path.Dir(name), "/"), r.text[name]
+		switch {
+		case r.ignored[name] || slices.Contains(dirs, "testdata") || !strings.Contains(text, "openAPIV3Schema") || !crdKind.MatchString(text):
+		case strings.HasSuffix(path.Dir(name), "crd/bases"):
+			generated = append(generated, name)
+		case (slices.Contains(dirs, "crds") || slices.Contains(dirs, "crd")) && !slices.Contains(dirs, "test") && !strings.Contains(text, "{{-"):
+			others = append(others, name)
 		}
 	}
 	if len(generated) == 0 {
-		generated = others
+		return others
 	}
-	// Of two CRDs for one kind the first counts, so the tests' come last.
-	slices.SortFunc(generated, func(a, b string) int {
-		return cmp.Or(oneIf(strings.Contains(a, "test"))-oneIf(strings.Contains(b, "test")), cmp.Compare(a, b))
-	})
-	return slices.Compact(generated)
+	return generated
 }
 
 const clusterAPI = "sigs.k8s.io/cluster-api"
 
-var (
-	requiresClusterAPI = regexp.MustCompile(`(?m)^\s*(?:require\s+)?sigs\.k8s\.io/cluster-api(/api)?\s+(v\S+)\s*(?://.*)?$`)
-	replacesClusterAPI = regexp.MustCompile(`(?m)^\s*(?:replace\s+)?sigs\.k8s\.io/cluster-api(?:\s+v\S+)?\s+=>\s+\S+(?:[ \t]+(v\S+))?`)
-	minorVersion       = regexp.MustCompile(`^v(\d+)\.(\d+)\.`)
-)
-
-func (r *repository) clusterAPISchemas() (lines []string) {
-	for _, modfile := range []string{"go.mod", "test/go.mod", "test/e2e/go.mod", "hack/tools/go.mod", "tools/go.mod"} {
-		text := r.readText(modfile)
-		required := requiresClusterAPI.FindAllStringSubmatch(text, -1)
-		if strings.Contains("\n"+text, "\nmodule "+clusterAPI+"\n") {
-			return nil // its CRDs are the repository's own
-		} else if len(required) == 0 {
-			continue
-		}
-		module, version, pinnedBy := clusterAPI, required[0][2], ""
-		switch replaced := replacesClusterAPI.FindStringSubmatch(text); {
-		case required[0][1] != "": // only the module of the Go types, which has no CRDs
-			module += "@" + version
-		case replaced != nil:
-			version = cmp.Or(replaced[1], version)
-		}
-		if modfile != "go.mod" && module == clusterAPI {
-			pinnedBy = ", modfile: " + modfile
-		}
-		for _, dir := range clusterAPICRDDirs(version) {
-			lines = append(lines, fmt.Sprintf("  - {module: %s, path: %s%s}", inFlow(module), dir, pinnedBy))
-		}
-		return lines
-	}
-	return nil
+// requirement is the version of Cluster API that a repository uses.
+type requirement struct {
+	version  string
+	pinnedBy map[string]string // the first go.mod that requires each of its modules
 }
 
-func clusterAPICRDDirs(version string) []string {
+// clusterAPIRequirement is nil if no go.mod requires Cluster API, or if its CRDs are the repository's own.
+func (r *repository) clusterAPIRequirement() *requirement {
+	found := &requirement{pinnedBy: map[string]string{}}
+	for _, name := range []string{"go.mod", "test/go.mod", "test/e2e/go.mod", "hack/tools/go.mod", "tools/go.mod"} {
+		text := []byte(r.readText(name))
+		if modfile.ModulePath(text) == clusterAPI {
+			return nil
+		}
+		file, err := modfile.Parse(name, text, nil)
+		if err != nil { // it may have a directive that is newer than this program
+			file, err = modfile.ParseLax(name, text, nil)
+		}
+		if err == nil {
+			found.add(name, file)
+		}
+	}
+	if found.version == "" {
+		return nil
+	}
+	return found
+}
+
+func (q *requirement) add(name string, file *modfile.File) {
+	isFirst := q.version == ""
+	for _, required := range file.Require {
+		module, version := required.Mod.Path, required.Mod.Version
+		for _, replaced := range file.Replace {
+			if replaced.Old.Path == module {
+				version = cmp.Or(replaced.New.Version, version)
+			}
+		}
+		if module == clusterAPI+"/test" || isFirst && module == clusterAPI {
+			q.pinnedBy[module] = cmp.Or(q.pinnedBy[module], name)
+		}
+		// The module of the Go types has no CRDs, but tells the version.
+		if isFirst && (module == clusterAPI || module == clusterAPI+"/api" && q.version == "") {
+			q.version = version
+		}
+	}
+}
+
+func (q *requirement) coreSchemas() (items []string) {
 	const movedIn = "v1.14" // the release that moved the core CRDs
+	if q == nil {
+		return nil
+	}
 	core := "config/crd/bases"
-	if found := minorVersion.FindString(version); compareVersions(strings.TrimSuffix(found, "."), movedIn) >= 0 {
+	if semver.Compare(semver.MajorMinor(q.version), movedIn) >= 0 {
 		core = "core/" + core
 	}
-	return []string{core, "bootstrap/kubeadm/config/crd/bases", "controlplane/kubeadm/config/crd/bases"}
+	for _, dir := range []string{core, "bootstrap/kubeadm/config/crd/bases", "controlplane/kubeadm/config/crd/bases"} {
+		items = append(items, q.schema(clusterAPI, dir))
+	}
+	return items
+}
+
+func (q *requirement) schema(module, dir string) string {
+	pinnedBy := q.pinnedBy[module]
+	if pinnedBy == "" {
+		module += "@" + q.version
+	}
+	item := configedit.Entry{configedit.Text("module", module), configedit.Text("path", dir)}
+	if pinnedBy != "" && pinnedBy != "go.mod" {
+		item = append(item, configedit.Text("modfile", pinnedBy))
+	}
+	return item.String()
 }

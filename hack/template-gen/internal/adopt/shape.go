@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 )
 
 // This file decides which glob a maintainer would rather write.
@@ -28,20 +28,31 @@ func isTwoGroups(dirs []string) bool {
 // excludes returns patterns that match the excluded directories, and none of the included.
 // One pattern stands for the names that start with the same word, if there are enough of them.
 func excludes(included, excluded []string, fewestForPrefix int) (patterns []string) {
-	named := func(dirs []string, pattern string) int {
-		return len(dirs) - len(slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return tree.Match(pattern, path.Base(dir)) }))
-	}
-	for _, dir := range excluded {
-		name := literally([]string{path.Base(dir)})[0]
-		word, _, hasMore := strings.Cut(name, "-")
-		switch prefix := word + "-*"; {
-		case hasMore && named(excluded, prefix) >= fewestForPrefix && named(included, prefix) == 0:
-			name = prefix
-		case named(included, name) > 0:
-			name = literally([]string{dir})[0]
+	type counts struct{ names, prefixes map[string]int }
+	count := func(dirs []string) counts {
+		c := counts{map[string]int{}, map[string]int{}}
+		for _, dir := range dirs {
+			c.names[path.Base(dir)]++
+			if word, _, hasMore := strings.Cut(path.Base(dir), "-"); hasMore {
+				c.prefixes[word]++
+			}
 		}
-		if !slices.Contains(patterns, name) {
-			patterns = append(patterns, name)
+		return c
+	}
+	in, out := count(included), count(excluded)
+	seen := map[string]bool{}
+	for _, dir := range excluded {
+		name := path.Base(dir)
+		word, _, hasMore := strings.Cut(name, "-")
+		pattern := configedit.Literal(name)
+		switch {
+		case hasMore && out.prefixes[word] >= fewestForPrefix && in.prefixes[word] == 0:
+			pattern = configedit.Literal(word) + "-*"
+		case in.names[name] > 0:
+			pattern = configedit.Literal(dir)
+		}
+		if !seen[pattern] {
+			seen[pattern], patterns = true, append(patterns, pattern)
 		}
 	}
 	return patterns
@@ -53,8 +64,8 @@ func compareEntries(a, b *entry) int {
 	length := func(e *entry) int { return keysOfAnEntry + len(e.exclude)*(1+oneIf(isWide(e.from))) }
 	simplicity := func(e *entry) []int {
 		return []int{
-			len(e.pairs), -oneIf(isWide(e.from)), -int(e.order), oneIf(e.defaultFlavor == unsetFlavor),
-			oneIf(strings.Contains(path.Base(e.to), "{")), -strings.Count(e.to, "{"),
+			len(e.pairs), -oneIf(strings.Contains(e.to, "{path}")), -oneIf(isWide(e.from)), -int(e.order), oneIf(e.defaultFlavor == unsetFlavor),
+			oneIf(strings.Contains(path.Base(e.to), "{")), -strings.Count(e.to, "{"), -strings.Count(e.from, "*") * oneIf(strings.Contains(e.to, "{path}")),
 		}
 	}
 	return cmp.Or(cmp.Compare(len(a.pairs)*length(b), len(b.pairs)*length(a)), slices.Compare(simplicity(a), simplicity(b)))

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
@@ -17,16 +19,19 @@ import (
 
 // repository is what there is to adopt.
 type repository struct {
-	tree        *tree.Tree
-	overlays    []*overlay
-	byDir       map[string]*overlay
-	files       []string          // the YAML files that could be outputs
-	text        map[string]string // their content, with LF and without a BOM
-	read        map[string]bool   // by some overlay
-	ignored     map[string]bool   // by git
-	makefiles   []string
-	scripts     []string
-	sourcePaths []string // the templates that e2e configs name
+	tree         *tree.Tree
+	overlays     []*overlay
+	byDir        map[string]*overlay
+	files        []string          // the YAML files that could be outputs
+	text         map[string]string // their content, with LF and without a BOM
+	read         map[string]bool   // by some overlay
+	ignored      map[string]bool   // by git
+	makefileDirs []string
+	unfilled     []string // the files from which a script makes a kustomization
+	scripts      []string
+	sourcePaths  []string // the templates that e2e configs name
+
+	commands *shell.Project // follows the repository's rules
 
 	isIgnoredWhole bool // the project lies in a directory that an outer repository ignores
 
@@ -41,10 +46,12 @@ func survey(ctx context.Context, files *tree.Tree) *repository {
 		tree: files, byDir: map[string]*overlay{}, text: map[string]string{}, read: map[string]bool{}, ignored: map[string]bool{},
 		globs: map[string][]string{}, objects: map[string][]manifest.Fingerprint{}, builtForm: map[string]bool{},
 	}
+	r.commands = &shell.Project{Files: files, Original: r.original, Build: r.buildForRules}
 	dirs := r.walk(".")
 	// git has no rule of its own for this name, so it is ignored only if everything is.
 	const probe = "template-gen-probe"
-	if r.askGit(ctx, slices.Concat(dirs, r.files, r.makefiles, []string{probe})); r.ignored[probe] {
+	r.askGit(ctx, slices.Concat(dirs, r.files, r.makefileDirs, []string{probe}))
+	if r.ignored[probe] {
 		r.ignored, r.isIgnoredWhole = map[string]bool{}, true
 	}
 	for _, dir := range dirs {
@@ -53,7 +60,8 @@ func survey(ctx context.Context, files *tree.Tree) *repository {
 			r.overlays = append(r.overlays, r.byDir[dir])
 		}
 	}
-	r.makefiles = slices.DeleteFunc(r.makefiles, func(name string) bool { return r.ignored[name] })
+	r.makefileDirs = slices.DeleteFunc(r.makefileDirs, func(dir string) bool { return r.ignored[dir] })
+	r.unfilled = slices.DeleteFunc(r.unfilled, func(name string) bool { return r.byDir[path.Dir(name)] != nil })
 	r.readTestConfigs()
 	r.askGit(ctx, r.sourcePaths)
 	return r
@@ -95,8 +103,11 @@ func isCheckout(gitDir string) bool {
 }
 
 func (r *repository) noteFile(name string) {
-	if base := path.Base(name); base == "Makefile" || base == "GNUmakefile" {
-		r.makefiles = append(r.makefiles, name)
+	if slices.Contains(makefile.Names, path.Base(name)) && name == r.makefileIn(path.Dir(name)) {
+		r.makefileDirs = append(r.makefileDirs, path.Dir(name))
+	}
+	if unfilledName.MatchString(path.Base(name)) {
+		r.unfilled = append(r.unfilled, name)
 	}
 	if ending := path.Ext(name); ending == ".sh" || ending == ".bash" {
 		r.scripts = append(r.scripts, name)
@@ -125,6 +136,13 @@ func (r *repository) matching(from string) []string {
 
 // askGit notes which of the names git ignores. Without git there are none.
 func (r *repository) askGit(ctx context.Context, names []string) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, isKnown := r.ignored[name]
+		return isKnown
+	})
+	for _, name := range names {
+		r.ignored[name] = false
+	}
 	if len(names) == 0 || r.isIgnoredWhole {
 		return
 	}

@@ -1,183 +1,189 @@
 package adopt
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 )
 
-// addition is what init writes into a config.
-type addition struct {
-	entries     []*entry
-	suggestions []suggestion
-	schemas     []string // the lines of the top-level keys
-	release     []string
-}
+// This file spells a draft as the keys of a config.
 
-func (a *addition) sections() (keys []string) {
-	if len(a.schemas) > 0 {
+func (d *draft) sections() (keys []string) {
+	if len(d.schemas) > 0 {
 		keys = append(keys, "schemas")
 	}
-	if len(a.release) > 0 {
+	if len(d.release.providers) > 0 {
 		keys = append(keys, "release")
 	}
 	return keys
 }
 
-const longestLine = 120
-
-// newConfig writes a whole config. What all entries have in common goes into defaults.
-func newConfig(added *addition) []byte {
+func (d *draft) newConfig() []byte {
 	lines := []string{fmt.Sprintf("version: %d", config.Version)}
-	building := slices.DeleteFunc(slices.Clone(added.entries), func(e *entry) bool { return len(e.pairs) == 0 })
-	var shared []key
-	if len(building) > 1 {
-		first := max(0, slices.IndexFunc(building, (*entry).usesKustomize))
-		shared = slices.DeleteFunc(building[first].options(), func(option key) bool {
-			return option.name == "values" || slices.ContainsFunc(building, func(e *entry) bool { return !e.mayInherit(option) })
-		})
-	}
-	for i, option := range shared {
-		if i == 0 {
-			lines = append(lines, "defaults:")
+	section := func(name string, body []string) {
+		if len(body) > 0 {
+			lines = slices.Concat(lines, []string{name + ":"}, configedit.Indented(body))
 		}
-		lines = append(lines, indented("  ", option.lines())...)
 	}
-	own := func(keys []key) []key { return slices.DeleteFunc(keys, func(k key) bool { return hasKey(shared, k) }) }
-	lines = slices.Concat(lines, []string{"targets:"}, indented("  ", added.targetLines(own)), added.schemas, added.release)
+	shared := d.sharedOptions()
+	var defaults, targets, schemas []string
+	for _, option := range shared {
+		defaults = append(defaults, option.Lines()...)
+	}
+	for _, e := range d.entries {
+		own := slices.DeleteFunc(e.options(), func(option configedit.Key) bool { return hasKey(shared, option) })
+		targets = append(targets, append(e.keys(), own...).Lines()...)
+	}
+	for _, item := range d.schemas {
+		schemas = append(schemas, "- "+item)
+	}
+	section("defaults", defaults)
+	section("targets", append(targets, d.comments()...))
+	section("schemas", schemas)
+	section("release", d.release.lines())
 	return []byte(strings.Join(lines, "\n") + "\n")
 }
 
-func (e *entry) usesKustomize() bool { return len(e.pairs[0].dirs) > 0 }
-
-// mayInherit reports whether an entry has an option, or is not affected by it.
-func (e *entry) mayInherit(option key) bool {
-	return hasKey(e.options(), option) || !e.usesKustomize() && (option.name == "loadRestrictor" || option.name == "order")
+// sharedOptions are the keys of defaults: what all entries have in common, and what the
+// release's components need, since they are built with the defaults.
+func (d *draft) sharedOptions() []configedit.Key {
+	shared := permissions(d.release.needs)
+	building := slices.DeleteFunc(slices.Clone(d.entries), (*entry).isKeepOnly)
+	if len(building) < 2 {
+		return shared
+	}
+	first := max(0, slices.IndexFunc(building, (*entry).usesKustomize))
+	for _, option := range building[first].options() {
+		isOwn := option.Name == "values" || option.Name == "order" && len(d.release.providers) > 0
+		if !isOwn && !hasKey(shared, option) && !slices.ContainsFunc(building, func(e *entry) bool { return !e.mayInherit(option) }) {
+			shared = append(shared, option)
+		}
+	}
+	return shared
 }
 
-func hasKey(keys []key, wanted key) bool {
-	return slices.ContainsFunc(keys, func(k key) bool { return k.String() == wanted.String() })
-}
-
-func indented(indent string, lines []string) []string {
-	shifted := make([]string, len(lines))
-	for i, line := range lines {
-		shifted[i] = indent + line
+// comments are the entries that init leaves to the user.
+func (d *draft) comments() (lines []string) {
+	add := func(remark string, keys ...configedit.Key) {
+		lines = append(lines, "# - "+configedit.Entry(keys).String()+" # "+remark)
 	}
-	return shifted
-}
-
-// targetLines writes the items of targets as a person would: a short entry for one file on
-// one line, and the others as blocks. adapt fits an entry's keys to the config's defaults.
-func (a *addition) targetLines(adapt func([]key) []key) (lines []string) {
-	for _, e := range a.entries {
-		keys := e.keys()
-		if len(e.pairs) > 0 {
-			keys = adapt(append(keys, e.options()...))
+	for _, o := range d.unknown {
+		keys := append([]configedit.Key{configedit.Text("from", o.dir)}, permissions(o.needs)...)
+		switch {
+		case slices.ContainsFunc(d.entries, func(e *entry) bool { return slices.Contains(e.outputless, o.dir) }):
+		case o.needsOutside():
+			add("needs the network or helm", keys...)
+		default:
+			add("does not build", keys...)
 		}
-		if line := flowItem(keys); e.from == "" && len(line) <= longestLine {
-			lines = append(lines, line)
-			continue
-		}
-		first := len(lines)
-		for _, k := range keys {
-			lines = append(lines, indented("  ", k.lines())...)
-		}
-		lines[first] = "-" + lines[first][1:]
 	}
-	if len(a.suggestions) > 0 {
-		lines = append(lines, "# init found no output for these overlays. To generate one, uncomment its line and check the path:")
-	}
-	for _, s := range a.suggestions {
-		line := "# " + flowItem(adapt(append([]key{scalarKey("from", s.from), scalarKey("to", s.to)}, permissions(s.needs)...)))
-		if s.remark != "" {
-			line += " # " + s.remark
-		}
-		lines = append(lines, line)
+	for _, p := range d.copies {
+		needs := source.Options{Unrestricted: p.unrestricted}
+		add("a copy", append([]configedit.Key{configedit.Text("from", p.dirs[0]), configedit.Text("to", p.output)}, permissions(needs)...)...)
 	}
 	return lines
 }
 
-func flowItem(keys []key) string {
-	items := make([]string, len(keys))
-	for i, k := range keys {
-		items[i] = k.String()
+func (e *entry) isKeepOnly() bool { return len(e.pairs)+len(e.outputless) == 0 }
+
+func (e *entry) usesKustomize() bool { return len(e.outputless) > 0 || len(e.pairs[0].dirs) > 0 }
+
+// mayInherit reports whether an entry has an option, or is not harmed by it.
+func (e *entry) mayInherit(option configedit.Key) bool {
+	switch {
+	case hasKey(e.options(), option):
+		return true
+	case len(e.outputless) > 0:
+		return slices.Contains([]string{"loadRestrictor", "order", "quotes", "header"}, option.Name)
 	}
-	return "- {" + strings.Join(items, ", ") + "}"
+	return !e.usesKustomize() && (option.Name == "loadRestrictor" || option.Name == "order")
+}
+
+func hasKey(keys []configedit.Key, wanted configedit.Key) bool {
+	return slices.ContainsFunc(keys, func(k configedit.Key) bool { return k.String() == wanted.String() })
 }
 
 // keys are the keys that say which files an entry is about.
-func (e *entry) keys() []key {
-	keys := []key{scalarKey("group", groupOf(e.to))}
-	if len(e.pairs) == 0 {
-		return append(keys, listKey("keep", e.keep))
-	}
-	if e.profile != "" {
-		keys = append(keys, scalarKey("profile", e.profile))
-	}
-	switch first := e.pairs[0]; {
-	case e.from != "":
-		keys = append(keys, scalarKey("from", e.from))
-	case len(first.dirs) == 1:
-		keys = append(keys, scalarKey("from", first.dirs[0]))
-	case len(first.dirs) > 1:
-		keys = append(keys, listKey("concat", first.dirs))
-	case first.file != "":
-		keys = append(keys, scalarKey("file", first.file))
-	default:
-		keys = append(keys, listKey("run", first.run))
-	}
-	if e.pairs[0].runFile != "" {
-		var files []string
-		for _, p := range e.pairs {
-			files = append(files, p.runFile)
+func (e *entry) keys() (keys configedit.Entry) {
+	add := func(applies bool, key configedit.Key) {
+		if applies {
+			keys = append(keys, key)
 		}
-		keys = append(keys, listKey("outputs", files))
 	}
-	if len(e.exclude) > 0 {
-		keys = append(keys, listKey("exclude", e.exclude))
+	add(e.to != "", configedit.Text("group", cmp.Or(e.group, groupOf(e.to))))
+	add(e.profile != "", configedit.Text("profile", e.profile))
+	if e.isKeepOnly() {
+		return append(keys, configedit.List("keep", e.keep))
 	}
-	if e.defaultFlavor != unsetFlavor {
-		keys = append(keys, scalarKey("defaultFlavor", e.defaultFlavor))
+	keys = append(keys, e.sourceKeys()...)
+	add(len(e.exclude) > 0, configedit.List("exclude", e.exclude))
+	add(e.defaultFlavor != unsetFlavor, configedit.Text("defaultFlavor", e.defaultFlavor))
+	add(e.to != "", configedit.Text("to", e.to))
+	var keep []string
+	for _, name := range e.keep {
+		keep = append(keep, configedit.Literal(name))
 	}
-	if keys = append(keys, scalarKey("to", e.to)); len(e.keep) > 0 {
-		keys = append(keys, listKey("keep", literally(e.keep)))
-	}
+	add(len(keep) > 0, configedit.List("keep", keep))
 	return keys
 }
 
+func (e *entry) sourceKeys() []configedit.Key {
+	if e.from != "" && e.tail == nil {
+		return []configedit.Key{configedit.Text("from", e.from)}
+	}
+	switch first := e.pairs[0]; {
+	case e.tail != nil:
+		return []configedit.Key{configedit.List("concat", append([]string{e.from}, e.tail...))}
+	case len(first.sources()) > 1:
+		return []configedit.Key{configedit.List("concat", first.sources())}
+	case len(first.dirs) == 1:
+		return []configedit.Key{configedit.Text("from", first.dirs[0])}
+	case first.file != "":
+		return []configedit.Key{configedit.Text("file", first.file)}
+	case first.runFile == "":
+		return []configedit.Key{configedit.List("run", first.run)}
+	}
+	var files []string
+	for _, p := range e.pairs {
+		files = append(files, p.runFile)
+	}
+	return []configedit.Key{configedit.List("run", e.pairs[0].run), configedit.List("outputs", files)}
+}
+
 // options are the keys that entries may share through defaults.
-func (e *entry) options() []key {
-	unrestricted := slices.ContainsFunc(e.pairs, func(p *pair) bool { return p.unrestricted })
+func (e *entry) options() []configedit.Key {
+	unrestricted := e.unrestricted || slices.ContainsFunc(e.pairs, func(p *pair) bool { return p.unrestricted })
 	options := permissions(source.Options{Unrestricted: unrestricted, Remote: e.remote, Helm: e.helm})
-	add := func(applies bool, option key) {
+	add := func(applies bool, option configedit.Key) {
 		if applies {
 			options = append(options, option)
 		}
 	}
-	add(e.order == asWritten, scalarKey("order", "source"))
-	add(e.ignored, key{name: "committed", value: "false"})
-	add(e.header != "", key{name: "header", value: strconv.Quote(e.header)})
-	add(len(e.replace) > 0, mapKey("replace", e.replace))
-	add(e.envsubst, scalarKey("processor", "envsubst"))
-	add(len(e.values) > 0, mapKey("values", e.values))
+	add(e.order == asWritten, configedit.Text("order", "source"))
+	add(e.keepsQuotes, configedit.Text("quotes", "keep"))
+	add(e.ignored, configedit.Bool("committed", false))
+	add(e.header != "", configedit.Text("header", e.header))
+	add(len(e.replace) > 0, configedit.Map("replace", e.replace))
+	add(e.envsubst, configedit.Text("processor", "envsubst"))
+	add(len(e.values) > 0, configedit.Map("values", e.values))
 	return options
 }
 
-func permissions(needs source.Options) (keys []key) {
+func permissions(needs source.Options) (keys []configedit.Key) {
 	if needs.Unrestricted {
-		keys = append(keys, scalarKey("loadRestrictor", "none"))
+		keys = append(keys, configedit.Text("loadRestrictor", "none"))
 	}
 	if needs.Remote {
-		keys = append(keys, key{name: "remote", value: "true"})
+		keys = append(keys, configedit.Bool("remote", true))
 	}
 	if needs.Helm {
-		keys = append(keys, key{name: "helm", value: "true"})
+		keys = append(keys, configedit.Bool("helm", true))
 	}
 	return keys
 }
@@ -192,8 +198,8 @@ func groupOf(to string) string {
 		return "e2e"
 	case len(dirs) == 0:
 		return "templates"
-	case dirs[0] == "test": // so that test/x/templates is not released with templates
-		return "test"
+	case dirs[0] == "test" || isExample(to): // so that test/x/templates is not released with templates
+		return dirs[0]
 	}
 	return dirs[len(dirs)-1]
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -17,13 +18,14 @@ func initCommand() *command {
 		name:    "init",
 		summary: "Write template-gen.yaml for the repository in the working directory",
 		details: "It builds each kustomization and finds its output: among the YAML files on disk, in the Makefile, in\n" +
-			"Cluster API's e2e configs, or in the commands given with --rules. It runs nothing from the repository.\n" +
+			"Cluster API's e2e configs, or in the commands given with --rules. It takes the release section from the\n" +
+			"Makefile's release rule. It runs nothing from the repository.\n" +
 			"In an empty project, it writes a base and one flavor. With --rules, --profile NAME puts the new entries\n" +
 			"into that profile.",
 		examples: []string{"template-gen init", "make -nB templates | template-gen init --rules -", "template-gen init --update"},
 		flags: []cli.Flag{
 			&cli.StringFlag{Name: "rules", Usage: "take outputs and flags from the shell commands in `FILE`, or - for stdin, without running them"},
-			boolFlag("update", "add what is new to the existing config, and keep all of its lines"),
+			boolFlag("update", "add what is new to the existing config, and keep its other lines and its comments"),
 		},
 		formats: allFormats,
 		builds:  true,
@@ -53,7 +55,7 @@ func initProject(c *call) error {
 		if err != nil {
 			return err
 		}
-		request.Rules = &adopt.Rules{Dir: c.name("."), Text: string(text)}
+		request.Rules = &shell.Script{Dir: c.name("."), Text: string(text)}
 		if typed != "-" {
 			request.Rules.Name = c.name(typed)
 		}

@@ -25,7 +25,7 @@ func (p *Printer) Adoption(done *adopt.Adoption, version string) {
 	}
 	p.fileList("wrote", done.Written)
 	p.fileList("kept as hand-written:", done.Kept)
-	p.fileList("output unknown:", done.Suggestions)
+	p.unknownOutputs(done.Unknown)
 	p.fileList("source unknown:", done.Unsourced)
 	p.fileList("not checked, because it needs the network or a program:", done.Unchecked)
 	p.fileList("same objects, formatted differently:", done.Reformatted)
@@ -40,7 +40,30 @@ func (p *Printer) Adoption(done *adopt.Adoption, version string) {
 		p.Line("%s", line)
 	}
 	if !done.Updated {
-		p.pasteLines(version)
+		p.pasteLines(done, version)
+	}
+}
+
+// isWorthALine is false for an overlay that is likely to be only built and applied.
+func isWorthALine(overlay adopt.UnknownOutput) bool {
+	return overlay.IsTemplate || overlay.Reason != ""
+}
+
+func (p *Printer) unknownOutputs(all []adopt.UnknownOutput) {
+	const mostLines = 10
+	listed := slices.DeleteFunc(slices.Clone(all), func(overlay adopt.UnknownOutput) bool { return !isWorthALine(overlay) })
+	for _, overlay := range listed[:min(len(listed), mostLines)] {
+		p.fileList("output unknown:", []string{overlay.Dir})
+		switch {
+		case overlay.Reason == "":
+		case p.Format == Markdown:
+			p.Line("  - %s", markdownCode(overlay.Reason))
+		default:
+			p.Line("  note: %s", overlay.Reason)
+		}
+	}
+	if len(listed) > mostLines {
+		p.Line("output unknown: %d more; --format json lists them all", len(listed)-mostLines)
 	}
 }
 
@@ -66,20 +89,24 @@ func adoptionSummary(done *adopt.Adoption) (lines []string) {
 	stale, absent := len(done.Stale)-len(done.Missing), len(done.Missing)+len(done.Inferred)
 	add(done.Updated && len(done.Written) == 0, "nothing to add")
 	add(len(done.Outputs) > 0, "%s in %d %s", count(len(done.Outputs), "template"), done.Entries, verb(done.Entries, "entry", "entries"))
+	add(len(done.Outputless) > 0, "%s without an output, which verify builds and lint checks", count(len(done.Outputless), "overlay"))
 	add(len(done.Sections) > 0, "added %s to the config", strings.Join(done.Sections, " and "))
 	add(stale > 0, "%s %s from the build; run `template-gen verify` to see how", count(stale, "template"), verb(stale, "differs", "differ"))
 	add(absent > 0, "%s %s not exist yet; run `template-gen generate`", count(absent, "template"), verb(absent, "does", "do"))
 	add(len(done.Values) > 0, "these values are empty in the config; pass them with --set or --values: %s", strings.Join(done.Values, ", "))
-	add(!done.Updated && done.Entries == 0 && len(done.Suggestions) == 0,
-		"no template is built from an overlay; `template-gen split --out kustomize FILE…` turns hand-written ones into overlays")
-	if len(done.Suggestions)+len(done.Unsourced) > 0 {
+	add(!done.Updated && isHandWritten(done), "every template is hand-written; `template-gen lint` checks them, "+
+		"and `template-gen split --adopt` turns them into overlays")
+	hasUnknownTemplate := slices.ContainsFunc(done.Unknown, func(overlay adopt.UnknownOutput) bool { return overlay.IsTemplate })
+	if hasUnknownTemplate && !isHandWritten(done) || len(done.Unsourced) > 0 {
 		lines = append(lines, "to add the unknown outputs and sources, do one of these:",
 			"- run `make -nB TARGET | template-gen init --update --rules -`",
 			"- generate the files with your old rules, then run `template-gen init --update`",
-			"- uncomment the entries in the config, and check their paths")
+			"- add `to:` to their entries in the config")
 	}
 	return lines
 }
+
+func isHandWritten(done *adopt.Adoption) bool { return done.Entries == 0 && len(done.Kept) > 0 }
 
 func (p *Printer) adoptionJSON(done *adopt.Adoption) {
 	type skippedLine struct {
@@ -98,19 +125,21 @@ func (p *Printer) adoptionJSON(done *adopt.Adoption) {
 		Values      []string      `json:"values"`
 		Kept        []string      `json:"kept"`
 		Suggestions []string      `json:"suggestions"`
+		Outputless  []string      `json:"outputless"`
 		Unsourced   []string      `json:"unsourced"`
 		Unexpressed []skippedLine `json:"unexpressed"`
 		Warnings    []jsonFinding `json:"warnings"`
 	}{
 		version1, p.paths(done.Written), p.paths(done.Outputs), p.paths(done.Stale), p.paths(done.Reformatted), p.paths(done.Inferred),
-		p.paths(done.Unchecked), append([]string{}, done.Values...), p.paths(done.Kept), p.paths(done.Suggestions), p.paths(done.Unsourced),
+		p.paths(done.Unchecked), append([]string{}, done.Values...), p.paths(done.Kept),
+		p.paths(mapped(done.Unknown, func(overlay adopt.UnknownOutput) string { return overlay.Dir })), p.paths(done.Outputless), p.paths(done.Unsourced),
 		mapped(done.Skipped, func(line shell.Skipped) skippedLine { return skippedLine(line) }), p.jsonFindings(done.Warnings),
 	})
 }
 
 // pasteLines prints the recipe of docs/installation.md. A development build has no
 // version to install, so its lines take the tool from PATH.
-func (p *Printer) pasteLines(version string) {
+func (p *Printer) pasteLines(done *adopt.Adoption, version string) {
 	lines, prerequisite := []string{"TEMPLATE_GEN ?= template-gen"}, ""
 	if regexp.MustCompile(`^v\d+\.\d+\.\d+$`).MatchString(version) {
 		p.paste("To pin this version, run once:", "sh", []string{
@@ -124,11 +153,40 @@ func (p *Printer) pasteLines(version string) {
 			"\tGOWORK=off GOTOOLCHAIN=auto GOOS= GOARCH= go -C hack/template-gen build -mod=readonly -o ../../$@ tool",
 		}, " $(filter bin/template-gen,$(TEMPLATE_GEN))"
 	}
-	p.paste("For the Makefile:", "make", append(lines,
-		".PHONY: generate-templates verify-templates",
-		"generate-templates:"+prerequisite, "\t$(TEMPLATE_GEN) generate",
-		"verify-templates:"+prerequisite, "\t$(TEMPLATE_GEN) verify"))
-	p.paste("For the steps of a GitHub workflow, after checkout and setup-go:", "yaml", []string{"- name: template-gen verify", "  run: make verify-templates"})
+	var names, recipes, steps []string
+	for _, rule := range makeRules(done) {
+		names = append(names, rule.name)
+		recipes = append(recipes, rule.name+":"+prerequisite, "\t$(TEMPLATE_GEN) "+rule.command)
+		if rule.isCheck {
+			steps = append(steps, "- name: template-gen "+rule.command, "  run: make "+rule.name)
+		}
+	}
+	p.paste("For the Makefile:", "make", slices.Concat(lines, []string{".PHONY: " + strings.Join(names, " ")}, recipes))
+	p.paste("For the steps of a GitHub workflow, after checkout and setup-go:", "yaml", steps)
+}
+
+type makeRule struct {
+	name, command string
+	isCheck       bool // it belongs in CI
+}
+
+// makeRules leaves out the commands that would have nothing to do.
+func makeRules(done *adopt.Adoption) (rules []makeRule) {
+	if done.Entries > 0 {
+		rules = append(rules, makeRule{"generate-templates", "generate", false})
+	}
+	if !isHandWritten(done) {
+		rules = append(rules, makeRule{"verify-templates", "verify", true})
+	}
+	rules = append(rules, makeRule{"lint-templates", "lint", true})
+	if slices.Contains(done.Sections, "release") {
+		command := "release --strict"
+		for _, name := range done.ReleaseValues {
+			command += " --set " + name + "=$(" + strings.ToUpper(name) + ")"
+		}
+		rules = append(rules, makeRule{"release-provider", command + " $(RELEASE_TAG)", false})
+	}
+	return rules
 }
 
 func (p *Printer) paste(title, language string, lines []string) {

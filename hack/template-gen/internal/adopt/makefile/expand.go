@@ -3,27 +3,30 @@ package makefile
 import (
 	"maps"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 )
 
 // The limits stop variables that refer to themselves, or double at each step.
 const (
-	maxDepth       = 50
-	maxSteps       = 500_000
-	stepsPerRecipe = 2000
-	maxLength      = 1 << 20
+	maxDepth     = 50
+	maxSteps     = 500_000
+	bytesPerStep = 100
+	maxLength    = 1 << 20
 )
 
-type variable struct {
-	text     string
-	expanded bool
+// step counts work on a text of some size, and reports whether it may be done.
+func (m *Makefile) step(size int) bool {
+	m.steps += 1 + size/bytesPerStep
+	return m.steps <= maxSteps
 }
 
 // scope is the surroundings of one expansion.
 type scope struct {
-	locals    map[string]string // $@, the arguments of call, the variable of foreach, and what a nested make is given
-	markUnset bool              // in a path, an empty variable would leave the path of another file
-	depth     int
-	callers   []*rule // the recipes that led here, through $(MAKE)
+	specific table             // the variables of the target, and of those that depend on it
+	locals   map[string]string // $@, the arguments of call, and the variable of foreach
+	depth    int
+	unsure   bool // make may never get here
 }
 
 func (s scope) with(more map[string]string) scope {
@@ -34,107 +37,116 @@ func (s scope) with(more map[string]string) scope {
 	return s
 }
 
-func (p *parser) assign(a assignment) {
-	name, operator, text := a.name, a.operator, a.text
-	old, isSet := p.variables[name]
-	switch {
-	case operator == "?=" && isSet:
-	case operator == "!=":
-		p.variables[name] = variable{text: "$(shell " + text + ")"}
-	case operator == "+=" && old.expanded:
-		p.variables[name] = variable{old.text + " " + p.expand(text, scope{markUnset: true}), true}
-	case operator == "+=":
-		p.variables[name] = variable{text: strings.TrimSpace(old.text + " " + text)}
-	case strings.HasPrefix(operator, ":"):
-		p.variables[name] = variable{p.expand(text, scope{markUnset: true}), true}
-	default:
-		p.variables[name] = variable{text: text}
-	}
+// expand passes on whether the line that is being read may not count, for what $(eval …) sets.
+func (p *parser) expand(text string, in scope) string {
+	in.unsure = p.isUnsure()
+	return p.Makefile.expand(text, in)
 }
 
-func (p *parser) expand(text string, in scope) string {
-	if in.depth++; in.depth > maxDepth {
-		return p.Unset("recursion")
-	}
+func (m *Makefile) expand(text string, in scope) string {
+	in.depth++
 	var expanded strings.Builder
 	for {
 		before, after, _ := strings.Cut(text, "$")
-		if expanded.WriteString(before); after == "" {
+		expanded.WriteString(before)
+		if after == "" {
 			return expanded.String()
 		}
-		if p.steps++; p.steps > maxSteps || expanded.Len() > maxLength {
-			return p.Unset("recursion")
+		if in.depth > maxDepth {
+			return unknown.Value
 		}
+		var part string
 		switch end := closing(after); {
 		case after[0] == '$':
-			expanded.WriteByte('$')
-			text = after[1:]
+			part, text = "$", after[1:]
+		case !m.step(end):
+			return unknown.Value
 		case end > 0:
-			expanded.WriteString(p.reference(after[1:end], in))
-			text = after[end+1:]
+			part, text = m.reference(joined(after[1:end]), in), after[end+1:]
+		case after[0] == '(' || after[0] == '{': // it is never closed
+			return unknown.Value
 		default:
-			expanded.WriteString(p.value(after[:1], in))
-			text = after[1:]
+			part, text = m.value(after[:1], in), after[1:]
 		}
+		if !m.step(len(part)) || expanded.Len()+len(part) > maxLength {
+			return unknown.Value
+		}
+		expanded.WriteString(part)
 	}
+}
+
+// reference expands what stands between $( and ).
+func (m *Makefile) reference(text string, in scope) string {
+	if end := strings.IndexAny(text, " \t\n"); end > 0 && !strings.ContainsAny(text[:end], "$:") {
+		return m.function(text[:end], strings.TrimLeft(text[end:], " \t\n"), in)
+	}
+	name, substitution, _ := strings.Cut(m.expand(text, in), ":")
+	value := m.value(unknown.WithoutUnset(name), in)
+	from, to, substitutes := strings.Cut(substitution, "=")
+	if !substitutes {
+		return value
+	}
+	if !strings.Contains(from, "%") {
+		from, to = "%"+from, "%"+to
+	}
+	return m.textFunction("patsubst", []string{from, to, value})
 }
 
 // closing finds the bracket that closes the one at the start of a text, or returns 0.
 func closing(text string) int {
-	closer, depth := map[byte]byte{'(': ')', '{': '}'}[text[0]], 0
-	for i := 0; closer != 0 && i < len(text); i++ {
+	if text == "" || text[0] != '(' && text[0] != '{' {
+		return 0
+	}
+	closer, depth := byte(')'), 0
+	if text[0] == '{' {
+		closer = '}'
+	}
+	for i := range len(text) {
 		switch text[i] {
 		case text[0]:
 			depth++
 		case closer:
-			if depth--; depth == 0 {
-				return i
-			}
+			depth--
+		}
+		if depth == 0 {
+			return i
 		}
 	}
 	return 0
 }
 
-// splitOutside splits a text at each separator that is not within brackets.
-func splitOutside(text string, separator byte) (parts []string) {
-	start := 0
+// indexOutside finds the first of some characters that is not within a reference, or returns -1.
+func indexOutside(text, chars string) int {
 	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case separator:
-			parts, start = append(parts, text[start:i]), i+1
-		case '(', '{':
-			i += closing(text[i:])
+		if strings.IndexByte(chars, text[i]) >= 0 {
+			return i
+		}
+		// Between a function's arguments, every pair of parentheses counts.
+		isReference := i > 0 && text[i-1] == '$' && (text[i] == '(' || text[i] == '{')
+		if isReference || chars == "," && text[i] == '(' {
+			end := closing(text[i:])
+			if end == 0 {
+				return -1
+			}
+			i += end
 		}
 	}
-	return append(parts, text[start:])
+	return -1
 }
 
-func (p *parser) value(name string, in scope) string {
-	if local, isLocal := in.locals[name]; isLocal {
-		return local
+func cutOutside(text string, separator byte) (before, after string, found bool) {
+	if i := indexOutside(text, string(separator)); i >= 0 {
+		return text[:i], text[i+1:], true
 	}
-	switch v, isSet := p.variables[name]; {
-	case !isSet && in.markUnset:
-		return p.Unset(name)
-	case v.expanded:
-		return v.text
-	default:
-		return p.expand(v.text, in)
-	}
+	return text, "", false
 }
 
-// reference expands what stands between $( and ).
-func (p *parser) reference(text string, in scope) string {
-	if end := strings.IndexAny(text, " \t\n"); end > 0 && !strings.ContainsAny(text[:end], "$:") {
-		return p.function(text[:end], strings.TrimLeft(text[end:], " \t\n"), in)
+// words splits a list. A variable that is not set gives no word.
+func words(text string) (list []string) {
+	for word := range strings.FieldsSeq(text) {
+		if isEmpty(word) != yes {
+			list = append(list, word)
+		}
 	}
-	name, substitution, _ := strings.Cut(p.expand(text, in), ":")
-	from, to, substitutes := strings.Cut(substitution, "=")
-	switch {
-	case !substitutes:
-		return p.value(name, in)
-	case !strings.Contains(from, "%"):
-		from, to = "%"+from, "%"+to
-	}
-	return patsubst(from, to, p.value(name, in))
+	return list
 }

@@ -1,100 +1,128 @@
 package makefile
 
 import (
-	"path"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
-type rule struct {
-	targets, prerequisites []string
-	pattern                string // of a static pattern rule
-	lines                  []string
-}
-
-type assignment struct{ name, operator, text string }
-
 // parser is the state of make while it reads.
 type parser struct {
-	Reader
-	dir             string
-	variables       map[string]variable
-	targetVariables map[string][]assignment // as in `target: NAME = value`
-	exported        []string
-	rules           []*rule
-	current         *rule  // the rule that a line with a tab belongs to
-	branches        []bool // for each open conditional, whether its lines count
-	decided         []bool // and whether a branch was taken
-	nesting, steps  int
+	*Makefile
+	current    *rule // the rule that a line with a tab belongs to
+	conditions []condition
+	including  []string // the files that are being read
+	in         scope    // that of the $(eval …) whose text is being read
+	problem    error
 }
 
-var (
-	assignmentLine = regexp.MustCompile(`^(?:(?:export|override)\s+)*([^\s:#=]+?)\s*(::?=|\?=|\+=|!=|=)\s*(.*)$`)
-	continuation   = regexp.MustCompile(`\s*\\\n\s*`)
-	comment        = regexp.MustCompile(`(^|[^\\])#.*`)
-)
+var continuation = regexp.MustCompile(`\s*\\\n\s*`)
 
 func (p *parser) include(name string) {
-	if file, err := p.Files.Read(p.resolve(name)); err == nil {
-		p.variables["MAKEFILE_LIST"] = variable{text: strings.TrimSpace(p.variables["MAKEFILE_LIST"].text + " " + name), expanded: true}
-		p.parse(manifest.Clean(string(file.Data)))
+	file, err := p.Files.Read(p.resolve(name))
+	if err != nil {
+		return
 	}
+	if slices.Contains(p.including, file.Path) {
+		p.problem = errors.New(file.Path + " includes itself")
+		return
+	}
+	p.assignGlobal(assignment{name: "MAKEFILE_LIST", operator: "+=", text: name, origin: overriding})
+	p.including = append(p.including, file.Path)
+	p.parse(manifest.Clean(string(file.Data)))
+	p.including = p.including[:len(p.including)-1]
 }
 
 // parse reads a file, or the argument of $(eval …).
 func (p *parser) parse(text string) {
-	const deepest = 10
-	if p.steps += len(text) / 100; p.nesting > deepest || p.steps > maxSteps {
-		return
-	}
-	p.nesting++
-	defer func() { p.nesting-- }()
 	lines := strings.Split(text, "\n")
-	for i := 0; i < len(lines); i++ {
-		line := lines[i]
-		for strings.HasSuffix(line, `\`) && i+1 < len(lines) {
-			i++
-			line += "\n" + strings.TrimPrefix(lines[i], "\t")
+	for len(lines) > 0 && p.problem == nil && p.step(len(lines[0])) {
+		length := 1
+		for length < len(lines) && isContinued(lines[length-1]) {
+			length++
 		}
-		active := !slices.Contains(p.branches, false)
+		line := strings.ReplaceAll(strings.Join(lines[:length], "\n"), "\n\t", "\n")
+		lines = lines[length:]
 		if strings.HasPrefix(line, "\t") && p.current != nil {
-			if active {
-				p.current.lines = append(p.current.lines, line[1:])
-			}
+			p.addToRecipe(line[1:])
 			continue
 		}
-		line = strings.TrimSpace(comment.ReplaceAllString(continuation.ReplaceAllString(line, " "), "$1"))
-		switch word, rest := firstWord(line); {
-		case line == "" || p.conditional(word, rest):
-		case word == "define":
-			length := max(0, slices.IndexFunc(lines[i+1:], func(line string) bool { return strings.TrimSpace(line) == "endef" }))
-			if name, _ := firstWord(rest); active {
-				p.variables[name] = variable{text: strings.Join(lines[i+1:i+1+length], "\n")}
-			}
-			i = min(i+1+length, len(lines))
-		case !active:
-		case word == "include" || word == "-include":
-			for _, name := range strings.Fields(p.expand(rest, scope{})) {
-				p.include(name)
-			}
-		case word == "export":
-			names, _, _ := strings.Cut(rest, "=")
-			p.exported = append(p.exported, strings.Fields(strings.TrimRight(names, ":?+!"))...)
-			p.statement(rest)
-		default:
+		line = strings.TrimLeft(withoutComment(joined(line)), " \t")
+		if head, isDefine := cutDefine(line); isDefine {
+			lines = p.define(head, lines)
+		} else if line != "" && !p.conditional(line) && p.isActive() {
 			p.statement(line)
 		}
 	}
+	p.current = nil
 }
 
-func (p *parser) resolve(name string) string {
-	if path.IsAbs(name) {
-		return p.Files.Name(name)
+func isContinued(line string) bool { return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1 }
+
+// joined makes one line of continued lines.
+func joined(text string) string {
+	if !strings.Contains(text, "\\\n") {
+		return text
 	}
-	return path.Join(p.dir, name)
+	return continuation.ReplaceAllString(text, " ")
+}
+
+// withoutComment leaves the blanks before the comment, which are a part of a variable's value.
+func withoutComment(line string) string {
+	before, after, found := cutOutside(line, '#')
+	if rest, isEscaped := strings.CutSuffix(before, `\`); found && isEscaped {
+		return rest + "#" + withoutComment(after)
+	}
+	return before
+}
+
+func (p *parser) addToRecipe(text string) {
+	if p.isActive() {
+		p.current.recipe = append(p.current.recipe, recipeLine{text, p.isUnsure()})
+	}
+}
+
+var defineLine = regexp.MustCompile(`^((?:(?:export|override)\s+)*)define\s+([^\s:+?=].*)$`)
+
+// cutDefine returns the first line of a define without that word.
+func cutDefine(line string) (head string, isDefine bool) {
+	if !strings.Contains(line, "define") {
+		return "", false
+	}
+	found := defineLine.FindStringSubmatch(line)
+	if found == nil {
+		return "", false
+	}
+	return found[1] + found[2], true
+}
+
+// define reads a variable of several lines, and returns the lines after it.
+func (p *parser) define(head string, lines []string) (rest []string) {
+	depth := 1
+	end := slices.IndexFunc(lines, func(line string) bool {
+		switch word, _ := firstWord(strings.TrimLeft(line, " ")); word {
+		case "define":
+			depth++
+		case "endef":
+			depth--
+		}
+		return depth == 0
+	})
+	if end < 0 {
+		return nil
+	}
+	if !strings.Contains(head, "=") {
+		head += "="
+	}
+	if a, isAssignment := parseAssignment(head); isAssignment && p.isActive() {
+		a.text, p.current = strings.Join(lines[:end], "\n"), nil
+		p.assignGlobal(a)
+	}
+	return lines[end+1:]
 }
 
 func firstWord(line string) (word, rest string) {
@@ -102,63 +130,68 @@ func firstWord(line string) (word, rest string) {
 	return line[:end], strings.TrimSpace(line[end:])
 }
 
-// statement reads an assignment, the first line of a rule, or a line that only calls functions.
+// statement reads an assignment, a directive, the first line of a rule, or a line that only calls functions.
 func (p *parser) statement(line string) {
 	p.current = nil
-	if found := assignmentLine.FindStringSubmatch(line); found != nil {
-		p.assign(p.assignmentOf(found))
+	if a, isAssignment := parseAssignment(line); isAssignment {
+		p.assignGlobal(a)
 		return
 	}
-	parts := splitOutside(line, ':')
-	if len(parts) < 2 {
-		p.expand(line, scope{}) // for what $(eval …) does
-		p.current = nil
+	switch word, rest := firstWord(line); word {
+	case "include", "-include", "sinclude":
+		for _, pattern := range targetNames(unknown.WithoutUnset(p.expand(rest, p.in))) {
+			for _, name := range p.wildcard(pattern) {
+				p.include(name)
+			}
+		}
+	case "export", "unexport":
+		p.exportsAll = p.exportsAll || word == "export" && rest == ""
+		for _, name := range strings.Fields(p.expand(rest, p.in)) {
+			p.exported[name] = word == "export"
+		}
+	case "undefine": // later lines would have to know whether it was defined
+		p.assignGlobal(assignment{name: rest, operator: ":=", text: unknown.Variable(rest), origin: fromFile})
+	case "vpath":
+		p.assignGlobal(assignment{name: "VPATH", operator: ":=", text: unknown.Value, origin: fromFile})
+	default:
+		p.rule(line)
+	}
+}
+
+func (p *parser) rule(line string) {
+	head, rest, isRule := cutOutside(line, ':')
+	if !isRule {
+		p.expand(line, p.in) // for what $(eval …) does
 		return
 	}
-	if found := assignmentLine.FindStringSubmatch(strings.TrimSpace(line[len(parts[0])+1:])); found != nil && len(splitOutside(line, '=')) > 1 {
-		for _, target := range strings.Fields(p.expand(parts[0], scope{})) {
-			p.targetVariables[target] = append(p.targetVariables[target], p.assignmentOf(found))
+	r := &rule{targets: targetNames(p.expand(strings.TrimSuffix(head, "&"), p.in)), unsure: p.isUnsure()}
+	rest, r.doubleColon = strings.CutPrefix(rest, ":")
+	if a, isAssignment := parseAssignment(rest); isAssignment {
+		for _, target := range r.targets {
+			p.assignForTarget(target, a)
 		}
 		return
 	}
-	prerequisites := strings.ReplaceAll(p.expand(parts[len(parts)-1], scope{}), "|", " ")
-	r := &rule{targets: strings.Fields(p.expand(parts[0], scope{})), prerequisites: strings.Fields(prerequisites)}
-	if len(parts) > 2 {
-		r.pattern = strings.TrimSpace(p.expand(parts[1], scope{}))
+	rest, command, hasCommand := cutOutside(rest, ';')
+	if pattern, after, isStatic := cutOutside(rest, ':'); isStatic {
+		r.staticPattern, rest = strings.TrimSpace(p.expand(pattern, p.in)), after
 	}
-	p.current, p.rules = r, append(p.rules, r)
+	rest = p.expand(rest, p.in)
+	r.unsure = r.unsure || strings.Contains(rest, "$") // it is meant for .SECONDEXPANSION
+	ordinary, orderOnly, _ := strings.Cut(rest, "|")
+	r.prerequisites, r.orderOnly = targetNames(ordinary), targetNames(orderOnly)
+	p.add(r)
+	p.current = r
+	if hasCommand {
+		p.addToRecipe(command)
+	}
 }
 
-func (p *parser) assignmentOf(found []string) assignment {
-	return assignment{p.expand(found[1], scope{}), found[2], strings.ReplaceAll(found[3], `\#`, "#")}
-}
-
-// conditional reads ifeq, else, endif and their like, and reports whether the line was one.
-func (p *parser) conditional(word, rest string) bool {
-	last := len(p.branches) - 1
-	switch {
-	case slices.Contains([]string{"ifeq", "ifneq", "ifdef", "ifndef"}, word):
-		holds := p.holds(word, rest)
-		p.branches, p.decided = append(p.branches, holds), append(p.decided, holds)
-	case word == "else" && last >= 0:
-		p.branches[last] = !p.decided[last] && (rest == "" || p.holds(firstWord(rest)))
-		p.decided[last] = p.decided[last] || p.branches[last]
-	case word == "endif" && last >= 0:
-		p.branches, p.decided = p.branches[:last], p.decided[:last]
-	default:
-		return false
+// targetNames splits a list of targets, and spells each as make does.
+func targetNames(text string) []string {
+	names := words(text)
+	for i := range names {
+		names[i] = strings.TrimPrefix(names[i], "./")
 	}
-	return true
-}
-
-func (p *parser) holds(word, rest string) bool {
-	if strings.HasSuffix(word, "def") {
-		return (p.variables[rest].text != "") == (word == "ifdef")
-	}
-	sides := strings.Fields(strings.ReplaceAll(rest, `"`, ""))
-	if strings.HasPrefix(rest, "(") {
-		sides = splitOutside(strings.TrimSuffix(rest[1:], ")"), ',')
-	}
-	sides = append(sides, "", "")
-	return (strings.TrimSpace(p.expand(sides[0], scope{})) == strings.TrimSpace(p.expand(sides[1], scope{}))) == (word == "ifeq")
+	return names
 }

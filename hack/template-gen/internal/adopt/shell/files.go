@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
@@ -16,6 +17,8 @@ type writtenFile struct {
 	text    string
 	line    int
 	earlier []*writtenFile
+	copyOf  string // the project's file that it is an unchanged copy of
+	unsure  bool   // a command that may not run wrote it
 }
 
 func resolve(dir, name string) string {
@@ -47,6 +50,9 @@ func (m *model) read(abs string) (stream string, exists bool) {
 		if file == nil {
 			return "", false
 		}
+		if file.unsure {
+			return m.spoil(file.text, unsureReason), true
+		}
 		return file.text, true
 	}
 	name, inside := m.name(abs)
@@ -64,7 +70,7 @@ func (m *model) read(abs string) (stream string, exists bool) {
 	}
 	text := manifest.Clean(string(file.Data))
 	if header, _ := SplitHeader(text); manifest.IsYAMLName(name) && header != text {
-		return m.marker(piece{file: name, text: text}), true
+		return m.marker(piece{file: name, text: text, actual: text}), true
 	}
 	return text, true
 }
@@ -79,8 +85,8 @@ func (m *model) readOrSpoil(abs string) string {
 }
 
 func (m *model) describe(abs string) string {
-	if hasMarker(abs) {
-		return "a path that depends on " + describeMarker(abs) + ","
+	if unknown.In(abs) {
+		return "a path that depends on " + unknown.Describe(abs) + ","
 	}
 	if name, inside := m.name(abs); inside {
 		return name
@@ -91,11 +97,25 @@ func (m *model) describe(abs string) string {
 func (m *model) write(abs, text string) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	file := &writtenFile{text: text, line: m.line}
+	file := &writtenFile{text: text, line: m.line, unsure: m.unsure.Load() > 0}
 	if old := m.written[abs]; old != nil {
-		file.earlier = append(slices.Clone(old.earlier), &writtenFile{text: old.text, line: old.line})
+		file.earlier = append(slices.Clone(old.earlier), &writtenFile{text: old.text, line: old.line, unsure: old.unsure})
 	}
 	m.written[abs] = file
+}
+
+// noteCopy remembers where a file that was just written came from.
+func (m *model) noteCopy(from, to string) {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	name, inside := m.name(from)
+	switch source, copied := m.written[from], m.written[to]; {
+	case copied == nil:
+	case source != nil:
+		copied.copyOf = source.copyOf
+	case inside:
+		copied.copyOf = name
+	}
 }
 
 func (m *model) remove(abs string) {
@@ -103,7 +123,11 @@ func (m *model) remove(abs string) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
 	for _, name := range names {
-		m.written[name] = nil
+		if file := m.written[name]; file != nil && m.unsure.Load() > 0 {
+			file.unsure = true
+		} else {
+			m.written[name] = nil
+		}
 	}
 }
 

@@ -69,7 +69,8 @@ func (m *model) create(abs string, appending bool) func(string) {
 		m.lock.Lock()
 		defer m.lock.Unlock()
 		if file != nil && m.step(len(text)) {
-			file.text, file.line = file.text+text, m.line
+			file.text, file.line, file.copyOf = file.text+text, m.line, ""
+			file.unsure = file.unsure || m.unsure.Load() > 0
 		}
 	}
 }

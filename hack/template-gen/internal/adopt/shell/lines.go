@@ -3,7 +3,6 @@ package shell
 import (
 	"context"
 	"errors"
-	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -19,16 +18,14 @@ var (
 
 // interpret goes through the commands line by line. make starts a new shell for each
 // line, so there a cd ends with its line. In a script it lasts.
-func (m *model) interpret(ctx context.Context, dir, name, text string, isScript bool) {
+func (m *model) interpret(ctx context.Context, dir, name, text string, env map[string]string, isScript bool) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	self := m.Files.Abs(path.Join(".", name))
 	if name == "" {
 		self = filepath.Join(dir, "stdin")
 	}
-	env := maps.Clone(m.Env)
-	maps.DeleteFunc(env, func(_, value string) bool { return hasMarker(value) }) // a script's own default then counts
-	shell := m.shell(&invocation{dir: dir, env: env}, self, nil)
+	shell := m.shell(&invocation{dir: dir, env: withoutUnset(env)}, self, nil)
 	dirs := []string{dir}
 	lines := strings.SplitAfter(text, "\n")
 	for at := 0; at < len(lines); {

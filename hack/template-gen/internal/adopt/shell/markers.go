@@ -8,41 +8,25 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Markers are written with characters for private use, so that no shell syntax affects them.
-const (
-	markerStart = "\uE000"
-	markerEnd   = "\uE001"
-	// unknown stands for a value that only running a program would give.
-	unknown = markerStart + "unknown" + markerEnd
-	// encoded follows a variable's name in its marker once it went through base64.
-	encoded = ":b64"
-)
+// encoded follows a variable's name in its marker once it went through base64.
+const encoded = ":b64"
 
 var (
-	pieceMarker    = regexp.MustCompile(markerStart + `(\d+)` + markerEnd + `\n?`)
-	variableMarker = regexp.MustCompile(markerStart + `=([A-Za-z_]\w*)(` + encoded + `)?` + markerEnd)
+	pieceMarker    = regexp.MustCompile(unknown.Start + `(\d+)` + unknown.End + `\n?`)
+	variableMarker = regexp.MustCompile(unknown.Start + `=([A-Za-z_]\w*)(` + encoded + `)?` + unknown.End)
+	openMarker     = regexp.MustCompile(unknown.Start + `[^=][^` + unknown.End + `]*` + unknown.End)
 	notInName      = regexp.MustCompile(`\W+`)
 )
 
 // ValueName makes the name of a value from the placeholder that it replaces.
 func ValueName(placeholder string) string {
 	return cmp.Or(strings.Trim(notInName.ReplaceAllString(placeholder, "_"), "_0123456789"), "value")
-}
-
-// Unset is the marker for a variable that the environment would have to supply.
-func Unset(name string) string { return markerStart + "=" + name + markerEnd }
-
-func hasMarker(text string) bool { return strings.Contains(text, markerStart) }
-
-func describeMarker(text string) string {
-	if found := variableMarker.FindStringSubmatch(text); found != nil {
-		return "$" + found[1] + ", which is not set"
-	}
-	return "what another program prints"
 }
 
 // withoutCredentials cuts a line where it first speaks of a credential, since a value may follow.
@@ -54,6 +38,7 @@ func withoutCredentials(line string) string {
 
 // piece is the YAML that one marker stands for. It does not change once it has a marker.
 type piece struct {
+	// How a target would make it.
 	dir      string
 	file     string
 	run      []string
@@ -63,15 +48,22 @@ type piece struct {
 	replace  map[string]string
 	envsubst bool
 	values   map[string]string
-	problem  string
-	line     int
+	problem  string // why no target can
+
+	// What the commands make of it, whether a target can or not.
+	actual string
+	lost   string   // why actual lacks some edit
+	images []string // those that the commands set in it, or in its sources
+
+	line    int
+	builtBy makefile.Target
 }
 
 func (m *model) marker(p piece) string {
 	m.lock.Lock()
 	defer m.lock.Unlock()
 	m.pieces = append(m.pieces, &p)
-	return markerStart + strconv.Itoa(len(m.pieces)-1) + markerEnd + "\n"
+	return unknown.Start + strconv.Itoa(len(m.pieces)-1) + unknown.End + "\n"
 }
 
 // split returns the pieces in a stream, and the texts before, between and after them.
@@ -105,17 +97,24 @@ func (m *model) spoil(stream, problem string) string {
 	if !pieceMarker.MatchString(stream) {
 		return m.marker(piece{problem: problem})
 	}
-	return m.edit(stream, unchanged, func(p *piece) { p.problem = cmp.Or(p.problem, problem) })
+	return m.edit(stream, unchanged, func(p *piece) {
+		p.problem, p.lost = cmp.Or(p.problem, problem), cmp.Or(p.lost, problem)
+	})
 }
 
 func unchanged(text string) string { return text }
 
 // render gives a stream's real text, as far as that is known.
-func (m *model) render(stream string) string {
+func (m *model) render(stream string) Text {
 	texts, pieces := m.split(stream)
-	rendered := texts[0]
+	rendered := Text{Text: texts[0]}
 	for i, p := range pieces {
-		rendered += Replace(p.text, p.replace) + texts[i+1]
+		rendered.Text += p.actual + texts[i+1]
+		rendered.Images = append(rendered.Images, p.images...)
+		rendered.Lost = cmp.Or(rendered.Lost, p.lost)
+		if p.actual == "" {
+			rendered.Lost = cmp.Or(rendered.Lost, p.problem, "a program writes it")
+		}
 	}
 	return rendered
 }

@@ -13,13 +13,16 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 )
 
 // The limits stop loops that wait for something, and scripts that call themselves.
 const (
 	maxSteps     = 10_000 // for one line of the rules, with the scripts that it calls
 	bytesPerStep = 4096   // so that a text that keeps growing uses the steps up
-	maxDepth     = 20
+	maxDepth     = 30
 	timeLimit    = 30 * time.Second
 )
 
@@ -27,7 +30,12 @@ var errEndless = errors.New("its commands seem to loop forever")
 
 // model is the world in which commands are interpreted.
 type model struct {
-	Project
+	*Project
+	nestedMake         nestedMake
+	flips              bool         // it takes the other branch at each condition that it cannot decide
+	guessed            atomic.Bool  // it met such a condition
+	unsure             atomic.Int64 // above 0 within a command of make that may not run
+	recipeLines        atomic.Int64
 	steps, temporaries atomic.Int64
 	line               int // of the command that is being interpreted
 	lines              map[int]string
@@ -41,10 +49,12 @@ type model struct {
 	written map[string]*writtenFile
 	pieces  []*piece
 	skipped map[int][]string
+	unused  []Rule // the builds that reach no file
+	reached []makefile.Target
 }
 
-func newModel(p Project) *model {
-	return &model{Project: p, lines: map[int]string{}, written: map[string]*writtenFile{}, skipped: map[int][]string{}}
+func newModel(p *Project, nested nestedMake) *model {
+	return &model{Project: p, nestedMake: nested, lines: map[int]string{}, written: map[string]*writtenFile{}, skipped: map[int][]string{}}
 }
 
 // step counts a command that handles a text of some size, and reports whether it may run.
@@ -72,6 +82,7 @@ type invocation struct {
 	stdin  io.Reader
 	stdout io.Writer
 	depth  int
+	target makefile.Target // whose recipe it is a part of
 }
 
 func (in *invocation) print(text string) { _, _ = io.WriteString(in.stdout, text) } // a closed pipe is no fault
@@ -87,7 +98,7 @@ func (in *invocation) input() string {
 // shell returns an interpreter whose every way out leads into the model.
 func (m *model) shell(parent *invocation, self string, args []string) *interp.Runner {
 	// No directory can be made below /dev/null, so the interpreter cannot create its named pipes.
-	env := []string{"TMPDIR=" + scratchDir, "HOME=" + Unset("HOME"), "BASH_SOURCE=" + self, "PWD=" + parent.dir}
+	env := []string{"TMPDIR=" + scratchDir, "HOME=" + unknown.Unset("HOME"), "BASH_SOURCE=" + self, "PWD=" + parent.dir}
 	for name, value := range parent.env {
 		if !slices.Contains([]string{"TMPDIR", "BASH_SOURCE", "PWD"}, name) {
 			env = append(env, name+"="+value)
@@ -95,7 +106,7 @@ func (m *model) shell(parent *invocation, self string, args []string) *interp.Ru
 	}
 	execute := func(ctx context.Context, args []string) error {
 		call := interp.HandlerCtx(ctx)
-		in := &invocation{ctx: ctx, dir: call.Dir, env: map[string]string{}, stdin: call.Stdin, stdout: call.Stdout, depth: parent.depth + 1}
+		in := &invocation{ctx: ctx, dir: call.Dir, env: map[string]string{}, stdin: call.Stdin, stdout: call.Stdout, depth: parent.depth + 1, target: parent.target}
 		for name, variable := range call.Env.Each {
 			if variable.Exported && variable.IsSet() {
 				in.env[name] = variable.String()
@@ -133,6 +144,8 @@ func (m *model) builtin(ctx context.Context, args []string) ([]string, error) {
 		return []string{name, rest[len(rest)-1]}, nil
 	case name == "printf" && len(rest) > 1 && rest[0] == "--": // the interpreter would print the --
 		return append([]string{name}, rest[1:]...), nil
+	case name == "[" || name == "test":
+		return m.test(args), nil
 	case name == "pwd":
 		return args[:1], nil
 	case name == "command" && len(rest) > 1 && rest[0] == "-v", name == "type" && len(rest) > 0:

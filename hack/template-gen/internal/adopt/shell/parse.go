@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 )
 
 // parse reads shell commands, and adapts them to the model.
@@ -13,10 +15,12 @@ func parse(text, name string) (*syntax.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	var statements []*syntax.Stmt
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Stmt:
 			node.Background = false
+			statements = append(statements, node)
 		case *syntax.CmdSubst:
 			withoutInput(node.Stmts)
 		case *syntax.WhileClause:
@@ -40,6 +44,9 @@ func parse(text, name string) (*syntax.File, error) {
 		}
 		return true
 	})
+	for _, statement := range statements {
+		makeFlippable(statement)
+	}
 	return file, nil
 }
 
@@ -74,7 +81,7 @@ func markUnset(parts []syntax.WordPart) {
 		case *syntax.ParamExp:
 			isPlain := !part.Excl && !part.Length && part.Index == nil && part.Slice == nil && part.Repl == nil && part.Exp == nil
 			if isPlain && part.Param != nil && syntax.ValidName(part.Param.Value) {
-				marker := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: Unset(part.Param.Value)}}}
+				marker := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: unknown.Unset(part.Param.Value)}}}
 				part.Short, part.Exp = false, &syntax.Expansion{Op: syntax.DefaultUnset, Word: marker}
 			}
 		}

@@ -69,7 +69,9 @@ func (m *model) copy(in *invocation, args []string, moving bool) (followed bool)
 			if written, _ := m.lookUp(file); moving && written == nil {
 				stream = m.spoil(stream, m.describe(file)+" is moved, and init found no command that writes it")
 			}
-			m.write(to+strings.TrimPrefix(file, from), stream)
+			copied := to + strings.TrimPrefix(file, from)
+			m.write(copied, stream)
+			m.noteCopy(file, copied)
 		}
 		if moving && from != to {
 			m.remove(from)

@@ -3,10 +3,13 @@ package shell
 import (
 	"cmp"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 )
 
 var buildFlags = []string{
@@ -27,46 +30,70 @@ func (m *model) kustomize(in *invocation, args []string) (bool, error) {
 	case len(operands) > 0 && operands[0] == "build":
 		m.build(in, flags, operands[1:])
 	case len(operands) > 0 && operands[0] == "version":
-		in.print(unknown + "\n")
+		in.print(unknown.Value + "\n")
 	default:
 		m.skip("it changes a kustomization; commit the change, or use replace")
+		m.editKustomization(in, operands)
 	}
 	return true, nil
 }
 
+// DirectoryReason is why no target can do what `kustomize build -o DIR` does.
+const DirectoryReason = "with -o DIR, kustomize writes one file for each object, which template-gen does not cover"
+
 func (m *model) build(in *invocation, flags map[string]string, operands []string) {
-	isUnset := func(word string) bool { return variableMarker.FindString(word) == word }
-	if given := slices.DeleteFunc(slices.Clone(operands), isUnset); len(given) > 0 { // as in `build $EXTRA_FLAGS dir`
-		operands = given
-	}
-	abs := resolve(in.dir, append(operands, ".")[0])
-	name, inside := m.name(abs)
-	built := piece{dir: name, flags: Flags{
-		Unrestricted: strings.HasSuffix(strings.ToLower(cmp.Or(flags["--load-restrictor"], flags["--load_restrictor"])), "none"),
-		SourceOrder:  flags["--reorder"] == "none",
-		Helm:         has(flags, "--enable-helm") && flags["--enable-helm"] != "false",
-	}}
-	switch all := strings.Join(operands, " "); {
-	case hasMarker(all):
-		built.problem = "what kustomize builds depends on " + describeMarker(all)
-	case len(operands) > 1:
-		built.problem = "kustomize is given more than one directory"
-	case !inside || len(source.KustomizationFiles(m.Files, name)) == 0:
-		built.problem = m.describe(abs) + " has no kustomization"
-	case has(flags, "--enable-alpha-plugins", "--enable_alpha_plugins", "--enable-exec", "--enable-managedby-label"):
-		built.problem = "kustomize is run with plugins or a label that template-gen does not support"
-	default:
-		built.text = m.Build(name, built.flags)
-	}
+	built := m.built(in, flags, operands)
 	target := cmp.Or(flags["-o"], flags["--output"])
 	switch isDir, _ := m.stat(resolve(in.dir, target)); {
 	case target == "" && in.stdout == io.Discard:
 		m.skip("the build is not written to a file")
 	case target == "":
 		in.print(m.marker(built))
-	case isDir:
-		m.skip("kustomize writes one file for each object into a directory")
+	case isDir || strings.HasSuffix(target, "/"):
+		m.skip(DirectoryReason)
+		m.lock.Lock()
+		defer m.lock.Unlock()
+		m.unused = append(m.unused, Rule{Dirs: []string{built.dir}, Problem: DirectoryReason, BuiltBy: in.target})
 	default:
 		m.write(resolve(in.dir, target), m.marker(built))
 	}
+}
+
+func (m *model) built(in *invocation, flags map[string]string, operands []string) piece {
+	isUnset := func(word string) bool { return unknown.WithoutUnset(word) == "" }
+	if given := slices.DeleteFunc(slices.Clone(operands), isUnset); len(given) > 0 { // as in `build $EXTRA_FLAGS dir`
+		operands = given
+	}
+	abs := resolve(in.dir, append(operands, ".")[0])
+	restrictor := cmp.Or(flags["--load-restrictor"], flags["--load_restrictor"])
+	built := piece{dir: m.anyName(abs), builtBy: in.target, flags: Flags{
+		Unrestricted: strings.HasSuffix(strings.ToLower(restrictor), "none"),
+		SourceOrder:  flags["--reorder"] == "none",
+		Helm:         has(flags, "--enable-helm") && flags["--enable-helm"] != "false",
+	}}
+	switch all := strings.Join(operands, " ") + flags["--reorder"]; {
+	case unknown.In(all):
+		built.problem = "what kustomize builds depends on " + unknown.Describe(all)
+	case len(operands) > 1:
+		built.problem = "kustomize is given more than one directory"
+	case m.kustomizationIn(abs) == "":
+		built.problem = m.describe(abs) + " has no kustomization"
+	case has(flags, "--enable-alpha-plugins", "--enable_alpha_plugins", "--enable-exec", "--enable-managedby-label"):
+		built.problem = "kustomize is run with plugins or a label that template-gen does not support"
+	default:
+		result := m.Build(built.dir, built.flags, m.edits())
+		built.text, built.actual, built.lost, built.images = result.Text.Text, result.Text.Text, result.Lost, result.Images
+		built.problem = result.Problem
+	}
+	return built
+}
+
+// kustomizationIn returns the kustomization of a directory, or "".
+func (m *model) kustomizationIn(dir string) string {
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		if _, exists := m.stat(filepath.Join(dir, name)); exists {
+			return filepath.Join(dir, name)
+		}
+	}
+	return ""
 }

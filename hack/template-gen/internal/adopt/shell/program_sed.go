@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 )
 
@@ -25,8 +27,8 @@ func (m *model) sed(in *invocation, args []string) (bool, error) {
 		case (arg == "-e" || arg == "--expression") && i+1 < len(args):
 			i++
 			scripts = append(scripts, args[i])
-		case arg == "-E" || arg == "-r":
-			extended = true
+		case arg == "-E" || arg == "-r" || arg == "-Ei" || arg == "-ri":
+			extended, inPlace = true, inPlace || strings.HasSuffix(arg, "i")
 		case strings.HasPrefix(arg, "-i") || strings.HasPrefix(arg, "--in-place"):
 			inPlace = true
 		case strings.HasPrefix(arg, "-") && arg != "-":
@@ -38,7 +40,7 @@ func (m *model) sed(in *invocation, args []string) (bool, error) {
 	if len(scripts) == 0 && len(names) > 0 {
 		scripts, names = names[:1], names[1:]
 	}
-	script := pieceMarker.ReplaceAllString(strings.Join(scripts, "\n"), unknown)
+	script := pieceMarker.ReplaceAllString(strings.Join(scripts, "\n"), unknown.Value)
 	commands, header, understood := parseSed(script, extended)
 	apply := func(stream string) string {
 		if !understood || otherFlag {
@@ -75,7 +77,7 @@ func parseSed(script string, extended bool) (commands []substitution, header str
 		result, rest, closedAgain := cutUnescaped(rest, delimiter)
 		script = strings.TrimPrefix(rest, "g")
 		compiled, literal := compile(pattern, extended)
-		if !closed || !closedAgain || compiled == nil || pattern == "" || hasMarker(pattern) || script != "" && !strings.ContainsAny(script[:1], "; \t\n") {
+		if !closed || !closedAgain || compiled == nil || pattern == "" || unknown.In(pattern) || script != "" && !strings.ContainsAny(script[:1], "; \t\n") {
 			return nil, "", false
 		}
 		commands = append(commands, substitution{compiled, literal, expandTemplate(result), script != rest})
@@ -173,6 +175,7 @@ func (s substitution) apply(text string, seen map[string]string) string {
 
 // applyToPiece adds to a piece's replacements, and checks that they then give what sed gives.
 func (s substitution) applyToPiece(p *piece) {
+	s.applyToActual(p)
 	before, replace := Replace(p.text, p.replace), map[string]string{}
 	want := s.apply(before, replace)
 	if p.text == "" {
@@ -187,9 +190,24 @@ func (s substitution) applyToPiece(p *piece) {
 	}
 	for old, result := range replace {
 		if isValue := secret.IsName(old) || strings.Contains(strings.ToLower(old), "placeholder"); isValue {
-			replace[old] = strings.ReplaceAll(result, unknown, Unset(ValueName(old)))
-		} else if strings.Contains(result, unknown) {
-			p.problem = cmp.Or(p.problem, "what sed writes depends on what another program prints")
+			replace[old] = openMarker.ReplaceAllLiteralString(result, unknown.Unset(ValueName(old)))
+		} else if unknown.IsOpen(result) {
+			p.problem = cmp.Or(p.problem, "what sed writes depends on "+unknown.Describe(unknown.WithoutUnset(result)))
 		}
 	}
+}
+
+var imageLine = regexp.MustCompile(`\bimage: *["']?([^\s"']+)`)
+
+// applyToActual also notes each image that the substitution sets, even to what it was.
+func (s substitution) applyToActual(p *piece) {
+	for line := range strings.Lines(p.actual) {
+		if !s.pattern.MatchString(line) {
+			continue
+		}
+		if found := imageLine.FindStringSubmatch(s.apply(line, nil)); found != nil {
+			p.images = append(slices.Clip(p.images), found[1])
+		}
+	}
+	p.actual = s.apply(p.actual, nil)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 )
 
 // This file has the small programs with which scripts work out names and values.
@@ -112,10 +114,10 @@ func (m *model) base64(in *invocation, args []string) (bool, error) {
 	}
 	return m.filter(in, "base64", nil, func(text string) string {
 		switch found := variableMarker.FindStringSubmatch(text); {
-		case found != nil && text == Unset(found[1]):
-			return Unset(found[1]+encoded) + "\n"
-		case hasMarker(text):
-			return unknown + "\n"
+		case found != nil && text == unknown.Unset(found[1]):
+			return unknown.Unset(found[1]+encoded) + "\n"
+		case unknown.In(text):
+			return unknown.Value + "\n"
 		}
 		return base64.StdEncoding.EncodeToString([]byte(text)) + "\n"
 	})
@@ -143,7 +145,7 @@ func (m *model) grep(in *invocation, args []string) (bool, error) {
 		})
 	}
 	stream := m.inputs(in, operands[1:])
-	lines := selected(m.render(stream))
+	lines := selected(m.render(stream).Text)
 	switch {
 	case has(flags, "-q", "--quiet"):
 	case pieceMarker.MatchString(stream):

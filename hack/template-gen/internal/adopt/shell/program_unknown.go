@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
@@ -24,10 +25,10 @@ var (
 )
 
 func unknownProgram(word string) string {
-	if hasMarker(word) {
+	if unknown.In(word) {
 		word = programName(word)
 	}
-	if hasMarker(word) {
+	if unknown.In(word) {
 		return "the program's name depends on what another program prints"
 	}
 	return "what `" + path.Base(word) + "` does cannot be known without running it"
@@ -50,7 +51,7 @@ func (m *model) other(in *invocation, args []string) {
 	}
 	whole, input := strings.Join(command, " "), in.input()
 	switch {
-	case command == nil || input != "" || hasMarker(whole) || secret.InCommand(whole) || slices.Contains(needMachine, programName(args[0])):
+	case command == nil || input != "" || unknown.In(whole) || secret.InCommand(whole) || slices.Contains(needMachine, programName(args[0])):
 		in.print(m.spoil(input, reason))
 	case outputDir != "":
 		m.addGenerator(in.dir, args, outputDir, piece{run: command, line: m.line})

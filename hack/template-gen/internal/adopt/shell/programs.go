@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/interp"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 )
 
 var (
@@ -15,15 +17,15 @@ var (
 	majorVersion  = regexp.MustCompile(`/v\d+(@.*)?$`)
 	shellShebang  = regexp.MustCompile(`^#!.*\b(ba|da|z)?sh\b`)
 
-	// harmless programs generate nothing. With -n, make prints what a nested make does.
-	harmless = []string{"make", "gmake", "touch", "chmod", "ln", "rmdir"}
+	// harmless programs generate nothing.
+	harmless = []string{"touch", "chmod", "ln", "rmdir"}
 
 	errFalse = interp.ExitStatus(1)
 )
 
 func programName(word string) string {
-	if found := variableMarker.FindStringSubmatch(word); found != nil && found[0] == word { // $KUSTOMIZE
-		return strings.TrimSuffix(strings.ToLower(found[1]), "_bin")
+	if marker, name := unknown.FirstName(word); marker != "" && marker == word { // $KUSTOMIZE
+		return strings.TrimSuffix(strings.ToLower(name), "_bin")
 	}
 	return versionSuffix.ReplaceAllString(path.Base(majorVersion.ReplaceAllString(word, "")), "")
 }
@@ -60,6 +62,7 @@ type programModel func(in *invocation, args []string) (followed bool, err error)
 func (m *model) modelOf(name string) programModel {
 	return map[string]programModel{
 		"kustomize": m.kustomize, "kubectl": m.kubectl, "oc": m.kubectl, "go": m.goCommand, "git": m.git,
+		"make": m.make, "gmake": m.make, "uname": m.uname, "yq": m.jq, "gojq": m.jq, flipProgram: m.flip,
 		"sh": m.sh, "bash": m.sh, "env": m.env, "xargs": m.xargs, "which": m.which, "sleep": m.sleep,
 		"cat": m.cat, "tee": m.tee, "cp": m.cp, "install": m.cp, "mv": m.mv, "rm": m.rm, "mkdir": m.mkdir, "mktemp": m.mktemp,
 		"sed": m.sed, "gsed": m.sed, "envsubst": m.envsubst, "base64": m.base64, "tr": m.tr,
@@ -99,10 +102,23 @@ func has(flags map[string]string, names ...string) bool {
 }
 
 func (m *model) git(in *invocation, args []string) (bool, error) {
-	if !slices.Contains(args, "--show-toplevel") {
+	switch {
+	case slices.Contains(args, "--show-toplevel"):
+		in.print(m.Files.Root() + "\n")
+	case slices.Contains(args, "describe") && m.Version != "":
+		in.print(m.Version + "\n")
+	default:
 		return false, nil
 	}
-	in.print(m.Files.Root() + "\n")
+	return true, nil
+}
+
+// uname answers only for a release, which CI makes on Linux.
+func (m *model) uname(in *invocation, args []string) (bool, error) {
+	if m.Version == "" || len(args) > 0 && args[0] != "-s" {
+		return false, nil
+	}
+	in.print("Linux\n")
 	return true, nil
 }
 

@@ -13,7 +13,7 @@ var absolutePath = regexp.MustCompile(beforePath + `(/[\w.@+/-]+)`)
 
 // Relocate rewrites commands that were printed in another checkout of the project,
 // as in a container, so that their absolute paths lead into this one.
-func (p Project) Relocate(text string) string {
+func (p *Project) Relocate(text string) string {
 	root := filepath.ToSlash(p.Files.Root())
 	if rootPattern(root).MatchString(text) {
 		return text
@@ -30,7 +30,7 @@ func rootPattern(root string) *regexp.Regexp {
 }
 
 // otherRoot is the directory below which most of the absolute paths go on as this project's do.
-func (p Project) otherRoot(text string) (best string) {
+func (p *Project) otherRoot(text string) (best string) {
 	votes := map[string]int{}
 	for _, found := range absolutePath.FindAllStringSubmatch(text, -1) {
 		elements := strings.Split(path.Clean(found[2]), "/")

@@ -1,10 +1,12 @@
 package shell
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
@@ -28,41 +30,45 @@ func (m *model) rules() (found []Rule) {
 		if last.Problem != "" {
 			m.skipAt(file.line, last.Problem)
 		}
-		if last.Output == "" {
-			continue
-		}
 		versions := []Rule{last}
 		for _, old := range slices.Backward(file.earlier) {
 			rule, generated := m.rule(abs, old)
 			sameSource := func(other Rule) bool { return slices.Equal(other.Dirs, rule.Dirs) }
-			if rule.Overwritten = true; generated && rule.Problem == "" && len(rule.Dirs) > 0 && !slices.ContainsFunc(versions, sameSource) {
+			rule.Overwritten = true
+			if generated && rule.Problem == "" && len(rule.Dirs) > 0 && !slices.ContainsFunc(versions, sameSource) {
 				versions = append(versions, rule)
 			}
 		}
 		found = append(found, versions...)
 	}
-	return found
+	return append(found, m.unused...)
 }
 
 // rule reads one file's markers. generated is false for a file such as a log.
 func (m *model) rule(abs string, file *writtenFile) (rule Rule, generated bool) {
 	texts, pieces := m.split(file.text)
 	name, inside := m.name(abs)
-	isBuild := slices.ContainsFunc(pieces, func(p *piece) bool { return p.dir != "" })
 	rule.Line = file.line
+	for _, p := range pieces {
+		if p.dir != "" {
+			rule.Dirs, rule.BuiltBy = append(rule.Dirs, p.dir), p.builtBy
+		}
+	}
 	switch {
-	case !isBuild && !manifest.IsYAMLName(abs):
+	case len(rule.Dirs) == 0 && !manifest.IsYAMLName(abs):
 		return rule, false
-	case hasMarker(abs):
-		rule.Problem = "the output's path depends on " + describeMarker(abs)
+	case unknown.In(abs):
+		rule.Problem = "the output's path depends on " + unknown.Describe(abs)
 	case !inside:
 		rule.Problem = "the output lies outside the project"
 	case len(pieces) == 0:
 		rule.Problem = name + " holds only fixed text, not a build"
+	case file.unsure:
+		rule.Output, rule.Problem = name, unsureReason
 	default:
 		rule.Output = name
 		rule.Problem = rule.join(texts, pieces)
-		if rule.File == name {
+		if rule.File == name || slices.Contains(rule.Joined, name) {
 			rule.Output, rule.Problem = "", name+" is edited in place"
 		}
 		if len(rule.Run) > 0 && rule.Problem == "" {
@@ -78,10 +84,14 @@ func (r *Rule) join(texts []string, pieces []*piece) (problem string) {
 	r.File, r.Run, r.RunFile, r.Flags, r.Envsubst = first.file, first.run, first.runFile, first.flags, first.envsubst
 	r.Header = HeaderKey(texts[0])
 	r.Replace, r.Values = map[string]string{}, map[string]string{}
+	if len(pieces) > 1 {
+		r.File = ""
+	}
 	for _, p := range pieces {
-		if p.dir != "" {
-			r.Dirs = append(r.Dirs, p.dir)
+		if len(pieces) > 1 && len(pieces) > len(r.Dirs) {
+			r.Joined = append(r.Joined, cmp.Or(p.dir, p.file))
 		}
+		r.SourceOrder = r.SourceOrder || p.flags.SourceOrder
 		r.Unrestricted, r.Helm = r.Unrestricted || p.flags.Unrestricted, r.Helm || p.flags.Helm
 		maps.Copy(r.Values, p.values)
 		for old, text := range p.replace {
@@ -92,19 +102,19 @@ func (r *Rule) join(texts []string, pieces []*piece) (problem string) {
 		switch {
 		case p.problem != "":
 			return p.problem
-		case i > 0 && (p.dir == "" || first.dir == ""):
-			return r.Output + " joins files, and concat joins only directories"
-		case i > 0 && texts[i] != "---\n":
+		case len(pieces) > 1 && len(p.run) > 0:
+			return r.Output + " joins what a program prints, and concat joins only directories and files"
+		case i > 0 && !isSeparator(pieces[i-1], texts[i]):
 			return "the parts of " + r.Output + " are not joined by one --- line"
-		case p.flags.SourceOrder != r.SourceOrder || p.envsubst != r.Envsubst || !agrees(p, pieces):
+		case p.dir != "" && p.flags.SourceOrder != r.SourceOrder || p.envsubst != r.Envsubst || !agrees(p, pieces):
 			return "the parts of " + r.Output + " are built or edited in different ways"
 		}
 	}
 	switch {
 	case texts[len(pieces)] != "":
 		return "text is appended to " + r.Output
-	case hasMarker(r.Header):
-		return "the header depends on " + describeMarker(r.Header)
+	case unknown.In(r.Header):
+		return "the header depends on " + unknown.Describe(r.Header)
 	case !isHeader(texts[0]):
 		return "the text above the build is not a comment"
 	}
@@ -118,4 +128,10 @@ func agrees(p *piece, pieces []*piece) bool {
 		maps.Copy(all, other.replace)
 	}
 	return Replace(p.text, all) == Replace(p.text, p.replace)
+}
+
+// isSeparator reports whether a text ends a piece as concat would. After a file that lacks its
+// last newline, concat writes the line that the commands meant to write.
+func isSeparator(before *piece, text string) bool {
+	return text == "---\n" || text == "\n---\n" && before.file != "" && !strings.HasSuffix(before.text, "\n")
 }

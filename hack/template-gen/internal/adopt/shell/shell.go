@@ -7,6 +7,9 @@
 // redirections, cp and mv carry the marker along, and sed adds to what it stands
 // for. In the end, each YAML file that holds markers is one Rule.
 //
+// The model also keeps the real text of each piece, through the edits that it knows. That
+// shows what a release rule does to a provider's components.
+//
 // Each program_*.go file stands in for some programs, and programs.go lists them.
 package shell
 
@@ -17,8 +20,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // Flags are the flags of `kustomize build` that change what it does.
@@ -26,10 +32,11 @@ type Flags struct {
 	Unrestricted, SourceOrder, Helm bool
 }
 
-// Rule is how the commands make one file. It has one of Dirs, File and Run.
+// Rule is how the commands make one file. Its source is Joined, or else one of Dirs, File and Run.
 type Rule struct {
-	Output  string
+	Output  string   // "" if the Problem is that it is not known
 	Dirs    []string // built, and joined with --- lines
+	Joined  []string // all that is joined, if a file is among it
 	File    string   // copied
 	Run     []string // a program that prints the file
 	RunFile string   // or that writes it under this name into {out}
@@ -41,6 +48,7 @@ type Rule struct {
 	Overwritten bool   // a later command writes the same file from other sources
 	Problem     string // why no target can do the same, if none can
 	Line        int
+	BuiltBy     makefile.Target // whose recipe runs kustomize
 }
 
 // Skipped is a line that does something that no target can do.
@@ -50,29 +58,56 @@ type Skipped struct {
 	Reasons []string
 }
 
+// Result is what some commands do.
+type Result struct {
+	Rules   []Rule
+	Skipped []Skipped
+	Reached []makefile.Target // the targets that make came to
+	Files   []File            // all that they leave behind, if the project has a Version
+}
+
+// Built is what kustomize prints. Its text is "" if that is unknown.
+type Built struct {
+	Text
+	Problem string // why a target would get something else
+}
+
 // Project is what the commands work on.
 type Project struct {
 	Files *tree.Tree
-	Env   map[string]string // what make exports to the commands
-	// Build returns what kustomize prints for a directory, or "" if that is unknown.
-	Build func(dir string, flags Flags) string
+	// Build builds a directory, with the files that the commands have written so far.
+	Build func(dir string, flags Flags, edits []File) Built
 	// Original returns the committed file that a generated one is a copy of, or else the name itself.
 	Original func(name string) string
+	// Version is set to follow a release rule as CI would run it: on Linux, at a commit with this tag.
+	Version string
+
+	printed memo.Map[[2]string, string]
 }
 
-// Read interprets a shell script, or the output of `make -n`, that starts in dir.
-// name is the script's path within the project, if it has one.
-func (p Project) Read(ctx context.Context, dir, name, text string) ([]Rule, []Skipped) {
-	text = manifest.Clean(text)
-	isScript := strings.HasPrefix(text, "#!") || strings.HasSuffix(name, ".sh")
-	found, skipped := p.read(ctx, dir, name, text, isScript)
+// Script is a shell script, or the output of `make -n`.
+type Script struct {
+	Dir  string // where it starts
+	Name string // its path within the project, if it has one
+	Text string
+	Env  map[string]string
+}
+
+// Read interprets a script.
+func (p *Project) Read(ctx context.Context, script Script) Result {
+	text := manifest.Clean(script.Text)
+	read := func(isScript bool) Result {
+		return p.interpret(printedAlready, func(m *model) { m.interpret(ctx, p.Files.Abs(script.Dir), script.Name, text, script.Env, isScript) })
+	}
+	isScript := strings.HasPrefix(text, "#!") || strings.HasSuffix(script.Name, ".sh")
+	result := read(isScript)
 	// A cd on a line of its own does nothing in make, unless .ONESHELL is set. The directories that exist decide.
 	if !isScript && onlyCd.MatchString(text) {
-		if other, otherSkipped := p.read(ctx, dir, name, text, true); countUsable(other) > countUsable(found) {
-			return other, otherSkipped
+		if other := read(true); countUsable(other.Rules) > countUsable(result.Rules) {
+			return other
 		}
 	}
-	return found, skipped
+	return result
 }
 
 var onlyCd = regexp.MustCompile(`(?m)^\s*(cd|pushd) [^;&]*$`)
@@ -81,28 +116,50 @@ func countUsable(found []Rule) int {
 	return len(slices.DeleteFunc(slices.Clone(found), func(rule Rule) bool { return rule.Problem != "" }))
 }
 
-func (p Project) read(ctx context.Context, dir, name, text string, isScript bool) ([]Rule, []Skipped) {
-	m := newModel(p)
-	m.interpret(ctx, p.Files.Abs(dir), name, text, isScript)
-	found := m.rules()
-	var skipped []Skipped
-	for _, line := range slices.Sorted(maps.Keys(m.skipped)) {
-		if reasons := m.skipped[line]; len(reasons) > 0 {
-			skipped = append(skipped, Skipped{line, withoutCredentials(m.lines[line]), reasons})
-		}
-	}
-	return found, skipped
+// Run interprets the commands of make, and those of each make that they start.
+func (p *Project) Run(ctx context.Context, run makefile.Run) Result {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	return p.interpret(followed, func(m *model) { m.runMake(&invocation{ctx: ctx}, run) })
 }
 
-// Output is what a command would print, as for make's $(shell …). The parts
-// that cannot be known are markers, which make a rule that uses them a problem.
-func (p Project) Output(ctx context.Context, dir, command string) string {
-	m := newModel(p)
+func (p *Project) interpret(nested nestedMake, commands func(*model)) Result {
+	m := newModel(p, nested)
+	commands(m)
+	result := Result{Rules: m.rules(), Reached: m.reached}
+	if p.Version != "" {
+		result.Files = m.edits()
+	} else if m.guessed.Load() {
+		other := newModel(p, nested)
+		other.flips = true
+		commands(other)
+		result.Rules = m.agreed(result.Rules, other.rules())
+	}
+	for _, line := range slices.Sorted(maps.Keys(m.skipped)) {
+		if reasons := m.skipped[line]; len(reasons) > 0 {
+			result.Skipped = append(result.Skipped, Skipped{line, withoutCredentials(m.lines[line]), reasons})
+		}
+	}
+	return result
+}
+
+// Makefile reads a Makefile, and interprets its $(shell …) calls.
+func (p *Project) Makefile(ctx context.Context, call makefile.Call) (*makefile.Makefile, error) {
+	return makefile.Reader{Files: p.Files, Shell: func(dir, command string) string {
+		printed, _ := p.printed.Get([2]string{dir, command}, func() (string, error) { return p.output(ctx, dir, command), nil }) // it cannot fail
+		return printed
+	}}.Read(call)
+}
+
+// output is what a command would print. The parts that cannot be known are markers.
+func (p *Project) output(ctx context.Context, dir, command string) string {
+	m := newModel(p, notFollowed)
 	var printed strings.Builder
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	if err := m.script(&invocation{ctx: ctx, dir: p.Files.Abs(dir), stdout: &printed}, "sh", command, nil); isFatal(err) {
-		return unknown
+	err := m.script(&invocation{ctx: ctx, dir: p.Files.Abs(dir), stdout: &printed}, "sh", command, nil)
+	if isFatal(err) || m.guessed.Load() {
+		return unknown.Value
 	}
-	return pieceMarker.ReplaceAllString(printed.String(), unknown)
+	return pieceMarker.ReplaceAllString(printed.String(), unknown.Value)
 }

@@ -23,7 +23,25 @@ type Key struct {
 
 // Text is a key whose value is a string.
 func Text(name, value string) Key {
-	return Key{Name: name, flow: InFlow(value), block: []string{name + ": " + inBlock(value)}}
+	key := Key{Name: name, flow: InFlow(value), block: []string{name + ": " + inBlock(value)}}
+	if lines := asLiteral(value); lines != nil {
+		key.block = append([]string{name + ": " + lines[0]}, Indented(lines[1:])...)
+	}
+	return key
+}
+
+// asLiteral spells a text of several lines as a | block, or returns nil if that would not read well.
+func asLiteral(text string) []string {
+	body, hasNewline := strings.CutSuffix(text, "\n")
+	isOdd := func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }
+	if strings.Count(body, "\n") < 2 || strings.TrimSpace(body) != body || strings.ContainsFunc(body, isOdd) {
+		return nil
+	}
+	header := "|-"
+	if hasNewline {
+		header = "|"
+	}
+	return append([]string{header}, strings.Split(body, "\n")...)
 }
 
 // Bool is a key whose value is true or false.
@@ -88,7 +106,9 @@ func (e Entry) String() string {
 
 // Lines is the entry with its dash: on one line if it is short and has no glob, and else as a block.
 func (e Entry) Lines() []string {
-	hasGlob := slices.ContainsFunc(e, func(key Key) bool { return key.Name == "from" && tree.IsGlob(key.flow) })
+	hasGlob := slices.ContainsFunc(e, func(key Key) bool {
+		return key.Name == "from" && tree.IsGlob(key.flow) || key.Name == "concat" && strings.Contains(key.flow, "*")
+	})
 	if line := "- " + e.String(); !hasGlob && len(e) > 1 && len(line) <= longestLine {
 		return []string{line}
 	}
@@ -110,7 +130,9 @@ func Item(lines []string) []string {
 func Indented(lines []string) []string {
 	shifted := make([]string, len(lines))
 	for i, line := range lines {
-		shifted[i] = "  " + line
+		if line != "" {
+			shifted[i] = "  " + line
+		}
 	}
 	return shifted
 }

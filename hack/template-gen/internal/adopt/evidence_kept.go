@@ -1,0 +1,107 @@
+package adopt
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/split"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+)
+
+// This file finds the hand-written templates that overlays were made from, as by split.
+// Such a template has the objects of a build, in its own order and with its own formatting.
+
+func (f *pairing) takeSplitTemplates() {
+	byObjects := map[string][]*overlay{}
+	for _, o := range f.unpaired() {
+		if o.built != "" && !f.used[o.dir] && o.parent() != "bases" {
+			key := objectsKey(f.fingerprints(o.built))
+			byObjects[key] = append(byObjects[key], o)
+		}
+	}
+	var candidates []*pair
+	keepsQuotes := false
+	for _, name := range f.files {
+		if len(byObjects) == 0 || !f.kept[name] && (f.isClaimed(name) || f.ignored[name] || f.unexpressed[name] || !f.isTemplateFile(name)) {
+			continue
+		}
+		template, err := split.ReadTemplate(name, []byte(f.text[name]))
+		if err != nil {
+			continue
+		}
+		var objects []manifest.Fingerprint
+		for _, object := range template.Objects {
+			objects = append(objects, manifest.FingerprintOf(object.Node))
+		}
+		for _, o := range byObjects[objectsKey(objects)] {
+			if f.mayWrite(o, name) || !o.hasRead(name) && flavorFile(o.name()) == path.Base(name) {
+				candidates = append(candidates, f.splitPair(o, name, template))
+				keepsQuotes = keepsQuotes || quotesVariable(template)
+			}
+		}
+	}
+	areBuilds := !slices.ContainsFunc(candidates, func(p *pair) bool { return f.exactPair(p) == nil })
+	for _, p := range candidates {
+		if areBuilds {
+			*p = *f.exactPair(p)
+		} else {
+			p.keepsQuotes = keepsQuotes // on all, so that they can share an entry
+		}
+		delete(f.claimed, slot{"", p.output})
+	}
+	f.choose(slices.Clone(candidates))
+	for _, p := range candidates {
+		if f.kept[p.output] && !f.isClaimed(p.output) {
+			f.claim(&pair{output: p.output})
+		}
+	}
+}
+
+func (f *pairing) splitPair(o *overlay, name string, template *split.Template) *pair {
+	p := f.pairOf(o, name, sorted)
+	p.header, p.replace, p.hasStandIns = shell.HeaderKey(template.Header), maps.Clone(template.Replace), true
+	if group := configedit.KeptGroup(f.known, name); group != groupOf(name) {
+		p.group = group
+	}
+	return p
+}
+
+// exactPair returns a pair in the form that gives the bytes of its file, or nil if there is none.
+func (f *pairing) exactPair(p *pair) *pair {
+	for _, in := range orders {
+		exact := f.pairOf(f.byDir[p.dirs[0]], p.output, in)
+		exact.group = p.group
+		if f.matchesFile(exact) {
+			return exact
+		}
+	}
+	return nil
+}
+
+// objectsKey is equal for the same objects in any order.
+func objectsKey(objects []manifest.Fingerprint) string {
+	keys := make([]string, len(objects))
+	for i, object := range objects {
+		keys[i] = fmt.Sprintf("%x", object)
+	}
+	slices.Sort(keys)
+	return strings.Join(keys, " ")
+}
+
+// quotesVariable reports whether a template has quotes around a variable, which kustomize would drop.
+func quotesVariable(template *split.Template) (found bool) {
+	for _, object := range template.Objects {
+		manifest.Walk(object.Node, func(_ manifest.Path, node *yaml.Node) {
+			found = found || manifest.IsQuoted(node) && placeholder.Variable.In(node.Value)
+		})
+	}
+	return found
+}

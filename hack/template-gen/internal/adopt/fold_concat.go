@@ -1,0 +1,73 @@
+package adopt
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+)
+
+// concatGlobs returns an entry for each set of outputs that append the same to files or overlays side by side.
+func (f *folding) concatGlobs() (entries []*entry) {
+	for _, p := range f.pairs {
+		if f.free[slot{p.profile, p.output}] == nil || len(p.sources()) < 2 {
+			continue
+		}
+		if e := f.tryConcat(p); e != nil {
+			entries = append(entries, e)
+			f.use(e)
+		}
+	}
+	return entries
+}
+
+// tryConcat returns the glob that an example fits, if that is shorter than an entry for each output.
+func (f *folding) tryConcat(example *pair) *entry {
+	first, tail := example.sources()[0], example.sources()[1:]
+	name, wildcard := path.Base(first), "*"
+	if f.byDir[first] == nil {
+		name, wildcard = stem(first), "*"+path.Ext(first)
+	}
+	if isFlavorName(first) {
+		wildcard = flavorStem + wildcard
+	}
+	to := withPlaceholders(example.output, name, "")[0]
+	if !strings.Contains(to, "{name}") || tree.IsGlob(path.Dir(first)) {
+		return nil
+	}
+	e := &entry{pattern: pattern{path.Join(path.Dir(first), wildcard), to, unsetFlavor}, style: example.style, tail: tail}
+	var included, excluded []string
+	for _, match := range f.concatMatches(e) {
+		p := f.free[slot{e.profile, e.output(strings.TrimSuffix(match, path.Ext(wildcard)))}]
+		if p != nil && slices.Equal(p.sources(), append([]string{match}, tail...)) && p.order == e.order && f.add(e, p) {
+			included = append(included, match)
+		} else {
+			excluded = append(excluded, match)
+		}
+	}
+	e.exclude = excludes(included, excluded, 3)
+	if len(e.pairs) < 2 || len(e.exclude) > len(e.pairs) {
+		return nil
+	}
+	return e
+}
+
+// concatMatches is what the planner takes for an entry's glob: overlays, files and outputs, but not the entry's own.
+func (f *folding) concatMatches(e *entry) []string {
+	matches := f.tree.Glob(e.from)
+	for claim := range f.claimed {
+		if claim.profile == "" && tree.Match(e.from, claim.output) {
+			matches = append(matches, claim.output)
+		}
+	}
+	slices.Sort(matches)
+	own := strings.ReplaceAll(e.to, "{name}", "*")
+	return slices.DeleteFunc(slices.Compact(matches), func(name string) bool {
+		if f.tree.IsDir(name) {
+			return !source.IsBuildable(f.tree, name) || slices.Contains(e.tail, name)
+		}
+		return tree.Match(own, name) || slices.Contains(e.tail, name)
+	})
+}

@@ -1,0 +1,75 @@
+package shell
+
+import (
+	"io"
+	"maps"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+)
+
+// nestedMake is what becomes of a command that starts make.
+type nestedMake int
+
+const (
+	followed       nestedMake = iota
+	printedAlready            // with -n, make prints what a nested make does
+	notFollowed
+)
+
+// The limit stops a make that keeps starting itself.
+const (
+	maxRecipeLines = 5000
+	linesPerStart  = 10
+)
+
+func (m *model) make(in *invocation, args []string) (bool, error) {
+	dir, inside := m.name(in.dir)
+	if m.nestedMake != followed || !inside {
+		return m.nestedMake == printedAlready, nil
+	}
+	if m.recipeLines.Add(linesPerStart) > maxRecipeLines {
+		return true, errEndless
+	}
+	read, err := m.Makefile(in.ctx, makefile.Call{Dir: dir, Args: args, Env: in.env})
+	if err != nil {
+		return false, nil //nolint:nilerr // it counts as a program without a model
+	}
+	m.runMake(in, read.Make(read.Goals()...))
+	return true, nil
+}
+
+// runMake starts a shell for each command, as make does.
+func (m *model) runMake(parent *invocation, run makefile.Run) {
+	m.lock.Lock()
+	m.reached = append(m.reached, run.Reached...)
+	m.lock.Unlock()
+	stdout := parent.stdout
+	if stdout == nil {
+		stdout = io.Discard
+	}
+	for _, command := range run.Commands {
+		if m.recipeLines.Add(1) > maxRecipeLines || parent.ctx.Err() != nil {
+			return
+		}
+		in := &invocation{
+			ctx: parent.ctx, dir: m.Files.Abs(command.Target.Dir), env: withoutUnset(command.Env),
+			stdout: stdout, depth: parent.depth, target: command.Target,
+		}
+		m.steps.Store(0)
+		if command.Unsure {
+			m.unsure.Add(1)
+		}
+		_ = m.script(in, "sh", command.Text, nil) // a command may fail only in the model, so the next one runs anyway
+		if command.Unsure {
+			m.unsure.Add(-1)
+		}
+	}
+}
+
+// withoutUnset leaves out the variables that have no value, so that a script's own default counts.
+func withoutUnset(env map[string]string) map[string]string {
+	env = maps.Clone(env)
+	maps.DeleteFunc(env, func(_, value string) bool { return value != "" && unknown.WithoutUnset(value) == "" })
+	return env
+}

@@ -1,0 +1,212 @@
+package test
+
+import (
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/template-gen/template-gen/test/testkit"
+)
+
+const demoDeployment = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: manager\nspec:\n  template:\n    spec:\n      containers:\n      - name: manager\n"
+
+// smallProvider has kubebuilder's layout, with a patch for the image and one for the pull policy.
+func smallProvider() testkit.Files {
+	return testkit.Files{
+		"go.mod":        "module example.test/cluster-api-provider-demo\n",
+		"metadata.yaml": "apiVersion: clusterctl.cluster.x-k8s.io/v1alpha3\nkind: Metadata\nreleaseSeries: [{major: 0, minor: 3, contract: v1beta2}]\n",
+		"config/default/kustomization.yaml": "namespace: demo\nresources: [../crd, ../manager]\n" +
+			"patches: [{path: image.yaml}, {path: policy.yaml}]\n",
+		"config/default/image.yaml":         demoDeployment + "        image: gcr.io/k8s-staging-demo/manager:main\n",
+		"config/default/policy.yaml":        demoDeployment + "        imagePullPolicy: Always\n",
+		"config/manager/kustomization.yaml": "resources: [manager.yaml]\n",
+		"config/manager/manager.yaml": namespaceText + "---\n" +
+			strings.Replace(demoDeployment, "  template:\n", "  selector: {matchLabels: {a: b}}\n  template:\n    metadata: {labels: {a: b}}\n", 1) +
+			"        image: controller:latest\n      - name: proxy\n        image: registry.example/proxy:v1.0.0\n",
+		"config/crd/kustomization.yaml": "resources: [crd.yaml]\n",
+		"config/crd/crd.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: toys.example.test\n" +
+			"spec:\n  group: example.test\n  names: {kind: Toy, plural: toys}\n  scope: Namespaced\n" +
+			"  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]\n",
+		"templates/cluster-template.yaml": "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata:\n  name: ${CLUSTER_NAME}\n",
+	}
+}
+
+func skeleton(t *testing.T, name string) testkit.Files {
+	t.Helper()
+	archive, err := txtar.ParseFile("testdata/release-rules/skeletons.txtar")
+	testkit.Must(t, err)
+	files := smallProvider()
+	for _, file := range archive.Files {
+		if own, isOwn := strings.CutPrefix(file.Name, name+"/"); isOwn || path.Dir(file.Name) == "." {
+			files[own] = string(file.Data)
+		}
+	}
+	return files
+}
+
+// releasedByMake runs the real rule on a copy of a project, at a tag, and returns what it writes into a directory.
+func releasedByMake(t *testing.T, project, version, dir string, args ...string) testkit.Files {
+	t.Helper()
+	copied := testkit.Copy(t, project)
+	testkit.Git(t, copied, "tag", version)
+	cmd := testkit.Command(copied, "make", args...)
+	cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(testkit.Tool(t, "kustomize"))+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	testkit.Run(t, cmd).Want(t, 0)
+	return testkit.Snapshot(t, filepath.Join(copied, dir))
+}
+
+// wantSameRelease compares the files of all providers in out with those of the rule.
+func wantSameRelease(t *testing.T, project string, want testkit.Files) {
+	t.Helper()
+	got := testkit.Files{}
+	for name, text := range testkit.Snapshot(t, filepath.Join(project, "out")) {
+		if path.Base(name) != "checksums.txt" {
+			got[path.Base(name)] = text
+		}
+	}
+	if names := slices.Sorted(maps.Keys(got)); !slices.Equal(names, slices.Sorted(maps.Keys(want))) {
+		t.Fatalf("the release has %v, and the rule's %v", names, slices.Sorted(maps.Keys(want)))
+	}
+	for name := range want {
+		if got[name] != want[name] {
+			t.Errorf("%s differs from the rule's, with:\n%s", name, testkit.Read(t, project, "template-gen.yaml"))
+		}
+	}
+}
+
+func TestInitAndReleaseGiveWhatTheRuleGives(t *testing.T) {
+	for name, args := range map[string]string{
+		"digitalocean": "release", "hetzner": "release", "ibmcloud": "release", "linode": "release RELEASE_DIR=out",
+		"metal3": "release REGISTRY=registry.example/demo", "openstack": "release", "rke2": "release", "vsphere": "release",
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := testkit.Project(t, skeleton(t, name))
+			testkit.Commit(t, dir)
+			want := releasedByMake(t, dir, "v0.3.1", "out", strings.Fields(args)...)
+			if adopted := run(t, dir, "init").Want(t, 0); adopted.Stderr != "" {
+				t.Errorf("init warns:\n%s", adopted.Stderr)
+			}
+			run(t, dir, "release", "--strict", "v0.3.1").Want(t, 0)
+			wantSameRelease(t, dir, want)
+		})
+	}
+}
+
+// These rules need a program or a URL that the tests lack, or do not tell all.
+func TestInitReadsReleaseRules(t *testing.T) {
+	const images = "\n  images:\n    gcr.io/k8s-staging-demo/manager: registry.example/demo/manager:<< .Version >>\n"
+	const proposal = "\n  # images:\n  #   gcr.io/k8s-staging-demo/manager: << .Registry >>/manager:<< .Version >>\n"
+	rule := func(edit, filter string) string {
+		return "release:\n\t" + edit + "\n\tkustomize build config/default " + filter + " > out/infrastructure-components.yaml\n\tcp templates/* out/\n"
+	}
+	setImage := func(image string) string {
+		return "sed -i 's|image: .*|image: " + image + "|' config/default/image.yaml"
+	}
+	good := setImage("registry.example/demo/manager:$(TAG)")
+	for name, c := range map[string]struct {
+		makefile, warning string
+		holds             string
+	}{
+		"aws":     {"", "left out: hack/wrap", images + "  imagePullPolicy: IfNotPresent\n"},
+		"azure":   {"", "read only the rule's edits of images", images + "  imagePullPolicy: IfNotPresent\n"},
+		"nutanix": {"", "does not set the manager's image", proposal},
+		"talos":   {"", "guessed that infrastructure-components.yaml is built from config/default", proposal},
+
+		"a fixed tag":         {rule(setImage("registry.example/demo/manager:v0.1.5"), ""), "", images},
+		"a tag without its v": {rule(setImage("registry.example/demo/manager:$(TAG:v%=%)"), ""), "", `manager:<< .Version | trimPrefix "v" >>`},
+		"an unset registry":   {rule(setImage("$(REGISTRY)/manager:$(TAG)"), ""), "depends on $REGISTRY, which is not set", proposal},
+		"a local registry":    {rule(setImage("localhost:5000/manager:$(TAG)"), ""), "is in a local registry", proposal},
+		"no registry":         {rule(setImage("manager:$(TAG)"), ""), "names no registry", proposal},
+		"sed on the build":    {rule("true", "| sed 's|gcr.io/k8s-staging-demo/manager:main|registry.example/demo/manager:$(TAG)|'"), "", images},
+		"yq on the patch": {
+			rule(`yq -i '.spec.template.spec.containers[0].image = "registry.example/demo/manager:$(TAG)"' config/default/image.yaml`, ""), "", images,
+		},
+		"an edit that a patch undoes": {
+			rule("cd config/manager && kustomize edit set image controller=registry.example/demo/manager:$(TAG)", ""), "does not reach", images,
+		},
+		"a further edit":     {rule(good, "| sed s/toys/games/"), "changes more in infrastructure-components.yaml", images},
+		"an unknown filter":  {rule(good, "| awk 1"), "`awk`", images},
+		"an unknown edit":    {rule(good+"; cd config/default; kustomize edit set namespace other", ""), "kustomize edit set namespace", images},
+		"a generated asset":  {rule(good+"; go run ./policy > out/policy.json", ""), "release does not write policy.json", images},
+		"an edited template": {rule(good+"; sed s/Cluster/Other/ templates/cluster-template.yaml > out/cluster-template-b.yaml", ""), "cluster-template-b.yaml", images},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := skeleton(t, name)
+			if c.makefile != "" {
+				files["Makefile"] = c.makefile
+			}
+			dir := testkit.Project(t, files)
+			adopted := run(t, dir, "init").Want(t, 0, c.warning, "$(TEMPLATE_GEN) release --strict")
+			if c.warning == "" && adopted.Stderr != "" {
+				t.Errorf("init warns:\n%s", adopted.Stderr)
+			}
+			wantParts(t, testkit.Read(t, dir, "template-gen.yaml"), c.holds, "    infrastructure-components.yaml: config/default\n", "templates: [templates]")
+			if c.holds == proposal {
+				run(t, dir, "release", "--strict", "v0.3.1").Want(t, 1, "staging")
+			}
+		})
+	}
+}
+
+func TestInitTakesTheComponentsThatHaveCRDs(t *testing.T) {
+	files := layout{"config/default/kustomization.yaml": "resources: [extension.yaml]\n", "config/default/extension.yaml": namespaceText}
+	for name, text := range smallProvider() {
+		files[strings.Replace(name, "config/", "provider/config/", 1)] = text
+	}
+	_, config := adopt(t, testkit.Project(t, testkit.Files(files)), "")
+	wantParts(t, config, "# A guess", "infrastructure-components.yaml: provider/config/default")
+}
+
+func TestInitAndReleaseOnRealProviders(t *testing.T) {
+	for name, c := range map[string]struct {
+		version, makeArgs, image string
+		providers                []string
+	}{
+		"gcp": {"v1.11.0", "release", "registry.k8s.io/cluster-api-gcp/cluster-api-gcp-controller", []string{"infrastructure"}},
+		"k3s": {"v0.3.0", "release", "ghcr.io/k3s-io/cluster-api-k3s/", []string{"bootstrap", "control-plane"}},
+		"proxmox": {
+			"v0.9.0", "release-manifests release-templates RELEASE_VERSION=v0.9.0", "ghcr.io/ionos-cloud/cluster-api-provider-proxmox", []string{"infrastructure"},
+		},
+		"kubevirt": {
+			"v0.11.0", "create-infrastructure-components REGISTRY=registry.example TAG=v0.11.0", "registry.example/capk-manager", []string{"infrastructure"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := testkit.Copy(t, testkit.Shared(t, "providers/"+name))
+			testkit.Write(t, dir, testkit.Files{"Makefile": testkit.Read(t, "testdata/release-rules", name+".mk")})
+			testkit.Commit(t, dir)
+			want := releasedByMake(t, dir, c.version, "out", strings.Fields(c.makeArgs)...)
+			adopted := run(t, dir, "init").Want(t, 0, "split --adopt")
+			if name == "kubevirt" { // only CI knows its registry
+				adopted.Want(t, 0, "is in a local registry", "--set Registry=$(REGISTRY)")
+				config := strings.NewReplacer("# images:", "images:", "#   127", "  127").Replace(testkit.Read(t, dir, "template-gen.yaml"))
+				testkit.Write(t, dir, testkit.Files{"template-gen.yaml": config})
+			}
+			run(t, dir, "release", c.version, "--set", "Registry=registry.example").Want(t, 0)
+			wantSameRelease(t, dir, want)
+			for _, kind := range c.providers {
+				generated := generateProvider(t, dir, kind, name).Want(t, 0, "image: "+c.image, ":"+c.version+"\n")
+				if !strings.Contains(generated.Stdout, "kind: CustomResourceDefinition") {
+					t.Errorf("clusterctl finds no CRD for the %s provider", kind)
+				}
+			}
+		})
+	}
+}
+
+// generateProvider has the real clusterctl read a provider's components from a release.
+func generateProvider(t *testing.T, dir, kind, name string) testkit.Result {
+	t.Helper()
+	providerType := map[string]string{"infrastructure": "InfrastructureProvider", "bootstrap": "BootstrapProvider", "control-plane": "ControlPlaneProvider"}
+	url := filepath.Join(dir, "out", kind+"-"+name, "latest", kind+"-components.yaml")
+	testkit.Write(t, dir, testkit.Files{"clusterctl.yaml": "providers: [{name: " + name + ", type: " + providerType[kind] + ", url: " + url + "}]\n"})
+	cmd := testkit.Command(dir, testkit.Tool(t, "clusterctl"), "generate", "provider", "--"+kind, name, "--raw", "--config", "clusterctl.yaml")
+	cmd.Env = append(cmd.Env, "CLUSTERCTL_DISABLE_VERSIONCHECK=true", "HOME="+t.TempDir())
+	return testkit.Run(t, cmd)
+}
