@@ -27,7 +27,7 @@ func targetFor(subjects []*subject, users []*layer) *target {
 	}
 	byKind := target{Kind: anyOf(func(o *object) string { return regexp.QuoteMeta(o.ID.Kind) })}
 	byEnding, byName := byKind, byKind
-	byEnding.Name = anyOf(func(o *object) string { return looseName(o.ID.Name) })
+	byEnding.Name = withOneStart(anyOf(func(o *object) string { return looseName(o.ID.Name) }))
 	byName.Name = anyOf(func(o *object) string { return regexp.QuoteMeta(o.ID.Name) })
 	byNamespace := byName
 	byNamespace.Namespace = anyOf(func(o *object) string { return regexp.QuoteMeta(o.identity().Namespace) })
@@ -62,6 +62,17 @@ func targetFor(subjects []*subject, users []*layer) *target {
 func looseName(name string) string {
 	pieces := slice.Map(placeholder.ShapeOf(name), regexp.QuoteMeta)
 	return strings.Join(pieces, ".*")
+}
+
+// withOneStart writes .*-a|.*-b as .*-(a|b).
+func withOneStart(pattern string) string {
+	const start = ".*-"
+	choices := strings.Split(pattern, "|")
+	if len(choices) == 1 || !all(choices, func(choice string) bool { return strings.HasPrefix(choice, start) }) {
+		return pattern
+	}
+	endings := slice.Map(choices, func(choice string) string { return strings.TrimPrefix(choice, start) })
+	return start + "(" + strings.Join(endings, "|") + ")"
 }
 
 func versionOf(o *object) string { return strings.TrimPrefix(o.APIVersion, o.ID.Group+"/") }
