@@ -114,15 +114,18 @@ func (p *Printer) splits(done *split.Adoption, log *Printer) bool {
 		}
 	}
 	t := totalsOf(done.Splits)
-	p.Line("%s split and checked: %d lines before, %d after, in %s", count(t.templates, "template"), t.linesBefore, t.linesAfter, count(t.files, "file"))
+	p.Line("%s split and checked: %d lines before, %d after, in %s",
+		count(t.templates, "template"), t.linesBefore, t.linesAfter, count(t.files, "file"))
 	for _, u := range done.Unsplit {
 		p.Line("%s cannot be split, and stays hand-written", p.Path(u.File))
 	}
 	if len(done.Unsplit) > 0 {
-		p.Line("Only templates of one run share sources. To include %s, fix the cause, undo this run and split again.", verb(len(done.Unsplit), "it", "them"))
+		p.Line("Only templates of one run share sources. To include %s, fix the cause, undo this run and split again.",
+			verb(len(done.Unsplit), "it", "them"))
 	}
 	if masked := templatesWith(done, func(t *split.Template) bool { return len(t.Replace) > 0 }); len(masked) > 0 {
-		p.Line("Parts of %s are not YAML until they are filled in. The sources have stand-ins, and replace puts the text back.", andMore(p.paths(masked)))
+		p.Line("Parts of %s are not YAML until they are filled in. The sources have stand-ins, and replace puts the text back.",
+			andMore(p.paths(masked)))
 	}
 	return true
 }

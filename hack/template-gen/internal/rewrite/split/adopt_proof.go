@@ -18,7 +18,9 @@ import (
 )
 
 // generate builds the templates with the edited config, and compares each with the one that it replaces.
-func (a *Adoption) generate(ctx context.Context, p *plan.Plan, files map[string][]byte, options pipeline.Options) (map[string][]byte, error) {
+func (a *Adoption) generate(
+	ctx context.Context, p *plan.Plan, files map[string][]byte, options pipeline.Options,
+) (map[string][]byte, error) {
 	edited := p.Tree.WithEdits(files)
 	cfg, err := config.Load(edited, p.Config.File)
 	if err != nil {

@@ -61,7 +61,8 @@ func flavorNames(inputs []Input, firstIsBase bool) ([]string, error) {
 			problem.Noting(finding.Pos{File: inputs[other].File}, "the other file")
 			errs = append(errs, problem.Then("rename one of the two files, or split them in separate runs"))
 		case output.CheckName(name) != nil, input.File == "-" && name != baseFlavor:
-			errs = append(errs, finding.In(input.File, "no flavor name can be taken from this file name").Then("name it %s-FLAVOR.yaml", TemplateStem))
+			problem := finding.In(input.File, "no flavor name can be taken from this file name")
+			errs = append(errs, problem.Then("name it %s-FLAVOR.yaml", TemplateStem))
 		}
 		names = append(names, name)
 	}

@@ -72,7 +72,8 @@ func (t *Template) orderingOf(built []byte) ordering {
 		if use.HasDefault() {
 			effect = "will no longer require it"
 		}
-		problem := finding.In(t.File, "only some uses of %s have a default, and another comes first in the build, so clusterctl %s", use.Name, effect)
+		problem := finding.In(t.File,
+			"only some uses of %s have a default, and another comes first in the build, so clusterctl %s", use.Name, effect)
 		o.warnings = append(o.warnings, problem.Then("give all its uses a default, or none").AsWarning())
 	}
 	return o

@@ -80,7 +80,8 @@ func (t *Template) checkBlocks(output []byte) error {
 		if !slices.Equal(b.places(before), b.places(after)) {
 			problem := finding.At(finding.Pos{File: t.File, Line: b.line},
 				"%s stands for a block, and kustomize would change the indentation or the order of the lines around it", b.variable)
-			problems = append(problems, problem.Then("indent the variable as the lines that it adds, and put each list's dashes at the column of its key"))
+			problems = append(problems, problem.
+				Then("indent the variable as the lines that it adds, and put each list's dashes at the column of its key"))
 		}
 	}
 	return finding.Join(problems)

@@ -55,7 +55,8 @@ func (d *Directory) checkFree(dir string) error {
 				continue
 			}
 		}
-		return finding.In(path.Join(dir, entry.Name()), "this file already exists, and split does not overwrite files").Then("move its directory away, or choose another --out")
+		return finding.In(path.Join(dir, entry.Name()), "this file already exists, and split does not overwrite files").
+			Then("move its directory away, or choose another --out")
 	}
 	return nil
 }
