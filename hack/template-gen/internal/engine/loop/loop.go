@@ -33,6 +33,8 @@ import (
 type Result struct {
 	Objects []*Object
 	Log
+	// Unfinished are the objects before the final steps, in the order in which they were read. None is dropped yet.
+	Unfinished []*Object
 }
 
 // Cache shares work between builds. The zero Cache is ready, and safe for concurrent use.
@@ -98,7 +100,7 @@ func (l layer) buildAsRoot(keepOrder bool) (*Result, error) {
 	if err := l.finish(keepOrder); err != nil {
 		return nil, err
 	}
-	return &Result{l.objects, l.Log}, nil
+	return &Result{l.objects, l.Log, built.objects}, nil
 }
 
 // layer is one kustomization while it is being built.
