@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
@@ -23,7 +24,7 @@ func (r *Runner) Trace(ctx context.Context, result *Result) (*trace.Template, er
 	if target.IsFile() && bytes.Equal(result.Data, result.Built) {
 		name = target.Sources[0] // a copy has the lines of its source
 	}
-	documents, err := DecodeTemplate(name, result.Data)
+	documents, err := unfilled.Decode(name, result.Data)
 	if err != nil {
 		_, inJoinedFile := r.joinedFiles(ctx, target)
 		return nil, cmp.Or(inJoinedFile, err)
@@ -66,7 +67,7 @@ func (r *Runner) traceObjects(ctx context.Context, result *Result, name string, 
 		return r.builder.TraceOutput(sources.Graphs, BuildOptions(target), objects, joined...)
 	}
 	if target.IsFile() && name == target.Output && target.Entry.Processor == "" {
-		if before, err := DecodeTemplate(target.Sources[0], result.Built); err == nil {
+		if before, err := unfilled.Decode(target.Sources[0], result.Built); err == nil {
 			return trace.OfEditedFile(target.Sources[0], trace.ObjectsOf(before), name, objects), nil
 		}
 	}
@@ -79,7 +80,7 @@ func (r *Runner) joinedFiles(ctx context.Context, target *plan.Target) (joined [
 		if err != nil {
 			return nil, err
 		}
-		documents, err := DecodeTemplate(name, file.Data)
+		documents, err := unfilled.Decode(name, file.Data)
 		if err != nil {
 			return nil, err
 		}

@@ -3,30 +3,8 @@ package pipeline
 import (
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
-
-// DecodeTemplate is manifest.Decode, but also reads a text that is YAML only once it is
-// filled in, such as keys: [${KEYS}]. There, a word stands in for each expression while it is parsed.
-func DecodeTemplate(name string, data []byte) ([]*yaml.Node, error) {
-	documents, asWritten := manifest.Decode(name, data)
-	if asWritten == nil {
-		return documents, nil
-	}
-	masked := placeholder.Variable.MaskAll(string(data))
-	if masked == string(data) {
-		return nil, asWritten
-	}
-	documents, err := manifest.Decode(name, []byte(masked))
-	for _, document := range documents {
-		placeholder.RestoreIn(document)
-	}
-	return documents, err
-}
 
 // inProcessorInput finds a line of a file target's output in the file that it was made from.
 // It takes the line that starts the same for longest, and of several the nearest.

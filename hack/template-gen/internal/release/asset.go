@@ -16,6 +16,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -106,7 +107,7 @@ func (a *asset) hideValues(problem *finding.Finding, text []byte) {
 // sourceOfLine finds where the value on a line of a built asset is written. Filling
 // in moves lines, so it goes by the value's path and not by the line itself.
 func (a *asset) sourceOfLine(line int) finding.Pos {
-	documents, err := pipeline.DecodeTemplate(a.source, a.data)
+	documents, err := unfilled.Decode(a.source, a.data)
 	built, traceErr := a.trace()
 	if err == nil && traceErr == nil {
 		current := trace.OfFile(a.source, trace.ObjectsOf(documents))

@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/addon"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 type jsonOverride struct {
@@ -110,7 +111,7 @@ func (p *Printer) Migration(m *addon.Migration, dryRun bool) {
 	}
 	name, bullet := p.Path, ""
 	if p.Format == Markdown {
-		name, bullet = func(file string) string { return markdownCode(p.Path(file)) }, "- "
+		name, bullet = func(file string) string { return markup.Code(p.Path(file)) }, "- "
 	}
 	for _, move := range m.Moves {
 		if move.Flat == "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 // Adoption reports what init wrote, and the lines to paste into the Makefile and a workflow.
@@ -57,7 +58,7 @@ func (p *Printer) unknownOutputs(all []adopt.UnknownOutput) {
 		switch {
 		case overlay.Reason == "":
 		case p.Format == Markdown:
-			p.Line("  - %s", markdownCode(overlay.Reason))
+			p.Line("  - %s", markup.Code(overlay.Reason))
 		default:
 			p.Line("  note: %s", overlay.Reason)
 		}
@@ -70,7 +71,7 @@ func (p *Printer) unknownOutputs(all []adopt.UnknownOutput) {
 func (p *Printer) skippedRules(skipped []shell.Skipped) {
 	for _, line := range skipped {
 		if p.Format == Markdown {
-			p.Line("- skipped line %d: %s (%s)", line.Line, markdownCode(line.Text), markdownCode(strings.Join(line.Reasons, "; ")))
+			p.Line("- skipped line %d: %s (%s)", line.Line, markup.Code(line.Text), markup.Code(strings.Join(line.Reasons, "; ")))
 			continue
 		}
 		p.Line("skipped line %d: %s", line.Line, line.Text)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 const (
@@ -120,7 +121,7 @@ func markFirst(line string) string {
 // heading opens the part of a report that is about one file.
 func (p *Printer) heading(path, verdict string) {
 	if p.Format == Markdown {
-		p.Line("**%s**: %s", markdownCode(path), markdownText(verdict))
+		p.Line("**%s**: %s", markup.Code(path), markup.Text(verdict))
 		p.Line("")
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 // jsonEdits names the files that a command changed.
@@ -158,7 +159,7 @@ func (p *Printer) fileDiff(file edit.Change) (text string, complete bool) {
 		to = "/dev/null"
 	}
 	unified := func(old, now string, context int) string {
-		text, _ := udiff.ToUnified(visible(from), visible(to), old, udiff.Lines(old, now), context) // the edits come from the same texts
+		text, _ := udiff.ToUnified(markup.Visible(from), markup.Visible(to), old, udiff.Lines(old, now), context) // the edits come from the same texts
 		return text
 	}
 	old, now := string(file.Old), string(file.New)

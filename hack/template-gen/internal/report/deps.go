@@ -9,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 type jsonDeps struct {
@@ -98,7 +99,7 @@ type makeEscaper struct {
 
 func (m *makeEscaper) escape(name, alsoRefused string) string {
 	path := m.printer.Path(name)
-	if strings.ContainsAny(path, ";\\\t"+alsoRefused) || strings.ContainsFunc(path, isControl) || strings.HasSuffix(path, ")") || strings.HasPrefix(path, "~") {
+	if strings.ContainsAny(path, ";\\\t"+alsoRefused) || strings.ContainsFunc(path, markup.IsControl) || strings.HasSuffix(path, ")") || strings.HasPrefix(path, "~") {
 		m.err = finding.In(name, "this path cannot be written in a Makefile").Then("rename the file, or use --format json")
 	}
 	return makeEscapes.Replace(path)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 // Two documents differ exactly when the report shows a change, and the report is inert.
@@ -24,7 +25,7 @@ func FuzzDiff(f *testing.F) {
 		}
 		for _, format := range []Format{Text, JSON, Markdown, GitHub} {
 			text := NewPrinter(nil).rendered(format, func(p *Printer) { p.Diff([]diff.File{{Path: "to", Kind: diff.Changed, Result: result}}) })
-			if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && isControl(r) }) || strings.Contains(text, "##[") {
+			if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && markup.IsControl(r) }) || strings.Contains(text, "##[") {
 				t.Fatalf("the %s report is not inert: %q", format, text)
 			}
 			if format == Text && result.Differs() && strings.Count(text, "\n") < 3 {

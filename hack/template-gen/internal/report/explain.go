@@ -14,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 // blameStep is one write, as it is reported.
@@ -136,7 +137,7 @@ func (p *Printer) Blames(output string, blames []trace.Blame) {
 			p.Line("")
 		}
 		if p.Format == Markdown {
-			p.Line("**%s**", markdownCode(title))
+			p.Line("**%s**", markup.Code(title))
 			p.Line("")
 			p.fenced("text", lines)
 			continue

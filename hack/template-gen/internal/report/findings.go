@@ -6,6 +6,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 // Findings prints findings in the printer's format. JSON is left to each report.
@@ -62,10 +63,10 @@ func (p *Printer) textFinding(f *finding.Finding) {
 }
 
 func (p *Printer) markdownFinding(f *finding.Finding) {
-	p.Line("- **%s** %s %s %s", f.Severity, markdownCode(p.pos(f.Pos)), markdownText(f.Cause), markdownCode(f.Rule))
+	p.Line("- **%s** %s %s %s", f.Severity, markup.Code(p.pos(f.Pos)), markup.Text(f.Cause), markup.Code(f.Rule))
 	for _, detail := range p.details(f) {
 		label, text, _ := strings.Cut(detail, " ")
-		p.Line("  - %s %s", label, markdownText(text))
+		p.Line("  - %s %s", label, markup.Text(text))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/fix"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 type jsonFix struct {
@@ -56,7 +57,7 @@ func (p *Printer) fixes(done *fix.Result) {
 		}
 		heading := fmt.Sprintf("%s: %s: %s [%s]", p.pos(f.Finding.Pos), verdict, f.Finding.Cause, f.Finding.Rule)
 		if p.Format == Markdown {
-			p.Line("**%s**", markdownText(heading))
+			p.Line("**%s**", markup.Text(heading))
 		} else {
 			p.styled(bold, "%s", heading)
 		}

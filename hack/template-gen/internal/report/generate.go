@@ -5,6 +5,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 // Generation reports what generate wrote and deleted.
@@ -56,7 +57,7 @@ func (p *Printer) Generation(done *pipeline.Generation) {
 func (p *Printer) fileList(action string, names []string) {
 	for _, name := range p.paths(names) {
 		if p.Format == Markdown {
-			p.Line("- %s %s", action, markdownCode(name))
+			p.Line("- %s %s", action, markup.Code(name))
 		} else {
 			p.Line("%s %s", action, name)
 		}

@@ -2,9 +2,9 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 type jsonNode struct {
@@ -59,7 +59,7 @@ func (p *Printer) mermaid(graph pipeline.Graph) []string {
 	ids := map[pipeline.Node]string{}
 	for i, node := range graph.Nodes {
 		ids[node] = fmt.Sprintf("n%d", i+1)
-		lines = append(lines, "  "+ids[node]+fmt.Sprintf(mermaidShapes[node.Kind], mermaidText(p.nodeName(node))))
+		lines = append(lines, "  "+ids[node]+fmt.Sprintf(mermaidShapes[node.Kind], markup.Mermaid(p.nodeName(node))))
 	}
 	for _, edge := range graph.Edges {
 		arrow := "-->"
@@ -71,17 +71,4 @@ func (p *Printer) mermaid(graph pipeline.Graph) []string {
 		lines = append(lines, fmt.Sprintf("  %s %s %s", ids[edge.From], arrow, ids[edge.To]))
 	}
 	return lines
-}
-
-// mermaidSpecials is all but what is known to be plain. Mermaid reads a label as
-// Markdown, in which an underscore is plain only within a word.
-const mermaidSpecials = `[\pL\pN]_[\pL\pN]|[^\pL\pN ./-]`
-
-func mermaidText(text string) string {
-	return regexp.MustCompile(mermaidSpecials).ReplaceAllStringFunc(visible(text), func(match string) string {
-		if runes := []rune(match); len(runes) == 1 {
-			return fmt.Sprintf("#%d;", runes[0])
-		}
-		return match
-	})
 }

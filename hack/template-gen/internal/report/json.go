@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 // jsonVersion opens every JSON report. Fields may be added under it, and none removed.
@@ -26,7 +28,7 @@ func (p *Printer) json(report any) {
 	}
 	var escaped strings.Builder
 	for _, r := range strings.ReplaceAll(encoded.String(), "##[", `##\u005b`) {
-		if r != '\n' && isControl(r) {
+		if r != '\n' && markup.IsControl(r) {
 			fmt.Fprintf(&escaped, `\u%04x`, r)
 		} else {
 			escaped.WriteRune(r)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 // Lint reports what lint found.
@@ -126,7 +127,7 @@ func (p *Printer) skips(skips []lint.Skip) (lines []unchecked) {
 func (p *Printer) aside(line, help string) {
 	if p.Format == Markdown {
 		p.Line("")
-		p.Line("%s", markdownText(strings.TrimSuffix(line+"; "+help, "; ")))
+		p.Line("%s", markup.Text(strings.TrimSuffix(line+"; "+help, "; ")))
 		return
 	}
 	p.styled(dim, "%s", line)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 // Format is the value of --format.
@@ -149,31 +150,11 @@ func (p *Printer) styled(s style, format string, args ...any) {
 // inert makes text one line that neither a terminal nor a CI runner acts on.
 // GitHub takes a command from :: after any indentation, and from ##[ anywhere.
 func inert(text string) string {
-	text = strings.ReplaceAll(visible(text), "##[", `##\[`)
+	text = strings.ReplaceAll(markup.Visible(text), "##[", `##\[`)
 	if rest := strings.TrimLeftFunc(text, unicode.IsSpace); strings.HasPrefix(rest, "::") {
 		text = text[:len(text)-len(rest)] + `\` + rest
 	}
 	return text
-}
-
-// visible escapes control characters and line breaks, as Go would.
-func visible(text string) string {
-	if !strings.ContainsFunc(text, isControl) {
-		return text
-	}
-	var written strings.Builder
-	for _, r := range text {
-		if isControl(r) {
-			written.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			written.WriteRune(r)
-		}
-	}
-	return written.String()
-}
-
-func isControl(r rune) bool {
-	return r != '\t' && (unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == utf8.RuneError)
 }
 
 // count gives "1 thing" or "2 things".
@@ -214,13 +195,13 @@ func (p *Printer) table(header []string, rows [][]string) {
 	widths := make([]int, len(header))
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(visible(cell)))
+			widths[i] = max(widths[i], utf8.RuneCountInString(markup.Visible(cell)))
 		}
 	}
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
-			fmt.Fprintf(&line, "%-*s  ", widths[i], visible(cell))
+			fmt.Fprintf(&line, "%-*s  ", widths[i], markup.Visible(cell))
 		}
 		p.Line("%s", strings.TrimRight(line.String(), " "))
 	}

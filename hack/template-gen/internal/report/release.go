@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/release"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 // ReleaseWarnings prints what is wrong with a release. Deprecated fields change
@@ -39,7 +40,7 @@ func (p *Printer) Release(done *release.Release) {
 		if i > 0 {
 			p.Line("")
 		}
-		p.Line("### %s", markdownText(dir.Label+" "+done.Version))
+		p.Line("### %s", markup.Text(dir.Label+" "+done.Version))
 		p.Line("")
 		p.table([]string{"file", "sha256"}, mapped(dir.Files, func(file release.Checksum) []string { return []string{file.Name, file.SHA256} }))
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 // Remotes is what a report needs to know of the remote files that it names.
@@ -51,7 +52,7 @@ func (p *Printer) lockUpdate(update *pipeline.LockUpdate) {
 	}
 	item, code := "", func(text string) string { return text }
 	if p.Format == Markdown {
-		item, code = "- ", markdownCode
+		item, code = "- ", markup.Code
 	}
 	for _, change := range update.Changes {
 		name, from, to := code(change.Remote), code(shortPin(change.From)), code(shortPin(change.To))

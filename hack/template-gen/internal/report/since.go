@@ -7,6 +7,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 type jsonGroup struct {
@@ -81,7 +82,7 @@ const notCompared = "not fully compared: "
 func (p *Printer) ungrouped(c *pipeline.Comparison) {
 	tell := func(name, verdict string, lines []string) {
 		if p.Format == Markdown {
-			p.Line("- %s: %s", markdownCode(p.Path(name)), markdownText(verdict))
+			p.Line("- %s: %s", markup.Code(p.Path(name)), markup.Text(verdict))
 		} else {
 			p.section(p.Path(name), verdict, lines)
 		}
@@ -108,7 +109,7 @@ func (p *Printer) ungrouped(c *pipeline.Comparison) {
 }
 
 func (p *Printer) markdownComparison(c *pipeline.Comparison, groups []changeGroup) {
-	p.Line("### %s", markdownText(comparisonSummary(c)))
+	p.Line("### %s", markup.Text(comparisonSummary(c)))
 	p.Line("")
 	p.Findings(finding.All(c.Err))
 	p.ungrouped(c)
@@ -126,7 +127,7 @@ func (p *Printer) markdownComparison(c *pipeline.Comparison, groups []changeGrou
 
 func (p *Printer) markdownGroup(group changeGroup) {
 	const mostUnfolded = 3
-	paths := mapped(group.paths, markdownCode)
+	paths := mapped(group.paths, markup.Code)
 	p.Line("")
 	if len(paths) <= mostUnfolded {
 		p.Line("In %s:", strings.Join(paths, ", "))

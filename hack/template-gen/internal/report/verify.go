@@ -2,12 +2,12 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 var verdicts = map[pipeline.Status]string{
@@ -23,7 +23,7 @@ func (p *Printer) Verification(found *pipeline.Verification, generate []string) 
 	if slices.ContainsFunc(found.Checks, func(c pipeline.Check) bool { return c.Status == pipeline.Orphan }) {
 		generate = slices.Insert(slices.Clone(generate), slices.Index(generate, "generate")+1, "--prune")
 	}
-	fix := shellLine(generate)
+	fix := markup.ShellLine(generate)
 	p.withActions(func(p *Printer) {
 		switch p.Format {
 		case JSON:
@@ -63,7 +63,7 @@ func (p *Printer) textVerification(found *pipeline.Verification, fix string) {
 	case !found.Differs():
 	case p.Format == Markdown:
 		p.Line("")
-		p.Line("To fix this, run %s", markdownCode(fix))
+		p.Line("To fix this, run %s", markup.Code(fix))
 	default:
 		p.styled(bold, "to fix this, run: %s", fix)
 	}
@@ -126,16 +126,4 @@ func (p *Printer) jsonVerification(found *pipeline.Verification, fix string) {
 		}),
 		p.jsonFindings(finding.All(found.Err)), p.jsonFindings(found.Warnings), fix,
 	})
-}
-
-var shellSafe = regexp.MustCompile(`^[\w./=:,+@-]+$`)
-
-// shellLine quotes a command so that a shell reads back the same words.
-func shellLine(words []string) string {
-	return strings.Join(mapped(words, func(word string) string {
-		if shellSafe.MatchString(word) {
-			return word
-		}
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}), " ")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -72,7 +73,7 @@ func (p *Project) traceTarget(target *plan.Target) (*Template, error) {
 
 // ofFile returns a template whose findings point at a file.
 func (p *Project) ofFile(name string, file *tree.File) (*Template, error) {
-	documents, gaps, err := DecodeAroundGaps(file.Path, file.Data, file.Data)
+	documents, gaps, err := unfilled.DecodeAroundGaps(file.Path, file.Data, file.Data)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
@@ -28,7 +29,7 @@ type Template struct {
 	File   string       // the file that findings point at, if the text is not made from other sources
 
 	isGiven bool // it was named on the command line
-	gaps    Gaps
+	gaps    unfilled.Gaps
 	derived memo.Map[any, any]
 
 	Server          *server.Server // with the template's own CRDs
@@ -52,7 +53,7 @@ func (p *Project) newTemplate(name string, data []byte, traced *trace.Template) 
 		o := &Object{Object: each, Template: t}
 		o.Verdict = sync.OnceValues(func() (server.Verdict, error) {
 			verdict, err := t.Server.Check(each.Object)
-			return t.gaps.Certain(each.Node, verdict), err
+			return Certain(t.gaps, each.Node, verdict), err
 		})
 		t.Objects = append(t.Objects, o)
 		t.byKind[o.ID.Kind] = append(t.byKind[o.ID.Kind], o)

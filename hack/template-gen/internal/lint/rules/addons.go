@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
@@ -30,7 +31,7 @@ type manifestText struct {
 	text      string
 	isEncoded bool
 	objects   []manifest.Object
-	gaps      project.Gaps
+	gaps      unfilled.Gaps
 }
 
 // placedObject is an object of a template or of its addons.
@@ -135,7 +136,7 @@ func (a *addons) skip(holder *project.Object, text string) {
 
 // parse reads the objects of a text.
 func (a *addons) parse(m *manifestText) {
-	documents, gaps, err := project.DecodeAroundGaps("", []byte(m.text), m.holder.Template.Data)
+	documents, gaps, err := unfilled.DecodeAroundGaps("", []byte(m.text), m.holder.Template.Data)
 	m.gaps = gaps
 	if len(gaps) > 0 {
 		a.skip(m.holder, m.text)

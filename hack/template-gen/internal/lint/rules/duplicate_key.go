@@ -8,7 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -34,7 +34,7 @@ func duplicateKeys(t *project.Template) (found []*finding.Finding) {
 	} else if t.Target.IsFile() {
 		found = project.DuplicateKeysIn(t.Name, t.Trace.Documents)
 		// Before a processor has run, the source may not be YAML.
-		if documents, err := pipeline.DecodeTemplate(t.Target.Sources[0], t.Project.Runner.Result(t.Project.Ctx, t.Target).Built); err == nil && len(found) > 0 {
+		if documents, err := unfilled.Decode(t.Target.Sources[0], t.Project.Runner.Result(t.Project.Ctx, t.Target).Built); err == nil && len(found) > 0 {
 			if atSource := project.DuplicateKeysIn(t.Target.Sources[0], documents); len(atSource) > 0 {
 				found = atSource
 			}

@@ -37,7 +37,7 @@ func embeddedProblems(t *project.Template) []*finding.Finding {
 			verdict, err := withOwnCRDs.Check(o)
 			verdict = forVersions(verdict, o, versions)
 			t.NoteVerdict(o.ID, verdict, err)
-			for _, problem := range m.gaps.Certain(o.Node, verdict).Problems {
+			for _, problem := range project.Certain(m.gaps, o.Node, verdict).Problems {
 				if !isFilledInElsewhere(t, o, problem) {
 					found = append(found, m.at(problem.Path.Line(o.Node), schemaFinding(finding.Pos{}, o, problem)))
 				}
