@@ -25,25 +25,18 @@ var _ = register(Rule{
 	each:        replacedLists,
 })
 
-// The endings, in lower case, of the names of lists that add up. Any other list,
-// such as one of CIDRs or zones, is one setting, which a patch may well swap.
-var (
-	argumentLists = []string{"args", "arguments", "-arg"}
-	additiveLists = append([]string{"commands", "files", "users", "extravolumes", "mounts", "filesystems", "partitions", "extraenvs"}, argumentLists...)
-)
-
 func replacedLists(t *project.Template) (found []*finding.Finding) {
 	if len(t.Trace.Graphs) == 0 {
 		return nil
 	}
 	for _, o := range t.Objects {
 		manifest.Walk(o.Node, func(at manifest.Path, list *yaml.Node) {
-			if list.Kind != yaml.SequenceNode || len(at) == 0 || !project.EndsInAny(at[len(at)-1], additiveLists) {
+			if list.Kind != yaml.SequenceNode || len(at) == 0 || !manifest.AddsUp(at[len(at)-1]) {
 				return
 			}
 			history := o.History(at)
 			for i := 1; i < len(history); i++ {
-				areArguments := project.EndsInAny(at[len(at)-1], argumentLists)
+				areArguments := manifest.HoldsArguments(at[len(at)-1])
 				lost := lostItems(history[i-1].Value, history[i], list, areArguments)
 				if len(lost) > 0 && !swapsWhatReadsList(o, at, history[i].Step, areArguments) {
 					found = append(found, listReplaced(o, at, history[i].Pos, history[i-1].Pos, lost))
