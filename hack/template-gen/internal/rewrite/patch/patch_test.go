@@ -27,7 +27,7 @@ func TestBetween(t *testing.T) {
 		{"a short list is restated", thingHeader, "list: [a, b]", "list: [b]", "list: [b]\n", ""},
 		{"a long list is appended to", thingHeader, "list: [" + long + "]", "list: [" + long + ", z]", "", "- op: add\n  path: /list/-\n  value: z\n"},
 		{"a long list that is all new is restated", thingHeader, "list: [" + long + "]", "list: [" + strings.ToUpper(long) + "]", "list: [" + strings.ToUpper(long) + "]\n", ""},
-		{"one item of a long list moves", thingHeader, "list: [" + long + ", z]", "list: [z, " + long + "]", "", "- op: remove\n  path: /list/16\n- op: add\n  path: /list/0\n  value: z\n"},
+		{"one item of a long list moves", thingHeader, "list: [" + long + ", z]", "list: [z, " + long + "]", "", "- op: test\n  path: /list/16\n  value: z\n- op: remove\n  path: /list/16\n- op: add\n  path: /list/0\n  value: z\n"},
 		{"null is a value", thingHeader, "a: 1\nb: 1", "a: 2\nb: null", "a: 2\n", "- op: replace\n  path: /b\n  value: null\n"},
 		{"a merge would keep the quotes", thingHeader, `a: "1"`, "a: 1", "", "- op: replace\n  path: /a\n  value: 1\n"},
 		{"a map becomes a scalar", thingHeader, "a/b~: {c: 1}", "a/b~: off-line", "", "- op: replace\n  path: /a~1b~0\n  value: off-line\n"},
@@ -37,7 +37,7 @@ func TestBetween(t *testing.T) {
 		{"a namespace is added", thingHeader, "", "  namespace: default", "", "- op: add\n  path: /metadata/namespace\n  value: default\n"},
 		{"an item is put first", podHeader, "spec: {volumes: [{name: a}]}", "spec: {volumes: [{name: b}, {name: a}]}", "spec:\n  volumes:\n  - {name: b}\n", ""},
 		{"an item is put last", podHeader, "spec: {volumes: [{name: a}]}", "spec: {volumes: [{name: a}, {name: b}]}", "spec:\n  volumes:\n  - name: a\n  - {name: b}\n", ""},
-		{"a merge would join the lists", podHeader, "  finalizers: [a]", "  finalizers: [b]", "", "- op: replace\n  path: /metadata/finalizers/0\n  value: b\n"},
+		{"a merge would join the lists", podHeader, "  finalizers: [a]", "  finalizers: [b]", "", "- op: replace\n  path: /metadata/finalizers\n  value: [b]\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			p, err := Between(Pair{objectOf(t, c.header+c.from), objectOf(t, c.header+c.to)})
