@@ -22,7 +22,7 @@ func TestConvertLeavesProvidersWithoutNewLintErrors(t *testing.T) {
 	}{
 		"gcp":      {`templates/cluster-template*.yaml, "test/e2e/data/infrastructure-gcp/**/*.yaml"`, 2},
 		"k3s":      {`"samples/**/*{template,clusterclass,cluster,resource-set}*.yaml"`, 0},
-		"kubevirt": {"templates/*.yaml", 20},
+		"kubevirt": {"templates/*.yaml", 14},
 		"proxmox":  {"templates/*.yaml", 0},
 	} {
 		t.Run(provider, func(t *testing.T) {

@@ -23,10 +23,19 @@ func (c *converter) file(file *edit.File, list func(*finding.Finding)) {
 			}
 			continue
 		}
+		if glued := manifest.GluedSeparator("", document); glued != nil && c.hasOldVersion(document) {
+			list(finding.At(file.Pos(glued.Pos.Line), "the --- is glued to the end of this line, so the objects around it were not converted").
+				Marking(glued.Mark).Then("put the --- on a line of its own, and run convert again"))
+			continue
+		}
 		if kind := c.rules.Old(document); kind == nil || checkText(kind, file, i, list) {
 			c.document(document, reportIn(file, list))
 		}
 	}
+}
+
+func (c *converter) hasOldVersion(node *yaml.Node) bool {
+	return c.mentionsOld(node.Value) || slices.ContainsFunc(node.Content, c.hasOldVersion)
 }
 
 // checkText lists the lines of an object that the rules do not see. It returns false if the
