@@ -153,27 +153,22 @@ func (l list) advice(name string, versions Versions) string {
 }
 
 func (f Flag) checkGate(item string, versions Versions) []Fault {
-	name, value, hasValue := strings.Cut(item, "=")
+	name, value, _ := strings.Cut(item, "=")
 	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
 	if f.Program != Kubelet { // the others may name the component that a gate is for
 		name = strings.TrimPrefix(name, "kube:")
 	}
 	gates := list{f.Program, gateNames}
-	if faults := gates.check(name, versions); len(faults) > 0 || placeholder.IsMasked(item) {
+	isOn, err := strconv.ParseBool(value)
+	// A gate is locked before it is removed, so the lock is where the template starts to fail.
+	if lock := gates.history(name).lockAgainst(isOn, versions); lock != nil && err == nil {
+		locked := fault(name, "the feature gate %s is locked to %s from Kubernetes %s on, so %s will not start", name, lock.detail, lock.first, f.Program)
+		locked.IsByVersion = true
+		return []Fault{locked.then("remove it")}
+	}
+	if faults := gates.check(name, versions); len(faults) > 0 || err == nil || placeholder.IsMasked(item) {
 		return faults
 	}
-	isOn, err := strconv.ParseBool(value)
-	if err != nil || !hasValue {
-		return []Fault{fault(name, "the feature gate %.80q is not set to true or false, so %s will not start", name, f.Program).
-			then("write %.80s=true or %.80s=false", name, name)}
-	}
-	for _, minor := range versions {
-		// In a version after the table's, a gate that was locked is still locked, or else is gone.
-		if s := gates.history(name).spanAt(min(minor, loadTable().last)); s != nil && s.detail == strconv.FormatBool(!isOn) {
-			locked := fault(name, "the feature gate %s is locked to %s from Kubernetes %s on, so %s will not start", name, s.detail, s.first, f.Program)
-			locked.IsByVersion = true
-			return []Fault{locked.then("remove it")}
-		}
-	}
-	return nil
+	return []Fault{fault(name, "the feature gate %.80q is not set to true or false, so %s will not start", name, f.Program).
+		then("write %.80s=true or %.80s=false", name, name)}
 }

@@ -8,6 +8,7 @@ package kube
 import (
 	_ "embed"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -129,6 +130,17 @@ func (h history) spanAt(minor Minor) *span {
 }
 
 func (h history) isAcceptedIn(minor Minor) bool { return h.spanAt(minor) != nil }
+
+// lockAgainst returns the span in which a gate cannot have a value, if one of the versions is in it.
+// In a version after the table's, a gate that was locked is still locked, or else is gone.
+func (h history) lockAgainst(isOn bool, versions Versions) *span {
+	for _, minor := range versions {
+		if s := h.spanAt(min(minor, loadTable().last)); s != nil && s.detail == strconv.FormatBool(!isOn) {
+			return s
+		}
+	}
+	return nil
+}
 
 // addition returns the first version that is known to accept the name, or 0.
 func (h history) addition() (minor Minor, isMeasured bool) {

@@ -22,7 +22,7 @@ var objectReference = regexp.MustCompile(`(?i)(^secret|(secret|identity|credenti
 // impossibleDefaults finds the references whose name, by default, is one that no object can have.
 func impossibleDefaults(t *project.Template) (found []*finding.Finding) {
 	for _, value := range t.Values() {
-		if value.Line != value.Node.Line || !placeholder.Variable.In(value.Node.Value) || !isNameOfReference(value) {
+		if value.Line != value.Node.Line || !placeholder.Variable.In(value.Node.Value) || !isNameOfReference(value) || value.IsHidden() {
 			continue
 		}
 		name := placeholder.FillMasks(kubeadm.Known(value.Node), "a")

@@ -17,10 +17,15 @@ var _ = register(Rule{
 	each:        kubeletMismatches,
 })
 
-// sharedFlag is a flag that every kubelet of a cluster needs if one does. Its field in the kubelet's config file does as well.
-type sharedFlag struct{ name, field string }
+// sharedFlag is a flag that every kubelet of a cluster needs if one does.
+type sharedFlag struct {
+	name  string
+	field string // in the kubelet's config file, if it has one
+	// hasOtherSource is set if a controller may give a node the same value, so that a machine can do without the flag.
+	hasOtherSource bool
+}
 
-var sharedFlags = []sharedFlag{{"cloud-provider", "cloud-provider"}, {"provider-id", "providerID"}}
+var sharedFlags = []sharedFlag{{name: "cloud-provider"}, {name: "provider-id", field: "providerID", hasOtherSource: true}}
 
 func kubeletMismatches(t *project.Template) (found []*finding.Finding) {
 	for _, cluster := range kubeadmClusters(t) {
@@ -49,7 +54,7 @@ func (f sharedFlag) mismatches(controlPlane *kubeadm.Config, workers []*kubeadm.
 	first, later := controlPlane.KubeletArgs(kubeadm.Init).Find(f.name), controlPlane.KubeletArgs(kubeadm.Join).Find(f.name)
 	switch {
 	case !first.IsSet() && !later.IsSet():
-		return nil
+		return f.onlyOnWorkers(controlPlane, workers)
 	case f.isMissing(controlPlane, kubeadm.Join):
 		found = append(found, f.report(controlPlane, kubeadm.Join, first, "the first control plane node", "those that join it"))
 	case f.isMissing(controlPlane, kubeadm.Init):
@@ -62,21 +67,35 @@ func (f sharedFlag) mismatches(controlPlane *kubeadm.Config, workers []*kubeadm.
 		name := worker.Object.ID.Kind + " " + strconv.Quote(worker.Object.ID.Name)
 		switch {
 		case !f.isMissing(worker, kubeadm.Join):
-		case worker.Get(kubeadm.Join).IsSet():
+		case worker.Get(kubeadm.Join).IsSet() || !f.hasOtherSource:
 			found = append(found, f.report(worker, kubeadm.Join, first, "the control plane", "the workers of the "+name))
 		default:
 			worker.Object.Template.Skip(project.Skip{
-				Rule: kubeletMismatchRule, What: "the kubelet of the " + name, Why: "it has no joinConfiguration to compare with the control plane's",
+				Rule: kubeletMismatchRule, What: f.name + " in the " + name, Why: "it has no joinConfiguration to compare with the control plane's",
 			})
 		}
 	}
 	return found
 }
 
+func (f sharedFlag) onlyOnWorkers(controlPlane *kubeadm.Config, workers []*kubeadm.Config) []*finding.Finding {
+	for _, worker := range workers {
+		given := worker.KubeletArgs(kubeadm.Join).Find(f.name)
+		if given.IsSet() && !f.hasOtherSource && f.isMissing(controlPlane, kubeadm.Init) {
+			return []*finding.Finding{f.report(controlPlane, kubeadm.Init, given, "the workers", "the control plane").
+				Then("add it to nodeRegistration.kubeletExtraArgs in both %s and %s", kubeadm.Init, kubeadm.Join)}
+		}
+	}
+	return nil
+}
+
 // isMissing reports whether a kubelet surely lacks the flag. A script or a file may give it too.
 func (f sharedFlag) isMissing(config *kubeadm.Config, section string) bool {
 	args := config.KubeletArgs(section)
-	return config.IsComplete && !args.Find(f.name).IsSet() && !args.IsOpen() && !config.Mentions("--"+f.name) && !config.Mentions(f.field)
+	if !config.IsComplete || args.Find(f.name).IsSet() || args.IsOpen() {
+		return false
+	}
+	return !config.Mentions("--"+f.name) && (f.field == "" || !config.Mentions(f.field))
 }
 
 func (f sharedFlag) report(config *kubeadm.Config, section string, given kubeadm.Value, have, lack string) *finding.Finding {

@@ -6,13 +6,13 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/kube"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules/kubeadm"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 var _ = register(Rule{
@@ -35,12 +35,38 @@ func masterRoles(t *project.Template) (found []*finding.Finding) {
 	}
 	for _, o := range objectsAndAddons(t) {
 		for _, at := range masterSelectors(o.Node) {
-			found = append(found, o.report(at, finding.New("the %s selects nodes by the label %s, which kubeadm does not set from Kubernetes %s on",
-				o.ID, masterLabel, withoutMasterLabel).Then("select %s, and tolerate that taint too", controlPlaneLabel).Marking(masterLabel)))
+			found = append(found, o.report(at, selectsMaster(o.ID)))
 		}
+	}
+	for _, value := range t.Values() {
+		found = append(found, masterRolesInText(value)...)
 	}
 	if len(found) > 0 && setsMasterLabel(t) {
 		return nil
+	}
+	return found
+}
+
+func selectsMaster(id manifest.ID) *finding.Finding {
+	return finding.New("the %s %q selects nodes by the label %s, which kubeadm does not set from Kubernetes %s on", id.Kind, id.Name, masterLabel, withoutMasterLabel).
+		Then("select %s, and tolerate that taint too", controlPlaneLabel).Marking(masterLabel)
+}
+
+// masterRolesInText looks into YAML that one of Cluster API's objects holds as text: a chart's values, or a manifest among a node's files.
+func masterRolesInText(value project.Value) (found []*finding.Finding) {
+	text := value.Node.Value
+	if value.Line != value.Node.Line || !strings.Contains(text, masterLabel) || !value.Object.IsClusterAPI() {
+		return nil
+	}
+	documents, _ := manifest.Decode("", []byte(placeholder.Any.MaskAll(text))) // a script is not YAML, and selects nothing
+	lines := strings.SplitAfter(text, "\n")
+	for _, document := range documents {
+		for _, at := range masterSelectors(document) {
+			above := strings.Join(lines[:min(at.Line(document)-1, len(lines))], "")
+			problem := selectsMaster(value.Object.ID)
+			problem.Pos = value.Object.PosWithin(value.Path, len(above), masterLabel)
+			found = append(found, problem)
+		}
 	}
 	return found
 }
@@ -65,9 +91,6 @@ func setsMasterLabel(t *project.Template) bool {
 
 // masterSelectors returns the paths at which an object's Pods insist on the label.
 func masterSelectors(object *yaml.Node) (found []manifest.Path) {
-	if manifest.Text(object, "kind") == crd.Kind {
-		return nil
-	}
 	manifest.Walk(object, func(at manifest.Path, node *yaml.Node) {
 		if len(at) == 0 {
 			return

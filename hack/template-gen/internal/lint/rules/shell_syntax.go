@@ -84,7 +84,7 @@ func isRunBySh(config *kubeadm.Config, name string) bool {
 func (s *script) fill(t *project.Template) bool {
 	for _, part := range s.parts {
 		text := placeholder.Action.Fill(part.Text(), "x")
-		if t.IsForClusterctl() || part.Source().Object != part.Config().Object {
+		if t.IsForClusterctl() {
 			scanned, err := placeholder.Scan("", text, nil)
 			if err == nil {
 				text, err = scanned.Fill(func(string) string { return "x" })

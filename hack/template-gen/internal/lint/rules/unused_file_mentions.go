@@ -104,10 +104,18 @@ func pathPattern(text []byte) *regexp.Regexp {
 	if literals[0] == "/" { // the variable may be the project's root
 		literals[0] = ""
 	}
-	for i, literal := range literals {
-		literals[i] = regexp.QuoteMeta(strings.ToValidUTF8(literal, ""))
+	pattern := "$"
+	for i, literal := range slices.Backward(literals) {
+		pattern = regexp.QuoteMeta(strings.ToValidUTF8(literal, "")) + pattern
+		switch {
+		case i == 0:
+		case strings.Contains(strings.Join(literals[i:], ""), "/"):
+			pattern = ".*" + pattern
+		default: // the variable is part of the file's own name
+			pattern = "[^/]*" + pattern
+		}
 	}
-	return regexp.MustCompile(strings.Join(literals, ".*") + "$")
+	return regexp.MustCompile(pattern)
 }
 
 // mayMean reports whether a path that is written in a file may lead to candidate.
