@@ -27,7 +27,8 @@ func GluedSeparator(file string, document *yaml.Node) *finding.Finding {
 		for len(value.Content) > 0 {
 			value = value.Content[len(value.Content)-1]
 		}
-		if text := strings.TrimSpace(value.Value); strings.HasSuffix(text, separator) && !strings.HasSuffix(text, "-"+separator) && !IsQuoted(value) {
+		if text := strings.TrimSpace(value.Value); strings.HasSuffix(text, separator) && !strings.HasSuffix(text, "-"+separator) &&
+			!IsQuoted(value) {
 			glued = value
 		}
 	}

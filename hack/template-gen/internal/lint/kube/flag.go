@@ -53,7 +53,8 @@ func (f Flag) PlainName() string { return strings.ReplaceAll(f.Name, "_", "-") }
 // Check returns why the program would not start with the flag, in any of some versions.
 func (f Flag) Check(versions Versions) []Fault {
 	if bare := strings.TrimLeft(f.Name, "-"); bare != f.Name {
-		dashes := fault(f.Name, "kubeadm puts -- before the name itself, so %s gets --%s and will not start", f.Program, placeholder.Restore(f.Name))
+		dashes := fault(f.Name, "kubeadm puts -- before the name itself, so %s gets --%s and will not start",
+			f.Program, placeholder.Restore(f.Name))
 		dashes.IsInName = true
 		return []Fault{dashes.then("write %s", placeholder.Restore(bare))}
 	}
@@ -162,7 +163,8 @@ func (f Flag) checkGate(item string, versions Versions) []Fault {
 	isOn, err := strconv.ParseBool(value)
 	// A gate is locked before it is removed, so the lock is where the template starts to fail.
 	if lock := gates.history(name).lockAgainst(isOn, versions); lock != nil && err == nil {
-		locked := fault(name, "the feature gate %s is locked to %s from Kubernetes %s on, so %s will not start", name, lock.detail, lock.first, f.Program)
+		locked := fault(name, "the feature gate %s is locked to %s from Kubernetes %s on, so %s will not start",
+			name, lock.detail, lock.first, f.Program)
 		locked.IsByVersion = true
 		return []Fault{locked.then("remove it")}
 	}

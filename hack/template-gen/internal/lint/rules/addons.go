@@ -44,8 +44,10 @@ type placedObject struct {
 var addonsOf = project.Derived(func(t *project.Template) *addons {
 	a := &addons{}
 	for _, holder := range listedResources(t) {
-		if kind := manifest.Text(holder.Node, "type"); holder.ID.Kind == "Secret" && kind != capi.ResourceSetSecretType && !placeholder.Has(kind) {
-			a.problems = append(a.problems, finding.At(holder.Pos(manifest.Path{"type"}), "a ClusterResourceSet lists the Secret %q, and does not apply a Secret of this type", holder.ID.Name).
+		if kind := manifest.Text(holder.Node, "type"); holder.ID.Kind == "Secret" && kind != capi.ResourceSetSecretType &&
+			!placeholder.Has(kind) {
+			a.problems = append(a.problems, finding.At(holder.Pos(manifest.Path{"type"}),
+				"a ClusterResourceSet lists the Secret %q, and does not apply a Secret of this type", holder.ID.Name).
 				Then("set type: %s", capi.ResourceSetSecretType))
 			continue
 		}
@@ -100,7 +102,8 @@ func (a *addons) textsOf(holder *project.Object) (texts []*manifestText) {
 			a.skip(holder, values.Value)
 		}
 		for key, value := range manifest.Fields(values) {
-			m := &manifestText{holder: holder, path: manifest.Path{field, key.Value}, text: manifest.Text(value), isEncoded: field == "data" && holder.ID.Kind == "Secret"}
+			m := &manifestText{holder: holder, path: manifest.Path{field, key.Value}, text: manifest.Text(value),
+				isEncoded: field == "data" && holder.ID.Kind == "Secret"}
 			if m.isEncoded {
 				decoded, err := base64.StdEncoding.DecodeString(m.text)
 				if err != nil { // the Secret's own check reports that, unless it has a variable
@@ -164,7 +167,8 @@ func (m *manifestText) at(line int, f *finding.Finding) *finding.Finding {
 	write := m.holder.LastWrite(m.path)
 	f.Pos, f.HideLine = write.Pos, m.holder.ID.Kind == "Secret"
 	written := write.Source
-	if written != nil && written.Style&yaml.LiteralStyle != 0 && strings.Count(written.Value, "\n") == len(lines)-1 && (!m.isEncoded || written.Value == m.text) {
+	if written != nil && written.Style&yaml.LiteralStyle != 0 && strings.Count(written.Value, "\n") == len(lines)-1 &&
+		(!m.isEncoded || written.Value == m.text) {
 		f.Pos = write.PosAt(len(strings.Join(strings.SplitAfter(written.Value, "\n")[:line-1], "")))
 	} else { // the source is escaped or encoded, so its lines are not those of the text
 		f.Cause, f.HideLine = fmt.Sprintf("line %d of %s: %s", line, m.path[1], f.Cause), true

@@ -79,7 +79,8 @@ func completenessOf(t *project.Template, references []reference) completeness {
 func wrongGroup(r reference) []*finding.Finding {
 	matches := r.from.Template.Named(r.kind, r.name)
 	at := r.Path.Key("apiVersion")
-	if text := manifest.Text(at.In(r.from.Node)); text != "" && !strings.Contains(text, "/") && !placeholder.Has(text) && matches[0].ID.Group != "" {
+	if text := manifest.Text(at.In(r.from.Node)); text != "" && !strings.Contains(text, "/") && !placeholder.Has(text) &&
+		matches[0].ID.Group != "" {
 		return []*finding.Finding{finding.At(r.from.Pos(at), "the apiVersion of %s is not of the form GROUP/VERSION", r.Field()).
 			Then("write %s", matches[0].APIVersion).Marking(text)}
 	}
@@ -97,7 +98,8 @@ func wrongGroup(r reference) []*finding.Finding {
 }
 
 func missingName(r reference) *finding.Finding {
-	problem := finding.At(r.from.Pos(r.Path.Key("name")), "%s names the %s %q, which the template does not have", r.Field(), r.kind, r.name).
+	problem := finding.At(r.from.Pos(r.Path.Key("name")), "%s names the %s %q, which the template does not have", r.Field(),
+		r.kind, r.name).
 		Then("correct the name, or add the object").Marking(r.name)
 	if r.isChosenByUser || slices.ContainsFunc(r.from.Template.OfKind(r.kind), r.mayBeNamedByUser) {
 		problem.Severity = finding.Warning
@@ -106,7 +108,8 @@ func missingName(r reference) *finding.Finding {
 }
 
 func missingKind(r reference) *finding.Finding {
-	problem := finding.At(r.from.Pos(r.Path.Key("kind")), "%s names the %s %q, and the template has no object of that kind", r.Field(), r.kind, r.name).
+	problem := finding.At(r.from.Pos(r.Path.Key("kind")), "%s names the %s %q, and the template has no object of that kind",
+		r.Field(), r.kind, r.name).
 		Then("correct the kind, or add the object").Marking(r.kind)
 	t := r.from.Template
 	kinds := slices.DeleteFunc(t.Kinds(), func(kind string) bool {
@@ -122,7 +125,8 @@ func unusedNamesake(r reference, references []reference) *project.Object {
 	for _, o := range t.Objects {
 		isUsed := slices.ContainsFunc(references, func(other reference) bool { return slices.Contains(t.Named(other.kind, other.name), o) })
 		// A provider has many kinds in one group, so only one for the same job counts.
-		if o != r.from && o.ID.Group == r.group && placeholder.Same(o.ID.Name, r.name) && !isUsed && r.comesWithCluster() && jobOf(o.ID.Kind) == jobOf(r.kind) {
+		if o != r.from && o.ID.Group == r.group && placeholder.Same(o.ID.Name, r.name) && !isUsed && r.comesWithCluster() &&
+			jobOf(o.ID.Kind) == jobOf(r.kind) {
 			return o
 		}
 	}
@@ -140,8 +144,10 @@ func jobOf(kind string) string {
 }
 
 func otherKind(r reference, unused *project.Object) *finding.Finding {
-	return finding.At(r.from.Pos(r.Path.Key("kind")), "%s names the %s %q, and the object of that name is a %s, which nothing uses", r.Field(), r.kind, r.name, unused.ID.Kind).
-		Then("give the reference and the object the same kind").Marking(r.kind).Noting(unused.Pos(manifest.Path{"kind"}), "the object is here").AsWarning()
+	return finding.At(r.from.Pos(r.Path.Key("kind")),
+		"%s names the %s %q, and the object of that name is a %s, which nothing uses", r.Field(), r.kind, r.name, unused.ID.Kind).
+		Then("give the reference and the object the same kind").Marking(r.kind).
+		Noting(unused.Pos(manifest.Path{"kind"}), "the object is here").AsWarning()
 }
 
 func withNearestObject(problem *finding.Finding, name string, objects []*project.Object) *finding.Finding {

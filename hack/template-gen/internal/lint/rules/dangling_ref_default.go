@@ -27,7 +27,8 @@ func impossibleDefaults(t *project.Template) (found []*finding.Finding) {
 		}
 		name := placeholder.FillMasks(kubeadm.Known(value.Node), "a")
 		// An empty name may switch an optional reference off.
-		if vars.DefaultOf(value.Node) == nil || name == "" || len(validation.IsDNS1123Subdomain(name)) == 0 || isRefusedAt(value.Object, value.Path) {
+		if vars.DefaultOf(value.Node) == nil || name == "" || len(validation.IsDNS1123Subdomain(name)) == 0 ||
+			isRefusedAt(value.Object, value.Path) {
 			continue
 		}
 		found = append(found, finding.At(value.Object.Pos(value.Path), "%s is %q by default, and no object can have that name",

@@ -29,7 +29,8 @@ var (
 )
 
 func isCompared(use *placeholder.Use) bool {
-	return use.HasDefault() && !placeholder.Has(use.Default) && versionOrImage.MatchString(use.Name) && !sizeOrCount.MatchString(use.Name)
+	return use.HasDefault() && !placeholder.Has(use.Default) && versionOrImage.MatchString(use.Name) &&
+		!sizeOrCount.MatchString(use.Name)
 }
 
 // noteDefaults records the first default of each such variable. The variable rule reports a second one in the same template.

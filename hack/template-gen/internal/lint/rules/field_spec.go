@@ -42,7 +42,8 @@ func deadFieldSpecs(t *project.Template) (found []*finding.Finding) {
 			continue
 		}
 		version := path.Base(objects[0].APIVersion)
-		found = append(found, finding.At(spec.pos, "the field spec is for a %s of version %s, and so matches nothing", spec.kind, spec.version).
+		found = append(found, finding.At(spec.pos, "the field spec is for a %s of version %s, and so matches nothing",
+			spec.kind, spec.version).
 			Then("change the version to %s, or remove the version to match any", version).Marking(spec.version).
 			Noting(objects[0].Pos(manifest.Path{"apiVersion"}), "the %s is %s", objects[0].ID, objects[0].APIVersion))
 	}

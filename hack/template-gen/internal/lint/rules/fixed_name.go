@@ -32,7 +32,8 @@ func fixedNames(t *project.Template) (found []*finding.Finding) {
 		}
 		if at := firstClusterValue(o); at != nil {
 			found = append(found, finding.At(o.Pos(manifest.Path{"metadata", "name"}),
-				"the %s %q has a fixed name and holds one cluster's values, so a second cluster in the namespace overwrites it", o.ID.Kind, o.ID.Name).
+				"the %s %q has a fixed name and holds one cluster's values, so a second cluster in the namespace overwrites it",
+				o.ID.Kind, o.ID.Name).
 				Then("put %s in the name, here and in the references to it", placeholder.For(vars.ClusterName)).Marking(o.ID.Name).
 				Noting(o.Pos(at), "%s has the cluster's name", at))
 		}

@@ -48,11 +48,13 @@ func masterRoles(t *project.Template) (found []*finding.Finding) {
 }
 
 func selectsMaster(id manifest.ID) *finding.Finding {
-	return finding.New("the %s %q selects nodes by the label %s, which kubeadm does not set from Kubernetes %s on", id.Kind, id.Name, masterLabel, withoutMasterLabel).
+	return finding.New("the %s %q selects nodes by the label %s, which kubeadm does not set from Kubernetes %s on",
+		id.Kind, id.Name, masterLabel, withoutMasterLabel).
 		Then("select %s, and tolerate that taint too", controlPlaneLabel).Marking(masterLabel)
 }
 
-// masterRolesInText looks into YAML that one of Cluster API's objects holds as text: a chart's values, or a manifest among a node's files.
+// masterRolesInText looks into YAML that one of Cluster API's objects holds as text: a chart's values, or a
+// manifest among a node's files.
 func masterRolesInText(value project.Value) (found []*finding.Finding) {
 	text := value.Node.Value
 	if value.Line != value.Node.Line || !strings.Contains(text, masterLabel) || !value.Object.IsClusterAPI() {

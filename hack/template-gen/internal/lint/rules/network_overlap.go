@@ -49,7 +49,8 @@ func networkOverlaps(t *project.Template) (found []*finding.Finding) {
 }
 
 func overlap(earlier, later network) *finding.Finding {
-	problem := finding.At(later.object.Pos(later.path), "the %s %s overlaps the %s %s", later.purpose, later.Prefix, earlier.purpose, earlier.Prefix)
+	problem := finding.At(later.object.Pos(later.path), "the %s %s overlaps the %s %s",
+		later.purpose, later.Prefix, earlier.purpose, earlier.Prefix)
 	if later.purpose == endpoint {
 		problem = finding.At(problem.Pos, "the %s %s lies within the %s %s", endpoint, later.Addr(), earlier.purpose, earlier.Prefix)
 	}
@@ -60,7 +61,8 @@ func overlap(earlier, later network) *finding.Finding {
 func networksOf(cluster *project.Object) []network {
 	infrastructure, controlPlane := referredBy(cluster, "infrastructureRef"), referredBy(cluster, "controlPlaneRef")
 	inKubeadm := func(purpose string, keys ...string) []network {
-		return networksAt(controlPlane, purpose, slices.Concat(capi.KubeadmControlPlane.KubeadmPath(), []string{"clusterConfiguration"}, keys))
+		return networksAt(controlPlane, purpose, slices.Concat(capi.KubeadmControlPlane.KubeadmPath(),
+			[]string{"clusterConfiguration"}, keys))
 	}
 	// A range in the kubeadm config wins over the Cluster's.
 	ranges := func(purpose, kubeadmKey, clusterKey string) []network {

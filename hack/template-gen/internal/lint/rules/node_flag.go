@@ -45,7 +45,8 @@ func nodeFlags(t *project.Template) (found []*finding.Finding) {
 			switch {
 			case fault.IsTooNew && use.versions.IsAssumed: // the template may well be for later versions only
 				t.Skip(project.Skip{
-					Rule: nodeFlagRule, What: strconv.Quote(fault.Word), Why: "the template may be for later versions of Kubernetes than lint assumes",
+					Rule: nodeFlagRule, What: strconv.Quote(fault.Word),
+					Why:  "the template may be for later versions of Kubernetes than lint assumes",
 					Help: "name the versions that you support under lint.kubernetes",
 				})
 			case !use.isRewritten(fault):

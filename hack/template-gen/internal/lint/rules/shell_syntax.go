@@ -99,7 +99,8 @@ func (s *script) fill(t *project.Template) bool {
 			return "x" + strings.Repeat("}", max(0, strings.Count(written, "}")-strings.Count(written, "{"))) // those are the shell's
 		})
 		if hasLogic {
-			t.Skip(project.Skip{Rule: shellSyntaxRule, What: "a script in the " + part.Config().Object.ID.String(), Why: "Jinja's logic decides its lines"})
+			t.Skip(project.Skip{Rule: shellSyntaxRule, What: "a script in the " + part.Config().Object.ID.String(),
+				Why: "Jinja's logic decides its lines"})
 			return false
 		}
 		s.texts = append(s.texts, strings.TrimSuffix(text, "\n")+"\n")

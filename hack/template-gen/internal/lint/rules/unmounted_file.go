@@ -62,7 +62,8 @@ func unmountedFile(config *kubeadm.Config, component kubeadm.Component, arg kube
 		})
 		return nil
 	}
-	return finding.At(arg.Value.Pos(shown), "%s of %s names %s, and no volume brings that file into its Pod", arg.Name.Text(), component.Program, shown).
+	return finding.At(arg.Value.Pos(shown), "%s of %s names %s, and no volume brings that file into its Pod", arg.Name.Text(),
+		component.Program, shown).
 		Then("%s", next).Marking(shown).Noting(file.Pos(shown), "the file is written here, on the machine")
 }
 

@@ -77,7 +77,8 @@ func (o Outcome) PlaceOf(path manifest.Path) Place {
 func placeOfCopy(value *yaml.Node, otherwise Place, within located) Place {
 	place := otherwise
 	manifest.Walk(within.node, func(path manifest.Path, node *yaml.Node) {
-		if value != nil && node != nil && node.Line == value.Line && node.Column == value.Column && node.Kind == value.Kind && node.Value == value.Value {
+		if value != nil && node != nil && node.Line == value.Line && node.Column == value.Column && node.Kind == value.Kind &&
+			node.Value == value.Value {
 			place = Place{Object: within.Object, Path: slices.Concat(within.Path, path)}
 		}
 	})
