@@ -18,8 +18,8 @@ func (f Flag) checkType(h history, versions Versions) []Fault {
 	for _, minor := range versions {
 		if s := h.spanAt(minor); s != nil {
 			if wanted, fits := f.fitsType(s.detail); !fits {
-				return []Fault{fault("", "the value of %s is of the wrong type, so %s will not start", f.Name, f.Program).then("give %s",
-					wanted)}
+				wrong := fault("", "the value of %s is of the wrong type, so %s will not start", f.Name, f.Program)
+				return []Fault{wrong.then("give %s", wanted)}
 			}
 		}
 	}

@@ -44,8 +44,8 @@ type placedObject struct {
 var addonsOf = project.Derived(func(t *project.Template) *addons {
 	a := &addons{}
 	for _, holder := range listedResources(t) {
-		if kind := manifest.Text(holder.Node, "type"); holder.ID.Kind == "Secret" && kind != capi.ResourceSetSecretType &&
-			!placeholder.Has(kind) {
+		kind := manifest.Text(holder.Node, "type")
+		if holder.ID.Kind == "Secret" && kind != capi.ResourceSetSecretType && !placeholder.Has(kind) {
 			a.problems = append(a.problems, finding.At(holder.Pos(manifest.Path{"type"}),
 				"a ClusterResourceSet lists the Secret %q, and does not apply a Secret of this type", holder.ID.Name).
 				Then("set type: %s", capi.ResourceSetSecretType))

@@ -61,8 +61,8 @@ func overlap(earlier, later network) *finding.Finding {
 func networksOf(cluster *project.Object) []network {
 	infrastructure, controlPlane := referredBy(cluster, "infrastructureRef"), referredBy(cluster, "controlPlaneRef")
 	inKubeadm := func(purpose string, keys ...string) []network {
-		return networksAt(controlPlane, purpose, slices.Concat(capi.KubeadmControlPlane.KubeadmPath(),
-			[]string{"clusterConfiguration"}, keys))
+		section := capi.KubeadmControlPlane.KubeadmPath().Key("clusterConfiguration")
+		return networksAt(controlPlane, purpose, slices.Concat(section, keys))
 	}
 	// A range in the kubeadm config wins over the Cluster's.
 	ranges := func(purpose, kubeadmKey, clusterKey string) []network {

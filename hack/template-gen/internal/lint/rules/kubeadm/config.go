@@ -74,8 +74,9 @@ func (c *Config) Components() []Component {
 		return Component{Args{section.Get("extraArgs"), program}, section.Get("extraVolumes")}
 	}
 	return []Component{
-		component("apiServer", kube.APIServer), component("controllerManager", kube.ControllerManager), component("scheduler",
-			kube.Scheduler),
+		component("apiServer", kube.APIServer),
+		component("controllerManager", kube.ControllerManager),
+		component("scheduler", kube.Scheduler),
 	}
 }
 
