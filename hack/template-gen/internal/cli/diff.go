@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/impact"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
@@ -17,15 +18,18 @@ func diffCommand() *command {
 		details: "Objects are matched by API group, kind, namespace and name, whatever their order.\n" +
 			"A reordered list or a value of another type is a difference. One file may be - for stdin.\n" +
 			"With --build, FROM and TO are overlays or outputs, and their builds are compared.\n" +
-			"With --since, both sides are built from their sources, and each distinct change is shown once.",
+			"With --since, both sides are built from their sources, and each distinct change is shown once.\n" +
+			"It ends with the impact on users: what breaks, what is refused, what rolls machines, and what else changes.",
 		examples: []string{
 			"template-gen diff handwritten/ templates/",
 			"template-gen diff --build kustomize/default kustomize/without-lb",
 			"template-gen diff --since origin/main... --format markdown --exit-zero",
+			"template-gen diff --since v1.2.0 --impact",
 		},
 		flags: []cli.Flag{
 			&cli.StringFlag{Name: "since", Usage: "compare the working tree with the git commit `REF`; main... is where your branch left main"},
 			boolFlag("build", "build FROM and TO, and compare the results"),
+			boolFlag("impact", "with --since, print only the impact on users, and exit with 1 only if something breaks or is refused"),
 			boolFlag("exit-zero", "exit with 0 when there is a difference"),
 		},
 		formats: allFormats,
@@ -40,6 +44,9 @@ func runDiff(c *call) error {
 	}
 	if c.flags.IsSet("since") {
 		return diffSince(c)
+	}
+	if c.flags.Bool("impact") {
+		return c.usage("--impact needs --since, such as --since v1.2.0")
 	}
 	if err := c.wantArgs(2, 2); err != nil {
 		return err
@@ -92,7 +99,15 @@ func diffSince(c *call) error {
 	if err != nil {
 		return err
 	}
+	effects, err := impact.Judge(c.ctx, comparison, impact.Options{NoExec: c.flags.Bool("no-exec"), ShowSecrets: c.out.ShowSecrets})
+	if err != nil {
+		return err
+	}
 	c.log.Findings(comparison.Warnings)
-	c.out.Comparison(comparison)
+	if c.flags.Bool("impact") {
+		c.out.Impact(effects, comparison.Err)
+		return outcome(comparison.Err, effects.Fails() && !c.flags.Bool("exit-zero"))
+	}
+	c.out.Comparison(comparison, effects)
 	return outcome(comparison.Err, comparison.Differs() && !c.flags.Bool("exit-zero"))
 }

@@ -22,6 +22,22 @@ type Comparison struct {
 	HadNoConfig bool        // the commit is from before the config, so today's config was used
 	Warnings    []*finding.Finding
 	Err         error // every target that failed, on either side
+
+	Past, Now *Runner  // the two sides, whose results may be shown
+	selected  []string // nil for all
+}
+
+// Selects reports whether the command line asks for a template. Without selectors, it asks for any.
+func (c *Comparison) Selects(output string) bool {
+	return c.selected == nil || slices.Contains(c.selected, output)
+}
+
+// File returns the entry of Files for a template, or nil.
+func (c *Comparison) File(output string) *diff.File {
+	if i := slices.IndexFunc(c.Files, func(file diff.File) bool { return file.Path == output }); i >= 0 {
+		return &c.Files[i]
+	}
+	return nil
 }
 
 // Gap is a template that may have changed in a way that --since cannot see.
@@ -73,9 +89,8 @@ func (s *side) result(ctx context.Context, r *Runner, name string) *Result {
 
 // Since builds the selected templates from their sources, as they are and as they
 // were at a git revision. A selector may name a template that only one side has.
+// The commit can be read until ctx ends.
 func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selector) (*Comparison, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	r, _, err := r.complete(ctx) // what a sparse checkout leaves out has not been removed
 	if err != nil {
 		return nil, err
@@ -96,6 +111,10 @@ func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selecto
 		}
 	}
 	c := &Comparison{Ref: ref, Compared: len(names), HadNoConfig: pastPlan.Config == r.Plan.Config && pastPlan.Config.File != ""}
+	c.Past, c.Now = past.shown, now.shown
+	if len(selectors) > 0 {
+		c.selected = names
+	}
 	c.Warnings, c.Err = Problems(now.results)
 	c.Warnings = append(c.Warnings, pastPlan.Tree.CommitWarnings()...)
 	_, pastErr := Problems(past.results)

@@ -17,6 +17,11 @@ var (
 
 // annotate prints a workflow command that puts a message beside a line in a pull request.
 func (p *Printer) annotate(severity finding.Severity, pos finding.Pos, title string, lines []string) {
+	p.annotateAs(severity.String(), pos, title, lines)
+}
+
+// annotateAs takes one of GitHub's levels: error, warning or notice.
+func (p *Printer) annotateAs(level string, pos finding.Pos, title string, lines []string) {
 	pos, lines = p.inProject(pos, lines)
 	properties := "title=" + annotationProperty.Replace(inert(title))
 	if pos.Column > 0 {
@@ -28,7 +33,7 @@ func (p *Printer) annotate(severity finding.Severity, pos finding.Pos, title str
 	if pos.File != "" {
 		properties = fmt.Sprintf("file=%s,%s", annotationProperty.Replace(inert(p.repositoryPath(pos.File))), properties)
 	}
-	command := fmt.Sprintf("::%s %s::%s\n", severity, properties, annotationMessage.Replace(strings.Join(mapped(lines, inert), "\n")))
+	command := fmt.Sprintf("::%s %s::%s\n", level, properties, annotationMessage.Replace(strings.Join(mapped(lines, inert), "\n")))
 	if !p.annotated[command] {
 		p.annotated[command] = true
 		p.Raw(command)

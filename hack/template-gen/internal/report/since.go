@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/impact"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -20,8 +21,9 @@ type jsonGap struct {
 	Reason string `json:"reason"`
 }
 
-// Comparison reports what a change does to the outputs, each distinct change once.
-func (p *Printer) Comparison(c *pipeline.Comparison) {
+// Comparison reports what a change does to the outputs, each distinct change once, and then what it does to users.
+func (p *Printer) Comparison(c *pipeline.Comparison, effects *impact.Report) {
+	hasImpact := effects.Judged > 0 // a project without templates for clusterctl hears nothing of it
 	switch p.Format {
 	case JSON:
 		p.json(struct {
@@ -32,12 +34,15 @@ func (p *Printer) Comparison(c *pipeline.Comparison) {
 			Changes     []jsonGroup   `json:"changes"`
 			Errors      []jsonFinding `json:"errors"`
 			NotCompared []jsonGap     `json:"notCompared"`
+			Impact      []jsonVerdict `json:"impact"`
 		}{
 			version1, !c.Differs() && c.Err == nil && len(c.NotCompared) == 0, c.Ref, mapped(c.Files, p.jsonFile),
 			mapped(diff.Groups(c.Files), func(g diff.Group) jsonGroup { return jsonGroup{p.paths(g.Paths), mapped(g.Changes, p.jsonChange)} }),
 			p.jsonFindings(finding.All(c.Err)),
 			mapped(c.NotCompared, func(gap pipeline.Gap) jsonGap { return jsonGap{p.Path(gap.Output), gap.Reason} }),
+			p.jsonImpact(effects),
 		})
+		return
 	case GitHub:
 		p.Findings(finding.All(c.Err))
 		p.annotateFiles(c.Files, finding.Warning)
@@ -46,7 +51,14 @@ func (p *Printer) Comparison(c *pipeline.Comparison) {
 		}
 		p.Line("%s", comparisonSummary(c))
 	case Markdown:
-		p.markdownComparison(c, p.changeGroups(c.Files))
+		ending := ""
+		if hasImpact {
+			ending = "\n" + p.rendered(Markdown, func(p *Printer) { p.markdownImpact(effects, c.Err != nil) })
+			ending = fitted(ending, longestComment/2)
+		}
+		p.markdownComparison(c, p.changeGroups(c.Files), longestComment-len(ending))
+		p.Raw(ending)
+		return
 	default:
 		for _, group := range p.changeGroups(c.Files) {
 			p.styled(bold, "in %s:", count(len(group.paths), "template"))
@@ -59,7 +71,15 @@ func (p *Printer) Comparison(c *pipeline.Comparison) {
 		p.ungrouped(c)
 		p.Line("%s", comparisonSummary(c))
 	}
+	if hasImpact && p.Format == Text && len(effects.Verdicts) > 0 {
+		p.Line("")
+	}
+	if hasImpact {
+		p.Impact(effects, c.Err)
+	}
 }
+
+const longestComment = 60_000 // GitHub refuses one of over 65,536 characters
 
 // changeGroup is some changes as they are told, and the outputs that have them.
 type changeGroup struct{ paths, lines []string }
@@ -108,15 +128,14 @@ func (p *Printer) ungrouped(c *pipeline.Comparison) {
 	}
 }
 
-func (p *Printer) markdownComparison(c *pipeline.Comparison, groups []changeGroup) {
+func (p *Printer) markdownComparison(c *pipeline.Comparison, groups []changeGroup, room int) {
 	p.Line("### %s", markup.Text(comparisonSummary(c)))
 	p.Line("")
 	p.Findings(finding.All(c.Err))
 	p.ungrouped(c)
-	const longestComment = 60_000 // GitHub refuses one of over 65,536 characters
 	for i, group := range groups {
 		text := p.rendered(Markdown, func(p *Printer) { p.markdownGroup(group) })
-		if p.written+len(text) > longestComment {
+		if p.written+len(text) > room {
 			p.Line("")
 			p.Line("%s did not fit. The text format shows all.", count(len(groups)-i, "further change"))
 			return

@@ -31,7 +31,15 @@ func (s *Schema) compileRules(schema *structural.Structural, place string, isObj
 
 // appliesOnCreate is false for a rule that compares a value with its earlier state.
 func appliesOnCreate(rule apiextensionsv1.ValidationRule) bool {
-	return !strings.Contains(rule.Rule, cel.OldScopedVarName) || rule.OptionalOldSelf != nil && *rule.OptionalOldSelf
+	return !comparesWithOld(rule) || isOldOptional(rule)
+}
+
+func comparesWithOld(rule apiextensionsv1.ValidationRule) bool {
+	return strings.Contains(rule.Rule, cel.OldScopedVarName)
+}
+
+func isOldOptional(rule apiextensionsv1.ValidationRule) bool {
+	return rule.OptionalOldSelf != nil && *rule.OptionalOldSelf
 }
 
 // checkRules runs the CEL rules of one value. Like the API server, it skips a value that has other problems.
@@ -57,10 +65,16 @@ func (r *run) checkRules(s *Schema, at partial.Field, schema *structural.Structu
 		if result == types.True || err != nil && input.hasUnknown {
 			continue
 		}
-		// A messageExpression is not run, since it may quote a secret.
-		message := strings.Join(strings.Fields(cmp.Or(rule.Message, rule.Rule)), " ")
-		locate(at, compiled.NormalizedRuleFieldPath).Refuse("change it to meet the rule", "breaks a rule of its schema: %s", strings.TrimSuffix(message, "."))
+		value := locate(at, compiled.NormalizedRuleFieldPath)
+		problem := value.Refuse("change it to meet the rule", "breaks a rule of its schema: %s", messageOf(rule))
+		problem.IsOnCreate = comparesWithOld(rule)
 	}
+}
+
+// messageOf words a rule on one line. A messageExpression is not run, since it may quote a secret.
+func messageOf(rule apiextensionsv1.ValidationRule) string {
+	message := strings.Join(strings.Fields(cmp.Or(rule.Message, rule.Rule)), " ")
+	return strings.TrimSuffix(message, ".")
 }
 
 // presenceTest finds has(x.field), which reads x but not the field.

@@ -66,7 +66,7 @@ func (r *clusterRun) withOverrides(base entries, list located) entries {
 				}
 			}
 		case name == "" || mayExist:
-		case r.discoversVariables():
+		case r.DiscoversVariables():
 			r.result.skip("the variable "+strconv.Quote(name), "its schema comes from an extension, which runs only on a management cluster")
 		default:
 			problem := r.result.add(item.get("name").Place, "the topology sets the variable %q, which its ClusterClass does not declare", name)
@@ -92,6 +92,9 @@ func (r *clusterRun) checkedValue(value, variable located) *yaml.Node {
 			r.result.add(value.Place, "the variable %s has no value", name).Then("give it a value, or remove it")
 		}
 		return r.unknown()
+	}
+	if r.isRunning {
+		return schema.Default(value.node)
 	}
 	problems := schema.Check(value.node)
 	for _, problem := range problems {

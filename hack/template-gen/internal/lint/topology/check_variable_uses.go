@@ -44,7 +44,7 @@ func (c *Class) checkTemplateField(text located, use valuetemplate.Use) {
 		return
 	}
 	variable, mayExist := c.itemNamed(c.spec.get("variables"), "name", name)
-	if !mayExist && !c.discoversVariables() && !use.IsRelative {
+	if !mayExist && !c.DiscoversVariables() && !use.IsRelative {
 		c.reportUndeclared(lineIn(text, use.Line, name), name, c.ownResult.addAccepted)
 	}
 	var steps []variableStep

@@ -105,8 +105,8 @@ func (c *Class) itemNamed(list located, field, name string) (item located, mayEx
 	return located{}, mayExist || c.isUnknown(list.node)
 }
 
-// discoversVariables reports whether an extension adds variables that the class does not list.
-func (c *Class) discoversVariables() bool {
+// DiscoversVariables reports whether an extension adds variables that the class does not list.
+func (c *Class) DiscoversVariables() bool {
 	return slices.ContainsFunc(c.spec.get("patches").items(), func(patch located) bool {
 		return patch.get("external", "discoverVariablesExtension").isSet()
 	})

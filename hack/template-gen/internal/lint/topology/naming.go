@@ -43,7 +43,7 @@ func (r *clusterRun) defaultName(workerName string) *yaml.Node {
 }
 
 func (r *clusterRun) nameFrom(naming located, kind capi.WorkerKind, workerName string) *yaml.Node {
-	if naming.text() == "" {
+	if naming.text() == "" || r.isRunning {
 		return r.defaultName(workerName)
 	}
 	if name, _ := r.generateName(naming, kind, r.cluster.Object.ID.Name, workerName); name != nil {

@@ -34,8 +34,13 @@ func (p *placeholders) hasUnknownKey(mapping *yaml.Node) bool {
 // unknown returns a new placeholder. Each has its own name, since two of them need not be equal.
 func (p *placeholders) unknown() *yaml.Node {
 	p.unknownCount++
-	return manifest.String(placeholder.For("UNKNOWN_" + strconv.Itoa(p.unknownCount)))
+	return manifest.String(placeholder.For(unknownPrefix + strconv.Itoa(p.unknownCount)))
 }
+
+const unknownPrefix = "UNKNOWN_"
+
+// IsUnknown reports whether a variable in a patched template stands for a value that could not be worked out.
+func IsUnknown(variable string) bool { return strings.HasPrefix(variable, unknownPrefix) }
 
 // lookup is manifest.Get, except that whatever lies below an unknown value is unknown.
 func (p *placeholders) lookup(node *yaml.Node, keys ...string) *yaml.Node {

@@ -17,6 +17,7 @@ type clusterRun struct {
 	*Class
 	cluster, topology located
 	isAnyCluster      bool // the Cluster comes from anyCluster
+	isRunning         bool // the Cluster exists already, so its values have passed and its objects have their names
 	result            Result
 }
 

@@ -15,6 +15,7 @@ import (
 
 // step is one operation of a patch, with its value worked out for one use of a template.
 type step struct {
+	patch     string // its name
 	operation located
 	value     *yaml.Node
 
@@ -49,7 +50,10 @@ func (r *clusterRun) stepsFor(use templateUse) (steps []*step) {
 			if min(selected, *enabled) == placeholder.Maybe {
 				condition = patch.node
 			}
-			steps = append(steps, r.stepsOf(definition.get("jsonPatches"), condition, use)...)
+			for _, s := range r.stepsOf(definition.get("jsonPatches"), condition, use) {
+				s.patch = patch.text("name")
+				steps = append(steps, s)
+			}
 		}
 	}
 	return steps

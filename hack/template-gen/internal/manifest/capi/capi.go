@@ -91,6 +91,9 @@ const (
 	AutoscalerMaxAnnotation      = Group + "/cluster-api-autoscaler-node-group-max-size"
 	ClonedFromKindAnnotation     = Group + "/cloned-from-groupkind"
 	ClonedFromNameAnnotation     = Group + "/cloned-from-name"
+	SkipCoreDNSAnnotation        = ControlPlaneGroup + "/skip-coredns"
+	UnsafeClassAnnotation        = "unsafe.topology." + Group + "/disable-update-class-name-check"
+	UnsafeVersionAnnotation      = "unsafe.topology." + Group + "/disable-update-version-check"
 	SkipPreflightAnnotation      = "machineset." + Group + "/skip-preflight-checks"
 	UpgradeConcurrencyAnnotation = "topology." + Group + "/upgrade-concurrency"
 )

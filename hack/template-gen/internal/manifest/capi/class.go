@@ -66,6 +66,14 @@ type TemplateRef struct {
 	BecomesObject bool
 }
 
+// Kind returns the kind of the template.
+func (r TemplateRef) Kind() Kind { return Kind{r.Target().Group, r.Target().Kind} }
+
+// HasRoleOf reports whether a reference of another class is for the same purpose.
+func (r TemplateRef) HasRoleOf(other TemplateRef) bool {
+	return r.Role == other.Role && r.Selector == other.Selector && r.WorkerClass == other.WorkerClass
+}
+
 // TemplateRefs returns the references that a class sets, in the order in which the controller patches their templates.
 func TemplateRefs(class manifest.Object) (refs []TemplateRef) {
 	add := func(owner manifest.Path, field Field, ref TemplateRef) {

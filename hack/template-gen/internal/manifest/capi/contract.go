@@ -23,7 +23,7 @@ func ContractNames() string { return strings.Join(Contracts(), " or ") }
 func ContractLabel(contract string) string { return Group + "/" + contract }
 
 // contractKinds gives the endings of the kinds that Cluster API's controllers follow references to,
-// by the first word of their group. A provider may have a domain of its own.
+// by the first word of their group.
 var contractKinds = map[string][]string{
 	"infrastructure": {"Cluster", "Machine", "MachinePool", "ControlPlane"},
 	"bootstrap":      {"Config"},
@@ -32,7 +32,6 @@ var contractKinds = map[string][]string{
 
 // NeedsContractLabel reports whether a provider's kind, by its name, is one that a Cluster, a Machine or a class refers to.
 func (k Kind) NeedsContractLabel() bool {
-	role, _, _ := strings.Cut(k.Group, ".")
 	name := strings.TrimSuffix(k.Name, "Template")
-	return slices.ContainsFunc(contractKinds[role], func(ending string) bool { return strings.HasSuffix(name, ending) })
+	return slices.ContainsFunc(contractKinds[k.role()], func(ending string) bool { return strings.HasSuffix(name, ending) })
 }

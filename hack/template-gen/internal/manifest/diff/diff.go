@@ -51,6 +51,9 @@ type Result struct {
 	Changes []Change
 	Notes   []QuoteNote
 
+	// From and To are all the objects that were compared, so that nobody has to parse them again.
+	From, To []manifest.Object
+
 	// Opaque is set instead of Changes if a side cannot be read as objects.
 	Opaque *finding.Finding
 }
@@ -84,7 +87,7 @@ func Outputs(name string, from, to []byte, options Options) *Result {
 // one, and otherwise with the most similar.
 func Objects(from, to []manifest.Object, options Options) *Result {
 	partner := pair(from, to)
-	result := &Result{}
+	result := &Result{From: from, To: to}
 	paired := make([]bool, len(from))
 	for i, object := range to {
 		if partner[i] < 0 {

@@ -18,6 +18,7 @@ type Problem struct {
 	Next  string
 
 	MayPass     bool   // a cluster may still take the object, so this is only a warning
+	IsOnCreate  bool   // the rule may let an object that exists already pass
 	Unknown     bool   // the schema has no such field
 	WantsQuotes bool   // the value is a variable in a string field, and its default is not a string
 	Rename      string // the right spelling of a key that is in the wrong case

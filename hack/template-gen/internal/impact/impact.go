@@ -1,0 +1,140 @@
+// Package impact says what a change to the templates does to a provider's users.
+//
+// It pairs the templates of two commits as users know them (templates.go), and then their objects
+// (objects.go). Both versions of an object are read with the same values for their variables
+// (variables.go) and in the same API version, so that only real differences are left. A ClusterClass
+// is also run for made-up Clusters (class.go, samples.go). Each effect has a file that words its
+// verdicts: breaks.go, refused.go, rolls.go, changes.go and unknown.go.
+//
+// A wrong verdict costs more than a missing one. The facts are those of Cluster API v1.14.
+package impact
+
+import (
+	"context"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// Effect is the kind of a verdict. The words are part of the JSON report.
+type Effect string
+
+// The effects.
+const (
+	Breaks  Effect = "breaks"  // what users run today fails, or does something else
+	Refused Effect = "refused" // applying the new template over the old one is refused
+	Rolls   Effect = "rolls"   // it is accepted, and machines are replaced
+	Changes Effect = "changes" // worth a line in the release notes
+	Unknown Effect = "unknown" // it cannot be judged here
+)
+
+// Effects lists the effects, the worst first.
+var Effects = []Effect{Breaks, Refused, Rolls, Changes, Unknown}
+
+// Fails reports whether the effect stops users.
+func (e Effect) Fails() bool { return e == Breaks || e == Refused }
+
+// Verdict is one thing that users will notice. In its sentences, each name from
+// a template stands between backticks, and there are no other backticks.
+type Verdict struct {
+	Effect  Effect
+	Message string // what users will see
+	Advice  string // what to do
+
+	Pos    finding.Pos // in the sources of the first output
+	IsPast bool        // Pos is in the earlier commit, since the thing is gone
+
+	Outputs      []string
+	Names        []string // of the outputs, as users know them: a flavor, or else a file
+	IsEverywhere bool     // there are several flavors, and it touches just these
+}
+
+// Report is the impact of one change.
+type Report struct {
+	Ref      string
+	Judged   int       // the templates for clusterctl that differ
+	Verdicts []Verdict // the worst first
+}
+
+// Fails reports whether any verdict stops users.
+func (r *Report) Fails() bool {
+	return slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Effect.Fails() })
+}
+
+// Options are the flags that matter.
+type Options struct {
+	NoExec      bool
+	ShowSecrets bool
+}
+
+// Judge gives the verdicts for a comparison. It leaves out the templates that do not build.
+func Judge(ctx context.Context, comparison *pipeline.Comparison, options Options) (*Report, error) {
+	j := newJudge(ctx, comparison, options)
+	changes := j.changedTemplates()
+	if len(changes) == 0 {
+		return &Report{Ref: comparison.Ref}, nil
+	}
+	if err := j.openProjects(); err != nil {
+		return nil, err
+	}
+	counts, err := pipeline.Each(ctx, comparison.Now.Jobs(), changes, (*change).collect)
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{Ref: comparison.Ref}
+	var claims []claim
+	for i, c := range changes {
+		if counts[i] {
+			report.Judged++
+			claims = append(claims, c.claims...)
+		}
+	}
+	report.Verdicts = merge(claims, j.now.flavors())
+	return report, ctx.Err()
+}
+
+// collect gathers the claims about one template, and reports whether it goes through clusterctl.
+func (c *change) collect() bool {
+	c.open()
+	switch {
+	case !c.before.isForClusterctl() && !c.after.isForClusterctl():
+		return false
+	case c.after == nil:
+		c.breaksByRemoval()
+		return true
+	case c.before == nil:
+		c.changesByAddition()
+		return true
+	}
+	c.breaksByRenaming()
+	c.unknownInputs()
+	hasVariables := c.readVariables()
+	if hasVariables && c.before.objects != nil && c.after.objects != nil {
+		c.judgeObjects()
+	} else {
+		c.unknownText()
+	}
+	if hasVariables {
+		c.breaksByVariables()
+		c.changesInVariables()
+	}
+	return true
+}
+
+func (c *change) judgeObjects() {
+	c.pairObjects()
+	c.changesInWorkers()
+	c.refusedAsInvalid()
+	for _, u := range c.updates {
+		c.changesInAPIVersion(u)
+		c.refusedAsUpdate(u)
+		if !u.isRefused {
+			c.breaksByReplacement(u)
+			c.rollsMachines(u)
+			c.changesInObject(u)
+			c.unknownToProvider(u)
+		}
+	}
+	c.judgeClasses()
+}

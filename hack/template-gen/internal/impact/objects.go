@@ -1,0 +1,233 @@
+package impact
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/webhooks"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+)
+
+// update is an object that both versions of a template have, and that is not written alike in them.
+type update struct {
+	before, after *project.Object
+	stored
+	isRefused bool
+}
+
+// stored is two versions of an object as a cluster compares them. Their values keep their lines.
+type stored struct {
+	old, now manifest.Object
+	// leaves are the differences, apart from labels, annotations and replicas.
+	leaves []diff.Leaf
+	// isUnconverted is set if the API versions differ and no rules lead from one to the other. There are no leaves then.
+	isUnconverted bool
+}
+
+// pairObjects pairs by kind and name. The namespace does not count, since clusterctl sets it.
+func (c *change) pairObjects() {
+	c.removed = slices.Clone(c.before.objects.Objects)
+	c.added = slices.Clone(c.after.objects.Objects)
+	hasSameID := func(a, b manifest.ID) bool { return a == b }
+	mayHaveSameName := func(a, b manifest.ID) bool {
+		v := c.variables
+		return a.Group == b.Group && a.Kind == b.Kind && v.mayBeSameText(v.filledText(a.Name), v.filledText(b.Name))
+	}
+	for _, isSame := range []func(a, b manifest.ID) bool{hasSameID, mayHaveSameName} {
+		var unpaired []*project.Object
+		for _, after := range c.added {
+			i := slices.IndexFunc(c.removed, func(before *project.Object) bool { return isSame(before.ID, after.ID) })
+			if i < 0 {
+				unpaired = append(unpaired, after)
+				continue
+			}
+			if before := c.removed[i]; !manifest.Equal(before.Node, after.Node) {
+				c.updates = append(c.updates, &update{before: before, after: after, stored: c.store(manifestOf(before), manifestOf(after))})
+			}
+			c.removed = slices.Delete(c.removed, i, i+1)
+		}
+		c.added = unpaired
+	}
+}
+
+func manifestOf(o *project.Object) manifest.Object { return o.Object.Object }
+
+// conversions are the rules of convert.
+var conversions = sync.OnceValue(func() *fieldrules.Set {
+	rules, _ := fieldrules.Parse("", fieldrules.BuiltIn(fieldrules.ClusterAPI())) // convert's tests show that they parse
+	return rules
+})
+
+func (c *change) store(before, after manifest.Object) stored {
+	hadMaps := conversions().Old(before.Node) != nil || conversions().Old(after.Node) != nil
+	s := stored{old: c.asStored(before, hadMaps), now: c.asStored(after, hadMaps)}
+	s.now.Node = c.variables.settled(s.old.Node, s.now.Node)
+	s.leaves = slice.Filter(diff.Leaves(s.old.Node, s.now.Node), matters)
+	if s.old.APIVersion != s.now.APIVersion && len(s.leaves) > 0 {
+		s.leaves, s.isUnconverted = nil, true
+	}
+	return s
+}
+
+func matters(leaf diff.Leaf) bool {
+	for _, ignored := range []string{
+		"apiVersion", "metadata", "status", "spec.replicas", "spec.template.metadata", "spec.machineTemplate.metadata",
+	} {
+		if isWithin(leaf, ignored) {
+			return false
+		}
+	}
+	return true
+}
+
+func isWithin(leaf diff.Leaf, dotted string) bool {
+	return leaf.IsWithin(strings.Split(dotted, ".")...)
+}
+
+// within returns the leaves at or below some dotted paths.
+func within(leaves []diff.Leaf, paths ...string) []diff.Leaf {
+	return slice.Filter(leaves, func(leaf diff.Leaf) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return isWithin(leaf, path) })
+	})
+}
+
+// outside returns the leaves that within does not.
+func outside(leaves []diff.Leaf, paths ...string) []diff.Leaf {
+	return slice.Filter(leaves, func(leaf diff.Leaf) bool { return len(within([]diff.Leaf{leaf}, paths...)) == 0 })
+}
+
+// asStored returns a copy of an object in the newest API version, with its CRD's defaults and without empty values.
+func (c *change) asStored(object manifest.Object, sortsArguments bool) manifest.Object {
+	node := c.variables.filled(object.Node)
+	if kind := conversions().Old(node); kind != nil {
+		kind.Apply(node, func(*yaml.Node, *finding.Finding) {})
+	}
+	if kind := conversions().New(node); kind != nil {
+		if sortsArguments {
+			kind.Lists(node, sortByKey)
+		}
+		webhooks.DropDefaults(manifest.NewObject(node))
+		dropEmpty(node, true)
+		return manifest.NewObject(node)
+	}
+	if capi.IsFamily(object.ID.Group) {
+		if schema := c.after.objects.Server.SchemaOf(object.APIVersion, object.ID.Kind); schema != nil {
+			node = withoutSchemaLines(node, schema.Default(node))
+		}
+		dropEmpty(node, false) // to a provider, {} may switch a feature on
+	}
+	return manifest.NewObject(node)
+}
+
+// withoutSchemaLines copies a value with defaults, whose lines would be those of the CRD's file.
+func withoutSchemaLines(written, defaulted *yaml.Node) *yaml.Node {
+	copied := manifest.Expand(defaulted)
+	manifest.Walk(copied, func(at manifest.Path, node *yaml.Node) {
+		for key := range manifest.Fields(node) {
+			if at.Key(key.Value).In(written) == nil {
+				key.Line = 0
+			}
+		}
+		if at.In(written) == nil {
+			node.Line = 0
+		}
+	})
+	return copied
+}
+
+func sortByKey(_ manifest.Path, list *yaml.Node, fields fieldrules.List) {
+	slices.SortStableFunc(list.Content, func(a, b *yaml.Node) int {
+		return cmp.Compare(manifest.Text(a, fields.Key), manifest.Text(b, fields.Key))
+	})
+}
+
+// dropEmpty removes the fields that a Go type does not tell from absent ones.
+func dropEmpty(node *yaml.Node, dropsMaps bool) {
+	for _, item := range manifest.Items(node) {
+		dropEmpty(item, dropsMaps)
+	}
+	manifest.DeleteFields(node, func(key, value *yaml.Node) bool {
+		if slices.Contains([]string{"labels", "matchLabels", "annotations"}, key.Value) && len(value.Content) > 0 {
+			return false
+		}
+		dropEmpty(value, dropsMaps)
+		switch {
+		case manifest.IsMap(value):
+			return dropsMaps && len(value.Content) == 0
+		case manifest.IsList(value):
+			return len(value.Content) == 0 && key.Value != "taints" // without it, kubeadm sets its own
+		}
+		return manifest.IsNull(value) || value.Value == ""
+	})
+}
+
+// placeOf is the line of a leaf in the later template, or else of what is left around it.
+func (c *change) placeOf(s stored, leaf diff.Leaf) place {
+	if leaf.To != nil && leaf.To.Line > 0 && (leaf.To.Kind == yaml.ScalarNode || !manifest.IsMap(parentOf(s, leaf))) {
+		return place{template: c.after, line: leaf.To.Line}
+	}
+	return c.placeAt(s.now, leaf.Path)
+}
+
+func parentOf(s stored, leaf diff.Leaf) *yaml.Node {
+	return leaf.Path[:max(0, len(leaf.Path)-1)].In(s.now.Node)
+}
+
+// placeAt is the line of a path in an object of the later template, or of its nearest parent that has one.
+func (c *change) placeAt(object manifest.Object, path manifest.Path) place {
+	for end := len(path); end > 0; end-- {
+		if line := path[:end].Line(object.Node); line > 0 {
+			return place{template: c.after, line: line}
+		}
+	}
+	return place{template: c.after, line: object.Node.Line}
+}
+
+// fieldsOf names the leaves of an update as its template writes them.
+func (c *change) fieldsOf(u *update, leaves []diff.Leaf) []field {
+	return slice.Map(leaves, func(leaf diff.Leaf) field {
+		name := fieldName(leaf.Path, u.now.Node, u.old.Node)
+		if u.after.APIVersion != u.now.APIVersion {
+			name = cmp.Or(writtenName(u.after, leaf.To), writtenName(u.before, leaf.From), name)
+		}
+		return field{name, c.placeOf(u.stored, leaf)}
+	})
+}
+
+// writtenName finds a converted value in the object that it came from.
+func writtenName(object *project.Object, value *yaml.Node) (name string) {
+	for value != nil && value.Line == 0 && len(value.Content) > 0 { // convert has made a list's item from an entry
+		value = value.Content[len(value.Content)-1]
+	}
+	manifest.Walk(object.Node, func(at manifest.Path, node *yaml.Node) {
+		if name == "" && value != nil && node.Line == value.Line && node.Column == value.Column {
+			name = fieldName(at, object.Node)
+		}
+	})
+	return name
+}
+
+// fieldName is a path as far as the first list, or the first value whose keys are
+// secret. It leaves out the start that all fields of a template or a kubeadm config share.
+func fieldName(path manifest.Path, versions ...*yaml.Node) string {
+	for end := 1; end < len(path); end++ {
+		isList := func(version *yaml.Node) bool { return manifest.IsList(path[:end].In(version)) }
+		if slices.ContainsFunc(versions, isList) || secret.At(path[:end], versions...).IsOpaque() {
+			path = path[:end]
+			break
+		}
+	}
+	name := strings.TrimPrefix(path.String(), kubeadmConfig+".")
+	return strings.TrimPrefix(strings.TrimPrefix(name, "spec.template.spec."), "kubeadmConfigSpec.")
+}

@@ -1,0 +1,331 @@
+package impact
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/release"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+)
+
+// judge holds what all templates of a comparison share.
+type judge struct {
+	Options
+	ctx        context.Context
+	comparison *pipeline.Comparison
+	past, now  *side
+
+	noSchemas error // why some of the config's CRDs are missing
+	images    memo.Map[string, []string]
+}
+
+// side is the project at one of the two times.
+type side struct {
+	runner    *pipeline.Runner
+	isPast    bool
+	project   *project.Project
+	templates map[string]*template // by what makes two versions the same template
+}
+
+// template is one version of a file that users may get.
+type template struct {
+	side   *side
+	name   string // the file's name for users
+	target *plan.Target
+
+	built   *pipeline.Result
+	objects *project.Template        // nil if it cannot be read as objects
+	traced  func() *project.Template // the same with its sources
+}
+
+// change is the two versions of one template, of which one may be nil.
+type change struct {
+	*judge
+	before, after *template
+	successor     *template // a new template that is like a removed one
+
+	variables      *variables
+	updates        []*update
+	removed, added []*project.Object
+	claims         []claim
+}
+
+func newJudge(ctx context.Context, comparison *pipeline.Comparison, options Options) *judge {
+	past, now := &side{runner: comparison.Past, isPast: true}, &side{runner: comparison.Now}
+	today, then := now.runner.Plan.Config, past.runner.Plan.Config
+	hadOwnRelease := then.Release != nil && then != today
+	switch {
+	case today.Release == nil:
+		now.listAll()
+		past.listAll()
+		now.addHandWritten(past, (*plan.Target).IsKept)
+	case hadOwnRelease:
+		now.listReleased(ctx, today)
+		past.listReleased(ctx, then)
+	default:
+		now.listReleased(ctx, today)
+		past.listReleased(ctx, today)
+	}
+	if today.Release == nil || !hadOwnRelease {
+		past.addHandWritten(now, func(*plan.Target) bool { return true })
+	}
+	return &judge{Options: options, ctx: ctx, comparison: comparison, past: past, now: now}
+}
+
+// listAll takes the outputs, the kept files, and the classes that clusterctl would find beside them.
+func (s *side) listAll() {
+	p := s.runner.Plan
+	s.templates = map[string]*template{}
+	files := p.Kept(p.Targets)
+	for _, target := range p.Targets {
+		if !target.IsBuildOnly() {
+			files = append(files, target.Output)
+		}
+	}
+	for _, inOneDir := range groupBy(files, path.Dir) {
+		files = append(files, project.ClassFilesBeside(p, inOneDir[0])...)
+	}
+	for _, file := range files {
+		s.add(file, path.Base(file), file)
+	}
+}
+
+func (s *side) listReleased(ctx context.Context, cfg *config.Config) {
+	s.templates = map[string]*template{}
+	published, _ := release.PublishedFiles(ctx, s.runner, cfg) // release and lint report a wrong section
+	for _, file := range published {
+		s.add(path.Join(string(file.Provider), file.Name), file.Name, file.Source)
+	}
+}
+
+// addHandWritten adds the files that only the other side's config knows, as before a move to overlays.
+func (s *side) addHandWritten(other *side, mayBeFile func(*plan.Target) bool) {
+	for key, t := range other.templates {
+		if s.templates[key] == nil && mayBeFile(t.target) && s.runner.Plan.Tree.IsFile(t.output()) {
+			s.add(key, t.name, t.output())
+		}
+	}
+}
+
+func (s *side) add(key, name, file string) {
+	if !manifest.IsYAMLName(name) {
+		return
+	}
+	t := &template{side: s, name: name, target: cmp.Or(s.runner.Plan.Producer(file), plan.KeptTarget(file))}
+	t.traced = sync.OnceValue(func() *project.Template { return s.project.Traced(t.target) })
+	s.templates[key] = t
+}
+
+// flavors returns the cluster templates, in the order of the changes.
+func (s *side) flavors() []*template {
+	flavors := slice.Filter(slices.Collect(maps.Values(s.templates)), (*template).isFlavor)
+	slices.SortFunc(flavors, compareTemplates)
+	return flavors
+}
+
+// compareTemplates puts the default flavor first, and outputs near the top of the project before those of its tests.
+func compareTemplates(a, b *template) int {
+	depth := func(t *template) int { return strings.Count(t.output(), "/") }
+	stem := func(t *template) string { return strings.TrimSuffix(t.output(), path.Ext(t.output())) }
+	return cmp.Or(depth(a)-depth(b), cmp.Compare(stem(a), stem(b)), cmp.Compare(a.name, b.name))
+}
+
+// changedTemplates pairs the selected templates of both sides, and returns those that may differ.
+func (j *judge) changedTemplates() (changes []*change) {
+	keys := maps.Clone(j.past.templates)
+	maps.Copy(keys, j.now.templates)
+	for key := range keys {
+		c := &change{judge: j, before: j.past.templates[key], after: j.now.templates[key]}
+		if c.isSelected() && c.build() {
+			changes = append(changes, c)
+		}
+	}
+	slices.SortFunc(changes, func(a, b *change) int {
+		return compareTemplates(cmp.Or(a.after, a.before), cmp.Or(b.after, b.before))
+	})
+	return slice.Filter(joinRenamed(changes), (*change).mayDiffer)
+}
+
+func (c *change) versions() []*template {
+	return slice.Filter([]*template{c.before, c.after}, func(t *template) bool { return t != nil })
+}
+
+func (c *change) isSelected() bool {
+	return slices.ContainsFunc(c.versions(), func(t *template) bool { return c.comparison.Selects(t.output()) })
+}
+
+// build reports whether each version builds.
+func (c *change) build() bool {
+	for _, t := range c.versions() {
+		t.built = t.side.runner.Result(c.ctx, t.target)
+		if t.built.Failed() {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *change) mayDiffer() bool {
+	if c.before == nil || c.after == nil {
+		return true
+	}
+	return c.before.name != c.after.name || !bytes.Equal(c.before.built.Data, c.after.built.Data) || c.unseen() != ""
+}
+
+// joinRenamed makes one change of a removed and an added template that are the same but for their names or directories.
+func joinRenamed(changes []*change) []*change {
+	for _, isSame := range []func(a, b *template) bool{hasSameName, hasSameContent} {
+		for _, removed := range changes {
+			for _, added := range changes {
+				isPair := removed.before != nil && removed.after == nil && added.before == nil && added.after != nil
+				if isPair && isSame(removed.before, added.after) {
+					added.before, removed.before = removed.before, nil
+				}
+			}
+		}
+	}
+	changes = slice.Filter(changes, func(c *change) bool { return len(c.versions()) > 0 })
+	added := slice.Filter(changes, func(c *change) bool { return c.before == nil })
+	for _, c := range changes {
+		if c.after == nil {
+			c.successor = mostSimilar(c.before, added)
+		}
+	}
+	return changes
+}
+
+func hasSameName(a, b *template) bool { return a.name == b.name }
+
+func hasSameContent(a, b *template) bool {
+	hasSameSources := len(a.target.Sources) > 0 && slices.Equal(a.target.Sources, b.target.Sources)
+	isBeside := path.Dir(a.output()) == path.Dir(b.output())
+	return hasSameSources || isBeside && !diff.Outputs(a.output(), a.built.Data, b.built.Data, diff.Options{}).Differs()
+}
+
+// mostSimilar returns the added template beside a removed one that shares the most lines with it, if that is nearly all.
+func mostSimilar(removed *template, added []*change) (best *template) {
+	bestShare, lines := 0.9, removed.lineSet()
+	for _, c := range added {
+		other, shared := c.after.lineSet(), 0
+		for line := range other {
+			if lines[line] {
+				shared++
+			}
+		}
+		share := float64(shared) / float64(max(1, len(lines), len(other)))
+		if share > bestShare && path.Dir(removed.output()) == path.Dir(c.after.output()) {
+			best, bestShare = c.after, share
+		}
+	}
+	return best
+}
+
+// openProjects prepares both sides to be read with today's settings. Only today has CRDs, since
+// users upgrade the provider before they apply its templates. Missing CRDs stop no other verdict.
+func (j *judge) openProjects() (err error) {
+	today := j.now.runner.Plan
+	withoutSchemas := *today.Config
+	withoutSchemas.Schemas = nil
+	modules := &crd.Modules{}
+	open := func(s *side, cfg *config.Config) (err error) {
+		schemas := crd.Loader{Config: cfg, Files: today.Tree, NoExec: j.NoExec, Cache: s.runner.Cache(), Modules: modules}
+		setup := project.Setup{Schemas: schemas, ShowSecrets: j.ShowSecrets}
+		s.project, err = project.New(j.ctx, project.Subject{Runner: s.runner}, setup)
+		return err
+	}
+	failure := open(j.now, today.Config)
+	if failure != nil {
+		err = open(j.now, &withoutSchemas)
+	}
+	j.noSchemas = errors.Join(failure, modules.Err())
+	return errors.Join(err, open(j.past, &withoutSchemas))
+}
+
+// open reads both versions as objects. It takes those that the comparison has parsed already.
+func (c *change) open() {
+	for _, t := range c.versions() {
+		var parsed []manifest.Object
+		if file := c.comparison.File(t.output()); file != nil && t.side.isPast {
+			parsed = file.From
+		} else if file != nil {
+			parsed = file.To
+		}
+		t.objects, _ = t.side.project.Untraced(t.target, t.built.Data, parsed) // unknownText says so
+	}
+}
+
+func (t *template) output() string { return t.target.Output }
+
+func (t *template) lineSet() map[string]bool {
+	lines := map[string]bool{}
+	for line := range strings.Lines(string(t.built.Data)) {
+		lines[strings.TrimSpace(line)] = true
+	}
+	return lines
+}
+
+func (t *template) isForClusterctl() bool {
+	switch {
+	case t == nil:
+		return false
+	case t.objects == nil:
+		return t.isFlavor()
+	}
+	isRenamedFlavor := t.isFlavor() && t.name != path.Base(t.output()) // by the release
+	return isRenamedFlavor || t.objects.IsForClusterctl()
+}
+
+func (t *template) isFlavor() bool {
+	_, isFlavor := capi.FlavorOf(t.name)
+	return isFlavor
+}
+
+// shortName is the flavor, or else the file's name.
+func (t *template) shortName() string {
+	if flavor, isFlavor := capi.FlavorOf(t.name); isFlavor {
+		return cmp.Or(flavor, "default")
+	}
+	return t.name
+}
+
+// title names the template in a sentence.
+func (t *template) title() string {
+	switch flavor, isFlavor := capi.FlavorOf(t.name); {
+	case !isFlavor:
+		return "template " + code(t.name)
+	case flavor == "":
+		return "default flavor"
+	default:
+		return "flavor " + code(flavor)
+	}
+}
+
+// topOfSource is the first line of the template's kustomization or file.
+func (t *template) topOfSource() finding.Pos {
+	if len(t.target.Sources) == 0 {
+		return t.target.Entry.Pos("run")
+	}
+	from := t.target.Sources[0]
+	if files := source.KustomizationFiles(t.side.runner.Plan.Tree, from); len(files) > 0 {
+		from = files[0]
+	}
+	return finding.Pos{File: from, Line: 1}
+}
