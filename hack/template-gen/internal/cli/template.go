@@ -86,10 +86,8 @@ func (t *templates) inputName(typed string) string {
 	return t.name(typed)
 }
 
-// job reads or builds one argument. The source of a target brings that target's processor and values.
-func (t *templates) job(typed string) (job processor.Job, err error) {
-	name := t.inputName(typed)
-	choice, values := pipeline.ProcessingOf(t.project, name)
+// newJob returns a job that has all but its template. The source of a target brings that target's processor and values.
+func (t *templates) newJob(choice processor.Choice, values vars.Values) (job processor.Job, err error) {
 	if t.choice.Name != "" {
 		choice = t.choice
 	}
@@ -101,9 +99,17 @@ func (t *templates) job(typed string) (job processor.Job, err error) {
 	job.Sources, job.WantsYAML = t.sources, choice.Name == processor.Default
 	job.Sources.Given = vars.Merge(values, t.sources.Given)
 	if t.flags.IsSet("cluster") {
-		if job.Cluster, err = vars.NewCluster(t.flags.String("cluster"), job.Sources); err != nil {
-			return job, err
-		}
+		job.Cluster, err = vars.NewCluster(t.flags.String("cluster"), job.Sources)
+	}
+	return job, err
+}
+
+// job reads or builds one argument.
+func (t *templates) job(typed string) (processor.Job, error) {
+	name := t.inputName(typed)
+	job, err := t.newJob(pipeline.ProcessingOf(t.project, name))
+	if err != nil {
+		return job, err
 	}
 	if typed != "-" && tree.IsDirPath(typed) {
 		job.Template, err = t.built(name)
@@ -124,7 +130,11 @@ func (t *templates) built(dir string) (processor.Template, error) {
 	if _, err := t.project.Tree.Stat(dir); errors.Is(err, tree.ErrOutside) {
 		return processor.Template{}, finding.In(dir, "this directory cannot be built: %v", tree.ErrOutside).Then("pass the root of its project with -C")
 	}
-	template, result, err := t.runner(t.project).Unprocessed(t.ctx, t.project.TargetFor(dir))
+	return t.unprocessed(t.runner(t.project), t.project.TargetFor(dir))
+}
+
+func (t *templates) unprocessed(runner *pipeline.Runner, target *plan.Target) (processor.Template, error) {
+	template, result, err := runner.Unprocessed(t.ctx, target)
 	if err == nil {
 		var warnings []*finding.Finding
 		warnings, err = pipeline.Problems([]*pipeline.Result{result})

@@ -47,6 +47,9 @@ func (r *Runner) GraphOf(all []Sources) Graph {
 				edges[Edge{r.fileNode(name), output}] = true
 			}
 		}
+		for _, described := range sources.Target.Described {
+			edges[Edge{r.fileNode(described.Output), output}] = true
+		}
 		if sources.Target.IsRun() {
 			program := Node{sources.Target.Entry.CommandLine(), ProgramNode}
 			edges[Edge{program, output}] = true

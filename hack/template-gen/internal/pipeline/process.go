@@ -60,6 +60,14 @@ func processorOf(target *plan.Target) processor.Choice {
 	return processor.Choice{Name: target.Entry.Processor, Pos: target.Entry.Pos("processor")}
 }
 
+// Processing returns the processor and the values of a target.
+func Processing(target *plan.Target) (processor.Choice, vars.Values) {
+	if target.Entry.Processor == "" { // values may be inherited from the defaults
+		return processor.Choice{}, nil
+	}
+	return processorOf(target), vars.Merge(vars.Values(target.Entry.Values))
+}
+
 // ProcessingOf returns the processor and the values of the target whose one source
 // this is. Where several targets share it, it returns what they agree on.
 func ProcessingOf(p *plan.Plan, source string) (choice processor.Choice, values vars.Values) {
@@ -67,17 +75,14 @@ func ProcessingOf(p *plan.Plan, source string) (choice processor.Choice, values 
 	if len(targets) == 0 || slices.ContainsFunc(targets, func(t *plan.Target) bool { return t.Entry.Processor != targets[0].Entry.Processor }) {
 		return choice, nil
 	}
-	if targets[0].Entry.Processor == "" { // values may be inherited from the defaults
-		return choice, nil
-	}
-	values = vars.Merge(vars.Values(targets[0].Entry.Values))
+	choice, values = Processing(targets[0])
 	for _, other := range targets[1:] {
 		maps.DeleteFunc(values, func(name string, _ yaml.Node) bool {
 			_, has := other.Entry.Values[name]
 			return !has || vars.Values(other.Entry.Values).Text(name) != values.Text(name)
 		})
 	}
-	return processorOf(targets[0]), values
+	return choice, values
 }
 
 // Unprocessed builds a target up to its processor. The result holds the warnings and errors.

@@ -43,7 +43,9 @@ func (r *Runner) produce(ctx context.Context, job *job) (result *Result) {
 		err = missing
 	}
 	for _, input := range job.inputs {
-		result.Private, result.privateSettings = result.Private || input.Private, result.privateSettings+input.privateSettings
+		if !job.target.IsPage() { // its templates were built without the values
+			result.Private, result.privateSettings = result.Private || input.Private, result.privateSettings+input.privateSettings
+		}
 		if result.Untracked == "" && input.Untracked != "" {
 			result.Untracked = fmt.Sprintf("it reads %s, whose sources are not all known", input.Target.Output)
 		}
@@ -86,6 +88,8 @@ func (r *Runner) buildSource(ctx context.Context, job *job, result *Result) erro
 	files, log := r.filesFor(ctx, job).Recording()
 	defer func() { result.Reads = log.Accesses }()
 	switch {
+	case job.target.IsPage():
+		return r.buildPage(ctx, job, files, log, result)
 	case job.target.IsRun():
 		return r.runProgram(ctx, job, files, result)
 	case job.target.IsFile():

@@ -74,7 +74,8 @@ type Runner struct {
 	disk    *tree.Tree // what a program sees: the working tree, without fresh outputs
 	runs    memo.Map[*config.Entry, *programRun]
 
-	withPlaceholders func() *Runner // the same runner under Options.Placeholders
+	withPlaceholders     func() *Runner // the same runner under Options.Placeholders
+	withoutOutsideValues func() *Runner // the one that builds pages; often this one
 
 	mu   sync.Mutex
 	jobs map[*plan.Target]*job
@@ -102,12 +103,19 @@ func New(p *plan.Plan, options Options) *Runner {
 	}
 	r.useLock(func() (remote.Lock, error) { return remote.ReadLock(p.Tree) })
 	r.withPlaceholders = sync.OnceValue(func() *Runner {
+		options := r.options
 		options.Placeholders, options.Progress = true, nil
-		other := New(p, options)
-		other.builder, other.remotes = r.builder, r.remotes
-		return other
+		return r.twin(options)
 	})
+	r.withoutOutsideValues = sync.OnceValue(r.newRunnerForPages)
 	return r
+}
+
+// twin is a runner of the same plan with other options. It shares what has been read and fetched.
+func (r *Runner) twin(options Options) *Runner {
+	other := New(r.Plan, options)
+	other.builder, other.remotes = r.builder, r.remotes
+	return other
 }
 
 // HidesValues reports whether results may hold values from outside the config that reports must not show.

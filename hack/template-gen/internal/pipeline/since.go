@@ -178,12 +178,12 @@ func compare(ctx context.Context, name string, past, now *side) diff.File {
 	case before != nil && before.Failed() || after != nil && after.Failed():
 		return diff.File{}
 	case before == nil:
-		return diff.File{Path: name, Kind: diff.Added, Result: diff.Outputs(name, nil, after.Data, diff.Options{})}
+		return diff.File{Path: name, Kind: diff.Added, Result: Difference(after.Target, nil, after.Data, diff.Options{})}
 	case after == nil:
-		return diff.File{Path: name, Kind: diff.Removed, Result: diff.Outputs(name, before.Data, nil, diff.Options{})}
+		return diff.File{Path: name, Kind: diff.Removed, Result: Difference(before.Target, before.Data, nil, diff.Options{})}
 	}
 	options := diff.Options{QuotesCount: after.Target.Entry.KeepsQuotes() || before.Target.Entry.KeepsQuotes()}
-	file := diff.File{Path: name, Kind: diff.Changed, Result: diff.Outputs(name, before.Data, after.Data, options)}
+	file := diff.File{Path: name, Kind: diff.Changed, Result: Difference(after.Target, before.Data, after.Data, options)}
 	switch {
 	case file.Differs():
 	case before.Target.Entry.HeaderLines() != after.Target.Entry.HeaderLines() && !bytes.Equal(before.Data, after.Data):

@@ -52,6 +52,9 @@ func (r *Runner) SourcesOf(ctx context.Context, target *plan.Target) Sources {
 }
 
 func (r *Runner) sourcesIn(files *tree.Tree, target *plan.Target) Sources {
+	if target.IsPage() {
+		return r.pageSources(target)
+	}
 	files, log := files.Recording()
 	sources := Sources{Target: target}
 	var errs []*finding.Finding

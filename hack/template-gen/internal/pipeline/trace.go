@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
@@ -21,6 +22,11 @@ import (
 func (r *Runner) Trace(ctx context.Context, result *Result) (*trace.Template, error) {
 	target := result.Target
 	name := target.Output
+	if target.IsPage() {
+		return nil, finding.In(name, "this is a page about templates, so it has no objects to explain").
+			Noting(target.Entry.Pos("describe"), "the entry that writes it").
+			Then("name one of its templates; `template-gen deps %s` lists all that it is made from", name)
+	}
 	if target.IsFile() && bytes.Equal(result.Data, result.Built) {
 		name = target.Sources[0] // a copy has the lines of its source
 	}

@@ -114,10 +114,11 @@ func (r *Runner) check(ctx context.Context, project *output.Dir, result *Result)
 	}
 	check, entry := verdict(Stale), result.Target.Entry
 	options := diff.Options{QuotesCount: entry.KeepsQuotes()}
-	check.Diff = diff.Outputs(name, committed.Data, result.Data, options)
+	check.Diff = Difference(result.Target, committed.Data, result.Data, options)
 	switch {
 	case check.Diff.Differs() && bytes.Equal(manifest.Clean(committed.Data), manifest.Clean(result.Data)):
 		check.Diff = &diff.Result{Opaque: finding.In(name, "its line endings or its byte order mark differ")}
+	case result.Target.IsPage():
 	case check.Diff.Differs():
 		check.Diff = r.withoutValuesInDiff(ctx, committed.Data, result, check.Diff)
 	case !bytes.HasPrefix(manifest.Clean(committed.Data), manifest.Clean([]byte(entry.HeaderLines()))):
@@ -143,7 +144,8 @@ func (r *Runner) isCurrent(ctx context.Context, file []byte, result *Result) boo
 	}
 	isCopy := target.IsFile() && target.Entry.Processor == ""
 	isWindowsCheckout := !bytes.Equal(result.Built, manifest.Clean(result.Built))
-	if !isCopy && bytes.Equal(clean, result.Data) && (target.IsKustomized() || manifest.IsYAMLName(target.Output) || isWindowsCheckout) {
+	isText := target.IsKustomized() || target.IsPage() || manifest.IsYAMLName(target.Output)
+	if !isCopy && bytes.Equal(clean, result.Data) && (isText || isWindowsCheckout) {
 		return true
 	}
 	return r.Plan.Tree.SameInGit(ctx, target.Output, file, result.Data)

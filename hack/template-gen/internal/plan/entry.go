@@ -18,6 +18,8 @@ func (p *Plan) targetsOf(entry *config.Entry, outputs []string) ([]*Target, *fin
 	switch {
 	case entry.IsKeepOnly():
 		return p.keptTargets(entry)
+	case entry.IsPage():
+		return []*Target{{Output: entry.To, Entry: entry}}, nil
 	case entry.File != "":
 		return []*Target{{Output: entry.OutputOf(withoutExtension(entry.File)), Sources: []string{entry.File}, Entry: entry}}, nil
 	case len(entry.Run) > 0:

@@ -44,6 +44,9 @@ func expand(cfg *config.Config, files *tree.Tree) (p *Plan, unmatched, invalid [
 		}
 		return problem != nil
 	})
+	for _, target := range p.Targets {
+		unmatched = append(unmatched, p.findDescribed(target)...)
+	}
 	return p, unmatched, append(invalid, p.nestedOutputs()...)
 }
 

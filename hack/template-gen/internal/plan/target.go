@@ -14,6 +14,8 @@ type Target struct {
 	Entry   *config.Entry
 	RunFile string // the file in {out} that becomes the output; "" for what the program prints
 
+	Described []*Target // the templates of a page, which has no Sources
+
 	replaced *Target // the target without a profile that has the same output
 }
 
@@ -48,6 +50,16 @@ func (t *Target) describe() string {
 		return config.OutDir + "/" + t.RunFile
 	case t.IsRun():
 		return "the program " + t.Entry.Run[0]
+	case t.IsPage():
+		return "the page about " + t.Entry.Describe[0]
+	}
+	return t.Namesake()
+}
+
+// Namesake is the source that gives the output its name. A program and a page have none.
+func (t *Target) Namesake() string {
+	if len(t.Sources) == 0 {
+		return ""
 	}
 	return t.Sources[max(0, slices.Index(t.Entry.Concat, t.Entry.Pattern()))]
 }

@@ -144,7 +144,7 @@ func (g *gathering) addTemplates() {
 		targets = g.plan.Matching(selectors)
 	}
 	names := g.plan.Kept(targets)
-	for _, target := range targets {
+	for _, target := range plan.Templates(targets) {
 		if !target.IsBuildOnly() {
 			names = append(names, target.Output)
 		}

@@ -16,6 +16,7 @@ type jsonTarget struct {
 	Profile   string   `json:"profile,omitempty"`
 	Run       []string `json:"run,omitempty"`
 	Kept      bool     `json:"kept,omitempty"`
+	Describe  []string `json:"describe,omitempty"`
 }
 
 // Targets lists targets.
@@ -27,7 +28,7 @@ func (p *Printer) Targets(targets []*plan.Target) {
 		}{version1, mapped(targets, func(t *plan.Target) jsonTarget {
 			return jsonTarget{
 				Output: p.outputOf(t), Group: t.Entry.Group, Sources: p.paths(t.Sources), Committed: t.Entry.Committed && !t.IsBuildOnly(),
-				Processor: t.Entry.Processor, Profile: t.Entry.Profile, Run: t.Entry.Run, Kept: t.IsKept(),
+				Processor: t.Entry.Processor, Profile: t.Entry.Profile, Run: t.Entry.Run, Kept: t.IsKept(), Describe: t.Entry.Describe,
 			}
 		})})
 		return
@@ -38,6 +39,8 @@ func (p *Printer) Targets(targets []*plan.Target) {
 			source = "(hand-written)"
 		} else if t.IsRun() {
 			source = "run: " + t.Entry.CommandLine()
+		} else if t.IsPage() {
+			source = "describe: " + strings.Join(t.Entry.Describe, ", ")
 		}
 		return []string{t.Entry.Group, cmp.Or(p.outputOf(t), "(none)"), source}
 	}))

@@ -1,12 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 )
@@ -173,9 +175,8 @@ func (p *Printer) flavorTable(lists []VariableList) {
 
 // flavorOf is what clusterctl's --flavor calls a template.
 func flavorOf(file string) string {
-	name := strings.TrimSuffix(strings.TrimSuffix(path.Base(file), ".yaml"), ".yml")
-	if name == "cluster-template" {
-		return "default"
+	if flavor, isFlavor := capi.FlavorOf(file); isFlavor {
+		return cmp.Or(flavor, "default")
 	}
-	return strings.TrimPrefix(name, "cluster-template-")
+	return strings.TrimSuffix(strings.TrimSuffix(path.Base(file), ".yaml"), ".yml")
 }

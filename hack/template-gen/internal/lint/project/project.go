@@ -76,8 +76,11 @@ type shared struct {
 
 // New loads the schemas and the named files. It builds nothing yet.
 func New(ctx context.Context, subject Subject, setup Setup) (p *Project, err error) {
-	schemas := setup.Schemas
-	p = &Project{Plan: new(*subject.Runner.Plan), shared: &shared{
+	schemas, templates := setup.Schemas, *subject.Runner.Plan
+	// A page has nothing to check, and what it reads does not count as used.
+	subject.Targets = plan.Templates(subject.Targets)
+	templates.Targets, templates.Inactive = plan.Templates(templates.Targets), plan.Templates(templates.Inactive)
+	p = &Project{Plan: &templates, shared: &shared{
 		Ctx: ctx, Subject: subject, Runner: subject.Runner, Setup: setup,
 		Settings: schemas.Config.Lint, schemas: &crd.Set{},
 	}}

@@ -48,6 +48,7 @@ var (
 	MachineSet                  = Kind{Group, "MachineSet"}
 	ClusterResourceSet          = Kind{AddonsGroup, "ClusterResourceSet"}
 	ClusterResourceSetBinding   = Kind{AddonsGroup, "ClusterResourceSetBinding"}
+	HelmChartProxy              = Kind{AddonsGroup, "HelmChartProxy"}
 	KubeadmConfig               = Kind{BootstrapGroup, "KubeadmConfig"}
 	KubeadmConfigTemplate       = Kind{BootstrapGroup, "KubeadmConfigTemplate"}
 	KubeadmControlPlane         = Kind{ControlPlaneGroup, "KubeadmControlPlane"}

@@ -30,6 +30,7 @@ func (e *Entry) check(written *yaml.Node) []*finding.Finding {
 		return c.problems
 	}
 	c.checkSourceAndOutput()
+	c.checkPage()
 	c.checkRun()
 	c.checkReplace()
 	c.checkHeader()
@@ -39,7 +40,7 @@ func (e *Entry) check(written *yaml.Node) []*finding.Finding {
 func (c *entryCheck) add(problem *finding.Finding) { c.problems = append(c.problems, problem) }
 
 func (c *entryCheck) sourceCount() (count int) {
-	for _, given := range []bool{c.From != "", len(c.Concat) > 0, c.File != "", len(c.Run) > 0} {
+	for _, given := range []bool{c.From != "", len(c.Concat) > 0, c.File != "", len(c.Run) > 0, c.IsPage()} {
 		if given {
 			count++
 		}
@@ -71,7 +72,7 @@ var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
 
 func (c *entryCheck) checkSourceAndOutput() {
 	if count := c.sourceCount(); count != 1 {
-		c.add(finding.At(c.Pos(), "a target needs exactly one of `from`, `concat`, `file` and `run`, and this one has %d", count).
+		c.add(finding.At(c.Pos(), "a target needs exactly one of `from`, `concat`, `file`, `run` and `describe`, and this one has %d", count).
 			Then("name its source with one of these keys"))
 	}
 	if c.To == "" && c.From == "" {

@@ -34,6 +34,9 @@ type Entry struct {
 	Timeout time.Duration `yaml:"timeout" doc:"How long the run program may take, such as 30s. The default is 5m."`
 	Exclude []string      `yaml:"exclude" doc:"Globs of sources to skip. A glob with a slash is matched against the path, and one without against the name."`
 
+	Describe     []string          `yaml:"describe" doc:"Instead of from: the groups, outputs or source directories to describe on a page of Markdown, with their flavors and variables."`
+	Descriptions map[string]string `yaml:"descriptions" doc:"What each variable means, by its name, for the page that describe writes."`
+
 	To            string   `yaml:"to" doc:"The output's path. {name} is the source's name, {parent} the name of the directory that holds it, and {path} its path below the glob's fixed start. Without this key, from is built and checked, and nothing is written."`
 	DefaultFlavor string   `yaml:"defaultFlavor" doc:"The source name for which -{name} is left out of the path; the default is default. If set, it applies to {parent} when to has no {name}."`
 	Keep          []string `yaml:"keep" doc:"Hand-written templates, as paths or globs. They are linted, compared and released, and never pruned. An entry may have only this key."`
@@ -101,6 +104,9 @@ func (e *Entry) output(name, parent, below string) string {
 
 // IsKeepOnly reports whether the entry builds nothing, and only lists hand-written files.
 func (e *Entry) IsKeepOnly() bool { return len(e.Keep) > 0 && e.To == "" && e.From == "" }
+
+// IsPage reports whether the entry describes templates, and is no template itself.
+func (e *Entry) IsPage() bool { return len(e.Describe) > 0 }
 
 // Unrestricted reports whether kustomize's load restrictor is off.
 func (e *Entry) Unrestricted() bool { return e.LoadRestrictor == "none" }

@@ -68,9 +68,12 @@ func (c *Config) readEntries() error {
 }
 
 var (
-	sourceKeys   = []string{"from", "concat", "file", "run"}
+	sourceKeys   = []string{"from", "concat", "file", "run", "describe"}
 	runKeys      = []string{"outputs", "reads", "timeout"}
 	keepOnlyKeys = []string{"keep", "group", "profile", "exclude"}
+	// A page inherits only these keys, since the other defaults are meant for templates.
+	pageDefaults = []string{"group", "profile", "committed", "descriptions"}
+	pageKeys     = append([]string{"describe", "to", "exclude", "header"}, pageDefaults...)
 )
 
 // inherit adds to an entry the defaults that apply to it.
@@ -86,6 +89,7 @@ func inherit(entry, defaults *yaml.Node) *yaml.Node {
 		case hasSource && slices.Contains(sourceKeys, name):
 		case hasSource && !has("run") && slices.Contains(runKeys, name):
 		case keepOnly && !slices.Contains(keepOnlyKeys, name):
+		case has("describe") && !slices.Contains(pageDefaults, name):
 		default:
 			merged.Content = append(merged.Content, key, value)
 		}

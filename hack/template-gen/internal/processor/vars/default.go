@@ -15,6 +15,11 @@ func HeedsDefault(use *placeholder.Use) bool {
 	return use.HasDefault() && use.Name != ClusterName && !IsMachineCount(use.Name)
 }
 
+// IsSetByClusterctl reports whether `clusterctl generate cluster` always gives a variable a value.
+func IsSetByClusterctl(name string) bool {
+	return name == ClusterName || name == Namespace || IsMachineCount(name)
+}
+
 // IsMachineCount reports whether a variable is one of the two that clusterctl always sets to a number.
 func IsMachineCount(name string) bool { return name == ControlPlaneCount || name == WorkerCount }
 

@@ -24,8 +24,8 @@ type Project struct {
 
 // NewProject prepares to build a plan, with and without edits.
 func NewProject(p *plan.Plan, options pipeline.Options) Project {
-	targets := slices.Clone(p.Targets)
-	for _, target := range p.Inactive {
+	targets := plan.Templates(p.Targets)
+	for _, target := range plan.Templates(p.Inactive) {
 		// Its output is not written, so it need not have the values that its profile gives.
 		unfilled, entry := *target, *target.Entry
 		unfilled.Entry, entry.Processor, entry.Replace = &entry, "", nil
@@ -34,7 +34,7 @@ func NewProject(p *plan.Plan, options pipeline.Options) Project {
 	return Project{pipeline.New(p, options), options, targets}
 }
 
-// Targets are those of every profile.
+// Targets are those of every profile, without the pages.
 func (p Project) Targets() []*plan.Target { return slices.Clone(p.targets) }
 
 // Inputs returns the files that each target reads, without symbolic links. For a target
@@ -115,8 +115,8 @@ func (e *Edited) build(ctx context.Context, before, after *pipeline.Runner, targ
 	return pairs, err
 }
 
-// Regenerate builds the outputs of targets that this profile writes. A program's output
-// is left out, because the program would read the old sources from the disk.
+// Regenerate builds the outputs of targets that this profile writes, and the pages about them.
+// A program's output is left out, because the program would read the old sources from the disk.
 func (e *Edited) Regenerate(ctx context.Context, targets []*plan.Target) error {
 	old := e.before.Runner.Plan
 	targets = slices.DeleteFunc(slices.Clone(targets), func(t *plan.Target) bool { return old.Producer(t.Output) != t || t.IsRun() })
@@ -124,7 +124,11 @@ func (e *Edited) Regenerate(ctx context.Context, targets []*plan.Target) error {
 	if err != nil {
 		return err
 	}
-	for _, pair := range pairs {
+	pages, err := e.pages(ctx, targets)
+	if err != nil {
+		return err
+	}
+	for _, pair := range append(pairs, pages...) {
 		changed := Output{Change: edit.Change{Name: pair.New.Target.Output, New: pair.New.Data}, Private: pair.New.Private}
 		if file, err := old.Tree.Read(changed.Name); err == nil {
 			changed.Old = file.Data

@@ -81,6 +81,7 @@ func Plan(ctx context.Context, project change.Project, request Request) (*Result
 	if err != nil {
 		return nil, err
 	}
+	request.Selected = plan.Templates(request.Selected)
 	j := &job{Request: request, ctx: ctx, project: project, readers: readers, excluded: excluded}
 	for _, name := range project.Runner.Plan.Kept(request.Selected) {
 		if !j.excluded.covers(name) {

@@ -1,0 +1,105 @@
+package page
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/image"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+)
+
+// addons returns what a template installs, each as a phrase of Markdown: the images of its workloads,
+// of the manifests that its machines and its ClusterResourceSets get, and its Helm charts.
+func (t *template) addons() []string {
+	var phrases []string
+	for _, object := range t.objects {
+		switch {
+		case capi.ClusterResourceSet.Is(object):
+			for _, resource := range manifest.Items(manifest.Get(object.Node, "spec", "resources")) {
+				phrases = append(phrases, t.appliedFrom(manifest.Text(resource, "kind"), manifest.Text(resource, "name"))...)
+			}
+		case capi.HelmChartProxy.Is(object):
+			phrases = append(phrases, t.chartOf(object))
+		case object.ID.Group != "" || object.ID.Kind == "Pod": // a ConfigMap or a Secret installs nothing by itself
+			phrases = append(phrases, t.imagesIn(object.Node)...)
+		}
+	}
+	slices.Sort(phrases)
+	return slices.Compact(phrases)
+}
+
+// appliedFrom says what a ClusterResourceSet applies from one of its resources.
+func (t *template) appliedFrom(kind, name string) (phrases []string) {
+	holder := "the manifests in the " + markup.Text(kind) + " " + markup.Code(t.example(name))
+	i := t.find(kind, name)
+	switch {
+	case i < 0:
+		return []string{holder + ", which you create yourself"}
+	case kind == "Secret": // nothing of its content may be shown
+		return []string{holder}
+	}
+	data := manifest.Get(t.objects[i].Node, "data")
+	if data == nil {
+		return nil
+	}
+	for _, value := range append([]*yaml.Node{data}, data.Content...) {
+		if placeholder.Variable.IsAll(value.Value) {
+			phrases = append(phrases, "the manifests in "+markup.Code(placeholder.Plain(strings.TrimSpace(value.Value))))
+		}
+	}
+	return append(phrases, t.imagesIn(data)...)
+}
+
+func (t *template) chartOf(proxy manifest.Object) string {
+	spec := manifest.Get(proxy.Node, "spec")
+	chart := "the Helm chart " + markup.Code(t.example(manifest.Text(spec, "chartName")))
+	if version := t.example(manifest.Text(spec, "version")); version != "" {
+		return chart + " at " + markup.Code(version)
+	}
+	return chart + " at its latest version"
+}
+
+// imagesIn also looks into texts that hold manifests, such as the file of a static Pod.
+func (t *template) imagesIn(node *yaml.Node) (phrases []string) {
+	if manifest.Text(node, "kind") == "Secret" {
+		return nil
+	}
+	for _, container := range image.Containers(node) {
+		if name := manifest.Text(container, "image"); name != "" {
+			phrases = append(phrases, markup.Code(t.example(name)))
+		}
+	}
+	manifest.Walk(node, func(_ manifest.Path, text *yaml.Node) {
+		if !mayHoldContainers(text.Value) {
+			return
+		}
+		// A class's patch has {{ expressions }} where YAML would read a map.
+		masked := []byte(placeholder.Expression.MaskAll(withoutLogic(text.Value)))
+		documents, _, err := unfilled.DecodeAroundGaps("", masked, nil)
+		if err != nil {
+			phrases = append(phrases, "further images, from a text that is not plain YAML")
+		}
+		for _, document := range documents {
+			placeholder.RestoreIn(document)
+			if document.Kind != yaml.ScalarNode {
+				phrases = append(phrases, t.imagesIn(manifest.Expand(document))...)
+			}
+		}
+	})
+	return phrases
+}
+
+var mayHoldContainers = matcher(`(?s)\bcontainers"?:.*\bimage"?:`)
+
+// withoutLogic drops the lines of a Go template that print nothing, such as its if and end.
+func withoutLogic(text string) string {
+	return strings.Join(slices.DeleteFunc(strings.SplitAfter(text, "\n"), func(line string) bool {
+		return placeholder.IsLogic(strings.TrimSpace(line)) && placeholder.Any.IsAll(line)
+	}), "")
+}
