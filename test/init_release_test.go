@@ -134,12 +134,19 @@ func TestInitReadsReleaseRules(t *testing.T) {
 		"an unknown filter":  {rule(good, "| awk 1"), "`awk`", images},
 		"an unknown edit":    {rule(good+"; cd config/default; kustomize edit set namespace other", ""), "kustomize edit set namespace", images},
 		"a generated asset":  {rule(good+"; go run ./policy > out/policy.json", ""), "release does not write policy.json", images},
+		"a written asset":    {rule(good+"; openapi-gen --output-file out/api.yaml", ""), "release does not write api.yaml", images},
+		"further components": {rule(good+"; helm template chart > out/addon-components.yaml", ""), "release does not write addon-components.yaml", images},
+		"a script":           {"release:\n\tTAG=$(TAG) hack/release.sh\n", "", images},
+		"appended text":      {rule(good, "| (cat; echo ---; echo 'kind: Extra')"), "adds text of its own", images},
 		"an edited template": {rule(good+"; sed s/Cluster/Other/ templates/cluster-template.yaml > out/cluster-template-b.yaml", ""), "cluster-template-b.yaml", images},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := skeleton(t, name)
 			if c.makefile != "" {
 				files["Makefile"] = c.makefile
+				files["hack/release.sh"] = "top=$PWD\ncopy=$(mktemp -d)\ncp -r config $copy\ncd $copy/config/default\n" +
+					"kustomize edit set image gcr.io/k8s-staging-demo/manager=registry.example/demo/manager:$TAG\n" +
+					"kustomize build > $top/out/infrastructure-components.yaml\ncp $top/templates/* $top/out/\n"
 			}
 			dir := testkit.Project(t, files)
 			adopted := run(t, dir, "init").Want(t, 0, c.warning, "$(TEMPLATE_GEN) release --strict")

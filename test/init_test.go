@@ -272,6 +272,10 @@ func TestInitContactsNoURL(t *testing.T) {
 	}
 	wantParts(t, config, "\n  - {group: out, from: k/remote, to: out/cluster-template-remote.yaml, remote: true}",
 		"# - {from: chart, remote: true, helm: true}")
+	testkit.Write(t, dir, testkit.Files{"more/kustomization.yaml": "resources: [../out/cluster-template-remote.yaml]\nnameSuffix: -more\n"})
+	if report, _ := adopt(t, dir, "", "--update"); !slices.Equal(report.Unchecked, []string{"more"}) {
+		t.Errorf("the overlay that reads the remote one's output is not left unchecked: %+v", report)
+	}
 	if requests.Load() > 0 {
 		t.Errorf("%d requests were made", requests.Load())
 	}

@@ -53,6 +53,7 @@ type Adoption struct {
 	Values      []string // the names of the values that the user must supply
 	Unchecked   []string // building these needs the network or a program
 
+	Untried       int      // the overlays that got no entry, because they need the network or helm
 	ReleaseValues []string // the names of the values that only CI knows
 
 	Unknown   []UnknownOutput
@@ -127,14 +128,18 @@ func (f *pairing) adoption(before *configFile, d *draft) *Adoption {
 		}
 	}
 	for _, o := range d.unknown {
-		done.Unknown = append(done.Unknown, UnknownOutput{o.dir, o.isTemplate(), f.reasonFor(o)})
-		if o.needsOutside() && slices.Contains(done.Outputless, o.dir) {
+		done.Unknown = append(done.Unknown, UnknownOutput{o.dir, o.isTemplate(), f.reasons[o.dir]})
+		switch {
+		case !f.readsOutside(o.dir):
+		case slices.Contains(done.Outputless, o.dir):
 			done.Unchecked = append(done.Unchecked, o.dir)
+		default:
+			done.Untried++
 		}
 	}
 	was := keptFiles(before.plan)
 	done.Kept = slices.DeleteFunc(keptFiles(d.plan), func(name string) bool { return slices.Contains(was, name) })
-	done.addChecks(d.verified)
+	done.addChecks(d.verified, f.claimed)
 	return done
 }
 
@@ -153,15 +158,17 @@ func (a *Adoption) addEntry(e *entry) {
 	}
 }
 
-func (a *Adoption) addChecks(verified *pipeline.Verification) {
+func (a *Adoption) addChecks(verified *pipeline.Verification, pairs map[slot]*pair) {
 	for _, check := range verified.Checks {
 		if verified.Fails(check) {
 			a.Stale = append(a.Stale, check.Path)
 		}
-		switch check.Status { //nolint:exhaustive // the others need no words of their own
-		case pipeline.Formatting:
+		// verify cannot compare the objects of a template that is YAML only once it is filled in, but init did.
+		p := pairs[slot{"", check.Path}]
+		switch {
+		case check.Status == pipeline.Formatting, check.Status == pipeline.Stale && p != nil && p.isSplit:
 			a.Reformatted = append(a.Reformatted, check.Path)
-		case pipeline.Missing:
+		case check.Status == pipeline.Missing:
 			a.Missing = append(a.Missing, check.Path)
 		}
 	}

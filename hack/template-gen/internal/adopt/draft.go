@@ -134,7 +134,7 @@ func (f *pairing) checkable(d *draft) (targets []*plan.Target) {
 		}
 	}
 	for _, target := range d.plan.Targets {
-		if o := f.byDir[target.Output]; target.IsBuildOnly() && o != nil && !f.listed[o.dir] && !o.needsOutside() {
+		if target.IsBuildOnly() && f.byDir[target.Output] != nil && !f.listed[target.Output] && !f.readsOutside(target.Output) {
 			targets = append(targets, target)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file pairs overlays with outputs that are not on disk, as in a fresh clone.
@@ -76,7 +77,7 @@ func (r *repository) readTestConfigs() {
 
 // unsourced lists the templates that the e2e tests need, and that nothing gives.
 func (f *pairing) unsourced() []string {
-	return slices.DeleteFunc(slices.Clone(f.sourcePaths), func(name string) bool { return f.isClaimed(name) || exists(f.tree, name) })
+	return slice.Filter(f.sourcePaths, func(name string) bool { return !f.isClaimed(name) && !exists(f.tree, name) })
 }
 
 // testPairs finds the overlay for each of those templates, where only one is likely.

@@ -17,7 +17,7 @@ import (
 func (f *pairing) editedPairs() (found []*pair) {
 	byLines, byObjects := map[int][]string{}, map[string][]string{}
 	kinds := func(text string) int { return strings.Count("\n"+text, "\nkind: ") }
-	wanted := map[int]bool{}
+	wanted, offered := map[int]bool{}, map[int]bool{} // the numbers of objects, which save parsing what cannot match
 	for _, o := range f.unpaired() {
 		wanted[kinds(o.built)] = o.built != ""
 	}
@@ -27,7 +27,7 @@ func (f *pairing) editedPairs() (found []*pair) {
 			byLines[lines] = append(byLines[lines], name)
 			if f.looksBuilt(name) {
 				key := objectsKey(f.fingerprints(body))
-				byObjects[key] = append(byObjects[key], name)
+				byObjects[key], offered[kinds(body)] = append(byObjects[key], name), true
 			}
 		}
 	}
@@ -37,7 +37,7 @@ func (f *pairing) editedPairs() (found []*pair) {
 				found = append(found, p)
 			}
 		}
-		if len(byObjects) == 0 || o.built == "" {
+		if !offered[kinds(o.built)] {
 			continue
 		}
 		for _, name := range byObjects[objectsKey(f.fingerprints(o.built))] {

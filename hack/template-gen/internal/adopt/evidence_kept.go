@@ -29,8 +29,10 @@ func (f *pairing) takeSplitTemplates() {
 	}
 	var candidates []*pair
 	keepsQuotes := false
+	inPlace := map[order]int{} // how many objects each order leaves where the templates have them
 	for _, name := range f.files {
-		if len(byObjects) == 0 || !f.kept[name] && (f.isClaimed(name) || f.ignored[name] || f.unexpressed[name] || !f.isTemplateFile(name)) {
+		isHandWritten := f.kept[name] || !f.isClaimed(name) && !f.ignored[name] && !f.unexpressed[name] && f.isTemplateFile(name)
+		if len(byObjects) == 0 || !isHandWritten {
 			continue
 		}
 		template, err := split.ReadTemplate(name, []byte(f.text[name]))
@@ -45,15 +47,22 @@ func (f *pairing) takeSplitTemplates() {
 			if f.mayWrite(o, name) || !o.hasRead(name) && flavorFile(o.name()) == path.Base(name) {
 				candidates = append(candidates, f.splitPair(o, name, template))
 				keepsQuotes = keepsQuotes || quotesVariable(template)
+				for _, in := range orders {
+					inPlace[in] += countEqual(objects, f.fingerprints(o.builtIn(in)))
+				}
 			}
 		}
+	}
+	closest := sorted
+	if inPlace[asWritten] > inPlace[sorted] { // the first use of a variable decides whether clusterctl requires it
+		closest = asWritten
 	}
 	areBuilds := !slices.ContainsFunc(candidates, func(p *pair) bool { return f.exactPair(p) == nil })
 	for _, p := range candidates {
 		if areBuilds {
 			*p = *f.exactPair(p)
 		} else {
-			p.keepsQuotes = keepsQuotes // on all, so that they can share an entry
+			p.keepsQuotes, p.order = keepsQuotes, closest // on all, so that they can share an entry
 		}
 		delete(f.claimed, slot{"", p.output})
 	}
@@ -67,7 +76,7 @@ func (f *pairing) takeSplitTemplates() {
 
 func (f *pairing) splitPair(o *overlay, name string, template *split.Template) *pair {
 	p := f.pairOf(o, name, sorted)
-	p.header, p.replace, p.hasStandIns = shell.HeaderKey(template.Header), maps.Clone(template.Replace), true
+	p.header, p.replace, p.isSplit = shell.HeaderKey(template.Header), maps.Clone(template.Replace), true
 	if group := configedit.KeptGroup(f.known, name); group != groupOf(name) {
 		p.group = group
 	}
@@ -84,6 +93,13 @@ func (f *pairing) exactPair(p *pair) *pair {
 		}
 	}
 	return nil
+}
+
+func countEqual(a, b []manifest.Fingerprint) (count int) {
+	for i := range min(len(a), len(b)) {
+		count += oneIf(a[i] == b[i])
+	}
+	return count
 }
 
 // objectsKey is equal for the same objects in any order.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file takes pairs from the repository's Makefiles and scripts. Nobody named them as
@@ -40,9 +41,10 @@ func (f *pairing) recipePairs(ctx context.Context) (found recipePairs) {
 		for _, rule := range g.Rules {
 			f.noteReason(rule)
 		}
-		rules := slices.DeleteFunc(slices.Clone(g.Rules), func(rule shell.Rule) bool {
+		rules := slice.Filter(g.Rules, func(rule shell.Rule) bool {
 			isCopy, isScratch := len(rule.Dirs) == 0, isForRelease(rule.Output)
-			return rule.Overwritten || len(rule.Run) > 0 || isCopy && isScratch || (isCopy || isScratch) && !isTemplateName(rule.Output)
+			isOutput := !isCopy && !isScratch || isCopy != isScratch && isTemplateName(rule.Output)
+			return isOutput && !rule.Overwritten && len(rule.Run) == 0
 		})
 		for _, p := range f.pairsOf(ctx, rules) {
 			p.profile = g.Name

@@ -63,7 +63,8 @@ func (f *pairing) namingModels() (models []namingModel) {
 func (f *pairing) expectedPairs(o *overlay, models []namingModel) (expected []*pair) {
 	add := func(name string, like *pair) {
 		p := f.pairOf(o, name, sorted)
-		if p.anyReplace = true; like != nil {
+		p.anyReplace = true
+		if like != nil {
 			p.order, p.header = like.order, cmp.Or(p.header, like.header)
 		}
 		expected = append(expected, p)

@@ -73,7 +73,9 @@ func fold(found *pairing, withGlobs bool) (entries []*entry) {
 			entries[i].pairs = append(entries[i].pairs, p)
 			continue
 		}
-		entries = append(entries, &entry{pattern: pattern{to: to, defaultFlavor: unsetFlavor}, style: p.style, pairs: []*pair{p}, replace: p.replace, values: p.values})
+		entries = append(entries, &entry{
+			pattern: pattern{to: to, defaultFlavor: unsetFlavor}, style: p.style, pairs: []*pair{p}, replace: p.replace, values: p.values,
+		})
 	}
 	slices.SortFunc(entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.profile, b.profile), cmp.Compare(path.Dir(a.to), path.Dir(b.to)),

@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // isEmpty reports whether the repository has nothing to adopt.
@@ -21,10 +22,10 @@ func (f *pairing) handWritten() []string {
 	if len(f.overlays) == 0 && !slices.ContainsFunc(f.files, isTemplate) { // then they lie in an unusual place
 		isTemplate = func(name string) bool { return isTemplateName(name) || f.holdsClusterAPICluster(name) }
 	}
-	return slices.DeleteFunc(slices.Clone(f.files), func(name string) bool {
+	return slice.Filter(f.files, func(name string) bool {
 		isGenerated := f.ignored[name] || f.isClaimed(name) || f.unexpressed[name] && !f.read[name] ||
 			slices.Contains(f.orphans, name) && f.looksBuilt(name) // its overlay was deleted
-		return isGenerated || !isTemplate(name)
+		return !isGenerated && isTemplate(name)
 	})
 }
 

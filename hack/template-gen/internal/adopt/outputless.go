@@ -131,14 +131,6 @@ func withWildcards(start string, names []string) []string {
 	return slices.Concat(withWildcards(path.Join(start, names[0]), names[1:]), withWildcards(path.Join(start, "*"), names[1:]))
 }
 
-// reasonFor says why an overlay has no entry with an output, if there is more to say than that none was found.
-func (f *pairing) reasonFor(o *overlay) string {
-	if o.needsOutside() && f.reasons[o.dir] == "" {
-		return "it needs the network or helm, so init did not build it"
-	}
-	return f.reasons[o.dir]
-}
-
 // furtherCopies returns the committed files that are a build whose overlay has another output.
 func (f *pairing) furtherCopies() (copies []*pair) {
 	taken := map[string]bool{}

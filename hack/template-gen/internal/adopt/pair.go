@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // style is the target keys in which all the pairs of one entry must agree.
@@ -35,9 +36,9 @@ type pair struct {
 	unrestricted    bool
 	replace, values map[string]string
 
-	anyReplace  bool // the file could not be compared, so its entry's replace decides
-	inferred    bool // there is no file, and the user did not name the pair either
-	hasStandIns bool // its replace puts back placeholders, and holds no value
+	anyReplace bool // the file could not be compared, so its entry's replace decides
+	inferred   bool // there is no file, and the user did not name the pair either
+	isSplit    bool // the file has the same objects, and replace only puts back its placeholders
 }
 
 // sources are the directories and files that the output is made from, in order.
@@ -117,7 +118,8 @@ func (f *pairing) respect(p *plan.Plan) {
 		if target.IsBuildOnly() {
 			f.listed[target.Output] = true
 		} else if target.HasOutput() {
-			f.claim(&pair{output: target.Output, dirs: target.Sources, style: style{profile: target.Entry.Profile}})
+			own := style{profile: target.Entry.Profile, remote: target.Entry.Remote, helm: target.Entry.Helm}
+			f.claim(&pair{output: target.Output, dirs: target.Sources, run: target.Entry.Run, style: own})
 		}
 	}
 	for _, name := range keptFiles(p) {
@@ -157,7 +159,7 @@ func (f *pairing) isClaimed(name string) bool { return f.claimed[slot{"", name}]
 
 // unpaired lists the overlays that have no output yet.
 func (f *pairing) unpaired() []*overlay {
-	return slices.DeleteFunc(slices.Clone(f.overlays), func(o *overlay) bool { return f.paired[o.dir] })
+	return slice.Filter(f.overlays, func(o *overlay) bool { return !f.paired[o.dir] })
 }
 
 // pairOf pairs an overlay with a file, and takes the file's header.
@@ -190,17 +192,24 @@ func (r *repository) buildOf(dir string, in order) string {
 
 // needsOutside reports whether building a pair needs the network or a program, if only for an output that it reads.
 func (f *pairing) needsOutside(p *pair) bool {
-	isOutside := func(p *pair) bool { return len(p.run) > 0 || p.remote || p.helm }
-	return isOutside(p) || slices.ContainsFunc(p.sources(), func(name string) bool {
-		o := f.byDir[name]
-		if o == nil {
-			from := f.claimed[slot{"", name}]
-			return from != nil && isOutside(from)
+	return p.isOutside() || slices.ContainsFunc(p.sources(), f.readsOutside)
+}
+
+func (p *pair) isOutside() bool { return len(p.run) > 0 || p.remote || p.helm }
+
+// readsOutside is needsOutside for one directory or file.
+func (f *pairing) readsOutside(name string) bool {
+	o := f.byDir[name]
+	if o != nil && o.needsOutside() {
+		return true
+	}
+	lacksOutput := o != nil && o.failure != nil && f.canBuild(o)
+	for claim, p := range f.claimed {
+		if claim.profile == "" && p.isOutside() && (p.output == name || o.hasRead(p.output) || lacksOutput) {
+			return true
 		}
-		return o.needsOutside() || slices.ContainsFunc(f.pairs, func(other *pair) bool {
-			return isOutside(other) && (o.hasRead(other.output) || o.failure != nil && f.canBuild(o))
-		})
-	})
+	}
+	return false
 }
 
 // flavorStem starts the name of every template that clusterctl finds by flavor.

@@ -16,6 +16,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // releaseSection is the key release. It has no providers if there is nothing to write.
@@ -60,6 +61,8 @@ func (f *pairing) release(rule *releaseRule, planned *plan.Plan) (section releas
 	if len(all) == 0 {
 		all = f.guessComponents(warn)
 	}
+	isTyped := func(c *components) int { return oneIf(kindInName.MatchString(c.name)) }
+	slices.SortStableFunc(all, func(a, b *components) int { return isTyped(b) - isTyped(a) })
 	for _, c := range all {
 		section.add(c, f)
 		for _, note := range c.notes {
@@ -76,21 +79,24 @@ func (f *pairing) release(rule *releaseRule, planned *plan.Plan) (section releas
 		}
 	}
 	if f.known.Config.File != "" && section.needs != (source.Options{}) {
-		warn("the components are built with the config's defaults", "make sure that `defaults` has "+configedit.Entry(permissions(section.needs)).String())
+		warn("the components are built with the config's defaults",
+			"make sure that `defaults` has "+configedit.Entry(permissions(section.needs)).String())
 	}
 	section.addFiles(rule, planned, warn)
 	return section
 }
 
-// add gives a components file to the provider of its type. A file whose name tells none goes to the first.
+// add gives a components file to the provider of its type, which its name or else its label tells.
 func (s *releaseSection) add(c *components, f *pairing) {
 	kind, name := f.providerOf(c.sources[0])
 	named := kindInName.FindStringSubmatch(c.name)
 	if named != nil {
 		kind = named[1]
 	}
-	i := slices.IndexFunc(s.providers, func(p *provider) bool { return p.kind == kind || named == nil })
-	if i < 0 {
+	i := slices.IndexFunc(s.providers, func(p *provider) bool { return p.kind == kind })
+	if i < 0 && named == nil && len(s.providers) > 0 { // clusterctl would not find it as a provider of its own
+		i = 0
+	} else if i < 0 {
 		i, s.providers = len(s.providers), append(s.providers, &provider{kind: kind, name: name})
 	}
 	s.providers[i].components = append(s.providers[i].components, c)
@@ -116,13 +122,13 @@ func (r *repository) metadataFile() (best string) {
 
 // guessComponents takes the nearest config/default for each type of provider. One that has CRDs is the better guess.
 func (f *pairing) guessComponents(warn func(cause, next string)) (guessed []*components) {
-	candidates := slices.DeleteFunc(slices.Clone(f.overlays), func(o *overlay) bool {
+	candidates := slice.Filter(f.overlays, func(o *overlay) bool {
 		isUsual := strings.HasSuffix("/"+o.dir, "/config/default") || o.dir == "config" && f.byDir["config/default"] == nil
-		return !isUsual || strings.Contains(o.dir, "test")
+		return isUsual && !strings.Contains(o.dir, "test")
 	})
 	hasCRDs := func(o *overlay) bool { return crdKind.MatchString(o.built) || o.needsOutside() }
 	if slices.ContainsFunc(candidates, hasCRDs) {
-		candidates = slices.DeleteFunc(candidates, func(o *overlay) bool { return !hasCRDs(o) })
+		candidates = slice.Filter(candidates, hasCRDs)
 	}
 	slices.SortStableFunc(candidates, func(a, b *overlay) int { return strings.Count(a.dir, "/") - strings.Count(b.dir, "/") })
 	for _, o := range candidates {
@@ -134,7 +140,8 @@ func (f *pairing) guessComponents(warn func(cause, next string)) (guessed []*com
 		c.setImages(c.compare(o.built, o.built), nil)
 		c.missing, c.isGuessed = "init found no release rule that sets the manager's image", true
 		guessed = append(guessed, c)
-		warn("init found no rule that writes the components, so it guessed that "+c.name+" is built from "+o.dir, "check `components` under `release`")
+		warn("init found no rule that writes the components, so it guessed that "+c.name+" is built from "+o.dir,
+			"check `components` under `release`")
 	}
 	if len(guessed) == 0 {
 		warn("init found no rule that writes the components, and no config/default", "add `components` under `release`")
@@ -145,19 +152,23 @@ func (f *pairing) guessComponents(warn func(cause, next string)) (guessed []*com
 // providerOf finds a provider's type and name: in its label, or in the name of the module or the directory.
 func (r *repository) providerOf(from string) (kind, name string) {
 	label := ""
-	if found := providerLabel.FindStringSubmatch(r.readText(path.Join(from, "kustomization.yaml")) + r.text[from] + r.buildOf(from, sorted)); found != nil {
+	labelled := r.readText(path.Join(from, "kustomization.yaml")) + r.text[from] + r.buildOf(from, sorted)
+	if found := providerLabel.FindStringSubmatch(labelled); found != nil {
 		label = found[1]
 	}
 	module, dir := modfile.ModulePath([]byte(r.readText("go.mod"))), strings.ToLower(filepath.Base(r.tree.Root()))
 	if label == "cluster-api" || label == "" && module == clusterAPI {
 		return "core", "cluster-api"
 	}
-	for _, found := range [][]string{providerID.FindStringSubmatch(label), projectName.FindStringSubmatch(module), projectName.FindStringSubmatch(dir)} {
+	for _, found := range [][]string{
+		providerID.FindStringSubmatch(label), projectName.FindStringSubmatch(module), projectName.FindStringSubmatch(dir),
+	} {
 		if found != nil {
 			return cmp.Or(found[1], infrastructure), found[2]
 		}
 	}
-	return infrastructure, cmp.Or(label, strings.Trim(regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(dir, "-"), "-"), "provider")
+	dir = strings.Trim(regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(dir, "-"), "-")
+	return infrastructure, cmp.Or(label, dir, "provider")
 }
 
 func (s releaseSection) sources() (sources []string) {

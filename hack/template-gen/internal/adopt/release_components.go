@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -62,15 +61,24 @@ func (r *repository) componentsOf(file shell.File, edits []shell.File) *componen
 	if file.Lost != "" && file.Text.Text != "" {
 		c.notes = append(c.notes, "the rule does more to "+c.name+" than init can follow: "+file.Lost)
 	}
+	if hasOwnText(file) {
+		c.notes = append(c.notes, "the rule adds text of its own to "+c.name+", and release does not")
+	}
 	c.setImages(containers, file.Images)
 	c.setPolicy(containers, slices.ContainsFunc(edits, func(edit shell.File) bool {
-		return edit.CopyOf == "" && len(edit.Images) == 0 && edit.Name != file.Name && pullPolicyPatch.MatchString(edit.Text.Text)
+		return edit.CopyOf == "" && len(edit.Images) == 0 && edit.Name != file.Name && strings.Contains(edit.Text.Text, "imagePullPolicy")
 	}))
 	return c
 }
 
-// pullPolicyPatch is a text that sets a pull policy.
-var pullPolicyPatch = regexp.MustCompile(`\bimagePullPolicy\b`)
+// hasOwnText reports whether a file holds more than its parts, with comments and --- lines around them.
+func hasOwnText(file shell.File) bool {
+	rest := file.Text.Text
+	for _, part := range file.Parts {
+		rest = strings.Replace(rest, part.Text.Text, "\n", 1)
+	}
+	return len(bareLines(rest)) > 0
+}
 
 // sourceOf finds the committed directory or file behind a part. The rule may build a copy of
 // it, or a kustomization that it wraps around its build.
@@ -137,7 +145,10 @@ func takeContainers(before, after *yaml.Node, managers []*yaml.Node) (containers
 		if i < 0 {
 			continue
 		}
-		found := container{take(old, "image"), take(old, "imagePullPolicy"), take(released[i], "image"), take(released[i], "imagePullPolicy"), slices.Contains(managers, old)}
+		found := container{
+			image: take(old, "image"), policy: take(old, "imagePullPolicy"), isManager: slices.Contains(managers, old),
+			newImage: take(released[i], "image"), newPolicy: take(released[i], "imagePullPolicy"),
+		}
 		if found.image+found.policy != "" {
 			containers = append(containers, found)
 		}
@@ -194,7 +205,8 @@ func (c *components) setImages(containers []container, setByRule []string) {
 	for _, found := range containers {
 		if isSet(found) && found.image != "" {
 			_, tag := image.Split(found.newImage)
-			c.addImage(found.image, found.newImage, found.isManager && !(usesVersion && semver.IsValid(strings.TrimPrefix(tag, ":"))))
+			isOthers := usesVersion && semver.IsValid(strings.TrimPrefix(tag, ":"))
+			c.addImage(found.image, found.newImage, found.isManager && !isOthers)
 		}
 	}
 }

@@ -38,7 +38,8 @@ func (s *releaseSection) addFiles(rule *releaseRule, planned *plan.Plan, warn fu
 		hasTemplate = hasTemplate || len(sources) > 0 && isTemplateName(name)
 	}
 	if len(unsourced) > 0 {
-		warn("release does not write "+strings.Join(unsourced, ", ")+", as the rule does", "generate each with a target, and add it to `files` under `release`")
+		warn("release does not write "+strings.Join(unsourced, ", ")+", as the rule does",
+			"generate each with a target, and add it to `files` under `release`")
 	}
 	owner.templates, shipped = wholeGroups(shipped, planned)
 	owner.files = append(withGlobs(shipped, planned), owner.files...)

@@ -52,11 +52,16 @@ func (f *pairing) readReleaseRule(ctx context.Context, before *configFile, reque
 	ci.Build = func(dir string, flags shell.Flags, edits []shell.File) shell.Built {
 		return shell.Built{Text: f.buildEdited(ctx, dir, flags, edits, request.Options)}
 	}
-	runs := f.followMakefiles(ctx, ci, func(dir string) bool { return dir == "." })
-	if !hasComponents(runs) {
-		runs = f.followMakefiles(ctx, ci, func(dir string) bool {
-			return dir != "." && !otherPurpose.MatchString(strings.ReplaceAll(dir, "/", "-"))
-		})
+	runs := f.followMakefile(ctx, ci, ".")
+	if !hasComponents(runs) { // each provider may have a Makefile of its own
+		for _, dir := range f.makefileDirs {
+			if dir != "." && !otherPurpose.MatchString(strings.ReplaceAll(dir, "/", "-")) {
+				runs = append(runs, f.followMakefile(ctx, ci, dir)...)
+			}
+		}
+	}
+	if request.Rules != nil && !hasComponents(runs) {
+		runs = append(runs, f.releaseRun("", cmp.Or(request.Rules.Name, before.name), ci.Read(ctx, *request.Rules)))
 	}
 	for _, name := range f.scripts {
 		if !hasComponents(runs) && isReleaseName(stem(name)) && strings.Contains(f.readText(name), "components") {
@@ -79,27 +84,30 @@ func versionVariables() map[string]string {
 	return map[string]string{"RELEASE_TAG": sampleVersion, "RELEASE_VERSION": sampleVersion, "VERSION": sampleVersion, "TAG": sampleVersion}
 }
 
-func (f *pairing) followMakefiles(ctx context.Context, ci *shell.Project, isWanted func(dir string) bool) (runs []releaseRun) {
-	for _, dir := range f.makefileDirs {
-		if !isWanted(dir) {
-			continue
+// followMakefile follows the goal release. If that writes no components, it follows each goal that may.
+func (f *pairing) followMakefile(ctx context.Context, ci *shell.Project, dir string) (runs []releaseRun) {
+	read, err := ci.Makefile(ctx, makefile.Call{Dir: dir, Env: versionVariables()})
+	if err != nil { // readGoals has warned of it
+		return nil
+	}
+	valueOf := func(name string) string { return strings.TrimSpace(unknown.WithoutUnset(read.Value(name))) }
+	production := cmp.Or(valueOf("PROD_REGISTRY"), valueOf("PRODUCTION_REGISTRY"))
+	follow := func(name string) releaseRun {
+		run := f.followGoal(ctx, ci, dir, name)
+		if production == "" || run.isPublishable() {
+			return run
 		}
-		read, err := ci.Makefile(ctx, makefile.Call{Dir: dir, Env: versionVariables()})
-		if err != nil { // readGoals has warned of it
-			continue
+		if other := f.followGoal(ctx, ci, dir, name, "REGISTRY="+production); other.isPublishable() {
+			return other
 		}
-		production := cmp.Or(unknown.WithoutUnset(read.Value("PROD_REGISTRY")), unknown.WithoutUnset(read.Value("PRODUCTION_REGISTRY")))
-		for _, name := range read.Targets() {
-			if otherPurpose.MatchString(name) || !releaseName.MatchString(name) && !strings.Contains(textOf(read.Recipe(name)), "components") {
-				continue
-			}
-			run := f.followGoal(ctx, ci, dir, name)
-			if production != "" && !run.isPublishable() {
-				if other := f.followGoal(ctx, ci, dir, name, "REGISTRY="+strings.TrimSpace(production)); other.isPublishable() {
-					run = other
-				}
-			}
-			runs = append(runs, run)
+		return run
+	}
+	if whole := follow("release"); len(whole.components) > 0 {
+		return []releaseRun{whole}
+	}
+	for _, name := range read.Targets() {
+		if isReleaseName(name) || !otherPurpose.MatchString(name) && strings.Contains(textOf(read.Recipe(name)), "components") {
+			runs = append(runs, follow(name))
 		}
 	}
 	return runs
@@ -132,16 +140,12 @@ func (run releaseRun) isPublishable() bool {
 	return !slices.ContainsFunc(run.components, func(c *components) bool { return c.missing != "" })
 }
 
-// chooseRuns takes the goal `release` if that writes components. Otherwise it takes each
-// components file from the best goal that writes it, and the other files from all.
+// chooseRuns takes each components file from the best goal that writes it, and the other files from all.
 func chooseRuns(runs []releaseRun) *releaseRule {
 	rank := func(run releaseRun) []int {
-		return []int{oneIf(run.name == "release"), oneIf(run.isPublishable()), oneIf(strings.HasPrefix(run.name, "release")), len(run.files)}
+		return []int{oneIf(run.isPublishable()), oneIf(strings.HasPrefix(run.name, "release")), len(run.files)}
 	}
 	slices.SortStableFunc(runs, func(a, b releaseRun) int { return slices.Compare(rank(b), rank(a)) })
-	if len(runs) > 0 && runs[0].name == "release" && len(runs[0].components) > 0 {
-		runs = slices.DeleteFunc(runs, func(run releaseRun) bool { return run.name != "release" })
-	}
 	rule := &releaseRule{}
 	taken, dirs := map[string]bool{}, map[string]bool{}
 	for _, run := range runs {
@@ -153,8 +157,11 @@ func chooseRuns(runs []releaseRun) *releaseRule {
 		}
 	}
 	for _, run := range runs {
+		if len(run.components) == 0 && dirs["."] { // what it writes at the top need not be for the release
+			continue
+		}
 		for _, file := range run.files {
-			if name := path.Base(file.Name); dirs[path.Dir(file.Name)] && !taken[name] && !componentsName.MatchString(name) {
+			if name := path.Base(file.Name); dirs[path.Dir(file.Name)] && !taken[name] {
 				taken[name], rule.shipped = true, append(rule.shipped, file)
 			}
 		}
@@ -163,7 +170,9 @@ func chooseRuns(runs []releaseRun) *releaseRule {
 }
 
 // buildEdited builds a directory as kustomize would find it after some commands.
-func (r *repository) buildEdited(ctx context.Context, dir string, flags shell.Flags, edits []shell.File, options pipeline.Options) shell.Text {
+func (r *repository) buildEdited(
+	ctx context.Context, dir string, flags shell.Flags, edits []shell.File, options pipeline.Options,
+) shell.Text {
 	committed := r.byDir[dir]
 	isEdited := func(file shell.File) bool { return committed.hasRead(file.Name) }
 	if committed != nil && committed.graph != nil && !slices.ContainsFunc(edits, isEdited) {

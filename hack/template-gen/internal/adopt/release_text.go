@@ -21,7 +21,8 @@ func (s releaseSection) lines() (lines []string) {
 		lines = configedit.Text("metadata", s.metadata).Lines()
 	}
 	if only := s.providers[0]; len(s.providers) == 1 {
-		return slices.Concat([]string{"provider: " + only.identity().String()}, lines, configedit.List("templates", only.templates).Lines(), only.lines())
+		templates := configedit.List("templates", only.templates).Lines()
+		return slices.Concat([]string{"provider: " + only.identity().String()}, lines, templates, only.lines())
 	}
 	lines = append(lines, "templates: []", "providers:")
 	for _, p := range s.providers {
@@ -93,7 +94,7 @@ func (p *provider) imageLines() (lines []string) {
 	if strings.Contains(strings.Join(lines, ""), "<< ."+registryValue) {
 		remarks = append(remarks, "Write the registry here, or pass it with --set "+registryValue+"=….")
 	}
-	lines = append(remarks, lines...)
+	lines = slices.Concat(remarks, lines)
 	for i, line := range lines {
 		lines[i] = "# " + line
 	}

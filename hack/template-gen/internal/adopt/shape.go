@@ -65,7 +65,8 @@ func compareEntries(a, b *entry) int {
 	simplicity := func(e *entry) []int {
 		return []int{
 			len(e.pairs), -oneIf(strings.Contains(e.to, "{path}")), -oneIf(isWide(e.from)), -int(e.order), oneIf(e.defaultFlavor == unsetFlavor),
-			oneIf(strings.Contains(path.Base(e.to), "{")), -strings.Count(e.to, "{"), -strings.Count(e.from, "*") * oneIf(strings.Contains(e.to, "{path}")),
+			oneIf(strings.Contains(path.Base(e.to), "{")), -strings.Count(e.to, "{"),
+			-strings.Count(e.from, "*") * oneIf(strings.Contains(e.to, "{path}")),
 		}
 	}
 	return cmp.Or(cmp.Compare(len(a.pairs)*length(b), len(b.pairs)*length(a)), slices.Compare(simplicity(a), simplicity(b)))

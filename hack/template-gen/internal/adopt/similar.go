@@ -44,7 +44,8 @@ func nearness(built, text string) float64 {
 func bareLines(text string) []string {
 	var lines []string
 	for line := range strings.Lines(text) {
-		if line = strings.Trim(line, " \t\n-"); line != "" && !strings.HasPrefix(line, "#") {
+		line = strings.Trim(line, " \t\n-")
+		if line != "" && !strings.HasPrefix(line, "#") {
 			lines = append(lines, line)
 		}
 	}
@@ -67,7 +68,8 @@ func overlap[T comparable](a, b []T) float64 {
 		unpaired[item]++
 	}
 	for _, item := range b {
-		if unpaired[item]--; unpaired[item] >= 0 {
+		unpaired[item]--
+		if unpaired[item] >= 0 {
 			shared += 2
 		}
 	}

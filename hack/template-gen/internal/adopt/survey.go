@@ -15,6 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // repository is what there is to adopt.
@@ -136,9 +137,9 @@ func (r *repository) matching(from string) []string {
 
 // askGit notes which of the names git ignores. Without git there are none.
 func (r *repository) askGit(ctx context.Context, names []string) {
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+	names = slice.Filter(names, func(name string) bool {
 		_, isKnown := r.ignored[name]
-		return isKnown
+		return !isKnown
 	})
 	for _, name := range names {
 		r.ignored[name] = false

@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file spells a draft as the keys of a config.
@@ -54,14 +55,15 @@ func (d *draft) newConfig() []byte {
 // release's components need, since they are built with the defaults.
 func (d *draft) sharedOptions() []configedit.Key {
 	shared := permissions(d.release.needs)
-	building := slices.DeleteFunc(slices.Clone(d.entries), (*entry).isKeepOnly)
+	building := slice.Filter(d.entries, func(e *entry) bool { return !e.isKeepOnly() })
 	if len(building) < 2 {
 		return shared
 	}
 	first := max(0, slices.IndexFunc(building, (*entry).usesKustomize))
 	for _, option := range building[first].options() {
 		isOwn := option.Name == "values" || option.Name == "order" && len(d.release.providers) > 0
-		if !isOwn && !hasKey(shared, option) && !slices.ContainsFunc(building, func(e *entry) bool { return !e.mayInherit(option) }) {
+		isRefused := slices.ContainsFunc(building, func(e *entry) bool { return !e.mayInherit(option) })
+		if !isOwn && !isRefused && !hasKey(shared, option) {
 			shared = append(shared, option)
 		}
 	}
@@ -84,8 +86,8 @@ func (d *draft) comments() (lines []string) {
 		}
 	}
 	for _, p := range d.copies {
-		needs := source.Options{Unrestricted: p.unrestricted}
-		add("a copy", append([]configedit.Key{configedit.Text("from", p.dirs[0]), configedit.Text("to", p.output)}, permissions(needs)...)...)
+		keys := []configedit.Key{configedit.Text("from", p.dirs[0]), configedit.Text("to", p.output)}
+		add("a copy", append(keys, permissions(source.Options{Unrestricted: p.unrestricted})...)...)
 	}
 	return lines
 }

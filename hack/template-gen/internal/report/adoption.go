@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Adoption reports what init wrote, and the lines to paste into the Makefile and a workflow.
@@ -52,7 +53,7 @@ func isWorthALine(overlay adopt.UnknownOutput) bool {
 
 func (p *Printer) unknownOutputs(all []adopt.UnknownOutput) {
 	const mostLines = 10
-	listed := slices.DeleteFunc(slices.Clone(all), func(overlay adopt.UnknownOutput) bool { return !isWorthALine(overlay) })
+	listed := slice.Filter(all, isWorthALine)
 	for _, overlay := range listed[:min(len(listed), mostLines)] {
 		p.fileList("output unknown:", []string{overlay.Dir})
 		switch {
@@ -91,6 +92,7 @@ func adoptionSummary(done *adopt.Adoption) (lines []string) {
 	add(done.Updated && len(done.Written) == 0, "nothing to add")
 	add(len(done.Outputs) > 0, "%s in %d %s", count(len(done.Outputs), "template"), done.Entries, verb(done.Entries, "entry", "entries"))
 	add(len(done.Outputless) > 0, "%s without an output, which verify builds and lint checks", count(len(done.Outputless), "overlay"))
+	add(done.Untried > 0, "left out %s that init cannot build without the network or helm", count(done.Untried, "overlay"))
 	add(len(done.Sections) > 0, "added %s to the config", strings.Join(done.Sections, " and "))
 	add(stale > 0, "%s %s from the build; run `template-gen verify` to see how", count(stale, "template"), verb(stale, "differs", "differ"))
 	add(absent > 0, "%s %s not exist yet; run `template-gen generate`", count(absent, "template"), verb(absent, "does", "do"))

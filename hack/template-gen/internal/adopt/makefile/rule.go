@@ -35,8 +35,9 @@ func (m *Makefile) add(r *rule) {
 		return
 	}
 	// A pattern rule replaces its like, and cancels it if it has no recipe.
+	needs := func(r *rule) []string { return slices.Concat(r.prerequisites, r.orderOnly) }
 	m.patterns = slices.DeleteFunc(m.patterns, func(old *rule) bool {
-		return slices.Equal(old.targets, r.targets) && slices.Equal(slices.Concat(old.prerequisites, old.orderOnly), slices.Concat(r.prerequisites, r.orderOnly))
+		return slices.Equal(old.targets, r.targets) && slices.Equal(needs(old), needs(r))
 	})
 	m.patterns = append(m.patterns, r)
 }

@@ -75,7 +75,7 @@ func (m *model) rewritten(stream, reason string, change func(string) (string, er
 	if len(pieces) == 1 {
 		changed = *pieces[0]
 	}
-	changed.actual, changed.lost, changed.images = text, before.Lost, append(before.Images, images...)
+	changed.actual, changed.lost, changed.images = text, before.Lost, slices.Concat(before.Images, images)
 	changed.problem = cmp.Or(changed.problem, reason)
 	return m.marker(changed)
 }

@@ -37,7 +37,8 @@ func (m *model) name(abs string) (name string, inside bool) {
 func (m *model) lookUp(abs string) (file *writtenFile, changed bool) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	if file, changed = m.written[abs]; file != nil {
+	file, changed = m.written[abs]
+	if file != nil {
 		snapshot := *file // another command of the pipeline may be adding to it
 		return &snapshot, true
 	}

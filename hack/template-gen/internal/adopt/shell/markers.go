@@ -136,7 +136,8 @@ func Literal(text string) string { return strings.ReplaceAll(text, "<<", `<< "<<
 func asTemplate(text string, values map[string]string) string {
 	return variableMarker.ReplaceAllStringFunc(Literal(text), func(marker string) string {
 		found := variableMarker.FindStringSubmatch(marker)
-		if values[found[1]] = ""; found[2] != "" {
+		values[found[1]] = ""
+		if found[2] != "" {
 			return "<< ." + found[1] + " | b64enc >>"
 		}
 		return "<< ." + found[1] + " >>"

@@ -106,7 +106,10 @@ func (m *model) shell(parent *invocation, self string, args []string) *interp.Ru
 	}
 	execute := func(ctx context.Context, args []string) error {
 		call := interp.HandlerCtx(ctx)
-		in := &invocation{ctx: ctx, dir: call.Dir, env: map[string]string{}, stdin: call.Stdin, stdout: call.Stdout, depth: parent.depth + 1, target: parent.target}
+		in := &invocation{
+			ctx: ctx, dir: call.Dir, env: map[string]string{}, stdin: call.Stdin, stdout: call.Stdout,
+			depth: parent.depth + 1, target: parent.target,
+		}
 		for name, variable := range call.Env.Each {
 			if variable.Exported && variable.IsSet() {
 				in.env[name] = variable.String()
@@ -173,7 +176,8 @@ func run(ctx context.Context, shell *interp.Runner, file *syntax.File) (err erro
 			err = errors.New("it uses shell syntax that init does not support")
 		}
 	}()
-	if err = shell.Run(ctx, file); ctx.Err() != nil {
+	err = shell.Run(ctx, file)
+	if ctx.Err() != nil {
 		return errEndless
 	}
 	return err

@@ -45,7 +45,8 @@ func parseSearch(args []string) (s search, understood bool) {
 	for ; len(args) > 0; args = args[1:] {
 		word, value, wanted := args[0], append(args[1:len(args):len(args)], "")[0], !negated
 		number, _ := strconv.Atoi(value) // only the depths have one
-		switch negated = word == "!" || word == "-not"; word {
+		negated = word == "!" || word == "-not"
+		switch word {
 		case "!", "-not", "-print":
 			continue
 		case "-print0":
@@ -75,7 +76,8 @@ func parseSearch(args []string) (s search, understood bool) {
 		default:
 			return s, false
 		}
-		if args = args[1:]; len(args) == 0 {
+		args = args[1:]
+		if len(args) == 0 {
 			return s, false
 		}
 	}

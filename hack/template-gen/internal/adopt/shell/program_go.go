@@ -5,6 +5,8 @@ import (
 	"strings"
 )
 
+var goTools = []string{"kustomize", "envsubst", "yq", "gojq"}
+
 // goCommand follows `go run` and `go tool` to the tools that have a model.
 func (m *model) goCommand(in *invocation, args []string) (bool, error) {
 	moved, words := *in, []string{}
@@ -26,7 +28,7 @@ func (m *model) goCommand(in *invocation, args []string) (bool, error) {
 			return true, nil
 		case len(words) == 1 && slices.Contains([]string{"install", "mod", "get"}, words[0]):
 			return true, nil
-		case len(words) == 2 && (words[0] == "run" || words[0] == "tool") && slices.Contains([]string{"kustomize", "envsubst"}, programName(words[1])):
+		case len(words) == 2 && (words[0] == "run" || words[0] == "tool") && slices.Contains(goTools, programName(words[1])):
 			if slices.Contains(args[:i], "-n") {
 				return m.which(in, words[1:])
 			}

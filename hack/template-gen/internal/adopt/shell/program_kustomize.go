@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var buildFlags = []string{
@@ -60,8 +60,8 @@ func (m *model) build(in *invocation, flags map[string]string, operands []string
 }
 
 func (m *model) built(in *invocation, flags map[string]string, operands []string) piece {
-	isUnset := func(word string) bool { return unknown.WithoutUnset(word) == "" }
-	if given := slices.DeleteFunc(slices.Clone(operands), isUnset); len(given) > 0 { // as in `build $EXTRA_FLAGS dir`
+	isSet := func(word string) bool { return unknown.WithoutUnset(word) != "" }
+	if given := slice.Filter(operands, isSet); len(given) > 0 { // as in `build $EXTRA_FLAGS dir`
 		operands = given
 	}
 	abs := resolve(in.dir, append(operands, ".")[0])

@@ -91,7 +91,8 @@ func cutUnescaped(text string, delimiter byte) (before, after string, found bool
 		case text[i] == delimiter:
 			return before, text[i+1:], true
 		case text[i] == '\\' && i+1 < len(text):
-			if i++; text[i] != delimiter {
+			i++
+			if text[i] != delimiter {
 				before += `\`
 			}
 		}
@@ -185,7 +186,8 @@ func (s substitution) applyToPiece(p *piece) {
 	for old, result := range p.replace {
 		replace[old] = s.apply(result, nil)
 	}
-	if p.replace = replace; Replace(p.text, replace) != want || p.text == "" && s.literal == "" || p.envsubst {
+	p.replace = replace
+	if Replace(p.text, replace) != want || p.text == "" && s.literal == "" || p.envsubst {
 		p.problem = cmp.Or(p.problem, "sed's edit is not a replacement of literal text")
 	}
 	for old, result := range replace {

@@ -44,10 +44,14 @@ func (m *model) other(in *invocation, args []string) {
 	for _, arg := range args[1:] {
 		name := resolve(in.dir, arg[strings.Index(arg, "=")+1:])
 		if file, _ := m.lookUp(name); file != nil {
-			if command = nil; mayEdit { // a target could not rely on that file being there
+			command = nil
+			if mayEdit { // a target could not rely on that file being there
 				m.write(name, m.spoil(file.text, reason))
 			}
 		}
+	}
+	if m.Version != "" {
+		m.noteOutputFiles(in, args, reason)
 	}
 	whole, input := strings.Join(command, " "), in.input()
 	switch {
@@ -58,6 +62,17 @@ func (m *model) other(in *invocation, args []string) {
 		in.print(m.spoil("", reason))
 	default:
 		in.print(m.marker(piece{run: command, line: m.line}))
+	}
+}
+
+// noteOutputFiles takes a flag such as --output-file FILE at its word, so that a release does not lose the file in silence.
+func (m *model) noteOutputFiles(in *invocation, args []string, reason string) {
+	flags := []string{"-o", "--out", "--output", "--output-file"}
+	given, _ := options(args[1:], flags...)
+	for _, flag := range flags {
+		if manifest.IsYAMLName(given[flag]) {
+			m.write(resolve(in.dir, given[flag]), m.spoil("", reason))
+		}
 	}
 }
 

@@ -39,7 +39,8 @@ func (p *Project) otherRoot(text string) (best string) {
 			rest := elements[i:]
 			if len(rest) > 1 && p.Files.IsDir(path.Join(rest[:2]...)) || isMakeDir && p.Files.IsFile(path.Join(path.Join(rest...), "Makefile")) {
 				other := strings.Join(elements[:i], "/")
-				if votes[other]++; votes[other] > votes[best] {
+				votes[other]++
+				if votes[other] > votes[best] {
 					best = other
 				}
 				break

@@ -25,6 +25,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Flags are the flags of `kustomize build` that change what it does.
@@ -113,7 +114,7 @@ func (p *Project) Read(ctx context.Context, script Script) Result {
 var onlyCd = regexp.MustCompile(`(?m)^\s*(cd|pushd) [^;&]*$`)
 
 func countUsable(found []Rule) int {
-	return len(slices.DeleteFunc(slices.Clone(found), func(rule Rule) bool { return rule.Problem != "" }))
+	return len(slice.Filter(found, func(rule Rule) bool { return rule.Problem == "" }))
 }
 
 // Run interprets the commands of make, and those of each make that they start.
