@@ -2,6 +2,7 @@ package makefile
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,8 +22,9 @@ type generator struct {
 }
 
 var (
-	drawnVariables = []string{"A", "B", "C"}
-	drawnTargets   = []string{"all", "one", "two", "t-a.yaml", "out/t-b.yaml"}
+	drawnVariables    = []string{"A", "B", "C"}
+	appendingOverride = regexp.MustCompile(`: override \w \+=`)
+	drawnTargets      = []string{"all", "one", "two", "t-a.yaml", "out/t-b.yaml"}
 )
 
 func (g *generator) pick(choices ...string) string {
@@ -80,7 +82,8 @@ func (g *generator) makefile() string {
 }
 
 // Each command that the reader is sure of is one that make runs. It may be unsure only
-// of a Makefile with $(shell …), or of a variable that the command line sets too.
+// of a Makefile with $(shell …), or where make itself is erratic: a target's variable
+// that the command line sets too, or that appends under override.
 func TestGeneratedMakefilesGiveWhatMakeGives(t *testing.T) {
 	dir := testkit.Project(t, testkit.Files{"k/a": "", "k/t-b": "", "k/b": ""})
 	compared := 0
@@ -109,7 +112,8 @@ func TestGeneratedMakefilesGiveWhatMakeGives(t *testing.T) {
 			}
 		}
 		isWrong := slices.ContainsFunc(got, func(command string) bool { return !slices.Contains(want, command) })
-		if isWrong || !g.hasShell && !slices.Contains(args, "B=given") && !slices.Equal(got, want) {
+		mayBeUnsure := g.hasShell || slices.Contains(args, "B=given") || appendingOverride.MatchString(text)
+		if isWrong || !mayBeUnsure && !slices.Equal(got, want) {
 			r.Fatalf("make %v of\n%s\ngives\n%s\nwant\n%s", args, text, strings.Join(got, "\n"), strings.Join(want, "\n"))
 		}
 	})

@@ -106,14 +106,17 @@ func (m *Makefile) assignSpecific(own table, a assignment) {
 	global, isGlobal := m.variables[a.name]
 	old, isOwn := own[a.name]
 	switch {
-	case isOwn && old.origin > a.origin:
-	case m.isGiven(a.name) && (global.origin == overriding || a.operator == "+=" && (a.ofPattern || isOwn)): // make is erratic here
-		own[a.name] = unknownVariable(a)
-	case global.origin == fromCommandLine && a.origin != overriding:
-		own[a.name] = global
 	case a.operator == "?=" && isGlobal && !isOwn && isEmpty(global.text) == maybe: // it may not be set after all
 		own[a.name] = unknownVariable(a)
 	case a.operator == "?=" && isGlobal:
+	case m.isGiven(a.name) && (global.origin == overriding || a.operator == "+=" && (a.ofPattern || isOwn)): // make is erratic here
+		own[a.name] = unknownVariable(a)
+	case isOwn && old.origin > a.origin && old.appends: // the override stays, but may no longer append
+		a.origin = old.origin
+		own[a.name] = unknownVariable(a)
+	case isOwn && old.origin > a.origin:
+	case global.origin == fromCommandLine && a.origin != overriding:
+		own[a.name] = global
 	case a.operator == "+=" && !isOwn && !a.unsure:
 		own[a.name] = variable{text: a.text, origin: a.origin, exported: a.exported, appends: true}
 	default:
