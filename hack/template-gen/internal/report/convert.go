@@ -43,6 +43,13 @@ func editedNames(edited *change.Edited) (sources, created, deleted []string) {
 // Conversion reports what convert did or would do. In a dry run as text, only the diff
 // goes to p, so that git can apply it; the rest goes to log.
 func (p *Printer) Conversion(done *convert.Result, dryRun bool, log *Printer) {
+	p.conversion(done, conversionSummary(done, dryRun), dryRun, log)
+}
+
+func (p *Printer) conversion(done *convert.Result, summary string, dryRun bool, log *Printer) {
+	if n := len(done.Manual); n > 0 {
+		summary += "; " + count(n, "place") + " to fix by hand"
+	}
 	patch := ""
 	if dryRun {
 		patch = p.unifiedDiff(done.Edited, log)
@@ -86,7 +93,7 @@ func (p *Printer) Conversion(done *convert.Result, dryRun bool, log *Printer) {
 		if p.Format == Markdown {
 			p.Line("")
 		}
-		p.Line("%s", conversionSummary(done, dryRun))
+		p.Line("%s", summary)
 		if len(done.Unselected) > 0 {
 			p.aside("also converted, because of shared sources: "+firstOf(p.paths(done.Unselected), 3), "")
 		}
@@ -120,9 +127,6 @@ func conversionSummary(done *convert.Result, dryRun bool) string {
 	summary += ", proven on " + count(done.Proven, "template")
 	if len(done.Sources) == 0 {
 		summary = "nothing to convert in " + count(done.Proven, "template")
-	}
-	if n := len(done.Manual); n > 0 {
-		summary += "; " + count(n, "place") + " to fix by hand"
 	}
 	return summary
 }

@@ -16,6 +16,8 @@ const (
 	NoDeprecations        Deprecations = "off"
 )
 
+const deprecationHelp = "(fix with `template-gen convert kustomize`; see --deprecations list, or off)"
+
 // withoutDeprecations takes the deprecation warnings out of findings, unless all are
 // wanted. For the summary it prints one line for each field.
 func (p *Printer) withoutDeprecations(findings []*finding.Finding) (others []*finding.Finding) {
@@ -33,7 +35,7 @@ func (p *Printer) withoutDeprecations(findings []*finding.Finding) (others []*fi
 		if more := uses[f.Cause] - 1; more > 0 {
 			summary.Cause += fmt.Sprintf(", here and in %s", count(more, "other place"))
 		}
-		summary.Cause += " (see --deprecations list, or off)"
+		summary.Cause += " " + deprecationHelp
 		p.Findings([]*finding.Finding{&summary})
 	}
 	return others

@@ -14,7 +14,7 @@ func (p *Printer) ReleaseWarnings(done *release.Release) {
 	case p.Deprecations == ListOfDeprecations:
 		p.Findings(done.Deprecations)
 	case n > 0 && p.Deprecations != NoDeprecations && p.Format == Text:
-		p.styled(dim, "note: the kustomizations use deprecated fields in %s (see --deprecations list, or off)", count(n, "place"))
+		p.styled(dim, "note: the kustomizations use deprecated fields in %s %s", count(n, "place"), deprecationHelp)
 	}
 	p.Findings(done.Warnings)
 }

@@ -72,6 +72,14 @@ func (c *content) firstID() resid.ResId {
 	return c.id
 }
 
+// IDs are the identities by which a step can find the object, the oldest first.
+func (c *content) IDs() []resid.ResId { return append(slices.Clip(c.oldIDs), c.id) }
+
+// IsSourceOf reports whether the var of this name reads from the object.
+func (c *content) IsSourceOf(name string) bool {
+	return slices.Contains(c.resource.GetRefVarNames(), name)
+}
+
 // everHad reports whether the object's identity, now or earlier in the build, matches.
 func (c *content) everHad(matches func(resid.ResId) bool) bool {
 	return matches(c.id) || slices.ContainsFunc(c.oldIDs, matches)

@@ -61,7 +61,7 @@ func (l layer) fillInVars() error {
 	values := map[string]any{}
 	if err := each(l.vars, func(_ int, one variable) error {
 		return l.run(one.step, func() (err error) {
-			found := l.where(func(object *Object) bool { return slices.Contains(object.resource.GetRefVarNames(), one.Name) })
+			found := l.where(func(object *Object) bool { return object.IsSourceOf(one.Name) })
 			if len(found) == 0 {
 				return fmt.Errorf("the build has no %s %q for its objref", one.ObjRef.Kind, one.ObjRef.Name)
 			}

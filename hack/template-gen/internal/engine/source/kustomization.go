@@ -108,7 +108,7 @@ func (k *Kustomization) findDeprecations() []*finding.Finding {
 	for _, message := range *k.Spec.CheckDeprecatedFields() {
 		if match := quotedField.FindStringSubmatch(message); match != nil {
 			warning := finding.At(k.Pos(match[1]), "%s is deprecated", match[1]).Marking(match[1]).
-				Then("use %s; `kustomize edit fix` converts it", match[2]).AsWarning()
+				Then("use %s; `template-gen convert kustomize` converts it", match[2]).AsWarning()
 			warning.Rule = finding.Deprecated
 			warnings = append(warnings, warning)
 		}

@@ -153,7 +153,7 @@ func (c *conversion) addSettings(name string) {
 
 // convertInput converts a file of whole objects, unless it is another target's output.
 func (c *conversion) convertInput(reader *plan.Target, name string) {
-	if c.excluded.covers(name) {
+	if c.excluded.Covers(name) {
 		c.readsExcluded[reader.Output] = true
 		return
 	}

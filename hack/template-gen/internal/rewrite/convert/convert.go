@@ -65,7 +65,7 @@ type job struct {
 	ctx      context.Context
 	project  change.Project
 	readers  *change.Readers
-	excluded exclusion
+	excluded change.Exclusion
 	kept     []*plan.Target // the hand-written templates of the selected entries
 
 	avoidPreparing bool // see component.go
@@ -73,7 +73,7 @@ type job struct {
 
 // Plan converts the selected targets, and every target and overlay that shares a converted source with them.
 func Plan(ctx context.Context, project change.Project, request Request) (*Result, error) {
-	excluded, err := newExclusion(ctx, request.Exclude, project)
+	excluded, err := change.NewExclusion(ctx, request.Exclude, project)
 	if err != nil {
 		return nil, err
 	}
@@ -84,11 +84,11 @@ func Plan(ctx context.Context, project change.Project, request Request) (*Result
 	request.Selected = plan.Templates(request.Selected)
 	j := &job{Request: request, ctx: ctx, project: project, readers: readers, excluded: excluded}
 	for _, name := range project.Runner.Plan.Kept(request.Selected) {
-		if !j.excluded.covers(name) {
+		if !j.excluded.Covers(name) {
 			j.kept = append(j.kept, plan.KeptTarget(name))
 		}
 	}
-	return j.run(slice.Filter(request.Selected, func(target *plan.Target) bool { return !j.excluded.coversTarget(target) }))
+	return j.run(slice.Filter(request.Selected, func(target *plan.Target) bool { return !j.excluded.CoversTarget(target) }))
 }
 
 // run starts again if further readers turn out to be affected, or if it assumed a wrong order of a list.
@@ -101,7 +101,7 @@ func (j *job) run(targets []*plan.Target) (*Result, error) {
 			return nil, err
 		}
 		readers := j.readers.Of(c.changedFiles(targets, changes))
-		if err := j.excluded.check(changes, readers); err != nil {
+		if err := checkExcluded(j.excluded, changes, readers); err != nil {
 			return nil, err
 		}
 		provable, unproven := j.readers.Provable(j.ctx, readers)
@@ -197,7 +197,7 @@ func (c *conversion) unread(targets []*plan.Target) (names []string) {
 	}
 	files := c.runner.Plan.Tree
 	for _, name := range files.Glob("**/*.{yaml,yml}") {
-		if file, err := files.Read(name); err == nil && !known[file.Path] && !tree.Within("vendor", name) && !c.excluded.covers(name) {
+		if file, err := files.Read(name); err == nil && !known[file.Path] && !tree.Within("vendor", name) && !c.excluded.Covers(name) {
 			if text := string(file.Data); c.mentionsOld(text) && len(c.leftovers(text)) > 0 {
 				names = append(names, name)
 			}

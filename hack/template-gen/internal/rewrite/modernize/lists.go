@@ -1,0 +1,37 @@
+package modernize
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+// convertLists converts the fields that kustomize applies right after their successors.
+func (c *conversion) convertLists(file string) {
+	for _, m := range []move{
+		{from: basesField, to: "resources", split: moveAll(unchanged)},
+		{from: imageTagsField, to: "images", split: moveAll(unchanged)},
+		{from: commonLabelsField, to: "labels", split: asLabelsEntry},
+	} {
+		if c.has(file, m.from) {
+			c.moveOrLeave(file, m)
+		}
+	}
+}
+
+func (c *conversion) moveOrLeave(file string, m move) {
+	if harm := c.tryMove(file, m); harm != nil {
+		problem := finding.In(file, "%s stays, because its entries do not do the same under %s", m.from, m.to)
+		c.leave(noting(problem, harm).Then("move them by hand, and compare the outputs"), m.from)
+	}
+}
+
+func asLabelsEntry(_ *edit.File, pairs *yaml.Node) (moved, kept []*yaml.Node) {
+	yes := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"}
+	entry := manifest.Map(manifest.String("includeSelectors"), yes, manifest.String("pairs"), pairs)
+	// Above a new entry, the editor would gather all the comments that stand among the pairs.
+	entry.Line, entry.Column = pairs.Line, pairs.Column+1
+	return []*yaml.Node{entry}, nil
+}

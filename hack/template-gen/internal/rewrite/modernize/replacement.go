@@ -1,0 +1,167 @@
+package modernize
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+)
+
+// replacement is an entry of replacements that does the work of one var.
+type replacement struct {
+	variable *variable
+	round    int
+	source   resid.ResId
+	targets  []*target
+}
+
+type target struct {
+	selector types.Selector
+	options
+	paths []string
+}
+
+// placedWrite is a write to a field of an object.
+type placedWrite struct {
+	write
+	use
+	fieldPath string
+}
+
+// replacementsFor gathers writes into as few replacements as it can. It also returns the writes whose object no selector singles out.
+func replacementsFor(writes []placedWrite, objects []*loop.Object) (all []*replacement, unselectable []placedWrite) {
+	slices.SortStableFunc(writes, func(a, b placedWrite) int {
+		return cmp.Or(cmp.Compare(a.round, b.round), cmp.Compare(a.variable.rank, b.variable.rank))
+	})
+	for _, w := range writes {
+		if last := len(all) - 1; last < 0 || all[last].variable != w.variable || all[last].round != w.round {
+			all = append(all, &replacement{variable: w.variable, round: w.round, source: sourceFor(w.variable, objects)})
+		}
+		alike := slice.Filter(writes, func(other placedWrite) bool { return other.write == w.write && other.fieldPath == w.fieldPath })
+		group := slice.Map(alike, func(other placedWrite) *loop.Object { return objects[other.object] })
+		selector, exists := selectorFor(objects[w.object], w.path, group, objects)
+		if !exists {
+			unselectable = append(unselectable, w)
+		}
+		all[len(all)-1].add(selector, w)
+	}
+	return all, unselectable
+}
+
+func (r *replacement) add(selector types.Selector, w placedWrite) {
+	i := slices.IndexFunc(r.targets, func(t *target) bool { return t.selector == selector && t.options == w.options })
+	if i < 0 {
+		r.targets = append(r.targets, &target{selector, w.options, []string{w.fieldPath}})
+	} else if !slices.Contains(r.targets[i].paths, w.fieldPath) {
+		r.targets[i].paths = append(r.targets[i].paths, w.fieldPath)
+	}
+}
+
+// varEntry finds an entry in the value of vars, or returns nil.
+func varEntry(vars *yaml.Node, name string) *yaml.Node {
+	for _, entry := range manifest.Items(vars) {
+		if manifest.Text(valueOf(entry, "name")) == name {
+			return entry
+		}
+	}
+	return nil
+}
+
+// rewriteVars returns the text of a kustomization without the vars that go, and with replacements.
+func rewriteVars(file string, text []byte, goes map[varID]bool, replacements []*replacement) ([]byte, error) {
+	m := move{from: varsField, to: "replacements"}
+	m.split = func(_ *edit.File, vars *yaml.Node) (moved, kept []*yaml.Node) {
+		reused := map[*yaml.Node]bool{}
+		for _, r := range replacements {
+			entry := varEntry(vars, r.variable.name)
+			if entry == nil || reused[entry] {
+				entry = r.newEntry()
+			}
+			reused[entry] = true
+			moved = append(moved, entry)
+		}
+		for _, entry := range manifest.Items(vars) {
+			if !goes[varID{file, manifest.Text(valueOf(entry, "name"))}] {
+				kept = append(kept, entry)
+			}
+		}
+		for i, r := range replacements {
+			r.takeOver(moved[i])
+		}
+		return moved, kept
+	}
+	if !slices.Contains(deprecatedIn(text), varsField) {
+		m.from = ""
+		text = addEmptyList(text, m.to, "", "A base's replacements run before this kustomization changes its objects,",
+			"so these fill in the final values.")
+	}
+	if len(replacements) > 0 {
+		return m.apply(file, text)
+	}
+	return alter(file, text, func(root *yaml.Node) {
+		key, vars := fieldOf(root, varsField)
+		_, kept := m.split(nil, vars)
+		setEntries(root, key, kept)
+		if len(kept) == 0 {
+			removeField(root, key)
+		}
+	})
+}
+
+// newEntry writes the replacement's var anew, for takeOver.
+func (r *replacement) newEntry() *yaml.Node {
+	ref := r.variable.spec.ObjRef
+	objref := mapOf("kind", ref.Kind, "group", ref.Group, "version", ref.Version, "name", ref.Name, "namespace", ref.Namespace)
+	return manifest.Map(manifest.String("objref"), objref)
+}
+
+// takeOver turns an entry of vars into the replacement. Its nodes stay where they can, and so do their comments.
+func (r *replacement) takeOver(entry *yaml.Node) {
+	key, source := fieldOf(entry, "objref")
+	if apiVersion, _ := fieldOf(source, "apiVersion"); apiVersion != nil {
+		at := slices.Index(source.Content, apiVersion)
+		source.Content = slices.Replace(source.Content, at, at+2, mapOf("group", r.source.Group, "version", r.source.Version).Content...)
+	}
+	ref := r.variable.spec.ObjRef
+	if r.source.Name != ref.Name {
+		edit.SetText(source, "name", r.source.Name)
+	}
+	if r.source.Namespace == "" {
+		manifest.Delete(source, "namespace")
+	} else if r.source.Namespace != ref.Namespace {
+		edit.SetText(source, "namespace", r.source.Namespace)
+	}
+	fieldPath := manifest.String(sourcePath(r.variable.spec.FieldRef.FieldPath))
+	if old := valueOf(valueOf(entry, "fieldref"), "fieldPath"); old != nil {
+		fieldPath = edit.InPlaceOf(old, fieldPath.Value)
+	}
+	manifest.Set(source, "fieldPath", fieldPath)
+	entry.Style &^= yaml.FlowStyle
+	entry.Content = []*yaml.Node{
+		edit.InPlaceOf(key, "source"), source,
+		manifest.String("targets"), manifest.List(slice.Map(r.targets, (*target).node)...),
+	}
+}
+
+func (t *target) node() *yaml.Node {
+	selector := t.selector
+	node := manifest.Map()
+	manifest.Set(node, "select", mapOf("kind", selector.Kind, "group", selector.Group, "name", selector.Name,
+		"namespace", selector.Namespace, "annotationSelector", selector.AnnotationSelector))
+	manifest.Set(node, "fieldPaths", manifest.List(slice.Map(t.paths, manifest.String)...))
+	if t.delimiter != "" {
+		delimiter := manifest.String(t.delimiter)
+		delimiter.Style = yaml.SingleQuotedStyle
+		index := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int", Value: strconv.Itoa(t.index)}
+		manifest.Set(node, "options", manifest.Map(manifest.String("delimiter"), delimiter, manifest.String("index"), index))
+	}
+	return node
+}

@@ -1,0 +1,167 @@
+package modernize
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+)
+
+func newConversion(ctx context.Context, project change.Project, request Request) (*conversion, error) {
+	excluded, err := change.NewExclusion(ctx, request.Exclude, project)
+	if err != nil {
+		return nil, err
+	}
+	readers, err := project.Readers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runner := project.Runner.ForReports()
+	c := &conversion{ctx: ctx, runner: runner, files: runner.Files(ctx), readers: readers, excluded: excluded, draft: draft{}}
+	chosen, err := c.choose(request.Selectors)
+	if err != nil {
+		return nil, err
+	}
+	all, err := runner.Sources(ctx, withoutPrograms(slices.Concat(readers.Targets, readers.Overlays)))
+	if err != nil {
+		return nil, err
+	}
+	var targets []*plan.Target // those that must build
+	for _, sources := range all {
+		c.addBuilds(sources)
+		if !slices.Contains(chosen, sources.Target) {
+			continue
+		}
+		hasWork := c.selectKustomizations(sources)
+		if !readers.IsOverlay(sources.Target) && (hasWork || sources.Err != nil) {
+			targets = append(targets, sources.Target)
+		}
+	}
+	c.selected = slices.Compact(slices.Sorted(slices.Values(c.selected)))
+	slices.SortStableFunc(c.builds, func(a, b *build) int {
+		return cmp.Compare(len(a.graph.Kustomizations), len(b.graph.Kustomizations))
+	})
+	results, err := runner.Run(ctx, targets)
+	if err == nil {
+		_, err = pipeline.Problems(results)
+	}
+	return c, err
+}
+
+func withoutPrograms(targets []*plan.Target) []*plan.Target {
+	return slice.Filter(targets, func(target *plan.Target) bool { return !target.IsRun() })
+}
+
+// choose returns the targets and the overlays that the selectors name, and that are not excluded.
+func (c *conversion) choose(selectors []plan.Selector) (chosen []*plan.Target, err error) {
+	if len(selectors) == 0 {
+		chosen = slices.Concat(c.readers.Targets, c.overlaysIn("."))
+	}
+	for _, selector := range selectors {
+		named := c.runner.Plan.Matching([]plan.Selector{selector})
+		if len(named) == 0 {
+			named = append(c.overlaysIn(selector.Path), c.targetsIn(selector.Path)...)
+		}
+		if len(named) == 0 {
+			return nil, c.runner.Plan.NoMatch(selector).Then("name a target, or a directory that holds kustomizations")
+		}
+		chosen = append(chosen, named...)
+	}
+	return slice.Filter(chosen, func(target *plan.Target) bool { return !c.excluded.CoversTarget(target) }), nil
+}
+
+func (c *conversion) overlaysIn(dir string) []*plan.Target {
+	return slice.Filter(c.readers.Overlays, func(overlay *plan.Target) bool { return tree.Within(dir, overlay.Output) })
+}
+
+func (c *conversion) targetsIn(dir string) []*plan.Target {
+	return slice.Filter(c.runner.Plan.Targets, func(target *plan.Target) bool {
+		return slices.ContainsFunc(target.Sources, func(name string) bool { return tree.Within(dir, name) })
+	})
+}
+
+func (c *conversion) addBuilds(sources pipeline.Sources) {
+	for _, graph := range sources.Graphs {
+		if !graph.Root.IsComponent() {
+			c.builds = append(c.builds, &build{graph: graph, options: pipeline.BuildOptions(sources.Target)})
+		}
+	}
+}
+
+// selectKustomizations selects those that a target or an overlay reads. It reports whether one has a deprecated field.
+func (c *conversion) selectKustomizations(sources pipeline.Sources) (hasWork bool) {
+	var files []string
+	if sources.Err != nil { // there may be no graph
+		files = slice.Filter(c.readers.Inputs(sources.Target), func(name string) bool { return source.IsKustomizationName(path.Base(name)) })
+	}
+	for _, graph := range sources.Graphs {
+		for _, k := range graph.Kustomizations {
+			if !k.IsAddon {
+				files = append(files, k.File)
+			}
+		}
+	}
+	for _, file := range files {
+		isDeprecated := len(deprecatedIn(c.text(file))) > 0
+		switch {
+		case c.mayEdit(file):
+			c.selected = append(c.selected, file)
+			hasWork = hasWork || isDeprecated
+		case !isDeprecated || c.excluded.Covers(file):
+		case tree.IsRemote(file):
+			c.note(finding.In(file, "this kustomization is remote, so it keeps its deprecated fields"))
+		default:
+			c.note(finding.In(file, "this kustomization is outside the project, so it keeps its deprecated fields").
+				Then("run the command from a directory that holds it, or move template-gen.yaml there"))
+		}
+	}
+	return hasWork
+}
+
+func (c *conversion) note(note *finding.Finding) { c.notes = append(c.notes, note) }
+
+func (c *conversion) mayEdit(file string) bool {
+	isVendored := vendored.MatchString(file)
+	return tree.Within(".", file) && !c.excluded.Covers(file) && !isVendored && c.runner.Plan.Producer(file) == nil
+}
+
+var vendored = regexp.MustCompile(`(^|/)(vendor|node_modules)/`)
+
+// isRoot reports whether a file is the kustomization at the top of a build.
+func (c *conversion) isRoot(file string) bool {
+	return slices.ContainsFunc(c.builds, func(b *build) bool { return b.graph.Root.File == file })
+}
+
+// readersOf returns the targets and overlays on which an edit of files can be proven, and a finding for each other overlay.
+func (c *conversion) readersOf(files ...string) (provable []*plan.Target, unproven []*finding.Finding) {
+	provable, unproven = c.readers.Provable(c.ctx, c.readers.Of(files))
+	provable = slice.Filter(withoutPrograms(provable), func(target *plan.Target) bool {
+		return !c.excluded.CoversTarget(target) || !c.runner.Result(c.ctx, target).Failed()
+	})
+	return provable, slice.Filter(unproven, func(problem *finding.Finding) bool { return !c.excluded.Covers(problem.Pos.File) })
+}
+
+// whyUnbuilt is the finding for a kustomization that no working build reads.
+func (c *conversion) whyUnbuilt(file string) *finding.Finding {
+	dir := path.Dir(file)
+	i := slices.IndexFunc(c.readers.Overlays, func(overlay *plan.Target) bool { return overlay.Output == dir })
+	if i < 0 || !source.IsBuildable(c.files, dir) {
+		return finding.In(file, "no overlay that builds uses this kustomization, so it was not converted").
+			Then("use it in an overlay and run the command again, or convert it by hand")
+	}
+	problem := finding.In(file, "this kustomization does not build, so it was not converted").
+		Then("make it build and run the command again, or leave it out with --exclude")
+	if result := c.runner.Result(c.ctx, c.readers.Overlays[i]); result.Failed() {
+		problem.Noting(finding.Pos{File: result.Errors[0].Pos.File}, "%s", result.Errors[0].Cause)
+	}
+	return problem
+}

@@ -1,0 +1,112 @@
+package modernize
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+)
+
+const (
+	varReferenceField   = "varReference"
+	configurationsField = "configurations"
+)
+
+// removeVarReferences takes varReference out of the configs of the converted builds, if no build has vars left for it.
+func (c *conversion) removeVarReferences() {
+	var configs []string
+	for _, b := range c.buildsReading(slices.Collect(maps.Keys(c.draft))...) {
+		for _, k := range b.graph.Kustomizations {
+			for _, name := range k.Spec.Configurations {
+				if slices.Contains(c.selected, k.File) {
+					configs = append(configs, tree.Join(k.Dir, name))
+				}
+			}
+		}
+	}
+	for _, config := range slices.Compact(slices.Sorted(slices.Values(configs))) {
+		if key, _ := fieldOf(parse(c.text(config)), varReferenceField); key != nil && c.mayEdit(config) && !c.needsVars(config) {
+			c.removeVarReference(config)
+		}
+	}
+}
+
+func hasVars(graph *source.Graph) bool {
+	return slices.ContainsFunc(graph.Kustomizations, func(k *source.Kustomization) bool { return len(k.Spec.Vars) > 0 })
+}
+
+var commentedVar = regexp.MustCompile(`(?mi)^\s*#[\s#-]*objref:`)
+
+// needsVars reports whether a build that reads a config has vars, or may come to have some.
+func (c *conversion) needsVars(config string) bool {
+	builds := c.buildsReading(config)
+	for _, b := range builds {
+		graph, err := c.builder.Load(c.files.WithEdits(c.draft), b.dir(), b.options)
+		if err != nil || hasVars(graph) {
+			return true
+		}
+		for _, k := range graph.Kustomizations {
+			if commentedVar.Match(k.Data) {
+				c.note(finding.In(k.File, "the commented-out vars stay as they are, and so does the varReference that they would need").
+					Then("if you uncomment them, run the command again"))
+				return true
+			}
+		}
+	}
+	_, unproven := c.readersOf(config)
+	return len(builds) == 0 || len(unproven) > 0
+}
+
+// removeVarReference also deletes a config that has nothing else, and the entries that name it.
+func (c *conversion) removeVarReference(config string) {
+	text, err := alter(config, c.text(config), func(root *yaml.Node) {
+		key, _ := fieldOf(root, varReferenceField)
+		removeField(root, key)
+	})
+	if err != nil {
+		return
+	}
+	edits := draft{config: withoutTrailingBlankLines(text)}
+	if len(parse(c.text(config)).Content) == 2 {
+		edits[config] = nil
+		for _, b := range c.buildsReading(config) {
+			for _, k := range b.graph.Kustomizations {
+				if !c.dropEntry(edits, k, config) {
+					return
+				}
+			}
+		}
+	}
+	c.try(edits) // a config that must stay does no harm
+}
+
+var trailingBlankLines = regexp.MustCompile(`(\r?\n)\s*\n$`)
+
+func withoutTrailingBlankLines(text []byte) []byte {
+	return trailingBlankLines.ReplaceAll(text, []byte("$1"))
+}
+
+// dropEntry adds the edit that takes a config out of a kustomization. It reports whether that can be done.
+func (c *conversion) dropEntry(edits draft, k *source.Kustomization, config string) bool {
+	isConfig := func(name string) bool { return path.Clean(tree.Join(k.Dir, name)) == config }
+	if !slices.ContainsFunc(k.Spec.Configurations, isConfig) {
+		return true
+	}
+	text, err := alter(k.File, c.text(k.File), func(root *yaml.Node) {
+		key, list := fieldOf(root, configurationsField)
+		kept := slices.DeleteFunc(manifest.Items(list), func(entry *yaml.Node) bool { return isConfig(entry.Value) })
+		setEntries(root, key, kept)
+		if len(kept) == 0 {
+			removeField(root, key)
+		}
+	})
+	edits[k.File] = text
+	return err == nil && c.mayEdit(k.File)
+}
