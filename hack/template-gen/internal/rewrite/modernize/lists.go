@@ -11,8 +11,8 @@ import (
 // convertLists converts the fields that kustomize applies right after their successors.
 func (c *conversion) convertLists(file string) {
 	for _, m := range []move{
-		{from: basesField, to: "resources", split: moveAll(unchanged)},
-		{from: imageTagsField, to: "images", split: moveAll(unchanged)},
+		{from: basesField, to: "resources", keepsEmpty: true, split: moveAll(unchanged)},
+		{from: imageTagsField, to: "images", keepsEmpty: true, split: moveAll(unchanged)},
 		{from: commonLabelsField, to: "labels", split: asLabelsEntry},
 	} {
 		if c.has(file, m.from) {
@@ -28,9 +28,17 @@ func (c *conversion) moveOrLeave(file string, m move) {
 	}
 }
 
-func asLabelsEntry(_ *edit.File, pairs *yaml.Node) (moved, kept []*yaml.Node) {
+func asLabelsEntry(file *edit.File, pairs *yaml.Node) (moved, kept []*yaml.Node) {
+	if len(pairs.Content) == 0 {
+		return nil, nil
+	}
+	firstKey := manifest.String("includeSelectors")
+	if root := file.Documents[0]; valueOf(root, "labels") != nil {
+		oldKey, _ := fieldOf(root, commonLabelsField)
+		firstKey = edit.InPlaceOf(oldKey, firstKey.Value) // for the comments above it
+	}
 	yes := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"}
-	entry := manifest.Map(manifest.String("includeSelectors"), yes, manifest.String("pairs"), pairs)
+	entry := manifest.Map(firstKey, yes, manifest.String("pairs"), pairs)
 	// Above a new entry, the editor would gather all the comments that stand among the pairs.
 	entry.Line, entry.Column = pairs.Line, pairs.Column+1
 	return []*yaml.Node{entry}, nil

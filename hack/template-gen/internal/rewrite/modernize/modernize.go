@@ -112,7 +112,7 @@ func (c *conversion) convert() {
 		if len(fields) == 0 {
 			continue
 		}
-		if len(c.buildsReading(file)) == 0 {
+		if !c.isProvable(file) {
 			c.leave(c.whyUnbuilt(file), fields[0])
 			continue
 		}

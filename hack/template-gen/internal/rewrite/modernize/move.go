@@ -15,6 +15,8 @@ import (
 type move struct {
 	from, to  string
 	goesFirst bool // before the entries that the list has
+	// keepsEmpty renames a field without entries instead of removing it, for the commented-out entries below it.
+	keepsEmpty bool
 	// split returns the new entries for the old field's value, and the old entries that stay.
 	split func(file *edit.File, value *yaml.Node) (moved, kept []*yaml.Node)
 	// prepare changes the text first, if it is set.
@@ -45,6 +47,8 @@ func (m move) apply(name string, text []byte) ([]byte, error) {
 	oldKey, value := fieldOf(file.Documents[0], m.from)
 	moved, kept := m.split(file, value)
 	switch {
+	case len(moved)+len(kept) == 0 && !m.keepsEmpty:
+		return withoutField(name, text, m.from)
 	case oldKey != nil && len(kept) == 0:
 		text = bringTogether(text, m.from, m.to, m.goesFirst)
 	case len(moved) > 0:
@@ -70,7 +74,7 @@ func (m move) edit(file *edit.File) {
 	switch {
 	case len(kept) > 0 || oldKey == nil:
 		setEntries(root, oldKey, kept)
-		if newKey == nil && len(entries) > 0 { // in flow style, addEmptyList does nothing
+		if newKey == nil && len(moved) > 0 { // in flow style, addEmptyList does nothing
 			newKey = manifest.String(m.to)
 			root.Content = append(root.Content, newKey, manifest.List())
 		}

@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -28,9 +29,27 @@ func (c *conversion) convertPatches(file string) {
 }
 
 func (c *conversion) convertMergePatches(file string) {
-	m := move{from: mergePatchesField, to: "patches", goesFirst: true, split: moveAll(asPatchesEntry), prepare: addPathToCommentedPatches}
+	m := move{
+		from: mergePatchesField, to: "patches", goesFirst: true, keepsEmpty: true,
+		split: moveAll(asPatchesEntry), prepare: addPathToCommentedPatches,
+	}
+	c.noteSeveralPatches(file)
 	if c.tryMove(file, m) != nil && !c.tryWithPatchFiles(file, m) {
 		c.moveOrLeave(file, m)
+	}
+}
+
+// noteSeveralPatches is for those who pin an old kustomize, which the proof does not cover.
+func (c *conversion) noteSeveralPatches(file string) {
+	for _, patch := range manifest.Items(valueOf(parse(c.text(file)), mergePatchesField)) {
+		name, text := file, []byte(patch.Value)
+		if !isInline(patch) {
+			name = tree.Join(path.Dir(file), patch.Value)
+			text = c.text(name)
+		}
+		if documents, _ := manifest.Decode(name, text); len(documents) > 1 { // a malformed patch has failed the build
+			c.note(finding.In(name, "under patches, several patches in one text need kustomize v5.2.1 or later"))
+		}
 	}
 }
 
@@ -67,7 +86,7 @@ func (c *conversion) tryWithPatchFiles(file string, m move) bool {
 
 // convertJSONPatches moves to patches each patch that does the same there, and the others to transformers.
 func (c *conversion) convertJSONPatches(file string) {
-	if c.tryMove(file, move{from: jsonPatchesField, to: "patches", split: moveAll(unchanged)}) == nil {
+	if c.tryMove(file, move{from: jsonPatchesField, to: "patches", keepsEmpty: true, split: moveAll(unchanged)}) == nil {
 		return
 	}
 	root, skipped := parse(c.text(file)), 0
@@ -79,12 +98,12 @@ func (c *conversion) convertJSONPatches(file string) {
 			skipped++
 		}
 	}
-	if skipped == 0 {
+	if !c.has(file, jsonPatchesField) {
 		return
 	}
 	c.moveOrLeave(file, move{from: jsonPatchesField, to: "transformers", goesFirst: true, split: asTransformers})
 	if !c.has(file, jsonPatchesField) {
-		c.note(finding.In(file, "JSON patches moved to transformers, because under patches they would run too early or follow a rename"))
+		c.note(finding.In(file, "JSON patches that would give another result under patches are under transformers instead"))
 	}
 }
 

@@ -100,20 +100,9 @@ func rewriteVars(file string, text []byte, goes map[varID]bool, replacements []*
 	}
 	if !slices.Contains(deprecatedIn(text), varsField) {
 		m.from = ""
-		text = addEmptyList(text, m.to, "", "A base's replacements run before this kustomization changes its objects,",
-			"so these fill in the final values.")
+		text = addEmptyList(text, m.to, "", "Fills in the $(NAME) texts of the bases and components, with the values that they have here.")
 	}
-	if len(replacements) > 0 {
-		return m.apply(file, text)
-	}
-	return alter(file, text, func(root *yaml.Node) {
-		key, vars := fieldOf(root, varsField)
-		_, kept := m.split(nil, vars)
-		setEntries(root, key, kept)
-		if len(kept) == 0 {
-			removeField(root, key)
-		}
-	})
+	return m.apply(file, text)
 }
 
 // newEntry writes the replacement's var anew, for takeOver.

@@ -64,7 +64,11 @@ func withoutPrograms(targets []*plan.Target) []*plan.Target {
 // choose returns the targets and the overlays that the selectors name, and that are not excluded.
 func (c *conversion) choose(selectors []plan.Selector) (chosen []*plan.Target, err error) {
 	if len(selectors) == 0 {
-		chosen = slices.Concat(c.readers.Targets, c.overlaysIn("."))
+		overlays, err := c.ownOverlays()
+		if err != nil {
+			return nil, err
+		}
+		chosen = slices.Concat(c.readers.Targets, overlays)
 	}
 	for _, selector := range selectors {
 		named := c.runner.Plan.Matching([]plan.Selector{selector})
@@ -79,6 +83,43 @@ func (c *conversion) choose(selectors []plan.Selector) (chosen []*plan.Target, e
 	return slice.Filter(chosen, func(target *plan.Target) bool { return !c.excluded.CoversTarget(target) }), nil
 }
 
+// ownOverlays returns the overlays that are converted unasked. It points out the first other one with deprecated fields.
+func (c *conversion) ownOverlays() (own []*plan.Target, err error) {
+	isIgnored, err := c.runner.Plan.Tree.Ignored(c.ctx)
+	if err != nil {
+		return nil, err
+	}
+	var outside, ignored []string
+	for _, overlay := range c.readers.Overlays {
+		files := source.KustomizationFiles(c.files, overlay.Output)
+		switch {
+		case !tree.Within(".", overlay.Output):
+			outside = append(outside, files...)
+		case slices.ContainsFunc(files, isIgnored):
+			ignored = append(ignored, files...)
+		default:
+			own = append(own, overlay)
+		}
+	}
+	if i := slices.IndexFunc(outside, c.isDeprecated); i >= 0 {
+		c.note(outsideTheProject(outside[i]))
+	}
+	if i := slices.IndexFunc(ignored, c.isDeprecated); i >= 0 {
+		c.note(finding.In(ignored[i], "kustomizations that git ignores, such as this one, keep their deprecated fields").
+			Then("to convert one, name its directory and add --force"))
+	}
+	return own, nil
+}
+
+func (c *conversion) isDeprecated(file string) bool {
+	return !c.excluded.Covers(file) && len(deprecatedIn(c.text(file))) > 0
+}
+
+func outsideTheProject(file string) *finding.Finding {
+	return finding.In(file, "kustomizations outside the project, such as this one, keep their deprecated fields").
+		Then("run the command from a directory that holds them all, or move template-gen.yaml there")
+}
+
 func (c *conversion) overlaysIn(dir string) []*plan.Target {
 	return slice.Filter(c.readers.Overlays, func(overlay *plan.Target) bool { return tree.Within(dir, overlay.Output) })
 }
@@ -91,9 +132,7 @@ func (c *conversion) targetsIn(dir string) []*plan.Target {
 
 func (c *conversion) addBuilds(sources pipeline.Sources) {
 	for _, graph := range sources.Graphs {
-		if !graph.Root.IsComponent() {
-			c.builds = append(c.builds, &build{graph: graph, options: pipeline.BuildOptions(sources.Target)})
-		}
+		c.builds = append(c.builds, &build{graph: graph, options: pipeline.BuildOptions(sources.Target)})
 	}
 }
 
@@ -111,17 +150,16 @@ func (c *conversion) selectKustomizations(sources pipeline.Sources) (hasWork boo
 		}
 	}
 	for _, file := range files {
-		isDeprecated := len(deprecatedIn(c.text(file))) > 0
 		switch {
 		case c.mayEdit(file):
 			c.selected = append(c.selected, file)
-			hasWork = hasWork || isDeprecated
-		case !isDeprecated || c.excluded.Covers(file):
-		case tree.IsRemote(file):
-			c.note(finding.In(file, "this kustomization is remote, so it keeps its deprecated fields"))
+			hasWork = hasWork || c.isDeprecated(file)
+		case !c.isDeprecated(file):
+		case tree.IsRemote(file) || tree.Within(".", file):
+			c.note(finding.In(file, "this kustomization is remote, vendored or generated, so it keeps its deprecated fields").
+				Then("convert it where it comes from"))
 		default:
-			c.note(finding.In(file, "this kustomization is outside the project, so it keeps its deprecated fields").
-				Then("run the command from a directory that holds it, or move template-gen.yaml there"))
+			c.note(outsideTheProject(file))
 		}
 	}
 	return hasWork
@@ -135,6 +173,11 @@ func (c *conversion) mayEdit(file string) bool {
 }
 
 var vendored = regexp.MustCompile(`(^|/)(vendor|node_modules)/`)
+
+// isProvable reports whether a build that works reads a file. A component alone does not count: its patches meet no object.
+func (c *conversion) isProvable(file string) bool {
+	return slices.ContainsFunc(c.buildsReading(file), func(b *build) bool { return !b.graph.Root.IsComponent() })
+}
 
 // isRoot reports whether a file is the kustomization at the top of a build.
 func (c *conversion) isRoot(file string) bool {

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // section is the lines of one field of a kustomization, counted from 0. It has the comments
@@ -111,13 +112,13 @@ func bringTogether(text []byte, field, other string, goesFirst bool) []byte {
 		return textLike(text, slices.Concat(p.lines[:to], own, p.lines[to:moved.start], p.lines[moved.end:]))
 	}
 	above, between := p.lines[:moved.start], p.lines[moved.end:to]
-	if len(above) == 0 && len(between) > 0 && strings.TrimSpace(between[0]) == "" {
+	if len(above) == 0 && len(between) > 0 && isBlank(between[0]) {
 		between = between[1:]
 	}
 	return textLike(text, slices.Concat(above, between, own, p.lines[to:]))
 }
 
-// addEmptyList adds a field that is missing, below another field or else at the end, with comments above it.
+// addEmptyList adds a field that is missing, below another field or else at the end, with any comments above it.
 func addEmptyList(text []byte, field, below string, comments ...string) []byte {
 	p := newPage(text)
 	if _, exists := p.section(field); exists || len(p.sections) == 0 {
@@ -128,7 +129,7 @@ func addEmptyList(text []byte, field, below string, comments ...string) []byte {
 		at = above.end
 	}
 	var added []string
-	if strings.TrimSpace(p.lines[at-1]) != "" {
+	if !isBlank(p.lines[at-1]) {
 		added = append(added, p.newline)
 	}
 	for _, comment := range comments {
@@ -136,6 +137,32 @@ func addEmptyList(text []byte, field, below string, comments ...string) []byte {
 	}
 	return textLike(text, slices.Insert(p.lines, at, append(added, field+": []"+p.newline)...))
 }
+
+// withoutField removes a field, and leaves the comments and the paragraphs around it as they are.
+func withoutField(name string, text []byte, field string) ([]byte, error) {
+	p := newPage(text)
+	own, exists := p.section(field)
+	hasCommentAtEnd := func(line string) bool { return !noContent.MatchString(line) && strings.Contains(line, " #") }
+	if !exists || slices.ContainsFunc(p.lines[own.key:own.end], hasCommentAtEnd) {
+		return alter(name, text, func(root *yaml.Node) {
+			key, _ := fieldOf(root, field)
+			removeField(root, key)
+		})
+	}
+	above := slices.Concat(p.lines[:own.key], slice.Filter(p.lines[own.key:own.end], isComment))
+	below := p.lines[own.end:]
+	for len(above) > 0 && isBlank(above[len(above)-1]) && (len(below) == 0 || isBlank(below[0])) {
+		above = above[:len(above)-1]
+	}
+	for len(above) == 0 && len(below) > 0 && isBlank(below[0]) {
+		below = below[1:]
+	}
+	return textLike(text, slices.Concat(above, below)), nil
+}
+
+func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
+
+func isComment(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }
 
 var commentedPath = regexp.MustCompile(`^(\s*#\s*-\s+)(["']?[^\s:#]+\.(ya?ml|json)["']?\s*(#.*\s*)?)$`)
 

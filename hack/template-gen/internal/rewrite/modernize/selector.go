@@ -39,17 +39,21 @@ func selectorsOf(object *loop.Object, path manifest.Path, isOneOfMany bool) (sel
 			types.Selector{AnnotationSelector: path[2]},
 			types.Selector{AnnotationSelector: path[2], ResId: resid.ResId{Gvk: kind}})
 	}
+	byKind := types.Selector{ResId: resid.ResId{Gvk: kind}}
 	if isOneOfMany {
-		selectors = append(selectors, types.Selector{ResId: resid.ResId{Gvk: kind}})
+		selectors = append(selectors, byKind)
 	}
+	// A name is a pattern here. One that does not match itself, as with a placeholder in it, is the last resort.
+	var escaped []types.Selector
 	for _, id := range slices.Concat(withoutNamespaces(ids), ids) {
-		for _, name := range []string{id.Name, regexp.QuoteMeta(id.Name)} {
-			selectors = append(selectors,
-				types.Selector{ResId: resid.ResId{Gvk: resid.Gvk{Kind: id.Kind}, Name: name, Namespace: id.Namespace}},
-				types.Selector{ResId: resid.ResId{Gvk: resid.Gvk{Group: id.Group, Kind: id.Kind}, Name: name, Namespace: id.Namespace}})
+		for _, gvk := range []resid.Gvk{{Kind: id.Kind}, {Group: id.Group, Kind: id.Kind}} {
+			byName := types.Selector{ResId: resid.ResId{Gvk: gvk, Name: id.Name, Namespace: id.Namespace}}
+			selectors = append(selectors, byName)
+			byName.Name, byName.Namespace = regexp.QuoteMeta(id.Name), regexp.QuoteMeta(id.Namespace)
+			escaped = append(escaped, byName)
 		}
 	}
-	return selectors
+	return slices.Concat(selectors, []types.Selector{byKind}, escaped)
 }
 
 func withoutNamespaces(ids []resid.ResId) []resid.ResId {

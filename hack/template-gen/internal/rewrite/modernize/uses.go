@@ -194,8 +194,9 @@ func (u *usage) writtenAt(at use) finding.Pos {
 			continue
 		}
 		var found *yaml.Node
-		manifest.Walk(version.Written, func(_ manifest.Path, node *yaml.Node) {
-			if found == nil && node.Value == at.text {
+		manifest.Walk(version.Written, func(path manifest.Path, node *yaml.Node) {
+			isPartlyFilled := slices.Equal(path, at.path) && strings.Contains(node.Value, "$") // by a replacement
+			if found == nil && (node.Value == at.text || isPartlyFilled) {
 				found = node
 			}
 		})

@@ -2,7 +2,6 @@ package modernize
 
 import (
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 
@@ -11,7 +10,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const (
@@ -66,14 +67,11 @@ func (c *conversion) needsVars(config string) bool {
 
 // removeVarReference also deletes a config that has nothing else, and the entries that name it.
 func (c *conversion) removeVarReference(config string) {
-	text, err := alter(config, c.text(config), func(root *yaml.Node) {
-		key, _ := fieldOf(root, varReferenceField)
-		removeField(root, key)
-	})
+	text, err := withoutField(config, c.text(config), varReferenceField)
 	if err != nil {
 		return
 	}
-	edits := draft{config: withoutTrailingBlankLines(text)}
+	edits := draft{config: text}
 	if len(parse(c.text(config)).Content) == 2 {
 		edits[config] = nil
 		for _, b := range c.buildsReading(config) {
@@ -87,26 +85,16 @@ func (c *conversion) removeVarReference(config string) {
 	c.try(edits) // a config that must stay does no harm
 }
 
-var trailingBlankLines = regexp.MustCompile(`(\r?\n)\s*\n$`)
-
-func withoutTrailingBlankLines(text []byte) []byte {
-	return trailingBlankLines.ReplaceAll(text, []byte("$1"))
-}
-
 // dropEntry adds the edit that takes a config out of a kustomization. It reports whether that can be done.
 func (c *conversion) dropEntry(edits draft, k *source.Kustomization, config string) bool {
-	isConfig := func(name string) bool { return path.Clean(tree.Join(k.Dir, name)) == config }
+	isConfig := func(name string) bool { return tree.Join(k.Dir, name) == config }
 	if !slices.ContainsFunc(k.Spec.Configurations, isConfig) {
 		return true
 	}
-	text, err := alter(k.File, c.text(k.File), func(root *yaml.Node) {
-		key, list := fieldOf(root, configurationsField)
-		kept := slices.DeleteFunc(manifest.Items(list), func(entry *yaml.Node) bool { return isConfig(entry.Value) })
-		setEntries(root, key, kept)
-		if len(kept) == 0 {
-			removeField(root, key)
-		}
-	})
+	m := move{from: configurationsField, split: func(_ *edit.File, list *yaml.Node) (moved, kept []*yaml.Node) {
+		return nil, slice.Filter(manifest.Items(list), func(entry *yaml.Node) bool { return !isConfig(entry.Value) })
+	}}
+	text, err := m.apply(k.File, c.text(k.File))
 	edits[k.File] = text
 	return err == nil && c.mayEdit(k.File)
 }
