@@ -2,6 +2,7 @@ package modernize
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -108,7 +109,9 @@ func (t template) fill(order []int, mayCountValues bool) (writes []write, stuck 
 
 func (t template) before(at int) string { return strings.Join(t.texts[:at], "") }
 
-// delimiters are those to try for a part, the plainest first: a sign next to it, all the text next to it, a letter next to it.
+var shortWord = regexp.MustCompile(`^\S{1,20}$`)
+
+// delimiters are those to try for a part, the plainest first: a sign next to it, a word such as -cert, a letter.
 func (t template) delimiters(at int) []string {
 	var signs, literals, letters []string
 	add := func(literal string, nearest rune) {
@@ -120,7 +123,9 @@ func (t template) delimiters(at int) []string {
 		default:
 			signs = append(signs, string(nearest))
 		}
-		literals = append(literals, literal)
+		if shortWord.MatchString(literal) {
+			literals = append(literals, literal)
+		}
 	}
 	if at > 0 {
 		last, _ := utf8.DecodeLastRuneInString(t.parts[at-1].literal)

@@ -77,8 +77,8 @@ type leftover struct {
 // in places the problem in a version of its file.
 func (l leftover) in(text []byte) *finding.Finding {
 	key, value := fieldOf(parse(text), l.field)
-	if entry := varEntry(value, l.variable); entry != nil {
-		key = entry
+	if l.variable != "" {
+		key = varEntry(value, l.variable)
 	}
 	if key != nil {
 		l.problem.Pos.Line = key.Line

@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
@@ -196,15 +197,25 @@ func (c *conversion) readersOf(files ...string) (provable []*plan.Target, unprov
 // whyUnbuilt is the finding for a kustomization that no working build reads.
 func (c *conversion) whyUnbuilt(file string) *finding.Finding {
 	dir := path.Dir(file)
-	i := slices.IndexFunc(c.readers.Overlays, func(overlay *plan.Target) bool { return overlay.Output == dir })
-	if i < 0 || !source.IsBuildable(c.files, dir) {
-		return finding.In(file, "no overlay that builds uses this kustomization, so it was not converted").
+	if !source.IsBuildable(c.files, dir) {
+		return finding.In(file, "no overlay that builds uses this component, so it was not converted").
 			Then("use it in an overlay and run the command again, or convert it by hand")
 	}
 	problem := finding.In(file, "this kustomization does not build, so it was not converted").
 		Then("make it build and run the command again, or leave it out with --exclude")
-	if result := c.runner.Result(c.ctx, c.readers.Overlays[i]); result.Failed() {
-		problem.Noting(finding.Pos{File: result.Errors[0].Pos.File}, "%s", result.Errors[0].Cause)
+	return c.notingWhyItFails(problem, dir)
+}
+
+// notingWhyItFails adds the first error of the overlay in a directory. It leaves out the line, which an edit may move.
+func (c *conversion) notingWhyItFails(problem *finding.Finding, dir string) *finding.Finding {
+	i := slices.IndexFunc(c.readers.Overlays, func(overlay *plan.Target) bool { return overlay.Output == dir })
+	if i < 0 {
+		return problem
 	}
-	return problem
+	result := c.runner.Result(c.ctx, c.readers.Overlays[i])
+	if !result.Failed() {
+		return problem
+	}
+	first := result.Errors[0]
+	return problem.Noting(finding.Pos{File: first.Pos.File}, "%s", strings.TrimSuffix(first.Cause+"; "+first.Next, "; "))
 }

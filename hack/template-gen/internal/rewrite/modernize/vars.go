@@ -3,6 +3,7 @@ package modernize
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
@@ -19,15 +20,16 @@ import (
 func (c *conversion) convertVars(files []string) {
 	goes := map[varID]bool{}
 	for _, file := range files {
-		_, unproven := c.readersOf(file)
-		for _, entry := range manifest.Items(valueOf(parse(c.text(file)), varsField)) {
-			goes[varID{file, manifest.Text(valueOf(entry, "name"))}] = true
-		}
-		if len(unproven) > 0 {
-			maps.DeleteFunc(goes, func(id varID, _ bool) bool { return id.file == file })
-			c.leave(finding.In(file, "vars stays, because an overlay that does not build may depend on it").
+		entries := manifest.Items(valueOf(parse(c.text(file)), varsField))
+		if _, unproven := c.readersOf(file); len(unproven) > 0 && len(entries) > 0 {
+			problem := finding.In(file, "vars stays, because an overlay that does not build may depend on it").
 				Noting(unproven[0].Pos, "that overlay").
-				Then("make it build or leave it out with --exclude, and run the command again"), varsField)
+				Then("make it build or leave it out with --exclude, and run the command again")
+			c.leave(c.notingWhyItFails(problem, path.Dir(unproven[0].Pos.File)), varsField)
+			continue
+		}
+		for _, entry := range entries {
+			goes[varID{file, manifest.Text(valueOf(entry, "name"))}] = true
 		}
 	}
 	for {
@@ -225,6 +227,9 @@ func (a *attempt) writesAt(old *usage, at use, going []*variable, objects []*loo
 	writes, stuck := writesFor(parts, current.Value, a.earlier)
 	if stuck != nil {
 		return stay(reasonNoDelimiter, stuck)
+	}
+	if manifest.Text(object, "kind") == "Secret" && slices.ContainsFunc(writes, func(w write) bool { return len(w.delimiter) > 1 }) {
+		return stay(reasonNoDelimiter, vars...) // the delimiter would be a part of the secret
 	}
 	return slice.Map(writes, func(w write) placedWrite { return placedWrite{w, at, targetPath(object, at.path)} })
 }
