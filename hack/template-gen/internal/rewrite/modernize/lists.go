@@ -22,10 +22,22 @@ func (c *conversion) convertLists(file string) {
 }
 
 func (c *conversion) moveOrLeave(file string, m move) {
-	if harm := c.tryMove(file, m); harm != nil {
+	harm := c.tryMove(file, m)
+	switch {
+	case harm == nil:
+	case isRepeated(parse(c.text(file)), m.from):
+		c.leave(finding.In(file, "%s stays, because it is written twice, and kustomize reads only the last", m.from).
+			Then("delete the other one, and run the command again"), m.from)
+	default:
 		problem := finding.In(file, "%s stays, because its entries do not do the same under %s", m.from, m.to)
 		c.leave(noting(problem, harm).Then("move them by hand, and compare the outputs"), m.from)
 	}
+}
+
+func isRepeated(root *yaml.Node, field string) bool {
+	last, _ := fieldOf(root, field)
+	first, _ := manifest.Field(root, last.Value)
+	return first != last
 }
 
 func asLabelsEntry(file *edit.File, pairs *yaml.Node) (moved, kept []*yaml.Node) {

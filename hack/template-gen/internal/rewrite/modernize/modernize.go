@@ -65,6 +65,8 @@ type conversion struct {
 	draft     draft    // the edits that were kept
 	leftovers []leftover
 	notes     []*finding.Finding
+
+	hasNotedVersion bool
 }
 
 // leftover is a deprecated field that stays, or one var of it.

@@ -39,7 +39,7 @@ func (c *conversion) convertMergePatches(file string) {
 	}
 }
 
-// noteSeveralPatches is for those who pin an old kustomize, which the proof does not cover.
+// noteSeveralPatches is for those who pin an old kustomize, which the proof does not cover. One note is enough.
 func (c *conversion) noteSeveralPatches(file string) {
 	for _, patch := range manifest.Items(valueOf(parse(c.text(file)), mergePatchesField)) {
 		name, text := file, []byte(patch.Value)
@@ -47,8 +47,10 @@ func (c *conversion) noteSeveralPatches(file string) {
 			name = tree.Join(path.Dir(file), patch.Value)
 			text = c.text(name)
 		}
-		if documents, _ := manifest.Decode(name, text); len(documents) > 1 { // a malformed patch has failed the build
-			c.note(finding.In(name, "under patches, several patches in one text need kustomize v5.2.1 or later"))
+		documents, _ := manifest.Decode(name, text) // a malformed patch has failed the build
+		if len(documents) > 1 && !c.hasNotedVersion {
+			c.hasNotedVersion = true
+			c.note(finding.In(name, "under patches, a file with several patches, such as this one, needs kustomize v5.2.1 or later"))
 		}
 	}
 }

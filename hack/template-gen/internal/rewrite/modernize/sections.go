@@ -9,7 +9,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // section is the lines of one field of a kustomization, counted from 0. It has the comments
@@ -142,14 +141,13 @@ func addEmptyList(text []byte, field, below string, comments ...string) []byte {
 func withoutField(name string, text []byte, field string) ([]byte, error) {
 	p := newPage(text)
 	own, exists := p.section(field)
-	hasCommentAtEnd := func(line string) bool { return !noContent.MatchString(line) && strings.Contains(line, " #") }
-	if !exists || slices.ContainsFunc(p.lines[own.key:own.end], hasCommentAtEnd) {
+	if !exists {
 		return alter(name, text, func(root *yaml.Node) {
 			key, _ := fieldOf(root, field)
 			removeField(root, key)
 		})
 	}
-	above := slices.Concat(p.lines[:own.key], slice.Filter(p.lines[own.key:own.end], isComment))
+	above := slices.Concat(p.lines[:own.key], commentsIn(p.lines[own.key:own.end]))
 	below := p.lines[own.end:]
 	for len(above) > 0 && isBlank(above[len(above)-1]) && (len(below) == 0 || isBlank(below[0])) {
 		above = above[:len(above)-1]
@@ -162,7 +160,17 @@ func withoutField(name string, text []byte, field string) ([]byte, error) {
 
 func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
 
-func isComment(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }
+// commentsIn gives a comment at the end of a line a line of its own.
+func commentsIn(lines []string) (comments []string) {
+	for _, line := range lines {
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
+			comments = append(comments, line)
+		} else if _, comment, found := strings.Cut(line, " #"); found {
+			comments = append(comments, "#"+comment)
+		}
+	}
+	return comments
+}
 
 var commentedPath = regexp.MustCompile(`^(\s*#\s*-\s+)(["']?[^\s:#]+\.(ya?ml|json)["']?\s*(#.*\s*)?)$`)
 
