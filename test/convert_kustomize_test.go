@@ -79,7 +79,7 @@ func TestConvertKustomizeKeepsTheBytesOfProviders(t *testing.T) {
 func TestConvertKustomizeKeepsTheBytesOfItsScripts(t *testing.T) {
 	t.Parallel()
 	onWindows := func(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") }
-	for _, script := range []string{"overlays", "patches", "vars"} {
+	for _, script := range []string{"overlays", "patches", "unusual", "vars"} {
 		t.Run(script, func(t *testing.T) {
 			archive, err := txtar.ParseFile("script/convert-kustomize-" + script + ".txtar")
 			testkit.Must(t, err)

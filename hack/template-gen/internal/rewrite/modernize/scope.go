@@ -77,7 +77,11 @@ func (c *conversion) choose(selectors []plan.Selector) (chosen []*plan.Target, e
 			named = append(c.overlaysIn(selector.Path), c.targetsIn(selector.Path)...)
 		}
 		if len(named) == 0 {
-			return nil, c.runner.Plan.NoMatch(selector).Then("name a target, or a directory that holds kustomizations")
+			problem := c.runner.Plan.NoMatch(selector)
+			if len(c.runner.Plan.Inactive) == 0 { // else it may name the profile to add
+				problem.Then("name a target, or a directory that holds kustomizations")
+			}
+			return nil, problem
 		}
 		chosen = append(chosen, named...)
 	}
