@@ -21,6 +21,20 @@ func Encode[T any](documents ...T) ([]byte, error) {
 	return text.Bytes(), nil
 }
 
+// Join puts a --- line between streams, whose bytes stay as they are.
+func Join(streams ...[]byte) (joined []byte) {
+	for i, stream := range streams {
+		if len(joined) > 0 && joined[len(joined)-1] != '\n' {
+			joined = append(joined, '\n')
+		}
+		if i > 0 {
+			joined = append(joined, "---\n"...)
+		}
+		joined = append(joined, stream...)
+	}
+	return joined
+}
+
 // Offset is where a node starts in the text that it was decoded from, in bytes.
 // The node's own column counts characters.
 func Offset(text string, node *yaml.Node) int {

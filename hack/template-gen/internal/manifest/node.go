@@ -2,11 +2,11 @@ package manifest
 
 import (
 	"iter"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // PosOf is the line of a node in a file.
@@ -25,6 +25,9 @@ func IsNull(node *yaml.Node) bool {
 // IsTrue reports whether a node is there, and is what Kubernetes reads as true.
 func IsTrue(node *yaml.Node) bool { return node != nil && ScalarOf(node) == Scalar{"boolean", "true"} }
 
+// IsBare reports whether a scalar has no quotes, block style or tag, so that its text decides its type.
+func IsBare(scalar *yaml.Node) bool { return scalar.Style == 0 }
+
 // IsQuoted reports whether a scalar is written in single or double quotes.
 func IsQuoted(node *yaml.Node) bool {
 	return node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
@@ -33,7 +36,7 @@ func IsQuoted(node *yaml.Node) bool {
 // Fields yields the keys and values of a mapping, and nothing for any other node.
 func Fields(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 	return func(yield func(key, value *yaml.Node) bool) {
-		if node == nil || node.Kind != yaml.MappingNode {
+		if !IsMap(node) {
 			return
 		}
 		for i := 0; i+1 < len(node.Content); i += 2 {
@@ -46,10 +49,26 @@ func Fields(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 
 // Items returns the items of a sequence, and none for any other node.
 func Items(node *yaml.Node) []*yaml.Node {
-	if node == nil || node.Kind != yaml.SequenceNode {
+	if !IsList(node) {
 		return nil
 	}
 	return node.Content
+}
+
+// Nodes yields a node and all within it, the keys too, parents first. It follows no alias.
+func Nodes(root *yaml.Node) iter.Seq[*yaml.Node] {
+	return func(yield func(*yaml.Node) bool) { yieldNodes(root, yield) }
+}
+
+func yieldNodes(node *yaml.Node, yield func(*yaml.Node) bool) bool {
+	return yield(node) && slice.All(node.Content, func(child *yaml.Node) bool { return yieldNodes(child, yield) })
+}
+
+// StripComments removes the comments of a node and of all within it.
+func StripComments(root *yaml.Node) {
+	for node := range Nodes(root) {
+		node.HeadComment, node.LineComment, node.FootComment = "", "", ""
+	}
 }
 
 // Field returns the key and the value of one entry of a mapping, or nils.
@@ -104,7 +123,7 @@ func mergeKeys(mapping *yaml.Node) []*yaml.Node {
 		if sources == nil {
 			sources = []*yaml.Node{value}
 		}
-		if key.ShortTag() == "!!merge" && !slices.ContainsFunc(sources, isNoMapping) {
+		if key.ShortTag() == "!!merge" && slice.All(sources, IsMap) {
 			inherited = append(inherited, sources...)
 			continue
 		}
@@ -121,62 +140,3 @@ func mergeKeys(mapping *yaml.Node) []*yaml.Node {
 	}
 	return own
 }
-
-func isNoMapping(node *yaml.Node) bool { return node.Kind != yaml.MappingNode }
-
-// DuplicateKeys returns a finding for each key that a mapping under node repeats, at its first repetition.
-// If a glued --- is the cause, it returns only that.
-func DuplicateKeys(file string, node *yaml.Node) []*finding.Finding {
-	found := repeatedKeys(file, node)
-	if len(found) > 0 {
-		if glued := GluedSeparator(file, node); glued != nil {
-			return []*finding.Finding{glued}
-		}
-	}
-	return found
-}
-
-func repeatedKeys(file string, node *yaml.Node) []*finding.Finding {
-	var found []*finding.Finding
-	const reported = -1
-	first := map[string]int{}
-	for key := range Fields(node) {
-		if key.Kind != yaml.ScalarNode || key.ShortTag() == "!!merge" {
-			continue
-		}
-		if line, repeated := first[key.Value]; repeated {
-			if line != reported {
-				found = append(found, finding.At(PosOf(file, key), "the key %.100q is given twice, first on line %d", key.Value, line).
-					Marking(key.Value).Then("merge the two, or remove one of them"))
-			}
-			first[key.Value] = reported
-			continue
-		}
-		first[key.Value] = key.Line
-	}
-	for _, child := range node.Content {
-		if len(child.Content) > 0 {
-			found = append(found, repeatedKeys(file, child)...)
-		}
-	}
-	return found
-}
-
-// ComplexKey returns a finding for the first key under node that is a list or a
-// map, as an unquoted {{ x }} makes. No JSON, and so no Kubernetes object, has one.
-func ComplexKey(file string, node *yaml.Node) *finding.Finding {
-	for key := range Fields(node) {
-		if key.Kind == yaml.MappingNode || key.Kind == yaml.SequenceNode {
-			return finding.At(PosOf(file, key), "a key is a list or a map").Then("quote the text that starts with { or [")
-		}
-	}
-	for _, child := range node.Content {
-		if found := ComplexKey(file, child); found != nil {
-			return found
-		}
-	}
-	return nil
-}
-
-// IsBare reports whether a scalar has no quotes, block style or tag, so that its text decides its type.
-func IsBare(scalar *yaml.Node) bool { return scalar.Style == 0 }

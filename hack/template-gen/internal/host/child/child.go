@@ -45,7 +45,8 @@ func (p Program) Find() (string, error) {
 	}
 	name := p.Command[0]
 	if p.NoExec {
-		return "", finding.At(p.Pos, "%s runs %s, which --no-exec forbids", p.Role, name).Then("run without --no-exec if you trust this program")
+		return "", finding.At(p.Pos, "%s runs %s, which --no-exec forbids", p.Role, name).
+			Then("run without --no-exec if you trust this program")
 	}
 	path, where := filepath.FromSlash(name), "is not on PATH"
 	if strings.ContainsRune(path, filepath.Separator) {
@@ -62,7 +63,8 @@ func (p Program) Find() (string, error) {
 	case err == nil:
 		return path, nil
 	case !errors.Is(err, exec.ErrNotFound) && !errors.Is(err, fs.ErrNotExist):
-		return "", finding.At(p.Pos, "%s needs %s, which cannot be run: %s", p.Role, name, finding.Reason(errors.Unwrap(err))).Then("make it an executable file")
+		return "", finding.At(p.Pos, "%s needs %s, which cannot be run: %s", p.Role, name, finding.Reason(errors.Unwrap(err))).
+			Then("make it an executable file")
 	case p.Install == "":
 		p.Install = "install it, or correct the command; write each argument as its own list item"
 	}
@@ -79,13 +81,14 @@ func (p Program) Output(ctx context.Context, stdin io.Reader, limit int, args ..
 	stdout := &capture{keep: limit, limit: limit, overLimit: overLimit}
 	stderr := &capture{keep: tailBytes, limit: limit, overLimit: overLimit}
 	if problem := p.run(ctx, stdin, stdout, stderr, args); problem != nil {
-		if len(stderr.data) == 0 {
-			stderr = stdout
+		printed, isData := stderr.data, false
+		if len(printed) == 0 {
+			printed, isData = stdout.data, !p.QuotesStdout
 		}
-		if problem.Next == "" && regexp.MustCompile(`(?i)\b(tty|terminal)\b`).Match(stderr.data) {
+		if problem.Next == "" && regexp.MustCompile(`(?i)\b(tty|terminal)\b`).Match(printed) {
 			problem.Next = "this program runs without a terminal, so it cannot prompt; give it its credentials another way"
 		}
-		return nil, quoting(problem, stderr.data, stderr == stdout && !p.QuotesStdout)
+		return nil, quoting(problem, printed, isData)
 	}
 	return stdout.data, nil
 }
@@ -136,7 +139,8 @@ func (p Program) run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wri
 	cmd.WaitDelay = pipeGrace
 	killLeftovers := setProcessGroup(cmd, p.mayPrompt)
 	if err := cmd.Start(); err != nil {
-		return finding.At(p.Pos, "%s cannot be started: %s", p.Role, finding.Reason(err)).Then("check that %s is a program, or a script whose #! line names one", p.Command[0])
+		return finding.At(p.Pos, "%s cannot be started: %s", p.Role, finding.Reason(err)).
+			Then("check that %s is a program, or a script whose #! line names one", p.Command[0])
 	}
 	err = cmd.Wait()
 	killLeftovers()

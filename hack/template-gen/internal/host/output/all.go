@@ -2,6 +2,7 @@ package output
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"maps"
@@ -45,7 +46,7 @@ func (d *Dir) WriteAllAs(files map[string][]byte, perm fs.FileMode) error {
 }
 
 func (d *Dir) planEdit(files map[string][]byte) (*edit, error) {
-	planned := newEdit()
+	planned := &edit{ID: rand.Text()[:8]}
 	for _, name := range safeOrder(files) {
 		if err := d.Check(name); err != nil {
 			return nil, err
@@ -97,7 +98,10 @@ func (d *Dir) missingDirs(name string) (missing []string) {
 func (d *Dir) stage(e *edit, files map[string][]byte, perm fs.FileMode) error {
 	forward, back := e.forward(), e.back()
 	for _, step := range forward {
-		if err := d.stageStep(step, files[step.name], perm); err != nil {
+		if step.deletes() {
+			continue
+		}
+		if err := d.writeTemp(step.name, step.staged, files[step.name], perm); err != nil {
 			return failure(step.name, "write", err)
 		}
 	}
@@ -107,20 +111,13 @@ func (d *Dir) stage(e *edit, files map[string][]byte, perm fs.FileMode) error {
 		}
 		old, err := d.root.ReadFile(step.name)
 		if err == nil {
-			err = d.stageStep(step, old, perm)
+			err = d.writeTemp(step.name, step.staged, old, perm)
 		}
 		if err != nil {
 			return failure(step.name, "write", err)
 		}
 	}
 	return nil
-}
-
-func (d *Dir) stageStep(s step, data []byte, perm fs.FileMode) error {
-	if s.deletes() {
-		return nil
-	}
-	return d.writeTemp(s.name, s.staged, data, perm)
 }
 
 // commit renames the staged files into place. If one fails, it takes the others back.
@@ -147,7 +144,8 @@ func (d *Dir) commit(log *journal) error {
 func (d *Dir) applyAll(steps []step) error {
 	for _, step := range steps {
 		if err := d.apply(step); err != nil {
-			return finding.In(step.name, "an edit of several files is half done, because this one cannot be written: %s", finding.Reason(err)).
+			return finding.In(step.name, "an edit of several files is half done, because this one cannot be written: %s",
+				finding.Reason(err)).
 				Then("check the directory's permissions, and run the command again to finish the edit")
 		}
 	}

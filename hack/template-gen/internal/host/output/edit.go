@@ -1,13 +1,14 @@
 package output
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // edit is what one WriteAll changes, as its journal records it.
@@ -43,13 +44,8 @@ func (d *Dir) sum(name string) (checksum, error) {
 	return sumOf(data), err
 }
 
-func newEdit() *edit { return &edit{ID: rand.Text()[:8]} }
-
-func (e *edit) names() (names []string) {
-	for _, file := range e.Files {
-		names = append(names, file.Name)
-	}
-	return names
+func (e *edit) names() []string {
+	return slice.Map(e.Files, func(file fileEdit) string { return file.Name })
 }
 
 // step takes one file from one content to another, which waits in a staged file beside it.

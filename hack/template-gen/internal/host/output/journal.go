@@ -34,7 +34,8 @@ type journal struct {
 }
 
 func anotherEdit() error {
-	return finding.In(JournalName, "another run of template-gen is editing these files").Then("run the command again when that run has ended")
+	return finding.In(JournalName, "another run of template-gen is editing these files").
+		Then("run the command again when that run has ended")
 }
 
 func (d *Dir) startJournal(e *edit) (*journal, error) {

@@ -7,6 +7,7 @@ package output
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -32,7 +33,8 @@ type Dir struct{ root *os.Root }
 func Open(osPath string) (*Dir, error) {
 	root, err := os.OpenRoot(osPath)
 	if err != nil {
-		return nil, finding.In(filepath.ToSlash(osPath), "cannot open the directory: %s", finding.Reason(err)).Then("check that it exists, and its permissions")
+		return nil, finding.In(filepath.ToSlash(osPath), "cannot open the directory: %s", finding.Reason(err)).
+			Then("check that it exists, and its permissions")
 	}
 	return &Dir{root}, nil
 }
@@ -161,4 +163,29 @@ func (d *Dir) Sweep(names ...string) {
 func failure(name, verb string, err error) error {
 	return finding.In(name, "cannot %s it: %s", verb, finding.Reason(err)).
 		Then("check the directory's permissions and free space; the old file is untouched")
+}
+
+// MakeDir creates a directory and its parents, unless they are there.
+func (d *Dir) MakeDir(name string) error {
+	if err := d.root.MkdirAll(name, 0o777); err != nil {
+		return failure(name, "create", err)
+	}
+	return nil
+}
+
+// Move renames a file atomically, over any file of the new name. Like WriteAll, it heeds Interrupt.
+func (d *Dir) Move(from, to string) error {
+	if err := errors.Join(d.Check(from), d.Check(to)); err != nil {
+		return err
+	}
+	if err := d.MakeDir(path.Dir(to)); err != nil {
+		return err
+	}
+	if !passPointOfNoReturn() {
+		return context.Canceled
+	}
+	if err := d.root.Rename(from, to); err != nil {
+		return failure(from, "move", err)
+	}
+	return nil
 }

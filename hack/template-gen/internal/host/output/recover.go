@@ -2,6 +2,7 @@ package output
 
 import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // IsHalfEdited reports whether a killed WriteAll has changed some of its files and not others. It writes nothing.
@@ -58,23 +59,15 @@ func (d *Dir) holds(name string, want checksum) bool {
 }
 
 // remaining are the steps whose result is not on disk.
-func (d *Dir) remaining(steps []step) (remaining []step) {
-	for _, step := range steps {
-		if !d.holds(step.name, step.to) {
-			remaining = append(remaining, step)
-		}
-	}
-	return remaining
+func (d *Dir) remaining(steps []step) []step {
+	return slice.Filter(steps, func(step step) bool { return !d.holds(step.name, step.to) })
 }
 
 // blocked are the steps that would overwrite a later change, or whose staged file is gone.
-func (d *Dir) blocked(steps []step) (blocked []step) {
-	for _, step := range steps {
-		if !d.holds(step.name, step.from) || !step.deletes() && !d.holds(step.staged, step.to) {
-			blocked = append(blocked, step)
-		}
-	}
-	return blocked
+func (d *Dir) blocked(steps []step) []step {
+	return slice.Filter(steps, func(step step) bool {
+		return !d.holds(step.name, step.from) || !step.deletes() && !d.holds(step.staged, step.to)
+	})
 }
 
 func (d *Dir) cannotFinish(e *edit, blocked []step) error {

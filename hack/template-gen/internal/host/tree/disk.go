@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // OnDisk opens the project whose root is dir.
@@ -108,9 +110,5 @@ func (d diskStore) list(full string) ([]string, error) {
 }
 
 func namesOf(entries []fs.DirEntry, err error) ([]string, error) {
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names, err
+	return slice.Map(entries, func(entry fs.DirEntry) string { return entry.Name() }), err
 }

@@ -22,7 +22,7 @@ var ErrNoHistory = errors.New("this clone does not have its content")
 // Files that git ignores, such as a pulled chart, have no history. They are
 // taken from the working tree, and IgnoredSource names them.
 func (t *Tree) AtCommit(ctx context.Context, ref string) (*Tree, error) {
-	repo := repository{ctx: ctx, dir: t.boundary}
+	repo := t.repository(ctx)
 	commit, warning, err := repo.baseline(ref)
 	if err != nil {
 		return nil, err
@@ -113,13 +113,14 @@ func (g *gitStore) addIgnored(repo repository) error {
 			continue
 		}
 		g.ignored[full] = true
-		for known := false; !known; full = path.Dir(full) {
+		for {
 			dir := path.Dir(full)
 			g.children[dir] = append(g.children[dir], path.Base(full))
-			_, known = g.objects[dir]
-			if !known {
-				g.objects[dir] = gitObject{mode: fs.ModeDir}
+			if _, isKnown := g.objects[dir]; isKnown {
+				break
 			}
+			g.objects[dir] = gitObject{mode: fs.ModeDir}
+			full = dir
 		}
 	}
 	return err

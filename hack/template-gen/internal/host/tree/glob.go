@@ -3,11 +3,14 @@ package tree
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // IsGlob reports whether a path has wildcards.
@@ -54,9 +57,7 @@ func (s *Search) Files(name string) []string {
 
 func (s *Search) sorted(at string, elements []string) []string {
 	clear(s.visits)
-	matches := s.glob(at, elements)
-	slices.Sort(matches)
-	return slices.Compact(matches)
+	return slice.Unique(s.glob(at, elements))
 }
 
 func (s *Search) glob(at string, elements []string) []string {
@@ -131,4 +132,24 @@ func (t *Tree) isRealSubdir(dir, name string) bool {
 	parent, _ := t.Stat(dir)
 	child, err := t.Stat(path.Join(dir, name))
 	return err == nil && child.IsDir && child.Path == path.Join(parent.Path, name)
+}
+
+// Walk yields the files below dir in order, from each subdirectory that enter
+// accepts. It follows no symbolic link to a directory.
+func (t *Tree) Walk(dir string, enter func(dir string) bool) iter.Seq[string] {
+	return func(yield func(string) bool) { t.walk(dir, enter, yield) }
+}
+
+func (t *Tree) walk(dir string, enter, yield func(string) bool) bool {
+	names, _ := t.List(dir) // one that cannot be listed has no files to give
+	for _, name := range names {
+		child := path.Join(dir, name)
+		if t.IsFile(child) && !yield(child) {
+			return false
+		}
+		if t.isRealSubdir(dir, name) && enter(child) && !t.walk(child, enter, yield) {
+			return false
+		}
+	}
+	return true
 }

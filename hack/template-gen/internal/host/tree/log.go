@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const (
@@ -82,8 +84,7 @@ func (a Accesses) Files() []string {
 			names = append(names, access.Name, access.Answer[1+len(Digest{}):])
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return slice.Unique(names)
 }
 
 // Listed returns the project's directories whose listing was read.

@@ -19,6 +19,10 @@ type repository struct {
 	env []string // on top of the environment
 }
 
+func (t *Tree) repository(ctx context.Context) repository {
+	return repository{ctx: ctx, dir: t.boundary}
+}
+
 func (r repository) command(args ...string) *exec.Cmd {
 	cmd := child.Git(r.ctx, r.dir, args...)
 	cmd.Env = append(cmd.Env, r.env...)

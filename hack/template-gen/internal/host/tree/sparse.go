@@ -3,7 +3,6 @@ package tree
 import (
 	"context"
 	"io/fs"
-	"slices"
 	"strings"
 )
 
@@ -15,7 +14,7 @@ func (t *Tree) Complete(ctx context.Context) (complete *Tree, absentSubmodules [
 	if !mayBeIncomplete(disk) {
 		return t, nil, nil
 	}
-	repo := repository{ctx: ctx, dir: t.boundary}
+	repo := t.repository(ctx)
 	entries, err := repo.list("ls-files", "-z", "-t", "--stage")
 	if err != nil {
 		return nil, nil, err
@@ -43,11 +42,12 @@ func (t *Tree) Complete(ctx context.Context) (complete *Tree, absentSubmodules [
 
 // mayBeIncomplete spares a plain checkout the need for git.
 func mayBeIncomplete(disk diskStore) bool {
-	gitDir, err := disk.lstat(".git")
-	return err == nil && (!gitDir.IsDir() || slices.ContainsFunc([]string{".git/info/sparse-checkout", ".gitmodules"}, func(name string) bool {
+	exists := func(name string) bool {
 		_, err := disk.lstat(name)
 		return err == nil
-	}))
+	}
+	gitDir, err := disk.lstat(".git")
+	return err == nil && (!gitDir.IsDir() || exists(".git/info/sparse-checkout") || exists(".gitmodules"))
 }
 
 // sparseStore lays files from git's index over the disk.

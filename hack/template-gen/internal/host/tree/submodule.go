@@ -27,7 +27,8 @@ func openSubmodule(parent repository, parentCommit, full, commit string) (*gitSt
 
 // submoduleGitDir returns .git/modules/NAME for the submodule that a commit has at a path, or "".
 func submoduleGitDir(parent repository, commit, full string) string {
-	settings, _ := parent.list("config", "-z", "--blob", commit+":.gitmodules", "--get-regexp", `^submodule\..*\.path$`) // it fails if there are none
+	// It fails if there are none.
+	settings, _ := parent.list("config", "-z", "--blob", commit+":.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
 	for _, setting := range settings {
 		name, isThisOne := strings.CutSuffix(strings.TrimPrefix(setting, "submodule."), ".path\n"+full)
 		if !isThisOne || !filepath.IsLocal(name) {

@@ -18,6 +18,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // MaxFileSize is the largest file that is read, in bytes.
@@ -115,6 +117,14 @@ func (t *Tree) Stat(name string) (Entry, error) {
 	return entry, nil
 }
 
+// Resolved is a name without its symbolic links, or the name itself if it leads nowhere.
+func (t *Tree) Resolved(name string) string {
+	if entry, err := t.Stat(name); err == nil {
+		return entry.Path
+	}
+	return name
+}
+
 // IsFile reports whether name exists and is no directory.
 func (t *Tree) IsFile(name string) bool {
 	entry, err := t.Stat(name)
@@ -184,9 +194,7 @@ func (t *Tree) list(dir string) ([]string, error) {
 	}
 	return found.in.listings.Get(found.full, func() ([]string, error) {
 		names, err := found.in.store.list(found.full)
-		names = slices.DeleteFunc(names, IsGitDir)
-		slices.Sort(names)
-		return slices.Compact(names), withoutPath(err)
+		return slice.Unique(slices.DeleteFunc(names, IsGitDir)), withoutPath(err)
 	})
 }
 

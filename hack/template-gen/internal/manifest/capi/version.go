@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Field is a field whose path differs between API versions.
@@ -120,12 +121,7 @@ func Newest() *Version { return Versions[len(Versions)-1] }
 // Known returns the version of an apiVersion, with or without its group, or nil if the table lacks it.
 func Known(apiVersion string) *Version {
 	name := apiVersion[strings.LastIndexByte(apiVersion, '/')+1:]
-	for _, version := range Versions {
-		if version.Name == name {
-			return version
-		}
-	}
-	return nil
+	return slice.Find(Versions, func(version *Version) bool { return version.Name == name })
 }
 
 // VersionOf returns the version in which to read an object: its own if that is known, or else the newest.

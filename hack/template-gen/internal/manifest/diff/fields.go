@@ -94,7 +94,8 @@ func (c *comparison) lists(at manifest.Path, from, to *yaml.Node) {
 			added = append(added, item)
 			continue
 		}
-		order, kept[origin[i]] = append(order, origin[i]), true
+		order = append(order, origin[i])
+		kept[origin[i]] = true
 		c.values(at.Key(labels[i]), from.Content[origin[i]], item)
 	}
 	for i, item := range from.Content {

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Group is the changes that reach exactly the same files.
@@ -37,7 +38,8 @@ func Groups(files []File) []Group {
 			for _, part := range split(change) {
 				key := atomOf(part)
 				if reach[key] == nil {
-					order, sample[key] = append(order, key), part
+					order = append(order, key)
+					sample[key] = part
 				}
 				reach[key] = slices.Compact(append(reach[key], file.Path))
 			}
@@ -48,7 +50,8 @@ func Groups(files []File) []Group {
 	for _, key := range order {
 		paths := fmt.Sprintf("%q", reach[key])
 		if _, known := indexOf[paths]; !known {
-			indexOf[paths], groups = len(groups), append(groups, Group{Paths: reach[key]})
+			indexOf[paths] = len(groups)
+			groups = append(groups, Group{Paths: reach[key]})
 		}
 		groups[indexOf[paths]].add(sample[key])
 	}
@@ -60,12 +63,11 @@ func split(change Change) []Change {
 	if change.Kind != Changed {
 		return []Change{change}
 	}
-	parts := make([]Change, len(change.Fields))
-	for i := range parts {
-		parts[i] = change
-		parts[i].Fields = change.Fields[i : i+1 : i+1]
-	}
-	return parts
+	return slice.Map(change.Fields, func(field Field) Change {
+		part := change
+		part.Fields = []Field{field}
+		return part
+	})
 }
 
 func atomOf(part Change) atom {

@@ -4,20 +4,27 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // pair returns for each object of to the index of its partner in from, or -1.
 func pair(from, to []manifest.Object) []int {
-	p := pairing{from: from, to: to, partner: slices.Repeat([]int{-1}, len(to)), taken: make([]bool, len(from))}
+	p := pairing{manifest.NewPairing(len(from), len(to)), from, to}
 	old, now := indexesByID(from), indexesByID(to)
 	for id, indexes := range now {
 		if len(old[id]) == 1 && len(indexes) == 1 {
-			p.join(old[id][0], indexes[0])
-		} else {
-			p.joinSimilar(p.joinEqual(old[id], indexes))
+			p.Join(old[id][0], indexes[0])
 		}
 	}
-	return p.partner
+	manifest.PairBy(p.Pairing, from, to, func(object manifest.Object) (content, bool) {
+		return content{object.ID, manifest.FingerprintOf(object.Node)}, true
+	})
+	for id, indexes := range now {
+		oldLeft := slice.Without(old[id], func(i int) bool { return p.Taken[i] })
+		nowLeft := slice.Filter(indexes, func(i int) bool { return p.Origin[i] < 0 })
+		p.joinSimilar(oldLeft, nowLeft)
+	}
+	return p.Origin
 }
 
 func indexesByID(objects []manifest.Object) map[manifest.ID][]int {
@@ -29,29 +36,14 @@ func indexesByID(objects []manifest.Object) map[manifest.ID][]int {
 }
 
 type pairing struct {
+	manifest.Pairing
 	from, to []manifest.Object
-	partner  []int
-	taken    []bool
 }
 
-func (p *pairing) join(old, now int) { p.partner[now], p.taken[old] = old, true }
-
-// joinEqual pairs the objects that are equal, and returns the others.
-func (p *pairing) joinEqual(old, now []int) (oldLeft, nowLeft []int) {
-	free := map[manifest.Fingerprint][]int{}
-	for _, i := range old {
-		key := manifest.FingerprintOf(p.from[i].Node)
-		free[key] = append(free[key], i)
-	}
-	for _, i := range now {
-		if key := manifest.FingerprintOf(p.to[i].Node); len(free[key]) > 0 {
-			p.join(free[key][0], i)
-			free[key] = free[key][1:]
-		} else {
-			nowLeft = append(nowLeft, i)
-		}
-	}
-	return slices.DeleteFunc(old, func(i int) bool { return p.taken[i] }), nowLeft
+// content is the same for two objects that are equal.
+type content struct {
+	id          manifest.ID
+	fingerprint manifest.Fingerprint
 }
 
 // joinSimilar pairs first the objects that differ in the fewest fields. Too many to compare pair in order.
@@ -59,7 +51,7 @@ func (p *pairing) joinSimilar(old, now []int) {
 	const mostComparisons = 400
 	if len(old)*len(now) > mostComparisons {
 		for i := range min(len(old), len(now)) {
-			p.join(old[i], now[i])
+			p.Join(old[i], now[i])
 		}
 		return
 	}
@@ -74,8 +66,8 @@ func (p *pairing) joinSimilar(old, now []int) {
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return a.distance - b.distance })
 	for _, c := range candidates {
-		if !p.taken[c.old] && p.partner[c.now] < 0 {
-			p.join(c.old, c.now)
+		if !p.Taken[c.old] && p.Origin[c.now] < 0 {
+			p.Join(c.old, c.now)
 		}
 	}
 }

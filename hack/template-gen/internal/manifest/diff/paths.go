@@ -3,6 +3,7 @@ package diff
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // File is the difference between two versions of one file.
@@ -41,17 +43,12 @@ func Paths(from, to string, read func(path string) ([]byte, error)) ([]File, err
 	before, fromErr := yamlUnder(from)
 	after, toErr := yamlUnder(to)
 	errs := []error{fromErr, toErr}
-	var names []string
-	for _, side := range []map[string]string{before, after} {
-		for name := range side {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	var files []File
-	for _, name := range slices.Compact(names) {
+	for _, name := range slice.Unique(names) {
 		file, err := compareFiles(name, before[name], after[name], read)
-		files, errs = append(files, file), append(errs, err)
+		files = append(files, file)
+		errs = append(errs, err)
 	}
 	return files, errors.Join(errs...)
 }
@@ -63,7 +60,8 @@ func yamlUnder(dir string) (map[string]string, error) {
 		path := filepath.Join(dir, name)
 		switch {
 		case err != nil:
-			return finding.In(filepath.ToSlash(path), "cannot be read: %s", finding.Reason(err)).Then("check that it exists, and its permissions")
+			return finding.In(filepath.ToSlash(path), "cannot be read: %s", finding.Reason(err)).
+				Then("check that it exists, and its permissions")
 		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
 		case entry.IsDir() || !manifest.IsYAMLName(name):

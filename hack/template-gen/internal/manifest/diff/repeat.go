@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // fewestRepeats is the number of places from which a change is told once, instead of under each object.
@@ -43,7 +44,8 @@ func Repeats(files []File) (repeats []*Repeat, rest []File) {
 					continue
 				}
 				if byKey[key] == nil {
-					byKey[key], placed[key] = &Repeat{Field: Field{Kind: field.Kind, From: field.From, To: field.To}}, map[Place]bool{}
+					byKey[key] = &Repeat{Field: Field{Kind: field.Kind, From: field.From, To: field.To}}
+					placed[key] = map[Place]bool{}
 					repeats = append(repeats, byKey[key])
 				}
 				repeat := byKey[key]
@@ -51,7 +53,8 @@ func Repeats(files []File) (repeats []*Repeat, rest []File) {
 					repeat.Field, repeat.Partly = core, true
 				}
 				if place := (Place{change.ID, field.Path.String()}); !placed[key][place] {
-					placed[key][place], repeat.Places = true, append(repeat.Places, place)
+					placed[key][place] = true
+					repeat.Places = append(repeat.Places, place)
 				}
 				repeat.Paths = slices.Compact(append(repeat.Paths, file.Path))
 			}
@@ -72,7 +75,7 @@ func Repeats(files []File) (repeats []*Repeat, rest []File) {
 func (r *Result) without(drop func(Field) bool) *Result {
 	rest := &Result{Notes: r.Notes, Opaque: r.Opaque}
 	for _, change := range r.Changes {
-		change.Fields = slices.DeleteFunc(slices.Clone(change.Fields), drop)
+		change.Fields = slice.Without(change.Fields, drop)
 		if len(change.Fields) > 0 || change.Kind != Changed {
 			rest.Changes = append(rest.Changes, change)
 		}

@@ -20,11 +20,7 @@ func (s Scope) Mask(node *yaml.Node) *yaml.Node {
 		return nil
 	}
 	masked := manifest.Expand(node)
-	manifest.Walk(masked, func(_ manifest.Path, value *yaml.Node) {
-		for _, part := range append(slices.Clip(value.Content), value) {
-			part.HeadComment, part.LineComment, part.FootComment = "", "", ""
-		}
-	})
+	manifest.StripComments(masked)
 	s.visit(masked, func(value *yaml.Node, whole bool) {
 		if whole {
 			*value = *manifest.String(hide(value.Value))
@@ -46,21 +42,10 @@ func hide(value string) string {
 
 // Values lists the secrets in documents, for Scrub.
 func Values(documents ...*yaml.Node) (values []string) {
-	var collect func(node *yaml.Node)
-	collect = func(node *yaml.Node) {
-		_, assigned, _ := strings.Cut(node.Value, "=") // a generator's literal
-		values = append(append(values, node.Value, assigned, node.Anchor), strings.Split(node.Value, "\n")...)
-		if node.Style&yaml.TaggedStyle != 0 {
-			values = append(values, strings.TrimLeft(node.Tag, "!"))
-		}
-		for _, child := range node.Content {
-			collect(child)
-		}
-	}
 	for _, document := range documents {
 		outside.visit(document, func(node *yaml.Node, whole bool) {
 			if whole {
-				collect(node)
+				values = append(values, textsIn(node)...)
 				return
 			}
 			lines := strings.Split(node.Value, "\n")
@@ -70,6 +55,19 @@ func Values(documents ...*yaml.Node) (values []string) {
 		})
 	}
 	return values
+}
+
+// textsIn lists the forms in which a message may quote the parts of a secret value.
+func textsIn(value *yaml.Node) (texts []string) {
+	for node := range manifest.Nodes(value) {
+		_, assigned, _ := strings.Cut(node.Value, "=") // a generator's literal
+		texts = append(texts, node.Value, assigned, node.Anchor)
+		texts = append(texts, strings.Split(node.Value, "\n")...)
+		if node.Style&yaml.TaggedStyle != 0 {
+			texts = append(texts, strings.TrimLeft(node.Tag, "!"))
+		}
+	}
+	return texts
 }
 
 // MaskAll hides each line of a text, such as a file that a secretGenerator reads.

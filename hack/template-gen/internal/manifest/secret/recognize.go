@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file recognizes Secrets, and the parts of a kustomization that write to one.
@@ -49,11 +50,8 @@ func valuesOf(node *yaml.Node, name string) (values []*yaml.Node) {
 	return values
 }
 
-func itemsOf(node *yaml.Node, name string) (items []*yaml.Node) {
-	for _, list := range valuesOf(node, name) {
-		items = append(items, manifest.Items(list)...)
-	}
-	return items
+func itemsOf(node *yaml.Node, name string) []*yaml.Node {
+	return slice.FlatMap(valuesOf(node, name), manifest.Items)
 }
 
 func isGenerator(node *yaml.Node) bool { return isGeneratorKey(manifest.Text(node, "kind")) }

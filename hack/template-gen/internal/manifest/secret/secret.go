@@ -62,6 +62,9 @@ var (
 	}
 )
 
+// lastApplied is the annotation in which kubectl keeps a copy of the whole object.
+const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+
 // Key is the scope of a field of the map that was entered.
 func (s Scope) Key(name string) Scope {
 	switch {
@@ -69,7 +72,7 @@ func (s Scope) Key(name string) Scope {
 		return inValue
 	case name == "stringData", s == inSecret && name == "data":
 		return inData
-	case s == inSecret && name == "metadata", s == inMetadata && name != "data" && name != "kubectl.kubernetes.io/last-applied-configuration":
+	case s == inSecret && name == "metadata", s == inMetadata && name != "data" && name != lastApplied:
 		return inMetadata
 	case s == inMetadata, s == inSecret && !slices.Contains(secretFields, name):
 		return inValue

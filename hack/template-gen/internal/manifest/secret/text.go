@@ -79,7 +79,8 @@ func (d document) search() {
 	roots, err := manifest.Decode("", []byte(text))
 	// YAML also breaks lines at these, and then counts them otherwise.
 	oddBreaks := strings.ContainsAny(strings.ReplaceAll(text, "\r\n", ""), "\r\u0085\u2028\u2029")
-	if err != nil || oddBreaks || len(roots) != 1 || roots[0].Kind == yaml.ScalarNode || len(manifest.DuplicateKeys("", roots[0])) > 0 {
+	isOneCollection := err == nil && len(roots) == 1 && roots[0].Kind != yaml.ScalarNode
+	if oddBreaks || !isOneCollection || len(manifest.DuplicateKeys("", roots[0])) > 0 {
 		if looksSecret(text) {
 			d.hide(1, len(d.lines))
 		}
@@ -109,10 +110,9 @@ func (d document) search() {
 }
 
 // startLines are the lines on which a node and all within it start, in order.
-func startLines(node *yaml.Node) []int {
-	lines := []int{node.Line}
-	for _, child := range node.Content {
-		lines = append(lines, startLines(child)...)
+func startLines(root *yaml.Node) (lines []int) {
+	for node := range manifest.Nodes(root) {
+		lines = append(lines, node.Line)
 	}
 	return lines
 }

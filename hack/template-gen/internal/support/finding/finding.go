@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Pos is a place in a file. File is a slash path relative to the project root,
@@ -172,6 +174,15 @@ func (f *Finding) AsWarning() *Finding {
 	return f
 }
 
+// Places returns the position of the finding and those of its notes, for a caller that moves them.
+func (f *Finding) Places() []*Pos {
+	places := []*Pos{&f.Pos}
+	for i := range f.Notes {
+		places = append(places, &f.Notes[i].Pos)
+	}
+	return places
+}
+
 func (f *Finding) Error() string {
 	text := f.Cause
 	if f.Pos.File != "" {
@@ -189,11 +200,7 @@ func All(err error) []*Finding {
 		return nil
 	}
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var all []*Finding
-		for _, each := range joined.Unwrap() {
-			all = append(all, All(each)...)
-		}
-		return all
+		return slice.FlatMap(joined.Unwrap(), All)
 	}
 	if found, ok := errors.AsType[*Finding](err); ok {
 		return []*Finding{found}
@@ -203,23 +210,20 @@ func All(err error) []*Finding {
 
 // Join makes one error of several findings, and nil of none.
 func Join(findings []*Finding) error {
-	errs := make([]error, len(findings))
-	for i, f := range findings {
-		errs[i] = f
-	}
-	return errors.Join(errs...)
+	return errors.Join(slice.Map(findings, func(f *Finding) error { return f })...)
 }
+
+// Merged makes one error of all the findings in some errors, as Merge folds them.
+func Merged(errs ...error) error { return Join(Merge(All(errors.Join(errs...)))) }
 
 // Reaching returns copies of the findings that name output as their target.
 // Findings about a shared base are shared themselves, and so never edited.
 func Reaching(output string, findings []*Finding) []*Finding {
-	copies := make([]*Finding, len(findings))
-	for i, f := range findings {
+	return slice.Map(findings, func(f *Finding) *Finding {
 		own := *f
 		own.Targets = []string{output}
-		copies[i] = &own
-	}
-	return copies
+		return &own
+	})
 }
 
 // Merge folds findings that say the same about the same place into one that
@@ -248,8 +252,7 @@ func Merge(findings []*Finding) []*Finding {
 		merged = append(merged, &own)
 	}
 	for _, f := range merged {
-		slices.Sort(f.Targets)
-		f.Targets = slices.Compact(f.Targets)
+		f.Targets = slice.Unique(f.Targets)
 	}
 	slices.SortStableFunc(merged, func(a, b *Finding) int { return a.Pos.Compare(b.Pos) })
 	return merged

@@ -46,7 +46,8 @@ func (f *filler) join(parts []part) (string, error) {
 }
 
 func tooLarge(use *Use) error {
-	return finding.At(use.Pos, "with %s filled in, the result exceeds the limit of %d MiB", use.Name, maxFilled>>20).Then("give the variable a shorter value")
+	return finding.At(use.Pos, "with %s filled in, the result exceeds the limit of %d MiB", use.Name, maxFilled>>20).
+		Then("give the variable a shorter value")
 }
 
 func (f *filler) apply(use *Use) (string, error) {
@@ -79,7 +80,8 @@ func (f *filler) apply(use *Use) (string, error) {
 		}
 		f.matching += steps
 		if f.matching > maxMatching {
-			return "", finding.At(use.Pos, "the value of %s is too long to match a pattern against", use.Name).Then("shorten the value before you pass it in")
+			return "", finding.At(use.Pos, "the value of %s is too long to match a pattern against", use.Name).
+				Then("shorten the value before you pass it in")
 		}
 	}
 	return evaluate(use, args)
@@ -89,7 +91,8 @@ func (f *filler) apply(use *Use) (string, error) {
 func evaluate(use *Use, args []string) (result string, err error) {
 	defer func() {
 		if recover() != nil { // envsubst slices the value without checking
-			err = finding.At(use.Pos, "the substring of %s ends before it starts, which crashes clusterctl", use.Name).Then("give a length of 0 or more")
+			err = finding.At(use.Pos, "the substring of %s ends before it starts, which crashes clusterctl", use.Name).
+				Then("give a length of 0 or more")
 		}
 	}()
 	expression := "${0" + use.Operator

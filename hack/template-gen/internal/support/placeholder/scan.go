@@ -32,7 +32,8 @@ func Scan(file, text string, isSecret func(line int) bool) (*Text, error) {
 	s.text = s.rewritten
 	if nul := strings.IndexByte(s.text, 0); nul >= 0 {
 		_, pos := s.locate(nul)
-		return &s.found, finding.At(pos, "the file has a NUL byte, and clusterctl drops everything after it").Then("save the file as UTF-8 text")
+		return &s.found, finding.At(pos, "the file has a NUL byte, and clusterctl drops everything after it").
+			Then("save the file as UTF-8 text")
 	}
 	var problems []*finding.Finding
 	for s.at < len(s.text) && len(problems) < maxProblems {
@@ -207,7 +208,8 @@ func (s *scanner) malformed(use *Use) *finding.Finding {
 		if shellDefault != nil && !isSecret {
 			word = shellDefault[1]
 		}
-		return finding.At(use.Pos, "clusterctl rejects the shell's ${%s-%s}", name, word).Then("write ${%[1]s:-%[2]s} or ${%[1]s:=%[2]s}", name, word)
+		return finding.At(use.Pos, "clusterctl rejects the shell's ${%s-%s}", name, word).
+			Then("write ${%[1]s:-%[2]s} or ${%[1]s:=%[2]s}", name, word)
 	case !strings.Contains(line, "}") && (use.Operator == "" || use.GivesDefault()):
 		return finding.At(use.Pos, "${%s has no closing brace", name).Then("add the }, or %s", forShell)
 	case use.Operator == "":
