@@ -30,6 +30,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // KustomizeVersion is the release of the kustomize command whose bytes a build gives.
@@ -85,7 +86,8 @@ func (b *Builder) Build(files *tree.Tree, dir string, options Options) (Result, 
 	}
 	var built trace.Build
 	if !options.Reference || options.KeepQuotes { // only the loop knows where a value is written
-		if built, err = b.runLoop(graph, options); err != nil {
+		built, err = b.runLoop(graph, options)
+		if err != nil {
 			return result, err
 		}
 	}
@@ -128,9 +130,7 @@ func (b *Builder) runLoop(graph *source.Graph, options Options) (built trace.Bui
 }
 
 func (b *Builder) print(built trace.Build) (documents []*yaml.Node, data []byte, err error) {
-	for _, object := range built.Result.Objects {
-		documents = append(documents, object.Document())
-	}
+	documents = slice.Map(built.Result.Objects, func(object *loop.Object) *yaml.Node { return object.Document() })
 	data, err = b.printer.Print(documents)
 	if unprintable, ok := errors.AsType[*printer.Error](err); ok {
 		err = failure.OfPrinter(built.Graph, built.Result.Objects[unprintable.Index], err)
@@ -139,11 +139,9 @@ func (b *Builder) print(built trace.Build) (documents []*yaml.Node, data []byte,
 }
 
 func asObjects(documents []*yaml.Node) []manifest.Object {
-	objects := make([]manifest.Object, len(documents))
-	for i, document := range documents {
-		objects[i] = manifest.NewObject(kyaml.NewRNode(document).YNode())
-	}
-	return objects
+	return slice.Map(documents, func(document *yaml.Node) manifest.Object {
+		return manifest.NewObject(kyaml.NewRNode(document).YNode())
+	})
 }
 
 // Trace builds dir, and says where each value of its objects came from.
@@ -165,13 +163,15 @@ func (b *Builder) Trace(files *tree.Tree, dir string, options Options) (*trace.T
 
 // TraceOutput says where each value of an output came from, which was built from
 // graphs and files. A graph that this Builder has built is not built again.
-func (b *Builder) TraceOutput(graphs []*source.Graph, options Options, output []manifest.Object, files ...trace.File) (*trace.Template, error) {
-	builds := make([]trace.Build, len(graphs))
-	for i, graph := range graphs {
-		var err error
-		if builds[i], err = b.runLoop(graph, options); err != nil {
+func (b *Builder) TraceOutput(graphs []*source.Graph, options Options, output []manifest.Object,
+	files ...trace.File) (*trace.Template, error) {
+	var builds []trace.Build
+	for _, graph := range graphs {
+		built, err := b.runLoop(graph, options)
+		if err != nil {
 			return nil, err
 		}
+		builds = append(builds, built)
 	}
 	return b.tracer.Of(builds, output, files...), nil
 }

@@ -28,7 +28,7 @@ func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (document
 		need = ownSchema
 	}
 	view := &treeFS{FileSystem: filesys.MakeFsOnDisk(), files: files, graph: graph, remote: options.Remote}
-	defer view.removeScratch()
+	defer func() { _ = os.RemoveAll(view.scratch) }() // it does nothing for ""
 	if err := view.providePulledCharts(); err != nil {
 		return nil, nil, err
 	}
@@ -102,8 +102,6 @@ func (f *treeFS) providePulledCharts() error {
 	return loop.CopyForHelm(f.graph, charts, f.scratch)
 }
 
-func (f *treeFS) removeScratch() { _ = os.RemoveAll(f.scratch) } // it does nothing for ""
-
 func (f *treeFS) abs(name string) string {
 	if f.scratch == "" {
 		return f.files.Abs(name)
@@ -138,7 +136,8 @@ func (f *treeFS) CleanedAbs(abs string) (filesys.ConfirmedDir, string, error) {
 	entry := tree.Entry{Path: f.name(abs)}
 	if !f.isAddonKustomization(entry.Path) {
 		var err error
-		if entry, err = f.files.Stat(entry.Path); err != nil {
+		entry, err = f.files.Stat(entry.Path)
+		if err != nil {
 			return "", "", err
 		}
 	}

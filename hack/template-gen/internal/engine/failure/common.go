@@ -26,7 +26,8 @@ func OfKrusty(graph *source.Graph, err error) error {
 			}
 		}
 	}
-	return finding.At(graph.Root.Pos(), "kustomize cannot build this: %s", graph.Reason(err)).Then("check the latest changes to this kustomization and its bases")
+	return finding.At(graph.Root.Pos(), "kustomize cannot build this: %s", graph.Reason(err)).
+		Then("check the latest changes to this kustomization and its bases")
 }
 
 var helmError = regexp.MustCompile(`(?s)(?:Error: (.*?))?\s*:? unable to run: 'helm (\w+)`)
@@ -50,7 +51,8 @@ func commonCause(graph *source.Graph, pos finding.Pos, err error) error {
 	}
 	for _, k := range graph.Kustomizations {
 		if len(k.Spec.OpenAPI) > 0 && strings.Contains(text, "invalid schema file") {
-			return finding.At(k.Pos("openapi"), "kustomize cannot use this schema: %s", graph.Reason(err)).Then("name a valid OpenAPI v2 document")
+			return finding.At(k.Pos("openapi"), "kustomize cannot use this schema: %s", graph.Reason(err)).
+				Then("name a valid OpenAPI v2 document")
 		}
 	}
 	return nil
@@ -74,7 +76,8 @@ func badKeyOf(object *loop.Object) error {
 			return suspect
 		}
 	}
-	return finding.At(first.Step.Pos, "this gives %s a key that YAML reads as a number or a boolean, and a key must be a string", idOf(first)).
+	return finding.At(first.Step.Pos, "this gives %s a key that YAML reads as a number or a boolean, and a key must be a string",
+		idOf(first)).
 		Then("quote a key such as n, yes or on, and rename a key that is a number")
 }
 

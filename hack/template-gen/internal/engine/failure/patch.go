@@ -38,7 +38,8 @@ func (f failedStep) misfit(at manifest.Path, patch, base *yaml.Node) error {
 			continue
 		}
 		if old.Kind != value.Kind {
-			return finding.At(manifest.PosOf(f.Step.Source.File, key), "the patch gives %s as %s, and the base has %s there", at.Key(key.Value), shapes[value.Kind], shapes[old.Kind]).
+			return finding.At(manifest.PosOf(f.Step.Source.File, key), "the patch gives %s as %s, and the base has %s there",
+				at.Key(key.Value), shapes[value.Kind], shapes[old.Kind]).
 				Then("give the value the same shape as in the base, or use a JSON patch")
 		}
 		if misfit := f.misfit(at.Key(key.Value), value, old); misfit != nil {
@@ -78,7 +79,8 @@ func (f failedStep) failedOperation() error {
 		return finding.At(f.Pos, "the JSON patch has no target").Then("add a target, such as target: {kind: Cluster}")
 	}
 	if _, tooMuch := errors.AsType[*jsonpatch.AccumulatedCopySizeError](f.Err); tooMuch {
-		return finding.At(f.Pos, "the patch copies more than the limit of %d MiB", loop.MaxPatchCopyBytes>>20).Then("do not copy a value into itself")
+		return finding.At(f.Pos, "the patch copies more than the limit of %d MiB", loop.MaxPatchCopyBytes>>20).
+			Then("do not copy a value into itself")
 	}
 	if !f.Step.Source.IsList() {
 		return nil

@@ -9,10 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // OfLoop explains an error of package loop.
@@ -61,10 +64,11 @@ func (f failedStep) cause() error {
 		return f.missingWorkload(missing)
 	}
 	if errors.Is(f.Err, loop.ErrCopiesTooMuch) {
-		return finding.At(f.Pos, "the replacement copies more than the limit of %d values or %d MiB", loop.MaxCopiedValues, loop.MaxCopiedBytes>>20).
+		return finding.At(f.Pos, "the replacement copies more than the limit of %d values or %d MiB",
+			loop.MaxCopiedValues, loop.MaxCopiedBytes>>20).
 			Then("do not copy a value into itself")
 	}
-	for _, find := range []func() error{func() error { return commonCause(f.graph, f.Pos, f.Err) }, f.badKey, f.inSource} {
+	for _, find := range []func() error{f.commonCause, f.badKey, f.inSource} {
 		if found := find(); found != nil {
 			return found
 		}
@@ -81,10 +85,13 @@ func (f failedStep) cause() error {
 		return finding.At(f.Object.Origin(), "kustomize cannot update the references of %s: %s", id, f.graph.Reason(f.Err)).
 			Then("correct the field, or give the objects that it may mean different names")
 	}
-	return finding.At(f.Pos, "%s fails on %s: %s", what, id, f.graph.Reason(f.Err)).Noting(f.Object.Origin(), "the object is defined here").Then("correct this entry or the object")
+	return finding.At(f.Pos, "%s fails on %s: %s", what, id, f.graph.Reason(f.Err)).
+		Noting(f.Object.Origin(), "the object is defined here").Then("correct this entry or the object")
 }
 
 func idOf(object *loop.Object) manifest.ID { return manifest.NewObject(object.Node()).ID }
+
+func (f failedStep) commonCause() error { return commonCause(f.graph, f.Pos, f.Err) }
 
 func (f failedStep) badKey() error {
 	if f.Object == nil || !isAboutKey(f.Err) {
@@ -122,16 +129,15 @@ func (f failedStep) duplicateObject(duplicate *loop.DuplicateError) error {
 }
 
 func (f failedStep) missingWorkload(missing *loop.NoWorkloadError) error {
-	var kinds, names []string
-	for _, field := range missing.Fields {
-		kinds = append(kinds, field.Kind)
-	}
+	kinds := slice.Map(missing.Fields, func(field types.FieldSpec) string { return field.Kind })
+	var names []string
 	for _, object := range f.Objects {
 		if id := idOf(object); slices.Contains(kinds, id.Kind) {
 			names = append(names, id.Name)
 		}
 	}
-	problem := finding.At(f.Pos, "this replicas entry matches nothing: no %s has the name %q", strings.Join(slices.Compact(kinds), " or "), missing.Name).
+	anyKind := strings.Join(slices.Compact(kinds), " or ")
+	problem := finding.At(f.Pos, "this replicas entry matches nothing: no %s has the name %q", anyKind, missing.Name).
 		Marking(missing.Name).Then("correct the name, or set the replicas of another kind with a patch")
 	if nearest := finding.Nearest(missing.Name, names); nearest != "" {
 		problem = problem.Noting(finding.Pos{}, "the nearest name is %q", nearest)

@@ -61,7 +61,8 @@ func selectors() types.FsSlice {
 
 func varFields() types.FsSlice {
 	return slices.Concat(
-		inPods("Pod,Deployment,ReplicaSet,DaemonSet,StatefulSet,Job,CronJob", inContainers("args", "command", "env/value", "volumeMounts/mountPath")...),
+		inPods("Pod,Deployment,ReplicaSet,DaemonSet,StatefulSet,Job,CronJob",
+			inContainers("args", "command", "env/value", "volumeMounts/mountPath")...),
 		inPods("Pod,Deployment,ReplicaSet,DaemonSet,Job", "volumes/nfs/server"),
 		on("CronJob", "spec/jobTemplate/spec/template/volumes/nfs/server"),
 		on("StatefulSet", "spec/volumeClaimTemplates/spec/nfs/server"),

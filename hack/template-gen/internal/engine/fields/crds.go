@@ -12,6 +12,8 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	k8syaml "sigs.k8s.io/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // maxProperties bounds a file whose types each refer to the next many times.
@@ -49,9 +51,9 @@ func ParseCRDs(data []byte) (*Tables, error) {
 }
 
 func (d definitions) isObject(name string) bool {
-	return !slices.ContainsFunc([]string{"apiVersion", "kind", "metadata"}, func(field string) bool {
+	return slice.All([]string{"apiVersion", "kind", "metadata"}, func(field string) bool {
 		_, has := d[name].Schema.Properties[field]
-		return !has
+		return has
 	})
 }
 
@@ -89,7 +91,9 @@ func (r *crdReader) read(chain []string, path string) error {
 
 func (r *crdReader) note(marks spec.Extensions, path string) {
 	for mark, list := range map[string]*types.FsSlice{
-		"x-kubernetes-annotation": &r.found.Annotations, "x-kubernetes-label-selector": &r.found.CommonLabels, "x-kubernetes-identity": &r.found.NamePrefix,
+		"x-kubernetes-annotation":     &r.found.Annotations,
+		"x-kubernetes-label-selector": &r.found.CommonLabels,
+		"x-kubernetes-identity":       &r.found.NamePrefix,
 	} {
 		if _, marked := marks.GetString(mark); marked {
 			*list = append(*list, types.FieldSpec{Gvk: r.kind, Path: path})
@@ -104,5 +108,6 @@ func (r *crdReader) note(marks spec.Extensions, path string) {
 	if !hasKey {
 		key = "name"
 	}
-	r.found.References = append(r.found.References, Reference{resid.Gvk{Version: version, Kind: kind}, types.FsSlice{{Gvk: r.kind, Path: path + "/" + key}}})
+	from := types.FsSlice{{Gvk: r.kind, Path: path + "/" + key}}
+	r.found.References = append(r.found.References, Reference{resid.Gvk{Version: version, Kind: kind}, from})
 }

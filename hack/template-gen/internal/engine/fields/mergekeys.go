@@ -6,6 +6,8 @@ import (
 
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // mergeKeys maps the path of each list that a patch merges, instead of replacing
@@ -27,10 +29,11 @@ func objectLists() mergeKeys {
 
 func podTemplateLists() mergeKeys {
 	pod := mergeKeys{
-		"containers": {"name"}, "initContainers": {"name"}, "ephemeralContainers": {"name"}, "volumes": {"name"}, "imagePullSecrets": {"name"},
-		"hostAliases": {"ip"}, "topologySpreadConstraints": {"topologyKey", "whenUnsatisfiable"},
+		"containers": {"name"}, "initContainers": {"name"}, "ephemeralContainers": {"name"}, "volumes": {"name"},
+		"imagePullSecrets": {"name"}, "hostAliases": {"ip"}, "topologySpreadConstraints": {"topologyKey", "whenUnsatisfiable"},
 	}
-	pod.with("containers/,initContainers/,ephemeralContainers/", mergeKeys{"env": {"name"}, "volumeMounts": {"mountPath"}, "volumeDevices": {"devicePath"}})
+	pod.with("containers/,initContainers/,ephemeralContainers/",
+		mergeKeys{"env": {"name"}, "volumeMounts": {"mountPath"}, "volumeDevices": {"devicePath"}})
 	pod.with("containers/,initContainers/", mergeKeys{"ports": {"containerPort", "protocol"}})
 	pod.with("volumes/ephemeral/volumeClaimTemplate/", objectLists())
 	return objectLists().with("spec/", pod)
@@ -76,7 +79,8 @@ func CommonSchema() spec.Definitions {
 				maps.Copy(lists, own())
 			}
 			schema := lists.schema("")
-			schema.Extensions = spec.Extensions{"x-kubernetes-group-version-kind": []any{map[string]any{"group": group, "version": version, "kind": kind}}}
+			describes := map[string]any{"group": group, "version": version, "kind": kind}
+			schema.Extensions = spec.Extensions{"x-kubernetes-group-version-kind": []any{describes}}
 			definitions[apiVersion+" "+kind] = schema
 		}
 	}
@@ -97,11 +101,8 @@ func (m mergeKeys) schema(prefix string) (schema spec.Schema) {
 			field = *spec.ArrayProperty(new(field))
 			field.Extensions = spec.Extensions{"x-kubernetes-patch-strategy": "merge"}
 			if len(keys) > 0 {
-				var all []any
-				for _, key := range keys {
-					all = append(all, key)
-				}
-				field.Extensions["x-kubernetes-patch-merge-key"], field.Extensions["x-kubernetes-list-map-keys"] = keys[0], all
+				field.Extensions["x-kubernetes-patch-merge-key"] = keys[0]
+				field.Extensions["x-kubernetes-list-map-keys"] = slice.Map(keys, func(key string) any { return key })
 			}
 		}
 		schema.Properties[name] = field

@@ -1,19 +1,15 @@
 package loop
 
 import (
+	"slices"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/fields"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 )
 
 func (l layer) addResources() error {
-	for _, ref := range l.k.Refs {
-		if ref.Role == source.Resource {
-			if err := l.addResource(ref); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	refs := slices.Concat(l.k.RefsUnder("resources"), l.k.RefsUnder("bases"))
+	return each(refs, func(_ int, ref source.Ref) error { return l.addResource(ref) })
 }
 
 // addResource adds the objects of a file, of a base, or of a plugin config that is written inline.
@@ -36,25 +32,23 @@ func (l layer) addResource(ref source.Ref) error {
 			return err
 		}
 		l.Log.add(base.Log)
-		return inOrder(func() error { return l.mergeTables(base.tables) }, func() error { return l.addVars(base.vars...) })
+		if err := l.mergeTables(base.tables); err != nil {
+			return err
+		}
+		return l.addVars(base.vars...)
 	})
 }
 
 func (l layer) addComponents() error {
-	for _, ref := range l.k.Refs {
-		if ref.Role != source.Component {
-			continue
-		}
+	return each(l.k.RefsUnder("components"), func(_ int, ref source.Ref) error {
 		step := &Step{Kind: Base, Kustomization: l.k, Field: "components", Pos: ref.Pos}
-		if err := l.run(step, func() error {
-			return inOrder(l.below(l.graph.Dir(l.k, ref.Value), ref.Value).build, l.checkDistinct, func() error {
-				tables := l.tables // kustomize merges them anew, which can drop an entry
-				l.tables = fields.None
-				return l.mergeTables(tables)
-			})
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
+		return l.run(step, l.below(l.graph.Dir(l.k, ref.Value), ref.Value).build, l.checkDistinct, l.mergeTablesAgain)
+	})
+}
+
+// mergeTablesAgain follows kustomize after a component. It can drop an entry.
+func (l layer) mergeTablesAgain() error {
+	tables := l.tables
+	l.tables = fields.None
+	return l.mergeTables(tables)
 }

@@ -37,7 +37,8 @@ func (l layer) readTables(field string, paths []string, parse func([]byte) (*fie
 	err := each(paths, func(i int, path string) error {
 		step := l.entry(Setting, field, i)
 		return l.run(step, func() (err error) {
-			if step.Source, err = l.graph.OpenYAML(l.k, path); err != nil {
+			step.Source, err = l.graph.OpenYAML(l.k, path)
+			if err != nil {
 				return err
 			}
 			tables, err := cached(l.cache, tablesKey{field, step.Source}, func() (*fields.Tables, error) { return parse(step.Source.Data) })

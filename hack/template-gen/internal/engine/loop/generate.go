@@ -1,9 +1,9 @@
 package loop
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 
 	"sigs.k8s.io/kustomize/api/builtins"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var generators = map[string]func() resmap.GeneratorPlugin{
@@ -25,34 +26,31 @@ func (l layer) generate() error {
 	spec := &l.k.Spec
 	fromField := func(field string, index int, kind string, config any) error {
 		step := l.entry(Generator, field, index)
-		refs := slices.DeleteFunc(slices.Clone(l.k.Refs), func(ref source.Ref) bool {
-			return ref.Field[0] != field || ref.Field[1] != strconv.Itoa(index)
-		})
+		refs := l.k.RefsUnder(field, strconv.Itoa(index))
 		return l.run(step, func() error {
 			return l.applyGenerator(pluginConfig{step, kind, asConfig(config), refs, l.configuredHere(kind)})
 		})
 	}
-	return inOrder(func() error {
-		return each(spec.ConfigMapGenerator, func(i int, args types.ConfigMapArgs) error {
-			args.Options = l.withGlobalOptions(args.Options)
-			return fromField("configMapGenerator", i, "ConfigMapGenerator", args)
-		})
-	}, func() error {
-		return each(spec.SecretGenerator, func(i int, args types.SecretArgs) error {
-			args.Options = l.withGlobalOptions(args.Options)
-			return fromField("secretGenerator", i, "SecretGenerator", args)
-		})
-	}, func() error {
-		return each(l.k.Charts(), func(i int, chart source.Chart) error {
-			if chart.Namespace == "" {
-				chart.Namespace = l.below(l.k, "").helmNamespace
-			}
-			field, index := l.k.ChartEntry(i)
-			return fromField(field, index, source.ChartPlugin, chart)
-		})
-	}, func() error {
-		return l.eachPlugin("generators", Generator, l.applyGenerator)
-	})
+	for i, args := range spec.ConfigMapGenerator {
+		args.Options = l.withGlobalOptions(args.Options)
+		if err := fromField("configMapGenerator", i, "ConfigMapGenerator", args); err != nil {
+			return err
+		}
+	}
+	for i, args := range spec.SecretGenerator {
+		args.Options = l.withGlobalOptions(args.Options)
+		if err := fromField("secretGenerator", i, "SecretGenerator", args); err != nil {
+			return err
+		}
+	}
+	for i, chart := range l.k.Charts() {
+		chart.Namespace = cmp.Or(chart.Namespace, spec.Namespace, l.helmNamespace)
+		field, index := l.k.ChartEntry(i)
+		if err := fromField(field, index, source.ChartPlugin, chart); err != nil {
+			return err
+		}
+	}
+	return l.eachPlugin("generators", Generator, l.applyGenerator)
 }
 
 // withGlobalOptions merges into a copy, since the kustomization is shared.
@@ -72,7 +70,7 @@ func (l layer) applyGenerator(config pluginConfig) error {
 			config.step.Files[ref.Value], _ = l.graph.Open(l.k, ref.Value) // the generator reports an error
 		}
 	}
-	generated, err := cached(l.cache, generatorKey(config), func() (contents []*content, err error) {
+	generated, err := cached(l.cache, generatorKey(config), func() ([]*content, error) {
 		objects, err := l.runGenerator(config)
 		if err != nil {
 			return nil, err
@@ -80,10 +78,7 @@ func (l layer) applyGenerator(config pluginConfig) error {
 		if err := objects.AddOriginAnnotation(config.origin); err != nil {
 			return nil, err
 		}
-		for _, object := range objects.Resources() {
-			contents = append(contents, newContent(object))
-		}
-		return contents, nil
+		return slice.Map(objects.Resources(), newContent), nil
 	})
 	if err != nil {
 		return err

@@ -22,9 +22,11 @@ func (l layer) imagesEntry(index int) *Step {
 	return l.entry(Images, "images", index)
 }
 
+const probeName = "probe.invalid/probe"
+
 func (l layer) applyImage(step *Step, plugin *builtins.ImageTagTransformerPlugin) error {
 	// An entry may give the tag that is there already. A probe with a new name shows whether it matches.
-	probe := types.Image{Name: plugin.ImageTag.Name, NewName: "probe.invalid/probe"}
+	probe := types.Image{Name: plugin.ImageTag.Name, NewName: probeName}
 	setting, probing := settingImage(plugin.ImageTag, plugin.FieldSpecs), settingImage(probe, plugin.FieldSpecs)
 	matched := 0
 	for i, object := range l.objects {
@@ -37,7 +39,7 @@ func (l layer) applyImage(step *Step, plugin *builtins.ImageTagTransformerPlugin
 		}
 		if matched == 0 {
 			probed, err := l.after(object.content, probing(object))
-			if err == nil && probed != object.content && holds(probed.Node(), probe.NewName) {
+			if err == nil && probed != object.content && holdsProbe(probed.Node()) {
 				matched++
 			}
 		}
@@ -70,6 +72,6 @@ func hasContainers(node *yaml.Node) bool {
 	return node.Value == "containers" || node.Value == "initContainers" || slices.ContainsFunc(node.Content, hasContainers)
 }
 
-func holds(node *yaml.Node, prefix string) bool {
-	return strings.HasPrefix(node.Value, prefix) || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return holds(child, prefix) })
+func holdsProbe(node *yaml.Node) bool {
+	return strings.HasPrefix(node.Value, probeName) || slices.ContainsFunc(node.Content, holdsProbe)
 }

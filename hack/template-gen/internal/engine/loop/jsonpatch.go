@@ -31,7 +31,8 @@ func (l layer) decodeOperations(text []byte) (*operations, error) {
 	type operationsKey string
 	return cached(l.cache, operationsKey(text), func() (_ *operations, err error) {
 		if len(text) == 0 || text[0] != '[' {
-			if text, err = k8syaml.YAMLToJSON(text); err != nil {
+			text, err = k8syaml.YAMLToJSON(text)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -65,7 +66,8 @@ func (l layer) applyOperations(step *Step, patch *operations, notesID bool) erro
 		notesID bool
 	}
 	// The filter only reads the object, and puts a new one in its place.
-	return l.edit(selected, operation{key: jsonPatchKey{patch, notesID}, writes: metadataOnly, isPatch: true, dropsLinks: true, apply: func(object *resource.Resource) error {
+	op := operation{key: jsonPatchKey{patch, notesID}, writes: metadataOnly, isPatch: true, dropsLinks: true}
+	op.apply = func(object *resource.Resource) error {
 		if notesID {
 			object.StorePreviousId()
 		}
@@ -79,19 +81,16 @@ func (l layer) applyOperations(step *Step, patch *operations, notesID bool) erro
 			return err
 		}
 		return nil
-	}}, change)
+	}
+	return l.edit(selected, op, change)
 }
 
 func (l layer) applyJSON6902Patches() error {
 	return each(l.k.Spec.PatchesJson6902, func(i int, entry types.Patch) error {
 		step := l.entry(JSONPatch, "patchesJson6902", i)
-		step.Source = l.inlineAt("patchesJson6902", strconv.Itoa(i), "patch")
-		return l.run(step, func() error {
-			if err := l.applyJSON6902(step, asConfig(map[string]any{"target": entry.Target, "path": entry.Path, "jsonOp": entry.Patch})); err != nil {
-				return err
-			}
-			return l.noteTransformer(step, l.configuredHere("PatchJson6902Transformer"))
-		})
+		step.Source = l.k.InlineAt("patchesJson6902", strconv.Itoa(i), "patch")
+		config := map[string]any{"target": entry.Target, "path": entry.Path, "jsonOp": entry.Patch}
+		return l.runPlugin(step, "PatchJson6902Transformer", func() error { return l.applyJSON6902(step, asConfig(config)) })
 	})
 }
 
@@ -104,7 +103,10 @@ func (l layer) applyJSON6902(step *Step, config []byte) error {
 	if step.Target == nil {
 		return ErrNoTarget
 	}
-	if err := inOrder(func() error { return l.openPatch(step, plugin.Path) }, func() error { return l.configure(&plugin, nil) }); err != nil {
+	if err := l.openPatch(step, plugin.Path); err != nil {
+		return err
+	}
+	if err := l.configure(&plugin, nil); err != nil {
 		return err
 	}
 	patch, err := l.decodeOperations([]byte(plugin.JsonOp))

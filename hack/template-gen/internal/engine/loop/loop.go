@@ -165,12 +165,7 @@ func (l layer) build() error {
 }
 
 func inOrder(stages ...func() error) error {
-	for _, stage := range stages {
-		if err := stage(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return each(stages, func(_ int, stage func() error) error { return stage() })
 }
 
 // useSchema sets the OpenAPI schema. The first kustomization that names one wins.
@@ -181,7 +176,8 @@ func (l layer) useSchema() error {
 	return l.run(l.step(Setting, "openapi"), func() (err error) {
 		var schema []byte
 		if path, named := l.k.Spec.OpenAPI["path"]; named {
-			if schema, err = l.loader().Load(path); err != nil {
+			schema, err = l.loader().Load(path)
+			if err != nil {
 				return err
 			}
 		}
@@ -193,7 +189,7 @@ func (l layer) useSchema() error {
 	})
 }
 
-// each runs a function for each entry of a list in the kustomization, until one fails.
+// each runs a function for each entry of a list, until one fails.
 func each[Entry any](entries []Entry, run func(int, Entry) error) error {
 	for i, entry := range entries {
 		if err := run(i, entry); err != nil {

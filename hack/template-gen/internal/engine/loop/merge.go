@@ -33,7 +33,8 @@ func (l layer) merging(patch *content, options types.PatchArgs, adapt bool) oper
 		options types.PatchArgs
 		adapt   bool
 	}
-	return operation{key: mergeKey{patch, options, adapt}, trimFor: patch.Node(), isPatch: true, addsLink: true, apply: func(object *resource.Resource) error {
+	op := operation{key: mergeKey{patch, options, adapt}, trimFor: patch.Node(), isPatch: true, addsLink: true}
+	op.apply = func(object *resource.Resource) error {
 		if !l.hasWholeSchema && needsBuiltInSchema(object.YNode(), patch.Node()) {
 			return ErrNeedsSchema
 		}
@@ -48,5 +49,6 @@ func (l layer) merging(patch *content, options types.PatchArgs, adapt bool) oper
 			return alone(object).ApplySmPatch(resource.MakeIdSet([]*resource.Resource{object}), own)
 		}
 		return object.ApplySmPatch(own)
-	}}
+	}
+	return op
 }

@@ -55,12 +55,16 @@ func (c *content) draft(writes paths) *resource.Resource {
 	return withNode(c.resource, writes.copy(c.Node()))
 }
 
+func (c *content) isSameAs(node *yaml.Node) bool {
+	return sameNode(c.Node(), node) && (!c.linked || countLinks(c.Node(), nil) == countLinks(node, nil))
+}
+
 // settle makes the next content from a draft.
 func (l layer) settle(c *content, draft *resource.Resource, op operation) *content {
 	switch {
 	case draft.IsNilOrEmpty():
 		return nil
-	case !op.isPatch && !l.keepsLayout && sameNode(c.Node(), draft.YNode()) && (!c.linked || countLinks(c.Node(), nil) == countLinks(draft.YNode(), nil)):
+	case !op.isPatch && !l.keepsLayout && c.isSameAs(draft.YNode()):
 		return c
 	}
 	next := newContent(draft)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,26 +13,17 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 func (l layer) applyPatches() error {
 	return each(l.k.Spec.Patches, func(i int, entry types.Patch) error {
 		step := l.entry(MergePatch, "patches", i)
 		if entry.Patch != "" {
-			step.Source = l.inlineAt("patches", strconv.Itoa(i), "patch")
+			step.Source = l.k.InlineAt("patches", strconv.Itoa(i), "patch")
 		}
-		return l.run(step, func() error {
-			if err := l.applyPatch(step, entry); err != nil {
-				return err
-			}
-			return l.noteTransformer(step, l.configuredHere("PatchTransformer"))
-		})
+		return l.runPlugin(step, "PatchTransformer", func() error { return l.applyPatch(step, entry) })
 	})
-}
-
-func (l layer) inlineAt(field ...string) *source.YAML {
-	ref, _ := l.k.RefAt(field...)
-	return ref.Inline
 }
 
 // openPatch sets the step's source to the file at path, unless the patch is inline.
@@ -73,7 +63,8 @@ func (l layer) applyPatch(step *Step, entry types.Patch) error {
 		operations, err := l.decodeOperations(text)
 		if err != nil {
 			return cmp.Or(notObjects, err)
-		} else if operations == nil {
+		}
+		if operations == nil {
 			return nil
 		}
 		return l.applyOperations(step, operations, true)
@@ -81,10 +72,7 @@ func (l layer) applyPatch(step *Step, entry types.Patch) error {
 	if len(patches) == 0 {
 		return nil
 	}
-	options := types.PatchArgs{}
-	if entry.Options != nil {
-		options = *entry.Options
-	}
+	options := *cmp.Or(entry.Options, &types.PatchArgs{})
 	if entry.Target == nil {
 		return each(patches, func(_ int, patch document) error { return l.mergeIntoNamed(step, patch, options, false) })
 	}
@@ -95,7 +83,8 @@ func (l layer) applyPatch(step *Step, entry types.Patch) error {
 	if err != nil {
 		return err
 	}
-	if err := l.edit(l.withNamesakes(selected), l.merging(patches[0].content, options, true), Change{Step: step, Written: patches[0].written}); err != nil {
+	change := Change{Step: step, Written: patches[0].written}
+	if err := l.edit(l.withNamesakes(selected), l.merging(patches[0].content, options, true), change); err != nil {
 		return err
 	}
 	return l.checkDistinct()
@@ -129,13 +118,7 @@ func (l layer) applyMergePatches() error {
 		return nil
 	}
 	whole := l.step(MergePatch, "patchesStrategicMerge")
-	return l.run(whole, func() error {
-		refs := slices.DeleteFunc(slices.Clone(l.k.Refs), func(ref source.Ref) bool { return ref.Field[0] != whole.Field })
-		if err := l.mergeAll(whole, refs); err != nil {
-			return err
-		}
-		return l.noteTransformer(whole, l.configuredHere("PatchStrategicMergeTransformer"))
-	})
+	return l.runPlugin(whole, "PatchStrategicMergeTransformer", func() error { return l.mergeAll(whole, l.k.RefsUnder(whole.Field)) })
 }
 
 func (l layer) mergeAll(whole *Step, refs []source.Ref) error {
@@ -170,10 +153,7 @@ func (l layer) applyPatchPlugin(config pluginConfig) error {
 	step := config.step
 	step.Kind = MergePatch
 	inlineAt := func(field string) *source.YAML {
-		if i := slices.IndexFunc(config.refs, func(ref source.Ref) bool { return ref.Field[0] == field }); i >= 0 {
-			return config.refs[i].Inline
-		}
-		return nil
+		return slice.Find(config.refs, func(ref source.Ref) bool { return ref.Field[0] == field }).Inline
 	}
 	switch config.kind {
 	case "PatchTransformer":

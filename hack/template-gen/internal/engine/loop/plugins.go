@@ -16,6 +16,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var (
@@ -25,7 +26,8 @@ var (
 
 // configure sets a plugin up as kustomize does: from its config as YAML text.
 func (l layer) configure(plugin resmap.Configurable, config []byte) error {
-	return plugin.Config(resmap.NewPluginHelpers(l.loader(), dependencies.GetFieldValidator(), factory, types.DisabledPluginConfig()), config)
+	helpers := resmap.NewPluginHelpers(l.loader(), dependencies.GetFieldValidator(), factory, types.DisabledPluginConfig())
+	return plugin.Config(helpers, config)
 }
 
 // asConfig returns the config for a plugin that a field of the kustomization sets up.
@@ -69,17 +71,12 @@ type pluginConfig struct {
 
 // eachPlugin builds the configs that a field lists, and runs a step for each.
 func (l layer) eachPlugin(field string, kind Kind, apply func(pluginConfig) error) error {
-	var inline, named []source.Ref
-	for _, ref := range l.k.Refs {
-		if ref.Role == source.Plugin && ref.Field[0] == field && ref.Inline != nil {
-			inline = append(inline, ref)
-		} else if ref.Role == source.Plugin && ref.Field[0] == field {
-			named = append(named, ref)
-		}
-	}
-	if len(inline)+len(named) == 0 {
+	refs := l.k.RefsUnder(field)
+	if len(refs) == 0 {
 		return nil
 	}
+	isInline := func(ref source.Ref) bool { return ref.Inline != nil }
+	inline, named := slice.Filter(refs, isInline), slice.Without(refs, isInline)
 	configs := l
 	configs.state = newState()
 	if err := each(slices.Concat(inline, named), func(_ int, ref source.Ref) error { return configs.addResource(ref) }); err != nil {
@@ -91,23 +88,29 @@ func (l layer) eachPlugin(field string, kind Kind, apply func(pluginConfig) erro
 		if object.Before == nil && object.Written != nil {
 			step.Config = object.Written
 		}
-		return l.run(step, func() (err error) {
-			config := pluginConfig{step: step, kind: object.id.Kind}
-			if object.id.Group != "" || object.id.Version != konfig.BuiltinPluginApiVersion {
-				return source.NotBuiltIn(step.Pos, manifest.NewObject(object.Node()).ID)
-			}
-			if config.text, err = object.resource.AsYAML(); err != nil {
-				return err
-			}
-			if config.refs, err = source.PluginRefs(step.Pos.File, manifest.NewObject(step.Config)); err != nil {
-				return err
-			}
-			if config.origin, err = resource.OriginFromCustomPlugin(object.resource); err != nil {
+		return l.run(step, func() error {
+			config, err := configOf(step, object)
+			if err != nil {
 				return err
 			}
 			return apply(config)
 		})
 	})
+}
+
+func configOf(step *Step, object *Object) (config pluginConfig, err error) {
+	config = pluginConfig{step: step, kind: object.id.Kind}
+	if object.id.Group != "" || object.id.Version != konfig.BuiltinPluginApiVersion {
+		return config, source.NotBuiltIn(step.Pos, manifest.NewObject(object.Node()).ID)
+	}
+	config.text, err = object.resource.AsYAML()
+	if err == nil {
+		config.refs, err = source.PluginRefs(step.Pos.File, manifest.NewObject(step.Config))
+	}
+	if err == nil {
+		config.origin, err = resource.OriginFromCustomPlugin(object.resource)
+	}
+	return config, err
 }
 
 // applyPlugin runs the transformer that a config names.

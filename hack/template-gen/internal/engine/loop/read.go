@@ -79,7 +79,8 @@ func (l layer) addFile(step *Step, ref source.Ref) error {
 	}
 	return each(documents, func(_ int, read document) (err error) {
 		if l.origin != nil {
-			if read.content, err = l.after(read.content, l.notingOrigin(ref)); err != nil {
+			read.content, err = l.after(read.content, l.notingOrigin(ref))
+			if err != nil {
 				return err
 			}
 		}

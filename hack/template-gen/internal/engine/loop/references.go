@@ -13,6 +13,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/fields"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // referringField is a field that holds the name of an object of some kind.
@@ -61,7 +62,8 @@ func indexRenames(objects []*Object) renames {
 		}
 		first := object.firstID().EffectiveNamespace()
 		if move := [3]string{first, object.id.EffectiveNamespace(), object.id.Namespace}; !moves[move] {
-			moves[move], r.byFirstNamespace[first] = true, append(r.byFirstNamespace[first], i)
+			moves[move] = true
+			r.byFirstNamespace[first] = append(r.byFirstNamespace[first], i)
 		}
 	}
 	return r
@@ -126,8 +128,9 @@ func (l layer) followRenames(step *Step) error {
 			if err != nil {
 				return &Failure{Object: object, Err: err}
 			}
+			isReferredKind := func(id resid.ResId) bool { return id.IsSelected(&field.to) }
 			for _, named := range found.named {
-				if candidate := index.objects[named]; rewritten != next && candidate.everHad(func(id resid.ResId) bool { return id.IsSelected(&field.to) }) {
+				if candidate := index.objects[named]; rewritten != next && candidate.everHad(isReferredKind) {
 					change.From = append(change.From, candidate)
 				}
 			}
@@ -142,7 +145,7 @@ func (l layer) followRenames(step *Step) error {
 func (s *search) rewriting(object *Object, field referringField) operation {
 	return operation{writes: paths{}.with(field.path), apply: func(referrer *resource.Resource) error {
 		var candidates []*resource.Resource
-		for _, i := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.named, s.others)))) {
+		for _, i := range slice.Unique(slices.Concat(s.named, s.others)) {
 			// The filter notes the referrer in the candidate's annotations.
 			candidates = append(candidates, withNode(s.objects[i].resource, metadataOnly.copy(s.objects[i].Node())))
 		}
@@ -150,6 +153,7 @@ func (s *search) rewriting(object *Object, field referringField) operation {
 		if err != nil {
 			return err
 		}
-		return referrer.ApplyFilter(nameref.Filter{Referrer: referrer, NameFieldToUpdate: field.spec, ReferralTarget: field.to, ReferralCandidates: visible})
+		filter := nameref.Filter{Referrer: referrer, NameFieldToUpdate: field.spec, ReferralTarget: field.to, ReferralCandidates: visible}
+		return referrer.ApplyFilter(filter)
 	}}
 }

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -15,6 +16,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 func (l layer) applyReplacements() error {
@@ -32,7 +34,7 @@ func (l layer) applyReplacements() error {
 		return err
 	}
 	whole := l.step(Replacement, "replacements")
-	return l.run(whole, func() error { return l.noteTransformer(whole, l.configuredHere("ReplacementTransformer")) })
+	return l.runPlugin(whole, "ReplacementTransformer", func() error { return nil }) // the entries are applied already
 }
 
 // replaceAll applies one entry, which is a replacement or names a file of them.
@@ -43,7 +45,8 @@ func (l layer) replaceAll(step *Step, entry types.ReplacementField) (err error) 
 	if entry.Source != nil || len(entry.Targets) > 0 {
 		return errors.New("it has both a path and a source or targets")
 	}
-	if step.Source, err = l.graph.OpenYAML(l.k, entry.Path); err != nil {
+	step.Source, err = l.graph.OpenYAML(l.k, entry.Path)
+	if err != nil {
 		return err
 	}
 	all, err := decodeReplacements(step.Source.Data)
@@ -117,7 +120,8 @@ func copiesIntoText(value *yaml.Node, target *Object, paths [][]string) bool {
 	}
 	for _, path := range paths {
 		for end := 1; end < len(path); end++ {
-			if field, _ := kyaml.NewRNode(target.Node()).Pipe(kyaml.Lookup(path[:end]...)); !field.IsNil() && field.YNode().Kind == yaml.ScalarNode {
+			field, _ := kyaml.NewRNode(target.Node()).Pipe(kyaml.Lookup(path[:end]...))
+			if !field.IsNil() && field.YNode().Kind == yaml.ScalarNode {
 				return true
 			}
 		}
@@ -126,10 +130,7 @@ func copiesIntoText(value *yaml.Node, target *Object, paths [][]string) bool {
 }
 
 func splitFieldPath(path string) []string {
-	if path == "" {
-		path = types.DefaultReplacementFieldPath
-	}
-	return utils.SmarterPathSplitter(path, ".")
+	return utils.SmarterPathSplitter(cmp.Or(path, types.DefaultReplacementFieldPath), ".")
 }
 
 func treeOf(all [][]string) paths {
@@ -152,11 +153,8 @@ func (l layer) noteTargets(change Change, file string, targets []*types.TargetSe
 		if err != nil {
 			continue
 		}
-		var fieldPaths [][]string
-		for _, path := range target.FieldPaths {
-			fieldPaths = append(fieldPaths, utils.SmarterPathSplitter(path, "."))
-		}
-		if fieldPaths == nil {
+		fieldPaths := slice.Map(target.FieldPaths, func(path string) []string { return utils.SmarterPathSplitter(path, ".") })
+		if len(fieldPaths) == 0 {
 			fieldPaths = append(fieldPaths, splitFieldPath(""))
 		}
 		selected := 0

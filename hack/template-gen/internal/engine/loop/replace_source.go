@@ -8,6 +8,8 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
 // The limits on the value that one replacement copies. A replacement that copies
@@ -29,7 +31,7 @@ func (l layer) findSource(change *Change, one types.Replacement, writes map[*Obj
 		id.Gvk = resid.Gvk{Group: id.Group, Version: id.Version, Kind: id.Kind} // here every kind counts as having a namespace
 		return id.IsSelectedBy(one.Source.ResId)
 	}
-	found := l.where(func(object *Object) bool { return object.everHad(matches) })
+	found := l.everHaving(matches)
 	if len(found) != 1 {
 		return nil // the filter fails
 	}
@@ -62,11 +64,10 @@ func hasDelimiter(target *types.TargetSelector) bool {
 	return target != nil && target.Options != nil && target.Options.Delimiter != ""
 }
 
-func sizeOf(node *yaml.Node) (values, bytes int64) {
-	values, bytes = 1, int64(len(node.Value))
-	for _, child := range node.Content {
-		childValues, childBytes := sizeOf(child)
-		values, bytes = values+childValues, bytes+childBytes
+func sizeOf(root *yaml.Node) (values, bytes int64) {
+	for node := range manifest.Nodes(root) {
+		values++
+		bytes += int64(len(node.Value))
 	}
 	return values, bytes
 }

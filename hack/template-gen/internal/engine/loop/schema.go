@@ -39,7 +39,8 @@ func IsBuiltInVersion(apiVersion string) bool {
 
 // needsBuiltInSchema reports whether a merge may meet a list with a merge key that fields.CommonSchema lacks.
 func needsBuiltInSchema(object, patch *yaml.Node) bool {
-	if fields.IsCommonKind(manifest.Text(object, "apiVersion"), manifest.Text(object, "kind")) && !hasSchemaComment(object) && !hasSchemaComment(patch) {
+	isCommon := fields.IsCommonKind(manifest.Text(object, "apiVersion"), manifest.Text(object, "kind"))
+	if isCommon && !hasSchemaComment(object) && !hasSchemaComment(patch) {
 		return listSearch{inCommonKind: true}.inFields(object, patch)
 	}
 	return listSearch{}.in(object, patch)
@@ -53,7 +54,7 @@ type listSearch struct {
 
 func (s listSearch) in(node, patch *yaml.Node) bool {
 	s.inOther = s.inOther || mayHaveSchema(node) || mayHaveSchema(patch)
-	if node != nil && node.Kind == yaml.SequenceNode || patch != nil && patch.Kind == yaml.SequenceNode {
+	if manifest.IsList(node) || manifest.IsList(patch) {
 		return s.inOther || s.inCommonKind && (holdsOther(node) || holdsOther(patch))
 	}
 	return s.inFields(node, patch)

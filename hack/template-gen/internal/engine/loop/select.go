@@ -24,7 +24,11 @@ func (s *state) all() []int { return s.where(func(*Object) bool { return true })
 
 // named finds the objects that have an identity, or had it earlier in the build.
 func (s *state) named(wanted resid.ResId) []int {
-	matches := func(id resid.ResId) bool { return id.Name == wanted.Name && id.Equals(wanted) }
+	return s.everHaving(func(id resid.ResId) bool { return id.Name == wanted.Name && id.Equals(wanted) })
+}
+
+// everHaving finds the objects whose identity matches, now or earlier in the build.
+func (s *state) everHaving(matches func(resid.ResId) bool) []int {
 	return s.where(func(object *Object) bool { return object.everHad(matches) })
 }
 
@@ -57,10 +61,12 @@ func Select(objects []*Object, target types.Selector) (indexes []int, err error)
 		now, first := object.id, object.firstID()
 		matches := pattern.MatchGvk(now.Gvk) && (pattern.MatchName(now.Name) || pattern.MatchName(first.Name)) &&
 			(pattern.MatchNamespace(now.EffectiveNamespace()) || pattern.MatchNamespace(first.EffectiveNamespace()))
-		if matches {
-			if matches, err = object.matchesMetadata(&target); err != nil {
-				return nil, err
-			}
+		if !matches {
+			continue
+		}
+		matches, err = object.matchesMetadata(&target)
+		if err != nil {
+			return nil, err
 		}
 		if matches {
 			indexes = append(indexes, i)

@@ -12,6 +12,7 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/fields"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // state is what a kustomization has collected so far.
@@ -34,7 +35,8 @@ func identityOf(id resid.ResId) identity {
 func newState() *state { return &state{tables: fields.None, count: map[identity]int{}} }
 
 func (s *state) clone() *state {
-	return &state{slices.Clone(s.objects), s.tables, slices.Clip(s.vars), Log{slices.Clip(s.Selections), slices.Clip(s.Applications)}, maps.Clone(s.count)}
+	log := Log{slices.Clip(s.Selections), slices.Clip(s.Applications)}
+	return &state{slices.Clone(s.objects), s.tables, slices.Clip(s.vars), log, maps.Clone(s.count)}
 }
 
 // DuplicateError is the error for two objects with one identity.
@@ -42,18 +44,15 @@ type DuplicateError struct{ First, Second *Object }
 
 func (e *DuplicateError) Error() string { return fmt.Sprintf("%s is in the build twice", e.Second.id) }
 
-func (s *state) duplicateOf(object *Object) error {
-	first := slices.IndexFunc(s.objects, func(other *Object) bool { return other.id.Equals(object.id) })
-	return &DuplicateError{s.objects[first], object}
-}
-
 func (s *state) add(objects ...*Object) error {
 	for _, object := range objects {
 		id := identityOf(object.id)
 		if s.count[id] > 0 {
-			return s.duplicateOf(object)
+			first := slice.Find(s.objects, func(other *Object) bool { return other.id.Equals(object.id) })
+			return &DuplicateError{first, object}
 		}
-		s.objects, s.count[id] = append(s.objects, object), 1
+		s.objects = append(s.objects, object)
+		s.count[id] = 1
 	}
 	return nil
 }
@@ -120,10 +119,7 @@ func alone(object *resource.Resource) resmap.ResMap { return factory.FromResourc
 
 // together returns a ResMap without checking the identities, which takes quadratic time.
 func together(objects []*resource.Resource) resmap.ResMap {
-	nodes := make([]*kyaml.RNode, len(objects))
-	for i, object := range objects {
-		nodes[i] = &object.RNode
-	}
+	nodes := slice.Map(objects, func(object *resource.Resource) *kyaml.RNode { return &object.RNode })
 	all := resmap.New()
 	_ = all.ApplyFilter(kio.FilterFunc(func([]*kyaml.RNode) ([]*kyaml.RNode, error) { return nodes, nil })) // this filter cannot fail
 	return all

@@ -74,7 +74,8 @@ type Log struct {
 }
 
 func (l *Log) add(other Log) {
-	l.Selections, l.Applications = append(l.Selections, other.Selections...), append(l.Applications, other.Applications...)
+	l.Selections = append(l.Selections, other.Selections...)
+	l.Applications = append(l.Applications, other.Applications...)
 }
 
 // Application is one document of a patch meeting one object, also if it deleted the object or changed nothing.
@@ -107,8 +108,8 @@ func (f *Failure) Error() string { return f.Err.Error() }
 
 func (f *Failure) Unwrap() error { return f.Err }
 
-// run takes a step, and turns its error or its crash into a Failure.
-func (l layer) run(step *Step, apply func() error) (err error) {
+// run takes the stages of a step, and turns an error or a crash into a Failure.
+func (l layer) run(step *Step, stages ...func() error) (err error) {
 	defer func() {
 		if crash := recover(); crash != nil {
 			err = fmt.Errorf("%v", crash)
@@ -128,5 +129,10 @@ func (l layer) run(step *Step, apply func() error) (err error) {
 		}
 		err = failure
 	}()
-	return apply()
+	return inOrder(stages...)
+}
+
+// runPlugin is run for a built-in plugin that a field of the kustomization sets up, which buildMetadata may have to note.
+func (l layer) runPlugin(step *Step, plugin string, apply func() error) error {
+	return l.run(step, apply, func() error { return l.noteTransformer(step, l.configuredHere(plugin)) })
 }

@@ -25,35 +25,45 @@ func (l layer) transform() error {
 			return l.runTransformer(l.step(Transformer, name), plugin, settings, fields)
 		}
 	}
+	hasLabels, hasAnnotations := len(spec.Labels)+len(spec.CommonLabels) > 0, len(spec.CommonAnnotations) > 0
+	namespace := config{"metadata": config{"namespace": spec.Namespace}}
+	annotations := config{"annotations": spec.CommonAnnotations}
 	return inOrder(
 		l.applyMergePatches,
 		l.applyPatches,
-		field("namespace", spec.Namespace != "", "NamespaceTransformer", config{"metadata": config{"namespace": spec.Namespace}}, l.tables.Namespace),
+		field("namespace", spec.Namespace != "", "NamespaceTransformer", namespace, l.tables.Namespace),
 		field("namePrefix", spec.NamePrefix != "", "PrefixTransformer", config{"prefix": spec.NamePrefix}, l.tables.NamePrefix),
 		field("nameSuffix", spec.NameSuffix != "", "SuffixTransformer", config{"suffix": spec.NameSuffix}, l.tables.NameSuffix),
 		l.applyLabels,
-		field("commonLabels", len(spec.Labels)+len(spec.CommonLabels) > 0, "LabelTransformer", config{"labels": spec.CommonLabels}, l.tables.CommonLabels),
-		field("commonAnnotations", len(spec.CommonAnnotations) > 0, "AnnotationsTransformer", config{"annotations": spec.CommonAnnotations}, l.tables.Annotations),
+		field("commonLabels", hasLabels, "LabelTransformer", config{"labels": spec.CommonLabels}, l.tables.CommonLabels),
+		field("commonAnnotations", hasAnnotations, "AnnotationsTransformer", annotations, l.tables.Annotations),
 		l.applyJSON6902Patches,
-		func() error {
-			return each(spec.Replicas, func(i int, replica types.Replica) error {
-				return l.runTransformer(l.entry(Replicas, "replicas", i), "ReplicaCountTransformer", config{"replica": replica}, l.tables.Replicas)
-			})
-		},
-		func() error {
-			return each(spec.Images, func(i int, image types.Image) error {
-				return l.runTransformer(l.imagesEntry(i), "ImageTagTransformer", config{"imageTag": image}, l.tables.Images)
-			})
-		},
+		l.applyReplicas,
+		l.applyImages,
 		l.applyReplacements,
-		func() error {
-			return l.eachPlugin("transformers", Transformer, func(plugin pluginConfig) error {
-				if err := l.applyPlugin(plugin); err != nil {
-					return err
-				}
-				return l.noteTransformer(plugin.step, plugin.origin)
-			})
-		})
+		l.applyTransformers)
+}
+
+func (l layer) applyReplicas() error {
+	return each(l.k.Spec.Replicas, func(i int, replica types.Replica) error {
+		step := l.entry(Replicas, "replicas", i)
+		return l.runTransformer(step, "ReplicaCountTransformer", map[string]any{"replica": replica}, l.tables.Replicas)
+	})
+}
+
+func (l layer) applyImages() error {
+	return each(l.k.Spec.Images, func(i int, image types.Image) error {
+		return l.runTransformer(l.imagesEntry(i), "ImageTagTransformer", map[string]any{"imageTag": image}, l.tables.Images)
+	})
+}
+
+func (l layer) applyTransformers() error {
+	return l.eachPlugin("transformers", Transformer, func(plugin pluginConfig) error {
+		if err := l.applyPlugin(plugin); err != nil {
+			return err
+		}
+		return l.noteTransformer(plugin.step, plugin.origin)
+	})
 }
 
 func (l layer) applyLabels() error {
@@ -71,13 +81,8 @@ func (l layer) applyLabels() error {
 
 // runTransformer is the step for a field of the kustomization that a built-in plugin carries out.
 func (l layer) runTransformer(step *Step, plugin string, config map[string]any, fields types.FsSlice) error {
-	return l.run(step, func() error {
-		config["fieldSpecs"] = []any{} // the real ones are set directly, which is quicker than through YAML
-		if err := l.applyTransformer(step, plugin, asConfig(config), fields); err != nil {
-			return err
-		}
-		return l.noteTransformer(step, l.configuredHere(plugin))
-	})
+	config["fieldSpecs"] = []any{} // the real ones are set directly, which is quicker than through YAML
+	return l.runPlugin(step, plugin, func() error { return l.applyTransformer(step, plugin, asConfig(config), fields) })
 }
 
 // newTransformer returns a built-in plugin that treats each object by itself, and its list of fields if it has one.
@@ -195,7 +200,8 @@ func (e *NoWorkloadError) Error() string { return fmt.Sprintf("no workload has t
 
 func (l layer) scaledBy(plugin *builtins.ReplicaCountTransformerPlugin) []int {
 	matches := func(id resid.ResId) bool {
-		return id.Name == plugin.Replica.Name && slices.ContainsFunc(plugin.FieldSpecs, func(field types.FieldSpec) bool { return id.IsSelected(&field.Gvk) })
+		isForKind := func(field types.FieldSpec) bool { return id.IsSelected(&field.Gvk) }
+		return id.Name == plugin.Replica.Name && slices.ContainsFunc(plugin.FieldSpecs, isForKind)
 	}
-	return l.where(func(object *Object) bool { return object.everHad(matches) })
+	return l.everHaving(matches)
 }

@@ -8,6 +8,8 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // variable is an entry of vars.
@@ -27,7 +29,7 @@ func (l layer) declareVars() error {
 			if wanted.Namespace == "" {
 				matches = wanted.GvknEquals
 			}
-			found := l.where(func(object *Object) bool { return object.everHad(matches) })
+			found := l.everHaving(matches)
 			if len(found) > 1 {
 				return fmt.Errorf("its objref matches %d objects", len(found))
 			}
@@ -53,25 +55,29 @@ func (s *state) addVars(added ...variable) error {
 	})
 }
 
+// readVar adds the value of a var to values.
+func (l layer) readVar(one variable, values map[string]any) (err error) {
+	object := slice.Find(l.objects, func(object *Object) bool { return object.IsSourceOf(one.Name) })
+	if object == nil {
+		return fmt.Errorf("the build has no %s %q for its objref", one.ObjRef.Kind, one.ObjRef.Name)
+	}
+	values[one.Name], err = object.resource.GetFieldValue(one.FieldRef.FieldPath)
+	if err != nil {
+		return fmt.Errorf("%s %q has no field %s", one.ObjRef.Kind, one.ObjRef.Name, one.FieldRef.FieldPath)
+	}
+	return nil
+}
+
 // fillInVars replaces each $(NAME) in the fields that may hold one.
 func (l layer) fillInVars() error {
 	if len(l.vars) == 0 {
 		return nil
 	}
 	values := map[string]any{}
-	if err := each(l.vars, func(_ int, one variable) error {
-		return l.run(one.step, func() (err error) {
-			found := l.where(func(object *Object) bool { return object.IsSourceOf(one.Name) })
-			if len(found) == 0 {
-				return fmt.Errorf("the build has no %s %q for its objref", one.ObjRef.Kind, one.ObjRef.Name)
-			}
-			if values[one.Name], err = l.objects[found[0]].resource.GetFieldValue(one.FieldRef.FieldPath); err != nil {
-				return fmt.Errorf("%s %q has no field %s", one.ObjRef.Kind, one.ObjRef.Name, one.FieldRef.FieldPath)
-			}
-			return nil
-		})
-	}); err != nil {
-		return err
+	for _, one := range l.vars {
+		if err := l.run(one.step, func() error { return l.readVar(one, values) }); err != nil {
+			return err
+		}
 	}
 	replacer := refvar.MakePrimitiveReplacer(map[string]int{}, values)
 	filling := operation{writes: metadataAnd(l.tables.Vars), apply: func(object *resource.Resource) error {

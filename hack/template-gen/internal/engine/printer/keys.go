@@ -27,7 +27,8 @@ func sortedFields(buffer []field, mapping *yaml.Node, inFlow bool) []field {
 	repeated, sure := false, true
 	slices.SortFunc(fields, func(a, b field) int {
 		order, known := compareKeys(a.key, b.key)
-		repeated, sure = repeated || a.key == b.key, sure && known
+		repeated = repeated || a.key == b.key
+		sure = sure && known
 		return order
 	})
 	switch {

@@ -92,7 +92,8 @@ func isPlainString(node *yaml.Node) bool {
 
 // IsWord is a quick test for most texts that every version of YAML reads as a string without quotes.
 func IsWord(text string) bool {
-	return text != "" && (isLetter(text[0]) || text[0] == '$' || text[0] == '/') && isPrintable(text) && !isKeyword(text) && !needsQuotes(text)
+	startsWell := text != "" && (isLetter(text[0]) || text[0] == '$' || text[0] == '/')
+	return startsWell && isPrintable(text) && !isKeyword(text) && !needsQuotes(text)
 }
 
 // IsBlock is a quick test for most texts of several lines that are printed as a block, such as a CRD's descriptions.

@@ -13,7 +13,9 @@ const noFolding = -1
 func (w *writer) string(text string, indent int) {
 	hasLines := strings.Contains(text, "\n")
 	switch {
-	case needsEscapes(text), hasLines && (strings.Contains(text, " \n") || strings.HasSuffix(text, " ")), !hasLines && readsAsOtherType(text):
+	case needsEscapes(text),
+		hasLines && (strings.Contains(text, " \n") || strings.HasSuffix(text, " ")),
+		!hasLines && readsAsOtherType(text):
 		w.folded(`"`, escaped(text), indent)
 	case hasLines:
 		w.block(text, indent)

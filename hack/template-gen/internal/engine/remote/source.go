@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 type kind int
@@ -143,5 +143,5 @@ func gone(format string, args ...any) *finding.Finding {
 
 // IsGone reports whether a build failed only because servers no longer have what the lock names.
 func IsGone(err error) bool {
-	return err != nil && !slices.ContainsFunc(finding.All(err), func(f *finding.Finding) bool { return f.Next != acceptChange })
+	return err != nil && slice.All(finding.All(err), func(f *finding.Finding) bool { return f.Next == acceptChange })
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // The two directories of an addon.
@@ -77,7 +78,8 @@ func (l *addonListing) walk(sub string, above []string) error {
 			return problem.Then("use the output of `kustomize build` instead")
 		}
 		problem.Cause += ", so its directory is skipped"
-		l.Skipped, l.hasKustomization = append(l.Skipped, problem.Then("replace the directory by the output of `kustomize build`, or move it out").AsWarning()), true
+		l.skip(problem.Then("replace the directory by the output of `kustomize build`, or move it out"))
+		l.hasKustomization = true
 		return nil
 	}
 	for _, name := range names {
@@ -94,16 +96,19 @@ func (l *addonListing) walk(sub string, above []string) error {
 	return nil
 }
 
+func (l *addonListing) skip(why *finding.Finding) { l.Skipped = append(l.Skipped, why.AsWarning()) }
+
 func (l *addonListing) add(file, name string) {
 	const silence = "move the file out, or start its name with a dot to skip it silently"
 	switch extension := strings.ToLower(path.Ext(name)); {
 	case extension == ".md":
 	case !manifest.IsYAMLName(name) && extension != ".json":
 		if l.isManifest(file) {
-			l.Skipped = append(l.Skipped, finding.In(file, "this file is skipped, because its name does not end in .yaml, .yml or .json").Then("rename it to use it; or else %s", silence).AsWarning())
+			l.skip(finding.In(file, "this file is skipped, because its name does not end in .yaml, .yml or .json").
+				Then("rename it to use it; or else %s", silence))
 		}
 	case (extension == ".json" || path.Dir(name) != ".") && !l.isManifest(file): // such as a dashboard, or a chart's values
-		l.Skipped = append(l.Skipped, finding.In(file, "this file is skipped, because it holds no Kubernetes object").Then(silence).AsWarning())
+		l.skip(finding.In(file, "this file is skipped, because it holds no Kubernetes object").Then(silence))
 	default:
 		l.Names = append(l.Names, name)
 	}
@@ -136,11 +141,10 @@ func (w *walk) addonKustomization(dir string) (*Kustomization, error) {
 		return nil, err
 	}
 	var spec types.Kustomization
-	for _, name := range base.Names {
-		spec.Resources = append(spec.Resources, path.Join(AddonBase, name))
-	}
+	spec.Resources = slice.Map(base.Names, func(name string) string { return path.Join(AddonBase, name) })
 	for _, name := range patches.Names {
-		if patch, err := w.readYAML(path.Join(dir, AddonPatches, name)); err == nil && patch.Malformed == nil && len(patch.Documents) == 0 {
+		patch, err := w.readYAML(path.Join(dir, AddonPatches, name))
+		if err == nil && patch.Malformed == nil && len(patch.Documents) == 0 {
 			continue // kustomize refuses a patch that is all comments
 		}
 		spec.Patches = append(spec.Patches, types.Patch{Path: path.Join(AddonPatches, name)})

@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // ChartPlugin is the built-in plugin that runs helm.
@@ -26,11 +27,8 @@ type Chart struct {
 
 // Charts returns the kustomization's charts.
 func (k *Kustomization) Charts() []Chart {
-	charts := make([]Chart, len(k.Spec.HelmCharts))
-	for i, chart := range k.Spec.HelmCharts {
-		charts[i] = Chart{*cmp.Or(k.Spec.HelmGlobals, &types.HelmGlobals{}), chart}
-	}
-	return charts
+	globals := *cmp.Or(k.Spec.HelmGlobals, &types.HelmGlobals{})
+	return slice.Map(k.Spec.HelmCharts, func(chart types.HelmChart) Chart { return Chart{globals, chart} })
 }
 
 // ChartEntry says where one of Charts is written. Those of the old field come last.

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // IsKustomizationName reports whether kustomize takes a file of this name for a kustomization.
@@ -27,6 +29,21 @@ func KustomizationFiles(files *tree.Tree, dir string) []string {
 		}
 	}
 	return found
+}
+
+// KustomizationDocuments returns the kustomizations in dir as they are written, unchecked. A broken one has no documents.
+func KustomizationDocuments(files *tree.Tree, dir string) []*yaml.Node {
+	return slice.FlatMap(KustomizationFiles(files, dir), func(name string) []*yaml.Node { return Documents(files, name) })
+}
+
+// Documents returns the documents of a file, or none if it cannot be read as YAML.
+func Documents(files *tree.Tree, name string) []*yaml.Node {
+	file, err := files.Read(name)
+	if err != nil {
+		return nil
+	}
+	documents, _ := manifest.Decode(name, file.Data) // a build that needs the file reports the error
+	return documents
 }
 
 // IsBuildable reports whether dir holds an addon, or a kustomization that is no
@@ -54,11 +71,7 @@ func IsBuildable(files *tree.Tree, dir string) bool {
 // *.yaml it leaves hidden ones out, such as an editor's lock files.
 func YAMLFiles(files *tree.Tree, dir string) []string {
 	names, _ := files.List(dir) // an absent directory has none
-	var found []string
-	for _, name := range names {
-		if manifest.IsYAMLName(name) && !strings.HasPrefix(name, ".") && !files.IsDir(path.Join(dir, name)) {
-			found = append(found, name)
-		}
-	}
-	return found
+	return slice.Filter(names, func(name string) bool {
+		return manifest.IsYAMLName(name) && !strings.HasPrefix(name, ".") && !files.IsDir(path.Join(dir, name))
+	})
 }

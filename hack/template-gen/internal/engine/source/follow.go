@@ -36,7 +36,8 @@ func (w *walk) follow(k *Kustomization, ref Ref) *Kustomization {
 	case entry.IsDir && ref.Role.mayBeDir():
 		return w.followDir(k, ref, name, entry.Path)
 	case ref.Role == Component:
-		w.fail(finding.At(ref.Pos, "%s is a file, and a component is a directory", ref.Value).Then("name the directory that holds the component's kustomization"))
+		w.fail(finding.At(ref.Pos, "%s is a file, and a component is a directory", ref.Value).
+			Then("name the directory that holds the component's kustomization"))
 	case !w.options.mayRead(k.Dir, entry.Path) && !entry.IsDir:
 		w.fail(restricted(ref.Pos, k.Dir, ref.Value))
 	default:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Kustomization is a parsed kustomization file, or the one that an addon
@@ -46,13 +47,14 @@ func (k *Kustomization) Node(field ...string) *yaml.Node {
 	return node
 }
 
-// RefAt returns the ref that a field holds.
-func (k *Kustomization) RefAt(field ...string) (Ref, bool) {
-	i := slices.IndexFunc(k.Refs, func(ref Ref) bool { return slices.Equal(ref.Field, field) })
-	if i < 0 {
-		return Ref{}, false
-	}
-	return k.Refs[i], true
+// InlineAt returns the YAML that is written within a field, or nil.
+func (k *Kustomization) InlineAt(field ...string) *YAML {
+	return slice.Find(k.Refs, func(ref Ref) bool { return slices.Equal(ref.Field, field) }).Inline
+}
+
+// RefsUnder returns the refs within a field, or within one entry of a list.
+func (k *Kustomization) RefsUnder(field ...string) []Ref {
+	return slice.Filter(k.Refs, func(ref Ref) bool { return slices.Equal(ref.Field[:min(len(ref.Field), len(field))], field) })
 }
 
 // locate finds a field as kustomize does: whatever its case, and the last of two.
@@ -86,7 +88,8 @@ func parseKustomization(dir, file string, data []byte) (*Kustomization, error) {
 	if err := k.Spec.Unmarshal(data); err != nil {
 		return nil, k.explain(err)
 	}
-	if k.Refs, err = k.findRefs(); err != nil {
+	k.Refs, err = k.findRefs()
+	if err != nil {
 		return nil, err
 	}
 	k.Deprecations = k.findDeprecations()

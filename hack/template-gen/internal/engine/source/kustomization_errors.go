@@ -15,6 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var (
@@ -34,10 +35,12 @@ func (k *Kustomization) explain(err error) error {
 			}
 		})
 		if secret.IsLiteral(match[1]) {
-			return finding.At(pos, "a KEY=VALUE pair stands where kustomize wants the name of a field").Then("list it under literals, in quotes")
+			return finding.At(pos, "a KEY=VALUE pair stands where kustomize wants the name of a field").
+				Then("list it under literals, in quotes")
 		}
+		nearest := finding.Nearest(match[1], fieldNames(reflect.TypeFor[types.Kustomization]()))
 		return finding.At(pos, "kustomize has no field %.60q here", match[1]).Marking(match[1]).
-			Then("check the indentation and the spelling; the nearest field name is %q", finding.Nearest(match[1], fieldNames(reflect.TypeFor[types.Kustomization]())))
+			Then("check the indentation and the spelling; the nearest field name is %q", nearest)
 	}
 	if match := wrongType.FindStringSubmatch(err.Error()); match != nil {
 		return k.explainType(match[2], match[1])
@@ -47,14 +50,15 @@ func (k *Kustomization) explain(err error) error {
 
 // explainType is for a value of the wrong type. goPath has no indexes, and also names Go's embedded structs.
 func (k *Kustomization) explainType(goPath, jsonType string) error {
-	field := slices.DeleteFunc(strings.Split(goPath, "."), func(name string) bool { return name != "" && unicode.IsUpper(rune(name[0])) })
+	isStruct := func(name string) bool { return name != "" && unicode.IsUpper(rune(name[0])) }
+	field := slices.DeleteFunc(strings.Split(goPath, "."), isStruct)
 	next := "check its dashes, quotes and indentation"
 	if jsonType == "number" || jsonType == "bool" {
 		next = "put the value in quotes if it is text, or else check the indentation"
 	}
 	pos, found := k.Pos(field...), false
 	manifest.Walk(k.node, func(at manifest.Path, node *yaml.Node) {
-		names := slices.DeleteFunc(slices.Clone(at), func(element string) bool { return strings.Trim(element, "0123456789") == "" })
+		names := slice.Without(at, func(element string) bool { return strings.Trim(element, "0123456789") == "" })
 		if !found && len(names) >= len(field) && slices.Equal(names[:len(field)], field) && jsonTypeOf(node) == jsonType {
 			pos, found = k.Pos(at...), true
 		}
@@ -100,7 +104,8 @@ func fieldNames(t reflect.Type) []string {
 
 func (k *Kustomization) explainEmpty() error {
 	if len(manifest.Items(manifest.Get(k.node, "resources"))) > 0 {
-		return finding.At(manifest.PosOf(k.File, k.node), "kustomize reads only the first document of %s, which is empty", path.Base(k.File)).
+		return finding.At(manifest.PosOf(k.File, k.node), "kustomize reads only the first document of %s, which is empty",
+			path.Base(k.File)).
 			Then("remove the extra --- above this line")
 	}
 	return finding.In(k.File, "the kustomization is empty").Then("list its resources")

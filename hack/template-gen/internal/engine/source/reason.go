@@ -8,12 +8,14 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // rewrites turn the library's wording into one cause, in this order.
 var rewrites = []struct{ pattern, replacement string }{
 	// What each enclosing kustomization puts before the cause.
-	{`^.*(recursed (accumulation of|merging from) path '[^']*'|couldn't make target for path '[^']*'|accumulating resources from '[^']*'|accumulating (resources|components)|accumulateDirectory): "?`, ""},
+	{`^.*(recursed (accumulation of|merging from) path '[^']*'|couldn't make target for path '[^']*'|` +
+		`accumulating resources from '[^']*'|accumulating (resources|components)|accumulateDirectory): "?`, ""},
 	// A plugin's whole config, literals and all.
 	{"trouble configuring builtin (\\w+) with config: `.*`: ", "$1: "},
 	{`.*invalid literal source.*`, "a literal is not written as KEY=VALUE"},
@@ -34,7 +36,8 @@ var rewrites = []struct{ pattern, replacement string }{
 	{`yaml: unmarshal errors:\s+(line \d+: )?`, ""},
 	{"(!!\\w+) `[^`]*`", "$1"},
 	// From where it starts to print an object, a patch or a value.
-	{`( in object | for value | from \[patch: |: \[patch: |:? ?node contents|map\[|\{"|\{\{|\n|: \[\{| in \[\d| JsonOp=| Patch=|: "| string: ).*`, ""},
+	{`( in object | for value | from \[patch: |: \[patch: |:? ?node contents|` +
+		`map\[|\{"|\{\{|\n|: \[\{| in \[\d| JsonOp=| Patch=|: "| string: ).*`, ""},
 }
 
 // Reason is the cause within one of kustomize's errors about this graph: one short
@@ -56,10 +59,7 @@ func (g *Graph) Reason(err error) string {
 
 // secrets are the secret values in the graph's sources, inline patches included.
 func (g *Graph) secrets() []string {
-	var documents []*yaml.Node
-	for _, k := range g.Kustomizations {
-		documents = append(documents, k.Documents...)
-	}
+	documents := slice.FlatMap(g.Kustomizations, func(k *Kustomization) []*yaml.Node { return k.Documents })
 	for _, file := range g.Files {
 		documents = append(documents, file.Documents...)
 	}

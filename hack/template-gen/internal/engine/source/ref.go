@@ -10,6 +10,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -47,20 +48,25 @@ type refFinder struct {
 	err  error
 }
 
+func (f *refFinder) pos(field manifest.Path) finding.Pos {
+	line, _ := locate(f.node, field)
+	return finding.Pos{File: f.file, Line: line}
+}
+
 func (f *refFinder) add(role Role, value string, field ...string) {
 	if value != "" {
-		line, _ := locate(f.node, field)
-		f.refs = append(f.refs, Ref{Role: role, Field: field, Pos: finding.Pos{File: f.file, Line: line}, Value: value, mayBeLiteral: f.mayBeLiteral(role, value, field)})
+		mayBeLiteral := (role == Data || strings.Contains(value, "=")) && secret.Covers(f.node, field)
+		f.refs = append(f.refs, Ref{Role: role, Field: field, Pos: f.pos(field), Value: value, mayBeLiteral: mayBeLiteral})
 	}
 }
 
 func (f *refFinder) addAll(role Role, values []string, field ...string) {
 	for i, value := range values {
+		entry := manifest.Path(field).Index(i)
 		if value == "" && role != Data {
-			line, _ := locate(f.node, manifest.Path(field).Index(i))
-			f.err = finding.At(finding.Pos{File: f.file, Line: line}, "%s has an empty entry", field[len(field)-1]).Then("remove it")
+			f.err = finding.At(f.pos(entry), "%s has an empty entry", field[len(field)-1]).Then("remove it")
 		}
-		f.add(role, value, manifest.Path(field).Index(i)...)
+		f.add(role, value, entry...)
 	}
 }
 
@@ -68,13 +74,13 @@ func (f *refFinder) addInline(role Role, text string, field ...string) {
 	if strings.TrimSpace(text) == "" {
 		return
 	}
-	line, node := locate(f.node, field)
+	_, node := locate(f.node, field)
 	inline, err := parseInline(f.file, text, node)
 	if err != nil {
 		f.err = err
 		return
 	}
-	f.refs = append(f.refs, Ref{Role: role, Field: field, Pos: finding.Pos{File: f.file, Line: line}, Inline: inline})
+	f.refs = append(f.refs, Ref{Role: role, Field: field, Pos: f.pos(field), Inline: inline})
 }
 
 // addEither adds an entry that kustomize tries as YAML first, and then as a path.
@@ -117,6 +123,12 @@ func (f *refFinder) addPatches(patches []types.Patch, field string) {
 	}
 }
 
+func (f *refFinder) addPlugins(entries []string, field string) {
+	for i, entry := range entries {
+		f.addEither(Plugin, entry, field, strconv.Itoa(i))
+	}
+}
+
 func (k *Kustomization) findRefs() ([]Ref, error) {
 	f, spec := refFinder{file: k.File, node: k.node}, &k.Spec
 	f.addAll(Resource, spec.Resources, "resources")
@@ -141,13 +153,8 @@ func (k *Kustomization) findRefs() ([]Ref, error) {
 	f.addPatches(spec.Patches, "patches")
 	f.addPatches(spec.PatchesJson6902, "patchesJson6902")
 	f.addReplacements(spec.Replacements)
-	for _, plugins := range []struct {
-		field   string
-		entries []string
-	}{{"generators", spec.Generators}, {"transformers", spec.Transformers}, {"validators", spec.Validators}} {
-		for i, entry := range plugins.entries {
-			f.addEither(Plugin, entry, plugins.field, strconv.Itoa(i))
-		}
-	}
+	f.addPlugins(spec.Generators, "generators")
+	f.addPlugins(spec.Transformers, "transformers")
+	f.addPlugins(spec.Validators, "validators")
 	return f.refs, f.err
 }

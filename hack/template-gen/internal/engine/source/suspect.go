@@ -54,7 +54,8 @@ func (y *YAML) SuspectAsObjects() error {
 		pos := manifest.PosOf(y.File, object.Node)
 		switch {
 		case object.Node.Kind != yaml.MappingNode:
-			return finding.At(pos, "this document is not a Kubernetes object").Then("give it apiVersion, kind and metadata, or move it to another file")
+			return finding.At(pos, "this document is not a Kubernetes object").
+				Then("give it apiVersion, kind and metadata, or move it to another file")
 		case len(object.Node.Content) == 0:
 			continue
 		case object.ID.Kind == "":

@@ -14,10 +14,12 @@ func (w *walk) missing(ref Ref, name string) error {
 	if strings.Contains(ref.Value, "://") {
 		return notFetched(ref.Pos, ref.Value)
 	}
-	problem := finding.At(ref.Pos, "%.200s does not exist", ref.Value).Marking(ref.Value).Then("correct the path, or remove it from %s", ref.Field[0])
+	problem := finding.At(ref.Pos, "%.200s does not exist", ref.Value).Marking(ref.Value).
+		Then("correct the path, or remove it from %s", ref.Field[0])
 	siblings, _ := w.files.List(path.Dir(name))
 	if slices.Contains(siblings, path.Base(name)) {
-		return finding.At(ref.Pos, "%.200s is a symbolic link to a path that does not exist", ref.Value).Marking(ref.Value).Then("correct the link, or remove it from %s", ref.Field[0])
+		return finding.At(ref.Pos, "%.200s is a symbolic link to a path that does not exist", ref.Value).Marking(ref.Value).
+			Then("correct the link, or remove it from %s", ref.Field[0])
 	}
 	const plausibleTypo = 3
 	if nearest := finding.Nearest(path.Base(name), siblings); nearest != "" && finding.Distance(nearest, path.Base(name)) <= plausibleTypo {
@@ -56,4 +58,19 @@ func restricted(pos finding.Pos, dir, what string) error {
 	}
 	return finding.At(pos, "%s lies outside the kustomization's directory, which kustomize forbids by default", what).
 		Then("set loadRestrictor: none on the target, or move the file")
+}
+
+// namesNoFile is asked of a ref that may be a Secret's literal under files, envs or resources.
+// That is taken for a path, and the errors for a path would quote it.
+func (w *walk) namesNoFile(k *Kustomization, ref Ref) bool {
+	if w.isRemote(k, ref) {
+		return !w.options.Remote
+	}
+	entry, err := w.files.Stat(w.graph.name(k, ref.Value))
+	return err != nil || entry.IsDir
+}
+
+func misplacedLiteral(ref Ref) error {
+	return finding.At(ref.Pos, "this entry names no local file, and is not quoted here because it may be a Secret's literal").
+		Then("correct the path, or move the entry under literals")
 }

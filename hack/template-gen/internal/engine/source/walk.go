@@ -118,8 +118,10 @@ func (w *walk) enter(k *Kustomization, isFetched bool) {
 		if base := w.follow(k, ref); base != nil {
 			below := w.graph.contents[base.Dir]
 			w.count(base.Dir, below.Digest)
-			sum.depth, sum.uses = max(sum.depth, below.depth+1), sum.uses+below.uses
-			sum.HasChart, sum.Unforeseen = sum.HasChart || below.HasChart, sum.Unforeseen || below.Unforeseen
+			sum.depth = max(sum.depth, below.depth+1)
+			sum.uses += below.uses
+			sum.HasChart = sum.HasChart || below.HasChart
+			sum.Unforeseen = sum.Unforeseen || below.Unforeseen
 		}
 	}
 	for i, chart := range k.Charts() {
@@ -130,7 +132,8 @@ func (w *walk) enter(k *Kustomization, isFetched bool) {
 		w.fail(tooManyLayers(k.Pos()))
 	}
 	if len(w.problems) == 0 && sum.uses > MaxOverlayUses {
-		w.fail(finding.At(k.Pos(), "its bases are built more often than the limit of %d times", MaxOverlayUses).Then("list each base in fewer places"))
+		w.fail(finding.At(k.Pos(), "its bases are built more often than the limit of %d times", MaxOverlayUses).
+			Then("list each base in fewer places"))
 	}
 	own.digest.Sum(sum.Digest[:0])
 	w.stack = w.stack[:len(w.stack)-1]

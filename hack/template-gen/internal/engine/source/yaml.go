@@ -62,7 +62,8 @@ func hasPlainBorders(data []byte) bool {
 		case isSeparator:
 			hasContent = false
 		case len(text) > 0:
-			endsInComment, hasContent = hasContent && text[0] == '#', hasContent || text[0] != '#'
+			endsInComment = hasContent && text[0] == '#'
+			hasContent = hasContent || text[0] != '#'
 		}
 	}
 	return !endsInComment
@@ -123,14 +124,9 @@ func parseInline(file, text string, at *yaml.Node) (*YAML, error) {
 		return nil, err
 	}
 	for _, document := range inline.Documents {
-		setLines(document, at.Line) // the text's line breaks are not the file's
+		for node := range manifest.Nodes(document) {
+			node.Line = at.Line // the text's line breaks are not the file's
+		}
 	}
 	return inline, nil
-}
-
-func setLines(node *yaml.Node, line int) {
-	node.Line = line
-	for _, child := range node.Content {
-		setLines(child, line)
-	}
 }

@@ -37,7 +37,8 @@ func inGenerator(step *loop.Step) finder {
 	return func(key string, scalar *yaml.Node) (written, bool) {
 		for _, literal := range manifest.Items(manifest.Get(step.Config, "literals")) {
 			if text, found := strings.CutPrefix(literal.Value, key+"="); found {
-				given := &yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value, Line: literal.Line, Style: literal.Style &^ yaml.LiteralStyle}
+				given := &yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value, Line: literal.Line}
+				given.Style = literal.Style &^ yaml.LiteralStyle
 				if strings.HasPrefix(text, `"`) {
 					given.Style = yaml.DoubleQuotedStyle
 				} else if strings.HasPrefix(text, "'") {
@@ -53,7 +54,8 @@ func inGenerator(step *loop.Step) finder {
 			}
 			if file := step.Files[from]; file != nil && name == key && holdsFile(scalar.Value, file.Data) {
 				// The file is like a block scalar that opens on line 0.
-				return written{value: &yaml.Node{Kind: yaml.ScalarNode, Value: string(file.Data), Style: yaml.LiteralStyle}, line: 1, file: file.Path}, true
+				block := &yaml.Node{Kind: yaml.ScalarNode, Value: string(file.Data), Style: yaml.LiteralStyle}
+				return written{value: block, line: 1, file: file.Path}, true
 			}
 		}
 		return inConfig(step.Config)(key, scalar)

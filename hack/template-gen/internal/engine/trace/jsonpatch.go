@@ -17,6 +17,7 @@ func (w *writer) applyOperations(record *value, patch *yaml.Node) *value {
 	for _, operation := range manifest.Items(patch) {
 		path, from := manifest.ParsePointer(manifest.Text(operation, "path")), manifest.ParsePointer(manifest.Text(operation, "from"))
 		write := Write{Pos: finding.Pos{File: w.file, Line: operation.Line}, Step: w.step}
+		removal := edit{write, false, func(old *value) *value { return old.removed(write) }}
 		key, given := manifest.Field(operation, "value")
 		switch op := manifest.Text(operation, "op"); {
 		case (op == "add" || op == "replace") && given != nil:
@@ -24,14 +25,14 @@ func (w *writer) applyOperations(record *value, patch *yaml.Node) *value {
 				return w.update(old, given, []written{{value: given, line: key.Line}}, operation.Line)
 			}}.at(record, path)
 		case op == "remove":
-			record = edit{write, false, func(old *value) *value { return old.removed(write) }}.at(record, path)
+			record = removal.at(record, path)
 		case (op == "copy" || op == "move") && record.at(from).exists():
 			carried := *record.at(from)
 			arrival := write
 			arrival.Value, arrival.Source = carried.node, carried.history[len(carried.history)-1].Source
 			carried.history = carried.after(arrival)
 			if op == "move" {
-				record = edit{write, false, func(old *value) *value { return old.removed(write) }}.at(record, from)
+				record = removal.at(record, from)
 			}
 			record = edit{write, true, func(*value) *value { return &carried }}.at(record, path)
 		}
@@ -59,9 +60,7 @@ func (e edit) at(parent *value, path manifest.Path) *value {
 		edited.node.Content = e.inMapping(parent.node, below.fields, path)
 	} else {
 		below = e.inList(below, path)
-		for _, item := range below.items {
-			edited.node.Content = append(edited.node.Content, item.node)
-		}
+		edited.node.Content = below.itemNodes()
 	}
 	edited.within = below.known()
 	edited.history = parent.history

@@ -56,7 +56,8 @@ func (t *Template) Blame(object, field string) ([]Blame, error) {
 		id := manifest.NewObject(applied.Object.Node()).ID
 		if manifest.Text(applied.Written, "$patch") == "delete" && strings.EqualFold(kind, id.Kind) && (!named || name == id.Name) {
 			return nil, finding.New("the template has no %s, because a patch deletes %s", object, id).
-				Noting(applied.Object.Origin(), "it is defined here").Noting(manifest.PosOf(applied.Step.Source.File, applied.Written), "this patch deletes it")
+				Noting(applied.Object.Origin(), "it is defined here").
+				Noting(manifest.PosOf(applied.Step.Source.File, applied.Written), "this patch deletes it")
 		}
 	}
 	return nil, finding.New("the template has no %s", object).

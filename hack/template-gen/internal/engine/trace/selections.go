@@ -1,8 +1,6 @@
 package trace
 
 import (
-	"slices"
-
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -10,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Selection is what the target of a patch or replacement, or an images entry, matched.
@@ -22,12 +21,9 @@ type Selection struct {
 }
 
 // Matching returns the candidates that another patch target would have matched.
-func (s Selection) Matching(target types.Selector) (found []Candidate) {
+func (s Selection) Matching(target types.Selector) []Candidate {
 	indexes, _ := loop.Select(s.Among, target) // a target that is not valid matches none
-	for _, i := range indexes {
-		found = append(found, s.Candidates[i])
-	}
-	return found
+	return slice.Map(indexes, func(i int) Candidate { return s.Candidates[i] })
 }
 
 // Candidate is an object as it was in the middle of a build.
@@ -50,8 +46,7 @@ func (t *Template) addSelections(selections []loop.Selection) {
 				selection.Images = append(selection.Images, imagesIn(now.Node)...)
 			}
 		}
-		slices.Sort(selection.Images)
-		selection.Images = slices.Compact(selection.Images)
+		selection.Images = slice.Unique(selection.Images)
 		t.Selections = append(t.Selections, selection)
 	}
 }

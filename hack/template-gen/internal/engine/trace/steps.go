@@ -81,13 +81,12 @@ func visible(root *yaml.Node) *yaml.Node {
 
 // with returns a mapping in which an existing field is replaced, or for nil removed.
 func with(mapping *yaml.Node, name string, replacement *yaml.Node) *yaml.Node {
-	key, _ := manifest.Field(mapping, name)
-	if key == nil {
+	i := manifest.Index(mapping, name)
+	if i < 0 {
 		return mapping
 	}
 	changed := *mapping
 	changed.Content = slices.Clone(mapping.Content)
-	i := slices.Index(changed.Content, key)
 	changed.Content[i+1] = replacement
 	if replacement == nil {
 		changed.Content = slices.Delete(changed.Content, i, i+2)

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file follows one line of a text, such as a script, through the versions of that text.
@@ -51,7 +52,9 @@ func (b *Blame) narrowTo(index int) {
 			break
 		}
 		write.Pos = write.PosAt(offsetOfLine(write.Source, index))
-		history, indexes, later = append(history, write), append(indexes, index), lines
+		history = append(history, write)
+		indexes = append(indexes, index)
+		later = lines
 	}
 	if len(history) > 0 {
 		slices.Reverse(history)
@@ -72,12 +75,7 @@ func offsetOfLine(text *yaml.Node, index int) int {
 // It returns -1 for a line that is new.
 func earlierLine(earlier, later []string, index int) int {
 	line := later[index]
-	copiesAbove := 0
-	for _, above := range later[:index] {
-		if above == line {
-			copiesAbove++
-		}
-	}
+	copiesAbove := slice.Count(later[:index], func(above string) bool { return above == line })
 	nearest, nearestDistance := -1, len(strings.TrimSpace(line))/2+1
 	for i, old := range earlier {
 		if old == line && copiesAbove == 0 {

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"slices"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -10,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Build is one source directory of an output.
@@ -24,12 +24,6 @@ type File struct {
 	Documents []*yaml.Node
 }
 
-// sourceObject is an object before the target's keys changed it.
-type sourceObject struct {
-	id     manifest.ID
-	record func() *value
-}
-
 // Tracer shares the records of objects between templates. The zero Tracer is
 // ready, and safe for concurrent use.
 type Tracer struct {
@@ -40,12 +34,10 @@ type Tracer struct {
 func (t *Tracer) Of(builds []Build, output []manifest.Object, files ...File) *Template {
 	template := &Template{Joined: files}
 	unknown := writer{keepsPlace: true}
-	var built []*sourceObject
+	var built []*Object // before the target's keys changed them
 	for _, file := range files {
 		unknown.file = file.Name
-		for _, object := range OfFile(file.Name, ObjectsOf(file.Documents)).Objects {
-			built = append(built, &sourceObject{object.ID, object.record})
-		}
+		built = append(built, OfFile(file.Name, ObjectsOf(file.Documents)).Objects...)
 	}
 	if len(builds) > 0 {
 		unknown.file = builds[0].Graph.Root.Pos().File
@@ -53,17 +45,18 @@ func (t *Tracer) Of(builds []Build, output []manifest.Object, files ...File) *Te
 	for _, build := range builds {
 		template.Graphs = append(template.Graphs, build.Graph)
 		for _, object := range build.Result.Objects {
-			built = append(built, &sourceObject{manifest.NewObject(object.Node()).ID, func() *value { return t.recordOf(object) }})
+			record := func() *value { return t.recordOf(object) }
+			built = append(built, &Object{Object: manifest.NewObject(object.Node()), record: record})
 		}
 		template.addSelections(build.Result.Selections)
 		template.patched = append(template.patched, build.Result.Applications)
 	}
-	for i, from := range pair(output, built) {
+	for i, from := range pair(built, output) {
 		template.add(output[i], func() *value {
-			if from == nil {
+			if from < 0 {
 				return template.asOutput(unknown, nil, output[i].Node)
 			}
-			return template.asOutput(unknown, from.record(), output[i].Node)
+			return template.asOutput(unknown, built[from].record(), output[i].Node)
 		})
 	}
 	return template
@@ -120,27 +113,12 @@ func (t *Template) add(object manifest.Object, record func() *value) {
 	t.Objects = append(t.Objects, &Object{Object: object, template: t, record: sync.OnceValue(record)})
 }
 
-// pair returns the built object for each object of the output, or nil. The two
+// pair returns for each object of the output the index of the built one, or -1. The two
 // differ only if a processor ran. Objects that it renamed are paired in their order.
-func pair(output []manifest.Object, built []*sourceObject) []*sourceObject {
-	paired, taken := make([]*sourceObject, len(output)), map[*sourceObject]bool{}
-	pairBy := func(keyOf func(manifest.ID) manifest.ID) {
-		free := map[manifest.ID][]*sourceObject{}
-		for _, object := range built {
-			if key := keyOf(object.id); !taken[object] {
-				free[key] = append(free[key], object)
-			}
-		}
-		for i, object := range output {
-			if key := keyOf(object.ID); paired[i] == nil && len(free[key]) > 0 {
-				paired[i], free[key] = free[key][0], free[key][1:]
-				taken[paired[i]] = true
-			}
-		}
-	}
-	pairBy(func(id manifest.ID) manifest.ID { return id })
-	if slices.Contains(paired, nil) {
-		pairBy(func(id manifest.ID) manifest.ID { return manifest.ID{Kind: id.Kind} })
-	}
-	return paired
+func pair(built []*Object, output []manifest.Object) []int {
+	old := slice.Map(built, func(object *Object) manifest.Object { return object.Object })
+	p := manifest.NewPairing(len(old), len(output))
+	manifest.PairBy(p, old, output, func(object manifest.Object) (manifest.ID, bool) { return object.ID, true })
+	manifest.PairBy(p, old, output, func(object manifest.Object) (string, bool) { return object.ID.Kind, true })
+	return p.Origin
 }

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // value is the record of one value in an object. It never changes once it is
@@ -28,6 +29,10 @@ type removedItem struct {
 	*value
 	index int    // that it had last
 	name  string // its name, or its text if it is a scalar
+}
+
+func (c children) itemNodes() []*yaml.Node {
+	return slice.Map(c.items, func(item *value) *yaml.Node { return item.node })
 }
 
 func (c children) known() func() children { return func() children { return c } }

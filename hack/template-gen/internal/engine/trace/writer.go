@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // written is a value as a step's source has it.
@@ -139,7 +140,8 @@ func (w *writer) updateFields(old *value, now *yaml.Node, sources []written, wri
 		if nulls := fieldsOf(sources, name); len(nulls) > 0 {
 			removal.Pos.Line = nulls[len(nulls)-1].line
 		}
-		fields[name], ownEntries = before[name].removed(removal), ownEntries || before[name].exists()
+		fields[name] = before[name].removed(removal)
+		ownEntries = ownEntries || before[name].exists()
 	}
 	return children{fields: fields}, ownEntries
 }
@@ -147,10 +149,8 @@ func (w *writer) updateFields(old *value, now *yaml.Node, sources []written, wri
 // updateItems also reports whether an item was added, removed or moved.
 func (w *writer) updateItems(old *value, now *yaml.Node, sources []written, write Write) (_ children, ownEntries bool) {
 	before := old.children()
-	var earlier, given []*yaml.Node
-	for _, item := range before.items {
-		earlier = append(earlier, item.node)
-	}
+	earlier := before.itemNodes()
+	var given []*yaml.Node
 	if len(sources) > 0 {
 		given = manifest.Items(sources[len(sources)-1].value)
 	}
@@ -173,10 +173,12 @@ func (w *writer) updateItems(old *value, now *yaml.Node, sources []written, writ
 			continue
 		}
 		removal := Write{Pos: write.Pos, Step: w.step}
-		if at := slices.IndexFunc(given, func(node *yaml.Node) bool { return nameOf(node) != "" && nameOf(node) == nameOf(item.node) }); at >= 0 {
-			removal.Pos.Line = given[at].Line // with $patch: delete
+		hasSameName := func(node *yaml.Node) bool { return nameOf(node) != "" && nameOf(node) == nameOf(item.node) }
+		if deletion := slice.Find(given, hasSameName); deletion != nil {
+			removal.Pos.Line = deletion.Line // with $patch: delete
 		}
-		after.removedItems, ownEntries = append(after.removedItems, item.removedFrom(i, removal)), true
+		after.removedItems = append(after.removedItems, item.removedFrom(i, removal))
+		ownEntries = true
 	}
 	// A merge patch that has a list gives it, as a rule, whole.
 	isWhole := len(sources) > 0 && len(given) == len(now.Content)
