@@ -185,7 +185,8 @@ func migrateAddons(c *call) error {
 	if c.flags.IsSet("upstream") {
 		typed := c.flags.String("upstream")
 		upstream = &addon.Upstream{Shown: c.name(typed)}
-		if upstream.Path, err = c.existingDir(typed); err != nil {
+		upstream.Path, err = c.existingDir(typed)
+		if err != nil {
 			return err
 		}
 	}

@@ -126,7 +126,8 @@ func needCommand(flags *cli.Context) error {
 	if !flags.Args().Present() {
 		return finding.New("no command was given").Then("use one of %s", strings.Join(names, ", "))
 	}
-	return finding.New("there is no command %q", flags.Args().First()).Then("did you mean %q?", finding.Nearest(flags.Args().First(), names))
+	return finding.New("there is no command %q", flags.Args().First()).
+		Then("did you mean %q?", finding.Nearest(flags.Args().First(), names))
 }
 
 func usageError(flags *cli.Context, err error, _ bool) error {

@@ -29,7 +29,8 @@ func deps(c *call) error {
 	var warnings []*finding.Finding
 	for _, s := range sources {
 		if s.Untracked != "" {
-			warnings = append(warnings, finding.In(s.Target.Output, "the list of files that this output depends on is incomplete: %s", s.Untracked).AsWarning())
+			warning := finding.In(s.Target.Output, "the list of files that this output depends on is incomplete: %s", s.Untracked)
+			warnings = append(warnings, warning.AsWarning())
 		}
 	}
 	c.log.Findings(warnings)

@@ -8,6 +8,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/cli/usage"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Describe is the whole command line, for shell completion and the command reference.
@@ -26,11 +28,14 @@ func Describe() usage.Command {
 }
 
 func describe(cmd *command, path string) usage.Command {
-	described := usage.Command{Name: cmd.name, Path: path, Args: cmd.args, Summary: cmd.summary, Details: cmd.details, Examples: cmd.examples}
+	described := usage.Command{
+		Name: cmd.name, Path: path, Args: cmd.args, Summary: cmd.summary, Details: cmd.details, Examples: cmd.examples,
+	}
 	for i, flag := range slices.Concat(cmd.flags, sharedFlags(cmd), []cli.Flag{cli.HelpFlag}) {
 		if flag.(cli.VisibleFlag).IsVisible() {
-			described.Flags = append(described.Flags, describeFlag(cmd, flag.(cli.DocGenerationFlag)))
-			described.Flags[len(described.Flags)-1].Shared = i >= len(cmd.flags)
+			own := describeFlag(cmd, flag.(cli.DocGenerationFlag))
+			own.Shared = i >= len(cmd.flags)
+			described.Flags = append(described.Flags, own)
 		}
 	}
 	for _, sub := range cmd.subcommands {
@@ -52,9 +57,7 @@ func describeFlag(cmd *command, flag cli.DocGenerationFlag) usage.Flag {
 		described.Names = append(described.Names, strings.Repeat("-", min(len(name), 2))+name)
 	}
 	if described.Names[0] == "--format" {
-		for _, format := range cmd.formats {
-			described.Choices = append(described.Choices, string(format))
-		}
+		described.Choices = slice.Map(cmd.formats, func(format report.Format) string { return string(format) })
 	}
 	return described
 }

@@ -44,7 +44,8 @@ func explain(c *call) error {
 	}
 	output, line := splitLine(c.args[0])
 	if line >= 0 && len(c.args) > 1 {
-		return finding.New("OUTPUT:LINE names the value already, so it takes no KIND or FIELD.PATH").Then("drop the line number, or the other arguments")
+		return finding.New("OUTPUT:LINE names the value already, so it takes no KIND or FIELD.PATH").
+			Then("drop the line number, or the other arguments")
 	}
 	target, err := p.One(c.selectors([]string{output})[0])
 	if err != nil {
@@ -94,7 +95,8 @@ func blameLine(traced *trace.Template, result *pipeline.Result, files *tree.Tree
 		theirs, ours := onDisk[:min(line, len(onDisk))], lines[:min(line, len(lines))]
 		switch {
 		case result.Private && !slices.EqualFunc(theirs, ours, haveSameKey):
-			return nil, finding.In(output, "line %d cannot be found in the sources: the file is stale, or values from --set or --values moved its lines", line).
+			return nil, finding.In(output, "line %d cannot be found in the sources: "+
+				"the file is stale, or values from --set or --values moved its lines", line).
 				Then("name the KIND and FIELD.PATH instead")
 		case !result.Private && !slices.Equal(theirs, ours):
 			return nil, finding.In(output, "the file is stale, so its line %d may not be what the sources give", line).
@@ -102,7 +104,8 @@ func blameLine(traced *trace.Template, result *pipeline.Result, files *tree.Tree
 		}
 	}
 	if line < 1 || line > len(lines) {
-		return nil, finding.In(output, "there is no line %d: the template has %d lines", line, len(lines)).Then("check the number after the colon")
+		return nil, finding.In(output, "there is no line %d: the template has %d lines", line, len(lines)).
+			Then("check the number after the colon")
 	}
 	blame, found := traced.BlameLine(lines, line)
 	if !found || strings.TrimSpace(lines[line-1]) == "---" {

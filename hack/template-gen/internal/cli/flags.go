@@ -33,7 +33,8 @@ func buildFlags() []cli.Flag {
 		boolFlag("reference", "build with kustomize's own library alone; slower, and useful as a cross-check"),
 		listFlag("set", "set a value as `KEY=VALUE`; it wins over --values and the config"),
 		listFlag("values", "read values from `FILE`, as YAML or KEY=value lines; a later file wins"),
-		&cli.StringFlag{Name: "deprecations", Usage: "report deprecated kustomize fields as `MODE`: " + wordList(deprecationModes), DefaultText: "summary"},
+		&cli.StringFlag{Name: "deprecations", Usage: "report deprecated kustomize fields as `MODE`: " + wordList(deprecationModes),
+			DefaultText: "summary"},
 	}
 }
 
@@ -97,7 +98,8 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 			if takesValue(known, arg) {
 				i++
 				if i == len(args) {
-					return nil, finding.New("%s needs a value", arg).Then("see `%s --help`", strings.Join(append([]string{app.Name}, words...), " "))
+					return nil, finding.New("%s needs a value", arg).
+						Then("see `%s --help`", strings.Join(append([]string{app.Name}, words...), " "))
 				}
 				flags = append(flags, args[i])
 			}

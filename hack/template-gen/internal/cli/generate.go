@@ -3,8 +3,10 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 func generateCommand() *command {
@@ -78,13 +80,7 @@ func (c *call) build(runner *pipeline.Runner, targets []*plan.Target) ([]*pipeli
 
 func (c *call) printOutputs(runner *pipeline.Runner, targets []*plan.Target) error {
 	results, err := c.build(runner, targets)
-	var stream []byte
-	for i, result := range results {
-		if i > 0 {
-			stream = pipeline.Separate(stream)
-		}
-		stream = append(stream, result.Data...)
-	}
-	c.out.Raw(string(stream))
+	outputs := slice.Map(results, func(result *pipeline.Result) []byte { return result.Data })
+	c.out.Raw(string(manifest.Join(outputs...)))
 	return err
 }

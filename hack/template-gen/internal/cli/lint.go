@@ -30,7 +30,8 @@ func lintCommand() *command {
 		},
 		flags: []cli.Flag{
 			boolFlag("strict", "exit with 1 for warnings too"),
-			&cli.StringFlag{Name: "since", Usage: "report only the findings that are new since the git commit `REF`; main... is where your branch left main"},
+			&cli.StringFlag{Name: "since",
+				Usage: "report only the findings that are new since the git commit `REF`; main... is where your branch left main"},
 			boolFlag("fix", "fix the findings that have one right answer, and regenerate the outputs"),
 		},
 		formats:     append(slices.Clone(allFormats), report.SARIF),
@@ -112,7 +113,8 @@ func (c *call) lintSubject() (subject lint.Subject, err error) {
 	needsTargets := len(c.args) == 0 || len(selectors) > len(overlays)
 	hasOnlyRelease := len(p.Config.Targets) == 0 && p.Config.Release != nil
 	if needsTargets && !hasOnlyRelease { // then each entry must match
-		if p, err = plan.New(p.Config, p.Tree); err != nil {
+		p, err = plan.New(p.Config, p.Tree)
+		if err != nil {
 			return subject, err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // openProject finds the config and its tree. From here on, names are relative to its root.
@@ -29,33 +30,25 @@ func (c *call) openProject() (*config.Config, *tree.Tree, error) {
 }
 
 // plan opens the project and plans its targets.
-func (c *call) plan() (*plan.Plan, error) {
-	cfg, files, err := c.openProject()
-	if err != nil {
-		return nil, err
-	}
-	return c.noting(plan.New(cfg, files))
-}
+func (c *call) plan() (*plan.Plan, error) { return c.planWith(plan.New) }
 
 // partialPlan is plan for a command that may need no target.
-func (c *call) partialPlan() (*plan.Plan, error) {
+func (c *call) partialPlan() (*plan.Plan, error) { return c.planWith(plan.Partial) }
+
+// planWith also tells the printers about the plan's overlays, which say which files feed a Secret.
+func (c *call) planWith(planner func(*config.Config, *tree.Tree) (*plan.Plan, error)) (*plan.Plan, error) {
 	cfg, files, err := c.openProject()
 	if err != nil {
 		return nil, err
 	}
-	return c.noting(plan.Partial(cfg, files))
-}
-
-// noting tells the printers about a plan's overlays, which say which files feed a Secret.
-func (c *call) noting(p *plan.Plan, err error) (*plan.Plan, error) {
-	if err == nil {
-		feeds := &report.Feeds{}
-		for _, target := range slices.Concat(p.Targets, p.Inactive) {
-			feeds.Overlays = append(feeds.Overlays, target.Sources...)
-		}
-		c.out.Feeds, c.log.Feeds = feeds, feeds
+	p, err := planner(cfg, files)
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	overlays := slice.FlatMap(slices.Concat(p.Targets, p.Inactive), func(target *plan.Target) []string { return target.Sources })
+	feeds := &report.Feeds{Overlays: overlays}
+	c.out.Feeds, c.log.Feeds = feeds, feeds
+	return p, nil
 }
 
 // runner prepares to build a plan, as the flags say.
@@ -91,11 +84,7 @@ func (c *call) buildOptions() pipeline.Options {
 
 // selectors reads arguments as selectors.
 func (c *call) selectors(args []string) []plan.Selector {
-	selectors := make([]plan.Selector, len(args))
-	for i, arg := range args {
-		selectors[i] = plan.Selector{Text: arg, Path: c.name(arg)}
-	}
-	return selectors
+	return slice.Map(args, func(arg string) plan.Selector { return plan.Selector{Text: arg, Path: c.name(arg)} })
 }
 
 // selected plans the project, and picks the targets that the arguments name.

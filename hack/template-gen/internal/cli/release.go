@@ -23,7 +23,8 @@ func releaseCommand() *command {
 		},
 		flags: []cli.Flag{
 			&cli.StringFlag{Name: "mode", Usage: "set `MODE` to hash to derive a development version from the content"},
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the repository to `DIR`", DefaultText: release.DefaultDir + " in the project root"},
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the repository to `DIR`",
+				DefaultText: release.DefaultDir + " in the project root"},
 			boolFlag("strict", "write nothing and exit with 1 if there is a warning"),
 			listFlag("image", "replace a container image in the components, as `OLD=NEW`; wins over release.images"),
 			&cli.StringFlag{Name: "node-image-registry", Usage: "pass `REGISTRY` to << .NodeImageRegistry >> and to the provider plugin"},

@@ -24,7 +24,8 @@ func renderCommand() *command {
 		},
 		flags: append(templateFlags(),
 			boolFlag("topology", "print the templates of each Cluster's ClusterClass, with the class's patches applied"),
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `OUT`, which is created with mode 0600", DefaultText: "stdout"}),
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `OUT`, which is created with mode 0600",
+				DefaultText: "stdout"}),
 		builds: true,
 		run:    render,
 	}

@@ -20,10 +20,12 @@ import (
 // templateFlags are those that vars and render share.
 func templateFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "processor", Usage: "use the processor `NAME`: envsubst, gotemplate, ytt, cue or a plugin", DefaultText: "the target's, or envsubst"},
+		&cli.StringFlag{Name: "processor", Usage: "use the processor `NAME`: envsubst, gotemplate, ytt, cue or a plugin",
+			DefaultText: "the target's, or envsubst"},
 		&cli.StringFlag{Name: "provider", Usage: "use the processor that the clusterctl config gives the provider `NAME`"},
 		&cli.StringFlag{Name: "cluster", Usage: "act like clusterctl generate cluster `NAME`"},
-		&cli.StringFlag{Name: "clusterctl-config", Usage: "read clusterctl's config from `FILE`; every other source of values wins over it", DefaultText: "where clusterctl looks"},
+		&cli.StringFlag{Name: "clusterctl-config", Usage: "read clusterctl's config from `FILE`; every other source of values wins over it",
+			DefaultText: "where clusterctl looks"},
 		boolFlag("no-env", "ignore values in the environment and in the clusterctl config"),
 	}
 }
@@ -66,7 +68,8 @@ func (t *templates) findValues(usesEnv bool) error {
 	if typed := cmp.Or(t.flags.String("clusterctl-config"), vars.FindClusterctlConfig()); typed != "" && (usesEnv || byProvider) {
 		clusterctl.File = t.name(typed)
 		var data []byte
-		if data, err = t.read(typed); err == nil {
+		data, err = t.read(typed)
+		if err == nil {
 			clusterctl.Values, err = vars.ParseClusterctlConfig(t.inputName(typed), data)
 		}
 	}
@@ -93,7 +96,8 @@ func (t *templates) newJob(choice processor.Choice, values vars.Values) (job pro
 	}
 	choice.Name = cmp.Or(choice.Name, processor.Default)
 	catalog := processor.Catalog{Config: t.project.Config, Root: t.project.Tree.Root(), NoExec: t.flags.Bool("no-exec")}
-	if job.Processor, err = catalog.Get(choice); err != nil {
+	job.Processor, err = catalog.Get(choice)
+	if err != nil {
 		return job, cmp.Or(t.broken, err)
 	}
 	job.Sources, job.WantsYAML = t.sources, choice.Name == processor.Default
@@ -116,7 +120,8 @@ func (t *templates) job(typed string) (processor.Job, error) {
 		return job, err
 	}
 	if t.broken != nil && t.choice.Name == "" {
-		t.log.Findings([]*finding.Finding{finding.All(t.broken)[0].AsWarning().Noting(finding.Pos{}, "%s is read without the config, because of this problem", typed)})
+		problem := finding.All(t.broken)[0].Noting(finding.Pos{}, "%s is read without the config, because of this problem", typed)
+		t.log.Findings([]*finding.Finding{problem.AsWarning()})
 	}
 	job.Template.Name = name
 	job.Template.Data, err = t.read(typed)
@@ -128,7 +133,8 @@ func (t *templates) built(dir string) (processor.Template, error) {
 		return processor.Template{}, t.broken
 	}
 	if _, err := t.project.Tree.Stat(dir); errors.Is(err, tree.ErrOutside) {
-		return processor.Template{}, finding.In(dir, "this directory cannot be built: %v", tree.ErrOutside).Then("pass the root of its project with -C")
+		return processor.Template{}, finding.In(dir, "this directory cannot be built: %v", tree.ErrOutside).
+			Then("pass the root of its project with -C")
 	}
 	return t.unprocessed(t.runner(t.project), t.project.TargetFor(dir))
 }

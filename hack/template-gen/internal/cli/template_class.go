@@ -11,7 +11,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -21,7 +20,7 @@ import (
 func (t *templates) withClasses(job processor.Job, filled []byte) ([]byte, error) {
 	documents, _ := manifest.Decode("", filled) // a text that is not YAML names no class
 	objects := manifest.Objects(documents)
-	var classes []byte
+	var classes [][]byte
 	added := map[manifest.ID]bool{}
 	for _, object := range objects {
 		class := capi.ClassOf(object)
@@ -36,8 +35,9 @@ func (t *templates) withClasses(job processor.Job, filled []byte) ([]byte, error
 		added[id] = true
 		template, err := t.classBeside(job.Template, class.Name)
 		if errors.Is(err, fs.ErrNotExist) {
-			t.log.Findings([]*finding.Finding{finding.In(job.Template.Name, "%s uses a ClusterClass whose file is not next to the template", object.ID).
-				Then("add %s; without it, clusterctl needs the class to be in the management cluster", capi.ClassFile(class.Name)).AsWarning()})
+			warning := finding.In(job.Template.Name, "%s uses a ClusterClass whose file is not next to the template", object.ID).
+				Then("add %s; without it, clusterctl needs the class to be in the management cluster", capi.ClassFile(class.Name))
+			t.log.Findings([]*finding.Finding{warning.AsWarning()})
 			continue
 		} else if err != nil {
 			return nil, err
@@ -46,9 +46,9 @@ func (t *templates) withClasses(job processor.Job, filled []byte) ([]byte, error
 		if err != nil {
 			return nil, err
 		}
-		classes = pipeline.Separate(append(classes, rendered...))
+		classes = append(classes, rendered)
 	}
-	return append(classes, filled...), nil
+	return manifest.Join(append(classes, filled)...), nil
 }
 
 // classJob fills in a class's file with the same processor and values as the Cluster's template.

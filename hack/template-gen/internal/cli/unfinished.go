@@ -9,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // settleEdits runs before a command reads anything. It waits for another run's edit, and deals with a killed run's.
@@ -47,8 +48,7 @@ func (c *call) editedDirs() []string {
 			}
 		}
 	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs)
+	return slice.Unique(dirs)
 }
 
 // surveysProject reports whether this run edits the project after a look at all of its directories.
@@ -87,7 +87,8 @@ func (c *call) settleEdit(osPath string) error {
 	if isHalfEdited, err := dir.IsHalfEdited(); !isHalfEdited {
 		return err
 	}
-	return finding.In(output.JournalName, "an earlier run was stopped halfway through an edit, so some files have the edit and others do not").
+	return finding.In(output.JournalName, "an earlier run was stopped halfway through an edit, "+
+		"so some files have the edit and others do not").
 		Then("run that command again, which finishes the edit")
 }
 

@@ -19,7 +19,9 @@ func verifyCommand() *command {
 			"template-gen verify",
 			"template-gen verify templates --format json",
 		},
-		flags:   []cli.Flag{boolFlag("ignore-formatting", "pass a file that differs only in formatting, comments or the order of its objects")},
+		flags: []cli.Flag{
+			boolFlag("ignore-formatting", "pass a file that differs only in formatting, comments or the order of its objects"),
+		},
 		formats: allFormats,
 		builds:  true,
 		run:     verify,

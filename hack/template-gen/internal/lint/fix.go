@@ -6,6 +6,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // settleFixes keeps a finding's fixes only if every template that reads the file asks for the same edits.
@@ -16,15 +17,15 @@ func settleFixes(p *project.Project, found []*finding.Finding) {
 		if slices.Contains(kept(), fix.Pos.File) {
 			users = append(users, p.CheckKept(fix.Pos.File))
 		}
-		return !slices.ContainsFunc(users, func(r *project.Result) bool {
+		return slice.All(users, func(r *project.Result) bool {
 			if offers[r] == nil {
 				offers[r] = fixesOf(r)
 			}
-			return !offers[r][fix]
+			return offers[r][fix]
 		})
 	}
 	for _, f := range found {
-		if slices.ContainsFunc(f.Fixes, func(fix finding.Fix) bool { return !isAgreed(fix) }) {
+		if !slice.All(f.Fixes, isAgreed) {
 			f.Fixes = nil
 		}
 		if len(f.Fixes) > 0 {
@@ -40,11 +41,5 @@ func fixesOf(r *project.Result) map[finding.Fix]bool {
 			found = append(found, use.Dead)
 		}
 	}
-	fixes := map[finding.Fix]bool{}
-	for _, f := range found {
-		for _, fix := range f.Fixes {
-			fixes[fix] = true
-		}
-	}
-	return fixes
+	return slice.Set(slice.FlatMap(found, func(f *finding.Finding) []finding.Fix { return f.Fixes }))
 }

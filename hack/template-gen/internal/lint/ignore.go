@@ -14,24 +14,24 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // checkSettings refuses a lint section that would silently do nothing.
 func checkSettings(cfg *config.Config) error {
-	var names []string
-	for _, r := range rules.All() {
-		names = append(names, r.Name)
-	}
+	names := slice.Map(rules.All(), func(r rules.Rule) string { return r.Name })
 	var problems []*finding.Finding
 	checkRule := func(name string, at ...string) {
 		if !slices.Contains(names, name) {
-			problems = append(problems, finding.At(cfg.Pos(at...), "there is no lint rule %.60q", name).Then("the nearest is %q", finding.Nearest(name, names)))
+			problems = append(problems, finding.At(cfg.Pos(at...), "there is no lint rule %.60q", name).
+				Then("the nearest is %q", finding.Nearest(name, names)))
 		}
 	}
 	checkGlobs := func(pos finding.Pos, globs []string) {
 		for _, glob := range globs {
 			if !doublestar.ValidatePattern(glob) {
-				problems = append(problems, finding.At(pos, "%q is not a valid glob", glob).Then("close its brackets, or put a backslash before them"))
+				problems = append(problems, finding.At(pos, "%q is not a valid glob", glob).
+					Then("close its brackets, or put a backslash before them"))
 			}
 		}
 	}
@@ -42,7 +42,8 @@ func checkSettings(cfg *config.Config) error {
 		checkRule(ignore.Rule, "lint", "ignore", strconv.Itoa(i), "rule")
 		pos := cfg.Pos("lint", "ignore", strconv.Itoa(i), "paths")
 		if len(ignore.Paths) == 0 {
-			problems = append(problems, finding.At(pos, "this entry of ignore has no paths").Then("list them, or put the rule under disable"))
+			problems = append(problems, finding.At(pos, "this entry of ignore has no paths").
+				Then("list them, or put the rule under disable"))
 		}
 		checkGlobs(pos, ignore.Paths)
 	}

@@ -16,7 +16,9 @@ package lint
 import (
 	"context"
 	"errors"
+	"slices"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules"
@@ -133,9 +135,10 @@ func check(p *project.Project, isForRelease bool) (*Report, error) {
 	adviseOnRemoteFiles(report.Findings)
 	settleFixes(p, report.Findings)
 	hideStaleLines(p, report.Findings)
-	report.Ignored, report.NoSchema = all-len(report.Findings), kindsWithoutSchema(checked)
+	report.Ignored = all - len(report.Findings)
+	report.NoSchema = kindsWithoutSchema(checked)
 	report.Skipped = mergeSkips(append(report.Skipped, p.Skips...))
-	report.Err = finding.Join(finding.Merge(finding.All(errors.Join(errs...))))
+	report.Err = finding.Merged(errs...)
 	return report, p.Ctx.Err()
 }
 
@@ -147,5 +150,22 @@ func hideStaleLines(p *project.Project, found []*finding.Finding) {
 			checked, _ := p.Plan.Tree.Read(f.Pos.File) // a finding lies only in an output that was built
 			f.HideLine = f.HideLine || err != nil || checked == nil || onDisk.Digest != checked.Digest
 		}
+	}
+}
+
+// adviseOnRemoteFiles adapts the findings in files that the user cannot edit.
+func adviseOnRemoteFiles(found []*finding.Finding) {
+	for _, f := range found {
+		if slices.ContainsFunc(f.Fixes, func(fix finding.Fix) bool { return tree.IsRemote(fix.Pos.File) }) {
+			f.Fixes = nil
+		}
+		if !tree.IsRemote(f.Pos.File) {
+			continue
+		}
+		if f.Rule == rules.DeadPatch { // it may match in other projects
+			f.AsWarning()
+		}
+		f.Notes = slices.Clone(f.Notes)
+		f.Noting(finding.Pos{}, "this file is remote: fix it upstream, patch the result, or list its URL under lint.ignore")
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // withTargetsOfPatches replaces each named file that is a kustomization or a patch by the
@@ -35,7 +36,7 @@ func withTargetsOfPatches(ctx context.Context, s Subject) (Subject, error) {
 		}
 	}
 	s.Targets = slices.Clone(s.Targets)
-	s.Files = slices.DeleteFunc(slices.Clone(s.Files), func(file *tree.File) bool {
+	s.Files = slice.Without(s.Files, func(file *tree.File) bool {
 		for _, target := range users[file.Path] {
 			if !slices.Contains(s.Targets, target) {
 				s.Targets = append(s.Targets, target)
@@ -48,7 +49,7 @@ func withTargetsOfPatches(ctx context.Context, s Subject) (Subject, error) {
 
 // withoutLonePatches drops each named file that a kustomization beside or above it lists as a patch, and returns their names.
 func withoutLonePatches(s Subject) (_ Subject, patches []string) {
-	s.Files = slices.DeleteFunc(slices.Clone(s.Files), func(file *tree.File) bool {
+	s.Files = slice.Without(s.Files, func(file *tree.File) bool {
 		for dir := path.Dir(file.Path); tree.Within(".", dir); dir = path.Dir(dir) {
 			if listsAsPatch(s.Runner.Plan.Tree, dir, file.Path) {
 				patches = append(patches, file.Path)
@@ -64,17 +65,10 @@ func withoutLonePatches(s Subject) (_ Subject, patches []string) {
 }
 
 func listsAsPatch(files *tree.Tree, dir, name string) (isListed bool) {
-	for _, kustomization := range source.KustomizationFiles(files, dir) {
-		file, err := files.Read(kustomization)
-		if err != nil {
-			continue
-		}
-		documents, _ := manifest.Decode(file.Path, file.Data) // a broken kustomization lists nothing
-		for _, document := range documents {
-			manifest.Walk(document, func(at manifest.Path, node *yaml.Node) {
-				isListed = isListed || len(at) > 0 && strings.HasPrefix(at[0], "patches") && path.Join(dir, node.Value) == name
-			})
-		}
+	for _, document := range source.KustomizationDocuments(files, dir) {
+		manifest.Walk(document, func(at manifest.Path, node *yaml.Node) {
+			isListed = isListed || len(at) > 0 && strings.HasPrefix(at[0], "patches") && path.Join(dir, node.Value) == name
+		})
 	}
 	return isListed
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Report is what lint found.
@@ -25,13 +26,8 @@ type Report struct {
 }
 
 // Count is the number of findings of one severity.
-func (r *Report) Count(severity finding.Severity) (n int) {
-	for _, f := range r.Findings {
-		if f.Severity == severity {
-			n++
-		}
-	}
-	return n
+func (r *Report) Count(severity finding.Severity) int {
+	return slice.Count(r.Findings, func(f *finding.Finding) bool { return f.Severity == severity })
 }
 
 // Fails reports whether the findings make lint exit with 1.
@@ -44,7 +40,8 @@ func kindsWithoutSchema(results []*project.Result) []Kind {
 			counts[kind] += objects
 		}
 	}
-	kinds := slices.SortedFunc(maps.Keys(counts), func(a, b Kind) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group)) })
+	byName := func(a, b Kind) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group)) }
+	kinds := slices.SortedFunc(maps.Keys(counts), byName)
 	for i, kind := range kinds {
 		kinds[i].Objects = counts[kind]
 	}
@@ -65,8 +62,7 @@ func mergeSkips(skips []Skip) (merged []Skip) {
 		merged = append(merged, s)
 	}
 	for i := range merged {
-		slices.Sort(merged[i].Targets)
-		merged[i].Targets = slices.Compact(merged[i].Targets)
+		merged[i].Targets = slice.Unique(merged[i].Targets)
 	}
 	return merged
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // leaveOutKnown lints the earlier commit, and drops from a report what that had already.
@@ -43,13 +44,15 @@ func leaveOutKnown(p *project.Project, report *Report, earlier *pipeline.Runner)
 	for _, f := range report.Findings {
 		for _, name := range f.Targets {
 			if untracked[name] != "" {
-				report.Skipped = append(report.Skipped, Skip{What: "which findings in " + name + " are old", Why: untracked[name], Targets: []string{name}})
+				skip := Skip{What: "which findings in " + name + " are old", Why: untracked[name], Targets: []string{name}}
+				report.Skipped = append(report.Skipped, skip)
 			}
 		}
 	}
 	all := len(report.Findings)
 	report.Findings = dropKnown(p, report.Findings, then, known.Findings)
-	report.Known, report.Skipped = all-len(report.Findings), mergeSkips(report.Skipped)
+	report.Known = all - len(report.Findings)
+	report.Skipped = mergeSkips(report.Skipped)
 	return nil
 }
 
@@ -104,10 +107,8 @@ func earlierSubject(p *project.Project, earlier *pipeline.Runner) Subject {
 	then := Subject{Runner: earlier}
 	if len(p.Subject.Targets)+len(p.Subject.Kept) > 0 {
 		then.Targets = past.Targets
-		then.Kept = slices.DeleteFunc(slices.Concat(p.Subject.Kept, past.Kept(past.Targets)), func(name string) bool {
-			return !past.Tree.IsFile(name) || past.Producer(name) != nil
-		})
-		then.Kept = slices.Compact(slices.Sorted(slices.Values(then.Kept)))
+		kept := slice.Unique(slices.Concat(p.Subject.Kept, past.Kept(past.Targets)))
+		then.Kept = slice.Filter(kept, func(name string) bool { return past.Tree.IsFile(name) && past.Producer(name) == nil })
 	}
 	for _, file := range p.Subject.Files {
 		if old, err := past.Tree.Read(file.Path); err == nil {

@@ -27,7 +27,8 @@ type Generation struct {
 // deletes the orphans of their entries. It returns an error only if it did nothing.
 func (r *Runner) Generate(ctx context.Context, targets []*plan.Target, prune bool) (*Generation, error) {
 	if prune && r.Plan.Config.File == "" {
-		return nil, finding.New("--prune needs a %s, because only its keep lists tell hand-written templates from orphans", config.FileName).
+		return nil, finding.New("--prune needs a %s, because only its keep lists tell hand-written templates from orphans",
+			config.FileName).
 			Then("run `template-gen init` to write one")
 	}
 	project, err := output.Open(r.Plan.Tree.Root())
@@ -56,7 +57,7 @@ func (r *Runner) Generate(ctx context.Context, targets []*plan.Target, prune boo
 	if prune {
 		done.prune(project, unreadable)
 	}
-	done.Err = finding.Join(finding.Merge(finding.All(done.Err)))
+	done.Err = finding.Merged(done.Err)
 	return done, nil
 }
 
@@ -78,17 +79,17 @@ func (g *Generation) write(ctx context.Context, r *Runner, project *output.Dir, 
 }
 
 func (g *Generation) prune(project *output.Dir, unreadable error) {
-	if unreadable != nil && len(g.Orphans) > 0 {
+	orphans := g.Orphans
+	g.Orphans = nil
+	if unreadable != nil && len(orphans) > 0 {
 		g.Err = errors.Join(g.Err, unreadable, finding.New("nothing was pruned, because a target that cannot be read may need those files"))
-		g.Orphans = nil
 		return
 	}
-	for _, orphan := range g.Orphans {
+	for _, orphan := range orphans {
 		if err := project.Remove(orphan); err != nil {
 			g.Err = errors.Join(g.Err, err)
 		} else {
 			g.Pruned = append(g.Pruned, orphan)
 		}
 	}
-	g.Orphans = nil
 }

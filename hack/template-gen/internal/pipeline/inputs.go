@@ -15,6 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // inputFiles are the files that a program reads.
@@ -42,7 +43,8 @@ func (r *Runner) programInputs(files *tree.Tree, entry *config.Entry) (inputFile
 	for _, pattern := range entry.Reads {
 		names := r.matchReads(search, entry, pattern)
 		if len(names) == 0 && r.Plan.Commit == "" {
-			return inputs, finding.At(entry.Pos("reads"), "%s matches no file", pattern).Then("correct the glob; it is relative to the config")
+			return inputs, finding.At(entry.Pos("reads"), "%s matches no file", pattern).
+				Then("correct the glob; it is relative to the config")
 		}
 		for _, name := range names {
 			if err := read(name); err != nil {
@@ -113,18 +115,9 @@ func (r *Runner) namedIn(files *tree.Tree, search *tree.Search, command []string
 }
 
 // matchReads lists the files that one glob of reads matches. A directory stands for all files below it.
-func (r *Runner) matchReads(search *tree.Search, entry *config.Entry, pattern string) (names []string) {
-	for _, name := range search.Glob(pattern) {
-		names = append(names, search.Files(name)...)
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return name != pattern && r.isOutputOf(entry, r.withoutLinks(name)) })
-}
-
-func (r *Runner) withoutLinks(name string) string {
-	if entry, err := r.files.Stat(name); err == nil {
-		return entry.Path
-	}
-	return name
+func (r *Runner) matchReads(search *tree.Search, entry *config.Entry, pattern string) []string {
+	names := slice.FlatMap(search.Glob(pattern), search.Files)
+	return slice.Without(names, func(name string) bool { return name != pattern && r.isOutputOf(entry, r.files.Resolved(name)) })
 }
 
 func (r *Runner) isOutputOf(entry *config.Entry, name string) bool {

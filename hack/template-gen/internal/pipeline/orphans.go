@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // orphans returns the orphans of these targets' entries, judged against all targets,
@@ -23,7 +24,7 @@ func (r *Runner) orphans(ctx context.Context, targets []*plan.Target) (files []s
 		return files, err
 	}
 	if len(absentSubmodules) > 0 {
-		files = r.Plan.Unclaimed(slices.DeleteFunc(slices.Clone(targets), func(t *plan.Target) bool {
+		files = r.Plan.Unclaimed(slice.Without(targets, func(t *plan.Target) bool {
 			return slices.ContainsFunc(absentSubmodules, t.MayHaveSiblingsIn)
 		}))
 	}

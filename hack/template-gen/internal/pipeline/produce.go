@@ -118,15 +118,15 @@ func (r *Runner) buildSource(ctx context.Context, job *job, result *Result) erro
 
 func (r *Runner) kustomize(files *tree.Tree, options engine.Options, result *Result) (hermetic bool, err error) {
 	hermetic = true
-	for i, name := range result.Target.Sources {
+	var parts [][]byte
+	for _, name := range result.Target.Sources {
 		built, buildErr := r.buildPart(files, result.Target, name, options)
-		if i > 0 {
-			result.Built = Separate(result.Built)
-		}
-		result.Built = append(result.Built, built.Data...)
+		parts = append(parts, built.Data)
 		result.Warnings = append(result.Warnings, built.Warnings...)
-		err, hermetic = errors.Join(err, buildErr), hermetic && built.Hermetic
+		err = errors.Join(err, buildErr)
+		hermetic = hermetic && built.Hermetic
 	}
+	result.Built = manifest.Join(parts...)
 	return hermetic, err
 }
 
@@ -149,7 +149,8 @@ func (r *Runner) checkExec(target *plan.Target) error {
 	case r.options.NoExec && entry.Helm:
 		return finding.At(entry.Pos("helm"), "helm: true runs helm, which --no-exec forbids").Then(next)
 	case r.options.NoExec && entry.Remote && r.options.Reference:
-		return finding.At(entry.Pos("remote"), "under --reference, remote: true runs git and opens connections, which --no-exec forbids").Then(next)
+		return finding.At(entry.Pos("remote"), "under --reference, remote: true runs git and opens connections, which --no-exec forbids").
+			Then(next)
 	}
 	return nil
 }
@@ -161,13 +162,12 @@ func (r *Runner) finish(ctx context.Context, result *Result) (err error) {
 		return nil
 	}
 	entry := result.Target.Entry
-	if result.Data, err = r.replace(result); err != nil {
-		return err
+	result.Data, err = r.replace(result)
+	if err == nil && entry.Processor != "" {
+		result.Data, err = r.process(ctx, result)
 	}
-	if entry.Processor != "" {
-		if result.Data, err = r.process(ctx, result); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
 	if header := entry.HeaderLines(); header != "" {
 		if bytes.HasSuffix(result.Data, []byte("\r\n")) {
@@ -176,14 +176,6 @@ func (r *Runner) finish(ctx context.Context, result *Result) (err error) {
 		result.Data = append([]byte(header), bytes.TrimPrefix(result.Data, []byte("\uFEFF"))...) // a BOM is valid only at the start
 	}
 	return nil
-}
-
-// Separate ends a stream with a --- line, so that another can follow it.
-func Separate(stream []byte) []byte {
-	if len(stream) > 0 && stream[len(stream)-1] != '\n' {
-		stream = append(stream, '\n')
-	}
-	return append(stream, "---\n"...)
 }
 
 func readSourceFile(files *tree.Tree, target *plan.Target, name string) (*tree.File, error) {
@@ -199,3 +191,6 @@ func readSourceFile(files *tree.Tree, target *plan.Target, name string) (*tree.F
 	}
 	return file, nil
 }
+
+// Separate ends a stream with a --- line, so that another can follow it.
+func Separate(stream []byte) []byte { return manifest.Join(stream, nil) }

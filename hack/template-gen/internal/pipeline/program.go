@@ -17,13 +17,14 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // defaultRunTimeout allows for a `go run` that has to compile first.
 const defaultRunTimeout = 5 * time.Minute
 
 // programRun is what one run of an entry's program gave, by Target.RunFile.
-type programRun struct{ files map[string][]byte }
+type programRun map[string][]byte
 
 // runProgram sets result.Built for a run target. The targets of one entry share one run.
 func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, result *Result) error {
@@ -57,18 +58,18 @@ func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, res
 			return nil
 		}
 	}
-	run, err := r.runs.Get(entry, func() (*programRun, error) { return r.execute(ctx, program, entry, inputs) })
+	run, err := r.runs.Get(entry, func() (programRun, error) { return r.execute(ctx, program, entry, inputs) })
 	if err != nil {
 		return err
 	}
-	result.Built = run.files[target.RunFile]
+	result.Built = run[target.RunFile]
 	if key != "" {
 		r.options.Cache.Put(key, &cache.Entry{Data: result.Built})
 	}
 	return nil
 }
 
-func (r *Runner) execute(ctx context.Context, program child.Program, entry *config.Entry, inputs inputFiles) (*programRun, error) {
+func (r *Runner) execute(ctx context.Context, program child.Program, entry *config.Entry, inputs inputFiles) (programRun, error) {
 	scratch, err := os.MkdirTemp("", "template-gen-run-")
 	if err != nil {
 		return nil, finding.At(program.Pos, "cannot create a temporary directory: %s", finding.Reason(err)).Then("check TMPDIR")
@@ -82,10 +83,7 @@ func (r *Runner) execute(ctx context.Context, program child.Program, entry *conf
 	if err != nil {
 		return nil, finding.At(program.Pos, "cannot prepare a directory for the program: %s", finding.Reason(err)).Then("check TMPDIR")
 	}
-	program.Command = slices.Clone(program.Command)
-	for i, arg := range program.Command {
-		program.Command[i] = strings.ReplaceAll(arg, config.OutDir, outDir)
-	}
+	program.Command = slice.Map(program.Command, func(arg string) string { return strings.ReplaceAll(arg, config.OutDir, outDir) })
 	printed, err := program.Output(ctx, nil, tree.MaxFileSize)
 	switch {
 	case err != nil:
@@ -93,22 +91,24 @@ func (r *Runner) execute(ctx context.Context, program child.Program, entry *conf
 	case len(entry.Outputs) > 0:
 		return collectOutputs(outDir, entry)
 	case len(printed) == 0:
-		return nil, finding.At(program.Pos, "%s printed nothing", entry.Run[0]).Then(`if it writes files, pass it "{out}" and list the files under outputs`)
+		return nil, finding.At(program.Pos, "%s printed nothing", entry.Run[0]).
+			Then(`if it writes files, pass it "{out}" and list the files under outputs`)
 	}
-	return &programRun{files: map[string][]byte{"": printed}}, nil
+	return programRun{"": printed}, nil
 }
 
 // collectOutputs reads all the files that a program should have written, or none.
-func collectOutputs(outDir string, entry *config.Entry) (*programRun, error) {
+func collectOutputs(outDir string, entry *config.Entry) (programRun, error) {
 	written, err := tree.OnDisk(outDir)
 	if err != nil {
 		return nil, err
 	}
-	run := &programRun{files: map[string][]byte{}}
+	run := programRun{}
 	for _, name := range entry.Outputs {
 		file, err := written.Read(name)
 		if errors.Is(err, fs.ErrNotExist) {
-			problem := finding.At(entry.Pos("outputs"), "%s did not write %s into {out}", entry.Run[0], name).Marking(name).Then("correct the list of outputs, or the program's arguments")
+			problem := finding.At(entry.Pos("outputs"), "%s did not write %s into {out}", entry.Run[0], name).Marking(name).
+				Then("correct the list of outputs, or the program's arguments")
 			if others := slices.Collect(written.Walk(".", func(string) bool { return true })); len(others) > 0 {
 				problem = problem.Noting(finding.Pos{}, "it wrote: %.300s", strings.Join(others, ", "))
 			}
@@ -116,7 +116,7 @@ func collectOutputs(outDir string, entry *config.Entry) (*programRun, error) {
 		} else if err != nil {
 			return nil, source.Unreadable(entry.Pos("outputs"), config.OutDir+"/"+name, err)
 		}
-		run.files[name] = file.Data
+		run[name] = file.Data
 	}
 	return run, nil
 }

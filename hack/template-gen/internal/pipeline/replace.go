@@ -47,11 +47,13 @@ func (r *Runner) replaceIn(text []byte, result *Result) ([]byte, error) {
 		if !result.replaced[old] {
 			var err error
 			filled[old], err = r.fillReplacement(result, old)
-			result.replaced[old], problems = true, append(problems, finding.All(err)...)
+			result.replaced[old] = true
+			problems = append(problems, finding.All(err)...)
 		}
 		return filled[old]
 	})
-	if len(problems) == 0 && result.Private && !r.options.Placeholders && isYAML(text) && !isYAML(replaced) && manifest.IsYAMLName(result.Target.Output) {
+	hasValues := len(problems) == 0 && result.Private && !r.options.Placeholders
+	if hasValues && isYAML(text) && !isYAML(replaced) && manifest.IsYAMLName(result.Target.Output) {
 		// lint sees only placeholders, so nothing else would notice.
 		return nil, finding.At(entry.Pos("replace"), "the output is no longer valid YAML once the values are filled in").
 			Then("look for a line break, a quote or a colon in the values, and add `| quote` or `| b64enc` to the action")
@@ -104,10 +106,12 @@ func (r *Runner) fillReplacement(result *Result, old string) ([]byte, error) {
 			outside[v.Name] = *manifest.String("")
 		}
 	}
-	filled, err := r.fill(result.Target, outside, func(values vars.Values) ([]byte, error) { return gotemplate.Render(pos.File, text, values) })
+	render := func(values vars.Values) ([]byte, error) { return gotemplate.Render(pos.File, text, values) }
+	filled, err := r.fill(result.Target, outside, render)
 	isPrivate := len(outside) > 0 || err != nil && r.options.Placeholders && slices.ContainsFunc(variables, isUnset)
 	if isPrivate {
-		result.Private, result.privateSettings = true, result.privateSettings+fmt.Sprintf("%q %q", old, text)
+		result.Private = true
+		result.privateSettings += fmt.Sprintf("%q %q", old, text)
 		for _, v := range variables {
 			result.privateSettings += fmt.Sprintf(" %q", vars.Values(entry.Values).Text(v.Name))
 		}

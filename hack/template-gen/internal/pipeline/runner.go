@@ -72,7 +72,7 @@ type Runner struct {
 	builder *engine.Builder
 	remotes *remote.Resolver
 	disk    *tree.Tree // what a program sees: the working tree, without fresh outputs
-	runs    memo.Map[*config.Entry, *programRun]
+	runs    memo.Map[*config.Entry, programRun]
 
 	withPlaceholders     func() *Runner // the same runner under Options.Placeholders
 	withoutOutsideValues func() *Runner // the one that builds pages; often this one
@@ -193,10 +193,12 @@ func cycleBetween(needed, waiter *job) error {
 			continue
 		}
 		if len(outputs) == 1 {
-			return finding.New("the target reads its own output %s, and would write over it", outputs[0]).Then("give the target a different `to:` path")
+			return finding.New("the target reads its own output %s, and would write over it", outputs[0]).
+				Then("give the target a different `to:` path")
 		}
 		slices.Sort(outputs)
-		return finding.New("these outputs read each other in a cycle: %s", strings.Join(outputs, ", ")).Then("make one of these targets read the other's sources instead of its output")
+		return finding.New("these outputs read each other in a cycle: %s", strings.Join(outputs, ", ")).
+			Then("make one of these targets read the other's sources instead of its output")
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Sources is what a target is built from.
@@ -94,15 +95,11 @@ func (r *Runner) sourcesIn(files *tree.Tree, target *plan.Target) Sources {
 
 // SourceErrors gathers the errors of sources, each once.
 func SourceErrors(all []Sources) error {
-	var errs []*finding.Finding
-	for _, sources := range all {
-		errs = append(errs, finding.All(sources.Err)...)
-	}
-	return finding.Join(finding.Merge(errs))
+	return finding.Merged(slice.Map(all, func(sources Sources) error { return sources.Err })...)
 }
 
 // Inputs are the files that a target reads, and the directories in which a new
 // file counts too, such as those of an addon, a chart or a glob of reads.
 func (s Sources) Inputs() []string {
-	return slices.Compact(slices.Sorted(slices.Values(append(s.Reads.Files(), s.Reads.Listed()...))))
+	return slice.Unique(append(s.Reads.Files(), s.Reads.Listed()...))
 }

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
@@ -49,6 +48,6 @@ func (r *Runner) LeftOutOfGit(ctx context.Context, targets []*plan.Target) ([]*f
 // isWhollyNew reports whether git has nothing of an overlay that a glob found, so that a fresh checkout has no such target.
 func isWhollyNew(target *plan.Target, inputs []string, isUntracked func(string) bool) bool {
 	isTrackedPart := func(name string) bool { return tree.Within(target.Sources[0], name) && !isUntracked(name) }
-	isNamedInConfig := len(target.Sources) != 1 || !strings.ContainsAny(target.Entry.From, "*?[{")
+	isNamedInConfig := len(target.Sources) != 1 || !tree.IsGlob(target.Entry.From)
 	return !isNamedInConfig && !slices.ContainsFunc(inputs, isTrackedPart)
 }

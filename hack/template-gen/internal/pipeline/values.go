@@ -78,15 +78,11 @@ func placeholders(values vars.Values, standIn func(name, value string) string) v
 }
 
 func eachScalar(node *yaml.Node, visit func(*yaml.Node)) {
-	if node.Kind == yaml.ScalarNode {
-		visit(node)
-	}
-	for _, item := range manifest.Items(node) {
-		eachScalar(item, visit)
-	}
-	for _, value := range manifest.Fields(node) {
-		eachScalar(value, visit)
-	}
+	manifest.Walk(node, func(_ manifest.Path, value *yaml.Node) {
+		if value.Kind == yaml.ScalarNode {
+			visit(value)
+		}
+	})
 }
 
 // withoutValues returns an error of a private target in a form that quotes no value:

@@ -70,7 +70,8 @@ func (r *Runner) valueTexts() (lines []string) {
 }
 
 func hiddenDiff(name string) *diff.Result {
-	return &diff.Result{Opaque: finding.In(name, "the difference is hidden, because it involves values from --set or --values").Then("--show-secrets shows it")}
+	return &diff.Result{Opaque: finding.In(name, "the difference is hidden, because it involves values from --set or --values").
+		Then("--show-secrets shows it")}
 }
 
 // redact gives each line of old that holds a value the form that it has with

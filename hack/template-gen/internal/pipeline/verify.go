@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Status is verify's verdict on one file. The words are part of the JSON report.
@@ -48,7 +49,7 @@ type Verification struct {
 
 // Fails reports whether a check makes verify exit with 1.
 func (v *Verification) Fails(check Check) bool {
-	return check.Status == Stale || check.Status == Missing || check.Status == Orphan || check.Status == Formatting && !v.IgnoreFormatting
+	return slices.Contains([]Status{Stale, Missing, Orphan}, check.Status) || check.Status == Formatting && !v.IgnoreFormatting
 }
 
 // Differs reports whether any check fails.
@@ -66,16 +67,14 @@ func (r *Runner) Verify(ctx context.Context, targets []*plan.Target, ignoreForma
 		return nil, err
 	}
 	found := &Verification{IgnoreFormatting: ignoreFormatting}
-	if found.Checks, err = Each(ctx, r.options.Jobs, results, func(result *Result) Check { return r.check(ctx, project, result) }); err != nil {
+	found.Checks, err = Each(ctx, r.options.Jobs, results, func(result *Result) Check { return r.check(ctx, project, result) })
+	if err != nil {
 		return nil, err
 	}
-	for i, check := range found.Checks {
-		results[i] = check.Result
-	}
-	found.Warnings, found.Err = Problems(results)
+	found.Warnings, found.Err = Problems(slice.Map(found.Checks, func(check Check) *Result { return check.Result }))
 
 	// What a broken target reads is unknown, so files may be named here that it needs.
-	orphans, _ := r.orphans(ctx, slices.DeleteFunc(slices.Clone(targets), func(t *plan.Target) bool { return !t.Entry.Committed }))
+	orphans, _ := r.orphans(ctx, slice.Filter(targets, func(t *plan.Target) bool { return t.Entry.Committed }))
 	for _, orphan := range orphans {
 		found.Checks = append(found.Checks, Check{Path: orphan, Status: Orphan})
 	}
@@ -86,15 +85,15 @@ func (r *Runner) check(ctx context.Context, project *output.Dir, result *Result)
 	name := result.Target.Output
 	verdict := func(status Status) Check { return Check{Path: name, Status: status, Result: result} }
 	failure := func(err error) Check {
-		return Check{Path: name, Status: Failed, Result: &Result{Target: result.Target, Warnings: result.Warnings, Errors: finding.All(err)}}
+		failed := &Result{Target: result.Target, Warnings: result.Warnings, Errors: finding.All(err)}
+		return Check{Path: name, Status: Failed, Result: failed}
 	}
-	if result.Failed() {
+	switch {
+	case result.Failed():
 		return verdict(Failed)
-	}
-	if result.Target.IsKept() {
+	case result.Target.IsKept():
 		return verdict(Kept)
-	}
-	if !result.Target.HasOutput() {
+	case !result.Target.HasOutput():
 		return verdict(NoOutput)
 	}
 	if err := project.Check(name); err != nil {

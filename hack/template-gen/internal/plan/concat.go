@@ -7,6 +7,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // concatTargets returns one target, or one for each match if an item of concat is a glob.
@@ -41,7 +42,7 @@ func (p *Plan) concatTargets(entry *config.Entry, outputs []string) (targets []*
 
 // concatTarget names the output for one of the sources.
 func (p *Plan) concatTarget(entry *config.Entry, sources []string, namesake string) *Target {
-	joined := slices.DeleteFunc(slices.Clone(sources), p.Tree.IsDir)
+	joined := slice.Without(sources, p.Tree.IsDir)
 	if slices.Contains(joined, namesake) {
 		namesake = withoutExtension(namesake)
 	}
@@ -50,15 +51,10 @@ func (p *Plan) concatTarget(entry *config.Entry, sources []string, namesake stri
 
 // concatMatches leaves out the entry's other items, and the files that could be its own outputs.
 func (p *Plan) concatMatches(entry *config.Entry, glob string, outputs []string) []string {
-	matches := p.Tree.Glob(glob)
-	for _, output := range outputs {
-		if tree.Match(glob, output) {
-			matches = append(matches, output)
-		}
-	}
-	slices.Sort(matches)
+	unwritten := slice.Filter(outputs, func(output string) bool { return tree.Match(glob, output) })
+	matches := slice.Unique(append(p.Tree.Glob(glob), unwritten...))
 	ownShape := outputShape(entry.To)
-	return slices.DeleteFunc(slices.Compact(matches), func(name string) bool {
+	return slice.Without(matches, func(name string) bool {
 		if isExcluded(entry, name) || slices.Contains(entry.Concat, name) {
 			return true
 		}

@@ -127,7 +127,8 @@ func (p *Plan) applyProfile() {
 		if winner == nil || target.Entry.Profile != "" {
 			return false
 		}
-		winner.replaced, p.Inactive = target, append(p.Inactive, target)
+		winner.replaced = target
+		p.Inactive = append(p.Inactive, target)
 		return true
 	})
 }

@@ -5,15 +5,13 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Kept returns the hand-written files that the entries of these targets keep beside
 // their outputs. It leaves out the files of keep-only entries, which are targets themselves.
 func (p *Plan) Kept(targets []*Target) []string {
-	isTarget := map[string]bool{}
-	for _, target := range targets {
-		isTarget[target.Output] = true
-	}
+	isTarget := slice.Set(slice.Map(targets, func(target *Target) string { return target.Output }))
 	var kept []string
 	for _, entry := range entriesOf(Built(targets)) {
 		for _, pattern := range entry.Keep {
@@ -22,8 +20,7 @@ func (p *Plan) Kept(targets []*Target) []string {
 			})...)
 		}
 	}
-	slices.Sort(kept)
-	return slices.Compact(kept)
+	return slice.Unique(kept)
 }
 
 // KeptTarget makes a target of a file that Kept returned, so that it can be read as the others are.
@@ -46,7 +43,7 @@ func (p *Plan) filesMatching(pattern string) []string {
 	if !slices.Contains(names, pattern) { // a file may have brackets in its name
 		names = append(names, pattern)
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return !p.Tree.IsFile(name) })
+	return slice.Filter(names, p.Tree.IsFile)
 }
 
 func (p *Plan) isKept(file string) bool {

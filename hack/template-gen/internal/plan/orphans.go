@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Unclaimed returns the files that the entries of these targets could have produced from
@@ -33,8 +34,7 @@ func (p *Plan) Unclaimed(targets []*Target) []string {
 			}
 		}
 	}
-	slices.Sort(unclaimed)
-	return slices.Compact(unclaimed)
+	return slice.Unique(unclaimed)
 }
 
 func (p *Plan) isClaimed(file string) bool {
@@ -69,9 +69,7 @@ func (p *Plan) looksGenerated(entry *config.Entry, name string) bool {
 	if len(documents) == 0 { // an empty build has no comments
 		return len(body) == 0 && !isAmongSettings
 	}
-	return !slices.ContainsFunc(documents, func(document *yaml.Node) bool {
-		return !isObject(document) || isAmongSettings && !hasKustomizeLayout(document)
-	})
+	return slice.All(documents, isObject) && (!isAmongSettings || slice.All(documents, hasKustomizeLayout))
 }
 
 func isObject(document *yaml.Node) bool {
@@ -161,7 +159,8 @@ func sourceOf(entry *config.Entry, shape *regexp.Regexp, file string) string {
 		}
 		parentDir = path.Join(path.Dir(parentDir), valueOf("parent"))
 	}
-	if !tree.Match(namePattern, name) || entry.OutputFor(name, path.Base(parentDir)) != file || mayBeExcluded(entry, parentDir, name+extension) {
+	givesFile := tree.Match(namePattern, name) && entry.OutputFor(name, path.Base(parentDir)) == file
+	if !givesFile || mayBeExcluded(entry, parentDir, name+extension) {
 		return ""
 	}
 	return path.Join(path.Dir(pattern), name+extension)

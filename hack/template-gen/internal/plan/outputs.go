@@ -32,9 +32,10 @@ func (p *Plan) index(target *Target) *finding.Finding {
 // overwrittenKept finds files that a keep-only entry names in full, and that generate would write over.
 func (p *Plan) overwrittenKept() (problems []*finding.Finding) {
 	for _, target := range p.Targets {
-		if producer := p.byOutput[target.Output]; producer != nil && target.IsKept() && slices.Contains(target.Entry.Keep, target.Output) {
-			problems = append(problems, finding.At(target.Entry.Pos("keep"), "%s is listed as hand-written, but it is also the output of %s", target.Output, producer.describe()).
-				Then("remove the file from keep, or exclude that source"))
+		producer, pos := p.byOutput[target.Output], target.Entry.Pos("keep")
+		if producer != nil && target.IsKept() && slices.Contains(target.Entry.Keep, target.Output) {
+			problem := finding.At(pos, "%s is listed as hand-written, but it is also the output of %s", target.Output, producer.describe())
+			problems = append(problems, problem.Then("remove the file from keep, or exclude that source"))
 		}
 	}
 	return problems
@@ -44,7 +45,8 @@ func (p *Plan) nestedOutputs() (problems []*finding.Finding) {
 	for _, target := range Generated(p.Targets) {
 		for dir := path.Dir(target.Output); dir != "."; dir = path.Dir(dir) {
 			if p.byOutput[dir] != nil {
-				problems = append(problems, finding.At(target.Entry.Pos("to"), "the output %s lies within the output %s", target.Output, dir).
+				problems = append(problems, finding.At(target.Entry.Pos("to"), "the output %s lies within the output %s",
+					target.Output, dir).
 					Then("give one of the two targets a different `to:` path"))
 			}
 		}
@@ -69,7 +71,8 @@ func (p *Plan) sameButForCase() (problems []*finding.Finding) {
 	for _, target := range Generated(p.Targets) {
 		folded := strings.ToLower(target.Output)
 		if other, isTaken := taken[folded]; isTaken {
-			problems = append(problems, finding.At(target.Entry.Pos("to"), "%s and %s differ only in case, so they are one file on macOS and Windows", other, target.Output).
+			problems = append(problems, finding.At(target.Entry.Pos("to"),
+				"%s and %s differ only in case, so they are one file on macOS and Windows", other, target.Output).
 				Then("rename one of the two, or its source"))
 		}
 		taken[folded] = target.Output

@@ -20,7 +20,8 @@ func (p *Plan) AtCommit(ctx context.Context, ref string) (*Plan, error) {
 	}
 	cfg := p.Config
 	if name := config.NameIn(files, cfg.File); name != "" {
-		if cfg, err = config.Load(files, name); err != nil {
+		cfg, err = config.Load(files, name)
+		if err != nil {
 			return nil, AsOf(ref, err)
 		}
 		cfg.Profile = p.Config.Profile // it is no error that the profile did not exist yet
@@ -49,7 +50,8 @@ func (p *Plan) AtCommit(ctx context.Context, ref string) (*Plan, error) {
 	return past, nil
 }
 
-const fetchHistory = "fetch it: `git submodule update --init` and `git submodule foreach git fetch` for a submodule (with --unshallow if it is shallow), or `git fetch` for a partial clone"
+const fetchHistory = "fetch it: `git submodule update --init` and `git submodule foreach git fetch` for a submodule " +
+	"(with --unshallow if it is shallow), or `git fetch` for a partial clone"
 
 // NoHistory is the error for a file of an earlier commit that this clone does not have.
 func NoHistory(name, reason string) error {

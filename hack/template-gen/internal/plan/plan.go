@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Plan is all the targets of a project.
@@ -27,11 +28,13 @@ type Plan struct {
 // New plans a project. An entry that matches nothing is an error.
 func New(cfg *config.Config, files *tree.Tree) (*Plan, error) {
 	p, unmatched, invalid := expand(cfg, files)
-	if len(cfg.Targets) == 0 {
-		invalid = append(invalid, finding.At(cfg.Pos("targets"), "the config has no targets").Then("add an entry, such as {from: kustomize/*, to: \"templates/{name}.yaml\"}"))
-	}
-	if !slices.ContainsFunc(cfg.Targets, func(entry config.Entry) bool { return p.isActive(&entry) }) && len(cfg.Targets) > 0 {
-		invalid = append(invalid, finding.At(cfg.Pos("targets"), "every entry has a profile, and none was chosen").Then("add --profile %s", cfg.Targets[0].Profile))
+	switch pos := cfg.Pos("targets"); {
+	case len(cfg.Targets) == 0:
+		invalid = append(invalid, finding.At(pos, "the config has no targets").
+			Then(`add an entry, such as {from: kustomize/*, to: "templates/{name}.yaml"}`))
+	case !slices.ContainsFunc(cfg.Targets, func(entry config.Entry) bool { return p.isActive(&entry) }):
+		invalid = append(invalid, finding.At(pos, "every entry has a profile, and none was chosen").
+			Then("add --profile %s", cfg.Targets[0].Profile))
 	}
 	if err := finding.Join(finding.Merge(slices.Concat(unmatched, invalid, p.sameButForCase()))); err != nil {
 		return nil, err
@@ -54,22 +57,14 @@ func (p *Plan) Producer(output string) *Target { return p.byOutput[output] }
 
 // Outputs lists every file that a target writes.
 func (p *Plan) Outputs() []string {
-	var outputs []string
-	for _, target := range Generated(p.Targets) {
-		outputs = append(outputs, target.Output)
-	}
-	return outputs
+	return slice.Map(Generated(p.Targets), func(target *Target) string { return target.Output })
 }
 
 // Generated returns the targets that write a file.
-func Generated(targets []*Target) []*Target {
-	return slices.DeleteFunc(slices.Clone(targets), func(t *Target) bool { return !t.HasOutput() })
-}
+func Generated(targets []*Target) []*Target { return slice.Filter(targets, (*Target).HasOutput) }
 
 // Built returns all targets but the hand-written ones.
-func Built(targets []*Target) []*Target {
-	return slices.DeleteFunc(slices.Clone(targets), (*Target).IsKept)
-}
+func Built(targets []*Target) []*Target { return slice.Without(targets, (*Target).IsKept) }
 
 // AddOverlay makes a target without an output of a directory that the config does not name.
 func (p *Plan) AddOverlay(dir string) {

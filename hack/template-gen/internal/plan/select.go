@@ -5,6 +5,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Selector is a group, an output path or a source directory.
@@ -37,12 +38,12 @@ func (p *Plan) Matching(selectors []Selector) []*Target {
 	for _, selector := range selectors {
 		isGroup := p.IsGroup(selector.Text)
 		for _, target := range p.Targets {
-			if target.inGroup(selector.Text) || !isGroup && (target.Output == selector.Path || slices.Contains(target.Sources, selector.Path)) {
+			if target.inGroup(selector.Text) || !isGroup && target.hasPath(selector.Path) {
 				chosen[target] = true
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(p.Targets), func(t *Target) bool { return !chosen[t] })
+	return slice.Filter(p.Targets, func(t *Target) bool { return chosen[t] })
 }
 
 // IsGroup reports whether any target is in this group.
@@ -53,7 +54,7 @@ func (p *Plan) IsGroup(name string) bool {
 // NoMatch is the error for a selector that names nothing.
 func (p *Plan) NoMatch(selector Selector) *finding.Finding {
 	for _, target := range p.Inactive {
-		if target.inGroup(selector.Text) || target.Output == selector.Path || slices.Contains(target.Sources, selector.Path) {
+		if target.inGroup(selector.Text) || target.hasPath(selector.Path) {
 			if profile := target.Entry.Profile; profile != "" {
 				return finding.New("%q belongs to the profile %s", selector.Text, profile).Then("add --profile %s", profile)
 			}

@@ -64,6 +64,11 @@ func (t *Target) Namesake() string {
 	return t.Sources[max(0, slices.Index(t.Entry.Concat, t.Entry.Pattern()))]
 }
 
+// hasPath reports whether a name is the target's output or one of its sources.
+func (t *Target) hasPath(name string) bool {
+	return t.Output == name || slices.Contains(t.Sources, name)
+}
+
 func (t *Target) inGroup(group string) bool {
 	return group != "" && (t.Entry.Group == group || t.replaced != nil && t.replaced.inGroup(group))
 }

@@ -38,7 +38,8 @@ func (a adapter) run(ctx context.Context, t Template, unset []vars.Variable, std
 		err = os.WriteFile(filepath.Join(dir, a.copy), manifest.Clean(t.Data), 0o600)
 	}
 	if err != nil {
-		return nil, finding.In(t.Name, "cannot be copied for %s: %s", a.program.Role, finding.Reason(err)).Then("check that TMPDIR is writable")
+		return nil, finding.In(t.Name, "cannot be copied for %s: %s", a.program.Role, finding.Reason(err)).
+			Then("check that TMPDIR is writable")
 	}
 	a.program.Dir, a.program.Pos = dir, finding.Pos{File: t.Name}
 	printed, err := a.program.Output(ctx, stdin, tree.MaxFileSize, args...)
@@ -56,19 +57,16 @@ func (a adapter) run(ctx context.Context, t Template, unset []vars.Variable, std
 type listing map[string]vars.Variable
 
 // add records a use. A use that allows an unset value makes the variable optional.
-func (l *listing) add(use vars.Variable, pos finding.Pos) {
-	if *l == nil {
-		*l = listing{}
-	}
-	v, known := (*l)[use.Name]
+func (l listing) add(use vars.Variable, pos finding.Pos) {
+	v, known := l[use.Name]
 	if !known || v.Required && !use.Required {
 		v.Name, v.Required, v.Default = use.Name, use.Required, use.Default
 	}
 	v.Uses = append(v.Uses, pos)
-	(*l)[use.Name] = v
+	l[use.Name] = v
 }
 
-func (l *listing) sorted() []vars.Variable { return vars.Sort(slices.Collect(maps.Values(*l))) }
+func (l listing) sorted() []vars.Variable { return vars.Sort(slices.Collect(maps.Values(l))) }
 
 func isNameRune(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-.", r)

@@ -47,7 +47,8 @@ func (j Job) explainInvalidYAML(ctx context.Context, values vars.Values, malform
 		}
 	}
 	try := func() (filled []byte, documents []*yaml.Node, err error) {
-		if filled, err = j.Processor.Render(ctx, j.Template, vars.Merge(values, vars.Typed(harmless))); err != nil {
+		filled, err = j.Processor.Render(ctx, j.Template, vars.Merge(values, vars.Typed(harmless)))
+		if err != nil {
 			return nil, nil, nil
 		}
 		documents, err = decode(j.Template.Name, filled)
@@ -59,7 +60,8 @@ func (j Job) explainInvalidYAML(ctx context.Context, values vars.Values, malform
 	case !wanted && !isManifest:
 		return nil
 	case filled == nil:
-		return finding.In(j.Template.Name, "line %d of the result is not valid YAML", finding.All(malformed)[0].Pos.Line).Then("check the template and the values there")
+		return finding.In(j.Template.Name, "line %d of the result is not valid YAML", finding.All(malformed)[0].Pos.Line).
+			Then("check the template and the values there")
 	case err != nil:
 		return finding.All(err)[0].Noting(finding.Pos{}, "the line is counted in the filled-in text")
 	}

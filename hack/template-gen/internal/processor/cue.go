@@ -17,7 +17,8 @@ type cue struct{ adapter }
 
 func newCue(choice Choice, noExec bool) cue {
 	program := programFor(choice, noExec)
-	program.Command, program.Install = []string{"cue"}, "install it with `go install cuelang.org/go/cmd/cue@v0.17.1`, or from https://cuelang.org/"
+	program.Command = []string{"cue"}
+	program.Install = "install it with `go install cuelang.org/go/cmd/cue@v0.17.1`, or from https://cuelang.org/"
 	program.Env = []string{"CUE_REGISTRY=none"} // no import is fetched
 	return cue{adapter{program, "template.cue"}}
 }
@@ -26,7 +27,7 @@ func newCue(choice Choice, noExec bool) cue {
 func (cue) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
 	// The last starred value since the line's start, or since the tag before.
 	token := regexp.MustCompile(`\*\s*("(?:[^"\\]|\\.)*"|[\w.-]+)|@tag\(\s*(\w+)|"(?:[^"\\]|\\.)*"|//.*`)
-	var listed listing
+	listed := listing{}
 	eachLine(t, func(line string, pos finding.Pos) {
 		fallback := ""
 		for _, match := range token.FindAllStringSubmatch(line, -1) {

@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Job is one template with its processor and its values.
@@ -49,10 +50,7 @@ func (j Job) values(ctx context.Context) (vars.Values, error) {
 		return vars.Merge(j.Sources.AsClusterctl(names), j.Cluster.Values(names)), err
 	}
 	variables, err := j.Processor.Variables(ctx, j.Template)
-	names := make([]string, len(variables))
-	for i, v := range variables {
-		names[i] = v.Name
-	}
+	names := slice.Map(variables, func(v vars.Variable) string { return v.Name })
 	values := vars.Merge(j.Sources.For(names), vars.Typed(j.Cluster))
 	if _, isPlugin := j.Processor.(plugin); isPlugin && err == nil { // the other processors report missing values themselves
 		err = vars.Missing(j.Template.Name, vars.Unset(variables, values))
@@ -73,9 +71,9 @@ func hideSecrets(err error, values vars.Values) error {
 	for _, problem := range finding.All(err) {
 		for i := range problem.Notes {
 			note := &problem.Notes[i]
-			for _, secret := range secrets {
-				if secret = strings.TrimSpace(secret); len(secret) >= shortest && note.Pos.File == "" {
-					note.Text = hide(note.Text, secret)
+			for _, line := range secrets {
+				if value := strings.TrimSpace(line); len(value) >= shortest && note.Pos.File == "" {
+					note.Text = hide(note.Text, value)
 				}
 			}
 		}
@@ -84,11 +82,11 @@ func hideSecrets(err error, values vars.Values) error {
 }
 
 // hide also finds a secret that is cut off by the end of a shortened line.
-func hide(line, secret string) string {
-	const hidden, prefixLength = "(hidden)", 12
-	line = strings.ReplaceAll(line, secret, hidden)
-	if before, _, found := strings.Cut(line, secret[:min(len(secret), prefixLength)]); found && len(secret) > prefixLength {
-		return before + hidden
+func hide(line, value string) string {
+	const prefixLength = 12
+	line = strings.ReplaceAll(line, value, secret.Hidden)
+	if before, _, found := strings.Cut(line, value[:min(len(value), prefixLength)]); found && len(value) > prefixLength {
+		return before + secret.Hidden
 	}
 	return line
 }

@@ -97,14 +97,16 @@ func field(mapping *yaml.Node, key string) *yaml.Node {
 // encodeStream writes documents with each scalar written as it was.
 func encodeStream(documents []*yaml.Node) ([]byte, error) {
 	for _, document := range documents {
-		makeEncodable(document)
+		manifest.StripComments(document)
+		for node := range manifest.Nodes(document) {
+			makeEncodable(node)
+		}
 	}
 	return manifest.Encode(documents...)
 }
 
 // makeEncodable avoids the forms that the encoder does not write back as it read them.
 func makeEncodable(node *yaml.Node) {
-	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
 	switch {
 	case node.Kind != yaml.ScalarNode:
 		node.Style = 0
@@ -114,8 +116,5 @@ func makeEncodable(node *yaml.Node) {
 		node.Style = yaml.DoubleQuotedStyle
 	case node.Style&yaml.FoldedStyle != 0:
 		node.Style = yaml.LiteralStyle
-	}
-	for _, child := range node.Content {
-		makeEncodable(child)
 	}
 }

@@ -67,7 +67,7 @@ func (p plugin) Variables(ctx context.Context, t Template) ([]vars.Variable, err
 	if err != nil {
 		return nil, err
 	}
-	var listed listing
+	listed := listing{}
 	for _, v := range answer.Variables {
 		if v.Name == "" || strings.ContainsFunc(v.Name, func(r rune) bool { return !isNameRune(r) }) {
 			return nil, p.protocolError("lists a variable whose name is not letters, digits, _, - and .")
@@ -111,7 +111,8 @@ func (p plugin) call(ctx context.Context, operation string, t Template, values v
 }
 
 func (p plugin) protocolError(what string) *finding.Finding {
-	return finding.At(p.program.Pos, "%s %s", p.program.Role, what).Then(`it must print one JSON object with "version": %d, as docs/processors.md describes`, protocolVersion)
+	return finding.At(p.program.Pos, "%s %s", p.program.Role, what).
+		Then(`it must print one JSON object with "version": %d, as docs/processors.md describes`, protocolVersion)
 }
 
 // asStrings makes every scalar a string, so that 1.30 and 007 stay as they are written.

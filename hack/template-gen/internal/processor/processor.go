@@ -53,7 +53,8 @@ func (c Catalog) Get(choice Choice) (Processor, error) {
 	case adapters[choice.Name] != nil:
 		return adapters[choice.Name], nil
 	}
-	names := slices.Concat(slices.Sorted(maps.Keys(inProcess)), slices.Sorted(maps.Keys(adapters)), slices.Sorted(maps.Keys(c.Config.Processors)))
+	builtIn := slices.Concat(slices.Sorted(maps.Keys(inProcess)), slices.Sorted(maps.Keys(adapters)))
+	names := slices.Concat(builtIn, slices.Sorted(maps.Keys(c.Config.Processors)))
 	return nil, finding.At(choice.Pos, "there is no processor %q", choice.Name).
 		Then("use one of %s, or declare it under processors in %s", strings.Join(names, ", "), config.FileName).
 		Noting(finding.Pos{}, "the nearest is %q", finding.Nearest(choice.Name, names))

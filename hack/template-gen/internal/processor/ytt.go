@@ -17,19 +17,22 @@ type ytt struct{ adapter }
 
 func newYtt(choice Choice, noExec bool) ytt {
 	program := programFor(choice, noExec)
-	program.Command, program.Install = []string{"ytt"}, "install it with `go install carvel.dev/ytt/cmd/ytt@v0.52.0`, or from https://carvel.dev/ytt/"
+	program.Command = []string{"ytt"}
+	program.Install = "install it with `go install carvel.dev/ytt/cmd/ytt@v0.52.0`, or from https://carvel.dev/ytt/"
 	return ytt{adapter{program, "template.yaml"}}
 }
 
 // Variables reads the text, since ytt can list only values that a schema declares.
 func (ytt) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
-	use := regexp.MustCompile(`data\.values(?:\.(\w+)|\[["']([\w.-]+)["']\])|(get|has)attr\(\s*data\.values\s*,\s*["']([\w.-]+)["']\s*(?:,\s*("[^"]*"|'[^']*'|[^)]+))?`)
-	var listed listing
+	use := regexp.MustCompile(`data\.values(?:\.(\w+)|\[["']([\w.-]+)["']\])|` +
+		`(get|has)attr\(\s*data\.values\s*,\s*["']([\w.-]+)["']\s*(?:,\s*("[^"]*"|'[^']*'|[^)]+))?`)
+	listed := listing{}
 	eachLine(t, func(line string, pos finding.Pos) {
 		line, _, _ = strings.Cut(line, "#!") // a comment
 		for _, match := range use.FindAllStringSubmatch(line, -1) {
 			name, fallback := cmp.Or(match[1], match[2], match[4]), match[5]
-			listed.add(vars.Variable{Name: name, Required: match[3] != "has" && fallback == "", Default: strings.Trim(fallback, `"' `)}, pos)
+			isRequired := match[3] != "has" && fallback == ""
+			listed.add(vars.Variable{Name: name, Required: isRequired, Default: strings.Trim(fallback, `"' `)}, pos)
 		}
 	})
 	return listed.sorted(), nil

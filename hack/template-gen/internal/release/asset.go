@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -17,8 +18,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // asset is one file of a release, or one part of a components file that has several sources.
@@ -78,11 +79,7 @@ func (a *asset) locate(problems []*finding.Finding) []*finding.Finding {
 	for _, problem := range problems {
 		a.hideValues(problem, a.data)
 		problem.Pos.File = a.source
-		positions := []*finding.Pos{&problem.Pos}
-		for i := range problem.Notes {
-			positions = append(positions, &problem.Notes[i].Pos)
-		}
-		for _, pos := range positions {
+		for _, pos := range problem.Places() {
 			if a.isBuilt && pos.Line > 0 {
 				*pos = a.sourceOfLine(pos.Line)
 			}
@@ -97,9 +94,10 @@ func (a *asset) hideValues(problem *finding.Finding, text []byte) {
 		return
 	}
 	problem.HideLine = true
-	lines, public := slices.Collect(bytes.Lines(text)), slices.Collect(bytes.Lines(a.withPlaceholders))
-	if n := problem.Pos.Line; n < 1 || n > len(lines) || !slices.ContainsFunc(public, func(line []byte) bool { return bytes.Equal(line, lines[n-1]) }) {
-		problem.Cause, problem.Notes = "there is a problem here, whose cause is hidden because it may quote a value from --set or --values", nil
+	lines, public := slices.Collect(strings.Lines(string(text))), slices.Collect(strings.Lines(string(a.withPlaceholders)))
+	if n := problem.Pos.Line; n < 1 || n > len(lines) || !slices.Contains(public, lines[n-1]) {
+		problem.Cause = "there is a problem here, whose cause is hidden because it may quote a value from --set or --values"
+		problem.Notes = nil
 		problem.Then("run again with --show-secrets to see the cause")
 	}
 }
@@ -109,17 +107,19 @@ func (a *asset) hideValues(problem *finding.Finding, text []byte) {
 func (a *asset) sourceOfLine(line int) finding.Pos {
 	documents, err := unfilled.Decode(a.source, a.data)
 	built, traceErr := a.trace()
-	if err == nil && traceErr == nil {
-		current := trace.OfFile(a.source, trace.ObjectsOf(documents))
-		if object, at := current.At(line); object != nil && len(current.Objects) == len(built.Objects) {
-			write := built.Objects[slices.Index(current.Objects, object)].LastWrite(at)
-			if text := at.In(object.Node); text.Style&yaml.LiteralStyle != 0 && write.Source != nil && write.Source.Style&yaml.LiteralStyle != 0 {
-				write.Pos.Line = write.Source.Line + line - text.Line
-			}
-			return write.Pos
-		}
+	if err != nil || traceErr != nil {
+		return finding.Pos{File: a.source}
 	}
-	return finding.Pos{File: a.source}
+	current := trace.OfFile(a.source, trace.ObjectsOf(documents))
+	object, at := current.At(line)
+	if object == nil || len(current.Objects) != len(built.Objects) {
+		return finding.Pos{File: a.source}
+	}
+	write, text := built.Objects[slices.Index(current.Objects, object)].LastWrite(at), at.In(object.Node)
+	if text.Style&yaml.LiteralStyle != 0 && write.Source != nil && write.Source.Style&yaml.LiteralStyle != 0 {
+		write.Pos.Line = write.Source.Line + line - text.Line
+	}
+	return write.Pos
 }
 
 // parts returns the assets that make up one file of the release.
@@ -134,14 +134,7 @@ func (p *provider) parts(name string) []*asset {
 
 // join returns the parts as one YAML stream.
 func join(parts []*asset) []byte {
-	var stream []byte
-	for i, part := range parts {
-		if i > 0 {
-			stream = pipeline.Separate(stream)
-		}
-		stream = append(stream, part.data...)
-	}
-	return stream
+	return manifest.Join(slice.Map(parts, func(part *asset) []byte { return part.data })...)
 }
 
 // write puts the assets into a new directory.
@@ -149,7 +142,8 @@ func (p *provider) write(ctx context.Context, dir string) error {
 	for rest := p.assets; len(rest) > 0; {
 		parts := p.parts(rest[0].name)
 		file := *parts[0]
-		file.data, rest = join(parts), rest[len(parts):]
+		file.data = join(parts)
+		rest = rest[len(parts):]
 		if err := file.write(ctx, dir); err != nil {
 			return finding.In(file.source, "cannot be copied into the release: %s", finding.Reason(err)).
 				Then("check the permissions and the free space")

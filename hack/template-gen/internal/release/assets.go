@@ -42,7 +42,8 @@ func (j *job) collectAssets(ctx context.Context, dirOf func(label string) string
 }
 
 func sharedName(p *provider, other, name string) *finding.Finding {
-	return finding.At(p.settings.Pos(), "%s and %s have different files called %s, and one GitHub release can hold only one", other, p.label, name).
+	return finding.At(p.settings.Pos(), "%s and %s have different files called %s, and one GitHub release can hold only one",
+		other, p.label, name).
 		Noting(finding.Pos{}, "there is no %s directory for this version", assetsLabel).
 		Then("let them share that file, or release each from a config of its own").AsWarning()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // inspection checks a release directory for what clusterctl would refuse.
@@ -37,7 +38,7 @@ func (p *provider) check(dir string, release clusterctl.Release) error {
 	for _, a := range p.assets {
 		names = append(names, a.name)
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	for _, name := range slice.Unique(names) {
 		switch _, isComponents := p.settings.Components[name]; {
 		case name == config.MetadataName:
 			in.inspect(name, in.repo.CheckMetadata)
@@ -48,16 +49,10 @@ func (p *provider) check(dir string, release clusterctl.Release) error {
 		}
 	}
 	in.checkDefaultFlavor()
-	p.warnings = nil
-	var problems []*finding.Finding
-	for _, found := range finding.Merge(in.findings) {
-		if found.Severity == finding.Warning {
-			p.warnings = append(p.warnings, found)
-		} else {
-			problems = append(problems, found)
-		}
-	}
-	return finding.Join(problems)
+	found := finding.Merge(in.findings)
+	isWarning := func(f *finding.Finding) bool { return f.Severity == finding.Warning }
+	p.warnings = slice.Filter(found, isWarning)
+	return finding.Join(slice.Without(found, isWarning))
 }
 
 // checkDefaultFlavor warns if clusterctl finds a template only with --flavor.
@@ -114,11 +109,12 @@ func isEmpty(data []byte) bool {
 // inSource moves a finding from a file of the release to the source of the part that holds its line.
 func inSource(parts []*asset, found *finding.Finding) *finding.Finding {
 	for len(parts) > 1 {
-		lines := bytes.Count(join([]*asset{parts[0], {}}), []byte("\n")) // with the separator
+		lines := bytes.Count(manifest.Join(parts[0].data, nil), []byte("\n")) // with the separator
 		if found.Pos.Line <= lines {
 			break
 		}
-		parts, found.Pos.Line = parts[1:], found.Pos.Line-lines
+		parts = parts[1:]
+		found.Pos.Line -= lines
 	}
 	return parts[0].locate([]*finding.Finding{found})[0]
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const checksumsName = "checksums.txt"
@@ -75,5 +76,5 @@ func isUntouched(ctx context.Context, dir string) bool {
 	}
 	listed, _ := os.ReadFile(filepath.Join(dir, checksumsName)) // an empty directory has none
 	lines := slices.Collect(strings.Lines(string(listed)))
-	return !slices.ContainsFunc(sums, func(sum Checksum) bool { return !slices.Contains(lines, checksumsText([]Checksum{sum})) })
+	return slice.All(sums, func(sum Checksum) bool { return slices.Contains(lines, checksumsText([]Checksum{sum})) })
 }

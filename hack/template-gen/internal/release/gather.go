@@ -79,7 +79,8 @@ func (g *gathering) add(pos finding.Pos, name, from string) *asset {
 		g.fail(finding.At(pos, "%s would overwrite the release's own %s", from, checksumsName).
 			Then("leave it out, or give it another name"))
 	default:
-		g.byName[strings.ToLower(name)], g.assets = a, append(g.assets, a)
+		g.byName[strings.ToLower(name)] = a
+		g.assets = append(g.assets, a)
 	}
 	return a
 }

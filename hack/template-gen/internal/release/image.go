@@ -32,7 +32,8 @@ func (p *provider) imageChanges(flags []string) ([]*imageChange, error) {
 	var changes []*imageChange
 	images := p.settings.Images
 	for _, from := range slices.Sorted(maps.Keys(images)) { // a name sorts before the same name with a tag
-		changes = append(changes, &imageChange{provider: p, from: from, to: images[from], origin: "release.images", pos: p.settings.Pos("images", from)})
+		pos := p.settings.Pos("images", from)
+		changes = append(changes, &imageChange{provider: p, from: from, to: images[from], origin: "release.images", pos: pos})
 	}
 	for _, flag := range flags {
 		at := strings.Index(image.Blank(flag), "=")
@@ -178,7 +179,8 @@ func (p *provider) editContainer(container *yaml.Node, old string, changes []*im
 	if policy := p.settings.ImagePullPolicy; policy != "" && getsPolicy {
 		const key = "imagePullPolicy"
 		if manifest.Index(container, key) < 0 { // kustomize would put it right after the image
-			container.Content = slices.Insert(container.Content, manifest.Index(container, "image")+2, manifest.String(key), manifest.String(policy))
+			afterImage := manifest.Index(container, "image") + 2
+			container.Content = slices.Insert(container.Content, afterImage, manifest.String(key), manifest.String(policy))
 		}
 		edit.SetText(container, key, policy)
 	}

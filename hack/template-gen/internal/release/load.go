@@ -14,17 +14,18 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // load reads or builds each asset, and refuses a generated file that is not up to date.
 func (g *gathering) load(ctx context.Context, runner *pipeline.Runner) error {
-	var outputs, builds []*plan.Target
+	var outputs []*plan.Target
 	var built []*asset
 	for _, a := range g.assets {
 		if a.isBuilt {
-			builds, built = append(builds, g.plan.TargetFor(a.source)), append(built, a)
+			built = append(built, a)
 			a.isKustomized = true
-		} else if producer := g.producerOf(a); producer != nil {
+		} else if producer := g.plan.Producer(g.files.Resolved(a.source)); producer != nil {
 			outputs = append(outputs, producer)
 			a.isKustomized = producer.IsKustomized()
 		}
@@ -33,7 +34,7 @@ func (g *gathering) load(ctx context.Context, runner *pipeline.Runner) error {
 	if err != nil {
 		return err
 	}
-	results, err := runner.Run(ctx, builds)
+	results, err := runner.Run(ctx, slice.Map(built, func(a *asset) *plan.Target { return g.plan.TargetFor(a.source) }))
 	if err != nil {
 		return err
 	}
@@ -53,17 +54,11 @@ func (g *gathering) load(ctx context.Context, runner *pipeline.Runner) error {
 			continue
 		}
 		g.read(a)
-		if g.producerOf(a) != nil {
-			a.withPlaceholders = withPlaceholders(ctx, runner, runner.Result(ctx, g.producerOf(a)))
+		if producer := g.plan.Producer(g.files.Resolved(a.source)); producer != nil {
+			a.withPlaceholders = withPlaceholders(ctx, runner, runner.Result(ctx, producer))
 		}
 	}
 	return nil
-}
-
-// producerOf returns the target whose output is the asset's source, or nil.
-func (g *gathering) producerOf(a *asset) *plan.Target {
-	entry, _ := g.files.Stat(a.source) // add has checked it
-	return g.plan.Producer(entry.Path)
 }
 
 // withPlaceholders is asset.withPlaceholders for the result of a target.
@@ -95,13 +90,13 @@ func (g *gathering) checkCurrent(found *pipeline.Verification) {
 }
 
 func (g *gathering) read(a *asset) {
-	entry, _ := g.files.Stat(a.source)                             // add has checked it
-	if info, err := os.Stat(g.files.Abs(entry.Path)); err == nil { // an output that is not committed may be absent
+	osPath := g.files.Abs(g.files.Resolved(a.source))
+	if info, err := os.Stat(osPath); err == nil { // an output that is not committed may be absent
 		a.mode = info.Mode().Perm()
 	}
 	switch file, err := g.files.Read(a.source); {
 	case errors.Is(err, tree.ErrTooLarge) && !a.isYAML():
-		a.large = g.files.Abs(entry.Path)
+		a.large = osPath
 	case err != nil:
 		g.fail(finding.All(source.Unreadable(finding.Pos{File: a.source}, a.source, err))...)
 	default:

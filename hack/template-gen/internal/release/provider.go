@@ -48,10 +48,12 @@ func providersOf(project *plan.Plan, options Options) ([]*provider, error) {
 			return nil, finding.At(settings.Pos(), "providers lists %s twice", p.label).
 				Then("change the name or the type of one")
 		}
-		if p.values, err = valuesOf(settings, options); err != nil {
+		p.values, err = valuesOf(settings, options)
+		if err != nil {
 			return nil, err
 		}
-		if p.plugin, err = findPlugin(settings, project.Tree.Root(), options.NoExec); err != nil {
+		p.plugin, err = findPlugin(settings, project.Tree.Root(), options.NoExec)
+		if err != nil {
 			return nil, err
 		}
 		providers = append(providers, p)

@@ -18,6 +18,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // DefaultDir is the repository's directory within the project root, unless another is given.
@@ -123,10 +124,7 @@ func Create(ctx context.Context, runner *pipeline.Runner, options Options) (*Rel
 
 // each runs a step for every provider. It reports a problem that several share once.
 func (j *job) each(step func(*provider) error) error {
-	var problems []*finding.Finding
-	for _, p := range j.providers {
-		problems = append(problems, finding.All(step(p))...)
-	}
+	problems := slice.FlatMap(j.providers, func(p *provider) []*finding.Finding { return finding.All(step(p)) })
 	if len(j.providers) > 1 {
 		problems = finding.Merge(problems)
 	}
@@ -173,7 +171,7 @@ func (j *job) stage(ctx context.Context, dirOf func(label string) string) error 
 		return err
 	}
 	// A plugin may add what a check misses, such as a class, so only the other warnings are final.
-	if j.Strict && slices.ContainsFunc(j.warnings, func(f *finding.Finding) bool { return !isDeprecation(f) }) {
+	if j.Strict && !slice.All(j.warnings, isDeprecation) {
 		return errRefused
 	}
 	for _, p := range j.providers {
@@ -206,25 +204,15 @@ func (j *job) lint() error {
 			}
 		}
 	}
-	slices.Sort(sources)
-	warnings, err := j.Lint(slices.Compact(sources))
+	warnings, err := j.Lint(slice.Unique(sources))
 	j.warnings = append(j.warnings, warnings...)
 	return err
 }
 
 func (j *job) allWarnings() (warnings, deprecations []*finding.Finding) {
-	all := slices.Clone(j.warnings)
-	for _, p := range j.providers {
-		all = append(all, p.warnings...)
-	}
-	for _, found := range finding.Merge(all) {
-		if isDeprecation(found) {
-			deprecations = append(deprecations, found)
-		} else {
-			warnings = append(warnings, found)
-		}
-	}
-	return warnings, deprecations
+	ofProviders := slice.FlatMap(j.providers, func(p *provider) []*finding.Finding { return p.warnings })
+	all := finding.Merge(slices.Concat(j.warnings, ofProviders))
+	return slice.Without(all, isDeprecation), slice.Filter(all, isDeprecation)
 }
 
 func isDeprecation(found *finding.Finding) bool { return found.Rule == finding.Deprecated }

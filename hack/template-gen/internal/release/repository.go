@@ -14,6 +14,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // stagingPrefix is followed by the id of the process that fills the staging directory.
@@ -32,9 +33,7 @@ func newRepository(root, dir string, providers []*provider) repository {
 	if dir == "" {
 		r.dir, r.trusted = filepath.Join(root, DefaultDir), root
 	}
-	for _, p := range providers {
-		r.labels = append(r.labels, p.label)
-	}
+	r.labels = slice.Map(providers, func(p *provider) string { return p.label })
 	if len(providers) > 1 {
 		r.labels = append(r.labels, assetsLabel)
 	}
@@ -146,17 +145,18 @@ func moveAll(moves []*move, aside string) error {
 func (m *move) do(aside string) (err error) {
 	const attempts = 5 // another run may get there first
 	for range attempts {
-		if err = os.MkdirAll(filepath.Dir(m.final), 0o777); err != nil {
+		if err := os.MkdirAll(filepath.Dir(m.final), 0o777); err != nil {
 			return err
 		}
 		m.earlier = filepath.Join(aside, "earlier-"+rand.Text())
-		if err = os.Rename(m.final, m.earlier); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Rename(m.final, m.earlier); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		if m.isRemoval {
 			return nil
 		}
-		if err = os.Rename(m.staged, m.final); err == nil {
+		err = os.Rename(m.staged, m.final)
+		if err == nil {
 			return nil
 		}
 		_ = os.Rename(m.earlier, m.final) // there may have been none

@@ -57,17 +57,10 @@ func (l listings) leavesOut(files *tree.Tree, name string) bool {
 }
 
 func resourcesIn(files *tree.Tree, dir string) (listed map[string]bool) {
-	for _, name := range source.KustomizationFiles(files, dir) {
-		file, err := files.Read(name)
-		if err != nil {
-			continue
-		}
-		documents, _ := manifest.Decode(name, file.Data) // a broken kustomization says nothing
-		for _, document := range documents {
-			listed = map[string]bool{}
-			for _, resource := range manifest.Items(manifest.Get(document, "resources")) {
-				listed[path.Join(dir, resource.Value)] = true
-			}
+	for _, document := range source.KustomizationDocuments(files, dir) {
+		listed = map[string]bool{}
+		for _, resource := range manifest.Items(manifest.Get(document, "resources")) {
+			listed[path.Join(dir, resource.Value)] = true
 		}
 	}
 	return listed

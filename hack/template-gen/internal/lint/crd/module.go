@@ -13,9 +13,11 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // module is what the go command says of one.
@@ -123,13 +125,10 @@ func workspaceOf(dir string) string {
 	default:
 		return chosen
 	}
-	for ; ; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.work")); err == nil {
-			return filepath.Join(dir, "go.work")
-		} else if dir == filepath.Dir(dir) {
-			return ""
-		}
+	if top, found := tree.FindUp(dir, "go.work"); found {
+		return filepath.Join(top, "go.work")
 	}
+	return ""
 }
 
 func (l Loader) download(ctx context.Context, name string) (string, *finding.Finding) {
@@ -161,12 +160,13 @@ func (l Loader) cached(question string, ask func() (module, *finding.Finding)) (
 }
 
 // askGo runs a go command about one module. ifUnknown is the next step if go does not find the module.
-func (l Loader) askGo(ctx context.Context, dir, workspace, name, ifUnknown string, args ...string) (found module, problem *finding.Finding) {
+func (l Loader) askGo(ctx context.Context, dir, workspace, name, ifUnknown string, args ...string) (module, *finding.Finding) {
 	const longestAnswer = 1 << 20
 	program := child.Program{
 		Role: "looking up the module " + name, Command: []string{"go"}, Dir: dir, NoExec: l.NoExec,
 		Env: []string{"GOWORK=" + workspace}, Install: "install Go, or name a directory of CRDs", QuotesStdout: true,
 	}
+	var found module
 	answer, err := program.Output(ctx, nil, longestAnswer, append(args, "-json", name)...)
 	if err == nil {
 		err = json.Unmarshal(answer, &found)
@@ -174,10 +174,9 @@ func (l Loader) askGo(ctx context.Context, dir, workspace, name, ifUnknown strin
 	if err == nil {
 		return found, nil
 	}
-	problem = finding.All(err)[0]
-	says := func(pattern string) bool {
-		return slices.ContainsFunc(problem.Notes, func(note finding.Note) bool { return regexp.MustCompile(pattern).MatchString(note.Text) })
-	}
+	problem := finding.All(err)[0]
+	printed := strings.Join(slice.Map(problem.Notes, func(note finding.Note) string { return note.Text }), "\n")
+	says := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(printed) }
 	switch {
 	case problem.Next != "":
 	case says(`requires go >=|toolchain not available|downloading go1|download go1`):

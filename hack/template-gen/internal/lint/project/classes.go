@@ -85,9 +85,7 @@ func (p *Project) classesBeside(t *Template) (classes []*Object) {
 // findClasses returns the classes of all targets and kept files, whatever is selected.
 // A target that does not build is skipped here, and reported when it is linted itself.
 func (p *Project) findClasses() (classes []*Object) {
-	for _, t := range p.given {
-		classes = append(classes, classesIn(t)...)
-	}
+	classes = slice.FlatMap(p.given, classesIn)
 	results := inParallel(p, p.Plan.Targets, func(t *plan.Target) *pipeline.Result { return p.Runner.Result(p.Ctx, t) })
 	for _, result := range results {
 		if bytes.Contains(result.Data, classKind) {

@@ -10,10 +10,12 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
-var clusterctlName = regexp.MustCompile(`^(cluster-template|clusterclass-|(core|infrastructure|bootstrap|control-plane|ipam|runtime-extension|addon)-components)`)
+var clusterctlName = regexp.MustCompile(`^(cluster-template|clusterclass-|` +
+	`(core|infrastructure|bootstrap|control-plane|ipam|runtime-extension|addon)-components)`)
 
 // goesThroughClusterctl tells a template from a manifest that is applied as it is, with a script's ${x} in it.
 func (t *Template) goesThroughClusterctl() bool {
@@ -47,3 +49,21 @@ func (o *Object) hasVariableOutsideScripts() (has bool) {
 
 // HasClusterctlName reports whether clusterctl would look for a file of this name in a provider's release.
 func (t *Template) HasClusterctlName() bool { return clusterctlName.MatchString(path.Base(t.Name)) }
+
+// Releases returns the providers of the config's release section. With --since, that is today's config.
+func (p *Project) Releases() []*config.ProviderRelease {
+	releases, _ := p.Setup.Schemas.Config.Releases() // lint does not start with that error
+	return releases
+}
+
+// ComponentsOf returns the release whose components the template is in, or nil. isWhole says that nothing is joined to it there.
+func (t *Template) ComponentsOf() (release *config.ProviderRelease, isWhole bool) {
+	for _, release := range t.Project.Releases() {
+		sources := release.ComponentSources()
+		isBuiltFromOne := t.Target != nil && len(t.Target.Sources) == 1 && slices.Contains(sources, t.Target.Sources[0])
+		if isBuiltFromOne || slices.Contains(sources, t.Name) {
+			return release, len(sources) == len(release.Components)
+		}
+	}
+	return nil, false
+}

@@ -23,6 +23,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Subject is what to check, in one state of a project.
@@ -92,14 +93,17 @@ func New(ctx context.Context, subject Subject, setup Setup) (p *Project, err err
 		return outputs.Get(output, func() (*tree.File, error) { return p.Runner.Files(ctx).Read(output) })
 	})
 	if !p.IsDisabled("schema") {
-		if p.schemas, err = schemas.Load(ctx); err != nil {
+		p.schemas, err = schemas.Load(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for _, dir := range p.schemas.Unbuilt {
 		p.Skip(Skip{Rule: "schema", What: "what " + dir + " patches in the CRDs", Why: "that kustomization does not build"})
 	}
-	p.root, p.server, p.key = p, server.New(p.schemas), p.settingsKey(schemas.Config, schemas.Files)
+	p.root = p
+	p.server = server.New(p.schemas)
+	p.key = p.settingsKey(schemas.Config, schemas.Files)
 	p.Readers, p.allClasses = sync.OnceValue(p.findReaders), sync.OnceValue(p.findClasses)
 	for _, file := range subject.Files {
 		if t, err := p.files.Get(file.Path, func() (*Template, error) { return p.ofFile(file.Path, file) }); err == nil {
@@ -146,9 +150,6 @@ func (p *Project) DuplicateKeys(file *source.YAML) []*finding.Finding {
 }
 
 // DuplicateKeysIn finds the keys that are given twice in the documents of a file.
-func DuplicateKeysIn(file string, documents []*yaml.Node) (found []*finding.Finding) {
-	for _, document := range documents {
-		found = append(found, manifest.DuplicateKeys(file, document)...)
-	}
-	return found
+func DuplicateKeysIn(file string, documents []*yaml.Node) []*finding.Finding {
+	return slice.FlatMap(documents, func(document *yaml.Node) []*finding.Finding { return manifest.DuplicateKeys(file, document) })
 }

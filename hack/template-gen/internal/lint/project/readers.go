@@ -7,6 +7,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // readers says which targets read each file. It covers all targets, whatever is selected and in every profile.
@@ -17,10 +18,7 @@ type readers struct {
 }
 
 func (p *Project) findReaders() readers {
-	isSelected := map[*plan.Target]bool{}
-	for _, target := range p.Subject.Targets {
-		isSelected[target] = true
-	}
+	isSelected := slice.Set(p.Subject.Targets)
 	all := inParallel(p, slices.Concat(p.Plan.Targets, p.Plan.Inactive), func(target *plan.Target) pipeline.Sources {
 		reads, err := p.readsOf(target, isSelected[target])
 		return pipeline.Sources{Target: target, Reads: reads, Err: err}

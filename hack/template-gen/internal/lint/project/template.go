@@ -108,3 +108,11 @@ func (t *Template) Kinds() []string { return slices.Sorted(maps.Keys(t.byKind)) 
 func (t *Template) Clusters() []*Object {
 	return slice.Filter(t.OfKind(capi.Cluster.Name), func(o *Object) bool { return o.Is(capi.Cluster) })
 }
+
+// Derived returns a function that works something out once for each template, however many rules ask for it.
+func Derived[T any](compute func(*Template) T) func(*Template) T {
+	return func(t *Template) T {
+		value, _ := t.derived.Get(&compute, func() (any, error) { return compute(t), nil })
+		return value.(T)
+	}
+}

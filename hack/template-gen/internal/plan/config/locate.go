@@ -8,6 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Locate opens the project that workDir lies in, or the one whose config is
@@ -16,7 +17,8 @@ func Locate(workDir, explicit string) (files *tree.Tree, name string, err error)
 	root := workDir
 	if explicit != "" {
 		if _, err := os.Stat(explicit); err != nil {
-			return nil, "", finding.In(filepath.ToSlash(explicit), "cannot be read: %s", finding.Reason(err)).Then("check the path after --config")
+			return nil, "", finding.In(filepath.ToSlash(explicit), "cannot be read: %s", finding.Reason(err)).
+				Then("check the path after --config")
 		}
 		root, name = filepath.Dir(explicit), filepath.Base(explicit)
 	} else {
@@ -25,7 +27,8 @@ func Locate(workDir, explicit string) (files *tree.Tree, name string, err error)
 			if dir, found := tree.FindUp(workDir, candidate); found && (name == "" || len(dir) > len(root)) {
 				root, name = dir, candidate
 			} else if found && dir == root {
-				return nil, "", finding.In(filepath.ToSlash(filepath.Join(dir, candidate)), "there is a %s too", name).Then("delete one of the two configs")
+				return nil, "", finding.In(filepath.ToSlash(filepath.Join(dir, candidate)), "there is a %s too", name).
+					Then("delete one of the two configs")
 			}
 		}
 	}
@@ -37,12 +40,7 @@ func Locate(workDir, explicit string) (files *tree.Tree, name string, err error)
 func NameIn(files *tree.Tree, today string) string {
 	today = cmp.Or(today, FileName)
 	stem := strings.TrimSuffix(today, filepath.Ext(today))
-	for _, name := range []string{today, stem + ".yaml", stem + ".yml"} {
-		if files.IsFile(name) {
-			return name
-		}
-	}
-	return ""
+	return slice.Find([]string{today, stem + ".yaml", stem + ".yml"}, files.IsFile)
 }
 
 // Load reads the config that Locate found, or gives the default for "".

@@ -28,7 +28,8 @@ func Parse(file string, data []byte) (*Config, error) {
 	case len(documents) == 0:
 		return nil, finding.In(file, "the config is empty").Then("add a targets list, or delete the file")
 	case len(documents) > 1:
-		return nil, finding.At(manifest.PosOf(file, documents[1]), "the config has a second document").Then("merge the two documents into one")
+		return nil, finding.At(manifest.PosOf(file, documents[1]), "the config has a second document").
+			Then("merge the two documents into one")
 	}
 	if repeated := manifest.DuplicateKeys(file, documents[0]); len(repeated) > 0 {
 		return nil, finding.Join(repeated)

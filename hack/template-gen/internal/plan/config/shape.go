@@ -10,6 +10,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Key is one key of a config type.
@@ -92,10 +93,7 @@ func fit(node *yaml.Node, want reflect.Type) (expected string, fits bool) {
 }
 
 func checkKey(file string, key, value *yaml.Node, known []Key) []*finding.Finding {
-	var names []string
-	for _, candidate := range known {
-		names = append(names, candidate.Name)
-	}
+	names := slice.Map(known, func(candidate Key) string { return candidate.Name })
 	i := slices.Index(names, key.Value)
 	if i < 0 {
 		return []*finding.Finding{finding.At(manifest.PosOf(file, key), "unknown key %.60q", key.Value).

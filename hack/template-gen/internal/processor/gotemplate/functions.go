@@ -19,6 +19,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // unquoted is a value that was written without quotes and is no string to YAML, such
@@ -56,13 +57,7 @@ func text(value any) string {
 	return fmt.Sprint(value)
 }
 
-func texts(values []any) []string {
-	converted := make([]string, len(values))
-	for i, value := range values {
-		converted[i] = text(value)
-	}
-	return converted
-}
+func texts(values []any) []string { return slice.Map(values, text) }
 
 func isEmpty(value any) bool {
 	switch value := value.(type) {

@@ -110,7 +110,8 @@ func explain(file string, err error) error {
 	cause := strings.ReplaceAll(reason, " at "+name+":", " at line ")
 	problem := finding.At(finding.Pos{File: file, Line: line}, "%.200s", cause)
 	if unknown := regexp.MustCompile(`^function "(.*)" not defined`).FindStringSubmatch(cause); unknown != nil {
-		return problem.Then("the nearest is %q; no function reads the clock, the environment or the network", finding.Nearest(unknown[1], functionNames()))
+		nearest := finding.Nearest(unknown[1], functionNames())
+		return problem.Then("the nearest is %q; no function reads the clock, the environment or the network", nearest)
 	}
 	if message, isRequired := strings.CutPrefix(cause, "error calling required: "); isRequired {
 		problem.Cause = message

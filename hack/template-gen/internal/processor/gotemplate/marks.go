@@ -73,7 +73,9 @@ func mark(file, text string) (*marked, error) {
 		body, closed := bodyOf(text[at:min(len(text), at+maxActionSize)])
 		examined += len(body)
 		if marks >= maxMarks || examined > maxExamined {
-			return nil, finding.In(file, "the template exceeds the limit of %d << delimiters, or of %d MiB between << and >>", maxMarks, maxExamined>>20).Then("split the template into several files")
+			return nil, finding.In(file, "the template exceeds the limit of %d << delimiters, or of %d MiB between << and >>",
+				maxMarks, maxExamined>>20).
+				Then("split the template into several files")
 		}
 		if !closed {
 			continue
@@ -89,7 +91,8 @@ func mark(file, text string) (*marked, error) {
 		out.WriteString(result.opener + text[at:end])
 		m.track(words, pos)
 		if m.depth > maxNesting {
-			return nil, finding.At(pos, "the template exceeds the limit of %d nested blocks", maxNesting).Then("nest the blocks less deeply")
+			return nil, finding.At(pos, "the template exceeds the limit of %d nested blocks", maxNesting).
+				Then("nest the blocks less deeply")
 		}
 		pos = pos.After(text[start:end])
 		copied, at = end, end

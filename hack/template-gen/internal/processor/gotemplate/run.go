@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // The limits on one run, which stop a loop or a recursion that would not end.
@@ -138,9 +139,7 @@ func size(value any) int {
 	total := overhead
 	switch within := value.(type) {
 	case []any:
-		for _, item := range within {
-			total += size(item)
-		}
+		total += slice.Sum(within, size)
 	case map[string]any:
 		for name, item := range within {
 			total += len(name) + size(item)

@@ -24,12 +24,14 @@ type Cluster map[string]string
 // stands for --target-namespace. Like clusterctl, it ignores NAMESPACE in the environment.
 func NewCluster(name string, sources Sources) (Cluster, error) {
 	if len(validation.IsDNS1123Subdomain(name)) > 0 {
-		return nil, finding.New("clusterctl does not accept the cluster name %q", name).Then("use at most 253 lower-case letters, digits, - and .")
+		return nil, finding.New("clusterctl does not accept the cluster name %q", name).
+			Then("use at most 253 lower-case letters, digits, - and .")
 	}
 	cluster := Cluster{ClusterName: name, Namespace: "default"}
 	if given := sources.Given.Text(Namespace); given != "" {
 		if len(validation.IsDNS1123Label(given)) > 0 {
-			return nil, finding.New("the value of %s is not a valid namespace name", Namespace).Then("use at most 63 lower-case letters, digits and -")
+			return nil, finding.New("the value of %s is not a valid namespace name", Namespace).
+				Then("use at most 63 lower-case letters, digits and -")
 		}
 		cluster[Namespace] = given
 	}
@@ -40,7 +42,8 @@ func NewCluster(name string, sources Sources) (Cluster, error) {
 			var err error
 			count, err = strconv.ParseInt(values.Text(variable), 10, 64)
 			if err != nil || count < least {
-				return nil, finding.New("the value of %s is not a whole number of at least %d", variable, least).Then("correct the value, or leave it unset")
+				return nil, finding.New("the value of %s is not a whole number of at least %d", variable, least).
+					Then("correct the value, or leave it unset")
 			}
 		}
 		cluster[variable] = strconv.FormatInt(count, 10)

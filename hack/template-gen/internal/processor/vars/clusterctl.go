@@ -42,7 +42,8 @@ func FindClusterctlConfig() string {
 // is "" if it gives none, and where. A provider is NAME, or TYPE-NAME as in infrastructure-azure.
 func (c ClusterctlConfig) ProcessorOf(provider string) (processor string, pos finding.Pos, err error) {
 	if c.File == "" {
-		return "", pos, finding.New("there is no clusterctl config in which to look up the provider %q", provider).Then("pass its path with --clusterctl-config")
+		return "", pos, finding.New("there is no clusterctl config in which to look up the provider %q", provider).
+			Then("pass its path with --clusterctl-config")
 	}
 	providers := c.Values["providers"]
 	var names, chosen []string
@@ -51,7 +52,8 @@ func (c ClusterctlConfig) ProcessorOf(provider string) (processor string, pos fi
 		kind := strings.TrimSuffix(strings.ToLower(manifest.Text(item, "type")), "provider")
 		names = append(names, name)
 		if provider == name || provider == strings.Replace(kind, "controlplane", "control-plane", 1)+"-"+name {
-			chosen, pos = append(chosen, manifest.Text(item, "processor")), manifest.PosOf(c.File, manifest.Get(item, "processor"))
+			chosen = append(chosen, manifest.Text(item, "processor"))
+			pos = manifest.PosOf(c.File, manifest.Get(item, "processor"))
 		}
 	}
 	chosen = slices.Compact(chosen)
@@ -59,7 +61,8 @@ func (c ClusterctlConfig) ProcessorOf(provider string) (processor string, pos fi
 	case len(chosen) == 1:
 		return chosen[0], pos, nil
 	case len(chosen) > 1:
-		return "", pos, finding.At(pos, "several providers are named %q, and their processors differ", provider).Then("put the type first, as in infrastructure-%s", provider)
+		return "", pos, finding.At(pos, "several providers are named %q, and their processors differ", provider).
+			Then("put the type first, as in infrastructure-%s", provider)
 	}
 	problem := finding.In(c.File, "the providers list has no %q", provider).Then("add the provider with its processor, or use --processor")
 	if len(names) > 0 {

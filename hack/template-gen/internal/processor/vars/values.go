@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Values are values by name. They are YAML nodes, so that 1.30 and 007 stay as they
@@ -40,21 +41,16 @@ func (v Values) Text(name string) string {
 		return node.Value
 	}
 	flow := manifest.Expand(&node)
-	oneLine(flow)
+	manifest.StripComments(flow)
+	for part := range manifest.Nodes(flow) {
+		if part.Kind != yaml.ScalarNode {
+			part.Style = yaml.FlowStyle
+		} else if strings.Contains(part.Value, "\n") {
+			part.Style = yaml.DoubleQuotedStyle
+		}
+	}
 	text, _ := yaml.Marshal(flow) // a node that was decoded encodes
 	return strings.TrimSpace(string(text))
-}
-
-func oneLine(node *yaml.Node) {
-	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
-	if node.Kind != yaml.ScalarNode {
-		node.Style = yaml.FlowStyle
-	} else if strings.Contains(node.Value, "\n") {
-		node.Style = yaml.DoubleQuotedStyle
-	}
-	for _, child := range node.Content {
-		oneLine(child)
-	}
 }
 
 // Tree gives the values as Go's maps and slices, with leaf applied to each scalar.
@@ -63,11 +59,7 @@ func (v Values) Tree(leaf func(*yaml.Node) any) map[string]any {
 	convert = func(node *yaml.Node) any {
 		switch node.Kind {
 		case yaml.SequenceNode:
-			items := make([]any, len(node.Content))
-			for i, item := range node.Content {
-				items[i] = convert(item)
-			}
-			return items
+			return slice.Map(node.Content, convert)
 		case yaml.MappingNode:
 			fields := map[string]any{}
 			for key, value := range manifest.Fields(node) {

@@ -13,13 +13,11 @@ import (
 
 // ParseValues reads a YAML mapping or KEY=value lines, depending on the first line
 // that is not a comment. Its errors never quote a value.
-func ParseValues(file string, data []byte) (Values, error) {
-	return parseValues(file, data, parseMapping)
-}
+func ParseValues(file string, data []byte) (Values, error) { return parseValues(file, data, data) }
 
 // ParseClusterctlConfig is ParseValues for clusterctl's config, of which clusterctl reads the first document only.
 func ParseClusterctlConfig(file string, data []byte) (Values, error) {
-	return parseValues(file, data, func(file string, data []byte) (Values, error) { return parseMapping(file, firstDocument(data)) })
+	return parseValues(file, data, firstDocument(data))
 }
 
 func firstDocument(data []byte) []byte {
@@ -31,7 +29,8 @@ func firstDocument(data []byte) []byte {
 	return data
 }
 
-func parseValues(file string, data []byte, asYAML func(file string, data []byte) (Values, error)) (Values, error) {
+// parseValues reads data as KEY=value lines, or else its part asYAML as a mapping.
+func parseValues(file string, data, asYAML []byte) (Values, error) {
 	text := manifest.Clean(string(data))
 	assignment := regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?([\pL\pN_][\pL\pN_.-]*)[ \t]*=`)
 	for line := range strings.Lines(text) {
@@ -41,7 +40,7 @@ func parseValues(file string, data []byte, asYAML func(file string, data []byte)
 			break
 		}
 	}
-	return asYAML(file, data)
+	return parseMapping(file, asYAML)
 }
 
 // isBlank reports whether a line is empty or only a comment.
@@ -84,7 +83,8 @@ func parseAssignments(file, text string, assignment *regexp.Regexp) (Values, err
 		}
 		head := assignment.FindStringSubmatch(line)
 		if head == nil {
-			return nil, finding.At(pos, "this line is not KEY=value, unlike the lines above it").Then("correct the line, or comment it out with #")
+			return nil, finding.At(pos, "this line is not KEY=value, unlike the lines above it").
+				Then("correct the line, or comment it out with #")
 		}
 		name, value := head[1], line[len(head[0]):]
 		if quoted := strings.TrimLeft(text[len(head[0]):], " \t"); strings.HasPrefix(quoted, `"`) || strings.HasPrefix(quoted, "'") {
@@ -95,7 +95,8 @@ func parseAssignments(file, text string, assignment *regexp.Regexp) (Values, err
 			}
 			line, rest, _ = strings.Cut(quoted[length:], "\n")
 			if !isBlank(line) {
-				return nil, finding.At(pos, "the value of %s has text after its closing quote", name).Then(`put the whole value in double quotes, and write a quote inside it as \"`)
+				return nil, finding.At(pos, "the value of %s has text after its closing quote", name).
+					Then(`put the whole value in double quotes, and write a quote inside it as \"`)
 			}
 			pos.Line += strings.Count(quoted[:length], "\n")
 		} else {

@@ -55,7 +55,8 @@ func (f *file) checkTemplate() {
 		if class.Name == "" || strings.Contains(class.Name, standIn) || slices.Contains(f.Files, capi.ClassFile(class.Name)) {
 			continue
 		}
-		f.report(class.Path.In(object.Node), "the Cluster uses the class %q, but the release has no %s", class.Name, capi.ClassFile(class.Name)).
+		f.report(class.Path.In(object.Node), "the Cluster uses the class %q, but the release has no %s",
+			class.Name, capi.ClassFile(class.Name)).
 			Marking(class.Name).
 			Noting(finding.Pos{}, "`clusterctl generate cluster` fails unless the management cluster already has the class").
 			Then("add the ClusterClass to release.files under that name").AsWarning()

@@ -1,6 +1,7 @@
 package clusterctl
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -48,7 +49,7 @@ func readMetadata(name string, data []byte) ([]seriesEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(objects) == 0 || objects[0].APIVersion != capi.MetadataAPIVersion || objects[0].ID.Kind != "Metadata" && objects[0].ID.Kind != "" {
+	if len(objects) == 0 || objects[0].APIVersion != capi.MetadataAPIVersion || cmp.Or(objects[0].ID.Kind, "Metadata") != "Metadata" {
 		return nil, finding.In(name, "this is not clusterctl's metadata").
 			Then("start the file with apiVersion: %s and kind: Metadata", capi.MetadataAPIVersion)
 	}
@@ -60,7 +61,8 @@ func readMetadata(name string, data []byte) ([]seriesEntry, error) {
 	for _, item := range manifest.Items(manifest.Get(objects[0].Node, "releaseSeries")) {
 		entry := seriesEntry{contract: manifest.Get(item, "contract")}
 		for i, key := range []string{"major", "minor"} {
-			if node := manifest.Get(item, key); node == nil || node.ShortTag() != "!!int" || node.Decode(&entry.series[i]) != nil || entry.series[i] < 0 {
+			node := manifest.Get(item, key)
+			if node == nil || node.ShortTag() != "!!int" || node.Decode(&entry.series[i]) != nil || entry.series[i] < 0 {
 				return nil, finding.At(manifest.PosOf(name, item), "the series has no whole number for %s", key).
 					Then("write it as {major: 1, minor: 2, contract: %s}", capi.Newest().Name)
 			}

@@ -38,7 +38,8 @@ func (r Release) inspect(name string, data []byte, check func(*file)) []*finding
 	if err != nil {
 		findings = finding.All(err)
 		if dependsOnValues(name, string(data), text) {
-			findings[0].Noting(finding.Pos{}, "the file is valid for some values of its variables, so its objects were not checked").AsWarning()
+			findings[0].AsWarning().
+				Noting(finding.Pos{}, "the file is valid for some values of its variables, so its objects were not checked")
 		}
 		return findings
 	}
@@ -54,7 +55,8 @@ func (r Release) inspect(name string, data []byte, check func(*file)) []*finding
 	withDefaults, err := r.checkFilled(name, text, optional, check)
 	for _, found := range append(withDefaults, finding.All(err)...) {
 		if !slices.ContainsFunc(findings, func(known *finding.Finding) bool { return known.Pos.Line == found.Pos.Line }) {
-			findings = append(findings, found.Noting(finding.Pos{}, "this happens when the variables have their default values").AsWarning())
+			found.Noting(finding.Pos{}, "this happens when the variables have their default values")
+			findings = append(findings, found.AsWarning())
 		}
 	}
 	return findings
@@ -105,7 +107,8 @@ func decode(name string, text *vars.Text, unset map[string]bool) ([]*yaml.Node, 
 		return nil, err
 	}
 	if at := regexp.MustCompile(`(?m)^---[ \t\r]*[^\s#]`).FindStringIndex(filled); at != nil {
-		return nil, finding.At(finding.Pos{File: name, Line: 1 + strings.Count(filled[:at[0]], "\n")}, "clusterctl accepts nothing but a comment after ---").
+		pos := finding.Pos{File: name, Line: 1 + strings.Count(filled[:at[0]], "\n")}
+		return nil, finding.At(pos, "clusterctl accepts nothing but a comment after ---").
 			Then("move the rest of the line to the next line")
 	}
 	documents, err := manifest.Decode(name, []byte(filled))
@@ -145,7 +148,8 @@ func checkDocument(name string, document *yaml.Node) (problem *finding.Finding) 
 	}
 	manifest.Walk(document, func(_ manifest.Path, node *yaml.Node) {
 		if node.Kind == yaml.AliasNode && node.Alias.Line < document.Line {
-			problem = finding.At(manifest.PosOf(name, node), "this alias refers to an anchor in another document, which clusterctl cannot resolve").
+			pos := manifest.PosOf(name, node)
+			problem = finding.At(pos, "this alias refers to an anchor in another document, which clusterctl cannot resolve").
 				Then("replace the alias with the value itself")
 		}
 	})

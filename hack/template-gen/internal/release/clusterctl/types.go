@@ -34,13 +34,15 @@ type decodedKind struct {
 	hasBeta    bool // clusterctl also reads v1beta1, whose fields are not checked here
 }
 
+const admissionV1 = "admissionregistration.k8s.io/v1"
+
 var decodedKinds = map[string]decodedKind{
 	"Deployment":                     {reflect.TypeFor[apps.Deployment](), "apps/v1", false},
 	"DaemonSet":                      {reflect.TypeFor[apps.DaemonSet](), "apps/v1", false},
 	"RoleBinding":                    {reflect.TypeFor[rbac.RoleBinding](), "rbac.authorization.k8s.io/v1", false},
 	"ClusterRoleBinding":             {reflect.TypeFor[rbac.ClusterRoleBinding](), "rbac.authorization.k8s.io/v1", false},
-	"MutatingWebhookConfiguration":   {reflect.TypeFor[admission.MutatingWebhookConfiguration](), "admissionregistration.k8s.io/v1", true},
-	"ValidatingWebhookConfiguration": {reflect.TypeFor[admission.ValidatingWebhookConfiguration](), "admissionregistration.k8s.io/v1", true},
+	"MutatingWebhookConfiguration":   {reflect.TypeFor[admission.MutatingWebhookConfiguration](), admissionV1, true},
+	"ValidatingWebhookConfiguration": {reflect.TypeFor[admission.ValidatingWebhookConfiguration](), admissionV1, true},
 	crdKind:                          {reflect.TypeFor[extensions.CustomResourceDefinition](), "apiextensions.k8s.io/v1", true},
 }
 
@@ -94,7 +96,8 @@ func (f *file) checkNamespaceReferences(object manifest.Object) {
 	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", crdKind:
 		f.checkDecodes(object)
 		const annotation = "cert-manager.io/inject-ca-from"
-		if from := manifest.Get(object.Node, "metadata", "annotations", annotation); from != nil && !hasVariable(from) && strings.Count(from.Value, "/") != 1 {
+		from := manifest.Get(object.Node, "metadata", "annotations", annotation)
+		if from != nil && !hasVariable(from) && strings.Count(from.Value, "/") != 1 {
 			f.report(from, "clusterctl cannot read the annotation %s of %s", annotation, describe(object)).
 				Then("write it as NAMESPACE/CERTIFICATE")
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Check fails unless dir has the addon layout, and says what it has instead.
@@ -27,9 +28,11 @@ func Check(files *tree.Tree, dir string) error {
 	case source.IsAddon(files, dir):
 		return nil
 	case len(found) > 0:
-		return finding.In(found[0], "an addon cannot have a kustomization").Then("remove the kustomization, or build the directory with `template-gen generate`")
+		return finding.In(found[0], "an addon cannot have a kustomization").
+			Then("remove the kustomization, or build the directory with `template-gen generate`")
 	case len(flatFiles(files, dir, own)) > 0:
-		return finding.In(dir, "this addon is still a single file, without base/ and patches/").Then("run `template-gen addon migrate` on the directory above it")
+		return finding.In(dir, "this addon is still a single file, without base/ and patches/").
+			Then("run `template-gen addon migrate` on the directory above it")
 	}
 	return finding.In(dir, "this is not an addon: it has no base/ with manifests in it").Then("put upstream's manifests in base/")
 }
@@ -47,7 +50,8 @@ func MisplacedPatches(files *tree.Tree, dir string) (warnings []*finding.Finding
 			stem = strings.TrimSuffix(name, path.Ext(name))
 		}
 		if !isUsed && !strings.HasPrefix(name, ".") && finding.Distance(stem, source.AddonPatches) <= longestTypo {
-			warnings = append(warnings, finding.In(full, "this is skipped, because patches are read only from the directory %s/", source.AddonPatches).
+			warnings = append(warnings, finding.In(full, "this is skipped, because patches are read only from the directory %s/",
+				source.AddonPatches).
 				Then("move the patches into that directory").AsWarning())
 		}
 	}
@@ -56,7 +60,7 @@ func MisplacedPatches(files *tree.Tree, dir string) (warnings []*finding.Finding
 
 // flatFiles returns dir/name.yaml and dir/name.yml, as far as they exist.
 func flatFiles(files *tree.Tree, dir, name string) []string {
-	return slices.DeleteFunc(source.YAMLFiles(files, dir), func(file string) bool { return strings.TrimSuffix(file, path.Ext(file)) != name })
+	return slice.Filter(source.YAMLFiles(files, dir), func(file string) bool { return file == name+path.Ext(file) })
 }
 
 // File is one file of a base, or one patch.
@@ -114,7 +118,8 @@ func readObjects(base []File) ([]patch.Object, error) {
 	var errs []error
 	for _, file := range base {
 		if source.IsKustomizationName(file.Name) {
-			return nil, finding.In(file.Origin, "an addon's base/ holds plain manifests, and this is a kustomization").Then("use the output of `kustomize build` instead")
+			return nil, finding.In(file.Origin, "an addon's base/ holds plain manifests, and this is a kustomization").
+				Then("use the output of `kustomize build` instead")
 		}
 		if documents, err := manifest.Decode(file.Origin, file.Data); err == nil && len(documents) == 0 && len(base) > 1 {
 			continue
@@ -144,11 +149,7 @@ func buildOf(dir string, base, patches []File, options engine.Options) ([]manife
 }
 
 func objectsOf(traced *trace.Template) []manifest.Object {
-	objects := make([]manifest.Object, len(traced.Objects))
-	for i, object := range traced.Objects {
-		objects[i] = object.Object
-	}
-	return objects
+	return slice.Map(traced.Objects, func(object *trace.Object) manifest.Object { return object.Object })
 }
 
 // traceOf builds an addon in memory. Errors name the files' origins, and the trace has paths within the addon.
@@ -161,18 +162,12 @@ func traceOf(dir string, base, patches []File, options engine.Options) (*trace.T
 		}
 	}
 	traced, err := new(engine.Builder).Trace(tree.InMemory(contents), ".", options)
-	relocate := func(pos *finding.Pos) {
+	problems := finding.All(err)
+	for _, pos := range slice.FlatMap(problems, (*finding.Finding).Places) {
 		if origin, known := origins[pos.File]; known {
 			pos.File = origin
 		} else if pos.File != "" {
 			*pos = finding.Pos{File: dir}
-		}
-	}
-	problems := finding.All(err)
-	for _, problem := range problems {
-		relocate(&problem.Pos)
-		for i := range problem.Notes {
-			relocate(&problem.Notes[i].Pos)
 		}
 	}
 	return traced, finding.Join(problems)

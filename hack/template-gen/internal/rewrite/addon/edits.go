@@ -30,7 +30,8 @@ func editsAsPatch(dir string, upstream []File, flat File) ([]byte, error) {
 	var errs []error
 	for _, object := range pairing.Added {
 		errs = append(errs, finding.At(object.Pos(), "upstream has no %s, and a patch cannot add an object", object.ID).
-			Then("move the object into an addon of its own, or check that --upstream is the version that %s came from", path.Base(flat.Origin)))
+			Then("move the object into an addon of its own, or check that --upstream is the version that %s came from",
+				path.Base(flat.Origin)))
 	}
 	comments := patch.MissingComments(edited.LooseComments, known...)
 	for _, pair := range pairing.Kept {
@@ -64,7 +65,8 @@ func objectPatch(pair patch.Pair) ([]byte, error) {
 	case patch.Same(pair.From.Node, pair.To.Node):
 		return nil, nil
 	case pair.From.APIVersion != pair.To.APIVersion || pair.From.ID != pair.To.ID:
-		return nil, finding.At(pair.To.Pos(), "%s has another apiVersion or namespace than upstream's, which a merge patch cannot change", pair.To.ID).
+		return nil, finding.At(pair.To.Pos(), "%s has another apiVersion or namespace than upstream's, which a merge patch cannot change",
+			pair.To.ID).
 			Noting(pair.From.Pos(), "upstream's version").Then(undoOrSkipUpstream)
 	}
 	text, err := patch.MergeBetween(pair)

@@ -69,8 +69,10 @@ func Migrate(ctx context.Context, files *tree.Tree, upstream *Upstream, dryRun b
 		}
 		m.Err = errors.Join(m.Err, err)
 	}
-	if own := filepath.Base(files.Root()); len(m.Moves)+len(m.Current) == 0 && m.Err == nil && (len(flatFiles(files, ".", own)) > 0 || source.IsAddon(files, ".")) {
-		return nil, finding.In(".", "this is a single addon, and migrate takes the directory that holds the addons").Then("name the directory above it")
+	foundNothing := len(m.Moves)+len(m.Current) == 0 && m.Err == nil
+	if foundNothing && (len(flatFiles(files, ".", filepath.Base(files.Root()))) > 0 || source.IsAddon(files, ".")) {
+		return nil, finding.In(".", "this is a single addon, and migrate takes the directory that holds the addons").
+			Then("name the directory above it")
 	}
 	return m, nil
 }

@@ -32,7 +32,8 @@ func (m *Move) separateEdits(unedited []File, flat File) error {
 	m.Base = nil
 	for _, file := range unedited {
 		file.Name = path.Join(m.Name, source.AddonBase, file.Name)
-		m.Base, m.writes = append(m.Base, file.Name), append(m.writes, file)
+		m.Base = append(m.Base, file.Name)
+		m.writes = append(m.writes, file)
 	}
 	if len(edits) > 0 {
 		m.Patch = path.Join(m.Name, source.AddonPatches, editsPatchName)
@@ -60,7 +61,8 @@ func (m *Move) checkNothingInTheWay(files *tree.Tree, flat File) error {
 		want, isPlanned := planned[file.Origin]
 		isCopy := slices.Contains(m.Base, file.Origin) && bytes.Equal(file.Data, flat.Data)
 		if !isCopy && (!isPlanned || !bytes.Equal(file.Data, want.Data)) {
-			return finding.In(file.Origin, "this file already exists, and differs from what %s would become", flat.Name).Noting(finding.Pos{File: m.Flat}, "this file was not moved").
+			return finding.In(file.Origin, "this file already exists, and differs from what %s would become", flat.Name).
+				Noting(finding.Pos{File: m.Flat}, "this file was not moved").
 				Then("delete whichever of the two is wrong; if a run with --upstream was interrupted, repeat that run")
 		}
 	}

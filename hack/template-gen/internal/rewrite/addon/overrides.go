@@ -14,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Override is a change that upstream made and that does not reach the result, because
@@ -135,17 +136,18 @@ func (s *search) items(at place, old, now, result []*yaml.Node) {
 func (s *search) add(at place, old, now, result *yaml.Node) {
 	var writes []trace.Write
 	for length := len(at.inResult); length >= 0 && len(writes) == 0; length-- {
-		writes = slices.DeleteFunc(slices.Clone(s.object.History(at.inResult[:length])), func(write trace.Write) bool {
+		writes = slice.Without(s.object.History(at.inResult[:length]), func(write trace.Write) bool {
 			return write.Step == nil || write.Step.Kind != loop.MergePatch
 		})
 	}
 	if len(writes) == 0 {
 		return
 	}
-	pos := writes[len(writes)-1].Pos
-	if i := slices.IndexFunc(writes, func(write trace.Write) bool {
+	lacksItem := func(write trace.Write) bool {
 		return at.lacking != nil && !slices.Contains(manifest.Align([]*yaml.Node{at.lacking}, manifest.Items(write.Value)), 0)
-	}); i >= 0 {
+	}
+	pos := writes[len(writes)-1].Pos
+	if i := slices.IndexFunc(writes, lacksItem); i >= 0 {
 		pos = writes[i].Pos
 	}
 	pos.File = path.Join(s.dir, pos.File)

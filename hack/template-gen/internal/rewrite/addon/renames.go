@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // patchDocuments returns each patch, in the order in which they apply. It skips
@@ -34,10 +35,7 @@ func byIdentity(objects []manifest.Object) map[patch.Identity]*yaml.Node {
 }
 
 func matchBases(oldBase []manifest.Object, newBase []patch.Object) patch.Pairing {
-	old := make([]patch.Object, len(oldBase))
-	for i, object := range oldBase {
-		old[i].Object = object
-	}
+	old := slice.Map(oldBase, func(object manifest.Object) patch.Object { return patch.Object{Object: object} })
 	return patch.Match(old, newBase)
 }
 
@@ -61,7 +59,8 @@ func unmatchedPatches(documents []patch.Object, oldBase []manifest.Object, newBa
 		case !found:
 			problem.Then("upstream seems to have removed the object: remove the patch, and upgrade again")
 		case renamed.ID == document.ID:
-			problem = finding.At(document.Pos(), "the patch is for %s as %s, which is not in the new base", document.ID, document.APIVersion).
+			problem = finding.At(document.Pos(), "the patch is for %s as %s, which is not in the new base",
+				document.ID, document.APIVersion).
 				Noting(renamed.Pos(), "it is now %s", renamed.APIVersion).Then("change the patch's apiVersion, and upgrade again")
 		default:
 			problem.Noting(renamed.Pos(), "it is probably now %s", renamed.ID).Then("put the new name in the patch, and upgrade again")

@@ -75,13 +75,15 @@ func (u *Upgrade) planEdits(baseDir string, oldBase, newBase []File) {
 	for _, file := range newBase {
 		if was, known := old[file.Name]; !known || !bytes.Equal(was.Data, file.Data) {
 			name := path.Join(baseDir, file.Name)
-			u.Written, u.edits[name] = append(u.Written, name), append([]byte{}, file.Data...)
+			u.Written = append(u.Written, name)
+			u.edits[name] = append([]byte{}, file.Data...) // nil would delete an empty file
 		}
 	}
 	for _, file := range oldBase {
 		if _, stays := now[file.Name]; !stays {
 			name := path.Join(baseDir, file.Name)
-			u.Removed, u.edits[name] = append(u.Removed, name), nil
+			u.Removed = append(u.Removed, name)
+			u.edits[name] = nil
 		}
 	}
 }
@@ -111,7 +113,8 @@ func (u *Upgrade) oldResult(base, patches []File, result []manifest.Object, opti
 		if further, err := buildOf(u.Dir, base, append(slices.Clip(fitting), file), options); err == nil {
 			fitting, result = append(fitting, file), further
 		} else {
-			u.Warnings = append(u.Warnings, finding.In(file.Origin, "this patch applies only to the new base, so the old result is shown without it").AsWarning())
+			skipped := finding.In(file.Origin, "this patch applies only to the new base, so the old result is shown without it")
+			u.Warnings = append(u.Warnings, skipped.AsWarning())
 		}
 	}
 	return result

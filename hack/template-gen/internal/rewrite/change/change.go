@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Project is a project before any edit.
@@ -107,10 +108,7 @@ func (e *Edited) build(ctx context.Context, before, after *pipeline.Runner, targ
 	if err != nil {
 		return nil, err
 	}
-	var results []*pipeline.Result
-	for _, pair := range pairs {
-		results = append(results, pair.New)
-	}
+	results := slice.Map(pairs, func(pair Pair) *pipeline.Result { return pair.New })
 	_, err = pipeline.Problems(results)
 	return pairs, err
 }
@@ -119,7 +117,7 @@ func (e *Edited) build(ctx context.Context, before, after *pipeline.Runner, targ
 // A program's output is left out, because the program would read the old sources from the disk.
 func (e *Edited) Regenerate(ctx context.Context, targets []*plan.Target) error {
 	old := e.before.Runner.Plan
-	targets = slices.DeleteFunc(slices.Clone(targets), func(t *plan.Target) bool { return old.Producer(t.Output) != t || t.IsRun() })
+	targets = slice.Without(targets, func(t *plan.Target) bool { return old.Producer(t.Output) != t || t.IsRun() })
 	pairs, err := e.build(ctx, e.before.Runner, e.runner, targets)
 	if err != nil {
 		return err
@@ -163,7 +161,8 @@ func (e *Edited) CheckCommitted(ctx context.Context) error {
 	if err != nil || len(names) == 0 {
 		return err
 	}
-	problem := finding.In(names[0], "this file is untracked or has unstaged changes, so git could not undo an edit").Then("commit or stage your changes, or add --force")
+	problem := finding.In(names[0], "this file is untracked or has unstaged changes, so git could not undo an edit").
+		Then("commit or stage your changes, or add --force")
 	for _, name := range names[1:] {
 		problem.Noting(finding.Pos{File: name}, "the same goes for this file")
 	}
@@ -178,7 +177,8 @@ func (e *Edited) Write(ctx context.Context) error {
 	}
 	for _, source := range e.Sources {
 		if err := output.CheckName(source.Name); err != nil {
-			return finding.In(source.Name, "this source needs an edit, but %v", err).Then("move template-gen.yaml to a directory that holds all the sources")
+			return finding.In(source.Name, "this source needs an edit, but %v", err).
+				Then("move template-gen.yaml to a directory that holds all the sources")
 		}
 	}
 	dir, err := output.Open(e.before.Runner.Plan.Tree.Root())

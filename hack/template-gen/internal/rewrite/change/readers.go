@@ -144,7 +144,8 @@ func (r *Readers) whyUnprovable(ctx context.Context, reader *plan.Target, edited
 	if !result.Failed() {
 		return nil
 	}
-	return problem.Noting(result.Errors[0].Pos, "%s", result.Errors[0].Cause).Then("check by hand that it still does what it should, or delete it")
+	return problem.Noting(result.Errors[0].Pos, "%s", result.Errors[0].Cause).
+		Then("check by hand that it still does what it should, or delete it")
 }
 
 // Runners returns the project without the edits and with them, for checks of the results in a Pair.

@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // apply returns the files that fixes change. A fix that several findings share is applied once.
@@ -58,7 +59,7 @@ func applyTo(file *tree.File, fixes []finding.Fix) ([]byte, error) {
 		lines[fix.Pos.Line-1] = strings.Join(parts, fix.New)
 	}
 	data := []byte(strings.Join(lines, ""))
-	fixes = slices.DeleteFunc(slices.Clone(fixes), isEscape)
+	fixes = slice.Without(fixes, isEscape)
 	if len(fixes) == 0 {
 		return data, nil
 	}
@@ -100,18 +101,20 @@ func find(file *edit.File, fix finding.Fix) (nodes []*yaml.Node) {
 				consider(key)
 			}
 		}
-		if strings.Contains(node.Value, fix.Old) && strings.Contains(node.Value, ":") && node.Value != fix.Old && file.Pos(node.Line).Line <= fix.Pos.Line {
+		mayHoldIt := strings.Contains(node.Value, fix.Old) && strings.Contains(node.Value, ":") && node.Value != fix.Old
+		if mayHoldIt && file.Pos(node.Line).Line <= fix.Pos.Line {
 			inline = append(inline, node)
 		}
 	})
-	if exact := slices.DeleteFunc(slices.Clone(nodes), func(node *yaml.Node) bool { return node.Column != fix.Pos.Column }); len(exact) > 0 {
+	if exact := slice.Filter(nodes, func(node *yaml.Node) bool { return node.Column == fix.Pos.Column }); len(exact) > 0 {
 		return exact
 	}
 	if slices.ContainsFunc(nodes, func(node *yaml.Node) bool { return node.Column != nodes[0].Column }) {
 		return nil
 	}
 	for _, text := range inline {
-		if inner, err := file.Within(text); err == nil && len(nodes) == 0 && !inner.IsEmpty() && inner.Documents[0].Kind != yaml.ScalarNode {
+		inner, err := file.Within(text)
+		if err == nil && len(nodes) == 0 && !inner.IsEmpty() && inner.Documents[0].Kind != yaml.ScalarNode {
 			nodes = find(inner, fix)
 		}
 	}
