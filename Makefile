@@ -18,8 +18,8 @@ help: ## List the targets
 build: $(TEMPLATE_GEN) ## Build bin/template-gen
 
 .PHONY: templates
-templates: $(TEMPLATE_GEN) ## Generate templates/ from kustomize/
-	@$(TEMPLATE_GEN) generate templates templates-v1beta1
+templates: $(TEMPLATE_GEN) ## Generate templates/ and docs/flavors.md from kustomize/
+	@$(TEMPLATE_GEN) generate templates templates-v1beta1 docs
 
 .PHONY: e2e-templates
 e2e-templates: $(TEMPLATE_GEN) ## Generate the templates of the e2e tests

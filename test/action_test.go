@@ -71,7 +71,7 @@ func TestGitHubAction(t *testing.T) {
 	path := "PATH=" + strings.TrimSpace(testkit.Read(t, temp, "path")) + string(filepath.ListSeparator) + os.Getenv("PATH")
 	use := func() testkit.Result { return action.step(t, "Run").run(t, dir, inputs, path, "GITHUB_ACTIONS=true") }
 
-	use().Want(t, 0, "11 templates are up to date")
+	use().Want(t, 0, "11 templates and 1 page are up to date")
 	testkit.Must(t, os.Remove(filepath.Join(dir, "templates/cluster-template.yaml")))
 	use().Want(t, 1, "::error file=templates/cluster-template.yaml")
 	inputs["args"], inputs["working-directory"] = "e2e\n\n--jobs\n1\n", "test"

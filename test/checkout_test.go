@@ -26,14 +26,14 @@ func copyCheckout(t *testing.T, names ...string) string {
 }
 
 var (
-	templateFiles = []string{"template-gen.yaml", "metadata.yaml", "kustomize", "templates", "test/e2e", "tools"}
+	templateFiles = []string{"template-gen.yaml", "metadata.yaml", "kustomize", "templates", "test/e2e", "tools", "docs/flavors.md"}
 	toolFiles     = []string{"Makefile", "go.mod", "go.sum", "hack", "docs", "template-gen.schema.json"}
 )
 
 // freshCheckout is all that the Makefile reads, with nothing built yet.
 func freshCheckout(t *testing.T) string {
 	t.Helper()
-	return copyCheckout(t, slices.Concat(templateFiles, toolFiles)...)
+	return copyCheckout(t, slices.Concat(toolFiles, templateFiles)...)
 }
 
 // anywhereEnv builds as a release does, so that copies in different places share Go's build cache.

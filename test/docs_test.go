@@ -62,7 +62,7 @@ func copyThisProject(t *testing.T, dir string) {
 	for _, name := range []string{"kustomize", "templates", "test/e2e"} {
 		testkit.Must(t, os.CopyFS(filepath.Join(dir, name), os.DirFS("../"+name)))
 	}
-	for _, name := range []string{"template-gen.yaml", "metadata.yaml", "tools/go.mod", "tools/go.sum"} {
+	for _, name := range []string{"template-gen.yaml", "metadata.yaml", "tools/go.mod", "tools/go.sum", "docs/flavors.md"} {
 		testkit.Write(t, dir, testkit.Files{name: testkit.Read(t, "..", name)})
 	}
 	testkit.Commit(t, dir)

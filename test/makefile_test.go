@@ -25,7 +25,8 @@ func TestMakefile(t *testing.T) {
 		for _, name := range outputs {
 			testkit.Must(t, os.RemoveAll(filepath.Join(dir, name)))
 		}
-		runMake(t, dir, "-j8", "templates", "e2e-templates", "verify-gen").Want(t, 0, "11 templates are up to date")
+		testkit.Must(t, os.Remove(filepath.Join(dir, "docs/flavors.md")))
+		runMake(t, dir, "-j8", "templates", "e2e-templates", "verify-gen").Want(t, 0, "11 templates and 1 page are up to date")
 		for _, name := range outputs {
 			if !maps.Equal(testkit.Snapshot(t, filepath.Join(dir, name)), testkit.Snapshot(t, filepath.Join(testkit.Root(t), name))) {
 				t.Errorf("%s differs from what is committed", name)

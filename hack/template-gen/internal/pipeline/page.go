@@ -3,9 +3,11 @@ package pipeline
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,7 +18,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/page"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // buildPage sets result.Built for a page. It reads its templates as any chained target does.
@@ -31,25 +35,48 @@ func (r *Runner) buildPage(ctx context.Context, job *job, files *tree.Tree, log 
 	if err != nil {
 		return err
 	}
-	key := pageKey(job.target, request)
-	if entry := r.options.Cache.Get(key, files); entry != nil {
-		result.Built, result.Warnings, result.Cached = entry.Data, entry.Warnings, true
-		return nil
-	}
-	entry := job.target.Entry
-	written, err := page.New(request)
+	written, err := r.writePage(files, request, result)
 	if errors.Is(err, page.ErrNoFlavors) {
-		return finding.At(entry.Pos("describe"), "%v", err).Then("name the group of the templates that go through clusterctl")
+		return finding.At(job.target.Entry.Pos("describe"), "%v", err).
+			Then("name the group of the templates that go through clusterctl")
 	} else if err != nil {
 		return err
 	}
-	result.Built, result.Warnings = written.Text, written.Warnings
-	for _, name := range written.Unused {
-		unused := finding.At(entry.Pos("descriptions", name), "no template of %s has the variable %s", job.target.Output, name)
-		result.Warnings = append(result.Warnings, unused.Then("correct the name, or remove the description").AsWarning())
-	}
-	r.options.Cache.Put(key, &cache.Entry{Reads: log.Accesses, Data: result.Built, Warnings: result.Warnings})
+	result.Built = written.Text
+	result.Warnings = slices.Concat(written.Warnings, r.unusedDescriptions(job.target, written.Unused))
 	return nil
+}
+
+// writePage is page.New through the cache. The request is all that a page depends on, so it is the key.
+func (r *Runner) writePage(files *tree.Tree, request page.Request, result *Result) (*page.Page, error) {
+	encoded, _ := json.Marshal(request) // it has only texts and booleans
+	key := fmt.Sprintf("page %x", sha256.Sum256(encoded))
+	written := &page.Page{}
+	if entry := r.options.Cache.Get(key, files); entry != nil {
+		result.Cached = true
+		return written, gob.NewDecoder(bytes.NewReader(entry.Data)).Decode(written)
+	}
+	written, err := page.New(request)
+	var stored bytes.Buffer
+	if err == nil && gob.NewEncoder(&stored).Encode(written) == nil {
+		r.options.Cache.Put(key, &cache.Entry{Data: stored.Bytes()})
+	}
+	return written, err
+}
+
+// unusedDescriptions warns of each name. A map that several pages share is meant to have more than one needs.
+func (r *Runner) unusedDescriptions(target *plan.Target, names []string) (warnings []*finding.Finding) {
+	for _, name := range names {
+		pos := target.Entry.Pos("descriptions", name)
+		users := slice.Filter(r.Plan.Config.Targets, func(entry config.Entry) bool {
+			return entry.IsPage() && entry.Pos("descriptions", name) == pos
+		})
+		if len(users) == 1 {
+			unused := finding.At(pos, "no template of %s has the variable %s", target.Output, name)
+			warnings = append(warnings, unused.Then("correct the name, or remove the description").AsWarning())
+		}
+	}
+	return warnings
 }
 
 // newRunnerForPages returns a runner that does not know the values from --set and --values.
@@ -76,7 +103,7 @@ func (r *Runner) pageRequest(files *tree.Tree, target *plan.Target) (page.Reques
 		}
 		provider := r.Plan.ReleasedBy(described.Output)
 		request.Templates = append(request.Templates, page.Template{
-			Name: described.Output, Data: file.Data, Commented: commentedTexts(files, described, file.Data),
+			Name: described.Output, Data: file.Data, Commented: r.commentedTexts(files, described, file.Data),
 			Provider: provider, IsPublished: provider != "" || r.Plan.Config.Release == nil,
 		})
 	}
@@ -84,7 +111,7 @@ func (r *Runner) pageRequest(files *tree.Tree, target *plan.Target) (page.Reques
 }
 
 // commentedTexts returns the texts whose top comment may describe a template, the likeliest first.
-func commentedTexts(files *tree.Tree, target *plan.Target, data []byte) (texts [][]byte) {
+func (r *Runner) commentedTexts(files *tree.Tree, target *plan.Target, data []byte) (texts [][]byte) {
 	if dir := target.Namesake(); dir != "" && !target.ReadsAsFile(dir) {
 		for _, name := range source.KustomizationFiles(files, dir) {
 			if file, err := files.Read(name); err == nil { // else the template itself has failed
@@ -94,25 +121,11 @@ func commentedTexts(files *tree.Tree, target *plan.Target, data []byte) (texts [
 	}
 	header := []byte(target.Entry.HeaderLines())
 	texts = append(texts, bytes.TrimPrefix(manifest.Clean(data), header))
-	if !tree.IsGlob(target.Entry.Pattern()) { // the header of a glob is not about one flavor
+	hasSameEntry := func(other *plan.Target) bool { return other != target && other.Entry == target.Entry }
+	if !slices.ContainsFunc(r.Plan.Targets, hasSameEntry) { // a header that several share is not about one flavor
 		texts = append(texts, header)
 	}
 	return texts
-}
-
-// pageKey is the cache key of a page. It has the positions too, since warnings name them.
-func pageKey(target *plan.Target, request page.Request) string {
-	var key strings.Builder
-	fmt.Fprintf(&key, "page %q", target.Output)
-	for _, name := range slices.Sorted(maps.Keys(request.Descriptions)) {
-		fmt.Fprintf(&key, " %q %q %s", name, request.Descriptions[name], target.Entry.Pos("descriptions", name))
-	}
-	for i, t := range request.Templates {
-		described := target.Described[i]
-		fmt.Fprintf(&key, " %q %q %t", t.Name, t.Provider, t.IsPublished)
-		fmt.Fprintf(&key, " %q %q %q", described.Namesake(), described.Entry.Pattern(), described.Entry.Header)
-	}
-	return key.String()
 }
 
 // pageSources lists what a page reads, without building its templates.

@@ -44,9 +44,7 @@ func expand(cfg *config.Config, files *tree.Tree) (p *Plan, unmatched, invalid [
 		}
 		return problem != nil
 	})
-	for _, target := range p.Targets {
-		unmatched = append(unmatched, p.findDescribed(target)...)
-	}
+	unmatched = append(unmatched, p.fillPages()...)
 	return p, unmatched, append(invalid, p.nestedOutputs()...)
 }
 

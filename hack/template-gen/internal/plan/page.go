@@ -28,11 +28,24 @@ func (p *Plan) WithKept(targets []*Target) []*Target {
 // selectorOf reads a selector that is written in the config.
 func selectorOf(text string) Selector { return Selector{Text: text, Path: path.Clean(text)} }
 
+// fillPages gives each page its templates. It drops a page whose selectors name none, and says why.
+func (p *Plan) fillPages() (unmatched []*finding.Finding) {
+	for _, page := range slice.Filter(p.Targets, (*Target).IsPage) {
+		problems := p.findDescribed(page)
+		unmatched = append(unmatched, problems...)
+		if len(problems) == len(page.Entry.Describe) {
+			p.Targets = slices.DeleteFunc(p.Targets, func(t *Target) bool { return t == page })
+			delete(p.byOutput, page.Output)
+		}
+	}
+	return unmatched
+}
+
 // findDescribed gives a page its templates. It says why if one of the page's selectors names none.
 func (p *Plan) findDescribed(page *Target) (problems []*finding.Finding) {
 	for i, text := range page.Entry.Describe {
 		pos := page.Entry.Pos("describe", strconv.Itoa(i))
-		named := p.templatesNamed(selectorOf(text))
+		named := p.templatesNamed(selectorOf(text), page.Entry.Profile)
 		switch {
 		case len(named) > 0:
 		case len(p.Matching([]Selector{selectorOf(text)})) > 0:
@@ -54,8 +67,11 @@ func (p *Plan) findDescribed(page *Target) (problems []*finding.Finding) {
 }
 
 // templatesNamed returns the YAML files, written or kept, that a selector names. A group includes its keep files.
-func (p *Plan) templatesNamed(selector Selector) []*Target {
-	targets := Templates(p.Matching([]Selector{selector}))
+// A template that a profile adds is only for the pages of that profile.
+func (p *Plan) templatesNamed(selector Selector, profile string) []*Target {
+	targets := slice.Filter(Templates(p.Matching([]Selector{selector})), func(t *Target) bool {
+		return t.Entry.Profile == "" || t.Entry.Profile == profile || t.replaced != nil
+	})
 	if p.IsGroup(selector.Text) {
 		targets = p.WithKept(targets)
 	} else if slices.Contains(p.Kept(p.Targets), selector.Path) {

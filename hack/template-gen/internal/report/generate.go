@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -34,12 +35,19 @@ func (p *Printer) Generation(done *pipeline.Generation) {
 	p.fileList("deleted", done.Pruned)
 	p.fileList("left the orphan", done.Orphans)
 
-	written, unchanged := len(done.Written), len(done.Unchanged)
-	summary := fmt.Sprintf("%s written, %d unchanged", count(written, "template"), unchanged)
-	if failed := len(done.Results) - written - unchanged; failed > 0 {
+	var written, unchanged outputCount
+	for _, result := range done.Results {
+		if slices.Contains(done.Written, result.Target.Output) {
+			written = written.with(result)
+		} else if slices.Contains(done.Unchanged, result.Target.Output) {
+			unchanged = unchanged.with(result)
+		}
+	}
+	summary := fmt.Sprintf("%s written, %d unchanged", written, unchanged.total())
+	if failed := len(done.Results) - written.total() - unchanged.total(); failed > 0 {
 		summary += fmt.Sprintf(", %d failed", failed)
-	} else if written == 0 {
-		summary = fmt.Sprintf("%s %s up to date", count(unchanged, "template"), verb(unchanged, "is", "are"))
+	} else if written.total() == 0 {
+		summary = fmt.Sprintf("%s %s up to date", unchanged, verb(unchanged.total(), "is", "are"))
 	}
 	if done.Skipped > 0 {
 		summary += fmt.Sprintf("; skipped %s without an output", count(done.Skipped, "overlay"))

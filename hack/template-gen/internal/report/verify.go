@@ -44,15 +44,19 @@ func (p *Printer) checkLines(check pipeline.Check, seen firstShown) []string {
 }
 
 func (p *Printer) textVerification(found *pipeline.Verification, fix string) {
-	tally, seen := map[pipeline.Status]int{}, firstShown{}
+	tally, seen := map[pipeline.Status]outputCount{}, firstShown{}
 	for _, check := range found.Checks {
+		status := check.Status
 		if found.Fails(check) {
-			p.section(p.Path(check.Path), verdicts[check.Status], p.checkLines(check, seen))
-		} else if check.Status == pipeline.Formatting {
-			tally[pipeline.Current]++
-			continue
+			p.section(p.Path(check.Path), verdicts[status], p.checkLines(check, seen))
 		}
-		tally[check.Status]++
+		if status == pipeline.Formatting {
+			status = pipeline.Stale
+			if found.IgnoreFormatting {
+				status = pipeline.Current
+			}
+		}
+		tally[status] = tally[status].with(check.Result)
 	}
 	if p.Format == Markdown && found.Err != nil {
 		p.Findings(finding.All(found.Err))
@@ -69,23 +73,27 @@ func (p *Printer) textVerification(found *pipeline.Verification, fix string) {
 	}
 }
 
-func verifySummary(tally map[pipeline.Status]int) string {
+func verifySummary(tally map[pipeline.Status]outputCount) string {
 	var parts []string
-	add := func(n int, singular, plural string) {
-		if n > 0 && len(parts) == 0 {
-			parts = append(parts, count(n, "template")+" "+verb(n, singular, plural))
-		} else if n > 0 {
+	needsNoun := true // a bare number means templates, after a part that is only about those
+	add := func(outputs outputCount, singular, plural string) {
+		switch n := outputs.total(); {
+		case n == 0:
+		case needsNoun || outputs.pages > 0:
+			parts = append(parts, outputs.String()+" "+verb(n, singular, plural))
+			needsNoun = outputs.pages > 0
+		default:
 			parts = append(parts, fmt.Sprintf("%d %s", n, verb(n, singular, plural)))
 		}
 	}
 	add(tally[pipeline.Failed], "could not be checked", "could not be checked")
-	add(tally[pipeline.Stale]+tally[pipeline.Formatting], "is stale", "are stale")
+	add(tally[pipeline.Stale], "is stale", "are stale")
 	add(tally[pipeline.Missing], "is missing", "are missing")
 	add(tally[pipeline.Orphan], "is an orphan", "are orphans")
 	add(tally[pipeline.Current], "is up to date", "are up to date")
 	add(tally[pipeline.Kept], "is hand-written", "are hand-written")
 	add(tally[pipeline.Uncommitted], "builds and is not committed", "build and are not committed")
-	if n := tally[pipeline.NoOutput]; n > 0 {
+	if n := tally[pipeline.NoOutput].total(); n > 0 {
 		parts = append(parts, count(n, "overlay")+" "+verb(n, "builds and has no output", "build and have no output"))
 	}
 	return strings.Join(parts, ", ")

@@ -9,14 +9,15 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/image"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
-// addons returns what a template installs, each as a phrase of Markdown: the images of its workloads,
+// findAddons returns what a template installs, each as a phrase of Markdown: the images of its workloads,
 // of the manifests that its machines and its ClusterResourceSets get, and its Helm charts.
-func (t *template) addons() []string {
+func (t *template) findAddons() []string {
 	var phrases []string
 	for _, object := range t.objects {
 		switch {
@@ -40,7 +41,7 @@ func (t *template) appliedFrom(kind, name string) (phrases []string) {
 	i := t.find(kind, name)
 	switch {
 	case i < 0:
-		return []string{holder + ", which you create yourself"}
+		return []string{holder + " (not in the template)"}
 	case kind == "Secret": // nothing of its content may be shown
 		return []string{holder}
 	}
@@ -67,16 +68,13 @@ func (t *template) chartOf(proxy manifest.Object) string {
 
 // imagesIn also looks into texts that hold manifests, such as the file of a static Pod.
 func (t *template) imagesIn(node *yaml.Node) (phrases []string) {
-	if manifest.Text(node, "kind") == "Secret" {
-		return nil
-	}
 	for _, container := range image.Containers(node) {
 		if name := manifest.Text(container, "image"); name != "" {
 			phrases = append(phrases, markup.Code(t.example(name)))
 		}
 	}
-	manifest.Walk(node, func(_ manifest.Path, text *yaml.Node) {
-		if !mayHoldContainers(text.Value) {
+	manifest.Walk(node, func(at manifest.Path, text *yaml.Node) {
+		if !mayHoldContainers(text.Value) || secret.At(at, node).IsOpaque() {
 			return
 		}
 		// A class's patch has {{ expressions }} where YAML would read a map.
@@ -95,7 +93,11 @@ func (t *template) imagesIn(node *yaml.Node) (phrases []string) {
 	return phrases
 }
 
-var mayHoldContainers = matcher(`(?s)\bcontainers"?:.*\bimage"?:`)
+var hasContainers = matcher(`(?s)\bcontainers"?:.*\bimage"?:`)
+
+func mayHoldContainers(text string) bool {
+	return strings.Contains(text, "containers") && hasContainers(text)
+}
 
 // withoutLogic drops the lines of a Go template that print nothing, such as its if and end.
 func withoutLogic(text string) string {

@@ -1,14 +1,9 @@
 package page
 
 import (
-	"cmp"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -29,11 +24,15 @@ type layout struct {
 	flavors      []*template
 	classFiles   []*template
 	descriptions map[string]string
-	shared       sharedVariables
-	addons       map[*template][]string
-	sharedAddons []string
+	common       common
 	anchors      map[*template]string
 	listed       []listedClass
+}
+
+// common is what the page says once, above the sections.
+type common struct {
+	variables shared[variable]
+	addons    shared[string]
 }
 
 // listedClass is the variables of a class that the page has shown already.
@@ -43,25 +42,21 @@ type listedClass struct {
 }
 
 func newLayout(all []*template, descriptions map[string]string) *layout {
-	l := &layout{descriptions: descriptions, addons: map[*template][]string{}, anchors: map[*template]string{}}
+	l := &layout{descriptions: descriptions, anchors: map[*template]string{}}
 	ids := anchors{}
 	for _, heading := range []string{pageTitle, sharedTitle, flavorsTitle} {
 		ids.next(heading)
 	}
 	for _, t := range all {
-		l.addons[t], l.anchors[t] = t.addons(), ids.next(t.title)
+		l.anchors[t] = ids.next(t.title)
 		if t.isFlavor {
 			l.flavors = append(l.flavors, t)
 		} else {
 			l.classFiles = append(l.classFiles, t)
 		}
 	}
-	l.shared = findShared(l.flavors)
-	if len(l.flavors) > 1 {
-		l.sharedAddons = slice.Filter(l.addons[l.flavors[0]], func(addon string) bool {
-			return !slices.ContainsFunc(l.flavors, func(t *template) bool { return !slices.Contains(l.addons[t], addon) })
-		})
-	}
+	l.common.variables = findShared(slice.Map(l.flavors, (*template).variableRows), compareVariables)
+	l.common.addons = findShared(slice.Map(l.flavors, func(t *template) []string { return t.addons }), strings.Compare)
 	return l
 }
 
@@ -77,13 +72,13 @@ func (l *layout) write() []byte {
 		l.add("## " + flavorsTitle)
 	}
 	for _, t := range l.flavors {
-		l.section(t, l.shared, l.sharedAddons)
+		l.section(t, l.common)
 	}
 	if len(l.classFiles) > 0 {
 		l.add("## " + classesTitle)
 	}
 	for _, t := range l.classFiles {
-		l.section(t, sharedVariables{}, nil)
+		l.section(t, common{})
 	}
 	return l.bytes()
 }
@@ -109,13 +104,13 @@ func (l *layout) index(noun string, templates []*template) {
 
 func (l *layout) sharedSection() {
 	l.add("## " + sharedTitle)
-	if len(l.shared.ofAll) > 0 {
+	if len(l.common.variables.ofAll) > 0 {
 		l.add("Every flavor has these variables:")
-		l.variables(l.shared.ofAll)
+		l.variables(l.common.variables.ofAll)
 	}
-	if len(l.shared.ofMost) > 0 {
-		l.add("A flavor has these variables unless its section says otherwise:")
-		l.variables(l.shared.ofMost)
+	if len(l.common.variables.ofMost) > 0 {
+		l.add("Unless its section says otherwise, a flavor has these variables:")
+		l.variables(l.common.variables.ofMost)
 	}
 	var rows [][]string
 	for _, v := range setByFlag {
@@ -127,117 +122,12 @@ func (l *layout) sharedSection() {
 		l.add("clusterctl sets these from its command line:")
 		l.table([]string{"Variable", "Argument", "Default", "Description"}, rows)
 	}
-	l.list("Every flavor installs", l.sharedAddons)
+	l.list("Every flavor installs", l.common.addons.ofAll)
+	l.list("Unless its section says otherwise, a flavor installs", l.common.addons.ofMost)
 }
 
 func (l *layout) variables(rows []variable) {
 	l.table([]string{"Variable", "Default", "Description"}, slice.Map(rows, func(v variable) []string {
 		return []string{markup.CodeInCell(v.name), v.byDefault, prose(l.descriptions[v.name])}
 	}))
-}
-
-// section describes one template, less what has been said of all.
-func (l *layout) section(t *template, shared sharedVariables, sharedAddons []string) {
-	l.add("### " + markup.Text(t.title))
-	if t.description != "" {
-		l.add(markup.Paragraph(t.description))
-	}
-	l.code("sh", markup.ShellLine(t.command()))
-	l.difference(shared, shared.differenceOf(t))
-	l.neededClasses(t)
-	for _, class := range t.classes() {
-		l.class(t, class)
-	}
-	l.list("It installs", slice.Filter(l.addons[t], func(addon string) bool { return !slices.Contains(sharedAddons, addon) }))
-	l.objects(t)
-}
-
-func (l *layout) difference(shared sharedVariables, d difference) {
-	switch {
-	case d.isComplete && len(shared.ofAll) > 0 && len(d.own) > 0:
-		l.add("It has the variables of every flavor, and only these others:")
-	case d.isComplete && len(shared.ofAll) > 0:
-		l.add("It has only the variables of every flavor.")
-	case d.isComplete && len(d.own) > 0:
-		l.add("In place of the shared variables, it has only these:")
-	case d.isComplete:
-		l.add("It has none of the shared variables.")
-	}
-	l.variables(d.own)
-	if len(d.unused) > 0 {
-		l.add("It does not use " + joined(slice.Map(d.unused, markup.Code), "or") + ".")
-	}
-}
-
-// neededClasses names the class of each Cluster that the template does not hold itself.
-func (l *layout) neededClasses(t *template) {
-	var names []string
-	for _, object := range t.objects {
-		if name := capi.ClassOf(object).Name; name != "" && !t.hasClass(name) && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	for _, name := range names {
-		sentence := "Its Cluster needs the ClusterClass " + markup.Code(t.example(name))
-		holders := slice.Filter(slices.Concat(l.flavors, l.classFiles), func(other *template) bool { return other.hasClass(name) })
-		beside := path.Join(path.Dir(t.Name), capi.ClassFile(t.example(name)))
-		switch i := slices.IndexFunc(l.classFiles, func(other *template) bool { return other.Name == beside }); {
-		case i >= 0 && t.IsPublished:
-			sentence += ". clusterctl adds it from " + l.link(l.classFiles[i]) + ", so set the variables of that file too"
-		case len(holders) == 1:
-			sentence += ", which is in " + l.link(holders[0])
-		}
-		l.add(sentence + ".")
-	}
-}
-
-// class lists the variables of a class. If they are many, the fields within them are folded away.
-func (l *layout) class(t *template, class manifest.Object) {
-	const mostUnfolded = 12
-	fields := fieldsOf(class)
-	start := "The ClusterClass " + markup.Code(t.example(class.ID.Name))
-	same := slices.IndexFunc(l.listed, func(other listedClass) bool { return other.in != t && slices.Equal(other.fields, fields) })
-	switch {
-	case len(fields) == 0:
-		l.add(start + " declares no variables.")
-		return
-	case same >= 0 && len(l.listed[same].in.classes()) == 1:
-		l.add(start + " takes the same variables as the one in " + l.link(l.listed[same].in) + ".")
-		return
-	}
-	l.listed = append(l.listed, listedClass{fields, t})
-	l.add(start + " takes these under a Cluster's `spec.topology.variables`:")
-	nested := slice.Filter(fields, func(f field) bool { return f.isNested })
-	if len(fields) <= mostUnfolded || len(nested) == 0 {
-		l.fields(fields)
-		return
-	}
-	l.fields(slice.Filter(fields, func(f field) bool { return !f.isNested }))
-	l.folded("The fields within these variables", func() { l.fields(nested) })
-}
-
-func (l *layout) fields(fields []field) {
-	l.table([]string{"Variable", "Type", "Default", "Description"}, slice.Map(fields, func(f field) []string {
-		return []string{markup.CodeInCell(f.name), f.kind, f.byDefault, prose(cmp.Or(l.descriptions[f.name], f.description))}
-	}))
-}
-
-func (l *layout) objects(t *template) {
-	if len(t.objects) == 0 {
-		return
-	}
-	drawing := pictureOf(t)
-	l.folded(fmt.Sprintf("Objects (%d)", len(t.objects)), func() {
-		start := "It has "
-		if lines := drawing.mermaid(); lines != nil {
-			l.code("mermaid", lines...)
-			start = "It also has "
-		}
-		if slices.ContainsFunc(drawing.boxes, func(b box) bool { return b.isOutside }) && drawing.mermaid() != nil {
-			l.add("An object with a dashed outline is not in the template.")
-		}
-		if others := drawing.undrawn(); len(others) > 0 {
-			l.add(start + joined(others, "and") + ".")
-		}
-	})
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// mostDrawn is the number of objects from which a picture is no longer small.
-const mostDrawn = 40
+// mostArrows is the limit above which a picture cannot be read, and is left out.
+const mostArrows = 60
 
 // picture is the objects of a template that refer to each other.
 type picture struct {
@@ -107,7 +107,7 @@ func namedIn(object manifest.Object) (ids []manifest.ID) {
 var isSecretField = matcher(`(?i)secret|credentials|identity`)
 
 func (p *picture) isDrawn(i int) bool {
-	return len(p.arrows) <= mostDrawn && slices.ContainsFunc(p.arrows, func(a arrow) bool { return a.from == i || a.to == i })
+	return len(p.arrows) <= mostArrows && slices.ContainsFunc(p.arrows, func(a arrow) bool { return a.from == i || a.to == i })
 }
 
 // mermaid returns no lines if there is nothing to draw.

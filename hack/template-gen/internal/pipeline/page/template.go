@@ -33,6 +33,7 @@ type template struct {
 	description string
 	objects     []manifest.Object
 	variables   []vars.Variable
+	addons      []string        // in Markdown
 	secrets     map[string]bool // the variables whose default is secret, in any template of the page
 	warnings    []*finding.Finding
 }
@@ -50,6 +51,9 @@ func readAll(given []Template) ([]*template, error) {
 		}
 	}
 	shareSecrets(all)
+	for _, t := range all {
+		t.addons = t.findAddons()
+	}
 	// The sort is stable, so of two flavors with one name, the group that is named first has the plain title.
 	slices.SortStableFunc(all, func(a, b *template) int {
 		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.title, b.title))
@@ -83,7 +87,7 @@ func read(given Template) (*template, error) {
 
 	t.title = cmp.Or(flavor, defaultTitle)
 	if !hasFlavorName {
-		t.title = strings.TrimSuffix(path.Base(given.Name), path.Ext(given.Name))
+		t.title = path.Base(given.Name)
 	}
 	t.IsPublished = t.IsPublished && hasFlavorName && path.Ext(given.Name) == ".yaml"
 	for _, text := range given.Commented {

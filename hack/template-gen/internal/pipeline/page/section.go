@@ -1,0 +1,139 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+)
+
+// section describes one template, less what has been said of all.
+func (l *layout) section(t *template, said common) {
+	l.add("### " + markup.Text(t.title))
+	if t.description != "" {
+		l.add(markup.Paragraph(t.description))
+	}
+	l.code("sh", markup.ShellLine(t.command()))
+	l.ownVariables(t, said.variables)
+	l.neededClasses(t)
+	for _, class := range t.classes() {
+		l.class(t, class)
+	}
+	l.ownAddons(t, said.addons)
+	l.objects(t)
+}
+
+func (l *layout) ownVariables(t *template, said shared[variable]) {
+	d := said.differenceOf(t.variableRows(), isSameVariable)
+	switch {
+	case !d.standsApart:
+	case len(said.ofAll) > 0 && len(d.own) > 0:
+		l.add("It has the variables of every flavor, and only these others:")
+	case len(said.ofAll) > 0:
+		l.add("It has only the variables of every flavor.")
+	case len(d.own) > 0:
+		l.add("In place of the shared variables, it has only these:")
+	default:
+		l.add("It has none of the shared variables.")
+	}
+	l.variables(d.own)
+	if len(d.lacking) > 0 {
+		names := slice.Map(d.lacking, func(v variable) string { return markup.Code(v.name) })
+		l.add("It does not use " + joined(names, "or") + ".")
+	}
+}
+
+func (l *layout) ownAddons(t *template, said shared[string]) {
+	d := said.differenceOf(t.addons, func(_, _ string) bool { return false })
+	switch {
+	case d.standsApart && len(d.own) == 0:
+		l.add("It does not install what most flavors do.")
+	case d.standsApart:
+		l.list("In place of what most flavors install, it installs", d.own)
+	case len(d.own) < len(t.addons):
+		l.list("It also installs", d.own)
+	default:
+		l.list("It installs", d.own)
+	}
+	l.list("It does not install", d.lacking)
+}
+
+// neededClasses names the class of each Cluster that the template does not hold itself.
+func (l *layout) neededClasses(t *template) {
+	var names []string
+	for _, object := range t.objects {
+		if name := capi.ClassOf(object).Name; name != "" && !t.hasClass(name) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		sentence := "Its Cluster needs the ClusterClass " + markup.Code(t.example(name))
+		holders := slice.Filter(slices.Concat(l.flavors, l.classFiles), func(other *template) bool { return other.hasClass(name) })
+		beside := path.Join(path.Dir(t.Name), capi.ClassFile(t.example(name)))
+		switch i := slices.IndexFunc(l.classFiles, func(other *template) bool { return other.Name == beside }); {
+		case i >= 0 && t.IsPublished:
+			sentence += ". clusterctl adds it from " + l.link(l.classFiles[i]) + ", so set the variables of that file too"
+		case len(holders) == 1:
+			sentence += ", which is in " + l.link(holders[0])
+		case len(holders) > 1:
+			sentence += ". There is one of that name in each of " + joined(slice.Map(holders, l.link), "and")
+		}
+		l.add(sentence + ".")
+	}
+}
+
+// class lists the variables of a class. If they are many, the fields within them are folded away.
+func (l *layout) class(t *template, class manifest.Object) {
+	const mostUnfolded = 12
+	fields := fieldsOf(class)
+	start := "It defines the ClusterClass " + markup.Code(t.example(class.ID.Name)) + ", which"
+	same := slices.IndexFunc(l.listed, func(other listedClass) bool { return other.in != t && slices.Equal(other.fields, fields) })
+	switch {
+	case len(fields) == 0:
+		l.add(start + " has no variables of its own.")
+		return
+	case same >= 0 && len(l.listed[same].in.classes()) == 1:
+		l.add(start + " takes the same variables as the one in " + l.link(l.listed[same].in) + ".")
+		return
+	}
+	l.listed = append(l.listed, listedClass{fields, t})
+	l.add(start + " takes these under a Cluster's `spec.topology.variables`:")
+	nested := slice.Filter(fields, func(f field) bool { return f.isNested })
+	if len(fields) <= mostUnfolded || len(nested) == 0 {
+		l.fields(fields)
+		return
+	}
+	l.fields(slice.Filter(fields, func(f field) bool { return !f.isNested }))
+	l.folded("The fields within these variables", func() { l.fields(nested) })
+}
+
+func (l *layout) fields(fields []field) {
+	l.table([]string{"Variable", "Type", "Default", "Description"}, slice.Map(fields, func(f field) []string {
+		return []string{markup.CodeInCell(f.name), f.kind, f.byDefault, prose(cmp.Or(l.descriptions[f.name], f.description))}
+	}))
+}
+
+func (l *layout) objects(t *template) {
+	if len(t.objects) == 0 {
+		return
+	}
+	drawing := pictureOf(t)
+	l.folded(fmt.Sprintf("Objects (%d)", len(t.objects)), func() {
+		start := "Kinds: "
+		if lines := drawing.mermaid(); lines != nil {
+			l.code("mermaid", lines...)
+			start = "Not in the picture: "
+			if len(drawing.boxes) > len(t.objects) {
+				l.add("An object with a dashed outline is not in the template.")
+			}
+		}
+		if others := drawing.undrawn(); len(others) > 0 {
+			l.add(start + strings.Join(others, ", ") + ".")
+		}
+	})
+}
