@@ -1,4 +1,4 @@
-// Package cluster compares lint with the real thing: kube-apiserver, etcd and Cluster API's
+// Package cluster compares lint and the impact on users with the real thing: kube-apiserver, etcd and Cluster API's
 // own code. The servers listen on loopback only. `make test-cluster` runs these tests.
 package cluster
 
@@ -93,9 +93,27 @@ func management(t testing.TB) *managementCluster {
 // Refusal returns why the cluster would not create an object, or "". Nothing is stored.
 func (c *managementCluster) Refusal(t testing.TB, object any) (reason string) {
 	t.Helper()
+	c.ask(t, object, &reason)
+	return reason
+}
+
+// updateOutcome is what happens when one version of an object is applied over another.
+type updateOutcome struct {
+	Refusal  string
+	Outdated []string // the machines that would be replaced: first, joined or workers
+}
+
+// Update stores an object that the cluster takes, and tries to apply another version over it.
+func (c *managementCluster) Update(t testing.TB, old, now any) (outcome updateOutcome) {
+	t.Helper()
+	c.ask(t, map[string]any{"old": old, "new": now}, &outcome)
+	return outcome
+}
+
+func (c *managementCluster) ask(t testing.TB, question, answer any) {
+	t.Helper()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	testkit.Must(t, json.NewEncoder(c.questions).Encode(object))
-	testkit.Must(t, c.answers.Decode(&reason))
-	return reason
+	testkit.Must(t, json.NewEncoder(c.questions).Encode(question))
+	testkit.Must(t, c.answers.Decode(answer))
 }

@@ -63,8 +63,12 @@ func compare(t *testing.T, trials []*trial) {
 
 // validObjects returns the objects of testdata/objects.yaml as JSON, by their version and kind.
 func validObjects(t *testing.T) (names []string, objects map[string][]byte) {
+	return objectsIn(t, "testdata/objects.yaml")
+}
+
+func objectsIn(t *testing.T, file string) (names []string, objects map[string][]byte) {
 	objects = map[string][]byte{}
-	for document := range strings.SplitSeq(testkit.Read(t, "testdata/objects.yaml"), "\n---\n") {
+	for document := range strings.SplitSeq(testkit.Read(t, file), "\n---\n") {
 		var header struct{ APIVersion, Kind string }
 		text, err := yaml.YAMLToJSON([]byte(document))
 		testkit.Must(t, err)

@@ -52,18 +52,15 @@ func crdDirs(t *testing.T) (dirs []string) {
 // compareTopologies gives each trial to lint, to render --topology and to Cluster API's own code.
 func compareTopologies(t *testing.T, trials []topologyTrial, providerCRDs ...string) {
 	crds := append(crdDirs(t), providerCRDs...)
-	args := []string{"-crds", strings.Join(crds, string(filepath.ListSeparator))}
 	var templates []string
-	for i, each := range trials {
-		templates, args = append(templates, asStream(t, each.objects)), append(args, topologyFile(i))
+	for _, each := range trials {
+		templates = append(templates, asStream(t, each.objects))
 	}
 	dir, findings := lintTopologies(t, templates, crds)
-	testkit.Must(t, buildTopology())
-	answers := json.NewDecoder(strings.NewReader(testkit.Run(t, testkit.Command(dir, filepath.Join(scratch, "topology"), args...)).Want(t, 0).Stdout))
+	answers := askTopology(t, dir, len(trials), crds)
 	tally := map[string]int{}
 	for i, each := range trials {
-		var answer topologyAnswer
-		testkit.Must(t, answers.Decode(&answer))
+		answer := answers[i]
 		if answer.RefusedBy == "" {
 			if reason := kubeadmRefusal(t, each.objects); reason != "" {
 				answer.RefusedBy, answer.Reason = "API server", reason
@@ -83,6 +80,21 @@ func compareTopologies(t *testing.T, trials []topologyTrial, providerCRDs ...str
 		}
 	}
 	t.Logf("%d trials: %v", len(trials), tally)
+}
+
+// askTopology runs tools/topology on the first few topologyFiles of a directory.
+func askTopology(t *testing.T, dir string, files int, crds []string) []topologyAnswer {
+	args := []string{"-crds", strings.Join(crds, string(filepath.ListSeparator))}
+	for i := range files {
+		args = append(args, topologyFile(i))
+	}
+	testkit.Must(t, buildTopology())
+	printed := testkit.Run(t, testkit.Command(dir, filepath.Join(scratch, "topology"), args...)).Want(t, 0).Stdout
+	answers, decoder := make([]topologyAnswer, files), json.NewDecoder(strings.NewReader(printed))
+	for i := range answers {
+		testkit.Must(t, decoder.Decode(&answers[i]))
+	}
+	return answers
 }
 
 var kubeadmAnswers = map[string]string{}

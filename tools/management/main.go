@@ -4,6 +4,9 @@
 // directories that are its arguments, and serves Cluster API's own webhooks. It then
 // reads objects as JSON from stdin, and tries to create each without storing it. For
 // each it prints a JSON string: the reason for the refusal, or "".
+//
+// For {"old": OBJECT, "new": OBJECT} it stores the one and applies the other over it. It then
+// prints a JSON object with the refusal, and with the machines that Cluster API would replace.
 package main
 
 import (
@@ -77,26 +80,37 @@ func run(clusterAPI string, crdDirs []string) (err error) {
 
 func answer(ctx context.Context, api client.Client, in io.Reader, out io.Writer) error {
 	questions, answers := json.NewDecoder(in), json.NewEncoder(out)
+	updates := &updater{api: api, stored: map[string]*unstructured.Unstructured{}}
 	for questions.More() && ctx.Err() == nil {
 		var text json.RawMessage
 		if err := questions.Decode(&text); err != nil {
 			return err
 		}
-		var object unstructured.Unstructured
-		refusal := object.UnmarshalJSON(text)
-		if refusal == nil {
-			if isNamespaced, _ := api.IsObjectNamespaced(&object); isNamespaced && object.GetNamespace() == "" {
-				object.SetNamespace("default")
+		var question update
+		var reply any
+		if json.Unmarshal(text, &question) == nil && question.Old != nil {
+			result, err := updates.try(ctx, question)
+			if err != nil {
+				return err
 			}
-			refusal = api.Create(ctx, &object, client.DryRunAll, client.FieldValidation("Strict"))
+			reply = result
+		} else {
+			reply = refusalOf(create(ctx, api, text)).Refusal
 		}
-		reason := ""
-		if refusal != nil {
-			reason = refusal.Error()
-		}
-		if err := answers.Encode(reason); err != nil {
+		if err := answers.Encode(reply); err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
+}
+
+func create(ctx context.Context, api client.Client, text []byte) error {
+	var object unstructured.Unstructured
+	if err := object.UnmarshalJSON(text); err != nil {
+		return err
+	}
+	if isNamespaced, _ := api.IsObjectNamespaced(&object); isNamespaced && object.GetNamespace() == "" {
+		object.SetNamespace("default")
+	}
+	return api.Create(ctx, &object, client.DryRunAll, client.FieldValidation("Strict"))
 }

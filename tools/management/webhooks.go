@@ -31,6 +31,7 @@ import (
 	core "sigs.k8s.io/cluster-api/core/webhooks/admission"
 	coreconversion "sigs.k8s.io/cluster-api/core/webhooks/conversion"
 	"sigs.k8s.io/cluster-api/feature"
+	"sigs.k8s.io/cluster-api/util/index"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
@@ -105,6 +106,9 @@ func serveWebhooks(ctx context.Context, cluster *envtest.Environment) error {
 	server := webhook.NewServer(webhook.Options{Host: options.LocalServingHost, Port: options.LocalServingPort, CertDir: options.LocalServingCertDir})
 	manager, err := ctrl.NewManager(cluster.Config, ctrl.Options{Scheme: cluster.Scheme, WebhookServer: server, Metrics: metrics.Options{BindAddress: "0"}})
 	if err != nil {
+		return err
+	}
+	if err := index.ByClusterClassRef(ctx, manager); err != nil { // a class's webhook looks for its Clusters on an update
 		return err
 	}
 	// A real cluster reads this from a label on the provider's CRD.

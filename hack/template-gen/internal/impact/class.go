@@ -116,7 +116,7 @@ func (c *change) judgeClass(k *classChange) {
 			return c.placeOf(s, leaf)
 		},
 	}
-	var applied []string
+	var applied, neverRun []string
 	known := len(c.claims)
 	for i, sample := range samplesFor(k.old, k.now) {
 		run.clusters = "every cluster of " + name
@@ -125,15 +125,16 @@ func (c *change) judgeClass(k *classChange) {
 		}
 		old, now := k.oldClass.Desired(sample.cluster), k.newClass.Desired(sample.cluster)
 		notRun := c.compareDesired(run, old, now)
-		for _, role := range notRun {
-			if i == 0 { // the other samples have values that a patch may well refuse
-				c.unknownTemplate(run, role)
-			}
+		if i == 0 {
+			neverRun = notRun
 		}
+		neverRun = slice.Filter(neverRun, func(role string) bool { return slices.Contains(notRun, role) })
 		for _, desired := range slices.Concat(old, now) {
 			applied = append(applied, desired.Patches...)
 		}
 	}
+	run.clusters = "the clusters of " + name
+	c.unknownTemplates(run, neverRun)
 	if len(c.claims) == known {
 		c.unknownPatches(k, applied)
 	}
@@ -233,9 +234,7 @@ func (c *change) judgeTopology(u *update) {
 	old := manifest.NewObject(c.variables.filled(u.before.Node))
 	now := manifest.NewObject(c.variables.settled(old.Node, c.variables.filled(u.after.Node)))
 	run := classRun{clusters: cluster, advice: planRollout, at: at, told: map[toldField]bool{}, placeOf: func(stored, diff.Leaf) place { return at }}
-	for _, role := range c.compareDesired(run, desired(oldClass, old), desired(newClass, now)) {
-		c.unknownTemplate(run, role)
-	}
+	c.unknownTemplates(run, c.compareDesired(run, desired(oldClass, old), desired(newClass, now)))
 }
 
 // isInputOfClass reports whether a leaf of a topology decides on the templates or their patches.

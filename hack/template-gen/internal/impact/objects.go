@@ -74,6 +74,9 @@ func (c *change) store(before, after manifest.Object) stored {
 	s := stored{old: c.asStored(before, hadMaps), now: c.asStored(after, hadMaps)}
 	s.now.Node = c.variables.settled(s.old.Node, s.now.Node)
 	s.leaves = slice.Filter(diff.Leaves(s.old.Node, s.now.Node), matters)
+	if conversions().Old(after.Node) != nil { // the conversion webhook brings back a timeout that is removed
+		s.leaves = slices.DeleteFunc(s.leaves, func(leaf diff.Leaf) bool { return leaf.To == nil && slices.Contains(leaf.Path, "timeouts") })
+	}
 	if s.old.APIVersion != s.now.APIVersion && len(s.leaves) > 0 {
 		s.leaves, s.isUnconverted = nil, true
 	}

@@ -17,18 +17,36 @@ type classVariable struct {
 	name       string
 	path       manifest.Path // in the class
 	schema     *yaml.Node
-	isRequired bool
+	isRequired bool // by the class, or by a patch that always reads it
 }
 
 type classVariables []classVariable
 
 func classVariablesOf(class manifest.Object) (variables classVariables) {
+	alwaysRead := variablesAlwaysRead(class)
 	for i, item := range manifest.Items(variablesPath.In(class.Node)) {
 		v := classVariable{name: manifest.Text(item, "name"), path: variablesPath.Index(i)}
-		v.schema, v.isRequired = v.schemaPath().In(class.Node), manifest.IsTrue(manifest.Get(item, "required"))
+		v.schema = v.schemaPath().In(class.Node)
+		v.isRequired = manifest.IsTrue(manifest.Get(item, "required")) || slices.Contains(alwaysRead, v.name)
 		variables = append(variables, v)
 	}
 	return variables
+}
+
+// variablesAlwaysRead lists the variables without which a patch that has no condition fails.
+func variablesAlwaysRead(class manifest.Object) (names []string) {
+	for _, patch := range manifest.Items(patchesPath.In(class.Node)) {
+		if manifest.Text(patch, "enabledIf") != "" {
+			continue
+		}
+		for _, definition := range manifest.Items(manifest.Get(patch, "definitions")) {
+			for _, operation := range manifest.Items(manifest.Get(definition, "jsonPatches")) {
+				path := manifest.Text(operation, "valueFrom", "variable") + "."
+				names = append(names, path[:strings.IndexAny(path, ".[")])
+			}
+		}
+	}
+	return names
 }
 
 func (all classVariables) find(name string) (classVariable, bool) {

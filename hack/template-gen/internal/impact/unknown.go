@@ -3,13 +3,13 @@ package impact
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const tryIt = "Try the change on a test cluster."
@@ -106,10 +106,10 @@ func (c *change) unknownPatches(k *classChange, applied []string) {
 	}
 }
 
-// unknownTemplate is for a role of a class that could not be run on both sides.
-func (c *change) unknownTemplate(run classRun, role string) {
-	c.say(Unknown, "The class's patches could not be run for %s of %s, so it is not known whether machines are replaced.", theFields, run.clusters).
-		advise(tryIt).about(field{strings.TrimSuffix(role, "."), run.at})
+// unknownTemplates is for the roles of a class that could not be run on both sides.
+func (c *change) unknownTemplates(run classRun, roles []string) {
+	c.say(Unknown, "It is not known whether machines are replaced in %s, because the class could not be run for %s.", run.clusters, theFields).
+		advise(tryIt).about(slice.Map(roles, func(role string) field { return field{role, run.at} })...)
 }
 
 func (c *change) unknownClass(cluster *project.Object, at place) {

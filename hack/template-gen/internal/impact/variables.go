@@ -19,6 +19,7 @@ import (
 type variables struct {
 	old, now *variableSet
 	renamed  map[string]string // the new name of each old one
+	unshared []string // the names that only one version reads
 }
 
 // variableSet is the variables of one version.
@@ -35,7 +36,19 @@ func (c *change) readVariables() bool {
 		return false
 	}
 	c.variables = &variables{old: old, now: now, renamed: renamings(old, now)}
+	for name := range old.uses {
+		c.variables.addIfUnshared(name)
+	}
+	for name := range now.uses {
+		c.variables.addIfUnshared(name)
+	}
 	return true
+}
+
+func (v *variables) addIfUnshared(name string) {
+	if v.old.reads(name) != v.now.reads(name) {
+		v.unshared = append(v.unshared, name)
+	}
 }
 
 func variablesOf(t *template) *variableSet {
@@ -143,7 +156,7 @@ func nameIn(written string) string { return placeholder.Uses(written)[0].Name }
 
 // isOneSided reports whether only one version reads a variable, under any name.
 func (v *variables) isOneSided(name string) bool {
-	return v.old.reads(name) != v.now.reads(name) && !v.isInRenaming(name) && !isSetByClusterctl(name)
+	return slices.Contains(v.unshared, name) && !v.isInRenaming(name) && !isSetByClusterctl(name)
 }
 
 func (v *variables) isInRenaming(name string) bool {
@@ -160,10 +173,10 @@ func (v *variables) isInRenaming(name string) bool {
 func (v *variables) filled(node *yaml.Node) *yaml.Node {
 	copied := *node
 	copied.Content = slice.Map(node.Content, v.filled)
-	uses := placeholder.Uses(node.Value)
-	if len(uses) == 0 {
+	if !slices.ContainsFunc(v.unshared, func(name string) bool { return strings.Contains(node.Value, name) }) {
 		return &copied
 	}
+	uses := placeholder.Uses(node.Value)
 	isShared := func(use *placeholder.Use) bool { return !v.isOneSided(use.Name) }
 	if byDefault := vars.DefaultOf(node); byDefault != nil && !slices.ContainsFunc(uses, isShared) {
 		manifest.Walk(byDefault, func(_ manifest.Path, part *yaml.Node) { part.Line, part.Column = node.Line, node.Column })
@@ -188,7 +201,7 @@ func (v *variables) filledText(text string) string {
 
 // settled returns a later value in which each part that may equal the earlier one does. Both have been filled.
 func (v *variables) settled(before, after *yaml.Node) *yaml.Node {
-	if before == nil {
+	if before == nil || after.Kind == yaml.ScalarNode && manifest.Equal(before, after) {
 		return after
 	}
 	settled := *after

@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 )
 
 // update is two versions of an object.
@@ -27,10 +28,11 @@ func CheckUpdate(before, after manifest.Object) []partial.Problem {
 	switch capi.KindOf(after) {
 	case capi.Machine, capi.MachineDeployment, capi.MachineHealthCheck, capi.MachinePool, capi.MachineSet:
 		u.keep("spec.clusterName")
+		u.keepSet("spec.template.spec.infrastructureRef")
 	case capi.ClusterResourceSet:
 		u.keep("spec.strategy", "spec.clusterSelector")
 	case capi.KubeadmControlPlaneTemplate:
-		u.keep("spec.template.spec")
+		u.checkControlPlaneTemplate()
 	case capi.KubeadmControlPlane:
 		u.checkControlPlane()
 	case capi.Cluster:
@@ -82,6 +84,17 @@ func (u *update) checkControlPlane() {
 	managesCoreDNS := manifest.Get(u.after.Node, "metadata", "annotations", capi.SkipCoreDNSAnnotation) == nil
 	if areKnown && managesCoreDNS && now.LT(old) {
 		u.refuse(pathOf(cluster+".dns.imageTag"), "CoreDNS cannot go back to an earlier version")
+	}
+}
+
+// checkControlPlaneTemplate lets only one thing change: the strategy that an earlier Cluster API filled in may go.
+func (u *update) checkControlPlaneTemplate() {
+	const spec = "spec.template.spec"
+	old, now := u.values(spec + ".rollout.strategy")
+	losesDefault := now == nil && manifest.Text(old, "type") == "RollingUpdate" && manifest.Text(old, "rollingUpdate", "maxSurge") == "1"
+	isOther := func(leaf diff.Leaf) bool { return !losesDefault || !leaf.IsWithin("rollout", "strategy") }
+	if slices.ContainsFunc(diff.Leaves(u.values(spec)), isOther) {
+		u.keep(spec)
 	}
 }
 
@@ -147,12 +160,8 @@ func DropDefaults(object manifest.Object) {
 		drop(kubeadm, "initConfiguration.nodeRegistration.imagePullPolicy", "IfNotPresent")
 		drop(kubeadm, "joinConfiguration.nodeRegistration.imagePullPolicy", "IfNotPresent")
 	}
-	switch kind {
-	case capi.ClusterResourceSet:
+	if kind == capi.ClusterResourceSet {
 		drop(nil, "spec.strategy", "ApplyOnce")
-	case capi.KubeadmControlPlaneTemplate:
-		drop(nil, "spec.template.spec.rollout.strategy.type", "RollingUpdate")
-		drop(nil, "spec.template.spec.rollout.strategy.rollingUpdate.maxSurge", "1")
 	}
 	for _, field := range []string{"spec.version", "spec.template.spec.version", "spec.topology.version"} {
 		version := pathOf(field).In(object.Node)
