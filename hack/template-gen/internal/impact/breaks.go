@@ -12,13 +12,8 @@ import (
 )
 
 func (c *change) breaksByRemoval() {
-	verdict := c.say(Breaks, "The %s is removed, so %s no longer finds it.", c.before.title(), readerOf(c.before))
-	if c.successor != nil {
-		verdict = verdict.advise("Use the new %s, which is like it, or stay on the earlier release.", c.successor.title())
-	} else {
-		verdict = verdict.advise("Switch to another, or keep a copy from the earlier release.")
-	}
-	verdict.at(place{template: c.before})
+	c.say(Breaks, "The %s is removed, so %s no longer finds it.", c.before.title(), readerOf(c.before)).
+		advise("Switch to another, or keep a copy from the earlier release.").at(place{template: c.before})
 }
 
 func (c *change) breaksByRenaming() {

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -73,11 +75,11 @@ var notInCode = strings.NewReplacer("`", "'", theFields, "", "\n", " ")
 // code marks a text from a template.
 func code(text string) string {
 	const longest = 200
-	return "`" + notInCode.Replace(finding.Clip(cmp.Or(text, `""`), longest)) + "`"
+	return "`" + notInCode.Replace(finding.Clip(cmp.Or(placeholder.Restore(text), `""`), longest)) + "`"
 }
 
 // prose makes a message of another package, which may quote a template, part of a sentence.
-func prose(text string) string { return notInCode.Replace(text) }
+func prose(text string) string { return notInCode.Replace(placeholder.Restore(text)) }
 
 func describe(id manifest.ID) string { return code(id.Kind + "/" + id.Name) }
 
@@ -117,14 +119,29 @@ func merge(claims []claim, flavors []*template) (verdicts []Verdict) {
 			Message: strings.Replace(first.message, theFields, listOf(fields), 1),
 			Advice:  first.advice,
 			Pos:     first.at.source(), IsPast: first.at.template.side.isPast,
-			Outputs: slice.Map(templates, (*template).output), Names: slice.Map(templates, (*template).shortName),
-			IsEverywhere: len(flavors) > 1 && slices.Equal(templates, flavors),
+			Outputs: slice.Map(templates, (*template).output), Scope: scopeOf(templates, flavors),
 		})
 	}
 	slices.SortStableFunc(verdicts, func(a, b Verdict) int {
 		return cmp.Or(slices.Index(Effects, a.Effect)-slices.Index(Effects, b.Effect), a.Pos.Compare(b.Pos))
 	})
 	return verdicts
+}
+
+// scopeOf names some templates, or else the flavors that are not among them if that is shorter.
+func scopeOf(templates, flavors []*template) string {
+	names := func(some []*template) string {
+		groups := groupBy(some, (*template).shortName)
+		return strings.Join(slice.Map(groups, func(same []*template) string { return code(same[0].shortName()) }), ", ")
+	}
+	spared := slice.Filter(flavors, func(t *template) bool { return !slices.Contains(templates, t) })
+	switch areAllFlavors := len(templates)+len(spared) == len(flavors); {
+	case !areAllFlavors || len(templates) == 1 || len(spared)*2 >= len(templates):
+		return names(templates)
+	case len(spared) > 0:
+		return "all flavors but " + names(spared)
+	}
+	return "all flavors"
 }
 
 // templatesOf keeps the order of the claims, in which those of one template are together.
@@ -151,15 +168,28 @@ func (p place) source() finding.Pos {
 		return p.template.topOfSource()
 	}
 	traced := p.template.traced()
-	if traced == nil && p.template.target.IsFile() {
+	switch {
+	case traced == nil && p.template.target.IsFile():
 		return finding.Pos{File: p.template.target.Sources[0], Line: p.line}
-	} else if traced == nil {
+	case traced == nil:
 		return finding.Pos{File: p.template.output(), Line: p.line}
+	case traced.IsOwnSource():
+		return traced.SourceOf(p.lineOfWord())
 	}
 	pos := traced.SourceOf(p.line)
-	if value := traced.ValueAt(p.line); value != nil && p.word != "" && !traced.IsOwnSource() {
+	if value := traced.ValueAt(p.line); value != nil && p.word != "" {
 		pos = value.Object.PosWithin(value.Path, max(0, strings.Index(value.Node.Value, p.word)), p.word)
 	}
 	pos.Column = 0
 	return pos
+}
+
+// lineOfWord looks for the word in all that is nested in the line.
+func (p place) lineOfWord() int {
+	lines := project.SplitLines(p.template.built.Data)
+	if p.line > len(lines) {
+		return p.line
+	}
+	block := lines[p.line-1 : lines.BlockEnd(p.line-1)]
+	return p.line + max(0, slices.IndexFunc(block, func(line string) bool { return strings.Contains(line, p.word) }))
 }

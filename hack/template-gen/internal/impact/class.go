@@ -89,10 +89,23 @@ func isTemplateOf(class manifest.Object, id manifest.ID) bool {
 
 func (c *change) readClass(class manifest.Object, objects []manifest.Object) *topology.Class {
 	filled := func(o manifest.Object) manifest.Object { return manifest.NewObject(c.variables.filled(o.Node)) }
-	return topology.NewClass(filled(class), topology.Environment{
+	return topology.NewClass(withFixedWorkerClasses(filled(class)), topology.Environment{
 		Server: c.after.objects.Server, Objects: slice.Map(slice.Filter(objects, isTemplate), filled), Open: placeholder.Unfilled,
 		PosOf: func(topology.Place) finding.Pos { return finding.Pos{} },
 	})
+}
+
+// withFixedWorkerClasses returns a copy of a class or a Cluster in which the names of worker classes are plain words.
+// With its variables left open, a selector for ${CLUSTER_NAME}-worker might pick ${CLUSTER_NAME}-worker-win as well.
+func withFixedWorkerClasses(object manifest.Object) manifest.Object {
+	object.Node = manifest.Expand(object.Node)
+	manifest.Walk(object.Node, func(at manifest.Path, node *yaml.Node) {
+		isWorkerClass := slices.Contains(at, "workers") && at[len(at)-1] == "class"
+		if isWorkerClass || slices.Contains(at, "matchResources") && slices.Contains(at, "names") {
+			node.Value = placeholder.Variable.MaskAll(placeholder.WithDefaults(node.Value))
+		}
+	})
+	return object
 }
 
 func (c *change) judgeClass(k *classChange) {
@@ -123,7 +136,8 @@ func (c *change) judgeClass(k *classChange) {
 		if sample.condition != "" {
 			run.clusters = "the clusters of " + name + " that " + sample.condition
 		}
-		old, now := k.oldClass.Desired(sample.cluster), k.newClass.Desired(sample.cluster)
+		cluster := withFixedWorkerClasses(sample.cluster)
+		old, now := k.oldClass.Desired(cluster), k.newClass.Desired(cluster)
 		notRun := c.compareDesired(run, old, now)
 		if i == 0 {
 			neverRun = notRun
@@ -229,7 +243,7 @@ func (c *change) judgeTopology(u *update) {
 	}
 	c.unknownExternalPatches(manifestOf(newClass), func(manifest.Path) place { return at })
 	desired := func(class *project.Object, cluster manifest.Object) []topology.Desired {
-		return c.readClass(manifestOf(class), class.Template.Manifests()).Desired(withSampleVersion(cluster))
+		return c.readClass(manifestOf(class), class.Template.Manifests()).Desired(withFixedWorkerClasses(withSampleVersion(cluster)))
 	}
 	old := manifest.NewObject(c.variables.filled(u.before.Node))
 	now := manifest.NewObject(c.variables.settled(old.Node, c.variables.filled(u.after.Node)))
@@ -249,7 +263,7 @@ func (c *change) classOf(cluster *project.Object) (best *project.Object) {
 		return classes[0]
 	}
 	for _, class := range classes {
-		result := c.readClass(manifestOf(class), class.Template.Manifests()).CheckCluster(manifestOf(cluster))
+		result := c.readClass(manifestOf(class), class.Template.Manifests()).CheckCluster(withFixedWorkerClasses(manifestOf(cluster)))
 		if misfit := len(result.Problems) + result.UnmatchedWorkers; best == nil || misfit < fewest {
 			best, fewest = class, misfit
 		}

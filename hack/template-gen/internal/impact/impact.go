@@ -45,9 +45,8 @@ type Verdict struct {
 	Pos    finding.Pos // in the sources of the first output
 	IsPast bool        // Pos is in the earlier commit, since the thing is gone
 
-	Outputs      []string
-	Names        []string // of the outputs, as users know them: a flavor, or else a file
-	IsEverywhere bool     // there are several flavors, and it touches just these
+	Outputs []string
+	Scope   string // the outputs as users know them, such as "all flavors but `aks`"
 }
 
 // Report is the impact of one change.
@@ -90,7 +89,7 @@ func Judge(ctx context.Context, comparison *pipeline.Comparison, options Options
 			claims = append(claims, c.claims...)
 		}
 	}
-	report.Verdicts = merge(claims, j.now.flavors())
+	report.Verdicts = merge(claims, j.lastingFlavors(changes))
 	return report, ctx.Err()
 }
 
@@ -125,6 +124,7 @@ func (c *change) collect() bool {
 func (c *change) judgeObjects() {
 	c.pairObjects()
 	c.changesInWorkers()
+	c.unknownSchemas()
 	c.refusedAsInvalid()
 	for _, u := range c.updates {
 		c.changesInAPIVersion(u)

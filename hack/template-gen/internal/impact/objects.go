@@ -178,9 +178,23 @@ func dropEmpty(node *yaml.Node, dropsMaps bool) {
 // placeOf is the line of a leaf in the later template, or else of what is left around it.
 func (c *change) placeOf(s stored, leaf diff.Leaf) place {
 	if leaf.To != nil && leaf.To.Line > 0 && (leaf.To.Kind == yaml.ScalarNode || !manifest.IsMap(parentOf(s, leaf))) {
-		return place{template: c.after, line: leaf.To.Line}
+		return place{template: c.after, line: leaf.To.Line, word: firstNewLine(leaf)}
 	}
 	return c.placeAt(s.now, leaf.Path)
+}
+
+// firstNewLine is for a text of several lines, and is empty for any other value.
+func firstNewLine(leaf diff.Leaf) string {
+	if leaf.From == nil || !strings.Contains(leaf.To.Value, "\n") {
+		return ""
+	}
+	known := lineSetOf(leaf.From.Value)
+	for line := range strings.Lines(leaf.To.Value) {
+		if line = strings.TrimSpace(line); !known[line] {
+			return line
+		}
+	}
+	return ""
 }
 
 func parentOf(s stored, leaf diff.Leaf) *yaml.Node {

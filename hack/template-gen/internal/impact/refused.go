@@ -23,14 +23,14 @@ const (
 // refusedAsInvalid reports the errors that are new in an object, whatever it replaces.
 func (c *change) refusedAsInvalid() {
 	for _, added := range c.added {
-		c.reportInvalid(added, errorsOf(added))
+		c.reportInvalid(added, c.errorsOf(added))
 	}
 	for _, u := range c.updates {
-		problems := errorsOf(u.after)
+		problems := c.errorsOf(u.after)
 		if len(problems) == 0 {
 			continue
 		}
-		known := errorsOf(u.before)
+		known := c.errorsOf(u.before)
 		if u.before.APIVersion != u.after.APIVersion && len(known) > 0 { // the old errors may have moved
 			continue
 		}
@@ -42,9 +42,10 @@ func (c *change) refusedAsInvalid() {
 	}
 }
 
-func errorsOf(object *project.Object) []server.Problem {
-	verdict, _ := object.Verdict() // lint reports a CRD that cannot be read
-	return slice.Filter(verdict.Problems, func(p server.Problem) bool { return !p.MayPass })
+// errorsOf checks an object of either version with today's CRDs. Text in a gap could fix anything but an unknown field.
+func (c *change) errorsOf(object *project.Object) []server.Problem {
+	verdict, _ := c.after.objects.Server.Check(manifestOf(object)) // lint reports a CRD that cannot be read
+	return slice.Filter(verdict.Problems, func(p server.Problem) bool { return !p.MayPass && (p.Unknown || !object.HasGap()) })
 }
 
 func sentenceOf(object *project.Object, problem server.Problem) string {

@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strconv"
@@ -100,9 +101,9 @@ func sampleValue(name string, schema *yaml.Node, choice int, isFull bool) *yaml.
 	case "boolean":
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(choice%2 == 0)}
 	case "integer", "number":
-		return number(len(name) + 1)
+		return number(2 + int(crc32.ChecksumIEEE([]byte(name))%1000))
 	case "array":
-		return manifest.List(sampleValue(name, manifest.Get(schema, "items"), choice, isFull))
+		return sampleList(name, schema, choice, isFull)
 	case "object":
 		return sampleObject(name, schema, choice, isFull)
 	}
@@ -110,6 +111,18 @@ func sampleValue(name string, schema *yaml.Node, choice int, isFull bool) *yaml.
 		return example
 	}
 	return manifest.String("some-" + name)
+}
+
+// sampleList has a few items, since a patch may read them by index.
+func sampleList(name string, schema *yaml.Node, choice int, isFull bool) *yaml.Node {
+	list, length := manifest.List(), 3
+	if most, err := strconv.Atoi(manifest.Text(schema, "maxItems")); err == nil {
+		length = min(length, most)
+	}
+	for i := range length {
+		list.Content = append(list.Content, sampleValue(name+"-"+strconv.Itoa(i), manifest.Get(schema, "items"), choice, isFull))
+	}
+	return list
 }
 
 func sampleObject(name string, schema *yaml.Node, choice int, isFull bool) *yaml.Node {

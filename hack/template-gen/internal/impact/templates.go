@@ -16,7 +16,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
@@ -54,13 +53,13 @@ type template struct {
 	built   *pipeline.Result
 	objects *project.Template        // nil if it cannot be read as objects
 	traced  func() *project.Template // the same with its sources
+	lineSet func() map[string]bool
 }
 
 // change is the two versions of one template, of which one may be nil.
 type change struct {
 	*judge
 	before, after *template
-	successor     *template // a new template that is like a removed one
 
 	variables      *variables
 	updates        []*update
@@ -131,12 +130,16 @@ func (s *side) add(key, name, file string) {
 	}
 	t := &template{side: s, name: name, target: cmp.Or(s.runner.Plan.Producer(file), plan.KeptTarget(file))}
 	t.traced = sync.OnceValue(func() *project.Template { return s.project.Traced(t.target) })
+	t.lineSet = sync.OnceValue(func() map[string]bool { return lineSetOf(string(t.built.Data)) })
 	s.templates[key] = t
 }
 
-// flavors returns the cluster templates, in the order of the changes.
-func (s *side) flavors() []*template {
-	flavors := slice.Filter(slices.Collect(maps.Values(s.templates)), (*template).isFlavor)
+// lastingFlavors returns the flavors that are not new.
+func (j *judge) lastingFlavors(changes []*change) []*template {
+	flavors := slice.Filter(slices.Collect(maps.Values(j.now.templates)), func(t *template) bool {
+		isNew := slices.ContainsFunc(changes, func(c *change) bool { return c.after == t && c.before == nil })
+		return t.isFlavor() && !isNew
+	})
 	slices.SortFunc(flavors, compareTemplates)
 	return flavors
 }
@@ -165,7 +168,7 @@ func (j *judge) changedTemplates() (changes []*change) {
 }
 
 func (c *change) versions() []*template {
-	return slice.Filter([]*template{c.before, c.after}, func(t *template) bool { return t != nil })
+	return slice.Filter([]*template{c.before, c.after}, isPresent)
 }
 
 func (c *change) isSelected() bool {
@@ -188,54 +191,6 @@ func (c *change) mayDiffer() bool {
 		return true
 	}
 	return c.before.name != c.after.name || !bytes.Equal(c.before.built.Data, c.after.built.Data) || c.unseen() != ""
-}
-
-// joinRenamed makes one change of a removed and an added template that are the same but for their names or directories.
-func joinRenamed(changes []*change) []*change {
-	for _, isSame := range []func(a, b *template) bool{hasSameName, hasSameContent} {
-		for _, removed := range changes {
-			for _, added := range changes {
-				isPair := removed.before != nil && removed.after == nil && added.before == nil && added.after != nil
-				if isPair && isSame(removed.before, added.after) {
-					added.before, removed.before = removed.before, nil
-				}
-			}
-		}
-	}
-	changes = slice.Filter(changes, func(c *change) bool { return len(c.versions()) > 0 })
-	added := slice.Filter(changes, func(c *change) bool { return c.before == nil })
-	for _, c := range changes {
-		if c.after == nil {
-			c.successor = mostSimilar(c.before, added)
-		}
-	}
-	return changes
-}
-
-func hasSameName(a, b *template) bool { return a.name == b.name }
-
-func hasSameContent(a, b *template) bool {
-	hasSameSources := len(a.target.Sources) > 0 && slices.Equal(a.target.Sources, b.target.Sources)
-	isBeside := path.Dir(a.output()) == path.Dir(b.output())
-	return hasSameSources || isBeside && !diff.Outputs(a.output(), a.built.Data, b.built.Data, diff.Options{}).Differs()
-}
-
-// mostSimilar returns the added template beside a removed one that shares the most lines with it, if that is nearly all.
-func mostSimilar(removed *template, added []*change) (best *template) {
-	bestShare, lines := 0.9, removed.lineSet()
-	for _, c := range added {
-		other, shared := c.after.lineSet(), 0
-		for line := range other {
-			if lines[line] {
-				shared++
-			}
-		}
-		share := float64(shared) / float64(max(1, len(lines), len(other)))
-		if share > bestShare && path.Dir(removed.output()) == path.Dir(c.after.output()) {
-			best, bestShare = c.after, share
-		}
-	}
-	return best
 }
 
 // openProjects prepares both sides to be read with today's settings. Only today has CRDs, since
@@ -273,14 +228,6 @@ func (c *change) open() {
 }
 
 func (t *template) output() string { return t.target.Output }
-
-func (t *template) lineSet() map[string]bool {
-	lines := map[string]bool{}
-	for line := range strings.Lines(string(t.built.Data)) {
-		lines[strings.TrimSpace(line)] = true
-	}
-	return lines
-}
 
 func (t *template) isForClusterctl() bool {
 	switch {

@@ -3,6 +3,9 @@ package impact
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -56,7 +59,10 @@ func (c *change) unknownToProvider(u *update) {
 	}
 	c.say(Unknown, "%s changes in %s. Its provider decides whether that is refused, or replaces machines.", describe(u.after.ID), theFields).
 		advise(tryIt).about(c.fieldsOf(u, leaves)...)
-	if c.noSchemas != nil && len(leaves) > 0 {
+}
+
+func (c *change) unknownSchemas() {
+	if c.noSchemas != nil && len(c.updates)+len(c.added) > 0 {
 		c.say(Unknown, "The rules of some CRDs were not checked: %s.", prose(finding.All(c.noSchemas)[0].Cause)).
 			advise("Run %s for the details.", code("template-gen lint")).at(place{template: c.after})
 	}
@@ -75,7 +81,7 @@ func (c *change) unknownInClass(run classRun, ref capi.TemplateRef, s stored) {
 		advise(tryIt).about(run.fieldsOf(s, leaves)...)
 }
 
-// unknownExternalPatches is for a class whose input changes. It is written in some template, and at is a place in this one.
+// unknownExternalPatches is for a class that changes, or whose Cluster does. at gives the place for a path in the class.
 func (c *change) unknownExternalPatches(class manifest.Object, at func(manifest.Path) place) {
 	for i, patch := range manifest.Items(patchesPath.In(class.Node)) {
 		if manifest.Get(patch, "external") != nil {
@@ -85,25 +91,38 @@ func (c *change) unknownExternalPatches(class manifest.Object, at func(manifest.
 	}
 }
 
-// unknownPatches reports the patches that change without an effect on any of the made-up Clusters.
+// unknownPatches reports the patches that change without an effect on the made-up Clusters, if others may differ.
 func (c *change) unknownPatches(k *classChange, applied []string) {
 	if k.before.APIVersion != k.after.APIVersion { // then every patch is rewritten
 		return
 	}
 	old, now := patchesPath.In(k.old.Node), patchesPath.In(k.now.Node)
-	for _, patch := range slices.Concat(manifest.Items(now), manifest.Items(old)) {
+	report := func(patch, at, others *yaml.Node) {
 		name := manifest.Text(patch, "name")
-		before, after := itemWith(old, "name", name), itemWith(now, "name", name)
-		differsIn := func(key string) bool { return !manifest.Equal(manifest.Get(before, key), manifest.Get(after, key)) }
-		hasNewCondition := before != nil && after != nil && differsIn("enabledIf")
-		wasExternal := after == nil && manifest.Get(before, "external") != nil
-		if hasNewCondition || wasExternal || differsIn("definitions") && !slices.Contains(applied, name) {
-			at := cmp.Or(after, now, k.now.Node)
+		if slices.ContainsFunc(manifest.Items(others), func(other *yaml.Node) bool { return doSame(patch, other) }) {
+			return
+		}
+		if manifest.Get(patch, "enabledIf") != nil || !slices.Contains(applied, name) {
 			c.say(Unknown, "%s changes the patch %s. Whether that replaces machines depends on each Cluster's values.", k.title, code(name)).
 				advise("Compare what %s gives for your Clusters before and after.", code("template-gen render --topology")).
 				at(place{template: c.after, line: at.Line})
 		}
 	}
+	for _, patch := range manifest.Items(now) {
+		report(patch, patch, old)
+	}
+	for _, patch := range manifest.Items(old) {
+		report(patch, cmp.Or(itemWith(now, "name", manifest.Text(patch, "name")), now, k.now.Node), now)
+	}
+}
+
+// doSame reports whether two patches differ only in their names, descriptions and the spacing of their conditions.
+func doSame(a, b *yaml.Node) bool {
+	conditionOf := func(patch *yaml.Node) string {
+		return strings.Join(strings.Fields(manifest.Text(patch, "enabledIf")), "")
+	}
+	isSame := func(key string) bool { return manifest.Equal(manifest.Get(a, key), manifest.Get(b, key)) }
+	return conditionOf(a) == conditionOf(b) && isSame("definitions") && isSame("external")
 }
 
 // unknownTemplates is for the roles of a class that could not be run on both sides.

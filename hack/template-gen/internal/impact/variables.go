@@ -19,7 +19,7 @@ import (
 type variables struct {
 	old, now *variableSet
 	renamed  map[string]string // the new name of each old one
-	unshared []string // the names that only one version reads
+	unshared []string          // the names that only one version reads
 }
 
 // variableSet is the variables of one version.
@@ -57,6 +57,12 @@ func variablesOf(t *template) *variableSet {
 		return nil
 	}
 	set := &variableSet{template: t, listed: text.Variables(), uses: map[string][]*placeholder.Use{}}
+	if t.built.Private { // the report's build has a placeholder for each value of --set, which users never see
+		written := placeholder.Uses(string(t.built.Built))
+		set.listed = slice.Filter(set.listed, func(v vars.Variable) bool {
+			return slices.ContainsFunc(written, func(use *placeholder.Use) bool { return use.Name == v.Name })
+		})
+	}
 	for _, use := range text.Uses {
 		set.uses[use.Name] = append(set.uses[use.Name], use)
 	}

@@ -127,16 +127,9 @@ func (p *Printer) markdownImpact(r *impact.Report, isIncomplete bool) {
 			if i == 0 {
 				p.Raw("\n#### " + effectHeadings[effect] + "\n\n")
 			}
-			p.Line("- %s (%s; %s)", markdownSentence(v.Message+" "+v.Advice), markdownNames(v), markup.Code(p.pos(v.Pos)))
+			p.Line("- %s (%s; %s)", markdownSentence(v.Message+" "+v.Advice), markdownSentence(v.Scope), markup.Code(p.pos(v.Pos)))
 		}
 	}
-}
-
-func markdownNames(v impact.Verdict) string {
-	if v.IsEverywhere {
-		return "all flavors"
-	}
-	return strings.Join(slice.Map(v.Names, markup.Code), ", ")
 }
 
 // markdownSentence keeps the names that a verdict has between backticks as code, and escapes the rest.
