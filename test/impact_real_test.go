@@ -17,7 +17,7 @@ import (
 func TestImpactOnVariablesAgreesWithClusterctl(t *testing.T) {
 	t.Parallel()
 	use := regexp.MustCompile(`\$\{(\w+)(:=[^${}]*)?\}`)
-	forms := []string{"${%s}", "${%s:=a}", "${%s:-b}", "${%s=c}", "${%s:=}", `${%s:=""}`, "${ %s }", "${NEW_%s}", "${NEW_%[1]s:=${%[1]s}}", "fixed-%s"}
+	forms := []string{"${%s}", "${%s:=a}", "${%s:-b}", "${%s=c}", "${%s:=}", `${%s:=""}`, "${ %s }", "${NEW_%s}", "${OTHER_%s}", "${%[1]s}${MORE_%[1]s}", "${NEW_%[1]s:=${%[1]s}}", "fixed-%s"}
 	random := rand.New(rand.NewPCG(1, 0)) //nolint:gosec // the same edits in every run
 	before, after := testkit.Files{"template-gen.yaml": "targets: [{keep: [cluster-*]}]\n"}, testkit.Files{}
 	for i, source := range slices.Repeat([]string{"corpus/capo", "providers/gcp", "providers/kubevirt", "corpus/capz"}, 2) {

@@ -146,7 +146,7 @@ var impactCases = []impactCase{
 	{"a bound narrows", classFile, edit("maxLength: 200", "maxLength: 63"), gives("breaks | 63 | `maxLength` is now `63`")},
 	{"a field goes", classFile, edit("          bypass: {type: string}\n", ""), gives("breaks | properties | no longer has the field `bypass`")},
 	{"a field's type", classFile, edit("bypass: {type: string}", "bypass: {type: boolean}"), gives("breaks | bypass | `proxy.bypass` | `boolean`")},
-	{"another pattern", classFile, edit("^http", "^https?"), gives("unknown | pattern | `proxy.url`")},
+	{"another pattern", classFile, edit("^http", "^https"), gives("unknown | pattern | `proxy.url`")},
 	{"a schema widens", classFile, edit("large]", "large, huge]", ", maxLength: 200", ""), nil},
 	{"a worker class goes", classFile, edit("class: worker", "class: node", "[worker]", "[node]"),
 		gives("breaks | machineDeployments | lost the worker class `worker`", "changes | class: node | new worker class `node`")},

@@ -109,7 +109,9 @@ func (c *change) unknownPatches(k *classChange, applied []string) {
 		}
 	}
 	for _, patch := range manifest.Items(now) {
-		report(patch, patch, old)
+		if manifest.Get(patch, "external") == nil { // that has its own verdict
+			report(patch, patch, old)
+		}
 	}
 	for _, patch := range manifest.Items(old) {
 		report(patch, cmp.Or(itemWith(now, "name", manifest.Text(patch, "name")), now, k.now.Node), now)
