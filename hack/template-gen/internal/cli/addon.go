@@ -40,6 +40,7 @@ func addonCommand() *command {
 		formats: allFormats,
 		builds:  true,
 		ignores: []string{"jobs", "no-cache", "reference", "set", "values", "deprecations", "no-exec"},
+		writes:  unless("dry-run"),
 		run:     upgradeAddon,
 	}
 	migrate := &command{
@@ -55,6 +56,7 @@ func addonCommand() *command {
 		formats: allFormats,
 		builds:  true,
 		ignores: []string{"show-secrets", "jobs", "no-cache", "reference", "set", "values", "deprecations", "config", "profile", "no-exec"},
+		writes:  unless("dry-run"),
 		run:     migrateAddons,
 	}
 	return &command{

@@ -10,6 +10,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // command is one command, or with subcommands a family of them.
@@ -26,16 +27,25 @@ type command struct {
 	ignores     []string        // shared flags that do nothing here
 	run         func(*call) error
 	subcommands []*command
+
+	// These say how a run treats an edit that an earlier run has left unfinished.
+	writes  condition // it may change sources or outputs, and so finishes such an edit
+	surveys condition // it looks at every directory of the project before it edits
+	dirFlag string    // the flag that names a directory to write into, which need not lie in a project
 }
+
+// condition says in which runs of a command something is so. nil stands for none.
+type condition func(*cli.Context) bool
+
+func always(*cli.Context) bool { return true }
+
+func with(flag string) condition { return func(flags *cli.Context) bool { return flags.Bool(flag) } }
+
+func unless(flag string) condition { return func(flags *cli.Context) bool { return !flags.Bool(flag) } }
+
+func (c *call) meets(wanted condition) bool { return wanted != nil && wanted(c.flags) }
 
 var allFormats = []report.Format{report.Text, report.JSON, report.GitHub, report.Markdown}
-
-func commands() (all []*command) {
-	for _, group := range groups() {
-		all = append(all, group.commands...)
-	}
-	return all
-}
 
 func (c *call) run(args []string) (err error) {
 	defer func() {
@@ -53,7 +63,7 @@ func (c *call) run(args []string) (err error) {
 
 func (c *call) newApp() *cli.App {
 	cli.VersionPrinter = func(*cli.Context) { c.out.Line("%s", versionLine()) }
-	app := &cli.App{
+	return &cli.App{
 		Name:      "template-gen",
 		HelpName:  "template-gen",
 		Usage:     "build kustomize overlays into flat templates, and prove that they are current and right",
@@ -69,11 +79,8 @@ func (c *call) newApp() *cli.App {
 		OnUsageError:              usageError,
 		ExitErrHandler:            func(*cli.Context, error) {}, // Run picks the exit code
 		Action:                    needCommand,
+		Commands:                  slice.Map(commands(), c.adapt),
 	}
-	for _, cmd := range commands() {
-		app.Commands = append(app.Commands, c.adapt(cmd))
-	}
-	return app
 }
 
 // appHelp is urfave's help page, with the commands under their headings in the order of groups.
@@ -99,9 +106,7 @@ func (c *call) adapt(cmd *command) *cli.Command {
 		HideHelpCommand: true, // "help" may be a file or a group
 		OnUsageError:    usageError,
 		Action:          needCommand,
-	}
-	for _, sub := range cmd.subcommands {
-		adapted.Subcommands = append(adapted.Subcommands, c.adapt(sub))
+		Subcommands:     slice.Map(cmd.subcommands, c.adapt),
 	}
 	if cmd.run != nil {
 		adapted.Action = func(flags *cli.Context) error {
@@ -119,10 +124,7 @@ func (c *call) adapt(cmd *command) *cli.Command {
 }
 
 func needCommand(flags *cli.Context) error {
-	var names []string
-	for _, cmd := range flags.Command.Subcommands {
-		names = append(names, cmd.Name)
-	}
+	names := slice.Map(flags.Command.Subcommands, func(cmd *cli.Command) string { return cmd.Name })
 	if !flags.Args().Present() {
 		return finding.New("no command was given").Then("use one of %s", strings.Join(names, ", "))
 	}

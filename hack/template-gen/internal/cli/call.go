@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -109,6 +110,12 @@ func (c *call) setRoot(dir string) { c.out.Root, c.log.Root = dir, dir }
 // usage is an error in the command line.
 func (c *call) usage(format string, args ...any) error {
 	return finding.New(format, args...).Then("see `%s --help`", c.flags.Command.HelpName)
+}
+
+// refuse puts the errors that stopped an edit into the report too, and says that nothing came of it.
+func (c *call) refuse(err error) error {
+	c.out.Refusal(err)
+	return errors.Join(err, finding.New("nothing was written"))
 }
 
 // wantArgs checks the number of arguments. If most is negative, there is no upper limit.

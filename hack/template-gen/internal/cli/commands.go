@@ -1,9 +1,15 @@
 package cli
 
+import "github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+
 // group is a heading of the help, and the commands under it.
 type group struct {
 	title    string
 	commands []*command
+}
+
+func commands() []*command {
+	return slice.FlatMap(groups(), func(group group) []*command { return group.commands })
 }
 
 // groups are in the order of the help. They are made anew each time, since urfave's flags keep state.

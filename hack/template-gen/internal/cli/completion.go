@@ -1,22 +1,23 @@
 package cli
 
-import "github.com/template-gen/template-gen/hack/template-gen/internal/cli/usage"
+import (
+	"github.com/template-gen/template-gen/hack/template-gen/internal/cli/usage"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+)
 
 func completionCommand() *command {
-	family := &command{
-		name:    "completion",
-		summary: "Print a shell's completion script",
-		details: "The script knows the commands and flags of this version, so print it again after an upgrade.",
-		subcommands: []*command{
-			shellCommand("bash", `eval "$(template-gen completion bash)"`),
-			shellCommand("zsh", "source <(template-gen completion zsh)"),
-			shellCommand("fish", "template-gen completion fish | source"),
-		},
+	shells := []*command{
+		shellCommand("bash", `eval "$(template-gen completion bash)"`),
+		shellCommand("zsh", "source <(template-gen completion zsh)"),
+		shellCommand("fish", "template-gen completion fish | source"),
 	}
-	for _, shell := range family.subcommands {
-		family.examples = append(family.examples, shell.examples...)
+	return &command{
+		name:        "completion",
+		summary:     "Print a shell's completion script",
+		details:     "The script knows the commands and flags of this version, so print it again after an upgrade.",
+		examples:    slice.FlatMap(shells, func(shell *command) []string { return shell.examples }),
+		subcommands: shells,
 	}
-	return family
 }
 
 func shellCommand(shell, example string) *command {

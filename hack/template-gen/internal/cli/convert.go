@@ -38,6 +38,8 @@ func convertCommand() *command {
 		},
 		formats: allFormats,
 		builds:  true,
+		writes:  unless("dry-run"),
+		surveys: always,
 		run:     runConvert,
 	}
 }
@@ -80,8 +82,7 @@ func runConvert(c *call) error {
 }
 
 func (c *call) refuseConversion(err error) error {
-	c.out.Refusal(err)
-	return errors.Join(err, finding.New("nothing was written"))
+	return c.refuse(err)
 }
 
 // excludeGlobs makes each glob with a slash start at the project root, and not at the working directory.

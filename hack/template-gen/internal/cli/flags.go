@@ -90,7 +90,8 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 		arg := args[i]
 		switch chosen := slices.IndexFunc(choices, func(cmd *cli.Command) bool { return cmd.Name == arg }); {
 		case arg == "--":
-			arguments, i = append(arguments, args[i+1:]...), len(args)
+			arguments = append(arguments, args[i+1:]...)
+			i = len(args)
 		case attachedJobs.MatchString(arg):
 			flags = append(flags, "-j", strings.TrimPrefix(arg, "-j"))
 		case strings.HasPrefix(arg, "-") && arg != "-":
@@ -104,7 +105,8 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 				flags = append(flags, args[i])
 			}
 		case chosen >= 0 && len(arguments) == 0:
-			words, known, choices = append(words, arg), choices[chosen].Flags, choices[chosen].Subcommands
+			words = append(words, arg)
+			known, choices = choices[chosen].Flags, choices[chosen].Subcommands
 		default:
 			arguments = append(arguments, arg)
 		}

@@ -28,6 +28,7 @@ func generateCommand() *command {
 		},
 		formats: allFormats,
 		builds:  true,
+		writes:  unless("stdout"),
 		run:     generate,
 	}
 }

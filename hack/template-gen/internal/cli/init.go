@@ -30,6 +30,8 @@ func initCommand() *command {
 		formats: allFormats,
 		builds:  true,
 		ignores: []string{"show-secrets", "set", "values", "no-exec"},
+		writes:  always,
+		surveys: always,
 		run:     initProject,
 	}
 }

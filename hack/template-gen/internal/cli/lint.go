@@ -37,6 +37,8 @@ func lintCommand() *command {
 		formats:     append(slices.Clone(allFormats), report.SARIF),
 		builds:      true,
 		onlyReports: true,
+		writes:      with("fix"),
+		surveys:     with("fix"),
 		run:         runLint,
 	}
 }

@@ -24,8 +24,7 @@ func lintAndFix(c *call) error {
 		err = done.Write(c.ctx)
 	}
 	if err != nil {
-		c.out.Refusal(err)
-		return errors.Join(err, finding.New("nothing was written"))
+		return c.refuse(err)
 	}
 	if len(done.Sources) > 0 {
 		_, found, err = c.lint()

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/preview"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -86,7 +86,7 @@ func (t *templates) projectTemplatesWith(template, class string) ([]processor.Te
 	for _, result := range results {
 		all = append(all, processor.Template{Name: result.Target.Output, Data: result.Data})
 	}
-	for _, name := range slices.Concat(t.project.Kept(t.project.Targets), lint.ClassFilesBeside(t.project, template)) {
+	for _, name := range slices.Concat(t.project.Kept(t.project.Targets), project.ClassFilesBeside(t.project, template)) {
 		isListed := slices.ContainsFunc(all, func(other processor.Template) bool { return other.Name == name })
 		if file, err := t.project.Tree.Read(name); err == nil && !isListed {
 			all = append(all, processor.Template{Name: name, Data: file.Data})

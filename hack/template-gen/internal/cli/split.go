@@ -18,6 +18,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/split"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 func splitCommand() *command {
@@ -42,6 +43,8 @@ func splitCommand() *command {
 		formats: allFormats,
 		builds:  true,
 		ignores: []string{"show-secrets", "jobs", "no-cache", "reference", "set", "values", "deprecations", "profile"},
+		writes:  always,
+		dirFlag: "out",
 		run:     runSplit,
 	}
 }
@@ -62,7 +65,7 @@ func runSplit(c *call) error {
 	}
 	done, err := c.planSplit(c.ctx, inputs)
 	if err != nil {
-		return c.refuseSplit(err)
+		return c.refuse(err)
 	}
 	dir := c.name(c.flags.String("out"))
 	if err := done.Write(c.ctx, dir); err != nil {
@@ -70,11 +73,6 @@ func runSplit(c *call) error {
 	}
 	c.out.Split(split.Placed{Result: done, Dir: dir}, c.log)
 	return nil
-}
-
-func (c *call) refuseSplit(err error) error {
-	c.out.Refusal(err)
-	return errors.Join(err, finding.New("nothing was written"))
 }
 
 func adoptTemplates(c *call) error {
@@ -103,7 +101,7 @@ func adoptTemplates(c *call) error {
 	}
 	c.progress.Stop()
 	if err != nil {
-		return c.refuseSplit(err)
+		return c.refuse(err)
 	}
 	c.out.SplitAdoption(done, c.log)
 	return nil
@@ -123,11 +121,7 @@ func (c *call) filesToAdopt(p *plan.Plan) ([]string, error) {
 	if typed := c.flags.String("base"); err == nil && typed != "" && c.findBase(inputs) < 0 {
 		return nil, finding.New("--base names %s, which is none of the hand-written templates", typed).Then("name one by its path or its flavor")
 	}
-	files := make([]string, len(inputs))
-	for i, input := range inputs {
-		files[i] = input.File
-	}
-	return files, err
+	return slice.Map(inputs, func(input split.Input) string { return input.File }), err
 }
 
 // planSplit splits templates as the flags say.

@@ -28,10 +28,10 @@ func (c *call) settleEdits() error {
 }
 
 // editedDirs are where an edit of the command's files keeps its journal: in the project's root, and
-// in the directories that split and addon take, which need not lie in a project.
+// in a directory that the command line names, which need not lie in a project.
 func (c *call) editedDirs() []string {
 	dirs := []string{c.out.WorkDir}
-	if out, err := c.existingDir(c.flags.String("out")); err == nil {
+	if out, err := c.existingDir(c.flags.String(c.cmd.dirFlag)); err == nil {
 		dirs = append(dirs, out)
 	}
 	if len(c.args) == 1 {
@@ -43,17 +43,12 @@ func (c *call) editedDirs() []string {
 	for _, dir := range dirs {
 		if project, _, err := config.Locate(dir, c.flags.String("config")); err == nil {
 			dirs = append(dirs, project.Root())
-			if c.surveysProject() {
+			if c.meets(c.cmd.surveys) {
 				dirs = append(dirs, journalDirsBelow(project.Root())...)
 			}
 		}
 	}
 	return slice.Unique(dirs)
-}
-
-// surveysProject reports whether this run edits the project after a look at all of its directories.
-func (c *call) surveysProject() bool {
-	return c.flags.Bool("fix") || c.cmd.name == "convert" || c.cmd.name == "init"
 }
 
 func journalDirsBelow(root string) (dirs []string) {
@@ -77,7 +72,7 @@ func (c *call) settleEdit(osPath string) error {
 		return err
 	}
 	defer dir.Close()
-	if c.writesProject() {
+	if c.meets(c.cmd.writes) {
 		warning, err := dir.Recover()
 		if warning != nil {
 			c.log.Findings([]*finding.Finding{warning})
@@ -90,12 +85,4 @@ func (c *call) settleEdit(osPath string) error {
 	return finding.In(output.JournalName, "an earlier run was stopped halfway through an edit, "+
 		"so some files have the edit and others do not").
 		Then("run that command again, which finishes the edit")
-}
-
-// writesProject reports whether this run may change sources or outputs.
-func (c *call) writesProject() bool {
-	if c.flags.Bool("dry-run") || c.flags.Bool("stdout") {
-		return false
-	}
-	return c.flags.Bool("fix") || slices.Contains([]string{"generate", "convert", "split", "init", "upgrade", "migrate"}, c.cmd.name)
 }

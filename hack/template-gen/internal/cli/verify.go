@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 )
@@ -49,14 +50,10 @@ func (c *call) generateLine() []string {
 	if called := os.Args[0]; !filepath.IsAbs(called) { // such as a Makefile's bin/template-gen, and not Go's cache
 		line[0] = called
 	}
-	if dir := c.flags.String("C"); dir != "" {
-		line = append(line, "-C", dir)
-	}
-	if file := c.flags.String("config"); file != "" {
-		line = append(line, "--config", file)
-	}
-	if profile := c.flags.String("profile"); profile != "" {
-		line = append(line, "--profile", profile)
+	for _, flag := range []string{"-C", "--config", "--profile"} {
+		if value := c.flags.String(strings.TrimLeft(flag, "-")); value != "" {
+			line = append(line, flag, value)
+		}
 	}
 	for _, file := range c.flags.StringSlice("values") {
 		line = append(line, "--values", file)

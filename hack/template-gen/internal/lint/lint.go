@@ -23,7 +23,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -41,11 +40,6 @@ type (
 
 // Rules returns every rule: the errors first, then by name.
 func Rules() []Rule { return rules.All() }
-
-// ClassFilesBeside lists the clusterclass* files in a template's directory that no target writes.
-func ClassFilesBeside(p *plan.Plan, template string) []string {
-	return project.ClassFilesBeside(p, template)
-}
 
 // Options are the flags of lint.
 type Options struct {

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const schemaFile = "template-gen.schema.json"
@@ -80,9 +81,7 @@ func objectSchema(structType reflect.Type) *schema {
 	for _, key := range config.KeysOf(structType) {
 		property := schemaOf(key.Type)
 		property.Description = key.Doc
-		for _, word := range key.Enum {
-			property.Enum = append(property.Enum, word)
-		}
+		property.Enum = slice.Map(key.Enum, func(word string) any { return word })
 		object.Properties[key.Name] = property
 	}
 	return object

@@ -4,6 +4,8 @@ import (
 	"embed"
 	"strings"
 	"text/template"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Each script walks the words before the cursor to find the command that they name,
@@ -45,26 +47,17 @@ func (c Command) States() []State {
 	var states []State
 	for _, cmd := range c.All() {
 		state := State{Path: cmd.Path}
-		for _, sub := range cmd.Commands {
-			state.Words = append(state.Words, Word{sub.Name, sub.Summary})
-		}
+		state.Words = slice.Map(cmd.Commands, func(sub Command) Word { return Word{sub.Name, sub.Summary} })
 		for _, flag := range cmd.Flags {
 			for _, name := range flag.Names {
 				state.Flags = append(state.Flags, Word{name, flag.Usage})
 				if flag.Value != "" {
-					states = append(states, flag.state(cmd.Path+" "+name))
+					choices := slice.Map(flag.Choices, func(choice string) Word { return Word{Text: choice} })
+					states = append(states, State{Path: cmd.Path + " " + name, Words: choices})
 				}
 			}
 		}
 		states = append(states, state)
 	}
 	return states
-}
-
-func (f Flag) state(path string) State {
-	state := State{Path: path}
-	for _, choice := range f.Choices {
-		state.Words = append(state.Words, Word{Text: choice})
-	}
-	return state
 }

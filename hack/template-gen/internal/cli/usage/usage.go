@@ -2,6 +2,8 @@
 // completion scripts from it.
 package usage
 
+import "github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+
 // Command is the program, or one of its commands.
 type Command struct {
 	Name     string
@@ -28,9 +30,5 @@ type Flag struct {
 
 // All lists a command and all below it, each before its own subcommands.
 func (c Command) All() []Command {
-	all := []Command{c}
-	for _, sub := range c.Commands {
-		all = append(all, sub.All()...)
-	}
-	return all
+	return append([]Command{c}, slice.FlatMap(c.Commands, Command.All)...)
 }
