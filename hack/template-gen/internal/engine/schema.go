@@ -42,9 +42,11 @@ func withKustomize(need schemaNeed, run func(has schemaNeed) error) (err error) 
 		schema.has = notSetUp
 		return run(need)
 	}
-	for schema.RLock(); schema.has < need; schema.RLock() {
+	schema.RLock()
+	for schema.has < need { // a build with its own schema may reset it again before the lock is back
 		schema.RUnlock()
 		setUpSchema(need)
+		schema.RLock()
 	}
 	defer schema.RUnlock()
 	return run(schema.has)

@@ -13,7 +13,11 @@ import (
 // Each maps inputs to outputs on a number of goroutines, 0 for one a core.
 func Each[In, Out any](ctx context.Context, jobs int, inputs []In, work func(In) Out) ([]Out, error) {
 	outputs := make([]Out, len(inputs))
-	var next atomic.Int64
+	unstarted := make(chan int, len(inputs))
+	for i := range inputs {
+		unstarted <- i
+	}
+	close(unstarted)
 	var workers sync.WaitGroup
 	var crashed atomic.Pointer[finding.Finding]
 	for range min(cmp.Or(jobs, runtime.GOMAXPROCS(0)), len(inputs)) {
@@ -23,8 +27,10 @@ func Each[In, Out any](ctx context.Context, jobs int, inputs []In, work func(In)
 					crashed.Store(finding.Crash(crash))
 				}
 			}()
-			for i := int(next.Add(1)) - 1; i < len(inputs) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				outputs[i] = work(inputs[i])
+			for i := range unstarted {
+				if ctx.Err() == nil {
+					outputs[i] = work(inputs[i])
+				}
 			}
 		})
 	}

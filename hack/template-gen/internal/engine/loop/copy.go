@@ -56,7 +56,7 @@ func (p paths) copy(node *yaml.Node) *yaml.Node {
 	for i, child := range node.Content {
 		if p == nil || node.Kind != yaml.MappingNode {
 			copied.Content[i] = p.copy(child)
-		} else if below, isOnPath := p[node.Content[i&^1].Value]; isOnPath {
+		} else if below, isOnPath := p[node.Content[i-i%2].Value]; isOnPath { // a key and its value both go by the key
 			copied.Content[i] = below.copy(child)
 		}
 	}

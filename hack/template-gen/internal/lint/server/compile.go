@@ -74,7 +74,8 @@ func schemaByDigest(digest crd.Digest, node *yaml.Node) *Schema {
 }
 
 func (s *Schema) compile(props *apiextensions.JSONSchemaProps, finish validation.PostProcessFunc) (err error) {
-	if s.structural, err = structural.NewStructural(props); err != nil {
+	s.structural, err = structural.NewStructural(props)
+	if err != nil {
 		return err
 	}
 	return validation.ConvertJSONSchemaPropsWithPostProcess(props, &s.openAPI, finish)

@@ -47,7 +47,6 @@ type Version struct {
 
 	HasTextDurations bool // such as timeout: 10m, and not timeoutSeconds: 600
 	HasObjectRefs    bool // a reference has an apiVersion and a namespace, and its CRD requires none of its fields
-	HasArgumentMaps  bool // kubeadm's extraArgs are maps, and not lists of names and values
 	HasIPFamily      bool // a class's patches can read builtin.cluster.network.ipFamily
 	KeepsEmptyFields bool // its Go types write many absent maps as {}
 
@@ -58,7 +57,7 @@ type Version struct {
 var Versions = []*Version{
 	{
 		Name:             "v1beta1",
-		HasTextDurations: true, HasObjectRefs: true, HasArgumentMaps: true, HasIPFamily: true, KeepsEmptyFields: true,
+		HasTextDurations: true, HasObjectRefs: true, HasIPFamily: true, KeepsEmptyFields: true,
 		paths: [fieldCount]string{
 			ClassName:              "class",
 			ClassNamespace:         "classNamespace",

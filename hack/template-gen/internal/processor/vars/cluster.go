@@ -35,8 +35,8 @@ func NewCluster(name string, sources Sources) (Cluster, error) {
 		}
 		cluster[Namespace] = given
 	}
-	for i, variable := range []string{WorkerCount, ControlPlaneCount} {
-		least := int64(i) // the minimum is also the default: no workers, and one control plane machine
+	for _, variable := range []string{WorkerCount, ControlPlaneCount} {
+		least := map[string]int64{WorkerCount: 0, ControlPlaneCount: 1}[variable] // it is also the default
 		count, values := least, sources.AsClusterctl([]string{variable})
 		if _, isSet := values[variable]; isSet {
 			var err error

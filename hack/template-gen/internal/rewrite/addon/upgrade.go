@@ -111,7 +111,8 @@ func (u *Upgrade) oldResult(base, patches []File, result []manifest.Object, opti
 	var fitting []File
 	for _, file := range patches {
 		if further, err := buildOf(u.Dir, base, append(slices.Clip(fitting), file), options); err == nil {
-			fitting, result = append(fitting, file), further
+			fitting = append(fitting, file)
+			result = further
 		} else {
 			skipped := finding.In(file.Origin, "this patch applies only to the new base, so the old result is shown without it")
 			u.Warnings = append(u.Warnings, skipped.AsWarning())

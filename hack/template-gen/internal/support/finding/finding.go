@@ -3,54 +3,12 @@
 package finding
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"runtime"
-	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
-
-// Pos is a place in a file. File is a slash path relative to the project root,
-// or absolute, or the name of a remote file. Line and Column count from 1, and are 0 where unknown.
-type Pos struct {
-	File   string
-	Line   int
-	Column int
-}
-
-func (p Pos) String() string {
-	text := Readable(p.File)
-	if p.Line > 0 {
-		text += ":" + strconv.Itoa(p.Line)
-		if p.Column > 0 {
-			text += ":" + strconv.Itoa(p.Column)
-		}
-	}
-	return text
-}
-
-// Compare orders positions by file, then from the top.
-func (p Pos) Compare(other Pos) int {
-	return cmp.Or(cmp.Compare(p.File, other.File), cmp.Compare(p.Line, other.Line), cmp.Compare(p.Column, other.Column))
-}
-
-// After returns the position that follows a text which starts at p. Columns count characters.
-func (p Pos) After(text string) Pos {
-	if last := strings.LastIndexByte(text, '\n'); last >= 0 {
-		p.Line += strings.Count(text, "\n")
-		p.Column, text = 1, text[last+1:]
-	}
-	p.Column += utf8.RuneCountInString(text)
-	return p
-}
 
 // Severity says whether a finding fails the run.
 type Severity int
@@ -194,28 +152,6 @@ func (f *Finding) Error() string {
 	return text
 }
 
-// All flattens an error, joined or not, into findings.
-func All(err error) []*Finding {
-	if err == nil {
-		return nil
-	}
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		return slice.FlatMap(joined.Unwrap(), All)
-	}
-	if found, ok := errors.AsType[*Finding](err); ok {
-		return []*Finding{found}
-	}
-	return []*Finding{New("%v", err)}
-}
-
-// Join makes one error of several findings, and nil of none.
-func Join(findings []*Finding) error {
-	return errors.Join(slice.Map(findings, func(f *Finding) error { return f })...)
-}
-
-// Merged makes one error of all the findings in some errors, as Merge folds them.
-func Merged(errs ...error) error { return Join(Merge(All(errors.Join(errs...)))) }
-
 // Reaching returns copies of the findings that name output as their target.
 // Findings about a shared base are shared themselves, and so never edited.
 func Reaching(output string, findings []*Finding) []*Finding {
@@ -256,28 +192,4 @@ func Merge(findings []*Finding) []*Finding {
 	}
 	slices.SortStableFunc(merged, func(a, b *Finding) int { return a.Pos.Compare(b.Pos) })
 	return merged
-}
-
-// Reason is the cause of a file system error without the operation and the
-// absolute path, which a finding's position replaces.
-func Reason(err error) string {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err.Error()
-	}
-	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
-		return linkErr.Err.Error()
-	}
-	return err.Error()
-}
-
-// Crash is the finding for a panic that was recovered. Only the runtime's own
-// words are shown, since any other value may hold a user's data.
-func Crash(recovered any) *Finding {
-	reason := fmt.Sprintf("a %T", recovered)
-	if runtimeErr, ok := recovered.(runtime.Error); ok {
-		reason = runtimeErr.Error()
-	}
-	crash := New("internal error: %s", reason).Then("please report this bug, with the stack trace that --debug prints")
-	crash.Stack = string(debug.Stack())
-	return crash
 }

@@ -98,7 +98,8 @@ func (s Syntax) Find(text string) []Span {
 	end := 0
 	for _, span := range spans {
 		if span.Offset >= end {
-			outermost, end = append(outermost, span), span.End
+			outermost = append(outermost, span)
+			end = span.End
 		}
 	}
 	return outermost

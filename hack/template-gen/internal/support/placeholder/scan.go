@@ -58,6 +58,9 @@ func (s *scanner) rest() string { return s.text[s.at:] }
 
 func (s *scanner) sees(prefix string) bool { return strings.HasPrefix(s.rest(), prefix) }
 
+// seesMark reports whether a use or an escape comes next.
+func (s *scanner) seesMark() bool { return s.text[s.at] == '$' && (s.sees("${") || s.sees("$$")) }
+
 // take consumes the first of the choices that comes next.
 func (s *scanner) take(choices ...string) string {
 	for _, choice := range choices {
@@ -84,14 +87,17 @@ func (s *scanner) next() *finding.Finding {
 		var problem *finding.Finding
 		next.use, problem = s.use()
 		if problem != nil {
-			s.at, s.found.Uses = max(s.at, start+len("${")), s.found.Uses[:uses]
+			s.at = max(s.at, start+len("${"))
+			s.found.Uses = s.found.Uses[:uses]
 			return problem
 		}
 	case s.take("$$") != "":
 		_, pos := s.locate(start)
-		s.found.Escapes, next.text = append(s.found.Escapes, pos), "$"
+		s.found.Escapes = append(s.found.Escapes, pos)
+		next.text = "$"
 	default:
-		for s.at++; s.at < len(s.text) && (s.text[s.at] != '$' || !s.sees("${") && !s.sees("$$")); {
+		s.at++
+		for s.at < len(s.text) && !s.seesMark() {
 			s.at++
 		}
 		next.text = s.text[start:s.at]
@@ -118,7 +124,8 @@ func (s *scanner) use() (*Use, *finding.Finding) {
 	s.take("${")
 	use.Operator = s.take("#")
 	use.Name = s.takeWhile(IsNameRune)
-	complete, problem := use.Name != "", (*finding.Finding)(nil)
+	complete := use.Name != ""
+	var problem *finding.Finding
 	if complete && use.Operator == "" {
 		complete, problem = s.operation(use)
 	}
@@ -130,7 +137,6 @@ func (s *scanner) use() (*Use, *finding.Finding) {
 	}
 	last, _ := s.locate(s.at - 1)
 	use.End = last + 1
-	use.Legacy = use.Operator == "" && use.End-use.Offset > s.at-start
 	var joined strings.Builder
 	for _, operand := range use.operands {
 		joined.WriteString(operand.text)

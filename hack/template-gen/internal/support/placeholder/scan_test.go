@@ -19,13 +19,13 @@ func TestScanPlacesEachUse(t *testing.T) {
 	testkit.Must(t, err)
 	var got []string
 	for _, u := range scanned.Uses {
-		got = append(got, fmt.Sprintf("%s %s %q %q nested=%t legacy=%t", u.Pos, text[u.Offset:u.End], u.Operator, u.Default, u.Nested, u.Legacy))
+		got = append(got, fmt.Sprintf("%s %s %q %q nested=%t", u.Pos, text[u.Offset:u.End], u.Operator, u.Default, u.Nested))
 	}
 	got = append(got, fmt.Sprint(scanned.Escapes))
-	want := `f:1:4 ${ A } "" "" nested=false legacy=true
-f:2:4 ${B:=${C }-x} ":=" "${C}-x" nested=false legacy=false
-f:2:9 ${C } "" "" nested=true legacy=true
-f:2:24 ${E/./-} "/" ".-" nested=false legacy=false
+	want := `f:1:4 ${ A } "" "" nested=false
+f:2:4 ${B:=${C }-x} ":=" "${C}-x" nested=false
+f:2:9 ${C } "" "" nested=true
+f:2:24 ${E/./-} "/" ".-" nested=false
 [f:1:10 f:2:18]`
 	if strings.Join(got, "\n") != want {
 		t.Fatalf("got\n%s\nwant\n%s", strings.Join(got, "\n"), want)

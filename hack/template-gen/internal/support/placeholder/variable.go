@@ -22,7 +22,6 @@ type Use struct {
 	// joined, with a nested use as ${NAME}. clusterctl ignores an empty default.
 	Default     string
 	Nested      bool // within another use, where clusterctl neither lists nor requires it
-	Legacy      bool // written with spaces, as ${ NAME }
 	Offset, End int  // the bytes from the $ to after the }
 	Pos         finding.Pos
 
