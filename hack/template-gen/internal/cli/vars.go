@@ -22,7 +22,8 @@ func varsCommand() *command {
 		name:    "vars",
 		args:    "FILE… | GROUP…",
 		summary: "List the required and the optional variables of templates",
-		details: "A FILE may be - for stdin, or a source directory, which is built first. A GROUP stands for its templates.\n" +
+		details: "A FILE may be - for stdin, or a source directory, which is built first.\n" +
+			"A GROUP stands for its templates.\n" +
 			"For an e2e config, it adds the variables that its templates require and that it does not set.\n" +
 			"--format markdown gives a column for each flavor. --format env gives a file to fill in for render --values.",
 		examples: []string{

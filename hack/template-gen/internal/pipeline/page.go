@@ -27,6 +27,11 @@ import (
 func (r *Runner) buildPage(ctx context.Context, job *job, files *tree.Tree, log *tree.Log, result *Result) error {
 	if plain := r.withoutOutsideValues(); plain != r {
 		made := plain.Result(ctx, job.target)
+		if made.Failed() && r.HasOutsideValues() {
+			if problem := needsValues(files, plain.Files(ctx), job.target); problem != nil {
+				return problem
+			}
+		}
 		result.Built, log.Accesses, result.Cached = made.Built, made.Reads, made.Cached
 		result.Warnings, result.Untracked = made.Warnings, made.Untracked
 		return finding.Join(made.Errors)
@@ -44,6 +49,20 @@ func (r *Runner) buildPage(ctx context.Context, job *job, files *tree.Tree, log 
 	}
 	result.Built = written.Text
 	result.Warnings = slices.Concat(written.Warnings, r.unusedDescriptions(job.target, written.Unused))
+	return nil
+}
+
+// needsValues finds a template of a page that builds only with the values from --set and --values.
+func needsValues(with, without *tree.Tree, target *plan.Target) *finding.Finding {
+	for _, described := range target.Described {
+		_, errWith := with.Read(described.Output)
+		_, errWithout := without.Read(described.Output)
+		if errWith == nil && errWithout != nil {
+			return finding.At(target.Entry.Pos("describe"),
+				"%s needs values from --set or --values, and a page must not depend on those", described.Output).
+				Then("add `values` to the template's entry, or exclude the template from the page")
+		}
+	}
 	return nil
 }
 
@@ -98,7 +117,8 @@ func (r *Runner) pageRequest(files *tree.Tree, target *plan.Target) (page.Reques
 	for _, described := range target.Described {
 		file, err := files.Read(described.Output)
 		if err != nil {
-			problems = append(problems, finding.All(source.Unreadable(target.Entry.Pos("describe"), described.Output, err))...)
+			err = source.Unreadable(target.Entry.Pos("describe"), described.Output, err)
+			problems = append(problems, finding.All(err)...)
 			continue
 		}
 		provider := r.Plan.ReleasedBy(described.Output)

@@ -26,9 +26,9 @@ func (t *template) findAddons() []string {
 				phrases = append(phrases, t.appliedFrom(manifest.Text(resource, "kind"), manifest.Text(resource, "name"))...)
 			}
 		case capi.HelmChartProxy.Is(object):
-			phrases = append(phrases, t.chartOf(object))
+			phrases = append(phrases, t.chartOf(object.Node, "chartName"))
 		case object.ID.Group != "" || object.ID.Kind == "Pod": // a ConfigMap or a Secret installs nothing by itself
-			phrases = append(phrases, t.imagesIn(object.Node)...)
+			phrases = append(phrases, t.addonsIn(object.Node)...)
 		}
 	}
 	slices.Sort(phrases)
@@ -54,39 +54,42 @@ func (t *template) appliedFrom(kind, name string) (phrases []string) {
 			phrases = append(phrases, "the manifests in "+markup.Code(placeholder.Plain(strings.TrimSpace(value.Value))))
 		}
 	}
-	return append(phrases, t.imagesIn(data)...)
+	return append(phrases, t.addonsIn(data)...)
 }
 
-func (t *template) chartOf(proxy manifest.Object) string {
-	spec := manifest.Get(proxy.Node, "spec")
-	chart := "the Helm chart " + markup.Code(t.example(manifest.Text(spec, "chartName")))
+func (t *template) chartOf(object *yaml.Node, nameField string) string {
+	spec := manifest.Get(object, "spec")
+	chart := "the Helm chart " + markup.Code(t.example(manifest.Text(spec, nameField)))
 	if version := t.example(manifest.Text(spec, "version")); version != "" {
 		return chart + " at " + markup.Code(version)
 	}
 	return chart + " at its latest version"
 }
 
-// imagesIn also looks into texts that hold manifests, such as the file of a static Pod.
-func (t *template) imagesIn(node *yaml.Node) (phrases []string) {
+// addonsIn also looks into texts that hold manifests, such as the file of a static Pod.
+func (t *template) addonsIn(node *yaml.Node) (phrases []string) {
+	if manifest.Text(node, "kind") == "HelmChart" { // as k3s and RKE2 install them
+		return []string{t.chartOf(node, "chart")}
+	}
 	for _, container := range image.Containers(node) {
 		if name := manifest.Text(container, "image"); name != "" {
 			phrases = append(phrases, markup.Code(t.example(name)))
 		}
 	}
 	manifest.Walk(node, func(at manifest.Path, text *yaml.Node) {
-		if !mayHoldContainers(text.Value) || secret.At(at, node).IsOpaque() {
+		if !mayHoldAddon(text.Value) || secret.At(at, node).IsOpaque() {
 			return
 		}
 		// A class's patch has {{ expressions }} where YAML would read a map.
 		masked := []byte(placeholder.Expression.MaskAll(withoutLogic(text.Value)))
 		documents, _, err := unfilled.DecodeAroundGaps("", masked, nil)
 		if err != nil {
-			phrases = append(phrases, "further images, from a text that is not plain YAML")
+			phrases = append(phrases, "more, from a text that is not plain YAML")
 		}
 		for _, document := range documents {
 			placeholder.RestoreIn(document)
 			if document.Kind != yaml.ScalarNode {
-				phrases = append(phrases, t.imagesIn(manifest.Expand(document))...)
+				phrases = append(phrases, t.addonsIn(manifest.Expand(document))...)
 			}
 		}
 	})
@@ -95,8 +98,8 @@ func (t *template) imagesIn(node *yaml.Node) (phrases []string) {
 
 var hasContainers = matcher(`(?s)\bcontainers"?:.*\bimage"?:`)
 
-func mayHoldContainers(text string) bool {
-	return strings.Contains(text, "containers") && hasContainers(text)
+func mayHoldAddon(text string) bool {
+	return strings.Contains(text, "kind: HelmChart\n") || strings.Contains(text, "containers") && hasContainers(text)
 }
 
 // withoutLogic drops the lines of a Go template that print nothing, such as its if and end.

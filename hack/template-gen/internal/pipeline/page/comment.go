@@ -17,7 +17,8 @@ var (
 		`|do not (edit|modify)|^(code |this file (is|was) )?(auto-?|automatically )?generated\b`)
 	isLicence = matcher(`Licensed (under|to)|/licenses/|the License|Permission is hereby|All rights reserved|LICENSE`)
 	// isCode finds a line of shell, or of YAML that is commented out.
-	isCode = matcher(`^((export|kubectl|clusterctl|envsubst|kustomize) |\$ |[\w.-]+=|(- )?[a-z]\w*:( \S+)?$|- \S+$|(TODO|FIXME)\b)`)
+	isCode = matcher(`^((export|kubectl|clusterctl|envsubst|kustomize) |\$ |[\w.-]+=` +
+		`|(- )?[a-z]\w*:( \S+)?$|- \S+$|(TODO|FIXME)\b)`)
 )
 
 func matcher(pattern string) func(string) bool {

@@ -103,7 +103,7 @@ func (l *layout) index(noun string, templates []*template) {
 }
 
 func (l *layout) sharedSection() {
-	l.add("## " + sharedTitle)
+	heading := len(l.blocks)
 	if len(l.common.variables.ofAll) > 0 {
 		l.add("Every flavor has these variables:")
 		l.variables(l.common.variables.ofAll)
@@ -124,6 +124,9 @@ func (l *layout) sharedSection() {
 	}
 	l.list("Every flavor installs", l.common.addons.ofAll)
 	l.list("Unless its section says otherwise, a flavor installs", l.common.addons.ofMost)
+	if len(l.blocks) > heading {
+		l.blocks = slices.Insert(l.blocks, heading, "## "+sharedTitle)
+	}
 }
 
 func (l *layout) variables(rows []variable) {

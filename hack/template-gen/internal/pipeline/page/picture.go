@@ -107,7 +107,8 @@ func namedIn(object manifest.Object) (ids []manifest.ID) {
 var isSecretField = matcher(`(?i)secret|credentials|identity`)
 
 func (p *picture) isDrawn(i int) bool {
-	return len(p.arrows) <= mostArrows && slices.ContainsFunc(p.arrows, func(a arrow) bool { return a.from == i || a.to == i })
+	touches := func(a arrow) bool { return a.from == i || a.to == i }
+	return len(p.arrows) <= mostArrows && slices.ContainsFunc(p.arrows, touches)
 }
 
 // mermaid returns no lines if there is nothing to draw.

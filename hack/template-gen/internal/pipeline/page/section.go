@@ -53,15 +53,15 @@ func (l *layout) ownAddons(t *template, said shared[string]) {
 	d := said.differenceOf(t.addons, func(_, _ string) bool { return false })
 	switch {
 	case d.standsApart && len(d.own) == 0:
-		l.add("It does not install what most flavors do.")
+		l.add("Its template lacks the addons that most flavors have.")
 	case d.standsApart:
-		l.list("In place of what most flavors install, it installs", d.own)
+		l.list("Its template lacks the addons that most flavors have, and installs", d.own)
 	case len(d.own) < len(t.addons):
 		l.list("It also installs", d.own)
 	default:
 		l.list("It installs", d.own)
 	}
-	l.list("It does not install", d.lacking)
+	l.list("Its template lacks", d.lacking) // its class or a script may still install them
 }
 
 // neededClasses names the class of each Cluster that the template does not hold itself.
@@ -74,7 +74,8 @@ func (l *layout) neededClasses(t *template) {
 	}
 	for _, name := range names {
 		sentence := "Its Cluster needs the ClusterClass " + markup.Code(t.example(name))
-		holders := slice.Filter(slices.Concat(l.flavors, l.classFiles), func(other *template) bool { return other.hasClass(name) })
+		hasIt := func(other *template) bool { return other.hasClass(name) }
+		holders := slice.Filter(slices.Concat(l.flavors, l.classFiles), hasIt)
 		beside := path.Join(path.Dir(t.Name), capi.ClassFile(t.example(name)))
 		switch i := slices.IndexFunc(l.classFiles, func(other *template) bool { return other.Name == beside }); {
 		case i >= 0 && t.IsPublished:
@@ -93,7 +94,9 @@ func (l *layout) class(t *template, class manifest.Object) {
 	const mostUnfolded = 12
 	fields := fieldsOf(class)
 	start := "It defines the ClusterClass " + markup.Code(t.example(class.ID.Name)) + ", which"
-	same := slices.IndexFunc(l.listed, func(other listedClass) bool { return other.in != t && slices.Equal(other.fields, fields) })
+	same := slices.IndexFunc(l.listed, func(other listedClass) bool {
+		return other.in != t && slices.Equal(other.fields, fields)
+	})
 	switch {
 	case len(fields) == 0:
 		l.add(start + " has no variables of its own.")

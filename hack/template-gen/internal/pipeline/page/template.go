@@ -56,7 +56,7 @@ func readAll(given []Template) ([]*template, error) {
 	}
 	// The sort is stable, so of two flavors with one name, the group that is named first has the plain title.
 	slices.SortStableFunc(all, func(a, b *template) int {
-		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.title, b.title))
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(stem(a.title), stem(b.title)))
 	})
 	tellApart(all)
 	return all, errors.Join(errs...)
@@ -113,6 +113,8 @@ func shareSecrets(all []*template) {
 		}
 	}
 }
+
+func stem(title string) string { return strings.TrimSuffix(title, ".yaml") }
 
 func (t *template) rank() int {
 	switch {
@@ -181,9 +183,10 @@ func (t *template) declares(variable string) bool {
 	})
 }
 
-// example is a name or an image as the page's command gives it: with the cluster's name, and with the defaults that may be shown.
+// example is a name or an image as the page's command gives it:
+// with the cluster's name, and with the defaults that may be shown.
 func (t *template) example(text string) string {
-	return placeholder.Variable.Replace(text, func(written string) string {
+	filled := placeholder.Variable.Replace(text, func(written string) string {
 		use := placeholder.Uses(written)[0]
 		switch {
 		case use.Name == vars.ClusterName && (use.Operator == "" || use.GivesDefault()):
@@ -193,6 +196,7 @@ func (t *template) example(text string) string {
 		}
 		return placeholder.Plain(written)
 	})
+	return secret.WithoutCredentials(filled)
 }
 
 // isEmpty reports whether a default is the two quotes that make a variable optional.

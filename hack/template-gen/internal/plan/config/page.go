@@ -19,7 +19,8 @@ func (c *entryCheck) checkPage() {
 	for key := range manifest.Fields(c.written) {
 		isReported := slices.Contains(sourceKeys, key.Value) || slices.Contains(runKeys, key.Value) || key.Value == "values"
 		if !slices.Contains(pageKeys, key.Value) && !isReported {
-			c.add(finding.At(c.Pos(key.Value), "%s has no effect on the page that `describe` writes", key.Value).Then("remove the key"))
+			c.add(finding.At(c.Pos(key.Value), "%s has no effect on the page that `describe` writes", key.Value).
+				Then("remove the key"))
 		}
 	}
 	if placeholder.MatchString(c.To) || manifest.IsYAMLName(c.To) {
