@@ -91,11 +91,14 @@ func TestSplitShortensRealTemplates(t *testing.T) {
 		most splitSize
 		dirs []string
 	}{
-		"providers/kubevirt/templates": {splitSize{1300, 40}, []string{"components/kccm"}},
+		"providers/kubevirt/templates": {splitSize{1300, 40}, []string{"components/kccm", "components/worker-machine-health-check"}},
 		"providers/proxmox/templates":  {splitSize{1100, 30}, []string{"components/machine-health-checks"}},
 		"providers/gcp/templates":      {splitSize{658, 20}, []string{"bases/gke"}},
-		"corpus/capz/templates":        {splitSize{2972, 130}, []string{"bases/common", "components/azure-cluster-identity"}},
-		"repos/linode/templates":       {splitSize{4078, 120}, []string{"bases/common", "components/vpcless", "components/self-healing"}},
+		"corpus/capz/templates":        {splitSize{2972, 130}, []string{"bases/control-plane", "components/azure-cluster-identity"}},
+		"repos/linode/templates": {splitSize{4078, 120}, []string{
+			"bases/infrastructure", "components/vpcless", "components/self-healing",
+			"components/linode-object-storage", "components/dual-stack-cidr-blocks",
+		}},
 	} {
 		t.Run(from, func(t *testing.T) {
 			t.Parallel()

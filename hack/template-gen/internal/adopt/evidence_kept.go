@@ -7,13 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/split"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // This file finds the hand-written templates that overlays were made from, as by split.
@@ -46,7 +43,7 @@ func (f *pairing) takeSplitTemplates() {
 		for _, o := range byObjects[objectsKey(objects)] {
 			if f.mayWrite(o, name) || !o.hasRead(name) && flavorFile(o.name()) == path.Base(name) {
 				candidates = append(candidates, f.splitPair(o, name, template))
-				keepsQuotes = keepsQuotes || quotesVariable(template)
+				keepsQuotes = keepsQuotes || template.QuotesVariable()
 				for _, in := range orders {
 					inPlace[in] += countEqual(objects, f.fingerprints(o.builtIn(in)))
 				}
@@ -110,14 +107,4 @@ func objectsKey(objects []manifest.Fingerprint) string {
 	}
 	slices.Sort(keys)
 	return strings.Join(keys, " ")
-}
-
-// quotesVariable reports whether a template has quotes around a variable, which kustomize would drop.
-func quotesVariable(template *split.Template) (found bool) {
-	for _, object := range template.Objects {
-		manifest.Walk(object.Node, func(_ manifest.Path, node *yaml.Node) {
-			found = found || manifest.IsQuoted(node) && placeholder.Variable.In(node.Value)
-		})
-	}
-	return found
 }

@@ -63,7 +63,7 @@ func runSplit(c *call) error {
 	if err != nil {
 		return err
 	}
-	done, err := c.planSplit(c.ctx, inputs)
+	done, err := c.planSplit(c.ctx, inputs, nil)
 	if err != nil {
 		return c.refuse(err)
 	}
@@ -83,7 +83,7 @@ func adoptTemplates(c *call) error {
 	if !p.Tree.IsFile(p.Config.File) {
 		return finding.New("--adopt edits %s, and there is none", config.FileName).Then("run `template-gen init` first")
 	}
-	request := split.AdoptRequest{Build: c.buildOptions(), Planner: c.planSplit}
+	request := split.AdoptRequest{Build: c.buildOptions(), Planner: c.planSplit, Flat: c.flags.Bool("flat")}
 	request.Files, err = c.filesToAdopt(p)
 	if err != nil {
 		return err
@@ -125,7 +125,7 @@ func (c *call) filesToAdopt(p *plan.Plan) ([]string, error) {
 }
 
 // planSplit splits templates as the flags say.
-func (c *call) planSplit(ctx context.Context, inputs []split.Input) (*split.Result, error) {
+func (c *call) planSplit(ctx context.Context, inputs []split.Input, existing split.Existing) (*split.Result, error) {
 	typed, isFlat := c.flags.String("base"), c.flags.Bool("flat")
 	base := c.findBase(inputs)
 	switch {
@@ -136,6 +136,7 @@ func (c *call) planSplit(ctx context.Context, inputs []split.Input) (*split.Resu
 			Then("add that file, or choose another base with --base")
 	}
 	options := split.Options{FirstIsBase: base >= 0, HeadersInConfig: c.flags.Bool("adopt"), Jobs: c.flags.Int("jobs")}
+	options.Existing = existing
 	if isFlat {
 		return split.PlanFlat(ctx, inputs, options)
 	}

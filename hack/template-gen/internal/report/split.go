@@ -19,7 +19,7 @@ func (p *Printer) Split(done split.Placed, log *Printer) {
 	if !p.splits(&split.Adoption{Splits: []split.Placed{done}, Unsplit: done.Unsplit}, log) {
 		return
 	}
-	entries := done.Entries(done.Dir, func(string) string { return "" })
+	entries := done.Entries(done.Flavors, func(string) string { return "" })
 	if len(done.Unsplit) > 0 {
 		kept := mapped(done.Unsplit, func(u split.Unsplit) string { return u.File })
 		entries = append(entries, configedit.Entry{configedit.List("keep", kept)})
@@ -44,6 +44,7 @@ func (p *Printer) Split(done split.Placed, log *Printer) {
 func (p *Printer) SplitAdoption(done *split.Adoption, log *Printer) {
 	if len(done.Splits) == 0 && p.Format != JSON {
 		p.Line("%s keeps no hand-written templates, so there is nothing to split", p.Path(done.Config))
+		p.Line("For a template that it does not list, run `template-gen split --adopt FILE`.")
 		return
 	}
 	if !p.splits(done, log) {
@@ -120,8 +121,7 @@ func (p *Printer) splits(done *split.Adoption, log *Printer) bool {
 		p.Line("%s cannot be split, and stays hand-written", p.Path(u.File))
 	}
 	if len(done.Unsplit) > 0 {
-		p.Line("Only templates of one run share sources. To include %s, fix the cause, undo this run and split again.",
-			verb(len(done.Unsplit), "it", "them"))
+		p.Line("Once the cause is fixed, `template-gen split --adopt` puts %s on these overlays.", verb(len(done.Unsplit), "it", "them"))
 	}
 	if masked := templatesWith(done, func(t *split.Template) bool { return len(t.Replace) > 0 }); len(masked) > 0 {
 		p.Line("Parts of %s are not YAML until they are filled in. The sources have stand-ins, and replace puts the text back.",
@@ -149,8 +149,12 @@ func (p *Printer) splitTables(s split.Placed) {
 		}
 	}
 	addStack("", 0)
+	for _, dir := range s.ExistingParents() {
+		rows = append(rows, []string{p.Path(path.Join(s.Dir, dir)), "", "", "was there already", ""})
+		addStack(dir, 1)
+	}
 	header := []string{"Directory", "Lines before", "Lines after", "Objects", "Components"}
-	if len(s.Components) == 0 {
+	if !slices.ContainsFunc(layers, func(dir *split.Directory) bool { return len(dir.Components) > 0 }) {
 		header = header[:4]
 	}
 	p.table(header, mapped(rows, func(row []string) []string { return row[:len(header)] }))

@@ -1,12 +1,12 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -19,7 +19,8 @@ func (e *Edited) pages(ctx context.Context, targets []*plan.Target) (pairs []Pai
 			slices.ContainsFunc(e.Sources, func(source edit.Change) bool { return source.Name == described.Output })
 	}
 	affected := slice.Filter(e.before.Runner.Plan.Targets, func(t *plan.Target) bool {
-		return slices.ContainsFunc(t.Described, isAffected)
+		now := cmp.Or(e.runner.Plan.Producer(t.Output), t) // the edits may give it more to describe
+		return slices.ContainsFunc(slices.Concat(t.Described, now.Described), isAffected)
 	})
 	if len(affected) == 0 {
 		return nil, nil
@@ -38,16 +39,11 @@ func (e *Edited) pages(ctx context.Context, targets []*plan.Target) (pairs []Pai
 
 // withEditedConfig returns the project as the next generate will see it. The other runner keeps the old config.
 func (e *Edited) withEditedConfig() (*pipeline.Runner, error) {
-	old, files := e.runner.Plan.Config, e.runner.Plan.Tree
-	if contents(e.Sources)[old.File] == nil {
+	old, files := e.before.Runner.Plan, contents(e.Sources)
+	if files[old.Config.File] == nil {
 		return e.runner, nil
 	}
-	cfg, err := config.Load(files, old.File)
-	if err != nil {
-		return nil, err
-	}
-	cfg.Profile = old.Profile
-	edited, err := plan.Partial(cfg, files)
+	edited, err := Replanned(old, files)
 	if err != nil {
 		return nil, err
 	}

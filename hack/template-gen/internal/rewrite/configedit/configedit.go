@@ -14,15 +14,17 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Edit is a change to a config.
 type Edit struct {
-	Targets []Entry         // to append; each is fitted to the config's defaults, so that they do not change its output
-	Unkeep  []string        // files that are no longer hand-written
-	Remove  []*config.Entry // entries of the plan's config
-	Schemas []string        // items to append to schemas, each as one line of YAML
-	Release []string        // the lines below the key release, with their comments, for a config that lacks it
+	Targets []Entry                    // to append; each is fitted to the config's defaults, so that they do not change its output
+	Unkeep  []string                   // files that are no longer hand-written
+	Remove  []*config.Entry            // entries of the plan's config
+	Exclude map[*config.Entry][]string // sources that entries of the plan's config must skip from now on
+	Schemas []string                   // items to append to schemas, each as one line of YAML
+	Release []string                   // the lines below the key release, with their comments, for a config that lacks it
 }
 
 // Apply returns the text of a plan's config with the edit. It writes nothing.
@@ -54,6 +56,7 @@ func (e Edit) remove(p *plan.Plan, root *yaml.Node) {
 	var left []*yaml.Node
 	for i, node := range manifest.Items(targets) {
 		entry := &p.Config.Targets[i]
+		exclude(node, entry, e.Exclude[entry])
 		isEmptied := unkeep(p, node, e.Unkeep) && entry.IsKeepOnly()
 		if !isEmptied && !slices.Contains(e.Remove, entry) {
 			left = append(left, node)
@@ -61,6 +64,21 @@ func (e Edit) remove(p *plan.Plan, root *yaml.Node) {
 	}
 	if manifest.IsList(targets) {
 		targets.Content = left
+	}
+}
+
+func exclude(node *yaml.Node, entry *config.Entry, sources []string) {
+	if len(sources) == 0 {
+		return
+	}
+	if !manifest.IsList(manifest.Get(node, "exclude")) {
+		list := manifest.List(slice.Map(entry.Exclude, manifest.String)...) // those from the defaults
+		list.Style = yaml.FlowStyle
+		manifest.Set(node, "exclude", list)
+	}
+	list := manifest.Get(node, "exclude")
+	for _, source := range sources {
+		list.Content = append(list.Content, manifest.String(Literal(source)))
 	}
 }
 

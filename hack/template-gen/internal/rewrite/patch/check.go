@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // CheckResult is how a build compares with the objects that it should give.
@@ -18,6 +20,7 @@ type CheckResult struct {
 	Err      error            // why they are not equal
 	Requoted []diff.QuoteNote // variables whose quotes differ even with quotes: keep
 	Built    []byte           // the output, if they are equal
+	Order    []manifest.ID    // the objects in it
 }
 
 // Check builds a directory of files that need not be on disk, and compares the result.
@@ -41,6 +44,9 @@ func (c *Checker) Check(dir string, want []Object) CheckResult {
 	wanted := Manifests(want)
 	for _, keepQuotes := range []bool{false, true} {
 		output, err := c.builder.Build(c.files, dir, engine.Options{KeepQuotes: keepQuotes})
+		if err == nil && keepQuotes && bytes.Equal(output.Data, result.Built) {
+			break
+		}
 		var built []manifest.Object
 		if err == nil {
 			built, err = manifest.Parse(dir, output.Data)
@@ -52,15 +58,33 @@ func (c *Checker) Check(dir string, want []Object) CheckResult {
 		if len(compared.Changes) > 0 {
 			return CheckResult{Err: Mismatch(want, wanted, built)}
 		}
-		result.Requoted, result.Built = compared.Notes, output.Data
+		result = CheckResult{Requoted: compared.Notes, Built: output.Data, Order: IDs(built)}
 	}
 	return result
 }
 
-// InSourceOrder builds a directory as order: source does.
-func (c *Checker) InSourceOrder(dir string) ([]byte, error) {
+// Read builds a directory as quotes: keep does, and returns its objects.
+func (c *Checker) Read(dir string) (*Stream, error) {
+	output, err := c.builder.Build(c.files, dir, engine.Options{KeepQuotes: true})
+	if err != nil {
+		return nil, err
+	}
+	return Read(dir, output.Data)
+}
+
+// InSourceOrder builds a directory as order: source does, and compares nothing.
+func (c *Checker) InSourceOrder(dir string) CheckResult {
 	output, err := c.builder.Build(c.files, dir, engine.Options{KeepOrder: true})
-	return output.Data, err
+	if err != nil {
+		return CheckResult{Err: err}
+	}
+	built, err := manifest.Parse(dir, output.Data)
+	return CheckResult{Err: err, Built: output.Data, Order: IDs(built)}
+}
+
+// IDs returns the ID of each object.
+func IDs(objects []manifest.Object) []manifest.ID {
+	return slice.Map(objects, func(object manifest.Object) manifest.ID { return object.ID })
 }
 
 // Manifests returns objects without their text.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Edit is the smallest part of a patch that stands on its own: one field of a merge patch, one
@@ -18,6 +19,8 @@ type Edit struct {
 	At    manifest.Path
 	Value *yaml.Node   // what a merge patch holds at the path; nil if there are steps
 	Steps []*yaml.Node // the operations of a JSON patch
+
+	Removed *yaml.Node // the value of the field that the edit deletes, or nil
 
 	keys []*yaml.Node // those that lead to the value, with their comments
 }
@@ -35,6 +38,9 @@ func (e Edit) Digest() string {
 
 // Lines is the length of what the edit says, without the lines that only say where.
 func (e Edit) Lines() int {
+	if e.Removed != nil {
+		return 1
+	}
 	if e.Value != nil {
 		return 1 + LineCount(e.Value)
 	}
@@ -90,10 +96,30 @@ func valueEdits(place Edit, schema *openapi.ResourceSchema, from, to *yaml.Node)
 	case len(manifest.Items(from)) > 0 && manifest.IsList(to) && !mergesByKey(schema):
 		return listEdits(place, from, to)
 	}
+	if to == nil {
+		place.Removed = from
+	}
+	if to == nil && isSection(place.At, from) {
+		place.Steps = sectionRemoval(place.At, from)
+		return []Edit{place}
+	}
 	m := merger{approach: shortest}
 	place.Value = m.value(place.At, schema, from, to)
 	place.Steps = m.steps
 	return []Edit{place}
+}
+
+// isSection reports whether a field only holds other fields, and means nothing itself.
+func isSection(at manifest.Path, value *yaml.Node) bool {
+	key := at[len(at)-1]
+	return manifest.IsMap(value) && (key == "spec" || key == "metadata")
+}
+
+// sectionRemoval deletes a section's fields by name, and then the section if that has emptied it.
+// A null would also delete each field that the base gains later, in silence. This fails the build instead.
+func sectionRemoval(at manifest.Path, section *yaml.Node) []*yaml.Node {
+	steps := fieldOperations(at, section, manifest.Map())
+	return append(steps, operation("test", at, manifest.Map()), operation("remove", at, nil))
 }
 
 func mergesByKey(schema *openapi.ResourceSchema) bool {
@@ -112,7 +138,7 @@ func listEdits(place Edit, from, to *yaml.Node) []Edit {
 	for positional > 0 && manifest.Text(steps[positional-1], "path") == place.At.Key("-").Pointer() {
 		positional--
 	}
-	if positional > 0 && LineCount(to) <= editLines(steps)+jsonEntryLines && repeatedLines(from, to) < fewRepeatedLines {
+	if positional > 0 && LineCount(to) <= editLines(steps)+jsonEntryLines && !repeatsMuch(from, to) {
 		if manifest.AddsUp(place.At[len(place.At)-1]) && dropsItem(from, to) {
 			// In a merge, that would look like the mistake that lint calls list-replaced.
 			place.Steps = []*yaml.Node{operation("replace", place.At, to)}
@@ -131,17 +157,18 @@ func listEdits(place Edit, from, to *yaml.Node) []Edit {
 	return edits
 }
 
-const fewRepeatedLines = 8
-
-// repeatedLines is the length of the items that both lists have.
-func repeatedLines(from, to *yaml.Node) int {
-	lines := 0
+// repeatsMuch reports whether the items that both lists have are many, or long.
+func repeatsMuch(from, to *yaml.Node) bool {
+	const manyLines, manyBytes = 8, 80
+	var repeated []*yaml.Node
 	for i, old := range manifest.Align(from.Content, to.Content) {
 		if old >= 0 && Same(from.Content[old], to.Content[i]) {
-			lines += max(1, LineCount(to.Content[i]))
+			repeated = append(repeated, to.Content[i])
 		}
 	}
-	return lines
+	list, bytes := manifest.List(repeated...), 0
+	manifest.Walk(list, func(_ manifest.Path, node *yaml.Node) { bytes += len(node.Value) })
+	return LineCount(list) >= manyLines || bytes >= manyBytes
 }
 
 // dropsItem reports whether an old item is in the new list neither as it was nor by its name.
@@ -157,7 +184,7 @@ func dropsItem(from, to *yaml.Node) bool {
 // WithTarget returns the edit in a form that works in a patch with a target.
 // There, kustomize turns a label or an annotation that is null into the text "null".
 func (e Edit) WithTarget() Edit {
-	if e.Removes() && len(e.At) == 3 && e.At[0] == "metadata" {
+	if e.Removed != nil && len(e.At) == 3 && e.At[0] == "metadata" {
 		return Edit{At: e.At, Steps: []*yaml.Node{operation("remove", e.At, nil)}}
 	}
 	return e
@@ -167,11 +194,10 @@ func (e Edit) WithTarget() Edit {
 func Header(pair Pair) *yaml.Node { return header(pair.From.Object, pair.To.Object) }
 
 // HeaderWithTarget returns the start of a merge patch whose target selects the objects.
-// kustomize wants a name in it, and ignores that name.
+// kustomize wants a kind and a name in it, and ignores both.
 func HeaderWithTarget(object Object) *yaml.Node {
-	start := header(object.Object, object.Object)
-	manifest.Set(start, "metadata", manifest.Map(manifest.String("name"), manifest.String("not-used")))
-	return start
+	metadata := manifest.Map(manifest.String("name"), manifest.String("not-used"))
+	return manifest.Map(manifest.String("kind"), manifest.String(object.ID.Kind), manifest.String("metadata"), metadata)
 }
 
 // Merge puts the values of edits below a header.
@@ -193,5 +219,27 @@ func Merge(header *yaml.Node, edits []Edit) *yaml.Node {
 // Text writes a patch. It is empty if the library cannot write it, and the check of the patch then fails.
 func Text(patch *yaml.Node) []byte { return encode(patch) }
 
-// Removes reports whether the edit deletes a field.
-func (e Edit) Removes() bool { return e.Value != nil && manifest.IsNull(e.Value) }
+// Holds reports whether the edit writes this very node.
+func (e Edit) Holds(wanted *yaml.Node) bool {
+	var holds func(*yaml.Node) bool
+	holds = func(node *yaml.Node) bool {
+		return node != nil && (node == wanted || slices.ContainsFunc(node.Content, holds))
+	}
+	return holds(e.Value) || slices.ContainsFunc(e.Steps, holds)
+}
+
+// Without returns an edit that does not write some fields, which are given by their values.
+func (e Edit) Without(values []*yaml.Node) Edit {
+	var without func(*yaml.Node) *yaml.Node
+	without = func(node *yaml.Node) *yaml.Node {
+		if node == nil || slices.Contains(values, node) {
+			return nil
+		}
+		own := *node
+		own.Content = slice.Map(node.Content, without)
+		manifest.DeleteFields(&own, func(_, value *yaml.Node) bool { return value == nil })
+		return &own
+	}
+	e.Value, e.Steps = without(e.Value), slice.Map(e.Steps, without)
+	return e
+}

@@ -13,7 +13,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
@@ -33,6 +32,8 @@ type Adoption struct {
 type Placed struct {
 	*Result
 	Dir string
+
+	joinsOthers bool // the directory has overlays already
 }
 
 // Loss is the comments that a template no longer has once it is generated. The sources have them.
@@ -45,8 +46,9 @@ type Loss struct {
 type AdoptRequest struct {
 	Files   []string
 	Out     string // "" to choose a directory
+	Flat    bool   // the layout has a base of its own, so it cannot join overlays that exist
 	Build   pipeline.Options
-	Planner func(context.Context, []Input) (*Result, error)
+	Planner func(context.Context, []Input, Existing) (*Result, error)
 }
 
 // HandWritten lists the YAML files that a project keeps by hand.
@@ -71,7 +73,7 @@ func Adopt(ctx context.Context, p *plan.Plan, request AdoptRequest) (*Adoption, 
 	if err := a.split(ctx, p, inputs, request); err != nil {
 		return nil, err
 	}
-	files, err := a.sources(p)
+	files, err := a.sources(ctx, p, request.Build)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +90,7 @@ func Adopt(ctx context.Context, p *plan.Plan, request AdoptRequest) (*Adoption, 
 		return changed
 	})
 	project := change.NewProject(p, request.Build)
-	a.edited, err = project.With(changes)
+	a.edited, err = project.WithNewTargets(changes)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +129,8 @@ func (a *Adoption) split(ctx context.Context, p *plan.Plan, inputs []Input, requ
 	sets := grouped(inputs, func(input Input) string { return path.Dir(input.File) })
 	var errs []error
 	for _, set := range sets {
-		result, err := request.Planner(ctx, set)
+		out, existing := request.placeFor(p, set, len(sets))
+		result, err := request.Planner(ctx, set, existing)
 		if err != nil {
 			errs = append(errs, err)
 			for _, input := range set {
@@ -136,54 +139,16 @@ func (a *Adoption) split(ctx context.Context, p *plan.Plan, inputs []Input, requ
 			}
 			continue
 		}
-		dir := path.Dir(set[0].File)
-		out := path.Join(request.Out, dir)
-		switch {
-		case request.Out == "":
-			out = freeDirFor(p, dir)
-		case len(sets) == 1:
-			out = request.Out
-		}
 		for _, own := range result.Directories() {
 			if err := own.checkFree(p.Tree.Abs(path.Join(out, own.Dir))); err != nil {
 				return finding.In(path.Join(out, own.Dir), "this directory is in use, and split does not overwrite files").
 					Then("move it away, or choose another --out")
 			}
 		}
-		a.Splits, a.Unsplit = append(a.Splits, Placed{result, out}), append(a.Unsplit, result.Unsplit...)
+		a.Splits, a.Unsplit = append(a.Splits, Placed{result, out, existing != nil}), append(a.Unsplit, result.Unsplit...)
 	}
 	if len(a.Splits) == 0 {
 		return cmp.Or(errors.Join(errs...), causesOf(a.Unsplit))
 	}
 	return ctx.Err()
-}
-
-// freeDirFor chooses where the sources of a directory of templates go. It takes a directory that does
-// not exist, since an entry may build all that is in one that does.
-func freeDirFor(p *plan.Plan, templates string) string {
-	dir := path.Join(templates, "kustomize")
-	if templates == "templates" && !p.Tree.IsDir("kustomize") {
-		return "kustomize" // where a project without a config has them
-	}
-	for p.Tree.IsDir(dir) {
-		dir += "-split"
-	}
-	return dir
-}
-
-// sources returns the new directories' files and the edited config.
-func (a *Adoption) sources(p *plan.Plan) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	var configEdit configedit.Edit
-	for _, s := range a.Splits {
-		for name, data := range s.paths() {
-			files[path.Join(s.Dir, name)] = data
-		}
-		entries := s.Entries(s.Dir, func(template string) string { return configedit.KeptGroup(p, template) })
-		configEdit.Targets = append(configEdit.Targets, entries...)
-		configEdit.Unkeep = append(configEdit.Unkeep, slice.Map(s.Flavors, func(f *Flavor) string { return f.Template.File })...)
-	}
-	var err error
-	files[p.Config.File], err = configEdit.Apply(p)
-	return files, err
 }

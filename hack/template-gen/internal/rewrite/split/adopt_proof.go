@@ -10,7 +10,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -21,12 +20,7 @@ import (
 func (a *Adoption) generate(
 	ctx context.Context, p *plan.Plan, files map[string][]byte, options pipeline.Options,
 ) (map[string][]byte, error) {
-	edited := p.Tree.WithEdits(files)
-	cfg, err := config.Load(edited, p.Config.File)
-	if err != nil {
-		return nil, err
-	}
-	after, err := plan.New(cfg, edited)
+	after, err := change.Replanned(p, files)
 	if err != nil {
 		return nil, err
 	}

@@ -34,6 +34,13 @@ const (
 	edits
 )
 
+// with returns a change like this one, but with another edit.
+func (c *delta) with(edit patch.Edit) *delta {
+	other := *c
+	other.edit = edit
+	return &other
+}
+
 // lines is the length of what a change says, without the lines that only say where.
 func (c *delta) lines() int {
 	switch c.action {

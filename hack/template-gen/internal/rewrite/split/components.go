@@ -16,6 +16,8 @@ type component struct {
 
 func (c *component) dir() string { return componentsDir + "/" + c.name }
 
+func (c *component) addsObjects() bool { return len(objectsThat(adds, c.changes)) > 0 }
+
 // findComponents groups the changes by the set of layers that make them. It goes from the largest
 // set to the smallest, so a change that was too small for a Component of its own can join a later one.
 // That is also an order in which the Components work: a change has no more users than one that it needs.
@@ -76,7 +78,7 @@ func (c *component) take(byKey map[*layer]map[string]*delta) (taken []*delta) {
 // isWorthHaving reports whether a component repays a reader for opening one more directory.
 func (c *component) isWorthHaving() bool {
 	const trifle = 3
-	return len(objectsThat(adds, c.changes)) > 0 || changedLines(c.changes) > trifle
+	return c.addsObjects() || changedLines(c.changes) > trifle
 }
 
 // ownChanges are those that no component makes. An object that the layer alone adds is added as the layer wants it.

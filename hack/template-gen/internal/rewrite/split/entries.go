@@ -11,14 +11,15 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// Entries returns the targets that generate each template again from dir. Templates whose names follow
+// Entries returns the targets that generate the templates of some flavors again. Templates whose names follow
 // the usual pattern share an entry if they have the same header, and the same group by groupOf.
-func (r *Result) Entries(dir string, groupOf func(template string) string) []configedit.Entry {
+func (s Placed) Entries(flavors []*Flavor, groupOf func(template string) string) []configedit.Entry {
+	dir := s.Dir
 	type settings struct{ group, to, header string }
 	settingsOf := func(f *Flavor) settings {
 		return settings{groupOf(f.Template.File), f.outputPattern(), f.Template.Header}
 	}
-	sets := grouped(r.Flavors, settingsOf)
+	sets := grouped(flavors, settingsOf)
 	slices.SortStableFunc(sets, func(a, b []*Flavor) int { return len(b) - len(a) })
 	var entries []configedit.Entry
 	for i, flavors := range sets {
@@ -28,7 +29,7 @@ func (r *Result) Entries(dir string, groupOf func(template string) string) []con
 			entry = append(entry, configedit.Text("group", own.group))
 		}
 		switch in := configedit.Literal(dir); {
-		case i == 0 && own.to != flavors[0].Template.File: // new flavors will belong here
+		case i == 0 && !s.joinsOthers && own.to != flavors[0].Template.File: // new flavors will belong here
 			entry = append(entry, configedit.Text("from", path.Join(in, "*")))
 			if others := slices.Concat(sets[1:]...); len(others) > 0 {
 				entry = append(entry, configedit.List("exclude", globsFor(others)))
@@ -38,7 +39,7 @@ func (r *Result) Entries(dir string, groupOf func(template string) string) []con
 		default:
 			entry, own.to = append(entry, configedit.Text("from", path.Join(dir, flavors[0].Dir))), flavors[0].Template.File
 		}
-		entries = append(entries, append(append(entry, configedit.Text("to", own.to)), r.textKeys(flavors)...))
+		entries = append(entries, append(append(entry, configedit.Text("to", own.to)), s.textKeys(flavors)...))
 	}
 	return entries
 }

@@ -30,8 +30,13 @@ func arrange(flavors []*layer) []*layer {
 	var families []*family
 	for i, l := range flavors {
 		l.parent = nil
-		if l.care != alone {
-			families = place(l, flavors[:i], families)
+		switch earlier := flavors[:i]; {
+		case l.care == alone:
+		case l.footing != nil:
+			toBeat := match(l.footing.objects, l.objects).overlayLines()
+			l.parent = cmp.Or(twinOf(l, earlier), namesake(l, earlier, toBeat), l.footing)
+		default:
+			families = place(l, earlier, families)
 		}
 	}
 	var bases []*layer
@@ -46,7 +51,11 @@ func arrange(flavors []*layer) []*layer {
 // place puts a flavor on an earlier one or into a family, or else starts a family with it.
 func place(l *layer, earlier []*layer, families []*family) []*family {
 	home, m := nearestFamily(l, families)
-	l.parent = cmp.Or(twinOf(l, earlier), namesake(l, earlier, home, m))
+	toBeat := linesOf(l.objects) - fewLines
+	if home != nil {
+		toBeat = m.overlayLines()
+	}
+	l.parent = cmp.Or(twinOf(l, earlier), namesake(l, earlier, toBeat))
 	switch {
 	case l.parent != nil:
 	case home != nil && home.wantsBaseFor(m):
@@ -92,10 +101,9 @@ func nearestFamily(l *layer, families []*family) (*family, matching) {
 		return nil, matching{}
 	}
 	m := match(nearest.first.objects, l.objects)
-	isWorthwhile := linesOf(l.objects)-m.lines() >= max(fewLines, 3*linesOf(nearest.first.objects)/10)
 	// However short it is, a flavor that is mostly the default one should follow it.
 	followsDefault := nearest.first.name == baseFlavor && 2*most >= max(len(l.values), len(nearest.first.values))
-	if !isWorthwhile && !followsDefault {
+	if !m.isWorthwhile(nearest.first, l) && !followsDefault {
 		return nil, matching{}
 	}
 	return nearest, m
@@ -103,8 +111,8 @@ func nearestFamily(l *layer, families []*family) (*family, matching) {
 
 // namesake returns the flavor that a flavor is named after and extends, as lb-kccm does lb, or nil.
 // Names decide because they say what the maintainer thinks of as the base. What flavors share
-// otherwise becomes a Component.
-func namesake(l *layer, earlier []*layer, home *family, fromHome matching) *layer {
+// otherwise becomes a Component. The overlay must be shorter than toBeat.
+func namesake(l *layer, earlier []*layer, toBeat int) *layer {
 	words := l.words
 	candidates := slice.Filter(earlier, func(other *layer) bool {
 		return len(other.words) > 0 && other.depth() <= maxDepth && hasWords(words, other.words)
@@ -116,17 +124,13 @@ func namesake(l *layer, earlier []*layer, home *family, fromHome matching) *laye
 		return len(other.words)
 	}
 	slices.SortStableFunc(candidates, func(a, b *layer) int { return rank(b) - rank(a) })
-	toBeat := linesOf(l.objects) - fewLines
-	if home != nil {
-		toBeat = fromHome.lines() + deletionLines*len(fromHome.deleted)
-	}
 	for _, other := range candidates {
 		if 2*l.values.sharedWith(other.values) < len(other.values) || l.undoes(other) {
 			continue
 		}
 		m := match(other.objects, l.objects)
 		isShallow := other.depth() < maxDepth || m.onlyAdds()
-		if isShallow && !m.swapsKinds() && m.deletesShare(other) < third && m.lines()+deletionLines*len(m.deleted) < toBeat {
+		if isShallow && !m.swapsKinds() && m.deletesShare(other) < third && m.overlayLines() < toBeat {
 			return other
 		}
 	}

@@ -15,9 +15,6 @@ import (
 
 const kustomizationFile = "kustomization.yaml"
 
-// longestInline is the most lines that a patch may have within a kustomization.
-const longestInline = 40
-
 // kustomization collects the files of one directory.
 type kustomization struct {
 	APIVersion string       `yaml:"apiVersion,omitempty"`
@@ -26,7 +23,8 @@ type kustomization struct {
 	Components []string     `yaml:"components,omitempty"`
 	Patches    []patchEntry `yaml:"patches,omitempty"`
 
-	inlines  bool // short patches stand in the kustomization itself
+	Replacements []replacement `yaml:"replacements,omitempty"`
+
 	comments []byte
 	files    map[string][]byte
 }
@@ -38,7 +36,7 @@ type patchEntry struct {
 }
 
 func newComponent() *kustomization {
-	return &kustomization{APIVersion: types.ComponentVersion, Kind: types.ComponentKind, inlines: true}
+	return &kustomization{APIVersion: types.ComponentVersion, Kind: types.ComponentKind}
 }
 
 // fileName is the name of a file without its extension. If it is taken, a number goes before the suffix.
@@ -76,30 +74,17 @@ func (k *kustomization) addResource(name fileName, data []byte) {
 }
 
 func (k *kustomization) addPatch(name fileName, text []byte, selector *target) {
-	entry := patchEntry{Target: selector}
-	if k.inlines && fitsInline(text) {
-		entry.Patch = &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.LiteralStyle, Value: strings.TrimSpace(string(text))}
-	} else {
-		entry.Path = k.addFile(name, text)
-	}
-	k.Patches = append(k.Patches, entry)
+	k.Patches = append(k.Patches, patchEntry{Path: k.addFile(name, text), Target: selector})
 }
 
-// fitsInline reports whether a patch is short, and means the same within a kustomization.
-// kustomize trims an inline patch, which takes the last line end from a block of text.
-func fitsInline(text []byte) bool {
-	if bytes.Count(text, []byte("\n")) > longestInline || bytes.Contains(text, []byte(" \n")) {
-		return false
-	}
-	whole, err := manifest.Decode("", text)
-	trimmed, trimmedErr := manifest.Decode("", bytes.TrimSpace(text))
-	return err == nil && trimmedErr == nil && len(whole) == 1 && manifest.Equal(whole[0], trimmed[0])
+func (k *kustomization) text() string {
+	text, _ := manifest.Encode(k) // strings always encode, and the result is built before it is used
+	return string(text)
 }
 
 // contents returns the directory's files by their names.
 func (k *kustomization) contents() map[string][]byte {
-	text, _ := manifest.Encode(k) // strings always encode, and the result is built before it is used
-	files := map[string][]byte{kustomizationFile: append(bytes.Clone(k.comments), text...)}
+	files := map[string][]byte{kustomizationFile: append(bytes.Clone(k.comments), k.text()...)}
 	for name, data := range k.files {
 		files[name] = data
 	}

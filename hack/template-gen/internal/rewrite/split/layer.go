@@ -1,6 +1,7 @@
 package split
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -20,8 +22,14 @@ type layer struct {
 	stream   *patch.Stream // nil for a base
 	objects  []*object     // what it must build to
 	values   values
+
+	existingDir        string   // where it is, if it exists already
+	existingComponents []string // those that are part of its objects, and that an overlay on it must list
+
+	isVetted bool // kustomize is known to build its objects unchanged
 	care     care
 
+	footing    *layer // the nearest overlay that exists already, or nil
 	parent     *layer
 	subjects   []*subject // the objects that its patches can select
 	changes    []*delta   // from the parent's objects to its own
@@ -41,7 +49,7 @@ func (l *layer) isBase() bool { return l.template == nil }
 
 func (l *layer) dir() string {
 	if l.isBase() {
-		return basesDir + "/" + l.name
+		return cmp.Or(l.existingDir, basesDir+"/"+l.name)
 	}
 	return l.name
 }
@@ -77,14 +85,16 @@ type object struct {
 	values values
 }
 
-func newObject(written patch.Object, seed maphash.Seed) *object {
+func newObject(written patch.Object) *object {
 	o := &object{Object: written, digest: patch.Digest(written.Node), lines: patch.LineCount(written.Node)}
-	o.values = appendValues(nil, written.Node, written.ID.Kind, seed)
+	o.values = appendValues(nil, written.Node, written.ID.Kind)
 	slices.Sort(o.values)
 	return o
 }
 
 func (o *object) identity() patch.Identity { return patch.IdentityOf(o.Object.Object) }
+
+func (o *object) kind() capi.Kind { return capi.KindOf(o.Object.Object) }
 
 // commonestFirst groups the copies of each version of an object.
 func commonestFirst(versions []*object) [][]*object {
@@ -108,12 +118,14 @@ func written(objects []*object) []patch.Object {
 // values are the sorted hashes of some scalars, each with its kind and its keys. Each line of a text counts as one.
 type values []uint64
 
-func appendValues(to values, node *yaml.Node, place string, seed maphash.Seed) values {
+var seed = maphash.MakeSeed()
+
+func appendValues(to values, node *yaml.Node, place string) values {
 	for key, value := range manifest.Fields(node) {
-		to = appendValues(to, value, place+"/"+key.Value, seed)
+		to = appendValues(to, value, place+"/"+key.Value)
 	}
 	for _, item := range manifest.Items(node) {
-		to = appendValues(to, item, place, seed)
+		to = appendValues(to, item, place)
 	}
 	if len(node.Content) == 0 {
 		hash := maphash.String(seed, place+"="+node.Value)

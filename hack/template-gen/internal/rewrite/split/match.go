@@ -82,6 +82,13 @@ func (m matching) lines() int {
 	return lines
 }
 
+func (m matching) overlayLines() int { return m.lines() + deletionLines*len(m.deleted) }
+
+// isWorthwhile reports whether an overlay saves enough to repay a reader for opening its parent too.
+func (m matching) isWorthwhile(parent, l *layer) bool {
+	return linesOf(l.objects)-m.lines() >= max(fewLines, 3*linesOf(parent.objects)/10)
+}
+
 func (m matching) keeps(o *object) bool { return !slices.Contains(m.deleted, o) }
 
 func (m matching) onlyAdds() bool {

@@ -21,45 +21,41 @@ type ordering struct {
 	warnings  []*finding.Finding
 }
 
-func (o *ordering) add(other ordering) {
-	o.reordered, o.warnings = o.reordered+other.reordered, append(o.warnings, other.warnings...)
-}
-
 // chooseOrder takes the order of the sources if that changes the templates less than kustomize's own.
 func (r *Result) chooseOrder(ctx context.Context, checker *patch.Checker, jobs int) error {
-	type both struct{ sorted, source ordering }
-	each, err := pipeline.Each(ctx, jobs, r.Flavors, func(f *Flavor) both {
-		sorted := f.Template.orderingOf(f.built)
-		unsorted, err := checker.InSourceOrder(f.Dir)
-		if err != nil {
-			return both{sorted, ordering{reordered: len(r.Flavors)}}
+	total := func(build func(*Flavor) patch.CheckResult) (sum ordering, err error) {
+		each, err := pipeline.Each(ctx, jobs, r.Flavors, func(f *Flavor) ordering { return f.Template.orderingOf(build(f)) })
+		for _, own := range each {
+			sum.reordered, sum.warnings = sum.reordered+own.reordered, append(sum.warnings, own.warnings...)
 		}
-		return both{sorted, f.Template.orderingOf(unsorted)}
-	})
-	var sorted, source ordering
-	for _, own := range each {
-		sorted.add(own.sorted)
-		source.add(own.source)
+		return sum, err
 	}
 	harm := func(o ordering) []int { return []int{len(o.warnings), o.reordered} }
-	r.OrderMatters = slices.Compare(harm(source), harm(sorted)) < 0
-	if r.OrderMatters {
-		r.Warnings = append(r.Warnings, source.warnings...)
-	} else {
-		r.Warnings = append(r.Warnings, sorted.warnings...)
+	best, err := total(func(f *Flavor) patch.CheckResult { return f.checked })
+	if err == nil && best.reordered > 0 {
+		var unsorted ordering
+		unsorted, err = total(func(f *Flavor) patch.CheckResult { return checker.InSourceOrder(f.Dir) })
+		if slices.Compare(harm(unsorted), harm(best)) < 0 {
+			best, r.OrderMatters = unsorted, true
+		}
 	}
+	r.Warnings = append(r.Warnings, best.warnings...)
 	return err
 }
 
-// orderingOf compares the template with a build. clusterctl lets the first use
-// of a variable decide whether it is required, so the order can change that.
-func (t *Template) orderingOf(built []byte) ordering {
-	var o ordering
-	objects, _ := manifest.Parse(t.File, built) // the proof has parsed them
-	idOf := func(object manifest.Object) manifest.ID { return object.ID }
-	if !slices.Equal(slice.Map(objects, idOf), slice.Map(patch.Manifests(t.Objects), idOf)) {
+// orderingOf compares the template with a build.
+func (t *Template) orderingOf(build patch.CheckResult) ordering {
+	o := ordering{warnings: t.variableChanges(build.Built)}
+	if !slices.Equal(build.Order, patch.IDs(patch.Manifests(t.Objects))) {
 		o.reordered = 1
 	}
+	return o
+}
+
+// variableChanges warns of each variable that a build makes required or optional.
+// clusterctl lets the first use of a variable decide that, so the order can change it.
+func (t *Template) variableChanges(built []byte) []*finding.Finding {
+	var warnings []*finding.Finding
 	isOptional := map[string]bool{}
 	for _, use := range t.firstUses(t.text) {
 		isOptional[use.Name] = use.HasDefault()
@@ -74,9 +70,9 @@ func (t *Template) orderingOf(built []byte) ordering {
 		}
 		problem := finding.In(t.File,
 			"only some uses of %s have a default, and another comes first in the build, so clusterctl %s", use.Name, effect)
-		o.warnings = append(o.warnings, problem.Then("give all its uses a default, or none").AsWarning())
+		warnings = append(warnings, problem.Then("give all its uses a default, or none").AsWarning())
 	}
-	return o
+	return warnings
 }
 
 // firstUses returns the first use of each variable in a text with stand-ins.
@@ -96,19 +92,23 @@ func (r *Result) noteQuotes(t *Template, checked patch.CheckResult) {
 		r.Warnings = append(r.Warnings, problem.Then("check that the value's type does not depend on its quotes").AsWarning())
 	}
 	r.Warnings = append(r.Warnings, t.escapedTexts()...)
-	hasQuotes := slices.ContainsFunc(t.Objects, func(o patch.Object) bool { return patch.HasQuotedVariable(o.Node) })
-	r.QuotesMatter = r.QuotesMatter || hasQuotes
+	r.QuotesMatter = r.QuotesMatter || t.QuotesVariable()
+}
+
+// QuotesVariable reports whether the template has quotes around a variable, which kustomize would drop.
+func (t *Template) QuotesVariable() bool {
+	return slices.ContainsFunc(t.Objects, func(o patch.Object) bool { return patch.HasQuotedVariable(o.Node) })
 }
 
 // escapedTexts warns of each block of text with a variable that kustomize prints in quotes.
 func (t *Template) escapedTexts() []*finding.Finding {
 	var warnings []*finding.Finding
 	for _, o := range t.Objects {
-		manifest.Walk(o.Node, func(_ manifest.Path, node *yaml.Node) {
+		manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
 			endsLineInSpace := strings.Contains(node.Value+"\n", " \n")
 			if node.Style&yaml.LiteralStyle != 0 && endsLineInSpace && len(placeholder.Uses(node.Value)) > 0 {
-				problem := finding.At(manifest.PosOf(t.File, node),
-					"a line of this text ends in a space, so kustomize prints it in quotes, where a value with a quote or a backslash breaks it")
+				problem := finding.In(t.File, "a line in %s of %s ends in a space, so kustomize prints the text in quotes, "+
+					"where a value with a quote or a backslash breaks it", at, o.ID)
 				warnings = append(warnings, problem.Then("remove the space in the new source").AsWarning())
 			}
 		})

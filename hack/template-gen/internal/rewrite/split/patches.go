@@ -98,7 +98,7 @@ func withBatch(batches []batch, own batch) []batch {
 func sharedBatches(changes []*delta, users []*layer) (batches []batch, left []*delta) {
 	alike := grouped(changes, func(c *delta) string {
 		what := c.key[len(c.subject.key):]
-		if c.action == deletes || c.edit.At[0] != "metadata" { // elsewhere, a field means what its kind says
+		if c.action == edits && c.edit.At[0] != "metadata" { // elsewhere, a field means what its kind says
 			return c.subject.from.ID.Kind + what
 		}
 		return what
@@ -147,36 +147,37 @@ func (b batch) isWorthHaving(before, after []*delta) bool {
 	return saved >= patchLines(b.edits())
 }
 
-// addPatches writes the patches that make some changes in each of the users.
-func (k *kustomization) addPatches(changes []*delta, users []*layer) {
+// patchesFor returns the patches that make some changes in each of the users.
+func patchesFor(changes []*delta, users []*layer) []draft {
+	var drafts []draft
 	for _, b := range batchesOf(changes, users) {
-		first, selector := b.subjects[0], targetFor(b.subjects, users)
-		header, mergeTarget, edits := patch.HeaderWithTarget(first.from.Object), selector, b.edits()
+		first := b.subjects[0]
+		merge, steps := draft{batch: b}, draft{batch: b, isJSON: true}
+		var header *yaml.Node
 		if len(b.subjects) == 1 && isNamedAlike(first, users) {
-			header, mergeTarget = first.header(), nil
+			header = first.header()
 		} else {
-			edits = slice.Map(edits, patch.Edit.WithTarget)
+			header, merge.target = patch.HeaderWithTarget(first.from.Object), targetFor(b.subjects, users)
+			b.changes = slice.Map(b.changes, func(c *delta) *delta { return c.with(c.edit.WithTarget()) })
 		}
 		if b.changes[0].action == deletes {
-			k.addPatch(b.fileName("delete-", ""), patch.Text(patch.Deleting(header)), mergeTarget)
+			merge.text = patch.Text(patch.Deleting(header))
+			drafts = append(drafts, merge)
 			continue
 		}
-		merged, steps := byForm(edits)
+		merged, operations := byForm(b.edits())
 		if len(merged) > 0 {
-			k.addPatch(b.fileName("patch-", ""), patch.Text(patch.Merge(header, merged)), mergeTarget)
+			merge.text = patch.Text(patch.Merge(header, merged))
+			merge.changes = slice.Filter(b.changes, func(c *delta) bool { return c.edit.Value != nil })
+			drafts = append(drafts, merge)
 		}
-		if len(steps) > 0 {
-			k.addPatch(b.fileName("patch-", "-ops"), patch.Text(manifest.List(steps...)), selector)
+		if len(operations) > 0 {
+			steps.text, steps.target = patch.Text(manifest.List(operations...)), targetFor(b.subjects, users)
+			steps.changes = slice.Filter(b.changes, func(c *delta) bool { return len(c.edit.Steps) > 0 })
+			drafts = append(drafts, steps)
 		}
 	}
-}
-
-func (b batch) fileName(prefix, suffix string) fileName {
-	id := b.subjects[0].from.ID
-	if len(b.subjects) > 1 {
-		id = manifest.ID{Kind: plural(id.Kind)}
-	}
-	return fileName{prefix + fileWords(id), suffix}
+	return drafts
 }
 
 func (s *subject) header() *yaml.Node {

@@ -22,20 +22,28 @@ func (s *splitter) render(layers []*layer, components []*component) *Result {
 	for _, c := range components {
 		k := newComponent()
 		k.addObjects(c.name, c.changes)
-		k.addPatches(c.changes, c.users)
+		k.addByTopic(patchesFor(k.addCopies(c.changes, c.users), c.users))
 		dir := &Directory{Dir: c.dir(), Files: k.contents()}
 		result.Components = append(result.Components, dir)
 		texts[dir.Dir] = slices.Collect(maps.Values(dir.Files))
 	}
+	isWritten := map[string]bool{}
 	for _, l := range layers {
-		k := s.kustomizationOf(l)
-		dir := Directory{Dir: l.dir(), Components: slice.Map(l.components, (*component).dir)}
+		k := s.kustomizationOf(l, l.resourceName())
+		if isWritten[k.text()] { // only its resource differs from another's, and no two files should be the same
+			k = s.kustomizationOf(l, slug(l.name, l.resourceName()))
+		}
+		isWritten[k.text()] = true
+		dir := Directory{Dir: l.dir(), Components: l.componentDirs()}
 		if l.parent != nil {
 			dir.Parent = l.parent.dir()
 		}
 		sources := slices.Collect(maps.Values(k.contents()))
 		for _, used := range append([]string{dir.Parent}, dir.Components...) {
 			sources = append(sources, texts[used]...)
+		}
+		if l.root().existingDir != "" {
+			sources = slices.AppendSeq(sources, maps.Values(s.options.Existing))
 		}
 		if !l.isBase() {
 			s.keepComments(k, l, sources)
@@ -53,9 +61,17 @@ func (s *splitter) render(layers []*layer, components []*component) *Result {
 	return result
 }
 
-func (s *splitter) kustomizationOf(l *layer) *kustomization {
+func (l *layer) componentDirs() []string {
+	dirs := slice.Map(l.components, (*component).dir)
+	if l.parent == nil {
+		return dirs
+	}
+	return slices.Concat(l.parent.existingComponents, dirs)
+}
+
+func (s *splitter) kustomizationOf(l *layer, resourceName string) *kustomization {
 	up := strings.Repeat("../", strings.Count(l.dir(), "/")+1)
-	k := &kustomization{Components: slice.Map(l.components, func(c *component) string { return up + c.dir() })}
+	k := &kustomization{Components: slice.Map(l.componentDirs(), func(dir string) string { return up + dir })}
 	if l.parent != nil {
 		k.Resources = []string{up + l.parent.dir()}
 	}
@@ -65,26 +81,29 @@ func (s *splitter) kustomizationOf(l *layer) *kustomization {
 		_, _ = k.addFlat(base, patch.Match(base, uncommented)) // what it cannot write fails the proof
 		return k
 	}
-	// A lone overlay has few enough patches to give each a file.
-	k.inlines = len(s.flavors) > 2
-	own := l.ownChanges()
-	k.addObjects(l.resourceName(own), own)
-	k.addPatches(own, []*layer{l})
+	own, users := l.ownChanges(), []*layer{l}
+	k.addObjects(resourceName, own)
+	patches := patchesFor(k.addCopies(own, users), users)
+	if len(s.flavors) > 2 {
+		k.addByTopic(patches)
+	} else {
+		k.addByObject(patches) // a lone overlay has few enough patches to give each a file
+	}
 	return k
 }
 
-// resourceName names the file of a layer's own objects. No two flavors use one name, so no two kustomizations are the same.
-func (l *layer) resourceName(own []*delta) string {
-	added := objectsThat(adds, own)
+// resourceName names the file of a layer's own objects.
+func (l *layer) resourceName() string {
+	added := objectsThat(adds, l.ownChanges())
 	switch {
 	case l.isBase():
 		return l.name
 	case l.parent == nil:
 		return stem(l.template.File)
-	case l.name == baseFlavor && len(added) > 0:
-		return objectsName(added)
+	case len(added) == 0, l.name != baseFlavor && !areOfOneKind(added):
+		return l.name
 	}
-	return l.name
+	return objectsName(added)
 }
 
 // addObjects writes the objects that some changes add into one file, each with its own text.
@@ -108,15 +127,13 @@ func (s *splitter) keepComments(k *kustomization, l *layer, sources [][]byte) {
 
 // counts says how many objects a layer adds, changes and deletes, with its components.
 func (l *layer) counts() (added, changed, deleted int) {
-	for _, changes := range grouped(l.changes, func(c *delta) *subject { return c.subject }) {
-		switch changes[0].action {
-		case adds:
-			added++
-		case edits:
-			changed++
-		case deletes:
-			deleted++
-		}
+	parent := l.parent
+	switch {
+	case parent == nil:
+		return len(l.objects), 0, 0
+	case len(parent.existingComponents) > 0:
+		parent = parent.parent
 	}
-	return added, changed, deleted
+	m := match(parent.objects, l.objects)
+	return len(m.added), len(slice.Filter(m.kept, func(p pair) bool { return p.from.digest != p.to.digest })), len(m.deleted)
 }

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -37,7 +38,7 @@ type Flavor struct {
 
 	Added, Changed, Deleted int // objects, against its parent
 
-	built []byte
+	checked patch.CheckResult
 }
 
 // Unsplit is a template that stays hand-written.
@@ -77,6 +78,15 @@ func (f *Flavor) IsFarFromBase() bool { return f.Deleted > f.Changed && f.Lines(
 // Directories lists the bases, the flavors and the Components.
 func (r *Result) Directories() []*Directory {
 	return slices.Concat(r.Bases, slice.Map(r.Flavors, func(f *Flavor) *Directory { return &f.Directory }), r.Components)
+}
+
+// ExistingParents lists the directories that flavors stand on, and that were there before.
+func (r *Result) ExistingParents() []string {
+	parents := slice.Map(r.Flavors, func(f *Flavor) string { return f.Parent })
+	isOld := func(parent string) bool {
+		return parent != "" && all(r.Directories(), func(dir *Directory) bool { return dir.Dir != parent })
+	}
+	return slices.Compact(slices.Sorted(slices.Values(slice.Filter(parents, isOld))))
 }
 
 // paths returns the files by their names within the output directory.

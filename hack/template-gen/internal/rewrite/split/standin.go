@@ -12,24 +12,51 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
+// standInKinds says what gets a stand-in. Values get one only in a text that cannot be read otherwise.
+type standInKinds int
+
+const (
+	forBlocks standInKinds = iota
+	forBlocksAndValues
+)
+
 // withStandIns returns a text in which a stand-in takes the place of each value that is not YAML
 // until it is filled in, and of each variable that stands for a block. The lines keep their numbers.
 // A stand-in looks like a variable, so that clusterctl refuses a template in which one is left.
-func (t *Template) withStandIns(text string) string {
-	_, notYAML := manifest.Decode("", []byte(text))
+func (t *Template) withStandIns(text string, kinds standInKinds) string {
 	lines := outline(text)
 	written := make([]string, len(lines))
-	for i, line := range lines {
+	for i := 0; i < len(lines); i++ {
+		line := lines[i]
 		written[i] = line.text
 		switch {
-		case !line.isStructure || !placeholder.Variable.In(line.text):
+		case !line.isStructure:
 		case isOneVariable(strings.TrimSpace(line.text)):
 			written[i] = t.standInForBlock(lines, i)
-		case notYAML != nil:
-			written[i] = t.standInForValue(line.text)
+		case kinds == forBlocksAndValues:
+			value := valueFrom(lines[i:])
+			if changed := t.standInForValue(value); changed != value {
+				written[i] = changed
+				i += strings.Count(value, "\n")
+			}
 		}
 	}
 	return strings.Join(written, "\n")
+}
+
+var startsBrackets = regexp.MustCompile(`[:-] +[\[{]`)
+
+// valueFrom returns the first line, and if that opens brackets, the others up to the one that closes them.
+func valueFrom(lines []line) string {
+	const mostLines = 50
+	text := lines[0].text
+	for _, next := range lines[1:min(len(lines), mostLines)] {
+		if !startsBrackets.MatchString(lines[0].text) || lastValue(placeholder.Variable.MaskAll(text)) != nil {
+			return text
+		}
+		text += "\n" + next.text
+	}
+	return lines[0].text
 }
 
 func isOneVariable(text string) bool {
@@ -39,6 +66,9 @@ func isOneVariable(text string) bool {
 
 // standInForValue changes a line whose value is YAML only without its variables, such as a list of one in brackets.
 func (t *Template) standInForValue(line string) string {
+	if !placeholder.Variable.In(line) {
+		return line
+	}
 	masked := placeholder.Variable.MaskAll(line)
 	value := lastValue(masked)
 	if value == nil || lastValue(line) != nil {

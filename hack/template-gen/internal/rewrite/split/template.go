@@ -29,15 +29,24 @@ func ReadTemplate(file string, data []byte) (*Template, error) {
 	if problem := manifest.HiddenSeparator(file, data); problem != nil {
 		return nil, problem
 	}
-	t := &Template{Replace: map[string]string{}}
-	t.text = t.withStandIns(string(manifest.Clean(data)))
-	t.Header = headerOf(t.text)
-	var err error
-	t.Stream, err = patch.Read(file, []byte(t.text))
+	text := string(manifest.Clean(data))
+	t, err := readWithStandIns(file, text, forBlocks)
+	if err != nil {
+		t, err = readWithStandIns(file, text, forBlocksAndValues)
+	}
 	if err != nil {
 		return nil, cmp.Or(gluedSeparator(file, t.text), err)
 	}
 	return t, nil
+}
+
+func readWithStandIns(file, text string, kinds standInKinds) (*Template, error) {
+	t := &Template{Replace: map[string]string{}}
+	t.text = t.withStandIns(text, kinds)
+	t.Header = headerOf(t.text)
+	var err error
+	t.Stream, err = patch.Read(file, []byte(t.text))
+	return t, err
 }
 
 // gluedSeparator finds the mark of a script that joined two files, of which the first had no last line end.

@@ -1,0 +1,108 @@
+package split
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+)
+
+// Existing is the files of a directory of overlays, by their paths within it. split reads them, and never changes one.
+type Existing map[string][]byte
+
+func (e Existing) has(dir string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(e)), func(name string) bool { return strings.HasPrefix(name, dir+"/") })
+}
+
+// with returns a checker of these files and some more.
+func (e Existing) with(files map[string][]byte) *patch.Checker {
+	maps.Copy(files, e)
+	return patch.NewChecker(files)
+}
+
+// kustomizationsIn lists the directories right below one that have a kustomization.
+func (e Existing) kustomizationsIn(parent string) []string {
+	var dirs []string
+	for _, name := range slices.Sorted(maps.Keys(e)) {
+		if dir := path.Dir(name); source.IsKustomizationName(path.Base(name)) && path.Dir(dir) == parent && dir != "." {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// findFootings gives each flavor the existing overlay that it should stand on, if there is one.
+// People may have edited the overlays, so only what they build to counts.
+func (e Existing) findFootings(flavors []*layer) {
+	var overlays []*layer
+	for _, dir := range slices.Concat(e.kustomizationsIn("."), e.kustomizationsIn(basesDir)) {
+		if overlay := e.build(dir, nil); overlay != nil {
+			overlays = append(overlays, overlay)
+		}
+	}
+	for _, l := range flavors {
+		isNamesake := func(overlay *layer) bool { return hasWords(l.words, overlay.words) }
+		l.footing = cmp.Or(e.footingAmong(slice.Filter(overlays, isNamesake), l), e.footingAmong(overlays, l))
+	}
+}
+
+// footingAmong tries the overlays that are nearest to a flavor, and returns the one that leaves the least to patch.
+func (e Existing) footingAmong(overlays []*layer, l *layer) *layer {
+	const tries = 3
+	nearest := slices.SortedStableFunc(slices.Values(overlays), func(a, b *layer) int {
+		return l.values.distanceTo(a.values) - l.values.distanceTo(b.values)
+	})
+	var best *layer
+	shortest := linesOf(l.objects)
+	for _, overlay := range nearest[:min(tries, len(nearest))] {
+		overlay = e.withComponents(overlay, l)
+		m := match(overlay.objects, l.objects)
+		lines := m.overlayLines() + len(overlay.existingComponents)
+		if lines < shortest && m.isWorthwhile(overlay, l) && m.deletesShare(overlay) <= half {
+			best, shortest = overlay, lines
+		}
+	}
+	return best
+}
+
+// withComponents adds each Component that shortens a flavor's patches. One may only build after another, so it goes on until none does.
+func (e Existing) withComponents(overlay, l *layer) *layer {
+	bare := overlay
+	linesOn := func(parent *layer) int { return match(parent.objects, l.objects).overlayLines() }
+	for lines, before := linesOn(overlay), -1; lines > 0 && lines != before; {
+		before = lines
+		for _, dir := range e.kustomizationsIn(componentsDir) {
+			if slices.Contains(overlay.existingComponents, dir) {
+				continue
+			}
+			tried := e.build(overlay.existingDir, slices.Concat(overlay.existingComponents, []string{dir}))
+			if tried != nil && l.values.distanceTo(tried.values) < l.values.distanceTo(overlay.values) && linesOn(tried) < lines {
+				tried.parent = bare
+				overlay, lines = tried, linesOn(tried)
+			}
+		}
+	}
+	return overlay
+}
+
+// build returns an overlay with some Components as a layer, or nil if it does not build on its own.
+func (e Existing) build(dir string, components []string) *layer {
+	up := func(dir string) string { return "../" + dir }
+	k := kustomization{Resources: []string{up(dir)}, Components: slice.Map(components, up)}
+	trial := Directory{Dir: ".trial", Files: k.contents()}
+	stream, err := e.with(trial.paths()).Read(trial.Dir)
+	if err != nil {
+		return nil
+	}
+	objects := slice.Map(stream.Objects, newObject)
+	l := &layer{name: path.Base(dir), objects: objects, values: valuesOf(objects), existingDir: dir, existingComponents: components}
+	if path.Dir(dir) != basesDir {
+		l.words = wordsOf(l.name)
+	}
+	return l
+}

@@ -1,0 +1,102 @@
+package split
+
+import (
+	"errors"
+	"path"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+)
+
+// No step of the plan knows all of kustomize's special cases, so each flavor is built from the very
+// bytes that will be written. One that fails is planned again: first after a look at its own text,
+// then as a flat overlay, and then standing alone.
+
+func (l *layer) prove(checker *patch.Checker) patch.CheckResult {
+	checked := checker.Check(l.dir(), written(l.objects))
+	if checked.Err == nil {
+		checked.Err = l.template.checkBlocks(checked.Built)
+	}
+	return checked
+}
+
+// failures returns the flavors that must be planned again, with their errors. One that only loses
+// some quotes has no error, and is planned again just once.
+func (s *splitter) failures(checks []patch.CheckResult) map[*layer]error {
+	failed := map[*layer]error{}
+	for i, l := range s.flavors {
+		if checks[i].Err != nil || len(checks[i].Requoted) > 0 && l.care == freely {
+			failed[l] = checks[i].Err
+		}
+	}
+	return failed
+}
+
+// retreat takes the next step for the flavors that failed. Those that cannot be built at all stay hand-written.
+func (s *splitter) retreat(failed map[*layer]error) {
+	hasFailed := func(l *layer) bool {
+		_, found := failed[l]
+		return found
+	}
+	// A fault in one text also fails the flavors that share it, so those come first.
+	areVetted := all(s.flavors, func(l *layer) bool { return l.isVetted || !hasFailed(l) })
+	var left []*layer
+	for _, l := range s.flavors {
+		var cause error
+		switch {
+		case !hasFailed(l):
+		case !l.isVetted:
+			cause = l.vet()
+		case !areVetted || hasFailed(l.parent):
+		case l.care < alone:
+			l.care++
+		default:
+			cause = failed[l]
+		}
+		if cause != nil {
+			s.unsplit = append(s.unsplit, Unsplit{l.template.File, finding.All(cause)})
+			continue
+		}
+		left = append(left, l)
+	}
+	s.flavors = left
+}
+
+// vet builds a flavor's objects on their own. It writes those anew that kustomize would change, and fails if that does not help.
+func (l *layer) vet() error {
+	l.isVetted = true
+	build := func() patch.CheckResult {
+		texts := slice.Map(l.objects, func(o *object) []byte { return o.Text })
+		return l.prove(patch.NewChecker(map[string][]byte{
+			path.Join(l.dir(), kustomizationFile): []byte("resources: [objects.yaml]"),
+			path.Join(l.dir(), "objects.yaml"):    patch.Join(texts...),
+		}))
+	}
+	if build().Err == nil {
+		return nil
+	}
+	errs := make([]error, len(l.objects))
+	for i, o := range l.objects {
+		o.Text, errs[i] = patch.AsResource(o.Object)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	return build().Err
+}
+
+// noteCare says what a flavor gave up to pass the proof.
+func (r *Result) noteCare(l *layer) {
+	var result string
+	switch {
+	case l.care == freely, l.care == flatly && l.parent == nil:
+		return
+	case l.care == flatly:
+		result = "it has a file for each object that differs, and uses no Component"
+	default:
+		result = "it is a full copy that shares nothing"
+	}
+	problem := finding.In(l.template.File, "kustomize does not build this template exactly from the usual patches, so %s", result)
+	r.Warnings = append(r.Warnings, problem.Then("keep it so, or shorten its overlay by hand and run verify").AsWarning())
+}
