@@ -1,7 +1,6 @@
 package split
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -68,7 +67,7 @@ func freeDirFor(p *plan.Plan, templates string) string {
 // sources returns the new directories' files and the edited config.
 func (a *Adoption) sources(ctx context.Context, p *plan.Plan, options pipeline.Options) (map[string][]byte, error) {
 	files := map[string][]byte{}
-	groupOf := func(template string) string { return configedit.KeptGroup(p, template) }
+	groupOf := func(template string) string { return groupFor(p, template) }
 	var first configedit.Edit
 	for _, s := range a.Splits {
 		for name, data := range s.paths() {
@@ -97,6 +96,16 @@ func (a *Adoption) sources(ctx context.Context, p *plan.Plan, options pipeline.O
 	return files, nil
 }
 
+// groupFor returns the group that a template had. One that the config does not list joins the others in its directory.
+func groupFor(p *plan.Plan, template string) string {
+	isBeside := func(t *plan.Target) bool { return path.Dir(t.Output) == path.Dir(template) }
+	beside := slice.Filter(plan.Generated(p.Targets), isBeside)
+	if len(beside) == 0 || slices.Contains(HandWritten(p), template) {
+		return configedit.KeptGroup(p, template)
+	}
+	return beside[0].Entry.Group
+}
+
 // joiningEdit leaves a new flavor to an entry whose glob matches it, if that generates its template
 // as it is. Any other flavor gets an entry of its own, and the globs skip it.
 func (s Placed) joiningEdit(ctx context.Context, runner *pipeline.Runner, groupOf func(string) string) configedit.Edit {
@@ -105,8 +114,7 @@ func (s Placed) joiningEdit(ctx context.Context, runner *pipeline.Runner, groupO
 	for _, f := range s.Flavors {
 		dir, file := path.Join(s.Dir, f.Dir), f.Template.File
 		producer := runner.Plan.Producer(file)
-		isSuited := producer != nil && cmp.Or(groupOf(file), producer.Entry.Group) == producer.Entry.Group &&
-			f.Template.isKeptBy(runner.Result(ctx, producer))
+		isSuited := producer != nil && groupOf(file) == producer.Entry.Group && f.Template.isKeptBy(runner.Result(ctx, producer))
 		if !isSuited {
 			apart = append(apart, f)
 		}
