@@ -20,7 +20,7 @@ func TestLintProviders(t *testing.T) {
 		name, targets string
 		want          map[string]int
 	}{
-		{"gcp", `{keep: ["templates/cluster-*.yaml", "test/e2e/data/infrastructure-gcp/cluster*.yaml"]}`, map[string]int{"node-flag": 8, "shell-syntax": 2}},
+		{"gcp", `{keep: ["templates/cluster-*.yaml", "test/e2e/data/infrastructure-gcp/cluster*.yaml"]}`, map[string]int{"node-flag": 16, "shell-syntax": 2}},
 		{"k3s", `{keep: ["samples/*/*.yaml"]}`, map[string]int{"fixed-name": 1}},
 		{"kubevirt", `{keep: ["templates/cluster-*.yaml"]}`, map[string]int{"duplicate-key": 2, "fixed-name": 6, "master-role": 6}},
 		{"proxmox", `{keep: ["templates/cluster-*.yaml"]}, {from: config/default, to: out/components.yaml}`, map[string]int{"field-spec": 2}},

@@ -197,8 +197,8 @@ func TestLintCorpus(t *testing.T) {
 		"argocd":    "",
 		"linode":    "2 dangling-ref error, 12 dead-patch error, 4 default-drift warning, 1 fixed-name warning, 6 list-replaced warning, 10 schema error, 1 unused-file warning, 2 variable warning",
 		"capo":      "2 variable warning",
-		"capo-2022": "6 node-flag warning, 3 schema error",
-		"capz":      "5 clusterclass error, 2 dead-patch error, 4 resource-set warning, 3 schema error, 6 schema warning, 12 unused-file warning, 2 variable warning",
+		"capo-2022": "10 node-flag warning, 3 schema error",
+		"capz":      "5 clusterclass error, 2 dead-patch error, 1 resource-set warning, 3 schema error, 6 schema warning, 12 unused-file warning, 2 variable warning",
 	} {
 		t.Run(name, func(t *testing.T) {
 			report, counts := lintJSON(t, lintCorpus(t, name)), map[string]int{}

@@ -61,8 +61,8 @@ func isForTests(name string) bool {
 func mayLeadToTests(dir string) bool {
 	const deepest = 2 // as in bootstrap/kubeadm/test
 	base := path.Base(dir)
-	isForeign := strings.HasPrefix(base, ".") || base == "vendor" || base == "node_modules" || base == "testdata" || isBuildDir(base)
-	return !isForeign && (strings.Count(dir, "/") < deepest || isForTests(dir))
+	isForeign := strings.HasPrefix(base, ".") || slices.Contains([]string{"vendor", "node_modules", "testdata"}, base)
+	return !isForeign && !isBuildDir(base) && (strings.Count(dir, "/") < deepest || isForTests(dir))
 }
 
 // isBuildDir reports whether a directory's name is one that Makefiles fill before the tests run.

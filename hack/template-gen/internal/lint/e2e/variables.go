@@ -13,7 +13,9 @@ import (
 )
 
 // setByFramework are the variables that the framework passes to `clusterctl generate cluster` for each test.
-var setByFramework = []string{vars.ClusterName, vars.Namespace, vars.ControlPlaneCount, vars.WorkerCount, "KUBERNETES_VERSION"}
+var setByFramework = []string{
+	vars.ClusterName, vars.Namespace, vars.ControlPlaneCount, vars.WorkerCount, "KUBERNETES_VERSION",
+}
 
 // WithUnset adds to the config's own variables those that a listed template requires and the config does not set.
 // The environment or the tests' code must set them. The warnings name the templates that could not be read.
@@ -27,7 +29,8 @@ func (c *Config) WithUnset(files *tree.Tree, own []vars.Variable) (all []vars.Va
 		name := c.Locate(files, file)
 		variables, problem := variablesOf(files, name)
 		if problem != "" {
-			unread := finding.At(manifest.PosOf(c.Name, file.SourcePath), "this template's variables are not listed, because %s", problem)
+			unread := finding.At(manifest.PosOf(c.Name, file.SourcePath),
+				"this template's variables are not listed, because %s", problem)
 			warnings = append(warnings, unread.AsWarning())
 		}
 		for _, v := range variables {

@@ -44,6 +44,12 @@ const (
 	labelsFlag     = "node-labels"
 )
 
+// CloudProvider is the flag that names a cloud, or else says that an external controller serves it.
+const CloudProvider = "cloud-provider"
+
+// withoutBuiltInClouds is the first version whose programs have no cloud's code.
+const withoutBuiltInClouds Minor = 31
+
 // windowsFlags exist only in the kubelet for Windows, which was not asked.
 var windowsFlags = []string{"windows-priorityclass", "windows-service"}
 
@@ -79,7 +85,9 @@ func (f Flag) Check(versions Versions) []Fault {
 		case FeatureGates:
 			faults = append(faults, f.checkGate(item, versions)...)
 		case enablePlugins, disablePlugins:
-			faults = append(faults, list{f.Program, pluginNames}.check(item, versions)...)
+			faults = append(faults, f.checkPlugin(item, versions)...)
+		case CloudProvider:
+			faults = append(faults, f.checkCloud(item, versions)...)
 		case labelsFlag:
 			faults = append(faults, checkLabel(item)...)
 		}
@@ -173,4 +181,24 @@ func (f Flag) checkGate(item string, versions Versions) []Fault {
 	}
 	return []Fault{fault(name, "the feature gate %.80q is not set to true or false, so %s will not start", name, f.Program).
 		then("write %.80s=true or %.80s=false", name, name)}
+}
+
+func (f Flag) checkPlugin(name string, versions Versions) []Fault {
+	faults := list{f.Program, pluginNames}.check(name, versions)
+	if len(faults) > 0 || placeholder.IsMasked(name) || slices.Contains(strings.Split(f.Value, ","), name) {
+		return faults
+	}
+	spaced := fault(name, "%s takes the space beside %.80q as part of the name, and will not start", f.Program, name)
+	return []Fault{spaced.then("remove the spaces around the commas")}
+}
+
+func (f Flag) checkCloud(name string, versions Versions) []Fault {
+	if name == "external" || placeholder.IsMasked(name) || f.Program == APIServer ||
+		slices.Max(versions) < withoutBuiltInClouds {
+		return nil
+	}
+	builtIn := fault(name, "%s has no cloud provider %.80q from Kubernetes %s on, and will not start",
+		f.Program, name, withoutBuiltInClouds)
+	builtIn.IsByVersion, builtIn.IsFromNotes = true, true
+	return []Fault{builtIn.then("write external, and run the cloud's own controller manager")}
 }

@@ -131,11 +131,14 @@ func (h history) spanAt(minor Minor) *span {
 
 func (h history) isAcceptedIn(minor Minor) bool { return h.spanAt(minor) != nil }
 
+// lastSpanFor is spanAt, except that the table's last version stands for the later ones.
+// What that version refuses of a name, they refuse too, or else the name is gone.
+func (h history) lastSpanFor(minor Minor) *span { return h.spanAt(min(minor, loadTable().last)) }
+
 // lockAgainst returns the span in which a gate cannot have a value, if one of the versions is in it.
-// In a version after the table's, a gate that was locked is still locked, or else is gone.
 func (h history) lockAgainst(isOn bool, versions Versions) *span {
 	for _, minor := range versions {
-		if s := h.spanAt(min(minor, loadTable().last)); s != nil && s.detail == strconv.FormatBool(!isOn) {
+		if s := h.lastSpanFor(minor); s != nil && s.detail == strconv.FormatBool(!isOn) {
 			return s
 		}
 	}

@@ -16,11 +16,13 @@ import (
 // checkType reports a value that the flag's own parser refuses.
 func (f Flag) checkType(h history, versions Versions) []Fault {
 	for _, minor := range versions {
-		if s := h.spanAt(minor); s != nil {
-			if wanted, fits := f.fitsType(s.detail); !fits {
-				wrong := fault("", "the value of %s is of the wrong type, so %s will not start", f.Name, f.Program)
-				return []Fault{wrong.then("give %s", wanted)}
-			}
+		s := h.lastSpanFor(minor)
+		if s == nil {
+			continue
+		}
+		if wanted, fits := f.fitsType(s.detail); !fits {
+			wrong := fault("", "the value of %s is of the wrong type, so %s will not start", f.Name, f.Program)
+			return []Fault{wrong.then("give %s", wanted)}
 		}
 	}
 	return nil
@@ -28,19 +30,20 @@ func (f Flag) checkType(h history, versions Versions) []Fault {
 
 // fitsType takes one of the types that tools/kubeflags writes. The value of any other flag always fits.
 func (f Flag) fitsType(valueType string) (wanted string, fits bool) {
-	eachItem := func(fits func(item string) bool) bool {
-		return !slices.ContainsFunc(f.items(), func(item string) bool { return !placeholder.IsMasked(item) && !fits(item) })
+	eachItemHas := func(sign string) bool {
+		return f.eachItem(func(item string) bool { return strings.Contains(item, sign) })
 	}
 	var err error
 	switch valueType {
 	case "pairs":
-		return "KEY=VALUE pairs, with commas between them", eachItem(func(item string) bool { return strings.Contains(item, "=") })
+		return "KEY=VALUE pairs, with commas between them", eachItemHas("=")
 	case "thresholds":
-		return "thresholds such as memory.available<100Mi", eachItem(func(item string) bool { return strings.Contains(item, "<") })
+		return "thresholds such as memory.available<100Mi", eachItemHas("<")
 	case "taints":
-		return "taints such as key=value:NoSchedule", eachItem(hasTaintEffect)
+		return "taints such as key=value:NoSchedule", f.eachItem(hasTaintEffect)
 	case "ip":
-		return "an IP address", f.Value == "" || placeholder.IsMasked(f.Value) || net.ParseIP(strings.TrimSpace(f.Value)) != nil
+		isAddress := net.ParseIP(strings.TrimSpace(f.Value)) != nil
+		return "an IP address", isAddress || f.Value == "" || placeholder.IsMasked(f.Value)
 	case "bool":
 		wanted = "true or false"
 		_, err = strconv.ParseBool(f.Value)
@@ -63,6 +66,11 @@ func (f Flag) fitsType(valueType string) (wanted string, fits bool) {
 	return wanted, err == nil || placeholder.IsMasked(f.Value)
 }
 
+// eachItem reports whether all items fit, apart from those that are not known.
+func (f Flag) eachItem(fits func(item string) bool) bool {
+	return !slices.ContainsFunc(f.items(), func(item string) bool { return !placeholder.IsMasked(item) && !fits(item) })
+}
+
 func hasTaintEffect(taint string) bool {
 	_, effect, _ := strings.Cut(taint, ":")
 	return slices.Contains([]string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, effect)
@@ -79,11 +87,13 @@ func checkLabel(item string) []Fault {
 	isAllowed := func(allowed string) bool {
 		return isIn(allowed) || placeholder.MayEqual(placeholder.Restore(key), allowed)
 	}
+	isReserved := (isIn("kubernetes.io") || isIn("k8s.io")) && !placeholder.IsMasked(domain)
 	shown := placeholder.Restore(key)
 	switch {
-	case (isIn("kubernetes.io") || isIn("k8s.io")) && !placeholder.IsMasked(domain) && !slices.ContainsFunc(allowedLabels(), isAllowed):
+	case isReserved && !slices.ContainsFunc(allowedLabels(), isAllowed):
 		return []Fault{fault(shown, "the kubelet may not give its own node the label %.80q, and will not start", shown).
-			then("use a domain of your own, or put the label on the Machine: Cluster API copies node-role.kubernetes.io labels to the node")}
+			then("use a domain of your own, or put the label on the Machine: " +
+				"Cluster API copies node-role.kubernetes.io labels to the node")}
 	case !placeholder.IsMasked(key) && len(validation.IsQualifiedName(key)) > 0:
 		return []Fault{fault(key, "%.80q is not a valid label, so the kubelet will not start", key).
 			then("use at most 63 letters, digits, -, _ and ., after an optional domain and /")}

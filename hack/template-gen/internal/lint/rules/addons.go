@@ -62,15 +62,15 @@ var addonsOf = project.Derived(func(t *project.Template) *addons {
 func (a *addons) objects() (objects []placedObject) {
 	for _, m := range a.texts {
 		for _, o := range m.objects {
-			objects = append(objects, placedObject{o, func(at manifest.Path, f *finding.Finding) *finding.Finding { return m.at(at.Line(o.Node), f) }})
+			report := func(at manifest.Path, f *finding.Finding) *finding.Finding { return m.at(at.Line(o.Node), f) }
+			objects = append(objects, placedObject{o, report})
 		}
 	}
 	return objects
 }
 
-// objectsAndAddons returns the objects of a template's addons, and then its own.
-func objectsAndAddons(t *project.Template) []placedObject {
-	objects := addonsOf(t).objects()
+// ownObjects returns a template's objects in the form that those of its addons have.
+func ownObjects(t *project.Template) (objects []placedObject) {
 	for _, o := range t.Objects {
 		objects = append(objects, placedObject{o.Object.Object, func(at manifest.Path, f *finding.Finding) *finding.Finding {
 			f.Pos = o.Pos(at)
@@ -85,8 +85,11 @@ func listedResources(t *project.Template) (listed []*project.Object) {
 	for _, set := range t.OfKind("ClusterResourceSet") {
 		for _, resource := range manifest.Items(manifest.Get(set.Node, "spec", "resources")) {
 			kind := manifest.Text(resource, "kind")
+			if !set.IsClusterAPI() || kind != "ConfigMap" && kind != "Secret" {
+				continue
+			}
 			for _, o := range t.Named(kind, manifest.Text(resource, "name")) {
-				if set.IsClusterAPI() && o.ID.Group == "" && (kind == "ConfigMap" || kind == "Secret") && !slices.Contains(listed, o) {
+				if o.ID.Group == "" && !slices.Contains(listed, o) {
 					listed = append(listed, o)
 				}
 			}
@@ -151,13 +154,14 @@ func (a *addons) parse(m *manifestText) {
 	if len(documents) == 1 && documents[0].Kind == yaml.SequenceNode && strings.HasPrefix(strings.TrimSpace(m.text), "[") {
 		documents = documents[0].Content // Cluster API also takes a list in JSON
 	}
-	m.objects = slices.DeleteFunc(manifest.Objects(documents), func(o manifest.Object) bool {
-		isVariable := placeholder.Has(o.Node.Value)
-		if isVariable {
+	for _, o := range manifest.Objects(documents) {
+		isEmpty := o.Node.Kind == yaml.MappingNode && len(o.Node.Content) == 0
+		if placeholder.Has(o.Node.Value) {
 			a.skip(m.holder, o.Node.Value)
+		} else if !isEmpty {
+			m.objects = append(m.objects, o)
 		}
-		return isVariable || o.Node.Kind == yaml.MappingNode && len(o.Node.Content) == 0
-	})
+	}
 }
 
 // at moves a finding about a line of the text to that line's source.
@@ -169,7 +173,7 @@ func (m *manifestText) at(line int, f *finding.Finding) *finding.Finding {
 	written := write.Source
 	if written != nil && written.Style&yaml.LiteralStyle != 0 && strings.Count(written.Value, "\n") == len(lines)-1 &&
 		(!m.isEncoded || written.Value == m.text) {
-		f.Pos = write.PosAt(len(strings.Join(strings.SplitAfter(written.Value, "\n")[:line-1], "")))
+		f.Pos = write.PosAt(lineStart(written.Value, line-1))
 	} else { // the source is escaped or encoded, so its lines are not those of the text
 		f.Cause, f.HideLine = fmt.Sprintf("line %d of %s: %s", line, m.path[1], f.Cause), true
 	}

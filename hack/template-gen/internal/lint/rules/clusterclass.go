@@ -69,7 +69,8 @@ func checkTopology(t *project.Template, cluster *project.Object) []*finding.Find
 		}
 		t.Skip(project.Skip{
 			Rule: clusterClassRule, What: what,
-			Why: "the class is not in the project", Help: "name the class's file on the command line too",
+			Why:  "the class is not in the project",
+			Help: "list the class's file under `keep`, or name it on the command line too",
 		})
 		return nil
 	}
@@ -84,7 +85,8 @@ func checkTopology(t *project.Template, cluster *project.Object) []*finding.Find
 		case order == 0:
 			best.Problems = slices.DeleteFunc(best.Problems, func(first topology.Problem) bool {
 				return !slices.ContainsFunc(result.Problems, func(second topology.Problem) bool {
-					return first.Finding.Cause == second.Finding.Cause && (first.Object.Node != cluster.Node || slices.Equal(first.Path, second.Path))
+					return first.Finding.Cause == second.Finding.Cause &&
+						(first.Object.Node != cluster.Node || slices.Equal(first.Path, second.Path))
 				})
 			})
 		}
@@ -92,7 +94,8 @@ func checkTopology(t *project.Template, cluster *project.Object) []*finding.Find
 	return topologyFindings(t, best, bestClass, cluster)
 }
 
-// misfit says how badly a Cluster fits a class: by the problems in the Cluster, then by the workers that have no clear class.
+// misfit says how badly a Cluster fits a class: by the problems in the Cluster, then by the workers
+// that have no clear class.
 func misfit(result topology.Result, cluster *project.Object) []int {
 	problems := 0
 	for _, problem := range result.Problems {

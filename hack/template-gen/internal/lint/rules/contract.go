@@ -62,9 +62,10 @@ func contractProblems(t *project.Template) []*finding.Finding {
 		case metadata.contract != "" && c.label(metadata.contract) != "":
 		case len(contracts) == 0:
 			unlabelled = append(unlabelled, c)
-		case metadata.contract != "":
+		case capi.Known(metadata.contract) != nil: // the metadata rule reports any other
 			found = addForKind(found, c, otherContract(c, contracts[0], metadata))
 		}
+		found = addForKind(found, c, wrongName(c))
 		for _, contract := range contracts {
 			found = addForKind(found, c, unservedVersion(c, contract, crds))
 		}
@@ -119,14 +120,30 @@ func missingLabel(c providerCRD, metadata declared) *finding.Finding {
 	if capi.Known(metadata.contract) != nil {
 		contract = metadata.contract
 	}
-	return finding.At(c.Pos(manifest.Path{"metadata", "name"}), "a CRD has no contract label, so Cluster API cannot follow a reference to its kind").
-		Then("add the label %s: %s, usually under `labels` in the CRDs' kustomization", capi.ContractLabel(contract), strings.Join(c.served, "_"))
+	return finding.At(c.Pos(manifest.Path{"metadata", "name"}),
+		"a CRD has no contract label, so Cluster API cannot follow a reference to its kind").
+		Then("add the label %s: %s, usually under `labels` in the CRDs' kustomization",
+			capi.ContractLabel(contract), strings.Join(c.served, "_"))
+}
+
+// wrongName checks the name by which Cluster API looks a CRD up. Each kind that it refers to has its plural in -s.
+func wrongName(c providerCRD) *finding.Finding {
+	plural := strings.ToLower(c.kind.Name) + "s"
+	if c.ID.Name == plural+"."+c.kind.Group {
+		return nil
+	}
+	return finding.At(c.Pos(manifest.Path{"metadata", "name"}), "Cluster API looks for this CRD under the name %s.%s",
+		plural, c.kind.Group).
+		Then("give the kind the plural %s", plural)
 }
 
 func otherContract(c providerCRD, labelled string, metadata declared) *finding.Finding {
-	return finding.At(c.Pos(contractLabelPath(labelled)), "a CRD is labelled for the contract %s, but the metadata promises %s", labelled, metadata.contract).
-		Noting(metadata.pos, "clusterctl goes by the contract of the series %s, and the controllers go by the label", metadata.series).
-		Then("add the label %s if the CRDs implement that contract, or else correct the metadata", capi.ContractLabel(metadata.contract))
+	return finding.At(c.Pos(contractLabelPath(labelled)),
+		"a CRD is labelled for the contract %s, but the metadata promises %s", labelled, metadata.contract).
+		Noting(metadata.pos, "clusterctl goes by the contract of the series %s, and the controllers go by the label",
+			metadata.series).
+		Then("add the label %s if the CRDs implement that contract, or else correct the metadata",
+			capi.ContractLabel(metadata.contract))
 }
 
 // unservedVersion checks one label. Cluster API uses only the highest version in it. One label usually
@@ -138,7 +155,8 @@ func unservedVersion(c providerCRD, contract string, all []providerCRD) *finding
 	}
 	pos, versions := c.Pos(contractLabelPath(contract)), strings.Split(label, "_")
 	if highest := slices.MaxFunc(versions, version.CompareKubeAwareVersionStrings); !slices.Contains(c.served, highest) {
-		return finding.At(pos, "the label %s makes Cluster API use the version %s, which the CRD does not serve", capi.ContractLabel(contract), highest).
+		return finding.At(pos, "the label %s makes Cluster API use the version %s, which the CRD does not serve",
+			capi.ContractLabel(contract), highest).
 			Marking(highest).Then("list versions that the CRD serves: %s", strings.Join(c.served, "_"))
 	}
 	for _, name := range versions {
@@ -146,7 +164,8 @@ func unservedVersion(c providerCRD, contract string, all []providerCRD) *finding
 			return other.label(contract) == label && slices.Contains(other.served, name)
 		}
 		if !slices.ContainsFunc(all, serves) {
-			return finding.At(pos, "the label %s names the version %s, which no CRD with this label serves", capi.ContractLabel(contract), name).
+			return finding.At(pos, "the label %s names the version %s, which no CRD with this label serves",
+				capi.ContractLabel(contract), name).
 				Marking(name).Then("remove the version from the label")
 		}
 	}

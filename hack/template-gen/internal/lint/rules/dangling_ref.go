@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const danglingRefRule = "dangling-ref"
@@ -26,21 +27,26 @@ var _ = register(Rule{
 func danglingRefs(t *project.Template) (found []*finding.Finding) {
 	references := referencesIn(t)
 	level := completenessOf(t, references)
-	unidentified := slices.DeleteFunc(slices.Clone(t.Objects), func(o *project.Object) bool { return !placeholder.Has(o.ID.Kind) && !hasVariableMetadata(o) })
+	unidentified := slice.Filter(t.Objects, func(o *project.Object) bool {
+		return placeholder.Has(o.ID.Kind) || hasVariableMetadata(o)
+	})
 	for _, r := range references {
+		skip := func(why string) {
+			t.Skip(project.Skip{Rule: danglingRefRule, What: "references to " + r.kind, Why: why})
+		}
 		switch {
 		case t.Has(r.kind, r.name):
 			found = append(found, wrongGroup(r)...)
 		case slices.ContainsFunc(unidentified, r.mayName):
-			t.Skip(project.Skip{Rule: danglingRefRule, What: "references to " + r.kind, Why: "a variable stands for an object's kind or metadata"})
+			skip("a variable stands for an object's kind or metadata")
 		case len(t.OfKind(r.kind)) > 0:
 			found = append(found, missingName(r))
 		case level == fragment && unusedNamesake(r, references) != nil:
 			found = append(found, otherKind(r, unusedNamesake(r, references)))
 		case level == fragment:
-			t.Skip(project.Skip{Rule: danglingRefRule, What: "references to " + r.kind, Why: "the template is only a part of a cluster"})
+			skip("the template is only a part of a cluster")
 		case !r.comesWithCluster():
-			t.Skip(project.Skip{Rule: danglingRefRule, What: "references to " + r.kind, Why: "the object may exist already"})
+			skip("the object may exist already")
 		case level == wholeByName:
 			found = append(found, missingKind(r).AsWarning())
 		default:
@@ -60,15 +66,17 @@ const (
 )
 
 func completenessOf(t *project.Template, references []reference) completeness {
-	has := func(is func(*project.Object) bool) bool { return slices.ContainsFunc(t.Objects, is) }
+	isClass := func(o *project.Object) bool { return o.Is(capi.ClusterClass) }
+	isControlPlane := func(o *project.Object) bool { return o.ID.Group == capi.ControlPlaneGroup }
+	isOfMachines := func(r reference) bool { return !r.from.Is(capi.Cluster) }
 	switch {
 	case !slices.ContainsFunc(references, func(r reference) bool { return t.Has(r.kind, r.name) }):
 		return fragment
-	case has(func(o *project.Object) bool { return o.Is(capi.ClusterClass) }):
+	case slices.ContainsFunc(t.Objects, isClass):
 		return whole
-	case !has(func(o *project.Object) bool { return o.Is(capi.Cluster) }):
+	case len(t.Clusters()) == 0:
 		return fragment
-	case has(func(o *project.Object) bool { return o.ID.Group == capi.ControlPlaneGroup }), slices.ContainsFunc(references, func(r reference) bool { return !r.from.Is(capi.Cluster) }):
+	case slices.ContainsFunc(t.Objects, isControlPlane), slices.ContainsFunc(references, isOfMachines):
 		return whole
 	case t.HasClusterctlName():
 		return wholeByName
@@ -79,9 +87,10 @@ func completenessOf(t *project.Template, references []reference) completeness {
 func wrongGroup(r reference) []*finding.Finding {
 	matches := r.from.Template.Named(r.kind, r.name)
 	at := r.Path.Key("apiVersion")
-	if text := manifest.Text(at.In(r.from.Node)); text != "" && !strings.Contains(text, "/") && !placeholder.Has(text) &&
-		matches[0].ID.Group != "" {
-		return []*finding.Finding{finding.At(r.from.Pos(at), "the apiVersion of %s is not of the form GROUP/VERSION", r.Field()).
+	text := manifest.Text(at.In(r.from.Node))
+	if text != "" && !strings.Contains(text, "/") && !placeholder.Has(text) && matches[0].ID.Group != "" {
+		return []*finding.Finding{finding.At(r.from.Pos(at), "the apiVersion of %s is not of the form GROUP/VERSION",
+			r.Field()).
 			Then("write %s", matches[0].APIVersion).Marking(text)}
 	}
 	mayBeInGroup := func(o *project.Object) bool { // a variable in apiVersion may hold the slash
@@ -93,7 +102,8 @@ func wrongGroup(r reference) []*finding.Finding {
 	if apiGroup := r.Path.Key("apiGroup"); apiGroup.In(r.from.Node) != nil {
 		at = apiGroup
 	}
-	return []*finding.Finding{finding.At(r.from.Pos(at), "%s looks for the %s %q in the group %s", r.Field(), r.kind, r.name, r.group).
+	return []*finding.Finding{finding.At(r.from.Pos(at), "%s looks for the %s %q in the group %s",
+		r.Field(), r.kind, r.name, r.group).
 		Then("change the group to %s", matches[0].ID.Group).Marking(r.group)}
 }
 
@@ -112,8 +122,8 @@ func missingKind(r reference) *finding.Finding {
 		r.Field(), r.kind, r.name).
 		Then("correct the kind, or add the object").Marking(r.kind)
 	t := r.from.Template
-	kinds := slices.DeleteFunc(t.Kinds(), func(kind string) bool {
-		return !t.Has(kind, r.name) || 2*finding.Distance(kind, r.kind) > len(r.kind)
+	kinds := slice.Filter(t.Kinds(), func(kind string) bool {
+		return t.Has(kind, r.name) && 2*finding.Distance(kind, r.kind) <= len(r.kind)
 	})
 	return withNearestObject(problem, r.name, t.Named(finding.Nearest(r.kind, kinds), r.name))
 }
@@ -123,7 +133,9 @@ func missingKind(r reference) *finding.Finding {
 func unusedNamesake(r reference, references []reference) *project.Object {
 	t := r.from.Template
 	for _, o := range t.Objects {
-		isUsed := slices.ContainsFunc(references, func(other reference) bool { return slices.Contains(t.Named(other.kind, other.name), o) })
+		isUsed := slices.ContainsFunc(references, func(other reference) bool {
+			return slices.Contains(t.Named(other.kind, other.name), o)
+		})
 		// A provider has many kinds in one group, so only one for the same job counts.
 		if o != r.from && o.ID.Group == r.group && placeholder.Same(o.ID.Name, r.name) && !isUsed && r.comesWithCluster() &&
 			jobOf(o.ID.Kind) == jobOf(r.kind) {
@@ -145,7 +157,8 @@ func jobOf(kind string) string {
 
 func otherKind(r reference, unused *project.Object) *finding.Finding {
 	return finding.At(r.from.Pos(r.Path.Key("kind")),
-		"%s names the %s %q, and the object of that name is a %s, which nothing uses", r.Field(), r.kind, r.name, unused.ID.Kind).
+		"%s names the %s %q, and the object of that name is a %s, which nothing uses",
+		r.Field(), r.kind, r.name, unused.ID.Kind).
 		Then("give the reference and the object the same kind").Marking(r.kind).
 		Noting(unused.Pos(manifest.Path{"kind"}), "the object is here").AsWarning()
 }
@@ -164,7 +177,8 @@ func withNearestObject(problem *finding.Finding, name string, objects []*project
 		case nameHash.MatchString(strings.TrimPrefix(nearest.ID.Name, name)):
 			problem.Next = "the generator adds a hash to the name, so give it `options: {disableNameSuffixHash: true}`"
 		case strings.Contains(nearest.ID.Name, name):
-			problem.Next = "kustomize renames the object and not this reference, so patch the reference too, or list it as a nameReference under `configurations`"
+			problem.Next = "kustomize renames the object and not this reference, so patch the reference too, " +
+				"or list it as a nameReference under `configurations`"
 		}
 	}
 	return problem.Noting(named, "the nearest is %s %q", nearest.ID.Kind, nearest.ID.Name)

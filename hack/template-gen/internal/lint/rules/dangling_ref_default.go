@@ -22,17 +22,22 @@ var objectReference = regexp.MustCompile(`(?i)(^secret|(secret|identity|credenti
 // impossibleDefaults finds the references whose name, by default, is one that no object can have.
 func impossibleDefaults(t *project.Template) (found []*finding.Finding) {
 	for _, value := range t.Values() {
-		if value.Line != value.Node.Line || !placeholder.Variable.In(value.Node.Value) || !isNameOfReference(value) || value.IsHidden() {
+		if value.Line != value.Node.Line || !isNameOfReference(value) || value.IsHidden() {
 			continue
 		}
-		name := placeholder.FillMasks(kubeadm.Known(value.Node), "a")
+		if !slices.ContainsFunc(placeholder.Uses(value.Node.Value), vars.HeedsDefault) {
+			continue
+		}
+		known := kubeadm.Known(value.Node)
+		name := placeholder.FillMasks(known, "a")
 		// An empty name may switch an optional reference off.
-		if vars.DefaultOf(value.Node) == nil || name == "" || len(validation.IsDNS1123Subdomain(name)) == 0 ||
-			isRefusedAt(value.Object, value.Path) {
+		if name == "" || len(validation.IsDNS1123Subdomain(name)) == 0 || isRefusedAt(value.Object, value.Path) {
 			continue
 		}
-		found = append(found, finding.At(value.Object.Pos(value.Path), "%s is %q by default, and no object can have that name",
-			project.FieldName(value.Object.Object.Object, value.Path), project.Excerpt(name)).Marking(name).
+		found = append(found, finding.At(value.Object.Pos(value.Path),
+			"%s is %q by default, and no object can have that name",
+			project.FieldName(value.Object.Object.Object, value.Path), project.Excerpt(placeholder.Restore(known))).
+			Marking(name).
 			Then("give it a default of lower-case letters, digits, - and ., or none so that users must set it").AsWarning())
 	}
 	return found
@@ -40,10 +45,10 @@ func impossibleDefaults(t *project.Template) (found []*finding.Finding) {
 
 func isNameOfReference(value project.Value) bool {
 	at, n := value.Path, len(value.Path)
-	if !value.Object.IsClusterAPI() || n < 3 || at[0] != "spec" || slices.Contains(at, "jsonPatches") {
+	if !value.Object.IsClusterAPI() || n < 2 || at[0] != "spec" || slices.Contains(at, "jsonPatches") {
 		return false
 	}
-	if slices.Equal(at, capi.ClassOf(value.Object.Object.Object).Path) {
+	if slices.Equal(at, capi.ClassOf(value.Object.Object.Object).Path) || at[n-1] == "secretName" {
 		return true
 	}
 	hasKind := manifest.Get(at[:n-1].In(value.Object.Node), "kind") != nil

@@ -47,11 +47,12 @@ func noteSelectors(t *project.Template) []*finding.Finding {
 // isCAInjection reports whether a selector is one of the three that kubebuilder writes for cert-manager's
 // CA. Each means "all objects of this kind, if there are any", so most projects have one that matches nothing.
 func isCAInjection(s trace.Selection) bool {
-	return s.Step.Kind == loop.Replacement && s.Selector.Name == "" &&
-		slices.Contains([]string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", crd.Kind}, s.Selector.Kind)
+	kinds := []string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", crd.Kind}
+	return s.Step.Kind == loop.Replacement && s.Selector.Name == "" && slices.Contains(kinds, s.Selector.Kind)
 }
 
-// isForMissingMonitor reports whether a replacement is kubebuilder's for its ServiceMonitor, which is optional, in a build that has none.
+// isForMissingMonitor reports whether a replacement is kubebuilder's for its ServiceMonitor, which is
+// optional, in a build that has none.
 func isForMissingMonitor(s trace.Selection) bool {
 	const kind = "ServiceMonitor"
 	return s.Step.Kind == loop.Replacement && s.Selector.Kind == kind && s.Selected == 0 &&
@@ -72,7 +73,8 @@ func deadPatches(p *project.Project, selected []*project.Result) (found []*findi
 		noteAlive(r)
 	}
 	unsure := map[string]bool{} // by file: whether a target that reads it does not build
-	first, otherUsers := map[project.Selector]*finding.Finding{}, sync.OnceValue(func() map[string]finding.Pos { return listedOutsideTargets(p) })
+	first := map[project.Selector]*finding.Finding{}
+	otherUsers := sync.OnceValue(func() map[string]finding.Pos { return listedOutsideTargets(p) })
 	for _, r := range selected {
 		for _, use := range r.Selectors {
 			file := use.Selector.Pos.File
@@ -86,7 +88,9 @@ func deadPatches(p *project.Project, selected []*project.Result) (found []*findi
 			switch {
 			case alive[use.Selector]:
 			case unsure[file]:
-				p.Skip(project.Skip{Rule: DeadPatch, What: "the patches of " + file, Why: "a target that uses them does not build"})
+				p.Skip(project.Skip{
+					Rule: DeadPatch, What: "the patches of " + file, Why: "a target that uses them does not build",
+				})
 			default:
 				if first[use.Selector] == nil { // the nearest object differs between targets, and one finding serves them all
 					first[use.Selector] = withOtherUsers(use, otherUsers)
@@ -113,7 +117,8 @@ func withOtherUsers(use project.SelectorUse, otherUsers func() map[string]findin
 
 func deadReplaceKeys(p *project.Project) (found []*finding.Finding) {
 	for _, unused := range p.Runner.UnusedReplacements(p.Ctx, p.Subject.Targets) {
-		problem := finding.At(unused.Pos, "the replace key %q matches in none of the entry's outputs", project.Excerpt(unused.Old)).
+		problem := finding.At(unused.Pos, "the replace key %q matches in none of the entry's outputs",
+			project.Excerpt(unused.Old)).
 			Then("write it as kustomize prints it, or remove it").Marking(unused.Old).AsWarning()
 		for _, built := range unused.Results {
 			problem.Targets = append(problem.Targets, built.Target.Output)
@@ -123,7 +128,8 @@ func deadReplaceKeys(p *project.Project) (found []*finding.Finding) {
 	return found
 }
 
-// listedOutsideTargets returns the paths that are listed by the kustomizations that no target reads, each with one such place.
+// listedOutsideTargets returns the paths that are listed by the kustomizations that no target reads,
+// each with one such place.
 func listedOutsideTargets(p *project.Project) map[string]finding.Pos {
 	listed := map[string]finding.Pos{}
 	for _, name := range ownFiles(p) {

@@ -27,7 +27,8 @@ func deadSelection(s trace.Selection) *finding.Finding {
 	if s.Step.Kind == loop.Replacement {
 		what, node = "replacement", nil
 	}
-	problem := finding.At(s.Pos, "the %s matches no object with %s", what, describeSelector(s.Selector)).Then("correct the target, or remove the %s", what)
+	problem := finding.At(s.Pos, "the %s matches no object with %s", what, describeSelector(s.Selector)).
+		Then("correct the target, or remove the %s", what)
 	if len(s.Candidates) == 0 {
 		return problem
 	}
@@ -36,7 +37,7 @@ func deadSelection(s trace.Selection) *finding.Finding {
 	if len(missed) == 0 {
 		missed = missedFields(s, s.Selector)[nearest]
 		suggest(problem, s, intended, node)
-	} else if advice := adviceFor(s.Selector, nearest, missed); advice != "" {
+	} else if advice := adviceFor(s.Selector, nearest, missed); advice != "" && !isGuess(s, nearest, missed) {
 		problem.Next = advice
 	}
 	if len(missed) > 0 {
@@ -45,6 +46,19 @@ func deadSelection(s trace.Selection) *finding.Finding {
 		}
 	}
 	return problem.Noting(nearest.Origin, "the nearest is %s", describeCandidate(nearest, missed))
+}
+
+// editsOfSlip is how many edits apart two names may be, and still be meant as one.
+const editsOfSlip = 3
+
+// isGuess reports whether a selector's name is so far from an object's that it may as well mean another object, or none.
+func isGuess(s trace.Selection, c trace.Candidate, missed []string) bool {
+	name := strings.ReplaceAll(s.Selector.Name, `\`, "")
+	if !slices.Contains(missed, "name") || project.NameDistance(name, c.ID.Name) <= editsOfSlip {
+		return false
+	}
+	isRival := func(other trace.Candidate) bool { return other != c && other.ID.Kind == c.ID.Kind }
+	return s.Selector.Kind == "" || slices.ContainsFunc(s.Candidates, isRival)
 }
 
 // describeCandidate names an object, and says what it has in the fields that a selector misses.
@@ -71,7 +85,10 @@ func adviceFor(s types.Selector, c trace.Candidate, missed []string) string {
 	if slices.Contains(missed, "kind") && !isNamed && kindDistance(s.Kind, c.ID.Kind) > 2 {
 		return ""
 	}
-	has := map[string]string{"group": c.ID.Group, "version": versionOf(c), "kind": c.ID.Kind, "name": c.ID.Name, "namespace": c.ID.Namespace}
+	has := map[string]string{
+		"group": c.ID.Group, "version": versionOf(c.APIVersion), "kind": c.ID.Kind,
+		"name": c.ID.Name, "namespace": c.ID.Namespace,
+	}
 	var steps []string
 	for _, field := range missed {
 		switch value, isID := has[field]; {
@@ -90,7 +107,8 @@ func adviceFor(s types.Selector, c trace.Candidate, missed []string) string {
 
 func deadImage(s trace.Selection) *finding.Finding {
 	name := s.Selector.Name
-	problem := finding.At(s.Pos, "the images entry %q matches no image", name).Then("give the image's full name without its tag, or remove the entry").Marking(name).AsWarning()
+	problem := finding.At(s.Pos, "the images entry %q matches no image", name).
+		Then("give the image's full name without its tag, or remove the entry").Marking(name).AsWarning()
 	nearest := finding.Nearest(name, s.Images)
 	if i := slices.IndexFunc(s.Images, func(image string) bool { return strings.Contains(image, "/"+name) }); i >= 0 {
 		nearest = s.Images[i]
@@ -120,7 +138,7 @@ func intendedSelector(s trace.Selection) types.Selector {
 	if len(matches) != 1 {
 		return s.Selector
 	}
-	intended.Version = versionOf(matches[0])
+	intended.Version = versionOf(matches[0].APIVersion)
 	return intended
 }
 
@@ -136,7 +154,8 @@ func suggest(problem *finding.Finding, s trace.Selection, intended types.Selecto
 		value := manifest.Get(node, field)
 		isCertain = isCertain && value != nil && value.Line >= s.Pos.Line && next != ""
 		if isCertain {
-			fixes = append(fixes, finding.Fix{Pos: finding.Pos{File: s.Pos.File, Line: value.Line, Column: value.Column}, Old: old, New: next})
+			pos := finding.Pos{File: s.Pos.File, Line: value.Line, Column: value.Column}
+			fixes = append(fixes, finding.Fix{Pos: pos, Old: old, New: next})
 		}
 		steps = append(steps, step)
 	}
@@ -150,8 +169,9 @@ func suggest(problem *finding.Finding, s trace.Selection, intended types.Selecto
 	}
 }
 
-func versionOf(c trace.Candidate) string {
-	return c.APIVersion[strings.LastIndex(c.APIVersion, "/")+1:]
+// versionOf returns an API version without its group.
+func versionOf(apiVersion string) string {
+	return apiVersion[strings.LastIndex(apiVersion, "/")+1:]
 }
 
 // selectorField is one condition of a selector.

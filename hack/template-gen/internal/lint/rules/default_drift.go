@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -25,57 +26,90 @@ var _ = register(Rule{
 var (
 	versionOrImage = regexp.MustCompile(`(^|_)(VERSION|IMAGE|TAG|RELEASE)(_|$)`)
 	sizeOrCount    = regexp.MustCompile(`_(SIZE|COUNT|GI?B|ID)(_|$)`) // these differ between flavors on purpose
-	versionNumber  = regexp.MustCompile(`v?\d[\d.]*|@sha256:\w+`)
+	versionNumber  = regexp.MustCompile(`v?\d[\d.]*(-(alpha|beta|rc)[\d.]*)?|@sha256:\w+`)
+	// versionOrImageText matches a default that tells what it is, whatever the variable is called.
+	versionOrImageText = regexp.MustCompile(`^(v\d+\.\d+[\w.+-]*|\d+\.\d+\.\d+|[\w.-]+(/[\w.-]+)+:[\w.-]+)$`)
 )
 
 func isCompared(use *placeholder.Use) bool {
-	return use.HasDefault() && !placeholder.Has(use.Default) && versionOrImage.MatchString(use.Name) &&
-		!sizeOrCount.MatchString(use.Name)
+	if !use.HasDefault() || placeholder.Has(use.Default) || sizeOrCount.MatchString(use.Name) {
+		return false
+	}
+	return versionOrImage.MatchString(use.Name) || versionOrImageText.MatchString(defaultText(use))
 }
 
-// noteDefaults records the first default of each such variable. The variable rule reports a second one in the same template.
+func defaultText(use *placeholder.Use) string { return strings.Trim(use.Default, `"' `) }
+
+// noteDefaults records the first default of each such variable.
+// The variable rule reports a second one in the same template.
 func noteDefaults(t *project.Template) []*finding.Finding {
 	if !t.IsForClusterctl() {
 		return nil
 	}
 	for _, value := range t.Values() {
 		for _, use := range placeholder.Uses(value.Node.Value) {
-			isNoted := slices.ContainsFunc(t.Result.Defaults, func(d project.Default) bool { return d.Variable == use.Name })
+			isNoted := slices.ContainsFunc(t.Result.Defaults, func(d project.Default) bool {
+				return d.Variable == use.Name
+			})
 			if !isNoted && isCompared(use) && !value.IsSecret() {
-				text, pos := strings.Trim(use.Default, `"' `), value.Object.PosWithin(value.Path, use.Offset, use.Start())
-				t.Result.Defaults = append(t.Result.Defaults, project.Default{Variable: use.Name, Text: text, Pos: pos, Template: t.Name})
+				t.Result.Defaults = append(t.Result.Defaults, project.Default{
+					Template: t.Name, Variable: use.Name, Text: defaultText(use),
+					Pos: value.Object.PosWithin(value.Path, use.Offset, use.Start()),
+				})
 			}
 		}
 	}
 	return nil
 }
 
-func driftingDefaults(p *project.Project, checked []*project.Result) (found []*finding.Finding) {
-	// Defaults that differ in more than their numbers are different things, such as images of two systems.
-	type key struct{ group, variable, withoutNumbers string }
-	var keys []key
-	defaults := map[key][]project.Default{}
-	for _, r := range checked {
-		for _, d := range r.Defaults {
-			k := key{flavorGroup(p, r.Name), d.Variable, versionNumber.ReplaceAllString(d.Text, "#")}
-			if defaults[k] == nil {
-				keys = append(keys, k)
-			}
-			defaults[k] = append(defaults[k], d)
-		}
+// driftKey is what the defaults share that are compared with each other.
+// Those that differ in more than their numbers are different things, such as images of two systems.
+type driftKey struct{ group, variable, withoutNumbers string }
+
+func driftingDefaults(p *project.Project, selected []*project.Result) (found []*finding.Finding) {
+	keyOf := func(d project.Default) driftKey {
+		return driftKey{flavorGroup(p, d.Template), d.Variable, versionNumber.ReplaceAllString(d.Text, "#")}
 	}
-	for _, k := range keys {
-		leading := leadingDefault(defaults[k])
-		for _, d := range defaults[k] {
-			if d.Text != leading.Text {
-				problem := finding.At(d.Pos, "%s has another default here than in other flavors: %q", d.Variable, project.Excerpt(d.Text)).
-					Then("use one default in all flavors, or give this variable another name").Marking(d.Text).
-					Noting(leading.Pos, "it is %q in %s", project.Excerpt(leading.Text), path.Base(leading.Template))
-				found = append(found, finding.Reaching(d.Template, []*finding.Finding{problem})...)
-			}
+	own := defaultsIn(selected)
+	all := slices.Concat(own, defaultsIn(otherFlavors(p, selected)))
+	slices.SortStableFunc(all, func(a, b project.Default) int { return cmp.Compare(a.Template, b.Template) })
+	alike := map[driftKey][]project.Default{}
+	for _, d := range all {
+		alike[keyOf(d)] = append(alike[keyOf(d)], d)
+	}
+	for _, d := range own {
+		leading := leadingDefault(alike[keyOf(d)])
+		if d.Text == leading.Text {
+			continue
 		}
+		problem := finding.At(d.Pos, "%s has another default here than in other flavors: %q",
+			d.Variable, project.Excerpt(d.Text)).
+			Then("use one default in all flavors, or give this variable another name").Marking(d.Text).
+			Noting(leading.Pos, "it is %q in %s", project.Excerpt(leading.Text), path.Base(leading.Template))
+		found = append(found, finding.Reaching(d.Template, []*finding.Finding{problem})...)
 	}
 	return found
+}
+
+func defaultsIn(results []*project.Result) (defaults []project.Default) {
+	for _, r := range results {
+		defaults = append(defaults, r.Defaults...)
+	}
+	return defaults
+}
+
+// otherFlavors checks the templates that are not selected, and may give the same variables another default.
+func otherFlavors(p *project.Project, selected []*project.Result) []*project.Result {
+	isSelected, groups, variables := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, r := range selected {
+		isSelected[r.Name] = true
+		for _, d := range r.Defaults {
+			groups[flavorGroup(p, r.Name)] = true
+			variables[d.Variable] = true
+		}
+	}
+	isFlavor := func(name string) bool { return !isSelected[name] && groups[flavorGroup(p, name)] }
+	return p.ResultsMentioning(slices.Collect(maps.Keys(variables)), isFlavor)
 }
 
 // flavorGroup tells which templates are flavors of each other: those of one group, or else of one directory.

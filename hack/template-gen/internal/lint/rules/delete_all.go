@@ -22,7 +22,8 @@ func deletesOfAll(t *project.Template) (found []*finding.Finding) {
 		}
 		for _, patch := range manifest.Objects(s.Step.Source.Documents) {
 			if manifest.Text(patch.Node, "$patch") == "delete" {
-				found = append(found, finding.At(s.Pos, "an empty target matches every object, so this patch deletes them all").
+				found = append(found, finding.At(s.Pos,
+					"an empty target matches every object, so this patch deletes them all").
 					Then("remove the target, so that the patch deletes only the %s", patch.ID).Marking("{}"))
 			}
 		}

@@ -34,7 +34,8 @@ func duplicateKeys(t *project.Template) (found []*finding.Finding) {
 	} else if t.Target.IsFile() {
 		found = project.DuplicateKeysIn(t.Name, t.Trace.Documents)
 		// Before a processor has run, the source may not be YAML.
-		if documents, err := unfilled.Decode(t.Target.Sources[0], t.Project.Runner.Result(t.Project.Ctx, t.Target).Built); err == nil && len(found) > 0 {
+		documents, err := unfilled.Decode(t.Target.Sources[0], t.Project.Runner.Result(t.Project.Ctx, t.Target).Built)
+		if err == nil && len(found) > 0 {
 			if atSource := project.DuplicateKeysIn(t.Target.Sources[0], documents); len(atSource) > 0 {
 				found = atSource
 			}

@@ -25,7 +25,8 @@ func duplicateObjects(t *project.Template) (found []*finding.Finding) {
 		case earlier == nil:
 			first[o.ID] = o
 		case !manifest.Equal(earlier.Node, o.Node):
-			found = append(found, finding.At(o.Pos(name), "the template has the %s %q twice, and this one overwrites the first", o.ID.Kind, o.ID.Name).
+			found = append(found, finding.At(o.Pos(name),
+				"the template has the %s %q twice, and this one overwrites the first", o.ID.Kind, o.ID.Name).
 				Then("rename or remove one of the two").Marking(o.ID.Name).Noting(earlier.Pos(name), "the first is here"))
 		}
 	}

@@ -30,13 +30,17 @@ func missingE2EFiles(t *project.Template) (found []*finding.Finding) {
 		name := config.Locate(p.Tree, file)
 		isInProfile := slices.ContainsFunc(p.Inactive, func(target *plan.Target) bool { return target.Output == name })
 		if name == "" {
-			t.Skip(project.Skip{Rule: E2EConfig, What: file.SourcePath.Value, Why: "such a path is known or filled only when the tests run"})
+			t.Skip(project.Skip{
+				Rule: E2EConfig, What: file.SourcePath.Value,
+				Why: "such a path is known or filled only when the tests run",
+			})
 		}
 		if name == "" || isInProfile || p.Tree.IsFile(name) {
 			continue
 		}
-		problem := finding.At(manifest.PosOf(t.File, file.SourcePath), "no target writes %s, and there is no such file", name).
-			Marking(file.SourcePath.Value).Then("correct the path, or remove the item; the test framework refuses a config with a missing file")
+		pos := manifest.PosOf(t.File, file.SourcePath)
+		problem := finding.At(pos, "no target writes %s, and there is no such file", name).Marking(file.SourcePath.Value).
+			Then("correct the path, or remove the item; the test framework refuses a config with a missing file")
 		beside, _ := p.Tree.List(path.Dir(name)) // the directory may be missing too
 		if nearest := finding.Nearest(path.Base(name), beside); nearest != "" {
 			problem.Noting(finding.Pos{}, "the nearest in that directory is %s", nearest)

@@ -17,9 +17,11 @@ func emptyTemplate(t *project.Template) []*finding.Finding {
 		return nil
 	}
 	if len(t.Trace.Graphs) == 0 {
-		return []*finding.Finding{finding.At(finding.Pos{File: t.SourceOf(1).File, Line: 1}, "the template has no objects").Then("add its objects, or delete the file")}
+		return []*finding.Finding{finding.At(finding.Pos{File: t.SourceOf(1).File, Line: 1},
+			"the template has no objects").Then("add its objects, or delete the file")}
 	}
 	pos := t.Trace.Graphs[0].Root.Pos("resources")
 	pos.Line = max(pos.Line, 1)
-	return []*finding.Finding{finding.At(pos, "the kustomization builds a template with no objects").Then("list its resources, and check that no patch deletes them all")}
+	return []*finding.Finding{finding.At(pos, "the kustomization builds a template with no objects").
+		Then("list its resources, and check that no patch deletes them all")}
 }

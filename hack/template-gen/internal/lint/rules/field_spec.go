@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"path"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -31,33 +30,39 @@ type fieldSpec struct {
 func deadFieldSpecs(t *project.Template) (found []*finding.Finding) {
 	specs := fieldSpecsOf(t)
 	for _, spec := range specs {
-		if spec.version == "" {
+		if spec.version == "" || spec.kind == "" && spec.group == "" {
 			continue
 		}
-		objects := slice.Filter(t.OfKind(spec.kind), spec.hasGroupOf)
+		objects := slice.Filter(t.Objects, spec.hasKindOf)
 		isServed := func(o *project.Object) bool {
-			return slices.ContainsFunc(specs, func(other fieldSpec) bool { return other.purpose == spec.purpose && other.selects(o) })
+			return slices.ContainsFunc(specs, func(other fieldSpec) bool {
+				return other.purpose == spec.purpose && other.selects(o)
+			})
 		}
 		if len(objects) == 0 || slices.ContainsFunc(objects, isServed) {
 			continue
 		}
-		version := path.Base(objects[0].APIVersion)
+		version := versionOf(objects[0].APIVersion)
 		found = append(found, finding.At(spec.pos, "the field spec is for a %s of version %s, and so matches nothing",
-			spec.kind, spec.version).
+			objects[0].ID.Kind, spec.version).
 			Then("change the version to %s, or remove the version to match any", version).Marking(spec.version).
 			Noting(objects[0].Pos(manifest.Path{"apiVersion"}), "the %s is %s", objects[0].ID, objects[0].APIVersion))
 	}
 	return found
 }
 
-func (s fieldSpec) hasGroupOf(o *project.Object) bool { return s.group == "" || s.group == o.ID.Group }
+func (s fieldSpec) hasKindOf(o *project.Object) bool {
+	return (s.kind == "" || s.kind == o.ID.Kind) && (s.group == "" || s.group == o.ID.Group)
+}
 
 // selects reports whether the spec matched an object at any step of the build. A later patch may have changed its version.
 func (s fieldSpec) selects(o *project.Object) bool {
-	hasVersion := func(apiVersion string) bool { return s.version == "" || s.version == path.Base(apiVersion) }
+	hasVersion := func(apiVersion string) bool { return s.version == "" || s.version == versionOf(apiVersion) }
 	hadVersion := func(write trace.Write) bool { return hasVersion(manifest.Text(write.Value)) }
-	return (s.kind == "" || s.kind == o.ID.Kind) && s.hasGroupOf(o) &&
-		(hasVersion(o.APIVersion) || slices.ContainsFunc(o.History(manifest.Path{"apiVersion"}), hadVersion))
+	if !s.hasKindOf(o) {
+		return false
+	}
+	return hasVersion(o.APIVersion) || slices.ContainsFunc(o.History(manifest.Path{"apiVersion"}), hadVersion)
 }
 
 func fieldSpecsOf(t *project.Template) (specs []fieldSpec) {

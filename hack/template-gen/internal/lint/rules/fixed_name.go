@@ -21,39 +21,76 @@ var _ = register(Rule{
 })
 
 func fixedNames(t *project.Template) (found []*finding.Finding) {
-	hasClusterName := func(o *project.Object) bool { return usesClusterName(o.ID.Name) }
-	// If the Cluster's own name is fixed, the template is for one cluster in a namespace.
-	if len(t.Clusters()) > 0 && !slices.ContainsFunc(t.Clusters(), hasClusterName) || !slices.ContainsFunc(t.Objects, hasClusterName) {
+	if !isForSeveralClusters(t) {
 		return nil
 	}
+	own := clusterVariables(t)
 	for _, o := range t.Objects {
-		if o.ID.Name == "" || placeholder.Has(o.ID.Name) || usesClusterName(o.ID.Namespace) {
+		if !hasFixedName(o) {
 			continue
 		}
-		if at := firstClusterValue(o); at != nil {
-			found = append(found, finding.At(o.Pos(manifest.Path{"metadata", "name"}),
-				"the %s %q has a fixed name and holds one cluster's values, so a second cluster in the namespace overwrites it",
-				o.ID.Kind, o.ID.Name).
-				Then("put %s in the name, here and in the references to it", placeholder.For(vars.ClusterName)).Marking(o.ID.Name).
-				Noting(o.Pos(at), "%s has the cluster's name", at))
+		at, variable := firstClusterValue(o, own)
+		if at == nil {
+			continue
 		}
+		problem := finding.At(o.Pos(manifest.Path{"metadata", "name"}),
+			"the %s %q has a fixed name and holds one cluster's values, so a second cluster in the namespace overwrites it",
+			o.ID.Kind, o.ID.Name)
+		problem.Then("put %s in the name, here and in the references to it", placeholder.For(vars.ClusterName))
+		found = append(found, problem.Marking(o.ID.Name).Noting(o.Pos(at), "%s has %s", at, placeholder.For(variable)))
 	}
 	return found
 }
 
-func usesClusterName(text string) bool {
-	return strings.Contains(text, vars.ClusterName) &&
-		slices.ContainsFunc(placeholder.Uses(text), func(use *placeholder.Use) bool { return use.Name == vars.ClusterName })
+// isForSeveralClusters goes by the Cluster's name, or by any object's if the template has no Cluster.
+func isForSeveralClusters(t *project.Template) bool {
+	objects := t.Clusters()
+	if len(objects) == 0 {
+		objects = t.Objects
+	}
+	return slices.ContainsFunc(objects, func(o *project.Object) bool { return usedIn(o.ID.Name, vars.ClusterName) != "" })
 }
 
-// firstClusterValue returns the path of a value with the cluster's name, or nil.
+// hasFixedName reports whether all clusters of a namespace get the same object.
+func hasFixedName(o *project.Object) bool {
+	name := strings.ReplaceAll(placeholder.Plain(o.ID.Name), placeholder.For(vars.Namespace), "namespace")
+	return name != "" && !placeholder.Has(name) && usedIn(o.ID.Namespace, vars.ClusterName) == ""
+}
+
+// clusterVariables returns the variables that no two clusters can share: the name, and the endpoint's address.
+func clusterVariables(t *project.Template) []string {
+	names := []string{vars.ClusterName}
+	for _, o := range t.Objects {
+		if host := manifest.Text(endpointHost.In(o.Node)); placeholder.Variable.IsAll(host) {
+			names = append(names, placeholder.Uses(host)[0].Name)
+		}
+	}
+	return names
+}
+
+// usedIn returns the first of some variables that a text uses, or "".
+func usedIn(text string, variables ...string) string {
+	for _, name := range variables {
+		isIt := func(use *placeholder.Use) bool { return use.Name == name }
+		if strings.Contains(text, name) && slices.ContainsFunc(placeholder.Uses(text), isIt) {
+			return name
+		}
+	}
+	return ""
+}
+
+// firstClusterValue returns the path of a value with one of the variables, or nil.
 // A label does no harm when it changes, and one cluster's credentials serve as well as another's.
-func firstClusterValue(o *project.Object) (found manifest.Path) {
+func firstClusterValue(o *project.Object, variables []string) (found manifest.Path, variable string) {
+	credentials := []string{"credentialsref", "identityref"}
 	manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
-		isHarmless := len(at) < 2 || at[0] == "metadata" || project.EndsInAny(at[len(at)-2], []string{"credentialsref", "identityref"})
-		if found == nil && !isHarmless && usesClusterName(node.Value) {
+		if found != nil || len(at) < 2 || at[0] == "metadata" {
+			return
+		}
+		variable = usedIn(node.Value, variables...)
+		if variable != "" && !project.EndsInAny(at[len(at)-2], credentials) {
 			found = slices.Clone(at)
 		}
 	})
-	return found
+	return found, variable
 }

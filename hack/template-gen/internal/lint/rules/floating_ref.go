@@ -16,7 +16,8 @@ func floatingRefs(t *project.Template) (found []*finding.Finding) {
 	for _, graph := range t.Trace.Graphs {
 		for _, remote := range graph.Remotes {
 			if remote.Floats != "" {
-				found = append(found, finding.At(remote.Pos, "this source can change without a commit of yours: %s", remote.Floats).
+				found = append(found, finding.At(remote.Pos, "this source can change without a commit of yours: %s",
+					remote.Floats).
 					Then("pin it with `template-gen generate --update-lock`, or name a release or a commit"))
 			}
 		}

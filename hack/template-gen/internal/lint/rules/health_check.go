@@ -32,8 +32,10 @@ func idleHealthChecks(t *project.Template) (found []*finding.Finding) {
 		}
 		for key, value := range manifest.Fields(selector) {
 			if !someMachineMayHave(t, key.Value, value.Value) {
-				found = append(found, finding.At(check.Pos(at.Key(key.Value)), "the MachineHealthCheck %q selects no Machine of the template", check.ID.Name).
-					Then("select a label that is in a MachineDeployment's spec.template.metadata.labels").Marking(key.Value))
+				found = append(found, finding.At(check.Pos(at.Key(key.Value)),
+					"the MachineHealthCheck %q selects no Machine of the template", check.ID.Name).
+					Then("select a label that is in a MachineDeployment's spec.template.metadata.labels").
+					Marking(key.Value))
 			}
 		}
 	}
@@ -41,11 +43,17 @@ func idleHealthChecks(t *project.Template) (found []*finding.Finding) {
 }
 
 // machineLabels are the places where an object has the labels of Machines.
-var machineLabels = []manifest.Path{{"spec", "template", "metadata", "labels"}, {"spec", "machineTemplate", "metadata", "labels"}, {"metadata", "labels"}}
+var machineLabels = []manifest.Path{
+	{"spec", "template", "metadata", "labels"},
+	{"spec", "machineTemplate", "metadata", "labels"},
+	{"metadata", "labels"},
+}
 
 func someMachineMayHave(t *project.Template, key, value string) bool {
 	if key == capi.DeploymentNameLabel {
-		return slices.ContainsFunc(t.OfKind("MachineDeployment"), func(o *project.Object) bool { return mayBeSame(o.ID.Name, value) })
+		return slices.ContainsFunc(t.OfKind("MachineDeployment"), func(o *project.Object) bool {
+			return mayBeSame(o.ID.Name, value)
+		})
 	}
 	if domain, _, _ := strings.Cut(key, "/"); capi.IsFamily(domain) || placeholder.Has(key) { // Cluster API sets it
 		return true
@@ -56,7 +64,8 @@ func someMachineMayHave(t *project.Template, key, value string) bool {
 			if labels == nil || at[0] == "metadata" && !o.Is(capi.Machine) {
 				continue
 			}
-			if label := manifest.Get(labels, key); o.HasGap() || placeholder.Has(labels.Value) || label != nil && mayBeSame(label.Value, value) {
+			label := manifest.Get(labels, key)
+			if o.HasGap() || placeholder.Has(labels.Value) || label != nil && mayBeSame(label.Value, value) {
 				return true
 			}
 		}

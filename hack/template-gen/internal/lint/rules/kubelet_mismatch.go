@@ -1,8 +1,11 @@
 package rules
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/kube"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules/kubeadm"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -25,7 +28,7 @@ type sharedFlag struct {
 	hasOtherSource bool
 }
 
-var sharedFlags = []sharedFlag{{name: "cloud-provider"}, {name: "provider-id", field: "providerID", hasOtherSource: true}}
+var sharedFlags = []sharedFlag{{name: kube.CloudProvider}, {name: "provider-id", field: "providerID", hasOtherSource: true}}
 
 func kubeletMismatches(t *project.Template) (found []*finding.Finding) {
 	for _, cluster := range kubeadmClusters(t) {
@@ -51,14 +54,16 @@ func kubeletMismatches(t *project.Template) (found []*finding.Finding) {
 }
 
 func (f sharedFlag) mismatches(controlPlane *kubeadm.Config, workers []*kubeadm.Config) (found []*finding.Finding) {
-	first, later := controlPlane.KubeletArgs(kubeadm.Init).Find(f.name), controlPlane.KubeletArgs(kubeadm.Join).Find(f.name)
+	first, later := f.givenIn(controlPlane, kubeadm.Init), f.givenIn(controlPlane, kubeadm.Join)
 	switch {
 	case !first.IsSet() && !later.IsSet():
 		return f.onlyOnWorkers(controlPlane, workers)
 	case f.isMissing(controlPlane, kubeadm.Join):
-		found = append(found, f.report(controlPlane, kubeadm.Join, first, "the first control plane node", "those that join it"))
+		found = append(found, f.report(controlPlane, kubeadm.Join, first, "the first control plane node",
+			"those that join it"))
 	case f.isMissing(controlPlane, kubeadm.Init):
-		found = append(found, f.report(controlPlane, kubeadm.Init, later, "the control plane nodes that join", "the first one"))
+		found = append(found, f.report(controlPlane, kubeadm.Init, later, "the control plane nodes that join",
+			"the first one"))
 	}
 	if !first.IsSet() {
 		first = later
@@ -71,7 +76,9 @@ func (f sharedFlag) mismatches(controlPlane *kubeadm.Config, workers []*kubeadm.
 			found = append(found, f.report(worker, kubeadm.Join, first, "the control plane", "the workers of the "+name))
 		default:
 			worker.Object.Template.Skip(project.Skip{
-				Rule: kubeletMismatchRule, What: f.name + " in the " + name, Why: "it has no joinConfiguration to compare with the control plane's",
+				Rule: kubeletMismatchRule, What: f.name + " in the " + name,
+				Why:  "it has no joinConfiguration to compare with the control plane's",
+				Help: "give the workers the flag too, unless a controller sets it on their nodes",
 			})
 		}
 	}
@@ -80,7 +87,7 @@ func (f sharedFlag) mismatches(controlPlane *kubeadm.Config, workers []*kubeadm.
 
 func (f sharedFlag) onlyOnWorkers(controlPlane *kubeadm.Config, workers []*kubeadm.Config) []*finding.Finding {
 	for _, worker := range workers {
-		given := worker.KubeletArgs(kubeadm.Join).Find(f.name)
+		given := f.givenIn(worker, kubeadm.Join)
 		if given.IsSet() && !f.hasOtherSource && f.isMissing(controlPlane, kubeadm.Init) {
 			return []*finding.Finding{f.report(controlPlane, kubeadm.Init, given, "the workers", "the control plane").
 				Then("add it to nodeRegistration.kubeletExtraArgs in both %s and %s", kubeadm.Init, kubeadm.Join)}
@@ -89,13 +96,29 @@ func (f sharedFlag) onlyOnWorkers(controlPlane *kubeadm.Config, workers []*kubea
 	return nil
 }
 
-// isMissing reports whether a kubelet surely lacks the flag. A script or a file may give it too.
+// givenIn returns the flag's name as it is written. It is absent if the kubelet gets no value for it.
+func (f sharedFlag) givenIn(config *kubeadm.Config, section string) kubeadm.Value {
+	arg := config.KubeletArgs(section).Find(f.name)
+	if arg.Value.IsSet() && arg.Value.Text() == "" {
+		return kubeadm.Value{}
+	}
+	return arg.Name
+}
+
+// isMissing reports whether a kubelet surely lacks the flag.
 func (f sharedFlag) isMissing(config *kubeadm.Config, section string) bool {
-	args := config.KubeletArgs(section)
-	if !config.IsComplete || args.Find(f.name).IsSet() || args.IsOpen() {
+	if !config.IsComplete || f.givenIn(config, section).IsSet() || config.KubeletArgs(section).IsOpen() {
 		return false
 	}
-	return !config.Mentions("--"+f.name) && (f.field == "" || !config.Mentions(f.field))
+	return !slices.ContainsFunc(config.Texts(), f.mayComeFrom)
+}
+
+// mayComeFrom reports whether a script or a file may give the kubelet the flag.
+// In a Pod's manifest, it is for another program.
+func (f sharedFlag) mayComeFrom(text kubeadm.Value) bool {
+	has := func(word string) bool { return word != "" && strings.Contains(text.Text(), word) }
+	isPod := strings.Contains("\n"+text.Text(), "\nkind: Pod\n") && !has("#!")
+	return !isPod && (has("--"+f.name) || has(f.field))
 }
 
 func (f sharedFlag) report(config *kubeadm.Config, section string, given kubeadm.Value, have, lack string) *finding.Finding {

@@ -16,6 +16,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var _ = register(Rule{
@@ -49,15 +50,16 @@ func replacedLists(t *project.Template) (found []*finding.Finding) {
 
 // lostItems returns the items of before that a write dropped, and that the final list has not got back.
 func lostItems(before *yaml.Node, write trace.Write, final *yaml.Node, areArguments bool) []*yaml.Node {
-	if write.Step == nil || write.Step.Kind != loop.MergePatch || write.Value == nil || write.Source == nil || isOnPurpose(write) {
+	if write.Step == nil || write.Step.Kind != loop.MergePatch || write.Value == nil || write.Source == nil ||
+		isOnPurpose(write) {
 		return nil
 	}
 	kept := slices.Concat(manifest.Items(write.Value), final.Content)
-	return slices.DeleteFunc(slices.Clone(manifest.Items(before)), func(old *yaml.Node) bool {
+	return slice.Filter(manifest.Items(before), func(old *yaml.Node) bool {
 		if areArguments && old.Kind == yaml.ScalarNode && !isFlag(old.Value) {
-			return true // a flag's value or a subcommand, which a patch swaps
+			return false // a flag's value or a subcommand, which a patch swaps
 		}
-		return slices.ContainsFunc(kept, func(item *yaml.Node) bool { return isEditOf(item, old, areArguments) })
+		return !slices.ContainsFunc(kept, func(item *yaml.Node) bool { return isEditOf(item, old, areArguments) })
 	})
 }
 
@@ -68,7 +70,9 @@ func swapsWhatReadsList(o *project.Object, list manifest.Path, patch *loop.Step,
 	if config := capi.KindOf(o.Object.Object).KubeadmPath(); config != nil && !areArguments {
 		reader = config.Key("format")
 	}
-	return slices.ContainsFunc(o.History(reader), func(write trace.Write) bool { return write.Step == patch && !write.Restated })
+	return slices.ContainsFunc(o.History(reader), func(write trace.Write) bool {
+		return write.Step == patch && !write.Restated
+	})
 }
 
 // isOnPurpose looks for an empty list, or for a $patch directive in a list or in a map of the patch around it.
@@ -84,7 +88,9 @@ func isOnPurpose(write trace.Write) bool {
 		directed = directed || hasDirective(node)
 		return slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return within(child, directed) })
 	}
-	return write.Step.Source != nil && slices.ContainsFunc(write.Step.Source.Documents, func(patch *yaml.Node) bool { return within(patch, false) })
+	return write.Step.Source != nil && slices.ContainsFunc(write.Step.Source.Documents, func(patch *yaml.Node) bool {
+		return within(patch, false)
+	})
 }
 
 func hasDirective(node *yaml.Node) bool { return manifest.Get(node, "$patch") != nil }
@@ -100,7 +106,8 @@ func isEditOf(item, old *yaml.Node, areArguments bool) bool {
 		}
 		return same(0) || same(1)
 	case old.Kind == yaml.MappingNode:
-		return manifest.Equal(item, old) || slices.ContainsFunc([]string{"name", "path", "device", "mountPath"}, func(key string) bool {
+		identifying := []string{"name", "path", "device", "mountPath"}
+		return manifest.Equal(item, old) || slices.ContainsFunc(identifying, func(key string) bool {
 			return manifest.Text(old, key) != "" && placeholder.Same(manifest.Text(old, key), manifest.Text(item, key))
 		})
 	case areArguments:
@@ -148,8 +155,10 @@ func listReplaced(o *project.Object, at manifest.Path, patch, base finding.Pos, 
 	if !o.Template.Project.Setup.ShowSecrets && slices.ContainsFunc(lost, isSecret) {
 		names = []string{secret.Hidden}
 	}
-	return finding.At(patch, "the patch replaces all of %s, and so drops %s", project.FieldName(o.Object.Object, at), strings.Join(names, ", ")).
-		Then("repeat what should stay, or append with a JSON patch").Noting(base, "the list was set here").Marking(at[len(at)-1])
+	return finding.At(patch, "the patch replaces all of %s, and so drops %s",
+		project.FieldName(o.Object.Object, at), strings.Join(names, ", ")).
+		Then("repeat what should stay, or append with a JSON patch").
+		Noting(base, "the list was set here").Marking(at[len(at)-1])
 }
 
 func itemLabel(item *yaml.Node) string {

@@ -12,7 +12,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 var _ = register(Rule{
@@ -33,7 +32,7 @@ func masterRoles(t *project.Template) (found []*finding.Finding) {
 	if !mayUseKubeadm(t) {
 		return nil
 	}
-	for _, o := range objectsAndAddons(t) {
+	for _, o := range append(addonsOf(t).objects(), ownObjects(t)...) {
 		for _, at := range masterSelectors(o.Node) {
 			found = append(found, o.report(at, selectsMaster(o.ID)))
 		}
@@ -60,25 +59,25 @@ func masterRolesInText(value project.Value) (found []*finding.Finding) {
 	if value.Line != value.Node.Line || !strings.Contains(text, masterLabel) || !value.Object.IsClusterAPI() {
 		return nil
 	}
-	documents, _ := manifest.Decode("", []byte(placeholder.Any.MaskAll(text))) // a script is not YAML, and selects nothing
-	lines := strings.SplitAfter(text, "\n")
-	for _, document := range documents {
+	for _, document := range yamlWithin(text) {
 		for _, at := range masterSelectors(document) {
-			above := strings.Join(lines[:min(at.Line(document)-1, len(lines))], "")
 			problem := selectsMaster(value.Object.ID)
-			problem.Pos = value.Object.PosWithin(value.Path, len(above), masterLabel)
+			problem.Pos = value.Object.PosWithin(value.Path, lineStart(text, at.Line(document)-1), masterLabel)
 			found = append(found, problem)
 		}
 	}
 	return found
 }
 
-// mayUseKubeadm is false for a template of another distribution, such as k3s, which has its own labels.
+// mayUseKubeadm is false for a template of another distribution, such as k3s, which has its own labels,
+// and for a manifest that may be for any cluster.
 func mayUseKubeadm(t *project.Template) bool {
 	isOtherControlPlane := func(o *project.Object) bool {
-		return o.ID.Group == capi.ControlPlaneGroup && capi.KindOf(o.Object.Object).KubeadmPath() == nil
+		return o.ID.Group == capi.ControlPlaneGroup && !kubeadm.Holds(o)
 	}
-	return slices.ContainsFunc(t.Objects, (*project.Object).IsClusterAPI) && !slices.ContainsFunc(t.Objects, isOtherControlPlane)
+	isNamed := t.Target == nil && !slices.Contains(t.Project.AllKept(), t.Name) // as an addon is, on the command line
+	isForClusterAPI := isNamed || t.IsForClusterctl() || slices.ContainsFunc(t.Objects, (*project.Object).IsClusterAPI)
+	return isForClusterAPI && !slices.ContainsFunc(t.Objects, isOtherControlPlane)
 }
 
 // setsMasterLabel reports whether the nodes get the label after all: from an old kubeadm, a command or Cluster API.

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,9 +53,11 @@ func overlap(earlier, later network) *finding.Finding {
 	problem := finding.At(later.object.Pos(later.path), "the %s %s overlaps the %s %s",
 		later.purpose, later.Prefix, earlier.purpose, earlier.Prefix)
 	if later.purpose == endpoint {
-		problem = finding.At(problem.Pos, "the %s %s lies within the %s %s", endpoint, later.Addr(), earlier.purpose, earlier.Prefix)
+		problem = finding.At(problem.Pos, "the %s %s lies within the %s %s",
+			endpoint, later.Addr(), earlier.purpose, earlier.Prefix)
 	}
-	return problem.Then("move one of the two").Noting(earlier.object.Pos(earlier.path), "the %s is set here", earlier.purpose)
+	return problem.Then("move one of the two").
+		Noting(earlier.object.Pos(earlier.path), "the %s is set here", earlier.purpose)
 }
 
 // networksOf returns the ranges of a Cluster, and then the addresses of its endpoint.
@@ -71,11 +74,32 @@ func networksOf(cluster *project.Object) []network {
 		}
 		return networksAt(cluster, purpose, manifest.Path{"spec", "clusterNetwork", clusterKey, "cidrBlocks"})
 	}
-	host := manifest.Path{"spec", "controlPlaneEndpoint", "host"}
 	return slices.Concat(
-		ranges(podRange, "podSubnet", "pods"), ranges(serviceRange, "serviceSubnet", "services"),
-		networksAt(cluster, endpoint, host), networksAt(infrastructure, endpoint, host), inKubeadm(endpoint, "controlPlaneEndpoint"),
+		ranges(podRange, "podSubnet", "pods"),
+		ranges(serviceRange, "serviceSubnet", "services"),
+		networksAt(cluster, endpoint, endpointHost),
+		networksAt(infrastructure, endpoint, endpointHost),
+		inKubeadm(endpoint, "controlPlaneEndpoint"),
+		endpointsInTopology(cluster),
 	)
+}
+
+var (
+	endpointHost     = manifest.Path{"spec", "controlPlaneEndpoint", "host"}
+	endpointVariable = regexp.MustCompile(`(?i)^controlPlane(Endpoint)?(Host|V?IP|IPAddr(ess)?)?$`)
+)
+
+// endpointsInTopology goes by the names that classes give the variable for the endpoint.
+func endpointsInTopology(cluster *project.Object) (networks []network) {
+	variables := manifest.Path{"spec", "topology", "variables"}
+	for i, variable := range manifest.Items(variables.In(cluster.Node)) {
+		if endpointVariable.MatchString(manifest.Text(variable, "name")) {
+			value := variables.Index(i).Key("value")
+			networks = append(networks, networksAt(cluster, endpoint, value)...)
+			networks = append(networks, networksAt(cluster, endpoint, value.Key("host"))...)
+		}
+	}
+	return networks
 }
 
 // referredBy returns nil if the template lacks the object.
@@ -112,7 +136,7 @@ func parseNetwork(text string) netip.Prefix {
 	if withPort, err := netip.ParseAddrPort(text); err == nil {
 		text = withPort.Addr().String()
 	}
-	if address, err := netip.ParseAddr(text); err == nil {
+	if address, err := netip.ParseAddr(strings.Trim(text, "[]")); err == nil {
 		return netip.PrefixFrom(address, address.BitLen())
 	}
 	prefix, _ := netip.ParsePrefix(text) // an invalid one is left out

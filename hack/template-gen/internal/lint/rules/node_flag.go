@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/kube"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules/kubeadm"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
@@ -46,7 +48,7 @@ func nodeFlags(t *project.Template) (found []*finding.Finding) {
 			case fault.IsTooNew && use.versions.IsAssumed: // the template may well be for later versions only
 				t.Skip(project.Skip{
 					Rule: nodeFlagRule, What: strconv.Quote(fault.Word),
-					Why:  "the template may be for later versions of Kubernetes than lint assumes",
+					Why:  "only later versions of Kubernetes have such a flag or gate, and the template may be meant for those",
 					Help: "name the versions that you support under lint.kubernetes",
 				})
 			case !use.isRewritten(fault):
@@ -56,7 +58,8 @@ func nodeFlags(t *project.Template) (found []*finding.Finding) {
 		if uncovered := use.versions.Minors.Uncovered(); len(uncovered) > 0 {
 			t.Skip(project.Skip{
 				Rule: nodeFlagRule, What: "the flags for Kubernetes " + uncovered.String(),
-				Why: "lint has the flags of " + kube.Covered().String() + ", and only some changes in other versions",
+				Why:  "lint has the flags of " + kube.Covered().String() + ", and only some changes in other versions",
+				Help: "compare them with that version's release notes",
 			})
 		}
 	}
@@ -71,17 +74,48 @@ func flagUses(t *project.Template) (uses []*flagUse) {
 	}
 	seen := map[key]*flagUse{}
 	for _, config := range kubeadmConfigs(t) {
-		for _, args := range config.AllArgs() {
-			for _, arg := range checkableArgs(t, args) {
-				flag := kube.Flag{Program: args.Program, Name: arg.Name.Known(), Value: flagValue(arg.Value)}
-				written := arg.Name.Source()
-				k := key{flag, written.Object, written.Path.Pointer()}
-				k.flag.Value = placeholder.FillMasks(flag.Value, "?") // each run of a class has its own unknowns
-				if seen[k] == nil {
-					seen[k] = &flagUse{Arg: arg, flag: flag, config: config}
-					uses = append(uses, seen[k])
+		for _, use := range append(extraArgs(config), gatesInFiles(config)...) {
+			written := use.Name.Source()
+			k := key{use.flag, written.Object, written.Path.Pointer()}
+			k.flag.Value = placeholder.FillMasks(use.flag.Value, "?") // each run of a class has its own unknowns
+			if seen[k] == nil {
+				seen[k] = use
+				uses = append(uses, use)
+			}
+			seen[k].versions = seen[k].versions.With(config.Versions)
+		}
+	}
+	return uses
+}
+
+func extraArgs(config *kubeadm.Config) (uses []*flagUse) {
+	for _, args := range config.AllArgs() {
+		for _, arg := range checkableArgs(config.Object.Template, args) {
+			flag := kube.Flag{Program: args.Program, Name: arg.Name.Known(), Value: flagValue(arg.Value)}
+			uses = append(uses, &flagUse{Arg: arg, flag: flag, config: config})
+		}
+	}
+	return uses
+}
+
+// gatesInFiles reads the gates of a KubeletConfiguration, or of kubeadm's patch for it, as if each were a flag.
+func gatesInFiles(config *kubeadm.Config) (uses []*flagUse) {
+	const field = "featureGates"
+	for _, file := range config.Files() {
+		content := file.Get("content")
+		if !strings.Contains(content.Text(), field) {
+			continue
+		}
+		isPatch := strings.HasPrefix(path.Base(file.Get("path").Text()), "kubeletconfiguration")
+		for _, document := range yamlWithin(content.Known()) {
+			if !isPatch && manifest.Text(document, "kind") != "KubeletConfiguration" {
+				continue
+			}
+			for name, value := range manifest.Fields(manifest.Get(document, field)) {
+				if value.Tag == "!!bool" { // a patch removes a gate with null
+					flag := kube.Flag{Program: kube.Kubelet, Name: kube.FeatureGates, Value: name.Value + "=" + value.Value}
+					uses = append(uses, &flagUse{Arg: kubeadm.Arg{Name: content, Value: content}, flag: flag, config: config})
 				}
-				seen[k].versions = seen[k].versions.With(config.Versions)
 			}
 		}
 	}
@@ -90,10 +124,12 @@ func flagUses(t *project.Template) (uses []*flagUse) {
 
 // checkableArgs leaves out the feature gates of a program that acts as an earlier version.
 func checkableArgs(t *project.Template, args kubeadm.Args) []kubeadm.Arg {
-	if !args.Find("emulated-version").IsSet() {
+	if !args.Has("emulated-version") {
 		return args.List()
 	}
-	t.Skip(project.Skip{Rule: nodeFlagRule, What: "the feature gates of " + string(args.Program), Why: "emulated-version changes them"})
+	t.Skip(project.Skip{
+		Rule: nodeFlagRule, What: "the feature gates of " + string(args.Program), Why: "emulated-version changes them",
+	})
 	return slices.DeleteFunc(args.List(), func(arg kubeadm.Arg) bool { return arg.Name.Text() == kube.FeatureGates })
 }
 

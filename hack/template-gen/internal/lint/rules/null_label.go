@@ -32,7 +32,9 @@ func nullLabels(t *project.Template) (found []*finding.Finding) {
 				if write.Step != nil && write.Step.Kind != loop.Resource {
 					next = "remove it with a JSON patch (op: remove), or with a merge patch that has no target"
 				}
-				found = append(found, finding.At(write.Pos, "kustomize turns this null into the text %q, so the %s %s stays", value.Value, strings.TrimSuffix(field, "s"), key.Value).
+				found = append(found, finding.At(write.Pos,
+					"kustomize turns this null into the text %q, so the %s %s stays",
+					value.Value, strings.TrimSuffix(field, "s"), key.Value).
 					Then("%s", next).Marking(value.Value))
 			}
 		}

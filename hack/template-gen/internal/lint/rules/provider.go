@@ -19,7 +19,8 @@ var _ = register(Rule{
 	Description: "Components of the release that do not build",
 })
 
-// CheckFile runs the rules that fit a file. A provider's metadata and its e2e configs are no templates, and have one rule each.
+// CheckFile runs the rules that fit a file. A provider's metadata and its e2e configs are no
+// templates, and have one rule each.
 func CheckFile(t *project.Template) {
 	run := func(name string, check func(*project.Template) []*finding.Finding) {
 		if !t.Project.IsDisabled(name) {
@@ -42,5 +43,7 @@ func isMetadata(t *project.Template) bool {
 	if len(t.Objects) == 1 && t.Objects[0].APIVersion == capi.MetadataAPIVersion && t.Objects[0].ID.Kind == "Metadata" {
 		return true
 	}
-	return slices.ContainsFunc(t.Project.Releases(), func(r *config.ProviderRelease) bool { return r.MetadataFile() == t.Name })
+	return slices.ContainsFunc(t.Project.Releases(), func(r *config.ProviderRelease) bool {
+		return r.MetadataFile() == t.Name
+	})
 }

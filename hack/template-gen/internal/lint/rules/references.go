@@ -42,13 +42,15 @@ func referencesIn(t *project.Template) (references []reference) {
 // isElsewhere reports whether a reference names another namespace than its object's own.
 // An object without one gets the user's namespace, so a fixed one is then another too.
 func isElsewhere(own, named string) bool {
-	return named != "" && !placeholder.Has(named) && own != named && (named != "default" || own != "" && !placeholder.Has(own))
+	isFixed := func(namespace string) bool { return namespace != "" && !placeholder.Has(namespace) }
+	return isFixed(named) && own != named && (named != "default" || isFixed(own))
 }
 
 // comesWithCluster reports whether a whole template must hold the object. What a
 // provider's own kinds refer to is not known, and a remediation template is often shared.
 func (r reference) comesWithCluster() bool {
-	isContract := r.from.ID.Group == capi.Group || r.from.ID.Group == capi.ControlPlaneGroup && strings.HasPrefix(r.Field(), "infrastructure")
+	isContract := r.from.ID.Group == capi.Group ||
+		r.from.ID.Group == capi.ControlPlaneGroup && strings.HasPrefix(r.Field(), "infrastructure")
 	isPlaceholder := placeholder.Has(r.kind) || r.kind == strings.ToUpper(r.kind) // such as REPLACEME in a base
 	return isContract && !r.IsRemediation() && !isPlaceholder && !r.isChosenByUser
 }
@@ -64,7 +66,8 @@ func variablesInNames(t *project.Template) map[string]bool {
 	return names
 }
 
-// mayBeNamedByUser reports whether an object's name has a variable that the reference lacks, and that users can set so that the two agree.
+// mayBeNamedByUser reports whether an object's name has a variable that the reference lacks, and that users
+// can set so that the two agree.
 func (r reference) mayBeNamedByUser(o *project.Object) bool {
 	isFree := func(u *placeholder.Use) bool { return u.Name != vars.ClusterName && !strings.Contains(r.name, u.Name) }
 	return slices.ContainsFunc(placeholder.Uses(o.ID.Name), isFree) && project.MayBeAmong(o.ID.Name, []string{r.name})
@@ -72,7 +75,8 @@ func (r reference) mayBeNamedByUser(o *project.Object) bool {
 
 // mayName reports whether some values of the variables make an object the one that the reference names.
 func (r reference) mayName(o *project.Object) bool {
-	return project.MayBeAmong(r.kind, []string{o.ID.Kind}) && (hasVariableMetadata(o) || project.MayBeAmong(r.name, []string{o.ID.Name}))
+	return project.MayBeAmong(r.kind, []string{o.ID.Kind}) &&
+		(hasVariableMetadata(o) || project.MayBeAmong(r.name, []string{o.ID.Name}))
 }
 
 func hasVariableMetadata(o *project.Object) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const resourceSetRule = "resource-set"
@@ -27,7 +28,11 @@ func unusableResourceSets(t *project.Template) (found []*finding.Finding) {
 		switch {
 		case !set.IsClusterAPI():
 		case len(clusters) == 0:
-			t.Skip(project.Skip{Rule: resourceSetRule, What: "what a ClusterResourceSet selects and lists", Why: "its template has no Cluster"})
+			t.Skip(project.Skip{
+				Rule: resourceSetRule, What: "what a ClusterResourceSet selects and lists",
+				Why:  "its template has no Cluster",
+				Help: "compare its selector with the labels of the Clusters that it is for",
+			})
 		default:
 			found = slices.Concat(found, unselectedClusters(set, clusters), missingConfigMaps(set))
 		}
@@ -39,13 +44,19 @@ func unselectedClusters(set *project.Object, clusters []*project.Object) []*find
 	var unmet manifest.Path
 	for _, cluster := range slices.Backward(clusters) {
 		unmet = unmetRequirement(set, cluster)
-		if unmet == nil {
+		if unmet == nil || isSwitchedOff(cluster, unmet) {
 			return nil
 		}
 	}
-	return []*finding.Finding{finding.At(set.Pos(unmet), "the ClusterResourceSet %q selects no Cluster of the template", set.ID.Name).
+	return []*finding.Finding{finding.At(set.Pos(unmet), "the ClusterResourceSet %q selects no Cluster of the template",
+		set.ID.Name).
 		Then("make the selector and the Cluster's labels agree, or leave the ClusterResourceSet out").
 		Noting(clusters[0].Pos(manifest.Path{"metadata", "labels"}), "the labels of the Cluster %q", clusters[0].ID.Name)}
+}
+
+// isSwitchedOff reports whether a Cluster fails a part of a selector on purpose, with a label such as `logger: disabled`.
+func isSwitchedOff(cluster *project.Object, unmet manifest.Path) bool {
+	return manifest.Text(cluster.Node, "metadata", "labels", unmet[len(unmet)-1]) == "disabled"
 }
 
 // unmetRequirement returns the part of a set's selector that a Cluster fails for any values of the variables, or nil.
@@ -61,11 +72,14 @@ func unmetRequirement(set, cluster *project.Object) manifest.Path {
 			}
 		}
 		// The topology controller adds these two.
-		return manifest.Get(cluster.Node, "spec", "topology") != nil && (key == capi.ClusterNameLabel || key == capi.TopologyOwnedLabel)
+		isAdded := key == capi.ClusterNameLabel || key == capi.TopologyOwnedLabel
+		return isAdded && manifest.Get(cluster.Node, "spec", "topology") != nil
 	}
 	among := func(wanted ...*yaml.Node) func(string) bool {
 		return func(value string) bool {
-			return len(wanted) == 0 || slices.ContainsFunc(wanted, func(node *yaml.Node) bool { return project.MayBeAmong(value, []string{node.Value}) })
+			return len(wanted) == 0 || slices.ContainsFunc(wanted, func(node *yaml.Node) bool {
+				return project.MayBeAmong(value, []string{node.Value})
+			})
 		}
 	}
 	selector := manifest.Path{"spec", "clusterSelector"}
@@ -75,12 +89,15 @@ func unmetRequirement(set, cluster *project.Object) manifest.Path {
 		}
 	}
 	for i, expression := range manifest.Items(selector.Key("matchExpressions").In(set.Node)) {
-		key, values, isMet := manifest.Text(expression, "key"), manifest.Items(manifest.Get(expression, "values")), true
+		key, values := manifest.Text(expression, "key"), manifest.Items(manifest.Get(expression, "values"))
+		isMet := true
 		switch label := manifest.Get(labels, key); manifest.Text(expression, "operator") {
 		case "In", "Exists":
 			isMet = mayHave(key, among(values...))
 		case "NotIn":
-			isMet = label == nil || !slices.ContainsFunc(values, func(node *yaml.Node) bool { return node.Value == label.Value })
+			isMet = label == nil || !slices.ContainsFunc(values, func(node *yaml.Node) bool {
+				return node.Value == label.Value
+			})
 		case "DoesNotExist":
 			isMet = label == nil
 		}
@@ -93,15 +110,21 @@ func unmetRequirement(set, cluster *project.Object) manifest.Path {
 
 // missingConfigMaps leaves Secrets alone, since they are often created later.
 func missingConfigMaps(set *project.Object) (found []*finding.Finding) {
-	configMaps, resources := set.Template.OfKind("ConfigMap"), manifest.Path{"spec", "resources"}
+	listed := listedResources(set.Template)
+	resources := manifest.Path{"spec", "resources"}
 	for i, resource := range manifest.Items(resources.In(set.Node)) {
 		name := manifest.Text(resource, "name")
 		if manifest.Text(resource, "kind") != "ConfigMap" || name == "" || set.Template.Has("ConfigMap", name) {
 			continue
 		}
-		problem := finding.At(set.Pos(resources.Index(i).Key("name")), "the ClusterResourceSet lists the ConfigMap %q, which the template does not have", name).
-			Then("correct the name, or add the ConfigMap").Marking(name)
-		found = append(found, withNearestObject(problem, name, configMaps))
+		problem := finding.At(set.Pos(resources.Index(i).Key("name")),
+			"the ClusterResourceSet lists the ConfigMap %q, which the template does not have", name).
+			Then("correct the name, or add the ConfigMap; if users create it, add `# template-gen:ignore %s`",
+				resourceSetRule).Marking(name)
+		mayBeMeant := func(o *project.Object) bool {
+			return !slices.Contains(listed, o) || project.NameDistance(o.ID.Name, name) <= editsOfSlip
+		}
+		found = append(found, withNearestObject(problem, name, slice.Filter(set.Template.OfKind("ConfigMap"), mayBeMeant)))
 	}
 	return found
 }

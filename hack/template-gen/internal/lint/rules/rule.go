@@ -17,8 +17,10 @@ type Rule struct {
 	Severity    finding.Severity // a rule of errors may lower a finding to a warning, but not the reverse
 	Description string           // one line, for the docs and for reports
 
-	each func(*project.Template) []*finding.Finding                   // checks one template
-	all  func(*project.Project, []*project.Result) []*finding.Finding // checks the project, once each selected template has been checked
+	// each checks one template.
+	each func(*project.Template) []*finding.Finding
+	// all checks the project, once each selected template has been checked.
+	all func(*project.Project, []*project.Result) []*finding.Finding
 }
 
 var registered = map[string]Rule{}
@@ -39,8 +41,9 @@ func All() []Rule {
 // CheckTemplate runs the enabled rules on one template, and adds their findings to its result.
 func CheckTemplate(t *project.Template) {
 	rules := All()
-	if hasGluedObjects(t) && !t.Project.IsDisabled(duplicateKeyRule) { // the other rules would report only what follows from that
-		t.Skip(project.Skip{Why: "a glued --- has made one object of two"})
+	if hasGluedObjects(t) && !t.Project.IsDisabled(duplicateKeyRule) {
+		// The other rules would report only what follows from that.
+		t.Skip(project.Skip{Why: "a glued --- has made one object of two", Help: "fix that, and run lint again"})
 		rules = []Rule{registered[duplicateKeyRule]}
 	}
 	for _, rule := range rules {

@@ -42,7 +42,8 @@ func schemaProblems(t *project.Template) (found []*finding.Finding) {
 }
 
 func schemaFinding(pos finding.Pos, in manifest.Object, problem server.Problem) *finding.Finding {
-	f := finding.At(pos, "%s %s", cmp.Or(project.FieldName(in, problem.Path), "the object"), problem.Cause).Then("%s", problem.Next)
+	f := finding.At(pos, "%s %s", cmp.Or(project.FieldName(in, problem.Path), "the object"), problem.Cause).
+		Then("%s", problem.Next)
 	if problem.Unknown {
 		f.Marking(problem.Path[len(problem.Path)-1])
 	}

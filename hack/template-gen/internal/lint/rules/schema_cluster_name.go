@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // wrongClusterNames finds the objects that would wait for ever for a Cluster that their template does not have.
@@ -21,20 +22,25 @@ func wrongClusterNames(t *project.Template) (found []*finding.Finding) {
 		if name == "" || !o.IsClusterAPI() {
 			continue
 		}
-		candidates := slices.DeleteFunc(slices.Clone(clusters), func(cluster *project.Object) bool {
-			return cluster.ID.Name == "" || cluster.ID.Namespace != "" && o.ID.Namespace != "" && !placeholder.Same(cluster.ID.Namespace, o.ID.Namespace)
+		candidates := slice.Filter(clusters, func(cluster *project.Object) bool {
+			own, other := o.ID.Namespace, cluster.ID.Namespace
+			return cluster.ID.Name != "" && (own == "" || other == "" || placeholder.Same(own, other))
 		})
-		if len(candidates) == 0 || slices.ContainsFunc(candidates, func(cluster *project.Object) bool { return mayBeSame(cluster.ID.Name, name) }) {
+		isNamed := func(cluster *project.Object) bool { return mayBeSame(cluster.ID.Name, name) }
+		if len(candidates) == 0 || slices.ContainsFunc(candidates, isNamed) {
 			continue
 		}
-		if verdict, _ := o.Verdict(); slices.ContainsFunc(verdict.Problems, func(p server.Problem) bool { return slices.Equal(p.Path, at) }) {
+		verdict, _ := o.Verdict() // the report has the error
+		if slices.ContainsFunc(verdict.Problems, func(p server.Problem) bool { return slices.Equal(p.Path, at) }) {
 			continue
 		}
 		cluster := candidates[0]
-		problem := finding.At(o.Pos(at), "%s names the Cluster %q, which the template does not have", project.FieldName(o.Object.Object, at), name).
+		problem := finding.At(o.Pos(at), "%s names the Cluster %q, which the template does not have",
+			project.FieldName(o.Object.Object, at), name).
 			Then("write %s", cluster.ID.Name).Marking(name).
 			Noting(cluster.Pos(manifest.Path{"metadata", "name"}), "the template's Cluster is %q", cluster.ID.Name)
-		// In a provider's kind, the field may be the cloud's name for the cluster. That is suspect only if users cannot change it.
+		// In a provider's kind, the field may be the cloud's name for the cluster.
+		// That is suspect only if users cannot change it.
 		if o.ID.Group == capi.Group {
 			found = append(found, problem)
 		} else if !placeholder.Has(name) && placeholder.Has(cluster.ID.Name) {

@@ -20,7 +20,8 @@ func withDefinition(f *finding.Finding, o *project.Object, problem server.Proble
 	if key == nil || definition.Line == 0 || !strings.HasPrefix(problem.Cause, server.BoundMisfit) {
 		return f.Noting(finding.Pos{File: definition.File}, "checked against the CRD of %s", version.Definition.Kind)
 	}
-	moved := finding.At(manifest.PosOf(definition.File, bound), "the %s of %s does not fit the field's format, so the API server refuses every value",
+	moved := finding.At(manifest.PosOf(definition.File, bound),
+		"the %s of %s does not fit the field's format, so the API server refuses every value",
 		key.Value, project.FieldName(o.Object.Object, problem.Path))
 	moved.Severity = f.Severity
 	return moved.Marking(bound.Value).Noting(f.Pos, "a template sets the field").

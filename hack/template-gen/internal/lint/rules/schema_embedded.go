@@ -30,8 +30,9 @@ func embeddedProblems(t *project.Template) []*finding.Finding {
 	for _, m := range addons.texts {
 		for _, o := range m.objects {
 			if o.ID.Kind == "" && !m.gaps.Touch(o.Node) {
-				found = append(found, m.at(o.Node.Line, finding.New("the text is not a Kubernetes object, since it has no kind").
-					Then("add apiVersion and kind, or move the text to an object that no ClusterResourceSet lists")))
+				problem := finding.New("the text is not a Kubernetes object, since it has no kind").
+					Then("add apiVersion and kind, or move the text to an object that no ClusterResourceSet lists")
+				found = append(found, m.at(o.Node.Line, problem))
 				continue
 			}
 			verdict, err := withOwnCRDs.Check(o)
@@ -47,21 +48,23 @@ func embeddedProblems(t *project.Template) []*finding.Finding {
 	return found
 }
 
-// forVersions corrects a verdict on an addon, which holds for the newest Kubernetes, for the versions that its cluster may have.
+// forVersions corrects a verdict on an addon, which holds for the newest Kubernetes, for the versions
+// that its cluster may have.
 func forVersions(verdict server.Verdict, o manifest.Object, versions kubeadm.Versions) server.Verdict {
 	lifetime := kube.LifetimeOf(o.APIVersion, o.ID.Kind)
 	problem := server.Problem{Path: manifest.Path{"apiVersion"}, MayPass: true}
+	oldest, newest := slices.Min(versions.Minors), slices.Max(versions.Minors)
 	switch {
-	case lifetime.Removed != 0 && slices.Max(versions.Minors) >= lifetime.Removed:
+	case lifetime.Removed != 0 && newest >= lifetime.Removed:
 		problem.Cause = fmt.Sprintf("is %s, which Kubernetes does not serve from %s on", o.APIVersion, lifetime.Removed)
 		problem.Next = "move to a later API version"
 		if len(verdict.Problems) > 0 { // the server has refused the kind, and knows what replaces it
 			problem.Next, problem.MayPass = verdict.Problems[0].Next, false
 		}
 		return server.Verdict{HasSchema: true, Problems: []server.Problem{problem}}
-	case slices.Min(versions.Minors) < lifetime.Introduced && !versions.IsAssumed:
+	case oldest < lifetime.Introduced && !versions.IsAssumed:
 		problem.Cause = fmt.Sprintf("is %s, which Kubernetes does not serve before %s", o.APIVersion, lifetime.Introduced)
-		problem.Next = "use an API version that Kubernetes " + slices.Min(versions.Minors).String() + " serves, or a later Kubernetes"
+		problem.Next = fmt.Sprintf("use an API version that Kubernetes %s serves, or a later Kubernetes", oldest)
 		verdict.Problems = append(slices.Clone(verdict.Problems), problem)
 	case lifetime.Removed != 0: // it is still served, and lint has no schema for it
 		return server.Verdict{}

@@ -14,14 +14,18 @@ import (
 )
 
 // otherPlaceholder finds $NAME, $(NAME), {{ .Name }}, __NAME__, <name>, %NAME%, @NAME@ and REPLACE_ME.
-var otherPlaceholder = regexp.MustCompile(`\$\(?[A-Z]\w+|\{\{.*\}\}|__\w+__|<[\w -]+>|%\w+%|@\w+@|\b[A-Z]{2,}_[A-Z]{2,}|(REPLACE|CHANGE)-?ME|PLACEHOLDER`)
+var otherPlaceholder = regexp.MustCompile(`\$\(?[A-Z]\w+|\{\{.*\}\}|__\w+__|<[\w -]+>|%\w+%|@\w+@|` +
+	`\b[A-Z]{2,}_[A-Z]{2,}|(REPLACE|CHANGE)-?ME|PLACEHOLDER`)
 
 // isFilledInElsewhere reports whether a problem is with a placeholder for another program than clusterctl.
 func isFilledInElsewhere(t *project.Template, in manifest.Object, problem server.Problem) bool {
 	if problem.Unknown || !isOtherPlaceholder(problem.Path.In(in.Node)) || t.IsForClusterctl() && !usesOtherSyntax(t) {
 		return false
 	}
-	t.Skip(project.Skip{Rule: schemaRule, What: project.FieldName(in, problem.Path), Why: "the value looks like another program's placeholder"})
+	t.Skip(project.Skip{
+		Rule: schemaRule, What: project.FieldName(in, problem.Path),
+		Why: "the value looks like another program's placeholder",
+	})
 	return true
 }
 

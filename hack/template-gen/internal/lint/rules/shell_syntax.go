@@ -30,7 +30,8 @@ type script struct {
 	parts []kubeadm.Value
 	texts []string // as the shell gets them, each with the lines of its part
 	// whySh says why sh runs the script. It is empty if bash does.
-	whySh string
+	whySh  string
+	isFile bool
 }
 
 func shellFaults(t *project.Template) (found []*finding.Finding) {
@@ -51,34 +52,52 @@ var shebang = regexp.MustCompile(`^#! *(?:/usr)?/bin/(?:env +)?(sh|bash)\b`)
 
 func scriptsOf(config *kubeadm.Config) []*script {
 	whySh := "cloud-init runs commands with sh"
-	if config.Get("format").Known() == "ignition" || placeholder.IsMasked(config.Get("format").Known()) { // Cluster API gives these to bash
-		whySh = ""
+	if format := config.Get("format").Known(); format == "ignition" || placeholder.IsMasked(format) {
+		whySh = "" // Cluster API gives these to bash
 	}
-	scripts := []*script{{parts: config.Commands(), whySh: whySh}, {parts: config.Get("bootCommands").Items(), whySh: whySh}}
+	scripts := []*script{
+		{parts: config.Commands(), whySh: whySh},
+		{parts: config.Get("bootCommands").Items(), whySh: whySh},
+	}
 	for _, file := range config.Files() {
-		content, name := file.Get("content"), file.Get("path").Text()
-		shell := shebang.FindStringSubmatch(content.Text())
+		if file.Get("encoding").IsSet() || manifest.IsTrue(file.Get("append").Node) {
+			continue
+		}
+		content := file.Get("content")
+		add := func(whySh string) {
+			scripts = append(scripts, &script{parts: []kubeadm.Value{content}, whySh: whySh, isFile: true})
+		}
+		shell, isRun := runnerOf(config, file.Get("path").Text())
+		named := shebang.FindStringSubmatch(content.Text())
 		switch {
-		case file.Get("encoding").IsSet() || manifest.IsTrue(file.Get("append").Node):
-		case isRunBySh(config, name):
-			scripts = append(scripts, &script{parts: []kubeadm.Value{content}, whySh: "a command runs this script with sh"})
-		case shell != nil && shell[1] == "sh":
-			scripts = append(scripts, &script{parts: []kubeadm.Value{content}, whySh: "the script's first line names sh"})
-		case shell != nil:
-			scripts = append(scripts, &script{parts: []kubeadm.Value{content}})
+		case shell == "sh":
+			add("a command runs this script with sh")
+		case shell == "" && named != nil && named[1] == "sh":
+			add("the script's first line names sh")
+		case shell == "bash" || named != nil:
+			add("")
+		case isRun && !strings.Contains(content.Text(), "#!"): // the shell that starts it reads it too
+			add(whySh)
 		}
 	}
 	return scripts
 }
 
-// isRunBySh looks for a command such as `sh FILE`, which overrides the file's first line.
-func isRunBySh(config *kubeadm.Config, name string) bool {
-	return name != "" && slices.ContainsFunc(config.Commands(), func(command kubeadm.Value) bool {
-		words := strings.Fields(command.Text())
+// runnerOf looks for a command that runs a file. The shell is that of `sh -x FILE`, which overrides the file's first line.
+func runnerOf(config *kubeadm.Config, name string) (shell string, isRun bool) {
+	for _, command := range config.Commands() {
+		isOption := func(word string) bool { return strings.HasPrefix(word, "-") && !strings.Contains(word, "c") }
+		words := slices.DeleteFunc(strings.Fields(command.Text()), isOption)
 		i := slices.Index(words, name)
-		return i > 0 && path.Base(words[i-1]) == "sh"
-	})
+		if i > 0 && isShell(words[i-1]) {
+			return path.Base(words[i-1]), true
+		}
+		isRun = isRun || i == 0 && !strings.Contains(command.Text(), "\n")
+	}
+	return "", isRun
 }
+
+func isShell(program string) bool { return path.Base(program) == "sh" || path.Base(program) == "bash" }
 
 // fill puts a plain word for whatever clusterctl and cloud-init fill in. It fails if the text may become anything.
 func (s *script) fill(t *project.Template) bool {
@@ -96,7 +115,8 @@ func (s *script) fill(t *project.Template) bool {
 		hasLogic := false
 		text = placeholder.Expression.Replace(text, func(written string) string {
 			hasLogic = hasLogic || placeholder.IsLogic(written)
-			return "x" + strings.Repeat("}", max(0, strings.Count(written, "}")-strings.Count(written, "{"))) // those are the shell's
+			shellsBraces := max(0, strings.Count(written, "}")-strings.Count(written, "{"))
+			return "x" + strings.Repeat("}", shellsBraces)
 		})
 		if hasLogic {
 			t.Skip(project.Skip{Rule: shellSyntaxRule, What: "a script in the " + part.Config().Object.ID.String(),
@@ -108,39 +128,73 @@ func (s *script) fill(t *project.Template) bool {
 	return len(s.parts) > 0
 }
 
-func parseShell(text string, language syntax.LangVariant) (*syntax.File, error) {
-	return syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(text), "")
+func parseShell(text string) (*syntax.File, error) {
+	return syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(text), "")
 }
 
-func (s *script) faults() (found []*finding.Finding) {
-	whole := strings.Join(s.texts, "")
-	parsed, err := parseShell(whole, syntax.LangBash)
-	if failure, isSyntax := errors.AsType[syntax.ParseError](err); isSyntax {
-		return []*finding.Finding{s.syntaxError(failure)}
+func (s *script) faults() []*finding.Finding {
+	return s.faultsIn(strings.Join(s.texts, ""), 0, s.whySh)
+}
+
+// faultsIn checks the script, or a script within it that starts on a later line.
+func (s *script) faultsIn(text string, firstLine int, whySh string) (found []*finding.Finding) {
+	parsed, err := parseShell(text)
+	if failure, isSyntax := errors.AsType[syntax.ParseError](err); isSyntax && !s.endsInHereDocument(failure) {
+		return []*finding.Finding{s.syntaxError(failure, firstLine)}
 	}
-	if err != nil || s.whySh == "" {
+	if err != nil {
 		return nil
 	}
 	reported := -1
 	for node := range syntax.Preorder(parsed) {
+		switch shell, inner := innerScript(node); shell {
+		case "sh":
+			found = append(found, s.faultsIn(inner.Value, firstLine+int(inner.Pos().Line())-1,
+				"the command gives it to sh")...)
+		case "bash":
+			found = append(found, s.faultsIn(inner.Value, firstLine+int(inner.Pos().Line())-1, "")...)
+		}
 		word, instead := bashOnly(node)
-		if word == "" {
+		if word == "" || whySh == "" {
 			continue
 		}
-		if part, line := s.partAt(node.Pos()); part > reported {
+		if part, within := s.partAt(firstLine + int(node.Pos().Line()) - 1); part > reported {
 			reported = part
-			found = append(found, finding.At(s.pos(part, line), "%s is bash's syntax, and %s", word, s.whySh).Marking(word).
-				Then("%s, or run it with bash", instead).Noting(finding.Pos{}, "on Debian and Ubuntu, sh is not bash"))
+			problem := finding.At(s.pos(part, within), "%s is bash's syntax, and %s", word, whySh).Marking(word)
+			problem.Then("%s, or run it with bash", instead).Noting(finding.Pos{}, "on Debian and Ubuntu, sh is not bash")
+			found = append(found, problem)
 		}
 	}
 	return found
 }
 
-func (s *script) syntaxError(failure syntax.ParseError) *finding.Finding {
-	part, line := s.partAt(failure.Pos)
+// innerScript returns the shell and the script of a command such as bash -c '...'. The shell is "" for any other node.
+func innerScript(node syntax.Node) (shell string, inner *syntax.SglQuoted) {
+	call, isCall := node.(*syntax.CallExpr)
+	if !isCall || len(call.Args) < 3 {
+		return "", nil
+	}
+	program, option, parts := call.Args[0].Lit(), call.Args[1].Lit(), call.Args[2].Parts
+	inner, isQuoted := parts[0].(*syntax.SglQuoted)
+	if !isShell(program) || !strings.HasSuffix(option, "c") || !isQuoted || inner.Dollar || len(parts) > 1 {
+		return "", nil
+	}
+	return path.Base(program), inner
+}
+
+// endsInHereDocument reports whether a file's last here-document is left to end with the file, which shells accept.
+// If a line has its closing word after all, that line is indented by mistake.
+func (s *script) endsInHereDocument(failure syntax.ParseError) bool {
+	word, isUnclosed := strings.CutPrefix(failure.Text, "unclosed here-document ")
+	closes := func(line string) bool { return strings.TrimSpace(line) == strings.Trim(word, "`") }
+	return isUnclosed && s.isFile && !slices.ContainsFunc(strings.Split(s.texts[0], "\n"), closes)
+}
+
+func (s *script) syntaxError(failure syntax.ParseError, firstLine int) *finding.Finding {
+	part, line := s.partAt(firstLine + int(failure.Pos.Line()) - 1)
 	// A quote that is left open pairs up with one in a later command, and the parser fails only there.
 	for i, text := range s.texts[:part] {
-		_, err := parseShell(text, syntax.LangBash)
+		_, err := parseShell(text)
 		if own, isSyntax := errors.AsType[syntax.ParseError](err); isSyntax && strings.Contains(own.Text, "closing quote") {
 			failure, part, line = own, i, int(own.Pos.Line())-1
 			break
@@ -150,12 +204,12 @@ func (s *script) syntaxError(failure syntax.ParseError) *finding.Finding {
 	if s.parts[part].IsHidden() {
 		reason = ""
 	}
-	return finding.At(s.pos(part, line), "the shell cannot parse this%s", reason).Then("correct it, since the shell stops there")
+	return finding.At(s.pos(part, line), "the shell cannot parse this%s", reason).
+		Then("correct it, since the shell stops there")
 }
 
-// partAt returns the part that holds a position of the whole script, and the line within it, from 0.
-func (s *script) partAt(pos syntax.Pos) (part, line int) {
-	line = int(pos.Line()) - 1
+// partAt returns the part that holds a line of the whole script, and the line within it. Both count from 0.
+func (s *script) partAt(line int) (part, within int) {
 	for part < len(s.texts)-1 && line >= strings.Count(s.texts[part], "\n") {
 		line -= strings.Count(s.texts[part], "\n")
 		part++
@@ -164,7 +218,8 @@ func (s *script) partAt(pos syntax.Pos) (part, line int) {
 }
 
 func (s *script) pos(part, line int) finding.Pos {
-	lines := strings.SplitAfter(s.parts[part].Text(), "\n")
-	line = max(0, min(line, len(lines)-1))
-	return s.parts[part].PosAt(len(strings.Join(lines[:line], "")), strings.TrimSpace(lines[line]))
+	text := s.parts[part].Text()
+	start := lineStart(text, line)
+	written, _, _ := strings.Cut(text[start:], "\n")
+	return s.parts[part].PosAt(start, strings.TrimSpace(written))
 }

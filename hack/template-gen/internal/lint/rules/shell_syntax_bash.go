@@ -1,12 +1,17 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// bashOnly returns the word that makes a piece of a script bash's own, and what to write for sh. The word is "" for any other piece.
+// bashOnly returns the word that makes a piece of a script bash's own, and what to write for sh.
+// The word is "" for any other piece.
 func bashOnly(node syntax.Node) (word, instead string) {
 	switch n := node.(type) {
 	case *syntax.TestClause:
@@ -19,6 +24,8 @@ func bashOnly(node syntax.Node) (word, instead string) {
 		return n.Op.String(), "use a pipe or a file"
 	case *syntax.ArrayExpr:
 		return "an array", "use a text with spaces"
+	case *syntax.WordIter:
+		return bracesIn(n.Items)
 	case *syntax.CallExpr:
 		return bashOnlyCall(n)
 	case *syntax.Redirect:
@@ -45,7 +52,8 @@ func bashOnly(node syntax.Node) (word, instead string) {
 			return "+=", "repeat the variable in the value"
 		}
 	case *syntax.ParamExp:
-		if n.Slice != nil || n.Repl != nil || n.Index != nil || n.Excl {
+		changesCase := n.Exp != nil && strings.ContainsAny(n.Exp.Op.String(), ",^")
+		if n.Slice != nil || n.Repl != nil || n.Index != nil || n.Excl || changesCase {
 			return "this way to expand a variable", "use sed or cut"
 		}
 	}
@@ -53,10 +61,10 @@ func bashOnly(node syntax.Node) (word, instead string) {
 }
 
 func bashOnlyCall(call *syntax.CallExpr) (word, instead string) {
-	words := []string{""}
-	for i, arg := range call.Args {
-		words = append(words[:i], arg.Lit())
+	if len(call.Args) == 0 {
+		return "", ""
 	}
+	words := slice.Map(call.Args, (*syntax.Word).Lit)
 	switch program := words[0]; {
 	case program == "source":
 		return program, "use . FILE"
@@ -68,6 +76,18 @@ func bashOnlyCall(call *syntax.CallExpr) (word, instead string) {
 		return "pipefail", "remove it"
 	case (program == "[" || program == "test") && slices.Contains(words, "=="):
 		return "==", "use ="
+	}
+	return bracesIn(call.Args)
+}
+
+// braces matches a word such as {1..5} or /etc/{a,b}. After a =, braces are usually for the program.
+var braces = regexp.MustCompile(`^[\w./-]*(\{(\d+\.\.\d+|[\w/-][\w./-]*(,[\w./-]*)+)\})`)
+
+func bracesIn(words []*syntax.Word) (word, instead string) {
+	for _, each := range words {
+		if match := braces.FindStringSubmatch(each.Lit()); match != nil {
+			return match[1], "write out each word"
+		}
 	}
 	return "", ""
 }

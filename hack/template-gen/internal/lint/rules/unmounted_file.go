@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,8 +28,8 @@ func unmountedFiles(t *project.Template) (found []*finding.Finding) {
 	for _, config := range kubeadmConfigs(t) {
 		for _, component := range config.Components() {
 			for _, arg := range component.List() {
-				if problem := unmountedFile(config, component, arg); problem != nil {
-					found = append(found, problem)
+				for name := range strings.SplitSeq(arg.Value.Known(), ",") {
+					found = append(found, unmountedFile(config, component, arg, path.Clean(name))...)
 				}
 			}
 		}
@@ -36,11 +37,13 @@ func unmountedFiles(t *project.Template) (found []*finding.Finding) {
 	return found
 }
 
-func unmountedFile(config *kubeadm.Config, component kubeadm.Component, arg kubeadm.Arg) *finding.Finding {
-	name := path.Clean(arg.Value.Known())
+func unmountedFile(config *kubeadm.Config, component kubeadm.Component, arg kubeadm.Arg, name string) []*finding.Finding {
+	isAround := func(dir string) bool { return mayBeWithin(dir, name) }
+	if !path.IsAbs(name) || slices.ContainsFunc(defaultMounts(config, component.Program), isAround) {
+		return nil
+	}
 	file := writtenFile(config, name)
-	isAround := func(dir string) bool { return placeholder.IsMasked(dir) || isWithin(dir, name) }
-	if !file.IsSet() || !path.IsAbs(name) || slices.ContainsFunc(defaultMounts(config, component.Program), isAround) {
+	if !file.IsSet() {
 		return nil
 	}
 	shown := placeholder.Restore(name)
@@ -58,20 +61,32 @@ func unmountedFile(config *kubeadm.Config, component kubeadm.Component, arg kube
 	}
 	if !config.IsComplete || component.Volumes.IsUnknown() || patchesStaticPod(config, component.Program) {
 		config.Object.Template.Skip(project.Skip{
-			Rule: unmountedFileRule, What: "whether " + string(component.Program) + " can read " + shown, Why: "a patch or a variable may add the volume",
+			Rule: unmountedFileRule, What: "whether " + string(component.Program) + " can read " + shown,
+			Why: "a patch or a variable may add the volume",
 		})
 		return nil
 	}
-	return finding.At(arg.Value.Pos(shown), "%s of %s names %s, and no volume brings that file into its Pod", arg.Name.Text(),
-		component.Program, shown).
-		Then("%s", next).Marking(shown).Noting(file.Pos(shown), "the file is written here, on the machine")
+	problem := finding.At(arg.Value.Pos(shown), "%s of %s names %s, and no volume brings that file into its Pod",
+		arg.Name.Text(), component.Program, shown)
+	problem.Then("%s", next).Marking(shown).Noting(file.Pos(shown), "the file is written here, on the machine")
+	return []*finding.Finding{problem}
 }
 
-// writtenFile returns the path field of the file that the config writes at a place. It is absent if there is none.
+// writesPath matches a path that a command redirects its output to, or that Ignition's config lists.
+var writesPath = regexp.MustCompile(`(?:>|\btee(?: -a)? |- path:) *["']?(/[^\s"';&|<]+)`)
+
+// writtenFile returns the value that makes the machine write a file. It is absent if there is none.
 func writtenFile(config *kubeadm.Config, name string) kubeadm.Value {
 	for _, file := range config.Files() {
 		if path.Clean(file.Get("path").Known()) == name {
 			return file.Get("path")
+		}
+	}
+	for _, text := range append(config.Get("preKubeadmCommands").Items(), config.Ignition()) {
+		for _, match := range writesPath.FindAllStringSubmatch(text.Known(), -1) {
+			if match[1] == name {
+				return text
+			}
 		}
 	}
 	return kubeadm.Value{}
@@ -79,30 +94,59 @@ func writtenFile(config *kubeadm.Config, name string) kubeadm.Value {
 
 // bringsFile reports whether a volume that is mounted around a name may have a file there.
 func bringsFile(config *kubeadm.Config, host, inPod, name string) bool {
-	return placeholder.IsMasked(host+inPod) || writtenFile(config, moved(name, inPod, host)).IsSet() || config.Mentions(host)
+	return placeholder.IsMasked(host+inPod) || writtenFile(config, moved(name, inPod, host)).IsSet() ||
+		config.Mentions(host)
 }
 
+// withoutAllOfPKI is the first version whose kubeadm mounts only two directories of /etc/pki.
+const withoutAllOfPKI kube.Minor = 31
+
 // defaultMounts returns what kubeadm mounts into a Pod, at the same path as on the machine.
+// It follows cmd/kubeadm/app/phases/controlplane/volumes.go in Kubernetes.
 func defaultMounts(config *kubeadm.Config, program kube.Program) []string {
-	certificates := []string{
-		cmp.Or(config.Get("clusterConfiguration", "certificatesDir").Known(), "/etc/kubernetes/pki"),
-		"/etc/ssl/certs", "/etc/pki", "/etc/ca-certificates", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates",
+	if program == kube.Scheduler {
+		return []string{"/etc/kubernetes/scheduler.conf"}
 	}
-	switch program {
-	case kube.APIServer:
-		return certificates
-	case kube.ControllerManager:
-		return append(certificates, "/etc/kubernetes/controller-manager.conf", "/usr/libexec/kubernetes/kubelet-plugins/volume/exec")
+	cluster := config.Get("clusterConfiguration")
+	mounts := []string{
+		cmp.Or(cluster.Get("certificatesDir").Known(), "/etc/kubernetes/pki"),
+		"/etc/ssl/certs", "/etc/pki/ca-trust", "/etc/pki/tls/certs",
+		"/etc/ca-certificates", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates",
 	}
-	return []string{"/etc/kubernetes/scheduler.conf"}
+	if slices.Max(config.Versions.Minors) < withoutAllOfPKI {
+		mounts = append(mounts, "/etc/pki")
+	}
+	if program == kube.ControllerManager {
+		plugins := kubeadm.Args{Value: cluster.Get("controllerManager", "extraArgs")}.Find("flex-volume-plugin-dir")
+		return append(mounts, "/etc/kubernetes/controller-manager.conf",
+			cmp.Or(plugins.Value.Known(), "/usr/libexec/kubernetes/kubelet-plugins/volume/exec"))
+	}
+	for _, field := range []string{"caFile", "certFile", "keyFile"} {
+		if file := cluster.Get("etcd", "external", field).Known(); path.IsAbs(file) {
+			mounts = append(mounts, path.Dir(file))
+		} else if placeholder.IsMasked(file) {
+			mounts = append(mounts, file)
+		}
+	}
+	return mounts
 }
 
 // patchesStaticPod reports whether kubeadm's own patches, or a script, may change the Pod of a program.
 func patchesStaticPod(config *kubeadm.Config, program kube.Program) bool {
+	isPatch := func(file kubeadm.Value) bool {
+		return strings.HasPrefix(path.Base(file.Get("path").Text()), string(program))
+	}
 	return config.Mentions("manifests/"+string(program)) || config.Mentions("patches/"+string(program)) ||
-		slices.ContainsFunc(config.Files(), func(file kubeadm.Value) bool {
-			return config.Get(kubeadm.Init, "patches").IsSet() && strings.HasPrefix(path.Base(file.Get("path").Text()), string(program))
-		})
+		config.Get(kubeadm.Init, "patches").IsSet() && slices.ContainsFunc(config.Files(), isPatch)
+}
+
+// mayBeWithin is isWithin for a directory that may have a placeholder.
+func mayBeWithin(dir, name string) bool {
+	if start, _, isOpen := strings.Cut(dir, placeholder.MaskMark); isOpen {
+		known, _, isNameOpen := strings.Cut(name, placeholder.MaskMark)
+		return strings.HasPrefix(known+"/", start) || isNameOpen && strings.HasPrefix(start, known)
+	}
+	return isWithin(dir, name)
 }
 
 // isWithin reports whether an absolute path is a directory or a file, or lies below it.

@@ -14,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // UnusedFile is the name of the rule.
@@ -30,7 +31,8 @@ var _ = register(Rule{
 const unusedCause = "no target reads this file, and no other file names it"
 
 // scaffolding matches the optional files that kubebuilder writes for every project or API.
-var scaffolding = regexp.MustCompile(`(_(admin|editor|viewer)_role|/patches/(webhook|cainjection)_in_\w+|/(manager_config_patch|controller_manager_config)|(^|/)config/samples/.*)\.yaml$`)
+var scaffolding = regexp.MustCompile(`(_(admin|editor|viewer)_role|/patches/(webhook|cainjection)_in_\w+|` +
+	`/(manager_config_patch|controller_manager_config)|(^|/)config/samples/.*)\.yaml$`)
 
 func unusedFiles(p *project.Project, selected []*project.Result) (found []*finding.Finding) {
 	candidates := unreadFiles(p, selected)
@@ -50,13 +52,18 @@ func unusedFiles(p *project.Project, selected []*project.Result) (found []*findi
 		for name := range candidates {
 			if slices.ContainsFunc(dirs, func(dir string) bool { return tree.Within(dir, name) }) {
 				mayBeNeeded[name] = true
-				p.Skip(project.Skip{Rule: UnusedFile, What: name, Why: "a target that does not build may need such a file", Targets: []string{target.Output}})
+				p.Skip(project.Skip{
+					Rule: UnusedFile, What: name,
+					Why:     "a target that does not build may need such a file",
+					Targets: []string{target.Output},
+				})
 			}
 		}
 	}
 	maps.DeleteFunc(candidates, func(name string, _ bool) bool { return mayBeNeeded[name] })
 	for _, name := range slices.Sorted(maps.Keys(candidates)) {
-		problem := finding.At(finding.Pos{File: name, Line: 1}, unusedCause).Then("list the file in a kustomization, or delete it")
+		problem := finding.At(finding.Pos{File: name, Line: 1}, unusedCause).
+			Then("list the file in a kustomization, or delete it")
 		problem.HideLine = true
 		found = append(found, problem)
 	}
@@ -79,7 +86,8 @@ func unreadFiles(p *project.Project, selected []*project.Result) map[string]bool
 		}
 	}
 	for dir := range dirs {
-		for name := range p.Plan.Tree.Walk(dir, func(below string) bool { return dir != "." && belongsToParent(p, below) }) {
+		isPart := func(below string) bool { return dir != "." && belongsToParent(p, below) }
+		for name := range p.Plan.Tree.Walk(dir, isPart) {
 			if isUnreadSource(p, name) {
 				unread[name] = true
 			}
@@ -105,12 +113,13 @@ func noteSourceDirs(t *project.Template) []*finding.Finding {
 					dirs[path.Dir(file.File)] = true
 				}
 			}
-			if beside := path.Join(path.Dir(k.Dir), source.AddonPatches); k.Dir != "." && belongsToParent(t.Project, beside) {
+			beside := path.Join(path.Dir(k.Dir), source.AddonPatches)
+			if k.Dir != "." && belongsToParent(t.Project, beside) {
 				dirs[beside] = true
 			}
 		}
 	}
-	t.Result.SourceDirs = slices.DeleteFunc(slices.Sorted(maps.Keys(dirs)), func(dir string) bool { return !tree.Within(".", dir) })
+	t.Result.SourceDirs = slice.Filter(slices.Sorted(maps.Keys(dirs)), func(dir string) bool { return tree.Within(".", dir) })
 	return nil
 }
 
@@ -136,6 +145,8 @@ func isUnreadSource(p *project.Project, name string) bool {
 	// A project's top holds the settings of other tools too.
 	t, err := p.ReadFile(name)
 	return err == nil && slices.ContainsFunc(t.Objects, func(o *project.Object) bool {
-		return o.ID.Name != "" || slices.ContainsFunc(manifest.Items(o.Node), func(item *yaml.Node) bool { return manifest.Text(item, "op") != "" })
+		return o.ID.Name != "" || slices.ContainsFunc(manifest.Items(o.Node), func(item *yaml.Node) bool {
+			return manifest.Text(item, "op") != ""
+		})
 	})
 }

@@ -17,7 +17,8 @@ var (
 	// foreignDirs hold what others wrote, or what was built.
 	foreignDirs = []string{"vendor", "node_modules", "bin", "_artifacts", ".cache", ".venv"}
 	// dataEndings are of files that name no source, or only as a saved report does.
-	dataEndings = []string{".log", ".out", ".sum", ".png", ".jpg", ".gif", ".svg", ".pdf", ".gz", ".tgz", ".zip", ".tar", ".exe"}
+	dataEndings = []string{".log", ".out", ".sum", ".png", ".jpg", ".gif", ".svg", ".pdf", ".gz", ".tgz", ".zip",
+		".tar", ".exe"}
 
 	pathBefore     = regexp.MustCompile(`[\pL\pN_.@+/-]*$`)
 	nameContinue   = regexp.MustCompile(`^\.?[\pL\pN_]`)
@@ -27,7 +28,9 @@ var (
 
 // ownFiles lists the files of the project, apart from what others wrote.
 func ownFiles(p *project.Project) []string {
-	return slices.Collect(p.Plan.Tree.Walk(".", func(dir string) bool { return !slices.Contains(foreignDirs, path.Base(dir)) }))
+	return slices.Collect(p.Plan.Tree.Walk(".", func(dir string) bool {
+		return !slices.Contains(foreignDirs, path.Base(dir))
+	}))
 }
 
 // dropMentioned removes the files that another file of the project names: a
@@ -40,7 +43,8 @@ func dropMentioned(p *project.Project, candidates map[string]bool) {
 	for candidate := range candidates {
 		byEnding[path.Ext(candidate)] = append(byEnding[path.Ext(candidate)], candidate)
 	}
-	mentioned, _ := pipeline.Each(p.Ctx, p.Runner.Jobs(), ownFiles(p), func(name string) (found []string) { // check sees that ctx ended
+	// The only error is that the context has ended, which the caller sees too.
+	mentioned, _ := pipeline.Each(p.Ctx, p.Runner.Jobs(), ownFiles(p), func(name string) (found []string) {
 		if slices.Contains(dataEndings, path.Ext(name)) || p.Plan.Producer(name) != nil {
 			return nil
 		}
@@ -77,7 +81,8 @@ func mentionedIn(files *tree.Tree, from string, text []byte, ending string, cand
 			}
 			base := path.Base(candidate)
 			start := end - len(base)
-			if start < 0 || string(text[start:end]) != base || candidate == from || nameContinue.Match(text[end:min(len(text), end+8)]) {
+			if start < 0 || string(text[start:end]) != base || candidate == from ||
+				nameContinue.Match(text[end:min(len(text), end+8)]) {
 				continue
 			}
 			written := string(pathBefore.Find(text[max(0, start-longestPath):start])) + base

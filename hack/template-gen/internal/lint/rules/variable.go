@@ -21,7 +21,11 @@ func variables(t *project.Template) []*finding.Finding {
 		return variable.Check(t)
 	}
 	if placeholder.Variable.In(string(t.Data)) {
-		t.Skip(project.Skip{Rule: variableRule, Why: "nothing shows that clusterctl fills in the variables", Help: "if it does, list the templates under lint.clusterctl"})
+		t.Skip(project.Skip{
+			Rule: variableRule,
+			Why:  "nothing shows that clusterctl fills in the variables",
+			Help: "if it does, list the templates under lint.clusterctl",
+		})
 	}
 	return nil
 }

@@ -5,7 +5,9 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/wiring"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var _ = register(Rule{
@@ -23,13 +25,7 @@ func workloadProblems(t *project.Template) []*finding.Finding {
 	if release, isWhole := t.ComponentsOf(); release != nil {
 		m.IsComponents, m.IsWhole = true, isWhole
 	}
-	for _, o := range t.Objects {
-		m.Objects = append(m.Objects, o.Object.Object)
-	}
-	return placed(m.Check(), func(at wiring.Place, f *finding.Finding) *finding.Finding {
-		f.Pos = t.Objects[at.Object].Pos(at.Path)
-		return f
-	})
+	return checkWiring(m, ownObjects(t))
 }
 
 // addonProblems checks all that the ClusterResourceSets apply, as one manifest.
@@ -38,19 +34,17 @@ func addonProblems(t *project.Template) []*finding.Finding {
 	if slices.ContainsFunc(addons.texts, func(m *manifestText) bool { return len(m.gaps) > 0 }) {
 		return nil
 	}
-	m := wiring.Manifest{IsWhole: len(addons.unread) == 0 && len(addons.problems) == 0}
-	objects := addons.objects()
-	for _, o := range objects {
-		m.Objects = append(m.Objects, o.Object)
-	}
-	return placed(m.Check(), func(at wiring.Place, f *finding.Finding) *finding.Finding {
-		return objects[at.Object].report(at.Path, f)
-	})
+	isWhole := len(addons.unread) == 0 && len(addons.problems) == 0
+	return checkWiring(wiring.Manifest{IsWhole: isWhole}, addons.objects())
 }
 
-// placed turns problems into findings. place sets the position of a finding.
-func placed(problems []wiring.Problem, place func(wiring.Place, *finding.Finding) *finding.Finding) (found []*finding.Finding) {
-	for _, problem := range problems {
+// checkWiring checks a manifest of some objects, and places each problem in their sources.
+func checkWiring(m wiring.Manifest, objects []placedObject) (found []*finding.Finding) {
+	m.Objects = slice.Map(objects, func(o placedObject) manifest.Object { return o.Object })
+	place := func(at wiring.Place, f *finding.Finding) *finding.Finding {
+		return objects[at.Object].report(at.Path, f)
+	}
+	for _, problem := range m.Check() {
 		if problem.Note != "" {
 			problem.Noting(place(problem.Related, &finding.Finding{}).Pos, "%s", problem.Note)
 		}

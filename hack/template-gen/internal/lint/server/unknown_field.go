@@ -17,9 +17,14 @@ const noAdvice = "check its indentation, or remove it"
 
 // homeOf says where a field belongs that was written a level or two too high or too low. It is "" if that is not clear.
 func (s *Schema) homeOf(key string, parent manifest.Path, written *yaml.Node) string {
+	isMap := manifest.IsMap(parent.Key(key).In(written))
 	has := func(at manifest.Path) bool {
 		schema := s.at(at)
-		return schema != nil && schema.Properties[key].Type != "" && at.Key(key).In(written) == nil
+		if schema == nil || at.Key(key).In(written) != nil {
+			return false
+		}
+		wanted := schema.Properties[key].Type
+		return wanted != "" && (wanted == "object" || !isMap) // a namesake of another type is another field
 	}
 	level := []manifest.Path{parent}
 	for distance := 1; distance <= 2; distance++ {

@@ -63,7 +63,7 @@ func (c *checker) definitions() (all []named) {
 	for i, o := range c.Objects {
 		switch {
 		case isCore(o, "ServiceAccount"), isCore(o, "ConfigMap"), isCore(o, "Secret"):
-			all = append(all, named{o.ID.Kind, o.ID.Namespace, o.ID.Name, Place{i, manifest.Path{"metadata", "name"}}})
+			all = append(all, named{o.ID.Kind, o.ID.Namespace, o.ID.Name, nameOf(i)})
 		case o.ID.Kind == "Certificate" && o.ID.Group == "cert-manager.io":
 			at := Place{i, manifest.Path{"spec", "secretName"}}
 			all = append(all, named{"Secret", o.ID.Namespace, manifest.Text(c.node(at)), at})
@@ -85,30 +85,38 @@ func (c *checker) checkPodReferences() {
 		if isDefault || slices.ContainsFunc(defined, func(other named) bool { return c.mayBeSame(reference, other) }) {
 			continue
 		}
-		i := slices.IndexFunc(defined, func(other named) bool { return c.isNearMiss(reference, other, used) })
-		if i < 0 {
-			continue
+		for _, other := range defined {
+			isUsed := slices.ContainsFunc(used, func(use named) bool { return c.mayBeSame(use, other) })
+			if note, next := c.nearMiss(reference, other, isUsed); note != "" {
+				workload := c.Objects[reference.at.Object].ID
+				found := finding.New("the %s %q needs the %s %q, which the manifest does not have",
+					workload.Kind, workload.Name, reference.kind, reference.name)
+				c.report(reference.at, found.Marking(reference.name).Then("%s", next), other.at, note)
+				break
+			}
 		}
-		workload := c.Objects[reference.at.Object].ID
-		found := finding.New("the %s %q needs the %s %q, which the manifest does not have", workload.Kind, workload.Name, reference.kind, reference.name).
-			Marking(reference.name).Then("correct the name")
-		c.report(reference.at, found, defined[i].at, fmt.Sprintf("the nearest is %q", defined[i].name))
 	}
-}
-
-func (c *checker) areBeside(a, b named) bool {
-	return a.kind == b.kind && c.mayShareNamespace(a.namespace, b.namespace)
 }
 
 func (c *checker) mayBeSame(a, b named) bool {
-	return c.areBeside(a, b) && placeholder.MayEqual(a.name, b.name)
+	return a.kind == b.kind && c.mayShareNamespace(a.namespace, b.namespace) && mayBeOneName(a.name, b.name)
 }
 
-// isNearMiss takes a name with a prefix or a suffix only if no Pod uses that object, since related objects are often named so.
-func (c *checker) isNearMiss(reference, defined named, used []named) bool {
-	if !c.areBeside(reference, defined) {
-		return false
+// nearMiss says how an object differs from the one that a Pod needs, and what to do. The note is "" if it is not near.
+// Related objects often share a name or a part of it, so anything but a typo counts only if no Pod uses the object.
+func (c *checker) nearMiss(reference, defined named, isUsed bool) (note, next string) {
+	hasKind, hasName := reference.kind == defined.kind, placeholder.Same(reference.name, defined.name)
+	isBeside := c.mayShareNamespace(reference.namespace, defined.namespace)
+	// Users bring their own Secrets and ConfigMaps, but hardly a service account.
+	isOnlyChoice := reference.kind == "ServiceAccount" && c.ownsNamespace(reference.namespace)
+	isRelated := isOnlyChoice || isRenamed(reference.name, defined.name) || isTypoAfterPrefix(reference.name, defined.name)
+	isSimilar := isTypo(reference.name, defined.name) || isRelated && !isUsed
+	switch {
+	case hasKind && isBeside && isSimilar:
+		return fmt.Sprintf("the nearest is %q", defined.name), "correct the name"
+	case hasKind && hasName && !isUsed:
+		return fmt.Sprintf("the one of that name is in the namespace %q", defined.namespace),
+			"put the two into one namespace"
 	}
-	isUsed := slices.ContainsFunc(used, func(other named) bool { return c.mayBeSame(other, defined) })
-	return isTypo(reference.name, defined.name) || !isUsed && isRenamed(reference.name, defined.name)
+	return "", ""
 }

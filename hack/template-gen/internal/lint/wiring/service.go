@@ -17,7 +17,8 @@ import (
 func (c *checker) checkService(index int) {
 	service := c.Objects[index]
 	selector := manifest.Get(service.Node, "spec", "selector")
-	if !manifest.IsMap(selector) || len(selector.Content) == 0 || manifest.Text(service.Node, "spec", "type") == "ExternalName" {
+	if !manifest.IsMap(selector) || len(selector.Content) == 0 ||
+		manifest.Text(service.Node, "spec", "type") == "ExternalName" {
 		return
 	}
 	var selected []pod
@@ -78,15 +79,17 @@ func (c *checker) explainNoPod(index int, selector *yaml.Node) {
 	workload := fmt.Sprintf("the %s %q", nearest.ID.Kind, nearest.ID.Name)
 	unmet := nearest.unmet(selector)
 	if len(unmet) == 0 {
-		c.report(Place{index, manifest.Path{"metadata", "namespace"}}, found.Then("put the two into one namespace"),
-			Place{nearest.index, manifest.Path{"metadata", "namespace"}}, workload+" has the labels, but is in another namespace")
+		note := workload + " has the labels, but is in another namespace"
+		c.report(namespaceOf(index), found.Then("put the two into one namespace"), namespaceOf(nearest.index), note)
 		return
 	}
-	c.report(Place{index, manifest.Path{"spec", "selector", unmet[0]}}, found.Then("make the selector and the Pod's labels agree"),
-		nearest.place("metadata", "labels"), fmt.Sprintf("the Pods of %s lack %s: %s", workload, unmet[0], manifest.Text(selector, unmet[0])))
+	at := Place{index, manifest.Path{"spec", "selector", unmet[0]}}
+	note := fmt.Sprintf("the Pods of %s lack %s: %s", workload, unmet[0], manifest.Text(selector, unmet[0]))
+	c.report(at, found.Then("make the selector and the Pod's labels agree"), nearest.place("metadata", "labels"), note)
 }
 
-// mayLabelItself reports whether a selector only adds labels to a StatefulSet's. Such Pods often mark their leader as they run.
+// mayLabelItself reports whether a selector only adds labels to a StatefulSet's.
+// Such Pods often mark their leader as they run.
 func (p pod) mayLabelItself(selector *yaml.Node) bool {
 	unmet := p.unmet(selector)
 	contradicts := slices.ContainsFunc(unmet, func(key string) bool { return p.get("metadata", "labels", key) != nil })
@@ -106,7 +109,8 @@ func isMeantFor(service manifest.Object, selector *yaml.Node, p pod) bool {
 
 func (c *checker) checkTargetPort(at Place, selected []pod) {
 	target := c.node(at)
-	if target == nil || target.Value == "" || manifest.ScalarOf(target).Type != "string" || placeholder.Any.In(target.Value) {
+	if target == nil || target.Value == "" || manifest.ScalarOf(target).Type != "string" ||
+		placeholder.Any.In(target.Value) {
 		return
 	}
 	var names []string
@@ -127,9 +131,11 @@ func (c *checker) checkTargetPort(at Place, selected []pod) {
 	}
 	note := fmt.Sprintf("the %s %q names no port", selected[0].ID.Kind, selected[0].ID.Name)
 	if len(names) > 0 {
-		note = "the Pods that it selects have the ports " + strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")
+		slices.Sort(names)
+		note = "the Pods that it selects have the ports " + strings.Join(slices.Compact(names), ", ")
 	}
-	found := finding.New("the Service %q sends to the port %q, which no container of its Pods has", c.Objects[at.Object].ID.Name, target.Value).
+	found := finding.New("the Service %q sends to the port %q, which no container of its Pods has",
+		c.Objects[at.Object].ID.Name, target.Value).
 		Marking(target.Value).Then("give a container's port that name, or correct targetPort")
 	c.report(at, found, selected[0].place("spec", "containers"), note)
 }
@@ -153,14 +159,17 @@ func (c *checker) checkWebhook(at Place) {
 	service := func(fits func(o manifest.Object) bool) int {
 		return slices.IndexFunc(c.Objects, func(o manifest.Object) bool { return isCore(o, "Service") && fits(o) })
 	}
-	if name == "" || service(func(o manifest.Object) bool { return isHere(o) && placeholder.MayEqual(o.ID.Name, name) }) >= 0 {
+	isCalled := func(o manifest.Object) bool { return isHere(o) && mayBeOneName(o.ID.Name, name) }
+	if name == "" || service(isCalled) >= 0 {
 		return
 	}
-	if elsewhere := service(func(o manifest.Object) bool { return o.ID.Name == name }); elsewhere >= 0 {
-		found := finding.New("a webhook calls the Service %q in the namespace %q, where the manifest does not have it", name, namespace).
+	elsewhere := service(func(o manifest.Object) bool { return o.ID.Name == name })
+	if elsewhere >= 0 {
+		found := finding.New("a webhook calls the Service %q in the namespace %q, where the manifest does not have it",
+			name, namespace).
 			Then("correct the namespace")
 		note := fmt.Sprintf("the Service is in %q", c.Objects[elsewhere].ID.Namespace)
-		c.report(Place{at.Object, at.Path.Key("namespace")}, found, Place{elsewhere, manifest.Path{"metadata", "namespace"}}, note)
+		c.report(Place{at.Object, at.Path.Key("namespace")}, found, namespaceOf(elsewhere), note)
 		return
 	}
 	// If kustomize missed the reference, that has the old namespace as well as the old name.
@@ -173,7 +182,7 @@ func (c *checker) checkWebhook(at Place) {
 	switch {
 	case nearest >= 0:
 		note := fmt.Sprintf("the nearest is %q", c.Objects[nearest].ID.Name)
-		c.report(at, found, Place{nearest, manifest.Path{"metadata", "name"}}, note)
+		c.report(at, found, nameOf(nearest), note)
 	case c.ownsNamespace(namespace):
 		c.report(at, found, Place{}, "")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Manifest is objects that are applied together.
@@ -30,6 +31,9 @@ type Place struct {
 	Object int
 	Path   manifest.Path
 }
+
+func nameOf(object int) Place      { return Place{object, manifest.Path{"metadata", "name"}} }
+func namespaceOf(object int) Place { return Place{object, manifest.Path{"metadata", "namespace"}} }
 
 // Problem is a finding that still lacks its positions.
 type Problem struct {
@@ -121,6 +125,17 @@ func (c *checker) ownsNamespace(namespace string) bool {
 
 const crdKind = "CustomResourceDefinition"
 
+// mayBeOneName reports whether two names may be filled in alike. If they have the same variables, the rest must agree.
+func mayBeOneName(a, b string) bool {
+	variables := func(name string) []string {
+		return slice.Map(placeholder.Uses(name), func(use *placeholder.Use) string { return use.Name })
+	}
+	if used := variables(a); len(used) > 0 && slices.Equal(used, variables(b)) {
+		return placeholder.Same(a, b)
+	}
+	return placeholder.MayEqual(a, b)
+}
+
 // isTypo reports whether two names differ by a slip. Those that differ in a number, as md-0 and md-1, are meant to.
 func isTypo(a, b string) bool {
 	const lettersPerSlip, mostSlips = 5, 2
@@ -133,7 +148,7 @@ func isTypo(a, b string) bool {
 		}, name)
 	}
 	a, b = placeholder.Plain(a), placeholder.Plain(b)
-	letters := len(placeholder.Unfilled.Fill(a, ""))
+	letters := max(len(placeholder.Unfilled.Fill(a, "")), len(placeholder.Unfilled.Fill(b, "")))
 	return withoutDigits(a) != withoutDigits(b) && finding.Distance(a, b) <= min(mostSlips, letters/lettersPerSlip)
 }
 
@@ -143,4 +158,10 @@ func isRenamed(a, b string) bool {
 		a, b = b, a
 	}
 	return strings.HasPrefix(b, a+"-") || strings.HasSuffix(b, "-"+a)
+}
+
+// isTypoAfterPrefix reports whether a reference misspells the name that an object had before it got a prefix.
+func isTypoAfterPrefix(reference, name string) bool {
+	_, rest, hasPrefix := strings.Cut(name, "-")
+	return hasPrefix && (isTypo(reference, rest) || isTypoAfterPrefix(reference, rest))
 }

@@ -18,7 +18,7 @@ type Role int
 
 // The roles.
 const (
-	AnyMachine Role = iota // a KubeadmConfig of a single Machine
+	AnyMachine Role = iota // a KubeadmConfig that may be for the control plane
 	ControlPlane
 	Worker
 )
@@ -106,15 +106,18 @@ func (a Args) List() (args []Arg) {
 	return args
 }
 
-// Find returns the name of an argument as it is written. It is absent if the list lacks the argument.
-func (a Args) Find(name string) Value {
+// Find returns an argument. Its name is absent if the list lacks it.
+func (a Args) Find(name string) Arg {
 	for _, arg := range a.List() {
 		if (kube.Flag{Name: strings.TrimLeft(arg.Name.Text(), "-")}).PlainName() == name {
-			return arg.Name
+			return arg
 		}
 	}
-	return Value{}
+	return Arg{}
 }
+
+// Has reports whether the list has an argument.
+func (a Args) Has(name string) bool { return a.Find(name).Name.IsSet() }
 
 // IsOpen reports whether a variable may add an argument.
 func (a Args) IsOpen() bool {
@@ -131,16 +134,26 @@ func (c *Config) Commands() []Value {
 // Files returns the files that the config writes.
 func (c *Config) Files() []Value { return c.Get("files").Items() }
 
-// Mentions reports whether a command, a file or Ignition's own config has a line with all of some words.
-func (c *Config) Mentions(words ...string) bool {
-	texts := append(c.Commands(), c.Get("ignition", "containerLinuxConfig", "additionalConfig"))
-	texts = append(texts, c.Get("bootCommands").Items()...)
+// Ignition returns Ignition's own config, which is YAML in a text.
+func (c *Config) Ignition() Value {
+	return c.Get("ignition", "containerLinuxConfig", "additionalConfig")
+}
+
+// Texts returns all that may change the machine in other ways: the commands, the files' contents and Ignition's config.
+func (c *Config) Texts() []Value {
+	texts := slices.Concat(c.Commands(), c.Get("bootCommands").Items(), []Value{c.Ignition()})
 	for _, file := range c.Files() {
 		texts = append(texts, file.Get("content"))
 	}
-	for _, text := range texts {
+	return texts
+}
+
+// Mentions reports whether one of the Texts has a line with all of some words.
+func (c *Config) Mentions(words ...string) bool {
+	for _, text := range c.Texts() {
 		for line := range strings.Lines(text.Text()) {
-			if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(line, word) }) {
+			isMissing := func(word string) bool { return !strings.Contains(line, word) }
+			if !slices.ContainsFunc(words, isMissing) {
 				return true
 			}
 		}
@@ -156,7 +169,7 @@ func (c *Config) IsForWindows() bool {
 	for _, file := range c.Files() {
 		texts = append(texts, file.Get("path"))
 	}
-	return c.KubeletArgs(Join).Find("windows-priorityclass").IsSet() ||
+	return c.KubeletArgs(Join).Has("windows-priorityclass") ||
 		slices.ContainsFunc(texts, func(text Value) bool {
 			first, _, _ := strings.Cut(text.Text(), "\n")
 			return windowsSign.MatchString(first)

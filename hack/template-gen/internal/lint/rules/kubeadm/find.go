@@ -16,7 +16,7 @@ import (
 type ClassReader func(class, subject *project.Object) *topology.Class
 
 // Find returns the configs of a template. One that a class uses is there only as the
-// patches leave it: once for any Cluster, and once for each Cluster of the template.
+// patches leave it: for any Cluster, for one that keeps the class's defaults, and for each Cluster of the template.
 func Find(t *project.Template, read ClassReader) (clusters []Cluster) {
 	for _, o := range t.Objects {
 		switch {
@@ -33,12 +33,15 @@ func Find(t *project.Template, read ClassReader) (clusters []Cluster) {
 	var plain Cluster
 	for _, o := range t.Objects {
 		isPatched := slices.ContainsFunc(ofClasses, func(c *Config) bool { return c.Object == o })
-		if capi.KindOf(o.Object.Object).KubeadmPath() != nil && !isPatched {
+		if Holds(o) && !isPatched {
 			plain = append(plain, asWritten(o))
 		}
 	}
 	return append(clusters, plain)
 }
+
+// Holds reports whether an object is of a kind that has a kubeadm config.
+func Holds(o *project.Object) bool { return capi.KindOf(o.Object.Object).KubeadmPath() != nil }
 
 func newConfig(o *project.Object, root *yaml.Node, versions Versions) *Config {
 	c := &Config{Object: o, Versions: versions, IsComplete: !o.HasGap()}
@@ -57,7 +60,7 @@ func asWritten(o *project.Object) *Config {
 	if o.Is(capi.KubeadmControlPlane) {
 		versions = append(versions, manifest.Get(o.Node, "spec", "version"))
 	}
-	isOfPool := false
+	isForWorkers := false
 	for _, owner := range o.Template.Objects {
 		machine := manifest.Get(owner.Node, "spec", "template", "spec")
 		if owner.Is(capi.Machine) {
@@ -66,14 +69,14 @@ func asWritten(o *project.Object) *Config {
 		ref := manifest.Get(machine, "bootstrap", "configRef")
 		if slices.Contains(o.Template.Named(manifest.Text(ref, "kind"), manifest.Text(ref, "name")), o) {
 			versions = append(versions, manifest.Get(machine, "version"))
-			isOfPool = isOfPool || owner.Is(capi.MachinePool)
+			isForWorkers = manifest.Get(owner.Node, "metadata", "labels", capi.ControlPlaneLabel) == nil
 		}
 	}
 	c := newConfig(o, o.Node, ClusterVersions(o.Template))
 	if len(versions) > 0 {
 		c.Versions = versionsFor(o.Template, versions...)
 	}
-	if isOfPool {
+	if isForWorkers {
 		c.Role = Worker
 	}
 	c.sourceOf = func(path manifest.Path) Source { return Source{o, path} }
@@ -90,22 +93,25 @@ func versionsOfClass(class *project.Object) Versions {
 
 // patched runs a class for a subject. If its patches read the version, it runs once for each.
 func patched(read ClassReader, class, subject *project.Object, versions Versions) (clusters []Cluster) {
-	isKubeadm := func(o *project.Object) bool { return capi.KindOf(o.Object.Object).KubeadmPath() != nil }
-	if !slices.ContainsFunc(class.Template.Objects, isKubeadm) {
+	if !slices.ContainsFunc(class.Template.Objects, Holds) {
 		return nil
-	}
-	var cluster *manifest.Object
-	if subject != class {
-		cluster = &subject.Object.Object
 	}
 	patches := read(class, subject)
 	objects := append([]*project.Object{subject}, class.Template.Objects...)
+	run := func(version string, versions Versions) {
+		if subject != class {
+			clusters = append(clusters, configsOf(patches.KubeadmOutcomes(&subject.Object.Object, version), objects, versions))
+			return
+		}
+		clusters = append(clusters, configsOf(patches.KubeadmOutcomes(nil, version), objects, versions))
+		clusters = append(clusters, configsOf(patches.KubeadmOutcomesByDefault(version), objects, versions))
+	}
 	if !patches.ReadsVersion() {
-		return []Cluster{configsOf(patches.KubeadmOutcomes(cluster, ""), objects, versions)}
+		run("", versions)
+		return clusters
 	}
 	for _, minor := range versions.Minors {
-		outcomes := patches.KubeadmOutcomes(cluster, "v"+minor.String()+".0")
-		clusters = append(clusters, configsOf(outcomes, objects, Versions{kube.Versions{minor}, versions.IsAssumed}))
+		run("v"+minor.String()+".0", Versions{kube.Versions{minor}, versions.IsAssumed})
 	}
 	return clusters
 }

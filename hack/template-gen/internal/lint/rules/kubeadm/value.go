@@ -55,18 +55,35 @@ func (v Value) IsUnknown() bool {
 // Text returns a scalar as it is written.
 func (v Value) Text() string { return manifest.Text(v.Node) }
 
-// Known returns a scalar with its defaults filled in. If a variable has no default, the placeholders are masked.
+// Known returns a scalar with its defaults filled in, and its other placeholders masked.
 func (v Value) Known() string { return Known(v.Node) }
 
 // Known is Value.Known for any node.
 func Known(node *yaml.Node) string {
 	text := manifest.Text(node)
-	if placeholder.Variable.In(text) {
-		if filled := vars.DefaultOf(node); filled != nil {
-			text = manifest.Text(filled)
-		}
+	if !placeholder.Variable.In(text) {
+		return placeholder.Any.Replace(text, placeholder.Mask)
+	}
+	if filled := vars.DefaultOf(node); filled != nil {
+		text = manifest.Text(filled)
+	} else {
+		text = placeholder.Variable.Replace(text, ownDefault)
 	}
 	return placeholder.Any.Replace(text, placeholder.Mask)
+}
+
+// ownDefault fills in one variable among others that have no default.
+// Quotes in a default may be YAML's, so they stay unknown.
+func ownDefault(variable string) string {
+	filled := vars.DefaultOf(quoted(variable))
+	if filled == nil || strings.ContainsAny(filled.Value, `"'`) {
+		return variable
+	}
+	return filled.Value
+}
+
+func quoted(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}
 }
 
 // Source returns where the value is written.

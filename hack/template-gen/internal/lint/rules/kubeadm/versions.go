@@ -24,7 +24,8 @@ func (v Versions) With(other Versions) Versions {
 // Note says which versions a finding is about, and why those.
 func (v Versions) Note() string {
 	if v.IsAssumed {
-		return "lint tried Kubernetes " + v.Minors.String() + ", since the version is left open; lint.kubernetes in the config names another range"
+		return "lint tried Kubernetes " + v.Minors.String() + ", since the version is left open; " +
+			"lint.kubernetes in the config names another range"
 	}
 	return "the template is for Kubernetes " + v.Minors.String()
 }

@@ -24,9 +24,11 @@ func strayBraces(uses []use) (found []*finding.Finding) {
 		upToBrace := u.value.Node.Value[:u.inValue.End+1]
 		switch {
 		case strings.Count(upToBrace, "}") > strings.Count(upToBrace, "{"):
-			found = append(found, finding.At(u.pos(), "a stray } follows ${%s}, and becomes part of the value", u.Name).Then("remove the extra }").Marking("}}").AsWarning())
+			found = append(found, finding.At(u.pos(), "a stray } follows ${%s}, and becomes part of the value", u.Name).
+				Then("remove the extra }").Marking("}}").AsWarning())
 		case strings.Count(u.Default, "{") > strings.Count(u.Default, "}") && u.GivesDefault():
-			found = append(found, finding.At(u.pos(), "the default of %s ends at its first }, so any value that is given gets a stray } after it", u.Name).
+			found = append(found, finding.At(u.pos(),
+				"the default of %s ends at its first }, so any value that is given gets a stray } after it", u.Name).
 				Then("use a default without braces").Marking("}}").AsWarning())
 		}
 	}
@@ -54,13 +56,17 @@ func missingBraces(t *project.Template, isVariable func(string) bool) (found []*
 			mayBeText := strings.Contains(node.Value, " ") || value.IsSecret() && node.Value != matches[0][0]
 			for _, match := range matches {
 				written, name := match[0], match[1]
-				if strings.HasPrefix(written, "$$") || !isVariable(name) && (mayBeText || slices.Contains(setByShell, name)) {
+				mayBeMeant := !isVariable(name) && (mayBeText || slices.Contains(setByShell, name))
+				if mayBeMeant || strings.HasPrefix(written, "$$") {
 					continue
 				}
-				problem := finding.At(o.PosWithin(at, 0, written), "%s has no braces, so clusterctl does not fill it in", written).
+				problem := finding.At(o.PosWithin(at, 0, written),
+					"%s has no braces, so clusterctl does not fill it in", written).
 					Then("write ${%s}, or $%s if the text is meant as it is", name, written).Marking(written)
 				if !isVariable(name) && value.IsHidden() {
-					problem = finding.At(problem.Pos, "this secret value looks like a variable without braces, which clusterctl does not fill in").Then("write it as ${NAME}")
+					problem = finding.At(problem.Pos,
+						"this secret value looks like a variable without braces, which clusterctl does not fill in").
+						Then("write it as ${NAME}")
 				}
 				found = append(found, problem.AsWarning())
 			}
@@ -74,12 +80,14 @@ var withoutDollar = regexp.MustCompile(`(?:^|[^{$%])(\{([A-Z][A-Z0-9_]{2,})\})`)
 // missingDollars reports {NAME} outside scripts, where NAME is a variable of the template.
 func missingDollars(t *project.Template, isVariable func(string) bool) (found []*finding.Finding) {
 	for _, value := range t.Values() {
-		if value.Line != value.Node.Line || !strings.Contains(value.Node.Value, "{") || value.Object.ID.Kind == crd.Kind || value.IsScript() {
+		if value.Line != value.Node.Line || !strings.Contains(value.Node.Value, "{") ||
+			value.Object.ID.Kind == crd.Kind || value.IsScript() {
 			continue
 		}
 		for _, match := range withoutDollar.FindAllStringSubmatch(value.Node.Value, -1) {
 			if written, name := match[1], match[2]; isVariable(name) {
-				found = append(found, finding.At(value.Object.Pos(value.Path), "%s has no $ before it, so clusterctl does not fill it in", written).
+				found = append(found, finding.At(value.Object.Pos(value.Path),
+					"%s has no $ before it, so clusterctl does not fill it in", written).
 					Then("write $%s", written).Marking(written).AsWarning())
 			}
 		}

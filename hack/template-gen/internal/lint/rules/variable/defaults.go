@@ -5,11 +5,12 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // twoDefaults compares each default with the one that the lowest base gives.
 func twoDefaults(uses []use) (found []*finding.Finding) {
-	uses = slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !vars.HeedsDefault(u.Use) })
+	uses = slice.Filter(uses, func(u use) bool { return vars.HeedsDefault(u.Use) })
 	if !slices.ContainsFunc(uses, func(u use) bool { return u.defaultText() != uses[0].defaultText() }) {
 		return nil
 	}
@@ -17,7 +18,8 @@ func twoDefaults(uses []use) (found []*finding.Finding) {
 	for _, u := range uses {
 		if u.defaultText() != first.defaultText() {
 			found = append(found, finding.At(u.pos(), "%s has two defaults, and here it is %q", u.Name, u.shownDefault()).
-				Then("use one default, or two variables").Noting(first.pos(), "the other default is %q", first.shownDefault()).Marking(u.Start()).AsWarning())
+				Then("use one default, or two variables").
+				Noting(first.pos(), "the other default is %q", first.shownDefault()).Marking(u.Start()).AsWarning())
 		}
 	}
 	return found
@@ -33,11 +35,17 @@ func leftEmpty(uses []use) (found []*finding.Finding) {
 		switch {
 		case u.GivesDefault():
 		case deciding < 0:
-			found = append(found, finding.At(u.pos(), "%s is used only within another variable's default, so clusterctl leaves it empty if it is not set", u.Name).Marking(u.Start()).
+			found = append(found, finding.At(u.pos(),
+				"%s is used only within another variable's default, so clusterctl leaves it empty if it is not set",
+				u.Name).Marking(u.Start()).
 				Then("give it a default, or use it on its own too").AsWarning())
 		case uses[deciding].HasDefault() && uses[deciding].defaultText() != "":
-			found = append(found, finding.At(u.pos(), "%s has a default at its first use but not here, so clusterctl leaves it empty here if it is not set", u.Name).Marking(u.Start()).
-				Then("repeat the default here").Noting(uses[deciding].pos(), "the first use has the default %q", uses[deciding].shownDefault()).AsWarning())
+			found = append(found, finding.At(u.pos(),
+				"%s has a default at its first use but not here, so clusterctl leaves it empty here if it is not set",
+				u.Name).Marking(u.Start()).
+				Then("repeat the default here").
+				Noting(uses[deciding].pos(), "the first use has the default %q",
+					uses[deciding].shownDefault()).AsWarning())
 		}
 	}
 	return found

@@ -21,7 +21,9 @@ func lostQuotes(t *project.Template, uses []use) (found []*finding.Finding) {
 		}
 		last = u.value
 		if o, at := u.value.Object, u.value.Path; o.LostQuotes(at) && wantsQuotes(o, at) {
-			found = append(found, finding.At(u.pos(), "kustomize drops these quotes, so the default of %s is not a string, and %s must be one", u.Name, project.FieldName(o.Object.Object, at)).
+			found = append(found, finding.At(u.pos(),
+				"kustomize drops these quotes, so the default of %s is not a string, and %s must be one",
+				u.Name, project.FieldName(o.Object.Object, at)).
 				Then("set `quotes: keep` on the target").Marking(u.Start()))
 		}
 	}
@@ -31,11 +33,14 @@ func lostQuotes(t *project.Template, uses []use) (found []*finding.Finding) {
 // wantsQuotes reports whether a placeholder is in a string field, and its default is no string.
 func wantsQuotes(o *project.Object, at manifest.Path) bool {
 	text := at.In(o.Node).Value
-	if uses := placeholder.Uses(text); len(uses) == 1 && placeholder.Variable.IsAll(text) && vars.IsMachineCount(uses[0].Name) {
+	uses := placeholder.Uses(text)
+	if len(uses) == 1 && placeholder.Variable.IsAll(text) && vars.IsMachineCount(uses[0].Name) {
 		return isStringField(o, at) // it is a number, whatever its default
 	}
 	if verdict, _ := o.Verdict(); verdict.HasSchema {
-		return slices.ContainsFunc(verdict.Problems, func(p server.Problem) bool { return p.WantsQuotes && slices.Equal(p.Path, at) })
+		return slices.ContainsFunc(verdict.Problems, func(p server.Problem) bool {
+			return p.WantsQuotes && slices.Equal(p.Path, at)
+		})
 	}
 	filled := vars.DefaultOf(at.In(o.Node))
 	isString := filled == nil || filled.Kind == yaml.ScalarNode && manifest.ScalarOf(filled).Type == "string"
@@ -44,7 +49,8 @@ func wantsQuotes(o *project.Object, at manifest.Path) bool {
 
 // stringHolders are the maps and lists that hold only strings, in Kubernetes' own kinds and in Cluster API's.
 var stringHolders = []string{
-	"labels", "annotations", "matchLabels", "nodeSelector", "args", "command", "extraArgs", "kubeletExtraArgs", "preKubeadmCommands", "postKubeadmCommands",
+	"labels", "annotations", "matchLabels", "nodeSelector", "args", "command", "extraArgs", "kubeletExtraArgs",
+	"preKubeadmCommands", "postKubeadmCommands",
 }
 
 // isStringField knows the fields that are strings without a schema.

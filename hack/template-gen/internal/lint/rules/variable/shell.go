@@ -10,7 +10,10 @@ import (
 )
 
 // setByShell are variables that a script has without setting them.
-var setByShell = []string{"HOME", "PATH", "PWD", "OLDPWD", "HOSTNAME", "UID", "EUID", "IFS", "RANDOM", "SECONDS", "LINENO", "BASH_SOURCE", "FUNCNAME", "OPTARG"}
+var setByShell = []string{
+	"HOME", "PATH", "PWD", "OLDPWD", "HOSTNAME", "UID", "EUID", "IFS", "RANDOM", "SECONDS",
+	"LINENO", "BASH_SOURCE", "FUNCNAME", "OPTARG",
+}
 
 // script returns all that shares a shell with a use, and the use's offset in that.
 func (u use) script() (text string, offset int) {
@@ -58,9 +61,11 @@ func shellVariable(uses []use) (found []*finding.Finding) {
 		} else if name != strings.ToLower(name) && !slices.Contains(setByShell, name) {
 			continue
 		}
-		problem := finding.At(u.pos(), cause, name, fate).Then("write $${%s} to leave it to the shell", name).Marking(u.Start())
+		problem := finding.At(u.pos(), cause, name, fate).
+			Then("write $${%s} to leave it to the shell", name).Marking(u.Start())
 		// A name in capitals may be meant for clusterctl, and so may one that is set only later.
-		if isCertain := isPositional || isLower && 0 <= assigned && assigned < offset; isCertain {
+		isSetEarlier := 0 <= assigned && assigned < offset
+		if isPositional || isLower && isSetEarlier {
 			problem.Fixes = escapes(group)
 		} else {
 			problem.Severity = finding.Warning
@@ -80,10 +85,12 @@ func escapes(uses []use) (fixes []finding.Fix) {
 	for _, u := range uses {
 		pos, start := u.pos(), u.Start()
 		line := t.Project.Lines(pos.File).Text(pos.Line - 1)
-		if u.inValue == nil || u.Nested || placeholder.Variable.In(u.Default) || !strings.Contains(line, start) || strings.Contains(line, "$"+start) || t.Project.Plan.Producer(pos.File) != nil {
+		if u.inValue == nil || u.Nested || placeholder.Variable.In(u.Default) || !strings.Contains(line, start) ||
+			strings.Contains(line, "$"+start) || t.Project.Plan.Producer(pos.File) != nil {
 			return nil
 		}
-		if fix := (finding.Fix{Pos: finding.Pos{File: pos.File, Line: pos.Line}, Old: start, New: "$" + start}); !slices.Contains(fixes, fix) {
+		fix := finding.Fix{Pos: finding.Pos{File: pos.File, Line: pos.Line}, Old: start, New: "$" + start}
+		if !slices.Contains(fixes, fix) {
 			fixes = append(fixes, fix)
 		}
 	}
@@ -91,9 +98,10 @@ func escapes(uses []use) (fixes []finding.Fix) {
 }
 
 var (
-	startOfCommand = regexp.MustCompile(`(?:^|[;&|(]|\{\s|\b(?:then|do|else)\s|-c\s+['"])\s*(?:(?:export|local|readonly|declare|typeset)\s+(?:\S+\s+)*)?$`)
-	bindingWord    = regexp.MustCompile(`(?:^|[\s;&|({'"])(?:for|read(?:\s+-\w+)*(?:\s+\w+)*)\s+$`)
-	afterBinding   = regexp.MustCompile(`^(?:$|[\s;])`)
+	startOfCommand = regexp.MustCompile(`(?:^|[;&|(]|\{\s|\b(?:then|do|else)\s|-c\s+['"])\s*` +
+		`(?:(?:export|local|readonly|declare|typeset)\s+(?:\S+\s+)*)?$`)
+	bindingWord  = regexp.MustCompile(`(?:^|[\s;&|({'"])(?:for|read(?:\s+-\w+)*(?:\s+\w+)*)\s+$`)
+	afterBinding = regexp.MustCompile(`^(?:$|[\s;])`)
 )
 
 // assignment is the offset at which a script first sets a variable, or -1. NAME=${NAME}
@@ -116,7 +124,8 @@ func assignment(script, name string) int {
 				}
 				return offset + start
 			}
-			if afterBinding.MatchString(after) && bindingWord.MatchString(before) && (strings.HasPrefix(after, " in") || strings.Contains(before, "read")) {
+			if afterBinding.MatchString(after) && bindingWord.MatchString(before) &&
+				(strings.HasPrefix(after, " in") || strings.Contains(before, "read")) {
 				return offset + start
 			}
 		}

@@ -39,7 +39,8 @@ func scan(t *project.Template) (uses []use, malformed []*finding.Finding) {
 	var current *project.Value
 	var unpaired []*placeholder.Use
 	for _, raw := range scanned.Uses {
-		u := use{Use: raw, template: t, value: t.ValueAt(raw.Pos.Line), lastLine: raw.Pos.Line + strings.Count(text[raw.Offset:raw.End], "\n")}
+		u := use{Use: raw, template: t, value: t.ValueAt(raw.Pos.Line)}
+		u.lastLine = raw.Pos.Line + strings.Count(text[raw.Offset:raw.End], "\n")
 		if u.value != current {
 			current, unpaired = u.value, placeholder.Uses(u.value.Node.Value)
 		}

@@ -37,14 +37,19 @@ func Check(t *project.Template) []*finding.Finding {
 		}
 	}
 	isVariable := func(name string) bool { return slices.Contains(alwaysSet, name) || byName[name] != nil }
-	return slices.Concat(found, lostQuotes(t, uses), strayBraces(uses), missingBraces(t, isVariable), missingDollars(t, isVariable))
+	return slices.Concat(found, lostQuotes(t, uses), strayBraces(uses),
+		missingBraces(t, isVariable), missingDollars(t, isVariable))
 }
 
 func brokenExpressions(t *project.Template, uses []use, malformed []*finding.Finding) (found []*finding.Finding) {
 	const keepWhole = "keep it on one line: use a literal block (|), or take the spaces out of it"
 	for _, u := range uses {
-		if u.lastLine > u.Pos.Line && u.Operator != "" && !u.GivesDefault() && u.inValue != nil && u.inValue.Default != u.Default && !isBlock(u.value.Node) {
-			found = append(found, finding.At(u.pos(), "YAML folds a line within the pattern for %s, and clusterctl takes the line break as part of the pattern", u.Name).Then(keepWhole))
+		hasPattern := u.Operator != "" && !u.GivesDefault()
+		isFolded := u.lastLine > u.Pos.Line && u.inValue != nil && !isBlock(u.value.Node)
+		if hasPattern && isFolded && u.inValue.Default != u.Default {
+			found = append(found, finding.At(u.pos(),
+				"YAML folds a line within the pattern for %s, and clusterctl takes the line break as part of the pattern", u.Name).
+				Then(keepWhole))
 		}
 	}
 	if len(malformed) == 0 && !slices.ContainsFunc(uses, use.overruns) {
@@ -71,7 +76,8 @@ func brokenExpressions(t *project.Template, uses []use, malformed []*finding.Fin
 		case len(broken) > 0 && (broken[at] || !strings.HasPrefix(line, "#")):
 			continue
 		case at != nil && placeholder.Variable.In(at.Node.Value) && !strings.Contains(line, "#"):
-			problem = finding.At(problem.Pos, "YAML folds a line within an expression, so that clusterctl cannot parse it").Then(keepWhole)
+			problem = finding.At(problem.Pos, "YAML folds a line within an expression, so that clusterctl cannot parse it").
+				Then(keepWhole)
 		}
 		problem.Pos = t.SourceOf(problem.Pos.Line)
 		found = append(found, withoutSecret(problem, at))
@@ -84,5 +90,6 @@ func withoutSecret(problem *finding.Finding, at *project.Value) *finding.Finding
 	if !at.IsHidden() {
 		return problem
 	}
-	return finding.At(problem.Pos, "clusterctl cannot parse an expression in this Secret").Then("write $${ if it is not meant for clusterctl; --show-secrets tells more")
+	return finding.At(problem.Pos, "clusterctl cannot parse an expression in this Secret").
+		Then("write $${ if it is not meant for clusterctl; --show-secrets tells more")
 }
