@@ -108,6 +108,9 @@ func syntaxError(file string, data []byte, err error) error {
 	if pos.Line > 0 && bytes.HasPrefix(bytes.TrimLeft(lines[pos.Line-1], " "), []byte("\t")) {
 		return finding.At(pos, "the line is indented with a tab, which YAML forbids").Then("indent it with spaces")
 	}
+	if pos.Line > 0 && gluedAfterClosing().Match(lines[pos.Line-1]) {
+		return gluedAt(pos)
+	}
 	if strings.HasPrefix(problem, "unknown anchor") { // the name may be a password that starts with *
 		return finding.At(pos, "a value starts with *, but no anchor has that name").Then("quote the value, or define the anchor above it")
 	}

@@ -1,7 +1,9 @@
 package manifest
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -71,8 +73,7 @@ func GluedSeparator(file string, document *yaml.Node) *finding.Finding {
 			if glued.Style&yaml.LiteralStyle != 0 {
 				pos = finding.Pos{File: file, Line: glued.Line + strings.Count(strings.TrimRight(glued.Value, "\n"), "\n") + 1}
 			}
-			return finding.At(pos, "the --- is glued to the end of this line, so the next object has become part of this one").
-				Marking(separator).Then("put the --- on a line of its own; if a script joins files, end each file with a line break")
+			return gluedAt(pos)
 		}
 		seen[key.Value] = true
 		for len(value.Content) > 0 {
@@ -85,4 +86,12 @@ func GluedSeparator(file string, document *yaml.Node) *finding.Finding {
 		}
 	}
 	return nil
+}
+
+// gluedAfterClosing matches a --- after a quote or a bracket. Unlike one after a plain value, it does not parse.
+var gluedAfterClosing = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`["'\]}] *---\s*$`) })
+
+func gluedAt(pos finding.Pos) *finding.Finding {
+	return finding.At(pos, "the --- is glued to the end of this line, so the next object has become part of this one").
+		Marking("---").Then("put the --- on a line of its own; if a script joins files, end each file with a line break")
 }
