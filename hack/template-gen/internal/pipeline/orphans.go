@@ -37,10 +37,14 @@ func (r *Runner) orphans(ctx context.Context, targets []*plan.Target) (files []s
 	for _, sources := range all {
 		needed = append(append(needed, sources.Target.Output), sources.Reads.Files()...)
 	}
-	return slices.DeleteFunc(files, func(file string) bool {
+	files = slices.DeleteFunc(files, func(file string) bool {
 		return slices.ContainsFunc(needed, func(name string) bool {
 			return name == file || strings.EqualFold(name, file) && r.Plan.Tree.SameFile(name, file)
 		})
+	})
+	return slice.Filter(files, func(file string) bool {
+		leftover := r.Plan.LeftoverBehind(file)
+		return leftover == "" || slices.Contains(files, leftover)
 	}), SourceErrors(all)
 }
 

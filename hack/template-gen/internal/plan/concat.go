@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
@@ -11,7 +12,7 @@ import (
 )
 
 // concatTargets returns one target, or one for each match if an item of concat is a glob.
-func (p *Plan) concatTargets(entry *config.Entry, outputs []string) (targets []*Target, problem *finding.Finding) {
+func (p *Plan) concatTargets(entry *config.Entry, earlier []*Target) (targets []*Target, problem *finding.Finding) {
 	pos := entry.Pos("concat")
 	glob := slices.IndexFunc(entry.Concat, p.isPattern)
 	for i, item := range entry.Concat {
@@ -28,10 +29,16 @@ func (p *Plan) concatTargets(entry *config.Entry, outputs []string) (targets []*
 	if glob < 0 {
 		return []*Target{p.concatTarget(entry, entry.Concat, entry.Concat[0])}, nil
 	}
-	for _, match := range p.concatMatches(entry, entry.Concat[glob], outputs) {
+	leftovers := p.leftoversOf(earlier)
+	for _, match := range p.concatMatches(entry, entry.Concat[glob], earlier) {
 		sources := slices.Clone(entry.Concat)
 		sources[glob] = match
-		targets = append(targets, p.concatTarget(entry, sources, match))
+		target := p.concatTarget(entry, sources, match)
+		if slices.Contains(leftovers, match) { // a target that read it would keep it from being an orphan for ever
+			p.leftovers[target.Output] = cmp.Or(p.leftovers[match], match)
+		} else {
+			targets = append(targets, target)
+		}
 	}
 	if len(targets) == 0 {
 		return nil, finding.At(pos, "%s matches no file, and no directory with a kustomization", entry.Concat[glob]).
@@ -49,18 +56,47 @@ func (p *Plan) concatTarget(entry *config.Entry, sources []string, namesake stri
 	return &Target{Output: entry.OutputOf(namesake), Sources: sources, Joined: joined, Entry: entry}
 }
 
-// concatMatches leaves out the entry's other items, and the files that could be its own outputs.
-func (p *Plan) concatMatches(entry *config.Entry, glob string, outputs []string) []string {
-	unwritten := slice.Filter(outputs, func(output string) bool { return tree.Match(glob, output) })
-	matches := slice.Unique(append(p.Tree.Glob(glob), unwritten...))
+// concatMatches leaves out the entry's other items, and the files that it or a later concat could have written.
+func (p *Plan) concatMatches(entry *config.Entry, glob string, earlier []*Target) []string {
+	var outputs []string
+	for _, target := range earlier {
+		if p.isActive(target.Entry) && tree.Match(glob, target.Output) {
+			outputs = append(outputs, target.Output)
+		}
+	}
 	ownShape := outputShape(entry.To)
-	return slice.Without(matches, func(name string) bool {
+	return slice.Without(slice.Unique(append(p.Tree.Glob(glob), outputs...)), func(name string) bool {
 		if isExcluded(entry, name) || slices.Contains(entry.Concat, name) {
 			return true
 		}
 		if p.Tree.IsDir(name) {
 			return !source.IsBuildable(p.Tree, name)
 		}
-		return ownShape.MatchString(name) || name == p.Config.File
+		if ownShape.MatchString(name) || name == p.Config.File {
+			return true
+		}
+		return !slices.Contains(outputs, name) && !p.isKept(name) && p.fitsLaterConcat(entry, name)
 	})
 }
+
+// fitsLaterConcat reports whether a concat glob below the entry could have written a file. If two
+// such globs matched each other's outputs, each run would add more.
+func (p *Plan) fitsLaterConcat(entry *config.Entry, file string) bool {
+	for i := len(p.Config.Targets) - 1; &p.Config.Targets[i] != entry; i-- {
+		later := &p.Config.Targets[i]
+		if len(later.Concat) > 0 && p.isGlob(later) && sourceOf(later, outputShape(later.To), file) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// leftoversOf is Unclaimed for a plan that has no targets but these yet.
+func (p *Plan) leftoversOf(targets []*Target) []string {
+	isOutput := slice.Set(slice.Map(targets, func(target *Target) string { return target.Output }))
+	return p.unclaimed(targets, func(file string) bool { return isOutput[file] || p.isClaimed(file) })
+}
+
+// LeftoverBehind returns the unclaimed file from which a concat glob would have made an output, or "".
+// The output is an orphan only if that file is one.
+func (p *Plan) LeftoverBehind(output string) string { return p.leftovers[output] }

@@ -13,8 +13,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// targetsOf returns the targets of one entry. outputs are those of other entries.
-func (p *Plan) targetsOf(entry *config.Entry, outputs []string) ([]*Target, *finding.Finding) {
+// targetsOf returns the targets of one entry. earlier are the targets with an output that are planned already.
+func (p *Plan) targetsOf(entry *config.Entry, earlier []*Target) ([]*Target, *finding.Finding) {
 	switch {
 	case entry.IsKeepOnly():
 		return p.keptTargets(entry)
@@ -25,7 +25,7 @@ func (p *Plan) targetsOf(entry *config.Entry, outputs []string) ([]*Target, *fin
 	case len(entry.Run) > 0:
 		return runTargets(entry), nil
 	case len(entry.Concat) > 0:
-		return p.concatTargets(entry, outputs)
+		return p.concatTargets(entry, earlier)
 	}
 	return p.overlayTargets(entry)
 }

@@ -13,7 +13,7 @@ import (
 // expand turns each entry into its targets. It returns the entries that match
 // nothing apart from the other problems, because Partial allows them.
 func expand(cfg *config.Config, files *tree.Tree) (p *Plan, unmatched, invalid []*finding.Finding) {
-	p = &Plan{Config: cfg, Tree: files, byOutput: map[string]*Target{}}
+	p = &Plan{Config: cfg, Tree: files, byOutput: map[string]*Target{}, leftovers: map[string]string{}}
 	for _, expanded := range p.expandEntries() {
 		if !p.isActive(expanded.entry) {
 			p.Inactive = append(p.Inactive, expanded.targets...)
@@ -58,20 +58,16 @@ type expandedEntry struct {
 // expandEntries takes concat last, since its glob also matches outputs that are not written yet.
 func (p *Plan) expandEntries() []expandedEntry {
 	all := make([]expandedEntry, len(p.Config.Targets))
-	var outputs []string
+	var earlier []*Target
 	for _, takeConcat := range []bool{false, true} {
 		for i := range all {
 			entry := &p.Config.Targets[i]
 			if isConcat := len(entry.Concat) > 0; isConcat != takeConcat {
 				continue
 			}
-			targets, problem := p.targetsOf(entry, outputs)
+			targets, problem := p.targetsOf(entry, earlier)
 			all[i] = expandedEntry{entry, targets, problem}
-			for _, target := range targets {
-				if target.HasOutput() && p.isActive(entry) {
-					outputs = append(outputs, target.Output)
-				}
-			}
+			earlier = append(earlier, Generated(targets)...)
 		}
 	}
 	return all

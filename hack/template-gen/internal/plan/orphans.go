@@ -18,7 +18,9 @@ import (
 // Unclaimed returns the files that the entries of these targets could have produced from
 // a directory that is gone, and that no entry produces or keeps. Those that no target
 // reads either are orphans.
-func (p *Plan) Unclaimed(targets []*Target) []string {
+func (p *Plan) Unclaimed(targets []*Target) []string { return p.unclaimed(targets, p.isClaimed) }
+
+func (p *Plan) unclaimed(targets []*Target, isClaimed func(file string) bool) []string {
 	var unclaimed []string
 	for _, entry := range entriesOf(targets) {
 		if !p.isGlob(entry) || entry.Profile != "" || entry.To == "" {
@@ -28,7 +30,7 @@ func (p *Plan) Unclaimed(targets []*Target) []string {
 			shape := outputShape(to)
 			for _, file := range p.Tree.Glob(outputGlob(to)) {
 				source := sourceOf(entry, shape, file)
-				if source != "" && !p.isClaimed(file) && !p.isUnreadable(source) && p.looksGenerated(entry, file) {
+				if source != "" && !isClaimed(file) && !p.isUnreadable(source) && p.looksGenerated(entry, file) {
 					unclaimed = append(unclaimed, file)
 				}
 			}

@@ -21,8 +21,9 @@ type Plan struct {
 	// Inactive are the targets that only another choice of --profile would build.
 	Inactive []*Target
 
-	byOutput map[string]*Target
-	added    []string // by AddOverlay
+	byOutput  map[string]*Target
+	leftovers map[string]string // for LeftoverBehind
+	added     []string          // by AddOverlay
 }
 
 // New plans a project. An entry that matches nothing is an error.
