@@ -54,7 +54,6 @@ type plugin struct{ program child.Program }
 func newPlugin(choice Choice, declared config.Processor, c Catalog) plugin {
 	program := programFor(choice, c.NoExec)
 	program.Command, program.Dir, program.Timeout = declared.Command, c.Root, cmp.Or(max(0, declared.Timeout), defaultTimeout)
-	program.QuotesStdout = true // it holds the protocol's answer, in which a report recognizes a Secret
 	return plugin{program}
 }
 
@@ -102,7 +101,7 @@ func (p plugin) call(ctx context.Context, operation string, t Template, values v
 	case answer.Version != protocolVersion && answer.Version != 0:
 		return nil, p.protocolError(fmt.Sprintf("uses version %d of the protocol", answer.Version))
 	case err != nil || answer.Version == 0:
-		return nil, child.WithLastLines(p.protocolError("did not print a valid response"), printed)
+		return nil, child.WithStdout(p.protocolError("did not print a valid response"), printed)
 	case answer.Error != nil:
 		rejected := finding.At(finding.Pos{File: t.Name, Line: max(0, answer.Error.Line)}, "%s rejects the template", p.program.Role)
 		return nil, child.WithLastLines(rejected, []byte(answer.Error.Message))

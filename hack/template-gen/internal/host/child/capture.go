@@ -40,6 +40,11 @@ func WithLastLines(problem *finding.Finding, output []byte) *finding.Finding {
 	return quoting(problem, output, false)
 }
 
+// WithStdout adds the end of a program's result, which a report shows only with --show-secrets.
+func WithStdout(problem *finding.Finding, output []byte) *finding.Finding {
+	return quoting(problem, output, true)
+}
+
 func quoting(problem *finding.Finding, output []byte, isData bool) *finding.Finding {
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(output[max(0, len(output)-tailBytes):]))
 	var notes []finding.Note
