@@ -62,7 +62,7 @@ func (c *call) runner(p *plan.Plan) *pipeline.Runner {
 
 // showRemotesOf lets the reports quote and place the remote files of a runner's builds.
 func (c *call) showRemotesOf(runner *pipeline.Runner) {
-	remotes := &report.Remotes{Files: runner.Files(c.ctx), NamedAt: runner.Remotes().NamedAt}
+	remotes := &report.Remotes{Files: runner.Files(c.ctx), NamedAt: runner.Remotes().NamedAt, NameOf: runner.Remotes().NameOf}
 	c.out.Remotes, c.log.Remotes = remotes, remotes
 }
 

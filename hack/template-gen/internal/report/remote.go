@@ -12,6 +12,7 @@ import (
 type Remotes struct {
 	Files   *tree.Tree                    // in which they can be read
 	NamedAt func(name string) finding.Pos // a place in the project that leads to one
+	NameOf  func(url string) string       // in Files, or "" if no build has asked for it
 }
 
 // inProject moves a message about a remote file to the line that names its source, since

@@ -22,7 +22,7 @@ func (p *Printer) notes(f *finding.Finding) (notes []finding.Note) {
 	var secretLines map[int]int // the quotes of one finding are from one output
 	if i := slices.IndexFunc(f.Notes, func(note finding.Note) bool { return note.Quote != nil }); i >= 0 {
 		if quote := f.Notes[i].Quote; quote.IsData {
-			hidden.Text = "what it printed on stdout is not shown, because that may hold a secret"
+			hidden.Text = "what it printed on stdout is not shown, because that may hold a secret; --show-secrets shows it"
 		} else {
 			secretLines = secret.Lines(quote.Output)
 		}
@@ -47,6 +47,9 @@ func (p *Printer) masked(name, text string) string {
 	if p.feedsSecret(name, text) {
 		return secret.MaskAll(text)
 	}
+	if source.IsKustomizationName(path.Base(name)) {
+		text = secret.MaskURLs(text)
+	}
 	return secret.MaskText(text)
 }
 
@@ -57,6 +60,7 @@ type Feeds struct {
 	Overlays []string // where to start
 
 	files   *tree.Tree
+	remotes *Remotes
 	visited map[string]bool
 	byFile  map[string][]secret.Feed
 }
@@ -64,28 +68,48 @@ type Feeds struct {
 // feedsSecret reports whether all of a file is secret, because of how a kustomization uses it.
 func (p *Printer) feedsSecret(name, text string) bool {
 	f := p.Feeds
-	if f.files == nil {
+	if f.files == nil || f.remotes != p.Remotes {
 		files, err := tree.OnDisk(p.Root)
 		if err != nil {
 			return true
 		}
-		f.files, f.visited, f.byFile = files, map[string]bool{}, map[string][]secret.Feed{}
+		f.files, f.remotes = files, p.Remotes
+		f.visited, f.byFile = map[string]bool{}, map[string][]secret.Feed{}
 		for _, overlay := range f.Overlays {
 			f.visitDir(overlay)
 		}
 	}
-	for dir := path.Dir(name); ; dir = path.Dir(dir) { // for a kustomization that no target uses
-		f.visitDir(dir)
-		if dir == path.Dir(dir) {
-			break
-		}
+	f.visitDirsAbove(name) // for a kustomization that no target uses
+	if tree.IsRemote(name) && f.remotes != nil {
+		f.visitDirsAbove(f.remotes.NamedAt(name).File)
 	}
 	return slices.ContainsFunc(f.byFile[f.resolved(name)], func(feed secret.Feed) bool { return feed.IsSecret(text) })
 }
 
+func (f *Feeds) visitDirsAbove(name string) {
+	for ; name != path.Dir(name); name = path.Dir(name) {
+		f.visitDir(path.Dir(name))
+	}
+}
+
+// nameOf is the file or directory that a kustomization in dir means by a path or a URL.
+func (f *Feeds) nameOf(dir, written string) string {
+	if f.remotes != nil && f.remotes.NameOf(written) != "" {
+		return f.remotes.NameOf(written)
+	}
+	return tree.Join(dir, written)
+}
+
+func (f *Feeds) treeOf(name string) *tree.Tree {
+	if f.remotes != nil && tree.IsRemote(name) {
+		return f.remotes.Files
+	}
+	return f.files
+}
+
 // resolved is a name without symbolic links.
 func (f *Feeds) resolved(name string) string {
-	if entry, err := f.files.Stat(name); err == nil {
+	if entry, err := f.treeOf(name).Stat(name); err == nil {
 		return entry.Path
 	}
 	return name
@@ -97,7 +121,7 @@ func (f *Feeds) visitDir(dir string) {
 		return
 	}
 	f.visited[dir] = true
-	for _, name := range source.KustomizationFiles(f.files, dir) {
+	for _, name := range source.KustomizationFiles(f.treeOf(dir), dir) {
 		for _, kustomization := range f.documents(name) {
 			f.visitKustomization(dir, kustomization)
 		}
@@ -108,26 +132,26 @@ func (f *Feeds) visitKustomization(dir string, kustomization *yaml.Node) {
 	configs := []*yaml.Node{kustomization}
 	for _, field := range []string{"resources", "bases", "components"} {
 		for _, entry := range manifest.Items(manifest.Get(kustomization, field)) {
-			if base := path.Join(dir, entry.Value); f.files.IsDir(base) {
+			if base := f.nameOf(dir, entry.Value); f.treeOf(base).IsDir(base) {
 				f.visitDir(base)
 			}
 		}
 	}
 	for _, field := range []string{"generators", "transformers"} {
 		for _, entry := range manifest.Items(manifest.Get(kustomization, field)) {
-			configs = slices.Concat(configs, decoded([]byte(entry.Value)), f.documents(path.Join(dir, entry.Value)))
+			configs = slices.Concat(configs, decoded([]byte(entry.Value)), f.documents(f.nameOf(dir, entry.Value)))
 		}
 	}
 	for _, config := range configs {
 		for _, feed := range secret.Feeds(config) {
-			name := f.resolved(path.Join(dir, feed.Path))
+			name := f.resolved(f.nameOf(dir, feed.Path))
 			f.byFile[name] = append(f.byFile[name], feed)
 		}
 	}
 }
 
 func (f *Feeds) documents(name string) []*yaml.Node {
-	file, err := f.files.Read(name)
+	file, err := f.treeOf(name).Read(name)
 	if err != nil {
 		return nil
 	}

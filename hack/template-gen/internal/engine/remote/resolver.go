@@ -39,6 +39,7 @@ type Resolver struct {
 
 	mu    sync.Mutex
 	named map[string]namedSource // by root
+	names map[string]string      // by URL, as it is written
 	used  Lock
 }
 
@@ -48,9 +49,14 @@ type namedSource struct {
 	pos finding.Pos // the first place that names it
 }
 
+func (s namedSource) name() string { return path.Join(s.root(s.at), s.dir) }
+
 // NewResolver reads the lock only once a remote source is needed.
 func NewResolver(fetcher *Fetcher, mode Mode, readLock func() (Lock, error)) *Resolver {
-	return &Resolver{fetcher: fetcher, mode: mode, lock: sync.OnceValues(readLock), named: map[string]namedSource{}, used: Lock{}}
+	return &Resolver{
+		fetcher: fetcher, mode: mode, lock: sync.OnceValues(readLock),
+		named: map[string]namedSource{}, names: map[string]string{}, used: Lock{},
+	}
 }
 
 // Used is a lock of the sources that were asked for so far.
@@ -75,6 +81,13 @@ func (r *Resolver) NamedAt(name string) finding.Pos {
 		return finding.Pos{}
 	}
 	return pos
+}
+
+// NameOf returns the name in the tree of a URL that was resolved, or "". It fetches nothing.
+func (r *Resolver) NameOf(url string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.names[url]
 }
 
 // In returns the resolver as a tree uses it. ctx ends its fetches.
@@ -114,9 +127,9 @@ func (v view) Resolve(text string) (tree.Remote, error) {
 			return tree.Remote{}, err
 		}
 		return tree.Remote{
-			Name: path.Join(found.root(found.at), found.dir), Pin: found.at.id, Floats: found.at.floats,
+			Name: found.name(), Pin: found.at.id, Floats: found.at.floats,
 			IsLocked: isLocked, IsCommit: found.isCommit(),
-		}, v.note(found)
+		}, v.note(request.URL, found)
 	})
 }
 
@@ -180,8 +193,8 @@ func (v view) confirm(request Request, s source, at pin) error {
 	return err // never shown, since a repository is likelier
 }
 
-// note makes a source known to Open and to Used.
-func (r *Resolver) note(found namedSource) error {
+// note makes a source known to Open, NameOf and Used.
+func (r *Resolver) note(url string, found namedSource) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	root := found.root(found.at)
@@ -193,6 +206,7 @@ func (r *Resolver) note(found namedSource) error {
 	if !isKnown || isBetterPlace(found.pos, earlier.pos) {
 		r.named[root] = found
 	}
+	r.names[url] = found.name()
 	r.used[found.entry()] = pin{id: found.at.id, version: found.at.version}
 	return nil
 }

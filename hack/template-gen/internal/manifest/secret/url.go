@@ -20,6 +20,17 @@ func WithoutCredentials(text string) string {
 	})
 }
 
+// MaskURLs is WithoutCredentials for a text that should keep its bytes where it can. The user git is no secret.
+func MaskURLs(text string) string {
+	return urlParts.ReplaceAllStringFunc(text, func(url string) string {
+		public := WithoutCredentials(url)
+		if public == strings.Replace(url, "://git@", "://", 1) {
+			return url
+		}
+		return public
+	})
+}
+
 // SplitQuery tells the KEY=VALUE pairs of a query that are known to be no credentials from the others.
 func SplitQuery(query string) (public, others []string) {
 	for pair := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' }) {
