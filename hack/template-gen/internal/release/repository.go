@@ -58,10 +58,12 @@ func (r repository) holds(osPath string) bool {
 
 // publish lets fill make a directory for each label, adds the checksums, and moves all into place or none.
 func (r repository) publish(ctx context.Context, version string, fill func(dirOf func(label string) string) error) ([]Directory, error) {
+	if err := r.sweep(ctx); err != nil {
+		return nil, err
+	}
 	if err := r.checkPlaces(ctx, version); err != nil {
 		return nil, err
 	}
-	r.sweep()
 	for _, label := range r.labels {
 		defer removeIfEmpty(missingDirs(filepath.Join(r.dir, label)))
 	}
@@ -74,24 +76,24 @@ func (r repository) publish(ctx context.Context, version string, fill func(dirOf
 		return nil, err
 	}
 	var written []Directory
-	var moves []*move
+	ready := readyRelease{Version: version}
 	for _, label := range r.labels {
-		m := &move{staged: staging.versionDir(label, version), final: r.versionDir(label, version)}
-		moves = append(moves, m)
-		if _, err := os.Lstat(m.staged); err != nil { // fill left it out
-			m.isRemoval = true
+		staged, final := staging.versionDir(label, version), r.versionDir(label, version)
+		if !isRealDir(staged) { // fill left it out
+			ready.Removed = append(ready.Removed, label)
 			continue
 		}
-		sums, err := writeChecksums(ctx, m.staged)
+		sums, err := writeChecksums(ctx, staged)
 		if err != nil {
-			return nil, cannotWrite(m.final, err)
+			return nil, cannotWrite(final, err)
 		}
-		written = append(written, Directory{Label: label, Path: filepath.ToSlash(m.final), Files: sums})
+		ready.Staged = append(ready.Staged, label)
+		written = append(written, Directory{Label: label, Path: filepath.ToSlash(final), Files: sums})
 	}
 	if err := r.checkPlaces(ctx, version); err != nil { // again, as a plugin may have taken hours
 		return nil, err
 	}
-	return written, moveAll(moves, staging.dir)
+	return written, r.commit(staging, ready)
 }
 
 func (r repository) checkPlaces(ctx context.Context, version string) error {
@@ -121,66 +123,29 @@ func (r repository) checkPlace(ctx context.Context, final string) error {
 		Then("move it away, or choose another directory with -o")
 }
 
-// move puts a staged directory in the place of an earlier release.
-type move struct {
-	staged, final string
-	isRemoval     bool   // nothing is staged, so the earlier one only goes
-	earlier       string // where that one is now
-}
-
-// moveAll makes all moves, or undoes those that it made. The earlier releases go into the directory aside.
-func moveAll(moves []*move, aside string) error {
-	for i, m := range moves {
-		if err := m.do(aside); err != nil {
-			for _, made := range moves[:i] {
-				_ = os.Rename(made.final, made.staged) // the first error is the one to report
-				_ = os.Rename(made.earlier, made.final)
-			}
-			return cannotWrite(m.final, err)
-		}
-	}
-	return nil
-}
-
-func (m *move) do(aside string) (err error) {
-	const attempts = 5 // another run may get there first
-	for range attempts {
-		if err := os.MkdirAll(filepath.Dir(m.final), 0o777); err != nil {
-			return err
-		}
-		m.earlier = filepath.Join(aside, "earlier-"+rand.Text())
-		if err := os.Rename(m.final, m.earlier); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if m.isRemoval {
-			return nil
-		}
-		err = os.Rename(m.staged, m.final)
-		if err == nil {
-			return nil
-		}
-		_ = os.Rename(m.earlier, m.final) // there may have been none
-	}
-	return err
-}
-
 func (r repository) newStagingName() string {
 	return filepath.Join(r.dir, fmt.Sprintf("%s%d-%s", stagingPrefix, os.Getpid(), rand.Text()))
 }
 
-// sweep removes the staging directories of runs that were killed. Each is renamed
-// first, so that if its run is still alive, that run fails instead of publishing a part.
-func (r repository) sweep() {
+// sweep finishes the moves of runs that were killed, and removes their staging directories. Each is
+// renamed first, so that if its run is still alive, that run fails instead of publishing a part.
+func (r repository) sweep(ctx context.Context) error {
 	entries, _ := os.ReadDir(r.dir) // there may be none yet
 	for _, entry := range entries {
 		var pid int
-		if _, err := fmt.Sscanf(entry.Name(), stagingPrefix+"%d-", &pid); err != nil || isRunning(pid) {
+		if _, err := fmt.Sscanf(entry.Name(), stagingPrefix+"%d-", &pid); err != nil || !entry.IsDir() || isRunning(pid) {
 			continue
 		}
-		if taken := r.newStagingName(); os.Rename(filepath.Join(r.dir, entry.Name()), taken) == nil {
-			os.RemoveAll(taken)
+		taken := repository{dir: r.newStagingName()}
+		if os.Rename(filepath.Join(r.dir, entry.Name()), taken.dir) != nil {
+			continue
 		}
+		if err := r.finish(ctx, taken); err != nil {
+			return err
+		}
+		os.RemoveAll(taken.dir)
 	}
+	return nil
 }
 
 func isRunning(pid int) bool {

@@ -31,7 +31,7 @@ func (d *Dir) WriteAllAs(files map[string][]byte, perm fs.FileMode) error {
 		return err
 	}
 	err = d.stage(planned, files, perm)
-	if err == nil && !passPointOfNoReturn() {
+	if err == nil && !PassPointOfNoReturn() {
 		err = context.Canceled
 	}
 	if err == nil {

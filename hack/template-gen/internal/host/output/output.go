@@ -181,7 +181,7 @@ func (d *Dir) Move(from, to string) error {
 	if err := d.MakeDir(path.Dir(to)); err != nil {
 		return err
 	}
-	if !passPointOfNoReturn() {
+	if !PassPointOfNoReturn() {
 		return context.Canceled
 	}
 	if err := d.root.Rename(from, to); err != nil {
