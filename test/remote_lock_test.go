@@ -183,3 +183,14 @@ func TestNoCredentialOfAURLReachesTheLockOrAReport(t *testing.T) {
 	output += u.run(broken, "verify", "--no-exec").Want(t, 2).Output()
 	wantAbsent(t, output, "hunter")
 }
+
+func TestGenerateRemovesAHalfWrittenLock(t *testing.T) {
+	const leftover = ".template-gen-KILLED.tmp"
+	u := newUpstream(t, baseWith("1"))
+	dir := u.project(overlays("resources: ['REPO//base']"))
+	testkit.Write(t, dir, testkit.Files{leftover: "version: 1\n"})
+	u.run(dir, "generate", "--update-lock").Want(t, 0)
+	if _, isLeft := testkit.Snapshot(t, dir)[leftover]; isLeft {
+		t.Errorf("%s is still there", leftover)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
@@ -45,7 +46,7 @@ func (r *Runner) Generate(ctx context.Context, targets []*plan.Target, prune boo
 	done.Warnings, done.Err = Problems(results)
 	var unreadable error
 	done.Orphans, unreadable = r.orphans(ctx, targets)
-	project.Sweep(r.Plan.Outputs()...)
+	project.Sweep(append(r.Plan.Outputs(), remote.LockFile)...)
 	for _, result := range results {
 		if err := ctx.Err(); err != nil {
 			return nil, err
