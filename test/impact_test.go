@@ -128,6 +128,7 @@ var impactCases = []impactCase{
 	{"a new field that is empty by default", clusterFile, edit("diskGB: 20", "diskGB: 20\n      key: ${KEY:=\"\"}"), gives("changes | ${KEY | `KEY` is new")},
 	{"an addon's image", addonFile, edit("v0.6.4", "v0.8.1"), gives("changes | v0.8.1 | `cni` changes from `v0.6.4` to `v0.8.1`")},
 	{"an addon's manifest", addonFile, edit("hostNetwork: true", "hostNetwork: false"), gives("changes | hostNetwork | addon in `ConfigMap/cni`")},
+	{"another resource set", addonFile, edit("  name: cni\nspec", "  name: net\nspec"), gives("changes | * | Set/cni` is no longer", "changes | name: net | is new")},
 	{"the network", clusterFile, edit("10.1.0.0", "10.2.0.0"), gives("changes | 10.2.0.0 | network")},
 	{"renamed workers", workersFile, edit("-md-0", "-md-1"), gives("changes | * | md-0` is no longer", "changes | -md-1 | md-1` is new")},
 	{"a provider's own field", clusterFile, edit("port: 6443", "port: 443"), gives("unknown | port: 443 | provider decides")},
@@ -166,6 +167,8 @@ var impactCases = []impactCase{
 
 	{"a topology's value", topologyFile, edit("value: small", "value: large"), gives("rolls | value: large | workers of class `worker` | `size`")},
 	{"a topology's value that no patch reads", topologyFile, edit("    variables:\n", "    variables:\n    - {name: note, value: hello}\n"), nil},
+	{"a topology loses its workers", topologyFile, edit("\n      - {class: worker, name: md-0, replicas: 2}", " []"), gives("breaks | * | `md-0` | deletes their machines")},
+	{"a topology renames its workers", topologyFile, edit("md-0", "md-1"), gives("rolls | machineDeployments | `md-1` in place of `md-0`")},
 	{"a topology's replicas", topologyFile, edit("replicas: 2", "replicas: 3", "replicas: 1", "replicas: 3"), nil},
 	{"a class from elsewhere", topologyFile, edit("class: pond", "class: sea"), gives("unknown | class: sea | not in the project")},
 }
@@ -283,6 +286,18 @@ func TestImpactOnFlavors(t *testing.T) {
 			testkit.Commit(t, dir)
 			replaceAll(t, dir, classFile, "${MORE}", "${EXTRA}", "diskGB: 20", "diskGB: 40")
 			return gives("breaks | ${EXTRA} | `MORE` is renamed", "refused | diskGB | usually")
+		},
+		"an upgrade": func(t *testing.T, dir string) []string {
+			replaceAll(t, dir, topologyFile, "${KUBERNETES_VERSION}", "v1.33.0")
+			testkit.Commit(t, dir)
+			replaceAll(t, dir, topologyFile, "v1.33.0", "v1.34.0")
+			return gives("rolls | v1.34.0 | All machines")
+		},
+		"an upgrade that skips a version": func(t *testing.T, dir string) []string {
+			replaceAll(t, dir, topologyFile, "${KUBERNETES_VERSION}", "v1.33.0")
+			testkit.Commit(t, dir)
+			replaceAll(t, dir, topologyFile, "v1.33.0", "v1.35.0")
+			return gives("refused | v1.35.0 | cannot skip")
 		},
 		"not YAML at all": func(t *testing.T, dir string) []string {
 			replaceAll(t, dir, topologyFile, "class: pond", "class: [${CLASS}")

@@ -1,7 +1,6 @@
 package impact
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -11,9 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/image"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -79,13 +76,15 @@ func (c *change) changesInDefault(name string) {
 	}
 	verdict := c.say(Changes, "The default of %s changes.", code(name))
 	if c.showsDefault(v.old, old) && c.showsDefault(v.now, now) {
-		verdict = c.say(Changes, "The default of %s changes from %s to %s.", code(name), code(unquoted(old.Default)), code(unquoted(now.Default)))
+		verdict = c.say(Changes, "The default of %s changes from %s to %s.",
+			code(name), code(unquoted(old.Default)), code(unquoted(now.Default)))
 	}
 	verdict.advise("To keep a running cluster as it is, set the variable to the old value.").at(v.now.placeOf(now))
 }
 
 func (c *change) changesByLostVariable(name string, at place) {
-	c.say(Changes, "The variable %s is gone, together with the objects that used it.", code(name)).advise("You no longer need to set it.").at(at)
+	c.say(Changes, "The variable %s is gone, together with the objects that used it.",
+		code(name)).advise("You no longer need to set it.").at(at)
 }
 
 // changesInWorkers reports the objects with machines of their own that come or go.
@@ -95,18 +94,25 @@ func (c *change) changesInWorkers() {
 	}
 	for _, o := range slice.Filter(c.added, hasMachines) {
 		c.say(Changes, "%s is new, so applying the template adds its machines.", describe(o.ID)).
-			advise("Check that you have room for them.").at(c.placeAt(manifestOf(o), manifest.Path{"metadata", "name"}))
+			advise("Check that you have room for them.").at(c.placeOfName(o))
 	}
 	for _, o := range slice.Filter(c.removed, hasMachines) {
-		c.say(Changes, "%s is no longer in the template. Applying the template does not delete it, so its machines keep running.", describe(o.ID)).
-			advise("Delete it yourself once you do not need them.").at(place{template: c.before, line: o.Node.Line})
+		c.say(Changes, "%s is no longer in the template. Applying the template does not delete it, so its machines keep running.",
+			describe(o.ID)).
+			advise("Delete it yourself once you do not need them.").at(c.placeOfRemoved(o))
 	}
 	for _, o := range c.removed {
 		if o.Is(capi.ClusterClass) {
-			c.say(Changes, "The ClusterClass %s is no longer in the template. Its running clusters stay on it, and get no more changes.", code(o.ID.Name)).
-				advise("Move them to another class with %s.", code("spec.topology")).at(place{template: c.before, line: o.Node.Line})
+			c.say(Changes, "The ClusterClass %s is no longer in the template. Its running clusters stay on it, and get no more changes.",
+				code(o.ID.Name)).
+				advise("Move them to another class with %s.", code("spec.topology")).at(c.placeOfRemoved(o))
 		}
 	}
+}
+
+func (c *change) changesByNewWorkers(names []string, at place) {
+	c.say(Changes, "The topology has the new workers %s, so applying it adds their machines.", listOf(names)).
+		advise("Check that you have room for them.").at(at)
 }
 
 // changesInAPIVersion is worded without the kind, so that a conversion is one verdict.
@@ -146,7 +152,8 @@ func (c *change) changesInObject(u *update) {
 
 func (c *change) isUsedByDeployment(config *project.Object) bool {
 	return slices.ContainsFunc(c.after.objects.OfKind(capi.MachineDeployment.Name), func(o *project.Object) bool {
-		return placeholder.Same(manifest.Text(o.Node, "spec", "template", "spec", "bootstrap", "configRef", "name"), config.ID.Name)
+		used := manifest.Text(o.Node, "spec", "template", "spec", "bootstrap", "configRef", "name")
+		return placeholder.Same(used, config.ID.Name)
 	})
 }
 
@@ -154,104 +161,17 @@ func (c *change) changesInControlPlane(u *update) {
 	c.say(Changes, "CoreDNS is updated in place, because of the change to %s.", theFields).
 		advise("No machine is replaced for it.").about(c.fieldsOf(u, within(u.leaves, dnsConfig))...)
 	if all, first := controlPlaneRolls(u.stored); len(all)+len(first) == 0 {
-		c.say(Changes, "%s changes in %s, which only a new cluster's first machine reads.", describe(u.after.ID), theFields).
+		c.say(Changes, "%s changes in %s, which only a new cluster's first machine reads.",
+			describe(u.after.ID), theFields).
 			advise("To reach running clusters too, make the same change in %s.", code("joinConfiguration")).
 			about(c.fieldsOf(u, outside(within(u.leaves, initConfig), initConfig+healthTimeout))...)
 	}
 }
 
 func (c *change) changesOnDelete(u *update, leaves []diff.Leaf) {
-	c.say(Changes, "%s changes in %s. Its strategy is %s, so the running workers stay.", describe(u.after.ID), theFields, code("OnDelete")).
+	c.say(Changes, "%s changes in %s. Its strategy is %s, so the running workers stay.",
+		describe(u.after.ID), theFields, code("OnDelete")).
 		advise("Delete each Machine to replace it.").about(c.fieldsOf(u, leaves)...)
-}
-
-const checkAddon = "Check whether your running clusters need the update too."
-
-func (c *change) changesInChart(u *update) {
-	for _, leaf := range within(u.leaves, "spec.version") {
-		if leaf.From != nil && leaf.To != nil {
-			chart := cmp.Or(manifest.Text(u.now.Node, "spec", "chartName"), u.after.ID.Name)
-			c.say(Changes, "The chart %s changes from %s to %s.", code(chart), code(leaf.From.Value), code(leaf.To.Value)).
-				advise("Applying the template upgrades it.").at(c.placeOf(u.stored, leaf))
-		}
-	}
-	c.say(Changes, "The addon %s changes in %s.", describe(u.after.ID), theFields).
-		advise("Applying the template updates it.").about(c.fieldsOf(u, outside(u.leaves, "spec.version"))...)
-}
-
-// changesInAddon reports the images that change in an object or in the manifests that it holds.
-func (c *change) changesInAddon(u *update) {
-	for _, leaf := range u.leaves {
-		old, now := c.imagesIn(u.old, leaf, leaf.From), c.imagesIn(u.now, leaf, leaf.To)
-		isHidden := !c.ShowSecrets && secret.At(leaf.Path, u.old.Node, u.now.Node).IsOpaque()
-		switch at := c.placeOf(u.stored, leaf); {
-		case !isHidden && !slices.Equal(old, now):
-			c.changesInImages(old, now, at)
-		case c.isInResourceSet(u.after):
-			c.say(Changes, "The addon in %s changes.", describe(u.after.ID)).advise(checkAddon).at(at)
-		}
-	}
-}
-
-func (c *change) changesInImages(old, now []string, at place) {
-	gone := slice.Filter(old, func(name string) bool { return !slices.Contains(now, name) })
-	for _, name := range slice.Filter(now, func(name string) bool { return !slices.Contains(old, name) }) {
-		repository, _ := image.Split(name)
-		i := slices.IndexFunc(gone, func(other string) bool { return lastPartOf(other) == lastPartOf(name) })
-		at.word = name
-		if i < 0 {
-			c.say(Changes, "An addon now runs the image %s.", code(name)).advise(checkAddon).at(at)
-			continue
-		}
-		from, to := gone[i], name
-		if strings.HasPrefix(from, repository+":") && strings.HasPrefix(to, repository+":") {
-			from, to = from[len(repository)+1:], to[len(repository)+1:]
-		}
-		c.say(Changes, "The addon image %s changes from %s to %s.", code(lastPartOf(name)), code(from), code(to)).advise(checkAddon).at(at)
-		gone = slices.Delete(gone, i, i+1)
-	}
-	at.word = ""
-	for _, name := range gone {
-		c.say(Changes, "An addon no longer runs the image %s.", code(name)).advise(checkAddon).at(at)
-	}
-}
-
-// lastPartOf is an image's name without its registry and its version.
-func lastPartOf(fullName string) string {
-	name, _ := image.Split(fullName)
-	return name[strings.LastIndex(image.Blank(name), "/")+1:]
-}
-
-// imagesIn returns the images in one side of a leaf, in order: the value itself, or those of the manifests in its text.
-// Their variables are without defaults, which have a verdict of their own.
-func (c *change) imagesIn(object manifest.Object, leaf diff.Leaf, value *yaml.Node) []string {
-	switch {
-	case value == nil || value.Kind != yaml.ScalarNode:
-		return nil
-	case leaf.Path[len(leaf.Path)-1] == "image" && len(image.Containers(object.Node)) > 0:
-		return []string{placeholder.Plain(value.Value)}
-	case !strings.Contains(value.Value, "image"):
-		return nil
-	}
-	names, _ := c.images.Get(value.Value, func() (names []string, _ error) {
-		documents, _ := unfilled.Decode("", []byte(value.Value)) // any other text has no images
-		for _, embedded := range manifest.Objects(documents) {
-			for _, container := range image.Containers(embedded.Node) {
-				names = append(names, placeholder.Plain(manifest.Text(container, "image")))
-			}
-		}
-		slices.Sort(names)
-		return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" }), nil
-	})
-	return names
-}
-
-func (c *change) isInResourceSet(object *project.Object) bool {
-	return slices.ContainsFunc(c.after.objects.OfKind(capi.ClusterResourceSet.Name), func(set *project.Object) bool {
-		return slices.ContainsFunc(manifest.Items(manifest.Get(set.Node, "spec", "resources")), func(resource *yaml.Node) bool {
-			return manifest.Text(resource, "kind") == object.ID.Kind && placeholder.Same(manifest.Text(resource, "name"), object.ID.Name)
-		})
-	})
 }
 
 // changesInClass reports what a class newly offers.
@@ -282,14 +202,24 @@ func (c *change) changesInClass(k *classChange) {
 func (c *change) changesInClassDefaults(k *classChange, old, now classVariable) {
 	walkSchemas(old.schema, now.schema, func(at schemaPlace, oldPart, newPart *yaml.Node) {
 		from, to := manifest.Get(oldPart, "default"), manifest.Get(newPart, "default")
-		if from == nil || to == nil || manifest.Equal(from, c.variables.settled(from, to)) {
+		values, path := "", slices.Concat(now.schemaPath(), at.path).Key("default")
+		switch {
+		case to == nil || manifest.Equal(from, c.variables.settled(from, to)):
+			return
+		case from == nil:
+			c.say(Changes, "%s gives %s a default, which running clusters get too.", k.title, at.nameIn(now)).
+				advise("Set it first if you want another value.").at(c.placeAt(k.now, path))
 			return
 		}
-		values, path := "", slices.Concat(now.schemaPath(), at.path).Key("default")
-		if from.Kind == yaml.ScalarNode && to.Kind == yaml.ScalarNode && !secret.Covers(k.now.Node, path) && !secret.Scope(0).Hides(from) {
+		if mayQuote(from) && mayQuote(to) {
 			values = " from " + code(from.Value) + " to " + code(to.Value)
 		}
 		c.say(Changes, "%s changes the default of %s%s.", k.title, at.nameIn(now), values).
 			advise("Running clusters keep their value; set the variable to change it.").at(c.placeAt(k.now, path))
 	})
+}
+
+// mayQuote is true of a scalar that holds no manifest of a Secret.
+func mayQuote(value *yaml.Node) bool {
+	return value.Kind == yaml.ScalarNode && !secret.Covers(value, nil)
 }

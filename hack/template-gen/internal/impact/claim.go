@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
@@ -29,13 +28,6 @@ type wording struct {
 
 // theFields stands in a message for the list of the fields that it is about.
 const theFields = "\x00"
-
-// place is a line of a template's text. Its source is looked up last, since that builds the template again.
-type place struct {
-	template *template
-	line     int    // 0 for the template as a whole
-	word     string // what to look for in a value of several lines
-}
 
 // draft is a verdict before it is added to a change.
 type draft struct {
@@ -160,36 +152,4 @@ func groupBy[T any, K comparable](items []T, keyOf func(T) K) (groups [][]T) {
 		groups[index[key]] = append(groups[index[key]], item)
 	}
 	return groups
-}
-
-// source is the line that a maintainer edits.
-func (p place) source() finding.Pos {
-	if p.line == 0 {
-		return p.template.topOfSource()
-	}
-	traced := p.template.traced()
-	switch {
-	case traced == nil && p.template.target.IsFile():
-		return finding.Pos{File: p.template.target.Sources[0], Line: p.line}
-	case traced == nil:
-		return finding.Pos{File: p.template.output(), Line: p.line}
-	case traced.IsOwnSource():
-		return traced.SourceOf(p.lineOfWord())
-	}
-	pos := traced.SourceOf(p.line)
-	if value := traced.ValueAt(p.line); value != nil && p.word != "" {
-		pos = value.Object.PosWithin(value.Path, max(0, strings.Index(value.Node.Value, p.word)), p.word)
-	}
-	pos.Column = 0
-	return pos
-}
-
-// lineOfWord looks for the word in all that is nested in the line.
-func (p place) lineOfWord() int {
-	lines := project.SplitLines(p.template.built.Data)
-	if p.line > len(lines) {
-		return p.line
-	}
-	block := lines[p.line-1 : lines.BlockEnd(p.line-1)]
-	return p.line + max(0, slices.IndexFunc(block, func(line string) bool { return strings.Contains(line, p.word) }))
 }

@@ -62,7 +62,7 @@ func (c *change) classChangeOf(after *project.Object) *classChange {
 	if i := slices.IndexFunc(c.updates, func(u *update) bool { return u.after == after }); i >= 0 {
 		k.update = c.updates[i]
 	} else {
-		k.update = &update{before: after, after: after, stored: c.store(manifestOf(after), manifestOf(after))}
+		k.update = c.newUpdate(after, after)
 	}
 	// A template that is refused has its verdict, and the class goes on with the old one.
 	objects, differs := c.after.objects.Manifests(), len(k.leaves) > 0
@@ -90,8 +90,10 @@ func isTemplateOf(class manifest.Object, id manifest.ID) bool {
 func (c *change) readClass(class manifest.Object, objects []manifest.Object) *topology.Class {
 	filled := func(o manifest.Object) manifest.Object { return manifest.NewObject(c.variables.filled(o.Node)) }
 	return topology.NewClass(withFixedWorkerClasses(filled(class)), topology.Environment{
-		Server: c.after.objects.Server, Objects: slice.Map(slice.Filter(objects, isTemplate), filled), Open: placeholder.Unfilled,
-		PosOf: func(topology.Place) finding.Pos { return finding.Pos{} },
+		Server:  c.after.objects.Server,
+		Objects: slice.Map(slice.Filter(objects, isTemplate), filled),
+		Open:    placeholder.Unfilled,
+		PosOf:   func(topology.Place) finding.Pos { return finding.Pos{} },
 	})
 }
 
@@ -116,9 +118,15 @@ func (c *change) judgeClass(k *classChange) {
 	}
 	c.breaksPatches(k)
 	name := code(k.after.ID.Name)
-	c.rollsByFailureDomain(k.stored, manifest.Path{"spec", "workers", capi.Deployments.List}, "class", "the clusters of "+name+" that set none")
+	workers := manifest.Path{"spec", "workers", capi.Deployments.List}
+	c.rollsByFailureDomain(k.stored, workers, "class", "the clusters of "+name+" that set none")
 	c.unknownExternalPatches(k.now, func(path manifest.Path) place { return c.placeAt(k.now, path) })
+	c.runSamples(k)
+}
 
+// runSamples runs both versions of a class for each made-up Cluster. A field is told for the first that shows it.
+func (c *change) runSamples(k *classChange) {
+	name := code(k.after.ID.Name)
 	run := classRun{
 		advice: "Apply it at a time when all of them may roll, or publish it as a new ClusterClass.",
 		at:     c.placeAt(k.now, patchesPath), told: map[toldField]bool{},
@@ -208,67 +216,12 @@ func (k *classChange) newProblems(check func(*topology.Class) []topology.Problem
 		return nil
 	}
 	known := slice.Filter(check(k.oldClass), topology.Problem.IsRefused)
+	if k.before.APIVersion != k.after.APIVersion && len(known) > 0 { // the old errors may have moved
+		return nil
+	}
 	return slices.DeleteFunc(problems, func(problem topology.Problem) bool {
-		return slices.ContainsFunc(known, func(old topology.Problem) bool {
-			return old.Finding.Cause == problem.Finding.Cause || k.before.APIVersion != k.after.APIVersion // the old errors may have moved
-		})
+		return slices.ContainsFunc(known, func(old topology.Problem) bool { return old.Finding.Cause == problem.Finding.Cause })
 	})
-}
-
-// judgeTopology runs a class for both versions of a Cluster. What changes in the class has its own verdicts.
-func (c *change) judgeTopology(u *update) {
-	const topologyPath = "spec.topology"
-	workers := manifest.Path{"spec", "topology", "workers", capi.Deployments.List}
-	cluster := describe(u.after.ID)
-	leaves := slice.Filter(within(u.leaves, topologyPath), isInputOfClass)
-	if c.rollsByVersion(u) {
-		return
-	}
-	c.rollsByFailureDomain(u.stored, workers, "name", cluster)
-	if len(leaves) == 0 {
-		return
-	}
-	at := c.placeOf(u.stored, leaves[0])
-	oldClass, newClass := c.classOf(u.after), c.classOf(u.after)
-	isRebased := len(within(leaves, capi.ClassOf(u.now).Path.String())) > 0
-	if isRebased {
-		oldClass = c.classOf(u.before)
-	}
-	if oldClass == nil || newClass == nil {
-		c.unknownClass(u.after, at)
-		return
-	}
-	if isRebased && c.refusedAsRebase(u, oldClass, newClass) {
-		return
-	}
-	c.unknownExternalPatches(manifestOf(newClass), func(manifest.Path) place { return at })
-	desired := func(class *project.Object, cluster manifest.Object) []topology.Desired {
-		return c.readClass(manifestOf(class), class.Template.Manifests()).Desired(withFixedWorkerClasses(withSampleVersion(cluster)))
-	}
-	old := manifest.NewObject(c.variables.filled(u.before.Node))
-	now := manifest.NewObject(c.variables.settled(old.Node, c.variables.filled(u.after.Node)))
-	run := classRun{clusters: cluster, advice: planRollout, at: at, told: map[toldField]bool{}, placeOf: func(stored, diff.Leaf) place { return at }}
-	c.unknownTemplates(run, c.compareDesired(run, desired(oldClass, old), desired(newClass, now)))
-}
-
-// isInputOfClass reports whether a leaf of a topology decides on the templates or their patches.
-func isInputOfClass(leaf diff.Leaf) bool {
-	return slices.ContainsFunc(leaf.Path, func(key string) bool { return key == "variables" || key == "class" || key == "classRef" })
-}
-
-// classOf returns the class that a Cluster fits best, or nil.
-func (c *change) classOf(cluster *project.Object) (best *project.Object) {
-	classes, fewest := cluster.Classes(), 0
-	if len(classes) == 1 {
-		return classes[0]
-	}
-	for _, class := range classes {
-		result := c.readClass(manifestOf(class), class.Template.Manifests()).CheckCluster(withFixedWorkerClasses(manifestOf(cluster)))
-		if misfit := len(result.Problems) + result.UnmatchedWorkers; best == nil || misfit < fewest {
-			best, fewest = class, misfit
-		}
-	}
-	return best
 }
 
 // itemWith returns the item of a list whose key has a value, or nil.

@@ -1,10 +1,12 @@
 // Package impact says what a change to the templates does to a provider's users.
 //
-// It pairs the templates of two commits as users know them (templates.go), and then their objects
-// (objects.go). Both versions of an object are read with the same values for their variables
-// (variables.go) and in the same API version, so that only real differences are left. A ClusterClass
-// is also run for made-up Clusters (class.go, samples.go). Each effect has a file that words its
-// verdicts: breaks.go, refused.go, rolls.go, changes.go and unknown.go.
+// It pairs the templates of two commits as users know them (templates.go, renamed.go), and then
+// their variables (variables.go) and their objects (objects.go). Both versions of an object are
+// read with the same values (values.go) and in the same API version, so that only real differences
+// are left. A ClusterClass is also run before and after (class.go, samples.go, topology.go).
+//
+// Each effect has a file that words its verdicts: breaks.go, refused.go, rolls.go, changes.go and
+// unknown.go. They make claims about one template, which claim.go merges across the templates.
 //
 // A wrong verdict costs more than a missing one. The facts are those of Cluster API v1.14.
 package impact
@@ -124,6 +126,7 @@ func (c *change) collect() bool {
 func (c *change) judgeObjects() {
 	c.pairObjects()
 	c.changesInWorkers()
+	c.changesInAddonList()
 	c.unknownSchemas()
 	c.refusedAsInvalid()
 	for _, u := range c.updates {

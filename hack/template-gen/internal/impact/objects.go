@@ -13,7 +13,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
@@ -53,12 +52,16 @@ func (c *change) pairObjects() {
 				continue
 			}
 			if before := c.removed[i]; !manifest.Equal(before.Node, after.Node) {
-				c.updates = append(c.updates, &update{before: before, after: after, stored: c.store(manifestOf(before), manifestOf(after))})
+				c.updates = append(c.updates, c.newUpdate(before, after))
 			}
 			c.removed = slices.Delete(c.removed, i, i+1)
 		}
 		c.added = unpaired
 	}
+}
+
+func (c *change) newUpdate(before, after *project.Object) *update {
+	return &update{before: before, after: after, stored: c.store(manifestOf(before), manifestOf(after))}
 }
 
 func manifestOf(o *project.Object) manifest.Object { return o.Object.Object }
@@ -75,12 +78,20 @@ func (c *change) store(before, after manifest.Object) stored {
 	s.now.Node = c.variables.settled(s.old.Node, s.now.Node)
 	s.leaves = slice.Filter(diff.Leaves(s.old.Node, s.now.Node), matters)
 	if conversions().Old(after.Node) != nil { // the conversion webhook brings back a timeout that is removed
-		s.leaves = slices.DeleteFunc(s.leaves, func(leaf diff.Leaf) bool { return leaf.To == nil && slices.Contains(leaf.Path, "timeouts") })
+		s.leaves = slices.DeleteFunc(s.leaves, func(leaf diff.Leaf) bool {
+			return leaf.To == nil && slices.Contains(leaf.Path, "timeouts")
+		})
 	}
 	if s.old.APIVersion != s.now.APIVersion && len(s.leaves) > 0 {
 		s.leaves, s.isUnconverted = nil, true
 	}
 	return s
+}
+
+// asWritten returns both versions of an object in their own API versions, with the same values for their variables.
+func (c *change) asWritten(u *update) (old, now manifest.Object) {
+	old = manifest.NewObject(c.variables.filled(u.before.Node))
+	return old, manifest.NewObject(c.variables.settled(old.Node, c.variables.filled(u.after.Node)))
 }
 
 func matters(leaf diff.Leaf) bool {
@@ -173,78 +184,4 @@ func dropEmpty(node *yaml.Node, dropsMaps bool) {
 		}
 		return manifest.IsNull(value) || value.Value == ""
 	})
-}
-
-// placeOf is the line of a leaf in the later template, or else of what is left around it.
-func (c *change) placeOf(s stored, leaf diff.Leaf) place {
-	if leaf.To != nil && leaf.To.Line > 0 && (leaf.To.Kind == yaml.ScalarNode || !manifest.IsMap(parentOf(s, leaf))) {
-		return place{template: c.after, line: leaf.To.Line, word: firstNewLine(leaf)}
-	}
-	return c.placeAt(s.now, leaf.Path)
-}
-
-// firstNewLine is for a text of several lines, and is empty for any other value.
-func firstNewLine(leaf diff.Leaf) string {
-	if leaf.From == nil || !strings.Contains(leaf.To.Value, "\n") {
-		return ""
-	}
-	known := lineSetOf(leaf.From.Value)
-	for line := range strings.Lines(leaf.To.Value) {
-		if line = strings.TrimSpace(line); !known[line] {
-			return line
-		}
-	}
-	return ""
-}
-
-func parentOf(s stored, leaf diff.Leaf) *yaml.Node {
-	return leaf.Path[:max(0, len(leaf.Path)-1)].In(s.now.Node)
-}
-
-// placeAt is the line of a path in an object of the later template, or of its nearest parent that has one.
-func (c *change) placeAt(object manifest.Object, path manifest.Path) place {
-	for end := len(path); end > 0; end-- {
-		if line := path[:end].Line(object.Node); line > 0 {
-			return place{template: c.after, line: line}
-		}
-	}
-	return place{template: c.after, line: object.Node.Line}
-}
-
-// fieldsOf names the leaves of an update as its template writes them.
-func (c *change) fieldsOf(u *update, leaves []diff.Leaf) []field {
-	return slice.Map(leaves, func(leaf diff.Leaf) field {
-		name := fieldName(leaf.Path, u.now.Node, u.old.Node)
-		if u.after.APIVersion != u.now.APIVersion {
-			name = cmp.Or(writtenName(u.after, leaf.To), writtenName(u.before, leaf.From), name)
-		}
-		return field{name, c.placeOf(u.stored, leaf)}
-	})
-}
-
-// writtenName finds a converted value in the object that it came from.
-func writtenName(object *project.Object, value *yaml.Node) (name string) {
-	for value != nil && value.Line == 0 && len(value.Content) > 0 { // convert has made a list's item from an entry
-		value = value.Content[len(value.Content)-1]
-	}
-	manifest.Walk(object.Node, func(at manifest.Path, node *yaml.Node) {
-		if name == "" && value != nil && node.Line == value.Line && node.Column == value.Column {
-			name = fieldName(at, object.Node)
-		}
-	})
-	return name
-}
-
-// fieldName is a path as far as the first list, or the first value whose keys are
-// secret. It leaves out the start that all fields of a template or a kubeadm config share.
-func fieldName(path manifest.Path, versions ...*yaml.Node) string {
-	for end := 1; end < len(path); end++ {
-		isList := func(version *yaml.Node) bool { return manifest.IsList(path[:end].In(version)) }
-		if slices.ContainsFunc(versions, isList) || secret.At(path[:end], versions...).IsOpaque() {
-			path = path[:end]
-			break
-		}
-	}
-	name := strings.TrimPrefix(path.String(), kubeadmConfig+".")
-	return strings.TrimPrefix(strings.TrimPrefix(name, "spec.template.spec."), "kubeadmConfigSpec.")
 }

@@ -34,9 +34,8 @@ func (c *change) refusedAsInvalid() {
 		if u.before.APIVersion != u.after.APIVersion && len(known) > 0 { // the old errors may have moved
 			continue
 		}
-		problems = slices.DeleteFunc(problems, func(p server.Problem) bool {
-			return slices.ContainsFunc(known, func(old server.Problem) bool { return sentenceOf(u.before, old) == sentenceOf(u.after, p) })
-		})
+		said := slice.Map(known, func(p server.Problem) string { return sentenceOf(u.before, p) })
+		problems = slices.DeleteFunc(problems, func(p server.Problem) bool { return slices.Contains(said, sentenceOf(u.after, p)) })
 		c.reportInvalid(u.after, problems)
 		u.isRefused = slices.ContainsFunc(problems, func(p server.Problem) bool { return !p.IsOnCreate })
 	}
@@ -59,7 +58,8 @@ func (c *change) reportInvalid(object *project.Object, problems []server.Problem
 	for _, problem := range problems {
 		verdict := c.say(Refused, "A cluster refuses %s, because %s.", describe(object.ID), sentenceOf(object, problem))
 		if problem.IsOnCreate {
-			verdict = c.say(Breaks, "%s can no longer be created, because %s.", describe(object.ID), sentenceOf(object, problem))
+			verdict = c.say(Breaks, "%s can no longer be created, because %s.",
+				describe(object.ID), sentenceOf(object, problem))
 		}
 		verdict.advise(askLint).at(c.placeAt(manifestOf(object), problem.Path))
 	}
@@ -70,23 +70,36 @@ func (c *change) refusedAsUpdate(u *update) {
 	if u.isRefused || len(u.leaves) == 0 {
 		return
 	}
-	old := manifest.NewObject(c.variables.filled(u.before.Node))
-	now := manifest.NewObject(c.variables.settled(old.Node, c.variables.filled(u.after.Node)))
-	problems := slices.Concat(c.after.objects.Server.CheckUpdate(old, now), webhooks.CheckUpdate(u.old, u.now))
-	for _, problem := range problems {
-		fields := c.fieldsOf(u, leavesAround(u.leaves, problem.Path))
-		if len(fields) == 0 { // it is among those that do not matter otherwise
-			fields = []field{{fieldName(problem.Path, now.Node), c.placeAt(now, problem.Path)}}
-		}
-		c.say(Refused, "Applying %s over the old one is refused, because of the change to %s: %s.", describe(u.after.ID), theFields, prose(problem.Cause)).
-			advise("%s", adviceOnRefusal(u.now)).about(fields...)
-	}
-	u.isRefused = len(problems) > 0
+	c.reportRefusals(u, slices.Concat(c.after.objects.Server.CheckUpdate(c.asWritten(u)), webhooks.CheckUpdate(u.old, u.now)))
 	if leaves := within(u.leaves, "spec"); !u.isRefused && isInfrastructureTemplate(u.now) && len(leaves) > 0 {
-		c.say(Refused, "%s changes in %s under the same name. Providers usually refuse that.", describe(u.after.ID), theFields).
+		c.say(Refused, "%s changes in %s under the same name. Providers usually refuse that.",
+			describe(u.after.ID), theFields).
 			advise("%s", adviceOnRefusal(u.now)).about(c.fieldsOf(u, leaves)...)
 		u.isRefused = true
 	}
+}
+
+// refusedAsUpgrade is for the version of a topology, since its class says how far that may go up.
+func (c *change) refusedAsUpgrade(u *update) {
+	if len(within(u.leaves, "spec.topology.version")) == 0 {
+		return
+	}
+	if class := c.classOf(u.after); class != nil {
+		c.reportRefusals(u, webhooks.CheckUpgrade(u.old, u.now, manifestOf(class)))
+	}
+}
+
+func (c *change) reportRefusals(u *update, problems []server.Problem) {
+	for _, problem := range problems {
+		fields := c.fieldsOf(u, leavesAround(u.leaves, problem.Path))
+		if len(fields) == 0 { // it is among those that do not matter otherwise
+			fields = []field{{fieldName(problem.Path, u.now.Node), c.placeAt(u.now, problem.Path)}}
+		}
+		c.say(Refused, "Applying %s over the old one is refused, because of the change to %s: %s.",
+			describe(u.after.ID), theFields, prose(problem.Cause)).
+			advise("%s", adviceOnRefusal(u.now)).about(fields...)
+	}
+	u.isRefused = len(problems) > 0
 }
 
 // leavesAround returns the leaves that are within a path, or that hold it.
@@ -120,7 +133,8 @@ func adviceOnRefusal(object manifest.Object) string {
 func (c *change) refusedAsClass(k *classChange) bool {
 	problems := k.newProblems((*topology.Class).OwnProblems)
 	for _, problem := range problems {
-		c.say(Refused, "%s is refused: %s.", k.title, prose(problem.Finding.Cause)).advise(askLint).at(c.placeAt(problem.Object, problem.Path))
+		c.say(Refused, "%s is refused: %s.",
+			k.title, prose(problem.Finding.Cause)).advise(askLint).at(c.placeAt(problem.Object, problem.Path))
 	}
 	return len(problems) > 0
 }
@@ -129,7 +143,8 @@ func (c *change) refusedAsClass(k *classChange) bool {
 func (c *change) refusedByController(run classRun, s stored) bool {
 	problems := webhooks.CheckUpdate(s.old, s.now)
 	for _, problem := range problems {
-		c.say(Refused, "Cluster API cannot update the control plane of %s, because of the change to %s: %s.", run.clusters, theFields, prose(problem.Cause)).
+		c.say(Refused, "Cluster API cannot update the control plane of %s, because of the change to %s: %s.",
+			run.clusters, theFields, prose(problem.Cause)).
 			advise(keepValue).about(run.fieldsOf(s, leavesAround(s.leaves, problem.Path))...)
 	}
 	return len(problems) > 0
@@ -137,11 +152,12 @@ func (c *change) refusedByController(run classRun, s stored) bool {
 
 // refusedAsRebase reports a Cluster that moves to a class with other kinds of templates, and whether it does.
 func (c *change) refusedAsRebase(u *update, old, now *project.Object) bool {
-	s := c.store(manifestOf(old), manifestOf(now))
+	s := c.newUpdate(old, now)
 	if len(webhooks.CheckUpdate(s.old, s.now)) == 0 {
 		return false
 	}
-	c.say(Refused, "Applying %s over the old one is refused, because its new ClusterClass has other kinds of templates.", describe(u.after.ID)).
+	c.say(Refused, "Applying %s over the old one is refused, because its new ClusterClass has other kinds of templates.",
+		describe(u.after.ID)).
 		advise("Use the new class only for new clusters.").at(c.placeAt(u.now, capi.ClassOf(u.now).Path))
 	return true
 }

@@ -45,7 +45,10 @@ func hasSameSources(a, b *template) bool {
 }
 
 func hasSameContent(a, b *template) bool {
-	return isBeside(a, b) && (hasSameSources(a, b) || !diff.Outputs(a.output(), a.built.Data, b.built.Data, diff.Options{}).Differs())
+	if !isBeside(a, b) {
+		return false
+	}
+	return hasSameSources(a, b) || !diff.Outputs(a.output(), a.built.Data, b.built.Data, diff.Options{}).Differs()
 }
 
 // nearestTo returns the one earlier template that shares the most lines with a new one, if that is nearly all.

@@ -32,13 +32,15 @@ func (c *change) rollsMachines(u *update) {
 		c.say(Rolls, "The workers of %s are replaced, because of the change to %s.", name, theFields).
 			advise(planRollout).about(c.fieldsOf(u, deploymentRolls(u.stored))...)
 	case kind == capi.MachinePool:
-		c.say(Rolls, "The workers of %s are upgraded, which usually replaces them, because of the change to %s.", name, theFields).
+		c.say(Rolls, "The workers of %s are upgraded, which usually replaces them, because of the change to %s.",
+			name, theFields).
 			advise(planRollout).about(c.fieldsOf(u, within(u.leaves, "spec.template.spec.version"))...)
 	case kind.IsControlPlane():
 		all, first := controlPlaneRolls(u.stored)
 		c.say(Rolls, "The control plane's machines are replaced, because of the change to %s in %s.", theFields, name).
 			advise(planRollout).about(c.fieldsOf(u, all)...)
-		c.say(Rolls, "The control plane's first machine is replaced if it still runs, because of the change to %s in %s.", theFields, name).
+		c.say(Rolls, "The control plane's first machine is replaced if it still runs, because of the change to %s in %s.",
+			theFields, name).
 			advise(planRollout).about(c.fieldsOf(u, first)...)
 	}
 }
@@ -110,7 +112,8 @@ func (c *change) rollsInClass(run classRun, ref capi.TemplateRef, s stored) {
 		all, first := controlPlaneRolls(s)
 		c.say(Rolls, message, "control plane's machines", run.clusters, theFields, code(s.now.ID.Kind)).
 			advise("%s", run.advice).about(run.fieldsOf(s, all)...)
-		c.say(Rolls, "The control plane's first machine, if it still runs, is replaced in %s, because of the change to %s.", run.clusters, theFields).
+		c.say(Rolls, "The control plane's first machine, if it still runs, is replaced in %s, because of the change to %s.",
+			run.clusters, theFields).
 			advise("%s", run.advice).about(run.fieldsOf(s, first)...)
 	case ref.Role == capi.MachineInfrastructure:
 		c.say(Rolls, message, "control plane's machines", run.clusters, theFields, code(s.now.ID.Kind)).
@@ -125,8 +128,10 @@ func (c *change) rollsInClass(run classRun, ref capi.TemplateRef, s stored) {
 func (c *change) rollsByFailureDomain(s stored, list manifest.Path, key, clusters string) {
 	for i, worker := range manifest.Items(list.In(s.now.Node)) {
 		old := itemWith(list.In(s.old.Node), key, manifest.Text(worker, key))
-		if old != nil && !c.variables.mayBeSameText(manifest.Text(old, "failureDomain"), manifest.Text(worker, "failureDomain")) {
-			c.say(Rolls, "The workers of %s %s are replaced in %s, because their failure domain changes.", key, code(manifest.Text(worker, key)), clusters).
+		from, to := manifest.Text(old, "failureDomain"), manifest.Text(worker, "failureDomain")
+		if old != nil && !c.variables.mayBeSameText(from, to) {
+			c.say(Rolls, "The workers of %s %s are replaced in %s, because their failure domain changes.",
+				key, code(manifest.Text(worker, key)), clusters).
 				advise(planRollout).at(c.placeAt(s.now, list.Index(i).Key("failureDomain")))
 		}
 	}
@@ -138,4 +143,10 @@ func (c *change) rollsByVersion(u *update) bool {
 	c.say(Rolls, "All machines of %s are replaced, because of the change to %s.", describe(u.after.ID), theFields).
 		advise(planRollout).about(c.fieldsOf(u, leaves)...)
 	return len(leaves) > 0
+}
+
+func (c *change) rollsByNewWorkers(lost, added []string, at place) {
+	c.say(Rolls, "The topology has the workers %s in place of %s, so those are deleted all at once.",
+		listOf(added), listOf(lost)).
+		advise("In a running cluster, add the new workers before you remove the old ones.").at(at)
 }

@@ -120,7 +120,8 @@ func sampleList(name string, schema *yaml.Node, choice int, isFull bool) *yaml.N
 		length = min(length, most)
 	}
 	for i := range length {
-		list.Content = append(list.Content, sampleValue(name+"-"+strconv.Itoa(i), manifest.Get(schema, "items"), choice, isFull))
+		item := sampleValue(name+"-"+strconv.Itoa(i), manifest.Get(schema, "items"), choice, isFull)
+		list.Content = append(list.Content, item)
 	}
 	return list
 }
@@ -177,7 +178,8 @@ func clusterWith(old, now manifest.Object, chosen values) manifest.Object {
 		"metadata":   fields(values{"name": manifest.String("sample"), "namespace": manifest.String("default")}),
 		"spec": fields(values{
 			"clusterNetwork": fields(values{
-				"pods": blocks("192.168.0.0/16"), "services": blocks("10.96.0.0/12"), "serviceDomain": manifest.String("cluster.local"),
+				"pods": blocks("192.168.0.0/16"), "services": blocks("10.96.0.0/12"),
+				"serviceDomain": manifest.String("cluster.local"),
 			}),
 			"topology": fields(values{
 				"classRef": fields(values{"name": manifest.String(now.ID.Name)}), "version": version,

@@ -119,7 +119,8 @@ func newLimits(old, now *yaml.Node) (found []limit) {
 }
 
 func (l *limits) add(keyword, format string, args ...any) *limit {
-	l.found = append(l.found, limit{schemaPlace: schemaPlace{l.at.path.Key(keyword), l.at.field}, text: fmt.Sprintf(format, args...)})
+	at := schemaPlace{l.at.path.Key(keyword), l.at.field}
+	l.found = append(l.found, limit{schemaPlace: at, text: fmt.Sprintf(format, args...)})
 	return &l.found[len(l.found)-1]
 }
 
@@ -157,8 +158,10 @@ func isFormatOfNumber(format *yaml.Node) bool {
 	return slices.Contains([]string{"int32", "int64", "float", "double"}, format.Value)
 }
 
+var bounds = []string{"minimum", "minLength", "minItems", "minProperties", "maximum", "maxLength", "maxItems", "maxProperties"}
+
 func (l *limits) checkBounds() {
-	for _, keyword := range []string{"minimum", "minLength", "minItems", "minProperties", "maximum", "maxLength", "maxItems", "maxProperties"} {
+	for _, keyword := range bounds {
 		now, err := strconv.ParseFloat(manifest.Text(l.now, keyword), 64)
 		old, noOld := strconv.ParseFloat(manifest.Text(l.old, keyword), 64)
 		isLower := strings.HasPrefix(keyword, "min")
@@ -168,11 +171,18 @@ func (l *limits) checkBounds() {
 			l.add(keyword, "its %s is now %s", code(keyword), code(manifest.Text(l.now, keyword)))
 		}
 	}
-	for keyword, bound := range map[string]string{"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum", "uniqueItems": "items"} {
-		old, now := l.values(keyword)
-		if manifest.IsTrue(now) && !manifest.IsTrue(old) && (bound == "items" || manifest.Equal(l.values(bound))) {
-			l.add(keyword, "it now has %s", code(keyword))
-		}
+	if manifest.Equal(l.values("minimum")) {
+		l.checkFlag("exclusiveMinimum")
+	}
+	if manifest.Equal(l.values("maximum")) {
+		l.checkFlag("exclusiveMaximum")
+	}
+	l.checkFlag("uniqueItems")
+}
+
+func (l *limits) checkFlag(keyword string) {
+	if old, now := l.values(keyword); manifest.IsTrue(now) && !manifest.IsTrue(old) {
+		l.add(keyword, "it now has %s", code(keyword))
 	}
 }
 

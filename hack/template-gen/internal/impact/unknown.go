@@ -32,7 +32,8 @@ func (c *change) unseen() string {
 
 func (c *change) unknownInputs() {
 	if reason := c.unseen(); reason != "" {
-		c.say(Unknown, "Not all changes can be seen: %s.", prose(reason)).advise("Compare those inputs yourself.").at(place{template: c.after})
+		c.say(Unknown, "Not all changes can be seen: %s.",
+			prose(reason)).advise("Compare those inputs yourself.").at(place{template: c.after})
 	}
 }
 
@@ -46,8 +47,10 @@ func (c *change) unknownToProvider(u *update) {
 	kind, leaves := capi.KindOf(u.now), within(u.leaves, "spec")
 	switch {
 	case u.isUnconverted:
-		c.say(Unknown, "The fields of the objects of %s were not compared, because only their provider can convert them.", code(kind.Group)).
-			advise("If their values change too, see the provider's rules for updates.").at(c.placeAt(u.now, manifest.Path{"apiVersion"}))
+		c.say(Unknown, "The fields of the objects of %s were not compared, because only their provider can convert them.",
+			code(kind.Group)).
+			advise("If their values change too, see the provider's rules for updates.").
+			at(c.placeAt(u.now, manifest.Path{"apiVersion"}))
 		return
 	case kind == capi.MachinePool:
 		leaves = within(leaves, "spec.template.spec.bootstrap", "spec.template.spec.infrastructureRef", "spec.failureDomains")
@@ -57,7 +60,8 @@ func (c *change) unknownToProvider(u *update) {
 	case kind.IsControlPlane():
 		leaves = outside(leaves, "spec.version", "spec.machineTemplate")
 	}
-	c.say(Unknown, "%s changes in %s. Its provider decides whether that is refused, or replaces machines.", describe(u.after.ID), theFields).
+	c.say(Unknown, "%s changes in %s. Its provider decides whether that is refused, or replaces machines.",
+		describe(u.after.ID), theFields).
 		advise(tryIt).about(c.fieldsOf(u, leaves)...)
 }
 
@@ -77,7 +81,8 @@ func (c *change) unknownInClass(run classRun, ref capi.TemplateRef, s stored) {
 	case ref.Role == capi.ControlPlane:
 		leaves = outside(leaves, "spec.version")
 	}
-	c.say(Unknown, "In %s, the %s changes in %s. Its provider decides whether that is refused, or replaces machines.", run.clusters, code(s.now.ID.Kind), theFields).
+	c.say(Unknown, "In %s, the %s changes in %s. Its provider decides whether that is refused, or replaces machines.",
+		run.clusters, code(s.now.ID.Kind), theFields).
 		advise(tryIt).about(run.fieldsOf(s, leaves)...)
 }
 
@@ -103,7 +108,8 @@ func (c *change) unknownPatches(k *classChange, applied []string) {
 			return
 		}
 		if manifest.Get(patch, "enabledIf") != nil || !slices.Contains(applied, name) {
-			c.say(Unknown, "%s changes the patch %s. Whether that replaces machines depends on each Cluster's values.", k.title, code(name)).
+			c.say(Unknown, "%s changes the patch %s. Whether that replaces machines depends on each Cluster's values.",
+				k.title, code(name)).
 				advise("Compare what %s gives for your Clusters before and after.", code("template-gen render --topology")).
 				at(place{template: c.after, line: at.Line})
 		}
@@ -129,11 +135,13 @@ func doSame(a, b *yaml.Node) bool {
 
 // unknownTemplates is for the roles of a class that could not be run on both sides.
 func (c *change) unknownTemplates(run classRun, roles []string) {
-	c.say(Unknown, "It is not known whether machines are replaced in %s, because the class could not be run for %s.", run.clusters, theFields).
+	c.say(Unknown, "It is not known whether machines are replaced in %s, because the class could not be run for %s.",
+		run.clusters, theFields).
 		advise(tryIt).about(slice.Map(roles, func(role string) field { return field{role, run.at} })...)
 }
 
 func (c *change) unknownClass(cluster *project.Object, at place) {
-	c.say(Unknown, "The topology of %s changes, and its ClusterClass is not in the project, so it is not known whether machines are replaced.", describe(cluster.ID)).
+	c.say(Unknown, "The topology of %s changes, and its ClusterClass is not in the project, so it is not known whether machines are replaced.",
+		describe(cluster.ID)).
 		advise(tryIt).at(at)
 }

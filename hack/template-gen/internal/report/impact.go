@@ -127,7 +127,8 @@ func (p *Printer) markdownImpact(r *impact.Report, isIncomplete bool) {
 			if i == 0 {
 				p.Raw("\n#### " + effectHeadings[effect] + "\n\n")
 			}
-			p.Line("- %s (%s; %s)", markdownSentence(v.Message+" "+v.Advice), markdownSentence(v.Scope), markup.Code(p.pos(v.Pos)))
+			text := markdownSentence(v.Message + " " + v.Advice)
+			p.Line("- %s (%s; %s)", text, markdownSentence(v.Scope), markup.Code(p.pos(v.Pos)))
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package server checks an object as a management cluster would on create. It
+// Package server checks an object as a management cluster would on create, or on update. It
 // runs the API server's own validators on the object's CRD or Go type, between
 // Cluster API's defaulting and validating webhooks.
 //

@@ -28,7 +28,7 @@ func (s *Server) CheckUpdate(before, after manifest.Object) []Problem {
 	if schema == nil || schema.node == nil || before.APIVersion != after.APIVersion {
 		return nil
 	}
-	old := runDecode(schema, before)
+	old := decoded(schema, before)
 	return runOn(after.Node, partial.Unfilled, func(r *run) {
 		r.decode(schema, r.root, true)
 		r.problems = nil // Check reports the unknown fields
@@ -36,7 +36,8 @@ func (s *Server) CheckUpdate(before, after manifest.Object) []Problem {
 	})
 }
 
-func runDecode(schema *Schema, object manifest.Object) (value any) {
+// decoded is an object as the API server stores it.
+func decoded(schema *Schema, object manifest.Object) (value any) {
 	runOn(object.Node, partial.Unfilled, func(r *run) {
 		r.decode(schema, r.root, true)
 		value = r.root.Value

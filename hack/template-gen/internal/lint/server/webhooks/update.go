@@ -81,8 +81,7 @@ func (u *update) checkControlPlane() {
 	}
 	u.checkVersionStep("spec.version")
 	old, now, areKnown := u.versions(cluster + ".dns.imageTag")
-	managesCoreDNS := manifest.Get(u.after.Node, "metadata", "annotations", capi.SkipCoreDNSAnnotation) == nil
-	if areKnown && managesCoreDNS && now.LT(old) {
+	if areKnown && now.LT(old) && !u.isAnnotated(capi.SkipCoreDNSAnnotation) {
 		u.refuse(pathOf(cluster+".dns.imageTag"), "CoreDNS cannot go back to an earlier version")
 	}
 }
@@ -91,7 +90,8 @@ func (u *update) checkControlPlane() {
 func (u *update) checkControlPlaneTemplate() {
 	const spec = "spec.template.spec"
 	old, now := u.values(spec + ".rollout.strategy")
-	losesDefault := now == nil && manifest.Text(old, "type") == "RollingUpdate" && manifest.Text(old, "rollingUpdate", "maxSurge") == "1"
+	wasDefault := manifest.Text(old, "type") == "RollingUpdate" && manifest.Text(old, "rollingUpdate", "maxSurge") == "1"
+	losesDefault := wasDefault && now == nil
 	isOther := func(leaf diff.Leaf) bool { return !losesDefault || !leaf.IsWithin("rollout", "strategy") }
 	if slices.ContainsFunc(diff.Leaves(u.values(spec)), isOther) {
 		u.keep(spec)
@@ -113,18 +113,32 @@ func (u *update) checkVersionStep(field string) {
 	}
 }
 
+// CheckUpgrade is the part of CheckUpdate for a Cluster that depends on its class.
+func CheckUpgrade(before, after, class manifest.Object) []partial.Problem {
+	u := &update{before: before, after: after}
+	spec := manifest.Get(class.Node, "spec")
+	plansUpgrades := manifest.Get(spec, "kubernetesVersions") != nil || manifest.Get(spec, "upgrade") != nil
+	if !plansUpgrades && !u.isAnnotated(capi.UnsafeVersionAnnotation) {
+		u.checkVersionStep("spec.topology.version")
+	}
+	return u.problems
+}
+
+func (u *update) isAnnotated(key string) bool {
+	return manifest.Get(u.after.Node, "metadata", "annotations", key) != nil
+}
+
 func (u *update) checkCluster() {
 	const topology, version = "spec.topology", "spec.topology.version"
-	isAnnotated := func(key string) bool { return manifest.Get(u.after.Node, "metadata", "annotations", key) != nil }
 	old, now := u.values(topology)
 	switch {
 	case now == nil:
 		u.keepSet(topology, "spec.infrastructureRef", "spec.controlPlaneRef")
-	case old == nil && !isAnnotated(capi.UnsafeClassAnnotation):
+	case old == nil && !u.isAnnotated(capi.UnsafeClassAnnotation):
 		u.refuse(pathOf(topology), "a Cluster that exists cannot be given a ClusterClass")
 	}
-	// How far a version may go up depends on the class.
-	if old, now, areKnown := u.versions(version); areKnown && now.LT(old) && !isAnnotated(capi.UnsafeVersionAnnotation) {
+	from, to, areKnown := u.versions(version)
+	if areKnown && to.LT(from) && !u.isAnnotated(capi.UnsafeVersionAnnotation) {
 		u.refuse(pathOf(version), "a topology cannot go back to an earlier version of Kubernetes")
 	}
 }
@@ -141,7 +155,8 @@ func (u *update) checkClass() {
 	}
 	isForMachines := func(ref capi.TemplateRef) bool { return ref.Role == capi.MachineInfrastructure }
 	if slices.ContainsFunc(old, isForMachines) != slices.ContainsFunc(now, isForMachines) {
-		u.refuse(pathOf("spec.controlPlane.machineInfrastructure"), "a ClusterClass cannot gain or lose the machines of its control plane")
+		u.refuse(pathOf("spec.controlPlane.machineInfrastructure"),
+			"a ClusterClass cannot gain or lose the machines of its control plane")
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package webhooks does to an object what Cluster API's admission webhooks do on create,
-// as of Cluster API v1.14, for each API version in package capi. Every feature gate
+// Package webhooks does to an object what Cluster API's admission webhooks do on create
+// and on update, as of Cluster API v1.14, for each API version in package capi. Every feature gate
 // counts as on. What needs a Cluster's ClusterClass is in package topology.
 package webhooks
 
