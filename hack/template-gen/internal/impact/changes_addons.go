@@ -95,7 +95,7 @@ func (c *change) imagesIn(object manifest.Object, leaf diff.Leaf, value *yaml.No
 	switch {
 	case value == nil || value.Kind != yaml.ScalarNode:
 		return nil
-	case leaf.Path[len(leaf.Path)-1] == "image" && len(image.Containers(object.Node)) > 0:
+	case strings.HasSuffix(leaf.Path.String(), ".image") && len(image.Containers(object.Node)) > 0:
 		return []string{placeholder.Plain(value.Value)}
 	case !strings.Contains(value.Value, "image"):
 		return nil

@@ -89,23 +89,30 @@ func choicesIn(schema *yaml.Node) (choices int) {
 
 // sampleOf returns a value with the defaults that it got when its Cluster was created.
 func sampleOf(variable classVariable, choice int, isFull bool) *yaml.Node {
-	return server.NewSchema(variable.schema).Default(sampleValue(variable.name, variable.schema, choice, isFull))
+	return server.NewSchema(variable.schema).Default(sampler{choice: choice, isFull: isFull}.value(variable.name, variable.schema))
 }
 
-// sampleValue makes up a value. Texts and numbers differ by their names, so that a patch which reads another shows.
-func sampleValue(name string, schema *yaml.Node, choice int, isFull bool) *yaml.Node {
+// sampler makes up the values of one sample.
+type sampler struct {
+	choice   int  // which value each boolean and each enum has
+	isFull   bool // the optional fields are set too
+	isInList bool
+}
+
+// value makes up a value. Texts and numbers differ by their names, so that a patch which reads another shows.
+func (s sampler) value(name string, schema *yaml.Node) *yaml.Node {
 	if enum := manifest.Items(manifest.Get(schema, "enum")); len(enum) > 0 {
-		return enum[choice%len(enum)]
+		return enum[s.choice%len(enum)]
 	}
 	switch manifest.Text(schema, "type") {
 	case "boolean":
-		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(choice%2 == 0)}
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(s.choice%2 == 0)}
 	case "integer", "number":
 		return number(2 + int(crc32.ChecksumIEEE([]byte(name))%1000))
 	case "array":
-		return sampleList(name, schema, choice, isFull)
+		return s.list(name, schema)
 	case "object":
-		return sampleObject(name, schema, choice, isFull)
+		return s.object(name, schema)
 	}
 	if example := manifest.Get(schema, "example"); example != nil { // a patch may parse it
 		return example
@@ -113,28 +120,32 @@ func sampleValue(name string, schema *yaml.Node, choice int, isFull bool) *yaml.
 	return manifest.String("some-" + name)
 }
 
-// sampleList has a few items, since a patch may read them by index.
-func sampleList(name string, schema *yaml.Node, choice int, isFull bool) *yaml.Node {
+// list has a few items, since a patch may read them by index. A list within a list has one.
+func (s sampler) list(name string, schema *yaml.Node) *yaml.Node {
 	list, length := manifest.List(), 3
+	if s.isInList {
+		length = 1
+	}
+	s.isInList = true
 	if most, err := strconv.Atoi(manifest.Text(schema, "maxItems")); err == nil {
 		length = min(length, most)
 	}
 	for i := range length {
-		item := sampleValue(name+"-"+strconv.Itoa(i), manifest.Get(schema, "items"), choice, isFull)
+		item := s.value(name+"-"+strconv.Itoa(i), manifest.Get(schema, "items"))
 		list.Content = append(list.Content, item)
 	}
 	return list
 }
 
-func sampleObject(name string, schema *yaml.Node, choice int, isFull bool) *yaml.Node {
+func (s sampler) object(name string, schema *yaml.Node) *yaml.Node {
 	object, required := manifest.Map(), manifest.Items(manifest.Get(schema, "required"))
 	for key, property := range manifest.Fields(manifest.Get(schema, "properties")) {
-		if isFull || slices.ContainsFunc(required, func(item *yaml.Node) bool { return item.Value == key.Value }) {
-			manifest.Set(object, key.Value, sampleValue(name+"-"+key.Value, property, choice, isFull))
+		if s.isFull || slices.ContainsFunc(required, func(item *yaml.Node) bool { return item.Value == key.Value }) {
+			manifest.Set(object, key.Value, s.value(name+"-"+key.Value, property))
 		}
 	}
-	if others := manifest.Get(schema, "additionalProperties"); manifest.IsMap(others) && isFull {
-		manifest.Set(object, "key", sampleValue(name, others, choice, isFull))
+	if others := manifest.Get(schema, "additionalProperties"); manifest.IsMap(others) && s.isFull {
+		manifest.Set(object, "key", s.value(name, others))
 	}
 	return object
 }
