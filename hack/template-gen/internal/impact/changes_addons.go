@@ -101,9 +101,9 @@ func (c *change) imagesIn(object manifest.Object, leaf diff.Leaf, value *yaml.No
 		return nil
 	}
 	names, _ := c.images.Get(value.Value, func() (names []string, _ error) {
-		documents, _ := unfilled.Decode("", []byte(value.Value)) // any other text has no images
-		for _, embedded := range manifest.Objects(documents) {
-			for _, container := range image.Containers(embedded.Node) {
+		documents, _ := unfilled.Embedded(value.Value) // any other text has no images
+		for _, document := range documents {
+			for _, container := range image.Containers(document) {
 				names = append(names, placeholder.Plain(manifest.Text(container, "image")))
 			}
 		}

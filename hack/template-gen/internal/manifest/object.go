@@ -71,6 +71,11 @@ func Parse(file string, data []byte) ([]Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ParseDocuments(file, documents)
+}
+
+// ParseDocuments is Parse for a stream that has been decoded.
+func ParseDocuments(file string, documents []*yaml.Node) ([]Object, error) {
 	for _, document := range documents {
 		if repeated := DuplicateKeys(file, document); len(repeated) > 0 {
 			const mostReported = 10

@@ -18,6 +18,7 @@ type Comparison struct {
 	Ref         string
 	Files       []diff.File // the templates whose bytes differ, by path
 	Compared    int         // the selected templates of both sides, including those of NotCompared
+	Pages       int         // those of Compared that are pages, and no templates
 	NotCompared []Gap       // by path; a change to the known sources of such a template is still in Files
 	HadNoConfig bool        // the commit is from before the config, so today's config was used
 	Warnings    []*finding.Finding
@@ -120,6 +121,9 @@ func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selecto
 	_, pastErr := Problems(past.results)
 	c.Err = errors.Join(c.Err, plan.AsOf(ref, withoutRepeats(pastErr, c.Err)))
 	for _, name := range names {
+		if cmp.Or(now.templates[name], past.templates[name]).IsPage() {
+			c.Pages++
+		}
 		if reason := gapIn(past.result(ctx, past.shown, name), now.result(ctx, now.shown, name)); reason != "" {
 			c.NotCompared = append(c.NotCompared, Gap{name, reason})
 		}

@@ -185,7 +185,8 @@ func comparisonSummary(c *pipeline.Comparison) string {
 	if len(c.NotCompared) > 0 {
 		parts = append(parts, fmt.Sprintf("%d not fully compared", len(c.NotCompared)))
 	}
-	summary := fmt.Sprintf("%s since %s: %s", count(c.Compared, "template"), c.Ref, strings.Join(parts, ", "))
+	compared := outputCount{templates: c.Compared - c.Pages, pages: c.Pages}
+	summary := fmt.Sprintf("%s since %s: %s", compared, c.Ref, strings.Join(parts, ", "))
 	if c.HadNoConfig {
 		summary += " (that commit had no config, so the current one was used)"
 	}

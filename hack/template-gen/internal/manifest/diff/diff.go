@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -67,11 +68,11 @@ func Outputs(name string, from, to []byte, options Options) *Result {
 	if bytes.Equal(from, to) {
 		return &Result{}
 	}
-	before, err := manifest.Parse(name, from)
+	before, wasUnfilled, err := parse(name, from)
 	if err != nil {
 		return &Result{Opaque: finding.All(err)[0]}
 	}
-	after, err := manifest.Parse(name, to)
+	after, isUnfilled, err := parse(name, to)
 	if err != nil {
 		return &Result{Opaque: finding.In(name, "its text changes, and the new text is not YAML")}
 	}
@@ -79,7 +80,25 @@ func Outputs(name string, from, to []byte, options Options) *Result {
 	if slices.ContainsFunc(after, func(o manifest.Object) bool { return o.Node.Kind == yaml.ScalarNode }) {
 		return &Result{Opaque: finding.In(name, "its text changes")}
 	}
-	return Objects(before, after, options)
+	result := Objects(before, after, options)
+	if !result.Differs() && (wasUnfilled || isUnfilled) { // [${A}] may become many items, and the same in a block only one
+		result.Opaque = finding.In(name, "its text changes")
+	}
+	return result
+}
+
+// parse also reads a template that is YAML only once its variables are filled in, and says if it is one.
+func parse(name string, data []byte) (objects []manifest.Object, isUnfilled bool, err error) {
+	documents, err := manifest.Decode(name, data)
+	if err != nil {
+		isUnfilled = true
+		documents, err = unfilled.Decode(name, data)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	objects, err = manifest.ParseDocuments(name, documents)
+	return objects, isUnfilled, err
 }
 
 // Objects compares two sets of objects, whatever their order. Objects that share

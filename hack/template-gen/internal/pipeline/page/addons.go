@@ -80,17 +80,12 @@ func (t *template) addonsIn(node *yaml.Node) (phrases []string) {
 		if !mayHoldAddon(text.Value) || secret.At(at, node).IsOpaque() {
 			return
 		}
-		// A class's patch has {{ expressions }} where YAML would read a map.
-		masked := []byte(placeholder.Expression.MaskAll(withoutLogic(text.Value)))
-		documents, _, err := unfilled.DecodeAroundGaps("", masked, nil)
+		documents, err := unfilled.Embedded(text.Value)
 		if err != nil {
 			phrases = append(phrases, "more, from a text that is not plain YAML")
 		}
 		for _, document := range documents {
-			placeholder.RestoreIn(document)
-			if document.Kind != yaml.ScalarNode {
-				phrases = append(phrases, t.addonsIn(manifest.Expand(document))...)
-			}
+			phrases = append(phrases, t.addonsIn(document)...)
 		}
 	})
 	return phrases
@@ -100,11 +95,4 @@ var hasContainers = matcher(`(?s)\bcontainers"?:.*\bimage"?:`)
 
 func mayHoldAddon(text string) bool {
 	return strings.Contains(text, "kind: HelmChart\n") || strings.Contains(text, "containers") && hasContainers(text)
-}
-
-// withoutLogic drops the lines of a Go template that print nothing, such as its if and end.
-func withoutLogic(text string) string {
-	return strings.Join(slices.DeleteFunc(strings.SplitAfter(text, "\n"), func(line string) bool {
-		return placeholder.IsLogic(strings.TrimSpace(line)) && placeholder.Any.IsAll(line)
-	}), "")
 }
