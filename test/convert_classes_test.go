@@ -99,6 +99,7 @@ func generateClass(seed uint64) string {
 			text += "      - {op: add, path: /spec/template/spec/" + m.pick(
 				argument+"value: set", argument+"valueFrom: {variable: b}", arguments+", value: {arg-0: whole}", arguments+", value: {}",
 				"files, value: []", "files/-, value: {path: /more}", "files/-, value: {path: /more}",
+				`files, valueFrom: {template: "- path: /{{ .a }}"}`, arguments+`, valueFrom: {template: "arg-1: is-{{ .a }}"}`,
 				"joinConfiguration/nodeRegistration/criSocket, valueFrom: {variable: b}", "joinConfiguration/discovery/timeout, value: 1m") + "}\n"
 		}
 	}

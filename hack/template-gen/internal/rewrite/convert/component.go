@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/translate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -45,11 +46,11 @@ func (c *conversion) componentItem(graph *source.Graph, host, component *source.
 }
 
 // canPrepare reports whether there is a place for what each trial needs to run first.
-func (c *conversion) canPrepare(applications []*application, trials []trialResult) bool {
+func (c *conversion) canPrepare(applications []*application, trials []translate.Trial) bool {
 	for i, a := range applications {
 		for j, other := range applications {
-			differs := a.sharesOperationsWith(other) && !sameOperations(trials[i].first, trials[j].first)
-			if differs && !c.hostCanPrepare(a, trials[i].first) {
+			differs := a.sharesOperationsWith(other) && !ops.Same(trials[i].First, trials[j].First)
+			if differs && !c.hostCanPrepare(a, trials[i].First) {
 				return false
 			}
 		}
@@ -71,60 +72,60 @@ func (c *conversion) hostCanPrepare(a *application, first []*yaml.Node) bool {
 	}
 	atStart, now := c.input(start), c.input(a)
 	return !slices.ContainsFunc(first, func(op *yaml.Node) bool {
-		was, is := extent(op).In(atStart), extent(op).In(now)
+		was, is := ops.Extent(op).In(atStart), ops.Extent(op).In(now)
 		return (was != nil || is != nil) && !manifest.Equal(was, is)
 	})
 }
 
 // shareAmongHosts decides, for a patch that has been converted, which operations each host runs itself.
-func (c *conversion) shareAmongHosts(p *patch, transitions []transition) {
+func (c *conversion) shareAmongHosts(p *patch, transitions []translate.Transition) {
 	for i, a := range p.applications {
 		if !a.isInComponent() || slices.ContainsFunc(p.applications[:i], a.sharesOperationsWith) {
 			continue
 		}
 		var group []*application
-		var own []transition
+		var own []translate.Transition
 		for j, other := range p.applications {
 			if a.sharesOperationsWith(other) {
 				group, own = append(group, other), append(own, transitions[j])
 			}
 		}
 		c.unifyLast(group, own)
-		firstDiffers := slices.ContainsFunc(group, func(other *application) bool { return !sameOperations(other.first, a.first) })
+		firstDiffers := slices.ContainsFunc(group, func(other *application) bool { return !ops.Same(other.first, a.first) })
 		contested := contestedPaths(group)
 		for _, each := range group {
 			each.firstInHost = firstDiffers
-			each.lastInHost, each.last = partition(each.last, func(op *yaml.Node) bool { return overlaps(extent(op), contested) })
+			each.lastInHost, each.last = partition(each.last, func(op *yaml.Node) bool { return ops.Overlaps(ops.Extent(op), contested) })
 		}
 	}
 }
 
 // unifyLast looks for operations that finish the patch's work in every host, once each is prepared.
-func (c *conversion) unifyLast(group []*application, transitions []transition) {
-	agree := every(group, func(a *application) bool { return sameOperations(a.last, group[0].last) })
+func (c *conversion) unifyLast(group []*application, transitions []translate.Transition) {
+	agree := slice.Every(group, func(a *application) bool { return ops.Same(a.last, group[0].last) })
 	if agree || slices.ContainsFunc(group, func(a *application) bool { return a.result == nil }) {
 		return
 	}
 	converted := group[0].patch.file.Documents[group[0].patch.index]
 	run := func(i int, first []*yaml.Node) *yaml.Node {
-		return applyPatch(ops.Apply(transitions[i].from, slices.Concat(group[i].first, first)...), converted)
+		return applyPatch(ops.Apply(transitions[i].From, slices.Concat(group[i].first, first)...), converted)
 	}
 	rest := slices.Clone(transitions)
 	var candidates [][]*yaml.Node
 	for i, a := range group {
-		rest[i].from = run(i, nil)
+		rest[i].From = run(i, nil)
 		candidates = append(candidates, a.last)
 	}
-	usable := func(trials []trialResult) bool { return c.canPrepare(group, trials) }
-	chosen, trials := c.choose(append(candidates, c.asAppends(rest)...), rest, usable)
+	usable := func(trials []translate.Trial) bool { return c.canPrepare(group, trials) }
+	chosen, trials := c.Choose(append(candidates, c.AsAppends(rest)...), rest, usable)
 	for i, trial := range trials { // what comes first must also work before the patch itself
-		result := ops.Apply(run(i, trial.first), chosen...)
-		if result == nil || !manifest.Equal(result, trial.result) {
+		result := ops.Apply(run(i, trial.First), chosen...)
+		if result == nil || !manifest.Equal(result, trial.Result) {
 			return
 		}
 	}
 	for i, trial := range trials {
-		group[i].first, group[i].last, group[i].result = append(group[i].first, trial.first...), chosen, trial.result
+		group[i].first, group[i].last, group[i].result = append(group[i].first, trial.First...), chosen, trial.Result
 	}
 }
 
@@ -134,13 +135,13 @@ func contestedPaths(group []*application) (contested []manifest.Path) {
 	for _, a := range group {
 		contested = append(contested, a.pending...)
 		for _, op := range a.last {
-			paths = append(paths, extent(op))
+			paths = append(paths, ops.Extent(op))
 		}
 	}
 	for _, path := range paths {
-		concerns := func(op *yaml.Node) bool { return overlaps(extent(op), []manifest.Path{path}) }
+		concerns := func(op *yaml.Node) bool { return ops.Overlaps(ops.Extent(op), []manifest.Path{path}) }
 		differs := func(a *application) bool {
-			return !sameOperations(slice.Filter(a.last, concerns), slice.Filter(group[0].last, concerns))
+			return !ops.Same(slice.Filter(a.last, concerns), slice.Filter(group[0].last, concerns))
 		}
 		if slices.ContainsFunc(group, differs) {
 			contested = append(contested, path)
@@ -148,8 +149,8 @@ func contestedPaths(group []*application) (contested []manifest.Path) {
 	}
 	for range paths { // an operation on a parent takes those on its other fields along
 		contested = append(contested, slice.Filter(paths, func(path manifest.Path) bool {
-			isCovered := slices.ContainsFunc(contested, func(known manifest.Path) bool { return startsWith(path, known) })
-			return overlaps(path, contested) && !isCovered
+			isCovered := slices.ContainsFunc(contested, func(known manifest.Path) bool { return ops.StartsWith(path, known) })
+			return ops.Overlaps(path, contested) && !isCovered
 		})...)
 	}
 	return contested
@@ -220,8 +221,4 @@ func partition[T any](items []T, holds func(T) bool) (with, without []T) {
 		}
 	}
 	return with, without
-}
-
-func every[T any](items []T, holds func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/classpatch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -41,19 +42,16 @@ type conversion struct {
 
 func newConversion(j *job, guesses *orderGuesses) *conversion {
 	return &conversion{
-		job: j, converter: newConverter(j.Rules, j.Linter, guesses.isUnsettled()), recording: newRecording(), orderGuesses: guesses,
+		job: j, converter: newConverter(j.request.Rules, j.request.Linter, guesses.isUnsettled()), recording: newRecording(), orderGuesses: guesses,
 		runner: j.project.Runner.ForReports(), files: edit.NewFiles(j.project.Runner.Plan.Tree),
 		holdsOld: map[string]bool{}, readOutputs: map[string]bool{}, hasOld: map[*fieldrules.Kind]bool{},
 		foreign: map[string]bool{}, readsExcluded: map[string]bool{}, done: map[string]bool{}, created: map[createdKey]string{},
 	}
 }
 
-// onlyNote is the Rule of a finding that the user should know of, and that is no place to fix.
-const onlyNote = "note"
-
 // list notes a place to fix by hand.
 func (c *conversion) list(problem *finding.Finding) {
-	if problem.Rule == onlyNote {
+	if problem.Rule == fieldrules.OnlyNote {
 		c.note(problem)
 	} else {
 		c.manual = append(c.manual, problem.AsWarning())
@@ -67,7 +65,7 @@ func (c *conversion) note(note *finding.Finding) {
 
 // learn looks at the old outputs.
 func (c *conversion) learn(results []*pipeline.Result) {
-	var outputs []*edit.File
+	var outputs []classpatch.Output
 	for _, result := range results {
 		if !c.mentionsOld(string(result.Built)) {
 			continue
@@ -78,14 +76,13 @@ func (c *conversion) learn(results []*pipeline.Result) {
 			continue
 		}
 		for _, object := range file.Documents {
-			c.hasOld[c.rules.Old(object)] = true
+			c.hasOld[c.Rules.Old(object)] = true
 		}
 		if !c.readers.IsPart(result.Target) { // no Cluster uses the class of a base
-			outputs = append(outputs, file)
+			outputs = append(outputs, classpatch.Output{File: file, StandsAlone: c.hasNoOtherReader(result.Target)})
 		}
-		c.standsAlone[result.Target.Output] = c.hasNoOtherReader(result.Target)
 	}
-	c.learnClasses(outputs)
+	c.classes.Learn(outputs)
 }
 
 func (c *conversion) hasNoOtherReader(target *plan.Target) bool {

@@ -11,14 +11,16 @@
 // In the order of the work:
 //
 //	conversion, record, locate   find what the old builds read, and what each patch met
-//	object*, class*              convert whole objects, and the patches of a ClusterClass
-//	patch, merge, translate      convert kustomize's patches
-//	removal                      keeps a patch from removing more than it did
+//	object*                      convert whole objects
+//	patch, merge                 convert kustomize's patches
 //	order                        tracks the order of a list that was a map, from patch to patch
 //	component                    keeps a component right for all the overlays that use it
 //	entry*, kustomization        update the entries that name patches, and add new ones
 //	replacements, settings       convert the other parts of a kustomization; selector serves them all
 //	exclude, proof, lint         check the result
+//
+// Below it, fieldrules applies the rules, ops applies patches, translate finds the operations that
+// take the place of old ones, and classpatch converts the patches of a ClusterClass.
 package convert
 
 import (
@@ -61,7 +63,7 @@ type Result struct {
 
 // job is what stays the same in all attempts at a conversion.
 type job struct {
-	Request
+	request  Request
 	ctx      context.Context
 	project  change.Project
 	readers  *change.Readers
@@ -82,7 +84,7 @@ func Plan(ctx context.Context, project change.Project, request Request) (*Result
 		return nil, err
 	}
 	request.Selected = plan.Templates(request.Selected)
-	j := &job{Request: request, ctx: ctx, project: project, readers: readers, excluded: excluded}
+	j := &job{request: request, ctx: ctx, project: project, readers: readers, excluded: excluded}
 	for _, name := range project.Runner.Plan.Kept(request.Selected) {
 		if !j.excluded.Covers(name) {
 			j.kept = append(j.kept, plan.KeptTarget(name))
@@ -160,14 +162,14 @@ func (c *conversion) proven(changes []edit.Change, targets []*plan.Target) (*Res
 		switch {
 		case !c.readers.IsOverlay(target):
 			result.Proven++
-			if !slices.Contains(c.Selected, target) {
+			if !slices.Contains(c.request.Selected, target) {
 				result.Unselected = append(result.Unselected, target.Output)
 			}
 		case !c.readers.IsPart(target):
 			result.Overlays = append(result.Overlays, target.Output)
 		}
 	}
-	if len(c.Selected) == len(c.readers.Targets) {
+	if len(c.request.Selected) == len(c.readers.Targets) {
 		result.Unread = c.unread(slices.Concat(c.readers.Targets, targets))
 	}
 	result.Manual = slices.Clone(c.manual)

@@ -8,7 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // operationsFunc picks some of the operations that an application needs, such as firstOf.
@@ -31,7 +33,7 @@ func (c *conversion) entriesFor(in *kustomization, e *patchEntry, applications [
 	}
 	target := manifest.Get(e.node, "target")
 	isForAll := in == e.owner && len(applications) == len(e.applications)
-	areAlike := every(distinct, func(a *application) bool { return sameOperations(operationsOf(a), operationsOf(distinct[0])) })
+	areAlike := slice.Every(distinct, func(a *application) bool { return ops.Same(operationsOf(a), operationsOf(distinct[0])) })
 	if target != nil && isForAll && areAlike {
 		distinct = distinct[:min(1, len(distinct))]
 	} else {
@@ -55,11 +57,11 @@ func (c *conversion) newEntry(in *kustomization, a *application, operationsOf op
 	e, operations := a.entry, operationsOf(a)
 	text := e.patch.Extract(manifest.List(operations...))
 	earlier := e.applications[:slices.Index(e.applications, a)]
-	isFirstEntry := every(earlier, func(other *application) bool { return len(operationsOf(other)) == 0 })
+	isFirstEntry := slice.Every(earlier, func(other *application) bool { return len(operationsOf(other)) == 0 })
 	if e.patch.IsEmpty() && isFirstEntry {
 		text = e.patch.ExtractComments() + text
 	}
-	isShared := func(other *application) bool { return other.entry != e && sameOperations(other.last, operations) }
+	isShared := func(other *application) bool { return other.entry != e && ops.Same(other.last, operations) }
 	if e.patch.IsInner() || in != e.owner || !slices.ContainsFunc(a.patch.applications, isShared) {
 		inline := manifest.String(strings.TrimSuffix(text, "\n"))
 		inline.Style = yaml.LiteralStyle

@@ -40,9 +40,9 @@ func (c *conversion) newFaults(edited *change.Edited, pairs []change.Pair) []*fi
 	}
 	oldRunner, newRunner := edited.Runners()
 	var before Linted
-	after, err := c.linter.Lint(newRunner, newTargets)
+	after, err := c.request.Linter.Lint(newRunner, newTargets)
 	if len(after.Faults) > 0 {
-		before, _ = c.linter.Lint(oldRunner, oldTargets) // a fault that cannot be shown to be old is listed
+		before, _ = c.request.Linter.Lint(oldRunner, oldTargets) // a fault that cannot be shown to be old is listed
 	}
 	if err != nil {
 		cause := finding.All(err)[0]
@@ -55,7 +55,7 @@ func (c *conversion) newFaults(edited *change.Edited, pairs []change.Pair) []*fi
 func (c *conversion) noteMissingSchemas(linted Linted) {
 	const help = "list the CRDs under `schemas` in template-gen.yaml, and run `template-gen lint`"
 	var kinds []string
-	for _, kind := range c.rules.Kinds {
+	for _, kind := range c.Rules.Kinds {
 		if c.hasOld[kind] && slices.Contains(linted.NoSchema, manifest.ID{Group: kind.Group, Kind: kind.Name}) {
 			kinds = append(kinds, kind.Name)
 		}

@@ -9,25 +9,26 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/translate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // convertMergePatch keeps in a merge patch all that it can still say. The rest becomes
 // JSON patch operations, which take the patch's place if nothing else is left of it.
-func (c *conversion) convertMergePatch(p *patch, written *yaml.Node, transitions []transition) {
+func (c *conversion) convertMergePatch(p *patch, written *yaml.Node, transitions []translate.Transition) {
 	needsMergePatch := func(a *application) bool { return a.entry.needsMergePatch() }
 	mustStay := onlyNamesItsObject(written) || slices.ContainsFunc(p.applications, needsMergePatch)
-	if kind := c.rules.Old(written); kind != nil {
+	if kind := c.Rules.Old(written); kind != nil {
 		edit.SetText(written, "apiVersion", kind.NewAPIVersion())
 	}
-	if slices.ContainsFunc(transitions, func(t transition) bool { return t.to == nil }) { // it deletes the object
+	if slices.ContainsFunc(transitions, func(t translate.Transition) bool { return t.To == nil }) { // it deletes the object
 		return
 	}
 	m := merging{transitions: transitions, lists: map[*yaml.Node]fieldrules.List{}, hadFields: map[*yaml.Node]bool{}}
 	manifest.Walk(written, func(_ manifest.Path, node *yaml.Node) { m.hadFields[node] = len(node.Content) > 0 })
 	for _, a := range p.applications {
-		if kind := c.rules.Old(a.before); kind != nil {
+		if kind := c.Rules.Old(a.before); kind != nil {
 			if manifest.Text(written, "apiVersion") == kind.OldAPIVersion() { // with a target, its kind may be anything
 				edit.SetText(written, "apiVersion", kind.NewAPIVersion())
 			}
@@ -39,7 +40,7 @@ func (c *conversion) convertMergePatch(p *patch, written *yaml.Node, transitions
 	m.settle(written, nil)
 	c.complete(written, transitions)
 	for i, a := range p.applications {
-		c.finish(a, ops.Merge(transitions[i].from, written), transitions[i])
+		c.finish(a, ops.Merge(transitions[i].From, written), transitions[i])
 	}
 	if !mustStay && onlyNamesItsObject(written) {
 		p.file.Documents[p.index] = nil
@@ -51,22 +52,22 @@ func (c *conversion) convertMergePatch(p *patch, written *yaml.Node, transitions
 
 // complete adds to a merge patch the fields that all its objects still need set or
 // deleted, such as one that has moved out of a map which the patch deletes.
-func (c *conversion) complete(patch *yaml.Node, transitions []transition) {
+func (c *conversion) complete(patch *yaml.Node, transitions []translate.Transition) {
 	missing := make([][]*yaml.Node, len(transitions))
 	for i, t := range transitions {
-		merged := ops.Merge(t.from, patch)
-		missing[i] = slice.Filter(c.remaining(merged, t), func(op *yaml.Node) bool {
+		merged := ops.Merge(t.From, patch)
+		missing[i] = slice.Filter(c.Remaining(merged, t), func(op *yaml.Node) bool {
 			path := ops.PathOf(op, "path")
 			old := path.In(merged)
-			return manifest.Text(op, "op") != "test" && (old == nil || old.Kind == yaml.ScalarNode || t.mayDiscard(path))
+			return manifest.Text(op, "op") != "test" && (old == nil || old.Kind == yaml.ScalarNode || t.MayDiscard(path))
 		})
 	}
 	for _, op := range missing[0] {
 		path := ops.PathOf(op, "path")
-		fits := len(extent(op)) == len(path)
+		fits := len(ops.Extent(op)) == len(path)
 		for i, t := range transitions {
 			isMissing := slices.ContainsFunc(missing[i], func(other *yaml.Node) bool { return manifest.Equal(op, other) })
-			fits = fits && isMissing && !overlaps(path, t.untouchable)
+			fits = fits && isMissing && !ops.Overlaps(path, t.Untouchable)
 		}
 		holder := patch
 		for _, key := range path[:len(path)-1] {
@@ -84,9 +85,9 @@ func (c *conversion) complete(patch *yaml.Node, transitions []transition) {
 
 // becomeJSON puts the operations in the place of a merge patch that has nothing left to
 // say. An entry that repeats what was done before is removed: a list would get the item twice.
-func (c *conversion) becomeJSON(p *patch, all []transition) {
+func (c *conversion) becomeJSON(p *patch, all []translate.Transition) {
 	var applications []*application
-	var transitions []transition
+	var transitions []translate.Transition
 	var candidates [][]*yaml.Node
 	for i, a := range p.applications {
 		a.entry.isRedundant = !a.entry.changesAnyObject()
@@ -94,15 +95,15 @@ func (c *conversion) becomeJSON(p *patch, all []transition) {
 			applications, transitions, candidates = append(applications, a), append(transitions, all[i]), append(candidates, a.last)
 		}
 	}
-	usable := func(trials []trialResult) bool { return c.canPrepare(applications, trials) }
-	chosen, trials := c.choose(append(candidates, c.asAppends(transitions)...), transitions, usable)
+	usable := func(trials []translate.Trial) bool { return c.canPrepare(applications, trials) }
+	chosen, trials := c.Choose(append(candidates, c.AsAppends(transitions)...), transitions, usable)
 	isInAddon := func(a *application) bool { return edit.IsNew(a.entry.node) } // it has no entry to give a target
 	if len(chosen) == 0 || slices.ContainsFunc(applications, isInAddon) {
 		return
 	}
 	p.file.Documents[p.index], p.becameJSON = manifest.List(chosen...), true
 	for i, a := range applications {
-		a.first, a.last, a.result = trials[i].first, nil, trials[i].result
+		a.first, a.last, a.result = trials[i].First, nil, trials[i].Result
 	}
 }
 
@@ -120,7 +121,7 @@ func onlyNamesItsObject(patch *yaml.Node) bool {
 
 // merging checks a merge patch, whose fields have been converted, against its objects.
 type merging struct {
-	transitions []transition
+	transitions []translate.Transition
 	lists       map[*yaml.Node]fieldrules.List // the patch's lists that were maps
 	hadFields   map[*yaml.Node]bool            // false for a map that was written as {}
 }
@@ -148,19 +149,19 @@ func (m merging) settle(patch *yaml.Node, at manifest.Path) {
 
 // rightValue returns what a patch must say at a path, or nil if it must say nothing.
 func (m merging) rightValue(value *yaml.Node, at manifest.Path) *yaml.Node {
-	all := func(holds func(transition) bool) bool { return every(m.transitions, holds) }
-	if !all(func(t transition) bool { return !overlaps(at, t.untouchable) }) {
+	all := func(holds func(translate.Transition) bool) bool { return slice.Every(m.transitions, holds) }
+	if !all(func(t translate.Transition) bool { return !ops.Overlaps(at, t.Untouchable) }) {
 		return nil
 	}
 	deletes := manifest.IsNull(value) || manifest.Text(value, fieldrules.Directive) == "delete"
 	mergesNothing := manifest.IsMap(value) && len(value.Content) == 0
-	mayOverwrite := all(func(t transition) bool { return t.mayOverwrite(t.from, at) })
+	mayOverwrite := all(func(t translate.Transition) bool { return t.MayOverwrite(t.From, at) })
 	if !mayOverwrite && !mergesNothing {
 		return nil
 	}
-	if all(func(t transition) bool { return at.In(t.to) == nil }) {
-		hasParent := all(func(t transition) bool { return at[:len(at)-1].In(t.to) != nil })
-		switch isThere := !all(func(t transition) bool { return at.In(t.from) == nil }); {
+	if all(func(t translate.Transition) bool { return at.In(t.To) == nil }) {
+		hasParent := all(func(t translate.Transition) bool { return at[:len(at)-1].In(t.To) != nil })
+		switch isThere := !all(func(t translate.Transition) bool { return at.In(t.From) == nil }); {
 		case deletes && (isThere || hasParent):
 			return value
 		case isThere && mayOverwrite:
@@ -168,18 +169,18 @@ func (m merging) rightValue(value *yaml.Node, at manifest.Path) *yaml.Node {
 		}
 		return nil
 	}
-	wanted := edit.Copy(at.In(m.transitions[0].to))
+	wanted := edit.Copy(at.In(m.transitions[0].To))
 	if fields, wasMap := m.lists[value]; wasMap {
 		// A list replaces the one before it, so the patch's own must be complete.
-		if !all(func(t transition) bool { return sameItems(value, at.In(t.to), fields.Key) }) {
+		if !all(func(t translate.Transition) bool { return sameItems(value, at.In(t.To), fields.Key) }) {
 			return nil
 		}
 		return value
 	}
 	switch {
-	case mergesNothing && all(func(t transition) bool { return at.In(t.to) != nil }):
+	case mergesNothing && all(func(t translate.Transition) bool { return at.In(t.To) != nil }):
 		return value
-	case deletes || !all(func(t transition) bool { return manifest.Equal(at.In(t.to), wanted) }):
+	case deletes || !all(func(t translate.Transition) bool { return manifest.Equal(at.In(t.To), wanted) }):
 		return nil
 	case manifest.Equal(value, wanted):
 		return value

@@ -7,7 +7,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/classpatch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/translate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -15,37 +17,16 @@ import (
 // converter applies rules to whole documents. Sources, the objects in the middle of a
 // build and the outputs all go through it, which is why their results can be compared.
 type converter struct {
-	rules     *fieldrules.Set
-	linter    Linter
-	keepOrder bool // never move an item to the end of its list
-	texts     map[string]*convertedText
-
-	// What the outputs tell about each operation of a ClusterClass. Equal operations share that, since
-	// they may come from one source. But a hand-written file that nothing else reads is a scope of its own.
-	states      map[operationKey][]templateState
-	emptyValues map[operationKey]emptyValue
-	standsAlone map[string]bool
-	scope       string
+	translate.Translator
+	classes *classpatch.Converter
+	texts   map[string]*convertedText
 }
 
 func newConverter(set *fieldrules.Set, linter Linter, keepOrder bool) *converter {
-	return &converter{
-		rules: set, linter: linter, keepOrder: keepOrder, texts: map[string]*convertedText{},
-		states: map[operationKey][]templateState{}, emptyValues: map[operationKey]emptyValue{}, standsAlone: map[string]bool{},
-	}
+	c := &converter{Translator: translate.Translator{Rules: set, KeepOrder: keepOrder}, texts: map[string]*convertedText{}}
+	c.classes = &classpatch.Converter{Translator: c.Translator, Object: c.document, RunTemplate: linter.RunTemplate}
+	return c
 }
-
-// enter sets the scope for the documents of a file.
-func (c *converter) enter(file *edit.File) (leave func()) {
-	outer := c.scope
-	if name := file.Pos(0).File; c.standsAlone[name] {
-		c.scope = name
-	}
-	return func() { c.scope = outer }
-}
-
-// ignore is the report of a conversion whose problems are listed elsewhere.
-func ignore(*yaml.Node, *finding.Finding) {}
 
 // converted returns a converted copy. It takes nil too.
 func (c *converter) converted(document *yaml.Node, report fieldrules.Report) *yaml.Node {
@@ -66,12 +47,12 @@ func (c *converter) changes(document *yaml.Node) bool {
 // document converts in place: the object itself, and the objects, references and
 // ClusterClass patches inside it.
 func (c *converter) document(node *yaml.Node, report fieldrules.Report) {
-	if kind := c.rules.Old(node); kind != nil {
+	if kind := c.Rules.Old(node); kind != nil {
 		kind.Apply(node, report)
 	}
 	c.checkVersion(node, report)
-	if isClass(node) {
-		c.class(node, report)
+	if classpatch.IsClass(node) {
+		c.classes.Convert(node, report)
 	}
 	c.within(node, report)
 }
@@ -82,7 +63,7 @@ func (c *converter) checkVersion(object *yaml.Node, report fieldrules.Report) {
 	if version == nil || manifest.Get(object, "spec") == nil {
 		return
 	}
-	for _, kind := range c.rules.Kinds {
+	for _, kind := range c.Rules.Kinds {
 		if kind.Name == manifest.Text(object, "kind") && mayBeOld(kind, version.Value) {
 			report(version, finding.New("the version of this %s is filled in later, so it was not converted", kind.Name).
 				Then("write %s here, and run convert again", kind.OldAPIVersion()))
@@ -98,7 +79,7 @@ func (c *converter) within(node *yaml.Node, report fieldrules.Report) {
 		c.encoded(manifest.Get(node, "data"), report)
 	}
 	for _, child := range node.Content {
-		if kind := c.rules.Old(child); kind != nil && manifest.Get(child, "spec") == nil {
+		if kind := c.Rules.Old(child); kind != nil && manifest.Get(child, "spec") == nil {
 			edit.SetText(child, "apiVersion", kind.NewAPIVersion())
 		}
 		c.document(child, report)
@@ -106,7 +87,7 @@ func (c *converter) within(node *yaml.Node, report fieldrules.Report) {
 }
 
 func (c *converter) mentionsOld(text string) bool {
-	return slices.ContainsFunc(c.rules.Kinds, func(k *fieldrules.Kind) bool { return mayBeOld(k, text) })
+	return slices.ContainsFunc(c.Rules.Kinds, func(k *fieldrules.Kind) bool { return mayBeOld(k, text) })
 }
 
 // mayBeOld reports whether a text has a kind's old apiVersion, or its group with a placeholder as the version.

@@ -14,7 +14,7 @@ import (
 
 // file converts a file of whole objects.
 func (c *converter) file(file *edit.File, list func(*finding.Finding)) {
-	defer c.enter(file)()
+	defer c.classes.Enter(file)()
 	for i, document := range file.Documents {
 		if document.Kind == yaml.ScalarNode {
 			for _, problem := range c.leftovers(document.Value) {
@@ -28,7 +28,7 @@ func (c *converter) file(file *edit.File, list func(*finding.Finding)) {
 				Marking(glued.Mark).Then("put the --- on a line of its own, and run convert again"))
 			continue
 		}
-		if kind := c.rules.Old(document); kind == nil || checkText(kind, file, i, list) {
+		if kind := c.Rules.Old(document); kind == nil || checkText(kind, file, i, list) {
 			c.document(document, reportIn(file, list))
 		}
 	}

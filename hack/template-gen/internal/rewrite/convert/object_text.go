@@ -64,7 +64,7 @@ func (c *converter) leftovers(text string) (problems []*finding.Finding) {
 		return i >= 0 && i < len(fields) && text[fields[i][2]:fields[i][3]] == key && text[fields[i][4]:fields[i][5]] == value
 	}
 	for i, field := range fields {
-		for _, kind := range c.rules.Kinds {
+		for _, kind := range c.Rules.Kinds {
 			if is(i, "apiVersion", kind.OldAPIVersion()) && (is(i+1, "kind", kind.Name) || is(i-1, "kind", kind.Name)) {
 				pos := finding.Pos{Line: 1 + strings.Count(text[:field[0]], "\n")}
 				problems = append(problems, finding.At(pos, "this text holds a %s at %s, and is not YAML that can be edited", kind.Name, kind.From).

@@ -14,7 +14,7 @@ import (
 // input is the object that the converted patch will meet. Operations address the items
 // of a list by index, so its lists must have the order that the earlier patches left.
 func (c *conversion) input(a *application) *yaml.Node {
-	input := c.converted(a.before, ignore)
+	input := c.converted(a.before, fieldrules.Ignore)
 	if a.previous != nil {
 		c.orderLike(input, c.resultOf(a.previous))
 	}
@@ -89,7 +89,7 @@ func (o *orderGuesses) correct() (again bool) {
 
 // orderLike gives the lists that were maps the order that they have in another version of the object.
 func (c *converter) orderLike(object, model *yaml.Node) {
-	kind := c.rules.New(object)
+	kind := c.Rules.New(object)
 	if kind == nil || model == nil {
 		return
 	}

@@ -6,7 +6,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/translate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 )
 
@@ -62,13 +64,13 @@ func (c *conversion) convertPatch(p *patch) {
 	if !slices.ContainsFunc(p.applications, meetsOld) {
 		return
 	}
-	transitions := make([]transition, len(p.applications))
+	transitions := make([]translate.Transition, len(p.applications))
 	for i, a := range p.applications {
-		transitions[i] = transition{from: c.input(a), to: c.converted(applyPatch(a.before, written), reportIn(p.file, c.list))}
+		transitions[i] = translate.Transition{From: c.input(a), To: c.converted(applyPatch(a.before, written), reportIn(p.file, c.list))}
 		if earlier := a.previous; earlier != nil && earlier.host == a.host && a.isInComponent() {
 			a.pending = c.pendingAfter(earlier)
 		}
-		transitions[i].untouchable, transitions[i].discarded = a.pending, c.discardedBy(written, a.before)
+		transitions[i].Untouchable, transitions[i].Discarded = a.pending, c.DiscardedBy(written, a.before)
 	}
 	if manifest.IsList(written) {
 		c.convertJSONPatch(p, written, transitions)
@@ -89,25 +91,25 @@ func (c *conversion) pendingAfter(a *application) []manifest.Path {
 func (a *application) pendingAfter() []manifest.Path {
 	pending := slices.Clone(a.pending)
 	for _, op := range a.lastInHost {
-		pending = append(pending, extent(op))
+		pending = append(pending, ops.Extent(op))
 	}
 	return pending
 }
 
 // convertJSONPatch converts one operation at a time. An operation that cannot be the
 // same for all objects leaves the patch, and is done for each object on its own.
-func (c *conversion) convertJSONPatch(p *patch, written *yaml.Node, whole []transition) {
-	if slices.ContainsFunc(whole, func(t transition) bool { return t.to == nil }) {
+func (c *conversion) convertJSONPatch(p *patch, written *yaml.Node, whole []translate.Transition) {
+	if slices.ContainsFunc(whole, func(t translate.Transition) bool { return t.To == nil }) {
 		return // only kustomize can apply it, and the proof will tell if it is still right
 	}
 	result := func(i int, operations []*yaml.Node) *yaml.Node {
-		return ops.Apply(whole[i].from, slices.Concat(p.applications[i].first, operations)...)
+		return ops.Apply(whole[i].From, slices.Concat(p.applications[i].first, operations)...)
 	}
-	usable := func(trials []trialResult) bool { return c.canPrepare(p.applications, trials) }
+	usable := func(trials []translate.Trial) bool { return c.canPrepare(p.applications, trials) }
 	converted := c.convertOperations(p, written.Content, whole, usable)
 	for i := range whole {
 		if result(i, converted) == nil { // what was needed in the middle of the patch cannot run before it
-			converted = c.convertOperations(p, written.Content, whole, func([]trialResult) bool { return false })
+			converted = c.convertOperations(p, written.Content, whole, func([]translate.Trial) bool { return false })
 			break
 		}
 	}
@@ -120,7 +122,7 @@ func (c *conversion) convertJSONPatch(p *patch, written *yaml.Node, whole []tran
 	}
 }
 
-func (c *conversion) convertOperations(p *patch, operations []*yaml.Node, whole []transition, usable func([]trialResult) bool) (converted []*yaml.Node) {
+func (c *conversion) convertOperations(p *patch, operations []*yaml.Node, whole []translate.Transition, usable func([]translate.Trial) bool) (converted []*yaml.Node) {
 	old, transitions := make([]*yaml.Node, len(whole)), slices.Clone(whole)
 	for i, a := range p.applications {
 		old[i], a.first = a.before, nil
@@ -129,19 +131,19 @@ func (c *conversion) convertOperations(p *patch, operations []*yaml.Node, whole 
 	aimAt := func(operations []*yaml.Node) (next []*yaml.Node) {
 		for i := range old {
 			next = append(next, ops.Apply(old[i], operations...))
-			transitions[i].to = c.converted(next[i], ignore)
-			transitions[i].discarded = c.discardedBy(manifest.List(operations...), old[i])
+			transitions[i].To = c.converted(next[i], fieldrules.Ignore)
+			transitions[i].Discarded = c.DiscardedBy(manifest.List(operations...), old[i])
 		}
 		return next
 	}
 	for n := 0; n < len(operations); n++ {
 		var next, chosen []*yaml.Node
-		var trials []trialResult
+		var trials []translate.Trial
 		// An empty value is wrong in the new version, but may stay if the next operation fills it.
-		if pair := operations[n:min(n+2, len(operations))]; len(pair) == 2 && fills(pair[1], pair[0]) {
+		if pair := operations[n:min(n+2, len(operations))]; len(pair) == 2 && ops.Fills(pair[1], pair[0]) {
 			next = aimAt(pair)
 			if !slices.Contains(next, nil) {
-				chosen, trials = c.choose([][]*yaml.Node{pair}, transitions, func([]trialResult) bool { return false })
+				chosen, trials = c.Choose([][]*yaml.Node{pair}, transitions, func([]translate.Trial) bool { return false })
 			}
 		}
 		if chosen != nil {
@@ -151,33 +153,23 @@ func (c *conversion) convertOperations(p *patch, operations []*yaml.Node, whole 
 			if slices.Contains(next, nil) { // it depends on an operation that has left
 				continue
 			}
-			chosen, trials = c.choose(c.candidates(operations[n], transitions), transitions, usable)
+			chosen, trials = c.Choose(c.Candidates(operations[n], transitions), transitions, usable)
 		}
 		converted = append(converted, chosen...)
 		for i, o := range trials {
-			old[i], transitions[i].from = edit.Detached(next[i]), edit.Detached(o.result)
-			p.applications[i].first = append(p.applications[i].first, o.first...)
+			old[i], transitions[i].From = edit.Detached(next[i]), edit.Detached(o.Result)
+			p.applications[i].first = append(p.applications[i].first, o.First...)
 		}
 	}
 	return converted
 }
 
-// fills reports whether an operation adds to the empty list or map that an earlier one sets.
-func fills(op, earlier *yaml.Node) bool {
-	outer, inner := ops.PathOf(earlier, "path"), ops.PathOf(op, "path")
-	return isEmptyCollection(manifest.Get(earlier, "value")) && len(inner) > len(outer) && startsWith(inner, outer)
-}
-
-func isEmptyCollection(node *yaml.Node) bool {
-	return node != nil && node.Kind != yaml.ScalarNode && len(node.Content) == 0
-}
-
 // finish notes what is left to do once the converted patch has been applied.
-func (c *conversion) finish(a *application, have *yaml.Node, t transition) {
-	if have == nil || t.to == nil {
+func (c *conversion) finish(a *application, have *yaml.Node, t translate.Transition) {
+	if have == nil || t.To == nil {
 		return
 	}
-	a.last = c.remaining(have, t)
+	a.last = c.Remaining(have, t)
 	a.result = ops.Apply(have, a.last...)
 }
 

@@ -67,8 +67,8 @@ func (c *conversion) compare(pair change.Pair) *finding.Finding {
 		if i < 0 {
 			return finding.In(name, "after the conversion, %s would be missing", id).Then("%s", convertByHand)
 		}
-		differences := ops.Diff(c.rules, built[i], wanted)
-		isUnchanged := func() bool { return len(ops.Diff(c.rules, built[i], old)) == 0 }
+		differences := ops.Diff(c.Rules, built[i], wanted)
+		isUnchanged := func() bool { return len(ops.Diff(c.Rules, built[i], old)) == 0 }
 		switch {
 		case len(differences) == 0 || manifest.FingerprintOf(built[i]) == manifest.FingerprintOf(wanted): // only the latter allows a repeated key
 		case c.readsExcluded[name] && !c.foreign[name] && isUnchanged():

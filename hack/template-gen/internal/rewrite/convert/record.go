@@ -84,13 +84,13 @@ func (c *conversion) recordSteps(target *plan.Target, graph *source.Graph) error
 // isEditable is false for an old object that stays as it is.
 func (c *conversion) isEditable(object *loop.Object) bool {
 	first := object.First()
-	return c.rules.Old(first.Node()) == nil || !c.isForeign(object) && !c.excluded.Covers(first.Step.Source.File)
+	return c.Rules.Old(first.Node()) == nil || !c.isForeign(object) && !c.excluded.Covers(first.Step.Source.File)
 }
 
 // isForeign is true of an old object that is remote, or that a chart or a program made.
 func (c *conversion) isForeign(object *loop.Object) bool {
 	first := object.First()
-	if c.rules.Old(first.Node()) == nil {
+	if c.Rules.Old(first.Node()) == nil {
 		return false
 	}
 	if first.Step.Kind != loop.Resource || tree.IsRemote(first.Step.Source.File) {
@@ -113,7 +113,7 @@ func hasTwin(object *loop.Object, all []*loop.Object) bool {
 // asRead stands for an object as it is read from a file. In another target's output,
 // its history goes on from that target's build.
 func (c *conversion) asRead(object *loop.Object) *application {
-	if c.rules.Old(object.Node()) == nil || object.Step.Kind != loop.Resource || c.excluded.Covers(object.Step.Source.File) {
+	if c.Rules.Old(object.Node()) == nil || object.Step.Kind != loop.Resource || c.excluded.Covers(object.Step.Source.File) {
 		return nil
 	}
 	if producer := c.runner.Plan.Producer(object.Step.Source.File); producer != nil && c.record(producer) == nil {

@@ -74,12 +74,12 @@ func (c *conversion) convertReplacementTarget(r *replacements, target *yaml.Node
 
 // isOmitted reports whether an object has an empty field for a replacement to fill, and loses it.
 func (c *conversion) isOmitted(object *yaml.Node, fieldPath string) bool {
-	kind, path := c.rules.Old(object), manifest.Path(utils.SmarterPathSplitter(fieldPath, "."))
+	kind, path := c.Rules.Old(object), manifest.Path(utils.SmarterPathSplitter(fieldPath, "."))
 	if kind == nil || path.In(object) == nil {
 		return false
 	}
 	field := kind.Follow(path)
-	return !field.Dropped && field.Path.In(c.converted(object, ignore)) == nil
+	return !field.Dropped && field.Path.In(c.converted(object, fieldrules.Ignore)) == nil
 }
 
 // fieldPaths returns the paths that take the place of one path of a replacement.
@@ -98,7 +98,7 @@ func (c *conversion) fieldPaths(file *edit.File, path *yaml.Node, objects []*yam
 	}
 	for _, object := range objects {
 		field := fieldrules.Field{Path: utils.SmarterPathSplitter(path.Value, ".")}
-		kind := c.rules.Old(object)
+		kind := c.Rules.Old(object)
 		if kind != nil {
 			field = kind.Follow(field.Path)
 		}
@@ -124,7 +124,7 @@ func (c *conversion) itemFilter(field fieldrules.Field, objects []*yaml.Node, is
 	ambiguous := false
 	for _, object := range objects {
 		exists := false
-		for _, item := range manifest.Items(field.Path.In(c.converted(object, ignore))) {
+		for _, item := range manifest.Items(field.Path.In(c.converted(object, fieldrules.Ignore))) {
 			name := manifest.Text(item, field.Key)
 			exists, ambiguous = exists || name == field.Item, ambiguous || name != field.Item && strings.Contains(name, field.Item)
 		}

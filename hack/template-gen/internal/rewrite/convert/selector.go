@@ -62,12 +62,12 @@ func (c *conversion) convertSelector(node *yaml.Node, among []*yaml.Node) (selec
 
 // meet reports whether a selector matches an object by its group, version, kind and name.
 func (c *conversion) meet(found *selector, node, object *yaml.Node) bool {
-	id, kind := manifest.NewObject(object).ID, c.rules.Old(object)
+	id, kind := manifest.NewObject(object).ID, c.Rules.Old(object)
 	_, version := resid.ParseGroupVersion(manifest.Text(object, "apiVersion"))
 	namesKind := func(converted *fieldrules.Kind) bool {
 		return matchesWhole(manifest.Text(node, "kind"), converted.Name)
 	}
-	found.concernsOld = found.concernsOld || kind != nil && slices.ContainsFunc(c.rules.Kinds, namesKind)
+	found.concernsOld = found.concernsOld || kind != nil && slices.ContainsFunc(c.Rules.Kinds, namesKind)
 	if !matchesWhole(manifest.Text(node, "kind"), id.Kind) {
 		return false
 	}
@@ -82,7 +82,7 @@ func (c *conversion) meet(found *selector, node, object *yaml.Node) bool {
 }
 
 func (c *conversion) newVersion(object *yaml.Node) string {
-	if kind := c.rules.Old(object); kind != nil {
+	if kind := c.Rules.Old(object); kind != nil {
 		return kind.To
 	}
 	_, version := resid.ParseGroupVersion(manifest.Text(object, "apiVersion"))

@@ -70,7 +70,7 @@ func (c *conversion) convertFieldSpec(spec *yaml.Node) []*yaml.Node {
 // kindsNamedBy returns the converted kinds that a field spec or the objref of a var applies to.
 func (c *conversion) kindsNamedBy(node *yaml.Node) []*fieldrules.Kind {
 	allows := func(field, value string) bool { return cmp.Or(manifest.Text(node, field), value) == value }
-	return slice.Filter(c.rules.Kinds, func(kind *fieldrules.Kind) bool {
+	return slice.Filter(c.Rules.Kinds, func(kind *fieldrules.Kind) bool {
 		isOldVersion := allows("version", kind.From) && allows("apiVersion", kind.OldAPIVersion())
 		return c.hasOld[kind] && allows("kind", kind.Name) && allows("group", kind.Group) && isOldVersion
 	})

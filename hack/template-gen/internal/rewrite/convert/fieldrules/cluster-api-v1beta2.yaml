@@ -258,7 +258,7 @@ shared:
     - {drop: [apiVersion, kind], quiet: true}
   - {drop: clusterConfiguration.clusterName, help: "kubeadm now gets the name of the Cluster; check that it is the same"}
   - {drop: clusterConfiguration.kubernetesVersion, help: "kubeadm now gets the version of the Machine or the control plane; check that it is the one you want"}
-  - {drop: clusterConfiguration.networking, help: "set the subnets and the domain in the Cluster's spec.clusterNetwork"}
+  - {drop: clusterConfiguration.networking, help: "the Cluster's spec.clusterNetwork must now say it: dnsDomain as serviceDomain, podSubnet in pods.cidrBlocks, and serviceSubnet in services.cidrBlocks"}
   - {drop: useExperimentalRetryJoin, help: "nothing replaces it: kubeadm retries by itself"}
   - omitZero:
     - files.*.append

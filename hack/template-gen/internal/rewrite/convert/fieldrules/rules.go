@@ -58,6 +58,12 @@ const (
 // Report receives what must be fixed by hand, with the value that it is about.
 type Report func(value *yaml.Node, problem *finding.Finding)
 
+// Ignore is the Report of a conversion whose problems are listed elsewhere.
+func Ignore(*yaml.Node, *finding.Finding) {}
+
+// OnlyNote is the Rule of a reported finding that the user should know of, and that is no place to fix.
+const OnlyNote = "note"
+
 // OldAPIVersion is the apiVersion that objects are converted from.
 func (k *Kind) OldAPIVersion() string { return strings.TrimPrefix(k.Group+"/"+k.From, "/") }
 

@@ -18,8 +18,9 @@ func Diff(set *fieldrules.Set, from, to *yaml.Node) []*yaml.Node {
 }
 
 // CarefulDiff is Diff, but it removes a list or a map whole only where mayDiscard allows. Elsewhere it
-// removes the entries, and tests that nothing is left before it removes the rest. So if the object
-// ever gains another entry there, the build fails instead of losing that.
+// removes the entries, and tests that nothing is left before it removes the rest. It also tests that a
+// list or a map is missing before it creates it. So if the object ever gains an entry there, the build
+// fails instead of losing that.
 func CarefulDiff(set *fieldrules.Set, from, to *yaml.Node, mayDiscard func(manifest.Path) bool) []*yaml.Node {
 	d := differ{set: set, keys: map[*yaml.Node]string{}, mayDiscard: mayDiscard}
 	d.compare(nil, from, to)
@@ -41,6 +42,9 @@ func (d *differ) compare(at manifest.Path, from, to *yaml.Node) {
 	switch {
 	case manifest.IsNull(from) && manifest.IsNull(to):
 	case from == nil:
+		if len(to.Content) > 0 && !d.mayDiscard(at) {
+			d.add("test", at, manifest.Null())
+		}
 		d.add("add", at, to)
 	case to == nil:
 		if rest := d.emptied(at, from); rest != nil {

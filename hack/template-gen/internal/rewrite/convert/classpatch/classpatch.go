@@ -1,4 +1,14 @@
-package convert
+// Package classpatch converts the patches of a ClusterClass.
+//
+// What an operation must become depends on the template that it meets, and so on the optional
+// patches before it. Learn first finds each state in which an operation may meet a template. Convert
+// then writes the operations that are right in all of them.
+//
+//	conditions, states      find the states
+//	rearrange, causes       rearrange a class, without changing what it does, where no operation fits all states
+//	empty, variables        find the operations that write an empty value
+//	operation, valuefrom    convert one operation
+package classpatch
 
 import (
 	"cmp"
@@ -9,58 +19,108 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/translate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// class converts the patches of a ClusterClass. Their selectors are converted later, like any other reference.
-func (c *converter) class(class *yaml.Node, report fieldrules.Report) {
+// Converter converts the classes of one project.
+type Converter struct {
+	translate.Translator
+	// Object converts any object in place.
+	Object func(object *yaml.Node, report fieldrules.Report)
+	// RunTemplate runs a Go template of a patch.
+	RunTemplate func(text string, variables map[string]any) (output string, ok bool)
+
+	// Equal operations share what is known of them, since they may come from one source.
+	// But a file that stands alone is a scope of its own.
+	standsAlone    map[string]bool
+	scope          string
+	states         map[operationKey][]templateState
+	emptyFields    map[operationKey]string // that an operation can leave empty
+	rearrangements []rearrangements        // in the order in which they apply
+}
+
+// Output is a built template in the old version.
+type Output struct {
+	File        *edit.File
+	StandsAlone bool // it is written by hand, and nothing else reads it
+}
+
+// Enter sets the scope for the classes of a file.
+func (c *Converter) Enter(file *edit.File) (leave func()) {
+	outer := c.scope
+	if name := file.Pos(0).File; c.standsAlone[name] {
+		c.scope = name
+	}
+	return func() { c.scope = outer }
+}
+
+// Convert converts the patches of a class in place. It leaves the versions in their selectors to the caller.
+func (c *Converter) Convert(class *yaml.Node, report fieldrules.Report) {
 	c.noteExtensions(class, report)
-	c.skipEmptyValues(class)
-	for _, patch := range manifest.Items(manifest.Get(class, "spec", "patches")) {
+	for _, each := range c.rearrangements {
+		c.rearrange(class, each)
+	}
+	for _, patch := range patchesOf(class) {
 		list := manifest.Get(patch, "definitions")
 		if !manifest.IsList(list) {
 			continue
 		}
 		var definitions []*yaml.Node
 		for _, definition := range list.Content {
-			definitions = append(definitions, c.definition(definition, report)...)
+			definitions = append(definitions, c.definition(patch, definition, report)...)
 		}
 		list.Content = definitions
 	}
 	dropEmptyPatches(class)
 }
 
-func isClass(node *yaml.Node) bool { return manifest.Text(node, "kind") == capi.ClusterClass.Name }
+func (c *Converter) converted(object *yaml.Node, report fieldrules.Report) *yaml.Node {
+	object = edit.Copy(object)
+	if object != nil {
+		c.Object(object, report)
+	}
+	return object
+}
+
+func patchesOf(class *yaml.Node) []*yaml.Node {
+	return manifest.Items(manifest.Get(class, "spec", "patches"))
+}
+
+// IsClass reports whether an object is a ClusterClass.
+func IsClass(node *yaml.Node) bool { return manifest.Text(node, "kind") == capi.ClusterClass.Name }
 
 // noteExtensions points out the external patches of a class whose templates change.
-func (c *converter) noteExtensions(class *yaml.Node, report fieldrules.Report) {
+func (c *Converter) noteExtensions(class *yaml.Node, report fieldrules.Report) {
 	var kind *fieldrules.Kind
 	for _, ref := range capi.TemplateRefs(manifest.NewObject(class)) {
-		kind = cmp.Or(kind, c.rules.Old(ref.Node))
+		kind = cmp.Or(kind, c.Rules.Old(ref.Node))
 	}
-	for _, patch := range manifest.Items(manifest.Get(class, "spec", "patches")) {
+	for _, patch := range patchesOf(class) {
 		if key, _ := manifest.Field(patch, "external"); key != nil && kind != nil {
 			note := finding.New("the extension of the patch %q will now get %s objects", manifest.Text(patch, "name"), kind.To).
 				Then("check that it reads and patches %s at that version", kind.Name)
-			note.Rule = onlyNote
+			note.Rule = fieldrules.OnlyNote
 			report(key, note)
 		}
 	}
 }
 
 // definition returns the definitions that take the place of one. There are several if its templates need different operations.
-func (c *converter) definition(definition *yaml.Node, report fieldrules.Report) (definitions []*yaml.Node) {
+func (c *Converter) definition(patch, definition *yaml.Node, report fieldrules.Report) (definitions []*yaml.Node) {
 	selector, list := manifest.Get(definition, "selector"), manifest.Get(definition, "jsonPatches")
-	kind := c.rules.Old(selector)
+	kind := c.Rules.Old(selector)
 	if kind == nil || len(manifest.Items(list)) == 0 {
 		return []*yaml.Node{definition}
 	}
-	var parts []classPart
+	var parts []part
 	for _, op := range list.Content {
-		for _, part := range c.classParts(kind, classOperation{definition: definition, selector: selector, op: op}, report) {
-			switch last := len(parts) - 1; {
+		for _, part := range c.partsOf(kind, operation{patch, definition, selector, op}, report) {
+			last := len(parts) - 1
+			switch {
 			case len(part.operations) == 0:
 			case last >= 0 && slices.Equal(parts[last].roles, part.roles):
 				parts[last].operations = append(parts[last].operations, part.operations...)
@@ -91,9 +151,9 @@ func newDefinition(selector *yaml.Node) *yaml.Node {
 }
 
 // narrow makes a selector's matchResources select only some of its roles.
-func narrow(match *yaml.Node, roles []classRole) {
+func narrow(match *yaml.Node, roles []role) {
 	manifest.DeleteFields(match, func(key, value *yaml.Node) bool {
-		own := slice.Filter(roles, func(role classRole) bool { return role.selector == key.Value })
+		own := slice.Filter(roles, func(each role) bool { return each.selector == key.Value })
 		if names := manifest.Get(value, "names"); names != nil {
 			written := names.Content
 			names.Content = nil
@@ -117,7 +177,7 @@ func dropEmptyPatches(class *yaml.Node) {
 		return len(list.Content) == 0
 	}
 	spec := manifest.Get(class, "spec")
-	if drop(spec, "patches", func(patch *yaml.Node) bool { return drop(patch, "definitions", isEmptyCollection) }) {
+	if drop(spec, "patches", func(patch *yaml.Node) bool { return drop(patch, "definitions", ops.IsEmptyCollection) }) {
 		manifest.Delete(spec, "patches")
 	}
 }

@@ -1,4 +1,4 @@
-package convert
+package classpatch
 
 import (
 	"cmp"
@@ -78,6 +78,23 @@ func defaultOf(schema *yaml.Node) *yaml.Node {
 	return value
 }
 
+func declaredBy(class *yaml.Node) []*yaml.Node {
+	return manifest.Items(manifest.Get(class, "spec", "variables"))
+}
+
+// schemaOf returns the schema of a variable or of a field in it, or nil.
+func schemaOf(class *yaml.Node, path []string) *yaml.Node {
+	i := ops.IndexOf(declaredBy(class), "name", path[0])
+	if i < 0 {
+		return nil
+	}
+	schema := manifest.Get(declaredBy(class)[i], "schema", "openAPIV3Schema")
+	for _, name := range path[1:] {
+		schema = manifest.Get(schema, "properties", name)
+	}
+	return schema
+}
+
 func valueAt(variables *yaml.Node, name string) *yaml.Node {
 	return manifest.Get(variables, strings.Split(name, ".")...)
 }
@@ -99,20 +116,20 @@ func variablesOf(op *yaml.Node, declared []*yaml.Node) (names []string) {
 }
 
 // isDisabledBy reports whether a patch tests one of the variables, and is off for these values.
-func (c *converter) isDisabledBy(patch *yaml.Node, variables []string, values *yaml.Node) bool {
+func (c *Converter) isDisabledBy(patch *yaml.Node, variables []string, values *yaml.Node) bool {
 	text := manifest.Text(patch, "enabledIf")
 	isTested := func(name string) bool { return strings.Contains(text, "."+strings.Split(name, ".")[0]) }
 	return slices.ContainsFunc(variables, isTested) && !manifest.IsTrue(c.runTemplate(text, values))
 }
 
 // runTemplate returns the value that a Go template gives, or nil if that is not known.
-func (c *converter) runTemplate(text string, variables *yaml.Node) *yaml.Node {
+func (c *Converter) runTemplate(text string, variables *yaml.Node) *yaml.Node {
 	var data map[string]any
 	if variables.Decode(&data) != nil {
 		return nil
 	}
 	maps.DeleteFunc(data, func(_ string, value any) bool { return value == nil })
-	output, ok := c.linter.RunTemplate(text, data)
+	output, ok := c.RunTemplate(text, data)
 	documents, err := manifest.Decode("", []byte(output))
 	switch {
 	case !ok || err != nil:
