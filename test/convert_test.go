@@ -128,7 +128,7 @@ func filledIn(t *testing.T, template, timeout string) string {
 func TestConvertCorpus(t *testing.T) {
 	t.Parallel()
 	o := buildOracle(t)
-	for corpus, places := range map[string]int{"capz": 9, "capo-2022": 0} {
+	for corpus, places := range map[string]int{"capz": 8, "capo-2022": 0} {
 		t.Run(corpus, func(t *testing.T) {
 			dir := testkit.Corpus(t, corpus)
 			before := testkit.Snapshot(t, dir)

@@ -93,9 +93,11 @@ func (c *conversion) shareAmongHosts(p *patch, transitions []translate.Transitio
 		c.unifyLast(group, own)
 		firstDiffers := slices.ContainsFunc(group, func(other *application) bool { return !ops.Same(other.first, a.first) })
 		contested := contestedPaths(group)
+		isContested := func(op *yaml.Node) bool { return ops.Overlaps(ops.Extent(op), contested) }
 		for _, each := range group {
 			each.firstInHost = firstDiffers
-			each.lastInHost, each.last = partition(each.last, func(op *yaml.Node) bool { return ops.Overlaps(ops.Extent(op), contested) })
+			each.lastInHost = slice.Filter(each.last, isContested)
+			each.last = slice.Filter(each.last, func(op *yaml.Node) bool { return !isContested(op) })
 		}
 	}
 }
@@ -171,7 +173,8 @@ func (c *conversion) addHostEntries(e *patchEntry) {
 			host.afterComponents = append(host.afterComponents, hostEntry{position, node})
 		}
 		item := own[0].componentItem
-		for _, node := range c.entriesFor(host, e, slice.Filter(own, func(a *application) bool { return a.firstInHost }), firstOf) {
+		prepared := slice.Filter(own, func(a *application) bool { return a.firstInHost })
+		for _, node := range c.entriesFor(host, e, prepared, firstOf) {
 			host.beforeComponent[item] = append(host.beforeComponent[item], hostEntry{position, node})
 		}
 	}
@@ -210,15 +213,4 @@ func inBuildOrder(entries []hostEntry) (nodes []*yaml.Node) {
 		nodes = append(nodes, each.node)
 	}
 	return nodes
-}
-
-func partition[T any](items []T, holds func(T) bool) (with, without []T) {
-	for _, item := range items {
-		if holds(item) {
-			with = append(with, item)
-		} else {
-			without = append(without, item)
-		}
-	}
-	return with, without
 }

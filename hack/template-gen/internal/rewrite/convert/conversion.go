@@ -42,8 +42,9 @@ type conversion struct {
 
 func newConversion(j *job, guesses *orderGuesses) *conversion {
 	return &conversion{
-		job: j, converter: newConverter(j.request.Rules, j.request.Linter, guesses.isUnsettled()), recording: newRecording(), orderGuesses: guesses,
-		runner: j.project.Runner.ForReports(), files: edit.NewFiles(j.project.Runner.Plan.Tree),
+		job: j, recording: newRecording(), orderGuesses: guesses,
+		converter: newConverter(j.request.Rules, j.request.Linter, guesses.isUnsettled()),
+		runner:    j.project.Runner.ForReports(), files: edit.NewFiles(j.project.Runner.Plan.Tree),
 		holdsOld: map[string]bool{}, readOutputs: map[string]bool{}, hasOld: map[*fieldrules.Kind]bool{},
 		foreign: map[string]bool{}, readsExcluded: map[string]bool{}, done: map[string]bool{}, created: map[createdKey]string{},
 	}

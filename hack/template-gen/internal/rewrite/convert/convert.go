@@ -115,7 +115,7 @@ func (j *job) run(targets []*plan.Target) (*Result, error) {
 		}
 		c.manual = append(c.manual, unproven...)
 		result, err := c.proven(changes, withoutPrograms(targets))
-		if err != nil && c.hasPrepared {
+		if err != nil && c.hasPrepared { // as when the component renames the object that must be prepared
 			j.avoidPreparing = true
 			return j.run(targets)
 		}
@@ -199,10 +199,12 @@ func (c *conversion) unread(targets []*plan.Target) (names []string) {
 	}
 	files := c.runner.Plan.Tree
 	for _, name := range files.Glob("**/*.{yaml,yml}") {
-		if file, err := files.Read(name); err == nil && !known[file.Path] && !tree.Within("vendor", name) && !c.excluded.Covers(name) {
-			if text := string(file.Data); c.mentionsOld(text) && len(c.leftovers(text)) > 0 {
-				names = append(names, name)
-			}
+		file, err := files.Read(name)
+		if err != nil || known[file.Path] || tree.Within("vendor", name) || c.excluded.Covers(name) {
+			continue
+		}
+		if text := string(file.Data); c.mentionsOld(text) && len(c.leftovers(text)) > 0 {
+			names = append(names, name)
 		}
 	}
 	return names

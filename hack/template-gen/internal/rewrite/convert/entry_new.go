@@ -28,7 +28,8 @@ func (c *conversion) entriesFor(in *kustomization, e *patchEntry, applications [
 	for _, a := range applications {
 		k := key{a.patch, a.address()}
 		if !seen[k] {
-			seen[k], distinct = true, append(distinct, a)
+			seen[k] = true
+			distinct = append(distinct, a)
 		}
 	}
 	target := manifest.Get(e.node, "target")

@@ -39,7 +39,8 @@ func (c *conversion) locate(step *loop.Step) (*edit.File, *yaml.Node) {
 	switch step.Field {
 	case strategicMerge:
 		for _, item := range items {
-			if item.Line == step.Pos.Line && (step.Source.File == step.Pos.File || path.Base(item.Value) == path.Base(step.Source.File)) {
+			isInline := step.Source.File == step.Pos.File
+			if item.Line == step.Pos.Line && (isInline || path.Base(item.Value) == path.Base(step.Source.File)) {
 				return own, item
 			}
 		}
@@ -79,9 +80,19 @@ func fieldOf(root *yaml.Node, field string) *yaml.Node {
 // entryOf returns the entry of a step that is a patch. It is nil for any other step, and
 // for a patch that cannot be edited.
 func (c *conversion) entryOf(step *loop.Step) *patchEntry {
-	if e, known := c.entriesByStep[step]; known || step.Kind != loop.MergePatch && step.Kind != loop.JSONPatch || step.Source == nil {
-		return e
+	if step.Kind != loop.MergePatch && step.Kind != loop.JSONPatch || step.Source == nil {
+		return nil
 	}
+	e, known := c.entriesByStep[step]
+	if !known {
+		e = c.findEntry(step)
+		c.entriesByStep[step] = e
+	}
+	return e
+}
+
+// findEntry returns the same entry for the same step of every build.
+func (c *conversion) findEntry(step *loop.Step) *patchEntry {
 	e := &patchEntry{owner: c.kustomization(step.Kustomization), field: step.Field}
 	e.file, e.node = c.locate(step)
 	if e.node == nil {
@@ -89,13 +100,14 @@ func (c *conversion) entryOf(step *loop.Step) *patchEntry {
 	}
 	e.patch = c.openPatch(e, step)
 	if e.patch == nil {
-		e = nil
-	} else if i := slices.IndexFunc(c.entries, func(known *patchEntry) bool { return known.node == e.node && known.patch == e.patch }); i >= 0 {
-		e = c.entries[i]
-	} else {
-		c.entries = append(c.entries, e)
+		return nil
 	}
-	c.entriesByStep[step] = e
+	for _, known := range c.entries {
+		if known.node == e.node && known.patch == e.patch {
+			return known
+		}
+	}
+	c.entries = append(c.entries, e)
 	return e
 }
 
@@ -131,7 +143,8 @@ func (c *conversion) replacementsOf(step *loop.Step) *replacements {
 	}
 	i := slices.IndexFunc(c.replacements, func(r *replacements) bool { return r.node == node })
 	if i < 0 {
-		i, c.replacements = len(c.replacements), append(c.replacements, &replacements{file: file, node: node})
+		i = len(c.replacements)
+		c.replacements = append(c.replacements, &replacements{file: file, node: node})
 	}
 	return c.replacements[i]
 }

@@ -92,7 +92,9 @@ func (c *conversion) becomeJSON(p *patch, all []translate.Transition) {
 	for i, a := range p.applications {
 		a.entry.isRedundant = !a.entry.changesAnyObject()
 		if !a.entry.isRedundant {
-			applications, transitions, candidates = append(applications, a), append(transitions, all[i]), append(candidates, a.last)
+			applications = append(applications, a)
+			transitions = append(transitions, all[i])
+			candidates = append(candidates, a.last)
 		}
 	}
 	usable := func(trials []translate.Trial) bool { return c.canPrepare(applications, trials) }
@@ -161,7 +163,8 @@ func (m merging) rightValue(value *yaml.Node, at manifest.Path) *yaml.Node {
 	}
 	if all(func(t translate.Transition) bool { return at.In(t.To) == nil }) {
 		hasParent := all(func(t translate.Transition) bool { return at[:len(at)-1].In(t.To) != nil })
-		switch isThere := !all(func(t translate.Transition) bool { return at.In(t.From) == nil }); {
+		isThere := !all(func(t translate.Transition) bool { return at.In(t.From) == nil })
+		switch {
 		case deletes && (isThere || hasParent):
 			return value
 		case isThere && mayOverwrite:

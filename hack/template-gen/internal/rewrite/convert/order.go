@@ -77,7 +77,8 @@ func (o *orderGuesses) correct() (again bool) {
 		actual := guessedState{edit.Detached(a.result), assumed.pending}
 		for _, path := range a.pendingAfter() {
 			if !slices.ContainsFunc(actual.pending, func(known manifest.Path) bool { return slices.Equal(known, path) }) {
-				actual.pending, again = append(actual.pending, path), true
+				actual.pending = append(actual.pending, path)
+				again = true
 			}
 		}
 		again = again || actual.result != nil && !manifest.Equal(actual.result, assumed.result)

@@ -66,7 +66,8 @@ func (c *conversion) convertPatch(p *patch) {
 	}
 	transitions := make([]translate.Transition, len(p.applications))
 	for i, a := range p.applications {
-		transitions[i] = translate.Transition{From: c.input(a), To: c.converted(applyPatch(a.before, written), reportIn(p.file, c.list))}
+		transitions[i].From = c.input(a)
+		transitions[i].To = c.converted(applyPatch(a.before, written), reportIn(p.file, c.list))
 		if earlier := a.previous; earlier != nil && earlier.host == a.host && a.isInComponent() {
 			a.pending = c.pendingAfter(earlier)
 		}

@@ -70,7 +70,8 @@ func (c *conversion) compare(pair change.Pair) *finding.Finding {
 		differences := ops.Diff(c.Rules, built[i], wanted)
 		isUnchanged := func() bool { return len(ops.Diff(c.Rules, built[i], old)) == 0 }
 		switch {
-		case len(differences) == 0 || manifest.FingerprintOf(built[i]) == manifest.FingerprintOf(wanted): // only the latter allows a repeated key
+		case len(differences) == 0:
+		case manifest.FingerprintOf(built[i]) == manifest.FingerprintOf(wanted): // unlike Diff, this allows a repeated key
 		case c.readsExcluded[name] && !c.foreign[name] && isUnchanged():
 			c.note(finding.In(name, "this template keeps objects at the old version, because their source is excluded"))
 		case c.foreign[name] && isUnchanged():

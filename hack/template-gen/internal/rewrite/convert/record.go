@@ -103,7 +103,8 @@ func (c *conversion) isForeign(object *loop.Object) bool {
 func hasTwin(object *loop.Object, all []*loop.Object) bool {
 	id, count := manifest.NewObject(object.First().Node()).ID, 0
 	for _, other := range all {
-		if node := other.First().Node(); manifest.Text(node, "kind") == id.Kind && manifest.Text(node, "metadata", "name") == id.Name {
+		node := other.First().Node()
+		if manifest.Text(node, "kind") == id.Kind && manifest.Text(node, "metadata", "name") == id.Name {
 			count++
 		}
 	}
@@ -134,7 +135,8 @@ func (c *conversion) recordApplication(e *patchEntry, applied loop.Application, 
 	}))
 	i := slices.IndexFunc(c.patches, func(p *patch) bool { return p.file == e.patch && p.index == document })
 	if i < 0 {
-		i, c.patches = len(c.patches), append(c.patches, &patch{file: e.patch, index: document})
+		i = len(c.patches)
+		c.patches = append(c.patches, &patch{file: e.patch, index: document})
 	}
 	key := applicationKey{c.patches[i], e, c.kustomization(applied.Host), previous, applied.Object}
 	if c.applications[key] == nil {

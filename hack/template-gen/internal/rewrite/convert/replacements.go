@@ -126,7 +126,8 @@ func (c *conversion) itemFilter(field fieldrules.Field, objects []*yaml.Node, is
 		exists := false
 		for _, item := range manifest.Items(field.Path.In(c.converted(object, fieldrules.Ignore))) {
 			name := manifest.Text(item, field.Key)
-			exists, ambiguous = exists || name == field.Item, ambiguous || name != field.Item && strings.Contains(name, field.Item)
+			exists = exists || name == field.Item
+			ambiguous = ambiguous || name != field.Item && strings.Contains(name, field.Item)
 		}
 		if !exists {
 			return field.Item

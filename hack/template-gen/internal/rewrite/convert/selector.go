@@ -71,7 +71,9 @@ func (c *conversion) meet(found *selector, node, object *yaml.Node) bool {
 	if !matchesWhole(manifest.Text(node, "kind"), id.Kind) {
 		return false
 	}
-	if name := manifest.Text(node, "name"); !matchesWhole(manifest.Text(node, "group"), id.Group) || name != id.Name && !matchesWhole(name, id.Name) {
+	name := manifest.Text(node, "name")
+	isNamed := name == id.Name || matchesWhole(name, id.Name)
+	if !isNamed || !matchesWhole(manifest.Text(node, "group"), id.Group) {
 		return false
 	}
 	pattern := manifest.Text(node, "version")

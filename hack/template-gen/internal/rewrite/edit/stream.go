@@ -27,7 +27,8 @@ func write(l *layout, documents []*yaml.Node, taken map[span]bool) (text string,
 		if i < len(l.documents) {
 			removeStart = removeStart || document == nil && i > 0
 			between(l.documents[i].start)
-			end, comments = l.documents[i].end, slices.DeleteFunc(l.comments[i], func(comment span) bool { return taken[comment] })
+			end = l.documents[i].end
+			comments = slices.DeleteFunc(l.comments[i], func(comment span) bool { return taken[comment] })
 			removeStart = document == nil && len(moved) == 0
 			if document != nil && same(restored(l.parsed[i]), document) {
 				above := strings.Count(text, "\n")
@@ -39,7 +40,8 @@ func write(l *layout, documents []*yaml.Node, taken map[span]bool) (text string,
 			}
 		} else if document != nil {
 			between(len(l.text))
-			end, text = len(l.text), text+"---"+l.newline
+			end = len(l.text)
+			text += "---" + l.newline
 		}
 		w := writeDocument(l, document, comments)
 		above := strings.Count(text, "\n")

@@ -4,10 +4,11 @@
 // patches before it. Learn first finds each state in which an operation may meet a template. Convert
 // then writes the operations that are right in all of them.
 //
-//	conditions, states      find the states
-//	rearrange, causes       rearrange a class, without changing what it does, where no operation fits all states
-//	empty, variables        find the operations that write an empty value
-//	operation, valuefrom    convert one operation
+//	states, steps              find the states
+//	conditions, combinations   say which optional patches can run together
+//	rearrange, causes          rearrange a class where no operation fits all states
+//	empty, variables           find the operations that write an empty value
+//	operation, valuefrom       convert one operation
 package classpatch
 
 import (

@@ -52,21 +52,21 @@ const roomDescription = "Creates what later patches add to, which the template m
 // nextRearrangements asks one cause after another. Classes may share the source of an
 // operation, so it is rearranged only if all that have it need the same.
 func (c *Converter) nextRearrangements(classes []*builtClass) rearrangements {
-	for _, cause := range []func(*builtClass) rearrangements{c.skipEmptyValues, c.skipOverridden, c.skipUnusedRooms, c.makeRooms} {
+	causes := []func(*builtClass) rearrangements{c.skipEmptyValues, c.skipOverridden, c.skipUnusedRooms, c.makeRooms}
+	for _, cause := range causes {
 		all, seen := rearrangements{}, rearrangements{}
 		c.each(classes, func(class *builtClass) {
 			found := cause(class)
 			for _, key := range slice.Map(allOperations(class.node), c.keyOf) {
 				earlier, wasSeen := seen[key]
 				own, isNeeded := found[key]
-				if wasSeen && !reflect.DeepEqual(earlier, own) {
+				switch {
+				case !wasSeen && isNeeded:
+					all[key] = own
+				case !reflect.DeepEqual(earlier, own):
 					delete(all, key)
-				} else if !wasSeen {
-					seen[key] = own
-					if isNeeded {
-						all[key] = own
-					}
 				}
+				seen[key] = own
 			}
 		})
 		if len(all) > 0 {

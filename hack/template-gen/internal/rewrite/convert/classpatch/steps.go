@@ -118,7 +118,8 @@ func (s step) asStored(template *yaml.Node) *yaml.Node {
 	return cmp.Or(ops.Apply(template, parent), template)
 }
 
-// after returns a template with the step applied, or as it was if that fails. Many combinations start alike, so it keeps its results.
+// after returns a template with the step applied, or as it was if that fails.
+// Many combinations start alike, so it keeps its results.
 func (s step) after(template *yaml.Node) *yaml.Node {
 	if s.results[template] == nil {
 		patched := ops.Apply(s.asStored(s.openComputed(template)), s.plain)

@@ -132,7 +132,8 @@ func (d *differ) namedItems(at manifest.Path, from, to []*yaml.Node, key string)
 			d.compare(at.Index(i), item, wanted)
 		}
 		if len(d.operations) > count {
-			d.operations = slices.Insert(d.operations, count, New("test", at.Index(i).Key(key), manifest.Get(cmp.Or(wanted, item), key)))
+			test := New("test", at.Index(i).Key(key), manifest.Get(cmp.Or(wanted, item), key))
+			d.operations = slices.Insert(d.operations, count, test)
 		}
 	}
 	for _, item := range to {
