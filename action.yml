@@ -49,8 +49,7 @@ runs:
           echo "template-gen is built with Go: run actions/setup-go before this action" >&2
           exit 2
         fi
-        # Leaving out the debugging information makes both the build and the cached file smaller.
-        go -C "$GITHUB_ACTION_PATH" build -gcflags=all=-dwarf=false -ldflags=-s -o "$RUNNER_TEMP/template-gen/" ./hack/template-gen
+        go -C "$GITHUB_ACTION_PATH" build -ldflags=-s -o "$RUNNER_TEMP/template-gen/" ./hack/template-gen
 
     # actions/cache alone saves only if the whole job passes, and this one fails on a stale template.
     - name: Save template-gen
