@@ -37,9 +37,10 @@ func smallProvider() testkit.Files {
 	}
 }
 
-func skeleton(t *testing.T, name string) testkit.Files {
+// providerWith lays one section of an archive over the small provider.
+func providerWith(t *testing.T, archiveName, name string) testkit.Files {
 	t.Helper()
-	archive, err := txtar.ParseFile("testdata/release-rules/skeletons.txtar")
+	archive, err := txtar.ParseFile("testdata/release-rules/" + archiveName + ".txtar")
 	testkit.Must(t, err)
 	files := smallProvider()
 	for _, file := range archive.Files {
@@ -86,7 +87,7 @@ func TestInitAndReleaseGiveWhatTheRuleGives(t *testing.T) {
 		"metal3": "release REGISTRY=registry.example/demo", "openstack": "release", "rke2": "release", "vsphere": "release",
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := testkit.Project(t, skeleton(t, name))
+			dir := testkit.Project(t, providerWith(t, "skeletons", name))
 			testkit.Commit(t, dir)
 			want := releasedByMake(t, dir, "v0.3.1", "out", strings.Fields(args)...)
 			if adopted := run(t, dir, "init").Want(t, 0); adopted.Stderr != "" {
@@ -94,6 +95,60 @@ func TestInitAndReleaseGiveWhatTheRuleGives(t *testing.T) {
 			}
 			run(t, dir, "release", "--strict", "v0.3.1").Want(t, 0)
 			wantSameRelease(t, dir, want)
+		})
+	}
+}
+
+// publishedByCI runs a project's ci.sh on a copy of it, at a tag, and returns the files that it publishes.
+func publishedByCI(t *testing.T, project, version string) testkit.Files {
+	t.Helper()
+	copied, published, programs := testkit.Copy(t, project), t.TempDir(), t.TempDir()
+	testkit.Git(t, copied, "tag", version)
+	for _, name := range []string{"docker", "gcloud", "controller-gen", "go"} {
+		testkit.Must(t, os.WriteFile(filepath.Join(programs, name), []byte("#!/bin/sh\n"), 0o755))
+	}
+	search := []string{programs, filepath.Dir(testkit.Tool(t, "kustomize")), os.Getenv("PATH")}
+	cmd := testkit.Command(copied, "sh", "-e", "ci.sh")
+	cmd.Env = append(cmd.Env, "V="+version, "PUBLISHED="+published, "PATH="+strings.Join(search, string(filepath.ListSeparator)))
+	testkit.Run(t, cmd).Want(t, 0)
+	return testkit.Snapshot(t, published)
+}
+
+func TestInitAndReleaseGiveWhatCIPublishes(t *testing.T) {
+	for name, warning := range map[string]string{
+		"addressed-sed": "", "apart": "", "bare-version": "", "created": "", "goreleaser": "", "ipam": "", "kamaji": "",
+		"kubevirt": "", "oci": "", "release-overlay": "", "workflow-only": "",
+		"byoh":       "release does not write agent",
+		"cloudstack": "release-manifests-metrics-port writes another",
+		"tinkerbell": "took demo/cluster-api-provider-demo from go.mod",
+		"variant":    "release-debug-manifests writes another",
+		"vsphere":    "guessed the group templates",
+		"vultr":      "took it to be on Docker Hub",
+	} {
+		t.Run(name, func(t *testing.T) {
+			testkit.Slow(t, "it runs make and kustomize")
+			dir := testkit.Project(t, providerWith(t, "published", name))
+			testkit.Commit(t, dir)
+			want := publishedByCI(t, dir, "v0.3.1")
+			if adopted := run(t, dir, "init").Want(t, 0, warning); warning == "" && adopted.Stderr != "" {
+				t.Errorf("init warns:\n%s", adopted.Stderr)
+			}
+			run(t, dir, "release", "--strict", "v0.3.1").Want(t, 0)
+			wantSameRelease(t, dir, want)
+		})
+	}
+}
+
+// Where release cannot notice a difference from the rule, the config must say so.
+func TestInitLeavesItsDoubtsInTheConfig(t *testing.T) {
+	for name, part := range map[string]string{
+		"edited-metadata": "# Check: the rule publishes other metadata",
+		"unknown-edit":    "# Check: the rule does more to infrastructure-components.yaml",
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := testkit.Project(t, providerWith(t, "published", name))
+			run(t, dir, "init").Want(t, 0)
+			wantParts(t, testkit.Read(t, dir, "template-gen.yaml"), part)
 		})
 	}
 }
@@ -130,7 +185,10 @@ func TestInitReadsReleaseRules(t *testing.T) {
 		"an edit that a patch undoes": {
 			rule("cd config/manager && kustomize edit set image controller=registry.example/demo/manager:$(TAG)", ""), "does not reach", images,
 		},
-		"a further edit":     {rule(good, "| sed s/toys/games/"), "changes more in infrastructure-components.yaml", images},
+		"a further edit": {rule(good, "| sed s/toys/games/"), "changes more in infrastructure-components.yaml", images},
+		"envsubst": {
+			rule(setImage("$${IMAGE}"), "| IMAGE=registry.example/demo/manager:$(TAG) envsubst '$$IMAGE'"), "", images,
+		},
 		"an unknown filter":  {rule(good, "| awk 1"), "`awk`", images},
 		"an unknown edit":    {rule(good+"; cd config/default; kustomize edit set namespace other", ""), "kustomize edit set namespace", images},
 		"a generated asset":  {rule(good+"; go run ./policy > out/policy.json", ""), "release does not write policy.json", images},
@@ -141,7 +199,7 @@ func TestInitReadsReleaseRules(t *testing.T) {
 		"an edited template": {rule(good+"; sed s/Cluster/Other/ templates/cluster-template.yaml > out/cluster-template-b.yaml", ""), "cluster-template-b.yaml", images},
 	} {
 		t.Run(name, func(t *testing.T) {
-			files := skeleton(t, name)
+			files := providerWith(t, "skeletons", name)
 			if c.makefile != "" {
 				files["Makefile"] = c.makefile
 				files["hack/release.sh"] = "top=$PWD\ncopy=$(mktemp -d)\ncp -r config $copy\ncd $copy/config/default\n" +
@@ -167,7 +225,7 @@ func TestInitTakesTheComponentsThatHaveCRDs(t *testing.T) {
 		files[strings.Replace(name, "config/", "provider/config/", 1)] = text
 	}
 	_, config := adopt(t, testkit.Project(t, testkit.Files(files)), "")
-	wantParts(t, config, "# A guess", "infrastructure-components.yaml: provider/config/default")
+	wantParts(t, config, "# Check: init found no release rule, so it guessed", "infrastructure-components.yaml: provider/config/default")
 }
 
 func TestInitAndReleaseOnRealProviders(t *testing.T) {

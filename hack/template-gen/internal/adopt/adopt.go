@@ -54,6 +54,7 @@ type Adoption struct {
 	Unchecked   []string // building these needs the network or a program
 
 	Untried       int      // the overlays that got no entry, because they need the network or helm
+	ReleaseRule   string   // the file from which the release section was read, or ""
 	ReleaseValues []string // the names of the values that only CI knows
 
 	Unknown   []UnknownOutput
@@ -81,12 +82,12 @@ func Init(ctx context.Context, files *tree.Tree, request Request) (*Adoption, er
 	}
 	defer project.Close()
 
-	repo := survey(ctx, files)
+	repo := openRepository(ctx, files)
 	found := newPairing(repo)
 	if found.isEmpty() && request.Rules == nil && !request.Update {
 		return scaffold(ctx, repo, project, request)
 	}
-	if err := repo.build(ctx, request.Options); err != nil {
+	if err := repo.Build(ctx, request.Options); err != nil {
 		return nil, err
 	}
 	found.respect(before.plan)
@@ -113,7 +114,8 @@ func exists(files *tree.Tree, name string) bool {
 func (f *pairing) adoption(before *configFile, d *draft) *Adoption {
 	done := &Adoption{
 		Config: before.name, Updated: before.text != "", Sections: d.sections(), Unsourced: f.unsourced(), Skipped: f.skipped,
-		Warnings: slices.Concat(f.warnings, f.failures(), d.release.warnings), ReleaseValues: d.release.values(),
+		Warnings:    slices.Concat(f.warnings, f.failures(), d.releaseWarnings(before)),
+		ReleaseRule: d.release.From, ReleaseValues: d.release.Values(),
 	}
 	for _, e := range d.entries {
 		done.addEntry(e)
@@ -128,11 +130,11 @@ func (f *pairing) adoption(before *configFile, d *draft) *Adoption {
 		}
 	}
 	for _, o := range d.unknown {
-		done.Unknown = append(done.Unknown, UnknownOutput{o.dir, o.isTemplate(), f.reasons[o.dir]})
+		done.Unknown = append(done.Unknown, UnknownOutput{o.Dir, o.IsTemplate(), f.reasons[o.Dir]})
 		switch {
-		case !f.readsOutside(o.dir):
-		case slices.Contains(done.Outputless, o.dir):
-			done.Unchecked = append(done.Unchecked, o.dir)
+		case !f.readsOutside(o.Dir):
+		case slices.Contains(done.Outputless, o.Dir):
+			done.Unchecked = append(done.Unchecked, o.Dir)
 		default:
 			done.Untried++
 		}

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 )
 
 // choose takes at most one of the candidates for each overlay, and one for each file.
@@ -49,11 +51,11 @@ func (r *repository) support(general pattern, pairs []*pair) int {
 
 // rank is higher for an original than for its copy, or for a pair that matches by chance.
 func (r *repository) rank(p *pair) []int {
-	o := r.byDir[p.dirs[0]]
+	o := r.ByDir[p.dirs[0]]
 	return []int{
-		oneIf(o.name() == stem(p.output) || flavorFile(o.name()) == path.Base(p.output)),
-		oneIf(strings.Contains(p.output, o.name())), oneIf(strings.Contains(p.output, o.parent())),
-		sharedDirs(o.dir, p.output), oneIf(strings.HasPrefix(p.output, "templates/")), -strings.Count(p.output, "/"), -oneIf(o.isBase),
+		oneIf(o.Name() == survey.Stem(p.output) || flavorFile(o.Name()) == path.Base(p.output)),
+		oneIf(strings.Contains(p.output, o.Name())), oneIf(strings.Contains(p.output, o.Parent())),
+		sharedDirs(o.Dir, p.output), oneIf(strings.HasPrefix(p.output, "templates/")), -strings.Count(p.output, "/"), -oneIf(o.IsBase),
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // hideCredentials keeps what may be a credential out of the config, unless git has it anyway.
 // The config gets an action and an empty value instead, for --set to fill.
 func (r *repository) hideCredentials(p *pair) {
-	if _, onDisk := r.text[p.output]; len(p.replace) == 0 || p.isSplit || onDisk && !p.ignored && r.matchesFile(p) {
+	if _, onDisk := r.Text[p.output]; len(p.replace) == 0 || p.isSplit || onDisk && !p.ignored && r.matchesFile(p) {
 		return
 	}
 	built := r.built(p)

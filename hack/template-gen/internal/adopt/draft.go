@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/releaserule"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
@@ -14,10 +16,10 @@ import (
 // draft is a config that init may write.
 type draft struct {
 	entries []*entry
-	unknown []*overlay // whose output is unknown, with or without an entry
-	copies  []*pair    // further copies of outputs, which get a comment
+	unknown []*survey.Overlay // whose output is unknown, with or without an entry
+	copies  []*pair           // further copies of outputs, which get a comment
 	schemas []string
-	release releaseSection
+	release releaserule.Section
 
 	text     []byte
 	plan     *plan.Plan
@@ -40,7 +42,7 @@ func (f *pairing) workingDraft(ctx context.Context, before *configFile, request 
 		}
 		strict := *d.plan.Config
 		strict.Profile = request.Profile
-		if _, err := plan.New(&strict, f.tree); err != nil {
+		if _, err := plan.New(&strict, f.Tree); err != nil {
 			return nil, err
 		}
 		d.verified, err = pipeline.New(d.plan, request.Options).Verify(ctx, f.checkable(d), false)
@@ -53,7 +55,7 @@ func (f *pairing) workingDraft(ctx context.Context, before *configFile, request 
 	}
 }
 
-func (f *pairing) draft(before *configFile, rule *releaseRule, withGlobs bool) (*draft, error) {
+func (f *pairing) draft(before *configFile, rule *releaserule.Rule, withGlobs bool) (*draft, error) {
 	d := &draft{entries: fold(f, withGlobs), copies: f.furtherCopies()}
 	if err := d.replan(f, before); err != nil {
 		return nil, err
@@ -65,7 +67,7 @@ func (f *pairing) draft(before *configFile, rule *releaseRule, withGlobs bool) (
 	if err := d.replan(f, before); err != nil {
 		return nil, err
 	}
-	d.schemas, d.release = f.schemas(before), f.release(rule, d.plan)
+	d.schemas, d.release = f.schemas(before), rule.Section(d.plan)
 	d.addOutputless(f, before, withGlobs)
 	return d, d.replan(f, before)
 }
@@ -79,7 +81,7 @@ func (d *draft) replan(f *pairing, before *configFile) (err error) {
 	if err != nil {
 		return err
 	}
-	d.plan, err = plan.Partial(cfg, f.tree)
+	d.plan, err = plan.Partial(cfg, f.Tree)
 	return err
 }
 
@@ -134,7 +136,7 @@ func (f *pairing) checkable(d *draft) (targets []*plan.Target) {
 		}
 	}
 	for _, target := range d.plan.Targets {
-		if target.IsBuildOnly() && f.byDir[target.Output] != nil && !f.listed[target.Output] && !f.readsOutside(target.Output) {
+		if target.IsBuildOnly() && f.ByDir[target.Output] != nil && !f.listed[target.Output] && !f.readsOutside(target.Output) {
 			targets = append(targets, target)
 		}
 	}
@@ -148,8 +150,8 @@ func (f *pairing) leaveOutFailures(verified *pipeline.Verification) (tookAny boo
 			continue
 		}
 		cause := check.Result.Errors[0]
-		if o := f.byDir[check.Path]; check.Result.Target.IsBuildOnly() && !o.isLeftOut {
-			o.failure, o.isLeftOut, tookAny = cause, true, true
+		if o := f.ByDir[check.Path]; check.Result.Target.IsBuildOnly() && !o.IsLeftOut {
+			o.Failure, o.IsLeftOut, tookAny = cause, true, true
 		} else if p := f.claimed[slot{"", check.Path}]; slices.Contains(f.pairs, p) {
 			f.giveUp(p)
 			f.givenUp, tookAny = append(f.givenUp, finding.Reaching(p.output, []*finding.Finding{cause})...), true
@@ -161,9 +163,9 @@ func (f *pairing) leaveOutFailures(verified *pipeline.Verification) (tookAny boo
 // failures warns of what was left out because it does not build.
 func (f *pairing) failures() []*finding.Finding {
 	causes := slices.Clone(f.givenUp)
-	for _, o := range f.overlays {
-		if !f.used[o.dir] && !f.listed[o.dir] && !f.canBuild(o) && f.mayHaveOutput(o) {
-			causes = append(causes, finding.Reaching(o.dir, []*finding.Finding{o.failure})...)
+	for _, o := range f.Overlays {
+		if !f.used[o.Dir] && !f.listed[o.Dir] && !f.canBuild(o) && f.mayHaveOutput(o) {
+			causes = append(causes, finding.Reaching(o.Dir, []*finding.Finding{o.Failure})...)
 		}
 	}
 	causes = finding.Merge(causes)
@@ -177,7 +179,7 @@ func (f *pairing) failures() []*finding.Finding {
 		}
 		cause.AsWarning().Targets = nil
 	}
-	for _, name := range f.unfilled {
+	for _, name := range f.Unfilled {
 		causes = append(causes, finding.In(name, "is left out: %s", fillInReason).Then("commit a kustomization that builds as it is").AsWarning())
 	}
 	return causes

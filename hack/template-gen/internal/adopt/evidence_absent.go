@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -18,56 +19,69 @@ import (
 
 func (f *pairing) takeAbsentFiles(ctx context.Context) {
 	for _, p := range f.testPairs() {
-		f.takeAbsent(f.byDir[p.dirs[0]], p.output)
+		f.takeAbsent(f.ByDir[p.dirs[0]], p.output)
 	}
 	var beside []string
 	for _, o := range f.unpaired() {
 		// If rules build the directories beside it, they would build this one too if it had an output.
-		if isTemplateName(o.dir) && !f.ruleDirs[path.Dir(o.dir)] {
-			beside = append(beside, o.dir+".yaml")
+		if survey.IsTemplateName(o.Dir) && !f.ruleDirs[path.Dir(o.Dir)] {
+			beside = append(beside, o.Dir+".yaml")
 		}
 	}
-	f.askGit(ctx, beside)
+	f.AskGit(ctx, beside)
 	for _, name := range beside {
-		if f.ignored[name] {
-			f.takeAbsent(f.byDir[strings.TrimSuffix(name, ".yaml")], name)
+		if f.Ignored[name] {
+			f.takeAbsent(f.ByDir[strings.TrimSuffix(name, ".yaml")], name)
 		}
 	}
 }
 
-func (f *pairing) takeAbsent(o *overlay, name string) {
-	if exists(f.tree, name) || f.isClaimed(name) || f.unexpressed[name] || f.paired[o.dir] || !isOutputName(name) || !f.canBuild(o) {
+func (f *pairing) takeAbsent(o *survey.Overlay, name string) {
+	if exists(f.Tree, name) || f.isClaimed(name) || f.unexpressed[name] || f.paired[o.Dir] || !survey.IsOutputName(name) || !f.canBuild(o) {
 		return
 	}
-	p := f.pairOf(o, name, sorted)
-	p.ignored, p.inferred, p.unrestricted = true, true, o.isUnrestricted()
+	p := f.pairOf(o, name, survey.Sorted)
+	p.ignored, p.inferred, p.unrestricted = true, true, o.IsUnrestricted()
 	f.take(p)
 }
 
 // canBuild reports whether an overlay builds, or fails only for lack of another target's output.
-func (f *pairing) canBuild(o *overlay) bool {
-	if o.failure == nil || o.needsOutside() || o.isLeftOut {
-		return !o.isLeftOut
+func (f *pairing) canBuild(o *survey.Overlay) bool {
+	if o.Failure == nil || o.NeedsOutside() || o.IsLeftOut {
+		return !o.IsLeftOut
 	}
-	return slices.ContainsFunc(f.pairs, func(p *pair) bool {
-		dir := path.Dir(o.failure.Pos.File)
-		relative, _ := filepath.Rel(dir, p.output) // both are relative to the project
-		return !exists(f.tree, p.output) && (strings.Contains(o.failure.Cause, p.output) || hasWord(o.failure.Cause, filepath.ToSlash(relative)))
-	})
+	return slices.ContainsFunc(f.pairs, func(p *pair) bool { return f.lacks(o, p.output) })
+}
+
+// lacks reports whether an overlay fails because a file does not exist.
+func (r *repository) lacks(o *survey.Overlay, name string) bool {
+	if o.Failure == nil || exists(r.Tree, name) {
+		return false
+	}
+	relative, _ := filepath.Rel(path.Dir(o.Failure.Pos.File), name) // both are relative to the project
+	return strings.Contains(o.Failure.Cause, name) || hasWord(o.Failure.Cause, filepath.ToSlash(relative))
+}
+
+// isGeneratedSource reports whether an overlay needs a file that is not committed.
+func (r *repository) isGeneratedSource(name string) bool {
+	if r.Read[name] && r.Ignored[name] {
+		return true
+	}
+	return name != "" && slices.ContainsFunc(r.Overlays, func(o *survey.Overlay) bool { return r.lacks(o, name) })
 }
 
 // readTestConfigs lists the templates that Cluster API's e2e configs name as a sourcePath.
 func (r *repository) readTestConfigs() {
-	for _, name := range r.files {
-		if !strings.Contains(r.text[name], "sourcePath") || r.ignored[name] {
+	for _, name := range r.Files {
+		if !strings.Contains(r.Text[name], "sourcePath") || r.Ignored[name] {
 			continue
 		}
-		documents, _ := manifest.Decode(name, []byte(r.text[name])) // a text that is not YAML is no config
+		documents, _ := manifest.Decode(name, []byte(r.Text[name])) // a text that is not YAML is no config
 		for _, document := range documents {
 			manifest.Walk(manifest.Get(document, "providers"), func(at manifest.Path, node *yaml.Node) {
 				file := path.Join(path.Dir(name), node.Value)
 				if len(at) > 0 && at[len(at)-1] == "sourcePath" && !path.IsAbs(node.Value) && !strings.Contains(file, "$") &&
-					isOutputName(file) && isTemplateName(file) && !slices.Contains(r.sourcePaths, file) {
+					survey.IsOutputName(file) && survey.IsTemplateName(file) && !slices.Contains(r.sourcePaths, file) {
 					r.sourcePaths = append(r.sourcePaths, file)
 				}
 			})
@@ -77,7 +91,7 @@ func (r *repository) readTestConfigs() {
 
 // unsourced lists the templates that the e2e tests need, and that nothing gives.
 func (f *pairing) unsourced() []string {
-	return slice.Filter(f.sourcePaths, func(name string) bool { return !f.isClaimed(name) && !exists(f.tree, name) })
+	return slice.Filter(f.sourcePaths, func(name string) bool { return !f.isClaimed(name) && !exists(f.Tree, name) })
 }
 
 // testPairs finds the overlay for each of those templates, where only one is likely.
@@ -85,19 +99,19 @@ func (f *pairing) testPairs() (found []*pair) {
 	for _, name := range f.unsourced() {
 		best, tied := f.nearestNamesake(name)
 		if best != nil && !tied {
-			found = append(found, &pair{output: name, dirs: []string{best.dir}})
+			found = append(found, &pair{output: name, dirs: []string{best.Dir}})
 		}
 	}
 	all := slices.Clone(found)
 	isFound := func(dir string) bool { return slices.ContainsFunc(all, func(p *pair) bool { return p.dirs[0] == dir }) }
 	return slices.DeleteFunc(found, func(p *pair) bool {
-		o := f.byDir[p.dirs[0]]
+		o := f.ByDir[p.dirs[0]]
 		hasRival := slices.ContainsFunc(all, func(other *pair) bool {
-			return other != p && other.dirs[0] == o.dir && closeness(o, other.output) >= closeness(o, p.output)
+			return other != p && other.dirs[0] == o.Dir && closeness(o, other.output) >= closeness(o, p.output)
 		})
 		// If a flavor beside default has no output, cluster-template.yaml may be built from that one.
-		mayBeBase := o.name() == usualDefault && o.isBase && slices.ContainsFunc(f.unpaired(), func(other *overlay) bool {
-			return path.Dir(other.dir) == path.Dir(o.dir) && slices.Contains(other.bases, o) && !isFound(other.dir)
+		mayBeBase := o.Name() == survey.UsualDefault && o.IsBase && slices.ContainsFunc(f.unpaired(), func(other *survey.Overlay) bool {
+			return path.Dir(other.Dir) == path.Dir(o.Dir) && slices.Contains(other.Bases, o) && !isFound(other.Dir)
 		})
 		return hasRival || mayBeBase
 	})
@@ -106,12 +120,12 @@ func (f *pairing) testPairs() (found []*pair) {
 var versionName = regexp.MustCompile(`^(v\d.*|main)$`)
 
 // nearestNamesake finds the overlay that is named after a template, and nearest to it.
-func (f *pairing) nearestNamesake(name string) (best *overlay, tied bool) {
-	for _, o := range f.overlays {
-		isNamesake := o.name() == stem(name) || flavorFile(o.name()) == stem(name)+".yaml"
+func (f *pairing) nearestNamesake(name string) (best *survey.Overlay, tied bool) {
+	for _, o := range f.Overlays {
+		isNamesake := o.Name() == survey.Stem(name) || flavorFile(o.Name()) == survey.Stem(name)+".yaml"
 		outputDir := path.Base(path.Dir(name))
-		otherVersion := versionName.MatchString(o.parent()) && versionName.MatchString(outputDir) && o.parent() != outputDir
-		isPart := o.failure == nil && !o.isTemplate() && !isTemplateName(o.dir)
+		otherVersion := versionName.MatchString(o.Parent()) && versionName.MatchString(outputDir) && o.Parent() != outputDir
+		isPart := o.Failure == nil && !o.IsTemplate() && !survey.IsTemplateName(o.Dir)
 		if !isNamesake || otherVersion || isPart || closeness(o, name) == 0 {
 			continue
 		}
@@ -126,10 +140,10 @@ func (f *pairing) nearestNamesake(name string) (best *overlay, tied bool) {
 }
 
 // closeness counts the directories that an overlay and a file share. It is 0 if they share none.
-func closeness(o *overlay, name string) int {
-	shared := sharedDirs(path.Dir(o.dir), name)
+func closeness(o *survey.Overlay, name string) int {
+	shared := sharedDirs(path.Dir(o.Dir), name)
 	if shared == 0 {
 		return 0
 	}
-	return 4*shared + 2*oneIf(o.parent() == path.Base(path.Dir(name))) + oneIf(o.name() == stem(name))
+	return 4*shared + 2*oneIf(o.Parent() == path.Base(path.Dir(name))) + oneIf(o.Name() == survey.Stem(name))
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -19,9 +19,9 @@ func (f *pairing) editedPairs() (found []*pair) {
 	kinds := func(text string) int { return strings.Count("\n"+text, "\nkind: ") }
 	wanted, offered := map[int]bool{}, map[int]bool{} // the numbers of objects, which save parsing what cannot match
 	for _, o := range f.unpaired() {
-		wanted[kinds(o.built)] = o.built != ""
+		wanted[kinds(o.Built)] = o.Built != ""
 	}
-	for _, name := range f.files {
+	for _, name := range f.Files {
 		if body := f.body(name); kinds(body) > 0 && wanted[kinds(body)] && !f.isClaimed(name) {
 			lines := strings.Count(body, "\n")
 			byLines[lines] = append(byLines[lines], name)
@@ -32,15 +32,15 @@ func (f *pairing) editedPairs() (found []*pair) {
 		}
 	}
 	for _, o := range f.unpaired() {
-		for _, name := range byLines[strings.Count(o.built, "\n")] {
+		for _, name := range byLines[strings.Count(o.Built, "\n")] {
 			if p := f.filledPair(o, name); p != nil {
 				found = append(found, p)
 			}
 		}
-		if !offered[kinds(o.built)] {
+		if !offered[kinds(o.Built)] {
 			continue
 		}
-		for _, name := range byObjects[objectsKey(f.fingerprints(o.built))] {
+		for _, name := range byObjects[objectsKey(f.fingerprints(o.Built))] {
 			if p := f.reformattedPair(o, name); p != nil {
 				found = append(found, p)
 			}
@@ -49,16 +49,16 @@ func (f *pairing) editedPairs() (found []*pair) {
 	return found
 }
 
-func (r *repository) filledPair(o *overlay, name string) *pair {
+func (r *repository) filledPair(o *survey.Overlay, name string) *pair {
 	// A file of another name could be an example that somebody filled in once.
-	if !hasWord(name, o.name()) && (o.name() != usualDefault || !isFlavorName(name)) {
+	if !hasWord(name, o.Name()) && (o.Name() != survey.UsualDefault || !survey.IsFlavorName(name)) {
 		return nil
 	}
 	if !r.mayWrite(o, name) {
 		return nil
 	}
-	for _, in := range orders {
-		if values := filledValues(o.builtIn(in), r.body(name)); len(values) > 0 {
+	for _, in := range survey.Orders {
+		if values := filledValues(o.BuiltIn(in), r.body(name)); len(values) > 0 {
 			p := r.pairOf(o, name, in)
 			p.replace = values
 			return p
@@ -159,27 +159,16 @@ func learnValues(before, after, anyValue string, values map[string]string) (fits
 	return found != nil
 }
 
-func (r *repository) reformattedPair(o *overlay, name string) *pair {
+func (r *repository) reformattedPair(o *survey.Overlay, name string) *pair {
 	// controller-gen sorts keys too, and charts hold copies of its files.
-	isCopyOfSource := slices.ContainsFunc(o.reads, func(read string) bool { return r.text[read] == r.text[name] })
+	isCopyOfSource := slices.ContainsFunc(o.Reads, func(read string) bool { return r.Text[read] == r.Text[name] })
 	if isCopyOfSource || !r.mayWrite(o, name) {
 		return nil
 	}
 	objects := r.fingerprints(r.body(name))
-	in := sorted
-	if !slices.Equal(objects, r.fingerprints(o.built)) && slices.Equal(objects, r.fingerprints(o.builtIn(asWritten))) {
-		in = asWritten
+	in := survey.Sorted
+	if !slices.Equal(objects, r.fingerprints(o.Built)) && slices.Equal(objects, r.fingerprints(o.BuiltIn(survey.AsWritten))) {
+		in = survey.AsWritten
 	}
 	return r.pairOf(o, name, in)
-}
-
-func (r *repository) fingerprints(text string) []manifest.Fingerprint {
-	if _, known := r.objects[text]; !known {
-		objects, _ := manifest.Parse("", []byte(text)) // a text that is not YAML has no objects
-		r.objects[text] = nil
-		for _, object := range objects {
-			r.objects[text] = append(r.objects[text], manifest.FingerprintOf(object.Node))
-		}
-	}
-	return r.objects[text]
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
@@ -15,32 +16,26 @@ import (
 
 const separator = "---\n"
 
-// body is a file's text below its header.
-func (r *repository) body(name string) string {
-	_, body := shell.SplitHeader(r.text[name])
-	return body
-}
-
 // mayWrite reports whether a file can be an overlay's output, whatever it holds.
-func (r *repository) mayWrite(o *overlay, name string) bool {
+func (r *repository) mayWrite(o *survey.Overlay, name string) bool {
 	dir := path.Dir(name)
 	switch {
-	case slices.Contains(o.reads, name):
+	case slices.Contains(o.Reads, name):
 		return false
-	case !r.read[name]:
+	case !r.Read[name]:
 		return true
-	case slices.ContainsFunc(o.reads, func(read string) bool { return r.text[read] == r.text[name] }):
+	case slices.ContainsFunc(o.Reads, func(read string) bool { return r.Text[read] == r.Text[name] }):
 		return false // two sources are equal, and each is passed on by an overlay
-	case len(source.KustomizationFiles(r.tree, dir)) > 0 || source.IsAddon(r.tree, path.Dir(dir)):
+	case len(source.KustomizationFiles(r.Tree, dir)) > 0 || source.IsAddon(r.Tree, path.Dir(dir)):
 		return false // a resource beside its kustomization is a source
 	}
 	// Another overlay reads it. Only its name can show that it is an output as well.
-	return strings.Contains(name, o.name()) || isFlavorName(name)
+	return strings.Contains(name, o.Name()) || survey.IsFlavorName(name)
 }
 
 // matchesFile reports whether a pair gives the bytes that its output has.
 func (r *repository) matchesFile(p *pair) bool {
-	text, onDisk := r.text[p.output]
+	text, onDisk := r.Text[p.output]
 	entry := config.Entry{Header: p.header}
 	return onDisk && text == entry.HeaderLines()+shell.Replace(r.built(p), p.replace)
 }
@@ -48,15 +43,15 @@ func (r *repository) matchesFile(p *pair) bool {
 // exactPairs returns every file that is a build, with or without a header.
 func (f *pairing) exactPairs() (found []*pair) {
 	byLength := map[int][]string{} // the order of the objects does not change the length
-	for _, name := range f.files {
+	for _, name := range f.Files {
 		if body := f.body(name); body != "" {
 			byLength[len(body)] = append(byLength[len(body)], name)
 		}
 	}
-	for _, o := range f.overlays {
-		for _, name := range byLength[len(o.built)] {
-			if i := slices.IndexFunc(orders, func(in order) bool { return o.builtIn(in) == f.body(name) }); i >= 0 && f.mayWrite(o, name) {
-				found = append(found, f.pairOf(o, name, orders[i]))
+	for _, o := range f.Overlays {
+		for _, name := range byLength[len(o.Built)] {
+			if i := slices.IndexFunc(survey.Orders, func(in survey.Order) bool { return o.BuiltIn(in) == f.body(name) }); i >= 0 && f.mayWrite(o, name) {
+				found = append(found, f.pairOf(o, name, survey.Orders[i]))
 			}
 		}
 	}
@@ -66,20 +61,20 @@ func (f *pairing) exactPairs() (found []*pair) {
 func (f *pairing) takeConcatenations(ofFiles bool) {
 	var candidates []string
 	for _, isBase := range []bool{false, true} { // of two equal builds, the top overlay's counts
-		for _, o := range f.overlays {
-			if o.isBase == isBase && o.built != "" {
-				candidates = append(candidates, o.dir)
+		for _, o := range f.Overlays {
+			if o.IsBase == isBase && o.Built != "" {
+				candidates = append(candidates, o.Dir)
 			}
 		}
 	}
 	if ofFiles {
-		candidates = append(candidates, f.files...)
+		candidates = append(candidates, f.Files...)
 	}
-	for _, name := range f.files {
-		if ofFiles && (!isTemplateName(name) || f.read[name]) { // a source may hold the same as two others by chance
+	for _, name := range f.Files {
+		if ofFiles && (!survey.IsTemplateName(name) || f.Read[name]) { // a source may hold the same as two others by chance
 			continue
 		}
-		for _, in := range orders {
+		for _, in := range survey.Orders {
 			if f.isClaimed(name) || !strings.Contains(f.body(name), separator) {
 				break
 			}
@@ -90,12 +85,12 @@ func (f *pairing) takeConcatenations(ofFiles bool) {
 	}
 }
 
-func (r *repository) joinedPair(name string, parts []string, in order) *pair {
-	header, _ := shell.SplitHeader(r.text[name])
-	p := &pair{output: name, style: style{order: in, ignored: r.ignored[name], header: shell.HeaderKey(header)}}
+func (r *repository) joinedPair(name string, parts []string, in survey.Order) *pair {
+	header, _ := shell.SplitHeader(r.Text[name])
+	p := &pair{output: name, style: style{order: in, ignored: r.Ignored[name], header: shell.HeaderKey(header)}}
 	for _, part := range parts {
-		if o := r.byDir[part]; o != nil {
-			p.dirs, p.unrestricted = append(p.dirs, part), p.unrestricted || o.needs.Unrestricted
+		if o := r.ByDir[part]; o != nil {
+			p.dirs, p.unrestricted = append(p.dirs, part), p.unrestricted || o.Needs.Unrestricted
 		} else {
 			p.joined = parts
 		}
@@ -104,7 +99,7 @@ func (r *repository) joinedPair(name string, parts []string, in order) *pair {
 }
 
 // concatenation returns the fewest overlays and files that, joined, are a file.
-func (r *repository) concatenation(name string, candidates []string, in order) []string {
+func (r *repository) concatenation(name string, candidates []string, in survey.Order) []string {
 	known := map[int][]string{} // by the length of what is left
 	var parts func(rest string) []string
 	parts = func(rest string) []string {
@@ -128,12 +123,12 @@ func (r *repository) concatenation(name string, candidates []string, in order) [
 }
 
 // cutPart takes an overlay's build or a file, and the separator after it, off what is left of an output.
-func (r *repository) cutPart(rest, part, output string, in order) (after string, fits bool) {
-	o, text := r.byDir[part], r.text[part]
+func (r *repository) cutPart(rest, part, output string, in survey.Order) (after string, fits bool) {
+	o, text := r.ByDir[part], r.Text[part]
 	if o != nil {
-		text = o.built // the order of the objects does not change the length
+		text = o.Built // the order of the objects does not change the length
 	}
-	if text == "" || len(text) > len(rest) || part == output || o == nil && r.ignored[part] {
+	if text == "" || len(text) > len(rest) || part == output || o == nil && r.Ignored[part] {
 		return "", false
 	}
 	after, fits = strings.CutPrefix(rest[len(text):], separator)
@@ -141,7 +136,7 @@ func (r *repository) cutPart(rest, part, output string, in order) (after string,
 		return "", false
 	}
 	if o != nil {
-		return after, strings.HasPrefix(rest, o.builtIn(in)) && r.mayWrite(o, output)
+		return after, strings.HasPrefix(rest, o.BuiltIn(in)) && r.mayWrite(o, output)
 	}
 	return after, strings.HasPrefix(rest, text) && strings.HasSuffix(text, "\n")
 }
@@ -153,24 +148,24 @@ func (f *pairing) takeCopies() {
 	for _, p := range f.claimed {
 		outputDirs[path.Dir(p.output)] = outputDirs[path.Dir(p.output)] || len(p.dirs) > 0
 	}
-	for _, name := range f.files {
-		byText[f.text[name]] = append(byText[f.text[name]], name)
+	for _, name := range f.Files {
+		byText[f.Text[name]] = append(byText[f.Text[name]], name)
 	}
-	for _, name := range f.files {
-		isUsedByTests := f.ignored[name] && slices.Contains(f.sourcePaths, name)
-		if f.isClaimed(name) || f.body(name) == "" || !isTemplateName(name) || !outputDirs[path.Dir(name)] && !isUsedByTests {
+	for _, name := range f.Files {
+		isUsedByTests := f.Ignored[name] && slices.Contains(f.sourcePaths, name)
+		if f.isClaimed(name) || f.body(name) == "" || !survey.IsTemplateName(name) || !outputDirs[path.Dir(name)] && !isUsedByTests {
 			continue
 		}
 		var originals []*pair
-		for _, other := range byText[f.text[name]] {
+		for _, other := range byText[f.Text[name]] {
 			switch output := f.claimed[slot{"", other}]; {
 			case other == name:
 			case output != nil && slices.Contains(f.pairs, output) && (isUsedByTests || path.Dir(other) == path.Dir(name)):
 				second := *output
-				second.output, second.ignored, second.replace = name, f.ignored[name], maps.Clone(output.replace)
+				second.output, second.ignored, second.replace = name, f.Ignored[name], maps.Clone(output.replace)
 				originals = append(originals[:0], &second)
-			case output == nil && !f.ignored[other] && (f.ignored[name] || f.byDir[path.Dir(other)] != nil):
-				originals = append(originals, &pair{output: name, file: other, style: style{ignored: f.ignored[name]}})
+			case output == nil && !f.Ignored[other] && (f.Ignored[name] || f.ByDir[path.Dir(other)] != nil):
+				originals = append(originals, &pair{output: name, file: other, style: style{ignored: f.Ignored[name]}})
 			}
 		}
 		if len(originals) == 1 {

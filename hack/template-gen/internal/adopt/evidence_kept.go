@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/split"
@@ -17,22 +18,22 @@ import (
 // Such a template has the objects of a build, in its own order and with its own formatting.
 
 func (f *pairing) takeSplitTemplates() {
-	byObjects := map[string][]*overlay{}
+	byObjects := map[string][]*survey.Overlay{}
 	for _, o := range f.unpaired() {
-		if o.built != "" && !f.used[o.dir] && o.parent() != "bases" {
-			key := objectsKey(f.fingerprints(o.built))
+		if o.Built != "" && !f.used[o.Dir] && o.Parent() != "bases" {
+			key := objectsKey(f.fingerprints(o.Built))
 			byObjects[key] = append(byObjects[key], o)
 		}
 	}
 	var candidates []*pair
 	keepsQuotes := false
-	inPlace := map[order]int{} // how many objects each order leaves where the templates have them
-	for _, name := range f.files {
-		isHandWritten := f.kept[name] || !f.isClaimed(name) && !f.ignored[name] && !f.unexpressed[name] && f.isTemplateFile(name)
+	inPlace := map[survey.Order]int{} // how many objects each order leaves where the templates have them
+	for _, name := range f.Files {
+		isHandWritten := f.kept[name] || !f.isClaimed(name) && !f.Ignored[name] && !f.unexpressed[name] && f.isTemplateFile(name)
 		if len(byObjects) == 0 || !isHandWritten {
 			continue
 		}
-		template, err := split.ReadTemplate(name, []byte(f.text[name]))
+		template, err := split.ReadTemplate(name, []byte(f.Text[name]))
 		if err != nil {
 			continue
 		}
@@ -41,18 +42,18 @@ func (f *pairing) takeSplitTemplates() {
 			objects = append(objects, manifest.FingerprintOf(object.Node))
 		}
 		for _, o := range byObjects[objectsKey(objects)] {
-			if f.mayWrite(o, name) || !o.hasRead(name) && flavorFile(o.name()) == path.Base(name) {
+			if f.mayWrite(o, name) || !o.HasRead(name) && flavorFile(o.Name()) == path.Base(name) {
 				candidates = append(candidates, f.splitPair(o, name, template))
 				keepsQuotes = keepsQuotes || template.QuotesVariable()
-				for _, in := range orders {
-					inPlace[in] += countEqual(objects, f.fingerprints(o.builtIn(in)))
+				for _, in := range survey.Orders {
+					inPlace[in] += countEqual(objects, f.fingerprints(o.BuiltIn(in)))
 				}
 			}
 		}
 	}
-	closest := sorted
-	if inPlace[asWritten] > inPlace[sorted] { // the first use of a variable decides whether clusterctl requires it
-		closest = asWritten
+	closest := survey.Sorted
+	if inPlace[survey.AsWritten] > inPlace[survey.Sorted] { // the first use of a variable decides whether clusterctl requires it
+		closest = survey.AsWritten
 	}
 	areBuilds := !slices.ContainsFunc(candidates, func(p *pair) bool { return f.exactPair(p) == nil })
 	for _, p := range candidates {
@@ -71,8 +72,8 @@ func (f *pairing) takeSplitTemplates() {
 	}
 }
 
-func (f *pairing) splitPair(o *overlay, name string, template *split.Template) *pair {
-	p := f.pairOf(o, name, sorted)
+func (f *pairing) splitPair(o *survey.Overlay, name string, template *split.Template) *pair {
+	p := f.pairOf(o, name, survey.Sorted)
 	p.header, p.replace, p.isSplit = shell.HeaderKey(template.Header), maps.Clone(template.Replace), true
 	if group := configedit.KeptGroup(f.known, name); group != groupOf(name) {
 		p.group = group
@@ -82,8 +83,8 @@ func (f *pairing) splitPair(o *overlay, name string, template *split.Template) *
 
 // exactPair returns a pair in the form that gives the bytes of its file, or nil if there is none.
 func (f *pairing) exactPair(p *pair) *pair {
-	for _, in := range orders {
-		exact := f.pairOf(f.byDir[p.dirs[0]], p.output, in)
+	for _, in := range survey.Orders {
+		exact := f.pairOf(f.ByDir[p.dirs[0]], p.output, in)
 		exact.group = p.group
 		if f.matchesFile(exact) {
 			return exact

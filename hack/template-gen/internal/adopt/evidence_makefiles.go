@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -43,7 +44,8 @@ func (f *pairing) recipePairs(ctx context.Context) (found recipePairs) {
 		}
 		rules := slice.Filter(g.Rules, func(rule shell.Rule) bool {
 			isCopy, isScratch := len(rule.Dirs) == 0, isForRelease(rule.Output)
-			isOutput := !isCopy && !isScratch || isCopy != isScratch && isTemplateName(rule.Output)
+			isOutput := !isCopy && !isScratch || isCopy != isScratch && survey.IsTemplateName(rule.Output)
+			isOutput = isOutput || rule.File != "" && f.isGeneratedSource(rule.Output)
 			return isOutput && !rule.Overwritten && len(rule.Run) == 0
 		})
 		for _, p := range f.pairsOf(ctx, rules) {
@@ -72,7 +74,7 @@ func releasePaths(goals []goal) func(name string) bool {
 	dirs := map[string]bool{}
 	for _, g := range goals {
 		for _, rule := range g.Rules {
-			if dir := path.Dir(rule.Output); componentsName.MatchString(path.Base(rule.Output)) && dir != "." && dir != "templates" {
+			if dir := path.Dir(rule.Output); survey.IsComponentsName(rule.Output) && dir != "." && dir != "templates" {
 				dirs[dir] = true
 			}
 		}
@@ -98,22 +100,22 @@ func (f *pairing) takeRecipes(recipes []*pair, passes func(*pair) bool) {
 
 func (f *pairing) inProfile(recipe *pair, profile string) *pair {
 	p := *recipe
-	p.profile, p.inferred = profile, !exists(f.tree, p.output)
+	p.profile, p.inferred = profile, !exists(f.Tree, p.output)
 	p.ignored = p.ignored || p.inferred
 	return &p
 }
 
 // isPlausible reports whether a recipe's pair can be built, and its output is stale or not committed.
 func (f *pairing) isPlausible(p *pair) bool {
-	lacksSource := slices.ContainsFunc(p.sources(), func(name string) bool { return !exists(f.tree, name) && !f.isClaimed(name) })
+	lacksSource := slices.ContainsFunc(p.sources(), func(name string) bool { return !exists(f.Tree, name) && !f.isClaimed(name) })
 	if lacksSource || !f.canBuildAll(p) || f.unexpressed[p.output] {
 		return false
 	}
-	if !exists(f.tree, p.output) {
-		return p.ignored || isTemplateName(p.output)
+	if !exists(f.Tree, p.output) {
+		return p.ignored || survey.IsTemplateName(p.output)
 	}
-	text, isYAML := f.text[p.output]
-	return isYAML && (text == "" || f.needsOutside(p) || nearness(f.built(p), text) > 0)
+	text, isYAML := f.Text[p.output]
+	return isYAML && (text == "" || f.needsOutside(p) || survey.Nearness(f.built(p), text) > 0)
 }
 
 var profileName = regexp.MustCompile(`^[\w.-]+$`)
@@ -132,5 +134,5 @@ func (f *pairing) takeProfiles(recipes []*pair) {
 }
 
 func (f *pairing) canBuildAll(p *pair) bool {
-	return !slices.ContainsFunc(p.dirs, func(dir string) bool { return f.byDir[dir] == nil || !f.canBuild(f.byDir[dir]) })
+	return !slices.ContainsFunc(p.dirs, func(dir string) bool { return f.ByDir[dir] == nil || !f.canBuild(f.ByDir[dir]) })
 }

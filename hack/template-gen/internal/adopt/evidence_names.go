@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 )
 
 // This file finds outputs by their name, where no content matches.
@@ -21,12 +23,12 @@ func (f *pairing) takeNamedFiles() {
 	models := f.namingModels()
 	for _, o := range f.unpaired() {
 		for _, p := range f.expectedPairs(o, models) {
-			switch text, onDisk := f.text[p.output]; {
+			switch text, onDisk := f.Text[p.output]; {
 			case !onDisk || f.isClaimed(p.output) || f.unexpressed[p.output] || !f.mayWrite(o, p.output):
-			case o.needsOutside() && f.looksBuilt(p.output):
+			case o.NeedsOutside() && f.looksBuilt(p.output):
 				found = append(found, candidate{p, 0})
-			case o.failure == nil && nearness(o.built, text) > 0:
-				found = append(found, candidate{p, nearness(o.built, text)})
+			case o.Failure == nil && survey.Nearness(o.Built, text) > 0:
+				found = append(found, candidate{p, survey.Nearness(o.Built, text)})
 			}
 		}
 	}
@@ -60,9 +62,9 @@ func (f *pairing) namingModels() (models []namingModel) {
 	return models
 }
 
-func (f *pairing) expectedPairs(o *overlay, models []namingModel) (expected []*pair) {
+func (f *pairing) expectedPairs(o *survey.Overlay, models []namingModel) (expected []*pair) {
 	add := func(name string, like *pair) {
-		p := f.pairOf(o, name, sorted)
+		p := f.pairOf(o, name, survey.Sorted)
 		p.anyReplace = true
 		if like != nil {
 			p.order, p.header = like.order, cmp.Or(p.header, like.header)
@@ -70,19 +72,19 @@ func (f *pairing) expectedPairs(o *overlay, models []namingModel) (expected []*p
 		expected = append(expected, p)
 	}
 	for _, model := range models {
-		if !slices.Contains(f.matching(model.from), o.dir) {
+		if !slices.Contains(f.matching(model.from), o.Dir) {
 			continue
 		}
-		add(model.output(o.dir), model.example)
+		add(model.output(o.Dir), model.example)
 		// A directory named default may be only the base of the flavor that gives the output without a name.
-		base := f.byDir[path.Join(path.Dir(o.dir), usualDefault)]
-		if base != nil && !f.paired[base.dir] && strings.Contains(model.to, "-{name}") && f.text[model.output(o.dir)] == "" &&
-			nearness(base.built, f.text[model.output(base.dir)]) > 0 {
-			add(model.output(base.dir), model.example)
+		base := f.ByDir[path.Join(path.Dir(o.Dir), survey.UsualDefault)]
+		if base != nil && !f.paired[base.Dir] && strings.Contains(model.to, "-{name}") && f.Text[model.output(o.Dir)] == "" &&
+			survey.Nearness(base.Built, f.Text[model.output(base.Dir)]) > 0 {
+			add(model.output(base.Dir), model.example)
 		}
 	}
-	for _, name := range o.usualOutputs() {
-		if _, onDisk := f.text[name]; onDisk && (isTemplateName(name) || o.needsOutside()) && f.looksBuilt(name) {
+	for _, name := range usualOutputs(o) {
+		if _, onDisk := f.Text[name]; onDisk && (survey.IsTemplateName(name) || o.NeedsOutside()) && f.looksBuilt(name) {
 			add(name, nil)
 		}
 	}
@@ -91,21 +93,21 @@ func (f *pairing) expectedPairs(o *overlay, models []namingModel) (expected []*p
 
 // usualOutputs are the places where repositories put an overlay's output: beside it,
 // or as a flavor in one of the directories above it.
-func (o *overlay) usualOutputs() []string {
-	names := []string{o.dir + ".yaml"}
-	if o.dir == "." || isTemplateName(o.dir) {
+func usualOutputs(o *survey.Overlay) []string {
+	names := []string{o.Dir + ".yaml"}
+	if o.Dir == "." || survey.IsTemplateName(o.Dir) {
 		return names
 	}
-	dirs := []string{path.Dir(o.dir), path.Dir(path.Dir(o.dir))}
-	if !strings.Contains(o.dir, "test") {
+	dirs := []string{path.Dir(o.Dir), path.Dir(path.Dir(o.Dir))}
+	if !strings.Contains(o.Dir, "test") {
 		dirs = append(dirs, "templates")
 	}
 	for _, dir := range dirs {
-		names = append(names, path.Join(dir, flavorFile(o.name())))
+		names = append(names, path.Join(dir, flavorFile(o.Name())))
 	}
 	return names
 }
 
 func flavorFile(flavor string) string {
-	return pattern{to: flavorStem + "-{name}.yaml", defaultFlavor: unsetFlavor}.output(flavor)
+	return pattern{to: survey.FlavorStem + "-{name}.yaml", defaultFlavor: unsetFlavor}.output(flavor)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -18,9 +19,9 @@ const earlierProfile = "earlier"
 
 // buildForRules gives commands the build of an overlay as it is committed.
 func (r *repository) buildForRules(dir string, flags shell.Flags, edits []shell.File) (built shell.Built) {
-	built.Text.Text = r.buildOf(dir, orderOf(flags))
+	built.Text.Text = r.BuildOf(dir, survey.OrderOf(flags))
 	switch name := r.filledIn(dir, edits); {
-	case !r.tree.IsDir(dir):
+	case !r.Tree.IsDir(dir):
 		built.Problem = "the commands put the overlay together first; " + fillInReason
 	case name != "":
 		built.Problem = "the commands change " + name + " first; " + fillInReason
@@ -41,18 +42,11 @@ func noRules(skipped []shell.Skipped) *finding.Finding {
 // templates/, so a recipe that reads out/cluster-template.yaml can read the file there instead.
 func (r *repository) original(name string) string {
 	shipped := path.Join("templates", path.Base(name))
-	text, isShipped := r.text[shipped]
-	if own, onDisk := r.text[name]; releaseDir.MatchString(name) && isTemplateName(name) && isShipped && !r.ignored[shipped] && (!onDisk || own == text) {
+	text, isShipped := r.Text[shipped]
+	if own, onDisk := r.Text[name]; releaseDir.MatchString(name) && survey.IsTemplateName(name) && isShipped && !r.Ignored[shipped] && (!onDisk || own == text) {
 		return shipped
 	}
 	return name
-}
-
-func orderOf(flags shell.Flags) order {
-	if flags.SourceOrder {
-		return asWritten
-	}
-	return sorted
 }
 
 // takeRules takes every pair that the user's rules state.
@@ -96,23 +90,23 @@ func (f *pairing) pairsOf(ctx context.Context, found []shell.Rule) (pairs []*pai
 			outputs = append(outputs, rule.Output)
 		}
 	}
-	f.askGit(ctx, outputs)
+	f.AskGit(ctx, outputs)
 	for _, rule := range found {
 		for _, dir := range rule.Dirs {
 			f.ruleDirs[path.Dir(dir)] = true
 		}
-		if rule.Problem != "" || !isOutputName(rule.Output) {
+		if rule.Problem != "" || !survey.IsOutputName(rule.Output) {
 			f.unexpressed[rule.Output] = true
 			continue
 		}
 		p := &pair{
 			output: rule.Output, dirs: rule.Dirs, joined: rule.Joined, file: rule.File, run: rule.Run, runFile: rule.RunFile,
 			unrestricted: rule.Unrestricted, replace: rule.Replace, values: rule.Values,
-			style: style{order: orderOf(rule.Flags), ignored: f.ignored[rule.Output], helm: rule.Helm, envsubst: rule.Envsubst, header: rule.Header},
+			style: style{order: survey.OrderOf(rule.Flags), ignored: f.Ignored[rule.Output], helm: rule.Helm, envsubst: rule.Envsubst, header: rule.Header},
 		}
 		for _, dir := range rule.Dirs {
-			if o := f.byDir[dir]; o != nil {
-				p.unrestricted, p.remote, p.helm = p.unrestricted || o.needs.Unrestricted, p.remote || o.needs.Remote, p.helm || o.needs.Helm
+			if o := f.ByDir[dir]; o != nil {
+				p.unrestricted, p.remote, p.helm = p.unrestricted || o.Needs.Unrestricted, p.remote || o.Needs.Remote, p.helm || o.Needs.Helm
 			}
 		}
 		if rule.Overwritten {

@@ -2,7 +2,6 @@ package adopt
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
@@ -16,16 +15,13 @@ import (
 
 const fillInReason = "template-gen does not cover a kustomization that a script must first fill in"
 
-// unfilledName is the name of a file from which a script makes a kustomization.
-var unfilledName = regexp.MustCompile(`^kustomization[.-].*\b(tmpl|tpl|template|in|j2|envsubst)\b`)
-
 // filledIn returns the source of an overlay that commands change before they build it, or "".
 // A file that they generate for it from others is no such source: a target can do the same.
 func (r *repository) filledIn(dir string, edits []shell.File) string {
 	for _, file := range edits {
-		isRead := path.Dir(file.Name) == dir && manifest.IsYAMLName(file.Name) && r.readText(file.Name) == "" || r.byDir[dir].hasRead(file.Name)
+		isRead := path.Dir(file.Name) == dir && manifest.IsYAMLName(file.Name) && r.ReadText(file.Name) == "" || r.ByDir[dir].HasRead(file.Name)
 		isGenerated := len(file.Parts) > 0 && file.Parts[0].Source != file.Name && !source.IsKustomizationName(path.Base(file.Name))
-		if isRead && !isGenerated && (file.Lost != "" || file.Text.Text != r.readText(file.Name)) {
+		if isRead && !isGenerated && (file.Lost != "" || file.Text.Text != r.ReadText(file.Name)) {
 			return file.Name
 		}
 	}
@@ -34,7 +30,7 @@ func (r *repository) filledIn(dir string, edits []shell.File) string {
 
 // mustBeFilledIn reports whether a build fails at a line of a kustomization that has a placeholder.
 func (r *repository) mustBeFilledIn(at finding.Pos) bool {
-	lines := strings.Split(r.readText(at.File), "\n")
+	lines := strings.Split(r.ReadText(at.File), "\n")
 	if !source.IsKustomizationName(path.Base(at.File)) || at.Line < 1 || at.Line > len(lines) {
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 )
 
@@ -143,7 +144,7 @@ func (f *folding) try(e entry) *entry {
 			continue
 		}
 		excluded = append(excluded, dir)
-		if f.tree.IsFile(name) && !f.isClaimed(name) && !f.unexpressed[name] && !f.ignored[name] && e.profile == "" {
+		if f.Tree.IsFile(name) && !f.isClaimed(name) && !f.unexpressed[name] && !f.Ignored[name] && e.profile == "" {
 			e.keep = append(e.keep, name)
 		}
 	}
@@ -155,8 +156,8 @@ func (f *folding) try(e entry) *entry {
 		return nil
 	}
 	// For a single flavor, a glob says where the next flavor belongs.
-	isOnlyFlavor := len(e.pairs) == 1 && !isWide(e.from) && isFlavorName(e.pairs[0].output) && len(e.exclude) <= 1 &&
-		!slices.ContainsFunc(excluded, func(dir string) bool { return f.paired[dir] || isFlavorName(dir) })
+	isOnlyFlavor := len(e.pairs) == 1 && !isWide(e.from) && survey.IsFlavorName(e.pairs[0].output) && len(e.exclude) <= 1 &&
+		!slices.ContainsFunc(excluded, func(dir string) bool { return f.paired[dir] || survey.IsFlavorName(dir) })
 	if isOnlyFlavor || len(e.pairs) > 1 && len(e.exclude) <= len(e.pairs)+1 {
 		return &e
 	}
@@ -170,7 +171,7 @@ func (f *folding) add(e *entry, p *pair) bool {
 	if own != e.style {
 		return false
 	}
-	if p.order != e.order && (f.built(p) == "" || f.built(p) != f.buildOf(p.dirs[0], e.order)) {
+	if p.order != e.order && (f.built(p) == "" || f.built(p) != f.BuildOf(p.dirs[0], e.order)) {
 		return false
 	}
 	if len(e.replace)+len(e.values)+len(p.replace)+len(p.values) == 0 {

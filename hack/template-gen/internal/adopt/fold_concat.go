@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 )
@@ -27,11 +28,11 @@ func (f *folding) concatGlobs() (entries []*entry) {
 func (f *folding) tryConcat(example *pair) *entry {
 	first, tail := example.sources()[0], example.sources()[1:]
 	name, wildcard := path.Base(first), "*"
-	if f.byDir[first] == nil {
-		name, wildcard = stem(first), "*"+path.Ext(first)
+	if f.ByDir[first] == nil {
+		name, wildcard = survey.Stem(first), "*"+path.Ext(first)
 	}
-	if isFlavorName(first) {
-		wildcard = flavorStem + wildcard
+	if survey.IsFlavorName(first) {
+		wildcard = survey.FlavorStem + wildcard
 	}
 	to := withPlaceholders(example.output, name, "")[0]
 	if !strings.Contains(to, "{name}") || tree.IsGlob(path.Dir(first)) {
@@ -56,7 +57,7 @@ func (f *folding) tryConcat(example *pair) *entry {
 
 // concatMatches is what the planner takes for an entry's glob: overlays, files and outputs, but not the entry's own.
 func (f *folding) concatMatches(e *entry) []string {
-	matches := f.tree.Glob(e.from)
+	matches := f.Tree.Glob(e.from)
 	for claim := range f.claimed {
 		if claim.profile == "" && tree.Match(e.from, claim.output) {
 			matches = append(matches, claim.output)
@@ -65,8 +66,8 @@ func (f *folding) concatMatches(e *entry) []string {
 	slices.Sort(matches)
 	own := strings.ReplaceAll(e.to, "{name}", "*")
 	return slices.DeleteFunc(slices.Compact(matches), func(name string) bool {
-		if f.tree.IsDir(name) {
-			return !source.IsBuildable(f.tree, name) || slices.Contains(e.tail, name)
+		if f.Tree.IsDir(name) {
+			return !source.IsBuildable(f.Tree, name) || slices.Contains(e.tail, name)
 		}
 		return tree.Match(own, name) || slices.Contains(e.tail, name)
 	})

@@ -5,11 +5,11 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -24,30 +24,30 @@ type goal struct {
 // readGoals follows each make target that may run kustomize, and each generator script that nothing calls.
 func (f *pairing) readGoals(ctx context.Context) (goals []goal) {
 	var called strings.Builder
-	for _, dir := range f.makefileDirs {
+	for _, dir := range f.MakefileDirs {
 		read, err := f.commands.Makefile(ctx, makefile.Call{Dir: dir})
 		if err != nil {
-			f.warnings = append(f.warnings, finding.In(f.makefileIn(dir), "init did not read this Makefile, because %v", err).
+			f.warnings = append(f.warnings, finding.In(f.MakefileIn(dir), "init did not read this Makefile, because %v", err).
 				Then("pass its commands with `make -nB TARGET | template-gen init --update --rules -`").AsWarning())
 			continue
 		}
 		defaultGoal := read.DefaultGoal()
 		for _, name := range read.Targets() {
 			run := read.Recipe(name)
-			if name == defaultGoal || generatorName.MatchString(name) || read.PassesVariables(name) || editsInPlace.MatchString(textOf(run)) {
+			if name == defaultGoal || generatorName.MatchString(name) || read.PassesVariables(name) || editsInPlace.MatchString(run.Text()) {
 				run = read.Make(name) // what it depends on matters too
 			}
-			if text := textOf(run); f.mayGenerate(text, map[string]bool{}) || startsMake.MatchString(text) {
+			if text := run.Text(); f.mayGenerate(text, map[string]bool{}) || startsMake.MatchString(text) {
 				goals = append(goals, goal{makefile.Target{Dir: dir, Name: name}, f.commands.Run(ctx, run)})
 				called.WriteString(text)
 			}
 		}
 	}
-	for _, name := range f.scripts {
+	for _, name := range f.Scripts {
 		// A script's caller may set what the script needs.
-		calls := func(other string) bool { return other != name && strings.Contains(f.readText(other), path.Base(name)) }
-		if generatorScript.MatchString(name) && !strings.Contains(called.String(), path.Base(name)) && !slices.ContainsFunc(f.scripts, calls) {
-			goals = append(goals, goal{makefile.Target{Name: stem(name)}, f.commands.Run(ctx, scriptRun(name, nil))})
+		calls := func(other string) bool { return other != name && strings.Contains(f.ReadText(other), path.Base(name)) }
+		if generatorScript.MatchString(name) && !strings.Contains(called.String(), path.Base(name)) && !slices.ContainsFunc(f.Scripts, calls) {
+			goals = append(goals, goal{makefile.Target{Name: survey.Stem(name)}, f.commands.RunScript(ctx, name, nil)})
 		}
 	}
 	return goals
@@ -59,40 +59,17 @@ var (
 	writesSeparator = regexp.MustCompile(`(echo|printf)\b.*[^-]---[^-]`)
 )
 
-func textOf(run makefile.Run) string {
-	var text strings.Builder
-	for _, command := range run.Commands {
-		text.WriteString(command.Text + "\n")
-	}
-	return text.String()
-}
-
-// scriptRun starts a script from the top of the project.
-func scriptRun(name string, env map[string]string) makefile.Run {
-	return makefile.Run{Commands: []makefile.Command{{Target: makefile.Target{Dir: "."}, Text: "sh " + strconv.Quote(name), Env: env}}}
-}
-
-// makefileIn returns the file that make reads in a directory.
-func (r *repository) makefileIn(dir string) string {
-	for _, name := range makefile.Names {
-		if r.tree.IsFile(path.Join(dir, name)) {
-			return path.Join(dir, name)
-		}
-	}
-	return ""
-}
-
 // mayGenerate reports whether commands, or the scripts that they name, mention kustomize or join documents.
 func (r *repository) mayGenerate(commands string, seen map[string]bool) bool {
 	if strings.Contains(strings.ToLower(commands), "kustomize") || writesSeparator.MatchString(commands) {
 		return true
 	}
-	return slices.ContainsFunc(r.scripts, func(name string) bool {
+	return slices.ContainsFunc(r.Scripts, func(name string) bool {
 		if seen[name] || !strings.Contains(commands, path.Base(name)) {
 			return false
 		}
 		seen[name] = true
-		return r.mayGenerate(r.readText(name), seen)
+		return r.mayGenerate(r.ReadText(name), seen)
 	})
 }
 
@@ -109,11 +86,8 @@ func (g goal) isOverruled(rule shell.Rule, goals []goal, isForRelease func(strin
 		usesRecipe := slices.ContainsFunc(caller.Rules, func(other shell.Rule) bool {
 			return len(other.Dirs) > 0 && other.BuiltBy == rule.BuiltBy && !isForRelease(other.Output)
 		})
-		isMeantToBeRun := generatorName.MatchString(g.Name) && otherPurpose.MatchString(caller.Name)
+		isMeantToBeRun := generatorName.MatchString(g.Name) && survey.HasOtherPurpose(caller.Name)
 		overruled = overruled || usesRecipe && !isMeantToBeRun
 	}
 	return overruled
 }
-
-// otherPurpose is the name of a goal that uses what is generated, for something other than a release.
-var otherPurpose = regexp.MustCompile(`(^|[-_./])(staging|nightly|dev|local|tests?|e2e|clean|notes|verify|deploy|overrides|tilt|examples?)($|[-_.])`)

@@ -5,52 +5,53 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 )
 
 // This file is about the overlays whose output is unknown. They get entries without `to`.
 
 // mayHaveOutput is false for what is only a part of other overlays, or of the controller.
-func (f *pairing) mayHaveOutput(o *overlay) bool {
-	for dir := path.Dir(o.dir); dir != "."; dir = path.Dir(dir) {
+func (f *pairing) mayHaveOutput(o *survey.Overlay) bool {
+	for dir := path.Dir(o.Dir); dir != "."; dir = path.Dir(dir) {
 		if name := path.Base(dir); name == "base" || name == "bases" {
 			return false
 		}
-		if f.isController(dir) && o.dir != path.Join(dir, usualDefault) {
+		if f.isController(dir) && o.Dir != path.Join(dir, survey.UsualDefault) {
 			return false
 		}
 	}
-	if !o.isBase {
-		return o.name() != "bases"
+	if !o.IsBase {
+		return o.Name() != "bases"
 	}
-	isFlavor := o.isTemplate() && (len(o.bases) > 0 || o.name() == usualDefault || isTemplateName(o.dir))
-	return isFlavor && !slices.ContainsFunc(f.overlays, func(other *overlay) bool {
-		return f.paired[other.dir] && path.Dir(other.dir) == path.Dir(o.dir)
+	isFlavor := o.IsTemplate() && (len(o.Bases) > 0 || o.Name() == survey.UsualDefault || survey.IsTemplateName(o.Dir))
+	return isFlavor && !slices.ContainsFunc(f.Overlays, func(other *survey.Overlay) bool {
+		return f.paired[other.Dir] && path.Dir(other.Dir) == path.Dir(o.Dir)
 	})
 }
 
 // isController reports whether a directory has the layout that kubebuilder gives config/.
 func (r *repository) isController(dir string) bool {
-	return r.byDir[path.Join(dir, usualDefault)] != nil && r.tree.IsDir(path.Join(dir, "manager"))
+	return r.ByDir[path.Join(dir, survey.UsualDefault)] != nil && r.Tree.IsDir(path.Join(dir, "manager"))
 }
 
 // addOutputless adds entries for the top overlays that build. One that needs the network or helm
 // could not be tried, and a release builds its components anyway. They count only if the config would be empty.
 func (d *draft) addOutputless(f *pairing, before *configFile, withGlobs bool) {
-	released := d.release.sources()
+	released := d.release.Sources()
 	releases, _ := before.plan.Config.Releases() // release and lint report what is wrong with them
 	for _, known := range releases {
 		released = append(released, known.ComponentSources()...)
 	}
-	var tried, untried []*overlay
-	for _, o := range f.overlays {
+	var tried, untried []*survey.Overlay
+	for _, o := range f.Overlays {
 		switch {
-		case f.used[o.dir] || f.listed[o.dir] || before.leavesOut(o.dir):
-		case slices.Contains(released, o.dir) && f.canBuild(o):
+		case f.used[o.Dir] || f.listed[o.Dir] || before.leavesOut(o.Dir):
+		case slices.Contains(released, o.Dir) && f.canBuild(o):
 			untried = append(untried, o)
 		case f.mayHaveOutput(o):
 			d.unknown = append(d.unknown, o)
-			if o.needsOutside() {
+			if o.NeedsOutside() {
 				untried = append(untried, o)
 			} else if f.canBuild(o) {
 				tried = append(tried, o)
@@ -63,24 +64,24 @@ func (d *draft) addOutputless(f *pairing, before *configFile, withGlobs bool) {
 	for len(tried) > 0 {
 		e := f.bestOutputless(tried, d.entries, withGlobs)
 		d.entries = append(d.entries, e)
-		tried = slices.DeleteFunc(tried, func(o *overlay) bool { return slices.Contains(e.outputless, o.dir) })
+		tried = slices.DeleteFunc(tried, func(o *survey.Overlay) bool { return slices.Contains(e.outputless, o.Dir) })
 	}
 }
 
 // bestOutputless returns the entry that covers the most of some overlays for its length.
-func (f *pairing) bestOutputless(wanted []*overlay, earlier []*entry, withGlobs bool) *entry {
-	like := style{remote: wanted[0].needs.Remote, helm: wanted[0].needs.Helm}
+func (f *pairing) bestOutputless(wanted []*survey.Overlay, earlier []*entry, withGlobs bool) *entry {
+	like := style{remote: wanted[0].Needs.Remote, helm: wanted[0].Needs.Helm}
 	isWanted, isCovered := map[string]bool{}, map[string]bool{}
 	for _, o := range wanted {
-		isWanted[o.dir] = o.needs.Remote == like.remote && o.needs.Helm == like.helm
+		isWanted[o.Dir] = o.Needs.Remote == like.remote && o.Needs.Helm == like.helm
 	}
 	for _, e := range earlier {
 		for _, dir := range e.outputless {
 			isCovered[dir] = true // the planner builds it only once
 		}
 	}
-	best := &entry{pattern: pattern{from: wanted[0].dir}, outputless: []string{wanted[0].dir}}
-	for _, glob := range globsFor(wanted[0].dir) {
+	best := &entry{pattern: pattern{from: wanted[0].Dir}, outputless: []string{wanted[0].Dir}}
+	for _, glob := range globsFor(wanted[0].Dir) {
 		e := &entry{pattern: pattern{from: glob}}
 		var excluded []string
 		for _, dir := range f.matching(glob) {
@@ -90,7 +91,7 @@ func (f *pairing) bestOutputless(wanted []*overlay, earlier []*entry, withGlobs 
 				excluded = append(excluded, dir)
 			}
 		}
-		if !withGlobs || len(e.outputless) < 2 || !slices.Contains(e.outputless, wanted[0].dir) {
+		if !withGlobs || len(e.outputless) < 2 || !slices.Contains(e.outputless, wanted[0].Dir) {
 			continue
 		}
 		e.exclude = excludes(e.outputless, excluded, 3)
@@ -99,7 +100,7 @@ func (f *pairing) bestOutputless(wanted []*overlay, earlier []*entry, withGlobs 
 		}
 	}
 	best.style, best.defaultFlavor = like, unsetFlavor
-	best.unrestricted = slices.ContainsFunc(best.outputless, func(dir string) bool { return f.byDir[dir].isUnrestricted() })
+	best.unrestricted = slices.ContainsFunc(best.outputless, func(dir string) bool { return f.ByDir[dir].IsUnrestricted() })
 	return best
 }
 
@@ -135,7 +136,7 @@ func withWildcards(start string, names []string) []string {
 func (f *pairing) furtherCopies() (copies []*pair) {
 	taken := map[string]bool{}
 	for _, p := range f.exactPairs() {
-		if f.used[p.dirs[0]] && !f.isClaimed(p.output) && !taken[p.output] && !p.ignored && p.order == sorted && p.header == "" {
+		if f.used[p.dirs[0]] && !f.isClaimed(p.output) && !taken[p.output] && !p.ignored && p.order == survey.Sorted && p.header == "" {
 			taken[p.output] = true
 			copies = append(copies, p)
 		}

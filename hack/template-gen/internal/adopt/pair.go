@@ -3,11 +3,10 @@ package adopt
 import (
 	"cmp"
 	"context"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -16,7 +15,7 @@ import (
 
 // style is the target keys in which all the pairs of one entry must agree.
 type style struct {
-	order                  order
+	order                  survey.Order
 	ignored                bool // committed: false
 	remote, helm, envsubst bool
 	keepsQuotes            bool
@@ -158,16 +157,16 @@ func (f *pairing) giveUp(p *pair) {
 func (f *pairing) isClaimed(name string) bool { return f.claimed[slot{"", name}] != nil }
 
 // unpaired lists the overlays that have no output yet.
-func (f *pairing) unpaired() []*overlay {
-	return slice.Filter(f.overlays, func(o *overlay) bool { return !f.paired[o.dir] })
+func (f *pairing) unpaired() []*survey.Overlay {
+	return slice.Filter(f.Overlays, func(o *survey.Overlay) bool { return !f.paired[o.Dir] })
 }
 
 // pairOf pairs an overlay with a file, and takes the file's header.
-func (r *repository) pairOf(o *overlay, name string, in order) *pair {
-	header, _ := shell.SplitHeader(r.text[name])
+func (r *repository) pairOf(o *survey.Overlay, name string, in survey.Order) *pair {
+	header, _ := shell.SplitHeader(r.Text[name])
 	return &pair{
-		output: name, dirs: []string{o.dir}, unrestricted: o.needs.Unrestricted,
-		style: style{order: in, ignored: r.ignored[name], remote: o.needs.Remote, helm: o.needs.Helm, header: shell.HeaderKey(header)},
+		output: name, dirs: []string{o.Dir}, unrestricted: o.Needs.Unrestricted,
+		style: style{order: in, ignored: r.Ignored[name], remote: o.Needs.Remote, helm: o.Needs.Helm, header: shell.HeaderKey(header)},
 	}
 }
 
@@ -178,16 +177,9 @@ func (r *repository) built(p *pair) string {
 		if i > 0 {
 			built = pipeline.Separate(built)
 		}
-		built = append(built, cmp.Or(r.text[name], r.buildOf(name, p.order))...)
+		built = append(built, cmp.Or(r.Text[name], r.BuildOf(name, p.order))...)
 	}
 	return string(built)
-}
-
-func (r *repository) buildOf(dir string, in order) string {
-	if o := r.byDir[dir]; o != nil {
-		return o.builtIn(in)
-	}
-	return ""
 }
 
 // needsOutside reports whether building a pair needs the network or a program, if only for an output that it reads.
@@ -199,29 +191,15 @@ func (p *pair) isOutside() bool { return len(p.run) > 0 || p.remote || p.helm }
 
 // readsOutside is needsOutside for one directory or file.
 func (f *pairing) readsOutside(name string) bool {
-	o := f.byDir[name]
-	if o != nil && o.needsOutside() {
+	o := f.ByDir[name]
+	if o != nil && o.NeedsOutside() {
 		return true
 	}
-	lacksOutput := o != nil && o.failure != nil && f.canBuild(o)
+	lacksOutput := o != nil && o.Failure != nil && f.canBuild(o)
 	for claim, p := range f.claimed {
-		if claim.profile == "" && p.isOutside() && (p.output == name || o.hasRead(p.output) || lacksOutput) {
+		if claim.profile == "" && p.isOutside() && (p.output == name || o.HasRead(p.output) || lacksOutput) {
 			return true
 		}
 	}
 	return false
 }
-
-// flavorStem starts the name of every template that clusterctl finds by flavor.
-const flavorStem = "cluster-template"
-
-var templateStems = []string{flavorStem, "clusterclass", "cluster-class"}
-
-func isFlavorName(name string) bool { return strings.HasPrefix(path.Base(name), flavorStem) }
-
-// isTemplateName reports whether a file or a directory is named as clusterctl names templates.
-func isTemplateName(name string) bool {
-	return slices.ContainsFunc(templateStems, func(start string) bool { return strings.HasPrefix(path.Base(name), start) })
-}
-
-func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }

@@ -6,12 +6,12 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
 
 const (
-	usualDefault = "default"
 	// unsetFlavor is the defaultFlavor of an entry that lacks the key. No directory has this name.
 	unsetFlavor = "/"
 )
@@ -25,7 +25,7 @@ type pattern struct {
 func (p pattern) output(dir string) string {
 	entry := config.Entry{From: p.from, To: p.to, DefaultFlavor: p.defaultFlavor}
 	if p.defaultFlavor == unsetFlavor {
-		entry.DefaultFlavor = usualDefault
+		entry.DefaultFlavor = survey.UsualDefault
 	} else if path.Base(path.Dir(dir)) == p.defaultFlavor && !strings.Contains(p.to, "{name}") {
 		entry.To = strings.ReplaceAll(p.to, "-{parent}", "") // OutputOf does this for "default" only if it was read from a config
 	}
@@ -45,7 +45,7 @@ func generalise(p *pair) []pattern {
 	name, parent := path.Base(p.dirs[0]), path.Dir(p.dirs[0])
 	grandparent := path.Dir(parent)
 	outputs := withPlaceholders(p.output, name, path.Base(parent))
-	if extension := path.Ext(p.output); name == usualDefault || stem(p.output) == flavorStem {
+	if extension := path.Ext(p.output); name == survey.UsualDefault || survey.Stem(p.output) == survey.FlavorStem {
 		for _, start := range withPlaceholders(strings.TrimSuffix(p.output, extension), "", path.Base(parent)) {
 			outputs = append(outputs, start+"-{name}"+extension)
 		}
@@ -53,17 +53,17 @@ func generalise(p *pair) []pattern {
 	var patterns []pattern
 	for _, to := range outputs {
 		hasName, hasParent := strings.Contains(to, "{name}"), strings.Contains(to, "{parent}")
-		isNamedLikeOutput := strings.HasPrefix(path.Base(to), "{name}") && isFlavorName(name)
+		isNamedLikeOutput := strings.HasPrefix(path.Base(to), "{name}") && survey.IsFlavorName(name)
 		add := func(applies bool, from ...string) {
 			if applies {
 				patterns = append(patterns, pattern{path.Join(from...), to, unsetFlavor})
 			}
 		}
-		add(isNamedLikeOutput && !hasParent, parent, flavorStem+"*")
+		add(isNamedLikeOutput && !hasParent, parent, survey.FlavorStem+"*")
 		add(hasName && !hasParent, parent, "*")
 		if parent != "." {
 			add(hasParent && !hasName && !tree.IsGlob(name), grandparent, "*", name)
-			add(isNamedLikeOutput, grandparent, "*", flavorStem+"*")
+			add(isNamedLikeOutput, grandparent, "*", survey.FlavorStem+"*")
 			add(hasName, grandparent, "*", "*")
 			add(hasName && grandparent != ".", grandparent, "**")
 		}

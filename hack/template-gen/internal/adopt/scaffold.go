@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
@@ -27,8 +28,8 @@ func scaffold(ctx context.Context, r *repository, project *output.Dir, request R
 	for _, name := range sources {
 		done.Written = append(done.Written, strings.TrimPrefix(name, "scaffold/"))
 	}
-	for _, name := range slices.Concat(done.Written, r.tree.Glob("templates/"+flavorStem+"*")) {
-		if exists(r.tree, name) {
+	for _, name := range slices.Concat(done.Written, r.Tree.Glob("templates/"+survey.FlavorStem+"*")) {
+		if exists(r.Tree, name) {
 			return nil, finding.In(name, "is in the way of the first overlays, and init overwrites nothing").Then("move it away")
 		}
 		if err := project.Check(name); err != nil {
@@ -43,7 +44,7 @@ func scaffold(ctx context.Context, r *repository, project *output.Dir, request R
 	if err := project.WriteAll(files); err != nil {
 		return nil, err
 	}
-	generated, err := generateAll(ctx, r.tree.Root(), configName, request.Options)
+	generated, err := generateAll(ctx, r.Tree.Root(), configName, request.Options)
 	if err != nil {
 		return nil, err
 	}

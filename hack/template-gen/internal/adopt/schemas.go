@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 )
@@ -29,7 +30,7 @@ func (f *pairing) schemas(before *configFile) (items []string) {
 	}
 	hasDocker := slices.ContainsFunc(known, func(schema config.Schema) bool { return strings.Contains(schema.Path, "infrastructure/docker") })
 	if required != nil && !hasDocker && f.usesDockerKinds() {
-		items = append(items, required.schema(clusterAPI+"/test", "infrastructure/docker/config/crd/bases"))
+		items = append(items, required.schema(survey.ClusterAPI+"/test", "infrastructure/docker/config/crd/bases"))
 	}
 	return items
 }
@@ -38,20 +39,18 @@ var dockerKind = regexp.MustCompile(`(?m)^kind: "?(Docker|Dev)(Cluster|Machine|M
 
 // usesDockerKinds reports whether a template has objects of the provider that Cluster API has for tests.
 func (f *pairing) usesDockerKinds() bool {
-	return slices.ContainsFunc(f.overlays, func(o *overlay) bool { return dockerKind.MatchString(o.built) }) ||
-		slices.ContainsFunc(f.files, func(name string) bool {
-			return (f.isClaimed(name) || f.isTemplateFile(name)) && dockerKind.MatchString(f.text[name])
+	return slices.ContainsFunc(f.Overlays, func(o *survey.Overlay) bool { return dockerKind.MatchString(o.Built) }) ||
+		slices.ContainsFunc(f.Files, func(name string) bool {
+			return (f.isClaimed(name) || f.isTemplateFile(name)) && dockerKind.MatchString(f.Text[name])
 		})
 }
-
-var crdKind = regexp.MustCompile(`(?m)^kind: "?CustomResourceDefinition\b`)
 
 // ownCRDs lists the directories of the repository's CRDs. Where a directory also has a leftover
 // copy of another's CRD, it lists the files that a kustomization there uses.
 func (r *repository) ownCRDs() (names []string) {
 	files := r.crdFiles()
 	isLeftover := func(name string) bool {
-		return !r.read[name] && slices.ContainsFunc(files, func(other string) bool { return r.read[other] && path.Base(other) == path.Base(name) })
+		return !r.Read[name] && slices.ContainsFunc(files, func(other string) bool { return r.Read[other] && path.Base(other) == path.Base(name) })
 	}
 	for _, name := range files {
 		hasLeftover := slices.ContainsFunc(files, func(other string) bool { return path.Dir(other) == path.Dir(name) && isLeftover(other) })
@@ -71,10 +70,10 @@ func (r *repository) ownCRDs() (names []string) {
 // crdFiles lists the CRDs where controller-gen puts them, or else those in directories named crd or crds.
 func (r *repository) crdFiles() []string {
 	var generated, others []string
-	for _, name := range r.files {
-		dirs, text := strings.Split(path.Dir(name), "/"), r.text[name]
+	for _, name := range r.Files {
+		dirs, text := strings.Split(path.Dir(name), "/"), r.Text[name]
 		switch {
-		case r.ignored[name] || slices.Contains(dirs, "testdata") || !strings.Contains(text, "openAPIV3Schema") || !crdKind.MatchString(text):
+		case r.Ignored[name] || slices.Contains(dirs, "testdata") || !strings.Contains(text, "openAPIV3Schema") || !survey.HoldsCRD(text):
 		case strings.HasSuffix(path.Dir(name), "crd/bases"):
 			generated = append(generated, name)
 		case (slices.Contains(dirs, "crds") || slices.Contains(dirs, "crd")) && !slices.Contains(dirs, "test") && !strings.Contains(text, "{{-"):
@@ -87,8 +86,6 @@ func (r *repository) crdFiles() []string {
 	return generated
 }
 
-const clusterAPI = "sigs.k8s.io/cluster-api"
-
 // requirement is the version of Cluster API that a repository uses.
 type requirement struct {
 	version  string
@@ -99,8 +96,8 @@ type requirement struct {
 func (r *repository) clusterAPIRequirement() *requirement {
 	found := &requirement{pinnedBy: map[string]string{}}
 	for _, name := range []string{"go.mod", "test/go.mod", "test/e2e/go.mod", "hack/tools/go.mod", "tools/go.mod"} {
-		text := []byte(r.readText(name))
-		if modfile.ModulePath(text) == clusterAPI {
+		text := []byte(r.ReadText(name))
+		if modfile.ModulePath(text) == survey.ClusterAPI {
 			return nil
 		}
 		file, err := modfile.Parse(name, text, nil)
@@ -126,11 +123,11 @@ func (q *requirement) add(name string, file *modfile.File) {
 				version = cmp.Or(replaced.New.Version, version)
 			}
 		}
-		if module == clusterAPI+"/test" || isFirst && module == clusterAPI {
+		if module == survey.ClusterAPI+"/test" || isFirst && module == survey.ClusterAPI {
 			q.pinnedBy[module] = cmp.Or(q.pinnedBy[module], name)
 		}
 		// The module of the Go types has no CRDs, but tells the version.
-		if isFirst && (module == clusterAPI || module == clusterAPI+"/api" && q.version == "") {
+		if isFirst && (module == survey.ClusterAPI || module == survey.ClusterAPI+"/api" && q.version == "") {
 			q.version = version
 		}
 	}
@@ -146,7 +143,7 @@ func (q *requirement) coreSchemas() (items []string) {
 		core = "core/" + core
 	}
 	for _, dir := range []string{core, "bootstrap/kubeadm/config/crd/bases", "controlplane/kubeadm/config/crd/bases"} {
-		items = append(items, q.schema(clusterAPI, dir))
+		items = append(items, q.schema(survey.ClusterAPI, dir))
 	}
 	return items
 }

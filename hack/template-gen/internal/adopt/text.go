@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
@@ -19,7 +20,7 @@ func (d *draft) sections() (keys []string) {
 	if len(d.schemas) > 0 {
 		keys = append(keys, "schemas")
 	}
-	if len(d.release.providers) > 0 {
+	if !d.release.IsEmpty() {
 		keys = append(keys, "release")
 	}
 	return keys
@@ -47,21 +48,21 @@ func (d *draft) newConfig() []byte {
 	section("defaults", defaults)
 	section("targets", append(targets, d.comments()...))
 	section("schemas", schemas)
-	section("release", d.release.lines())
+	section("release", d.release.Lines())
 	return []byte(strings.Join(lines, "\n") + "\n")
 }
 
 // sharedOptions are the keys of defaults: what all entries have in common, and what the
 // release's components need, since they are built with the defaults.
 func (d *draft) sharedOptions() []configedit.Key {
-	shared := permissions(d.release.needs)
+	shared := configedit.Permissions(d.release.Needs)
 	building := slice.Filter(d.entries, func(e *entry) bool { return !e.isKeepOnly() })
 	if len(building) < 2 {
 		return shared
 	}
 	first := max(0, slices.IndexFunc(building, (*entry).usesKustomize))
 	for _, option := range building[first].options() {
-		isOwn := option.Name == "values" || option.Name == "order" && len(d.release.providers) > 0
+		isOwn := option.Name == "values" || option.Name == "order" && !d.release.IsEmpty()
 		isRefused := slices.ContainsFunc(building, func(e *entry) bool { return !e.mayInherit(option) })
 		if !isOwn && !isRefused && !hasKey(shared, option) {
 			shared = append(shared, option)
@@ -76,10 +77,10 @@ func (d *draft) comments() (lines []string) {
 		lines = append(lines, "# - "+configedit.Entry(keys).String()+" # "+remark)
 	}
 	for _, o := range d.unknown {
-		keys := append([]configedit.Key{configedit.Text("from", o.dir)}, permissions(o.needs)...)
+		keys := append([]configedit.Key{configedit.Text("from", o.Dir)}, configedit.Permissions(o.Needs)...)
 		switch {
-		case slices.ContainsFunc(d.entries, func(e *entry) bool { return slices.Contains(e.outputless, o.dir) }):
-		case o.needsOutside():
+		case slices.ContainsFunc(d.entries, func(e *entry) bool { return slices.Contains(e.outputless, o.Dir) }):
+		case o.NeedsOutside():
 			add("needs the network or helm", keys...)
 		default:
 			add("does not build", keys...)
@@ -87,7 +88,7 @@ func (d *draft) comments() (lines []string) {
 	}
 	for _, p := range d.copies {
 		keys := []configedit.Key{configedit.Text("from", p.dirs[0]), configedit.Text("to", p.output)}
-		add("a copy", append(keys, permissions(source.Options{Unrestricted: p.unrestricted})...)...)
+		add("a copy", append(keys, configedit.Permissions(source.Options{Unrestricted: p.unrestricted})...)...)
 	}
 	return lines
 }
@@ -161,13 +162,13 @@ func (e *entry) sourceKeys() []configedit.Key {
 // options are the keys that entries may share through defaults.
 func (e *entry) options() []configedit.Key {
 	unrestricted := e.unrestricted || slices.ContainsFunc(e.pairs, func(p *pair) bool { return p.unrestricted })
-	options := permissions(source.Options{Unrestricted: unrestricted, Remote: e.remote, Helm: e.helm})
+	options := configedit.Permissions(source.Options{Unrestricted: unrestricted, Remote: e.remote, Helm: e.helm})
 	add := func(applies bool, option configedit.Key) {
 		if applies {
 			options = append(options, option)
 		}
 	}
-	add(e.order == asWritten, configedit.Text("order", "source"))
+	add(e.order == survey.AsWritten, configedit.Text("order", "source"))
 	add(e.keepsQuotes, configedit.Text("quotes", "keep"))
 	add(e.ignored, configedit.Bool("committed", false))
 	add(e.header != "", configedit.Text("header", e.header))
@@ -175,19 +176,6 @@ func (e *entry) options() []configedit.Key {
 	add(e.envsubst, configedit.Text("processor", "envsubst"))
 	add(len(e.values) > 0, configedit.Map("values", e.values))
 	return options
-}
-
-func permissions(needs source.Options) (keys []configedit.Key) {
-	if needs.Unrestricted {
-		keys = append(keys, configedit.Text("loadRestrictor", "none"))
-	}
-	if needs.Remote {
-		keys = append(keys, configedit.Bool("remote", true))
-	}
-	if needs.Helm {
-		keys = append(keys, configedit.Bool("helm", true))
-	}
-	return keys
 }
 
 // groupOf names a group after the directory of its outputs.
@@ -200,7 +188,7 @@ func groupOf(to string) string {
 		return "e2e"
 	case len(dirs) == 0:
 		return "templates"
-	case dirs[0] == "test" || isExample(to): // so that test/x/templates is not released with templates
+	case dirs[0] == "test" || survey.IsExample(to): // so that test/x/templates is not released with templates
 		return dirs[0]
 	}
 	return dirs[len(dirs)-1]

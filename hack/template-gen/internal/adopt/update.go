@@ -59,7 +59,7 @@ func (c *configFile) with(d *draft, f *pairing) ([]byte, error) {
 	if c.text == "" {
 		return d.newConfig(), nil
 	}
-	change := configedit.Edit{Schemas: d.schemas, Release: d.release.lines(), Remove: c.outgrownEntries(f)}
+	change := configedit.Edit{Schemas: d.schemas, Release: d.release.Lines(), Remove: c.outgrownEntries(f)}
 	for _, e := range d.entries {
 		change.Targets = append(change.Targets, append(e.keys(), e.options()...))
 	}

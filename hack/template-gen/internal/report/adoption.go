@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,14 +28,17 @@ func (p *Printer) Adoption(done *adopt.Adoption, version string) {
 		}))
 	}
 	p.fileList("wrote", done.Written)
-	p.fileList("kept as hand-written:", done.Kept)
-	p.unknownOutputs(done.Unknown)
-	p.fileList("source unknown:", done.Unsourced)
-	p.fileList("not checked, because it needs the network or a program:", done.Unchecked)
-	p.fileList("same objects, formatted differently:", done.Reformatted)
-	p.fileList("stale:", slices.DeleteFunc(slices.Clone(done.Stale), func(name string) bool {
-		return slices.Contains(done.Reformatted, name) || slices.Contains(done.Missing, name)
+	p.keptFiles(done.Kept)
+	p.unknownOutputs(listedUnknown(done))
+	p.shortList("source unknown:", done.Unsourced)
+	p.shortList("not checked, because it needs the network or a program:", done.Unchecked)
+	p.shortList("same objects, formatted differently:", done.Reformatted)
+	p.shortList("stale:", slice.Filter(done.Stale, func(name string) bool {
+		return !slices.Contains(done.Reformatted, name) && !slices.Contains(done.Missing, name)
 	}))
+	if done.ReleaseRule != "" {
+		p.fileList("read the release rule in", []string{done.ReleaseRule})
+	}
 	p.skippedRules(done.Skipped)
 	if p.Format == Markdown {
 		p.Line("")
@@ -46,16 +51,58 @@ func (p *Printer) Adoption(done *adopt.Adoption, version string) {
 	}
 }
 
-// isWorthALine is false for an overlay that is likely to be only built and applied.
-func isWorthALine(overlay adopt.UnknownOutput) bool {
-	return overlay.IsTemplate || overlay.Reason != ""
+// mostListed is the most lines that init prints of one kind.
+const mostListed = 10
+
+func (p *Printer) shortList(label string, names []string) {
+	p.fileList(label, names[:min(len(names), mostListed)])
+	p.listRest(label, len(names))
 }
 
-func (p *Printer) unknownOutputs(all []adopt.UnknownOutput) {
-	const mostLines = 10
-	listed := slice.Filter(all, isWorthALine)
-	for _, overlay := range listed[:min(len(listed), mostLines)] {
-		p.fileList("output unknown:", []string{overlay.Dir})
+func (p *Printer) listRest(label string, total int) {
+	if total > mostListed {
+		p.Line("%s %d more; --format json lists them all", label, total-mostListed)
+	}
+}
+
+// keptFiles gives one line to the hand-written files of each top directory, unless they are few.
+func (p *Printer) keptFiles(names []string) {
+	const label, few = "kept as hand-written:", 3
+	byTop := map[string][]string{}
+	for _, name := range names {
+		top, _, _ := strings.Cut(path.Dir(name), "/")
+		byTop[top] = append(byTop[top], name)
+	}
+	for _, top := range slices.Sorted(maps.Keys(byTop)) {
+		if files := byTop[top]; len(files) <= few {
+			p.fileList(label, files)
+		} else {
+			p.fileList(fmt.Sprintf("%s %d templates in", label, len(files)), []string{commonDir(files)})
+		}
+	}
+}
+
+func commonDir(names []string) string {
+	dir := path.Dir(names[0])
+	for _, name := range names {
+		for dir != "." && !strings.HasPrefix(name, dir+"/") {
+			dir = path.Dir(dir)
+		}
+	}
+	return dir
+}
+
+// listedUnknown leaves out the overlays that are likely to be only built and applied.
+func listedUnknown(done *adopt.Adoption) []adopt.UnknownOutput {
+	return slice.Filter(done.Unknown, func(overlay adopt.UnknownOutput) bool {
+		return overlay.Reason != "" || overlay.IsTemplate && (done.Updated || !isHandWritten(done))
+	})
+}
+
+func (p *Printer) unknownOutputs(listed []adopt.UnknownOutput) {
+	const label = "output unknown:"
+	for _, overlay := range listed[:min(len(listed), mostListed)] {
+		p.fileList(label, []string{overlay.Dir})
 		switch {
 		case overlay.Reason == "":
 		case p.Format == Markdown:
@@ -64,9 +111,7 @@ func (p *Printer) unknownOutputs(all []adopt.UnknownOutput) {
 			p.Line("  note: %s", overlay.Reason)
 		}
 	}
-	if len(listed) > mostLines {
-		p.Line("output unknown: %d more; --format json lists them all", len(listed)-mostLines)
-	}
+	p.listRest(label, len(listed))
 }
 
 func (p *Printer) skippedRules(skipped []shell.Skipped) {
@@ -99,8 +144,8 @@ func adoptionSummary(done *adopt.Adoption) (lines []string) {
 	add(len(done.Values) > 0, "these values are empty in the config; pass them with --set or --values: %s", strings.Join(done.Values, ", "))
 	add(!done.Updated && isHandWritten(done), "every template is hand-written; `template-gen lint` checks them, "+
 		"and `template-gen split --adopt` turns them into overlays")
-	hasUnknownTemplate := slices.ContainsFunc(done.Unknown, func(overlay adopt.UnknownOutput) bool { return overlay.IsTemplate })
-	if hasUnknownTemplate && !isHandWritten(done) || len(done.Unsourced) > 0 {
+	isTemplate := func(overlay adopt.UnknownOutput) bool { return overlay.IsTemplate }
+	if slices.ContainsFunc(listedUnknown(done), isTemplate) || len(done.Unsourced) > 0 {
 		lines = append(lines, "to add the unknown outputs and sources, do one of these:",
 			"- run `make -nB TARGET | template-gen init --update --rules -`",
 			"- generate the files with your old rules, then run `template-gen init --update`",

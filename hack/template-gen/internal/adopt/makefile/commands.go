@@ -117,3 +117,12 @@ func (m *making) addRecipe(target string, recipe []recipeLine, in scope) {
 		m.done.Commands = append(m.done.Commands, command)
 	}
 }
+
+// Text is all the commands, each on its own lines.
+func (r Run) Text() string {
+	var text strings.Builder
+	for _, command := range r.Commands {
+		text.WriteString(command.Text + "\n")
+	}
+	return text.String()
+}

@@ -27,6 +27,8 @@ type File struct {
 	Name   string
 	CopyOf string // the project's file that it is an unchanged copy of, or ""
 	Parts  []Part
+
+	IsAsset bool // it was uploaded to the release
 }
 
 // outsideDir is where the files outside the project seem to be, such as a temporary copy of config/.
@@ -51,6 +53,7 @@ func (m *model) edits() (files []File) {
 			continue
 		}
 		file := File{Text: m.render(written.text), Name: m.anyName(abs), CopyOf: written.copyOf}
+		file.IsAsset = filepath.Dir(abs) == AssetsDir
 		_, pieces := m.split(written.text)
 		for _, p := range pieces {
 			file.Parts = append(file.Parts, Part{Text{p.actual, p.lost, p.images}, cmp.Or(p.dir, p.file)})

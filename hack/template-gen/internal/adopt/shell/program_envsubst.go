@@ -49,7 +49,8 @@ func (m *model) envsubst(in *invocation, args []string) (bool, error) {
 				value = unknown.Unset(name)
 			}
 			pattern := regexp.MustCompile(`\$\{` + name + `\}|\$` + name + `\b`)
-			substitution{pattern, "${" + name + "}", strings.ReplaceAll(value, "$", "$$"), true}.applyToPiece(p)
+			result := strings.ReplaceAll(value, "$", "$$")
+			substitution{pattern: pattern, literal: "${" + name + "}", result: result, global: true}.applyToPiece(p)
 		}
 		p.actual = actual
 	}))

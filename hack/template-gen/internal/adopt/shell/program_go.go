@@ -5,10 +5,18 @@ import (
 	"strings"
 )
 
-var goTools = []string{"kustomize", "envsubst", "yq", "gojq"}
+var (
+	goTools = []string{"kustomize", "envsubst", "yq", "gojq"}
+	// goInCI is what go prints where releases are made.
+	goInCI = map[string]string{"env GOOS": "linux", "env GOARCH": "amd64"}
+)
 
 // goCommand follows `go run` and `go tool` to the tools that have a model.
 func (m *model) goCommand(in *invocation, args []string) (bool, error) {
+	if answer, isKnown := goInCI[strings.Join(args, " ")]; isKnown && m.Version != "" {
+		in.print(answer + "\n")
+		return true, nil
+	}
 	moved, words := *in, []string{}
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
@@ -22,9 +30,11 @@ func (m *model) goCommand(in *invocation, args []string) (bool, error) {
 		}
 		switch {
 		case len(words) == 1 && words[0] == "build":
-			if flags, packages := options(args[i+1:], "-o", "-tags", "-ldflags"); len(packages) == 1 && strings.HasPrefix(packages[0], ".") {
+			flags, packages := options(args[i+1:], "-o", "-tags", "-ldflags")
+			if len(packages) == 1 && strings.HasPrefix(packages[0], ".") {
 				m.compiled.Store(resolve(moved.dir, flags["-o"]), goPackage{moved.dir, packages[0]})
 			}
+			m.noteOutputFiles(&moved, args, unknownProgram("go"))
 			return true, nil
 		case len(words) == 1 && slices.Contains([]string{"install", "mod", "get"}, words[0]):
 			return true, nil

@@ -31,6 +31,8 @@ func (m *model) kustomize(in *invocation, args []string) (bool, error) {
 		m.build(in, flags, operands[1:])
 	case len(operands) > 0 && operands[0] == "version":
 		in.print(unknown.Value + "\n")
+	case len(operands) > 0 && operands[0] == "create" && m.Version != "":
+		m.createKustomization(in, args)
 	default:
 		m.skip("it changes a kustomization; commit the change, or use replace")
 		m.editKustomization(in, operands)

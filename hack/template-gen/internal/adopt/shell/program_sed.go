@@ -13,6 +13,7 @@ import (
 
 // substitution is one s command of sed.
 type substitution struct {
+	address *regexp.Regexp // of the lines that it applies to, or nil for all
 	pattern *regexp.Regexp
 	literal string // what the pattern matches, if it has no operator but the dot
 	result  string // a template for Regexp.Expand
@@ -68,21 +69,53 @@ func parseSed(script string, extended bool) (commands []substitution, header str
 	if found := insertAtTop.FindStringSubmatch(script); found != nil {
 		return nil, found[1] + found[2] + "\n", true
 	}
-	for script = strings.Trim(script, "; \t\n"); script != ""; script = strings.TrimLeft(script, "; \t\n") {
-		if len(script) < 2 || script[0] != 's' {
+	script = strings.Trim(script, betweenCommands)
+	for script != "" {
+		command, rest := cutSubstitution(script, extended)
+		if command == nil {
 			return nil, "", false
 		}
-		delimiter := script[1]
-		pattern, rest, closed := cutUnescaped(script[2:], delimiter)
-		result, rest, closedAgain := cutUnescaped(rest, delimiter)
-		script = strings.TrimPrefix(rest, "g")
-		compiled, literal := compile(pattern, extended)
-		if !closed || !closedAgain || compiled == nil || pattern == "" || unknown.In(pattern) || script != "" && !strings.ContainsAny(script[:1], "; \t\n") {
-			return nil, "", false
-		}
-		commands = append(commands, substitution{compiled, literal, expandTemplate(result), script != rest})
+		commands = append(commands, *command)
+		script = strings.TrimLeft(rest, betweenCommands)
 	}
 	return commands, "", true
+}
+
+const betweenCommands = "; \t\n"
+
+// cutSubstitution reads s/OLD/NEW/, with an /ADDRESS/ before it or a g after it. It returns nil for anything else.
+func cutSubstitution(script string, extended bool) (command *substitution, rest string) {
+	command = &substitution{}
+	if after, hasAddress := strings.CutPrefix(script, "/"); hasAddress {
+		address, after, _ := cutUnescaped(after, '/')
+		command.address, _ = compile(address, extended)
+		if command.address == nil {
+			return nil, ""
+		}
+		script = strings.TrimLeft(after, " ")
+	}
+	if len(script) < 2 || script[0] != 's' {
+		return nil, ""
+	}
+	pattern, rest, _ := cutUnescaped(script[2:], script[1])
+	result, rest, isClosed := cutUnescaped(rest, script[1])
+	rest, command.global = strings.CutPrefix(rest, "g")
+	command.pattern, command.literal = compile(pattern, extended)
+	command.result = expandTemplate(result)
+	if command.address != nil {
+		command.literal = ""
+	}
+	hasOtherFlag := rest != "" && !strings.ContainsAny(rest[:1], betweenCommands)
+	if !isClosed || command.pattern == nil || hasOtherFlag {
+		return nil, ""
+	}
+	return command, rest
+}
+
+// matches reports whether the command applies to a line.
+func (s substitution) matches(line string) bool {
+	line = strings.TrimSuffix(line, "\n")
+	return (s.address == nil || s.address.MatchString(line)) && s.pattern.MatchString(line)
 }
 
 func cutUnescaped(text string, delimiter byte) (before, after string, found bool) {
@@ -101,8 +134,11 @@ func cutUnescaped(text string, delimiter byte) (before, after string, found bool
 	return before, "", false
 }
 
-// compile translates a POSIX regular expression. It returns nil for one that Go's differ from.
+// compile translates a POSIX regular expression. It returns nil for one that is unknown, or that Go's differ from.
 func compile(pattern string, extended bool) (compiled *regexp.Regexp, literal string) {
+	if pattern == "" || unknown.In(pattern) {
+		return nil, ""
+	}
 	var translated strings.Builder
 	isLiteral := true
 	for i := 0; i < len(pattern); i++ {
@@ -160,6 +196,10 @@ func (s substitution) apply(text string, seen map[string]string) string {
 		most = -1
 	}
 	for line := range strings.Lines(text) {
+		if !s.matches(line) {
+			edited.WriteString(line)
+			continue
+		}
 		done := 0
 		for _, at := range s.pattern.FindAllStringSubmatchIndex(strings.TrimSuffix(line, "\n"), most) {
 			result := string(s.pattern.ExpandString(nil, s.result, line, at))
@@ -204,7 +244,7 @@ var imageLine = regexp.MustCompile(`\bimage: *["']?([^\s"']+)`)
 // applyToActual also notes each image that the substitution sets, even to what it was.
 func (s substitution) applyToActual(p *piece) {
 	for line := range strings.Lines(p.actual) {
-		if !s.pattern.MatchString(line) {
+		if !s.matches(line) {
 			continue
 		}
 		if found := imageLine.FindStringSubmatch(s.apply(line, nil)); found != nil {

@@ -19,7 +19,7 @@ import (
 var (
 	// needMachine are programs whose output depends on more than the repository.
 	needMachine = []string{"kubectl", "kind", "docker", "clusterctl", "curl", "wget", "git", "date"}
-	inPlaceFlag = regexp.MustCompile(`^(-i|-pi|-w|--in-?place)$`)
+	inPlaceFlag = regexp.MustCompile(`^(-p?i(\.\w+)?|-w|--in-?place)$`)
 	runsScript  = regexp.MustCompile(`^(go|python[\d.]*|perl|ruby|node)$|\.(py|pl|rb|js)$`)
 	outputFlag  = regexp.MustCompile(`^--?(o|out|output|(out|output|dest|target)[-_]?(dir|directory))$`)
 )
@@ -40,7 +40,8 @@ func (m *model) other(in *invocation, args []string) {
 		m.skip(reason)
 	}
 	command, outputDir := m.portable(in.dir, args)
-	mayEdit := slices.ContainsFunc(args, inPlaceFlag.MatchString) || runsScript.MatchString(args[0])
+	editsInPlace := slices.ContainsFunc(args, inPlaceFlag.MatchString)
+	mayEdit := editsInPlace || runsScript.MatchString(args[0])
 	for _, arg := range args[1:] {
 		name := resolve(in.dir, arg[strings.Index(arg, "=")+1:])
 		if file, _ := m.lookUp(name); file != nil {
@@ -48,11 +49,11 @@ func (m *model) other(in *invocation, args []string) {
 			if mayEdit { // a target could not rely on that file being there
 				m.write(name, m.spoil(file.text, reason))
 			}
+		} else if editsInPlace && m.Version != "" && manifest.IsYAMLName(name) {
+			m.write(name, m.spoil(m.readOrSpoil(name), reason))
 		}
 	}
-	if m.Version != "" {
-		m.noteOutputFiles(in, args, reason)
-	}
+	m.noteOutputFiles(in, args, reason)
 	whole, input := strings.Join(command, " "), in.input()
 	switch {
 	case command == nil || input != "" || unknown.In(whole) || secret.InCommand(whole) || slices.Contains(needMachine, programName(args[0])):
@@ -65,13 +66,18 @@ func (m *model) other(in *invocation, args []string) {
 	}
 }
 
-// noteOutputFiles takes a flag such as --output-file FILE at its word, so that a release does not lose the file in silence.
+// noteOutputFiles takes a flag such as -o FILE at its word, so that a release does not lose the file in silence.
 func (m *model) noteOutputFiles(in *invocation, args []string, reason string) {
-	flags := []string{"-o", "--out", "--output", "--output-file"}
+	if m.Version == "" {
+		return
+	}
+	flags := []string{"-o", "--out", "--output", "--output-file", "-czf", "-czvf", "-zcf"} // the last are tar's
 	given, _ := options(args[1:], flags...)
 	for _, flag := range flags {
-		if manifest.IsYAMLName(given[flag]) {
-			m.write(resolve(in.dir, given[flag]), m.spoil("", reason))
+		name := given[flag]
+		isPath := manifest.IsYAMLName(name) || strings.Contains(name, "/") && !strings.Contains(name, "=")
+		if isDir, _ := m.stat(resolve(in.dir, name)); isPath && !isDir {
+			m.write(resolve(in.dir, name), m.spoil("", reason))
 		}
 	}
 }

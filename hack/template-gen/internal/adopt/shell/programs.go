@@ -61,7 +61,7 @@ type programModel func(in *invocation, args []string) (followed bool, err error)
 
 func (m *model) modelOf(name string) programModel {
 	return map[string]programModel{
-		"kustomize": m.kustomize, "kubectl": m.kubectl, "oc": m.kubectl, "go": m.goCommand, "git": m.git,
+		"kustomize": m.kustomize, "kubectl": m.kubectl, "oc": m.kubectl, "go": m.goCommand, "git": m.git, "gh": m.gh,
 		"make": m.make, "gmake": m.make, "uname": m.uname, "yq": m.jq, "gojq": m.jq, flipProgram: m.flip,
 		"sh": m.sh, "bash": m.sh, "env": m.env, "xargs": m.xargs, "which": m.which, "sleep": m.sleep,
 		"cat": m.cat, "tee": m.tee, "cp": m.cp, "install": m.cp, "mv": m.mv, "rm": m.rm, "mkdir": m.mkdir, "mktemp": m.mktemp,

@@ -18,6 +18,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
@@ -122,6 +123,12 @@ func (p *Project) Run(ctx context.Context, run makefile.Run) Result {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	return p.interpret(followed, func(m *model) { m.runMake(&invocation{ctx: ctx}, run) })
+}
+
+// RunScript interprets a script of the project, started from the top.
+func (p *Project) RunScript(ctx context.Context, name string, env map[string]string) Result {
+	start := makefile.Command{Target: makefile.Target{Dir: "."}, Text: "sh " + strconv.Quote(name), Env: env}
+	return p.Run(ctx, makefile.Run{Commands: []makefile.Command{start}})
 }
 
 func (p *Project) interpret(nested nestedMake, commands func(*model)) Result {

@@ -23,9 +23,15 @@ func Unset(name string) string { return Start + "=" + name + End }
 // Variable stands for a variable that is set to a value that cannot be known.
 func Variable(name string) string { return Start + "?" + name + End }
 
+// Expression stands for a value that only CI knows, such as vars.REGISTRY.
+func Expression(text string) string { return Start + "!" + expressionName.FindString(text) + End }
+
 var (
-	unsetMarker = regexp.MustCompile(Start + `=[^` + End + `]*` + End)
-	namedMarker = regexp.MustCompile(Start + `[=?]([A-Za-z_]\w*)[^` + End + `]*` + End)
+	expressionName   = regexp.MustCompile(`\w*\.[\w.-]+`) // no more of it is safe from the shell's syntax
+	expressionMarker = regexp.MustCompile(Start + `!([^` + End + `]+)` + End)
+	anyMarker        = regexp.MustCompile(Start + `[^` + End + `]*` + End)
+	unsetMarker      = regexp.MustCompile(Start + `=[^` + End + `]*` + End)
+	namedMarker      = regexp.MustCompile(Start + `[=?]([A-Za-z_]\w*)[^` + End + `]*` + End)
 )
 
 // In reports whether a text has any marker.
@@ -38,6 +44,9 @@ func WithoutUnset(text string) string {
 	}
 	return unsetMarker.ReplaceAllString(text, "")
 }
+
+// Elided has … in the place of each value that cannot be known.
+func Elided(text string) string { return anyMarker.ReplaceAllString(WithoutUnset(text), "…") }
 
 // IsOpen reports whether a text cannot be known even in an empty environment.
 func IsOpen(text string) bool { return In(WithoutUnset(text)) }
@@ -52,6 +61,9 @@ func FirstName(text string) (marker, name string) {
 
 // Describe says what a text depends on.
 func Describe(text string) string {
+	if found := expressionMarker.FindStringSubmatch(text); found != nil {
+		return found[1] + ", which only CI knows"
+	}
 	switch marker, name := FirstName(text); {
 	case name == "":
 		return "what another program prints"

@@ -1,4 +1,4 @@
-package adopt
+package releaserule
 
 import (
 	"cmp"
@@ -8,47 +8,74 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file finds the templates and the other files that a release rule publishes.
 
 // addFiles gives them to the infrastructure provider, or else to the first.
-func (s *releaseSection) addFiles(rule *releaseRule, planned *plan.Plan, warn func(cause, next string)) {
-	owner := s.providers[max(0, slices.IndexFunc(s.providers, func(p *provider) bool { return p.kind == infrastructure }))]
+func (s *Section) addFiles(rule *Rule, planned *plan.Plan) {
+	owner := cmp.Or(s.provider(infrastructure), s.providers[0])
 	var shipped, unsourced []string // under their own names
 	hasTemplate := false
 	for _, file := range rule.shipped {
 		name, sources := path.Base(file.Name), shippedSources(file, planned)
 		switch {
 		case name == config.MetadataName:
-			s.metadata = cmp.Or(file.CopyOf, s.metadata)
+			s.takeMetadata(file, rule.repo)
+			continue
 		case len(sources) == 0:
-			if ending := path.Ext(name); ending != ".md" && ending != ".txt" && !tree.IsGlob(name) {
-				unsourced = append(unsourced, unknown.WithoutUnset(name))
+			if isWorthAWarning(name) {
+				unsourced = append(unsourced, name)
 			}
+			continue
 		case tree.IsGlob(name) || name == path.Base(sources[0]):
 			shipped = append(shipped, sources...)
 		default:
 			owner.files = append(owner.files, config.ReleaseFile{From: sources[0], To: name})
 		}
-		hasTemplate = hasTemplate || len(sources) > 0 && isTemplateName(name)
+		if strings.Contains(file.Text.Text, sampleNumber) || file.Lost != "" && file.Text.Text != "" {
+			s.doubt("the rule edits "+name+", and release does not", compareWithRule)
+		}
+		hasTemplate = hasTemplate || survey.IsTemplateName(name)
 	}
 	if len(unsourced) > 0 {
-		warn("release does not write "+strings.Join(unsourced, ", ")+", as the rule does",
-			"generate each with a target, and add it to `files` under `release`")
+		s.doubt("release does not write "+strings.Join(slice.Map(unsourced, withoutMarkers), ", ")+", which the rule publishes",
+			"keep the commands that write them, or generate each with a target and add it to `files` under `release`")
 	}
 	owner.templates, shipped = wholeGroups(shipped, planned)
 	owner.files = append(withGlobs(shipped, planned), owner.files...)
-	if group := usersGroup(planned); !hasTemplate && group != "" {
+	// clusterctl reads templates from no other type.
+	if group := usersGroup(planned); !hasTemplate && group != "" && owner.kind == infrastructure {
 		owner.templates = append(owner.templates, group)
-		if len(rule.components) > 0 {
-			warn("the release rule publishes no template that init knows, so it guessed the group "+group, "check `templates` under `release`")
+		if rule.file != "" {
+			s.doubt("the release rule publishes no template that init knows, so it guessed the group "+group,
+				"check `templates` under `release`")
 		}
 	}
+}
+
+func (s *Section) takeMetadata(file shell.File, repo *survey.Repository) {
+	if repo.Tree.IsFile(file.CopyOf) {
+		s.metadata = file.CopyOf
+	} else if file.Lost != "" || file.Text.Text != repo.Text[s.metadata] {
+		s.doubt("the rule publishes other metadata than the committed "+s.metadata+", and release does not", compareWithRule)
+	}
+}
+
+// isWorthAWarning is false for release notes and checksums, and for a glob that matches nothing.
+func isWorthAWarning(name string) bool {
+	return !slices.Contains([]string{".md", ".txt", ".sha256"}, path.Ext(name)) && !tree.IsGlob(name)
+}
+
+// withoutMarkers spells a name for a message.
+func withoutMarkers(name string) string {
+	return strings.ReplaceAll(unknown.Elided(name), sampleVersion, "VERSION")
 }
 
 // shippedSources finds the files of the project that a file of the release is an unchanged copy of.
@@ -94,7 +121,7 @@ func wholeGroups(names []string, planned *plan.Plan) (groups, rest []string) {
 	members := membersOf(planned)
 	rest = slices.Clone(names)
 	for _, group := range slices.Sorted(maps.Keys(members)) {
-		if !slices.ContainsFunc(members[group], func(name string) bool { return !slices.Contains(names, name) }) {
+		if containsAll(names, members[group]) {
 			groups = append(groups, group)
 			rest = slices.DeleteFunc(rest, func(name string) bool { return slices.Contains(members[group], name) })
 		}
@@ -102,14 +129,17 @@ func wholeGroups(names []string, planned *plan.Plan) (groups, rest []string) {
 	return groups, rest
 }
 
+func containsAll(names, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(names, name) })
+}
+
 // withGlobs lists files, with a glob for those that are all the templates of their kind in a directory.
 func withGlobs(names []string, planned *plan.Plan) (files []config.ReleaseFile) {
 	all := planned.Tree.WithOutputs(planned.Outputs())
 	for _, name := range names {
 		file := config.ReleaseFile{From: name}
-		for _, glob := range templateGlobs(name) {
-			matches := all.Glob(glob)
-			if len(matches) > 1 && !slices.ContainsFunc(matches, func(match string) bool { return !slices.Contains(names, match) }) {
+		if glob := survey.TemplateGlob(name); glob != "" {
+			if matches := all.Glob(glob); len(matches) > 1 && containsAll(names, matches) {
 				file.From = glob
 			}
 		}
@@ -122,15 +152,13 @@ func withGlobs(names []string, planned *plan.Plan) (files []config.ReleaseFile) 
 
 // usersGroup is the group of the templates that lie nearest to the top, and are neither tests nor examples.
 func usersGroup(planned *plan.Plan) string {
-	var best *plan.Target
-	for _, target := range planned.Targets {
-		isForUsers := isTemplateName(target.Output) && !strings.Contains(path.Dir(target.Output), "test") && !isExample(target.Output)
-		if isForUsers && target.Entry.Group != "" && (best == nil || strings.Count(target.Output, "/") < strings.Count(best.Output, "/")) {
-			best = target
-		}
-	}
-	if best == nil {
+	forUsers := slice.Filter(planned.Targets, func(target *plan.Target) bool {
+		name := target.Output
+		isTemplate := survey.IsTemplateName(name) && target.Entry.Group != ""
+		return isTemplate && !isForTests(path.Dir(name)) && !survey.IsExample(name)
+	})
+	if len(forUsers) == 0 {
 		return ""
 	}
-	return best.Entry.Group
+	return slices.MinFunc(forUsers, func(a, b *plan.Target) int { return compareDepths(a.Output, b.Output) }).Entry.Group
 }

@@ -1,4 +1,4 @@
-package adopt
+package releaserule
 
 import (
 	"cmp"
@@ -8,15 +8,27 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file spells the release section.
 
-// lines are the lines below the key release.
-func (s releaseSection) lines() (lines []string) {
-	if len(s.providers) == 0 {
+// Lines are the lines below the key release.
+func (s *Section) Lines() []string {
+	if s.IsEmpty() {
 		return nil
 	}
+	return append(slice.Map(s.doubts, func(doubt string) string { return comment("Check: " + doubt) }), s.keys()...)
+}
+
+// comment keeps a text on one line, whatever the repository has put into it.
+func comment(text string) string { return "# " + strings.Join(strings.Fields(text), " ") + "." }
+
+func needsRegistry(lines []string) bool {
+	return slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, registryAction) })
+}
+
+func (s *Section) keys() (lines []string) {
 	if s.metadata != config.MetadataName {
 		lines = configedit.Text("metadata", s.metadata).Lines()
 	}
@@ -51,9 +63,6 @@ func (p *provider) lines() (lines []string) {
 		if len(c.sources) == 1 {
 			key = configedit.Text(c.name, c.sources[0])
 		}
-		if c.isGuessed {
-			lines = append(lines, "  # A guess: init found no rule that writes this file.")
-		}
 		lines = append(lines, configedit.Indented(key.Lines())...)
 	}
 	lines = append(lines, p.imageLines()...)
@@ -79,7 +88,7 @@ func (p *provider) imageLines() (lines []string) {
 	}
 	missing := p.missing()
 	if missing != "" && len(images) == 0 {
-		images["controller"] = "<< ." + registryValue + " >>/" + p.name + ":" + versionAction
+		images["controller"] = registryAction + "/" + p.name + ":" + versionAction
 	}
 	if len(images) > 0 {
 		lines = configedit.Map("images", images).Lines()
@@ -90,13 +99,9 @@ func (p *provider) imageLines() (lines []string) {
 	if missing == "" {
 		return lines
 	}
-	remarks := []string{"Check and uncomment this: " + strings.Join(strings.Fields(missing), " ") + "."}
-	if strings.Contains(strings.Join(lines, ""), "<< ."+registryValue) {
-		remarks = append(remarks, "Write the registry here, or pass it with --set "+registryValue+"=….")
+	remarks := []string{comment("Check and uncomment this: " + missing)}
+	if needsRegistry(lines) {
+		remarks = append(remarks, comment("Write the registry here, or pass it with --set "+registryValue+"=…"))
 	}
-	lines = slices.Concat(remarks, lines)
-	for i, line := range lines {
-		lines[i] = "# " + line
-	}
-	return lines
+	return append(remarks, slice.Map(lines, func(line string) string { return "# " + line })...)
 }

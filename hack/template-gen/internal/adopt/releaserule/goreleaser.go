@@ -1,0 +1,58 @@
+package releaserule
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+func (r *reader) followGoReleaser(ctx context.Context) []run {
+	file, commands := r.goReleaserCommands()
+	j := r.newJob()
+	j.Run(ctx, makefile.Command{Target: makefile.Target{Dir: "."}, Text: commands, Env: j.env})
+	return []run{r.newRun(ctx, "goreleaser", file, j.Files())}
+}
+
+// goReleaserCommands finds GoReleaser's config, and returns commands that run its hooks and upload its extra files.
+func (r *reader) goReleaserCommands() (file, commands string) {
+	found := r.Tree.Glob(".goreleaser.y*ml")
+	if len(found) == 0 {
+		return "", ""
+	}
+	settings := r.readYAML(found[0])
+	for _, variable := range manifest.Items(manifest.Get(settings, "env")) {
+		name, value, _ := strings.Cut(variable.Value, "=")
+		commands += "export " + name + "=" + strconv.Quote(value) + "\n"
+	}
+	for _, hook := range manifest.Items(manifest.Get(settings, "before", "hooks")) {
+		commands += cmp.Or(hook.Value, manifest.Text(hook, "cmd")) + "\n"
+	}
+	commands = goReleaserField.ReplaceAllStringFunc(commands, goReleaserValue)
+	for _, extra := range manifest.Items(manifest.Get(settings, "release", "extra_files")) {
+		glob := goReleaserField.ReplaceAllStringFunc(manifest.Text(extra, "glob"), goReleaserValue)
+		name := goReleaserField.ReplaceAllStringFunc(manifest.Text(extra, "name_template"), goReleaserValue)
+		commands += upload(glob, name)
+	}
+	return found[0], commands
+}
+
+var goReleaserField = regexp.MustCompile(`\{\{.*?\}\}`)
+
+func goReleaserValue(written string) string {
+	field := strings.Trim(written, "{} ")
+	switch variable, isVariable := strings.CutPrefix(field, ".Env."); {
+	case field == ".Tag":
+		return sampleVersion
+	case field == ".Version":
+		return sampleNumber
+	case isVariable && !strings.Contains(variable, " "):
+		return "${" + variable + "}"
+	}
+	return unknown.Expression(field)
+}

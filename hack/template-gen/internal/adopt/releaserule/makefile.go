@@ -1,0 +1,93 @@
+package releaserule
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+)
+
+// followMakefiles follows the Makefile at the top. If that writes no components, each provider may have its own.
+func (r *reader) followMakefiles(ctx context.Context) []run {
+	runs := r.followMakefile(ctx, ".")
+	if hasComponents(runs) {
+		return runs
+	}
+	for _, dir := range r.MakefileDirs {
+		if dir != "." && !survey.HasOtherPurpose(dir) {
+			runs = append(runs, r.followMakefile(ctx, dir)...)
+		}
+	}
+	return runs
+}
+
+// followMakefile follows the goal release. If that writes no components, it follows each goal that may.
+func (r *reader) followMakefile(ctx context.Context, dir string) (runs []run) {
+	read, err := r.ci.Makefile(ctx, makefile.Call{Dir: dir})
+	if err != nil { // the search for outputs has warned of it
+		return nil
+	}
+	valueOf := func(name string) string { return strings.TrimSpace(unknown.WithoutUnset(read.Value(name))) }
+	call := makefile.Call{Dir: dir, Env: versionVariables()}
+	for name := range call.Env {
+		if isBareVersion(valueOf(name)) { // whoever passes a version keeps to the form of the default
+			call.Env[name] = sampleNumber
+		}
+	}
+	production := cmp.Or(valueOf("PROD_REGISTRY"), valueOf("PRODUCTION_REGISTRY"))
+	if whole := r.followInProduction(ctx, call, "release", production); len(whole.components) > 0 {
+		return []run{whole}
+	}
+	for _, name := range read.Targets() {
+		namesComponents := !survey.HasOtherPurpose(name) && strings.Contains(read.Recipe(name).Text(), "components")
+		if isReleaseName(name) || namesComponents {
+			runs = append(runs, r.followInProduction(ctx, call, name, production))
+		}
+	}
+	return runs
+}
+
+// followInProduction follows a goal, with the production registry as REGISTRY if the goal does not use it by itself.
+func (r *reader) followInProduction(ctx context.Context, call makefile.Call, goal, registry string) run {
+	plain := r.followGoal(ctx, call, goal)
+	if registry == "" || len(plain.components) == 0 || plain.isPublishable() && plain.usesRegistry(registry) {
+		return plain
+	}
+	call.Args = []string{"REGISTRY=" + registry}
+	if other := r.followGoal(ctx, call, goal); other.isPublishable() && other.usesRegistry(registry) {
+		return other
+	}
+	return plain
+}
+
+func (r *reader) followGoal(ctx context.Context, call makefile.Call, goal string) run {
+	call.Args = append(call.Args, goal)
+	read, err := r.ci.Makefile(ctx, call)
+	if err != nil {
+		return run{}
+	}
+	return r.newRun(ctx, goal, r.MakefileIn(call.Dir), r.ci.Run(ctx, read.Make(goal)).Files)
+}
+
+func (r run) usesRegistry(registry string) bool {
+	for _, c := range r.components {
+		for _, released := range c.images {
+			if strings.HasPrefix(strings.TrimPrefix(released, dockerHub), strings.TrimPrefix(registry, dockerHub)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// versionVariables are the names under which a maintainer passes the version.
+func versionVariables() map[string]string {
+	variables := map[string]string{}
+	for _, name := range []string{"RELEASE_TAG", "RELEASE_VERSION", "VERSION", "TAG"} {
+		variables[name] = sampleVersion
+	}
+	return variables
+}

@@ -1,0 +1,236 @@
+// Package releaserule reads how a repository releases its provider, and describes that as the
+// config's release section.
+//
+//   - rule.go finds the commands that make a release. They stand in a workflow (workflow.go), in
+//     GoReleaser's config (goreleaser.go), in a Makefile (makefile.go) or in a script.
+//   - Package shell follows those commands at a sample tag, and makes their edits in memory.
+//   - components.go compares the components that they build with the committed sources, and
+//     images.go turns the difference into keys. files.go finds the other files that they publish.
+//   - section.go puts the providers together, and text.go spells them.
+package releaserule
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
+)
+
+// sampleVersion is the tag at which the rule is followed. Wherever it turns up, the rule uses the version.
+const (
+	sampleVersion = "v" + sampleNumber
+	sampleNumber  = "987.654.321"
+)
+
+// Request is what there is to read.
+type Request struct {
+	*survey.Repository
+	Rules     *shell.Script     // the commands that the user gave, or nil
+	Generated map[string][]byte // the sources that are not committed, as the config's targets write them
+	Options   pipeline.Options
+}
+
+// Rule is what a repository's release rule publishes.
+type Rule struct {
+	repo       *survey.Repository
+	file       string // where the rule stands, or "" if none was found
+	metadata   string
+	components []*components
+	shipped    []shell.File // the other files beside them
+}
+
+// reader follows commands as CI would run them.
+type reader struct {
+	Request
+	ci *shell.Project
+}
+
+// run is what one make target, job or script leaves behind.
+type run struct {
+	name, file string
+	files      []shell.File
+	components []*components
+}
+
+// Read returns nil if the repository has no metadata.yaml, and so is no provider.
+func Read(ctx context.Context, request Request) *Rule {
+	rule := &Rule{repo: request.Repository, metadata: metadataFile(request.Repository)}
+	if rule.metadata == "" {
+		return nil
+	}
+	r := &reader{Request: request}
+	r.ci = &shell.Project{Files: r.Tree, Original: func(name string) string { return name }, Version: sampleVersion}
+	r.ci.Build = func(dir string, flags shell.Flags, edits []shell.File) shell.Built {
+		return shell.Built{Text: r.buildEdited(ctx, dir, flags, edits)}
+	}
+	// CI comes first, since it may give make other goals and variables than the Makefile suggests.
+	for _, follow := range []func(context.Context) []run{
+		r.followWorkflows, r.followGoReleaser, r.followMakefiles, r.followGivenRules, r.followScripts,
+	} {
+		if runs := follow(ctx); hasComponents(runs) {
+			rule.take(runs)
+			break
+		}
+	}
+	return rule
+}
+
+// metadataFile returns clusterctl's metadata that lies nearest to the top, or "".
+func metadataFile(repo *survey.Repository) string {
+	candidates := slice.Filter(repo.Files, func(name string) bool {
+		isOwn := !repo.Ignored[name] && !survey.IsExample(name) && !isForTests(name)
+		return isOwn && path.Base(name) == config.MetadataName && strings.Contains(repo.Text[name], "releaseSeries")
+	})
+	if len(candidates) == 0 {
+		return ""
+	}
+	return slices.MinFunc(candidates, compareDepths)
+}
+
+func isForTests(name string) bool {
+	return strings.Contains(name, "test") || strings.Contains(name, "e2e")
+}
+
+func compareDepths(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") }
+
+func (r *reader) followGivenRules(ctx context.Context) []run {
+	if r.Rules == nil {
+		return nil
+	}
+	return []run{r.newRun(ctx, "", cmp.Or(r.Rules.Name, "--rules"), r.ci.Read(ctx, *r.Rules).Files)}
+}
+
+func (r *reader) followScripts(ctx context.Context) (runs []run) {
+	for _, name := range r.Scripts {
+		if isReleaseName(survey.Stem(name)) && strings.Contains(r.ReadText(name), "components") {
+			files := r.ci.RunScript(ctx, name, versionVariables()).Files
+			runs = append(runs, r.newRun(ctx, survey.Stem(name), name, files))
+		}
+	}
+	return runs
+}
+
+var releaseWord = regexp.MustCompile(`release|components|manifests|dist|publish`)
+
+func isReleaseName(name string) bool {
+	return releaseWord.MatchString(name) && !survey.HasOtherPurpose(name)
+}
+
+// newRun finds the components among some files. If they were uploaded, only the uploaded files count.
+func (r *reader) newRun(ctx context.Context, name, file string, written []shell.File) run {
+	found := run{name: name, file: file, files: slice.Filter(written, func(f shell.File) bool { return f.IsAsset })}
+	if !slices.ContainsFunc(found.files, r.isComponents) {
+		found.files = written
+	}
+	for _, file := range slice.Filter(found.files, r.isComponents) {
+		if c := r.componentsOf(ctx, file, written); c != nil {
+			found.components = append(found.components, c)
+		}
+	}
+	return found
+}
+
+// isComponents is false for a source of that name, which the rule may have copied along with config/.
+func (r *reader) isComponents(file shell.File) bool {
+	isSource := r.Read[file.CopyOf] && path.Base(file.CopyOf) == path.Base(file.Name)
+	return survey.IsComponentsName(file.Name) && !isSource
+}
+
+func hasComponents(runs []run) bool {
+	return slices.ContainsFunc(runs, func(r run) bool { return len(r.components) > 0 })
+}
+
+func (r run) isPublishable() bool {
+	return !slices.ContainsFunc(r.components, func(c *components) bool { return c.missing != "" })
+}
+
+// trueFirst orders two answers.
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+// compareRuns puts the likelier release first. A longer name is that of a variant, as in release-manifests-debug.
+func compareRuns(a, b run) int {
+	return cmp.Or(
+		trueFirst(a.isPublishable(), b.isPublishable()),
+		trueFirst(strings.HasPrefix(a.name, "release"), strings.HasPrefix(b.name, "release")),
+		len(a.name)-len(b.name),
+	)
+}
+
+// take takes each components file from the best run that writes it, and the other files from all that agree.
+func (rule *Rule) take(runs []run) {
+	slices.SortStableFunc(runs, compareRuns)
+	runs = slice.Filter(runs, rule.takeComponents)
+	dirs, taken := map[string]bool{}, map[string]bool{}
+	for _, c := range rule.components {
+		dirs[c.dir], taken[c.name] = true, true
+	}
+	for _, r := range runs {
+		if len(r.components) == 0 && dirs["."] { // what it writes at the top need not be for the release
+			continue
+		}
+		for _, file := range r.files {
+			name := path.Base(file.Name)
+			if dirs[path.Dir(file.Name)] && !taken[name] {
+				taken[name] = true
+				rule.shipped = append(rule.shipped, file)
+			}
+		}
+	}
+}
+
+// takeComponents reports whether a run agrees with those before it.
+func (rule *Rule) takeComponents(r run) (agrees bool) {
+	agrees = true
+	for _, c := range r.components {
+		i := slices.IndexFunc(rule.components, func(other *components) bool { return other.name == c.name })
+		if i < 0 {
+			c.writtenBy = r.name
+			rule.file = cmp.Or(rule.file, r.file)
+			rule.components = append(rule.components, c)
+			continue
+		}
+		chosen := rule.components[i]
+		if c.missing == "" && !(slices.Equal(c.sources, chosen.sources) && maps.Equal(c.images, chosen.images)) {
+			chosen.note("init followed %s, but %s writes another %s", chosen.writtenBy, r.name, c.name)
+			agrees = false
+		}
+	}
+	return agrees
+}
+
+// buildEdited builds a directory as kustomize would find it after some commands.
+func (r *reader) buildEdited(ctx context.Context, dir string, flags shell.Flags, edits []shell.File) shell.Text {
+	contents := map[string][]byte{}
+	maps.Copy(contents, r.Generated)
+	for _, file := range edits {
+		if file.Text.Text != "" {
+			contents[file.Name] = []byte(file.Text.Text)
+		}
+	}
+	text, reads := r.BuildWith(ctx, dir, survey.OrderOf(flags), contents, r.Options)
+	built := shell.Text{Text: text}
+	for _, file := range edits {
+		if slices.Contains(reads, file.Name) || r.ByDir[dir].HasRead(file.Name) {
+			built.Lost = cmp.Or(built.Lost, file.Lost)
+			built.Images = append(built.Images, file.Images...)
+		}
+	}
+	return built
+}

@@ -1,0 +1,193 @@
+package releaserule
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+)
+
+// This file follows the GitHub workflows that run for a tag or a release.
+
+// followWorkflows follows each of their jobs.
+func (r *reader) followWorkflows(ctx context.Context) (runs []run) {
+	for _, file := range r.Tree.Glob(".github/workflows/*") {
+		workflow := r.readYAML(file)
+		if !isForReleases(file, workflow) {
+			continue
+		}
+		for name, definition := range manifest.Fields(manifest.Get(workflow, "jobs")) {
+			if survey.HasOtherPurpose(name.Value) {
+				continue
+			}
+			j := r.newJob()
+			j.env = j.with(manifest.Get(workflow, "env"))
+			j.env = j.with(manifest.Get(definition, "env"))
+			j.dir = cmp.Or(defaultDir(definition), defaultDir(workflow))
+			for _, step := range manifest.Items(manifest.Get(definition, "steps")) {
+				j.step(ctx, step)
+			}
+			if found := r.newRun(ctx, name.Value, file, j.Files()); len(found.components) > 0 {
+				runs = append(runs, found)
+			}
+		}
+	}
+	return runs
+}
+
+// readYAML returns a file's document, or nil.
+func (r *reader) readYAML(name string) *yaml.Node {
+	documents, err := manifest.Decode(name, []byte(r.ReadText(name)))
+	if err != nil || len(documents) == 0 || !manifest.IsYAMLName(name) {
+		return nil
+	}
+	return manifest.Expand(documents[0])
+}
+
+func isForReleases(file string, workflow *yaml.Node) bool {
+	name := survey.Stem(file)
+	events := manifest.Get(workflow, "on")
+	isTriggered := manifest.Get(events, "push", "tags") != nil || manifest.Get(events, "release") != nil
+	isNamed := strings.Contains(name, "release") && manifest.Get(events, "pull_request") == nil
+	return (isTriggered || isNamed) && !survey.HasOtherPurpose(name)
+}
+
+func defaultDir(node *yaml.Node) string {
+	return manifest.Text(node, "defaults", "run", "working-directory")
+}
+
+// job is a job of a workflow, after some of its steps.
+type job struct {
+	shell.Job
+	reader  *reader
+	dir     string
+	env     map[string]string
+	outputs map[string]string // by their expression, as in steps.version.outputs.tag
+}
+
+// The repository's name is a sample too, which shows where an image depends on it.
+const (
+	sampleOwner      = "sample-owner"
+	sampleRepository = sampleOwner + "/sample-repository"
+)
+
+func (r *reader) newJob() *job {
+	return &job{Job: r.ci.NewJob(), reader: r, outputs: map[string]string{}, env: map[string]string{
+		"GITHUB_REF":              "refs/tags/" + sampleVersion,
+		"GITHUB_REF_NAME":         sampleVersion,
+		"GITHUB_REPOSITORY":       sampleRepository,
+		"GITHUB_REPOSITORY_OWNER": sampleOwner,
+		"GITHUB_WORKSPACE":        r.Tree.Root(),
+		"GITHUB_ENV":              shell.EnvFile,
+		"GITHUB_OUTPUT":           shell.OutputFile,
+	}}
+}
+
+// with returns the job's environment with the variables of an env key.
+func (j *job) with(variables *yaml.Node) map[string]string {
+	env := maps.Clone(j.env)
+	for name, value := range manifest.Fields(variables) {
+		env[name.Value] = j.expand(value.Value, j.env)
+	}
+	return env
+}
+
+// holdsAtATag is a condition that is true where a release is made. After any other, a step may not run.
+var holdsAtATag = regexp.MustCompile(`^[^!]*(refs/tags|ref_type|github\.repository|success\(|always\()[^!]*$|^$`)
+
+func (j *job) step(ctx context.Context, step *yaml.Node) {
+	env := j.with(manifest.Get(step, "env"))
+	text := func(keys ...string) string { return j.expand(manifest.Text(step, keys...), env) }
+	command := makefile.Command{
+		Target: makefile.Target{Dir: path.Clean(cmp.Or(text("working-directory"), j.dir))},
+		Text:   text("run"),
+		Env:    env,
+		Unsure: !holdsAtATag.MatchString(manifest.Text(step, "if")),
+	}
+	if action, _, isAction := strings.Cut(manifest.Text(step, "uses"), "@"); isAction {
+		command.Target.Dir, command.Unsure = ".", false
+		command.Text = j.commandsOf(action, func(input string) string { return text("with", input) })
+	}
+	j.Run(ctx, command)
+	maps.Copy(j.env, j.TakeValues(shell.EnvFile))
+	for name, value := range j.TakeValues(shell.OutputFile) {
+		j.outputs["steps."+manifest.Text(step, "id")+".outputs."+name] = value
+	}
+}
+
+// commandsOf returns commands that do what an action does to the files of a release.
+func (j *job) commandsOf(action string, input func(name string) string) string {
+	switch action {
+	case "softprops/action-gh-release":
+		return upload(input("files"), "")
+	case "ncipollo/release-action":
+		return upload(input("artifacts"), "")
+	case "actions/upload-release-asset":
+		return upload(input("asset_path"), input("asset_name"))
+	case "svenstaro/upload-release-action":
+		if input("file_glob") == "true" {
+			return upload(input("file"), "")
+		}
+		return upload(input("file"), input("asset_name"))
+	case "goreleaser/goreleaser-action":
+		_, commands := j.reader.goReleaserCommands()
+		return commands
+	}
+	return ""
+}
+
+// upload returns commands that publish a list of globs, or one file under another name.
+func upload(globs, name string) (commands string) {
+	for _, glob := range strings.Fields(strings.ReplaceAll(globs, ",", " ")) {
+		if excluded, isExclusion := strings.CutPrefix(glob, "!"); isExclusion {
+			commands += "rm " + shell.AssetsDir + "/" + path.Base(excluded) + "\n"
+		} else {
+			commands += "cp " + glob + " " + shell.AssetsDir + "/" + name + "\n"
+		}
+	}
+	return commands
+}
+
+var (
+	expression = regexp.MustCompile(`\$\{\{.*?\}\}`)
+	// givenVersion is a value with which a person, an event or an earlier job names the release.
+	givenVersion = regexp.MustCompile(`^(inputs|needs|github\.event)\.([\w.-]*[._-])?(?i:tag|tag_name|version)$`)
+)
+
+// expand fills in the ${{ }} in a text. Those that only CI knows become markers.
+func (j *job) expand(text string, env map[string]string) string {
+	return expression.ReplaceAllStringFunc(text, func(written string) string {
+		name := strings.Trim(written, "${} ")
+		variable := strings.TrimPrefix(name, "env.")
+		if property, isContext := strings.CutPrefix(name, "github."); isContext {
+			variable = "GITHUB_" + strings.ToUpper(property)
+		}
+		if value, isSet := env[variable]; isSet {
+			return value
+		}
+		if givenVersion.MatchString(name) {
+			return sampleVersion
+		}
+		return cmp.Or(j.outputs[name], unknown.Expression(name))
+	})
+}
+
+// gitHubRepository is OWNER/NAME as the path of the Go module tells it, or "".
+func gitHubRepository(repo *survey.Repository) string {
+	module := strings.Replace(modulePath(repo), "sigs.k8s.io/", "github.com/kubernetes-sigs/", 1)
+	names := strings.Split(strings.ToLower(module), "/")
+	if len(names) < 3 || names[0] != "github.com" {
+		return ""
+	}
+	return names[1] + "/" + names[2]
+}

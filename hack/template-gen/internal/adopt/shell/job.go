@@ -1,0 +1,61 @@
+package shell
+
+import (
+	"context"
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+)
+
+// This file is for the steps of a CI job, which pass values and files on to each other.
+
+const (
+	// EnvFile and OutputFile are where a step of a GitHub workflow leaves values for later steps.
+	EnvFile    = scratchDir + "/env"
+	OutputFile = scratchDir + "/output"
+	// AssetsDir stands for the assets of a GitHub release. To upload a file is to copy it there.
+	AssetsDir = scratchDir + "/assets"
+)
+
+// Job is a series of commands that work on the same files.
+type Job struct{ model *model }
+
+// NewJob starts from the files as they are committed.
+func (p *Project) NewJob() Job { return Job{newModel(p, followed)} }
+
+// Run interprets one step.
+func (j Job) Run(ctx context.Context, step makefile.Command) {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	j.model.runMake(&invocation{ctx: ctx}, makefile.Run{Commands: []makefile.Command{step}})
+}
+
+// TakeValues returns the NAME=VALUE lines that were written to EnvFile or OutputFile, and empties the file.
+func (j Job) TakeValues(file string) map[string]string {
+	stream, _ := j.model.read(file) // no step need have written it
+	j.model.remove(file)
+	values := map[string]string{}
+	for line := range strings.Lines(stream) {
+		if name, value, found := strings.Cut(strings.TrimSpace(line), "="); found {
+			values[name] = pieceMarker.ReplaceAllString(value, unknown.Value)
+		}
+	}
+	return values
+}
+
+// Files lists what the steps have written.
+func (j Job) Files() []File { return j.model.edits() }
+
+// gh follows `gh release create TAG FILE…` and `gh release upload TAG FILE…`.
+func (m *model) gh(in *invocation, args []string) (bool, error) {
+	_, words := options(args, "-t", "--title", "-n", "--notes", "-F", "--notes-file", "-R", "--repo", "--target")
+	if m.Version == "" || len(words) < 3 || words[0] != "release" || words[1] != "create" && words[1] != "upload" {
+		return false, nil
+	}
+	for _, word := range words[3:] {
+		name, _, _ := strings.Cut(word, "#") // a label follows
+		m.copy(in, []string{name, AssetsDir + "/"}, false)
+	}
+	return true, nil
+}
