@@ -118,6 +118,9 @@ func TestInitAndReleaseGiveWhatCIPublishes(t *testing.T) {
 	for name, warning := range map[string]string{
 		"addressed-sed": "", "apart": "", "bare-version": "", "created": "", "goreleaser": "", "ipam": "", "kamaji": "",
 		"kubevirt": "", "oci": "", "release-overlay": "", "workflow-only": "",
+		"metal3": "", "separate-templates": "", "sliced": "", "two-jobs": "", "wrapped": "",
+		"elemental":  "guessed the group templates",
+		"nutanix":    "took demo/cluster-api-provider-demo from go.mod",
 		"byoh":       "release does not write agent",
 		"cloudstack": "release-manifests-metrics-port writes another",
 		"tinkerbell": "took demo/cluster-api-provider-demo from go.mod",
@@ -142,8 +145,11 @@ func TestInitAndReleaseGiveWhatCIPublishes(t *testing.T) {
 // Where release cannot notice a difference from the rule, the config must say so.
 func TestInitLeavesItsDoubtsInTheConfig(t *testing.T) {
 	for name, part := range map[string]string{
-		"edited-metadata": "# Check: the rule publishes other metadata",
-		"unknown-edit":    "# Check: the rule does more to infrastructure-components.yaml",
+		"edited-metadata":   "# Check: the rule publishes other metadata",
+		"guessed-branch":    "# Check: the rule does more to infrastructure-components.yaml than init can follow: it depends",
+		"secret-registry":   "# Check and uncomment this: the release rule's image depends on vars.REGISTRY",
+		"version-in-flavor": "# Check: the rule edits cluster-template-edge.yaml",
+		"unknown-edit":      "# Check: the rule does more to infrastructure-components.yaml",
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := testkit.Project(t, providerWith(t, "published", name))

@@ -17,6 +17,7 @@ import (
 type draft struct {
 	entries []*entry
 	unknown []*survey.Overlay // whose output is unknown, with or without an entry
+	untried []*entry          // for the overlays that need the network or helm, which get a comment
 	copies  []*pair           // further copies of outputs, which get a comment
 	schemas []string
 	release releaserule.Section

@@ -7,6 +7,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file is about the overlays whose output is unknown. They get entries without `to`.
@@ -46,7 +47,7 @@ func (d *draft) addOutputless(f *pairing, before *configFile, withGlobs bool) {
 	var tried, untried []*survey.Overlay
 	for _, o := range f.Overlays {
 		switch {
-		case f.used[o.Dir] || f.listed[o.Dir] || before.leavesOut(o.Dir):
+		case f.used[o.Dir] || f.listed[o.Dir] || before.leavesOut(o):
 		case slices.Contains(released, o.Dir) && f.canBuild(o):
 			untried = append(untried, o)
 		case f.mayHaveOutput(o):
@@ -61,11 +62,24 @@ func (d *draft) addOutputless(f *pairing, before *configFile, withGlobs bool) {
 	if len(d.plan.Config.Targets)+len(tried) == 0 {
 		tried = untried
 	}
-	for len(tried) > 0 {
-		e := f.bestOutputless(tried, d.entries, withGlobs)
-		d.entries = append(d.entries, e)
-		tried = slices.DeleteFunc(tried, func(o *survey.Overlay) bool { return slices.Contains(e.outputless, o.Dir) })
+	d.entries = append(d.entries, f.outputlessEntries(tried, d.entries, withGlobs)...)
+	outside := slice.Filter(d.unknown, func(o *survey.Overlay) bool { return o.NeedsOutside() && !d.lists(o.Dir) })
+	d.untried = f.outputlessEntries(outside, d.entries, withGlobs)
+}
+
+// lists reports whether an overlay has an entry without an output.
+func (d *draft) lists(dir string) bool {
+	return slices.ContainsFunc(d.entries, func(e *entry) bool { return slices.Contains(e.outputless, dir) })
+}
+
+// outputlessEntries returns as few entries as cover some overlays.
+func (f *pairing) outputlessEntries(wanted []*survey.Overlay, earlier []*entry, withGlobs bool) (entries []*entry) {
+	for len(wanted) > 0 {
+		e := f.bestOutputless(wanted, slices.Concat(earlier, entries), withGlobs)
+		entries = append(entries, e)
+		wanted = slice.Filter(wanted, func(o *survey.Overlay) bool { return !slices.Contains(e.outputless, o.Dir) })
 	}
+	return entries
 }
 
 // bestOutputless returns the entry that covers the most of some overlays for its length.

@@ -2,6 +2,7 @@ package adopt
 
 import (
 	"context"
+	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/releaserule"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
@@ -14,14 +15,20 @@ func (f *pairing) readReleaseRule(ctx context.Context, before *configFile, reque
 	if before.mentions("release") {
 		return nil
 	}
+	outputOf := func(name string) string {
+		if p := f.claimed[slot{"", name}]; slices.Contains(f.pairs, p) {
+			return shell.Replace(f.built(p), p.replace)
+		}
+		return ""
+	}
 	generated := map[string][]byte{}
 	for _, p := range f.pairs {
 		if p.file != "" && p.ignored && p.profile == "" {
-			generated[p.output] = []byte(shell.Replace(f.built(p), p.replace))
+			generated[p.output] = []byte(outputOf(p.output))
 		}
 	}
 	return releaserule.Read(ctx, releaserule.Request{
-		Repository: f.Repository, Rules: request.Rules, Generated: generated, Options: request.Options,
+		Repository: f.Repository, Rules: request.Rules, Generated: generated, OutputOf: outputOf, Options: request.Options,
 	})
 }
 

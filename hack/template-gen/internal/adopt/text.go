@@ -76,14 +76,12 @@ func (d *draft) comments() (lines []string) {
 	add := func(remark string, keys ...configedit.Key) {
 		lines = append(lines, "# - "+configedit.Entry(keys).String()+" # "+remark)
 	}
+	for _, e := range d.untried {
+		add("needs the network or helm", append(e.keys(), e.options()...)...)
+	}
 	for _, o := range d.unknown {
-		keys := append([]configedit.Key{configedit.Text("from", o.Dir)}, configedit.Permissions(o.Needs)...)
-		switch {
-		case slices.ContainsFunc(d.entries, func(e *entry) bool { return slices.Contains(e.outputless, o.Dir) }):
-		case o.NeedsOutside():
-			add("needs the network or helm", keys...)
-		default:
-			add("does not build", keys...)
+		if !o.NeedsOutside() && !d.lists(o.Dir) {
+			add("does not build", append([]configedit.Key{configedit.Text("from", o.Dir)}, configedit.Permissions(o.Needs)...)...)
 		}
 	}
 	for _, p := range d.copies {

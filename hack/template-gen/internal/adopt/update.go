@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
@@ -47,10 +48,18 @@ func (c *configFile) mentions(key string) bool {
 	return regexp.MustCompile(`(?m)(^[#\s]*|[{,]\s*)"?` + key + `"?:`).MatchString(c.text)
 }
 
+// untriedGlob finds the globs in the comments that init writes for overlays that need the network or helm.
+var untriedGlob = regexp.MustCompile(`# - \{from: "?([^",}]+)`)
+
 // leavesOut reports whether the config's author knew of an overlay that has no target: a glob or a comment names it.
-func (c *configFile) leavesOut(dir string) bool {
-	isMatched := slices.ContainsFunc(c.plan.Config.Targets, func(e config.Entry) bool { return tree.Match(e.From, dir) })
-	key := "from: " + configedit.InFlow(dir)
+func (c *configFile) leavesOut(o *survey.Overlay) bool {
+	for _, found := range untriedGlob.FindAllStringSubmatch(c.text, -1) {
+		if o.NeedsOutside() && tree.Match(found[1], o.Dir) {
+			return true
+		}
+	}
+	isMatched := slices.ContainsFunc(c.plan.Config.Targets, func(e config.Entry) bool { return tree.Match(e.From, o.Dir) })
+	key := "from: " + configedit.InFlow(o.Dir)
 	return isMatched || strings.Contains(c.text, key+",") || strings.Contains(c.text, key+"}")
 }
 

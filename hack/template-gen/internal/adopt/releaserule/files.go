@@ -39,7 +39,7 @@ func (s *Section) addFiles(rule *Rule, planned *plan.Plan) {
 		default:
 			owner.files = append(owner.files, config.ReleaseFile{From: sources[0], To: name})
 		}
-		if strings.Contains(file.Text.Text, sampleNumber) || file.Lost != "" && file.Text.Text != "" {
+		if isEdited(file, rule.outputOf(sources[0])) {
 			s.doubt("the rule edits "+name+", and release does not", compareWithRule)
 		}
 		hasTemplate = hasTemplate || survey.IsTemplateName(name)
@@ -58,6 +58,16 @@ func (s *Section) addFiles(rule *Rule, planned *plan.Plan) {
 				"check `templates` under `release`")
 		}
 	}
+}
+
+// isEdited reports whether the rule publishes another text than a target's output, which is "" if it is unknown.
+func isEdited(file shell.File, output string) bool {
+	text := file.Text.Text
+	if text == "" || file.CopyOf != "" {
+		return false
+	}
+	differs := output != "" && survey.Overlap(survey.BareLines(text), survey.BareLines(output)) < 1
+	return differs || file.Lost != "" || strings.Contains(text, sampleNumber)
 }
 
 func (s *Section) takeMetadata(file shell.File, repo *survey.Repository) {

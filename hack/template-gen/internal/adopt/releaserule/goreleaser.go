@@ -8,15 +8,17 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
 func (r *reader) followGoReleaser(ctx context.Context) []run {
 	file, commands := r.goReleaserCommands()
-	j := r.newJob()
-	j.Run(ctx, makefile.Command{Target: makefile.Target{Dir: "."}, Text: commands, Env: j.env})
-	return []run{r.newRun(ctx, "goreleaser", file, j.Files())}
+	written := r.ci.RunJob(func(j shell.Job) {
+		j.Run(ctx, makefile.Command{Target: makefile.Target{Dir: "."}, Text: commands, Env: r.newJob(j).env})
+	})
+	return []run{r.newRun(ctx, "goreleaser", file, written)}
 }
 
 // goReleaserCommands finds GoReleaser's config, and returns commands that run its hooks and upload its extra files.

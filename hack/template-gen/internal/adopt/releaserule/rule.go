@@ -34,14 +34,16 @@ const (
 // Request is what there is to read.
 type Request struct {
 	*survey.Repository
-	Rules     *shell.Script     // the commands that the user gave, or nil
-	Generated map[string][]byte // the sources that are not committed, as the config's targets write them
+	Rules     *shell.Script            // the commands that the user gave, or nil
+	Generated map[string][]byte        // the sources that are not committed, as the config's targets write them
+	OutputOf  func(name string) string // what one of the new targets writes, or ""
 	Options   pipeline.Options
 }
 
 // Rule is what a repository's release rule publishes.
 type Rule struct {
 	repo       *survey.Repository
+	outputOf   func(name string) string
 	file       string // where the rule stands, or "" if none was found
 	metadata   string
 	components []*components
@@ -51,7 +53,8 @@ type Rule struct {
 // reader follows commands as CI would run them.
 type reader struct {
 	Request
-	ci *shell.Project
+	ci         *shell.Project
+	unfollowed string // a workflow that publishes components, although none of its steps was seen to write them
 }
 
 // run is what one make target, job or script leaves behind.
@@ -63,7 +66,7 @@ type run struct {
 
 // Read returns nil if the repository has no metadata.yaml, and so is no provider.
 func Read(ctx context.Context, request Request) *Rule {
-	rule := &Rule{repo: request.Repository, metadata: metadataFile(request.Repository)}
+	rule := &Rule{repo: request.Repository, outputOf: request.OutputOf, metadata: metadataFile(request.Repository)}
 	if rule.metadata == "" {
 		return nil
 	}
@@ -80,6 +83,9 @@ func Read(ctx context.Context, request Request) *Rule {
 			rule.take(runs)
 			break
 		}
+	}
+	if r.unfollowed != "" && rule.file != "" && !strings.HasPrefix(rule.file, ".github/") {
+		rule.components[0].note("init could not follow %s, so it read %s, where CI may set other values", r.unfollowed, rule.file)
 	}
 	return rule
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -14,35 +15,58 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
 // This file follows the GitHub workflows that run for a tag or a release.
 
-// followWorkflows follows each of their jobs.
 func (r *reader) followWorkflows(ctx context.Context) (runs []run) {
 	for _, file := range r.Tree.Glob(".github/workflows/*") {
-		workflow := r.readYAML(file)
-		if !isForReleases(file, workflow) {
-			continue
-		}
-		for name, definition := range manifest.Fields(manifest.Get(workflow, "jobs")) {
-			if survey.HasOtherPurpose(name.Value) {
-				continue
-			}
-			j := r.newJob()
-			j.env = j.with(manifest.Get(workflow, "env"))
-			j.env = j.with(manifest.Get(definition, "env"))
-			j.dir = cmp.Or(defaultDir(definition), defaultDir(workflow))
-			for _, step := range manifest.Items(manifest.Get(definition, "steps")) {
-				j.step(ctx, step)
-			}
-			if found := r.newRun(ctx, name.Value, file, j.Files()); len(found.components) > 0 {
-				runs = append(runs, found)
-			}
+		if workflow := r.readYAML(file); isForReleases(file, workflow) {
+			runs = append(runs, r.followJobs(ctx, file, workflow)...)
 		}
 	}
 	return runs
+}
+
+// followJobs returns the jobs that write components. A job that downloads artifacts goes on from the last of them.
+func (r *reader) followJobs(ctx context.Context, file string, workflow *yaml.Node) (runs []run) {
+	var last []*yaml.Node
+	for name, definition := range manifest.Fields(manifest.Get(workflow, "jobs")) {
+		if survey.HasOtherPurpose(name.Value) {
+			continue
+		}
+		chain := []*yaml.Node{definition}
+		if last != nil && downloadsArtifacts(definition) {
+			chain = slices.Concat(last, chain)
+			runs = runs[:len(runs)-1]
+		}
+		written := r.ci.RunJob(func(commands shell.Job) {
+			for _, definition := range chain {
+				r.newJob(commands).run(ctx, workflow, definition)
+			}
+		})
+		found := r.newRun(ctx, name.Value, file, written)
+		switch {
+		case len(found.components) > 0:
+			runs, last = append(runs, found), chain
+		case len(chain) > 1 || slices.ContainsFunc(written, mayBeUploadedComponents):
+			r.unfollowed, last = file, nil
+		}
+	}
+	return runs
+}
+
+func downloadsArtifacts(job *yaml.Node) bool {
+	return slices.ContainsFunc(manifest.Items(manifest.Get(job, "steps")), func(step *yaml.Node) bool {
+		return strings.HasPrefix(manifest.Text(step, "uses"), "actions/download-artifact@")
+	})
+}
+
+// mayBeUploadedComponents is also true for a glob such as out/*, if nothing was seen to write there.
+func mayBeUploadedComponents(file shell.File) bool {
+	return file.IsAsset && (survey.IsComponentsName(file.Name) || tree.Match(path.Base(file.Name), "components.yaml"))
 }
 
 // readYAML returns a file's document, or nil.
@@ -81,8 +105,8 @@ const (
 	sampleRepository = sampleOwner + "/sample-repository"
 )
 
-func (r *reader) newJob() *job {
-	return &job{Job: r.ci.NewJob(), reader: r, outputs: map[string]string{}, env: map[string]string{
+func (r *reader) newJob(commands shell.Job) *job {
+	return &job{Job: commands, reader: r, outputs: map[string]string{}, env: map[string]string{
 		"GITHUB_REF":              "refs/tags/" + sampleVersion,
 		"GITHUB_REF_NAME":         sampleVersion,
 		"GITHUB_REPOSITORY":       sampleRepository,
@@ -91,6 +115,15 @@ func (r *reader) newJob() *job {
 		"GITHUB_ENV":              shell.EnvFile,
 		"GITHUB_OUTPUT":           shell.OutputFile,
 	}}
+}
+
+func (j *job) run(ctx context.Context, workflow, definition *yaml.Node) {
+	j.env = j.with(manifest.Get(workflow, "env"))
+	j.env = j.with(manifest.Get(definition, "env"))
+	j.dir = cmp.Or(defaultDir(definition), defaultDir(workflow))
+	for _, step := range manifest.Items(manifest.Get(definition, "steps")) {
+		j.step(ctx, step)
+	}
 }
 
 // with returns the job's environment with the variables of an env key.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -103,4 +104,14 @@ func (m *model) agreed(first, second []Rule) []Rule {
 		}
 	}
 	return rules
+}
+
+// markDiffering marks each file that has another text in the second reading.
+func markDiffering(first, second []File) {
+	for i, file := range first {
+		differs := func(other File) bool { return other.Name == file.Name && other.Text.Text != file.Text.Text }
+		if slices.ContainsFunc(second, differs) {
+			first[i].Lost = cmp.Or(file.Lost, unsureReason)
+		}
+	}
 }

@@ -21,8 +21,10 @@ const (
 // Job is a series of commands that work on the same files.
 type Job struct{ model *model }
 
-// NewJob starts from the files as they are committed.
-func (p *Project) NewJob() Job { return Job{newModel(p, followed)} }
+// RunJob returns what a job's steps write. It calls steps a second time if they have a condition that cannot be decided.
+func (p *Project) RunJob(steps func(Job)) []File {
+	return p.interpret(followed, func(m *model) { steps(Job{m}) }).Files
+}
 
 // Run interprets one step.
 func (j Job) Run(ctx context.Context, step makefile.Command) {
@@ -43,9 +45,6 @@ func (j Job) TakeValues(file string) map[string]string {
 	}
 	return values
 }
-
-// Files lists what the steps have written.
-func (j Job) Files() []File { return j.model.edits() }
 
 // gh follows `gh release create TAG FILE…` and `gh release upload TAG FILE…`.
 func (m *model) gh(in *invocation, args []string) (bool, error) {

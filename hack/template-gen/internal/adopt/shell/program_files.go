@@ -45,6 +45,20 @@ func (m *model) tee(in *invocation, args []string) (bool, error) {
 func (m *model) cp(in *invocation, args []string) (bool, error) { return m.copy(in, args, false), nil }
 func (m *model) mv(in *invocation, args []string) (bool, error) { return m.copy(in, args, true), nil }
 
+// rsync is cp, except that a source which ends in / stands for what is in it.
+func (m *model) rsync(in *invocation, args []string) (bool, error) {
+	flags, names := options(args)
+	if has(flags, "--exclude", "--include", "--delete") || strings.Contains(strings.Join(names, ""), ":") {
+		return false, nil
+	}
+	for i, name := range names {
+		if i < len(names)-1 && strings.HasSuffix(name, "/") {
+			names[i] += "."
+		}
+	}
+	return m.copy(in, names, false), nil
+}
+
 func (m *model) copy(in *invocation, args []string, moving bool) (followed bool) {
 	flags, names := options(args, "-t", "-m")
 	if has(flags, "-t") {

@@ -3,6 +3,7 @@ package shell
 import (
 	"io"
 	"maps"
+	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
@@ -72,4 +73,13 @@ func withoutUnset(env map[string]string) map[string]string {
 	env = maps.Clone(env)
 	maps.DeleteFunc(env, func(_, value string) bool { return value != "" && unknown.WithoutUnset(value) == "" })
 	return env
+}
+
+// wrappedMake returns the make that another program starts, as in `devbox run -- make release`, or nil.
+func wrappedMake(args []string) []string {
+	at := slices.Index(args, "make")
+	if at <= 0 || at == len(args)-1 || slices.Contains(args[:at], "install") {
+		return nil
+	}
+	return args[at:]
 }

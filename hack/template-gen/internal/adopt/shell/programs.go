@@ -50,6 +50,9 @@ func (m *model) program(in *invocation, args []string) error {
 			return m.script(in, resolve(in.dir, args[0]), text, rest)
 		}
 	}
+	if wrapped := wrappedMake(args); wrapped != nil && m.Version != "" {
+		return m.program(in, wrapped)
+	}
 	if !slices.Contains(harmless, name) {
 		m.other(in, args)
 	}
@@ -64,7 +67,7 @@ func (m *model) modelOf(name string) programModel {
 		"kustomize": m.kustomize, "kubectl": m.kubectl, "oc": m.kubectl, "go": m.goCommand, "git": m.git, "gh": m.gh,
 		"make": m.make, "gmake": m.make, "uname": m.uname, "yq": m.jq, "gojq": m.jq, flipProgram: m.flip,
 		"sh": m.sh, "bash": m.sh, "env": m.env, "xargs": m.xargs, "which": m.which, "sleep": m.sleep,
-		"cat": m.cat, "tee": m.tee, "cp": m.cp, "install": m.cp, "mv": m.mv, "rm": m.rm, "mkdir": m.mkdir, "mktemp": m.mktemp,
+		"cat": m.cat, "tee": m.tee, "cp": m.cp, "install": m.cp, "rsync": m.rsync, "mv": m.mv, "rm": m.rm, "mkdir": m.mkdir, "mktemp": m.mktemp,
 		"sed": m.sed, "gsed": m.sed, "envsubst": m.envsubst, "base64": m.base64, "tr": m.tr,
 		"find": m.find, "ls": m.ls, "grep": m.grep, "sort": m.sort, "cut": m.cut,
 		"basename": m.basename, "dirname": m.dirname, "realpath": m.realpath, "readlink": m.realpath,

@@ -137,11 +137,13 @@ func (p *Project) interpret(nested nestedMake, commands func(*model)) Result {
 	result := Result{Rules: m.rules(), Reached: m.reached}
 	if p.Version != "" {
 		result.Files = m.edits()
-	} else if m.guessed.Load() {
+	}
+	if m.guessed.Load() {
 		other := newModel(p, nested)
 		other.flips = true
 		commands(other)
 		result.Rules = m.agreed(result.Rules, other.rules())
+		markDiffering(result.Files, other.edits())
 	}
 	for _, line := range slices.Sorted(maps.Keys(m.skipped)) {
 		if reasons := m.skipped[line]; len(reasons) > 0 {
