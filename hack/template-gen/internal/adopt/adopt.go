@@ -3,11 +3,13 @@
 // A pair is an output and what that output is made from. init works in five steps, and
 // never runs a program of the repository:
 //
-//   - survey.go and overlay.go list the files, and build each kustomization.
+//   - Package survey lists the files, and builds each kustomization.
 //   - pair.go collects pairs from each kind of evidence. Each kind has an evidence_*.go file.
 //   - fold.go groups the pairs into entries with globs, and outputless.go the overlays that are left.
-//   - schemas.go and release.go work out those two sections, and text.go spells it all.
+//   - schemas.go and package releaserule work out those two sections, and text.go spells it all.
 //   - draft.go checks that the config gives exactly those pairs, and that verify can run it.
+//
+// Packages makefile and shell tell what the repository's commands would do.
 package adopt
 
 import (

@@ -98,7 +98,8 @@ func (d *draft) checkPairs() error {
 	for i, e := range d.entries {
 		own := d.targetsOf(i)
 		if len(own) != len(e.pairs) || slices.ContainsFunc(own, func(t *plan.Target) bool { return !e.has(t) }) {
-			return finding.In(e.pairs[0].output, "init cannot write a config entry that builds exactly this output").Then("write the config by hand")
+			return finding.In(e.pairs[0].output, "init cannot write a config entry that builds exactly this output").
+				Then("write the config by hand")
 		}
 	}
 	return nil
@@ -181,14 +182,16 @@ func (f *pairing) failures() []*finding.Finding {
 		cause.AsWarning().Targets = nil
 	}
 	for _, name := range f.Unfilled {
-		causes = append(causes, finding.In(name, "is left out: %s", fillInReason).Then("commit a kustomization that builds as it is").AsWarning())
+		causes = append(causes, finding.In(name, "is left out: %s", fillInReason).
+			Then("commit a kustomization that builds as it is").AsWarning())
 	}
 	return causes
 }
 
 // nothingToBuild is the error for a config that would have no targets, which no command could use.
 func (f *pairing) nothingToBuild(request Request) error {
-	problem := finding.New("init found no template, and no overlay that builds, so it wrote no config").Then("fix an overlay, and run init again")
+	problem := finding.New("init found no template, and no overlay that builds, so it wrote no config").
+		Then("fix an overlay, and run init again")
 	if request.Rules != nil {
 		problem = noRules(f.skipped)
 	}

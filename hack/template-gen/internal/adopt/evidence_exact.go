@@ -50,7 +50,8 @@ func (f *pairing) exactPairs() (found []*pair) {
 	}
 	for _, o := range f.Overlays {
 		for _, name := range byLength[len(o.Built)] {
-			if i := slices.IndexFunc(survey.Orders, func(in survey.Order) bool { return o.BuiltIn(in) == f.body(name) }); i >= 0 && f.mayWrite(o, name) {
+			i := slices.IndexFunc(survey.Orders, func(in survey.Order) bool { return o.BuiltIn(in) == f.body(name) })
+			if i >= 0 && f.mayWrite(o, name) {
 				found = append(found, f.pairOf(o, name, survey.Orders[i]))
 			}
 		}

@@ -33,7 +33,11 @@ func (f *pairing) takeNamedFiles() {
 		}
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(b.nearness, a.nearness), slices.Compare(f.rank(b.pair), f.rank(a.pair)), compareVersions(b.dirs[0], a.dirs[0]))
+		return cmp.Or(
+			cmp.Compare(b.nearness, a.nearness),
+			slices.Compare(f.rank(b.pair), f.rank(a.pair)),
+			compareVersions(b.dirs[0], a.dirs[0]),
+		)
 	})
 	for _, c := range found {
 		if !f.paired[c.dirs[0]] && !f.isClaimed(c.output) {

@@ -43,7 +43,9 @@ func noRules(skipped []shell.Skipped) *finding.Finding {
 func (r *repository) original(name string) string {
 	shipped := path.Join("templates", path.Base(name))
 	text, isShipped := r.Text[shipped]
-	if own, onDisk := r.Text[name]; releaseDir.MatchString(name) && survey.IsTemplateName(name) && isShipped && !r.Ignored[shipped] && (!onDisk || own == text) {
+	own, onDisk := r.Text[name]
+	isReleased := releaseDir.MatchString(name) && survey.IsTemplateName(name)
+	if isReleased && isShipped && !r.Ignored[shipped] && (!onDisk || own == text) {
 		return shipped
 	}
 	return name
@@ -102,11 +104,16 @@ func (f *pairing) pairsOf(ctx context.Context, found []shell.Rule) (pairs []*pai
 		p := &pair{
 			output: rule.Output, dirs: rule.Dirs, joined: rule.Joined, file: rule.File, run: rule.Run, runFile: rule.RunFile,
 			unrestricted: rule.Unrestricted, replace: rule.Replace, values: rule.Values,
-			style: style{order: survey.OrderOf(rule.Flags), ignored: f.Ignored[rule.Output], helm: rule.Helm, envsubst: rule.Envsubst, header: rule.Header},
+			style: style{
+				order: survey.OrderOf(rule.Flags), ignored: f.Ignored[rule.Output],
+				helm: rule.Helm, envsubst: rule.Envsubst, header: rule.Header,
+			},
 		}
 		for _, dir := range rule.Dirs {
 			if o := f.ByDir[dir]; o != nil {
-				p.unrestricted, p.remote, p.helm = p.unrestricted || o.Needs.Unrestricted, p.remote || o.Needs.Remote, p.helm || o.Needs.Helm
+				p.unrestricted = p.unrestricted || o.Needs.Unrestricted
+				p.remote = p.remote || o.Needs.Remote
+				p.helm = p.helm || o.Needs.Helm
 			}
 		}
 		if rule.Overwritten {

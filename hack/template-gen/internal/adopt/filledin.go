@@ -19,7 +19,8 @@ const fillInReason = "template-gen does not cover a kustomization that a script 
 // A file that they generate for it from others is no such source: a target can do the same.
 func (r *repository) filledIn(dir string, edits []shell.File) string {
 	for _, file := range edits {
-		isRead := path.Dir(file.Name) == dir && manifest.IsYAMLName(file.Name) && r.ReadText(file.Name) == "" || r.ByDir[dir].HasRead(file.Name)
+		isNew := path.Dir(file.Name) == dir && manifest.IsYAMLName(file.Name) && r.ReadText(file.Name) == ""
+		isRead := isNew || r.ByDir[dir].HasRead(file.Name)
 		isGenerated := len(file.Parts) > 0 && file.Parts[0].Source != file.Name && !source.IsKustomizationName(path.Base(file.Name))
 		if isRead && !isGenerated && (file.Lost != "" || file.Text.Text != r.ReadText(file.Name)) {
 			return file.Name

@@ -118,7 +118,8 @@ func (f *folding) withDefaultFlavors(general pattern, profile string) []pattern 
 	for _, dir := range f.matching(general.from) {
 		for _, flavor := range []string{"", path.Base(dir), path.Base(path.Dir(dir))} {
 			variant := pattern{general.from, general.to, flavor}
-			if variant.output(dir) != general.output(dir) && f.freePair(profile, dir, variant.output(dir)) != nil && !slices.Contains(variants, variant) {
+			output := variant.output(dir)
+			if output != general.output(dir) && f.freePair(profile, dir, output) != nil && !slices.Contains(variants, variant) {
 				variants = append(variants, variant)
 			}
 		}

@@ -34,7 +34,8 @@ func (f *pairing) readGoals(ctx context.Context) (goals []goal) {
 		defaultGoal := read.DefaultGoal()
 		for _, name := range read.Targets() {
 			run := read.Recipe(name)
-			if name == defaultGoal || generatorName.MatchString(name) || read.PassesVariables(name) || editsInPlace.MatchString(run.Text()) {
+			isEntryPoint := name == defaultGoal || generatorName.MatchString(name)
+			if isEntryPoint || read.PassesVariables(name) || editsInPlace.MatchString(run.Text()) {
 				run = read.Make(name) // what it depends on matters too
 			}
 			if text := run.Text(); f.mayGenerate(text, map[string]bool{}) || startsMake.MatchString(text) {
@@ -46,7 +47,10 @@ func (f *pairing) readGoals(ctx context.Context) (goals []goal) {
 	for _, name := range f.Scripts {
 		// A script's caller may set what the script needs.
 		calls := func(other string) bool { return other != name && strings.Contains(f.ReadText(other), path.Base(name)) }
-		if generatorScript.MatchString(name) && !strings.Contains(called.String(), path.Base(name)) && !slices.ContainsFunc(f.Scripts, calls) {
+		if !generatorScript.MatchString(name) || strings.Contains(called.String(), path.Base(name)) {
+			continue
+		}
+		if !slices.ContainsFunc(f.Scripts, calls) {
 			goals = append(goals, goal{makefile.Target{Name: survey.Stem(name)}, f.commands.RunScript(ctx, name, nil)})
 		}
 	}

@@ -50,7 +50,8 @@ func (r *repository) isTemplateFile(name string) bool {
 	isUsualPlace := slices.Contains([]string{".", "templates", "e2e"}, dirs[0]) ||
 		dirs[0] == "test" && (slices.Contains(dirs, "e2e") || slices.Contains(dirs, "templates"))
 	isInChart := r.Tree.IsFile(path.Join(path.Dir(path.Dir(name)), "Chart.yaml"))
-	return survey.IsTemplateName(name) && isUsualPlace && !isInChart && !slices.Contains(dirs, "testdata") && !r.Read[name] && !r.liesInOverlay(name)
+	isPart := isInChart || r.Read[name] || r.liesInOverlay(name)
+	return survey.IsTemplateName(name) && isUsualPlace && !isPart && !slices.Contains(dirs, "testdata")
 }
 
 func (r *repository) liesInOverlay(name string) bool {

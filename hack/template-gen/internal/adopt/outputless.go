@@ -133,7 +133,9 @@ func globsFor(dir string) []string {
 	slices.SortStableFunc(globs, func(a, b string) int { return strings.Count(a, "*") - strings.Count(b, "*") })
 	for i := len(names) - 1; i > 0; i-- {
 		start := path.Join(names[:i]...)
-		globs = append(globs, path.Join(start, "**", path.Base(dir)), path.Join(start, "**", path.Base(path.Dir(dir)), "*"), path.Join(start, "**"))
+		for _, end := range []string{path.Base(dir), path.Base(path.Dir(dir)) + "/*", ""} {
+			globs = append(globs, path.Join(start, "**", end))
+		}
 	}
 	return globs
 }

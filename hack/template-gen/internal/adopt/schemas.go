@@ -28,7 +28,9 @@ func (f *pairing) schemas(before *configFile) (items []string) {
 	} else if len(known) == 0 {
 		return nil
 	}
-	hasDocker := slices.ContainsFunc(known, func(schema config.Schema) bool { return strings.Contains(schema.Path, "infrastructure/docker") })
+	hasDocker := slices.ContainsFunc(known, func(schema config.Schema) bool {
+		return strings.Contains(schema.Path, "infrastructure/docker")
+	})
 	if required != nil && !hasDocker && f.usesDockerKinds() {
 		items = append(items, required.schema(survey.ClusterAPI+"/test", "infrastructure/docker/config/crd/bases"))
 	}
@@ -50,7 +52,8 @@ func (f *pairing) usesDockerKinds() bool {
 func (r *repository) ownCRDs() (names []string) {
 	files := r.crdFiles()
 	isLeftover := func(name string) bool {
-		return !r.Read[name] && slices.ContainsFunc(files, func(other string) bool { return r.Read[other] && path.Base(other) == path.Base(name) })
+		isUsedNamesake := func(other string) bool { return r.Read[other] && path.Base(other) == path.Base(name) }
+		return !r.Read[name] && slices.ContainsFunc(files, isUsedNamesake)
 	}
 	for _, name := range files {
 		hasLeftover := slices.ContainsFunc(files, func(other string) bool { return path.Dir(other) == path.Dir(name) && isLeftover(other) })
@@ -72,11 +75,12 @@ func (r *repository) crdFiles() []string {
 	var generated, others []string
 	for _, name := range r.Files {
 		dirs, text := strings.Split(path.Dir(name), "/"), r.Text[name]
+		isInCRDDir := slices.Contains(dirs, "crds") || slices.Contains(dirs, "crd")
 		switch {
 		case r.Ignored[name] || slices.Contains(dirs, "testdata") || !strings.Contains(text, "openAPIV3Schema") || !survey.HoldsCRD(text):
 		case strings.HasSuffix(path.Dir(name), "crd/bases"):
 			generated = append(generated, name)
-		case (slices.Contains(dirs, "crds") || slices.Contains(dirs, "crd")) && !slices.Contains(dirs, "test") && !strings.Contains(text, "{{-"):
+		case isInCRDDir && !slices.Contains(dirs, "test") && !strings.Contains(text, "{{-"):
 			others = append(others, name)
 		}
 	}

@@ -64,7 +64,11 @@ func compareEntries(a, b *entry) int {
 	length := func(e *entry) int { return keysOfAnEntry + len(e.exclude)*(1+oneIf(isWide(e.from))) }
 	simplicity := func(e *entry) []int {
 		return []int{
-			len(e.pairs), -oneIf(strings.Contains(e.to, "{path}")), -oneIf(isWide(e.from)), -int(e.order), oneIf(e.defaultFlavor == unsetFlavor),
+			len(e.pairs),
+			-oneIf(strings.Contains(e.to, "{path}")),
+			-oneIf(isWide(e.from)),
+			-int(e.order),
+			oneIf(e.defaultFlavor == unsetFlavor),
 			oneIf(strings.Contains(path.Base(e.to), "{")), -strings.Count(e.to, "{"),
 			-strings.Count(e.from, "*") * oneIf(strings.Contains(e.to, "{path}")),
 		}

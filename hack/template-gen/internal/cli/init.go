@@ -19,7 +19,7 @@ func initCommand() *command {
 		summary: "Write template-gen.yaml for the repository in the working directory",
 		details: "It builds each kustomization and finds its output: among the YAML files on disk, in the Makefile, in\n" +
 			"Cluster API's e2e configs, or in the commands given with --rules. It takes the release section from the\n" +
-			"Makefile's release rule. It runs nothing from the repository.\n" +
+			"release workflow or the Makefile. It runs nothing from the repository.\n" +
 			"In an empty project, it writes a base and one flavor. With --rules, --profile NAME puts the new entries\n" +
 			"into that profile.",
 		examples: []string{"template-gen init", "make -nB templates | template-gen init --rules -", "template-gen init --update"},
@@ -81,7 +81,8 @@ func (c *call) configToWrite(update bool) (*tree.Tree, string, error) {
 	configPath := cmp.Or(explicit, config.FileName)
 	files, err := tree.OnDisk(filepath.Dir(configPath))
 	if err != nil {
-		return nil, "", finding.In(filepath.ToSlash(configPath), "cannot be written: %s", finding.Reason(err)).Then("check the path after --config")
+		return nil, "", finding.In(filepath.ToSlash(configPath), "cannot be written: %s", finding.Reason(err)).
+			Then("check the path after --config")
 	}
 	return files, filepath.Base(configPath), nil
 }

@@ -162,6 +162,7 @@ func (p *Printer) adoptionJSON(done *adopt.Adoption) {
 		Text    string   `json:"text"`
 		Reasons []string `json:"reasons"`
 	}
+	unknownDirs := slice.Map(done.Unknown, func(overlay adopt.UnknownOutput) string { return overlay.Dir })
 	p.json(struct {
 		jsonVersion
 		Written     []string      `json:"written"`
@@ -180,7 +181,7 @@ func (p *Printer) adoptionJSON(done *adopt.Adoption) {
 	}{
 		version1, p.paths(done.Written), p.paths(done.Outputs), p.paths(done.Stale), p.paths(done.Reformatted), p.paths(done.Inferred),
 		p.paths(done.Unchecked), append([]string{}, done.Values...), p.paths(done.Kept),
-		p.paths(mapped(done.Unknown, func(overlay adopt.UnknownOutput) string { return overlay.Dir })), p.paths(done.Outputless), p.paths(done.Unsourced),
+		p.paths(unknownDirs), p.paths(done.Outputless), p.paths(done.Unsourced),
 		mapped(done.Skipped, func(line shell.Skipped) skippedLine { return skippedLine(line) }), p.jsonFindings(done.Warnings),
 	})
 }

@@ -78,7 +78,8 @@ func (j job) automaticVariables(target string) map[string]string {
 		}
 	}
 	lists := map[string][]string{
-		"@": {target}, "*": {j.stem}, "<": distinct[:min(1, len(distinct))], "^": distinct, "?": distinct, "+": j.prerequisites, "|": j.orderOnly,
+		"@": {target}, "*": {j.stem}, "<": distinct[:min(1, len(distinct))],
+		"^": distinct, "?": distinct, "+": j.prerequisites, "|": j.orderOnly,
 	}
 	variables := map[string]string{}
 	for name, list := range lists {
@@ -86,7 +87,9 @@ func (j job) automaticVariables(target string) map[string]string {
 		for _, word := range list {
 			dirs, files = append(dirs, path.Dir(word)), append(files, path.Base(word))
 		}
-		variables[name], variables[name+"D"], variables[name+"F"] = strings.Join(list, " "), strings.Join(dirs, " "), strings.Join(files, " ")
+		variables[name] = strings.Join(list, " ")
+		variables[name+"D"] = strings.Join(dirs, " ")
+		variables[name+"F"] = strings.Join(files, " ")
 	}
 	return variables
 }

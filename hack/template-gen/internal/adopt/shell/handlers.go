@@ -46,7 +46,8 @@ func (m *model) open(ctx context.Context, name string, flag int, _ os.FileMode) 
 		return openFile{strings.NewReader(""), func(string) {}}, nil
 	case flag&(os.O_WRONLY|os.O_RDWR) == 0 && strings.HasSuffix(name, ".sh"): // for source, which leaves BASH_SOURCE as it is
 		text, _ := m.read(abs)
-		return openFile{strings.NewReader(strings.NewReplacer("${BASH_SOURCE[0]}", abs, "${BASH_SOURCE}", abs).Replace(text)), func(string) {}}, nil
+		text = strings.NewReplacer("${BASH_SOURCE[0]}", abs, "${BASH_SOURCE}", abs).Replace(text)
+		return openFile{strings.NewReader(text), func(string) {}}, nil
 	case flag&(os.O_WRONLY|os.O_RDWR) == 0:
 		return openFile{strings.NewReader(m.readOrSpoil(abs)), func(string) {}}, nil
 	}

@@ -47,7 +47,8 @@ func (m *model) interpret(ctx context.Context, dir, name, text string, env map[s
 			continue
 		}
 		if !isScript {
-			_ = shell.Run(ctx, &syntax.CallExpr{Args: []*syntax.Word{literalWord("cd"), literalWord(dirs[len(dirs)-1])}}) // in the model, cd always works
+			cd := &syntax.CallExpr{Args: []*syntax.Word{literalWord("cd"), literalWord(dirs[len(dirs)-1])}}
+			_ = shell.Run(ctx, cd) // in the model, cd always works
 		}
 		m.steps.Store(0)
 		switch err := run(ctx, shell, file); {

@@ -147,8 +147,9 @@ func compile(pattern string, extended bool) (compiled *regexp.Regexp, literal st
 			i++
 		}
 		char := pattern[i : i+1]
+		isAnchor := char == "^" && (i == 0 || pattern[i-1] == '[') || char == "$" && i == len(pattern)-1
 		isOperator := strings.ContainsAny(char, "(){}+?|") && escaped != extended ||
-			!escaped && (strings.ContainsAny(char, "*[]") || char == "^" && (i == 0 || pattern[i-1] == '[') || char == "$" && i == len(pattern)-1)
+			!escaped && (strings.ContainsAny(char, "*[]") || isAnchor)
 		switch {
 		case isOperator:
 			isLiteral = false

@@ -128,7 +128,8 @@ func (m *model) grep(in *invocation, args []string) (bool, error) {
 	if has(flags, "-e") {
 		operands = slices.Insert(operands, 0, flags["-e"])
 	}
-	if len(operands) == 0 || has(flags, "-o", "-r", "-R", "-l", "-c", "-A", "-B", "-P", "-w", "-i", "-z") || slices.Contains(args[slices.Index(args, "-e")+1:], "-e") {
+	hasSecondPattern := slices.Contains(args[slices.Index(args, "-e")+1:], "-e")
+	if len(operands) == 0 || hasSecondPattern || has(flags, "-o", "-r", "-R", "-l", "-c", "-A", "-B", "-P", "-w", "-i", "-z") {
 		return false, nil
 	}
 	pattern, _ := compile(operands[0], has(flags, "-E"))

@@ -55,8 +55,9 @@ func (m *model) other(in *invocation, args []string) {
 	}
 	m.noteOutputFiles(in, args, reason)
 	whole, input := strings.Join(command, " "), in.input()
+	isPortable := command != nil && !unknown.In(whole) && !slices.Contains(needMachine, programName(args[0]))
 	switch {
-	case command == nil || input != "" || unknown.In(whole) || secret.InCommand(whole) || slices.Contains(needMachine, programName(args[0])):
+	case !isPortable || input != "" || secret.InCommand(whole):
 		in.print(m.spoil(input, reason))
 	case outputDir != "":
 		m.addGenerator(in.dir, args, outputDir, piece{run: command, line: m.line})

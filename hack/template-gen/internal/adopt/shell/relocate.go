@@ -37,7 +37,8 @@ func (p *Project) otherRoot(text string) (best string) {
 		isMakeDir := strings.Contains(text, "Entering directory '"+found[2]+"'")
 		for i := 2; i <= len(elements); i++ {
 			rest := elements[i:]
-			if len(rest) > 1 && p.Files.IsDir(path.Join(rest[:2]...)) || isMakeDir && p.Files.IsFile(path.Join(path.Join(rest...), "Makefile")) {
+			isSubdirectory := len(rest) > 1 && p.Files.IsDir(path.Join(rest[:2]...))
+			if isSubdirectory || isMakeDir && p.Files.IsFile(path.Join(path.Join(rest...), "Makefile")) {
 				other := strings.Join(elements[:i], "/")
 				votes[other]++
 				if votes[other] > votes[best] {

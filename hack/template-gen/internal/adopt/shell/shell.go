@@ -99,7 +99,9 @@ type Script struct {
 func (p *Project) Read(ctx context.Context, script Script) Result {
 	text := manifest.Clean(script.Text)
 	read := func(isScript bool) Result {
-		return p.interpret(printedAlready, func(m *model) { m.interpret(ctx, p.Files.Abs(script.Dir), script.Name, text, script.Env, isScript) })
+		return p.interpret(printedAlready, func(m *model) {
+			m.interpret(ctx, p.Files.Abs(script.Dir), script.Name, text, script.Env, isScript)
+		})
 	}
 	isScript := strings.HasPrefix(text, "#!") || strings.HasSuffix(script.Name, ".sh")
 	result := read(isScript)
@@ -156,7 +158,8 @@ func (p *Project) interpret(nested nestedMake, commands func(*model)) Result {
 // Makefile reads a Makefile, and interprets its $(shell …) calls.
 func (p *Project) Makefile(ctx context.Context, call makefile.Call) (*makefile.Makefile, error) {
 	return makefile.Reader{Files: p.Files, Shell: func(dir, command string) string {
-		printed, _ := p.printed.Get([2]string{dir, command}, func() (string, error) { return p.output(ctx, dir, command), nil }) // it cannot fail
+		output := func() (string, error) { return p.output(ctx, dir, command), nil }
+		printed, _ := p.printed.Get([2]string{dir, command}, output) // it cannot fail
 		return printed
 	}}.Read(call)
 }
