@@ -82,6 +82,7 @@ func wantSameRelease(t *testing.T, project string, want testkit.Files) {
 }
 
 func TestInitAndReleaseGiveWhatTheRuleGives(t *testing.T) {
+	testkit.Slow(t, "it runs make and kustomize")
 	for name, args := range map[string]string{
 		"digitalocean": "release", "hetzner": "release", "ibmcloud": "release", "linode": "release RELEASE_DIR=out",
 		"metal3": "release REGISTRY=registry.example/demo", "openstack": "release", "rke2": "release", "vsphere": "release",
@@ -115,6 +116,7 @@ func publishedByCI(t *testing.T, project, version string) testkit.Files {
 }
 
 func TestInitAndReleaseGiveWhatCIPublishes(t *testing.T) {
+	testkit.Slow(t, "it runs make and kustomize")
 	for name, warning := range map[string]string{
 		"addressed-sed": "", "apart": "", "bare-version": "", "created": "", "goreleaser": "", "ipam": "", "kamaji": "",
 		"kubevirt": "", "oci": "", "release-overlay": "", "workflow-only": "",
@@ -129,7 +131,6 @@ func TestInitAndReleaseGiveWhatCIPublishes(t *testing.T) {
 		"vultr":      "took it to be on Docker Hub",
 	} {
 		t.Run(name, func(t *testing.T) {
-			testkit.Slow(t, "it runs make and kustomize")
 			dir := testkit.Project(t, providerWith(t, "published", name))
 			testkit.Commit(t, dir)
 			want := publishedByCI(t, dir, "v0.3.1")
@@ -161,6 +162,7 @@ func TestInitLeavesItsDoubtsInTheConfig(t *testing.T) {
 
 // These rules need a program or a URL that the tests lack, or do not tell all.
 func TestInitReadsReleaseRules(t *testing.T) {
+	testkit.Slow(t, "it adopts many projects")
 	const images = "\n  images:\n    gcr.io/k8s-staging-demo/manager: registry.example/demo/manager:<< .Version >>\n"
 	const proposal = "\n  # images:\n  #   gcr.io/k8s-staging-demo/manager: << .Registry >>/manager:<< .Version >>\n"
 	rule := func(edit, filter string) string {
@@ -253,7 +255,10 @@ func TestInitAndReleaseOnRealProviders(t *testing.T) {
 			testkit.Write(t, dir, testkit.Files{"Makefile": testkit.Read(t, "testdata/release-rules", name+".mk")})
 			testkit.Commit(t, dir)
 			want := releasedByMake(t, dir, c.version, "out", strings.Fields(c.makeArgs)...)
-			adopted := run(t, dir, "init").Want(t, 0, "split --adopt")
+			adopted := run(t, dir, "init").Want(t, 0, "split --adopt", " templates in ")
+			if report, _, _ := strings.Cut(adopted.Stdout, "\n\n"); strings.Count(report, "\n") > 7 || strings.Contains(report, "unknown") {
+				t.Errorf("the report is not short:\n%s", report)
+			}
 			if name == "kubevirt" { // only CI knows its registry
 				adopted.Want(t, 0, "is in a local registry", "--set Registry=$(REGISTRY)")
 				config := strings.NewReplacer("# images:", "images:", "#   127", "  127").Replace(testkit.Read(t, dir, "template-gen.yaml"))

@@ -92,6 +92,7 @@ func (l layout) flavors() {
 const flavorsEntry = "- group: out\n    from: k/*\n"
 
 func TestInitFolds(t *testing.T) {
+	testkit.Slow(t, "it adopts many projects")
 	const handWritten = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: mine\n"
 	for name, c := range map[string]struct {
 		lay     func(layout)
@@ -283,6 +284,7 @@ func TestInitContactsNoURL(t *testing.T) {
 
 // Whatever the names, the config covers each output, and generate --prune then changes nothing.
 func TestInitIsExactOnAnyLayout(t *testing.T) {
+	testkit.Slow(t, "it adopts many projects")
 	word := rapid.SampledFrom([]string{"default", "a", "a-a", "b", "1.0", "true", "x y", "é", "[a]", "a*", "#c", "a: b", "a,b", "cluster-template"})
 	shape := rapid.SampledFrom([]string{"", "out/cluster-template-N.yaml", "out/cluster-template.yaml", "N.yaml", "P/N.yaml", "out/P.yml", "out/P-N.yaml"})
 	testkit.Property(t, "25", func(r *rapid.T) {

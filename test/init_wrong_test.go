@@ -11,6 +11,7 @@ import (
 
 // In each of these Makefiles, k/b is the wrong source, and wrong/ the wrong directory.
 func TestInitAgreesWithMake(t *testing.T) {
+	testkit.Slow(t, "it adopts many projects")
 	const (
 		build   = "\tkustomize build k/$(SRC) > $(OUT)/cluster-template.yaml\n"
 		right   = "SRC = a\nOUT = gen\n"

@@ -27,8 +27,9 @@ var ownedFacts = []ownedFact{
 		pattern: regexp.MustCompile(`\$\\?\{($|[^0-9])`), // ${1} is a group of a regular expression
 		owner:   "support/placeholder/",
 		others: []string{
-			"adopt/shell/",       // the shell's own variables
-			"engine/enginetest/", // makes up input for tests
+			"adopt/shell/",                  // the shell's own variables
+			"adopt/releaserule/workflow.go", // GitHub's expressions
+			"engine/enginetest/",            // makes up input for tests
 		},
 	},
 	{

@@ -28,11 +28,11 @@ func (p *Printer) Adoption(done *adopt.Adoption, version string) {
 		}))
 	}
 	p.fileList("wrote", done.Written)
-	p.keptFiles(done.Kept)
+	p.byDirectory("kept as hand-written:", done.Kept)
 	p.unknownOutputs(listedUnknown(done))
 	p.shortList("source unknown:", done.Unsourced)
 	p.shortList("not checked, because it needs the network or a program:", done.Unchecked)
-	p.shortList("same objects, formatted differently:", done.Reformatted)
+	p.byDirectory("same objects, formatted differently:", done.Reformatted)
 	p.shortList("stale:", slice.Filter(done.Stale, func(name string) bool {
 		return !slices.Contains(done.Reformatted, name) && !slices.Contains(done.Missing, name)
 	}))
@@ -65,9 +65,9 @@ func (p *Printer) listRest(label string, total int) {
 	}
 }
 
-// keptFiles gives one line to the hand-written files of each top directory, unless they are few.
-func (p *Printer) keptFiles(names []string) {
-	const label, few = "kept as hand-written:", 3
+// byDirectory gives one line to the templates of each top directory, unless they are few.
+func (p *Printer) byDirectory(label string, names []string) {
+	const few = 3
 	byTop := map[string][]string{}
 	for _, name := range names {
 		top, _, _ := strings.Cut(path.Dir(name), "/")

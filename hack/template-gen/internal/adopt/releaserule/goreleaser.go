@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 func (r *reader) followGoReleaser(ctx context.Context) []run {
@@ -54,7 +55,7 @@ func goReleaserValue(written string) string {
 	case field == ".Version":
 		return sampleNumber
 	case isVariable && !strings.Contains(variable, " "):
-		return "${" + variable + "}"
+		return placeholder.For(variable)
 	}
 	return unknown.Expression(field)
 }

@@ -63,6 +63,11 @@ func (c *components) setImages(containers []container, setByRule []string) {
 			c.addImage(found.image, found.newImage, found.isManager && !isOthers)
 		}
 	}
+	for _, found := range containers {
+		if name, _ := image.Split(found.image); !isSet(found) && c.images[name] != "" {
+			c.note("the rule leaves one container with %s, and release does not", found.image)
+		}
+	}
 }
 
 func (c *components) addImage(old, released string, isOwn bool) {
