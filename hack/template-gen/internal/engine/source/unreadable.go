@@ -43,7 +43,9 @@ func Unreadable(pos finding.Pos, what string, err error) error {
 	switch {
 	case tree.IsRemote(pos.File):
 		next = "correct it where it is published; a remote source reads nothing outside itself"
-	case errors.Is(err, tree.ErrOutside), errors.Is(err, tree.ErrGitDir):
+	case errors.Is(err, tree.ErrOutside):
+		next = "move it into the repository; without git, that is the config's directory, or else the working directory"
+	case errors.Is(err, tree.ErrGitDir):
 		next = "move it into the repository"
 	case errors.Is(err, tree.ErrTooLarge):
 		next = "split the file"
