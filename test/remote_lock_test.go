@@ -85,6 +85,22 @@ func TestSinceBuildsEachSideUnderItsOwnLock(t *testing.T) {
 	u.run(dir, "diff", "--since", "HEAD").Want(t, 1, "- old", "out/b.yaml: not fully compared", "2 changed, 1 not fully compared")
 }
 
+func TestSinceSaysThatAnOverlayWithoutAnOutputCannotBeComparedOnceItsRemoteIsGone(t *testing.T) {
+	t.Parallel()
+	u := newUpstream(t, nil)
+	u.serve(testkit.Files{"/w.yaml": widget("served", "old")})
+	dir := u.project(overlays("resources: ['SERVER/w.yaml']"))
+	testkit.Write(t, dir, testkit.Files{"template-gen.yaml": "targets: [{from: 'src/*', remote: true}]\n"})
+	u.run(dir, "generate", "--update-lock").Want(t, 0)
+	testkit.Commit(t, dir)
+	u.serve(testkit.Files{"/w.yaml": widget("served", "new")})
+	u.emptyCache()
+	u.run(dir, "diff", "--since", "HEAD").Want(t, 2, "does not match") // today's side must build
+	u.run(dir, "generate", "--update-lock").Want(t, 0)
+	u.run(dir, "diff", "--since", "HEAD").Want(t, 0, "src/a: not fully compared", "is gone")
+	u.run(dir, "diff", "--since", "HEAD", "--format", "json").Want(t, 0, `"same": false`)
+}
+
 func TestUpdateLockWithASelectorUpdatesOnlyItsSources(t *testing.T) {
 	t.Parallel()
 	u := newUpstream(t, nil)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Remotes knows the remote sources that the runner's builds have used.
@@ -27,6 +28,11 @@ func unpinnedReason(reads tree.Accesses) string {
 	return ""
 }
 
+const lockedContentGone = "a remote source that the old lock names is gone"
+
+// lacksLockedContent reports whether a build failed only because servers no longer have what the lock names.
+func lacksLockedContent(result *Result) bool { return remote.IsGone(finding.Join(result.Errors)) }
+
 // useCommittedOutput serves an earlier commit whose lock names content that its server no
 // longer has. It returns err if that is not the cause, or if the commit has no output.
 func (r *Runner) useCommittedOutput(result *Result, err error) error {
@@ -38,6 +44,6 @@ func (r *Runner) useCommittedOutput(result *Result, err error) error {
 		return err
 	}
 	result.Built, result.isCommittedOutput = old.Data, true
-	result.Untracked = "a remote source that the old lock names is gone, so the committed output was used for that side"
+	result.Untracked = lockedContentGone + ", so the committed output was used for that side"
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Comparison is what the change since a commit does to the templates.
@@ -118,7 +119,7 @@ func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selecto
 	}
 	c.Warnings, c.Err = Problems(now.results)
 	c.Warnings = append(c.Warnings, pastPlan.Tree.CommitWarnings()...)
-	_, pastErr := Problems(past.results)
+	_, pastErr := Problems(slice.Without(past.results, lacksLockedContent))
 	c.Err = errors.Join(c.Err, plan.AsOf(ref, withoutRepeats(pastErr, c.Err)))
 	for _, name := range names {
 		if cmp.Or(now.templates[name], past.templates[name]).IsPage() {
@@ -169,6 +170,9 @@ func selectInBoth(now, past *side, selectors []plan.Selector) ([]string, error) 
 }
 
 func gapIn(before, after *Result) string {
+	if before != nil && lacksLockedContent(before) {
+		return lockedContentGone + ", and no committed output can stand in for that side"
+	}
 	if before == nil || after == nil || before.Failed() || after.Failed() {
 		return ""
 	}
