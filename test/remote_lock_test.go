@@ -99,6 +99,14 @@ func TestSinceSaysThatAnOverlayWithoutAnOutputCannotBeComparedOnceItsRemoteIsGon
 	u.run(dir, "generate", "--update-lock").Want(t, 0)
 	u.run(dir, "diff", "--since", "HEAD").Want(t, 0, "src/a: not fully compared", "is gone")
 	u.run(dir, "diff", "--since", "HEAD", "--format", "json").Want(t, 0, `"same": false`)
+
+	// The impact of a template is not called none for want of its old side.
+	testkit.Write(t, dir, testkit.Files{"template-gen.yaml": "targets: [{from: src/a, to: a.yaml, committed: false, remote: true}]\n"})
+	testkit.Commit(t, dir)
+	u.serve(testkit.Files{"/w.yaml": widget("served", "newer")})
+	u.emptyCache()
+	u.run(dir, "generate", "--update-lock").Want(t, 0)
+	u.run(dir, "diff", "--since", "HEAD", "--impact").Want(t, 2, "as of HEAD")
 }
 
 func TestUpdateLockWithASelectorUpdatesOnlyItsSources(t *testing.T) {

@@ -30,8 +30,11 @@ func unpinnedReason(reads tree.Accesses) string {
 
 const lockedContentGone = "a remote source that the old lock names is gone"
 
-// lacksLockedContent reports whether a build failed only because servers no longer have what the lock names.
-func lacksLockedContent(result *Result) bool { return remote.IsGone(finding.Join(result.Errors)) }
+// lacksLockedContent reports whether an overlay without an output failed only because servers no longer have
+// what the lock names. For a template that stays an error, since its impact on users could not be judged.
+func lacksLockedContent(result *Result) bool {
+	return result.Target.IsBuildOnly() && remote.IsGone(finding.Join(result.Errors))
+}
 
 // useCommittedOutput serves an earlier commit whose lock names content that its server no
 // longer has. It returns err if that is not the cause, or if the commit has no output.
