@@ -19,7 +19,7 @@ func (p *Printer) Split(done split.Placed, log *Printer) {
 	if !p.splits(&split.Adoption{Splits: []split.Placed{done}, Unsplit: done.Unsplit}, log) {
 		return
 	}
-	entries := done.Entries(done.Flavors, func(string) string { return "" })
+	entries := done.Entries(done.Flavors, func(string) split.Scope { return split.Scope{} })
 	if len(done.Unsplit) > 0 {
 		kept := mapped(done.Unsplit, func(u split.Unsplit) string { return u.File })
 		entries = append(entries, configedit.Entry{configedit.List("keep", kept)})

@@ -25,7 +25,7 @@ type CheckResult struct {
 
 // Check builds a directory of files that need not be on disk, and compares the result.
 func Check(files map[string][]byte, dir string, want []Object) CheckResult {
-	return NewChecker(files).Check(dir, want)
+	return NewChecker(files).Check(dir, want, true)
 }
 
 // Checker checks several directories of one set of files, and builds what they share once.
@@ -38,11 +38,11 @@ type Checker struct {
 // NewChecker takes files that need not be on disk.
 func NewChecker(files map[string][]byte) *Checker { return &Checker{files: tree.InMemory(files)} }
 
-// Check builds a directory, with and without quotes: keep, and compares the results.
-func (c *Checker) Check(dir string, want []Object) CheckResult {
+// Check builds a directory, and compares the result. It can then do the same with quotes: keep.
+func (c *Checker) Check(dir string, want []Object, withQuotesToo bool) CheckResult {
 	var result CheckResult
 	wanted := Manifests(want)
-	for _, keepQuotes := range []bool{false, true} {
+	for _, keepQuotes := range slices.Compact([]bool{false, withQuotesToo}) {
 		output, err := c.builder.Build(c.files, dir, engine.Options{KeepQuotes: keepQuotes})
 		if err == nil && keepQuotes && bytes.Equal(output.Data, result.Built) {
 			break
@@ -63,9 +63,9 @@ func (c *Checker) Check(dir string, want []Object) CheckResult {
 	return result
 }
 
-// Read builds a directory as quotes: keep does, and returns its objects.
-func (c *Checker) Read(dir string) (*Stream, error) {
-	output, err := c.builder.Build(c.files, dir, engine.Options{KeepQuotes: true})
+// Read builds a directory, and returns its objects.
+func (c *Checker) Read(dir string, keepQuotes bool) (*Stream, error) {
+	output, err := c.builder.Build(c.files, dir, engine.Options{KeepQuotes: keepQuotes})
 	if err != nil {
 		return nil, err
 	}

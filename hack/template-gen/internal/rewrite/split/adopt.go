@@ -52,9 +52,11 @@ type AdoptRequest struct {
 }
 
 // HandWritten lists the YAML files that a project keeps by hand.
-func HandWritten(p *plan.Plan) []string {
-	files := p.Kept(p.Targets)
-	for _, t := range p.Targets {
+func HandWritten(p *plan.Plan) []string { return keptBy(p, p.Targets) }
+
+func keptBy(p *plan.Plan, targets []*plan.Target) []string {
+	files := p.Kept(targets)
+	for _, t := range targets {
 		if t.IsKept() {
 			files = append(files, t.Output)
 		}

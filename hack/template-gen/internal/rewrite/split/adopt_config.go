@@ -67,7 +67,7 @@ func freeDirFor(p *plan.Plan, templates string) string {
 // sources returns the new directories' files and the edited config.
 func (a *Adoption) sources(ctx context.Context, p *plan.Plan, options pipeline.Options) (map[string][]byte, error) {
 	files := map[string][]byte{}
-	groupOf := func(template string) string { return groupFor(p, template) }
+	scopeOf := func(template string) Scope { return scopeIn(p, template) }
 	var first configedit.Edit
 	for _, s := range a.Splits {
 		for name, data := range s.paths() {
@@ -75,7 +75,7 @@ func (a *Adoption) sources(ctx context.Context, p *plan.Plan, options pipeline.O
 		}
 		first.Unkeep = append(first.Unkeep, slice.Map(s.Flavors, func(f *Flavor) string { return f.Template.File })...)
 		if !s.joinsOthers {
-			first.Targets = append(first.Targets, s.Entries(s.Flavors, groupOf)...)
+			first.Targets = append(first.Targets, s.Entries(s.Flavors, scopeOf)...)
 		}
 	}
 	var err error
@@ -88,7 +88,7 @@ func (a *Adoption) sources(ctx context.Context, p *plan.Plan, options pipeline.O
 		if err != nil {
 			return nil, err
 		}
-		files[p.Config.File], err = s.joiningEdit(ctx, pipeline.New(joined, options), groupOf).Apply(joined)
+		files[p.Config.File], err = s.joiningEdit(ctx, pipeline.New(joined, options), scopeOf).Apply(joined)
 		if err != nil {
 			return nil, err
 		}
@@ -96,25 +96,32 @@ func (a *Adoption) sources(ctx context.Context, p *plan.Plan, options pipeline.O
 	return files, nil
 }
 
-// groupFor returns the group that a template had. One that the config does not list joins the others in its directory.
-func groupFor(p *plan.Plan, template string) string {
-	isBeside := func(t *plan.Target) bool { return path.Dir(t.Output) == path.Dir(template) }
-	beside := slice.Filter(plan.Generated(p.Targets), isBeside)
-	if len(beside) == 0 || slices.Contains(HandWritten(p), template) {
-		return configedit.KeptGroup(p, template)
+// scopeIn returns the scope that a template had. One that the config does not list joins the others in its directory.
+func scopeIn(p *plan.Plan, template string) Scope {
+	for _, targets := range grouped(p.Targets, func(t *plan.Target) *config.Entry { return t.Entry }) {
+		if slices.Contains(keptBy(p, targets), template) {
+			return scopeOfEntry(targets[0].Entry)
+		}
 	}
-	return beside[0].Entry.Group
+	for _, t := range plan.Generated(p.Targets) {
+		if path.Dir(t.Output) == path.Dir(template) {
+			return scopeOfEntry(t.Entry)
+		}
+	}
+	return Scope{}
 }
+
+func scopeOfEntry(entry *config.Entry) Scope { return Scope{entry.Group, entry.Profile} }
 
 // joiningEdit leaves a new flavor to an entry whose glob matches it, if that generates its template
 // as it is. Any other flavor gets an entry of its own, and the globs skip it.
-func (s Placed) joiningEdit(ctx context.Context, runner *pipeline.Runner, groupOf func(string) string) configedit.Edit {
+func (s Placed) joiningEdit(ctx context.Context, runner *pipeline.Runner, scopeOf func(string) Scope) configedit.Edit {
 	joining := configedit.Edit{Exclude: map[*config.Entry][]string{}}
 	var apart []*Flavor
 	for _, f := range s.Flavors {
 		dir, file := path.Join(s.Dir, f.Dir), f.Template.File
 		producer := runner.Plan.Producer(file)
-		isSuited := producer != nil && groupOf(file) == producer.Entry.Group && f.Template.isKeptBy(runner.Result(ctx, producer))
+		isSuited := producer != nil && scopeOf(file) == scopeOfEntry(producer.Entry) && f.Template.isKeptBy(runner.Result(ctx, producer))
 		if !isSuited {
 			apart = append(apart, f)
 		}
@@ -124,13 +131,13 @@ func (s Placed) joiningEdit(ctx context.Context, runner *pipeline.Runner, groupO
 			}
 		}
 	}
-	joining.Targets = s.Entries(apart, groupOf)
+	joining.Targets = s.Entries(apart, scopeOf)
 	return joining
 }
 
 // isKeptBy reports whether a target's result has all that matters of the template.
 func (t *Template) isKeptBy(result *pipeline.Result) bool {
-	entry := result.Target.Entry
-	keepsQuotes := entry.Quotes == "keep" || !t.QuotesVariable()
-	return entry.Committed && keepsQuotes && t.checkOutput(result.Data) == nil && len(t.variableChanges(result.Data)) == 0
+	generated, err := ReadTemplate(t.File, result.Data)
+	hasQuotes := err == nil && generated.QuotesVariable() == t.QuotesVariable()
+	return result.Target.Entry.Committed && hasQuotes && t.checkOutput(result.Data) == nil && len(t.variableChanges(result.Data)) == 0
 }

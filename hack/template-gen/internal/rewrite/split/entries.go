@@ -11,13 +11,19 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
+// Scope is the keys that say which commands take an entry.
+type Scope struct{ Group, Profile string }
+
 // Entries returns the targets that generate the templates of some flavors again. Templates whose names follow
-// the usual pattern share an entry if they have the same header, and the same group by groupOf.
-func (s Placed) Entries(flavors []*Flavor, groupOf func(template string) string) []configedit.Entry {
+// the usual pattern share an entry if they have the same header, and the same scope.
+func (s Placed) Entries(flavors []*Flavor, scopeOf func(template string) Scope) []configedit.Entry {
 	dir := s.Dir
-	type settings struct{ group, to, header string }
+	type settings struct {
+		Scope
+		to, header string
+	}
 	settingsOf := func(f *Flavor) settings {
-		return settings{groupOf(f.Template.File), f.outputPattern(), f.Template.Header}
+		return settings{scopeOf(f.Template.File), f.outputPattern(), f.Template.Header}
 	}
 	sets := grouped(flavors, settingsOf)
 	slices.SortStableFunc(sets, func(a, b []*Flavor) int { return len(b) - len(a) })
@@ -25,8 +31,11 @@ func (s Placed) Entries(flavors []*Flavor, groupOf func(template string) string)
 	for i, flavors := range sets {
 		own := settingsOf(flavors[0])
 		var entry configedit.Entry
-		if own.group != "" {
-			entry = append(entry, configedit.Text("group", own.group))
+		if own.Group != "" {
+			entry = append(entry, configedit.Text("group", own.Group))
+		}
+		if own.Profile != "" {
+			entry = append(entry, configedit.Text("profile", own.Profile))
 		}
 		switch in := configedit.Literal(dir); {
 		case i == 0 && !s.joinsOthers && own.to != flavors[0].Template.File: // new flavors will belong here

@@ -36,9 +36,15 @@ func (e Existing) kustomizationsIn(parent string) []string {
 	return dirs
 }
 
-// findFootings gives each flavor the existing overlay that it should stand on, if there is one.
+// footings looks for overlays that new flavors can stand on.
+type footings struct {
+	Existing
+	keepsQuotes bool // the new flavors need quotes: keep
+}
+
+// find gives each flavor the existing overlay that it should stand on, if there is one.
 // People may have edited the overlays, so only what they build to counts.
-func (e Existing) findFootings(flavors []*layer) {
+func (e footings) find(flavors []*layer) {
 	var overlays []*layer
 	for _, dir := range slices.Concat(e.kustomizationsIn("."), e.kustomizationsIn(basesDir)) {
 		if overlay := e.build(dir, nil); overlay != nil {
@@ -52,7 +58,7 @@ func (e Existing) findFootings(flavors []*layer) {
 }
 
 // footingAmong tries the overlays that are nearest to a flavor, and returns the one that leaves the least to patch.
-func (e Existing) footingAmong(overlays []*layer, l *layer) *layer {
+func (e footings) footingAmong(overlays []*layer, l *layer) *layer {
 	const tries = 3
 	nearest := slices.SortedStableFunc(slices.Values(overlays), func(a, b *layer) int {
 		return l.values.distanceTo(a.values) - l.values.distanceTo(b.values)
@@ -71,7 +77,7 @@ func (e Existing) footingAmong(overlays []*layer, l *layer) *layer {
 }
 
 // withComponents adds each Component that shortens a flavor's patches. One may only build after another, so it goes on until none does.
-func (e Existing) withComponents(overlay, l *layer) *layer {
+func (e footings) withComponents(overlay, l *layer) *layer {
 	bare := overlay
 	linesOn := func(parent *layer) int { return match(parent.objects, l.objects).overlayLines() }
 	for lines, before := linesOn(overlay), -1; lines > 0 && lines != before; {
@@ -91,11 +97,11 @@ func (e Existing) withComponents(overlay, l *layer) *layer {
 }
 
 // build returns an overlay with some Components as a layer, or nil if it does not build on its own.
-func (e Existing) build(dir string, components []string) *layer {
+func (e footings) build(dir string, components []string) *layer {
 	up := func(dir string) string { return "../" + dir }
 	k := kustomization{Resources: []string{up(dir)}, Components: slice.Map(components, up)}
 	trial := Directory{Dir: ".trial", Files: k.contents()}
-	stream, err := e.with(trial.paths()).Read(trial.Dir)
+	stream, err := e.with(trial.paths()).Read(trial.Dir, e.keepsQuotes)
 	if err != nil {
 		return nil
 	}

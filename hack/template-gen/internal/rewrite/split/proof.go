@@ -13,8 +13,8 @@ import (
 // bytes that will be written. One that fails is planned again: first after a look at its own text,
 // then as a flat overlay, and then standing alone.
 
-func (l *layer) prove(checker *patch.Checker) patch.CheckResult {
-	checked := checker.Check(l.dir(), written(l.objects))
+func (l *layer) prove(checker *patch.Checker, keepsQuotes bool) patch.CheckResult {
+	checked := checker.Check(l.dir(), written(l.objects), keepsQuotes)
 	if checked.Err == nil {
 		checked.Err = l.template.checkBlocks(checked.Built)
 	}
@@ -71,7 +71,7 @@ func (l *layer) vet() error {
 		return l.prove(patch.NewChecker(map[string][]byte{
 			path.Join(l.dir(), kustomizationFile): []byte("resources: [objects.yaml]"),
 			path.Join(l.dir(), "objects.yaml"):    patch.Join(texts...),
-		}))
+		}), true)
 	}
 	if build().Err == nil {
 		return nil

@@ -84,10 +84,11 @@ func (s *splitter) kustomizationOf(l *layer, resourceName string) *kustomization
 	own, users := l.ownChanges(), []*layer{l}
 	k.addObjects(resourceName, own)
 	patches := patchesFor(k.addCopies(own, users), users)
-	if len(s.flavors) > 2 {
-		k.addByTopic(patches)
+	const few = 3
+	if len(s.flavors) == 2 && len(patches) <= few { // a lone overlay can afford a file for each
+		k.addByObject(patches)
 	} else {
-		k.addByObject(patches) // a lone overlay has few enough patches to give each a file
+		k.addByTopic(patches)
 	}
 	return k
 }

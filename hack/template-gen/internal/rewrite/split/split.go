@@ -55,11 +55,14 @@ func Plan(ctx context.Context, inputs []Input, options Options) (*Result, error)
 	if err := s.read(ctx, inputs, names); err != nil {
 		return nil, err
 	}
-	options.Existing.findFootings(s.flavors)
+	keepsQuotes := slices.ContainsFunc(s.flavors, func(l *layer) bool { return l.template.QuotesVariable() })
+	footings{options.Existing, keepsQuotes}.find(s.flavors)
 	for len(s.flavors) > 0 {
 		result := s.draft()
 		checker := options.Existing.with(result.paths())
-		checks, err := pipeline.Each(ctx, options.Jobs, s.flavors, func(l *layer) patch.CheckResult { return l.prove(checker) })
+		checks, err := pipeline.Each(ctx, options.Jobs, s.flavors, func(l *layer) patch.CheckResult {
+			return l.prove(checker, keepsQuotes)
+		})
 		if err != nil {
 			return nil, err
 		}
