@@ -1,6 +1,7 @@
 package split
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -181,10 +182,11 @@ func patchesFor(changes []*delta, users []*layer) []draft {
 }
 
 func (s *subject) header() *yaml.Node {
-	if s.to == nil {
-		return patch.Header(patch.Pair{From: s.from.Object, To: s.from.Object})
+	header := patch.Header(patch.Pair{From: s.from.Object, To: cmp.Or(s.to, s.from).Object})
+	if s.from.ID.Namespace == "default" { // to kustomize that is the same as none
+		manifest.Delete(manifest.Get(header, "metadata"), "namespace")
 	}
-	return patch.Header(patch.Pair{From: s.from.Object, To: s.to.Object})
+	return header
 }
 
 // isNamedAlike reports whether one header names an object in all the users.
