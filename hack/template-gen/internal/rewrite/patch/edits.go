@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -218,6 +219,15 @@ func Merge(header *yaml.Node, edits []Edit) *yaml.Node {
 
 // Text writes a patch. It is empty if the library cannot write it, and the check of the patch then fails.
 func Text(patch *yaml.Node) []byte { return encode(patch) }
+
+// EndsInText reports whether the last value that the edit writes is a text with a line end.
+func (e Edit) EndsInText() bool {
+	last := cmp.Or(e.Value, manifest.List(e.Steps...))
+	for len(last.Content) > 0 {
+		last = last.Content[len(last.Content)-1]
+	}
+	return strings.HasSuffix(last.Value, "\n")
+}
 
 // Holds reports whether the edit writes this very node.
 func (e Edit) Holds(wanted *yaml.Node) bool {

@@ -114,7 +114,8 @@ func (a *Adoption) read(p *plan.Plan, names []string) ([]Input, error) {
 			return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("check the path")
 		}
 		if entry, err := p.Tree.Stat(name); err == nil && entry.Path != name {
-			cause := finding.In(name, "this path goes through a symbolic link, and so is never written").Then("replace the link with a copy")
+			cause := finding.In(name, "this path goes through a symbolic link, and so is never written").
+				Then("replace the link with a copy")
 			a.Unsplit = append(a.Unsplit, Unsplit{name, []*finding.Finding{cause}})
 			continue
 		}

@@ -121,7 +121,8 @@ func (s Placed) joiningEdit(ctx context.Context, runner *pipeline.Runner, scopeO
 	for _, f := range s.Flavors {
 		dir, file := path.Join(s.Dir, f.Dir), f.Template.File
 		producer := runner.Plan.Producer(file)
-		isSuited := producer != nil && scopeOf(file) == scopeOfEntry(producer.Entry) && f.Template.isKeptBy(runner.Result(ctx, producer))
+		isSuited := producer != nil && scopeOf(file) == scopeOfEntry(producer.Entry) &&
+			f.Template.isKeptBy(runner.Result(ctx, producer))
 		if !isSuited {
 			apart = append(apart, f)
 		}
@@ -139,5 +140,6 @@ func (s Placed) joiningEdit(ctx context.Context, runner *pipeline.Runner, scopeO
 func (t *Template) isKeptBy(result *pipeline.Result) bool {
 	generated, err := ReadTemplate(t.File, result.Data)
 	hasQuotes := err == nil && generated.QuotesVariable() == t.QuotesVariable()
-	return result.Target.Entry.Committed && hasQuotes && t.checkOutput(result.Data) == nil && len(t.variableChanges(result.Data)) == 0
+	hasVariables := len(t.variableChanges(result.Data)) == 0
+	return result.Target.Entry.Committed && hasQuotes && hasVariables && t.checkOutput(result.Data) == nil
 }

@@ -63,7 +63,8 @@ func changedLines(changes []*delta) int {
 
 // objectsThat returns the objects of the changes with an action.
 func objectsThat(a action, changes []*delta) []*object {
-	return slice.Map(slice.Filter(changes, func(c *delta) bool { return c.action == a }), func(c *delta) *object { return c.subject.from })
+	changes = slice.Filter(changes, func(c *delta) bool { return c.action == a })
+	return slice.Map(changes, func(c *delta) *object { return c.subject.from })
 }
 
 // listChanges takes each layer apart into changes.

@@ -78,7 +78,9 @@ func (c *component) take(byKey map[*layer]map[string]*delta) (taken []*delta) {
 // isWorthHaving reports whether a component repays a reader for opening one more directory.
 func (c *component) isWorthHaving() bool {
 	const trifle = 3
-	return c.addsObjects() || changedLines(c.changes) > trifle
+	// A block of text often needs a file, and each user's would be the same.
+	writesText := func(change *delta) bool { return change.edit.EndsInText() }
+	return c.addsObjects() || changedLines(c.changes) > trifle || slices.ContainsFunc(c.changes, writesText)
 }
 
 // ownChanges are those that no component makes. An object that the layer alone adds is added as the layer wants it.

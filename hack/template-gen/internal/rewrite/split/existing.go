@@ -44,21 +44,21 @@ type footings struct {
 
 // find gives each flavor the existing overlay that it should stand on, if there is one.
 // People may have edited the overlays, so only what they build to counts.
-func (e footings) find(flavors []*layer) {
+func (f footings) find(flavors []*layer) {
 	var overlays []*layer
-	for _, dir := range slices.Concat(e.kustomizationsIn("."), e.kustomizationsIn(basesDir)) {
-		if overlay := e.build(dir, nil); overlay != nil {
+	for _, dir := range slices.Concat(f.kustomizationsIn("."), f.kustomizationsIn(basesDir)) {
+		if overlay := f.build(dir, nil); overlay != nil {
 			overlays = append(overlays, overlay)
 		}
 	}
 	for _, l := range flavors {
 		isNamesake := func(overlay *layer) bool { return hasWords(l.words, overlay.words) }
-		l.footing = cmp.Or(e.footingAmong(slice.Filter(overlays, isNamesake), l), e.footingAmong(overlays, l))
+		l.footing = cmp.Or(f.footingAmong(slice.Filter(overlays, isNamesake), l), f.footingAmong(overlays, l))
 	}
 }
 
 // footingAmong tries the overlays that are nearest to a flavor, and returns the one that leaves the least to patch.
-func (e footings) footingAmong(overlays []*layer, l *layer) *layer {
+func (f footings) footingAmong(overlays []*layer, l *layer) *layer {
 	const tries = 3
 	nearest := slices.SortedStableFunc(slices.Values(overlays), func(a, b *layer) int {
 		return l.values.distanceTo(a.values) - l.values.distanceTo(b.values)
@@ -66,7 +66,7 @@ func (e footings) footingAmong(overlays []*layer, l *layer) *layer {
 	var best *layer
 	shortest := linesOf(l.objects)
 	for _, overlay := range nearest[:min(tries, len(nearest))] {
-		overlay = e.withComponents(overlay, l)
+		overlay = f.withComponents(overlay, l)
 		m := match(overlay.objects, l.objects)
 		lines := m.overlayLines() + len(overlay.existingComponents)
 		if lines < shortest && m.isWorthwhile(overlay, l) && m.deletesShare(overlay) <= half {
@@ -76,17 +76,18 @@ func (e footings) footingAmong(overlays []*layer, l *layer) *layer {
 	return best
 }
 
-// withComponents adds each Component that shortens a flavor's patches. One may only build after another, so it goes on until none does.
-func (e footings) withComponents(overlay, l *layer) *layer {
+// withComponents adds each Component that shortens a flavor's patches.
+// One may only build after another, so it goes on until none does.
+func (f footings) withComponents(overlay, l *layer) *layer {
 	bare := overlay
 	linesOn := func(parent *layer) int { return match(parent.objects, l.objects).overlayLines() }
 	for lines, before := linesOn(overlay), -1; lines > 0 && lines != before; {
 		before = lines
-		for _, dir := range e.kustomizationsIn(componentsDir) {
+		for _, dir := range f.kustomizationsIn(componentsDir) {
 			if slices.Contains(overlay.existingComponents, dir) {
 				continue
 			}
-			tried := e.build(overlay.existingDir, slices.Concat(overlay.existingComponents, []string{dir}))
+			tried := f.build(overlay.existingDir, slices.Concat(overlay.existingComponents, []string{dir}))
 			if tried != nil && l.values.distanceTo(tried.values) < l.values.distanceTo(overlay.values) && linesOn(tried) < lines {
 				tried.parent = bare
 				overlay, lines = tried, linesOn(tried)
@@ -97,11 +98,11 @@ func (e footings) withComponents(overlay, l *layer) *layer {
 }
 
 // build returns an overlay with some Components as a layer, or nil if it does not build on its own.
-func (e footings) build(dir string, components []string) *layer {
+func (f footings) build(dir string, components []string) *layer {
 	up := func(dir string) string { return "../" + dir }
 	k := kustomization{Resources: []string{up(dir)}, Components: slice.Map(components, up)}
 	trial := Directory{Dir: ".trial", Files: k.contents()}
-	stream, err := e.with(trial.paths()).Read(trial.Dir, e.keepsQuotes)
+	stream, err := f.with(trial.paths()).Read(trial.Dir, f.keepsQuotes)
 	if err != nil {
 		return nil
 	}

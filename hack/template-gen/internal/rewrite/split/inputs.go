@@ -54,7 +54,8 @@ func flavorNames(inputs []Input, firstIsBase bool) ([]string, error) {
 		case firstIsBase && !found:
 			name = strings.TrimPrefix(name, stem(inputs[0].File)+"-")
 		}
-		other := slices.IndexFunc(names, func(taken string) bool { return strings.EqualFold(taken, name) }) // some file systems ignore case
+		// Some file systems ignore case.
+		other := slices.IndexFunc(names, func(taken string) bool { return strings.EqualFold(taken, name) })
 		switch {
 		case other >= 0:
 			problem := finding.In(input.File, "two files have the flavor name %q", name)

@@ -25,8 +25,9 @@ type kustomization struct {
 
 	Replacements []replacement `yaml:"replacements,omitempty"`
 
-	comments []byte
-	files    map[string][]byte
+	filePrefix string
+	comments   []byte
+	files      map[string][]byte
 }
 
 type patchEntry struct {
@@ -61,6 +62,7 @@ func (k *kustomization) addFile(name fileName, data []byte) string {
 	if k.files == nil {
 		k.files = map[string][]byte{}
 	}
+	name.stem = k.filePrefix + name.stem
 	file := name.stem + name.suffix + ".yaml"
 	for number := 2; k.files[file] != nil || file == kustomizationFile; number++ {
 		file = name.stem + "-" + strconv.Itoa(number) + name.suffix + ".yaml"

@@ -61,7 +61,8 @@ func (n naming) candidates(isContentUnique bool) []string {
 // goesWith reports whether a feature has flavors without the component, and each of those gets most of its values another way.
 func (n naming) goesWith(feature string) bool {
 	others := slice.Filter(having(n.flavors, wordsOf(feature)...), func(l *layer) bool { return !l.has(n.component) })
-	return len(others) > 0 && all(others, func(l *layer) bool { return 2*len(slice.Filter(n.changes, l.hasResultOf)) >= len(n.changes) })
+	hasMost := func(l *layer) bool { return 2*len(slice.Filter(n.changes, l.hasResultOf)) >= len(n.changes) }
+	return len(others) > 0 && all(others, hasMost)
 }
 
 // hasResultOf reports whether a layer has the value that a change writes, by whatever way.

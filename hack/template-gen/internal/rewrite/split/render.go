@@ -29,9 +29,9 @@ func (s *splitter) render(layers []*layer, components []*component) *Result {
 	}
 	isWritten := map[string]bool{}
 	for _, l := range layers {
-		k := s.kustomizationOf(l, l.resourceName())
-		if isWritten[k.text()] { // only its resource differs from another's, and no two files should be the same
-			k = s.kustomizationOf(l, slug(l.name, l.resourceName()))
+		k := s.kustomizationOf(l, "")
+		if isWritten[k.text()] { // only what is in its files differs from another's, and no two files should be the same
+			k = s.kustomizationOf(l, slug(l.name)+"-")
 		}
 		isWritten[k.text()] = true
 		dir := Directory{Dir: l.dir(), Components: l.componentDirs()}
@@ -69,9 +69,10 @@ func (l *layer) componentDirs() []string {
 	return slices.Concat(l.parent.existingComponents, dirs)
 }
 
-func (s *splitter) kustomizationOf(l *layer, resourceName string) *kustomization {
+func (s *splitter) kustomizationOf(l *layer, filePrefix string) *kustomization {
 	up := strings.Repeat("../", strings.Count(l.dir(), "/")+1)
-	k := &kustomization{Components: slice.Map(l.componentDirs(), func(dir string) string { return up + dir })}
+	k := &kustomization{filePrefix: filePrefix}
+	k.Components = slice.Map(l.componentDirs(), func(dir string) string { return up + dir })
 	if l.parent != nil {
 		k.Resources = []string{up + l.parent.dir()}
 	}
@@ -82,7 +83,7 @@ func (s *splitter) kustomizationOf(l *layer, resourceName string) *kustomization
 		return k
 	}
 	own, users := l.ownChanges(), []*layer{l}
-	k.addObjects(resourceName, own)
+	k.addObjects(l.resourceName(objectsThat(adds, own)), own)
 	patches := patchesFor(k.addCopies(own, users), users)
 	const few = 3
 	if len(s.flavors) == 2 && len(patches) <= few { // a lone overlay can afford a file for each
@@ -94,8 +95,7 @@ func (s *splitter) kustomizationOf(l *layer, resourceName string) *kustomization
 }
 
 // resourceName names the file of a layer's own objects.
-func (l *layer) resourceName() string {
-	added := objectsThat(adds, l.ownChanges())
+func (l *layer) resourceName(added []*object) string {
 	switch {
 	case l.isBase():
 		return l.name

@@ -84,7 +84,8 @@ func (t target) compile() func(*object) bool {
 		}
 		return regexp.MustCompile("^(?:" + pattern + ")$").MatchString // made of quoted pieces
 	}
-	group, version, kind, name, namespace := matcher(t.Group), matcher(t.Version), matcher(t.Kind), matcher(t.Name), matcher(t.Namespace)
+	group, version, kind := matcher(t.Group), matcher(t.Version), matcher(t.Kind)
+	name, namespace := matcher(t.Name), matcher(t.Namespace)
 	return func(o *object) bool {
 		return kind(o.ID.Kind) && name(o.ID.Name) && namespace(o.identity().Namespace) && group(o.ID.Group) && version(versionOf(o))
 	}
