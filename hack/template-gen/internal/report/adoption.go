@@ -136,7 +136,7 @@ func adoptionSummary(done *adopt.Adoption) (lines []string) {
 	stale, absent := len(done.Stale)-len(done.Missing), len(done.Missing)+len(done.Inferred)
 	add(done.Updated && len(done.Written) == 0, "nothing to add")
 	add(len(done.Outputs) > 0, "%s in %d %s", count(len(done.Outputs), "template"), done.Entries, verb(done.Entries, "entry", "entries"))
-	add(len(done.Outputless) > 0, "%s without an output, which verify builds and lint checks", count(len(done.Outputless), "overlay"))
+	add(!isEachListed(done), "%s without an output, which verify builds and lint checks", count(len(done.Outputless), "overlay"))
 	add(done.Untried > 0, "left out %s that init cannot build without the network or helm", count(done.Untried, "overlay"))
 	add(len(done.Sections) > 0, "added %s to the config", strings.Join(done.Sections, " and "))
 	add(stale > 0, "%s %s from the build; run `template-gen verify` to see how", count(stale, "template"), verb(stale, "differs", "differ"))
@@ -152,6 +152,12 @@ func adoptionSummary(done *adopt.Adoption) (lines []string) {
 			"- add `to:` to their entries in the config")
 	}
 	return lines
+}
+
+// isEachListed reports whether each overlay without an output has had its own line.
+func isEachListed(done *adopt.Adoption) bool {
+	listed := slice.Map(listedUnknown(done), func(overlay adopt.UnknownOutput) string { return overlay.Dir })
+	return !slices.ContainsFunc(done.Outputless, func(dir string) bool { return !slices.Contains(listed, dir) })
 }
 
 func isHandWritten(done *adopt.Adoption) bool { return done.Entries == 0 && len(done.Kept) > 0 }

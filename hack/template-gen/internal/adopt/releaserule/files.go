@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -45,7 +46,8 @@ func (s *Section) addFiles(rule *Rule, planned *plan.Plan) {
 		hasTemplate = hasTemplate || survey.IsTemplateName(name)
 	}
 	if len(unsourced) > 0 {
-		s.doubt("release does not write "+strings.Join(slice.Map(unsourced, withoutMarkers), ", ")+", which the rule publishes",
+		names := finding.Clip(strings.Join(slice.Map(unsourced, withoutMarkers), ", "), 200)
+		s.doubt("release does not write "+names+", which the rule publishes",
 			"keep the commands that write them, or generate each with a target and add it to `files` under `release`")
 	}
 	owner.templates, shipped = wholeGroups(shipped, planned)

@@ -213,7 +213,8 @@ func (rule *Rule) takeComponents(r run) (agrees bool) {
 			continue
 		}
 		chosen := rule.components[i]
-		if c.missing == "" && !(slices.Equal(c.sources, chosen.sources) && maps.Equal(c.images, chosen.images)) {
+		isSame := slices.Equal(c.sources, chosen.sources) && maps.Equal(c.images, chosen.images)
+		if c.missing == "" && !isSame {
 			chosen.note("init followed %s, but %s writes another %s", chosen.writtenBy, r.name, c.name)
 			agrees = false
 		}
