@@ -7,7 +7,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
@@ -172,14 +172,8 @@ func (r *repository) pairOf(o *survey.Overlay, name string, in survey.Order) *pa
 
 // built is the text that a pair's sources give, without its header and its replacements.
 func (r *repository) built(p *pair) string {
-	var built []byte
-	for i, name := range p.sources() {
-		if i > 0 {
-			built = pipeline.Separate(built)
-		}
-		built = append(built, cmp.Or(r.Text[name], r.BuildOf(name, p.order))...)
-	}
-	return string(built)
+	textOf := func(name string) []byte { return []byte(cmp.Or(r.Text[name], r.BuildOf(name, p.order))) }
+	return string(manifest.Join(slice.Map(p.sources(), textOf)...))
 }
 
 // needsOutside reports whether building a pair needs the network or a program, if only for an output that it reads.

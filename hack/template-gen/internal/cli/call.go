@@ -38,7 +38,8 @@ type call struct {
 // start acts on the flags that commands share.
 func (c *call) start(cmd *command, flags *cli.Context) error {
 	c.cmd, c.flags, c.args = cmd, flags, flags.Args().Slice()
-	c.log.Debug, c.out.Debug = flags.Bool("debug"), flags.Bool("debug")
+	c.log.Settings = c.out.Settings // so that what is set on one holds for both
+	c.out.Debug = flags.Bool("debug")
 	if dir := flags.String("C"); dir != "" {
 		if err := os.Chdir(dir); err != nil {
 			return finding.New("cannot change to %s: %s", dir, finding.Reason(err)).Then("check the path after -C")
@@ -51,11 +52,11 @@ func (c *call) start(cmd *command, flags *cli.Context) error {
 	if err != nil {
 		return finding.New("cannot find the working directory: %s", finding.Reason(err))
 	}
-	c.out.WorkDir, c.log.WorkDir = workDir, workDir
+	c.out.WorkDir = workDir
 	c.setRoot(workDir)
 	if len(cmd.formats) > 0 {
 		c.out.Format = report.Format(flags.String("format"))
-		c.out.ShowSecrets, c.log.ShowSecrets = flags.Bool("show-secrets"), flags.Bool("show-secrets")
+		c.out.ShowSecrets = flags.Bool("show-secrets")
 		if !slices.Contains(cmd.formats, c.out.Format) {
 			return c.usage("--format %q is not one of %s", c.out.Format, wordList(cmd.formats))
 		}
@@ -84,8 +85,7 @@ func (c *call) start(cmd *command, flags *cli.Context) error {
 
 // setDeprecations applies the flag --deprecations, or else the config's key.
 func (c *call) setDeprecations(configured string) {
-	mode := report.Deprecations(cmp.Or(c.flags.String("deprecations"), configured))
-	c.out.Deprecations, c.log.Deprecations = mode, mode
+	c.out.Deprecations = report.Deprecations(cmp.Or(c.flags.String("deprecations"), configured))
 }
 
 // readValues reads the files of --values. A later file wins.
@@ -105,7 +105,7 @@ func (c *call) readValues() error {
 }
 
 // setRoot makes dir the directory that names, and so findings, are relative to.
-func (c *call) setRoot(dir string) { c.out.Root, c.log.Root = dir, dir }
+func (c *call) setRoot(dir string) { c.out.Root = dir }
 
 // usage is an error in the command line.
 func (c *call) usage(format string, args ...any) error {

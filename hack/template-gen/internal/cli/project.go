@@ -46,8 +46,7 @@ func (c *call) planWith(planner func(*config.Config, *tree.Tree) (*plan.Plan, er
 		return nil, err
 	}
 	overlays := slice.FlatMap(slices.Concat(p.Targets, p.Inactive), func(target *plan.Target) []string { return target.Sources })
-	feeds := &report.Feeds{Overlays: overlays}
-	c.out.Feeds, c.log.Feeds = feeds, feeds
+	c.out.Feeds = &report.Feeds{Overlays: overlays}
 	return p, nil
 }
 
@@ -62,8 +61,7 @@ func (c *call) runner(p *plan.Plan) *pipeline.Runner {
 
 // showRemotesOf lets the reports quote and place the remote files of a runner's builds.
 func (c *call) showRemotesOf(runner *pipeline.Runner) {
-	remotes := &report.Remotes{Files: runner.Files(c.ctx), NamedAt: runner.Remotes().NamedAt, NameOf: runner.Remotes().NameOf}
-	c.out.Remotes, c.log.Remotes = remotes, remotes
+	c.out.Remotes = &report.Remotes{Files: runner.Files(c.ctx), NamedAt: runner.Remotes().NamedAt, NameOf: runner.Remotes().NameOf}
 }
 
 func (c *call) buildOptions() pipeline.Options {

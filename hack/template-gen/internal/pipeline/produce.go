@@ -44,7 +44,8 @@ func (r *Runner) produce(ctx context.Context, job *job) (result *Result) {
 	}
 	for _, input := range job.inputs {
 		if !job.target.IsPage() { // its templates were built without the values
-			result.Private, result.privateSettings = result.Private || input.Private, result.privateSettings+input.privateSettings
+			result.Private = result.Private || input.Private
+			result.privateSettings += input.privateSettings
 		}
 		if result.Untracked == "" && input.Untracked != "" {
 			result.Untracked = fmt.Sprintf("it reads %s, whose sources are not all known", input.Target.Output)
@@ -191,6 +192,3 @@ func readSourceFile(files *tree.Tree, target *plan.Target, name string) (*tree.F
 	}
 	return file, nil
 }
-
-// Separate ends a stream with a --- line, so that another can follow it.
-func Separate(stream []byte) []byte { return manifest.Join(stream, nil) }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"path"
 	"strings"
 
@@ -10,7 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/addon"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 type jsonOverride struct {
@@ -22,9 +21,13 @@ type jsonOverride struct {
 	Result *string `json:"result,omitempty"`
 }
 
+func (p *Printer) jsonOverride(o addon.Override) jsonOverride {
+	return jsonOverride{p.jsonPos(o.Patch), jsonID(o.ID), o.Path.String(), jsonYAML(o.Old), jsonYAML(o.New), jsonYAML(o.Result)}
+}
+
 // Upgrade reports what a new base does to an addon's result.
 func (p *Printer) Upgrade(u *addon.Upgrade, dryRun bool) {
-	overrides := mapped(u.Overrides, p.shownOverride)
+	overrides := slice.Map(u.Overrides, p.shownOverride)
 	dir := p.Path(u.Dir)
 	if p.Format == JSON {
 		p.json(struct {
@@ -35,26 +38,25 @@ func (p *Printer) Upgrade(u *addon.Upgrade, dryRun bool) {
 			jsonResult
 			Overrides []jsonOverride `json:"hidden"`
 			Warnings  []jsonFinding  `json:"warnings"`
-		}{version1, dryRun, p.paths(u.Written), p.paths(u.Removed), p.jsonResult(u.Changes), mapped(overrides, func(o addon.Override) jsonOverride {
-			return jsonOverride{p.jsonPos(o.Patch), jsonIDOf(o.ID), o.Path.String(), jsonYAML(o.Old), jsonYAML(o.New), jsonYAML(o.Result)}
-		}), p.jsonFindings(u.Warnings)})
+		}{
+			version1, dryRun, p.paths(u.Written), p.paths(u.Removed),
+			p.jsonResult(u.Changes), slice.Map(overrides, p.jsonOverride), p.jsonFindings(u.Warnings),
+		})
 		return
 	}
 	if u.Changes.Differs() {
 		p.section(dir, "the result changes", p.resultLines(dir, u.Changes, nil))
 	}
-	p.Findings(mapped(overrides, overrideFinding))
+	p.Findings(slice.Map(overrides, overrideFinding))
 	p.fileList(tense(dryRun, "wrote", "would write"), u.Written)
 	p.fileList(tense(dryRun, "deleted", "would delete"), u.Removed)
-	if p.Format == Markdown {
-		p.Line("")
-	}
+	p.endList()
 	if len(u.Written)+len(u.Removed) == 0 {
 		p.Line("the base is up to date")
 		return
 	}
-	summary := fmt.Sprintf("all patches apply, and %s %s", count(len(u.Changes.Changes), "object"), verb(len(u.Changes.Changes), "changes", "change"))
-	p.Line("%s%s", summary, tense(dryRun, "", "; nothing was written"))
+	n := len(u.Changes.Changes)
+	p.Line("all patches apply, and %s %s%s", count(n, "object"), verb(n, "changes", "change"), tense(dryRun, "", "; nothing was written"))
 }
 
 func tense(dryRun bool, done, planned string) string {
@@ -102,30 +104,26 @@ func (p *Printer) Migration(m *addon.Migration, dryRun bool) {
 			Unchanged []string      `json:"unchanged"`
 			Errors    []jsonFinding `json:"errors"`
 			Warnings  []jsonFinding `json:"warnings"`
-		}{version1, dryRun, mapped(m.Moves, func(move *addon.Move) jsonMove {
+		}{version1, dryRun, slice.Map(m.Moves, func(move *addon.Move) jsonMove {
 			return jsonMove{move.Name, p.Path(move.Flat), p.paths(move.Base), p.Path(move.Patch)}
 		}), append([]string{}, m.Current...), p.jsonFindings(finding.All(m.Err)), p.jsonFindings(m.Warnings)})
 		return
 	case GitHub:
 		p.Findings(append(finding.All(m.Err), m.Warnings...))
 	}
-	name, bullet := p.Path, ""
-	if p.Format == Markdown {
-		name, bullet = func(file string) string { return markup.Code(p.Path(file)) }, "- "
-	}
+	name := func(file string) string { return p.code(p.Path(file)) }
+	moved := tense(dryRun, "moved", "would move")
 	for _, move := range m.Moves {
 		if move.Flat == "" {
-			p.Line("%s%s %s", bullet, tense(dryRun, "created", "would create"), name(path.Join(move.Name, source.AddonPatches)))
+			p.item("%s %s", tense(dryRun, "created", "would create"), name(path.Join(move.Name, source.AddonPatches)))
 			continue
 		}
-		p.Line("%s%s %s to %s", bullet, tense(dryRun, "moved", "would move"), name(move.Flat), strings.Join(mapped(move.Base, name), ", "))
+		p.item("%s %s to %s", moved, name(move.Flat), strings.Join(slice.Map(move.Base, name), ", "))
 		if move.Patch != "" {
-			p.Line("%s%s its edits into %s", bullet, tense(dryRun, "moved", "would move"), name(move.Patch))
+			p.item("%s its edits into %s", moved, name(move.Patch))
 		}
 	}
-	if p.Format == Markdown {
-		p.Line("")
-	}
+	p.endList()
 	p.Line("%s %s, %d already migrated", count(len(m.Moves), "addon"), tense(dryRun, "migrated", "to migrate"), len(m.Current))
 }
 

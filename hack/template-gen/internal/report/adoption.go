@@ -23,7 +23,7 @@ func (p *Printer) Adoption(done *adopt.Adoption, version string) {
 	}
 	if p.Format == GitHub {
 		p.Findings(done.Warnings)
-		p.Findings(mapped(done.Stale, func(name string) *finding.Finding {
+		p.Findings(slice.Map(done.Stale, func(name string) *finding.Finding {
 			return finding.In(name, "is stale").Then("run `template-gen generate`").AsWarning()
 		}))
 	}
@@ -40,9 +40,7 @@ func (p *Printer) Adoption(done *adopt.Adoption, version string) {
 		p.fileList("read the release rule in", []string{done.ReleaseRule})
 	}
 	p.skippedRules(done.Skipped)
-	if p.Format == Markdown {
-		p.Line("")
-	}
+	p.endList()
 	for _, line := range adoptionSummary(done) {
 		p.Line("%s", line)
 	}
@@ -188,7 +186,7 @@ func (p *Printer) adoptionJSON(done *adopt.Adoption) {
 		version1, p.paths(done.Written), p.paths(done.Outputs), p.paths(done.Stale), p.paths(done.Reformatted), p.paths(done.Inferred),
 		p.paths(done.Unchecked), append([]string{}, done.Values...), p.paths(done.Kept),
 		p.paths(unknownDirs), p.paths(done.Outputless), p.paths(done.Unsourced),
-		mapped(done.Skipped, func(line shell.Skipped) skippedLine { return skippedLine(line) }), p.jsonFindings(done.Warnings),
+		slice.Map(done.Skipped, func(line shell.Skipped) skippedLine { return skippedLine(line) }), p.jsonFindings(done.Warnings),
 	})
 }
 

@@ -7,9 +7,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const (
@@ -47,7 +47,7 @@ func changeBody(change diff.Change) []string {
 }
 
 func indented(indent string, lines []string) []string {
-	return mapped(lines, func(line string) string { return indent + line })
+	return slice.Map(lines, func(line string) string { return indent + line })
 }
 
 // firstShown remembers where each change was first shown, since an edit to a base
@@ -86,7 +86,7 @@ func (p *Printer) resultLines(file string, result *diff.Result, seen firstShown)
 	for _, change := range rest[0].Changes {
 		tell(changeTitle(change), changeBody(p.shown(change)))
 	}
-	return append(lines, shortened(mapped(result.Notes, noteLine), mostNotes)...)
+	return append(lines, shortened(slice.Map(result.Notes, noteLine), mostNotes)...)
 }
 
 func noteLine(note diff.QuoteNote) string {
@@ -100,7 +100,7 @@ func noteLine(note diff.QuoteNote) string {
 // changeLines prints the lines of a difference, coloured by their marks.
 func (p *Printer) changeLines(indent string, lines []string) {
 	if p.Format == Markdown {
-		p.fenced("diff", mapped(lines, markFirst))
+		p.fenced("diff", slice.Map(lines, markFirst))
 		return
 	}
 	for _, line := range lines {
@@ -171,8 +171,6 @@ type jsonResult struct {
 	Reason  string          `json:"reason,omitempty"`
 }
 
-func jsonIDOf(id manifest.ID) jsonID { return jsonID(id) }
-
 // jsonYAML gives a value as YAML text, which keeps its type and its quotes.
 func jsonYAML(node *yaml.Node) *string {
 	if node == nil {
@@ -182,7 +180,7 @@ func jsonYAML(node *yaml.Node) *string {
 }
 
 func (p *Printer) jsonChange(change diff.Change) jsonChange {
-	return jsonChange{change.Kind, jsonIDOf(change.ID), mapped(p.shown(change).Fields, func(field diff.Field) jsonField {
+	return jsonChange{change.Kind, jsonID(change.ID), slice.Map(p.shown(change).Fields, func(field diff.Field) jsonField {
 		return jsonField{field.Kind, field.Path.String(), jsonYAML(field.From), jsonYAML(field.To)}
 	})}
 }
@@ -190,9 +188,9 @@ func (p *Printer) jsonChange(change diff.Change) jsonChange {
 func (p *Printer) jsonResult(result *diff.Result) jsonResult {
 	result = cmp.Or(result, &diff.Result{})
 	converted := jsonResult{
-		Objects: mapped(result.Changes, p.jsonChange),
-		Notes: mapped(result.Notes, func(note diff.QuoteNote) jsonQuoteNote {
-			return jsonQuoteNote{jsonIDOf(note.ID), note.Path, map[bool]string{true: "lost", false: "gained"}[note.Lost]}
+		Objects: slice.Map(result.Changes, p.jsonChange),
+		Notes: slice.Map(result.Notes, func(note diff.QuoteNote) jsonQuoteNote {
+			return jsonQuoteNote{jsonID(note.ID), note.Path, map[bool]string{true: "lost", false: "gained"}[note.Lost]}
 		}),
 	}
 	if result.Opaque != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // jsonEdits names the files that a command changed.
@@ -22,7 +23,7 @@ type jsonEdits struct {
 
 func (p *Printer) jsonEdits(edited *change.Edited) jsonEdits {
 	sources, created, deleted := editedNames(edited)
-	outputs := mapped(edited.Outputs, func(output change.Output) string { return output.Name })
+	outputs := slice.Map(edited.Outputs, func(output change.Output) string { return output.Name })
 	return jsonEdits{p.paths(sources), p.paths(created), p.paths(deleted), p.paths(outputs)}
 }
 
@@ -90,9 +91,7 @@ func (p *Printer) conversion(done *convert.Result, summary string, dryRun bool, 
 	}
 	p.withActions(func(p *Printer) {
 		p.Findings(done.Manual)
-		if p.Format == Markdown {
-			p.Line("")
-		}
+		p.endList()
 		p.Line("%s", summary)
 		if len(done.Unselected) > 0 {
 			p.aside("also converted, because of shared sources: "+firstOf(p.paths(done.Unselected), 3), "")

@@ -26,7 +26,10 @@ func (p *Printer) withoutDeprecations(findings []*finding.Finding) (others []*fi
 	for _, f := range findings {
 		if f.Rule != finding.Deprecated || p.Deprecations == ListOfDeprecations {
 			others = append(others, f)
-		} else if uses[f.Cause]++; uses[f.Cause] == 1 && p.Deprecations != NoDeprecations {
+			continue
+		}
+		uses[f.Cause]++
+		if uses[f.Cause] == 1 && p.Deprecations != NoDeprecations {
 			first = append(first, f)
 		}
 	}

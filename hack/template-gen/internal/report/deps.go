@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 type jsonDeps struct {
@@ -42,8 +43,8 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles [
 		p.json(struct {
 			jsonVersion
 			Targets []jsonDeps `json:"targets"`
-		}{version1, mapped(all, func(s pipeline.Sources) jsonDeps {
-			remotes := mapped(s.Reads.Remotes(), func(r tree.Remote) jsonRemote { return jsonRemote{p.Path(r.Name), r.Pin} })
+		}{version1, slice.Map(all, func(s pipeline.Sources) jsonDeps {
+			remotes := slice.Map(s.Reads.Remotes(), func(r tree.Remote) jsonRemote { return jsonRemote{p.Path(r.Name), r.Pin} })
 			return jsonDeps{p.outputOf(s.Target), p.paths(s.Target.Sources), p.paths(inputs(s)), remotes, s.Untracked}
 		})})
 		return nil
@@ -64,13 +65,15 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles [
 			sources[input] = true
 		}
 		if target.Target.IsRun() && target.Untracked != "" {
-			words, needsAlways = append(words, always), true
+			words = append(words, always)
+			needsAlways = true
 		}
 		rules = append(rules, strings.Join(words, " \\\n  "))
 	}
 	rules = append(rules, strings.Join(append([]string{"TEMPLATE_GEN_OUTPUTS :="}, outputs...), " \\\n  "))
 	if config := project.Config.File; config != "" {
-		rules, sources[config] = append(rules, "$(TEMPLATE_GEN_OUTPUTS): "+m.prerequisite(config)), true
+		rules = append(rules, "$(TEMPLATE_GEN_OUTPUTS): "+m.prerequisite(config))
+		sources[config] = true
 	}
 	// With a rule of its own, a source that was deleted counts as changed instead of stopping Make.
 	var empty []string
@@ -99,7 +102,8 @@ type makeEscaper struct {
 
 func (m *makeEscaper) escape(name, alsoRefused string) string {
 	path := m.printer.Path(name)
-	if strings.ContainsAny(path, ";\\\t"+alsoRefused) || strings.ContainsFunc(path, markup.IsControl) || strings.HasSuffix(path, ")") || strings.HasPrefix(path, "~") {
+	hasRefused := strings.ContainsAny(path, ";\\\t"+alsoRefused) || strings.ContainsFunc(path, markup.IsControl)
+	if hasRefused || strings.HasSuffix(path, ")") || strings.HasPrefix(path, "~") {
 		m.err = finding.In(name, "this path cannot be written in a Makefile").Then("rename the file, or use --format json")
 	}
 	return makeEscapes.Replace(path)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 type jsonFile struct {
@@ -28,7 +29,7 @@ func (p *Printer) Diff(files []diff.File) {
 			jsonVersion
 			Same  bool       `json:"same"`
 			Files []jsonFile `json:"files"`
-		}{version1, differing == 0, mapped(files, p.jsonFile)})
+		}{version1, differing == 0, slice.Map(files, p.jsonFile)})
 		return
 	}
 	if p.Format == GitHub {

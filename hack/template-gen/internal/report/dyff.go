@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var dyffKinds = map[diff.Kind]rune{diff.Added: dyff.ADDITION, diff.Removed: dyff.REMOVAL, diff.Changed: dyff.MODIFICATION}
@@ -98,7 +99,7 @@ func narrow(from, to *yaml.Node) {
 }
 
 func itemList(list *yaml.Node) string {
-	return finding.Clip(strings.Join(mapped(list.Content, func(item *yaml.Node) string {
+	return finding.Clip(strings.Join(slice.Map(list.Content, func(item *yaml.Node) string {
 		if _, name := manifest.ItemName(item); name != "" {
 			return name
 		}
@@ -120,7 +121,7 @@ func oneLine(node *yaml.Node) string {
 func withoutComments(node *yaml.Node) *yaml.Node {
 	bare := *node
 	bare.HeadComment, bare.LineComment, bare.FootComment = "", "", ""
-	bare.Content = mapped(node.Content, withoutComments)
+	bare.Content = slice.Map(node.Content, withoutComments)
 	return &bare
 }
 

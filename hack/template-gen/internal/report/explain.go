@@ -15,6 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // blameStep is one write, as it is reported.
@@ -67,7 +68,8 @@ func (p *Printer) blameSteps(blame trace.Blame) []blameStep {
 			lines := strings.Split(step.value.Value, "\n")
 			step.text = &lines[min(blame.TextLines[i], len(lines)-1)]
 		}
-		steps, previous = append(steps, step), write.Value
+		steps = append(steps, step)
+		previous = write.Value
 	}
 	return steps
 }
@@ -112,6 +114,14 @@ type jsonBlame struct {
 	Steps []jsonBlameStep `json:"steps"`
 }
 
+func (p *Printer) jsonBlame(blame trace.Blame) jsonBlame {
+	steps := slice.Map(p.blameSteps(blame), func(s blameStep) jsonBlameStep {
+		follows := slice.Map(s.cause, func(rename trace.Write) jsonPos { return p.jsonPos(rename.Pos) })
+		return jsonBlameStep{p.jsonPos(s.pos), s.action, s.by, stepName(s.step), follows, jsonYAML(s.value), s.text, s.fields}
+	})
+	return jsonBlame{jsonID(blame.Object.ID), blame.Path.String(), steps}
+}
+
 // Blames reports where objects or fields of an output came from.
 func (p *Printer) Blames(output string, blames []trace.Blame) {
 	if p.Format == JSON {
@@ -119,12 +129,7 @@ func (p *Printer) Blames(output string, blames []trace.Blame) {
 			jsonVersion
 			Output  string      `json:"output"`
 			Objects []jsonBlame `json:"objects"`
-		}{version1, p.Path(output), mapped(blames, func(blame trace.Blame) jsonBlame {
-			return jsonBlame{jsonIDOf(blame.Object.ID), blame.Path.String(), mapped(p.blameSteps(blame), func(s blameStep) jsonBlameStep {
-				follows := mapped(s.cause, func(rename trace.Write) jsonPos { return p.jsonPos(rename.Pos) })
-				return jsonBlameStep{p.jsonPos(s.pos), s.action, s.by, stepName(s.step), follows, jsonYAML(s.value), s.text, s.fields}
-			})}
-		})})
+		}{version1, p.Path(output), slice.Map(blames, p.jsonBlame)})
 		return
 	}
 	for i, blame := range blames {
@@ -132,7 +137,7 @@ func (p *Printer) Blames(output string, blames []trace.Blame) {
 		if n := len(blame.TextLines); n > 0 {
 			title += fmt.Sprintf(", line %d", blame.TextLines[n-1]+1)
 		}
-		lines := slices.Concat(mapped(p.blameSteps(blame), p.blameLines)...)
+		lines := slice.FlatMap(p.blameSteps(blame), p.blameLines)
 		if i > 0 {
 			p.Line("")
 		}
@@ -153,7 +158,7 @@ func (p *Printer) blameLines(step blameStep) []string {
 	line := p.pos(step.pos) + ": " + step.action
 	switch name := stepName(step.step); {
 	case len(step.cause) > 0:
-		line += " to follow " + strings.Join(mapped(step.cause, func(rename trace.Write) string {
+		line += " to follow " + strings.Join(slice.Map(step.cause, func(rename trace.Write) string {
 			return fmt.Sprintf("%s (%s)", stepName(rename.Step), p.pos(rename.Pos))
 		}), " and ")
 	case name != "" && step.step.Kind != loop.Resource:

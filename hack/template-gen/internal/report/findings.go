@@ -7,6 +7,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Findings prints findings in the printer's format. JSON is left to each report.
@@ -113,10 +114,10 @@ func (p *Printer) jsonFindings(findings []*finding.Finding) []jsonFinding {
 	if p.Deprecations == NoDeprecations {
 		findings = p.withoutDeprecations(findings)
 	}
-	return mapped(findings, func(f *finding.Finding) jsonFinding {
+	return slice.Map(findings, func(f *finding.Finding) jsonFinding {
 		return jsonFinding{
 			Rule: f.Rule, Severity: f.Severity.String(), jsonPos: p.jsonPos(f.Pos), Message: f.Cause, Next: f.Next,
-			Notes:   mapped(p.notes(f), func(note finding.Note) jsonNote { return jsonNote{note.Text, p.jsonPos(note.Pos)} }),
+			Notes:   slice.Map(p.notes(f), func(note finding.Note) jsonNote { return jsonNote{note.Text, p.jsonPos(note.Pos)} }),
 			Targets: p.paths(f.Targets),
 		}
 	})

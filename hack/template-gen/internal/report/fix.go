@@ -9,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/fix"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 type jsonFix struct {
@@ -29,8 +30,8 @@ func (p *Printer) Fixes(done *fix.Result, remaining *lint.Report, log *Printer) 
 			jsonEdits
 			Unproven []jsonFinding `json:"unproven"`
 			Fixes    []jsonFix     `json:"fixes"`
-		}{linted, p.jsonEdits(done.Edited), p.jsonFindings(done.Unproven), mapped(done.Fixes, func(f fix.Fix) jsonFix {
-			return jsonFix{p.jsonFindings([]*finding.Finding{f.Finding})[0], f.Refused == nil, refusal(f), mapped(f.Effect, p.jsonFile)}
+		}{linted, p.jsonEdits(done.Edited), p.jsonFindings(done.Unproven), slice.Map(done.Fixes, func(f fix.Fix) jsonFix {
+			return jsonFix{p.jsonFindings([]*finding.Finding{f.Finding})[0], f.Refused == nil, refusal(f), slice.Map(f.Effect, p.jsonFile)}
 		})})
 		return
 	case SARIF: // it has no place for what is fixed
@@ -49,7 +50,6 @@ func refusal(f fix.Fix) string {
 }
 
 func (p *Printer) fixes(done *fix.Result) {
-	applied := 0
 	for _, f := range done.Fixes {
 		verdict := "fixed"
 		if f.Refused != nil {
@@ -70,15 +70,12 @@ func (p *Printer) fixes(done *fix.Result) {
 			p.effect(f.Effect)
 		}
 		p.Line("")
-		if f.Refused == nil {
-			applied++
-		}
 	}
+	applied := slice.Count(done.Fixes, func(f fix.Fix) bool { return f.Refused == nil })
 	if applied > 0 {
-		p.Line("%s fixed in %s, and %s regenerated", count(applied, "finding"), count(len(done.Sources), "file"), count(len(done.Outputs), "output"))
-	}
-	if applied > 0 && p.Format == Markdown {
-		p.Line("")
+		p.Line("%s fixed in %s, and %s regenerated",
+			count(applied, "finding"), count(len(done.Sources), "file"), count(len(done.Outputs), "output"))
+		p.endList()
 	}
 }
 

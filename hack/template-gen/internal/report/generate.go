@@ -6,7 +6,6 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 )
 
 // Generation reports what generate wrote and deleted.
@@ -55,19 +54,13 @@ func (p *Printer) Generation(done *pipeline.Generation) {
 	if len(done.Orphans) > 0 {
 		summary += "; delete orphans with --prune, or list them under keep"
 	}
-	if p.Format == Markdown {
-		p.Line("")
-	}
+	p.endList()
 	p.Line("%s", summary)
 }
 
 // fileList prints a line for each file that something was done to.
 func (p *Printer) fileList(action string, names []string) {
 	for _, name := range p.paths(names) {
-		if p.Format == Markdown {
-			p.Line("- %s %s", action, markup.Code(name))
-		} else {
-			p.Line("%s %s", action, name)
-		}
+		p.item("%s %s", action, p.code(name))
 	}
 }

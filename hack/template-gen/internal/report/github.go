@@ -8,6 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var (
@@ -33,7 +34,7 @@ func (p *Printer) annotateAs(level string, pos finding.Pos, title string, lines 
 	if pos.File != "" {
 		properties = fmt.Sprintf("file=%s,%s", annotationProperty.Replace(inert(p.repositoryPath(pos.File))), properties)
 	}
-	command := fmt.Sprintf("::%s %s::%s\n", level, properties, annotationMessage.Replace(strings.Join(mapped(lines, inert), "\n")))
+	command := fmt.Sprintf("::%s %s::%s\n", level, properties, annotationMessage.Replace(strings.Join(slice.Map(lines, inert), "\n")))
 	if !p.annotated[command] {
 		p.annotated[command] = true
 		p.Raw(command)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 type jsonNode struct {
@@ -19,24 +20,19 @@ type jsonEdge struct {
 
 // Graph draws a graph in Mermaid, which Markdown puts in a code block.
 func (p *Printer) Graph(graph pipeline.Graph) {
-	switch p.Format {
-	case JSON:
+	if p.Format == JSON {
 		p.json(struct {
 			jsonVersion
 			Nodes []jsonNode `json:"nodes"`
 			Edges []jsonEdge `json:"edges"`
 		}{
 			version1,
-			mapped(graph.Nodes, func(n pipeline.Node) jsonNode { return jsonNode{p.nodeName(n), n.Kind} }),
-			mapped(graph.Edges, func(e pipeline.Edge) jsonEdge { return jsonEdge{p.nodeName(e.From), p.nodeName(e.To)} }),
+			slice.Map(graph.Nodes, func(n pipeline.Node) jsonNode { return jsonNode{p.nodeName(n), n.Kind} }),
+			slice.Map(graph.Edges, func(e pipeline.Edge) jsonEdge { return jsonEdge{p.nodeName(e.From), p.nodeName(e.To)} }),
 		})
-	case Markdown:
-		p.fenced("mermaid", p.mermaid(graph))
-	default:
-		for _, line := range p.mermaid(graph) {
-			p.Line("%s", line)
-		}
+		return
 	}
+	p.block("mermaid", p.mermaid(graph))
 }
 
 func (p *Printer) nodeName(node pipeline.Node) string {

@@ -36,12 +36,3 @@ func (p *Printer) json(report any) {
 	}
 	p.Raw(escaped.String())
 }
-
-// mapped converts a list, and never gives nil, so that JSON has [] and not null.
-func mapped[In, Out any](items []In, convert func(In) Out) []Out {
-	converted := make([]Out, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}

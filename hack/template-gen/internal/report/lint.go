@@ -7,6 +7,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Lint reports what lint found.
@@ -27,8 +28,8 @@ func (p *Printer) Lint(found *lint.Report) {
 		if p.Format == GitHub {
 			return
 		}
-		if p.Format == Markdown && (len(found.Findings) > 0 || found.Err != nil) {
-			p.Line("")
+		if len(found.Findings) > 0 || found.Err != nil {
+			p.endList()
 		}
 		p.lintSummary(found)
 	})
@@ -98,7 +99,7 @@ func kindsWithoutSchema(found *lint.Report) []unchecked {
 	if !found.HasSchemas {
 		help = "list the CRDs in template-gen.yaml, such as `schemas: [config/crd/bases]`"
 	}
-	kinds := mapped(found.NoSchema, func(kind lint.Kind) string { return kind.Kind })
+	kinds := slice.Map(found.NoSchema, func(kind lint.Kind) string { return kind.Kind })
 	return []unchecked{{fmt.Sprintf("%s %s no schema: %s", count(n, "kind"), verb(n, "has", "have"), firstOf(kinds, 8)), help}}
 }
 
@@ -118,7 +119,8 @@ func (p *Printer) skips(skips []lint.Skip) (lines []unchecked) {
 		if s.Rule != "" {
 			line += " [" + s.Rule + "]"
 		}
-		lines, what = append(lines, unchecked{line, s.Help}), nil
+		lines = append(lines, unchecked{line, s.Help})
+		what = nil
 	}
 	return lines
 }
@@ -173,8 +175,8 @@ type jsonLintReport struct {
 func (p *Printer) jsonLint(found *lint.Report) jsonLintReport {
 	return jsonLintReport{
 		version1, !found.Fails() && found.Err == nil, found.Templates, found.ProviderFiles, p.jsonFindings(found.Findings), found.Known, found.Ignored,
-		mapped(found.NoSchema, func(kind lint.Kind) jsonKind { return jsonKind(kind) }),
-		mapped(found.Skipped, func(s lint.Skip) jsonSkip { return jsonSkip{s.Rule, s.What, s.Why, s.Help, p.paths(s.Targets)} }),
+		slice.Map(found.NoSchema, func(kind lint.Kind) jsonKind { return jsonKind(kind) }),
+		slice.Map(found.Skipped, func(s lint.Skip) jsonSkip { return jsonSkip{s.Rule, s.What, s.Why, s.Help, p.paths(s.Targets)} }),
 		p.jsonFindings(finding.All(found.Err)),
 	}
 }

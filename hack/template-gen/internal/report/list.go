@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 type jsonTarget struct {
@@ -25,7 +26,7 @@ func (p *Printer) Targets(targets []*plan.Target) {
 		p.json(struct {
 			jsonVersion
 			Targets []jsonTarget `json:"targets"`
-		}{version1, mapped(targets, func(t *plan.Target) jsonTarget {
+		}{version1, slice.Map(targets, func(t *plan.Target) jsonTarget {
 			return jsonTarget{
 				Output: p.outputOf(t), Group: t.Entry.Group, Sources: p.paths(t.Sources), Committed: t.Entry.Committed && !t.IsBuildOnly(),
 				Processor: t.Entry.Processor, Profile: t.Entry.Profile, Run: t.Entry.Run, Kept: t.IsKept(), Describe: t.Entry.Describe,
@@ -33,7 +34,7 @@ func (p *Printer) Targets(targets []*plan.Target) {
 		})})
 		return
 	}
-	p.table([]string{"group", "output", "source"}, mapped(targets, func(t *plan.Target) []string {
+	p.table([]string{"group", "output", "source"}, slice.Map(targets, func(t *plan.Target) []string {
 		source := strings.Join(p.paths(t.Sources), " + ")
 		if t.IsKept() {
 			source = "(hand-written)"

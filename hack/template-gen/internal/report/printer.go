@@ -18,6 +18,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Format is the value of --format.
@@ -31,9 +32,8 @@ const (
 	Markdown Format = "markdown"
 )
 
-// Printer writes reports to one stream.
-type Printer struct {
-	Format       Format
+// Settings are what the printers of one run share.
+type Settings struct {
 	ShowSecrets  bool
 	Debug        bool // print the stack of a crash
 	Deprecations Deprecations
@@ -41,6 +41,12 @@ type Printer struct {
 	WorkDir      string   // the directory that printed paths are relative to
 	Remotes      *Remotes // nil before there is a build
 	Feeds        *Feeds
+}
+
+// Printer writes reports to one stream.
+type Printer struct {
+	Format Format
+	*Settings
 
 	out        io.Writer
 	colour     bool
@@ -56,7 +62,8 @@ type Printer struct {
 
 // NewPrinter prints text to out, in colour if that is a terminal and NO_COLOR is not set.
 func NewPrinter(out io.Writer) *Printer {
-	return &Printer{Format: Text, Feeds: &Feeds{}, annotated: map[string]bool{}, out: out, colour: IsTerminal(out) && os.Getenv("NO_COLOR") == ""}
+	colour := IsTerminal(out) && os.Getenv("NO_COLOR") == ""
+	return &Printer{Format: Text, Settings: &Settings{Feeds: &Feeds{}}, annotated: map[string]bool{}, out: out, colour: colour}
 }
 
 // IsTerminal reports whether a person watches the stream.
@@ -112,13 +119,7 @@ func (p *Printer) pathFrom(dir, name string) string {
 	return filepath.ToSlash(rel)
 }
 
-func (p *Printer) paths(names []string) []string {
-	written := make([]string, len(names))
-	for i, name := range names {
-		written[i] = p.Path(name)
-	}
-	return written
-}
+func (p *Printer) paths(names []string) []string { return slice.Map(names, p.Path) }
 
 func (p *Printer) pos(pos finding.Pos) string {
 	pos.File = p.Path(pos.File)
@@ -174,12 +175,7 @@ func verb(n int, singular, plural string) string {
 }
 
 // andMore names the first of several things and counts the rest.
-func andMore(names []string) string {
-	if len(names) == 1 {
-		return names[0]
-	}
-	return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
-}
+func andMore(names []string) string { return firstOf(names, 1) }
 
 // table prints rows in aligned columns, or as a Markdown table.
 func (p *Printer) table(header []string, rows [][]string) {
@@ -187,11 +183,7 @@ func (p *Printer) table(header []string, rows [][]string) {
 		p.markdownTable(header, rows)
 		return
 	}
-	titles := make([]string, len(header))
-	for i, title := range header {
-		titles[i] = strings.ToUpper(title)
-	}
-	rows = append([][]string{titles}, rows...)
+	rows = append([][]string{slice.Map(header, strings.ToUpper)}, rows...)
 	widths := make([]int, len(header))
 	for _, row := range rows {
 		for i, cell := range row {

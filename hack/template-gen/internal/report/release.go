@@ -5,6 +5,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/release"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // ReleaseWarnings prints what is wrong with a release. Deprecated fields change
@@ -42,7 +43,7 @@ func (p *Printer) Release(done *release.Release) {
 		}
 		p.Line("### %s", markup.Text(dir.Label+" "+done.Version))
 		p.Line("")
-		p.table([]string{"file", "sha256"}, mapped(dir.Files, func(file release.Checksum) []string { return []string{file.Name, file.SHA256} }))
+		p.table([]string{"file", "sha256"}, slice.Map(dir.Files, func(file release.Checksum) []string { return []string{file.Name, file.SHA256} }))
 	}
 	if p.Format == Markdown {
 		return
@@ -76,8 +77,8 @@ func (p *Printer) jsonRelease(done *release.Release) {
 		Assets       string         `json:"assets,omitempty"`
 		Warnings     []jsonFinding  `json:"warnings"`
 	}{jsonVersion: version1, OK: !done.IsRefused, Release: done.Version}
-	report.Providers = mapped(done.Providers, func(dir release.Directory) jsonProvider {
-		files := mapped(dir.Files, func(file release.Checksum) jsonReleaseFile { return jsonReleaseFile(file) })
+	report.Providers = slice.Map(done.Providers, func(dir release.Directory) jsonProvider {
+		files := slice.Map(dir.Files, func(file release.Checksum) jsonReleaseFile { return jsonReleaseFile(file) })
 		return jsonProvider{dir.Label, p.Path(dir.Path), files}
 	})
 	if len(report.Providers) > 0 {

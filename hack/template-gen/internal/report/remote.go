@@ -5,7 +5,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Remotes is what a report needs to know of the remote files that it names.
@@ -41,7 +41,7 @@ func jsonLock(update *pipeline.LockUpdate) []jsonLockChange {
 	if update == nil {
 		return nil
 	}
-	return mapped(update.Changes, func(c remote.Change) jsonLockChange {
+	return slice.Map(update.Changes, func(c remote.Change) jsonLockChange {
 		return jsonLockChange{c.Remote, c.From.ID, c.To.ID, c.From.Version, c.To.Version}
 	})
 }
@@ -51,25 +51,21 @@ func (p *Printer) lockUpdate(update *pipeline.LockUpdate) {
 	if update == nil {
 		return
 	}
-	item, code := "", func(text string) string { return text }
-	if p.Format == Markdown {
-		item, code = "- ", markup.Code
-	}
 	for _, change := range update.Changes {
-		name, from, to := code(change.Remote), code(shortPin(change.From)), code(shortPin(change.To))
+		name, from, to := p.code(change.Remote), p.code(shortPin(change.From)), p.code(shortPin(change.To))
 		switch {
 		case change.From.ID == "":
-			p.Line("%slocked %s at %s", item, name, to)
+			p.item("locked %s at %s", name, to)
 		case change.To.ID == "":
-			p.Line("%sdropped %s", item, name)
+			p.item("dropped %s", name)
 		default:
-			p.Line("%smoved %s from %s to %s", item, name, from, to)
+			p.item("moved %s from %s to %s", name, from, to)
 		}
 	}
 	if update.Written {
 		p.fileList("wrote", []string{remote.LockFile})
 	} else {
-		p.Line("%s%s is up to date", item, code(p.Path(remote.LockFile)))
+		p.item("%s is up to date", p.code(p.Path(remote.LockFile)))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // repeatLines shows a repeated change once, and then where it was made, with one line for each kind and field.
@@ -24,7 +25,7 @@ func repeatLines(repeat *diff.Repeat) []string {
 		title += ", as part of the value"
 	}
 	lines := append([]string{title}, indented("  ", shortened(fieldLines(repeat.Field), longestField))...)
-	return append(lines, shortened(mapped(order, func(key field) string {
+	return append(lines, shortened(slice.Map(order, func(key field) string {
 		objects := places[key][0].ID.String()
 		if n := len(places[key]); n > 1 {
 			objects = fmt.Sprintf("%d %s objects", n, key.kind)

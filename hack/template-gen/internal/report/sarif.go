@@ -7,6 +7,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // SARIF is the format that code scanning services read, in version 2.1.0. Only lint has it.
@@ -73,16 +74,16 @@ type sarifRun struct {
 
 // sarifLint reports the findings as results. What failed or was skipped becomes a notification.
 func (p *Printer) sarifLint(found *lint.Report) {
-	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: mapped(found.Findings, p.sarifResult)}
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: slice.Map(found.Findings, p.sarifResult)}
 	run.Tool.Driver.Name = "template-gen"
-	run.Tool.Driver.Rules = mapped(lint.Rules(), func(r lint.Rule) sarifRule {
+	run.Tool.Driver.Rules = slice.Map(lint.Rules(), func(r lint.Rule) sarifRule {
 		return sarifRule{
 			ID: r.Name, Description: sarifText{r.Description}, Configuration: sarifLevel{r.Severity.String()},
 			Full: sarifText{fmt.Sprintf("The rule %s finds %s.", r.Name, asObject(r.Description))},
 			Help: sarifText{fmt.Sprintf(sarifHelp, r.Name)},
 		}
 	})
-	notifications := mapped(finding.All(found.Err), p.sarifResult)
+	notifications := slice.Map(finding.All(found.Err), p.sarifResult)
 	for i := range notifications {
 		notifications[i].Rule = ""
 	}

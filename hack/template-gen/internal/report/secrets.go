@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // notes are a finding's notes, without the lines of a program's output that may be secret.
@@ -160,5 +161,5 @@ func (f *Feeds) documents(name string) []*yaml.Node {
 
 func decoded(data []byte) []*yaml.Node {
 	documents, _ := manifest.Decode("", data) // no build gets past a file that is not YAML
-	return mapped(documents, manifest.Expand)
+	return slice.Map(documents, manifest.Expand)
 }

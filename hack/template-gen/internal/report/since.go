@@ -9,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 type jsonGroup struct {
@@ -36,10 +37,10 @@ func (p *Printer) Comparison(c *pipeline.Comparison, effects *impact.Report) {
 			NotCompared []jsonGap     `json:"notCompared"`
 			Impact      []jsonVerdict `json:"impact"`
 		}{
-			version1, !c.Differs() && c.Err == nil && len(c.NotCompared) == 0, c.Ref, mapped(c.Files, p.jsonFile),
-			mapped(diff.Groups(c.Files), func(g diff.Group) jsonGroup { return jsonGroup{p.paths(g.Paths), mapped(g.Changes, p.jsonChange)} }),
+			version1, !c.Differs() && c.Err == nil && len(c.NotCompared) == 0, c.Ref, slice.Map(c.Files, p.jsonFile),
+			slice.Map(diff.Groups(c.Files), func(g diff.Group) jsonGroup { return jsonGroup{p.paths(g.Paths), slice.Map(g.Changes, p.jsonChange)} }),
 			p.jsonFindings(finding.All(c.Err)),
-			mapped(c.NotCompared, func(gap pipeline.Gap) jsonGap { return jsonGap{p.Path(gap.Output), gap.Reason} }),
+			slice.Map(c.NotCompared, func(gap pipeline.Gap) jsonGap { return jsonGap{p.Path(gap.Output), gap.Reason} }),
 			p.jsonImpact(effects),
 		})
 		return
@@ -121,7 +122,7 @@ func (p *Printer) ungrouped(c *pipeline.Comparison) {
 		default:
 			continue
 		}
-		tell(file.Path, verdict, shortened(mapped(file.Notes, noteLine), mostNotes))
+		tell(file.Path, verdict, shortened(slice.Map(file.Notes, noteLine), mostNotes))
 	}
 	for _, gap := range c.NotCompared {
 		tell(gap.Output, notCompared+gap.Reason, nil)
@@ -146,7 +147,7 @@ func (p *Printer) markdownComparison(c *pipeline.Comparison, groups []changeGrou
 
 func (p *Printer) markdownGroup(group changeGroup) {
 	const mostUnfolded = 3
-	paths := mapped(group.paths, markup.Code)
+	paths := slice.Map(group.paths, markup.Code)
 	p.Line("")
 	if len(paths) <= mostUnfolded {
 		p.Line("In %s:", strings.Join(paths, ", "))

@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/split"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Split reports the directories that were written, and the config that generates the templates from them.
@@ -21,7 +22,7 @@ func (p *Printer) Split(done split.Placed, log *Printer) {
 	}
 	entries := done.Entries(done.Flavors, func(string) split.Scope { return split.Scope{} })
 	if len(done.Unsplit) > 0 {
-		kept := mapped(done.Unsplit, func(u split.Unsplit) string { return u.File })
+		kept := slice.Map(done.Unsplit, func(u split.Unsplit) string { return u.File })
 		entries = append(entries, configedit.Entry{configedit.List("keep", kept)})
 	}
 	lines := []string{"version: 1", "targets:"}
@@ -31,13 +32,7 @@ func (p *Printer) Split(done split.Placed, log *Printer) {
 	p.Line("")
 	p.Line("To generate them from now on, run `template-gen init --update`, or put this into %s:", config.FileName)
 	p.Line("")
-	if p.Format == Markdown {
-		p.fenced("yaml", lines)
-		return
-	}
-	for _, line := range lines {
-		p.Line("%s", line)
-	}
+	p.block("yaml", lines)
 }
 
 // SplitAdoption reports the directories that were written, and what the generated templates lose.
@@ -58,7 +53,7 @@ func (p *Printer) SplitAdoption(done *split.Adoption, log *Printer) {
 	if len(done.Losses) > 0 {
 		p.Line("These lose their other comments, which only the sources have now:")
 		p.Line("")
-		p.table([]string{"Template", "Comments"}, mapped(done.Losses, func(loss split.Loss) []string {
+		p.table([]string{"Template", "Comments"}, slice.Map(done.Losses, func(loss split.Loss) []string {
 			return []string{p.Path(loss.File), count(loss.Comments, "line")}
 		}))
 	}
@@ -157,10 +152,10 @@ func (p *Printer) splitTables(s split.Placed) {
 	if !slices.ContainsFunc(layers, func(dir *split.Directory) bool { return len(dir.Components) > 0 }) {
 		header = header[:4]
 	}
-	p.table(header, mapped(rows, func(row []string) []string { return row[:len(header)] }))
+	p.table(header, slice.Map(rows, func(row []string) []string { return row[:len(header)] }))
 	p.Line("")
 	if len(s.Components) > 0 {
-		p.table([]string{"Component", "Lines", "Used by"}, mapped(s.Components, func(c *split.Directory) []string {
+		p.table([]string{"Component", "Lines", "Used by"}, slice.Map(s.Components, func(c *split.Directory) []string {
 			return []string{p.Path(path.Join(s.Dir, c.Dir)), strconv.Itoa(c.Lines()), strings.Join(usersOf(s, c), ", ")}
 		}))
 		p.Line("")
@@ -182,7 +177,7 @@ func (p *Printer) splitRow(s split.Placed, dir *split.Directory, indent string) 
 			objects += "; try another base for it"
 		}
 	}
-	components := strings.Join(mapped(dir.Components, path.Base), ", ")
+	components := strings.Join(slice.Map(dir.Components, path.Base), ", ")
 	return []string{indent + p.Path(path.Join(s.Dir, dir.Dir)), before, strconv.Itoa(dir.Lines()), objects, components}
 }
 
@@ -232,7 +227,7 @@ func (p *Printer) splitJSON(done *split.Adoption, warnings []*finding.Finding) {
 	totals := totalsOf(done.Splits)
 	out := jsonSplit{
 		jsonVersion: version1, Flavors: []jsonFlavor{}, Bases: []jsonSplitDirectory{}, Components: []jsonSplitDirectory{},
-		Unsplit:     mapped(done.Unsplit, func(u split.Unsplit) string { return p.Path(u.File) }),
+		Unsplit:     slice.Map(done.Unsplit, func(u split.Unsplit) string { return p.Path(u.File) }),
 		LinesBefore: totals.linesBefore, LinesAfter: totals.linesAfter, Warnings: p.jsonFindings(warnings),
 	}
 	lost := map[string]int{}
@@ -242,8 +237,8 @@ func (p *Printer) splitJSON(done *split.Adoption, warnings []*finding.Finding) {
 	for _, s := range done.Splits {
 		in := func(name string) string { return p.Path(path.Join(s.Dir, name)) }
 		directory := func(dir *split.Directory) jsonSplitDirectory {
-			files := mapped(slices.Sorted(maps.Keys(dir.Files)), func(name string) string { return in(path.Join(dir.Dir, name)) })
-			described := jsonSplitDirectory{Directory: in(dir.Dir), Files: files, LinesAfter: dir.Lines(), Components: mapped(dir.Components, in)}
+			files := slice.Map(slices.Sorted(maps.Keys(dir.Files)), func(name string) string { return in(path.Join(dir.Dir, name)) })
+			described := jsonSplitDirectory{Directory: in(dir.Dir), Files: files, LinesAfter: dir.Lines(), Components: slice.Map(dir.Components, in)}
 			if dir.Parent != "" {
 				described.Parent = in(dir.Parent)
 			}
@@ -255,8 +250,8 @@ func (p *Printer) splitJSON(done *split.Adoption, warnings []*finding.Finding) {
 				f.Dir, p.Path(t.File), directory(&f.Directory), f.LinesBefore(), in(f.Family), t.Header, t.Replace, lost[t.File],
 			})
 		}
-		out.Bases = append(out.Bases, mapped(s.Bases, directory)...)
-		out.Components = append(out.Components, mapped(s.Components, directory)...)
+		out.Bases = append(out.Bases, slice.Map(s.Bases, directory)...)
+		out.Components = append(out.Components, slice.Map(s.Components, directory)...)
 		out.KeepOrder = out.KeepOrder || s.OrderMatters
 		out.KeepQuotes = out.KeepQuotes || s.QuotesMatter
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Env is the format of KEY=value lines, which only the list of variables has.
@@ -24,8 +25,8 @@ type VariableList struct {
 
 // Variables lists the variables of templates.
 func (p *Printer) Variables(lists []VariableList) {
-	lists = mapped(lists, func(list VariableList) VariableList {
-		return VariableList{list.File, mapped(list.Variables, p.shownVariable)}
+	lists = slice.Map(lists, func(list VariableList) VariableList {
+		return VariableList{list.File, slice.Map(list.Variables, p.shownVariable)}
 	})
 	switch {
 	case p.Format == JSON:
@@ -35,7 +36,7 @@ func (p *Printer) Variables(lists []VariableList) {
 	case p.Format == Markdown && len(lists) > 1:
 		p.flavorTable(lists)
 	case p.Format == Markdown:
-		p.table([]string{"Variable", "Need", "Default"}, mapped(lists[0].Variables, func(v vars.Variable) []string {
+		p.table([]string{"Variable", "Need", "Default"}, slice.Map(lists[0].Variables, func(v vars.Variable) []string {
 			return []string{v.Name, need(v), strings.TrimSpace(v.Default + noted(v))}
 		}))
 	default:
@@ -77,7 +78,8 @@ func noted(v vars.Variable) string {
 // byNeed calls show for the required variables and then for the optional ones, if there are any.
 func byNeed(variables []vars.Variable, show func(title string, variables []vars.Variable)) {
 	for _, title := range []string{"Required", "Optional"} {
-		if some := slices.DeleteFunc(slices.Clone(variables), func(v vars.Variable) bool { return !strings.EqualFold(need(v), title) }); len(some) > 0 {
+		some := slice.Filter(variables, func(v vars.Variable) bool { return strings.EqualFold(need(v), title) })
+		if len(some) > 0 {
 			show(title, some)
 		}
 	}
@@ -89,7 +91,7 @@ func (p *Printer) textVariables(variables []vars.Variable) {
 	}
 	byNeed(variables, func(title string, variables []vars.Variable) {
 		p.styled(bold, "%s:", title)
-		width := slices.Max(mapped(variables, func(v vars.Variable) int { return utf8.RuneCountInString(v.Name) }))
+		width := slices.Max(slice.Map(variables, func(v vars.Variable) int { return utf8.RuneCountInString(v.Name) }))
 		for _, v := range variables {
 			if about := strings.TrimPrefix(v.Default+noted(v), "  "); about == "" {
 				p.Line("  %s", v.Name)
@@ -112,7 +114,7 @@ func (p *Printer) jsonVariables(lists []VariableList) {
 	all := []jsonVariable{}
 	for _, list := range lists {
 		for _, v := range list.Variables {
-			entry := jsonVariable{v.Name, p.Path(list.File), v.Required, &v.Default, v.Note, mapped(v.Uses, p.jsonPos)}
+			entry := jsonVariable{v.Name, p.Path(list.File), v.Required, &v.Default, v.Note, slice.Map(v.Uses, p.jsonPos)}
 			if v.Required {
 				entry.Default = nil
 			}
@@ -154,9 +156,9 @@ func (p *Printer) envVariables(lists []VariableList) {
 }
 
 func (p *Printer) flavorTable(lists []VariableList) {
-	flavors := mapped(lists, func(list VariableList) string { return flavorOf(list.File) })
-	if len(slices.Compact(slices.Sorted(slices.Values(flavors)))) < len(flavors) {
-		flavors = mapped(lists, func(list VariableList) string { return p.Path(list.File) })
+	flavors := slice.Map(lists, func(list VariableList) string { return flavorOf(list.File) })
+	if len(slice.Unique(flavors)) < len(flavors) {
+		flavors = slice.Map(lists, func(list VariableList) string { return p.Path(list.File) })
 	}
 	rows := map[string][]string{}
 	for column, list := range lists {
@@ -170,7 +172,7 @@ func (p *Printer) flavorTable(lists []VariableList) {
 			}
 		}
 	}
-	p.table(append([]string{"Variable"}, flavors...), mapped(slices.Sorted(maps.Keys(rows)), func(name string) []string { return rows[name] }))
+	p.table(append([]string{"Variable"}, flavors...), slice.Map(slices.Sorted(maps.Keys(rows)), func(name string) []string { return rows[name] }))
 }
 
 // flavorOf is what clusterctl's --flavor calls a template.

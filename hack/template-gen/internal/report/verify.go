@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var verdicts = map[pipeline.Status]string{
@@ -129,7 +130,7 @@ func (p *Printer) jsonVerification(found *pipeline.Verification, fix string) {
 		Fix      string        `json:"fix,omitempty"`
 	}{
 		version1, !found.Differs() && found.Err == nil,
-		mapped(found.Checks, func(check pipeline.Check) jsonCheck {
+		slice.Map(found.Checks, func(check pipeline.Check) jsonCheck {
 			return jsonCheck{p.Path(check.Path), check.Status, check.Result != nil && check.Result.Cached, p.jsonResult(check.Diff)}
 		}),
 		p.jsonFindings(finding.All(found.Err)), p.jsonFindings(found.Warnings), fix,

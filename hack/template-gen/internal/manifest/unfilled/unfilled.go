@@ -45,7 +45,8 @@ func (g Gaps) Touch(node *yaml.Node) bool {
 // DecodeAroundGaps decodes data, which is the whole of a template or a text within it.
 // A document that is not YAML is decoded without its gaps.
 func DecodeAroundGaps(name string, data, whole []byte) (documents []*yaml.Node, gaps Gaps, err error) {
-	if documents, err = Decode(name, data); err == nil {
+	documents, err = Decode(name, data)
+	if err == nil {
 		return documents, nil, nil
 	}
 	// In a template for clusterctl or in a ClusterClass, an expression of Helm or Jinja outside a text is a real mistake.
