@@ -16,6 +16,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // process runs result.Data through the target's processor. The values are the
@@ -71,7 +72,7 @@ func Processing(target *plan.Target) (processor.Choice, vars.Values) {
 // ProcessingOf returns the processor and the values of the target whose one source
 // this is. Where several targets share it, it returns what they agree on.
 func ProcessingOf(p *plan.Plan, source string) (choice processor.Choice, values vars.Values) {
-	targets := slices.DeleteFunc(slices.Clone(p.Targets), func(t *plan.Target) bool { return !slices.Equal(t.Sources, []string{source}) })
+	targets := slice.Filter(p.Targets, func(t *plan.Target) bool { return slices.Equal(t.Sources, []string{source}) })
 	if len(targets) == 0 || slices.ContainsFunc(targets, func(t *plan.Target) bool { return t.Entry.Processor != targets[0].Entry.Processor }) {
 		return choice, nil
 	}

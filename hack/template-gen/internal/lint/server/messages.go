@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/builtin"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var typeWords = map[string]string{
@@ -50,10 +51,7 @@ func typeOf(value any) string {
 }
 
 func (v *validator) wantedType() string {
-	words := make([]string, len(v.schema.Type))
-	for i, name := range v.schema.Type {
-		words[i] = typeWords[name]
-	}
+	words := slice.Map(v.schema.Type, func(name string) string { return typeWords[name] })
 	return strings.Join(words, " or ")
 }
 
@@ -114,11 +112,7 @@ func (v *validator) checkUnknown(value partial.Unknown) {
 }
 
 func (v *validator) enum() []string {
-	values := make([]string, len(v.schema.Enum))
-	for i, value := range v.schema.Enum {
-		values[i] = fmt.Sprint(value)
-	}
-	return values
+	return slice.Map(v.schema.Enum, func(value any) string { return fmt.Sprint(value) })
 }
 
 // report words one of the API server's errors. Those may quote the value, which may be a secret.

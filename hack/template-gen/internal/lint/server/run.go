@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/webhooks"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // maxProblems bounds the report on one object.
@@ -92,7 +93,7 @@ func (r *run) addUnlessReported(check func()) {
 			reported[pathKey(p.Path[:len(p.Path)-1])] = true
 		}
 	}
-	added := slices.DeleteFunc(slices.Clone(r.problems[known:]), func(p Problem) bool { return reported[pathKey(p.Path)] })
+	added := slice.Without(r.problems[known:], func(p Problem) bool { return reported[pathKey(p.Path)] })
 	for _, p := range added {
 		refused[pathKey(p.Path)] = true
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // patchTemplate parses an enabledIf or a valueFrom.template, once.
@@ -91,11 +92,7 @@ func (p *placeholders) templateData(node *yaml.Node) any {
 		}
 		return data
 	case yaml.SequenceNode:
-		data := make([]any, len(node.Content))
-		for i, item := range node.Content {
-			data[i] = p.templateData(item)
-		}
-		return data
+		return slice.Map(node.Content, p.templateData)
 	}
 	if (p.open & placeholder.Variable).In(node.Value) {
 		if byDefault := vars.DefaultOf(node); byDefault != nil {

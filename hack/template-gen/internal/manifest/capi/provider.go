@@ -11,7 +11,7 @@ func FlavorOf(file string) (flavor string, isFlavor bool) {
 	if stem == "cluster-template" {
 		return "", true
 	}
-	if flavor, isFlavor = strings.CutPrefix(stem, "cluster-template-"); isFlavor {
+	if flavor, found := strings.CutPrefix(stem, "cluster-template-"); found {
 		return flavor, true
 	}
 	return "", false

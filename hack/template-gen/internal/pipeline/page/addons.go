@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // findAddons returns what a template installs, each as a phrase of Markdown: the images of its workloads,
@@ -31,8 +32,7 @@ func (t *template) findAddons() []string {
 			phrases = append(phrases, t.addonsIn(object.Node)...)
 		}
 	}
-	slices.Sort(phrases)
-	return slices.Compact(phrases)
+	return slice.Unique(phrases)
 }
 
 // appliedFrom says what a ClusterResourceSet applies from one of its resources.

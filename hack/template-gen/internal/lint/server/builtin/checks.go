@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const maxDataSize = 1 << 20
@@ -90,7 +91,7 @@ func checkService(object partial.Field) {
 	mayNotBeTCP := func(port partial.Field) bool {
 		return !port.Get("protocol").IsEmpty() && !port.Get("protocol").Is("TCP")
 	}
-	partial.NeedUnique(slices.DeleteFunc(slices.Clone(ports), mayNotBeTCP), "port")
+	partial.NeedUnique(slice.Without(ports, mayNotBeTCP), "port")
 	for _, port := range ports {
 		if len(ports) > 1 && port.Get("name").IsEmpty() {
 			port.Refuse("give each port a name", "has no name, which it needs beside other ports")

@@ -5,11 +5,11 @@ import (
 	"math"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // partChecks lists the checks that hold wherever a Go type, or one of its fields, is used.
@@ -118,11 +118,11 @@ func between(least, most int64) func(partial.Field) {
 
 func exactlyOne(keys ...string) func(partial.Field) {
 	return func(field partial.Field) {
-		given := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return field.Get(key).Value == nil })
+		given := slice.Without(keys, func(key string) bool { return field.Get(key).Value == nil })
 		if len(given) > 1 {
 			field.Refuse("remove one of the two; a patch removes a field by setting it to null", "has both %s and %s", given[0], given[1])
 		}
-		if !slices.ContainsFunc(keys, func(key string) bool { return !field.Get(key).IsMissing() }) {
+		if slice.All(keys, func(key string) bool { return field.Get(key).IsMissing() }) {
 			field.Refuse("add one of them", "needs %s", partial.Alternatives(keys))
 		}
 	}

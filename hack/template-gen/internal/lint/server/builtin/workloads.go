@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // checkWorkload checks a Deployment, DaemonSet, ReplicaSet or StatefulSet.
@@ -78,7 +79,7 @@ func checkMounts(mounts []partial.Field, volumes []any) {
 	partial.NeedUnique(mounts, "mountPath")
 	for _, mount := range mounts {
 		name := mount.Get("name")
-		if name.IsSet() && !slices.ContainsFunc(volumes, func(volume any) bool { return !partial.Differ(volume, name.Value) }) {
+		if name.IsSet() && slice.All(volumes, func(volume any) bool { return partial.Differ(volume, name.Value) }) {
 			name.Refuse("add the volume, or correct the name", "names a volume that the pod does not have")
 		}
 	}

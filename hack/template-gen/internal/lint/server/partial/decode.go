@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Filling says what Decode does with variables.
@@ -79,7 +80,7 @@ func parse(text string, isBare bool, filling Filling) any {
 	}
 	shape := placeholder.ShapeOf(text)
 	literals, variables := []string{shape[0]}, []string{}
-	for i, use := range slices.DeleteFunc(slices.Clone(scanned.Uses), func(u *placeholder.Use) bool { return u.Nested }) {
+	for i, use := range slice.Without(scanned.Uses, func(u *placeholder.Use) bool { return u.Nested }) {
 		hasDefault := vars.HeedsDefault(use) && !placeholder.Variable.In(use.Default)
 		switch {
 		case filling == Defaults && hasDefault:

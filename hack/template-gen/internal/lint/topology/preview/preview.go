@@ -84,10 +84,7 @@ func (r *renderer) addCluster(file *File, cluster manifest.Object) error {
 		return err
 	}
 	files := append([]*File{class.file}, r.files...)
-	var objects []manifest.Object
-	for _, each := range files {
-		objects = append(objects, each.filled...)
-	}
+	objects := slice.FlatMap(files, func(each *File) []manifest.Object { return each.filled })
 	posOf := func(at topology.Place) (pos finding.Pos) {
 		for _, file := range files {
 			pos = cmp.Or(pos, file.posOf(at))
