@@ -73,7 +73,8 @@ func Processing(target *plan.Target) (processor.Choice, vars.Values) {
 // this is. Where several targets share it, it returns what they agree on.
 func ProcessingOf(p *plan.Plan, source string) (choice processor.Choice, values vars.Values) {
 	targets := slice.Filter(p.Targets, func(t *plan.Target) bool { return slices.Equal(t.Sources, []string{source}) })
-	if len(targets) == 0 || slices.ContainsFunc(targets, func(t *plan.Target) bool { return t.Entry.Processor != targets[0].Entry.Processor }) {
+	hasSameProcessor := func(t *plan.Target) bool { return t.Entry.Processor == targets[0].Entry.Processor }
+	if len(targets) == 0 || !slice.All(targets, hasSameProcessor) {
 		return choice, nil
 	}
 	choice, values = Processing(targets[0])

@@ -174,7 +174,8 @@ type jsonLintReport struct {
 
 func (p *Printer) jsonLint(found *lint.Report) jsonLintReport {
 	return jsonLintReport{
-		version1, !found.Fails() && found.Err == nil, found.Templates, found.ProviderFiles, p.jsonFindings(found.Findings), found.Known, found.Ignored,
+		version1, !found.Fails() && found.Err == nil, found.Templates, found.ProviderFiles,
+		p.jsonFindings(found.Findings), found.Known, found.Ignored,
 		slice.Map(found.NoSchema, func(kind lint.Kind) jsonKind { return jsonKind(kind) }),
 		slice.Map(found.Skipped, func(s lint.Skip) jsonSkip { return jsonSkip{s.Rule, s.What, s.Why, s.Help, p.paths(s.Targets)} }),
 		p.jsonFindings(finding.All(found.Err)),

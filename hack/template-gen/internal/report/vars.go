@@ -172,7 +172,8 @@ func (p *Printer) flavorTable(lists []VariableList) {
 			}
 		}
 	}
-	p.table(append([]string{"Variable"}, flavors...), slice.Map(slices.Sorted(maps.Keys(rows)), func(name string) []string { return rows[name] }))
+	byName := slice.Map(slices.Sorted(maps.Keys(rows)), func(name string) []string { return rows[name] })
+	p.table(append([]string{"Variable"}, flavors...), byName)
 }
 
 // flavorOf is what clusterctl's --flavor calls a template.
