@@ -6,6 +6,8 @@ linters:
     errcheck:
       exclude-functions:
         - (*os.File).Close # on files that were only read
+        - (io/fs.File).Close
+        - (io.ReadCloser).Close
         - os.RemoveAll # on scratch directories
     nolintlint: {require-explanation: true, require-specific: true}
   exclusions:

@@ -34,7 +34,7 @@ func (r repository) commit(staging repository, ready readyRelease) error {
 	if err := os.WriteFile(record, text, 0o666); err != nil {
 		return cannotWrite(r.dir, err)
 	}
-	defer os.Remove(record) // before anything else in its directory
+	defer os.RemoveAll(record) // before anything else in its directory
 	return moveAll(r.remainingMoves(staging, ready), staging.dir)
 }
 

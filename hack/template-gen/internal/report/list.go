@@ -36,11 +36,12 @@ func (p *Printer) Targets(targets []*plan.Target) {
 	}
 	p.table([]string{"group", "output", "source"}, slice.Map(targets, func(t *plan.Target) []string {
 		source := strings.Join(p.paths(t.Sources), " + ")
-		if t.IsKept() {
+		switch {
+		case t.IsKept():
 			source = "(hand-written)"
-		} else if t.IsRun() {
+		case t.IsRun():
 			source = "run: " + t.Entry.CommandLine()
-		} else if t.IsPage() {
+		case t.IsPage():
 			source = "describe: " + strings.Join(t.Entry.Describe, ", ")
 		}
 		return []string{t.Entry.Group, cmp.Or(p.outputOf(t), "(none)"), source}

@@ -144,7 +144,7 @@ func (l list) check(name string, versions Versions) []Fault {
 		f.IsTooNew, f.IsFromNotes = true, !isMeasured
 		return []Fault{f}
 	}
-	return []Fault{lacks("in Kubernetes "+Versions(refusing).String()).then("%s", l.advice(name, refusing))}
+	return []Fault{lacks("in Kubernetes "+refusing.String()).then("%s", l.advice(name, refusing))}
 }
 
 // advice says what an unknown name may be meant as.

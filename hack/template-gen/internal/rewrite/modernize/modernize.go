@@ -179,7 +179,7 @@ func (r *Result) Write(ctx context.Context, force bool) error {
 	}
 	for _, left := range r.leftovers {
 		if text := r.draft[left.problem.Pos.File]; text != nil {
-			left.in(text)
+			_ = left.in(text) // it moves the problem that the result holds already
 		}
 	}
 	return nil

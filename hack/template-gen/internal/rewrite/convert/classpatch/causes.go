@@ -100,7 +100,7 @@ func guardsFor(class *builtClass, suffix string, when func(u use, s step, later 
 func withRole(guards []guard, g guard, r role) []guard {
 	for i, known := range guards {
 		if known.expression == g.expression && known.isNever == g.isNever {
-			guards[i].roles = append(known.roles, r)
+			guards[i].roles = append(guards[i].roles, r)
 			return guards
 		}
 	}
