@@ -38,16 +38,16 @@ func TestRandomClassUpdates(t *testing.T) {
 		if each.says("refused", "A cluster refuses") {
 			t.Errorf("false refusal: %s: %v", each.name, each.verdicts)
 		}
-		real := updateOfCluster(t, answers[0], answers[i])
+		actual := updateOfCluster(t, answers[0], answers[i])
 		for _, machines := range []string{"control plane's machines", "workers of class `small`", "workers of class `large`"} {
-			if rolls := slices.Contains(real.Outdated, machines); rolls != each.says("rolls", machines, "every cluster") {
-				t.Errorf("%s: Cluster API replaces %q, but the verdicts are %v", each.name, real.Outdated, each.verdicts)
+			if rolls := slices.Contains(actual.Outdated, machines); rolls != each.says("rolls", machines, "every cluster") {
+				t.Errorf("%s: Cluster API replaces %q, but the verdicts are %v", each.name, actual.Outdated, each.verdicts)
 			}
 		}
-		if each.says("refused") != (real.Refusal != "") {
-			t.Errorf("%s: the control plane's update gives %q, but the verdicts are %v", each.name, real.Refusal, each.verdicts)
+		if each.says("refused") != (actual.Refusal != "") {
+			t.Errorf("%s: the control plane's update gives %q, but the verdicts are %v", each.name, actual.Refusal, each.verdicts)
 		}
-		tally[fmt.Sprintf("valid, rolls: %t", len(real.Outdated) > 0)]++
+		tally[fmt.Sprintf("valid, rolls: %t", len(actual.Outdated) > 0)]++
 	}
 	t.Logf("%d trials: %v", len(trials), tally)
 	if min(tally["valid, rolls: true"], tally["valid, rolls: false"]) < len(trials)/10 {

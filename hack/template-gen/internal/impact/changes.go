@@ -52,7 +52,7 @@ func (c *change) withDefault(use *placeholder.Use) string {
 }
 
 func unquoted(text string) string {
-	if len(text) >= 2 && text[0] == text[len(text)-1] && strings.Contains(`"'`, text[:1]) {
+	if len(text) >= 2 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`) {
 		return text[1 : len(text)-1]
 	}
 	return text
