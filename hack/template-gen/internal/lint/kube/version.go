@@ -63,7 +63,7 @@ func Newest() Versions { return between(loadTable().last-2, loadTable().last) }
 
 // With returns the versions of both sets.
 func (v Versions) With(other Versions) Versions {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(v, other))))
+	return slice.Unique(slices.Concat(v, other))
 }
 
 // Uncovered returns those of the versions whose programs were not asked.

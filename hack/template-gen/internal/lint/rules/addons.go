@@ -15,6 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // addons are the manifests that a template's ClusterResourceSets apply.
@@ -131,8 +132,7 @@ func (a *addons) skip(holder *project.Object, text string) {
 			names = append(names, placeholder.For(uses[0].Name))
 		}
 	}
-	slices.Sort(names)
-	supplier := cmp.Or(strings.Join(slices.Compact(names), " and "), "a placeholder")
+	supplier := cmp.Or(strings.Join(slice.Unique(names), " and "), "a placeholder")
 	a.unread = append(a.unread, project.Skip{
 		Rule: schemaRule, What: fmt.Sprintf("what %s puts in the %s %q", supplier, holder.ID.Kind, holder.ID.Name),
 		Why:  "a ClusterResourceSet gets those manifests only when the template is filled in",

@@ -16,6 +16,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // deadSelection says why a selector matched nothing, and how to fix it if there is only one way.
@@ -194,10 +195,7 @@ func missedFields(s trace.Selection, selector types.Selector) map[trace.Candidat
 	for i, field := range fieldsOf(&selector) {
 		var alone types.Selector
 		*fieldsOf(&alone)[i].value = *field.value
-		matches := map[trace.Candidate]bool{}
-		for _, c := range s.Matching(alone) {
-			matches[c] = true
-		}
+		matches := slice.Set(s.Matching(alone))
 		for _, c := range s.Candidates {
 			if !matches[c] {
 				missed[c] = append(missed[c], field.name)

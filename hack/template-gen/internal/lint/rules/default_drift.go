@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var _ = register(Rule{
@@ -91,11 +92,8 @@ func driftingDefaults(p *project.Project, selected []*project.Result) (found []*
 	return found
 }
 
-func defaultsIn(results []*project.Result) (defaults []project.Default) {
-	for _, r := range results {
-		defaults = append(defaults, r.Defaults...)
-	}
-	return defaults
+func defaultsIn(results []*project.Result) []project.Default {
+	return slice.FlatMap(results, func(r *project.Result) []project.Default { return r.Defaults })
 }
 
 // otherFlavors checks the templates that are not selected, and may give the same variables another default.

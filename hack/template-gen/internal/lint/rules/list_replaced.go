@@ -124,12 +124,7 @@ func isEditOfCommand(command, old string) bool {
 		return true
 	}
 	now, before := strings.Fields(words(command)), strings.Fields(words(old))
-	kept := 0
-	for _, word := range before {
-		if slices.Contains(now, word) {
-			kept++
-		}
-	}
+	kept := slice.Count(before, func(word string) bool { return slices.Contains(now, word) })
 	return 3*kept > 2*len(before) && now[0] == before[0]
 }
 
@@ -147,10 +142,7 @@ func flagName(argument string) string {
 }
 
 func listReplaced(o *project.Object, at manifest.Path, patch, base finding.Pos, lost []*yaml.Node) *finding.Finding {
-	names := make([]string, len(lost))
-	for i, item := range lost {
-		names[i] = itemLabel(item)
-	}
+	names := slice.Map(lost, itemLabel)
 	isSecret := func(item *yaml.Node) bool { return secret.At(at, o.Node).Hides(item) }
 	if !o.Template.Project.Setup.ShowSecrets && slices.ContainsFunc(lost, isSecret) {
 		names = []string{secret.Hidden}

@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // embeddedProblems checks the manifests that the template's ClusterResourceSets apply.
@@ -22,10 +23,7 @@ func embeddedProblems(t *project.Template) []*finding.Finding {
 	if len(addons.texts) == 0 {
 		return found
 	}
-	var all []manifest.Object
-	for _, m := range addons.texts {
-		all = append(all, m.objects...)
-	}
+	all := slice.FlatMap(addons.texts, func(m *manifestText) []manifest.Object { return m.objects })
 	withOwnCRDs, versions := t.Server.With(all), kubeadm.ClusterVersions(t)
 	for _, m := range addons.texts {
 		for _, o := range m.objects {

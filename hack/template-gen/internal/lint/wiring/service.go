@@ -102,8 +102,8 @@ func isMeantFor(service manifest.Object, selector *yaml.Node, p pod) bool {
 		return true
 	}
 	unmet := p.unmet(selector)
-	return len(unmet) > 0 && !slices.ContainsFunc(unmet, func(key string) bool {
-		return !isTypo(manifest.Text(selector, key), manifest.Text(p.get("metadata", "labels", key)))
+	return len(unmet) > 0 && slice.All(unmet, func(key string) bool {
+		return isTypo(manifest.Text(selector, key), manifest.Text(p.get("metadata", "labels", key)))
 	})
 }
 
@@ -131,8 +131,7 @@ func (c *checker) checkTargetPort(at Place, selected []pod) {
 	}
 	note := fmt.Sprintf("the %s %q names no port", selected[0].ID.Kind, selected[0].ID.Name)
 	if len(names) > 0 {
-		slices.Sort(names)
-		note = "the Pods that it selects have the ports " + strings.Join(slices.Compact(names), ", ")
+		note = "the Pods that it selects have the ports " + strings.Join(slice.Unique(names), ", ")
 	}
 	found := finding.New("the Service %q sends to the port %q, which no container of its Pods has",
 		c.Objects[at.Object].ID.Name, target.Value).

@@ -207,10 +207,7 @@ type hostEntry struct {
 	node     *yaml.Node
 }
 
-func inBuildOrder(entries []hostEntry) (nodes []*yaml.Node) {
+func inBuildOrder(entries []hostEntry) []*yaml.Node {
 	slices.SortStableFunc(entries, func(a, b hostEntry) int { return a.position - b.position })
-	for _, each := range entries {
-		nodes = append(nodes, each.node)
-	}
-	return nodes
+	return slice.Map(entries, func(each hostEntry) *yaml.Node { return each.node })
 }

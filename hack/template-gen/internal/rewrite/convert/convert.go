@@ -125,9 +125,7 @@ func (j *job) run(targets []*plan.Target) (*Result, error) {
 
 // changedFiles lists the edited sources, and the outputs that will be converted.
 func (c *conversion) changedFiles(targets []*plan.Target, changes []edit.Change) (names []string) {
-	for _, each := range changes {
-		names = append(names, each.Name)
-	}
+	names = slice.Map(changes, func(each edit.Change) string { return each.Name })
 	for _, target := range targets {
 		if c.holdsOld[target.Output] && target.HasOutput() {
 			names = append(names, target.Output)

@@ -61,11 +61,8 @@ func Parse(name string, data []byte) (*File, error) {
 }
 
 // original returns the documents as they were before any edit.
-func (f *File) original() (documents []*yaml.Node) {
-	for _, document := range f.asParsed {
-		documents = append(documents, restored(document))
-	}
-	return documents
+func (f *File) original() []*yaml.Node {
+	return slice.Map(f.asParsed, restored)
 }
 
 func decodePlain(name, text string) ([]*yaml.Node, error) {
@@ -140,7 +137,7 @@ func (f *File) Find(other *yaml.Node) (found *yaml.Node) {
 
 // IsEmpty reports whether no document is left.
 func (f *File) IsEmpty() bool {
-	return !slices.ContainsFunc(f.Documents, func(document *yaml.Node) bool { return document != nil })
+	return slice.All(f.Documents, func(document *yaml.Node) bool { return document == nil })
 }
 
 // Bytes returns the text with the changes. It reads that text back, and fails if it

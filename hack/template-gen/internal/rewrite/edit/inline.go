@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // verbatim is the tag of a scalar that is written as it is.
@@ -74,7 +75,7 @@ func (w *writer) inline(node *yaml.Node, c context) string {
 var endsInComments = regexp.MustCompile(`^\s*,?(\s*#.*\n)+\s*$`)
 
 func areNew(nodes []*yaml.Node) bool {
-	return !slices.ContainsFunc(nodes, func(node *yaml.Node) bool { return !IsNew(node) })
+	return slice.All(nodes, IsNew)
 }
 
 func (w *writer) flow(node *yaml.Node, c context) string {

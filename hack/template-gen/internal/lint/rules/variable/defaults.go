@@ -11,7 +11,7 @@ import (
 // twoDefaults compares each default with the one that the lowest base gives.
 func twoDefaults(uses []use) (found []*finding.Finding) {
 	uses = slice.Filter(uses, func(u use) bool { return vars.HeedsDefault(u.Use) })
-	if !slices.ContainsFunc(uses, func(u use) bool { return u.defaultText() != uses[0].defaultText() }) {
+	if slice.All(uses, func(u use) bool { return u.defaultText() == uses[0].defaultText() }) {
 		return nil
 	}
 	first := slices.MinFunc(uses, func(a, b use) int { return a.layer() - b.layer() })
