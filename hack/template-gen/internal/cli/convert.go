@@ -22,7 +22,8 @@ func convertCommand() *command {
 		summary: "Move the sources to a new API version or off kustomize's deprecated fields, and prove that the outputs mean the same",
 		details: "RULES is a file, or the built-in " + fieldrules.ClusterAPI() + ". The sources are edited in place and the outputs are\n" +
 			"regenerated, all or none. The exit code is 1 if some places must be fixed by hand; each is listed with what to do.\n\n" +
-			"The built-in " + modernize.Name + " converts vars, patchesStrategicMerge, patchesJson6902, bases, commonLabels and imageTags\n" +
+			"The built-in " + modernize.Name + " converts vars, patchesStrategicMerge, patchesJson6902, " +
+			"bases, commonLabels and imageTags\n" +
 			"in every kustomization, and proves that each build keeps its bytes. It needs no config, and a SELECTOR may be any directory.",
 		examples: []string{
 			"template-gen convert " + fieldrules.ClusterAPI() + " --dry-run",

@@ -27,7 +27,8 @@ func diffCommand() *command {
 			"template-gen diff --since v1.2.0 --impact",
 		},
 		flags: []cli.Flag{
-			&cli.StringFlag{Name: "since", Usage: "compare the working tree with the git commit `REF`; main... is where your branch left main"},
+			&cli.StringFlag{Name: "since",
+				Usage: "compare the working tree with the git commit `REF`; main... is where your branch left main"},
 			boolFlag("build", "build FROM and TO, and compare the results"),
 			boolFlag("impact", "with --since, print only the impact on users, and exit with 1 only if something breaks or is refused"),
 			boolFlag("exit-zero", "exit with 0 when there is a difference"),

@@ -119,7 +119,8 @@ func (c *call) filesToAdopt(p *plan.Plan) ([]string, error) {
 		}
 	}
 	if typed := c.flags.String("base"); err == nil && typed != "" && c.findBase(inputs) < 0 {
-		return nil, finding.New("--base names %s, which is none of the hand-written templates", typed).Then("name one by its path or its flavor")
+		return nil, finding.New("--base names %s, which is none of the hand-written templates", typed).
+			Then("name one by its path or its flavor")
 	}
 	return slice.Map(inputs, func(input split.Input) string { return input.File }), err
 }
@@ -184,7 +185,8 @@ func (c *call) splitInputs() ([]split.Input, error) {
 		add(typed)
 	}
 	if len(inputs) == 0 {
-		return nil, finding.New("%s has no %s*.yaml", strings.Join(c.args, " or "), split.TemplateStem).Then("name the templates themselves")
+		return nil, finding.New("%s has no %s*.yaml", strings.Join(c.args, " or "), split.TemplateStem).
+			Then("name the templates themselves")
 	}
 	return inputs, errors.Join(errs...)
 }

@@ -137,7 +137,8 @@ func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selecto
 // withoutRepeats drops the past's errors that today has too, such as a missing program. Another commit would not help.
 func withoutRepeats(past, now error) error {
 	return finding.Join(slices.DeleteFunc(finding.All(past), func(old *finding.Finding) bool {
-		return slices.ContainsFunc(finding.All(now), func(f *finding.Finding) bool { return f.Cause == old.Cause && f.Pos.File == old.Pos.File })
+		isSame := func(f *finding.Finding) bool { return f.Cause == old.Cause && f.Pos.File == old.Pos.File }
+		return slices.ContainsFunc(finding.All(now), isSame)
 	}))
 }
 

@@ -71,7 +71,8 @@ func (p *Printer) conversion(done *convert.Result, summary string, dryRun bool, 
 			Diff       string        `json:"diff,omitempty"`
 		}{
 			version1, len(done.Manual) == 0, dryRun, p.jsonEdits(done.Edited), done.Proven,
-			p.paths(done.Unselected), p.paths(done.Overlays), p.paths(done.Unread), p.jsonFindings(done.Manual), p.jsonFindings(done.Notes), patch,
+			p.paths(done.Unselected), p.paths(done.Overlays), p.paths(done.Unread),
+			p.jsonFindings(done.Manual), p.jsonFindings(done.Notes), patch,
 		})
 		return
 	case !dryRun:
@@ -162,7 +163,8 @@ func (p *Printer) fileDiff(file edit.Change) (text string, complete bool) {
 		to = "/dev/null"
 	}
 	unified := func(old, now string, context int) string {
-		text, _ := udiff.ToUnified(markup.Visible(from), markup.Visible(to), old, udiff.Lines(old, now), context) // the edits come from the same texts
+		edits := udiff.Lines(old, now)
+		text, _ := udiff.ToUnified(markup.Visible(from), markup.Visible(to), old, edits, context) // the edits fit the text
 		return text
 	}
 	old, now := string(file.Old), string(file.New)

@@ -38,7 +38,9 @@ func (p *Printer) Comparison(c *pipeline.Comparison, effects *impact.Report) {
 			Impact      []jsonVerdict `json:"impact"`
 		}{
 			version1, !c.Differs() && c.Err == nil && len(c.NotCompared) == 0, c.Ref, slice.Map(c.Files, p.jsonFile),
-			slice.Map(diff.Groups(c.Files), func(g diff.Group) jsonGroup { return jsonGroup{p.paths(g.Paths), slice.Map(g.Changes, p.jsonChange)} }),
+			slice.Map(diff.Groups(c.Files), func(g diff.Group) jsonGroup {
+				return jsonGroup{p.paths(g.Paths), slice.Map(g.Changes, p.jsonChange)}
+			}),
 			p.jsonFindings(finding.All(c.Err)),
 			slice.Map(c.NotCompared, func(gap pipeline.Gap) jsonGap { return jsonGap{p.Path(gap.Output), gap.Reason} }),
 			p.jsonImpact(effects),

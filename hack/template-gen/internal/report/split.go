@@ -238,7 +238,8 @@ func (p *Printer) splitJSON(done *split.Adoption, warnings []*finding.Finding) {
 		in := func(name string) string { return p.Path(path.Join(s.Dir, name)) }
 		directory := func(dir *split.Directory) jsonSplitDirectory {
 			files := slice.Map(slices.Sorted(maps.Keys(dir.Files)), func(name string) string { return in(path.Join(dir.Dir, name)) })
-			described := jsonSplitDirectory{Directory: in(dir.Dir), Files: files, LinesAfter: dir.Lines(), Components: slice.Map(dir.Components, in)}
+			described := jsonSplitDirectory{Directory: in(dir.Dir), Files: files, LinesAfter: dir.Lines()}
+			described.Components = slice.Map(dir.Components, in)
 			if dir.Parent != "" {
 				described.Parent = in(dir.Parent)
 			}

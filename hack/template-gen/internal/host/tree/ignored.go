@@ -11,7 +11,7 @@ func (t *Tree) Ignored(ctx context.Context) (func(name string) bool, error) {
 	var ignored []string
 	if t.inRepository() {
 		var err error
-		ignored, err = repository{ctx: ctx, dir: t.boundary}.list("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+		ignored, err = t.repository(ctx).list("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 		if err != nil {
 			return nil, err
 		}
