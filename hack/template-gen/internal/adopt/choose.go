@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // choose takes at most one of the candidates for each overlay, and one for each file.
@@ -73,12 +73,12 @@ func sharedDirs(dir, file string) int {
 	return strings.Count(dir, "/") + oneIf(dir != ".")
 }
 
-var number = regexp.MustCompile(`\d+`)
+var number = memo.Regexp(`\d+`)
 
 // compareVersions orders paths so that v1.9 comes before v1.10, and v1beta1 before v1.
 func compareVersions(a, b string) int {
 	key := func(name string) string {
-		padded := number.ReplaceAllStringFunc(name, func(digits string) string { return fmt.Sprintf("%09s", digits) })
+		padded := number().ReplaceAllStringFunc(name, func(digits string) string { return fmt.Sprintf("%09s", digits) })
 		return strings.ReplaceAll(padded+"/", "/", "~") // so that the end of a name sorts after letters
 	}
 	return cmp.Compare(key(a), key(b))

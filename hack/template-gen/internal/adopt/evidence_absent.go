@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -117,14 +117,14 @@ func (f *pairing) testPairs() (found []*pair) {
 	})
 }
 
-var versionName = regexp.MustCompile(`^(v\d.*|main)$`)
+var versionName = memo.Regexp(`^(v\d.*|main)$`)
 
 // nearestNamesake finds the overlay that is named after a template, and nearest to it.
 func (f *pairing) nearestNamesake(name string) (best *survey.Overlay, tied bool) {
 	for _, o := range f.Overlays {
 		isNamesake := o.Name() == survey.Stem(name) || flavorFile(o.Name()) == survey.Stem(name)+".yaml"
 		outputDir := path.Base(path.Dir(name))
-		otherVersion := versionName.MatchString(o.Parent()) && versionName.MatchString(outputDir) && o.Parent() != outputDir
+		otherVersion := versionName().MatchString(o.Parent()) && versionName().MatchString(outputDir) && o.Parent() != outputDir
 		isPart := o.Failure == nil && !o.IsTemplate() && !survey.IsTemplateName(o.Dir)
 		if !isNamesake || otherVersion || isPart || closeness(o, name) == 0 {
 			continue

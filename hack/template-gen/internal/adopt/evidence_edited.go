@@ -8,6 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -68,7 +69,7 @@ func (r *repository) filledPair(o *survey.Overlay, name string) *pair {
 }
 
 // otherPlaceholder is what scripts replace, besides variables.
-var otherPlaceholder = regexp.MustCompile(`\$\(\w+\)|\$[A-Z][A-Z0-9_]+|\w*(?i:placeholder)\w*|__[A-Z][A-Z0-9_]*__`)
+var otherPlaceholder = memo.Regexp(`\$\(\w+\)|\$[A-Z][A-Z0-9_]+|\w*(?i:placeholder)\w*|__[A-Z][A-Z0-9_]*__`)
 
 // splitAtPlaceholders returns a line's placeholders, and the texts before, between and after them.
 func splitAtPlaceholders(line string) (texts, names []string) {
@@ -79,7 +80,7 @@ func splitAtPlaceholders(line string) (texts, names []string) {
 			names = append(names, part)
 			continue
 		}
-		texts, names = append(texts, otherPlaceholder.Split(part, -1)...), append(names, otherPlaceholder.FindAllString(part, -1)...)
+		texts, names = append(texts, otherPlaceholder().Split(part, -1)...), append(names, otherPlaceholder().FindAllString(part, -1)...)
 	}
 	return texts, names
 }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -17,11 +17,11 @@ import (
 
 var (
 	// generatorName is the name of a make target whose purpose is to generate files.
-	generatorName   = regexp.MustCompile(`template|flavou?r|manifest|generate`)
-	generatorScript = regexp.MustCompile(`^(hack|scripts)/(gen|update|build)[\w.-]*(template|flavou?r|manifest)[\w.-]*$`)
-	releaseDir      = regexp.MustCompile(`^(_?out|dist|_?artifacts|_?releases?|build|bin)/`)
+	generatorName   = memo.Regexp(`template|flavou?r|manifest|generate`)
+	generatorScript = memo.Regexp(`^(hack|scripts)/(gen|update|build)[\w.-]*(template|flavou?r|manifest)[\w.-]*$`)
+	releaseDir      = memo.Regexp(`^(_?out|dist|_?artifacts|_?releases?|build|bin)/`)
 	// scratchPath is the path of a file that is made for a release, or for a moment.
-	scratchPath = regexp.MustCompile(releaseDir.String() + `|(^|/)(\.|tmp)|components`)
+	scratchPath = memo.Regexp(releaseDir().String() + `|(^|/)(\.|tmp)|components`)
 )
 
 // recipePairs are the pairs in the goals that run kustomize, with the goal's name as their profile.
@@ -58,7 +58,7 @@ func (f *pairing) recipePairs(ctx context.Context) (found recipePairs) {
 				found.forRelease = append(found.forRelease, p)
 			case g.isOverruled(rules[slices.IndexFunc(rules, isOwn)], goals, isForRelease):
 				found.doubtful = append(found.doubtful, p)
-			case generatorName.MatchString(g.Name):
+			case generatorName().MatchString(g.Name):
 				found.likely = append(found.likely, p)
 			default:
 				rest = append(rest, p)
@@ -79,7 +79,7 @@ func releasePaths(goals []goal) func(name string) bool {
 			}
 		}
 	}
-	return func(name string) bool { return dirs[path.Dir(name)] || scratchPath.MatchString(name) }
+	return func(name string) bool { return dirs[path.Dir(name)] || scratchPath().MatchString(name) }
 }
 
 // noteReason remembers why no target can write an overlay's output.
@@ -118,7 +118,7 @@ func (f *pairing) isPlausible(p *pair) bool {
 	return isYAML && (text == "" || f.needsOutside(p) || survey.Nearness(f.built(p), text) > 0)
 }
 
-var profileName = regexp.MustCompile(`^[\w.-]+$`)
+var profileName = memo.Regexp(`^[\w.-]+$`)
 
 // takeProfiles adds the make targets that write the same files from other overlays.
 func (f *pairing) takeProfiles(recipes []*pair) {
@@ -127,7 +127,7 @@ func (f *pairing) takeProfiles(recipes []*pair) {
 		for _, known := range f.claimed {
 			isAlternative = isAlternative && (known.output != recipe.output || !slices.Equal(known.dirs, recipe.dirs))
 		}
-		if isAlternative && generatorName.MatchString(recipe.profile) && profileName.MatchString(recipe.profile) && f.canBuildAll(recipe) {
+		if isAlternative && generatorName().MatchString(recipe.profile) && profileName().MatchString(recipe.profile) && f.canBuildAll(recipe) {
 			f.take(f.inProfile(recipe, recipe.profile))
 		}
 	}

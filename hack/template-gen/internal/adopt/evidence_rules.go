@@ -44,7 +44,7 @@ func (r *repository) original(name string) string {
 	shipped := path.Join("templates", path.Base(name))
 	text, isShipped := r.Text[shipped]
 	own, onDisk := r.Text[name]
-	isReleased := releaseDir.MatchString(name) && survey.IsTemplateName(name)
+	isReleased := releaseDir().MatchString(name) && survey.IsTemplateName(name)
 	if isReleased && isShipped && !r.Ignored[shipped] && (!onDisk || own == text) {
 		return shipped
 	}

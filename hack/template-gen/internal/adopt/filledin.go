@@ -35,5 +35,5 @@ func (r *repository) mustBeFilledIn(at finding.Pos) bool {
 	if !source.IsKustomizationName(path.Base(at.File)) || at.Line < 1 || at.Line > len(lines) {
 		return false
 	}
-	return placeholder.Any.In(lines[at.Line-1]) || otherPlaceholder.MatchString(lines[at.Line-1])
+	return placeholder.Any.In(lines[at.Line-1]) || otherPlaceholder().MatchString(lines[at.Line-1])
 }

@@ -3,7 +3,6 @@ package adopt
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // This file follows the Makefiles and scripts of the repository, to see what each of their goals writes.
@@ -34,11 +34,11 @@ func (f *pairing) readGoals(ctx context.Context) (goals []goal) {
 		defaultGoal := read.DefaultGoal()
 		for _, name := range read.Targets() {
 			run := read.Recipe(name)
-			isEntryPoint := name == defaultGoal || generatorName.MatchString(name)
-			if isEntryPoint || read.PassesVariables(name) || editsInPlace.MatchString(run.Text()) {
+			isEntryPoint := name == defaultGoal || generatorName().MatchString(name)
+			if isEntryPoint || read.PassesVariables(name) || editsInPlace().MatchString(run.Text()) {
 				run = read.Make(name) // what it depends on matters too
 			}
-			if text := run.Text(); f.mayGenerate(text, map[string]bool{}) || startsMake.MatchString(text) {
+			if text := run.Text(); f.mayGenerate(text, map[string]bool{}) || startsMake().MatchString(text) {
 				goals = append(goals, goal{makefile.Target{Dir: dir, Name: name}, f.commands.Run(ctx, run)})
 				called.WriteString(text)
 			}
@@ -47,7 +47,7 @@ func (f *pairing) readGoals(ctx context.Context) (goals []goal) {
 	for _, name := range f.Scripts {
 		// A script's caller may set what the script needs.
 		calls := func(other string) bool { return other != name && strings.Contains(f.ReadText(other), path.Base(name)) }
-		if !generatorScript.MatchString(name) || strings.Contains(called.String(), path.Base(name)) {
+		if !generatorScript().MatchString(name) || strings.Contains(called.String(), path.Base(name)) {
 			continue
 		}
 		if !slices.ContainsFunc(f.Scripts, calls) {
@@ -58,14 +58,14 @@ func (f *pairing) readGoals(ctx context.Context) (goals []goal) {
 }
 
 var (
-	editsInPlace    = regexp.MustCompile(`sed +-i`)
-	startsMake      = regexp.MustCompile(`(^|[\s;&(])make\s`)
-	writesSeparator = regexp.MustCompile(`(echo|printf)\b.*[^-]---[^-]`)
+	editsInPlace    = memo.Regexp(`sed +-i`)
+	startsMake      = memo.Regexp(`(^|[\s;&(])make\s`)
+	writesSeparator = memo.Regexp(`(echo|printf)\b.*[^-]---[^-]`)
 )
 
 // mayGenerate reports whether commands, or the scripts that they name, mention kustomize or join documents.
 func (r *repository) mayGenerate(commands string, seen map[string]bool) bool {
-	if strings.Contains(strings.ToLower(commands), "kustomize") || writesSeparator.MatchString(commands) {
+	if strings.Contains(strings.ToLower(commands), "kustomize") || writesSeparator().MatchString(commands) {
 		return true
 	}
 	return slices.ContainsFunc(r.Scripts, func(name string) bool {
@@ -90,7 +90,7 @@ func (g goal) isOverruled(rule shell.Rule, goals []goal, isForRelease func(strin
 		usesRecipe := slices.ContainsFunc(caller.Rules, func(other shell.Rule) bool {
 			return len(other.Dirs) > 0 && other.BuiltBy == rule.BuiltBy && !isForRelease(other.Output)
 		})
-		isMeantToBeRun := generatorName.MatchString(g.Name) && survey.HasOtherPurpose(caller.Name)
+		isMeantToBeRun := generatorName().MatchString(g.Name) && survey.HasOtherPurpose(caller.Name)
 		overruled = overruled || usesRecipe && !isMeantToBeRun
 	}
 	return overruled

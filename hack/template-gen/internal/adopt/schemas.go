@@ -3,7 +3,6 @@ package adopt
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // schemas returns the items of the key schemas: the repository's own CRDs, and Cluster API's.
@@ -37,13 +37,13 @@ func (f *pairing) schemas(before *configFile) (items []string) {
 	return items
 }
 
-var dockerKind = regexp.MustCompile(`(?m)^kind: "?(Docker|Dev)(Cluster|Machine|MachinePool)(Template)?\b`)
+var dockerKind = memo.Regexp(`(?m)^kind: "?(Docker|Dev)(Cluster|Machine|MachinePool)(Template)?\b`)
 
 // usesDockerKinds reports whether a template has objects of the provider that Cluster API has for tests.
 func (f *pairing) usesDockerKinds() bool {
-	return slices.ContainsFunc(f.Overlays, func(o *survey.Overlay) bool { return dockerKind.MatchString(o.Built) }) ||
+	return slices.ContainsFunc(f.Overlays, func(o *survey.Overlay) bool { return dockerKind().MatchString(o.Built) }) ||
 		slices.ContainsFunc(f.Files, func(name string) bool {
-			return (f.isClaimed(name) || f.isTemplateFile(name)) && dockerKind.MatchString(f.Text[name])
+			return (f.isClaimed(name) || f.isTemplateFile(name)) && dockerKind().MatchString(f.Text[name])
 		})
 }
 

@@ -18,7 +18,7 @@ func isTwoGroups(dirs []string) bool {
 		counts[path.Dir(dir)]++
 	}
 	for parent, count := range counts {
-		if count < 2 || versionName.MatchString(path.Base(parent)) {
+		if count < 2 || versionName().MatchString(path.Base(parent)) {
 			return false
 		}
 	}

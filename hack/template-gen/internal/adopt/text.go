@@ -179,7 +179,7 @@ func (e *entry) options() []configedit.Key {
 // groupOf names a group after the directory of its outputs.
 func groupOf(to string) string {
 	dirs := slices.DeleteFunc(strings.Split(path.Dir(to), "/"), func(dir string) bool {
-		return dir == "." || strings.Contains(dir, "{") || versionName.MatchString(dir)
+		return dir == "." || strings.Contains(dir, "{") || versionName().MatchString(dir)
 	})
 	switch {
 	case slices.Contains(dirs, "e2e"):

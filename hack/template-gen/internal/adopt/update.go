@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // configFile is the config as init finds it. Its text is empty if there is none yet.
@@ -49,11 +50,11 @@ func (c *configFile) mentions(key string) bool {
 }
 
 // untriedGlob finds the globs in the comments that init writes for overlays that need the network or helm.
-var untriedGlob = regexp.MustCompile(`# - \{from: "?([^",}]+)`)
+var untriedGlob = memo.Regexp(`# - \{from: "?([^",}]+)`)
 
 // leavesOut reports whether the config's author knew of an overlay that has no target: a glob or a comment names it.
 func (c *configFile) leavesOut(o *survey.Overlay) bool {
-	for _, found := range untriedGlob.FindAllStringSubmatch(c.text, -1) {
+	for _, found := range untriedGlob().FindAllStringSubmatch(c.text, -1) {
 		if o.NeedsOutside() && tree.Match(found[1], o.Dir) {
 			return true
 		}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 func explainCommand() *command {
@@ -74,11 +74,11 @@ func explain(c *call) error {
 }
 
 // withLine also takes the column that an editor adds.
-var withLine = regexp.MustCompile(`^(.+?):(\d{1,9})(?::\d+)?$`)
+var withLine = memo.Regexp(`^(.+?):(\d{1,9})(?::\d+)?$`)
 
 // splitLine reads OUTPUT:LINE. The line is -1 if there is none.
 func splitLine(argument string) (output string, line int) {
-	match := withLine.FindStringSubmatch(argument)
+	match := withLine().FindStringSubmatch(argument)
 	if match == nil {
 		return argument, -1
 	}
@@ -114,7 +114,7 @@ func blameLine(traced *trace.Template, result *pipeline.Result, files *tree.Tree
 	return []trace.Blame{blame}, nil
 }
 
-var lineKey = regexp.MustCompile(`^[ -]*([\w./-]+:)?`)
+var lineKey = memo.Regexp(`^[ -]*([\w./-]+:)?`)
 
 // haveSameKey compares two lines without their values, since a build for a report has placeholders there.
-func haveSameKey(a, b string) bool { return lineKey.FindString(a) == lineKey.FindString(b) }
+func haveSameKey(a, b string) bool { return lineKey().FindString(a) == lineKey().FindString(b) }

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // globalFlags are those that every command accepts.
@@ -77,7 +77,7 @@ func wordList[Word ~string](words []Word) string {
 }
 
 // attachedJobs is make's spelling, as in -j8.
-var attachedJobs = regexp.MustCompile(`^-j\d+$`)
+var attachedJobs = memo.Regexp(`^-j\d+$`)
 
 // flagsFirst rewrites a command line as COMMAND FLAGS -- ARGUMENTS, which is the
 // only order that urfave/cli takes.
@@ -92,7 +92,7 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 		case arg == "--":
 			arguments = append(arguments, args[i+1:]...)
 			i = len(args)
-		case attachedJobs.MatchString(arg):
+		case attachedJobs().MatchString(arg):
 			flags = append(flags, "-j", strings.TrimPrefix(arg, "-j"))
 		case strings.HasPrefix(arg, "-") && arg != "-":
 			flags = append(flags, arg)

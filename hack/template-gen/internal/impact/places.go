@@ -77,8 +77,8 @@ func firstNewLine(leaf diff.Leaf) string {
 	}
 	known := lineSetOf(leaf.From.Value)
 	for line := range strings.Lines(leaf.To.Value) {
-		if line = strings.TrimSpace(line); !known[line] {
-			return line
+		if text := strings.TrimSpace(line); !known[text] {
+			return text
 		}
 	}
 	return ""

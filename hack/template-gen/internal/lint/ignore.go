@@ -2,7 +2,6 @@ package lint
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -72,7 +72,7 @@ func withoutIgnored(p *project.Project, found []*finding.Finding) []*finding.Fin
 	})
 }
 
-var ignoreComment = regexp.MustCompile(`(?:^|\s)#\s*template-gen:ignore[ \t]+([\w-]+(?:[ \t,]+[\w-]+)*)`)
+var ignoreComment = memo.Regexp(`(?:^|\s)#\s*template-gen:ignore[ \t]+([\w-]+(?:[ \t,]+[\w-]+)*)`)
 
 // ignoreComments returns the lines with a comment, by the rules that they name.
 func ignoreComments(text project.Lines) map[string][]int {
@@ -81,7 +81,7 @@ func ignoreComments(text project.Lines) map[string][]int {
 		if !strings.Contains(line, "template-gen:ignore") {
 			continue
 		}
-		if match := ignoreComment.FindStringSubmatch(line); match != nil {
+		if match := ignoreComment().FindStringSubmatch(line); match != nil {
 			for rule := range strings.FieldsSeq(strings.ReplaceAll(match[1], ",", " ")) {
 				comments[rule] = append(comments[rule], i)
 			}

@@ -3,13 +3,13 @@ package lint
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -59,19 +59,19 @@ func leaveOutKnown(p *project.Project, report *Report, earlier *pipeline.Runner)
 // findingKey is what two findings must share to count as the same. Fields that are left empty do not count.
 type findingKey struct{ rule, cause, file, line string }
 
-var lineReference = regexp.MustCompile(`\bline \d+`)
+var lineReference = memo.Regexp(`\bline \d+`)
 
 // referenceField is the field that a dangling-ref message starts with. A new API version may rename it, as ref to templateRef.
-var referenceField = regexp.MustCompile(`^(the apiVersion of )?\w+`)
+var referenceField = memo.Regexp(`^(the apiVersion of )?\w+`)
 
 // dropKnown removes the findings that an earlier commit had too, wherever they have moved
 // since. Each earlier finding excuses one, so a further copy of an old fault is new.
 func dropKnown(now *project.Project, found []*finding.Finding, then *project.Project, known []*finding.Finding) []*finding.Finding {
 	for _, pass := range []struct{ byFile, byLine bool }{{true, true}, {true, false}, {false, true}} {
 		key := func(p *project.Project, f *finding.Finding) findingKey {
-			same := findingKey{rule: f.Rule, cause: lineReference.ReplaceAllString(f.Cause, "")}
+			same := findingKey{rule: f.Rule, cause: lineReference().ReplaceAllString(f.Cause, "")}
 			if f.Rule == "dangling-ref" {
-				same.cause = referenceField.ReplaceAllString(same.cause, "$1")
+				same.cause = referenceField().ReplaceAllString(same.cause, "$1")
 			}
 			if pass.byFile {
 				same.file = f.Pos.File

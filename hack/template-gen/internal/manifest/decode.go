@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"regexp"
 	"sort"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // Decode returns the root node of each document that is not empty, as written:
@@ -69,14 +69,14 @@ func SplitDocuments(lines []string) iter.Seq2[int, []string] {
 }
 
 var (
-	parserMessage    = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
-	separatorAfterCR = regexp.MustCompile(`\r---\s+\S`)
-	conflictMarker   = regexp.MustCompile(`(?m)^<<<<<<<(?: |\r?$)`)
+	parserMessage    = memo.Regexp(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
+	separatorAfterCR = memo.Regexp(`\r---\s+\S`)
+	conflictMarker   = memo.Regexp(`(?m)^<<<<<<<(?: |\r?$)`)
 )
 
 // ConflictMarker returns a finding at the first merge-conflict marker, if there is one.
 func ConflictMarker(file string, data []byte) *finding.Finding {
-	at := conflictMarker.FindIndex(data)
+	at := conflictMarker().FindIndex(data)
 	if at == nil {
 		return nil
 	}
@@ -88,7 +88,7 @@ func ConflictMarker(file string, data []byte) *finding.Finding {
 // HiddenSeparator returns a finding if a --- line comes after a line that ends in CR alone.
 // kustomize does not cut a file there, and drops the documents that follow without a word.
 func HiddenSeparator(file string, data []byte) *finding.Finding {
-	if !separatorAfterCR.Match(data) {
+	if !separatorAfterCR().Match(data) {
 		return nil
 	}
 	return finding.In(file, "its lines end in CR alone, so kustomize would lose the documents after the first ---").
@@ -118,7 +118,7 @@ func syntaxError(file string, data []byte, err error) error {
 }
 
 func splitParserMessage(err error) (line int, problem string) {
-	parts := parserMessage.FindStringSubmatch(err.Error())
+	parts := parserMessage().FindStringSubmatch(err.Error())
 	if parts == nil {
 		return 0, err.Error()
 	}

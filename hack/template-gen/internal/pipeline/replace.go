@@ -14,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/gotemplate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // replace applies the entry's replace to result.Built. A NEW is filled in only if
@@ -77,7 +78,7 @@ func anyOf(replace map[string]string) *regexp.Regexp {
 }
 
 // readsAllValues matches the dot or $ on its own, as in `index . "a-b"` and `toYaml $`.
-var readsAllValues = regexp.MustCompile(`[\s(<|=][.$][\s)>|]`)
+var readsAllValues = memo.Regexp(`[\s(<|=][.$][\s)>|]`)
 
 // fillReplacement runs the actions in the NEW that belongs to old.
 func (r *Runner) fillReplacement(result *Result, old string) ([]byte, error) {
@@ -91,7 +92,7 @@ func (r *Runner) fillReplacement(result *Result, old string) ([]byte, error) {
 		return nil, movedTo(pos, err)
 	}
 	outside := r.secretValues(text)
-	if !readsAllValues.Match(text) {
+	if !readsAllValues().Match(text) {
 		maps.DeleteFunc(outside, func(name string, _ yaml.Node) bool {
 			return !slices.ContainsFunc(variables, func(v vars.Variable) bool { return v.Name == name })
 		})

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -51,11 +51,11 @@ func (r *Runner) fill(target *plan.Target, secret vars.Values, render func(vars.
 	return render(vars.Merge(values, placeholders(secret, asPlainWord)))
 }
 
-var notInVariableName = regexp.MustCompile(`\W`)
+var notInVariableName = memo.Regexp(`\W`)
 
 // asVariable is the placeholder that lint knows may become a value of any type.
 func asVariable(name, _ string) string {
-	return placeholder.For(notInVariableName.ReplaceAllString(name, "_"))
+	return placeholder.For(notInVariableName().ReplaceAllString(name, "_"))
 }
 
 // asPlainWord is the placeholder for places where a variable is no valid text, or a number is needed.

@@ -3,7 +3,6 @@ package report
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // excerpt prints the source line of a finding, with the mistake underlined.
@@ -26,7 +26,7 @@ func (p *Printer) excerpt(f *finding.Finding, colour style) {
 	}
 	line := secret.WithoutCredentials(strings.ReplaceAll(lines[f.Pos.Line-1], "\t", " "))
 	if f.Rule == "" && strings.Contains(line, "op") {
-		line = operationValue.ReplaceAllString(line, "${1}…")
+		line = operationValue().ReplaceAllString(line, "${1}…")
 	}
 	before, underlined, after := cutAtMark(line, f.Mark)
 	number := strconv.Itoa(f.Pos.Line)
@@ -36,7 +36,7 @@ func (p *Printer) excerpt(f *finding.Finding, colour style) {
 }
 
 // operationValue is the value of a JSON patch. One that fails may have been meant for a Secret, whatever its path.
-var operationValue = regexp.MustCompile(`(\bvalue"?:\s*).*`)
+var operationValue = memo.Regexp(`(\bvalue"?:\s*).*`)
 
 // cutAtMark splits a line around the text to mark, and shortens a long line to what is near that.
 func cutAtMark(line, mark string) (before, underlined, after string) {
@@ -58,7 +58,7 @@ func cutAtMark(line, mark string) (before, underlined, after string) {
 }
 
 // manifestKey tells objects and patches from other YAML, such as a file of values or credentials.
-var manifestKey = regexp.MustCompile(`(?m)^[-{\[\s]*"?(apiVersion|kind|op)"?:`)
+var manifestKey = memo.Regexp(`(?m)^[-{\[\s]*"?(apiVersion|kind|op)"?:`)
 
 // shownLines returns the lines of a file, with those that may hold a secret left empty.
 func (p *Printer) shownLines(name string) []string {
@@ -67,7 +67,7 @@ func (p *Printer) shownLines(name string) []string {
 	}
 	p.excerpted.name, p.excerpted.lines = name, nil
 	text, found := p.readSource(name)
-	if !found || !manifestKey.MatchString(text) && !source.IsKustomizationName(path.Base(name)) && !isConfig(text) {
+	if !found || !manifestKey().MatchString(text) && !source.IsKustomizationName(path.Base(name)) && !isConfig(text) {
 		return nil
 	}
 	lines := strings.Split(text, "\n")
@@ -84,13 +84,13 @@ func (p *Printer) shownLines(name string) []string {
 }
 
 var (
-	targetsKey    = regexp.MustCompile(`(?m)^targets:`)
-	keyWithValues = regexp.MustCompile(`\b(values|replace|config|command|plugin|run)\b`)
+	targetsKey    = memo.Regexp(`(?m)^targets:`)
+	keyWithValues = memo.Regexp(`\b(values|replace|config|command|plugin|run)\b`)
 )
 
 // isConfig accepts a template-gen.yaml, unless it has a key under which people put credentials.
 func isConfig(text string) bool {
-	return targetsKey.MatchString(text) && !keyWithValues.MatchString(text)
+	return targetsKey().MatchString(text) && !keyWithValues().MatchString(text)
 }
 
 // readSource reads through a tree, which opens neither a pipe nor a link that leaves the repository.

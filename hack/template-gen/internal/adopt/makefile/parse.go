@@ -2,12 +2,12 @@ package makefile
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // parser is the state of make while it reads.
@@ -20,7 +20,7 @@ type parser struct {
 	problem    error
 }
 
-var continuation = regexp.MustCompile(`\s*\\\n\s*`)
+var continuation = memo.Regexp(`\s*\\\n\s*`)
 
 func (p *parser) include(name string) {
 	file, err := p.Files.Read(p.resolve(name))
@@ -68,7 +68,7 @@ func joined(text string) string {
 	if !strings.Contains(text, "\\\n") {
 		return text
 	}
-	return continuation.ReplaceAllString(text, " ")
+	return continuation().ReplaceAllString(text, " ")
 }
 
 // withoutComment leaves the blanks before the comment, which are a part of a variable's value.
@@ -86,14 +86,14 @@ func (p *parser) addToRecipe(text string) {
 	}
 }
 
-var defineLine = regexp.MustCompile(`^((?:(?:export|override)\s+)*)define\s+([^\s:+?=].*)$`)
+var defineLine = memo.Regexp(`^((?:(?:export|override)\s+)*)define\s+([^\s:+?=].*)$`)
 
 // cutDefine returns the first line of a define without that word.
 func cutDefine(line string) (head string, isDefine bool) {
 	if !strings.Contains(line, "define") {
 		return "", false
 	}
-	found := defineLine.FindStringSubmatch(line)
+	found := defineLine().FindStringSubmatch(line)
 	if found == nil {
 		return "", false
 	}

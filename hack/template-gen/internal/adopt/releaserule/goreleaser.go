@@ -3,7 +3,6 @@ package releaserule
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -36,16 +36,16 @@ func (r *reader) goReleaserCommands() (file, commands string) {
 	for _, hook := range manifest.Items(manifest.Get(settings, "before", "hooks")) {
 		commands += cmp.Or(hook.Value, manifest.Text(hook, "cmd")) + "\n"
 	}
-	commands = goReleaserField.ReplaceAllStringFunc(commands, goReleaserValue)
+	commands = goReleaserField().ReplaceAllStringFunc(commands, goReleaserValue)
 	for _, extra := range manifest.Items(manifest.Get(settings, "release", "extra_files")) {
-		glob := goReleaserField.ReplaceAllStringFunc(manifest.Text(extra, "glob"), goReleaserValue)
-		name := goReleaserField.ReplaceAllStringFunc(manifest.Text(extra, "name_template"), goReleaserValue)
+		glob := goReleaserField().ReplaceAllStringFunc(manifest.Text(extra, "glob"), goReleaserValue)
+		name := goReleaserField().ReplaceAllStringFunc(manifest.Text(extra, "name_template"), goReleaserValue)
 		commands += upload(glob, name)
 	}
 	return found[0], commands
 }
 
-var goReleaserField = regexp.MustCompile(`\{\{.*?\}\}`)
+var goReleaserField = memo.Regexp(`\{\{.*?\}\}`)
 
 func goReleaserValue(written string) string {
 	field := strings.Trim(written, "{} ")

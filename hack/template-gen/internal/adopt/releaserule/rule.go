@@ -14,7 +14,6 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +21,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -125,10 +125,10 @@ func (r *reader) followScripts(ctx context.Context) (runs []run) {
 	return runs
 }
 
-var releaseWord = regexp.MustCompile(`release|components|manifests|dist|publish`)
+var releaseWord = memo.Regexp(`release|components|manifests|dist|publish`)
 
 func isReleaseName(name string) bool {
-	return releaseWord.MatchString(name) && !survey.HasOtherPurpose(name)
+	return releaseWord().MatchString(name) && !survey.HasOtherPurpose(name)
 }
 
 // newRun finds the components among some files. If they were uploaded, only the uploaded files count.

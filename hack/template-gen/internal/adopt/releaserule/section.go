@@ -16,6 +16,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -44,11 +45,11 @@ const (
 
 var (
 	// providerID is how clusterctl names a provider, as in infrastructure-aws.
-	providerID    = regexp.MustCompile(`^` + providerKind + `-([a-z0-9][a-z0-9-]*)$`)
-	kindInName    = regexp.MustCompile(`^` + providerKind + `-components`)
-	providerLabel = regexp.MustCompile(`(?m)^[^#\n]*` + regexp.QuoteMeta(capi.ProviderLabel) + `: ["']?([a-z0-9][a-z0-9-]*)`)
-	projectName   = regexp.MustCompile(`cluster-api-(?:` + providerKind + `-)?provider-([a-z0-9][a-z0-9-]*)`)
-	notInName     = regexp.MustCompile(`[^a-z0-9]+`)
+	providerID    = memo.Regexp(`^` + providerKind + `-([a-z0-9][a-z0-9-]*)$`)
+	kindInName    = memo.Regexp(`^` + providerKind + `-components`)
+	providerLabel = memo.Regexp(`(?m)^[^#\n]*` + regexp.QuoteMeta(capi.ProviderLabel) + `: ["']?([a-z0-9][a-z0-9-]*)`)
+	projectName   = memo.Regexp(`cluster-api-(?:` + providerKind + `-)?provider-([a-z0-9][a-z0-9-]*)`)
+	notInName     = memo.Regexp(`[^a-z0-9]+`)
 )
 
 // Section describes the rule for a config with these targets, and guesses where there is none. It takes a nil rule too.
@@ -62,7 +63,7 @@ func (rule *Rule) Section(planned *plan.Plan) Section {
 		all = s.guessComponents(rule.repo)
 	}
 	slices.SortStableFunc(all, func(a, b *components) int {
-		return trueFirst(kindInName.MatchString(a.name), kindInName.MatchString(b.name))
+		return trueFirst(kindInName().MatchString(a.name), kindInName().MatchString(b.name))
 	})
 	for _, c := range all {
 		s.add(c, rule.repo)
@@ -103,7 +104,7 @@ func (s *Section) doubt(cause, next string) {
 // add gives a components file to the provider of its type, which its name or else its label tells.
 func (s *Section) add(c *components, repo *survey.Repository) {
 	kind, name := providerOf(repo, c.sources[0])
-	named := kindInName.FindStringSubmatch(c.name)
+	named := kindInName().FindStringSubmatch(c.name)
 	if named != nil {
 		kind = named[1]
 	}
@@ -170,7 +171,7 @@ func (s *Section) guessComponents(repo *survey.Repository) (guessed []*component
 func providerOf(repo *survey.Repository, from string) (kind, name string) {
 	label := ""
 	labelled := repo.ReadText(path.Join(from, "kustomization.yaml")) + repo.Text[from] + repo.BuildOf(from, survey.Sorted)
-	if found := providerLabel.FindStringSubmatch(labelled); found != nil {
+	if found := providerLabel().FindStringSubmatch(labelled); found != nil {
 		label = found[1]
 	}
 	module := modulePath(repo)
@@ -179,13 +180,13 @@ func providerOf(repo *survey.Repository, from string) (kind, name string) {
 	}
 	dir := strings.ToLower(filepath.Base(repo.Tree.Root()))
 	for _, found := range [][]string{
-		providerID.FindStringSubmatch(label), projectName.FindStringSubmatch(module), projectName.FindStringSubmatch(dir),
+		providerID().FindStringSubmatch(label), projectName().FindStringSubmatch(module), projectName().FindStringSubmatch(dir),
 	} {
 		if found != nil {
 			return cmp.Or(found[1], infrastructure), found[2]
 		}
 	}
-	return infrastructure, cmp.Or(label, strings.Trim(notInName.ReplaceAllString(dir, "-"), "-"), "provider")
+	return infrastructure, cmp.Or(label, strings.Trim(notInName().ReplaceAllString(dir, "-"), "-"), "provider")
 }
 
 func modulePath(repo *survey.Repository) string {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // This file follows the GitHub workflows that run for a tag or a release.
@@ -136,7 +136,7 @@ func (j *job) with(variables *yaml.Node) map[string]string {
 }
 
 // holdsAtATag is a condition that is true where a release is made. After any other, a step may not run.
-var holdsAtATag = regexp.MustCompile(`^[^!]*(refs/tags|ref_type|github\.repository|success\(|always\()[^!]*$|^$`)
+var holdsAtATag = memo.Regexp(`^[^!]*(refs/tags|ref_type|github\.repository|success\(|always\()[^!]*$|^$`)
 
 func (j *job) step(ctx context.Context, step *yaml.Node) {
 	env := j.with(manifest.Get(step, "env"))
@@ -145,7 +145,7 @@ func (j *job) step(ctx context.Context, step *yaml.Node) {
 		Target: makefile.Target{Dir: path.Clean(cmp.Or(text("working-directory"), j.dir))},
 		Text:   text("run"),
 		Env:    env,
-		Unsure: !holdsAtATag.MatchString(manifest.Text(step, "if")),
+		Unsure: !holdsAtATag().MatchString(manifest.Text(step, "if")),
 	}
 	if action, _, isAction := strings.Cut(manifest.Text(step, "uses"), "@"); isAction {
 		command.Target.Dir, command.Unsure = ".", false
@@ -192,14 +192,14 @@ func upload(globs, name string) (commands string) {
 }
 
 var (
-	expression = regexp.MustCompile(`\$\{\{.*?\}\}`)
+	expression = memo.Regexp(`\$\{\{.*?\}\}`)
 	// givenVersion is a value with which a person, an event or an earlier job names the release.
-	givenVersion = regexp.MustCompile(`^(inputs|needs|github\.event)\.([\w.-]*[._-])?(?i:tag|tag_name|version)$`)
+	givenVersion = memo.Regexp(`^(inputs|needs|github\.event)\.([\w.-]*[._-])?(?i:tag|tag_name|version)$`)
 )
 
 // expand fills in the ${{ }} in a text. Those that only CI knows become markers.
 func (j *job) expand(text string, env map[string]string) string {
-	return expression.ReplaceAllStringFunc(text, func(written string) string {
+	return expression().ReplaceAllStringFunc(text, func(written string) string {
 		name := strings.Trim(written, "${} ")
 		variable := strings.TrimPrefix(name, "env.")
 		if property, isContext := strings.CutPrefix(name, "github."); isContext {
@@ -208,7 +208,7 @@ func (j *job) expand(text string, env map[string]string) string {
 		if value, isSet := env[variable]; isSet {
 			return value
 		}
-		if givenVersion.MatchString(name) {
+		if givenVersion().MatchString(name) {
 			return sampleVersion
 		}
 		return cmp.Or(j.outputs[name], unknown.Expression(name))

@@ -40,7 +40,7 @@ func (j Job) TakeValues(file string) map[string]string {
 	values := map[string]string{}
 	for line := range strings.Lines(stream) {
 		if name, value, found := strings.Cut(strings.TrimSpace(line), "="); found {
-			values[name] = pieceMarker.ReplaceAllString(value, unknown.Value)
+			values[name] = pieceMarker().ReplaceAllString(value, unknown.Value)
 		}
 	}
 	return values

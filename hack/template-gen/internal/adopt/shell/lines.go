@@ -5,15 +5,16 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 var (
-	makeMessage   = regexp.MustCompile(`^(g?make(\[\d+\])?|\S*(Makefile|\.mk):\d+): `)
-	makeDirectory = regexp.MustCompile("(?m)^g?make(?:\\[\\d+\\])?: (Entering|Leaving) directory [`'\"](.*)['\"]$")
+	makeMessage   = memo.Regexp(`^(g?make(\[\d+\])?|\S*(Makefile|\.mk):\d+): `)
+	makeDirectory = memo.Regexp("(?m)^g?make(?:\\[\\d+\\])?: (Entering|Leaving) directory [`'\"](.*)['\"]$")
 )
 
 // interpret goes through the commands line by line. make starts a new shell for each
@@ -29,8 +30,8 @@ func (m *model) interpret(ctx context.Context, dir, name, text string, env map[s
 	dirs := []string{dir}
 	lines := strings.SplitAfter(text, "\n")
 	for at := 0; at < len(lines); {
-		if makeMessage.MatchString(lines[at]) {
-			switch found := makeDirectory.FindStringSubmatch(strings.TrimSpace(lines[at])); {
+		if makeMessage().MatchString(lines[at]) {
+			switch found := makeDirectory().FindStringSubmatch(strings.TrimSpace(lines[at])); {
 			case found != nil && found[1] == "Entering":
 				dirs = append(dirs, found[2])
 			case found != nil && len(dirs) > 1:

@@ -3,7 +3,6 @@ package shell
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,21 +11,22 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // encoded follows a variable's name in its marker once it went through base64.
 const encoded = ":b64"
 
 var (
-	pieceMarker    = regexp.MustCompile(unknown.Start + `(\d+)` + unknown.End + `\n?`)
-	variableMarker = regexp.MustCompile(unknown.Start + `=([A-Za-z_]\w*)(` + encoded + `)?` + unknown.End)
-	openMarker     = regexp.MustCompile(unknown.Start + `[^=][^` + unknown.End + `]*` + unknown.End)
-	notInName      = regexp.MustCompile(`\W+`)
+	pieceMarker    = memo.Regexp(unknown.Start + `(\d+)` + unknown.End + `\n?`)
+	variableMarker = memo.Regexp(unknown.Start + `=([A-Za-z_]\w*)(` + encoded + `)?` + unknown.End)
+	openMarker     = memo.Regexp(unknown.Start + `[^=][^` + unknown.End + `]*` + unknown.End)
+	notInName      = memo.Regexp(`\W+`)
 )
 
 // ValueName makes the name of a value from the placeholder that it replaces.
 func ValueName(placeholder string) string {
-	return cmp.Or(strings.Trim(notInName.ReplaceAllString(placeholder, "_"), "_0123456789"), "value")
+	return cmp.Or(strings.Trim(notInName().ReplaceAllString(placeholder, "_"), "_0123456789"), "value")
 }
 
 // withoutCredentials cuts a line where it first speaks of a credential, since a value may follow.
@@ -70,14 +70,14 @@ func (m *model) marker(p piece) string {
 func (m *model) split(stream string) (texts []string, pieces []*piece) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	for _, found := range pieceMarker.FindAllStringSubmatch(stream, -1) {
+	for _, found := range pieceMarker().FindAllStringSubmatch(stream, -1) {
 		p := &piece{problem: "the text has Unicode private-use characters, which init cannot follow"}
 		if i, err := strconv.Atoi(found[1]); err == nil && i < len(m.pieces) {
 			p = m.pieces[i]
 		}
 		pieces = append(pieces, p)
 	}
-	return pieceMarker.Split(stream, -1), pieces
+	return pieceMarker().Split(stream, -1), pieces
 }
 
 // edit passes the texts and the pieces of a stream through two functions.
@@ -94,7 +94,7 @@ func (m *model) edit(stream string, editText func(string) string, editPiece func
 
 // spoil marks what is in a stream as something that no target can give.
 func (m *model) spoil(stream, problem string) string {
-	if !pieceMarker.MatchString(stream) {
+	if !pieceMarker().MatchString(stream) {
 		return m.marker(piece{problem: problem})
 	}
 	return m.edit(stream, unchanged, func(p *piece) {
@@ -134,8 +134,8 @@ func Literal(text string) string { return strings.ReplaceAll(text, "<<", `<< "<<
 // asTemplate turns the variables in a text into actions, and adds them to values.
 // They are empty there, as they are in a shell that lacks them.
 func asTemplate(text string, values map[string]string) string {
-	return variableMarker.ReplaceAllStringFunc(Literal(text), func(marker string) string {
-		found := variableMarker.FindStringSubmatch(marker)
+	return variableMarker().ReplaceAllStringFunc(Literal(text), func(marker string) string {
+		found := variableMarker().FindStringSubmatch(marker)
 		values[found[1]] = ""
 		if found[2] != "" {
 			return "<< ." + found[1] + " | b64enc >>"

@@ -8,9 +8,10 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
-var shellVariable = regexp.MustCompile(`\$\{(\w+)\}|\$([A-Za-z_]\w*)`)
+var shellVariable = memo.Regexp(`\$\{(\w+)\}|\$([A-Za-z_]\w*)`)
 
 // envsubst with a list of variables is a replacement, and without one the processor of that name.
 func (m *model) envsubst(in *invocation, args []string) (bool, error) {
@@ -20,12 +21,12 @@ func (m *model) envsubst(in *invocation, args []string) (bool, error) {
 	}
 	list = slices.DeleteFunc(list, func(arg string) bool { return arg == "-" })
 	isListed := func(name string) bool {
-		return len(list) == 0 || slices.ContainsFunc(shellVariable.FindAllString(strings.Join(list, " "), -1), func(use string) bool {
+		return len(list) == 0 || slices.ContainsFunc(shellVariable().FindAllString(strings.Join(list, " "), -1), func(use string) bool {
 			return strings.Trim(use, "${}") == name
 		})
 	}
 	fill := func(text string) string {
-		return shellVariable.ReplaceAllStringFunc(text, func(use string) string {
+		return shellVariable().ReplaceAllStringFunc(text, func(use string) string {
 			if name := strings.Trim(use, "${}"); isListed(name) {
 				return cmp.Or(in.env[name], unknown.Unset(name))
 			}
@@ -42,7 +43,7 @@ func (m *model) envsubst(in *invocation, args []string) (bool, error) {
 				}
 			}
 		}
-		for _, found := range shellVariable.FindAllStringSubmatch(strings.Join(list, " "), -1) {
+		for _, found := range shellVariable().FindAllStringSubmatch(strings.Join(list, " "), -1) {
 			name := found[1] + found[2]
 			value, isSet := in.env[name]
 			if !isSet || unknown.In(value) {

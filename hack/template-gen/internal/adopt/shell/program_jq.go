@@ -2,7 +2,6 @@ package shell
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // jq follows the assignments with which release rules set an image, in gojq and yq.
@@ -36,9 +36,9 @@ func (m *model) jq(in *invocation, args []string) (bool, error) {
 const jqPath = `((?:\.?\[\d+\]|\.\w+)+)`
 
 var (
-	jqAssignment = regexp.MustCompile(`(?s)^` + jqPath + `\s*=\s*(["{\[].*["}\]])$`)
-	jqDeletion   = regexp.MustCompile(`^del\(` + jqPath + `\)$`)
-	jqStep       = regexp.MustCompile(`\w+`)
+	jqAssignment = memo.Regexp(`(?s)^` + jqPath + `\s*=\s*(["{\[].*["}\]])$`)
+	jqDeletion   = memo.Regexp(`^del\(` + jqPath + `\)$`)
+	jqStep       = memo.Regexp(`\w+`)
 	errOtherJQ   = errors.New("it does more than set and delete values")
 )
 
@@ -58,8 +58,8 @@ func runJQ(program, text string) (string, error) {
 }
 
 func applyJQ(document *yaml.Node, filter string) error {
-	if found := jqDeletion.FindStringSubmatch(filter); found != nil {
-		at := manifest.Path(jqStep.FindAllString(found[1], -1))
+	if found := jqDeletion().FindStringSubmatch(filter); found != nil {
+		at := manifest.Path(jqStep().FindAllString(found[1], -1))
 		parent := at[:len(at)-1].In(document)
 		if node := at.In(document); node != nil && manifest.IsList(parent) {
 			parent.Content = slices.DeleteFunc(parent.Content, func(item *yaml.Node) bool { return item == node })
@@ -68,7 +68,7 @@ func applyJQ(document *yaml.Node, filter string) error {
 		}
 		return nil
 	}
-	found := jqAssignment.FindStringSubmatch(filter)
+	found := jqAssignment().FindStringSubmatch(filter)
 	if found == nil {
 		return errOtherJQ
 	}
@@ -77,7 +77,7 @@ func applyJQ(document *yaml.Node, filter string) error {
 		return errOtherJQ
 	}
 	node := document
-	for _, step := range jqStep.FindAllString(found[1], -1) {
+	for _, step := range jqStep().FindAllString(found[1], -1) {
 		node = childFor(node, step)
 	}
 	*node = *values[0]

@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // substitution is one s command of sed.
@@ -41,7 +42,7 @@ func (m *model) sed(in *invocation, args []string) (bool, error) {
 	if len(scripts) == 0 && len(names) > 0 {
 		scripts, names = names[:1], names[1:]
 	}
-	script := pieceMarker.ReplaceAllString(strings.Join(scripts, "\n"), unknown.Value)
+	script := pieceMarker().ReplaceAllString(strings.Join(scripts, "\n"), unknown.Value)
 	commands, header, understood := parseSed(script, extended)
 	apply := func(stream string) string {
 		if !understood || otherFlag {
@@ -62,11 +63,11 @@ func (m *model) sed(in *invocation, args []string) (bool, error) {
 	return true, nil
 }
 
-var insertAtTop = regexp.MustCompile(`^1 ?(?:i\\?\s*([^\\\n]+)|s/\^/([^\\/&]+)\\n/)$`)
+var insertAtTop = memo.Regexp(`^1 ?(?:i\\?\s*([^\\\n]+)|s/\^/([^\\/&]+)\\n/)$`)
 
 // parseSed reads a script of s commands, or one that puts a line on top.
 func parseSed(script string, extended bool) (commands []substitution, header string, understood bool) {
-	if found := insertAtTop.FindStringSubmatch(script); found != nil {
+	if found := insertAtTop().FindStringSubmatch(script); found != nil {
 		return nil, found[1] + found[2] + "\n", true
 	}
 	script = strings.Trim(script, betweenCommands)
@@ -173,10 +174,10 @@ func compile(pattern string, extended bool) (compiled *regexp.Regexp, literal st
 	return compiled, literal
 }
 
-var resultSyntax = regexp.MustCompile(`(?s)\\.|[&$]`)
+var resultSyntax = memo.Regexp(`(?s)\\.|[&$]`)
 
 func expandTemplate(result string) string {
-	return resultSyntax.ReplaceAllStringFunc(result, func(found string) string {
+	return resultSyntax().ReplaceAllStringFunc(result, func(found string) string {
 		switch last := found[len(found)-1:]; {
 		case found == "&":
 			return "${0}"
@@ -233,14 +234,14 @@ func (s substitution) applyToPiece(p *piece) {
 	}
 	for old, result := range replace {
 		if isValue := secret.IsName(old) || strings.Contains(strings.ToLower(old), "placeholder"); isValue {
-			replace[old] = openMarker.ReplaceAllLiteralString(result, unknown.Unset(ValueName(old)))
+			replace[old] = openMarker().ReplaceAllLiteralString(result, unknown.Unset(ValueName(old)))
 		} else if unknown.IsOpen(result) {
 			p.problem = cmp.Or(p.problem, "what sed writes depends on "+unknown.Describe(unknown.WithoutUnset(result)))
 		}
 	}
 }
 
-var imageLine = regexp.MustCompile(`\bimage: *["']?([^\s"']+)`)
+var imageLine = memo.Regexp(`\bimage: *["']?([^\s"']+)`)
 
 // applyToActual also notes each image that the substitution sets, even to what it was.
 func (s substitution) applyToActual(p *piece) {
@@ -248,7 +249,7 @@ func (s substitution) applyToActual(p *piece) {
 		if !s.matches(line) {
 			continue
 		}
-		if found := imageLine.FindStringSubmatch(s.apply(line, nil)); found != nil {
+		if found := imageLine().FindStringSubmatch(s.apply(line, nil)); found != nil {
 			p.images = append(slices.Clip(p.images), found[1])
 		}
 	}

@@ -25,7 +25,7 @@ func (in *invocation) printLines(lines []string) {
 
 // filter prints what change makes of the input, unless that is YAML, whose text is not at hand.
 func (m *model) filter(in *invocation, name string, files []string, change func(string) string) (bool, error) {
-	if stream := m.inputs(in, files); pieceMarker.MatchString(stream) {
+	if stream := m.inputs(in, files); pieceMarker().MatchString(stream) {
 		in.print(m.spoil(stream, "the YAML goes through `"+name+"`"))
 	} else {
 		in.print(change(stream))
@@ -113,7 +113,7 @@ func (m *model) base64(in *invocation, args []string) (bool, error) {
 		return false, nil
 	}
 	return m.filter(in, "base64", nil, func(text string) string {
-		switch found := variableMarker.FindStringSubmatch(text); {
+		switch found := variableMarker().FindStringSubmatch(text); {
 		case found != nil && text == unknown.Unset(found[1]):
 			return unknown.Unset(found[1]+encoded) + "\n"
 		case unknown.In(text):
@@ -149,7 +149,7 @@ func (m *model) grep(in *invocation, args []string) (bool, error) {
 	lines := selected(m.render(stream).Text)
 	switch {
 	case has(flags, "-q", "--quiet"):
-	case pieceMarker.MatchString(stream):
+	case pieceMarker().MatchString(stream):
 		in.print(m.spoil(stream, "the YAML goes through `grep`"))
 	default:
 		in.printLines(lines)

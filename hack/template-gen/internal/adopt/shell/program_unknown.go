@@ -3,7 +3,6 @@ package shell
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // This file is about the programs that have no model. A target can run such a program
@@ -19,9 +19,9 @@ import (
 var (
 	// needMachine are programs whose output depends on more than the repository.
 	needMachine = []string{"kubectl", "kind", "docker", "clusterctl", "curl", "wget", "git", "date"}
-	inPlaceFlag = regexp.MustCompile(`^(-p?i(\.\w+)?|-w|--in-?place)$`)
-	runsScript  = regexp.MustCompile(`^(go|python[\d.]*|perl|ruby|node)$|\.(py|pl|rb|js)$`)
-	outputFlag  = regexp.MustCompile(`^--?(o|out|output|(out|output|dest|target)[-_]?(dir|directory))$`)
+	inPlaceFlag = memo.Regexp(`^(-p?i(\.\w+)?|-w|--in-?place)$`)
+	runsScript  = memo.Regexp(`^(go|python[\d.]*|perl|ruby|node)$|\.(py|pl|rb|js)$`)
+	outputFlag  = memo.Regexp(`^--?(o|out|output|(out|output|dest|target)[-_]?(dir|directory))$`)
 )
 
 func unknownProgram(word string) string {
@@ -40,8 +40,8 @@ func (m *model) other(in *invocation, args []string) {
 		m.skip(reason)
 	}
 	command, outputDir := m.portable(in.dir, args)
-	editsInPlace := slices.ContainsFunc(args, inPlaceFlag.MatchString)
-	mayEdit := editsInPlace || runsScript.MatchString(args[0])
+	editsInPlace := slices.ContainsFunc(args, inPlaceFlag().MatchString)
+	mayEdit := editsInPlace || runsScript().MatchString(args[0])
 	for _, arg := range args[1:] {
 		name := resolve(in.dir, arg[strings.Index(arg, "=")+1:])
 		if file, _ := m.lookUp(name); file != nil {
@@ -103,7 +103,7 @@ func (m *model) portable(dir string, args []string) (command []string, outputDir
 			flag, value = args[i-1], arg
 		}
 		switch isDir, exists := m.stat(resolve(dir, value)); {
-		case outputFlag.MatchString(flag) && (isDir || strings.Contains(flag, "dir")) && outputDir == "":
+		case outputFlag().MatchString(flag) && (isDir || strings.Contains(flag, "dir")) && outputDir == "":
 			outputDir, arg = resolve(dir, value), strings.TrimSuffix(arg, value)+config.OutDir
 		case startsIn != name && exists && strings.ContainsAny(value, "./"):
 			arg = strings.TrimSuffix(arg, value) + resolve(dir, value)

@@ -2,20 +2,20 @@ package shell
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/interp"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 var (
 	// versionSuffix is how Makefiles name the tools that they install, as in kustomize-v5.3.0.
-	versionSuffix = regexp.MustCompile(`([-_@]v?\d[\w.+-]*|@\w+|\.exe)$`)
-	majorVersion  = regexp.MustCompile(`/v\d+(@.*)?$`)
-	shellShebang  = regexp.MustCompile(`^#!.*\b(ba|da|z)?sh\b`)
+	versionSuffix = memo.Regexp(`([-_@]v?\d[\w.+-]*|@\w+|\.exe)$`)
+	majorVersion  = memo.Regexp(`/v\d+(@.*)?$`)
+	shellShebang  = memo.Regexp(`^#!.*\b(ba|da|z)?sh\b`)
 
 	// harmless programs generate nothing.
 	harmless = []string{"touch", "chmod", "ln", "rmdir"}
@@ -27,7 +27,7 @@ func programName(word string) string {
 	if marker, name := unknown.FirstName(word); marker != "" && marker == word { // $KUSTOMIZE
 		return strings.TrimSuffix(strings.ToLower(name), "_bin")
 	}
-	return versionSuffix.ReplaceAllString(path.Base(majorVersion.ReplaceAllString(word, "")), "")
+	return versionSuffix().ReplaceAllString(path.Base(majorVersion().ReplaceAllString(word, "")), "")
 }
 
 // program does in the model what a program would do.
@@ -46,7 +46,7 @@ func (m *model) program(in *invocation, args []string) error {
 			m.runCompiled(in, source, rest)
 			return nil
 		}
-		if text, _ := m.read(resolve(in.dir, args[0])); shellShebang.MatchString(text) || text != "" && strings.HasSuffix(name, ".sh") {
+		if text, _ := m.read(resolve(in.dir, args[0])); shellShebang().MatchString(text) || text != "" && strings.HasSuffix(name, ".sh") {
 			return m.script(in, resolve(in.dir, args[0]), text, rest)
 		}
 	}

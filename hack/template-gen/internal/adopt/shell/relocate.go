@@ -5,11 +5,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 const beforePath = "(?m)(^|[\\s\"'`=>])"
 
-var absolutePath = regexp.MustCompile(beforePath + `(/[\w.@+/-]+)`)
+var absolutePath = memo.Regexp(beforePath + `(/[\w.@+/-]+)`)
 
 // Relocate rewrites commands that were printed in another checkout of the project,
 // as in a container, so that their absolute paths lead into this one.
@@ -32,7 +34,7 @@ func rootPattern(root string) *regexp.Regexp {
 // otherRoot is the directory below which most of the absolute paths go on as this project's do.
 func (p *Project) otherRoot(text string) (best string) {
 	votes := map[string]int{}
-	for _, found := range absolutePath.FindAllStringSubmatch(text, -1) {
+	for _, found := range absolutePath().FindAllStringSubmatch(text, -1) {
 		elements := strings.Split(path.Clean(found[2]), "/")
 		isMakeDir := strings.Contains(text, "Entering directory '"+found[2]+"'")
 		for i := 2; i <= len(elements); i++ {

@@ -16,7 +16,6 @@ package shell
 import (
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,7 +105,7 @@ func (p *Project) Read(ctx context.Context, script Script) Result {
 	isScript := strings.HasPrefix(text, "#!") || strings.HasSuffix(script.Name, ".sh")
 	result := read(isScript)
 	// A cd on a line of its own does nothing in make, unless .ONESHELL is set. The directories that exist decide.
-	if !isScript && onlyCd.MatchString(text) {
+	if !isScript && onlyCd().MatchString(text) {
 		if other := read(true); countUsable(other.Rules) > countUsable(result.Rules) {
 			return other
 		}
@@ -114,7 +113,7 @@ func (p *Project) Read(ctx context.Context, script Script) Result {
 	return result
 }
 
-var onlyCd = regexp.MustCompile(`(?m)^\s*(cd|pushd) [^;&]*$`)
+var onlyCd = memo.Regexp(`(?m)^\s*(cd|pushd) [^;&]*$`)
 
 func countUsable(found []Rule) int {
 	return len(slice.Filter(found, func(rule Rule) bool { return rule.Problem == "" }))
@@ -174,5 +173,5 @@ func (p *Project) output(ctx context.Context, dir, command string) string {
 	if isFatal(err) || m.guessed.Load() {
 		return unknown.Value
 	}
-	return pieceMarker.ReplaceAllString(printed.String(), unknown.Value)
+	return pieceMarker().ReplaceAllString(printed.String(), unknown.Value)
 }

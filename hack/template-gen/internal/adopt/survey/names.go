@@ -2,12 +2,12 @@ package survey
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // This file says what the names of files, directories and make targets mean by convention.
@@ -23,10 +23,10 @@ const (
 
 var (
 	templateStems  = []string{FlavorStem, "clusterclass", "cluster-class"}
-	componentsName = regexp.MustCompile(`^[\w.-]*components[\w.-]*\.ya?ml$`)
+	componentsName = memo.Regexp(`^[\w.-]*components[\w.-]*\.ya?ml$`)
 	// unfilledName is the name of a file from which a script makes a kustomization.
-	unfilledName = regexp.MustCompile(`^kustomization[.-].*\b(tmpl|tpl|template|in|j2|envsubst)\b`)
-	otherPurpose = regexp.MustCompile(
+	unfilledName = memo.Regexp(`^kustomization[.-].*\b(tmpl|tpl|template|in|j2|envsubst)\b`)
+	otherPurpose = memo.Regexp(
 		`(^|[-_./])(staging|nightly|dev|local|tests?|e2e|clean|notes|verify|deploy|overrides|tilt|examples?)($|[-_./])`)
 )
 
@@ -52,7 +52,7 @@ func TemplateGlob(name string) string {
 }
 
 // IsComponentsName reports whether a file is named as a provider's components.
-func IsComponentsName(name string) bool { return componentsName.MatchString(path.Base(name)) }
+func IsComponentsName(name string) bool { return componentsName().MatchString(path.Base(name)) }
 
 // IsExample reports whether a path lies among the repository's examples.
 func IsExample(name string) bool {
@@ -61,7 +61,7 @@ func IsExample(name string) bool {
 }
 
 // HasOtherPurpose reports whether a goal or a directory is named for something other than a release.
-func HasOtherPurpose(name string) bool { return otherPurpose.MatchString(name) }
+func HasOtherPurpose(name string) bool { return otherPurpose().MatchString(name) }
 
 // IsOutputName reports whether a path can be written as an entry's to, where braces have no escape.
 func IsOutputName(name string) bool {

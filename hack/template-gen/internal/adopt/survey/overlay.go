@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // Order is a value of the target key order.
@@ -83,15 +83,15 @@ func (o *Overlay) HasRead(name string) bool {
 func (o *Overlay) IsTemplate() bool { return HoldsCluster(o.Built) }
 
 var (
-	clusterKind = regexp.MustCompile(`(?m)^kind: "?Cluster(Class)?"?\s*$`)
-	crdKind     = regexp.MustCompile(`(?m)^kind: "?CustomResourceDefinition\b`)
+	clusterKind = memo.Regexp(`(?m)^kind: "?Cluster(Class)?"?\s*$`)
+	crdKind     = memo.Regexp(`(?m)^kind: "?CustomResourceDefinition\b`)
 )
 
 // HoldsCluster reports whether a text has a Cluster or a ClusterClass.
-func HoldsCluster(text string) bool { return clusterKind.MatchString(text) }
+func HoldsCluster(text string) bool { return clusterKind().MatchString(text) }
 
 // HoldsCRD reports whether a text has a CustomResourceDefinition.
-func HoldsCRD(text string) bool { return crdKind.MatchString(text) }
+func HoldsCRD(text string) bool { return crdKind().MatchString(text) }
 
 func (o *Overlay) target(in Order) *plan.Target {
 	entry := config.NewEntry()

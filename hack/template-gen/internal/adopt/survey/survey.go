@@ -106,7 +106,7 @@ func (r *Repository) noteFile(name string) {
 	if slices.Contains(makefile.Names, path.Base(name)) && name == r.MakefileIn(path.Dir(name)) {
 		r.MakefileDirs = append(r.MakefileDirs, path.Dir(name))
 	}
-	if unfilledName.MatchString(path.Base(name)) {
+	if unfilledName().MatchString(path.Base(name)) {
 		r.Unfilled = append(r.Unfilled, name)
 	}
 	if ending := path.Ext(name); ending == ".sh" || ending == ".bash" {

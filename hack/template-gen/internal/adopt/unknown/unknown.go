@@ -4,8 +4,9 @@
 package unknown
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // Markers are written with characters for private use, so that no syntax affects them.
@@ -24,14 +25,14 @@ func Unset(name string) string { return Start + "=" + name + End }
 func Variable(name string) string { return Start + "?" + name + End }
 
 // Expression stands for a value that only CI knows, such as vars.REGISTRY.
-func Expression(text string) string { return Start + "!" + expressionName.FindString(text) + End }
+func Expression(text string) string { return Start + "!" + expressionName().FindString(text) + End }
 
 var (
-	expressionName   = regexp.MustCompile(`\w*\.[\w.-]+`) // no more of it is safe from the shell's syntax
-	expressionMarker = regexp.MustCompile(Start + `!([^` + End + `]+)` + End)
-	anyMarker        = regexp.MustCompile(Start + `[^` + End + `]*` + End)
-	unsetMarker      = regexp.MustCompile(Start + `=[^` + End + `]*` + End)
-	namedMarker      = regexp.MustCompile(Start + `[=?]([A-Za-z_]\w*)[^` + End + `]*` + End)
+	expressionName   = memo.Regexp(`\w*\.[\w.-]+`) // no more of it is safe from the shell's syntax
+	expressionMarker = memo.Regexp(Start + `!([^` + End + `]+)` + End)
+	anyMarker        = memo.Regexp(Start + `[^` + End + `]*` + End)
+	unsetMarker      = memo.Regexp(Start + `=[^` + End + `]*` + End)
+	namedMarker      = memo.Regexp(Start + `[=?]([A-Za-z_]\w*)[^` + End + `]*` + End)
 )
 
 // In reports whether a text has any marker.
@@ -42,18 +43,18 @@ func WithoutUnset(text string) string {
 	if !In(text) {
 		return text
 	}
-	return unsetMarker.ReplaceAllString(text, "")
+	return unsetMarker().ReplaceAllString(text, "")
 }
 
 // Elided has … in the place of each value that cannot be known.
-func Elided(text string) string { return anyMarker.ReplaceAllString(WithoutUnset(text), "…") }
+func Elided(text string) string { return anyMarker().ReplaceAllString(WithoutUnset(text), "…") }
 
 // IsOpen reports whether a text cannot be known even in an empty environment.
 func IsOpen(text string) bool { return In(WithoutUnset(text)) }
 
 // FirstName returns the first marker in a text that stands for a variable, and that variable's name.
 func FirstName(text string) (marker, name string) {
-	if found := namedMarker.FindStringSubmatch(text); found != nil {
+	if found := namedMarker().FindStringSubmatch(text); found != nil {
 		return found[0], found[1]
 	}
 	return "", ""
@@ -61,7 +62,7 @@ func FirstName(text string) (marker, name string) {
 
 // Describe says what a text depends on.
 func Describe(text string) string {
-	if found := expressionMarker.FindStringSubmatch(text); found != nil {
+	if found := expressionMarker().FindStringSubmatch(text); found != nil {
 		return found[1] + ", which only CI knows"
 	}
 	switch marker, name := FirstName(text); {

@@ -3,12 +3,12 @@ package failure
 import (
 	"errors"
 	"os/exec"
-	"regexp"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // OfKrusty explains an error that names no step.
@@ -30,7 +30,7 @@ func OfKrusty(graph *source.Graph, err error) error {
 		Then("check the latest changes to this kustomization and its bases")
 }
 
-var helmError = regexp.MustCompile(`(?s)(?:Error: (.*?))?\s*:? unable to run: 'helm (\w+)`)
+var helmError = memo.Regexp(`(?s)(?:Error: (.*?))?\s*:? unable to run: 'helm (\w+)`)
 
 // commonCause knows the errors that the loop and krusty share, and returns nil for others.
 func commonCause(graph *source.Graph, pos finding.Pos, err error) error {
@@ -44,7 +44,7 @@ func commonCause(graph *source.Graph, pos finding.Pos, err error) error {
 			return finding.At(pos, "a Helm chart needs the helm program, which is not on PATH").Then("install helm 3 or 4")
 		}
 		reason := "it printed no error"
-		if match := helmError.FindStringSubmatch(text); match != nil && match[1] != "" {
+		if match := helmError().FindStringSubmatch(text); match != nil && match[1] != "" {
 			reason = graph.Reason(errors.New(strings.Join(strings.Fields(strings.ReplaceAll(match[1], `: "`, ` "`)), " ")))
 		}
 		return finding.At(pos, "helm fails on the chart: %s", reason).Then("correct the chart or its values")
@@ -58,9 +58,9 @@ func commonCause(graph *source.Graph, pos finding.Pos, err error) error {
 	return nil
 }
 
-var keyError = regexp.MustCompile(`already defined|invalid map key|unsupported type: map\[|unsupported map key`)
+var keyError = memo.Regexp(`already defined|invalid map key|unsupported type: map\[|unsupported map key`)
 
-func isAboutKey(err error) bool { return keyError.MatchString(err.Error()) }
+func isAboutKey(err error) bool { return keyError().MatchString(err.Error()) }
 
 // badKeyOf finds the step that gave an object a key that JSON cannot hold. It returns nil if there is none.
 func badKeyOf(object *loop.Object) error {

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // clone runs the user's own git in a new repository, as kustomize does. So their credentials,
@@ -21,7 +21,7 @@ type clone struct {
 }
 
 // gitNoise matches the lines of git that give no reason, and the words before those that do.
-var gitNoise = regexp.MustCompile(`(?m)^(hint: |warning: |Warning: |Cloning into |Submodule ).*$|^(fatal|error): `)
+var gitNoise = memo.Regexp(`(?m)^(hint: |warning: |Warning: |Cloning into |Submodule ).*$|^(fatal|error): `)
 
 // git returns all that a command printed.
 func (c clone) git(args ...string) (string, error) {
@@ -43,7 +43,7 @@ func (c clone) git(args ...string) (string, error) {
 			Then("to allow more time, add timeout=120s to the URL's query")
 		return "", finding.Tagged(problem, context.DeadlineExceeded)
 	}
-	return "", c.failure("git", gitNoise.ReplaceAllString(printed.String(), ""))
+	return "", c.failure("git", gitNoise().ReplaceAllString(printed.String(), ""))
 }
 
 func (c clone) init() error {
@@ -73,7 +73,7 @@ func findRef(ctx context.Context, dir string, s source) (pin, error) {
 	}
 	commits := map[string]string{}
 	for line := range strings.Lines(listing) {
-		if id, name, _ := strings.Cut(strings.TrimSpace(line), "\t"); commitID.MatchString(id) {
+		if id, name, _ := strings.Cut(strings.TrimSpace(line), "\t"); commitID().MatchString(id) {
 			commits[strings.TrimSuffix(name, "^{}")] = id // the commit of an annotated tag follows the tag
 		}
 	}

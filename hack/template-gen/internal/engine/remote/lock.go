@@ -115,13 +115,13 @@ func (l Lock) add(node *yaml.Node) (fault string) {
 	}
 	earlier, isRepeated := l[entry.lockKey]
 	switch {
-	case entry.Git != "" && !commitID.MatchString(at.id):
+	case entry.Git != "" && !commitID().MatchString(at.id):
 		return "this entry has no full commit"
-	case entry.Git == "" && !sha256ID.MatchString(at.id):
+	case entry.Git == "" && !sha256ID().MatchString(at.id):
 		return "this entry has no valid sha256"
 	case entry.Chart != "" && at.version == "":
 		return "this entry has no version"
-	case commitID.MatchString(entry.Ref) && entry.Ref != at.id:
+	case commitID().MatchString(entry.Ref) && entry.Ref != at.id:
 		return "this entry's ref is a commit, and its commit is another"
 	case isRepeated && earlier != at:
 		return "an earlier entry pins the same source to other content"

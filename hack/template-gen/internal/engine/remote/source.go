@@ -4,13 +4,13 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -48,13 +48,13 @@ type pin struct {
 }
 
 var (
-	commitID = regexp.MustCompile(`^([0-9a-fA-F]{40}|[0-9a-fA-F]{64})$`)
-	sha256ID = regexp.MustCompile(`^[0-9a-f]{64}$`)
+	commitID = memo.Regexp(`^([0-9a-fA-F]{40}|[0-9a-fA-F]{64})$`)
+	sha256ID = memo.Regexp(`^[0-9a-f]{64}$`)
 )
 
 func sha256Of(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-func (a address) isCommit() bool { return a.kind == gitKind && commitID.MatchString(a.ref) }
+func (a address) isCommit() bool { return a.kind == gitKind && commitID().MatchString(a.ref) }
 
 // String names the address without its credentials.
 func (a address) String() string { return a.entry().String() }

@@ -2,7 +2,6 @@ package source
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -104,12 +104,12 @@ func parseKustomization(dir, file string, data []byte) (*Kustomization, error) {
 	return k, nil
 }
 
-var quotedField = regexp.MustCompile(`'(\w+)' is deprecated. Please use '(\w+)'`)
+var quotedField = memo.Regexp(`'(\w+)' is deprecated. Please use '(\w+)'`)
 
 func (k *Kustomization) findDeprecations() []*finding.Finding {
 	var warnings []*finding.Finding
 	for _, message := range *k.Spec.CheckDeprecatedFields() {
-		if match := quotedField.FindStringSubmatch(message); match != nil {
+		if match := quotedField().FindStringSubmatch(message); match != nil {
 			warning := finding.At(k.Pos(match[1]), "%s is deprecated", match[1]).Marking(match[1]).
 				Then("use %s; `template-gen convert kustomize` converts it", match[2]).AsWarning()
 			warning.Rule = finding.Deprecated

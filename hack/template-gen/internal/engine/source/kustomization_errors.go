@@ -3,7 +3,6 @@ package source
 import (
 	"path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,19 +14,20 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var (
-	unknownField = regexp.MustCompile(`unknown field "(.*)"`)
-	wrongType    = regexp.MustCompile(`cannot unmarshal (\w+).* into Go struct field \w*\.(\S+) of type`)
+	unknownField = memo.Regexp(`unknown field "(.*)"`)
+	wrongType    = memo.Regexp(`cannot unmarshal (\w+).* into Go struct field \w*\.(\S+) of type`)
 )
 
 func (k *Kustomization) explain(err error) error {
 	if k.Malformed != nil {
 		return k.Malformed
 	}
-	if match := unknownField.FindStringSubmatch(err.Error()); match != nil {
+	if match := unknownField().FindStringSubmatch(err.Error()); match != nil {
 		pos := finding.Pos{File: k.File}
 		manifest.Walk(k.node, func(_ manifest.Path, node *yaml.Node) {
 			if key, _ := manifest.Field(node, match[1]); key != nil && pos.Line == 0 {
@@ -42,7 +42,7 @@ func (k *Kustomization) explain(err error) error {
 		return finding.At(pos, "kustomize has no field %.60q here", match[1]).Marking(match[1]).
 			Then("check the indentation and the spelling; the nearest field name is %q", nearest)
 	}
-	if match := wrongType.FindStringSubmatch(err.Error()); match != nil {
+	if match := wrongType().FindStringSubmatch(err.Error()); match != nil {
 		return k.explainType(match[2], match[1])
 	}
 	return finding.In(k.File, "this is not a kustomization").Then("write it as a map of fields, such as resources")

@@ -3,7 +3,6 @@ package source
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // YAML is a source file, or a patch that is written within one. It is shared
@@ -26,7 +26,7 @@ type YAML struct {
 }
 
 // documentSeparator is where kustomize cuts a file, to read each piece on its own.
-var documentSeparator = regexp.MustCompile(`\n---.*\n`)
+var documentSeparator = memo.Regexp(`\n---.*\n`)
 
 // IsList reports whether the file starts with a list, as a JSON patch does.
 func (y *YAML) IsList() bool { return len(y.Documents) > 0 && y.Documents[0].Kind == yaml.SequenceNode }
@@ -96,7 +96,7 @@ func parseAt(file string, data []byte, linesAbove int) (*YAML, error) {
 		return nil, malformed
 	}
 	if malformed != nil {
-		pieces := append(documentSeparator.Split(string(data), -1), strings.TrimSpace(string(data)))
+		pieces := append(documentSeparator().Split(string(data), -1), strings.TrimSpace(string(data)))
 		for _, piece := range pieces {
 			if err := manifest.CheckLimits(file, []byte(piece)); err != nil {
 				return nil, err

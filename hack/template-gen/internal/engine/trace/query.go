@@ -2,7 +2,6 @@ package trace
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // Blame is the history of an object, or of one field of it.
@@ -64,13 +64,13 @@ func (t *Template) Blame(object, field string) ([]Blame, error) {
 		Then("the nearest is %s. In a shell, put a name with ${…} in single quotes", finding.Nearest(object, known))
 }
 
-var bracketedItem = regexp.MustCompile(`\[(?:\w+=)?"?([^\]"]*)"?\]`)
+var bracketedItem = memo.Regexp(`\[(?:\w+=)?"?([^\]"]*)"?\]`)
 
 // resolve reads a.b.0.c, a.b[0].c or a.b[name=x].c. A key may hold dots itself,
 // and a list item may go by its name, as in the report of diff.
 func (o *Object) resolve(field string) (Blame, error) {
 	var path manifest.Path
-	at, rest := o.record(), strings.TrimPrefix(bracketedItem.ReplaceAllString(field, ".$1"), ".")
+	at, rest := o.record(), strings.TrimPrefix(bracketedItem().ReplaceAllString(field, ".$1"), ".")
 	for rest != "" {
 		choices := at.choices()
 		taken := ""

@@ -1,19 +1,19 @@
 package trace
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file follows one line of a text, such as a script, through the versions of that text.
 
-var escape = regexp.MustCompile(`\\.`)
+var escape = memo.Regexp(`\\.`)
 
 // lineInText is the index of the line of a text that a line of the output shows, or starts in.
 func lineInText(text *yaml.Node, output []string, line int) (index int, isWithin bool) {
@@ -23,7 +23,7 @@ func lineInText(text *yaml.Node, output []string, line int) (index int, isWithin
 	case text.Style&yaml.LiteralStyle != 0:
 		return line - text.Line - 1, true
 	case text.Style&yaml.DoubleQuotedStyle != 0: // as kustomize prints a text with a tab or a trailing space
-		for _, found := range escape.FindAllString(strings.Join(output[text.Line-1:line-1], ""), -1) {
+		for _, found := range escape().FindAllString(strings.Join(output[text.Line-1:line-1], ""), -1) {
 			if found == `\n` {
 				index++
 			}

@@ -17,6 +17,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline/cache"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -27,7 +28,7 @@ type module struct {
 }
 
 // moduleName leaves no room for a flag or a pattern of the go command.
-var moduleName = regexp.MustCompile(`^\w[\w~-]*([./][\w~-]+)*(@[\w.+/-]+)?$`)
+var moduleName = memo.Regexp(`^\w[\w~-]*([./][\w~-]+)*(@[\w.+/-]+)?$`)
 
 // checkModuleEntry finds a mistake in an entry of schemas that names a module. dir is its path.
 func checkModuleEntry(entry config.Schema, dir string) *finding.Finding {
@@ -35,7 +36,7 @@ func checkModuleEntry(entry config.Schema, dir string) *finding.Finding {
 	case !filepath.IsLocal(dir):
 		return finding.New("%s does not lie within the module", entry.Path).
 			Then("write path relative to the module's top directory")
-	case !moduleName.MatchString(entry.Module):
+	case !moduleName().MatchString(entry.Module):
 		return finding.New("%.200q is not a Go module", entry.Module).Then("write NAME or NAME@VERSION")
 	case strings.Contains(entry.Module, "@") && entry.Modfile != "":
 		return finding.New("%s has both a version and a modfile", entry.Module).Then("remove one of the two")

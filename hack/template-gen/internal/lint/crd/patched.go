@@ -3,15 +3,15 @@ package crd
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
-var schemaPath = regexp.MustCompile(`/spec/versions|openAPIV3Schema`)
+var schemaPath = memo.Regexp(`/spec/versions|openAPIV3Schema`)
 
 // addPatched adds the CRDs as a cluster gets them, if a kustomization patches their schemas.
 // The kustomization is in dir, or in kubebuilder's layout above a dir named bases.
@@ -24,7 +24,7 @@ func (s *Set) addPatched(files *tree.Tree, dir string) {
 	}
 	patchesSchema := func(name string) bool {
 		file, err := files.Read(name)
-		return err == nil && !bytes.Contains(file.Data, []byte("plural")) && schemaPath.Match(file.Data) // every CRD has a plural
+		return err == nil && !bytes.Contains(file.Data, []byte("plural")) && schemaPath().Match(file.Data) // every CRD has a plural
 	}
 	if !slices.ContainsFunc(manifestsBelow(files, dir), patchesSchema) {
 		return

@@ -1,11 +1,11 @@
 package kube
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -15,13 +15,13 @@ type Minor int
 func (m Minor) String() string { return "1." + strconv.Itoa(int(m)) }
 
 var (
-	versionPattern = regexp.MustCompile(`^v?1\.(\d\d?)(?:\.|$)`)
-	rangePattern   = regexp.MustCompile(`^v?1\.(\d\d?)(?: *- *v?1\.(\d\d?))?$`)
+	versionPattern = memo.Regexp(`^v?1\.(\d\d?)(?:\.|$)`)
+	rangePattern   = memo.Regexp(`^v?1\.(\d\d?)(?: *- *v?1\.(\d\d?))?$`)
 )
 
 // MinorOf reads the start of a version, such as v1.33.4+k3s1.
 func MinorOf(version string) (minor Minor, isVersion bool) {
-	match := versionPattern.FindStringSubmatch(version)
+	match := versionPattern().FindStringSubmatch(version)
 	if match == nil {
 		return 0, false
 	}
@@ -45,7 +45,7 @@ func between(first, last Minor) (versions Versions) {
 
 // ParseRange reads a range such as v1.31-v1.34, or one minor version. It returns nil for any other text.
 func ParseRange(text string) Versions {
-	switch match := rangePattern.FindStringSubmatch(text); {
+	switch match := rangePattern().FindStringSubmatch(text); {
 	case match == nil:
 		return nil
 	case match[2] == "":

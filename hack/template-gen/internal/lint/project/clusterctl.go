@@ -2,7 +2,6 @@ package project
 
 import (
 	"path"
-	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -11,10 +10,11 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
-var clusterctlName = regexp.MustCompile(`^(cluster-template|clusterclass-|` +
+var clusterctlName = memo.Regexp(`^(cluster-template|clusterclass-|` +
 	`(core|infrastructure|bootstrap|control-plane|ipam|runtime-extension|addon)-components)`)
 
 // goesThroughClusterctl tells a template from a manifest that is applied as it is, with a script's ${x} in it.
@@ -48,7 +48,7 @@ func (o *Object) hasVariableOutsideScripts() (has bool) {
 }
 
 // HasClusterctlName reports whether clusterctl would look for a file of this name in a provider's release.
-func (t *Template) HasClusterctlName() bool { return clusterctlName.MatchString(path.Base(t.Name)) }
+func (t *Template) HasClusterctlName() bool { return clusterctlName().MatchString(path.Base(t.Name)) }
 
 // Releases returns the providers of the config's release section. With --since, that is today's config.
 func (p *Project) Releases() []*config.ProviderRelease {

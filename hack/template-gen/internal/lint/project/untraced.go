@@ -12,7 +12,10 @@ import (
 func (p *Project) Untraced(target *plan.Target, data []byte, objects []manifest.Object) (t *Template, err error) {
 	if objects != nil {
 		t = p.newTemplate(target.Output, data, trace.OfFile(target.Output, objects))
-	} else if t, err = p.ofFile(target.Output, &tree.File{Path: target.Output, Data: data}); err != nil {
+	} else {
+		t, err = p.ofFile(target.Output, &tree.File{Path: target.Output, Data: data})
+	}
+	if err != nil {
 		return nil, err
 	}
 	t.Target = target

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -174,7 +174,7 @@ func withNearestObject(problem *finding.Finding, name string, objects []*project
 	named := nearest.Pos(manifest.Path{"metadata", "name"})
 	if source.IsKustomizationName(path.Base(named.File)) && nearest.ID.Name != name {
 		switch {
-		case nameHash.MatchString(strings.TrimPrefix(nearest.ID.Name, name)):
+		case nameHash().MatchString(strings.TrimPrefix(nearest.ID.Name, name)):
 			problem.Next = "the generator adds a hash to the name, so give it `options: {disableNameSuffixHash: true}`"
 		case strings.Contains(nearest.ID.Name, name):
 			problem.Next = "kustomize renames the object and not this reference, so patch the reference too, " +
@@ -184,4 +184,4 @@ func withNearestObject(problem *finding.Finding, name string, objects []*project
 	return problem.Noting(named, "the nearest is %s %q", nearest.ID.Kind, nearest.ID.Name)
 }
 
-var nameHash = regexp.MustCompile(`^-[2456789bcdfghkmt]{10}$`)
+var nameHash = memo.Regexp(`^-[2456789bcdfghkmt]{10}$`)

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,11 +12,12 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // objectReference matches the keys of references that need no kind, since they can only name a Kubernetes object.
-var objectReference = regexp.MustCompile(`(?i)(^secret|(secret|identity|credentials|configmap|class)ref)$`)
+var objectReference = memo.Regexp(`(?i)(^secret|(secret|identity|credentials|configmap|class)ref)$`)
 
 // impossibleDefaults finds the references whose name, by default, is one that no object can have.
 func impossibleDefaults(t *project.Template) (found []*finding.Finding) {
@@ -53,5 +53,5 @@ func isNameOfReference(value project.Value) bool {
 	}
 	hasKind := manifest.Get(at[:n-1].In(value.Object.Node), "kind") != nil
 	isReference := strings.HasSuffix(strings.ToLower(at[n-2]), "ref") || at[1] == "resources"
-	return at[n-1] == "name" && (hasKind && isReference || objectReference.MatchString(at[n-2]))
+	return at[n-1] == "name" && (hasKind && isReference || objectReference().MatchString(at[n-2]))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -25,18 +25,18 @@ var _ = register(Rule{
 })
 
 var (
-	versionOrImage = regexp.MustCompile(`(^|_)(VERSION|IMAGE|TAG|RELEASE)(_|$)`)
-	sizeOrCount    = regexp.MustCompile(`_(SIZE|COUNT|GI?B|ID)(_|$)`) // these differ between flavors on purpose
-	versionNumber  = regexp.MustCompile(`v?\d[\d.]*(-(alpha|beta|rc)[\d.]*)?|@sha256:\w+`)
+	versionOrImage = memo.Regexp(`(^|_)(VERSION|IMAGE|TAG|RELEASE)(_|$)`)
+	sizeOrCount    = memo.Regexp(`_(SIZE|COUNT|GI?B|ID)(_|$)`) // these differ between flavors on purpose
+	versionNumber  = memo.Regexp(`v?\d[\d.]*(-(alpha|beta|rc)[\d.]*)?|@sha256:\w+`)
 	// versionOrImageText matches a default that tells what it is, whatever the variable is called.
-	versionOrImageText = regexp.MustCompile(`^(v\d+\.\d+[\w.+-]*|\d+\.\d+\.\d+|[\w.-]+(/[\w.-]+)+:[\w.-]+)$`)
+	versionOrImageText = memo.Regexp(`^(v\d+\.\d+[\w.+-]*|\d+\.\d+\.\d+|[\w.-]+(/[\w.-]+)+:[\w.-]+)$`)
 )
 
 func isCompared(use *placeholder.Use) bool {
-	if !use.HasDefault() || placeholder.Has(use.Default) || sizeOrCount.MatchString(use.Name) {
+	if !use.HasDefault() || placeholder.Has(use.Default) || sizeOrCount().MatchString(use.Name) {
 		return false
 	}
-	return versionOrImage.MatchString(use.Name) || versionOrImageText.MatchString(defaultText(use))
+	return versionOrImage().MatchString(use.Name) || versionOrImageText().MatchString(defaultText(use))
 }
 
 func defaultText(use *placeholder.Use) string { return strings.Trim(use.Default, `"' `) }
@@ -69,7 +69,7 @@ type driftKey struct{ group, variable, withoutNumbers string }
 
 func driftingDefaults(p *project.Project, selected []*project.Result) (found []*finding.Finding) {
 	keyOf := func(d project.Default) driftKey {
-		return driftKey{flavorGroup(p, d.Template), d.Variable, versionNumber.ReplaceAllString(d.Text, "#")}
+		return driftKey{flavorGroup(p, d.Template), d.Variable, versionNumber().ReplaceAllString(d.Text, "#")}
 	}
 	own := defaultsIn(selected)
 	all := slices.Concat(own, defaultsIn(otherFlavors(p, selected)))

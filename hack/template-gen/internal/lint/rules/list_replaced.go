@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -132,9 +132,9 @@ func words(command string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(placeholder.Plain(command), ";", " ")), " ")
 }
 
-var flagPattern = regexp.MustCompile(`^(-|[\w.-]+=)`)
+var flagPattern = memo.Regexp(`^(-|[\w.-]+=)`)
 
-func isFlag(argument string) bool { return flagPattern.MatchString(argument) }
+func isFlag(argument string) bool { return flagPattern().MatchString(argument) }
 
 func flagName(argument string) string {
 	name, _, _ := strings.Cut(strings.ReplaceAll(argument, " ", "="), "=")

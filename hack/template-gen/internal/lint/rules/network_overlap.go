@@ -2,7 +2,6 @@ package rules
 
 import (
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 var _ = register(Rule{
@@ -86,14 +86,14 @@ func networksOf(cluster *project.Object) []network {
 
 var (
 	endpointHost     = manifest.Path{"spec", "controlPlaneEndpoint", "host"}
-	endpointVariable = regexp.MustCompile(`(?i)^controlPlane(Endpoint)?(Host|V?IP|IPAddr(ess)?)?$`)
+	endpointVariable = memo.Regexp(`(?i)^controlPlane(Endpoint)?(Host|V?IP|IPAddr(ess)?)?$`)
 )
 
 // endpointsInTopology goes by the names that classes give the variable for the endpoint.
 func endpointsInTopology(cluster *project.Object) (networks []network) {
 	variables := manifest.Path{"spec", "topology", "variables"}
 	for i, variable := range manifest.Items(variables.In(cluster.Node)) {
-		if endpointVariable.MatchString(manifest.Text(variable, "name")) {
+		if endpointVariable().MatchString(manifest.Text(variable, "name")) {
 			value := variables.Index(i).Key("value")
 			networks = append(networks, networksAt(cluster, endpoint, value)...)
 			networks = append(networks, networksAt(cluster, endpoint, value.Key("host"))...)

@@ -141,7 +141,7 @@ func flagValue(value kubeadm.Value) string {
 	items := strings.Split(value.Known(), ",")
 	for i, item := range items {
 		start := strings.Index(item, "$")
-		if match := otherPlaceholder.FindStringIndex(item); match != nil && (start < 0 || match[0] < start) {
+		if match := otherPlaceholder().FindStringIndex(item); match != nil && (start < 0 || match[0] < start) {
 			start = match[0]
 		}
 		if start >= 0 {

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,11 +9,12 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // otherPlaceholder finds $NAME, $(NAME), {{ .Name }}, __NAME__, <name>, %NAME%, @NAME@ and REPLACE_ME.
-var otherPlaceholder = regexp.MustCompile(`\$\(?[A-Z]\w+|\{\{.*\}\}|__\w+__|<[\w -]+>|%\w+%|@\w+@|` +
+var otherPlaceholder = memo.Regexp(`\$\(?[A-Z]\w+|\{\{.*\}\}|__\w+__|<[\w -]+>|%\w+%|@\w+@|` +
 	`\b[A-Z]{2,}_[A-Z]{2,}|(REPLACE|CHANGE)-?ME|PLACEHOLDER`)
 
 // isFilledInElsewhere reports whether a problem is with a placeholder for another program than clusterctl.
@@ -33,7 +33,7 @@ func isOtherPlaceholder(node *yaml.Node) bool {
 	if node != nil && node.Kind == yaml.MappingNode { // without quotes, {{ x }} is a map whose key is a map
 		return len(node.Content) == 2 && node.Content[0].Kind == yaml.MappingNode
 	}
-	return node != nil && otherPlaceholder.MatchString(node.Value)
+	return node != nil && otherPlaceholder().MatchString(node.Value)
 }
 
 // usesOtherSyntax reports whether a template has no ${NAME}, and names its objects with $NAME or {{ .Name }} instead.

@@ -3,7 +3,6 @@ package rules
 import (
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules/kubeadm"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -48,7 +48,7 @@ func shellFaults(t *project.Template) (found []*finding.Finding) {
 	return found
 }
 
-var shebang = regexp.MustCompile(`^#! *(?:/usr)?/bin/(?:env +)?(sh|bash)\b`)
+var shebang = memo.Regexp(`^#! *(?:/usr)?/bin/(?:env +)?(sh|bash)\b`)
 
 func scriptsOf(config *kubeadm.Config) []*script {
 	whySh := "cloud-init runs commands with sh"
@@ -68,7 +68,7 @@ func scriptsOf(config *kubeadm.Config) []*script {
 			scripts = append(scripts, &script{parts: []kubeadm.Value{content}, whySh: whySh, isFile: true})
 		}
 		shell, isRun := runnerOf(config, file.Get("path").Text())
-		named := shebang.FindStringSubmatch(content.Text())
+		named := shebang().FindStringSubmatch(content.Text())
 		switch {
 		case shell == "sh":
 			add("a command runs this script with sh")

@@ -1,12 +1,12 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -81,11 +81,11 @@ func bashOnlyCall(call *syntax.CallExpr) (word, instead string) {
 }
 
 // braces matches a word such as {1..5} or /etc/{a,b}. After a =, braces are usually for the program.
-var braces = regexp.MustCompile(`^[\w./-]*(\{(\d+\.\.\d+|[\w/-][\w./-]*(,[\w./-]*)+)\})`)
+var braces = memo.Regexp(`^[\w./-]*(\{(\d+\.\.\d+|[\w/-][\w./-]*(,[\w./-]*)+)\})`)
 
 func bracesIn(words []*syntax.Word) (word, instead string) {
 	for _, each := range words {
-		if match := braces.FindStringSubmatch(each.Lit()); match != nil {
+		if match := braces().FindStringSubmatch(each.Lit()); match != nil {
 			return match[1], "write out each word"
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules/kubeadm"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -73,7 +73,7 @@ func unmountedFile(config *kubeadm.Config, component kubeadm.Component, arg kube
 }
 
 // writesPath matches a path that a command redirects its output to, or that Ignition's config lists.
-var writesPath = regexp.MustCompile(`(?:>|\btee(?: -a)? |- path:) *["']?(/[^\s"';&|<]+)`)
+var writesPath = memo.Regexp(`(?:>|\btee(?: -a)? |- path:) *["']?(/[^\s"';&|<]+)`)
 
 // writtenFile returns the value that makes the machine write a file. It is absent if there is none.
 func writtenFile(config *kubeadm.Config, name string) kubeadm.Value {
@@ -83,7 +83,7 @@ func writtenFile(config *kubeadm.Config, name string) kubeadm.Value {
 		}
 	}
 	for _, text := range append(config.Get("preKubeadmCommands").Items(), config.Ignition()) {
-		for _, match := range writesPath.FindAllStringSubmatch(text.Known(), -1) {
+		for _, match := range writesPath().FindAllStringSubmatch(text.Known(), -1) {
 			if match[1] == name {
 				return text
 			}

@@ -3,7 +3,6 @@ package rules
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -31,7 +31,7 @@ var _ = register(Rule{
 const unusedCause = "no target reads this file, and no other file names it"
 
 // scaffolding matches the optional files that kubebuilder writes for every project or API.
-var scaffolding = regexp.MustCompile(`(_(admin|editor|viewer)_role|/patches/(webhook|cainjection)_in_\w+|` +
+var scaffolding = memo.Regexp(`(_(admin|editor|viewer)_role|/patches/(webhook|cainjection)_in_\w+|` +
 	`/(manager_config_patch|controller_manager_config)|(^|/)config/samples/.*)\.yaml$`)
 
 func unusedFiles(p *project.Project, selected []*project.Result) (found []*finding.Finding) {
@@ -133,7 +133,7 @@ func belongsToParent(p *project.Project, dir string) bool {
 func isUnreadSource(p *project.Project, name string) bool {
 	base := path.Base(name)
 	if !manifest.IsYAMLName(name) || strings.HasPrefix(base, ".") || source.IsKustomizationName(base) ||
-		name == p.Plan.Config.File || p.Plan.Producer(name) != nil || scaffolding.MatchString(name) {
+		name == p.Plan.Config.File || p.Plan.Producer(name) != nil || scaffolding().MatchString(name) {
 		return false
 	}
 	if len(p.Readers().ByFile[name]) > 0 {

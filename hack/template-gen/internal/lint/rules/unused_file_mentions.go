@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 var (
@@ -20,9 +21,9 @@ var (
 	dataEndings = []string{".log", ".out", ".sum", ".png", ".jpg", ".gif", ".svg", ".pdf", ".gz", ".tgz", ".zip",
 		".tar", ".exe"}
 
-	pathBefore     = regexp.MustCompile(`[\pL\pN_.@+/-]*$`)
-	nameContinue   = regexp.MustCompile(`^\.?[\pL\pN_]`)
-	scriptVariable = regexp.MustCompile(`\$+(\{[^{}]*\}|\([^()]*\)|\w+|[*@])`)
+	pathBefore     = memo.Regexp(`[\pL\pN_.@+/-]*$`)
+	nameContinue   = memo.Regexp(`^\.?[\pL\pN_]`)
+	scriptVariable = memo.Regexp(`\$+(\{[^{}]*\}|\([^()]*\)|\w+|[*@])`)
 	ownReport      = []byte(unusedCause)
 )
 
@@ -82,10 +83,10 @@ func mentionedIn(files *tree.Tree, from string, text []byte, ending string, cand
 			base := path.Base(candidate)
 			start := end - len(base)
 			if start < 0 || string(text[start:end]) != base || candidate == from ||
-				nameContinue.Match(text[end:min(len(text), end+8)]) {
+				nameContinue().Match(text[end:min(len(text), end+8)]) {
 				continue
 			}
-			written := string(pathBefore.Find(text[max(0, start-longestPath):start])) + base
+			written := string(pathBefore().Find(text[max(0, start-longestPath):start])) + base
 			if path.Base(written) == base && mayMean(files, from, written, candidate) {
 				found = append(found, candidate)
 			}
@@ -100,7 +101,7 @@ func pathPattern(text []byte) *regexp.Regexp {
 	if !bytes.ContainsRune(text, '$') {
 		return nil
 	}
-	literals := scriptVariable.Split(strings.ReplaceAll(string(text), `"`, ""), -1)
+	literals := scriptVariable().Split(strings.ReplaceAll(string(text), `"`, ""), -1)
 	ending := literals[len(literals)-1]
 	if len(literals) == 1 || strings.Trim(strings.TrimSuffix(strings.Join(literals, ""), path.Ext(ending)), "./-_") == "" {
 		return nil

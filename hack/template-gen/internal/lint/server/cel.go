@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -58,7 +58,7 @@ func (r *run) checkRules(s *Schema, at partial.Field, schema *structural.Structu
 		if compiled.Program == nil || !appliesOnCreate(rule) {
 			continue
 		}
-		input := ruleInput{reads: presenceTest.ReplaceAllString(rule.Rule, "$1)")}
+		input := ruleInput{reads: presenceTest().ReplaceAllString(rule.Rule, "$1)")}
 		self := cel.UnstructuredToVal(input.prepare(at.Value, typed, ""), typed)
 		variables := map[string]any{cel.ScopedVarName: self, cel.OldScopedVarName: types.OptionalNone}
 		result, _, err := compiled.Program.ContextEval(context.Background(), variables)
@@ -78,7 +78,7 @@ func messageOf(rule apiextensionsv1.ValidationRule) string {
 }
 
 // presenceTest finds has(x.field), which reads x but not the field.
-var presenceTest = regexp.MustCompile(`(\bhas\([^()]*)\.\w+\s*\)`)
+var presenceTest = memo.Regexp(`(\bhas\([^()]*)\.\w+\s*\)`)
 
 // ruleInput prepares a value for one rule. An Unknown that the rule may read stays, and CEL takes it
 // for an error, which || and && drop where the result does not depend on it. Any other Unknown is
@@ -140,7 +140,7 @@ func isParsedByCEL(schema *structural.Structural) bool {
 
 // compares reports whether the rule may compare a field as a whole with another value.
 func (in *ruleInput) compares(name string) bool {
-	for _, operands := range comparison.FindAllStringSubmatch(in.reads, -1) {
+	for _, operands := range comparison().FindAllStringSubmatch(in.reads, -1) {
 		if operands[1] == name || operands[2] == name {
 			return true
 		}
@@ -149,7 +149,7 @@ func (in *ruleInput) compares(name string) bool {
 }
 
 // comparison finds the last names in a.b == c.d.
-var comparison = regexp.MustCompile(`(\w*)\s*(?:[!=]=|\sin\s)\s*(?:\w+\.)*(\w*)`)
+var comparison = memo.Regexp(`(\w*)\s*(?:[!=]=|\sin\s)\s*(?:\w+\.)*(\w*)`)
 
 // mentions reports whether a rule has a name as a whole word. A reserved word may be written with or without its __.
 func mentions(rule, name string) bool {

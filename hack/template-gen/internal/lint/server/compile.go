@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
-	"regexp"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -82,7 +81,7 @@ func (s *Schema) compile(props *apiextensions.JSONSchemaProps, finish validation
 }
 
 // promisesDefault finds the descriptions that say that a field is filled in when it is left out.
-var promisesDefault = regexp.MustCompile(`(?i)\bdefault(s|ed)\b|\bby default\b|\bdefault (is|value)\b|\bif (not (set|specified|provided)|unset|omitted|empty)\b|\boptional\b`)
+var promisesDefault = memo.Regexp(`(?i)\bdefault(s|ed)\b|\bby default\b|\bdefault (is|value)\b|\bif (not (set|specified|provided)|unset|omitted|empty)\b|\boptional\b`)
 
 // keywords decodes a schema. It leaves out the keywords that have a variable,
 // and the descriptions, which are most of a CRD, unless they promise a default.
@@ -102,7 +101,7 @@ func keywords(schema *yaml.Node) any {
 				properties[name.Value] = keywords(property)
 			}
 			for _, name := range required {
-				if property, ok := properties[name.Value].(map[string]any); ok && promisesDefault.MatchString(manifest.Text(value, name.Value, "description")) {
+				if property, ok := properties[name.Value].(map[string]any); ok && promisesDefault().MatchString(manifest.Text(value, name.Value, "description")) {
 					property["description"] = hasDefault
 				}
 			}

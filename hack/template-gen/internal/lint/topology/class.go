@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -68,14 +68,14 @@ func NewClass(object manifest.Object, env Environment) *Class {
 }
 
 // structurePath matches the paths of the objects and lists that give a class its templates and its variables.
-var structurePath = regexp.MustCompile(`^spec(/(controlPlane|infrastructure|machineInfrastructure|workers|machineDeployments|machinePools|template|bootstrap|` +
+var structurePath = memo.Regexp(`^spec(/(controlPlane|infrastructure|machineInfrastructure|workers|machineDeployments|machinePools|template|bootstrap|` +
 	`variables|schema|openAPIV3Schema|items|additionalProperties|properties(/[^/]+)?|\d+))*$`)
 
 // unknownStructure returns the path of such an object or list if a placeholder stands for it, or else nil.
 // Too little is then known to check anything.
 func (c *Class) unknownStructure() (found manifest.Path) {
 	manifest.Walk(c.spec.Object.Node, func(path manifest.Path, node *yaml.Node) {
-		if found == nil && c.isUnknown(node) && structurePath.MatchString(strings.Join(path, "/")) {
+		if found == nil && c.isUnknown(node) && structurePath().MatchString(strings.Join(path, "/")) {
 			found = slices.Clone(path)
 		}
 	})

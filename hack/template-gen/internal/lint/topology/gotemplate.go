@@ -3,7 +3,6 @@ package topology
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -28,7 +28,7 @@ func (c *Class) patchTemplate(text located) *valuetemplate.Template {
 }
 
 // yamlReason picks the parser's own words out of its error, whose rest may quote a value.
-var yamlReason = regexp.MustCompile(`^yaml: ((?:line \d+: )?[a-zA-Z ]*(?:'.'[a-z ]*)*)`)
+var yamlReason = memo.Regexp(`^yaml: ((?:line \d+: )?[a-zA-Z ]*(?:'.'[a-z ]*)*)`)
 
 // runGoTemplate runs a Go template and reads what it prints. It returns nil if the result is unknown or was reported.
 func (r *clusterRun) runGoTemplate(text located, use templateUse, report func(Place, string) *finding.Finding) *yaml.Node {
@@ -53,7 +53,7 @@ func (r *clusterRun) runGoTemplate(text located, use templateUse, report func(Pl
 			break
 		}
 		problem := report(text.Place, "the Go template prints text that is not valid YAML").Then("check its indentation and quotes")
-		if reason := yamlReason.FindStringSubmatch(err.Error()); reason != nil {
+		if reason := yamlReason().FindStringSubmatch(err.Error()); reason != nil {
 			problem.Noting(finding.Pos{}, "in what it prints: %s", strings.TrimSpace(reason[1]))
 		}
 	}

@@ -1,13 +1,13 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -71,9 +71,9 @@ func textsIn(value *yaml.Node) (texts []string) {
 }
 
 // MaskAll hides each line of a text, such as a file that a secretGenerator reads.
-func MaskAll(text string) string { return anyLine.ReplaceAllLiteralString(text, Hidden) }
+func MaskAll(text string) string { return anyLine().ReplaceAllLiteralString(text, Hidden) }
 
-var anyLine = regexp.MustCompile(`\S[^\r\n]*`)
+var anyLine = memo.Regexp(`\S[^\r\n]*`)
 
 // Scrub hides values in a message from another program. It leaves alone those that are so short that any text has them.
 func Scrub(message string, values []string) string {

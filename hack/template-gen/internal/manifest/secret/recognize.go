@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -60,27 +61,27 @@ func isGeneratorKey(name string) bool { return resembles(name, "secretGenerator"
 
 func hasGenerator(node *yaml.Node) bool { return valuesOf(node, "secretGenerator") != nil }
 
-var dataKeyName = regexp.MustCompile(`^([\w.-]+|<<)$`)
+var dataKeyName = memo.Regexp(`^([\w.-]+|<<)$`)
 
 // isDataKey reports whether Kubernetes accepts a key in a Secret. Any other may be
 // a value: kustomize makes a key of each line of an env file that has no = in it.
-func isDataKey(key string) bool { return dataKeyName.MatchString(placeholder.Any.Fill(key, "x")) }
+func isDataKey(key string) bool { return dataKeyName().MatchString(placeholder.Any.Fill(key, "x")) }
 
-var literal = regexp.MustCompile(`(^|[\s\["'])[\w.-]+=`)
+var literal = memo.Regexp(`(^|[\s\["'])[\w.-]+=`)
 
 // IsLiteral reports whether a text is, or has run into, a generator's KEY=VALUE.
-func IsLiteral(text string) bool { return literal.MatchString(text) }
+func IsLiteral(text string) bool { return literal().MatchString(text) }
 
 var (
-	dataPath  = regexp.MustCompile(`^[/.]?(data|stringData)([/.]|$)`)
-	patchData = regexp.MustCompile(`(?m)(^|[\s{,"/])data("?:|/)`)
+	dataPath  = memo.Regexp(`^[/.]?(data|stringData)([/.]|$)`)
+	patchData = memo.Regexp(`(?m)(^|[\s{,"/])data("?:|/)`)
 )
 
 // feedsSecret counts any JSON patch for /data, since a patch file does not say what its target is.
 func feedsSecret(node *yaml.Node) bool {
 	switch {
 	case manifest.Get(node, "op") != nil:
-		return dataPath.MatchString(manifest.Text(node, "path"))
+		return dataPath().MatchString(manifest.Text(node, "path"))
 	case valuesOf(node, "sourceValue") != nil:
 		targets := manifest.Items(manifest.Get(node, "targets"))
 		return len(targets) == 0 || slices.ContainsFunc(targets, mayReplaceInSecret)
@@ -94,7 +95,7 @@ func isPatchForSecret(target *yaml.Node, patch string) bool {
 	if kind := manifest.Text(target, "kind"); kind != "" {
 		return selectsSecrets(kind)
 	}
-	return patchData.MatchString(patch)
+	return patchData().MatchString(patch)
 }
 
 func mayReplaceInSecret(target *yaml.Node) bool {
@@ -102,7 +103,7 @@ func mayReplaceInSecret(target *yaml.Node) bool {
 		return selectsSecrets(kind)
 	}
 	paths := manifest.Items(manifest.Get(target, "fieldPaths"))
-	return len(paths) == 0 || slices.ContainsFunc(paths, func(path *yaml.Node) bool { return dataPath.MatchString(path.Value) })
+	return len(paths) == 0 || slices.ContainsFunc(paths, func(path *yaml.Node) bool { return dataPath().MatchString(path.Value) })
 }
 
 // selectsSecrets reads a selector's kind as kustomize does, as a regular expression.

@@ -2,13 +2,13 @@ package secret
 
 import (
 	"encoding/base64"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // MaskText hides the secrets in a text, such as a file of YAML or a script that has a
@@ -46,17 +46,17 @@ func mayHoldSecret(text string) bool {
 
 // These find a secret in a text that is not YAML. Quotes may be escaped, as in JSON within a command.
 var (
-	secretKind = regexp.MustCompile(`\bkind[\\"']*\s*:?[\s\\"']*[Ss]ecret\b|(?m)^\s*\w*: Secret\s*$`)
-	secretKey  = regexp.MustCompile(`\b(stringData|[sS]ecretGen\w*|sourceVal\w*)\b|\bpath[\\"']*\s*:[\s\\"']*/data\b[^$]*\bvalue\b`)
-	dataKey    = regexp.MustCompile(`\b(data|patch|value)[\\"']*\s*:|(?m)^\s*data\s*$`)
-	coreGroup  = regexp.MustCompile(`\bapiVersion\W+v1\b`)
-	headOnly   = regexp.MustCompile(`(?m)^apiVersion: v1\s+^data:`) // as kustomize prints a Secret, up to its kind
+	secretKind = memo.Regexp(`\bkind[\\"']*\s*:?[\s\\"']*[Ss]ecret\b|(?m)^\s*\w*: Secret\s*$`)
+	secretKey  = memo.Regexp(`\b(stringData|[sS]ecretGen\w*|sourceVal\w*)\b|\bpath[\\"']*\s*:[\s\\"']*/data\b[^$]*\bvalue\b`)
+	dataKey    = memo.Regexp(`\b(data|patch|value)[\\"']*\s*:|(?m)^\s*data\s*$`)
+	coreGroup  = memo.Regexp(`\bapiVersion\W+v1\b`)
+	headOnly   = memo.Regexp(`(?m)^apiVersion: v1\s+^data:`) // as kustomize prints a Secret, up to its kind
 )
 
 func looksSecret(text string) bool {
-	return secretKey.MatchString(text) && strings.Contains(text, ":") ||
-		secretKind.MatchString(text) && (dataKey.MatchString(text) || coreGroup.MatchString(text)) ||
-		headOnly.MatchString(text) && !strings.Contains(text, "\nkind: ")
+	return secretKey().MatchString(text) && strings.Contains(text, ":") ||
+		secretKind().MatchString(text) && (dataKey().MatchString(text) || coreGroup().MatchString(text)) ||
+		headOnly().MatchString(text) && !strings.Contains(text, "\nkind: ")
 }
 
 func isEncodedSecret(text string) bool {

@@ -1,17 +1,18 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
-var urlParts = regexp.MustCompile(`://(?:[^/\s]*@)?([^?\s]*)(?:\?([^\s"')]*))?`)
+var urlParts = memo.Regexp(`://(?:[^/\s]*@)?([^?\s]*)(?:\?([^\s"')]*))?`)
 
 // WithoutCredentials drops the user, the password and all but the public keys of the query from each URL in a text.
 func WithoutCredentials(text string) string {
-	return urlParts.ReplaceAllStringFunc(text, func(url string) string {
-		parts := urlParts.FindStringSubmatch(url)
+	return urlParts().ReplaceAllStringFunc(text, func(url string) string {
+		parts := urlParts().FindStringSubmatch(url)
 		public, _ := SplitQuery(parts[2])
 		if len(public) == 0 {
 			return "://" + parts[1]
@@ -22,7 +23,7 @@ func WithoutCredentials(text string) string {
 
 // MaskURLs is WithoutCredentials for a text that should keep its bytes where it can. The user git is no secret.
 func MaskURLs(text string) string {
-	return urlParts.ReplaceAllStringFunc(text, func(url string) string {
+	return urlParts().ReplaceAllStringFunc(text, func(url string) string {
 		public := WithoutCredentials(url)
 		if public == strings.Replace(url, "://git@", "://", 1) {
 			return url

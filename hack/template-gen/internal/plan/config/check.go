@@ -4,7 +4,6 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // entryCheck finds keys of one entry that are wrong, or do not go together.
@@ -68,7 +68,7 @@ func (c *entryCheck) checkKeepOnly() {
 	}
 }
 
-var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
+var placeholder = memo.Regexp(`\{[^{}]*\}`)
 
 func (c *entryCheck) checkSourceAndOutput() {
 	if count := c.sourceCount(); count != 1 {
@@ -78,7 +78,7 @@ func (c *entryCheck) checkSourceAndOutput() {
 	if c.To == "" && c.From == "" {
 		c.add(finding.At(c.Pos(), "the target has no output").Then("add a `to:` path; only an entry with `from` needs none"))
 	}
-	for _, name := range placeholder.FindAllString(c.To, -1) {
+	for _, name := range placeholder().FindAllString(c.To, -1) {
 		if !slices.Contains([]string{"{name}", "{parent}", "{path}"}, name) {
 			c.add(finding.At(c.Pos("to"), "`to` has the unknown placeholder %s", name).Marking(name).Then("use {name}, {parent} or {path}"))
 		}
@@ -101,7 +101,7 @@ func (c *entryCheck) checkRun() {
 	case !hasOutDir && len(c.Outputs) > 0:
 		c.add(finding.At(c.Pos("outputs"), "`outputs` lists files in the directory {out}, but no argument of `run` has {out}").
 			Then(`pass "{out}" to the program, or remove outputs to use what it prints`))
-	case !hasOutDir && placeholder.MatchString(c.To):
+	case !hasOutDir && placeholder().MatchString(c.To):
 		c.add(finding.At(c.Pos("to"), "`to` cannot have a placeholder here, because a program that prints its output has no {name} or {parent}").Then("write the output's whole path"))
 	}
 	for _, file := range c.Outputs {

@@ -23,7 +23,7 @@ func (c *entryCheck) checkPage() {
 				Then("remove the key"))
 		}
 	}
-	if placeholder.MatchString(c.To) || manifest.IsYAMLName(c.To) {
+	if placeholder().MatchString(c.To) || manifest.IsYAMLName(c.To) {
 		c.add(finding.At(c.Pos("to"), "`describe` writes one page of Markdown, and %s is no path for that", c.To).
 			Then("write a whole path, such as docs/flavors.md"))
 	}

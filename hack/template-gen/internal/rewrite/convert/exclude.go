@@ -2,12 +2,12 @@ package convert
 
 import (
 	"path"
-	"regexp"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // checkExcluded fails if the changes would reach what is excluded.
@@ -30,13 +30,13 @@ func checkExcluded(e change.Exclusion, changes []edit.Change, readers map[*plan.
 	return finding.Join(finding.Merge(problems))
 }
 
-var releaseName = regexp.MustCompile(`^(release-)?v?\d+\.\d+(\.(\d+|x))?$`)
+var releaseName = memo.Regexp(`^(release-)?v?\d+\.\d+(\.(\d+|x))?$`)
 
 // releaseNotes points out the directories with converted files that are named like a release.
 func releaseNotes(converted []string) (notes []*finding.Finding) {
 	for _, name := range converted {
 		for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
-			if releaseName.MatchString(path.Base(dir)) {
+			if releaseName().MatchString(path.Base(dir)) {
 				notes = append(notes, finding.In(dir, "this directory is named like a release, and it is converted too").
 					Then("if upgrade tests need it at the old version, convert with --exclude %s instead", path.Base(dir)))
 			}

@@ -2,7 +2,6 @@ package convert
 
 import (
 	"encoding/base64"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -11,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // convertedText is a string after conversion, and what must be fixed by hand in it, by the text's own lines.
@@ -54,12 +54,12 @@ func (c *converter) convertText(text string) *convertedText {
 	return done
 }
 
-var typeField = regexp.MustCompile(`\b(apiVersion|kind)\\?["']?:\s*\\?["']?([\w./-]+)`)
+var typeField = memo.Regexp(`\b(apiVersion|kind)\\?["']?:\s*\\?["']?([\w./-]+)`)
 
 // leftovers finds old objects and references in a text without parsing it: an old
 // apiVersion that has one of its kinds as the nearest kind above or below.
 func (c *converter) leftovers(text string) (problems []*finding.Finding) {
-	fields := typeField.FindAllStringSubmatchIndex(text, -1)
+	fields := typeField().FindAllStringSubmatchIndex(text, -1)
 	is := func(i int, key, value string) bool {
 		return i >= 0 && i < len(fields) && text[fields[i][2]:fields[i][3]] == key && text[fields[i][4]:fields[i][5]] == value
 	}

@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 const convertByHand = "take out the patch or replacement that sets it (`template-gen explain` names it), convert, and add it again in the new form"
@@ -88,7 +88,7 @@ func (c *conversion) compare(pair change.Pair) *finding.Finding {
 	return nil
 }
 
-var nameHash = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
+var nameHash = memo.Regexp(`-[2456789bcdfghkmt]{10}$`)
 
 // normalize removes what a generator derives from a converted text: the hash at the end
 // of its name, wherever that is used, and the line breaks in base64.
@@ -96,7 +96,7 @@ func normalize(objects []*yaml.Node) {
 	hashed := map[string]bool{}
 	for _, object := range objects {
 		kind, name := manifest.Text(object, "kind"), manifest.Text(object, "metadata", "name")
-		hashed[name] = hashed[name] || (kind == "ConfigMap" || kind == "Secret") && nameHash.MatchString(name)
+		hashed[name] = hashed[name] || (kind == "ConfigMap" || kind == "Secret") && nameHash().MatchString(name)
 		for _, value := range manifest.Fields(manifest.Get(object, "data")) {
 			if kind == "Secret" {
 				value.Value = strings.ReplaceAll(value.Value, "\n", "")
@@ -105,7 +105,7 @@ func normalize(objects []*yaml.Node) {
 	}
 	manifest.Walk(manifest.List(objects...), func(_ manifest.Path, node *yaml.Node) {
 		if hashed[node.Value] {
-			node.Value = nameHash.ReplaceAllString(node.Value, "-hash")
+			node.Value = nameHash().ReplaceAllString(node.Value, "-hash")
 		}
 	})
 }

@@ -2,7 +2,6 @@ package edit
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -72,7 +72,7 @@ func (w *writer) inline(node *yaml.Node, c context) string {
 }
 
 // endsInComments matches the end of a flow collection that has comments, and no comma after them.
-var endsInComments = regexp.MustCompile(`^\s*,?(\s*#.*\n)+\s*$`)
+var endsInComments = memo.Regexp(`^\s*,?(\s*#.*\n)+\s*$`)
 
 func areNew(nodes []*yaml.Node) bool {
 	return slice.All(nodes, IsNew)
@@ -97,7 +97,7 @@ func (w *writer) flow(node *yaml.Node, c context) string {
 			text.WriteString(form.open)
 		case strings.Contains(before, ","):
 			text.WriteString(before)
-		case endsInComments.MatchString(closing) && len(form.node.Content) > 0 && areNew(content[i:]):
+		case endsInComments().MatchString(closing) && len(form.node.Content) > 0 && areNew(content[i:]):
 			// The comments before the closing bracket stay with the last old entry.
 			comments := strings.TrimRight(closing, blanks)
 			margin := strings.Repeat(" ", max(form.node.Content[0].Column-1, 1))

@@ -1,14 +1,15 @@
 package edit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
-var documentStart = regexp.MustCompile(`(?m)^---[ \t]*\r?\n`)
+var documentStart = memo.Regexp(`(?m)^---[ \t]*\r?\n`)
 
 // write returns the text of documents, and where the old lines are in it. It leaves out
 // the comments that were taken elsewhere.
@@ -17,7 +18,7 @@ func write(l *layout, documents []*yaml.Node, taken map[span]bool) (text string,
 	end, removeStart := 0, false
 	between := func(upTo int) {
 		part := l.text[end:upTo]
-		if at := documentStart.FindStringIndex(part); at != nil && removeStart {
+		if at := documentStart().FindStringIndex(part); at != nil && removeStart {
 			part, removeStart = part[:at[0]]+part[at[1]:], false
 		}
 		text += part

@@ -2,13 +2,13 @@ package edit
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -30,9 +30,9 @@ const (
 )
 
 var (
-	marks     = regexp.MustCompile(gapMark + `\d+_|( *)` + indentMark + `(\d+)_|` + lineEndMark + `[\n ]?`)
-	separator = regexp.MustCompile(`^\x{FEFF}?---\s*(#.*\s*)?$`)
-	openKey   = regexp.MustCompile(`^([\s-]*)[^\s#].*:\s*(#.*\s*)?$`) // a key without a value on its line
+	marks     = memo.Regexp(gapMark + `\d+_|( *)` + indentMark + `(\d+)_|` + lineEndMark + `[\n ]?`)
+	separator = memo.Regexp(`^\x{FEFF}?---\s*(#.*\s*)?$`)
+	openKey   = memo.Regexp(`^([\s-]*)[^\s#].*:\s*(#.*\s*)?$`) // a key without a value on its line
 )
 
 // asYAML masks each placeholder. A line of nothing but placeholders is the value of an
@@ -71,7 +71,7 @@ func asYAML(text string) (masked string, gaps []Gap) {
 // maskOtherText turns each document that is still not YAML into a string, with one mask for each line.
 func maskOtherText(lines, original []string) {
 	for start, end := 0, 0; start < len(lines); start = end + 1 {
-		for end = start; end < len(lines) && !separator.MatchString(lines[end]); {
+		for end = start; end < len(lines) && !separator().MatchString(lines[end]); {
 			end++
 		}
 		if _, err := decodePlain("", strings.Join(lines[start:end], "")); err == nil {
@@ -95,7 +95,7 @@ func emptyKeyAbove(lines []string, n int) (column int, found bool) {
 	for n > 0 && !isContent(lines[n]) {
 		n--
 	}
-	key := openKey.FindStringSubmatch(lines[n])
+	key := openKey().FindStringSubmatch(lines[n])
 	if key == nil {
 		return 0, false
 	}
@@ -119,8 +119,8 @@ func restore(text string) string {
 	if !placeholder.IsMasked(text) {
 		return text
 	}
-	return placeholder.Restore(marks.ReplaceAllStringFunc(text, func(mark string) string {
-		parts := marks.FindStringSubmatch(mark)
+	return placeholder.Restore(marks().ReplaceAllStringFunc(text, func(mark string) string {
+		parts := marks().FindStringSubmatch(mark)
 		added, _ := strconv.Atoi(parts[2]) // only indentMark has a number here
 		return parts[1][min(added, len(parts[1])):]
 	}))

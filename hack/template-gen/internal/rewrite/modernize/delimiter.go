@@ -2,11 +2,12 @@ package modernize
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // options say which piece of a text a replacement writes. Without a delimiter, it writes all of it.
@@ -109,7 +110,7 @@ func (t template) fill(order []int, mayCountValues bool) (writes []write, stuck 
 
 func (t template) before(at int) string { return strings.Join(t.texts[:at], "") }
 
-var shortWord = regexp.MustCompile(`^\S{1,20}$`)
+var shortWord = memo.Regexp(`^\S{1,20}$`)
 
 // delimiters are those to try for a part, the plainest first: a sign next to it, a word such as -cert, a letter.
 func (t template) delimiters(at int) []string {
@@ -123,7 +124,7 @@ func (t template) delimiters(at int) []string {
 		default:
 			signs = append(signs, string(nearest))
 		}
-		if shortWord.MatchString(literal) {
+		if shortWord().MatchString(literal) {
 			literals = append(literals, literal)
 		}
 	}

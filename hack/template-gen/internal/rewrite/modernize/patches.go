@@ -3,7 +3,6 @@ package modernize
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // convertPatches converts both old fields for patches. kustomize applies them in this order:
@@ -147,14 +147,14 @@ func asTransformers(file *edit.File, list *yaml.Node) (moved, kept []*yaml.Node)
 		config := fmt.Sprintf("apiVersion: builtin\nkind: PatchJson6902Transformer\nmetadata:\n  name: json-patch-%d\n", i+1)
 		// As an item of a list, the entry takes the comments above it along.
 		for line := range strings.Lines(strings.TrimLeft(file.Extract(manifest.List(entry)), "\n")) {
-			config += itemMargin.ReplaceAllString(line, "")
+			config += itemMargin().ReplaceAllString(line, "")
 		}
 		moved = append(moved, manifest.String(config))
 	}
 	return moved, nil
 }
 
-var itemMargin = regexp.MustCompile(`^[- ] `)
+var itemMargin = memo.Regexp(`^[- ] `)
 
 // freeName returns the path of a YAML file that is neither there nor among the new ones.
 func (c *conversion) freeName(dir, stem string, created draft) string {

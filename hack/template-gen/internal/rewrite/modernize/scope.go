@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -173,11 +173,11 @@ func (c *conversion) selectKustomizations(sources pipeline.Sources) (hasWork boo
 func (c *conversion) note(note *finding.Finding) { c.notes = append(c.notes, note) }
 
 func (c *conversion) mayEdit(file string) bool {
-	isVendored := vendored.MatchString(file)
+	isVendored := vendored().MatchString(file)
 	return tree.Within(".", file) && !c.excluded.Covers(file) && !isVendored && c.runner.Plan.Producer(file) == nil
 }
 
-var vendored = regexp.MustCompile(`(^|/)(vendor|node_modules)/`)
+var vendored = memo.Regexp(`(^|/)(vendor|node_modules)/`)
 
 // isProvable reports whether a build that works reads a file. A component alone does not count: its patches meet no object.
 func (c *conversion) isProvable(file string) bool {

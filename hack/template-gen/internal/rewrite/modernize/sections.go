@@ -2,13 +2,13 @@ package modernize
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // section is the lines of one field of a kustomization, counted from 0. It has the comments
@@ -25,10 +25,10 @@ type page struct {
 
 var (
 	// belowList matches a commented-out entry, one of kubebuilder's markers, or an indented comment.
-	belowList    = regexp.MustCompile(`^(#\s*(- |\+kubebuilder:)|\s+#|#\s{2,}\w+:)`)
-	commentedKey = regexp.MustCompile(`^# ?[a-z]\w*:\s*$`)
-	noContent    = regexp.MustCompile(`^\s*(#|$)`)
-	documentEnd  = regexp.MustCompile(`^(---|\.\.\.)(\s|$)`)
+	belowList    = memo.Regexp(`^(#\s*(- |\+kubebuilder:)|\s+#|#\s{2,}\w+:)`)
+	commentedKey = memo.Regexp(`^# ?[a-z]\w*:\s*$`)
+	noContent    = memo.Regexp(`^\s*(#|$)`)
+	documentEnd  = memo.Regexp(`^(---|\.\.\.)(\s|$)`)
 )
 
 const byteOrderMark = "\uFEFF"
@@ -48,7 +48,7 @@ func newPage(text []byte) page {
 	}
 	start := root.Line - 1
 	p.end = len(p.lines)
-	if i := slices.IndexFunc(p.lines[start:], documentEnd.MatchString); i >= 0 {
+	if i := slices.IndexFunc(p.lines[start:], documentEnd().MatchString); i >= 0 {
 		p.end = start + i
 	}
 	for i := 0; i < len(root.Content); i += 2 {
@@ -69,11 +69,11 @@ func newPage(text []byte) page {
 // endOfField finds where a field ends, between the line of its key and that of the next key.
 func (p page) endOfField(key, next int) int {
 	end := next
-	for end > key+1 && noContent.MatchString(p.lines[end-1]) {
+	for end > key+1 && noContent().MatchString(p.lines[end-1]) {
 		end--
 	}
-	for at := end; at < next && !commentedKey.MatchString(p.lines[at]); at++ {
-		if belowList.MatchString(p.lines[at]) {
+	for at := end; at < next && !commentedKey().MatchString(p.lines[at]); at++ {
+		if belowList().MatchString(p.lines[at]) {
 			end = at + 1
 		}
 	}
@@ -172,7 +172,7 @@ func commentsIn(lines []string) (comments []string) {
 	return comments
 }
 
-var commentedPath = regexp.MustCompile(`^(\s*#\s*-\s+)(["']?[^\s:#]+\.(ya?ml|json)["']?\s*(#.*\s*)?)$`)
+var commentedPath = memo.Regexp(`^(\s*#\s*-\s+)(["']?[^\s:#]+\.(ya?ml|json)["']?\s*(#.*\s*)?)$`)
 
 // addPathToCommentedPatches keeps the commented-out entries of patchesStrategicMerge ready to be uncommented under patches.
 func addPathToCommentedPatches(text []byte) []byte {
@@ -182,7 +182,7 @@ func addPathToCommentedPatches(text []byte) []byte {
 		return text
 	}
 	for at := own.key; at < own.end; at++ {
-		p.lines[at] = commentedPath.ReplaceAllString(p.lines[at], "${1}path: $2")
+		p.lines[at] = commentedPath().ReplaceAllString(p.lines[at], "${1}path: $2")
 	}
 	return textLike(text, p.lines)
 }

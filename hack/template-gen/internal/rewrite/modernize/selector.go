@@ -12,6 +12,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -104,8 +105,8 @@ func targetPath(object *yaml.Node, path manifest.Path) string {
 }
 
 var (
-	plainName = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
-	flagName  = regexp.MustCompile(`^--[\w-]+=`)
+	plainName = memo.Regexp(`^[A-Za-z][\w-]*$`)
+	flagName  = memo.Regexp(`^--[\w-]+=`)
 )
 
 // itemPath minds that kustomize takes the text in brackets for a pattern, which may match within a longer text.
@@ -115,10 +116,10 @@ func itemPath(list *yaml.Node, index string) string {
 		matches := func(other *yaml.Node) bool { return strings.Contains(manifest.Text(other, field...), text) }
 		return text != "" && len(slice.Filter(list.Content, matches)) == 1
 	}
-	if name := plainName.FindString(manifest.Text(item, "name")); isOnlyMatch(name, "name") {
+	if name := plainName().FindString(manifest.Text(item, "name")); isOnlyMatch(name, "name") {
 		return "[name=" + name + "]"
 	}
-	if flag := flagName.FindString(item.Value); isOnlyMatch(flag) {
+	if flag := flagName().FindString(item.Value); isOnlyMatch(flag) {
 		return "[=" + flag + "]"
 	}
 	return index
@@ -134,13 +135,13 @@ func keyPath(key string) string {
 	return "[" + key + "]"
 }
 
-var indexInBrackets = regexp.MustCompile(`^(.*)\[(\d+)\]$`)
+var indexInBrackets = memo.Regexp(`^(.*)\[(\d+)\]$`)
 
 // sourcePath rewrites the field path of a var for a replacement, which has ports.0 for ports[0].
 func sourcePath(fieldPath string) string {
 	var text strings.Builder
 	for _, element := range utils.SmarterPathSplitter(fieldPath, ".") {
-		match := indexInBrackets.FindStringSubmatch(element)
+		match := indexInBrackets().FindStringSubmatch(element)
 		switch {
 		case match != nil && match[1] == "":
 			text.WriteString("." + match[2])

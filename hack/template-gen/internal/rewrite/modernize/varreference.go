@@ -2,7 +2,6 @@ package modernize
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -12,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -43,7 +43,7 @@ func hasVars(graph *source.Graph) bool {
 	return slices.ContainsFunc(graph.Kustomizations, func(k *source.Kustomization) bool { return len(k.Spec.Vars) > 0 })
 }
 
-var commentedVar = regexp.MustCompile(`(?mi)^\s*#[\s#-]*objref:`)
+var commentedVar = memo.Regexp(`(?mi)^\s*#[\s#-]*objref:`)
 
 // needsVars reports whether a build that reads a config has vars, or may come to have some.
 func (c *conversion) needsVars(config string) bool {
@@ -54,7 +54,7 @@ func (c *conversion) needsVars(config string) bool {
 			return true
 		}
 		for _, k := range graph.Kustomizations {
-			if commentedVar.Match(k.Data) {
+			if commentedVar().Match(k.Data) {
 				c.note(finding.In(k.File, "the commented-out vars stay as they are, and so does the varReference that they would need").
 					Then("if you uncomment them, run the command again"))
 				return true

@@ -1,13 +1,13 @@
 package split
 
 import (
-	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -88,13 +88,13 @@ func (k *kustomization) addCopies(changes []*delta, users []*layer) []*delta {
 
 // These need no escapes in a field path.
 var (
-	plainKey      = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
-	plainItemName = regexp.MustCompile(`^[\w/.-]+$`)
+	plainKey      = memo.Regexp(`^[A-Za-z][\w-]*$`)
+	plainItemName = memo.Regexp(`^[\w/.-]+$`)
 )
 
 // longValuesOf returns the texts in the items that a change writes, such as a file's content, or else its whole value.
 func longValuesOf(c *delta) []longValue {
-	if c.action != edits || !all(c.edit.At, plainKey.MatchString) {
+	if c.action != edits || !all(c.edit.At, plainKey().MatchString) {
 		return nil
 	}
 	var values []longValue
@@ -107,7 +107,7 @@ func longValuesOf(c *delta) []longValue {
 	for _, item := range manifest.Items(whole) {
 		nameKey, name := manifest.ItemName(item)
 		for key, value := range manifest.Fields(item) {
-			if value.Kind == yaml.ScalarNode && plainItemName.MatchString(name) && plainKey.MatchString(key.Value) {
+			if value.Kind == yaml.ScalarNode && plainItemName().MatchString(name) && plainKey().MatchString(key.Value) {
 				add(value, c.edit.At.Key("["+nameKey+"="+name+"]").Key(key.Value))
 			}
 		}

@@ -2,7 +2,6 @@ package split
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -43,13 +43,13 @@ func newComponent() *kustomization {
 // fileName is the name of a file without its extension. If it is taken, a number goes before the suffix.
 type fileName struct{ stem, suffix string }
 
-var notInFileNames = regexp.MustCompile(`[^a-z0-9]+`)
+var notInFileNames = memo.Regexp(`[^a-z0-9]+`)
 
 // fileWords names a file for its object.
 func fileWords(id manifest.ID) string {
 	const longest = 60
 	words := strings.ToLower(id.Kind + "-" + placeholder.Variable.Fill(id.Name, "-"))
-	words = notInFileNames.ReplaceAllString(words, "-")
+	words = notInFileNames().ReplaceAllString(words, "-")
 	words = strings.Trim(words[:min(len(words), longest)], "-")
 	if words == "" {
 		return "object"

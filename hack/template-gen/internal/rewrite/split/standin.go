@@ -3,12 +3,12 @@ package split
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -44,14 +44,14 @@ func (t *Template) withStandIns(text string, kinds standInKinds) string {
 	return strings.Join(written, "\n")
 }
 
-var startsBrackets = regexp.MustCompile(`[:-] +[\[{]`)
+var startsBrackets = memo.Regexp(`[:-] +[\[{]`)
 
 // valueFrom returns the first line, and if that opens brackets, the others up to the one that closes them.
 func valueFrom(lines []line) string {
 	const mostLines = 50
 	text := lines[0].text
 	for _, next := range lines[1:min(len(lines), mostLines)] {
-		if !startsBrackets.MatchString(lines[0].text) || lastValue(placeholder.Variable.MaskAll(text)) != nil {
+		if !startsBrackets().MatchString(lines[0].text) || lastValue(placeholder.Variable.MaskAll(text)) != nil {
 			return text
 		}
 		text += "\n" + next.text
@@ -117,7 +117,7 @@ type line struct {
 	isStructure bool // it is not blank, a comment or part of a block of text
 }
 
-var startsText = regexp.MustCompile(`(^|[:-] +)[|>][-+0-9]*\s*(#.*)?$`)
+var startsText = memo.Regexp(`(^|[:-] +)[|>][-+0-9]*\s*(#.*)?$`)
 
 // outline cuts a text into lines, without parsing it.
 func outline(text string) []line {
@@ -134,7 +134,7 @@ func outline(text string) []line {
 		l.isStructure = !isText && strings.TrimSpace(text) != "" && text[l.indent] != '#'
 		if l.isStructure {
 			textBeyond = -1
-			if strings.ContainsAny(content, "|>") && startsText.MatchString(content) {
+			if strings.ContainsAny(content, "|>") && startsText().MatchString(content) {
 				textBeyond = l.inner
 				if content[0] == '|' || content[0] == '>' {
 					textBeyond = l.indent

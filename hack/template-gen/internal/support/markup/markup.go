@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -35,13 +36,13 @@ func IsControl(r rune) bool {
 }
 
 var (
-	backticks        = regexp.MustCompile("`+")
-	markdownSpecials = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#!@$:]")
+	backticks        = memo.Regexp("`+")
+	markdownSpecials = memo.Regexp("[\\\\`*_\\[\\]<>|&~#!@$:]")
 )
 
 func longestBackticks(text string) int {
 	longest := 0
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		longest = max(longest, len(run))
 	}
 	return longest
@@ -65,7 +66,7 @@ func CodeInCell(text string) string { return strings.ReplaceAll(Code(text), "|",
 
 // Text escapes prose for Markdown, so that it makes no link, tag, formula or mention.
 func Text(text string) string {
-	return strings.ReplaceAll(markdownSpecials.ReplaceAllString(Visible(text), `\$0`), `\@`, "@&#8203;")
+	return strings.ReplaceAll(markdownSpecials().ReplaceAllString(Visible(text), `\$0`), `\@`, "@&#8203;")
 }
 
 // Paragraph is Text for the start of a line, where a dash or a number could begin a list.
@@ -99,12 +100,12 @@ func Mermaid(text string) string {
 	})
 }
 
-var shellSafe = regexp.MustCompile(`^[\w./=:,+@-]+$`)
+var shellSafe = memo.Regexp(`^[\w./=:,+@-]+$`)
 
 // ShellLine quotes a command so that a shell reads back the same words.
 func ShellLine(words []string) string {
 	return strings.Join(slice.Map(words, func(word string) string {
-		if shellSafe.MatchString(word) {
+		if shellSafe().MatchString(word) {
 			return word
 		}
 		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

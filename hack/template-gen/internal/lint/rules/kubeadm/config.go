@@ -3,13 +3,13 @@
 package kubeadm
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/kube"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -161,7 +161,7 @@ func (c *Config) Mentions(words ...string) bool {
 	return false
 }
 
-var windowsSign = regexp.MustCompile(`(?i)powershell|pwsh|npipe:|(^|[\s"'])[a-z]:[/\\]|\.(ps1|exe)\b`)
+var windowsSign = memo.Regexp(`(?i)powershell|pwsh|npipe:|(^|[\s"'])[a-z]:[/\\]|\.(ps1|exe)\b`)
 
 // IsForWindows reports whether the config has a path, a socket or a command that only Windows has.
 func (c *Config) IsForWindows() bool {
@@ -172,6 +172,6 @@ func (c *Config) IsForWindows() bool {
 	return c.KubeletArgs(Join).Has("windows-priorityclass") ||
 		slices.ContainsFunc(texts, func(text Value) bool {
 			first, _, _ := strings.Cut(text.Text(), "\n")
-			return windowsSign.MatchString(first)
+			return windowsSign().MatchString(first)
 		})
 }

@@ -2,7 +2,6 @@ package variable
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -36,8 +36,8 @@ func strayBraces(uses []use) (found []*finding.Finding) {
 }
 
 var (
-	withoutBraces = regexp.MustCompile(`\$+([A-Z][A-Z0-9_]{2,})\b`)
-	passwordHash  = regexp.MustCompile(`^\$[0-9a-z]+\$`)
+	withoutBraces = memo.Regexp(`\$+([A-Z][A-Z0-9_]{2,})\b`)
+	passwordHash  = memo.Regexp(`^\$[0-9a-z]+\$`)
 )
 
 // missingBraces reports $NAME outside scripts, which clusterctl leaves as it is.
@@ -47,9 +47,9 @@ func missingBraces(t *project.Template, isVariable func(string) bool) (found []*
 	}
 	for _, o := range t.Objects {
 		manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
-			matches := withoutBraces.FindAllStringSubmatch(node.Value, -1)
+			matches := withoutBraces().FindAllStringSubmatch(node.Value, -1)
 			value := &project.Value{Object: o, Path: at, Node: node}
-			if matches == nil || o.ID.Kind == crd.Kind || value.IsScript() || passwordHash.MatchString(node.Value) {
+			if matches == nil || o.ID.Kind == crd.Kind || value.IsScript() || passwordHash().MatchString(node.Value) {
 				return
 			}
 			// A text with spaces may be prose or a command, and a password may have a $ in it.
@@ -75,7 +75,7 @@ func missingBraces(t *project.Template, isVariable func(string) bool) (found []*
 	return found
 }
 
-var withoutDollar = regexp.MustCompile(`(?:^|[^{$%])(\{([A-Z][A-Z0-9_]{2,})\})`)
+var withoutDollar = memo.Regexp(`(?:^|[^{$%])(\{([A-Z][A-Z0-9_]{2,})\})`)
 
 // missingDollars reports {NAME} outside scripts, where NAME is a variable of the template.
 func missingDollars(t *project.Template, isVariable func(string) bool) (found []*finding.Finding) {
@@ -84,7 +84,7 @@ func missingDollars(t *project.Template, isVariable func(string) bool) (found []
 			value.Object.ID.Kind == crd.Kind || value.IsScript() {
 			continue
 		}
-		for _, match := range withoutDollar.FindAllStringSubmatch(value.Node.Value, -1) {
+		for _, match := range withoutDollar().FindAllStringSubmatch(value.Node.Value, -1) {
 			if written, name := match[1], match[2]; isVariable(name) {
 				found = append(found, finding.At(value.Object.Pos(value.Path),
 					"%s has no $ before it, so clusterctl does not fill it in", written).

@@ -1,11 +1,11 @@
 package variable
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -98,10 +98,10 @@ func escapes(uses []use) (fixes []finding.Fix) {
 }
 
 var (
-	startOfCommand = regexp.MustCompile(`(?:^|[;&|(]|\{\s|\b(?:then|do|else)\s|-c\s+['"])\s*` +
+	startOfCommand = memo.Regexp(`(?:^|[;&|(]|\{\s|\b(?:then|do|else)\s|-c\s+['"])\s*` +
 		`(?:(?:export|local|readonly|declare|typeset)\s+(?:\S+\s+)*)?$`)
-	bindingWord  = regexp.MustCompile(`(?:^|[\s;&|({'"])(?:for|read(?:\s+-\w+)*(?:\s+\w+)*)\s+$`)
-	afterBinding = regexp.MustCompile(`^(?:$|[\s;])`)
+	bindingWord  = memo.Regexp(`(?:^|[\s;&|({'"])(?:for|read(?:\s+-\w+)*(?:\s+\w+)*)\s+$`)
+	afterBinding = memo.Regexp(`^(?:$|[\s;])`)
 )
 
 // assignment is the offset at which a script first sets a variable, or -1. NAME=${NAME}
@@ -118,13 +118,13 @@ func assignment(script, name string) int {
 			start := end + i
 			end = start + len(name)
 			before, after := line[max(0, start-longestLead):start], line[end:]
-			if strings.HasPrefix(after, "=") && startOfCommand.MatchString(before) {
+			if strings.HasPrefix(after, "=") && startOfCommand().MatchString(before) {
 				if value, _, _ := strings.Cut(after, ";"); takesVariable(value, name) {
 					return -1
 				}
 				return offset + start
 			}
-			if afterBinding.MatchString(after) && bindingWord.MatchString(before) &&
+			if afterBinding().MatchString(after) && bindingWord().MatchString(before) &&
 				(strings.HasPrefix(after, " in") || strings.Contains(before, "read")) {
 				return offset + start
 			}

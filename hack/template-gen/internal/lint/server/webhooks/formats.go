@@ -2,7 +2,6 @@ package webhooks
 
 import (
 	"net"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +13,10 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
-var tokenPattern = regexp.MustCompile(`^[a-z0-9]{6}\.[a-z0-9]{16}$`)
+var tokenPattern = memo.Regexp(`^[a-z0-9]{6}\.[a-z0-9]{16}$`)
 
 var (
 	version = partial.Format{
@@ -53,8 +53,8 @@ var (
 		Valid: func(text string) bool { _, err := time.ParseDuration(text); return err == nil },
 	}
 	bootstrapToken = partial.Format{
-		Name: "a valid bootstrap token", Next: "write 6 and 16 lower-case letters or digits, with a dot between them", Outline: tokenPattern.String(),
-		Valid: tokenPattern.MatchString,
+		Name: "a valid bootstrap token", Next: "write 6 and 16 lower-case letters or digits, with a dot between them", Outline: tokenPattern().String(),
+		Valid: tokenPattern().MatchString,
 	}
 	wholeNumber = partial.Format{
 		Name: "a whole number", Next: `write a number in quotes, such as "3"`, Outline: `^[-+]?\d+$`,

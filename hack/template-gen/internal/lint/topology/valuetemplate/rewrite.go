@@ -1,16 +1,16 @@
 package valuetemplate
 
 import (
-	"regexp"
 	"slices"
 	"text/template/parse"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/gotree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 var (
-	plainFormat = regexp.MustCompile(`^(?:[^%]|%[svq%])*$`)
-	randomCall  = regexp.MustCompile(`^(?:gen[A-Z].*|bcrypt|htpasswd|derivePassword|encryptAES|randInt|shuffle|ago)$`)
+	plainFormat = memo.Regexp(`^(?:[^%]|%[svq%])*$`)
+	randomCall  = memo.Regexp(`^(?:gen[A-Z].*|bcrypt|htpasswd|derivePassword|encryptAES|randInt|shuffle|ago)$`)
 )
 
 // rewriter puts calls of the monitor's hooks into a parsed template.
@@ -61,7 +61,7 @@ func (r *rewriter) rewritePipe(p *parse.PipeNode, last string) {
 				inner, _ := argument.Node.(*parse.PipeNode)
 				r.rewritePipe(inner, "")
 			case *parse.IdentifierNode:
-				r.isRandom = r.isRandom || randomCall.MatchString(argument.Ident)
+				r.isRandom = r.isRandom || randomCall().MatchString(argument.Ident)
 			}
 			for _, hook := range hooks {
 				// A constant takes its type from the function that it is given to, so most are left alone.
@@ -97,7 +97,7 @@ func hooksFor(command *parse.CommandNode) []string {
 	case "until", "untilStep", "seq", "repeat", "indent", "nindent":
 		return []string{onTransform, onRepeat}
 	case "printf":
-		if format, isText := command.Args[min(1, len(command.Args)-1)].(*parse.StringNode); isText && plainFormat.MatchString(format.Text) {
+		if format, isText := command.Args[min(1, len(command.Args)-1)].(*parse.StringNode); isText && plainFormat().MatchString(format.Text) {
 			return []string{onCopy}
 		}
 	}

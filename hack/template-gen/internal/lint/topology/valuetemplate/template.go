@@ -9,7 +9,6 @@ package valuetemplate
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +17,7 @@ import (
 	"github.com/Masterminds/sprig/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/gotree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -73,8 +73,8 @@ func ForName(source string) *Template {
 }
 
 var (
-	maskedInAction = regexp.MustCompile(`\{\{(?:[^}]|\}[^}])*` + placeholder.MaskMark)
-	lacksAction    = regexp.MustCompile(`unexpected (EOF|\{\{)|undefined variable`)
+	maskedInAction = memo.Regexp(`\{\{(?:[^}]|\}[^}])*` + placeholder.MaskMark)
+	lacksAction    = memo.Regexp(`unexpected (EOF|\{\{)|undefined variable`)
 )
 
 // mayHoldSyntax reports whether a placeholder may stand for a part of the template's syntax: for
@@ -85,7 +85,7 @@ func mayHoldSyntax(source string, parseError error) bool {
 	}
 	source = strings.TrimSpace(source)
 	isAtEdge := strings.HasPrefix(source, placeholder.MaskMark) || strings.HasSuffix(source, placeholder.MaskMark)
-	return parseError != nil && (maskedInAction.MatchString(source) || isAtEdge && lacksAction.MatchString(parseError.Error()))
+	return parseError != nil && (maskedInAction().MatchString(source) || isAtEdge && lacksAction().MatchString(parseError.Error()))
 }
 
 func parseWith(parser *template.Template, source string) *Template {
@@ -105,7 +105,7 @@ func parseWith(parser *template.Template, source string) *Template {
 func (t *Template) IsUnread() bool { return t.parsed == nil && t.Failure == nil }
 
 // typeError matches the errors that a masked placeholder causes where an object, a list or a number was meant.
-var typeError = regexp.MustCompile(`can't evaluate field|wrong type|invalid value|no entry for key "[^"]*` + placeholder.MaskMark)
+var typeError = memo.Regexp(`can't evaluate field|wrong type|invalid value|no entry for key "[^"]*` + placeholder.MaskMark)
 
 // Run executes the template.
 func (t *Template) Run(data map[string]any) Output {
@@ -119,7 +119,7 @@ func (t *Template) Run(data map[string]any) Output {
 	switch {
 	case errors.Is(err, errTooCostly):
 		return Output{IsUnknown: true, IsStopped: true}
-	case t.monitor.dependsOnPlaceholder, err != nil && readsPlaceholder && typeError.MatchString(err.Error()):
+	case t.monitor.dependsOnPlaceholder, err != nil && readsPlaceholder && typeError().MatchString(err.Error()):
 		return Output{IsUnknown: true}
 	case err != nil:
 		return Output{Failure: failureOf(err)}

@@ -1,7 +1,6 @@
 package classpatch
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,21 +11,22 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // shapingAction finds what may print more than one value, or change the layout around an action.
-var shapingAction = regexp.MustCompile(`(?i)^\{\{-|-\}\}$|.\{\{|toYaml|indent|:=`)
+var shapingAction = memo.Regexp(`(?i)^\{\{-|-\}\}$|.\{\{|toYaml|indent|:=`)
 
 // printsStructure finds the functions that print a whole map or list.
-var printsStructure = regexp.MustCompile(`(?i)toYaml|to(Raw|Pretty)?Json`)
+var printsStructure = memo.Regexp(`(?i)toYaml|to(Raw|Pretty)?Json`)
 
 // sketchOf returns the map or list that an operation's Go template builds, with a mask for each action, if the
 // rules change it. isKnown is false if the text alone does not tell which fields the template builds.
 func (c *Converter) sketchOf(kind *fieldrules.Kind, o operation) (sketch *yaml.Node, isKnown bool) {
 	isKnown = true
-	masked := templateAction.ReplaceAllStringFunc(manifest.Text(o.op, "valueFrom", "template"), func(action string) string {
-		isKnown = isKnown && !placeholder.IsLogic(action) && !shapingAction.MatchString(action)
+	masked := templateAction().ReplaceAllStringFunc(manifest.Text(o.op, "valueFrom", "template"), func(action string) string {
+		isKnown = isKnown && !placeholder.IsLogic(action) && !shapingAction().MatchString(action)
 		return placeholder.Mask(action)
 	})
 	documents, err := manifest.Decode("", []byte(masked))
@@ -65,13 +65,13 @@ func (c *Converter) buildsOldShape(kind *fieldrules.Kind, o operation) bool {
 		return false
 	}
 	template := manifest.Text(o.op, "valueFrom", "template")
-	isOpaque := manifest.Text(o.op, "valueFrom", "variable") != "" || printsStructure.MatchString(template)
+	isOpaque := manifest.Text(o.op, "valueFrom", "variable") != "" || printsStructure().MatchString(template)
 	return slices.ContainsFunc(kind.ChangedBelow(o.path()), func(key string) bool {
 		return isOpaque || strings.Contains(template, key+":") || strings.Contains(template, key+`":`)
 	})
 }
 
-var variablePath = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$`)
+var variablePath = memo.Regexp(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$`)
 
 // restoreValueFrom gives an operation its valueFrom back. If the value now sits inside another, the
 // whole becomes a Go template. It reports whether that was possible.
@@ -118,19 +118,19 @@ func asTemplate(value, valueFrom *yaml.Node) (template string, ok bool) {
 		return placeholder.Restore(text), true
 	}
 	action := strings.TrimSpace(manifest.Text(valueFrom, "template"))
-	if variable := manifest.Text(valueFrom, "variable"); variablePath.MatchString(variable) {
+	if variable := manifest.Text(valueFrom, "variable"); variablePath().MatchString(variable) {
 		action = "{{ ." + variable + " | toJson }}"
 	}
 	return withAction(text, action), action != "" && !strings.HasPrefix(action, "- ")
 }
 
 // outerTrim finds the trim markers that would remove the blanks around a template's text.
-var outerTrim = regexp.MustCompile(`^(\{\{)- | -(\}\})$`)
+var outerTrim = memo.Regexp(`^(\{\{)- | -(\}\})$`)
 
 // withAction puts a template's text in the place of the computed value. Several lines go below its key.
 func withAction(text, action string) string {
 	above, below, _ := strings.Cut(text, computed)
-	action = outerTrim.ReplaceAllString(action, "$1$2")
+	action = outerTrim().ReplaceAllString(action, "$1$2")
 	if !strings.Contains(action, "\n") {
 		return above + action + below
 	}

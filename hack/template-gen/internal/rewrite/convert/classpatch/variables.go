@@ -3,7 +3,6 @@ package classpatch
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,13 +12,14 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // This file gives values to the variables of a ClusterClass, and runs its Go templates with them.
 
 var (
-	templateAction = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	fieldChain     = regexp.MustCompile(`[\s({$-]\.([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)`)
+	templateAction = memo.Regexp(`(?s)\{\{.*?\}\}`)
+	fieldChain     = memo.Regexp(`[\s({$-]\.([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)`)
 )
 
 // valuesToTry returns the defaults of a class's variables, and then the same with each boolean among
@@ -101,11 +101,11 @@ func valueAt(variables *yaml.Node, name string) *yaml.Node {
 
 // variablesOf lists the variables that an operation reads, or the fields of them.
 func variablesOf(op *yaml.Node, declared []*yaml.Node) (names []string) {
-	if name := manifest.Text(op, "valueFrom", "variable"); variablePath.MatchString(name) {
+	if name := manifest.Text(op, "valueFrom", "variable"); variablePath().MatchString(name) {
 		return []string{name}
 	}
-	for _, action := range templateAction.FindAllString(manifest.Text(op, "valueFrom", "template"), -1) {
-		for _, match := range fieldChain.FindAllStringSubmatch(action, -1) {
+	for _, action := range templateAction().FindAllString(manifest.Text(op, "valueFrom", "template"), -1) {
+		for _, match := range fieldChain().FindAllStringSubmatch(action, -1) {
 			variable, _, _ := strings.Cut(match[1], ".")
 			if (variable == "builtin" || ops.IndexOf(declared, "name", variable) >= 0) && !slices.Contains(names, match[1]) {
 				names = append(names, match[1])
