@@ -11,8 +11,9 @@ import (
 // This file is for the steps of a CI job, which pass values and files on to each other.
 
 const (
-	// EnvFile and OutputFile are where a step of a GitHub workflow leaves values for later steps.
-	EnvFile    = scratchDir + "/env"
+	// EnvFile is where a step of a GitHub workflow leaves variables for later steps.
+	EnvFile = scratchDir + "/env"
+	// OutputFile is where it leaves its outputs.
 	OutputFile = scratchDir + "/output"
 	// AssetsDir stands for the assets of a GitHub release. To upload a file is to copy it there.
 	AssetsDir = scratchDir + "/assets"
