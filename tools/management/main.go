@@ -112,5 +112,6 @@ func create(ctx context.Context, api client.Client, text []byte) error {
 	if isNamespaced, _ := api.IsObjectNamespaced(&object); isNamespaced && object.GetNamespace() == "" {
 		object.SetNamespace("default")
 	}
-	return api.Create(ctx, &object, client.DryRunAll, client.FieldValidation("Strict"))
+	// An update may have stored an object of this name. The server looks for that last, once all checks have passed.
+	return client.IgnoreAlreadyExists(api.Create(ctx, &object, client.DryRunAll, client.FieldValidation("Strict")))
 }
