@@ -21,6 +21,9 @@ var objectReference = memo.Regexp(`(?i)(^secret|(secret|identity|credentials|con
 
 // impossibleDefaults finds the references whose name, by default, is one that no object can have.
 func impossibleDefaults(t *project.Template) (found []*finding.Finding) {
+	if !slices.ContainsFunc(t.Objects, (*project.Object).IsClusterAPI) { // listing the values of large CRDs is slow
+		return nil
+	}
 	for _, value := range t.Values() {
 		if value.Line != value.Node.Line || !isNameOfReference(value) || value.IsHidden() {
 			continue
