@@ -15,13 +15,15 @@ import (
 // This file takes pairs from the repository's Makefiles and scripts. Nobody named them as
 // the rules, so a pair counts only if its output matches the build, is stale, or is not committed.
 
+const releaseDirPattern = `^(_?out|dist|_?artifacts|_?releases?|build|bin)/`
+
 var (
 	// generatorName is the name of a make target whose purpose is to generate files.
 	generatorName   = memo.Regexp(`template|flavou?r|manifest|generate`)
 	generatorScript = memo.Regexp(`^(hack|scripts)/(gen|update|build)[\w.-]*(template|flavou?r|manifest)[\w.-]*$`)
-	releaseDir      = memo.Regexp(`^(_?out|dist|_?artifacts|_?releases?|build|bin)/`)
+	releaseDir      = memo.Regexp(releaseDirPattern)
 	// scratchPath is the path of a file that is made for a release, or for a moment.
-	scratchPath = memo.Regexp(releaseDir().String() + `|(^|/)(\.|tmp)|components`)
+	scratchPath = memo.Regexp(releaseDirPattern + `|(^|/)(\.|tmp)|components`)
 )
 
 // recipePairs are the pairs in the goals that run kustomize, with the goal's name as their profile.

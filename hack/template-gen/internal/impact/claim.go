@@ -99,8 +99,8 @@ func merge(claims []claim, flavors []*template) (verdicts []Verdict) {
 		wording
 		outputs string
 	}
-	byField := groupBy(claims, func(c claim) sameField { return sameField{c.wording, c.field} })
-	byTemplates := groupBy(byField, func(group []claim) sameTemplates {
+	byField := slice.GroupBy(claims, func(c claim) sameField { return sameField{c.wording, c.field} })
+	byTemplates := slice.GroupBy(byField, func(group []claim) sameTemplates {
 		return sameTemplates{group[0].wording, strings.Join(slice.Map(templatesOf(group), (*template).output), "\n")}
 	})
 	for _, groups := range byTemplates {
@@ -123,7 +123,7 @@ func merge(claims []claim, flavors []*template) (verdicts []Verdict) {
 // scopeOf names some templates, or else the flavors that are not among them if that is shorter.
 func scopeOf(templates, flavors []*template) string {
 	names := func(some []*template) string {
-		groups := groupBy(some, (*template).shortName)
+		groups := slice.GroupBy(some, (*template).shortName)
 		return strings.Join(slice.Map(groups, func(same []*template) string { return code(same[0].shortName()) }), ", ")
 	}
 	spared := slice.Filter(flavors, func(t *template) bool { return !slices.Contains(templates, t) })
@@ -139,17 +139,4 @@ func scopeOf(templates, flavors []*template) string {
 // templatesOf keeps the order of the claims, in which those of one template are together.
 func templatesOf(claims []claim) []*template {
 	return slices.Compact(slice.Map(claims, func(c claim) *template { return c.template }))
-}
-
-// groupBy keeps the order in which the keys first appear.
-func groupBy[T any, K comparable](items []T, keyOf func(T) K) (groups [][]T) {
-	index := map[K]int{}
-	for _, item := range items {
-		key := keyOf(item)
-		if _, isKnown := index[key]; !isKnown {
-			index[key], groups = len(groups), append(groups, nil)
-		}
-		groups[index[key]] = append(groups[index[key]], item)
-	}
-	return groups
 }

@@ -99,7 +99,7 @@ func (s *side) listAll() {
 			files = append(files, target.Output)
 		}
 	}
-	for _, inOneDir := range groupBy(files, path.Dir) {
+	for _, inOneDir := range slice.GroupBy(files, path.Dir) {
 		files = append(files, project.ClassFilesBeside(p, inOneDir[0])...)
 	}
 	for _, file := range files {

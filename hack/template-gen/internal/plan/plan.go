@@ -67,6 +67,9 @@ func Generated(targets []*Target) []*Target { return slice.Filter(targets, (*Tar
 // Built returns all targets but the hand-written ones.
 func Built(targets []*Target) []*Target { return slice.Without(targets, (*Target).IsKept) }
 
+// WithoutPrograms returns all targets but those of `run` entries.
+func WithoutPrograms(targets []*Target) []*Target { return slice.Without(targets, (*Target).IsRun) }
+
 // AddOverlay makes a target without an output of a directory that the config does not name.
 func (p *Plan) AddOverlay(dir string) {
 	if target := p.TargetFor(dir); !slices.Contains(p.Targets, target) {

@@ -114,7 +114,7 @@ func (j *job) run(targets []*plan.Target) (*Result, error) {
 			continue
 		}
 		c.manual = append(c.manual, unproven...)
-		result, err := c.proven(changes, withoutPrograms(targets))
+		result, err := c.proven(changes, plan.WithoutPrograms(targets))
 		if err != nil && c.hasPrepared { // as when the component renames the object that must be prepared
 			j.avoidPreparing = true
 			return j.run(targets)
@@ -182,10 +182,6 @@ func (c *conversion) proven(changes []edit.Change, targets []*plan.Target) (*Res
 	return result, c.ctx.Err()
 }
 
-func withoutPrograms(targets []*plan.Target) []*plan.Target {
-	return slice.Filter(targets, func(target *plan.Target) bool { return !target.IsRun() })
-}
-
 // unread finds the YAML files that still hold old objects because no target reads them.
 func (c *conversion) unread(targets []*plan.Target) (names []string) {
 	known := maps.Clone(c.done)
@@ -236,7 +232,7 @@ func (r *Result) Write(ctx context.Context, force bool) error {
 
 // convert edits the sources of targets, in memory.
 func (c *conversion) convert(targets []*plan.Target) ([]edit.Change, error) {
-	results, err := c.runner.Run(c.ctx, withoutPrograms(targets))
+	results, err := c.runner.Run(c.ctx, plan.WithoutPrograms(targets))
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func newConversion(ctx context.Context, project change.Project, request Request)
 	if err != nil {
 		return nil, err
 	}
-	all, err := runner.Sources(ctx, withoutPrograms(slices.Concat(readers.Targets, readers.Overlays)))
+	all, err := runner.Sources(ctx, plan.WithoutPrograms(slices.Concat(readers.Targets, readers.Overlays)))
 	if err != nil {
 		return nil, err
 	}
@@ -56,10 +56,6 @@ func newConversion(ctx context.Context, project change.Project, request Request)
 		_, err = pipeline.Problems(results)
 	}
 	return c, err
-}
-
-func withoutPrograms(targets []*plan.Target) []*plan.Target {
-	return slice.Filter(targets, func(target *plan.Target) bool { return !target.IsRun() })
 }
 
 // choose returns the targets and the overlays that the selectors name, and that are not excluded.
@@ -192,7 +188,7 @@ func (c *conversion) isRoot(file string) bool {
 // readersOf returns the targets and overlays on which an edit of files can be proven, and a finding for each other overlay.
 func (c *conversion) readersOf(files ...string) (provable []*plan.Target, unproven []*finding.Finding) {
 	provable, unproven = c.readers.Provable(c.ctx, c.readers.Of(files))
-	provable = slice.Filter(withoutPrograms(provable), func(target *plan.Target) bool {
+	provable = slice.Filter(plan.WithoutPrograms(provable), func(target *plan.Target) bool {
 		return !c.excluded.CoversTarget(target) || !c.runner.Result(c.ctx, target).Failed()
 	})
 	return provable, slice.Filter(unproven, func(problem *finding.Finding) bool { return !c.excluded.Covers(problem.Pos.File) })

@@ -129,7 +129,7 @@ func (a *Adoption) Write(ctx context.Context) error { return a.edited.Write(ctx)
 
 // split splits the templates of each directory on their own, since two directories may have the same flavors.
 func (a *Adoption) split(ctx context.Context, p *plan.Plan, inputs []Input, request AdoptRequest) error {
-	sets := grouped(inputs, func(input Input) string { return path.Dir(input.File) })
+	sets := slice.GroupBy(inputs, func(input Input) string { return path.Dir(input.File) })
 	var errs []error
 	for _, set := range sets {
 		out, existing := request.placeFor(p, set, len(sets))

@@ -49,7 +49,7 @@ func overlaysOf(p *plan.Plan, templates string) string {
 	if len(homes) == 0 {
 		return ""
 	}
-	return slices.MaxFunc(grouped(homes, path.Clean), func(a, b []string) int { return len(a) - len(b) })[0]
+	return slices.MaxFunc(slice.GroupBy(homes, path.Clean), func(a, b []string) int { return len(a) - len(b) })[0]
 }
 
 // freeDirFor chooses a directory that does not exist, since an entry may build all that is in one that does.
@@ -98,7 +98,7 @@ func (a *Adoption) sources(ctx context.Context, p *plan.Plan, options pipeline.O
 
 // scopeIn returns the scope that a template had. One that the config does not list joins the others in its directory.
 func scopeIn(p *plan.Plan, template string) Scope {
-	for _, targets := range grouped(p.Targets, func(t *plan.Target) *config.Entry { return t.Entry }) {
+	for _, targets := range slice.GroupBy(p.Targets, func(t *plan.Target) *config.Entry { return t.Entry }) {
 		if slices.Contains(keptBy(p, targets), template) {
 			return scopeOfEntry(targets[0].Entry)
 		}

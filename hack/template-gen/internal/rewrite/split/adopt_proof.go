@@ -69,7 +69,7 @@ func checkOutputs(before, after *plan.Plan, flavors []*Flavor) error {
 // checkOutput compares a finished output with the template, so that it covers replace and header too.
 func (t *Template) checkOutput(output []byte) error {
 	isRestored := func(standIn string) bool { return !bytes.Contains(output, []byte(standIn)) }
-	if t.hasObjectsOf(output) && bytes.HasPrefix(output, []byte(t.Header)) && all(slices.Collect(maps.Keys(t.Replace)), isRestored) {
+	if t.hasObjectsOf(output) && bytes.HasPrefix(output, []byte(t.Header)) && slice.All(slices.Collect(maps.Keys(t.Replace)), isRestored) {
 		return nil
 	}
 	return finding.In(t.File, "the new entry would not generate this template as it is").
@@ -114,5 +114,5 @@ func (t *Template) innerComments() int {
 		comments = append(comments, o.Comments...)
 	}
 	inner := slice.Filter(comments, func(c patch.Comment) bool { return !strings.Contains(t.Header, c.Text) })
-	return len(grouped(inner, func(c patch.Comment) string { return c.Text }))
+	return len(slice.GroupBy(inner, func(c patch.Comment) string { return c.Text }))
 }

@@ -88,7 +88,7 @@ func rareFields(own *object, versions []version) []manifest.Path {
 		removals = append(removals, slice.Filter(pair{own, v.object}.edits(), func(e patch.Edit) bool { return e.Removed != nil })...)
 	}
 	var rare []manifest.Path
-	for _, alike := range grouped(removals, func(e patch.Edit) string { return e.At.Pointer() }) {
+	for _, alike := range slice.GroupBy(removals, func(e patch.Edit) string { return e.At.Pointer() }) {
 		if 2*len(alike) > len(versions) && !alike[0].ChangesIdentity() {
 			rare = append(rare, alike[0].At)
 		}

@@ -120,7 +120,7 @@ func (s *subject) changes() []*delta {
 		changes = append(changes, &delta{action: adds, subject: s, key: s.key + " add " + s.from.digest})
 	}
 	addition := slices.Clone(changes)
-	for _, field := range grouped(s.edits(), func(e patch.Edit) string { return e.At.Pointer() }) {
+	for _, field := range slice.GroupBy(s.edits(), func(e patch.Edit) string { return e.At.Pointer() }) {
 		key, needs := s.key, addition
 		for _, edit := range field { // each edit of a list builds on the one before
 			key += " " + edit.Digest()
@@ -144,7 +144,7 @@ func (s *subject) changes() []*delta {
 // A layer whose own version is close to that one adds it too, and patches it.
 func usualVersions(added []*object) map[*object]*object {
 	usual := map[*object]*object{}
-	for _, namesakes := range grouped(added, (*object).identity) {
+	for _, namesakes := range slice.GroupBy(added, (*object).identity) {
 		var chosen []*object
 		for _, copies := range commonestFirst(namesakes) {
 			i := slices.IndexFunc(chosen, copies[0].isCloseTo)

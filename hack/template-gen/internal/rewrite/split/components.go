@@ -36,7 +36,7 @@ func findComponents(layers []*layer) []*component {
 		}
 	}
 	keys = slice.Filter(keys, func(key string) bool { return len(users[key]) > 1 })
-	sets := grouped(keys, func(key string) string { return fmt.Sprintf("%q", slice.Map(users[key], (*layer).dir)) })
+	sets := slice.GroupBy(keys, func(key string) string { return fmt.Sprintf("%q", slice.Map(users[key], (*layer).dir)) })
 	slices.SortStableFunc(sets, func(a, b []string) int { return len(users[b[0]]) - len(users[a[0]]) })
 
 	var components []*component
@@ -60,11 +60,11 @@ func findComponents(layers []*layer) []*component {
 // take moves every change that all the users still make on their own into the component.
 func (c *component) take(byKey map[*layer]map[string]*delta) (taken []*delta) {
 	isReady := func(own *delta) bool {
-		return own != nil && own.in == nil && all(own.needs, func(need *delta) bool { return need.in != nil })
+		return own != nil && own.in == nil && slice.All(own.needs, func(need *delta) bool { return need.in != nil })
 	}
 	for _, first := range c.users[0].changes {
 		copies := slice.Map(c.users, func(l *layer) *delta { return byKey[l][first.key] })
-		if !all(copies, isReady) {
+		if !slice.All(copies, isReady) {
 			continue
 		}
 		for _, own := range copies {

@@ -46,7 +46,7 @@ func (k *kustomization) addCopies(changes []*delta, users []*layer) []*delta {
 	// A target's name is a pattern only in the newest kustomize, so the kind must be enough.
 	isOnlyOfKind := func(v longValue) bool {
 		isOther := func(s *subject) bool { return s.key != v.subject.key && s.from.ID.Kind == v.subject.from.ID.Kind }
-		return all(users, func(l *layer) bool { return !slices.ContainsFunc(l.subjects, isOther) })
+		return slice.All(users, func(l *layer) bool { return !slices.ContainsFunc(l.subjects, isOther) })
 	}
 	asSource := func(v longValue) int {
 		switch {
@@ -59,7 +59,7 @@ func (k *kustomization) addCopies(changes []*delta, users []*layer) []*delta {
 	}
 	values := slices.Concat(slice.Map(changes, longValuesOf)...)
 	copied := map[*delta][]*yaml.Node{}
-	for _, alike := range grouped(values, func(v longValue) string { return patch.Digest(v.node) }) {
+	for _, alike := range slice.GroupBy(values, func(v longValue) string { return patch.Digest(v.node) }) {
 		from := slices.MaxFunc(alike, func(a, b longValue) int { return asSource(a) - asSource(b) })
 		r := replacement{Source: replacementSource{Kind: from.subject.from.ID.Kind, FieldPath: from.fieldPath}}
 		if !isOnlyOfKind(from) {
@@ -94,7 +94,7 @@ var (
 
 // longValuesOf returns the texts in the items that a change writes, such as a file's content, or else its whole value.
 func longValuesOf(c *delta) []longValue {
-	if c.action != edits || !all(c.edit.At, plainKey().MatchString) {
+	if c.action != edits || !slice.All(c.edit.At, plainKey().MatchString) {
 		return nil
 	}
 	var values []longValue

@@ -25,7 +25,7 @@ func (s Placed) Entries(flavors []*Flavor, scopeOf func(template string) Scope) 
 	settingsOf := func(f *Flavor) settings {
 		return settings{scopeOf(f.Template.File), f.outputPattern(), f.Template.Header}
 	}
-	sets := grouped(flavors, settingsOf)
+	sets := slice.GroupBy(flavors, settingsOf)
 	slices.SortStableFunc(sets, func(a, b []*Flavor) int { return len(b) - len(a) })
 	var entries []configedit.Entry
 	for i, flavors := range sets {

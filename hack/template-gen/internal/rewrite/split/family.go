@@ -149,7 +149,7 @@ func (l *layer) undoes(overlay *layer) bool {
 }
 
 func hasWords(words, wanted []string) bool {
-	return all(wanted, func(word string) bool { return slices.Contains(words, word) })
+	return slice.All(wanted, func(word string) bool { return slices.Contains(words, word) })
 }
 
 // wantsBaseFor reports whether a flavor lacks enough of the first one's objects to

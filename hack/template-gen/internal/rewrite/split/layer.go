@@ -98,7 +98,7 @@ func (o *object) kind() capi.Kind { return capi.KindOf(o.Object.Object) }
 
 // commonestFirst groups the copies of each version of an object.
 func commonestFirst(versions []*object) [][]*object {
-	sets := grouped(versions, func(o *object) string { return o.digest })
+	sets := slice.GroupBy(versions, func(o *object) string { return o.digest })
 	slices.SortStableFunc(sets, func(a, b []*object) int { return len(b) - len(a) })
 	return sets
 }

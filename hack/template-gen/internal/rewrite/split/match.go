@@ -92,13 +92,15 @@ func (m matching) isWorthwhile(parent, l *layer) bool {
 func (m matching) keeps(o *object) bool { return !slices.Contains(m.deleted, o) }
 
 func (m matching) onlyAdds() bool {
-	return len(m.deleted) == 0 && all(m.kept, func(p pair) bool { return p.from.digest == p.to.digest })
+	return len(m.deleted) == 0 && slice.All(m.kept, func(p pair) bool { return p.from.digest == p.to.digest })
 }
 
 // swapsKinds reports whether a layer has a new kind in the place of one of its parent's, such as another
 // control plane, or pools for deployments. A provider's own kinds are too mixed for their group to say that.
 func (m matching) swapsKinds() bool {
-	isAlone := func(o *object) bool { return all(m.kept, func(p pair) bool { return p.from.ID.Kind != o.ID.Kind }) }
+	isAlone := func(o *object) bool {
+		return slice.All(m.kept, func(p pair) bool { return p.from.ID.Kind != o.ID.Kind })
+	}
 	for _, old := range slice.Filter(m.deleted, isAlone) {
 		replaces := func(o *object) bool { return o.ID.Group == old.ID.Group && o.ID.Kind != old.ID.Kind && isAlone(o) }
 		if capi.IsFamily(old.ID.Group) && old.ID.Group != capi.InfrastructureGroup && slices.ContainsFunc(m.added, replaces) {

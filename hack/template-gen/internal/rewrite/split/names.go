@@ -62,7 +62,7 @@ func (n naming) candidates(isContentUnique bool) []string {
 func (n naming) goesWith(feature string) bool {
 	others := slice.Filter(having(n.flavors, wordsOf(feature)...), func(l *layer) bool { return !l.has(n.component) })
 	hasMost := func(l *layer) bool { return 2*len(slice.Filter(n.changes, l.hasResultOf)) >= len(n.changes) }
-	return len(others) > 0 && all(others, hasMost)
+	return len(others) > 0 && slice.All(others, hasMost)
 }
 
 // hasResultOf reports whether a layer has the value that a change writes, by whatever way.
@@ -127,7 +127,7 @@ func (n naming) featureOf(l *layer) string {
 
 // fit reports whether every flavor with some words in its name has the component.
 func (n naming) fit(words []string) bool {
-	return len(words) > 0 && all(having(n.flavors, words...), func(l *layer) bool { return l.has(n.component) })
+	return len(words) > 0 && slice.All(having(n.flavors, words...), func(l *layer) bool { return l.has(n.component) })
 }
 
 // essential drops the first words of a name while they only say where it stands, as k3s does in k3s-self-healing.

@@ -81,7 +81,7 @@ func (t *Template) firstUses(text string) []*placeholder.Use {
 		text = strings.ReplaceAll(text, standIn, piece)
 	}
 	uses := slice.Filter(placeholder.Uses(text), func(use *placeholder.Use) bool { return !use.Nested })
-	byName := grouped(uses, func(use *placeholder.Use) string { return use.Name })
+	byName := slice.GroupBy(uses, func(use *placeholder.Use) string { return use.Name })
 	return slice.Map(byName, func(uses []*placeholder.Use) *placeholder.Use { return uses[0] })
 }
 

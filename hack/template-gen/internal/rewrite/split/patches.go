@@ -67,14 +67,14 @@ func batchesOf(changes []*delta, users []*layer) []batch {
 		}
 		return 3
 	}
-	stages := grouped(slice.Filter(changes, func(c *delta) bool { return c.action != adds }), stage)
+	stages := slice.GroupBy(slice.Filter(changes, func(c *delta) bool { return c.action != adds }), stage)
 	slices.SortFunc(stages, func(a, b []*delta) int { return stage(a[0]) - stage(b[0]) })
 	var batches []batch
 	for _, left := range stages {
 		var shared []batch
 		shared, left = sharedBatches(left, users)
 		batches = append(batches, shared...)
-		for _, own := range grouped(left, func(c *delta) *subject { return c.subject }) {
+		for _, own := range slice.GroupBy(left, func(c *delta) *subject { return c.subject }) {
 			batches = withBatch(batches, batch{[]*subject{own[0].subject}, own})
 		}
 	}
@@ -97,7 +97,7 @@ func withBatch(batches []batch, own batch) []batch {
 
 // sharedBatches finds the changes that several objects get alike, and returns the others too.
 func sharedBatches(changes []*delta, users []*layer) (batches []batch, left []*delta) {
-	alike := grouped(changes, func(c *delta) string {
+	alike := slice.GroupBy(changes, func(c *delta) string {
 		what := c.key[len(c.subject.key):]
 		if c.action == edits && c.edit.At[0] != "metadata" { // elsewhere, a field means what its kind says
 			return c.subject.from.ID.Kind + what
@@ -107,7 +107,7 @@ func sharedBatches(changes []*delta, users []*layer) (batches []batch, left []*d
 	subjectsOf := func(copies []*delta) []*subject {
 		return slice.Map(copies, func(c *delta) *subject { return c.subject })
 	}
-	sets := grouped(alike, func(copies []*delta) string {
+	sets := slice.GroupBy(alike, func(copies []*delta) string {
 		return fmt.Sprintf("%q", slice.Map(copies, func(c *delta) string { return c.subject.key }))
 	})
 	slices.SortStableFunc(sets, func(a, b [][]*delta) int { return len(b[0]) - len(a[0]) })
@@ -120,7 +120,7 @@ func sharedBatches(changes []*delta, users []*layer) (batches []batch, left []*d
 		b := batch{subjects: subjectsOf(set[0])}
 		for _, copies := range set {
 			isReady := func(need *delta) bool { return taken[need] || !slices.Contains(left, need) }
-			if all(copies, func(c *delta) bool { return all(c.needs, isReady) }) {
+			if slice.All(copies, func(c *delta) bool { return slice.All(c.needs, isReady) }) {
 				b.changes = append(b.changes, copies[0])
 				for _, c := range copies {
 					taken[c] = true
@@ -191,7 +191,7 @@ func (s *subject) header() *yaml.Node {
 
 // isNamedAlike reports whether one header names an object in all the users.
 func isNamedAlike(s *subject, users []*layer) bool {
-	return all(users, func(l *layer) bool {
-		return all(l.subjects, func(other *subject) bool { return other.key != s.key || patch.Same(other.header(), s.header()) })
+	return slice.All(users, func(l *layer) bool {
+		return slice.All(l.subjects, func(other *subject) bool { return other.key != s.key || patch.Same(other.header(), s.header()) })
 	})
 }

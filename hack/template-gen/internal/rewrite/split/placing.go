@@ -56,7 +56,7 @@ func topicsOf(drafts []draft) []*topic {
 		name   string
 		target *target
 	}
-	sets := grouped(drafts, func(d draft) key { return key{topicOf(d.changes), d.target} })
+	sets := slice.GroupBy(drafts, func(d draft) key { return key{topicOf(d.changes), d.target} })
 	return slice.Map(sets, func(set []draft) *topic {
 		t := &topic{name: topicOf(set[0].changes), drafts: set}
 		for _, d := range set {

@@ -40,7 +40,7 @@ func (s *splitter) retreat(failed map[*layer]error) {
 		return found
 	}
 	// A fault in one text also fails the flavors that share it, so those come first.
-	areVetted := all(s.flavors, func(l *layer) bool { return l.isVetted || !hasFailed(l) })
+	areVetted := slice.All(s.flavors, func(l *layer) bool { return l.isVetted || !hasFailed(l) })
 	var left []*layer
 	for _, l := range s.flavors {
 		var cause error

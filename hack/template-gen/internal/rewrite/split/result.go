@@ -84,7 +84,7 @@ func (r *Result) Directories() []*Directory {
 func (r *Result) ExistingParents() []string {
 	parents := slice.Map(r.Flavors, func(f *Flavor) string { return f.Parent })
 	isOld := func(parent string) bool {
-		return parent != "" && all(r.Directories(), func(dir *Directory) bool { return dir.Dir != parent })
+		return parent != "" && slice.All(r.Directories(), func(dir *Directory) bool { return dir.Dir != parent })
 	}
 	return slices.Compact(slices.Sorted(slices.Values(slice.Filter(parents, isOld))))
 }

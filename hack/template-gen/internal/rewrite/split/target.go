@@ -51,7 +51,7 @@ func targetFor(subjects []*subject, users []*layer) *target {
 			}
 			return !selects(s.from) && (s.to == nil || !selects(s.to))
 		}
-		if all(users, func(l *layer) bool { return all(l.subjects, isRight) }) {
+		if slice.All(users, func(l *layer) bool { return slice.All(l.subjects, isRight) }) {
 			return &t
 		}
 	}
@@ -68,7 +68,7 @@ func looseName(name string) string {
 func withOneStart(pattern string) string {
 	const start = ".*-"
 	choices := strings.Split(pattern, "|")
-	if len(choices) == 1 || !all(choices, func(choice string) bool { return strings.HasPrefix(choice, start) }) {
+	if len(choices) == 1 || !slice.All(choices, func(choice string) bool { return strings.HasPrefix(choice, start) }) {
 		return pattern
 	}
 	endings := slice.Map(choices, func(choice string) string { return strings.TrimPrefix(choice, start) })

@@ -28,7 +28,7 @@ func topicOf(changes []*delta) string {
 
 // mainTopic returns the changes of the topic that weighs most. All deleted objects are one topic.
 func mainTopic(changes []*delta) []*delta {
-	return slices.MaxFunc(grouped(changes, editTopic), func(a, b []*delta) int { return weightOf(a) - weightOf(b) })
+	return slices.MaxFunc(slice.GroupBy(changes, editTopic), func(a, b []*delta) int { return weightOf(a) - weightOf(b) })
 }
 
 // isMixed reports whether some changes add no object, and no one topic makes up half of them.
@@ -130,13 +130,13 @@ func objectsName(objects []*object) string {
 	case len(byKind) > 1: // one word is only the provider
 		return slug(byKind...)
 	}
-	kinds := grouped(objects, (*object).kind)
+	kinds := slice.GroupBy(objects, (*object).kind)
 	slices.SortStableFunc(kinds, func(a, b []*object) int { return linesOf(b) - linesOf(a) })
 	return slug(objectsName(kinds[0]), "and", objectsName(kinds[1]))
 }
 
 func areOfOneKind(objects []*object) bool {
-	return all(objects, func(o *object) bool { return o.ID.Kind == objects[0].ID.Kind })
+	return slice.All(objects, func(o *object) bool { return o.ID.Kind == objects[0].ID.Kind })
 }
 
 // sharedStart returns the first words of one object that others have too. Of those that

@@ -68,3 +68,17 @@ func Set[E comparable](items []E) map[E]bool {
 	}
 	return set
 }
+
+// GroupBy sorts items into groups by a key, in the order in which the keys first occur.
+func GroupBy[E any, K comparable](items []E, keyOf func(E) K) (groups [][]E) {
+	index := map[K]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		if _, seen := index[key]; !seen {
+			index[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], item)
+	}
+	return groups
+}
