@@ -32,7 +32,7 @@ func TestConvertGeneratedClasses(t *testing.T) {
 			}
 			converted.Want(t, 0)
 			after := run(t, dir, "render", "class.yaml", "--topology").Want(t, 0).Stdout
-			o.compare(t, before.Stdout, after)
+			o.compare(t, before.Stdout, after, orderIfNoted(converted)...)
 			if t.Failed() || emptyValue.MatchString(after) {
 				t.Errorf("the templates differ, or one has an empty value:\n%s\nbecame\n%s", generateClass(seed), testkit.Read(t, dir, "class.yaml"))
 			}

@@ -26,6 +26,17 @@ type hubSpec struct {
 	Spec                       any
 }
 
+// orderOfArguments is an exception for oracle.compare, where patches append to the lists that Cluster API sorts.
+const orderOfArguments = "the order of arguments"
+
+// orderIfNoted excepts the order of arguments only if convert has said that it differs.
+func orderIfNoted(converted testkit.Result) []string {
+	if strings.Contains(converted.Stdout, "out of order") {
+		return []string{orderOfArguments}
+	}
+	return nil
+}
+
 // oracle runs tools/convert.
 type oracle string
 
@@ -90,7 +101,7 @@ func firstDifference(at string, want, got any, except []string) string {
 			}
 		}
 	case isList && len(wantList) == len(gotList):
-		if strings.HasSuffix(at, "xtraArgs") { // Cluster API sorts them
+		if strings.HasSuffix(at, "xtraArgs") && slices.Contains(except, orderOfArguments) {
 			slices.SortFunc(gotList, func(a, b any) int {
 				return strings.Compare(a.(map[string]any)["name"].(string), b.(map[string]any)["name"].(string))
 			})
@@ -148,7 +159,7 @@ func TestConvertCorpus(t *testing.T) {
 				oldStream.WriteString("\n---\n" + filledIn(t, before[output], "90s"))
 				newStream.WriteString("\n---\n" + filledIn(t, after[output], "90"))
 			}
-			t.Logf("%d objects in %d outputs", o.compare(t, oldStream.String(), newStream.String(), "jsonPatches"), len(report.Written))
+			t.Logf("%d objects in %d outputs", o.compare(t, oldStream.String(), newStream.String(), "jsonPatches", orderOfArguments), len(report.Written))
 			if want := map[string]int{"capz": 82, "capo-2022": 8}[corpus]; len(report.Written) != want {
 				t.Errorf("%d outputs were written, want %d", len(report.Written), want)
 			}
@@ -185,14 +196,14 @@ func TestConvertGeneratedOverlays(t *testing.T) {
 			dir := testkit.Project(t, generateOverlays(seed))
 			run(t, dir, "generate").Want(t, 0)
 			before := testkit.Snapshot(t, dir)
-			run(t, dir, "convert", clusterAPIRules, "--force").Want(t, 0)
+			converted := run(t, dir, "convert", clusterAPIRules, "--force").Want(t, 0)
 			var oldStream, newStream string
 			for name, text := range testkit.Snapshot(t, dir) {
 				if path.Dir(name) == "out" {
 					oldStream, newStream = oldStream+"\n---\n"+before[name], newStream+"\n---\n"+text
 				}
 			}
-			o.compare(t, oldStream, newStream)
+			o.compare(t, oldStream, newStream, orderIfNoted(converted)...)
 		})
 	}
 }

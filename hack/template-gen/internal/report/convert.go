@@ -106,6 +106,9 @@ func (p *Printer) conversion(done *convert.Result, summary string, dryRun bool, 
 				at.File = p.Path(at.File)
 				text = at.String() + ": " + text
 			}
+			if len(note.Targets) > 0 {
+				text += ": " + firstOf(p.paths(note.Targets), 3)
+			}
 			p.aside(text, note.Next)
 		}
 		if n := len(done.Unread); n > 0 {

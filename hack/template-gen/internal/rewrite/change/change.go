@@ -5,14 +5,17 @@ package change
 import (
 	"bytes"
 	"context"
+	"path"
 	"slices"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -38,20 +41,48 @@ func NewProject(p *plan.Plan, options pipeline.Options) Project {
 // Targets are those of every profile, without the pages.
 func (p Project) Targets() []*plan.Target { return slices.Clone(p.targets) }
 
-// Inputs returns the files that each target reads, without symbolic links. For a target
-// that cannot be built, they are those that were read before it failed.
+// Inputs returns the files that each target reads, without symbolic links. For a target that cannot
+// be loaded, they are those that were read before it failed, and those that its kustomizations name.
 func (p Project) Inputs(ctx context.Context) (map[*plan.Target][]string, error) {
 	runner := p.Runner.ForReports()
 	all, err := runner.Sources(ctx, p.Targets())
 	inputs, files := map[*plan.Target][]string{}, runner.Files(ctx)
 	for _, sources := range all {
-		for _, name := range sources.Reads.Files() {
-			if entry, err := files.Stat(name); err == nil {
-				inputs[sources.Target] = append(inputs[sources.Target], entry.Path)
-			}
+		names := realPaths(files, sources.Reads.Files())
+		if sources.Err != nil {
+			names = withNamedFiles(files, names)
 		}
+		inputs[sources.Target] = names
 	}
 	return inputs, err
+}
+
+func realPaths(files *tree.Tree, names []string) (paths []string) {
+	for _, name := range names {
+		if entry, err := files.Stat(name); err == nil {
+			paths = append(paths, entry.Path)
+		}
+	}
+	return paths
+}
+
+// commentOrWord cuts a kustomization into what may be paths, even if it is not YAML.
+var commentOrWord = memo.Regexp(`#.*|[^\s,\[\]{}"'=]+`)
+
+// withNamedFiles adds the files and the kustomizations that any word of a kustomization names, and so on.
+func withNamedFiles(files *tree.Tree, names []string) []string {
+	for i := 0; i < len(names); i++ {
+		file, err := files.Read(names[i])
+		if err != nil || !source.IsKustomizationName(path.Base(names[i])) {
+			continue
+		}
+		for _, word := range commentOrWord().FindAllString(string(file.Data), -1) {
+			name := tree.Join(path.Dir(names[i]), word)
+			named := realPaths(files, append(source.KustomizationFiles(files, name), name))
+			names = append(names, slice.Without(named, func(each string) bool { return slices.Contains(names, each) })...)
+		}
+	}
+	return names
 }
 
 // Edited is a project with some sources changed, in memory.

@@ -175,7 +175,8 @@ func (c *conversion) proven(changes []edit.Change, targets []*plan.Target) (*Res
 		result.Manual = append(result.Manual, asPlace(fault, c.files.OldPos))
 	}
 	result.Manual = finding.Merge(result.Manual)
-	result.Notes = finding.Merge(append(c.notes, releaseNotes(c.changedFiles(targets, changes))...))
+	c.noteReleases(append(c.changedFiles(targets, changes), result.Overlays...))
+	result.Notes = finding.Merge(c.notes)
 	for _, note := range result.Notes {
 		note.Severity = finding.Warning
 	}

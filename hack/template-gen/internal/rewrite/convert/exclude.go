@@ -2,9 +2,12 @@ package convert
 
 import (
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
@@ -32,15 +35,19 @@ func checkExcluded(e change.Exclusion, changes []edit.Change, readers map[*plan.
 
 var releaseName = memo.Regexp(`^(release-)?v?\d+\.\d+(\.(\d+|x))?$`)
 
-// releaseNotes points out the directories with converted files that are named like a release.
-func releaseNotes(converted []string) (notes []*finding.Finding) {
+// noteReleases points out the converted directories that are named for a release or for an old API version.
+func (c *conversion) noteReleases(converted []string) {
+	isOldVersion := func(name string) bool {
+		return slices.ContainsFunc(c.Rules.Kinds, func(kind *fieldrules.Kind) bool {
+			return name == kind.From || strings.HasSuffix(name, "-"+kind.From)
+		})
+	}
 	for _, name := range converted {
-		for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
-			if releaseName().MatchString(path.Base(dir)) {
-				notes = append(notes, finding.In(dir, "this directory is named like a release, and it is converted too").
-					Then("if upgrade tests need it at the old version, convert with --exclude %s instead", path.Base(dir)))
+		for dir := name; dir != "." && dir != "/"; dir = path.Dir(dir) {
+			if base := path.Base(dir); releaseName().MatchString(base) || isOldVersion(base) {
+				c.note(finding.In(dir, "this directory is named like an old version, and it is converted too").
+					Then("if upgrade tests need it at the old version, convert with --exclude %s instead", base))
 			}
 		}
 	}
-	return notes
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -79,6 +80,11 @@ func (c *conversion) compare(pair change.Pair) *finding.Finding {
 		default:
 			path := ops.PathOf(differences[len(differences)-1], "path")
 			return finding.In(name, "after the conversion, %s would differ from what the rules give at %s", id, path).Then("%s", convertByHand)
+		}
+		if kind := c.Rules.Old(old); kind != nil && kind.HasUnsortedList(built[i]) && !c.readers.IsPart(pair.Old.Target) {
+			note := fieldrules.Unsorted()
+			note.Targets = []string{name}
+			c.note(note)
 		}
 		built = slices.Delete(built, i, i+1)
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // options say which piece of a text a replacement writes. Without a delimiter, it writes all of it.
@@ -25,13 +26,17 @@ type write struct {
 
 // template is a text with vars, on its way to being filled in.
 type template struct {
-	parts []part
-	texts []string // what stands for each part now
+	parts    []part
+	texts    []string // what stands for each part now
+	isSecret bool     // no word of it may become a delimiter
 }
+
+// earlierValues are those that each var had in the builds so far.
+type earlierValues map[varID][]string
 
 // writesFor finds the writes that fill in parts, of which current is the text now. A base may have
 // filled in one of a var's earlier values. It returns the var for which there is no write, if any.
-func writesFor(parts []part, current string, earlier map[varID][]string) (writes []write, stuck *variable) {
+func writesFor(parts []part, current string, isSecret bool, earlier earlierValues) (writes []write, stuck *variable) {
 	if len(parts) == 1 {
 		if v := parts[0].variable; current != v.value {
 			writes = append(writes, write{variable: v})
@@ -54,7 +59,7 @@ func writesFor(parts []part, current string, earlier map[varID][]string) (writes
 	// An index that counts the delimiters in another var's value is the last resort: it is wrong once that value changes.
 	for _, mayCountValues := range []bool{false, true} {
 		for _, order := range [][]int{asDeclared, fromTheRight} {
-			writes, stuck = template{parts, slices.Clone(texts)}.fill(order, mayCountValues)
+			writes, stuck = template{parts, slices.Clone(texts), isSecret}.fill(order, mayCountValues)
 			if stuck == nil {
 				return writes, nil
 			}
@@ -64,7 +69,7 @@ func writesFor(parts []part, current string, earlier map[varID][]string) (writes
 }
 
 // align finds what stands for each part in a text.
-func align(parts []part, text string, earlier map[varID][]string) (texts []string, isAligned bool) {
+func align(parts []part, text string, earlier earlierValues) (texts []string, isAligned bool) {
 	if len(parts) == 0 {
 		return nil, text == ""
 	}
@@ -124,7 +129,7 @@ func (t template) delimiters(at int) []string {
 		default:
 			signs = append(signs, string(nearest))
 		}
-		if shortWord().MatchString(literal) {
+		if shortWord().MatchString(literal) && !t.isSecret {
 			literals = append(literals, literal)
 		}
 	}
@@ -136,7 +141,10 @@ func (t template) delimiters(at int) []string {
 		first, _ := utf8.DecodeRuneInString(t.parts[at+1].literal)
 		add(t.parts[at+1].literal, first)
 	}
-	return slices.Concat(signs, literals, letters)
+	// With a delimiter that the value lacks, an overlay can run the same replacement again for its own prefix.
+	all := slices.Concat(signs, literals)
+	isInValue := func(delimiter string) bool { return strings.Contains(t.parts[at].variable.value, delimiter) }
+	return slices.Concat(slice.Without(all, isInValue), slice.Filter(all, isInValue), letters)
 }
 
 // isolates reports whether a delimiter cuts the text so that one piece is just the part.

@@ -35,7 +35,7 @@ func (c *conversion) convertVars(files []string) {
 	for {
 		a := &attempt{
 			conversion: c, goes: goes, trial: c.draft,
-			added: map[string][]*replacement{}, earlier: map[varID][]string{}, used: map[varID]bool{},
+			added: map[string][]*replacement{}, earlier: earlierValues{}, used: map[varID]bool{},
 		}
 		if a.run(files) {
 			a.keep()
@@ -55,7 +55,7 @@ type attempt struct {
 	trial draft
 
 	added   map[string][]*replacement // by kustomization
-	earlier map[varID][]string        // the values in the builds so far
+	earlier earlierValues
 	used    map[varID]bool
 	staying []leftover
 }
@@ -224,12 +224,9 @@ func (a *attempt) writesAt(old *usage, at use, going []*variable, objects []*loo
 			return stay(reasonLateValue, v)
 		}
 	}
-	writes, stuck := writesFor(parts, current.Value, a.earlier)
+	writes, stuck := writesFor(parts, current.Value, manifest.Text(object, "kind") == "Secret", a.earlier)
 	if stuck != nil {
 		return stay(reasonNoDelimiter, stuck)
-	}
-	if manifest.Text(object, "kind") == "Secret" && slices.ContainsFunc(writes, func(w write) bool { return len(w.delimiter) > 1 }) {
-		return stay(reasonNoDelimiter, vars...) // the delimiter would be a part of the secret
 	}
 	return slice.Map(writes, func(w write) placedWrite { return placedWrite{w, at, targetPath(object, at.path)} })
 }

@@ -23,7 +23,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/translate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -65,6 +64,9 @@ func (c *Converter) Convert(class *yaml.Node, report fieldrules.Report) {
 	for _, each := range c.rearrangements {
 		c.rearrange(class, each)
 	}
+	if first := slice.Find(allOperations(class), c.appendsOutOfOrder); first.op != nil {
+		report(first.op, fieldrules.Unsorted())
+	}
 	for _, patch := range patchesOf(class) {
 		list := manifest.Get(patch, "definitions")
 		if !manifest.IsList(list) {
@@ -102,12 +104,28 @@ func (c *Converter) noteExtensions(class *yaml.Node, report fieldrules.Report) {
 	}
 	for _, patch := range patchesOf(class) {
 		if key, _ := manifest.Field(patch, "external"); key != nil && kind != nil {
-			note := finding.New("the extension of the patch %q will now get %s objects", manifest.Text(patch, "name"), kind.To).
-				Then("check that it reads and patches %s at that version", kind.Name)
-			note.Rule = fieldrules.OnlyNote
-			report(key, note)
+			name := manifest.Text(patch, "name")
+			report(key, fieldrules.Note("the extension of the patch %q will now get %s objects", name, kind.To).
+				Then("check that it reads and patches %s at that version", kind.Name))
 		}
 	}
+}
+
+// appendsOutOfOrder reports whether an operation that is written in the file at hand will append
+// an item to a sorted list, behind one that should follow it.
+func (c *Converter) appendsOutOfOrder(o operation) bool {
+	kind, path := c.Rules.Old(o.selector), o.path()
+	if kind == nil || o.verb() != "add" || edit.IsNew(o.op) || !kind.Follow(path).IsSorted {
+		return false
+	}
+	return slices.ContainsFunc(c.states[c.keyOf(o)], func(state templateState) bool {
+		for key := range manifest.Fields(path[:len(path)-1].In(state.template)) {
+			if key.Value > path[len(path)-1] && key.Value != unknown {
+				return path.In(state.template) == nil // if it has the item, the list is replaced
+			}
+		}
+		return false
+	})
 }
 
 // definition returns the definitions that take the place of one. There are several if its templates need different operations.

@@ -55,10 +55,8 @@ func (c *Converter) partsOf(kind *fieldrules.Kind, o operation, report fieldrule
 			Then("check that the converted operation is right whichever of them apply"))
 	}
 	if addsItem(kind, o) && slices.ContainsFunc(states, func(state templateState) bool { return state.isAssumed }) {
-		note := finding.New("this patch was not checked, because its %s is in no template", kind.Name).
-			Then("check that the template has this list in %s, and no item of the same name", kind.To)
-		note.Rule = fieldrules.OnlyNote
-		report(path, note)
+		report(path, fieldrules.Note("this patch was not checked, because its %s is in no template", kind.Name).
+			Then("check that the template has this list in %s, and no item of the same name", kind.To))
 	}
 	return parts
 }

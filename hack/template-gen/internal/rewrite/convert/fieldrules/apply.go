@@ -168,7 +168,7 @@ func (k *Kind) toList(s step, holder *yaml.Node, name string) *finding.Finding {
 		return nil
 	case !manifest.IsMap(value):
 		return finding.New("%s is a list in %s, but this value is filled in later as a map", name, k.To).
-			Then("make it give a list of items with `%s` and `%s`", s.key, s.field)
+			Then("make it give a list of items with `%s` and `%s`", s.items.Key, s.items.Value)
 	case manifest.Text(value, Directive) == "delete":
 		manifest.Set(holder, name, manifest.Null())
 		return nil
@@ -181,7 +181,10 @@ func (k *Kind) toList(s step, holder *yaml.Node, name string) *finding.Finding {
 		if manifest.ScalarOf(key).Type != "string" {
 			key.Tag, key.Style = "!!str", yaml.DoubleQuotedStyle
 		}
-		items = append(items, manifest.Map(manifest.String(s.key), key, manifest.String(s.field), entry))
+		items = append(items, manifest.Map(manifest.String(s.items.Key), key, manifest.String(s.items.Value), entry))
+	}
+	if s.items.IsSorted {
+		slices.SortStableFunc(items, s.items.compare)
 	}
 	value.Kind, value.Tag, value.Content = yaml.SequenceNode, "!!seq", items
 	return nil

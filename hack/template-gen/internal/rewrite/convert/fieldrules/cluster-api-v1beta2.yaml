@@ -247,6 +247,7 @@ shared:
     - clusterConfiguration.etcd.local.extraArgs
     - initConfiguration.nodeRegistration.kubeletExtraArgs
     - joinConfiguration.nodeRegistration.kubeletExtraArgs
+    sorted: true # a control plane replaces its machines if the order differs from that of the stored object
   - {seconds: initConfiguration.bootstrapTokens.*.ttl, to: initConfiguration.bootstrapTokens.*.ttlSeconds}
   - {seconds: joinConfiguration.discovery.timeout, to: joinConfiguration.timeouts.tlsBootstrapSeconds}
   - seconds: clusterConfiguration.apiServer.timeoutForControlPlane

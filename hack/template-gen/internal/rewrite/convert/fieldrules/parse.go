@@ -13,8 +13,8 @@ import (
 
 // options are the further keys that go with each verb.
 var options = map[verb][]string{
-	move: {"to"}, duplicate: {"to"}, drop: {"help", "quiet", "sameAs"}, list: {"to", "key", "value"}, seconds: {"to"},
-	negate: {"to"}, wrap: {"to"}, reference: {"to", "keep"}, fill: {"value"},
+	move: {"to"}, duplicate: {"to"}, drop: {"help", "quiet", "sameAs"}, list: {"to", "key", "value", "sorted"},
+	seconds: {"to"}, negate: {"to"}, wrap: {"to"}, reference: {"to", "keep"}, fill: {"value"},
 	omitEmpty: {"except"}, omitZero: {}, within: {"use", "fields"},
 }
 
@@ -146,7 +146,9 @@ func (p *parser) expand(s step, base manifest.Path, node *yaml.Node) []step {
 			first.sameAs = path
 		}
 	case list:
-		first.key, first.field = cmp.Or(manifest.Text(node, "key"), "name"), cmp.Or(manifest.Text(node, "value"), "value")
+		first.items.Key = cmp.Or(manifest.Text(node, "key"), "name")
+		first.items.Value = cmp.Or(manifest.Text(node, "value"), "value")
+		first.items.IsSorted = manifest.IsTrue(manifest.Get(node, "sorted"))
 	case fill:
 		first.value = manifest.Get(node, "value")
 		if first.value == nil {

@@ -21,8 +21,15 @@ type Field struct {
 	List
 }
 
-// List names the two fields of the items that a map's entries have become.
-type List struct{ Key, Value string }
+// List describes the list that a map has become.
+type List struct {
+	Key, Value string // the two fields of an item
+	IsSorted   bool   // by Key, as the API server's conversion does
+}
+
+func (l List) compare(a, b *yaml.Node) int {
+	return strings.Compare(manifest.Text(a, l.Key), manifest.Text(b, l.Key))
+}
 
 // Follow says where a field goes. In a list, the path may have an index, a -, a *, a
 // [key=value] filter, or nothing, as in kustomize's field specs.
@@ -43,7 +50,7 @@ func follow(steps []step, path manifest.Path) Field {
 		case s.verb == drop || s.verb == dropQuietly || s.verb == dropNamespace:
 			return Field{Dropped: true}
 		case s.verb == list && n < len(field.Path):
-			field.Path, field.Item, field.List = field.Path[:n:n], field.Path[n], List{s.key, s.field}
+			field.Path, field.Item, field.List = field.Path[:n:n], field.Path[n], s.items
 		}
 	}
 	return field
@@ -90,7 +97,7 @@ func (k *Kind) ChangedBelow(path manifest.Path) (keys []string) {
 	return keys
 }
 
-// Lists visits the lists of a converted object that were maps. Their order means nothing.
+// Lists visits the lists of a converted object that were maps. Their order does not change what they mean.
 func (k *Kind) Lists(object *yaml.Node, visit func(at manifest.Path, items *yaml.Node, fields List)) {
 	for i, s := range k.steps {
 		if s.verb != list {
@@ -100,11 +107,19 @@ func (k *Kind) Lists(object *yaml.Node, visit func(at manifest.Path, items *yaml
 		for _, path := range append(field.Copies, field.Path) {
 			each(object, path, func(at manifest.Path, items *yaml.Node) {
 				if items.Kind == yaml.SequenceNode {
-					visit(at, items, List{s.key, s.field})
+					visit(at, items, s.items)
 				}
 			})
 		}
 	}
+}
+
+// HasUnsortedList reports whether a converted object has a list in another order than the rules give it.
+func (k *Kind) HasUnsortedList(object *yaml.Node) (found bool) {
+	k.Lists(object, func(_ manifest.Path, items *yaml.Node, list List) {
+		found = found || list.IsSorted && !slices.IsSortedFunc(items.Content, list.compare)
+	})
+	return found
 }
 
 // matches compares a path with a pattern, in which * is any one element and ** any number.

@@ -24,13 +24,13 @@ type Kind struct {
 
 // step is one change. Its paths start at the object, and * stands for each item of a list.
 type step struct {
-	verb       verb
-	path, to   manifest.Path
-	except     []manifest.Path // of omitEmpty
-	key, field string          // of list: the fields of an item
-	value      *yaml.Node      // of default
-	help       string          // of drop
-	sameAs     manifest.Path   // of drop: a field that makes the value needless
+	verb     verb
+	path, to manifest.Path
+	except   []manifest.Path // of omitEmpty
+	items    List            // of list
+	value    *yaml.Node      // of default
+	help     string          // of drop
+	sameAs   manifest.Path   // of drop: a field that makes the value needless
 }
 
 type verb string
@@ -63,6 +63,20 @@ func Ignore(*yaml.Node, *finding.Finding) {}
 
 // OnlyNote is the Rule of a reported finding that the user should know of, and that is no place to fix.
 const OnlyNote = "note"
+
+// Note is a finding that is OnlyNote.
+func Note(format string, args ...any) *finding.Finding {
+	note := finding.New(format, args...)
+	note.Rule = OnlyNote
+	return note
+}
+
+// Unsorted is the note for patches that leave a sorted list in another order.
+func Unsorted() *finding.Finding {
+	return Note("patches append arguments out of order, so updating a running cluster can replace its machines").
+		Then("Cluster API sorts a stored object's arguments by name, and takes another order for a change; " +
+			"say so in your release notes")
+}
 
 // OldAPIVersion is the apiVersion that objects are converted from.
 func (k *Kind) OldAPIVersion() string { return strings.TrimPrefix(k.Group+"/"+k.From, "/") }
