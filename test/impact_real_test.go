@@ -87,6 +87,7 @@ func TestImpactOfRealHistory(t *testing.T) {
 		"changes | * | `flatcar-sysext` is new",
 		"changes | * | `flatcar` is new",
 		"changes | * | `topology` is new",
+		"changes | * | `clusterclass-dev-test.yaml` is new",
 		"unknown | v1beta2 | only their provider can convert them",
 	)
 }

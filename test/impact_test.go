@@ -102,6 +102,13 @@ var impactCases = []impactCase{
 	{"a variable that is fixed now", clusterFile, edit("${SIZE:=small}", "small"), gives("breaks | size: small | `SIZE` is no longer read")},
 	{"one variable goes and another comes", clusterFile, edit("${NETWORK}", "lan", "port: 6443", "port: ${PORT}"),
 		gives("breaks | ${PORT} | `PORT` is required", "breaks | name: lan | `NETWORK` is no longer read")},
+	{"a renamed variable with another default", clusterFile, edit("${SIZE:=small}", "${FLAVOR:=large}"),
+		gives("breaks | ${FLAVOR | `SIZE` is renamed to `FLAVOR`", "changes | ${FLAVOR | from `small` to `large`")},
+	{"a renamed variable without its default", clusterFile, edit("${SIZE:=small}", "${FLAVOR}"),
+		gives("breaks | ${FLAVOR} | `SIZE` is renamed to `FLAVOR`", "breaks | ${FLAVOR} | `FLAVOR` has lost its default")},
+	{"only a template is renamed", workersFile, edit("\n  name: ${CLUSTER_NAME}-worker", "\n  name: ${CLUSTER_NAME}-node"),
+		gives("breaks | -worker | refers to `KubeadmConfigTemplate/${CLUSTER_NAME}-worker`")},
+	{"only a reference is renamed", workersFile, edit("-small", "-large"), gives("breaks | -large | which the template does not have")},
 	{"a variable that clusterctl sets", clusterFile, edit("replicas: 1", "replicas: ${CONTROL_PLANE_MACHINE_COUNT}"), nil},
 	{"another control plane", clusterFile, edit("-cp", "-control-plane"), gives("breaks | -control-plane | another control plane")},
 
@@ -161,6 +168,8 @@ var impactCases = []impactCase{
 	{"a class's bootstrap template", classFile, edit("swapoff -a", "date"), gives("rolls | date | workers of class `worker` | every cluster")},
 	{"a patch for some clusters", classFile, edit("export PROXY", "export HTTP_PROXY"), gives("rolls | op: add | control plane's machines | that set `proxy`")},
 	{"a patch that is written otherwise", classFile, edit("{variable: image}", `{template: "{{ .image }}"}`, "name: machines", "name: nodes", "and the size", ""), nil},
+	{"a class with a new name", classFile, edit("  name: pond\nspec", "  name: pond-2\nspec"),
+		gives("changes | * | `pond` is no longer", "changes | pond-2 | `pond-2` is new")},
 	{"a class's default", classFile, edit("default: small", "default: large"), gives("changes | default: large | from `small` to `large` | keep their value")},
 	{"a condition that no sample meets", classFile, edit("if .proxy }}", `if and .proxy (ne .image \"old\") }}`), gives("unknown | name: proxy | patch `proxy`")},
 	{"an external patch", classFile, edit("  patches:\n", "  patches:\n  - {name: remote, external: {generateExtension: a.b}}\n"), gives("unknown | remote | external patch `remote`")},
@@ -183,6 +192,74 @@ func TestImpactOfAnEdit(t *testing.T) {
 			wantVerdicts(t, dir, impactOf(t, dir), c.want...)
 		})
 	}
+}
+
+// TestImpactOfASecondEdit is for what the project lacks: the first edit is committed.
+func TestImpactOfASecondEdit(t *testing.T) {
+	const (
+		end      = "      diskGB: 20\n"
+		pod      = "{kind: Pod, spec: {containers: [{image: 'registry.test/vip:v1'}]}}\n"
+		workload = "---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: ccm}\n" +
+			"spec:\n  selector: {matchLabels: {app: ccm}}\n  template:\n    metadata: {labels: {app: ccm}}\n" +
+			"    spec: {containers: [{name: ccm, image: 'registry.test/ccm:v1', args: [--v=1]}]}\n"
+		check = "---\napiVersion: cluster.x-k8s.io/v1beta1\nkind: MachineHealthCheck\nmetadata: {name: all}\n" +
+			"spec: {clusterName: '${CLUSTER_NAME}', selector: {matchLabels: {pool: first}}}\n"
+	)
+	sizeTwice := edit("Welcome", "Welcome ${SIZE:=small}")
+	for name, c := range map[string]struct{ first, second, want []string }{
+		"one of two defaults": {sizeTwice, edit("size: ${SIZE:=small}", "size: ${SIZE:=large}"), gives("changes | :=large | from `small` to `large`")},
+		"one of two uses gets its own variable": {sizeTwice, edit("size: ${SIZE:", "size: ${DISK:"),
+			gives("breaks | ${DISK | -small` no longer reads the variable `SIZE` | Set `DISK` for `size`", "changes | ${DISK | `DISK` is new")},
+		"a default names a renamed variable": {edit(":=small", ":=${IMAGE}"), edit("${IMAGE}", "${OS}"), gives("breaks | ${OS} | renamed")},
+		"an invalid object gets a new name": {edit("port: 6443", "port: 70000"),
+			edit("PondCluster\n    name: ${CLUSTER_NAME}", "PondCluster\n    name: pond", "PondCluster\nmetadata:\n  name: ${CLUSTER_NAME}", "PondCluster\nmetadata:\n  name: pond"),
+			gives("breaks | name: pond | another infrastructure")},
+		"a static Pod's image": {edit("Welcome\n        to the pond\n", pod), edit("vip:v1", "vip:v2"),
+			gives("rolls | vip:v2 | `files`", "changes | vip:v2 | `vip` changes from `v1` to `v2`")},
+		"a workload comes":      {nil, edit(end, end+workload), gives("changes | name: ccm | addon `Deployment/ccm` is new")},
+		"a workload's argument": {edit(end, end+workload), edit("--v=1", "--v=2"), gives("changes | --v=2 | addon in `Deployment/ccm`")},
+		"a health check goes":   {edit(end, end+check), edit(check, ""), gives("changes | * | `MachineHealthCheck/all` is no longer")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := testkit.Copy(t, "testdata/impact")
+			replaceAll(t, dir, clusterFile, c.first...)
+			testkit.Commit(t, dir)
+			replaceAll(t, dir, clusterFile, c.second...)
+			wantVerdicts(t, dir, impactOf(t, dir), c.want...)
+		})
+	}
+}
+
+func TestImpactNamesItsFlavorsBriefly(t *testing.T) {
+	t.Parallel()
+	files := testkit.Files{"template-gen.yaml": "targets: [{group: all, keep: [templates/cluster-*]}, {keep: [test/*]}]\n"}
+	touched := []string{"templates/cluster-template.yaml", "test/cluster-template.yaml"}
+	for _, flavor := range []string{"lb", "lb-a", "lb-b", "k3s", "k3s-a", "k3s-b"} {
+		touched = append(touched, "templates/cluster-template-"+flavor+".yaml")
+	}
+	for _, file := range touched {
+		files[file] = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: '${A}'}\n"
+	}
+	dir := testkit.Project(t, files)
+	testkit.Commit(t, dir)
+	wantScope := func(scope string, edited ...string) {
+		for _, file := range edited {
+			replaceAll(t, dir, file, "${A}", "${B}")
+		}
+		run(t, dir, "diff", "--since", "HEAD", "--impact", "--format", "markdown").Want(t, 1, "("+scope+"; `templates/cluster-template.yaml:4`)")
+	}
+	wantScope("`default`, `lb*` in `templates`; `default` in `test`", touched[:5]...)
+	wantScope("all flavors but `k3s-b` in `templates`; `default` in `test`", touched[5:7]...)
+}
+
+func TestImpactOfAGroupHasTheClassBesideIt(t *testing.T) {
+	t.Parallel()
+	dir := impactProject(t)
+	replaceAll(t, dir, "template-gen.yaml", "- from:", "- group: flavors\n  from:")
+	replaceAll(t, dir, classFile, "medium, ", "")
+	wantVerdicts(t, dir, impactOf(t, dir, "flavors"), "breaks | enum | `medium`")
+	wantVerdicts(t, dir, impactOf(t, dir, "kustomize/ha"))
 }
 
 func TestImpactIsGivenOnceForAllFlavors(t *testing.T) {

@@ -40,13 +40,13 @@ func (c *change) say(effect Effect, format string, args ...any) draft {
 	return draft{wording{effect: effect, message: fmt.Sprintf(format, args...)}, c}
 }
 
-func (d draft) advise(format string, args ...any) draft {
-	d.advice = fmt.Sprintf(format, args...)
+func (d draft) advise(advice string) draft {
+	d.advice = advice
 	return d
 }
 
 // at adds the verdict.
-func (d draft) at(at place) { d.about(field{at: at}) }
+func (d draft) at(at place) { d.about([]field{{at: at}}) }
 
 // field is a value that differs, by the name that a message gives it.
 type field struct {
@@ -55,7 +55,7 @@ type field struct {
 }
 
 // about adds the verdict for some fields, and nothing if there are none.
-func (d draft) about(fields ...field) {
+func (d draft) about(fields []field) {
 	c := d.change
 	for _, f := range fields {
 		c.claims = append(c.claims, claim{d.wording, f.name, f.at, cmp.Or(c.after, c.before)})
@@ -74,6 +74,8 @@ func code(text string) string {
 func prose(text string) string { return notInCode.Replace(placeholder.Restore(text)) }
 
 func describe(id manifest.ID) string { return code(id.Kind + "/" + id.Name) }
+
+func fromTo(from, to string) string { return " from " + code(from) + " to " + code(to) }
 
 // listOf names the first few of some texts.
 func listOf(texts []string) string {
@@ -118,22 +120,6 @@ func merge(claims []claim, flavors []*template) (verdicts []Verdict) {
 		return cmp.Or(slices.Index(Effects, a.Effect)-slices.Index(Effects, b.Effect), a.Pos.Compare(b.Pos))
 	})
 	return verdicts
-}
-
-// scopeOf names some templates, or else the flavors that are not among them if that is shorter.
-func scopeOf(templates, flavors []*template) string {
-	names := func(some []*template) string {
-		groups := slice.GroupBy(some, (*template).shortName)
-		return strings.Join(slice.Map(groups, func(same []*template) string { return code(same[0].shortName()) }), ", ")
-	}
-	spared := slice.Filter(flavors, func(t *template) bool { return !slices.Contains(templates, t) })
-	switch areAllFlavors := len(templates)+len(spared) == len(flavors); {
-	case !areAllFlavors || len(templates) == 1 || len(spared)*2 >= len(templates):
-		return names(templates)
-	case len(spared) > 0:
-		return "all flavors but " + names(spared)
-	}
-	return "all flavors"
 }
 
 // templatesOf keeps the order of the claims, in which those of one template are together.

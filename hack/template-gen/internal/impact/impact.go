@@ -3,10 +3,10 @@
 // It pairs the templates of two commits as users know them (templates.go, renamed.go), and then
 // their variables (variables.go) and their objects (objects.go). Both versions of an object are
 // read with the same values (values.go) and in the same API version, so that only real differences
-// are left. A ClusterClass is also run before and after (class.go, samples.go, topology.go).
+// are left. A ClusterClass is also run before and after, for made-up Clusters (samples.go).
 //
-// Each effect has a file that words its verdicts: breaks.go, refused.go, rolls.go, changes.go and
-// unknown.go. They make claims about one template, which claim.go merges across the templates.
+// The verdicts are in the judge_*.go files, one for each subject. They make claims about one
+// template, which claim.go merges across the templates.
 //
 // A wrong verdict costs more than a missing one. The facts are those of Cluster API v1.14.
 package impact
@@ -79,7 +79,7 @@ func Judge(ctx context.Context, comparison *pipeline.Comparison, options Options
 	if err := j.openProjects(); err != nil {
 		return nil, err
 	}
-	counts, err := pipeline.Each(ctx, comparison.Now.Jobs(), changes, (*change).collect)
+	counts, err := pipeline.Each(ctx, comparison.Now.Jobs(), changes, (*change).judgeTemplate)
 	if err != nil {
 		return nil, err
 	}
@@ -93,51 +93,4 @@ func Judge(ctx context.Context, comparison *pipeline.Comparison, options Options
 	}
 	report.Verdicts = merge(claims, j.lastingFlavors(changes))
 	return report, ctx.Err()
-}
-
-// collect gathers the claims about one template, and reports whether it goes through clusterctl.
-func (c *change) collect() bool {
-	c.open()
-	switch {
-	case !c.before.isForClusterctl() && !c.after.isForClusterctl():
-		return false
-	case c.after == nil:
-		c.breaksByRemoval()
-		return true
-	case c.before == nil:
-		c.changesByAddition()
-		return true
-	}
-	c.breaksByRenaming()
-	c.unknownInputs()
-	hasVariables := c.readVariables()
-	if hasVariables && c.before.objects != nil && c.after.objects != nil {
-		c.judgeObjects()
-	} else {
-		c.unknownText()
-	}
-	if hasVariables {
-		c.breaksByVariables()
-		c.changesInVariables()
-	}
-	return true
-}
-
-func (c *change) judgeObjects() {
-	c.pairObjects()
-	c.changesInWorkers()
-	c.changesInAddonList()
-	c.unknownSchemas()
-	c.refusedAsInvalid()
-	for _, u := range c.updates {
-		c.changesInAPIVersion(u)
-		c.refusedAsUpdate(u)
-		if !u.isRefused {
-			c.breaksByReplacement(u)
-			c.rollsMachines(u)
-			c.changesInObject(u)
-			c.unknownToProvider(u)
-		}
-	}
-	c.judgeClasses()
 }

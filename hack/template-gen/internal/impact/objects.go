@@ -1,20 +1,15 @@
 package impact
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/webhooks"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -22,16 +17,7 @@ import (
 type update struct {
 	before, after *project.Object
 	stored
-	isRefused bool
-}
-
-// stored is two versions of an object as a cluster compares them. Their values keep their lines.
-type stored struct {
-	old, now manifest.Object
-	// leaves are the differences, apart from labels, annotations and replicas.
-	leaves []diff.Leaf
-	// isUnconverted is set if the API versions differ and no rules lead from one to the other. There are no leaves then.
-	isUnconverted bool
+	isRefused bool // or fails otherwise, so that what would follow from it is not said
 }
 
 // pairObjects pairs by kind and name. The namespace does not count, since clusterctl sets it.
@@ -40,8 +26,7 @@ func (c *change) pairObjects() {
 	c.added = slices.Clone(c.after.objects.Objects)
 	hasSameID := func(a, b manifest.ID) bool { return a == b }
 	mayHaveSameName := func(a, b manifest.ID) bool {
-		v := c.variables
-		return a.Group == b.Group && a.Kind == b.Kind && v.mayBeSameText(v.filledText(a.Name), v.filledText(b.Name))
+		return a.Group == b.Group && a.Kind == b.Kind && c.variables.mayBeSameName(a.Name, b.Name)
 	}
 	for _, isSame := range []func(a, b manifest.ID) bool{hasSameID, mayHaveSameName} {
 		var unpaired []*project.Object
@@ -66,122 +51,56 @@ func (c *change) newUpdate(before, after *project.Object) *update {
 
 func manifestOf(o *project.Object) manifest.Object { return o.Object.Object }
 
-// conversions are the rules of convert.
-var conversions = sync.OnceValue(func() *fieldrules.Set {
-	rules, _ := fieldrules.Parse("", fieldrules.BuiltIn(fieldrules.ClusterAPI())) // convert's tests show that they parse
-	return rules
-})
-
-func (c *change) store(before, after manifest.Object) stored {
-	hadMaps := conversions().Old(before.Node) != nil || conversions().Old(after.Node) != nil
-	s := stored{old: c.asStored(before, hadMaps), now: c.asStored(after, hadMaps)}
-	s.now.Node = c.variables.settled(s.old.Node, s.now.Node)
-	s.leaves = slice.Filter(diff.Leaves(s.old.Node, s.now.Node), matters)
-	if conversions().Old(after.Node) != nil { // the conversion webhook brings back a timeout that is removed
-		s.leaves = slices.DeleteFunc(s.leaves, func(leaf diff.Leaf) bool {
-			return leaf.To == nil && slices.Contains(leaf.Path, "timeouts")
-		})
-	}
-	if s.old.APIVersion != s.now.APIVersion && len(s.leaves) > 0 {
-		s.leaves, s.isUnconverted = nil, true
-	}
-	return s
+// updateTo returns the update that has an object as its later version, or nil.
+func (c *change) updateTo(after *project.Object) *update {
+	return slice.Find(c.updates, func(u *update) bool { return u.after == after })
 }
 
-// asWritten returns both versions of an object in their own API versions, with the same values for their variables.
-func (c *change) asWritten(u *update) (old, now manifest.Object) {
-	old = manifest.NewObject(c.variables.filled(u.before.Node))
-	return old, manifest.NewObject(c.variables.settled(old.Node, c.variables.filled(u.after.Node)))
+// heirOf returns the later version of an object that differs. For a removed one, that is a new object of its kind.
+func (c *change) heirOf(before *project.Object) *project.Object {
+	if slices.Contains(c.removed, before) {
+		return slice.Find(c.added, isOfKind(before))
+	}
+	if u := slice.Find(c.updates, func(u *update) bool { return u.before == before }); u != nil {
+		return u.after
+	}
+	return nil
 }
 
-func matters(leaf diff.Leaf) bool {
-	for _, ignored := range []string{
-		"apiVersion", "metadata", "status", "spec.replicas", "spec.template.metadata", "spec.machineTemplate.metadata",
-	} {
-		if isWithin(leaf, ignored) {
-			return false
+func isOfKind(o *project.Object) func(*project.Object) bool {
+	return func(other *project.Object) bool { return other.ID.Kind == o.ID.Kind }
+}
+
+func isTemplate(object manifest.Object) bool { return strings.HasSuffix(object.ID.Kind, "Template") }
+
+func names(reference capi.Reference, id manifest.ID) bool {
+	return reference.Target().Kind == id.Kind && placeholder.Same(reference.Target().Name, id.Name)
+}
+
+// isNamedBy reports whether one of some objects refers to another.
+func isNamedBy(objects []*project.Object, id manifest.ID) bool {
+	references := slice.FlatMap(slice.Map(objects, manifestOf), capi.References)
+	return slices.ContainsFunc(references, func(reference capi.Reference) bool { return names(reference, id) })
+}
+
+// itemWith returns the item of a list whose key has a value, or nil.
+func itemWith(list *yaml.Node, key, value string) *yaml.Node {
+	for _, item := range manifest.Items(list) {
+		if placeholder.Same(manifest.Text(item, key), value) {
+			return item
 		}
 	}
-	return true
+	return nil
 }
 
-func isWithin(leaf diff.Leaf, dotted string) bool {
-	return leaf.IsWithin(strings.Split(dotted, ".")...)
-}
-
-// within returns the leaves at or below some dotted paths.
-func within(leaves []diff.Leaf, paths ...string) []diff.Leaf {
-	return slice.Filter(leaves, func(leaf diff.Leaf) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return isWithin(leaf, path) })
-	})
-}
-
-// outside returns the leaves that within does not.
-func outside(leaves []diff.Leaf, paths ...string) []diff.Leaf {
-	return slice.Filter(leaves, func(leaf diff.Leaf) bool { return len(within([]diff.Leaf{leaf}, paths...)) == 0 })
-}
-
-// asStored returns a copy of an object in the newest API version, with its CRD's defaults and without empty values.
-func (c *change) asStored(object manifest.Object, sortsArguments bool) manifest.Object {
-	node := c.variables.filled(object.Node)
-	if kind := conversions().Old(node); kind != nil {
-		kind.Apply(node, func(*yaml.Node, *finding.Finding) {})
+// missingItems names the items of an earlier list that a later one lacks: by a key, or else by their own text.
+func missingItems(old, now *yaml.Node, key ...string) (names []string) {
+	for _, item := range manifest.Items(old) {
+		name := manifest.Text(item, key...)
+		mayBeIt := func(other *yaml.Node) bool { return placeholder.MayEqual(name, manifest.Text(other, key...)) }
+		if !slices.ContainsFunc(manifest.Items(now), mayBeIt) && !placeholder.Unfilled.MayBeAnything(now) {
+			names = append(names, name)
+		}
 	}
-	if kind := conversions().New(node); kind != nil {
-		if sortsArguments {
-			kind.Lists(node, sortByKey)
-		}
-		webhooks.DropDefaults(manifest.NewObject(node))
-		dropEmpty(node, true)
-		return manifest.NewObject(node)
-	}
-	if capi.IsFamily(object.ID.Group) {
-		if schema := c.after.objects.Server.SchemaOf(object.APIVersion, object.ID.Kind); schema != nil {
-			node = withoutSchemaLines(node, schema.Default(node))
-		}
-		dropEmpty(node, false) // to a provider, {} may switch a feature on
-	}
-	return manifest.NewObject(node)
-}
-
-// withoutSchemaLines copies a value with defaults, whose lines would be those of the CRD's file.
-func withoutSchemaLines(written, defaulted *yaml.Node) *yaml.Node {
-	copied := manifest.Expand(defaulted)
-	manifest.Walk(copied, func(at manifest.Path, node *yaml.Node) {
-		for key := range manifest.Fields(node) {
-			if at.Key(key.Value).In(written) == nil {
-				key.Line = 0
-			}
-		}
-		if at.In(written) == nil {
-			node.Line = 0
-		}
-	})
-	return copied
-}
-
-func sortByKey(_ manifest.Path, list *yaml.Node, fields fieldrules.List) {
-	slices.SortStableFunc(list.Content, func(a, b *yaml.Node) int {
-		return cmp.Compare(manifest.Text(a, fields.Key), manifest.Text(b, fields.Key))
-	})
-}
-
-// dropEmpty removes the fields that a Go type does not tell from absent ones.
-func dropEmpty(node *yaml.Node, dropsMaps bool) {
-	for _, item := range manifest.Items(node) {
-		dropEmpty(item, dropsMaps)
-	}
-	manifest.DeleteFields(node, func(key, value *yaml.Node) bool {
-		if slices.Contains([]string{"labels", "matchLabels", "annotations"}, key.Value) && len(value.Content) > 0 {
-			return false
-		}
-		dropEmpty(value, dropsMaps)
-		switch {
-		case manifest.IsMap(value):
-			return dropsMaps && len(value.Content) == 0
-		case manifest.IsList(value):
-			return len(value.Content) == 0 && key.Value != "taints" // without it, kubeadm sets its own
-		}
-		return manifest.IsNull(value) || value.Value == ""
-	})
+	return names
 }

@@ -54,17 +54,10 @@ func (p place) lineOfWord() int {
 	return p.line + max(0, slices.IndexFunc(block, func(line string) bool { return strings.Contains(line, p.word) }))
 }
 
-func (c *change) placeOfName(added *project.Object) place {
-	return c.placeAt(manifestOf(added), manifest.Path{"metadata", "name"})
-}
-
-func (c *change) placeOfRemoved(removed *project.Object) place {
-	return place{template: c.before, line: removed.Node.Line}
-}
-
 // placeOf is the line of a leaf in the later template, or else of what is left around it.
 func (c *change) placeOf(s stored, leaf diff.Leaf) place {
-	if leaf.To != nil && leaf.To.Line > 0 && (leaf.To.Kind == yaml.ScalarNode || !manifest.IsMap(parentOf(s, leaf))) {
+	parent := leaf.Path[:max(0, len(leaf.Path)-1)].In(s.now.Node)
+	if leaf.To != nil && leaf.To.Line > 0 && (leaf.To.Kind == yaml.ScalarNode || !manifest.IsMap(parent)) {
 		return place{template: c.after, line: leaf.To.Line, word: firstNewLine(leaf)}
 	}
 	return c.placeAt(s.now, leaf.Path)
@@ -84,10 +77,6 @@ func firstNewLine(leaf diff.Leaf) string {
 	return ""
 }
 
-func parentOf(s stored, leaf diff.Leaf) *yaml.Node {
-	return leaf.Path[:max(0, len(leaf.Path)-1)].In(s.now.Node)
-}
-
 // placeAt is the line of a path in an object of the later template, or of its nearest parent that has one.
 func (c *change) placeAt(object manifest.Object, path manifest.Path) place {
 	for end := len(path); end > 0; end-- {
@@ -101,13 +90,15 @@ func (c *change) placeAt(object manifest.Object, path manifest.Path) place {
 // fieldsOf names the leaves of an update as its template writes them.
 func (c *change) fieldsOf(u *update, leaves []diff.Leaf) []field {
 	return slice.Map(leaves, func(leaf diff.Leaf) field {
-		name := fieldName(leaf.Path, u.now.Node, u.old.Node)
+		name := u.nameOf(leaf)
 		if u.after.APIVersion != u.now.APIVersion {
 			name = cmp.Or(writtenName(u.after, leaf.To), writtenName(u.before, leaf.From), name)
 		}
 		return field{name, c.placeOf(u.stored, leaf)}
 	})
 }
+
+func (s stored) nameOf(leaf diff.Leaf) string { return fieldName(leaf.Path, s.old.Node, s.now.Node) }
 
 // writtenName finds a converted value in the object that it came from.
 func writtenName(object *project.Object, value *yaml.Node) (name string) {
@@ -133,5 +124,5 @@ func fieldName(path manifest.Path, versions ...*yaml.Node) string {
 		}
 	}
 	name := strings.TrimPrefix(path.String(), kubeadmConfig+".")
-	return strings.TrimPrefix(strings.TrimPrefix(name, "spec.template.spec."), "kubeadmConfigSpec.")
+	return strings.TrimPrefix(strings.TrimPrefix(name, machineSpec), "kubeadmConfigSpec.")
 }

@@ -37,7 +37,7 @@ func hasMoved(removed, added *template) bool {
 			return false
 		}
 	}
-	return removed.name == added.name || hasSameSources(removed, added)
+	return removed.name() == added.name() || hasSameSources(removed, added)
 }
 
 func hasSameSources(a, b *template) bool {

@@ -41,15 +41,14 @@ func samplesFor(old, now manifest.Object) []sample {
 	samples := []sample{{cluster: clusterWith(old, now, plainest)}}
 	maps.Copy(fullest, plainest)
 	for _, variable := range classVariablesOf(old) {
-		later, isKept := classVariablesOf(now).find(variable.name)
-		if !isKept {
+		later := classVariablesOf(now).find(variable.name)
+		if later == nil {
 			continue
 		}
 		tried := []*yaml.Node{plainest[variable.name]}
 		for choice := range choicesIn(variable.schema) {
 			value := sampleOf(variable, choice, true)
-			isTried := slices.ContainsFunc(tried, func(other *yaml.Node) bool { return manifest.Equal(other, value) })
-			if isTried || isNoLongerAllowed(value, later) {
+			if isAmong(tried, value) || isNoLongerAllowed(value, later) {
 				continue
 			}
 			tried = append(tried, value)
@@ -62,12 +61,16 @@ func samplesFor(old, now manifest.Object) []sample {
 	return append(samples, sample{clusterWith(old, now, fullest), "set several of its variables"})
 }
 
-func isNoLongerAllowed(value *yaml.Node, variable classVariable) bool {
+func isNoLongerAllowed(value *yaml.Node, variable *classVariable) bool {
 	enum := manifest.Items(manifest.Get(variable.schema, "enum"))
-	return len(enum) > 0 && !slices.ContainsFunc(enum, func(allowed *yaml.Node) bool { return manifest.Equal(allowed, value) })
+	return len(enum) > 0 && !isAmong(enum, value)
 }
 
-func conditionOf(variable classVariable, value *yaml.Node) string {
+func isAmong(nodes []*yaml.Node, value *yaml.Node) bool {
+	return slices.ContainsFunc(nodes, func(other *yaml.Node) bool { return manifest.Equal(other, value) })
+}
+
+func conditionOf(variable *classVariable, value *yaml.Node) string {
 	if value.Kind == yaml.ScalarNode && choicesIn(variable.schema) > 1 {
 		return "set " + code(variable.name) + " to " + code(value.Value)
 	}
@@ -78,18 +81,19 @@ func conditionOf(variable classVariable, value *yaml.Node) string {
 func choicesIn(schema *yaml.Node) (choices int) {
 	const most = 8
 	choices = 1
-	walkSchemas(schema, schema, func(_ schemaPlace, part, _ *yaml.Node) {
-		choices = max(choices, len(manifest.Items(manifest.Get(part, "enum"))))
-		if manifest.Text(part, "type") == "boolean" {
+	for _, part := range sharedParts(schemaPart{old: schema, now: schema}) {
+		choices = max(choices, len(manifest.Items(manifest.Get(part.now, "enum"))))
+		if manifest.Text(part.now, "type") == "boolean" {
 			choices = max(choices, 2)
 		}
-	})
+	}
 	return min(choices, most)
 }
 
 // sampleOf returns a value with the defaults that it got when its Cluster was created.
-func sampleOf(variable classVariable, choice int, isFull bool) *yaml.Node {
-	return server.NewSchema(variable.schema).Default(sampler{choice: choice, isFull: isFull}.value(variable.name, variable.schema))
+func sampleOf(variable *classVariable, choice int, isFull bool) *yaml.Node {
+	value := sampler{choice: choice, isFull: isFull}.value(variable.name, variable.schema)
+	return server.NewSchema(variable.schema).Default(value)
 }
 
 // sampler makes up the values of one sample.
@@ -140,7 +144,7 @@ func (s sampler) list(name string, schema *yaml.Node) *yaml.Node {
 func (s sampler) object(name string, schema *yaml.Node) *yaml.Node {
 	object, required := manifest.Map(), manifest.Items(manifest.Get(schema, "required"))
 	for key, property := range manifest.Fields(manifest.Get(schema, "properties")) {
-		if s.isFull || slices.ContainsFunc(required, func(item *yaml.Node) bool { return item.Value == key.Value }) {
+		if s.isFull || isAmong(required, key) {
 			manifest.Set(object, key.Value, s.value(name+"-"+key.Value, property))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // classVariable is one variable that a ClusterClass declares.
@@ -20,12 +21,12 @@ type classVariable struct {
 	isRequired bool // by the class, or by a patch that always reads it
 }
 
-type classVariables []classVariable
+type classVariables []*classVariable
 
 func classVariablesOf(class manifest.Object) (variables classVariables) {
 	alwaysRead := variablesAlwaysRead(class)
 	for i, item := range manifest.Items(variablesPath.In(class.Node)) {
-		v := classVariable{name: manifest.Text(item, "name"), path: variablesPath.Index(i)}
+		v := &classVariable{name: manifest.Text(item, "name"), path: variablesPath.Index(i)}
 		v.schema = v.schemaPath().In(class.Node)
 		v.isRequired = manifest.IsTrue(manifest.Get(item, "required")) || slices.Contains(alwaysRead, v.name)
 		variables = append(variables, v)
@@ -49,83 +50,74 @@ func variablesAlwaysRead(class manifest.Object) (names []string) {
 	return names
 }
 
-func (all classVariables) find(name string) (classVariable, bool) {
-	i := slices.IndexFunc(all, func(v classVariable) bool { return placeholder.Same(v.name, name) })
-	if i < 0 {
-		return classVariable{}, false
-	}
-	return all[i], true
+func (all classVariables) find(name string) *classVariable {
+	return slice.Find(all, func(v *classVariable) bool { return placeholder.Same(v.name, name) })
 }
 
-func (v classVariable) schemaPath() manifest.Path { return v.path.Key("schema").Key("openAPIV3Schema") }
-
-func (v classVariable) hasDefault() bool { return manifest.Get(v.schema, "default") != nil }
-
-func (v classVariable) mustBeSet() bool { return v.isRequired && !v.hasDefault() }
-
-// schemaPlace is a part of a variable's schema.
-type schemaPlace struct {
-	path  manifest.Path // in the schema
-	field string        // in the value, such as .disks[].size
+func (v *classVariable) schemaPath() manifest.Path {
+	return v.path.Key("schema").Key("openAPIV3Schema")
 }
 
-func (p schemaPlace) nameIn(v classVariable) string { return code(v.name + p.field) }
+func (v *classVariable) hasDefault() bool { return manifest.Get(v.schema, "default") != nil }
 
-// walkSchemas visits the parts that two schemas both have.
-func walkSchemas(old, now *yaml.Node, visit func(at schemaPlace, old, now *yaml.Node)) {
-	var walk func(at schemaPlace, old, now *yaml.Node)
-	walk = func(at schemaPlace, old, now *yaml.Node) {
-		if !manifest.IsMap(old) || !manifest.IsMap(now) {
-			return
-		}
-		visit(at, old, now)
-		for name, property := range manifest.Fields(manifest.Get(now, "properties")) {
-			below := schemaPlace{at.path.Key("properties").Key(name.Value), at.field + "." + name.Value}
-			walk(below, manifest.Get(old, "properties", name.Value), property)
-		}
-		for _, key := range []string{"items", "additionalProperties"} {
-			walk(schemaPlace{at.path.Key(key), at.field + "[]"}, manifest.Get(old, key), manifest.Get(now, key))
-		}
+func (v *classVariable) mustBeSet() bool { return v.isRequired && !v.hasDefault() }
+
+// schemaPart is the two versions of a variable's schema, or of a part of it.
+type schemaPart struct {
+	old, now *yaml.Node
+	path     manifest.Path // in the later class
+	name     string        // of the value, such as machine.disks[].size
+}
+
+func (p schemaPart) values(keyword string) (old, now *yaml.Node) {
+	return manifest.Get(p.old, keyword), manifest.Get(p.now, keyword)
+}
+
+// sharedParts returns a part and all parts within it that both versions have.
+func sharedParts(p schemaPart) []schemaPart {
+	if !manifest.IsMap(p.old) || !manifest.IsMap(p.now) {
+		return nil
 	}
-	walk(schemaPlace{}, old, now)
+	parts := []schemaPart{p}
+	addBelow := func(suffix string, keys ...string) {
+		old, now := manifest.Get(p.old, keys...), manifest.Get(p.now, keys...)
+		parts = append(parts, sharedParts(schemaPart{old, now, slices.Concat(p.path, keys), p.name + suffix})...)
+	}
+	for name := range manifest.Fields(manifest.Get(p.now, "properties")) {
+		addBelow("."+name.Value, "properties", name.Value)
+	}
+	addBelow("[]", "items")
+	addBelow("[]", "additionalProperties")
+	return parts
 }
 
 // limit is one way in which a schema allows less than before.
 type limit struct {
-	schemaPlace
-	text        string
-	mayAllowAll bool // it replaces a check of its kind, and may be looser than that
+	keyword, text string
+	mayAllowAll   bool // it replaces a check of its kind, and may be looser than that
 }
 
-// limits compares one part of two schemas.
+// limits collects those of one part.
 type limits struct {
-	at       schemaPlace
-	old, now *yaml.Node
-	found    []limit
+	schemaPart
+	found []*limit
 }
 
-func newLimits(old, now *yaml.Node) (found []limit) {
-	walkSchemas(old, now, func(at schemaPlace, old, now *yaml.Node) {
-		l := &limits{at: at, old: old, now: now}
-		if !l.checkType() {
-			l.checkValues()
-			l.checkBounds()
-			l.checkFields()
-			l.checkRules()
-		}
-		found = append(found, l.found...)
-	})
-	return found
+func newLimits(part schemaPart) []*limit {
+	l := &limits{schemaPart: part}
+	if !l.checkType() {
+		l.checkValues()
+		l.checkBounds()
+		l.checkFields()
+		l.checkRules()
+	}
+	return l.found
 }
 
 func (l *limits) add(keyword, format string, args ...any) *limit {
-	at := schemaPlace{l.at.path.Key(keyword), l.at.field}
-	l.found = append(l.found, limit{schemaPlace: at, text: fmt.Sprintf(format, args...)})
-	return &l.found[len(l.found)-1]
-}
-
-func (l *limits) values(keyword string) (old, now *yaml.Node) {
-	return manifest.Get(l.old, keyword), manifest.Get(l.now, keyword)
+	added := &limit{keyword: keyword, text: fmt.Sprintf(format, args...)}
+	l.found = append(l.found, added)
+	return added
 }
 
 // checkType reports whether the type narrows, which says it all.
@@ -158,7 +150,7 @@ func isFormatOfNumber(format *yaml.Node) bool {
 	return slices.Contains([]string{"int32", "int64", "float", "double"}, format.Value)
 }
 
-var bounds = []string{"minimum", "minLength", "minItems", "minProperties", "maximum", "maxLength", "maxItems", "maxProperties"}
+var bounds = strings.Fields("minimum minLength minItems minProperties maximum maxLength maxItems maxProperties")
 
 func (l *limits) checkBounds() {
 	for _, keyword := range bounds {

@@ -1,10 +1,10 @@
 package impact
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -41,13 +41,13 @@ type side struct {
 	runner    *pipeline.Runner
 	isPast    bool
 	project   *project.Project
-	templates map[string]*template // by what makes two versions the same template
+	templates map[string]*template // by id
 }
 
 // template is one version of a file that users may get.
 type template struct {
 	side   *side
-	name   string // the file's name for users
+	id     string // the output, or else the provider and the file's name in the release
 	target *plan.Target
 
 	built   *pipeline.Result
@@ -56,19 +56,9 @@ type template struct {
 	lineSet func() map[string]bool
 }
 
-// change is the two versions of one template, of which one may be nil.
-type change struct {
-	*judge
-	before, after *template
-
-	variables      *variables
-	updates        []*update
-	removed, added []*project.Object
-	claims         []claim
-}
-
 func newJudge(ctx context.Context, comparison *pipeline.Comparison, options Options) *judge {
-	past, now := &side{runner: comparison.Past, isPast: true}, &side{runner: comparison.Now}
+	past := &side{runner: comparison.Past, isPast: true, templates: map[string]*template{}}
+	now := &side{runner: comparison.Now, templates: map[string]*template{}}
 	today, then := now.runner.Plan.Config, past.runner.Plan.Config
 	hadOwnRelease := then.Release != nil && then != today
 	switch {
@@ -92,7 +82,6 @@ func newJudge(ctx context.Context, comparison *pipeline.Comparison, options Opti
 // listAll takes the outputs, the kept files, and the classes that clusterctl would find beside them.
 func (s *side) listAll() {
 	p := s.runner.Plan
-	s.templates = map[string]*template{}
 	files := p.Kept(p.Targets)
 	for _, target := range p.Targets {
 		if !target.IsBuildOnly() {
@@ -103,94 +92,55 @@ func (s *side) listAll() {
 		files = append(files, project.ClassFilesBeside(p, inOneDir[0])...)
 	}
 	for _, file := range files {
-		s.add(file, path.Base(file), file)
+		s.add(file, file)
 	}
 }
 
 func (s *side) listReleased(ctx context.Context, cfg *config.Config) {
-	s.templates = map[string]*template{}
 	published, _ := release.PublishedFiles(ctx, s.runner, cfg) // release and lint report a wrong section
 	for _, file := range published {
-		s.add(path.Join(string(file.Provider), file.Name), file.Name, file.Source)
+		s.add(path.Join(string(file.Provider), file.Name), file.Source)
 	}
 }
 
 // addHandWritten adds the files that only the other side's config knows, as before a move to overlays.
 func (s *side) addHandWritten(other *side, mayBeFile func(*plan.Target) bool) {
-	for key, t := range other.templates {
-		if s.templates[key] == nil && mayBeFile(t.target) && s.runner.Plan.Tree.IsFile(t.output()) {
-			s.add(key, t.name, t.output())
+	for id, t := range other.templates {
+		if s.templates[id] == nil && mayBeFile(t.target) && s.runner.Plan.Tree.IsFile(t.output()) {
+			s.add(id, t.output())
 		}
 	}
 }
 
-func (s *side) add(key, name, file string) {
-	if !manifest.IsYAMLName(name) {
+func (s *side) add(id, file string) {
+	if !manifest.IsYAMLName(id) {
 		return
 	}
-	t := &template{side: s, name: name, target: cmp.Or(s.runner.Plan.Producer(file), plan.KeptTarget(file))}
+	t := &template{side: s, id: id, target: cmp.Or(s.runner.Plan.Producer(file), plan.KeptTarget(file))}
 	t.traced = sync.OnceValue(func() *project.Template { return s.project.Traced(t.target) })
 	t.lineSet = sync.OnceValue(func() map[string]bool { return lineSetOf(string(t.built.Data)) })
-	s.templates[key] = t
+	s.templates[id] = t
 }
 
 // lastingFlavors returns the flavors that are not new.
 func (j *judge) lastingFlavors(changes []*change) []*template {
-	flavors := slice.Filter(slices.Collect(maps.Values(j.now.templates)), func(t *template) bool {
-		isNew := slices.ContainsFunc(changes, func(c *change) bool { return c.after == t && c.before == nil })
-		return t.isFlavor() && !isNew
+	return slice.Without(j.now.flavors(), func(t *template) bool {
+		return slices.ContainsFunc(changes, func(c *change) bool { return c.after == t && c.before == nil })
 	})
-	slices.SortFunc(flavors, compareTemplates)
-	return flavors
+}
+
+func (s *side) flavors() []*template {
+	return slice.Filter(slices.SortedFunc(maps.Values(s.templates), compareTemplates), (*template).isFlavor)
 }
 
 // compareTemplates puts the default flavor first, and outputs near the top of the project before those of its tests.
 func compareTemplates(a, b *template) int {
 	depth := func(t *template) int { return strings.Count(t.output(), "/") }
-	stem := func(t *template) string { return strings.TrimSuffix(t.output(), path.Ext(t.output())) }
-	return cmp.Or(depth(a)-depth(b), cmp.Compare(stem(a), stem(b)), cmp.Compare(a.name, b.name))
-}
-
-// changedTemplates pairs the selected templates of both sides, and returns those that may differ.
-func (j *judge) changedTemplates() (changes []*change) {
-	keys := maps.Clone(j.past.templates)
-	maps.Copy(keys, j.now.templates)
-	for key := range keys {
-		c := &change{judge: j, before: j.past.templates[key], after: j.now.templates[key]}
-		if c.isSelected() && c.build() {
-			changes = append(changes, c)
-		}
+	order := func(t *template) string {
+		flavor, isFlavor := capi.FlavorOf(t.name())
+		return fmt.Sprint(path.Dir(t.output()), " ", !isFlavor, " ", flavor)
 	}
-	slices.SortFunc(changes, func(a, b *change) int {
-		return compareTemplates(cmp.Or(a.after, a.before), cmp.Or(b.after, b.before))
-	})
-	return slice.Filter(joinRenamed(changes), (*change).mayDiffer)
-}
-
-func (c *change) versions() []*template {
-	return slice.Filter([]*template{c.before, c.after}, isPresent)
-}
-
-func (c *change) isSelected() bool {
-	return slices.ContainsFunc(c.versions(), func(t *template) bool { return c.comparison.Selects(t.output()) })
-}
-
-// build reports whether each version builds.
-func (c *change) build() bool {
-	for _, t := range c.versions() {
-		t.built = t.side.runner.Result(c.ctx, t.target)
-		if t.built.Failed() {
-			return false
-		}
-	}
-	return true
-}
-
-func (c *change) mayDiffer() bool {
-	if c.before == nil || c.after == nil {
-		return true
-	}
-	return c.before.name != c.after.name || !bytes.Equal(c.before.built.Data, c.after.built.Data) || c.unseen() != ""
+	return cmp.Or(depth(a)-depth(b), cmp.Compare(order(a), order(b)), cmp.Compare(a.id, b.id))
 }
 
 // openProjects prepares both sides to be read with today's settings. Only today has CRDs, since
@@ -214,20 +164,12 @@ func (j *judge) openProjects() (err error) {
 	return errors.Join(err, open(j.past, &withoutSchemas))
 }
 
-// open reads both versions as objects. It takes those that the comparison has parsed already.
-func (c *change) open() {
-	for _, t := range c.versions() {
-		var parsed []manifest.Object
-		if file := c.comparison.File(t.output()); file != nil && t.side.isPast {
-			parsed = file.From
-		} else if file != nil {
-			parsed = file.To
-		}
-		t.objects, _ = t.side.project.Untraced(t.target, t.built.Data, parsed) // unknownText says so
-	}
-}
-
 func (t *template) output() string { return t.target.Output }
+
+// name is the file's name for users.
+func (t *template) name() string { return path.Base(t.id) }
+
+func (t *template) dir() string { return path.Dir(t.id) }
 
 func (t *template) isForClusterctl() bool {
 	switch {
@@ -236,28 +178,28 @@ func (t *template) isForClusterctl() bool {
 	case t.objects == nil:
 		return t.isFlavor()
 	}
-	isRenamedFlavor := t.isFlavor() && t.name != path.Base(t.output()) // by the release
+	isRenamedFlavor := t.isFlavor() && t.name() != path.Base(t.output()) // by the release
 	return isRenamedFlavor || t.objects.IsForClusterctl()
 }
 
 func (t *template) isFlavor() bool {
-	_, isFlavor := capi.FlavorOf(t.name)
+	_, isFlavor := capi.FlavorOf(t.name())
 	return isFlavor
 }
 
 // shortName is the flavor, or else the file's name.
 func (t *template) shortName() string {
-	if flavor, isFlavor := capi.FlavorOf(t.name); isFlavor {
+	if flavor, isFlavor := capi.FlavorOf(t.name()); isFlavor {
 		return cmp.Or(flavor, "default")
 	}
-	return t.name
+	return t.name()
 }
 
 // title names the template in a sentence.
 func (t *template) title() string {
-	switch flavor, isFlavor := capi.FlavorOf(t.name); {
+	switch flavor, isFlavor := capi.FlavorOf(t.name()); {
 	case !isFlavor:
-		return "template " + code(t.name)
+		return "template " + code(t.name())
 	case flavor == "":
 		return "default flavor"
 	default:

@@ -15,16 +15,8 @@ import (
 
 // isOneSided reports whether only one version reads a variable, under any name.
 func (v *variables) isOneSided(name string) bool {
-	return slices.Contains(v.unshared, name) && !v.isInRenaming(name) && !isSetByClusterctl(name)
-}
-
-func (v *variables) isInRenaming(name string) bool {
-	for from, to := range v.renamed {
-		if name == from || name == to {
-			return true
-		}
-	}
-	return false
+	isRenamed := v.renamed[name] != "" || v.oldNameOf(name) != name
+	return slices.Contains(v.unshared, name) && !isRenamed && !isSetByClusterctl(name)
 }
 
 // filled returns a copy of a value in which the renamed variables
@@ -103,6 +95,10 @@ func (v *variables) mayBeSame(a, b *yaml.Node) bool {
 	}
 	standsForAll := func(node *yaml.Node) bool { return manifest.IsBare(node) && placeholder.Variable.IsAll(node.Value) }
 	return standsForAll(a) || standsForAll(b)
+}
+
+func (v *variables) mayBeSameName(a, b string) bool {
+	return a == b || v.mayBeSameText(v.filledText(a), v.filledText(b))
 }
 
 // mayBeSameText takes a variable of both versions for a word that is like no other, unless the defaults agree.

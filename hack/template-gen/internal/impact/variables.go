@@ -1,10 +1,10 @@
 package impact
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
@@ -25,26 +25,25 @@ type variableSet struct {
 	uses     map[string][]*placeholder.Use // also those within another's default
 }
 
-// readVariables reports whether clusterctl could read both versions.
-func (c *change) readVariables() bool {
-	old, now := variablesOf(c.before), variablesOf(c.after)
+// compareVariables returns nil if clusterctl could not read one of the versions.
+func compareVariables(before, after *template) *variables {
+	old, now := variablesOf(before), variablesOf(after)
 	if old == nil || now == nil {
-		return false
+		return nil
 	}
-	c.variables = &variables{old: old, now: now, renamed: renamings(old, now)}
-	for name := range old.uses {
-		c.variables.addIfUnshared(name)
-	}
-	for name := range now.uses {
-		c.variables.addIfUnshared(name)
-	}
-	return true
+	names := slices.AppendSeq(slices.Collect(maps.Keys(old.uses)), maps.Keys(now.uses))
+	unshared := slice.Filter(names, func(name string) bool { return old.reads(name) != now.reads(name) })
+	return &variables{old: old, now: now, renamed: renamings(old, now), unshared: unshared}
 }
 
-func (v *variables) addIfUnshared(name string) {
-	if v.old.reads(name) != v.now.reads(name) {
-		v.unshared = append(v.unshared, name)
+// oldNameOf returns the name that a variable of the later version had before.
+func (v *variables) oldNameOf(name string) string {
+	for from, to := range v.renamed {
+		if to == name {
+			return from
+		}
 	}
+	return name
 }
 
 func variablesOf(t *template) *variableSet {
@@ -67,14 +66,6 @@ func variablesOf(t *template) *variableSet {
 
 func (s *variableSet) reads(name string) bool { return len(s.uses[name]) > 0 }
 
-func (s *variableSet) find(name string) (vars.Variable, bool) {
-	i := slices.IndexFunc(s.listed, func(v vars.Variable) bool { return v.Name == name })
-	if i < 0 {
-		return vars.Variable{}, false
-	}
-	return s.listed[i], true
-}
-
 // missingFrom lists the variables that another version does not read.
 func (s *variableSet) missingFrom(other *variableSet) []vars.Variable {
 	return slice.Filter(s.listed, func(v vars.Variable) bool { return !other.reads(v.Name) })
@@ -82,28 +73,15 @@ func (s *variableSet) missingFrom(other *variableSet) []vars.Variable {
 
 // firstUse is the one that decides whether a listed variable is required.
 func (s *variableSet) firstUse(name string) *placeholder.Use {
-	return s.uses[name][slices.IndexFunc(s.uses[name], func(use *placeholder.Use) bool { return !use.Nested })]
+	return slice.Find(s.uses[name], func(use *placeholder.Use) bool { return !use.Nested })
 }
 
 func (s *variableSet) placeOf(use *placeholder.Use) place {
 	return place{template: s.template, line: use.Pos.Line, word: use.Start()}
 }
 
-// showsDefault reports whether a message may quote the default of a use.
-func (c *change) showsDefault(s *variableSet, use *placeholder.Use) bool {
-	if c.ShowSecrets || s.template.objects == nil {
-		return c.ShowSecrets
-	}
-	value := s.template.objects.ValueAt(use.Pos.Line)
-	isInValue := value != nil && strings.Contains(value.Node.Value, use.Name) // and not in a comment or a gap
-	return isInValue && !secret.Covers(value.Object.Node, value.Path)
-}
-
-// isSetByClusterctl reports whether a variable always has a value.
-func isSetByClusterctl(name string) bool {
-	set := []string{vars.ClusterName, vars.Namespace, vars.ControlPlaneCount, vars.WorkerCount}
-	return slices.Contains(set, strings.ToUpper(name))
-}
+// isSetByClusterctl reports whether a variable always has a value. clusterctl ignores the case of these names.
+func isSetByClusterctl(name string) bool { return vars.IsSetByClusterctl(strings.ToUpper(name)) }
 
 // renamings pairs each variable that is gone with the only new one that stands where it stood.
 func renamings(old, now *variableSet) map[string]string {
@@ -149,8 +127,7 @@ func (s *variableSet) surroundings(name string, lines []string) (found []string)
 		})
 		found = append(found, quotes.Replace(line))
 	}
-	slices.Sort(found)
-	return slices.Compact(found)
+	return slice.Unique(found)
 }
 
 var quotes = strings.NewReplacer(`"`, "", "'", "")
