@@ -91,10 +91,17 @@ func TestSplitShortensRealTemplates(t *testing.T) {
 		most splitSize
 		dirs []string
 	}{
-		"providers/kubevirt/templates": {splitSize{1300, 40}, []string{"components/kccm", "components/worker-machine-health-check"}},
-		"providers/proxmox/templates":  {splitSize{1100, 30}, []string{"components/machine-health-checks"}},
-		"providers/gcp/templates":      {splitSize{658, 20}, []string{"bases/gke"}},
-		"corpus/capz/templates":        {splitSize{2972, 130}, []string{"bases/control-plane", "components/azure-cluster-identity"}},
+		"providers/kubevirt/templates":                   {splitSize{1300, 40}, []string{"components/kccm", "components/worker-machine-health-check"}},
+		"providers/proxmox/templates":                    {splitSize{1100, 30}, []string{"components/machine-health-checks"}},
+		"providers/gcp/templates":                        {splitSize{658, 20}, []string{"bases/gke"}},
+		"corpus/capz/templates":                          {splitSize{2972, 130}, []string{"bases/control-plane", "components/azure-cluster-identity"}},
+		"providers/gcp/test/e2e/data/infrastructure-gcp": {splitSize{650, 25}, []string{"bases/ci-gke"}},
+		"corpus/capz/test/e2e/data/infrastructure-azure/v1beta1": {splitSize{800, 25}, []string{
+			"bases/control-plane", "bases/cluster", "components/machine-pool",
+		}},
+		"corpus/capo/test/e2e/data/infrastructure-openstack-no-artifact": {splitSize{1350, 40}, []string{
+			"components/without-ci-artifacts-openstack",
+		}},
 		"repos/linode/templates": {splitSize{4078, 120}, []string{
 			"bases/infrastructure", "components/vpcless", "components/self-healing",
 			"components/linode-object-storage", "components/dual-stack-cidr-blocks",

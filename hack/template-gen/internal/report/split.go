@@ -46,56 +46,40 @@ func (p *Printer) SplitAdoption(done *split.Adoption, log *Printer) {
 		return
 	}
 	p.Line("")
-	p.Line("%s now generates them. They hold the same objects in kustomize's formatting, and maybe in another order.", p.Path(done.Config))
+	p.Line("%s now generates them. They hold the same objects in kustomize's formatting, and maybe in another order.",
+		p.Path(done.Config))
 	if headed := templatesWith(done, func(t *split.Template) bool { return t.Header != "" }); len(headed) > 0 {
 		p.Line("The comment on top of %s is kept, as a header in the config.", andMore(p.paths(headed)))
 	}
-	if len(done.Losses) > 0 {
+	losers := slice.Filter(done.Flavors(), func(f *split.Flavor) bool { return f.LostComments > 0 })
+	if len(losers) > 0 {
 		p.Line("These lose their other comments, which only the sources have now:")
 		p.Line("")
-		p.table([]string{"Template", "Comments"}, slice.Map(done.Losses, func(loss split.Loss) []string {
-			return []string{p.Path(loss.File), count(loss.Comments, "line")}
+		p.table([]string{"Template", "Comments"}, slice.Map(losers, func(f *split.Flavor) []string {
+			return []string{p.Path(f.Template.File), count(f.LostComments, "line")}
 		}))
 	}
 }
 
 func templatesWith(done *split.Adoption, has func(*split.Template) bool) []string {
-	var files []string
-	for _, s := range done.Splits {
-		for _, f := range s.Flavors {
-			if has(f.Template) {
-				files = append(files, f.Template.File)
-			}
-		}
-	}
-	return files
+	templates := slice.Map(done.Flavors(), func(f *split.Flavor) *split.Template { return f.Template })
+	return slice.Map(slice.Filter(templates, has), func(t *split.Template) string { return t.File })
 }
 
-type splitTotals struct{ templates, linesBefore, linesAfter, files int }
+func directoriesOf(done *split.Adoption) []*split.Directory {
+	return slice.FlatMap(done.Splits, split.Placed.Directories)
+}
 
-func totalsOf(splits []split.Placed) (t splitTotals) {
-	for _, s := range splits {
-		t.templates += len(s.Flavors)
-		for _, f := range s.Flavors {
-			t.linesBefore += f.LinesBefore()
-		}
-		for _, dir := range s.Directories() {
-			t.linesAfter, t.files = t.linesAfter+dir.Lines(), t.files+len(dir.Files)
-		}
-	}
-	return t
+func splitLines(done *split.Adoption) (before, after int) {
+	before = slice.Sum(done.Flavors(), (*split.Flavor).LinesBefore)
+	return before, slice.Sum(directoriesOf(done), (*split.Directory).Lines)
 }
 
 // splits prints what both kinds of run report, and returns whether more text may follow.
 func (p *Printer) splits(done *split.Adoption, log *Printer) bool {
-	var warnings []*finding.Finding
-	for _, s := range done.Splits {
-		warnings = append(warnings, s.Warnings...)
-	}
+	warnings := slice.FlatMap(done.Splits, func(s split.Placed) []*finding.Finding { return s.Warnings })
 	for _, u := range done.Unsplit {
-		for _, cause := range u.Causes {
-			warnings = append(warnings, cause.AsWarning())
-		}
+		warnings = append(warnings, slice.Map(u.Causes, (*finding.Finding).AsWarning)...)
 	}
 	log.Findings(warnings)
 	switch p.Format {
@@ -109,14 +93,16 @@ func (p *Printer) splits(done *split.Adoption, log *Printer) bool {
 			p.splitTables(s)
 		}
 	}
-	t := totalsOf(done.Splits)
-	p.Line("%s split and checked: %d lines before, %d after, in %s",
-		count(t.templates, "template"), t.linesBefore, t.linesAfter, count(t.files, "file"))
+	before, after := splitLines(done)
+	files := slice.Sum(directoriesOf(done), func(dir *split.Directory) int { return len(dir.Files) })
+	p.Line("%s split and checked: %s before, %d after, in %s",
+		count(len(done.Flavors()), "template"), count(before, "line"), after, count(files, "file"))
 	for _, u := range done.Unsplit {
 		p.Line("%s cannot be split, and stays hand-written", p.Path(u.File))
 	}
 	if len(done.Unsplit) > 0 {
-		p.Line("Once the cause is fixed, `template-gen split --adopt` puts %s on these overlays.", verb(len(done.Unsplit), "it", "them"))
+		p.Line("Once the cause is fixed, `template-gen split --adopt` puts %s on these overlays.",
+			verb(len(done.Unsplit), "it", "them"))
 	}
 	if masked := templatesWith(done, func(t *split.Template) bool { return len(t.Replace) > 0 }); len(masked) > 0 {
 		p.Line("Parts of %s are not YAML until they are filled in. The sources have stand-ins, and replace puts the text back.",
@@ -131,7 +117,7 @@ func (p *Printer) splitTables(s split.Placed) {
 	if p.Format == Markdown {
 		indent = "· " // a table drops leading spaces
 	}
-	layers := slices.DeleteFunc(s.Directories(), func(dir *split.Directory) bool { return slices.Contains(s.Components, dir) })
+	layers := slice.Without(s.Directories(), func(dir *split.Directory) bool { return slices.Contains(s.Components, dir) })
 	slices.SortStableFunc(layers, func(a, b *split.Directory) int { return strings.Compare(a.Dir, b.Dir) })
 	var rows [][]string
 	var addStack func(parent string, depth int)
@@ -166,7 +152,8 @@ func (p *Printer) splitRow(s split.Placed, dir *split.Directory, indent string) 
 	before, objects := "", "a base that is no flavor"
 	if i := slices.IndexFunc(s.Flavors, func(f *split.Flavor) bool { return f.Dir == dir.Dir }); i >= 0 {
 		f := s.Flavors[i]
-		before, objects = strconv.Itoa(f.LinesBefore()), fmt.Sprintf("%d added, %d changed, %d deleted", f.Added, f.Changed, f.Deleted)
+		before = strconv.Itoa(f.LinesBefore())
+		objects = fmt.Sprintf("%d added, %d changed, %d deleted", f.Added, f.Changed, f.Deleted)
 		hasChildren := slices.ContainsFunc(s.Flavors, func(other *split.Flavor) bool { return other.Parent == f.Dir })
 		switch {
 		case f.Parent == "" && hasChildren:
@@ -182,13 +169,8 @@ func (p *Printer) splitRow(s split.Placed, dir *split.Directory, indent string) 
 }
 
 func usersOf(s split.Placed, component *split.Directory) []string {
-	users := []string{}
-	for _, dir := range s.Directories() {
-		if slices.Contains(dir.Components, component.Dir) {
-			users = append(users, dir.Dir)
-		}
-	}
-	return users
+	uses := func(dir *split.Directory) bool { return slices.Contains(dir.Components, component.Dir) }
+	return slice.Map(slice.Filter(s.Directories(), uses), func(dir *split.Directory) string { return dir.Dir })
 }
 
 type jsonSplitDirectory struct {
@@ -224,20 +206,17 @@ type jsonSplit struct {
 }
 
 func (p *Printer) splitJSON(done *split.Adoption, warnings []*finding.Finding) {
-	totals := totalsOf(done.Splits)
+	before, after := splitLines(done)
 	out := jsonSplit{
 		jsonVersion: version1, Flavors: []jsonFlavor{}, Bases: []jsonSplitDirectory{}, Components: []jsonSplitDirectory{},
 		Unsplit:     slice.Map(done.Unsplit, func(u split.Unsplit) string { return p.Path(u.File) }),
-		LinesBefore: totals.linesBefore, LinesAfter: totals.linesAfter, Warnings: p.jsonFindings(warnings),
-	}
-	lost := map[string]int{}
-	for _, loss := range done.Losses {
-		lost[loss.File] = loss.Comments
+		LinesBefore: before, LinesAfter: after, Warnings: p.jsonFindings(warnings),
 	}
 	for _, s := range done.Splits {
 		in := func(name string) string { return p.Path(path.Join(s.Dir, name)) }
 		directory := func(dir *split.Directory) jsonSplitDirectory {
-			files := slice.Map(slices.Sorted(maps.Keys(dir.Files)), func(name string) string { return in(path.Join(dir.Dir, name)) })
+			inDir := func(name string) string { return in(path.Join(dir.Dir, name)) }
+			files := slice.Map(slices.Sorted(maps.Keys(dir.Files)), inDir)
 			described := jsonSplitDirectory{Directory: in(dir.Dir), Files: files, LinesAfter: dir.Lines()}
 			described.Components = slice.Map(dir.Components, in)
 			if dir.Parent != "" {
@@ -248,7 +227,7 @@ func (p *Printer) splitJSON(done *split.Adoption, warnings []*finding.Finding) {
 		for _, f := range s.Flavors {
 			t := f.Template
 			out.Flavors = append(out.Flavors, jsonFlavor{
-				f.Dir, p.Path(t.File), directory(&f.Directory), f.LinesBefore(), in(f.Family), t.Header, t.Replace, lost[t.File],
+				f.Dir, p.Path(t.File), directory(&f.Directory), f.LinesBefore(), in(f.Family), t.Header, t.Replace, f.LostComments,
 			})
 		}
 		out.Bases = append(out.Bases, slice.Map(s.Bases, directory)...)

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 
@@ -17,10 +16,10 @@ import (
 
 // CheckResult is how a build compares with the objects that it should give.
 type CheckResult struct {
-	Err      error            // why they are not equal
-	Requoted []diff.QuoteNote // variables whose quotes differ even with quotes: keep
-	Built    []byte           // the output, if they are equal
-	Order    []manifest.ID    // the objects in it
+	Err      error             // why they are not equal
+	Requoted []diff.QuoteNote  // variables whose quotes differ even with quotes: keep
+	Built    []byte            // the output, if they are equal
+	Objects  []manifest.Object // those in it
 }
 
 // Check builds a directory of files that need not be on disk, and compares the result.
@@ -38,77 +37,40 @@ type Checker struct {
 // NewChecker takes files that need not be on disk.
 func NewChecker(files map[string][]byte) *Checker { return &Checker{files: tree.InMemory(files)} }
 
+// Build builds a directory, and compares nothing. Its files were never written, so an error is put at the user's own.
+func (c *Checker) Build(dir string, options engine.Options, errorsAt finding.Pos) CheckResult {
+	output, err := c.builder.Build(c.files, dir, options)
+	var objects []manifest.Object
+	if err == nil {
+		objects, err = manifest.Parse(dir, output.Data)
+	}
+	if err != nil {
+		problem := finding.At(errorsAt, "this cannot be expressed as a kustomization: %s", finding.All(err)[0].Cause)
+		return CheckResult{Err: problem.Then("change the object so that `kustomize build` accepts it")}
+	}
+	return CheckResult{Built: output.Data, Objects: objects}
+}
+
 // Check builds a directory, and compares the result. It can then do the same with quotes: keep.
-func (c *Checker) Check(dir string, want []Object, withQuotesToo bool) CheckResult {
-	var result CheckResult
+func (c *Checker) Check(dir string, want []Object, withQuotesToo bool) (result CheckResult) {
 	wanted := Manifests(want)
 	for _, keepQuotes := range slices.Compact([]bool{false, withQuotesToo}) {
-		output, err := c.builder.Build(c.files, dir, engine.Options{KeepQuotes: keepQuotes})
-		if err == nil && keepQuotes && bytes.Equal(output.Data, result.Built) {
-			break
+		result = c.Build(dir, engine.Options{KeepQuotes: keepQuotes}, want[0].Pos())
+		if result.Err != nil {
+			return result
 		}
-		var built []manifest.Object
-		if err == nil {
-			built, err = manifest.Parse(dir, output.Data)
-		}
-		if err != nil {
-			return CheckResult{Err: unbuildable(want[0].Pos(), err)}
-		}
-		compared := diff.Objects(wanted, built, diff.Options{})
+		compared := diff.Objects(wanted, result.Objects, diff.Options{})
 		if len(compared.Changes) > 0 {
-			return CheckResult{Err: Mismatch(want, wanted, built)}
+			return CheckResult{Err: Mismatch(want, wanted, result.Objects)}
 		}
-		result = CheckResult{Requoted: compared.Notes, Built: output.Data, Order: IDs(built)}
+		result.Requoted = compared.Notes
 	}
 	return result
 }
 
-// Read builds a directory, and returns its objects.
-func (c *Checker) Read(dir string, keepQuotes bool) (*Stream, error) {
-	output, err := c.builder.Build(c.files, dir, engine.Options{KeepQuotes: keepQuotes})
-	if err != nil {
-		return nil, err
-	}
-	return Read(dir, output.Data)
-}
-
-// InSourceOrder builds a directory as order: source does, and compares nothing.
-func (c *Checker) InSourceOrder(dir string) CheckResult {
-	output, err := c.builder.Build(c.files, dir, engine.Options{KeepOrder: true})
-	if err != nil {
-		return CheckResult{Err: err}
-	}
-	built, err := manifest.Parse(dir, output.Data)
-	return CheckResult{Err: err, Built: output.Data, Order: IDs(built)}
-}
-
-// IDs returns the ID of each object.
-func IDs(objects []manifest.Object) []manifest.ID {
-	return slice.Map(objects, func(object manifest.Object) manifest.ID { return object.ID })
-}
-
 // Manifests returns objects without their text.
 func Manifests(objects []Object) []manifest.Object {
-	bare := make([]manifest.Object, len(objects))
-	for i, object := range objects {
-		bare[i] = object.Object
-	}
-	return bare
-}
-
-// buildObjects returns the objects of a kustomization that need not be on disk.
-func buildObjects(files map[string][]byte) ([]manifest.Object, error) {
-	result, err := new(engine.Builder).Build(tree.InMemory(files), ".", engine.Options{})
-	if err != nil {
-		return nil, err
-	}
-	return manifest.Parse(".", result.Data)
-}
-
-// unbuildable moves an error from files that were never written to the user's own.
-func unbuildable(pos finding.Pos, err error) error {
-	return finding.At(pos, "this cannot be expressed as a kustomization: %s", finding.All(err)[0].Cause).
-		Then("change the object so that `kustomize build` accepts it")
+	return slice.Map(objects, func(o Object) manifest.Object { return o.Object })
 }
 
 // Mismatch says how built differs from wanted, at the lines of written, and never
@@ -119,15 +81,16 @@ func Mismatch(written []Object, wanted, built []manifest.Object) error {
 		own := max(slices.IndexFunc(written, func(o Object) bool { return o.ID == change.ID }), 0)
 		pos := written[own].Pos()
 		if change.Kind != diff.Changed {
-			problems = append(problems, finding.At(pos, "%s cannot be expressed: in kustomize's result it is %s", change.ID, change.Kind).
-				Then("check its name, its namespace and any config.kubernetes.io annotation"))
+			problem := finding.At(pos, "%s cannot be expressed: in kustomize's result it is %s", change.ID, change.Kind)
+			problems = append(problems, problem.Then("check its name, its namespace and any config.kubernetes.io annotation"))
 		}
 		for _, field := range change.Fields {
 			at, what, next := describe(field)
 			if node := at.In(written[own].Node); node != nil {
 				pos.Line = node.Line
 			}
-			problems = append(problems, finding.At(pos, "%s of %s cannot be expressed: kustomize %s", at, change.ID, what).Then("%s", next))
+			problem := finding.At(pos, "%s of %s cannot be expressed: kustomize %s", at, change.ID, what)
+			problems = append(problems, problem.Then("%s", next))
 		}
 	}
 	return finding.Join(problems)
@@ -154,21 +117,11 @@ func describe(field diff.Field) (at manifest.Path, what, next string) {
 
 // WithoutNulls returns copies of objects without the fields that are null.
 func WithoutNulls(objects []manifest.Object) []manifest.Object {
-	objects = slices.Clone(objects)
-	for i := range objects {
-		objects[i].Node = manifest.Expand(objects[i].Node)
-		manifest.Walk(objects[i].Node, func(_ manifest.Path, node *yaml.Node) {
-			if node.Kind != yaml.MappingNode {
-				return
-			}
-			var content []*yaml.Node
-			for key, value := range manifest.Fields(node) {
-				if !manifest.IsNull(value) {
-					content = append(content, key, value)
-				}
-			}
-			node.Content = content
-		})
-	}
-	return objects
+	return slice.Map(objects, func(o manifest.Object) manifest.Object {
+		o.Node = manifest.Expand(o.Node)
+		for node := range manifest.Nodes(o.Node) {
+			manifest.DeleteFields(node, func(_, value *yaml.Node) bool { return manifest.IsNull(value) })
+		}
+		return o
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Comment is one line of comment.
@@ -85,48 +86,47 @@ func commentsFoundIn(comments []Comment, texts [][]byte) map[string]bool {
 	return found
 }
 
+// without drops the comments that were found. Those on one field are dropped all or none,
+// since a part of them may make no sense.
+func without(comments []Comment, found map[string]bool) []Comment {
+	isIncomplete := map[string]bool{}
+	for _, c := range comments {
+		isIncomplete[c.On] = isIncomplete[c.On] || c.On != "" && !found[c.Text]
+	}
+	return slice.Filter(comments, func(c Comment) bool { return !found[c.Text] || isIncomplete[c.On] })
+}
+
 // WithoutCommentsIn returns copies of objects without the comments that one of the texts has.
 // It reads the texts once, where MissingComments would read them for each object.
 func WithoutCommentsIn(objects []Object, texts ...[]byte) []Object {
-	var all []Comment
-	for _, object := range objects {
-		all = append(all, object.Comments...)
-	}
-	found, objects := commentsFoundIn(all, texts), slices.Clone(objects)
-	for i := range objects {
-		objects[i].Comments = slices.DeleteFunc(slices.Clone(objects[i].Comments), func(c Comment) bool { return found[c.Text] })
-	}
-	return objects
+	found := commentsFoundIn(slice.FlatMap(objects, func(o Object) []Comment { return o.Comments }), texts)
+	return slice.Map(objects, func(o Object) Object {
+		o.Comments = without(o.Comments, found)
+		return o
+	})
 }
 
 // MissingComments returns, as lines for the top of a file, the comments that none of
 // the texts has. A comment on a field that did not change has no place in a patch.
-func MissingComments(comments []Comment, texts ...[]byte) []byte {
+func MissingComments(comments []Comment, texts ...[]byte) (lines []byte) {
 	if len(comments) == 0 {
 		return nil
 	}
 	found := commentsFoundIn(comments, texts)
-	var lines []byte
-	on := ""
-	for _, comment := range comments {
-		if found[comment.Text] {
-			continue
+	for _, onField := range slice.GroupBy(comments, func(c Comment) string { return c.On }) {
+		for i, comment := range without(onField, found) {
+			if i == 0 && comment.On != "" {
+				lines = append(lines, Heading(comment.On)...)
+			}
+			found[comment.Text] = true
+			lines = append(lines, comment.Text+"\n"...)
 		}
-		if comment.On != on && comment.On != "" {
-			lines = append(lines, Heading(comment.On)...)
-		}
-		found[comment.Text], on = true, comment.On
-		lines = append(lines, comment.Text+"\n"...)
 	}
 	return lines
 }
 
 // Heading is a line of comment that says what the next lines are about.
 func Heading(subject string) []byte {
-	return []byte("# On " + strings.Trim(strings.Map(func(r rune) rune {
-		if r < ' ' || isLineBreak(r) {
-			return ' '
-		}
-		return r
-	}, subject), " ") + ":\n")
+	words := strings.FieldsFunc(subject, func(r rune) bool { return r <= ' ' || isLineBreak(r) })
+	return []byte("# On " + strings.Join(words, " ") + ":\n")
 }

@@ -1,13 +1,12 @@
 package patch
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
@@ -38,33 +37,24 @@ func Between(pair Pair) (Patch, error) {
 }
 
 // candidates lists patches from the most readable to the most literal.
-func candidates(pair Pair) []Patch {
-	type draft struct {
-		merge *yaml.Node
-		steps []*yaml.Node
-	}
-	var drafts []draft
-	for _, approach := range []approach{shortest, mostlyMerge} {
-		m := merger{approach: approach}
-		merge := m.object(pair.From.Object, pair.To.Object)
-		drafts = append(drafts, draft{merge, m.steps})
-	}
-	drafts = append(drafts, draft{steps: operations(nil, pair.From.Node, pair.To.Node)})
-
-	var patches []Patch
-	for _, write := range []func(*yaml.Node) []byte{encode, encodePlainly} {
-		for _, d := range drafts {
+func candidates(pair Pair) (patches []Patch) {
+	for _, write := range writers {
+		add := func(merge *yaml.Node, steps []*yaml.Node) {
 			var p Patch
-			if d.merge != nil {
-				p.Merge = write(d.merge)
+			if merge != nil {
+				p.Merge = write(merge)
 			}
-			if len(d.steps) > 0 {
-				p.JSON = write(manifest.List(d.steps...))
+			if len(steps) > 0 {
+				p.JSON = write(manifest.List(steps...))
 			}
-			if !slices.ContainsFunc(patches, func(q Patch) bool { return bytes.Equal(p.Merge, q.Merge) && bytes.Equal(p.JSON, q.JSON) }) {
-				patches = append(patches, p)
-			}
+			patches = append(patches, p)
 		}
+		for _, approach := range []approach{shortest, mostlyMerge} {
+			m := merger{approach: approach}
+			merge := m.object(pair)
+			add(merge, m.steps)
+		}
+		add(nil, operations(nil, pair.From.Node, pair.To.Node))
 	}
 	return patches
 }
@@ -73,26 +63,25 @@ func candidates(pair Pair) []Patch {
 // result may be two documents, where a field must be deleted before it can be set.
 // Fields that are null count as absent, as they do for Kubernetes.
 func MergeBetween(pair Pair) ([]byte, error) {
-	alone, err := buildObjects(Patch{}.over(pair.To))
-	if err != nil {
-		return nil, unbuildable(pair.To.Pos(), err)
+	build := func(p Patch, base Object) CheckResult {
+		return NewChecker(p.over(base)).Build(".", engine.Options{}, pair.To.Pos())
 	}
+	alone := build(Patch{}, pair.To)
+	if alone.Err != nil {
+		return nil, alone.Err
+	}
+	var err error
 	for _, wholeLists := range []bool{false, true} {
-		for _, write := range []func(*yaml.Node) []byte{encode, encodePlainly} {
+		for _, write := range writers {
 			var text []byte
 			for _, approach := range []approach{clearing, refilling} {
 				m := merger{approach: approach, wholeLists: wholeLists}
-				if merge := m.object(pair.From.Object, pair.To.Object); merge != nil {
+				if merge := m.object(pair); merge != nil {
 					text = Join(text, write(merge))
 				}
 			}
-			var built []manifest.Object
-			built, err = buildObjects(Patch{Merge: text}.over(pair.From))
-			if err != nil {
-				err = unbuildable(pair.To.Pos(), err)
-				continue
-			}
-			err = Mismatch([]Object{pair.To}, WithoutNulls(alone), WithoutNulls(built))
+			built := build(Patch{Merge: text}, pair.From)
+			err = cmp.Or(built.Err, Mismatch([]Object{pair.To}, WithoutNulls(alone.Objects), WithoutNulls(built.Objects)))
 			if err == nil {
 				return text, nil
 			}
@@ -103,14 +92,15 @@ func MergeBetween(pair Pair) ([]byte, error) {
 
 // AsResource returns a text of the object that kustomize builds unchanged: its own, if that does.
 func AsResource(object Object) ([]byte, error) {
-	err := Check(Patch{}.over(object), ".", []Object{object}).Err
+	check := func() error { return Check(Patch{}.over(object), ".", []Object{object}).Err }
+	err := check()
 	if err == nil {
 		return object.Text, nil
 	}
-	for _, write := range []func(*yaml.Node) []byte{encode, encodePlainly} {
+	for _, write := range writers {
 		text := write(object.Node)
 		object.Text = append(MissingComments(object.Comments, text), text...)
-		if Check(Patch{}.over(object), ".", []Object{object}).Err == nil {
+		if check() == nil {
 			return object.Text, nil
 		}
 	}

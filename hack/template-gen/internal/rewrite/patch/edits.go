@@ -21,7 +21,8 @@ type Edit struct {
 	Value *yaml.Node   // what a merge patch holds at the path; nil if there are steps
 	Steps []*yaml.Node // the operations of a JSON patch
 
-	Removed *yaml.Node // the value of the field that the edit deletes, or nil
+	Removed    *yaml.Node // the value of the field that the edit deletes, or nil
+	OnlyQuotes bool       // the value stays, and gains or loses its quotes
 
 	keys []*yaml.Node // those that lead to the value, with their comments
 }
@@ -45,13 +46,8 @@ func (e Edit) Lines() int {
 	if e.Value != nil {
 		return 1 + LineCount(e.Value)
 	}
-	lines := 0
-	for _, step := range e.Steps {
-		if manifest.Text(step, "op") != "test" {
-			lines += max(1, LineCount(manifest.Get(step, "value")))
-		}
-	}
-	return lines
+	valueLines := func(step *yaml.Node) int { return max(1, LineCount(manifest.Get(step, "value"))) }
+	return slice.Sum(withoutTests(e.Steps), valueLines)
 }
 
 // Edits takes the difference between two versions of an object apart. Unlike Between,
@@ -61,32 +57,10 @@ func Edits(pair Pair) []Edit {
 }
 
 func fieldEdits(parent Edit, schema *openapi.ResourceSchema, from, to *yaml.Node) []Edit {
-	var edits []Edit
-	old, now := fieldsOf(from), fieldsOf(to)
-	visit := func(key *yaml.Node) {
-		before := old[key.Value]
-		if Same(before.value, now[key.Value].value) {
-			return
-		}
-		if before.key != nil && commentsOf(before.key) == commentsOf(key) {
-			key = uncommented(key) // the base says it already
-		}
-		var below *openapi.ResourceSchema
-		if schema != nil {
-			below = schema.Field(key.Value)
-		}
-		place := Edit{At: parent.At.Key(key.Value), keys: append(slices.Clone(parent.keys), key)}
-		edits = append(edits, valueEdits(place, below, before.value, now[key.Value].value)...)
-	}
-	for key := range manifest.Fields(to) {
-		visit(key)
-	}
-	for key := range manifest.Fields(from) {
-		if now[key.Value].value == nil {
-			visit(key)
-		}
-	}
-	return edits
+	return slice.FlatMap(changedFields(from, to), func(f field) []Edit {
+		place := Edit{At: parent.At.Key(f.key.Value), keys: append(slices.Clone(parent.keys), f.key)}
+		return valueEdits(place, f.schemaIn(schema), f.from, f.to)
+	})
 }
 
 func valueEdits(place Edit, schema *openapi.ResourceSchema, from, to *yaml.Node) []Edit {
@@ -104,6 +78,7 @@ func valueEdits(place Edit, schema *openapi.ResourceSchema, from, to *yaml.Node)
 		place.Steps = sectionRemoval(place.At, from)
 		return []Edit{place}
 	}
+	place.OnlyQuotes = manifest.Equal(from, to)
 	m := merger{approach: shortest}
 	place.Value = m.value(place.At, schema, from, to)
 	place.Steps = m.steps
@@ -191,14 +166,12 @@ func (e Edit) WithTarget() Edit {
 	return e
 }
 
-// Header returns the start of a merge patch for an object.
-func Header(pair Pair) *yaml.Node { return header(pair.From.Object, pair.To.Object) }
-
 // HeaderWithTarget returns the start of a merge patch whose target selects the objects.
 // kustomize wants a kind and a name in it, and ignores both.
 func HeaderWithTarget(object Object) *yaml.Node {
+	kind := manifest.String(object.ID.Kind)
 	metadata := manifest.Map(manifest.String("name"), manifest.String("not-used"))
-	return manifest.Map(manifest.String("kind"), manifest.String(object.ID.Kind), manifest.String("metadata"), metadata)
+	return manifest.Map(manifest.String("kind"), kind, manifest.String("metadata"), metadata)
 }
 
 // Merge puts the values of edits below a header.
@@ -217,12 +190,9 @@ func Merge(header *yaml.Node, edits []Edit) *yaml.Node {
 	return patch
 }
 
-// Text writes a patch. It is empty if the library cannot write it, and the check of the patch then fails.
-func Text(patch *yaml.Node) []byte { return encode(patch) }
-
 // EndsInText reports whether the last value that the edit writes is a text with a line end.
 func (e Edit) EndsInText() bool {
-	last := cmp.Or(e.Value, manifest.List(e.Steps...))
+	last := e.written()
 	for len(last.Content) > 0 {
 		last = last.Content[len(last.Content)-1]
 	}
@@ -230,13 +200,11 @@ func (e Edit) EndsInText() bool {
 }
 
 // Holds reports whether the edit writes this very node.
-func (e Edit) Holds(wanted *yaml.Node) bool {
-	var holds func(*yaml.Node) bool
-	holds = func(node *yaml.Node) bool {
-		return node != nil && (node == wanted || slices.ContainsFunc(node.Content, holds))
-	}
-	return holds(e.Value) || slices.ContainsFunc(e.Steps, holds)
+func (e Edit) Holds(node *yaml.Node) bool {
+	return slices.Contains(slices.Collect(manifest.Nodes(e.written())), node)
 }
+
+func (e Edit) written() *yaml.Node { return cmp.Or(e.Value, manifest.List(e.Steps...)) }
 
 // Without returns an edit that does not write some fields, which are given by their values.
 func (e Edit) Without(values []*yaml.Node) Edit {

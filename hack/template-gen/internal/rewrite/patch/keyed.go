@@ -8,14 +8,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 func itemKey(item *yaml.Node, keys []string) string {
-	values := make([]string, len(keys))
-	for i, key := range keys {
-		values[i] = manifest.Text(item, key)
-	}
-	return strings.Join(values, "\x00")
+	return strings.Join(slice.Map(keys, func(key string) string { return manifest.Text(item, key) }), "\x00")
 }
 
 // indexByKeys finds items by their merge keys, if those tell all of them apart.
@@ -33,7 +30,9 @@ func indexByKeys(items []*yaml.Node, keys []string) (index map[string]int, uniqu
 // keyedItems patches a list of a built-in kind that merges by key. kustomize puts
 // the items that a patch names first, so to keep the order, the patch names every
 // item up to the last one that is new, changed or moved.
-func (m *merger) keyedItems(at manifest.Path, schema *openapi.ResourceSchema, keys []string, oldAt map[string]int, from, to []*yaml.Node) *yaml.Node {
+func (m *merger) keyedItems(
+	at manifest.Path, schema *openapi.ResourceSchema, keys []string, oldAt map[string]int, from, to []*yaml.Node,
+) *yaml.Node {
 	items, kept := make([]*yaml.Node, len(to)), make([]bool, len(from))
 	named, next := 0, len(from)
 	for i, item := range slices.Backward(to) {

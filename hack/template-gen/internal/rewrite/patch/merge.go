@@ -8,6 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // jsonEntryLines is what a JSON patch adds to a kustomization: its path and its target.
@@ -31,34 +32,34 @@ type merger struct {
 }
 
 // object returns nil if there is nothing to merge.
-func (m *merger) object(from, to manifest.Object) *yaml.Node {
-	changes := m.fields(nil, engine.SchemaOf(from.APIVersion, from.ID.Kind), from.Node, to.Node)
+func (m *merger) object(pair Pair) *yaml.Node {
+	from := pair.From
+	changes := m.fields(nil, engine.SchemaOf(from.APIVersion, from.ID.Kind), from.Node, pair.To.Node)
 	if changes == nil {
 		return nil
 	}
-	patch := header(from, to)
-	metadata := manifest.Get(patch, "metadata")
-	for key, value := range manifest.Fields(changes) {
-		switch {
-		case key.Value == "metadata":
-			for key, value := range manifest.Fields(value) {
-				if manifest.Get(metadata, key.Value) == nil {
-					metadata.Content = append(metadata.Content, key, value)
-				}
-			}
-		case manifest.Get(patch, key.Value) == nil:
-			patch.Content = append(patch.Content, key, value)
-		}
-	}
+	patch := Header(pair)
+	addMissing(manifest.Get(patch, "metadata"), manifest.Get(changes, "metadata"))
+	addMissing(patch, changes)
 	return patch
 }
 
-// header returns the fields that identify from. Where to has the same value, it takes the quotes from to.
-func header(from, to manifest.Object) *yaml.Node {
+// addMissing appends to a map the fields of another that it lacks.
+func addMissing(to, fields *yaml.Node) {
+	for key, value := range manifest.Fields(fields) {
+		if manifest.Get(to, key.Value) == nil {
+			to.Content = append(to.Content, key, value)
+		}
+	}
+}
+
+// Header returns the start of a merge patch: the fields that identify the old object.
+// Where the new one has the same value, it takes the new one's quotes.
+func Header(pair Pair) *yaml.Node {
 	pick := func(parent []string, names ...string) (content []*yaml.Node) {
 		for _, name := range names {
-			value := manifest.Get(manifest.Get(from.Node, parent...), name)
-			if other := manifest.Get(manifest.Get(to.Node, parent...), name); manifest.Equal(value, other) {
+			value := manifest.Get(manifest.Get(pair.From.Node, parent...), name)
+			if other := manifest.Get(manifest.Get(pair.To.Node, parent...), name); manifest.Equal(value, other) {
 				value = other
 			}
 			if !manifest.IsNull(value) {
@@ -77,30 +78,13 @@ func Deleting(header *yaml.Node) *yaml.Node {
 }
 
 // Deletion is the strategic-merge patch that removes an object.
-func Deletion(object Object) []byte { return encode(Deleting(header(object.Object, object.Object))) }
+func Deletion(object Object) []byte { return Text(Deleting(Header(Pair{object, object}))) }
 
 func (m *merger) fields(at manifest.Path, schema *openapi.ResourceSchema, from, to *yaml.Node) *yaml.Node {
 	var content []*yaml.Node
-	old, now := fieldsOf(from), fieldsOf(to)
-	change := func(key *yaml.Node) {
-		var below *openapi.ResourceSchema
-		if schema != nil {
-			below = schema.Field(key.Value)
-		}
-		before := old[key.Value]
-		if value := m.value(at.Key(key.Value), below, before.value, now[key.Value].value); value != nil {
-			if before.key != nil && commentsOf(before.key) == commentsOf(key) {
-				key = uncommented(key) // the base says it already
-			}
-			content = append(content, key, value)
-		}
-	}
-	for key := range manifest.Fields(to) {
-		change(key)
-	}
-	for key := range manifest.Fields(from) {
-		if now[key.Value].value == nil {
-			change(key)
+	for _, f := range changedFields(from, to) {
+		if value := m.value(at.Key(f.key.Value), f.schemaIn(schema), f.from, f.to); value != nil {
+			content = append(content, f.key, value)
 		}
 	}
 	if content == nil {
@@ -109,12 +93,9 @@ func (m *merger) fields(at manifest.Path, schema *openapi.ResourceSchema, from, 
 	return manifest.Map(content...)
 }
 
-// value returns what the merge patch holds at a path, or nil. from or to is nil
-// if the field is absent.
+// value returns what the merge patch holds for a field that changed, or nil.
 func (m *merger) value(at manifest.Path, schema *openapi.ResourceSchema, from, to *yaml.Node) *yaml.Node {
 	switch {
-	case Same(from, to):
-		return nil
 	case isIdentity(at) && (m.approach == clearing || m.approach == refilling):
 		return nil
 	case isIdentity(at):
@@ -156,7 +137,7 @@ func (m *merger) unmergeable(at manifest.Path, from, to *yaml.Node) *yaml.Node {
 
 // isIdentity reports whether a merge finds its object by this field, and so cannot change it or its quotes.
 func isIdentity(at manifest.Path) bool {
-	return len(at) == 1 && at[0] == "apiVersion" || len(at) == 2 && at[0] == "metadata" && (at[1] == "name" || at[1] == "namespace")
+	return slices.Contains([]string{"/apiVersion", "/metadata/name", "/metadata/namespace"}, at.Pointer())
 }
 
 // holdsNull reports whether a merge would read part of a value as a deletion.
@@ -178,20 +159,24 @@ func (m *merger) list(at manifest.Path, schema *openapi.ResourceSchema, from, to
 			return m.unmergeable(at, from, to)
 		}
 		merged = m.keyedItems(at, schema.Elements(), keys, oldAt, from.Content, to.Content)
-		if merged == nil || m.approach != shortest || len(m.steps) == earlier && LineCount(merged) <= 2*jsonEntryLines {
+		if merged == nil || len(m.steps) == earlier && LineCount(merged) <= 2*jsonEntryLines {
 			return merged
 		}
 	}
-	if m.approach == shortest {
-		if steps := operations(at, from, to); len(m.steps) > earlier || editLines(steps)+jsonEntryLines < LineCount(merged) {
-			m.steps = append(m.steps[:earlier], steps...)
-			return nil
-		}
+	if m.approach != shortest {
+		return merged
 	}
-	return merged
+	steps := operations(at, from, to)
+	if len(m.steps) == earlier && LineCount(merged) <= editLines(steps)+jsonEntryLines {
+		return merged
+	}
+	m.steps = append(m.steps[:earlier], steps...)
+	return nil
 }
 
 // editLines is the length of a JSON patch without its test operations.
-func editLines(steps []*yaml.Node) int {
-	return LineCount(manifest.List(slices.DeleteFunc(slices.Clone(steps), func(step *yaml.Node) bool { return manifest.Text(step, "op") == "test" })...))
+func editLines(steps []*yaml.Node) int { return LineCount(manifest.List(withoutTests(steps)...)) }
+
+func withoutTests(steps []*yaml.Node) []*yaml.Node {
+	return slice.Without(steps, func(step *yaml.Node) bool { return manifest.Text(step, "op") == "test" })
 }

@@ -8,11 +8,12 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // operation is one step of a JSON patch. value is nil for a removal.
 func operation(op string, at manifest.Path, value *yaml.Node) *yaml.Node {
-	step := manifest.Map(manifest.String("op"), manifest.String(op), manifest.String("path"), manifest.String(at.Pointer()))
+	step := manifest.Map(slice.Map([]string{"op", op, "path", at.Pointer()}, manifest.String)...)
 	if value != nil {
 		own := *value
 		step.HeadComment, own.HeadComment, own.FootComment = own.HeadComment, "", ""
@@ -47,17 +48,9 @@ func orReplace(at manifest.Path, to *yaml.Node, steps []*yaml.Node) []*yaml.Node
 }
 
 func fieldOperations(at manifest.Path, from, to *yaml.Node) []*yaml.Node {
-	var steps []*yaml.Node
-	old, now := fieldsOf(from), fieldsOf(to)
-	for key, value := range manifest.Fields(to) {
-		steps = append(steps, operations(at.Key(key.Value), old[key.Value].value, value)...)
-	}
-	for key, value := range manifest.Fields(from) {
-		if now[key.Value].value == nil {
-			steps = append(steps, operations(at.Key(key.Value), value, nil)...)
-		}
-	}
-	return steps
+	return slice.FlatMap(changedFields(from, to), func(f field) []*yaml.Node {
+		return operations(at.Key(f.key.Value), f.from, f.to)
+	})
 }
 
 // itemOperations removes from the end first, so that each index means what a

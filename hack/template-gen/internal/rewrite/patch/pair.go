@@ -4,6 +4,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Identity is what kustomize tells objects apart by, and finds a merge patch's object by.
@@ -68,18 +69,9 @@ func (p *Pairing) pairBy(keyOf func(manifest.Object) Identity) {
 		return groups
 	}
 	old, now := group(p.Removed), group(p.Added)
-	var added, removed []Object
-	for _, object := range p.Added {
-		if key := keyOf(object.Object); len(old[key]) == 1 && len(now[key]) == 1 {
-			p.Kept = append(p.Kept, Pair{old[key][0], object})
-		} else {
-			added = append(added, object)
-		}
+	isPaired := func(o Object) bool { return len(old[keyOf(o.Object)]) == 1 && len(now[keyOf(o.Object)]) == 1 }
+	for _, object := range slice.Filter(p.Added, isPaired) {
+		p.Kept = append(p.Kept, Pair{old[keyOf(object.Object)][0], object})
 	}
-	for _, object := range p.Removed {
-		if key := keyOf(object.Object); len(old[key]) != 1 || len(now[key]) != 1 {
-			removed = append(removed, object)
-		}
-	}
-	p.Added, p.Removed = added, removed
+	p.Added, p.Removed = slice.Without(p.Added, isPaired), slice.Without(p.Removed, isPaired)
 }

@@ -7,7 +7,6 @@
 package patch
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Stream is a file of objects, with the text and the comments of each.
@@ -52,7 +52,7 @@ func Read(file string, data []byte) (*Stream, error) {
 	if err := parsed.SuspectAsObjects(); err != nil {
 		return nil, err
 	}
-	objects := slices.DeleteFunc(manifest.Objects(parsed.Documents), func(o manifest.Object) bool { return o.ID.Kind == "" })
+	objects := slice.Filter(manifest.Objects(parsed.Documents), func(o manifest.Object) bool { return o.ID.Kind != "" })
 	if len(objects) == 0 {
 		return nil, finding.In(file, "this file has no Kubernetes object").Then("check that it is the right file")
 	}
@@ -83,14 +83,16 @@ func (s *Stream) addDocument(lines []string, objects []manifest.Object) {
 		s.LooseComments, around = append(s.LooseComments, around...), nil
 	}
 	for _, object := range objects {
-		// The parser gives a comment above the --- to the first key below it.
-		within := slices.DeleteFunc(commentsWithin(object.Node), func(c Comment) bool { return s.isLoose[c.Text] })
+		// The parser gives the comments above an object to its first key, even from above the ---.
+		within := slice.Without(commentsWithin(object.Node), func(c Comment) bool {
+			return s.isLoose[c.Text] || slices.Contains(around, Comment{Text: c.Text})
+		})
 		own := Object{Object: object, File: s.File, Text: []byte(text), Comments: slices.Concat(around, within)}
 		if !strings.HasSuffix(text, "\n") {
 			own.Text = append(own.Text, '\n')
 		}
 		if len(objects) > 1 || !isOnly(own.Text, object.Node) {
-			own.Text = encode(object.Node)
+			own.Text = Text(object.Node)
 		}
 		s.Objects = append(s.Objects, own)
 	}
@@ -104,5 +106,5 @@ func isOnly(text []byte, node *yaml.Node) bool {
 
 // Join makes one stream of documents.
 func Join(documents ...[]byte) []byte {
-	return bytes.Join(slices.DeleteFunc(slices.Clone(documents), func(text []byte) bool { return len(text) == 0 }), []byte("---\n"))
+	return manifest.Join(slice.Filter(documents, func(text []byte) bool { return len(text) > 0 })...)
 }

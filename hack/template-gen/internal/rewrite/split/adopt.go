@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
@@ -23,7 +24,6 @@ type Adoption struct {
 	Splits  []Placed // one for each directory of templates
 	Unsplit []Unsplit
 	Config  string
-	Losses  []Loss
 
 	edited *change.Edited
 }
@@ -34,12 +34,6 @@ type Placed struct {
 	Dir string
 
 	joinsOthers bool // the directory has overlays already
-}
-
-// Loss is the comments that a template no longer has once it is generated. The sources have them.
-type Loss struct {
-	File     string
-	Comments int // lines
 }
 
 // AdoptRequest says what to adopt.
@@ -61,12 +55,14 @@ func keptBy(p *plan.Plan, targets []*plan.Target) []string {
 			files = append(files, t.Output)
 		}
 	}
-	slices.Sort(files)
-	return slice.Filter(slices.Compact(files), manifest.IsYAMLName)
+	return slice.Filter(slice.Unique(files), manifest.IsYAMLName)
 }
 
 // Adopt splits templates, makes targets of them, and builds those as generate will.
 func Adopt(ctx context.Context, p *plan.Plan, request AdoptRequest) (*Adoption, error) {
+	if request.Out != "" && !filepath.IsLocal(request.Out) {
+		return nil, finding.In(request.Out, "this directory is outside the project").Then("choose an --out within it")
+	}
 	a := &Adoption{Config: p.Config.File}
 	inputs, err := a.read(p, request.Files)
 	if err != nil {
@@ -124,6 +120,11 @@ func (a *Adoption) read(p *plan.Plan, names []string) ([]Input, error) {
 	return inputs, nil
 }
 
+// Flavors lists those of all the splits.
+func (a *Adoption) Flavors() []*Flavor {
+	return slice.FlatMap(a.Splits, func(s Placed) []*Flavor { return s.Flavors })
+}
+
 // Write writes the sources, the config and the templates, all or none.
 func (a *Adoption) Write(ctx context.Context) error { return a.edited.Write(ctx) }
 
@@ -148,7 +149,8 @@ func (a *Adoption) split(ctx context.Context, p *plan.Plan, inputs []Input, requ
 					Then("move it away, or choose another --out")
 			}
 		}
-		a.Splits, a.Unsplit = append(a.Splits, Placed{result, out, existing != nil}), append(a.Unsplit, result.Unsplit...)
+		a.Splits = append(a.Splits, Placed{result, out, existing != nil})
+		a.Unsplit = append(a.Unsplit, result.Unsplit...)
 	}
 	if len(a.Splits) == 0 {
 		return cmp.Or(errors.Join(errs...), causesOf(a.Unsplit))

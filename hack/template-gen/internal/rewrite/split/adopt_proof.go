@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
@@ -24,10 +23,7 @@ func (a *Adoption) generate(
 	if err != nil {
 		return nil, err
 	}
-	var flavors []*Flavor
-	for _, s := range a.Splits {
-		flavors = append(flavors, s.Flavors...)
-	}
+	flavors := a.Flavors()
 	if err := checkOutputs(p, after, flavors); err != nil {
 		return nil, err
 	}
@@ -47,9 +43,7 @@ func (a *Adoption) generate(
 			return nil, err
 		}
 		outputs[f.Template.File] = results[i].Data
-		if lost := f.Template.innerComments(); lost > 0 {
-			a.Losses = append(a.Losses, Loss{f.Template.File, lost})
-		}
+		f.LostComments = f.Template.innerComments()
 	}
 	return outputs, nil
 }
@@ -68,8 +62,9 @@ func checkOutputs(before, after *plan.Plan, flavors []*Flavor) error {
 
 // checkOutput compares a finished output with the template, so that it covers replace and header too.
 func (t *Template) checkOutput(output []byte) error {
-	isRestored := func(standIn string) bool { return !bytes.Contains(output, []byte(standIn)) }
-	if t.hasObjectsOf(output) && bytes.HasPrefix(output, []byte(t.Header)) && slice.All(slices.Collect(maps.Keys(t.Replace)), isRestored) {
+	isLeft := func(standIn string) bool { return bytes.Contains(output, []byte(standIn)) }
+	hasStandIn := slices.ContainsFunc(slices.Collect(maps.Keys(t.Replace)), isLeft)
+	if t.hasObjectsOf(output) && bytes.HasPrefix(output, []byte(t.Header)) && !hasStandIn {
 		return nil
 	}
 	return finding.In(t.File, "the new entry would not generate this template as it is").
@@ -78,7 +73,7 @@ func (t *Template) checkOutput(output []byte) error {
 
 func (t *Template) hasObjectsOf(text []byte) bool {
 	other, err := ReadTemplate(t.File, text)
-	return err == nil && len(diff.Objects(patch.Manifests(t.Objects), patch.Manifests(other.Objects), diff.Options{}).Changes) == 0
+	return err == nil && patch.Mismatch(t.Objects, patch.Manifests(t.Objects), patch.Manifests(other.Objects)) == nil
 }
 
 // checkReaders builds the targets that read one of the templates, which must keep their objects, and regenerates them.
@@ -109,10 +104,7 @@ func (a *Adoption) checkReaders(ctx context.Context, project change.Project, tem
 
 // innerComments counts the different lines of comment below the header.
 func (t *Template) innerComments() int {
-	comments := slices.Clone(t.LooseComments)
-	for _, o := range t.Objects {
-		comments = append(comments, o.Comments...)
-	}
-	inner := slice.Filter(comments, func(c patch.Comment) bool { return !strings.Contains(t.Header, c.Text) })
-	return len(slice.GroupBy(inner, func(c patch.Comment) string { return c.Text }))
+	comments := slice.FlatMap(t.Objects, func(o patch.Object) []patch.Comment { return o.Comments })
+	lines := slice.Map(append(comments, t.LooseComments...), func(c patch.Comment) string { return c.Text })
+	return slice.Count(slice.Unique(lines), func(line string) bool { return !strings.Contains(t.Header, line) })
 }

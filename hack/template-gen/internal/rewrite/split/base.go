@@ -11,35 +11,69 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// makeBase puts a base that is no flavor below a family, and returns nil if the first flavor serves as well.
-// The base lacks the objects that a member swaps for others, so that none has to delete them. Where
-// the first flavor is the odd one out, the base has the others' version, so that they need not undo it.
-func (f *family) makeBase(flavors []*layer) *layer {
-	children := slice.Filter(flavors, func(l *layer) bool { return l.parent == f.first })
+// makeBases puts bases that are no flavor below a family, and returns them, the lowest first.
+// Where the first flavor is the odd one out, one has what the others have, so that they need not undo it.
+// Where members swap objects for others, one lacks those objects, so that no member has to delete them.
+func (f *family) makeBases(flavors []*layer) (bases []*layer) {
+	top := f.first
+	members := slice.Filter(flavors, func(l *layer) bool { return l == f.first || l.parent == f.first })
+	typical, saved := typicalBase(f.first.objects, members)
+	if slice.Sum(members, saved.of) >= 2*fewLines {
+		for _, l := range members {
+			if l == f.first || saved.of(l) > headerLines {
+				l.parent = typical
+			}
+		}
+		top, bases = typical, []*layer{typical}
+		typical.name = f.baseName(typical, flavors)
+	}
+	if len(f.heads) == 0 {
+		return bases
+	}
+	members = append([]*layer{top}, f.heads...)
+	common := slice.Map(match(f.common, top.objects).kept, func(p pair) *object { return p.to })
+	lowest, _ := typicalBase(common, members)
+	lowest.name = f.baseName(lowest, flavors)
+	if top != f.first && lowest.name == top.name {
+		lowest.name += "-core"
+	}
+	for _, l := range members {
+		l.parent = lowest
+	}
+	return append([]*layer{lowest}, bases...)
+}
+
+// savings are the lines by which a new base shortens the patches of each layer.
+type savings map[*layer]int
+
+func (s savings) of(l *layer) int { return s[l] }
+
+// typicalBase returns a base with the typical version of each object that at least half of the members have.
+func typicalBase(objects []*object, members []*layer) (*layer, savings) {
 	versions := map[*object][]version{}
-	for _, l := range slices.Concat([]*layer{f.first}, f.heads, children) {
-		for _, p := range match(f.common, l.objects).kept {
+	for _, l := range members {
+		for _, p := range match(objects, l.objects).kept {
 			versions[p.from] = append(versions[p.from], version{l, p.to})
 		}
 	}
-	base := &layer{name: f.baseName(flavors)}
-	saved, total := map[*layer]int{}, 0
-	for _, own := range f.common {
+	base, saved := &layer{}, savings{}
+	for _, own := range objects {
+		if 2*len(versions[own]) < len(members) {
+			for _, l := range members {
+				saved[l] += deletionLines
+			}
+			for _, v := range versions[own] {
+				saved[v.layer] -= 2 * deletionLines // it never deleted the object, and must now add it
+			}
+			continue
+		}
 		typical := typicalVersion(own, versions[own])
 		base.objects = append(base.objects, typical)
 		for _, v := range versions[own] {
-			lines := v.linesSaved(own, typical)
-			saved[v.layer], total = saved[v.layer]+lines, total+lines
+			saved[v.layer] += v.linesSaved(own, typical)
 		}
 	}
-	if len(f.heads) == 0 && total < 2*fewLines {
-		return nil
-	}
-	movers := slice.Filter(children, func(l *layer) bool { return saved[l] > headerLines })
-	for _, l := range slices.Concat([]*layer{f.first}, f.heads, movers) {
-		l.parent = base
-	}
-	return base
+	return base, saved
 }
 
 // version is what an object of the first flavor is in one layer.
@@ -70,10 +104,7 @@ func typicalVersion(own *object, versions []version) *object {
 	}
 	best, mostSaved := own, 0
 	for _, candidate := range candidates {
-		saved := 0
-		for _, v := range versions {
-			saved += v.linesSaved(own, candidate)
-		}
+		saved := slice.Sum(versions, func(v version) int { return v.linesSaved(own, candidate) })
 		if saved > mostSaved {
 			best, mostSaved = candidate, saved
 		}
@@ -83,10 +114,8 @@ func typicalVersion(own *object, versions []version) *object {
 
 // rareFields are the fields of an object that most of its versions lack.
 func rareFields(own *object, versions []version) []manifest.Path {
-	var removals []patch.Edit
-	for _, v := range versions {
-		removals = append(removals, slice.Filter(pair{own, v.object}.edits(), func(e patch.Edit) bool { return e.Removed != nil })...)
-	}
+	edits := slice.FlatMap(versions, func(v version) []patch.Edit { return pair{own, v.object}.edits() })
+	removals := slice.Filter(edits, func(e patch.Edit) bool { return e.Removed != nil })
 	var rare []manifest.Path
 	for _, alike := range slice.GroupBy(removals, func(e patch.Edit) string { return e.At.Pointer() }) {
 		if 2*len(alike) > len(versions) && !alike[0].ChangesIdentity() {
@@ -119,9 +148,9 @@ func (o *object) without(fields []manifest.Path) *object {
 }
 
 // baseName names a base for the plainest flavor on it, or else for the part of a cluster that it holds.
-func (f *family) baseName(flavors []*layer) string {
+func (f *family) baseName(base *layer, flavors []*layer) string {
 	has := func(is func(capi.Kind) bool) bool {
-		return slices.ContainsFunc(f.common, func(o *object) bool { return is(o.kind()) })
+		return slices.ContainsFunc(base.objects, func(o *object) bool { return is(o.kind()) })
 	}
 	isWorkers := func(k capi.Kind) bool { return k == capi.MachineDeployment || k == capi.MachinePool }
 	var name string

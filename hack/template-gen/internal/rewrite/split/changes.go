@@ -53,13 +53,7 @@ func (c *delta) lines() int {
 	}
 }
 
-func changedLines(changes []*delta) int {
-	lines := 0
-	for _, c := range changes {
-		lines += c.lines()
-	}
-	return lines
-}
+func changedLines(changes []*delta) int { return slice.Sum(changes, (*delta).lines) }
 
 // objectsThat returns the objects of the changes with an action.
 func objectsThat(a action, changes []*delta) []*object {
@@ -84,7 +78,7 @@ func listChanges(layers []*layer) {
 	usual := usualVersions(added)
 	for i, l := range layers {
 		l.subjects = subjectsOf(matchings[i], usual)
-		l.changes, l.components = slices.Concat(slice.Map(l.subjects, (*subject).changes)...), nil
+		l.changes, l.components = slice.FlatMap(l.subjects, (*subject).changes), nil
 	}
 }
 

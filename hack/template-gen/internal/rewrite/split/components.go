@@ -77,10 +77,15 @@ func (c *component) take(byKey map[*layer]map[string]*delta) (taken []*delta) {
 
 // isWorthHaving reports whether a component repays a reader for opening one more directory.
 func (c *component) isWorthHaving() bool {
-	const trifle = 3
+	const trifle, smallObject = 3, 15
+	lines := changedLines(c.changes)
+	isRoot := func(l *layer) bool { return l.parent == nil && len(l.objects) > len(c.changes) }
+	if len(c.users) == 2 && slices.ContainsFunc(c.users, isRoot) {
+		return lines >= smallObject // two families may have a short object in common by chance
+	}
 	// A block of text often needs a file, and each user's would be the same.
 	writesText := func(change *delta) bool { return change.edit.EndsInText() }
-	return c.addsObjects() || changedLines(c.changes) > trifle || slices.ContainsFunc(c.changes, writesText)
+	return c.addsObjects() || lines > trifle || slices.ContainsFunc(c.changes, writesText)
 }
 
 // ownChanges are those that no component makes. An object that the layer alone adds is added as the layer wants it.

@@ -41,15 +41,19 @@ type longValue struct {
 	fieldPath string
 }
 
-// addCopies writes a replacement for each long value that the changes repeat, and returns the changes without the repeats.
-func (k *kustomization) addCopies(changes []*delta, users []*layer) []*delta {
+// addCopies writes a replacement for each long value that the changes repeat, or that an earlier
+// change has written already. It returns the changes without the repeats.
+func (k *kustomization) addCopies(changes, earlier []*delta, users []*layer) []*delta {
 	// A target's name is a pattern only in the newest kustomize, so the kind must be enough.
 	isOnlyOfKind := func(v longValue) bool {
 		isOther := func(s *subject) bool { return s.key != v.subject.key && s.from.ID.Kind == v.subject.from.ID.Kind }
 		return slice.All(users, func(l *layer) bool { return !slices.ContainsFunc(l.subjects, isOther) })
 	}
+	isEarlier := func(v longValue) bool { return slices.Contains(earlier, v.delta) }
 	asSource := func(v longValue) int {
 		switch {
+		case isEarlier(v):
+			return 3
 		case !isOnlyOfKind(v):
 			return 2
 		case v.subject.from.kind().IsControlPlane():
@@ -57,7 +61,7 @@ func (k *kustomization) addCopies(changes []*delta, users []*layer) []*delta {
 		}
 		return 0
 	}
-	values := slices.Concat(slice.Map(changes, longValuesOf)...)
+	values := slice.FlatMap(slices.Concat(earlier, changes), longValuesOf)
 	copied := map[*delta][]*yaml.Node{}
 	for _, alike := range slice.GroupBy(values, func(v longValue) string { return patch.Digest(v.node) }) {
 		from := slices.MaxFunc(alike, func(a, b longValue) int { return asSource(a) - asSource(b) })
@@ -65,7 +69,10 @@ func (k *kustomization) addCopies(changes []*delta, users []*layer) []*delta {
 		if !isOnlyOfKind(from) {
 			r.Source.Name = from.subject.to.ID.Name
 		}
-		for _, to := range slice.Filter(alike, func(v longValue) bool { return v != from && isOnlyOfKind(v) }) {
+		for _, to := range alike {
+			if to == from || isEarlier(to) || !isOnlyOfKind(to) {
+				continue
+			}
 			selector := target{Kind: to.subject.from.ID.Kind}
 			r.Targets = append(r.Targets, replacementTarget{selector, []string{to.fieldPath}, map[string]bool{"create": true}})
 			copied[to.delta] = append(copied[to.delta], to.node)

@@ -17,7 +17,6 @@ type Scope struct{ Group, Profile string }
 // Entries returns the targets that generate the templates of some flavors again. Templates whose names follow
 // the usual pattern share an entry if they have the same header, and the same scope.
 func (s Placed) Entries(flavors []*Flavor, scopeOf func(template string) Scope) []configedit.Entry {
-	dir := s.Dir
 	type settings struct {
 		Scope
 		to, header string
@@ -37,7 +36,7 @@ func (s Placed) Entries(flavors []*Flavor, scopeOf func(template string) Scope) 
 		if own.Profile != "" {
 			entry = append(entry, configedit.Text("profile", own.Profile))
 		}
-		switch in := configedit.Literal(dir); {
+		switch in := configedit.Literal(s.Dir); {
 		case i == 0 && !s.joinsOthers && own.to != flavors[0].Template.File: // new flavors will belong here
 			entry = append(entry, configedit.Text("from", path.Join(in, "*")))
 			if others := slices.Concat(sets[1:]...); len(others) > 0 {
@@ -46,7 +45,8 @@ func (s Placed) Entries(flavors []*Flavor, scopeOf func(template string) Scope) 
 		case len(flavors) > 1:
 			entry = append(entry, configedit.Text("from", path.Join(in, "{"+strings.Join(globsFor(flavors), ",")+"}")))
 		default:
-			entry, own.to = append(entry, configedit.Text("from", path.Join(dir, flavors[0].Dir))), flavors[0].Template.File
+			entry = append(entry, configedit.Text("from", path.Join(s.Dir, flavors[0].Dir)))
+			own.to = flavors[0].Template.File
 		}
 		entries = append(entries, append(append(entry, configedit.Text("to", own.to)), s.textKeys(flavors)...))
 	}
@@ -54,7 +54,7 @@ func (s Placed) Entries(flavors []*Flavor, scopeOf func(template string) Scope) 
 }
 
 func globsFor(flavors []*Flavor) []string {
-	return slices.Sorted(slices.Values(slice.Map(flavors, func(f *Flavor) string { return configedit.Literal(f.Dir) })))
+	return slice.Unique(slice.Map(flavors, func(f *Flavor) string { return configedit.Literal(f.Dir) }))
 }
 
 // textKeys are the keys that bring back what kustomize drops.

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -16,7 +18,8 @@ import (
 type Existing map[string][]byte
 
 func (e Existing) has(dir string) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(e)), func(name string) bool { return strings.HasPrefix(name, dir+"/") })
+	isWithin := func(name string) bool { return strings.HasPrefix(name, dir+"/") }
+	return slices.ContainsFunc(slices.Collect(maps.Keys(e)), isWithin)
 }
 
 // with returns a checker of these files and some more.
@@ -88,7 +91,8 @@ func (f footings) withComponents(overlay, l *layer) *layer {
 				continue
 			}
 			tried := f.build(overlay.existingDir, slices.Concat(overlay.existingComponents, []string{dir}))
-			if tried != nil && l.values.distanceTo(tried.values) < l.values.distanceTo(overlay.values) && linesOn(tried) < lines {
+			isNearer := tried != nil && l.values.distanceTo(tried.values) < l.values.distanceTo(overlay.values)
+			if isNearer && linesOn(tried) < lines {
 				tried.parent = bare
 				overlay, lines = tried, linesOn(tried)
 			}
@@ -102,12 +106,13 @@ func (f footings) build(dir string, components []string) *layer {
 	up := func(dir string) string { return "../" + dir }
 	k := kustomization{Resources: []string{up(dir)}, Components: slice.Map(components, up)}
 	trial := Directory{Dir: ".trial", Files: k.contents()}
-	stream, err := f.with(trial.paths()).Read(trial.Dir, f.keepsQuotes)
+	built := f.with(trial.paths()).Build(trial.Dir, engine.Options{KeepQuotes: f.keepsQuotes}, finding.Pos{})
+	stream, err := patch.Read(dir, built.Built) // a build that failed has no objects
 	if err != nil {
 		return nil
 	}
-	objects := slice.Map(stream.Objects, newObject)
-	l := &layer{name: path.Base(dir), objects: objects, values: valuesOf(objects), existingDir: dir, existingComponents: components}
+	l := layerOf(stream)
+	l.name, l.existingDir, l.existingComponents = path.Base(dir), dir, components
 	if path.Dir(dir) != basesDir {
 		l.words = wordsOf(l.name)
 	}

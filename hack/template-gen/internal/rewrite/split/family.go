@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -39,13 +40,7 @@ func arrange(flavors []*layer) []*layer {
 			families = place(l, earlier, families)
 		}
 	}
-	var bases []*layer
-	for _, f := range families {
-		if base := f.makeBase(flavors); base != nil {
-			bases = append(bases, base)
-		}
-	}
-	return bases
+	return slice.FlatMap(families, func(f *family) []*layer { return f.makeBases(flavors) })
 }
 
 // place puts a flavor on an earlier one or into a family, or else starts a family with it.
@@ -103,7 +98,7 @@ func nearestFamily(l *layer, families []*family) (*family, matching) {
 	m := match(nearest.first.objects, l.objects)
 	// However short it is, a flavor that is mostly the default one should follow it.
 	followsDefault := nearest.first.name == baseFlavor && 2*most >= max(len(l.values), len(nearest.first.values))
-	if !m.isWorthwhile(nearest.first, l) && !followsDefault {
+	if m.changesVersion() || !m.isWorthwhile(nearest.first, l) && !followsDefault {
 		return nil, matching{}
 	}
 	return nearest, m
@@ -130,7 +125,8 @@ func namesake(l *layer, earlier []*layer, toBeat int) *layer {
 		}
 		m := match(other.objects, l.objects)
 		isShallow := other.depth() < maxDepth || m.onlyAdds()
-		if isShallow && !m.swapsKinds() && m.deletesShare(other) < third && m.overlayLines() < toBeat {
+		extends := !m.swapsKinds() && !m.changesVersion() && m.deletesShare(other) < third
+		if isShallow && extends && m.overlayLines() < toBeat {
 			return other
 		}
 	}
@@ -152,10 +148,14 @@ func hasWords(words, wanted []string) bool {
 	return slice.All(wanted, func(word string) bool { return slices.Contains(words, word) })
 }
 
-// wantsBaseFor reports whether a flavor lacks enough of the first one's objects to
-// call for a base without them, and whether that base would still be half of the first.
+// wantsBaseFor reports whether a flavor lacks enough of the first one's objects to call for a base
+// without them. That base must still be half of the first, or a third if both have much the same Cluster.
 func (f *family) wantsBaseFor(m matching) bool {
 	left := slice.Filter(f.common, m.keeps)
-	leftOut := slice.Filter(f.first.objects, func(o *object) bool { return !slices.Contains(left, o) })
-	return (m.swapsKinds() || m.deletesShare(f.first) >= third) && share(leftOut, f.first.objects) <= half
+	leftOut := slice.Without(f.first.objects, func(o *object) bool { return slices.Contains(left, o) })
+	most := half
+	if slices.ContainsFunc(m.kept, func(p pair) bool { return p.to.kind() == capi.Cluster && p.to.isCloseTo(p.from) }) {
+		most = 2 * third
+	}
+	return (m.swapsKinds() || m.deletesShare(f.first) >= third) && share(leftOut, f.first.objects) <= most
 }

@@ -43,7 +43,8 @@ func PlanFlat(ctx context.Context, inputs []Input, options Options) (*Result, er
 		result.Flavors = append(result.Flavors, flavor)
 		if i > 0 {
 			pairing := patch.Match(base.Objects, patch.WithoutCommentsIn(t.Objects, base.Data))
-			k := &kustomization{Resources: []string{"../" + baseFlavor}, comments: patch.MissingComments(t.LooseComments, base.Data)}
+			k := &kustomization{Resources: []string{"../" + baseFlavor}}
+			k.comments = patch.MissingComments(t.LooseComments, base.Data)
 			flavor.Parent, flavor.Added, flavor.Deleted = baseFlavor, len(pairing.Added), len(pairing.Removed)
 			flavor.Changed, err = k.addFlat(base.Objects, pairing)
 			flavor.Files = k.contents()
@@ -70,26 +71,23 @@ func PlanFlat(ctx context.Context, inputs []Input, options Options) (*Result, er
 // asBase returns a kustomization of one template, which is copied as it is if
 // kustomize builds it unchanged. It also returns the template as it is in that kustomization.
 func asBase(stream *patch.Stream) (map[string][]byte, *patch.Stream, error) {
-	files := holding(TemplateStem, stream.Data)
+	files := holding(stream.Data)
 	if patch.Check(files, ".", stream.Objects).Err == nil {
 		return files, stream, nil
 	}
-	texts, errs := make([][]byte, len(stream.Objects)), make([]error, len(stream.Objects))
-	for i, object := range stream.Objects {
-		texts[i], errs[i] = patch.AsResource(object)
-	}
-	if err := errors.Join(errs...); err != nil {
+	texts, err := asResources(stream.Objects)
+	if err != nil {
 		return nil, nil, err
 	}
 	data := append(patch.MissingComments(stream.LooseComments, texts...), patch.Join(texts...)...)
 	rewritten, err := patch.Read(stream.File, data)
-	return holding(TemplateStem, data), rewritten, err
+	return holding(data), rewritten, err
 }
 
 // holding returns the files of a kustomization of one resource.
-func holding(name string, data []byte) map[string][]byte {
+func holding(data []byte) map[string][]byte {
 	var k kustomization
-	k.addResource(fileName{stem: name}, data)
+	k.addResource(fileName{stem: TemplateStem}, data)
 	return k.contents()
 }
 

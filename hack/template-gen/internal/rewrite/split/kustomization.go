@@ -2,6 +2,8 @@ package split
 
 import (
 	"bytes"
+	"cmp"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -51,10 +53,7 @@ func fileWords(id manifest.ID) string {
 	words := strings.ToLower(id.Kind + "-" + placeholder.Variable.Fill(id.Name, "-"))
 	words = notInFileNames().ReplaceAllString(words, "-")
 	words = strings.Trim(words[:min(len(words), longest)], "-")
-	if words == "" {
-		return "object"
-	}
-	return words
+	return cmp.Or(words, "object")
 }
 
 // addFile stores a file, and returns its name.
@@ -87,8 +86,6 @@ func (k *kustomization) text() string {
 // contents returns the directory's files by their names.
 func (k *kustomization) contents() map[string][]byte {
 	files := map[string][]byte{kustomizationFile: append(bytes.Clone(k.comments), k.text()...)}
-	for name, data := range k.files {
-		files[name] = data
-	}
+	maps.Copy(files, k.files)
 	return files
 }

@@ -3,6 +3,7 @@ package split
 import (
 	"cmp"
 	"hash/maphash"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,12 +17,12 @@ import (
 
 // A layer is a directory that builds on its own: a flavor, or a base that is no flavor.
 type layer struct {
-	name     string
-	words    []string
-	template *Template     // nil for a base
-	stream   *patch.Stream // nil for a base
-	objects  []*object     // what it must build to
-	values   values
+	name          string
+	words         []string
+	template      *Template // nil for a base
+	looseComments []patch.Comment
+	objects       []*object // what it must build to
+	values        values
 
 	existingDir        string   // where it is, if it exists already
 	existingComponents []string // those that are part of its objects, and that an overlay on it must list
@@ -45,6 +46,13 @@ const (
 	alone       // it has no parent either
 )
 
+func layerOf(stream *patch.Stream) *layer {
+	l := &layer{looseComments: stream.LooseComments, objects: slice.Map(stream.Objects, newObject)}
+	l.values = slice.FlatMap(l.objects, func(o *object) []uint64 { return o.values })
+	slices.Sort(l.values)
+	return l
+}
+
 func (l *layer) isBase() bool { return l.template == nil }
 
 func (l *layer) dir() string {
@@ -52,6 +60,12 @@ func (l *layer) dir() string {
 		return cmp.Or(l.existingDir, basesDir+"/"+l.name)
 	}
 	return l.name
+}
+
+// pathTo returns the path from the layer's directory to another.
+func (l *layer) pathTo(dir string) string {
+	relative, _ := filepath.Rel(l.dir(), dir) // both are within the output directory
+	return filepath.ToSlash(relative)
 }
 
 // depth is the number of flavors below a layer.
@@ -96,6 +110,9 @@ func (o *object) identity() patch.Identity { return patch.IdentityOf(o.Object.Ob
 
 func (o *object) kind() capi.Kind { return capi.KindOf(o.Object.Object) }
 
+// isAddon reports whether an object is one that a cluster installs, or the means to install it.
+func (o *object) isAddon() bool { return !capi.IsFamily(o.ID.Group) || o.ID.Group == capi.AddonsGroup }
+
 // commonestFirst groups the copies of each version of an object.
 func commonestFirst(versions []*object) [][]*object {
 	sets := slice.GroupBy(versions, func(o *object) string { return o.digest })
@@ -104,11 +121,7 @@ func commonestFirst(versions []*object) [][]*object {
 }
 
 func linesOf(objects []*object) int {
-	lines := 0
-	for _, o := range objects {
-		lines += o.lines
-	}
-	return lines
+	return slice.Sum(objects, func(o *object) int { return o.lines })
 }
 
 func written(objects []*object) []patch.Object {
@@ -132,15 +145,6 @@ func appendValues(to values, node *yaml.Node, place string) values {
 		to = append(to, slices.Repeat(values{hash}, max(1, strings.Count(node.Value, "\n")))...)
 	}
 	return to
-}
-
-func valuesOf(objects []*object) values {
-	var all values
-	for _, o := range objects {
-		all = append(all, o.values...)
-	}
-	slices.Sort(all)
-	return all
 }
 
 // sharedWith counts the values that both have.

@@ -15,8 +15,10 @@ import (
 // pair is an object of a parent, and what it becomes.
 type pair struct{ from, to *object }
 
+func (p pair) differs() bool { return p.from.digest != p.to.digest }
+
 func (p pair) edits() []patch.Edit {
-	if p.from.digest == p.to.digest {
+	if !p.differs() {
 		return nil
 	}
 	return patch.Edits(patch.Pair{From: p.from.Object, To: p.to.Object})
@@ -61,7 +63,8 @@ func (m *matching) pairRenamed() {
 			}
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(a.distance-b.distance, b.shared-a.shared) })
+	nearestFirst := func(a, b candidate) int { return cmp.Or(a.distance-b.distance, b.shared-a.shared) }
+	slices.SortStableFunc(candidates, nearestFirst)
 	paired := map[*object]bool{}
 	for _, c := range candidates {
 		if !paired[c.from] && !paired[c.to] {
@@ -75,11 +78,7 @@ func (m *matching) pairRenamed() {
 
 // lines is about the length of an overlay that makes the changes, without those that delete objects.
 func (m matching) lines() int {
-	lines := linesOf(m.added)
-	for _, p := range m.kept {
-		lines += patchLines(p.edits())
-	}
-	return lines
+	return linesOf(m.added) + slice.Sum(m.kept, func(p pair) int { return patchLines(p.edits()) })
 }
 
 func (m matching) overlayLines() int { return m.lines() + deletionLines*len(m.deleted) }
@@ -92,7 +91,7 @@ func (m matching) isWorthwhile(parent, l *layer) bool {
 func (m matching) keeps(o *object) bool { return !slices.Contains(m.deleted, o) }
 
 func (m matching) onlyAdds() bool {
-	return len(m.deleted) == 0 && slice.All(m.kept, func(p pair) bool { return p.from.digest == p.to.digest })
+	return len(m.deleted) == 0 && !slices.ContainsFunc(m.kept, pair.differs)
 }
 
 // swapsKinds reports whether a layer has a new kind in the place of one of its parent's, such as another
@@ -108,6 +107,13 @@ func (m matching) swapsKinds() bool {
 		}
 	}
 	return false
+}
+
+// changesVersion reports whether a layer has most of Cluster API's objects in another API version.
+// Its patches would then spell out the conversion between the two, and break with each edit of the parent.
+func (m matching) changesVersion() bool {
+	own := slice.Filter(m.kept, func(p pair) bool { return capi.IsFamily(p.from.ID.Group) })
+	return 2*slice.Count(own, func(p pair) bool { return p.from.APIVersion != p.to.APIVersion }) > len(own)
 }
 
 // deletesShare is the part of the parent that a layer deletes, by lines or by objects, whichever is more.

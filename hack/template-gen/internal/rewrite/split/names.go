@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
@@ -12,8 +13,9 @@ import (
 
 // nameComponents names each component for the flavors that it makes, or else for what it holds.
 func nameComponents(components []*component, flavors []*layer, isTaken func(dir string) bool) {
-	largestFirst := slices.Clone(components)
-	slices.SortStableFunc(largestFirst, func(a, b *component) int { return changedLines(b.changes) - changedLines(a.changes) })
+	largestFirst := slices.SortedStableFunc(slices.Values(components), func(a, b *component) int {
+		return changedLines(b.changes) - changedLines(a.changes)
+	})
 	holders := map[string]int{}
 	for _, c := range slice.Filter(components, (*component).addsObjects) {
 		holders[topicOf(c.changes)]++
@@ -44,7 +46,7 @@ func (n naming) candidates(isContentUnique bool) []string {
 		names = append(names, content)
 	}
 	shared := n.sharedWords(len(n.users))
-	features := slices.Compact(slices.Sorted(slices.Values(slice.Map(n.users, n.featureOf))))
+	features := slice.Unique(slice.Map(n.users, n.featureOf))
 	if len(shared) == 0 && len(features) == 2 && isMixed(n.changes) {
 		names = append(names, slug(features[0], "and", features[1]))
 	}
@@ -52,16 +54,18 @@ func (n naming) candidates(isContentUnique bool) []string {
 		names = append(names, slug(feature, content))
 	}
 	if len(shared) == 0 {
-		shared = n.sharedWords(2*len(n.users)/3 + 1)
+		shared = n.mostlySharedWords()
 	}
 	prefix := slug(shared...)
-	return append(names, slug(prefix, content), slug(prefix, roleOf(n.changes), content), slug(n.featureOf(n.users[0]), content))
+	names = append(names, slug(prefix, content), slug(prefix, roleOf(n.changes), content))
+	return append(names, slug(n.featureOf(n.users[0]), content))
 }
 
-// goesWith reports whether a feature has flavors without the component, and each of those gets most of its values another way.
+// goesWith reports whether a feature has flavors without the component,
+// and each of those gets most of its values another way.
 func (n naming) goesWith(feature string) bool {
 	others := slice.Filter(having(n.flavors, wordsOf(feature)...), func(l *layer) bool { return !l.has(n.component) })
-	hasMost := func(l *layer) bool { return 2*len(slice.Filter(n.changes, l.hasResultOf)) >= len(n.changes) }
+	hasMost := func(l *layer) bool { return 2*slice.Count(n.changes, l.hasResultOf) >= len(n.changes) }
 	return len(others) > 0 && slice.All(others, hasMost)
 }
 
@@ -75,18 +79,24 @@ func (l *layer) hasResultOf(c *delta) bool {
 // flavorWords are the names that the flavors give a component: the words that all or most of its users
 // have, or those of a flavor that is little else. Every flavor with such words has the component.
 func (n naming) flavorWords() []string {
-	var ofUsers [][]string
-	isLittleElse := func(l *layer) bool { return 5*changedLines(n.changes) >= 4*changedLines(l.changes) }
-	for _, l := range slice.Filter(n.users, isLittleElse) {
-		ofUsers = append(ofUsers, slice.Filter(l.words, n.isTelling))
+	shared := n.sharedWords(len(n.users))
+	phrases := [][]string{shared}
+	if !strings.HasPrefix(topicOf(n.changes), "without-") { // what a flavor lacks is seldom what it is named for
+		isLittleElse := func(l *layer) bool { return 5*changedLines(n.changes) >= 4*changedLines(l.changes) }
+		nearestFirst := func(a, b *layer) int {
+			return cmp.Or(changedLines(a.changes)-changedLines(b.changes), len(a.words)-len(b.words))
+		}
+		for _, l := range slices.SortedStableFunc(slices.Values(slice.Filter(n.users, isLittleElse)), nearestFirst) {
+			phrases = append(phrases, slice.Filter(l.words, n.isTelling))
+		}
 	}
-	slices.SortStableFunc(ofUsers, func(a, b []string) int { return len(a) - len(b) })
-	phrases := slices.Concat([][]string{n.sharedWords(len(n.users))}, ofUsers)
-	if len(phrases[0]) == 0 && !n.addsObjects() {
-		phrases = append(phrases, n.sharedWords(2*len(n.users)/3+1))
+	if len(shared) == 0 && !n.addsObjects() {
+		phrases = append(phrases, n.mostlySharedWords())
 	}
 	return slice.Map(slice.Filter(phrases, n.fit), func(words []string) string { return slug(n.essential(words)...) })
 }
+
+func (n naming) mostlySharedWords() []string { return n.sharedWords(2*len(n.users)/3 + 1) }
 
 // sharedWords returns the words that at least so many of the users have in their names.
 func (n naming) sharedWords(users int) []string {

@@ -1,12 +1,14 @@
 package split
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
@@ -15,41 +17,35 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// ordering is how the templates fare if their objects are printed in one order.
-type ordering struct {
-	reordered int
-	warnings  []*finding.Finding
-}
-
 // chooseOrder takes the order of the sources if that changes the templates less than kustomize's own.
-func (r *Result) chooseOrder(ctx context.Context, checker *patch.Checker, jobs int) error {
-	total := func(build func(*Flavor) patch.CheckResult) (sum ordering, err error) {
-		each, err := pipeline.Each(ctx, jobs, r.Flavors, func(f *Flavor) ordering { return f.Template.orderingOf(build(f)) })
-		for _, own := range each {
-			sum.reordered, sum.warnings = sum.reordered+own.reordered, append(sum.warnings, own.warnings...)
+func (r *Result) chooseOrder(ctx context.Context, checker *patch.Checker, sorted []patch.CheckResult, jobs int) error {
+	warnings, reordered := r.harmOf(sorted)
+	if reordered > 0 {
+		unsorted, err := pipeline.Each(ctx, jobs, r.Flavors, func(f *Flavor) patch.CheckResult {
+			return checker.Build(f.Dir, engine.Options{KeepOrder: true}, finding.Pos{})
+		})
+		if err != nil {
+			return err
 		}
-		return sum, err
-	}
-	harm := func(o ordering) []int { return []int{len(o.warnings), o.reordered} }
-	best, err := total(func(f *Flavor) patch.CheckResult { return f.checked })
-	if err == nil && best.reordered > 0 {
-		var unsorted ordering
-		unsorted, err = total(func(f *Flavor) patch.CheckResult { return checker.InSourceOrder(f.Dir) })
-		if slices.Compare(harm(unsorted), harm(best)) < 0 {
-			best, r.OrderMatters = unsorted, true
+		others, moved := r.harmOf(unsorted)
+		if cmp.Or(len(others)-len(warnings), moved-reordered) < 0 {
+			warnings, r.OrderMatters = others, true
 		}
 	}
-	r.Warnings = append(r.Warnings, best.warnings...)
-	return err
+	r.Warnings = append(r.Warnings, warnings...)
+	return nil
 }
 
-// orderingOf compares the template with a build.
-func (t *Template) orderingOf(build patch.CheckResult) ordering {
-	o := ordering{warnings: t.variableChanges(build.Built)}
-	if !slices.Equal(build.Order, patch.IDs(patch.Manifests(t.Objects))) {
-		o.reordered = 1
+// harmOf compares the templates with a build of each. It counts those whose objects change places.
+func (r *Result) harmOf(builds []patch.CheckResult) (warnings []*finding.Finding, reordered int) {
+	isInPlace := func(a patch.Object, b manifest.Object) bool { return a.ID == b.ID }
+	for i, f := range r.Flavors {
+		warnings = append(warnings, f.Template.variableChanges(builds[i].Built)...)
+		if !slices.EqualFunc(f.Template.Objects, builds[i].Objects, isInPlace) {
+			reordered++
+		}
 	}
-	return o
+	return warnings, reordered
 }
 
 // variableChanges warns of each variable that a build makes required or optional.
@@ -88,30 +84,31 @@ func (t *Template) firstUses(text string) []*placeholder.Use {
 // noteQuotes notes whether a template needs quotes: keep, and warns where even that does not keep them.
 func (r *Result) noteQuotes(t *Template, checked patch.CheckResult) {
 	for _, note := range checked.Requoted {
-		problem := finding.In(t.File, "%s of %s gets different quotes in the build, even with quotes: keep", note.Path, note.ID)
-		r.Warnings = append(r.Warnings, problem.Then("check that the value's type does not depend on its quotes").AsWarning())
+		r.warn(t, "check that the value's type does not depend on its quotes",
+			"%s of %s gets different quotes in the build, even with quotes: keep", note.Path, note.ID)
 	}
-	r.Warnings = append(r.Warnings, t.escapedTexts()...)
+	r.noteEscapedTexts(t)
 	r.QuotesMatter = r.QuotesMatter || t.QuotesVariable()
 }
 
 // QuotesVariable reports whether the template has quotes around a variable, which kustomize would drop.
 func (t *Template) QuotesVariable() bool {
-	return slices.ContainsFunc(t.Objects, func(o patch.Object) bool { return patch.HasQuotedVariable(o.Node) })
+	return slices.ContainsFunc(t.Objects, func(o patch.Object) bool { return len(patch.QuotedVariables(o.Node)) > 0 })
 }
 
-// escapedTexts warns of each block of text with a variable that kustomize prints in quotes.
-func (t *Template) escapedTexts() []*finding.Finding {
-	var warnings []*finding.Finding
+// noteEscapedTexts warns of each block of text with a variable that kustomize prints in quotes.
+func (r *Result) noteEscapedTexts(t *Template) {
 	for _, o := range t.Objects {
 		manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
 			endsLineInSpace := strings.Contains(node.Value+"\n", " \n")
 			if node.Style&yaml.LiteralStyle != 0 && endsLineInSpace && len(placeholder.Uses(node.Value)) > 0 {
-				problem := finding.In(t.File, "a line in %s of %s ends in a space, so kustomize prints the text in quotes, "+
-					"where a value with a quote or a backslash breaks it", at, o.ID)
-				warnings = append(warnings, problem.Then("remove the space in the new source").AsWarning())
+				r.warn(t, "remove the space in the new source", "a line in %s of %s ends in a space, so kustomize "+
+					"prints the text in quotes, where a value with a quote or a backslash breaks it", at, o.ID)
 			}
 		})
 	}
-	return warnings
+}
+
+func (r *Result) warn(t *Template, next, format string, args ...any) {
+	r.Warnings = append(r.Warnings, finding.In(t.File, format, args...).Then("%s", next).AsWarning())
 }

@@ -150,33 +150,30 @@ func (b batch) isWorthHaving(before, after []*delta) bool {
 
 // patchesFor returns the patches that make some changes in each of the users.
 func patchesFor(changes []*delta, users []*layer) []draft {
-	var drafts []draft
-	for _, b := range batchesOf(changes, users) {
-		first := b.subjects[0]
-		merge, steps := draft{batch: b}, draft{batch: b, isJSON: true}
-		var header *yaml.Node
-		if len(b.subjects) == 1 && isNamedAlike(first, users) {
-			header = first.header()
-		} else {
-			header, merge.target = patch.HeaderWithTarget(first.from.Object), targetFor(b.subjects, users)
-			b.changes = slice.Map(b.changes, func(c *delta) *delta { return c.with(c.edit.WithTarget()) })
-		}
-		if b.changes[0].action == deletes {
-			merge.text = patch.Text(patch.Deleting(header))
-			drafts = append(drafts, merge)
-			continue
-		}
-		merged, operations := byForm(b.edits())
-		if len(merged) > 0 {
-			merge.text = patch.Text(patch.Merge(header, merged))
-			merge.changes = slice.Filter(b.changes, func(c *delta) bool { return c.edit.Value != nil })
-			drafts = append(drafts, merge)
-		}
-		if len(operations) > 0 {
-			steps.text, steps.target = patch.Text(manifest.List(operations...)), targetFor(b.subjects, users)
-			steps.changes = slice.Filter(b.changes, func(c *delta) bool { return len(c.edit.Steps) > 0 })
-			drafts = append(drafts, steps)
-		}
+	return slice.FlatMap(batchesOf(changes, users), func(b batch) []draft { return b.patches(users) })
+}
+
+// patches returns a merge patch, a JSON patch to apply after it, or both.
+func (b batch) patches(users []*layer) (drafts []draft) {
+	first := b.subjects[0]
+	header := first.header()
+	var mergeTarget *target
+	if len(b.subjects) > 1 || !isNamedAlike(first, users) {
+		header, mergeTarget = patch.HeaderWithTarget(first.from.Object), targetFor(b.subjects, users)
+		b.changes = slice.Map(b.changes, func(c *delta) *delta { return c.with(c.edit.WithTarget()) })
+	}
+	if b.changes[0].action == deletes {
+		return []draft{{b, patch.Deleting(header), mergeTarget}}
+	}
+	isMerge := func(c *delta) bool { return c.edit.Value != nil }
+	merged, steps := byForm(b.edits())
+	if len(merged) > 0 {
+		own := batch{b.subjects, slice.Filter(b.changes, isMerge)}
+		drafts = append(drafts, draft{own, patch.Merge(header, merged), mergeTarget})
+	}
+	if len(steps) > 0 {
+		own := batch{b.subjects, slice.Without(b.changes, isMerge)}
+		drafts = append(drafts, draft{own, manifest.List(steps...), targetFor(b.subjects, users)})
 	}
 	return drafts
 }
@@ -191,7 +188,6 @@ func (s *subject) header() *yaml.Node {
 
 // isNamedAlike reports whether one header names an object in all the users.
 func isNamedAlike(s *subject, users []*layer) bool {
-	return slice.All(users, func(l *layer) bool {
-		return slice.All(l.subjects, func(other *subject) bool { return other.key != s.key || patch.Same(other.header(), s.header()) })
-	})
+	isAlike := func(other *subject) bool { return other.key != s.key || patch.Same(other.header(), s.header()) }
+	return slice.All(users, func(l *layer) bool { return slice.All(l.subjects, isAlike) })
 }

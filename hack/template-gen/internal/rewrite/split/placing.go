@@ -20,9 +20,15 @@ const (
 // draft is a patch that has no place yet.
 type draft struct {
 	batch
-	text   []byte
+	body   *yaml.Node
 	target *target
-	isJSON bool
+}
+
+func (d draft) text() []byte {
+	if slice.All(d.edits(), func(e patch.Edit) bool { return e.OnlyQuotes }) {
+		return append([]byte("# Only the quotes differ from the base.\n"), patch.Text(d.body)...)
+	}
+	return patch.Text(d.body)
 }
 
 // addByObject gives each patch a file that is named for its object.
@@ -34,12 +40,12 @@ func (k *kustomization) addByObject(drafts []draft) {
 		}
 		name := fileName{stem: "patch-" + fileWords(id)}
 		switch {
-		case d.isJSON:
+		case manifest.IsList(d.body):
 			name.suffix = "-ops"
 		case d.changes[0].action == deletes:
 			name.stem = "delete-" + fileWords(id)
 		}
-		k.addPatch(name, d.text, d.target)
+		k.addPatch(name, d.text(), d.target)
 	}
 }
 
@@ -51,25 +57,32 @@ type topic struct {
 	inFile bool
 }
 
-func topicsOf(drafts []draft) []*topic {
+// topicsOf groups patches by what they do. Those that do several things are named for their directory.
+func topicsOf(dirName string, drafts []draft) []*topic {
 	type key struct {
 		name   string
 		target *target
 	}
-	sets := slice.GroupBy(drafts, func(d draft) key { return key{topicOf(d.changes), d.target} })
-	return slice.Map(sets, func(set []draft) *topic {
-		t := &topic{name: topicOf(set[0].changes), drafts: set}
+	keyOf := func(d draft) key {
+		if isMixed(d.changes) {
+			return key{slug(dirName), d.target}
+		}
+		return key{topicOf(d.changes), d.target}
+	}
+	return slice.Map(slice.GroupBy(drafts, keyOf), func(set []draft) *topic {
+		t := &topic{name: keyOf(set[0]).name, drafts: set}
 		for _, d := range set {
-			t.lines += countLines(d.text)
-			t.inFile = t.inFile || !worksInline(d.text)
+			t.lines += countLines(d.text())
+			t.inFile = t.inFile || !worksInline(d.text())
 		}
 		return t
 	})
 }
 
-// addByTopic writes patches into the kustomization while that stays short. The longest get files that are named for what they do.
-func (k *kustomization) addByTopic(drafts []draft) {
-	topics := topicsOf(drafts)
+// addByTopic writes patches into the kustomization while that stays short.
+// The longest get files that are named for what they do.
+func (k *kustomization) addByTopic(dirName string, drafts []draft) {
+	topics := topicsOf(dirName, drafts)
 	shortestFirst := slices.SortedStableFunc(slices.Values(topics), func(a, b *topic) int { return a.lines - b.lines })
 	inlineLines, namesakes := 0, map[string]int{}
 	for _, t := range shortestFirst {
@@ -86,12 +99,12 @@ func (k *kustomization) addByTopic(drafts []draft) {
 			t.name = slug(roleOf(first.changes), t.name)
 		}
 		if t.inFile {
-			texts := slice.Map(t.drafts, func(d draft) []byte { return d.text })
-			k.addPatch(fileName{stem: "patch-" + t.name}, patch.Join(texts...), first.target)
+			k.addPatch(fileName{stem: "patch-" + t.name}, patch.Join(slice.Map(t.drafts, draft.text)...), first.target)
 			continue
 		}
 		for _, d := range t.drafts {
-			text := &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.LiteralStyle, Value: strings.TrimSpace(string(d.text))}
+			text := manifest.String(strings.TrimSpace(string(d.text())))
+			text.Style = yaml.LiteralStyle
 			k.Patches = append(k.Patches, patchEntry{Target: d.target, Patch: text})
 		}
 	}

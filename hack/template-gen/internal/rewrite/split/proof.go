@@ -2,7 +2,6 @@ package split
 
 import (
 	"errors"
-	"path"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -63,27 +62,35 @@ func (s *splitter) retreat(failed map[*layer]error) {
 	s.flavors = left
 }
 
-// vet builds a flavor's objects on their own. It writes those anew that kustomize would change, and fails if that does not help.
+// vet builds a flavor's objects on their own. It writes those anew that kustomize would change,
+// and fails if that does not help.
 func (l *layer) vet() error {
 	l.isVetted = true
-	build := func() patch.CheckResult {
+	build := func() error {
 		texts := slice.Map(l.objects, func(o *object) []byte { return o.Text })
-		return l.prove(patch.NewChecker(map[string][]byte{
-			path.Join(l.dir(), kustomizationFile): []byte("resources: [objects.yaml]"),
-			path.Join(l.dir(), "objects.yaml"):    patch.Join(texts...),
-		}), true)
+		alone := Directory{Dir: l.dir(), Files: holding(patch.Join(texts...))}
+		return l.prove(patch.NewChecker(alone.paths()), true).Err
 	}
-	if build().Err == nil {
+	if build() == nil {
 		return nil
 	}
-	errs := make([]error, len(l.objects))
-	for i, o := range l.objects {
-		o.Text, errs[i] = patch.AsResource(o.Object)
-	}
-	if err := errors.Join(errs...); err != nil {
+	texts, err := asResources(written(l.objects))
+	if err != nil {
 		return err
 	}
-	return build().Err
+	for i, o := range l.objects {
+		o.Text = texts[i]
+	}
+	return build()
+}
+
+// asResources returns a text of each object that kustomize builds unchanged.
+func asResources(objects []patch.Object) ([][]byte, error) {
+	texts, errs := make([][]byte, len(objects)), make([]error, len(objects))
+	for i, object := range objects {
+		texts[i], errs[i] = patch.AsResource(object)
+	}
+	return texts, errors.Join(errs...)
 }
 
 // noteCare says what a flavor gave up to pass the proof.
@@ -97,6 +104,6 @@ func (r *Result) noteCare(l *layer) {
 	default:
 		result = "it is a full copy that shares nothing"
 	}
-	problem := finding.In(l.template.File, "kustomize does not build this template exactly from the usual patches, so %s", result)
-	r.Warnings = append(r.Warnings, problem.Then("keep it so, or shorten its overlay by hand and run verify").AsWarning())
+	r.warn(l.template, "keep it so, or shorten its overlay by hand and run verify",
+		"kustomize does not build this template exactly from the usual patches, so %s", result)
 }

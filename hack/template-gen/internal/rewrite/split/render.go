@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
@@ -21,8 +20,8 @@ func (s *splitter) render(layers []*layer, components []*component) *Result {
 	texts := map[string][][]byte{} // of each directory
 	for _, c := range components {
 		k := newComponent()
-		k.addObjects(c.name, c.changes)
-		k.addByTopic(patchesFor(k.addCopies(c.changes, c.users), c.users))
+		k.addObjects(c.name, objectsThat(adds, c.changes))
+		k.addByTopic(c.name, patchesFor(k.addCopies(c.changes, nil, c.users), c.users))
 		dir := &Directory{Dir: c.dir(), Files: k.contents()}
 		result.Components = append(result.Components, dir)
 		texts[dir.Dir] = slices.Collect(maps.Values(dir.Files))
@@ -70,46 +69,67 @@ func (l *layer) componentDirs() []string {
 }
 
 func (s *splitter) kustomizationOf(l *layer, filePrefix string) *kustomization {
-	up := strings.Repeat("../", strings.Count(l.dir(), "/")+1)
 	k := &kustomization{filePrefix: filePrefix}
-	k.Components = slice.Map(l.componentDirs(), func(dir string) string { return up + dir })
+	k.Components = slice.Map(l.componentDirs(), l.pathTo)
 	if l.parent != nil {
-		k.Resources = []string{up + l.parent.dir()}
+		k.Resources = []string{l.pathTo(l.parent.dir())}
 	}
 	if l.care == flatly && l.parent != nil {
 		base := written(l.parent.objects)
-		uncommented := slice.Map(written(l.objects), func(o patch.Object) patch.Object { o.Comments = nil; return o })
+		uncommented := slice.Map(written(l.objects), func(o patch.Object) patch.Object {
+			o.Comments = nil // keepComments writes them
+			return o
+		})
 		_, _ = k.addFlat(base, patch.Match(base, uncommented)) // what it cannot write fails the proof
 		return k
 	}
 	own, users := l.ownChanges(), []*layer{l}
-	k.addObjects(l.resourceName(objectsThat(adds, own)), own)
-	patches := patchesFor(k.addCopies(own, users), users)
+	l.addOwnObjects(k, objectsThat(adds, own))
+	shared := slice.Filter(l.changes, func(c *delta) bool { return c.in != nil })
+	patches := patchesFor(k.addCopies(own, shared, users), users)
 	const few = 3
 	if len(s.flavors) == 2 && len(patches) <= few { // a lone overlay can afford a file for each
 		k.addByObject(patches)
 	} else {
-		k.addByTopic(patches)
+		k.addByTopic(l.name, patches)
 	}
 	return k
+}
+
+// addOwnObjects writes the objects that only this layer adds. Long addons get a file of their own.
+func (l *layer) addOwnObjects(k *kustomization, added []*object) {
+	const longAddons = 100
+	parts := slice.GroupBy(added, (*object).isAddon)
+	keepsOrder := len(parts) == 2 && slices.Equal(slices.Concat(parts...), added)
+	if !keepsOrder || linesOf(slice.Filter(added, (*object).isAddon)) < longAddons {
+		k.addObjects(l.resourceName(added), added)
+		return
+	}
+	for _, part := range parts {
+		if part[0].isAddon() {
+			k.addObjects("addons", part)
+		} else {
+			k.addObjects(l.resourceName(part), part)
+		}
+	}
 }
 
 // resourceName names the file of a layer's own objects.
 func (l *layer) resourceName(added []*object) string {
 	switch {
-	case l.isBase():
+	case len(added) == 0, l.isBase() && l.parent == nil:
 		return l.name
-	case l.parent == nil:
+	case l.parent == nil && (len(l.components) == 0 || 2*len(added) > len(l.objects)):
 		return stem(l.template.File)
-	case len(added) == 0, l.name != baseFlavor && !areOfOneKind(added):
+	case !l.isBase() && l.name != baseFlavor && !areOfOneKind(added):
 		return l.name
 	}
 	return objectsName(added)
 }
 
-// addObjects writes the objects that some changes add into one file, each with its own text.
-func (k *kustomization) addObjects(name string, changes []*delta) {
-	texts := slice.Map(objectsThat(adds, changes), func(o *object) []byte { return bytes.TrimLeft(o.Text, "\n") })
+// addObjects writes objects into one file, each with its own text.
+func (k *kustomization) addObjects(name string, objects []*object) {
+	texts := slice.Map(objects, func(o *object) []byte { return bytes.TrimLeft(o.Text, "\n") })
 	if len(texts) > 0 {
 		k.addResource(fileName{stem: name}, patch.Join(texts...))
 	}
@@ -120,7 +140,7 @@ func (s *splitter) keepComments(k *kustomization, l *layer, sources [][]byte) {
 	if !s.options.HeadersInConfig {
 		k.comments = []byte(l.template.Header)
 	}
-	k.comments = append(k.comments, patch.MissingComments(l.stream.LooseComments, sources...)...)
+	k.comments = append(k.comments, patch.MissingComments(l.looseComments, sources...)...)
 	for _, o := range patch.WithoutCommentsIn(written(l.objects), sources...) {
 		k.addComments(o, patch.MissingComments(o.Comments, k.comments))
 	}
@@ -136,5 +156,5 @@ func (l *layer) counts() (added, changed, deleted int) {
 		parent = parent.parent
 	}
 	m := match(parent.objects, l.objects)
-	return len(m.added), len(slice.Filter(m.kept, func(p pair) bool { return p.from.digest != p.to.digest })), len(m.deleted)
+	return len(m.added), slice.Count(m.kept, pair.differs), len(m.deleted)
 }

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -37,8 +36,7 @@ type Flavor struct {
 	Family   string // the directory at the bottom of its stack
 
 	Added, Changed, Deleted int // objects, against its parent
-
-	checked patch.CheckResult
+	LostComments            int // the lines that only the sources have, once the template is generated
 }
 
 // Unsplit is a template that stays hand-written.
@@ -48,7 +46,7 @@ type Unsplit struct {
 }
 
 func causesOf(unsplit []Unsplit) error {
-	return finding.Join(slices.Concat(slice.Map(unsplit, func(u Unsplit) []*finding.Finding { return u.Causes })...))
+	return finding.Join(slice.FlatMap(unsplit, func(u Unsplit) []*finding.Finding { return u.Causes }))
 }
 
 func newFlavor(name string, t *Template) *Flavor {
@@ -59,13 +57,7 @@ func newFlavor(name string, t *Template) *Flavor {
 func (f *Flavor) LinesBefore() int { return countLines(f.Template.Data) }
 
 // Lines counts the lines of all the directory's files.
-func (d *Directory) Lines() int {
-	total := 0
-	for _, data := range d.Files {
-		total += countLines(data)
-	}
-	return total
-}
+func (d *Directory) Lines() int { return slice.Sum(slices.Collect(maps.Values(d.Files)), countLines) }
 
 func countLines(data []byte) int {
 	return bytes.Count(bytes.TrimSuffix(data, []byte("\n")), []byte("\n")) + 1
@@ -77,7 +69,8 @@ func (f *Flavor) IsFarFromBase() bool { return f.Deleted > f.Changed && f.Lines(
 
 // Directories lists the bases, the flavors and the Components.
 func (r *Result) Directories() []*Directory {
-	return slices.Concat(r.Bases, slice.Map(r.Flavors, func(f *Flavor) *Directory { return &f.Directory }), r.Components)
+	flavors := slice.Map(r.Flavors, func(f *Flavor) *Directory { return &f.Directory })
+	return slices.Concat(r.Bases, flavors, r.Components)
 }
 
 // ExistingParents lists the directories that flavors stand on, and that were there before.
@@ -86,7 +79,7 @@ func (r *Result) ExistingParents() []string {
 	isOld := func(parent string) bool {
 		return parent != "" && slice.All(r.Directories(), func(dir *Directory) bool { return dir.Dir != parent })
 	}
-	return slices.Compact(slices.Sorted(slices.Values(slice.Filter(parents, isOld))))
+	return slice.Unique(slice.Filter(parents, isOld))
 }
 
 // paths returns the files by their names within the output directory.

@@ -7,7 +7,7 @@
 //	existing           in a later run, find the overlay and the Components that are nearest to it
 //	family             give each layer a parent: the flavor that it is named after, or else the
 //	                   plainest flavor of its family
-//	base               where that flavor has what others lack, put a base below them all
+//	base               where that flavor has what others lack, put bases below them
 //	match, changes     pair the layer's objects with its parent's, renamed ones too, and take the
 //	                   difference apart into changes: add an object, delete one, edit one field
 //	components, names  move the changes that the same layers make into a Component, and name it
@@ -28,7 +28,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Options change how templates are split.
@@ -71,12 +70,11 @@ func Plan(ctx context.Context, inputs []Input, options Options) (*Result, error)
 			continue
 		}
 		for i, l := range s.flavors {
-			result.Flavors[i].checked = checks[i]
 			result.noteQuotes(l.template, checks[i])
 			result.noteCare(l)
 		}
 		result.Unsplit = s.unsplit
-		return result, result.chooseOrder(ctx, checker, options.Jobs)
+		return result, result.chooseOrder(ctx, checker, checks, options.Jobs)
 	}
 	return nil, causesOf(s.unsplit)
 }
@@ -115,8 +113,9 @@ func readLayer(input Input) (*layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	objects := slice.Map(stream.Objects, newObject)
-	return &layer{template: t, stream: stream, objects: objects, values: valuesOf(objects)}, nil
+	l := layerOf(stream)
+	l.template = t
+	return l, nil
 }
 
 func (s *splitter) draft() *Result {

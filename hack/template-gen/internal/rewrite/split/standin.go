@@ -64,6 +64,8 @@ func isOneVariable(text string) bool {
 	return len(spans) == 1 && spans[0] == placeholder.Span{End: len(text)}
 }
 
+var kindNames = map[yaml.Kind]string{yaml.SequenceNode: "LIST", yaml.MappingNode: "MAP", yaml.ScalarNode: "TEXT"}
+
 // standInForValue changes a line whose value is YAML only without its variables, such as a list of one in brackets.
 func (t *Template) standInForValue(line string) string {
 	if !placeholder.Variable.In(line) {
@@ -76,12 +78,11 @@ func (t *Template) standInForValue(line string) string {
 	}
 	start := manifest.Offset(masked, value)
 	piece := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(masked[start:]), value.LineComment))
-	prefix := map[yaml.Kind]string{yaml.SequenceNode: "LIST_OF_", yaml.MappingNode: "MAP_OF_", yaml.ScalarNode: "TEXT_OF_"}[value.Kind]
 	text := placeholder.Restore(piece)
 	if len(placeholder.Uses(text)) == 0 {
 		return line
 	}
-	standIn := placeholder.For(prefix + standInName(text))
+	standIn := placeholder.For(kindNames[value.Kind] + "_OF_" + standInName(text))
 	t.Replace[standIn] = text
 	return placeholder.Restore(masked[:start] + standIn + masked[start+len(piece):])
 }

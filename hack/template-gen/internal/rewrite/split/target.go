@@ -2,7 +2,6 @@ package split
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
@@ -23,7 +22,7 @@ type target struct {
 func targetFor(subjects []*subject, users []*layer) *target {
 	anyOf := func(pattern func(*object) string) string {
 		patterns := slice.Map(subjects, func(s *subject) string { return pattern(s.from) })
-		return strings.Join(slices.Compact(slices.Sorted(slices.Values(patterns))), "|")
+		return strings.Join(slice.Unique(patterns), "|")
 	}
 	byKind := target{Kind: anyOf(func(o *object) string { return regexp.QuoteMeta(o.ID.Kind) })}
 	byEnding, byName := byKind, byKind
@@ -39,10 +38,7 @@ func targetFor(subjects []*subject, users []*layer) *target {
 	if strings.Count(byKind.Kind, "|") > 2 {
 		candidates = append([]target{{Name: ".*"}}, candidates...)
 	}
-	wanted := map[string]bool{}
-	for _, s := range subjects {
-		wanted[s.key] = true
-	}
+	wanted := slice.Set(slice.Map(subjects, func(s *subject) string { return s.key }))
 	for _, t := range candidates {
 		selects := t.compile()
 		isRight := func(s *subject) bool {
@@ -87,6 +83,7 @@ func (t target) compile() func(*object) bool {
 	group, version, kind := matcher(t.Group), matcher(t.Version), matcher(t.Kind)
 	name, namespace := matcher(t.Name), matcher(t.Namespace)
 	return func(o *object) bool {
-		return kind(o.ID.Kind) && name(o.ID.Name) && namespace(o.identity().Namespace) && group(o.ID.Group) && version(versionOf(o))
+		id := o.identity()
+		return kind(id.Kind) && name(id.Name) && namespace(id.Namespace) && group(id.Group) && version(versionOf(o))
 	}
 }

@@ -1,16 +1,12 @@
 package split
 
 import (
-	"cmp"
-	"maps"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Template is a hand-written template in a form that kustomize can read.
@@ -32,10 +28,7 @@ func ReadTemplate(file string, data []byte) (*Template, error) {
 	text := string(manifest.Clean(data))
 	t, err := readWithStandIns(file, text, forBlocks)
 	if err != nil {
-		t, err = readWithStandIns(file, text, forBlocksAndValues)
-	}
-	if err != nil {
-		return nil, cmp.Or(gluedSeparator(file, t.text), err)
+		return readWithStandIns(file, text, forBlocksAndValues)
 	}
 	return t, nil
 }
@@ -47,19 +40,6 @@ func readWithStandIns(file, text string, kinds standInKinds) (*Template, error) 
 	var err error
 	t.Stream, err = patch.Read(file, []byte(t.text))
 	return t, err
-}
-
-// gluedSeparator finds the mark of a script that joined two files, of which the first had no last line end.
-func gluedSeparator(file, text string) error {
-	lines := outline(text)
-	for i, l := range lines {
-		isGlued := l.isStructure && !l.isSeparator() && strings.HasSuffix(l.text, "---")
-		if next := neighbour(lines, i, +1); isGlued && next.indent == 0 && !next.isSeparator() {
-			return finding.At(finding.Pos{File: file, Line: i + 1}, "this --- does not start a line, so two objects run into one").
-				Marking("---").Then("move it to a line of its own")
-		}
-	}
-	return nil
 }
 
 // headerOf returns the lines of comment that a text starts with.
@@ -86,19 +66,19 @@ func (t *Template) forLayers() (*patch.Stream, error) {
 	}
 	empty := map[int]int{} // the column of the empty value on each line
 	for _, object := range t.Objects {
-		manifest.Walk(object.Node, func(_ manifest.Path, node *yaml.Node) {
+		for node := range manifest.Nodes(object.Node) {
 			for _, value := range manifest.Fields(node) {
 				if manifest.IsNull(value) && value.Value == "" && node.Style&yaml.FlowStyle == 0 {
 					empty[value.Line] = value.Column
 				}
 			}
-		})
+		}
 	}
-	for _, number := range slices.Sorted(maps.Keys(empty)) {
+	for number, column := range empty {
 		if number < 1 || number > len(lines) {
 			continue
 		}
-		line, end := []rune(lines[number-1]), empty[number]-1
+		line, end := []rune(lines[number-1]), column-1
 		if end > 0 && end <= len(line) && line[end-1] == ':' {
 			lines[number-1] = string(line[:end]) + " null" + string(line[end:])
 		}

@@ -39,14 +39,11 @@ func isMixed(changes []*delta) bool {
 // weightOf counts the lines that changes write, and some of those that they take away.
 func weightOf(changes []*delta) int {
 	const ofDeleted = 6
-	weight := changedLines(changes) + ofDeleted*len(objectsThat(deletes, changes))
-	for _, c := range changes {
-		weight += patch.LineCount(c.edit.Removed) / 4
-	}
-	return weight
+	removed := slice.Sum(changes, func(c *delta) int { return patch.LineCount(c.edit.Removed) / 4 })
+	return changedLines(changes) + ofDeleted*len(objectsThat(deletes, changes)) + removed
 }
 
-// editTopic names what an edit changes: a field, the one file or item in it, or an object that is little more than a text.
+// editTopic names what an edit changes: a field, a file in it, or an object that is little more than a text.
 func editTopic(c *delta) string {
 	if c.action != edits {
 		return ""
@@ -142,20 +139,20 @@ func areOfOneKind(objects []*object) bool {
 // sharedStart returns the first words of one object that others have too. Of those that
 // cover a third of the lines it takes the ones that cover most, counting each word.
 func sharedStart(objects []*object, wordsOf func(*object) []string) []string {
-	type coverage struct{ objects, lines int }
-	covered := map[string]coverage{}
+	covered := map[string][]*object{}
 	var starts [][]string
 	for _, o := range objects {
 		for words := wordsOf(o); len(words) > 0; words = words[:len(words)-1] {
 			key := strings.Join(words, "-")
-			covered[key], starts = coverage{covered[key].objects + 1, covered[key].lines + o.lines}, append(starts, words)
+			covered[key] = append(covered[key], o)
+			starts = append(starts, words)
 		}
 	}
 	var best []string
 	bestScore, total := 0, linesOf(objects)
 	for _, words := range starts {
-		c := covered[strings.Join(words, "-")]
-		if score := c.lines * len(words); c.objects > 1 && 3*c.lines >= total && score > bestScore {
+		named := covered[strings.Join(words, "-")]
+		if score := linesOf(named) * len(words); len(named) > 1 && 3*linesOf(named) >= total && score > bestScore {
 			best, bestScore = words, score
 		}
 	}

@@ -8,9 +8,12 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
+// products are the names that people write as one word.
+var products = strings.NewReplacer("OpenStack", "Openstack", "CloudStack", "Cloudstack", "KThrees", "K3s")
+
 // kebab turns GCPMachineTemplate into gcp-machine-template.
 func kebab(name string) string {
-	letters := []rune(name)
+	letters := []rune(products.Replace(name))
 	is := func(i int, class func(rune) bool) bool { return i >= 0 && i < len(letters) && class(letters[i]) }
 	var spaced []rune
 	for i, letter := range letters {
@@ -26,9 +29,10 @@ func kebab(name string) string {
 // slug makes the name of a file of some phrases. It leaves out a word that an earlier phrase has.
 func slug(phrases ...string) string {
 	const longest = 60
+	isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	var words []string
 	for _, phrase := range phrases {
-		own := strings.FieldsFunc(strings.ToLower(phrase), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		own := strings.FieldsFunc(strings.ToLower(phrase), isGap)
 		words = append(words, slice.Filter(own, func(word string) bool { return !slices.Contains(words, word) })...)
 	}
 	name := []rune(strings.Join(words, "-"))

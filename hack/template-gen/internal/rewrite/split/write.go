@@ -44,7 +44,8 @@ func (r *Result) Write(ctx context.Context, dir string) error {
 func (d *Directory) checkFree(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return finding.In(dir, "cannot write the overlay here: %s", finding.Reason(err)).Then("move it away, or choose another --out")
+		return finding.In(dir, "cannot write the overlay here: %s", finding.Reason(err)).
+			Then("move it away, or choose another --out")
 	}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), ".") {
