@@ -1,6 +1,7 @@
 package page
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -11,38 +12,48 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// findAddons returns what a template installs, each as a phrase of Markdown: the images of its workloads,
-// of the manifests that its machines and its ClusterResourceSets get, and its Helm charts.
-func (t *template) findAddons() []string {
-	var phrases []string
+// addon is something that a template installs.
+type addon struct {
+	phrase string // in Markdown
+	name   string // of an image or a chart, which is the same in each version
+}
+
+func compareAddons(a, b addon) int { return strings.Compare(a.phrase, b.phrase) }
+
+func isSameAddon(a, b addon) bool { return a.name != "" && a.name == b.name }
+
+// findAddons returns the images of a template's workloads, those of the
+// manifests that its machines and its ClusterResourceSets get, and its Helm charts.
+func (t *template) findAddons() (addons []addon) {
 	for _, object := range t.objects {
 		switch {
 		case capi.ClusterResourceSet.Is(object):
 			for _, resource := range manifest.Items(manifest.Get(object.Node, "spec", "resources")) {
-				phrases = append(phrases, t.appliedFrom(manifest.Text(resource, "kind"), manifest.Text(resource, "name"))...)
+				addons = append(addons, t.appliedFrom(manifest.Text(resource, "kind"), manifest.Text(resource, "name"))...)
 			}
 		case capi.HelmChartProxy.Is(object):
-			phrases = append(phrases, t.chartOf(object.Node, "chartName"))
+			addons = append(addons, t.chartOf(object.Node, "chartName"))
 		case object.ID.Group != "" || object.ID.Kind == "Pod": // a ConfigMap or a Secret installs nothing by itself
-			phrases = append(phrases, t.addonsIn(object.Node)...)
+			addons = append(addons, t.addonsIn(object.Node)...)
 		}
 	}
-	return slice.Unique(phrases)
+	slices.SortFunc(addons, compareAddons)
+	return slices.Compact(addons)
 }
 
 // appliedFrom says what a ClusterResourceSet applies from one of its resources.
-func (t *template) appliedFrom(kind, name string) (phrases []string) {
+func (t *template) appliedFrom(kind, name string) (addons []addon) {
 	holder := "the manifests in the " + markup.Text(kind) + " " + markup.Code(t.example(name))
 	i := t.find(kind, name)
 	switch {
 	case i < 0:
-		return []string{holder + " (not in the template)"}
+		return []addon{{phrase: holder + " (not in the template)"}}
 	case kind == "Secret": // nothing of its content may be shown
-		return []string{holder}
+		return []addon{{phrase: holder}}
 	}
 	data := manifest.Get(t.objects[i].Node, "data")
 	if data == nil {
@@ -50,29 +61,31 @@ func (t *template) appliedFrom(kind, name string) (phrases []string) {
 	}
 	for _, value := range append([]*yaml.Node{data}, data.Content...) {
 		if placeholder.Variable.IsAll(value.Value) {
-			phrases = append(phrases, "the manifests in "+markup.Code(placeholder.Plain(strings.TrimSpace(value.Value))))
+			variable := placeholder.Plain(strings.TrimSpace(value.Value))
+			addons = append(addons, addon{phrase: "the manifests in " + markup.Code(variable)})
 		}
 	}
-	return append(phrases, t.addonsIn(data)...)
+	return append(addons, t.addonsIn(data)...)
 }
 
-func (t *template) chartOf(object *yaml.Node, nameField string) string {
+func (t *template) chartOf(object *yaml.Node, nameField string) addon {
 	spec := manifest.Get(object, "spec")
 	chart := "the Helm chart " + markup.Code(t.example(manifest.Text(spec, nameField)))
 	if version := t.example(manifest.Text(spec, "version")); version != "" {
-		return chart + " at " + markup.Code(version)
+		return addon{chart + " at " + markup.Code(version), chart}
 	}
-	return chart + " at its latest version"
+	return addon{chart + " at its latest version", chart}
 }
 
 // addonsIn also looks into texts that hold manifests, such as the file of a static Pod.
-func (t *template) addonsIn(node *yaml.Node) (phrases []string) {
+func (t *template) addonsIn(node *yaml.Node) (addons []addon) {
 	if manifest.Text(node, "kind") == "HelmChart" { // as k3s and RKE2 install them
-		return []string{t.chartOf(node, "chart")}
+		return []addon{t.chartOf(node, "chart")}
 	}
 	for _, container := range image.Containers(node) {
-		if name := manifest.Text(container, "image"); name != "" {
-			phrases = append(phrases, markup.Code(t.example(name)))
+		if full := t.example(manifest.Text(container, "image")); full != "" {
+			name, _ := image.Split(full)
+			addons = append(addons, addon{markup.Code(full), name})
 		}
 	}
 	manifest.Walk(node, func(at manifest.Path, text *yaml.Node) {
@@ -81,17 +94,18 @@ func (t *template) addonsIn(node *yaml.Node) (phrases []string) {
 		}
 		documents, err := unfilled.Embedded(text.Value)
 		if err != nil {
-			phrases = append(phrases, "more, from a text that is not plain YAML")
+			addons = append(addons, addon{phrase: "more, from a text that is not plain YAML"})
 		}
 		for _, document := range documents {
-			phrases = append(phrases, t.addonsIn(document)...)
+			addons = append(addons, t.addonsIn(document)...)
 		}
 	})
-	return phrases
+	return addons
 }
 
-var hasContainers = matcher(`(?s)\bcontainers"?:.*\bimage"?:`)
+var containersWithImage = memo.Regexp(`(?s)\bcontainers"?:.*\bimage"?:`)
 
 func mayHoldAddon(text string) bool {
-	return strings.Contains(text, "kind: HelmChart\n") || strings.Contains(text, "containers") && hasContainers(text)
+	return strings.Contains(text, "kind: HelmChart\n") ||
+		strings.Contains(text, "containers") && containersWithImage().MatchString(text)
 }

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
@@ -106,4 +107,20 @@ func inline(node *yaml.Node) string {
 		return "[" + strings.Join(slice.Map(manifest.Items(node), inline), ", ") + "]"
 	}
 	return cmp.Or(node.Value, `""`)
+}
+
+// hasWorkersOf reports whether a class has each worker class of a Cluster. Often several classes share a name.
+func hasWorkersOf(class, cluster manifest.Object) bool {
+	for _, kind := range capi.WorkerKinds {
+		offered := manifest.Items(manifest.Get(class.Node, "spec", "workers", kind.List))
+		for _, worker := range manifest.Items(manifest.Get(cluster.Node, "spec", "topology", "workers", kind.List)) {
+			isIt := func(other *yaml.Node) bool {
+				return placeholder.MayEqual(manifest.Text(other, "class"), manifest.Text(worker, "class"))
+			}
+			if !slices.ContainsFunc(offered, isIt) {
+				return false
+			}
+		}
+	}
+	return true
 }

@@ -1,39 +1,34 @@
 package page
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // These tell the comments that are not written for a flavor's users.
 var (
-	// isNotice finds a line for a tool, or for whoever edits the file.
-	isNotice = matcher(`(?i)^(copyright\b|spdx-|yaml-language-server:|yamllint |renovate:|prettier-|!/|[-=#*~_ ]+$)` +
+	// noticeLine finds a line for a tool, or for whoever edits the file.
+	noticeLine = memo.Regexp(`(?i)^(copyright\b|spdx-|yaml-language-server:|yamllint |renovate:|prettier-|!/|[-=#*~_ ]+$)` +
 		`|do not (edit|modify)|^(code |this file (is|was) )?(auto-?|automatically )?generated\b`)
-	isLicence = matcher(`Licensed (under|to)|/licenses/|the License|Permission is hereby|All rights reserved|LICENSE`)
-	// isCode finds a line of shell, or of YAML that is commented out.
-	isCode = matcher(`^((export|kubectl|clusterctl|envsubst|kustomize) |\$ |[\w.-]+=` +
+	licence = memo.Regexp(`Licensed (under|to)|/licenses/|the License|Permission is hereby|All rights reserved|LICENSE`)
+	// codeLine finds a line of shell, or of YAML that is commented out.
+	codeLine = memo.Regexp(`^((export|kubectl|clusterctl|envsubst|kustomize) |\$ |[\w.-]+=` +
 		`|(- )?[a-z]\w*:( \S+)?$|- \S+$|(TODO|FIXME)\b)`)
 )
-
-func matcher(pattern string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-	return func(text string) bool { return compiled().MatchString(text) }
-}
 
 // descriptionIn returns the first paragraph of prose in the comment on top of a file, on one line.
 func descriptionIn(text string) string {
 	for _, paragraph := range topComments(manifest.Clean(text)) {
-		if end := slices.IndexFunc(paragraph, isCode); end >= 0 {
+		if end := slices.IndexFunc(paragraph, codeLine().MatchString); end >= 0 {
 			paragraph = paragraph[:end]
 		}
-		prose := strings.Join(slices.DeleteFunc(paragraph, isNotice), " ")
-		if prose != "" && !isLicence(prose) {
+		prose := strings.Join(slice.Without(paragraph, noticeLine().MatchString), " ")
+		if prose != "" && !licence().MatchString(prose) {
 			return secret.WithoutCredentials(prose)
 		}
 	}
@@ -59,7 +54,7 @@ func topComments(text string) (paragraphs [][]string) {
 	return append(paragraphs, paragraph)
 }
 
-var sentenceEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\s.]{2}[.!?] [A-Z]`) })
+var sentenceEnd = memo.Regexp(`[^\s.]{2}[.!?] [A-Z]`)
 
 // firstSentence does not stop at an abbreviation such as e.g.
 func firstSentence(text string) string {

@@ -32,7 +32,7 @@ type layout struct {
 // common is what the page says once, above the sections.
 type common struct {
 	variables shared[variable]
-	addons    shared[string]
+	addons    shared[addon]
 }
 
 // listedClass is the variables of a class that the page has shown already.
@@ -56,7 +56,7 @@ func newLayout(all []*template, descriptions map[string]string) *layout {
 		}
 	}
 	l.common.variables = findShared(slice.Map(l.flavors, (*template).variableRows), compareVariables)
-	l.common.addons = findShared(slice.Map(l.flavors, func(t *template) []string { return t.addons }), strings.Compare)
+	l.common.addons = findShared(slice.Map(l.flavors, func(t *template) []addon { return t.addons }), compareAddons)
 	return l
 }
 
@@ -122,11 +122,15 @@ func (l *layout) sharedSection() {
 		l.add("clusterctl sets these from its command line:")
 		l.table([]string{"Variable", "Argument", "Default", "Description"}, rows)
 	}
-	l.list("Every flavor installs", l.common.addons.ofAll)
-	l.list("Unless its section says otherwise, a flavor installs", l.common.addons.ofMost)
+	l.addons("Every flavor installs", l.common.addons.ofAll)
+	l.addons("Unless its section says otherwise, a flavor installs", l.common.addons.ofMost)
 	if len(l.blocks) > heading {
 		l.blocks = slices.Insert(l.blocks, heading, "## "+sharedTitle)
 	}
+}
+
+func (l *layout) addons(start string, addons []addon) {
+	l.list(start, slice.Map(addons, func(a addon) string { return a.phrase }))
 }
 
 func (l *layout) variables(rows []variable) {

@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -94,7 +95,7 @@ func neededBy(object manifest.Object) []manifest.ID {
 func namedIn(object manifest.Object) (ids []manifest.ID) {
 	manifest.Walk(manifest.Get(object.Node, "spec"), func(at manifest.Path, node *yaml.Node) {
 		id := capi.Reference{Node: node}.Target()
-		if id.Kind == "" && len(at) > 0 && isSecretField(at[len(at)-1]) {
+		if id.Kind == "" && len(at) > 0 && secretField().MatchString(at[len(at)-1]) {
 			id.Kind = "Secret"
 		}
 		if id.Kind != "" && id.Name != "" {
@@ -104,7 +105,7 @@ func namedIn(object manifest.Object) (ids []manifest.ID) {
 	return ids
 }
 
-var isSecretField = matcher(`(?i)secret|credentials|identity`)
+var secretField = memo.Regexp(`(?i)secret|credentials|identity`)
 
 func (p *picture) isDrawn(i int) bool {
 	touches := func(a arrow) bool { return a.from == i || a.to == i }

@@ -49,41 +49,46 @@ func (l *layout) ownVariables(t *template, said shared[variable]) {
 	}
 }
 
-func (l *layout) ownAddons(t *template, said shared[string]) {
-	d := said.differenceOf(t.addons, func(_, _ string) bool { return false })
+func (l *layout) ownAddons(t *template, said shared[addon]) {
+	d := said.differenceOf(t.addons, isSameAddon)
+	replaced := without(said.ofMost, t.addons)
+	otherVersions := slice.Filter(d.own, func(own addon) bool {
+		return slices.ContainsFunc(replaced, func(usual addon) bool { return isSameAddon(own, usual) })
+	})
 	switch {
 	case d.standsApart && len(d.own) == 0:
 		l.add("Its template lacks the addons that most flavors have.")
 	case d.standsApart:
-		l.list("Its template lacks the addons that most flavors have, and installs", d.own)
-	case len(d.own) < len(t.addons):
-		l.list("It also installs", d.own)
+		l.addons("Its template lacks the addons that most flavors have, and installs", d.own)
+	case len(d.own) < len(t.addons) || len(otherVersions) > 0:
+		l.addons("In place of the shared version, it installs", otherVersions)
+		l.addons("It also installs", without(d.own, otherVersions))
 	default:
-		l.list("It installs", d.own)
+		l.addons("It installs", d.own)
 	}
-	l.list("Its template lacks", d.lacking) // its class or a script may still install them
+	l.addons("Its template lacks", d.lacking) // its class or a script may still install them
 }
 
 // neededClasses names the class of each Cluster that the template does not hold itself.
 func (l *layout) neededClasses(t *template) {
-	var names []string
-	for _, object := range t.objects {
-		if name := capi.ClassOf(object).Name; name != "" && !t.hasClass(name) && !slices.Contains(names, name) {
-			names = append(names, name)
+	nameOf := func(cluster manifest.Object) string { return capi.ClassOf(cluster).Name }
+	for _, clusters := range slice.GroupBy(t.objects, nameOf) {
+		name := nameOf(clusters[0])
+		if name == "" || t.find(capi.ClusterClass.Name, name) >= 0 {
+			continue
 		}
-	}
-	for _, name := range names {
 		sentence := "Its Cluster needs the ClusterClass " + markup.Code(t.example(name))
-		hasIt := func(other *template) bool { return other.hasClass(name) }
-		holders := slice.Filter(slices.Concat(l.flavors, l.classFiles), hasIt)
 		beside := path.Join(path.Dir(t.Name), capi.ClassFile(t.example(name)))
-		switch i := slices.IndexFunc(l.classFiles, func(other *template) bool { return other.Name == beside }); {
-		case i >= 0 && t.IsPublished:
-			sentence += ". clusterctl adds it from " + l.link(l.classFiles[i]) + ", so set the variables of that file too"
-		case len(holders) == 1:
-			sentence += ", which is in " + l.link(holders[0])
-		case len(holders) > 1:
-			sentence += ". There is one of that name in each of " + joined(slice.Map(holders, l.link), "and")
+		classFile := slice.Find(l.classFiles, func(other *template) bool { return other.Name == beside })
+		holders := slice.Filter(slices.Concat(l.flavors, l.classFiles), func(other *template) bool {
+			i := other.find(capi.ClusterClass.Name, name)
+			return i >= 0 && hasWorkersOf(other.objects[i], clusters[0])
+		})
+		switch {
+		case classFile != nil && t.IsPublished:
+			sentence += ". clusterctl adds it from " + l.link(classFile) + ", so set the variables of that file too"
+		case len(holders) > 0:
+			sentence += ", which is in " + joined(slice.Map(holders, l.link), "or")
 		}
 		l.add(sentence + ".")
 	}

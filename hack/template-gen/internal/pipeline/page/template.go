@@ -33,7 +33,7 @@ type template struct {
 	description string
 	objects     []manifest.Object
 	variables   []vars.Variable
-	addons      []string        // in Markdown
+	addons      []addon
 	secrets     map[string]bool // the variables whose default is secret, in any template of the page
 	warnings    []*finding.Finding
 }
@@ -44,9 +44,8 @@ func readAll(given []Template) ([]*template, error) {
 	var errs []error
 	for _, each := range given {
 		t, err := read(each)
-		if err != nil {
-			errs = append(errs, err)
-		} else if t != nil {
+		errs = append(errs, err)
+		if t != nil {
 			all = append(all, t)
 		}
 	}
@@ -162,8 +161,6 @@ func (t *template) command() []string {
 }
 
 func (t *template) classes() []manifest.Object { return slice.Filter(t.objects, capi.ClusterClass.Is) }
-
-func (t *template) hasClass(name string) bool { return t.find(capi.ClusterClass.Name, name) >= 0 }
 
 // find returns the index of an object, or -1.
 func (t *template) find(kind, name string) int {
