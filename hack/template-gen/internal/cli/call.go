@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -73,19 +72,14 @@ func (c *call) start(cmd *command, flags *cli.Context) error {
 		c.set[key] = value
 	}
 	c.progress = report.NewProgress(c.stderr)
-	if mode := flags.String("deprecations"); mode != "" && !slices.Contains(deprecationModes, report.Deprecations(mode)) {
-		return c.usage("--deprecations %q is not one of %s", mode, wordList(deprecationModes))
+	c.out.Deprecations = report.Deprecations(flags.String("deprecations"))
+	if mode := c.out.Deprecations; mode != "" && !slices.Contains(report.DeprecationModes, mode) {
+		return c.usage("--deprecations %q is not one of %s", mode, wordList(report.DeprecationModes))
 	}
-	c.setDeprecations("")
 	if hasFlag(cmd.flags, "values") {
 		return nil
 	}
 	return c.readValues()
-}
-
-// setDeprecations applies the flag --deprecations, or else the config's key.
-func (c *call) setDeprecations(configured string) {
-	c.out.Deprecations = report.Deprecations(cmp.Or(c.flags.String("deprecations"), configured))
 }
 
 // readValues reads the files of --values. A later file wins.
@@ -129,9 +123,14 @@ func (c *call) wantArgs(least, most int) error {
 	return c.usage("%s takes %s, but got %d arguments", c.cmd.name, c.cmd.args, len(c.args))
 }
 
-// name turns a path as typed into a name within the project root. Call it after
-// the project is opened.
+func isStdin(typed string) bool { return typed == "-" }
+
+// name turns a path as typed into a name within the project root, and leaves "-" for stdin as it is.
+// Call it after the project is opened.
 func (c *call) name(typed string) string {
+	if isStdin(typed) {
+		return typed
+	}
 	abs := typed
 	if !filepath.IsAbs(typed) {
 		abs = filepath.Join(c.out.WorkDir, typed)
@@ -146,14 +145,14 @@ func (c *call) name(typed string) string {
 }
 
 // read returns the content of a file that was named on the command line, or of stdin for "-".
-func (c *call) read(typed string) ([]byte, error) {
-	name, read := "-", func() ([]byte, error) { return tree.ReadAll(c.stdin) }
-	if typed != "-" {
-		name, read = c.name(typed), func() ([]byte, error) { return tree.ReadPath(typed) }
+func (c *call) read(typed string) (data []byte, err error) {
+	if isStdin(typed) {
+		data, err = tree.ReadAll(c.stdin)
+	} else {
+		data, err = tree.ReadPath(typed)
 	}
-	data, err := read()
 	if err != nil {
-		return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("check the path")
+		return nil, finding.In(c.name(typed), "cannot be read: %s", finding.Reason(err)).Then("check the path")
 	}
 	return data, nil
 }

@@ -15,7 +15,7 @@ func commands() []*command {
 // groups are in the order of the help. They are made anew each time, since urfave's flags keep state.
 func groups() []group {
 	return []group{
-		{"Build and check", []*command{withTrackedCheck(generateCommand()), withTrackedCheck(verifyCommand()), lintCommand()}},
+		{"Build and check", []*command{withTracked(generateCommand()), withTracked(verifyCommand()), lintCommand()}},
 		{"Inspect", []*command{diffCommand(), explainCommand(), listCommand(), graphCommand(), depsCommand()}},
 		{"Fill in and release", []*command{varsCommand(), renderCommand(), releaseCommand()}},
 		{"Restructure sources", []*command{splitCommand(), convertCommand(), addonCommand()}},

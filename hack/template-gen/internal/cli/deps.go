@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 func depsCommand() *command {
@@ -29,16 +30,11 @@ func deps(c *call) error {
 	var warnings []*finding.Finding
 	for _, s := range sources {
 		if s.Untracked != "" {
-			warning := finding.In(s.Target.Output, "the list of files that this output depends on is incomplete: %s", s.Untracked)
-			warnings = append(warnings, warning.AsWarning())
+			const incomplete = "the list of files that this output depends on is incomplete: %s"
+			warnings = append(warnings, finding.In(s.Target.Output, incomplete, s.Untracked).AsWarning())
 		}
 	}
 	c.log.Findings(warnings)
-	var valuesFiles []string
-	for _, file := range c.flags.StringSlice("values") {
-		if file != "-" {
-			valuesFiles = append(valuesFiles, c.name(file))
-		}
-	}
-	return c.out.Deps(runner.Plan, sources, valuesFiles)
+	valuesFiles := slice.Without(c.flags.StringSlice("values"), isStdin)
+	return c.out.Deps(runner.Plan, sources, slice.Map(valuesFiles, c.name))
 }

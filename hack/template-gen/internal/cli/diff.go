@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/impact"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 func diffCommand() *command {
@@ -30,7 +31,8 @@ func diffCommand() *command {
 			&cli.StringFlag{Name: "since",
 				Usage: "compare the working tree with the git commit `REF`; main... is where your branch left main"},
 			boolFlag("build", "build FROM and TO, and compare the results"),
-			boolFlag("impact", "with --since, print only the impact on users, and exit with 1 only if something breaks or is refused"),
+			boolFlag("impact",
+				"with --since, print only the impact on users, and exit with 1 only if something breaks or is refused"),
 			boolFlag("exit-zero", "exit with 0 when there is a difference"),
 		},
 		formats: allFormats,
@@ -52,7 +54,7 @@ func runDiff(c *call) error {
 	if err := c.wantArgs(2, 2); err != nil {
 		return err
 	}
-	if c.args[0] == "-" && c.args[1] == "-" {
+	if slice.All(c.args, isStdin) {
 		return c.usage("only one of FROM and TO can be stdin")
 	}
 	compare := func() ([]diff.File, error) { return diff.Paths(c.args[0], c.args[1], c.read) }
@@ -101,7 +103,8 @@ func diffSince(c *call) error {
 	if err != nil {
 		return err
 	}
-	effects, err := impact.Judge(c.ctx, comparison, impact.Options{NoExec: c.flags.Bool("no-exec"), ShowSecrets: c.out.ShowSecrets})
+	options := impact.Options{NoExec: c.flags.Bool("no-exec"), ShowSecrets: c.out.ShowSecrets}
+	effects, err := impact.Judge(c.ctx, comparison, options)
 	if err != nil {
 		return err
 	}

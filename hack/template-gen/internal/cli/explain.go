@@ -19,8 +19,9 @@ func explainCommand() *command {
 		name:    "explain",
 		args:    "OUTPUT:LINE | OUTPUT [KIND[/NAME] [FIELD.PATH]]",
 		summary: "Show which file and line introduced a value, and each step that changed it",
-		details: "OUTPUT is a generated template or its source directory. OUTPUT:LINE explains the value on one line of the template. " +
-			"In FIELD.PATH, name a list item by its index or its name. A field or an item that a patch removed can be named too.",
+		details: "OUTPUT is a generated template or its source directory. " +
+			"OUTPUT:LINE explains the value on one line of the template. In FIELD.PATH, name a list item " +
+			"by its index or its name. A field or an item that a patch removed can be named too.",
 		examples: []string{
 			"template-gen explain templates/cluster-template-without-lb.yaml",
 			"template-gen explain templates/cluster-template-without-lb.yaml:42",
@@ -109,7 +110,8 @@ func blameLine(traced *trace.Template, result *pipeline.Result, files *tree.Tree
 	}
 	blame, found := traced.BlameLine(lines, line)
 	if !found || strings.TrimSpace(lines[line-1]) == "---" {
-		return nil, finding.In(output, "line %d is not part of an object", line).Then("name a line that has a field or a value")
+		return nil, finding.In(output, "line %d is not part of an object", line).
+			Then("name a line that has a field or a value")
 	}
 	return []trace.Blame{blame}, nil
 }

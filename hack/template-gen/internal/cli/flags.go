@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // globalFlags are those that every command accepts.
@@ -24,17 +24,16 @@ func globalFlags() []cli.Flag {
 	}
 }
 
-var deprecationModes = []report.Deprecations{report.SummaryOfDeprecations, report.ListOfDeprecations, report.NoDeprecations}
-
 func buildFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run up to `N` builds in parallel", DefaultText: "the number of cores"},
+		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run up to `N` builds in parallel",
+			DefaultText: "the number of cores"},
 		boolFlag("no-cache", "do not read or write the cache"),
 		boolFlag("reference", "build with kustomize's own library alone; slower, and useful as a cross-check"),
 		listFlag("set", "set a value as `KEY=VALUE`; it wins over --values and the config"),
 		listFlag("values", "read values from `FILE`, as YAML or KEY=value lines; a later file wins"),
-		&cli.StringFlag{Name: "deprecations", Usage: "report deprecated kustomize fields as `MODE`: " + wordList(deprecationModes),
-			DefaultText: "summary"},
+		&cli.StringFlag{Name: "deprecations", DefaultText: "summary",
+			Usage: "report deprecated kustomize fields as `MODE`: " + wordList(report.DeprecationModes)},
 	}
 }
 
@@ -44,16 +43,18 @@ func sharedFlags(cmd *command) []cli.Flag {
 	var flags []cli.Flag
 	if len(cmd.formats) > 0 {
 		flags = append(flags,
-			&cli.StringFlag{Name: "format", Value: string(cmd.formats[0]), Usage: "report as `FORMAT`: " + wordList(cmd.formats)},
+			&cli.StringFlag{Name: "format", Value: string(cmd.formats[0]),
+				Usage: "report as `FORMAT`: " + wordList(cmd.formats)},
 			boolFlag("show-secrets", "show the content of Secrets in the report"))
 	}
 	if cmd.builds {
 		flags = append(flags, buildFlags()...)
 	}
-	flags = slices.DeleteFunc(append(flags, globalFlags()...), func(flag cli.Flag) bool { return hasFlag(cmd.flags, flag.Names()[0]) })
+	isOwn := func(flag cli.Flag) bool { return hasFlag(cmd.flags, flag.Names()[0]) }
+	flags = slice.Without(append(flags, globalFlags()...), isOwn)
 	for _, flag := range flags {
 		if slices.Contains(cmd.ignores, flag.Names()[0]) {
-			reflect.ValueOf(flag).Elem().FieldByName("Hidden").SetBool(true) // each type of flag has the field, and none a setter
+			reflect.ValueOf(flag).Elem().FieldByName("Hidden").SetBool(true) // no type of flag has a setter
 		}
 	}
 	return flags
@@ -73,7 +74,7 @@ func listFlag(name, usage string) cli.Flag {
 }
 
 func wordList[Word ~string](words []Word) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(words), "[]"), " ", ", ")
+	return strings.Join(slice.Map(words, func(word Word) string { return string(word) }), ", ")
 }
 
 // attachedJobs is make's spelling, as in -j8.

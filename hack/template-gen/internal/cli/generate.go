@@ -24,7 +24,8 @@ func generateCommand() *command {
 		flags: []cli.Flag{
 			boolFlag("prune", "delete outputs whose source is gone"),
 			boolFlag("stdout", "print the outputs, joined by ---, and write nothing"),
-			boolFlag("update-lock", "first pin the targets' remote sources in template-gen.lock, to what their servers have now"),
+			boolFlag("update-lock",
+				"first pin the targets' remote sources in template-gen.lock, to what their servers have now"),
 		},
 		formats: allFormats,
 		builds:  true,

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
@@ -23,7 +24,7 @@ func (c *call) openProject() (*config.Config, *tree.Tree, error) {
 	c.setRoot(files.Root())
 	cfg, err := config.Load(files, name)
 	if err == nil {
-		c.setDeprecations(cfg.Deprecations)
+		c.out.Deprecations = cmp.Or(c.out.Deprecations, report.Deprecations(cfg.Deprecations))
 		err = cfg.UseProfile(c.flags.String("profile"))
 	}
 	return cfg, files, err
@@ -35,7 +36,7 @@ func (c *call) plan() (*plan.Plan, error) { return c.planWith(plan.New) }
 // partialPlan is plan for a command that may need no target.
 func (c *call) partialPlan() (*plan.Plan, error) { return c.planWith(plan.Partial) }
 
-// planWith also tells the printers about the plan's overlays, which say which files feed a Secret.
+// planWith also tells the printers about the overlays, which say which files feed a Secret.
 func (c *call) planWith(planner func(*config.Config, *tree.Tree) (*plan.Plan, error)) (*plan.Plan, error) {
 	cfg, files, err := c.openProject()
 	if err != nil {
@@ -45,7 +46,10 @@ func (c *call) planWith(planner func(*config.Config, *tree.Tree) (*plan.Plan, er
 	if err != nil {
 		return nil, err
 	}
-	overlays := slice.FlatMap(slices.Concat(p.Targets, p.Inactive), func(target *plan.Target) []string { return target.Sources })
+	overlays := slice.Map(c.args, c.name) // an argument may be one that no target builds
+	for _, target := range slices.Concat(p.Targets, p.Inactive) {
+		overlays = append(overlays, target.Sources...)
+	}
 	c.out.Feeds = &report.Feeds{Overlays: overlays}
 	return p, nil
 }
@@ -61,13 +65,14 @@ func (c *call) runner(p *plan.Plan) *pipeline.Runner {
 
 // showRemotesOf lets the reports quote and place the remote files of a runner's builds.
 func (c *call) showRemotesOf(runner *pipeline.Runner) {
-	c.out.Remotes = &report.Remotes{Files: runner.Files(c.ctx), NamedAt: runner.Remotes().NamedAt, NameOf: runner.Remotes().NameOf}
+	remotes := runner.Remotes()
+	c.out.Remotes = &report.Remotes{Files: runner.Files(c.ctx), NamedAt: remotes.NamedAt, NameOf: remotes.NameOf}
 }
 
 func (c *call) buildOptions() pipeline.Options {
 	options := pipeline.Options{
-		Jobs: c.flags.Int("jobs"), NoExec: c.flags.Bool("no-exec"), Reference: c.flags.Bool("reference"), Progress: c.progress.Update,
-		Values: vars.Merge(c.values, vars.Typed(c.set)), ShowSecrets: c.out.ShowSecrets,
+		Jobs: c.flags.Int("jobs"), NoExec: c.flags.Bool("no-exec"), Reference: c.flags.Bool("reference"),
+		Progress: c.progress.Update, Values: vars.Merge(c.values, vars.Typed(c.set)), ShowSecrets: c.out.ShowSecrets,
 	}
 	options.Placeholders = c.cmd.onlyReports && (!options.ShowSecrets || len(options.Values) == 0)
 	if !c.flags.Bool("no-cache") {

@@ -40,8 +40,7 @@ func render(c *call) error {
 		return err
 	}
 	out := c.flags.String("output")
-	inputs := slices.Concat(c.args, c.flags.StringSlice("values"), []string{c.flags.String("clusterctl-config")})
-	if slices.ContainsFunc(inputs, func(input string) bool { return isSameFile(input, out) }) {
+	if slices.ContainsFunc(c.inputFiles(), func(input string) bool { return isSameFile(input, out) }) {
 		return c.usage("-o would write over %s, which is an input", out)
 	}
 	templates, err := c.templates(true)

@@ -37,7 +37,8 @@ func (t *templates) patchedTemplates(job processor.Job, filled []byte) ([]byte, 
 		}
 		files = append(files, file)
 	}
-	schemas, err := crd.Loader{Config: t.project.Config, Files: t.project.Tree, NoExec: t.flags.Bool("no-exec")}.Load(t.ctx)
+	loader := crd.Loader{Config: t.project.Config, Files: t.project.Tree, NoExec: t.flags.Bool("no-exec")}
+	schemas, err := loader.Load(t.ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func (t *templates) projectTemplatesWith(template, class string) ([]processor.Te
 	if t.broken != nil {
 		return nil, t.broken
 	}
-	results, err := t.runner(t.project).Run(t.ctx, t.project.Targets)
+	results, err := t.builder().Run(t.ctx, t.project.Targets)
 	var all, exact, possible []processor.Template
 	for _, result := range results {
 		all = append(all, processor.Template{Name: result.Target.Output, Data: result.Data})

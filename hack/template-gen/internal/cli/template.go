@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // templateFlags are those that vars and render share.
@@ -24,8 +26,8 @@ func templateFlags() []cli.Flag {
 			DefaultText: "the target's, or envsubst"},
 		&cli.StringFlag{Name: "provider", Usage: "use the processor that the clusterctl config gives the provider `NAME`"},
 		&cli.StringFlag{Name: "cluster", Usage: "act like clusterctl generate cluster `NAME`"},
-		&cli.StringFlag{Name: "clusterctl-config", Usage: "read clusterctl's config from `FILE`; every other source of values wins over it",
-			DefaultText: "where clusterctl looks"},
+		&cli.StringFlag{Name: "clusterctl-config", DefaultText: "where clusterctl looks",
+			Usage: "read clusterctl's config from `FILE`; every other source of values wins over it"},
 		boolFlag("no-env", "ignore values in the environment and in the clusterctl config"),
 	}
 }
@@ -35,24 +37,27 @@ type templates struct {
 	*call
 	project *plan.Plan
 	broken  error // why the project has no targets, which need not stop a plain file
+	builder func() *pipeline.Runner
 	choice  processor.Choice
 	sources vars.Sources
 }
 
+// inputFiles are all that vars and render may read, as they were typed.
+func (c *call) inputFiles() []string {
+	return slices.Concat(c.args, c.flags.StringSlice("values"), []string{c.flags.String("clusterctl-config")})
+}
+
 func (c *call) templates(readsValues bool) (*templates, error) {
-	inputs := slices.Concat(c.args, c.flags.StringSlice("values"), []string{c.flags.String("clusterctl-config")})
-	if first := slices.Index(inputs, "-"); first >= 0 && slices.Contains(inputs[first+1:], "-") {
+	if slice.Count(c.inputFiles(), isStdin) > 1 {
 		return nil, c.usage("only one file can be stdin")
 	}
 	t := &templates{call: c, choice: processor.Choice{Name: c.flags.String("processor")}}
-	cfg, files, err := c.openProject()
-	if err == nil {
-		t.project, err = plan.Partial(cfg, files)
-	}
-	t.broken = err
-	if err != nil {
-		if c.flags.IsSet("config") || files == nil {
-			return nil, err
+	t.builder = sync.OnceValue(func() *pipeline.Runner { return c.runner(t.project) })
+	t.project, t.broken = c.partialPlan()
+	if t.broken != nil {
+		files, _, err := config.Locate(c.out.WorkDir, "")
+		if err != nil || c.flags.IsSet("config") {
+			return nil, t.broken
 		}
 		t.project = &plan.Plan{Config: config.Default(), Tree: files}
 	}
@@ -61,18 +66,11 @@ func (c *call) templates(readsValues bool) (*templates, error) {
 
 func (t *templates) findValues(usesEnv bool) error {
 	t.sources.Given = vars.Merge(t.values, vars.Typed(t.set))
-
 	byProvider := t.flags.IsSet("provider") && t.choice.Name == ""
-	var clusterctl vars.ClusterctlConfig
-	var err error
-	if typed := cmp.Or(t.flags.String("clusterctl-config"), vars.FindClusterctlConfig()); typed != "" && (usesEnv || byProvider) {
-		clusterctl.File = t.name(typed)
-		var data []byte
-		data, err = t.read(typed)
-		if err == nil {
-			clusterctl.Values, err = vars.ParseClusterctlConfig(t.inputName(typed), data)
-		}
+	if !usesEnv && !byProvider {
+		return nil
 	}
+	clusterctl, err := t.clusterctlConfig()
 	if usesEnv {
 		t.sources.Env, t.sources.Config = os.LookupEnv, clusterctl.Values
 	}
@@ -82,11 +80,17 @@ func (t *templates) findValues(usesEnv bool) error {
 	return err
 }
 
-func (t *templates) inputName(typed string) string {
-	if typed == "-" {
-		return typed
+func (c *call) clusterctlConfig() (found vars.ClusterctlConfig, err error) {
+	typed := cmp.Or(c.flags.String("clusterctl-config"), vars.FindClusterctlConfig())
+	if typed == "" {
+		return found, nil
 	}
-	return t.name(typed)
+	found.File = c.name(typed)
+	data, err := c.read(typed)
+	if err == nil {
+		found.Values, err = vars.ParseClusterctlConfig(found.File, data)
+	}
+	return found, err
 }
 
 // newJob returns a job that has all but its template. The source of a target brings that target's processor and values.
@@ -110,17 +114,18 @@ func (t *templates) newJob(choice processor.Choice, values vars.Values) (job pro
 
 // job reads or builds one argument.
 func (t *templates) job(typed string) (processor.Job, error) {
-	name := t.inputName(typed)
+	name := t.name(typed)
 	job, err := t.newJob(pipeline.ProcessingOf(t.project, name))
 	if err != nil {
 		return job, err
 	}
-	if typed != "-" && tree.IsDirPath(typed) {
+	if !isStdin(typed) && tree.IsDirPath(typed) {
 		job.Template, err = t.built(name)
 		return job, err
 	}
 	if t.broken != nil && t.choice.Name == "" {
-		problem := finding.All(t.broken)[0].Noting(finding.Pos{}, "%s is read without the config, because of this problem", typed)
+		problem := finding.All(t.broken)[0].
+			Noting(finding.Pos{}, "%s is read without the config, because of this problem", typed)
 		t.log.Findings([]*finding.Finding{problem.AsWarning()})
 	}
 	job.Template.Name = name
@@ -136,11 +141,11 @@ func (t *templates) built(dir string) (processor.Template, error) {
 		return processor.Template{}, finding.In(dir, "this directory cannot be built: %v", tree.ErrOutside).
 			Then("pass the root of its project with -C")
 	}
-	return t.unprocessed(t.runner(t.project), t.project.TargetFor(dir))
+	return t.unprocessed(t.project.TargetFor(dir))
 }
 
-func (t *templates) unprocessed(runner *pipeline.Runner, target *plan.Target) (processor.Template, error) {
-	template, result, err := runner.Unprocessed(t.ctx, target)
+func (t *templates) unprocessed(target *plan.Target) (processor.Template, error) {
+	template, result, err := t.builder().Unprocessed(t.ctx, target)
 	if err == nil {
 		var warnings []*finding.Finding
 		warnings, err = pipeline.Problems([]*pipeline.Result{result})

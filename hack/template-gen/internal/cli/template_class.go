@@ -60,7 +60,7 @@ func classJob(job processor.Job, template processor.Template, class capi.ClassRe
 // classBeside returns the file of a ClusterClass next to a template, or fs.ErrNotExist.
 // It builds a generated class if the template was built too, or if the class is not on disk.
 func (t *templates) classBeside(template processor.Template, class string) (processor.Template, error) {
-	if template.Name == "-" || strings.ContainsAny(class, `/\`) {
+	if isStdin(template.Name) || strings.ContainsAny(class, `/\`) {
 		return processor.Template{}, fs.ErrNotExist
 	}
 	name := path.Join(path.Dir(template.Name), capi.ClassFile(class))
@@ -70,10 +70,11 @@ func (t *templates) classBeside(template processor.Template, class string) (proc
 	}
 	data, err := tree.ReadPath(osPath)
 	if target := t.project.Producer(name); target != nil && (template.Sources != nil || err != nil) {
-		result := t.runner(t.project).Result(t.ctx, target)
+		result := t.builder().Result(t.ctx, target)
 		data, err = result.Data, finding.Join(result.Errors)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		err = finding.In(name, "cannot read the ClusterClass: %s", finding.Reason(err)).Then("check that it is a readable file")
+		err = finding.In(name, "cannot read the ClusterClass: %s", finding.Reason(err)).
+			Then("check that it is a readable file")
 	}
 	return processor.Template{Name: name, Data: data}, err
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// withTrackedCheck gives a command the flag with which the pre-commit hooks run it.
-func withTrackedCheck(cmd *command) *command {
+// withTracked gives a command the flag with which the pre-commit hooks run it.
+func withTracked(cmd *command) *command {
 	const flag = "require-tracked"
-	cmd.flags = append(cmd.flags, boolFlag(flag, "also exit with 1 if an output or a source is untracked in git; for a pre-commit hook"))
+	cmd.flags = append(cmd.flags,
+		boolFlag(flag, "also exit with 1 if an output or a source is untracked in git; for a pre-commit hook"))
 	run := cmd.run
 	cmd.run = func(c *call) error {
 		if !c.flags.Bool(flag) {

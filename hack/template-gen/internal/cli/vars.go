@@ -3,9 +3,9 @@ package cli
 import (
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/e2e"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
@@ -56,7 +56,6 @@ func listVars(c *call) error {
 		}
 		lists, failures = append(lists, list), errors.Join(failures, err)
 	}
-	runner := sync.OnceValue(func() *pipeline.Runner { return c.runner(templates.project) })
 	for _, typed := range c.args {
 		if !templates.isGroup(typed) {
 			add(templates.job(typed))
@@ -67,31 +66,41 @@ func listVars(c *call) error {
 		for _, target := range members {
 			job, err := templates.newJob(pipeline.Processing(target))
 			if err == nil {
-				job.Template, err = templates.unprocessed(runner(), target)
+				job.Template, err = templates.unprocessed(target)
 			}
 			add(job, err)
 		}
 	}
 	if failures != nil {
-		return finding.Join(finding.Merge(finding.All(failures)))
+		return finding.Merged(failures)
 	}
 	c.out.Variables(lists)
 	return nil
 }
 
+// variablesOf an e2e config include what its templates need.
 func (t *templates) variablesOf(job processor.Job) ([]vars.Variable, error) {
 	variables, err := job.Variables(t.ctx)
 	if err != nil {
 		return nil, err
 	}
 	vars.MarkSecrets(variables, string(job.Template.Data))
-	return t.withE2EVariables(job.Template, variables)
+	if !e2e.Is(job.Template.Data) {
+		return variables, nil
+	}
+	suite, err := e2e.Parse(job.Template.Name, job.Template.Data)
+	if err != nil {
+		return nil, err
+	}
+	variables, warnings := suite.WithUnset(t.builder().Files(t.ctx), variables)
+	t.log.Findings(warnings)
+	return variables, nil
 }
 
 // isGroup reports whether an argument names a group, in any profile. A file or an overlay of the same name wins.
 func (t *templates) isGroup(typed string) bool {
 	isOfGroup := func(entry config.Entry) bool { return entry.Group == typed && typed != "" }
-	if !slices.ContainsFunc(t.project.Config.Targets, isOfGroup) || t.broken != nil || typed == "-" {
+	if !slices.ContainsFunc(t.project.Config.Targets, isOfGroup) || t.broken != nil || isStdin(typed) {
 		return false
 	}
 	name := t.name(typed)

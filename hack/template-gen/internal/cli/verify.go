@@ -15,7 +15,8 @@ func verifyCommand() *command {
 		name:    "verify",
 		args:    "[SELECTOR…]",
 		summary: "Report each output that is stale, missing or an orphan",
-		details: "It builds the targets in memory and compares them with the files on disk. It writes nothing in the project.",
+		details: "It builds the targets in memory and compares them with the files on disk. " +
+			"It writes nothing in the project.",
 		examples: []string{
 			"template-gen verify",
 			"template-gen verify templates --format json",

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -44,6 +45,24 @@ func changeBody(change diff.Change) []string {
 		lines = append(lines, indented("    ", shortened(fieldLines(field), longestField))...)
 	}
 	return lines
+}
+
+// repeatLines shows a repeated change once, and then where it was made, with one line for each kind and field.
+func repeatLines(repeat *diff.Repeat) []string {
+	title := fmt.Sprintf("~ the same change in %d places", len(repeat.Places))
+	if repeat.Partly {
+		title += ", as part of the value"
+	}
+	var where []string
+	for _, places := range slice.GroupBy(repeat.Places, func(at diff.Place) string { return at.ID.Kind + " " + at.Path }) {
+		objects := places[0].ID.String()
+		if len(places) > 1 {
+			objects = fmt.Sprintf("%d %s objects", len(places), places[0].ID.Kind)
+		}
+		where = append(where, fmt.Sprintf("  at %s of %s", cmp.Or(places[0].Path, "the top level"), objects))
+	}
+	change := indented("  ", shortened(fieldLines(repeat.Field), longestField))
+	return slices.Concat([]string{title}, change, shortened(where, longestField))
 }
 
 func indented(indent string, lines []string) []string {
@@ -97,6 +116,8 @@ func noteLine(note diff.QuoteNote) string {
 	return fmt.Sprintf("note: %s of %s %s, so its type may change once it is filled in", note.Path, note.ID, what)
 }
 
+var markStyles = map[string]style{"+": green, "-": red, "~": yellow, "±": yellow, "⇆": yellow, "note:": dim}
+
 // changeLines prints the lines of a difference, coloured by their marks.
 func (p *Printer) changeLines(indent string, lines []string) {
 	if p.Format == Markdown {
@@ -105,7 +126,7 @@ func (p *Printer) changeLines(indent string, lines []string) {
 	}
 	for _, line := range lines {
 		mark, _, _ := strings.Cut(strings.TrimSpace(line), " ")
-		p.styled(map[string]style{"+": green, "-": red, "~": yellow, "±": yellow, "⇆": yellow, "note:": dim}[mark], "%s%s", indent, line)
+		p.styled(markStyles[mark], "%s%s", indent, line)
 	}
 }
 
@@ -118,19 +139,14 @@ func markFirst(line string) string {
 	return line
 }
 
-// heading opens the part of a report that is about one file.
-func (p *Printer) heading(path, verdict string) {
+// section is the part of a report that is about one file: a heading, the lines under it, and a gap.
+func (p *Printer) section(path, verdict string, lines []string) {
 	if p.Format == Markdown {
 		p.Line("**%s**: %s", markup.Code(path), markup.Text(verdict))
 		p.Line("")
-		return
+	} else {
+		p.styled(bold, "%s: %s", path, verdict)
 	}
-	p.styled(bold, "%s: %s", path, verdict)
-}
-
-// section prints a heading, the lines under it, and a gap.
-func (p *Printer) section(path, verdict string, lines []string) {
-	p.heading(path, verdict)
 	if len(lines) > 0 {
 		p.changeLines("  ", lines)
 		p.Line("")

@@ -1,9 +1,8 @@
 package report
 
 import (
-	"fmt"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Deprecations says how much to tell of the fields that kustomize has deprecated.
@@ -16,30 +15,30 @@ const (
 	NoDeprecations        Deprecations = "off"
 )
 
+// DeprecationModes lists them.
+var DeprecationModes = []Deprecations{SummaryOfDeprecations, ListOfDeprecations, NoDeprecations}
+
 const deprecationHelp = "(fix with `template-gen convert kustomize`; see --deprecations list, or off)"
 
-// withoutDeprecations takes the deprecation warnings out of findings, unless all are
-// wanted. For the summary it prints one line for each field.
-func (p *Printer) withoutDeprecations(findings []*finding.Finding) (others []*finding.Finding) {
-	var first []*finding.Finding
-	uses := map[string]int{}
-	for _, f := range findings {
-		if f.Rule != finding.Deprecated || p.Deprecations == ListOfDeprecations {
-			others = append(others, f)
-			continue
-		}
-		uses[f.Cause]++
-		if uses[f.Cause] == 1 && p.Deprecations != NoDeprecations {
-			first = append(first, f)
-		}
+func isDeprecation(f *finding.Finding) bool { return f.Rule == finding.Deprecated }
+
+// withDeprecationsAsAsked gives one warning for each field, unless all or none are wanted.
+func (p *Printer) withDeprecationsAsAsked(findings []*finding.Finding) (shown []*finding.Finding) {
+	others := slice.Without(findings, isDeprecation)
+	switch p.Deprecations {
+	case ListOfDeprecations:
+		return findings
+	case NoDeprecations:
+		return others
 	}
-	for _, f := range first {
-		summary := finding.Finding{Pos: f.Pos, Severity: f.Severity, Cause: f.Cause, HideLine: true}
-		if more := uses[f.Cause] - 1; more > 0 {
-			summary.Cause += fmt.Sprintf(", here and in %s", count(more, "other place"))
+	causeOf := func(f *finding.Finding) string { return f.Cause }
+	for _, uses := range slice.GroupBy(slice.Filter(findings, isDeprecation), causeOf) {
+		cause := uses[0].Cause
+		if more := len(uses) - 1; more > 0 {
+			cause += ", here and in " + count(more, "other place")
 		}
-		summary.Cause += " " + deprecationHelp
-		p.Findings([]*finding.Finding{&summary})
+		cause += " " + deprecationHelp
+		shown = append(shown, &finding.Finding{Pos: uses[0].Pos, Severity: uses[0].Severity, Cause: cause, HideLine: true})
 	}
-	return others
+	return append(shown, others...)
 }

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"slices"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/diff"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
@@ -23,7 +21,7 @@ func fileStatus(file diff.File) string {
 
 // Diff reports on pairs of files, which are named as they were given.
 func (p *Printer) Diff(files []diff.File) {
-	differing := len(slices.DeleteFunc(slices.Clone(files), func(file diff.File) bool { return !file.Differs() }))
+	differing := slice.Count(files, diff.File.Differs)
 	if p.Format == JSON {
 		p.json(struct {
 			jsonVersion

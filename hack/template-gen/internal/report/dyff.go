@@ -15,33 +15,38 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-var dyffKinds = map[diff.Kind]rune{diff.Added: dyff.ADDITION, diff.Removed: dyff.REMOVAL, diff.Changed: dyff.MODIFICATION}
+var dyffKinds = map[diff.Kind]rune{
+	diff.Added: dyff.ADDITION, diff.Removed: dyff.REMOVAL, diff.Changed: dyff.MODIFICATION,
+}
 
 // fieldLines describes one changed field, without its path.
 func fieldLines(field diff.Field) []string {
+	both := func(title string, show func(*yaml.Node) string) []string {
+		return []string{title, "  - " + show(field.From), "  + " + show(field.To)}
+	}
 	switch {
 	case field.Kind == diff.Requoted:
-		return []string{"± quotes change", "  - " + oneLine(field.From), "  + " + oneLine(field.To)}
+		return both("± quotes change", oneLine)
 	case field.Kind == diff.Reordered:
-		return []string{"⇆ order changed", "  - " + itemList(field.From), "  + " + itemList(field.To)}
+		return both("⇆ order changed", itemList)
 	case field.Kind == diff.Changed && manifest.Equal(field.From, field.To):
 		return []string{"± value change " + secret.Hidden + "; --show-secrets shows it"}
 	case field.Kind == diff.Changed && field.From.Value == field.To.Value && field.From.Kind == field.To.Kind:
 		// dyff drops the quotes, which are all that tells these two apart.
-		title := fmt.Sprintf("± type change from %s to %s", manifest.ScalarOf(field.From).Type, manifest.ScalarOf(field.To).Type)
-		return []string{title, "  - " + oneLine(field.From), "  + " + oneLine(field.To)}
+		from, to := manifest.ScalarOf(field.From), manifest.ScalarOf(field.To)
+		return both("± type change from "+from.Type+" to "+to.Type, oneLine)
 	}
 	detail := dyff.Detail{Kind: dyffKinds[field.Kind], From: forDyff(field.From), To: forDyff(field.To)}
 	if field.Kind == diff.Changed {
 		narrow(detail.From, detail.To)
 	}
 	human := dyff.HumanReport{
-		Report: dyff.Report{Diffs: []dyff.Diff{{Details: []dyff.Detail{detail}}}},
-		Indent: 2, MultilineContextLines: 2, NoTableStyle: true, DoNotInspectCerts: true, OmitHeader: true, Colorizer: uncoloured{},
+		Report: dyff.Report{Diffs: []dyff.Diff{{Details: []dyff.Detail{detail}}}}, Colorizer: uncoloured{},
+		Indent: 2, MultilineContextLines: 2, NoTableStyle: true, DoNotInspectCerts: true, OmitHeader: true,
 	}
 	var text strings.Builder
 	if err := human.WriteReport(&text); err != nil {
-		return []string{"± value change", "  - " + oneLine(field.From), "  + " + oneLine(field.To)}
+		return both("± value change", oneLine)
 	}
 	// dyff's first line is the path, which it would read as markup and is not given.
 	_, body, _ := strings.Cut(strings.TrimSpace(text.String()), "\n")
@@ -82,8 +87,8 @@ const longestLine = 400
 // them line by line. On one line it takes quadratic time and memory.
 func narrow(from, to *yaml.Node) {
 	a, b := []rune(from.Value), []rune(to.Value)
-	byLine := strings.Contains(from.Value+to.Value, "\n") && strings.Trim(from.Value, " \n") != strings.Trim(to.Value, " \n")
-	if byLine || max(len(a), len(b)) <= longestLine/2 {
+	differsInWords := strings.Trim(from.Value, " \n") != strings.Trim(to.Value, " \n")
+	if differsInWords && strings.Contains(from.Value+to.Value, "\n") || max(len(a), len(b)) <= longestLine/2 {
 		return
 	}
 	const context = 40
@@ -95,7 +100,8 @@ func narrow(from, to *yaml.Node) {
 	if start > 0 {
 		cut = "…"
 	}
-	from.Value, to.Value = cut+finding.Clip(string(a[start:]), longestLine/2), cut+finding.Clip(string(b[start:]), longestLine/2)
+	from.Value = cut + finding.Clip(string(a[start:]), longestLine/2)
+	to.Value = cut + finding.Clip(string(b[start:]), longestLine/2)
 }
 
 func itemList(list *yaml.Node) string {
@@ -119,10 +125,9 @@ func oneLine(node *yaml.Node) string {
 }
 
 func withoutComments(node *yaml.Node) *yaml.Node {
-	bare := *node
-	bare.HeadComment, bare.LineComment, bare.FootComment = "", "", ""
-	bare.Content = slice.Map(node.Content, withoutComments)
-	return &bare
+	bare := manifest.Expand(node)
+	manifest.StripComments(bare)
+	return bare
 }
 
 func yamlText(node *yaml.Node) string {

@@ -79,7 +79,8 @@ func changedFields(before, after *yaml.Node) []string {
 		return nil
 	}
 	var fields []string
-	for _, change := range diff.Objects([]manifest.Object{{Node: before}}, []manifest.Object{{Node: after}}, diff.Options{}).Changes {
+	result := diff.Objects([]manifest.Object{{Node: before}}, []manifest.Object{{Node: after}}, diff.Options{})
+	for _, change := range result.Changes {
 		for _, field := range change.Fields {
 			entries := field.To
 			if field.Kind == diff.Removed {

@@ -12,7 +12,7 @@ import (
 
 // Findings prints findings in the printer's format. JSON is left to each report.
 func (p *Printer) Findings(findings []*finding.Finding) {
-	for _, f := range p.withoutDeprecations(findings) {
+	for _, f := range p.withDeprecationsAsAsked(findings) {
 		switch p.Format {
 		case GitHub:
 			p.annotate(f.Severity, f.Pos, cmp.Or(f.Rule, "template-gen"), append([]string{f.Cause}, p.details(f)...))
@@ -80,7 +80,7 @@ func (p *Printer) Failure(err error, out *Printer) {
 	}
 	p.Findings(errs)
 	out.annotateFailure(errs, p)
-	if out.Format == SARIF && out.written == 0 { // an upload of an empty file fails, and hides the cause
+	if out.Format == SARIF && !out.hasWritten { // an upload of an empty file fails, and hides the cause
 		out.sarifLint(&lint.Report{Err: finding.Join(errs)})
 	}
 }
@@ -112,13 +112,12 @@ func (p *Printer) jsonPos(pos finding.Pos) jsonPos {
 
 func (p *Printer) jsonFindings(findings []*finding.Finding) []jsonFinding {
 	if p.Deprecations == NoDeprecations {
-		findings = p.withoutDeprecations(findings)
+		findings = slice.Without(findings, isDeprecation)
 	}
-	return slice.Map(findings, func(f *finding.Finding) jsonFinding {
-		return jsonFinding{
-			Rule: f.Rule, Severity: f.Severity.String(), jsonPos: p.jsonPos(f.Pos), Message: f.Cause, Next: f.Next,
-			Notes:   slice.Map(p.notes(f), func(note finding.Note) jsonNote { return jsonNote{note.Text, p.jsonPos(note.Pos)} }),
-			Targets: p.paths(f.Targets),
-		}
-	})
+	return slice.Map(findings, p.jsonFinding)
+}
+
+func (p *Printer) jsonFinding(f *finding.Finding) jsonFinding {
+	notes := slice.Map(p.notes(f), func(note finding.Note) jsonNote { return jsonNote{note.Text, p.jsonPos(note.Pos)} })
+	return jsonFinding{f.Rule, f.Severity.String(), p.jsonPos(f.Pos), f.Cause, f.Next, notes, p.paths(f.Targets)}
 }

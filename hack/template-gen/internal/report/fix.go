@@ -31,7 +31,7 @@ func (p *Printer) Fixes(done *fix.Result, remaining *lint.Report, log *Printer) 
 			Unproven []jsonFinding `json:"unproven"`
 			Fixes    []jsonFix     `json:"fixes"`
 		}{linted, p.jsonEdits(done.Edited), p.jsonFindings(done.Unproven), slice.Map(done.Fixes, func(f fix.Fix) jsonFix {
-			return jsonFix{p.jsonFindings([]*finding.Finding{f.Finding})[0], f.Refused == nil, refusal(f), slice.Map(f.Effect, p.jsonFile)}
+			return jsonFix{p.jsonFinding(f.Finding), f.Refused == nil, refusal(f), slice.Map(f.Effect, p.jsonFile)}
 		})})
 		return
 	case SARIF: // it has no place for what is fixed

@@ -34,7 +34,8 @@ func (p *Printer) annotateAs(level string, pos finding.Pos, title string, lines 
 	if pos.File != "" {
 		properties = fmt.Sprintf("file=%s,%s", annotationProperty.Replace(inert(p.repositoryPath(pos.File))), properties)
 	}
-	command := fmt.Sprintf("::%s %s::%s\n", level, properties, annotationMessage.Replace(strings.Join(slice.Map(lines, inert), "\n")))
+	message := annotationMessage.Replace(strings.Join(slice.Map(lines, inert), "\n"))
+	command := fmt.Sprintf("::%s %s::%s\n", level, properties, message)
 	if !p.annotated[command] {
 		p.annotated[command] = true
 		p.Raw(command)

@@ -28,8 +28,9 @@ func (p *Printer) Targets(targets []*plan.Target) {
 			Targets []jsonTarget `json:"targets"`
 		}{version1, slice.Map(targets, func(t *plan.Target) jsonTarget {
 			return jsonTarget{
-				Output: p.outputOf(t), Group: t.Entry.Group, Sources: p.paths(t.Sources), Committed: t.Entry.Committed && !t.IsBuildOnly(),
-				Processor: t.Entry.Processor, Profile: t.Entry.Profile, Run: t.Entry.Run, Kept: t.IsKept(), Describe: t.Entry.Describe,
+				Output: p.outputOf(t), Group: t.Entry.Group, Sources: p.paths(t.Sources),
+				Committed: t.Entry.Committed && !t.IsBuildOnly(), Processor: t.Entry.Processor, Profile: t.Entry.Profile,
+				Run: t.Entry.Run, Kept: t.IsKept(), Describe: t.Entry.Describe,
 			}
 		})})
 		return

@@ -50,7 +50,7 @@ type Printer struct {
 
 	out        io.Writer
 	colour     bool
-	written    int
+	hasWritten bool
 	annotated  map[string]bool // so that a failure is not annotated twice
 	summarized bool            // whether the step summary has the report
 	excerpted  struct {        // the file that was last quoted; findings come sorted by file
@@ -63,7 +63,8 @@ type Printer struct {
 // NewPrinter prints text to out, in colour if that is a terminal and NO_COLOR is not set.
 func NewPrinter(out io.Writer) *Printer {
 	colour := IsTerminal(out) && os.Getenv("NO_COLOR") == ""
-	return &Printer{Format: Text, Settings: &Settings{Feeds: &Feeds{}}, annotated: map[string]bool{}, out: out, colour: colour}
+	settings := &Settings{Feeds: &Feeds{}}
+	return &Printer{Format: Text, Settings: settings, annotated: map[string]bool{}, out: out, colour: colour}
 }
 
 // IsTerminal reports whether a person watches the stream.
@@ -76,7 +77,7 @@ func IsTerminal(stream io.Writer) bool {
 func (p *Printer) Write(data []byte) (int, error) {
 	if p.err == nil {
 		_, p.err = p.out.Write(data)
-		p.written += len(data)
+		p.hasWritten = p.hasWritten || len(data) > 0
 	}
 	return len(data), p.err
 }
@@ -88,7 +89,7 @@ func (p *Printer) Raw(text string) { _, _ = io.WriteString(p, text) }
 func (p *Printer) rendered(format Format, report func(*Printer)) string {
 	var text strings.Builder
 	other := *p
-	other.Format, other.out, other.colour, other.written, other.err = format, &text, false, 0, nil
+	other.Format, other.out, other.colour, other.err = format, &text, false, nil
 	report(&other)
 	return text.String()
 }

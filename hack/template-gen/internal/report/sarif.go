@@ -16,7 +16,8 @@ const SARIF Format = "sarif"
 const (
 	sarifSchema = "https://json.schemastore.org/sarif-2.1.0.json"
 	sarifHelp   = "Each finding says what to do on its help line. Run `template-gen lint` to see the findings locally, " +
-		"and add --fix to fix those that have one right answer. The table in template-gen's docs/lint.md links to the section %q."
+		"and add --fix to fix those that have one right answer. " +
+		"The table in template-gen's docs/lint.md links to the section %q."
 )
 
 type sarifText struct {

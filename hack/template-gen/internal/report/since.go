@@ -59,8 +59,7 @@ func (p *Printer) Comparison(c *pipeline.Comparison, effects *impact.Report) {
 			ending = "\n" + p.rendered(Markdown, func(p *Printer) { p.markdownImpact(effects, c.Err != nil) })
 			ending = fitted(ending, longestComment/2)
 		}
-		p.markdownComparison(c, p.changeGroups(c.Files), longestComment-len(ending))
-		p.Raw(ending)
+		p.Raw(p.markdownComparison(c, longestComment-len(ending)) + ending)
 		return
 	default:
 		for _, group := range p.changeGroups(c.Files) {
@@ -94,7 +93,8 @@ func (p *Printer) changeGroups(files []diff.File) (groups []changeGroup) {
 		groups = append(groups, changeGroup{p.paths(repeat.Paths), repeatLines(repeat)})
 	}
 	for _, group := range diff.Groups(rest) {
-		groups = append(groups, changeGroup{p.paths(group.Paths), p.resultLines("", &diff.Result{Changes: group.Changes}, nil)})
+		lines := p.resultLines("", &diff.Result{Changes: group.Changes}, nil)
+		groups = append(groups, changeGroup{p.paths(group.Paths), lines})
 	}
 	return groups
 }
@@ -131,20 +131,26 @@ func (p *Printer) ungrouped(c *pipeline.Comparison) {
 	}
 }
 
-func (p *Printer) markdownComparison(c *pipeline.Comparison, groups []changeGroup, room int) {
-	p.Line("### %s", markup.Text(comparisonSummary(c)))
-	p.Line("")
-	p.Findings(finding.All(c.Err))
-	p.ungrouped(c)
-	for i, group := range groups {
-		text := p.rendered(Markdown, func(p *Printer) { p.markdownGroup(group) })
-		if p.written+len(text) > room {
-			p.Line("")
-			p.Line("%s did not fit. The text format shows all.", count(len(groups)-i, "further change"))
-			return
+// markdownComparison has as many whole changes as fit into room bytes.
+func (p *Printer) markdownComparison(c *pipeline.Comparison, room int) string {
+	text := fitted(p.rendered(Markdown, func(p *Printer) {
+		p.Line("### %s", markup.Text(comparisonSummary(c)))
+		p.Line("")
+		p.Findings(finding.All(c.Err))
+		p.ungrouped(c)
+	}), room)
+	leftOut := 0
+	for _, group := range p.changeGroups(c.Files) {
+		if next := p.rendered(Markdown, func(p *Printer) { p.markdownGroup(group) }); len(text)+len(next) <= room {
+			text += next
+		} else {
+			leftOut++
 		}
-		p.Raw(text)
 	}
+	if leftOut > 0 {
+		text += "\n" + count(leftOut, "further change") + " did not fit. The text format shows all.\n"
+	}
+	return text
 }
 
 func (p *Printer) markdownGroup(group changeGroup) {

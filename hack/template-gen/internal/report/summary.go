@@ -26,7 +26,7 @@ func fitted(text string, room int) string {
 	if len(text) <= room {
 		return text
 	}
-	const gap, longestEnd = "\n… (cut to fit; the log has the full report)\n\n", 16 << 10
+	const gap, longestEnd = "\n… (cut to fit; the text format has the full report)\n\n", 16 << 10
 	room -= len(gap)
 	if room < 0 {
 		return ""
@@ -44,19 +44,28 @@ func fitted(text string, room int) string {
 	return text[:head] + gap + text[end:]
 }
 
-// cutPoints are the offsets of the lines that start outside any code block.
+// cutPoints are the offsets of the lines that start outside any code block or folded part.
 func cutPoints(text string) (cuts []int) {
-	offset, fence := 0, ""
+	offset, closer := 0, ""
 	for line := range strings.Lines(text) {
-		if fence == "" {
+		if closer == "" {
 			cuts = append(cuts, offset)
-		}
-		if ticks := line[:len(line)-len(strings.TrimLeft(line, "`"))]; fence == "" && len(ticks) >= len("```") {
-			fence = ticks
-		} else if ticks == fence {
-			fence = ""
+			closer = closerOf(line)
+		} else if strings.TrimSpace(line) == closer {
+			closer = ""
 		}
 		offset += len(line)
 	}
 	return cuts
+}
+
+// closerOf returns the line that ends the block which a line opens, or "" if it opens none.
+func closerOf(line string) string {
+	if strings.HasPrefix(line, "<details>") {
+		return "</details>"
+	}
+	if strings.HasPrefix(line, "```") {
+		return line[:len(line)-len(strings.TrimLeft(line, "`"))]
+	}
+	return ""
 }

@@ -15,7 +15,8 @@ var verdicts = map[pipeline.Status]string{
 	pipeline.Stale:      "stale",
 	pipeline.Formatting: "stale (formatting only)",
 	pipeline.Missing:    "missing",
-	pipeline.Orphan:     "orphan: no source builds this file. Delete it with --prune, or list it under `keep` if it is hand-written",
+	pipeline.Orphan: "orphan: no source builds this file. " +
+		"Delete it with --prune, or list it under `keep` if it is hand-written",
 }
 
 // Verification reports what verify found. generate is the command line that
@@ -105,7 +106,8 @@ func (p *Printer) annotateVerification(found *pipeline.Verification, fix string)
 	for _, check := range found.Checks {
 		if found.Fails(check) {
 			lines := append([]string{verdicts[check.Status]}, shortened(p.checkLines(check, nil), longestField)...)
-			p.annotate(finding.Error, finding.Pos{File: check.Path}, "template-gen verify", append(lines, "to fix this, run: "+fix))
+			lines = append(lines, "to fix this, run: "+fix)
+			p.annotate(finding.Error, finding.Pos{File: check.Path}, "template-gen verify", lines)
 		}
 	}
 }
@@ -131,7 +133,8 @@ func (p *Printer) jsonVerification(found *pipeline.Verification, fix string) {
 	}{
 		version1, !found.Differs() && found.Err == nil,
 		slice.Map(found.Checks, func(check pipeline.Check) jsonCheck {
-			return jsonCheck{p.Path(check.Path), check.Status, check.Result != nil && check.Result.Cached, p.jsonResult(check.Diff)}
+			isCached := check.Result != nil && check.Result.Cached
+			return jsonCheck{p.Path(check.Path), check.Status, isCached, p.jsonResult(check.Diff)}
 		}),
 		p.jsonFindings(finding.All(found.Err)), p.jsonFindings(found.Warnings), fix,
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/cli"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/cli/usage"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const referenceHead = notice + `# Commands
@@ -49,7 +50,7 @@ The last column says where a flag has an effect.
 
 func writeSharedFlags(page *strings.Builder, program usage.Command) {
 	page.WriteString(sharedFlagsHead)
-	commands := slices.DeleteFunc(program.All(), func(cmd usage.Command) bool { return len(cmd.Commands) > 0 })
+	commands := slice.Without(program.All(), func(cmd usage.Command) bool { return len(cmd.Commands) > 0 })
 	written := map[string]bool{}
 	for _, cmd := range commands {
 		for _, flag := range cmd.Flags {

@@ -29,7 +29,8 @@ func lintRules() (string, error) {
 	_, after, _ := strings.Cut(rest, "\n\n")
 	var rows strings.Builder
 	for _, rule := range lint.Rules() {
-		fmt.Fprintf(&rows, "| [`%[1]s`](%[2]s#%[1]s) | %[3]s | %[4]s |\n", rule.Name, pageOf(rule.Name), rule.Severity, rule.Description)
+		fmt.Fprintf(&rows, "| [`%[1]s`](%[2]s#%[1]s) | %[3]s | %[4]s |\n",
+			rule.Name, pageOf(rule.Name), rule.Severity, rule.Description)
 	}
 	return before + rulesHeading + rows.String() + "\n" + after, nil
 }

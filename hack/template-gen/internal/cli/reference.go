@@ -15,16 +15,15 @@ import (
 // Describe is the whole command line, for shell completion and the command reference.
 func Describe() usage.Command {
 	app := new(call).newApp()
-	program := &command{name: app.Name, summary: app.Usage, flags: []cli.Flag{cli.VersionFlag}, subcommands: commands()}
-	described := describe(program, app.Name)
-	i := 0
+	program := describe(&command{name: app.Name, summary: app.Usage, flags: []cli.Flag{cli.VersionFlag}}, app.Name)
 	for _, group := range groups() {
-		for range group.commands {
-			described.Commands[i].Group = group.title
-			i++
+		for _, cmd := range group.commands {
+			described := describe(cmd, app.Name+" "+cmd.name)
+			described.Group = group.title
+			program.Commands = append(program.Commands, described)
 		}
 	}
-	return described
+	return program
 }
 
 func describe(cmd *command, path string) usage.Command {
