@@ -209,13 +209,15 @@ func TestImpactOfASecondEdit(t *testing.T) {
 	for name, c := range map[string]struct{ first, second, want []string }{
 		"one of two defaults": {sizeTwice, edit("size: ${SIZE:=small}", "size: ${SIZE:=large}"), gives("changes | :=large | from `small` to `large`")},
 		"one of two uses gets its own variable": {sizeTwice, edit("size: ${SIZE:", "size: ${DISK:"),
-			gives("breaks | ${DISK | -small` no longer reads the variable `SIZE` | Set `DISK` for `size`", "changes | ${DISK | `DISK` is new")},
+			gives("breaks | ${DISK | -small` no longer reads the variable `SIZE` | Set `DISK` instead", "changes | ${DISK | `DISK` is new")},
 		"a default names a renamed variable": {edit(":=small", ":=${IMAGE}"), edit("${IMAGE}", "${OS}"), gives("breaks | ${OS} | renamed")},
 		"an invalid object gets a new name": {edit("port: 6443", "port: 70000"),
 			edit("PondCluster\n    name: ${CLUSTER_NAME}", "PondCluster\n    name: pond", "PondCluster\nmetadata:\n  name: ${CLUSTER_NAME}", "PondCluster\nmetadata:\n  name: pond"),
 			gives("breaks | name: pond | another infrastructure")},
 		"a static Pod's image": {edit("Welcome\n        to the pond\n", pod), edit("vip:v1", "vip:v2"),
 			gives("rolls | vip:v2 | `files`", "changes | vip:v2 | `vip` changes from `v1` to `v2`")},
+		"a variable is split in two": {sizeTwice, edit("size: ${SIZE:", "size: ${DISK:", "${SIZE:", "${MOTD:"),
+			gives("breaks | * | `SIZE` is no longer read | Set `DISK` and `MOTD` instead", "changes | ${MOTD | is new", "changes | ${DISK | is new")},
 		"a workload comes":      {nil, edit(end, end+workload), gives("changes | name: ccm | addon `Deployment/ccm` is new")},
 		"a workload's argument": {edit(end, end+workload), edit("--v=1", "--v=2"), gives("changes | --v=2 | addon in `Deployment/ccm`")},
 		"a health check goes":   {edit(end, end+check), edit(check, ""), gives("changes | * | `MachineHealthCheck/all` is no longer")},
@@ -251,6 +253,25 @@ func TestImpactNamesItsFlavorsBriefly(t *testing.T) {
 	}
 	wantScope("`default`, `lb*` in `templates`; `default` in `test`", touched[:5]...)
 	wantScope("all flavors but `k3s-b` in `templates`; `default` in `test`", touched[5:7]...)
+}
+
+func TestALongCommentKeepsItsVerdicts(t *testing.T) {
+	t.Parallel()
+	version := func(value string) testkit.Files {
+		files := testkit.Files{"template-gen.yaml": "targets: [{keep: [cluster-*]}]\n"}
+		for i := range 600 {
+			text := fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: ${%s}\n  b%d: %[1]s%[2]d\n", value, i)
+			files[fmt.Sprintf("cluster-template-%s-%d.yaml", strings.Repeat("long", 20), i)] = text
+		}
+		return files
+	}
+	dir := testkit.Project(t, version("OLD"))
+	testkit.Commit(t, dir)
+	testkit.Write(t, dir, version("NEW"))
+	comment := run(t, dir, "diff", "--since", "HEAD", "--format", "markdown").Want(t, 1, "did not fit", "`OLD` is renamed to `NEW`").Stdout
+	if len(comment) > 65_536 || len(comment) < 50_000 { // the first change, which is in all files, cannot fit
+		t.Errorf("the comment has %d bytes", len(comment))
+	}
 }
 
 func TestImpactOfAGroupHasTheClassBesideIt(t *testing.T) {
@@ -393,9 +414,12 @@ func TestImpactOnFlavors(t *testing.T) {
 func TestImpactHidesSecrets(t *testing.T) {
 	t.Parallel()
 	dir := impactProject(t)
+	replaceAll(t, dir, classFile, "{type: string}}}", "{type: string, format: password, default: hunter6}}}")
+	testkit.Commit(t, dir)
+	replaceAll(t, dir, classFile, "hunter6", "hunter7")
 	replaceAll(t, dir, addonFile, "hunter2", "hunter3", "${REGION}", "${REGION:=hunter4}\n  key: ${KEY:=hunter5}")
 	for _, format := range []string{"text", "json", "markdown", "github"} {
-		if shown := run(t, dir, "diff", "--since", "HEAD", "--impact", "--format", format).Want(t, 0, "TOKEN", "REGION", "KEY"); strings.Contains(shown.Output(), "hunter") {
+		if shown := run(t, dir, "diff", "--since", "HEAD", "--impact", "--format", format).Want(t, 0, "TOKEN", "REGION", "KEY", "`note`"); strings.Contains(shown.Output(), "hunter") {
 			t.Errorf("%s shows a secret:\n%s", format, shown.Output())
 		}
 	}

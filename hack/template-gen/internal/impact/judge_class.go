@@ -212,7 +212,8 @@ func (c *change) judgeClassDefault(k *classChange, part schemaPart) {
 			advise("Set it first if you want another value.").at(at)
 	default:
 		values := ""
-		if mayQuote(from) && mayQuote(to) && manifest.Text(part.now, "format") != "password" {
+		isPassword := manifest.Text(part.now, "format") == "password"
+		if mayQuote(from) && mayQuote(to) && (c.ShowSecrets || !isPassword) {
 			values = fromTo(from.Value, to.Value)
 		}
 		c.say(Changes, "%s changes the default of %s%s.", k.title, code(part.name), values).

@@ -131,11 +131,10 @@ func (run classRun) rolls(machines string, s stored, leaves []diff.Leaf) {
 
 func (run classRun) located(s stored, leaves []diff.Leaf) []field {
 	return slice.Map(leaves, func(leaf diff.Leaf) field {
-		at := run.locate(s, leaf)
-		if at.line == 0 {
-			at = run.fallback
+		if at := run.locate(s, leaf); at.line > 0 {
+			return field{s.nameOf(leaf), at}
 		}
-		return field{s.nameOf(leaf), at}
+		return field{s.nameOf(leaf), run.fallback}
 	})
 }
 

@@ -114,7 +114,7 @@ func (c *change) judgeLostUses(name string) {
 				advise(c.adviceOnLoss(use)).at(c.placeAt(manifestOf(use.heir), use.path))
 		}
 	case len(lost) > 0:
-		ignored.advise(c.adviceOnLoss(lost[0])).at(c.placeAt(manifestOf(lost[0].heir), lost[0].path))
+		ignored.advise(c.adviceOnLoss(lost...)).at(c.placeAt(manifestOf(lost[0].heir), lost[0].path))
 	case !c.hasObjects():
 		ignored.advise(editInstead).at(old.placeOf(old.firstUse(name)))
 	default:
@@ -156,11 +156,15 @@ func (u lostUse) isHiddenByDefault() bool {
 	return u.HasDefault() && matters(diff.Leaf{Path: u.path}) && u.path.In(u.heir.Node) != nil
 }
 
-// adviceOnLoss names the new variable that stands in the place of a lost one.
-func (c *change) adviceOnLoss(lost lostUse) string {
-	uses := placeholder.Uses(manifest.Text(lost.path.In(lost.heir.Node)))
-	if len(uses) == 1 && c.variables.isOneSided(uses[0].Name) {
-		return "Set " + code(uses[0].Name) + " for " + code(fieldName(lost.path, lost.heir.Node)) + " instead."
+// adviceOnLoss names the new variables that stand in the places of a lost one.
+func (c *change) adviceOnLoss(lost ...lostUse) string {
+	uses := slice.FlatMap(lost, func(u lostUse) []*placeholder.Use {
+		return placeholder.Uses(manifest.Text(u.path.In(u.heir.Node)))
+	})
+	heirs := slice.Unique(slice.Map(uses, func(use *placeholder.Use) string { return use.Name }))
+	heirs = slice.Filter(heirs, c.variables.isOneSided)
+	if len(heirs) == 0 {
+		return editInstead
 	}
-	return editInstead
+	return "Set " + listOf(heirs) + " instead."
 }
