@@ -1,13 +1,12 @@
 package manifest
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // DuplicateKeys returns a finding for each key that a mapping under node repeats, at its first repetition.
@@ -89,7 +88,7 @@ func GluedSeparator(file string, document *yaml.Node) *finding.Finding {
 }
 
 // gluedAfterClosing matches a --- after a quote or a bracket. Unlike one after a plain value, it does not parse.
-var gluedAfterClosing = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`["'\]}] *---\s*$`) })
+var gluedAfterClosing = memo.Regexp(`["'\]}] *---\s*$`)
 
 func gluedAt(pos finding.Pos) *finding.Finding {
 	return finding.At(pos, "the --- is glued to the end of this line, so the next object has become part of this one").

@@ -34,7 +34,9 @@ func (t *Tree) AtCommit(ctx context.Context, ref string) (*Tree, error) {
 	if warning != nil {
 		past.warnings = append(past.warnings, warning)
 	}
-	return &Tree{snapshot: &snapshot{store: past, history: past, boundary: t.boundary, prefix: t.prefix}}, nil
+	view := t.over(past)
+	view.history = past
+	return view, nil
 }
 
 // CommitWarnings says what may mislead in a comparison with a tree that AtCommit gave.
@@ -106,7 +108,7 @@ func openCommit(repo repository, commit string) (*gitStore, error) {
 }
 
 func (g *gitStore) addIgnored(repo repository) error {
-	ignored, err := repo.list("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	ignored, err := repo.list(listIgnored...)
 	for _, full := range ignored {
 		full = path.Clean(full)
 		if _, wasTracked := g.objects[full]; wasTracked || g.ignoredRoot(full) != "" {

@@ -110,22 +110,10 @@ func MountDir(root string, files fs.FS) *Mount {
 
 // MountFile mounts a single file, whose name is root itself.
 func MountFile(root string, data []byte) *Mount {
-	return &Mount{snapshot{store: fileStore{data: data}, prefix: ".", root: root}}
+	only := newOverlay(emptyStore{})
+	only.add(".", fileWith(data))
+	return &Mount{snapshot{store: only, prefix: ".", root: root}}
 }
-
-type fileStore struct {
-	emptyStore
-	data []byte
-}
-
-func (fileStore) lstat(full string) (fs.FileMode, error) {
-	if full != "." {
-		return 0, fs.ErrNotExist
-	}
-	return 0, nil
-}
-
-func (f fileStore) read(string) ([]byte, error) { return f.data, nil }
 
 type archiveStore struct{ files fs.FS }
 

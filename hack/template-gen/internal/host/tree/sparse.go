@@ -2,7 +2,6 @@ package tree
 
 import (
 	"context"
-	"io/fs"
 	"strings"
 )
 
@@ -19,7 +18,7 @@ func (t *Tree) Complete(ctx context.Context) (complete *Tree, absentSubmodules [
 	if err != nil {
 		return nil, nil, err
 	}
-	sparse := sparseStore{outputStore: newOutputStore(t.store), objects: map[string]gitObject{}, blobs: newBlobReader(repo)}
+	sparse, blobs := newOverlay(t.store), newBlobReader(repo)
 	for _, entry := range entries {
 		header, full, _ := strings.Cut(entry, "\t")
 		fields := strings.Fields(header) // status, mode, id, stage
@@ -29,15 +28,15 @@ func (t *Tree) Complete(ctx context.Context) (complete *Tree, absentSubmodules [
 			}
 		} else if fields[0] == "S" {
 			if _, err := disk.lstat(full); err != nil {
-				sparse.add(full)
-				sparse.objects[full] = newGitObject(fields[1], fields[2])
+				object := newGitObject(fields[1], fields[2])
+				sparse.add(full, &laidFile{object.mode, func() ([]byte, error) { return blobs.read(object.id) }})
 			}
 		}
 	}
-	if len(sparse.objects) == 0 {
+	if len(sparse.files) == 0 {
 		return t, absentSubmodules, nil
 	}
-	return &Tree{snapshot: &snapshot{store: sparse, boundary: t.boundary, prefix: t.prefix}}, absentSubmodules, nil
+	return t.over(sparse), absentSubmodules, nil
 }
 
 // mayBeIncomplete spares a plain checkout the need for git.
@@ -48,33 +47,4 @@ func mayBeIncomplete(disk diskStore) bool {
 	}
 	gitDir, err := disk.lstat(".git")
 	return err == nil && (!gitDir.IsDir() || exists(".git/info/sparse-checkout") || exists(".gitmodules"))
-}
-
-// sparseStore lays files from git's index over the disk.
-type sparseStore struct {
-	outputStore
-	objects map[string]gitObject
-	blobs   *blobReader
-}
-
-func (s sparseStore) lstat(full string) (fs.FileMode, error) {
-	if object, found := s.objects[full]; found {
-		return object.mode, nil
-	}
-	return s.outputStore.lstat(full)
-}
-
-func (s sparseStore) readlink(full string) (string, error) {
-	if object, found := s.objects[full]; found {
-		target, err := s.blobs.read(object.id)
-		return string(target), err
-	}
-	return s.outputStore.readlink(full)
-}
-
-func (s sparseStore) read(full string) ([]byte, error) {
-	if object, found := s.objects[full]; found {
-		return s.blobs.read(object.id)
-	}
-	return s.outputStore.read(full)
 }

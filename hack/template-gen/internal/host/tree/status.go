@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"path"
-	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -15,25 +14,54 @@ func (t *Tree) inRepository() bool {
 	return found && top == t.boundary
 }
 
+// listIgnored lists the topmost files and directories that git ignores.
+var listIgnored = []string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}
+
+// listedBy returns a test for the names that a git command lists, or that lie in a directory
+// which it lists. Without a repository there are none.
+func (t *Tree) listedBy(ctx context.Context, args ...string) (func(name string) bool, error) {
+	if !t.inRepository() {
+		return func(string) bool { return false }, nil
+	}
+	paths, err := t.repository(ctx).list(args...)
+	isListed := slice.Set(paths)
+	return func(name string) bool {
+		full := path.Join(t.prefix, name)
+		for dir := full; dir != path.Dir(dir); dir = path.Dir(dir) {
+			if isListed[dir+"/"] {
+				return true
+			}
+		}
+		return isListed[full]
+	}, err
+}
+
+// Ignored returns a test for the files that git ignores.
+func (t *Tree) Ignored(ctx context.Context) (func(name string) bool, error) {
+	return t.listedBy(ctx, listIgnored...)
+}
+
+// Untracked returns a test for the files that are on disk, and that git neither tracks nor
+// ignores. In a hook, those are the files that the commit leaves out.
+func (t *Tree) Untracked(ctx context.Context) (func(name string) bool, error) {
+	return t.listedBy(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+}
+
 // Uncommitted returns those of the files whose content git does not have: they are changed
 // and not staged, untracked or ignored. Without a repository that is all of them.
 func (t *Tree) Uncommitted(ctx context.Context, names []string) ([]string, error) {
-	if !t.inRepository() || len(names) == 0 {
-		return names, nil
+	if len(names) == 0 {
+		return nil, nil
 	}
-	repo := t.repository(ctx)
-	tracked, err := repo.list("ls-files", "-z")
+	isTracked, err := t.listedBy(ctx, "ls-files", "-z")
 	if err != nil {
 		return nil, err
 	}
-	modified, err := repo.list("ls-files", "-z", "--modified")
+	isModified, err := t.listedBy(ctx, "ls-files", "-z", "--modified")
 	if err != nil {
 		return nil, err
 	}
-	return slice.Without(names, func(name string) bool {
-		full := path.Join(t.prefix, name)
-		return slices.Contains(tracked, full) && !slices.Contains(modified, full)
-	}), nil
+	return slice.Filter(names, func(name string) bool { return !isTracked(name) || isModified(name) }), nil
 }
 
 // SameInGit reports whether git would store two contents of a file as the same,
@@ -50,18 +78,4 @@ func (t *Tree) SameInGit(ctx context.Context, name string, a, b []byte) bool {
 	}
 	first := id(a)
 	return len(first) > 0 && bytes.Equal(first, id(b))
-}
-
-// Untracked returns a test for the files that are on disk, and that git neither tracks nor
-// ignores. In a hook, those are the files that the commit leaves out. Without a repository there are none.
-func (t *Tree) Untracked(ctx context.Context) (func(name string) bool, error) {
-	if !t.inRepository() {
-		return func(string) bool { return false }, nil
-	}
-	names, err := t.repository(ctx).list("ls-files", "-z", "--others", "--exclude-standard")
-	if err != nil {
-		return nil, err
-	}
-	untracked := slice.Set(names)
-	return func(name string) bool { return untracked[path.Join(t.prefix, name)] }, nil
 }

@@ -85,18 +85,11 @@ func (t *Tree) Name(abs string) string {
 func (t *Tree) Top() string { return t.Name(t.boundary) }
 
 // WorkingTree returns a new snapshot of the same project as it is on disk.
-func (t *Tree) WorkingTree() *Tree {
-	return &Tree{snapshot: &snapshot{store: diskStore(t.boundary), boundary: t.boundary, prefix: t.prefix}}
-}
+func (t *Tree) WorkingTree() *Tree { return t.over(diskStore(t.boundary)) }
 
-// WithOutputs returns a tree in which the named files exist, whatever lies
-// below. Their content comes from the function given to Fresh.
-func (t *Tree) WithOutputs(outputs []string) *Tree {
-	top := newOutputStore(t.store)
-	for _, output := range outputs {
-		top.add(path.Join(t.prefix, output))
-	}
-	return &Tree{snapshot: &snapshot{store: top, history: t.history, boundary: t.boundary, prefix: t.prefix, outputs: top.files}}
+// over returns a new snapshot of the same project, whose files come from another store.
+func (t *Tree) over(files store) *Tree {
+	return &Tree{snapshot: &snapshot{store: files, boundary: t.boundary, prefix: t.prefix}}
 }
 
 // Fresh returns a tree that asks build for the content of outputs.

@@ -2,16 +2,15 @@ package gotemplate
 
 import (
 	"crypto/rand"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 	"text/template/parse"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // The limits on a template's form.
@@ -131,9 +130,7 @@ func bodyOf(text string) (body string, closed bool) {
 	return text, false
 }
 
-var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|/\*|:=|[$.\pL\pN_]+|\S`)
-})
+var tokenPattern = memo.Regexp(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|/\*|:=|[$.\pL\pN_]+|\S`)
 
 // tokens splits a body into words, without its trim markers.
 func tokens(body string) []string {

@@ -3,10 +3,8 @@ package markup
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -86,9 +84,7 @@ func Fence(lines []string) string {
 
 // mermaidSpecials is all but what is known to be plain. Mermaid reads a label as
 // Markdown, in which an underscore is plain only within a word.
-var mermaidSpecials = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[\pL\pN]_[\pL\pN]|[^\pL\pN ./-]`)
-})
+var mermaidSpecials = memo.Regexp(`[\pL\pN]_[\pL\pN]|[^\pL\pN ./-]`)
 
 // Mermaid escapes the text of a quoted label.
 func Mermaid(text string) string {

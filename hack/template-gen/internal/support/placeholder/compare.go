@@ -1,6 +1,10 @@
 package placeholder
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+)
 
 // Shape is the literal text before, between and after the placeholders of a text.
 type Shape []string
@@ -90,7 +94,7 @@ func Plain(text string) string {
 	})
 }
 
-var innermostDefault = lazily(`\$\{\w+(?::?=|:-)((?:[^${}]|\$\{\s*\w+\s*\})*)\}`)
+var innermostDefault = memo.Regexp(`\$\{\w+(?::?=|:-)((?:[^${}]|\$\{\s*\w+\s*\})*)\}`)
 
 // WithDefaults fills in the variables that have a default, and leaves the others Plain.
 func WithDefaults(text string) string {

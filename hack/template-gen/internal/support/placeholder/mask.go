@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // MaskMark starts and ends each mask.
 const MaskMark = "ǂ"
 
-var maskPattern = lazily(MaskMark + `(?:[0-9a-f]{2})+` + MaskMark)
+var maskPattern = memo.Regexp(MaskMark + `(?:[0-9a-f]{2})+` + MaskMark)
 
 // Mask turns a piece of text into a word: its bytes in hex, between two rare letters.
 // Unlike a placeholder, a word may stand anywhere in YAML or in a Go template.

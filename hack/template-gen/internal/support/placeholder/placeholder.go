@@ -7,9 +7,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // Syntax is a set of the ways to write a placeholder.
@@ -39,18 +40,14 @@ const (
 )
 
 // actionPattern does not match a shell's `cat <<EOF >>file`, in either case of letters.
-var actionPattern = lazily(`<<-?\s*(?:[.$(]|/\*|"<<"|[a-z]\w*\s+[^\s>]|(?:end|else|break|continue)\b).*?>>`)
+var actionPattern = memo.Regexp(`<<-?\s*(?:[.$(]|/\*|"<<"|[a-z]\w*\s+[^\s>]|(?:end|else|break|continue)\b).*?>>`)
 
 var (
-	expressionPattern = lazily(`\{\{.*?\}\}+|\{%.*?%\}`)
-	logicPattern      = lazily(`^((\{\{|<<)-?\s*(if|else|end|range|with)\b|\{%)`)
-	loosePattern      = lazily(`\$\{[^}]*\}?|<<.*?>>`)
-	capitalsPattern   = lazily(`(^|[^$])\$\{?\s*[A-Z]`)
+	expressionPattern = memo.Regexp(`\{\{.*?\}\}+|\{%.*?%\}`)
+	logicPattern      = memo.Regexp(`^((\{\{|<<)-?\s*(if|else|end|range|with)\b|\{%)`)
+	loosePattern      = memo.Regexp(`\$\{[^}]*\}?|<<.*?>>`)
+	capitalsPattern   = memo.Regexp(`(^|[^$])\$\{?\s*[A-Z]`)
 )
-
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // For returns the placeholder of a variable: ${NAME}.
 func For(name string) string { return VariableStart + name + "}" }
