@@ -146,6 +146,13 @@ func TestInitFinishesAKilledSplit(t *testing.T) {
 	run(t, dir, "verify", "--ignore-formatting").Want(t, 0, "61 templates")
 }
 
+func TestVerifyAndGenerateNoticeAKilledSplit(t *testing.T) {
+	dir := editCases["split"].killedHalfway(t)
+	testkit.Write(t, dir, testkit.Files{"template-gen.yaml": "targets: [{from: 'in/*', to: 'out/{name}.yaml'}]\n"})
+	run(t, dir, "verify").Want(t, 2, "in/.template-gen-edit: error:", "stopped halfway")
+	run(t, dir, "generate").Want(t, 0, "its edit is now finished", "61 templates written")
+}
+
 func TestAKilledEditOverwritesNoLaterChange(t *testing.T) {
 	edit := editCases["convert"]
 	dir := edit.killedHalfway(t)

@@ -3,10 +3,12 @@ package cli
 import (
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
@@ -41,14 +43,31 @@ func (c *call) editedDirs() []string {
 	}
 	dirs = slices.Compact(dirs)
 	for _, dir := range dirs {
-		if project, _, err := config.Locate(dir, c.flags.String("config")); err == nil {
+		if project, name, err := config.Locate(dir, c.flags.String("config")); err == nil {
 			dirs = append(dirs, project.Root())
+			dirs = append(dirs, dirsAboveOverlays(project, name)...)
 			if c.meets(c.cmd.surveys) {
 				dirs = append(dirs, journalDirsBelow(project.Root())...)
 			}
 		}
 	}
 	return slice.Unique(dirs)
+}
+
+// dirsAboveOverlays are where a plain split and addon migrate keep their journal, if the config builds what they wrote.
+func dirsAboveOverlays(project *tree.Tree, configName string) (dirs []string) {
+	cfg, err := config.Load(project, configName)
+	if err != nil {
+		return nil // the command reports it
+	}
+	for _, entry := range cfg.Targets {
+		for _, source := range append([]string{entry.From}, entry.Concat...) {
+			for dir := path.Dir(source); dir != path.Dir(dir); dir = path.Dir(dir) {
+				dirs = append(dirs, project.Glob(dir)...)
+			}
+		}
+	}
+	return slice.Map(dirs, project.Abs)
 }
 
 func journalDirsBelow(root string) (dirs []string) {
