@@ -29,6 +29,8 @@ const (
 type Options struct {
 	// QuotesCount makes a ${VAR} that lost or gained its quotes a change, not a note.
 	QuotesCount bool
+	// FollowsRenames also pairs objects that differ in their namespace, and the only objects of their kind.
+	FollowsRenames bool
 }
 
 // Change is one object that differs. From or To is nil if it was added or removed.
@@ -68,44 +70,56 @@ func Outputs(name string, from, to []byte, options Options) *Result {
 	if bytes.Equal(from, to) {
 		return &Result{}
 	}
-	before, wasUnfilled, err := parse(name, from)
+	before, err := parse(name, from)
 	if err != nil {
 		return &Result{Opaque: finding.All(err)[0]}
 	}
-	after, isUnfilled, err := parse(name, to)
+	after, err := parse(name, to)
 	if err != nil {
 		return &Result{Opaque: finding.In(name, "its text changes, and the new text is not YAML")}
 	}
 	// Any text parses as one scalar, which loses its line breaks and its # lines.
-	if slices.ContainsFunc(after, func(o manifest.Object) bool { return o.Node.Kind == yaml.ScalarNode }) {
+	if slices.ContainsFunc(after.objects, func(o manifest.Object) bool { return o.Node.Kind == yaml.ScalarNode }) {
 		return &Result{Opaque: finding.In(name, "its text changes")}
 	}
-	result := Objects(before, after, options)
-	if !result.Differs() && (wasUnfilled || isUnfilled) { // [${A}] may become many items, and the same in a block only one
+	return compareStreams(name, before, after, options)
+}
+
+// stream is a parsed text.
+type stream struct {
+	data       []byte
+	objects    []manifest.Object
+	isUnfilled bool // it is YAML only once its variables are filled in
+}
+
+func parse(name string, data []byte) (stream, error) {
+	parsed := stream{data: data}
+	documents, err := manifest.Decode(name, data)
+	if err != nil {
+		parsed.isUnfilled = true
+		documents, err = unfilled.Decode(name, data)
+	}
+	if err == nil {
+		parsed.objects, err = manifest.ParseDocuments(name, documents)
+	}
+	return parsed, err
+}
+
+func compareStreams(name string, from, to stream, options Options) *Result {
+	result := Objects(from.objects, to.objects, options)
+	// [${A}] may become many items, and the same in a block only one.
+	layoutCounts := from.isUnfilled || to.isUnfilled
+	if layoutCounts && !result.Differs() && !bytes.Equal(manifest.Clean(from.data), manifest.Clean(to.data)) {
 		result.Opaque = finding.In(name, "its text changes")
 	}
 	return result
-}
-
-// parse also reads a template that is YAML only once its variables are filled in, and says if it is one.
-func parse(name string, data []byte) (objects []manifest.Object, isUnfilled bool, err error) {
-	documents, err := manifest.Decode(name, data)
-	if err != nil {
-		isUnfilled = true
-		documents, err = unfilled.Decode(name, data)
-	}
-	if err != nil {
-		return nil, false, err
-	}
-	objects, err = manifest.ParseDocuments(name, documents)
-	return objects, isUnfilled, err
 }
 
 // Objects compares two sets of objects, whatever their order. Objects that share
 // an identity, and documents that have none, pair with an equal one if there is
 // one, and otherwise with the most similar.
 func Objects(from, to []manifest.Object, options Options) *Result {
-	partner := pair(from, to)
+	partner := pair(from, to, options)
 	result := &Result{From: from, To: to}
 	paired := make([]bool, len(from))
 	for i, object := range to {

@@ -35,6 +35,23 @@ func TestOutputs(t *testing.T) {
 	}
 }
 
+func TestFollowingRenames(t *testing.T) {
+	overlay := func(name string) []byte {
+		return []byte(strings.ReplaceAll(`
+{kind: A, metadata: {name: first, namespace: ENV}, x: ENV}
+---
+{kind: A, metadata: {name: ENV-second}}
+---
+{kind: B, metadata: {name: ENV-only}}`, "ENV", name))
+	}
+	got := summary(Outputs("f", overlay("dev"), overlay("prod"), Options{FollowsRenames: true}))
+	want := `changed A "first" in "prod"; changed .metadata.namespace; changed .x; added A "prod-second"; ` +
+		`changed B "prod-only"; changed .metadata.name; removed A "dev-second"`
+	if got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestChangedWord(t *testing.T) {
 	for _, c := range [][4]string{
 		{"a.test/v1beta1", "a.test/v1beta2", "v1beta1", "v1beta2"},

@@ -25,35 +25,35 @@ type atom struct {
 	from, to manifest.Fingerprint
 }
 
+// partInFile is a change to one atom, and the file that has it.
+type partInFile struct {
+	Change
+	path string
+}
+
+func pathsOf(parts []partInFile) []string {
+	return slices.Compact(slice.Map(parts, func(part partInFile) string { return part.path }))
+}
+
 // Groups lists each distinct change in files that both sides have, once. The
 // group with the most files comes first.
 func Groups(files []File) []Group {
-	var order []atom
-	reach, sample := map[atom][]string{}, map[atom]Change{}
+	var all []partInFile
 	for _, file := range files {
-		if file.Kind != Changed {
-			continue
-		}
-		for _, change := range file.Changes {
-			for _, part := range split(change) {
-				key := atomOf(part)
-				if reach[key] == nil {
-					order = append(order, key)
-					sample[key] = part
-				}
-				reach[key] = slices.Compact(append(reach[key], file.Path))
+		if file.Kind == Changed {
+			for _, part := range slice.FlatMap(file.Changes, split) {
+				all = append(all, partInFile{part, file.Path})
 			}
 		}
 	}
 	var groups []Group
-	indexOf := map[string]int{}
-	for _, key := range order {
-		paths := fmt.Sprintf("%q", reach[key])
-		if _, known := indexOf[paths]; !known {
-			indexOf[paths] = len(groups)
-			groups = append(groups, Group{Paths: reach[key]})
+	atoms := slice.GroupBy(all, func(part partInFile) atom { return atomOf(part.Change) })
+	for _, together := range slice.GroupBy(atoms, func(same []partInFile) string { return fmt.Sprintf("%q", pathsOf(same)) }) {
+		group := Group{Paths: pathsOf(together[0])}
+		for _, same := range together {
+			group.add(same[0].Change)
 		}
-		groups[indexOf[paths]].add(sample[key])
+		groups = append(groups, group)
 	}
 	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Compare(len(b.Paths), len(a.Paths)) })
 	return groups

@@ -8,31 +8,45 @@ import (
 )
 
 // pair returns for each object of to the index of its partner in from, or -1.
-func pair(from, to []manifest.Object) []int {
+func pair(from, to []manifest.Object, options Options) []int {
 	p := pairing{manifest.NewPairing(len(from), len(to)), from, to}
-	old, now := indexesByID(from), indexesByID(to)
-	for id, indexes := range now {
-		if len(old[id]) == 1 && len(indexes) == 1 {
-			p.Join(old[id][0], indexes[0])
-		}
-	}
+	p.joinOnly(exactly)
 	manifest.PairBy(p.Pairing, from, to, func(object manifest.Object) (content, bool) {
 		return content{object.ID, manifest.FingerprintOf(object.Node)}, true
 	})
-	for id, indexes := range now {
+	old := indexesBy(from, exactly)
+	for id, indexes := range indexesBy(to, exactly) {
 		oldLeft := slice.Without(old[id], func(i int) bool { return p.Taken[i] })
 		nowLeft := slice.Filter(indexes, func(i int) bool { return p.Origin[i] < 0 })
 		p.joinSimilar(oldLeft, nowLeft)
 	}
+	if options.FollowsRenames {
+		p.joinOnly(func(id manifest.ID) manifest.ID { return manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name} })
+		p.joinOnly(func(id manifest.ID) manifest.ID { return manifest.ID{Group: id.Group, Kind: id.Kind} })
+	}
 	return p.Origin
 }
 
-func indexesByID(objects []manifest.Object) map[manifest.ID][]int {
+func exactly(id manifest.ID) manifest.ID { return id }
+
+// indexesBy groups objects by a part of their identity.
+func indexesBy(objects []manifest.Object, part func(manifest.ID) manifest.ID) map[manifest.ID][]int {
 	indexes := map[manifest.ID][]int{}
 	for i, object := range objects {
-		indexes[object.ID] = append(indexes[object.ID], i)
+		id := part(object.ID)
+		indexes[id] = append(indexes[id], i)
 	}
 	return indexes
+}
+
+// joinOnly pairs two objects if no other, on either side, has that part of their identity.
+func (p *pairing) joinOnly(part func(manifest.ID) manifest.ID) {
+	old := indexesBy(p.from, part)
+	for id, now := range indexesBy(p.to, part) {
+		if len(old[id]) == 1 && len(now) == 1 {
+			p.Join(old[id][0], now[0])
+		}
+	}
 }
 
 type pairing struct {

@@ -78,19 +78,19 @@ func yamlUnder(dir string) (map[string]string, error) {
 
 // compareFiles takes "" for a side that lacks the file.
 func compareFiles(name, from, to string, read func(string) ([]byte, error)) (File, error) {
-	objectsOf := func(path string) ([]manifest.Object, error) {
+	load := func(path string) (stream, error) {
 		if path == "" {
-			return nil, nil
+			return stream{}, nil
 		}
 		data, err := read(path)
 		if err != nil {
-			return nil, err
+			return stream{}, err
 		}
-		return manifest.Parse(filepath.ToSlash(path), data)
+		return parse(filepath.ToSlash(path), data)
 	}
-	before, fromErr := objectsOf(from)
-	after, toErr := objectsOf(to)
-	file := File{Path: name, Kind: Changed, Result: Objects(before, after, Options{})}
+	before, fromErr := load(from)
+	after, toErr := load(to)
+	file := File{Path: name, Kind: Changed, Result: compareStreams(name, before, after, Options{})}
 	if from == "" {
 		file.Kind = Added
 	} else if to == "" {
