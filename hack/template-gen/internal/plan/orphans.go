@@ -129,13 +129,24 @@ func outputShape(to string) *regexp.Regexp {
 // sourceOf returns the source from which the entry would build a file, or "" if there can be none.
 // Where the file's path does not tell the directories above the source, they are the entry's glob.
 func sourceOf(entry *config.Entry, shape *regexp.Regexp, file string) string {
+	pattern, written := entry.Pattern(), path.Ext(entry.Pattern())
+	extensions := slice.Filter([]string{".yaml", ".yml", written}, func(extension string) bool {
+		return manifest.IsYAMLName(extension) && tree.Match(written, extension) && written != ".*" // v1.* is a directory
+	})
+	if len(entry.Concat) == 0 || len(extensions) == 0 {
+		return sourceMatching(entry, pattern, "", shape, file)
+	}
+	sources := slice.Map(extensions, func(extension string) string {
+		return sourceMatching(entry, withoutExtension(pattern), extension, shape, file)
+	})
+	return slices.Min(sources) // "" if exclude covers the source under any of them
+}
+
+// sourceMatching is sourceOf for a source whose path, without its extension, fits a pattern.
+func sourceMatching(entry *config.Entry, pattern, extension string, shape *regexp.Regexp, file string) string {
 	match := shape.FindStringSubmatch(file)
 	if match == nil {
 		return ""
-	}
-	pattern, extension := entry.Pattern(), ""
-	if len(entry.Concat) > 0 && manifest.IsYAMLName(pattern) {
-		pattern, extension = withoutExtension(pattern), path.Ext(pattern)
 	}
 	if i := shape.SubexpIndex("path"); i >= 0 {
 		source := path.Join(entry.GlobStart(), match[i])

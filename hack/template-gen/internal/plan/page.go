@@ -16,9 +16,7 @@ import (
 func (t *Target) IsPage() bool { return t.Entry.IsPage() }
 
 // Templates returns all targets but the pages.
-func Templates(targets []*Target) []*Target {
-	return slices.DeleteFunc(slices.Clone(targets), (*Target).IsPage)
-}
+func Templates(targets []*Target) []*Target { return slice.Without(targets, (*Target).IsPage) }
 
 // WithKept returns the templates among some targets, and a target for each file that their entries keep.
 func (p *Plan) WithKept(targets []*Target) []*Target {

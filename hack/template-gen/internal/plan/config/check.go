@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // entryCheck finds keys of one entry that are wrong, or do not go together.
@@ -39,13 +40,12 @@ func (e *Entry) check(written *yaml.Node) []*finding.Finding {
 
 func (c *entryCheck) add(problem *finding.Finding) { c.problems = append(c.problems, problem) }
 
-func (c *entryCheck) sourceCount() (count int) {
-	for _, given := range []bool{c.From != "", len(c.Concat) > 0, c.File != "", len(c.Run) > 0, c.IsPage()} {
-		if given {
-			count++
-		}
-	}
-	return count
+// writes reports whether the entry itself has a key, and does not only inherit it.
+func (c *entryCheck) writes(key string) bool { return manifest.Get(c.written, key) != nil }
+
+func (c *entryCheck) sourceCount() int {
+	sources := []bool{c.From != "", len(c.Concat) > 0, c.File != "", len(c.Run) > 0, c.IsPage()}
+	return slice.Count(sources, func(isGiven bool) bool { return isGiven })
 }
 
 func (c *entryCheck) checkGlobs() {
@@ -75,6 +75,9 @@ func (c *entryCheck) checkSourceAndOutput() {
 		c.add(finding.At(c.Pos(), "a target needs exactly one of `from`, `concat`, `file`, `run` and `describe`, and this one has %d", count).
 			Then("name its source with one of these keys"))
 	}
+	if slices.Contains(c.Concat, "") {
+		c.add(finding.At(c.Pos("concat"), "concat has an empty item").Then("remove it"))
+	}
 	if c.To == "" && c.From == "" {
 		c.add(finding.At(c.Pos(), "the target has no output").Then("add a `to:` path; only an entry with `from` needs none"))
 	}
@@ -87,10 +90,8 @@ func (c *entryCheck) checkSourceAndOutput() {
 
 func (c *entryCheck) checkRun() {
 	if len(c.Run) == 0 {
-		for _, key := range runKeys {
-			if manifest.Get(c.written, key) != nil {
-				c.add(finding.At(c.Pos(key), "%s applies only to an entry with `run`", key).Then("remove the key"))
-			}
+		for _, key := range slice.Filter(runKeys, c.writes) {
+			c.add(finding.At(c.Pos(key), "%s applies only to an entry with `run`", key).Then("remove the key"))
 		}
 		return
 	}
@@ -117,7 +118,7 @@ func (c *entryCheck) checkRun() {
 }
 
 func (c *entryCheck) checkReplace() {
-	if manifest.Get(c.written, "values") != nil && c.Processor == "" && len(c.Replace) == 0 {
+	if c.writes("values") && c.Processor == "" && len(c.Replace) == 0 {
 		c.add(finding.At(c.Pos("values"), "nothing uses these values, because the entry has no processor and no replace").
 			Then("add `processor: envsubst`, or remove the values"))
 	}

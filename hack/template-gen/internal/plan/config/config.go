@@ -12,6 +12,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // FileName is the config that is found by walking up from the working directory.
@@ -55,19 +56,10 @@ type Processor struct {
 // Pos is where a value is written, or else the nearest parent that is.
 func (c *Config) Pos(keys ...string) finding.Pos { return nearestPos(c.File, c.node, keys) }
 
-// profiles lists the profiles that the entries name, in order.
-func (c *Config) profiles() (names []string) {
-	for _, entry := range c.Targets {
-		if entry.Profile != "" && !slices.Contains(names, entry.Profile) {
-			names = append(names, entry.Profile)
-		}
-	}
-	return names
-}
-
 // UseProfile chooses the profile whose entries count. "" chooses none.
 func (c *Config) UseProfile(name string) error {
-	known := c.profiles()
+	profiles := slice.Unique(slice.Map(c.Targets, func(entry Entry) string { return entry.Profile }))
+	known := slice.Without(profiles, func(profile string) bool { return profile == "" })
 	c.Profile = name
 	if name == "" || slices.Contains(known, name) {
 		return nil

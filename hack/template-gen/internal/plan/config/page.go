@@ -10,7 +10,7 @@ import (
 // checkPage finds what is wrong with an entry that has describe or descriptions.
 func (c *entryCheck) checkPage() {
 	if !c.IsPage() {
-		if manifest.Get(c.written, "descriptions") != nil {
+		if c.writes("descriptions") {
 			c.add(finding.At(c.Pos("descriptions"), "descriptions applies only to an entry with `describe`").
 				Then("move the key to that entry"))
 		}
