@@ -1,6 +1,7 @@
 package source
 
 import (
+	"maps"
 	"path"
 	"reflect"
 	"slices"
@@ -28,24 +29,47 @@ func (k *Kustomization) explain(err error) error {
 		return k.Malformed
 	}
 	if match := unknownField().FindStringSubmatch(err.Error()); match != nil {
-		pos := finding.Pos{File: k.File}
-		manifest.Walk(k.node, func(_ manifest.Path, node *yaml.Node) {
-			if key, _ := manifest.Field(node, match[1]); key != nil && pos.Line == 0 {
-				pos.Line = key.Line
-			}
-		})
-		if secret.IsLiteral(match[1]) {
-			return finding.At(pos, "a KEY=VALUE pair stands where kustomize wants the name of a field").
-				Then("list it under literals, in quotes")
-		}
-		nearest := finding.Nearest(match[1], fieldNames(reflect.TypeFor[types.Kustomization]()))
-		return finding.At(pos, "kustomize has no field %.60q here", match[1]).Marking(match[1]).
-			Then("check the indentation and the spelling; the nearest field name is %q", nearest)
+		return k.explainUnknown(match[1])
 	}
 	if match := wrongType().FindStringSubmatch(err.Error()); match != nil {
 		return k.explainType(match[2], match[1])
 	}
 	return finding.In(k.File, "this is not a kustomization").Then("write it as a map of fields, such as resources")
+}
+
+func (k *Kustomization) explainUnknown(name string) error {
+	key, known := findUnknown(k.node, reflect.TypeFor[types.Kustomization](), name)
+	pos := manifest.PosOf(k.File, key)
+	if secret.IsLiteral(name) {
+		return finding.At(pos, "a KEY=VALUE pair stands where kustomize wants the name of a field").
+			Then("list it under literals, in quotes")
+	}
+	problem := finding.At(pos, "kustomize has no field %.60q here", name).Marking(name)
+	if nearest := finding.Nearest(name, known); nearest != "" && finding.Distance(name, nearest) <= len(name)/2 {
+		return problem.Then("check the indentation and the spelling; the nearest field name is %q", nearest)
+	}
+	return problem.Then("check the indentation and the spelling")
+}
+
+// findUnknown returns the first key with a name that its place does not have, and the names that the place has.
+func findUnknown(node *yaml.Node, t reflect.Type, name string) (key *yaml.Node, known []string) {
+	fields := jsonFields(t)
+	for _, item := range manifest.Items(node) {
+		if key, known := findUnknown(item, t, name); key != nil {
+			return key, known
+		}
+	}
+	for key, value := range manifest.Fields(node) {
+		names := slices.Sorted(maps.Keys(fields))
+		field := slice.Find(names, func(known string) bool { return strings.EqualFold(known, key.Value) })
+		if field == "" && key.Value == name && len(names) > 0 {
+			return key, names
+		}
+		if key, known := findUnknown(value, fields[field], name); key != nil {
+			return key, known
+		}
+	}
+	return nil, nil
 }
 
 // explainType is for a value of the wrong type. goPath has no indexes, and also names Go's embedded structs.
@@ -55,6 +79,8 @@ func (k *Kustomization) explainType(goPath, jsonType string) error {
 	next := "check its dashes, quotes and indentation"
 	if jsonType == "number" || jsonType == "bool" {
 		next = "put the value in quotes if it is text, or else check the indentation"
+	} else if goPath == "patches" && jsonType == "string" { // as kustomize 3 took them
+		next = "write each entry as `- path: FILE`"
 	}
 	pos, found := k.Pos(field...), false
 	manifest.Walk(k.node, func(at manifest.Path, node *yaml.Node) {
@@ -84,22 +110,21 @@ func jsonTypeOf(node *yaml.Node) string {
 	return "string"
 }
 
-// fieldNames lists the JSON names within a type, at any depth.
-func fieldNames(t reflect.Type) []string {
-	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+// jsonFields gives the type of each field of a struct, or of the items of a list, by its JSON name. t may be nil.
+func jsonFields(t reflect.Type) map[string]reflect.Type {
+	for t != nil && (t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice) {
 		t = t.Elem()
 	}
-	if t.Kind() != reflect.Struct {
-		return nil
+	fields := map[string]reflect.Type{}
+	if t == nil || t.Kind() != reflect.Struct {
+		return fields
 	}
-	var names []string
-	for field := range t.Fields() {
+	for _, field := range reflect.VisibleFields(t) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
-			names = append(names, name)
+			fields[name] = field.Type
 		}
-		names = append(names, fieldNames(field.Type)...)
 	}
-	return names
+	return fields
 }
 
 func (k *Kustomization) explainEmpty() error {

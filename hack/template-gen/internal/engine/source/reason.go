@@ -33,6 +33,7 @@ var rewrites = []struct{ pattern, replacement string }{
 	{`nothing selected by ([^:]*).*`, "its source $1 matches no object"},
 	{`multiple matches for selector ([^:]*).*`, "its source $1 matches several objects"},
 	{`(.*: )?json: unsupported type.*`, "a key is not a string"},
+	{`.*cannot unmarshal (\w+) into Go struct field \S*\.(\w+) of type.*`, "$2 cannot hold a value of type $1"},
 	{`yaml: unmarshal errors:\s+(line \d+: )?`, ""},
 	{"(!!\\w+) `[^`]*`", "$1"},
 	// From where it starts to print an object, a patch or a value.
