@@ -13,28 +13,28 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
-// finder looks up the source of a scalar that a step wrote under some key.
-type finder = func(key string, scalar *yaml.Node) (written, bool)
+// finder looks up the source of a scalar that a step wrote under some key. It returns nil if there is none.
+type finder = func(key string, scalar *yaml.Node) *written
 
 // inConfig finds a scalar by its text, as for a label or a namespace.
 func inConfig(config *yaml.Node) finder {
-	return func(key string, scalar *yaml.Node) (found written, ok bool) {
+	return func(key string, scalar *yaml.Node) (found *written) {
 		if config == nil {
-			return found, false
+			return nil
 		}
 		manifest.Walk(config, func(at manifest.Path, node *yaml.Node) {
 			underKey := len(at) > 0 && at[len(at)-1] == key
-			if node.Kind == yaml.ScalarNode && node.Value == scalar.Value && (!ok || underKey) {
-				found, ok = written{value: node, line: node.Line}, true
+			if node.Kind == yaml.ScalarNode && node.Value == scalar.Value && (found == nil || underKey) {
+				found = writtenAt(node)
 			}
 		})
-		return found, ok
+		return found
 	}
 }
 
 // inGenerator finds a key of a ConfigMap or Secret in its literal or its file.
 func inGenerator(step *loop.Step) finder {
-	return func(key string, scalar *yaml.Node) (written, bool) {
+	return func(key string, scalar *yaml.Node) *written {
 		for _, literal := range manifest.Items(manifest.Get(step.Config, "literals")) {
 			if text, found := strings.CutPrefix(literal.Value, key+"="); found {
 				given := &yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value, Line: literal.Line}
@@ -44,7 +44,7 @@ func inGenerator(step *loop.Step) finder {
 				} else if strings.HasPrefix(text, "'") {
 					given.Style = yaml.SingleQuotedStyle
 				}
-				return written{value: given, line: literal.Line}, true
+				return writtenAt(given)
 			}
 		}
 		for _, entry := range manifest.Items(manifest.Get(step.Config, "files")) {
@@ -55,7 +55,7 @@ func inGenerator(step *loop.Step) finder {
 			if file := step.Files[from]; file != nil && name == key && holdsFile(scalar.Value, file.Data) {
 				// The file is like a block scalar that opens on line 0.
 				block := &yaml.Node{Kind: yaml.ScalarNode, Value: string(file.Data), Style: yaml.LiteralStyle}
-				return written{value: block, line: 1, file: file.Path}, true
+				return &written{value: block, line: 1, file: file.Path}
 			}
 		}
 		return inConfig(step.Config)(key, scalar)
@@ -74,7 +74,7 @@ func holdsFile(value string, file []byte) bool {
 // inReplacement finds a copied scalar in the object that it was copied from. The
 // copy takes its quotes from there, and its place from the replacement.
 func (t *Tracer) inReplacement(object *loop.Object) finder {
-	return func(key string, scalar *yaml.Node) (found written, ok bool) {
+	return func(key string, scalar *yaml.Node) (found *written) {
 		if object.Copied == nil || object.Written == nil {
 			return inConfig(object.Written)(key, scalar)
 		}
@@ -86,16 +86,16 @@ func (t *Tracer) inReplacement(object *loop.Object) finder {
 		})
 		copied := t.recordOf(object.From[0]).at(copiedAt)
 		manifest.Walk(object.Copied, func(at manifest.Path, node *yaml.Node) {
-			if node.Kind != yaml.ScalarNode || node.Value != scalar.Value || ok && at[len(at)-1] != key {
+			if node.Kind != yaml.ScalarNode || node.Value != scalar.Value || found != nil && at[len(at)-1] != key {
 				return
 			}
 			if history := copied.at(at).writes(); len(history) > 0 && lastOwn(history).Source != nil {
 				original := lastOwn(history).Source
-				found.value = &yaml.Node{Kind: yaml.ScalarNode, Value: original.Value, Style: original.Style &^ yaml.LiteralStyle}
-				found.line, ok = object.Written.Line, true
+				given := &yaml.Node{Kind: yaml.ScalarNode, Value: original.Value, Style: original.Style &^ yaml.LiteralStyle}
+				found = &written{value: given, line: object.Written.Line}
 			}
 		})
-		return found, ok
+		return found
 	}
 }
 

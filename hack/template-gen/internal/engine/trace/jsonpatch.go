@@ -22,7 +22,7 @@ func (w *writer) applyOperations(record *value, patch *yaml.Node) *value {
 		switch op := manifest.Text(operation, "op"); {
 		case (op == "add" || op == "replace") && given != nil:
 			record = edit{write, op == "add", func(old *value) *value {
-				return w.update(old, given, []written{{value: given, line: key.Line}}, operation.Line)
+				return w.update(old, given, &written{value: given, line: key.Line}, operation.Line)
 			}}.at(record, path)
 		case op == "remove":
 			record = removal.at(record, path)

@@ -22,7 +22,7 @@ func (t *Tracer) recordOf(object *loop.Object) *value {
 func (t *Tracer) afterStep(record *value, object *loop.Object) *value {
 	step := object.Step
 	w, line := writer{step: step, file: step.Pos.File}, step.Pos.Line
-	var sources []written
+	var source *written
 	switch step.Kind {
 	case loop.Cleanup:
 		return record
@@ -35,9 +35,9 @@ func (t *Tracer) afterStep(record *value, object *loop.Object) *value {
 		case loop.JSONPatch:
 			record = w.applyOperations(record, manifest.Expand(object.Written))
 		case loop.MergePatch:
-			sources = []written{{value: withoutAddress(object.Written), line: line}}
+			source = writtenAt(withoutAddress(object.Written))
 		default:
-			sources = []written{{value: object.Written, line: line}}
+			source = writtenAt(object.Written)
 		}
 	case loop.Generator:
 		w.find = inGenerator(step)
@@ -53,7 +53,7 @@ func (t *Tracer) afterStep(record *value, object *loop.Object) *value {
 	default:
 		w.find = inConfig(step.Config)
 	}
-	return w.update(record, visible(object.Node()), sources, line)
+	return w.update(record, visible(object.Node()), source, line)
 }
 
 // withoutAddress drops the fields by which a merge patch only names its object.

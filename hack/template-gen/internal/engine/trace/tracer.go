@@ -103,7 +103,7 @@ func OfFile(file string, objects []manifest.Object) *Template {
 	for _, object := range objects {
 		template.add(object, func() *value {
 			w := writer{file: file}
-			return w.update(nil, object.Node, []written{{value: object.Node, line: object.Node.Line}}, 0)
+			return w.update(nil, object.Node, writtenAt(object.Node), 0)
 		})
 	}
 	return template

@@ -20,6 +20,8 @@ type written struct {
 	file  string // if it is not the writer's
 }
 
+func writtenAt(node *yaml.Node) *written { return &written{value: node, line: node.Line} }
+
 // writer records what one step did.
 type writer struct {
 	step *loop.Step
@@ -35,18 +37,17 @@ type writer struct {
 	changes int
 }
 
-// update returns the record of now, which follows old. sources are the places in
-// the step's source that stand for this value, of which the last one counts.
-// line is that of the nearest parent that the source has.
-func (w *writer) update(old *value, now *yaml.Node, sources []written, line int) *value {
-	return w.updateField("", old, now, sources, line)
+// update returns the record of now, which follows old. source is the value in the step's
+// source, or nil. line is that of the nearest parent that the source has.
+func (w *writer) update(old *value, now *yaml.Node, source *written, line int) *value {
+	return w.updateField("", old, now, source, line)
 }
 
-func (w *writer) updateField(key string, old *value, now *yaml.Node, sources []written, line int) *value {
-	if len(sources) == 0 && old.exists() && sameValue(old.node, now) {
+func (w *writer) updateField(key string, old *value, now *yaml.Node, source *written, line int) *value {
+	if source == nil && old.exists() && sameValue(old.node, now) {
 		return old
 	}
-	if len(sources) == 0 && w.onlyTrimmed(old, now) {
+	if source == nil && w.onlyTrimmed(old, now) {
 		history := slices.Clone(old.history)
 		history[len(history)-1].Value = now
 		return &value{node: now, history: history, within: old.within}
@@ -59,17 +60,13 @@ func (w *writer) updateField(key string, old *value, now *yaml.Node, sources []w
 			write.Pos = old.history[0].Pos // the generator asks for the hash, not a later prefix
 		}
 	}
-	if len(sources) > 0 {
-		write.place(sources[len(sources)-1])
-	}
+	write.place(source)
 	if now.Kind == yaml.MappingNode || now.Kind == yaml.SequenceNode {
-		return w.updateParent(old, now, sources, write)
+		return w.updateParent(old, now, source, write)
 	}
 	write.Restated = old.is(yaml.ScalarNode) && sameScalar(old.node, now)
-	if len(sources) == 0 && w.find != nil {
-		if found, ok := w.find(key, now); ok {
-			write.place(found)
-		}
+	if source == nil && w.find != nil {
+		write.place(w.find(key, now))
 	}
 	if w.stepFor != nil && old.exists() {
 		write.Step = w.stepFor(old.node.Value)
@@ -90,7 +87,10 @@ func (w *writer) onlyTrimmed(old *value, now *yaml.Node) bool {
 		old.history[len(old.history)-1].Step == w.step && strings.TrimRight(old.node.Value, " \t\n") == now.Value
 }
 
-func (w *Write) place(source written) {
+func (w *Write) place(source *written) {
+	if source == nil {
+		return
+	}
 	w.Source, w.Pos.Line = source.value, source.line
 	if source.file != "" {
 		w.Pos.File = source.file
@@ -98,7 +98,7 @@ func (w *Write) place(source written) {
 }
 
 // updateParent is for a map or a list. It adds the step to the history if anything within has changed.
-func (w *writer) updateParent(old *value, now *yaml.Node, sources []written, write Write) *value {
+func (w *writer) updateParent(old *value, now *yaml.Node, source *written, write Write) *value {
 	below := *w
 	below.file, below.changes = write.Pos.File, 0
 	update := below.updateFields
@@ -108,11 +108,11 @@ func (w *writer) updateParent(old *value, now *yaml.Node, sources []written, wri
 	if old == nil {
 		w.changes++
 		return &value{node: now, history: []Write{write}, within: sync.OnceValue(func() children {
-			all, _ := update(nil, now, sources, write)
+			all, _ := update(nil, now, source, write)
 			return all
 		})}
 	}
-	all, ownEntries := update(old, now, sources, write)
+	all, ownEntries := update(old, now, source, write)
 	updated := &value{node: now, history: old.history, within: all.known()}
 	ownEntries = ownEntries || !old.is(now.Kind)
 	if ownEntries || below.changes > 0 {
@@ -124,21 +124,21 @@ func (w *writer) updateParent(old *value, now *yaml.Node, sources []written, wri
 }
 
 // updateFields also reports whether a field was added or removed.
-func (w *writer) updateFields(old *value, now *yaml.Node, sources []written, write Write) (_ children, ownEntries bool) {
+func (w *writer) updateFields(old *value, now *yaml.Node, source *written, write Write) (_ children, ownEntries bool) {
 	before := old.children().fields
 	fields := make(map[string]*value, len(now.Content)/2)
 	for key, child := range manifest.Fields(now) {
 		previous := before[key.Value]
 		ownEntries = ownEntries || !previous.exists()
-		fields[key.Value] = w.updateField(key.Value, previous, child, fieldsOf(sources, key.Value), write.Pos.Line)
+		fields[key.Value] = w.updateField(key.Value, previous, child, source.field(key.Value), write.Pos.Line)
 	}
 	for name := range before {
 		if fields[name] != nil {
 			continue
 		}
 		removal := Write{Pos: write.Pos, Step: w.step}
-		if nulls := fieldsOf(sources, name); len(nulls) > 0 {
-			removal.Pos.Line = nulls[len(nulls)-1].line
+		if null := source.field(name); null != nil {
+			removal.Pos.Line = null.line
 		}
 		fields[name] = before[name].removed(removal)
 		ownEntries = ownEntries || before[name].exists()
@@ -147,26 +147,26 @@ func (w *writer) updateFields(old *value, now *yaml.Node, sources []written, wri
 }
 
 // updateItems also reports whether an item was added, removed or moved.
-func (w *writer) updateItems(old *value, now *yaml.Node, sources []written, write Write) (_ children, ownEntries bool) {
+func (w *writer) updateItems(old *value, now *yaml.Node, source *written, write Write) (_ children, ownEntries bool) {
 	before := old.children()
 	earlier := before.itemNodes()
 	var given []*yaml.Node
-	if len(sources) > 0 {
-		given = manifest.Items(sources[len(sources)-1].value)
+	if source != nil {
+		given = manifest.Items(source.value)
 	}
 	origins, places := manifest.Align(earlier, now.Content), manifest.Align(given, now.Content)
 	after, kept := children{removedItems: slices.Clip(before.removedItems)}, make([]bool, len(earlier))
 	for i, item := range now.Content {
 		var previous *value
-		var itemSources []written
+		var itemSource *written
 		if origins[i] >= 0 {
 			previous, kept[origins[i]] = before.items[origins[i]], true
 		}
 		if places[i] >= 0 {
-			itemSources = []written{{value: given[places[i]], line: given[places[i]].Line}}
+			itemSource = writtenAt(given[places[i]])
 		}
 		ownEntries = ownEntries || origins[i] != i
-		after.items = append(after.items, w.updateField("", previous, item, itemSources, write.Pos.Line))
+		after.items = append(after.items, w.updateField("", previous, item, itemSource, write.Pos.Line))
 	}
 	for i, item := range before.items {
 		if kept[i] {
@@ -181,16 +181,18 @@ func (w *writer) updateItems(old *value, now *yaml.Node, sources []written, writ
 		ownEntries = true
 	}
 	// A merge patch that has a list gives it, as a rule, whole.
-	isWhole := len(sources) > 0 && len(given) == len(now.Content)
+	isWhole := source != nil && len(given) == len(now.Content)
 	return after, ownEntries || isWhole && w.changes > 0
 }
 
-func fieldsOf(parents []written, name string) []written {
-	var found []written
-	for _, parent := range parents {
-		if key, child := manifest.Field(parent.value, name); key != nil {
-			found = append(found, written{value: child, line: key.Line})
-		}
+// field returns a field of a map, or nil. parent may be nil.
+func (parent *written) field(name string) *written {
+	if parent == nil {
+		return nil
 	}
-	return slices.Clip(found)
+	key, child := manifest.Field(parent.value, name)
+	if key == nil {
+		return nil
+	}
+	return &written{value: child, line: key.Line}
 }

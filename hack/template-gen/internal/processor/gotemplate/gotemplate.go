@@ -77,13 +77,9 @@ func compile(file, text string) (*program, error) {
 func (p *program) variables() []vars.Variable {
 	keys := slice.Filter(p.keys, func(k key) bool { return k.top })
 	slices.SortStableFunc(keys, func(a, b key) int { return a.pos.Compare(b.pos) })
-	byName := map[string][]key{}
-	for _, k := range keys {
-		byName[k.path[0]] = append(byName[k.path[0]], k)
-	}
 	var variables []vars.Variable
-	for name, uses := range byName {
-		v := vars.Variable{Name: name}
+	for _, uses := range slice.GroupBy(keys, func(k key) string { return k.path[0] }) {
+		v := vars.Variable{Name: uses[0].path[0]}
 		for _, use := range uses {
 			v.Uses = append(v.Uses, use.pos)
 			v.Required = v.Required || !use.tested && !use.inBranch
