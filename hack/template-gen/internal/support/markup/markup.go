@@ -64,7 +64,8 @@ func CodeInCell(text string) string { return strings.ReplaceAll(Code(text), "|",
 
 // Text escapes prose for Markdown, so that it makes no link, tag, formula or mention.
 func Text(text string) string {
-	return strings.ReplaceAll(markdownSpecials().ReplaceAllString(Visible(text), `\$0`), `\@`, "@&#8203;")
+	text = markdownSpecials().ReplaceAllString(Visible(text), `\$0`)
+	return strings.NewReplacer(`\@`, "@&#8203;", `\: `, ": ").Replace(text) // before a space, a colon starts nothing
 }
 
 // Paragraph is Text for the start of a line, where a dash or a number could begin a list.
