@@ -6,7 +6,10 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"encoding/pem"
 	"fmt"
+	"io"
+	"log"
 	"maps"
 	"net/http"
 	"net/http/cgi"
@@ -32,6 +35,7 @@ type upstream struct {
 	files    testkit.Files
 	index    string // the versions of the chart "demo"
 	requests []string
+	handler  http.Handler
 	before   func(*http.Request) // is called for each request
 }
 
@@ -46,7 +50,7 @@ func newUpstream(t *testing.T, repository testkit.Files) *upstream {
 	u.commit(repository)
 	git, err := exec.LookPath("git")
 	testkit.Must(t, err)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	u.handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		u.mu.Lock()
 		u.requests = append(u.requests, r.URL.Path)
 		content, isFile := u.files[r.URL.Path]
@@ -64,10 +68,32 @@ func newUpstream(t *testing.T, repository testkit.Files) *upstream {
 		default:
 			http.NotFound(w, r)
 		}
-	}))
+	})
+	server := httptest.NewServer(u.handler)
 	t.Cleanup(server.Close)
 	u.url = server.URL
 	return u
+}
+
+// useHTTPS moves the server to HTTPS. The runs after a call of trust accept its certificate.
+func (u *upstream) useHTTPS() (trust func()) {
+	server := httptest.NewUnstartedServer(u.handler)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	u.t.Cleanup(server.Close)
+	u.url = server.URL
+	u.env = append(u.env, "GIT_ALLOW_PROTOCOL=https")
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	file := filepath.Join(testkit.Project(u.t, testkit.Files{"ca.pem": string(certificate)}), "ca.pem")
+	return func() { u.env = append(u.env, "SSL_CERT_FILE="+file, "GIT_SSL_CAINFO="+file) }
+}
+
+// useSSH gives git a stand-in for ssh, which runs a script and then git's command on this machine.
+func (u *upstream) useSSH(script string) {
+	script += "\nfor command; do :; done\ncd '" + filepath.Dir(filepath.Dir(u.repo)) + "'\n" +
+		`exec sh -c "$(echo "$command" | sed "s|'/|'|")"`
+	file := filepath.Join(testkit.Project(u.t, testkit.Files{"ssh": script}), "ssh")
+	u.env = append(u.env, "GIT_ALLOW_PROTOCOL=ssh", "GIT_SSH_VARIANT=ssh", "GIT_SSH_COMMAND=sh '"+file+"'")
 }
 
 // commit changes the repository, and returns the new commit.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -59,6 +60,58 @@ func TestEachFormOfGitURLGivesKustomizesBytes(t *testing.T) {
 	u.emptyCache()
 	u.run(dir, "verify").Want(t, 0)
 	u.run(u.project(overlays("resources: ['REPO//vendored?submodules=false']")), "generate").Want(t, 2, "library/w.yaml does not exist")
+}
+
+func TestSourcesOverHTTPSNeedACertificateThatIsTrusted(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("Go reads SSL_CERT_FILE only there")
+	}
+	testkit.Tool(t, "kustomize")
+	u := newUpstream(t, baseWith("first"))
+	u.serve(testkit.Files{"/w.yaml": widget("served", "1")})
+	trust := u.useHTTPS()
+	dir := u.project(overlays("resources: ['SERVER/org/repo//base?ref=main']", "resources: ['SERVER/w.yaml']"))
+	u.run(dir, "generate").Want(t, 2, "git cannot fetch "+u.url, "src/b/kustomization.yaml:1: error: tls: ")
+	trust()
+	u.wantKustomizesBytes(dir)
+}
+
+func TestARepositoryOverSSH(t *testing.T) {
+	t.Parallel()
+	testkit.Tool(t, "kustomize")
+	u := newUpstream(t, baseWith("first"))
+	const banner = "for line in 1 2 3 4 5 6; do echo Welcome >&2; done\n"
+	u.useSSH(banner)
+	dir := u.project(overlays(
+		"resources: ['git@127.0.0.1:org/repo//base?ref=main']\nbuildMetadata: [originAnnotations]",
+		"resources: ['ssh://deploy@127.0.0.1:2222/org/repo/base']",
+	))
+	u.wantKustomizesBytes(dir)
+	u.run(dir, "generate", "--update-lock").Want(t, 0, "locked git@127.0.0.1:org/repo@main", "locked ssh://127.0.0.1:2222/org/repo")
+
+	// The error starts with the cause, and not with the server's banner.
+	u.run(u.project(overlays("resources: ['git@127.0.0.1:org/repo//base?ref=abcdef1']")), "generate").
+		Want(t, 2, "error: couldn't find remote ref abcdef1", "write all of its digits")
+	u.useSSH(banner + "echo 'Permission denied (publickey).' >&2; exit 255")
+	u.run(dir, "verify", "--no-cache").Want(t, 2, "src/a/kustomization.yaml:1: error: Permission denied (publickey).")
+}
+
+func TestSinceUsesTheCommittedOutputOnceTheOldURLIsDead(t *testing.T) {
+	t.Parallel()
+	for _, generate := range [][]string{{"generate"}, {"generate", "--update-lock"}} {
+		u := newUpstream(t, nil)
+		u.serve(testkit.Files{"/v1.yaml": widget("w", "old"), "/v2.yaml": widget("w", "new")})
+		dir := u.project(overlays("resources: ['SERVER/v1.yaml']"))
+		u.run(dir, generate...).Want(t, 0)
+		testkit.Commit(t, dir)
+		editFile(t, dir, "src/a/kustomization.yaml", "v1.yaml", "v2.yaml")
+		u.run(dir, generate...).Want(t, 0)
+		u.mu.Lock()
+		delete(u.files, "/v1.yaml")
+		u.mu.Unlock()
+		u.run(dir, "diff", "--since", "HEAD", "--no-cache").Want(t, 1, "- old", "+ new", "not fully compared")
+	}
 }
 
 func TestAURLInEachFieldGivesKustomizesBytes(t *testing.T) {

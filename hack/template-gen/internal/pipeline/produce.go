@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -38,7 +39,9 @@ func (r *Runner) produce(ctx context.Context, job *job) (result *Result) {
 	}()
 	err := r.buildSource(ctx, job, result)
 	result.Untracked = cmp.Or(result.Untracked, unpinnedReason(result.Reads))
-	err = r.useCommittedOutput(result, err)
+	if remote.IsUnavailable(err) && r.useCommittedOutput(result) {
+		result.Untracked, err = oldRemoteGone+", so the committed output was used for that side", nil
+	}
 	if missing := r.checkHistory(result); missing != nil && err != nil {
 		err = missing
 	}
@@ -60,6 +63,19 @@ func (r *Runner) produce(ctx context.Context, job *job) (result *Result) {
 		result.Data, result.Errors = nil, finding.All(err)
 	}
 	return result
+}
+
+// useCommittedOutput is for a target of an earlier commit that cannot be built as it was then. The
+// committed output is the best record of the past, unless it may hold secret values.
+func (r *Runner) useCommittedOutput(result *Result) (used bool) {
+	if r.Plan.Commit == "" || result.Target.Entry.UsesValues() {
+		return false
+	}
+	old, err := r.Plan.Tree.Read(result.Target.Output)
+	if err == nil {
+		result.Built, result.isCommittedOutput = old.Data, true
+	}
+	return err == nil
 }
 
 // checkHistory looks at what a target of an earlier commit has read. It notes a

@@ -43,22 +43,19 @@ func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, res
 	}
 	key := ""
 	result.Untracked = inputs.untracked
-	if len(entry.Reads) == 0 {
-		// The committed output is the best record of the past, unless it may hold secret values.
-		if r.Plan.Commit != "" && !entry.UsesValues() {
-			if old, err := r.Plan.Tree.Read(target.Output); err == nil {
-				result.Built, result.isCommittedOutput = old.Data, true
-				return nil
-			}
-		}
-	} else if inputs.untracked == "" && !job.readPrivate() {
+	if len(entry.Reads) == 0 && r.useCommittedOutput(result) {
+		return nil
+	}
+	if inputs.untracked == "" && !job.readPrivate() {
 		key = r.programKey(program, target, inputs)
 		if cached := r.options.Cache.Get(key, files); cached != nil {
 			result.Built, result.Cached = cached.Data, true
 			return nil
 		}
 	}
-	run, err := r.runs.Get(entry, func() (programRun, error) { return r.execute(ctx, program, entry, inputs) })
+	run, err := r.runs.Get(entry, func() (programRun, error) {
+		return child.InScratch(func(dir string) (programRun, error) { return r.execute(ctx, dir, program, entry, inputs) })
+	})
 	if err != nil {
 		return err
 	}
@@ -69,14 +66,10 @@ func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, res
 	return nil
 }
 
-func (r *Runner) execute(ctx context.Context, program child.Program, entry *config.Entry, inputs inputFiles) (programRun, error) {
-	scratch, err := os.MkdirTemp("", "template-gen-run-")
-	if err != nil {
-		return nil, finding.At(program.Pos, "cannot create a temporary directory: %s", finding.Reason(err)).Then("check TMPDIR")
-	}
-	defer os.RemoveAll(scratch)
+func (r *Runner) execute(ctx context.Context, scratch string, program child.Program, entry *config.Entry,
+	inputs inputFiles) (programRun, error) {
 	outDir := filepath.Join(scratch, "out")
-	err = os.Mkdir(outDir, 0o700)
+	err := os.Mkdir(outDir, 0o700)
 	if err == nil {
 		program.Dir, err = r.workDir(filepath.Join(scratch, "tree"), entry, inputs)
 	}

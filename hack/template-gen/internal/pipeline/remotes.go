@@ -28,25 +28,10 @@ func unpinnedReason(reads tree.Accesses) string {
 	return ""
 }
 
-const lockedContentGone = "a remote source that the old lock names is gone"
+const oldRemoteGone = "a remote source of the old commit is gone or out of reach"
 
-// lacksLockedContent reports whether an overlay without an output failed only because servers no longer have
-// what the lock names. For a template that stays an error, since its impact on users could not be judged.
-func lacksLockedContent(result *Result) bool {
-	return result.Target.IsBuildOnly() && remote.IsGone(finding.Join(result.Errors))
-}
-
-// useCommittedOutput serves an earlier commit whose lock names content that its server no
-// longer has. It returns err if that is not the cause, or if the commit has no output.
-func (r *Runner) useCommittedOutput(result *Result, err error) error {
-	if r.Plan.Commit == "" || !remote.IsGone(err) || result.Target.Entry.UsesValues() {
-		return err
-	}
-	old, readErr := r.Plan.Tree.Read(result.Target.Output)
-	if readErr != nil {
-		return err
-	}
-	result.Built, result.isCommittedOutput = old.Data, true
-	result.Untracked = lockedContentGone + ", so the committed output was used for that side"
-	return nil
+// lacksRemote reports whether an overlay without an output failed only because a remote source
+// cannot be fetched. For a template that stays an error, since its impact on users could not be judged.
+func lacksRemote(result *Result) bool {
+	return result.Target.IsBuildOnly() && remote.IsUnavailable(finding.Join(result.Errors))
 }

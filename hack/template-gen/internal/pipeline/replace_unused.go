@@ -7,6 +7,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // UnusedReplacement is a key of replace that changes no output.
@@ -19,19 +20,15 @@ type UnusedReplacement struct {
 // UnusedReplacements finds the keys of replace, in the entries of these targets, that
 // match in none of the targets that have them. It builds all of those targets.
 func (r *Runner) UnusedReplacements(ctx context.Context, targets []*plan.Target) []UnusedReplacement {
-	var unused []UnusedReplacement
-	type key struct {
-		old string
-		pos finding.Pos
-	}
-	seen := map[key]bool{}
+	var keys, unused []UnusedReplacement
 	for _, target := range targets {
 		for _, old := range slices.Sorted(maps.Keys(target.Entry.Replace)) {
-			candidate := UnusedReplacement{Old: old, Pos: target.Entry.Pos("replace", old)}
-			if !seen[key{old, candidate.Pos}] && r.isUnused(ctx, &candidate) {
-				unused = append(unused, candidate)
-			}
-			seen[key{old, candidate.Pos}] = true
+			keys = append(keys, UnusedReplacement{Old: old, Pos: target.Entry.Pos("replace", old)})
+		}
+	}
+	for _, same := range slice.GroupBy(keys, func(key UnusedReplacement) string { return key.Pos.String() + " " + key.Old }) {
+		if r.isUnused(ctx, &same[0]) {
+			unused = append(unused, same[0])
 		}
 	}
 	return unused

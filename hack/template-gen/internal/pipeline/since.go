@@ -119,7 +119,7 @@ func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selecto
 	}
 	c.Warnings, c.Err = Problems(now.results)
 	c.Warnings = append(c.Warnings, pastPlan.Tree.CommitWarnings()...)
-	_, pastErr := Problems(slice.Without(past.results, lacksLockedContent))
+	_, pastErr := Problems(slice.Without(past.results, lacksRemote))
 	c.Err = errors.Join(c.Err, plan.AsOf(ref, withoutRepeats(pastErr, c.Err)))
 	for _, name := range names {
 		if cmp.Or(now.templates[name], past.templates[name]).IsPage() {
@@ -171,8 +171,8 @@ func selectInBoth(now, past *side, selectors []plan.Selector) ([]string, error) 
 }
 
 func gapIn(before, after *Result) string {
-	if before != nil && lacksLockedContent(before) {
-		return lockedContentGone + ", and no committed output can stand in for that side"
+	if before != nil && lacksRemote(before) {
+		return oldRemoteGone + ", and no committed output can stand in for that side"
 	}
 	if before == nil || after == nil || before.Failed() || after.Failed() {
 		return ""

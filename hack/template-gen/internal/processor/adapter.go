@@ -32,25 +32,22 @@ func (a adapter) run(ctx context.Context, t Template, unset []vars.Variable, std
 	if _, err := a.program.Find(); err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "template-gen-")
-	if err == nil {
-		defer os.RemoveAll(dir)
-		err = os.WriteFile(filepath.Join(dir, a.copy), manifest.Clean(t.Data), 0o600)
-	}
-	if err != nil {
-		return nil, finding.In(t.Name, "cannot be copied for %s: %s", a.program.Role, finding.Reason(err)).
-			Then("check that TMPDIR is writable")
-	}
-	a.program.Dir, a.program.Pos = dir, finding.Pos{File: t.Name}
-	printed, err := a.program.Output(ctx, stdin, tree.MaxFileSize, args...)
-	if err == nil {
-		return printed, nil
-	}
-	failure := finding.All(err)[0]
-	for i, note := range failure.Notes {
-		failure.Notes[i].Text = strings.NewReplacer("./"+a.copy, t.Name, a.copy, t.Name).Replace(note.Text)
-	}
-	return nil, errors.Join(vars.Missing(t.Name, unset), failure)
+	return child.InScratch(func(dir string) ([]byte, error) {
+		if err := os.WriteFile(filepath.Join(dir, a.copy), manifest.Clean(t.Data), 0o600); err != nil {
+			return nil, finding.In(t.Name, "cannot be copied for %s: %s", a.program.Role, finding.Reason(err)).
+				Then("check that TMPDIR is writable")
+		}
+		a.program.Dir, a.program.Pos = dir, finding.Pos{File: t.Name}
+		printed, err := a.program.Output(ctx, stdin, tree.MaxFileSize, args...)
+		if err == nil {
+			return printed, nil
+		}
+		failure := finding.All(err)[0]
+		for i, note := range failure.Notes {
+			failure.Notes[i].Text = strings.NewReplacer("./"+a.copy, t.Name, a.copy, t.Name).Replace(note.Text)
+		}
+		return nil, errors.Join(vars.Missing(t.Name, unset), failure)
+	})
 }
 
 // listing collects variables from their uses.

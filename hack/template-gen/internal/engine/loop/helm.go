@@ -13,6 +13,7 @@ import (
 	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
 )
 
 // HelmConfig lets kustomize's plugin run the helm on PATH.
@@ -32,11 +33,10 @@ func (l layer) runHelm(config []byte) (resmap.ResMap, error) {
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "template-gen-chart-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
+	return child.InScratch(func(scratch string) (resmap.ResMap, error) { return l.renderChart(chart, files, scratch) })
+}
+
+func (l layer) renderChart(chart source.Chart, files map[string][]byte, scratch string) (resmap.ResMap, error) {
 	if err := CopyForHelm(l.graph, files, scratch); err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ func pullChart(ctx context.Context, dir string, s source, wanted pin) (download,
 		return download{}, err
 	}
 	var printed strings.Builder
-	if err := helm.Stream(ctx, &printed, s.pullArguments(cmp.Or(wanted.version, s.ref))...); err != nil {
+	if err := helm.Stream(ctx, &printed, s.pullArguments(cmp.Or(wanted.Version, s.ref))...); err != nil {
 		_, reason, _ := strings.Cut(printed.String(), "Error: ")
 		return download{}, s.failure("helm", cmp.Or(reason, finding.All(err)[0].Cause))
 	}
@@ -66,12 +66,12 @@ func readPackage(dir string) (download, error) {
 	if err != nil {
 		return download{}, err
 	}
-	got := download{pin: pin{id: sha256Of(packaged)}}
+	got := download{pin: pinAt(sha256Of(packaged), "")}
 	got.data, err = packChart(packaged)
 	if err != nil {
 		return download{}, err
 	}
-	got.version, err = versionOf(got.data)
+	got.Version, err = versionOf(got.data)
 	return got, err
 }
 

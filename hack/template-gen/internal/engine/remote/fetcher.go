@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"os"
 	"sync"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
@@ -39,7 +39,7 @@ func NewFetcher(store Store, offline bool) *Fetcher {
 // latest asks where a source points now.
 func (f *Fetcher) latest(ctx context.Context, s source) (pin, error) {
 	if s.isCommit() {
-		return pin{id: s.ref}, nil
+		return pinAt(s.ref, ""), nil
 	}
 	if f.offline {
 		return pin{}, finding.New("%s is remote, and --no-exec forbids asking its server what it holds", s).
@@ -47,7 +47,7 @@ func (f *Fetcher) latest(ctx context.Context, s source) (pin, error) {
 	}
 	return f.pins.Get(s.address, func() (pin, error) {
 		if s.kind == gitKind {
-			return inScratch(func(dir string) (pin, error) { return findRef(ctx, dir, s) })
+			return child.InScratch(func(dir string) (pin, error) { return findRef(ctx, dir, s) })
 		}
 		// Only the content itself says what a file or a chart is now.
 		got, err := f.download(ctx, s, pin{})
@@ -66,16 +66,17 @@ func (f *Fetcher) content(ctx context.Context, s source, at pin) ([]byte, error)
 				Then("run once without --no-exec if you trust this config")
 		}
 		got, err := f.download(ctx, s, at)
-		if err == nil && got.id != at.id {
-			return nil, gone("the content of %s does not match %s", s, LockFile).
-				Noting(finding.Pos{}, "the lock has the SHA-256 %s", at.id).Noting(finding.Pos{}, "the server gave %s", got.id)
+		if err == nil && got.ID != at.ID {
+			return nil, finding.New("the content of %s does not match %s", s, LockFile).Then(acceptChange).
+				Noting(finding.Pos{}, "the lock has the SHA-256 %s", at.ID).
+				Noting(finding.Pos{}, "the server gave %s", got.ID)
 		}
 		return got.data, err
 	})
 }
 
 func (f *Fetcher) cached(s source, at pin, fetch func() ([]byte, error)) ([]byte, error) {
-	key := fmt.Sprintf("%d %q %q %t %s", s.kind, PublicURL(s.url), s.chart, s.submodules, at.id)
+	key := fmt.Sprintf("%d %q %q %t %s", s.kind, PublicURL(s.url), s.chart, s.submodules, at.ID)
 	return f.contents.Get(contentKey{s.url, key}, func() ([]byte, error) {
 		if data := f.store.Load(key); data != nil {
 			return data, nil
@@ -94,25 +95,16 @@ type download struct {
 	data []byte
 }
 
-// download gets what is wanted, or for a file or a chart without a pin, the latest.
+// download gets what is wanted, or for a file or a chart without a pin, the latest. It works
+// outside the cache, so that a fetch that is cut short leaves nothing there.
 func (f *Fetcher) download(ctx context.Context, s source, wanted pin) (download, error) {
 	if s.kind == fileKind {
 		return getFile(ctx, f.client(), s)
 	}
-	return inScratch(func(dir string) (download, error) {
+	return child.InScratch(func(dir string) (download, error) {
 		if s.kind == chartKind {
 			return pullChart(ctx, dir, s, wanted)
 		}
 		return checkOut(ctx, dir, s, wanted)
 	})
-}
-
-// inScratch works in a directory of its own, so that a fetch that is cut short leaves nothing in the cache.
-func inScratch[T any](work func(dir string) (T, error)) (result T, err error) {
-	dir, err := os.MkdirTemp("", "template-gen-fetch-")
-	if err != nil {
-		return result, finding.New("cannot create a temporary directory: %s", finding.Reason(err)).Then("check TMPDIR")
-	}
-	defer os.RemoveAll(dir)
-	return work(dir)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/child"
@@ -20,16 +21,20 @@ type clone struct {
 	dir string
 }
 
-// gitNoise matches the lines of git that give no reason, and the words before those that do.
-var gitNoise = memo.Regexp(`(?m)^(hint: |warning: |Warning: |Cloning into |Submodule ).*$|^(fatal|error): `)
+var (
+	// gitReason starts at git's first error, after any banner of a server. If the error only says that
+	// the other side has failed, the cause is on the line before it.
+	gitReason = memo.Regexp(`(?ms)^(remote: [^\n]*\n(fatal|error): |[^\n]+\n+fatal: Could not read from|fatal: |error: ).*`)
+	// gitNoise matches the lines of git that give no reason, and the words before those that do.
+	gitNoise = memo.Regexp(`(?m)^(hint: |warning: |Warning: |Cloning into |Submodule ).*$|^(fatal|error): `)
+)
 
 // git returns all that a command printed.
 func (c clone) git(args ...string) (string, error) {
-	program := child.Program{Role: "a git source", Command: []string{"git"}, Dir: c.dir, Timeout: c.timeout, Install: "install git"}
+	program := child.Program{Role: "a git source", Dir: c.dir, Timeout: c.timeout, Install: "install git"}
 	// The user's hooks and background processes are meant for checkouts that last.
-	for _, setting := range []string{"core.hooksPath=" + os.DevNull, "core.fsmonitor=", "gc.auto=0", "maintenance.auto=false"} {
-		program.Command = append(program.Command, "-c", setting)
-	}
+	program.Command = []string{"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=",
+		"-c", "gc.auto=0", "-c", "maintenance.auto=false"}
 	if _, err := program.Find(); err != nil {
 		return "", err
 	}
@@ -43,7 +48,8 @@ func (c clone) git(args ...string) (string, error) {
 			Then("to allow more time, add timeout=120s to the URL's query")
 		return "", finding.Tagged(problem, context.DeadlineExceeded)
 	}
-	return "", c.failure("git", gitNoise().ReplaceAllString(printed.String(), ""))
+	reason := cmp.Or(gitReason().FindString(printed.String()), printed.String())
+	return "", c.failure("git", gitNoise().ReplaceAllString(reason, ""))
 }
 
 func (c clone) init() error {
@@ -79,15 +85,18 @@ func findRef(ctx context.Context, dir string, s source) (pin, error) {
 	}
 	for _, prefix := range []string{"", "refs/", "refs/tags/", "refs/heads/"} { // in git's order
 		if id := commits[prefix+ref]; id != "" {
-			return pin{id: id, floats: whyRefFloats(prefix + ref)}, nil
+			return pinAt(id, whyRefFloats(prefix+ref)), nil
 		}
 	}
 	// git knows further forms of a ref, and has the best words for one that does not exist.
 	if _, err := c.git("fetch", "--quiet", "--depth=1", c.url, ref); err != nil {
+		if regexp.MustCompile(`^[0-9a-f]{7,39}$`).MatchString(ref) {
+			finding.All(err)[0].Then("if the ref is a commit, write all of its digits; git cannot fetch a short one")
+		}
 		return pin{}, err
 	}
 	id, err := c.git("rev-parse", "--verify", "FETCH_HEAD^{commit}")
-	return pin{id: strings.TrimSpace(id), floats: whyRefFloats(ref)}, err
+	return pinAt(strings.TrimSpace(id), whyRefFloats(ref)), err
 }
 
 func whyRefFloats(fullName string) string {
@@ -109,10 +118,10 @@ func checkOut(ctx context.Context, dir string, s source, at pin) (download, erro
 	if err := c.init(); err != nil {
 		return download{}, err
 	}
-	if err := c.fetch(at.id); err != nil {
+	if err := c.fetch(at.ID); err != nil {
 		return download{}, err
 	}
-	steps := [][]string{{"checkout", "--quiet", "--detach", at.id}}
+	steps := [][]string{{"checkout", "--quiet", "--detach", at.ID}}
 	if c.submodules { // the URL of a submodule may be relative to origin
 		steps = append(steps, []string{"remote", "add", "origin", c.url},
 			[]string{"submodule", "update", "--quiet", "--init", "--recursive"})
@@ -140,7 +149,8 @@ func (c clone) fetch(commit string) error {
 		return err
 	}
 	if _, err := c.git("cat-file", "-e", commit); err != nil {
-		return gone("%s does not have the commit %.12s that %s names", c.address, commit, LockFile)
+		return finding.New("%s does not have the commit %.12s that %s names", c.address, commit, LockFile).
+			Then(acceptChange)
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ func getFile(ctx context.Context, client *http.Client, s source) (download, erro
 	case err != nil:
 		return download{}, s.failure("template-gen", err.Error())
 	}
-	return download{pin{id: sha256Of(data), floats: whyURLFloats(PublicURL(s.url))}, data}, nil
+	return download{pinAt(sha256Of(data), whyURLFloats(PublicURL(s.url))), data}, nil
 }
 
 func get(ctx context.Context, client *http.Client, location string) ([]byte, error) {

@@ -28,7 +28,7 @@ const lockVersion = 1
 var ErrNewerLock = errors.New("the lock is of a later release")
 
 // Lock pins each remote source of a project. A nil Lock is a project without one.
-type Lock map[lockKey]pin
+type Lock map[lockKey]Pinned
 
 // lockKey is an address without its credentials. One of Git, File and Chart is set.
 type lockKey struct {
@@ -109,19 +109,19 @@ func (l Lock) add(node *yaml.Node) (fault string) {
 	if node.Decode(&entry) != nil || cmp.Or(entry.Git, entry.File, entry.Chart) == "" {
 		return "this entry names no git repository, file or chart"
 	}
-	at := pin{id: entry.SHA256, version: entry.Version}
+	at := Pinned{ID: entry.SHA256, Version: entry.Version}
 	if entry.Git != "" {
-		at = pin{id: entry.Commit}
+		at = Pinned{ID: entry.Commit}
 	}
 	earlier, isRepeated := l[entry.lockKey]
 	switch {
-	case entry.Git != "" && !commitID().MatchString(at.id):
+	case entry.Git != "" && !commitID().MatchString(at.ID):
 		return "this entry has no full commit"
-	case entry.Git == "" && !sha256ID().MatchString(at.id):
+	case entry.Git == "" && !sha256ID().MatchString(at.ID):
 		return "this entry has no valid sha256"
-	case entry.Chart != "" && at.version == "":
+	case entry.Chart != "" && at.Version == "":
 		return "this entry has no version"
-	case commitID().MatchString(entry.Ref) && entry.Ref != at.id:
+	case commitID().MatchString(entry.Ref) && entry.Ref != at.ID:
 		return "this entry's ref is a commit, and its commit is another"
 	case isRepeated && earlier != at:
 		return "an earlier entry pins the same source to other content"
@@ -143,9 +143,9 @@ func (l Lock) Text() []byte {
 		Remotes []lockEntry
 	}{Version: lockVersion}
 	for _, key := range l.sortedKeys() {
-		entry := lockEntry{lockKey: key, Version: l[key].version, SHA256: l[key].id}
+		entry := lockEntry{lockKey: key, Version: l[key].Version, SHA256: l[key].ID}
 		if key.Git != "" {
-			entry = lockEntry{lockKey: key, Commit: l[key].id}
+			entry = lockEntry{lockKey: key, Commit: l[key].ID}
 		}
 		file.Remotes = append(file.Remotes, entry)
 	}
@@ -179,9 +179,8 @@ type Pinned struct {
 // ChangesTo lists what a newer lock adds, moves and drops.
 func (l Lock) ChangesTo(newer Lock) (changes []Change) {
 	for _, key := range l.With(newer).sortedKeys() {
-		from, to := Pinned{l[key].id, l[key].version}, Pinned{newer[key].id, newer[key].version}
-		if from != to {
-			changes = append(changes, Change{key.String(), from, to})
+		if l[key] != newer[key] {
+			changes = append(changes, Change{key.String(), l[key], newer[key]})
 		}
 	}
 	return changes

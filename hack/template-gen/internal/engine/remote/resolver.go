@@ -104,7 +104,7 @@ func (v view) Locks(text string) bool {
 	return json.Unmarshal([]byte(text), &request) == nil && slices.ContainsFunc(request.candidates(), lock.has)
 }
 
-func (l Lock) has(s source) bool { return l[s.entry()].id != "" }
+func (l Lock) has(s source) bool { return l[s.entry()].ID != "" }
 
 func (v view) Resolve(text string) (tree.Remote, error) {
 	return v.answers.Get(text, func() (tree.Remote, error) {
@@ -127,7 +127,7 @@ func (v view) Resolve(text string) (tree.Remote, error) {
 			return tree.Remote{}, err
 		}
 		return tree.Remote{
-			Name: found.name(), Pin: found.at.id, Floats: found.at.floats,
+			Name: found.name(), Pin: found.at.ID, Floats: found.at.floats,
 			IsLocked: isLocked, IsCommit: found.isCommit(),
 		}, v.note(request.URL, found)
 	})
@@ -149,12 +149,12 @@ func (v view) fromLock(request Request, lock Lock) (source, pin, error) {
 		return source{}, pin{}, finding.New("%s is not in %s", candidates[request.likeliest(candidates)], LockFile).
 			Then("run `template-gen generate --update-lock`")
 	}
-	s, at := candidates[i], lock[candidates[i].entry()]
+	s, at := candidates[i], pin{Pinned: lock[candidates[i].entry()]}
 	if v.mode != Unmoved || s.kind == chartKind {
 		return s, at, nil
 	}
 	now, err := v.fetcher.latest(v.ctx, s)
-	if err == nil && now.id != at.id {
+	if err == nil && now.ID != at.ID {
 		err = finding.New("%s has moved since it was locked, and under --reference kustomize fetches it again", s).
 			Then("run without --reference, or update the lock")
 	}
@@ -199,7 +199,7 @@ func (r *Resolver) note(url string, found namedSource) error {
 	defer r.mu.Unlock()
 	root := found.root(found.at)
 	earlier, isKnown := r.named[root]
-	if isKnown && earlier.at.id != found.at.id {
+	if isKnown && earlier.at.ID != found.at.ID {
 		return finding.New("%s gave two different contents in one run", found.address).
 			Then("run again, and use the same credentials wherever it is named")
 	}
@@ -207,7 +207,7 @@ func (r *Resolver) note(url string, found namedSource) error {
 		r.named[root] = found
 	}
 	r.names[url] = found.name()
-	r.used[found.entry()] = pin{id: found.at.id, version: found.at.version}
+	r.used[found.entry()] = found.at.Pinned
 	return nil
 }
 

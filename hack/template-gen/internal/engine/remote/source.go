@@ -42,10 +42,11 @@ type source struct {
 
 // pin is what an address points at.
 type pin struct {
-	id      string // a commit or a SHA-256
-	version string // of a chart
-	floats  string // why the address is expected to move; only a server's answer has it
+	Pinned
+	floats string // why the address is expected to move; only a server's answer has it
 }
+
+func pinAt(id, floats string) pin { return pin{Pinned{ID: id}, floats} }
 
 var (
 	commitID = memo.Regexp(`^([0-9a-fA-F]{40}|[0-9a-fA-F]{64})$`)
@@ -67,7 +68,7 @@ func (s source) root(at pin) string {
 	case s.kind == fileKind:
 		return tree.RemoteRoot(named.String())
 	case s.kind == chartKind:
-		named.Wanted = at.version
+		named.Wanted = at.Version
 	case !s.submodules:
 		return tree.RemoteRoot(named.String() + "?submodules=false/")
 	}
@@ -131,17 +132,17 @@ func (a address) failure(who, reason string) *finding.Finding {
 	for _, line := range lines[1:] {
 		problem.Noting(finding.Pos{}, "| %s", line)
 	}
-	return problem.Then("check the URL, and that you can reach and read it")
+	return problem.Then(checkURL)
 }
 
-const acceptChange = "if you trust the new content, run `template-gen generate --update-lock`"
+// The next steps for a server that does not hand out what is wanted.
+const (
+	checkURL     = "check the URL, and that you can reach and read it"
+	acceptChange = "if you trust the new content, run `template-gen generate --update-lock`"
+)
 
-// gone is the error for a server that no longer has what the lock names.
-func gone(format string, args ...any) *finding.Finding {
-	return finding.New(format, args...).Then(acceptChange)
-}
-
-// IsGone reports whether a build failed only because servers no longer have what the lock names.
-func IsGone(err error) bool {
-	return err != nil && slice.All(finding.All(err), func(f *finding.Finding) bool { return f.Next == acceptChange })
+// IsUnavailable reports whether a build failed only because servers did not hand out what it names.
+func IsUnavailable(err error) bool {
+	isAboutServer := func(f *finding.Finding) bool { return f.Next == checkURL || f.Next == acceptChange }
+	return err != nil && slice.All(finding.All(err), isAboutServer)
 }

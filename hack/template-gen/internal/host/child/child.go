@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -151,4 +152,14 @@ func (p Program) run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wri
 		return finding.At(p.Pos, "%s failed: %v", p.Role, err)
 	}
 	return nil
+}
+
+// InScratch gives a program's files a temporary directory, and deletes that afterwards.
+func InScratch[T any](work func(dir string) (T, error)) (result T, err error) {
+	dir, err := os.MkdirTemp("", "template-gen-")
+	if err != nil {
+		return result, finding.New("cannot create a temporary directory: %s", finding.Reason(err)).Then("check TMPDIR")
+	}
+	defer os.RemoveAll(dir)
+	return work(dir)
 }
