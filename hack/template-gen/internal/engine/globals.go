@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"io"
 	"log"
 	"net/http"
@@ -61,9 +62,7 @@ func confineKrusty(mayConnect bool) (release func()) {
 	if confined.builds == 1 {
 		confined.stderr, confined.transport = os.Stderr, http.DefaultTransport
 		// krusty prints deprecation warnings there, without their file. Package source reports them.
-		if null := devNull(); null != nil {
-			os.Stderr = null
-		}
+		os.Stderr = cmp.Or(devNull(), os.Stderr)
 		if !mayConnect {
 			http.DefaultTransport = refusingTransport{}
 		}

@@ -112,7 +112,8 @@ func syntaxError(file string, data []byte, err error) error {
 		return gluedAt(pos)
 	}
 	if strings.HasPrefix(problem, "unknown anchor") { // the name may be a password that starts with *
-		return finding.At(pos, "a value starts with *, but no anchor has that name").Then("quote the value, or define the anchor above it")
+		return finding.At(pos, "a value starts with *, but no anchor has that name").
+			Then("quote the value, or define the anchor above it")
 	}
 	return finding.At(pos, "not valid YAML: %s", problem).Then("check the indentation, quotes and brackets there")
 }

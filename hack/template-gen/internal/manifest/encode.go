@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"bytes"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -33,23 +32,4 @@ func Join(streams ...[]byte) (joined []byte) {
 		joined = append(joined, stream...)
 	}
 	return joined
-}
-
-// Offset is where a node starts in the text that it was decoded from, in bytes.
-// The node's own column counts characters.
-func Offset(text string, node *yaml.Node) int {
-	line, column := 1, 1
-	for offset, r := range text {
-		if strings.HasPrefix(text[offset:], "\r\n") || r == '\uFEFF' && offset == 0 {
-			continue
-		}
-		if line == node.Line && column == node.Column {
-			return offset
-		}
-		column++
-		if strings.ContainsRune("\n\r\u0085\u2028\u2029", r) { // YAML's line breaks
-			line, column = line+1, 1
-		}
-	}
-	return len(text)
 }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"iter"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -139,4 +140,23 @@ func mergeKeys(mapping *yaml.Node) []*yaml.Node {
 		}
 	}
 	return own
+}
+
+// Offset is where a node starts in the text that it was decoded from, in bytes.
+// The node's own column counts characters.
+func Offset(text string, node *yaml.Node) int {
+	line, column := 1, 1
+	for offset, r := range text {
+		if strings.HasPrefix(text[offset:], "\r\n") || r == '\uFEFF' && offset == 0 {
+			continue
+		}
+		if line == node.Line && column == node.Column {
+			return offset
+		}
+		column++
+		if strings.ContainsRune("\n\r\u0085\u2028\u2029", r) { // YAML's line breaks
+			line, column = line+1, 1
+		}
+	}
+	return len(text)
 }

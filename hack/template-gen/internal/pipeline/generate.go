@@ -83,7 +83,8 @@ func (g *Generation) prune(project *output.Dir, unreadable error) {
 	orphans := g.Orphans
 	g.Orphans = nil
 	if unreadable != nil && len(orphans) > 0 {
-		g.Err = errors.Join(g.Err, unreadable, finding.New("nothing was pruned, because a target that cannot be read may need those files"))
+		refusal := finding.New("nothing was pruned, because a target that cannot be read may need those files")
+		g.Err = errors.Join(g.Err, unreadable, refusal)
 		return
 	}
 	for _, orphan := range orphans {

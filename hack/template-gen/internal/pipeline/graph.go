@@ -2,11 +2,11 @@ package pipeline
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // NodeKind is what a node of the graph stands for. The words are part of the JSON report.
@@ -38,50 +38,52 @@ type Graph struct {
 
 // GraphOf draws the sources of targets.
 func (r *Runner) GraphOf(all []Sources) Graph {
-	edges := map[Edge]bool{}
-	var roots []Node // an overlay without an output may have no edge
+	var graph Graph
 	for _, sources := range all {
-		output := Node{sources.Target.Output, OutputNode}
-		for _, name := range sources.Target.Sources {
-			if sources.Target.ReadsAsFile(name) {
-				edges[Edge{r.fileNode(name), output}] = true
-			}
-		}
-		for _, described := range sources.Target.Described {
-			edges[Edge{r.fileNode(described.Output), output}] = true
-		}
-		if sources.Target.IsRun() {
-			program := Node{sources.Target.Entry.CommandLine(), ProgramNode}
-			edges[Edge{program, output}] = true
-			for _, name := range sources.Reads.Files() {
-				if node := r.fileNode(name); node.Kind == OutputNode {
-					edges[Edge{node, program}] = true
-				}
-			}
-		}
-		for _, graph := range sources.Graphs {
-			roots = append(roots, dirNode(graph.Root))
-			if sources.Target.HasOutput() {
-				edges[Edge{dirNode(graph.Root), output}] = true
-			}
-			for _, k := range graph.Kustomizations {
-				for _, ref := range k.Refs {
-					if from, drawn := r.refNode(graph, k, ref); drawn {
-						edges[Edge{from, dirNode(k)}] = true
-					}
-				}
-			}
+		graph.Edges = append(graph.Edges, r.edgesOf(sources)...)
+		for _, built := range sources.Graphs { // an overlay without an output may have no edge
+			graph.Nodes = append(graph.Nodes, dirNode(built.Root))
 		}
 	}
-	byPath := func(a, b Node) int { return cmp.Compare(a.Path, b.Path) }
-	graph := Graph{Nodes: roots}
-	graph.Edges = slices.SortedFunc(maps.Keys(edges), func(a, b Edge) int { return cmp.Or(byPath(a.From, b.From), byPath(a.To, b.To)) })
+	byPath := func(a, b Node) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind)) }
+	slices.SortFunc(graph.Edges, func(a, b Edge) int { return cmp.Or(byPath(a.From, b.From), byPath(a.To, b.To)) })
 	for _, edge := range graph.Edges {
 		graph.Nodes = append(graph.Nodes, edge.From, edge.To)
 	}
 	slices.SortFunc(graph.Nodes, byPath)
-	graph.Nodes = slices.Compact(graph.Nodes)
-	return graph
+	return Graph{slices.Compact(graph.Nodes), slices.Compact(graph.Edges)}
+}
+
+func (r *Runner) edgesOf(sources Sources) (edges []Edge) {
+	target, output := sources.Target, Node{sources.Target.Output, OutputNode}
+	for _, name := range slice.Filter(target.Sources, target.ReadsAsFile) {
+		edges = append(edges, Edge{r.fileNode(name), output})
+	}
+	for _, described := range target.Described {
+		edges = append(edges, Edge{r.fileNode(described.Output), output})
+	}
+	if target.IsRun() {
+		program := Node{target.Entry.CommandLine(), ProgramNode}
+		edges = append(edges, Edge{program, output})
+		for _, node := range slice.Map(sources.Reads.Files(), r.fileNode) {
+			if node.Kind == OutputNode {
+				edges = append(edges, Edge{node, program})
+			}
+		}
+	}
+	for _, graph := range sources.Graphs {
+		if target.HasOutput() {
+			edges = append(edges, Edge{dirNode(graph.Root), output})
+		}
+		for _, k := range graph.Kustomizations {
+			for _, ref := range k.Refs {
+				if from, drawn := r.refNode(graph, k, ref); drawn {
+					edges = append(edges, Edge{from, dirNode(k)})
+				}
+			}
+		}
+	}
+	return edges
 }
 
 // refNode is the directory, the output or the URL that a ref leads to. Other files are not drawn.

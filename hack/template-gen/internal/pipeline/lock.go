@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -42,7 +43,7 @@ func (r *Runner) UpdateLock(ctx context.Context, targets []*plan.Target, isAll b
 		rest = r.resolving(remote.Locked, old.With(fresh.remotes.Used()))
 	}
 	everyTarget := slices.Concat(r.Plan.Targets, r.Plan.Inactive)
-	unselected := slice.Filter(everyTarget, func(t *plan.Target) bool { return !slices.Contains(targets, t) })
+	unselected := slice.Without(everyTarget, func(t *plan.Target) bool { return slices.Contains(targets, t) })
 	others, err := rest.loadRemotes(ctx, unselected)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -89,17 +90,14 @@ func (r *Runner) loadRemotes(ctx context.Context, targets []*plan.Target) ([]Sou
 
 // chartCopyWarnings warns of a chart that the lock leaves out for a copy which other checkouts lack.
 func (r *Runner) chartCopyWarnings(ctx context.Context, all []Sources) (warnings []*finding.Finding) {
-	for _, sources := range all {
-		for _, graph := range sources.Graphs {
-			for _, chart := range graph.ChartCopies {
-				// Without git's word there is no warning.
-				uncommitted, _ := r.Plan.Tree.Uncommitted(ctx, []string{chart.Dir + "/Chart.yaml"})
-				if len(uncommitted) == 0 || tree.IsRemote(chart.Dir) {
-					continue
-				}
-				warning := finding.At(chart.Pos, "this chart is not locked, because it is read from %s, which is not committed", chart.Dir)
-				warnings = append(warnings, warning.Then("delete that directory and update the lock again, or commit it").AsWarning())
-			}
+	graphs := slice.FlatMap(all, func(sources Sources) []*source.Graph { return sources.Graphs })
+	for _, chart := range slice.FlatMap(graphs, func(graph *source.Graph) []source.ChartCopy { return graph.ChartCopies }) {
+		// Without git's word there is no warning.
+		uncommitted, _ := r.Plan.Tree.Uncommitted(ctx, []string{chart.Dir + "/Chart.yaml"})
+		if len(uncommitted) > 0 && !tree.IsRemote(chart.Dir) {
+			warnings = append(warnings, finding.At(chart.Pos,
+				"this chart is not locked, because it is read from %s, which is not committed", chart.Dir).
+				Then("delete that directory and update the lock again, or commit it").AsWarning())
 		}
 	}
 	return finding.Merge(warnings)
@@ -108,10 +106,8 @@ func (r *Runner) chartCopyWarnings(ctx context.Context, all []Sources) (warnings
 // alsoMoved warns of each output that is not generated now, and shares a source that has moved.
 func alsoMoved(others []Sources, changes []remote.Change) (warnings []*finding.Finding) {
 	for _, sources := range others {
-		remotes := sources.Reads.Remotes()
-		i := slices.IndexFunc(changes, func(change remote.Change) bool {
-			return change.From.ID != "" && slices.ContainsFunc(remotes, func(used tree.Remote) bool { return used.Pin == change.To.ID })
-		})
+		pins := slice.Map(sources.Reads.Remotes(), func(used tree.Remote) string { return used.Pin })
+		i := slices.IndexFunc(changes, func(c remote.Change) bool { return c.From.ID != "" && slices.Contains(pins, c.To.ID) })
 		if i >= 0 && sources.Target.HasOutput() {
 			warnings = append(warnings, finding.In(sources.Target.Output, "this output also uses %s, which has moved", changes[i].Remote).
 				Then("generate it too").AsWarning())

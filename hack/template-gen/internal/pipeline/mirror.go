@@ -81,7 +81,8 @@ func (m mirror) linkAround(root string) error {
 			if m.own[name] || tree.IsGitDir(entry.Name()) {
 				continue
 			}
-			if err := os.Symlink(filepath.Join(m.disk, name), filepath.Join(m.dir, name)); err != nil && !errors.Is(err, fs.ErrExist) {
+			err := os.Symlink(filepath.Join(m.disk, name), filepath.Join(m.dir, name))
+			if err != nil && !errors.Is(err, fs.ErrExist) {
 				return err
 			}
 		}

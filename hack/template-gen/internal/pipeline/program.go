@@ -74,7 +74,8 @@ func (r *Runner) execute(ctx context.Context, scratch string, program child.Prog
 		program.Dir, err = r.workDir(filepath.Join(scratch, "tree"), entry, inputs)
 	}
 	if err != nil {
-		return nil, finding.At(program.Pos, "cannot prepare a directory for the program: %s", finding.Reason(err)).Then("check TMPDIR")
+		return nil, finding.At(program.Pos, "cannot prepare a directory for the program: %s", finding.Reason(err)).
+			Then("check TMPDIR")
 	}
 	program.Command = slice.Map(program.Command, func(arg string) string { return strings.ReplaceAll(arg, config.OutDir, outDir) })
 	printed, err := program.Output(ctx, nil, tree.MaxFileSize)

@@ -26,16 +26,13 @@ func (r *Runner) replace(result *Result) ([]byte, error) {
 	}
 	// In a checkout with CRLF, a key of several lines must still match.
 	lf, crlf := []byte("\n"), []byte("\r\n")
-	isCRLF := bytes.Contains(text, crlf) && bytes.Count(text, crlf) == bytes.Count(text, lf) &&
-		!slices.ContainsFunc(slices.Collect(maps.Keys(entry.Replace)), func(old string) bool { return strings.Contains(old, "\r") })
-	if isCRLF {
-		text = bytes.ReplaceAll(text, crlf, lf)
+	isCRLF := bytes.Contains(text, crlf) && bytes.Count(text, crlf) == bytes.Count(text, lf)
+	allKeys := strings.Join(slices.Collect(maps.Keys(entry.Replace)), "")
+	if !isCRLF || strings.Contains(allKeys, "\r") {
+		return r.replaceIn(text, result)
 	}
-	replaced, err := r.replaceIn(text, result)
-	if isCRLF {
-		replaced = bytes.ReplaceAll(replaced, lf, crlf)
-	}
-	return replaced, err
+	replaced, err := r.replaceIn(bytes.ReplaceAll(text, crlf, lf), result)
+	return bytes.ReplaceAll(replaced, lf, crlf), err
 }
 
 func (r *Runner) replaceIn(text []byte, result *Result) ([]byte, error) {

@@ -71,12 +71,8 @@ func newSide(r *Runner) *side {
 }
 
 func (s *side) build(ctx context.Context, names []string, progress func(done, total int)) (err error) {
-	var targets []*plan.Target
-	for _, name := range names {
-		if target := s.templates[name]; target != nil {
-			targets = append(targets, target)
-		}
-	}
+	own := slice.Filter(names, func(name string) bool { return s.templates[name] != nil })
+	targets := slice.Map(own, func(name string) *plan.Target { return s.templates[name] })
 	s.results, err = s.shown.run(ctx, targets, progress)
 	return err
 }
@@ -112,8 +108,8 @@ func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selecto
 			return nil, err
 		}
 	}
-	c := &Comparison{Ref: ref, Compared: len(names), HadNoConfig: pastPlan.Config == r.Plan.Config && pastPlan.Config.File != ""}
-	c.Past, c.Now = past.shown, now.shown
+	c := &Comparison{Ref: ref, Compared: len(names), Past: past.shown, Now: now.shown}
+	c.HadNoConfig = pastPlan.Config == r.Plan.Config && pastPlan.Config.File != ""
 	if len(selectors) > 0 {
 		c.selected = names
 	}
@@ -166,8 +162,7 @@ func selectInBoth(now, past *side, selectors []plan.Selector) ([]string, error) 
 			return nil, now.filled.Plan.NoMatch(selector)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	return slice.Unique(names), nil
 }
 
 func gapIn(before, after *Result) string {

@@ -39,7 +39,7 @@ func (r *Runner) Sources(ctx context.Context, targets []*plan.Target) ([]Sources
 // LocalSources is Sources without the remote ones. It says which files of the project are
 // read, and spares the targets that were not selected a fetch.
 func (r *Runner) LocalSources(ctx context.Context, targets []*plan.Target) ([]Sources, error) {
-	return Each(ctx, r.options.Jobs, targets, func(target *plan.Target) Sources { return r.LocalSourcesOf(ctx, target) })
+	return Each(ctx, r.options.Jobs, targets, func(t *plan.Target) Sources { return r.LocalSourcesOf(ctx, t) })
 }
 
 // LocalSourcesOf is LocalSources for one target.

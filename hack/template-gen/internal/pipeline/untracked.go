@@ -32,7 +32,8 @@ func (r *Runner) LeftOutOfGit(ctx context.Context, targets []*plan.Target) ([]*f
 			continue
 		}
 		if isUntracked(target.Output) {
-			found = append(found, finding.In(target.Output, "this output is untracked, so the commit would lack it").Then("`git add` it"))
+			found = append(found, finding.In(target.Output, "this output is untracked, so the commit would lack it").
+				Then("`git add` it"))
 		}
 		for _, name := range inputs {
 			if isUntracked(name) && r.Plan.Producer(name) == nil {

@@ -30,8 +30,8 @@ const shortestValue = 4
 func (r *Runner) secretValues(template []byte) vars.Values {
 	secret := vars.Merge(r.options.Values)
 	maps.DeleteFunc(secret, func(_ string, node yaml.Node) bool {
-		return node.Kind == yaml.ScalarNode &&
-			(slices.Contains([]string{"", "true", "false"}, node.Value) || bytes.Contains(template, []byte(strconv.Quote(node.Value))))
+		isQuoted := bytes.Contains(template, []byte(strconv.Quote(node.Value)))
+		return node.Kind == yaml.ScalarNode && (isQuoted || slices.Contains([]string{"", "true", "false"}, node.Value))
 	})
 	return secret
 }

@@ -107,7 +107,8 @@ func (r *Runner) check(ctx context.Context, project *output.Dir, result *Result)
 	case errors.Is(err, fs.ErrNotExist):
 		return verdict(Missing)
 	case err != nil:
-		return failure(finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("delete the file, and run `template-gen generate`"))
+		return failure(finding.In(name, "cannot be read: %s", finding.Reason(err)).
+			Then("delete the file, and run `template-gen generate`"))
 	case r.isCurrent(ctx, committed.Data, result):
 		return verdict(Current)
 	}

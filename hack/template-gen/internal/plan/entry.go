@@ -69,7 +69,8 @@ func (p *Plan) keptTargets(entry *config.Entry) (targets []*Target, problem *fin
 	for _, pattern := range entry.Keep {
 		files := p.filesMatching(pattern)
 		if len(files) == 0 {
-			problem = finding.At(entry.Pos("keep"), "%s matches no file", pattern).Then("correct the path; it is relative to the config")
+			problem = finding.At(entry.Pos("keep"), "%s matches no file", pattern).
+				Then("correct the path; it is relative to the config")
 		}
 		for _, file := range files {
 			if !isExcluded(entry, file) {

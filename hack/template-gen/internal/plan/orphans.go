@@ -26,7 +26,8 @@ func (p *Plan) unclaimed(targets []*Target, isClaimed func(file string) bool) []
 		if !p.isGlob(entry) || entry.Profile != "" || entry.To == "" {
 			continue
 		}
-		for _, to := range []string{entry.To, strings.ReplaceAll(entry.To, "-{name}", ""), strings.ReplaceAll(entry.To, "-{parent}", "")} {
+		without := func(suffix string) string { return strings.ReplaceAll(entry.To, suffix, "") } // for the default flavor
+		for _, to := range slice.Unique([]string{entry.To, without("-{name}"), without("-{parent}")}) {
 			shape := outputShape(to)
 			for _, file := range p.Tree.Glob(outputGlob(to)) {
 				source := sourceOf(entry, shape, file)

@@ -58,7 +58,8 @@ func (p *Plan) NoMatch(selector Selector) *finding.Finding {
 			if profile := target.Entry.Profile; profile != "" {
 				return finding.New("%q belongs to the profile %s", selector.Text, profile).Then("add --profile %s", profile)
 			}
-			return finding.New("the profile %s replaces %q", p.Config.Profile, selector.Text).Then("remove --profile, or name the output")
+			return finding.New("the profile %s replaces %q", p.Config.Profile, selector.Text).
+				Then("remove --profile, or name the output")
 		}
 	}
 	var names []string
@@ -68,7 +69,8 @@ func (p *Plan) NoMatch(selector Selector) *finding.Finding {
 		}
 		names = append(append(names, target.Output), target.Sources...)
 	}
-	problem := finding.New("%q is not a group, an output or a source directory", selector.Text).Then("run `template-gen list` to see them")
+	problem := finding.New("%q is not a group, an output or a source directory", selector.Text).
+		Then("run `template-gen list` to see them")
 	if nearest := finding.Nearest(selector.Text, names); nearest != "" {
 		return problem.Noting(finding.Pos{}, "the nearest is %s", nearest)
 	}
@@ -82,7 +84,8 @@ func (p *Plan) One(selector Selector) (*Target, error) {
 	case len(targets) == 1:
 		return targets[0], nil
 	case len(targets) > 1:
-		return nil, finding.New("%q names %d targets", selector.Text, len(targets)).Then("name one output, such as %s", targets[0].Output)
+		return nil, finding.New("%q names %d targets", selector.Text, len(targets)).
+			Then("name one output, such as %s", targets[0].Output)
 	case slices.Contains(p.Kept(p.Targets), selector.Path):
 		return KeptTarget(selector.Path), nil
 	case source.IsBuildable(p.Tree, selector.Path):

@@ -1,7 +1,6 @@
 package processor
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -67,13 +66,4 @@ func (l listing) sorted() []vars.Variable { return vars.Sort(slices.Collect(maps
 
 func isNameRune(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-.", r)
-}
-
-// eachLine calls visit with each line of a template and its position.
-func eachLine(t Template, visit func(line string, pos finding.Pos)) {
-	pos := finding.Pos{File: t.Name}
-	for line := range bytes.Lines(t.Data) {
-		pos.Line++
-		visit(string(line), pos)
-	}
 }

@@ -28,7 +28,8 @@ func (cue) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
 	// The last starred value since the line's start, or since the tag before.
 	token := regexp.MustCompile(`\*\s*("(?:[^"\\]|\\.)*"|[\w.-]+)|@tag\(\s*(\w+)|"(?:[^"\\]|\\.)*"|//.*`)
 	listed := listing{}
-	eachLine(t, func(line string, pos finding.Pos) {
+	for i, line := range strings.Split(string(t.Data), "\n") {
+		pos := finding.Pos{File: t.Name, Line: i + 1}
 		fallback := ""
 		for _, match := range token.FindAllStringSubmatch(line, -1) {
 			if match[1] != "" {
@@ -38,7 +39,7 @@ func (cue) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
 				fallback = ""
 			}
 		}
-	})
+	}
 	return listed.sorted(), nil
 }
 

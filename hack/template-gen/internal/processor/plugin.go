@@ -71,7 +71,8 @@ func (p plugin) Variables(ctx context.Context, t Template) ([]vars.Variable, err
 		if v.Name == "" || strings.ContainsFunc(v.Name, func(r rune) bool { return !isNameRune(r) }) {
 			return nil, p.protocolError("lists a variable whose name is not letters, digits, _, - and .")
 		}
-		listed.add(vars.Variable{Name: v.Name, Required: v.Required, Default: v.Default}, finding.Pos{File: t.Name, Line: max(0, v.Line)})
+		pos := finding.Pos{File: t.Name, Line: max(0, v.Line)}
+		listed.add(vars.Variable{Name: v.Name, Required: v.Required, Default: v.Default}, pos)
 	}
 	return listed.sorted(), nil
 }

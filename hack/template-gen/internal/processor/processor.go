@@ -45,7 +45,8 @@ func (c Catalog) Get(choice Choice) (Processor, error) {
 	pos := c.Config.Pos("processors", choice.Name)
 	switch {
 	case isPlugin && inProcess[choice.Name] != nil:
-		return nil, finding.At(pos, "%s is built in, so a plugin cannot have this name", choice.Name).Then("give the plugin another name")
+		return nil, finding.At(pos, "%s is built in, so a plugin cannot have this name", choice.Name).
+			Then("give the plugin another name")
 	case isPlugin:
 		return newPlugin(Choice{choice.Name, pos}, declared, c), nil
 	case inProcess[choice.Name] != nil:

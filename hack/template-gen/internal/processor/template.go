@@ -22,7 +22,7 @@ func (t Template) withSourcePositions(err error) error {
 	if err == nil || t.Sources == nil {
 		return err
 	}
-	const maxTraced = 200
+	const maxTraced = 200 // of the places of one finding
 	sources := t.Sources()
 	lines := strings.Split(string(t.Data), "\n")
 	trace := func(pos *finding.Pos) {
@@ -46,9 +46,9 @@ func (t Template) withSourcePositions(err error) error {
 		}
 	}
 	for _, problem := range finding.All(err) {
-		trace(&problem.Pos)
-		for i := range problem.Notes[:min(len(problem.Notes), maxTraced)] {
-			trace(&problem.Notes[i].Pos)
+		places := problem.Places()
+		for _, pos := range places[:min(len(places), maxTraced)] {
+			trace(pos)
 		}
 	}
 	return err

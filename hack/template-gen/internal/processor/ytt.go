@@ -27,14 +27,15 @@ func (ytt) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
 	use := regexp.MustCompile(`data\.values(?:\.(\w+)|\[["']([\w.-]+)["']\])|` +
 		`(get|has)attr\(\s*data\.values\s*,\s*["']([\w.-]+)["']\s*(?:,\s*("[^"]*"|'[^']*'|[^)]+))?`)
 	listed := listing{}
-	eachLine(t, func(line string, pos finding.Pos) {
+	for i, line := range strings.Split(string(t.Data), "\n") {
+		pos := finding.Pos{File: t.Name, Line: i + 1}
 		line, _, _ = strings.Cut(line, "#!") // a comment
 		for _, match := range use.FindAllStringSubmatch(line, -1) {
 			name, fallback := cmp.Or(match[1], match[2], match[4]), match[5]
 			isRequired := match[3] != "has" && fallback == ""
 			listed.add(vars.Variable{Name: name, Required: isRequired, Default: strings.Trim(fallback, `"' `)}, pos)
 		}
-	})
+	}
 	return listed.sorted(), nil
 }
 

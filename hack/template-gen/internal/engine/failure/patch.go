@@ -18,9 +18,10 @@ import (
 
 // failedMerge finds a field of a merge patch that does not fit its object.
 func (f failedStep) failedMerge() error {
-	id := idOf(f.Object)
+	id, first := idOf(f.Object), idOf(f.Object.First())
 	for _, patch := range manifest.Objects(f.Step.Source.Documents) {
-		if f.Step.Target != nil || patch.ID.Kind == id.Kind && (patch.ID.Name == id.Name || patch.ID.Name == idOf(f.Object.First()).Name) {
+		namesIt := patch.ID.Kind == id.Kind && (patch.ID.Name == id.Name || patch.ID.Name == first.Name)
+		if f.Step.Target != nil || namesIt {
 			if misfit := f.misfit(nil, patch.Node, f.Object.Node()); misfit != nil {
 				return misfit
 			}

@@ -31,9 +31,9 @@ func OfLoop(graph *source.Graph, err error) error {
 	}
 	problem.Notes = slices.Clip(problem.Notes)
 	if problem.Pos.File != step.Pos.File && !step.IsFinal() {
-		problem.Notes = append(problem.Notes, finding.Note{Text: "the kustomization lists it here", Pos: step.Pos})
+		problem.Noting(step.Pos, "the kustomization lists it here")
 	} else if step.Source != nil && step.Source.File != problem.Pos.File {
-		problem.Notes = append(problem.Notes, finding.Note{Text: "the entry names this file", Pos: finding.Pos{File: step.Source.File}})
+		problem.Noting(finding.Pos{File: step.Source.File}, "the entry names this file")
 	}
 	return &problem
 }
@@ -78,7 +78,8 @@ func (f failedStep) cause() error {
 		what = f.Step.Field
 	}
 	if f.Object == nil {
-		return finding.At(f.Pos, "%s fails: %s", what, f.graph.Reason(f.Err)).Then("%s", cmp.Or(advice[f.Step.Kind], "correct this entry"))
+		return finding.At(f.Pos, "%s fails: %s", what, f.graph.Reason(f.Err)).
+			Then("%s", cmp.Or(advice[f.Step.Kind], "correct this entry"))
 	}
 	id := idOf(f.Object)
 	if f.Step.Kind == loop.Reference {
@@ -118,7 +119,8 @@ func (f failedStep) inSource() error {
 
 func (f failedStep) duplicateObject(duplicate *loop.DuplicateError) error {
 	id := idOf(duplicate.Second)
-	problem := finding.At(f.Pos, "this adds %s, which the build has already", id).Then("list it once; to change an object, use a patch")
+	problem := finding.At(f.Pos, "this adds %s, which the build has already", id).
+		Then("list it once; to change an object, use a patch")
 	if kind := f.Step.Kind; kind != loop.Base && kind != loop.Resource && kind != loop.Generator {
 		problem = finding.At(f.Pos, "two objects end up as %s", id).Then("give them different names or namespaces")
 	}

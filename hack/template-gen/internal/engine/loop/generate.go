@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"strconv"
 
 	"sigs.k8s.io/kustomize/api/builtins"
 	"sigs.k8s.io/kustomize/api/resmap"
@@ -26,7 +25,7 @@ func (l layer) generate() error {
 	spec := &l.k.Spec
 	fromField := func(field string, index int, kind string, config any) error {
 		step := l.entry(Generator, field, index)
-		refs := l.k.RefsUnder(field, strconv.Itoa(index))
+		refs := l.k.RefsUnder(l.k.Entry(field, index)...)
 		return l.run(step, func() error {
 			return l.applyGenerator(pluginConfig{step, kind, asConfig(config), refs, l.configuredHere(kind)})
 		})
@@ -45,8 +44,7 @@ func (l layer) generate() error {
 	}
 	for i, chart := range l.k.Charts() {
 		chart.Namespace = cmp.Or(chart.Namespace, spec.Namespace, l.helmNamespace)
-		field, index := l.k.ChartEntry(i)
-		if err := fromField(field, index, source.ChartPlugin, chart); err != nil {
+		if err := fromField("helmCharts", i, source.ChartPlugin, chart); err != nil {
 			return err
 		}
 	}

@@ -10,17 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
-
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
-
-// imagesEntry finds an entry of images. Those of the deprecated imageTags come after them.
-func (l layer) imagesEntry(index int) *Step {
-	if own := len(manifest.Items(l.k.Node("images"))); index >= own {
-		return l.entry(Images, "imageTags", index-own)
-	}
-	return l.entry(Images, "images", index)
-}
 
 const probeName = "probe.invalid/probe"
 

@@ -3,7 +3,6 @@ package loop
 import (
 	"errors"
 	"fmt"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
@@ -64,7 +63,7 @@ func (l layer) step(kind Kind, field ...string) *Step {
 }
 
 func (l layer) entry(kind Kind, field string, index int) *Step {
-	return l.step(kind, field, strconv.Itoa(index))
+	return l.step(kind, l.k.Entry(field, index)...)
 }
 
 // Log says what the steps of a build met, in their order.

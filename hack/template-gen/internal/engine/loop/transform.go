@@ -53,7 +53,8 @@ func (l layer) applyReplicas() error {
 
 func (l layer) applyImages() error {
 	return each(l.k.Spec.Images, func(i int, image types.Image) error {
-		return l.runTransformer(l.imagesEntry(i), "ImageTagTransformer", map[string]any{"imageTag": image}, l.tables.Images)
+		step := l.entry(Images, "images", i)
+		return l.runTransformer(step, "ImageTagTransformer", map[string]any{"imageTag": image}, l.tables.Images)
 	})
 }
 

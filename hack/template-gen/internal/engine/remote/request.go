@@ -70,10 +70,9 @@ func (r Request) candidates() []source {
 	if r.MayBeDir {
 		repositories = parseRepository(r.URL)
 	}
+	isClearlyFile := r.hasFileExtension() && !r.hasRepositoryMark()
 	switch {
-	case len(files) == 0 || len(repositories) == 0:
-		return append(files, repositories...)
-	case r.hasFileExtension() && !r.hasRepositoryMark() && repositories[0].ref == "":
+	case isClearlyFile && len(files) > 0 && len(repositories) > 0 && repositories[0].ref == "":
 		return files
 	case r.hasRepositoryMark() && !r.hasFileExtension():
 		return append(repositories, files...)

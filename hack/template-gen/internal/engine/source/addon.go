@@ -132,11 +132,11 @@ func (l *addonListing) isManifest(name string) bool {
 
 // addonKustomization makes up the kustomization that an addon directory stands for.
 func (w *walk) addonKustomization(dir string) (*Kustomization, error) {
-	base, err := ListAddonFiles(w.files, path.Join(dir, AddonBase), AddonBase)
+	base, err := ListAddonFiles(w.tree, path.Join(dir, AddonBase), AddonBase)
 	if err != nil {
 		return nil, err
 	}
-	patches, err := ListAddonFiles(w.files, path.Join(dir, AddonPatches), AddonPatches)
+	patches, err := ListAddonFiles(w.tree, path.Join(dir, AddonPatches), AddonPatches)
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +161,7 @@ func (w *walk) addonKustomization(dir string) (*Kustomization, error) {
 	for i := range k.Refs {
 		name := path.Join(dir, k.Refs[i].Value)
 		k.Refs[i].Pos = finding.Pos{File: name}
-		if file, err := w.files.Read(name); err == nil { // follow reports an error
+		if file, err := w.tree.Read(name); err == nil { // follow reports an error
 			if lost := manifest.HiddenSeparator(name, file.Data); lost != nil {
 				return nil, lost
 			}

@@ -31,14 +31,6 @@ func (k *Kustomization) Charts() []Chart {
 	return slice.Map(k.Spec.HelmCharts, func(chart types.HelmChart) Chart { return Chart{globals, chart} })
 }
 
-// ChartEntry says where one of Charts is written. Those of the old field come last.
-func (k *Kustomization) ChartEntry(index int) (field string, entry int) {
-	if own := len(manifest.Items(k.Node("helmCharts"))); index >= own {
-		return "helmChartInflationGenerator", index - own
-	}
-	return "helmCharts", index
-}
-
 // dir is where the chart lies, or where helm puts it when it pulls it.
 func (c Chart) dir() string {
 	home := cmp.Or(c.ChartHome, types.HelmDefaultHome)
@@ -59,15 +51,15 @@ func (w *walk) followChart(k *Kustomization, chart Chart, pos finding.Pos) {
 		w.fail(finding.At(pos, "the chart has no name").Then("add name"))
 		return
 	}
-	home := w.graph.localName(k, chart.dir())
-	dir, err := w.graph.findChart(k, chart, pos, w.fetch)
+	home := w.localName(k, chart.dir())
+	dir, err := w.findChart(k, chart, pos, w.fetchAndNote)
 	w.fail(err)
 	if dir != "" {
-		w.graph.charts = append(w.graph.charts, usedChart{k, chart})
+		w.charts = append(w.charts, usedChart{k, chart})
 		w.readChart(dir, pos)
 	}
 	for _, values := range append([]string{chart.ValuesFile}, chart.AdditionalValuesFiles...) {
-		if values == "" || dir != home && tree.Within(home, w.graph.localName(k, values)) { // read with the pulled chart
+		if values == "" || dir != home && tree.Within(home, w.localName(k, values)) { // read with the pulled chart
 			continue
 		}
 		ref := Ref{Role: Settings, Field: manifest.Path{"helmCharts"}, Pos: pos, Value: values}
@@ -79,7 +71,7 @@ func (w *walk) followChart(k *Kustomization, chart Chart, pos finding.Pos) {
 }
 
 func (w *walk) readChart(dir string, pos finding.Pos) {
-	err := eachChartFile(w.files, dir, func(name string) error {
+	err := eachChartFile(w.tree, dir, func(name string) error {
 		_, err := w.read(name)
 		return err
 	})

@@ -31,19 +31,16 @@ func KustomizationFiles(files *tree.Tree, dir string) []string {
 	return found
 }
 
-// KustomizationDocuments returns the kustomizations in dir as they are written, unchecked. A broken one has no documents.
+// KustomizationDocuments returns the kustomizations in dir as they are written, unchecked.
 func KustomizationDocuments(files *tree.Tree, dir string) []*yaml.Node {
-	return slice.FlatMap(KustomizationFiles(files, dir), func(name string) []*yaml.Node { return Documents(files, name) })
-}
-
-// Documents returns the documents of a file, or none if it cannot be read as YAML.
-func Documents(files *tree.Tree, name string) []*yaml.Node {
-	file, err := files.Read(name)
-	if err != nil {
-		return nil
-	}
-	documents, _ := manifest.Decode(name, file.Data) // a build that needs the file reports the error
-	return documents
+	return slice.FlatMap(KustomizationFiles(files, dir), func(name string) []*yaml.Node {
+		file, err := files.Read(name)
+		if err != nil {
+			return nil
+		}
+		documents, _ := manifest.Decode(name, file.Data) // a build that needs the file reports the error
+		return documents
+	})
 }
 
 // IsBuildable reports whether dir holds an addon, or a kustomization that is no

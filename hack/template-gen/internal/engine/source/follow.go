@@ -25,9 +25,9 @@ func (w *walk) follow(k *Kustomization, ref Ref) *Kustomization {
 	if w.isRemote(k, ref) {
 		return w.followRemote(k, ref)
 	}
-	w.graph.NamesAbsolutePath = w.graph.NamesAbsolutePath || filepath.IsAbs(ref.Value)
-	name := w.graph.name(k, ref.Value)
-	entry, err := w.files.Stat(name)
+	w.NamesAbsolutePath = w.NamesAbsolutePath || filepath.IsAbs(ref.Value)
+	name := w.name(k, ref.Value)
+	entry, err := w.tree.Stat(name)
 	switch {
 	case isMissing(err):
 		w.fail(w.missing(ref, name))
@@ -54,11 +54,11 @@ func (w *walk) parseAhead(k *Kustomization) {
 		if ref.Role != Resource || remote.IsHTTP(ref.Value) {
 			continue
 		}
-		name := w.graph.name(k, ref.Value)
-		if entry, err := w.files.Stat(name); err != nil || entry.IsDir || !w.options.mayRead(k.Dir, entry.Path) {
+		name := w.name(k, ref.Value)
+		if entry, err := w.tree.Stat(name); err != nil || entry.IsDir || !w.options.mayRead(k.Dir, entry.Path) {
 			continue
 		}
-		if file, err := w.files.Read(name); err == nil && len(file.Data) >= large {
+		if file, err := w.tree.Read(name); err == nil && len(file.Data) >= large {
 			go func() {
 				defer func() { _ = recover() }() // follow meets the same crash or error again, and reports it
 				_, _ = w.loader.parse(file)
@@ -89,16 +89,16 @@ func (w *walk) readYAML(name string) (*YAML, error) {
 		return nil, err
 	}
 	parsed, err := w.loader.parse(file)
-	if err != nil || w.graph.files[name] != nil {
+	if err != nil || w.files[name] != nil {
 		return parsed, err
 	}
-	w.graph.files[name] = parsed
-	w.graph.Files = append(w.graph.Files, parsed)
+	w.files[name] = parsed
+	w.Files = append(w.Files, parsed)
 	return parsed, nil
 }
 
 func (w *walk) followDir(k *Kustomization, ref Ref, name, dir string) *Kustomization {
-	isFetched := w.graph.fetched[written{k.Dir, ref.Value}] != ""
+	isFetched := w.fetched[written{k.Dir, ref.Value}] != ""
 	if isFetched {
 		ref.Value = name // for messages, since the URL may hold credentials
 	}
@@ -126,8 +126,8 @@ func (w *walk) followDir(k *Kustomization, ref Ref, name, dir string) *Kustomiza
 	case !base.IsComponent() && ref.Role == Component:
 		w.fail(finding.At(ref.Pos, "%s is not a Component", ref.Value).Then("list it under resources, or give it kind: Component"))
 	}
-	w.graph.dirs[name] = base
-	if _, finished := w.graph.contents[dir]; !finished {
+	w.dirs[name] = base
+	if _, finished := w.contents[dir]; !finished {
 		w.enter(base, isFetched)
 	}
 	if ref.Role == Plugin {

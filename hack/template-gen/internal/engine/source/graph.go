@@ -44,7 +44,7 @@ type Graph struct {
 	tree      *tree.Tree
 	dirs      map[string]*Kustomization
 	files     map[string]*YAML
-	read      map[string]tree.Digest
+	hasRead   map[string]bool
 	fetched   map[written]string // the name that each URL has in the tree
 	pulled    map[string]string  // the directory of each pulled chart, by the place where kustomize would put it
 	charts    []usedChart
@@ -80,7 +80,7 @@ func (g *Graph) Read(k *Kustomization, value string) (*tree.File, error) {
 }
 
 // HasRead reports whether a file, named without symbolic links, is one of the graph's.
-func (g *Graph) HasRead(file string) bool { return g.read[file] != tree.Digest{} }
+func (g *Graph) HasRead(file string) bool { return g.hasRead[file] }
 
 // Open returns a file that k names during the build, after the checks that Load makes.
 func (g *Graph) Open(k *Kustomization, value string) (*tree.File, error) {
@@ -178,7 +178,8 @@ type Loader struct {
 }
 
 func (l *Loader) parse(file *tree.File) (*YAML, error) {
-	return l.files.Get(contentKey{file: file.Path, digest: file.Digest}, func() (*YAML, error) { return ParseYAML(file.Path, file.Data) })
+	key := contentKey{file: file.Path, digest: file.Digest}
+	return l.files.Get(key, func() (*YAML, error) { return ParseYAML(file.Path, file.Data) })
 }
 
 // Load reads dir and all that it names through files. It reports every problem
@@ -186,10 +187,10 @@ func (l *Loader) parse(file *tree.File) (*YAML, error) {
 func (l *Loader) Load(files *tree.Tree, dir string, options Options) (*Graph, error) {
 	graph := &Graph{
 		loader: l, options: options, tree: files,
-		dirs: map[string]*Kustomization{}, files: map[string]*YAML{}, read: map[string]tree.Digest{}, contents: map[string]Contents{},
-		fetched: map[written]string{}, pulled: map[string]string{},
+		dirs: map[string]*Kustomization{}, files: map[string]*YAML{}, hasRead: map[string]bool{},
+		fetched: map[written]string{}, pulled: map[string]string{}, contents: map[string]Contents{},
 	}
-	w := walk{loader: l, files: files, options: options, graph: graph}
+	w := walk{Graph: graph}
 	graph.Root = w.root(dir)
 	if len(w.problems) > 0 {
 		return nil, finding.Join(w.problems)

@@ -47,6 +47,19 @@ func (k *Kustomization) Node(field ...string) *yaml.Node {
 	return node
 }
 
+// olderFields are the deprecated lists whose entries kustomize appends to another list.
+var olderFields = map[string]string{"helmCharts": "helmChartInflationGenerator", "images": "imageTags"}
+
+// Entry says where an entry of one of the Spec's lists is written.
+func (k *Kustomization) Entry(field string, index int) manifest.Path {
+	if older := olderFields[field]; older != "" {
+		if own := len(manifest.Items(k.Node(field))); index >= own {
+			return manifest.Path{older}.Index(index - own)
+		}
+	}
+	return manifest.Path{field}.Index(index)
+}
+
 // InlineAt returns the YAML that is written within a field, or nil.
 func (k *Kustomization) InlineAt(field ...string) *YAML {
 	return slice.Find(k.Refs, func(ref Ref) bool { return slices.Equal(ref.Field, field) }).Inline

@@ -45,7 +45,7 @@ func (k *Kustomization) explainUnknown(name string) error {
 			Then("list it under literals, in quotes")
 	}
 	problem := finding.At(pos, "kustomize has no field %.60q here", name).Marking(name)
-	if nearest := finding.Nearest(name, known); nearest != "" && finding.Distance(name, nearest) <= len(name)/2 {
+	if nearest := finding.NearestWithin(len(name)/2, name, known); nearest != "" {
 		return problem.Then("check the indentation and the spelling; the nearest field name is %q", nearest)
 	}
 	return problem.Then("check the indentation and the spelling")

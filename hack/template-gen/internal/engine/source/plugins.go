@@ -71,11 +71,11 @@ func NotBuiltIn(pos finding.Pos, plugin manifest.ID) error {
 func (w *walk) followPluginDir(user, dir *Kustomization, seen map[string]bool) {
 	seen[dir.Dir] = true
 	for _, ref := range dir.Refs {
-		if base := w.graph.Dir(dir, ref.Value); ref.Inline == nil && base != nil {
+		if base := w.Dir(dir, ref.Value); ref.Inline == nil && base != nil {
 			if !seen[base.Dir] {
 				w.followPluginDir(user, base, seen)
 			}
-		} else if file := w.graph.YAML(dir, ref); file != nil {
+		} else if file := w.YAML(dir, ref); file != nil {
 			w.followPlugins(user, file, true)
 		}
 	}
@@ -97,14 +97,14 @@ func (w *walk) followPlugins(k *Kustomization, configs *YAML, mayBePatched bool)
 			w.followChart(k, chart, manifest.PosOf(configs.File, plugin.Node))
 		}
 		if plugin.ID.Kind == "ValueAddTransformer" && k.Dir == "." { // its default value is the directory's name
-			w.graph.NamesAbsolutePath = true
+			w.NamesAbsolutePath = true
 		}
 		refs, err := PluginRefs(configs.File, plugin)
 		if err != nil {
 			w.fail(err)
 		}
 		for _, ref := range refs {
-			if !mayBePatched || remote.IsHTTP(ref.Value) || w.files.IsFile(w.graph.name(k, ref.Value)) {
+			if !mayBePatched || remote.IsHTTP(ref.Value) || w.tree.IsFile(w.name(k, ref.Value)) {
 				w.follow(k, ref)
 			}
 		}

@@ -32,19 +32,19 @@ func (w *walk) isRemote(k *Kustomization, ref Ref) bool {
 	if remote.IsHTTP(ref.Value) {
 		return true
 	}
-	return ref.request().IsFetched() && (ref.Role == Component || !w.files.IsFile(w.graph.localName(k, ref.Value)))
+	return ref.request().IsFetched() && (ref.Role == Component || !w.tree.IsFile(w.localName(k, ref.Value)))
 }
 
 // followRemote fetches what a ref names, and goes on as for a local file or directory.
 func (w *walk) followRemote(k *Kustomization, ref Ref) *Kustomization {
-	name, err := w.fetch(k, ref.request())
+	name, err := w.fetchAndNote(k, ref.request())
 	if err != nil || name == "" {
 		w.fail(err)
 		return nil
 	}
-	w.graph.fetched[written{k.Dir, ref.Value}] = name
+	w.fetched[written{k.Dir, ref.Value}] = name
 	root, within := tree.SplitRemote(name)
-	entry, err := w.files.Stat(name)
+	entry, err := w.tree.Stat(name)
 	switch {
 	case isMissing(err):
 		w.fail(finding.At(ref.Pos, "%s has no directory %s", root, within).Then("correct the path or the ref in the URL"))
@@ -61,9 +61,9 @@ func (w *walk) followRemote(k *Kustomization, ref Ref) *Kustomization {
 	return nil
 }
 
-// fetch is Graph.fetch during the walk. The name is "" if the tree fetches nothing.
-func (w *walk) fetch(k *Kustomization, request remote.Request) (name string, err error) {
-	found, err := w.graph.fetch(k, request)
+// fetchAndNote is fetch during the walk. The name is "" if the tree fetches nothing.
+func (w *walk) fetchAndNote(k *Kustomization, request remote.Request) (name string, err error) {
+	found, err := w.fetch(k, request)
 	if errors.Is(err, ErrRemote) {
 		err = finding.New("%.200s is remote, and this target may not use the network", remote.PublicURL(request.URL)).
 			Then("copy it into the repository, or set remote: true on the target")
@@ -73,7 +73,7 @@ func (w *walk) fetch(k *Kustomization, request remote.Request) (name string, err
 		problem.HideLine = problem.HideLine || remote.HidesPassword(request.URL)
 		return "", &problem
 	}
-	w.graph.Remotes = append(w.graph.Remotes, Remote{found, request.Pos})
+	w.Remotes = append(w.Remotes, Remote{found, request.Pos})
 	return found.Name, nil
 }
 

@@ -16,13 +16,13 @@ func (w *walk) missing(ref Ref, name string) error {
 	}
 	problem := finding.At(ref.Pos, "%.200s does not exist", ref.Value).Marking(ref.Value).
 		Then("correct the path, or remove it from %s", ref.Field[0])
-	siblings, _ := w.files.List(path.Dir(name))
+	siblings, _ := w.tree.List(path.Dir(name))
 	if slices.Contains(siblings, path.Base(name)) {
 		return finding.At(ref.Pos, "%.200s is a symbolic link to a path that does not exist", ref.Value).Marking(ref.Value).
 			Then("correct the link, or remove it from %s", ref.Field[0])
 	}
 	const plausibleTypo = 3
-	if nearest := finding.Nearest(path.Base(name), siblings); nearest != "" && finding.Distance(nearest, path.Base(name)) <= plausibleTypo {
+	if nearest := finding.NearestWithin(plausibleTypo, path.Base(name), siblings); nearest != "" {
 		return problem.Noting(finding.Pos{}, "the nearest is %s", path.Join(path.Dir(ref.Value), nearest))
 	}
 	return problem
@@ -68,7 +68,7 @@ func (w *walk) namesNoFile(k *Kustomization, ref Ref) bool {
 	if w.isRemote(k, ref) {
 		return !w.options.Remote
 	}
-	entry, err := w.files.Stat(w.graph.name(k, ref.Value))
+	entry, err := w.tree.Stat(w.name(k, ref.Value))
 	return err != nil || entry.IsDir
 }
 

@@ -6,7 +6,6 @@ import (
 	"hash"
 	"io/fs"
 	"path"
-	"strconv"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -28,10 +27,7 @@ type frame struct {
 
 // walk is one Load in progress.
 type walk struct {
-	loader   *Loader
-	files    *tree.Tree
-	options  Options
-	graph    *Graph
+	*Graph
 	stack    []*frame
 	problems []*finding.Finding
 }
@@ -41,9 +37,9 @@ func (w *walk) fail(err error) { w.problems = append(w.problems, finding.All(err
 func isMissing(err error) bool { return errors.Is(err, fs.ErrNotExist) }
 
 func (w *walk) read(name string) (*tree.File, error) {
-	file, err := w.files.Read(name)
+	file, err := w.tree.Read(name)
 	if err == nil {
-		w.graph.read[file.Path] = file.Digest
+		w.hasRead[file.Path] = true
 		w.count(file.Path, file.Digest)
 	}
 	return file, err
@@ -59,13 +55,13 @@ func (w *walk) count(name string, digest tree.Digest) {
 func (w *walk) top() *frame { return w.stack[len(w.stack)-1] }
 
 func (w *walk) root(dir string) *Kustomization {
-	entry, err := w.files.Stat(dir)
+	entry, err := w.tree.Stat(dir)
 	if err != nil {
 		w.fail(finding.In(dir, "cannot be built: %s", finding.Reason(err)))
 		return nil
 	}
 	var k *Kustomization
-	if len(KustomizationFiles(w.files, entry.Path)) == 0 && IsAddon(w.files, entry.Path) {
+	if len(KustomizationFiles(w.tree, entry.Path)) == 0 && IsAddon(w.tree, entry.Path) {
 		k, err = w.addonKustomization(entry.Path)
 	} else {
 		k, err = w.readKustomization(entry.Path, finding.Pos{File: dir})
@@ -79,7 +75,7 @@ func (w *walk) root(dir string) *Kustomization {
 }
 
 func (w *walk) readKustomization(dir string, namedAt finding.Pos) (*Kustomization, error) {
-	found := KustomizationFiles(w.files, dir)
+	found := KustomizationFiles(w.tree, dir)
 	switch {
 	case len(found) == 0:
 		return nil, finding.At(namedAt, "the directory %s has no kustomization", path.Base(dir)).
@@ -109,14 +105,14 @@ func (w *walk) enter(k *Kustomization, isFetched bool) {
 	w.stack = append(w.stack, own)
 	w.count(path.Join(k.Dir, k.Name)+"\x00"+k.File, sha256.Sum256(k.Data))
 	sum := &own.contents
-	w.graph.hasSchema = w.graph.hasSchema || len(k.Spec.OpenAPI) > 0
+	w.hasSchema = w.hasSchema || len(k.Spec.OpenAPI) > 0
 	w.parseAhead(k)
 	for _, ref := range k.Refs {
 		if ref.Field[0] == "helmCharts" {
 			continue // followChart reads its values
 		}
 		if base := w.follow(k, ref); base != nil {
-			below := w.graph.contents[base.Dir]
+			below := w.contents[base.Dir]
 			w.count(base.Dir, below.Digest)
 			sum.depth = max(sum.depth, below.depth+1)
 			sum.uses += below.uses
@@ -125,8 +121,7 @@ func (w *walk) enter(k *Kustomization, isFetched bool) {
 		}
 	}
 	for i, chart := range k.Charts() {
-		field, index := k.ChartEntry(i)
-		w.followChart(k, chart, k.Pos(field, strconv.Itoa(index)))
+		w.followChart(k, chart, k.Pos(k.Entry("helmCharts", i)...))
 	}
 	if len(w.problems) == 0 && sum.depth > MaxOverlayDepth {
 		w.fail(tooManyLayers(k.Pos()))
@@ -137,8 +132,8 @@ func (w *walk) enter(k *Kustomization, isFetched bool) {
 	}
 	own.digest.Sum(sum.Digest[:0])
 	w.stack = w.stack[:len(w.stack)-1]
-	w.graph.contents[k.Dir] = *sum
-	w.graph.Kustomizations = append(w.graph.Kustomizations, k)
+	w.contents[k.Dir] = *sum
+	w.Kustomizations = append(w.Kustomizations, k)
 }
 
 func tooManyLayers(pos finding.Pos) error {

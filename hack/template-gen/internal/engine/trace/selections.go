@@ -66,7 +66,8 @@ func (t *Template) FollowUpstream(upstream func(Write) []Write) {
 	t.upstream = upstream
 	for _, selection := range t.Selections {
 		for i, candidate := range selection.Candidates {
-			selection.Candidates[i].Origin = t.followed([]Write{{Pos: candidate.Origin, Value: &yaml.Node{Kind: yaml.MappingNode}}})[0].Pos
+			read := Write{Pos: candidate.Origin, Value: manifest.Map()}
+			selection.Candidates[i].Origin = t.followed([]Write{read})[0].Pos
 		}
 	}
 }

@@ -148,6 +148,3 @@ func (o *Object) LastWrite(at manifest.Path) Write {
 	}
 	return lastOwn(o.template.followed([]Write{lastOwn(record.history)}))
 }
-
-// Origin is where the object was introduced.
-func (o *Object) Origin() finding.Pos { return o.History(nil)[0].Pos }

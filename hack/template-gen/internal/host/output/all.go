@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // WriteAll writes and deletes several files, all or none. A nil value deletes the file.
@@ -96,19 +97,12 @@ func (d *Dir) missingDirs(name string) (missing []string) {
 
 // stage puts both contents of each file beside it, so that only renames remain, in either direction.
 func (d *Dir) stage(e *edit, files map[string][]byte, perm fs.FileMode) error {
-	forward, back := e.forward(), e.back()
-	for _, step := range forward {
-		if step.deletes() {
-			continue
-		}
+	for _, step := range slice.Without(e.forward(), step.deletes) {
 		if err := d.writeTemp(step.name, step.staged, files[step.name], perm); err != nil {
 			return failure(step.name, "write", err)
 		}
 	}
-	for _, step := range back {
-		if step.deletes() {
-			continue
-		}
+	for _, step := range slice.Without(e.back(), step.deletes) {
 		old, err := d.root.ReadFile(step.name)
 		if err == nil {
 			err = d.writeTemp(step.name, step.staged, old, perm)

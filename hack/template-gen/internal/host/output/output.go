@@ -19,6 +19,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const (
@@ -144,13 +145,7 @@ func (d *Dir) Remove(name string) error {
 // Sweep deletes the temporary files that a killed run left beside these files.
 // One that cannot be deleted is harmless, and the next run tries again.
 func (d *Dir) Sweep(names ...string) {
-	swept := map[string]bool{}
-	for _, name := range names {
-		dir := path.Dir(name)
-		if swept[dir] {
-			continue
-		}
-		swept[dir] = true
+	for _, dir := range slice.Unique(slice.Map(names, path.Dir)) {
 		entries, _ := fs.ReadDir(d.root.FS(), dir)
 		for _, entry := range entries {
 			if strings.HasPrefix(entry.Name(), tempPrefix) && strings.HasSuffix(entry.Name(), tempSuffix) {

@@ -46,7 +46,8 @@ func (d *Dir) Recover() (*finding.Finding, error) {
 		return nil, err
 	}
 	log.discard()
-	warning := finding.New("an earlier run was stopped while it edited %d files, and its edit is now %s", len(log.edit.Files), outcome)
+	warning := finding.New("an earlier run was stopped while it edited %d files, and its edit is now %s",
+		len(log.edit.Files), outcome)
 	for _, step := range steps {
 		warning.Noting(finding.Pos{File: step.name}, "this file was changed now")
 	}

@@ -38,74 +38,81 @@ func (t *Tree) Recording() (*Tree, *Log) {
 	return &view, view.log
 }
 
-func (l *Log) add(op byte, name string, answer func() string) {
-	if l == nil || l.seen[Access{Op: op, Name: name}] {
+// record notes a question in the log, if there is one. The tree remembers its answers, so asking again costs little.
+func (t *Tree) record(op byte, name string) {
+	question := Access{Op: op, Name: name}
+	if t.log == nil || t.log.seen[question] {
 		return
 	}
-	l.seen[Access{Op: op, Name: name}] = true
-	l.Accesses = append(l.Accesses, Access{Op: op, Name: name, Answer: answer()})
+	t.log.seen[question] = true
+	question.Answer = fingerprint(t.answer(op, name))
+	t.log.Accesses = append(t.log.Accesses, question)
+}
+
+// answer is all that a build can learn from one question.
+func (t *Tree) answer(op byte, name string) (string, error) {
+	switch op {
+	case opFetch:
+		remote, err := t.fetch(name)
+		text, _ := json.Marshal(remote) // it has only strings and booleans
+		return string(text), err
+	case opStat:
+		found, err := t.resolve(name)
+		if found.mode.IsDir() {
+			return found.name + "/", err
+		}
+		return found.name, err
+	case opList:
+		names, err := t.list(name)
+		return strings.Join(names, "/"), err
+	}
+	file, err := t.read(name)
+	if err != nil {
+		return "", err
+	}
+	return string(file.Digest[:]) + file.Path, nil
 }
 
 // Unchanged reports whether the tree still gives each recorded answer. It stops at
 // the first that differs, so it reads nothing that a fresh build would not.
 func (t *Tree) Unchanged(recorded Accesses) bool {
-	for _, access := range recorded {
-		if IsRemote(access.Name) { // an earlier fetch has the pin of its content
-			continue
-		}
-		var answer string
-		switch access.Op {
-		case opFetch:
-			remote, err := t.fetch(access.Name)
-			answer = remote.fingerprint(err)
-		case opStat:
-			found, err := t.resolve(access.Name)
-			answer = Entry{Path: found.name, IsDir: found.mode.IsDir()}.fingerprint(err)
-		case opRead:
-			file, err := t.read(access.Name)
-			answer = file.fingerprint(err)
-		case opList:
-			names, err := t.list(access.Name)
-			answer = fingerprint(strings.Join(names, "/"), err)
-		}
-		if answer != access.Answer {
-			return false
+	return slice.All(recorded, func(access Access) bool {
+		// An earlier fetch has the pin of a remote file's content.
+		return IsRemote(access.Name) || fingerprint(t.answer(access.Op, access.Name)) == access.Answer
+	})
+}
+
+// answered returns the questions of one kind about the project that got an answer, without its sign.
+func (a Accesses) answered(op byte) (found Accesses) {
+	for _, access := range a {
+		answer, succeeded := strings.CutPrefix(access.Answer, "+")
+		if succeeded && access.Op == op && !IsRemote(access.Name) {
+			found = append(found, Access{op, access.Name, answer})
 		}
 	}
-	return true
+	return found
 }
 
 // Files returns the sorted names of the project's files that were read. A file
 // that was reached through a symbolic link is there under both names.
 func (a Accesses) Files() []string {
 	var names []string
-	for _, access := range a {
-		if access.Op == opRead && access.succeeded() && !IsRemote(access.Name) {
-			names = append(names, access.Name, access.Answer[1+len(Digest{}):])
-		}
+	for _, read := range a.answered(opRead) {
+		names = append(names, read.Name, read.Answer[len(Digest{}):])
 	}
 	return slice.Unique(names)
 }
 
 // Listed returns the project's directories whose listing was read.
 func (a Accesses) Listed() []string {
-	var names []string
-	for _, access := range a {
-		if access.Op == opList && access.succeeded() && !IsRemote(access.Name) {
-			names = append(names, access.Name)
-		}
-	}
-	return names
+	return slice.Map(a.answered(opList), func(listing Access) string { return listing.Name })
 }
 
 // Remotes returns the remote sources that were fetched, each once.
 func (a Accesses) Remotes() (remotes []Remote) {
-	for _, access := range a {
-		if access.Op != opFetch || !access.succeeded() {
-			continue
-		}
+	for _, fetch := range a.answered(opFetch) {
 		var remote Remote
-		if json.Unmarshal([]byte(access.Answer[1:]), &remote) == nil && !slices.Contains(remotes, remote) {
+		if json.Unmarshal([]byte(fetch.Answer), &remote) == nil && !slices.Contains(remotes, remote) {
 			remotes = append(remotes, remote)
 		}
 	}
@@ -122,30 +129,9 @@ func (a Accesses) WithoutHistory() (name, reason string) {
 	return "", ""
 }
 
-func (a Access) succeeded() bool { return strings.HasPrefix(a.Answer, "+") }
-
 func fingerprint(answer string, err error) string {
 	if err != nil {
 		return "-" + err.Error()
 	}
 	return "+" + answer
-}
-
-func (e Entry) fingerprint(err error) string {
-	if e.IsDir {
-		return fingerprint(e.Path+"/", err)
-	}
-	return fingerprint(e.Path, err)
-}
-
-func (f *File) fingerprint(err error) string {
-	if err != nil {
-		return fingerprint("", err)
-	}
-	return fingerprint(string(f.Digest[:])+f.Path, nil)
-}
-
-func (r Remote) fingerprint(err error) string {
-	text, _ := json.Marshal(r) // it has only strings and booleans
-	return fingerprint(string(text), err)
 }

@@ -40,9 +40,8 @@ func (t *Tree) WithRemotes(remotes Remotes) *Tree {
 
 // Fetch makes a remote source a part of the tree, under the name that it returns.
 func (t *Tree) Fetch(request string) (Remote, error) {
-	remote, err := t.fetch(request)
-	t.log.add(opFetch, request, func() string { return remote.fingerprint(err) })
-	return remote, err
+	t.record(opFetch, request)
+	return t.fetch(request)
 }
 
 func (t *Tree) fetch(request string) (Remote, error) {

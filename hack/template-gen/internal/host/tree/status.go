@@ -10,8 +10,8 @@ import (
 
 // inRepository reports whether the boundary is the top of a git checkout.
 func (t *Tree) inRepository() bool {
-	top, found := FindUp(t.boundary, ".git")
-	return found && top == t.boundary
+	_, err := diskStore(t.boundary).lstat(".git")
+	return err == nil
 }
 
 // listIgnored lists the topmost files and directories that git ignores.

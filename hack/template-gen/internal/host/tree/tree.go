@@ -102,12 +102,11 @@ func (t *Tree) Fresh(build func(output string) (*File, error)) *Tree {
 // Stat resolves a name.
 func (t *Tree) Stat(name string) (Entry, error) {
 	found, err := t.resolve(name)
-	entry := Entry{Path: found.name, IsDir: found.mode.IsDir()}
-	t.log.add(opStat, name, func() string { return entry.fingerprint(err) })
+	t.record(opStat, name)
 	if err != nil {
 		return Entry{}, &fs.PathError{Op: "stat", Path: name, Err: err}
 	}
-	return entry, nil
+	return Entry{Path: found.name, IsDir: found.mode.IsDir()}, nil
 }
 
 // Resolved is a name without its symbolic links, or the name itself if it leads nowhere.
@@ -139,7 +138,7 @@ func (t *Tree) IsExecutable(name string) bool {
 // Read returns a regular file.
 func (t *Tree) Read(name string) (*File, error) {
 	file, err := t.read(name)
-	t.log.add(opRead, name, func() string { return file.fingerprint(err) })
+	t.record(opRead, name)
 	if err != nil {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: err}
 	}
@@ -170,7 +169,7 @@ func (t *Tree) read(name string) (*File, error) {
 // List returns the sorted names in a directory, without .git.
 func (t *Tree) List(dir string) ([]string, error) {
 	names, err := t.list(dir)
-	t.log.add(opList, dir, func() string { return fingerprint(strings.Join(names, "/"), err) })
+	t.record(opList, dir)
 	if err != nil {
 		return nil, &fs.PathError{Op: "list", Path: dir, Err: err}
 	}

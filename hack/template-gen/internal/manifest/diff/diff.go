@@ -119,16 +119,14 @@ func compareStreams(name string, from, to stream, options Options) *Result {
 // an identity, and documents that have none, pair with an equal one if there is
 // one, and otherwise with the most similar.
 func Objects(from, to []manifest.Object, options Options) *Result {
-	partner := pair(from, to, options)
+	paired := pair(from, to, options)
 	result := &Result{From: from, To: to}
-	paired := make([]bool, len(from))
 	for i, object := range to {
-		if partner[i] < 0 {
+		if paired.Origin[i] < 0 {
 			result.Changes = append(result.Changes, Change{Kind: Added, ID: object.ID, To: object.Node})
 			continue
 		}
-		paired[partner[i]] = true
-		old := from[partner[i]].Node
+		old := from[paired.Origin[i]].Node
 		c := comparison{options: options, id: object.ID}
 		c.values(nil, old, object.Node)
 		result.Notes = append(result.Notes, c.notes...)
@@ -137,7 +135,7 @@ func Objects(from, to []manifest.Object, options Options) *Result {
 		}
 	}
 	for i, object := range from {
-		if !paired[i] {
+		if !paired.Taken[i] {
 			result.Changes = append(result.Changes, Change{Kind: Removed, ID: object.ID, From: object.Node})
 		}
 	}

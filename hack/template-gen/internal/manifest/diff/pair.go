@@ -7,8 +7,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// pair returns for each object of to the index of its partner in from, or -1.
-func pair(from, to []manifest.Object, options Options) []int {
+// pair finds the object of from that each object of to continues.
+func pair(from, to []manifest.Object, options Options) manifest.Pairing {
 	p := pairing{manifest.NewPairing(len(from), len(to)), from, to}
 	p.joinOnly(exactly)
 	manifest.PairBy(p.Pairing, from, to, func(object manifest.Object) (content, bool) {
@@ -24,7 +24,7 @@ func pair(from, to []manifest.Object, options Options) []int {
 		p.joinOnly(func(id manifest.ID) manifest.ID { return manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name} })
 		p.joinOnly(func(id manifest.ID) manifest.ID { return manifest.ID{Group: id.Group, Kind: id.Kind} })
 	}
-	return p.Origin
+	return p.Pairing
 }
 
 func exactly(id manifest.ID) manifest.ID { return id }

@@ -34,7 +34,8 @@ func Paths(from, to string, read func(path string) ([]byte, error)) ([]File, err
 				return nil, finding.In(filepath.ToSlash(side), "cannot be read: %s", finding.Reason(err)).Then("check the path")
 			}
 		}
-		return nil, finding.New("one of %s and %s is a directory, and the other is not", from, to).Then("give two files or two directories")
+		return nil, finding.New("one of %s and %s is a directory, and the other is not", from, to).
+			Then("give two files or two directories")
 	}
 	if !tree.IsDirPath(from) {
 		file, err := compareFiles(filepath.ToSlash(to), from, to, read)

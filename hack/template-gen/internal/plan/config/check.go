@@ -38,7 +38,12 @@ func (e *Entry) check(written *yaml.Node) []*finding.Finding {
 	return c.problems
 }
 
-func (c *entryCheck) add(problem *finding.Finding) { c.problems = append(c.problems, problem) }
+// fail records a problem, to which the caller adds the next step.
+func (c *entryCheck) fail(pos finding.Pos, format string, args ...any) *finding.Finding {
+	problem := finding.At(pos, format, args...)
+	c.problems = append(c.problems, problem)
+	return problem
+}
 
 // writes reports whether the entry itself has a key, and does not only inherit it.
 func (c *entryCheck) writes(key string) bool { return manifest.Get(c.written, key) != nil }
@@ -53,7 +58,7 @@ func (c *entryCheck) checkGlobs() {
 	for _, key := range slices.Sorted(maps.Keys(globs)) {
 		for _, pattern := range globs[key] {
 			if !doublestar.ValidatePattern(pattern) {
-				c.add(finding.At(c.Pos(key), "%q is not a valid glob", pattern).Then("close its brackets, or put a backslash before them"))
+				c.fail(c.Pos(key), "%q is not a valid glob", pattern).Then("close its brackets, or put a backslash before them")
 			}
 		}
 	}
@@ -62,8 +67,8 @@ func (c *entryCheck) checkGlobs() {
 func (c *entryCheck) checkKeepOnly() {
 	for key := range manifest.Fields(c.written) {
 		if !slices.Contains(keepOnlyKeys, key.Value) {
-			c.add(finding.At(c.Pos(key.Value), "%s has no effect here, because an entry with keep and no source builds nothing", key.Value).
-				Then("remove the key, or add a source and a `to:` path"))
+			c.fail(c.Pos(key.Value), "%s has no effect here, because an entry with keep and no source builds nothing", key.Value).
+				Then("remove the key, or add a source and a `to:` path")
 		}
 	}
 }
@@ -72,18 +77,18 @@ var placeholder = memo.Regexp(`\{[^{}]*\}`)
 
 func (c *entryCheck) checkSourceAndOutput() {
 	if count := c.sourceCount(); count != 1 {
-		c.add(finding.At(c.Pos(), "a target needs exactly one of `from`, `concat`, `file`, `run` and `describe`, and this one has %d", count).
-			Then("name its source with one of these keys"))
+		c.fail(c.Pos(), "a target needs exactly one of `from`, `concat`, `file`, `run` and `describe`, and this one has %d", count).
+			Then("name its source with one of these keys")
 	}
 	if slices.Contains(c.Concat, "") {
-		c.add(finding.At(c.Pos("concat"), "concat has an empty item").Then("remove it"))
+		c.fail(c.Pos("concat"), "concat has an empty item").Then("remove it")
 	}
 	if c.To == "" && c.From == "" {
-		c.add(finding.At(c.Pos(), "the target has no output").Then("add a `to:` path; only an entry with `from` needs none"))
+		c.fail(c.Pos(), "the target has no output").Then("add a `to:` path; only an entry with `from` needs none")
 	}
 	for _, name := range placeholder().FindAllString(c.To, -1) {
 		if !slices.Contains([]string{"{name}", "{parent}", "{path}"}, name) {
-			c.add(finding.At(c.Pos("to"), "`to` has the unknown placeholder %s", name).Marking(name).Then("use {name}, {parent} or {path}"))
+			c.fail(c.Pos("to"), "`to` has the unknown placeholder %s", name).Marking(name).Then("use {name}, {parent} or {path}")
 		}
 	}
 }
@@ -91,56 +96,60 @@ func (c *entryCheck) checkSourceAndOutput() {
 func (c *entryCheck) checkRun() {
 	if len(c.Run) == 0 {
 		for _, key := range slice.Filter(runKeys, c.writes) {
-			c.add(finding.At(c.Pos(key), "%s applies only to an entry with `run`", key).Then("remove the key"))
+			c.fail(c.Pos(key), "%s applies only to an entry with `run`", key).Then("remove the key")
 		}
 		return
 	}
 	hasOutDir := slices.ContainsFunc(c.Run, func(arg string) bool { return strings.Contains(arg, OutDir) })
 	switch {
 	case hasOutDir && len(c.Outputs) == 0:
-		c.add(finding.At(c.Pos("run"), "`run` uses {out}, but the entry does not say which files the program writes there").Then("list them under outputs"))
+		c.fail(c.Pos("run"), "`run` uses {out}, but the entry does not say which files the program writes there").
+			Then("list them under outputs")
 	case !hasOutDir && len(c.Outputs) > 0:
-		c.add(finding.At(c.Pos("outputs"), "`outputs` lists files in the directory {out}, but no argument of `run` has {out}").
-			Then(`pass "{out}" to the program, or remove outputs to use what it prints`))
+		c.fail(c.Pos("outputs"), "`outputs` lists files in the directory {out}, but no argument of `run` has {out}").
+			Then(`pass "{out}" to the program, or remove outputs to use what it prints`)
 	case !hasOutDir && placeholder().MatchString(c.To):
-		c.add(finding.At(c.Pos("to"), "`to` cannot have a placeholder here, because a program that prints its output has no {name} or {parent}").Then("write the output's whole path"))
+		c.fail(c.Pos("to"), "`to` cannot have a placeholder here, because a program that prints its output has no {name} or {parent}").
+			Then("write the output's whole path")
 	}
 	for _, file := range c.Outputs {
 		if !filepath.IsLocal(filepath.FromSlash(file)) || file == "." {
-			c.add(finding.At(c.Pos("outputs"), "%q is not a file within {out}", file).Then("write its path relative to {out}"))
+			c.fail(c.Pos("outputs"), "%q is not a file within {out}", file).Then("write its path relative to {out}")
 		} else if path.Dir(file) == "." && strings.Contains(c.To, "{parent}") {
-			c.add(finding.At(c.Pos("to"), "%s has no {parent}, because it lies directly in {out}", file).Then("use {name}"))
+			c.fail(c.Pos("to"), "%s has no {parent}, because it lies directly in {out}", file).Then("use {name}")
 		}
 	}
 	if c.Timeout < 0 {
-		c.add(finding.At(c.Pos("timeout"), "timeout cannot be negative").Then("write a duration such as 30s"))
+		c.fail(c.Pos("timeout"), "timeout cannot be negative").Then("write a duration such as 30s")
 	}
 }
 
 func (c *entryCheck) checkReplace() {
 	if c.writes("values") && c.Processor == "" && len(c.Replace) == 0 {
-		c.add(finding.At(c.Pos("values"), "nothing uses these values, because the entry has no processor and no replace").
-			Then("add `processor: envsubst`, or remove the values"))
+		c.fail(c.Pos("values"), "nothing uses these values, because the entry has no processor and no replace").
+			Then("add `processor: envsubst`, or remove the values")
 	}
 	for old, replacement := range manifest.Fields(manifest.Get(c.node, "replace")) {
 		if old.Value == "" || manifest.IsNull(old) {
-			c.add(finding.At(manifest.PosOf(c.file, old), "the text to replace is empty or null").Then("write it in quotes, or remove this pair"))
+			c.fail(manifest.PosOf(c.file, old), "the text to replace is empty or null").
+				Then("write it in quotes, or remove this pair")
 		} else if manifest.IsNull(replacement) {
-			c.add(finding.At(manifest.PosOf(c.file, old), "%.60q has no replacement", old.Value).
-				Then(`write the new text in quotes; "" deletes the old text`))
+			c.fail(manifest.PosOf(c.file, old), "%.60q has no replacement", old.Value).
+				Then(`write the new text in quotes; "" deletes the old text`)
 		}
 	}
 }
 
 func (c *entryCheck) checkHeader() {
 	if node := manifest.Get(c.node, "header"); node != nil && manifest.IsNull(node) {
-		c.add(finding.At(c.Pos("header"), "header has no text").Then(`put the text in quotes, or YAML reads a # as a comment; "" means no header`))
+		c.fail(c.Pos("header"), "header has no text").
+			Then(`put the text in quotes, or YAML reads a # as a comment; "" means no header`)
 	}
 	if c.Header == "" || !manifest.IsYAMLName(c.To) {
 		return
 	}
 	documents, err := manifest.Decode(c.file, []byte(c.Header))
 	if err != nil || slices.ContainsFunc(documents, func(document *yaml.Node) bool { return document.Kind != yaml.MappingNode }) {
-		c.add(finding.At(c.Pos("header"), "this header would make the output invalid YAML").Then("start each of its lines with #"))
+		c.fail(c.Pos("header"), "this header would make the output invalid YAML").Then("start each of its lines with #")
 	}
 }

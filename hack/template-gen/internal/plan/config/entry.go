@@ -119,7 +119,8 @@ func (e *Entry) KeepsQuotes() bool { return e.Quotes == "keep" }
 
 // UsesValues reports whether values can change the entry's outputs.
 func (e *Entry) UsesValues() bool {
-	return e.Processor != "" || slices.ContainsFunc(slices.Collect(maps.Values(e.Replace)), func(text string) bool { return strings.Contains(text, "<<") })
+	hasAction := func(text string) bool { return strings.Contains(text, "<<") }
+	return e.Processor != "" || slices.ContainsFunc(slices.Collect(maps.Values(e.Replace)), hasAction)
 }
 
 // HeaderLines is the text that stands above the output, with its last newline.

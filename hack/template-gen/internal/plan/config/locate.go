@@ -50,7 +50,8 @@ func Load(files *tree.Tree, name string) (*Config, error) {
 	}
 	file, err := files.Read(name)
 	if err != nil {
-		return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("make the config a regular file within the repository")
+		return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).
+			Then("make the config a regular file within the repository")
 	}
 	return Parse(name, file.Data)
 }

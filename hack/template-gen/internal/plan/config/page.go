@@ -4,27 +4,26 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // checkPage finds what is wrong with an entry that has describe or descriptions.
 func (c *entryCheck) checkPage() {
 	if !c.IsPage() {
 		if c.writes("descriptions") {
-			c.add(finding.At(c.Pos("descriptions"), "descriptions applies only to an entry with `describe`").
-				Then("move the key to that entry"))
+			c.fail(c.Pos("descriptions"), "descriptions applies only to an entry with `describe`").
+				Then("move the key to that entry")
 		}
 		return
 	}
 	for key := range manifest.Fields(c.written) {
 		isReported := slices.Contains(sourceKeys, key.Value) || slices.Contains(runKeys, key.Value) || key.Value == "values"
 		if !slices.Contains(pageKeys, key.Value) && !isReported {
-			c.add(finding.At(c.Pos(key.Value), "%s has no effect on the page that `describe` writes", key.Value).
-				Then("remove the key"))
+			c.fail(c.Pos(key.Value), "%s has no effect on the page that `describe` writes", key.Value).
+				Then("remove the key")
 		}
 	}
 	if placeholder().MatchString(c.To) || manifest.IsYAMLName(c.To) {
-		c.add(finding.At(c.Pos("to"), "`describe` writes one page of Markdown, and %s is no path for that", c.To).
-			Then("write a whole path, such as docs/flavors.md"))
+		c.fail(c.Pos("to"), "`describe` writes one page of Markdown, and %s is no path for that", c.To).
+			Then("write a whole path, such as docs/flavors.md")
 	}
 }

@@ -102,7 +102,7 @@ func (r *run) miss(k key, name string) {
 	v := vars.Variable{Name: name, Uses: []finding.Pos{k.pos}}
 	const maxCompared = 20
 	if len(r.missing) < maxCompared && len(name) > 3 {
-		if nearest := finding.Nearest(name, r.names); nearest != "" && nearest != name && finding.Distance(name, nearest) <= 2 {
+		if nearest := finding.NearestWithin(2, name, r.names); nearest != "" && nearest != name {
 			v.Note = "the nearest name that has a value is " + nearest
 		}
 	}

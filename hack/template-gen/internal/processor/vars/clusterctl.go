@@ -64,7 +64,8 @@ func (c ClusterctlConfig) ProcessorOf(provider string) (processor string, pos fi
 		return "", pos, finding.At(pos, "several providers are named %q, and their processors differ", provider).
 			Then("put the type first, as in infrastructure-%s", provider)
 	}
-	problem := finding.In(c.File, "the providers list has no %q", provider).Then("add the provider with its processor, or use --processor")
+	problem := finding.In(c.File, "the providers list has no %q", provider).
+		Then("add the provider with its processor, or use --processor")
 	if len(names) > 0 {
 		problem = problem.Noting(finding.Pos{}, "the nearest is %q", finding.Nearest(provider, names))
 	}

@@ -131,8 +131,9 @@ func unquote(text string) (value string, length int) {
 
 // Quote quotes a value for a KEY=value line, so that ParseValues gives it back and a shell runs none of it.
 func Quote(value string) string {
+	isSpecial := func(r rune) bool { return !placeholder.IsNameRune(r) && !strings.ContainsRune("-./:,=+@%", r) }
 	switch {
-	case !strings.ContainsFunc(value, func(r rune) bool { return !placeholder.IsNameRune(r) && !strings.ContainsRune("-./:,=+@%", r) }):
+	case !strings.ContainsFunc(value, isSpecial):
 		return value
 	case !strings.ContainsAny(value, "'\n"):
 		return "'" + value + "'"

@@ -23,3 +23,11 @@ func Nearest(word string, candidates []string) string {
 	}
 	return best
 }
+
+// NearestWithin is Nearest, but "" if that is more than some edits away.
+func NearestWithin(edits int, word string, candidates []string) string {
+	if nearest := Nearest(word, candidates); Distance(word, nearest) <= edits {
+		return nearest
+	}
+	return ""
+}

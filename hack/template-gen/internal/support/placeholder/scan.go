@@ -115,7 +115,8 @@ func (s *scanner) use() (*Use, *finding.Finding) {
 	use.Offset, use.Pos = s.locate(start)
 	if s.depth >= MaxNesting {
 		s.at = len(s.text)
-		return nil, finding.At(use.Pos, "the nesting of variables exceeds the limit of %d levels", MaxNesting).Then("look for a missing }")
+		return nil, finding.At(use.Pos, "the nesting of variables exceeds the limit of %d levels", MaxNesting).
+			Then("look for a missing }")
 	}
 	s.depth++
 	defer func() { s.depth-- }()
@@ -202,7 +203,8 @@ func (s *scanner) malformed(use *Use) *finding.Finding {
 	name := use.Name[:min(len(use.Name), 100)]
 	isSecret := s.isSecret == nil || s.isSecret(use.Pos.Line)
 	if isSecret && name != "" && !strings.HasPrefix(rest, "-") { // what looks like a name may be part of a password
-		return finding.At(use.Pos, "clusterctl cannot parse a ${ in this Secret").Then("complete the ${NAME} expression, or %s", forShell)
+		return finding.At(use.Pos, "clusterctl cannot parse a ${ in this Secret").
+			Then("complete the ${NAME} expression, or %s", forShell)
 	}
 	shellDefault := regexp.MustCompile(`^-([^{}\n]{0,60})\}`).FindStringSubmatch(rest)
 	line, _, _ := strings.Cut(rest, "\n")
@@ -220,7 +222,8 @@ func (s *scanner) malformed(use *Use) *finding.Finding {
 		return finding.At(use.Pos, "${%s has no closing brace", name).Then("add the }, or %s", forShell)
 	case use.Operator == "":
 		next, _ := utf8.DecodeRuneInString(rest)
-		return finding.At(use.Pos, "%q cannot follow ${%s", next, name).Then("use only letters, digits and _ in a name, or %s", forShell)
+		return finding.At(use.Pos, "%q cannot follow ${%s", next, name).
+			Then("use only letters, digits and _ in a name, or %s", forShell)
 	}
 	forms := map[byte]string{
 		':': "${NAME:1:4} or ${NAME:=default}", '/': "${NAME/old/new}", '#': "${NAME#prefix} or ${#NAME}",
