@@ -69,7 +69,9 @@ func Run(ctx context.Context, subject Subject, options Options) (*Report, error)
 	subject, patches := withoutLonePatches(subject)
 	modules := &crd.Modules{}
 	schemas := crd.Loader{Config: now.Config, Files: now.Tree, NoExec: options.NoExec, Cache: subject.Runner.Cache(), Modules: modules}
-	setup := project.Setup{Schemas: schemas, ShowSecrets: options.ShowSecrets, Reference: options.Reference, Check: rules.CheckFile}
+	setup := project.Setup{
+		Schemas: schemas, ShowSecrets: options.ShowSecrets, Reference: options.Reference, Check: rules.CheckTemplate,
+	}
 	p, err := project.New(ctx, subject, setup)
 	if err != nil {
 		return nil, errors.Join(err, modules.Err())

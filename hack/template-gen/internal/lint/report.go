@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -50,19 +51,12 @@ func kindsWithoutSchema(results []*project.Result) []Kind {
 
 // mergeSkips sorts skips, and joins those that differ only in their templates.
 func mergeSkips(skips []Skip) (merged []Skip) {
-	compare := func(a, b Skip) int {
-		return cmp.Or(cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Why, b.Why), cmp.Compare(a.Help, b.Help), cmp.Compare(a.What, b.What))
+	keyOf := func(s Skip) string { return strings.Join([]string{s.Rule, s.Why, s.Help, s.What}, "\x00") }
+	for _, same := range slice.GroupBy(skips, keyOf) {
+		joined := same[0]
+		joined.Targets = slice.Unique(slice.FlatMap(same, func(s Skip) []string { return s.Targets }))
+		merged = append(merged, joined)
 	}
-	for _, s := range slices.SortedFunc(slices.Values(skips), compare) {
-		if last := len(merged) - 1; last >= 0 && compare(merged[last], s) == 0 {
-			merged[last].Targets = append(merged[last].Targets, s.Targets...)
-			continue
-		}
-		s.Targets = slices.Clone(s.Targets)
-		merged = append(merged, s)
-	}
-	for i := range merged {
-		merged[i].Targets = slice.Unique(merged[i].Targets)
-	}
+	slices.SortFunc(merged, func(a, b Skip) int { return cmp.Compare(keyOf(a), keyOf(b)) })
 	return merged
 }

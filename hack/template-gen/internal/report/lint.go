@@ -103,24 +103,20 @@ func kindsWithoutSchema(found *lint.Report) []unchecked {
 	return []unchecked{{fmt.Sprintf("%s %s no schema: %s", count(n, "kind"), verb(n, "has", "have"), firstOf(kinds, 8)), help}}
 }
 
-// skips gives one line for each reason. The skips are sorted by their reason.
+// skips gives one line for each reason.
 func (p *Printer) skips(skips []lint.Skip) (lines []unchecked) {
-	var what []string
-	for i, s := range skips {
-		if s.What != "" {
-			what = append(what, s.What)
-		} else {
-			what = append(what, p.paths(s.Targets)...)
+	for _, alike := range slice.GroupBy(skips, func(s lint.Skip) [3]string { return [3]string{s.Rule, s.Why, s.Help} }) {
+		what := slice.FlatMap(alike, func(s lint.Skip) []string {
+			if s.What == "" {
+				return p.paths(s.Targets)
+			}
+			return []string{s.What}
+		})
+		line := fmt.Sprintf("not checked: %s, because %s", firstOf(what, 3), alike[0].Why)
+		if alike[0].Rule != "" {
+			line += " [" + alike[0].Rule + "]"
 		}
-		if next := i + 1; next < len(skips) && skips[next].Rule == s.Rule && skips[next].Why == s.Why && skips[next].Help == s.Help {
-			continue
-		}
-		line := fmt.Sprintf("not checked: %s, because %s", firstOf(what, 3), s.Why)
-		if s.Rule != "" {
-			line += " [" + s.Rule + "]"
-		}
-		lines = append(lines, unchecked{line, s.Help})
-		what = nil
+		lines = append(lines, unchecked{line, alike[0].Help})
 	}
 	return lines
 }

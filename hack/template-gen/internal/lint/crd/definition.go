@@ -31,25 +31,21 @@ type Version struct {
 	Digest       func() Digest
 }
 
-// Among returns the CRDs among some objects.
-func Among(objects []manifest.Object) []*Definition {
-	var defined []*Definition
-	for _, object := range objects {
-		spec := manifest.Get(object.Node, "spec")
-		versions := manifest.Items(manifest.Get(spec, "versions"))
-		if object.ID.Kind != Kind || len(versions) == 0 { // a patch to a CRD has no versions
-			continue
-		}
-		d := &Definition{Group: manifest.Text(spec, "group"), Kind: manifest.Text(spec, "names", "kind")}
-		d.IsFromGo = manifest.Get(object.Node, "metadata", "annotations", "controller-gen.kubebuilder.io/version") != nil
-		for _, item := range versions {
-			if served := manifest.Get(item, "served"); served != nil && manifest.ScalarOf(served).Value != "false" {
-				d.Versions = append(d.Versions, newVersion(d, item))
-			}
-		}
-		defined = append(defined, d)
+// Of returns the CRD that an object is, or nil.
+func Of(object manifest.Object) *Definition {
+	spec := manifest.Get(object.Node, "spec")
+	versions := manifest.Items(manifest.Get(spec, "versions"))
+	if object.ID.Kind != Kind || len(versions) == 0 { // a patch to a CRD has no versions
+		return nil
 	}
-	return defined
+	d := &Definition{Group: manifest.Text(spec, "group"), Kind: manifest.Text(spec, "names", "kind")}
+	d.IsFromGo = manifest.Get(object.Node, "metadata", "annotations", "controller-gen.kubebuilder.io/version") != nil
+	for _, item := range versions {
+		if served := manifest.Get(item, "served"); served != nil && manifest.ScalarOf(served).Value != "false" {
+			d.Versions = append(d.Versions, newVersion(d, item))
+		}
+	}
+	return d
 }
 
 func newVersion(d *Definition, item *yaml.Node) *Version {

@@ -60,7 +60,7 @@ func (l Loader) load(ctx context.Context, set *Set, entry config.Schema, pos fin
 		if problem := checkModuleEntry(entry, name); problem != nil {
 			return problem
 		}
-		dir := l.Modules.find(entry, pos, func() (string, *finding.Finding) { return l.moduleDir(ctx, entry) })
+		dir := l.findModule(ctx, entry, pos)
 		if dir == "" {
 			return nil
 		}

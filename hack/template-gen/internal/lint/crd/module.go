@@ -46,28 +46,24 @@ func checkModuleEntry(entry config.Schema, dir string) *finding.Finding {
 
 // Modules remembers where each module is, or why it cannot be had, for all loads of one run. The zero value is ready.
 type Modules struct {
-	dirs     map[config.Schema]string
+	dirs     memo.Map[config.Schema, string]
 	problems []*finding.Finding
 }
 
 // Err has one finding for each module that cannot be had.
 func (m *Modules) Err() error { return finding.Join(m.problems) }
 
-// find returns the directory of an entry's module, or "".
-func (m *Modules) find(entry config.Schema, pos finding.Pos, lookUp func() (string, *finding.Finding)) string {
+// findModule returns the directory of an entry's module, or "". pos is that of the entry.
+func (l Loader) findModule(ctx context.Context, entry config.Schema, pos finding.Pos) string {
 	entry.Path = ""
-	if dir, isKnown := m.dirs[entry]; isKnown {
-		return dir
-	}
-	dir, problem := lookUp()
-	if problem != nil {
-		dir, problem.Pos = "", pos
-		m.problems = append(m.problems, problem)
-	}
-	if m.dirs == nil {
-		m.dirs = map[config.Schema]string{}
-	}
-	m.dirs[entry] = dir
+	dir, _ := l.Modules.dirs.Get(entry, func() (string, error) {
+		dir, problem := l.moduleDir(ctx, entry)
+		if problem != nil {
+			dir, problem.Pos = "", pos
+			l.Modules.problems = append(l.Modules.problems, problem)
+		}
+		return dir, nil
+	})
 	return dir
 }
 

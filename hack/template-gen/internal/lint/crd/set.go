@@ -122,7 +122,7 @@ func (s *Set) all(kind string) ([]*Definition, error) {
 func (f *file) definitions() (defined []*Definition, err error) {
 	documents, err := manifest.Decode(f.name, f.data)
 	for _, object := range manifest.Objects(documents) {
-		for _, d := range Among([]manifest.Object{object}) {
+		if d := Of(object); d != nil {
 			d.Pos, d.IsLeftOut = finding.Pos{File: f.name}, f.isLeftOut
 			if !f.isBuilt {
 				d.Pos = manifest.PosOf(f.name, object.Node)

@@ -12,11 +12,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// setByFramework are the variables that the framework passes to `clusterctl generate cluster` for each test.
-var setByFramework = []string{
-	vars.ClusterName, vars.Namespace, vars.ControlPlaneCount, vars.WorkerCount, "KUBERNETES_VERSION",
-}
-
 // WithUnset adds to the config's own variables those that a listed template requires and the config does not set.
 // The environment or the tests' code must set them. The warnings name the templates that could not be read.
 func (c *Config) WithUnset(files *tree.Tree, own []vars.Variable) (all []vars.Variable, warnings []*finding.Finding) {
@@ -59,7 +54,7 @@ func (c *Config) sets(variable string) bool {
 			return true
 		}
 	}
-	return slices.Contains(setByFramework, variable)
+	return vars.IsSetByClusterctl(variable) || variable == "KUBERNETES_VERSION" // the framework passes these
 }
 
 func variablesOf(files *tree.Tree, name string) (variables []vars.Variable, problem string) {

@@ -33,6 +33,7 @@ func (f Flag) fitsType(valueType string) (wanted string, fits bool) {
 	eachItemHas := func(sign string) bool {
 		return f.eachItem(func(item string) bool { return strings.Contains(item, sign) })
 	}
+	value := placeholder.FillMasks(f.Value, "1") // so that ${SIZE}Mi is no whole number
 	var err error
 	switch valueType {
 	case "pairs":
@@ -46,24 +47,24 @@ func (f Flag) fitsType(valueType string) (wanted string, fits bool) {
 		return "an IP address", isAddress || f.Value == "" || placeholder.IsMasked(f.Value)
 	case "bool":
 		wanted = "true or false"
-		_, err = strconv.ParseBool(f.Value)
+		_, err = strconv.ParseBool(value)
 	case "int":
 		wanted = "a whole number"
-		_, err = strconv.ParseInt(f.Value, 0, 64)
+		_, err = strconv.ParseInt(value, 0, 64)
 	case "int32":
 		wanted = "a whole number that fits into 32 bits"
-		_, err = strconv.ParseInt(f.Value, 0, 32)
+		_, err = strconv.ParseInt(value, 0, 32)
 	case "float":
 		wanted = "a number"
-		_, err = strconv.ParseFloat(f.Value, 64)
+		_, err = strconv.ParseFloat(value, 64)
 	case "duration":
 		wanted = "a number and a unit, such as 30s or 10m"
-		_, err = time.ParseDuration(f.Value)
+		_, err = time.ParseDuration(value)
 	case "quantity":
 		wanted = "a quantity, such as 64Ki"
-		_, err = resource.ParseQuantity(f.Value)
+		_, err = resource.ParseQuantity(value)
 	}
-	return wanted, err == nil || placeholder.IsMasked(f.Value)
+	return wanted, err == nil || strings.HasSuffix(f.Value, placeholder.MaskMark)
 }
 
 // eachItem reports whether all items fit, apart from those that are not known.

@@ -2,16 +2,19 @@ package project
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -19,7 +22,7 @@ import (
 // Classes returns the ClusterClasses that a Cluster's topology may mean, the
 // likeliest first. There are none if its class is not in the project.
 func (o *Object) Classes() []*Object {
-	t, p, wanted := o.Template, o.Template.Project, capi.ClassOf(o.Object.Object)
+	t, p, wanted := o.Template, o.Template.Project, capi.ClassOf(o.Manifest())
 	inReach := func(classes []*Object) []*Object {
 		return slice.Filter(classes, func(class *Object) bool { return isInNamespace(class, wanted.Namespace, o.ID.Namespace) })
 	}
@@ -41,6 +44,25 @@ func (o *Object) Classes() []*Object {
 	// The variable may stand for another class as well.
 	mayBeNamed := func(class *Object) bool { return !isNamed(class) && MayBeAmong(wanted.Name, []string{class.ID.Name}) }
 	return append(classes, slice.Filter(all, mayBeNamed)...)
+}
+
+// ReadClass reads a ClusterClass in order to run it for subject, which is the class itself or a Cluster.
+func (o *Object) ReadClass(subject *Object) *topology.Class {
+	env := topology.Environment{Server: o.Template.Server, Objects: o.Template.Manifests(), Open: placeholder.Unfilled}
+	env.PosOf = func(at topology.Place) finding.Pos {
+		object := o.ObjectAt(at.Object, subject)
+		if at.Offset > 0 || at.Word != "" {
+			return object.PosWithin(at.Path, at.Offset, at.Word)
+		}
+		return object.Pos(at.Path)
+	}
+	return topology.NewClass(o.Manifest(), env)
+}
+
+// ObjectAt returns the object that a run of the class speaks of: one beside the class, or else the subject.
+func (o *Object) ObjectAt(wanted manifest.Object, subject *Object) *Object {
+	isWanted := func(beside *Object) bool { return beside.Node == wanted.Node }
+	return cmp.Or(slice.Find(o.Template.Objects, isWanted), subject)
 }
 
 // isInNamespace reports whether a class is where a Cluster looks for it: in the namespace that

@@ -42,7 +42,7 @@ func (o *Object) hasVariableOutsideScripts() (has bool) {
 		return false
 	}
 	manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
-		has = has || placeholder.MayMeanVariable(node.Value) && !(&Value{Object: o, Path: at, Node: node}).IsScript()
+		has = has || placeholder.MayMeanVariable(node.Value) && !o.Value(at).IsScript()
 	})
 	return has
 }

@@ -15,13 +15,16 @@ type Object struct {
 	Verdict  func() (server.Verdict, error)
 }
 
+// Manifest returns the object without its history.
+func (o *Object) Manifest() manifest.Object { return o.Object.Object }
+
 // IsClusterAPI reports whether an object is Cluster API's own or a provider's.
 func (o *Object) IsClusterAPI() bool {
 	return capi.IsFamily(o.ID.Group)
 }
 
 // Is reports whether an object is of one of Cluster API's kinds.
-func (o *Object) Is(kind capi.Kind) bool { return kind.Is(o.Object.Object) }
+func (o *Object) Is(kind capi.Kind) bool { return kind.Is(o.Manifest()) }
 
 // Pos is the place that a maintainer edits to change a value.
 func (o *Object) Pos(at manifest.Path) finding.Pos { return o.LastWrite(at).Pos }
@@ -40,3 +43,18 @@ func (o *Object) LostQuotes(at manifest.Path) bool {
 
 // HasGap reports whether a line of the object only becomes YAML once it is filled in.
 func (o *Object) HasGap() bool { return o.Template.gaps.Touch(o.Node) }
+
+// Placed is an object of a template, or of a manifest that the template holds as text.
+type Placed struct {
+	manifest.Object
+	// Report moves a finding to the source of one of the object's fields.
+	Report func(at manifest.Path, f *finding.Finding) *finding.Finding
+}
+
+// Placed returns the object in the form that those within a text have.
+func (o *Object) Placed() *Placed {
+	return &Placed{o.Manifest(), func(at manifest.Path, f *finding.Finding) *finding.Finding {
+		f.Pos = o.Pos(at)
+		return f
+	}}
+}

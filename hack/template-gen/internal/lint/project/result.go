@@ -3,10 +3,14 @@ package project
 import (
 	"errors"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Result is all that is kept of a template once it is checked. The exported fields are cached.
@@ -58,11 +62,19 @@ func (t *Template) NoteVerdict(id manifest.ID, verdict server.Verdict, err error
 	}
 	if verdict.UnknownVersion != "" {
 		t.Skip(Skip{
-			Rule: "schema", What: "Cluster API's own rules for " + id.Kind,
+			What: "Cluster API's own rules for " + id.Kind,
 			Why:  "template-gen does not know the API version " + finding.Clip(verdict.UnknownVersion, 40),
 			Help: "if that version is newer than " + capi.Newest().Name + ", upgrade template-gen",
 		})
 	}
+}
+
+// Certain keeps the problems that no text in a gap could fix: the unknown fields.
+func Certain(gaps unfilled.Gaps, object *yaml.Node, verdict server.Verdict) server.Verdict {
+	if gaps.Touch(object) {
+		verdict.Problems = slice.Filter(verdict.Problems, func(p server.Problem) bool { return p.Unknown })
+	}
+	return verdict
 }
 
 // Err is why the template, or some of its objects, could not be checked.
@@ -71,7 +83,7 @@ func (r *Result) Err() error { return errors.Join(r.Failure, r.schemaErr) }
 // Skip is something that was not checked. The summary reads "not checked: WHAT,
 // because WHY", and joins the skips that differ only in What.
 type Skip struct {
-	Rule    string   // empty if it is not about one rule
+	Rule    string   // set by whoever runs the rule; empty if it is not about one
 	What    string   // such as `the patch "proxy"`; empty for all of Targets
 	Why     string   // such as "external patches need a running extension"
 	Help    string   // how to get it checked, if there is a way

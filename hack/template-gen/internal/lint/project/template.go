@@ -68,7 +68,7 @@ func (p *Project) newTemplate(name string, data []byte, traced *trace.Template) 
 
 // Manifests returns the objects without their history.
 func (t *Template) Manifests() []manifest.Object {
-	return slice.Map(t.Objects, func(o *Object) manifest.Object { return o.Object.Object })
+	return slice.Map(t.Objects, (*Object).Manifest)
 }
 
 // OfKind returns the objects of a kind, in any group. The caller must not change the slice.

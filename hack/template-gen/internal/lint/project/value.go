@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 )
 
-// Value is a value of a template, and the line of the text on which it starts.
+// Value is a value of a template, and the line of the text on which it or its key starts.
 type Value struct {
 	Line   int
 	Object *Object
@@ -18,13 +19,19 @@ type Value struct {
 	Node   *yaml.Node
 }
 
+// Value returns the value at a path, without a line. Its node is nil if it is absent.
+func (o *Object) Value(at manifest.Path) *Value {
+	return &Value{Object: o, Path: at, Node: at.In(o.Node)}
+}
+
 func (t *Template) listValues() (values []Value) {
+	keyLines := map[*yaml.Node]int{}
 	for _, o := range t.Objects {
 		manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
-			values = append(values, Value{node.Line, o, slices.Clone(at), node})
+			values = append(values, Value{cmp.Or(keyLines[node], node.Line), o, slices.Clone(at), node})
 			for key, value := range manifest.Fields(node) {
 				if key.Line < value.Line {
-					values = append(values, Value{key.Line, o, at.Key(key.Value), value})
+					keyLines[value] = key.Line
 				}
 			}
 		})

@@ -35,13 +35,6 @@ type manifestText struct {
 	gaps      unfilled.Gaps
 }
 
-// placedObject is an object of a template or of its addons.
-type placedObject struct {
-	manifest.Object
-	// report places a finding at a field of the object.
-	report func(at manifest.Path, f *finding.Finding) *finding.Finding
-}
-
 var addonsOf = project.Derived(func(t *project.Template) *addons {
 	a := &addons{}
 	for _, holder := range listedResources(t) {
@@ -60,23 +53,12 @@ var addonsOf = project.Derived(func(t *project.Template) *addons {
 	return a
 })
 
-func (a *addons) objects() (objects []placedObject) {
+func (a *addons) objects() (objects []*project.Placed) {
 	for _, m := range a.texts {
 		for _, o := range m.objects {
 			report := func(at manifest.Path, f *finding.Finding) *finding.Finding { return m.at(at.Line(o.Node), f) }
-			objects = append(objects, placedObject{o, report})
+			objects = append(objects, &project.Placed{Object: o, Report: report})
 		}
-	}
-	return objects
-}
-
-// ownObjects returns a template's objects in the form that those of its addons have.
-func ownObjects(t *project.Template) (objects []placedObject) {
-	for _, o := range t.Objects {
-		objects = append(objects, placedObject{o.Object.Object, func(at manifest.Path, f *finding.Finding) *finding.Finding {
-			f.Pos = o.Pos(at)
-			return f
-		}})
 	}
 	return objects
 }
@@ -134,7 +116,7 @@ func (a *addons) skip(holder *project.Object, text string) {
 	}
 	supplier := cmp.Or(strings.Join(slice.Unique(names), " and "), "a placeholder")
 	a.unread = append(a.unread, project.Skip{
-		Rule: schemaRule, What: fmt.Sprintf("what %s puts in the %s %q", supplier, holder.ID.Kind, holder.ID.Name),
+		What: fmt.Sprintf("what %s puts in the %s %q", supplier, holder.ID.Kind, holder.ID.Name),
 		Why:  "a ClusterResourceSet gets those manifests only when the template is filled in",
 		Help: "name the files that hold them on the command line",
 	})

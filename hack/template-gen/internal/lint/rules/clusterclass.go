@@ -9,13 +9,11 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-const clusterClassRule = "clusterclass"
-
 var _ = register(Rule{
-	Name:        clusterClassRule,
+	Name:        "clusterclass",
 	Severity:    finding.Error,
 	Description: "A ClusterClass or a topology that Cluster API would refuse, or a patch that would fail",
 	each:        clusterClasses,
@@ -26,35 +24,12 @@ func clusterClasses(t *project.Template) (found []*finding.Finding) {
 		switch {
 		case o.HasGap():
 		case o.Is(capi.ClusterClass):
-			found = append(found, topologyFindings(t, readClass(o, o).Check(), o, o)...)
-		case capi.ClassOf(o.Object.Object).Name != "":
+			found = append(found, topologyFindings(o.ReadClass(o).Check(), o, o)...)
+		case capi.ClassOf(o.Manifest()).Name != "":
 			found = append(found, checkTopology(t, o)...)
 		}
 	}
 	return found
-}
-
-// readClass reads a class in order to check subject, which is the class itself or a Cluster.
-func readClass(class, subject *project.Object) *topology.Class {
-	env := topology.Environment{Server: class.Template.Server, Objects: class.Template.Manifests(), Open: placeholder.Unfilled}
-	env.PosOf = func(at topology.Place) finding.Pos {
-		object := objectAt(at, class, subject)
-		if at.Offset > 0 || at.Word != "" {
-			return object.PosWithin(at.Path, at.Offset, at.Word)
-		}
-		return object.Pos(at.Path)
-	}
-	return topology.NewClass(class.Object.Object, env)
-}
-
-// objectAt returns the object that a place is in: one beside the class, or else the subject.
-func objectAt(at topology.Place, class, subject *project.Object) *project.Object {
-	for _, o := range class.Template.Objects {
-		if o.Node == at.Object.Node {
-			return o
-		}
-	}
-	return subject
 }
 
 // checkTopology checks a Cluster against the class that it fits best. If several
@@ -62,13 +37,13 @@ func objectAt(at topology.Place, class, subject *project.Object) *project.Object
 func checkTopology(t *project.Template, cluster *project.Object) []*finding.Finding {
 	classes := cluster.Classes()
 	if len(classes) == 0 {
-		wanted := capi.ClassOf(cluster.Object.Object)
+		wanted := capi.ClassOf(cluster.Manifest())
 		what := "the topology that uses the ClusterClass " + strconv.Quote(wanted.Name)
 		if wanted.Namespace != "" {
 			what += " in " + strconv.Quote(wanted.Namespace)
 		}
 		t.Skip(project.Skip{
-			Rule: clusterClassRule, What: what,
+			What: what,
 			Why:  "the class is not in the project",
 			Help: "list the class's file under `keep`, or name it on the command line too",
 		})
@@ -78,7 +53,7 @@ func checkTopology(t *project.Template, cluster *project.Object) []*finding.Find
 	var bestClass *project.Object
 	var bestMisfit []int
 	for _, class := range classes {
-		result := readClass(class, cluster).CheckCluster(cluster.Object.Object)
+		result := class.ReadClass(cluster).CheckCluster(cluster.Manifest())
 		switch order := slices.Compare(misfit(result, cluster), bestMisfit); {
 		case bestClass == nil || order < 0:
 			best, bestClass, bestMisfit = result, class, misfit(result, cluster)
@@ -91,28 +66,23 @@ func checkTopology(t *project.Template, cluster *project.Object) []*finding.Find
 			})
 		}
 	}
-	return topologyFindings(t, best, bestClass, cluster)
+	return topologyFindings(best, bestClass, cluster)
 }
 
 // misfit says how badly a Cluster fits a class: by the problems in the Cluster, then by the workers
 // that have no clear class.
 func misfit(result topology.Result, cluster *project.Object) []int {
-	problems := 0
-	for _, problem := range result.Problems {
-		if problem.Object.Node == cluster.Node {
-			problems++
-		}
-	}
-	return []int{problems, result.UnmatchedWorkers}
+	isInCluster := func(problem topology.Problem) bool { return problem.Object.Node == cluster.Node }
+	return []int{slice.Count(result.Problems, isInCluster), result.UnmatchedWorkers}
 }
 
 // topologyFindings returns the problems that the schema rule does not report, and records what was not checked.
-func topologyFindings(t *project.Template, result topology.Result, class, subject *project.Object) (found []*finding.Finding) {
+func topologyFindings(result topology.Result, class, subject *project.Object) (found []*finding.Finding) {
 	for _, unchecked := range result.Unchecked {
-		t.Skip(project.Skip{Rule: clusterClassRule, What: unchecked.What, Why: unchecked.Why})
+		subject.Template.Skip(project.Skip{What: unchecked.What, Why: unchecked.Why})
 	}
 	for _, problem := range result.Problems {
-		if !isRefusedAt(objectAt(problem.Place, class, subject), problem.Path) {
+		if !isRefusedAt(class.ObjectAt(problem.Object, subject), problem.Path) {
 			found = append(found, problem.Finding)
 		}
 	}

@@ -90,12 +90,9 @@ func declaredIn(p *project.Project, name string) declared {
 
 func providerCRDs(t *project.Template) (crds []providerCRD) {
 	for _, o := range t.OfKind(crd.Kind) {
-		for _, d := range crd.Among([]manifest.Object{o.Object.Object}) {
-			c := providerCRD{Object: o, kind: capi.Kind{Group: d.Group, Name: d.Kind}}
-			for _, v := range d.Versions {
-				c.served = append(c.served, v.Name)
-			}
-			crds = append(crds, c)
+		if d := crd.Of(o.Manifest()); d != nil {
+			served := slice.Map(d.Versions, func(v *crd.Version) string { return v.Name })
+			crds = append(crds, providerCRD{o, capi.Kind{Group: d.Group, Name: d.Kind}, served})
 		}
 	}
 	return crds

@@ -6,10 +6,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-const crdCopyRule = "crd-copy"
-
 var _ = register(Rule{
-	Name:        crdCopyRule,
+	Name:        "crd-copy",
 	Severity:    finding.Warning,
 	Description: "A copy of a CRD that its kustomization leaves out, and that differs from the one in use",
 	each:        staleCRDCopies,
@@ -31,8 +29,8 @@ func staleCRDCopies(t *project.Template) (found []*finding.Finding) {
 				continue
 			}
 			t.Skip(project.Skip{ // the order of schemas may be meant to choose one
-				Rule: crdCopyRule, What: kind + " against " + pair.Unused.Pos.File,
-				Why: "an earlier entry of schemas has a CRD of that kind that differs",
+				What: kind + " against " + pair.Unused.Pos.File,
+				Why:  "an earlier entry of schemas has a CRD of that kind that differs",
 			})
 		}
 	}

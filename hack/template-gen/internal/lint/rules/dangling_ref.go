@@ -15,10 +15,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-const danglingRefRule = "dangling-ref"
-
 var _ = register(Rule{
-	Name:        danglingRefRule,
+	Name:        "dangling-ref",
 	Severity:    finding.Error,
 	Description: "A reference to an object that the template lacks",
 	each:        danglingRefs,
@@ -32,7 +30,7 @@ func danglingRefs(t *project.Template) (found []*finding.Finding) {
 	})
 	for _, r := range references {
 		skip := func(why string) {
-			t.Skip(project.Skip{Rule: danglingRefRule, What: "references to " + r.kind, Why: why})
+			t.Skip(project.Skip{What: "references to " + r.kind, Why: why})
 		}
 		switch {
 		case t.Has(r.kind, r.name):

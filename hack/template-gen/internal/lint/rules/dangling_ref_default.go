@@ -25,10 +25,8 @@ func impossibleDefaults(t *project.Template) (found []*finding.Finding) {
 		return nil
 	}
 	for _, value := range t.Values() {
-		if value.Line != value.Node.Line || !isNameOfReference(value) || value.IsHidden() {
-			continue
-		}
-		if !slices.ContainsFunc(placeholder.Uses(value.Node.Value), vars.HeedsDefault) {
+		if !isNameOfReference(value) || value.IsHidden() ||
+			!slices.ContainsFunc(placeholder.Uses(value.Node.Value), vars.HeedsDefault) {
 			continue
 		}
 		known := kubeadm.Known(value.Node)
@@ -39,7 +37,7 @@ func impossibleDefaults(t *project.Template) (found []*finding.Finding) {
 		}
 		found = append(found, finding.At(value.Object.Pos(value.Path),
 			"%s is %q by default, and no object can have that name",
-			project.FieldName(value.Object.Object.Object, value.Path), project.Excerpt(placeholder.Restore(known))).
+			project.FieldName(value.Object.Manifest(), value.Path), project.Excerpt(placeholder.Restore(known))).
 			Marking(name).
 			Then("give it a default of lower-case letters, digits, - and ., or none so that users must set it").AsWarning())
 	}
@@ -48,10 +46,10 @@ func impossibleDefaults(t *project.Template) (found []*finding.Finding) {
 
 func isNameOfReference(value project.Value) bool {
 	at, n := value.Path, len(value.Path)
-	if !value.Object.IsClusterAPI() || n < 2 || at[0] != "spec" || slices.Contains(at, "jsonPatches") {
+	if !value.Object.IsClusterAPI() || n < 2 || at[0] != "spec" {
 		return false
 	}
-	if slices.Equal(at, capi.ClassOf(value.Object.Object.Object).Path) || at[n-1] == "secretName" {
+	if slices.Equal(at, capi.ClassOf(value.Object.Manifest()).Path) || at[n-1] == "secretName" {
 		return true
 	}
 	hasKind := manifest.Get(at[:n-1].In(value.Object.Node), "kind") != nil

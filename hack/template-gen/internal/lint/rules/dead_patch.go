@@ -88,9 +88,7 @@ func deadPatches(p *project.Project, selected []*project.Result) (found []*findi
 			switch {
 			case alive[use.Selector]:
 			case unsure[file]:
-				p.Skip(project.Skip{
-					Rule: DeadPatch, What: "the patches of " + file, Why: "a target that uses them does not build",
-				})
+				p.Skip(project.Skip{What: "the patches of " + file, Why: "a target that uses them does not build"})
 			default:
 				if first[use.Selector] == nil { // the nearest object differs between targets, and one finding serves them all
 					first[use.Selector] = withOtherUsers(use, otherUsers)

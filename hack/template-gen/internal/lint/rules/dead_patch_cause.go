@@ -229,7 +229,7 @@ func kindDistance(a, b string) int {
 	if a+"Template" == b || a == b+"Template" {
 		return 1
 	}
-	return finding.Distance(strings.ToLower(a), strings.ToLower(b))
+	return finding.Distance(a, b)
 }
 
 func describeSelector(s types.Selector) string {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -98,16 +97,12 @@ func defaultsIn(results []*project.Result) []project.Default {
 
 // otherFlavors checks the templates that are not selected, and may give the same variables another default.
 func otherFlavors(p *project.Project, selected []*project.Result) []*project.Result {
-	isSelected, groups, variables := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, r := range selected {
-		isSelected[r.Name] = true
-		for _, d := range r.Defaults {
-			groups[flavorGroup(p, r.Name)] = true
-			variables[d.Variable] = true
-		}
-	}
+	defaults := defaultsIn(selected)
+	isSelected := slice.Set(slice.Map(selected, func(r *project.Result) string { return r.Name }))
+	groups := slice.Set(slice.Map(defaults, func(d project.Default) string { return flavorGroup(p, d.Template) }))
+	variables := slice.Unique(slice.Map(defaults, func(d project.Default) string { return d.Variable }))
 	isFlavor := func(name string) bool { return !isSelected[name] && groups[flavorGroup(p, name)] }
-	return p.ResultsMentioning(slices.Collect(maps.Keys(variables)), isFlavor)
+	return p.ResultsMentioning(variables, isFlavor)
 }
 
 // flavorGroup tells which templates are flavors of each other: those of one group, or else of one directory.

@@ -18,6 +18,8 @@ var _ = register(Rule{
 	Name:        E2EConfig,
 	Severity:    finding.Warning,
 	Description: "An e2e config that lists a file which does not exist",
+	claims:      func(t *project.Template) bool { return e2e.Is(t.Data) },
+	each:        missingE2EFiles,
 })
 
 func missingE2EFiles(t *project.Template) (found []*finding.Finding) {
@@ -31,8 +33,8 @@ func missingE2EFiles(t *project.Template) (found []*finding.Finding) {
 		isInProfile := slices.ContainsFunc(p.Inactive, func(target *plan.Target) bool { return target.Output == name })
 		if name == "" {
 			t.Skip(project.Skip{
-				Rule: E2EConfig, What: file.SourcePath.Value,
-				Why: "such a path is known or filled only when the tests run",
+				What: file.SourcePath.Value,
+				Why:  "such a path is known or filled only when the tests run",
 			})
 		}
 		if name == "" || isInProfile || p.Tree.IsFile(name) {

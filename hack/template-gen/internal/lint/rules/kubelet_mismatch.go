@@ -11,10 +11,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-const kubeletMismatchRule = "kubelet-mismatch"
-
 var _ = register(Rule{
-	Name:        kubeletMismatchRule,
+	Name:        "kubelet-mismatch",
 	Severity:    finding.Warning,
 	Description: "A kubelet's `cloud-provider` or `provider-id` that only some nodes of a cluster get",
 	each:        kubeletMismatches,
@@ -31,16 +29,8 @@ type sharedFlag struct {
 var sharedFlags = []sharedFlag{{name: kube.CloudProvider}, {name: "provider-id", field: "providerID", hasOtherSource: true}}
 
 func kubeletMismatches(t *project.Template) (found []*finding.Finding) {
-	for _, cluster := range kubeadmClusters(t) {
-		var controlPlanes, workers []*kubeadm.Config
-		for _, config := range cluster {
-			switch config.Role {
-			case kubeadm.ControlPlane:
-				controlPlanes = append(controlPlanes, config)
-			case kubeadm.Worker:
-				workers = append(workers, config)
-			}
-		}
+	for _, cluster := range kubeadm.Clusters(t) {
+		controlPlanes, workers := cluster.WithRole(kubeadm.ControlPlane), cluster.WithRole(kubeadm.Worker)
 		if len(controlPlanes) > 1 { // the workers may belong to any of them
 			workers = nil
 		}
@@ -76,7 +66,7 @@ func (f sharedFlag) mismatches(controlPlane *kubeadm.Config, workers []*kubeadm.
 			found = append(found, f.report(worker, kubeadm.Join, first, "the control plane", "the workers of the "+name))
 		default:
 			worker.Object.Template.Skip(project.Skip{
-				Rule: kubeletMismatchRule, What: f.name + " in the " + name,
+				What: f.name + " in the " + name,
 				Why:  "it has no joinConfiguration to compare with the control plane's",
 				Help: "give the workers the flag too, unless a controller sets it on their nodes",
 			})
@@ -114,11 +104,11 @@ func (f sharedFlag) isMissing(config *kubeadm.Config, section string) bool {
 }
 
 // mayComeFrom reports whether a script or a file may give the kubelet the flag.
-// In a Pod's manifest, it is for another program.
+// In a workload's manifest, it is for another program.
 func (f sharedFlag) mayComeFrom(text kubeadm.Value) bool {
 	has := func(word string) bool { return word != "" && strings.Contains(text.Text(), word) }
-	isPod := strings.Contains("\n"+text.Text(), "\nkind: Pod\n") && !has("#!")
-	return !isPod && (has("--"+f.name) || has(f.field))
+	isWorkload := has("containers:") && !has("#!") && !has("KUBELET_")
+	return !isWorkload && (has("--"+f.name) || has(f.name+":") || has(f.field))
 }
 
 func (f sharedFlag) report(config *kubeadm.Config, section string, given kubeadm.Value, have, lack string) *finding.Finding {

@@ -67,7 +67,7 @@ func lostItems(before *yaml.Node, write trace.Write, final *yaml.Node, areArgume
 // arguments, or the format of a machine's config. The old items were for the old one.
 func swapsWhatReadsList(o *project.Object, list manifest.Path, patch *loop.Step, areArguments bool) bool {
 	reader := list[:len(list)-1].Key("command")
-	if config := capi.KindOf(o.Object.Object).KubeadmPath(); config != nil && !areArguments {
+	if config := capi.KindOf(o.Manifest()).KubeadmPath(); config != nil && !areArguments {
 		reader = config.Key("format")
 	}
 	return slices.ContainsFunc(o.History(reader), func(write trace.Write) bool {
@@ -148,7 +148,7 @@ func listReplaced(o *project.Object, at manifest.Path, patch, base finding.Pos, 
 		names = []string{secret.Hidden}
 	}
 	return finding.At(patch, "the patch replaces all of %s, and so drops %s",
-		project.FieldName(o.Object.Object, at), strings.Join(names, ", ")).
+		project.FieldName(o.Manifest(), at), strings.Join(names, ", ")).
 		Then("repeat what should stay, or append with a JSON patch").
 		Noting(base, "the list was set here").Marking(at[len(at)-1])
 }

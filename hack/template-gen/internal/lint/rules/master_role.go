@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var _ = register(Rule{
@@ -32,13 +33,15 @@ func masterRoles(t *project.Template) (found []*finding.Finding) {
 	if !mayUseKubeadm(t) {
 		return nil
 	}
-	for _, o := range append(addonsOf(t).objects(), ownObjects(t)...) {
+	own := slice.Map(t.Objects, (*project.Object).Placed)
+	for _, o := range slices.Concat(own, addonsOf(t).objects(), mastersInTexts(t)) {
 		for _, at := range masterSelectors(o.Node) {
-			found = append(found, o.report(at, selectsMaster(o.ID)))
+			problem := finding.New(
+				"the %s %q selects nodes by the label %s, which kubeadm does not set from Kubernetes %s on",
+				o.ID.Kind, o.ID.Name, masterLabel, withoutMasterLabel)
+			problem.Then("select %s, and tolerate that taint too", controlPlaneLabel).Marking(masterLabel)
+			found = append(found, o.Report(at, problem))
 		}
-	}
-	for _, value := range t.Values() {
-		found = append(found, masterRolesInText(value)...)
 	}
 	if len(found) > 0 && setsMasterLabel(t) {
 		return nil
@@ -46,27 +49,27 @@ func masterRoles(t *project.Template) (found []*finding.Finding) {
 	return found
 }
 
-func selectsMaster(id manifest.ID) *finding.Finding {
-	return finding.New("the %s %q selects nodes by the label %s, which kubeadm does not set from Kubernetes %s on",
-		id.Kind, id.Name, masterLabel, withoutMasterLabel).
-		Then("select %s, and tolerate that taint too", controlPlaneLabel).Marking(masterLabel)
-}
-
-// masterRolesInText looks into YAML that one of Cluster API's objects holds as text: a chart's values, or a
-// manifest among a node's files.
-func masterRolesInText(value project.Value) (found []*finding.Finding) {
-	text := value.Node.Value
-	if value.Line != value.Node.Line || !strings.Contains(text, masterLabel) || !value.Object.IsClusterAPI() {
-		return nil
+// mastersInTexts reads the YAML that may name the label in a chart's values, or in a node's files.
+func mastersInTexts(t *project.Template) (objects []*project.Placed) {
+	texts := slice.FlatMap(kubeadm.Configs(t), (*kubeadm.Config).Texts)
+	for _, proxy := range t.OfKind("HelmChartProxy") {
+		texts = append(texts, kubeadm.ValueOf(proxy).Get("spec", "valuesTemplate"))
 	}
-	for _, document := range yamlWithin(text) {
-		for _, at := range masterSelectors(document) {
-			problem := selectsMaster(value.Object.ID)
-			problem.Pos = value.Object.PosWithin(value.Path, lineStart(text, at.Line(document)-1), masterLabel)
-			found = append(found, problem)
+	hasLabel := func(text kubeadm.Value) bool { return strings.Contains(text.Text(), masterLabel) }
+	for _, text := range slice.Filter(texts, hasLabel) {
+		for _, document := range yamlWithin(text.Text()) {
+			o := manifest.NewObject(document)
+			if o.ID.Kind == "" {
+				o.ID = text.Source().Object.ID
+			}
+			report := func(at manifest.Path, f *finding.Finding) *finding.Finding {
+				f.Pos = text.PosAt(lineStart(text.Text(), at.Line(document)-1), masterLabel)
+				return f
+			}
+			objects = append(objects, &project.Placed{Object: o, Report: report})
 		}
 	}
-	return found
+	return objects
 }
 
 // mayUseKubeadm is false for a template of another distribution, such as k3s, which has its own labels,
@@ -87,7 +90,7 @@ func setsMasterLabel(t *project.Template) bool {
 		return v.Object.IsClusterAPI() && slices.Contains(v.Path, "labels") && v.Path[len(v.Path)-1] == masterLabel
 	}
 	return slices.Max(kubeadm.ClusterVersions(t).Minors) < withoutMasterLabel ||
-		slices.ContainsFunc(kubeadmConfigs(t), labelsNodes) || slices.ContainsFunc(t.Values(), labelsMachines)
+		slices.ContainsFunc(kubeadm.Configs(t), labelsNodes) || slices.ContainsFunc(t.Values(), labelsMachines)
 }
 
 // masterSelectors returns the paths at which an object's Pods insist on the label.
@@ -97,11 +100,13 @@ func masterSelectors(object *yaml.Node) (found []manifest.Path) {
 			return
 		}
 		switch key := at[len(at)-1]; {
-		case strings.HasSuffix(key, "odeSelector") && manifest.Get(node, masterLabel) != nil:
-			found = append(found, at.Key(masterLabel))
+		case key == masterLabel && len(at) > 1 && strings.HasSuffix(at[len(at)-2], "odeSelector"):
+			if manifest.Get(object, "kind") != nil || !manifest.IsNull(node) { // in a chart's values, null removes it
+				found = append(found, slices.Clone(at))
+			}
 		case key == "nodeSelectorTerms": // a node must meet one of them
 			terms := manifest.Items(node)
-			if len(terms) > 0 && !slices.ContainsFunc(terms, func(term *yaml.Node) bool { return masterExpression(term) < 0 }) {
+			if len(terms) > 0 && slice.All(terms, func(term *yaml.Node) bool { return masterExpression(term) >= 0 }) {
 				found = append(found, at.Index(0).Key("matchExpressions").Index(masterExpression(terms[0])).Key("key"))
 			}
 		}

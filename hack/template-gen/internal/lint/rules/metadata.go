@@ -2,11 +2,14 @@ package rules
 
 import (
 	"reflect"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/release/clusterctl"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
@@ -18,7 +21,17 @@ var _ = register(Rule{
 	Name:        Metadata,
 	Severity:    finding.Warning,
 	Description: "What clusterctl would refuse in metadata.yaml",
+	claims:      isMetadata,
+	each:        metadataProblems,
 })
+
+func isMetadata(t *project.Template) bool {
+	if len(t.Objects) == 1 && t.Objects[0].APIVersion == capi.MetadataAPIVersion && t.Objects[0].ID.Kind == "Metadata" {
+		return true
+	}
+	isItsMetadata := func(r *config.ProviderRelease) bool { return r.MetadataFile() == t.Name }
+	return slices.ContainsFunc(t.Project.Releases(), isItsMetadata)
+}
 
 func metadataProblems(t *project.Template) []*finding.Finding {
 	return clusterctl.Release{CheckTypes: CheckTypes}.CheckMetadata(t.File, t.Data)

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"fmt"
+	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -8,10 +10,11 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules/kubeadm"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var _ = register(Rule{
@@ -23,10 +26,15 @@ var _ = register(Rule{
 
 // network is a range or a single address that a template gives, as it is written or by its default.
 type network struct {
-	netip.Prefix
-	purpose string
-	object  *project.Object
-	path    manifest.Path
+	netip.Prefix // not valid for a variable without a default
+	purpose      string
+	value        kubeadm.Value
+}
+
+// overlaps also holds for two uses of one variable.
+func (n network) overlaps(other network) bool {
+	isUnknown := !n.IsValid() && !other.IsValid()
+	return n.Overlaps(other.Prefix) || isUnknown && placeholder.Same(n.value.Text(), other.value.Text())
 }
 
 const (
@@ -40,7 +48,7 @@ func networkOverlaps(t *project.Template) (found []*finding.Finding) {
 		networks := networksOf(cluster)
 		for i, later := range networks {
 			for _, earlier := range networks[:i] {
-				if earlier.purpose != later.purpose && earlier.Overlaps(later.Prefix) {
+				if earlier.purpose != later.purpose && earlier.overlaps(later) {
 					found = append(found, overlap(earlier, later))
 				}
 			}
@@ -50,91 +58,93 @@ func networkOverlaps(t *project.Template) (found []*finding.Finding) {
 }
 
 func overlap(earlier, later network) *finding.Finding {
-	problem := finding.At(later.object.Pos(later.path), "the %s %s overlaps the %s %s",
-		later.purpose, later.Prefix, earlier.purpose, earlier.Prefix)
-	if later.purpose == endpoint {
-		problem = finding.At(problem.Pos, "the %s %s lies within the %s %s",
-			endpoint, later.Addr(), earlier.purpose, earlier.Prefix)
+	cause := fmt.Sprintf("the %s %s overlaps the %s %s", later.purpose, later.Prefix, earlier.purpose, earlier.Prefix)
+	switch {
+	case !later.IsValid():
+		cause = fmt.Sprintf("the %s has the same variable as the %s", later.purpose, earlier.purpose)
+	case later.purpose == endpoint:
+		cause = fmt.Sprintf("the %s %s lies within the %s %s", endpoint, later.Addr(), earlier.purpose, earlier.Prefix)
 	}
-	return problem.Then("move one of the two").
-		Noting(earlier.object.Pos(earlier.path), "the %s is set here", earlier.purpose)
+	return finding.At(later.value.Pos(""), "%s", cause).Then("move one of the two").
+		Noting(earlier.value.Pos(""), "the %s is set here", earlier.purpose)
 }
 
 // networksOf returns the ranges of a Cluster, and then the addresses of its endpoint.
 func networksOf(cluster *project.Object) []network {
-	infrastructure, controlPlane := referredBy(cluster, "infrastructureRef"), referredBy(cluster, "controlPlaneRef")
-	inKubeadm := func(purpose string, keys ...string) []network {
-		section := capi.KubeadmControlPlane.KubeadmPath().Key("clusterConfiguration")
-		return networksAt(controlPlane, purpose, slices.Concat(section, keys))
+	spec, own := kubeadm.ValueOf(cluster).Get("spec"), clusterConfigurationOf(cluster)
+	flag := func(program, name string) kubeadm.Value {
+		return kubeadm.Args{Value: own.Get(program, "extraArgs")}.Find(name).Value
 	}
-	// A range in the kubeadm config wins over the Cluster's.
-	ranges := func(purpose, kubeadmKey, clusterKey string) []network {
-		if own := inKubeadm(purpose, "networking", kubeadmKey); len(own) > 0 {
-			return own
-		}
-		return networksAt(cluster, purpose, manifest.Path{"spec", "clusterNetwork", clusterKey, "cidrBlocks"})
+	// The first value that is set wins over the others.
+	ranges := func(purpose string, values ...kubeadm.Value) []network {
+		return networksIn(slice.Find(values, kubeadm.Value.IsSet), purpose)
 	}
-	return slices.Concat(
-		ranges(podRange, "podSubnet", "pods"),
-		ranges(serviceRange, "serviceSubnet", "services"),
-		networksAt(cluster, endpoint, endpointHost),
-		networksAt(infrastructure, endpoint, endpointHost),
-		inKubeadm(endpoint, "controlPlaneEndpoint"),
-		endpointsInTopology(cluster),
+	networks := slices.Concat(
+		ranges(podRange, flag("controllerManager", "cluster-cidr"), own.Get("networking", "podSubnet"),
+			spec.Get("clusterNetwork", "pods", "cidrBlocks")),
+		ranges(serviceRange, flag("apiServer", "service-cluster-ip-range"), own.Get("networking", "serviceSubnet"),
+			spec.Get("clusterNetwork", "services", "cidrBlocks")),
 	)
-}
-
-var (
-	endpointHost     = manifest.Path{"spec", "controlPlaneEndpoint", "host"}
-	endpointVariable = memo.Regexp(`(?i)^controlPlane(Endpoint)?(Host|V?IP|IPAddr(ess)?)?$`)
-)
-
-// endpointsInTopology goes by the names that classes give the variable for the endpoint.
-func endpointsInTopology(cluster *project.Object) (networks []network) {
-	variables := manifest.Path{"spec", "topology", "variables"}
-	for i, variable := range manifest.Items(variables.In(cluster.Node)) {
-		if endpointVariable().MatchString(manifest.Text(variable, "name")) {
-			value := variables.Index(i).Key("value")
-			networks = append(networks, networksAt(cluster, endpoint, value)...)
-			networks = append(networks, networksAt(cluster, endpoint, value.Key("host"))...)
+	addresses := []kubeadm.Value{own.Get("controlPlaneEndpoint")}
+	for _, o := range append(referredBy(cluster, "infrastructureRef"), cluster) {
+		addresses = append(addresses, kubeadm.ValueOf(o).Get(endpointHost...))
+	}
+	for _, variable := range spec.Get("topology", "variables").Items() {
+		if endpointVariable().MatchString(variable.Get("name").Text()) {
+			addresses = append(addresses, variable.Get("value"), variable.Get("value", "host"))
 		}
+	}
+	for _, address := range addresses {
+		networks = append(networks, networksIn(address, endpoint)...)
 	}
 	return networks
 }
 
-// referredBy returns nil if the template lacks the object.
-func referredBy(cluster *project.Object, field string) *project.Object {
-	ref := manifest.Get(cluster.Node, "spec", field)
-	if found := cluster.Template.Named(manifest.Text(ref, "kind"), manifest.Text(ref, "name")); len(found) > 0 {
-		return found[0]
+var (
+	endpointHost = manifest.Path{"spec", "controlPlaneEndpoint", "host"}
+	// endpointVariable matches the names that classes give the variable for the endpoint.
+	endpointVariable = memo.Regexp(`(?i)^controlPlane(Endpoint)?(Host|V?IP|IPAddr(ess)?)?$`)
+)
+
+// clusterConfigurationOf returns that section of a Cluster's kubeadm config. It may be absent.
+func clusterConfigurationOf(cluster *project.Object) kubeadm.Value {
+	for _, config := range kubeadm.Configs(cluster.Template) {
+		isOwn := config.PatchedFor == cluster || slices.Contains(referredBy(cluster, "controlPlaneRef"), config.Object)
+		if isOwn && config.Role == kubeadm.ControlPlane {
+			return config.Get("clusterConfiguration")
+		}
 	}
-	return nil
+	return kubeadm.Value{}
 }
 
-// networksAt reads a list, or a text with commas. It leaves out names, and variables without a default.
-func networksAt(o *project.Object, purpose string, at manifest.Path) (networks []network) {
-	if o == nil || at.In(o.Node) == nil {
+func referredBy(cluster *project.Object, field string) []*project.Object {
+	ref := manifest.Get(cluster.Node, "spec", field)
+	return slices.Clone(cluster.Template.Named(manifest.Text(ref, "kind"), manifest.Text(ref, "name")))
+}
+
+// networksIn reads a list, or a text with commas. It leaves out the names of hosts.
+func networksIn(value kubeadm.Value, purpose string) (networks []network) {
+	if !value.IsSet() {
 		return nil
 	}
-	node := at.In(o.Node)
-	for i := range manifest.Items(node) {
-		networks = append(networks, networksAt(o, purpose, at.Index(i))...)
+	for _, item := range value.Items() {
+		networks = append(networks, networksIn(item, purpose)...)
 	}
-	texts := strings.Split(kubeadm.Known(node), ",")
-	for _, item := range manifest.Items(vars.DefaultOf(node)) { // a variable for the whole list
+	texts := strings.Split(value.Known(), ",")
+	for _, item := range manifest.Items(vars.DefaultOf(value.Node)) { // a variable for the whole list
 		texts = append(texts, item.Value)
 	}
 	for _, text := range texts {
-		if prefix := parseNetwork(strings.TrimSpace(text)); prefix.IsValid() {
-			networks = append(networks, network{prefix, purpose, o, at})
+		if prefix := parseNetwork(strings.TrimSpace(text)); prefix.IsValid() || placeholder.IsMasked(text) {
+			networks = append(networks, network{prefix, purpose, value})
 		}
 	}
 	return networks
 }
 
 func parseNetwork(text string) netip.Prefix {
-	if withPort, err := netip.ParseAddrPort(text); err == nil {
-		text = withPort.Addr().String()
+	if host, _, err := net.SplitHostPort(text); err == nil {
+		text = host
 	}
 	if address, err := netip.ParseAddr(strings.Trim(text, "[]")); err == nil {
 		return netip.PrefixFrom(address, address.BitLen())

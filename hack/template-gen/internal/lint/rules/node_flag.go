@@ -15,23 +15,15 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-const nodeFlagRule = "node-flag"
-
 var _ = register(Rule{
-	Name:        nodeFlagRule,
+	Name:        "node-flag",
 	Severity:    finding.Warning,
 	Description: "A flag, feature gate, admission plugin or node label that stops the kubelet or the control plane",
 	each:        nodeFlags,
 })
-
-// kubeadmClusters serves all rules about nodes.
-var kubeadmClusters = project.Derived(func(t *project.Template) []kubeadm.Cluster { return kubeadm.Find(t, readClass) })
-
-func kubeadmConfigs(t *project.Template) []*kubeadm.Config {
-	return slices.Concat(kubeadmClusters(t)...)
-}
 
 // flagUse is an argument, with all the versions that get it. A class may give it to some of them only.
 type flagUse struct {
@@ -47,7 +39,7 @@ func nodeFlags(t *project.Template) (found []*finding.Finding) {
 			switch {
 			case fault.IsTooNew && use.versions.IsAssumed: // the template may well be for later versions only
 				t.Skip(project.Skip{
-					Rule: nodeFlagRule, What: strconv.Quote(fault.Word),
+					What: strconv.Quote(fault.Word),
 					Why:  "only later versions of Kubernetes have such a flag or gate, and the template may be meant for those",
 					Help: "name the versions that you support under lint.kubernetes",
 				})
@@ -57,7 +49,7 @@ func nodeFlags(t *project.Template) (found []*finding.Finding) {
 		}
 		if uncovered := use.versions.Minors.Uncovered(); len(uncovered) > 0 {
 			t.Skip(project.Skip{
-				Rule: nodeFlagRule, What: "the flags for Kubernetes " + uncovered.String(),
+				What: "the flags for Kubernetes " + uncovered.String(),
 				Why:  "lint has the flags of " + kube.Covered().String() + ", and only some changes in other versions",
 				Help: "compare them with that version's release notes",
 			})
@@ -66,24 +58,24 @@ func nodeFlags(t *project.Template) (found []*finding.Finding) {
 	return found
 }
 
+// flagUses returns each argument once, although each run of a class has a copy of it.
 func flagUses(t *project.Template) (uses []*flagUse) {
 	type key struct {
 		flag   kube.Flag
 		object *project.Object
 		path   string
 	}
-	seen := map[key]*flagUse{}
-	for _, config := range kubeadmConfigs(t) {
-		for _, use := range append(extraArgs(config), gatesInFiles(config)...) {
-			written := use.Name.Source()
-			k := key{use.flag, written.Object, written.Path.Pointer()}
-			k.flag.Value = placeholder.FillMasks(use.flag.Value, "?") // each run of a class has its own unknowns
-			if seen[k] == nil {
-				seen[k] = use
-				uses = append(uses, use)
-			}
-			seen[k].versions = seen[k].versions.With(config.Versions)
+	keyOf := func(use *flagUse) key {
+		written, flag := use.Name.Source(), use.flag
+		flag.Value = placeholder.FillMasks(flag.Value, "?") // each run has its own unknowns
+		return key{flag, written.Object, written.Path.Pointer()}
+	}
+	all := slices.Concat(slice.FlatMap(kubeadm.Configs(t), extraArgs), slice.FlatMap(kubeadm.Configs(t), gatesInFiles))
+	for _, copies := range slice.GroupBy(all, keyOf) {
+		for _, each := range copies {
+			copies[0].versions = copies[0].versions.With(each.config.Versions)
 		}
+		uses = append(uses, copies[0])
 	}
 	return uses
 }
@@ -127,9 +119,7 @@ func checkableArgs(t *project.Template, args kubeadm.Args) []kubeadm.Arg {
 	if !args.Has("emulated-version") {
 		return args.List()
 	}
-	t.Skip(project.Skip{
-		Rule: nodeFlagRule, What: "the feature gates of " + string(args.Program), Why: "emulated-version changes them",
-	})
+	t.Skip(project.Skip{What: "the feature gates of " + string(args.Program), Why: "emulated-version changes them"})
 	return slices.DeleteFunc(args.List(), func(arg kubeadm.Arg) bool { return arg.Name.Text() == kube.FeatureGates })
 }
 

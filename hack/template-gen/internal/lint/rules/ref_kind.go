@@ -18,7 +18,7 @@ var _ = register(Rule{
 
 func wrongReferenceKinds(t *project.Template) (found []*finding.Finding) {
 	for _, r := range referencesIn(t) {
-		needsTemplate, isKnown := capi.KindOf(r.from.Object.Object).NeedsTemplates()
+		needsTemplate, isKnown := capi.KindOf(r.from.Manifest()).NeedsTemplates()
 		plain, isTemplate := strings.CutSuffix(r.kind, "Template")
 		// If the template lacks the object, dangling-ref says so.
 		if !isKnown || needsTemplate == isTemplate || r.IsRemediation() || placeholder.Has(r.kind) ||

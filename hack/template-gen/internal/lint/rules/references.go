@@ -25,7 +25,7 @@ func referencesIn(t *project.Template) (references []reference) {
 	inNames := variablesInNames(t)
 	isInNoName := func(u *placeholder.Use) bool { return !inNames[u.Name] }
 	for _, from := range t.Objects {
-		for _, found := range capi.References(from.Object.Object) {
+		for _, found := range capi.References(from.Manifest()) {
 			to := found.Target()
 			if to.Kind == "" || to.Name == "" || isElsewhere(from.ID.Namespace, to.Namespace) {
 				continue

@@ -3,13 +3,11 @@ package rules
 import (
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -29,7 +27,7 @@ func unusableResourceSets(t *project.Template) (found []*finding.Finding) {
 		case !set.IsClusterAPI():
 		case len(clusters) == 0:
 			t.Skip(project.Skip{
-				Rule: resourceSetRule, What: "what a ClusterResourceSet selects and lists",
+				What: "the selector and the resources of the " + set.ID.String(),
 				Why:  "its template has no Cluster",
 				Help: "compare its selector with the labels of the Clusters that it is for",
 			})
@@ -61,51 +59,21 @@ func isSwitchedOff(cluster *project.Object, unmet manifest.Path) bool {
 
 // unmetRequirement returns the part of a set's selector that a Cluster fails for any values of the variables, or nil.
 func unmetRequirement(set, cluster *project.Object) manifest.Path {
-	labels := manifest.Get(cluster.Node, "metadata", "labels")
-	if labels != nil && placeholder.Has(labels.Value) {
+	var unmet []partial.Problem
+	decode := func(o *project.Object) partial.Field {
+		return partial.Root(partial.Decode(o.Node, partial.Unfilled), &unmet)
+	}
+	metadata := decode(cluster).Get("metadata")
+	if manifest.Get(cluster.Node, "spec", "topology") != nil { // its controller adds these two
+		for _, label := range []string{capi.ClusterNameLabel, capi.TopologyOwnedLabel} {
+			metadata.Set(partial.Anything(label), "labels", label)
+		}
+	}
+	decode(set).Get("spec", "clusterSelector").MustSelect(metadata.Get("labels"))
+	if len(unmet) == 0 {
 		return nil
 	}
-	mayHave := func(key string, fits func(value string) bool) bool {
-		for name, value := range manifest.Fields(labels) {
-			if project.MayBeAmong(key, []string{name.Value}) && fits(value.Value) {
-				return true
-			}
-		}
-		// The topology controller adds these two.
-		isAdded := key == capi.ClusterNameLabel || key == capi.TopologyOwnedLabel
-		return isAdded && manifest.Get(cluster.Node, "spec", "topology") != nil
-	}
-	among := func(wanted ...*yaml.Node) func(string) bool {
-		return func(value string) bool {
-			return len(wanted) == 0 || slices.ContainsFunc(wanted, func(node *yaml.Node) bool {
-				return project.MayBeAmong(value, []string{node.Value})
-			})
-		}
-	}
-	selector := manifest.Path{"spec", "clusterSelector"}
-	for key, value := range manifest.Fields(selector.Key("matchLabels").In(set.Node)) {
-		if !mayHave(key.Value, among(value)) {
-			return selector.Key("matchLabels").Key(key.Value)
-		}
-	}
-	for i, expression := range manifest.Items(selector.Key("matchExpressions").In(set.Node)) {
-		key, values := manifest.Text(expression, "key"), manifest.Items(manifest.Get(expression, "values"))
-		isMet := true
-		switch label := manifest.Get(labels, key); manifest.Text(expression, "operator") {
-		case "In", "Exists":
-			isMet = mayHave(key, among(values...))
-		case "NotIn":
-			isMet = label == nil || !slices.ContainsFunc(values, func(node *yaml.Node) bool {
-				return node.Value == label.Value
-			})
-		case "DoesNotExist":
-			isMet = label == nil
-		}
-		if !isMet {
-			return selector.Key("matchExpressions").Index(i)
-		}
-	}
-	return nil
+	return unmet[0].Path
 }
 
 // missingConfigMaps leaves Secrets alone, since they are often created later.

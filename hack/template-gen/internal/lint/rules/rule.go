@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Rule is one check.
@@ -19,6 +20,8 @@ type Rule struct {
 
 	// each checks one template.
 	each func(*project.Template) []*finding.Finding
+	// claims is set for the rule of a file that is no template, and recognises that file. No other rule gets it.
+	claims func(*project.Template) bool
 	// all checks the project, once each selected template has been checked.
 	all func(*project.Project, []*project.Result) []*finding.Finding
 }
@@ -40,17 +43,29 @@ func All() []Rule {
 
 // CheckTemplate runs the enabled rules on one template, and adds their findings to its result.
 func CheckTemplate(t *project.Template) {
-	rules := All()
+	for _, rule := range rulesFor(t) {
+		if rule.each == nil || t.Project.IsDisabled(rule.Name) {
+			continue
+		}
+		earlier := len(t.Result.Skips)
+		found := finding.Reaching(t.Name, rule.each(t))
+		rule.label(found, t.Result.Skips[earlier:])
+		t.Result.Findings = append(t.Result.Findings, found...)
+	}
+}
+
+func rulesFor(t *project.Template) []Rule {
+	for _, rule := range All() {
+		if rule.claims != nil && t.IsOwnSource() && rule.claims(t) {
+			return []Rule{rule}
+		}
+	}
 	if hasGluedObjects(t) && !t.Project.IsDisabled(duplicateKeyRule) {
 		// The other rules would report only what follows from that.
 		t.Skip(project.Skip{Why: "a glued --- has made one object of two", Help: "fix that, and run lint again"})
-		rules = []Rule{registered[duplicateKeyRule]}
+		return []Rule{registered[duplicateKeyRule]}
 	}
-	for _, rule := range rules {
-		if rule.each != nil && !t.Project.IsDisabled(rule.Name) {
-			t.Result.Findings = append(t.Result.Findings, rule.label(finding.Reaching(t.Name, rule.each(t)))...)
-		}
-	}
+	return slice.Filter(All(), func(rule Rule) bool { return rule.claims == nil })
 }
 
 // CheckProject runs the enabled rules that look across templates.
@@ -59,19 +74,24 @@ func CheckProject(p *project.Project, checked []*project.Result) (found []*findi
 		if p.IsDisabled(rule.Name) {
 			p.Skip(project.Skip{What: "the rule " + rule.Name, Why: "the config disables it"})
 		} else if rule.all != nil {
-			found = append(found, rule.label(rule.all(p, checked))...)
+			earlier := len(p.Skips)
+			own := rule.all(p, checked)
+			rule.label(own, p.Skips[earlier:])
+			found = append(found, own...)
 		}
 	}
 	return found
 }
 
-// label gives findings the rule's name, and at most its severity.
-func (r Rule) label(found []*finding.Finding) []*finding.Finding {
+// label gives the rule's name to what it found and what it skipped, and limits the findings to its severity.
+func (r Rule) label(found []*finding.Finding, skips []project.Skip) {
 	for _, f := range found {
 		f.Rule = r.Name
 		if r.Severity == finding.Warning {
 			f.Severity = finding.Warning
 		}
 	}
-	return found
+	for i := range skips {
+		skips[i].Rule = r.Name
+	}
 }

@@ -28,10 +28,10 @@ func schemaProblems(t *project.Template) (found []*finding.Finding) {
 			if problem.WantsQuotes && o.LostQuotes(problem.Path) && !t.Project.IsDisabled(variableRule) {
 				continue // that rule knows the cause
 			}
-			if isFilledInElsewhere(t, o.Object.Object, problem) {
+			if isFilledInElsewhere(t, o.Manifest(), problem) {
 				continue
 			}
-			f := schemaFinding(o.Pos(problem.Path), o.Object.Object, problem)
+			f := schemaFinding(o.Pos(problem.Path), o.Manifest(), problem)
 			if key := f.Mark; problem.Rename != "" && hasKey(t.Project.Lines(f.Pos.File).Text(f.Pos.Line-1), key) {
 				f.FixedBy(finding.Fix{Pos: f.Pos, Old: key, New: problem.Rename, InKey: true})
 			}

@@ -11,7 +11,7 @@ import (
 
 // withDefinition names the file of the CRD that a finding comes from, or moves the finding there if the CRD is at fault.
 func withDefinition(f *finding.Finding, o *project.Object, problem server.Problem) *finding.Finding {
-	version := o.Template.Server.VersionOf(o.Object.Object)
+	version := o.Template.Server.VersionOf(o.Manifest())
 	if version == nil || version.Definition.Pos.File == "" {
 		return f
 	}
@@ -22,7 +22,7 @@ func withDefinition(f *finding.Finding, o *project.Object, problem server.Proble
 	}
 	moved := finding.At(manifest.PosOf(definition.File, bound),
 		"the %s of %s does not fit the field's format, so the API server refuses every value",
-		key.Value, project.FieldName(o.Object.Object, problem.Path))
+		key.Value, project.FieldName(o.Manifest(), problem.Path))
 	moved.Severity = f.Severity
 	return moved.Marking(bound.Value).Noting(f.Pos, "a template sets the field").
 		Then("bring the %s within the format's range, or use the format int64", key.Value)

@@ -23,8 +23,8 @@ func isFilledInElsewhere(t *project.Template, in manifest.Object, problem server
 		return false
 	}
 	t.Skip(project.Skip{
-		Rule: schemaRule, What: project.FieldName(in, problem.Path),
-		Why: "the value looks like another program's placeholder",
+		What: project.FieldName(in, problem.Path),
+		Why:  "the value looks like another program's placeholder",
 	})
 	return true
 }

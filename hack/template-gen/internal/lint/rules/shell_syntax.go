@@ -1,8 +1,8 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
-	"path"
 	"slices"
 	"strings"
 
@@ -11,15 +11,15 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules/kubeadm"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-const shellSyntaxRule = "shell-syntax"
-
 var _ = register(Rule{
-	Name:        shellSyntaxRule,
+	Name:        "shell-syntax",
 	Severity:    finding.Warning,
 	Description: "A command or script of a node that does not parse, or that uses bash's syntax under `sh`",
 	each:        shellFaults,
@@ -35,20 +35,17 @@ type script struct {
 }
 
 func shellFaults(t *project.Template) (found []*finding.Finding) {
-	for _, config := range kubeadmConfigs(t) {
-		if config.IsForWindows() {
-			continue
-		}
+	for _, config := range slice.Without(kubeadm.Configs(t), (*kubeadm.Config).IsForWindows) {
 		for _, s := range scriptsOf(config) {
-			if s.fill(t) {
-				found = append(found, s.faults()...)
+			if s.fill(t, config) {
+				found = append(found, s.faultsIn(strings.Join(s.texts, ""), 0, s.whySh)...)
 			}
 		}
 	}
 	return found
 }
 
-var shebang = memo.Regexp(`^#! *(?:/usr)?/bin/(?:env +)?(sh|bash)\b`)
+var shebang = memo.Regexp(`^#! *(?:/usr)?/bin/(?:env +(?:-S +)?)?(sh|dash|bash)\b`)
 
 func scriptsOf(config *kubeadm.Config) []*script {
 	whySh := "cloud-init runs commands with sh"
@@ -59,54 +56,56 @@ func scriptsOf(config *kubeadm.Config) []*script {
 		{parts: config.Commands(), whySh: whySh},
 		{parts: config.Get("bootCommands").Items(), whySh: whySh},
 	}
+	runners := runnersIn(config.Commands())
 	for _, file := range config.Files() {
-		if file.Get("encoding").IsSet() || manifest.IsTrue(file.Get("append").Node) {
-			continue
-		}
-		content := file.Get("content")
-		add := func(whySh string) {
-			scripts = append(scripts, &script{parts: []kubeadm.Value{content}, whySh: whySh, isFile: true})
-		}
-		shell, isRun := runnerOf(config, file.Get("path").Text())
+		content, name := file.Get("content"), file.Get("path")
+		s := &script{parts: []kubeadm.Value{content}, isFile: true}
+		runner, isRun := runners[name.Known()]
 		named := shebang().FindStringSubmatch(content.Text())
 		switch {
-		case shell == "sh":
-			add("a command runs this script with sh")
-		case shell == "" && named != nil && named[1] == "sh":
-			add("the script's first line names sh")
-		case shell == "bash" || named != nil:
-			add("")
-		case isRun && !strings.Contains(content.Text(), "#!"): // the shell that starts it reads it too
-			add(whySh)
+		case file.Get("encoding").IsSet() || manifest.IsTrue(file.Get("append").Node):
+			continue
+		case runner == "sh":
+			s.whySh = "a command runs this script with sh"
+		case runner == "bash":
+		case runner == ".", isRun && !strings.Contains(content.Text(), "#!"): // the commands' own shell reads it
+			s.whySh = whySh
+		case named == nil:
+			continue
+		case named[1] != "bash" && !config.Mentions("bash ", name.Text()):
+			s.whySh = "the script's first line names " + named[1]
 		}
+		scripts = append(scripts, s)
 	}
 	return scripts
 }
 
-// runnerOf looks for a command that runs a file. The shell is that of `sh -x FILE`, which overrides the file's first line.
-func runnerOf(config *kubeadm.Config, name string) (shell string, isRun bool) {
-	for _, command := range config.Commands() {
-		isOption := func(word string) bool { return strings.HasPrefix(word, "-") && !strings.Contains(word, "c") }
-		words := slices.DeleteFunc(strings.Fields(command.Text()), isOption)
-		i := slices.Index(words, name)
-		if i > 0 && isShell(words[i-1]) {
-			return path.Base(words[i-1]), true
+// runnersIn returns the files that some commands run, each with "sh", "bash" or ".", or "" if it is run by its name.
+func runnersIn(commands []kubeadm.Value) map[string]string {
+	runners := map[string]string{}
+	for _, command := range commands {
+		parsed, err := parseShell(command.Known())
+		if err != nil { // it may be a part of a statement
+			continue
 		}
-		isRun = isRun || i == 0 && !strings.Contains(command.Text(), "\n")
+		for node := range syntax.Preorder(parsed) {
+			if call := callOf(node); call.operand != "" && !call.isInline {
+				runners[call.operand] = cmp.Or(runners[call.operand], call.shell)
+			}
+		}
 	}
-	return "", isRun
+	return runners
 }
 
-func isShell(program string) bool { return path.Base(program) == "sh" || path.Base(program) == "bash" }
-
-// fill puts a plain word for whatever clusterctl and cloud-init fill in. It fails if the text may become anything.
-func (s *script) fill(t *project.Template) bool {
+// fill puts a default or a plain word for whatever clusterctl and cloud-init fill in.
+// It fails if the text may become anything.
+func (s *script) fill(t *project.Template, config *kubeadm.Config) bool {
 	for _, part := range s.parts {
 		text := placeholder.Action.Fill(part.Text(), "x")
 		if t.IsForClusterctl() {
 			scanned, err := placeholder.Scan("", text, nil)
 			if err == nil {
-				text, err = scanned.Fill(func(string) string { return "x" })
+				text, err = scanned.Fill(func(name string) string { return standIn(scanned, name) })
 			}
 			if err != nil { // the variable rule reports it
 				return false
@@ -114,12 +113,13 @@ func (s *script) fill(t *project.Template) bool {
 		}
 		hasLogic := false
 		text = placeholder.Expression.Replace(text, func(written string) string {
-			hasLogic = hasLogic || placeholder.IsLogic(written)
+			isNested := strings.Count(written, "{{") > 1 // one program fills in an expression for another
+			hasLogic = hasLogic || isNested || placeholder.IsLogic(written)
 			shellsBraces := max(0, strings.Count(written, "}")-strings.Count(written, "{"))
 			return "x" + strings.Repeat("}", shellsBraces)
 		})
 		if hasLogic {
-			t.Skip(project.Skip{Rule: shellSyntaxRule, What: "a script in the " + part.Config().Object.ID.String(),
+			t.Skip(project.Skip{What: "a script in the " + config.Object.ID.String(),
 				Why: "Jinja's logic decides its lines"})
 			return false
 		}
@@ -128,12 +128,17 @@ func (s *script) fill(t *project.Template) bool {
 	return len(s.parts) > 0
 }
 
-func parseShell(text string) (*syntax.File, error) {
-	return syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(text), "")
+// standIn is the value of a variable in a text. It is empty if a default can apply.
+func standIn(text *placeholder.Text, name string) string {
+	lacksDefault := func(use *placeholder.Use) bool { return use.Name == name && !vars.HeedsDefault(use) }
+	if slices.ContainsFunc(text.Uses, lacksDefault) {
+		return "x"
+	}
+	return ""
 }
 
-func (s *script) faults() []*finding.Finding {
-	return s.faultsIn(strings.Join(s.texts, ""), 0, s.whySh)
+func parseShell(text string) (*syntax.File, error) {
+	return syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(text), "")
 }
 
 // faultsIn checks the script, or a script within it that starts on a later line.
@@ -147,12 +152,9 @@ func (s *script) faultsIn(text string, firstLine int, whySh string) (found []*fi
 	}
 	reported := -1
 	for node := range syntax.Preorder(parsed) {
-		switch shell, inner := innerScript(node); shell {
-		case "sh":
-			found = append(found, s.faultsIn(inner.Value, firstLine+int(inner.Pos().Line())-1,
-				"the command gives it to sh")...)
-		case "bash":
-			found = append(found, s.faultsIn(inner.Value, firstLine+int(inner.Pos().Line())-1, "")...)
+		if call := callOf(node); call.isInline {
+			why := map[string]string{"sh": "the command gives it to sh"}[call.shell]
+			found = append(found, s.faultsIn(call.operand, firstLine+call.line, why)...)
 		}
 		word, instead := bashOnly(node)
 		if word == "" || whySh == "" {
@@ -166,20 +168,6 @@ func (s *script) faultsIn(text string, firstLine int, whySh string) (found []*fi
 		}
 	}
 	return found
-}
-
-// innerScript returns the shell and the script of a command such as bash -c '...'. The shell is "" for any other node.
-func innerScript(node syntax.Node) (shell string, inner *syntax.SglQuoted) {
-	call, isCall := node.(*syntax.CallExpr)
-	if !isCall || len(call.Args) < 3 {
-		return "", nil
-	}
-	program, option, parts := call.Args[0].Lit(), call.Args[1].Lit(), call.Args[2].Parts
-	inner, isQuoted := parts[0].(*syntax.SglQuoted)
-	if !isShell(program) || !strings.HasSuffix(option, "c") || !isQuoted || inner.Dollar || len(parts) > 1 {
-		return "", nil
-	}
-	return path.Base(program), inner
 }
 
 // endsInHereDocument reports whether a file's last here-document is left to end with the file, which shells accept.
@@ -201,7 +189,7 @@ func (s *script) syntaxError(failure syntax.ParseError, firstLine int) *finding.
 		}
 	}
 	reason := ": " + failure.Text
-	if s.parts[part].IsHidden() {
+	if s.parts[part].Source().IsHidden() {
 		reason = ""
 	}
 	return finding.At(s.pos(part, line), "the shell cannot parse this%s", reason).

@@ -24,6 +24,12 @@ func bashOnly(node syntax.Node) (word, instead string) {
 		return n.Op.String(), "use a pipe or a file"
 	case *syntax.ArrayExpr:
 		return "an array", "use a text with spaces"
+	case *syntax.ExtGlob:
+		return n.Op.String(), "use find"
+	case *syntax.SglQuoted:
+		if n.Dollar {
+			return "$'", "use printf"
+		}
 	case *syntax.WordIter:
 		return bracesIn(n.Items)
 	case *syntax.CallExpr:
@@ -60,18 +66,20 @@ func bashOnly(node syntax.Node) (word, instead string) {
 	return "", ""
 }
 
+// bashBuiltins has what to write for each of the commands that sh lacks.
+var bashBuiltins = map[string]string{
+	"source": "use . FILE", "pushd": "use cd", "popd": "use cd", "shopt": "remove it",
+	"mapfile": "use read in a loop", "readarray": "use read in a loop",
+}
+
 func bashOnlyCall(call *syntax.CallExpr) (word, instead string) {
 	if len(call.Args) == 0 {
 		return "", ""
 	}
 	words := slice.Map(call.Args, (*syntax.Word).Lit)
 	switch program := words[0]; {
-	case program == "source":
-		return program, "use . FILE"
-	case program == "pushd" || program == "popd":
-		return program, "use cd"
-	case program == "shopt":
-		return program, "remove it"
+	case bashBuiltins[program] != "":
+		return program, bashBuiltins[program]
 	case program == "set" && slices.Contains(words, "pipefail"):
 		return "pipefail", "remove it"
 	case (program == "[" || program == "test") && slices.Contains(words, "=="):

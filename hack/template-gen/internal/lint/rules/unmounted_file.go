@@ -15,17 +15,15 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
-const unmountedFileRule = "unmounted-file"
-
 var _ = register(Rule{
-	Name:        unmountedFileRule,
+	Name:        "unmounted-file",
 	Severity:    finding.Warning,
 	Description: "A control plane flag that names a file which is not mounted into its Pod",
 	each:        unmountedFiles,
 })
 
 func unmountedFiles(t *project.Template) (found []*finding.Finding) {
-	for _, config := range kubeadmConfigs(t) {
+	for _, config := range kubeadm.Configs(t) {
 		for _, component := range config.Components() {
 			for _, arg := range component.List() {
 				for name := range strings.SplitSeq(arg.Value.Known(), ",") {
@@ -61,8 +59,8 @@ func unmountedFile(config *kubeadm.Config, component kubeadm.Component, arg kube
 	}
 	if !config.IsComplete || component.Volumes.IsUnknown() || patchesStaticPod(config, component.Program) {
 		config.Object.Template.Skip(project.Skip{
-			Rule: unmountedFileRule, What: "whether " + string(component.Program) + " can read " + shown,
-			Why: "a patch or a variable may add the volume",
+			What: "whether " + string(component.Program) + " can read " + shown,
+			Why:  "a patch or a variable may add the volume",
 		})
 		return nil
 	}
@@ -72,10 +70,11 @@ func unmountedFile(config *kubeadm.Config, component kubeadm.Component, arg kube
 	return []*finding.Finding{problem}
 }
 
-// writesPath matches a path that a command redirects its output to, or that Ignition's config lists.
-var writesPath = memo.Regexp(`(?:>|\btee(?: -a)? |- path:) *["']?(/[^\s"';&|<]+)`)
+// absolutePath matches a path in a command or in Ignition's config.
+var absolutePath = memo.Regexp(`(?:^|[\s"'>=])(/[^\s"';&|<>)]+)`)
 
-// writtenFile returns the value that makes the machine write a file. It is absent if there is none.
+// writtenFile returns the value that puts a file on the machine. It is absent if there is none.
+// A command that names the file either writes it or relies on it.
 func writtenFile(config *kubeadm.Config, name string) kubeadm.Value {
 	for _, file := range config.Files() {
 		if path.Clean(file.Get("path").Known()) == name {
@@ -83,7 +82,7 @@ func writtenFile(config *kubeadm.Config, name string) kubeadm.Value {
 		}
 	}
 	for _, text := range append(config.Get("preKubeadmCommands").Items(), config.Ignition()) {
-		for _, match := range writesPath().FindAllStringSubmatch(text.Known(), -1) {
+		for _, match := range absolutePath().FindAllStringSubmatch(text.Known(), -1) {
 			if match[1] == name {
 				return text
 			}

@@ -53,7 +53,7 @@ func unusedFiles(p *project.Project, selected []*project.Result) (found []*findi
 			if slices.ContainsFunc(dirs, func(dir string) bool { return tree.Within(dir, name) }) {
 				mayBeNeeded[name] = true
 				p.Skip(project.Skip{
-					Rule: UnusedFile, What: name,
+					What:    name,
 					Why:     "a target that does not build may need such a file",
 					Targets: []string{target.Output},
 				})
@@ -72,12 +72,8 @@ func unusedFiles(p *project.Project, selected []*project.Result) (found []*findi
 
 // unreadFiles returns the YAML files in the selected templates' source directories that no target reads or keeps.
 func unreadFiles(p *project.Project, selected []*project.Result) map[string]bool {
-	dirs, unread := map[string]bool{}, map[string]bool{}
-	for _, r := range selected {
-		for _, dir := range r.SourceDirs {
-			dirs[dir] = true
-		}
-	}
+	dirs := slice.Set(slice.FlatMap(selected, func(r *project.Result) []string { return r.SourceDirs }))
+	unread := map[string]bool{}
 	for _, target := range p.Subject.Targets { // one that does not build has no result
 		for _, dir := range target.Sources {
 			if p.Plan.Tree.IsDir(dir) && tree.Within(".", dir) {

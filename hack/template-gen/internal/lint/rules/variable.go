@@ -22,7 +22,6 @@ func variables(t *project.Template) []*finding.Finding {
 	}
 	if placeholder.Variable.In(string(t.Data)) {
 		t.Skip(project.Skip{
-			Rule: variableRule,
 			Why:  "nothing shows that clusterctl fills in the variables",
 			Help: "if it does, list the templates under lint.clusterctl",
 		})

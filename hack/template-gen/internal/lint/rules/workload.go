@@ -5,7 +5,6 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/wiring"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -21,11 +20,11 @@ func workloadProblems(t *project.Template) []*finding.Finding {
 	if slices.ContainsFunc(t.Objects, (*project.Object).HasGap) { // which may hold any label or port
 		return nil
 	}
-	m := wiring.Manifest{IsWhole: true}
+	m := wiring.Manifest{Objects: slice.Map(t.Objects, (*project.Object).Placed), IsWhole: true}
 	if release, isWhole := t.ComponentsOf(); release != nil {
 		m.IsComponents, m.IsWhole = true, isWhole
 	}
-	return checkWiring(m, ownObjects(t))
+	return m.Check()
 }
 
 // addonProblems checks all that the ClusterResourceSets apply, as one manifest.
@@ -35,20 +34,5 @@ func addonProblems(t *project.Template) []*finding.Finding {
 		return nil
 	}
 	isWhole := len(addons.unread) == 0 && len(addons.problems) == 0
-	return checkWiring(wiring.Manifest{IsWhole: isWhole}, addons.objects())
-}
-
-// checkWiring checks a manifest of some objects, and places each problem in their sources.
-func checkWiring(m wiring.Manifest, objects []placedObject) (found []*finding.Finding) {
-	m.Objects = slice.Map(objects, func(o placedObject) manifest.Object { return o.Object })
-	place := func(at wiring.Place, f *finding.Finding) *finding.Finding {
-		return objects[at.Object].report(at.Path, f)
-	}
-	for _, problem := range m.Check() {
-		if problem.Note != "" {
-			problem.Noting(place(problem.Related, &finding.Finding{}).Pos, "%s", problem.Note)
-		}
-		found = append(found, place(problem.At, problem.Finding))
-	}
-	return found
+	return wiring.Manifest{Objects: addons.objects(), IsWhole: isWhole}.Check()
 }

@@ -33,13 +33,17 @@ type Schema struct {
 // schemas holds every schema that was compiled, by its Go type or its digest.
 var schemas memo.Map[any, *Schema]
 
-func schemaOfType(goType reflect.Type) *Schema {
-	s, _ := schemas.Get(goType, func() (*Schema, error) {
+func compileOnce(key any, compile func(*Schema) error) *Schema {
+	s, _ := schemas.Get(key, func() (*Schema, error) {
 		s := &Schema{}
-		s.err = s.compile(builtin.SchemaOf(goType), nil)
+		s.err = compile(s)
 		return s, nil
 	})
 	return s
+}
+
+func schemaOfType(goType reflect.Type) *Schema {
+	return compileOnce(goType, func(s *Schema) error { return s.compile(builtin.SchemaOf(goType), nil) })
 }
 
 // NewSchema returns the schema that a node describes, such as that of a ClusterClass's variable.
@@ -52,8 +56,8 @@ func NewSchema(openAPIV3Schema *yaml.Node) *Schema {
 }
 
 func schemaByDigest(digest crd.Digest, node *yaml.Node) *Schema {
-	s, _ := schemas.Get(digest, func() (*Schema, error) {
-		s := &Schema{node: node}
+	return compileOnce(digest, func(s *Schema) error {
+		s.node = node
 		var external apiextensionsv1.JSONSchemaProps
 		var internal apiextensions.JSONSchemaProps
 		text, err := json.Marshal(keywords(node))
@@ -63,13 +67,11 @@ func schemaByDigest(digest crd.Digest, node *yaml.Node) *Schema {
 		if err == nil {
 			err = apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, &internal, nil)
 		}
-		if err == nil {
-			err = s.compile(&internal, validation.StripUnsupportedFormatsPostProcess)
+		if err != nil {
+			return err
 		}
-		s.err = err
-		return s, nil
+		return s.compile(&internal, validation.StripUnsupportedFormatsPostProcess)
 	})
-	return s
 }
 
 func (s *Schema) compile(props *apiextensions.JSONSchemaProps, finish validation.PostProcessFunc) (err error) {

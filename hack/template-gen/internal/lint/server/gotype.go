@@ -20,10 +20,8 @@ import (
 // Unlike the API server, it minds neither unknown nor missing fields.
 func TypeProblems(node *yaml.Node, goType reflect.Type) []Problem {
 	type decodingKey struct{ reflect.Type }
-	schema, _ := schemas.Get(decodingKey{goType}, func() (*Schema, error) {
-		s := &Schema{}
-		s.err = s.compile(typesOnly(builtin.SchemaOf(goType)), nil)
-		return s, nil
+	schema := compileOnce(decodingKey{goType}, func(s *Schema) error {
+		return s.compile(typesOnly(builtin.SchemaOf(goType)), nil)
 	})
 	return runOn(node, partial.Unfilled, func(r *run) {
 		r.validate(schema, r.root, false)

@@ -51,7 +51,8 @@ func New(crds *crd.Set) *Server {
 
 // With returns a server that also has the CRDs among some objects.
 func (s *Server) With(objects []manifest.Object) *Server {
-	return &Server{crds: s.crds, own: append(crd.Among(objects), s.own...), checked: s.checked}
+	own := slice.Filter(slice.Map(objects, crd.Of), func(d *crd.Definition) bool { return d != nil })
+	return &Server{crds: s.crds, own: append(own, s.own...), checked: s.checked}
 }
 
 // Check checks one object. It fails if a file that may hold the object's CRD is not valid YAML.

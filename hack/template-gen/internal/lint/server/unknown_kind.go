@@ -20,21 +20,18 @@ import (
 func (s *Server) explainUnknown(object partial.Field, asked *resource, named []*resource, hasMetadata bool) error {
 	apiVersion, kind := object.Get("apiVersion"), object.Get("kind")
 	inGroup := slice.Filter(named, func(k *resource) bool { return k.group() == asked.group() })
-	switch {
-	case len(inGroup) == 0:
-	case inGroup[0].kind != asked.kind:
-		kind.Refuse("write "+inGroup[0].kind, "is spelt in the wrong case")
-		return nil
-	case inGroup[0].isUnserved && len(inGroup) == 1:
-		apiVersion.Refuse("move to another kind", "is not served, since its CRD serves no version")
-		return nil
-	case inGroup[0].builtin != nil:
-		apiVersion.Refuse("use "+listOf(inGroup, (*resource).versionName), "is %.40s, which Kubernetes does not serve", asked.versionName())
-		return nil
-	case inGroup[0].version != nil:
-		apiVersion.Refuse("use "+listOf(inGroup, (*resource).versionName), "is %.40s, which its CRD does not serve", asked.versionName())
-		return nil
-	default: // one of Cluster API's kinds, without its CRD
+	if len(inGroup) > 0 {
+		next := "use " + listOf(inGroup, (*resource).versionName)
+		switch known := inGroup[0]; { // no case fits one of Cluster API's kinds without its CRD
+		case known.kind != asked.kind:
+			kind.Refuse("write "+known.kind, "is spelt in the wrong case")
+		case known.isUnserved && len(inGroup) == 1:
+			apiVersion.Refuse("move to another kind", "is not served, since its CRD serves no version")
+		case known.builtin != nil:
+			apiVersion.Refuse(next, "is %.40s, which Kubernetes does not serve", asked.versionName())
+		case known.version != nil:
+			apiVersion.Refuse(next, "is %.40s, which its CRD does not serve", asked.versionName())
+		}
 		return nil
 	}
 	if meant := slice.Filter(named, func(k *resource) bool { return k.kind == asked.kind && isWrongGroup(asked, k) }); len(meant) > 0 {

@@ -16,6 +16,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/builtin"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // CheckUpdate returns why the API server would not let one version of an object replace another: a CRD's
@@ -126,11 +127,7 @@ func filled(value any, schema *structural.Structural, isHigh bool) any {
 	case partial.Unknown:
 		return standInFor(value, schema.Type, isHigh)
 	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = filled(item, schema.Items, isHigh)
-		}
-		return items
+		return slice.Map(value, func(item any) any { return filled(item, schema.Items, isHigh) })
 	case map[string]any:
 		fields := make(map[string]any, len(value))
 		for key, child := range value {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/valuetemplate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // checkVariablePath checks a valueFrom.variable.
@@ -47,10 +48,7 @@ func (c *Class) checkTemplateField(text located, use valuetemplate.Use) {
 	if !mayExist && !c.DiscoversVariables() && !use.IsRelative {
 		c.reportUndeclared(lineIn(text, use.Line, name), name, c.ownResult.addAccepted)
 	}
-	var steps []variableStep
-	for _, key := range use.Chain[1:] {
-		steps = append(steps, variableStep{key: key})
-	}
+	steps := slice.Map(use.Chain[1:], func(key string) variableStep { return variableStep{key: key} })
 	if problem := c.checkFields(lineIn(text, use.Line, use.Chain[len(use.Chain)-1]), variable, steps); problem != nil {
 		problem.AsWarning()
 	}

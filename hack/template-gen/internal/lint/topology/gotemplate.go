@@ -155,11 +155,7 @@ func nodeOf(value any) *yaml.Node {
 		}
 		return items.node()
 	case []any:
-		list := manifest.List()
-		for _, item := range value {
-			list.Content = append(list.Content, nodeOf(item))
-		}
-		return list
+		return manifest.List(slice.Map(value, nodeOf)...)
 	case string:
 		return quoted(value)
 	case json.Number:

@@ -37,25 +37,20 @@ type Patched struct {
 // Check returns what is wrong with the class for every Cluster. It runs the patches with
 // every variable unknown, on one worker of each class.
 func (c *Class) Check() Result {
-	if c.isUnreadable {
-		return c.ownResult
-	}
 	r := c.newRun(c.anyCluster())
 	r.isAnyCluster = true
 	r.result.Problems = slices.Clone(c.ownResult.Problems)
 	r.result.Unchecked = slices.Clone(c.ownResult.Unchecked)
-	for _, use := range r.templateUses() {
-		r.checkPatched(use)
-	}
-	return r.result
+	return r.check()
 }
 
 // CheckCluster returns what is wrong with a Cluster's topology, and with the patches as they run for it.
-func (c *Class) CheckCluster(cluster manifest.Object) Result {
-	if c.isUnreadable {
-		return c.ownResult
+func (c *Class) CheckCluster(cluster manifest.Object) Result { return c.newRun(cluster).check() }
+
+func (r *clusterRun) check() Result {
+	if r.isUnreadable {
+		return r.ownResult
 	}
-	r := c.newRun(cluster)
 	for _, use := range r.templateUses() {
 		r.checkPatched(use)
 	}

@@ -34,12 +34,7 @@ func (c *Class) refsIn(part located) []templateRef {
 
 // controlPlaneRef returns one of the control plane's two references. It is absent if the class lacks it.
 func (c *Class) controlPlaneRef(role capi.Role) templateRef {
-	for _, ref := range c.refs {
-		if ref.info.Role == role {
-			return ref
-		}
-	}
-	return templateRef{}
+	return slice.Find(c.refs, func(ref templateRef) bool { return ref.info.Role == role })
 }
 
 // templateOf returns the template that a reference names, or else why it cannot be patched here.

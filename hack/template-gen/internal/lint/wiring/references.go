@@ -13,14 +13,16 @@ import (
 
 // named is a service account, a ConfigMap or a Secret, where it is defined or where a Pod needs it.
 type named struct {
-	kind, namespace, name string
-	at                    Place
+	kind, name string
+	at         place
 }
+
+const serviceAccount = "ServiceAccount"
 
 // referenceKinds gives the kind that a field of a Pod names, by its parent's key and its own.
 var referenceKinds = map[[2]string]string{
-	{"spec", "serviceAccountName"}: "ServiceAccount",
-	{"spec", "serviceAccount"}:     "ServiceAccount",
+	{"spec", "serviceAccountName"}: serviceAccount,
+	{"spec", "serviceAccount"}:     serviceAccount,
 	{"configMap", "name"}:          "ConfigMap",
 	{"configMapRef", "name"}:       "ConfigMap",
 	{"configMapKeyRef", "name"}:    "ConfigMap",
@@ -29,6 +31,8 @@ var referenceKinds = map[[2]string]string{
 	{"secretRef", "name"}:          "Secret",
 	{"secretKeyRef", "name"}:       "Secret",
 	{"imagePullSecrets", "name"}:   "Secret",
+
+	{"nodePublishSecretRef", "name"}: "Secret",
 }
 
 // references returns what a Pod names, and whether it starts without that.
@@ -41,12 +45,12 @@ func (p pod) references() (required, optional []named) {
 		if len(at) == 0 || node.Value == "" {
 			return
 		}
-		place := p.place(slices.Concat([]string{"spec"}, at)...)
-		parent, key := place.Path[len(place.Path)-2], at[len(at)-1]
+		field := p.below("spec").below(at...)
+		parent, key := field.path[len(field.path)-2], at[len(at)-1]
 		if at[0] == "imagePullSecrets" {
 			parent = at[0]
 		}
-		reference := named{referenceKinds[[2]string{parent, key}], p.ID.Namespace, node.Value, place}
+		reference := named{referenceKinds[[2]string{parent, key}], node.Value, field}
 		switch {
 		case reference.kind == "":
 		case manifest.IsTrue(manifest.Get(at[:len(at)-1].In(spec), "optional")):
@@ -60,13 +64,13 @@ func (p pod) references() (required, optional []named) {
 
 // definitions returns what the manifest creates, with the Secrets of cert-manager's Certificates.
 func (c *checker) definitions() (all []named) {
-	for i, o := range c.Objects {
+	for _, o := range c.Objects {
 		switch {
-		case isCore(o, "ServiceAccount"), isCore(o, "ConfigMap"), isCore(o, "Secret"):
-			all = append(all, named{o.ID.Kind, o.ID.Namespace, o.ID.Name, nameOf(i)})
+		case isCore(o, serviceAccount), isCore(o, "ConfigMap"), isCore(o, "Secret"):
+			all = append(all, named{o.ID.Kind, o.ID.Name, nameOf(o)})
 		case o.ID.Kind == "Certificate" && o.ID.Group == "cert-manager.io":
-			at := Place{i, manifest.Path{"spec", "secretName"}}
-			all = append(all, named{"Secret", o.ID.Namespace, manifest.Text(c.node(at)), at})
+			at := place{o, manifest.Path{"spec", "secretName"}}
+			all = append(all, named{"Secret", manifest.Text(at.get()), at})
 		}
 	}
 	return all
@@ -81,17 +85,16 @@ func (c *checker) checkPodReferences() {
 	}
 	defined := c.definitions()
 	for _, reference := range needed {
-		isDefault := reference.kind == "ServiceAccount" && reference.name == "default"
+		isDefault := reference.kind == serviceAccount && reference.name == "default"
 		if isDefault || slices.ContainsFunc(defined, func(other named) bool { return c.mayBeSame(reference, other) }) {
 			continue
 		}
 		for _, other := range defined {
 			isUsed := slices.ContainsFunc(used, func(use named) bool { return c.mayBeSame(use, other) })
 			if note, next := c.nearMiss(reference, other, isUsed); note != "" {
-				workload := c.Objects[reference.at.Object].ID
 				found := finding.New("the %s %q needs the %s %q, which the manifest does not have",
-					workload.Kind, workload.Name, reference.kind, reference.name)
-				c.report(reference.at, found.Marking(reference.name).Then("%s", next), other.at, note)
+					reference.at.ID.Kind, reference.at.ID.Name, reference.kind, reference.name)
+				c.report(reference.at, found.Marking(reference.name).Then("%s", next).Noting(other.at.pos(), "%s", note))
 				break
 			}
 		}
@@ -99,24 +102,26 @@ func (c *checker) checkPodReferences() {
 }
 
 func (c *checker) mayBeSame(a, b named) bool {
-	return a.kind == b.kind && c.mayShareNamespace(a.namespace, b.namespace) && mayBeOneName(a.name, b.name)
+	return a.kind == b.kind && c.mayShareNamespace(a.at.ID.Namespace, b.at.ID.Namespace) && mayBeOneName(a.name, b.name)
 }
 
 // nearMiss says how an object differs from the one that a Pod needs, and what to do. The note is "" if it is not near.
 // Related objects often share a name or a part of it, so anything but a typo counts only if no Pod uses the object.
 func (c *checker) nearMiss(reference, defined named, isUsed bool) (note, next string) {
 	hasKind, hasName := reference.kind == defined.kind, placeholder.Same(reference.name, defined.name)
-	isBeside := c.mayShareNamespace(reference.namespace, defined.namespace)
+	isBeside := c.mayShareNamespace(reference.at.ID.Namespace, defined.at.ID.Namespace)
 	// Users bring their own Secrets and ConfigMaps, but hardly a service account.
-	isOnlyChoice := reference.kind == "ServiceAccount" && c.ownsNamespace(reference.namespace)
+	isOnlyChoice := reference.kind == serviceAccount && c.ownsNamespace(reference.at.ID.Namespace)
 	isRelated := isOnlyChoice || isRenamed(reference.name, defined.name) || isTypoAfterPrefix(reference.name, defined.name)
 	isSimilar := isTypo(reference.name, defined.name) || isRelated && !isUsed
 	switch {
 	case hasKind && isBeside && isSimilar:
 		return fmt.Sprintf("the nearest is %q", defined.name), "correct the name"
 	case hasKind && hasName && !isUsed:
-		return fmt.Sprintf("the one of that name is in the namespace %q", defined.namespace),
+		return fmt.Sprintf("the one of that name is in the namespace %q", defined.at.ID.Namespace),
 			"put the two into one namespace"
+	case hasName && isBeside && !isUsed && reference.kind != serviceAccount && defined.kind != serviceAccount:
+		return "the one of that name is a " + defined.kind, "give the reference and the object the same kind"
 	}
 	return "", ""
 }

@@ -7,6 +7,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/image"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -14,26 +16,22 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-func (c *checker) checkService(index int) {
-	service := c.Objects[index]
+func (c *checker) checkService(service *project.Placed) {
 	selector := manifest.Get(service.Node, "spec", "selector")
 	if !manifest.IsMap(selector) || len(selector.Content) == 0 ||
 		manifest.Text(service.Node, "spec", "type") == "ExternalName" {
 		return
 	}
-	var selected []pod
-	for _, p := range c.pods {
-		if c.mayShareNamespace(p.ID.Namespace, service.ID.Namespace) && len(p.unmet(selector)) == 0 {
-			selected = append(selected, p)
-		}
-	}
+	selected := slice.Filter(c.pods, func(p pod) bool {
+		return c.mayShareNamespace(p.ID.Namespace, service.ID.Namespace) && len(p.unmet(selector)) == 0
+	})
 	if len(selected) == 0 {
-		c.explainNoPod(index, selector)
+		c.explainNoPod(service, selector)
 		return
 	}
 	ports := manifest.Path{"spec", "ports"}
 	for i := range manifest.Items(ports.In(service.Node)) {
-		c.checkTargetPort(Place{index, ports.Index(i).Key("targetPort")}, selected)
+		c.checkTargetPort(place{service, ports.Index(i).Key("targetPort")}, selected)
 	}
 }
 
@@ -62,8 +60,7 @@ func (p pod) unmet(selector *yaml.Node) (keys []string) {
 }
 
 // explainNoPod reports a Service that selects nothing, if it is evidently meant for a Pod of the manifest.
-func (c *checker) explainNoPod(index int, selector *yaml.Node) {
-	service := c.Objects[index]
+func (c *checker) explainNoPod(service *project.Placed, selector *yaml.Node) {
 	candidates := slice.Filter(c.pods, func(p pod) bool { return isMeantFor(service, selector, p) })
 	if len(candidates) == 0 && c.ownsNamespace(service.ID.Namespace) {
 		candidates = c.pods
@@ -79,13 +76,13 @@ func (c *checker) explainNoPod(index int, selector *yaml.Node) {
 	workload := fmt.Sprintf("the %s %q", nearest.ID.Kind, nearest.ID.Name)
 	unmet := nearest.unmet(selector)
 	if len(unmet) == 0 {
-		note := workload + " has the labels, but is in another namespace"
-		c.report(namespaceOf(index), found.Then("put the two into one namespace"), namespaceOf(nearest.index), note)
+		found.Noting(namespaceOf(nearest.Placed).pos(), "%s has the labels, but is in another namespace", workload)
+		c.report(namespaceOf(service), found.Then("put the two into one namespace"))
 		return
 	}
-	at := Place{index, manifest.Path{"spec", "selector", unmet[0]}}
-	note := fmt.Sprintf("the Pods of %s lack %s: %s", workload, unmet[0], manifest.Text(selector, unmet[0]))
-	c.report(at, found.Then("make the selector and the Pod's labels agree"), nearest.place("metadata", "labels"), note)
+	found.Then("make the selector and the Pod's labels agree").Noting(nearest.below("metadata", "labels").pos(),
+		"the Pods of %s lack %s: %s", workload, unmet[0], manifest.Text(selector, unmet[0]))
+	c.report(place{service, manifest.Path{"spec", "selector", unmet[0]}}, found)
 }
 
 // mayLabelItself reports whether a selector only adds labels to a StatefulSet's.
@@ -96,19 +93,19 @@ func (p pod) mayLabelItself(selector *yaml.Node) bool {
 	return p.ID.Kind == "StatefulSet" && !contradicts && len(unmet) > 0 && len(unmet) < len(selector.Content)/2
 }
 
-// isMeantFor reports whether a Service is named after a workload, or its selector only misspells the Pod's labels.
-func isMeantFor(service manifest.Object, selector *yaml.Node, p pod) bool {
-	if service.ID.Name == p.ID.Name {
-		return true
+// isMeantFor reports whether a Service is named after a workload, or its selector only names
+// the workload or misspells the Pod's labels.
+func isMeantFor(service *project.Placed, selector *yaml.Node, p pod) bool {
+	isNear := func(key string) bool {
+		wanted := manifest.Text(selector, key)
+		return wanted == p.ID.Name || isTypo(wanted, manifest.Text(p.get("metadata", "labels", key)))
 	}
 	unmet := p.unmet(selector)
-	return len(unmet) > 0 && slice.All(unmet, func(key string) bool {
-		return isTypo(manifest.Text(selector, key), manifest.Text(p.get("metadata", "labels", key)))
-	})
+	return service.ID.Name == p.ID.Name || len(unmet) > 0 && slice.All(unmet, isNear)
 }
 
-func (c *checker) checkTargetPort(at Place, selected []pod) {
-	target := c.node(at)
+func (c *checker) checkTargetPort(at place, selected []pod) {
+	target := at.get()
 	if target == nil || target.Value == "" || manifest.ScalarOf(target).Type != "string" ||
 		placeholder.Any.In(target.Value) {
 		return
@@ -134,55 +131,49 @@ func (c *checker) checkTargetPort(at Place, selected []pod) {
 		note = "the Pods that it selects have the ports " + strings.Join(slice.Unique(names), ", ")
 	}
 	found := finding.New("the Service %q sends to the port %q, which no container of its Pods has",
-		c.Objects[at.Object].ID.Name, target.Value).
+		at.ID.Name, target.Value).
 		Marking(target.Value).Then("give a container's port that name, or correct targetPort")
-	c.report(at, found, selected[0].place("spec", "containers"), note)
+	c.report(at, found.Noting(selected[0].below("spec", "containers").pos(), "%s", note))
 }
 
 // serviceReferences returns where an object names the Services that the API server calls.
-func serviceReferences(o manifest.Object) (paths []manifest.Path) {
+func serviceReferences(o *project.Placed) (paths []manifest.Path) {
 	switch o.ID.Kind {
 	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
 		for i := range manifest.Items(manifest.Get(o.Node, "webhooks")) {
 			paths = append(paths, manifest.Path{"webhooks"}.Index(i).Key("clientConfig").Key("service"))
 		}
-	case crdKind:
+	case crd.Kind:
 		paths = append(paths, manifest.Path{"spec", "conversion", "webhook", "clientConfig", "service"})
 	}
 	return paths
 }
 
-func (c *checker) checkWebhook(at Place) {
-	name, namespace := manifest.Text(c.node(at), "name"), manifest.Text(c.node(at), "namespace")
-	isHere := func(o manifest.Object) bool { return c.mayShareNamespace(o.ID.Namespace, namespace) }
-	service := func(fits func(o manifest.Object) bool) int {
-		return slices.IndexFunc(c.Objects, func(o manifest.Object) bool { return isCore(o, "Service") && fits(o) })
-	}
-	isCalled := func(o manifest.Object) bool { return isHere(o) && mayBeOneName(o.ID.Name, name) }
-	if name == "" || service(isCalled) >= 0 {
+func (c *checker) checkWebhook(at place) {
+	name, namespace := manifest.Text(at.get("name")), manifest.Text(at.get("namespace"))
+	services := slice.Filter(c.Objects, func(o *project.Placed) bool { return isCore(o, "Service") })
+	isHere := func(o *project.Placed) bool { return c.mayShareNamespace(o.ID.Namespace, namespace) }
+	isCalled := func(o *project.Placed) bool { return isHere(o) && mayBeOneName(o.ID.Name, name) }
+	if name == "" || slices.ContainsFunc(services, isCalled) {
 		return
 	}
-	elsewhere := service(func(o manifest.Object) bool { return o.ID.Name == name })
-	if elsewhere >= 0 {
+	if elsewhere := slice.Find(services, func(o *project.Placed) bool { return o.ID.Name == name }); elsewhere != nil {
 		found := finding.New("a webhook calls the Service %q in the namespace %q, where the manifest does not have it",
-			name, namespace).
-			Then("correct the namespace")
-		note := fmt.Sprintf("the Service is in %q", c.Objects[elsewhere].ID.Namespace)
-		c.report(Place{at.Object, at.Path.Key("namespace")}, found, namespaceOf(elsewhere), note)
+			name, namespace).Then("correct the namespace")
+		found.Noting(namespaceOf(elsewhere).pos(), "the Service is in %q", elsewhere.ID.Namespace)
+		c.report(at.below("namespace"), found)
 		return
 	}
 	// If kustomize missed the reference, that has the old namespace as well as the old name.
-	nearest := service(func(o manifest.Object) bool {
+	nearest := slice.Find(services, func(o *project.Placed) bool {
 		return isTypo(o.ID.Name, name) || isRenamed(o.ID.Name, name) && (isHere(o) || strings.HasSuffix(o.ID.Name, name))
 	})
 	found := finding.New("a webhook calls the Service %q, which the manifest does not have", name).
 		Then("correct the name, or add the Service")
-	at.Path = at.Path.Key("name")
-	switch {
-	case nearest >= 0:
-		note := fmt.Sprintf("the nearest is %q", c.Objects[nearest].ID.Name)
-		c.report(at, found, nameOf(nearest), note)
-	case c.ownsNamespace(namespace):
-		c.report(at, found, Place{}, "")
+	if nearest != nil {
+		found.Noting(nameOf(nearest).pos(), "the nearest is %q", nearest.ID.Name)
+	}
+	if nearest != nil || c.ownsNamespace(namespace) {
+		c.report(at.below("name"), found)
 	}
 }

@@ -10,15 +10,18 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Manifest is objects that are applied together.
 type Manifest struct {
-	Objects []manifest.Object
+	Objects []*project.Placed
 
 	// IsComponents is set for a provider's components, which clusterctl moves into one namespace.
 	IsComponents bool
@@ -26,33 +29,23 @@ type Manifest struct {
 	IsWhole bool
 }
 
-// Place is a value of one of a manifest's objects.
-type Place struct {
-	Object int
-	Path   manifest.Path
+// place is a value of one of a manifest's objects.
+type place struct {
+	*project.Placed
+	path manifest.Path
 }
 
-func nameOf(object int) Place      { return Place{object, manifest.Path{"metadata", "name"}} }
-func namespaceOf(object int) Place { return Place{object, manifest.Path{"metadata", "namespace"}} }
+func nameOf(o *project.Placed) place      { return place{o, manifest.Path{"metadata", "name"}} }
+func namespaceOf(o *project.Placed) place { return place{o, manifest.Path{"metadata", "namespace"}} }
 
-// Problem is a finding that still lacks its positions.
-type Problem struct {
-	*finding.Finding
-	At      Place
-	Related Place // what Note is about
-	Note    string
-}
+func (p place) below(keys ...string) place { return place{p.Placed, slices.Concat(p.path, keys)} }
 
-// pod is the Pod template of a workload.
-type pod struct {
-	manifest.Object
-	index int
-	path  manifest.Path // of the map that has the Pod's metadata and spec
-}
+func (p place) get(keys ...string) *yaml.Node { return p.below(keys...).path.In(p.Node) }
 
-func (p pod) get(keys ...string) *yaml.Node { return manifest.Get(p.path.In(p.Node), keys...) }
+func (p place) pos() finding.Pos { return p.Report(p.path, &finding.Finding{}).Pos }
 
-func (p pod) place(keys ...string) Place { return Place{p.index, slices.Concat(p.path, keys)} }
+// pod is the map that has the metadata and the spec of a workload's Pods.
+type pod struct{ place }
 
 var podPaths = map[string]manifest.Path{
 	"Pod":         {},
@@ -66,40 +59,38 @@ var podPaths = map[string]manifest.Path{
 
 type checker struct {
 	Manifest
-	pods     []pod
-	problems []Problem
+	pods  []pod
+	found []*finding.Finding
 }
 
 // Check returns the problems of a manifest.
-func (m Manifest) Check() []Problem {
+func (m Manifest) Check() []*finding.Finding {
 	c := &checker{Manifest: m}
-	for i, o := range m.Objects {
+	for _, o := range m.Objects {
 		if path, hasPod := podPaths[o.ID.Kind]; hasPod && isBuiltIn(o) {
-			c.pods = append(c.pods, pod{o, i, path})
+			c.pods = append(c.pods, pod{place{o, path}})
 		}
 	}
-	for i, o := range m.Objects {
+	for _, o := range m.Objects {
 		if isCore(o, "Service") {
-			c.checkService(i)
+			c.checkService(o)
 		}
 		for _, path := range serviceReferences(o) {
-			c.checkWebhook(Place{i, path})
+			c.checkWebhook(place{o, path})
 		}
 	}
 	c.checkPodReferences()
-	return c.problems
+	return c.found
 }
 
-func (c *checker) report(at Place, found *finding.Finding, related Place, note string) {
-	c.problems = append(c.problems, Problem{Finding: found, At: at, Related: related, Note: note})
+func (c *checker) report(at place, f *finding.Finding) {
+	c.found = append(c.found, at.Report(at.path, f))
 }
 
-func (c *checker) node(at Place) *yaml.Node { return at.Path.In(c.Objects[at.Object].Node) }
-
-func isCore(o manifest.Object, kind string) bool { return o.ID.Group == "" && o.ID.Kind == kind }
+func isCore(o *project.Placed, kind string) bool { return o.ID.Group == "" && o.ID.Kind == kind }
 
 // isBuiltIn reports whether Kubernetes itself serves an object's group.
-func isBuiltIn(o manifest.Object) bool {
+func isBuiltIn(o *project.Placed) bool {
 	return !strings.Contains(o.ID.Group, ".") || strings.HasSuffix(o.ID.Group, ".k8s.io")
 }
 
@@ -117,13 +108,11 @@ func (c *checker) ownsNamespace(namespace string) bool {
 	if c.IsComponents {
 		return c.IsWhole
 	}
-	hasOperator := slices.ContainsFunc(c.Objects, func(o manifest.Object) bool {
-		return !isBuiltIn(o) || o.ID.Kind == crdKind
+	hasOperator := slices.ContainsFunc(c.Objects, func(o *project.Placed) bool {
+		return !isBuiltIn(o) || o.ID.Kind == crd.Kind
 	})
 	return c.IsWhole && !hasOperator && namespace != "kube-system"
 }
-
-const crdKind = "CustomResourceDefinition"
 
 // mayBeOneName reports whether two names may be filled in alike. If they have the same variables, the rest must agree.
 func mayBeOneName(a, b string) bool {
@@ -136,21 +125,21 @@ func mayBeOneName(a, b string) bool {
 	return placeholder.MayEqual(a, b)
 }
 
-// isTypo reports whether two names differ by a slip. Those that differ in a number, as md-0 and md-1, are meant to.
+// isTypo reports whether two names differ by a slip, or in the order of their letters.
+// Those that differ only in a number, as md-0 and md-1, are meant to.
 func isTypo(a, b string) bool {
 	const lettersPerSlip, mostSlips = 5, 2
-	withoutDigits := func(name string) string {
-		return strings.Map(func(r rune) rune {
-			if '0' <= r && r <= '9' {
-				return -1
-			}
-			return r
-		}, name)
-	}
 	a, b = placeholder.Plain(a), placeholder.Plain(b)
+	if digits().ReplaceAllString(a, "") == digits().ReplaceAllString(b, "") {
+		return false
+	}
+	sorted := func(name string) string { return string(slices.Sorted(slices.Values([]rune(name)))) }
 	letters := max(len(placeholder.Unfilled.Fill(a, "")), len(placeholder.Unfilled.Fill(b, "")))
-	return withoutDigits(a) != withoutDigits(b) && finding.Distance(a, b) <= min(mostSlips, letters/lettersPerSlip)
+	slips := min(mostSlips, letters/lettersPerSlip)
+	return finding.Distance(a, b) <= slips || slips > 0 && sorted(a) == sorted(b)
 }
+
+var digits = memo.Regexp(`\d`)
 
 // isRenamed reports whether one name is the other with a prefix or a suffix, as when kustomize renames only one side.
 func isRenamed(a, b string) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Role is the kind of machine that a config is for.
@@ -26,17 +27,21 @@ const (
 // Config is one KubeadmConfigSpec.
 type Config struct {
 	Value
-	Object   *project.Object // the one that holds it, before any patch of a class
-	Role     Role
-	Versions Versions
+	Object     *project.Object // the one that holds it, before any patch of a class
+	PatchedFor *project.Object // the Cluster or the class, or nil
+	Role       Role
+	Versions   Versions
 	// IsComplete is false if the config may get further fields, from an external patch or a variable for a block.
 	IsComplete bool
-
-	sourceOf func(manifest.Path) Source
 }
 
 // Cluster is the configs of machines that belong together.
 type Cluster []*Config
+
+// WithRole returns the configs for one kind of machine.
+func (c Cluster) WithRole(role Role) []*Config {
+	return slice.Filter(c, func(config *Config) bool { return config.Role == role })
+}
 
 // The two sections that configure a kubelet: that of the first node, and that of every other.
 const (
@@ -108,12 +113,9 @@ func (a Args) List() (args []Arg) {
 
 // Find returns an argument. Its name is absent if the list lacks it.
 func (a Args) Find(name string) Arg {
-	for _, arg := range a.List() {
-		if (kube.Flag{Name: strings.TrimLeft(arg.Name.Text(), "-")}).PlainName() == name {
-			return arg
-		}
-	}
-	return Arg{}
+	return slice.Find(a.List(), func(arg Arg) bool {
+		return kube.Flag{Name: strings.TrimLeft(arg.Name.Text(), "-")}.PlainName() == name
+	})
 }
 
 // Has reports whether the list has an argument.
@@ -152,8 +154,7 @@ func (c *Config) Texts() []Value {
 func (c *Config) Mentions(words ...string) bool {
 	for _, text := range c.Texts() {
 		for line := range strings.Lines(text.Text()) {
-			isMissing := func(word string) bool { return !strings.Contains(line, word) }
-			if !slices.ContainsFunc(words, isMissing) {
+			if slice.All(words, func(word string) bool { return strings.Contains(line, word) }) {
 				return true
 			}
 		}

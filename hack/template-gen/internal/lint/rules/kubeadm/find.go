@@ -10,22 +10,25 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// ClassReader reads a class in order to run it for a subject: the class itself, or a Cluster.
-type ClassReader func(class, subject *project.Object) *topology.Class
-
-// Find returns the configs of a template. One that a class uses is there only as the
+// Clusters returns the configs of a template. One that a class uses is there only as the
 // patches leave it: for any Cluster, for one that keeps the class's defaults, and for each Cluster of the template.
-func Find(t *project.Template, read ClassReader) (clusters []Cluster) {
+var Clusters = project.Derived(find)
+
+// Configs returns those of all Clusters.
+func Configs(t *project.Template) []*Config { return slices.Concat(Clusters(t)...) }
+
+func find(t *project.Template) (clusters []Cluster) {
 	for _, o := range t.Objects {
 		switch {
 		case o.HasGap():
 		case o.Is(capi.ClusterClass):
-			clusters = append(clusters, patched(read, o, o, versionsOfClass(o))...)
-		case capi.ClassOf(o.Object.Object).Name != "":
+			clusters = append(clusters, patched(o, o, versionsOfClass(o))...)
+		case capi.ClassOf(o.Manifest()).Name != "":
 			if classes := o.Classes(); len(classes) == 1 {
-				clusters = append(clusters, patched(read, classes[0], o, versionsFor(t, topologyVersion(o)))...)
+				clusters = append(clusters, patched(classes[0], o, versionsFor(t, topologyVersion(o)))...)
 			}
 		}
 	}
@@ -41,11 +44,12 @@ func Find(t *project.Template, read ClassReader) (clusters []Cluster) {
 }
 
 // Holds reports whether an object is of a kind that has a kubeadm config.
-func Holds(o *project.Object) bool { return capi.KindOf(o.Object.Object).KubeadmPath() != nil }
+func Holds(o *project.Object) bool { return capi.KindOf(o.Manifest()).KubeadmPath() != nil }
 
-func newConfig(o *project.Object, root *yaml.Node, versions Versions) *Config {
+// newConfig takes the whole object, as it is written or patched.
+func newConfig(o *project.Object, whole Value, versions Versions) *Config {
 	c := &Config{Object: o, Versions: versions, IsComplete: !o.HasGap()}
-	c.Value = Value{Node: root, config: c}.Get(capi.KindOf(o.Object.Object).KubeadmPath()...)
+	c.Value = whole.Get(capi.KindOf(o.Manifest()).KubeadmPath()...)
 	switch {
 	case o.ID.Group == capi.ControlPlaneGroup:
 		c.Role = ControlPlane
@@ -72,14 +76,13 @@ func asWritten(o *project.Object) *Config {
 			isForWorkers = manifest.Get(owner.Node, "metadata", "labels", capi.ControlPlaneLabel) == nil
 		}
 	}
-	c := newConfig(o, o.Node, ClusterVersions(o.Template))
+	c := newConfig(o, ValueOf(o), ClusterVersions(o.Template))
 	if len(versions) > 0 {
 		c.Versions = versionsFor(o.Template, versions...)
 	}
 	if isForWorkers {
 		c.Role = Worker
 	}
-	c.sourceOf = func(path manifest.Path) Source { return Source{o, path} }
 	return c
 }
 
@@ -92,19 +95,22 @@ func versionsOfClass(class *project.Object) Versions {
 }
 
 // patched runs a class for a subject. If its patches read the version, it runs once for each.
-func patched(read ClassReader, class, subject *project.Object, versions Versions) (clusters []Cluster) {
+func patched(class, subject *project.Object, versions Versions) (clusters []Cluster) {
 	if !slices.ContainsFunc(class.Template.Objects, Holds) {
 		return nil
 	}
-	patches := read(class, subject)
-	objects := append([]*project.Object{subject}, class.Template.Objects...)
+	patches := class.ReadClass(subject)
 	run := func(version string, versions Versions) {
-		if subject != class {
-			clusters = append(clusters, configsOf(patches.KubeadmOutcomes(&subject.Object.Object, version), objects, versions))
-			return
+		add := func(outcomes []topology.Outcome) {
+			configOf := func(o topology.Outcome) *Config { return patchedConfig(o, class, subject, versions) }
+			clusters = append(clusters, slice.Map(outcomes, configOf))
 		}
-		clusters = append(clusters, configsOf(patches.KubeadmOutcomes(nil, version), objects, versions))
-		clusters = append(clusters, configsOf(patches.KubeadmOutcomesByDefault(version), objects, versions))
+		if subject == class {
+			add(patches.KubeadmOutcomes(nil, version))
+			add(patches.KubeadmOutcomesByDefault(version))
+		} else {
+			add(patches.KubeadmOutcomes(new(subject.Manifest()), version))
+		}
 	}
 	if !patches.ReadsVersion() {
 		run("", versions)
@@ -116,19 +122,12 @@ func patched(read ClassReader, class, subject *project.Object, versions Versions
 	return clusters
 }
 
-// configsOf takes the objects that the outcomes were made from.
-func configsOf(outcomes []topology.Outcome, objects []*project.Object, versions Versions) (configs Cluster) {
-	find := func(wanted manifest.Object) *project.Object {
-		return objects[slices.IndexFunc(objects, func(o *project.Object) bool { return o.Node == wanted.Node })]
-	}
-	for _, outcome := range outcomes {
-		c := newConfig(find(outcome.Template), outcome.Patched, versions)
-		c.IsComplete = c.IsComplete && outcome.IsComplete
-		c.sourceOf = func(path manifest.Path) Source {
-			place := outcome.PlaceOf(path)
-			return Source{find(place.Object), place.Path}
-		}
-		configs = append(configs, c)
-	}
-	return configs
+func patchedConfig(outcome topology.Outcome, class, subject *project.Object, versions Versions) *Config {
+	whole := Value{Node: outcome.Patched, sourceOf: func(path manifest.Path) *project.Value {
+		place := outcome.PlaceOf(path)
+		return class.ObjectAt(place.Object, subject).Value(place.Path)
+	}}
+	c := newConfig(class.ObjectAt(outcome.Template, subject), whole, versions)
+	c.PatchedFor, c.IsComplete = subject, c.IsComplete && outcome.IsComplete
+	return c
 }

@@ -13,25 +13,22 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
-// Value is a part of a config. Its node is nil if it is absent.
+// Value is a part of a config, or of any other object. Its node is nil if it is absent.
 type Value struct {
 	Node *yaml.Node
 
-	config         *Config
 	path           manifest.Path // from the top of the object
+	sourceOf       func(manifest.Path) *project.Value
 	isBelowUnknown bool
 }
 
-// Source is where a value is written: in the config's own object, or in a class or a Cluster.
-type Source struct {
-	Object *project.Object
-	Path   manifest.Path
-}
+// ValueOf returns a whole object, as it is written.
+func ValueOf(o *project.Object) Value { return Value{Node: o.Node, sourceOf: o.Value} }
 
 // Get returns a field below the value.
 func (v Value) Get(keys ...string) Value {
 	for _, key := range keys {
-		v = Value{manifest.Get(v.Node, key), v.config, v.path.Key(key), v.IsUnknown()}
+		v = Value{manifest.Get(v.Node, key), v.path.Key(key), v.sourceOf, v.IsUnknown()}
 	}
 	return v
 }
@@ -39,7 +36,7 @@ func (v Value) Get(keys ...string) Value {
 // Items returns the items of a list.
 func (v Value) Items() (items []Value) {
 	for i, node := range manifest.Items(v.Node) {
-		items = append(items, Value{Node: node, config: v.config, path: v.path.Index(i)})
+		items = append(items, Value{Node: node, path: v.path.Index(i), sourceOf: v.sourceOf})
 	}
 	return items
 }
@@ -86,8 +83,8 @@ func quoted(text string) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}
 }
 
-// Source returns where the value is written.
-func (v Value) Source() Source { return v.config.sourceOf(slices.Clone(v.path)) }
+// Source returns where the value is written: in its own object, or in a class or a Cluster.
+func (v Value) Source() *project.Value { return v.sourceOf(slices.Clone(v.path)) }
 
 // Pos returns the line to edit, which is that of a word if the source has several.
 func (v Value) Pos(word string) finding.Pos { return v.PosAt(strings.Index(v.Text(), word), word) }
@@ -95,7 +92,7 @@ func (v Value) Pos(word string) finding.Pos { return v.PosAt(strings.Index(v.Tex
 // PosAt is Pos for a word at a known offset.
 func (v Value) PosAt(offset int, word string) finding.Pos {
 	source := v.Source()
-	if written := manifest.Text(source.Path.In(source.Object.Node)); written != v.Text() { // a Go template printed it
+	if written := manifest.Text(source.Node); written != v.Text() { // a Go template printed it
 		offset = strings.Index(written, word)
 	}
 	if offset < 0 || word == "" {
@@ -103,12 +100,3 @@ func (v Value) PosAt(offset int, word string) finding.Pos {
 	}
 	return source.Object.PosWithin(source.Path, offset, word)
 }
-
-// IsHidden reports whether a finding must not quote the value.
-func (v Value) IsHidden() bool {
-	source := v.Source()
-	return (&project.Value{Object: source.Object, Path: source.Path, Node: source.Path.In(source.Object.Node)}).IsHidden()
-}
-
-// Config returns the config that the value is part of.
-func (v Value) Config() *Config { return v.config }

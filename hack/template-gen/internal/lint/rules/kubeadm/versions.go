@@ -61,7 +61,7 @@ func ClusterVersions(t *project.Template) Versions {
 	var fields []*yaml.Node
 	for _, o := range t.Objects {
 		switch version := manifest.Get(o.Node, "spec", "version"); {
-		case capi.ClassOf(o.Object.Object).Name != "":
+		case capi.ClassOf(o.Manifest()).Name != "":
 			fields = append(fields, topologyVersion(o))
 		case o.ID.Group == capi.ControlPlaneGroup && version != nil:
 			fields = append(fields, version)

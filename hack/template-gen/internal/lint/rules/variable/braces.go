@@ -1,18 +1,13 @@
 package variable
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/crd"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
 // strayBraces reports a } that follows an expression and closes nothing, or that was meant to be part of the default.
@@ -42,35 +37,30 @@ var (
 
 // missingBraces reports $NAME outside scripts, which clusterctl leaves as it is.
 func missingBraces(t *project.Template, isVariable func(string) bool) (found []*finding.Finding) {
-	if bytes.Count(t.Data, []byte("$")) == bytes.Count(t.Data, []byte(placeholder.VariableStart)) {
-		return nil
-	}
-	for _, o := range t.Objects {
-		manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
-			matches := withoutBraces().FindAllStringSubmatch(node.Value, -1)
-			value := &project.Value{Object: o, Path: at, Node: node}
-			if matches == nil || o.ID.Kind == crd.Kind || value.IsScript() || passwordHash().MatchString(node.Value) {
-				return
+	for _, value := range t.Values() {
+		text := value.Node.Value
+		matches := withoutBraces().FindAllStringSubmatch(text, -1)
+		if matches == nil || value.Object.ID.Kind == crd.Kind || value.IsScript() || passwordHash().MatchString(text) {
+			continue
+		}
+		// A text with spaces may be prose or a command, and a password may have a $ in it.
+		mayBeText := strings.Contains(text, " ") || value.IsSecret() && text != matches[0][0]
+		for _, match := range matches {
+			written, name := match[0], match[1]
+			mayBeMeant := !isVariable(name) && (mayBeText || slices.Contains(setByShell, name))
+			if mayBeMeant || strings.HasPrefix(written, "$$") {
+				continue
 			}
-			// A text with spaces may be prose or a command, and a password may have a $ in it.
-			mayBeText := strings.Contains(node.Value, " ") || value.IsSecret() && node.Value != matches[0][0]
-			for _, match := range matches {
-				written, name := match[0], match[1]
-				mayBeMeant := !isVariable(name) && (mayBeText || slices.Contains(setByShell, name))
-				if mayBeMeant || strings.HasPrefix(written, "$$") {
-					continue
-				}
-				problem := finding.At(o.PosWithin(at, 0, written),
-					"%s has no braces, so clusterctl does not fill it in", written).
-					Then("write ${%s}, or $%s if the text is meant as it is", name, written).Marking(written)
-				if !isVariable(name) && value.IsHidden() {
-					problem = finding.At(problem.Pos,
-						"this secret value looks like a variable without braces, which clusterctl does not fill in").
-						Then("write it as ${NAME}")
-				}
-				found = append(found, problem.AsWarning())
+			pos := value.Object.PosWithin(value.Path, 0, written)
+			problem := finding.At(pos, "%s has no braces, so clusterctl does not fill it in", written).
+				Then("write ${%s}, or $%s if the text is meant as it is", name, written).Marking(written)
+			if !isVariable(name) && value.IsHidden() {
+				problem = finding.At(pos,
+					"this secret value looks like a variable without braces, which clusterctl does not fill in").
+					Then("write it as ${NAME}")
 			}
-		})
+			found = append(found, problem.AsWarning())
+		}
 	}
 	return found
 }
@@ -80,8 +70,7 @@ var withoutDollar = memo.Regexp(`(?:^|[^{$%])(\{([A-Z][A-Z0-9_]{2,})\})`)
 // missingDollars reports {NAME} outside scripts, where NAME is a variable of the template.
 func missingDollars(t *project.Template, isVariable func(string) bool) (found []*finding.Finding) {
 	for _, value := range t.Values() {
-		if value.Line != value.Node.Line || !strings.Contains(value.Node.Value, "{") ||
-			value.Object.ID.Kind == crd.Kind || value.IsScript() {
+		if !strings.Contains(value.Node.Value, "{") || value.Object.ID.Kind == crd.Kind || value.IsScript() {
 			continue
 		}
 		for _, match := range withoutDollar().FindAllStringSubmatch(value.Node.Value, -1) {

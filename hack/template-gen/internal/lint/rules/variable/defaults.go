@@ -27,7 +27,7 @@ func twoDefaults(uses []use) (found []*finding.Finding) {
 
 // leftEmpty reports the uses that come out empty if a variable is unset, though clusterctl does not ask for it.
 func leftEmpty(uses []use) (found []*finding.Finding) {
-	if slices.Contains(alwaysSet, uses[0].Name) {
+	if vars.IsSetByClusterctl(uses[0].Name) {
 		return nil
 	}
 	deciding := slices.IndexFunc(uses, func(u use) bool { return !u.Nested })

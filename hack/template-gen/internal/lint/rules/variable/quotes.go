@@ -23,7 +23,7 @@ func lostQuotes(t *project.Template, uses []use) (found []*finding.Finding) {
 		if o, at := u.value.Object, u.value.Path; o.LostQuotes(at) && wantsQuotes(o, at) {
 			found = append(found, finding.At(u.pos(),
 				"kustomize drops these quotes, so the default of %s is not a string, and %s must be one",
-				u.Name, project.FieldName(o.Object.Object, at)).
+				u.Name, project.FieldName(o.Manifest(), at)).
 				Then("set `quotes: keep` on the target").Marking(u.Start()))
 		}
 	}

@@ -4,9 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // setByShell are variables that a script has without setting them.
@@ -35,7 +38,7 @@ func shellVariable(uses []use) (found []*finding.Finding) {
 	isFilledIn := func(u use) bool {
 		return u.inValue != nil && !u.value.IsScript() && assignment(u.value.Node.Value, name) < 0
 	}
-	if slices.Contains(alwaysSet, name) || slices.ContainsFunc(uses, isFilledIn) {
+	if vars.IsSetByClusterctl(name) || slices.ContainsFunc(uses, isFilledIn) {
 		return nil
 	}
 	fate := "ask for a value for it"
@@ -43,13 +46,8 @@ func shellVariable(uses []use) (found []*finding.Finding) {
 		fate = "replace it without asking"
 	}
 	isLower, isPositional := name != strings.ToUpper(name), strings.Trim(name, "0123456789") == ""
-	for rest := uses; len(rest) > 0; {
-		u, inScript := rest[0], 1
-		for inScript < len(rest) && rest[inScript].value == u.value {
-			inScript++
-		}
-		group := rest[:inScript]
-		rest = rest[inScript:]
+	for _, group := range slice.GroupBy(uses, func(u use) *project.Value { return u.value }) {
+		u := group[0]
 		if u.inValue == nil {
 			continue
 		}

@@ -9,10 +9,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
-
-// alwaysSet are the variables that `clusterctl generate cluster` gives a value itself.
-var alwaysSet = []string{vars.ClusterName, vars.Namespace, vars.ControlPlaneCount, vars.WorkerCount}
 
 // Check returns what clusterctl would reject, or would not fill in as intended.
 func Check(t *project.Template) []*finding.Finding {
@@ -21,22 +19,16 @@ func Check(t *project.Template) []*finding.Finding {
 	if i := slices.IndexFunc(uses, use.overruns); i >= 0 {
 		uses = uses[:i] // it has swallowed the others
 	}
-	var names []string
-	byName := map[string][]use{}
-	for _, u := range uses {
-		if byName[u.Name] == nil {
-			names = append(names, u.Name)
-		}
-		byName[u.Name] = append(byName[u.Name], u)
-	}
-	for _, name := range names {
-		if own := shellVariable(byName[name]); len(own) > 0 {
+	nameOf := func(u use) string { return u.Name }
+	for _, ofOneName := range slice.GroupBy(uses, nameOf) {
+		if own := shellVariable(ofOneName); len(own) > 0 {
 			found = append(found, own...)
 		} else {
-			found = append(append(found, twoDefaults(byName[name])...), leftEmpty(byName[name])...)
+			found = slices.Concat(found, twoDefaults(ofOneName), leftEmpty(ofOneName))
 		}
 	}
-	isVariable := func(name string) bool { return slices.Contains(alwaysSet, name) || byName[name] != nil }
+	isUsed := slice.Set(slice.Map(uses, nameOf))
+	isVariable := func(name string) bool { return vars.IsSetByClusterctl(name) || isUsed[name] }
 	return slices.Concat(found, lostQuotes(t, uses), strayBraces(uses),
 		missingBraces(t, isVariable), missingDollars(t, isVariable))
 }
@@ -59,7 +51,7 @@ func brokenExpressions(t *project.Template, uses []use, malformed []*finding.Fin
 	broken := map[*project.Value]bool{}
 	for i := range t.Values() {
 		at := &t.Values()[i]
-		if !placeholder.Variable.In(at.Node.Value) || at.Line != at.Node.Line {
+		if !placeholder.Variable.In(at.Node.Value) {
 			continue
 		}
 		_, err := vars.Scan("", at.Node.Value)

@@ -89,7 +89,17 @@ func Differ(a, b any) bool {
 	case isUnknownA && isTextB:
 		return Differ(b, a)
 	case isUnknownA && isUnknownB:
-		return unknownA.Variables == unknownB.Variables && unknownA.Literals != unknownB.Literals
+		if unknownA.Variables == unknownB.Variables {
+			return unknownA.Literals != unknownB.Literals
+		}
+		return !mayShareEnds(unknownA.Shape(), unknownB.Shape())
 	}
 	return false
+}
+
+// mayShareEnds reports whether two texts with variables can start alike and end alike.
+func mayShareEnds(a, b placeholder.Shape) bool {
+	endA, endB := a[len(a)-1], b[len(b)-1]
+	mayStartAlike := strings.HasPrefix(a[0], b[0]) || strings.HasPrefix(b[0], a[0])
+	return mayStartAlike && (strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA))
 }
