@@ -88,6 +88,9 @@ func (files providerFiles) failures(p *project.Project, r *project.Result) []*fi
 	found := finding.Reaching(r.Name, finding.All(r.Failure))
 	for _, f := range found {
 		f.Rule = rule
+		if rule == rules.Metadata && !p.Plan.Tree.IsFile(r.Name) {
+			f.Next = "add the file, or give its path under release.metadata"
+		}
 	}
 	return found
 }

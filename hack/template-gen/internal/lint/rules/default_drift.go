@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/blang/semver/v4"
@@ -24,11 +25,13 @@ var _ = register(Rule{
 })
 
 var (
-	versionOrImage = memo.Regexp(`(^|_)(VERSION|IMAGE|TAG|RELEASE)(_|$)`)
-	sizeOrCount    = memo.Regexp(`_(SIZE|COUNT|GI?B|ID)(_|$)`) // these differ between flavors on purpose
+	versionOrImage = memo.Regexp(`(?i)(^|_)(VERSION|VER|IMAGE|TAG|RELEASE)(_|$)`)
+	sizeOrCount    = memo.Regexp(`(?i)_(SIZE|COUNT|GI?B|ID)(_|$)`) // these differ between flavors on purpose
 	versionNumber  = memo.Regexp(`v?\d[\d.]*(-(alpha|beta|rc)[\d.]*)?|@sha256:\w+`)
 	// versionOrImageText matches a default that tells what it is, whatever the variable is called.
-	versionOrImageText = memo.Regexp(`^(v\d+\.\d+[\w.+-]*|\d+\.\d+\.\d+|[\w.-]+(/[\w.-]+)+:[\w.-]+)$`)
+	versionOrImageText = memo.Regexp(
+		`^(v\d+\.\d+[\w.+-]*|\d+\.\d+\.\d+|[\w.-]+(/[\w.-]+)+:[\w.-]+|[\w-]+:v?\d+\.[\w.-]+)$`)
+	number = memo.Regexp(`\d+`)
 )
 
 func isCompared(use *placeholder.Use) bool {
@@ -64,11 +67,13 @@ func noteDefaults(t *project.Template) []*finding.Finding {
 
 // driftKey is what the defaults share that are compared with each other.
 // Those that differ in more than their numbers are different things, such as images of two systems.
+// An image's registry does not count.
 type driftKey struct{ group, variable, withoutNumbers string }
 
 func driftingDefaults(p *project.Project, selected []*project.Result) (found []*finding.Finding) {
 	keyOf := func(d project.Default) driftKey {
-		return driftKey{flavorGroup(p, d.Template), d.Variable, versionNumber().ReplaceAllString(d.Text, "#")}
+		withoutNumbers := versionNumber().ReplaceAllString(withoutRegistry(d.Text), "#")
+		return driftKey{flavorGroup(p, d.Template), d.Variable, withoutNumbers}
 	}
 	own := defaultsIn(selected)
 	all := slices.Concat(own, defaultsIn(otherFlavors(p, selected)))
@@ -79,7 +84,7 @@ func driftingDefaults(p *project.Project, selected []*project.Result) (found []*
 	}
 	for _, d := range own {
 		leading := leadingDefault(alike[keyOf(d)])
-		if d.Text == leading.Text {
+		if withoutRegistry(d.Text) == withoutRegistry(leading.Text) {
 			continue
 		}
 		problem := finding.At(d.Pos, "%s has another default here than in other flavors: %q",
@@ -90,6 +95,10 @@ func driftingDefaults(p *project.Project, selected []*project.Result) (found []*
 	}
 	return found
 }
+
+var registry = memo.Regexp(`^[\w-]+(\.[\w-]+)+(:\d+)?/`)
+
+func withoutRegistry(text string) string { return registry().ReplaceAllString(text, "") }
 
 func defaultsIn(results []*project.Result) []project.Default {
 	return slice.FlatMap(results, func(r *project.Result) []project.Default { return r.Defaults })
@@ -125,7 +134,8 @@ func leadingDefault(defaults []project.Default) project.Default {
 		count[d.Text]++
 	}
 	return slices.MaxFunc(defaults, func(a, b project.Default) int {
-		return cmp.Or(versionIn(a.Text).Compare(versionIn(b.Text)), cmp.Compare(count[a.Text], count[b.Text]))
+		return cmp.Or(versionIn(a.Text).Compare(versionIn(b.Text)), slices.Compare(numbersIn(a.Text), numbersIn(b.Text)),
+			cmp.Compare(count[a.Text], count[b.Text]))
 	})
 }
 
@@ -133,4 +143,13 @@ func leadingDefault(defaults []project.Default) project.Default {
 func versionIn(text string) semver.Version {
 	version, _ := semver.ParseTolerant(text[strings.LastIndex(text, ":")+1:])
 	return version
+}
+
+// numbersIn orders names such as ubuntu-2404-kube-v1.33.1. A digest has no order.
+func numbersIn(text string) []int {
+	name, _, _ := strings.Cut(text, "@")
+	return slice.Map(number().FindAllString(name, -1), func(digits string) int {
+		value, _ := strconv.Atoi(digits) // one that is too long gives the greatest
+		return value
+	})
 }

@@ -44,7 +44,8 @@ func missingE2EFiles(t *project.Template) (found []*finding.Finding) {
 		problem := finding.At(pos, "no target writes %s, and there is no such file", name).Marking(file.SourcePath.Value).
 			Then("correct the path, or remove the item; the test framework refuses a config with a missing file")
 		beside, _ := p.Tree.List(path.Dir(name)) // the directory may be missing too
-		if nearest := finding.Nearest(path.Base(name), beside); nearest != "" {
+		base := path.Base(name)
+		if nearest := finding.Nearest(base, beside); 2*finding.Distance(base, nearest) <= len(base) {
 			problem.Noting(finding.Pos{}, "the nearest in that directory is %s", nearest)
 		}
 		found = append(found, problem)
