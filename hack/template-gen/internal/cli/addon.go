@@ -28,7 +28,8 @@ func addonCommand() *command {
 		name:    "upgrade",
 		args:    "DIR --base FILE|DIR",
 		summary: "Replace an addon's base with a new version, and show what changes",
-		details: "It warns where a patch overrides a change that upstream made. If a patch no longer applies, it changes nothing.",
+		details: "It warns where a patch overrides a change that upstream made. " +
+			"If a patch no longer applies, it changes nothing.",
 		examples: []string{
 			"template-gen addon upgrade addons/cni --base cni-v2.yaml --dry-run",
 			"template-gen addon upgrade addons/cni --base release/manifests",
@@ -44,25 +45,30 @@ func addonCommand() *command {
 		run:     upgradeAddon,
 	}
 	migrate := &command{
-		name:     "migrate",
-		args:     "ADDONS_DIR",
-		summary:  "Move each <name>/<name>.yaml to <name>/base/, and create <name>/patches/",
-		details:  "It leaves other files alone. It is safe to run again, also after an interruption.",
-		examples: []string{"template-gen addon migrate addons --dry-run", "template-gen addon migrate addons --upstream release-v1/addons"},
+		name:    "migrate",
+		args:    "ADDONS_DIR",
+		summary: "Move each <name>/<name>.yaml to <name>/base/, and create <name>/patches/",
+		details: "It leaves other files alone. It is safe to run again, also after an interruption.",
+		examples: []string{
+			"template-gen addon migrate addons --dry-run",
+			"template-gen addon migrate addons --upstream release-v1/addons",
+		},
 		flags: []cli.Flag{
-			&cli.StringFlag{Name: "upstream", Usage: "compare with the unedited addons in `DIR`, and turn your edits into patches"},
+			&cli.StringFlag{Name: "upstream",
+				Usage: "compare with the unedited addons in `DIR`, and turn your edits into patches"},
 			boolFlag("dry-run", "show what would change, and write nothing"),
 		},
 		formats: allFormats,
 		builds:  true,
-		ignores: []string{"show-secrets", "jobs", "no-cache", "reference", "set", "values", "deprecations", "config", "profile", "no-exec"},
+		ignores: append([]string{"show-secrets", "config", "profile"}, upgrade.ignores...),
 		writes:  unless("dry-run"),
 		run:     migrateAddons,
 	}
 	return &command{
-		name:        "addon",
-		summary:     "Keep your own patches on top of upstream manifests",
-		details:     "An addon is a directory with upstream's manifests in base/ and your strategic-merge patches in patches/.",
+		name:    "addon",
+		summary: "Keep your own patches on top of upstream manifests",
+		details: "An addon is a directory with upstream's manifests in base/ " +
+			"and your strategic-merge patches in patches/.",
 		examples:    []string{build.examples[0], upgrade.examples[0], migrate.examples[0]},
 		subcommands: []*command{build, upgrade, migrate},
 	}
@@ -79,7 +85,8 @@ func (c *call) existingDir(typed string) (string, error) {
 		return "", finding.In(c.name(typed), "cannot be read: %s", finding.Reason(err)).Then("check the path")
 	}
 	if !tree.IsDirPath(abs) {
-		return "", finding.In(c.name(typed), "this is not a directory").Then("see `%s --help`", c.flags.Command.HelpName)
+		return "", finding.In(c.name(typed), "this is not a directory").
+			Then("see `%s --help`", c.flags.Command.HelpName)
 	}
 	return abs, nil
 }

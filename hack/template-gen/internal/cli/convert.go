@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/report"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
@@ -17,14 +20,16 @@ import (
 
 func convertCommand() *command {
 	return &command{
-		name:    "convert",
-		args:    "RULES [SELECTOR…]",
-		summary: "Move the sources to a new API version or off kustomize's deprecated fields, and prove that the outputs mean the same",
-		details: "RULES is a file, or the built-in " + fieldrules.ClusterAPI() + ". The sources are edited in place and the outputs are\n" +
-			"regenerated, all or none. The exit code is 1 if some places must be fixed by hand; each is listed with what to do.\n\n" +
+		name: "convert",
+		args: "RULES [SELECTOR…]",
+		summary: "Move the sources to a new API version or off kustomize's deprecated fields, " +
+			"and prove that the outputs mean the same",
+		details: "RULES is a file, or the built-in " + fieldrules.ClusterAPI() + ". " +
+			"The sources are edited in place and the outputs are\nregenerated, all or none. " +
+			"The exit code is 1 if some places must be fixed by hand; each is listed with what to do.\n\n" +
 			"The built-in " + modernize.Name + " converts vars, patchesStrategicMerge, patchesJson6902, " +
-			"bases, commonLabels and imageTags\n" +
-			"in every kustomization, and proves that each build keeps its bytes. It needs no config, and a SELECTOR may be any directory.",
+			"bases, commonLabels and imageTags\nin every kustomization, and proves that each build keeps its bytes. " +
+			"It needs no config, and a SELECTOR may be any directory.",
 		examples: []string{
 			"template-gen convert " + fieldrules.ClusterAPI() + " --dry-run",
 			"template-gen convert " + fieldrules.ClusterAPI() + " --exclude 'test/e2e/data/*/v1.*'",
@@ -34,7 +39,8 @@ func convertCommand() *command {
 		},
 		flags: []cli.Flag{
 			boolFlag("dry-run", "print the change as a unified diff, and write nothing"),
-			listFlag("exclude", "leave the files and directories that match `GLOB` as they are; a GLOB without a slash matches names"),
+			listFlag("exclude",
+				"leave the files and directories that match `GLOB` as they are; a GLOB without a slash matches names"),
 			boolFlag("force", "also edit files that are untracked or have unstaged changes"),
 		},
 		formats: allFormats,
@@ -50,40 +56,48 @@ func runConvert(c *call) error {
 		return err
 	}
 	if c.args[0] == modernize.Name {
-		return runConvertKustomize(c)
+		p, err := c.partialPlan() // it needs no target, because most kustomizations with old fields are in config/
+		if err != nil {
+			return err
+		}
+		return c.convert(p, modernize.Request{Selectors: c.selectors(c.args[1:])}.Plan, c.out.Modernization)
 	}
 	p, err := c.plan()
 	if err != nil {
 		return err
 	}
-	set, err := c.readRules(c.args[0])
+	request := convert.Request{Linter: convertLinter{c}}
+	request.Rules, err = c.readRules(c.args[0])
+	if err == nil && len(c.args) > 1 {
+		request.Selected, err = p.Select(c.selectors(c.args[1:]))
+	}
 	if err != nil {
 		return err
 	}
-	project := change.NewProject(p, c.buildOptions())
-	targets := project.Targets()
-	if len(c.args) > 1 {
-		targets, err = p.Select(c.selectors(c.args[1:]))
-		if err != nil {
-			return err
-		}
+	return c.convert(p, request.Plan, c.out.Conversion)
+}
+
+type (
+	planConversion   func(context.Context, change.Scope) (*change.Conversion, error)
+	reportConversion func(done *change.Conversion, dryRun bool, log *report.Printer)
+)
+
+func (c *call) convert(p *plan.Plan, prove planConversion, show reportConversion) error {
+	scope, err := change.NewProject(p, c.buildOptions()).Scope(c.ctx, c.excludeGlobs())
+	if err != nil {
+		return c.refuse(err)
 	}
-	dryRun := c.flags.Bool("dry-run")
-	request := convert.Request{Rules: set, Selected: targets, Exclude: c.excludeGlobs(), Linter: convertLinter{c}}
-	done, err := convert.Plan(c.ctx, project, request)
-	if err == nil && !dryRun {
+	scope.IsDryRun = c.flags.Bool("dry-run")
+	done, err := prove(c.ctx, scope)
+	if err == nil && !scope.IsDryRun {
 		err = done.Write(c.ctx, c.flags.Bool("force"))
 	}
 	c.progress.Stop()
 	if err != nil {
-		return c.refuseConversion(err)
+		return c.refuse(err)
 	}
-	c.out.Conversion(done, dryRun, c.log)
+	show(done, scope.IsDryRun, c.log)
 	return outcome(nil, len(done.Manual) > 0)
-}
-
-func (c *call) refuseConversion(err error) error {
-	return c.refuse(err)
 }
 
 // excludeGlobs makes each glob with a slash start at the project root, and not at the working directory.

@@ -16,7 +16,9 @@ import (
 type convertLinter struct{ *call }
 
 func (l convertLinter) Lint(runner *pipeline.Runner, targets []*plan.Target) (convert.Linted, error) {
-	options := lint.Options{NoExec: l.flags.Bool("no-exec"), ShowSecrets: l.out.ShowSecrets, Reference: l.flags.Bool("reference")}
+	options := lint.Options{
+		NoExec: l.flags.Bool("no-exec"), ShowSecrets: l.out.ShowSecrets, Reference: l.flags.Bool("reference"),
+	}
 	cfg := runner.Plan.Config
 	linted := convert.Linted{HasSchemas: len(cfg.Schemas) > 0 && !slices.Contains(cfg.Lint.Disable, "schema")}
 	found, err := lint.Run(l.ctx, lint.Subject{Runner: runner, Targets: targets}, options)

@@ -22,7 +22,8 @@ type jsonOverride struct {
 }
 
 func (p *Printer) jsonOverride(o addon.Override) jsonOverride {
-	return jsonOverride{p.jsonPos(o.Patch), jsonID(o.ID), o.Path.String(), jsonYAML(o.Old), jsonYAML(o.New), jsonYAML(o.Result)}
+	from, to, result := jsonYAML(o.Old), jsonYAML(o.New), jsonYAML(o.Result)
+	return jsonOverride{p.jsonPos(o.Patch), jsonID(o.ID), o.Path.String(), from, to, result}
 }
 
 // Upgrade reports what a new base does to an addon's result.
@@ -56,7 +57,8 @@ func (p *Printer) Upgrade(u *addon.Upgrade, dryRun bool) {
 		return
 	}
 	n := len(u.Changes.Changes)
-	p.Line("all patches apply, and %s %s%s", count(n, "object"), verb(n, "changes", "change"), tense(dryRun, "", "; nothing was written"))
+	p.Line("all patches apply, and %s %s%s",
+		count(n, "object"), verb(n, "changes", "change"), tense(dryRun, "", "; nothing was written"))
 }
 
 func tense(dryRun bool, done, planned string) string {
@@ -124,7 +126,8 @@ func (p *Printer) Migration(m *addon.Migration, dryRun bool) {
 		}
 	}
 	p.endList()
-	p.Line("%s %s, %d already migrated", count(len(m.Moves), "addon"), tense(dryRun, "migrated", "to migrate"), len(m.Current))
+	p.Line("%s %s, %d already migrated",
+		count(len(m.Moves), "addon"), tense(dryRun, "migrated", "to migrate"), len(m.Current))
 }
 
 // Refusal puts a command's errors into the report, for the formats that programs read.

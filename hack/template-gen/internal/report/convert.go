@@ -7,7 +7,6 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
@@ -43,11 +42,28 @@ func editedNames(edited *change.Edited) (sources, created, deleted []string) {
 
 // Conversion reports what convert did or would do. In a dry run as text, only the diff
 // goes to p, so that git can apply it; the rest goes to log.
-func (p *Printer) Conversion(done *convert.Result, dryRun bool, log *Printer) {
-	p.conversion(done, conversionSummary(done, dryRun), dryRun, log)
+func (p *Printer) Conversion(done *change.Conversion, dryRun bool, log *Printer) {
+	summary := fmt.Sprintf(tense(dryRun, "%s converted and %s regenerated", "%s and %s would change")+", proven on %s",
+		count(len(done.Sources), "source"), count(len(done.Outputs), "output"), count(done.Proven, "template"))
+	if len(done.Sources) == 0 {
+		summary = "nothing to convert in " + count(done.Proven, "template")
+	}
+	p.conversion(done, summary, dryRun, log)
 }
 
-func (p *Printer) conversion(done *convert.Result, summary string, dryRun bool, log *Printer) {
+// Modernization is Conversion for `convert kustomize`.
+func (p *Printer) Modernization(done *change.Conversion, dryRun bool, log *Printer) {
+	summary := "nothing to convert in " + count(done.Selected, "kustomization")
+	if len(done.Sources) > 0 {
+		summary = fmt.Sprintf("%s %s, with the same bytes from %s",
+			count(len(done.Sources), "file"), tense(dryRun, "changed", "would change"), count(done.Proven, "build"))
+	} else if len(done.Manual) > 0 {
+		summary = "nothing was converted"
+	}
+	p.conversion(done, summary, dryRun, log)
+}
+
+func (p *Printer) conversion(done *change.Conversion, summary string, dryRun bool, log *Printer) {
 	if n := len(done.Manual); n > 0 {
 		summary += "; " + count(n, "place") + " to fix by hand"
 	}
@@ -94,44 +110,36 @@ func (p *Printer) conversion(done *convert.Result, summary string, dryRun bool, 
 		p.Findings(done.Manual)
 		p.endList()
 		p.Line("%s", summary)
-		if len(done.Unselected) > 0 {
-			p.aside("also converted, because of shared sources: "+firstOf(p.paths(done.Unselected), 3), "")
-		}
-		if len(done.Overlays) > 0 {
-			p.aside("also converted and proven, though no target builds them: "+firstOf(p.paths(done.Overlays), 3), "")
-		}
-		for _, note := range done.Notes {
-			text := note.Cause
-			if at := note.Pos; at.File != "" {
-				at.File = p.Path(at.File)
-				text = at.String() + ": " + text
-			}
-			if len(note.Targets) > 0 {
-				text += ": " + firstOf(p.paths(note.Targets), 3)
-			}
-			p.aside(text, note.Next)
-		}
-		if n := len(done.Unread); n > 0 {
-			p.aside(fmt.Sprintf("not converted, because no target reads %s: %s", verb(n, "it", "them"), firstOf(p.paths(done.Unread), 3)),
-				"list hand-written templates under `keep` in template-gen.yaml, and run convert again")
-		}
+		p.conversionNotes(done)
 	})
+}
+
+func (p *Printer) conversionNotes(done *change.Conversion) {
+	list := func(text string, names []string, help string) {
+		if len(names) > 0 {
+			p.aside(text+": "+firstOf(p.paths(names), 3), help)
+		}
+	}
+	list("also converted, because of shared sources", done.Unselected, "")
+	list("also converted and proven, though no target builds them", done.Overlays, "")
+	for _, note := range done.Notes {
+		at := note.Pos
+		switch {
+		case at.File != "":
+			at.File = p.Path(at.File)
+			p.aside(at.String()+": "+note.Cause, note.Next)
+		case len(note.Targets) > 0:
+			list(note.Cause, note.Targets, note.Next)
+		default:
+			p.aside(note.Cause, note.Next)
+		}
+	}
+	list("not converted, because no target reads "+verb(len(done.Unread), "it", "them"), done.Unread,
+		"list hand-written templates under `keep` in template-gen.yaml, and run convert again")
 }
 
 func diffLines(patch string) []string {
 	return strings.Split(strings.TrimSuffix(strings.ReplaceAll(patch, "\r\n", "\n"), "\n"), "\n")
-}
-
-func conversionSummary(done *convert.Result, dryRun bool) string {
-	summary := fmt.Sprintf("%s converted and %s regenerated", count(len(done.Sources), "source"), count(len(done.Outputs), "output"))
-	if dryRun {
-		summary = fmt.Sprintf("%s and %s would change", count(len(done.Sources), "source"), count(len(done.Outputs), "output"))
-	}
-	summary += ", proven on " + count(done.Proven, "template")
-	if len(done.Sources) == 0 {
-		summary = "nothing to convert in " + count(done.Proven, "template")
-	}
-	return summary
 }
 
 // unifiedDiff covers the sources and the outputs.
@@ -166,8 +174,8 @@ func (p *Printer) fileDiff(file edit.Change) (text string, complete bool) {
 		to = "/dev/null"
 	}
 	unified := func(old, now string, context int) string {
-		edits := udiff.Lines(old, now)
-		text, _ := udiff.ToUnified(markup.Visible(from), markup.Visible(to), old, edits, context) // the edits fit the text
+		edits := udiff.Lines(old, now) // they fit the text, so there is no error
+		text, _ := udiff.ToUnified(markup.Visible(from), markup.Visible(to), old, edits, context)
 		return text
 	}
 	old, now := string(file.Old), string(file.New)
@@ -176,7 +184,8 @@ func (p *Printer) fileDiff(file edit.Change) (text string, complete bool) {
 	}
 	maskedOld, maskedNow := p.masked(file.Name, old), p.masked(file.Name, now)
 	for context := udiff.DefaultContextLines; context > 0; context-- {
-		if text := unified(old, now, context); maskedOld == old && maskedNow == now || text == unified(maskedOld, maskedNow, context) {
+		text := unified(old, now, context)
+		if maskedOld == old && maskedNow == now || text == unified(maskedOld, maskedNow, context) {
 			return text, true
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
@@ -23,7 +22,7 @@ import (
 // Check fails unless dir has the addon layout, and says what it has instead.
 func Check(files *tree.Tree, dir string) error {
 	own := filepath.Base(files.Abs(dir))
-	found := slices.Concat(source.KustomizationFiles(files, dir), source.KustomizationFiles(files, path.Join(dir, source.AddonBase)))
+	found := kustomizationsOf(files, dir)
 	switch {
 	case source.IsAddon(files, dir):
 		return nil
@@ -34,7 +33,13 @@ func Check(files *tree.Tree, dir string) error {
 		return finding.In(dir, "this addon is still a single file, without base/ and patches/").
 			Then("run `template-gen addon migrate` on the directory above it")
 	}
-	return finding.In(dir, "this is not an addon: it has no base/ with manifests in it").Then("put upstream's manifests in base/")
+	return finding.In(dir, "this is not an addon: it has no base/ with manifests in it").
+		Then("put upstream's manifests in base/")
+}
+
+func kustomizationsOf(files *tree.Tree, dir string) []string {
+	base := path.Join(dir, source.AddonBase)
+	return append(source.KustomizationFiles(files, dir), source.KustomizationFiles(files, base)...)
 }
 
 // MisplacedPatches warns of what is probably meant as the addon's patches/ but is
@@ -50,8 +55,8 @@ func MisplacedPatches(files *tree.Tree, dir string) (warnings []*finding.Finding
 			stem = strings.TrimSuffix(name, path.Ext(name))
 		}
 		if !isUsed && !strings.HasPrefix(name, ".") && finding.Distance(stem, source.AddonPatches) <= longestTypo {
-			warnings = append(warnings, finding.In(full, "this is skipped, because patches are read only from the directory %s/",
-				source.AddonPatches).
+			warnings = append(warnings, finding.In(full,
+				"this is skipped, because patches are read only from the directory %s/", source.AddonPatches).
 				Then("move the patches into that directory").AsWarning())
 		}
 	}
@@ -107,7 +112,8 @@ func ReadBase(osPath, shown string) (base []File, skipped []*finding.Finding, er
 		base[i].Origin = path.Join(shown, base[i].Origin)
 	}
 	if err == nil && len(base) == 0 {
-		err = finding.In(shown, "this directory has no YAML or JSON manifest").Then("name the directory that has upstream's manifests")
+		err = finding.In(shown, "this directory has no YAML or JSON manifest").
+			Then("name the directory that has upstream's manifests")
 	}
 	return base, skipped, err
 }
@@ -121,7 +127,8 @@ func readObjects(base []File) ([]patch.Object, error) {
 			return nil, finding.In(file.Origin, "an addon's base/ holds plain manifests, and this is a kustomization").
 				Then("use the output of `kustomize build` instead")
 		}
-		if documents, err := manifest.Decode(file.Origin, file.Data); err == nil && len(documents) == 0 && len(base) > 1 {
+		documents, err := manifest.Decode(file.Origin, file.Data)
+		if err == nil && len(documents) == 0 && len(base) > 1 {
 			continue
 		}
 		if stream, err := patch.Read(file.Origin, file.Data); err != nil {
@@ -134,7 +141,8 @@ func readObjects(base []File) ([]patch.Object, error) {
 		return nil, err
 	}
 	if len(objects) == 0 {
-		return nil, finding.In(base[0].Origin, "the base holds no Kubernetes object").Then("check that these are the right files")
+		return nil, finding.In(base[0].Origin, "the base holds no Kubernetes object").
+			Then("check that these are the right files")
 	}
 	return objects, patch.Distinct(objects)
 }

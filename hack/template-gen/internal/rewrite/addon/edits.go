@@ -9,6 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const undoOrSkipUpstream = "undo that edit, or migrate without --upstream"
@@ -21,10 +22,7 @@ func editsAsPatch(dir string, upstream []File, flat File) ([]byte, error) {
 	if err := errors.Join(upstreamErr, err); err != nil {
 		return nil, err
 	}
-	var known [][]byte // the texts whose comments the patch need not repeat
-	for _, file := range upstream {
-		known = append(known, file.Data)
-	}
+	known := slice.Map(upstream, func(file File) []byte { return file.Data }) // with comments not to repeat
 	pairing := patch.Match(unedited, patch.WithoutCommentsIn(edited.Objects, known...))
 	var documents [][]byte
 	var errs []error
@@ -65,8 +63,8 @@ func objectPatch(pair patch.Pair) ([]byte, error) {
 	case patch.Same(pair.From.Node, pair.To.Node):
 		return nil, nil
 	case pair.From.APIVersion != pair.To.APIVersion || pair.From.ID != pair.To.ID:
-		return nil, finding.At(pair.To.Pos(), "%s has another apiVersion or namespace than upstream's, which a merge patch cannot change",
-			pair.To.ID).
+		return nil, finding.At(pair.To.Pos(),
+			"%s has another apiVersion or namespace than upstream's, which a merge patch cannot change", pair.To.ID).
 			Noting(pair.From.Pos(), "upstream's version").Then(undoOrSkipUpstream)
 	}
 	text, err := patch.MergeBetween(pair)

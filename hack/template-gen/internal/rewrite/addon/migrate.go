@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
@@ -70,7 +69,8 @@ func Migrate(ctx context.Context, files *tree.Tree, upstream *Upstream, dryRun b
 		m.Err = errors.Join(m.Err, err)
 	}
 	foundNothing := len(m.Moves)+len(m.Current) == 0 && m.Err == nil
-	if foundNothing && (len(flatFiles(files, ".", filepath.Base(files.Root()))) > 0 || source.IsAddon(files, ".")) {
+	isFlat := len(flatFiles(files, ".", filepath.Base(files.Root()))) > 0
+	if foundNothing && (isFlat || source.IsAddon(files, ".")) {
 		return nil, finding.In(".", "this is a single addon, and migrate takes the directory that holds the addons").
 			Then("name the directory above it")
 	}
@@ -87,7 +87,7 @@ func (m *Migration) plan(files *tree.Tree, name string, upstream *Upstream) (*Mo
 		m.warn(name, "this directory is skipped, because it cannot be read: %s", finding.Reason(err))
 	}
 	flats, baseDir := flatFiles(files, name, name), path.Join(name, source.AddonBase)
-	kustomizations := slices.Concat(source.KustomizationFiles(files, name), source.KustomizationFiles(files, baseDir))
+	kustomizations := kustomizationsOf(files, name)
 	switch {
 	case len(flats) == 0 && !source.IsAddon(files, name):
 		return nil, nil
@@ -97,7 +97,8 @@ func (m *Migration) plan(files *tree.Tree, name string, upstream *Upstream) (*Mo
 	case len(flats) == 0:
 		return &Move{Name: name}, nil
 	case len(flats) > 1:
-		return nil, finding.In(path.Join(name, flats[1]), "there is a %s too", flats[0]).Then("join the two files, or delete one")
+		return nil, finding.In(path.Join(name, flats[1]), "there is a %s too", flats[0]).
+			Then("join the two files, or delete one")
 	case len(kustomizations) > 0:
 		m.warn(kustomizations[0], "%s is skipped, because it has a kustomization", name)
 		return nil, nil
@@ -148,7 +149,8 @@ func (u *Upstream) find(name, flatName string) ([]File, error) {
 	}
 	files, err := tree.OnDisk(u.Path)
 	if err != nil {
-		return nil, finding.In(u.Shown, "cannot be read: %s", finding.Reason(err)).Then("check the path after --upstream")
+		return nil, finding.In(u.Shown, "cannot be read: %s", finding.Reason(err)).
+			Then("check the path after --upstream")
 	}
 	if source.IsAddon(files, name) {
 		base, _, err := ReadBase(files.Abs(name), path.Join(u.Shown, name))

@@ -61,7 +61,8 @@ func (m *Move) checkNothingInTheWay(files *tree.Tree, flat File) error {
 		want, isPlanned := planned[file.Origin]
 		isCopy := slices.Contains(m.Base, file.Origin) && bytes.Equal(file.Data, flat.Data)
 		if !isCopy && (!isPlanned || !bytes.Equal(file.Data, want.Data)) {
-			return finding.In(file.Origin, "this file already exists, and differs from what %s would become", flat.Name).
+			return finding.In(file.Origin,
+				"this file already exists, and differs from what %s would become", flat.Name).
 				Noting(finding.Pos{File: m.Flat}, "this file was not moved").
 				Then("delete whichever of the two is wrong; if a run with --upstream was interrupted, repeat that run")
 		}

@@ -28,7 +28,7 @@ type Override struct {
 }
 
 // findOverrides compares the two bases and the patched result of the addon in dir, field by field.
-func findOverrides(dir string, old map[patch.Identity]*yaml.Node, newBase []manifest.Object, result *trace.Template) []Override {
+func findOverrides(dir string, old byID, newBase []manifest.Object, result *trace.Template) []Override {
 	built := map[patch.Identity]*trace.Object{}
 	for _, object := range result.Objects {
 		built[patch.IdentityOf(object.Object)] = object
@@ -63,8 +63,8 @@ func (s *search) compare(at place, old, now, result *yaml.Node) {
 		return
 	}
 	all := func(kind yaml.Kind) bool {
-		return result != nil && !at.scope.IsOpaque() &&
-			!slices.ContainsFunc([]*yaml.Node{old, now, result}, func(n *yaml.Node) bool { return n != nil && n.Kind != kind })
+		fits := func(node *yaml.Node) bool { return node == nil || node.Kind == kind }
+		return result != nil && !at.scope.IsOpaque() && fits(old) && fits(now) && fits(result)
 	}
 	switch {
 	case all(yaml.MappingNode):
@@ -73,7 +73,7 @@ func (s *search) compare(at place, old, now, result *yaml.Node) {
 		earlier := len(s.found)
 		s.items(at, manifest.Items(old), manifest.Items(now), result.Content)
 		// For a list of plain values, showing the lists says more than an index.
-		if len(s.found) > earlier && !slices.ContainsFunc(slices.Concat(manifest.Items(old), manifest.Items(now)), isCollection) {
+		if len(s.found) > earlier && isPlainList(old) && isPlainList(now) {
 			s.found = s.found[:earlier]
 			s.add(at, old, now, result)
 		}
@@ -82,7 +82,9 @@ func (s *search) compare(at place, old, now, result *yaml.Node) {
 	}
 }
 
-func isCollection(node *yaml.Node) bool { return node.Kind != yaml.ScalarNode }
+func isPlainList(list *yaml.Node) bool {
+	return slice.All(manifest.Items(list), func(item *yaml.Node) bool { return item.Kind == yaml.ScalarNode })
+}
 
 func (s *search) fields(at place, old, now, result *yaml.Node) {
 	scope, seen := at.scope.Enter(old, now, result), map[string]bool{}
@@ -144,7 +146,8 @@ func (s *search) add(at place, old, now, result *yaml.Node) {
 		return
 	}
 	lacksItem := func(write trace.Write) bool {
-		return at.lacking != nil && !slices.Contains(manifest.Align([]*yaml.Node{at.lacking}, manifest.Items(write.Value)), 0)
+		return at.lacking != nil &&
+			!slices.Contains(manifest.Align([]*yaml.Node{at.lacking}, manifest.Items(write.Value)), 0)
 	}
 	pos := writes[len(writes)-1].Pos
 	if i := slices.IndexFunc(writes, lacksItem); i >= 0 {

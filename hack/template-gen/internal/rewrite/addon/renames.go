@@ -26,8 +26,11 @@ func patchDocuments(patches []File) []patch.Object {
 	return documents
 }
 
-func byIdentity(objects []manifest.Object) map[patch.Identity]*yaml.Node {
-	nodes := map[patch.Identity]*yaml.Node{}
+// byID holds a version of each object.
+type byID map[patch.Identity]*yaml.Node
+
+func byIdentity(objects []manifest.Object) byID {
+	nodes := byID{}
 	for _, object := range objects {
 		nodes[patch.IdentityOf(object)] = object.Node
 	}
@@ -61,9 +64,11 @@ func unmatchedPatches(documents []patch.Object, oldBase []manifest.Object, newBa
 		case renamed.ID == document.ID:
 			problem = finding.At(document.Pos(), "the patch is for %s as %s, which is not in the new base",
 				document.ID, document.APIVersion).
-				Noting(renamed.Pos(), "it is now %s", renamed.APIVersion).Then("change the patch's apiVersion, and upgrade again")
+				Noting(renamed.Pos(), "it is now %s", renamed.APIVersion).
+				Then("change the patch's apiVersion, and upgrade again")
 		default:
-			problem.Noting(renamed.Pos(), "it is probably now %s", renamed.ID).Then("put the new name in the patch, and upgrade again")
+			problem.Noting(renamed.Pos(), "it is probably now %s", renamed.ID).
+				Then("put the new name in the patch, and upgrade again")
 		}
 		problems = append(problems, problem)
 	}
@@ -72,9 +77,9 @@ func unmatchedPatches(documents []patch.Object, oldBase []manifest.Object, newBa
 
 // oldVersions maps the identity of each object in the new base to its version in the
 // old base. It guesses renames only for the kinds that are patched.
-func oldVersions(oldBase []manifest.Object, newBase, documents []patch.Object) map[patch.Identity]*yaml.Node {
+func oldVersions(oldBase []manifest.Object, newBase, documents []patch.Object) byID {
 	pairing := matchBases(oldBase, newBase)
-	versions := map[patch.Identity]*yaml.Node{}
+	versions := byID{}
 	for _, pair := range pairing.Kept {
 		versions[patch.IdentityOf(pair.To.Object)] = pair.From.Node
 	}
@@ -82,7 +87,8 @@ func oldVersions(oldBase []manifest.Object, newBase, documents []patch.Object) m
 		if !slices.ContainsFunc(documents, func(d patch.Object) bool { return d.ID.Kind == removed.ID.Kind }) {
 			continue
 		}
-		if renamed, found := pairing.Successor(removed.Object); found && versions[patch.IdentityOf(renamed.Object)] == nil {
+		renamed, found := pairing.Successor(removed.Object)
+		if found && versions[patch.IdentityOf(renamed.Object)] == nil {
 			versions[patch.IdentityOf(renamed.Object)] = removed.Node
 		}
 	}

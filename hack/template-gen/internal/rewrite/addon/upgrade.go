@@ -37,7 +37,7 @@ func PlanUpgrade(files *tree.Tree, dir string, base []File, options engine.Optio
 	old, _, baseErr := readFiles(files, baseDir, source.AddonBase)
 	patches, skipped, patchErr := readFiles(files, path.Join(dir, source.AddonPatches), source.AddonPatches)
 	if base[0].Name == "" {
-		base = []File{{nameFor(path.Base(base[0].Origin), old, filepath.Base(files.Abs(dir))), base[0].Origin, base[0].Data}}
+		base[0].Name = nameFor(path.Base(base[0].Origin), old, filepath.Base(files.Abs(dir)))
 	}
 	written, newErr := readObjects(base)
 	if err := errors.Join(baseErr, patchErr, newErr); err != nil {
@@ -62,11 +62,15 @@ func PlanUpgrade(files *tree.Tree, dir string, base []File, options engine.Optio
 		before = u.oldResult(old, patches, oldPlain, options)
 		u.Overrides = findOverrides(dir, oldVersions(oldPlain, written, documents), newPlain, after)
 	} else {
-		u.Warnings = append(u.Warnings, finding.In(baseDir, "the old base does not build, so every object shows as added").AsWarning())
+		u.warn(baseDir, "the old base does not build, so every object shows as added")
 	}
 	u.Changes = diff.Objects(before, objectsOf(after), diff.Options{QuotesCount: options.KeepQuotes})
 	u.planEdits(baseDir, old, base)
 	return u, nil
+}
+
+func (u *Upgrade) warn(file, cause string) {
+	u.Warnings = append(u.Warnings, finding.In(file, "%s", cause).AsWarning())
 }
 
 func (u *Upgrade) planEdits(baseDir string, oldBase, newBase []File) {
@@ -114,8 +118,7 @@ func (u *Upgrade) oldResult(base, patches []File, result []manifest.Object, opti
 			fitting = append(fitting, file)
 			result = further
 		} else {
-			skipped := finding.In(file.Origin, "this patch applies only to the new base, so the old result is shown without it")
-			u.Warnings = append(u.Warnings, skipped.AsWarning())
+			u.warn(file.Origin, "this patch applies only to the new base, so the old result is shown without it")
 		}
 	}
 	return result

@@ -4,18 +4,14 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"path"
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -40,50 +36,6 @@ func NewProject(p *plan.Plan, options pipeline.Options) Project {
 
 // Targets are those of every profile, without the pages.
 func (p Project) Targets() []*plan.Target { return slices.Clone(p.targets) }
-
-// Inputs returns the files that each target reads, without symbolic links. For a target that cannot
-// be loaded, they are those that were read before it failed, and those that its kustomizations name.
-func (p Project) Inputs(ctx context.Context) (map[*plan.Target][]string, error) {
-	runner := p.Runner.ForReports()
-	all, err := runner.Sources(ctx, p.Targets())
-	inputs, files := map[*plan.Target][]string{}, runner.Files(ctx)
-	for _, sources := range all {
-		names := realPaths(files, sources.Reads.Files())
-		if sources.Err != nil {
-			names = withNamedFiles(files, names)
-		}
-		inputs[sources.Target] = names
-	}
-	return inputs, err
-}
-
-func realPaths(files *tree.Tree, names []string) (paths []string) {
-	for _, name := range names {
-		if entry, err := files.Stat(name); err == nil {
-			paths = append(paths, entry.Path)
-		}
-	}
-	return paths
-}
-
-// commentOrWord cuts a kustomization into what may be paths, even if it is not YAML.
-var commentOrWord = memo.Regexp(`#.*|[^\s,\[\]{}"'=]+`)
-
-// withNamedFiles adds the files and the kustomizations that any word of a kustomization names, and so on.
-func withNamedFiles(files *tree.Tree, names []string) []string {
-	for i := 0; i < len(names); i++ {
-		file, err := files.Read(names[i])
-		if err != nil || !source.IsKustomizationName(path.Base(names[i])) {
-			continue
-		}
-		for _, word := range commentOrWord().FindAllString(string(file.Data), -1) {
-			name := tree.Join(path.Dir(names[i]), word)
-			named := realPaths(files, append(source.KustomizationFiles(files, name), name))
-			names = append(names, slice.Without(named, func(each string) bool { return slices.Contains(names, each) })...)
-		}
-	}
-	return names
-}
 
 // Edited is a project with some sources changed, in memory.
 type Edited struct {
@@ -111,12 +63,37 @@ func (p Project) With(sources []edit.Change) (*Edited, error) {
 	return &Edited{Sources: sources, before: p, runner: pipeline.New(edited, p.options)}, nil
 }
 
+// Replanned plans a project as it would be with some files written, of which the config may be one.
+func Replanned(p *plan.Plan, files map[string][]byte) (*plan.Plan, error) {
+	edited := p.Tree.WithEdits(files)
+	cfg, err := config.Load(edited, p.Config.File)
+	if err != nil {
+		return nil, err
+	}
+	cfg.Profile = p.Config.Profile
+	return plan.Partial(cfg, edited)
+}
+
+// WithNewTargets is With for edits that only make sense with their edit of the config.
+func (p Project) WithNewTargets(sources []edit.Change) (*Edited, error) {
+	edited, err := Replanned(p.Runner.Plan, contents(sources))
+	if err != nil {
+		return nil, err
+	}
+	return &Edited{Sources: sources, before: p, runner: pipeline.New(edited, p.options)}, nil
+}
+
 func contents(changes []edit.Change) map[string][]byte {
 	files := map[string][]byte{}
 	for _, change := range changes {
 		files[change.Name] = change.New
 	}
 	return files
+}
+
+// Runners returns the project without the edits and with them, for checks of the results in a Pair.
+func (e *Edited) Runners() (before, after *pipeline.Runner) {
+	return e.before.Runner.ForReports(), e.runner.ForReports()
 }
 
 // Pair is a target's result before the edits and after them.
@@ -128,12 +105,9 @@ func (e *Edited) Build(ctx context.Context, targets []*plan.Target) ([]Pair, err
 }
 
 func (e *Edited) build(ctx context.Context, before, after *pipeline.Runner, targets []*plan.Target) ([]Pair, error) {
-	all := after.Plan.Targets
 	pairs, err := pipeline.Each(ctx, after.Jobs(), targets, func(target *plan.Target) Pair {
-		same := target
-		if i := slices.IndexFunc(all, func(t *plan.Target) bool { return t.Entry == target.Entry && t.Output == target.Output }); i >= 0 {
-			same = all[i]
-		}
+		isSame := func(other *plan.Target) bool { return other.Entry == target.Entry && other.Output == target.Output }
+		same := cmp.Or(slice.Find(after.Plan.Targets, isSame), target)
 		return Pair{before.Result(ctx, target), after.Result(ctx, same)}
 	})
 	if err != nil {
@@ -153,89 +127,43 @@ func (e *Edited) Regenerate(ctx context.Context, targets []*plan.Target) error {
 	if err != nil {
 		return err
 	}
-	pages, err := e.pages(ctx, targets)
-	if err != nil {
-		return err
-	}
-	for _, pair := range append(pairs, pages...) {
-		changed := Output{Change: edit.Change{Name: pair.New.Target.Output, New: pair.New.Data}, Private: pair.New.Private}
+	for _, pair := range append(pairs, e.pages(ctx, targets)...) {
+		changed := Output{Private: pair.New.Private}
+		changed.Name, changed.New = pair.New.Target.Output, pair.New.Data
 		if file, err := old.Tree.Read(changed.Name); err == nil {
 			changed.Old = file.Data
-			changed.wasStale = pair.Old.Target.Entry.Committed && !bytes.Equal(withoutCR(file.Data), withoutCR(pair.Old.Data))
+			changed.wasStale = pair.Old.Target.Entry.Committed && !sameLines(file.Data, pair.Old.Data)
 		} else if pair.New.Private || pair.New.Target.Entry.Processor != "" {
 			continue // generate creates such a file for its owner alone
 		}
-		if !bytes.Equal(pair.Old.Data, pair.New.Data) && !bytes.Equal(withoutCR(changed.Old), withoutCR(changed.New)) {
+		if !bytes.Equal(pair.Old.Data, pair.New.Data) && !sameLines(changed.Old, changed.New) {
 			e.Outputs = append(e.Outputs, changed)
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
-// withoutCR undoes what git does to line ends in a checkout on Windows.
-func withoutCR(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")) }
-
-// CheckCommitted fails if Write would overwrite something that git does not have.
-func (e *Edited) CheckCommitted(ctx context.Context) error {
-	var names []string
-	for _, source := range e.Sources {
-		if source.Old != nil {
-			names = append(names, source.Name)
+// pages builds, before and after the edits, each page that describes an edited file or one of these targets.
+// A page proves nothing, so one that fails for a reason of its own stops no edit.
+func (e *Edited) pages(ctx context.Context, targets []*plan.Target) (pairs []Pair) {
+	isAffected := func(described *plan.Target) bool {
+		return slices.ContainsFunc(targets, func(t *plan.Target) bool { return t.Output == described.Output }) ||
+			slices.ContainsFunc(e.Sources, func(each edit.Change) bool { return each.Name == described.Output })
+	}
+	affected := slice.Filter(e.before.Runner.Plan.Targets, func(t *plan.Target) bool {
+		now := cmp.Or(e.runner.Plan.Producer(t.Output), t) // the edits may give it more to describe
+		return slices.ContainsFunc(slices.Concat(t.Described, now.Described), isAffected)
+	})
+	for _, page := range affected {
+		if same := e.runner.Plan.Producer(page.Output); same != nil {
+			pairs = append(pairs, Pair{e.before.Runner.Result(ctx, page), e.runner.Result(ctx, same)})
 		}
 	}
-	for _, changed := range e.Outputs {
-		if changed.wasStale {
-			names = append(names, changed.Name)
-		}
-	}
-	names, err := e.before.Runner.Plan.Tree.Uncommitted(ctx, names)
-	if err != nil || len(names) == 0 {
-		return err
-	}
-	problem := finding.In(names[0], "this file is untracked or has unstaged changes, so git could not undo an edit").
-		Then("commit or stage your changes, or add --force")
-	for _, name := range names[1:] {
-		problem.Noting(finding.Pos{File: name}, "the same goes for this file")
-	}
-	return problem
+	return slice.Filter(pairs, func(pair Pair) bool { return !pair.New.Failed() })
 }
 
-// Write writes the sources and the outputs, all or none.
-func (e *Edited) Write(ctx context.Context) error {
-	files := contents(e.Sources)
-	for _, changed := range e.Outputs {
-		files[changed.Name] = changed.New
-	}
-	for _, source := range e.Sources {
-		if err := output.CheckName(source.Name); err != nil {
-			return finding.In(source.Name, "this source needs an edit, but %v", err).
-				Then("move template-gen.yaml to a directory that holds all the sources")
-		}
-	}
-	dir, err := output.Open(e.before.Runner.Plan.Tree.Root())
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if err := e.checkUnchanged(); err != nil {
-		return err
-	}
-	return dir.WriteAll(files)
-}
-
-// checkUnchanged fails if a source was saved since it was read, as by an editor or another run.
-func (e *Edited) checkUnchanged() error {
-	for _, source := range e.Sources {
-		if source.Old == nil {
-			continue
-		}
-		now, err := tree.ReadPath(e.before.Runner.Plan.Tree.Abs(source.Name))
-		if err != nil || !bytes.Equal(now, source.Old) {
-			return finding.In(source.Name, "this file was changed while the command ran").Then("run the command again")
-		}
-	}
-	return nil
+// sameLines overlooks what git does to line ends in a checkout on Windows.
+func sameLines(a, b []byte) bool {
+	crlf, lf := []byte("\r\n"), []byte("\n")
+	return bytes.Equal(bytes.ReplaceAll(a, crlf, lf), bytes.ReplaceAll(b, crlf, lf))
 }

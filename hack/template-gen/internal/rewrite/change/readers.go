@@ -11,6 +11,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Readers knows what reads each file: the project's targets, and every other kustomization
@@ -45,7 +47,7 @@ func (p Project) Readers(ctx context.Context) (*Readers, error) {
 			r.Overlays = append(r.Overlays, overlay)
 		}
 	}
-	p.targets = slices.Concat(r.Targets, r.Overlays)
+	p.targets = r.All()
 	var err error
 	r.inputs, err = p.Inputs(ctx)
 	return r, err
@@ -54,7 +56,8 @@ func (p Project) Readers(ctx context.Context) (*Readers, error) {
 // kustomizationFiles also looks above the project root, up to the top of the repository.
 func kustomizationFiles(files *tree.Tree) (names []string) {
 	isOwn := func(dir string) bool { return path.Base(dir) != "vendor" && path.Base(dir) != "node_modules" }
-	for dir := "."; ; dir = path.Join(dir, "..") { // a walk from above does not enter the directories that lead to the root
+	// A walk from above does not enter the directories that lead to the root.
+	for dir := "."; ; dir = path.Join(dir, "..") {
 		for name := range files.Walk(dir, isOwn) {
 			if source.IsKustomizationName(path.Base(name)) {
 				names = append(names, name)
@@ -73,6 +76,9 @@ func overlayAt(dir string, cfg *config.Config) *plan.Target {
 	entry.Remote, entry.Helm = cfg.Defaults.Remote, cfg.Defaults.Helm
 	return &plan.Target{Output: dir, Sources: []string{dir}, Entry: &entry}
 }
+
+// All returns the Targets and the Overlays.
+func (r *Readers) All() []*plan.Target { return slices.Concat(r.Targets, r.Overlays) }
 
 // Inputs returns the files that a target or an overlay reads.
 func (r *Readers) Inputs(reader *plan.Target) []string { return r.inputs[reader] }
@@ -93,18 +99,15 @@ func (r *Readers) IsPart(overlay *plan.Target) bool {
 // Of returns the targets and the overlays that read one of the files, or the output of another
 // such reader. It maps each to the first such file that it reads.
 func (r *Readers) Of(files []string) map[*plan.Target]string {
-	changed, readers := map[string]bool{}, map[*plan.Target]string{}
-	for _, name := range files {
-		changed[name] = true
-	}
+	changed, readers := slice.Set(files), map[*plan.Target]string{}
 	for count := -1; count < len(readers); {
 		count = len(readers)
-		for _, reader := range slices.Concat(r.Targets, r.Overlays) {
-			i := slices.IndexFunc(r.inputs[reader], func(name string) bool { return changed[name] })
-			if i < 0 || readers[reader] != "" {
+		for _, reader := range r.All() {
+			first := slice.Find(r.inputs[reader], func(name string) bool { return changed[name] })
+			if first == "" || readers[reader] != "" {
 				continue
 			}
-			readers[reader] = r.inputs[reader][i]
+			readers[reader] = first
 			if !reader.IsRun() { // a program's output is not regenerated
 				changed[reader.Output] = true
 			}
@@ -113,10 +116,11 @@ func (r *Readers) Of(files []string) map[*plan.Target]string {
 	return readers
 }
 
-// Provable returns those readers, from Of, on which an edit can be proven: the targets, and the
-// overlays that build without the edit. Any other overlay gets a finding, unless it is built as a part of another.
-func (r *Readers) Provable(ctx context.Context, readers map[*plan.Target]string) (provable []*plan.Target, unproven []*finding.Finding) {
-	for _, reader := range slices.Concat(r.Targets, r.Overlays) {
+// Provable returns those readers of the files on which an edit can be proven: the targets, and the overlays
+// that build without the edit. Any other overlay gets a finding, unless it is built as a part of another.
+func (r *Readers) Provable(ctx context.Context, files []string) (provable []*plan.Target, unproven []*finding.Finding) {
+	readers := r.Of(files)
+	for _, reader := range r.All() {
 		if readers[reader] == "" {
 			continue
 		}
@@ -134,21 +138,62 @@ func (r *Readers) whyUnprovable(ctx context.Context, reader *plan.Target, edited
 	if !r.IsOverlay(reader) {
 		return nil
 	}
-	problem := finding.In(r.kustomizations[reader], "this overlay reads an edited file, but it does not build, so it was not checked").
-		Noting(finding.Pos{File: edited}, "the edited file").AsWarning()
+	problem := finding.In(r.kustomizations[reader],
+		"this overlay reads an edited file, but it does not build, so it was not checked").
+		Noting(finding.Pos{File: edited}, "the edited file").
+		Then("check by hand that it still does what it should, or delete it").AsWarning()
 	if !source.IsBuildable(r.runner.Plan.Tree, reader.Output) {
 		problem.Cause = "this component reads an edited file, but no overlay uses it, so it was not checked"
-		return problem.Then("check by hand that it still does what it should, or delete it")
+		return problem
 	}
 	result := r.runner.Result(ctx, reader)
 	if !result.Failed() {
 		return nil
 	}
-	return problem.Noting(result.Errors[0].Pos, "%s", result.Errors[0].Cause).
-		Then("check by hand that it still does what it should, or delete it")
+	return problem.Noting(result.Errors[0].Pos, "%s", result.Errors[0].Cause)
 }
 
-// Runners returns the project without the edits and with them, for checks of the results in a Pair.
-func (e *Edited) Runners() (before, after *pipeline.Runner) {
-	return e.before.Runner.ForReports(), e.runner.ForReports()
+// Inputs returns the files that each target reads, without symbolic links. For a target that cannot
+// be loaded, they are those that were read before it failed, and those that its kustomizations name.
+func (p Project) Inputs(ctx context.Context) (map[*plan.Target][]string, error) {
+	runner := p.Runner.ForReports()
+	all, err := runner.Sources(ctx, p.Targets())
+	inputs, files := map[*plan.Target][]string{}, runner.Files(ctx)
+	for _, sources := range all {
+		names := realPaths(files, sources.Reads.Files())
+		if sources.Err != nil {
+			names = withNamedFiles(files, names)
+		}
+		inputs[sources.Target] = names
+	}
+	return inputs, err
+}
+
+func realPaths(files *tree.Tree, names []string) (paths []string) {
+	for _, name := range names {
+		if entry, err := files.Stat(name); err == nil {
+			paths = append(paths, entry.Path)
+		}
+	}
+	return paths
+}
+
+// commentOrWord cuts a kustomization into what may be paths, even if it is not YAML.
+var commentOrWord = memo.Regexp(`#.*|[^\s,\[\]{}"'=]+`)
+
+// withNamedFiles adds the files and the kustomizations that any word of a kustomization names, and so on.
+func withNamedFiles(files *tree.Tree, names []string) []string {
+	isKnown := func(name string) bool { return slices.Contains(names, name) }
+	for i := 0; i < len(names); i++ {
+		file, err := files.Read(names[i])
+		if err != nil || !source.IsKustomizationName(path.Base(names[i])) {
+			continue
+		}
+		for _, word := range commentOrWord().FindAllString(string(file.Data), -1) {
+			name := tree.Join(path.Dir(names[i]), word)
+			named := realPaths(files, append(source.KustomizationFiles(files, name), name))
+			names = append(names, slice.Without(named, isKnown)...)
+		}
+	}
+	return names
 }

@@ -19,12 +19,12 @@ import (
 
 // Edit is a change to a config.
 type Edit struct {
-	Targets []Entry                    // to append; each is fitted to the config's defaults, so that they do not change its output
+	Targets []Entry                    // to append, fitted so that the config's defaults do not change them
 	Unkeep  []string                   // files that are no longer hand-written
 	Remove  []*config.Entry            // entries of the plan's config
 	Exclude map[*config.Entry][]string // sources that entries of the plan's config must skip from now on
 	Schemas []string                   // items to append to schemas, each as one line of YAML
-	Release []string                   // the lines below the key release, with their comments, for a config that lacks it
+	Release []string                   // the lines below the key release, for a config that lacks it
 }
 
 // Apply returns the text of a plan's config with the edit. It writes nothing.

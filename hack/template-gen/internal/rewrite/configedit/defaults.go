@@ -27,8 +27,9 @@ func (e Entry) undoingKeys() []Key {
 		return keys
 	}
 	return append(keys,
-		Text("to", ""), Text("defaultFlavor", config.NewEntry().DefaultFlavor), Text("order", "kustomize"), Text("quotes", "kustomize"),
-		Bool("committed", true), Text("header", ""), Map("replace", nil), Text("processor", ""))
+		Text("to", ""), Text("defaultFlavor", config.NewEntry().DefaultFlavor),
+		Text("order", "kustomize"), Text("quotes", "kustomize"), Bool("committed", true),
+		Text("header", ""), Map("replace", nil), Text("processor", ""))
 }
 
 var sourceKeys = []string{"from", "concat", "file", "run"}

@@ -13,8 +13,9 @@ import (
 // KeptGroup is the group of the entry that keeps a file. An entry that takes the file over
 // needs that group, so that selectors and release.templates still find the file.
 func KeptGroup(p *plan.Plan, name string) string {
+	keepsIt := func(pattern string) bool { return slices.Contains(matching(p, pattern), name) }
 	for _, entry := range p.Config.Targets {
-		if slices.ContainsFunc(entry.Keep, func(pattern string) bool { return slices.Contains(matching(p, pattern), name) }) {
+		if slices.ContainsFunc(entry.Keep, keepsIt) {
 			return entry.Group
 		}
 	}

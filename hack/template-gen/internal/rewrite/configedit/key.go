@@ -9,7 +9,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const longestLine = 120
@@ -49,13 +52,11 @@ func Bool(name string, value bool) Key { return Key{Name: name, flow: strconv.Fo
 
 // List is a key whose value is a list of strings.
 func List(name string, items []string) Key {
-	spelled := make([]string, len(items))
 	block := []string{name + ":"}
-	for i, item := range items {
-		spelled[i] = InFlow(item)
+	for _, item := range items {
 		block = append(block, "  - "+inBlock(item))
 	}
-	key := Key{Name: name, flow: "[" + strings.Join(spelled, ", ") + "]"}
+	key := Key{Name: name, flow: "[" + strings.Join(slice.Map(items, InFlow), ", ") + "]"}
 	if len(key.flow) > longestLine && name != "run" { // a command reads best on one line
 		key.block = block
 	}
@@ -74,6 +75,20 @@ func Map(name string, values map[string]string) Key {
 		block = nil
 	}
 	return Key{name, "{" + strings.Join(items, ", ") + "}", block}
+}
+
+// Permissions are the keys that allow a build what it needs.
+func Permissions(needs source.Options) (keys []Key) {
+	if needs.Unrestricted {
+		keys = append(keys, Text("loadRestrictor", "none"))
+	}
+	if needs.Remote {
+		keys = append(keys, Bool("remote", true))
+	}
+	if needs.Helm {
+		keys = append(keys, Bool("helm", true))
+	}
+	return keys
 }
 
 // String is the key on one line.
@@ -97,11 +112,7 @@ func (e Entry) Has(name string) bool {
 
 // String is the entry on one line, in braces.
 func (e Entry) String() string {
-	keys := make([]string, len(e))
-	for i, key := range e {
-		keys[i] = key.String()
-	}
-	return "{" + strings.Join(keys, ", ") + "}"
+	return "{" + strings.Join(slice.Map(e, Key.String), ", ") + "}"
 }
 
 // Lines is the entry with its dash: on one line if it is short and has no glob, and else as a block.
@@ -112,11 +123,7 @@ func (e Entry) Lines() []string {
 	if line := "- " + e.String(); !hasGlob && len(e) > 1 && len(line) <= longestLine {
 		return []string{line}
 	}
-	var lines []string
-	for _, key := range e {
-		lines = append(lines, key.Lines()...)
-	}
-	return Item(lines)
+	return Item(slice.FlatMap(e, Key.Lines))
 }
 
 // Item makes the lines of a block one item of a list.
@@ -139,8 +146,10 @@ func Indented(lines []string) []string {
 
 // Literal is the glob that matches just this name.
 func Literal(name string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(name)
+	return globSign().ReplaceAllString(name, `\$0`)
 }
+
+var globSign = memo.Regexp(`[\\*?\[\]{}]`)
 
 // InFlow spells a string so that it can stand anywhere, between brackets too.
 func InFlow(text string) string {
@@ -153,7 +162,8 @@ func InFlow(text string) string {
 // inBlock quotes text unless YAML reads it bare as the same string.
 func inBlock(text string) string {
 	bare, err := yaml.Marshal(text)
-	if err != nil || string(bare) != text+"\n" || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	isOdd := func(r rune) bool { return !unicode.IsPrint(r) }
+	if err != nil || string(bare) != text+"\n" || strings.ContainsFunc(text, isOdd) {
 		return strconv.Quote(text)
 	}
 	return text

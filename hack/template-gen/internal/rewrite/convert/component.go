@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/translate"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -32,30 +33,30 @@ func (a *application) sharesOperationsWith(other *application) bool {
 func (c *conversion) componentItem(graph *source.Graph, host, component *source.Kustomization) *yaml.Node {
 	var reaches func(k *source.Kustomization) bool
 	reaches = func(k *source.Kustomization) bool {
-		if k == nil || k.Dir == component.Dir {
-			return k != nil
-		}
-		return slices.ContainsFunc(k.Spec.Components, func(name string) bool { return reaches(graph.Dir(k, name)) })
+		leadsThere := func(name string) bool { return reaches(graph.Dir(k, name)) }
+		return k != nil && (k.Dir == component.Dir || slices.ContainsFunc(k.Spec.Components, leadsThere))
 	}
-	for _, item := range manifest.Items(fieldOf(c.kustomization(host).file.Documents[0], "components")) {
-		if reaches(graph.Dir(host, item.Value)) {
-			return item
-		}
-	}
-	return nil
+	leadsThere := func(item *yaml.Node) bool { return reaches(graph.Dir(host, item.Value)) }
+	return slice.Find(c.kustomization(host).components(), leadsThere)
 }
 
-// canPrepare reports whether there is a place for what each trial needs to run first.
-func (c *conversion) canPrepare(applications []*application, trials []translate.Trial) bool {
-	for i, a := range applications {
-		for j, other := range applications {
-			differs := a.sharesOperationsWith(other) && !ops.Same(trials[i].First, trials[j].First)
-			if differs && !c.hostCanPrepare(a, trials[i].First) {
-				return false
+func (k *kustomization) components() []*yaml.Node {
+	return manifest.Items(edit.Value(k.file.Documents[0], "components"))
+}
+
+// canPrepare returns the test of whether there is a place for what each trial needs to run first.
+func (c *conversion) canPrepare(applications []*application) func([]translate.Trial) bool {
+	return func(trials []translate.Trial) bool {
+		for i, a := range applications {
+			for j, other := range applications {
+				differs := a.sharesOperationsWith(other) && !ops.Same(trials[i].First, trials[j].First)
+				if differs && !c.hostCanPrepare(a, trials[i].First) {
+					return false
+				}
 			}
 		}
+		return true
 	}
-	return true
 }
 
 // hostCanPrepare reports whether operations can run before the whole component, and not just before its one entry.
@@ -71,88 +72,69 @@ func (c *conversion) hostCanPrepare(a *application, first []*yaml.Node) bool {
 		start = start.previous
 	}
 	atStart, now := c.input(start), c.input(a)
-	return !slices.ContainsFunc(first, func(op *yaml.Node) bool {
+	return slice.All(first, func(op *yaml.Node) bool {
 		was, is := ops.Extent(op).In(atStart), ops.Extent(op).In(now)
-		return (was != nil || is != nil) && !manifest.Equal(was, is)
+		return was == nil && is == nil || manifest.Equal(was, is)
 	})
 }
 
 // shareAmongHosts decides, for a patch that has been converted, which operations each host runs itself.
-func (c *conversion) shareAmongHosts(p *patch, transitions []translate.Transition) {
+func (c *conversion) shareAmongHosts(p *patch) {
 	for i, a := range p.applications {
 		if !a.isInComponent() || slices.ContainsFunc(p.applications[:i], a.sharesOperationsWith) {
 			continue
 		}
-		var group []*application
-		var own []translate.Transition
-		for j, other := range p.applications {
-			if a.sharesOperationsWith(other) {
-				group, own = append(group, other), append(own, transitions[j])
-			}
-		}
-		c.unifyLast(group, own)
-		firstDiffers := slices.ContainsFunc(group, func(other *application) bool { return !ops.Same(other.first, a.first) })
+		group := slice.Filter(p.applications, a.sharesOperationsWith)
+		c.unifyLast(group)
+		firstDiffers := !ops.AllSame(group, func(each *application) []*yaml.Node { return each.first })
 		contested := contestedPaths(group)
-		isContested := func(op *yaml.Node) bool { return ops.Overlaps(ops.Extent(op), contested) }
+		isContested := func(op *yaml.Node) bool { return ops.Overlaps(ops.Extent(op), contested...) }
 		for _, each := range group {
 			each.firstInHost = firstDiffers
 			each.lastInHost = slice.Filter(each.last, isContested)
-			each.last = slice.Filter(each.last, func(op *yaml.Node) bool { return !isContested(op) })
+			each.last = slice.Without(each.last, isContested)
 		}
 	}
 }
 
 // unifyLast looks for operations that finish the patch's work in every host, once each is prepared.
-func (c *conversion) unifyLast(group []*application, transitions []translate.Transition) {
-	agree := slice.Every(group, func(a *application) bool { return ops.Same(a.last, group[0].last) })
-	if agree || slices.ContainsFunc(group, func(a *application) bool { return a.result == nil }) {
+func (c *conversion) unifyLast(group []*application) {
+	if ops.AllSame(group, lastOf) || slices.ContainsFunc(group, func(a *application) bool { return a.result == nil }) {
 		return
 	}
-	converted := group[0].patch.file.Documents[group[0].patch.index]
-	run := func(i int, first []*yaml.Node) *yaml.Node {
-		return applyPatch(ops.Apply(transitions[i].From, slices.Concat(group[i].first, first)...), converted)
+	run := func(a *application, first []*yaml.Node) *yaml.Node {
+		return applyPatch(ops.Apply(a.transition.From, slices.Concat(a.first, first)...), a.patch.document())
 	}
-	rest := slices.Clone(transitions)
-	var candidates [][]*yaml.Node
+	rest := transitionsOf(group)
 	for i, a := range group {
-		rest[i].From = run(i, nil)
-		candidates = append(candidates, a.last)
+		rest[i].From = run(a, nil)
 	}
-	usable := func(trials []translate.Trial) bool { return c.canPrepare(group, trials) }
-	chosen, trials := c.Choose(append(candidates, c.AsAppends(rest)...), rest, usable)
+	chosen, trials := c.Choose(append(slice.Map(group, lastOf), c.AsAppends(rest)...), rest, c.canPrepare(group))
 	for i, trial := range trials { // what comes first must also work before the patch itself
-		result := ops.Apply(run(i, trial.First), chosen...)
+		result := ops.Apply(run(group[i], trial.First), chosen...)
 		if result == nil || !manifest.Equal(result, trial.Result) {
 			return
 		}
 	}
 	for i, trial := range trials {
-		group[i].first, group[i].last, group[i].result = append(group[i].first, trial.First...), chosen, trial.Result
+		a := group[i]
+		a.first, a.last, a.result = append(a.first, trial.First...), chosen, trial.Result
 	}
 }
 
 // contestedPaths lists the fields on which the hosts need different operations, or that wait for a host already.
-func contestedPaths(group []*application) (contested []manifest.Path) {
-	var paths []manifest.Path
-	for _, a := range group {
-		contested = append(contested, a.pending...)
-		for _, op := range a.last {
-			paths = append(paths, ops.Extent(op))
-		}
-	}
+func contestedPaths(group []*application) []manifest.Path {
+	contested := slice.FlatMap(group, func(a *application) []manifest.Path { return a.pending })
+	paths := slice.Map(slice.FlatMap(group, lastOf), ops.Extent)
 	for _, path := range paths {
-		concerns := func(op *yaml.Node) bool { return ops.Overlaps(ops.Extent(op), []manifest.Path{path}) }
-		differs := func(a *application) bool {
-			return !ops.Same(slice.Filter(a.last, concerns), slice.Filter(group[0].last, concerns))
-		}
-		if slices.ContainsFunc(group, differs) {
+		concerns := func(op *yaml.Node) bool { return ops.Overlaps(ops.Extent(op), path) }
+		if !ops.AllSame(group, func(a *application) []*yaml.Node { return slice.Filter(a.last, concerns) }) {
 			contested = append(contested, path)
 		}
 	}
 	for range paths { // an operation on a parent takes those on its other fields along
 		contested = append(contested, slice.Filter(paths, func(path manifest.Path) bool {
-			isCovered := slices.ContainsFunc(contested, func(known manifest.Path) bool { return ops.StartsWith(path, known) })
-			return ops.Overlaps(path, contested) && !isCovered
+			return ops.Overlaps(path, contested...) && !ops.StartsWith(path, contested...)
 		})...)
 	}
 	return contested
@@ -160,15 +142,10 @@ func contestedPaths(group []*application) (contested []manifest.Path) {
 
 // addHostEntries gives each host of a component's entry the operations that it runs itself.
 func (c *conversion) addHostEntries(e *patchEntry) {
-	var hosts []*kustomization
-	for _, a := range e.applications {
-		if a.isInComponent() && !slices.Contains(hosts, a.host) {
-			hosts = append(hosts, a.host)
-		}
-	}
-	for _, host := range hosts {
+	inHosts := slice.Filter(e.applications, (*application).isInComponent)
+	for _, own := range slice.GroupBy(inHosts, func(a *application) *kustomization { return a.host }) {
+		host := own[0].host
 		position := slices.Index(host.met, e)
-		own := slice.Filter(e.applications, func(a *application) bool { return a.host == host })
 		for _, node := range c.entriesFor(host, e, own, func(a *application) []*yaml.Node { return a.lastInHost }) {
 			host.afterComponents = append(host.afterComponents, hostEntry{position, node})
 		}
@@ -188,15 +165,15 @@ kind: Component
 
 // addPreparingComponents lists a new component before each one that needs it. Hosts with the same needs share one.
 func (c *conversion) addPreparingComponents(host *kustomization) {
-	for _, item := range manifest.Items(fieldOf(host.file.Documents[0], "components")) {
+	for _, item := range host.components() {
 		if len(host.beforeComponent[item]) == 0 {
 			continue
 		}
-		patches := manifest.Map(manifest.String("patches"), manifest.List(inBuildOrder(host.beforeComponent[item])...))
-		parent := path.Join(host.dir, item.Value)
-		text := preparingComponent + host.file.Extract(patches)
-		dir := c.files.CreateDir(path.Join(parent, "prepare"), "kustomization.yaml", text, host.file)
-		host.replaced[item] = []*yaml.Node{manifest.String(strings.TrimSuffix(item.Value, "/") + "/" + path.Base(dir)), item}
+		entries := manifest.List(inBuildOrder(host.beforeComponent[item])...)
+		text := preparingComponent + host.file.Extract(manifest.Map(manifest.String("patches"), entries))
+		dir := c.files.CreateDir(path.Join(host.dir, item.Value, "prepare"), "kustomization.yaml", text, host.file)
+		name := strings.TrimSuffix(item.Value, "/") + "/" + path.Base(dir)
+		host.replaced[item] = []*yaml.Node{manifest.String(name), item}
 		c.hasPrepared = true
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
@@ -15,7 +13,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // conversion is one attempt to convert the sources of some targets.
@@ -30,7 +27,7 @@ type conversion struct {
 	notes        []*finding.Finding
 
 	holdsOld      map[string]bool           // outputs with something to convert
-	readOutputs   map[string]bool           // those among all outputs that have something to convert, and that a target reads
+	readOutputs   map[string]bool           // outputs with something to convert that a target reads
 	hasOld        map[*fieldrules.Kind]bool // kinds that some output has at the old version
 	foreign       map[string]bool           // outputs with objects whose source is not in the project
 	readsExcluded map[string]bool           // outputs with objects whose source is excluded
@@ -44,9 +41,10 @@ func newConversion(j *job, guesses *orderGuesses) *conversion {
 	return &conversion{
 		job: j, recording: newRecording(), orderGuesses: guesses,
 		converter: newConverter(j.request.Rules, j.request.Linter, guesses.isUnsettled()),
-		runner:    j.project.Runner.ForReports(), files: edit.NewFiles(j.project.Runner.Plan.Tree),
+		runner:    j.Project.Runner.ForReports(), files: edit.NewFiles(j.Project.Runner.Plan.Tree),
 		holdsOld: map[string]bool{}, readOutputs: map[string]bool{}, hasOld: map[*fieldrules.Kind]bool{},
-		foreign: map[string]bool{}, readsExcluded: map[string]bool{}, done: map[string]bool{}, created: map[createdKey]string{},
+		foreign: map[string]bool{}, readsExcluded: map[string]bool{}, done: map[string]bool{},
+		created: map[createdKey]string{},
 	}
 }
 
@@ -61,7 +59,7 @@ func (c *conversion) list(problem *finding.Finding) {
 
 func (c *conversion) note(note *finding.Finding) {
 	note.Rule = ""
-	c.notes = append(c.notes, note)
+	c.notes = append(c.notes, note.AsWarning())
 }
 
 // learn looks at the old outputs.
@@ -79,7 +77,7 @@ func (c *conversion) learn(results []*pipeline.Result) {
 		for _, object := range file.Documents {
 			c.hasOld[c.Rules.Old(object)] = true
 		}
-		if !c.readers.IsPart(result.Target) { // no Cluster uses the class of a base
+		if !c.Readers.IsPart(result.Target) { // no Cluster uses the class of a base
 			outputs = append(outputs, classpatch.Output{File: file, StandsAlone: c.hasNoOtherReader(result.Target)})
 		}
 	}
@@ -91,7 +89,7 @@ func (c *conversion) hasNoOtherReader(target *plan.Target) bool {
 	if !target.IsKept() || err != nil || entry.Path != target.Output {
 		return false
 	}
-	readers := c.readers.Of([]string{target.Output})
+	readers := c.Readers.Of([]string{target.Output})
 	delete(readers, target)
 	return len(readers) == 0
 }
@@ -151,7 +149,7 @@ func (c *conversion) addSettings(name string) {
 
 // convertInput converts a file of whole objects, unless it is another target's output.
 func (c *conversion) convertInput(reader *plan.Target, name string) {
-	if c.excluded.Covers(name) {
+	if c.Excluded.Covers(name) {
 		c.readsExcluded[reader.Output] = true
 		return
 	}
@@ -190,11 +188,15 @@ func (c *conversion) convertFile(name string) {
 
 // listOutputOf lists a program's output if that holds old objects.
 func (c *conversion) listOutputOf(target *plan.Target) {
-	if file, err := c.runner.Plan.Tree.Read(target.Output); err == nil {
-		if found := c.leftovers(string(file.Data)); len(found) > 0 {
-			c.list(finding.At(finding.Pos{File: target.Output, Line: found[0].Pos.Line}, "a program writes this file, so its objects were not converted").
-				Noting(target.Entry.Pos("run"), "the program").Then("convert what the program reads or prints, and run `template-gen generate`"))
-		}
+	file, err := c.runner.Plan.Tree.Read(target.Output)
+	if err != nil {
+		return
+	}
+	if found := c.leftovers(string(file.Data)); len(found) > 0 {
+		pos := finding.Pos{File: target.Output, Line: found[0].Pos.Line}
+		c.list(finding.At(pos, "a program writes this file, so its objects were not converted").
+			Noting(target.Entry.Pos("run"), "the program").
+			Then("convert what the program reads or prints, and run `template-gen generate`"))
 	}
 }
 
@@ -215,7 +217,7 @@ func (c *conversion) edit() {
 		k.finish()
 	}
 	for _, file := range c.settings {
-		for _, document := range slice.Filter(file.Documents, func(node *yaml.Node) bool { return node != nil }) {
+		for _, document := range file.Documents {
 			c.convertSettings(document)
 		}
 	}

@@ -1,7 +1,10 @@
 package convert
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -15,7 +18,6 @@ import (
 // patchEntry is where a patch is named: an item of a kustomization's list, or a plugin's config.
 type patchEntry struct {
 	owner        *kustomization
-	field        string     // of the kustomization
 	file         *edit.File // that holds node
 	node         *yaml.Node
 	patch        *edit.File
@@ -24,8 +26,6 @@ type patchEntry struct {
 	selector    selector
 	isRedundant bool // its patch changes nothing, and would do harm once converted
 }
-
-func (e *patchEntry) isPlugin() bool { return e.file != e.owner.file }
 
 // changesAnyObject reports whether operations are left to do for one of the entry's objects.
 func (e *patchEntry) changesAnyObject() bool {
@@ -44,7 +44,8 @@ func (c *conversion) convertEntry(e *patchEntry) {
 	if target := manifest.Get(e.node, "target"); target != nil {
 		e.selector.update(target)
 		if len(e.applications) == 0 && e.selector.concernsOld {
-			c.list(finding.At(e.file.Pos(target.Line), "this patch matched no object before, so it was not converted and still matches none").
+			c.list(finding.At(e.file.Pos(target.Line),
+				"this patch matched no object before, so it was not converted and still matches none").
 				Then("delete it, or correct its target and convert it by hand"))
 		}
 	}
@@ -56,13 +57,16 @@ func (c *conversion) convertEntry(e *patchEntry) {
 	case e.patch.IsEmpty() || e.isRedundant:
 		own = nil
 	case len(e.applications) > 0 && e.applications[0].patch.becameJSON && manifest.Get(e.node, "target") == nil:
-		own[0] = asEntry(e.node)
+		own[0] = edit.AsPatchesEntry(e.node)
 		manifest.Set(own[0], "target", targetOf(e.applications[0]))
 	}
 	c.addHostEntries(e)
-	if entries := slices.Concat(before, own, after); e.isPlugin() {
-		e.replacePlugin(before, own, after)
-	} else if len(entries) != 1 || entries[0] != e.node {
+	entries := slices.Concat(before, own, after)
+	switch {
+	case slices.Equal(entries, []*yaml.Node{e.node}):
+	case e.file != e.owner.file:
+		e.replacePlugin(entries, slices.Concat(before, after))
+	default:
 		e.owner.replaced[e.node] = entries
 	}
 }
@@ -81,26 +85,102 @@ func firstOf(a *application) (operations []*yaml.Node) {
 
 func lastOf(a *application) []*yaml.Node { return a.last }
 
+// operationsFunc picks some of the operations that an application needs, such as firstOf.
+type operationsFunc func(*application) []*yaml.Node
+
+// entriesFor makes entries for operations: one for each object, or one for
+// all that the entry selects.
+func (c *conversion) entriesFor(
+	in *kustomization, e *patchEntry, applications []*application, operationsOf operationsFunc,
+) (entries []*yaml.Node) {
+	type key struct {
+		patch  *patch
+		object manifest.ID
+	}
+	groups := slice.GroupBy(applications, func(a *application) key { return key{a.patch, a.address()} })
+	distinct := slice.Map(groups, func(group []*application) *application { return group[0] })
+	target := manifest.Get(e.node, "target")
+	isForAll := in == e.owner && len(applications) == len(e.applications)
+	if target != nil && isForAll && ops.AllSame(distinct, operationsOf) {
+		distinct = distinct[:min(1, len(distinct))]
+	} else {
+		target = nil
+	}
+	for _, a := range distinct {
+		if len(operationsOf(a)) > 0 {
+			entries = append(entries, c.newEntry(in, a, operationsOf, cmp.Or(edit.Detached(target), targetOf(a))))
+		}
+	}
+	return entries
+}
+
+// newEntry holds the operations inline, unless another entry needs the same. Then both name a new file.
+func (c *conversion) newEntry(
+	in *kustomization, a *application, operationsOf operationsFunc, target *yaml.Node,
+) *yaml.Node {
+	e, operations := a.entry, operationsOf(a)
+	text := e.patch.Extract(manifest.List(operations...))
+	earlier := e.applications[:slices.Index(e.applications, a)]
+	isFirstEntry := slice.All(earlier, func(other *application) bool { return len(operationsOf(other)) == 0 })
+	if e.patch.IsEmpty() && isFirstEntry {
+		text = e.patch.ExtractComments() + text
+	}
+	isShared := func(other *application) bool { return other.entry != e && ops.Same(other.last, operations) }
+	if e.patch.IsInner() || in != e.owner || !slices.ContainsFunc(a.patch.applications, isShared) {
+		inline := manifest.String(strings.TrimSuffix(text, "\n"))
+		inline.Style = yaml.LiteralStyle
+		return entryLike(e.node, "patch", inline, target)
+	}
+	key := createdKey{a.patch, manifest.FingerprintOf(manifest.List(operations...))}
+	if c.created[key] == "" {
+		suffix := "-ops"
+		if len(e.patch.Documents) > 1 {
+			suffix = "-" + strings.ToLower(a.address().Kind)
+		}
+		c.created[key] = c.files.Create(e.patch, suffix, text)
+	}
+	return entryLike(e.node, "path", manifest.String(in.pathTo(c.created[key])), target)
+}
+
+// entryLike makes an entry that has its target first if its neighbour does.
+func entryLike(neighbour *yaml.Node, field string, patch, target *yaml.Node) *yaml.Node {
+	if manifest.Index(neighbour, "target") == 0 {
+		return manifest.Map(manifest.String("target"), target, manifest.String(field), patch)
+	}
+	return manifest.Map(manifest.String(field), patch, manifest.String("target"), target)
+}
+
+type createdKey struct {
+	patch      *patch
+	operations manifest.Fingerprint
+}
+
+// targetOf selects the object of an application. A target's fields are regular expressions.
+func targetOf(a *application) *yaml.Node {
+	id := a.address()
+	return edit.Strings("group", id.Group, "kind", id.Kind,
+		"name", regexp.QuoteMeta(id.Name), "namespace", regexp.QuoteMeta(id.Namespace))
+}
+
 // replacePlugin writes each new entry as the config of a plugin in the same file.
-func (e *patchEntry) replacePlugin(before, own, after []*yaml.Node) {
+func (e *patchEntry) replacePlugin(entries, added []*yaml.Node) {
 	i := slices.Index(e.file.Documents, e.node)
-	if i < 0 || len(before)+len(after) == 0 && own != nil {
+	if i < 0 {
 		return
 	}
 	name := manifest.Text(e.node, "metadata", "name")
 	isTaken := func(config *yaml.Node) bool { return manifest.Text(config, "metadata", "name") == name }
-	for _, node := range slices.Concat(before, after) {
-		for name += "-ops"; slices.ContainsFunc(e.file.Documents, isTaken); {
+	for _, node := range added {
+		name += "-ops"
+		for slices.ContainsFunc(e.file.Documents, isTaken) {
 			name += "-ops"
 		}
-		node.Content = slices.Concat([]*yaml.Node{
-			manifest.String("apiVersion"), manifest.String("builtin"), manifest.String("kind"), manifest.String("PatchTransformer"),
-			manifest.String("metadata"), manifest.Map(manifest.String("name"), manifest.String(name)),
-		}, node.Content)
+		header := edit.Strings("apiVersion", "builtin", "kind", "PatchTransformer")
+		manifest.Set(header, "metadata", edit.Strings("name", name))
+		node.Content = append(header.Content, node.Content...)
 	}
-	configs := slices.Concat(before, own, after)
-	if len(configs) == 0 {
-		configs = []*yaml.Node{nil}
+	if len(entries) == 0 {
+		entries = []*yaml.Node{nil}
 	}
-	e.file.Documents = slices.Replace(e.file.Documents, i, i+1, configs...)
+	e.file.Documents = slices.Replace(e.file.Documents, i, i+1, entries...)
 }

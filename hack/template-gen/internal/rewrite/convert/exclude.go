@@ -18,7 +18,8 @@ func checkExcluded(e change.Exclusion, changes []edit.Change, readers map[*plan.
 	var problems []*finding.Finding
 	for _, each := range changes {
 		if e.Covers(each.Name) {
-			problems = append(problems, finding.In(each.Name, "this file is excluded, but an overlay that is being converted needs an edit to it").
+			problems = append(problems, finding.In(each.Name,
+				"this file is excluded, but an overlay that is being converted needs an edit to it").
 				Then("exclude the overlays that read it too, or give them their own copy"))
 		}
 	}

@@ -8,7 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 const strategicMerge = "patchesStrategicMerge"
@@ -26,7 +28,7 @@ type kustomization struct {
 
 // pathTo is how the kustomization names a file.
 func (k *kustomization) pathTo(name string) string {
-	relative, _ := filepath.Rel(filepath.FromSlash(k.dir), filepath.FromSlash(name)) // both are relative to the root
+	relative, _ := filepath.Rel(k.dir, name) // both are relative to the root
 	return filepath.ToSlash(relative)
 }
 
@@ -36,27 +38,25 @@ func (k *kustomization) finish() {
 	root := k.file.Documents[0]
 	for _, list := range manifest.Fields(root) {
 		if manifest.IsList(list) {
-			k.replaceIn(list)
+			list.Content = slice.FlatMap(list.Content, k.inPlaceOf)
 		}
 	}
 	moved := inBuildOrder(k.afterComponents)
-	if merges := fieldOf(root, strategicMerge); manifest.IsList(merges) {
+	if merges := edit.Value(root, strategicMerge); manifest.IsList(merges) {
 		first := slices.IndexFunc(merges.Content, manifest.IsMap)
 		if len(moved) > 0 {
 			first = 0
 		}
 		if first >= 0 {
-			for _, item := range merges.Content[first:] {
-				moved = append(moved, asEntry(item))
-			}
+			moved = append(moved, slice.Map(merges.Content[first:], edit.AsPatchesEntry)...)
 			merges.Content = merges.Content[:first]
 		}
 	}
 	if len(moved) > 0 {
-		if !manifest.IsList(fieldOf(root, "patches")) {
+		if !manifest.IsList(edit.Value(root, "patches")) {
 			manifest.Set(root, "patches", manifest.List())
 		}
-		patches := fieldOf(root, "patches")
+		patches := edit.Value(root, "patches")
 		patches.Content = slices.Concat(moved, patches.Content)
 	}
 	if len(moved)+len(k.replaced) > 0 {
@@ -64,16 +64,11 @@ func (k *kustomization) finish() {
 	}
 }
 
-func (k *kustomization) replaceIn(list *yaml.Node) {
-	var items []*yaml.Node
-	for _, item := range list.Content {
-		if replacement, found := k.replaced[item]; found {
-			items = append(items, replacement...)
-		} else {
-			items = append(items, item)
-		}
+func (k *kustomization) inPlaceOf(item *yaml.Node) []*yaml.Node {
+	if replacement, found := k.replaced[item]; found {
+		return replacement
 	}
-	list.Content = items
+	return []*yaml.Node{item}
 }
 
 // dropEmptyLists leaves one if it is all there is, since kustomize refuses an empty kustomization.
@@ -86,21 +81,10 @@ func (k *kustomization) dropEmptyLists() {
 		}
 	}
 	manifest.DeleteFields(root, func(key, value *yaml.Node) bool {
-		if others == 1 || !strings.HasPrefix(key.Value, "patches") || !manifest.IsList(value) || len(value.Content) > 0 {
+		if others == 1 || !strings.HasPrefix(key.Value, "patches") || !ops.IsEmptyCollection(value) {
 			return false
 		}
 		others--
 		return true
 	})
-}
-
-// asEntry turns an item of patchesStrategicMerge into an entry of patches.
-func asEntry(item *yaml.Node) *yaml.Node {
-	switch {
-	case manifest.IsMap(item):
-		return item
-	case strings.Contains(item.Value, "\n") || strings.HasPrefix(item.Value, "{"):
-		return manifest.Map(manifest.String("patch"), item)
-	}
-	return manifest.Map(manifest.String("path"), item)
 }

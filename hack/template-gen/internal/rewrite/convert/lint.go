@@ -31,7 +31,8 @@ type Linted struct {
 func (c *conversion) newFaults(edited *change.Edited, pairs []change.Pair) []*finding.Finding {
 	var oldTargets, newTargets []*plan.Target
 	for _, pair := range pairs {
-		if !c.readers.IsPart(pair.Old.Target) && c.holdsOld[pair.Old.Target.Output] { // a base need not be complete
+		isBase := c.Readers.IsPart(pair.Old.Target) // which need not be complete
+		if !isBase && c.holdsOld[pair.Old.Target.Output] {
 			oldTargets, newTargets = append(oldTargets, pair.Old.Target), append(newTargets, pair.New.Target)
 		}
 	}
@@ -46,7 +47,8 @@ func (c *conversion) newFaults(edited *change.Edited, pairs []change.Pair) []*fi
 	}
 	if err != nil {
 		cause := finding.All(err)[0]
-		c.note(finding.At(cause.Pos, "lint could not check all of the result: %s", cause.Cause).Then("fix that, and run `template-gen lint`"))
+		c.note(finding.At(cause.Pos, "lint could not check all of the result: %s", cause.Cause).
+			Then("fix that, and run `template-gen lint`"))
 	}
 	c.noteMissingSchemas(after)
 	return slices.DeleteFunc(c.withoutOld(after.Faults, before.Faults), c.isListed)
@@ -64,7 +66,8 @@ func (c *conversion) noteMissingSchemas(linted Linted) {
 	case !linted.HasSchemas:
 		c.note(finding.New("not checked against the CRDs, because there are no schemas").Then(help))
 	case len(kinds) > 0:
-		c.note(finding.New("not checked against their CRDs, because they have no schema: %s", strings.Join(kinds, ", ")).Then(help))
+		names := strings.Join(kinds, ", ")
+		c.note(finding.New("not checked against their CRDs, because they have no schema: %s", names).Then(help))
 	}
 }
 
@@ -100,12 +103,14 @@ func (c *conversion) isNowAt(old, now finding.Pos) bool {
 	return old.File == now.File && !c.files.IsGone(old) && c.files.NewPos(old).Line == now.Line
 }
 
-// asPlace words a fault as a place to fix, with each of its positions passed through move.
-func asPlace(fault *finding.Finding, move func(finding.Pos) finding.Pos) *finding.Finding {
+// asPlace words a fault as a place to fix. In a dry run, it points into the files as they are.
+func (c *conversion) asPlace(fault *finding.Finding) *finding.Finding {
 	place := *fault
-	place.Cause, place.Pos, place.Fixes, place.Notes = "after the conversion: "+fault.Cause, move(fault.Pos), nil, nil
-	for _, note := range fault.Notes {
-		place.Noting(move(note.Pos), "%s", note.Text)
+	place.Cause, place.Fixes, place.Notes = "after the conversion: "+fault.Cause, nil, slices.Clone(fault.Notes)
+	if c.IsDryRun {
+		for _, pos := range place.Places() {
+			*pos = c.files.OldPos(*pos)
+		}
 	}
 	return place.AsWarning()
 }

@@ -1,9 +1,9 @@
 package convert
 
 import (
+	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file finds the steps of a build in the files that are open for editing.
@@ -18,7 +19,7 @@ import (
 func (c *conversion) kustomization(k *source.Kustomization) *kustomization {
 	file, err := c.files.Open(k.File)
 	if err != nil || k.IsAddon || file.IsEmpty() {
-		file = &edit.File{Documents: []*yaml.Node{manifest.Map()}} // an addon directory has no kustomization to add to
+		file = &edit.File{Documents: []*yaml.Node{manifest.Map()}} // an addon has no kustomization to add to
 	}
 	if c.kustomizations[file] == nil {
 		c.kustomizations[file] = &kustomization{
@@ -35,16 +36,13 @@ func (c *conversion) locate(step *loop.Step) (*edit.File, *yaml.Node) {
 	if step.Kustomization.IsAddon {
 		return own, manifest.Map()
 	}
-	items := manifest.Items(fieldOf(own.Documents[0], step.Field))
+	items := manifest.Items(edit.Value(own.Documents[0], step.Field))
 	switch step.Field {
 	case strategicMerge:
-		for _, item := range items {
-			isInline := step.Source.File == step.Pos.File
-			if item.Line == step.Pos.Line && (isInline || path.Base(item.Value) == path.Base(step.Source.File)) {
-				return own, item
-			}
-		}
-		return nil, nil
+		isInline := step.Source.File == step.Pos.File
+		return own, slice.Find(items, func(item *yaml.Node) bool {
+			return item.Line == step.Pos.Line && (isInline || path.Base(item.Value) == path.Base(step.Source.File))
+		})
 	case "patches", "patchesJson6902", "replacements":
 		return own, own.Find(step.Config)
 	}
@@ -67,33 +65,21 @@ func (c *conversion) locate(step *loop.Step) (*edit.File, *yaml.Node) {
 	return nil, nil
 }
 
-// fieldOf finds a field of a kustomization as kustomize does, whatever its case.
-func fieldOf(root *yaml.Node, field string) *yaml.Node {
-	for key, value := range manifest.Fields(root) {
-		if strings.EqualFold(key.Value, field) {
-			return value
-		}
-	}
-	return nil
-}
-
 // entryOf returns the entry of a step that is a patch. It is nil for any other step, and
 // for a patch that cannot be edited.
 func (c *conversion) entryOf(step *loop.Step) *patchEntry {
 	if step.Kind != loop.MergePatch && step.Kind != loop.JSONPatch || step.Source == nil {
 		return nil
 	}
-	e, known := c.entriesByStep[step]
-	if !known {
-		e = c.findEntry(step)
-		c.entriesByStep[step] = e
+	if _, known := c.entriesByStep[step]; !known {
+		c.entriesByStep[step] = c.findEntry(step)
 	}
-	return e
+	return c.entriesByStep[step]
 }
 
 // findEntry returns the same entry for the same step of every build.
 func (c *conversion) findEntry(step *loop.Step) *patchEntry {
-	e := &patchEntry{owner: c.kustomization(step.Kustomization), field: step.Field}
+	e := &patchEntry{owner: c.kustomization(step.Kustomization)}
 	e.file, e.node = c.locate(step)
 	if e.node == nil {
 		return nil
@@ -116,9 +102,7 @@ func (c *conversion) openPatch(e *patchEntry, step *loop.Step) *edit.File {
 	if step.Source.File == step.Pos.File && !step.Kustomization.IsAddon {
 		text := e.node
 		for _, field := range []string{"patch", "patches", "jsonOp"} {
-			if inline := manifest.Get(e.node, field); inline != nil {
-				text = inline
-			}
+			text = cmp.Or(manifest.Get(e.node, field), text)
 		}
 		patch, err = e.file.Within(text)
 	}

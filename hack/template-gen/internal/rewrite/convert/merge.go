@@ -16,36 +16,35 @@ import (
 
 // convertMergePatch keeps in a merge patch all that it can still say. The rest becomes
 // JSON patch operations, which take the patch's place if nothing else is left of it.
-func (c *conversion) convertMergePatch(p *patch, written *yaml.Node, transitions []translate.Transition) {
+func (c *conversion) convertMergePatch(p *patch) {
+	written, transitions := p.document(), transitionsOf(p.applications)
 	needsMergePatch := func(a *application) bool { return a.entry.needsMergePatch() }
 	mustStay := onlyNamesItsObject(written) || slices.ContainsFunc(p.applications, needsMergePatch)
 	if kind := c.Rules.Old(written); kind != nil {
 		edit.SetText(written, "apiVersion", kind.NewAPIVersion())
 	}
-	if slices.ContainsFunc(transitions, func(t translate.Transition) bool { return t.To == nil }) { // it deletes the object
+	if p.losesAnObject() {
 		return
 	}
-	m := merging{transitions: transitions, lists: map[*yaml.Node]fieldrules.List{}, hadFields: map[*yaml.Node]bool{}}
+	m := merging{transitions, map[*yaml.Node]fieldrules.List{}, map[*yaml.Node]bool{}}
 	manifest.Walk(written, func(_ manifest.Path, node *yaml.Node) { m.hadFields[node] = len(node.Content) > 0 })
-	for _, a := range p.applications {
-		if kind := c.Rules.Old(a.before); kind != nil {
-			if manifest.Text(written, "apiVersion") == kind.OldAPIVersion() { // with a target, its kind may be anything
-				edit.SetText(written, "apiVersion", kind.NewAPIVersion())
-			}
-			kind.ApplyToPatch(written)
-			kind.Lists(written, func(_ manifest.Path, items *yaml.Node, fields fieldrules.List) { m.lists[items] = fields })
-			break
+	kinds := slice.Map(p.applications, func(a *application) *fieldrules.Kind { return c.Rules.Old(a.before) })
+	if kind := cmp.Or(kinds...); kind != nil {
+		if manifest.Text(written, "apiVersion") == kind.OldAPIVersion() { // with a target, its kind may be anything
+			edit.SetText(written, "apiVersion", kind.NewAPIVersion())
 		}
+		kind.ApplyToPatch(written)
+		kind.Lists(written, func(_ manifest.Path, items *yaml.Node, list fieldrules.List) { m.lists[items] = list })
 	}
 	m.settle(written, nil)
 	c.complete(written, transitions)
-	for i, a := range p.applications {
-		c.finish(a, ops.Merge(transitions[i].From, written), transitions[i])
+	for _, a := range p.applications {
+		c.finish(a, ops.Merge(a.transition.From, written))
 	}
 	if !mustStay && onlyNamesItsObject(written) {
 		p.file.Documents[p.index] = nil
 		if len(p.file.Documents) == 1 {
-			c.becomeJSON(p, transitions)
+			c.becomeJSON(p)
 		}
 	}
 }
@@ -59,15 +58,15 @@ func (c *conversion) complete(patch *yaml.Node, transitions []translate.Transiti
 		missing[i] = slice.Filter(c.Remaining(merged, t), func(op *yaml.Node) bool {
 			path := ops.PathOf(op, "path")
 			old := path.In(merged)
-			return manifest.Text(op, "op") != "test" && (old == nil || old.Kind == yaml.ScalarNode || t.MayDiscard(path))
+			return !ops.IsTest(op) && (old == nil || old.Kind == yaml.ScalarNode || t.MayDiscard(path))
 		})
 	}
 	for _, op := range missing[0] {
 		path := ops.PathOf(op, "path")
 		fits := len(ops.Extent(op)) == len(path)
+		isSame := func(other *yaml.Node) bool { return manifest.Equal(op, other) }
 		for i, t := range transitions {
-			isMissing := slices.ContainsFunc(missing[i], func(other *yaml.Node) bool { return manifest.Equal(op, other) })
-			fits = fits && isMissing && !ops.Overlaps(path, t.Untouchable)
+			fits = fits && slices.ContainsFunc(missing[i], isSame) && !ops.Overlaps(path, t.Untouchable...)
 		}
 		holder := patch
 		for _, key := range path[:len(path)-1] {
@@ -85,20 +84,14 @@ func (c *conversion) complete(patch *yaml.Node, transitions []translate.Transiti
 
 // becomeJSON puts the operations in the place of a merge patch that has nothing left to
 // say. An entry that repeats what was done before is removed: a list would get the item twice.
-func (c *conversion) becomeJSON(p *patch, all []translate.Transition) {
-	var applications []*application
-	var transitions []translate.Transition
-	var candidates [][]*yaml.Node
-	for i, a := range p.applications {
+func (c *conversion) becomeJSON(p *patch) {
+	for _, a := range p.applications {
 		a.entry.isRedundant = !a.entry.changesAnyObject()
-		if !a.entry.isRedundant {
-			applications = append(applications, a)
-			transitions = append(transitions, all[i])
-			candidates = append(candidates, a.last)
-		}
 	}
-	usable := func(trials []translate.Trial) bool { return c.canPrepare(applications, trials) }
-	chosen, trials := c.Choose(append(candidates, c.AsAppends(transitions)...), transitions, usable)
+	applications := slice.Without(p.applications, func(a *application) bool { return a.entry.isRedundant })
+	transitions := transitionsOf(applications)
+	candidates := append(slice.Map(applications, lastOf), c.AsAppends(transitions)...)
+	chosen, trials := c.Choose(candidates, transitions, c.canPrepare(applications))
 	isInAddon := func(a *application) bool { return edit.IsNew(a.entry.node) } // it has no entry to give a target
 	if len(chosen) == 0 || slices.ContainsFunc(applications, isInAddon) {
 		return
@@ -151,8 +144,8 @@ func (m merging) settle(patch *yaml.Node, at manifest.Path) {
 
 // rightValue returns what a patch must say at a path, or nil if it must say nothing.
 func (m merging) rightValue(value *yaml.Node, at manifest.Path) *yaml.Node {
-	all := func(holds func(translate.Transition) bool) bool { return slice.Every(m.transitions, holds) }
-	if !all(func(t translate.Transition) bool { return !ops.Overlaps(at, t.Untouchable) }) {
+	all := func(holds func(translate.Transition) bool) bool { return slice.All(m.transitions, holds) }
+	if !all(func(t translate.Transition) bool { return !ops.Overlaps(at, t.Untouchable...) }) {
 		return nil
 	}
 	deletes := manifest.IsNull(value) || manifest.Text(value, fieldrules.Directive) == "delete"
@@ -196,8 +189,8 @@ func (m merging) rightValue(value *yaml.Node, at manifest.Path) *yaml.Node {
 }
 
 func sameItems(a, b *yaml.Node, key string) bool {
-	return len(a.Content) == len(manifest.Items(b)) && !slices.ContainsFunc(a.Content, func(item *yaml.Node) bool {
+	return len(a.Content) == len(manifest.Items(b)) && slice.All(a.Content, func(item *yaml.Node) bool {
 		i := ops.IndexOf(b.Content, key, manifest.Text(item, key))
-		return i < 0 || !manifest.Equal(item, b.Content[i])
+		return i >= 0 && manifest.Equal(item, b.Content[i])
 	})
 }

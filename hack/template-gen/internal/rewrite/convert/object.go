@@ -23,24 +23,16 @@ type converter struct {
 }
 
 func newConverter(set *fieldrules.Set, linter Linter, keepOrder bool) *converter {
-	c := &converter{Translator: translate.Translator{Rules: set, KeepOrder: keepOrder}, texts: map[string]*convertedText{}}
-	c.classes = &classpatch.Converter{Translator: c.Translator, Object: c.document, RunTemplate: linter.RunTemplate}
+	c := &converter{texts: map[string]*convertedText{}}
+	c.Translator = translate.Translator{Rules: set, Object: c.document, KeepOrder: keepOrder}
+	c.classes = &classpatch.Converter{Translator: c.Translator, RunTemplate: linter.RunTemplate}
 	return c
-}
-
-// converted returns a converted copy. It takes nil too.
-func (c *converter) converted(document *yaml.Node, report fieldrules.Report) *yaml.Node {
-	document = edit.Copy(document)
-	if document != nil {
-		c.document(document, report)
-	}
-	return document
 }
 
 // changes reports whether anything in a document is to be converted.
 func (c *converter) changes(document *yaml.Node) bool {
 	found := false
-	converted := c.converted(document, func(*yaml.Node, *finding.Finding) { found = true })
+	converted := c.ConvertedReporting(document, func(*yaml.Node, *finding.Finding) { found = true })
 	return found || !manifest.Equal(document, converted)
 }
 
@@ -65,7 +57,8 @@ func (c *converter) checkVersion(object *yaml.Node, report fieldrules.Report) {
 	}
 	for _, kind := range c.Rules.Kinds {
 		if kind.Name == manifest.Text(object, "kind") && mayBeOld(kind, version.Value) {
-			report(version, finding.New("the version of this %s is filled in later, so it was not converted", kind.Name).
+			report(version, finding.New("the version of this %s is filled in later, so it was not converted",
+				kind.Name).
 				Then("write %s here, and run convert again", kind.OldAPIVersion()))
 		}
 	}
@@ -93,5 +86,6 @@ func (c *converter) mentionsOld(text string) bool {
 // mayBeOld reports whether a text has a kind's old apiVersion, or its group with a placeholder as the version.
 func mayBeOld(kind *fieldrules.Kind, text string) bool {
 	versions := strings.Split(text, kind.Group+"/")[1:]
-	return strings.Contains(text, kind.OldAPIVersion()) || slices.ContainsFunc(versions, fieldrules.StartsWithPlaceholder)
+	return strings.Contains(text, kind.OldAPIVersion()) ||
+		slices.ContainsFunc(versions, fieldrules.StartsWithPlaceholder)
 }

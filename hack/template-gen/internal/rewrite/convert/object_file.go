@@ -24,7 +24,8 @@ func (c *converter) file(file *edit.File, list func(*finding.Finding)) {
 			continue
 		}
 		if glued := manifest.GluedSeparator("", document); glued != nil && c.hasOldVersion(document) {
-			list(finding.At(file.Pos(glued.Pos.Line), "the --- is glued to the end of this line, so the objects around it were not converted").
+			list(finding.At(file.Pos(glued.Pos.Line),
+				"the --- is glued to the end of this line, so the objects around it were not converted").
 				Marking(glued.Mark).Then("put the --- on a line of its own, and run convert again"))
 			continue
 		}
@@ -47,17 +48,20 @@ func checkText(kind *fieldrules.Kind, file *edit.File, index int, list func(*fin
 		isInNext := index+1 < len(file.Documents) && gap.Line > file.Documents[index+1].Line
 		return gap.Line >= document.Line && !isInNext && (gap.Line <= lastLine || !gap.IsLogic)
 	})
-	if i := slices.IndexFunc(gaps, func(gap edit.Gap) bool { return gap.IsLogic }); i >= 0 {
-		list(finding.At(file.Pos(gaps[i].Line), "this %s has a condition or a loop among its fields, so it was not converted", kind.Name).
+	if logic := slice.Find(gaps, func(gap edit.Gap) bool { return gap.IsLogic }); logic.IsLogic {
+		list(finding.At(file.Pos(logic.Line),
+			"this %s has a condition or a loop among its fields, so it was not converted", kind.Name).
 			Then("convert it to %s by hand", kind.To))
 		return false
 	}
 	for _, problem := range manifest.DuplicateKeys("", document) {
-		list(finding.At(file.Pos(problem.Pos.Line), "this key of a %s is given twice, so only the first was converted", kind.Name).
+		list(finding.At(file.Pos(problem.Pos.Line),
+			"this key of a %s is given twice, so only the first was converted", kind.Name).
 			Then("merge the two, and check that the result has the form of %s", kind.To))
 	}
 	for _, gap := range gaps {
-		list(finding.At(file.Pos(gap.Line), "this line of a %s is filled in later, so what it stands for was not converted", kind.Name).
+		list(finding.At(file.Pos(gap.Line),
+			"this line of a %s is filled in later, so what it stands for was not converted", kind.Name).
 			Then("check that it is still in the right place, and that it gives the fields of %s", kind.To))
 	}
 	return true

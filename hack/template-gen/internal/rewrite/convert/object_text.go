@@ -11,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // convertedText is a string after conversion, and what must be fixed by hand in it, by the text's own lines.
@@ -26,11 +27,10 @@ func (c *converter) text(node *yaml.Node, report fieldrules.Report) {
 	}
 	done := c.convertText(node.Value)
 	node.Value = done.text
-	for _, problem := range done.problems {
-		own := *problem
+	for _, problem := range finding.Merge(done.problems) { // copies, since report gives each a position
 		line := edit.InPlaceOf(node, "")
 		line.Line = edit.LineWithin(node, problem.Pos.Line)
-		report(line, &own)
+		report(line, problem)
 	}
 }
 
@@ -61,16 +61,20 @@ var typeField = memo.Regexp(`\b(apiVersion|kind)\\?["']?:\s*\\?["']?([\w./-]+)`)
 func (c *converter) leftovers(text string) (problems []*finding.Finding) {
 	fields := typeField().FindAllStringSubmatchIndex(text, -1)
 	is := func(i int, key, value string) bool {
-		return i >= 0 && i < len(fields) && text[fields[i][2]:fields[i][3]] == key && text[fields[i][4]:fields[i][5]] == value
+		if i < 0 || i >= len(fields) {
+			return false
+		}
+		at := fields[i]
+		return text[at[2]:at[3]] == key && text[at[4]:at[5]] == value
 	}
 	for i, field := range fields {
-		for _, kind := range c.Rules.Kinds {
-			if is(i, "apiVersion", kind.OldAPIVersion()) && (is(i+1, "kind", kind.Name) || is(i-1, "kind", kind.Name)) {
-				pos := finding.Pos{Line: 1 + strings.Count(text[:field[0]], "\n")}
-				problems = append(problems, finding.At(pos, "this text holds a %s at %s, and is not YAML that can be edited", kind.Name, kind.From).
-					Then("convert it to %s by hand", kind.To))
-				break
-			}
+		kind := slice.Find(c.Rules.Kinds, func(k *fieldrules.Kind) bool {
+			return is(i, "apiVersion", k.OldAPIVersion()) && (is(i+1, "kind", k.Name) || is(i-1, "kind", k.Name))
+		})
+		if kind != nil {
+			problems = append(problems, finding.At(finding.Pos{Line: 1 + strings.Count(text[:field[0]], "\n")},
+				"this text holds a %s at %s, and is not YAML that can be edited", kind.Name, kind.From).
+				Then("convert it to %s by hand", kind.To))
 		}
 	}
 	return problems
@@ -87,9 +91,8 @@ func (c *converter) encoded(data *yaml.Node, report fieldrules.Report) {
 		if done.text != string(text) {
 			value.Value = base64.StdEncoding.EncodeToString([]byte(done.text))
 		}
-		for _, problem := range done.problems {
-			own := *problem
-			report(key, &own)
+		for _, problem := range finding.Merge(done.problems) {
+			report(key, problem)
 		}
 	}
 }

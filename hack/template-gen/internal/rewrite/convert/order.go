@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -14,7 +15,7 @@ import (
 // input is the object that the converted patch will meet. Operations address the items
 // of a list by index, so its lists must have the order that the earlier patches left.
 func (c *conversion) input(a *application) *yaml.Node {
-	input := c.converted(a.before, fieldrules.Ignore)
+	input := c.Converted(a.before)
 	if a.previous != nil {
 		c.orderLike(input, c.resultOf(a.previous))
 	}
@@ -50,18 +51,11 @@ type guessedState struct {
 }
 
 func (o *orderGuesses) assumeResult(a *application, guess *yaml.Node) *yaml.Node {
-	if o.assumed == nil {
-		o.assumed = map[*application]guessedState{}
-	}
-	known, found := o.learned[a.serial]
-	if !found || known.result == nil {
-		known.result = guess
-	}
+	known := o.learned[a.serial]
+	known.result = cmp.Or(known.result, guess)
 	o.assumed[a] = known
 	return known.result
 }
-
-func (o *orderGuesses) assumePending(a *application) []manifest.Path { return o.assumed[a].pending }
 
 // isUnsettled reports whether the attempts keep changing each other's order. That stops
 // once no patch is allowed to reorder a list.
@@ -70,13 +64,11 @@ func (o *orderGuesses) isUnsettled() bool { return o.attempts >= 4 }
 // correct reports whether another attempt is needed.
 func (o *orderGuesses) correct() (again bool) {
 	const mostAttempts = 10 // after that, the proof says what is wrong
-	if o.learned == nil {
-		o.learned = map[int]guessedState{}
-	}
 	for a, assumed := range o.assumed {
 		actual := guessedState{edit.Detached(a.result), assumed.pending}
 		for _, path := range a.pendingAfter() {
-			if !slices.ContainsFunc(actual.pending, func(known manifest.Path) bool { return slices.Equal(known, path) }) {
+			isKnown := func(known manifest.Path) bool { return slices.Equal(known, path) }
+			if !slices.ContainsFunc(actual.pending, isKnown) {
 				actual.pending = append(actual.pending, path)
 				again = true
 			}
@@ -84,7 +76,8 @@ func (o *orderGuesses) correct() (again bool) {
 		again = again || actual.result != nil && !manifest.Equal(actual.result, assumed.result)
 		o.learned[a.serial] = actual
 	}
-	o.assumed, o.attempts = nil, o.attempts+1
+	clear(o.assumed)
+	o.attempts++
 	return again && o.attempts < mostAttempts
 }
 

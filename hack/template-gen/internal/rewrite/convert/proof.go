@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -16,19 +17,20 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
-const convertByHand = "take out the patch or replacement that sets it (`template-gen explain` names it), convert, and add it again in the new form"
+const (
+	addAgain      = "convert, and add it again in the new form"
+	convertByHand = "take out the patch or replacement that sets it (`template-gen explain` names it), " + addAgain
+)
 
 // prove builds the edited sources, and compares each result with the old one, converted.
 func (c *conversion) prove(edited *change.Edited, targets []*plan.Target) ([]change.Pair, error) {
 	pairs, err := edited.Build(c.ctx, targets)
 	if err != nil {
-		var problems []*finding.Finding
-		for _, problem := range finding.All(err) {
-			own := *problem
-			own.Cause, own.HideLine = "the converted sources would not build: "+own.Cause, true
-			own.Pos, own.Notes = c.files.OldPos(own.Pos), nil
-			own.Next = "take out the patch or replacement that causes this, convert, and add it again in the new form"
-			problems = append(problems, &own)
+		problems := finding.Merge(finding.All(err))
+		for _, problem := range problems {
+			problem.Cause, problem.HideLine = "the converted sources would not build: "+problem.Cause, true
+			problem.Pos, problem.Notes = c.files.OldPos(problem.Pos), nil
+			problem.Then("take out the patch or replacement that causes this, " + addAgain)
 		}
 		return nil, finding.Join(problems)
 	}
@@ -43,17 +45,18 @@ func (c *conversion) prove(edited *change.Edited, targets []*plan.Target) ([]cha
 
 // compare returns the first difference.
 func (c *conversion) compare(pair change.Pair) *finding.Finding {
-	name := pair.Old.Target.Output
-	if string(pair.Old.Built) == string(pair.New.Built) && !c.holdsOld[name] {
+	name, isUnchanged := pair.Old.Target.Output, bytes.Equal(pair.Old.Built, pair.New.Built)
+	if isUnchanged && !c.holdsOld[name] {
 		return nil
 	}
 	before, errBefore := edit.Parse(name, pair.Old.Built)
 	after, errAfter := edit.Parse(name, pair.New.Built)
 	if errBefore != nil || errAfter != nil {
-		if string(pair.Old.Built) == string(pair.New.Built) { // its source has been listed
+		if isUnchanged { // its source has been listed
 			return nil
 		}
-		return finding.In(name, "the output is not YAML, so the conversion cannot be proven").Then("convert this target by hand")
+		return finding.In(name, "the output is not YAML, so the conversion cannot be proven").
+			Then("convert this target by hand")
 	}
 	built := after.Documents
 	normalize(built)
@@ -62,34 +65,47 @@ func (c *conversion) compare(pair change.Pair) *finding.Finding {
 	normalize(unconverted)
 	normalize(before.Documents)
 	for n, wanted := range before.Documents {
-		old := unconverted[n]
 		id := manifest.NewObject(wanted).ID
 		i := slices.IndexFunc(built, func(object *yaml.Node) bool { return manifest.NewObject(object).ID == id })
 		if i < 0 {
-			return finding.In(name, "after the conversion, %s would be missing", id).Then("%s", convertByHand)
+			return finding.In(name, "after the conversion, %s would be missing", id).Then(convertByHand)
 		}
-		differences := ops.Diff(c.Rules, built[i], wanted)
-		isUnchanged := func() bool { return len(ops.Diff(c.Rules, built[i], old)) == 0 }
-		switch {
-		case len(differences) == 0:
-		case manifest.FingerprintOf(built[i]) == manifest.FingerprintOf(wanted): // unlike Diff, this allows a repeated key
-		case c.readsExcluded[name] && !c.foreign[name] && isUnchanged():
-			c.note(finding.In(name, "this template keeps objects at the old version, because their source is excluded"))
-		case c.foreign[name] && isUnchanged():
-			c.list(finding.In(name, "%s comes from a remote source, a chart or a program, so it was not converted", id).Then("convert it where it comes from"))
-		default:
-			path := ops.PathOf(differences[len(differences)-1], "path")
-			return finding.In(name, "after the conversion, %s would differ from what the rules give at %s", id, path).Then("%s", convertByHand)
-		}
-		if kind := c.Rules.Old(old); kind != nil && kind.HasUnsortedList(built[i]) && !c.readers.IsPart(pair.Old.Target) {
-			note := fieldrules.Unsorted()
-			note.Targets = []string{name}
-			c.note(note)
+		if problem := c.compareObject(pair.Old.Target, unconverted[n], wanted, built[i]); problem != nil {
+			return problem
 		}
 		built = slices.Delete(built, i, i+1)
 	}
 	if len(built) > 0 {
-		return finding.In(name, "after the conversion, there would be an extra %s", manifest.NewObject(built[0]).ID).Then("%s", convertByHand)
+		extra := manifest.NewObject(built[0]).ID
+		return finding.In(name, "after the conversion, there would be an extra %s", extra).Then(convertByHand)
+	}
+	return nil
+}
+
+// compareObject also lists an object that had to stay at the old version, and notes one whose order differs.
+func (c *conversion) compareObject(target *plan.Target, old, wanted, built *yaml.Node) *finding.Finding {
+	name, id := target.Output, manifest.NewObject(wanted).ID
+	if kind := c.Rules.Old(old); kind != nil && kind.HasUnsortedList(built) && !c.Readers.IsPart(target) {
+		note := fieldrules.Unsorted()
+		note.Targets = []string{name}
+		c.note(note)
+	}
+	differences := ops.Diff(c.Rules, built, wanted)
+	// Unlike Diff, a fingerprint allows a repeated key.
+	if len(differences) == 0 || manifest.FingerprintOf(built) == manifest.FingerprintOf(wanted) {
+		return nil
+	}
+	isStillOld := len(ops.Diff(c.Rules, built, old)) == 0
+	switch {
+	case isStillOld && c.foreign[name]:
+		c.list(finding.In(name, "%s comes from a remote source, a chart or a program, so it was not converted", id).
+			Then("convert it where it comes from"))
+	case isStillOld && c.readsExcluded[name]:
+		c.note(finding.In(name, "this template keeps objects at the old version, because their source is excluded"))
+	default:
+		path := ops.PathOf(differences[len(differences)-1], "path")
+		return finding.In(name, "after the conversion, %s would differ from what the rules give at %s", id, path).
+			Then(convertByHand)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // recording is what the old builds did, each part once however many targets share it.
@@ -40,7 +41,8 @@ type applicationKey struct {
 func newRecording() *recording {
 	return &recording{
 		kustomizations: map[*edit.File]*kustomization{}, entriesByStep: map[*loop.Step]*patchEntry{},
-		applications: map[applicationKey]*application{}, lastApplications: map[*plan.Target]map[manifest.ID]*application{},
+		applications:     map[applicationKey]*application{},
+		lastApplications: map[*plan.Target]map[manifest.ID]*application{},
 	}
 }
 
@@ -84,7 +86,7 @@ func (c *conversion) recordSteps(target *plan.Target, graph *source.Graph) error
 // isEditable is false for an old object that stays as it is.
 func (c *conversion) isEditable(object *loop.Object) bool {
 	first := object.First()
-	return c.Rules.Old(first.Node()) == nil || !c.isForeign(object) && !c.excluded.Covers(first.Step.Source.File)
+	return c.Rules.Old(first.Node()) == nil || !c.isForeign(object) && !c.Excluded.Covers(first.Step.Source.File)
 }
 
 // isForeign is true of an old object that is remote, or that a chart or a program made.
@@ -101,20 +103,18 @@ func (c *conversion) isForeign(object *loop.Object) bool {
 }
 
 func hasTwin(object *loop.Object, all []*loop.Object) bool {
-	id, count := manifest.NewObject(object.First().Node()).ID, 0
-	for _, other := range all {
+	id := manifest.NewObject(object.First().Node()).ID
+	return slice.Count(all, func(other *loop.Object) bool {
 		node := other.First().Node()
-		if manifest.Text(node, "kind") == id.Kind && manifest.Text(node, "metadata", "name") == id.Name {
-			count++
-		}
-	}
-	return count > 1
+		return manifest.Text(node, "kind") == id.Kind && manifest.Text(node, "metadata", "name") == id.Name
+	}) > 1
 }
 
 // asRead stands for an object as it is read from a file. In another target's output,
 // its history goes on from that target's build.
 func (c *conversion) asRead(object *loop.Object) *application {
-	if c.Rules.Old(object.Node()) == nil || object.Step.Kind != loop.Resource || c.excluded.Covers(object.Step.Source.File) {
+	isOldResource := c.Rules.Old(object.Node()) != nil && object.Step.Kind == loop.Resource
+	if !isOldResource || c.Excluded.Covers(object.Step.Source.File) {
 		return nil
 	}
 	if producer := c.runner.Plan.Producer(object.Step.Source.File); producer != nil && c.record(producer) == nil {
@@ -133,22 +133,22 @@ func (c *conversion) recordApplication(e *patchEntry, applied loop.Application, 
 	document := max(0, slices.IndexFunc(e.patch.Documents, func(node *yaml.Node) bool {
 		return applied.Written != nil && e.patch.Pos(node.Line).Line == applied.Written.Line
 	}))
-	i := slices.IndexFunc(c.patches, func(p *patch) bool { return p.file == e.patch && p.index == document })
-	if i < 0 {
-		i = len(c.patches)
-		c.patches = append(c.patches, &patch{file: e.patch, index: document})
+	p := slice.Find(c.patches, func(p *patch) bool { return p.file == e.patch && p.index == document })
+	if p == nil {
+		p = &patch{file: e.patch, index: document}
+		c.patches = append(c.patches, p)
 	}
-	key := applicationKey{c.patches[i], e, c.kustomization(applied.Host), previous, applied.Object}
+	key := applicationKey{p, e, c.kustomization(applied.Host), previous, applied.Object}
 	if c.applications[key] == nil {
 		a := &application{
-			patch: key.patch, entry: e, host: key.host,
+			patch: p, entry: e, host: key.host,
 			before: edit.Detached(applied.Object.Node()), previous: previous, serial: len(c.applications),
 		}
 		c.applications[key] = a
-		key.patch.applications = append(key.patch.applications, a)
+		p.applications = append(p.applications, a)
 		e.applications = append(e.applications, a)
 		a.host.met = append(a.host.met, e)
-		e.selector.selected(c.newVersion(a.before))
+		e.selector.versions = append(e.selector.versions, c.newVersion(a.before))
 	}
 	return c.applications[key]
 }

@@ -29,28 +29,31 @@ func (c *conversion) convertReplacements(r *replacements) {
 		all = r.node.Content
 	}
 	for _, replacement := range all {
-		if source := manifest.Get(replacement, "source"); source != nil {
-			objects := c.convertSelector(source, r.among)
-			if path := manifest.Get(source, "fieldPath"); path != nil {
-				if paths := c.fieldPaths(r.file, path, objects, false); len(paths) > 0 {
-					*path = *paths[0]
-				}
+		source := manifest.Get(replacement, "source")
+		objects := c.convertSelector(source, r.among)
+		if path := manifest.Get(source, "fieldPath"); path != nil {
+			if paths := c.fieldPaths(r.file, path, objects, false); len(paths) > 0 {
+				*path = *paths[0]
 			}
 		}
-		for _, target := range manifest.Items(manifest.Get(replacement, "targets")) {
-			c.convertReplacementTarget(r, target)
+		targets := manifest.Get(replacement, "targets")
+		for _, target := range manifest.Items(targets) {
+			if !c.convertReplacementTarget(r, target) {
+				targets.Content = slice.Without(targets.Content, func(item *yaml.Node) bool { return item == target })
+			}
 		}
 	}
 }
 
-func (c *conversion) convertReplacementTarget(r *replacements, target *yaml.Node) {
+// convertReplacementTarget reports whether the target has a field left to write to.
+func (c *conversion) convertReplacementTarget(r *replacements, target *yaml.Node) (stays bool) {
 	objects := c.convertSelector(manifest.Get(target, "select"), r.among)
 	for _, reject := range manifest.Items(manifest.Get(target, "reject")) {
 		c.convertSelector(reject, r.among)
 	}
 	list := manifest.Get(target, "fieldPaths")
 	if len(manifest.Items(list)) == 0 {
-		return
+		return true
 	}
 	var paths []*yaml.Node
 	for _, path := range list.Content {
@@ -59,17 +62,11 @@ func (c *conversion) convertReplacementTarget(r *replacements, target *yaml.Node
 			if !manifest.IsMap(manifest.Get(target, "options")) {
 				manifest.Set(target, "options", manifest.Map())
 			}
-			manifest.Set(manifest.Get(target, "options"), "create", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"})
+			manifest.Set(manifest.Get(target, "options"), "create", edit.Bool(true))
 		}
 	}
 	list.Content = paths
-	if len(paths) == 0 { // without paths, kustomize would write to the name
-		manifest.Walk(r.node, func(_ manifest.Path, node *yaml.Node) {
-			if manifest.IsList(node) && slices.Contains(node.Content, target) {
-				node.Content = slice.Filter(node.Content, func(item *yaml.Node) bool { return item != target })
-			}
-		})
-	}
+	return len(paths) > 0 // without paths, kustomize would write to the name
 }
 
 // isOmitted reports whether an object has an empty field for a replacement to fill, and loses it.
@@ -79,11 +76,12 @@ func (c *conversion) isOmitted(object *yaml.Node, fieldPath string) bool {
 		return false
 	}
 	field := kind.Follow(path)
-	return !field.Dropped && field.Path.In(c.converted(object, fieldrules.Ignore)) == nil
+	return !field.Dropped && field.Path.In(c.Converted(object)) == nil
 }
 
 // fieldPaths returns the paths that take the place of one path of a replacement.
-func (c *conversion) fieldPaths(file *edit.File, path *yaml.Node, objects []*yaml.Node, isTarget bool) (paths []*yaml.Node) {
+func (c *conversion) fieldPaths(file *edit.File, path *yaml.Node, objects []*yaml.Node, isTarget bool) []*yaml.Node {
+	var paths []*yaml.Node
 	if len(objects) == 0 {
 		return []*yaml.Node{path}
 	}
@@ -103,12 +101,14 @@ func (c *conversion) fieldPaths(file *edit.File, path *yaml.Node, objects []*yam
 			field = kind.Follow(field.Path)
 		}
 		if field.Dropped {
-			c.list(finding.At(file.Pos(path.Line), "this replacement names a field that is gone from %s in %s", kind.Name, kind.To).
+			c.list(finding.At(file.Pos(path.Line),
+				"this replacement names a field that is gone from %s in %s", kind.Name, kind.To).
 				Then("check that nothing depends on %s", path.Value))
 			continue
 		}
 		if field.Item != "" {
-			field.Path = field.Path.Key("[" + field.Key + "=" + c.itemFilter(field, objects, isTarget) + "]").Key(field.Value)
+			item := "[" + field.Key + "=" + c.itemFilter(field, objects, isTarget) + "]"
+			field.Path = field.Path.Key(item).Key(field.Value)
 		}
 		for _, elements := range append([]manifest.Path{field.Path}, field.Copies...) {
 			add(elements)
@@ -124,7 +124,7 @@ func (c *conversion) itemFilter(field fieldrules.Field, objects []*yaml.Node, is
 	ambiguous := false
 	for _, object := range objects {
 		exists := false
-		for _, item := range manifest.Items(field.Path.In(c.converted(object, fieldrules.Ignore))) {
+		for _, item := range manifest.Items(field.Path.In(c.Converted(object))) {
 			name := manifest.Text(item, field.Key)
 			exists = exists || name == field.Item
 			ambiguous = ambiguous || name != field.Item && strings.Contains(name, field.Item)

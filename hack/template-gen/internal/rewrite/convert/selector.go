@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,26 +11,20 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // selector collects what a target of a patch or replacement met, to give it the right version.
 type selector struct {
-	versions    map[string]bool // that the selected objects will have
-	oldVersion  string          // of an object that is not selected, but would be once it is converted
-	concernsOld bool            // it names a converted kind, and its build has old objects
-}
-
-func (s *selector) selected(version string) {
-	if s.versions == nil {
-		s.versions = map[string]bool{}
-	}
-	s.versions[version] = true
+	versions    []string // that the selected objects will have
+	oldVersion  string   // of an object that is not selected, but would be once it is converted
+	concernsOld bool     // it names a converted kind, and its build has old objects
 }
 
 // update changes a selector's version so that it selects what it did before.
 func (s *selector) update(node *yaml.Node) {
 	version := manifest.Text(node, "version")
-	versions := slices.Sorted(maps.Keys(s.versions))
+	versions := slice.Unique(s.versions)
 	switch {
 	case version == "":
 	case slices.ContainsFunc(versions, func(each string) bool { return !matchesWhole(version, each) }):
@@ -52,7 +45,7 @@ func (c *conversion) convertSelector(node *yaml.Node, among []*yaml.Node) (selec
 	var found selector
 	for _, object := range among {
 		if c.meet(&found, node, object) {
-			found.selected(c.newVersion(object))
+			found.versions = append(found.versions, c.newVersion(object))
 			selected = append(selected, object)
 		}
 	}
@@ -64,23 +57,17 @@ func (c *conversion) convertSelector(node *yaml.Node, among []*yaml.Node) (selec
 func (c *conversion) meet(found *selector, node, object *yaml.Node) bool {
 	id, kind := manifest.NewObject(object).ID, c.Rules.Old(object)
 	_, version := resid.ParseGroupVersion(manifest.Text(object, "apiVersion"))
-	namesKind := func(converted *fieldrules.Kind) bool {
-		return matchesWhole(manifest.Text(node, "kind"), converted.Name)
-	}
+	allows := func(field, text string) bool { return matchesWhole(manifest.Text(node, field), text) }
+	namesKind := func(converted *fieldrules.Kind) bool { return allows("kind", converted.Name) }
 	found.concernsOld = found.concernsOld || kind != nil && slices.ContainsFunc(c.Rules.Kinds, namesKind)
-	if !matchesWhole(manifest.Text(node, "kind"), id.Kind) {
-		return false
-	}
 	name := manifest.Text(node, "name")
-	isNamed := name == id.Name || matchesWhole(name, id.Name)
-	if !isNamed || !matchesWhole(manifest.Text(node, "group"), id.Group) {
+	if !allows("kind", id.Kind) || !allows("group", id.Group) || name != id.Name && !allows("name", id.Name) {
 		return false
 	}
-	pattern := manifest.Text(node, "version")
-	if kind != nil && !matchesWhole(pattern, version) && matchesWhole(pattern, kind.To) {
+	if kind != nil && !allows("version", version) && allows("version", kind.To) {
 		found.oldVersion = kind.From
 	}
-	return matchesWhole(pattern, version)
+	return allows("version", version)
 }
 
 func (c *conversion) newVersion(object *yaml.Node) string {

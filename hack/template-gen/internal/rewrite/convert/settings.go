@@ -24,15 +24,12 @@ func (c *conversion) convertSettings(node *yaml.Node) {
 			c.convertSettings(value)
 		}
 	}
-	if !manifest.IsList(node) {
-		return
-	}
-	var items []*yaml.Node
-	for _, item := range node.Content {
+	for _, item := range manifest.Items(node) {
 		c.convertSettings(item)
-		items = append(items, c.convertFieldSpec(item)...)
 	}
-	node.Content = items
+	if manifest.IsList(node) {
+		node.Content = slice.FlatMap(node.Content, c.convertFieldSpec)
+	}
 }
 
 // convertFieldSpec returns the items that take the place of one: none if its field is gone,
@@ -78,14 +75,14 @@ func (c *conversion) kindsNamedBy(node *yaml.Node) []*fieldrules.Kind {
 
 func (c *conversion) convertVars(vars *yaml.Node) {
 	for _, variable := range manifest.Items(vars) {
-		object := fieldOf(variable, "objref")
+		object := edit.Value(variable, "objref")
 		for _, kind := range c.kindsNamedBy(object) {
 			for field, value := range map[string]string{"apiVersion": kind.NewAPIVersion(), "version": kind.To} {
 				if manifest.Text(object, field) != "" {
 					edit.SetText(object, field, value)
 				}
 			}
-			if path := fieldOf(fieldOf(variable, "fieldref"), "fieldPath"); path != nil {
+			if path := edit.Value(edit.Value(variable, "fieldref"), "fieldPath"); path != nil {
 				if field := kind.Follow(strings.Split(path.Value, ".")); !field.Dropped {
 					path.Value = field.Path.String()
 				}

@@ -7,6 +7,7 @@
 package edit
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -56,13 +57,8 @@ func Parse(name string, data []byte) (*File, error) {
 	for _, document := range documents {
 		placeAliases(document)
 	}
-	f.Documents = f.original()
+	f.Documents = slice.Map(documents, restored)
 	return f, nil
-}
-
-// original returns the documents as they were before any edit.
-func (f *File) original() []*yaml.Node {
-	return slice.Map(f.asParsed, restored)
 }
 
 func decodePlain(name, text string) ([]*yaml.Node, error) {
@@ -90,8 +86,8 @@ func placeAliases(node *yaml.Node) {
 // Within opens the YAML that a string of this file holds, such as an inline patch.
 // Its changes become part of this file's.
 func (f *File) Within(text *yaml.Node) (*File, error) {
-	if i := slices.IndexFunc(f.inner, func(inner *File) bool { return inner.holder == text }); i >= 0 {
-		return f.inner[i], nil
+	if known := slice.Find(f.inner, func(inner *File) bool { return inner.holder == text }); known != nil {
+		return known, nil
 	}
 	inner, err := Parse(f.name, []byte(text.Value))
 	if err != nil {
@@ -121,23 +117,40 @@ func LineWithin(text *yaml.Node, line int) int {
 
 // Find returns the node that was written at the same place as a node from another
 // reading of the file, or nil.
-func (f *File) Find(other *yaml.Node) (found *yaml.Node) {
-	for _, document := range f.Documents {
-		if document == nil || other == nil {
-			continue
+func (f *File) Find(other *yaml.Node) *yaml.Node {
+	for node := range manifest.Nodes(manifest.List(f.kept()...)) {
+		if other != nil && node.Kind == other.Kind && placeOf(node) == placeOf(other) {
+			return node
 		}
-		manifest.Walk(document, func(_ manifest.Path, node *yaml.Node) {
-			if found == nil && node.Kind == other.Kind && placeOf(node) == placeOf(other) {
-				found = node
-			}
-		})
 	}
-	return found
+	return nil
+}
+
+// Extract writes a node as a text of its own, with plain line feeds. The parts of the node
+// that come from this file keep their text, and their comments move with them.
+func (f *File) Extract(node *yaml.Node) string {
+	w := writeDocument(scan(f.text, f.asParsed), node, nil)
+	maps.Copy(f.taken, w.used)
+	return strings.ReplaceAll(restore(w.out.String()), "\r\n", "\n")
+}
+
+// ExtractComments returns the comments that are left of a file without documents.
+func (f *File) ExtractComments() (comments string) {
+	text, _ := write(scan(f.text, f.asParsed), f.Documents, f.taken)
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "#") {
+			comments += line + "\n"
+		}
+	}
+	return comments
 }
 
 // IsEmpty reports whether no document is left.
-func (f *File) IsEmpty() bool {
-	return slice.All(f.Documents, func(document *yaml.Node) bool { return document == nil })
+func (f *File) IsEmpty() bool { return len(f.kept()) == 0 }
+
+func (f *File) kept() []*yaml.Node {
+	return slice.Filter(f.Documents, func(document *yaml.Node) bool { return document != nil })
 }
 
 // Bytes returns the text with the changes. It reads that text back, and fails if it
@@ -151,13 +164,12 @@ func (f *File) Bytes() ([]byte, error) {
 		inner.holder.Value = string(text)
 	}
 	f.moved = nil
-	if sameDocuments(f.original(), f.Documents) {
+	if sameDocuments(slice.Map(f.asParsed, restored), f.Documents) {
 		return f.data, nil
 	}
 	text, moved := write(scan(f.text, f.asParsed), f.Documents, f.taken)
 	data := []byte(restore(text))
-	kept := slice.Filter(f.Documents, func(document *yaml.Node) bool { return document != nil })
-	if again, err := Parse(f.name, data); err != nil || !sameDocuments(again.Documents, kept) {
+	if again, err := Parse(f.name, data); err != nil || !sameDocuments(again.Documents, f.kept()) {
 		return nil, finding.At(f.Pos(0), "this YAML cannot be edited without changing its meaning").
 			Then("rewrite its unusual syntax, such as ? keys or comments indented like a block of text, and try again")
 	}
@@ -169,7 +181,7 @@ func (f *File) Bytes() ([]byte, error) {
 	}
 	for _, inner := range f.inner {
 		if inner.holder.Style&yaml.LiteralStyle != 0 {
-			top := f.NewLine(inner.holder.Line)
+			top := f.newLine(inner.holder.Line)
 			for from, to := range inner.moved {
 				f.moved[inner.holder.Line+from] = top + to
 			}
@@ -178,9 +190,9 @@ func (f *File) Bytes() ([]byte, error) {
 	return data, nil
 }
 
-// NewLine is where a line is in the result of Bytes. For a line that is gone, it is
+// newLine is where a line is in the result of Bytes. For a line that is gone, it is
 // the nearest line above that is not.
-func (f *File) NewLine(line int) int {
+func (f *File) newLine(line int) int {
 	if f.moved == nil {
 		return line
 	}

@@ -36,7 +36,8 @@ func NewFiles(files *tree.Tree) *Files {
 func (s *Files) Open(name string) (*File, error) {
 	read, err := s.tree.Read(name)
 	if err != nil {
-		return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("check that it exists, and its permissions")
+		return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).
+			Then("check that it exists, and its permissions")
 	}
 	if s.open[read.Path] == nil {
 		file, err := Parse(read.Path, read.Data)
@@ -52,10 +53,7 @@ func (s *Files) Open(name string) (*File, error) {
 // other's with a suffix, and with a number if that is taken.
 func (s *Files) Create(beside *File, suffix, text string) (name string) {
 	stem := strings.TrimSuffix(beside.name, path.Ext(beside.name)) + suffix
-	name = stem + ".yaml"
-	for n := 2; s.created[name] != nil || s.tree.IsFile(name) || s.tree.IsDir(name); n++ {
-		name = fmt.Sprintf("%s-%d.yaml", stem, n)
-	}
+	name = FreeName(stem, ".yaml", func(name string) bool { return s.created[name] != nil || s.exists(name) })
 	s.created[name] = beside.withLineEnds(text)
 	return name
 }
@@ -64,15 +62,22 @@ func (s *Files) Create(beside *File, suffix, text string) (name string) {
 // directory's name gets a number if it is taken, unless it was created with the same text.
 func (s *Files) CreateDir(dir, file, text string, like *File) (name string) {
 	data := like.withLineEnds(text)
-	isTaken := func(name string) bool {
+	name = FreeName(dir, "", func(name string) bool {
 		earlier := s.created[path.Join(name, file)]
-		return earlier != nil && !bytes.Equal(earlier, data) || s.tree.IsFile(name) || s.tree.IsDir(name)
-	}
-	name = dir
-	for n := 2; isTaken(name); n++ {
-		name = fmt.Sprintf("%s-%d", dir, n)
-	}
+		return earlier != nil && !bytes.Equal(earlier, data) || s.exists(name)
+	})
 	s.created[path.Join(name, file)] = data
+	return name
+}
+
+func (s *Files) exists(name string) bool { return s.tree.IsFile(name) || s.tree.IsDir(name) }
+
+// FreeName puts a number between a stem and its ending if the name is taken.
+func FreeName(stem, ending string, isTaken func(string) bool) string {
+	name := stem + ending
+	for n := 2; isTaken(name); n++ {
+		name = fmt.Sprintf("%s-%d%s", stem, n, ending)
+	}
 	return name
 }
 
@@ -130,7 +135,7 @@ func (s *Files) OldPos(pos finding.Pos) finding.Pos {
 // NewPos is where a position is after Changes.
 func (s *Files) NewPos(pos finding.Pos) finding.Pos {
 	if file := s.open[pos.File]; file != nil {
-		pos.Line = file.NewLine(pos.Line)
+		pos.Line = file.newLine(pos.Line)
 	}
 	return pos
 }

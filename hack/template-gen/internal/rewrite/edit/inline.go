@@ -31,8 +31,7 @@ func (w *writer) key(node *yaml.Node, c context) string {
 // afterGap is a value with the blanks that part it from its colon or dash.
 func (w *writer) afterGap(node *yaml.Node, c context) string {
 	form := w.find(node)
-	gap := shift(form.gap+"|", c.indent-form.indent)
-	gap = strings.TrimSuffix(gap, "|")
+	gap := strings.TrimSuffix(shift(form.gap+"|", c.indent-form.indent), "|") // shift skips an empty last line
 	if gap == "" && (!c.inJSON || IsNew(node)) {
 		gap = " "
 	}
@@ -74,10 +73,6 @@ func (w *writer) inline(node *yaml.Node, c context) string {
 // endsInComments matches the end of a flow collection that has comments, and no comma after them.
 var endsInComments = memo.Regexp(`^\s*,?(\s*#.*\n)+\s*$`)
 
-func areNew(nodes []*yaml.Node) bool {
-	return slice.All(nodes, IsNew)
-}
-
 func (w *writer) flow(node *yaml.Node, c context) string {
 	form := w.find(node)
 	if old := form.node; old != nil && old.Kind == node.Kind && len(old.Content) == 0 && len(node.Content) == 0 {
@@ -97,7 +92,7 @@ func (w *writer) flow(node *yaml.Node, c context) string {
 			text.WriteString(form.open)
 		case strings.Contains(before, ","):
 			text.WriteString(before)
-		case endsInComments().MatchString(closing) && len(form.node.Content) > 0 && areNew(content[i:]):
+		case endsInComments().MatchString(closing) && len(form.node.Content) > 0 && slice.All(content[i:], IsNew):
 			// The comments before the closing bracket stay with the last old entry.
 			comments := strings.TrimRight(closing, blanks)
 			margin := strings.Repeat(" ", max(form.node.Content[0].Column-1, 1))
@@ -138,17 +133,19 @@ func shiftFlow(text string, form *writtenForm, c context) string {
 func (w *writer) writeScalar(node *yaml.Node, c context) string {
 	value := node.Value
 	isPrintable := !strings.ContainsFunc(value, func(r rune) bool { return !strconv.IsPrint(r) })
+	hasLines := strings.Contains(value, "\n") && node.Style&yaml.DoubleQuotedStyle == 0
+	wouldEscape := !manifest.IsQuoted(node) && strings.ContainsAny(value, `"\`)
 	switch {
 	case manifest.IsNull(node) && c.inFlow:
 		return "null"
 	case node.ShortTag() != "!!str":
 		return value
 	case c.inJSON:
-	case !c.inFlow && strings.Contains(value, "\n") && node.Style&yaml.DoubleQuotedStyle == 0, !c.inFlow && node.Style&yaml.LiteralStyle != 0:
+	case !c.inFlow && (hasLines || node.Style&yaml.LiteralStyle != 0):
 		return w.literal(value, "", "", c)
 	case !manifest.IsQuoted(node) && readsAs(value, node, c):
 		return value
-	case isPrintable && (node.Style&yaml.SingleQuotedStyle != 0 || !manifest.IsQuoted(node) && strings.ContainsAny(value, `"\`)):
+	case isPrintable && (node.Style&yaml.SingleQuotedStyle != 0 || wouldEscape):
 		return "'" + strings.ReplaceAll(value, "'", "''") + "'"
 	}
 	return strconv.Quote(value) // YAML has all of Go's escapes
@@ -157,11 +154,12 @@ func (w *writer) writeScalar(node *yaml.Node, c context) string {
 // literal writes a | block. The header and the lines that the old text had keep their bytes.
 func (w *writer) literal(value, oldValue, oldText string, c context) string {
 	body := strings.TrimSuffix(value, "\n")
-	oldLines, oldValues := strings.Split(strings.ReplaceAll(oldText, "\r\n", "\n"), "\n"), strings.Split(oldValue, "\n")
+	oldLines := strings.Split(strings.ReplaceAll(oldText, "\r\n", "\n"), "\n")
+	oldValues := strings.Split(oldValue, "\n")
 	header, margin := oldLines[0], strings.Repeat(" ", c.indent+w.usualStep(yaml.MappingNode))
-	if i := slices.IndexFunc(oldValues, func(line string) bool { return strings.TrimSpace(line) != "" }); i >= 0 && i+1 < len(oldLines) {
-		margin = oldLines[i+1][:len(oldLines[i+1])-len(strings.TrimLeft(oldLines[i+1], " "))]
-		margin = margin[min(len(margin), len(oldValues[i])-len(strings.TrimLeft(oldValues[i], " "))):]
+	first := slices.IndexFunc(oldValues, func(line string) bool { return strings.TrimSpace(line) != "" })
+	if first >= 0 && first+1 < len(oldLines) {
+		margin = strings.Repeat(" ", max(indentOf(oldLines[first+1])-indentOf(oldValues[first]), 0))
 	}
 	if header == "" || strings.HasSuffix(value, "\n") != strings.HasSuffix(oldValue, "\n") {
 		header = "|"
@@ -184,9 +182,8 @@ func (w *writer) literal(value, oldValue, oldText string, c context) string {
 		}
 		lines = append(lines, line)
 	}
-	if text := strings.Join(lines, w.newline); !strings.HasSuffix(body, "\n") && readsAs(text, manifest.String(value), c) {
-		return text
-	} else if strings.Contains(header, "+") {
+	text := strings.Join(lines, w.newline)
+	if strings.Contains(header, "+") || !strings.HasSuffix(body, "\n") && readsAs(text, manifest.String(value), c) {
 		return text
 	}
 	return strconv.Quote(value)
@@ -221,5 +218,6 @@ func readsAs(text string, node *yaml.Node, c context) bool {
 	if items := manifest.Items(read); c.inFlow && len(items) == 1 {
 		read = items[0]
 	}
-	return read != nil && read.Kind == yaml.ScalarNode && read.Value == node.Value && manifest.ScalarOf(read) == manifest.ScalarOf(node)
+	isSameText := read != nil && read.Kind == yaml.ScalarNode && read.Value == node.Value
+	return isSameText && manifest.ScalarOf(read) == manifest.ScalarOf(node)
 }

@@ -37,7 +37,7 @@ type writtenForm struct {
 	compact bool // a block collection that starts on the line of its dash
 	step    int  // how much further a block collection is indented than its key or dash
 
-	open, separator, close string // in a flow collection: before the first entry, the second, and the closing bracket
+	open, separator, close string // in flow style: before the first entry, the second, and the closing bracket
 	inFlow                 bool
 	before                 string // between the previous entry of a flow collection and this one
 }
@@ -79,10 +79,12 @@ func shift(text string, by int) string {
 	}
 	lines := strings.SplitAfter(text, "\n")
 	for i, line := range lines[1:] {
-		spaces := len(line) - len(strings.TrimLeft(line, " "))
+		spaces := indentOf(line)
 		if strings.Trim(line, "\r\n") != "" {
 			lines[i+1] = strings.Repeat(" ", max(spaces+by, 0)) + line[spaces:]
 		}
 	}
 	return strings.Join(lines, "")
 }
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }

@@ -1,6 +1,9 @@
 package edit
 
 import (
+	"slices"
+	"strconv"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -19,18 +22,14 @@ func Copy(node *yaml.Node) *yaml.Node {
 
 // Detached returns a deep copy that counts as new, and so can go into any file.
 func Detached(node *yaml.Node) *yaml.Node {
-	node = Copy(node)
-	if node != nil {
-		detach(node)
+	if node == nil {
+		return nil
+	}
+	node = manifest.Expand(node)
+	for each := range manifest.Nodes(node) {
+		each.Column = unlinked
 	}
 	return node
-}
-
-func detach(node *yaml.Node) {
-	node.Column = unlinked
-	for _, child := range node.Content {
-		detach(child)
-	}
 }
 
 // IsNew reports whether a node has no link to a text.
@@ -50,4 +49,20 @@ func SetText(mapping *yaml.Node, name, text string) {
 		return
 	}
 	manifest.Set(mapping, name, manifest.String(text))
+}
+
+// Bool is a new true or false.
+func Bool(value bool) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(value)}
+}
+
+// Strings makes a mapping from keys and values in turn. It leaves out the empty values.
+func Strings(pairs ...string) *yaml.Node {
+	mapping := manifest.Map()
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			manifest.Set(mapping, pair[0], manifest.String(pair[1]))
+		}
+	}
+	return mapping
 }

@@ -62,8 +62,8 @@ func write(l *layout, documents []*yaml.Node, taken map[span]bool) (text string,
 func writeDocument(l *layout, document *yaml.Node, comments []span) *writer {
 	attempt := func(strays map[span][]span) *writer {
 		w := &writer{
-			layout: l, strays: strays, moved: map[int]int{},
-			anchors: map[string]*yaml.Node{}, anchored: map[*writtenForm]bool{}, leads: map[span]bool{}, used: map[span]bool{},
+			layout: l, strays: strays, moved: map[int]int{}, anchors: map[string]*yaml.Node{},
+			anchored: map[*writtenForm]bool{}, leads: map[span]bool{}, used: map[span]bool{},
 		}
 		w.document(document)
 		w.comments(strays[span{}], 0)

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
@@ -30,9 +31,8 @@ const (
 )
 
 var (
-	marks     = memo.Regexp(gapMark + `\d+_|( *)` + indentMark + `(\d+)_|` + lineEndMark + `[\n ]?`)
-	separator = memo.Regexp(`^\x{FEFF}?---\s*(#.*\s*)?$`)
-	openKey   = memo.Regexp(`^([\s-]*)[^\s#].*:\s*(#.*\s*)?$`) // a key without a value on its line
+	marks   = memo.Regexp(gapMark + `\d+_|( *)` + indentMark + `(\d+)_|` + lineEndMark + `[\n ]?`)
+	openKey = memo.Regexp(`^([\s-]*)[^\s#].*:\s*(#.*\s*)?$`) // a key without a value on its line
 )
 
 // asYAML masks each placeholder. A line of nothing but placeholders is the value of an
@@ -61,7 +61,8 @@ func asYAML(text string) (masked string, gaps []Gap) {
 		}
 		// A variable at the left edge brings its own indentation, which its mask needs too.
 		spaces := max(0, column+1-strings.Index(lines[n], gap.word))
-		value := fmt.Sprintf("%*s%s%d_%s", spaces, "", indentMark, spaces, placeholder.Mask(strings.TrimSpace(original[n])))
+		mask := placeholder.Mask(strings.TrimSpace(original[n]))
+		value := fmt.Sprintf("%*s%s%d_%s", spaces, "", indentMark, spaces, mask)
 		lines[n] = strings.Replace(lines[n], gap.word, value, 1)
 	}
 	maskOtherText(lines, original)
@@ -70,14 +71,14 @@ func asYAML(text string) (masked string, gaps []Gap) {
 
 // maskOtherText turns each document that is still not YAML into a string, with one mask for each line.
 func maskOtherText(lines, original []string) {
-	for start, end := 0, 0; start < len(lines); start = end + 1 {
-		for end = start; end < len(lines) && !separator().MatchString(lines[end]); {
-			end++
-		}
-		if _, err := decodePlain("", strings.Join(lines[start:end], "")); err == nil {
+	for above, document := range manifest.SplitDocuments(lines) {
+		if _, err := decodePlain("", strings.Join(document, "")); err == nil {
 			continue
 		}
-		for n := start; n < end && original[n] != ""; n++ {
+		for n := above; n < above+len(document) && original[n] != ""; n++ {
+			if manifest.StartsDocument(manifest.Clean(original[n])) {
+				continue
+			}
 			lines[n] = placeholder.Mask(original[n]) + lineEndMark
 			if strings.HasSuffix(original[n], "\n") {
 				lines[n] += "\n"
@@ -101,9 +102,9 @@ func emptyKeyAbove(lines []string, n int) (column int, found bool) {
 	}
 	column = len(key[1])
 	for _, line := range lines[n+1:] {
-		if content := strings.TrimLeft(line, " "); isContent(line) {
-			indent := len(line) - len(content)
-			return column, indent < column || indent == column && !strings.HasPrefix(content, "- ")
+		if isContent(line) {
+			indent := indentOf(line)
+			return column, indent < column || indent == column && !strings.HasPrefix(line[indent:], "- ")
 		}
 	}
 	return column, true
@@ -129,13 +130,8 @@ func restore(text string) string {
 // restored returns an expanded copy of a node, with its placeholders.
 func restored(node *yaml.Node) *yaml.Node {
 	node = Copy(node)
-	restoreIn(node)
-	return node
-}
-
-func restoreIn(node *yaml.Node) {
-	node.Value = restore(node.Value)
-	for _, child := range node.Content {
-		restoreIn(child)
+	for each := range manifest.Nodes(node) {
+		each.Value = restore(each.Value)
 	}
+	return node
 }

@@ -139,7 +139,8 @@ func (w *writer) leadsOf(node *yaml.Node, isItem bool, indent int) {
 
 func (w *writer) isCompact(item *yaml.Node) bool {
 	form := w.find(item)
-	return w.isBlock(item) && !w.isAlias(item) && form.props == "" && (form.compact || !form.isBlock || !form.afterDash)
+	hadDashAlone := form.isBlock && form.afterDash && !form.compact
+	return w.isBlock(item) && !w.isAlias(item) && form.props == "" && !hadDashAlone
 }
 
 // value writes what follows a key's colon, or a dash if key is nil.
@@ -151,7 +152,8 @@ func (w *writer) value(node *yaml.Node, key *writtenForm, indent int) {
 	if !w.isBlock(node) || w.isAlias(node) {
 		text := w.afterGap(node, context{indent: indent})
 		hasNewKey := key.node == nil || afterDash && !form.afterDash
-		if hasNewKey && strings.TrimSpace(text) == form.text && !strings.Contains(form.text, "\n") && form.text != "" {
+		isOneLine := form.text != "" && !strings.Contains(form.text, "\n")
+		if hasNewKey && isOneLine && strings.TrimSpace(text) == form.text {
 			text = " " + form.text // a value that had a line of its own joins its new key or dash
 		}
 		w.track(node, strings.Count(text, "\n"))

@@ -26,7 +26,8 @@ func apply(files *tree.Tree, fixes []finding.Fix) (changes []edit.Change, err er
 	for _, name := range slices.Sorted(maps.Keys(byFile)) {
 		file, err := files.Read(name)
 		if err != nil {
-			return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).Then("check that it exists, and its permissions")
+			return nil, finding.In(name, "cannot be read: %s", finding.Reason(err)).
+				Then("check that it exists, and its permissions")
 		}
 		data, err := applyTo(file, byFile[name])
 		if err != nil {
@@ -45,10 +46,7 @@ func isEscape(fix finding.Fix) bool { return fix.New == "$"+fix.Old }
 
 func applyTo(file *tree.File, fixes []finding.Fix) ([]byte, error) {
 	lines := strings.SplitAfter(string(file.Data), "\n")
-	for _, fix := range fixes {
-		if !isEscape(fix) {
-			continue
-		}
+	for _, fix := range slice.Filter(fixes, isEscape) {
 		if fix.Pos.Line < 1 || fix.Pos.Line > len(lines) || !strings.Contains(lines[fix.Pos.Line-1], fix.Old) {
 			return nil, notFound(fix)
 		}
@@ -101,12 +99,13 @@ func find(file *edit.File, fix finding.Fix) (nodes []*yaml.Node) {
 				consider(key)
 			}
 		}
-		mayHoldIt := strings.Contains(node.Value, fix.Old) && strings.Contains(node.Value, ":") && node.Value != fix.Old
-		if mayHoldIt && file.Pos(node.Line).Line <= fix.Pos.Line {
+		mayHoldIt := strings.Contains(node.Value, fix.Old) && strings.Contains(node.Value, ":")
+		if mayHoldIt && node.Value != fix.Old && file.Pos(node.Line).Line <= fix.Pos.Line {
 			inline = append(inline, node)
 		}
 	})
-	if exact := slice.Filter(nodes, func(node *yaml.Node) bool { return node.Column == fix.Pos.Column }); len(exact) > 0 {
+	exact := slice.Filter(nodes, func(node *yaml.Node) bool { return node.Column == fix.Pos.Column })
+	if len(exact) > 0 {
 		return exact
 	}
 	if slices.ContainsFunc(nodes, func(node *yaml.Node) bool { return node.Column != nodes[0].Column }) {

@@ -75,7 +75,7 @@ func try(ctx context.Context, project change.Project, readers *change.Readers, f
 		return nil, err
 	}
 	names := slice.Map(changes, func(each edit.Change) string { return each.Name })
-	provable, unproven := readers.Provable(ctx, readers.Of(names))
+	provable, unproven := readers.Provable(ctx, names)
 	pairs, err := edited.Build(ctx, slices.DeleteFunc(provable, (*plan.Target).IsRun))
 	return &trial{edited, pairs, unproven}, err
 }

@@ -1,7 +1,6 @@
 package modernize
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -34,11 +33,11 @@ type template struct {
 // earlierValues are those that each var had in the builds so far.
 type earlierValues map[varID][]string
 
-// writesFor finds the writes that fill in parts, of which current is the text now. A base may have
+// writesFor finds the writes that fill in parts, of which now is the present text. A base may have
 // filled in one of a var's earlier values. It returns the var for which there is no write, if any.
-func writesFor(parts []part, current string, isSecret bool, earlier earlierValues) (writes []write, stuck *variable) {
+func writesFor(parts []part, now string, isSecret bool, earlier earlierValues) (writes []write, stuck *variable) {
 	if len(parts) == 1 {
-		if v := parts[0].variable; current != v.value {
+		if v := parts[0].variable; now != v.value {
 			writes = append(writes, write{variable: v})
 		}
 		return writes, nil
@@ -49,14 +48,15 @@ func writesFor(parts []part, current string, isSecret bool, earlier earlierValue
 			places = append(places, i)
 		}
 	}
-	texts, isAligned := align(parts, current, earlier)
+	texts, isAligned := align(parts, now, earlier)
 	if !isAligned {
 		return nil, parts[places[0]].variable
 	}
 	asDeclared, fromTheRight := slices.Clone(places), slices.Clone(places)
-	slices.SortStableFunc(asDeclared, func(a, b int) int { return cmp.Compare(parts[a].variable.rank, parts[b].variable.rank) })
+	slices.SortStableFunc(asDeclared, func(a, b int) int { return parts[a].variable.rank - parts[b].variable.rank })
 	slices.Reverse(fromTheRight)
-	// An index that counts the delimiters in another var's value is the last resort: it is wrong once that value changes.
+	// An index that counts the delimiters in another var's value is the last resort: it is wrong once that value
+	// changes.
 	for _, mayCountValues := range []bool{false, true} {
 		for _, order := range [][]int{asDeclared, fromTheRight} {
 			writes, stuck = template{parts, slices.Clone(texts), isSecret}.fill(order, mayCountValues)

@@ -35,7 +35,7 @@ func (c *conversion) moveOrLeave(file string, m move) {
 }
 
 func isRepeated(root *yaml.Node, field string) bool {
-	last, _ := fieldOf(root, field)
+	last, _ := edit.Field(root, field)
 	first, _ := manifest.Field(root, last.Value)
 	return first != last
 }
@@ -45,12 +45,11 @@ func asLabelsEntry(file *edit.File, pairs *yaml.Node) (moved, kept []*yaml.Node)
 		return nil, nil
 	}
 	firstKey := manifest.String("includeSelectors")
-	if root := file.Documents[0]; valueOf(root, "labels") != nil {
-		oldKey, _ := fieldOf(root, commonLabelsField)
+	if root := file.Documents[0]; edit.Value(root, "labels") != nil {
+		oldKey, _ := edit.Field(root, commonLabelsField)
 		firstKey = edit.InPlaceOf(oldKey, firstKey.Value) // for the comments above it
 	}
-	yes := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"}
-	entry := manifest.Map(firstKey, yes, manifest.String("pairs"), pairs)
+	entry := manifest.Map(firstKey, edit.Bool(true), manifest.String("pairs"), pairs)
 	// Above a new entry, the editor would gather all the comments that stand among the pairs.
 	entry.Line, entry.Column = pairs.Line, pairs.Column+1
 	return []*yaml.Node{entry}, nil

@@ -24,6 +24,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -35,30 +36,15 @@ const Name = "kustomize"
 type Request struct {
 	// Selectors name targets, or directories with a kustomization. Without any, the whole project is converted.
 	Selectors []plan.Selector
-	Exclude   []string // as for change.NewExclusion
-}
-
-// Result is a conversion that has been proven, and is ready to be written.
-type Result struct {
-	*change.Edited
-	Kustomizations int                // how many were selected
-	Proven         int                // the builds that read an edited file, and were compared
-	Unselected     []string           // kustomizations that were not selected, but needed replacements for a base's vars
-	Manual         []*finding.Finding // the places to fix by hand
-	Notes          []*finding.Finding // what else the user should know
-
-	leftovers []leftover
-	draft     draft
 }
 
 // conversion is the state of one run.
 type conversion struct {
-	ctx      context.Context
-	runner   *pipeline.Runner
-	files    *tree.Tree // without the edits
-	readers  *change.Readers
-	excluded change.Exclusion
-	builder  engine.Builder
+	change.Scope
+	ctx     context.Context
+	runner  *pipeline.Runner
+	files   *tree.Tree // without the edits
+	builder engine.Builder
 
 	builds    []*build // each base before its overlays
 	selected  []string // kustomization files
@@ -76,9 +62,15 @@ type leftover struct {
 	variable string
 }
 
-// in places the problem in a version of its file.
-func (l leftover) in(text []byte) *finding.Finding {
-	key, value := fieldOf(parse(text), l.field)
+func (l leftover) file() string { return l.problem.Pos.File }
+
+// placed gives a leftover its line in the file as it will be on disk.
+func (c *conversion) placed(l leftover) *finding.Finding {
+	text := c.text(l.file())
+	if c.IsDryRun {
+		text = c.original(l.file())
+	}
+	key, value := edit.Field(parse(text), l.field)
 	if l.variable != "" {
 		key = varEntry(value, l.variable)
 	}
@@ -89,9 +81,10 @@ func (l leftover) in(text []byte) *finding.Finding {
 }
 
 // Plan converts the selected kustomizations in memory, and proves the result.
-func Plan(ctx context.Context, project change.Project, request Request) (*Result, error) {
-	c, err := newConversion(ctx, project, request)
-	if err != nil {
+func (r Request) Plan(ctx context.Context, scope change.Scope) (*change.Conversion, error) {
+	runner := scope.Project.Runner.ForReports()
+	c := &conversion{Scope: scope, ctx: ctx, runner: runner, files: runner.Files(ctx), draft: draft{}}
+	if err := c.findBuilds(r.Selectors); err != nil {
 		return nil, err
 	}
 	// One edit can open the way for another, and a second run must find nothing to do.
@@ -103,7 +96,7 @@ func Plan(ctx context.Context, project change.Project, request Request) (*Result
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return c.prove(project)
+	return c.prove()
 }
 
 func (c *conversion) convert() {
@@ -133,8 +126,8 @@ func (c *conversion) leave(problem *finding.Finding, field string) {
 }
 
 // prove builds every reader of an edited file once more, in the way that generate does.
-func (c *conversion) prove(project change.Project) (*Result, error) {
-	edited, err := project.With(c.changes())
+func (c *conversion) prove() (*change.Conversion, error) {
+	edited, err := c.Project.With(c.changes())
 	if err != nil {
 		return nil, err
 	}
@@ -145,16 +138,18 @@ func (c *conversion) prove(project change.Project) (*Result, error) {
 	}
 	for _, pair := range pairs {
 		if !slices.Equal(pair.Old.Data, pair.New.Data) {
-			return nil, finding.In(pair.Old.Target.Output, "this output would change").Then("leave out its sources with --exclude")
+			return nil, finding.In(pair.Old.Target.Output, "this output would change").
+				Then("leave out its sources with --exclude")
 		}
 	}
-	result := &Result{Edited: edited, Kustomizations: len(c.selected), Proven: len(pairs), leftovers: c.leftovers, draft: c.draft}
-	for _, left := range c.leftovers {
-		result.Manual = append(result.Manual, left.in(c.original(left.problem.Pos.File)))
+	result := &change.Conversion{Edited: edited, Selected: len(c.selected), Proven: len(pairs)}
+	result.Manual = slice.Map(c.leftovers, c.placed)
+	listed := slice.Set(slice.Map(c.leftovers, leftover.file))
+	for _, problem := range unproven {
+		if !listed[problem.Pos.File] {
+			result.Manual = append(result.Manual, problem)
+		}
 	}
-	result.Manual = append(result.Manual, slice.Filter(unproven, func(problem *finding.Finding) bool {
-		return !slices.ContainsFunc(result.Manual, func(listed *finding.Finding) bool { return listed.Pos.File == problem.Pos.File })
-	})...)
 	for _, each := range edited.Sources {
 		if c.isRoot(each.Name) && !slices.Contains(c.selected, each.Name) {
 			result.Unselected = append(result.Unselected, each.Name)
@@ -162,25 +157,4 @@ func (c *conversion) prove(project change.Project) (*Result, error) {
 	}
 	result.Notes = finding.Merge(slice.Map(c.notes, (*finding.Finding).AsWarning))
 	return result, nil
-}
-
-// Write writes all the files or none. Unless forced, it refuses to overwrite what git does not have.
-func (r *Result) Write(ctx context.Context, force bool) error {
-	if len(r.Sources) == 0 {
-		return nil
-	}
-	if !force {
-		if err := r.CheckCommitted(ctx); err != nil {
-			return err
-		}
-	}
-	if err := r.Edited.Write(ctx); err != nil {
-		return err
-	}
-	for _, left := range r.leftovers {
-		if text := r.draft[left.problem.Pos.File]; text != nil {
-			_ = left.in(text) // it moves the problem that the result holds already
-		}
-	}
-	return nil
 }

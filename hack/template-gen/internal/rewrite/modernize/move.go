@@ -3,12 +3,12 @@ package modernize
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // move takes entries from a deprecated field of a kustomization to a list.
@@ -17,19 +17,16 @@ type move struct {
 	goesFirst bool // before the entries that the list has
 	// keepsEmpty renames a field without entries instead of removing it, for the commented-out entries below it.
 	keepsEmpty bool
-	// split returns the new entries for the old field's value, and the old entries that stay.
-	split func(file *edit.File, value *yaml.Node) (moved, kept []*yaml.Node)
-	// prepare changes the text first, if it is set.
-	prepare func(text []byte) []byte
+	split      splitFunc
 }
 
+// splitFunc returns the new entries for the old field's value, and the old entries that stay.
+type splitFunc func(file *edit.File, value *yaml.Node) (moved, kept []*yaml.Node)
+
 // moveAll is the split that turns each entry of a list into one new entry.
-func moveAll(convert func(entry *yaml.Node) *yaml.Node) func(*edit.File, *yaml.Node) (moved, kept []*yaml.Node) {
+func moveAll(convert func(entry *yaml.Node) *yaml.Node) splitFunc {
 	return func(_ *edit.File, list *yaml.Node) (moved, kept []*yaml.Node) {
-		for _, entry := range manifest.Items(list) {
-			moved = append(moved, convert(entry))
-		}
-		return moved, nil
+		return slice.Map(manifest.Items(list), convert), nil
 	}
 }
 
@@ -37,14 +34,14 @@ func unchanged(entry *yaml.Node) *yaml.Node { return entry }
 
 // apply returns the text of a kustomization after the move.
 func (m move) apply(name string, text []byte) ([]byte, error) {
-	if m.prepare != nil {
-		text = m.prepare(text)
+	if m.from == mergePatchesField {
+		text = addPathToCommentedPatches(text)
 	}
 	file, err := edit.Parse(name, text)
 	if err != nil {
 		return nil, err
 	}
-	oldKey, value := fieldOf(file.Documents[0], m.from)
+	oldKey, value := edit.Field(file.Documents[0], m.from)
 	moved, kept := m.split(file, value)
 	switch {
 	case len(moved)+len(kept) == 0 && !m.keepsEmpty:
@@ -54,18 +51,13 @@ func (m move) apply(name string, text []byte) ([]byte, error) {
 	case len(moved) > 0:
 		text = addEmptyList(text, m.to, m.from)
 	}
-	file, err = edit.Parse(name, text)
-	if err != nil {
-		return nil, err
-	}
-	m.edit(file)
-	return file.Bytes()
+	return alter(name, text, m.edit)
 }
 
 func (m move) edit(file *edit.File) {
 	root := file.Documents[0]
-	oldKey, oldValue := fieldOf(root, m.from)
-	newKey, newValue := fieldOf(root, m.to)
+	oldKey, oldValue := edit.Field(root, m.from)
+	newKey, newValue := edit.Field(root, m.to)
 	moved, kept := m.split(file, oldValue)
 	entries := slices.Concat(manifest.Items(newValue), moved)
 	if m.goesFirst {
@@ -109,13 +101,13 @@ func removeField(root, key *yaml.Node) {
 	manifest.DeleteFields(root, func(each, _ *yaml.Node) bool { return each == key })
 }
 
-// alter returns the text of a file after a change to its first document.
-func alter(name string, text []byte, change func(root *yaml.Node)) ([]byte, error) {
+// alter returns the text of a file after a change.
+func alter(name string, text []byte, change func(*edit.File)) ([]byte, error) {
 	file, err := edit.Parse(name, text)
 	if err != nil {
 		return nil, err
 	}
-	change(file.Documents[0])
+	change(file)
 	return file.Bytes()
 }
 
@@ -128,21 +120,6 @@ func parse(text []byte) *yaml.Node {
 	return file.Documents[0]
 }
 
-// fieldOf finds a field as kustomize does: whatever its case, and the last of two.
-func fieldOf(node *yaml.Node, name string) (key, value *yaml.Node) {
-	for each, eachValue := range manifest.Fields(node) {
-		if strings.EqualFold(each.Value, name) {
-			key, value = each, eachValue
-		}
-	}
-	return key, value
-}
-
-func valueOf(node *yaml.Node, name string) *yaml.Node {
-	_, value := fieldOf(node, name)
-	return value
-}
-
 // The deprecated fields.
 const (
 	basesField        = "bases"
@@ -153,11 +130,15 @@ const (
 	varsField         = "vars"
 )
 
+var deprecatedFields = []string{
+	basesField, imageTagsField, commonLabelsField, mergePatchesField, jsonPatchesField, varsField,
+}
+
 // deprecatedIn returns the deprecated fields of a kustomization that are to be converted.
 func deprecatedIn(text []byte) (found []string) {
 	root := parse(text)
-	for _, name := range []string{basesField, imageTagsField, commonLabelsField, mergePatchesField, jsonPatchesField, varsField} {
-		key, value := fieldOf(root, name)
+	for _, name := range deprecatedFields {
+		key, value := edit.Field(root, name)
 		// Such a key heads commented-out entries that the new field would refuse. kustomize does not warn of it.
 		isHeading := key != nil && manifest.IsNull(value) && (name == commonLabelsField || name == varsField)
 		isInBrokenYAML := root == nil && regexp.MustCompile(`(?m)^`+name+`:`).Match(text)
@@ -172,13 +153,7 @@ func (c *conversion) has(file, field string) bool {
 	return slices.Contains(deprecatedIn(c.text(file)), field)
 }
 
-// mapOf makes a mapping of strings, from keys and values in turn. It leaves out the empty values.
-func mapOf(pairs ...string) *yaml.Node {
-	mapping := manifest.Map()
-	for pair := range slices.Chunk(pairs, 2) {
-		if pair[1] != "" {
-			manifest.Set(mapping, pair[0], manifest.String(pair[1]))
-		}
-	}
-	return mapping
+// entries returns those of a list in a kustomization, with the edits that were kept.
+func (c *conversion) entries(file, field string) []*yaml.Node {
+	return manifest.Items(edit.Value(parse(c.text(file)), field))
 }

@@ -32,28 +32,30 @@ type target struct {
 // placedWrite is a write to a field of an object.
 type placedWrite struct {
 	write
-	use
+	varUse
 	fieldPath string
 }
 
-// replacementsFor gathers writes into as few replacements as it can. It also returns the writes whose object no selector singles out.
-func replacementsFor(writes []placedWrite, objects []*loop.Object) (all []*replacement, unselectable []placedWrite) {
+// replacementsFor gathers writes into as few replacements as it can. It also returns the writes whose object no
+// selector singles out.
+func replacementsFor(writes []placedWrite, objects []*loop.Object) (all []*replacement, stuck []placedWrite) {
 	slices.SortStableFunc(writes, func(a, b placedWrite) int {
 		return cmp.Or(cmp.Compare(a.round, b.round), cmp.Compare(a.variable.rank, b.variable.rank))
 	})
 	for _, w := range writes {
 		if last := len(all) - 1; last < 0 || all[last].variable != w.variable || all[last].round != w.round {
-			all = append(all, &replacement{variable: w.variable, round: w.round, source: sourceFor(w.variable, objects)})
+			source := sourceFor(w.variable, objects)
+			all = append(all, &replacement{variable: w.variable, round: w.round, source: source})
 		}
-		alike := slice.Filter(writes, func(other placedWrite) bool { return other.write == w.write && other.fieldPath == w.fieldPath })
-		group := slice.Map(alike, func(other placedWrite) *loop.Object { return objects[other.object] })
+		isAlike := func(other placedWrite) bool { return other.write == w.write && other.fieldPath == w.fieldPath }
+		group := slice.Map(slice.Filter(writes, isAlike), func(w placedWrite) *loop.Object { return objects[w.object] })
 		selector, exists := selectorFor(objects[w.object], w.path, group, objects)
 		if !exists {
-			unselectable = append(unselectable, w)
+			stuck = append(stuck, w)
 		}
 		all[len(all)-1].add(selector, w)
 	}
-	return all, unselectable
+	return all, stuck
 }
 
 func (r *replacement) add(selector types.Selector, w placedWrite) {
@@ -67,32 +69,23 @@ func (r *replacement) add(selector types.Selector, w placedWrite) {
 
 // varEntry finds an entry in the value of vars, or returns nil.
 func varEntry(vars *yaml.Node, name string) *yaml.Node {
-	for _, entry := range manifest.Items(vars) {
-		if manifest.Text(valueOf(entry, "name")) == name {
-			return entry
-		}
-	}
-	return nil
+	return slice.Find(manifest.Items(vars), func(entry *yaml.Node) bool { return nameOf(entry) == name })
 }
+
+func nameOf(entry *yaml.Node) string { return manifest.Text(edit.Value(entry, "name")) }
 
 // rewriteVars returns the text of a kustomization without the vars that go, and with replacements.
 func rewriteVars(file string, text []byte, goes map[varID]bool, replacements []*replacement) ([]byte, error) {
 	m := move{from: varsField, to: "replacements"}
 	m.split = func(_ *edit.File, vars *yaml.Node) (moved, kept []*yaml.Node) {
-		reused := map[*yaml.Node]bool{}
 		for _, r := range replacements {
 			entry := varEntry(vars, r.variable.name)
-			if entry == nil || reused[entry] {
+			if entry == nil || slices.Contains(moved, entry) {
 				entry = r.newEntry()
 			}
-			reused[entry] = true
 			moved = append(moved, entry)
 		}
-		for _, entry := range manifest.Items(vars) {
-			if !goes[varID{file, manifest.Text(valueOf(entry, "name"))}] {
-				kept = append(kept, entry)
-			}
-		}
+		kept = slice.Without(manifest.Items(vars), func(e *yaml.Node) bool { return goes[varID{file, nameOf(e)}] })
 		for i, r := range replacements {
 			r.takeOver(moved[i])
 		}
@@ -100,7 +93,8 @@ func rewriteVars(file string, text []byte, goes map[varID]bool, replacements []*
 	}
 	if !slices.Contains(deprecatedIn(text), varsField) {
 		m.from = ""
-		text = addEmptyList(text, m.to, "", "Fills in the $(NAME) texts of the bases and components, with the values that they have here.")
+		text = addEmptyList(text, m.to, "",
+			"Fills in the $(NAME) texts of the bases and components, with the values that they have here.")
 	}
 	return m.apply(file, text)
 }
@@ -108,16 +102,18 @@ func rewriteVars(file string, text []byte, goes map[varID]bool, replacements []*
 // newEntry writes the replacement's var anew, for takeOver.
 func (r *replacement) newEntry() *yaml.Node {
 	ref := r.variable.spec.ObjRef
-	objref := mapOf("kind", ref.Kind, "group", ref.Group, "version", ref.Version, "name", ref.Name, "namespace", ref.Namespace)
+	objref := edit.Strings("kind", ref.Kind, "group", ref.Group, "version", ref.Version,
+		"name", ref.Name, "namespace", ref.Namespace)
 	return manifest.Map(manifest.String("objref"), objref)
 }
 
 // takeOver turns an entry of vars into the replacement. Its nodes stay where they can, and so do their comments.
 func (r *replacement) takeOver(entry *yaml.Node) {
-	key, source := fieldOf(entry, "objref")
-	if apiVersion, _ := fieldOf(source, "apiVersion"); apiVersion != nil {
+	key, source := edit.Field(entry, "objref")
+	if apiVersion, _ := edit.Field(source, "apiVersion"); apiVersion != nil {
 		at := slices.Index(source.Content, apiVersion)
-		source.Content = slices.Replace(source.Content, at, at+2, mapOf("group", r.source.Group, "version", r.source.Version).Content...)
+		both := edit.Strings("group", r.source.Group, "version", r.source.Version)
+		source.Content = slices.Replace(source.Content, at, at+2, both.Content...)
 	}
 	ref := r.variable.spec.ObjRef
 	if r.source.Name != ref.Name {
@@ -129,7 +125,7 @@ func (r *replacement) takeOver(entry *yaml.Node) {
 		edit.SetText(source, "namespace", r.source.Namespace)
 	}
 	fieldPath := manifest.String(sourcePath(r.variable.spec.FieldRef.FieldPath))
-	if old := valueOf(valueOf(entry, "fieldref"), "fieldPath"); old != nil {
+	if old := edit.Value(edit.Value(entry, "fieldref"), "fieldPath"); old != nil {
 		fieldPath = edit.InPlaceOf(old, fieldPath.Value)
 	}
 	manifest.Set(source, "fieldPath", fieldPath)
@@ -143,14 +139,15 @@ func (r *replacement) takeOver(entry *yaml.Node) {
 func (t *target) node() *yaml.Node {
 	selector := t.selector
 	node := manifest.Map()
-	manifest.Set(node, "select", mapOf("kind", selector.Kind, "group", selector.Group, "name", selector.Name,
+	manifest.Set(node, "select", edit.Strings("kind", selector.Kind, "group", selector.Group, "name", selector.Name,
 		"namespace", selector.Namespace, "annotationSelector", selector.AnnotationSelector))
 	manifest.Set(node, "fieldPaths", manifest.List(slice.Map(t.paths, manifest.String)...))
 	if t.delimiter != "" {
 		delimiter := manifest.String(t.delimiter)
 		delimiter.Style = yaml.SingleQuotedStyle
 		index := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int", Value: strconv.Itoa(t.index)}
-		manifest.Set(node, "options", manifest.Map(manifest.String("delimiter"), delimiter, manifest.String("index"), index))
+		options := manifest.Map(manifest.String("delimiter"), delimiter, manifest.String("index"), index)
+		manifest.Set(node, "options", options)
 	}
 	return node
 }

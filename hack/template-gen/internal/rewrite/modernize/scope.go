@@ -2,7 +2,6 @@ package modernize
 
 import (
 	"cmp"
-	"context"
 	"path"
 	"slices"
 	"strings"
@@ -11,51 +10,43 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/change"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-func newConversion(ctx context.Context, project change.Project, request Request) (*conversion, error) {
-	excluded, err := change.NewExclusion(ctx, request.Exclude, project)
+// findBuilds loads every reader, and selects the kustomizations to convert.
+func (c *conversion) findBuilds(selectors []plan.Selector) error {
+	chosen, err := c.choose(selectors)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	readers, err := project.Readers(ctx)
+	all, err := c.runner.Sources(c.ctx, plan.WithoutPrograms(c.Readers.All()))
 	if err != nil {
-		return nil, err
-	}
-	runner := project.Runner.ForReports()
-	c := &conversion{ctx: ctx, runner: runner, files: runner.Files(ctx), readers: readers, excluded: excluded, draft: draft{}}
-	chosen, err := c.choose(request.Selectors)
-	if err != nil {
-		return nil, err
-	}
-	all, err := runner.Sources(ctx, plan.WithoutPrograms(slices.Concat(readers.Targets, readers.Overlays)))
-	if err != nil {
-		return nil, err
+		return err
 	}
 	var targets []*plan.Target // those that must build
 	for _, sources := range all {
-		c.addBuilds(sources)
+		for _, graph := range sources.Graphs {
+			c.builds = append(c.builds, &build{graph: graph, options: pipeline.BuildOptions(sources.Target)})
+		}
 		if !slices.Contains(chosen, sources.Target) {
 			continue
 		}
 		hasWork := c.selectKustomizations(sources)
-		if !readers.IsOverlay(sources.Target) && (hasWork || sources.Err != nil) {
+		if !c.Readers.IsOverlay(sources.Target) && (hasWork || sources.Err != nil) {
 			targets = append(targets, sources.Target)
 		}
 	}
-	c.selected = slices.Compact(slices.Sorted(slices.Values(c.selected)))
+	c.selected = slice.Unique(c.selected)
 	slices.SortStableFunc(c.builds, func(a, b *build) int {
 		return cmp.Compare(len(a.graph.Kustomizations), len(b.graph.Kustomizations))
 	})
-	results, err := runner.Run(ctx, targets)
+	results, err := c.runner.Run(c.ctx, targets)
 	if err == nil {
 		_, err = pipeline.Problems(results)
 	}
-	return c, err
+	return err
 }
 
 // choose returns the targets and the overlays that the selectors name, and that are not excluded.
@@ -65,12 +56,12 @@ func (c *conversion) choose(selectors []plan.Selector) (chosen []*plan.Target, e
 		if err != nil {
 			return nil, err
 		}
-		chosen = slices.Concat(c.readers.Targets, overlays)
+		chosen = slices.Concat(c.Readers.Targets, overlays)
 	}
 	for _, selector := range selectors {
 		named := c.runner.Plan.Matching([]plan.Selector{selector})
 		if len(named) == 0 {
-			named = append(c.overlaysIn(selector.Path), c.targetsIn(selector.Path)...)
+			named = c.readersIn(selector.Path)
 		}
 		if len(named) == 0 {
 			problem := c.runner.Plan.NoMatch(selector)
@@ -81,17 +72,18 @@ func (c *conversion) choose(selectors []plan.Selector) (chosen []*plan.Target, e
 		}
 		chosen = append(chosen, named...)
 	}
-	return slice.Filter(chosen, func(target *plan.Target) bool { return !c.excluded.CoversTarget(target) }), nil
+	return slice.Without(chosen, c.Excluded.CoversTarget), nil
 }
 
-// ownOverlays returns the overlays that are converted unasked. It points out the first other one with deprecated fields.
+// ownOverlays returns the overlays that are converted unasked. It points out the first other one with deprecated
+// fields.
 func (c *conversion) ownOverlays() (own []*plan.Target, err error) {
 	isIgnored, err := c.runner.Plan.Tree.Ignored(c.ctx)
 	if err != nil {
 		return nil, err
 	}
 	var outside, ignored []string
-	for _, overlay := range c.readers.Overlays {
+	for _, overlay := range c.Readers.Overlays {
 		files := source.KustomizationFiles(c.files, overlay.Output)
 		switch {
 		case !tree.Within(".", overlay.Output):
@@ -102,18 +94,18 @@ func (c *conversion) ownOverlays() (own []*plan.Target, err error) {
 			own = append(own, overlay)
 		}
 	}
-	if i := slices.IndexFunc(outside, c.isDeprecated); i >= 0 {
-		c.note(outsideTheProject(outside[i]))
+	if file := slice.Find(outside, c.isDeprecated); file != "" {
+		c.note(outsideTheProject(file))
 	}
-	if i := slices.IndexFunc(ignored, c.isDeprecated); i >= 0 {
-		c.note(finding.In(ignored[i], "kustomizations that git ignores, such as this one, keep their deprecated fields").
+	if file := slice.Find(ignored, c.isDeprecated); file != "" {
+		c.note(finding.In(file, "kustomizations that git ignores, such as this one, keep their deprecated fields").
 			Then("to convert one, name its directory and add --force"))
 	}
 	return own, nil
 }
 
 func (c *conversion) isDeprecated(file string) bool {
-	return !c.excluded.Covers(file) && len(deprecatedIn(c.text(file))) > 0
+	return !c.Excluded.Covers(file) && len(deprecatedIn(c.text(file))) > 0
 }
 
 func outsideTheProject(file string) *finding.Finding {
@@ -121,27 +113,19 @@ func outsideTheProject(file string) *finding.Finding {
 		Then("run the command from a directory that holds them all, or move template-gen.yaml there")
 }
 
-func (c *conversion) overlaysIn(dir string) []*plan.Target {
-	return slice.Filter(c.readers.Overlays, func(overlay *plan.Target) bool { return tree.Within(dir, overlay.Output) })
-}
-
-func (c *conversion) targetsIn(dir string) []*plan.Target {
-	return slice.Filter(c.runner.Plan.Targets, func(target *plan.Target) bool {
+// readersIn returns the overlays and the targets of this profile that have a source in a directory.
+func (c *conversion) readersIn(dir string) []*plan.Target {
+	return slice.Filter(slices.Concat(c.Readers.Overlays, c.runner.Plan.Targets), func(target *plan.Target) bool {
 		return slices.ContainsFunc(target.Sources, func(name string) bool { return tree.Within(dir, name) })
 	})
-}
-
-func (c *conversion) addBuilds(sources pipeline.Sources) {
-	for _, graph := range sources.Graphs {
-		c.builds = append(c.builds, &build{graph: graph, options: pipeline.BuildOptions(sources.Target)})
-	}
 }
 
 // selectKustomizations selects those that a target or an overlay reads. It reports whether one has a deprecated field.
 func (c *conversion) selectKustomizations(sources pipeline.Sources) (hasWork bool) {
 	var files []string
 	if sources.Err != nil { // there may be no graph
-		files = slice.Filter(c.readers.Inputs(sources.Target), func(name string) bool { return source.IsKustomizationName(path.Base(name)) })
+		isKustomization := func(name string) bool { return source.IsKustomizationName(path.Base(name)) }
+		files = slice.Filter(c.Readers.Inputs(sources.Target), isKustomization)
 	}
 	for _, graph := range sources.Graphs {
 		for _, k := range graph.Kustomizations {
@@ -157,7 +141,8 @@ func (c *conversion) selectKustomizations(sources pipeline.Sources) (hasWork boo
 			hasWork = hasWork || c.isDeprecated(file)
 		case !c.isDeprecated(file):
 		case tree.IsRemote(file) || tree.Within(".", file):
-			c.note(finding.In(file, "this kustomization is remote, vendored or generated, so it keeps its deprecated fields").
+			c.note(finding.In(file,
+				"this kustomization is remote, vendored or generated, so it keeps its deprecated fields").
 				Then("convert it where it comes from"))
 		default:
 			c.note(outsideTheProject(file))
@@ -170,12 +155,13 @@ func (c *conversion) note(note *finding.Finding) { c.notes = append(c.notes, not
 
 func (c *conversion) mayEdit(file string) bool {
 	isVendored := vendored().MatchString(file)
-	return tree.Within(".", file) && !c.excluded.Covers(file) && !isVendored && c.runner.Plan.Producer(file) == nil
+	return tree.Within(".", file) && !c.Excluded.Covers(file) && !isVendored && c.runner.Plan.Producer(file) == nil
 }
 
 var vendored = memo.Regexp(`(^|/)(vendor|node_modules)/`)
 
-// isProvable reports whether a build that works reads a file. A component alone does not count: its patches meet no object.
+// isProvable reports whether a build that works reads a file. A component alone does not count: its patches meet
+// no object.
 func (c *conversion) isProvable(file string) bool {
 	return slices.ContainsFunc(c.buildsReading(file), func(b *build) bool { return !b.graph.Root.IsComponent() })
 }
@@ -185,13 +171,14 @@ func (c *conversion) isRoot(file string) bool {
 	return slices.ContainsFunc(c.builds, func(b *build) bool { return b.graph.Root.File == file })
 }
 
-// readersOf returns the targets and overlays on which an edit of files can be proven, and a finding for each other overlay.
+// readersOf returns the targets and overlays on which an edit of files can be proven, and a finding for each other
+// overlay.
 func (c *conversion) readersOf(files ...string) (provable []*plan.Target, unproven []*finding.Finding) {
-	provable, unproven = c.readers.Provable(c.ctx, c.readers.Of(files))
+	provable, unproven = c.Readers.Provable(c.ctx, files)
 	provable = slice.Filter(plan.WithoutPrograms(provable), func(target *plan.Target) bool {
-		return !c.excluded.CoversTarget(target) || !c.runner.Result(c.ctx, target).Failed()
+		return !c.Excluded.CoversTarget(target) || !c.runner.Result(c.ctx, target).Failed()
 	})
-	return provable, slice.Filter(unproven, func(problem *finding.Finding) bool { return !c.excluded.Covers(problem.Pos.File) })
+	return provable, slice.Without(unproven, func(f *finding.Finding) bool { return c.Excluded.Covers(f.Pos.File) })
 }
 
 // whyUnbuilt is the finding for a kustomization that no working build reads.
@@ -208,14 +195,11 @@ func (c *conversion) whyUnbuilt(file string) *finding.Finding {
 
 // notingWhyItFails adds the first error of the overlay in a directory. It leaves out the line, which an edit may move.
 func (c *conversion) notingWhyItFails(problem *finding.Finding, dir string) *finding.Finding {
-	i := slices.IndexFunc(c.readers.Overlays, func(overlay *plan.Target) bool { return overlay.Output == dir })
-	if i < 0 {
+	overlay := slice.Find(c.Readers.Overlays, func(overlay *plan.Target) bool { return overlay.Output == dir })
+	if overlay == nil || !c.runner.Result(c.ctx, overlay).Failed() {
 		return problem
 	}
-	result := c.runner.Result(c.ctx, c.readers.Overlays[i])
-	if !result.Failed() {
-		return problem
-	}
-	first := result.Errors[0]
-	return problem.Noting(finding.Pos{File: first.Pos.File}, "%s", strings.TrimSuffix(first.Cause+"; "+first.Next, "; "))
+	first := c.runner.Result(c.ctx, overlay).Errors[0]
+	text := strings.TrimSuffix(first.Cause+"; "+first.Next, "; ")
+	return problem.Noting(finding.Pos{File: first.Pos.File}, "%s", text)
 }

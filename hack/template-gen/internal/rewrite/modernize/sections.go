@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
@@ -142,9 +143,9 @@ func withoutField(name string, text []byte, field string) ([]byte, error) {
 	p := newPage(text)
 	own, exists := p.section(field)
 	if !exists {
-		return alter(name, text, func(root *yaml.Node) {
-			key, _ := fieldOf(root, field)
-			removeField(root, key)
+		return alter(name, text, func(file *edit.File) {
+			key, _ := edit.Field(file.Documents[0], field)
+			removeField(file.Documents[0], key)
 		})
 	}
 	above := slices.Concat(p.lines[:own.key], commentsIn(p.lines[own.key:own.end]))
@@ -174,7 +175,8 @@ func commentsIn(lines []string) (comments []string) {
 
 var commentedPath = memo.Regexp(`^(\s*#\s*-\s+)(["']?[^\s:#]+\.(ya?ml|json)["']?\s*(#.*\s*)?)$`)
 
-// addPathToCommentedPatches keeps the commented-out entries of patchesStrategicMerge ready to be uncommented under patches.
+// addPathToCommentedPatches keeps the commented-out entries of patchesStrategicMerge ready to be uncommented under
+// patches.
 func addPathToCommentedPatches(text []byte) []byte {
 	p := newPage(text)
 	own, exists := p.section(mergePatchesField)

@@ -18,15 +18,15 @@ import (
 
 // selectorFor returns the plainest selector that takes an object, and no object outside its group.
 // A group is the objects that need the same write at one path.
-func selectorFor(object *loop.Object, path manifest.Path, group, all []*loop.Object) (selector types.Selector, exists bool) {
+func selectorFor(object *loop.Object, path manifest.Path, group, all []*loop.Object) (types.Selector, bool) {
+	isInGroup := func(other *loop.Object) bool { return slices.Contains(group, other) }
 	for _, candidate := range selectorsOf(object, path, len(group) > 1) {
 		selected := slice.Filter(all, selects(candidate))
-		isStranger := func(other *loop.Object) bool { return !slices.Contains(group, other) }
-		if slices.Contains(selected, object) && !slices.ContainsFunc(selected, isStranger) {
+		if slices.Contains(selected, object) && slice.All(selected, isInGroup) {
 			return candidate, true
 		}
 	}
-	return selector, false
+	return types.Selector{}, false
 }
 
 // selectorsOf lists selectors for an object, from the widest to the narrowest.
@@ -71,7 +71,8 @@ func selects(selector types.Selector) func(*loop.Object) bool {
 	}
 }
 
-// sourceFor names the object that a var reads from. That is its objref, unless an overlay has a second object that fits it.
+// sourceFor names the object that a var reads from. That is its objref, unless an overlay has a second object that
+// fits it.
 func sourceFor(v *variable, all []*loop.Object) resid.ResId {
 	ref, ids := v.spec.ObjRef, all[v.source].IDs()
 	asWritten := resid.ResId{Gvk: ref.Gvk, Name: ref.Name, Namespace: ref.Namespace}
@@ -79,7 +80,8 @@ func sourceFor(v *variable, all []*loop.Object) resid.ResId {
 		candidate.Gvk = ref.Gvk
 		fitting := slice.Filter(all, func(object *loop.Object) bool {
 			return slices.ContainsFunc(object.IDs(), func(id resid.ResId) bool {
-				id.Gvk = resid.Gvk{Group: id.Group, Version: id.Version, Kind: id.Kind} // here every kind counts as having a namespace
+				// Here every kind counts as having a namespace.
+				id.Gvk = resid.Gvk{Group: id.Group, Version: id.Version, Kind: id.Kind}
 				return id.IsSelectedBy(candidate)
 			})
 		})
@@ -92,16 +94,15 @@ func sourceFor(v *variable, all []*loop.Object) resid.ResId {
 
 // targetPath writes the path to a field of an object. It finds a list's item by its name or its
 // flag where it can, because an index would point at another item once the list changes.
-func targetPath(object *yaml.Node, path manifest.Path) string {
-	var text strings.Builder
+func targetPath(object *yaml.Node, path manifest.Path) (text string) {
 	for i, element := range path {
 		if list := path[:i].In(object); manifest.IsList(list) {
-			text.WriteString("." + itemPath(list, element))
+			text += "." + itemPath(list, element)
 		} else {
-			text.WriteString("." + keyPath(element))
+			text += "." + keyPath(element)
 		}
 	}
-	return text.String()
+	return text
 }
 
 var (
@@ -138,20 +139,19 @@ func keyPath(key string) string {
 var indexInBrackets = memo.Regexp(`^(.*)\[(\d+)\]$`)
 
 // sourcePath rewrites the field path of a var for a replacement, which has ports.0 for ports[0].
-func sourcePath(fieldPath string) string {
-	var text strings.Builder
+func sourcePath(fieldPath string) (text string) {
 	for _, element := range utils.SmarterPathSplitter(fieldPath, ".") {
 		match := indexInBrackets().FindStringSubmatch(element)
 		switch {
 		case match != nil && match[1] == "":
-			text.WriteString("." + match[2])
+			text += "." + match[2]
 		case match != nil:
-			text.WriteString("." + keyPath(match[1]) + "." + match[2])
+			text += "." + keyPath(match[1]) + "." + match[2]
 		case strings.HasPrefix(element, "["):
-			text.WriteString("." + element)
+			text += "." + element
 		default:
-			text.WriteString("." + keyPath(element))
+			text += "." + keyPath(element)
 		}
 	}
-	return text.String()
+	return text
 }

@@ -94,13 +94,17 @@ func (c *conversion) harm(b *build, trial draft) *finding.Note {
 	case err != nil:
 		return b.failure(err)
 	case !bytes.Equal(built.Data, b.want):
-		return &finding.Note{Pos: finding.Pos{File: b.dir()}, Text: "the output of this directory would change"}
+		return noteOn(b.dir(), "the output of this directory would change")
 	}
 	return nil
 }
 
 func (b *build) failure(err error) *finding.Note {
-	return &finding.Note{Pos: finding.Pos{File: b.dir()}, Text: "this directory would not build: " + finding.All(err)[0].Cause}
+	return noteOn(b.dir(), "this directory would not build: "+finding.All(err)[0].Cause)
+}
+
+func noteOn(file, text string) *finding.Note {
+	return &finding.Note{Pos: finding.Pos{File: file}, Text: text}
 }
 
 // steps builds with a draft, and keeps every version of each object.

@@ -14,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // varID names an entry of vars.
@@ -31,8 +32,8 @@ type variable struct {
 
 func (v *variable) reference() string { return "$(" + v.name + ")" }
 
-// use is a text in which a build fills in vars. An object is known by its index in loop.Result.Unfinished.
-type use struct {
+// varUse is a text in which a build fills in vars. An object is known by its index in loop.Result.Unfinished.
+type varUse struct {
 	object int
 	path   manifest.Path
 	text   string // before the vars are filled in
@@ -41,7 +42,7 @@ type use struct {
 // usage is what the vars do in one build.
 type usage struct {
 	vars   []*variable
-	uses   []use
+	uses   []varUse
 	result *loop.Result
 	final  []*loop.Object
 }
@@ -61,7 +62,7 @@ func usageOf(graph *source.Graph, result *loop.Result) *usage {
 		}
 		manifest.Walk(filled.Before.Node(), func(path manifest.Path, node *yaml.Node) {
 			if strings.Contains(node.Value, "$") && manifest.Text(path.In(filled.Node())) != node.Value {
-				u.uses = append(u.uses, use{index, slices.Clone(path), node.Value})
+				u.uses = append(u.uses, varUse{index, slices.Clone(path), node.Value})
 			}
 		})
 	}
@@ -70,7 +71,7 @@ func usageOf(graph *source.Graph, result *loop.Result) *usage {
 
 // addVariable leaves out a var whose value is a map or a list, because kustomize never fills that in.
 func (u *usage) addVariable(v *variable) {
-	v.source = slices.IndexFunc(u.result.Unfinished, func(object *loop.Object) bool { return object.IsSourceOf(v.name) })
+	v.source = slices.IndexFunc(u.result.Unfinished, func(o *loop.Object) bool { return o.IsSourceOf(v.name) })
 	if v.source < 0 {
 		return
 	}
@@ -103,20 +104,13 @@ func (v *variable) valueIn(object *loop.Object) any {
 
 // finalVersions returns the last version of each of result.Unfinished, or nil for one that is dropped.
 func finalVersions(result *loop.Result) []*loop.Object {
-	indexes := map[*loop.Object]int{}
-	for i, object := range result.Unfinished {
-		indexes[object] = i
-	}
-	final := make([]*loop.Object, len(result.Unfinished))
+	lastOf := map[*loop.Object]*loop.Object{}
 	for _, object := range result.Objects {
 		for version := object; version != nil; version = version.Before {
-			if i, found := indexes[version]; found {
-				final[i] = object
-				break
-			}
+			lastOf[version] = object
 		}
 	}
-	return final
+	return slice.Map(result.Unfinished, func(object *loop.Object) *loop.Object { return lastOf[object] })
 }
 
 // versionBy returns the last version of an object that a kind of step made, or nil.
@@ -129,14 +123,15 @@ func versionBy(object *loop.Object, kind loop.Kind) *loop.Object {
 
 // seenByReplacements returns the objects as the replacements of the build's own kustomization leave them.
 func seenByReplacements(graph *source.Graph, result *loop.Result) []*loop.Object {
-	objects := slices.Clone(result.Unfinished)
-	for i, object := range objects {
-		for object.Before != nil && object.Step.Field == "transformers" && object.Step.Kustomization.Dir == graph.Root.Dir {
+	runsLater := func(step *loop.Step) bool {
+		return step.Field == "transformers" && step.Kustomization.Dir == graph.Root.Dir
+	}
+	return slice.Map(result.Unfinished, func(object *loop.Object) *loop.Object {
+		for object.Before != nil && runsLater(object.Step) {
 			object = object.Before
 		}
-		objects[i] = object
-	}
-	return objects
+		return object
+	})
 }
 
 // part is a piece of a text: either a var, or what stands between two.
@@ -165,14 +160,11 @@ func split(text string, vars []*variable) (parts []part) {
 }
 
 func named(vars []*variable, name string) *variable {
-	if i := slices.IndexFunc(vars, func(v *variable) bool { return v.name == name }); i >= 0 {
-		return vars[i]
-	}
-	return nil
+	return slice.Find(vars, func(v *variable) bool { return v.name == name })
 }
 
 // varsIn returns those of the vars that the text refers to.
-func (u use) varsIn(vars []*variable) (found []*variable) {
+func (u varUse) varsIn(vars []*variable) (found []*variable) {
 	for _, each := range split(u.text, vars) {
 		if each.variable != nil {
 			found = append(found, each.variable)
@@ -182,12 +174,12 @@ func (u use) varsIn(vars []*variable) (found []*variable) {
 }
 
 // hasEscape reports whether the text has a $$, which kustomize turns into $ in any build with vars.
-func (u use) hasEscape() bool {
+func (u varUse) hasEscape() bool {
 	return !slices.Equal(split(u.text, nil), []part{{literal: u.text}})
 }
 
 // writtenAt finds the source of a use, or else that of its object.
-func (u *usage) writtenAt(at use) finding.Pos {
+func (u *usage) writtenAt(at varUse) finding.Pos {
 	object := u.result.Unfinished[at.object]
 	for version := object; version != nil; version = version.Before {
 		if version.Written == nil || version.Step.Source == nil {

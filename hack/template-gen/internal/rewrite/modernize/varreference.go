@@ -32,15 +32,16 @@ func (c *conversion) removeVarReferences() {
 			}
 		}
 	}
-	for _, config := range slices.Compact(slices.Sorted(slices.Values(configs))) {
-		if key, _ := fieldOf(parse(c.text(config)), varReferenceField); key != nil && c.mayEdit(config) && !c.needsVars(config) {
+	for _, config := range slice.Unique(configs) {
+		key, _ := edit.Field(parse(c.text(config)), varReferenceField)
+		if key != nil && c.mayEdit(config) && !c.needsVars(config) {
 			c.removeVarReference(config)
 		}
 	}
 }
 
 func hasVars(graph *source.Graph) bool {
-	return slices.ContainsFunc(graph.Kustomizations, func(k *source.Kustomization) bool { return len(k.Spec.Vars) > 0 })
+	return !slice.All(graph.Kustomizations, func(k *source.Kustomization) bool { return len(k.Spec.Vars) == 0 })
 }
 
 var commentedVar = memo.Regexp(`(?mi)^\s*#[\s#-]*objref:`)
@@ -55,7 +56,8 @@ func (c *conversion) needsVars(config string) bool {
 		}
 		for _, k := range graph.Kustomizations {
 			if commentedVar().Match(k.Data) {
-				c.note(finding.In(k.File, "the commented-out vars stay as they are, and so does the varReference that they would need").
+				c.note(finding.In(k.File,
+					"the commented-out vars stay as they are, and so does the varReference that they would need").
 					Then("if you uncomment them, run the command again"))
 				return true
 			}
@@ -92,7 +94,7 @@ func (c *conversion) dropEntry(edits draft, k *source.Kustomization, config stri
 		return true
 	}
 	m := move{from: configurationsField, split: func(_ *edit.File, list *yaml.Node) (moved, kept []*yaml.Node) {
-		return nil, slice.Filter(manifest.Items(list), func(entry *yaml.Node) bool { return !isConfig(entry.Value) })
+		return nil, slice.Without(manifest.Items(list), func(entry *yaml.Node) bool { return isConfig(entry.Value) })
 	}}
 	text, err := m.apply(k.File, c.text(k.File))
 	edits[k.File] = text

@@ -1,6 +1,7 @@
 package modernize
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -20,7 +21,7 @@ import (
 func (c *conversion) convertVars(files []string) {
 	goes := map[varID]bool{}
 	for _, file := range files {
-		entries := manifest.Items(valueOf(parse(c.text(file)), varsField))
+		entries := c.entries(file, varsField)
 		if _, unproven := c.readersOf(file); len(unproven) > 0 && len(entries) > 0 {
 			problem := finding.In(file, "vars stays, because an overlay that does not build may depend on it").
 				Noting(unproven[0].Pos, "that overlay").
@@ -29,7 +30,7 @@ func (c *conversion) convertVars(files []string) {
 			continue
 		}
 		for _, entry := range entries {
-			goes[varID{file, manifest.Text(valueOf(entry, "name"))}] = true
+			goes[varID{file, nameOf(entry)}] = true
 		}
 	}
 	for {
@@ -42,7 +43,7 @@ func (c *conversion) convertVars(files []string) {
 			return
 		}
 		for _, left := range a.staying {
-			delete(goes, varID{left.problem.Pos.File, left.variable})
+			delete(goes, varID{left.file(), left.variable})
 		}
 		c.leftovers = append(c.leftovers, a.staying...)
 	}
@@ -63,16 +64,14 @@ type attempt struct {
 // run reports whether every build keeps its bytes. If not, at least one var is staying.
 func (a *attempt) run(files []string) bool {
 	for _, file := range files {
-		isEmptyList := len(manifest.Items(valueOf(parse(a.text(file)), varsField))) == 0
-		if len(a.goingIn(file)) > 0 || isEmptyList {
-			a.rewrite(file, a.goingIn(file))
+		ids := slice.Filter(a.going(), func(id varID) bool { return id.file == file })
+		if len(ids) > 0 || len(a.entries(file, varsField)) == 0 {
+			a.rewrite(file, ids)
 		}
 	}
 	for _, b := range a.buildsReading(files...) {
-		if len(a.staying) > 0 {
-			break
-		}
-		if ids := a.goingOf(b); len(ids) > 0 {
+		ids := slice.Filter(a.going(), func(id varID) bool { return b.graph.HasRead(id.file) })
+		if len(ids) > 0 && len(a.staying) == 0 {
 			a.convertBuild(b, ids)
 		}
 	}
@@ -90,23 +89,15 @@ func (a *attempt) keep() {
 
 func (a *attempt) going() []varID {
 	return slices.SortedFunc(maps.Keys(a.goes), func(x, y varID) int {
-		return slices.Compare([]string{x.file, x.name}, []string{y.file, y.name})
+		return cmp.Or(cmp.Compare(x.file, y.file), cmp.Compare(x.name, y.name))
 	})
-}
-
-func (a *attempt) goingIn(file string) []varID {
-	return slice.Filter(a.going(), func(id varID) bool { return id.file == file })
-}
-
-func (a *attempt) goingOf(b *build) []varID {
-	return slice.Filter(a.going(), func(id varID) bool { return b.graph.HasRead(id.file) })
 }
 
 // rewrite puts a kustomization into the trial. If that fails, the given vars stay.
 func (a *attempt) rewrite(file string, ids []varID) {
 	text, err := rewriteVars(file, a.text(file), a.goes, a.added[file])
 	if err != nil {
-		a.stay(ids, reasonUnknown, &finding.Note{Pos: finding.Pos{File: file}, Text: finding.All(err)[0].Cause})
+		a.stay(ids, reasonUnknown, noteOn(file, finding.All(err)[0].Cause))
 		return
 	}
 	a.trial = a.trial.with(draft{file: text})
@@ -135,7 +126,7 @@ var (
 
 func (a *attempt) stay(ids []varID, why reason, note *finding.Note) {
 	for _, id := range ids {
-		isListed := func(left leftover) bool { return varID{left.problem.Pos.File, left.variable} == id }
+		isListed := func(left leftover) bool { return varID{left.file(), left.variable} == id }
 		if !slices.ContainsFunc(a.staying, isListed) {
 			problem := finding.In(id.file, "the var %s stays, because %s", id.name, why.cause).Then("%s", why.next)
 			a.staying = append(a.staying, leftover{noting(problem, note), varsField, id.name})
@@ -148,7 +139,7 @@ func idsOf(vars ...*variable) []varID {
 }
 
 // usedAt points at a use. The line is left out if edits move it.
-func (a *attempt) usedAt(old *usage, at use) *finding.Note {
+func (a *attempt) usedAt(old *usage, at varUse) *finding.Note {
 	pos := old.writtenAt(at)
 	if a.trial[pos.File] != nil {
 		pos.Line = 0
@@ -176,12 +167,12 @@ func (a *attempt) convertBuild(b *build, ids []varID) {
 	for _, at := range old.uses {
 		writes = append(writes, a.writesAt(old, at, going, objects)...)
 	}
-	if i := slices.IndexFunc(old.uses, use.hasEscape); i >= 0 && len(a.staying) == 0 && !hasVars(graph) {
+	if i := slices.IndexFunc(old.uses, varUse.hasEscape); i >= 0 && len(a.staying) == 0 && !hasVars(graph) {
 		a.stay(ids[:1], reasonEscape, a.usedAt(old, old.uses[i]))
 	}
 	replacements, unselectable := replacementsFor(writes, objects)
 	for _, w := range unselectable {
-		a.stay(idsOf(w.variable), reasonNoSelector, a.usedAt(old, w.use))
+		a.stay(idsOf(w.variable), reasonNoSelector, a.usedAt(old, w.varUse))
 	}
 	a.addTo(b, replacements)
 	if len(a.staying) > 0 {
@@ -198,7 +189,7 @@ func (a *attempt) convertBuild(b *build, ids []varID) {
 }
 
 // writesAt returns the writes that one text needs. If it cannot have them, a var is staying.
-func (a *attempt) writesAt(old *usage, at use, going []*variable, objects []*loop.Object) []placedWrite {
+func (a *attempt) writesAt(old *usage, at varUse, going []*variable, objects []*loop.Object) []placedWrite {
 	vars, parts := at.varsIn(going), split(at.text, going)
 	stay := func(why reason, vars ...*variable) []placedWrite {
 		a.stay(idsOf(vars...), why, a.usedAt(old, at))
@@ -237,7 +228,7 @@ func (a *attempt) addTo(b *build, replacements []*replacement) {
 	switch {
 	case len(replacements) == 0 || len(a.staying) > 0:
 	case root.IsAddon || !a.mayEdit(root.File):
-		a.stay(ids, reasonReadOnly, &finding.Note{Pos: finding.Pos{File: root.Dir}, Text: "that overlay"})
+		a.stay(ids, reasonReadOnly, noteOn(root.Dir, "that overlay"))
 	default:
 		a.added[root.File] = append(a.added[root.File], replacements...)
 		a.rewrite(root.File, ids)

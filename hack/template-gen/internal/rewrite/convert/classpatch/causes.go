@@ -14,11 +14,11 @@ import (
 // This file finds the causes for which no operation fits all states, and that a rearrangement removes.
 
 // statesIn returns the states of a step in one role.
-func (c *Converter) statesIn(u use, s step) []templateState {
+func (c *Converter) statesIn(u templateUse, s step) []templateState {
 	return slice.Filter(c.states[s.key], func(state templateState) bool { return state.role == u.role })
 }
 
-func (c *Converter) isStuck(u use, s step) bool {
+func (c *Converter) isStuck(u templateUse, s step) bool {
 	_, problem := c.convertOperation(u.kind, s.operation, c.statesIn(u, s), fieldrules.Ignore)
 	return problem != nil
 }
@@ -26,7 +26,7 @@ func (c *Converter) isStuck(u use, s step) bool {
 // skipOverridden is for an argument that several patches set. In a map the last one won, but a list
 // would get it twice. So the earlier ones are to run only when the later ones do not.
 func (c *Converter) skipOverridden(class *builtClass) rearrangements {
-	return guardsFor(class, "default", func(u use, s step, later []step) condition {
+	return guardsFor(class, "default", func(u templateUse, s step, later []step) condition {
 		if u.kind.Follow(s.path()).Item == "" || s.verb() != "add" {
 			return condition{}
 		}
@@ -52,12 +52,12 @@ func (c *Converter) skipOverridden(class *builtClass) rearrangements {
 // skipUnusedRooms is for an empty list or map that only optional patches add to. The new
 // version refuses it if it stays empty, so it is to be created only when one of them runs.
 func (c *Converter) skipUnusedRooms(class *builtClass) rearrangements {
-	return guardsFor(class, "if-needed", func(u use, s step, later []step) condition {
+	return guardsFor(class, "if-needed", func(u templateUse, s step, later []step) condition {
 		changesNothing := func(state templateState) bool {
 			patched := ops.Apply(state.stored, s.op)
 			return patched != nil && c.meanTheSame(state.template, patched)
 		}
-		if !s.mayStayEmpty || !slice.Every(c.statesIn(u, s), changesNothing) {
+		if !s.mayStayEmpty || !slice.All(c.statesIn(u, s), changesNothing) {
 			return condition{}
 		}
 		return whenFilled(s.path(), later)
@@ -65,7 +65,7 @@ func (c *Converter) skipUnusedRooms(class *builtClass) rearrangements {
 }
 
 // guardsFor asks for each step of a class when it needs to run, and groups the answers of an operation by role.
-func guardsFor(class *builtClass, suffix string, when func(u use, s step, later []step) condition) rearrangements {
+func guardsFor(class *builtClass, suffix string, when func(templateUse, step, []step) condition) rearrangements {
 	guards, isFixed := map[operationKey][]guard{}, map[operationKey]bool{}
 	for _, u := range class.uses {
 		for i, s := range u.steps {
@@ -133,7 +133,7 @@ func (c *Converter) makeRooms(class *builtClass) rearrangements {
 	return found
 }
 
-func (c *Converter) roomFor(u use, s step, earlier []step) (r room, isNeeded bool) {
+func (c *Converter) roomFor(u templateUse, s step, earlier []step) (r room, isNeeded bool) {
 	path := c.contestedParent(u, s)
 	createsIt := func(other step) bool { return other.makesRoom && slices.Equal(other.path(), path) }
 	if path == nil || slices.ContainsFunc(earlier, createsIt) || !c.isStuck(u, s) {
@@ -150,25 +150,23 @@ func (c *Converter) roomFor(u use, s step, earlier []step) (r room, isNeeded boo
 
 // contestedParent returns the deepest parent of a step's field that only some of its states have
 // in the new version, if the template itself has nothing there.
-func (c *Converter) contestedParent(u use, s step) manifest.Path {
+func (c *Converter) contestedParent(u templateUse, s step) manifest.Path {
 	states := c.statesIn(u, s)
 	if len(states) < 2 {
 		return nil
 	}
-	converted := slice.Map(states, func(state templateState) *yaml.Node { return c.converted(state.template, fieldrules.Ignore) })
+	converted := slice.Map(states, func(state templateState) *yaml.Node { return c.Converted(state.template) })
 	for n := len(s.path()) - 1; n > 0; n-- {
 		path := s.path()[:n:n]
 		moved := u.kind.Follow(path).Path
 		has := func(template *yaml.Node) bool { return moved.In(template) != nil }
-		if !slices.ContainsFunc(converted, has) || slice.Every(converted, has) {
+		if !slices.ContainsFunc(converted, has) || slice.All(converted, has) {
 			continue
 		}
-		if slice.Every(u.templates, func(template *yaml.Node) bool { return holdsNothing(path.In(template)) }) {
+		if slice.All(u.templates, func(template *yaml.Node) bool { return isBlank(path.In(template)) }) {
 			return path
 		}
 		break
 	}
 	return nil
 }
-
-func holdsNothing(value *yaml.Node) bool { return value == nil || isBlank(value) }

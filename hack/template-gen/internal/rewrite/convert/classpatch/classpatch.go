@@ -29,8 +29,6 @@ import (
 // Converter converts the classes of one project.
 type Converter struct {
 	translate.Translator
-	// Object converts any object in place.
-	Object func(object *yaml.Node, report fieldrules.Report)
 	// RunTemplate runs a Go template of a patch.
 	RunTemplate func(text string, variables map[string]any) (output string, ok bool)
 
@@ -68,25 +66,12 @@ func (c *Converter) Convert(class *yaml.Node, report fieldrules.Report) {
 		report(first.op, fieldrules.Unsorted())
 	}
 	for _, patch := range patchesOf(class) {
-		list := manifest.Get(patch, "definitions")
-		if !manifest.IsList(list) {
-			continue
+		convert := func(definition *yaml.Node) []*yaml.Node { return c.definition(patch, definition, report) }
+		if list := manifest.Get(patch, "definitions"); manifest.IsList(list) {
+			list.Content = slice.FlatMap(list.Content, convert)
 		}
-		var definitions []*yaml.Node
-		for _, definition := range list.Content {
-			definitions = append(definitions, c.definition(patch, definition, report)...)
-		}
-		list.Content = definitions
 	}
 	dropEmptyPatches(class)
-}
-
-func (c *Converter) converted(object *yaml.Node, report fieldrules.Report) *yaml.Node {
-	object = edit.Copy(object)
-	if object != nil {
-		c.Object(object, report)
-	}
-	return object
 }
 
 func patchesOf(class *yaml.Node) []*yaml.Node {
@@ -128,8 +113,9 @@ func (c *Converter) appendsOutOfOrder(o operation) bool {
 	})
 }
 
-// definition returns the definitions that take the place of one. There are several if its templates need different operations.
-func (c *Converter) definition(patch, definition *yaml.Node, report fieldrules.Report) (definitions []*yaml.Node) {
+// definition returns the definitions that take the place of one. There are several if its templates need different
+// operations.
+func (c *Converter) definition(patch, definition *yaml.Node, report fieldrules.Report) []*yaml.Node {
 	selector, list := manifest.Get(definition, "selector"), manifest.Get(definition, "jsonPatches")
 	kind := c.Rules.Old(selector)
 	if kind == nil || len(manifest.Items(list)) == 0 {
@@ -152,7 +138,7 @@ func (c *Converter) definition(patch, definition *yaml.Node, report fieldrules.R
 		definition.Content = nil
 		return []*yaml.Node{definition}
 	}
-	definitions = []*yaml.Node{definition}
+	definitions := []*yaml.Node{definition}
 	for range parts[1:] {
 		definitions = append(definitions, newDefinition(edit.Detached(selector)))
 	}
@@ -177,8 +163,8 @@ func narrow(match *yaml.Node, roles []role) {
 			written := names.Content
 			names.Content = nil
 			for _, role := range own {
-				same := slice.Filter(written, func(name *yaml.Node) bool { return name.Value == role.workerClass })
-				names.Content = append(names.Content, append(same, manifest.String(role.workerClass))[0])
+				same := slice.Find(written, func(name *yaml.Node) bool { return name.Value == role.workerClass })
+				names.Content = append(names.Content, cmp.Or(same, manifest.String(role.workerClass)))
 			}
 		}
 		return len(own) == 0
@@ -196,7 +182,8 @@ func dropEmptyPatches(class *yaml.Node) {
 		return len(list.Content) == 0
 	}
 	spec := manifest.Get(class, "spec")
-	if drop(spec, "patches", func(patch *yaml.Node) bool { return drop(patch, "definitions", ops.IsEmptyCollection) }) {
+	losesAll := func(patch *yaml.Node) bool { return drop(patch, "definitions", ops.IsEmptyCollection) }
+	if drop(spec, "patches", losesAll) {
 		manifest.Delete(spec, "patches")
 	}
 }

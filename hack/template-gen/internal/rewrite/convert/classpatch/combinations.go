@@ -4,8 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 )
 
 // This file chooses the combinations of optional patches in which an operation is tried.
@@ -89,9 +88,8 @@ func combinationsFor(s step, earlier []step) (combinations []combination, comple
 		}
 		partial = next
 	}
-	nearestFirst := slices.Clone(earlier)
-	slices.SortStableFunc(nearestFirst, func(a, b step) int {
-		return commonLength(b.newPath, s.newPath) - commonLength(a.newPath, s.newPath)
+	nearestFirst := slices.SortedStableFunc(slices.Values(earlier), func(a, b step) int {
+		return fieldrules.CommonLength(b.newPath, s.newPath) - fieldrules.CommonLength(a.newPath, s.newPath)
 	})
 	for _, each := range partial {
 		most, fewest := each, each
@@ -104,17 +102,7 @@ func combinationsFor(s step, earlier []step) (combinations []combination, comple
 }
 
 // canChange reports whether a step can change the field of a later one, or take away its parents.
+// Adding an item to a list does neither.
 func (s step) canChange(later step) bool {
-	if len(ops.Extent(s.op)) < len(s.path()) { // it adds an item to a list
-		return false
-	}
-	removes := s.verb() == "remove" || s.isEmpty && !s.makesRoom
-	return removes || s.overlaps(later.operation)
-}
-
-func commonLength(a, b manifest.Path) (n int) {
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
-	}
-	return n
+	return !s.isOnItem() && (s.removes() || s.overlaps(later.operation))
 }

@@ -47,7 +47,7 @@ func not(c condition) condition {
 }
 
 func and(parts ...condition) condition {
-	parts = slice.Filter(parts, func(part condition) bool { return !part.isAlways() })
+	parts = slice.Without(parts, condition.isAlways)
 	if len(parts) == 1 {
 		return parts[0]
 	}
@@ -57,7 +57,7 @@ func and(parts ...condition) condition {
 // or leaves out the parts that add nothing to the others.
 func or(all ...condition) condition {
 	var parts []condition
-	for _, part := range alternativesOf(all) {
+	for _, part := range slice.FlatMap(all, condition.alternatives) {
 		if !part.implies(condition{form: anyOf, parts: parts}) {
 			parts = slice.Filter(parts, func(known condition) bool { return !known.implies(part) })
 			parts = append(parts, part)
@@ -69,15 +69,11 @@ func or(all ...condition) condition {
 	return call(anyOf, "or", parts)
 }
 
-func alternativesOf(conditions []condition) (flat []condition) {
-	for _, c := range conditions {
-		if c.form == anyOf {
-			flat = append(flat, alternativesOf(c.parts)...)
-		} else {
-			flat = append(flat, c)
-		}
+func (c condition) alternatives() []condition {
+	if c.form != anyOf {
+		return []condition{c}
 	}
-	return flat
+	return slice.FlatMap(c.parts, condition.alternatives)
 }
 
 func call(form form, function string, parts []condition) condition {
@@ -138,7 +134,8 @@ func printsTrue(class *yaml.Node, list *parse.ListNode) (c condition, known bool
 		then, knowsThen := printsTrue(class, node.List)
 		otherwise, knowsOtherwise := printsTrue(class, node.ElseList)
 		test := truthOf(node.Pipe)
-		return or(and(test, then), and(not(test), otherwise)), knowsThen && knowsOtherwise && len(node.Pipe.Decl) == 0
+		known = knowsThen && knowsOtherwise && len(node.Pipe.Decl) == 0
+		return or(and(test, then), and(not(test), otherwise)), known
 	}
 	return never, false
 }
@@ -196,7 +193,7 @@ func equality(a, b parse.Node) condition {
 		return node.String()
 	}
 	isConstant := func(node parse.Node) bool {
-		return slices.Contains([]parse.NodeType{parse.NodeString, parse.NodeNumber, parse.NodeBool}, node.Type())
+		return node.Type() == parse.NodeString || node.Type() == parse.NodeNumber || node.Type() == parse.NodeBool
 	}
 	text := "eq " + operand(a) + " " + operand(b)
 	c := condition{form: oneFact, fact: fact{subject: text}, text: text}
@@ -215,7 +212,7 @@ func isBoolean(class *yaml.Node, node parse.Node) bool {
 	case "not", "empty", "eq", "ne", "lt", "le", "gt", "ge", "semverCompare", "has", "hasKey", "contains":
 		return true
 	case "and", "or":
-		return slice.Every(arguments, func(argument parse.Node) bool { return isBoolean(class, argument) })
+		return slice.All(arguments, func(argument parse.Node) bool { return isBoolean(class, argument) })
 	case "":
 		field, isField := arguments[0].(*parse.FieldNode)
 		return isField && manifest.Text(schemaOf(class, field.Ident), "type") == "boolean"

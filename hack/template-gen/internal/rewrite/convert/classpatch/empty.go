@@ -86,7 +86,7 @@ func (c *Converter) emptyFieldOf(o operation, variables *yaml.Node) (field strin
 
 // meanTheSame reports whether two old templates are equal once they are converted.
 func (c *Converter) meanTheSame(a, b *yaml.Node) bool {
-	return len(ops.Diff(c.Rules, c.converted(a, fieldrules.Ignore), c.converted(b, fieldrules.Ignore))) == 0
+	return len(ops.Diff(c.Rules, c.Converted(a), c.Converted(b))) == 0
 }
 
 // omittedField names an empty field, at or below a path, that the rules remove from a template.
@@ -116,11 +116,4 @@ func (c *Converter) omittedField(kind *fieldrules.Kind, template *yaml.Node, pat
 }
 
 // isBlank is true of null, "" and [], and of a map of such values.
-func isBlank(node *yaml.Node) bool {
-	for _, value := range manifest.Fields(node) {
-		if !isBlank(value) {
-			return false
-		}
-	}
-	return manifest.IsNull(node) || node.Value == "" && len(manifest.Items(node)) == 0
-}
+func isBlank(node *yaml.Node) bool { return fieldrules.HoldsOnly(node, fieldrules.IsEmpty) }

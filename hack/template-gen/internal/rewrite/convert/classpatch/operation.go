@@ -35,7 +35,7 @@ func (c *Converter) partsOf(kind *fieldrules.Kind, o operation, report fieldrule
 	converted, problem := c.convertOperation(kind, o, states, report)
 	parts := []part{{operations: converted}}
 	if problem != nil {
-		parts = c.partsByRole(kind, o, states, report)
+		parts = c.partsByRole(kind, o, report)
 	}
 	path := cmp.Or(manifest.Get(o.op, "path"), o.op)
 	if parts == nil {
@@ -47,7 +47,8 @@ func (c *Converter) partsOf(kind *fieldrules.Kind, o operation, report fieldrule
 			Then("leave the field out when its value is empty: with enabledIf, or with an if in the template"))
 	}
 	if slices.ContainsFunc(states, func(state templateState) bool { return state.mayStayEmpty }) {
-		report(path, finding.New("only optional patches add to this empty value, and %s may refuse it if it stays empty", kind.To).
+		report(path, finding.New(
+			"only optional patches add to this empty value, and %s may refuse it if it stays empty", kind.To).
 			Then("give it a first item, or make sure that one of those patches always applies"))
 	}
 	if slices.ContainsFunc(states, func(state templateState) bool { return state.isOneOfTooMany }) {
@@ -62,13 +63,9 @@ func (c *Converter) partsOf(kind *fieldrules.Kind, o operation, report fieldrule
 }
 
 // partsByRole returns nil if some role has no conversion.
-func (c *Converter) partsByRole(kind *fieldrules.Kind, o operation, states []templateState, report fieldrules.Report) (parts []part) {
-	for i, state := range states {
-		hasRole := func(other templateState) bool { return other.role == state.role }
-		if slices.ContainsFunc(states[:i], hasRole) {
-			continue
-		}
-		operations, problem := c.convertOperation(kind, o, slice.Filter(states, hasRole), report)
+func (c *Converter) partsByRole(kind *fieldrules.Kind, o operation, report fieldrules.Report) (parts []part) {
+	for _, states := range slice.GroupBy(c.statesOf(kind, o), func(state templateState) role { return state.role }) {
+		operations, problem := c.convertOperation(kind, o, states, report)
 		if problem != nil {
 			return nil
 		}
@@ -77,17 +74,20 @@ func (c *Converter) partsByRole(kind *fieldrules.Kind, o operation, states []tem
 			same = len(parts)
 			parts = append(parts, part{operations: operations})
 		}
-		parts[same].roles = append(parts[same].roles, state.role)
+		parts[same].roles = append(parts[same].roles, states[0].role)
 	}
 	return parts
 }
 
 // convertOperation returns the operations that are right in every state, or why a person must write them.
-func (c *Converter) convertOperation(kind *fieldrules.Kind, o operation, states []templateState, report fieldrules.Report) ([]*yaml.Node, *finding.Finding) {
+func (c *Converter) convertOperation(
+	kind *fieldrules.Kind, o operation, states []templateState, report fieldrules.Report,
+) ([]*yaml.Node, *finding.Finding) {
 	op, path := o.op, o.path()
 	field := kind.Follow(path)
 	if field.Dropped {
-		return nil, finding.New("this patch sets a field that is gone from %s in %s", kind.Name, kind.To).Then("remove the operation")
+		return nil, finding.New("this patch sets a field that is gone from %s in %s", kind.Name, kind.To).
+			Then("remove the operation")
 	}
 	transitions, computesOldForm := c.transitionsOf(kind, o, states, report)
 	switch {
@@ -100,7 +100,8 @@ func (c *Converter) convertOperation(kind *fieldrules.Kind, o operation, states 
 	candidates := c.candidatesFor(c.plainOperation(kind, o, makesRoom), field, makesRoom, transitions)
 	chosen, trials := c.Choose(candidates, transitions, haveSamePreparation)
 	if trials == nil && !makesRoom && c.writesEmpty(kind, o) {
-		return nil, finding.New("this patch empties a field, which in %s means removing it, and an optional patch decides whether it is there", kind.To).
+		return nil, finding.New("this patch empties a field, which in %s means removing it, "+
+			"and an optional patch decides whether it is there", kind.To).
 			Then("delete this operation, and make the patches that fill the field not run with this one")
 	}
 	if trials == nil {
@@ -113,7 +114,8 @@ func (c *Converter) convertOperation(kind *fieldrules.Kind, o operation, states 
 	}
 	for _, each := range chosen {
 		if !restoreValueFrom(each, manifest.Get(op, "valueFrom")) {
-			return nil, finding.New("this patch computes a value that sits inside a list item or a new map in %s", kind.To).
+			return nil, finding.New("this patch computes a value that sits inside a list item or a new map in %s",
+				kind.To).
 				Then("rewrite it as a valueFrom.template for %s", manifest.Text(each, "path"))
 		}
 	}
@@ -130,7 +132,8 @@ func withinParent(operations []*yaml.Node) []*yaml.Node {
 	if manifest.Text(parent, "op") != "add" || !ops.StartsWith(inner, outer) {
 		return operations
 	}
-	value := ops.Apply(manifest.Get(parent, "value"), ops.New("add", inner[len(outer):], manifest.Get(last, "value")))
+	within := ops.New("add", inner[len(outer):], manifest.Get(last, "value"))
+	value := ops.Apply(manifest.Get(parent, "value"), within)
 	if value == nil {
 		return operations
 	}
@@ -140,8 +143,8 @@ func withinParent(operations []*yaml.Node) []*yaml.Node {
 
 // haveSamePreparation reports whether the same operations can run first in every trial.
 func haveSamePreparation(trials []translate.Trial) bool {
-	first := trials[0].First
-	return !ops.HasTest(first) && slice.Every(trials, func(trial translate.Trial) bool { return ops.Same(trial.First, first) })
+	firstOf := func(trial translate.Trial) []*yaml.Node { return trial.First }
+	return !slices.ContainsFunc(trials[0].First, ops.IsTest) && ops.AllSame(trials, firstOf)
 }
 
 func oldForm(kind *fieldrules.Kind, path manifest.Path, template *yaml.Node) *finding.Finding {
@@ -152,14 +155,17 @@ func oldForm(kind *fieldrules.Kind, path manifest.Path, template *yaml.Node) *fi
 	if parent := ops.MissingParent(template, ops.New("add", moved, nil)); parent != nil {
 		help += "; the template does not have " + manifest.Text(parent, "path") + " any more, so add that first"
 	}
-	return finding.New("this patch computes a value in the form that %s had in %s", kind.Name, kind.From).Then("%s", help)
+	return finding.New("this patch computes a value in the form that %s had in %s", kind.Name, kind.From).
+		Then("%s", help)
 }
 
 // transitionsOf says what an operation must do in each state. There are none if it cannot be applied.
-func (c *Converter) transitionsOf(kind *fieldrules.Kind, o operation, states []templateState, report fieldrules.Report) (transitions []translate.Transition, computesOldForm bool) {
+func (c *Converter) transitionsOf(
+	kind *fieldrules.Kind, o operation, states []templateState, report fieldrules.Report,
+) (transitions []translate.Transition, computesOldForm bool) {
 	for _, state := range states {
 		patched := ops.Apply(state.stored, c.plainOperation(kind, o, state.makesRoom))
-		to := c.converted(patched, func(value *yaml.Node, problem *finding.Finding) {
+		to := c.ConvertedReporting(patched, func(value *yaml.Node, problem *finding.Finding) {
 			if !isComputed(value) {
 				report(value, problem)
 			} else if !edit.IsNew(value) {
@@ -169,7 +175,7 @@ func (c *Converter) transitionsOf(kind *fieldrules.Kind, o operation, states []t
 		if to == nil {
 			return nil, false
 		}
-		from := c.converted(state.template, fieldrules.Ignore)
+		from := c.Converted(state.template)
 		transitions = append(transitions, translate.Transition{From: from, To: to, InClass: true})
 	}
 	return transitions, computesOldForm
@@ -177,7 +183,9 @@ func (c *Converter) transitionsOf(kind *fieldrules.Kind, o operation, states []t
 
 // candidatesFor has only what a ClusterClass can do. It cannot name an item by its
 // index, so it changes one by replacing the list.
-func (c *Converter) candidatesFor(op *yaml.Node, field fieldrules.Field, makesRoom bool, transitions []translate.Transition) [][]*yaml.Node {
+func (c *Converter) candidatesFor(
+	op *yaml.Node, field fieldrules.Field, makesRoom bool, transitions []translate.Transition,
+) [][]*yaml.Node {
 	candidates, first := c.Candidates(op, transitions), transitions[0]
 	if field.Item == "" && mentions(op, computed) || makesRoom { // such a value cannot be nested in a new parent
 		candidates = slice.Filter(candidates, func(candidate []*yaml.Node) bool {
@@ -196,16 +204,19 @@ func (c *Converter) candidatesFor(op *yaml.Node, field fieldrules.Field, makesRo
 }
 
 // noSingleOperation says why the templates need different operations.
-func noSingleOperation(kind *fieldrules.Kind, field fieldrules.Field, transitions []translate.Transition) *finding.Finding {
+func noSingleOperation(kind *fieldrules.Kind, field fieldrules.Field, all []translate.Transition) *finding.Finding {
 	parent := field.Path
 	if field.Item == "" {
 		parent = parent[:max(1, len(parent)-1)]
 	}
-	if slices.ContainsFunc(transitions, func(t translate.Transition) bool { return parent.In(t.From) == nil }) {
-		return finding.New("this patch adds to %s, which may be missing, because %s does not allow it to be empty", parent[len(parent)-1], kind.To).
-			Then("give the template a first entry in %s, and change any patch that creates it to add to it", parent.Pointer())
+	if slices.ContainsFunc(all, func(t translate.Transition) bool { return parent.In(t.From) == nil }) {
+		return finding.New("this patch adds to %s, which may be missing, because %s does not allow it to be empty",
+			parent[len(parent)-1], kind.To).
+			Then("give the template a first entry in %s, and change any patch that creates it to add to it",
+				parent.Pointer())
 	}
-	return finding.New("what this patch must do in %s depends on the template or on the optional patches before it", kind.To).
+	return finding.New("what this patch must do in %s depends on the template or on the optional patches before it",
+		kind.To).
 		Then("set this value in one place only: in the template, or in one patch that adds to %s", parent.Pointer())
 }
 
@@ -215,5 +226,6 @@ func isComputed(node *yaml.Node) bool {
 }
 
 func mentions(node *yaml.Node, value string) bool {
-	return node.Value == value || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return mentions(child, value) })
+	return node.Value == value ||
+		slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return mentions(child, value) })
 }

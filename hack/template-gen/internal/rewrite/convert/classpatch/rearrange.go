@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -44,7 +43,8 @@ type room struct {
 }
 
 func (r room) isLike(other room) bool {
-	return r.pointer == other.pointer && r.expression == other.expression && r.roles[0].selector == other.roles[0].selector
+	return r.pointer == other.pointer && r.expression == other.expression &&
+		r.roles[0].selector == other.roles[0].selector
 }
 
 const roomDescription = "Creates what later patches add to, which the template may not hold while it is empty."
@@ -99,7 +99,7 @@ func (c *Converter) addGuards(patches, patch *yaml.Node, wanted rearrangements) 
 	}
 	first := guardsOf(guarded[0])[0]
 	isAlike := func(o operation) bool { return reflect.DeepEqual(guardsOf(o), []guard{first}) }
-	if first.roles == nil && !first.isNever && slice.Every(operations, isAlike) {
+	if first.roles == nil && !first.isNever && slice.All(operations, isAlike) {
 		enableOnlyIf(patch, first.expression)
 		return
 	}
@@ -108,7 +108,8 @@ func (c *Converter) addGuards(patches, patch *yaml.Node, wanted rearrangements) 
 	for _, o := range guarded {
 		for _, g := range slice.Filter(guardsOf(o), func(g guard) bool { return !g.isNever }) {
 			if byExpression[g.expression] == nil {
-				own := newPatch(patches.Content, manifest.Text(patch, "name")+"-"+g.suffix, manifest.Text(patch, "enabledIf"))
+				name := manifest.Text(patch, "name") + "-" + g.suffix
+				own := newPatch(patches.Content, name, manifest.Text(patch, "enabledIf"))
 				enableOnlyIf(own, g.expression)
 				byExpression[g.expression] = own
 				position++
@@ -177,15 +178,8 @@ func (c *Converter) roomPatches(class *yaml.Node, wanted rearrangements) (patche
 
 // newPatch has no definitions yet. Its name gets a number if one of the others has it.
 func newPatch(others []*yaml.Node, name, enabledIf string) *yaml.Node {
-	free := name
-	for n := 2; ops.IndexOf(others, "name", free) >= 0; n++ {
-		free = name + "-" + strconv.Itoa(n)
-	}
-	patch := manifest.Map()
-	edit.SetText(patch, "name", free)
-	if enabledIf != "" {
-		edit.SetText(patch, "enabledIf", enabledIf)
-	}
+	name = edit.FreeName(name, "", func(name string) bool { return ops.IndexOf(others, "name", name) >= 0 })
+	patch := edit.Strings("name", name, "enabledIf", enabledIf)
 	manifest.Set(patch, "definitions", manifest.List())
 	return patch
 }

@@ -26,12 +26,15 @@ func (o operation) verb() string { return manifest.Text(o.op, "op") }
 func (o operation) path() manifest.Path { return ops.PathOf(o.op, "path") }
 
 func (o operation) overlaps(other operation) bool {
-	return ops.Overlaps(o.path(), []manifest.Path{other.path()})
+	return ops.Overlaps(o.path(), other.path())
 }
 
 func (o operation) isBelow(path manifest.Path) bool {
 	return len(o.path()) > len(path) && ops.StartsWith(o.path(), path)
 }
+
+// isOnItem reports whether the operation concerns an item of a list.
+func (o operation) isOnItem() bool { return len(ops.Extent(o.op)) < len(o.path()) }
 
 func operationsOf(patch *yaml.Node) (operations []operation) {
 	for _, definition := range manifest.Items(manifest.Get(patch, "definitions")) {
@@ -43,7 +46,7 @@ func operationsOf(patch *yaml.Node) (operations []operation) {
 }
 
 func allOperations(class *yaml.Node) []operation {
-	return slices.Concat(slice.Map(patchesOf(class), operationsOf)...)
+	return slice.FlatMap(patchesOf(class), operationsOf)
 }
 
 // operationKey identifies an operation, in a source and in an output alike.
@@ -53,7 +56,8 @@ type operationKey struct {
 }
 
 func (c *Converter) keyOf(o operation) operationKey {
-	parts := manifest.List(cmp.Or(o.selector, manifest.Null()), cmp.Or(manifest.Get(o.op, "value"), manifest.Null()))
+	null := manifest.Null()
+	parts := manifest.List(cmp.Or(o.selector, null), cmp.Or(manifest.Get(o.op, "value"), null))
 	for _, field := range []manifest.Path{{"op"}, {"path"}, {"valueFrom", "template"}, {"valueFrom", "variable"}} {
 		parts.Content = append(parts.Content, manifest.String(strings.TrimSpace(manifest.Text(o.op, field...))))
 	}
@@ -65,10 +69,14 @@ type role struct{ selector, workerClass string }
 
 // templateState is one way in which an operation may find a template.
 type templateState struct {
-	role     role
 	template *yaml.Node
 	stored   *yaml.Node // with the parents that the operation needs, which the old CRDs and webhooks added
+	situation
+}
 
+// situation is what all states of one step share.
+type situation struct {
+	role           role
 	isAssumed      bool // the template is in no output
 	makesRoom      bool // the operation adds an empty list or map, which later operations add to
 	mayStayEmpty   bool // they are all optional
@@ -88,11 +96,11 @@ func (c *Converter) statesOf(kind *fieldrules.Kind, o operation) []templateState
 type builtClass struct {
 	node   *yaml.Node
 	output *edit.File
-	uses   []use
+	uses   []templateUse
 }
 
-// use is a template in one role, and the operations that select it.
-type use struct {
+// templateUse is a template in one role, and the operations that select it.
+type templateUse struct {
 	kind      *fieldrules.Kind
 	role      role
 	templates []*yaml.Node // those that have its name
@@ -151,7 +159,7 @@ func (c *Converter) learnClass(class *builtClass, all []*yaml.Node) {
 			templates = slice.Filter(all, isNamed)
 		}
 		templates = edit.Detached(manifest.List(templates...)).Content
-		u := use{kind, role{ref.Selector, ref.WorkerClass}, templates, c.stepsFor(kind, class.node, ref)}
+		u := templateUse{kind, role{ref.Selector, ref.WorkerClass}, templates, c.stepsFor(kind, class.node, ref)}
 		for i, s := range u.steps {
 			c.learnStep(u, s, u.steps[:i])
 		}
@@ -159,15 +167,14 @@ func (c *Converter) learnClass(class *builtClass, all []*yaml.Node) {
 	}
 }
 
-func (c *Converter) learnStep(u use, s step, earlier []step) {
+func (c *Converter) learnStep(u templateUse, s step, earlier []step) {
 	combinations, complete := combinationsFor(s, earlier)
+	situation := situation{u.role, len(u.templates) == 0, s.makesRoom, s.mayStayEmpty, !complete}
 	isFound := false
 	add := func(template, stored *yaml.Node) {
-		state := templateState{u.role, template, stored, len(u.templates) == 0, s.makesRoom, s.mayStayEmpty, !complete}
+		state := templateState{template, stored, situation}
 		isKnown := slices.ContainsFunc(c.states[s.key], func(known templateState) bool {
-			isSameTemplate := manifest.Equal(known.template, template)
-			known.template, known.stored = template, stored
-			return isSameTemplate && known == state
+			return known.situation == situation && manifest.Equal(known.template, template)
 		})
 		if !isKnown {
 			c.states[s.key] = append(c.states[s.key], state)
@@ -198,5 +205,5 @@ func (c *Converter) learnStep(u use, s step, earlier []step) {
 
 // addsItem reports whether an operation adds to what is a list in the new version.
 func addsItem(kind *fieldrules.Kind, o operation) bool {
-	return kind.Follow(o.path()).Item != "" || len(ops.Extent(o.op)) < len(o.path())
+	return kind.Follow(o.path()).Item != "" || o.isOnItem()
 }

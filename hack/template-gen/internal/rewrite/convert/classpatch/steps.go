@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // step is one operation of a class, as it applies in one role.
@@ -88,15 +89,12 @@ func (s *step) noteFilling(later []step) {
 
 // whenFilled returns the condition under which one of the steps adds to the list or map at a path.
 func whenFilled(path manifest.Path, steps []step) condition {
-	var conditions []condition
-	for _, s := range steps {
-		isDropped := s.isEmpty && !s.makesRoom
-		if s.isBelow(path) && s.verb() != "remove" && !isDropped {
-			conditions = append(conditions, s.condition)
-		}
-	}
-	return or(conditions...)
+	filling := slice.Filter(steps, func(s step) bool { return s.isBelow(path) && !s.removes() })
+	return or(slice.Map(filling, func(s step) condition { return s.condition })...)
 }
+
+// removes reports whether a step leaves nothing at its path in the new version.
+func (s step) removes() bool { return s.verb() == "remove" || s.isEmpty && !s.makesRoom }
 
 // openComputed assumes that a value which an earlier step has computed has what this step needs.
 func (s step) openComputed(template *yaml.Node) *yaml.Node {
@@ -109,7 +107,8 @@ func (s step) openComputed(template *yaml.Node) *yaml.Node {
 	return template
 }
 
-// asStored adds the maps that the step needs as parents. The old CRDs and webhooks added many, and classes rely on that.
+// asStored adds the maps that the step needs as parents. The old CRDs and webhooks added many, and classes rely on
+// that.
 func (s step) asStored(template *yaml.Node) *yaml.Node {
 	parent := ops.MissingParent(template, ops.New("add", s.path(), nil))
 	if s.followsExternal || s.verb() == "remove" || !manifest.IsMap(manifest.Get(parent, "value")) {
@@ -124,11 +123,11 @@ func (s step) after(template *yaml.Node) *yaml.Node {
 	if s.results[template] == nil {
 		patched := ops.Apply(s.asStored(s.openComputed(template)), s.plain)
 		result := cmp.Or(edit.Detached(patched), template)
-		manifest.Walk(result, func(_ manifest.Path, node *yaml.Node) { // so that it differs from the next computed value
+		for node := range manifest.Nodes(result) {
 			if isComputed(node) {
-				node.Value = unknown
+				node.Value = unknown // so that it differs from the next computed value
 			}
-		})
+		}
 		s.results[template] = result
 	}
 	return s.results[template]
@@ -169,7 +168,7 @@ func standInValue(path manifest.Path, verb string) *yaml.Node {
 			value = manifest.List(value)
 			continue
 		}
-		holder := manifest.Map(manifest.String(unknown), manifest.String(unknown))
+		holder := edit.Strings(unknown, unknown)
 		if i < len(path)-1 || verb != "add" {
 			manifest.Set(holder, element, value)
 		}

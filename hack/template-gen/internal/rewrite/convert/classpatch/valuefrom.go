@@ -25,7 +25,8 @@ var printsStructure = memo.Regexp(`(?i)toYaml|to(Raw|Pretty)?Json`)
 // rules change it. isKnown is false if the text alone does not tell which fields the template builds.
 func (c *Converter) sketchOf(kind *fieldrules.Kind, o operation) (sketch *yaml.Node, isKnown bool) {
 	isKnown = true
-	masked := templateAction().ReplaceAllStringFunc(manifest.Text(o.op, "valueFrom", "template"), func(action string) string {
+	text := manifest.Text(o.op, "valueFrom", "template")
+	masked := templateAction().ReplaceAllStringFunc(text, func(action string) string {
 		isKnown = isKnown && !placeholder.IsLogic(action) && !shapingAction().MatchString(action)
 		return placeholder.Mask(action)
 	})
@@ -104,8 +105,9 @@ func hasComputed(node *yaml.Node) bool {
 // asTemplate writes a value as a Go template, in which a valueFrom gives the computed part.
 func asTemplate(value, valueFrom *yaml.Node) (template string, ok bool) {
 	manifest.Walk(value, func(_ manifest.Path, node *yaml.Node) {
-		node.Style &^= yaml.FlowStyle                                                           // an action may print a comma
-		if manifest.IsMap(node) && len(node.Content) > 1 && node.Content[1].HeadComment != "" { // of a key that is now a name
+		node.Style &^= yaml.FlowStyle // an action may print a comma
+		// The comment of a key that is now a name goes above its item.
+		if manifest.IsMap(node) && len(node.Content) > 1 && node.Content[1].HeadComment != "" {
 			node.HeadComment, node.Content[1].HeadComment = node.Content[1].HeadComment, ""
 		}
 	})

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/fieldrules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/convert/ops"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
@@ -30,7 +30,7 @@ func valuesToTry(names []string, declared []*yaml.Node) (sets []*yaml.Node) {
 		schema := manifest.Get(variable, "schema", "openAPIV3Schema")
 		value := defaultOf(schema)
 		if manifest.IsNull(value) && manifest.Text(schema, "type") == "boolean" {
-			value = boolean(false)
+			value = edit.Bool(false)
 		}
 		manifest.Set(defaults, manifest.Text(variable, "name"), value)
 	}
@@ -44,14 +44,10 @@ func valuesToTry(names []string, declared []*yaml.Node) (sets []*yaml.Node) {
 	sets = []*yaml.Node{defaults}
 	for _, name := range names {
 		if value := valueAt(defaults, name); value != nil && manifest.ScalarOf(value).Type == "boolean" {
-			sets = append(sets, withValue(defaults, name, boolean(!manifest.IsTrue(value))))
+			sets = append(sets, withValue(defaults, name, edit.Bool(!manifest.IsTrue(value))))
 		}
 	}
 	return sets
-}
-
-func boolean(value bool) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(value)}
 }
 
 func withValue(variables *yaml.Node, name string, value *yaml.Node) *yaml.Node {
@@ -107,7 +103,8 @@ func variablesOf(op *yaml.Node, declared []*yaml.Node) (names []string) {
 	for _, action := range templateAction().FindAllString(manifest.Text(op, "valueFrom", "template"), -1) {
 		for _, match := range fieldChain().FindAllStringSubmatch(action, -1) {
 			variable, _, _ := strings.Cut(match[1], ".")
-			if (variable == "builtin" || ops.IndexOf(declared, "name", variable) >= 0) && !slices.Contains(names, match[1]) {
+			isDeclared := variable == "builtin" || ops.IndexOf(declared, "name", variable) >= 0
+			if isDeclared && !slices.Contains(names, match[1]) {
 				names = append(names, match[1])
 			}
 		}
@@ -142,9 +139,5 @@ func (c *Converter) runTemplate(text string, variables *yaml.Node) *yaml.Node {
 
 // isFalse reports whether a Go template's if takes a value for false.
 func isFalse(value *yaml.Node) bool {
-	if manifest.IsNull(value) {
-		return true
-	}
-	scalar := manifest.ScalarOf(value)
-	return len(value.Content) == 0 && value.Value == "" || scalar == manifest.Scalar{Type: "boolean", Value: "false"}
+	return fieldrules.IsEmpty(value) || manifest.Equal(value, edit.Bool(false))
 }

@@ -57,8 +57,8 @@ func someOf(keys []string) string {
 // empty or absent says something else than in an object, so those are left alone.
 func (k *Kind) ApplyToPatch(patch *yaml.Node) {
 	for _, s := range k.steps {
-		if s.verb != fill && s.verb != omitEmpty && s.verb != omitZero {
-			k.apply(s, patch, func(*yaml.Node, *finding.Finding) {})
+		if !s.isAboutEmptyValues() {
+			k.apply(s, patch, Ignore)
 		}
 	}
 }
@@ -70,9 +70,9 @@ func (k *Kind) apply(s step, object *yaml.Node, report Report) {
 		each(object, s.path[:n], func(_ manifest.Path, holder *yaml.Node) {
 			from, to := s.path[n:], s.to[n:]
 			if !transfer(holder, from, to, s.verb) {
-				problem := finding.New("%s of %s must go to %s in %s, but another value is in the way, so both were left", from, k.Name, to, k.To)
-				report(firstWritten(from.In(holder), to.In(holder), manifest.Get(holder, to[0])),
-					problem.Then("decide which value %s should have, and remove the other", to))
+				report(firstWritten(from.In(holder), to.In(holder), manifest.Get(holder, to[0])), finding.New(
+					"%s of %s must go to %s in %s, but another value is in the way, so both were left",
+					from, k.Name, to, k.To).Then("decide which value %s should have, and remove the other", to))
 			}
 		})
 	case omitEmpty, omitZero:
@@ -129,10 +129,10 @@ func each(node *yaml.Node, path manifest.Path, visit func(manifest.Path, *yaml.N
 // change applies a step that concerns one field, and returns what must be fixed by hand.
 func (k *Kind) change(s step, object, holder *yaml.Node, name string) *finding.Finding {
 	value := manifest.Get(holder, name)
-	if s.verb == fill && manifest.IsMap(holder) && isEmpty(value) {
+	if s.verb == fill && manifest.IsMap(holder) && IsEmpty(value) {
 		manifest.Set(holder, name, edit.Detached(s.value))
 	}
-	if s.verb == drop || s.verb == dropQuietly || s.verb == dropNamespace {
+	if s.verb == drop || s.verb == dropNamespace {
 		manifest.Delete(holder, name)
 	}
 	if manifest.IsNull(value) {
@@ -140,13 +140,14 @@ func (k *Kind) change(s step, object, holder *yaml.Node, name string) *finding.F
 	}
 	switch own := manifest.Text(object, "metadata", "namespace"); s.verb {
 	case drop:
-		if !holdsNothing(value) {
+		if !s.isQuiet && !HoldsOnly(value, isEmptyOrZero) {
 			return finding.New("%s of %s is gone in %s, so its value was removed", name, k.Name, k.To).
 				Then("%s", cmp.Or(s.help, "check that nothing depends on it"))
 		}
 	case dropNamespace:
 		if own != "" && value.Value != "" && value.Value != own && !hasPlaceholder(own+value.Value) {
-			return finding.New("a reference of %s cannot name another namespace in %s, so the namespace was removed", k.Name, k.To).
+			return finding.New("a reference of %s cannot name another namespace in %s, so the namespace was removed",
+				k.Name, k.To).
 				Then("put both objects into one namespace")
 		}
 	case list:
@@ -196,9 +197,11 @@ func (k *Kind) toSeconds(value *yaml.Node, name string) *finding.Finding {
 		return finding.New("%s is a number of seconds in %s, but this value is not a fixed duration", name, k.To).
 			Then("make it give whole seconds without quotes, such as 300 in place of 5m, wherever it is set")
 	}
-	value.Tag, value.Style, value.Value = "!!int", 0, strconv.FormatInt(min(int64(duration/time.Second), math.MaxInt32), 10)
+	seconds := min(int64(duration/time.Second), math.MaxInt32)
+	value.Tag, value.Style, value.Value = "!!int", 0, strconv.FormatInt(seconds, 10)
 	if duration%time.Second != 0 {
-		return finding.New("%s is a number of whole seconds in %s, so %s was rounded down", name, k.To, duration).Then("check that %s is right", value.Value)
+		return finding.New("%s is a number of whole seconds in %s, so %s was rounded down", name, k.To, duration).
+			Then("check that %s is right", value.Value)
 	}
 	return nil
 }
@@ -215,7 +218,8 @@ func (k *Kind) toOpposite(value *yaml.Node, name string) *finding.Finding {
 func (k *Kind) toGroup(value *yaml.Node) *finding.Finding {
 	group, _, hasGroup := strings.Cut(placeholder.Any.MaskAll(value.Value), "/") // a default may hold a slash too
 	if !hasGroup && hasPlaceholder(value.Value) {
-		return finding.New("this reference names only an API group in %s, but its apiVersion is filled in later", k.To).Then("make it give the group, without a version")
+		return finding.New("this reference names only an API group in %s, but its apiVersion is filled in later", k.To).
+			Then("make it give the group, without a version")
 	}
 	value.Value = ""
 	if hasGroup {

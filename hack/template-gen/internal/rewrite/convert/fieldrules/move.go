@@ -58,7 +58,7 @@ func nest(path manifest.Path, key, value *yaml.Node) *yaml.Node {
 // collides reports whether merging a value into the one that is present would lose a part of either.
 func collides(present, value *yaml.Node) bool {
 	if !manifest.IsMap(present) || !manifest.IsMap(value) {
-		return !isEmpty(present) && !isEmpty(value) && !manifest.Equal(present, value)
+		return !IsEmpty(present) && !IsEmpty(value) && !manifest.Equal(present, value)
 	}
 	for key, field := range manifest.Fields(value) {
 		if collides(manifest.Get(present, key.Value), field) {
@@ -81,20 +81,20 @@ func removeField(holder *yaml.Node, path manifest.Path) {
 
 // insert adds a field to a mapping, or merges it into the one of that name.
 func insert(mapping *yaml.Node, position int, key, value *yaml.Node) {
-	switch present := manifest.Get(mapping, key.Value); {
+	switch parent, present := manifest.Field(mapping, key.Value); {
 	case present == nil:
 		mapping.Content = slices.Insert(mapping.Content, position, key, value)
 	case manifest.IsMap(present) && manifest.IsMap(value):
 		for innerKey, innerValue := range manifest.Fields(value) {
 			at := len(present.Content)
-			if parent, _ := manifest.Field(mapping, key.Value); edit.IsNew(parent) { // the fields that it gathers keep their order
-				for at > 0 && firstLine(innerValue) > 0 && firstLine(present.Content[at-1]) > firstLine(innerValue) {
-					at -= 2
-				}
+			// The fields that a new parent gathers keep their order.
+			line := firstLine(innerValue)
+			for edit.IsNew(parent) && at > 0 && line > 0 && firstLine(present.Content[at-1]) > line {
+				at -= 2
 			}
 			insert(present, at, innerKey, innerValue)
 		}
-	case !isEmpty(value) || isEmpty(present):
+	case !IsEmpty(value) || IsEmpty(present):
 		manifest.Set(mapping, key.Value, value)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
@@ -25,14 +26,16 @@ func (k *Kind) omit(s step, node *yaml.Node, at manifest.Path, report Report) {
 		if s.verb == omitZero {
 			return isZero(value) && matches(s.path, path)
 		}
-		if len(path) < len(s.path) || slices.ContainsFunc(s.except, func(pattern manifest.Path) bool { return matches(pattern, path) }) {
+		excepts := func(pattern manifest.Path) bool { return matches(pattern, path) }
+		if len(path) < len(s.path) || slices.ContainsFunc(s.except, excepts) {
 			return false
 		}
 		if hasEmptyDefault(value) {
-			report(value, finding.New("%s is empty unless its variable is set, and %s may refuse an empty value", key.Value, k.To).
+			report(value, finding.New("%s is empty unless its variable is set, and %s may refuse an empty value",
+				key.Value, k.To).
 				Then("give the variable a default that is not empty, or remove the default or the field"))
 		}
-		return isEmpty(value)
+		return IsEmpty(value)
 	})
 }
 
@@ -42,23 +45,27 @@ func hasEmptyDefault(node *yaml.Node) bool {
 		return false
 	}
 	value := vars.DefaultOf(manifest.String(node.Value))
-	return !manifest.IsNull(value) && isEmpty(value)
+	return !manifest.IsNull(value) && IsEmpty(value)
 }
 
-func isEmpty(node *yaml.Node) bool {
+// IsEmpty is true of null, "", [] and {}.
+func IsEmpty(node *yaml.Node) bool {
 	return manifest.IsNull(node) || len(node.Content) == 0 && node.Value == ""
 }
 
 func isZero(node *yaml.Node) bool {
-	scalar := manifest.ScalarOf(node)
-	return scalar == manifest.Scalar{Type: "number", Value: "0"} || scalar == manifest.Scalar{Type: "boolean", Value: "false"}
+	zero := manifest.Scalar{Type: "number", Value: "0"}
+	return manifest.ScalarOf(node) == zero || manifest.Equal(node, edit.Bool(false))
 }
 
-func holdsNothing(node *yaml.Node) bool {
+func isEmptyOrZero(node *yaml.Node) bool { return IsEmpty(node) || isZero(node) }
+
+// HoldsOnly reports whether a value, or each value in a map and in the maps within it, passes a test.
+func HoldsOnly(node *yaml.Node, passes func(*yaml.Node) bool) bool {
 	for _, value := range manifest.Fields(node) {
-		if !holdsNothing(value) {
+		if !HoldsOnly(value, passes) {
 			return false
 		}
 	}
-	return manifest.IsMap(node) || isEmpty(node) || isZero(node)
+	return manifest.IsMap(node) || passes(node)
 }

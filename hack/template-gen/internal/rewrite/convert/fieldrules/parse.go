@@ -2,14 +2,32 @@ package fieldrules
 
 import (
 	"cmp"
+	"embed"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
+
+//go:embed cluster-api-*.yaml
+var builtIn embed.FS
+
+// ClusterAPI is the name of the built-in rules that lead to Cluster API's newest version.
+func ClusterAPI() string { return "cluster-api/" + capi.Newest().Name }
+
+// BuiltIn returns the text of the built-in rules of that name, or nil.
+func BuiltIn(name string) []byte {
+	version, found := strings.CutPrefix(name, "cluster-api/")
+	if !found {
+		return nil
+	}
+	data, _ := builtIn.ReadFile("cluster-api-" + version + ".yaml") // nil for an unknown version
+	return data
+}
 
 // options are the further keys that go with each verb.
 var options = map[verb][]string{
@@ -73,7 +91,8 @@ func (p *parser) kind(name, node *yaml.Node) *Kind {
 		p.fail(name, name.Value+" is not a group and a kind", "write it as GROUP/KIND, such as example.io/Widget")
 	}
 	if kind.From == "" || kind.To == "" || kind.From == kind.To || strings.Contains(kind.From+kind.To, "/") {
-		p.fail(name, name.Value+" needs two different versions", "give them without the group, such as `from: v1` and `to: v2`")
+		p.fail(name, name.Value+" needs two different versions",
+			"give them without the group, such as `from: v1` and `to: v2`")
 	}
 	kind.steps = p.fields(nil, manifest.Get(node, "fields"))
 	return kind
@@ -108,7 +127,8 @@ func (p *parser) rule(base manifest.Path, node *yaml.Node) (steps []step) {
 		p.allow(node, "use")
 		return p.use(base, name)
 	}
-	p.fail(node, "this rule does not say what to do", "start it with move, copy, drop, list, wrap, seconds, negate, reference, default, omitEmpty, omitZero, in or use")
+	p.fail(node, "this rule does not say what to do", "start it with move, copy, drop, list, wrap, seconds, negate, "+
+		"reference, default, omitEmpty, omitZero, in or use")
 	return nil
 }
 
@@ -120,8 +140,10 @@ func (p *parser) paths(base manifest.Path, node *yaml.Node, anyDepth bool) (path
 	}
 	for _, each := range nodes {
 		path := strings.Split(each.Value, ".")
-		if slices.Contains(path, "") || strings.ContainsAny(each.Value, "[]/") || !anyDepth && slices.Contains(path, "**") {
-			p.fail(each, "this is not the path of a field", "join its keys with dots, and write * for each item of a list, such as spec.ports.*.name")
+		isMalformed := slices.Contains(path, "") || strings.ContainsAny(each.Value, "[]/")
+		if isMalformed || !anyDepth && slices.Contains(path, "**") {
+			p.fail(each, "this is not the path of a field",
+				"join its keys with dots, and write * for each item of a list, such as spec.ports.*.name")
 			continue
 		}
 		paths = append(paths, slices.Concat(base, path))
@@ -131,69 +153,76 @@ func (p *parser) paths(base manifest.Path, node *yaml.Node, anyDepth bool) (path
 
 // expand turns one rule about one path into steps.
 func (p *parser) expand(s step, base manifest.Path, node *yaml.Node) []step {
-	steps := []step{s}
-	switch first := &steps[0]; s.verb {
+	switch s.verb {
 	case within:
 		return append(p.use(s.path, manifest.Get(node, "use")), p.fields(s.path, manifest.Get(node, "fields"))...)
 	case omitEmpty:
-		first.except = p.paths(s.path, manifest.Get(node, "except"), true)
+		s.except = p.paths(s.path, manifest.Get(node, "except"), true)
 	case drop:
-		first.help = manifest.Text(node, "help")
-		if manifest.Text(node, "quiet") == "true" {
-			first.verb = dropQuietly
-		}
+		s.help = manifest.Text(node, "help")
+		s.isQuiet = manifest.Text(node, "quiet") == "true"
 		for _, path := range p.paths(nil, manifest.Get(node, "sameAs"), false) {
-			first.sameAs = path
+			s.sameAs = path
 		}
 	case list:
-		first.items.Key = cmp.Or(manifest.Text(node, "key"), "name")
-		first.items.Value = cmp.Or(manifest.Text(node, "value"), "value")
-		first.items.IsSorted = manifest.IsTrue(manifest.Get(node, "sorted"))
+		s.items.Key = cmp.Or(manifest.Text(node, "key"), "name")
+		s.items.Value = cmp.Or(manifest.Text(node, "value"), "value")
+		s.items.IsSorted = manifest.IsTrue(manifest.Get(node, "sorted"))
 	case fill:
-		first.value = manifest.Get(node, "value")
-		if first.value == nil {
+		s.value = manifest.Get(node, "value")
+		if s.value == nil {
 			p.fail(node, "default needs a value", "add `value:`")
 		}
-	case reference:
-		steps = p.reference(s.path, node)
-	case move, duplicate:
-		steps = nil
 	}
 	if s.verb != reference && s.verb != omitZero && s.path[len(s.path)-1] == "*" {
 		p.fail(node, string(s.verb)+" needs a field, not the items of a list", "end the path with a key")
 	}
-	to := p.paths(base, manifest.Get(node, "to"), false)
-	switch {
-	case len(to) == 0 && steps == nil, len(to) > 1:
-		p.fail(node, string(s.verb)+" needs one destination", "add `to:` with one path")
-	case len(to) == 0 && s.verb == wrap:
-		steps[0].to = s.path
-	case len(to) == 0:
-	case slices.ContainsFunc(to[0][shared(s.path, to[0]):], func(key string) bool { return key == "0" || key == "-" }):
-		p.fail(node, "a destination cannot be an item of a list", "to put the value into a list, use `wrap` with the list as its `to`")
-	case slices.Contains(s.path[shared(s.path, to[0]):], "*") || slices.Contains(to[0][shared(s.path, to[0]):], "*"):
-		p.fail(node, "a field cannot move into or out of a list", "give both paths the same start, up to their last *")
-	case s.verb == wrap:
-		steps[0].to = to[0]
-	case s.verb == duplicate:
-		steps = append(steps, step{verb: duplicate, path: s.path, to: to[0]})
-	default:
-		steps = append(steps, step{verb: move, path: s.path, to: to[0]})
+	steps, to := []step{s}, p.destination(s, base, node)
+	switch s.verb {
+	case move, duplicate, wrap:
+		steps[0].to = to
+		return steps
+	case reference:
+		steps = p.reference(s.path, node)
+	}
+	if !slices.Equal(to, s.path) {
+		steps = append(steps, step{verb: move, path: s.path, to: to})
 	}
 	return steps
+}
+
+// destination reads the `to` of a rule. Without one, the field stays where it is.
+func (p *parser) destination(s step, base manifest.Path, node *yaml.Node) manifest.Path {
+	to := p.paths(base, manifest.Get(node, "to"), false)
+	if len(to) > 1 || len(to) == 0 && (s.verb == move || s.verb == duplicate) {
+		p.fail(node, string(s.verb)+" needs one destination", "add `to:` with one path")
+	}
+	if len(to) != 1 {
+		return s.path
+	}
+	n := shared(s.path, to[0])
+	if slices.Contains(to[0][n:], "0") || slices.Contains(to[0][n:], "-") {
+		p.fail(node, "a destination cannot be an item of a list",
+			"to put the value into a list, use `wrap` with the list as its `to`")
+	} else if slices.Contains(s.path[n:], "*") || slices.Contains(to[0][n:], "*") {
+		p.fail(node, "a field cannot move into or out of a list", "give both paths the same start, up to their last *")
+	}
+	return to[0]
 }
 
 func (p *parser) reference(at manifest.Path, node *yaml.Node) []step {
 	steps := []step{{verb: dropNamespace, path: at.Key("namespace")}}
 	for _, field := range []string{"uid", "resourceVersion", "fieldPath"} {
-		steps = append(steps, step{verb: dropQuietly, path: at.Key(field)})
+		steps = append(steps, step{verb: drop, path: at.Key(field), isQuiet: true})
 	}
 	switch manifest.Text(node, "keep") {
 	case "apiGroup":
-		steps = append(steps, step{verb: keepGroup, path: at.Key("apiVersion")}, step{verb: move, path: at.Key("apiVersion"), to: at.Key("apiGroup")})
+		from := at.Key("apiVersion")
+		steps = append(steps, step{verb: keepGroup, path: from}, step{verb: move, path: from, to: at.Key("apiGroup")})
 	case "apiVersion":
 	default:
-		p.fail(node, "this reference rule does not say whether to keep the API group or the apiVersion", "add `keep: apiGroup` or `keep: apiVersion`")
+		p.fail(node, "this reference rule does not say whether to keep the API group or the apiVersion",
+			"add `keep: apiGroup` or `keep: apiVersion`")
 	}
 	return steps
 }
@@ -210,13 +239,4 @@ func (p *parser) use(base manifest.Path, name *yaml.Node) []step {
 	p.using = append(p.using, name.Value)
 	defer func() { p.using = p.using[:len(p.using)-1] }()
 	return p.fields(base, rules)
-}
-
-// shared counts the elements that the parents of two fields start with in common.
-func shared(a, b manifest.Path) int {
-	n := 0
-	for n < len(a)-1 && n < len(b)-1 && a[n] == b[n] {
-		n++
-	}
-	return n
 }

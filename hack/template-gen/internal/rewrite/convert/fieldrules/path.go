@@ -47,7 +47,7 @@ func follow(steps []step, path manifest.Path) Field {
 			field.Path = slices.Concat(s.destination(field.Path[:n], n).Index(0), field.Path[n:])
 		case s.verb == duplicate:
 			field.Copies = append(field.Copies, follow(steps[i+1:], s.destination(field.Path, n)).Path)
-		case s.verb == drop || s.verb == dropQuietly || s.verb == dropNamespace:
+		case s.verb == drop || s.verb == dropNamespace:
 			return Field{Dropped: true}
 		case s.verb == list && n < len(field.Path):
 			field.Path, field.Item, field.List = field.Path[:n:n], field.Path[n], s.items
@@ -76,14 +76,14 @@ func prefix(pattern, path manifest.Path) (n int, found bool) {
 }
 
 func isItem(element string) bool {
-	return element == "-" || element == "*" || strings.HasPrefix(element, "[") || strings.Trim(element, "-0123456789") == ""
+	return element == "*" || strings.HasPrefix(element, "[") || strings.Trim(element, "-0123456789") == ""
 }
 
 // ChangedBelow lists the keys inside the value at a path that are moved, dropped or
 // given another form.
 func (k *Kind) ChangedBelow(path manifest.Path) (keys []string) {
 	for _, s := range k.steps {
-		if s.verb == omitEmpty || s.verb == omitZero || s.verb == fill {
+		if s.isAboutEmptyValues() {
 			continue
 		}
 		if len(path) < len(s.path) && overlaps(s.path, path) {
@@ -142,3 +142,14 @@ func overlaps(pattern, path manifest.Path) bool {
 	}
 	return true
 }
+
+// CommonLength counts the elements that two paths start with in common.
+func CommonLength(a, b manifest.Path) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// shared is the CommonLength of the parents of two fields.
+func shared(a, b manifest.Path) int { return CommonLength(a[:len(a)-1], b[:len(b)-1]) }

@@ -3,13 +3,13 @@
 package fieldrules
 
 import (
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Set is one file of rules.
@@ -30,12 +30,17 @@ type step struct {
 	items    List            // of list
 	value    *yaml.Node      // of default
 	help     string          // of drop
+	isQuiet  bool            // of drop
 	sameAs   manifest.Path   // of drop: a field that makes the value needless
+}
+
+func (s step) isAboutEmptyValues() bool {
+	return s.verb == fill || s.verb == omitEmpty || s.verb == omitZero
 }
 
 type verb string
 
-// The verbs of the format. A reference is made of simpler steps, of which three have no word in it.
+// The verbs of the format. A reference is made of simpler steps, of which two have no word in it.
 const (
 	move      verb = "move"
 	duplicate verb = "copy"
@@ -50,7 +55,6 @@ const (
 	omitZero  verb = "omitZero"
 	within    verb = "in"
 
-	dropQuietly   verb = "drop quietly"
 	dropNamespace verb = "drop namespace"
 	keepGroup     verb = "keep group"
 )
@@ -92,9 +96,7 @@ func (s *Set) New(node *yaml.Node) *Kind { return s.find(node, (*Kind).NewAPIVer
 
 func (s *Set) find(node *yaml.Node, apiVersionOf func(*Kind) string) *Kind {
 	name := manifest.Text(node, "kind")
-	i := slices.IndexFunc(s.Kinds, func(k *Kind) bool { return k.Name == name && apiVersionOf(k) == manifest.Text(node, "apiVersion") })
-	if i < 0 {
-		return nil
-	}
-	return s.Kinds[i]
+	return slice.Find(s.Kinds, func(k *Kind) bool {
+		return k.Name == name && apiVersionOf(k) == manifest.Text(node, "apiVersion")
+	})
 }

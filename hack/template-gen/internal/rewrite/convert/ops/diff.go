@@ -82,7 +82,7 @@ func (d *differ) emptied(at manifest.Path, value *yaml.Node) *yaml.Node {
 
 func (d *differ) fields(at manifest.Path, from, to *yaml.Node) {
 	if kind := d.set.New(to); kind != nil {
-		kind.Lists(from, func(_ manifest.Path, items *yaml.Node, fields fieldrules.List) { d.keys[items] = fields.Key })
+		kind.Lists(from, func(_ manifest.Path, items *yaml.Node, list fieldrules.List) { d.keys[items] = list.Key })
 	}
 	for key := range manifest.Fields(to) {
 		d.compare(at.Key(key.Value), manifest.Get(from, key.Value), manifest.Get(to, key.Value))
@@ -96,8 +96,8 @@ func (d *differ) fields(at manifest.Path, from, to *yaml.Node) {
 
 // items leaves alone what two lists start and end with.
 func (d *differ) items(at manifest.Path, from, to []*yaml.Node) {
-	end := 0
-	for len(from) != len(to) && end < min(len(from), len(to)) && manifest.Equal(from[len(from)-1-end], to[len(to)-1-end]) {
+	end, shorter := 0, min(len(from), len(to))
+	for len(from) != len(to) && end < shorter && manifest.Equal(from[len(from)-1-end], to[len(to)-1-end]) {
 		end++
 	}
 	from, to = from[:len(from)-end], to[:len(to)-end]

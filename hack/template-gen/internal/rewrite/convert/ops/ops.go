@@ -7,6 +7,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -24,7 +25,8 @@ func PathOf(op *yaml.Node, field string) manifest.Path {
 
 // New makes an operation. The value may be nil.
 func New(verb string, path manifest.Path, value *yaml.Node) *yaml.Node {
-	op := manifest.Map(manifest.String("op"), manifest.String(verb), manifest.String("path"), manifest.String(path.Pointer()))
+	op := edit.Strings("op", verb)
+	edit.SetText(op, "path", path.Pointer())
 	if value != nil {
 		manifest.Set(op, "value", edit.Copy(value))
 	}
@@ -44,17 +46,15 @@ func Apply(object *yaml.Node, operations ...*yaml.Node) *yaml.Node {
 }
 
 func apply(object, op *yaml.Node) bool {
-	path, from, value := PathOf(op, "path"), PathOf(op, "from"), edit.Copy(manifest.Get(op, "value"))
-	if value == nil {
-		value = manifest.Null()
-	}
+	path, from := PathOf(op, "path"), PathOf(op, "from")
+	value := cmp.Or(edit.Copy(manifest.Get(op, "value")), manifest.Null())
 	switch manifest.Text(op, "op") {
 	case "add":
 		return add(object, path, value)
 	case "remove":
 		return remove(object, path)
 	case "replace":
-		return len(path) > 0 && (manifest.IsMap(parent(object, path)) || remove(object, path)) && add(object, path, value)
+		return (manifest.IsMap(parent(object, path)) || remove(object, path)) && add(object, path, value)
 	case "test":
 		return manifest.Equal(path.In(object), value) || manifest.IsNull(path.In(object)) && manifest.IsNull(value)
 	case "copy":
@@ -132,8 +132,10 @@ func MissingParent(object, op *yaml.Node) *yaml.Node {
 	if last := path[len(path)-1]; last == "-" || last == "0" {
 		value = manifest.List()
 	}
-	for path = path[:len(path)-1]; len(path) > 1 && manifest.IsNull(parent(object, path)); path = path[:len(path)-1] {
+	path = path[:len(path)-1]
+	for len(path) > 1 && manifest.IsNull(parent(object, path)) {
 		value = manifest.Map(manifest.String(path[len(path)-1]), value)
+		path = path[:len(path)-1]
 	}
 	return New("add", path, value)
 }

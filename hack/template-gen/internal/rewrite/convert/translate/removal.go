@@ -34,7 +34,7 @@ func (tr Translator) DiscardedBy(patch, object *yaml.Node) (paths []manifest.Pat
 
 // MayDiscard reports whether converted operations may remove or overwrite all that is at a path.
 func (t Transition) MayDiscard(at manifest.Path) bool {
-	return t.InClass || slices.ContainsFunc(t.Discarded, func(path manifest.Path) bool { return ops.StartsWith(at, path) })
+	return t.InClass || ops.StartsWith(at, t.Discarded...)
 }
 
 // MayOverwrite is MayDiscard for a path that holds entries in an object, and else true.
@@ -47,7 +47,7 @@ func (t Transition) MayOverwrite(object *yaml.Node, at manifest.Path) bool {
 func (t Transition) discardsTooMuch(op, object *yaml.Node) bool {
 	path := ops.PathOf(op, "path")
 	isItem := len(path) > 0 && manifest.IsList(path[:len(path)-1].In(object))
-	return manifest.Text(op, "op") != "test" && !isItem && !t.MayOverwrite(object, path)
+	return !ops.IsTest(op) && !isItem && !t.MayOverwrite(object, path)
 }
 
 // Remaining returns the operations that take an object the rest of the way.

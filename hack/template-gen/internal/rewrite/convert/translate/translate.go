@@ -17,7 +17,22 @@ import (
 // Translator finds operations for the kinds of one set of rules.
 type Translator struct {
 	Rules     *fieldrules.Set
-	KeepOrder bool // never move an item to the end of its list
+	Object    func(*yaml.Node, fieldrules.Report) // converts any object in place
+	KeepOrder bool                                // never move an item to the end of its list
+}
+
+// Converted returns a converted copy of an object whose problems are listed elsewhere.
+func (tr Translator) Converted(object *yaml.Node) *yaml.Node {
+	return tr.ConvertedReporting(object, fieldrules.Ignore)
+}
+
+// ConvertedReporting returns a converted copy. It takes nil too.
+func (tr Translator) ConvertedReporting(object *yaml.Node, report fieldrules.Report) *yaml.Node {
+	object = edit.Copy(object)
+	if object != nil {
+		tr.Object(object, report)
+	}
+	return object
 }
 
 // Transition is an object as converted operations meet it, and as they must leave it.
@@ -45,7 +60,8 @@ func (tr Translator) try(operations []*yaml.Node, t Transition) (trial Trial, ri
 		if trial.Result == nil || t.InClass && !isAllowedInClass(op, trial.Result) {
 			return trial, false
 		}
-		isTested := i > 0 && ops.HasTest(operations[i-1:i]) && slices.Equal(ops.PathOf(operations[i-1], "path"), ops.PathOf(op, "path"))
+		previous := operations[max(i-1, 0)]
+		isTested := ops.IsTest(previous) && manifest.Text(previous, "path") == manifest.Text(op, "path")
 		if t.discardsTooMuch(op, trial.Result) && !isTested {
 			return trial, false
 		}
@@ -54,13 +70,12 @@ func (tr Translator) try(operations []*yaml.Node, t Transition) (trial Trial, ri
 			return trial, false
 		}
 	}
+	all := slices.Concat(trial.First, operations)
 	if len(trial.First) > 0 { // they run before all the operations, not between them
-		trial.Result = ops.Apply(t.From, slices.Concat(trial.First, operations)...)
-		if trial.Result == nil {
-			return trial, false
-		}
+		trial.Result = ops.Apply(t.From, all...)
 	}
-	if touches(slices.Concat(trial.First, operations), t.Untouchable) {
+	touchesTooMuch := func(op *yaml.Node) bool { return ops.Overlaps(ops.Extent(op), t.Untouchable...) }
+	if trial.Result == nil || slices.ContainsFunc(all, touchesTooMuch) {
 		return trial, false
 	}
 	return trial, len(ops.Diff(tr.Rules, trial.Result, t.To)) == 0
@@ -86,8 +101,10 @@ func (tr Translator) prepare(object, op *yaml.Node) (first []*yaml.Node) {
 }
 
 // Choose returns the first candidate that is right for every transition. One that needs
-// nothing to run before it wins. usable, if set, can refuse a candidate.
-func (tr Translator) Choose(candidates [][]*yaml.Node, transitions []Transition, usable func([]Trial) bool) (chosen []*yaml.Node, trials []Trial) {
+// nothing to run before it wins. usable can refuse any other.
+func (tr Translator) Choose(
+	candidates [][]*yaml.Node, transitions []Transition, usable func([]Trial) bool,
+) (chosen []*yaml.Node, trials []Trial) {
 	tried := map[manifest.Fingerprint]bool{}
 	for _, candidate := range candidates {
 		digest := manifest.FingerprintOf(manifest.List(candidate...))
@@ -107,7 +124,7 @@ func (tr Translator) Choose(candidates [][]*yaml.Node, transitions []Transition,
 		case len(all) < len(transitions):
 		case !slices.ContainsFunc(all, func(trial Trial) bool { return len(trial.First) > 0 }):
 			return candidate, all
-		case trials == nil && (usable == nil || usable(all)):
+		case trials == nil && usable(all):
 			chosen, trials = candidate, all
 		}
 	}
@@ -124,7 +141,7 @@ func (tr Translator) Candidates(op *yaml.Node, transitions []Transition) (candid
 	}
 	for _, t := range transitions {
 		operations := tr.Remaining(t.From, t)
-		if i := slices.IndexFunc(operations, func(each *yaml.Node) bool { return manifest.Text(each, "op") != "test" }); i >= 0 {
+		if i := slices.IndexFunc(operations, func(each *yaml.Node) bool { return !ops.IsTest(each) }); i >= 0 {
 			operations[i] = WrittenAs(op, operations[i])
 		}
 		candidates = append(candidates, operations)
@@ -148,7 +165,8 @@ func (tr Translator) AsAppends(transitions []Transition) (candidates [][]*yaml.N
 	}
 	for _, t := range transitions {
 		eachItem(t, func(list manifest.Path, key string, wanted *yaml.Node) {
-			if !slices.ContainsFunc(manifest.Items(list.In(t.From)), func(old *yaml.Node) bool { return manifest.Equal(old, wanted) }) {
+			isWanted := func(old *yaml.Node) bool { return manifest.Equal(old, wanted) }
+			if !slices.ContainsFunc(manifest.Items(list.In(t.From)), isWanted) {
 				isSet[item{list.Pointer(), manifest.Text(wanted, key)}] = true
 			}
 		})
@@ -156,10 +174,8 @@ func (tr Translator) AsAppends(transitions []Transition) (candidates [][]*yaml.N
 	for _, t := range transitions {
 		prepared := edit.Copy(t.From)
 		eachItem(t, func(list manifest.Path, key string, wanted *yaml.Node) {
-			if !isSet[item{list.Pointer(), manifest.Text(wanted, key)}] {
-				return
-			}
-			if first := tr.prepare(prepared, ops.New("add", list.Key("-"), wanted)); first != nil {
+			if isSet[item{list.Pointer(), manifest.Text(wanted, key)}] {
+				first := tr.prepare(prepared, ops.New("add", list.Key("-"), wanted))
 				prepared = cmp.Or(ops.Apply(prepared, first...), prepared)
 			}
 		})
@@ -218,10 +234,6 @@ func WrittenAs(old, op *yaml.Node) *yaml.Node {
 		manifest.Delete(written, "value")
 	}
 	return written
-}
-
-func touches(operations []*yaml.Node, paths []manifest.Path) bool {
-	return slices.ContainsFunc(operations, func(op *yaml.Node) bool { return ops.Overlaps(ops.Extent(op), paths) })
 }
 
 // isAllowedInClass reports whether Cluster API would run an operation on a template. Unlike
