@@ -97,7 +97,7 @@ func (p *Printer) conversion(done *change.Conversion, summary string, dryRun boo
 		p.fileList("created", created)
 		p.fileList("deleted", deleted)
 	case p.Format == Markdown && patch != "":
-		p.fenced("diff", diffLines(patch))
+		p.block("diff", diffLines(patch))
 	case p.Format == Text && !IsTerminal(p.out) && !underActions():
 		p.Raw(patch)
 		p = log
