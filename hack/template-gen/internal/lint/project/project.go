@@ -72,6 +72,7 @@ type shared struct {
 	targets      memo.Map[*plan.Target, *Template] // only those that another template needs
 	files        memo.Map[string, *Template]       // likewise
 	texts        memo.Map[string, Lines]
+	secretTexts  memo.Map[scopedText, bool]
 	repeatedKeys memo.Map[*source.YAML, []*finding.Finding]
 }
 

@@ -50,7 +50,22 @@ func (t *Template) ValueAt(line int) *Value {
 }
 
 // IsSecret reports whether a value is part of a Secret's data, or is another credential.
-func (v *Value) IsSecret() bool { return secret.Covers(v.Object.Node, v.Path) }
+func (v *Value) IsSecret() bool {
+	if !strings.Contains(manifest.Text(v.Node), "\n") {
+		return secret.Covers(v.Object.Node, v.Path)
+	}
+	// An addon takes long to search, and many templates have the same one.
+	key := scopedText{secret.At(v.Path, v.Object.Node), v.Node.Value}
+	isSecret, _ := v.Object.Template.Project.secretTexts.Get(key, func() (bool, error) {
+		return secret.Covers(v.Object.Node, v.Path), nil
+	})
+	return isSecret
+}
+
+type scopedText struct {
+	scope secret.Scope
+	text  string
+}
 
 // IsHidden reports whether a finding must not quote a value.
 func (v *Value) IsHidden() bool {

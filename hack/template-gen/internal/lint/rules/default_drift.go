@@ -49,12 +49,11 @@ func noteDefaults(t *project.Template) []*finding.Finding {
 	if !t.IsForClusterctl() {
 		return nil
 	}
+	isNoted := map[string]bool{}
 	for _, value := range t.Values() {
 		for _, use := range placeholder.Uses(value.Node.Value) {
-			isNoted := slices.ContainsFunc(t.Result.Defaults, func(d project.Default) bool {
-				return d.Variable == use.Name
-			})
-			if !isNoted && isCompared(use) && !value.IsSecret() {
+			if !isNoted[use.Name] && isCompared(use) && !value.IsSecret() {
+				isNoted[use.Name] = true
 				t.Result.Defaults = append(t.Result.Defaults, project.Default{
 					Template: t.Name, Variable: use.Name, Text: defaultText(use),
 					Pos: value.Object.PosWithin(value.Path, use.Offset, use.Start()),
