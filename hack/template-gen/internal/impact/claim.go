@@ -15,8 +15,7 @@ import (
 // claim is a verdict about one template, and at most one field.
 type claim struct {
 	wording
-	field    string
-	at       place
+	field
 	template *template // the later version, if there is one
 }
 
@@ -58,7 +57,7 @@ type field struct {
 func (d draft) about(fields []field) {
 	c := d.change
 	for _, f := range fields {
-		c.claims = append(c.claims, claim{d.wording, f.name, f.at, cmp.Or(c.after, c.before)})
+		c.claims = append(c.claims, claim{d.wording, f, cmp.Or(c.after, c.before)})
 	}
 }
 
@@ -101,13 +100,13 @@ func merge(claims []claim, flavors []*template) (verdicts []Verdict) {
 		wording
 		outputs string
 	}
-	byField := slice.GroupBy(claims, func(c claim) sameField { return sameField{c.wording, c.field} })
+	byField := slice.GroupBy(claims, func(c claim) sameField { return sameField{c.wording, c.name} })
 	byTemplates := slice.GroupBy(byField, func(group []claim) sameTemplates {
 		return sameTemplates{group[0].wording, strings.Join(slice.Map(templatesOf(group), (*template).output), "\n")}
 	})
 	for _, groups := range byTemplates {
 		first, templates := groups[0][0], templatesOf(groups[0])
-		fields := slice.Map(groups, func(group []claim) string { return group[0].field })
+		fields := slice.Map(groups, func(group []claim) string { return group[0].name })
 		verdicts = append(verdicts, Verdict{
 			Effect:  first.effect,
 			Message: strings.Replace(first.message, theFields, listOf(fields), 1),

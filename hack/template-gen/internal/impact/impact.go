@@ -17,6 +17,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Effect is the kind of a verdict. The words are part of the JSON report.
@@ -33,9 +34,6 @@ const (
 
 // Effects lists the effects, the worst first.
 var Effects = []Effect{Breaks, Refused, Rolls, Changes, Unknown}
-
-// Fails reports whether the effect stops users.
-func (e Effect) Fails() bool { return e == Breaks || e == Refused }
 
 // Verdict is one thing that users will notice. In its sentences, each name from
 // a template stands between backticks, and there are no other backticks.
@@ -54,13 +52,13 @@ type Verdict struct {
 // Report is the impact of one change.
 type Report struct {
 	Ref      string
-	Judged   int       // the templates for clusterctl that differ
+	Applies  bool      // some template for clusterctl differs
 	Verdicts []Verdict // the worst first
 }
 
 // Fails reports whether any verdict stops users.
 func (r *Report) Fails() bool {
-	return slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Effect.Fails() })
+	return slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Effect == Breaks || v.Effect == Refused })
 }
 
 // Options are the flags that matter.
@@ -83,14 +81,7 @@ func Judge(ctx context.Context, comparison *pipeline.Comparison, options Options
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Ref: comparison.Ref}
-	var claims []claim
-	for i, c := range changes {
-		if counts[i] {
-			report.Judged++
-			claims = append(claims, c.claims...)
-		}
-	}
-	report.Verdicts = merge(claims, j.lastingFlavors(changes))
-	return report, ctx.Err()
+	claims := slice.FlatMap(changes, func(c *change) []claim { return c.claims })
+	verdicts := merge(claims, j.lastingFlavors(changes))
+	return &Report{Ref: comparison.Ref, Applies: slices.Contains(counts, true), Verdicts: verdicts}, ctx.Err()
 }

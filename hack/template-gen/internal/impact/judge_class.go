@@ -55,7 +55,7 @@ func (c *change) classChangeOf(after *project.Object) *classChange {
 	for _, u := range c.updates {
 		// A template that is refused has its verdict, and the class goes on with the old one.
 		if u.isRefused && isTemplate(u.now) && u.before.APIVersion == u.after.APIVersion {
-			objects[slices.Index(c.after.objects.Objects, u.after)] = manifestOf(u.before)
+			objects[slices.Index(c.after.objects.Objects, u.after)] = u.before.Manifest()
 		} else if len(u.leaves) > 0 && isNamedBy([]*project.Object{after}, u.after.ID) {
 			differs = true
 		}
@@ -63,8 +63,8 @@ func (c *change) classChangeOf(after *project.Object) *classChange {
 	if !differs {
 		return nil
 	}
-	k.oldClass = c.readClass(manifestOf(k.before), c.before.objects.Manifests())
-	k.newClass = c.readClass(manifestOf(after), objects)
+	k.oldClass = c.readClass(k.before.Manifest(), c.before.objects.Manifests())
+	k.newClass = c.readClass(after.Manifest(), objects)
 	return k
 }
 

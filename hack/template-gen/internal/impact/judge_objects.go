@@ -38,7 +38,7 @@ func hasMachines(o *project.Object) bool {
 }
 
 func (c *change) judgeAdded(o *project.Object) {
-	at := c.placeAt(manifestOf(o), manifest.Path{"metadata", "name"})
+	at := c.placeAt(o.Manifest(), manifest.Path{"metadata", "name"})
 	switch {
 	case hasMachines(o):
 		c.say(Changes, "%s is new, so applying the template adds its machines.", describe(o.ID)).advise(checkRoom).at(at)
@@ -84,7 +84,7 @@ func (c *change) judgeValidity(object *project.Object, earlier ...*project.Objec
 	}
 	for _, problem := range problems {
 		name, cause := describe(object.ID), sentenceOf(object, problem)
-		at := c.placeAt(manifestOf(object), problem.Path)
+		at := c.placeAt(object.Manifest(), problem.Path)
 		if problem.IsOnCreate {
 			c.say(Breaks, "%s can no longer be created, because %s.", name, cause).advise(askLint).at(at)
 		} else {
@@ -97,7 +97,7 @@ func (c *change) judgeValidity(object *project.Object, earlier ...*project.Objec
 
 // errorsOf checks an object of either version with today's CRDs.
 func (c *change) errorsOf(object *project.Object) []server.Problem {
-	verdict, _ := c.after.objects.Server.Check(manifestOf(object)) // lint reports a CRD that cannot be read
+	verdict, _ := c.after.objects.Server.Check(object.Manifest()) // lint reports a CRD that cannot be read
 	return slice.Filter(verdict.Problems, func(p server.Problem) bool {
 		return !p.MayPass && (p.Unknown || !object.HasGap()) // text in a gap could fix all but an unknown field
 	})
@@ -124,7 +124,7 @@ func (c *change) judgeReferences() {
 			c.say(Breaks, "%s refers to %s, which the template does not have, so a new cluster does not come up.",
 				describe(o.ID), describe(target)).
 				advise("Use the same name in the object and in the references to it.").
-				at(c.placeAt(manifestOf(o), reference.Path.Key("name")))
+				at(c.placeAt(o.Manifest(), reference.Path.Key("name")))
 			if u := c.updateTo(o); u != nil {
 				u.isRefused = true
 			}
@@ -134,7 +134,7 @@ func (c *change) judgeReferences() {
 
 // danglingIn leaves out the kinds that the template lacks altogether, since those may be in another file.
 func (c *change) danglingIn(o *project.Object) []capi.Reference {
-	return slice.Filter(capi.References(manifestOf(o)), func(reference capi.Reference) bool {
+	return slice.Filter(capi.References(o.Manifest()), func(reference capi.Reference) bool {
 		target := reference.Target()
 		candidates := o.Template.OfKind(target.Kind)
 		mayBeMeant := func(other *project.Object) bool { return c.variables.mayBeSameName(other.ID.Name, target.Name) }

@@ -17,7 +17,7 @@ func (c *change) judgeTopology(u *update) {
 	version := within(u.leaves, "spec.topology.version")
 	if len(version) > 0 {
 		class := c.classOf(u.after) // it says how far the version may go up
-		if class != nil && c.refuses(u, webhooks.CheckUpgrade(u.old, u.now, manifestOf(class))) {
+		if class != nil && c.refuses(u, webhooks.CheckUpgrade(u.old, u.now, class.Manifest())) {
 			return
 		}
 	}
@@ -75,7 +75,7 @@ func (c *change) runTopology(u *update, at place) {
 			advise("Use the new class only for new clusters.").at(c.placeAt(u.now, classField))
 		return
 	}
-	c.judgeExternalPatches(manifestOf(newClass), func(manifest.Path) place { return at })
+	c.judgeExternalPatches(newClass.Manifest(), func(manifest.Path) place { return at })
 	desired := func(class *project.Object, cluster manifest.Object) []topology.Desired {
 		return c.readInPlace(class).Desired(withFixedWorkerClasses(withSampleVersion(cluster)))
 	}
@@ -89,13 +89,13 @@ func (c *change) runTopology(u *update, at place) {
 
 // areCompatible reports whether a Cluster may move between two classes. The rules are those for an update of a class.
 func (c *change) areCompatible(old, now *project.Object) bool {
-	s := c.store(manifestOf(old), manifestOf(now))
+	s := c.store(old.Manifest(), now.Manifest())
 	return len(webhooks.CheckUpdate(s.old, s.now)) == 0
 }
 
 // readInPlace reads a class with the templates of its own file.
 func (c *change) readInPlace(class *project.Object) *topology.Class {
-	return c.readClass(manifestOf(class), class.Template.Manifests())
+	return c.readClass(class.Manifest(), class.Template.Manifests())
 }
 
 // isInputOfClass reports whether a leaf of a topology decides on the templates or their patches.
@@ -111,7 +111,7 @@ func (c *change) classOf(cluster *project.Object) (best *project.Object) {
 		return classes[0]
 	}
 	for _, class := range classes {
-		result := c.readInPlace(class).CheckCluster(withFixedWorkerClasses(manifestOf(cluster)))
+		result := c.readInPlace(class).CheckCluster(withFixedWorkerClasses(cluster.Manifest()))
 		if misfit := len(result.Problems) + result.UnmatchedWorkers; best == nil || misfit < fewest {
 			best, fewest = class, misfit
 		}

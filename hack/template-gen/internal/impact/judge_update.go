@@ -62,7 +62,7 @@ func (c *change) judgeAPIVersion(u *update) {
 		return
 	}
 	owner := "The objects of " + code(u.after.ID.Group)
-	if isOldAPI(manifestOf(u.before)) || isOldAPI(manifestOf(u.after)) {
+	if isOldAPI(u.before.Manifest()) || isOldAPI(u.after.Manifest()) {
 		owner = "Cluster API's own objects"
 	}
 	old, now := path.Base(u.before.APIVersion), path.Base(u.after.APIVersion)
@@ -71,7 +71,7 @@ func (c *change) judgeAPIVersion(u *update) {
 }
 
 func (c *change) placeOfAPIVersion(u *update) place {
-	return c.placeAt(manifestOf(u.after), manifest.Path{"apiVersion"})
+	return c.placeAt(u.after.Manifest(), manifest.Path{"apiVersion"})
 }
 
 // refusesUpdate reports a valid object that cannot replace its earlier version, and whether this is one.

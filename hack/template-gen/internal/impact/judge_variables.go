@@ -111,10 +111,10 @@ func (c *change) judgeLostUses(name string) {
 		for _, use := range slice.Filter(lost, lostUse.isHiddenByDefault) {
 			c.say(Breaks, "%s no longer reads the variable %s, so its value is ignored there.",
 				describe(use.heir.ID), code(name)).
-				advise(c.adviceOnLoss(use)).at(c.placeAt(manifestOf(use.heir), use.path))
+				advise(c.adviceOnLoss(use)).at(c.placeAt(use.heir.Manifest(), use.path))
 		}
 	case len(lost) > 0:
-		ignored.advise(c.adviceOnLoss(lost...)).at(c.placeAt(manifestOf(lost[0].heir), lost[0].path))
+		ignored.advise(c.adviceOnLoss(lost...)).at(c.placeAt(lost[0].heir.Manifest(), lost[0].path))
 	case !c.hasObjects():
 		ignored.advise(editInstead).at(old.placeOf(old.firstUse(name)))
 	default:

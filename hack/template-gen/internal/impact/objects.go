@@ -46,10 +46,8 @@ func (c *change) pairObjects() {
 }
 
 func (c *change) newUpdate(before, after *project.Object) *update {
-	return &update{before: before, after: after, stored: c.store(manifestOf(before), manifestOf(after))}
+	return &update{before: before, after: after, stored: c.store(before.Manifest(), after.Manifest())}
 }
-
-func manifestOf(o *project.Object) manifest.Object { return o.Object.Object }
 
 // updateTo returns the update that has an object as its later version, or nil.
 func (c *change) updateTo(after *project.Object) *update {
@@ -79,7 +77,7 @@ func names(reference capi.Reference, id manifest.ID) bool {
 
 // isNamedBy reports whether one of some objects refers to another.
 func isNamedBy(objects []*project.Object, id manifest.ID) bool {
-	references := slice.FlatMap(slice.Map(objects, manifestOf), capi.References)
+	references := slice.FlatMap(slice.Map(objects, (*project.Object).Manifest), capi.References)
 	return slices.ContainsFunc(references, func(reference capi.Reference) bool { return names(reference, id) })
 }
 

@@ -78,9 +78,5 @@ func shareOfLines(a, b *template) float64 {
 }
 
 func lineSetOf(text string) map[string]bool {
-	lines := map[string]bool{}
-	for line := range strings.Lines(text) {
-		lines[strings.TrimSpace(line)] = true
-	}
-	return lines
+	return slice.Set(slice.Map(slices.Collect(strings.Lines(text)), strings.TrimSpace))
 }

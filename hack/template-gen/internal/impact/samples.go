@@ -30,7 +30,7 @@ type values map[string]*yaml.Node
 // samplesFor returns the plainest Cluster, then one for each value that a variable
 // may have, and last one that sets all variables. Each has a worker of each worker class.
 func samplesFor(old, now manifest.Object) []sample {
-	plainest, fullest := values{}, values{}
+	plainest := values{}
 	for _, variable := range classVariablesOf(old) {
 		if variable.hasDefault() { // the webhook has written it into the Cluster
 			plainest[variable.name] = server.NewSchema(variable.schema).Default(nil)
@@ -38,8 +38,7 @@ func samplesFor(old, now manifest.Object) []sample {
 			plainest[variable.name] = sampleOf(variable, 0, false)
 		}
 	}
-	samples := []sample{{cluster: clusterWith(old, now, plainest)}}
-	maps.Copy(fullest, plainest)
+	samples, fullest := []sample{{cluster: clusterWith(old, now, plainest)}}, maps.Clone(plainest)
 	for _, variable := range classVariablesOf(old) {
 		later := classVariablesOf(now).find(variable.name)
 		if later == nil {

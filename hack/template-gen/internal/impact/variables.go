@@ -66,11 +66,6 @@ func variablesOf(t *template) *variableSet {
 
 func (s *variableSet) reads(name string) bool { return len(s.uses[name]) > 0 }
 
-// missingFrom lists the variables that another version does not read.
-func (s *variableSet) missingFrom(other *variableSet) []vars.Variable {
-	return slice.Filter(s.listed, func(v vars.Variable) bool { return !other.reads(v.Name) })
-}
-
 // firstUse is the one that decides whether a listed variable is required.
 func (s *variableSet) firstUse(name string) *placeholder.Use {
 	return slice.Find(s.uses[name], func(use *placeholder.Use) bool { return !use.Nested })
@@ -85,34 +80,32 @@ func isSetByClusterctl(name string) bool { return vars.IsSetByClusterctl(strings
 
 // renamings pairs each variable that is gone with the only new one that stands where it stood.
 func renamings(old, now *variableSet) map[string]string {
-	renamed := map[string]string{}
-	gone, added := old.missingFrom(now), now.missingFrom(old)
-	if len(gone) == 0 || len(added) == 0 {
-		return renamed
-	}
-	oldLines, newLines := old.lines(), now.lines()
-	partners := map[string][]string{}
-	for _, from := range gone {
-		for _, to := range added {
-			if slices.Equal(old.surroundings(from.Name, oldLines), now.surroundings(to.Name, newLines)) {
-				partners[from.Name] = append(partners[from.Name], to.Name)
-				partners[to.Name] = append(partners[to.Name], from.Name)
-			}
-		}
-	}
-	for _, from := range gone {
-		if to := partners[from.Name]; len(to) == 1 && len(partners[to[0]]) == 1 {
-			renamed[from.Name] = to[0]
+	renamed, added := map[string]string{}, now.missingFrom(old)
+	for surroundings, from := range old.missingFrom(now) {
+		if to := added[surroundings]; len(from) == 1 && len(to) == 1 {
+			renamed[from[0]] = to[0]
 		}
 	}
 	return renamed
 }
 
-func (s *variableSet) lines() []string { return strings.Split(string(s.template.built.Data), "\n") }
+// missingFrom returns the variables that another version does not read, by their surroundings.
+func (s *variableSet) missingFrom(other *variableSet) map[string][]string {
+	missing := map[string][]string{}
+	for _, v := range s.listed {
+		if !other.reads(v.Name) {
+			surroundings := s.surroundings(v.Name)
+			missing[surroundings] = append(missing[surroundings], v.Name)
+		}
+	}
+	return missing
+}
 
 // surroundings describes where a variable is used: by each line, without the names of the other variables.
 // A line that says too little on its own, such as name: ${A}, is taken with the one above it.
-func (s *variableSet) surroundings(name string, lines []string) (found []string) {
+func (s *variableSet) surroundings(name string) string {
+	var found []string
+	lines := strings.Split(string(s.template.built.Data), "\n")
 	for _, use := range s.uses[name] {
 		line := strings.TrimSpace(lines[use.Pos.Line-1])
 		key, _, _ := strings.Cut(strings.TrimPrefix(line, "- "), ":")
@@ -127,7 +120,7 @@ func (s *variableSet) surroundings(name string, lines []string) (found []string)
 		})
 		found = append(found, quotes.Replace(line))
 	}
-	return slice.Unique(found)
+	return strings.Join(slice.Unique(found), "\n")
 }
 
 var quotes = strings.NewReplacer(`"`, "", "'", "")

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -66,13 +65,9 @@ func (p *Printer) listRest(label string, total int) {
 // byDirectory gives one line to the templates of each top directory, unless they are few.
 func (p *Printer) byDirectory(label string, names []string) {
 	const few = 3
-	byTop := map[string][]string{}
-	for _, name := range names {
-		top, _, _ := strings.Cut(path.Dir(name), "/")
-		byTop[top] = append(byTop[top], name)
-	}
-	for _, top := range slices.Sorted(maps.Keys(byTop)) {
-		if files := byTop[top]; len(files) <= few {
+	topOf := func(name string) string { return strings.Split(path.Dir(name), "/")[0] }
+	for _, files := range slice.GroupBy(slice.Unique(names), topOf) {
+		if len(files) <= few {
 			p.fileList(label, files)
 		} else {
 			p.fileList(fmt.Sprintf("%s %d templates in", label, len(files)), []string{commonDir(files)})
@@ -101,12 +96,8 @@ func (p *Printer) unknownOutputs(listed []adopt.UnknownOutput) {
 	const label = "output unknown:"
 	for _, overlay := range listed[:min(len(listed), mostListed)] {
 		p.fileList(label, []string{overlay.Dir})
-		switch {
-		case overlay.Reason == "":
-		case p.Format == Markdown:
-			p.Line("  - %s", markup.Code(overlay.Reason))
-		default:
-			p.Line("  note: %s", overlay.Reason)
+		if overlay.Reason != "" {
+			p.noteUnderItem(overlay.Reason)
 		}
 	}
 	p.listRest(label, len(listed))
@@ -114,14 +105,18 @@ func (p *Printer) unknownOutputs(listed []adopt.UnknownOutput) {
 
 func (p *Printer) skippedRules(skipped []shell.Skipped) {
 	for _, line := range skipped {
-		if p.Format == Markdown {
-			p.Line("- skipped line %d: %s (%s)", line.Line, markup.Code(line.Text), markup.Code(strings.Join(line.Reasons, "; ")))
-			continue
-		}
-		p.Line("skipped line %d: %s", line.Line, line.Text)
+		p.item("skipped line %d: %s", line.Line, p.code(line.Text))
 		for _, reason := range line.Reasons {
-			p.Line("  note: %s", reason)
+			p.noteUnderItem(reason)
 		}
+	}
+}
+
+func (p *Printer) noteUnderItem(text string) {
+	if p.Format == Markdown {
+		p.Line("  - %s", markup.Code(text))
+	} else {
+		p.Line("  note: %s", text)
 	}
 }
 
@@ -133,13 +128,18 @@ func adoptionSummary(done *adopt.Adoption) (lines []string) {
 	}
 	stale, absent := len(done.Stale)-len(done.Missing), len(done.Missing)+len(done.Inferred)
 	add(done.Updated && len(done.Written) == 0, "nothing to add")
-	add(len(done.Outputs) > 0, "%s in %d %s", count(len(done.Outputs), "template"), done.Entries, verb(done.Entries, "entry", "entries"))
-	add(!isEachListed(done), "%s without an output, which verify builds and lint checks", count(len(done.Outputless), "overlay"))
+	add(len(done.Outputs) > 0, "%s in %d %s",
+		count(len(done.Outputs), "template"), done.Entries, verb(done.Entries, "entry", "entries"))
+	add(!isEachListed(done), "%s without an output, which verify builds and lint checks",
+		count(len(done.Outputless), "overlay"))
 	add(done.Untried > 0, "left out %s that init cannot build without the network or helm", count(done.Untried, "overlay"))
 	add(len(done.Sections) > 0, "added %s to the config", strings.Join(done.Sections, " and "))
-	add(stale > 0, "%s %s from the build; run `template-gen verify` to see how", count(stale, "template"), verb(stale, "differs", "differ"))
-	add(absent > 0, "%s %s not exist yet; run `template-gen generate`", count(absent, "template"), verb(absent, "does", "do"))
-	add(len(done.Values) > 0, "these values are empty in the config; pass them with --set or --values: %s", strings.Join(done.Values, ", "))
+	add(stale > 0, "%s %s from the build; run `template-gen verify` to see how",
+		count(stale, "template"), verb(stale, "differs", "differ"))
+	add(absent > 0, "%s %s not exist yet; run `template-gen generate`",
+		count(absent, "template"), verb(absent, "does", "do"))
+	add(len(done.Values) > 0, "these values are empty in the config; pass them with --set or --values: %s",
+		strings.Join(done.Values, ", "))
 	add(!done.Updated && isHandWritten(done), "every template is hand-written; `template-gen lint` checks them, "+
 		"and `template-gen split --adopt` turns them into overlays")
 	isTemplate := func(overlay adopt.UnknownOutput) bool { return overlay.IsTemplate }
@@ -155,7 +155,7 @@ func adoptionSummary(done *adopt.Adoption) (lines []string) {
 // isEachListed reports whether each overlay without an output has had its own line.
 func isEachListed(done *adopt.Adoption) bool {
 	listed := slice.Map(listedUnknown(done), func(overlay adopt.UnknownOutput) string { return overlay.Dir })
-	return !slices.ContainsFunc(done.Outputless, func(dir string) bool { return !slices.Contains(listed, dir) })
+	return slice.All(done.Outputless, func(dir string) bool { return slices.Contains(listed, dir) })
 }
 
 func isHandWritten(done *adopt.Adoption) bool { return done.Entries == 0 && len(done.Kept) > 0 }
@@ -166,6 +166,7 @@ func (p *Printer) adoptionJSON(done *adopt.Adoption) {
 		Text    string   `json:"text"`
 		Reasons []string `json:"reasons"`
 	}
+	skipped := slice.Map(done.Skipped, func(line shell.Skipped) skippedLine { return skippedLine(line) })
 	unknownDirs := slice.Map(done.Unknown, func(overlay adopt.UnknownOutput) string { return overlay.Dir })
 	p.json(struct {
 		jsonVersion
@@ -183,10 +184,10 @@ func (p *Printer) adoptionJSON(done *adopt.Adoption) {
 		Unexpressed []skippedLine `json:"unexpressed"`
 		Warnings    []jsonFinding `json:"warnings"`
 	}{
-		version1, p.paths(done.Written), p.paths(done.Outputs), p.paths(done.Stale), p.paths(done.Reformatted), p.paths(done.Inferred),
-		p.paths(done.Unchecked), append([]string{}, done.Values...), p.paths(done.Kept),
+		version1, p.paths(done.Written), p.paths(done.Outputs), p.paths(done.Stale), p.paths(done.Reformatted),
+		p.paths(done.Inferred), p.paths(done.Unchecked), append([]string{}, done.Values...), p.paths(done.Kept),
 		p.paths(unknownDirs), p.paths(done.Outputless), p.paths(done.Unsourced),
-		slice.Map(done.Skipped, func(line shell.Skipped) skippedLine { return skippedLine(line) }), p.jsonFindings(done.Warnings),
+		skipped, p.jsonFindings(done.Warnings),
 	})
 }
 
@@ -246,9 +247,5 @@ func (p *Printer) paste(title, language string, lines []string) {
 	p.Line("")
 	p.styled(bold, "%s", title)
 	p.Line("")
-	if p.Format == Markdown {
-		p.fenced(language, lines)
-	} else {
-		p.Raw(strings.Join(lines, "\n") + "\n")
-	}
+	p.block(language, lines)
 }

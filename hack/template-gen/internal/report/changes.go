@@ -121,7 +121,7 @@ var markStyles = map[string]style{"+": green, "-": red, "~": yellow, "±": yello
 // changeLines prints the lines of a difference, coloured by their marks.
 func (p *Printer) changeLines(indent string, lines []string) {
 	if p.Format == Markdown {
-		p.fenced("diff", slice.Map(lines, markFirst))
+		p.block("diff", slice.Map(lines, markFirst))
 		return
 	}
 	for _, line := range lines {

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
@@ -50,8 +48,8 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles [
 		return nil
 	}
 	m := makeEscaper{printer: p}
-	var outputs, rules []string
-	sources, needsAlways := map[string]bool{}, false
+	var outputs, rules, sources []string
+	needsAlways := false
 	for _, target := range all {
 		if !target.Target.HasOutput() {
 			continue
@@ -59,11 +57,8 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles [
 		// The list of outputs serves on both sides of a colon, where these are escaped differently.
 		output := m.escape(target.Target.Output, "%|*?[")
 		outputs = append(outputs, output)
-		words := []string{output + ":"}
-		for _, input := range inputs(target) {
-			words = append(words, m.prerequisite(input))
-			sources[input] = true
-		}
+		sources = append(sources, inputs(target)...)
+		words := append([]string{output + ":"}, slice.Map(inputs(target), m.prerequisite)...)
 		if target.Target.IsRun() && target.Untracked != "" {
 			words = append(words, always)
 			needsAlways = true
@@ -73,11 +68,11 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles [
 	rules = append(rules, strings.Join(append([]string{"TEMPLATE_GEN_OUTPUTS :="}, outputs...), " \\\n  "))
 	if config := project.Config.File; config != "" {
 		rules = append(rules, "$(TEMPLATE_GEN_OUTPUTS): "+m.prerequisite(config))
-		sources[config] = true
+		sources = append(sources, config)
 	}
 	// With a rule of its own, a source that was deleted counts as changed instead of stopping Make.
 	var empty []string
-	for _, source := range slices.Sorted(maps.Keys(sources)) {
+	for _, source := range slice.Unique(sources) {
 		if project.Producer(source) == nil {
 			empty = append(empty, m.target(source)+":")
 		}

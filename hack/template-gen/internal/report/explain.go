@@ -145,13 +145,11 @@ func (p *Printer) Blames(output string, blames []trace.Blame) {
 		if p.Format == Markdown {
 			p.Line("**%s**", markup.Code(title))
 			p.Line("")
-			p.fenced("text", lines)
-			continue
+		} else {
+			p.styled(bold, "%s", title)
+			lines = indented("  ", lines)
 		}
-		p.styled(bold, "%s", title)
-		for _, line := range lines {
-			p.Line("  %s", line)
-		}
+		p.block("text", lines)
 	}
 }
 

@@ -26,9 +26,6 @@ func (p *Printer) Generation(done *pipeline.Generation) {
 		})
 		return
 	}
-	if p.Format == GitHub {
-		p.Findings(finding.All(done.Err))
-	}
 	p.lockUpdate(done.Lock)
 	p.fileList("wrote", done.Written)
 	p.fileList("deleted", done.Pruned)

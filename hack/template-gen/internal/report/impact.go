@@ -52,11 +52,12 @@ func (p *Printer) verdicts(r *impact.Report, isIncomplete bool) {
 		p.markdownImpact(r, isIncomplete)
 	case GitHub:
 		for _, v := range r.Verdicts {
-			p.annotateVerdict(v, r.Ref)
+			lines := append([]string{v.Message}, p.verdictDetails(v, r.Ref)...)
+			p.annotateAs(looks[v.Effect].level, v.Pos, "impact: "+string(v.Effect), lines)
 		}
 	default:
 		for _, v := range r.Verdicts {
-			p.styled(effectStyles[v.Effect], "%s: %s: %s", p.pos(v.Pos), v.Effect, v.Message)
+			p.styled(looks[v.Effect].style, "%s: %s: %s", p.pos(v.Pos), v.Effect, v.Message)
 			for _, detail := range p.verdictDetails(v, r.Ref) {
 				p.Line("  %s", detail)
 			}
@@ -65,23 +66,23 @@ func (p *Printer) verdicts(r *impact.Report, isIncomplete bool) {
 	}
 }
 
-var effectStyles = map[impact.Effect]style{impact.Breaks: red, impact.Refused: red, impact.Rolls: yellow}
+// looks says how each effect is shown: on a terminal, as an annotation and in Markdown.
+var looks = map[impact.Effect]struct {
+	style          style
+	level, heading string
+}{
+	impact.Breaks:  {red, "error", "Breaking changes"},
+	impact.Refused: {red, "error", "Refused when applied to a running cluster"},
+	impact.Rolls:   {yellow, "warning", "Rolls machines"},
+	impact.Changes: {plain, "notice", "Other changes"},
+	impact.Unknown: {plain, "warning", "Not judged"},
+}
 
 func (p *Printer) verdictDetails(v impact.Verdict, ref string) (lines []string) {
 	if v.IsPast {
 		lines = append(lines, "note: the line is as of "+ref)
 	}
 	return append(lines, "help: "+v.Advice, "affects: "+andMore(p.paths(v.Outputs)))
-}
-
-func (p *Printer) annotateVerdict(v impact.Verdict, ref string) {
-	level := "warning"
-	if v.Effect.Fails() {
-		level = "error"
-	} else if v.Effect == impact.Changes {
-		level = "notice"
-	}
-	p.annotateAs(level, v.Pos, "impact: "+string(v.Effect), append([]string{v.Message}, p.verdictDetails(v, ref)...))
 }
 
 func impactSummary(r *impact.Report, isIncomplete bool) string {
@@ -104,28 +105,18 @@ func verdictsOf(r *impact.Report, effect impact.Effect) []impact.Verdict {
 	return slice.Filter(r.Verdicts, func(v impact.Verdict) bool { return v.Effect == effect })
 }
 
-var effectHeadings = map[impact.Effect]string{
-	impact.Breaks:  "Breaking changes",
-	impact.Refused: "Refused when applied to a running cluster",
-	impact.Rolls:   "Rolls machines",
-	impact.Changes: "Other changes",
-	impact.Unknown: "Not judged",
-}
-
 // markdownImpact is a section for release notes.
 func (p *Printer) markdownImpact(r *impact.Report, isIncomplete bool) {
 	p.Line("### Cluster templates: impact on users since %s", markup.Text(r.Ref))
 	if isIncomplete {
-		p.Line("")
-		p.Line("Some templates could not be built, and were not judged.")
+		p.Raw("\nSome templates could not be built, and were not judged.\n")
 	} else if len(r.Verdicts) == 0 {
-		p.Line("")
-		p.Line("None.")
+		p.Raw("\nNone.\n")
 	}
 	for _, effect := range impact.Effects {
 		for i, v := range verdictsOf(r, effect) {
 			if i == 0 {
-				p.Raw("\n#### " + effectHeadings[effect] + "\n\n")
+				p.Raw("\n#### " + looks[effect].heading + "\n\n")
 			}
 			text := markdownSentence(v.Message + " " + v.Advice)
 			p.Line("- %s (%s; %s)", text, markdownSentence(v.Scope), markup.Code(p.pos(v.Pos)))

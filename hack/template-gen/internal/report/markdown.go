@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/markup"
@@ -30,26 +31,19 @@ func (p *Printer) endList() {
 	}
 }
 
-// block prints lines as they are, in Markdown as a code block.
+// block prints lines as they are, in Markdown as a code block that none of them can end.
 func (p *Printer) block(language string, lines []string) {
 	if p.Format == Markdown {
-		p.fenced(language, lines)
-		return
+		fence := markup.Fence(lines)
+		lines = slices.Concat([]string{fence + language}, lines, []string{fence})
 	}
 	for _, line := range lines {
 		p.Line("%s", line)
 	}
 }
 
-// fenced prints lines as a code block that none of them can end.
-func (p *Printer) fenced(language string, lines []string) {
-	fence := markup.Fence(lines)
-	p.Line("%s%s", fence, language)
-	for _, line := range lines {
-		p.Line("%s", line)
-	}
-	p.Line("%s", fence)
-}
+// fenced is block for a caller that prints only Markdown.
+func (p *Printer) fenced(language string, lines []string) { p.block(language, lines) }
 
 // markdownTable prints each cell as code.
 func (p *Printer) markdownTable(header []string, rows [][]string) {

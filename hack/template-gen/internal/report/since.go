@@ -24,7 +24,6 @@ type jsonGap struct {
 
 // Comparison reports what a change does to the outputs, each distinct change once, and then what it does to users.
 func (p *Printer) Comparison(c *pipeline.Comparison, effects *impact.Report) {
-	hasImpact := effects.Judged > 0 // a project without templates for clusterctl hears nothing of it
 	switch p.Format {
 	case JSON:
 		p.json(struct {
@@ -55,7 +54,7 @@ func (p *Printer) Comparison(c *pipeline.Comparison, effects *impact.Report) {
 		p.Line("%s", comparisonSummary(c))
 	case Markdown:
 		ending := ""
-		if hasImpact {
+		if effects.Applies {
 			ending = "\n" + p.rendered(Markdown, func(p *Printer) { p.markdownImpact(effects, c.Err != nil) })
 			ending = fitted(ending, longestComment/2)
 		}
@@ -73,10 +72,10 @@ func (p *Printer) Comparison(c *pipeline.Comparison, effects *impact.Report) {
 		p.ungrouped(c)
 		p.Line("%s", comparisonSummary(c))
 	}
-	if hasImpact && p.Format == Text && len(effects.Verdicts) > 0 {
+	if p.Format == Text && len(effects.Verdicts) > 0 {
 		p.Line("")
 	}
-	if hasImpact {
+	if effects.Applies { // a project without templates for clusterctl hears nothing of it
 		p.Impact(effects, c.Err)
 	}
 }

@@ -13,8 +13,8 @@ import (
 // These tell the comments that are not written for a flavor's users.
 var (
 	// noticeLine finds a line for a tool, or for whoever edits the file.
-	noticeLine = memo.Regexp(`(?i)^(copyright\b|spdx-|yaml-language-server:|yamllint |renovate:|prettier-|!/|[-=#*~_ ]+$)` +
-		`|do not (edit|modify)|^(code |this file (is|was) )?(auto-?|automatically )?generated\b`)
+	noticeLine = memo.Regexp(`(?i)^(copyright\b|spdx-|yaml-language-server:|yamllint |renovate:|prettier-|!/)` +
+		`|^[-=#*~_ ]+$|do not (edit|modify)|^(code |this file (is|was) )?(auto-?|automatically )?generated\b`)
 	licence = memo.Regexp(`Licensed (under|to)|/licenses/|the License|Permission is hereby|All rights reserved|LICENSE`)
 	// codeLine finds a line of shell, or of YAML that is commented out.
 	codeLine = memo.Regexp(`^((export|kubectl|clusterctl|envsubst|kustomize) |\$ |[\w.-]+=` +

@@ -25,7 +25,6 @@ type layout struct {
 	classFiles   []*template
 	descriptions map[string]string
 	common       common
-	anchors      map[*template]string
 	listed       []listedClass
 }
 
@@ -42,18 +41,15 @@ type listedClass struct {
 }
 
 func newLayout(all []*template, descriptions map[string]string) *layout {
-	l := &layout{descriptions: descriptions, anchors: map[*template]string{}}
+	isFlavor := func(t *template) bool { return t.isFlavor }
+	l := &layout{descriptions: descriptions}
+	l.flavors, l.classFiles = slice.Filter(all, isFlavor), slice.Without(all, isFlavor)
 	ids := anchors{}
 	for _, heading := range []string{pageTitle, sharedTitle, flavorsTitle} {
 		ids.next(heading)
 	}
 	for _, t := range all {
-		l.anchors[t] = ids.next(t.title)
-		if t.isFlavor {
-			l.flavors = append(l.flavors, t)
-		} else {
-			l.classFiles = append(l.classFiles, t)
-		}
+		t.anchor = ids.next(t.title)
 	}
 	l.common.variables = findShared(slice.Map(l.flavors, (*template).variableRows), compareVariables)
 	l.common.addons = findShared(slice.Map(l.flavors, func(t *template) []addon { return t.addons }), compareAddons)
@@ -65,8 +61,8 @@ func (l *layout) write() []byte {
 	l.add("# " + pageTitle)
 	l.add("To create a cluster, set the variables of a flavor in your environment or in `clusterctl.yaml`, " +
 		"and pipe the flavor's command into `kubectl apply -f -`.")
-	l.index("Flavor", l.flavors)
-	l.index("ClusterClass", l.classFiles)
+	l.index("Flavor", flavorsTitle, l.flavors)
+	l.index("ClusterClass", classesTitle, l.classFiles)
 	if len(l.flavors) > 0 {
 		l.sharedSection()
 		l.add("## " + flavorsTitle)
@@ -83,22 +79,16 @@ func (l *layout) write() []byte {
 	return l.bytes()
 }
 
-func (l *layout) link(t *template) string {
-	return "[" + markup.Text(t.title) + "](#" + l.anchors[t] + ")"
-}
+func link(t *template) string { return "[" + markup.Text(t.title) + "](#" + t.anchor + ")" }
 
 // index is a table only if there is something to say of the templates.
-func (l *layout) index(noun string, templates []*template) {
+func (l *layout) index(noun, title string, templates []*template) {
 	if slices.ContainsFunc(templates, func(t *template) bool { return t.description != "" }) {
 		l.table([]string{noun, "Description"}, slice.Map(templates, func(t *template) []string {
-			return []string{l.link(t), prose(firstSentence(t.description))}
+			return []string{link(t), prose(firstSentence(t.description))}
 		}))
 	} else if len(templates) > 0 {
-		title := classesTitle
-		if templates[0].isFlavor {
-			title = flavorsTitle
-		}
-		l.add("**" + title + ":** " + strings.Join(slice.Map(templates, l.link), " · "))
+		l.add("**" + title + ":** " + strings.Join(slice.Map(templates, link), " · "))
 	}
 }
 
@@ -129,8 +119,14 @@ func (l *layout) sharedSection() {
 	}
 }
 
+// addons makes a sentence of one addon, and a list of more.
 func (l *layout) addons(start string, addons []addon) {
-	l.list(start, slice.Map(addons, func(a addon) string { return a.phrase }))
+	if len(addons) == 1 {
+		l.add(start + " " + addons[0].phrase + ".")
+	} else if len(addons) > 1 {
+		l.add(start + ":")
+		l.add(slice.Map(addons, func(a addon) string { return "- " + a.phrase })...)
+	}
 }
 
 func (l *layout) variables(rows []variable) {

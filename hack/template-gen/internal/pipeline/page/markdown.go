@@ -40,18 +40,6 @@ func (d *document) table(header []string, rows [][]string) {
 	d.add(append([]string{line(header), "|" + strings.Repeat("---|", len(columns))}, slice.Map(rows, line)...)...)
 }
 
-// list makes a sentence of one item, and a list of more.
-func (d *document) list(start string, items []string) {
-	switch len(items) {
-	case 0:
-	case 1:
-		d.add(start + " " + items[0] + ".")
-	default:
-		d.add(start + ":")
-		d.add(slice.Map(items, func(item string) string { return "- " + item })...)
-	}
-}
-
 func (d *document) folded(summary string, write func()) {
 	d.add("<details><summary>" + summary + "</summary>")
 	write()

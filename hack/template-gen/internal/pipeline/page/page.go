@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Request is all that a page is made from.
@@ -50,13 +51,11 @@ func New(request Request) (*Page, error) {
 		return nil, ErrNoFlavors
 	}
 	page := &Page{Text: newLayout(all, request.Descriptions).write()}
+	page.Unused = slices.Sorted(maps.Keys(request.Descriptions))
 	for _, t := range all {
 		page.Warnings = append(page.Warnings, t.warnings...)
-	}
-	for _, name := range slices.Sorted(maps.Keys(request.Descriptions)) {
-		if !slices.ContainsFunc(all, func(t *template) bool { return t.uses(name) || t.declares(name) }) {
-			page.Unused = append(page.Unused, name)
-		}
+		declared := slice.Map(slice.FlatMap(t.classes(), fieldsOf), func(f field) string { return f.name })
+		page.Unused = without(slice.Without(page.Unused, t.uses), declared)
 	}
 	return page, nil
 }

@@ -3,7 +3,6 @@ package page
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -21,7 +20,7 @@ const mostArrows = 60
 
 // picture is the objects of a template that refer to each other.
 type picture struct {
-	boxes  []box
+	boxes  []*box
 	arrows []arrow
 }
 
@@ -31,33 +30,39 @@ type box struct {
 	isOutside  bool
 }
 
+func compareBoxes(a, b *box) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name)) }
+
 // arrow leads from an object to one that it refers to, or from a Cluster to one of its members.
 type arrow struct {
-	from, to int // indexes of boxes
-	isMember bool
+	from, to *box
+	line     string // in Mermaid
 }
+
+const (
+	refersTo  = "-->"
+	hasMember = "-.-"
+)
 
 // pictureOf gives the template's objects the first boxes, in order.
 func pictureOf(t *template) *picture {
 	p := &picture{}
 	for _, object := range t.objects {
-		p.boxes = append(p.boxes, box{kind: object.ID.Kind, name: t.example(object.ID.Name)})
+		p.boxes = append(p.boxes, &box{kind: object.ID.Kind, name: t.example(object.ID.Name)})
 	}
-	for from, object := range t.objects {
+	for i, object := range t.objects {
 		if !capi.IsFamily(object.ID.Group) {
 			continue
 		}
 		if cluster := t.find(capi.Cluster.Name, manifest.Text(object.Node, "spec", "clusterName")); cluster >= 0 {
-			p.add(arrow{from: cluster, to: from, isMember: true})
+			p.add(arrow{p.boxes[cluster], p.boxes[i], hasMember})
 		}
-		for _, needed := range neededBy(object) {
-			p.add(arrow{from: from, to: p.boxFor(t, needed)})
+		present := slice.Filter(namedIn(object), func(id manifest.ID) bool { return t.find(id.Kind, id.Name) >= 0 })
+		for _, id := range append(neededBy(object), present...) {
+			p.add(arrow{p.boxes[i], p.boxFor(t, id), refersTo})
 		}
-		for _, named := range namedIn(object) {
-			if to := t.find(named.Kind, named.Name); to >= 0 {
-				p.add(arrow{from: from, to: to})
-			}
-		}
+	}
+	if len(p.arrows) > mostArrows {
+		p.arrows = nil
 	}
 	return p
 }
@@ -68,15 +73,16 @@ func (p *picture) add(a arrow) {
 	}
 }
 
-func (p *picture) boxFor(t *template, id manifest.ID) int {
+func (p *picture) boxFor(t *template, id manifest.ID) *box {
 	if i := t.find(id.Kind, id.Name); i >= 0 {
-		return i
+		return p.boxes[i]
 	}
-	outside := box{kind: id.Kind, name: t.example(id.Name), isOutside: true}
-	if !slices.Contains(p.boxes, outside) {
-		p.boxes = append(p.boxes, outside)
+	outside := &box{kind: id.Kind, name: t.example(id.Name), isOutside: true}
+	if known := slice.Find(p.boxes, func(b *box) bool { return *b == *outside }); known != nil {
+		return known
 	}
-	return slices.Index(p.boxes, outside)
+	p.boxes = append(p.boxes, outside)
+	return outside
 }
 
 // neededBy returns the objects that Cluster API itself looks up for an object.
@@ -107,56 +113,34 @@ func namedIn(object manifest.Object) (ids []manifest.ID) {
 
 var secretField = memo.Regexp(`(?i)secret|credentials|identity`)
 
-func (p *picture) isDrawn(i int) bool {
-	touches := func(a arrow) bool { return a.from == i || a.to == i }
-	return len(p.arrows) <= mostArrows && slices.ContainsFunc(p.arrows, touches)
+func (p *picture) isDrawn(b *box) bool {
+	return slices.ContainsFunc(p.arrows, func(a arrow) bool { return a.from == b || a.to == b })
 }
 
-// mermaid returns no lines if there is nothing to draw.
-func (p *picture) mermaid() (lines []string) {
-	// Sorted boxes keep the picture the same when only the order of the objects changes.
-	var drawn []int
-	for i := range p.boxes {
-		if p.isDrawn(i) {
-			drawn = append(drawn, i)
-		}
-	}
-	if len(drawn) == 0 {
-		return nil
-	}
-	slices.SortStableFunc(drawn, func(a, b int) int {
-		return cmp.Or(cmp.Compare(p.boxes[a].kind, p.boxes[b].kind), cmp.Compare(p.boxes[a].name, p.boxes[b].name))
-	})
-	id := func(i int) string { return fmt.Sprintf("n%d", slices.Index(drawn, i)+1) }
-	for _, i := range drawn {
-		b := p.boxes[i]
-		lines = append(lines, fmt.Sprintf(`  %s["%s<br>%s"]`, id(i), markup.Mermaid(b.kind), markup.Mermaid(b.name)))
+// mermaid sorts the boxes and arrows, so that the order of the objects does not change the picture.
+func (p *picture) mermaid() []string {
+	drawn := slice.Filter(p.boxes, p.isDrawn)
+	slices.SortStableFunc(drawn, compareBoxes)
+	id := func(b *box) string { return fmt.Sprintf("n%d", slices.Index(drawn, b)+1) }
+	lines := []string{"flowchart LR"}
+	for _, b := range drawn {
+		lines = append(lines, fmt.Sprintf(`  %s["%s<br>%s"]`, id(b), markup.Mermaid(b.kind), markup.Mermaid(b.name)))
 		if b.isOutside {
-			lines = append(lines, "  style "+id(i)+" stroke-dasharray:4,fill:none")
+			lines = append(lines, "  style "+id(b)+" stroke-dasharray:4,fill:none")
 		}
 	}
-	arrows := slice.Map(p.arrows, func(a arrow) string {
-		if a.isMember {
-			return fmt.Sprintf("  %s -.- %s", id(a.from), id(a.to))
-		}
-		return fmt.Sprintf("  %s --> %s", id(a.from), id(a.to))
-	})
-	slices.Sort(arrows)
-	return slices.Concat([]string{"flowchart LR"}, lines, arrows)
+	arrows := slice.Map(p.arrows, func(a arrow) string { return "  " + id(a.from) + " " + a.line + " " + id(a.to) })
+	return append(lines, slice.Unique(arrows)...)
 }
 
 // undrawn counts the other objects by their kind, each as a phrase of Markdown.
 func (p *picture) undrawn() (phrases []string) {
-	counts := map[string]int{}
-	for i, b := range p.boxes {
-		if !p.isDrawn(i) && !b.isOutside && b.kind != "" {
-			counts[b.kind]++
-		}
-	}
-	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		phrase := markup.Code(placeholder.Plain(kind))
-		if counts[kind] > 1 {
-			phrase += fmt.Sprintf(" (%d)", counts[kind])
+	others := slice.Without(p.boxes, func(b *box) bool { return p.isDrawn(b) || b.isOutside || b.kind == "" })
+	slices.SortFunc(others, compareBoxes)
+	for _, same := range slice.GroupBy(others, func(b *box) string { return b.kind }) {
+		phrase := markup.Code(placeholder.Plain(same[0].kind))
+		if len(same) > 1 {
+			phrase += fmt.Sprintf(" (%d)", len(same))
 		}
 		phrases = append(phrases, phrase)
 	}

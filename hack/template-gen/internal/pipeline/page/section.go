@@ -86,9 +86,9 @@ func (l *layout) neededClasses(t *template) {
 		})
 		switch {
 		case classFile != nil && t.IsPublished:
-			sentence += ". clusterctl adds it from " + l.link(classFile) + ", so set the variables of that file too"
+			sentence += ". clusterctl adds it from " + link(classFile) + ", so set the variables of that file too"
 		case len(holders) > 0:
-			sentence += ", which is in " + joined(slice.Map(holders, l.link), "or")
+			sentence += ", which is in " + joined(slice.Map(holders, link), "or")
 		}
 		l.add(sentence + ".")
 	}
@@ -107,7 +107,7 @@ func (l *layout) class(t *template, class manifest.Object) {
 		l.add(start + " has no variables of its own.")
 		return
 	case same >= 0 && len(l.listed[same].in.classes()) == 1:
-		l.add(start + " takes the same variables as the one in " + l.link(l.listed[same].in) + ".")
+		l.add(start + " takes the same variables as the one in " + link(l.listed[same].in) + ".")
 		return
 	}
 	l.listed = append(l.listed, listedClass{fields, t})
@@ -134,8 +134,8 @@ func (l *layout) objects(t *template) {
 	drawing := pictureOf(t)
 	l.folded(fmt.Sprintf("Objects (%d)", len(t.objects)), func() {
 		start := "Kinds: "
-		if lines := drawing.mermaid(); lines != nil {
-			l.code("mermaid", lines...)
+		if len(drawing.arrows) > 0 {
+			l.code("mermaid", drawing.mermaid()...)
 			start = "Not in the picture: "
 			if len(drawing.boxes) > len(t.objects) {
 				l.add("An object with a dashed outline is not in the template.")

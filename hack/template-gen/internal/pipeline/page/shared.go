@@ -16,19 +16,13 @@ type shared[T comparable] struct {
 func findShared[T comparable](lists [][]T, compare func(a, b T) int) (s shared[T]) {
 	const fewestForMost = 3
 	all := slices.Concat(lists...)
-	users := map[T]int{}
-	for _, item := range all {
-		users[item]++
-	}
 	slices.SortStableFunc(all, compare)
-	for _, item := range all {
-		switch count := users[item]; {
-		case count == len(lists):
-			s.ofAll = append(s.ofAll, item)
-		case count > len(lists)/2 && count >= fewestForMost:
-			s.ofMost = append(s.ofMost, item)
+	for _, same := range slice.GroupBy(all, func(item T) T { return item }) {
+		if len(same) == len(lists) {
+			s.ofAll = append(s.ofAll, same[0])
+		} else if len(same) > len(lists)/2 && len(same) >= fewestForMost {
+			s.ofMost = append(s.ofMost, same[0])
 		}
-		delete(users, item)
 	}
 	return s
 }

@@ -28,6 +28,7 @@ const defaultTitle = "default"
 type template struct {
 	Template
 	title       string
+	anchor      string // of its heading
 	flavor      string // as --flavor takes it
 	isFlavor    bool   // it has the name of one, or a Cluster; any other template has classes
 	description string
@@ -171,13 +172,6 @@ func (t *template) find(kind, name string) int {
 
 func (t *template) uses(variable string) bool {
 	return slices.ContainsFunc(t.variables, func(v vars.Variable) bool { return v.Name == variable })
-}
-
-// declares reports whether one of the template's classes has a variable, or a field of one, with this name.
-func (t *template) declares(variable string) bool {
-	return slices.ContainsFunc(t.classes(), func(class manifest.Object) bool {
-		return slices.ContainsFunc(fieldsOf(class), func(f field) bool { return f.name == variable })
-	})
 }
 
 // example is a name or an image as the page's command gives it:
