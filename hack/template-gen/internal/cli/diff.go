@@ -89,7 +89,8 @@ func (c *call) diffBuilds() ([]diff.File, error) {
 	}
 	c.setRoot(c.out.WorkDir) // the report names TO as it was given
 	name := c.args[1]
-	options := diff.Options{QuotesCount: targets[0].Entry.KeepsQuotes() && targets[1].Entry.KeepsQuotes()}
+	keepQuotes := targets[0].Entry.KeepsQuotes() && targets[1].Entry.KeepsQuotes()
+	options := diff.Options{QuotesCount: keepQuotes, FollowsRenames: true}
 	changes := diff.Outputs(name, results[0].Data, results[1].Data, options)
 	return []diff.File{{Path: name, Kind: diff.Changed, Result: changes}}, nil
 }
