@@ -42,9 +42,6 @@ func (p *Printer) block(language string, lines []string) {
 	}
 }
 
-// fenced is block for a caller that prints only Markdown.
-func (p *Printer) fenced(language string, lines []string) { p.block(language, lines) }
-
 // markdownTable prints each cell as code.
 func (p *Printer) markdownTable(header []string, rows [][]string) {
 	line := func(cells []string, escape func(string) string) {
