@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"encoding/json"
 	"errors"
 	"maps"
 	"strconv"
@@ -35,6 +36,9 @@ func (l layer) decodeOperations(text []byte) (*operations, error) {
 			if err != nil {
 				return nil, err
 			}
+		}
+		if !json.Valid(text) {
+			return nil, errors.New("it starts with [, so kustomize reads it as JSON, which needs double quotes around each text")
 		}
 		decoded, err := jsonpatch.DecodePatch(text)
 		if err != nil {
