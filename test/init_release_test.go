@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -121,6 +122,7 @@ func TestInitAndReleaseGiveWhatCIPublishes(t *testing.T) {
 		"addressed-sed": "", "apart": "", "bare-version": "", "created": "", "goreleaser": "", "ipam": "", "kamaji": "",
 		"kubevirt": "", "oci": "", "release-overlay": "", "workflow-only": "",
 		"metal3": "", "separate-templates": "", "sliced": "", "two-jobs": "", "wrapped": "",
+		"bare-input": "", "in-docker": "", "job-output": "", "later-goal": "", "piped-install": "", "tested-first": "",
 		"elemental":  "guessed the group templates",
 		"nutanix":    "took demo/cluster-api-provider-demo from go.mod",
 		"byoh":       "release does not write agent",
@@ -137,25 +139,45 @@ func TestInitAndReleaseGiveWhatCIPublishes(t *testing.T) {
 			if adopted := run(t, dir, "init").Want(t, 0, warning); warning == "" && adopted.Stderr != "" {
 				t.Errorf("init warns:\n%s", adopted.Stderr)
 			}
+			if name == "variant" { // nothing says which of its two rules is for users
+				run(t, dir, "release", "--strict", "v0.3.1").Want(t, 1, warning)
+				settleDoubts(t, dir)
+			}
 			run(t, dir, "release", "--strict", "v0.3.1").Want(t, 0)
 			wantSameRelease(t, dir, want)
 		})
 	}
 }
 
-// Where release cannot notice a difference from the rule, the config must say so.
+// settleDoubts deletes the config's # Check: comments.
+func settleDoubts(t *testing.T, dir string) {
+	t.Helper()
+	config := regexp.MustCompile(`(?m)^ *# Check: .*\n`).ReplaceAllString(testkit.Read(t, dir, "template-gen.yaml"), "")
+	testkit.Write(t, dir, testkit.Files{"template-gen.yaml": config})
+}
+
+// Where release cannot notice a difference from the rule, the config says so, and --strict refuses until that is settled.
 func TestInitLeavesItsDoubtsInTheConfig(t *testing.T) {
 	for name, part := range map[string]string{
 		"edited-metadata":   "# Check: the rule publishes other metadata",
 		"guessed-branch":    "# Check: the rule does more to infrastructure-components.yaml than init can follow: it depends",
 		"secret-registry":   "# Check and uncomment this: the release rule's image depends on vars.REGISTRY",
 		"version-in-flavor": "# Check: the rule edits cluster-template-edge.yaml",
+		"unknown-output":    "# Check: the tag of gcr.io/k8s-staging-demo/manager depends on steps.next.outputs.version",
 		"unknown-edit":      "# Check: the rule does more to infrastructure-components.yaml",
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := testkit.Project(t, providerWith(t, "published", name))
 			run(t, dir, "init").Want(t, 0)
 			wantParts(t, testkit.Read(t, dir, "template-gen.yaml"), part)
+			cause, isDoubt := strings.CutPrefix(part, "# Check: ")
+			if !isDoubt {
+				run(t, dir, "release", "--strict", "v0.3.1").Want(t, 1, "staging")
+				return
+			}
+			run(t, dir, "release", "--strict", "v0.3.1").Want(t, 1, "template-gen.yaml:", cause)
+			settleDoubts(t, dir)
+			run(t, dir, "release", "--strict", "v0.3.1").Want(t, 0)
 		})
 	}
 }
@@ -177,7 +199,7 @@ func TestInitReadsReleaseRules(t *testing.T) {
 		holds             string
 	}{
 		"aws":     {"", "left out: hack/wrap", images + "  imagePullPolicy: IfNotPresent\n"},
-		"azure":   {"", "read only the rule's edits of images", images + "  imagePullPolicy: IfNotPresent\n"},
+		"azure":   {"", "read only the rule's edits of its files", images + "  imagePullPolicy: IfNotPresent\n"},
 		"nutanix": {"", "does not set the manager's image", proposal},
 		"talos":   {"", "guessed that infrastructure-components.yaml is built from config/default", proposal},
 
@@ -285,4 +307,16 @@ func generateProvider(t *testing.T, dir, kind, name string) testkit.Result {
 	cmd := testkit.Command(dir, testkit.Tool(t, "clusterctl"), "generate", "provider", "--"+kind, name, "--raw", "--config", "clusterctl.yaml")
 	cmd.Env = append(cmd.Env, "CLUSTERCTL_DISABLE_VERSIONCHECK=true", "HOME="+t.TempDir())
 	return testkit.Run(t, cmd)
+}
+
+func TestInitChecksTheRepositoryOfAnImageAgainstGit(t *testing.T) {
+	for remote, comment := range map[string]string{"demo/cluster-api-provider-demo": "", "moved/elsewhere": "# Check:"} {
+		dir := testkit.Project(t, providerWith(t, "published", "tinkerbell"))
+		testkit.Commit(t, dir)
+		testkit.Git(t, dir, "remote", "add", "origin", "/github.com/"+remote)
+		run(t, dir, "init").Want(t, 0)
+		if got := regexp.MustCompile(`# \w+:`).FindString(testkit.Read(t, dir, "template-gen.yaml")); got != comment {
+			t.Errorf("with the remote %s, the config has the comment %q, want %q", remote, got, comment)
+		}
+	}
 }

@@ -59,12 +59,7 @@ func (r *repository) rank(p *pair) []int {
 	}
 }
 
-func oneIf(holds bool) int {
-	if holds {
-		return 1
-	}
-	return 0
-}
+var oneIf = survey.OneIf
 
 func sharedDirs(dir, file string) int {
 	for dir != "." && !strings.HasPrefix(file, dir+"/") {

@@ -127,7 +127,7 @@ func (d *draft) keepHandWritten(f *pairing) {
 			rest = append(rest, name)
 		}
 	}
-	d.entries = append(d.entries, f.keepEntries(rest)...)
+	d.entries = append(d.entries, keepEntries(rest, d.plan)...)
 }
 
 // checkable returns the new targets that can be built offline and without running a program.

@@ -18,15 +18,15 @@ import (
 const earlierProfile = "earlier"
 
 // buildForRules gives commands the build of an overlay as it is committed.
-func (r *repository) buildForRules(dir string, flags shell.Flags, edits []shell.File) (built shell.Built) {
-	built.Text.Text = r.BuildOf(dir, survey.OrderOf(flags))
-	switch name := r.filledIn(dir, edits); {
-	case !r.Tree.IsDir(dir):
-		built.Problem = "the commands put the overlay together first; " + fillInReason
-	case name != "":
-		built.Problem = "the commands change " + name + " first; " + fillInReason
+func (r *repository) buildForRules(dir string, flags shell.Flags, edits []shell.File) (shell.Text, string) {
+	built := shell.Text{Text: r.BuildOf(dir, survey.OrderOf(flags))}
+	if !r.Tree.IsDir(dir) {
+		return built, "the commands put the overlay together first; " + fillInReason
 	}
-	return built
+	if name := r.filledIn(dir, edits); name != "" {
+		return built, "the commands change " + name + " first; " + fillInReason
+	}
+	return built, ""
 }
 
 func noRules(skipped []shell.Skipped) *finding.Finding {

@@ -7,9 +7,8 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -64,35 +63,9 @@ func (r *repository) liesInOverlay(name string) bool {
 }
 
 // keepEntries returns one keep-only entry for each group of hand-written files.
-func (f *pairing) keepEntries(names []string) (entries []*entry) {
-	byGroup := map[string]*entry{}
-	for _, name := range names {
-		e := byGroup[groupOf(name)]
-		if e == nil {
-			e = &entry{pattern: pattern{to: name}}
-			byGroup[groupOf(name)], entries = e, append(entries, e)
-		}
-		if pattern := f.keepPattern(name, names); !slices.Contains(e.keep, pattern) {
-			e.keep = append(e.keep, pattern)
-		}
-	}
-	return entries
-}
-
-// keepPattern is a glob for a file and its neighbours, if all that the glob matches is
-// hand-written. Beside generated files, a glob would hide the orphans.
-func (f *pairing) keepPattern(name string, all []string) string {
-	glob := survey.TemplateGlob(name)
-	matches := f.Tree.Glob(glob)
-	isExact := glob != "" && len(matches) > 1
-	for _, match := range matches {
-		isExact = isExact && slices.Contains(all, match)
-	}
-	for claim := range f.claimed {
-		isExact = isExact && !tree.Match(glob, claim.output)
-	}
-	if isExact {
-		return glob
-	}
-	return configedit.Literal(name)
+func keepEntries(names []string, planned *plan.Plan) []*entry {
+	files := planned.Tree.WithOutputs(planned.Outputs()) // beside generated files, a glob would hide the orphans
+	return slice.Map(slice.GroupBy(names, groupOf), func(group []string) *entry {
+		return &entry{pattern: pattern{to: group[0]}, keep: survey.WithGlobs(group, files)}
+	})
 }

@@ -2,6 +2,8 @@ package adopt
 
 import (
 	"context"
+	"maps"
+	"path"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/releaserule"
@@ -10,7 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// readReleaseRule returns nil if the config needs no release section.
+// readReleaseRule returns nil if the config needs no release section. It pairs the templates that only the rule builds.
 func (f *pairing) readReleaseRule(ctx context.Context, before *configFile, request Request) *releaserule.Rule {
 	if before.mentions("release") {
 		return nil
@@ -27,9 +29,17 @@ func (f *pairing) readReleaseRule(ctx context.Context, before *configFile, reque
 			generated[p.output] = []byte(outputOf(p.output))
 		}
 	}
-	return releaserule.Read(ctx, releaserule.Request{
+	rule := releaserule.Read(ctx, releaserule.Request{
 		Repository: f.Repository, Rules: request.Rules, Generated: generated, OutputOf: outputOf, Options: request.Options,
 	})
+	if rule == nil {
+		return nil
+	}
+	built := rule.BuiltTemplates() // into a directory that may be named after the version
+	for _, name := range slices.Sorted(maps.Keys(built)) {
+		f.takeAbsent(built[name], path.Join("out/templates", name))
+	}
+	return rule
 }
 
 // releaseWarnings are those of the section. An existing config may also lack defaults that the components need.

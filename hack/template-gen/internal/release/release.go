@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/releaserule"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
@@ -103,6 +104,9 @@ func Create(ctx context.Context, runner *pipeline.Runner, options Options) (*Rel
 	}
 	j := &job{Options: options, root: runner.Plan.Tree.Root(), providers: providers, version: options.Version}
 	j.repo = newRepository(j.root, options.Dir, providers)
+	if file, err := runner.Plan.Tree.Read(runner.Plan.Config.File); err == nil {
+		j.warnings = releaserule.Doubts(file.Path, string(file.Data))
+	}
 	if err := j.prepare(ctx, runner); err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package releaserule
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -22,25 +21,19 @@ import (
 
 // components is one components file of a release.
 type components struct {
-	name, dir  string // where the rule writes it
-	writtenBy  string // the make target, the job or the script
-	repository string // OWNER/NAME on GitHub, or ""
-	sources    []string
-	images     map[string]string
-	policy     string
-	missing    string   // what the rule does not tell about the images, which are then only a proposal
-	notes      []string // how the result may differ from the rule's
-}
-
-func (c *components) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(c.notes, text) {
-		c.notes = append(c.notes, text)
-	}
+	name, dir string // where the rule writes it
+	writtenBy string // the make target, the job or the script
+	repo      *survey.Repository
+	sources   []string
+	images    map[string]string
+	policy    string
+	missing   string // what the rule does not tell about the images, which are then only a proposal
+	remarks
 }
 
 // componentsOf returns nil for a file whose sources are unknown. edits are all that the rule writes.
 func (r *reader) componentsOf(ctx context.Context, file shell.File, edits []shell.File) *components {
-	c := &components{name: path.Base(file.Name), dir: path.Dir(file.Name), repository: gitHubRepository(r.Repository)}
+	c := &components{name: path.Base(file.Name), dir: path.Dir(file.Name), repo: r.Repository}
 	var containers []container
 	for _, part := range file.Parts {
 		from := r.sourceOf(part)
@@ -52,26 +45,25 @@ func (r *reader) componentsOf(ctx context.Context, file shell.File, edits []shel
 		if !isFile {
 			committed, _ = r.BuildWith(ctx, from, survey.Sorted, r.Generated, r.Options)
 		}
-		if committed == "" || part.Text.Text == "" {
-			c.note("init could not build %s as the rule does, so it read only the rule's edits of images", from)
-			containers = append(containers, r.editedContainers(r.ByDir[from], edits)...)
-			continue
-		}
 		paired, changed := compare(committed, part.Text.Text)
+		if committed == "" || part.Text.Text == "" {
+			c.note("init could not build %s as the rule does, so it read only the rule's edits of its files", from)
+			paired, changed = r.compareEdits(r.ByDir[from], edits)
+		}
 		containers = append(containers, paired...)
 		if len(changed) > 0 {
-			c.note("the rule changes more in %s than images and pull policies, and release does not: %s",
+			c.doubt("the rule changes more in %s than images and pull policies, and release does not: %s",
 				c.name, finding.Clip(strings.Join(changed, ", "), 200))
 		}
 	}
 	if len(c.sources) == 0 {
 		return nil
 	}
-	if file.Lost != "" && file.Text.Text != "" {
-		c.note("the rule does more to %s than init can follow: %s", c.name, file.Lost)
+	if file.Lost != "" && file.Lost != shell.Unseen {
+		c.doubt("the rule does more to %s than init can follow: %s", c.name, file.Lost)
 	}
 	if hasOwnText(file) {
-		c.note("the rule adds text of its own to %s, and release does not", c.name)
+		c.doubt("the rule adds text of its own to %s; commit that text as a file, and list it as a source", c.name)
 	}
 	c.setImages(containers, file.Images)
 	c.setPolicy(containers, slices.ContainsFunc(edits, isPolicyPatch))
@@ -153,13 +145,13 @@ func takeContainers(before, after *yaml.Node, managers []*yaml.Node) (containers
 	released := image.Containers(after)
 	for _, old := range image.Containers(before) {
 		name := manifest.Text(old, "name")
-		i := slices.IndexFunc(released, func(node *yaml.Node) bool { return manifest.Text(node, "name") == name })
-		if i < 0 {
+		same := slice.Find(released, func(node *yaml.Node) bool { return manifest.Text(node, "name") == name })
+		if same == nil {
 			continue
 		}
 		found := container{
 			image: take(old, "image"), policy: take(old, "imagePullPolicy"),
-			newImage: take(released[i], "image"), newPolicy: take(released[i], "imagePullPolicy"),
+			newImage: take(same, "image"), newPolicy: take(same, "imagePullPolicy"),
 			isManager: slices.Contains(managers, old),
 		}
 		if found.image+found.policy != "" {
@@ -169,15 +161,15 @@ func takeContainers(before, after *yaml.Node, managers []*yaml.Node) (containers
 	return containers
 }
 
-// editedContainers stands in for compare where an overlay cannot be built, as with a remote base.
-// It compares the patches that the rule edits, and joins what they say of the manager.
-func (r *reader) editedContainers(o *survey.Overlay, edits []shell.File) []container {
+// compareEdits stands in for compare where an overlay cannot be built, as with a remote base.
+// It compares the files that the rule edits, and joins what they say of the manager.
+func (r *reader) compareEdits(o *survey.Overlay, edits []shell.File) (containers []container, changed []string) {
 	manager := container{isManager: true}
-	for _, file := range edits {
-		if !o.HasRead(file.Name) {
-			continue
+	for _, file := range slice.Filter(edits, func(file shell.File) bool { return o.HasRead(file.Name) }) {
+		patched, others := compare(r.Text[file.Name], file.Text.Text)
+		if len(others) > 0 {
+			changed = append(changed, file.Name)
 		}
-		patched, _ := compare(r.Text[file.Name], file.Text.Text)
 		for _, found := range slice.Filter(patched, func(found container) bool { return found.isManager }) {
 			manager.image = cmp.Or(manager.image, found.image)
 			manager.policy = cmp.Or(manager.policy, found.policy)
@@ -186,7 +178,7 @@ func (r *reader) editedContainers(o *survey.Overlay, edits []shell.File) []conta
 		}
 	}
 	if manager.image == "" {
-		return nil
+		return nil, changed
 	}
-	return []container{manager}
+	return []container{manager}, changed
 }

@@ -2,7 +2,6 @@ package releaserule
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -31,9 +31,7 @@ func (s *Section) addFiles(rule *Rule, planned *plan.Plan) {
 			s.takeMetadata(file, rule.repo)
 			continue
 		case len(sources) == 0:
-			if isWorthAWarning(name) {
-				unsourced = append(unsourced, name)
-			}
+			unsourced = append(unsourced, name)
 			continue
 		case tree.IsGlob(name) || name == path.Base(sources[0]):
 			shipped = append(shipped, sources...)
@@ -41,25 +39,45 @@ func (s *Section) addFiles(rule *Rule, planned *plan.Plan) {
 			owner.files = append(owner.files, config.ReleaseFile{From: sources[0], To: name})
 		}
 		if isEdited(file, rule.outputOf(sources[0])) {
-			s.doubt("the rule edits "+name+", and release does not", compareWithRule)
+			s.doubt("the rule edits %s, and release does not", name)
 		}
 		hasTemplate = hasTemplate || survey.IsTemplateName(name)
 	}
+	unsourced = slice.Filter(unsourced, isWorthAWarning)
 	if len(unsourced) > 0 {
+		remark := s.note // of binaries and archives, which clusterctl does not read
+		if slices.ContainsFunc(unsourced, manifest.IsYAMLName) {
+			remark = s.doubt
+		}
 		names := finding.Clip(strings.Join(slice.Map(unsourced, withoutMarkers), ", "), 200)
-		s.doubt("release does not write "+names+", which the rule publishes",
-			"keep the commands that write them, or generate each with a target and add it to `files` under `release`")
+		remark("release does not write %s, which the rule publishes; keep those commands, or use `files`", names)
 	}
 	owner.templates, shipped = wholeGroups(shipped, planned)
-	owner.files = append(withGlobs(shipped, planned), owner.files...)
+	globs := survey.WithGlobs(shipped, planned.Tree.WithOutputs(planned.Outputs()))
+	asFile := func(from string) config.ReleaseFile { return config.ReleaseFile{From: from} }
+	owner.files = append(slice.Map(globs, asFile), owner.files...)
 	// clusterctl reads templates from no other type.
-	if group := usersGroup(planned); !hasTemplate && group != "" && owner.kind == infrastructure {
-		owner.templates = append(owner.templates, group)
-		if rule.file != "" {
-			s.doubt("the release rule publishes no template that init knows, so it guessed the group "+group,
-				"check `templates` under `release`")
+	if nearest := usersTemplate(planned); !hasTemplate && nearest != nil && owner.kind == infrastructure {
+		owner.templates = append(owner.templates, nearest.Entry.Group)
+		remark := s.doubt
+		if path.Dir(nearest.Output) == "templates" { // where Cluster API's convention has them
+			remark = s.note
+		}
+		if group := nearest.Entry.Group; rule.file != "" {
+			remark("the release rule publishes no template that init knows, so it guessed the group %s", group)
 		}
 	}
+}
+
+// BuiltTemplates returns, by name, the overlay of each template that the rule builds for the release.
+func (rule *Rule) BuiltTemplates() map[string]*survey.Overlay {
+	built := map[string]*survey.Overlay{}
+	for _, file := range rule.shipped {
+		if survey.IsTemplateName(file.Name) && len(file.Parts) == 1 && rule.repo.ByDir[file.Parts[0].Source] != nil {
+			built[path.Base(file.Name)] = rule.repo.ByDir[file.Parts[0].Source]
+		}
+	}
+	return built
 }
 
 // isEdited reports whether the rule publishes another text than a target's output, which is "" if it is unknown.
@@ -73,10 +91,11 @@ func isEdited(file shell.File, output string) bool {
 }
 
 func (s *Section) takeMetadata(file shell.File, repo *survey.Repository) {
+	_, changed := compare(repo.Text[s.metadata], file.Text.Text)
 	if repo.Tree.IsFile(file.CopyOf) {
 		s.metadata = file.CopyOf
-	} else if file.Lost != "" || file.Text.Text != repo.Text[s.metadata] {
-		s.doubt("the rule publishes other metadata than the committed "+s.metadata+", and release does not", compareWithRule)
+	} else if file.Lost != "" || len(changed) > 0 {
+		s.doubt("the rule publishes other metadata than the committed %s, and release does not", s.metadata)
 	}
 }
 
@@ -96,10 +115,7 @@ func shippedSources(file shell.File, planned *plan.Plan) (sources []string) {
 	if planned.Tree.IsFile(file.CopyOf) {
 		return []string{file.CopyOf}
 	}
-	var parts []string
-	for _, part := range file.Parts {
-		parts = append(parts, part.Source)
-	}
+	parts := slice.Map(file.Parts, func(part shell.Part) string { return part.Source })
 	for _, target := range plan.Generated(planned.Targets) {
 		switch {
 		case file.CopyOf != "" && tree.Match(file.CopyOf, target.Output):
@@ -114,63 +130,33 @@ func shippedSources(file shell.File, planned *plan.Plan) (sources []string) {
 	return sources
 }
 
-// membersOf lists the files that release takes for each group.
-func membersOf(planned *plan.Plan) map[string][]string {
-	members := map[string][]string{}
-	for _, target := range planned.Targets {
-		if group := target.Entry.Group; group != "" && !target.IsBuildOnly() {
-			members[group] = append(members[group], target.Output)
-		}
-	}
-	for group := range members {
-		members[group] = append(members[group], planned.Kept(planned.Matching([]plan.Selector{{Text: group}}))...)
-	}
-	return members
-}
-
 // wholeGroups returns the groups whose files are all among some names, and the other names.
 func wholeGroups(names []string, planned *plan.Plan) (groups, rest []string) {
-	members := membersOf(planned)
-	rest = slices.Clone(names)
-	for _, group := range slices.Sorted(maps.Keys(members)) {
-		if containsAll(names, members[group]) {
+	rest = names
+	all := slice.Map(planned.Targets, func(target *plan.Target) string { return target.Entry.Group })
+	for _, group := range slice.Unique(all) {
+		targets := planned.Matching([]plan.Selector{{Text: group}})
+		members := planned.Kept(targets)
+		for _, target := range slice.Without(targets, (*plan.Target).IsBuildOnly) {
+			members = append(members, target.Output)
+		}
+		if group != "" && len(members) > 0 && survey.ContainsAll(names, members) {
 			groups = append(groups, group)
-			rest = slices.DeleteFunc(rest, func(name string) bool { return slices.Contains(members[group], name) })
+			rest = slice.Without(rest, func(name string) bool { return slices.Contains(members, name) })
 		}
 	}
 	return groups, rest
 }
 
-func containsAll(names, wanted []string) bool {
-	return !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(names, name) })
-}
-
-// withGlobs lists files, with a glob for those that are all the templates of their kind in a directory.
-func withGlobs(names []string, planned *plan.Plan) (files []config.ReleaseFile) {
-	all := planned.Tree.WithOutputs(planned.Outputs())
-	for _, name := range names {
-		file := config.ReleaseFile{From: name}
-		if glob := survey.TemplateGlob(name); glob != "" {
-			if matches := all.Glob(glob); len(matches) > 1 && containsAll(names, matches) {
-				file.From = glob
-			}
-		}
-		if !slices.Contains(files, file) {
-			files = append(files, file)
-		}
-	}
-	return files
-}
-
-// usersGroup is the group of the templates that lie nearest to the top, and are neither tests nor examples.
-func usersGroup(planned *plan.Plan) string {
+// usersTemplate is the template that lies nearest to the top, and is neither a test nor an example.
+func usersTemplate(planned *plan.Plan) *plan.Target {
 	forUsers := slice.Filter(planned.Targets, func(target *plan.Target) bool {
 		name := target.Output
 		isTemplate := survey.IsTemplateName(name) && target.Entry.Group != ""
 		return isTemplate && !isForTests(path.Dir(name)) && !survey.IsExample(name)
 	})
 	if len(forUsers) == 0 {
-		return ""
+		return nil
 	}
-	return slices.MinFunc(forUsers, func(a, b *plan.Target) int { return compareDepths(a.Output, b.Output) }).Entry.Group
+	return slices.MinFunc(forUsers, func(a, b *plan.Target) int { return compareDepths(a.Output, b.Output) })
 }

@@ -17,9 +17,9 @@ import (
 func (r *reader) followGoReleaser(ctx context.Context) []run {
 	file, commands := r.goReleaserCommands()
 	written := r.ci.RunJob(func(j shell.Job) {
-		j.Run(ctx, makefile.Command{Target: makefile.Target{Dir: "."}, Text: commands, Env: r.newJob(j).env})
+		j.Run(ctx, makefile.Command{Target: makefile.Target{Dir: "."}, Text: commands, Env: r.ciEnvironment()})
 	})
-	return []run{r.newRun(ctx, "goreleaser", file, written)}
+	return []run{r.newRun(ctx, "goreleaser", file, written.Files)}
 }
 
 // goReleaserCommands finds GoReleaser's config, and returns commands that run its hooks and upload its extra files.
@@ -52,7 +52,7 @@ func goReleaserValue(written string) string {
 	switch variable, isVariable := strings.CutPrefix(field, ".Env."); {
 	case field == ".Tag":
 		return sampleVersion
-	case field == ".Version":
+	case field == ".Version", strings.HasPrefix(field, "trimprefix .Version"):
 		return sampleNumber
 	case isVariable && !strings.Contains(variable, " "):
 		return placeholder.For(variable)

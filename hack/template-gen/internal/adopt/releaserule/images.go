@@ -49,7 +49,7 @@ func (c *components) setImages(containers []container, setByRule []string) {
 			return
 		}
 		manager.newImage = setByRule[len(setByRule)-1]
-		c.note("the rule sets an image, but its edit does not reach %s, which keeps %s; "+
+		c.doubt("the rule sets an image, but its edit does not reach %s, which keeps %s; "+
 			"release gives the manager the image that the rule meant", c.name, manager.image)
 	}
 	// If one image gets the version, a manager with a fixed tag is another project's.
@@ -65,7 +65,7 @@ func (c *components) setImages(containers []container, setByRule []string) {
 	}
 	for _, found := range containers {
 		if name, _ := image.Split(found.image); !isSet(found) && c.images[name] != "" {
-			c.note("the rule leaves one container with %s, and release does not", found.image)
+			c.doubt("the rule leaves one container with %s, and release does not", found.image)
 		}
 	}
 }
@@ -87,7 +87,7 @@ func (c *components) releasedTag(name, tag string, isOwn bool) string {
 		return ":" + bareVersionAction
 	case isOwn:
 		if unknown.IsOpen(tag) {
-			c.note("the tag of %s depends on %s; init took it to be the version", name, unknown.Describe(tag))
+			c.doubt("the tag of %s depends on %s; init took it to be the version", name, unknown.Describe(tag))
 		}
 		return ":" + versionAction
 	}
@@ -126,22 +126,28 @@ func (c *components) releasedName(old, name string) string {
 		return name
 	}
 	c.missing = cmp.Or(c.missing, "the release rule's image "+problem)
-	if base := path.Base(name); !unknown.In(base) && base != "." {
+	if base := path.Base(name); !unknown.In(base) && base != "." && base != path.Base(sampleRepository) {
 		return registryAction + "/" + base
 	}
 	return registryAction + "/" + path.Base(old)
 }
 
-// withRepository puts the repository's name on GitHub in the place of the sample.
+// withRepository puts the repository's name on GitHub, as the path of the Go module tells it, in the sample's place.
 func (c *components) withRepository(name string) string {
-	repository := c.repository
-	if repository == "" {
-		repository = unknown.Expression("github.repository")
-	} else {
+	module := strings.Replace(modulePath(c.repo), "sigs.k8s.io/", "github.com/kubernetes-sigs/", 1)
+	names := strings.Split(strings.ToLower(module), "/")
+	if len(names) < 3 || names[0] != "github.com" {
+		return strings.Replace(name, sampleOwner, unknown.Expression("github.repository"), 1)
+	}
+	repository := names[1] + "/" + names[2]
+	switch remotes := strings.ToLower(c.repo.ReadText(".git/config")); {
+	case strings.Contains(remotes, repository):
+	case strings.Contains(remotes, "github.com"):
+		c.doubt("the image depends on the repository's name; init took %s from go.mod, but git has another", repository)
+	default:
 		c.note("the image depends on the repository's name; init took %s from go.mod", repository)
 	}
-	owner, _, _ := strings.Cut(repository, "/")
-	return strings.NewReplacer(sampleRepository, repository, sampleOwner, owner).Replace(name)
+	return strings.NewReplacer(sampleRepository, repository, sampleOwner, names[1]).Replace(name)
 }
 
 // setPolicy takes the pull policy that the rule gives, if release can give it to the same containers.
@@ -159,7 +165,7 @@ func (c *components) setPolicy(containers []container, isSetByRule bool) {
 			result = cmp.Or(c.policy, found.policy)
 		}
 		if result != found.newPolicy {
-			c.note("release does not give %s the pull policy that the rule gives it", found.image)
+			c.doubt("release does not give %s the pull policy that the rule gives it", found.image)
 		}
 	}
 }

@@ -3,11 +3,15 @@ package releaserule
 import (
 	"cmp"
 	"context"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
 
 // followMakefiles follows the Makefile at the top. If that writes no components, each provider may have its own.
@@ -24,7 +28,7 @@ func (r *reader) followMakefiles(ctx context.Context) []run {
 	return runs
 }
 
-// followMakefile follows the goal release. If that writes no components, it follows each goal that may.
+// followMakefile follows the goal release. If that is not a whole release, it follows each goal that may.
 func (r *reader) followMakefile(ctx context.Context, dir string) (runs []run) {
 	read, err := r.ci.Makefile(ctx, makefile.Call{Dir: dir})
 	if err != nil { // the search for outputs has warned of it
@@ -38,7 +42,9 @@ func (r *reader) followMakefile(ctx context.Context, dir string) (runs []run) {
 		}
 	}
 	production := cmp.Or(valueOf("PROD_REGISTRY"), valueOf("PRODUCTION_REGISTRY"))
-	if whole := r.followInProduction(ctx, call, "release", production); len(whole.components) > 0 {
+	whole := r.followInProduction(ctx, call, "release", production)
+	isMetadata := func(file shell.File) bool { return path.Base(file.Name) == config.MetadataName }
+	if len(whole.components) > 0 && slices.ContainsFunc(whole.files, isMetadata) {
 		return []run{whole}
 	}
 	for _, name := range read.Targets() {
@@ -85,9 +91,6 @@ func (r run) usesRegistry(registry string) bool {
 
 // versionVariables are the names under which a maintainer passes the version.
 func versionVariables() map[string]string {
-	variables := map[string]string{}
-	for _, name := range []string{"RELEASE_TAG", "RELEASE_VERSION", "VERSION", "TAG"} {
-		variables[name] = sampleVersion
-	}
-	return variables
+	const v = sampleVersion
+	return map[string]string{"RELEASE_TAG": v, "RELEASE_VERSION": v, "VERSION": v, "TAG": v}
 }

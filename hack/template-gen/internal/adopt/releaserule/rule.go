@@ -48,6 +48,7 @@ type Rule struct {
 	metadata   string
 	components []*components
 	shipped    []shell.File // the other files beside them
+	remarks
 }
 
 // reader follows commands as CI would run them.
@@ -72,8 +73,8 @@ func Read(ctx context.Context, request Request) *Rule {
 	}
 	r := &reader{Request: request}
 	r.ci = &shell.Project{Files: r.Tree, Original: func(name string) string { return name }, Version: sampleVersion}
-	r.ci.Build = func(dir string, flags shell.Flags, edits []shell.File) shell.Built {
-		return shell.Built{Text: r.buildEdited(ctx, dir, flags, edits)}
+	r.ci.Build = func(dir string, flags shell.Flags, edits []shell.File) (shell.Text, string) {
+		return r.buildEdited(ctx, dir, flags, edits), ""
 	}
 	// CI comes first, since it may give make other goals and variables than the Makefile suggests.
 	for _, follow := range []func(context.Context) []run{
@@ -85,7 +86,7 @@ func Read(ctx context.Context, request Request) *Rule {
 		}
 	}
 	if r.unfollowed != "" && rule.file != "" && !strings.HasPrefix(rule.file, ".github/") {
-		rule.components[0].note("init could not follow %s, so it read %s, where CI may set other values", r.unfollowed, rule.file)
+		rule.doubt("init could not follow %s, so it read %s, where CI may set other values", r.unfollowed, rule.file)
 	}
 	return rule
 }
@@ -142,6 +143,12 @@ func (r *reader) newRun(ctx context.Context, name, file string, written []shell.
 			found.components = append(found.components, c)
 		}
 	}
+	// A step may write components for its tests on the way.
+	all := found.components
+	found.components = slice.Without(all, func(c *components) bool {
+		isBetter := func(other *components) bool { return other.name == c.name && other.missing == "" }
+		return c.missing != "" && slices.ContainsFunc(all, isBetter)
+	})
 	return found
 }
 
@@ -156,27 +163,15 @@ func hasComponents(runs []run) bool {
 }
 
 func (r run) isPublishable() bool {
-	return !slices.ContainsFunc(r.components, func(c *components) bool { return c.missing != "" })
-}
-
-// trueFirst orders two answers.
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
+	return slice.All(r.components, func(c *components) bool { return c.missing == "" })
 }
 
 // compareRuns puts the likelier release first. A longer name is that of a variant, as in release-manifests-debug.
 func compareRuns(a, b run) int {
-	return cmp.Or(
-		trueFirst(a.isPublishable(), b.isPublishable()),
-		trueFirst(strings.HasPrefix(a.name, "release"), strings.HasPrefix(b.name, "release")),
-		len(a.name)-len(b.name),
-	)
+	rank := func(r run) []int {
+		return []int{survey.OneIf(r.isPublishable()), survey.OneIf(strings.HasPrefix(r.name, "release")), -len(r.name)}
+	}
+	return slices.Compare(rank(b), rank(a))
 }
 
 // take takes each components file from the best run that writes it, and the other files from all that agree.
@@ -205,19 +200,22 @@ func (rule *Rule) take(runs []run) {
 func (rule *Rule) takeComponents(r run) (agrees bool) {
 	agrees = true
 	for _, c := range r.components {
-		i := slices.IndexFunc(rule.components, func(other *components) bool { return other.name == c.name })
-		if i < 0 {
+		chosen := slice.Find(rule.components, func(other *components) bool { return other.name == c.name })
+		if chosen == nil {
 			c.writtenBy = r.name
 			rule.file = cmp.Or(rule.file, r.file)
 			rule.components = append(rule.components, c)
 			continue
 		}
-		chosen := rule.components[i]
-		isSame := slices.Equal(c.sources, chosen.sources) && maps.Equal(c.images, chosen.images)
-		if c.missing == "" && !isSame {
-			chosen.note("init followed %s, but %s writes another %s", chosen.writtenBy, r.name, c.name)
-			agrees = false
+		if c.missing != "" || slices.Equal(c.sources, chosen.sources) && maps.Equal(c.images, chosen.images) {
+			continue
 		}
+		agrees = false
+		remark := rule.doubt
+		if strings.HasPrefix(r.name, chosen.writtenBy+"-") { // it is named as a variant
+			remark = rule.note
+		}
+		remark("init followed %s, but %s writes another %s", chosen.writtenBy, r.name, c.name)
 	}
 	return agrees
 }

@@ -28,7 +28,7 @@ type Section struct {
 
 	metadata  string
 	providers []*provider
-	doubts    []string // the warnings that stay in the config as comments
+	remarks
 }
 
 type provider struct {
@@ -58,51 +58,36 @@ func (rule *Rule) Section(planned *plan.Plan) Section {
 		return Section{}
 	}
 	s := &Section{From: rule.file, metadata: rule.metadata}
+	s.add(rule.remarks...)
 	all := slices.Clone(rule.components)
 	if len(all) == 0 {
 		all = s.guessComponents(rule.repo)
 	}
 	slices.SortStableFunc(all, func(a, b *components) int {
-		return trueFirst(kindInName().MatchString(a.name), kindInName().MatchString(b.name))
+		return survey.OneIf(kindInName().MatchString(b.name)) - survey.OneIf(kindInName().MatchString(a.name))
 	})
 	for _, c := range all {
-		s.add(c, rule.repo)
-		for _, note := range c.notes {
-			s.doubt(note, compareWithRule)
-		}
+		s.addComponents(c, rule.repo)
+		s.add(c.remarks...)
 	}
 	if len(s.providers) == 0 {
 		kind, name := providerOf(rule.repo, "")
 		s.providers = []*provider{{kind: kind, name: name}}
 	}
+	s.addFiles(rule, planned)
+	at := finding.Pos{File: cmp.Or(rule.file, planned.Config.File)}
+	s.Warnings = slice.Map(s.remarks, func(remark string) *finding.Finding { return warningFor(at, remark) })
 	for _, p := range s.providers {
 		if missing := p.missing(); missing != "" && rule.file != "" {
-			s.warn(missing, "check `images` for "+p.kind+"-"+p.name+" in "+planned.Config.File+", and uncomment it")
+			s.Warnings = append(s.Warnings, finding.At(at, "%s", missing).
+				Then("check `images` for %s-%s in %s, and uncomment it", p.kind, p.name, planned.Config.File).AsWarning())
 		}
-	}
-	s.addFiles(rule, planned)
-	for _, warning := range s.Warnings {
-		warning.Pos.File = cmp.Or(rule.file, planned.Config.File)
 	}
 	return *s
 }
 
-const compareWithRule = "compare what `template-gen release` writes with what the rule writes"
-
-func (s *Section) warn(cause, next string) {
-	s.Warnings = append(s.Warnings, finding.New("%s", cause).Then("%s", next).AsWarning())
-}
-
-// doubt warns of what release cannot notice, and so leaves a comment in the config too.
-func (s *Section) doubt(cause, next string) {
-	if !slices.Contains(s.doubts, cause) {
-		s.doubts = append(s.doubts, cause)
-		s.warn(cause, next)
-	}
-}
-
-// add gives a components file to the provider of its type, which its name or else its label tells.
-func (s *Section) add(c *components, repo *survey.Repository) {
+// addComponents gives a components file to the provider of its type, which its name or else its label tells.
+func (s *Section) addComponents(c *components, repo *survey.Repository) {
 	kind, name := providerOf(repo, c.sources[0])
 	named := kindInName().FindStringSubmatch(c.name)
 	if named != nil {
@@ -129,19 +114,14 @@ func (s *Section) add(c *components, repo *survey.Repository) {
 
 // provider returns the provider of a type, or nil.
 func (s *Section) provider(kind string) *provider {
-	for _, p := range s.providers {
-		if p.kind == kind {
-			return p
-		}
-	}
-	return nil
+	return slice.Find(s.providers, func(p *provider) bool { return p.kind == kind })
 }
 
 // guessComponents takes the nearest config/default for each type of provider. One that has CRDs is the better guess.
 func (s *Section) guessComponents(repo *survey.Repository) (guessed []*components) {
 	candidates := slice.Filter(repo.Overlays, func(o *survey.Overlay) bool {
-		isUsual := strings.HasSuffix("/"+o.Dir, "/config/default") || o.Dir == "config" && repo.ByDir["config/default"] == nil
-		return isUsual && !isForTests(o.Dir)
+		isOldLayout := o.Dir == "config" && repo.ByDir["config/default"] == nil
+		return (isOldLayout || strings.HasSuffix("/"+o.Dir, "/config/default")) && !isForTests(o.Dir)
 	})
 	hasCRDs := func(o *survey.Overlay) bool { return survey.HoldsCRD(o.Built) || o.NeedsOutside() }
 	if slices.ContainsFunc(candidates, hasCRDs) {
@@ -150,19 +130,18 @@ func (s *Section) guessComponents(repo *survey.Repository) (guessed []*component
 	slices.SortStableFunc(candidates, func(a, b *survey.Overlay) int { return compareDepths(a.Dir, b.Dir) })
 	for _, o := range candidates {
 		kind, _ := providerOf(repo, o.Dir)
-		c := &components{name: kind + "-components.yaml", sources: []string{o.Dir}}
+		c := &components{name: kind + "-components.yaml", sources: []string{o.Dir}, repo: repo}
 		if slices.ContainsFunc(guessed, func(other *components) bool { return other.name == c.name }) {
 			continue
 		}
 		containers, _ := compare(o.Built, o.Built)
 		c.setImages(containers, nil)
-		c.missing, c.notes = "no rule sets the manager's image", nil
+		c.missing, c.remarks = "no rule sets the manager's image", nil
 		guessed = append(guessed, c)
-		s.doubt("init found no release rule, so it guessed that "+c.name+" is built from "+o.Dir,
-			"check `components` under `release`, and uncomment `images`")
+		s.doubt("init found no release rule, so it guessed that %s is built from %s", c.name, o.Dir)
 	}
 	if len(guessed) == 0 {
-		s.warn("init found no release rule, and no config/default", "add `components` under `release`")
+		s.doubt("init found no release rule and no config/default, so `components` is missing")
 	}
 	return guessed
 }
@@ -170,7 +149,7 @@ func (s *Section) guessComponents(repo *survey.Repository) (guessed []*component
 // providerOf finds a provider's type and name: in its label, or in the name of the module or the directory.
 func providerOf(repo *survey.Repository, from string) (kind, name string) {
 	label := ""
-	labelled := repo.ReadText(path.Join(from, "kustomization.yaml")) + repo.Text[from] + repo.BuildOf(from, survey.Sorted)
+	labelled := repo.Text[path.Join(from, "kustomization.yaml")] + repo.Text[from] + repo.BuildOf(from, survey.Sorted)
 	if found := providerLabel().FindStringSubmatch(labelled); found != nil {
 		label = found[1]
 	}
@@ -180,7 +159,7 @@ func providerOf(repo *survey.Repository, from string) (kind, name string) {
 	}
 	dir := strings.ToLower(filepath.Base(repo.Tree.Root()))
 	for _, found := range [][]string{
-		providerID().FindStringSubmatch(label), projectName().FindStringSubmatch(module), projectName().FindStringSubmatch(dir),
+		providerID().FindStringSubmatch(label), projectName().FindStringSubmatch(module + " " + dir),
 	} {
 		if found != nil {
 			return cmp.Or(found[1], infrastructure), found[2]

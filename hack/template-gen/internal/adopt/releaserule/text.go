@@ -18,7 +18,7 @@ func (s *Section) Lines() []string {
 	if s.IsEmpty() {
 		return nil
 	}
-	return append(slice.Map(s.doubts, func(doubt string) string { return comment("Check: " + doubt) }), s.keys()...)
+	return append(slice.Map(s.remarks, comment), s.keys()...)
 }
 
 // comment keeps a text on one line, whatever the repository has put into it.
@@ -99,9 +99,9 @@ func (p *provider) imageLines() (lines []string) {
 	if missing == "" {
 		return lines
 	}
-	remarks := []string{comment("Check and uncomment this: " + missing)}
+	advice := []string{comment("Check and uncomment this: " + missing)}
 	if needsRegistry(lines) {
-		remarks = append(remarks, comment("Write the registry here, or pass it with --set "+registryValue+"=…"))
+		advice = append(advice, comment("Write the registry here, or pass it with --set "+registryValue+"=…"))
 	}
-	return append(remarks, slice.Map(lines, func(line string) string { return "# " + line })...)
+	return append(advice, slice.Map(lines, func(line string) string { return "# " + line })...)
 }

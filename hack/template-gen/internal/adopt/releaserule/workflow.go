@@ -32,21 +32,23 @@ func (r *reader) followWorkflows(ctx context.Context) (runs []run) {
 
 // followJobs returns the jobs that write components. A job that downloads artifacts goes on from the last of them.
 func (r *reader) followJobs(ctx context.Context, file string, workflow *yaml.Node) (runs []run) {
-	var last []*yaml.Node
+	var last []namedJob
+	outputs := map[string]string{}
 	for name, definition := range manifest.Fields(manifest.Get(workflow, "jobs")) {
 		if survey.HasOtherPurpose(name.Value) {
 			continue
 		}
-		chain := []*yaml.Node{definition}
+		chain := []namedJob{{name.Value, definition}}
 		if last != nil && downloadsArtifacts(definition) {
 			chain = slices.Concat(last, chain)
 			runs = runs[:len(runs)-1]
 		}
 		written := r.ci.RunJob(func(commands shell.Job) {
-			for _, definition := range chain {
-				r.newJob(commands).run(ctx, workflow, definition)
+			for _, each := range chain {
+				j := &job{Job: commands, reader: r, workflow: workflow, env: r.ciEnvironment(), outputs: outputs}
+				j.run(ctx, each)
 			}
-		})
+		}).Files
 		found := r.newRun(ctx, name.Value, file, written)
 		switch {
 		case len(found.components) > 0:
@@ -56,6 +58,11 @@ func (r *reader) followJobs(ctx context.Context, file string, workflow *yaml.Nod
 		}
 	}
 	return runs
+}
+
+type namedJob struct {
+	name       string
+	definition *yaml.Node
 }
 
 func downloadsArtifacts(job *yaml.Node) bool {
@@ -93,10 +100,11 @@ func defaultDir(node *yaml.Node) string {
 // job is a job of a workflow, after some of its steps.
 type job struct {
 	shell.Job
-	reader  *reader
-	dir     string
-	env     map[string]string
-	outputs map[string]string // by their expression, as in steps.version.outputs.tag
+	reader   *reader
+	workflow *yaml.Node
+	dir      string
+	env      map[string]string
+	outputs  map[string]string // by their expression, as in steps.version.outputs.tag or needs.build.outputs.tag
 }
 
 // The repository's name is a sample too, which shows where an image depends on it.
@@ -105,8 +113,8 @@ const (
 	sampleRepository = sampleOwner + "/sample-repository"
 )
 
-func (r *reader) newJob(commands shell.Job) *job {
-	return &job{Job: commands, reader: r, outputs: map[string]string{}, env: map[string]string{
+func (r *reader) ciEnvironment() map[string]string {
+	return map[string]string{
 		"GITHUB_REF":              "refs/tags/" + sampleVersion,
 		"GITHUB_REF_NAME":         sampleVersion,
 		"GITHUB_REPOSITORY":       sampleRepository,
@@ -114,15 +122,22 @@ func (r *reader) newJob(commands shell.Job) *job {
 		"GITHUB_WORKSPACE":        r.Tree.Root(),
 		"GITHUB_ENV":              shell.EnvFile,
 		"GITHUB_OUTPUT":           shell.OutputFile,
-	}}
+	}
 }
 
-func (j *job) run(ctx context.Context, workflow, definition *yaml.Node) {
-	j.env = j.with(manifest.Get(workflow, "env"))
-	j.env = j.with(manifest.Get(definition, "env"))
-	j.dir = cmp.Or(defaultDir(definition), defaultDir(workflow))
-	for _, step := range manifest.Items(manifest.Get(definition, "steps")) {
+func (j *job) run(ctx context.Context, named namedJob) {
+	j.env = j.with(manifest.Get(j.workflow, "env"))
+	j.env = j.with(manifest.Get(named.definition, "env"))
+	j.dir = cmp.Or(defaultDir(named.definition), defaultDir(j.workflow))
+	for _, step := range manifest.Items(manifest.Get(named.definition, "steps")) {
 		j.step(ctx, step)
+	}
+	for key, written := range manifest.Fields(manifest.Get(named.definition, "outputs")) {
+		name, value := "needs."+named.name+".outputs."+key.Value, j.expand(written.Value, j.env)
+		if earlier, isSet := j.outputs[name]; isSet && earlier != value { // a condition was answered both ways
+			value = unknown.Expression(name)
+		}
+		j.outputs[name] = value
 	}
 }
 
@@ -136,7 +151,8 @@ func (j *job) with(variables *yaml.Node) map[string]string {
 }
 
 // holdsAtATag is a condition that is true where a release is made. After any other, a step may not run.
-var holdsAtATag = memo.Regexp(`^[^!]*(refs/tags|ref_type|github\.repository|success\(|always\()[^!]*$|^$`)
+var holdsAtATag = memo.Regexp(`^[^!]*(refs/tags|ref_type|github\.repository|success\(|always\(|` +
+	`releases?_created|event_name (!= .pull_request|== .push|== .release))[^!]*$|^$`)
 
 func (j *job) step(ctx context.Context, step *yaml.Node) {
 	env := j.with(manifest.Get(step, "env"))
@@ -160,23 +176,38 @@ func (j *job) step(ctx context.Context, step *yaml.Node) {
 
 // commandsOf returns commands that do what an action does to the files of a release.
 func (j *job) commandsOf(action string, input func(name string) string) string {
-	switch action {
-	case "softprops/action-gh-release":
-		return upload(input("files"), "")
-	case "ncipollo/release-action":
-		return upload(input("artifacts"), "")
-	case "actions/upload-release-asset":
-		return upload(input("asset_path"), input("asset_name"))
-	case "svenstaro/upload-release-action":
-		if input("file_glob") == "true" {
-			return upload(input("file"), "")
-		}
-		return upload(input("file"), input("asset_name"))
-	case "goreleaser/goreleaser-action":
+	switch {
+	case action == "docker/metadata-action":
+		return imageMetadata(input("images"), input("tags")+"\n"+input("flavor"))
+	case action == "goreleaser/goreleaser-action":
 		_, commands := j.reader.goReleaserCommands()
 		return commands
+	case strings.Contains(path.Base(action), "release") && input("file_glob") == "true":
+		return upload(input("file"), "")
+	case strings.Contains(path.Base(action), "release"):
+		return upload(input("files")+input("artifacts")+input("file")+input("asset_path"), input("asset_name"))
 	}
 	return ""
+}
+
+var (
+	hasAffix      = memo.Regexp(`(?m)^(pre|suf)fix=`)
+	semverPattern = memo.Regexp(`type=semver,pattern=(\S*?\{\{ ?(?:version|raw) ?\}\})`)
+)
+
+// imageMetadata returns commands that set the outputs of docker/metadata-action, whose version often lacks the v.
+func imageMetadata(images, rules string) string {
+	name, _, _ := strings.Cut(strings.TrimSpace(images), "\n")
+	tag := sampleVersion
+	switch found := semverPattern().FindStringSubmatch(rules); {
+	case hasAffix().MatchString(rules):
+		return ""
+	case found != nil:
+		tag = strings.NewReplacer("{{version}}", sampleNumber, "{{raw}}", tag).Replace(strings.ReplaceAll(found[1], " ", ""))
+	case strings.Contains(rules, "type=") && !strings.Contains(rules, "event=tag"):
+		return ""
+	}
+	return "printf 'version=%s\\ntags=%s\\n' '" + tag + "' '" + name + ":" + tag + "' > $GITHUB_OUTPUT\n"
 }
 
 // upload returns commands that publish a list of globs, or one file under another name.
@@ -193,14 +224,17 @@ func upload(globs, name string) (commands string) {
 
 var (
 	expression = memo.Regexp(`\$\{\{.*?\}\}`)
-	// givenVersion is a value with which a person, an event or an earlier job names the release.
-	givenVersion = memo.Regexp(`^(inputs|needs|github\.event)\.([\w.-]*[._-])?(?i:tag|tag_name|version)$`)
+	// givenTag is a value with which a person, an event or a job that init cannot follow names the release.
+	givenTag = memo.Regexp(`^(inputs|needs|github\.event)\.([\w.-]*[._-])?(?i:tag|tag_name)$|^steps\..*\.tag_name$`)
+	// givenVersion is an input that may lack the v.
+	givenVersion = memo.Regexp(`^(?:github\.event\.)?inputs\.([\w-]*(?i:version))$`)
+	bareExample  = memo.Regexp(`(^|[^\w.])(\d+\.\d+\.\d|X\.Y\.Z)|(without|no) (the |a )?(leading )?.?v\b`)
 )
 
 // expand fills in the ${{ }} in a text. Those that only CI knows become markers.
 func (j *job) expand(text string, env map[string]string) string {
 	return expression().ReplaceAllStringFunc(text, func(written string) string {
-		name := strings.Trim(written, "${} ")
+		name, _, _ := strings.Cut(strings.Trim(written, "${} "), " || ") // the first choice is there at a release
 		variable := strings.TrimPrefix(name, "env.")
 		if property, isContext := strings.CutPrefix(name, "github."); isContext {
 			variable = "GITHUB_" + strings.ToUpper(property)
@@ -208,19 +242,19 @@ func (j *job) expand(text string, env map[string]string) string {
 		if value, isSet := env[variable]; isSet {
 			return value
 		}
-		if givenVersion().MatchString(name) {
+		value := cmp.Or(j.outputs[name], unknown.Expression(name))
+		switch input := givenVersion().FindStringSubmatch(name); {
+		case input != nil && j.lacksV(input[1]):
+			return sampleNumber
+		case input != nil, givenTag().MatchString(name) && unknown.In(value):
 			return sampleVersion
 		}
-		return cmp.Or(j.outputs[name], unknown.Expression(name))
+		return value
 	})
 }
 
-// gitHubRepository is OWNER/NAME as the path of the Go module tells it, or "".
-func gitHubRepository(repo *survey.Repository) string {
-	module := strings.Replace(modulePath(repo), "sigs.k8s.io/", "github.com/kubernetes-sigs/", 1)
-	names := strings.Split(strings.ToLower(module), "/")
-	if len(names) < 3 || names[0] != "github.com" {
-		return ""
-	}
-	return names[1] + "/" + names[2]
+// lacksV reports whether the description or the default of an input shows a version without its v.
+func (j *job) lacksV(input string) bool {
+	declared := manifest.Get(j.workflow, "on", "workflow_dispatch", "inputs", input)
+	return bareExample().MatchString(manifest.Text(declared, "description") + " " + manifest.Text(declared, "default"))
 }

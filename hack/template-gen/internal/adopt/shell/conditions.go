@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file is about conditions on values that cannot be known. Commands that have one are
@@ -27,10 +28,7 @@ func (m *model) mustFlip(words []string) bool {
 
 // test adapts the arguments of test and [.
 func (m *model) test(args []string) []string {
-	plain := make([]string, len(args))
-	for i, arg := range args {
-		plain[i] = unknown.WithoutUnset(arg)
-	}
+	plain := slice.Map(args, unknown.WithoutUnset)
 	if m.mustFlip(args) {
 		return slices.Insert(plain, 1, "!")
 	}
@@ -40,11 +38,11 @@ func (m *model) test(args []string) []string {
 // flipProgram succeeds if a condition on its arguments gets the opposite answer.
 const flipProgram = "template-gen-flip"
 
-func (m *model) flip(_ *invocation, args []string) (bool, error) {
+func (m *model) flip(_ *invocation, args []string) error {
 	if m.mustFlip(args) {
-		return true, nil
+		return nil
 	}
-	return true, errFalse
+	return errFalse
 }
 
 // makeFlippable lets [[ ]] and case ask flipProgram. A flipped case takes its first branch.
@@ -78,9 +76,8 @@ func makeFlippable(statement *syntax.Stmt) {
 		return false
 	})
 	ask := &syntax.CallExpr{Args: []*syntax.Word{literalWord(flipProgram), {Parts: []syntax.WordPart{values}}}}
-	statement.Cmd = &syntax.IfClause{
-		Cond: []*syntax.Stmt{{Cmd: ask}}, Then: flipped, Else: &syntax.IfClause{Then: []*syntax.Stmt{{Cmd: statement.Cmd}}},
-	}
+	asWritten := &syntax.IfClause{Then: []*syntax.Stmt{{Cmd: statement.Cmd}}}
+	statement.Cmd = &syntax.IfClause{Cond: []*syntax.Stmt{{Cmd: ask}}, Then: flipped, Else: asWritten}
 }
 
 // SameAs reports whether two rules make the same file in the same way.
@@ -98,7 +95,8 @@ func (m *model) agreed(first, second []Rule) []Rule {
 		}
 	}
 	for i, rule := range rules {
-		if rule.Problem == "" && (!slices.ContainsFunc(first, rule.SameAs) || !slices.ContainsFunc(second, rule.SameAs)) {
+		isInBoth := slices.ContainsFunc(first, rule.SameAs) && slices.ContainsFunc(second, rule.SameAs)
+		if rule.Problem == "" && !isInBoth {
 			rules[i].Problem = unsureReason
 			m.skipAt(rule.Line, unsureReason)
 		}

@@ -12,7 +12,7 @@ import (
 type Text struct {
 	Text   string
 	Lost   string   // why the text lacks an edit, if it does
-	Images []string // those that the commands set
+	Images []string // those that the commands set in it, or in its sources
 }
 
 // Part is one build or one file within a file that the commands write.
@@ -56,7 +56,7 @@ func (m *model) edits() (files []File) {
 		file.IsAsset = filepath.Dir(abs) == AssetsDir
 		_, pieces := m.split(written.text)
 		for _, p := range pieces {
-			file.Parts = append(file.Parts, Part{Text{p.actual, p.lost, p.images}, cmp.Or(p.dir, p.file)})
+			file.Parts = append(file.Parts, Part{p.actual, cmp.Or(p.dir, p.file)})
 		}
 		if written.unsure {
 			file.Lost = cmp.Or(file.Lost, unsureReason)
@@ -78,7 +78,7 @@ func (m *model) rewritten(stream, reason string, change func(string) (string, er
 	if len(pieces) == 1 {
 		changed = *pieces[0]
 	}
-	changed.actual, changed.lost, changed.images = text, before.Lost, slices.Concat(before.Images, images)
+	changed.actual = Text{text, before.Lost, slices.Concat(before.Images, images)}
 	changed.problem = cmp.Or(changed.problem, reason)
 	return m.marker(changed)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // scratchDir is where the model's temporary files are.
@@ -16,9 +17,9 @@ const scratchDir = "/dev/null/tmp"
 type writtenFile struct {
 	text    string
 	line    int
-	earlier []*writtenFile
-	copyOf  string // the project's file that it is an unchanged copy of
-	unsure  bool   // a command that may not run wrote it
+	earlier *writtenFile // what it replaced
+	copyOf  string       // the project's file that it is an unchanged copy of
+	unsure  bool         // a command that may not run wrote it
 }
 
 func resolve(dir, name string) string {
@@ -47,17 +48,13 @@ func (m *model) lookUp(abs string) (file *writtenFile, changed bool) {
 
 // read returns a file's stream. A YAML file from the disk is a marker.
 func (m *model) read(abs string) (stream string, exists bool) {
-	if file, changed := m.lookUp(abs); changed {
-		if file == nil {
-			return "", false
-		}
-		if file.unsure {
-			return m.spoil(file.text, unsureReason), true
-		}
-		return file.text, true
-	}
 	name, inside := m.name(abs)
-	if !inside {
+	switch file, changed := m.lookUp(abs); {
+	case file != nil && file.unsure:
+		return m.spoil(file.text, unsureReason), true
+	case file != nil:
+		return file.text, true
+	case changed || !inside:
 		return "", false
 	}
 	if original := m.Original(name); original != name {
@@ -71,7 +68,7 @@ func (m *model) read(abs string) (stream string, exists bool) {
 	}
 	text := manifest.Clean(string(file.Data))
 	if header, _ := SplitHeader(text); manifest.IsYAMLName(name) && header != text {
-		return m.marker(piece{file: name, text: text, actual: text}), true
+		return m.marker(piece{file: name, text: text, actual: Text{Text: text}}), true
 	}
 	return text, true
 }
@@ -98,11 +95,7 @@ func (m *model) describe(abs string) string {
 func (m *model) write(abs, text string) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	file := &writtenFile{text: text, line: m.line, unsure: m.unsure.Load() > 0}
-	if old := m.written[abs]; old != nil {
-		file.earlier = append(slices.Clone(old.earlier), &writtenFile{text: old.text, line: old.line, unsure: old.unsure})
-	}
-	m.written[abs] = file
+	m.written[abs] = &writtenFile{text: text, line: m.line, earlier: m.written[abs], unsure: m.unsure.Load() > 0}
 }
 
 // noteCopy remembers where a file that was just written came from.
@@ -172,8 +165,7 @@ func (m *model) list(abs string) (names []string) {
 		file, changed := m.written[filepath.Join(abs, name)]
 		return changed && file == nil
 	})
-	slices.Sort(names)
-	return slices.Compact(names)
+	return slice.Unique(names)
 }
 
 func (m *model) stat(abs string) (isDir, exists bool) {

@@ -41,17 +41,18 @@ func (m *model) readDir(_ context.Context, abs string) (entries []fs.DirEntry, _
 
 func (m *model) open(ctx context.Context, name string, flag int, _ os.FileMode) (io.ReadWriteCloser, error) {
 	abs := resolve(interp.HandlerCtx(ctx).Dir, name)
+	text, add := "", func(string) {}
 	switch {
 	case strings.HasPrefix(name, "/dev/") && !strings.HasPrefix(name, scratchDir):
-		return openFile{strings.NewReader(""), func(string) {}}, nil
-	case flag&(os.O_WRONLY|os.O_RDWR) == 0 && strings.HasSuffix(name, ".sh"): // for source, which leaves BASH_SOURCE as it is
-		text, _ := m.read(abs)
+	case flag&(os.O_WRONLY|os.O_RDWR) != 0:
+		add = m.create(abs, flag&os.O_APPEND != 0)
+	case strings.HasSuffix(name, ".sh"): // for source, which leaves BASH_SOURCE as it is
+		text, _ = m.read(abs)
 		text = strings.NewReplacer("${BASH_SOURCE[0]}", abs, "${BASH_SOURCE}", abs).Replace(text)
-		return openFile{strings.NewReader(text), func(string) {}}, nil
-	case flag&(os.O_WRONLY|os.O_RDWR) == 0:
-		return openFile{strings.NewReader(m.readOrSpoil(abs)), func(string) {}}, nil
+	default:
+		text = m.readOrSpoil(abs)
 	}
-	return openFile{strings.NewReader(""), m.create(abs, flag&os.O_APPEND != 0)}, nil
+	return openFile{strings.NewReader(text), add}, nil
 }
 
 // create starts a file, and returns the function that adds to it.

@@ -22,16 +22,16 @@ const (
 // Job is a series of commands that work on the same files.
 type Job struct{ model *model }
 
-// RunJob returns what a job's steps write. It calls steps a second time if they have a condition that cannot be decided.
-func (p *Project) RunJob(steps func(Job)) []File {
-	return p.interpret(followed, func(m *model) { steps(Job{m}) }).Files
+// RunJob returns what a job's steps do. It calls steps twice if they have a condition that cannot be decided.
+func (p *Project) RunJob(steps func(Job)) Result {
+	return p.interpret(followed, func(m *model) { steps(Job{m}) })
 }
 
-// Run interprets one step.
-func (j Job) Run(ctx context.Context, step makefile.Command) {
+// Run interprets some commands of the job.
+func (j Job) Run(ctx context.Context, commands ...makefile.Command) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	j.model.runMake(&invocation{ctx: ctx}, makefile.Run{Commands: []makefile.Command{step}})
+	j.model.runMake(&invocation{ctx: ctx}, makefile.Run{Commands: commands})
 }
 
 // TakeValues returns the NAME=VALUE lines that were written to EnvFile or OutputFile, and empties the file.
@@ -48,14 +48,14 @@ func (j Job) TakeValues(file string) map[string]string {
 }
 
 // gh follows `gh release create TAG FILE…` and `gh release upload TAG FILE…`.
-func (m *model) gh(in *invocation, args []string) (bool, error) {
+func (m *model) gh(in *invocation, args []string) error {
 	_, words := options(args, "-t", "--title", "-n", "--notes", "-F", "--notes-file", "-R", "--repo", "--target")
-	if m.Version == "" || len(words) < 3 || words[0] != "release" || words[1] != "create" && words[1] != "upload" {
-		return false, nil
+	if len(words) < 3 || words[0] != "release" || words[1] != "create" && words[1] != "upload" {
+		return errNoModel
 	}
 	for _, word := range words[3:] {
-		name, _, _ := strings.Cut(word, "#") // a label follows
-		m.copy(in, []string{name, AssetsDir + "/"}, false)
+		name, _, _ := strings.Cut(word, "#")          // a label follows
+		_ = m.cp(in, []string{name, AssetsDir + "/"}) // the word may be an unset variable
 	}
-	return true, nil
+	return nil
 }

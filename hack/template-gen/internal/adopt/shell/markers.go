@@ -50,10 +50,7 @@ type piece struct {
 	values   map[string]string
 	problem  string // why no target can
 
-	// What the commands make of it, whether a target can or not.
-	actual string
-	lost   string   // why actual lacks some edit
-	images []string // those that the commands set in it, or in its sources
+	actual Text // what the commands make of it, whether a target can or not
 
 	line    int
 	builtBy makefile.Target
@@ -98,22 +95,25 @@ func (m *model) spoil(stream, problem string) string {
 		return m.marker(piece{problem: problem})
 	}
 	return m.edit(stream, unchanged, func(p *piece) {
-		p.problem, p.lost = cmp.Or(p.problem, problem), cmp.Or(p.lost, problem)
+		p.problem, p.actual.Lost = cmp.Or(p.problem, problem), cmp.Or(p.actual.Lost, problem)
 	})
 }
 
 func unchanged(text string) string { return text }
+
+// Unseen is why a text lacks a build that needs the network, or what a program prints.
+const Unseen = "a program writes it"
 
 // render gives a stream's real text, as far as that is known.
 func (m *model) render(stream string) Text {
 	texts, pieces := m.split(stream)
 	rendered := Text{Text: texts[0]}
 	for i, p := range pieces {
-		rendered.Text += p.actual + texts[i+1]
-		rendered.Images = append(rendered.Images, p.images...)
-		rendered.Lost = cmp.Or(rendered.Lost, p.lost)
-		if p.actual == "" {
-			rendered.Lost = cmp.Or(rendered.Lost, p.problem, "a program writes it")
+		rendered.Text += p.actual.Text + texts[i+1]
+		rendered.Images = append(rendered.Images, p.actual.Images...)
+		rendered.Lost = cmp.Or(rendered.Lost, p.actual.Lost)
+		if p.actual.Text == "" {
+			rendered.Lost = cmp.Or(rendered.Lost, p.problem, Unseen)
 		}
 	}
 	return rendered

@@ -49,12 +49,14 @@ type model struct {
 	written map[string]*writtenFile
 	pieces  []*piece
 	skipped map[int][]string
-	unused  []Rule // the builds that reach no file
 	reached []makefile.Target
 }
 
 func newModel(p *Project, nested nestedMake) *model {
-	return &model{Project: p, nestedMake: nested, lines: map[int]string{}, written: map[string]*writtenFile{}, skipped: map[int][]string{}}
+	return &model{
+		Project: p, nestedMake: nested,
+		lines: map[int]string{}, written: map[string]*writtenFile{}, skipped: map[int][]string{},
+	}
 }
 
 // step counts a command that handles a text of some size, and reports whether it may run.
@@ -153,8 +155,8 @@ func (m *model) builtin(ctx context.Context, args []string) ([]string, error) {
 		return args[:1], nil
 	case name == "command" && len(rest) > 1 && rest[0] == "-v", name == "type" && len(rest) > 0:
 		return []string{"echo", rest[len(rest)-1]}, nil
-	case name == "set" && !slices.Contains(rest, "--"), name == "trap", name == "hash", name == "umask", name == "ulimit",
-		name == "exit" && len(rest) > 0 && rest[0] != "0":
+	case name == "set" && !slices.Contains(rest, "--"), name == "exit" && len(rest) > 0 && rest[0] != "0",
+		slices.Contains([]string{"trap", "hash", "umask", "ulimit"}, name):
 		return []string{"true"}, nil
 	}
 	return args, nil

@@ -32,7 +32,8 @@ func parse(text, name string) (*syntax.File, error) {
 			substitution, found := node.Word.Parts[0].(*syntax.ProcSubst)
 			if found && node.Op == syntax.RdrIn { // < <(…) as <<< "$(…)", which needs no named pipe
 				node.Op = syntax.WordHdoc
-				node.Word.Parts[0] = &syntax.DblQuoted{Parts: []syntax.WordPart{&syntax.CmdSubst{Stmts: substitution.Stmts}}}
+				printed := &syntax.CmdSubst{Stmts: substitution.Stmts}
+				node.Word.Parts[0] = &syntax.DblQuoted{Parts: []syntax.WordPart{printed}}
 			}
 			markUnset(node.Word.Parts)
 		case *syntax.CallExpr:
@@ -63,7 +64,8 @@ func literalWord(text string) *syntax.Word {
 // an unknown program read all of stdin, which would leave nothing for the loop or the pipe.
 func withoutInput(statements []*syntax.Stmt) {
 	for _, statement := range statements {
-		if call, isCall := statement.Cmd.(*syntax.CallExpr); isCall && len(call.Args) > 0 && call.Args[0].Lit() == "cat" {
+		call, isCall := statement.Cmd.(*syntax.CallExpr)
+		if isCall && len(call.Args) > 0 && call.Args[0].Lit() == "cat" {
 			continue
 		}
 		empty := &syntax.Redirect{Op: syntax.RdrIn, Word: literalWord("/dev/null")}
@@ -79,8 +81,8 @@ func markUnset(parts []syntax.WordPart) {
 		case *syntax.DblQuoted:
 			markUnset(part.Parts)
 		case *syntax.ParamExp:
-			isPlain := !part.Excl && !part.Length && part.Index == nil && part.Slice == nil && part.Repl == nil && part.Exp == nil
-			if isPlain && part.Param != nil && syntax.ValidName(part.Param.Value) {
+			isPlain := !part.Excl && !part.Length && part.Index == nil && part.Slice == nil && part.Repl == nil
+			if isPlain && part.Exp == nil && part.Param != nil && syntax.ValidName(part.Param.Value) {
 				marker := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: unknown.Unset(part.Param.Value)}}}
 				part.Short, part.Exp = false, &syntax.Expansion{Op: syntax.DefaultUnset, Word: marker}
 			}

@@ -6,13 +6,15 @@ import (
 	"strings"
 )
 
+func isStdin(name string) bool { return name == "-" || name == "/dev/stdin" || name == "/dev/fd/0" }
+
 // inputs joins the files that a filter is given, or gives its stdin.
 func (m *model) inputs(in *invocation, names []string) (stream string) {
 	if len(names) == 0 {
 		return in.input()
 	}
 	for _, name := range names {
-		if name == "-" || name == "/dev/stdin" {
+		if isStdin(name) {
 			stream += in.input()
 		} else {
 			stream += m.readOrSpoil(resolve(in.dir, name))
@@ -21,16 +23,16 @@ func (m *model) inputs(in *invocation, names []string) (stream string) {
 	return stream
 }
 
-func (m *model) cat(in *invocation, args []string) (bool, error) {
+func (m *model) cat(in *invocation, args []string) error {
 	flags, names := options(args)
 	if len(flags) > 0 {
-		return false, nil
+		return errNoModel
 	}
 	in.print(m.inputs(in, names))
-	return true, nil
+	return nil
 }
 
-func (m *model) tee(in *invocation, args []string) (bool, error) {
+func (m *model) tee(in *invocation, args []string) error {
 	flags, names := options(args)
 	stream := in.input()
 	for _, name := range names {
@@ -39,36 +41,40 @@ func (m *model) tee(in *invocation, args []string) (bool, error) {
 		}
 	}
 	in.print(stream)
-	return true, nil
+	return nil
 }
 
-func (m *model) cp(in *invocation, args []string) (bool, error) { return m.copy(in, args, false), nil }
-func (m *model) mv(in *invocation, args []string) (bool, error) { return m.copy(in, args, true), nil }
+func (m *model) cp(in *invocation, args []string) error { return m.copy(in, args, false) }
+func (m *model) mv(in *invocation, args []string) error { return m.copy(in, args, true) }
 
 // rsync is cp, except that a source which ends in / stands for what is in it.
-func (m *model) rsync(in *invocation, args []string) (bool, error) {
+func (m *model) rsync(in *invocation, args []string) error {
 	flags, names := options(args)
 	if has(flags, "--exclude", "--include", "--delete") || strings.Contains(strings.Join(names, ""), ":") {
-		return false, nil
+		return errNoModel
 	}
 	for i, name := range names {
 		if i < len(names)-1 && strings.HasSuffix(name, "/") {
 			names[i] += "."
 		}
 	}
-	return m.copy(in, names, false), nil
+	return m.copy(in, names, false)
 }
 
-func (m *model) copy(in *invocation, args []string, moving bool) (followed bool) {
+func (m *model) copy(in *invocation, args []string, moving bool) error {
 	flags, names := options(args, "-t", "-m")
 	if has(flags, "-t") {
 		names = append(names, flags["-t"]+"/")
 	}
 	if len(names) < 2 {
-		return false
+		return errNoModel
 	}
 	last := names[len(names)-1]
 	intoDir, _ := m.stat(resolve(in.dir, last))
+	if isStdin(names[0]) {
+		m.write(resolve(in.dir, last), in.input())
+		return nil
+	}
 	for _, name := range names[:len(names)-1] {
 		from, to := resolve(in.dir, name), resolve(in.dir, last)
 		if (intoDir || len(names) > 2 || strings.HasSuffix(last, "/")) && !strings.HasSuffix(name, "/.") {
@@ -91,32 +97,31 @@ func (m *model) copy(in *invocation, args []string, moving bool) (followed bool)
 			m.remove(from)
 		}
 	}
-	return true
+	return nil
 }
 
-func (m *model) rm(in *invocation, args []string) (bool, error) {
+func (m *model) rm(in *invocation, args []string) error {
 	_, names := options(args)
 	for _, name := range names {
 		if name != "" {
 			m.remove(resolve(in.dir, name))
 		}
 	}
-	return true, nil
+	return nil
 }
 
-func (m *model) mkdir(in *invocation, args []string) (bool, error) {
+func (m *model) mkdir(in *invocation, args []string) error {
 	_, names := options(args, "-m")
 	for _, name := range names {
 		m.made.Store(resolve(in.dir, name), true)
 	}
-	return true, nil
+	return nil
 }
 
-func (m *model) mktemp(in *invocation, args []string) (bool, error) {
+func (m *model) mktemp(in *invocation, args []string) error {
 	name := fmt.Sprintf("%s/%d", scratchDir, m.temporaries.Add(1))
 	if flags, _ := options(args); has(flags, "-d", "--directory") {
 		m.made.Store(name, true)
 	}
-	in.print(name + "\n")
-	return true, nil
+	return in.printLines(name)
 }

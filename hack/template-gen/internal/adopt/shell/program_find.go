@@ -9,32 +9,38 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/interp"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file has the programs that list files, and run a command for each.
 
-func (m *model) ls(in *invocation, args []string) (bool, error) {
+func (m *model) ls(in *invocation, args []string) error {
 	flags, names := options(args)
 	if has(flags, "-l", "-R", "-t") {
-		return false, nil
+		return errNoModel
 	}
 	if len(names) == 0 {
 		names = []string{"."}
 	}
+	var lines []string
 	for _, name := range names {
 		if isDir, exists := m.stat(resolve(in.dir, name)); isDir && !has(flags, "-d") {
-			in.printLines(slices.DeleteFunc(m.list(resolve(in.dir, name)), func(name string) bool { return name[0] == '.' }))
+			isHidden := func(name string) bool { return name[0] == '.' }
+			lines = append(lines, slice.Without(m.list(resolve(in.dir, name)), isHidden)...)
 		} else if exists {
-			in.print(name + "\n")
+			lines = append(lines, name)
 		}
 	}
-	return true, nil
+	return in.printLines(lines...)
 }
+
+type findTest = func(name string, isDir bool) bool
 
 // search is the expression of a find command that has no -o and no parentheses.
 type search struct {
 	least, most int
-	tests       []func(name string, isDir bool) bool
+	tests       []findTest
 	format      string // as for -printf
 	command     []string
 }
@@ -43,7 +49,7 @@ func parseSearch(args []string) (s search, understood bool) {
 	s.most, s.format = math.MaxInt, "%p\n"
 	negated := false
 	for ; len(args) > 0; args = args[1:] {
-		word, value, wanted := args[0], append(args[1:len(args):len(args)], "")[0], !negated
+		word, value, wanted := args[0], first(args[1:]), !negated
 		number, _ := strconv.Atoi(value) // only the depths have one
 		negated = word == "!" || word == "-not"
 		switch word {
@@ -84,21 +90,24 @@ func parseSearch(args []string) (s search, understood bool) {
 	return s, !strings.Contains(strings.NewReplacer("%p", "", "%f", "", "%h", "").Replace(s.format), "%")
 }
 
-func (m *model) find(in *invocation, args []string) (bool, error) {
-	first := slices.IndexFunc(append(slices.Clone(args), "-"), func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "!" })
-	s, understood := parseSearch(args[first:])
+func (m *model) find(in *invocation, args []string) error {
+	starts := 0
+	for starts < len(args) && !strings.HasPrefix(args[starts], "-") && args[starts] != "!" {
+		starts++
+	}
+	s, understood := parseSearch(args[starts:])
 	if !understood {
-		return false, nil
+		return errNoModel
 	}
 	var found []string
-	for _, start := range args[:first] {
+	for _, start := range args[:starts] {
 		top := resolve(in.dir, start)
 		m.walk(top, 0, func(abs string, isDir bool, depth int) bool {
 			name := start
 			if depth > 0 {
 				name = strings.TrimSuffix(start, "/") + filepath.ToSlash(strings.TrimPrefix(abs, top))
 			}
-			if depth >= s.least && !slices.ContainsFunc(s.tests, func(test func(string, bool) bool) bool { return !test(name, isDir) }) {
+			if depth >= s.least && slice.All(s.tests, func(passes findTest) bool { return passes(name, isDir) }) {
 				found = append(found, name)
 			}
 			return depth < s.most
@@ -108,13 +117,13 @@ func (m *model) find(in *invocation, args []string) (bool, error) {
 		if s.command == nil {
 			in.print(strings.NewReplacer("%p", name, "%f", path.Base(name), "%h", path.Dir(name)).Replace(s.format))
 		} else if err := m.runWith(in, s.command, "{}", name); err != nil {
-			return true, err
+			return err
 		}
 	}
-	return true, nil
+	return nil
 }
 
-func (m *model) xargs(in *invocation, args []string) (bool, error) {
+func (m *model) xargs(in *invocation, args []string) error {
 	valued := []string{"-I", "-n", "-P", "-L"}
 	first := 0
 	for ; first < len(args) && strings.HasPrefix(args[first], "-"); first++ {
@@ -123,7 +132,7 @@ func (m *model) xargs(in *invocation, args []string) (bool, error) {
 		}
 	}
 	if first >= len(args) {
-		return false, nil
+		return errNoModel
 	}
 	flags, _ := options(args[:first], valued...)
 	command, input := args[first:], in.input()
@@ -133,12 +142,11 @@ func (m *model) xargs(in *invocation, args []string) (bool, error) {
 	} else if has(flags, "-I") {
 		items = linesOf(input)
 	}
-	size, _ := strconv.Atoi(flags["-n"] + flags["-L"]) // all at once unless set
-	if size < 1 {
-		size = max(1, len(items))
-	}
+	size, _ := strconv.Atoi(flags["-n"] + flags["-L"])
 	if has(flags, "-I") {
 		size = 1
+	} else if size < 1 {
+		size = max(1, len(items))
 	}
 	for chunk := range slices.Chunk(items, size) {
 		words := command
@@ -146,19 +154,17 @@ func (m *model) xargs(in *invocation, args []string) (bool, error) {
 			words = slices.Concat(command, chunk)
 		}
 		if err := m.runWith(in, words, flags["-I"], chunk[0]); err != nil {
-			return true, err
+			return err
 		}
 	}
-	return true, nil
+	return nil
 }
 
 // runWith runs a command with an item in the place of a placeholder. Only a fatal error is returned.
 func (m *model) runWith(in *invocation, command []string, placeholder, item string) error {
-	words := slices.Clone(command)
-	for i := range words {
-		if placeholder != "" {
-			words[i] = strings.ReplaceAll(words[i], placeholder, item)
-		}
+	words := command
+	if placeholder != "" {
+		words = slice.Map(command, func(word string) string { return strings.ReplaceAll(word, placeholder, item) })
 	}
 	each := *in
 	each.stdin, each.depth = nil, in.depth+1

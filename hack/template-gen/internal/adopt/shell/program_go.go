@@ -3,19 +3,20 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 var (
-	goTools = []string{"kustomize", "envsubst", "yq", "gojq"}
+	goTools = slice.Set([]string{"kustomize", "envsubst", "yq", "gojq"})
 	// goInCI is what go prints where releases are made.
 	goInCI = map[string]string{"env GOOS": "linux", "env GOARCH": "amd64"}
 )
 
 // goCommand follows `go run` and `go tool` to the tools that have a model.
-func (m *model) goCommand(in *invocation, args []string) (bool, error) {
+func (m *model) goCommand(in *invocation, args []string) error {
 	if answer, isKnown := goInCI[strings.Join(args, " ")]; isKnown && m.Version != "" {
-		in.print(answer + "\n")
-		return true, nil
+		return in.printLines(answer)
 	}
 	moved, words := *in, []string{}
 	for i := 0; i < len(args); i++ {
@@ -35,23 +36,23 @@ func (m *model) goCommand(in *invocation, args []string) (bool, error) {
 				m.compiled.Store(resolve(moved.dir, flags["-o"]), goPackage{moved.dir, packages[0]})
 			}
 			m.noteOutputFiles(&moved, args, unknownProgram("go"))
-			return true, nil
+			return nil
 		case len(words) == 1 && slices.Contains([]string{"install", "mod", "get"}, words[0]):
-			return true, nil
-		case len(words) == 2 && (words[0] == "run" || words[0] == "tool") && slices.Contains(goTools, programName(words[1])):
+			return nil
+		case len(words) == 2 && (words[0] == "run" || words[0] == "tool") && goTools[programName(words[1])]:
 			if slices.Contains(args[:i], "-n") {
 				return m.which(in, words[1:])
 			}
-			return true, m.program(&moved, args[i:])
+			return m.program(&moved, args[i:])
 		}
 	}
-	return false, nil
+	return errNoModel
 }
 
 // goPackage is the source of a program that the commands compile.
 type goPackage struct{ dir, path string }
 
-// runCompiled treats a program that `go build` made as `go run` of its package, since a target cannot rely on the program being there.
+// runCompiled treats a program that `go build` made as `go run` of its package, which a target can rely on.
 func (m *model) runCompiled(in *invocation, source goPackage, args []string) {
 	command := []string{"go", "run", source.path}
 	for _, arg := range args {

@@ -13,24 +13,23 @@ import (
 )
 
 // jq follows the assignments with which release rules set an image, in gojq and yq.
-func (m *model) jq(in *invocation, args []string) (bool, error) {
+func (m *model) jq(in *invocation, args []string) error {
 	flags, operands := options(args)
 	if len(operands) > 0 && (operands[0] == "e" || operands[0] == "eval") {
 		operands = operands[1:]
 	}
-	if m.Version == "" || len(operands) == 0 || len(operands) > 2 || !strings.Contains(operands[0], "=") {
-		return false, nil
+	if len(operands) == 0 || len(operands) > 2 || !strings.Contains(operands[0], "=") {
+		return errNoModel
 	}
 	program, files := operands[0], operands[1:]
-	stream := m.rewritten(m.inputs(in, files), "init cannot follow what jq or yq does to it", func(text string) (string, error) {
-		return runJQ(program, text)
-	})
+	change := func(text string) (string, error) { return runJQ(program, text) }
+	stream := m.rewritten(m.inputs(in, files), "init cannot follow what jq or yq does to it", change)
 	if has(flags, "-i", "--inplace") && len(files) == 1 {
 		m.write(resolve(in.dir, files[0]), stream)
 	} else {
 		in.print(stream)
 	}
-	return true, nil
+	return nil
 }
 
 const jqPath = `((?:\.?\[\d+\]|\.\w+)+)`

@@ -13,35 +13,33 @@ import (
 )
 
 var buildFlags = []string{
-	"-o", "--output", "--load-restrictor", "--load_restrictor", "--reorder", "--helm-command", "--context", "--kubeconfig",
+	"-o", "--output", "--load-restrictor", "--load_restrictor", "--reorder", "--helm-command",
+	"--context", "--kubeconfig",
 }
 
-func (m *model) kubectl(in *invocation, args []string) (bool, error) {
+func (m *model) kubectl(in *invocation, args []string) error {
 	flags, operands := options(args, buildFlags...)
-	if len(operands) == 0 || operands[0] != "kustomize" {
-		return false, nil
+	if first(operands) != "kustomize" {
+		return errNoModel
 	}
 	m.build(in, flags, operands[1:])
-	return true, nil
+	return nil
 }
 
-func (m *model) kustomize(in *invocation, args []string) (bool, error) {
+func (m *model) kustomize(in *invocation, args []string) error {
 	switch flags, operands := options(args, buildFlags...); {
-	case len(operands) > 0 && operands[0] == "build":
+	case first(operands) == "build":
 		m.build(in, flags, operands[1:])
-	case len(operands) > 0 && operands[0] == "version":
+	case first(operands) == "version":
 		in.print(unknown.Value + "\n")
-	case len(operands) > 0 && operands[0] == "create" && m.Version != "":
+	case first(operands) == "create" && m.Version != "":
 		m.createKustomization(in, args)
 	default:
 		m.skip("it changes a kustomization; commit the change, or use replace")
 		m.editKustomization(in, operands)
 	}
-	return true, nil
+	return nil
 }
-
-// DirectoryReason is why no target can do what `kustomize build -o DIR` does.
-const DirectoryReason = "with -o DIR, kustomize writes one file for each object, which template-gen does not cover"
 
 func (m *model) build(in *invocation, flags map[string]string, operands []string) {
 	built := m.built(in, flags, operands)
@@ -52,10 +50,8 @@ func (m *model) build(in *invocation, flags map[string]string, operands []string
 	case target == "":
 		in.print(m.marker(built))
 	case isDir || strings.HasSuffix(target, "/"):
-		m.skip(DirectoryReason)
-		m.lock.Lock()
-		defer m.lock.Unlock()
-		m.unused = append(m.unused, Rule{Dirs: []string{built.dir}, Problem: DirectoryReason, BuiltBy: in.target})
+		built.problem = "with -o DIR, kustomize writes one file for each object, which template-gen does not cover"
+		m.write(filepath.Join(resolve(in.dir, target), built.dir, "objects"), m.marker(built))
 	default:
 		m.write(resolve(in.dir, target), m.marker(built))
 	}
@@ -66,7 +62,7 @@ func (m *model) built(in *invocation, flags map[string]string, operands []string
 	if given := slice.Filter(operands, isSet); len(given) > 0 { // as in `build $EXTRA_FLAGS dir`
 		operands = given
 	}
-	abs := resolve(in.dir, append(operands, ".")[0])
+	abs := resolve(in.dir, first(operands))
 	restrictor := cmp.Or(flags["--load-restrictor"], flags["--load_restrictor"])
 	built := piece{dir: m.anyName(abs), builtBy: in.target, flags: Flags{
 		Unrestricted: strings.HasSuffix(strings.ToLower(restrictor), "none"),
@@ -83,9 +79,8 @@ func (m *model) built(in *invocation, flags map[string]string, operands []string
 	case has(flags, "--enable-alpha-plugins", "--enable_alpha_plugins", "--enable-exec", "--enable-managedby-label"):
 		built.problem = "kustomize is run with plugins or a label that template-gen does not support"
 	default:
-		result := m.Build(built.dir, built.flags, m.edits())
-		built.text, built.actual, built.lost, built.images = result.Text.Text, result.Text.Text, result.Lost, result.Images
-		built.problem = result.Problem
+		built.actual, built.problem = m.Build(built.dir, built.flags, m.edits())
+		built.text = built.actual.Text
 	}
 	return built
 }

@@ -43,7 +43,8 @@ func (m *model) editKustomization(in *invocation, operands []string) {
 			stream = m.rewritten(stream, reason, editing(func(k *types.Kustomization) { setImage(k, change) }), result)
 		}
 	case "edit add resource":
-		stream = m.rewritten(stream, reason, editing(func(k *types.Kustomization) { k.Resources = append(k.Resources, args...) }))
+		add := func(k *types.Kustomization) { k.Resources = append(k.Resources, args...) }
+		stream = m.rewritten(stream, reason, editing(add))
 	default:
 		stream = m.spoil(stream, reason)
 	}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"slices"
@@ -24,20 +25,22 @@ const (
 	linesPerStart  = 10
 )
 
-func (m *model) make(in *invocation, args []string) (bool, error) {
+func (m *model) make(in *invocation, args []string) error {
 	dir, inside := m.name(in.dir)
-	if m.nestedMake != followed || !inside {
-		return m.nestedMake == printedAlready, nil
-	}
-	if m.recipeLines.Add(linesPerStart) > maxRecipeLines {
-		return true, errEndless
+	switch {
+	case m.nestedMake == printedAlready:
+		return nil
+	case m.nestedMake == notFollowed || !inside:
+		return errNoModel
+	case m.recipeLines.Add(linesPerStart) > maxRecipeLines:
+		return errEndless
 	}
 	read, err := m.Makefile(in.ctx, makefile.Call{Dir: dir, Args: args, Env: in.env})
 	if err != nil {
-		return false, nil //nolint:nilerr // it counts as a program without a model
+		return errNoModel
 	}
 	m.runMake(in, read.Make(read.Goals()...))
-	return true, nil
+	return nil
 }
 
 // runMake starts a shell for each command, as make does.
@@ -45,17 +48,13 @@ func (m *model) runMake(parent *invocation, run makefile.Run) {
 	m.lock.Lock()
 	m.reached = append(m.reached, run.Reached...)
 	m.lock.Unlock()
-	stdout := parent.stdout
-	if stdout == nil {
-		stdout = io.Discard
-	}
 	for _, command := range run.Commands {
 		if m.recipeLines.Add(1) > maxRecipeLines || parent.ctx.Err() != nil {
 			return
 		}
 		in := &invocation{
 			ctx: parent.ctx, dir: m.Files.Abs(command.Target.Dir), env: withoutUnset(command.Env),
-			stdout: stdout, depth: parent.depth, target: command.Target,
+			stdout: cmp.Or(parent.stdout, io.Discard), depth: parent.depth, target: command.Target,
 		}
 		m.steps.Store(0)
 		if command.Unsure {

@@ -21,7 +21,7 @@ type substitution struct {
 	global  bool
 }
 
-func (m *model) sed(in *invocation, args []string) (bool, error) {
+func (m *model) sed(in *invocation, args []string) error {
 	var scripts, names []string
 	var inPlace, extended, otherFlag bool
 	for i := 0; i < len(args); i++ {
@@ -55,12 +55,12 @@ func (m *model) sed(in *invocation, args []string) (bool, error) {
 	}
 	if !inPlace {
 		in.print(apply(m.inputs(in, names)))
-		return true, nil
+		return nil
 	}
 	for _, name := range names {
 		m.write(resolve(in.dir, name), apply(m.inputs(in, []string{name})))
 	}
-	return true, nil
+	return nil
 }
 
 var insertAtTop = memo.Regexp(`^1 ?(?:i\\?\s*([^\\\n]+)|s/\^/([^\\/&]+)\\n/)$`)
@@ -216,9 +216,8 @@ func (s substitution) apply(text string, seen map[string]string) string {
 	return edited.String()
 }
 
-// applyToPiece adds to a piece's replacements, and checks that they then give what sed gives.
-func (s substitution) applyToPiece(p *piece) {
-	s.applyToActual(p)
+// addToReplace adds to a piece's replacements, and checks that they then give what sed gives.
+func (s substitution) addToReplace(p *piece) {
 	before, replace := Replace(p.text, p.replace), map[string]string{}
 	want := s.apply(before, replace)
 	if p.text == "" {
@@ -243,15 +242,15 @@ func (s substitution) applyToPiece(p *piece) {
 
 var imageLine = memo.Regexp(`\bimage: *["']?([^\s"']+)`)
 
-// applyToActual also notes each image that the substitution sets, even to what it was.
-func (s substitution) applyToActual(p *piece) {
-	for line := range strings.Lines(p.actual) {
-		if !s.matches(line) {
-			continue
-		}
-		if found := imageLine().FindStringSubmatch(s.apply(line, nil)); found != nil {
-			p.images = append(slices.Clip(p.images), found[1])
+// applyToPiece also notes each image that the substitution sets, even to what it was.
+func (s substitution) applyToPiece(p *piece) {
+	for line := range strings.Lines(p.actual.Text) {
+		if s.matches(line) {
+			for _, found := range imageLine().FindAllStringSubmatch(s.apply(line, nil), 1) {
+				p.actual.Images = append(slices.Clip(p.actual.Images), found[1])
+			}
 		}
 	}
-	p.actual = s.apply(p.actual, nil)
+	p.actual.Text = s.apply(p.actual.Text, nil)
+	s.addToReplace(p)
 }

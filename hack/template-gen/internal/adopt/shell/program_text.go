@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file has the small programs with which scripts work out names and values.
@@ -17,68 +18,62 @@ func linesOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
-func (in *invocation) printLines(lines []string) {
+// printLines ends a program that prints lines.
+func (in *invocation) printLines(lines ...string) error {
 	for _, line := range lines {
 		in.print(line + "\n")
 	}
+	return nil
 }
 
 // filter prints what change makes of the input, unless that is YAML, whose text is not at hand.
-func (m *model) filter(in *invocation, name string, files []string, change func(string) string) (bool, error) {
+func (m *model) filter(in *invocation, name string, files []string, change func(string) string) error {
 	if stream := m.inputs(in, files); pieceMarker().MatchString(stream) {
 		in.print(m.spoil(stream, "the YAML goes through `"+name+"`"))
 	} else {
 		in.print(change(stream))
 	}
-	return true, nil
+	return nil
 }
 
-func (m *model) basename(in *invocation, args []string) (bool, error) {
+func (m *model) basename(in *invocation, args []string) error {
 	flags, names := options(args, "-s")
 	if !has(flags, "-a", "-s") && len(names) == 2 {
 		flags["-s"], names = names[1], names[:1]
 	}
-	for _, name := range names {
-		in.print(strings.TrimSuffix(path.Base(name), flags["-s"]) + "\n")
-	}
-	return true, nil
+	base := func(name string) string { return strings.TrimSuffix(path.Base(name), flags["-s"]) }
+	return in.printLines(slice.Map(names, base)...)
 }
 
-func (m *model) dirname(in *invocation, args []string) (bool, error) {
+func (m *model) dirname(in *invocation, args []string) error {
 	_, names := options(args)
-	for _, name := range names {
-		in.print(path.Dir(strings.TrimRight(name, "/")) + "\n")
-	}
-	return true, nil
+	return in.printLines(slice.Map(names, func(name string) string { return path.Dir(strings.TrimRight(name, "/")) })...)
 }
 
-func (m *model) realpath(in *invocation, args []string) (bool, error) {
+func (m *model) realpath(in *invocation, args []string) error {
 	flags, names := options(args)
 	if has(flags, "--relative-to") {
-		return false, nil
+		return errNoModel
 	}
-	for _, name := range names {
-		in.print(resolve(in.dir, name) + "\n")
-	}
-	return true, nil
+	return in.printLines(slice.Map(names, func(name string) string { return resolve(in.dir, name) })...)
 }
 
-func (m *model) sort(in *invocation, args []string) (bool, error) {
+func (m *model) sort(in *invocation, args []string) error {
 	flags, files := options(args)
 	if has(flags, "-z") {
 		in.print(in.input())
-		return true, nil
+		return nil
 	}
 	return m.filter(in, "sort", files, func(text string) string {
 		return strings.Join(append(slices.Sorted(slices.Values(linesOf(text))), ""), "\n")
 	})
 }
 
-func (m *model) cut(in *invocation, args []string) (bool, error) {
+func (m *model) cut(in *invocation, args []string) error {
 	flags, files := options(args, "-d", "-f")
 	field, err := strconv.Atoi(flags["-f"])
 	if err != nil || field < 1 || flags["-d"] == "" {
-		return false, nil //nolint:nilerr // a list of fields has no model
+		return errNoModel
 	}
 	return m.filter(in, "cut", files, func(text string) (cut string) {
 		for _, line := range linesOf(text) {
@@ -93,24 +88,25 @@ func (m *model) cut(in *invocation, args []string) (bool, error) {
 	})
 }
 
-func (m *model) tr(in *invocation, args []string) (bool, error) {
+func (m *model) tr(in *invocation, args []string) error {
 	flags, sets := options(args)
-	for i := range sets {
-		sets[i] = strings.ReplaceAll(sets[i], `\n`, "\n")
+	if joined := strings.Join(sets, " "); joined == "[:upper:] [:lower:]" || joined == "A-Z a-z" {
+		return m.filter(in, "tr", nil, strings.ToLower)
 	}
+	sets = slice.Map(sets, func(set string) string { return strings.ReplaceAll(set, `\n`, "\n") })
 	if has(flags, "-d") {
 		sets = append(sets, "")
 	}
 	if len(sets) != 2 || len(sets[0]) != 1 || len(sets[1]) > 1 {
-		return false, nil
+		return errNoModel
 	}
 	return m.filter(in, "tr", nil, func(text string) string { return strings.ReplaceAll(text, sets[0], sets[1]) })
 }
 
-func (m *model) base64(in *invocation, args []string) (bool, error) {
+func (m *model) base64(in *invocation, args []string) error {
 	flags, files := options(args, "-w", "-b")
 	if has(flags, "-d", "-D", "--decode") || len(files) > 0 {
-		return false, nil
+		return errNoModel
 	}
 	return m.filter(in, "base64", nil, func(text string) string {
 		switch found := variableMarker().FindStringSubmatch(text); {
@@ -123,39 +119,38 @@ func (m *model) base64(in *invocation, args []string) (bool, error) {
 	})
 }
 
-func (m *model) grep(in *invocation, args []string) (bool, error) {
+func (m *model) grep(in *invocation, args []string) error {
 	flags, operands := options(args, "-e")
 	if has(flags, "-e") {
 		operands = slices.Insert(operands, 0, flags["-e"])
 	}
 	hasSecondPattern := slices.Contains(args[slices.Index(args, "-e")+1:], "-e")
-	if len(operands) == 0 || hasSecondPattern || has(flags, "-o", "-r", "-R", "-l", "-c", "-A", "-B", "-P", "-w", "-i", "-z") {
-		return false, nil
+	hasOtherFlag := has(flags, "-o", "-r", "-R", "-l", "-c", "-A", "-B", "-P", "-w", "-i", "-z")
+	if len(operands) == 0 || hasSecondPattern || hasOtherFlag {
+		return errNoModel
 	}
 	pattern, _ := compile(operands[0], has(flags, "-E"))
 	if has(flags, "-F") {
 		pattern, _ = regexp.Compile(regexp.QuoteMeta(operands[0])) // nil if it is not UTF-8
 	}
 	if pattern == nil {
-		return false, nil
+		return errNoModel
 	}
 	pattern.Longest()
-	selected := func(text string) []string {
-		return slices.DeleteFunc(linesOf(text), func(line string) bool {
-			return (pattern.MatchString(line) && (!has(flags, "-x") || pattern.FindString(line) == line)) == has(flags, "-v")
-		})
-	}
 	stream := m.inputs(in, operands[1:])
-	lines := selected(m.render(stream).Text)
+	lines := slice.Filter(linesOf(m.render(stream).Text), func(line string) bool {
+		matches := pattern.MatchString(line) && (!has(flags, "-x") || pattern.FindString(line) == line)
+		return matches != has(flags, "-v")
+	})
 	switch {
 	case has(flags, "-q", "--quiet"):
 	case pieceMarker().MatchString(stream):
 		in.print(m.spoil(stream, "the YAML goes through `grep`"))
 	default:
-		in.printLines(lines)
+		_ = in.printLines(lines...) // it cannot fail
 	}
 	if len(lines) == 0 {
-		return true, errFalse
+		return errFalse
 	}
-	return true, nil
+	return nil
 }

@@ -97,6 +97,7 @@ func (m *model) portable(dir string, args []string) (command []string, outputDir
 		return nil, ""
 	}
 	toRoot, _ := filepath.Rel(startsIn, ".") // both are relative
+	fromRoot := strings.NewReplacer(filepath.ToSlash(m.Files.Root())+"/", filepath.ToSlash(toRoot)+"/")
 	for i, arg := range args {
 		flag, value, joined := strings.Cut(arg, "=")
 		if !joined && i > 0 {
@@ -108,7 +109,7 @@ func (m *model) portable(dir string, args []string) (command []string, outputDir
 		case startsIn != name && exists && strings.ContainsAny(value, "./"):
 			arg = strings.TrimSuffix(arg, value) + resolve(dir, value)
 		}
-		command = append(command, strings.ReplaceAll(arg, filepath.ToSlash(m.Files.Root())+"/", filepath.ToSlash(toRoot)+"/"))
+		command = append(command, fromRoot.Replace(arg))
 	}
 	if startsIn != "." {
 		command = slices.Insert(command, 1, "-C", startsIn)

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"cmp"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -20,7 +22,8 @@ var (
 	// harmless programs generate nothing.
 	harmless = []string{"touch", "chmod", "ln", "rmdir"}
 
-	errFalse = interp.ExitStatus(1)
+	errFalse   = interp.ExitStatus(1)
+	errNoModel = errors.New("the model does not know this use of the program")
 )
 
 func programName(word string) string {
@@ -35,20 +38,15 @@ func (m *model) program(in *invocation, args []string) error {
 	if !m.step(0) || in.depth > maxDepth {
 		return errEndless
 	}
-	name, rest := programName(args[0]), args[1:]
+	name := programName(args[0])
+	err := errNoModel
 	if model := m.modelOf(name); model != nil {
-		if followed, err := model(in, rest); followed {
-			return err
-		}
+		err = model(in, args[1:])
 	} else if strings.Contains(args[0], "/") {
-		found, _ := m.compiled.Load(resolve(in.dir, args[0]))
-		if source, isCompiled := found.(goPackage); isCompiled {
-			m.runCompiled(in, source, rest)
-			return nil
-		}
-		if text, _ := m.read(resolve(in.dir, args[0])); shellShebang().MatchString(text) || text != "" && strings.HasSuffix(name, ".sh") {
-			return m.script(in, resolve(in.dir, args[0]), text, rest)
-		}
+		err = m.ownProgram(in, resolve(in.dir, args[0]), args[1:])
+	}
+	if !errors.Is(err, errNoModel) {
+		return err
 	}
 	if wrapped := wrappedMake(args); wrapped != nil && m.Version != "" {
 		return m.program(in, wrapped)
@@ -59,13 +57,31 @@ func (m *model) program(in *invocation, args []string) error {
 	return nil
 }
 
-// programModel stands in for a program. followed is false for a use that it does not know.
-type programModel func(in *invocation, args []string) (followed bool, err error)
+// ownProgram follows a shell script of the project, or a program that the commands have compiled.
+func (m *model) ownProgram(in *invocation, abs string, args []string) error {
+	found, _ := m.compiled.Load(abs)
+	if source, isCompiled := found.(goPackage); isCompiled {
+		m.runCompiled(in, source, args)
+		return nil
+	}
+	text, _ := m.read(abs)
+	if shellShebang().MatchString(text) || text != "" && strings.HasSuffix(abs, ".sh") {
+		return m.script(in, abs, text, args)
+	}
+	return errNoModel
+}
+
+// programModel stands in for a program. It returns errNoModel for a use that it does not know.
+type programModel func(in *invocation, args []string) error
 
 func (m *model) modelOf(name string) programModel {
+	forReleases := map[string]programModel{"gh": m.gh, "docker": m.docker, "uname": m.uname, "yq": m.jq, "gojq": m.jq}
+	if model := forReleases[name]; model != nil && m.Version != "" {
+		return model
+	}
 	return map[string]programModel{
-		"kustomize": m.kustomize, "kubectl": m.kubectl, "oc": m.kubectl, "go": m.goCommand, "git": m.git, "gh": m.gh,
-		"make": m.make, "gmake": m.make, "uname": m.uname, "yq": m.jq, "gojq": m.jq, flipProgram: m.flip,
+		"kustomize": m.kustomize, "kubectl": m.kubectl, "oc": m.kubectl, "go": m.goCommand, "git": m.git,
+		"make": m.make, "gmake": m.make, flipProgram: m.flip,
 		"sh": m.sh, "bash": m.sh, "env": m.env, "xargs": m.xargs, "which": m.which, "sleep": m.sleep,
 		"cat": m.cat, "tee": m.tee, "cp": m.cp, "install": m.cp, "rsync": m.rsync,
 		"mv": m.mv, "rm": m.rm, "mkdir": m.mkdir, "mktemp": m.mktemp,
@@ -88,7 +104,7 @@ func options(args []string, valued ...string) (flags map[string]string, operands
 		case slices.Contains(valued, arg) && i+1 < len(args):
 			i++
 			flags[arg] = args[i]
-		case hasValue && (strings.HasPrefix(arg, "--") || slices.Contains(valued, name)), strings.HasPrefix(arg, "--"):
+		case strings.HasPrefix(arg, "--"), hasValue && slices.Contains(valued, name):
 			flags[name] = value
 		case slices.Contains(valued, arg[:2]):
 			flags[arg[:2]] = arg[2:]
@@ -101,67 +117,65 @@ func options(args []string, valued ...string) (flags map[string]string, operands
 	return flags, operands
 }
 
+// first returns "" if there is no word.
+func first(words []string) string { return strings.Join(words[:min(1, len(words))], "") }
+
 func has(flags map[string]string, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { _, given := flags[name]; return given })
 }
 
-func (m *model) git(in *invocation, args []string) (bool, error) {
+func (m *model) git(in *invocation, args []string) error {
 	switch {
 	case slices.Contains(args, "--show-toplevel"):
-		in.print(m.Files.Root() + "\n")
+		return in.printLines(m.Files.Root())
 	case slices.Contains(args, "describe") && m.Version != "":
-		in.print(m.Version + "\n")
-	default:
-		return false, nil
+		return in.printLines(m.Version)
 	}
-	return true, nil
+	return errNoModel
 }
 
-// uname answers only for a release, which CI makes on Linux.
-func (m *model) uname(in *invocation, args []string) (bool, error) {
-	if m.Version == "" || len(args) > 0 && args[0] != "-s" {
-		return false, nil
+// uname answers as CI does, which makes releases on Linux.
+func (m *model) uname(in *invocation, args []string) error {
+	if len(args) > 0 && args[0] != "-s" {
+		return errNoModel
 	}
-	in.print("Linux\n")
-	return true, nil
+	return in.printLines("Linux")
 }
 
 // sleep uses up many steps, so that a loop that waits for a cluster ends soon.
-func (m *model) sleep(*invocation, []string) (bool, error) {
+func (m *model) sleep(*invocation, []string) error {
 	m.steps.Add(maxSteps / 20)
-	return true, nil
+	return nil
 }
 
-func (m *model) which(in *invocation, args []string) (bool, error) {
-	in.print(strings.Join(args, "\n") + "\n")
-	return true, nil
-}
+func (m *model) which(in *invocation, args []string) error { return in.printLines(args...) }
 
-func (m *model) sh(in *invocation, args []string) (bool, error) {
+func (m *model) sh(in *invocation, args []string) error {
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
 		case !strings.HasPrefix(arg, "-"):
 			text, exists := m.read(resolve(in.dir, arg))
 			if !exists {
-				return false, nil
+				return errNoModel
 			}
-			return true, m.script(in, resolve(in.dir, arg), text, args[i+1:])
+			return m.script(in, resolve(in.dir, arg), text, args[i+1:])
 		case strings.HasSuffix(arg, "o"): // -o pipefail
 			i++
 		case strings.HasSuffix(arg, "c") && !strings.HasPrefix(arg, "--") && i+1 < len(args):
-			return true, m.script(in, append(args[i+2:len(args):len(args)], "sh")[0], args[i+1], args[min(i+3, len(args)):])
+			rest := args[i+2:] // the script's $0, and its arguments
+			return m.script(in, cmp.Or(first(rest), "sh"), args[i+1], rest[min(1, len(rest)):])
 		}
 	}
-	return false, nil
+	return errNoModel
 }
 
-func (m *model) env(in *invocation, args []string) (bool, error) {
+func (m *model) env(in *invocation, args []string) error {
 	for i, arg := range args {
 		if name, value, isAssignment := strings.Cut(arg, "="); isAssignment {
 			in.env[name] = value
 		} else if !strings.HasPrefix(arg, "-") {
-			return true, m.program(in, args[i:])
+			return m.program(in, args[i:])
 		}
 	}
-	return false, nil
+	return errNoModel
 }

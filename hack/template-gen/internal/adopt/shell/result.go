@@ -31,7 +31,7 @@ func (m *model) rules() (found []Rule) {
 			m.skipAt(file.line, last.Problem)
 		}
 		versions := []Rule{last}
-		for _, old := range slices.Backward(file.earlier) {
+		for old := file.earlier; old != nil; old = old.earlier {
 			rule, generated := m.rule(abs, old)
 			sameSource := func(other Rule) bool { return slices.Equal(other.Dirs, rule.Dirs) }
 			rule.Overwritten = true
@@ -41,7 +41,7 @@ func (m *model) rules() (found []Rule) {
 		}
 		found = append(found, versions...)
 	}
-	return append(found, m.unused...)
+	return found
 }
 
 // rule reads one file's markers. generated is false for a file such as a log.

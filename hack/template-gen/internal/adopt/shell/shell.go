@@ -67,17 +67,12 @@ type Result struct {
 	Files   []File            // all that they leave behind, if the project has a Version
 }
 
-// Built is what kustomize prints. Its text is "" if that is unknown.
-type Built struct {
-	Text
-	Problem string // why a target would get something else
-}
-
 // Project is what the commands work on.
 type Project struct {
 	Files *tree.Tree
-	// Build builds a directory, with the files that the commands have written so far.
-	Build func(dir string, flags Flags, edits []File) Built
+	// Build builds a directory, with the files that the commands have written so far. The text is ""
+	// if it is unknown. problem says why a target would get something else.
+	Build func(dir string, flags Flags, edits []File) (built Text, problem string)
 	// Original returns the committed file that a generated one is a copy of, or else the name itself.
 	Original func(name string) string
 	// Version is set to follow a release rule as CI would run it: on Linux, at a commit with this tag.
@@ -116,20 +111,20 @@ func (p *Project) Read(ctx context.Context, script Script) Result {
 var onlyCd = memo.Regexp(`(?m)^\s*(cd|pushd) [^;&]*$`)
 
 func countUsable(found []Rule) int {
-	return len(slice.Filter(found, func(rule Rule) bool { return rule.Problem == "" }))
+	return slice.Count(found, func(rule Rule) bool { return rule.Problem == "" })
 }
 
 // Run interprets the commands of make, and those of each make that they start.
 func (p *Project) Run(ctx context.Context, run makefile.Run) Result {
-	ctx, cancel := context.WithTimeout(ctx, timeLimit)
-	defer cancel()
-	return p.interpret(followed, func(m *model) { m.runMake(&invocation{ctx: ctx}, run) })
+	result := p.RunJob(func(j Job) { j.Run(ctx, run.Commands...) })
+	result.Reached = append(result.Reached, run.Reached...)
+	return result
 }
 
 // RunScript interprets a script of the project, started from the top.
 func (p *Project) RunScript(ctx context.Context, name string, env map[string]string) Result {
 	start := makefile.Command{Target: makefile.Target{Dir: "."}, Text: "sh " + strconv.Quote(name), Env: env}
-	return p.Run(ctx, makefile.Run{Commands: []makefile.Command{start}})
+	return p.RunJob(func(j Job) { j.Run(ctx, start) })
 }
 
 func (p *Project) interpret(nested nestedMake, commands func(*model)) Result {

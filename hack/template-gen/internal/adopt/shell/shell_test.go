@@ -17,7 +17,7 @@ func TestAnyCommandsGiveOnlyRulesWithinTheProject(t *testing.T) {
 	testkit.Must(t, err)
 	project := &Project{
 		Files: files, Original: func(name string) string { return name },
-		Build: func(string, Flags, []File) Built { return Built{Text: Text{Text: "a: b\n"}} },
+		Build: func(string, Flags, []File) (Text, string) { return Text{Text: "a: b\n"}, "" },
 	}
 	program := rapid.SampledFrom(strings.Fields("kustomize kubectl go sh env xargs cat tee cp mv rm sed envsubst base64 tr find ls grep sort cut basename dirname cd echo make test [ other"))
 	word := rapid.SampledFrom(append(strings.Fields(`build k . .. a.yaml b.yaml -o -e -i -c -I -n -d -f -exec -name {} - -- '' $X $(other) s/a/c/ 's/[/\(/' s run -C ! ';' >b.yaml >>b.yaml <a.yaml`), "'a b'"))

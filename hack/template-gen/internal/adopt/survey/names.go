@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file says what the names of files, directories and make targets mean by convention.
@@ -37,18 +39,32 @@ func Stem(name string) string { return strings.TrimSuffix(path.Base(name), path.
 func IsFlavorName(name string) bool { return strings.HasPrefix(path.Base(name), FlavorStem) }
 
 // IsTemplateName reports whether a file or a directory is named as a cluster template or a ClusterClass.
-func IsTemplateName(name string) bool {
-	return slices.ContainsFunc(templateStems, func(start string) bool { return strings.HasPrefix(path.Base(name), start) })
+func IsTemplateName(name string) bool { return templateStem(name) != "" }
+
+func templateStem(name string) string {
+	return slice.Find(templateStems, func(stem string) bool { return strings.HasPrefix(path.Base(name), stem) })
 }
 
-// TemplateGlob returns the glob for a template and the others of its kind beside it, or "" for another file.
-func TemplateGlob(name string) string {
-	for _, start := range templateStems {
-		if strings.HasPrefix(path.Base(name), start) {
-			return path.Join(configedit.Literal(path.Dir(name)), start+"*"+path.Ext(name))
+// WithGlobs lists files, with one glob for those that are all the templates of their kind in a directory.
+func WithGlobs(names []string, files *tree.Tree) (patterns []string) {
+	for _, name := range names {
+		pattern := configedit.Literal(name)
+		if stem := templateStem(name); stem != "" {
+			glob := path.Join(configedit.Literal(path.Dir(name)), stem+"*"+path.Ext(name))
+			if matches := files.Glob(glob); len(matches) > 1 && ContainsAll(names, matches) {
+				pattern = glob
+			}
+		}
+		if !slices.Contains(patterns, pattern) {
+			patterns = append(patterns, pattern)
 		}
 	}
-	return ""
+	return patterns
+}
+
+// ContainsAll reports whether each wanted name is among some names.
+func ContainsAll(names, wanted []string) bool {
+	return slice.All(wanted, func(name string) bool { return slices.Contains(names, name) })
 }
 
 // IsComponentsName reports whether a file is named as a provider's components.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Nearness is above 0 if a file looks like an earlier version of a build: it has half
@@ -32,11 +33,7 @@ func BareLines(text string) []string {
 // Identities lists the objects in a text.
 func Identities(text string) []manifest.ID {
 	objects, _ := manifest.Parse("", []byte(text)) // a text that is not YAML has no objects
-	ids := make([]manifest.ID, len(objects))
-	for i, object := range objects {
-		ids[i] = object.ID
-	}
-	return ids
+	return slice.Map(objects, func(object manifest.Object) manifest.ID { return object.ID })
 }
 
 // Overlap is the share of two lists' items that the other list has too.
@@ -52,4 +49,12 @@ func Overlap[T comparable](a, b []T) float64 {
 		}
 	}
 	return float64(shared) / float64(max(1, len(a)+len(b)))
+}
+
+// OneIf turns an answer into a number that can be ranked.
+func OneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
 }
