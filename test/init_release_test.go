@@ -123,14 +123,15 @@ func TestInitAndReleaseGiveWhatCIPublishes(t *testing.T) {
 		"kubevirt": "", "oci": "", "release-overlay": "", "workflow-only": "",
 		"metal3": "", "separate-templates": "", "sliced": "", "two-jobs": "", "wrapped": "",
 		"bare-input": "", "in-docker": "", "job-output": "", "later-goal": "", "piped-install": "", "tested-first": "",
-		"elemental":  "guessed the group templates",
-		"nutanix":    "took demo/cluster-api-provider-demo from go.mod",
-		"byoh":       "release does not write agent",
-		"cloudstack": "release-manifests-metrics-port writes another",
-		"tinkerbell": "took demo/cluster-api-provider-demo from go.mod",
-		"variant":    "release-debug-manifests writes another",
-		"vsphere":    "guessed the group templates",
-		"vultr":      "took it to be on Docker Hub",
+		"uploading-jobs": "",
+		"elemental":      "guessed the group templates",
+		"nutanix":        "took demo/cluster-api-provider-demo from go.mod",
+		"byoh":           "release does not write agent",
+		"cloudstack":     "release-manifests-metrics-port writes another",
+		"tinkerbell":     "took demo/cluster-api-provider-demo from go.mod",
+		"variant":        "release-debug-manifests writes another",
+		"vsphere":        "guessed the group templates",
+		"vultr":          "took it to be on Docker Hub",
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := testkit.Project(t, providerWith(t, "published", name))

@@ -14,10 +14,7 @@ package adopt
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
@@ -26,6 +23,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Request is what init was asked to do.
@@ -39,7 +37,6 @@ type Request struct {
 
 // Adoption is what init did and found. All of it is about the entries that it added.
 type Adoption struct {
-	Config     string
 	Updated    bool     // the config was there before
 	Written    []string // the config, and the files of a new project
 	Entries    int      // those with outputs
@@ -107,15 +104,9 @@ func Init(ctx context.Context, files *tree.Tree, request Request) (*Adoption, er
 	return done, project.WriteAll(map[string][]byte{before.name: final.text})
 }
 
-// exists counts a dangling link too.
-func exists(files *tree.Tree, name string) bool {
-	_, err := os.Lstat(files.Abs(name))
-	return !errors.Is(err, fs.ErrNotExist)
-}
-
 func (f *pairing) adoption(before *configFile, d *draft) *Adoption {
 	done := &Adoption{
-		Config: before.name, Updated: before.text != "", Sections: d.sections(), Unsourced: f.unsourced(), Skipped: f.skipped,
+		Updated: before.text != "", Sections: d.sections(), Unsourced: f.unsourced(), Skipped: f.skipped,
 		Warnings:    slices.Concat(f.warnings, f.failures(), d.releaseWarnings(before)),
 		ReleaseRule: d.release.From, ReleaseValues: d.release.Values(),
 	}
@@ -142,19 +133,15 @@ func (f *pairing) adoption(before *configFile, d *draft) *Adoption {
 		}
 	}
 	was := keptFiles(before.plan)
-	done.Kept = slices.DeleteFunc(keptFiles(d.plan), func(name string) bool { return slices.Contains(was, name) })
+	done.Kept = slice.Without(keptFiles(d.plan), func(name string) bool { return slices.Contains(was, name) })
 	done.addChecks(d.verified, f.claimed)
 	return done
 }
 
 func (a *Adoption) addEntry(e *entry) {
 	a.Outputless = append(a.Outputless, e.outputless...)
-	if len(e.pairs) > 0 {
-		a.Entries++
-	}
-	for _, p := range e.pairs {
-		a.Outputs = append(a.Outputs, p.output)
-	}
+	a.Entries += oneIf(len(e.pairs) > 0)
+	a.Outputs = append(a.Outputs, slice.Map(e.pairs, func(p *pair) string { return p.output })...)
 	for _, name := range slices.Sorted(maps.Keys(e.values)) {
 		if e.values[name] == "" && !slices.Contains(a.Values, name) {
 			a.Values = append(a.Values, name)
@@ -179,12 +166,6 @@ func (a *Adoption) addChecks(verified *pipeline.Verification, pairs map[slot]*pa
 }
 
 func keptFiles(p *plan.Plan) []string {
-	kept := p.Kept(p.Targets)
-	for _, target := range p.Targets {
-		if target.IsKept() {
-			kept = append(kept, target.Output)
-		}
-	}
-	slices.Sort(kept)
-	return kept
+	own := slice.Map(slice.Filter(p.Targets, (*plan.Target).IsKept), func(t *plan.Target) string { return t.Output })
+	return slice.Unique(append(p.Kept(p.Targets), own...))
 }

@@ -9,30 +9,28 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// choose takes at most one of the candidates for each overlay, and one for each file.
-// Overlays can have equal builds, and files can be copies, so the names must decide.
+// choose takes at most one of the candidates for each overlay, and one for each file. Overlays
+// can have equal builds, and files can be copies, so after nearness the names must decide.
 func (f *pairing) choose(candidates []*pair) {
-	candidates = slices.DeleteFunc(candidates, func(p *pair) bool { return f.paired[p.dirs[0]] || f.isClaimed(p.output) })
+	isTaken := func(p *pair) bool { return f.paired[p.dirs[0]] || f.isClaimed(p.output) }
+	candidates = slice.Without(candidates, isTaken)
 	all, supports, ranks := slices.Concat(f.pairs, candidates), map[pattern]int{}, map[*pair][]int{}
 	for _, p := range candidates {
-		most := 0
+		most := 1
 		for _, general := range generalise(p) {
-			if _, known := supports[general]; !known {
-				supports[general] = f.support(general, all)
-			}
-			if supports[general] > 1 {
-				most = max(most, supports[general])
-			}
+			most = max(most, remembered(supports, general, func() int { return f.support(general, all) }))
 		}
 		ranks[p] = append([]int{-oneIf(p.ignored), most}, f.rank(p)...)
 	}
 	slices.SortStableFunc(candidates, func(a, b *pair) int {
-		return cmp.Or(slices.Compare(ranks[b], ranks[a]), compareVersions(b.dirs[0], a.dirs[0]), compareVersions(b.output, a.output))
+		return cmp.Or(cmp.Compare(b.nearness, a.nearness), slices.Compare(ranks[b], ranks[a]),
+			compareVersions(b.dirs[0], a.dirs[0]), compareVersions(b.output, a.output))
 	})
 	for _, p := range candidates {
-		if !f.paired[p.dirs[0]] && !f.isClaimed(p.output) {
+		if !isTaken(p) {
 			f.take(p)
 		}
 	}
@@ -42,7 +40,8 @@ func (f *pairing) choose(candidates []*pair) {
 func (r *repository) support(general pattern, pairs []*pair) int {
 	outputs := map[string]bool{}
 	for _, p := range pairs {
-		if len(p.dirs) == 1 && general.output(p.dirs[0]) == p.output && slices.Contains(r.matching(general.from), p.dirs[0]) {
+		isNamedSo := len(p.dirs) == 1 && general.output(p.dirs[0]) == p.output
+		if isNamedSo && slices.Contains(r.matching(general.from), p.dirs[0]) {
 			outputs[p.output] = true
 		}
 	}
@@ -55,7 +54,8 @@ func (r *repository) rank(p *pair) []int {
 	return []int{
 		oneIf(o.Name() == survey.Stem(p.output) || flavorFile(o.Name()) == path.Base(p.output)),
 		oneIf(strings.Contains(p.output, o.Name())), oneIf(strings.Contains(p.output, o.Parent())),
-		sharedDirs(o.Dir, p.output), oneIf(strings.HasPrefix(p.output, "templates/")), -strings.Count(p.output, "/"), -oneIf(o.IsBase),
+		sharedDirs(o.Dir, p.output), oneIf(strings.HasPrefix(p.output, "templates/")),
+		-strings.Count(p.output, "/"), -oneIf(o.IsBase),
 	}
 }
 

@@ -2,6 +2,7 @@ package adopt
 
 import (
 	"context"
+	"maps"
 	"path"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // draft is a config that init may write.
@@ -90,14 +92,15 @@ func (d *draft) replan(f *pairing, before *configFile) (err error) {
 func (d *draft) targetsOf(index int) []*plan.Target {
 	entries := d.plan.Config.Targets
 	own := &entries[len(entries)-len(d.entries)+index]
-	return slices.DeleteFunc(slices.Concat(d.plan.Targets, d.plan.Inactive), func(t *plan.Target) bool { return t.Entry != own })
+	all := slices.Concat(d.plan.Targets, d.plan.Inactive)
+	return slice.Filter(all, func(target *plan.Target) bool { return target.Entry == own })
 }
 
 // checkPairs fails unless each new entry gives exactly its pairs.
 func (d *draft) checkPairs() error {
 	for i, e := range d.entries {
 		own := d.targetsOf(i)
-		if len(own) != len(e.pairs) || slices.ContainsFunc(own, func(t *plan.Target) bool { return !e.has(t) }) {
+		if len(own) != len(e.pairs) || !slice.All(own, e.has) {
 			return finding.In(e.pairs[0].output, "init cannot write a config entry that builds exactly this output").
 				Then("write the config by hand")
 		}
@@ -108,22 +111,20 @@ func (d *draft) checkPairs() error {
 // keepHandWritten lists each hand-written template, and each file that would be an orphan, under keep.
 func (d *draft) keepHandWritten(f *pairing) {
 	kept := map[string]bool{}
+	isKept := func(name string) bool { return kept[name] }
 	for i, e := range d.entries {
-		e.keep = slices.DeleteFunc(slices.Concat(e.keep, d.plan.Unclaimed(d.targetsOf(i))), func(name string) bool { return kept[name] })
-		slices.Sort(e.keep)
-		e.keep = slices.Compact(e.keep)
-		for _, name := range e.keep {
-			kept[name] = true
-		}
+		wanted := slice.Unique(slices.Concat(e.keep, d.plan.Unclaimed(d.targetsOf(i))))
+		e.keep = slice.Without(wanted, isKept)
+		maps.Copy(kept, slice.Set(e.keep))
 	}
 	var rest []string
-	for _, name := range f.handWritten() {
-		writesBeside := func(e *entry) bool { return e.from != "" && e.profile == "" && path.Dir(e.to) == path.Dir(name) }
-		switch i := slices.IndexFunc(d.entries, writesBeside); {
-		case kept[name]:
-		case i >= 0:
-			d.entries[i].keep = append(d.entries[i].keep, name)
-		default:
+	for _, name := range slice.Without(f.handWritten(), isKept) {
+		beside := slice.Find(d.entries, func(e *entry) bool {
+			return e.from != "" && e.profile == "" && path.Dir(e.to) == path.Dir(name)
+		})
+		if beside != nil {
+			beside.keep = append(beside.keep, name)
+		} else {
 			rest = append(rest, name)
 		}
 	}
@@ -137,8 +138,8 @@ func (f *pairing) checkable(d *draft) (targets []*plan.Target) {
 			targets = append(targets, d.plan.Producer(p.output))
 		}
 	}
-	for _, target := range d.plan.Targets {
-		if target.IsBuildOnly() && f.ByDir[target.Output] != nil && !f.listed[target.Output] && !f.readsOutside(target.Output) {
+	for _, target := range slice.Filter(d.plan.Targets, (*plan.Target).IsBuildOnly) {
+		if f.ByDir[target.Output] != nil && !f.listed[target.Output] && !f.readsOutside(target.Output) {
 			targets = append(targets, target)
 		}
 	}

@@ -37,10 +37,11 @@ func (f *pairing) takeAbsentFiles(ctx context.Context) {
 }
 
 func (f *pairing) takeAbsent(o *survey.Overlay, name string) {
-	if exists(f.Tree, name) || f.isClaimed(name) || f.unexpressed[name] || f.paired[o.Dir] || !survey.IsOutputName(name) || !f.canBuild(o) {
+	isTaken := f.isThere(name) || f.unexpressed[name]
+	if isTaken || f.paired[o.Dir] || !survey.IsOutputName(name) || !f.canBuild(o) {
 		return
 	}
-	p := f.pairOf(o, name, survey.Sorted)
+	p := f.pairOf(name, survey.Sorted, o.Dir)
 	p.ignored, p.inferred, p.unrestricted = true, true, o.IsUnrestricted()
 	f.take(p)
 }
@@ -55,7 +56,7 @@ func (f *pairing) canBuild(o *survey.Overlay) bool {
 
 // lacks reports whether an overlay fails because a file does not exist.
 func (r *repository) lacks(o *survey.Overlay, name string) bool {
-	if o.Failure == nil || exists(r.Tree, name) {
+	if o.Failure == nil || survey.Exists(r.Tree, name) {
 		return false
 	}
 	relative, _ := filepath.Rel(path.Dir(o.Failure.Pos.File), name) // both are relative to the project
@@ -80,8 +81,9 @@ func (r *repository) readTestConfigs() {
 		for _, document := range documents {
 			manifest.Walk(manifest.Get(document, "providers"), func(at manifest.Path, node *yaml.Node) {
 				file := path.Join(path.Dir(name), node.Value)
-				if len(at) > 0 && at[len(at)-1] == "sourcePath" && !path.IsAbs(node.Value) && !strings.Contains(file, "$") &&
-					survey.IsOutputName(file) && survey.IsTemplateName(file) && !slices.Contains(r.sourcePaths, file) {
+				isPath := len(at) > 0 && at[len(at)-1] == "sourcePath" && !path.IsAbs(node.Value)
+				isTemplate := survey.IsTemplateName(file) && survey.IsOutputName(file) && !strings.Contains(file, "$")
+				if isPath && isTemplate && !slices.Contains(r.sourcePaths, file) {
 					r.sourcePaths = append(r.sourcePaths, file)
 				}
 			})
@@ -91,8 +93,11 @@ func (r *repository) readTestConfigs() {
 
 // unsourced lists the templates that the e2e tests need, and that nothing gives.
 func (f *pairing) unsourced() []string {
-	return slice.Filter(f.sourcePaths, func(name string) bool { return !f.isClaimed(name) && !exists(f.Tree, name) })
+	return slice.Without(f.sourcePaths, f.isThere)
 }
+
+// isThere reports whether a file exists, or is an output.
+func (f *pairing) isThere(name string) bool { return f.isClaimed(name) || survey.Exists(f.Tree, name) }
 
 // testPairs finds the overlay for each of those templates, where only one is likely.
 func (f *pairing) testPairs() (found []*pair) {
@@ -102,18 +107,17 @@ func (f *pairing) testPairs() (found []*pair) {
 			found = append(found, &pair{output: name, dirs: []string{best.Dir}})
 		}
 	}
-	all := slices.Clone(found)
-	isFound := func(dir string) bool { return slices.ContainsFunc(all, func(p *pair) bool { return p.dirs[0] == dir }) }
-	return slices.DeleteFunc(found, func(p *pair) bool {
+	isFound := slice.Set(slice.Map(found, func(p *pair) string { return p.dirs[0] }))
+	return slice.Without(found, func(p *pair) bool {
 		o := f.ByDir[p.dirs[0]]
-		hasRival := slices.ContainsFunc(all, func(other *pair) bool {
+		hasRival := slices.ContainsFunc(found, func(other *pair) bool {
 			return other != p && other.dirs[0] == o.Dir && closeness(o, other.output) >= closeness(o, p.output)
 		})
 		// If a flavor beside default has no output, cluster-template.yaml may be built from that one.
-		mayBeBase := o.Name() == survey.UsualDefault && o.IsBase && slices.ContainsFunc(f.unpaired(), func(other *survey.Overlay) bool {
-			return path.Dir(other.Dir) == path.Dir(o.Dir) && slices.Contains(other.Bases, o) && !isFound(other.Dir)
+		isBase := slices.ContainsFunc(f.unpaired(), func(other *survey.Overlay) bool {
+			return path.Dir(other.Dir) == path.Dir(o.Dir) && slices.Contains(other.Bases, o) && !isFound[other.Dir]
 		})
-		return hasRival || mayBeBase
+		return hasRival || isBase && o.Name() == survey.UsualDefault
 	})
 }
 
@@ -123,8 +127,8 @@ var versionName = memo.Regexp(`^(v\d.*|main)$`)
 func (f *pairing) nearestNamesake(name string) (best *survey.Overlay, tied bool) {
 	for _, o := range f.Overlays {
 		isNamesake := o.Name() == survey.Stem(name) || flavorFile(o.Name()) == survey.Stem(name)+".yaml"
-		outputDir := path.Base(path.Dir(name))
-		otherVersion := versionName().MatchString(o.Parent()) && versionName().MatchString(outputDir) && o.Parent() != outputDir
+		dirs := []string{o.Parent(), path.Base(path.Dir(name))}
+		otherVersion := dirs[0] != dirs[1] && slice.All(dirs, versionName().MatchString)
 		isPart := o.Failure == nil && !o.IsTemplate() && !survey.IsTemplateName(o.Dir)
 		if !isNamesake || otherVersion || isPart || closeness(o, name) == 0 {
 			continue

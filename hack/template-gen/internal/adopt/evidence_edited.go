@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file finds the outputs that differ from a build in a way that can be explained:
@@ -52,15 +53,13 @@ func (f *pairing) editedPairs() (found []*pair) {
 
 func (r *repository) filledPair(o *survey.Overlay, name string) *pair {
 	// A file of another name could be an example that somebody filled in once.
-	if !hasWord(name, o.Name()) && (o.Name() != survey.UsualDefault || !survey.IsFlavorName(name)) {
-		return nil
-	}
-	if !r.mayWrite(o, name) {
+	isNamesake := hasWord(name, o.Name()) || o.Name() == survey.UsualDefault && survey.IsFlavorName(name)
+	if !isNamesake || !r.mayWrite(o, name) {
 		return nil
 	}
 	for _, in := range survey.Orders {
 		if values := filledValues(o.BuiltIn(in), r.body(name)); len(values) > 0 {
-			p := r.pairOf(o, name, in)
+			p := r.pairOf(name, in, o.Dir)
 			p.replace = values
 			return p
 		}
@@ -80,7 +79,8 @@ func splitAtPlaceholders(line string) (texts, names []string) {
 			names = append(names, part)
 			continue
 		}
-		texts, names = append(texts, otherPlaceholder().Split(part, -1)...), append(names, otherPlaceholder().FindAllString(part, -1)...)
+		texts = append(texts, otherPlaceholder().Split(part, -1)...)
+		names = append(names, otherPlaceholder().FindAllString(part, -1)...)
 	}
 	return texts, names
 }
@@ -152,10 +152,8 @@ func learnValues(before, after, anyValue string, values map[string]string) (fits
 		return false
 	}
 	found := pattern.FindStringSubmatch(after)
-	for i, name := range unknown {
-		if found != nil {
-			values[name] = found[i+1]
-		}
+	for i := 1; i < len(found); i++ {
+		values[unknown[i-1]] = found[i]
 	}
 	return found != nil
 }
@@ -166,10 +164,8 @@ func (r *repository) reformattedPair(o *survey.Overlay, name string) *pair {
 	if isCopyOfSource || !r.mayWrite(o, name) {
 		return nil
 	}
-	objects := r.fingerprints(r.body(name))
-	in := survey.Sorted
-	if !slices.Equal(objects, r.fingerprints(o.Built)) && slices.Equal(objects, r.fingerprints(o.BuiltIn(survey.AsWritten))) {
-		in = survey.AsWritten
+	hasOrder := func(in survey.Order) bool {
+		return slices.Equal(r.fingerprints(r.body(name)), r.fingerprints(o.BuiltIn(in)))
 	}
-	return r.pairOf(o, name, in)
+	return r.pairOf(name, slice.Find(survey.Orders, hasOrder), o.Dir) // Sorted if neither fits
 }

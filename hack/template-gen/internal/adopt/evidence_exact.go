@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file finds the files on disk that hold exactly what overlays build.
@@ -52,7 +53,7 @@ func (f *pairing) exactPairs() (found []*pair) {
 		for _, name := range byLength[len(o.Built)] {
 			i := slices.IndexFunc(survey.Orders, func(in survey.Order) bool { return o.BuiltIn(in) == f.body(name) })
 			if i >= 0 && f.mayWrite(o, name) {
-				found = append(found, f.pairOf(o, name, survey.Orders[i]))
+				found = append(found, f.pairOf(name, survey.Orders[i], o.Dir))
 			}
 		}
 	}
@@ -60,19 +61,15 @@ func (f *pairing) exactPairs() (found []*pair) {
 }
 
 func (f *pairing) takeConcatenations(ofFiles bool) {
-	var candidates []string
-	for _, isBase := range []bool{false, true} { // of two equal builds, the top overlay's counts
-		for _, o := range f.Overlays {
-			if o.IsBase == isBase && o.Built != "" {
-				candidates = append(candidates, o.Dir)
-			}
-		}
-	}
+	built := slice.Filter(f.Overlays, func(o *survey.Overlay) bool { return o.Built != "" })
+	// Of two equal builds, the top overlay's counts.
+	slices.SortStableFunc(built, func(a, b *survey.Overlay) int { return oneIf(a.IsBase) - oneIf(b.IsBase) })
+	candidates := slice.Map(built, func(o *survey.Overlay) string { return o.Dir })
 	if ofFiles {
 		candidates = append(candidates, f.Files...)
 	}
 	for _, name := range f.Files {
-		if ofFiles && (!survey.IsTemplateName(name) || f.Read[name]) { // a source may hold the same as two others by chance
+		if ofFiles && (!survey.IsTemplateName(name) || f.Read[name]) { // a source may match two others by chance
 			continue
 		}
 		for _, in := range survey.Orders {
@@ -80,44 +77,27 @@ func (f *pairing) takeConcatenations(ofFiles bool) {
 				break
 			}
 			if parts := f.concatenation(name, candidates, in); len(parts) > 1 {
-				f.take(f.joinedPair(name, parts, in))
+				f.take(f.pairOf(name, in, parts...))
 			}
 		}
 	}
-}
-
-func (r *repository) joinedPair(name string, parts []string, in survey.Order) *pair {
-	header, _ := shell.SplitHeader(r.Text[name])
-	p := &pair{output: name, style: style{order: in, ignored: r.Ignored[name], header: shell.HeaderKey(header)}}
-	for _, part := range parts {
-		if o := r.ByDir[part]; o != nil {
-			p.dirs, p.unrestricted = append(p.dirs, part), p.unrestricted || o.Needs.Unrestricted
-		} else {
-			p.joined = parts
-		}
-	}
-	return p
 }
 
 // concatenation returns the fewest overlays and files that, joined, are a file.
 func (r *repository) concatenation(name string, candidates []string, in survey.Order) []string {
 	known := map[int][]string{} // by the length of what is left
 	var parts func(rest string) []string
-	parts = func(rest string) []string {
-		best, seen := known[len(rest)]
-		if seen {
-			return best
-		}
+	parts = func(rest string) (best []string) {
 		for _, candidate := range candidates {
 			after, fits := r.cutPart(rest, candidate, name, in)
-			if !fits || after != "" && parts(after) == nil {
+			if !fits {
 				continue
 			}
-			if found := append([]string{candidate}, parts(after)...); best == nil || len(found) < len(best) {
-				best = found
+			more := remembered(known, len(after), func() []string { return parts(after) })
+			if (after == "" || more != nil) && (best == nil || len(more)+1 < len(best)) {
+				best = append([]string{candidate}, more...)
 			}
 		}
-		known[len(rest)] = best
 		return best
 	}
 	return parts(r.body(name))
@@ -154,14 +134,15 @@ func (f *pairing) takeCopies() {
 	}
 	for _, name := range f.Files {
 		isUsedByTests := f.Ignored[name] && slices.Contains(f.sourcePaths, name)
-		if f.isClaimed(name) || f.body(name) == "" || !survey.IsTemplateName(name) || !outputDirs[path.Dir(name)] && !isUsedByTests {
+		isExpected := survey.IsTemplateName(name) && (outputDirs[path.Dir(name)] || isUsedByTests)
+		if f.isClaimed(name) || f.body(name) == "" || !isExpected {
 			continue
 		}
 		var originals []*pair
 		for _, other := range byText[f.Text[name]] {
 			switch output := f.claimed[slot{"", other}]; {
 			case other == name:
-			case output != nil && slices.Contains(f.pairs, output) && (isUsedByTests || path.Dir(other) == path.Dir(name)):
+			case slices.Contains(f.pairs, output) && (isUsedByTests || path.Dir(other) == path.Dir(name)):
 				second := *output
 				second.output, second.ignored, second.replace = name, f.Ignored[name], maps.Clone(output.replace)
 				originals = append(originals[:0], &second)

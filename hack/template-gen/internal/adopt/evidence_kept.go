@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/split"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file finds the hand-written templates that overlays were made from, as by split.
@@ -29,8 +30,8 @@ func (f *pairing) takeSplitTemplates() {
 	keepsQuotes := false
 	inPlace := map[survey.Order]int{} // how many objects each order leaves where the templates have them
 	for _, name := range f.Files {
-		isHandWritten := f.kept[name] || !f.isClaimed(name) && !f.Ignored[name] && !f.unexpressed[name] && f.isTemplateFile(name)
-		if len(byObjects) == 0 || !isHandWritten {
+		isFree := !f.isClaimed(name) && !f.Ignored[name] && !f.unexpressed[name]
+		if len(byObjects) == 0 || !f.kept[name] && (!isFree || !f.isTemplateFile(name)) {
 			continue
 		}
 		template, err := split.ReadTemplate(name, []byte(f.Text[name]))
@@ -51,11 +52,11 @@ func (f *pairing) takeSplitTemplates() {
 			}
 		}
 	}
-	closest := survey.Sorted
-	if inPlace[survey.AsWritten] > inPlace[survey.Sorted] { // the first use of a variable decides whether clusterctl requires it
+	closest := survey.Sorted // the order matters: the first use of a variable decides whether clusterctl requires it
+	if inPlace[survey.AsWritten] > inPlace[survey.Sorted] {
 		closest = survey.AsWritten
 	}
-	areBuilds := !slices.ContainsFunc(candidates, func(p *pair) bool { return f.exactPair(p) == nil })
+	areBuilds := slice.All(candidates, func(p *pair) bool { return f.exactPair(p) != nil })
 	for _, p := range candidates {
 		if areBuilds {
 			*p = *f.exactPair(p)
@@ -64,7 +65,7 @@ func (f *pairing) takeSplitTemplates() {
 		}
 		delete(f.claimed, slot{"", p.output})
 	}
-	f.choose(slices.Clone(candidates))
+	f.choose(candidates)
 	for _, p := range candidates {
 		if f.kept[p.output] && !f.isClaimed(p.output) {
 			f.claim(&pair{output: p.output})
@@ -73,7 +74,7 @@ func (f *pairing) takeSplitTemplates() {
 }
 
 func (f *pairing) splitPair(o *survey.Overlay, name string, template *split.Template) *pair {
-	p := f.pairOf(o, name, survey.Sorted)
+	p := f.pairOf(name, survey.Sorted, o.Dir)
 	p.header, p.replace, p.isSplit = shell.HeaderKey(template.Header), maps.Clone(template.Replace), true
 	if group := configedit.KeptGroup(f.known, name); group != groupOf(name) {
 		p.group = group
@@ -84,7 +85,7 @@ func (f *pairing) splitPair(o *survey.Overlay, name string, template *split.Temp
 // exactPair returns a pair in the form that gives the bytes of its file, or nil if there is none.
 func (f *pairing) exactPair(p *pair) *pair {
 	for _, in := range survey.Orders {
-		exact := f.pairOf(f.ByDir[p.dirs[0]], p.output, in)
+		exact := f.pairOf(p.output, in, p.dirs[0])
 		exact.group = p.group
 		if f.matchesFile(exact) {
 			return exact
@@ -102,10 +103,7 @@ func countEqual(a, b []manifest.Fingerprint) (count int) {
 
 // objectsKey is equal for the same objects in any order.
 func objectsKey(objects []manifest.Fingerprint) string {
-	keys := make([]string, len(objects))
-	for i, object := range objects {
-		keys[i] = fmt.Sprintf("%x", object)
-	}
+	keys := slice.Map(objects, func(object manifest.Fingerprint) string { return fmt.Sprintf("%x", object) })
 	slices.Sort(keys)
 	return strings.Join(keys, " ")
 }

@@ -5,9 +5,12 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -26,6 +29,86 @@ var (
 	scratchPath = memo.Regexp(releaseDirPattern + `|(^|/)(\.|tmp)|components`)
 )
 
+// goal is a make target or a script, with what it does when it is run on its own.
+type goal struct {
+	makefile.Target
+	shell.Result
+}
+
+// readGoals follows each make target that may run kustomize, and each generator script that nothing calls.
+func (f *pairing) readGoals(ctx context.Context) (goals []goal) {
+	var called strings.Builder
+	for _, dir := range f.MakefileDirs {
+		read, err := f.commands.Makefile(ctx, makefile.Call{Dir: dir})
+		if err != nil {
+			f.warn(finding.In(f.MakefileIn(dir), "init did not read this Makefile, because %v", err).
+				Then("pass its commands with `make -nB TARGET | template-gen init --update --rules -`"))
+			continue
+		}
+		defaultGoal := read.DefaultGoal()
+		for _, name := range read.Targets() {
+			run := read.Recipe(name)
+			isEntryPoint := name == defaultGoal || generatorName().MatchString(name)
+			if isEntryPoint || read.PassesVariables(name) || editsInPlace().MatchString(run.Text()) {
+				run = read.Make(name) // what it depends on matters too
+			}
+			if text := run.Text(); f.mayGenerate(text, map[string]bool{}) || startsMake().MatchString(text) {
+				goals = append(goals, goal{makefile.Target{Dir: dir, Name: name}, f.commands.Run(ctx, run)})
+				called.WriteString(text)
+			}
+		}
+	}
+	for _, name := range f.Scripts {
+		// A script's caller may set what the script needs.
+		base := path.Base(name)
+		calls := func(other string) bool { return other != name && strings.Contains(f.ReadText(other), base) }
+		isUncalled := generatorScript().MatchString(name) && !strings.Contains(called.String(), base)
+		if isUncalled && !slices.ContainsFunc(f.Scripts, calls) {
+			goals = append(goals, goal{makefile.Target{Name: survey.Stem(name)}, f.commands.RunScript(ctx, name, nil)})
+		}
+	}
+	return goals
+}
+
+var (
+	editsInPlace    = memo.Regexp(`sed +-i`)
+	startsMake      = memo.Regexp(`(^|[\s;&(])make\s`)
+	writesSeparator = memo.Regexp(`(echo|printf)\b.*[^-]---[^-]`)
+)
+
+// mayGenerate reports whether commands, or the scripts that they name, mention kustomize or join documents.
+func (r *repository) mayGenerate(commands string, seen map[string]bool) bool {
+	if strings.Contains(strings.ToLower(commands), "kustomize") || writesSeparator().MatchString(commands) {
+		return true
+	}
+	return slices.ContainsFunc(r.Scripts, func(name string) bool {
+		if seen[name] || !strings.Contains(commands, path.Base(name)) {
+			return false
+		}
+		seen[name] = true
+		return r.mayGenerate(r.ReadText(name), seen)
+	})
+}
+
+// isOverruled reports whether g is a step of other goals, which all make something else with the
+// same recipe, as by giving it other variables. Then nobody is meant to run g on its own.
+func (g goal) isOverruled(rule shell.Rule, goals []goal, isForRelease func(string) bool) (overruled bool) {
+	for _, caller := range goals {
+		if caller.Target == g.Target || !slices.Contains(caller.Reached, g.Target) {
+			continue
+		}
+		if slices.ContainsFunc(caller.Rules, rule.SameAs) {
+			return false
+		}
+		usesRecipe := slices.ContainsFunc(caller.Rules, func(other shell.Rule) bool {
+			return len(other.Dirs) > 0 && other.BuiltBy == rule.BuiltBy && !isForRelease(other.Output)
+		})
+		isMeantToBeRun := generatorName().MatchString(g.Name) && survey.HasOtherPurpose(caller.Name)
+		overruled = overruled || usesRecipe && !isMeantToBeRun
+	}
+	return overruled
+}
+
 // recipePairs are the pairs in the goals that run kustomize, with the goal's name as their profile.
 type recipePairs struct {
 	likely     []*pair // those of the goals that are there to generate files come first
@@ -38,12 +121,10 @@ func (f *pairing) recipePairs(ctx context.Context) (found recipePairs) {
 	isForRelease := releasePaths(goals)
 	var rest []*pair
 	for _, g := range goals {
-		if !slices.ContainsFunc(g.Rules, func(rule shell.Rule) bool { return len(rule.Dirs) > 0 || len(rule.Joined) > 0 }) {
+		if !slices.ContainsFunc(g.Rules, func(rule shell.Rule) bool { return len(rule.Dirs)+len(rule.Joined) > 0 }) {
 			continue
 		}
-		for _, rule := range g.Rules {
-			f.noteReason(rule)
-		}
+		f.noteReasons(g.Rules)
 		rules := slice.Filter(g.Rules, func(rule shell.Rule) bool {
 			isCopy, isScratch := len(rule.Dirs) == 0, isForRelease(rule.Output)
 			isOutput := !isCopy && !isScratch || isCopy != isScratch && survey.IsTemplateName(rule.Output)
@@ -58,7 +139,7 @@ func (f *pairing) recipePairs(ctx context.Context) (found recipePairs) {
 				f.unexpressed[p.output] = true
 			case isForRelease(p.output):
 				found.forRelease = append(found.forRelease, p)
-			case g.isOverruled(rules[slices.IndexFunc(rules, isOwn)], goals, isForRelease):
+			case g.isOverruled(slice.Find(rules, isOwn), goals, isForRelease):
 				found.doubtful = append(found.doubtful, p)
 			case generatorName().MatchString(g.Name):
 				found.likely = append(found.likely, p)
@@ -84,10 +165,12 @@ func releasePaths(goals []goal) func(name string) bool {
 	return func(name string) bool { return dirs[path.Dir(name)] || scratchPath().MatchString(name) }
 }
 
-// noteReason remembers why no target can write an overlay's output.
-func (f *pairing) noteReason(rule shell.Rule) {
-	for _, dir := range rule.Dirs {
-		f.reasons[dir] = cmp.Or(f.reasons[dir], rule.Problem)
+// noteReasons remembers why no target can write an overlay's output.
+func (f *pairing) noteReasons(rules []shell.Rule) {
+	for _, rule := range rules {
+		for _, dir := range rule.Dirs {
+			f.reasons[dir] = cmp.Or(f.reasons[dir], rule.Problem)
+		}
 	}
 }
 
@@ -102,18 +185,17 @@ func (f *pairing) takeRecipes(recipes []*pair, passes func(*pair) bool) {
 
 func (f *pairing) inProfile(recipe *pair, profile string) *pair {
 	p := *recipe
-	p.profile, p.inferred = profile, !exists(f.Tree, p.output)
+	p.profile, p.inferred = profile, !survey.Exists(f.Tree, p.output)
 	p.ignored = p.ignored || p.inferred
 	return &p
 }
 
 // isPlausible reports whether a recipe's pair can be built, and its output is stale or not committed.
 func (f *pairing) isPlausible(p *pair) bool {
-	lacksSource := slices.ContainsFunc(p.sources(), func(name string) bool { return !exists(f.Tree, name) && !f.isClaimed(name) })
-	if lacksSource || !f.canBuildAll(p) || f.unexpressed[p.output] {
+	if !slice.All(p.sources(), f.isThere) || !f.canBuildAll(p) || f.unexpressed[p.output] {
 		return false
 	}
-	if !exists(f.Tree, p.output) {
+	if !survey.Exists(f.Tree, p.output) {
 		return p.ignored || survey.IsTemplateName(p.output)
 	}
 	text, isYAML := f.Text[p.output]
@@ -125,16 +207,17 @@ var profileName = memo.Regexp(`^[\w.-]+$`)
 // takeProfiles adds the make targets that write the same files from other overlays.
 func (f *pairing) takeProfiles(recipes []*pair) {
 	for _, recipe := range recipes {
-		isAlternative := f.isClaimed(recipe.output) && len(recipe.dirs) > 0 && f.claimed[slot{recipe.profile, recipe.output}] == nil
+		isNew := len(recipe.dirs) > 0 && f.claimed[slot{recipe.profile, recipe.output}] == nil
 		for _, known := range f.claimed {
-			isAlternative = isAlternative && (known.output != recipe.output || !slices.Equal(known.dirs, recipe.dirs))
+			isNew = isNew && (known.output != recipe.output || !slices.Equal(known.dirs, recipe.dirs))
 		}
-		if isAlternative && generatorName().MatchString(recipe.profile) && profileName().MatchString(recipe.profile) && f.canBuildAll(recipe) {
+		isProfile := generatorName().MatchString(recipe.profile) && profileName().MatchString(recipe.profile)
+		if isNew && isProfile && f.isClaimed(recipe.output) && f.canBuildAll(recipe) {
 			f.take(f.inProfile(recipe, recipe.profile))
 		}
 	}
 }
 
 func (f *pairing) canBuildAll(p *pair) bool {
-	return !slices.ContainsFunc(p.dirs, func(dir string) bool { return f.ByDir[dir] == nil || !f.canBuild(f.ByDir[dir]) })
+	return slice.All(p.dirs, func(dir string) bool { return f.ByDir[dir] != nil && f.canBuild(f.ByDir[dir]) })
 }

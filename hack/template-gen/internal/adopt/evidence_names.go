@@ -7,43 +7,31 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file finds outputs by their name, where no content matches.
 
-// takeNamedFiles pairs overlays with the files that have the name that their output
+// namedPairs pairs overlays with the files that have the name that their output
 // would have. Such a file must be near the build, so that it is only stale. If the
 // overlay cannot be built offline, the file must look like a build.
-func (f *pairing) takeNamedFiles() {
-	type candidate struct {
-		*pair
-		nearness float64
-	}
-	var found []candidate
+func (f *pairing) namedPairs() (found []*pair) {
 	models := f.namingModels()
 	for _, o := range f.unpaired() {
 		for _, p := range f.expectedPairs(o, models) {
-			switch text, onDisk := f.Text[p.output]; {
-			case !onDisk || f.isClaimed(p.output) || f.unexpressed[p.output] || !f.mayWrite(o, p.output):
-			case o.NeedsOutside() && f.looksBuilt(p.output):
-				found = append(found, candidate{p, 0})
-			case o.Failure == nil && survey.Nearness(o.Built, text) > 0:
-				found = append(found, candidate{p, survey.Nearness(o.Built, text)})
+			text, onDisk := f.Text[p.output]
+			if !onDisk || f.isClaimed(p.output) || f.unexpressed[p.output] || !f.mayWrite(o, p.output) {
+				continue
+			}
+			if o.Failure == nil {
+				p.nearness = survey.Nearness(o.Built, text)
+			}
+			if p.nearness > 0 || o.NeedsOutside() && f.looksBuilt(p.output) {
+				found = append(found, p)
 			}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b candidate) int {
-		return cmp.Or(
-			cmp.Compare(b.nearness, a.nearness),
-			slices.Compare(f.rank(b.pair), f.rank(a.pair)),
-			compareVersions(b.dirs[0], a.dirs[0]),
-		)
-	})
-	for _, c := range found {
-		if !f.paired[c.dirs[0]] && !f.isClaimed(c.output) {
-			f.take(c.pair)
-		}
-	}
+	return found
 }
 
 // namingModel is a way in which the outputs that were found are named.
@@ -68,7 +56,7 @@ func (f *pairing) namingModels() (models []namingModel) {
 
 func (f *pairing) expectedPairs(o *survey.Overlay, models []namingModel) (expected []*pair) {
 	add := func(name string, like *pair) {
-		p := f.pairOf(o, name, survey.Sorted)
+		p := f.pairOf(name, survey.Sorted, o.Dir)
 		p.anyReplace = true
 		if like != nil {
 			p.order, p.header = like.order, cmp.Or(p.header, like.header)
@@ -82,13 +70,14 @@ func (f *pairing) expectedPairs(o *survey.Overlay, models []namingModel) (expect
 		add(model.output(o.Dir), model.example)
 		// A directory named default may be only the base of the flavor that gives the output without a name.
 		base := f.ByDir[path.Join(path.Dir(o.Dir), survey.UsualDefault)]
-		if base != nil && !f.paired[base.Dir] && strings.Contains(model.to, "-{name}") && f.Text[model.output(o.Dir)] == "" &&
+		isFree := base != nil && !f.paired[base.Dir] && strings.Contains(model.to, "-{name}")
+		if isFree && f.Text[model.output(o.Dir)] == "" &&
 			survey.Nearness(base.Built, f.Text[model.output(base.Dir)]) > 0 {
 			add(model.output(base.Dir), model.example)
 		}
 	}
 	for _, name := range usualOutputs(o) {
-		if _, onDisk := f.Text[name]; onDisk && (survey.IsTemplateName(name) || o.NeedsOutside()) && f.looksBuilt(name) {
+		if (survey.IsTemplateName(name) || o.NeedsOutside()) && f.looksBuilt(name) {
 			add(name, nil)
 		}
 	}
@@ -106,10 +95,7 @@ func usualOutputs(o *survey.Overlay) []string {
 	if !strings.Contains(o.Dir, "test") {
 		dirs = append(dirs, "templates")
 	}
-	for _, dir := range dirs {
-		names = append(names, path.Join(dir, flavorFile(o.Name())))
-	}
-	return names
+	return append(names, slice.Map(dirs, func(dir string) string { return path.Join(dir, flavorFile(o.Name())) })...)
 }
 
 func flavorFile(flavor string) string {

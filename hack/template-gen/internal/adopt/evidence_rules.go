@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -10,24 +11,13 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file turns shell commands into pairs.
 
 // earlierProfile is the profile of a pair whose output a later command overwrites.
 const earlierProfile = "earlier"
-
-// buildForRules gives commands the build of an overlay as it is committed.
-func (r *repository) buildForRules(dir string, flags shell.Flags, edits []shell.File) (shell.Text, string) {
-	built := shell.Text{Text: r.BuildOf(dir, survey.OrderOf(flags))}
-	if !r.Tree.IsDir(dir) {
-		return built, "the commands put the overlay together first; " + fillInReason
-	}
-	if name := r.filledIn(dir, edits); name != "" {
-		return built, "the commands change " + name + " first; " + fillInReason
-	}
-	return built, ""
-}
 
 func noRules(skipped []shell.Skipped) *finding.Finding {
 	problem := finding.New("none of these commands writes a file that template-gen can build").
@@ -58,13 +48,11 @@ func (f *pairing) takeRules(ctx context.Context, given shell.Script, profile str
 	}
 	given.Text = f.commands.Relocate(given.Text)
 	result := f.commands.Read(ctx, given)
-	for _, rule := range result.Rules {
-		f.noteReason(rule)
-	}
+	f.noteReasons(result.Rules)
 	pairs := f.pairsOf(ctx, result.Rules)
 	f.skipped = result.Skipped
 	if len(pairs) == 0 {
-		f.warnings = append(f.warnings, noRules(nil).AsWarning())
+		f.warn(noRules(nil))
 	}
 	for _, p := range pairs {
 		if p.envsubst { // the file shows the values that came from the environment
@@ -72,27 +60,20 @@ func (f *pairing) takeRules(ctx context.Context, given shell.Script, profile str
 				p.envsubst, p.values, p.replace = false, nil, values
 			}
 		}
-		if profile != "" {
-			p.profile = profile
-		}
+		p.profile = cmp.Or(profile, p.profile)
 		switch other := f.claimed[slot{p.profile, p.output}]; {
 		case other == nil:
 			f.take(p)
 		case len(p.dirs) > 0 && !slices.Equal(other.dirs, p.dirs):
-			f.warnings = append(f.warnings, finding.In(p.output, "the rules also build this file from %s, but it has an entry already", p.dirs[0]).
-				Then("run `template-gen init --update --profile NAME` with just those rules, to add them as a profile").AsWarning())
+			f.warn(finding.In(p.output, "the rules also build this file from %s, but it has an entry", p.dirs[0]).
+				Then("run `template-gen init --update --profile NAME` with just those rules, to add them as a profile"))
 		}
 	}
 }
 
 func (f *pairing) pairsOf(ctx context.Context, found []shell.Rule) (pairs []*pair) {
-	var outputs []string
-	for _, rule := range found {
-		if rule.Output != "" {
-			outputs = append(outputs, rule.Output)
-		}
-	}
-	f.AskGit(ctx, outputs)
+	outputs := slice.Map(found, func(rule shell.Rule) string { return rule.Output })
+	f.AskGit(ctx, slice.Filter(outputs, survey.IsOutputName))
 	for _, rule := range found {
 		for _, dir := range rule.Dirs {
 			f.ruleDirs[path.Dir(dir)] = true
@@ -101,20 +82,15 @@ func (f *pairing) pairsOf(ctx context.Context, found []shell.Rule) (pairs []*pai
 			f.unexpressed[rule.Output] = true
 			continue
 		}
+		needs := f.NeedsOf(rule.Dirs)
 		p := &pair{
-			output: rule.Output, dirs: rule.Dirs, joined: rule.Joined, file: rule.File, run: rule.Run, runFile: rule.RunFile,
-			unrestricted: rule.Unrestricted, replace: rule.Replace, values: rule.Values,
+			output: rule.Output, dirs: rule.Dirs, joined: rule.Joined, file: rule.File,
+			run: rule.Run, runFile: rule.RunFile, replace: rule.Replace, values: rule.Values,
+			unrestricted: rule.Unrestricted || needs.Unrestricted,
 			style: style{
-				order: survey.OrderOf(rule.Flags), ignored: f.Ignored[rule.Output],
-				helm: rule.Helm, envsubst: rule.Envsubst, header: rule.Header,
+				order: survey.OrderOf(rule.Flags), ignored: f.Ignored[rule.Output], header: rule.Header,
+				remote: needs.Remote, helm: rule.Helm || needs.Helm, envsubst: rule.Envsubst,
 			},
-		}
-		for _, dir := range rule.Dirs {
-			if o := f.ByDir[dir]; o != nil {
-				p.unrestricted = p.unrestricted || o.Needs.Unrestricted
-				p.remote = p.remote || o.Needs.Remote
-				p.helm = p.helm || o.Needs.Helm
-			}
 		}
 		if rule.Overwritten {
 			p.profile = earlierProfile

@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // entry is one item of targets. Without a from it is written for its one pair. Without a
@@ -42,41 +43,22 @@ func fold(found *pairing, withGlobs bool) (entries []*entry) {
 	for _, p := range f.pairs {
 		f.free[slot{p.profile, p.output}] = p
 	}
-	for globs := f.globs(); withGlobs; {
-		var best *entry
-		globs = slices.DeleteFunc(globs, func(glob entry) bool {
-			e := f.try(glob)
-			if e != nil && (best == nil || compareEntries(e, best) > 0) {
-				best = e
-			}
-			return e == nil
-		})
-		if best == nil {
-			break
-		}
-		entries = append(entries, best)
-		f.use(best)
-	}
 	if withGlobs {
-		entries = append(entries, f.concatGlobs()...)
+		entries = slices.Concat(f.bestGlobs(), f.concatGlobs())
 	}
-	for _, p := range f.pairs {
-		if f.free[slot{p.profile, p.output}] == nil {
-			continue
-		}
+	for _, p := range slice.Filter(f.pairs, f.isFree) {
 		to := p.output
 		if p.runFile != "" { // one entry for all the files of a program
 			to = path.Join(path.Dir(p.output), "{name}"+path.Ext(p.output))
 		}
-		if i := slices.IndexFunc(entries, func(e *entry) bool {
+		e := slice.Find(entries, func(e *entry) bool {
 			return p.runFile != "" && e.to == to && e.style == p.style && slices.Equal(e.pairs[0].run, p.run)
-		}); i >= 0 {
-			entries[i].pairs = append(entries[i].pairs, p)
-			continue
-		}
-		entries = append(entries, &entry{
-			pattern: pattern{to: to, defaultFlavor: unsetFlavor}, style: p.style, pairs: []*pair{p}, replace: p.replace, values: p.values,
 		})
+		if e == nil {
+			e = &entry{pattern: pattern{"", to, unsetFlavor}, style: p.style, replace: p.replace, values: p.values}
+			entries = append(entries, e)
+		}
+		e.pairs = append(e.pairs, p)
 	}
 	slices.SortFunc(entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.profile, b.profile), cmp.Compare(path.Dir(a.to), path.Dir(b.to)),
@@ -85,9 +67,29 @@ func fold(found *pairing, withGlobs bool) (entries []*entry) {
 	return entries
 }
 
+func (f *folding) isFree(p *pair) bool { return f.free[slot{p.profile, p.output}] != nil }
+
 func (f *folding) use(e *entry) {
 	for _, p := range e.pairs {
 		delete(f.free, slot{p.profile, p.output})
+	}
+}
+
+func (f *folding) bestGlobs() (entries []*entry) {
+	for globs := f.globs(); ; {
+		var filled []*entry
+		globs = slices.DeleteFunc(globs, func(glob entry) bool {
+			e := f.try(glob)
+			if e != nil {
+				filled = append(filled, e)
+			}
+			return e == nil
+		})
+		if len(filled) == 0 {
+			return entries
+		}
+		entries = append(entries, slices.MaxFunc(filled, compareEntries))
+		f.use(entries[len(entries)-1])
 	}
 }
 
@@ -118,8 +120,8 @@ func (f *folding) withDefaultFlavors(general pattern, profile string) []pattern 
 	for _, dir := range f.matching(general.from) {
 		for _, flavor := range []string{"", path.Base(dir), path.Base(path.Dir(dir))} {
 			variant := pattern{general.from, general.to, flavor}
-			output := variant.output(dir)
-			if output != general.output(dir) && f.freePair(profile, dir, output) != nil && !slices.Contains(variants, variant) {
+			isOther := variant.output(dir) != general.output(dir) && !slices.Contains(variants, variant)
+			if isOther && f.freePair(profile, dir, variant.output(dir)) != nil {
 				variants = append(variants, variant)
 			}
 		}
@@ -157,7 +159,8 @@ func (f *folding) try(e entry) *entry {
 		return nil
 	}
 	// For a single flavor, a glob says where the next flavor belongs.
-	isOnlyFlavor := len(e.pairs) == 1 && !isWide(e.from) && survey.IsFlavorName(e.pairs[0].output) && len(e.exclude) <= 1 &&
+	isOnlyFlavor := len(e.pairs) == 1 && !isWide(e.from) && survey.IsFlavorName(e.pairs[0].output) &&
+		len(e.exclude) <= 1 &&
 		!slices.ContainsFunc(excluded, func(dir string) bool { return f.paired[dir] || survey.IsFlavorName(dir) })
 	if isOnlyFlavor || len(e.pairs) > 1 && len(e.exclude) <= len(e.pairs)+1 {
 		return &e
@@ -186,7 +189,8 @@ func (f *folding) add(e *entry, p *pair) bool {
 	}
 	for _, member := range pairs {
 		for old, text := range replace {
-			if own, has := member.replace[old]; has && own != text || !has && !member.anyReplace && f.mayContain(member, old) {
+			own, has := member.replace[old]
+			if has && own != text || !has && !member.anyReplace && f.mayContain(member, old) {
 				return false
 			}
 		}

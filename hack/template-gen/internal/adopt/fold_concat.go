@@ -8,12 +8,13 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // concatGlobs returns an entry for each set of outputs that append the same to files or overlays side by side.
 func (f *folding) concatGlobs() (entries []*entry) {
 	for _, p := range f.pairs {
-		if f.free[slot{p.profile, p.output}] == nil || len(p.sources()) < 2 {
+		if !f.isFree(p) || len(p.sources()) < 2 {
 			continue
 		}
 		if e := f.tryConcat(p); e != nil {
@@ -38,11 +39,13 @@ func (f *folding) tryConcat(example *pair) *entry {
 	if !strings.Contains(to, "{name}") || tree.IsGlob(path.Dir(first)) {
 		return nil
 	}
-	e := &entry{pattern: pattern{path.Join(path.Dir(first), wildcard), to, unsetFlavor}, style: example.style, tail: tail}
+	from := path.Join(path.Dir(first), wildcard)
+	e := &entry{pattern: pattern{from, to, unsetFlavor}, style: example.style, tail: tail}
 	var included, excluded []string
 	for _, match := range f.concatMatches(e) {
 		p := f.free[slot{e.profile, e.output(strings.TrimSuffix(match, path.Ext(wildcard)))}]
-		if p != nil && slices.Equal(p.sources(), append([]string{match}, tail...)) && p.order == e.order && f.add(e, p) {
+		fits := p != nil && slices.Equal(p.sources(), append([]string{match}, tail...))
+		if fits && p.order == e.order && f.add(e, p) {
 			included = append(included, match)
 		} else {
 			excluded = append(excluded, match)
@@ -63,9 +66,8 @@ func (f *folding) concatMatches(e *entry) []string {
 			matches = append(matches, claim.output)
 		}
 	}
-	slices.Sort(matches)
 	own := strings.ReplaceAll(e.to, "{name}", "*")
-	return slices.DeleteFunc(slices.Compact(matches), func(name string) bool {
+	return slices.DeleteFunc(slice.Unique(matches), func(name string) bool {
 		if f.Tree.IsDir(name) {
 			return !source.IsBuildable(f.Tree, name) || slices.Contains(e.tail, name)
 		}

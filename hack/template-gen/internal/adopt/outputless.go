@@ -83,17 +83,15 @@ func (f *pairing) outputlessEntries(wanted []*survey.Overlay, earlier []*entry, 
 }
 
 // bestOutputless returns the entry that covers the most of some overlays for its length.
+// An exclude counts as much as an entry of its own.
 func (f *pairing) bestOutputless(wanted []*survey.Overlay, earlier []*entry, withGlobs bool) *entry {
 	like := style{remote: wanted[0].Needs.Remote, helm: wanted[0].Needs.Helm}
-	isWanted, isCovered := map[string]bool{}, map[string]bool{}
+	isWanted := map[string]bool{}
 	for _, o := range wanted {
 		isWanted[o.Dir] = o.Needs.Remote == like.remote && o.Needs.Helm == like.helm
 	}
-	for _, e := range earlier {
-		for _, dir := range e.outputless {
-			isCovered[dir] = true // the planner builds it only once
-		}
-	}
+	// The planner builds these only once, so they need no exclude.
+	isCovered := slice.Set(slice.FlatMap(earlier, func(e *entry) []string { return e.outputless }))
 	best := &entry{pattern: pattern{from: wanted[0].Dir}, outputless: []string{wanted[0].Dir}}
 	for _, glob := range globsFor(wanted[0].Dir) {
 		e := &entry{pattern: pattern{from: glob}}
@@ -109,17 +107,15 @@ func (f *pairing) bestOutputless(wanted []*survey.Overlay, earlier []*entry, wit
 			continue
 		}
 		e.exclude = excludes(e.outputless, excluded, 3)
-		if len(e.outputless)*best.length() > len(best.outputless)*e.length() {
+		if len(e.outputless)*(1+len(best.exclude)) > len(best.outputless)*(1+len(e.exclude)) {
 			best = e
 		}
 	}
 	best.style, best.defaultFlavor = like, unsetFlavor
-	best.unrestricted = slices.ContainsFunc(best.outputless, func(dir string) bool { return f.ByDir[dir].IsUnrestricted() })
+	isUnrestricted := func(dir string) bool { return f.ByDir[dir].IsUnrestricted() }
+	best.unrestricted = slices.ContainsFunc(best.outputless, isUnrestricted)
 	return best
 }
-
-// length weighs the keys of an entry without an output. An exclude counts as much as an entry of its own.
-func (e *entry) length() int { return 1 + len(e.exclude) }
 
 // globsFor lists the globs that match a directory, the narrowest first.
 func globsFor(dir string) []string {
@@ -145,14 +141,15 @@ func withWildcards(start string, names []string) []string {
 	if len(names) == 0 {
 		return []string{start}
 	}
-	return slices.Concat(withWildcards(path.Join(start, names[0]), names[1:]), withWildcards(path.Join(start, "*"), names[1:]))
+	below := func(name string) []string { return withWildcards(path.Join(start, name), names[1:]) }
+	return slices.Concat(below(names[0]), below("*"))
 }
 
 // furtherCopies returns the committed files that are a build whose overlay has another output.
 func (f *pairing) furtherCopies() (copies []*pair) {
 	taken := map[string]bool{}
 	for _, p := range f.exactPairs() {
-		if f.used[p.dirs[0]] && !f.isClaimed(p.output) && !taken[p.output] && !p.ignored && p.order == survey.Sorted && p.header == "" {
+		if f.used[p.dirs[0]] && !f.isClaimed(p.output) && !taken[p.output] && p.style == (style{}) {
 			taken[p.output] = true
 			copies = append(copies, p)
 		}

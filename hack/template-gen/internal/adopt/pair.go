@@ -35,9 +35,10 @@ type pair struct {
 	unrestricted    bool
 	replace, values map[string]string
 
-	anyReplace bool // the file could not be compared, so its entry's replace decides
-	inferred   bool // there is no file, and the user did not name the pair either
-	isSplit    bool // the file has the same objects, and replace only puts back its placeholders
+	nearness   float64 // of a stale file to the build
+	anyReplace bool    // the file could not be compared, so its entry's replace decides
+	inferred   bool    // there is no file, and the user did not name the pair either
+	isSplit    bool    // the file has the same objects, and replace only puts back its placeholders
 }
 
 // sources are the directories and files that the output is made from, in order.
@@ -97,7 +98,7 @@ func (f *pairing) gather(ctx context.Context, request Request) {
 	f.choose(f.editedPairs())
 	f.takeSplitTemplates()
 	f.takeConcatenations(true)
-	f.takeNamedFiles()
+	f.choose(f.namedPairs())
 	f.takeCopies()
 	for count := -1; count < len(f.pairs); { // an overlay may read an output that was just found
 		count = len(f.pairs)
@@ -126,6 +127,10 @@ func (f *pairing) respect(p *plan.Plan) {
 		f.claim(&pair{output: name})
 	}
 	f.known, f.orphans = p, p.Unclaimed(p.Targets)
+}
+
+func (f *pairing) warn(problem *finding.Finding) {
+	f.warnings = append(f.warnings, problem.AsWarning())
 }
 
 func (f *pairing) take(p *pair) {
@@ -161,13 +166,18 @@ func (f *pairing) unpaired() []*survey.Overlay {
 	return slice.Filter(f.Overlays, func(o *survey.Overlay) bool { return !f.paired[o.Dir] })
 }
 
-// pairOf pairs an overlay with a file, and takes the file's header.
-func (r *repository) pairOf(o *survey.Overlay, name string, in survey.Order) *pair {
+// pairOf pairs a file with the overlays and files that it is joined from, and takes the file's header.
+func (r *repository) pairOf(name string, in survey.Order, sources ...string) *pair {
 	header, _ := shell.SplitHeader(r.Text[name])
-	return &pair{
-		output: name, dirs: []string{o.Dir}, unrestricted: o.Needs.Unrestricted,
-		style: style{order: in, ignored: r.Ignored[name], remote: o.Needs.Remote, helm: o.Needs.Helm, header: shell.HeaderKey(header)},
+	needs := r.NeedsOf(sources)
+	p := &pair{output: name, unrestricted: needs.Unrestricted, style: style{
+		order: in, ignored: r.Ignored[name], remote: needs.Remote, helm: needs.Helm, header: shell.HeaderKey(header),
+	}}
+	p.dirs = slice.Filter(sources, func(source string) bool { return r.ByDir[source] != nil })
+	if len(p.dirs) < len(sources) {
+		p.joined = sources
 	}
+	return p
 }
 
 // built is the text that a pair's sources give, without its header and its replacements.

@@ -11,10 +11,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 )
 
-const (
-	// unsetFlavor is the defaultFlavor of an entry that lacks the key. No directory has this name.
-	unsetFlavor = "/"
-)
+// unsetFlavor is the defaultFlavor of an entry that lacks the key. No directory has this name.
+const unsetFlavor = "/"
 
 // pattern is the keys of an entry that decide which file each source gives.
 type pattern struct {
@@ -27,7 +25,7 @@ func (p pattern) output(dir string) string {
 	if p.defaultFlavor == unsetFlavor {
 		entry.DefaultFlavor = survey.UsualDefault
 	} else if path.Base(path.Dir(dir)) == p.defaultFlavor && !strings.Contains(p.to, "{name}") {
-		entry.To = strings.ReplaceAll(p.to, "-{parent}", "") // OutputOf does this for "default" only if it was read from a config
+		entry.To = strings.ReplaceAll(p.to, "-{parent}", "") // OutputOf does this only for an entry of a config
 	}
 	return entry.OutputOf(dir)
 }

@@ -30,7 +30,8 @@ func (f *pairing) readReleaseRule(ctx context.Context, before *configFile, reque
 		}
 	}
 	rule := releaserule.Read(ctx, releaserule.Request{
-		Repository: f.Repository, Rules: request.Rules, Generated: generated, OutputOf: outputOf, Options: request.Options,
+		Repository: f.Repository, Rules: request.Rules, Options: request.Options,
+		Generated: generated, OutputOf: outputOf,
 	})
 	if rule == nil {
 		return nil

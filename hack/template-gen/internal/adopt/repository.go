@@ -2,7 +2,6 @@ package adopt
 
 import (
 	"context"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // repository is the survey, with what the search for pairs learns about it.
@@ -36,12 +36,17 @@ func openRepository(ctx context.Context, files *tree.Tree) *repository {
 	return r
 }
 
+func remembered[K comparable, V any](answers map[K]V, question K, compute func() V) V {
+	if _, known := answers[question]; !known {
+		answers[question] = compute()
+	}
+	return answers[question]
+}
+
 // matching returns the directories that an entry's from stands for.
 func (r *repository) matching(from string) []string {
-	if _, known := r.globs[from]; !known {
-		r.globs[from] = slices.DeleteFunc(r.Tree.Glob(from), func(dir string) bool { return !source.IsBuildable(r.Tree, dir) })
-	}
-	return r.globs[from]
+	isBuildable := func(dir string) bool { return source.IsBuildable(r.Tree, dir) }
+	return remembered(r.globs, from, func() []string { return slice.Filter(r.Tree.Glob(from), isBuildable) })
 }
 
 // body is a file's text below its header.
@@ -53,32 +58,31 @@ func (r *repository) body(name string) string {
 // looksBuilt reports whether a file has the form that every version of kustomize
 // gives its output: objects with sorted keys, and no comments.
 func (r *repository) looksBuilt(name string) bool {
-	if _, known := r.builtForm[name]; known {
-		return r.builtForm[name]
-	}
-	documents, _ := manifest.Decode(name, []byte(r.body(name))) // a text that is not YAML has no documents
-	isBuilt := len(documents) > 0
-	for _, document := range documents {
-		for _, node := range []*yaml.Node{document, manifest.Get(document, "metadata"), manifest.Get(document, "spec")} {
-			previous := ""
-			for key, value := range manifest.Fields(node) {
-				isBuilt = isBuilt && previous <= key.Value && key.HeadComment+key.LineComment+value.LineComment == ""
-				previous = key.Value
-			}
+	return remembered(r.builtForm, name, func() bool {
+		documents, _ := manifest.Decode(name, []byte(r.body(name))) // a text that is not YAML has no documents
+		return len(documents) > 0 && slice.All(documents, func(object *yaml.Node) bool {
+			metadata, spec := manifest.Get(object, "metadata"), manifest.Get(object, "spec")
+			isObject := manifest.Text(object, "kind") != "" && metadata != nil
+			return isObject && isSortedAndBare(object) && isSortedAndBare(metadata) && isSortedAndBare(spec)
+		})
+	})
+}
+
+func isSortedAndBare(node *yaml.Node) bool {
+	previous := ""
+	for key, value := range manifest.Fields(node) {
+		if key.Value < previous || key.HeadComment+key.LineComment+value.LineComment != "" {
+			return false
 		}
-		isBuilt = isBuilt && manifest.Text(document, "kind") != "" && manifest.Get(document, "metadata") != nil
+		previous = key.Value
 	}
-	r.builtForm[name] = isBuilt
-	return isBuilt
+	return true
 }
 
 func (r *repository) fingerprints(text string) []manifest.Fingerprint {
-	if _, known := r.objects[text]; !known {
+	return remembered(r.objects, text, func() []manifest.Fingerprint {
 		objects, _ := manifest.Parse("", []byte(text)) // a text that is not YAML has no objects
-		r.objects[text] = nil
-		for _, object := range objects {
-			r.objects[text] = append(r.objects[text], manifest.FingerprintOf(object.Node))
-		}
-	}
-	return r.objects[text]
+		nodes := slice.Map(objects, func(object manifest.Object) *yaml.Node { return object.Node })
+		return slice.Map(nodes, manifest.FingerprintOf)
+	})
 }

@@ -21,37 +21,33 @@ var scaffoldFiles embed.FS
 
 // scaffold starts a project that has no kustomization and no template, with a base, a flavor and their templates.
 func scaffold(ctx context.Context, r *repository, project *output.Dir, request Request) (*Adoption, error) {
-	configName := request.Config
-	sources, _ := fs.Glob(scaffoldFiles, "scaffold/kustomize/*/*") // the pattern is valid
 	usual := config.Default().Targets[0]
-	done := &Adoption{Config: configName, Entries: 1}
-	for _, name := range sources {
-		done.Written = append(done.Written, strings.TrimPrefix(name, "scaffold/"))
+	flavors := &entry{pattern: pattern{usual.From, usual.To, unsetFlavor}, pairs: []*pair{{}}}
+	files := map[string][]byte{request.Config: (&draft{entries: []*entry{flavors}}).newConfig()}
+	done := &Adoption{Entries: 1, Written: []string{request.Config}}
+	sources, _ := fs.Glob(scaffoldFiles, "scaffold/kustomize/*/*") // the pattern is valid
+	for _, source := range sources {
+		name := strings.TrimPrefix(source, "scaffold/")
+		files[name], _ = scaffoldFiles.ReadFile(source) // it was just listed
+		done.Written = append(done.Written, name)
 	}
 	for _, name := range slices.Concat(done.Written, r.Tree.Glob("templates/"+survey.FlavorStem+"*")) {
-		if exists(r.Tree, name) {
-			return nil, finding.In(name, "is in the way of the first overlays, and init overwrites nothing").Then("move it away")
+		if survey.Exists(r.Tree, name) {
+			return nil, finding.In(name, "is in the way of the first overlays, and init overwrites nothing").
+				Then("move it away")
 		}
 		if err := project.Check(name); err != nil {
 			return nil, err
 		}
 	}
-	flavors := &entry{pattern: pattern{usual.From, usual.To, unsetFlavor}, pairs: []*pair{{}}}
-	files := map[string][]byte{configName: (&draft{entries: []*entry{flavors}}).newConfig()}
-	for i, name := range sources {
-		files[done.Written[i]], _ = scaffoldFiles.ReadFile(name) // it was just listed
-	}
 	if err := project.WriteAll(files); err != nil {
 		return nil, err
 	}
-	generated, err := generateAll(ctx, r.Tree.Root(), configName, request.Options)
+	generated, err := generateAll(ctx, r.Tree.Root(), request.Config, request.Options)
 	if err != nil {
 		return nil, err
 	}
-	for _, result := range generated.Results {
-		done.Outputs = append(done.Outputs, result.Target.Output)
-	}
-	done.Written = slices.Concat([]string{configName}, done.Written, generated.Written)
+	done.Outputs, done.Written = generated.Written, append(done.Written, generated.Written...)
 	return done, generated.Err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // schemas returns the items of the key schemas: the repository's own CRDs, and Cluster API's.
@@ -21,10 +22,7 @@ func (f *pairing) schemas(before *configFile) (items []string) {
 	required := f.clusterAPIRequirement()
 	known := before.plan.Config.Schemas
 	if !before.mentions("schemas") {
-		for _, name := range f.ownCRDs() {
-			items = append(items, configedit.InFlow(name))
-		}
-		items = append(items, required.coreSchemas()...)
+		items = append(slice.Map(f.ownCRDs(), configedit.InFlow), required.coreSchemas()...)
 	} else if len(known) == 0 {
 		return nil
 	}
@@ -55,9 +53,9 @@ func (r *repository) ownCRDs() (names []string) {
 		isUsedNamesake := func(other string) bool { return r.Read[other] && path.Base(other) == path.Base(name) }
 		return !r.Read[name] && slices.ContainsFunc(files, isUsedNamesake)
 	}
+	hasLeftover := slice.Set(slice.Map(slice.Filter(files, isLeftover), path.Dir))
 	for _, name := range files {
-		hasLeftover := slices.ContainsFunc(files, func(other string) bool { return path.Dir(other) == path.Dir(name) && isLeftover(other) })
-		if !hasLeftover {
+		if !hasLeftover[path.Dir(name)] {
 			names = append(names, path.Dir(name))
 		} else if !isLeftover(name) {
 			names = append(names, name)
@@ -77,7 +75,8 @@ func (r *repository) crdFiles() []string {
 		dirs, text := strings.Split(path.Dir(name), "/"), r.Text[name]
 		isInCRDDir := slices.Contains(dirs, "crds") || slices.Contains(dirs, "crd")
 		switch {
-		case r.Ignored[name] || slices.Contains(dirs, "testdata") || !strings.Contains(text, "openAPIV3Schema") || !survey.HoldsCRD(text):
+		case r.Ignored[name] || slices.Contains(dirs, "testdata"):
+		case !strings.Contains(text, "openAPIV3Schema") || !survey.HoldsCRD(text):
 		case strings.HasSuffix(path.Dir(name), "crd/bases"):
 			generated = append(generated, name)
 		case isInCRDDir && !slices.Contains(dirs, "test") && !strings.Contains(text, "{{-"):

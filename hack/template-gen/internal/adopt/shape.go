@@ -7,22 +7,17 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file decides which glob a maintainer would rather write.
 
 // isTwoGroups reports whether directories lie in two parents, such as ci and dev, that deserve an entry each.
 func isTwoGroups(dirs []string) bool {
-	counts := map[string]int{}
-	for _, dir := range dirs {
-		counts[path.Dir(dir)]++
-	}
-	for parent, count := range counts {
-		if count < 2 || versionName().MatchString(path.Base(parent)) {
-			return false
-		}
-	}
-	return len(counts) == 2
+	groups := slice.GroupBy(dirs, path.Dir)
+	return len(groups) == 2 && slice.All(groups, func(group []string) bool {
+		return len(group) > 1 && !versionName().MatchString(path.Base(path.Dir(group[0])))
+	})
 }
 
 // excludes returns patterns that match the excluded directories, and none of the included.
@@ -40,7 +35,6 @@ func excludes(included, excluded []string, fewestForPrefix int) (patterns []stri
 		return c
 	}
 	in, out := count(included), count(excluded)
-	seen := map[string]bool{}
 	for _, dir := range excluded {
 		name := path.Base(dir)
 		word, _, hasMore := strings.Cut(name, "-")
@@ -51,8 +45,8 @@ func excludes(included, excluded []string, fewestForPrefix int) (patterns []stri
 		case in.names[name] > 0:
 			pattern = configedit.Literal(dir)
 		}
-		if !seen[pattern] {
-			seen[pattern], patterns = true, append(patterns, pattern)
+		if !slices.Contains(patterns, pattern) {
+			patterns = append(patterns, pattern)
 		}
 	}
 	return patterns
@@ -73,5 +67,5 @@ func compareEntries(a, b *entry) int {
 			-strings.Count(e.from, "*") * oneIf(strings.Contains(e.to, "{path}")),
 		}
 	}
-	return cmp.Or(cmp.Compare(len(a.pairs)*length(b), len(b.pairs)*length(a)), slices.Compare(simplicity(a), simplicity(b)))
+	return cmp.Or(len(a.pairs)*length(b)-len(b.pairs)*length(a), slices.Compare(simplicity(a), simplicity(b)))
 }

@@ -34,20 +34,13 @@ func (d *draft) newConfig() []byte {
 		}
 	}
 	shared := d.sharedOptions()
-	var defaults, targets, schemas []string
-	for _, option := range shared {
-		defaults = append(defaults, option.Lines()...)
-	}
-	for _, e := range d.entries {
-		own := slices.DeleteFunc(e.options(), func(option configedit.Key) bool { return hasKey(shared, option) })
-		targets = append(targets, append(e.keys(), own...).Lines()...)
-	}
-	for _, item := range d.schemas {
-		schemas = append(schemas, "- "+item)
-	}
-	section("defaults", defaults)
+	section("defaults", slice.FlatMap(shared, configedit.Key.Lines))
+	targets := slice.FlatMap(d.entries, func(e *entry) []string {
+		own := slice.Without(e.options(), func(option configedit.Key) bool { return hasKey(shared, option) })
+		return append(e.keys(), own...).Lines()
+	})
 	section("targets", append(targets, d.comments()...))
-	section("schemas", schemas)
+	section("schemas", slice.Map(d.schemas, func(item string) string { return "- " + item }))
 	section("release", d.release.Lines())
 	return []byte(strings.Join(lines, "\n") + "\n")
 }
@@ -81,7 +74,7 @@ func (d *draft) comments() (lines []string) {
 	}
 	for _, o := range d.unknown {
 		if !o.NeedsOutside() && !d.lists(o.Dir) {
-			add("does not build", append([]configedit.Key{configedit.Text("from", o.Dir)}, configedit.Permissions(o.Needs)...)...)
+			add("does not build", slices.Insert(configedit.Permissions(o.Needs), 0, configedit.Text("from", o.Dir))...)
 		}
 	}
 	for _, p := range d.copies {
@@ -126,11 +119,7 @@ func (e *entry) keys() (keys configedit.Entry) {
 	add(len(e.exclude) > 0, configedit.List("exclude", e.exclude))
 	add(e.defaultFlavor != unsetFlavor, configedit.Text("defaultFlavor", e.defaultFlavor))
 	add(e.to != "", configedit.Text("to", e.to))
-	var keep []string
-	for _, name := range e.keep {
-		keep = append(keep, configedit.Literal(name))
-	}
-	add(len(keep) > 0, configedit.List("keep", keep))
+	add(len(e.keep) > 0, configedit.List("keep", slice.Map(e.keep, configedit.Literal)))
 	return keys
 }
 
@@ -150,10 +139,7 @@ func (e *entry) sourceKeys() []configedit.Key {
 	case first.runFile == "":
 		return []configedit.Key{configedit.List("run", first.run)}
 	}
-	var files []string
-	for _, p := range e.pairs {
-		files = append(files, p.runFile)
-	}
+	files := slice.Map(e.pairs, func(p *pair) string { return p.runFile })
 	return []configedit.Key{configedit.List("run", e.pairs[0].run), configedit.List("outputs", files)}
 }
 

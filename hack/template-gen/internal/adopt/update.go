@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/configedit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // configFile is the config as init finds it. Its text is empty if there is none yet.
@@ -23,7 +24,7 @@ type configFile struct {
 
 func openConfig(files *tree.Tree, request Request) (*configFile, error) {
 	for _, name := range []string{request.Config, config.FileName, config.OtherFileName} {
-		if !exists(files, name) {
+		if !survey.Exists(files, name) {
 			continue
 		}
 		if !request.Update {
@@ -39,7 +40,8 @@ func openConfig(files *tree.Tree, request Request) (*configFile, error) {
 		return &configFile{name, string(file.Data), planned}, err
 	}
 	if request.Update {
-		return nil, finding.In(request.Config, "does not exist, so there is nothing to update").Then("run `template-gen init` to write it")
+		return nil, finding.In(request.Config, "does not exist, so there is nothing to update").
+			Then("run `template-gen init` to write it")
 	}
 	return &configFile{name: request.Config, plan: &plan.Plan{Config: &config.Config{}, Tree: files}}, nil
 }
@@ -59,9 +61,10 @@ func (c *configFile) leavesOut(o *survey.Overlay) bool {
 			return true
 		}
 	}
-	isMatched := slices.ContainsFunc(c.plan.Config.Targets, func(e config.Entry) bool { return tree.Match(e.From, o.Dir) })
+	matches := func(e config.Entry) bool { return tree.Match(e.From, o.Dir) }
 	key := "from: " + configedit.InFlow(o.Dir)
-	return isMatched || strings.Contains(c.text, key+",") || strings.Contains(c.text, key+"}")
+	isNamed := strings.Contains(c.text, key+",") || strings.Contains(c.text, key+"}")
+	return isNamed || slices.ContainsFunc(c.plan.Config.Targets, matches)
 }
 
 // with returns the config's text with what a draft adds.
@@ -70,9 +73,7 @@ func (c *configFile) with(d *draft, f *pairing) ([]byte, error) {
 		return d.newConfig(), nil
 	}
 	change := configedit.Edit{Schemas: d.schemas, Release: d.release.Lines(), Remove: c.outgrownEntries(f)}
-	for _, e := range d.entries {
-		change.Targets = append(change.Targets, append(e.keys(), e.options()...))
-	}
+	change.Targets = slice.Map(d.entries, func(e *entry) configedit.Entry { return append(e.keys(), e.options()...) })
 	for _, p := range f.pairs {
 		if f.kept[p.output] {
 			change.Unkeep = append(change.Unkeep, p.output)

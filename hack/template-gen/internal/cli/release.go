@@ -52,11 +52,7 @@ func createRelease(c *call) error {
 	if options.Dir != "" && !filepath.IsAbs(options.Dir) {
 		options.Dir = filepath.Join(c.out.WorkDir, options.Dir)
 	}
-	cfg, files, err := c.openProject()
-	if err != nil {
-		return err
-	}
-	p, err := release.Plan(cfg, files)
+	p, err := c.planWith(release.Plan)
 	if err != nil {
 		return err
 	}

@@ -88,15 +88,16 @@ func (a *asset) locate(problems []*finding.Finding) []*finding.Finding {
 	return problems
 }
 
-// hideValues removes the details of a finding about text, unless its line is known to hold no value from --set or --values.
+// hideValues removes the details of a finding about text, unless its line holds no value from --set or --values.
 func (a *asset) hideValues(problem *finding.Finding, text []byte) {
 	if a.withPlaceholders == nil {
 		return
 	}
 	problem.HideLine = true
-	lines, public := slices.Collect(strings.Lines(string(text))), slices.Collect(strings.Lines(string(a.withPlaceholders)))
+	lines, public := strings.Split(string(text), "\n"), strings.Split(string(a.withPlaceholders), "\n")
 	if n := problem.Pos.Line; n < 1 || n > len(lines) || !slices.Contains(public, lines[n-1]) {
-		problem.Cause = "there is a problem here, whose cause is hidden because it may quote a value from --set or --values"
+		problem.Cause = "there is a problem here, whose cause is hidden because " +
+			"it may quote a value from --set or --values"
 		problem.Notes = nil
 		problem.Then("run again with --show-secrets to see the cause")
 	}
@@ -122,16 +123,6 @@ func (a *asset) sourceOfLine(line int) finding.Pos {
 	return write.Pos
 }
 
-// parts returns the assets that make up one file of the release.
-func (p *provider) parts(name string) []*asset {
-	first, _ := slices.BinarySearchFunc(p.assets, name, func(a *asset, name string) int { return cmp.Compare(a.name, name) })
-	end := first
-	for end < len(p.assets) && p.assets[end].name == name {
-		end++
-	}
-	return p.assets[first:end]
-}
-
 // join returns the parts as one YAML stream.
 func join(parts []*asset) []byte {
 	return manifest.Join(slice.Map(parts, func(part *asset) []byte { return part.data })...)
@@ -139,11 +130,9 @@ func join(parts []*asset) []byte {
 
 // write puts the assets into a new directory.
 func (p *provider) write(ctx context.Context, dir string) error {
-	for rest := p.assets; len(rest) > 0; {
-		parts := p.parts(rest[0].name)
+	for _, parts := range slice.GroupBy(p.assets, func(a *asset) string { return a.name }) {
 		file := *parts[0]
 		file.data = join(parts)
-		rest = rest[len(parts):]
 		if err := file.write(ctx, dir); err != nil {
 			return finding.In(file.source, "cannot be copied into the release: %s", finding.Reason(err)).
 				Then("check the permissions and the free space")

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
-	"slices"
-	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -22,6 +20,8 @@ type inspection struct {
 	repo     clusterctl.Release
 	findings []*finding.Finding
 }
+
+func (in *inspection) report(found *finding.Finding) { in.findings = append(in.findings, found) }
 
 // check inspects the files that are in dir now, which the plugin may have changed. It sets the provider's warnings.
 func (p *provider) check(dir string, release clusterctl.Release) error {
@@ -48,7 +48,9 @@ func (p *provider) check(dir string, release clusterctl.Release) error {
 			in.inspect(name, in.repo.CheckTemplate)
 		}
 	}
-	in.checkDefaultFlavor()
+	if p.kind == clusterctl.Infrastructure {
+		in.checkDefaultFlavor()
+	}
 	found := finding.Merge(in.findings)
 	isWarning := func(f *finding.Finding) bool { return f.Severity == finding.Warning }
 	p.warnings = slice.Filter(found, isWarning)
@@ -58,18 +60,18 @@ func (p *provider) check(dir string, release clusterctl.Release) error {
 // checkDefaultFlavor warns if clusterctl finds a template only with --flavor.
 func (in *inspection) checkDefaultFlavor() {
 	const defaultName = "cluster-template.yaml"
-	first := slices.IndexFunc(in.repo.Files, func(name string) bool { return tree.Match("cluster-template-*.yaml", name) })
-	if first < 0 || in.kind != clusterctl.Infrastructure || slices.Contains(in.repo.Files, defaultName) {
+	if len(in.files.Glob("cluster-template-*.yaml")) == 0 || in.files.IsFile(defaultName) {
 		return
 	}
-	in.findings = append(in.findings, finding.At(in.settings.Pos("templates"), "the release has flavors, but no %s", defaultName).
+	in.report(finding.At(in.settings.Pos("templates"), "the release has flavors, but no %s", defaultName).
 		Noting(finding.Pos{}, "`clusterctl generate cluster` fails without --flavor").
-		Then("choose one with the target's defaultFlavor, or add {from: PATH, to: %s} to release.files", defaultName).AsWarning())
+		Then("choose one with the target's defaultFlavor, or add {from: PATH, to: %s} to release.files", defaultName).
+		AsWarning())
 }
 
 // isTemplateName reports whether clusterctl would look for a name like this one, its ending aside.
 func isTemplateName(name string) bool {
-	return !strings.Contains(name, "/") && (strings.HasPrefix(name, "cluster-template") || strings.HasPrefix(name, "clusterclass-"))
+	return tree.Match("cluster-template*", name) || tree.Match("clusterclass-*", name)
 }
 
 func (p *provider) byPlugin(format string, args ...any) *finding.Finding {
@@ -77,18 +79,18 @@ func (p *provider) byPlugin(format string, args ...any) *finding.Finding {
 }
 
 func (in *inspection) inspect(name string, check func(name string, data []byte) []*finding.Finding) {
-	parts := in.parts(name)
+	parts := slice.Filter(in.assets, func(a *asset) bool { return a.name == name })
 	switch file, err := in.files.Read(name); {
 	case errors.Is(err, fs.ErrNotExist):
-		in.findings = append(in.findings, in.byPlugin("the plugin deleted %s, which clusterctl needs", name))
+		in.report(in.byPlugin("the plugin deleted %s, which clusterctl needs", name))
 	case err != nil:
-		in.findings = append(in.findings, finding.At(in.settings.Pos(), "%s cannot be checked: %s", name, finding.Reason(err)))
+		in.report(finding.At(in.settings.Pos(), "%s cannot be checked: %s", name, finding.Reason(err)))
 	case len(parts) > 0 && bytes.Equal(file.Data, join(parts)):
 		for _, found := range check(name, file.Data) {
-			in.findings = append(in.findings, inSource(parts, found))
+			in.report(inSource(parts, found))
 		}
 	case isEmpty(file.Data) && !isEmpty(join(parts)):
-		in.findings = append(in.findings, in.byPlugin("the plugin emptied %s, which clusterctl needs", name))
+		in.report(in.byPlugin("the plugin emptied %s, which clusterctl needs", name))
 	default:
 		for _, found := range check(name, file.Data) {
 			for _, part := range parts {
@@ -96,7 +98,7 @@ func (in *inspection) inspect(name string, check func(name string, data []byte) 
 			}
 			found.Cause = "after the plugin has run, " + found.Pos.String() + ": " + found.Cause
 			found.Pos, found.Mark = in.settings.Pos("provider", "plugin"), ""
-			in.findings = append(in.findings, found)
+			in.report(found)
 		}
 	}
 }

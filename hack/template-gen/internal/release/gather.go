@@ -14,7 +14,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/output"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
@@ -37,24 +36,27 @@ type gathering struct {
 	warnings []*finding.Finding
 }
 
-// gather lists and reads the provider's assets.
-func (p *provider) gather(ctx context.Context, runner *pipeline.Runner, repo repository) (warnings []*finding.Finding, err error) {
-	g := &gathering{
+func (p *provider) gathering(ctx context.Context, runner *pipeline.Runner, repo repository) *gathering {
+	return &gathering{
 		provider: p, plan: runner.Plan, files: runner.Files(ctx), repo: repo,
 		byName: map[string]*asset{}, renamed: map[string]bool{},
 	}
-	g.metadata = g.add(p.settings.Pos("metadata"), config.MetadataName, p.settings.MetadataFile())
+}
+
+// gather lists and reads the provider's assets.
+func (g *gathering) gather(ctx context.Context, runner *pipeline.Runner) error {
+	g.metadata = g.add(g.settings.Pos("metadata"), config.MetadataName, g.settings.MetadataFile())
 	g.addComponents()
 	g.addFiles()
 	g.addTemplates()
 	g.checkNames()
 	if len(g.problems) == 0 {
 		if err := g.load(ctx, runner); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	slices.SortStableFunc(g.assets, func(a, b *asset) int { return cmp.Compare(a.name, b.name) })
-	return g.warnings, finding.Join(g.problems)
+	return finding.Join(g.problems)
 }
 
 func (g *gathering) fail(problems ...*finding.Finding) { g.problems = append(g.problems, problems...) }
@@ -122,7 +124,8 @@ func (g *gathering) addComponents() {
 		}
 	}
 	if len(components) == 0 {
-		g.warn(finding.At(g.settings.Pos(), "the release has no components file, so clusterctl cannot install the provider").
+		g.warn(finding.At(g.settings.Pos(),
+			"the release has no components file, so clusterctl cannot install the provider").
 			Then("add release.components, such as {%s: config/default}", g.kind.ComponentsName()))
 	}
 }
@@ -164,8 +167,9 @@ func (g *gathering) addFiles() {
 			matches = g.files.Glob(file.From)
 		}
 		// A directory brings its files, so ** must not add them a second time.
-		matches = slice.Filter(matches, func(match string) bool {
-			return !slices.ContainsFunc(matches, func(dir string) bool { return dir != match && tree.Within(dir, match) })
+		matches = slice.Without(matches, func(match string) bool {
+			holds := func(dir string) bool { return dir != match && tree.Within(dir, match) }
+			return slices.ContainsFunc(matches, holds)
 		})
 		switch {
 		case len(matches) == 0 || file.From == "":
@@ -220,13 +224,37 @@ func (g *gathering) checkNames() {
 				return
 			}
 		}
-		if isTemplateName(a.name) && path.Ext(a.name) == ".yml" {
+		if stem, isYML := strings.CutSuffix(a.name, ".yml"); isYML && isTemplateName(a.name) {
 			g.warn(finding.In(a.source, "clusterctl only finds templates that end in .yaml").
-				Then("rename the file, or add {from: %s, to: %s.yaml} to release.files", a.source, strings.TrimSuffix(a.name, ".yml")))
+				Then("rename the file, or add {from: %s, to: %s.yaml} to release.files", a.source, stem))
 		}
 	}
-	if provider := g.settings.Provider; len(provider.Plugin) > 0 && (provider.Config.IsZero() || manifest.IsNull(&provider.Config)) {
-		g.warn(finding.At(g.settings.Pos("provider", "plugin"), "the plugin does not run, because provider.config is not set").
+	if len(g.settings.Provider.Plugin) > 0 && g.plugin == nil {
+		at := g.settings.Pos("provider", "plugin")
+		g.warn(finding.At(at, "the plugin does not run, because provider.config is not set").
 			Then("add config: {} to run it"))
 	}
+}
+
+// Published is a file of a release, apart from the components and the metadata.
+type Published struct {
+	Provider clusterctl.ProviderType
+	Name     string // in the release
+	Source   string // an output, or another file of the project
+}
+
+// PublishedFiles lists what a config's release section takes from a project, and builds nothing.
+// It leaves out what is missing, which the release itself reports.
+func PublishedFiles(ctx context.Context, runner *pipeline.Runner, cfg *config.Config) (all []Published, err error) {
+	releases, err := cfg.Releases()
+	for _, settings := range releases {
+		p := &provider{settings: settings, kind: clusterctl.ProviderTypeOf(settings.Provider.Type)}
+		g := p.gathering(ctx, runner, repository{})
+		g.addFiles()
+		g.addTemplates()
+		for _, a := range g.assets {
+			all = append(all, Published{g.kind, a.name, a.source})
+		}
+	}
+	return all, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // imageChange is one entry of release.images, or one --image.
@@ -32,8 +33,9 @@ func (p *provider) imageChanges(flags []string) ([]*imageChange, error) {
 	var changes []*imageChange
 	images := p.settings.Images
 	for _, from := range slices.Sorted(maps.Keys(images)) { // a name sorts before the same name with a tag
-		pos := p.settings.Pos("images", from)
-		changes = append(changes, &imageChange{provider: p, from: from, to: images[from], origin: "release.images", pos: pos})
+		change := &imageChange{provider: p, from: from, to: images[from], origin: "release.images"}
+		change.pos = p.settings.Pos("images", from)
+		changes = append(changes, change)
 	}
 	for _, flag := range flags {
 		at := strings.Index(image.Blank(flag), "=")
@@ -84,14 +86,13 @@ func setImages(providers []*provider, flags []string) error {
 		if err != nil {
 			return err
 		}
-		images, err := p.applyImages(changes)
-		if err != nil {
+		if err := p.applyImages(changes, seen); err != nil {
 			return err
 		}
-		maps.Copy(seen, images)
 		all = append(all, changes...)
 		if change := ambiguousFlag(all); change != nil {
-			return finding.New("--image %s would give one image to providers for which the config names different ones", change.from).
+			return finding.New("--image %s would give one image to providers for which the config names different ones",
+				change.from).
 				Then("put a value such as << .Registry >> into their images, and set it with --set")
 		}
 	}
@@ -100,14 +101,15 @@ func setImages(providers []*provider, flags []string) error {
 			return same.pos == change.pos && same.from == change.from && same.matches > 0
 		})
 		if !isUsed {
-			return finding.At(change.pos, "%s: no container in the components has the image %q", change.origin, change.from).
+			return finding.At(change.pos, "%s: no container in the components has the image %q",
+				change.origin, change.from).
 				Then("use one of their images: %q", slices.Sorted(maps.Keys(seen)))
 		}
 	}
 	return nil
 }
 
-// ambiguousFlag returns an --image whose OLD stands for another program in each provider, as kubebuilder's "controller" does.
+// ambiguousFlag returns an --image whose OLD is another program in each provider, as kubebuilder's "controller" is.
 func ambiguousFlag(changes []*imageChange) *imageChange {
 	for _, flag := range changes {
 		if !flag.isFlag() || flag.matches == 0 {
@@ -127,44 +129,35 @@ func ambiguousFlag(changes []*imageChange) *imageChange {
 	return nil
 }
 
-// applyImages edits the provider's components, and returns the images that they had.
-func (p *provider) applyImages(changes []*imageChange) (map[string]bool, error) {
+// applyImages edits the provider's components, and adds the images that they had to seen.
+func (p *provider) applyImages(changes []*imageChange, seen map[string]bool) error {
 	if len(changes) == 0 && p.settings.ImagePullPolicy == "" {
-		return nil, nil
+		return nil
 	}
-	seen := map[string]bool{}
-	for _, a := range p.assets {
-		if !a.isComponents {
-			continue
-		}
-		edited, err := p.editComponents(a, changes, seen)
+	hasContainer := false
+	for _, a := range slice.Filter(p.assets, func(a *asset) bool { return a.isComponents }) {
+		file, err := edit.Parse(a.source, a.data)
 		if err != nil {
-			return nil, finding.Join(a.locate(finding.All(err)))
+			return finding.Join(a.locate(finding.All(err)))
 		}
-		a.data = edited
-	}
-	if len(seen) == 0 && len(changes) == 0 {
-		return nil, finding.At(p.settings.Pos("imagePullPolicy"), "imagePullPolicy is set, but the components have no container").
-			Then("remove it, or correct release.components")
-	}
-	return seen, nil
-}
-
-// editComponents returns the changed text of one components asset, and adds the images that it had to seen.
-func (p *provider) editComponents(a *asset, changes []*imageChange, seen map[string]bool) ([]byte, error) {
-	file, err := edit.Parse(a.source, a.data)
-	if err != nil {
-		return nil, err
-	}
-	for _, document := range file.Documents {
-		for _, container := range image.Containers(document) {
+		for _, container := range slice.FlatMap(file.Documents, image.Containers) {
 			if old := manifest.Text(container, "image"); old != "" {
-				seen[old] = true
+				seen[old], hasContainer = true, true
 				p.editContainer(container, old, changes)
 			}
 		}
+		edited, err := file.Bytes()
+		if err != nil {
+			return finding.Join(a.locate(finding.All(err)))
+		}
+		a.data = edited
 	}
-	return file.Bytes()
+	if !hasContainer && len(changes) == 0 {
+		at := p.settings.Pos("imagePullPolicy")
+		return finding.At(at, "imagePullPolicy is set, but the components have no container").
+			Then("remove it, or correct release.components")
+	}
+	return nil
 }
 
 func (p *provider) editContainer(container *yaml.Node, old string, changes []*imageChange) {
@@ -179,8 +172,8 @@ func (p *provider) editContainer(container *yaml.Node, old string, changes []*im
 	if policy := p.settings.ImagePullPolicy; policy != "" && getsPolicy {
 		const key = "imagePullPolicy"
 		if manifest.Index(container, key) < 0 { // kustomize would put it right after the image
-			afterImage := manifest.Index(container, "image") + 2
-			container.Content = slices.Insert(container.Content, afterImage, manifest.String(key), manifest.String(policy))
+			at := manifest.Index(container, "image") + 2
+			container.Content = slices.Insert(container.Content, at, manifest.String(key), manifest.String(policy))
 		}
 		edit.SetText(container, key, policy)
 	}

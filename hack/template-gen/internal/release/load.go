@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
@@ -13,6 +14,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/gotemplate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -81,10 +83,13 @@ func (g *gathering) checkCurrent(found *pipeline.Verification) {
 		case check.Status == pipeline.Orphan:
 			g.warn(finding.In(check.Path, "no target generates this file, so it is not released").
 				Then("list it under `keep`, or delete it with `%s --prune`", generate))
-		case check.Status == pipeline.Missing:
-			g.fail(finding.In(check.Path, "this generated file is missing").Then("run `%s`, then release again", generate))
 		default:
-			g.fail(finding.In(check.Path, "this generated file is stale").Then("run `%s`, then release again", generate))
+			state := "stale"
+			if check.Status == pipeline.Missing {
+				state = "missing"
+			}
+			g.fail(finding.In(check.Path, "this generated file is %s", state).
+				Then("run `%s`, then release again", generate))
 		}
 	}
 }
@@ -105,4 +110,27 @@ func (g *gathering) read(a *asset) {
 			a.data = manifest.Clean(a.data) // so that a checkout on Windows gives the same release
 		}
 	}
+}
+
+// fill runs the << >> actions of every text file.
+func (p *provider) fill() error {
+	var problems []*finding.Finding
+	for _, a := range p.assets {
+		if !a.isText() {
+			continue
+		}
+		if a.isKustomized {
+			a.data = gotemplate.Restore(a.data)
+		}
+		filled, err := gotemplate.Render(a.source, a.data, p.values)
+		problems = append(problems, a.locate(finding.All(err))...)
+		if _, given := p.values[registryKey]; err != nil && !given && strings.Contains(err.Error(), registryKey) {
+			last := len(problems) - 1
+			problems[last] = problems[last].Noting(finding.Pos{}, "--node-image-registry sets %s", registryKey)
+		}
+		if err == nil {
+			a.data = filled
+		}
+	}
+	return finding.Join(problems)
 }

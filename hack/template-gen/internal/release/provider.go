@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -26,6 +27,7 @@ type provider struct {
 	label    string // the directory in which clusterctl expects its versions
 	values   vars.Values
 	plugin   *child.Program // nil for none
+	config   string         // provider.config as JSON, or "" if it is not set
 
 	assets   []*asset // sorted by name
 	metadata *asset
@@ -48,12 +50,7 @@ func providersOf(project *plan.Plan, options Options) ([]*provider, error) {
 			return nil, finding.At(settings.Pos(), "providers lists %s twice", p.label).
 				Then("change the name or the type of one")
 		}
-		p.values, err = valuesOf(settings, options)
-		if err != nil {
-			return nil, err
-		}
-		p.plugin, err = findPlugin(settings, project.Tree.Root(), options.NoExec)
-		if err != nil {
+		if err := cmp.Or(p.setValues(options), p.findPlugin(project.Tree.Root(), options.NoExec)); err != nil {
 			return nil, err
 		}
 		providers = append(providers, p)
@@ -83,51 +80,43 @@ func (p *provider) identify() error {
 	return nil
 }
 
-// valuesOf returns every value but the version.
-func valuesOf(settings *config.ProviderRelease, options Options) (vars.Values, error) {
-	if _, given := settings.Values[versionKey]; given {
-		return nil, finding.At(settings.Pos("values", versionKey), "the value %s is reserved for the version of the release", versionKey).
+// setValues sets every value but the version.
+func (p *provider) setValues(options Options) error {
+	if _, given := p.settings.Values[versionKey]; given {
+		at := p.settings.Pos("values", versionKey)
+		return finding.At(at, "the value %s is reserved for the version of the release", versionKey).
 			Then("give this value another name")
 	}
-	values := vars.Merge(vars.Values(settings.Values), options.Values, vars.Typed(options.Set))
+	p.values = vars.Merge(vars.Values(p.settings.Values), options.Values, vars.Typed(options.Set))
 	if options.Registry != "" {
-		values = vars.Merge(values, vars.Typed(map[string]string{registryKey: options.Registry}))
+		p.values = vars.Merge(p.values, vars.Typed(map[string]string{registryKey: options.Registry}))
 	}
-	return values, nil
+	return nil
 }
 
-// findPlugin returns the provider's plugin, or nil if the config calls none.
-func findPlugin(release *config.ProviderRelease, root string, noExec bool) (*child.Program, error) {
-	provider := release.Provider
-	settings, err := pluginSettings(release)
-	if settings == "" {
-		return nil, err
+// findPlugin sets the provider's plugin, if the config has settings for one.
+func (p *provider) findPlugin(root string, noExec bool) error {
+	given, configPos := p.settings.Provider, p.settings.Pos("provider", "config")
+	if given.Config.IsZero() || manifest.IsNull(&given.Config) {
+		return nil
 	}
-	plugin := &child.Program{
-		Role: "the provider plugin", Command: provider.Plugin, Dir: root, NoExec: noExec,
-		Env: []string{configVariable + "=" + settings}, Pos: release.Pos("provider", "plugin"),
-	}
-	if len(plugin.Command) == 0 {
-		plugin.Command, plugin.Pos = []string{"template-gen-" + provider.Name}, release.Pos("provider", "config")
-		plugin.Install = "install it, name another command with provider.plugin, or remove provider.config"
-	}
-	_, err = plugin.Find()
-	return plugin, err
-}
-
-// pluginSettings is provider.config as JSON, or "" if it is not set.
-func pluginSettings(release *config.ProviderRelease) (string, error) {
-	node := &release.Provider.Config
-	if node.IsZero() || manifest.IsNull(node) {
-		return "", nil
-	}
-	text, err := yaml.Marshal(node)
+	text, err := yaml.Marshal(&given.Config)
 	if err == nil {
 		text, err = jsonyaml.YAMLToJSON(text)
 	}
 	if err != nil { // the library's message would quote the settings
-		return "", finding.At(release.Pos("provider", "config"), "the plugin's config cannot be written as JSON").
+		return finding.At(configPos, "the plugin's config cannot be written as JSON").
 			Then("use plain keys and finite numbers")
 	}
-	return string(text), nil
+	p.config = string(text)
+	p.plugin = &child.Program{
+		Role: "the provider plugin", Command: given.Plugin, Dir: root, NoExec: noExec,
+		Env: []string{configVariable + "=" + p.config}, Pos: p.settings.Pos("provider", "plugin"),
+	}
+	if len(given.Plugin) == 0 {
+		p.plugin.Command, p.plugin.Pos = []string{"template-gen-" + given.Name}, configPos
+		p.plugin.Install = "install it, name another command with provider.plugin, or remove provider.config"
+	}
+	_, err = p.plugin.Find()
+	return err
 }

@@ -45,7 +45,7 @@ type Options struct {
 
 	// These two come from package lint, which imports this one.
 	CheckTypes clusterctl.TypeCheck
-	Lint       func(sources []string) ([]*finding.Finding, error) // returns warnings about released files and directories
+	Lint       func(sources []string) ([]*finding.Finding, error) // warns of released files and directories
 }
 
 // Release is what was laid out.
@@ -110,7 +110,7 @@ func Create(ctx context.Context, runner *pipeline.Runner, options Options) (*Rel
 	if err := j.prepare(ctx, runner); err != nil {
 		return nil, err
 	}
-	written, err := j.repo.publish(ctx, j.version, func(dirOf func(label string) string) error { return j.stage(ctx, dirOf) })
+	written, err := j.repo.publish(ctx, j.version, func(dirOf dirFinder) error { return j.stage(ctx, dirOf) })
 	done := &Release{Version: j.version, IsRefused: errors.Is(err, errRefused)}
 	if err != nil && !done.IsRefused {
 		return nil, err
@@ -138,8 +138,9 @@ func (j *job) each(step func(*provider) error) error {
 // prepare gets the text of every file ready in memory.
 func (j *job) prepare(ctx context.Context, runner *pipeline.Runner) error {
 	err := j.each(func(p *provider) error {
-		warnings, err := p.gather(ctx, runner, j.repo)
-		j.warnings = append(j.warnings, warnings...)
+		g := p.gathering(ctx, runner, j.repo)
+		err := g.gather(ctx, runner)
+		j.warnings = append(j.warnings, g.warnings...)
 		return err
 	})
 	if err == nil && j.version == "" {
@@ -160,7 +161,7 @@ func (j *job) prepare(ctx context.Context, runner *pipeline.Runner) error {
 
 // stage writes and checks every provider's directory. All checks run before
 // the first plugin as well as after it, since a plugin may run for hours.
-func (j *job) stage(ctx context.Context, dirOf func(label string) string) error {
+func (j *job) stage(ctx context.Context, dirOf dirFinder) error {
 	release := clusterctl.Release{Version: j.version, IsDevelopment: j.Version == "", CheckTypes: j.CheckTypes}
 	err := j.each(func(p *provider) error {
 		if err := p.write(ctx, dirOf(p.label)); err != nil {
@@ -178,14 +179,12 @@ func (j *job) stage(ctx context.Context, dirOf func(label string) string) error 
 	if j.Strict && !slice.All(j.warnings, isDeprecation) {
 		return errRefused
 	}
-	for _, p := range j.providers {
-		if p.plugin == nil {
-			continue
+	for _, p := range slice.Filter(j.providers, func(p *provider) bool { return p.plugin != nil }) {
+		err := p.plugin.Stream(ctx, j.Log, "create-node-images", j.root, dirOf(p.label), p.values.Text(registryKey))
+		if err == nil {
+			err = p.check(dirOf(p.label), release)
 		}
-		if err := p.plugin.Stream(ctx, j.Log, "create-node-images", j.root, dirOf(p.label), p.values.Text(registryKey)); err != nil {
-			return err
-		}
-		if err := p.check(dirOf(p.label), release); err != nil {
+		if err != nil {
 			return err
 		}
 	}

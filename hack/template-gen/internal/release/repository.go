@@ -56,8 +56,11 @@ func (r repository) holds(osPath string) bool {
 	return slices.ContainsFunc(r.labels, isUnder) || strings.HasPrefix(osPath, filepath.Join(dir, stagingPrefix))
 }
 
+// dirFinder gives the directory in which a label's files are staged.
+type dirFinder func(label string) string
+
 // publish lets fill make a directory for each label, adds the checksums, and moves all into place or none.
-func (r repository) publish(ctx context.Context, version string, fill func(dirOf func(label string) string) error) ([]Directory, error) {
+func (r repository) publish(ctx context.Context, version string, fill func(dirFinder) error) ([]Directory, error) {
 	if err := r.sweep(ctx); err != nil {
 		return nil, err
 	}
@@ -109,7 +112,8 @@ func (r repository) checkPlaces(ctx context.Context, version string) error {
 func (r repository) checkPlace(ctx context.Context, final string) error {
 	for dir := final; dir != r.trusted; dir = filepath.Dir(dir) {
 		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
-			return finding.In(filepath.ToSlash(dir), "this is a file or a symbolic link, and the release needs a directory here").
+			return finding.In(filepath.ToSlash(dir),
+				"this is a file or a symbolic link, and the release needs a directory here").
 				Then("remove it, or choose another directory with -o")
 		}
 	}
@@ -119,7 +123,8 @@ func (r repository) checkPlace(ctx context.Context, final string) error {
 			return ctx.Err()
 		}
 	}
-	return finding.In(filepath.ToSlash(final), "this directory has files that differ from its %s, so it is not replaced", checksumsName).
+	return finding.In(filepath.ToSlash(final),
+		"this directory has files that differ from its %s, so it is not replaced", checksumsName).
 		Then("move it away, or choose another directory with -o")
 }
 
@@ -133,7 +138,8 @@ func (r repository) sweep(ctx context.Context) error {
 	entries, _ := os.ReadDir(r.dir) // there may be none yet
 	for _, entry := range entries {
 		var pid int
-		if _, err := fmt.Sscanf(entry.Name(), stagingPrefix+"%d-", &pid); err != nil || !entry.IsDir() || isRunning(pid) {
+		_, err := fmt.Sscanf(entry.Name(), stagingPrefix+"%d-", &pid)
+		if err != nil || !entry.IsDir() || isRunning(pid) {
 			continue
 		}
 		taken := repository{dir: r.newStagingName()}

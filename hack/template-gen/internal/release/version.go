@@ -33,11 +33,7 @@ func developmentVersion(ctx context.Context, providers []*provider, images []str
 // summary covers everything that the release's bytes depend on, and nothing that differs
 // between two checkouts. Of a file's mode it takes only the executable bit, as git does.
 func (p *provider) summary(ctx context.Context, images []string) ([]byte, error) {
-	settings, err := pluginSettings(p.settings)
-	if err != nil {
-		return nil, err
-	}
-	summary := fmt.Appendf(nil, "images %q\nplugin %q\n", images, settings)
+	summary := fmt.Appendf(nil, "images %q\nplugin %q\n", images, p.config)
 	if release := p.settings; len(release.Images) > 0 || release.ImagePullPolicy != "" {
 		summary = fmt.Appendf(summary, "configured %q %q\n", release.Images, release.ImagePullPolicy)
 	}

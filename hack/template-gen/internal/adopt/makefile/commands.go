@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Run is what make does for some goals.
@@ -71,25 +73,15 @@ func (m *making) make(target string, parent scope) {
 }
 
 func (j job) automaticVariables(target string) map[string]string {
-	var distinct []string
-	for _, name := range j.prerequisites {
-		if !slices.Contains(distinct, name) {
-			distinct = append(distinct, name)
-		}
-	}
-	lists := map[string][]string{
-		"@": {target}, "*": {j.stem}, "<": distinct[:min(1, len(distinct))],
-		"^": distinct, "?": distinct, "+": j.prerequisites, "|": j.orderOnly,
-	}
+	needed := distinct(j.prerequisites)
 	variables := map[string]string{}
-	for name, list := range lists {
-		var dirs, files []string
-		for _, word := range list {
-			dirs, files = append(dirs, path.Dir(word)), append(files, path.Base(word))
-		}
+	for name, list := range map[string][]string{
+		"@": {target}, "*": {j.stem}, "<": needed[:min(1, len(needed))],
+		"^": needed, "?": needed, "+": j.prerequisites, "|": j.orderOnly,
+	} {
 		variables[name] = strings.Join(list, " ")
-		variables[name+"D"] = strings.Join(dirs, " ")
-		variables[name+"F"] = strings.Join(files, " ")
+		variables[name+"D"] = strings.Join(slice.Map(list, path.Dir), " ")
+		variables[name+"F"] = strings.Join(slice.Map(list, path.Base), " ")
 	}
 	return variables
 }
@@ -123,9 +115,5 @@ func (m *making) addRecipe(target string, recipe []recipeLine, in scope) {
 
 // Text is all the commands, each on its own lines.
 func (r Run) Text() string {
-	var text strings.Builder
-	for _, command := range r.Commands {
-		text.WriteString(command.Text + "\n")
-	}
-	return text.String()
+	return strings.Join(slice.Map(r.Commands, func(command Command) string { return command.Text + "\n" }), "")
 }

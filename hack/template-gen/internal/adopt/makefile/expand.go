@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // The limits stop variables that refer to themselves, or double at each step.
@@ -142,11 +143,6 @@ func cutOutside(text string, separator byte) (before, after string, found bool) 
 }
 
 // words splits a list. A variable that is not set gives no word.
-func words(text string) (list []string) {
-	for word := range strings.FieldsSeq(text) {
-		if isEmpty(word) != yes {
-			list = append(list, word)
-		}
-	}
-	return list
+func words(text string) []string {
+	return slice.Filter(strings.Fields(text), func(word string) bool { return isEmpty(word) != yes })
 }

@@ -9,12 +9,14 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // arities has the functions that only turn texts into a text, with the number of their arguments.
 var arities = map[string]int{
 	"subst": 3, "patsubst": 3, "word": 2, "findstring": 2, "addprefix": 2, "addsuffix": 2, "filter": 2, "filter-out": 2,
-	"strip": 1, "sort": 1, "firstword": 1, "lastword": 1, "abspath": 1, "realpath": 1, "dir": 1, "notdir": 1, "basename": 1, "wildcard": 1,
+	"strip": 1, "sort": 1, "firstword": 1, "lastword": 1,
+	"abspath": 1, "realpath": 1, "dir": 1, "notdir": 1, "basename": 1, "wildcard": 1,
 }
 
 // arguments splits at most some arguments. Further commas belong to the last.
@@ -51,10 +53,7 @@ func (m *Makefile) function(name, rest string, in scope) string {
 	if len(args) != arities[name] {
 		return unknown.Value
 	}
-	for i := range args {
-		args[i] = m.expand(args[i], in)
-	}
-	return m.textFunction(name, args)
+	return m.textFunction(name, slice.Map(args, func(arg string) string { return m.expand(arg, in) }))
 }
 
 func (m *Makefile) shell(command string) string {
@@ -91,7 +90,8 @@ func (m *Makefile) combine(stopsAtValue bool, args []string, in scope) (last str
 func (m *Makefile) foreach(args []string, in scope) string {
 	name, list := strings.TrimSpace(m.expand(args[0], in)), m.expand(args[1], in)
 	in.unsure = in.unsure || unknown.IsOpen(list)
-	return withDoubt(list, m.mapWords(list, func(word string) string { return m.expand(args[2], in.with(map[string]string{name: word})) }))
+	body := func(word string) string { return m.expand(args[2], in.with(map[string]string{name: word})) }
+	return withDoubt(list, m.mapWords(list, body))
 }
 
 func (m *Makefile) call(args []string, in scope) string {
@@ -108,10 +108,7 @@ func (m *Makefile) call(args []string, in scope) string {
 
 // textFunction keeps the markers of its arguments where that cannot change the result.
 func (m *Makefile) textFunction(name string, args []string) string {
-	plainArgs := make([]string, len(args))
-	for i, arg := range args {
-		plainArgs[i] = unknown.WithoutUnset(arg)
-	}
+	plainArgs := slice.Map(args, unknown.WithoutUnset)
 	result := m.compute(name, plainArgs)
 	if !slices.Equal(args, plainArgs) {
 		if marked := m.compute(name, args); unknown.WithoutUnset(marked) == result {
@@ -156,14 +153,14 @@ func (m *Makefile) compute(name string, args []string) string {
 	case "strip":
 		return strings.Join(strings.Fields(last), " ")
 	case "sort":
-		return strings.Join(slices.Compact(slices.Sorted(slices.Values(words(last)))), " ")
+		return strings.Join(slice.Unique(words(last)), " ")
 	case "firstword":
 		return append(words(last), "")[0]
 	case "lastword":
 		list := append([]string{""}, words(last)...)
 		return list[len(list)-1]
 	case "wildcard":
-		return strings.Join(strings.Fields(m.mapWords(last, func(word string) string { return strings.Join(m.wildcard(word), " ") })), " ")
+		return strings.Join(slice.FlatMap(words(last), m.wildcard), " ")
 	}
 	return m.mapWords(last, func(word string) string { return m.computeWord(name, args, word) })
 }

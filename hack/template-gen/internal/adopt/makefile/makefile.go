@@ -8,6 +8,7 @@
 package makefile
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Names are the files that make looks for, in its order.
@@ -71,8 +73,9 @@ const overridesVariable = "MAKEOVERRIDES"
 // Read reads the Makefile that a call names.
 func (r Reader) Read(call Call) (*Makefile, error) {
 	m := &Makefile{
-		Reader: r, dir: call.Dir, overrides: strings.FieldsFunc(call.Env[overridesVariable], func(r rune) bool { return r == '\n' }),
-		variables: table{}, targetVariables: map[string]table{}, exported: map[string]bool{}, explicit: map[string][]*rule{},
+		Reader: r, dir: call.Dir, overrides: strings.Split(call.Env[overridesVariable], "\n"),
+		variables: table{}, targetVariables: map[string]table{},
+		exported: map[string]bool{}, explicit: map[string][]*rule{},
 	}
 	name, err := m.readArgs(call.Args)
 	if err != nil {
@@ -93,6 +96,8 @@ func (r Reader) Read(call Call) (*Makefile, error) {
 	return m, p.problem
 }
 
+var harmlessFlags = []string{"-s", "-B", "-k", "-w", "--silent", "--no-print-directory"}
+
 // readArgs takes the goals, the variables and the directory, and returns the Makefile's name.
 func (m *Makefile) readArgs(args []string) (name string, err error) {
 	for i := 0; i < len(args); i++ {
@@ -106,7 +111,7 @@ func (m *Makefile) readArgs(args []string) (name string, err error) {
 			m.dir = m.resolve(strings.TrimPrefix(strings.TrimPrefix(arg, "-C"), "--directory="))
 		case strings.HasPrefix(arg, "-f") && name == "":
 			name = arg[len("-f"):]
-		case strings.HasPrefix(arg, "-j") || slices.Contains([]string{"-s", "-B", "-k", "-w", "--silent", "--no-print-directory"}, arg):
+		case strings.HasPrefix(arg, "-j") || slices.Contains(harmlessFlags, arg):
 		case strings.HasPrefix(arg, "-"):
 			return "", errors.New("init does not know the flag " + arg)
 		case strings.Contains(arg, "="):
@@ -115,12 +120,9 @@ func (m *Makefile) readArgs(args []string) (name string, err error) {
 			m.goals = append(m.goals, targetNames(arg)...)
 		}
 	}
-	for _, candidate := range Names {
-		if name == "" && m.Files.IsFile(m.resolve(candidate)) {
-			name = candidate
-		}
-	}
-	if name == "" || !m.Files.IsFile(m.resolve(name)) {
+	isFile := func(name string) bool { return m.Files.IsFile(m.resolve(name)) }
+	name = cmp.Or(name, slice.Find(Names, isFile))
+	if !isFile(name) {
 		return "", errors.New("there is no Makefile")
 	}
 	return name, nil
@@ -133,7 +135,7 @@ func (m *Makefile) setFirstVariables(env map[string]string) {
 	for name, value := range env {
 		m.variables[name] = variable{text: value, simple: true, exported: true}
 	}
-	for _, name := range []string{"HOME", "USER", "PATH", "MAKE_VERSION", "MAKE_HOST", "MAKEFLAGS", "MAKELEVEL", ".FEATURES"} {
+	for name := range strings.FieldsSeq("HOME USER PATH MAKE_VERSION MAKE_HOST MAKEFLAGS MAKELEVEL .FEATURES") {
 		set(name, unknown.Variable(name))
 	}
 	set("CURDIR", m.Files.Abs(m.dir))
@@ -160,44 +162,29 @@ func (m *Makefile) Value(name string) string {
 
 // DefaultGoal is the target that make takes if it is given none.
 func (m *Makefile) DefaultGoal() string {
-	if named := targetNames(m.Value(".DEFAULT_GOAL")); len(named) > 0 {
-		return named[0]
-	}
-	for _, r := range m.rules {
-		if i := slices.IndexFunc(r.targets, isOrdinary); i >= 0 {
-			return r.targets[i]
-		}
-	}
-	return ""
+	all := slice.FlatMap(m.rules, func(r *rule) []string { return r.targets })
+	return slice.Find(append(targetNames(m.Value(".DEFAULT_GOAL")), all...), isOrdinary)
 }
 
 // Targets lists what the Makefile can make, in its order. A pattern rule makes the files that something depends on.
-func (m *Makefile) Targets() (targets []string) {
-	var wanted []string
-	for _, r := range m.rules {
-		wanted = append(wanted, r.prerequisites...)
-	}
-	seen := map[string]bool{}
-	add := func(name string) {
-		if isOrdinary(name) && !seen[name] {
-			seen[name] = true
-			targets = append(targets, name)
-		}
-	}
-	for _, r := range m.rules {
-		for _, name := range r.targets {
-			add(name)
-		}
+func (m *Makefile) Targets() []string {
+	wanted := slice.FlatMap(m.rules, func(r *rule) []string { return r.prerequisites })
+	all := slice.FlatMap(m.rules, func(r *rule) []string {
 		if !r.isPattern() {
-			continue
+			return r.targets
 		}
-		for _, name := range wanted {
-			if _, fits := r.match(name); fits {
-				add(name)
-			}
-		}
-	}
-	return targets
+		return slice.Filter(wanted, func(name string) bool {
+			_, fits := r.match(name)
+			return fits
+		})
+	})
+	return distinct(slice.Filter(all, isOrdinary))
+}
+
+// distinct keeps the first of equal names.
+func distinct(names []string) []string {
+	groups := slice.GroupBy(names, func(name string) string { return name })
+	return slice.Map(groups, func(group []string) string { return group[0] })
 }
 
 // isOrdinary is false for a pattern, and for a special target such as .PHONY.

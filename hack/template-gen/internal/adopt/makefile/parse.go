@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // parser is the state of make while it reads.
@@ -189,9 +190,5 @@ func (p *parser) rule(line string) {
 
 // targetNames splits a list of targets, and spells each as make does.
 func targetNames(text string) []string {
-	names := words(text)
-	for i := range names {
-		names[i] = strings.TrimPrefix(names[i], "./")
-	}
-	return names
+	return slice.Map(words(text), func(name string) string { return strings.TrimPrefix(name, "./") })
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 type rule struct {
@@ -52,16 +53,13 @@ type job struct {
 
 // fill gives a rule's job for a stem. dir goes before each name that has the stem.
 func (r *rule) fill(dir, stem string) job {
-	filled := func(names []string) []string {
-		names = slices.Clone(names)
-		for i, name := range names {
-			if strings.Contains(name, "%") {
-				names[i] = dir + strings.Replace(name, "%", stem, 1)
-			}
+	filled := func(name string) string {
+		if !strings.Contains(name, "%") {
+			return name
 		}
-		return names
+		return dir + strings.Replace(name, "%", stem, 1)
 	}
-	return job{filled(r.prerequisites), filled(r.orderOnly), r.recipe, dir + stem, r.unsure}
+	return job{slice.Map(r.prerequisites, filled), slice.Map(r.orderOnly, filled), r.recipe, dir + stem, r.unsure}
 }
 
 // match returns the job with which a pattern rule would make a target.
@@ -114,9 +112,13 @@ func (m *Makefile) jobsFor(target string) (jobs []job) {
 	return []job{merged}
 }
 
-func (m *Makefile) isPhony(target string) bool {
-	return slices.ContainsFunc(m.explicit[".PHONY"], func(r *rule) bool { return slices.Contains(r.prerequisites, target) })
+// anyNeeds reports whether a name is a prerequisite in one of some explicit rules.
+func anyNeeds(rules []*rule, name string) bool {
+	needs := func(r *rule) bool { return slices.Contains(r.prerequisites, name) && !r.isPattern() }
+	return slices.ContainsFunc(rules, needs)
 }
+
+func (m *Makefile) isPhony(target string) bool { return anyNeeds(m.explicit[".PHONY"], target) }
 
 // implicitJob chooses a pattern rule as make does: the shortest stem among those whose
 // prerequisites are there, or else among those whose prerequisites other patterns can make.
@@ -158,7 +160,8 @@ func (m *Makefile) isAvailable(name string, mayChain bool, chain []*rule) answer
 	if unknown.In(name) || m.isOutside(name) {
 		return maybe
 	}
-	if _, err := m.Files.Stat(m.resolve(name)); err == nil || m.isPhony(name) || tree.IsGlob(name) && len(m.wildcard(name)) > 0 {
+	_, err := m.Files.Stat(m.resolve(name))
+	if err == nil || m.isPhony(name) || tree.IsGlob(name) && len(m.wildcard(name)) > 0 {
 		return yes
 	}
 	available := no
@@ -172,7 +175,7 @@ func (m *Makefile) isAvailable(name string, mayChain bool, chain []*rule) answer
 		return max(maybe, answerOf(!j.unsure))
 	}
 	// Before version 4.4, it is enough that any rule depends on the file.
-	if slices.ContainsFunc(m.rules, func(r *rule) bool { return slices.Contains(r.prerequisites, name) && !r.isPattern() }) {
+	if anyNeeds(m.rules, name) {
 		return maybe
 	}
 	return no

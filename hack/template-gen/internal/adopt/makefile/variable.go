@@ -98,7 +98,8 @@ func (p *parser) assignForTarget(target string, a assignment) {
 	}
 	// Those of a longer pattern apply later, and so win.
 	p.patternVariables = append(p.patternVariables, patternAssignment{target, a})
-	slices.SortStableFunc(p.patternVariables, func(a, b patternAssignment) int { return len(a.pattern) - len(b.pattern) })
+	byLength := func(a, b patternAssignment) int { return len(a.pattern) - len(b.pattern) }
+	slices.SortStableFunc(p.patternVariables, byLength)
 }
 
 // assignSpecific sets a variable of a target or a pattern.
@@ -109,8 +110,8 @@ func (m *Makefile) assignSpecific(own table, a assignment) {
 	case a.operator == "?=" && isGlobal && !isOwn && isEmpty(global.text) == maybe: // it may not be set after all
 		own[a.name] = unknownVariable(a)
 	case a.operator == "?=" && isGlobal:
-	case m.isGiven(a.name) && (global.origin == overriding || a.operator == "+=" && (a.ofPattern || isOwn)): // make is erratic here
-		own[a.name] = unknownVariable(a)
+	case m.isGiven(a.name) && (global.origin == overriding || a.operator == "+=" && (a.ofPattern || isOwn)):
+		own[a.name] = unknownVariable(a) // make is erratic here
 	case isOwn && old.origin > a.origin && old.appends: // the override stays, but may no longer append
 		a.origin = old.origin
 		own[a.name] = unknownVariable(a)

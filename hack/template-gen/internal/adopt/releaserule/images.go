@@ -140,7 +140,7 @@ func (c *components) withRepository(name string) string {
 		return strings.Replace(name, sampleOwner, unknown.Expression("github.repository"), 1)
 	}
 	repository := names[1] + "/" + names[2]
-	switch remotes := strings.ToLower(c.repo.ReadText(".git/config")); {
+	switch remotes := strings.ToLower(c.repo.Remotes); {
 	case strings.Contains(remotes, repository):
 	case strings.Contains(remotes, "github.com"):
 		c.doubt("the image depends on the repository's name; init took %s from go.mod, but git has another", repository)

@@ -3,6 +3,7 @@ package releaserule
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // followMakefiles follows the Makefile at the top. If that writes no components, each provider may have its own.
@@ -59,11 +61,11 @@ func (r *reader) followMakefile(ctx context.Context, dir string) (runs []run) {
 // followInProduction follows a goal, with the production registry as REGISTRY if the goal does not use it by itself.
 func (r *reader) followInProduction(ctx context.Context, call makefile.Call, goal, registry string) run {
 	plain := r.followGoal(ctx, call, goal)
-	if registry == "" || len(plain.components) == 0 || plain.isPublishable() && plain.usesRegistry(registry) {
+	if registry == "" || len(plain.components) == 0 || plain.publishesTo(registry) {
 		return plain
 	}
 	call.Args = []string{"REGISTRY=" + registry}
-	if other := r.followGoal(ctx, call, goal); other.isPublishable() && other.usesRegistry(registry) {
+	if other := r.followGoal(ctx, call, goal); other.publishesTo(registry) {
 		return other
 	}
 	return plain
@@ -78,15 +80,11 @@ func (r *reader) followGoal(ctx context.Context, call makefile.Call, goal string
 	return r.newRun(ctx, goal, r.MakefileIn(call.Dir), r.ci.Run(ctx, read.Make(goal)).Files)
 }
 
-func (r run) usesRegistry(registry string) bool {
-	for _, c := range r.components {
-		for _, released := range c.images {
-			if strings.HasPrefix(strings.TrimPrefix(released, dockerHub), strings.TrimPrefix(registry, dockerHub)) {
-				return true
-			}
-		}
-	}
-	return false
+// publishesTo reports whether a run's images can be published, and one is in a registry.
+func (r run) publishesTo(registry string) bool {
+	images := slice.FlatMap(r.components, func(c *components) []string { return slices.Collect(maps.Values(c.images)) })
+	isThere := func(image string) bool { return strings.Contains(image, strings.TrimPrefix(registry, dockerHub)) }
+	return r.isPublishable() && slices.ContainsFunc(images, isThere)
 }
 
 // versionVariables are the names under which a maintainer passes the version.

@@ -132,19 +132,22 @@ func isReleaseName(name string) bool {
 	return releaseWord().MatchString(name) && !survey.HasOtherPurpose(name)
 }
 
-// newRun finds the components among some files. If they were uploaded, only the uploaded files count.
+// newRun finds the components among some files. It prefers the uploaded files, and then those in the project.
 func (r *reader) newRun(ctx context.Context, name, file string, written []shell.File) run {
-	found := run{name: name, file: file, files: slice.Filter(written, func(f shell.File) bool { return f.IsAsset })}
-	if !slices.ContainsFunc(found.files, r.isComponents) {
+	uploaded := slice.Filter(written, func(f shell.File) bool { return f.IsAsset })
+	choices := [][]shell.File{uploaded, slice.Without(written, shell.File.IsOutside)}
+	hasSome := func(files []shell.File) bool { return slices.ContainsFunc(files, r.isComponents) }
+	found := run{name: name, file: file, files: slice.Find(choices, hasSome)}
+	if found.files == nil {
 		found.files = written
 	}
+	var all []*components
 	for _, file := range slice.Filter(found.files, r.isComponents) {
 		if c := r.componentsOf(ctx, file, written); c != nil {
-			found.components = append(found.components, c)
+			all = append(all, c)
 		}
 	}
 	// A step may write components for its tests on the way.
-	all := found.components
 	found.components = slice.Without(all, func(c *components) bool {
 		isBetter := func(other *components) bool { return other.name == c.name && other.missing == "" }
 		return c.missing != "" && slices.ContainsFunc(all, isBetter)
@@ -178,10 +181,8 @@ func compareRuns(a, b run) int {
 func (rule *Rule) take(runs []run) {
 	slices.SortStableFunc(runs, compareRuns)
 	runs = slice.Filter(runs, rule.takeComponents)
-	dirs, taken := map[string]bool{}, map[string]bool{}
-	for _, c := range rule.components {
-		dirs[c.dir], taken[c.name] = true, true
-	}
+	dirs := slice.Set(slice.Map(rule.components, func(c *components) string { return c.dir }))
+	taken := slice.Set(slice.Map(rule.components, func(c *components) string { return c.name }))
 	for _, r := range runs {
 		if len(r.components) == 0 && dirs["."] { // what it writes at the top need not be for the release
 			continue

@@ -74,13 +74,14 @@ func (rule *Rule) Section(planned *plan.Plan) Section {
 		kind, name := providerOf(rule.repo, "")
 		s.providers = []*provider{{kind: kind, name: name}}
 	}
+	s.Needs = rule.repo.NeedsOf(s.Sources())
 	s.addFiles(rule, planned)
 	at := finding.Pos{File: cmp.Or(rule.file, planned.Config.File)}
 	s.Warnings = slice.Map(s.remarks, func(remark string) *finding.Finding { return warningFor(at, remark) })
 	for _, p := range s.providers {
 		if missing := p.missing(); missing != "" && rule.file != "" {
 			s.Warnings = append(s.Warnings, finding.At(at, "%s", missing).
-				Then("check `images` for %s-%s in %s, and uncomment it", p.kind, p.name, planned.Config.File).AsWarning())
+				Then("check `images` for %s-%s in the config, and uncomment it", p.kind, p.name).AsWarning())
 		}
 	}
 	return *s
@@ -103,13 +104,6 @@ func (s *Section) addComponents(c *components, repo *survey.Repository) {
 		s.providers = append(s.providers, owner)
 	}
 	owner.components = append(owner.components, c)
-	for _, dir := range c.sources {
-		if o := repo.ByDir[dir]; o != nil {
-			s.Needs.Unrestricted = s.Needs.Unrestricted || o.Needs.Unrestricted
-			s.Needs.Remote = s.Needs.Remote || o.Needs.Remote
-			s.Needs.Helm = s.Needs.Helm || o.Needs.Helm
-		}
-	}
 }
 
 // provider returns the provider of a type, or nil.
@@ -176,13 +170,9 @@ func modulePath(repo *survey.Repository) string {
 func (s *Section) IsEmpty() bool { return len(s.providers) == 0 }
 
 // Sources lists what the components are made from.
-func (s *Section) Sources() (sources []string) {
-	for _, p := range s.providers {
-		for _, c := range p.components {
-			sources = append(sources, c.sources...)
-		}
-	}
-	return sources
+func (s *Section) Sources() []string {
+	all := slice.FlatMap(s.providers, func(p *provider) []*components { return p.components })
+	return slice.FlatMap(all, func(c *components) []string { return c.sources })
 }
 
 // Values lists the values that the images need from the command line.

@@ -38,10 +38,7 @@ func (s *Section) keys() (lines []string) {
 	}
 	lines = append(lines, "templates: []", "providers:")
 	for _, p := range s.providers {
-		var item []string
-		for _, key := range p.identity() {
-			item = append(item, key.Lines()...)
-		}
+		item := slice.FlatMap(p.identity(), configedit.Key.Lines)
 		if len(p.templates) > 0 {
 			item = append(item, configedit.List("templates", p.templates).Lines()...)
 		}

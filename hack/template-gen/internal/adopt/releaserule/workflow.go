@@ -23,52 +23,23 @@ import (
 
 func (r *reader) followWorkflows(ctx context.Context) (runs []run) {
 	for _, file := range r.Tree.Glob(".github/workflows/*") {
-		if workflow := r.readYAML(file); isForReleases(file, workflow) {
-			runs = append(runs, r.followJobs(ctx, file, workflow)...)
-		}
-	}
-	return runs
-}
-
-// followJobs returns the jobs that write components. A job that downloads artifacts goes on from the last of them.
-func (r *reader) followJobs(ctx context.Context, file string, workflow *yaml.Node) (runs []run) {
-	var last []namedJob
-	outputs := map[string]string{}
-	for name, definition := range manifest.Fields(manifest.Get(workflow, "jobs")) {
-		if survey.HasOtherPurpose(name.Value) {
+		workflow := r.readYAML(file)
+		if !isForReleases(file, workflow) {
 			continue
 		}
-		chain := []namedJob{{name.Value, definition}}
-		if last != nil && downloadsArtifacts(definition) {
-			chain = slices.Concat(last, chain)
-			runs = runs[:len(runs)-1]
-		}
 		written := r.ci.RunJob(func(commands shell.Job) {
-			for _, each := range chain {
-				j := &job{Job: commands, reader: r, workflow: workflow, env: r.ciEnvironment(), outputs: outputs}
-				j.run(ctx, each)
+			j := &job{Job: commands, reader: r, workflow: workflow, outputs: map[string]string{}}
+			for name, definition := range manifest.Fields(manifest.Get(workflow, "jobs")) {
+				j.run(ctx, name.Value, definition)
 			}
 		}).Files
-		found := r.newRun(ctx, name.Value, file, written)
-		switch {
-		case len(found.components) > 0:
-			runs, last = append(runs, found), chain
-		case len(chain) > 1 || slices.ContainsFunc(written, mayBeUploadedComponents):
-			r.unfollowed, last = file, nil
+		if found := r.newRun(ctx, survey.Stem(file), file, written); len(found.components) > 0 {
+			runs = append(runs, found)
+		} else if slices.ContainsFunc(written, mayBeUploadedComponents) {
+			r.unfollowed = file
 		}
 	}
 	return runs
-}
-
-type namedJob struct {
-	name       string
-	definition *yaml.Node
-}
-
-func downloadsArtifacts(job *yaml.Node) bool {
-	return slices.ContainsFunc(manifest.Items(manifest.Get(job, "steps")), func(step *yaml.Node) bool {
-		return strings.HasPrefix(manifest.Text(step, "uses"), "actions/download-artifact@")
-	})
 }
 
 // mayBeUploadedComponents is also true for a glob such as out/*, if nothing was seen to write there.
@@ -97,7 +68,7 @@ func defaultDir(node *yaml.Node) string {
 	return manifest.Text(node, "defaults", "run", "working-directory")
 }
 
-// job is a job of a workflow, after some of its steps.
+// job is the job of a workflow that is being followed. New files stay for later jobs, as artifacts would.
 type job struct {
 	shell.Job
 	reader   *reader
@@ -116,6 +87,7 @@ const (
 func (r *reader) ciEnvironment() map[string]string {
 	return map[string]string{
 		"GITHUB_REF":              "refs/tags/" + sampleVersion,
+		"GITHUB_REF_TYPE":         "tag",
 		"GITHUB_REF_NAME":         sampleVersion,
 		"GITHUB_REPOSITORY":       sampleRepository,
 		"GITHUB_REPOSITORY_OWNER": sampleOwner,
@@ -125,21 +97,24 @@ func (r *reader) ciEnvironment() map[string]string {
 	}
 }
 
-func (j *job) run(ctx context.Context, named namedJob) {
+func (j *job) run(ctx context.Context, name string, definition *yaml.Node) {
+	if survey.HasOtherPurpose(name) || onlyForPullRequests().MatchString(manifest.Text(definition, "if")) {
+		return
+	}
+	j.Checkout()
+	j.env = j.reader.ciEnvironment()
 	j.env = j.with(manifest.Get(j.workflow, "env"))
-	j.env = j.with(manifest.Get(named.definition, "env"))
-	j.dir = cmp.Or(defaultDir(named.definition), defaultDir(j.workflow))
-	for _, step := range manifest.Items(manifest.Get(named.definition, "steps")) {
+	j.env = j.with(manifest.Get(definition, "env"))
+	j.dir = cmp.Or(defaultDir(definition), defaultDir(j.workflow))
+	for _, step := range manifest.Items(manifest.Get(definition, "steps")) {
 		j.step(ctx, step)
 	}
-	for key, written := range manifest.Fields(manifest.Get(named.definition, "outputs")) {
-		name, value := "needs."+named.name+".outputs."+key.Value, j.expand(written.Value, j.env)
-		if earlier, isSet := j.outputs[name]; isSet && earlier != value { // a condition was answered both ways
-			value = unknown.Expression(name)
-		}
-		j.outputs[name] = value
+	for key, value := range manifest.Fields(manifest.Get(definition, "outputs")) {
+		j.outputs["needs."+name+".outputs."+key.Value] = j.expand(value.Value, j.env)
 	}
 }
+
+var onlyForPullRequests = memo.Regexp(`^[^|]*event_name == .pull_request[^|]*$`)
 
 // with returns the job's environment with the variables of an env key.
 func (j *job) with(variables *yaml.Node) map[string]string {
@@ -192,7 +167,7 @@ func (j *job) commandsOf(action string, input func(name string) string) string {
 
 var (
 	hasAffix      = memo.Regexp(`(?m)^(pre|suf)fix=`)
-	semverPattern = memo.Regexp(`type=semver,pattern=(\S*?\{\{ ?(?:version|raw) ?\}\})`)
+	semverPattern = memo.Regexp(`type=semver,pattern=(\w*)\{\{ ?(version|raw) ?\}\}`)
 )
 
 // imageMetadata returns commands that set the outputs of docker/metadata-action, whose version often lacks the v.
@@ -203,7 +178,7 @@ func imageMetadata(images, rules string) string {
 	case hasAffix().MatchString(rules):
 		return ""
 	case found != nil:
-		tag = strings.NewReplacer("{{version}}", sampleNumber, "{{raw}}", tag).Replace(strings.ReplaceAll(found[1], " ", ""))
+		tag = found[1] + map[string]string{"version": sampleNumber, "raw": sampleVersion}[found[2]]
 	case strings.Contains(rules, "type=") && !strings.Contains(rules, "event=tag"):
 		return ""
 	}
@@ -224,6 +199,8 @@ func upload(globs, name string) (commands string) {
 
 var (
 	expression = memo.Regexp(`\$\{\{.*?\}\}`)
+	// versionLabel is another way to read the version that docker/metadata-action gives.
+	versionLabel = memo.Regexp(`^fromJSON\((.*)\.json\)\.labels\['org.opencontainers.image.version'\]$`)
 	// givenTag is a value with which a person, an event or a job that init cannot follow names the release.
 	givenTag = memo.Regexp(`^(inputs|needs|github\.event)\.([\w.-]*[._-])?(?i:tag|tag_name)$|^steps\..*\.tag_name$`)
 	// givenVersion is an input that may lack the v.
@@ -235,6 +212,7 @@ var (
 func (j *job) expand(text string, env map[string]string) string {
 	return expression().ReplaceAllStringFunc(text, func(written string) string {
 		name, _, _ := strings.Cut(strings.Trim(written, "${} "), " || ") // the first choice is there at a release
+		name = versionLabel().ReplaceAllString(name, "$1.version")
 		variable := strings.TrimPrefix(name, "env.")
 		if property, isContext := strings.CutPrefix(name, "github."); isContext {
 			variable = "GITHUB_" + strings.ToUpper(property)

@@ -6,6 +6,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 )
 
 // Text is YAML as the commands leave it.
@@ -30,6 +32,9 @@ type File struct {
 
 	IsAsset bool // it was uploaded to the release
 }
+
+// IsOutside is true for a temporary file, and for one in a container.
+func (f File) IsOutside() bool { return tree.Within(outsideDir, f.Name) }
 
 // outsideDir is where the files outside the project seem to be, such as a temporary copy of config/.
 const outsideDir = ".template-gen-outside"

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"archive/tar"
 	"context"
 	"io"
 	"io/fs"
@@ -9,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
 
 	"mvdan.cc/sh/v3/interp"
 )
@@ -21,7 +21,7 @@ func (m *model) statForShell(_ context.Context, abs string, _ bool) (fs.FileInfo
 	if !exists {
 		return nil, &fs.PathError{Op: "stat", Path: abs, Err: fs.ErrNotExist}
 	}
-	return fileInfo{path.Base(abs), isDir}, nil
+	return fileInfo(path.Base(abs), isDir), nil
 }
 
 func (m *model) readDir(_ context.Context, abs string) (entries []fs.DirEntry, _ error) {
@@ -34,7 +34,7 @@ func (m *model) readDir(_ context.Context, abs string) (entries []fs.DirEntry, _
 	}
 	for _, name := range m.list(abs) {
 		isDir, _ := m.stat(filepath.Join(abs, name))
-		entries = append(entries, fs.FileInfoToDirEntry(fileInfo{name, isDir}))
+		entries = append(entries, fs.FileInfoToDirEntry(fileInfo(name, isDir)))
 	}
 	return entries, nil
 }
@@ -89,20 +89,11 @@ func (f openFile) Write(data []byte) (int, error) {
 
 func (openFile) Close() error { return nil }
 
-type fileInfo struct {
-	name  string
-	isDir bool
-}
-
-func (f fileInfo) Name() string     { return f.name }
-func (f fileInfo) IsDir() bool      { return f.isDir }
-func (fileInfo) Size() int64        { return 1 }
-func (fileInfo) ModTime() time.Time { return time.Time{} }
-func (fileInfo) Sys() any           { return nil }
-
-func (f fileInfo) Mode() fs.FileMode {
-	if f.isDir {
-		return fs.ModeDir | 0o755
+// fileInfo describes a file that is not empty, or a directory. A tar header is the library's way to make one up.
+func fileInfo(name string, isDir bool) fs.FileInfo {
+	header := tar.Header{Name: name, Mode: 0o755, Size: 1}
+	if isDir {
+		header.Typeflag = tar.TypeDir
 	}
-	return 0o755
+	return header.FileInfo()
 }

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"maps"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/makefile"
@@ -32,6 +33,13 @@ func (j Job) Run(ctx context.Context, commands ...makefile.Command) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	j.model.runMake(&invocation{ctx: ctx}, makefile.Run{Commands: commands})
+}
+
+// Checkout starts another job: it undoes the edits of the project's own files.
+func (j Job) Checkout() {
+	m := j.model
+	m.recipeLines.Store(0)
+	maps.DeleteFunc(m.written, func(abs string, _ *writtenFile) bool { return m.Files.IsFile(m.anyName(abs)) })
 }
 
 // TakeValues returns the NAME=VALUE lines that were written to EnvFile or OutputFile, and empties the file.

@@ -47,7 +47,8 @@ func (m *model) basename(in *invocation, args []string) error {
 
 func (m *model) dirname(in *invocation, args []string) error {
 	_, names := options(args)
-	return in.printLines(slice.Map(names, func(name string) string { return path.Dir(strings.TrimRight(name, "/")) })...)
+	dir := func(name string) string { return path.Dir(strings.TrimRight(name, "/")) }
+	return in.printLines(slice.Map(names, dir)...)
 }
 
 func (m *model) realpath(in *invocation, args []string) error {

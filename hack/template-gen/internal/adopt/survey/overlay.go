@@ -131,6 +131,17 @@ func (r *Repository) Build(ctx context.Context, options pipeline.Options) error 
 	return err
 }
 
+// NeedsOf is what the builds of some directories must be allowed.
+func (r *Repository) NeedsOf(dirs []string) (needs source.Options) {
+	for _, dir := range dirs {
+		if o := r.ByDir[dir]; o != nil {
+			needs.Unrestricted = needs.Unrestricted || o.Needs.Unrestricted
+			needs.Remote, needs.Helm = needs.Remote || o.Needs.Remote, needs.Helm || o.Needs.Helm
+		}
+	}
+	return needs
+}
+
 // BuildOf is the build of a directory, or "" if there is none.
 func (r *Repository) BuildOf(dir string, in Order) string {
 	if o := r.ByDir[dir]; o != nil {
@@ -143,7 +154,8 @@ func (r *Repository) BuildOf(dir string, in Order) string {
 func (r *Repository) BuildWith(
 	ctx context.Context, dir string, in Order, contents map[string][]byte, options pipeline.Options,
 ) (built string, reads []string) {
-	if o := r.ByDir[dir]; o != nil && o.graph != nil && !slices.ContainsFunc(slices.Collect(maps.Keys(contents)), o.HasRead) {
+	o := r.ByDir[dir]
+	if o != nil && o.graph != nil && !slices.ContainsFunc(slices.Collect(maps.Keys(contents)), o.HasRead) {
 		return o.BuiltIn(in), o.Reads
 	}
 	edited := &Overlay{Dir: dir, Needs: source.Options{Unrestricted: true}}
@@ -157,7 +169,8 @@ func (r *Repository) BuildWith(
 func (r *Repository) load(loader *source.Loader, o *Overlay) {
 	for _, needs := range []source.Options{
 		{}, {Unrestricted: true}, {Remote: true}, {Helm: true}, {Remote: true, Helm: true},
-		{Unrestricted: true, Remote: true}, {Unrestricted: true, Helm: true}, {Unrestricted: true, Remote: true, Helm: true},
+		{Unrestricted: true, Remote: true}, {Unrestricted: true, Helm: true},
+		{Unrestricted: true, Remote: true, Helm: true},
 	} {
 		graph, err := loader.Load(r.Tree, o.Dir, needs) // follows no URL, and runs nothing
 		if !needs.Remote && !needs.Helm {

@@ -3,6 +3,8 @@ package survey
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
@@ -29,6 +31,7 @@ type Repository struct {
 	MakefileDirs []string
 	Unfilled     []string // the files from which a script makes a kustomization
 	Scripts      []string
+	Remotes      string // as git lists them
 
 	isIgnoredWhole bool // the project lies in a directory that an outer repository ignores
 }
@@ -39,6 +42,7 @@ func Of(ctx context.Context, files *tree.Tree) *Repository {
 		Tree: files, ByDir: map[string]*Overlay{},
 		Text: map[string]string{}, Read: map[string]bool{}, Ignored: map[string]bool{},
 	}
+	r.Remotes = r.git(ctx, "", "remote", "-v")
 	dirs := r.walk(".")
 	// git has no rule of its own for this name, so it is ignored only if everything is.
 	const probe = "template-gen-probe"
@@ -59,12 +63,8 @@ func Of(ctx context.Context, files *tree.Tree) *Repository {
 
 // MakefileIn returns the file that make reads in a directory.
 func (r *Repository) MakefileIn(dir string) string {
-	for _, name := range makefile.Names {
-		if r.Tree.IsFile(path.Join(dir, name)) {
-			return path.Join(dir, name)
-		}
-	}
-	return ""
+	inDir := func(name string) string { return path.Join(dir, name) }
+	return slice.Find(slice.Map(makefile.Names, inDir), r.Tree.IsFile)
 }
 
 // walk notes the YAML files under dir, and returns the directories that can be built.
@@ -91,15 +91,16 @@ func (r *Repository) walk(dir string) (buildable []string) {
 	return buildable
 }
 
-// isForeign reports whether a directory is vendored, or a project of its own.
+// isForeign reports whether a directory is vendored, or a project or a checkout of its own.
 func (r *Repository) isForeign(dir string) bool {
 	return slices.Contains([]string{"vendor", "node_modules", "third_party"}, path.Base(dir)) ||
-		r.Tree.IsFile(path.Join(dir, config.FileName)) || isCheckout(r.Tree.Abs(path.Join(dir, ".git")))
+		r.Tree.IsFile(path.Join(dir, config.FileName)) || Exists(r.Tree, path.Join(dir, ".git"))
 }
 
-func isCheckout(gitDir string) bool {
-	_, err := os.Lstat(gitDir)
-	return err == nil
+// Exists counts a dangling link too.
+func Exists(files *tree.Tree, name string) bool {
+	_, err := os.Lstat(files.Abs(name))
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 func (r *Repository) noteFile(name string) {
@@ -133,16 +134,20 @@ func (r *Repository) AskGit(ctx context.Context, names []string) {
 	if len(names) == 0 || r.isIgnoredWhole {
 		return
 	}
-	// A file system monitor is a program that the repository's own settings name.
-	cmd := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=", "check-ignore", "--stdin", "-z")
-	cmd.Dir = r.Tree.Root()
-	cmd.Stdin = strings.NewReader("./" + strings.Join(names, "\x00./") + "\x00") // ./ so that a leading colon means nothing to git
-	listing, _ := cmd.Output()                                                   // it also fails when nothing is ignored
-	for name := range strings.SplitSeq(string(listing), "\x00") {
+	asked := "./" + strings.Join(names, "\x00./") + "\x00" // ./ so that a leading colon means nothing to git
+	for name := range strings.SplitSeq(r.git(ctx, asked, "check-ignore", "--stdin", "-z"), "\x00") {
 		if name != "" {
 			r.Ignored[path.Clean(name)] = true
 		}
 	}
+}
+
+func (r *Repository) git(ctx context.Context, input string, args ...string) string {
+	// A file system monitor is a program that the repository's own settings name.
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor="}, args...)...)
+	cmd.Dir, cmd.Stdin = r.Tree.Root(), strings.NewReader(input)
+	printed, _ := cmd.Output() // check-ignore also fails when nothing is ignored
+	return string(printed)
 }
 
 // ReadText returns a file's text, or "" if it cannot be read.

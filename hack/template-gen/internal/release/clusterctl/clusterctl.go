@@ -17,6 +17,34 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
+// ProviderType is a type of provider, as clusterctl spells it in file names.
+type ProviderType string
+
+// The types that a release treats differently.
+const (
+	Core           ProviderType = "core"
+	Infrastructure ProviderType = "infrastructure"
+)
+
+// ProviderTypes lists every type.
+const ProviderTypes = "infrastructure, bootstrap, control-plane, ipam, runtime-extension, addon, core"
+
+// ProviderTypeOf also reads a type as clusterctl's config spells it. It returns "" for an unknown one.
+func ProviderTypeOf(given string) ProviderType {
+	for known := range strings.SplitSeq(ProviderTypes, ", ") {
+		if given == known || strings.EqualFold(given, strings.ReplaceAll(known, "-", "")+"Provider") {
+			return ProviderType(known)
+		}
+	}
+	return ""
+}
+
+// ComponentsName is the usual name of the file that clusterctl installs.
+func (t ProviderType) ComponentsName() string { return string(t) + "-components.yaml" }
+
+// needsCRD reports whether Cluster API can use such a provider only through its own kinds.
+func (t ProviderType) needsCRD() bool { return t != "runtime-extension" && t != "addon" }
+
 // Release is the directory that a file is checked as part of.
 type Release struct {
 	Type          ProviderType
@@ -52,13 +80,15 @@ func (f *file) checkTemplate() {
 			f.checkType(object, reflect.TypeFor[cluster]())
 		}
 		class := capi.ClassOf(object)
-		if class.Name == "" || strings.Contains(class.Name, standIn) || slices.Contains(f.Files, capi.ClassFile(class.Name)) {
+		isReleased := slices.Contains(f.Files, capi.ClassFile(class.Name))
+		if class.Name == "" || strings.Contains(class.Name, standIn) || isReleased {
 			continue
 		}
 		f.report(class.Path.In(object.Node), "the Cluster uses the class %q, but the release has no %s",
 			class.Name, capi.ClassFile(class.Name)).
 			Marking(class.Name).
-			Noting(finding.Pos{}, "`clusterctl generate cluster` fails unless the management cluster already has the class").
+			Noting(finding.Pos{},
+				"`clusterctl generate cluster` fails unless the management cluster already has the class").
 			Then("add the ClusterClass to release.files under that name").AsWarning()
 	}
 }
@@ -75,7 +105,8 @@ func (f *file) checkComponents(isInstalled bool) {
 		switch object.ID.Kind {
 		case "Namespace":
 			namespaces = append(namespaces, object)
-			if name := manifest.Get(object.Node, "metadata", "name"); object.ID.Name == "" || manifest.ScalarOf(name).Type != "string" {
+			name := manifest.Get(object.Node, "metadata", "name")
+			if object.ID.Name == "" || manifest.ScalarOf(name).Type != "string" {
 				f.report(object.Node, "this Namespace has no name, so clusterctl cannot install the provider into it").
 					Then("set metadata.name to a string")
 			}
@@ -93,14 +124,16 @@ func (f *file) checkComponents(isInstalled bool) {
 	hasCRD := slices.ContainsFunc(f.objects, func(object manifest.Object) bool { return object.ID.Kind == crdKind })
 	if isInstalled && f.Type.needsCRD() && !hasCRD && len(f.objects) > 0 {
 		f.report(nil, "%s has no CRD, and a provider of the type %s cannot work without one", f.name, f.Type).
-			Then("check that release.components names the provider's own kustomization, and that it includes the CRDs").AsWarning()
+			Then("check that release.components names the provider's own kustomization, and that it includes the CRDs").
+			AsWarning()
 	}
 	switch {
 	case len(namespaces) == 0 && len(f.objects) > 0:
 		f.report(nil, "%s has no Namespace, so clusterctl cannot install it without --target-namespace", f.name).
 			Then("add the provider's Namespace object").AsWarning()
 	case len(namespaces) > 1:
-		found := f.report(namespaces[1].Node, "%s has %d Namespace objects, and clusterctl accepts only one", f.name, len(namespaces)).
+		found := f.report(namespaces[1].Node, "%s has %d Namespace objects, and clusterctl accepts only one",
+			f.name, len(namespaces)).
 			Noting(finding.Pos{}, "the first two are %s and %s", describe(namespaces[0]), describe(namespaces[1])).
 			Then("remove all but one; clusterctl installs every object into that namespace")
 		if !isInstalled {

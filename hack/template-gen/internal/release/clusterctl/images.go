@@ -26,8 +26,9 @@ func (f *file) checkImageNames(workload manifest.Object) {
 			f.report(container, "a container of %s has no image, which clusterctl refuses", describe(workload)).
 				Then("give it one")
 		case errors.Is(err, reference.ErrNameNotCanonical):
-			f.report(node, "clusterctl refuses the image %q of %s, because it is not a full name", written, describe(workload)).
-				Noting(finding.Pos{}, "a full name starts with the registry, as in registry.example/manager or docker.io/library/busybox").
+			f.report(node, "clusterctl refuses the image %q of %s, because it is not a full name",
+				written, describe(workload)).
+				Noting(finding.Pos{}, "a full name starts with the registry, as in docker.io/library/busybox").
 				Then("set the full name with release.images or --image")
 		default:
 			f.report(node, "clusterctl cannot parse the image %.200q of %s", written, describe(workload)).
@@ -99,7 +100,8 @@ func (f *file) checkManagers() {
 			faults = append(faults, "has the tag "+p.tag+" instead of "+f.Version)
 		}
 		if len(faults) > 0 {
-			f.report(p.node, "the manager's image %.200s %s", p.name, strings.Join(faults, ", and ")).Then(setImage, p.name).AsWarning()
+			f.report(p.node, "the manager's image %.200s %s", p.name, strings.Join(faults, ", and ")).
+				Then(setImage, p.name).AsWarning()
 		}
 	}
 }

@@ -29,7 +29,8 @@ func SeriesOf(version string) (Series, error) {
 	parsed, err := semver.Parse(strings.TrimPrefix(version, "v"))
 	switch {
 	case err != nil || max(parsed.Major, parsed.Minor) > math.MaxInt32:
-		return Series{}, finding.New("%.60q is not a semantic version", version).Then("write it as v1.2.3 or v1.2.3-rc.1")
+		return Series{}, finding.New("%.60q is not a semantic version", version).
+			Then("write it as v1.2.3 or v1.2.3-rc.1")
 	case version[0] != 'v':
 		return Series{}, finding.New("the version %.60s does not start with v", version).
 			Noting(finding.Pos{}, "clusterctl adds the v when it looks for the latest release, and then finds none").
@@ -49,7 +50,8 @@ func readMetadata(name string, data []byte) ([]seriesEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(objects) == 0 || objects[0].APIVersion != capi.MetadataAPIVersion || cmp.Or(objects[0].ID.Kind, "Metadata") != "Metadata" {
+	if len(objects) == 0 || objects[0].APIVersion != capi.MetadataAPIVersion ||
+		cmp.Or(objects[0].ID.Kind, "Metadata") != "Metadata" {
 		return nil, finding.In(name, "this is not clusterctl's metadata").
 			Then("start the file with apiVersion: %s and kind: Metadata", capi.MetadataAPIVersion)
 	}
@@ -62,7 +64,8 @@ func readMetadata(name string, data []byte) ([]seriesEntry, error) {
 		entry := seriesEntry{contract: manifest.Get(item, "contract")}
 		for i, key := range []string{"major", "minor"} {
 			node := manifest.Get(item, key)
-			if node == nil || node.ShortTag() != "!!int" || node.Decode(&entry.series[i]) != nil || entry.series[i] < 0 {
+			isNumber := node != nil && node.ShortTag() == "!!int" && node.Decode(&entry.series[i]) == nil
+			if !isNumber || entry.series[i] < 0 {
 				return nil, finding.At(manifest.PosOf(name, item), "the series has no whole number for %s", key).
 					Then("write it as {major: 1, minor: 2, contract: %s}", capi.Newest().Name)
 			}
@@ -124,13 +127,14 @@ func (r Release) CheckMetadata(name string, data []byte) []*finding.Finding {
 func (f *file) checkContract(entry seriesEntry, isReleased bool) {
 	switch contract := entry.contract.Value; {
 	case !regexp.MustCompile(`^v[1-9]\d*((alpha|beta)[1-9]\d*)?$`).MatchString(contract):
-		found := f.report(entry.contract, "the contract %.60q of the series %s is not an API version", contract, entry.series).
-			Marking(contract).Then("write it as %s", capi.ContractNames())
+		found := f.report(entry.contract, "the contract %.60q of the series %s is not an API version",
+			contract, entry.series).Marking(contract).Then("write it as %s", capi.ContractNames())
 		if !isReleased {
 			found.AsWarning()
 		}
 	case isReleased && !slices.Contains(capi.Contracts(), contract):
-		f.report(entry.contract, "clusterctl v1.14 cannot install a provider with the contract %s", contract).Marking(contract).
-			Then("use %s, unless this release is for another version of Cluster API", capi.ContractNames()).AsWarning()
+		f.report(entry.contract, "clusterctl v1.14 cannot install a provider with the contract %s", contract).
+			Then("use %s, unless this release is for another version of Cluster API", capi.ContractNames()).
+			Marking(contract).AsWarning()
 	}
 }

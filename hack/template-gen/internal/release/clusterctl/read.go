@@ -2,7 +2,6 @@ package clusterctl
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -12,6 +11,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // standIn stands for a variable's value. It is valid in a name, an image and a plain YAML string.
@@ -38,8 +38,8 @@ func (r Release) inspect(name string, data []byte, check func(*file)) []*finding
 	if err != nil {
 		findings = finding.All(err)
 		if dependsOnValues(name, string(data), text) {
-			findings[0].AsWarning().
-				Noting(finding.Pos{}, "the file is valid for some values of its variables, so its objects were not checked")
+			findings[0].AsWarning().Noting(finding.Pos{},
+				"the file is valid for some values of its variables, so its objects were not checked")
 		}
 		return findings
 	}
@@ -54,7 +54,7 @@ func (r Release) inspect(name string, data []byte, check func(*file)) []*finding
 	}
 	withDefaults, err := r.checkFilled(name, text, optional, check)
 	for _, found := range append(withDefaults, finding.All(err)...) {
-		if !slices.ContainsFunc(findings, func(known *finding.Finding) bool { return known.Pos.Line == found.Pos.Line }) {
+		if slice.All(findings, func(known *finding.Finding) bool { return known.Pos.Line != found.Pos.Line }) {
 			found.Noting(finding.Pos{}, "this happens when the variables have their default values")
 			findings = append(findings, found.AsWarning())
 		}
@@ -64,7 +64,9 @@ func (r Release) inspect(name string, data []byte, check func(*file)) []*finding
 
 // checkFilled runs check on a text in which every variable is a placeholder, except those that are unset.
 // It returns an error if the text cannot be parsed.
-func (r Release) checkFilled(name string, text *vars.Text, unset map[string]bool, check func(*file)) ([]*finding.Finding, error) {
+func (r Release) checkFilled(
+	name string, text *vars.Text, unset map[string]bool, check func(*file),
+) ([]*finding.Finding, error) {
 	documents, err := decode(name, text, unset)
 	if err != nil {
 		return nil, err
@@ -133,7 +135,8 @@ func checkConvertsToJSON(name, text string) error {
 	line := 1
 	for _, part := range regexp.MustCompile(`(?m)^---.*$`).Split(text, -1) {
 		if _, err := jsonyaml.YAMLToJSON([]byte(part)); err != nil { // its message may quote a secret
-			return finding.At(finding.Pos{File: name, Line: line}, "clusterctl cannot convert the document that starts here to JSON").
+			return finding.At(finding.Pos{File: name, Line: line},
+				"clusterctl cannot convert the document that starts here to JSON").
 				Then("look for a key that is null, a value such as .inf, a wrong !!tag or a %%YAML line")
 		}
 		line += strings.Count(part, "\n")
@@ -143,13 +146,14 @@ func checkConvertsToJSON(name, text string) error {
 
 func checkDocument(name string, document *yaml.Node) (problem *finding.Finding) {
 	if document.Kind != yaml.MappingNode {
-		return finding.At(manifest.PosOf(name, document), "this document is not a Kubernetes object, so clusterctl cannot read the file").
+		return finding.At(manifest.PosOf(name, document),
+			"this document is not a Kubernetes object, so clusterctl cannot read the file").
 			Then("remove it, or make it a comment")
 	}
 	manifest.Walk(document, func(_ manifest.Path, node *yaml.Node) {
 		if node.Kind == yaml.AliasNode && node.Alias.Line < document.Line {
-			pos := manifest.PosOf(name, node)
-			problem = finding.At(pos, "this alias refers to an anchor in another document, which clusterctl cannot resolve").
+			problem = finding.At(manifest.PosOf(name, node),
+				"this alias refers to an anchor in another document, which clusterctl cannot resolve").
 				Then("replace the alias with the value itself")
 		}
 	})

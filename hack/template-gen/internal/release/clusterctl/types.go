@@ -34,16 +34,20 @@ type decodedKind struct {
 	hasBeta    bool // clusterctl also reads v1beta1, whose fields are not checked here
 }
 
-const admissionV1 = "admissionregistration.k8s.io/v1"
+const (
+	admissionV1 = "admissionregistration.k8s.io/v1"
+	rbacV1      = "rbac.authorization.k8s.io/v1"
+)
 
 var decodedKinds = map[string]decodedKind{
 	"Deployment":                     {reflect.TypeFor[apps.Deployment](), "apps/v1", false},
 	"DaemonSet":                      {reflect.TypeFor[apps.DaemonSet](), "apps/v1", false},
-	"RoleBinding":                    {reflect.TypeFor[rbac.RoleBinding](), "rbac.authorization.k8s.io/v1", false},
-	"ClusterRoleBinding":             {reflect.TypeFor[rbac.ClusterRoleBinding](), "rbac.authorization.k8s.io/v1", false},
+	"RoleBinding":                    {reflect.TypeFor[rbac.RoleBinding](), rbacV1, false},
+	"ClusterRoleBinding":             {reflect.TypeFor[rbac.ClusterRoleBinding](), rbacV1, false},
 	"MutatingWebhookConfiguration":   {reflect.TypeFor[admission.MutatingWebhookConfiguration](), admissionV1, true},
 	"ValidatingWebhookConfiguration": {reflect.TypeFor[admission.ValidatingWebhookConfiguration](), admissionV1, true},
-	crdKind:                          {reflect.TypeFor[extensions.CustomResourceDefinition](), "apiextensions.k8s.io/v1", true},
+
+	crdKind: {reflect.TypeFor[extensions.CustomResourceDefinition](), "apiextensions.k8s.io/v1", true},
 }
 
 // certificate has the one field of cert-manager's Certificate that clusterctl reads.
@@ -124,7 +128,7 @@ func (f *file) checkType(object manifest.Object, goType reflect.Type) {
 		value.Value = strings.ReplaceAll(value.Value, standIn, placeholder.For("VARIABLE"))
 	})
 	for _, wrong := range f.CheckTypes(node, goType) {
-		f.report(wrong.Path.In(object.Node), "clusterctl cannot read %s: %s %s", describe(object), wrong.Path, wrong.Cause).
-			Then("%s", wrong.Next)
+		f.report(wrong.Path.In(object.Node), "clusterctl cannot read %s: %s %s",
+			describe(object), wrong.Path, wrong.Cause).Then("%s", wrong.Next)
 	}
 }

@@ -13,7 +13,7 @@ const assetsLabel = "assets"
 
 // collectAssets puts the files of several providers into one directory, for the one
 // GitHub release that they share. Their own directories repeat metadata.yaml and checksums.txt.
-func (j *job) collectAssets(ctx context.Context, dirOf func(label string) string) error {
+func (j *job) collectAssets(ctx context.Context, dirOf dirFinder) error {
 	if len(j.providers) == 1 {
 		return nil
 	}
@@ -34,7 +34,12 @@ func (j *job) collectAssets(ctx context.Context, dirOf func(label string) string
 		}
 	}
 	for name, from := range origins {
-		if err := copyAsset(ctx, dirOf(from.label), dirOf(assetsLabel), name); err != nil {
+		source := filepath.Join(dirOf(from.label), filepath.FromSlash(name))
+		info, err := os.Stat(source)
+		if err == nil {
+			err = (&asset{name: name, large: source, mode: info.Mode().Perm()}).write(ctx, dirOf(assetsLabel))
+		}
+		if err != nil {
 			return cannotWrite(j.repo.versionDir(assetsLabel, j.version), err)
 		}
 	}
@@ -42,17 +47,8 @@ func (j *job) collectAssets(ctx context.Context, dirOf func(label string) string
 }
 
 func sharedName(p *provider, other, name string) *finding.Finding {
-	return finding.At(p.settings.Pos(), "%s and %s have different files called %s, and one GitHub release can hold only one",
-		other, p.label, name).
+	return finding.At(p.settings.Pos(),
+		"%s and %s have different files called %s, and one GitHub release can hold only one", other, p.label, name).
 		Noting(finding.Pos{}, "there is no %s directory for this version", assetsLabel).
 		Then("let them share that file, or release each from a config of its own").AsWarning()
-}
-
-func copyAsset(ctx context.Context, fromDir, toDir, name string) error {
-	source := filepath.Join(fromDir, filepath.FromSlash(name))
-	info, err := os.Stat(source)
-	if err != nil {
-		return err
-	}
-	return (&asset{name: name, large: source, mode: info.Mode().Perm()}).write(ctx, toDir)
 }
