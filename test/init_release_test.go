@@ -226,6 +226,9 @@ func TestInitReadsReleaseRules(t *testing.T) {
 		"a written asset":    {rule(good+"; openapi-gen --output-file out/api.yaml", ""), "release does not write api.yaml", images},
 		"further components": {rule(good+"; helm template chart > out/addon-components.yaml", ""), "release does not write addon-components.yaml", images},
 		"a script":           {"release:\n\tTAG=$(TAG) hack/release.sh\n", "", images},
+		"a copy named after the version": {
+			rule(good+"; kustomize build config/default > out/$(TAG)-components.yaml", ""), "does not write VERSION-components.yaml", images,
+		},
 		"appended text":      {rule(good, "| (cat; echo ---; echo 'kind: Extra')"), "adds text of its own", images},
 		"an edited template": {rule(good+"; sed s/Cluster/Other/ templates/cluster-template.yaml > out/cluster-template-b.yaml", ""), "cluster-template-b.yaml", images},
 	} {
@@ -248,6 +251,21 @@ func TestInitReadsReleaseRules(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestInitNamesAWorkflowThatItCannotFollow(t *testing.T) {
+	files := smallProvider()
+	files[".github/workflows/release.yml"] = "on: {push: {tags: [v*]}}\njobs: {a: {steps: [{run: " +
+		"'helm template chart > infrastructure-components.yaml; gh release create v1 *.yaml'}]}}\n"
+	_, config := adopt(t, testkit.Project(t, files), "")
+	wantParts(t, config, "# Check: init could not follow how .github/workflows/release.yml makes the components")
+}
+
+func TestInitReadsControlplaneAsAType(t *testing.T) {
+	files := smallProvider()
+	files["Makefile"] = "release:\n\tfor k in bootstrap controlplane; do kustomize build config/default > $$k-components.yaml; done\n"
+	_, config := adopt(t, testkit.Project(t, files), "")
+	wantParts(t, config, "type: bootstrap\n", "type: control-plane\n      components:\n        controlplane-components.yaml: ")
 }
 
 func TestInitTakesTheComponentsThatHaveCRDs(t *testing.T) {

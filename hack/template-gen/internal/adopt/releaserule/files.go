@@ -30,7 +30,7 @@ func (s *Section) addFiles(rule *Rule, planned *plan.Plan) {
 		case name == config.MetadataName:
 			s.takeMetadata(file, rule.repo)
 			continue
-		case len(sources) == 0:
+		case len(sources) == 0 || !hasFixedName(file):
 			unsourced = append(unsourced, name)
 			continue
 		case tree.IsGlob(name) || name == path.Base(sources[0]):
@@ -106,7 +106,7 @@ func isWorthAWarning(name string) bool {
 
 // withoutMarkers spells a name for a message.
 func withoutMarkers(name string) string {
-	return strings.ReplaceAll(unknown.Elided(name), sampleVersion, "VERSION")
+	return strings.NewReplacer(sampleVersion, "VERSION", sampleNumber, "VERSION").Replace(unknown.Elided(name))
 }
 
 // shippedSources finds the files of the project that a file of the release is an unchanged copy of.

@@ -85,8 +85,8 @@ func Read(ctx context.Context, request Request) *Rule {
 			break
 		}
 	}
-	if r.unfollowed != "" && rule.file != "" && !strings.HasPrefix(rule.file, ".github/") {
-		rule.doubt("init could not follow %s, so it read %s, where CI may set other values", r.unfollowed, rule.file)
+	if r.unfollowed != "" && !strings.HasPrefix(rule.file, ".github/") {
+		rule.doubt("init could not follow how %s makes the components that it publishes", r.unfollowed)
 	}
 	return rule
 }
@@ -158,8 +158,11 @@ func (r *reader) newRun(ctx context.Context, name, file string, written []shell.
 // isComponents is false for a source of that name, which the rule may have copied along with config/.
 func (r *reader) isComponents(file shell.File) bool {
 	isSource := r.Read[file.CopyOf] && path.Base(file.CopyOf) == path.Base(file.Name)
-	return survey.IsComponentsName(file.Name) && !isSource
+	return survey.IsComponentsName(file.Name) && !isSource && hasFixedName(file)
 }
+
+// hasFixedName is false for a file that is named after the version, which the config cannot say.
+func hasFixedName(file shell.File) bool { return withoutMarkers(path.Base(file.Name)) == path.Base(file.Name) }
 
 func hasComponents(runs []run) bool {
 	return slices.ContainsFunc(runs, func(r run) bool { return len(r.components) > 0 })

@@ -90,7 +90,7 @@ func (rule *Rule) Section(planned *plan.Plan) Section {
 // addComponents gives a components file to the provider of its type, which its name or else its label tells.
 func (s *Section) addComponents(c *components, repo *survey.Repository) {
 	kind, name := providerOf(repo, c.sources[0])
-	named := kindInName().FindStringSubmatch(c.name)
+	named := kindInName().FindStringSubmatch(strings.Replace(c.name, "controlplane", "control-plane", 1))
 	if named != nil {
 		kind = named[1]
 	}
