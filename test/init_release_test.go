@@ -165,6 +165,7 @@ func TestInitLeavesItsDoubtsInTheConfig(t *testing.T) {
 		"secret-registry":   "# Check and uncomment this: the release rule's image depends on vars.REGISTRY",
 		"version-in-flavor": "# Check: the rule edits cluster-template-edge.yaml",
 		"unknown-output":    "# Check: the tag of gcr.io/k8s-staging-demo/manager depends on steps.next.outputs.version",
+		"unsure-variable":   "# Check and uncomment this: the release rule's image depends on",
 		"unknown-edit":      "# Check: the rule does more to infrastructure-components.yaml",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -32,7 +32,7 @@ func (r *remarks) add(more ...string) {
 
 // warningFor turns a remark into a warning about a place.
 func warningFor(at finding.Pos, remark string) *finding.Finding {
-	next := "compare what `template-gen release` writes with the rule's files"
+	next := "check that `template-gen release` writes what you publish today"
 	cause, isDoubt := strings.CutPrefix(remark, doubtMark)
 	if isDoubt {
 		next += "; then delete the `# Check:` comment in the config"

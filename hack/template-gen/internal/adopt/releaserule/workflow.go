@@ -98,7 +98,7 @@ func (r *reader) ciEnvironment() map[string]string {
 }
 
 func (j *job) run(ctx context.Context, name string, definition *yaml.Node) {
-	if survey.HasOtherPurpose(name) || onlyForPullRequests().MatchString(manifest.Text(definition, "if")) {
+	if survey.HasOtherPurpose(name) || failsAtATag().MatchString(manifest.Text(definition, "if")) {
 		return
 	}
 	j.Checkout()
@@ -107,14 +107,18 @@ func (j *job) run(ctx context.Context, name string, definition *yaml.Node) {
 	j.env = j.with(manifest.Get(definition, "env"))
 	j.dir = cmp.Or(defaultDir(definition), defaultDir(j.workflow))
 	for _, step := range manifest.Items(manifest.Get(definition, "steps")) {
-		j.step(ctx, step)
+		if !failsAtATag().MatchString(manifest.Text(step, "if")) {
+			j.step(ctx, step)
+		}
 	}
 	for key, value := range manifest.Fields(manifest.Get(definition, "outputs")) {
 		j.outputs["needs."+name+".outputs."+key.Value] = j.expand(value.Value, j.env)
 	}
 }
 
-var onlyForPullRequests = memo.Regexp(`^[^|]*event_name == .pull_request[^|]*$`)
+// failsAtATag is a condition that is false where a release is made.
+var failsAtATag = memo.Regexp(`^[^|]*(event_name == .pull_request|!startsWith\(github.ref, .refs/tags|` +
+	`ref_type == .branch|ref_type != .tag)[^|]*$`)
 
 // with returns the job's environment with the variables of an env key.
 func (j *job) with(variables *yaml.Node) map[string]string {
@@ -149,7 +153,7 @@ func (j *job) step(ctx context.Context, step *yaml.Node) {
 	}
 }
 
-// commandsOf returns commands that do what an action does to the files of a release.
+// commandsOf returns commands that do what an action does for a release.
 func (j *job) commandsOf(action string, input func(name string) string) string {
 	switch {
 	case action == "docker/metadata-action":

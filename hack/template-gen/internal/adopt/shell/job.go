@@ -44,11 +44,18 @@ func (j Job) Checkout() {
 
 // TakeValues returns the NAME=VALUE lines that were written to EnvFile or OutputFile, and empties the file.
 func (j Job) TakeValues(file string) map[string]string {
-	stream, _ := j.model.read(file) // no step need have written it
+	written, _ := j.model.lookUp(file)
+	if written == nil {
+		return nil
+	}
 	j.model.remove(file)
 	values := map[string]string{}
-	for line := range strings.Lines(stream) {
-		if name, value, found := strings.Cut(strings.TrimSpace(line), "="); found {
+	for line := range strings.Lines(written.text) {
+		name, value, found := strings.Cut(strings.TrimSpace(line), "=")
+		if written.unsure { // the step may not run
+			value = unknown.Value
+		}
+		if found {
 			values[name] = pieceMarker().ReplaceAllString(value, unknown.Value)
 		}
 	}
