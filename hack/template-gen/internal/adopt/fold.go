@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -44,7 +46,7 @@ func fold(found *pairing, withGlobs bool) (entries []*entry) {
 		f.free[slot{p.profile, p.output}] = p
 	}
 	if withGlobs {
-		entries = slices.Concat(f.bestGlobs(), f.concatGlobs())
+		entries = f.bestGlobs()
 	}
 	for _, p := range slice.Filter(f.pairs, f.isFree) {
 		to := p.output
@@ -101,6 +103,7 @@ func (f *folding) globs() (all []entry) {
 	}
 	seen := map[glob]bool{}
 	for _, p := range f.pairs {
+		all = append(all, f.concatGlobs(p)...)
 		for _, general := range generalise(p) {
 			if seen[glob{general, p.style}] {
 				continue
@@ -114,6 +117,44 @@ func (f *folding) globs() (all []entry) {
 	return all
 }
 
+// concatGlobs returns the glob for outputs that append the same as an example, to files or overlays side by side.
+func (f *folding) concatGlobs(example *pair) []entry {
+	if len(example.sources()) < 2 {
+		return nil
+	}
+	first := example.sources()[0]
+	name, wildcard := path.Base(first), "*"
+	if f.ByDir[first] == nil {
+		name, wildcard = survey.Stem(first), "*"+path.Ext(first)
+	}
+	if survey.IsFlavorName(first) {
+		wildcard = survey.FlavorStem + wildcard
+	}
+	general := pattern{path.Join(path.Dir(first), wildcard), withPlaceholders(example.output, name, "")[0], unsetFlavor}
+	if !strings.Contains(general.to, "{name}") || tree.IsGlob(path.Dir(first)) {
+		return nil
+	}
+	return []entry{{pattern: general, style: example.style, tail: example.sources()[1:]}}
+}
+
+// matches is what the planner takes for an entry's glob. For concat, that is files and others' outputs too.
+func (f *folding) matches(e entry) []string {
+	if e.tail == nil {
+		return f.matching(e.from)
+	}
+	matches := f.Tree.Glob(e.from)
+	for claim := range f.claimed {
+		if claim.profile == "" && tree.Match(e.from, claim.output) {
+			matches = append(matches, claim.output)
+		}
+	}
+	own := strings.ReplaceAll(e.to, "{name}", "*")
+	return slice.Filter(slice.Unique(matches), func(name string) bool {
+		isSource := source.IsBuildable(f.Tree, name) || !f.Tree.IsDir(name) && !tree.Match(own, name)
+		return isSource && !slices.Contains(e.tail, name)
+	})
+}
+
 // withDefaultFlavors returns a pattern with each defaultFlavor that lets it cover another pair.
 func (f *folding) withDefaultFlavors(general pattern, profile string) []pattern {
 	variants := []pattern{general}
@@ -121,7 +162,7 @@ func (f *folding) withDefaultFlavors(general pattern, profile string) []pattern 
 		for _, flavor := range []string{"", path.Base(dir), path.Base(path.Dir(dir))} {
 			variant := pattern{general.from, general.to, flavor}
 			isOther := variant.output(dir) != general.output(dir) && !slices.Contains(variants, variant)
-			if isOther && f.freePair(profile, dir, variant.output(dir)) != nil {
+			if isOther && f.freePair(profile, variant.output(dir), dir) != nil {
 				variants = append(variants, variant)
 			}
 		}
@@ -129,8 +170,8 @@ func (f *folding) withDefaultFlavors(general pattern, profile string) []pattern 
 	return variants
 }
 
-func (f *folding) freePair(profile, dir, name string) *pair {
-	if p := f.free[slot{profile, name}]; p != nil && slices.Equal(p.sources(), []string{dir}) {
+func (f *folding) freePair(profile, name string, sources ...string) *pair {
+	if p := f.free[slot{profile, name}]; p != nil && slices.Equal(p.sources(), sources) {
 		return p
 	}
 	return nil
@@ -140,9 +181,10 @@ func (f *folding) freePair(profile, dir, name string) *pair {
 // maintainer would rather write an entry for each.
 func (f *folding) try(e entry) *entry {
 	var included, excluded []string
-	for _, dir := range f.matching(e.from) {
-		name := e.output(dir)
-		if p := f.freePair(e.profile, dir, name); p != nil && f.add(&e, p) {
+	_, ending, _ := strings.Cut(path.Base(e.from), "*") // of the files that a concat matches
+	for _, dir := range f.matches(e) {
+		name := e.output(strings.TrimSuffix(dir, ending))
+		if p := f.freePair(e.profile, name, append([]string{dir}, e.tail...)...); p != nil && f.add(&e, p) {
 			included = append(included, dir)
 			continue
 		}
@@ -160,7 +202,7 @@ func (f *folding) try(e entry) *entry {
 	}
 	// For a single flavor, a glob says where the next flavor belongs.
 	isOnlyFlavor := len(e.pairs) == 1 && !isWide(e.from) && survey.IsFlavorName(e.pairs[0].output) &&
-		len(e.exclude) <= 1 &&
+		len(e.exclude) <= 1 && e.tail == nil &&
 		!slices.ContainsFunc(excluded, func(dir string) bool { return f.paired[dir] || survey.IsFlavorName(dir) })
 	if isOnlyFlavor || len(e.pairs) > 1 && len(e.exclude) <= len(e.pairs)+1 {
 		return &e
@@ -175,7 +217,7 @@ func (f *folding) add(e *entry, p *pair) bool {
 	if own != e.style {
 		return false
 	}
-	if p.order != e.order && (f.built(p) == "" || f.built(p) != f.BuildOf(p.dirs[0], e.order)) {
+	if p.order != e.order && (e.tail != nil || f.built(p) == "" || f.built(p) != f.BuildOf(p.dirs[0], e.order)) {
 		return false
 	}
 	if len(e.replace)+len(e.values)+len(p.replace)+len(p.values) == 0 {

@@ -22,9 +22,12 @@ func initCommand() *command {
 			"release workflow or the Makefile. It runs nothing from the repository.\n" +
 			"In an empty project, it writes a base and one flavor. With --rules, --profile NAME puts the new entries\n" +
 			"into that profile.",
-		examples: []string{"template-gen init", "make -nB templates | template-gen init --rules -", "template-gen init --update"},
+		examples: []string{
+			"template-gen init", "make -nB templates | template-gen init --rules -", "template-gen init --update",
+		},
 		flags: []cli.Flag{
-			&cli.StringFlag{Name: "rules", Usage: "take outputs and flags from the shell commands in `FILE`, or - for stdin, without running them"},
+			&cli.StringFlag{Name: "rules",
+				Usage: "take outputs and flags from the shell commands in `FILE`, or - for stdin, without running them"},
 			boolFlag("update", "add what is new to the existing config, and keep its other lines and its comments"),
 		},
 		formats: allFormats,
@@ -40,7 +43,8 @@ func initProject(c *call) error {
 	if err := c.wantArgs(0, 0); err != nil {
 		return err
 	}
-	request := adopt.Request{Update: c.flags.Bool("update"), Profile: c.flags.String("profile"), Options: c.buildOptions()}
+	request := adopt.Request{Update: c.flags.Bool("update"), Profile: c.flags.String("profile")}
+	request.Options = c.buildOptions()
 	request.Options.NoExec = true // init runs nothing from the repository
 	if request.Profile != "" && !c.flags.IsSet("rules") {
 		return c.usage("--profile names the entries that come from --rules, and no rules were given")

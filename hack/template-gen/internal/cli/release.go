@@ -27,7 +27,8 @@ func releaseCommand() *command {
 				DefaultText: release.DefaultDir + " in the project root"},
 			boolFlag("strict", "write nothing and exit with 1 if there is a warning"),
 			listFlag("image", "replace a container image in the components, as `OLD=NEW`; wins over release.images"),
-			&cli.StringFlag{Name: "node-image-registry", Usage: "pass `REGISTRY` to << .NodeImageRegistry >> and to the provider plugin"},
+			&cli.StringFlag{Name: "node-image-registry",
+				Usage: "pass `REGISTRY` to << .NodeImageRegistry >> and to the provider plugin"},
 		},
 		formats: allFormats,
 		builds:  true,
@@ -37,8 +38,9 @@ func releaseCommand() *command {
 
 func createRelease(c *call) error {
 	options := release.Options{
-		Dir: c.flags.String("output"), Images: c.flags.StringSlice("image"), Registry: c.flags.String("node-image-registry"),
-		Set: c.set, Values: c.values, NoExec: c.flags.Bool("no-exec"), Log: c.stderr,
+		Dir: c.flags.String("output"), Images: c.flags.StringSlice("image"),
+		Registry: c.flags.String("node-image-registry"),
+		Set:      c.set, Values: c.values, NoExec: c.flags.Bool("no-exec"), Log: c.stderr,
 		Strict: c.flags.Bool("strict"), CheckTypes: lint.CheckTypes,
 	}
 	switch mode := c.flags.String("mode"); {

@@ -30,7 +30,8 @@ func (p *Printer) Release(done *release.Release) {
 		p.ReleaseWarnings(done)
 	}
 	if done.IsRefused {
-		p.Line("nothing was written, because --strict is set and the release has %s", count(len(done.Warnings), "warning"))
+		warnings := count(len(done.Warnings), "warning")
+		p.Line("nothing was written, because --strict is set and the release has %s", warnings)
 		return
 	}
 	for i, dir := range done.Providers {
@@ -43,13 +44,14 @@ func (p *Printer) Release(done *release.Release) {
 		}
 		p.Line("### %s", markup.Text(dir.Label+" "+done.Version))
 		p.Line("")
-		p.table([]string{"file", "sha256"}, slice.Map(dir.Files, func(file release.Checksum) []string { return []string{file.Name, file.SHA256} }))
+		row := func(file release.Checksum) []string { return []string{file.Name, file.SHA256} }
+		p.table([]string{"file", "sha256"}, slice.Map(dir.Files, row))
 	}
 	if p.Format == Markdown {
 		return
 	}
-	if done.Assets != nil {
-		p.Line("wrote all %s for a GitHub release to %s", count(len(done.Assets.Files), "file"), p.Path(done.Assets.Path))
+	if all := done.Assets; all != nil {
+		p.Line("wrote all %s for a GitHub release to %s", count(len(all.Files), "file"), p.Path(all.Path))
 	}
 	if n := len(done.Warnings); n > 0 {
 		p.Line("the release has %s", count(n, "warning"))

@@ -162,7 +162,9 @@ func (r *reader) isComponents(file shell.File) bool {
 }
 
 // hasFixedName is false for a file that is named after the version, which the config cannot say.
-func hasFixedName(file shell.File) bool { return withoutMarkers(path.Base(file.Name)) == path.Base(file.Name) }
+func hasFixedName(file shell.File) bool {
+	return withoutMarkers(path.Base(file.Name)) == path.Base(file.Name)
+}
 
 func hasComponents(runs []run) bool {
 	return slices.ContainsFunc(runs, func(r run) bool { return len(r.components) > 0 })
