@@ -15,31 +15,26 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// openProject finds the config and its tree. From here on, names are relative to its root.
-func (c *call) openProject() (*config.Config, *tree.Tree, error) {
-	files, name, err := config.Locate(c.out.WorkDir, c.flags.String("config"))
-	if err != nil {
-		return nil, nil, err
-	}
-	c.setRoot(files.Root())
-	cfg, err := config.Load(files, name)
-	if err == nil {
-		c.out.Deprecations = cmp.Or(c.out.Deprecations, report.Deprecations(cfg.Deprecations))
-		err = cfg.UseProfile(c.flags.String("profile"))
-	}
-	return cfg, files, err
-}
-
 // plan opens the project and plans its targets.
 func (c *call) plan() (*plan.Plan, error) { return c.planWith(plan.New) }
 
 // partialPlan is plan for a command that may need no target.
 func (c *call) partialPlan() (*plan.Plan, error) { return c.planWith(plan.Partial) }
 
-// planWith also tells the printers about the overlays, which say which files feed a Secret.
+// planWith is the one way to open the project. From here on, names are relative to its root,
+// and the printers know its overlays, which say which files feed a Secret.
 func (c *call) planWith(planner func(*config.Config, *tree.Tree) (*plan.Plan, error)) (*plan.Plan, error) {
-	cfg, files, err := c.openProject()
+	files, name, err := config.Locate(c.out.WorkDir, c.flags.String("config"))
 	if err != nil {
+		return nil, err
+	}
+	c.setRoot(files.Root())
+	cfg, err := config.Load(files, name)
+	if err != nil {
+		return nil, err
+	}
+	c.out.Deprecations = cmp.Or(c.out.Deprecations, report.Deprecations(cfg.Deprecations))
+	if err := cfg.UseProfile(c.flags.String("profile")); err != nil {
 		return nil, err
 	}
 	p, err := planner(cfg, files)
