@@ -21,7 +21,8 @@ func lintCommand() *command {
 		details: "It checks the targets and their keep files, and reports each finding at the source line to edit.\n" +
 			"Without arguments it also checks the release's components and metadata, and Cluster API's e2e configs.\n" +
 			"A DIR that the config does not name is built and checked, and needs no config.\n" +
-			"A patch or a kustomization selects the targets that use it. Any other FILE is checked as it is, and - is stdin.",
+			"A patch or a kustomization selects the targets that use it. " +
+			"Any other FILE is checked as it is, and - is stdin.",
 		examples: []string{
 			"template-gen lint",
 			"template-gen lint e2e --strict --since origin/main...",
@@ -30,8 +31,8 @@ func lintCommand() *command {
 		},
 		flags: []cli.Flag{
 			boolFlag("strict", "exit with 1 for warnings too"),
-			&cli.StringFlag{Name: "since",
-				Usage: "report only the findings that are new since the git commit `REF`; main... is where your branch left main"},
+			&cli.StringFlag{Name: "since", Usage: "report only the findings that are new since the git commit `REF`; " +
+				"main... is where your branch left main"},
 			boolFlag("fix", "fix the findings that have one right answer, and regenerate the outputs"),
 		},
 		formats:     append(slices.Clone(allFormats), report.SARIF),
@@ -82,39 +83,64 @@ func (c *call) lintOptions() lint.Options {
 	}
 }
 
-// lintSubject takes each argument as a selector, or failing that as an overlay or a file. Those need no target.
-func (c *call) lintSubject() (subject lint.Subject, err error) {
-	p, err := c.partialPlan()
-	if err != nil {
-		return subject, err
-	}
-	var selectors []plan.Selector
+// lintFiles reads the arguments that are files and select no target. It returns the other arguments as selectors.
+func (c *call) lintFiles(p *plan.Plan) (files []*tree.File, selectors []plan.Selector, err error) {
 	for _, selector := range c.selectors(c.args) {
-		if selector.Text == "-" {
+		info, err := os.Stat(selector.Text)
+		isFile := err == nil && !info.IsDir()
+		switch {
+		case selector.Text == "-":
 			selector.Path = "-"
-		} else if info, err := os.Stat(selector.Text); err != nil || info.IsDir() || len(p.Matching([]plan.Selector{selector})) > 0 {
+		case !isFile || selectsTarget(p, selector):
 			selectors = append(selectors, selector)
 			continue
 		}
 		data, err := c.read(selector.Text)
 		if err != nil {
-			return subject, err
+			return nil, nil, err
 		}
-		subject.Files = append(subject.Files, tree.NewFile(selector.Path, data))
+		files = append(files, tree.NewFile(selector.Path, data))
 	}
-	var overlays []string
+	return files, selectors, nil
+}
+
+func selectsTarget(p *plan.Plan, selector plan.Selector) bool {
+	return len(p.Matching([]plan.Selector{selector})) > 0
+}
+
+// overlaysWithoutTarget returns the directories among some selectors that kustomize can build and the config lacks.
+func overlaysWithoutTarget(p *plan.Plan, selectors []plan.Selector) (overlays []string, err error) {
 	for _, selector := range selectors {
 		switch {
-		case len(p.Matching([]plan.Selector{selector})) > 0:
+		case selectsTarget(p, selector):
 		case source.IsBuildable(p.Tree, selector.Path):
 			overlays = append(overlays, selector.Path)
 		case len(p.Targets) == 0:
-			return subject, p.NoMatch(selector).Then("check the path: there is no such file, nor a directory with a kustomization")
+			return nil, p.NoMatch(selector).
+				Then("check the path: there is no such file, nor a directory with a kustomization")
 		}
+	}
+	return overlays, nil
+}
+
+// lintSubject takes each argument as a selector, or else as an overlay or a file, which need no target.
+func (c *call) lintSubject() (subject lint.Subject, err error) {
+	p, err := c.partialPlan()
+	if err != nil {
+		return subject, err
+	}
+	files, selectors, err := c.lintFiles(p)
+	if err != nil {
+		return subject, err
+	}
+	subject.Files = files
+	overlays, err := overlaysWithoutTarget(p, selectors)
+	if err != nil {
+		return subject, err
 	}
 	needsTargets := len(c.args) == 0 || len(selectors) > len(overlays)
 	hasOnlyRelease := len(p.Config.Targets) == 0 && p.Config.Release != nil
-	if needsTargets && !hasOnlyRelease { // then each entry must match
+	if needsTargets && !hasOnlyRelease { // unlike the partial plan, this fails on an entry that matches nothing
 		p, err = plan.New(p.Config, p.Tree)
 		if err != nil {
 			return subject, err

@@ -11,18 +11,22 @@ import (
 
 // settleFixes keeps a finding's fixes only if every template that reads the file asks for the same edits.
 func settleFixes(p *project.Project, found []*finding.Finding) {
-	offers, kept := map[*project.Result]map[finding.Fix]bool{}, sync.OnceValue(p.AllKept)
+	kept := sync.OnceValue(p.AllKept)
+	offered := map[*project.Result]map[finding.Fix]bool{}
 	isAgreed := func(fix finding.Fix) bool {
-		users := p.ResultsReading(fix.Pos.File)
+		readers := p.ResultsReading(fix.Pos.File)
 		if slices.Contains(kept(), fix.Pos.File) {
-			users = append(users, p.CheckKept(fix.Pos.File))
+			readers = append(readers, p.CheckKept(fix.Pos.File))
 		}
-		return slice.All(users, func(r *project.Result) bool {
-			if offers[r] == nil {
-				offers[r] = fixesOf(r)
+		for _, r := range readers {
+			if offered[r] == nil {
+				offered[r] = fixesOf(r)
 			}
-			return offers[r][fix]
-		})
+			if !offered[r][fix] {
+				return false
+			}
+		}
+		return true
 	}
 	for _, f := range found {
 		if !slice.All(f.Fixes, isAgreed) {

@@ -49,8 +49,8 @@ func checkSettings(cfg *config.Config) error {
 	}
 	checkGlobs(cfg.Pos("lint", "clusterctl"), cfg.Lint.Clusterctl)
 	if text := cfg.Lint.Kubernetes; text != "" && kube.ParseRange(text) == nil {
-		problems = append(problems, finding.At(cfg.Pos("lint", "kubernetes"), "%.60q is not a range of Kubernetes versions", text).
-			Then("write the oldest and the newest minor version, as in v1.31-v1.34"))
+		problem := finding.At(cfg.Pos("lint", "kubernetes"), "%.60q is not a range of Kubernetes versions", text)
+		problems = append(problems, problem.Then("write the oldest and the newest minor version, as in v1.31-v1.34"))
 	}
 	return finding.Join(problems)
 }
@@ -58,11 +58,9 @@ func checkSettings(cfg *config.Config) error {
 // withoutIgnored drops the findings that the config or a comment leaves out.
 func withoutIgnored(p *project.Project, found []*finding.Finding) []*finding.Finding {
 	comments := map[string]map[string][]int{} // by file
-	return slices.DeleteFunc(found, func(f *finding.Finding) bool {
-		for _, ignore := range p.Settings.Ignore {
-			if ignore.Rule == f.Rule && project.MatchesAny(ignore.Paths, path.Clean(finding.Readable(f.Pos.File))) {
-				return true
-			}
+	return slice.Without(found, func(f *finding.Finding) bool {
+		if isIgnoredByConfig(p.Settings, f) {
+			return true
 		}
 		text := p.Lines(f.Pos.File)
 		if comments[f.Pos.File] == nil {
@@ -72,9 +70,19 @@ func withoutIgnored(p *project.Project, found []*finding.Finding) []*finding.Fin
 	})
 }
 
+func isIgnoredByConfig(settings config.Lint, f *finding.Finding) bool {
+	file := path.Clean(finding.Readable(f.Pos.File))
+	for _, ignore := range settings.Ignore {
+		if ignore.Rule == f.Rule && project.MatchesAny(ignore.Paths, file) {
+			return true
+		}
+	}
+	return false
+}
+
 var ignoreComment = memo.Regexp(`(?:^|\s)#\s*template-gen:ignore[ \t]+([\w-]+(?:[ \t,]+[\w-]+)*)`)
 
-// ignoreComments returns the lines with a comment, by the rules that they name.
+// ignoreComments returns, for each rule, the lines whose comment names that rule.
 func ignoreComments(text project.Lines) map[string][]int {
 	comments := map[string][]int{}
 	for i, line := range text {
@@ -90,8 +98,8 @@ func ignoreComments(text project.Lines) map[string][]int {
 	return comments
 }
 
-// covers reports whether the comment on a line covers a finding. It is about its own
-// line, or the next if it stands alone, and all that is nested there.
+// covers reports whether the comment on a line covers a finding. A comment applies to its own
+// line, or to the next line if it stands alone, and to everything that is nested there.
 func covers(l project.Lines, comment int, f *finding.Finding) bool {
 	if f.Rule == rules.UnusedFile || f.Pos.Line == 0 {
 		return true
@@ -100,7 +108,7 @@ func covers(l project.Lines, comment int, f *finding.Finding) bool {
 	for subject < len(l) && l.IsBlank(subject) {
 		subject++
 	}
-	if f.Rule == rules.DeadPatch { // anywhere in its entry
+	if f.Rule == rules.DeadPatch { // the comment may be anywhere in the patch's entry
 		entry := l.ItemAround(line)
 		if entry <= subject && subject < l.BlockEnd(entry) {
 			return true

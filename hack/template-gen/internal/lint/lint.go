@@ -5,6 +5,7 @@
 //	rules     the rules, one file each
 //	server    checks an object as the API server and Cluster API's webhooks would
 //	crd       finds the CRDs that the config lists
+//	kube      knows the flags and the API versions of each version of Kubernetes
 //	wiring    checks how the Services, webhooks and Pods of a manifest find each other
 //	e2e       reads the configs of Cluster API's test framework
 //	topology  checks and runs a ClusterClass
@@ -57,8 +58,8 @@ type Options struct {
 // Run checks a subject. A template that cannot be checked stops no other, so
 // an error means that nothing was checked.
 func Run(ctx context.Context, subject Subject, options Options) (*Report, error) {
-	now := subject.Runner.Plan
-	if err := checkSettings(now.Config); err != nil {
+	cfg := subject.Runner.Plan.Config
+	if err := checkSettings(cfg); err != nil {
 		return nil, err
 	}
 	defer subject.Runner.Cache().Trim()
@@ -68,11 +69,15 @@ func Run(ctx context.Context, subject Subject, options Options) (*Report, error)
 	}
 	subject, patches := withoutLonePatches(subject)
 	modules := &crd.Modules{}
-	schemas := crd.Loader{Config: now.Config, Files: now.Tree, NoExec: options.NoExec, Cache: subject.Runner.Cache(), Modules: modules}
-	setup := project.Setup{
-		Schemas: schemas, ShowSecrets: options.ShowSecrets, Reference: options.Reference, Check: rules.CheckTemplate,
-	}
-	p, err := project.New(ctx, subject, setup)
+	p, err := project.New(ctx, subject, project.Setup{
+		Schemas: crd.Loader{
+			Config: cfg, Files: subject.Runner.Plan.Tree, Cache: subject.Runner.Cache(),
+			NoExec: options.NoExec, Modules: modules,
+		},
+		ShowSecrets: options.ShowSecrets,
+		Reference:   options.Reference,
+		Check:       rules.CheckTemplate,
+	})
 	if err != nil {
 		return nil, errors.Join(err, modules.Err())
 	}
@@ -84,9 +89,11 @@ func Run(ctx context.Context, subject Subject, options Options) (*Report, error)
 		return nil, err
 	}
 	for _, problem := range finding.All(modules.Err()) {
-		report.Err = errors.Join(report.Err, problem.Noting(finding.Pos{}, "the rest was checked without this module's CRDs"))
+		problem.Noting(finding.Pos{}, "the rest was checked without this module's CRDs")
+		report.Err = errors.Join(report.Err, problem)
 	}
-	report.strict, report.HasSchemas = options.Strict, len(now.Config.Schemas) > 0
+	report.strict = options.Strict
+	report.HasSchemas = len(cfg.Schemas) > 0
 	if options.Since != nil && len(report.Findings) > 0 {
 		err = leaveOutKnown(p, report, options.Since)
 	}
@@ -104,8 +111,8 @@ func check(p *project.Project, isForRelease bool) (*Report, error) {
 	var errs []error
 	provider := providerFilesOf(p)
 	for _, r := range results {
-		isProviders := provider[r.Name] != ""
-		if isProviders && r.Failure != nil {
+		isProviderFile := provider[r.Name] != ""
+		if isProviderFile && r.Failure != nil {
 			found = append(found, provider.failures(p, r)...)
 			continue
 		}
@@ -116,7 +123,7 @@ func check(p *project.Project, isForRelease bool) (*Report, error) {
 		case r.Failure != nil:
 			report.Failed++
 		case r.NotYAML:
-		case isProviders:
+		case isProviderFile:
 			report.ProviderFiles++
 			checked = append(checked, r)
 		default:
@@ -126,25 +133,28 @@ func check(p *project.Project, isForRelease bool) (*Report, error) {
 	}
 	found = finding.Merge(append(found, rules.CheckProject(p, checked)...))
 	provider.soften(found, isForRelease)
-	all := len(found)
 	report.Findings = withoutIgnored(p, found)
 	adviseOnRemoteFiles(report.Findings)
 	settleFixes(p, report.Findings)
 	hideStaleLines(p, report.Findings)
-	report.Ignored = all - len(report.Findings)
+	report.Ignored = len(found) - len(report.Findings)
 	report.NoSchema = kindsWithoutSchema(checked)
 	report.Skipped = mergeSkips(append(report.Skipped, p.Skips...))
 	report.Err = finding.Merged(errs...)
 	return report, p.Ctx.Err()
 }
 
-// hideStaleLines keeps a report from quoting an output on disk that differs from what was checked. It may hold credentials.
+// hideStaleLines hides the source line of a finding in an output that is stale on disk.
+// That file is not what lint checked, and may hold credentials.
 func hideStaleLines(p *project.Project, found []*finding.Finding) {
 	for _, f := range found {
-		if p.Plan.Producer(f.Pos.File) != nil {
-			onDisk, err := p.Runner.Plan.Tree.Read(f.Pos.File)
-			checked, _ := p.Plan.Tree.Read(f.Pos.File) // a finding lies only in an output that was built
-			f.HideLine = f.HideLine || err != nil || checked == nil || onDisk.Digest != checked.Digest
+		if p.Plan.Producer(f.Pos.File) == nil {
+			continue
+		}
+		onDisk, err := p.Runner.Plan.Tree.Read(f.Pos.File)
+		checked, _ := p.Plan.Tree.Read(f.Pos.File) // a finding lies only in an output that was built
+		if err != nil || checked == nil || onDisk.Digest != checked.Digest {
+			f.HideLine = true
 		}
 	}
 }
@@ -162,6 +172,7 @@ func adviseOnRemoteFiles(found []*finding.Finding) {
 			f.AsWarning()
 		}
 		f.Notes = slices.Clone(f.Notes)
-		f.Noting(finding.Pos{}, "this file is remote: fix it upstream, patch the result, or list its URL under lint.ignore")
+		const note = "this file is remote: fix it upstream, patch the result, or list its URL under lint.ignore"
+		f.Noting(finding.Pos{}, note)
 	}
 }

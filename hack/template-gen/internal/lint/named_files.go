@@ -24,51 +24,70 @@ func withTargetsOfPatches(ctx context.Context, s Subject) (Subject, error) {
 	all, err := s.Runner.LocalSources(ctx, s.Runner.Plan.Targets)
 	users := map[string][]*plan.Target{}
 	for _, sources := range all {
-		for _, graph := range sources.Graphs {
-			for _, k := range graph.Kustomizations {
-				users[k.File] = append(users[k.File], sources.Target)
-				for _, ref := range k.Refs {
-					if file := graph.YAML(k, ref); file != nil && ref.Role != source.Resource {
-						users[file.File] = append(users[file.File], sources.Target)
-					}
-				}
-			}
+		for _, name := range slice.FlatMap(sources.Graphs, kustomizationsAndPatches) {
+			users[name] = append(users[name], sources.Target)
 		}
 	}
 	s.Targets = slices.Clone(s.Targets)
-	s.Files = slice.Without(s.Files, func(file *tree.File) bool {
+	for _, file := range s.Files {
 		for _, target := range users[file.Path] {
 			if !slices.Contains(s.Targets, target) {
 				s.Targets = append(s.Targets, target)
 			}
 		}
-		return len(users[file.Path]) > 0
-	})
+	}
+	s.Files = slice.Without(s.Files, func(file *tree.File) bool { return len(users[file.Path]) > 0 })
 	return s, err
 }
 
-// withoutLonePatches drops each named file that a kustomization beside or above it lists as a patch, and returns their names.
-func withoutLonePatches(s Subject) (_ Subject, patches []string) {
-	s.Files = slice.Without(s.Files, func(file *tree.File) bool {
-		for dir := path.Dir(file.Path); tree.Within(".", dir); dir = path.Dir(dir) {
-			if listsAsPatch(s.Runner.Plan.Tree, dir, file.Path) {
-				patches = append(patches, file.Path)
-				return true
-			}
-			if dir == "." {
-				break
+// kustomizationsAndPatches returns the YAML files of a build that are not its resources.
+func kustomizationsAndPatches(graph *source.Graph) (names []string) {
+	for _, k := range graph.Kustomizations {
+		names = append(names, k.File)
+		for _, ref := range k.Refs {
+			if file := graph.YAML(k, ref); file != nil && ref.Role != source.Resource {
+				names = append(names, file.File)
 			}
 		}
-		return false
-	})
+	}
+	return names
+}
+
+// withoutLonePatches drops the named files that are patches of no target, and returns their names.
+func withoutLonePatches(s Subject) (_ Subject, patches []string) {
+	var others []*tree.File
+	for _, file := range s.Files {
+		if isListedAsPatch(s.Runner.Plan.Tree, file.Path) {
+			patches = append(patches, file.Path)
+		} else {
+			others = append(others, file)
+		}
+	}
+	s.Files = others
 	return s, patches
 }
 
-func listsAsPatch(files *tree.Tree, dir, name string) (isListed bool) {
+// isListedAsPatch asks the kustomizations beside and above a file.
+func isListedAsPatch(files *tree.Tree, name string) bool {
+	for dir := path.Dir(name); tree.Within(".", dir); dir = path.Dir(dir) {
+		if slices.Contains(patchesIn(files, dir), name) {
+			return true
+		}
+		if dir == "." {
+			break
+		}
+	}
+	return false
+}
+
+// patchesIn returns each value under the patches of a directory's kustomization, read as a path.
+func patchesIn(files *tree.Tree, dir string) (names []string) {
 	for _, document := range source.KustomizationDocuments(files, dir) {
 		manifest.Walk(document, func(at manifest.Path, node *yaml.Node) {
-			isListed = isListed || len(at) > 0 && strings.HasPrefix(at[0], "patches") && path.Join(dir, node.Value) == name
+			if len(at) > 0 && strings.HasPrefix(at[0], "patches") {
+				names = append(names, path.Join(dir, node.Value))
+			}
 		})
 	}
-	return isListed
+	return names
 }

@@ -9,10 +9,11 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // The provider's files are the components and the metadata of the config's release section, and
-// the e2e configs. Unless a target has them too, all that is found in them is a warning.
+// the e2e configs. Their findings are warnings, unless a target has the same file.
 
 // AddComponents makes a target without an output of each directory that a release's components are built from.
 func AddComponents(p *plan.Plan) error {
@@ -27,7 +28,7 @@ func AddComponents(p *plan.Plan) error {
 	return err
 }
 
-// WithProviderFiles adds the provider's files that are no directory to a subject.
+// WithProviderFiles adds the provider's plain files to a subject. AddComponents handles the directories.
 func WithProviderFiles(s Subject) Subject {
 	p := s.Runner.Plan
 	for _, name := range slices.Concat(releaseSources(p), e2e.Find(p)) {
@@ -41,7 +42,8 @@ func WithProviderFiles(s Subject) Subject {
 func releaseSources(p *plan.Plan) (names []string) {
 	releases, _ := p.Config.Releases() // AddComponents reports the error
 	for _, release := range releases {
-		names = append(append(names, release.MetadataFile()), release.ComponentSources()...)
+		names = append(names, release.MetadataFile())
+		names = append(names, release.ComponentSources()...)
 	}
 	return names
 }
@@ -53,14 +55,16 @@ func isInTargets(p *plan.Plan, name string) bool {
 	})
 }
 
-// providerFiles holds the provider's files that are in the subject for that reason alone, each with the rule that reads it.
+// providerFiles maps each of the provider's files to the rule that reads it.
+// It leaves out a file that a target or the command line names too.
 type providerFiles map[string]string
 
 func providerFilesOf(p *project.Project) providerFiles {
 	files, inProject := providerFiles{}, p.Runner.Plan
 	kept := inProject.Kept(inProject.Targets)
 	for _, name := range p.Subject.Kept {
-		if file, err := inProject.Tree.Read(name); err == nil && !slices.Contains(kept, name) && e2e.Is(file.Data) {
+		file, err := inProject.Tree.Read(name)
+		if err == nil && !slices.Contains(kept, name) && e2e.Is(file.Data) {
 			files[name] = rules.E2EConfig
 		}
 	}
@@ -95,12 +99,13 @@ func (files providerFiles) failures(p *project.Project, r *project.Result) []*fi
 	return found
 }
 
-// soften makes a warning of each finding that affects none but these files. A release still hears of
-// the errors in its objects, but not of a dead patch, which is usually left over from scaffolding.
+// soften turns the findings that affect only these files into warnings. For a release it does
+// that only to a dead patch, which is usually left over from scaffolding.
 func (files providerFiles) soften(found []*finding.Finding, isForRelease bool) {
+	isListed := func(name string) bool { return files[name] != "" }
 	for _, f := range found {
-		affectsOthers := len(f.Targets) == 0 || slices.ContainsFunc(f.Targets, func(name string) bool { return files[name] == "" })
-		if !affectsOthers && (!isForRelease || f.Rule == rules.DeadPatch) {
+		affectsOnlyThese := len(f.Targets) > 0 && slice.All(f.Targets, isListed)
+		if affectsOnlyThese && (!isForRelease || f.Rule == rules.DeadPatch) {
 			f.AsWarning()
 		}
 	}

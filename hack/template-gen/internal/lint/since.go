@@ -13,7 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// leaveOutKnown lints the earlier commit, and drops from a report what that had already.
+// leaveOutKnown lints the earlier commit, and drops from a report the findings that it had already.
 func leaveOutKnown(p *project.Project, report *Report, earlier *pipeline.Runner) error {
 	// The earlier commit gets today's settings, since it may have had none.
 	setup := p.Setup
@@ -26,78 +26,94 @@ func leaveOutKnown(p *project.Project, report *Report, earlier *pipeline.Runner)
 	if err != nil {
 		return err
 	}
-	// The earlier commit may have been given today's remote sources, or today's program.
-	untracked := map[string]string{}
-	for _, target := range then.Subject.Targets {
-		if why := then.Runner.Result(p.Ctx, target).Untracked; why != "" {
-			untracked[target.Output] = why
-		}
+	unsure := untrackedOutputs(then)
+	isBuiltToday := func(f *finding.Finding) bool {
+		return unsure[f.Pos.File] != "" && !then.Runner.Plan.Tree.IsFile(f.Pos.File)
 	}
-	known.Findings = slices.DeleteFunc(known.Findings, func(f *finding.Finding) bool {
-		return untracked[f.Pos.File] != "" && !then.Runner.Plan.Tree.IsFile(f.Pos.File) // not committed, so it was made today
-	})
+	old := slice.Without(known.Findings, isBuiltToday)
 	for _, failure := range finding.All(known.Err) {
+		why := fmt.Sprintf("the earlier commit has an error (%s: %s)", failure.Pos, failure.Cause)
 		for _, name := range append(slices.Clone(failure.Targets), failure.Pos.File) {
-			untracked[name] = cmp.Or(untracked[name], fmt.Sprintf("the earlier commit has an error (%s: %s)", failure.Pos, failure.Cause))
+			unsure[name] = cmp.Or(unsure[name], why)
 		}
 	}
-	for _, f := range report.Findings {
-		for _, name := range f.Targets {
-			if untracked[name] != "" {
-				skip := Skip{What: "which findings in " + name + " are old", Why: untracked[name], Targets: []string{name}}
-				report.Skipped = append(report.Skipped, skip)
-			}
+	for _, name := range slice.FlatMap(report.Findings, func(f *finding.Finding) []string { return f.Targets }) {
+		if why := unsure[name]; why != "" {
+			skip := Skip{What: "which findings in " + name + " are old", Why: why, Targets: []string{name}}
+			report.Skipped = append(report.Skipped, skip)
 		}
 	}
 	all := len(report.Findings)
-	report.Findings = dropKnown(p, report.Findings, then, known.Findings)
+	report.Findings = dropKnown(state{p, report.Findings}, state{then, old})
 	report.Known = all - len(report.Findings)
 	report.Skipped = mergeSkips(report.Skipped)
 	return nil
 }
 
-// findingKey is what two findings must share to count as the same. Fields that are left empty do not count.
-type findingKey struct{ rule, cause, file, line string }
+// untrackedOutputs says, by output, why a build of the earlier commit may differ from what it was then.
+// It may have used today's remote sources, or today's program.
+func untrackedOutputs(then *project.Project) map[string]string {
+	why := map[string]string{}
+	for _, target := range then.Subject.Targets {
+		why[target.Output] = cmp.Or(then.Runner.Result(then.Ctx, target).Untracked, why[target.Output])
+	}
+	return why
+}
 
-var lineReference = memo.Regexp(`\bline \d+`)
+// state is the project at one commit, and its findings.
+type state struct {
+	project *project.Project
+	found   []*finding.Finding
+}
 
-// referenceField is the field that a dangling-ref message starts with. A new API version may rename it, as ref to templateRef.
-var referenceField = memo.Regexp(`^(the apiVersion of )?\w+`)
+// likeness is what two findings must share, besides the rule and the cause, to count as the same.
+type likeness struct{ file, lineText bool }
+
+type findingKey struct{ rule, cause, file, lineText string }
+
+var (
+	lineReference = memo.Regexp(`\bline \d+`)
+	// referenceField is the field that a dangling-ref message starts with. A new API version may rename that field.
+	referenceField = memo.Regexp(`^(the apiVersion of )?\w+`)
+)
+
+func (s state) keyOf(f *finding.Finding, by likeness) findingKey {
+	key := findingKey{rule: f.Rule, cause: lineReference().ReplaceAllString(f.Cause, "")}
+	if f.Rule == "dangling-ref" {
+		key.cause = referenceField().ReplaceAllString(key.cause, "$1")
+	}
+	if by.file {
+		key.file = f.Pos.File
+	}
+	if by.lineText {
+		key.lineText = s.project.Lines(f.Pos.File).Text(f.Pos.Line - 1)
+	}
+	return key
+}
 
 // dropKnown removes the findings that an earlier commit had too, wherever they have moved
-// since. Each earlier finding excuses one, so a further copy of an old fault is new.
-func dropKnown(now *project.Project, found []*finding.Finding, then *project.Project, known []*finding.Finding) []*finding.Finding {
-	for _, pass := range []struct{ byFile, byLine bool }{{true, true}, {true, false}, {false, true}} {
-		key := func(p *project.Project, f *finding.Finding) findingKey {
-			same := findingKey{rule: f.Rule, cause: lineReference().ReplaceAllString(f.Cause, "")}
-			if f.Rule == "dangling-ref" {
-				same.cause = referenceField().ReplaceAllString(same.cause, "$1")
-			}
-			if pass.byFile {
-				same.file = f.Pos.File
-			}
-			if pass.byLine {
-				same.line = p.Lines(f.Pos.File).Text(f.Pos.Line - 1)
-			}
-			return same
-		}
-		earlier := map[findingKey][]*finding.Finding{}
-		for _, f := range known {
-			if pass.byFile || !now.Plan.Tree.IsFile(f.Pos.File) { // the file was renamed
-				earlier[key(then, f)] = append(earlier[key(then, f)], f)
-			}
-		}
-		paired := map[*finding.Finding]bool{}
-		for _, f := range found {
-			if same := key(now, f); len(earlier[same]) > 0 {
-				paired[f], paired[earlier[same][0]] = true, true
-				earlier[same] = earlier[same][1:]
-			}
-		}
-		isPaired := func(f *finding.Finding) bool { return paired[f] }
-		found, known = slices.DeleteFunc(found, isPaired), slices.DeleteFunc(known, isPaired)
+// since. Each earlier finding excuses one new finding, so a further copy of an old fault is new.
+func dropKnown(now, then state) []*finding.Finding {
+	isPaired := map[*finding.Finding]bool{}
+	unpaired := func(s state) []*finding.Finding {
+		return slice.Without(s.found, func(f *finding.Finding) bool { return isPaired[f] })
 	}
-	return found
+	for _, by := range []likeness{{file: true, lineText: true}, {file: true}, {lineText: true}} {
+		earlier := map[findingKey][]*finding.Finding{}
+		for _, f := range unpaired(then) {
+			if by.file || !now.project.Plan.Tree.IsFile(f.Pos.File) { // or else the file was renamed
+				key := then.keyOf(f, by)
+				earlier[key] = append(earlier[key], f)
+			}
+		}
+		for _, f := range unpaired(now) {
+			if key := now.keyOf(f, by); len(earlier[key]) > 0 {
+				isPaired[f], isPaired[earlier[key][0]] = true, true
+				earlier[key] = earlier[key][1:]
+			}
+		}
+	}
+	return unpaired(now)
 }
 
 // earlierSubject is what the earlier commit has of the subject. It takes all targets and
@@ -108,7 +124,8 @@ func earlierSubject(p *project.Project, earlier *pipeline.Runner) Subject {
 	if len(p.Subject.Targets)+len(p.Subject.Kept) > 0 {
 		then.Targets = past.Targets
 		kept := slice.Unique(slices.Concat(p.Subject.Kept, past.Kept(past.Targets)))
-		then.Kept = slice.Filter(kept, func(name string) bool { return past.Tree.IsFile(name) && past.Producer(name) == nil })
+		isHandWritten := func(name string) bool { return past.Tree.IsFile(name) && past.Producer(name) == nil }
+		then.Kept = slice.Filter(kept, isHandWritten)
 	}
 	for _, file := range p.Subject.Files {
 		if old, err := past.Tree.Read(file.Path); err == nil {

@@ -21,7 +21,7 @@ func (p *Printer) Lint(found *lint.Report) {
 			p.json(p.jsonLint(found))
 			return
 		}
-		if p.Format != Text { // there, they go to stderr
+		if p.Format != Text { // in the text format, errors go to stderr
 			p.Findings(finding.All(found.Err))
 		}
 		p.Findings(found.Findings)
@@ -78,8 +78,8 @@ func checkedFiles(found *lint.Report) string {
 }
 
 func (p *Printer) listUnchecked(found *lint.Report) {
-	for _, a := range p.notChecked(found) {
-		p.aside(a.line, a.help)
+	for _, each := range p.notChecked(found) {
+		p.aside(each.line, each.help)
 	}
 }
 
@@ -100,12 +100,14 @@ func kindsWithoutSchema(found *lint.Report) []unchecked {
 		help = "list the CRDs in template-gen.yaml, such as `schemas: [config/crd/bases]`"
 	}
 	kinds := slice.Map(found.NoSchema, func(kind lint.Kind) string { return kind.Kind })
-	return []unchecked{{fmt.Sprintf("%s %s no schema: %s", count(n, "kind"), verb(n, "has", "have"), firstOf(kinds, 8)), help}}
+	line := fmt.Sprintf("%s %s no schema: %s", count(n, "kind"), verb(n, "has", "have"), firstOf(kinds, 8))
+	return []unchecked{{line, help}}
 }
 
 // skips gives one line for each reason.
 func (p *Printer) skips(skips []lint.Skip) (lines []unchecked) {
-	for _, alike := range slice.GroupBy(skips, func(s lint.Skip) [3]string { return [3]string{s.Rule, s.Why, s.Help} }) {
+	reasonOf := func(s lint.Skip) [3]string { return [3]string{s.Rule, s.Why, s.Help} }
+	for _, alike := range slice.GroupBy(skips, reasonOf) {
 		what := slice.FlatMap(alike, func(s lint.Skip) []string {
 			if s.What == "" {
 				return p.paths(s.Targets)
@@ -170,10 +172,19 @@ type jsonLintReport struct {
 
 func (p *Printer) jsonLint(found *lint.Report) jsonLintReport {
 	return jsonLintReport{
-		version1, !found.Fails() && found.Err == nil, found.Templates, found.ProviderFiles,
-		p.jsonFindings(found.Findings), found.Known, found.Ignored,
-		slice.Map(found.NoSchema, func(kind lint.Kind) jsonKind { return jsonKind(kind) }),
-		slice.Map(found.Skipped, func(s lint.Skip) jsonSkip { return jsonSkip{s.Rule, s.What, s.Why, s.Help, p.paths(s.Targets)} }),
-		p.jsonFindings(finding.All(found.Err)),
+		jsonVersion:   version1,
+		OK:            !found.Fails() && found.Err == nil,
+		Templates:     found.Templates,
+		ProviderFiles: found.ProviderFiles,
+		Findings:      p.jsonFindings(found.Findings),
+		Known:         found.Known,
+		Ignored:       found.Ignored,
+		NoSchema:      slice.Map(found.NoSchema, func(kind lint.Kind) jsonKind { return jsonKind(kind) }),
+		Skipped:       slice.Map(found.Skipped, p.jsonSkip),
+		Errors:        p.jsonFindings(finding.All(found.Err)),
 	}
+}
+
+func (p *Printer) jsonSkip(s lint.Skip) jsonSkip {
+	return jsonSkip{s.Rule, s.What, s.Why, s.Help, p.paths(s.Targets)}
 }

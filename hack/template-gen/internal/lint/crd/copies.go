@@ -7,6 +7,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Copy is a CRD that disagrees with the one of its kind that is used.
@@ -18,8 +19,9 @@ func (s *Set) Copies(kind string) []Copy {
 		all, _ := s.all(kind) // the check of an object reports the error
 		kept, _ := s.Named(kind)
 		for _, d := range all {
-			used := kept[slices.IndexFunc(kept, func(first *Definition) bool { return first.Group == d.Group })]
-			isBase := used.Pos.Line == 0 && tree.Within(used.Pos.File, d.Pos.File) // of the patched one
+			used := slice.Find(kept, func(first *Definition) bool { return first.Group == d.Group })
+			// A CRD without a line was built by a kustomization, and is meant to differ from its base.
+			isBase := used.Pos.Line == 0 && tree.Within(used.Pos.File, d.Pos.File)
 			if d != used && !isBase && disagree(used, d) {
 				copies = append(copies, Copy{used, d})
 			}
@@ -32,19 +34,18 @@ func (s *Set) Copies(kind string) []Copy {
 // disagree compares the versions that both serve. Unless a CRD is left out, its further versions are used too.
 func disagree(used, other *Definition) bool {
 	return slices.ContainsFunc(other.Versions, func(v *Version) bool {
-		i := slices.IndexFunc(used.Versions, func(same *Version) bool { return same.Name == v.Name })
-		if i < 0 {
+		same := slice.Find(used.Versions, func(same *Version) bool { return same.Name == v.Name })
+		if same == nil {
 			return other.IsLeftOut
 		}
-		first := used.Versions[i].Schema
-		return (first == nil) != (v.Schema == nil) || first != nil && !manifest.Equal(first, v.Schema)
+		return !manifest.Equal(same.Schema, v.Schema)
 	})
 }
 
-// listings holds, by directory, the resources of the kustomization that is in it or just above it. That is nil if there is none.
+// listings holds, for each directory, the resources of the kustomization in it or just above it, or nil.
 type listings map[string]map[string]bool
 
-// leavesOut reports whether there is such a kustomization, and it does not list a file.
+// leavesOut reports whether a file has a kustomization beside or just above it that does not list the file.
 func (l listings) leavesOut(files *tree.Tree, name string) bool {
 	dir := path.Dir(name)
 	if _, isRead := l[dir]; !isRead {

@@ -70,8 +70,11 @@ type Digest [sha256.Size]byte
 func DigestOf(node *yaml.Node) Digest { return sha256.Sum256(appendNode(nil, node)) }
 
 func appendNode(text []byte, node *yaml.Node) []byte {
-	text = binary.AppendUvarint(append(text, byte(node.Kind), byte(node.Style)), uint64(len(node.Content)))
-	text = append(append(binary.AppendUvarint(text, uint64(len(node.Value))), node.Value...), node.Tag...)
+	text = append(text, byte(node.Kind), byte(node.Style))
+	text = binary.AppendUvarint(text, uint64(len(node.Content)))
+	text = binary.AppendUvarint(text, uint64(len(node.Value)))
+	text = append(text, node.Value...)
+	text = append(text, node.Tag...)
 	for _, child := range node.Content {
 		text = appendNode(text, child)
 	}

@@ -25,7 +25,7 @@ type Loader struct {
 	// Cache keeps the directories of modules, so that go runs only once for each. It may be nil.
 	Cache *cache.Cache
 
-	// Modules collects the modules that cannot be fetched, whose entries are then skipped. If it is nil, they fail Load.
+	// Modules collects the modules that cannot be fetched, and Load skips their entries. If it is nil, Load fails.
 	Modules *Modules
 
 	// Earlier is the project at another commit, or nil. A path that exists there is read from there.
@@ -90,10 +90,11 @@ func (s *Set) addFromDisk(osPath, shown string) *finding.Finding {
 	if err != nil {
 		return unreadable(shown, err)
 	}
-	return s.addFrom(files, filepath.Base(resolved), shown, func(name string) string { return filepath.ToSlash(files.Abs(name)) })
+	absolute := func(name string) string { return filepath.ToSlash(files.Abs(name)) }
+	return s.addFrom(files, filepath.Base(resolved), shown, absolute)
 }
 
-// addFrom adds a file, or all below a directory. display gives a file's name for messages.
+// addFrom adds a file, or all files below a directory. In messages, shown stands for name, and display names each file.
 func (s *Set) addFrom(files *tree.Tree, name, shown string, display func(string) string) *finding.Finding {
 	entry, err := files.Stat(name)
 	if err != nil {
@@ -104,24 +105,28 @@ func (s *Set) addFrom(files *tree.Tree, name, shown string, display func(string)
 		s.addPatched(files, entry.Path)
 		names = manifestsBelow(files, entry.Path)
 	}
-	found, listed := false, listings{}
+	hasCRD, listed := false, listings{}
 	for _, each := range names {
 		read, err := files.Read(each)
 		if err != nil {
 			return unreadable(display(each), err)
 		}
-		found = s.add(&file{name: display(read.Path), data: read.Data, isLeftOut: listed.leavesOut(files, read.Path)}) || found
+		isLeftOut := listed.leavesOut(files, read.Path)
+		if s.add(&file{name: display(read.Path), data: read.Data, isLeftOut: isLeftOut}) {
+			hasCRD = true
+		}
 	}
-	if !found {
+	if !hasCRD {
 		return finding.New("%s holds no %s", shown, Kind).Then("name a file or a directory of CRDs")
 	}
 	return nil
 }
 
 func manifestsBelow(files *tree.Tree, dir string) []string {
+	isVisible := func(name string) bool { return !strings.HasPrefix(path.Base(name), ".") }
 	var found []string
-	for name := range files.Walk(dir, func(dir string) bool { return !strings.HasPrefix(path.Base(dir), ".") }) {
-		if !strings.HasPrefix(path.Base(name), ".") && (manifest.IsYAMLName(name) || path.Ext(name) == ".json") {
+	for name := range files.Walk(dir, isVisible) {
+		if isVisible(name) && (manifest.IsYAMLName(name) || path.Ext(name) == ".json") {
 			found = append(found, name)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// module is what the go command says of one.
+// module is the go command's answer about a module.
 type module struct {
 	Path, Version, Dir string
 	Replace            *module
@@ -44,13 +43,13 @@ func checkModuleEntry(entry config.Schema, dir string) *finding.Finding {
 	return nil
 }
 
-// Modules remembers where each module is, or why it cannot be had, for all loads of one run. The zero value is ready.
+// Modules remembers where each module is, or why it cannot be fetched, for one run. The zero value is ready.
 type Modules struct {
 	dirs     memo.Map[config.Schema, string]
 	problems []*finding.Finding
 }
 
-// Err has one finding for each module that cannot be had.
+// Err has one finding for each module that cannot be fetched.
 func (m *Modules) Err() error { return finding.Join(m.problems) }
 
 // findModule returns the directory of an entry's module, or "". pos is that of the entry.
@@ -67,50 +66,67 @@ func (l Loader) findModule(ctx context.Context, entry config.Schema, pos finding
 	return dir
 }
 
+// question is a go command about one module.
+type question struct {
+	module    string
+	args      []string
+	dir       string
+	workspace string // the value of GOWORK
+	cacheKey  string // what the answer depends on; empty if it must not be cached
+	ifUnknown string // the next step if go does not find the module
+}
+
 // moduleDir returns the directory of an entry's module, which it downloads if need be.
 func (l Loader) moduleDir(ctx context.Context, entry config.Schema) (string, *finding.Finding) {
-	name := entry.Module
-	if strings.Contains(name, "@") {
-		return l.download(ctx, name)
+	if strings.Contains(entry.Module, "@") {
+		return l.download(ctx, entry.Module)
 	}
-	modfile := path.Clean(cmp.Or(entry.Modfile, "go.mod"))
-	dir := l.Files.Abs(path.Dir(modfile))
-	var lookups []func() (module, *finding.Finding)
-	next := fmt.Sprintf("require the module in %s, or write %s@VERSION", modfile, name)
-	file, err := l.Files.Read(modfile)
-	if err == nil {
-		lookups = append(lookups, func() (module, *finding.Finding) {
-			return l.cached(fmt.Sprintf("%q %q %s", name, l.Files.Abs(modfile), file.Data), func() (module, *finding.Finding) {
-				return l.askGo(ctx, dir, "off", name, next, "list", "-m", "-mod=readonly", "-modfile="+path.Base(modfile))
-			})
-		})
-	}
-	if workspace := workspaceOf(dir); workspace != "" && (err == nil || entry.Modfile == "") {
-		// This answer depends on every module of the workspace, so it is not cached.
-		lookups = append(lookups, func() (module, *finding.Finding) {
-			return l.askGo(ctx, dir, workspace, name, next, "list", "-m", "-mod=readonly")
-		})
-		if entry.Modfile == "" { // the version that go build uses
-			slices.Reverse(lookups)
-		}
-	}
-	var first *finding.Finding
-	for _, lookup := range lookups {
-		found, problem := lookup()
-		switch source := cmp.Or(found.Replace, &found); {
+	questions, first := l.versionQuestions(entry)
+	for _, q := range questions {
+		found, problem := l.ask(ctx, q)
+		switch {
 		case problem != nil:
 			first = cmp.Or(first, problem)
 		case found.Dir != "":
 			return found.Dir, nil
 		default:
+			source := cmp.Or(found.Replace, &found)
 			return l.download(ctx, source.Path+"@"+source.Version)
 		}
 	}
-	if first == nil {
-		first = finding.New("cannot read %s: %s", modfile, finding.Reason(err)).
-			Then("set modfile to the go.mod that requires %[1]s, or write %[1]s@VERSION", name)
-	}
 	return "", first
+}
+
+// versionQuestions returns the ways to learn which version of a module the project requires, the best first.
+// It fails if there is neither a go.mod nor a go.work to ask.
+func (l Loader) versionQuestions(entry config.Schema) (questions []question, _ *finding.Finding) {
+	modfile := path.Clean(cmp.Or(entry.Modfile, "go.mod"))
+	list := question{
+		module:    entry.Module,
+		args:      []string{"list", "-m", "-mod=readonly"},
+		dir:       l.Files.Abs(path.Dir(modfile)),
+		ifUnknown: fmt.Sprintf("require the module in %s, or write %s@VERSION", modfile, entry.Module),
+	}
+	file, err := l.Files.Read(modfile)
+	if err == nil {
+		inModfile := list
+		inModfile.workspace = "off"
+		inModfile.args = append(slices.Clone(list.args), "-modfile="+path.Base(modfile))
+		inModfile.cacheKey = fmt.Sprintf("%q %q %s", entry.Module, l.Files.Abs(modfile), file.Data)
+		questions = append(questions, inModfile)
+	}
+	// A workspace's answer depends on all of its modules, so it is not cached.
+	list.workspace = workspaceOf(list.dir)
+	switch {
+	case list.workspace != "" && entry.Modfile == "": // go build uses this version
+		return slices.Insert(questions, 0, list), nil
+	case err != nil:
+		return nil, finding.New("cannot read %s: %s", modfile, finding.Reason(err)).
+			Then("set modfile to the go.mod that requires %[1]s, or write %[1]s@VERSION", entry.Module)
+	case list.workspace != "":
+		return append(questions, list), nil
+	}
+	return questions, nil
 }
 
 // workspaceOf returns the go.work that the go command uses in a directory, or "".
@@ -129,60 +145,74 @@ func workspaceOf(dir string) string {
 }
 
 func (l Loader) download(ctx context.Context, name string) (string, *finding.Finding) {
-	fetch := func() (module, *finding.Finding) { // outside the project, so that its go.sum is not written to
-		return l.askGo(ctx, os.TempDir(), "off", name, "check the module's name and version", "mod", "download")
+	q := question{
+		module:    name,
+		args:      []string{"mod", "download"},
+		dir:       os.TempDir(), // outside the project, so that go does not write to its go.sum
+		workspace: "off",
+		ifUnknown: "check the module's name and version",
 	}
-	if !regexp.MustCompile(`@v\d+\.\d+\.\d+`).MatchString(name) { // a branch or "latest" may move
-		found, problem := fetch()
-		return found.Dir, problem
+	if fixedVersion().MatchString(name) { // a branch or "latest" may move
+		q.cacheKey = name
 	}
-	found, problem := l.cached(name, fetch)
+	found, problem := l.ask(ctx, q)
 	return found.Dir, problem
 }
 
-// cached returns an earlier answer of the go command, if its directory is still there.
-func (l Loader) cached(question string, ask func() (module, *finding.Finding)) (module, *finding.Finding) {
-	key := fmt.Sprintf("module %q", []string{question, os.Getenv("GOMODCACHE"), os.Getenv("GOPATH"), os.Getenv("GOFLAGS")})
+var fixedVersion = memo.Regexp(`@v\d+\.\d+\.\d+`)
+
+// ask returns the cached answer to a question if its directory is still there, and else runs go.
+func (l Loader) ask(ctx context.Context, q question) (module, *finding.Finding) {
+	if q.cacheKey == "" {
+		return l.runGo(ctx, q)
+	}
+	environment := slice.Map([]string{"GOMODCACHE", "GOPATH", "GOFLAGS"}, os.Getenv)
+	key := fmt.Sprintf("module %q %q", q.cacheKey, environment)
 	var found module
 	if entry := l.Cache.Get(key, l.Files); entry != nil && !l.NoExec && json.Unmarshal(entry.Data, &found) == nil {
 		if _, err := os.Stat(found.Dir); err == nil {
 			return found, nil
 		}
 	}
-	found, problem := ask()
+	found, problem := l.runGo(ctx, q)
 	if data, err := json.Marshal(found); err == nil && problem == nil && found.Dir != "" {
 		l.Cache.Put(key, &cache.Entry{Data: data})
 	}
 	return found, problem
 }
 
-// askGo runs a go command about one module. ifUnknown is the next step if go does not find the module.
-func (l Loader) askGo(ctx context.Context, dir, workspace, name, ifUnknown string, args ...string) (module, *finding.Finding) {
+func (l Loader) runGo(ctx context.Context, q question) (found module, _ *finding.Finding) {
 	const longestAnswer = 1 << 20
 	program := child.Program{
-		Role: "looking up the module " + name, Command: []string{"go"}, Dir: dir, NoExec: l.NoExec,
-		Env: []string{"GOWORK=" + workspace}, Install: "install Go, or name a directory of CRDs", QuotesStdout: true,
+		Role: "looking up the module " + q.module, Command: []string{"go"}, Dir: q.dir, NoExec: l.NoExec,
+		Env: []string{"GOWORK=" + q.workspace}, Install: "install Go, or name a directory of CRDs", QuotesStdout: true,
 	}
-	var found module
-	answer, err := program.Output(ctx, nil, longestAnswer, append(args, "-json", name)...)
+	answer, err := program.Output(ctx, nil, longestAnswer, slices.Concat(q.args, []string{"-json", q.module})...)
 	if err == nil {
 		err = json.Unmarshal(answer, &found)
 	}
-	if err == nil {
-		return found, nil
+	if err != nil {
+		return found, q.withAdvice(finding.All(err)[0])
 	}
-	problem := finding.All(err)[0]
+	return found, nil
+}
+
+var needsNewerGo = memo.Regexp(`requires go >=|toolchain not available|downloading go1|download go1`)
+
+var lacksModule = memo.Regexp(`not a known dependency|unknown revision|invalid version|[Nn]ot [Ff]ound`)
+
+// withAdvice chooses the next step by what go printed.
+func (q question) withAdvice(problem *finding.Finding) *finding.Finding {
 	printed := strings.Join(slice.Map(problem.Notes, func(note finding.Note) string { return note.Text }), "\n")
-	says := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(printed) }
 	switch {
 	case problem.Next != "":
-	case says(`requires go >=|toolchain not available|downloading go1|download go1`):
-		problem.Cause = fmt.Sprintf("looking up the module %s needs a newer Go than the one installed", name)
+	case needsNewerGo().MatchString(printed):
+		problem.Cause = fmt.Sprintf("looking up the module %s needs a newer Go than the one installed", q.module)
 		problem.Next = "install the Go version that is named above, or name a directory of CRDs"
-	case says(`not a known dependency|unknown revision|invalid version|[Nn]ot [Ff]ound`):
-		problem.Next = ifUnknown
+	case lacksModule().MatchString(printed):
+		problem.Next = q.ifUnknown
 	default:
 		problem.Next = "fix what go reports above, or name a directory of CRDs"
 	}
-	return found, problem
+	return problem
 }

@@ -24,14 +24,16 @@ func (s *Set) addPatched(files *tree.Tree, dir string) {
 	}
 	patchesSchema := func(name string) bool {
 		file, err := files.Read(name)
-		return err == nil && !bytes.Contains(file.Data, []byte("plural")) && schemaPath().Match(file.Data) // every CRD has a plural
+		isPatch := err == nil && !bytes.Contains(file.Data, []byte("plural")) // every whole CRD has a plural
+		return isPatch && schemaPath().Match(file.Data)
 	}
 	if !slices.ContainsFunc(manifestsBelow(files, dir), patchesSchema) {
 		return
 	}
-	if built, err := new(engine.Builder).Build(files, dir, engine.Options{}); err != nil {
+	built, err := new(engine.Builder).Build(files, dir, engine.Options{})
+	if err != nil {
 		s.Unbuilt = append(s.Unbuilt, dir)
-	} else {
-		s.add(&file{name: dir, data: built.Data, isBuilt: true})
+		return
 	}
+	s.add(&file{name: dir, data: built.Data, isBuilt: true})
 }

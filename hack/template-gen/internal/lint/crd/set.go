@@ -90,17 +90,18 @@ func kindsIn(data []byte) []string {
 	return kinds
 }
 
-// Kinds returns, in lower case and without parsing a file, some words among which are all the set's kinds.
+// Kinds returns the set's kinds in lower case. It parses no file, so other words may be among them.
 func (s *Set) Kinds() []string { return slices.Sorted(maps.Keys(s.index())) }
 
 // Named returns the CRDs of a kind, in any group and whatever the kind's case. It drops
 // a copy that its kustomization leaves out. It fails if a file that may hold one is not valid YAML.
 func (s *Set) Named(kind string) ([]*Definition, error) {
 	all, err := s.all(kind)
-	return slice.Filter(all, func(d *Definition) bool {
-		replaces := func(other *Definition) bool { return other.Group == d.Group && !other.IsLeftOut }
-		return !d.IsLeftOut || !slices.ContainsFunc(all, replaces)
-	}), err
+	isReplaced := func(d *Definition) bool {
+		isListedCopy := func(other *Definition) bool { return other.Group == d.Group && !other.IsLeftOut }
+		return d.IsLeftOut && slices.ContainsFunc(all, isListedCopy)
+	}
+	return slice.Without(all, isReplaced), err
 }
 
 func (s *Set) all(kind string) ([]*Definition, error) {

@@ -68,7 +68,7 @@ func mayLeadToTests(dir string) bool {
 // isBuildDir reports whether a directory's name is one that Makefiles fill before the tests run.
 func isBuildDir(base string) bool { return base == "_artifacts" || base == "_out" || base == "out" }
 
-// Parse reads a text for which Is holds.
+// Parse reads a text that Is has recognised.
 func Parse(name string, data []byte) (*Config, error) {
 	documents, err := manifest.Decode(name, data)
 	if err != nil || len(documents) == 0 {
@@ -98,7 +98,7 @@ func (c *Config) addFiles(holder *yaml.Node) {
 }
 
 // Locate returns a file's name in the project. If the file is missing, that is where it is most likely meant to be.
-// It returns "" if the path depends on the machine that runs the tests, or on what that builds first.
+// It returns "" if the path depends on the machine that runs the tests, or on a file that the tests build.
 func (c *Config) Locate(files *tree.Tree, file File) string {
 	written, dirs := placeholder.Plain(file.SourcePath.Value), []string{path.Dir(c.Name)}
 	if rest, isFromWorkDir := strings.CutPrefix(written, placeholder.For("PWD")+"/"); isFromWorkDir {

@@ -47,7 +47,7 @@ func (c *Config) WithUnset(files *tree.Tree, own []vars.Variable) (all []vars.Va
 	return vars.Sort(all), warnings
 }
 
-// sets ignores case, as clusterctl does in its config.
+// sets reports whether the config or the framework sets a variable. Like clusterctl, it ignores case.
 func (c *Config) sets(variable string) bool {
 	for key := range manifest.Fields(manifest.Get(c.root, "variables")) {
 		if strings.EqualFold(key.Value, variable) {
@@ -77,6 +77,7 @@ func withRequired(all []vars.Variable, required vars.Variable) []vars.Variable {
 	if i < 0 {
 		return append(all, required)
 	}
-	all[i].Required, all[i].Default, all[i].Uses = true, "", slices.Concat(all[i].Uses, required.Uses)
+	all[i].Required, all[i].Default = true, ""
+	all[i].Uses = slices.Concat(all[i].Uses, required.Uses)
 	return all
 }

@@ -50,7 +50,7 @@ const CloudProvider = "cloud-provider"
 // withoutBuiltInClouds is the first version whose programs have no cloud's code.
 const withoutBuiltInClouds Minor = 31
 
-// windowsFlags exist only in the kubelet for Windows, which was not asked.
+// windowsFlags exist only in the kubelet for Windows, which the table does not cover.
 var windowsFlags = []string{"windows-priorityclass", "windows-service"}
 
 // PlainName returns the name as the program looks it up.
@@ -81,18 +81,24 @@ func (f Flag) Check(versions Versions) []Fault {
 	}
 	var faults []Fault
 	for _, item := range f.items() {
-		switch name {
-		case FeatureGates:
-			faults = append(faults, f.checkGate(item, versions)...)
-		case enablePlugins, disablePlugins:
-			faults = append(faults, f.checkPlugin(item, versions)...)
-		case CloudProvider:
-			faults = append(faults, f.checkCloud(item, versions)...)
-		case labelsFlag:
-			faults = append(faults, checkLabel(item)...)
-		}
+		faults = append(faults, f.checkItem(item, versions)...)
 	}
 	return faults
+}
+
+// checkItem checks one of the parts of a value between its commas.
+func (f Flag) checkItem(item string, versions Versions) []Fault {
+	switch f.PlainName() {
+	case FeatureGates:
+		return f.checkGate(item, versions)
+	case enablePlugins, disablePlugins:
+		return f.checkPlugin(item, versions)
+	case CloudProvider:
+		return f.checkCloud(item, versions)
+	case labelsFlag:
+		return checkLabel(item)
+	}
+	return nil
 }
 
 // withValueInName checks a name such as v=2. kubeadm joins it to the value all the same, which gives --v=2=.
@@ -147,15 +153,15 @@ func (l list) check(name string, versions Versions) []Fault {
 	return []Fault{lacks("in Kubernetes "+refusing.String()).then("%s", l.advice(name, refusing))}
 }
 
-// advice says what an unknown name may be meant as.
+// advice returns the next step for an unknown name.
 func (l list) advice(name string, versions Versions) string {
 	for _, other := range []Program{APIServer, ControllerManager, Scheduler, Kubelet} {
 		if slices.ContainsFunc(versions, list{other, l.kind}.history(name).isAcceptedIn) {
 			return "remove it, or move it to " + string(other)
 		}
 	}
-	const slip = 3
-	if nearest := finding.Nearest(name, l.names(versions)); finding.Distance(name, nearest) <= min(slip, len(name)/3) {
+	const mostEdits = 3
+	if nearest := finding.NearestWithin(min(mostEdits, len(name)/3), name, l.names(versions)); nearest != "" {
 		return "write " + nearest
 	}
 	return "correct the name, or remove it"
@@ -179,8 +185,8 @@ func (f Flag) checkGate(item string, versions Versions) []Fault {
 	if faults := gates.check(name, versions); len(faults) > 0 || err == nil || placeholder.IsMasked(item) {
 		return faults
 	}
-	return []Fault{fault(name, "the feature gate %.80q is not set to true or false, so %s will not start", name, f.Program).
-		then("write %.80s=true or %.80s=false", name, name)}
+	unset := fault(name, "the feature gate %.80q is not set to true or false, so %s will not start", name, f.Program)
+	return []Fault{unset.then("write %.80s=true or %.80s=false", name, name)}
 }
 
 func (f Flag) checkPlugin(name string, versions Versions) []Fault {
@@ -193,8 +199,8 @@ func (f Flag) checkPlugin(name string, versions Versions) []Fault {
 }
 
 func (f Flag) checkCloud(name string, versions Versions) []Fault {
-	if name == "external" || placeholder.IsMasked(name) || f.Program == APIServer ||
-		slices.Max(versions) < withoutBuiltInClouds {
+	isBuiltIn := name != "external" && !placeholder.IsMasked(name)
+	if !isBuiltIn || f.Program == APIServer || slices.Max(versions) < withoutBuiltInClouds {
 		return nil
 	}
 	builtIn := fault(name, "%s has no cloud provider %.80q from Kubernetes %s on, and will not start",

@@ -132,10 +132,10 @@ func (h history) spanAt(minor Minor) *span {
 func (h history) isAcceptedIn(minor Minor) bool { return h.spanAt(minor) != nil }
 
 // lastSpanFor is spanAt, except that the table's last version stands for the later ones.
-// What that version refuses of a name, they refuse too, or else the name is gone.
+// If that version refuses a value, the later ones either refuse it too or have dropped the name.
 func (h history) lastSpanFor(minor Minor) *span { return h.spanAt(min(minor, loadTable().last)) }
 
-// lockAgainst returns the span in which a gate cannot have a value, if one of the versions is in it.
+// lockAgainst returns the span in which a gate is locked to the opposite of isOn for one of the versions, or nil.
 func (h history) lockAgainst(isOn bool, versions Versions) *span {
 	for _, minor := range versions {
 		if s := h.lastSpanFor(minor); s != nil && s.detail == strconv.FormatBool(!isOn) {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // checkType reports a value that the flag's own parser refuses.
@@ -69,7 +70,7 @@ func (f Flag) fitsType(valueType string) (wanted string, fits bool) {
 
 // eachItem reports whether all items fit, apart from those that are not known.
 func (f Flag) eachItem(fits func(item string) bool) bool {
-	return !slices.ContainsFunc(f.items(), func(item string) bool { return !placeholder.IsMasked(item) && !fits(item) })
+	return slice.All(slice.Without(f.items(), placeholder.IsMasked), fits)
 }
 
 func hasTaintEffect(taint string) bool {

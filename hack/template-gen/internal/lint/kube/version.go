@@ -55,10 +55,10 @@ func ParseRange(text string) Versions {
 	}
 }
 
-// Covered returns the versions whose programs were asked.
+// Covered returns the versions that the table was generated from.
 func Covered() Versions { return between(loadTable().first, loadTable().last) }
 
-// Newest returns the three newest of them, which is as many as Kubernetes supports at a time.
+// Newest returns the three newest covered versions, which is as many as Kubernetes supports at a time.
 func Newest() Versions { return between(loadTable().last-2, loadTable().last) }
 
 // With returns the versions of both sets.
@@ -66,7 +66,7 @@ func (v Versions) With(other Versions) Versions {
 	return slice.Unique(slices.Concat(v, other))
 }
 
-// Uncovered returns those of the versions whose programs were not asked.
+// Uncovered returns the versions that the table does not cover.
 func (v Versions) Uncovered() Versions {
 	return slice.Filter(v, func(m Minor) bool { return !loadTable().covers(m) })
 }

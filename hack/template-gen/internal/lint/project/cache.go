@@ -80,7 +80,7 @@ func (p *Project) dependOnTarget(target *plan.Target) {
 	}
 }
 
-// dependOnClasses notes all that could add a ClusterClass, and the sources of the classes that there are.
+// dependOnClasses notes every file that could add a ClusterClass, and the sources of the existing classes.
 func (p *Project) dependOnClasses(classes []*Object) {
 	if p.read == nil {
 		return
@@ -112,11 +112,12 @@ func (p *Project) cachedResult(id string) *Result {
 }
 
 func (p *Project) store(id string, r *Result) {
-	if p.cache == nil || r.Failure != nil || r.schemaErr != nil || r.NotYAML || p.Ctx.Err() != nil {
+	if p.cache == nil || r.Err() != nil || r.NotYAML || p.Ctx.Err() != nil {
 		return
 	}
 	var data bytes.Buffer
 	if gob.NewEncoder(&data).Encode(r) == nil {
-		p.cache.Put(p.key+"result "+id, &cache.Entry{Reads: slices.Concat(p.read.sources, p.read.log.Accesses), Data: data.Bytes()})
+		reads := slices.Concat(p.read.sources, p.read.log.Accesses)
+		p.cache.Put(p.key+"result "+id, &cache.Entry{Reads: reads, Data: data.Bytes()})
 	}
 }

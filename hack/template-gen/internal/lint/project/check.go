@@ -32,7 +32,8 @@ func (p *Project) CheckSubject() ([]*Result, error) {
 }
 
 func (p *Project) checkTarget(target *plan.Target) *Result {
-	return p.checkOnce(targetID(target), target.Output, func(view *Project) (*Template, error) { return view.ofTarget(target) })
+	open := func(view *Project) (*Template, error) { return view.ofTarget(target) }
+	return p.checkOnce(targetID(target), target.Output, open)
 }
 
 // CheckKept checks a hand-written template of the project.
@@ -65,13 +66,14 @@ func (p *Project) checkOnce(id, name string, open func(view *Project) (*Template
 	return r
 }
 
-// runRules takes the outcome of opening a template. That is nil for a file that is not meant to be YAML.
+// runRules takes the results of opening a template. Both are nil for a file that is not meant to be YAML.
 func (p *Project) runRules(name string, t *Template, failure error) *Result {
 	switch {
 	case failure != nil:
 		return &Result{Name: name, Failure: failure}
 	case t == nil:
-		return &Result{Name: name, NotYAML: true, Skips: []Skip{{Why: "lint reads only .yaml and .yml files", Targets: []string{name}}}}
+		skip := Skip{Why: "lint reads only .yaml and .yml files", Targets: []string{name}}
+		return &Result{Name: name, NotYAML: true, Skips: []Skip{skip}}
 	}
 	p.Setup.Check(t)
 	return t.Result

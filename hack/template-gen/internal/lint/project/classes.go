@@ -22,28 +22,25 @@ import (
 // Classes returns the ClusterClasses that a Cluster's topology may mean, the
 // likeliest first. There are none if its class is not in the project.
 func (o *Object) Classes() []*Object {
-	t, p, wanted := o.Template, o.Template.Project, capi.ClassOf(o.Manifest())
-	inReach := func(classes []*Object) []*Object {
-		return slice.Filter(classes, func(class *Object) bool { return isInNamespace(class, wanted.Namespace, o.ID.Namespace) })
-	}
+	t, wanted := o.Template, capi.ClassOf(o.Manifest())
+	isInReach := func(class *Object) bool { return isInNamespace(class, wanted.Namespace, o.ID.Namespace) }
 	isNamed := func(class *Object) bool { return placeholder.Same(class.ID.Name, wanted.Name) }
-	if own := slice.Filter(inReach(classesIn(t)), isNamed); len(own) > 0 {
+	if own := slice.Filter(slice.Filter(classesIn(t), isInReach), isNamed); len(own) > 0 {
 		return own
 	}
-	all := inReach(slices.Concat(p.classesBeside(t), p.classes()))
-	isClusterctls := func(class *Object) bool {
-		return isNamed(class) && class.Template.Name == path.Join(path.Dir(t.Name), capi.ClassFile(wanted.Name))
-	}
-	if chosen := slice.Filter(all, isClusterctls); len(chosen) > 0 {
+	all := slice.Filter(slices.Concat(t.Project.classesBeside(t), t.Project.classes()), isInReach)
+	named := slice.Filter(all, isNamed)
+	classFile := path.Join(path.Dir(t.Name), capi.ClassFile(wanted.Name))
+	isReadByClusterctl := func(class *Object) bool { return class.Template.Name == classFile }
+	if chosen := slice.Filter(named, isReadByClusterctl); len(chosen) > 0 {
 		return chosen
 	}
-	classes := slice.Filter(all, isNamed)
-	if len(classes) == 0 || !placeholder.Has(wanted.Name) {
-		return classes
+	if len(named) == 0 || !placeholder.Has(wanted.Name) {
+		return named
 	}
 	// The variable may stand for another class as well.
-	mayBeNamed := func(class *Object) bool { return !isNamed(class) && MayBeAmong(wanted.Name, []string{class.ID.Name}) }
-	return append(classes, slice.Filter(all, mayBeNamed)...)
+	mayBeNamed := func(class *Object) bool { return !isNamed(class) && MayBeNamed(wanted.Name, class.ID.Name) }
+	return append(named, slice.Filter(all, mayBeNamed)...)
 }
 
 // ReadClass reads a ClusterClass in order to run it for subject, which is the class itself or a Cluster.
@@ -59,7 +56,7 @@ func (o *Object) ReadClass(subject *Object) *topology.Class {
 	return topology.NewClass(o.Manifest(), env)
 }
 
-// ObjectAt returns the object that a run of the class speaks of: one beside the class, or else the subject.
+// ObjectAt finds an object that a run of the class refers to: in the class's template, or else it is the subject.
 func (o *Object) ObjectAt(wanted manifest.Object, subject *Object) *Object {
 	isWanted := func(beside *Object) bool { return beside.Node == wanted.Node }
 	return cmp.Or(slice.Find(o.Template.Objects, isWanted), subject)
@@ -67,15 +64,15 @@ func (o *Object) ObjectAt(wanted manifest.Object, subject *Object) *Object {
 
 // isInNamespace reports whether a class is where a Cluster looks for it: in the namespace that
 // the Cluster asks for, or else in its own. An object without a namespace goes wherever it is applied.
-func isInNamespace(class *Object, asked, clusters string) bool {
+func isInNamespace(class *Object, asked, ofCluster string) bool {
 	target := placeholder.For(vars.Namespace) // clusterctl moves the Cluster there
 	if byDefault := vars.DefaultOf(manifest.String(asked)); byDefault != nil && manifest.Text(byDefault) == "" {
 		asked = ""
 	}
-	if asked != "" && !placeholder.Same(asked, clusters) && !placeholder.Same(asked, target) {
+	if asked != "" && !placeholder.Same(asked, ofCluster) && !placeholder.Same(asked, target) {
 		return placeholder.Same(class.ID.Namespace, asked)
 	}
-	return class.ID.Namespace == "" || clusters == "" || MayBeAmong(clusters, []string{class.ID.Namespace})
+	return class.ID.Namespace == "" || ofCluster == "" || MayBeNamed(ofCluster, class.ID.Namespace)
 }
 
 func classesIn(t *Template) []*Object {
@@ -108,8 +105,8 @@ func (p *Project) classesBeside(t *Template) (classes []*Object) {
 // A target that does not build is skipped here, and reported when it is linted itself.
 func (p *Project) findClasses() (classes []*Object) {
 	classes = slice.FlatMap(p.given, classesIn)
-	results := inParallel(p, p.Plan.Targets, func(t *plan.Target) *pipeline.Result { return p.Runner.Result(p.Ctx, t) })
-	for _, result := range results {
+	build := func(target *plan.Target) *pipeline.Result { return p.Runner.Result(p.Ctx, target) }
+	for _, result := range inParallel(p, p.Plan.Targets, build) {
 		if bytes.Contains(result.Data, classKind) {
 			if t, _ := p.built(result.Target); t != nil {
 				classes = append(classes, classesIn(t)...)

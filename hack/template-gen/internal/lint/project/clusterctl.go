@@ -22,7 +22,7 @@ func (t *Template) goesThroughClusterctl() bool {
 	if MatchesAny(t.Project.Settings.Clusterctl, t.Name) {
 		return true
 	}
-	if t.Target != nil && t.Target.Entry.Processor == "envsubst" { // it has done clusterctl's work
+	if t.Target != nil && t.Target.Entry.Processor == "envsubst" { // the processor has filled in the variables already
 		return false
 	}
 	release, _ := t.ComponentsOf()
@@ -56,12 +56,13 @@ func (p *Project) Releases() []*config.ProviderRelease {
 	return releases
 }
 
-// ComponentsOf returns the release whose components the template is in, or nil. isWhole says that nothing is joined to it there.
+// ComponentsOf returns the release that has the template among its components, or nil.
+// isWhole is false if the release joins further files to the template.
 func (t *Template) ComponentsOf() (release *config.ProviderRelease, isWhole bool) {
 	for _, release := range t.Project.Releases() {
 		sources := release.ComponentSources()
-		isBuiltFromOne := t.Target != nil && len(t.Target.Sources) == 1 && slices.Contains(sources, t.Target.Sources[0])
-		if isBuiltFromOne || slices.Contains(sources, t.Name) {
+		hasOneSource := t.Target != nil && len(t.Target.Sources) == 1
+		if hasOneSource && slices.Contains(sources, t.Target.Sources[0]) || slices.Contains(sources, t.Name) {
 			return release, len(sources) == len(release.Components)
 		}
 	}

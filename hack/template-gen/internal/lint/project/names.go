@@ -13,12 +13,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
-// MayBeAmong reports whether some filling in of the variables makes name one of names.
-func MayBeAmong(name string, names []string) bool {
-	fits := func(pattern, text string) bool { return placeholder.ShapeOf(pattern).Fits(text) }
-	return slices.ContainsFunc(names, func(other string) bool {
-		return placeholder.Same(name, other) || fits(name, other) || fits(other, name)
-	})
+// MayBeNamed reports whether two names are the same, or the variables of one can be filled in to give the other.
+func MayBeNamed(a, b string) bool {
+	return placeholder.Same(a, b) || placeholder.ShapeOf(a).Fits(b) || placeholder.ShapeOf(b).Fits(a)
 }
 
 // NameDistance is the number of edits between two names, apart from their defaults.

@@ -51,7 +51,7 @@ type Placed struct {
 	Report func(at manifest.Path, f *finding.Finding) *finding.Finding
 }
 
-// Placed returns the object in the form that those within a text have.
+// Placed returns the object in the same form as the objects within a text, so that one check serves both.
 func (o *Object) Placed() *Placed {
 	return &Placed{o.Manifest(), func(at manifest.Path, f *finding.Finding) *finding.Finding {
 		f.Pos = o.Pos(at)

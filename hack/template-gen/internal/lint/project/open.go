@@ -50,7 +50,7 @@ func (p *Project) traceTarget(target *plan.Target) (*Template, error) {
 	}
 	isCopy := target.IsFile() && bytes.Equal(built.Data, built.Built)
 	traced, err := p.Runner.Trace(p.Ctx, built)
-	if err != nil && isCopy { // it may have gaps
+	if err != nil && isCopy { // parts of it may become YAML only once they are filled in
 		t, err := p.ofFile(target.Output, &tree.File{Path: target.Sources[0], Data: built.Data})
 		if err == nil {
 			t.Target = target
@@ -83,7 +83,10 @@ func (p *Project) ofFile(name string, file *tree.File) (*Template, error) {
 	t.File, t.gaps = file.Path, gaps
 	for _, o := range t.Objects {
 		if o.HasGap() {
-			t.Skip(Skip{What: "the values of the " + o.ID.String(), Why: "a part of the object is only YAML once it is filled in"})
+			t.Skip(Skip{
+				What: "the values of the " + o.ID.String(),
+				Why:  "a part of the object is only YAML once it is filled in",
+			})
 		}
 	}
 	return t, nil

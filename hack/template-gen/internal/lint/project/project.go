@@ -77,42 +77,58 @@ type shared struct {
 }
 
 // New loads the schemas and the named files. It builds nothing yet.
-func New(ctx context.Context, subject Subject, setup Setup) (p *Project, err error) {
-	schemas, templates := setup.Schemas, *subject.Runner.Plan
-	// A page has nothing to check, and what it reads does not count as used.
+func New(ctx context.Context, subject Subject, setup Setup) (*Project, error) {
 	subject.Targets = plan.Templates(subject.Targets)
-	templates.Targets, templates.Inactive = plan.Templates(templates.Targets), plan.Templates(templates.Inactive)
-	p = &Project{Plan: &templates, shared: &shared{
-		Ctx: ctx, Subject: subject, Runner: subject.Runner, Setup: setup,
-		Settings: schemas.Config.Lint, schemas: &crd.Set{},
+	p := &Project{Plan: planOfOutputs(ctx, subject.Runner), shared: &shared{
+		Ctx: ctx, Subject: subject, Runner: subject.Runner, Setup: setup, Settings: setup.Schemas.Config.Lint,
 	}}
-	if !p.Runner.HasOutsideValues() && !setup.Reference { // a finding may quote a value
+	p.root = p
+	if !p.Runner.HasOutsideValues() && !setup.Reference { // a cached finding could quote such a value
 		p.cache = p.Runner.Cache()
 	}
-	var outputs memo.Map[string, *tree.File] // so that each is hashed once
-	p.Plan.Tree = p.Runner.Files(ctx).Fresh(func(output string) (*tree.File, error) {
-		return outputs.Get(output, func() (*tree.File, error) { return p.Runner.Files(ctx).Read(output) })
-	})
-	if !p.IsDisabled("schema") {
-		p.schemas, err = schemas.Load(ctx)
-		if err != nil {
-			return nil, err
-		}
+	if err := p.loadSchemas(); err != nil {
+		return nil, err
 	}
-	for _, dir := range p.schemas.Unbuilt {
-		p.Skip(Skip{Rule: "schema", What: "what " + dir + " patches in the CRDs", Why: "that kustomization does not build"})
-	}
-	p.root = p
 	p.server = server.New(p.schemas)
-	p.key = p.settingsKey(schemas.Config, schemas.Files)
-	p.Readers, p.allClasses = sync.OnceValue(p.findReaders), sync.OnceValue(p.findClasses)
+	p.key = p.settingsKey(setup.Schemas.Config, setup.Schemas.Files)
+	p.Readers = sync.OnceValue(p.findReaders)
+	p.allClasses = sync.OnceValue(p.findClasses)
 	for _, file := range subject.Files {
-		if t, err := p.files.Get(file.Path, func() (*Template, error) { return p.ofFile(file.Path, file) }); err == nil {
+		t, err := p.files.Get(file.Path, func() (*Template, error) { return p.ofFile(file.Path, file) })
+		if err == nil { // checkGiven reports the error
 			t.isGiven = true
 			p.given = append(p.given, t)
 		}
 	}
 	return p, nil
+}
+
+// planOfOutputs returns a copy of the runner's plan, whose tree has the outputs as they are built now.
+// It leaves out the pages, which have nothing to check, and whose reading a file does not make it used.
+func planOfOutputs(ctx context.Context, runner *pipeline.Runner) *plan.Plan {
+	p := *runner.Plan
+	p.Targets, p.Inactive = plan.Templates(p.Targets), plan.Templates(p.Inactive)
+	var outputs memo.Map[string, *tree.File] // so that each is hashed once
+	p.Tree = runner.Files(ctx).Fresh(func(output string) (*tree.File, error) {
+		return outputs.Get(output, func() (*tree.File, error) { return runner.Files(ctx).Read(output) })
+	})
+	return &p
+}
+
+func (p *Project) loadSchemas() (err error) {
+	if p.IsDisabled("schema") {
+		p.schemas = &crd.Set{}
+		return nil
+	}
+	p.schemas, err = p.Setup.Schemas.Load(p.Ctx)
+	if err != nil {
+		return err
+	}
+	for _, dir := range p.schemas.Unbuilt {
+		what := "what " + dir + " patches in the CRDs"
+		p.Skip(Skip{Rule: "schema", What: what, Why: "that kustomization does not build"})
+	}
+	return nil
 }
 
 // IsDisabled reports whether the config switches a rule off.
@@ -132,8 +148,8 @@ func (p *Project) classes() []*Object {
 func (p *Project) Lines(name string) Lines {
 	p.dependOnFile(name)
 	text, _ := p.texts.Get(name, func() (Lines, error) {
-		if i := slices.IndexFunc(p.Subject.Files, func(file *tree.File) bool { return file.Path == name }); i >= 0 {
-			return SplitLines(p.Subject.Files[i].Data), nil
+		if given := slice.Find(p.Subject.Files, func(file *tree.File) bool { return file.Path == name }); given != nil {
+			return SplitLines(given.Data), nil
 		}
 		file, err := p.root.Plan.Tree.Read(name)
 		if err != nil {
@@ -146,11 +162,16 @@ func (p *Project) Lines(name string) Lines {
 
 // DuplicateKeys checks a source once for all the targets that share it.
 func (p *Project) DuplicateKeys(file *source.YAML) []*finding.Finding {
-	found, _ := p.repeatedKeys.Get(file, func() ([]*finding.Finding, error) { return DuplicateKeysIn(file.File, file.Documents), nil })
+	found, _ := p.repeatedKeys.Get(file, func() ([]*finding.Finding, error) {
+		return DuplicateKeysIn(file.File, file.Documents), nil
+	})
 	return found
 }
 
 // DuplicateKeysIn finds the keys that are given twice in the documents of a file.
-func DuplicateKeysIn(file string, documents []*yaml.Node) []*finding.Finding {
-	return slice.FlatMap(documents, func(document *yaml.Node) []*finding.Finding { return manifest.DuplicateKeys(file, document) })
+func DuplicateKeysIn(file string, documents []*yaml.Node) (found []*finding.Finding) {
+	for _, document := range documents {
+		found = append(found, manifest.DuplicateKeys(file, document)...)
+	}
+	return found
 }

@@ -67,7 +67,7 @@ func inParallel[T any](p *Project, targets []*plan.Target, work func(*plan.Targe
 }
 
 // ResultsMentioning checks the wanted templates that have one of some words in a source, whatever is selected.
-// It builds no other.
+// It builds no other template.
 func (p *Project) ResultsMentioning(words []string, isWanted func(template string) bool) []*Result {
 	mentions := func(name string) bool {
 		file, err := p.Plan.Tree.Read(name)

@@ -39,7 +39,8 @@ type Selector struct {
 type SelectorUse struct {
 	Selector Selector
 	Dead     *finding.Finding // nil if it matched
-	IsShared bool             // it is in a component or a file of its own, and so meets the objects of whichever overlay lists it
+	// IsShared is set for a selector in a component or in a file of its own, which any overlay may list.
+	IsShared bool
 }
 
 // Default is the default that a template gives a variable.
@@ -69,7 +70,7 @@ func (t *Template) NoteVerdict(id manifest.ID, verdict server.Verdict, err error
 	}
 }
 
-// Certain keeps the problems that no text in a gap could fix: the unknown fields.
+// Certain drops the problems that a gap in the object could fix once it is filled in. Only unknown fields remain.
 func Certain(gaps unfilled.Gaps, object *yaml.Node, verdict server.Verdict) server.Verdict {
 	if gaps.Touch(object) {
 		verdict.Problems = slice.Filter(verdict.Problems, func(p server.Problem) bool { return p.Unknown })

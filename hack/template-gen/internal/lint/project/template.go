@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
@@ -45,25 +47,34 @@ type Template struct {
 type kindAndName struct{ kind, name string }
 
 func (p *Project) newTemplate(name string, data []byte, traced *trace.Template) *Template {
-	t := &Template{Project: p, Name: name, Data: data, Trace: traced}
-	t.Values, t.IsForClusterctl = sync.OnceValue(t.listValues), sync.OnceValue(t.goesThroughClusterctl)
-	t.Result = &Result{Name: t.Name, NoSchema: map[Kind]int{}}
-	t.byKind, t.byName, t.byDefaultName = map[string][]*Object{}, map[kindAndName][]*Object{}, map[kindAndName][]*Object{}
-	for _, each := range traced.Objects {
-		o := &Object{Object: each, Template: t}
-		o.Verdict = sync.OnceValues(func() (server.Verdict, error) {
-			verdict, err := t.Server.Check(each.Object)
-			return Certain(t.gaps, each.Node, verdict), err
-		})
-		t.Objects = append(t.Objects, o)
-		t.byKind[o.ID.Kind] = append(t.byKind[o.ID.Kind], o)
-		written := kindAndName{o.ID.Kind, placeholder.Plain(o.ID.Name)}
-		t.byName[written] = append(t.byName[written], o)
-		byDefault := kindAndName{o.ID.Kind, placeholder.WithDefaults(o.ID.Name)}
-		t.byDefaultName[byDefault] = append(t.byDefaultName[byDefault], o)
+	t := &Template{
+		Project: p, Name: name, Data: data, Trace: traced,
+		Result:        &Result{Name: name, NoSchema: map[Kind]int{}},
+		byKind:        map[string][]*Object{},
+		byName:        map[kindAndName][]*Object{},
+		byDefaultName: map[kindAndName][]*Object{},
 	}
-	t.Server = t.Project.server.With(t.Manifests())
+	t.Values = sync.OnceValue(t.listValues)
+	t.IsForClusterctl = sync.OnceValue(t.goesThroughClusterctl)
+	for _, object := range traced.Objects {
+		t.add(object)
+	}
+	t.Server = p.server.With(t.Manifests())
 	return t
+}
+
+func (t *Template) add(traced *trace.Object) {
+	o := &Object{Object: traced, Template: t}
+	o.Verdict = sync.OnceValues(func() (server.Verdict, error) {
+		verdict, err := t.Server.Check(o.Manifest())
+		return Certain(t.gaps, o.Node, verdict), err
+	})
+	t.Objects = append(t.Objects, o)
+	t.byKind[o.ID.Kind] = append(t.byKind[o.ID.Kind], o)
+	written := kindAndName{o.ID.Kind, placeholder.Plain(o.ID.Name)}
+	t.byName[written] = append(t.byName[written], o)
+	byDefault := kindAndName{o.ID.Kind, placeholder.WithDefaults(o.ID.Name)}
+	t.byDefaultName[byDefault] = append(t.byDefaultName[byDefault], o)
 }
 
 // Manifests returns the objects without their history.
@@ -82,6 +93,11 @@ func (t *Template) Named(kind, name string) []*Object {
 	return t.byDefaultName[kindAndName{kind, placeholder.WithDefaults(name)}]
 }
 
+// ReferredBy returns the objects that a reference names by its kind and its name.
+func (t *Template) ReferredBy(ref *yaml.Node) []*Object {
+	return t.Named(manifest.Text(ref, "kind"), manifest.Text(ref, "name"))
+}
+
 // Has reports whether Named finds an object.
 func (t *Template) Has(kind, name string) bool { return len(t.Named(kind, name)) > 0 }
 
@@ -96,7 +112,7 @@ func (t *Template) SourceOf(line int) finding.Pos {
 	case t.IsOwnSource():
 		return finding.Pos{File: t.File, Line: line}
 	case found != nil:
-		return found.Object.Pos(found.Path)
+		return found.Pos()
 	}
 	return finding.Pos{File: t.Target.Sources[0]}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // Value is a value of a template, and the line of the text on which it or its key starts.
@@ -48,6 +49,9 @@ func (t *Template) ValueAt(line int) *Value {
 	}
 	return &t.Values()[after-1]
 }
+
+// Pos is the place that a maintainer edits to change the value.
+func (v *Value) Pos() finding.Pos { return v.Object.Pos(v.Path) }
 
 // IsSecret reports whether a value is part of a Secret's data, or is another credential.
 func (v *Value) IsSecret() bool {
@@ -98,5 +102,6 @@ func (v *Value) IsCommand() bool {
 		return false
 	}
 	list := v.Path[:len(v.Path)-1]
-	return EndsInAny(list[len(list)-1], []string{"commands", "command", "args"}) && manifest.IsList(list.In(v.Object.Node))
+	hasCommandKey := EndsInAny(list[len(list)-1], []string{"commands", "command", "args"})
+	return hasCommandKey && manifest.IsList(list.In(v.Object.Node))
 }

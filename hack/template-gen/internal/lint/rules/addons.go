@@ -38,8 +38,8 @@ type manifestText struct {
 var addonsOf = project.Derived(func(t *project.Template) *addons {
 	a := &addons{}
 	for _, holder := range listedResources(t) {
-		kind := manifest.Text(holder.Node, "type")
-		if holder.ID.Kind == "Secret" && kind != capi.ResourceSetSecretType && !placeholder.Has(kind) {
+		secretType := manifest.Text(holder.Node, "type")
+		if holder.ID.Kind == "Secret" && secretType != capi.ResourceSetSecretType && !placeholder.Has(secretType) {
 			a.problems = append(a.problems, finding.At(holder.Pos(manifest.Path{"type"}),
 				"a ClusterResourceSet lists the Secret %q, and does not apply a Secret of this type", holder.ID.Name).
 				Then("set type: %s", capi.ResourceSetSecretType))
@@ -65,16 +65,12 @@ func (a *addons) objects() (objects []*project.Placed) {
 
 // listedResources returns the ConfigMaps and Secrets that some ClusterResourceSet lists.
 func listedResources(t *project.Template) (listed []*project.Object) {
-	for _, set := range t.OfKind("ClusterResourceSet") {
-		for _, resource := range manifest.Items(manifest.Get(set.Node, "spec", "resources")) {
-			kind := manifest.Text(resource, "kind")
-			if !set.IsClusterAPI() || kind != "ConfigMap" && kind != "Secret" {
-				continue
-			}
-			for _, o := range t.Named(kind, manifest.Text(resource, "name")) {
-				if o.ID.Group == "" && !slices.Contains(listed, o) {
-					listed = append(listed, o)
-				}
+	for _, set := range slice.Filter(t.OfKind("ClusterResourceSet"), (*project.Object).IsClusterAPI) {
+		resources := manifest.Items(manifest.Get(set.Node, "spec", "resources"))
+		for _, o := range slice.FlatMap(resources, t.ReferredBy) {
+			canHoldText := o.ID.Group == "" && (o.ID.Kind == "ConfigMap" || o.ID.Kind == "Secret")
+			if canHoldText && !slices.Contains(listed, o) {
+				listed = append(listed, o)
 			}
 		}
 	}
@@ -88,22 +84,26 @@ func (a *addons) textsOf(holder *project.Object) (texts []*manifestText) {
 			a.skip(holder, values.Value)
 		}
 		for key, value := range manifest.Fields(values) {
-			m := &manifestText{holder: holder, path: manifest.Path{field, key.Value}, text: manifest.Text(value),
-				isEncoded: field == "data" && holder.ID.Kind == "Secret"}
-			if m.isEncoded {
-				decoded, err := base64.StdEncoding.DecodeString(m.text)
-				if err != nil { // the Secret's own check reports that, unless it has a variable
-					if placeholder.Has(m.text) {
-						a.skip(holder, m.text)
-					}
-					continue
-				}
-				m.text = string(decoded)
+			m := &manifestText{holder: holder, path: manifest.Path{field, key.Value}, text: manifest.Text(value)}
+			m.isEncoded = field == "data" && holder.ID.Kind == "Secret"
+			if !m.isEncoded || a.decode(m) {
+				texts = append(texts, m)
 			}
-			texts = append(texts, m)
 		}
 	}
 	return texts
+}
+
+// decode replaces base64 by its text, and reports whether it could. The schema rule reports invalid base64.
+func (a *addons) decode(m *manifestText) bool {
+	decoded, err := base64.StdEncoding.DecodeString(m.text)
+	switch {
+	case err == nil:
+		m.text = string(decoded)
+	case placeholder.Has(m.text):
+		a.skip(m.holder, m.text)
+	}
+	return err == nil
 }
 
 // skip records that a part of the manifests is left to the variables in a text.
@@ -133,7 +133,8 @@ func (a *addons) parse(m *manifestText) {
 		a.problems = append(a.problems, m.at(problem.Pos.Line, &problem))
 		return
 	}
-	if len(documents) == 1 && documents[0].Kind == yaml.SequenceNode && strings.HasPrefix(strings.TrimSpace(m.text), "[") {
+	looksLikeJSONList := strings.HasPrefix(strings.TrimSpace(m.text), "[")
+	if looksLikeJSONList && len(documents) == 1 && manifest.IsList(documents[0]) {
 		documents = documents[0].Content // Cluster API also takes a list in JSON
 	}
 	for _, o := range manifest.Objects(documents) {
@@ -148,16 +149,26 @@ func (a *addons) parse(m *manifestText) {
 
 // at moves a finding about a line of the text to that line's source.
 func (m *manifestText) at(line int, f *finding.Finding) *finding.Finding {
-	lines := strings.SplitAfter(m.text, "\n")
-	line = min(max(line, 1), len(lines))
+	line = min(max(line, 1), strings.Count(m.text, "\n")+1)
 	write := m.holder.LastWrite(m.path)
 	f.Pos, f.HideLine = write.Pos, m.holder.ID.Kind == "Secret"
-	written := write.Source
-	if written != nil && written.Style&yaml.LiteralStyle != 0 && strings.Count(written.Value, "\n") == len(lines)-1 &&
-		(!m.isEncoded || written.Value == m.text) {
-		f.Pos = write.PosAt(lineStart(written.Value, line-1))
-	} else { // the source is escaped or encoded, so its lines are not those of the text
-		f.Cause, f.HideLine = fmt.Sprintf("line %d of %s: %s", line, m.path[1], f.Cause), true
+	if m.hasLinesOf(write.Source) {
+		f.Pos = write.PosAt(lineStart(write.Source.Value, line-1))
+	} else {
+		f.Cause = fmt.Sprintf("line %d of %s: %s", line, m.path[1], f.Cause)
+		f.HideLine = true
 	}
-	return f.Noting(finding.Pos{}, "a ClusterResourceSet applies this from the %s %q", m.holder.ID.Kind, m.holder.ID.Name)
+	holder := m.holder.ID
+	return f.Noting(finding.Pos{}, "a ClusterResourceSet applies this from the %s %q", holder.Kind, holder.Name)
+}
+
+// hasLinesOf reports whether the text has the same lines as its source. It has not if the source is escaped or encoded.
+func (m *manifestText) hasLinesOf(written *yaml.Node) bool {
+	if written == nil || written.Style&yaml.LiteralStyle == 0 {
+		return false
+	}
+	if m.isEncoded {
+		return written.Value == m.text
+	}
+	return strings.Count(written.Value, "\n") == strings.Count(m.text, "\n")
 }

@@ -51,22 +51,27 @@ func checkTopology(t *project.Template, cluster *project.Object) []*finding.Find
 	}
 	var best topology.Result
 	var bestClass *project.Object
-	var bestMisfit []int
 	for _, class := range classes {
 		result := class.ReadClass(cluster).CheckCluster(cluster.Manifest())
-		switch order := slices.Compare(misfit(result, cluster), bestMisfit); {
+		order := slices.Compare(misfit(result, cluster), misfit(best, cluster))
+		switch {
 		case bestClass == nil || order < 0:
-			best, bestClass, bestMisfit = result, class, misfit(result, cluster)
+			best, bestClass = result, class
 		case order == 0:
-			best.Problems = slices.DeleteFunc(best.Problems, func(first topology.Problem) bool {
-				return !slices.ContainsFunc(result.Problems, func(second topology.Problem) bool {
-					return first.Finding.Cause == second.Finding.Cause &&
-						(first.Object.Node != cluster.Node || slices.Equal(first.Path, second.Path))
-				})
-			})
+			best.Problems = sharedProblems(best.Problems, result.Problems, cluster)
 		}
 	}
 	return topologyFindings(best, bestClass, cluster)
+}
+
+// sharedProblems returns the problems with one class that a Cluster has with another class too.
+func sharedProblems(first, second []topology.Problem, cluster *project.Object) []topology.Problem {
+	return slice.Filter(first, func(a topology.Problem) bool {
+		isInClass := a.Object.Node != cluster.Node // where the two classes' paths may differ
+		return slices.ContainsFunc(second, func(b topology.Problem) bool {
+			return a.Finding.Cause == b.Finding.Cause && (isInClass || slices.Equal(a.Path, b.Path))
+		})
+	})
 }
 
 // misfit says how badly a Cluster fits a class: by the problems in the Cluster, then by the workers

@@ -17,10 +17,11 @@ import (
 )
 
 var _ = register(Rule{
-	Name:        "contract",
-	Severity:    finding.Warning,
-	Description: "A CRD whose contract label is missing, names a version that is not served, or disagrees with metadata.yaml",
-	each:        contractProblems,
+	Name:     "contract",
+	Severity: finding.Warning,
+	Description: "A CRD whose contract label is missing, names a version that is not served, " +
+		"or disagrees with metadata.yaml",
+	each: contractProblems,
 })
 
 // providerCRD is a CRD in the components.
@@ -117,20 +118,19 @@ func missingLabel(c providerCRD, metadata declared) *finding.Finding {
 	if capi.Known(metadata.contract) != nil {
 		contract = metadata.contract
 	}
-	return finding.At(c.Pos(manifest.Path{"metadata", "name"}),
+	return finding.At(c.Pos(namePath),
 		"a CRD has no contract label, so Cluster API cannot follow a reference to its kind").
 		Then("add the label %s: %s, usually under `labels` in the CRDs' kustomization",
 			capi.ContractLabel(contract), strings.Join(c.served, "_"))
 }
 
-// wrongName checks the name by which Cluster API looks a CRD up. Each kind that it refers to has its plural in -s.
+// wrongName checks the name by which Cluster API looks a CRD up. The plural of each contract's kind ends in -s.
 func wrongName(c providerCRD) *finding.Finding {
 	plural := strings.ToLower(c.kind.Name) + "s"
 	if c.ID.Name == plural+"."+c.kind.Group {
 		return nil
 	}
-	return finding.At(c.Pos(manifest.Path{"metadata", "name"}), "Cluster API looks for this CRD under the name %s.%s",
-		plural, c.kind.Group).
+	return finding.At(c.Pos(namePath), "Cluster API looks for this CRD under the name %s.%s", plural, c.kind.Group).
 		Then("give the kind the plural %s", plural)
 }
 
@@ -151,7 +151,8 @@ func unservedVersion(c providerCRD, contract string, all []providerCRD) *finding
 		return nil
 	}
 	pos, versions := c.Pos(contractLabelPath(contract)), strings.Split(label, "_")
-	if highest := slices.MaxFunc(versions, version.CompareKubeAwareVersionStrings); !slices.Contains(c.served, highest) {
+	highest := slices.MaxFunc(versions, version.CompareKubeAwareVersionStrings)
+	if !slices.Contains(c.served, highest) {
 		return finding.At(pos, "the label %s makes Cluster API use the version %s, which the CRD does not serve",
 			capi.ContractLabel(contract), highest).
 			Marking(highest).Then("list versions that the CRD serves: %s", strings.Join(c.served, "_"))

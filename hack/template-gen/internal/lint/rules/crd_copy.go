@@ -21,8 +21,9 @@ func staleCRDCopies(t *project.Template) (found []*finding.Finding) {
 		}
 		for _, pair := range t.Server.Copies(kind) {
 			if pair.Unused.IsLeftOut && !pair.Used.IsLeftOut {
-				problem := finding.At(pair.Unused.Pos,
-					"this copy of the CRD of %s differs from the one in use, and its kustomization does not list it", kind).
+				const cause = "this copy of the CRD of %s differs from the one in use, " +
+					"and its kustomization does not list it"
+				problem := finding.At(pair.Unused.Pos, cause, kind).
 					Noting(pair.Used.Pos, "lint uses the other one").Then("delete the copy, or generate it again")
 				problem.HideLine = true
 				found = append(found, problem)

@@ -82,32 +82,31 @@ func completenessOf(t *project.Template, references []reference) completeness {
 	return fragment
 }
 
+// wrongGroup checks the group of a reference whose kind and name the template has.
 func wrongGroup(r reference) []*finding.Finding {
 	matches := r.from.Template.Named(r.kind, r.name)
-	at := r.Path.Key("apiVersion")
-	text := manifest.Text(at.In(r.from.Node))
-	if text != "" && !strings.Contains(text, "/") && !placeholder.Has(text) && matches[0].ID.Group != "" {
-		return []*finding.Finding{finding.At(r.from.Pos(at), "the apiVersion of %s is not of the form GROUP/VERSION",
-			r.Field()).
-			Then("write %s", matches[0].APIVersion).Marking(text)}
+	apiVersion := manifest.Text(r.Path.In(r.from.Node), "apiVersion")
+	lacksGroup := apiVersion != "" && !strings.Contains(apiVersion, "/") && !placeholder.Has(apiVersion)
+	if lacksGroup && matches[0].ID.Group != "" {
+		problem := finding.At(r.pos("apiVersion"), "the apiVersion of %s is not of the form GROUP/VERSION", r.Field())
+		return []*finding.Finding{problem.Then("write %s", matches[0].APIVersion).Marking(apiVersion)}
 	}
 	mayBeInGroup := func(o *project.Object) bool { // a variable in apiVersion may hold the slash
-		return project.MayBeAmong(r.group, []string{o.ID.Group}) || o.ID.Group == "" && placeholder.Has(o.APIVersion)
+		return project.MayBeNamed(r.group, o.ID.Group) || o.ID.Group == "" && placeholder.Has(o.APIVersion)
 	}
 	if r.group == "" || slices.ContainsFunc(matches, mayBeInGroup) {
 		return nil
 	}
-	if apiGroup := r.Path.Key("apiGroup"); apiGroup.In(r.from.Node) != nil {
-		at = apiGroup
+	field := "apiVersion"
+	if r.Path.Key("apiGroup").In(r.from.Node) != nil {
+		field = "apiGroup"
 	}
-	return []*finding.Finding{finding.At(r.from.Pos(at), "%s looks for the %s %q in the group %s",
-		r.Field(), r.kind, r.name, r.group).
-		Then("change the group to %s", matches[0].ID.Group).Marking(r.group)}
+	problem := finding.At(r.pos(field), "%s looks for the %s %q in the group %s", r.Field(), r.kind, r.name, r.group)
+	return []*finding.Finding{problem.Then("change the group to %s", matches[0].ID.Group).Marking(r.group)}
 }
 
 func missingName(r reference) *finding.Finding {
-	problem := finding.At(r.from.Pos(r.Path.Key("name")), "%s names the %s %q, which the template does not have", r.Field(),
-		r.kind, r.name).
+	problem := finding.At(r.pos("name"), "%s, which the template does not have", r).
 		Then("correct the name, or add the object").Marking(r.name)
 	if r.isChosenByUser || slices.ContainsFunc(r.from.Template.OfKind(r.kind), r.mayBeNamedByUser) {
 		problem.Severity = finding.Warning
@@ -116,8 +115,7 @@ func missingName(r reference) *finding.Finding {
 }
 
 func missingKind(r reference) *finding.Finding {
-	problem := finding.At(r.from.Pos(r.Path.Key("kind")), "%s names the %s %q, and the template has no object of that kind",
-		r.Field(), r.kind, r.name).
+	problem := finding.At(r.pos("kind"), "%s, and the template has no object of that kind", r).
 		Then("correct the kind, or add the object").Marking(r.kind)
 	t := r.from.Template
 	kinds := slice.Filter(t.Kinds(), func(kind string) bool {
@@ -127,20 +125,18 @@ func missingKind(r reference) *finding.Finding {
 }
 
 // unusedNamesake returns the object that has a reference's name and group, if nothing refers to it. A part of a
-// cluster may refer to objects in other files, but it would not then bring along one that it does not use.
+// cluster may refer to objects in other files, but then it would not have an unused object of that name.
 func unusedNamesake(r reference, references []reference) *project.Object {
-	t := r.from.Template
-	for _, o := range t.Objects {
-		isUsed := slices.ContainsFunc(references, func(other reference) bool {
-			return slices.Contains(t.Named(other.kind, other.name), o)
-		})
-		// A provider has many kinds in one group, so only one for the same job counts.
-		if o != r.from && o.ID.Group == r.group && placeholder.Same(o.ID.Name, r.name) && !isUsed && r.comesWithCluster() &&
-			jobOf(o.ID.Kind) == jobOf(r.kind) {
-			return o
-		}
+	if !r.comesWithCluster() {
+		return nil
 	}
-	return nil
+	t := r.from.Template
+	used := slice.FlatMap(references, func(each reference) []*project.Object { return t.Named(each.kind, each.name) })
+	return slice.Find(t.Objects, func(o *project.Object) bool {
+		isNamesake := o != r.from && o.ID.Group == r.group && placeholder.Same(o.ID.Name, r.name)
+		// A provider has many kinds in one group, so only a kind for the same job counts.
+		return isNamesake && jobOf(o.ID.Kind) == jobOf(r.kind) && !slices.Contains(used, o)
+	})
 }
 
 // jobOf tells the kinds for machines and for their configs from those for a whole cluster.
@@ -154,9 +150,7 @@ func jobOf(kind string) string {
 }
 
 func otherKind(r reference, unused *project.Object) *finding.Finding {
-	return finding.At(r.from.Pos(r.Path.Key("kind")),
-		"%s names the %s %q, and the object of that name is a %s, which nothing uses",
-		r.Field(), r.kind, r.name, unused.ID.Kind).
+	return finding.At(r.pos("kind"), "%s, and the object of that name is a %s, which nothing uses", r, unused.ID.Kind).
 		Then("give the reference and the object the same kind").Marking(r.kind).
 		Noting(unused.Pos(manifest.Path{"kind"}), "the object is here").AsWarning()
 }
@@ -169,7 +163,7 @@ func withNearestObject(problem *finding.Finding, name string, objects []*project
 	nearest := slices.MinFunc(objects, func(a, b *project.Object) int {
 		return project.NameDistance(a.ID.Name, name) - project.NameDistance(b.ID.Name, name)
 	})
-	named := nearest.Pos(manifest.Path{"metadata", "name"})
+	named := nearest.Pos(namePath)
 	if source.IsKustomizationName(path.Base(named.File)) && nearest.ID.Name != name {
 		switch {
 		case nameHash().MatchString(strings.TrimPrefix(nearest.ID.Name, name)):

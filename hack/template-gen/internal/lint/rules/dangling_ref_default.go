@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/rules/kubeadm"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
@@ -25,21 +24,23 @@ func impossibleDefaults(t *project.Template) (found []*finding.Finding) {
 		return nil
 	}
 	for _, value := range t.Values() {
-		if !isNameOfReference(value) || value.IsHidden() ||
-			!slices.ContainsFunc(placeholder.Uses(value.Node.Value), vars.HeedsDefault) {
+		if !isNameOfReference(value) || value.IsHidden() {
+			continue
+		}
+		if !slices.ContainsFunc(placeholder.Uses(value.Node.Value), vars.HeedsDefault) {
 			continue
 		}
 		known := kubeadm.Known(value.Node)
 		name := placeholder.FillMasks(known, "a")
 		// An empty name may switch an optional reference off.
-		if name == "" || len(validation.IsDNS1123Subdomain(name)) == 0 || isRefusedAt(value.Object, value.Path) {
+		if name == "" || partial.Name.Valid(name) || isRefusedAt(value.Object, value.Path) {
 			continue
 		}
-		found = append(found, finding.At(value.Object.Pos(value.Path),
-			"%s is %q by default, and no object can have that name",
-			project.FieldName(value.Object.Manifest(), value.Path), project.Excerpt(placeholder.Restore(known))).
-			Marking(name).
-			Then("give it a default of lower-case letters, digits, - and ., or none so that users must set it").AsWarning())
+		field := project.FieldName(value.Object.Manifest(), value.Path)
+		shown := project.Excerpt(placeholder.Restore(known))
+		problem := finding.At(value.Pos(), "%s is %q by default, and no object can have that name", field, shown).
+			Then("give it a default of lower-case letters, digits, - and ., or none so that users must set it")
+		found = append(found, problem.Marking(name).AsWarning())
 	}
 	return found
 }

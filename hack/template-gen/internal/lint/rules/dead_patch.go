@@ -59,38 +59,28 @@ func isForMissingMonitor(s trace.Selection) bool {
 		!slices.ContainsFunc(s.Candidates, func(c trace.Candidate) bool { return c.ID.Kind == kind })
 }
 
+// deadPatches reports the selectors that match nothing in any target that uses them.
 func deadPatches(p *project.Project, selected []*project.Result) (found []*finding.Finding) {
-	alive, seen := map[project.Selector]bool{}, map[*project.Result]bool{}
-	noteAlive := func(r *project.Result) {
-		if !seen[r] {
-			for _, use := range r.Selectors {
-				alive[use.Selector] = alive[use.Selector] || use.Dead == nil
-			}
-		}
-		seen[r] = true
-	}
-	for _, r := range selected {
-		noteAlive(r)
-	}
-	unsure := map[string]bool{} // by file: whether a target that reads it does not build
-	first := map[project.Selector]*finding.Finding{}
+	matched := matchedSelectors(selected)
 	otherUsers := sync.OnceValue(func() map[string]finding.Pos { return listedOutsideTargets(p) })
+	// The nearest object differs between targets, and the first target's finding serves them all.
+	first := map[project.Selector]*finding.Finding{}
+	byFile := map[string]*selectorFile{}
 	for _, r := range selected {
 		for _, use := range r.Selectors {
-			file := use.Selector.Pos.File
-			if _, known := unsure[file]; !known && !alive[use.Selector] {
-				users := p.ResultsReading(file)
-				unsure[file] = slices.ContainsFunc(users, func(r *project.Result) bool { return r.Failure != nil })
-				for _, user := range users {
-					noteAlive(user)
-				}
+			if matched[use.Selector] {
+				continue
 			}
-			switch {
-			case alive[use.Selector]:
-			case unsure[file]:
-				p.Skip(project.Skip{What: "the patches of " + file, Why: "a target that uses them does not build"})
+			name := use.Selector.Pos.File
+			if byFile[name] == nil {
+				byFile[name] = checkReaders(p, name)
+			}
+			switch file := byFile[name]; {
+			case file.matched[use.Selector]:
+			case file.hasFailedReader:
+				p.Skip(project.Skip{What: "the patches of " + name, Why: "a target that uses them does not build"})
 			default:
-				if first[use.Selector] == nil { // the nearest object differs between targets, and one finding serves them all
+				if first[use.Selector] == nil {
 					first[use.Selector] = withOtherUsers(use, otherUsers)
 				}
 				found = append(found, finding.Reaching(r.Name, []*finding.Finding{first[use.Selector]})...)
@@ -100,13 +90,39 @@ func deadPatches(p *project.Project, selected []*project.Result) (found []*findi
 	return append(found, deadReplaceKeys(p)...)
 }
 
+// selectorFile is what became of a file's selectors in all targets that read it, whether they are selected or not.
+type selectorFile struct {
+	matched         map[project.Selector]bool
+	hasFailedReader bool
+}
+
+func checkReaders(p *project.Project, file string) *selectorFile {
+	readers := p.ResultsReading(file)
+	hasFailed := func(r *project.Result) bool { return r.Failure != nil }
+	return &selectorFile{matchedSelectors(readers), slices.ContainsFunc(readers, hasFailed)}
+}
+
+// matchedSelectors returns the selectors that match an object in at least one of some templates.
+func matchedSelectors(results []*project.Result) map[project.Selector]bool {
+	matched := map[project.Selector]bool{}
+	for _, r := range results {
+		for _, use := range r.Selectors {
+			if use.Dead == nil {
+				matched[use.Selector] = true
+			}
+		}
+	}
+	return matched
+}
+
 // withOtherUsers makes a finding a warning if a kustomization that is in no target uses the selector too.
 func withOtherUsers(use project.SelectorUse, otherUsers func() map[string]finding.Pos) *finding.Finding {
 	if !use.IsShared {
 		return use.Dead
 	}
 	problem := *use.Dead
-	if user := cmp.Or(otherUsers()[problem.Pos.File], otherUsers()[path.Dir(problem.Pos.File)]); user.File != "" {
+	user := cmp.Or(otherUsers()[problem.Pos.File], otherUsers()[path.Dir(problem.Pos.File)])
+	if user.File != "" {
 		problem.Notes, problem.Fixes = slices.Clone(problem.Notes), nil
 		problem.Noting(user, "it may match in another kustomization, which is not part of any target").AsWarning()
 	}
@@ -134,13 +150,15 @@ func listedOutsideTargets(p *project.Project) map[string]finding.Pos {
 		if !source.IsKustomizationName(path.Base(name)) || len(p.Readers().ByFile[name]) > 0 {
 			continue
 		}
-		if t, err := p.ReadFile(name); err == nil && len(t.Objects) > 0 {
-			manifest.Walk(t.Objects[0].Node, func(_ manifest.Path, node *yaml.Node) {
-				if node.Value != "" {
-					listed[path.Join(path.Dir(name), node.Value)] = manifest.PosOf(name, node)
-				}
-			})
+		t, err := p.ReadFile(name)
+		if err != nil || len(t.Objects) == 0 {
+			continue
 		}
+		manifest.Walk(t.Objects[0].Node, func(_ manifest.Path, node *yaml.Node) {
+			if node.Value != "" {
+				listed[path.Join(path.Dir(name), node.Value)] = manifest.PosOf(name, node)
+			}
+		})
 	}
 	return listed
 }

@@ -49,13 +49,13 @@ func deadSelection(s trace.Selection) *finding.Finding {
 	return problem.Noting(nearest.Origin, "the nearest is %s", describeCandidate(nearest, missed))
 }
 
-// editsOfSlip is how many edits apart two names may be, and still be meant as one.
-const editsOfSlip = 3
+// editsOfTypo is the most edits by which a name differs from its misspelling.
+const editsOfTypo = 3
 
-// isGuess reports whether a selector's name is so far from an object's that it may as well mean another object, or none.
+// isGuess reports whether a selector's name is so far from a candidate's that it may not mean that candidate.
 func isGuess(s trace.Selection, c trace.Candidate, missed []string) bool {
 	name := strings.ReplaceAll(s.Selector.Name, `\`, "")
-	if !slices.Contains(missed, "name") || project.NameDistance(name, c.ID.Name) <= editsOfSlip {
+	if !slices.Contains(missed, "name") || project.NameDistance(name, c.ID.Name) <= editsOfTypo {
 		return false
 	}
 	isRival := func(other trace.Candidate) bool { return other != c && other.ID.Kind == c.ID.Kind }
@@ -80,7 +80,7 @@ func describeCandidate(c trace.Candidate, missed []string) string {
 	return text
 }
 
-// adviceFor says how to make a selector match an object. It is "" if the object is unlikely to be the one that was meant.
+// adviceFor says how to make a selector match an object. It is "" if the selector probably means another object.
 func adviceFor(s types.Selector, c trace.Candidate, missed []string) string {
 	isNamed := s.Name != "" && !slices.Contains(missed, "name")
 	if slices.Contains(missed, "kind") && !isNamed && kindDistance(s.Kind, c.ID.Kind) > 2 {
@@ -110,11 +110,8 @@ func deadImage(s trace.Selection) *finding.Finding {
 	name := s.Selector.Name
 	problem := finding.At(s.Pos, "the images entry %q matches no image", name).
 		Then("give the image's full name without its tag, or remove the entry").Marking(name).AsWarning()
-	nearest := finding.Nearest(name, s.Images)
-	if i := slices.IndexFunc(s.Images, func(image string) bool { return strings.Contains(image, "/"+name) }); i >= 0 {
-		nearest = s.Images[i]
-	}
-	if nearest != "" {
+	withRegistry := slice.Find(s.Images, func(image string) bool { return strings.Contains(image, "/"+name) })
+	if nearest := cmp.Or(withRegistry, finding.Nearest(name, s.Images)); nearest != "" {
 		problem.Noting(finding.Pos{}, "the nearest is %s", nearest)
 	}
 	return problem
@@ -126,9 +123,8 @@ func intendedSelector(s trace.Selection) types.Selector {
 	intended := s.Selector
 	unescaped := strings.ReplaceAll(intended.Name, `\$`, placeholder.Mask(`\$`))
 	intended.Name = placeholder.Restore(placeholder.Variable.Replace(unescaped, regexp.QuoteMeta))
-	if slices.ContainsFunc(s.Candidates, func(c trace.Candidate) bool {
-		return placeholder.Variable.In(c.ID.Name) && c.ID.Name == s.Selector.Name
-	}) {
+	hasLiteralName := func(c trace.Candidate) bool { return c.ID.Name == s.Selector.Name }
+	if placeholder.Variable.In(s.Selector.Name) && slices.ContainsFunc(s.Candidates, hasLiteralName) {
 		intended.Name = regexp.QuoteMeta(s.Selector.Name)
 	}
 	if len(s.Matching(intended)) > 0 {
@@ -183,7 +179,8 @@ type selectorField struct {
 
 func fieldsOf(s *types.Selector) []selectorField {
 	return []selectorField{
-		{"group", &s.Group}, {"version", &s.Version}, {"kind", &s.Kind}, {"name", &s.Name}, {"namespace", &s.Namespace},
+		{"group", &s.Group}, {"version", &s.Version}, {"kind", &s.Kind},
+		{"name", &s.Name}, {"namespace", &s.Namespace},
 		{"labelSelector", &s.LabelSelector}, {"annotationSelector", &s.AnnotationSelector},
 	}
 }
@@ -210,13 +207,14 @@ func nearestCandidate(s trace.Selection, selector types.Selector) (nearest trace
 	missed := missedFields(s, selector)
 	var least []int
 	for _, c := range s.Candidates {
-		changes := []int{0, 0, len(missed[c])}
+		var kindEdits, nameEdits int
 		if slices.Contains(missed[c], "kind") {
-			changes[0] = 1 + kindDistance(selector.Kind, c.ID.Kind)
+			kindEdits = 1 + kindDistance(selector.Kind, c.ID.Kind)
 		}
 		if slices.Contains(missed[c], "name") {
-			changes[1] = 1 + project.NameDistance(strings.ReplaceAll(selector.Name, `\`, ""), c.ID.Name)
+			nameEdits = 1 + project.NameDistance(strings.ReplaceAll(selector.Name, `\`, ""), c.ID.Name)
 		}
+		changes := []int{kindEdits, nameEdits, len(missed[c])}
 		if least == nil || slices.Compare(changes, least) < 0 {
 			nearest, least = c, changes
 		}

@@ -52,20 +52,21 @@ func noteDefaults(t *project.Template) []*finding.Finding {
 	isNoted := map[string]bool{}
 	for _, value := range t.Values() {
 		for _, use := range placeholder.Uses(value.Node.Value) {
-			if !isNoted[use.Name] && isCompared(use) && !value.IsSecret() {
-				isNoted[use.Name] = true
-				t.Result.Defaults = append(t.Result.Defaults, project.Default{
-					Template: t.Name, Variable: use.Name, Text: defaultText(use),
-					Pos: value.Object.PosWithin(value.Path, use.Offset, use.Start()),
-				})
+			if isNoted[use.Name] || !isCompared(use) || value.IsSecret() {
+				continue
 			}
+			isNoted[use.Name] = true
+			t.Result.Defaults = append(t.Result.Defaults, project.Default{
+				Template: t.Name, Variable: use.Name, Text: defaultText(use),
+				Pos: value.Object.PosWithin(value.Path, use.Offset, use.Start()),
+			})
 		}
 	}
 	return nil
 }
 
-// driftKey is what the defaults share that are compared with each other.
-// Those that differ in more than their numbers are different things, such as images of two systems.
+// driftKey groups the defaults that are compared with each other.
+// Defaults that differ in more than their numbers are different things, such as images of two systems.
 // An image's registry does not count.
 type driftKey struct{ group, variable, withoutNumbers string }
 
@@ -126,15 +127,18 @@ func flavorGroup(p *project.Project, template string) string {
 	return "directory " + path.Dir(template)
 }
 
-// leadingDefault returns the one that the others should follow: the newest version, or else the most common text.
+// leadingDefault returns the default that all should have: the newest version, or else the most common text.
 func leadingDefault(defaults []project.Default) project.Default {
 	count := map[string]int{}
 	for _, d := range defaults {
 		count[d.Text]++
 	}
 	return slices.MaxFunc(defaults, func(a, b project.Default) int {
-		return cmp.Or(versionIn(a.Text).Compare(versionIn(b.Text)), slices.Compare(numbersIn(a.Text), numbersIn(b.Text)),
-			cmp.Compare(count[a.Text], count[b.Text]))
+		return cmp.Or(
+			versionIn(a.Text).Compare(versionIn(b.Text)),
+			slices.Compare(numbersIn(a.Text), numbersIn(b.Text)),
+			cmp.Compare(count[a.Text], count[b.Text]),
+		)
 	})
 }
 
@@ -148,7 +152,7 @@ func versionIn(text string) semver.Version {
 func numbersIn(text string) []int {
 	name, _, _ := strings.Cut(text, "@")
 	return slice.Map(number().FindAllString(name, -1), func(digits string) int {
-		value, _ := strconv.Atoi(digits) // one that is too long gives the greatest
+		value, _ := strconv.Atoi(digits) // too many digits give the greatest int
 		return value
 	})
 }

@@ -28,19 +28,8 @@ func hasGluedObjects(t *project.Template) bool {
 	})
 }
 
-func duplicateKeys(t *project.Template) (found []*finding.Finding) {
-	if t.File != "" {
-		found = project.DuplicateKeysIn(t.File, t.Trace.Documents)
-	} else if t.Target.IsFile() {
-		found = project.DuplicateKeysIn(t.Name, t.Trace.Documents)
-		// Before a processor has run, the source may not be YAML.
-		documents, err := unfilled.Decode(t.Target.Sources[0], t.Project.Runner.Result(t.Project.Ctx, t.Target).Built)
-		if err == nil && len(found) > 0 {
-			if atSource := project.DuplicateKeysIn(t.Target.Sources[0], documents); len(atSource) > 0 {
-				found = atSource
-			}
-		}
-	}
+func duplicateKeys(t *project.Template) []*finding.Finding {
+	found := duplicateKeysInFile(t)
 	for _, file := range t.Trace.Joined {
 		found = append(found, project.DuplicateKeysIn(file.Name, file.Documents)...)
 	}
@@ -49,11 +38,32 @@ func duplicateKeys(t *project.Template) (found []*finding.Finding) {
 			found = append(found, t.Project.DuplicateKeys(k.YAML)...)
 			for _, ref := range k.Refs {
 				// kustomize refuses a resource with a repeated key, unless a patch hides it.
-				if file := graph.YAML(k, ref); file != nil && ref.Role != source.Settings && ref.Role != source.Data {
+				file := graph.YAML(k, ref)
+				if file != nil && ref.Role != source.Settings && ref.Role != source.Data {
 					found = append(found, t.Project.DuplicateKeys(file)...)
 				}
 			}
 		}
 	}
 	return found
+}
+
+// duplicateKeysInFile checks a template that is one file, or is made from one file by a processor.
+func duplicateKeysInFile(t *project.Template) []*finding.Finding {
+	if t.File != "" {
+		return project.DuplicateKeysIn(t.File, t.Trace.Documents)
+	}
+	if !t.Target.IsFile() {
+		return nil
+	}
+	inOutput := project.DuplicateKeysIn(t.Name, t.Trace.Documents)
+	if len(inOutput) == 0 {
+		return nil
+	}
+	name, unprocessed := t.Target.Sources[0], t.Project.Runner.Result(t.Project.Ctx, t.Target).Built
+	documents, err := unfilled.Decode(name, unprocessed) // it may not be YAML yet
+	if inSource := project.DuplicateKeysIn(name, documents); err == nil && len(inSource) > 0 {
+		return inSource
+	}
+	return inOutput
 }

@@ -17,17 +17,17 @@ var _ = register(Rule{
 
 // duplicateObjects matters for hand-written and joined templates, since one kustomize build refuses such objects.
 func duplicateObjects(t *project.Template) (found []*finding.Finding) {
-	first, name := map[manifest.ID]*project.Object{}, manifest.Path{"metadata", "name"}
+	first := map[manifest.ID]*project.Object{}
 	for _, o := range t.Objects {
 		earlier := first[o.ID]
 		switch {
-		case o.ID.Name == "" || o.HasGap() || manifest.Get(o.Node, name...).Kind != yaml.ScalarNode:
+		case o.ID.Name == "" || o.HasGap() || namePath.In(o.Node).Kind != yaml.ScalarNode:
 		case earlier == nil:
 			first[o.ID] = o
 		case !manifest.Equal(earlier.Node, o.Node):
-			found = append(found, finding.At(o.Pos(name),
-				"the template has the %s %q twice, and this one overwrites the first", o.ID.Kind, o.ID.Name).
-				Then("rename or remove one of the two").Marking(o.ID.Name).Noting(earlier.Pos(name), "the first is here"))
+			const cause = "the template has the %s %q twice, and this one overwrites the first"
+			found = append(found, finding.At(o.Pos(namePath), cause, o.ID.Kind, o.ID.Name).Marking(o.ID.Name).
+				Then("rename or remove one of the two").Noting(earlier.Pos(namePath), "the first is here"))
 		}
 	}
 	return found

@@ -30,22 +30,24 @@ func missingE2EFiles(t *project.Template) (found []*finding.Finding) {
 	p := t.Project.Plan
 	for _, file := range config.Files {
 		name := config.Locate(p.Tree, file)
-		isInProfile := slices.ContainsFunc(p.Inactive, func(target *plan.Target) bool { return target.Output == name })
 		if name == "" {
 			t.Skip(project.Skip{
 				What: file.SourcePath.Value,
 				Why:  "such a path is known or filled only when the tests run",
 			})
+			continue
 		}
-		if name == "" || isInProfile || p.Tree.IsFile(name) {
+		isInProfile := slices.ContainsFunc(p.Inactive, func(target *plan.Target) bool { return target.Output == name })
+		if isInProfile || p.Tree.IsFile(name) {
 			continue
 		}
 		pos := manifest.PosOf(t.File, file.SourcePath)
-		problem := finding.At(pos, "no target writes %s, and there is no such file", name).Marking(file.SourcePath.Value).
-			Then("correct the path, or remove the item; the test framework refuses a config with a missing file")
+		problem := finding.At(pos, "no target writes %s, and there is no such file", name).
+			Then("correct the path, or remove the item; the test framework refuses a config with a missing file").
+			Marking(file.SourcePath.Value)
 		beside, _ := p.Tree.List(path.Dir(name)) // the directory may be missing too
 		base := path.Base(name)
-		if nearest := finding.Nearest(base, beside); 2*finding.Distance(base, nearest) <= len(base) {
+		if nearest := finding.NearestWithin(len(base)/2, base, beside); nearest != "" {
 			problem.Noting(finding.Pos{}, "the nearest in that directory is %s", nearest)
 		}
 		found = append(found, problem)

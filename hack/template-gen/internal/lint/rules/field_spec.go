@@ -34,12 +34,9 @@ func deadFieldSpecs(t *project.Template) (found []*finding.Finding) {
 			continue
 		}
 		objects := slice.Filter(t.Objects, spec.hasKindOf)
-		isServed := func(o *project.Object) bool {
-			return slices.ContainsFunc(specs, func(other fieldSpec) bool {
-				return other.purpose == spec.purpose && other.selects(o)
-			})
-		}
-		if len(objects) == 0 || slices.ContainsFunc(objects, isServed) {
+		alternatives := slice.Filter(specs, func(other fieldSpec) bool { return other.purpose == spec.purpose })
+		selectsAny := func(other fieldSpec) bool { return slices.ContainsFunc(objects, other.selects) }
+		if len(objects) == 0 || slices.ContainsFunc(alternatives, selectsAny) {
 			continue
 		}
 		version := versionOf(objects[0].APIVersion)
@@ -55,7 +52,7 @@ func (s fieldSpec) hasKindOf(o *project.Object) bool {
 	return (s.kind == "" || s.kind == o.ID.Kind) && (s.group == "" || s.group == o.ID.Group)
 }
 
-// selects reports whether the spec matched an object at any step of the build. A later patch may have changed its version.
+// selects reports whether the spec matched an object at any step of the build. A patch may change the version later.
 func (s fieldSpec) selects(o *project.Object) bool {
 	hasVersion := func(apiVersion string) bool { return s.version == "" || s.version == versionOf(apiVersion) }
 	hadVersion := func(write trace.Write) bool { return hasVersion(manifest.Text(write.Value)) }
@@ -84,7 +81,9 @@ func fieldSpecsIn(file *source.YAML) (specs []fieldSpec) {
 	}
 	add := func(node *yaml.Node, purpose string) {
 		spec := fieldSpec{
-			group: manifest.Text(node, "group"), version: manifest.Text(node, "version"), kind: manifest.Text(node, "kind"),
+			group:   manifest.Text(node, "group"),
+			version: manifest.Text(node, "version"),
+			kind:    manifest.Text(node, "kind"),
 			purpose: purpose + " " + manifest.Text(node, "path"),
 		}
 		if version := manifest.Get(node, "version"); version != nil {

@@ -33,9 +33,9 @@ func fixedNames(t *project.Template) (found []*finding.Finding) {
 		if at == nil {
 			continue
 		}
-		problem := finding.At(o.Pos(manifest.Path{"metadata", "name"}),
-			"the %s %q has a fixed name and holds one cluster's values, so a second cluster in the namespace overwrites it",
-			o.ID.Kind, o.ID.Name)
+		const cause = "the %s %q has a fixed name and holds one cluster's values, " +
+			"so a second cluster in the namespace overwrites it"
+		problem := finding.At(o.Pos(namePath), cause, o.ID.Kind, o.ID.Name)
 		problem.Then("put %s in the name, here and in the references to it", placeholder.For(vars.ClusterName))
 		found = append(found, problem.Marking(o.ID.Name).Noting(o.Pos(at), "%s has %s", at, placeholder.For(variable)))
 	}
@@ -48,7 +48,8 @@ func isForSeveralClusters(t *project.Template) bool {
 	if len(objects) == 0 {
 		objects = t.Objects
 	}
-	return slices.ContainsFunc(objects, func(o *project.Object) bool { return usedIn(o.ID.Name, vars.ClusterName) != "" })
+	isNamedAfterCluster := func(o *project.Object) bool { return usedIn(o.ID.Name, vars.ClusterName) != "" }
+	return slices.ContainsFunc(objects, isNamedAfterCluster)
 }
 
 // hasFixedName reports whether all clusters of a namespace get the same object.
@@ -71,8 +72,8 @@ func clusterVariables(t *project.Template) []string {
 // usedIn returns the first of some variables that a text uses, or "".
 func usedIn(text string, variables ...string) string {
 	for _, name := range variables {
-		isIt := func(use *placeholder.Use) bool { return use.Name == name }
-		if strings.Contains(text, name) && slices.ContainsFunc(placeholder.Uses(text), isIt) {
+		hasName := func(use *placeholder.Use) bool { return use.Name == name }
+		if strings.Contains(text, name) && slices.ContainsFunc(placeholder.Uses(text), hasName) {
 			return name
 		}
 	}

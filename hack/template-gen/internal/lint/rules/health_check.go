@@ -18,7 +18,7 @@ var _ = register(Rule{
 	each:        idleHealthChecks,
 })
 
-// idleHealthChecks looks only at the checks for workers. Those for a control plane select by a label that Cluster API sets.
+// idleHealthChecks looks only at the checks for workers. Cluster API itself labels the Machines of a control plane.
 func idleHealthChecks(t *project.Template) (found []*finding.Finding) {
 	deployments := t.OfKind("MachineDeployment")
 	if len(deployments) == 0 || len(t.Clusters()) == 0 {

@@ -26,7 +26,17 @@ type sharedFlag struct {
 	hasOtherSource bool
 }
 
-var sharedFlags = []sharedFlag{{name: kube.CloudProvider}, {name: "provider-id", field: "providerID", hasOtherSource: true}}
+var sharedFlags = []sharedFlag{
+	{name: kube.CloudProvider},
+	{name: "provider-id", field: "providerID", hasOtherSource: true},
+}
+
+// nodes are the machines that get one section of a config.
+type nodes struct {
+	config  *kubeadm.Config
+	section string // kubeadm.Init or kubeadm.Join
+	name    string // for a message
+}
 
 func kubeletMismatches(t *project.Template) (found []*finding.Finding) {
 	for _, cluster := range kubeadm.Clusters(t) {
@@ -44,28 +54,28 @@ func kubeletMismatches(t *project.Template) (found []*finding.Finding) {
 }
 
 func (f sharedFlag) mismatches(controlPlane *kubeadm.Config, workers []*kubeadm.Config) (found []*finding.Finding) {
-	first, later := f.givenIn(controlPlane, kubeadm.Init), f.givenIn(controlPlane, kubeadm.Join)
-	switch {
-	case !first.IsSet() && !later.IsSet():
+	first := nodes{controlPlane, kubeadm.Init, "the first control plane node"}
+	later := nodes{controlPlane, kubeadm.Join, "the control plane nodes that join"}
+	has, other := first, later
+	if !f.givenTo(first).IsSet() {
+		has, other = later, first
+	}
+	if !f.givenTo(has).IsSet() {
 		return f.onlyOnWorkers(controlPlane, workers)
-	case f.isMissing(controlPlane, kubeadm.Join):
-		found = append(found, f.report(controlPlane, kubeadm.Join, first, "the first control plane node",
-			"those that join it"))
-	case f.isMissing(controlPlane, kubeadm.Init):
-		found = append(found, f.report(controlPlane, kubeadm.Init, later, "the control plane nodes that join",
-			"the first one"))
 	}
-	if !first.IsSet() {
-		first = later
+	if f.isMissing(other) {
+		found = append(found, f.report(has, other))
 	}
-	for _, worker := range workers {
-		name := worker.Object.ID.Kind + " " + strconv.Quote(worker.Object.ID.Name)
+	has.name = "the control plane"
+	for _, config := range workers {
+		name := config.Object.ID.Kind + " " + strconv.Quote(config.Object.ID.Name)
+		worker := nodes{config, kubeadm.Join, "the workers of the " + name}
 		switch {
-		case !f.isMissing(worker, kubeadm.Join):
-		case worker.Get(kubeadm.Join).IsSet() || !f.hasOtherSource:
-			found = append(found, f.report(worker, kubeadm.Join, first, "the control plane", "the workers of the "+name))
+		case !f.isMissing(worker):
+		case config.Get(kubeadm.Join).IsSet() || !f.hasOtherSource:
+			found = append(found, f.report(has, worker))
 		default:
-			worker.Object.Template.Skip(project.Skip{
+			config.Object.Template.Skip(project.Skip{
 				What: f.name + " in the " + name,
 				Why:  "it has no joinConfiguration to compare with the control plane's",
 				Help: "give the workers the flag too, unless a controller sets it on their nodes",
@@ -75,20 +85,21 @@ func (f sharedFlag) mismatches(controlPlane *kubeadm.Config, workers []*kubeadm.
 	return found
 }
 
-func (f sharedFlag) onlyOnWorkers(controlPlane *kubeadm.Config, workers []*kubeadm.Config) []*finding.Finding {
-	for _, worker := range workers {
-		given := f.givenIn(worker, kubeadm.Join)
-		if given.IsSet() && !f.hasOtherSource && f.isMissing(controlPlane, kubeadm.Init) {
-			return []*finding.Finding{f.report(controlPlane, kubeadm.Init, given, "the workers", "the control plane").
+func (f sharedFlag) onlyOnWorkers(config *kubeadm.Config, workers []*kubeadm.Config) []*finding.Finding {
+	controlPlane := nodes{config, kubeadm.Init, "the control plane"}
+	for _, each := range workers {
+		worker := nodes{each, kubeadm.Join, "the workers"}
+		if f.givenTo(worker).IsSet() && !f.hasOtherSource && f.isMissing(controlPlane) {
+			return []*finding.Finding{f.report(worker, controlPlane).
 				Then("add it to nodeRegistration.kubeletExtraArgs in both %s and %s", kubeadm.Init, kubeadm.Join)}
 		}
 	}
 	return nil
 }
 
-// givenIn returns the flag's name as it is written. It is absent if the kubelet gets no value for it.
-func (f sharedFlag) givenIn(config *kubeadm.Config, section string) kubeadm.Value {
-	arg := config.KubeletArgs(section).Find(f.name)
+// givenTo returns the flag's name as it is written. It is absent if the kubelet gets no value for the flag.
+func (f sharedFlag) givenTo(n nodes) kubeadm.Value {
+	arg := n.config.KubeletArgs(n.section).Find(f.name)
 	if arg.Value.IsSet() && arg.Value.Text() == "" {
 		return kubeadm.Value{}
 	}
@@ -96,28 +107,29 @@ func (f sharedFlag) givenIn(config *kubeadm.Config, section string) kubeadm.Valu
 }
 
 // isMissing reports whether a kubelet surely lacks the flag.
-func (f sharedFlag) isMissing(config *kubeadm.Config, section string) bool {
-	if !config.IsComplete || f.givenIn(config, section).IsSet() || config.KubeletArgs(section).IsOpen() {
+func (f sharedFlag) isMissing(n nodes) bool {
+	if !n.config.IsComplete || f.givenTo(n).IsSet() || n.config.KubeletArgs(n.section).IsOpen() {
 		return false
 	}
-	return !slices.ContainsFunc(config.Texts(), f.mayComeFrom)
+	return !slices.ContainsFunc(n.config.Texts(), f.mayComeFrom)
 }
 
 // mayComeFrom reports whether a script or a file may give the kubelet the flag.
-// In a workload's manifest, it is for another program.
+// In a workload's manifest, a flag of that name is for another program.
 func (f sharedFlag) mayComeFrom(text kubeadm.Value) bool {
 	has := func(word string) bool { return word != "" && strings.Contains(text.Text(), word) }
 	isWorkload := has("containers:") && !has("#!") && !has("KUBELET_")
 	return !isWorkload && (has("--"+f.name) || has(f.name+":") || has(f.field))
 }
 
-func (f sharedFlag) report(config *kubeadm.Config, section string, given kubeadm.Value, have, lack string) *finding.Finding {
-	at := config.Value
-	for _, key := range []string{section, "nodeRegistration", "kubeletExtraArgs"} {
+func (f sharedFlag) report(has, lacks nodes) *finding.Finding {
+	at := lacks.config.Value
+	for _, key := range []string{lacks.section, "nodeRegistration", "kubeletExtraArgs"} {
 		if at.Get(key).IsSet() {
 			at = at.Get(key)
 		}
 	}
-	return finding.At(at.Pos(""), "the kubelet gets %s on %s, but not on %s", f.name, have, lack).
-		Then("add it to %s.nodeRegistration.kubeletExtraArgs", section).Noting(given.Pos(f.name), "it is set here")
+	return finding.At(at.Pos(""), "the kubelet gets %s on %s, but not on %s", f.name, has.name, lacks.name).
+		Then("add it to %s.nodeRegistration.kubeletExtraArgs", lacks.section).
+		Noting(f.givenTo(has).Pos(f.name), "it is set here")
 }

@@ -32,26 +32,31 @@ func replacedLists(t *project.Template) (found []*finding.Finding) {
 	}
 	for _, o := range t.Objects {
 		manifest.Walk(o.Node, func(at manifest.Path, list *yaml.Node) {
-			if list.Kind != yaml.SequenceNode || len(at) == 0 || !manifest.AddsUp(at[len(at)-1]) {
-				return
-			}
-			history := o.History(at)
-			for i := 1; i < len(history); i++ {
-				areArguments := manifest.HoldsArguments(at[len(at)-1])
-				lost := lostItems(history[i-1].Value, history[i], list, areArguments)
-				if len(lost) > 0 && !swapsWhatReadsList(o, at, history[i].Step, areArguments) {
-					found = append(found, listReplaced(o, at, history[i].Pos, history[i-1].Pos, lost))
-				}
+			if manifest.IsList(list) && len(at) > 0 && manifest.AddsUp(at[len(at)-1]) {
+				found = append(found, replacementsOf(o, at)...)
 			}
 		})
 	}
 	return found
 }
 
+// replacementsOf reports each write to a list that dropped some of its items.
+func replacementsOf(o *project.Object, at manifest.Path) (found []*finding.Finding) {
+	history, areArguments := o.History(at), manifest.HoldsArguments(at[len(at)-1])
+	for i := 1; i < len(history); i++ {
+		before, patch := history[i-1], history[i]
+		lost := lostItems(before.Value, patch, at.In(o.Node), areArguments)
+		if len(lost) > 0 && !swapsWhatReadsList(o, at, patch.Step, areArguments) {
+			found = append(found, listReplaced(o, at, patch.Pos, lost).Noting(before.Pos, "the list was set here"))
+		}
+	}
+	return found
+}
+
 // lostItems returns the items of before that a write dropped, and that the final list has not got back.
 func lostItems(before *yaml.Node, write trace.Write, final *yaml.Node, areArguments bool) []*yaml.Node {
-	if write.Step == nil || write.Step.Kind != loop.MergePatch || write.Value == nil || write.Source == nil ||
-		isOnPurpose(write) {
+	isMerge := write.Step != nil && write.Step.Kind == loop.MergePatch
+	if !isMerge || write.Value == nil || write.Source == nil || isOnPurpose(write) {
 		return nil
 	}
 	kept := slices.Concat(manifest.Items(write.Value), final.Content)
@@ -80,22 +85,29 @@ func isOnPurpose(write trace.Write) bool {
 	if len(write.Source.Content) == 0 || slices.ContainsFunc(write.Source.Content, hasDirective) {
 		return true
 	}
-	var within func(node *yaml.Node, directed bool) bool
-	within = func(node *yaml.Node, directed bool) bool {
-		if node.Kind == yaml.SequenceNode && node.Line == write.Source.Line && node.Column == write.Source.Column {
-			return directed
-		}
-		directed = directed || hasDirective(node)
-		return slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return within(child, directed) })
-	}
 	return write.Step.Source != nil && slices.ContainsFunc(write.Step.Source.Documents, func(patch *yaml.Node) bool {
-		return within(patch, false)
+		return isUnderDirective(write.Source, patch)
 	})
+}
+
+// isUnderDirective reports whether a list, by its position, lies within a map of a patch that has a $patch directive.
+func isUnderDirective(list, patch *yaml.Node) bool {
+	for parent := range manifest.Nodes(patch) {
+		if !hasDirective(parent) {
+			continue
+		}
+		for node := range manifest.Nodes(parent) {
+			if manifest.IsList(node) && node.Line == list.Line && node.Column == list.Column {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func hasDirective(node *yaml.Node) bool { return manifest.Get(node, "$patch") != nil }
 
-// isEditOf reports whether an item is an old one, or an edit of it.
+// isEditOf reports whether an item is the same as an old item, or is an edit of that item.
 func isEditOf(item, old *yaml.Node, areArguments bool) bool {
 	switch {
 	case item.Kind != old.Kind:
@@ -141,7 +153,7 @@ func flagName(argument string) string {
 	return name
 }
 
-func listReplaced(o *project.Object, at manifest.Path, patch, base finding.Pos, lost []*yaml.Node) *finding.Finding {
+func listReplaced(o *project.Object, at manifest.Path, patch finding.Pos, lost []*yaml.Node) *finding.Finding {
 	names := slice.Map(lost, itemLabel)
 	isSecret := func(item *yaml.Node) bool { return secret.At(at, o.Node).Hides(item) }
 	if !o.Template.Project.Setup.ShowSecrets && slices.ContainsFunc(lost, isSecret) {
@@ -149,8 +161,7 @@ func listReplaced(o *project.Object, at manifest.Path, patch, base finding.Pos, 
 	}
 	return finding.At(patch, "the patch replaces all of %s, and so drops %s",
 		project.FieldName(o.Manifest(), at), strings.Join(names, ", ")).
-		Then("repeat what should stay, or append with a JSON patch").
-		Noting(base, "the list was set here").Marking(at[len(at)-1])
+		Then("repeat what should stay, or append with a JSON patch").Marking(at[len(at)-1])
 }
 
 func itemLabel(item *yaml.Node) string {

@@ -101,13 +101,14 @@ func masterSelectors(object *yaml.Node) (found []manifest.Path) {
 		}
 		switch key := at[len(at)-1]; {
 		case key == masterLabel && len(at) > 1 && strings.HasSuffix(at[len(at)-2], "odeSelector"):
-			if manifest.Get(object, "kind") != nil || !manifest.IsNull(node) { // in a chart's values, null removes it
+			isRemoved := manifest.IsNull(node) && manifest.Get(object, "kind") == nil // in a chart's values
+			if !isRemoved {
 				found = append(found, slices.Clone(at))
 			}
-		case key == "nodeSelectorTerms": // a node must meet one of them
-			terms := manifest.Items(node)
-			if len(terms) > 0 && slice.All(terms, func(term *yaml.Node) bool { return masterExpression(term) >= 0 }) {
-				found = append(found, at.Index(0).Key("matchExpressions").Index(masterExpression(terms[0])).Key("key"))
+		case key == "nodeSelectorTerms":
+			expressions := slice.Map(manifest.Items(node), masterExpression)
+			if len(expressions) > 0 && !slices.Contains(expressions, -1) { // a node needs to meet only one term
+				found = append(found, at.Index(0).Key("matchExpressions").Index(expressions[0]).Key("key"))
 			}
 		}
 	})

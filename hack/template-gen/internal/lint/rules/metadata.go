@@ -26,11 +26,14 @@ var _ = register(Rule{
 })
 
 func isMetadata(t *project.Template) bool {
-	if len(t.Objects) == 1 && t.Objects[0].APIVersion == capi.MetadataAPIVersion && t.Objects[0].ID.Kind == "Metadata" {
+	hasKind := func(o *project.Object) bool {
+		return o.APIVersion == capi.MetadataAPIVersion && o.ID.Kind == "Metadata"
+	}
+	if len(t.Objects) == 1 && hasKind(t.Objects[0]) {
 		return true
 	}
-	isItsMetadata := func(r *config.ProviderRelease) bool { return r.MetadataFile() == t.Name }
-	return slices.ContainsFunc(t.Project.Releases(), isItsMetadata)
+	namesFile := func(r *config.ProviderRelease) bool { return r.MetadataFile() == t.Name }
+	return slices.ContainsFunc(t.Project.Releases(), namesFile)
 }
 
 func metadataProblems(t *project.Template) []*finding.Finding {

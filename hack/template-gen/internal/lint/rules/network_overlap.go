@@ -119,7 +119,7 @@ func clusterConfigurationOf(cluster *project.Object) kubeadm.Value {
 
 func referredBy(cluster *project.Object, field string) []*project.Object {
 	ref := manifest.Get(cluster.Node, "spec", field)
-	return slices.Clone(cluster.Template.Named(manifest.Text(ref, "kind"), manifest.Text(ref, "name")))
+	return slices.Clone(cluster.Template.ReferredBy(ref))
 }
 
 // networksIn reads a list, or a text with commas. It leaves out the names of hosts.

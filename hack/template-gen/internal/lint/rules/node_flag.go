@@ -40,7 +40,8 @@ func nodeFlags(t *project.Template) (found []*finding.Finding) {
 			case fault.IsTooNew && use.versions.IsAssumed: // the template may well be for later versions only
 				t.Skip(project.Skip{
 					What: strconv.Quote(fault.Word),
-					Why:  "only later versions of Kubernetes have such a flag or gate, and the template may be meant for those",
+					Why: "only later versions of Kubernetes have such a flag or gate, " +
+						"and the template may be meant for those",
 					Help: "name the versions that you support under lint.kubernetes",
 				})
 			case !use.isRewritten(fault):
@@ -90,28 +91,37 @@ func extraArgs(config *kubeadm.Config) (uses []*flagUse) {
 	return uses
 }
 
+const gatesField = "featureGates"
+
 // gatesInFiles reads the gates of a KubeletConfiguration, or of kubeadm's patch for it, as if each were a flag.
 func gatesInFiles(config *kubeadm.Config) (uses []*flagUse) {
-	const field = "featureGates"
 	for _, file := range config.Files() {
 		content := file.Get("content")
-		if !strings.Contains(content.Text(), field) {
+		if !strings.Contains(content.Text(), gatesField) {
 			continue
 		}
-		isPatch := strings.HasPrefix(path.Base(file.Get("path").Text()), "kubeletconfiguration")
-		for _, document := range yamlWithin(content.Known()) {
-			if !isPatch && manifest.Text(document, "kind") != "KubeletConfiguration" {
-				continue
-			}
-			for name, value := range manifest.Fields(manifest.Get(document, field)) {
-				if value.Tag == "!!bool" { // a patch removes a gate with null
-					flag := kube.Flag{Program: kube.Kubelet, Name: kube.FeatureGates, Value: name.Value + "=" + value.Value}
-					uses = append(uses, &flagUse{Arg: kubeadm.Arg{Name: content, Value: content}, flag: flag, config: config})
-				}
-			}
+		for _, gate := range kubeletGates(file.Get("path").Text(), content.Known()) {
+			flag := kube.Flag{Program: kube.Kubelet, Name: kube.FeatureGates, Value: gate}
+			uses = append(uses, &flagUse{Arg: kubeadm.Arg{Name: content, Value: content}, flag: flag, config: config})
 		}
 	}
 	return uses
+}
+
+// kubeletGates returns the gates that a file sets for the kubelet, as NAME=VALUE.
+func kubeletGates(name, content string) (gates []string) {
+	isPatch := strings.HasPrefix(path.Base(name), "kubeletconfiguration")
+	for _, document := range yamlWithin(content) {
+		if !isPatch && manifest.Text(document, "kind") != "KubeletConfiguration" {
+			continue
+		}
+		for gate, value := range manifest.Fields(manifest.Get(document, gatesField)) {
+			if value.Tag == "!!bool" { // a patch removes a gate with null
+				gates = append(gates, gate.Value+"="+value.Value)
+			}
+		}
+	}
+	return gates
 }
 
 // checkableArgs leaves out the feature gates of a program that acts as an earlier version.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
@@ -19,25 +20,30 @@ var _ = register(Rule{
 // nullLabels looks only at an object's own metadata, which kustomize handles as maps of strings.
 func nullLabels(t *project.Template) (found []*finding.Finding) {
 	for _, o := range t.Objects {
-		for _, field := range []string{"labels", "annotations"} {
-			for key, value := range manifest.Fields(manifest.Get(o.Node, "metadata", field)) {
-				if manifest.IsNull(value) || value.Value != "~" && !strings.EqualFold(value.Value, "null") {
-					continue
-				}
-				write := o.LastWrite(manifest.Path{"metadata", field, key.Value})
-				if write.Source == nil || !manifest.IsNull(write.Source) {
-					continue
-				}
-				next := "leave it out, or write its value in quotes"
-				if write.Step != nil && write.Step.Kind != loop.Resource {
-					next = "remove it with a JSON patch (op: remove), or with a merge patch that has no target"
-				}
-				found = append(found, finding.At(write.Pos,
-					"kustomize turns this null into the text %q, so the %s %s stays",
-					value.Value, strings.TrimSuffix(field, "s"), key.Value).
-					Then("%s", next).Marking(value.Value))
-			}
+		found = slices.Concat(found, nullsIn(o, "label"), nullsIn(o, "annotation"))
+	}
+	return found
+}
+
+// nullsIn checks an object's labels or its annotations. what is the word for one of them.
+func nullsIn(o *project.Object, what string) (found []*finding.Finding) {
+	at := manifest.Path{"metadata", what + "s"}
+	for key, value := range manifest.Fields(at.In(o.Node)) {
+		looksNull := value.Value == "~" || strings.EqualFold(value.Value, "null")
+		if !looksNull || manifest.IsNull(value) {
+			continue
 		}
+		write := o.LastWrite(at.Key(key.Value))
+		if write.Source == nil || !manifest.IsNull(write.Source) {
+			continue
+		}
+		next := "leave it out, or write its value in quotes"
+		if write.Step != nil && write.Step.Kind != loop.Resource {
+			next = "remove it with a JSON patch (op: remove), or with a merge patch that has no target"
+		}
+		const cause = "kustomize turns this null into the text %q, so the %s %s stays"
+		problem := finding.At(write.Pos, cause, value.Value, what, key.Value)
+		found = append(found, problem.Then("%s", next).Marking(value.Value))
 	}
 	return found
 }

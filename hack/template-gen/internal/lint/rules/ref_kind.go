@@ -20,16 +20,15 @@ func wrongReferenceKinds(t *project.Template) (found []*finding.Finding) {
 	for _, r := range referencesIn(t) {
 		needsTemplate, isKnown := capi.KindOf(r.from.Manifest()).NeedsTemplates()
 		plain, isTemplate := strings.CutSuffix(r.kind, "Template")
-		// If the template lacks the object, dangling-ref says so.
-		if !isKnown || needsTemplate == isTemplate || r.IsRemediation() || placeholder.Has(r.kind) ||
-			!t.Has(r.kind, r.name) {
+		isWrong := isKnown && needsTemplate != isTemplate && !r.IsRemediation() && !placeholder.Has(r.kind)
+		if !isWrong || !t.Has(r.kind, r.name) { // dangling-ref reports a missing object
 			continue
 		}
 		needed := plain
 		if needsTemplate {
 			needed += "Template"
 		}
-		found = append(found, finding.At(r.from.Pos(r.Path.Key("kind")), "%s names a %s, and a %s needs a %s",
+		found = append(found, finding.At(r.pos("kind"), "%s names a %s, and a %s needs a %s",
 			r.Field(), r.kind, r.from.ID.Kind, needed).
 			Then("turn the object into a %s, and change the kind here", needed).Marking(r.kind))
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,8 +9,12 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
+
+// namePath leads to an object's name.
+var namePath = manifest.Path{"metadata", "name"}
 
 // reference is a field that names another object.
 type reference struct {
@@ -39,8 +44,16 @@ func referencesIn(t *project.Template) (references []reference) {
 	return references
 }
 
+// pos returns the source of one of the reference's own fields.
+func (r reference) pos(field string) finding.Pos { return r.from.Pos(r.Path.Key(field)) }
+
+// String starts a message about the reference.
+func (r reference) String() string {
+	return fmt.Sprintf("%s names the %s %q", r.Field(), r.kind, r.name)
+}
+
 // isElsewhere reports whether a reference names another namespace than its object's own.
-// An object without one gets the user's namespace, so a fixed one is then another too.
+// An object without a namespace gets the user's, which differs from any fixed namespace but default.
 func isElsewhere(own, named string) bool {
 	isFixed := func(namespace string) bool { return namespace != "" && !placeholder.Has(namespace) }
 	return isFixed(named) && own != named && (named != "default" || isFixed(own))
@@ -70,13 +83,12 @@ func variablesInNames(t *project.Template) map[string]bool {
 // can set so that the two agree.
 func (r reference) mayBeNamedByUser(o *project.Object) bool {
 	isFree := func(u *placeholder.Use) bool { return u.Name != vars.ClusterName && !strings.Contains(r.name, u.Name) }
-	return slices.ContainsFunc(placeholder.Uses(o.ID.Name), isFree) && project.MayBeAmong(o.ID.Name, []string{r.name})
+	return slices.ContainsFunc(placeholder.Uses(o.ID.Name), isFree) && project.MayBeNamed(o.ID.Name, r.name)
 }
 
 // mayName reports whether some values of the variables make an object the one that the reference names.
 func (r reference) mayName(o *project.Object) bool {
-	return project.MayBeAmong(r.kind, []string{o.ID.Kind}) &&
-		(hasVariableMetadata(o) || project.MayBeAmong(r.name, []string{o.ID.Name}))
+	return project.MayBeNamed(r.kind, o.ID.Kind) && (hasVariableMetadata(o) || project.MayBeNamed(r.name, o.ID.Name))
 }
 
 func hasVariableMetadata(o *project.Object) bool {

@@ -46,13 +46,14 @@ func unselectedClusters(set *project.Object, clusters []*project.Object) []*find
 			return nil
 		}
 	}
-	return []*finding.Finding{finding.At(set.Pos(unmet), "the ClusterResourceSet %q selects no Cluster of the template",
-		set.ID.Name).
+	labels := clusters[0].Pos(manifest.Path{"metadata", "labels"})
+	problem := finding.At(set.Pos(unmet), "the ClusterResourceSet %q selects no Cluster of the template", set.ID.Name).
 		Then("make the selector and the Cluster's labels agree, or leave the ClusterResourceSet out").
-		Noting(clusters[0].Pos(manifest.Path{"metadata", "labels"}), "the labels of the Cluster %q", clusters[0].ID.Name)}
+		Noting(labels, "the labels of the Cluster %q", clusters[0].ID.Name)
+	return []*finding.Finding{problem}
 }
 
-// isSwitchedOff reports whether a Cluster fails a part of a selector on purpose, with a label such as `logger: disabled`.
+// isSwitchedOff reports whether a Cluster fails a selector on purpose, with a label such as `logger: disabled`.
 func isSwitchedOff(cluster *project.Object, unmet manifest.Path) bool {
 	return manifest.Text(cluster.Node, "metadata", "labels", unmet[len(unmet)-1]) == "disabled"
 }
@@ -90,9 +91,10 @@ func missingConfigMaps(set *project.Object) (found []*finding.Finding) {
 			Then("correct the name, or add the ConfigMap; if users create it, add `# template-gen:ignore %s`",
 				resourceSetRule).Marking(name)
 		mayBeMeant := func(o *project.Object) bool {
-			return !slices.Contains(listed, o) || project.NameDistance(o.ID.Name, name) <= editsOfSlip
+			return !slices.Contains(listed, o) || project.NameDistance(o.ID.Name, name) <= editsOfTypo
 		}
-		found = append(found, withNearestObject(problem, name, slice.Filter(set.Template.OfKind("ConfigMap"), mayBeMeant)))
+		candidates := slice.Filter(set.Template.OfKind("ConfigMap"), mayBeMeant)
+		found = append(found, withNearestObject(problem, name, candidates))
 	}
 	return found
 }

@@ -32,8 +32,8 @@ func schemaProblems(t *project.Template) (found []*finding.Finding) {
 				continue
 			}
 			f := schemaFinding(o.Pos(problem.Path), o.Manifest(), problem)
-			if key := f.Mark; problem.Rename != "" && hasKey(t.Project.Lines(f.Pos.File).Text(f.Pos.Line-1), key) {
-				f.FixedBy(finding.Fix{Pos: f.Pos, Old: key, New: problem.Rename, InKey: true})
+			if problem.Rename != "" && hasKey(t.Project.Lines(f.Pos.File).Text(f.Pos.Line-1), f.Mark) {
+				f.FixedBy(finding.Fix{Pos: f.Pos, Old: f.Mark, New: problem.Rename, InKey: true})
 			}
 			found = append(found, withDefinition(f, o, problem))
 		}

@@ -38,7 +38,7 @@ func wrongClusterNames(t *project.Template) (found []*finding.Finding) {
 		problem := finding.At(o.Pos(at), "%s names the Cluster %q, which the template does not have",
 			project.FieldName(o.Manifest(), at), name).
 			Then("write %s", cluster.ID.Name).Marking(name).
-			Noting(cluster.Pos(manifest.Path{"metadata", "name"}), "the template's Cluster is %q", cluster.ID.Name)
+			Noting(cluster.Pos(namePath), "the template's Cluster is %q", cluster.ID.Name)
 		// In a provider's kind, the field may be the cloud's name for the cluster.
 		// That is suspect only if users cannot change it.
 		if o.ID.Group == capi.Group {

@@ -9,7 +9,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// withDefinition names the file of the CRD that a finding comes from, or moves the finding there if the CRD is at fault.
+// withDefinition adds a note with the file of the CRD. If the CRD itself is at fault, it moves the finding there.
 func withDefinition(f *finding.Finding, o *project.Object, problem server.Problem) *finding.Finding {
 	version := o.Template.Server.VersionOf(o.Manifest())
 	if version == nil || version.Definition.Pos.File == "" {

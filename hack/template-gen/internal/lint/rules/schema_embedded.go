@@ -49,22 +49,22 @@ func embeddedProblems(t *project.Template) []*finding.Finding {
 // forVersions corrects a verdict on an addon, which holds for the newest Kubernetes, for the versions
 // that its cluster may have.
 func forVersions(verdict server.Verdict, o manifest.Object, versions kubeadm.Versions) server.Verdict {
-	lifetime := kube.LifetimeOf(o.APIVersion, o.ID.Kind)
+	introduced, removed := kube.LifetimeOf(o.APIVersion, o.ID.Kind)
 	problem := server.Problem{Path: manifest.Path{"apiVersion"}, MayPass: true}
 	oldest, newest := slices.Min(versions.Minors), slices.Max(versions.Minors)
 	switch {
-	case lifetime.Removed != 0 && newest >= lifetime.Removed:
-		problem.Cause = fmt.Sprintf("is %s, which Kubernetes does not serve from %s on", o.APIVersion, lifetime.Removed)
+	case removed != 0 && newest >= removed:
+		problem.Cause = fmt.Sprintf("is %s, which Kubernetes does not serve from %s on", o.APIVersion, removed)
 		problem.Next = "move to a later API version"
 		if len(verdict.Problems) > 0 { // the server has refused the kind, and knows what replaces it
 			problem.Next, problem.MayPass = verdict.Problems[0].Next, false
 		}
 		return server.Verdict{HasSchema: true, Problems: []server.Problem{problem}}
-	case oldest < lifetime.Introduced && !versions.IsAssumed:
-		problem.Cause = fmt.Sprintf("is %s, which Kubernetes does not serve before %s", o.APIVersion, lifetime.Introduced)
+	case oldest < introduced && !versions.IsAssumed:
+		problem.Cause = fmt.Sprintf("is %s, which Kubernetes does not serve before %s", o.APIVersion, introduced)
 		problem.Next = fmt.Sprintf("use an API version that Kubernetes %s serves, or a later Kubernetes", oldest)
 		verdict.Problems = append(slices.Clone(verdict.Problems), problem)
-	case lifetime.Removed != 0: // it is still served, and lint has no schema for it
+	case removed != 0: // it is still served, and lint has no schema for it
 		return server.Verdict{}
 	}
 	return verdict

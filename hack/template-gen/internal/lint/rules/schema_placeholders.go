@@ -19,7 +19,10 @@ var otherPlaceholder = memo.Regexp(`\$\(?[A-Z]\w+|\{\{.*\}\}|__\w+__|<[\w -]+>|%
 
 // isFilledInElsewhere reports whether a problem is with a placeholder for another program than clusterctl.
 func isFilledInElsewhere(t *project.Template, in manifest.Object, problem server.Problem) bool {
-	if problem.Unknown || !isOtherPlaceholder(problem.Path.In(in.Node)) || t.IsForClusterctl() && !usesOtherSyntax(t) {
+	if problem.Unknown || !isOtherPlaceholder(problem.Path.In(in.Node)) {
+		return false
+	}
+	if t.IsForClusterctl() && !usesOtherSyntax(t) {
 		return false
 	}
 	t.Skip(project.Skip{

@@ -101,31 +101,43 @@ func runnersIn(commands []kubeadm.Value) map[string]string {
 // It fails if the text may become anything.
 func (s *script) fill(t *project.Template, config *kubeadm.Config) bool {
 	for _, part := range s.parts {
-		text := placeholder.Action.Fill(part.Text(), "x")
-		if t.IsForClusterctl() {
-			scanned, err := placeholder.Scan("", text, nil)
-			if err == nil {
-				text, err = scanned.Fill(func(name string) string { return standIn(scanned, name) })
-			}
-			if err != nil { // the variable rule reports it
-				return false
-			}
+		text, isValid := afterClusterctl(t, part.Text())
+		if !isValid { // the variable rule reports it
+			return false
 		}
-		hasLogic := false
-		text = placeholder.Expression.Replace(text, func(written string) string {
-			isNested := strings.Count(written, "{{") > 1 // one program fills in an expression for another
-			hasLogic = hasLogic || isNested || placeholder.IsLogic(written)
-			shellsBraces := max(0, strings.Count(written, "}")-strings.Count(written, "{"))
-			return "x" + strings.Repeat("}", shellsBraces)
-		})
+		text, hasLogic := afterJinja(text)
 		if hasLogic {
-			t.Skip(project.Skip{What: "a script in the " + config.Object.ID.String(),
-				Why: "Jinja's logic decides its lines"})
+			what := "a script in the " + config.Object.ID.String()
+			t.Skip(project.Skip{What: what, Why: "Jinja's logic decides its lines"})
 			return false
 		}
 		s.texts = append(s.texts, strings.TrimSuffix(text, "\n")+"\n")
 	}
 	return len(s.parts) > 0
+}
+
+func afterClusterctl(t *project.Template, text string) (filled string, isValid bool) {
+	text = placeholder.Action.Fill(text, "x")
+	if !t.IsForClusterctl() {
+		return text, true
+	}
+	scanned, err := placeholder.Scan("", text, nil)
+	if err != nil {
+		return "", false
+	}
+	filled, err = scanned.Fill(func(name string) string { return standIn(scanned, name) })
+	return filled, err == nil
+}
+
+// afterJinja puts a word for each of cloud-init's expressions. With logic among them, the result means nothing.
+func afterJinja(text string) (filled string, hasLogic bool) {
+	filled = placeholder.Expression.Replace(text, func(written string) string {
+		isNested := strings.Count(written, "{{") > 1 // one program fills in an expression for another
+		hasLogic = hasLogic || isNested || placeholder.IsLogic(written)
+		bracesOfShell := max(0, strings.Count(written, "}")-strings.Count(written, "{"))
+		return "x" + strings.Repeat("}", bracesOfShell)
+	})
+	return filled, hasLogic
 }
 
 // standIn is the value of a variable in a text. It is empty if a default can apply.
@@ -163,7 +175,8 @@ func (s *script) faultsIn(text string, firstLine int, whySh string) (found []*fi
 		if part, within := s.partAt(firstLine + int(node.Pos().Line()) - 1); part > reported {
 			reported = part
 			problem := finding.At(s.pos(part, within), "%s is bash's syntax, and %s", word, whySh).Marking(word)
-			problem.Then("%s, or run it with bash", instead).Noting(finding.Pos{}, "on Debian and Ubuntu, sh is not bash")
+			problem.Then("%s, or run it with bash", instead).
+				Noting(finding.Pos{}, "on Debian and Ubuntu, sh is not bash")
 			found = append(found, problem)
 		}
 	}
@@ -183,7 +196,8 @@ func (s *script) syntaxError(failure syntax.ParseError, firstLine int) *finding.
 	// A quote that is left open pairs up with one in a later command, and the parser fails only there.
 	for i, text := range s.texts[:part] {
 		_, err := parseShell(text)
-		if own, isSyntax := errors.AsType[syntax.ParseError](err); isSyntax && strings.Contains(own.Text, "closing quote") {
+		own, isSyntax := errors.AsType[syntax.ParseError](err)
+		if isSyntax && strings.Contains(own.Text, "closing quote") {
 			failure, part, line = own, i, int(own.Pos.Line())-1
 			break
 		}

@@ -25,31 +25,44 @@ var _ = register(Rule{
 func unmountedFiles(t *project.Template) (found []*finding.Finding) {
 	for _, config := range kubeadm.Configs(t) {
 		for _, component := range config.Components() {
-			for _, arg := range component.List() {
-				for name := range strings.SplitSeq(arg.Value.Known(), ",") {
-					found = append(found, unmountedFile(config, component, arg, path.Clean(name))...)
-				}
+			found = append(found, staticPod{config, component}.unmountedFiles()...)
+		}
+	}
+	return found
+}
+
+// staticPod is one program of a control plane, with the config that starts it.
+type staticPod struct {
+	config *kubeadm.Config
+	kubeadm.Component
+}
+
+func (p staticPod) unmountedFiles() (found []*finding.Finding) {
+	for _, arg := range p.List() {
+		for name := range strings.SplitSeq(arg.Value.Known(), ",") {
+			if problem := p.unmountedFile(arg, path.Clean(name)); problem != nil {
+				found = append(found, problem)
 			}
 		}
 	}
 	return found
 }
 
-func unmountedFile(config *kubeadm.Config, component kubeadm.Component, arg kubeadm.Arg, name string) []*finding.Finding {
+func (p staticPod) unmountedFile(arg kubeadm.Arg, name string) *finding.Finding {
 	isAround := func(dir string) bool { return mayBeWithin(dir, name) }
-	if !path.IsAbs(name) || slices.ContainsFunc(defaultMounts(config, component.Program), isAround) {
+	if !path.IsAbs(name) || slices.ContainsFunc(p.defaultMounts(), isAround) {
 		return nil
 	}
-	file := writtenFile(config, name)
+	file := writtenFile(p.config, name)
 	if !file.IsSet() {
 		return nil
 	}
 	shown := placeholder.Restore(name)
 	next := fmt.Sprintf("add a volume with %s as its hostPath and its mountPath to extraVolumes", path.Dir(shown))
-	for _, volume := range component.Volumes.Items() {
+	for _, volume := range p.Volumes.Items() {
 		host, inPod := volume.Get("hostPath").Known(), volume.Get("mountPath").Known()
 		switch {
-		case volume.IsUnknown(), isAround(inPod) && bringsFile(config, host, inPod, name):
+		case volume.IsUnknown(), isAround(inPod) && bringsFile(p.config, host, inPod, name):
 			return nil
 		case isWithin(host, name):
 			next = "write " + placeholder.Restore(moved(name, host, inPod)) + ", which is where a volume puts the file"
@@ -57,17 +70,16 @@ func unmountedFile(config *kubeadm.Config, component kubeadm.Component, arg kube
 			next = "correct the hostPath of the volume that is mounted at " + placeholder.Restore(inPod)
 		}
 	}
-	if !config.IsComplete || component.Volumes.IsUnknown() || patchesStaticPod(config, component.Program) {
-		config.Object.Template.Skip(project.Skip{
-			What: "whether " + string(component.Program) + " can read " + shown,
+	if !p.config.IsComplete || p.Volumes.IsUnknown() || p.mayBePatched() {
+		p.config.Object.Template.Skip(project.Skip{
+			What: "whether " + string(p.Program) + " can read " + shown,
 			Why:  "a patch or a variable may add the volume",
 		})
 		return nil
 	}
 	problem := finding.At(arg.Value.Pos(shown), "%s of %s names %s, and no volume brings that file into its Pod",
-		arg.Name.Text(), component.Program, shown)
-	problem.Then("%s", next).Marking(shown).Noting(file.Pos(shown), "the file is written here, on the machine")
-	return []*finding.Finding{problem}
+		arg.Name.Text(), p.Program, shown)
+	return problem.Then("%s", next).Marking(shown).Noting(file.Pos(shown), "the file is written here, on the machine")
 }
 
 // absolutePath matches a path in a command or in Ignition's config.
@@ -102,21 +114,21 @@ const withoutAllOfPKI kube.Minor = 31
 
 // defaultMounts returns what kubeadm mounts into a Pod, at the same path as on the machine.
 // It follows cmd/kubeadm/app/phases/controlplane/volumes.go in Kubernetes.
-func defaultMounts(config *kubeadm.Config, program kube.Program) []string {
-	if program == kube.Scheduler {
+func (p staticPod) defaultMounts() []string {
+	if p.Program == kube.Scheduler {
 		return []string{"/etc/kubernetes/scheduler.conf"}
 	}
-	cluster := config.Get("clusterConfiguration")
+	cluster := p.config.Get("clusterConfiguration")
 	mounts := []string{
 		cmp.Or(cluster.Get("certificatesDir").Known(), "/etc/kubernetes/pki"),
 		"/etc/ssl/certs", "/etc/pki/ca-trust", "/etc/pki/tls/certs",
 		"/etc/ca-certificates", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates",
 	}
-	if slices.Max(config.Versions.Minors) < withoutAllOfPKI {
+	if slices.Max(p.config.Versions.Minors) < withoutAllOfPKI {
 		mounts = append(mounts, "/etc/pki")
 	}
-	if program == kube.ControllerManager {
-		plugins := kubeadm.Args{Value: cluster.Get("controllerManager", "extraArgs")}.Find("flex-volume-plugin-dir")
+	if p.Program == kube.ControllerManager {
+		plugins := p.Find("flex-volume-plugin-dir")
 		return append(mounts, "/etc/kubernetes/controller-manager.conf",
 			cmp.Or(plugins.Value.Known(), "/usr/libexec/kubernetes/kubelet-plugins/volume/exec"))
 	}
@@ -130,13 +142,14 @@ func defaultMounts(config *kubeadm.Config, program kube.Program) []string {
 	return mounts
 }
 
-// patchesStaticPod reports whether kubeadm's own patches, or a script, may change the Pod of a program.
-func patchesStaticPod(config *kubeadm.Config, program kube.Program) bool {
-	isPatch := func(file kubeadm.Value) bool {
-		return strings.HasPrefix(path.Base(file.Get("path").Text()), string(program))
+// mayBePatched reports whether a script, or one of kubeadm's own patches, may change the Pod.
+func (p staticPod) mayBePatched() bool {
+	program := string(p.Program)
+	if p.config.Mentions("manifests/"+program) || p.config.Mentions("patches/"+program) {
+		return true
 	}
-	return config.Mentions("manifests/"+string(program)) || config.Mentions("patches/"+string(program)) ||
-		config.Get(kubeadm.Init, "patches").IsSet() && slices.ContainsFunc(config.Files(), isPatch)
+	isPatch := func(file kubeadm.Value) bool { return strings.HasPrefix(path.Base(file.Get("path").Text()), program) }
+	return p.config.Get(kubeadm.Init, "patches").IsSet() && slices.ContainsFunc(p.config.Files(), isPatch)
 }
 
 // mayBeWithin is isWithin for a directory that may have a placeholder.

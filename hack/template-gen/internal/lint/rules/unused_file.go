@@ -40,8 +40,20 @@ func unusedFiles(p *project.Project, selected []*project.Result) (found []*findi
 	if len(candidates) == 0 {
 		return nil
 	}
-	// A kustomization names its files even if it is broken, but an addon finds them by listing its directories.
-	mayBeNeeded := map[string]bool{}
+	dropMaybeNeeded(p, candidates)
+	for _, name := range slices.Sorted(maps.Keys(candidates)) {
+		problem := finding.At(finding.Pos{File: name, Line: 1}, unusedCause).
+			Then("list the file in a kustomization, or delete it")
+		problem.HideLine = true
+		found = append(found, problem)
+	}
+	return found
+}
+
+// dropMaybeNeeded removes the files in the directories of a target that does not build, and records them as skipped.
+// A kustomization names its files even if it is broken, but an addon finds them by listing its directories.
+func dropMaybeNeeded(p *project.Project, candidates map[string]bool) {
+	names := slices.Collect(maps.Keys(candidates))
 	for target, read := range p.Readers().Unfinished {
 		dirs := slices.Clone(target.Sources)
 		for _, name := range read {
@@ -49,9 +61,9 @@ func unusedFiles(p *project.Project, selected []*project.Result) (found []*findi
 				dirs = append(dirs, path.Dir(name))
 			}
 		}
-		for name := range candidates {
+		for _, name := range names {
 			if slices.ContainsFunc(dirs, func(dir string) bool { return tree.Within(dir, name) }) {
-				mayBeNeeded[name] = true
+				delete(candidates, name)
 				p.Skip(project.Skip{
 					What:    name,
 					Why:     "a target that does not build may need such a file",
@@ -60,14 +72,6 @@ func unusedFiles(p *project.Project, selected []*project.Result) (found []*findi
 			}
 		}
 	}
-	maps.DeleteFunc(candidates, func(name string, _ bool) bool { return mayBeNeeded[name] })
-	for _, name := range slices.Sorted(maps.Keys(candidates)) {
-		problem := finding.At(finding.Pos{File: name, Line: 1}, unusedCause).
-			Then("list the file in a kustomization, or delete it")
-		problem.HideLine = true
-		found = append(found, problem)
-	}
-	return found
 }
 
 // unreadFiles returns the YAML files in the selected templates' source directories that no target reads or keeps.
@@ -105,7 +109,8 @@ func noteSourceDirs(t *project.Template) []*finding.Finding {
 		for _, k := range graph.Kustomizations {
 			dirs[k.Dir] = true
 			for _, ref := range k.Refs {
-				if file := graph.YAML(k, ref); file != nil && strings.Contains(path.Base(path.Dir(file.File)), "patch") {
+				file := graph.YAML(k, ref)
+				if file != nil && strings.Contains(path.Base(path.Dir(file.File)), "patch") {
 					dirs[path.Dir(file.File)] = true
 				}
 			}
@@ -115,7 +120,8 @@ func noteSourceDirs(t *project.Template) []*finding.Finding {
 			}
 		}
 	}
-	t.Result.SourceDirs = slice.Filter(slices.Sorted(maps.Keys(dirs)), func(dir string) bool { return tree.Within(".", dir) })
+	isInProject := func(dir string) bool { return tree.Within(".", dir) }
+	t.Result.SourceDirs = slice.Filter(slices.Sorted(maps.Keys(dirs)), isInProject)
 	return nil
 }
 
@@ -128,21 +134,22 @@ func belongsToParent(p *project.Project, dir string) bool {
 
 func isUnreadSource(p *project.Project, name string) bool {
 	base := path.Base(name)
-	if !manifest.IsYAMLName(name) || strings.HasPrefix(base, ".") || source.IsKustomizationName(base) ||
-		name == p.Plan.Config.File || p.Plan.Producer(name) != nil || scaffolding().MatchString(name) {
+	switch {
+	case !manifest.IsYAMLName(name), strings.HasPrefix(base, "."), source.IsKustomizationName(base):
 		return false
-	}
-	if len(p.Readers().ByFile[name]) > 0 {
+	case name == p.Plan.Config.File, p.Plan.Producer(name) != nil, scaffolding().MatchString(name):
 		return false
-	}
-	if path.Dir(name) != "." {
+	case len(p.Readers().ByFile[name]) > 0:
+		return false
+	case path.Dir(name) != ".":
 		return true
 	}
-	// A project's top holds the settings of other tools too.
+	// A project's top directory holds the settings of other tools too.
 	t, err := p.ReadFile(name)
-	return err == nil && slices.ContainsFunc(t.Objects, func(o *project.Object) bool {
-		return o.ID.Name != "" || slices.ContainsFunc(manifest.Items(o.Node), func(item *yaml.Node) bool {
-			return manifest.Text(item, "op") != ""
-		})
-	})
+	return err == nil && slices.ContainsFunc(t.Objects, isObjectOrJSONPatch)
+}
+
+func isObjectOrJSONPatch(o *project.Object) bool {
+	isOperation := func(item *yaml.Node) bool { return manifest.Text(item, "op") != "" }
+	return o.ID.Name != "" || slices.ContainsFunc(manifest.Items(o.Node), isOperation)
 }

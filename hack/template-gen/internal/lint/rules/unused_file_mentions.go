@@ -17,7 +17,7 @@ import (
 var (
 	// foreignDirs hold what others wrote, or what was built.
 	foreignDirs = []string{"vendor", "node_modules", "bin", "_artifacts", ".cache", ".venv"}
-	// dataEndings are of files that name no source, or only as a saved report does.
+	// dataEndings are those of binary files and of saved output, in which a name is no use of a file.
 	dataEndings = []string{".log", ".out", ".sum", ".png", ".jpg", ".gif", ".svg", ".pdf", ".gz", ".tgz", ".zip",
 		".tar", ".exe"}
 
@@ -68,7 +68,6 @@ func dropMentioned(p *project.Project, candidates map[string]bool) {
 
 // mentionedIn returns the candidates that a text names. It goes through the text once, by the ending that they share.
 func mentionedIn(files *tree.Tree, from string, text []byte, ending string, candidates []string) (found []string) {
-	const longestPath = 512
 	for end := 0; ; {
 		i := bytes.Index(text[end:], []byte(ending))
 		if i < 0 {
@@ -77,21 +76,29 @@ func mentionedIn(files *tree.Tree, from string, text []byte, ending string, cand
 		end += i + len(ending)
 		pattern := pathPattern(text[max(0, end-longestPath):end])
 		for _, candidate := range candidates {
-			if pattern != nil && pattern.MatchString("/"+candidate) {
-				found = append(found, candidate)
-			}
-			base := path.Base(candidate)
-			start := end - len(base)
-			if start < 0 || string(text[start:end]) != base || candidate == from ||
-				nameContinue().Match(text[end:min(len(text), end+8)]) {
-				continue
-			}
-			written := string(pathBefore().Find(text[max(0, start-longestPath):start])) + base
-			if path.Base(written) == base && mayMean(files, from, written, candidate) {
+			fitsPattern := pattern != nil && pattern.MatchString("/"+candidate)
+			written := pathEndingAt(text, end, path.Base(candidate))
+			if fitsPattern || written != "" && candidate != from && mayMean(files, from, written, candidate) {
 				found = append(found, candidate)
 			}
 		}
 	}
+}
+
+const longestPath = 512
+
+// pathEndingAt returns the path that ends at an offset of a text, if the path's last element is base, or else "".
+func pathEndingAt(text []byte, end int, base string) string {
+	before, after := text[:end], text[end:min(len(text), end+8)]
+	if !bytes.HasSuffix(before, []byte(base)) || nameContinue().Match(after) {
+		return ""
+	}
+	start := end - len(base)
+	written := string(pathBefore().Find(text[max(0, start-longestPath):start])) + base
+	if path.Base(written) != base {
+		return ""
+	}
+	return written
 }
 
 // pathPattern takes a text that ends in a path. If the path has a script's variable, as dir/${x}-app/file.yaml
@@ -103,7 +110,8 @@ func pathPattern(text []byte) *regexp.Regexp {
 	}
 	literals := scriptVariable().Split(strings.ReplaceAll(string(text), `"`, ""), -1)
 	ending := literals[len(literals)-1]
-	if len(literals) == 1 || strings.Trim(strings.TrimSuffix(strings.Join(literals, ""), path.Ext(ending)), "./-_") == "" {
+	fixed := strings.TrimSuffix(strings.Join(literals, ""), path.Ext(ending))
+	if len(literals) == 1 || strings.Trim(fixed, "./-_") == "" {
 		return nil
 	}
 	literals[0] = "/" + strings.TrimLeft(literals[0], "./")

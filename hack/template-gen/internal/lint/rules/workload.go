@@ -10,10 +10,11 @@ import (
 )
 
 var _ = register(Rule{
-	Name:        "workload",
-	Severity:    finding.Warning,
-	Description: "A Service without its Pod or its port, a webhook without its Service, or a Pod that misnames what it needs",
-	each:        func(t *project.Template) []*finding.Finding { return append(workloadProblems(t), addonProblems(t)...) },
+	Name:     "workload",
+	Severity: finding.Warning,
+	Description: "A Service without its Pod or its port, a webhook without its Service, " +
+		"or a Pod that misnames what it needs",
+	each: func(t *project.Template) []*finding.Finding { return append(workloadProblems(t), addonProblems(t)...) },
 })
 
 func workloadProblems(t *project.Template) []*finding.Finding {

@@ -22,9 +22,11 @@ import (
 
 // compileRules compiles the CEL rules of one place in the schema.
 func (s *Schema) compileRules(schema *structural.Structural, place string, isObject bool) []cel.CompilationResult {
-	results, _ := s.programs.Get(place, func() ([]cel.CompilationResult, error) { // rules that cannot be compiled are not run
+	// The API server does not run the rules that it cannot compile.
+	results, _ := s.programs.Get(place, func() ([]cel.CompilationResult, error) {
 		base := environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
-		return cel.Compile(schema, model.SchemaDeclType(schema, isObject), celconfig.PerCallLimit, base, cel.StoredExpressionsEnvLoader())
+		self := model.SchemaDeclType(schema, isObject)
+		return cel.Compile(schema, self, celconfig.PerCallLimit, base, cel.StoredExpressionsEnvLoader())
 	})
 	return results
 }
@@ -44,9 +46,8 @@ func isOldOptional(rule apiextensionsv1.ValidationRule) bool {
 
 // checkRules runs the CEL rules of one value. Like the API server, it skips a value that has other problems.
 func (r *run) checkRules(s *Schema, at partial.Field, schema *structural.Structural, place string, isObject bool) {
-	_, isUnknown := at.Value.(partial.Unknown)
-	isBroken := r.filling != partial.Blank && r.hasErrorWithin(at.Path)
-	if isUnknown || isBroken || r.unsure.hasWithin(at.Path) || !slices.ContainsFunc(schema.XValidations, appliesOnCreate) {
+	isBroken := r.filling != partial.Blank && r.hasErrorWithin(at.Path) || r.pruned.hasWithin(at.Path)
+	if at.IsUnknown() || isBroken || !slices.ContainsFunc(schema.XValidations, appliesOnCreate) {
 		return
 	}
 	typed := schema
@@ -66,7 +67,7 @@ func (r *run) checkRules(s *Schema, at partial.Field, schema *structural.Structu
 			continue
 		}
 		value := locate(at, compiled.NormalizedRuleFieldPath)
-		problem := value.Refuse("change it to meet the rule", "breaks a rule of its schema: %s", messageOf(rule))
+		problem := value.Refuse("breaks a rule of its schema: %s", messageOf(rule)).Then("change it to meet the rule")
 		problem.IsOnCreate = comparesWithOld(rule)
 	}
 }
@@ -93,23 +94,22 @@ func (in *ruleInput) prepare(value any, schema *structural.Structural, name stri
 	if schema == nil {
 		return value
 	}
-	if _, isUnknown := value.(partial.Unknown); !isUnknown && name != "" && in.compares(name) && partial.HasUnknown(value) {
+	_, isUnknown := value.(partial.Unknown)
+	if !isUnknown && name != "" && in.compares(name) && partial.HasUnknown(value) {
 		value = partial.Anything(name) // CEL takes two maps or lists as unequal where one holds an error
 	}
 	switch value := value.(type) {
 	case partial.Unknown:
-		standIn, hasOne := map[string]any{
-			"string": value.Fill(value.Variables), "integer": int64(1), "number": 1.0, "boolean": true,
-			"object": map[string]any{}, "array": []any{},
-		}[schema.Type]
-		if hasOne && !isParsedByCEL(schema) && name != "" && !mentions(in.reads, name) {
+		mayBeRead := name == "" || mentions(in.reads, name)
+		if standIn := unreadStandIn(value, schema); standIn != nil && !mayBeRead {
 			return standIn
 		}
 		in.hasUnknown = true
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			if u, isUnknown := item.(partial.Unknown); isUnknown { // functions on lists do not all pass an error on
+			// CEL's functions on lists do not all pass an error on, so the whole list counts as unknown.
+			if u, isUnknown := item.(partial.Unknown); isUnknown {
 				return in.prepare(u, schema, name)
 			}
 			items[i] = in.prepare(item, schema.Items, "")
@@ -130,6 +130,17 @@ func (in *ruleInput) prepare(value any, schema *structural.Structural, name stri
 		return fields
 	}
 	return value
+}
+
+// unreadStandIn returns any value of the schema's type, for an Unknown that a rule does not read. It may return nil.
+func unreadStandIn(unknown partial.Unknown, schema *structural.Structural) any {
+	if isParsedByCEL(schema) {
+		return nil
+	}
+	return map[string]any{
+		"string": unknown.Fill(unknown.Variables), "integer": int64(1), "number": 1.0, "boolean": true,
+		"object": map[string]any{}, "array": []any{},
+	}[schema.Type]
 }
 
 // isParsedByCEL reports whether CEL turns a string into another type, so that no other text can stand in for it.

@@ -83,7 +83,8 @@ func (s *Schema) compile(props *apiextensions.JSONSchemaProps, finish validation
 }
 
 // promisesDefault finds the descriptions that say that a field is filled in when it is left out.
-var promisesDefault = memo.Regexp(`(?i)\bdefault(s|ed)\b|\bby default\b|\bdefault (is|value)\b|\bif (not (set|specified|provided)|unset|omitted|empty)\b|\boptional\b`)
+var promisesDefault = memo.Regexp(`(?i)\b(default(s|ed)|by default|default (is|value)|optional|` +
+	`if (not (set|specified|provided)|unset|omitted|empty))\b`)
 
 // keywords decodes a schema. It leaves out the keywords that have a variable,
 // and the descriptions, which are most of a CRD, unless they promise a default.
@@ -91,23 +92,14 @@ func keywords(schema *yaml.Node) any {
 	if schema.Kind != yaml.MappingNode {
 		return partial.Decode(schema, partial.Unfilled)
 	}
-	decoded, required := map[string]any{}, manifest.Items(manifest.Get(schema, "required"))
+	decoded := map[string]any{}
 	for key, value := range manifest.Fields(schema) {
 		switch key.Value {
 		case "description", "example":
 		case "items", "additionalProperties":
 			decoded[key.Value] = keywords(value)
 		case "properties":
-			properties := map[string]any{}
-			for name, property := range manifest.Fields(value) {
-				properties[name.Value] = keywords(property)
-			}
-			for _, name := range required {
-				if property, ok := properties[name.Value].(map[string]any); ok && promisesDefault().MatchString(manifest.Text(value, name.Value, "description")) {
-					property["description"] = hasDefault
-				}
-			}
-			decoded[key.Value] = properties
+			decoded[key.Value] = propertiesOf(schema)
 		default:
 			if plain := partial.Decode(value, partial.Unfilled); !partial.HasUnknown(plain) {
 				decoded[key.Value] = plain
@@ -117,4 +109,21 @@ func keywords(schema *yaml.Node) any {
 	return decoded
 }
 
+// propertiesOf decodes the properties of a schema, and marks the required ones that promise a default.
+func propertiesOf(schema *yaml.Node) map[string]any {
+	properties := map[string]any{}
+	for name, property := range manifest.Fields(manifest.Get(schema, "properties")) {
+		properties[name.Value] = keywords(property)
+	}
+	for _, name := range manifest.Items(manifest.Get(schema, "required")) {
+		property, isMap := properties[name.Value].(map[string]any)
+		description := manifest.Text(schema, "properties", name.Value, "description")
+		if isMap && promisesDefault().MatchString(description) {
+			property["description"] = hasDefault
+		}
+	}
+	return properties
+}
+
+// hasDefault takes the place of a description that promises a default.
 const hasDefault = "has a default"

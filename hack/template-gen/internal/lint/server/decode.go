@@ -30,20 +30,22 @@ func (r *run) decode(s *Schema, value partial.Field, isObject bool) {
 	defaulting.Default(value.Value, s.structural)
 }
 
-// reportPruned reports the unknown fields of one map. Its schema is part of whole, which is for the value at root.
+// reportPruned reports the unknown fields of one map. whole is the schema of the checked value, which lies at root.
 func (r *run) reportPruned(at partial.Field, schema *structural.Structural, whole *Schema, root manifest.Path) {
 	kept, isMap := at.Value.(map[string]any)
 	node := at.Path.In(r.node)
-	if !isMap || node == nil || schema.Type != "object" { // a map in the wrong place is one problem, not one for each key
+	// A map in the wrong place is one problem, not one for each key.
+	if !isMap || node == nil || schema.Type != "object" {
 		return
 	}
 	written, _ := partial.Decode(node, r.filling).(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(written)) {
-		if _, isKept := kept[key]; isKept || propertyOf(schema, key) != nil { // an earlier step may have dropped a null
+		_, isKept := kept[key]
+		if isKept || propertyOf(schema, key) != nil { // an earlier step may have dropped a null
 			continue
 		}
-		r.unsure.add(at.Path)
-		if placeholder.Has(key) { // it may be any of the fields
+		r.pruned.add(at.Path)
+		if placeholder.Has(key) { // it may be any of the required fields
 			for name := range schema.Properties {
 				if _, isGiven := written[name]; !isGiven && requires(schema, name) {
 					kept[name] = partial.Anything(key)
@@ -51,34 +53,45 @@ func (r *run) reportPruned(at partial.Field, schema *structural.Structural, whol
 			}
 			continue
 		}
-		problem := at.Get(key).Refuse(noAdvice, "is not a known field")
+		problem := at.Get(key).Refuse("is not a known field").Then(noAdvice)
 		problem.Unknown = true
-		meant := finding.Nearest(key, slices.Sorted(maps.Keys(schema.Properties)))
-		if meant == "" || finding.Distance(key, meant) > 1+len(meant)/4 {
+		meant := intendedField(key, schema)
+		_, isGiven := written[meant]
+		switch {
+		case meant == "":
 			if home := whole.homeOf(key, at.Path[len(root):], root.In(r.node)); home != "" {
 				problem.Next = "move it " + home + ", or remove it"
 			}
-			continue
-		}
-		problem.Next = "write " + meant + ", or remove it"
-		if _, isGiven := written[meant]; isGiven {
-			continue
-		}
-		if strings.EqualFold(key, meant) {
+		case strings.EqualFold(key, meant) && !isGiven:
 			problem.Next, problem.Rename = "write "+meant, meant
+		default:
+			problem.Next = "write " + meant + ", or remove it"
 		}
-		if requires(schema, meant) || meant == "labels" || meant == "matchLabels" {
-			kept[meant] = partial.Anything(at.Path.Key(key).String()) // one typo is one problem, and not a missing field too
+		// One typo is one problem, and not a missing field too.
+		if !isGiven && (requires(schema, meant) || meant == "labels" || meant == "matchLabels") {
+			kept[meant] = partial.Anything(at.Path.Key(key).String())
 		}
 	}
+}
+
+// intendedField returns the field of a schema that a key misspells, or "".
+func intendedField(key string, schema *structural.Structural) string {
+	nearest := finding.Nearest(key, slices.Sorted(maps.Keys(schema.Properties)))
+	if finding.Distance(key, nearest) > 1+len(nearest)/4 {
+		return ""
+	}
+	return nearest
 }
 
 func requires(schema *structural.Structural, key string) bool {
 	return schema.ValueValidation != nil && slices.Contains(schema.ValueValidation.Required, key)
 }
 
-// walk visits each value that has a schema, children first. A place names one part of the schema.
-func walk(at partial.Field, schema *structural.Structural, place string, visit func(partial.Field, *structural.Structural, string)) {
+// visitFunc gets a value and its schema. The place names that part of the whole schema, as a key for caches.
+type visitFunc func(at partial.Field, schema *structural.Structural, place string)
+
+// walk visits each value that has a schema, children first.
+func walk(at partial.Field, schema *structural.Structural, place string, visit visitFunc) {
 	if schema == nil || at.Value == nil {
 		return
 	}

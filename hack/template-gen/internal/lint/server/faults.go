@@ -21,18 +21,21 @@ func (s *Schema) Faults() (problems []Problem) {
 	}
 	root := partial.Root(partial.Decode(s.node, partial.Unfilled), &problems)
 	if s.err != nil {
-		root.Refuse("compare it with the schema of a CRD", "is not a valid schema: %.200s", s.err)
+		root.Refuse("is not a valid schema: %.200s", s.err).Then("compare it with the schema of a CRD")
 		return problems
 	}
 	// The rules for the top of a CRD do not hold for a variable.
-	wrapper := &structural.Structural{Generic: structural.Generic{Type: "object"}, Properties: map[string]structural.Structural{"v": *s.structural}}
+	wrapper := &structural.Structural{
+		Generic:    structural.Generic{Type: "object"},
+		Properties: map[string]structural.Structural{"v": *s.structural},
+	}
 	for _, err := range structural.ValidateStructural(nil, wrapper) {
 		switch at := locate(root, strings.TrimPrefix(err.Field, "properties[v]")); {
 		case partial.HasUnknown(at.Value), strings.HasSuffix(err.Field, ".pattern"):
 		case err.Type == field.ErrorTypeRequired:
 			at.Need(err.Field[strings.LastIndex(err.Field, ".")+1:])
 		default:
-			at.Refuse("change or remove it", "is not allowed in a schema: it %s", err.Detail)
+			at.Refuse("is not allowed in a schema: it %s", err.Detail).Then("change or remove it")
 		}
 	}
 	s.findFaults(root, s.structural, nesting{count: 1, hasVariable: partial.HasUnknown(root.Value)})
@@ -62,12 +65,14 @@ func (s *Schema) findFaults(at partial.Field, schema *structural.Structural, n n
 	if schema == nil {
 		return
 	}
-	if kind := at.Get("type"); kind.IsSet() && kind.IsNot("object", "array", "string", "integer", "number", "boolean") {
-		kind.Refuse("use one of object, array, string, integer, number, boolean", "is not an allowed value")
+	kind := at.Get("type")
+	if kind.IsSet() && kind.IsNot("object", "array", "string", "integer", "number", "boolean") {
+		kind.Refuse("is not an allowed value").Then("use one of object, array, string, integer, number, boolean")
 		return
 	}
 	if pattern, _ := at.Get("pattern").Text(); !isPattern(pattern) {
-		at.Get("pattern").Refuse("write it in the syntax of Go's regexp package", "is not a valid regular expression")
+		at.Get("pattern").Refuse("is not a valid regular expression").
+			Then("write it in the syntax of Go's regexp package")
 	}
 	if rules := at.Get("x-kubernetes-validations").Items(); len(rules) > 0 && !n.hasVariable {
 		for i, compiled := range s.compileRules(schema, n.place, false) {
@@ -80,7 +85,8 @@ func (s *Schema) findFaults(at partial.Field, schema *structural.Structural, n n
 		s.findFaults(property, propertyOf(schema, name), inProperty)
 	}
 	if schema.AdditionalProperties != nil {
-		s.findFaults(at.Get("additionalProperties"), schema.AdditionalProperties.Structural, n.within(at.Get("maxProperties")))
+		inMap := n.within(at.Get("maxProperties"))
+		s.findFaults(at.Get("additionalProperties"), schema.AdditionalProperties.Structural, inMap)
 	}
 	n.inList = true
 	s.findFaults(at.Get("items"), schema.Items, n.within(at.Get("maxItems")))
@@ -97,7 +103,7 @@ func checkRule(rule partial.Field, compiled cel.CompilationResult, schema *struc
 	if err != nil {
 		_, reason, _ := strings.Cut(err.Detail, "ERROR: <input>:")
 		reason, _, _ = strings.Cut(cmp.Or(reason, err.Detail), "\n")
-		rule.Get(field).Refuse("correct the CEL expression", "does not compile: %s", reason)
+		rule.Get(field).Refuse("does not compile: %s", reason).Then("correct the CEL expression")
 		return
 	}
 	if math.IsInf(n.count, 1) {
@@ -109,15 +115,19 @@ func checkRule(rule partial.Field, compiled cel.CompilationResult, schema *struc
 	_, _, badPath := cel.ValidFieldPath(fieldPath, schema)
 	switch {
 	case n.place == "" && schema.Type == "array":
-		rule.Refuse("move the rule to the items, or put the list in an object", "is on a variable that is a list, where Cluster API cannot compile it")
+		rule.Refuse("is on a variable that is a list, where Cluster API cannot compile it").
+			Then("move the rule to the items, or put the list in an object")
 	case float64(compiled.MaxCost)*n.count > maxRuleCost:
-		rule.Get("rule").Refuse("add maxItems, maxProperties and maxLength to what it reads", "exceeds the limit on a rule's estimated cost")
+		rule.Get("rule").Refuse("exceeds the limit on a rule's estimated cost").
+			Then("add maxItems, maxProperties and maxLength to what it reads")
 	case compiled.UsesOldSelf && n.inList:
-		rule.Get("rule").Refuse("move the rule out of the list", "uses oldSelf, which an item of a list does not have")
+		rule.Get("rule").Refuse("uses oldSelf, which an item of a list does not have").
+			Then("move the rule out of the list")
 	case strings.Contains(strings.TrimSpace(cmp.Or(message, expression)), "\n"):
-		rule.Refuse("give it a message of one line", "has a message of several lines, or has several lines and no message")
+		rule.Refuse("has a message of several lines, or has several lines and no message").
+			Then("give it a message of one line")
 	case fieldPath != "" && badPath != nil:
-		rule.Get("fieldPath").Refuse("write a path such as .name", "is not the path of a field in the schema")
+		rule.Get("fieldPath").Refuse("is not the path of a field in the schema").Then("write a path such as .name")
 	}
 }
 

@@ -56,7 +56,7 @@ func (r *run) checkSchemaTypes() {
 		}
 		if wrong, isWrong := errors.AsType[*json.UnmarshalTypeError](NewSchema(node).err); isWrong {
 			kind, _, _ := strings.Cut(wrong.Value, " ") // a number's value follows
-			at.Refuse("correct the value", "has a value of the wrong type, %s, at %s", kind, wrong.Field)
+			at.Refuse("has a value of the wrong type, %s, at %s", kind, wrong.Field).Then("correct the value")
 		}
 	}
 }

@@ -16,7 +16,8 @@ import (
 )
 
 var typeWords = map[string]string{
-	"object": "a map", "array": "a list", "string": "a string", "integer": "an integer", "number": "a number", "boolean": "a boolean", "null": "empty",
+	"object": "a map", "array": "a list", "string": "a string",
+	"integer": "an integer", "number": "a number", "boolean": "a boolean", "null": "empty",
 }
 
 // FieldName writes a path without its indexes, which differ between the targets that share a source.
@@ -55,15 +56,33 @@ func (v *validator) wantedType() string {
 	return strings.Join(words, " or ")
 }
 
-// checkType reports whether the value has a type that the schema allows.
-func (v *validator) checkType() bool {
-	types, actual := v.schema.Type, typeOf(v.at.Value)
-	if len(types) == 0 || types.Contains(actual) || actual == "null" && v.schema.Nullable ||
-		actual == "integer" && types.Contains("number") || actual == "number" && v.schema.Format == "go-quantity" ||
-		actual == "array" && v.schema.Format == "go-bytes" && v.at.IsEmpty() {
+// allowsType reports whether the schema allows one of JSON's types for the value.
+func (v *validator) allowsType(actual string) bool {
+	types := v.schema.Type
+	if len(types) == 0 || types.Contains(actual) {
 		return true
 	}
-	problem := v.at.Refuse("write it as "+v.wantedType(), "is %s, and must be %s", typeWords[actual], v.wantedType())
+	switch actual {
+	case "null":
+		return v.schema.Nullable
+	case "integer":
+		return types.Contains("number")
+	case "number":
+		return v.schema.Format == "go-quantity"
+	case "array":
+		return v.schema.Format == "go-bytes" && v.at.IsEmpty()
+	}
+	return false
+}
+
+// checkType reports a value of the wrong type, and then returns false.
+func (v *validator) checkType() bool {
+	types, actual := v.schema.Type, typeOf(v.at.Value)
+	if v.allowsType(actual) {
+		return true
+	}
+	problem := v.at.Refuse("is %s, and must be %s", typeWords[actual], v.wantedType()).
+		Then("write it as " + v.wantedType())
 	switch {
 	case actual == "null":
 		problem.Next = "give it a value, or remove it"
@@ -77,7 +96,11 @@ func (v *validator) checkType() bool {
 
 // outlines are regular expressions that every value of an OpenAPI format matches.
 var outlines = map[string]string{
-	"uuid": `^[-0-9a-fA-F]{32,36}$`, "ipv4": `^[0-9a-fA-F:.]+$`, "ipv6": `^[0-9a-fA-F:.]+$`, "cidr": `^[0-9a-fA-F:.]+/\d+$`, "byte": `^[A-Za-z0-9+/=]*$`,
+	"uuid": `^[-0-9a-fA-F]{32,36}$`,
+	"ipv4": `^[0-9a-fA-F:.]+$`,
+	"ipv6": `^[0-9a-fA-F:.]+$`,
+	"cidr": `^[0-9a-fA-F:.]+/\d+$`,
+	"byte": `^[A-Za-z0-9+/=]*$`,
 }
 
 // checkUnknown reports a value with variables that cannot pass, whatever is filled in.
@@ -86,9 +109,10 @@ func (v *validator) checkUnknown(value partial.Unknown) {
 	s := v.schema
 	if len(s.Type) > 0 && !slices.ContainsFunc(s.Type, value.MayHaveType) {
 		if value.IsBare {
-			v.at.Refuse("leave only the variable", "is a string whatever is filled in, and must be %s", v.wantedType())
+			v.at.Refuse("is a string whatever is filled in, and must be %s", v.wantedType()).
+				Then("leave only the variable")
 		} else {
-			v.at.Refuse("remove the quotes", "is quoted, and so a string, and must be %s", v.wantedType())
+			v.at.Refuse("is quoted, and so a string, and must be %s", v.wantedType()).Then("remove the quotes")
 		}
 		return
 	}
@@ -101,13 +125,13 @@ func (v *validator) checkUnknown(value partial.Unknown) {
 	case isGo:
 		v.at.Must(format)
 	case len(s.Enum) > 0 && !slices.ContainsFunc(v.enum(), value.Shape().Fits):
-		v.at.Refuse("use "+partial.Alternatives(v.enum()), "is not an allowed value"+always)
+		v.at.Refuse("is not an allowed value" + always).Then("use " + partial.Alternatives(v.enum()))
 	case s.MaxLength != nil && int64(value.MinLength()) > *s.MaxLength:
-		v.at.Refuse("shorten it", "is longer than the limit of %d characters", *s.MaxLength)
+		v.at.Refuse("is longer than the limit of %d characters", *s.MaxLength).Then("shorten it")
 	case s.Pattern != "" && !value.MayMatch(s.Pattern):
-		v.at.Refuse("change the text around the variables", "does not match the pattern %s"+always, s.Pattern)
+		v.at.Refuse("does not match the pattern %s"+always, s.Pattern).Then("change the text around the variables")
 	case outlines[s.Format] != "" && !value.MayMatch(outlines[s.Format]):
-		v.at.Refuse("change the text around the variables", "is not a valid %s"+always, s.Format)
+		v.at.Refuse("is not a valid %s"+always, s.Format).Then("change the text around the variables")
 	}
 }
 
@@ -115,36 +139,33 @@ func (v *validator) enum() []string {
 	return slice.Map(v.schema.Enum, func(value any) string { return fmt.Sprint(value) })
 }
 
-// report words one of the API server's errors. Those may quote the value, which may be a secret.
+// report puts an error of the API server into lint's own words, since the error may quote a secret value.
 func (v *validator) report(err error) {
 	var code int32
 	failure, _ := errors.AsType[*apierrors.Validation](err)
 	if failure != nil {
 		code = failure.Code()
 	}
-	isAnything := func(item partial.Field) bool { u, ok := item.Value.(partial.Unknown); return ok && u.IsAnything() }
+	isAnything := func(item partial.Field) bool {
+		unknown, isUnknown := item.Value.(partial.Unknown)
+		return isUnknown && unknown.IsAnything()
+	}
 	switch {
 	case code == apierrors.RequiredFailCode:
 		v.reportMissing(strings.TrimPrefix(failure.Name, "."))
-	case code == apierrors.TooFewPropertiesCode && v.unsure.hasWithin(v.at.Path):
+	case code == apierrors.TooFewPropertiesCode && v.pruned.hasWithin(v.at.Path):
 	case code == apierrors.MinItemsFailCode && slices.ContainsFunc(v.at.Items(), isAnything): // [${LIST}] may be many
 	case code == apierrors.PatternFailCode && !isPattern(v.schema.Pattern):
 	case v.at.IsEmpty() || v.at.Value == int64(0):
 		v.reportEmpty(code)
 	default:
 		cause, next := v.describe(code)
-		v.at.Refuse(next, "%s", cause)
+		v.at.Refuse("%s", cause).Then(next)
 	}
 }
 
 func (v *validator) describe(code int32) (cause, next string) {
 	s := v.schema
-	bound := func(limit float64, isExclusive bool, inclusive, exclusive string) string {
-		if isExclusive {
-			inclusive = exclusive
-		}
-		return fmt.Sprintf("must be %s %.15g", inclusive, limit)
-	}
 	switch code {
 	case apierrors.EnumFailCode:
 		return "is not an allowed value", "use " + partial.Alternatives(v.enum())
@@ -157,9 +178,15 @@ func (v *validator) describe(code int32) (cause, next string) {
 	case apierrors.TooShortFailCode:
 		return fmt.Sprintf("is shorter than %d characters", *s.MinLength), "make it longer"
 	case apierrors.MaxFailCode:
-		return bound(*s.Maximum, s.ExclusiveMaximum, "at most", "less than"), "lower it"
+		if s.ExclusiveMaximum {
+			return fmt.Sprintf("must be less than %.15g", *s.Maximum), "lower it"
+		}
+		return fmt.Sprintf("must be at most %.15g", *s.Maximum), "lower it"
 	case apierrors.MinFailCode:
-		return bound(*s.Minimum, s.ExclusiveMinimum, "at least", "more than"), "raise it"
+		if s.ExclusiveMinimum {
+			return fmt.Sprintf("must be more than %.15g", *s.Minimum), "raise it"
+		}
+		return fmt.Sprintf("must be at least %.15g", *s.Minimum), "raise it"
 	case apierrors.MultipleOfFailCode:
 		return fmt.Sprintf("is not a multiple of %.15g", *s.MultipleOf), "round it"
 	case apierrors.MaxItemsFailCode:

@@ -13,6 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // resource is what lint knows of one version of a kind. That may be nothing but its name.
@@ -34,7 +35,8 @@ func (k *resource) versionName() string { return k.apiVersion[strings.Index(k.ap
 // lacksWebhooks reports whether it is one of Cluster API's own kinds, in a version that lint has no rules for.
 func (k *resource) lacksWebhooks() bool {
 	kind := capi.Kind{Group: k.group(), Name: k.kind}
-	return k.webhooks == nil && slices.ContainsFunc(webhooks.Kinds, func(own webhooks.Kind) bool { return own.Kind == kind })
+	isOwn := slices.ContainsFunc(webhooks.Kinds, func(own webhooks.Kind) bool { return own.Kind == kind })
+	return isOwn && k.webhooks == nil
 }
 
 func (k *resource) schema() *Schema {
@@ -67,7 +69,7 @@ func (s *Server) named(kind string) ([]*resource, error) {
 			found = append(found, &resource{apiVersion: k.APIVersion, kind: k.Name, builtin: &builtin.Kinds()[i]})
 		}
 	}
-	if kind == "CustomResourceDefinition" { // every file of CRDs has that word
+	if kind == crd.Kind { // every file of CRDs has that word
 		return found, nil
 	}
 	installed, err := s.crds.Named(kind)
@@ -75,18 +77,25 @@ func (s *Server) named(kind string) ([]*resource, error) {
 		if !strings.EqualFold(d.Kind, kind) {
 			continue
 		}
-		if len(d.Versions) == 0 {
-			found = append(found, &resource{apiVersion: d.Group + "/", kind: d.Kind, isUnserved: true})
-		}
-		isOld := !slices.ContainsFunc(d.Versions, func(v *crd.Version) bool { return v.Name == capi.Newest().Name })
-		for _, v := range d.Versions {
-			k := &resource{apiVersion: d.Group + "/" + v.Name, kind: d.Kind, version: v, isOld: isOld, isFromGo: d.IsFromGo}
-			if !slices.ContainsFunc(found, func(other *resource) bool { return other.apiVersion == k.apiVersion }) {
+		for _, k := range resourcesOf(d) {
+			isCopy := slices.ContainsFunc(found, func(other *resource) bool { return other.apiVersion == k.apiVersion })
+			if k.isUnserved || !isCopy {
 				found = append(found, k)
 			}
 		}
 	}
 	return withWebhooks(found, kind), err
+}
+
+func resourcesOf(d *crd.Definition) []*resource {
+	if len(d.Versions) == 0 {
+		return []*resource{{apiVersion: d.Group + "/", kind: d.Kind, isUnserved: true}}
+	}
+	isOld := !slices.ContainsFunc(d.Versions, func(v *crd.Version) bool { return v.Name == capi.Newest().Name })
+	return slice.Map(d.Versions, func(v *crd.Version) *resource {
+		apiVersion := d.Group + "/" + v.Name
+		return &resource{apiVersion: apiVersion, kind: d.Kind, version: v, isOld: isOld, isFromGo: d.IsFromGo}
+	})
 }
 
 // withWebhooks adds what is known of Cluster API's own kinds, with or without their CRDs.
@@ -142,7 +151,8 @@ func (s *Server) resolve(node *yaml.Node) (candidates []*resource, problems []Pr
 		written = unknown.Fill(placeholder.For(""))
 	}
 	for _, k := range named {
-		if k.kind == kindName && !k.isUnserved && (k.apiVersion == written || hasVariable && unknown.Shape().Fits(k.apiVersion)) {
+		hasVersion := k.apiVersion == written || hasVariable && unknown.Shape().Fits(k.apiVersion)
+		if k.kind == kindName && !k.isUnserved && hasVersion {
 			candidates = append(candidates, k)
 		}
 	}

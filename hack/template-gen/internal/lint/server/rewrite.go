@@ -39,12 +39,15 @@ func (k *resource) mutate(object *webhooks.Object) rewrite {
 
 // reportMissing reports a required field that is missing. It is a warning if a webhook may add the field.
 func (v *validator) reportMissing(name string) {
-	problem, schema := v.at.Refuse("add "+name, "lacks the required field %s", name), v.schema.Properties[name]
+	schema := v.schema.Properties[name]
+	problem := v.at.Refuse("lacks the required field %s", name).Then("add " + name)
 	switch {
 	case v.rewrite == mayBeRewritten && (schema.Description == hasDefault || fits(zeroOf(&schema), &schema)):
-		problem.Next, problem.MayPass = "add "+name+"; a cluster refuses the object unless the provider's webhook fills that in", true
+		problem.Next += "; a cluster refuses the object unless the provider's webhook fills that in"
+		problem.MayPass = true
 	case v.rewrite == rewritten && fits(zeroOf(&schema), &schema):
-		problem.Next, problem.MayPass = "add "+name+"; Cluster API only fills it in with an empty value", true
+		problem.Next += "; Cluster API only fills it in with an empty value"
+		problem.MayPass = true
 	}
 }
 
@@ -69,21 +72,23 @@ func zeroOf(schema *spec.Schema) any {
 
 // reportEmpty reports a value that is empty or 0, unless a webhook drops it.
 func (v *validator) reportEmpty(code int32) {
-	cause, next := isEmpty, "give it a value"
+	cause, next, mayPass := isEmpty, "give it a value", false
 	if !v.at.IsEmpty() {
 		cause, next = v.describe(code)
 	}
 	switch {
 	case !v.isOptional:
-		v.at.Refuse(next, "%s", cause)
 	case v.rewrite == rewritten:
+		return
 	case v.rewrite == rewrittenForSomeValues:
-		v.at.Refuse("remove it; a cluster takes it only if the version is given without its v", "%s", cause).MayPass = true
+		next, mayPass = "remove it; a cluster takes it only if the version is given without its v", true
 	case v.rewrite == mayBeRewritten && v.at.IsEmpty():
-		v.at.Refuse("remove it; a cluster refuses the object unless the provider's webhook drops it", "%s", cause).MayPass = true
+		next, mayPass = "remove it; a cluster refuses the object unless the provider's webhook drops it", true
 	default:
-		v.at.Refuse(next+", or remove it", "%s", cause)
+		next += ", or remove it"
 	}
+	problem := v.at.Refuse("%s", cause).Then(next)
+	problem.MayPass = mayPass
 }
 
 const isEmpty = "is empty, which its schema forbids"

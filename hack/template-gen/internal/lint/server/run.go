@@ -26,8 +26,8 @@ type run struct {
 	problems []Problem
 
 	rewrite rewrite
-	unsure  pathSet // the maps that lost a key to pruning
-	broken  pathSet // the paths of the errors among the first indexed problems
+	pruned  pathSet // the maps that lost a key to pruning
+	broken  pathSet // the paths of the errors in problems[:indexed]
 	indexed int
 }
 
@@ -38,7 +38,7 @@ func runOn(node *yaml.Node, filling partial.Filling, check func(*run)) []Problem
 	slices.SortStableFunc(r.problems, func(a, b Problem) int {
 		return cmp.Or(slices.Compare(a.Path, b.Path), cmp.Compare(a.Cause, b.Cause))
 	})
-	r.problems = slices.CompactFunc(r.problems, func(a, b Problem) bool { return contains([]Problem{a}, b) })
+	r.problems = slices.CompactFunc(r.problems, func(a, b Problem) bool { return a.IsSame(b) })
 	if filling == partial.Defaults {
 		return r.problems[:min(len(r.problems), maxProblems)]
 	}
@@ -75,7 +75,7 @@ func (k *resource) admit(r *run) {
 
 func checkScale(replicas partial.Field) {
 	if count, _ := replicas.Int(); count < 0 || count > math.MaxInt32 {
-		replicas.Refuse("use a number from 0 to 2147483647", "is not a valid number of replicas")
+		replicas.Refuse("is not a valid number of replicas").Then("use a number from 0 to 2147483647")
 	}
 }
 
@@ -98,7 +98,8 @@ func (r *run) addUnlessReported(check func()) {
 		refused[pathKey(p.Path)] = true
 	}
 	// An error replaces a warning about the same value.
-	r.problems = append(slices.DeleteFunc(r.problems[:known], func(p Problem) bool { return refused[pathKey(p.Path)] }), added...)
+	kept := slice.Without(r.problems[:known], func(p Problem) bool { return refused[pathKey(p.Path)] })
+	r.problems = slices.Concat(kept, added)
 }
 
 func pathKey(path manifest.Path) string { return strings.Join(path, "\x00") }

@@ -42,7 +42,8 @@ func withDefaults(value, schema *yaml.Node) *yaml.Node {
 		filled.Content = append(filled.Content, key, withDefaults(child, property))
 	}
 	for key, property := range manifest.Fields(properties) {
-		if value.Kind == yaml.MappingNode && manifest.Get(value, key.Value) == nil && manifest.Get(property, "default") != nil {
+		isMissing := manifest.IsMap(value) && manifest.Get(value, key.Value) == nil
+		if isMissing && manifest.Get(property, "default") != nil {
 			filled.Content = append(filled.Content, key, withDefaults(nil, property))
 		}
 	}

@@ -70,7 +70,7 @@ func (s *Server) Check(object manifest.Object) (Verdict, error) {
 		}
 		found, _ := s.checked.Get(key, func() ([]Problem, error) { return withVariables(object.Node, r.admit), nil })
 		if i > 0 {
-			found = slice.Filter(found, func(p Problem) bool { return contains(verdict.Problems, p) })
+			found = slice.Filter(found, func(p Problem) bool { return slices.ContainsFunc(verdict.Problems, p.IsSame) })
 		}
 		verdict.HasSchema = verdict.HasSchema && r.schema() != nil
 		verdict.Problems = s.noteOtherVersions(r, found)
@@ -83,7 +83,9 @@ func (s *Server) Check(object manifest.Object) (Verdict, error) {
 
 // SchemaOf returns the schema of a kind, or nil if it has none.
 func (s *Server) SchemaOf(apiVersion, kind string) *Schema {
-	node := manifest.Map(manifest.String("apiVersion"), manifest.String(apiVersion), manifest.String("kind"), manifest.String(kind))
+	node := manifest.Map()
+	manifest.Set(node, "apiVersion", manifest.String(apiVersion))
+	manifest.Set(node, "kind", manifest.String(kind))
 	if candidates, _, _ := s.resolve(node); len(candidates) == 1 { // Check reports the error
 		return candidates[0].schema()
 	}
@@ -100,9 +102,9 @@ func withVariables(node *yaml.Node, check func(*run)) []Problem {
 	always, whenBlank := runOn(node, partial.Unfilled, check), runOn(node, partial.Blank, check)
 	for i := range problems {
 		switch p := &problems[i]; {
-		case !contains(always, *p):
+		case !slices.ContainsFunc(always, p.IsSame):
 			blameDefault(p, p.Path.In(node))
-		case !contains(whenBlank, *p):
+		case !slices.ContainsFunc(whenBlank, p.IsSame):
 			p.Cause, p.MayPass = p.Cause+", unless a variable is left empty", true
 		default:
 			p.WantsQuotes = false
@@ -125,8 +127,4 @@ func blameDefault(p *Problem, node *yaml.Node) {
 		p.Next = "correct the default: " + p.Next
 	}
 	p.Cause += ", when its default applies"
-}
-
-func contains(problems []Problem, wanted Problem) bool {
-	return slices.ContainsFunc(problems, func(p Problem) bool { return p.Cause == wanted.Cause && slices.Equal(p.Path, wanted.Path) })
 }

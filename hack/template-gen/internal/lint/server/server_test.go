@@ -66,7 +66,8 @@ func TestDamagedInputGivesWholeProblems(t *testing.T) {
 		var problems []server.Problem
 		if i%50 == 0 { // each needs its CEL rules compiled
 			installed, object = damage(definition), objects[0]
-			problems = server.NewSchema(manifest.Path{"spec", "versions", "0", "schema", "openAPIV3Schema"}.In(installed.Node)).Faults()
+			schema := manifest.Path{"spec", "versions", "0", "schema", "openAPIV3Schema"}.In(installed.Node)
+			problems = server.NewSchema(schema).Faults()
 		}
 		verdict, err := server.New(&crd.Set{}).With([]manifest.Object{installed}).Check(object)
 		testkit.Must(t, err)

@@ -31,7 +31,8 @@ func (s *Schema) homeOf(key string, parent manifest.Path, written *yaml.Node) st
 		level = s.childrenOf(level)
 		homes := slice.Filter(level, has)
 		above := len(parent) - distance
-		switch isAbove := above >= 0 && has(parent[:above]); {
+		isAbove := above >= 0 && has(parent[:above])
+		switch {
 		case isAbove && len(homes) == 0:
 			return "up, beside " + parent[above]
 		case !isAbove && len(homes) == 1:
@@ -70,7 +71,7 @@ func (s *Schema) at(path manifest.Path) *structural.Structural {
 	return schema
 }
 
-// noteOtherVersions says so where an unknown field is one that another version of the kind has.
+// noteOtherVersions adds to the advice for an unknown field if another version of the kind has that field.
 func (s *Server) noteOtherVersions(k *resource, problems []Problem) []Problem {
 	problems = slices.Clone(problems)
 	for i, p := range problems {
@@ -79,8 +80,10 @@ func (s *Server) noteOtherVersions(k *resource, problems []Problem) []Problem {
 		}
 		versions, _ := s.named(k.kind) // resolve has reported the error
 		for _, other := range versions {
-			if schema := other.schema(); other.group() == k.group() && schema != nil && schema.at(p.Path) != nil {
-				problems[i].Next = fmt.Sprintf("this is a field of %s; replace it with what %s has for it, or remove it", other.versionName(), k.versionName())
+			schema := other.schema()
+			if other.group() == k.group() && schema != nil && schema.at(p.Path) != nil {
+				const next = "this is a field of %s; replace it with what %s has for it, or remove it"
+				problems[i].Next = fmt.Sprintf(next, other.versionName(), k.versionName())
 			}
 		}
 	}

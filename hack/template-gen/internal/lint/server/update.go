@@ -69,7 +69,7 @@ func (s *Schema) checkTransitions(at partial.Field, old any, schema *structural.
 	for i, compiled := range s.compileRules(schema, place, isObject) {
 		rule := transition{schema.XValidations[i], compiled, typed}
 		if compiled.Program != nil && comparesWithOld(rule.ValidationRule) && rule.refuses(old, at.Value) {
-			at.Refuse("", "its CRD has the rule: %s", messageOf(rule.ValidationRule))
+			at.Refuse("its CRD has the rule: %s", messageOf(rule.ValidationRule))
 		}
 	}
 }
@@ -114,7 +114,8 @@ func (t transition) holds(before, after any) bool {
 		old = types.OptionalOf(old)
 	}
 	variables := map[string]any{cel.ScopedVarName: cel.UnstructuredToVal(after, t.schema), cel.OldScopedVarName: old}
-	result, _, _ := t.compiled.Program.ContextEval(context.Background(), variables) // the API server refuses on an error too
+	// An error gives no result, and the API server refuses the update then too.
+	result, _, _ := t.compiled.Program.ContextEval(context.Background(), variables)
 	return result == types.True
 }
 

@@ -33,15 +33,18 @@ func (r *run) validate(s *Schema, value partial.Field, isObject bool) {
 }
 
 func checkListType(list partial.Field, schema *structural.Structural) {
-	alone := &structural.Structural{Properties: map[string]structural.Structural{"list": {Extensions: schema.Extensions}}}
+	keys := schema.XListMapKeys
+	properties := map[string]structural.Structural{"list": {Extensions: schema.Extensions}}
+	alone := &structural.Structural{Properties: properties} // so that no list within it is checked
 	for _, err := range listtype.ValidateListSetsAndMaps(nil, alone, map[string]any{"list": list.Value}) {
-		item, keys := locate(list, strings.TrimPrefix(err.Field, "list")), schema.XListMapKeys
+		item := locate(list, strings.TrimPrefix(err.Field, "list"))
 		switch {
 		case err.Type != field.ErrorTypeDuplicate: // a wrong type is reported already
 		case len(keys) == 0:
-			item.Refuse("remove one of the two", "is the same as an earlier item")
+			item.Refuse("is the same as an earlier item").Then("remove one of the two")
 		case slices.ContainsFunc(keys, func(key string) bool { return item.Get(key).Value != nil }):
-			item.Refuse("join the two items, or remove one", "has the same %s as an earlier item", strings.Join(keys, " and "))
+			item.Refuse("has the same %s as an earlier item", strings.Join(keys, " and ")).
+				Then("join the two items, or remove one")
 		}
 	}
 }
@@ -80,26 +83,42 @@ func (v *validator) checkKeywords() {
 	if own.Enum != nil && partial.HasUnknown(v.at.Value) {
 		own.Enum = nil
 	}
-	items := v.at.Items()
-	children := func(options *validate.SchemaValidatorOptions) {
-		options.NewValidatorForField = func(key string, schema *spec.Schema, _ any, _ string, _ strfmt.Registry, _ ...validate.Option) validate.ValueValidator {
-			return &validator{run: v.run, at: v.at.Get(key), schema: schema, isOptional: !slices.Contains(own.Required, key)}
-		}
-		options.NewValidatorForIndex = func(i int, schema *spec.Schema, _ any, _ string, _ strfmt.Registry, _ ...validate.Option) validate.ValueValidator {
-			return &validator{run: v.run, at: items[i], schema: schema}
-		}
-	}
-	for _, err := range validate.NewSchemaValidator(&own, nil, "", strfmt.Default, children).Validate(v.at.Value).Errors {
+	children := &childValidators{v, v.at.Items()}
+	result := validate.NewSchemaValidator(&own, nil, "", strfmt.Default, children.install).Validate(v.at.Value)
+	for _, err := range result.Errors {
 		v.report(err)
 	}
 }
 
-// checkAlternatives checks allOf, anyOf, oneOf and not, into which the API server's validator does not pass its options.
+// childValidators gives the API server's validator one of lint's for each field and item of a value.
+type childValidators struct {
+	parent *validator
+	items  []partial.Field
+}
+
+func (c *childValidators) install(options *validate.SchemaValidatorOptions) {
+	options.NewValidatorForField, options.NewValidatorForIndex = c.forField, c.forIndex
+}
+
+func (c *childValidators) forField(
+	key string, schema *spec.Schema, _ any, _ string, _ strfmt.Registry, _ ...validate.Option,
+) validate.ValueValidator {
+	isOptional := !slices.Contains(c.parent.schema.Required, key)
+	return &validator{run: c.parent.run, at: c.parent.at.Get(key), schema: schema, isOptional: isOptional}
+}
+
+func (c *childValidators) forIndex(
+	i int, schema *spec.Schema, _ any, _ string, _ strfmt.Registry, _ ...validate.Option,
+) validate.ValueValidator {
+	return &validator{run: c.parent.run, at: c.items[i], schema: schema}
+}
+
+// checkAlternatives checks allOf, anyOf, oneOf and not. The API server's validator uses no childValidators there.
 func (v *validator) checkAlternatives() {
 	for i := range v.schema.AllOf {
 		(&validator{run: v.run, at: v.at, schema: &v.schema.AllOf[i], isOptional: v.isOptional}).Validate(nil)
 	}
-	if v.at.Value == nil || v.unsure.hasWithin(v.at.Path) {
+	if v.at.Value == nil || v.pruned.hasWithin(v.at.Path) {
 		return
 	}
 	if possible, _ := v.count(v.schema.AnyOf...); len(v.schema.AnyOf) > 0 && possible == 0 {
@@ -110,7 +129,7 @@ func (v *validator) checkAlternatives() {
 	}
 	if v.schema.Not != nil {
 		if _, certain := v.count(*v.schema.Not); certain > 0 {
-			v.at.Refuse("compare it with the `not` of its schema", "has a form that its schema rules out")
+			v.at.Refuse("has a form that its schema rules out").Then("compare it with the `not` of its schema")
 		}
 	}
 }
@@ -145,10 +164,11 @@ func (v *validator) refuseAlternatives(howMany string, schemas []spec.Schema) {
 	var names []string
 	for i := range schemas {
 		if !onlyRequires(&schemas[i]) {
-			v.at.Refuse("compare it with the anyOf or oneOf of its schema", "must fit %s of the forms that its schema lists", howMany)
+			v.at.Refuse("must fit %s of the forms that its schema lists", howMany).
+				Then("compare it with the anyOf or oneOf of its schema")
 			return
 		}
 		names = append(names, strings.Join(schemas[i].Required, " with "))
 	}
-	v.at.Refuse("give it "+howMany+" of them", "must have %s of %s", howMany, strings.Join(names, ", "))
+	v.at.Refuse("must have %s of %s", howMany, strings.Join(names, ", ")).Then("give it " + howMany + " of them")
 }

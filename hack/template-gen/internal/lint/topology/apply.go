@@ -28,7 +28,7 @@ type stepProblem struct {
 	step        *step
 	field       string // the operation's field at which it is reported
 	cause, next string
-	isSuspect   bool
+	isWarning   bool
 	cannotApply bool          // otherwise the step is applied, and its result is refused
 	missing     manifest.Path // the start of the step's path, up to the first key that does not exist
 	siblings    []string      // the keys beside the missing one
@@ -68,7 +68,7 @@ func (d *draft) apply(s *step) {
 	if isIgnoredByController(path) {
 		d.fail(s, stepProblem{
 			cause: "Cluster API uses only what is under /spec/template/spec and /spec/template/metadata",
-			next:  "correct the path", isSuspect: true,
+			next:  "correct the path", isWarning: true,
 		})
 	}
 }
@@ -80,25 +80,26 @@ func (d *draft) checkKey(s *step, parent *yaml.Node, path manifest.Path, i int) 
 	child, isList := manifest.Path{key}.In(parent), parent.Kind == yaml.SequenceNode
 	isLast := i == len(path)-1
 	mustExist := !isLast || op != "add"
+	parentPath, childPath := path[:i].Pointer(), path[:i+1].Pointer()
 	switch {
 	case d.isUnknown(parent), child == nil && d.hasUnknownKey(parent):
 		return false
 	case parent.Kind == yaml.ScalarNode:
-		d.fail(s, stepProblem{cause: path[:i].Pointer() + " is neither an object nor a list", next: "correct the path"})
+		d.fail(s, stepProblem{cause: parentPath + " is neither an object nor a list", next: "correct the path"})
 		return false
 	case isList && child == nil && (mustExist || !isListEnd(key)):
 		d.fail(s, stepProblem{
-			cause: path[:i].Pointer() + " is a list, and has no item " + key,
+			cause: parentPath + " is a list, and has no item " + key,
 			next:  "add to a list at /- or /0, or replace the whole list",
 		})
 		return false
 	case mustExist && child == nil, !isLast && manifest.IsNull(child):
-		d.fail(s, stepProblem{cause: "it has no " + path[:i+1].Pointer(), missing: path[:i+1], siblings: keysOf(parent)})
+		d.fail(s, stepProblem{cause: "it has no " + childPath, missing: path[:i+1], siblings: keysOf(parent)})
 		return op != "remove" && !isList
 	case mustExist && d.dropped[child]:
 		d.fail(s, stepProblem{
-			cause: path[:i+1].Pointer() + " is empty, and Cluster API drops it when it stores the template",
-			next:  "add the empty value with an earlier operation", isSuspect: true,
+			cause: childPath + " is empty, and Cluster API drops it when it stores the template",
+			next:  "add the empty value with an earlier operation", isWarning: true,
 		})
 		delete(d.dropped, child)
 	}
@@ -153,6 +154,11 @@ func isListEnd(key string) bool {
 	return key == "-" || err == nil && index == 0
 }
 
+// isIgnoredByController reports whether a path lies outside the two parts of a template that the controller uses.
 func isIgnoredByController(path manifest.Path) bool {
-	return len(path) > 1 && (path[0] != "spec" || path[1] != "template" || len(path) > 2 && path[2] != "spec" && path[2] != "metadata")
+	leadsTo := func(used ...string) bool {
+		shared := min(len(path), len(used))
+		return slices.Equal(path[:shared], used[:shared])
+	}
+	return len(path) > 1 && !leadsTo("spec", "template", "spec") && !leadsTo("spec", "template", "metadata")
 }

@@ -17,8 +17,9 @@ const builtinName = "builtin"
 
 // builtinVariables are the names that the webhook allows in valueFrom.variable.
 var builtinVariables = slices.Concat(
-	builtinsOf("cluster", "name namespace uid topology topology.version topology.class topology.classNamespace "+
-		"topology.classRef.name topology.classRef.namespace network network.serviceDomain network.services network.pods"),
+	builtinsOf("cluster", `name namespace uid topology topology.version topology.class topology.classNamespace
+		topology.classRef.name topology.classRef.namespace
+		network network.serviceDomain network.services network.pods`),
 	builtinsOf("controlPlane", "name replicas version machineTemplate.infrastructureRef.name"),
 	builtinsOf(capi.Deployments.Builtin, workerBuiltins),
 	builtinsOf(capi.Pools.Builtin, workerBuiltins),
@@ -86,11 +87,12 @@ func (r *clusterRun) controlPlaneBuiltins() *yaml.Node {
 		capi.ClonedFromKindAnnotation: quoted(template.ID.Kind + "." + template.ID.Group),
 	}.node()}.node()
 	fromTemplate := manifest.Get(template.Node, "spec", "template", "metadata")
+	fromClass, fromTopology := class.get("metadata").node, r.lookup(own.node, "metadata")
 	builtins := entries{
 		"name":     r.nameFrom(namingOf(class), capi.WorkerKind{}, ""),
 		"version":  r.version(),
 		"replicas": r.replicas(own),
-		"metadata": r.metadata(entries{}, fromTemplate, class.get("metadata").node, r.lookup(own.node, "metadata"), origin),
+		"metadata": r.metadata(entries{}, fromTemplate, fromClass, fromTopology, origin),
 	}
 	if r.hasControlPlaneMachines() {
 		builtins["machineTemplate"] = entries{"infrastructureRef": entries{"name": r.defaultName("")}.node()}.node()
@@ -134,10 +136,11 @@ func (r *clusterRun) version() *yaml.Node {
 func (r *clusterRun) metadata(ownLabels entries, sources ...*yaml.Node) *yaml.Node {
 	ownLabels[capi.ClusterNameLabel] = quoted(r.cluster.Object.ID.Name)
 	ownLabels[capi.TopologyOwnedLabel] = quoted("")
+	sources = append(slices.Clip(sources), entries{"labels": ownLabels.node()}.node())
 	merged := entries{}
 	for _, field := range []string{"labels", "annotations"} {
 		items := entries{}
-		for _, source := range append(slices.Clip(sources), entries{"labels": ownLabels.node()}.node()) {
+		for _, source := range sources {
 			if r.isUnknown(r.lookup(source, field)) {
 				return r.unknown()
 			}

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/blang/semver/v4"
-	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
@@ -16,22 +16,37 @@ import (
 func (c *Class) checkReferences() {
 	for _, ref := range c.refs {
 		c.checkReferenceField(ref)
-		for _, field := range []string{"apiVersion", "kind", "name"} {
-			if ref.apiVersion().HasObjectRefs && ref.text(field) == "" && !c.isUnknown(ref.node) && !c.hasUnknownKey(ref.node) {
-				c.ownResult.add(ref.Place, "the reference to a template has no %s", field).Then("add %s", field)
-			}
+		c.checkReferenceIsComplete(ref)
+		c.checkReferenceType(ref)
+	}
+}
+
+// checkReferenceIsComplete is for the older API version, whose CRD requires no field of a reference.
+func (c *Class) checkReferenceIsComplete(ref templateRef) {
+	if !ref.apiVersion().HasObjectRefs || c.isUnknown(ref.node) || c.hasUnknownKey(ref.node) {
+		return
+	}
+	for _, field := range []string{"apiVersion", "kind", "name"} {
+		if ref.text(field) == "" {
+			c.problemAt(ref.located, "the reference to a template has no %s", field).Then("add %s", field)
 		}
-		kind, apiVersion := ref.get("kind"), ref.get("apiVersion")
-		name, isTemplate := strings.CutSuffix(kind.text(), "Template")
-		if kind.isSet() && !c.hasPlaceholder(name) && (!isTemplate || name == "") {
-			c.ownResult.add(kind.Place, "a ClusterClass refers only to templates, and %q is not the kind of a template", kind.text()).
-				Then("use a kind that ends in Template")
-		}
-		if !c.hasPlaceholder(apiVersion.text()) && strings.Count(apiVersion.text(), "/") > 1 {
-			c.ownResult.add(apiVersion.Place, "%q is not an API version", apiVersion.text()).Then("write it as GROUP/VERSION")
-		} else if c.lacksVersion(ref) {
-			c.ownResult.add(apiVersion.Place, "the CRD of %s has no version %s", kind.text(), apiVersion.text()).Then("use the template's own apiVersion")
-		}
+	}
+}
+
+func (c *Class) checkReferenceType(ref templateRef) {
+	kind, apiVersion := ref.get("kind"), ref.get("apiVersion")
+	name, isTemplate := strings.CutSuffix(kind.text(), "Template")
+	if kind.isSet() && !c.hasPlaceholder(name) && (!isTemplate || name == "") {
+		c.problemAt(kind, "a ClusterClass refers only to templates, and %q is not the kind of a template", kind.text()).
+			Then("use a kind that ends in Template")
+	}
+	switch {
+	case c.hasPlaceholder(apiVersion.text()):
+	case strings.Count(apiVersion.text(), "/") > 1:
+		c.problemAt(apiVersion, "%q is not an API version", apiVersion.text()).Then("write it as GROUP/VERSION")
+	case c.lacksVersion(ref):
+		c.problemAt(apiVersion, "the CRD of %s has no version %s", kind.text(), apiVersion.text()).
+			Then("use the template's own apiVersion")
 	}
 }
 
@@ -45,24 +60,25 @@ func (c *Class) checkReferenceField(ref templateRef) {
 	}
 	for _, other := range capi.Versions {
 		if key == keyIn(other) {
-			c.ownResult.add(ref.Place, "%s is a field of %s, but the ClusterClass is %s", key, other.Name, own.Name).
-				Then("rename %s to %s; a worker class has %s and %s", key, keyIn(own), own.Path(capi.WorkerBootstrap), own.Path(capi.WorkerInfrastructure))
+			bootstrap, infrastructure := own.Path(capi.WorkerBootstrap), own.Path(capi.WorkerInfrastructure)
+			c.problemAt(ref.located, "%s is a field of %s, but the ClusterClass is %s", key, other.Name, own.Name).
+				Then("rename %s to %s; a worker class has %s and %s", key, keyIn(own), bootstrap, infrastructure)
 			return
 		}
 	}
 }
 
-// lacksVersion reports whether the CRD of a template in the file is listed, but not in the version that a reference asks for.
+// lacksVersion reports whether lint has the CRD of a template, and that CRD lacks the version in the reference.
 func (c *Class) lacksVersion(ref templateRef) bool {
 	apiVersion, kind := ref.text("apiVersion"), ref.text("kind")
-	isListed := func(o manifest.Object) bool {
+	hasCRD := func(o manifest.Object) bool {
 		return o.ID.Kind == kind && strings.HasPrefix(apiVersion, o.ID.Group+"/") && c.schemaFor(o) != nil
 	}
-	lacksSchema := !c.hasPlaceholder(apiVersion) && c.env.Server.SchemaOf(apiVersion, kind) == nil
-	return lacksSchema && slices.ContainsFunc(c.env.Objects, isListed)
+	return c.env.Server.SchemaOf(apiVersion, kind) == nil && slices.ContainsFunc(c.env.Objects, hasCRD)
 }
 
-// checkRequiredTemplates does for an older class what the CRD does for a newer one. So it too needs the CRD to be listed.
+// checkRequiredTemplates is for the older API version, whose CRD does not require the two templates.
+// Without that CRD, a misspelt field would look like a missing one, so nothing is reported then.
 func (c *Class) checkRequiredTemplates() {
 	class := c.spec.Object
 	if !capi.VersionOf(class).HasObjectRefs || c.schemaFor(class) == nil || !c.spec.isSet() {
@@ -70,14 +86,15 @@ func (c *Class) checkRequiredTemplates() {
 	}
 	for _, field := range []string{"infrastructure", "controlPlane"} {
 		if !c.spec.get(field).isSet() && !c.hasUnknownKey(c.spec.node) {
-			c.ownResult.add(c.spec.Place, "the ClusterClass has no template for its %s", field).Then("add spec.%s.ref", field)
+			c.problemAt(c.spec, "the ClusterClass has no template for its %s", field).Then("add spec.%s.ref", field)
 		}
 	}
 }
 
 func (c *Class) checkControlPlaneHealthCheck() {
-	if controlPlane := c.spec.get("controlPlane"); hasHealthCheck(controlPlane) && !c.hasControlPlaneMachines() {
-		c.ownResult.add(healthCheckOf(controlPlane).Place, "the control plane has a health check, but no machines to check").
+	controlPlane := c.spec.get("controlPlane")
+	if hasHealthCheck(controlPlane) && !c.hasControlPlaneMachines() {
+		c.problemAt(healthCheckOf(controlPlane), "the control plane has a health check, but no machines to check").
 			Then("add spec.controlPlane.machineInfrastructure, or remove the health check")
 	}
 }
@@ -97,7 +114,8 @@ func checkUnique(result *Result, list located, field, what string) {
 	for _, item := range list.items() {
 		name := item.get(field)
 		if earlier, isRepeated := first[name.text()]; isRepeated {
-			result.add(name.Place, "the %s %q is listed twice", what, name.text()).Noting(result.posOf(earlier), "the first one is here").Then("rename or remove one of the two")
+			result.add(name.Place, "the %s %q is listed twice", what, name.text()).
+				Noting(result.posOf(earlier), "the first one is here").Then("rename or remove one of the two")
 		} else if name.text() != "" {
 			first[name.text()] = name.Place
 		}
@@ -118,15 +136,17 @@ func (c *Class) checkNameTemplate(naming located, kind capi.WorkerKind) {
 	if naming.text() == "" {
 		return
 	}
-	name, failure := c.generateName(naming, kind, "cluster", "workers")
+	name, failure := c.generateName(naming, c.namingData(kind, "cluster", "workers"))
 	available := ".cluster.name and .random"
 	if kind.Builtin != "" {
 		available = "." + kind.Builtin + ".topologyName, " + available
 	}
-	if failure != nil {
-		c.ownResult.add(naming.Place, "the naming template fails: %s", failure.Reason).Then("correct it; it can use %s, and none of Sprig's functions", available)
-	} else if name != nil && len(validation.IsDNS1123Subdomain(c.asName(name.Value))) > 0 {
-		c.ownResult.add(naming.Place, "the naming template gives %q, which is not a valid name", name.Value).
+	switch {
+	case failure != nil:
+		c.problemAt(naming, "the naming template fails: %s", failure.Reason).
+			Then("correct it; it can use %s, and none of Sprig's functions", available)
+	case name != nil && !partial.Name.Valid(c.asName(name.Value)):
+		c.problemAt(naming, "the naming template gives %q, which is not a valid name", name.Value).
 			Then("use only lower-case letters, digits, - and ., with a letter or digit at each end")
 	}
 }
@@ -140,13 +160,15 @@ func (c *Class) checkVersions() {
 			previous = nil
 			continue
 		case err != nil:
-			c.ownResult.add(item.Place, "%q is not a semantic version", item.text()).Then("write it like v1.34.0")
+			c.problemAt(item, "%q is not a semantic version", item.text()).Then("write it like v1.34.0")
 			continue
 		case previous == nil:
 		case version.LT(*previous) || version.String() == previous.String():
-			c.ownResult.add(item.Place, "%s is not newer than the version before it", item.text()).Then("list the versions from oldest to newest, each once")
+			c.problemAt(item, "%s is not newer than the version before it", item.text()).
+				Then("list the versions from oldest to newest, each once")
 		case version.Minor != previous.Minor && version.Minor != previous.Minor+1:
-			c.ownResult.add(item.Place, "the versions skip from v%s to %s", previous, item.text()).Then("list at least one version of each minor release in between")
+			c.problemAt(item, "the versions skip from v%s to %s", previous, item.text()).
+				Then("list at least one version of each minor release in between")
 		}
 		previous = &version
 	}

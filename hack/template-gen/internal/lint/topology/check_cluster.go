@@ -7,16 +7,17 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// noteClass adds which class a Cluster was checked against.
+// noteClass adds a note that names the class which the Cluster was checked against.
 func (r *clusterRun) noteClass(found *finding.Finding) *finding.Finding {
-	return found.Noting(r.posOf(rootOf(r.spec.Object).get("metadata", "name")), "the ClusterClass is %q", r.spec.Object.ID.Name)
+	name := rootOf(r.spec.Object).get("metadata", "name")
+	return found.Noting(r.posOf(name), "the ClusterClass is %q", r.spec.Object.ID.Name)
 }
 
 // clusterVariables checks the topology's variables, and returns them with the class's defaults.
@@ -28,17 +29,17 @@ func (r *clusterRun) clusterVariables() entries {
 		if values[name] != nil || name == "" {
 			continue
 		}
-		if _, mayBeSet := r.itemNamed(list, "name", name); mayBeSet {
+		_, mayBeSet := r.itemNamed(list, "name", name)
+		byDefault := schemaOf(variable).get("default")
+		switch {
+		case mayBeSet:
 			values[name] = r.unknown()
-		} else if byDefault := schemaOf(variable).get("default"); byDefault.isSet() {
+		case byDefault.isSet():
 			values[name] = compile(schemaOf(variable)).Default(byDefault.node)
-		} else if variable.get("required").isTrue() {
-			at := r.topology
-			if list.isSet() {
-				at = list
-			}
-			r.result.add(at.Place, "the topology does not set the required variable %q", name).
-				Noting(r.posOf(variable.get("required")), "the ClusterClass requires it").Then("add it to spec.topology.variables, or give it a default in the class")
+		case variable.get("required").isTrue():
+			r.problemAt(list.or(r.topology), "the topology does not set the required variable %q", name).
+				Noting(r.posOf(variable.get("required")), "the ClusterClass requires it").
+				Then("add it to spec.topology.variables, or give it a default in the class")
 			values[name] = r.unknown()
 		}
 	}
@@ -67,9 +68,11 @@ func (r *clusterRun) withOverrides(base entries, list located) entries {
 			}
 		case name == "" || mayExist:
 		case r.DiscoversVariables():
-			r.result.skip("the variable "+strconv.Quote(name), "its schema comes from an extension, which runs only on a management cluster")
+			const why = "its schema comes from an extension, which runs only on a management cluster"
+			r.result.skip("the variable "+strconv.Quote(name), why)
 		default:
-			problem := r.result.add(item.get("name").Place, "the topology sets the variable %q, which its ClusterClass does not declare", name)
+			const cause = "the topology sets the variable %q, which its ClusterClass does not declare"
+			problem := r.problemAt(item.get("name"), cause, name)
 			r.noteClass(problem).Then("correct the name, or add the variable to the class")
 			suggest(problem, name, declared.texts("name"))
 		}
@@ -89,7 +92,7 @@ func (r *clusterRun) checkedValue(value, variable located) *yaml.Node {
 			return byDefault
 		}
 		if value.node != nil { // the schema rule reports a missing field
-			r.result.add(value.Place, "the variable %s has no value", name).Then("give it a value, or remove it")
+			r.problemAt(value, "the variable %s has no value", name).Then("give it a value, or remove it")
 		}
 		return r.unknown()
 	}
@@ -105,9 +108,10 @@ func (r *clusterRun) checkedValue(value, variable located) *yaml.Node {
 	}
 	value.node = schema.Default(value.node)
 	manifest.Walk(value.node, func(path manifest.Path, node *yaml.Node) {
-		if fieldType := schema.TypeAt(path); manifest.IsNull(node) && fieldType != "" && fieldType != "any" {
-			r.result.add(value.get(path...).Place, "%s in the variable %s is null, which Cluster API refuses", path, name).AsWarning().
-				Then("give it a value or remove it; only some clients drop a null before they send it")
+		fieldType := schema.TypeAt(path)
+		if manifest.IsNull(node) && fieldType != "" && fieldType != "any" {
+			r.problemAt(value.get(path...), "%s in the variable %s is null, which Cluster API refuses", path, name).
+				Then("give it a value or remove it; only some clients drop a null before they send it").AsWarning()
 		}
 	})
 	return value.node
@@ -128,22 +132,24 @@ func (r *clusterRun) checkClassField() {
 	if own == nil {
 		return
 	}
+	name, namespace := own.Path(capi.ClassName), own.Path(capi.ClassNamespace)
 	for _, other := range capi.Versions {
 		key := other.Path(capi.ClassName)[0]
-		if field := r.topology.get(key); field.isSet() && key != own.Path(capi.ClassName)[0] {
-			r.result.add(field.Place, "%s is a field of %s, but the Cluster is %s", key, other.Name, own.Name).
-				Then("move the name to %s, and any namespace to %s", own.Path(capi.ClassName), own.Path(capi.ClassNamespace))
+		if field := r.topology.get(key); field.isSet() && key != name[0] {
+			r.problemAt(field, "%s is a field of %s, but the Cluster is %s", key, other.Name, own.Name).
+				Then("move the name to %s, and any namespace to %s", name, namespace)
 		}
 	}
 }
 
 func (r *clusterRun) checkVersion() {
 	versions, version := r.spec.get("kubernetesVersions"), r.topology.get("version")
+	withV := "v" + strings.TrimPrefix(version.text(), "v")
 	isVersion := func(listed located) bool {
-		return r.mayEqual(listed.text(), version.text()) || r.mayEqual(listed.text(), "v"+strings.TrimPrefix(version.text(), "v"))
+		return r.mayEqual(listed.text(), version.text()) || r.mayEqual(listed.text(), withV)
 	}
 	if len(versions.items()) > 0 && version.isSet() && !slices.ContainsFunc(versions.items(), isVersion) {
-		r.result.add(version.Place, "the version %s is not among the ClusterClass's kubernetesVersions", version.text()).
+		r.problemAt(version, "the version %s is not among the ClusterClass's kubernetesVersions", version.text()).
 			Noting(r.posOf(versions), "they are listed here").Then("use one of them, or add it to the class")
 	}
 }
@@ -151,7 +157,8 @@ func (r *clusterRun) checkVersion() {
 func (r *clusterRun) checkControlPlane() {
 	own := r.topology.get("controlPlane")
 	if hasHealthCheck(own) && !r.hasControlPlaneMachines() {
-		r.noteClass(r.result.add(healthCheckOf(own).Place, "the control plane has a health check, but its ClusterClass gives it no machines")).
+		const cause = "the control plane has a health check, but its ClusterClass gives it no machines"
+		r.noteClass(r.problemAt(healthCheckOf(own), cause)).
 			Then("remove the health check, or add spec.controlPlane.machineInfrastructure to the class")
 	}
 	r.checkHealthCheckIsDefined(own, r.spec.get("controlPlane"))
@@ -159,41 +166,53 @@ func (r *clusterRun) checkControlPlane() {
 
 func (r *clusterRun) checkHealthCheckIsDefined(own, class located) {
 	enabled := healthCheckOf(own).versioned(capi.HealthCheckEnabled)
-	if enabled.isTrue() && !hasHealthCheck(own) && !hasHealthCheck(class) && !r.isUnknown(healthCheckOf(class).node) {
-		r.noteClass(r.result.add(enabled.Place, "the health check is enabled, but neither the topology nor its ClusterClass defines one")).
-			Then("define the health check in one of the two")
+	mayBeDefined := hasHealthCheck(own) || hasHealthCheck(class) || r.isUnknown(healthCheckOf(class).node)
+	if enabled.isTrue() && !mayBeDefined {
+		const cause = "the health check is enabled, but neither the topology nor its ClusterClass defines one"
+		r.noteClass(r.problemAt(enabled, cause)).Then("define the health check in one of the two")
 	}
 }
 
-// checkWorkerName reports a name that the Cluster's webhook accepts, but that the controller cannot use in names and labels.
+// checkWorkerName reports a name that passes the Cluster's webhook, and that the controller then fails on.
 func (r *clusterRun) checkWorkerName(name located) {
 	text := r.asName(name.text())
-	if len(validation.IsDNS1123Subdomain("a-"+text+"-a")) > 0 || len(validation.IsValidLabelValue(text)) > 0 {
-		r.result.add(name.Place, "the worker's name %q becomes part of the names and labels of its objects, and is not valid there", name.text()).
-			Then("use at most 63 lower-case letters, digits and -, with a letter or digit at each end")
+	if partial.Name.Valid("a-"+text+"-a") && partial.LabelValue.Valid(text) {
+		return
 	}
+	const cause = "the worker's name %q becomes part of the names and labels of its objects, and is not valid there"
+	r.problemAt(name, cause, name.text()).
+		Then("use at most 63 lower-case letters, digits and -, with a letter or digit at each end")
 }
 
 // classOfWorker checks a worker of the topology against its class. The result is absent if the class is not known.
 func (r *clusterRun) classOfWorker(kind capi.WorkerKind, worker located) located {
-	name := worker.get("class")
-	class, mayExist := r.itemNamed(r.workers(kind), "class", name.text())
-	if !mayExist && name.text() != "" {
-		problem := r.result.add(name.Place, "the topology names the worker class %q, which is not among its ClusterClass's %s", name.text(), kind.List)
+	name := worker.text("class")
+	class, mayExist := r.itemNamed(r.workers(kind), "class", name)
+	if !mayExist && name != "" {
+		const cause = "the topology names the worker class %q, which is not among its ClusterClass's %s"
+		problem := r.problemAt(worker.get("class"), cause, name, kind.List)
 		r.noteClass(problem).Then("correct the name, or add the worker class to the ClusterClass")
-		suggest(problem, name.text(), r.workers(kind).texts("class"))
+		suggest(problem, name, r.workers(kind).texts("class"))
 	}
-	if !class.isSet() || kind != capi.Deployments {
-		return class
-	}
-	r.checkHealthCheckIsDefined(worker, class)
-	annotations, replicas := class.versioned(capi.WorkerMetadata).get("annotations"), worker.get("replicas")
-	for _, key := range []string{capi.AutoscalerMinAnnotation, capi.AutoscalerMaxAnnotation} {
-		if manifest.Get(annotations.node, key) != nil && replicas.isSet() && !r.isUnknown(replicas.node) {
-			r.result.add(replicas.Place, "replicas is set, but the worker class %q leaves the number to the autoscaler", name.text()).
-				Noting(r.posOf(annotations.get(key)), "the class has this annotation").Then("remove replicas")
-			break
-		}
+	if class.isSet() && kind == capi.Deployments {
+		r.checkHealthCheckIsDefined(worker, class)
+		r.checkAutoscaledReplicas(worker, class)
 	}
 	return class
+}
+
+func (r *clusterRun) checkAutoscaledReplicas(worker, class located) {
+	replicas := worker.get("replicas")
+	if !replicas.isSet() || r.isUnknown(replicas.node) {
+		return
+	}
+	for _, key := range []string{capi.AutoscalerMinAnnotation, capi.AutoscalerMaxAnnotation} {
+		annotation := class.versioned(capi.WorkerMetadata).get("annotations", key)
+		if annotation.node != nil {
+			const cause = "replicas is set, but the worker class %q leaves the number to the autoscaler"
+			r.problemAt(replicas, cause, worker.text("class")).
+				Noting(r.posOf(annotation), "the class has this annotation").Then("remove replicas")
+			return
+		}
+	}
 }

@@ -17,9 +17,6 @@ import (
 )
 
 // checkPatched patches one use of a template, and reports the problems of its steps.
-//
-// Where placeholders decide which patches are enabled, it first enables all of those. It reports a
-// problem only if that remains with just the step's own patch, and with that patch and any one other.
 func (r *clusterRun) checkPatched(use templateUse) {
 	steps := r.stepsFor(use)
 	template, whyNot := r.templateOf(use.templateRef)
@@ -33,30 +30,54 @@ func (r *clusterRun) checkPatched(use templateUse) {
 		r.result.skip(fmt.Sprintf("the patches of %s %q", use.text("kind"), use.text("name")), whyNot)
 		return
 	}
+	for _, problem := range r.certainProblems(use, template, steps) {
+		r.reportStepProblem(problem, use, template)
+	}
+}
+
+// certainProblems returns the problems that do not depend on which other patches are enabled.
+//
+// Where placeholders decide that, it first enables all patches. It keeps a problem only if the problem
+// remains with just the step's own patch, and with that patch and any one other.
+func (r *clusterRun) certainProblems(use templateUse, template manifest.Object, steps []*step) []stepProblem {
+	problems := r.problemsOf(use, template, steps)
 	conditions := []*yaml.Node{nil}
 	for _, s := range steps {
 		if !slices.Contains(conditions, s.condition) {
 			conditions = append(conditions, s.condition)
 		}
 	}
-	var byPair memo.Map[[2]*yaml.Node, []stepProblem]
-	for _, problem := range r.problemsOf(use, template, steps) {
-		isSame := func(again stepProblem) bool { return again.step == problem.step && again.cause == problem.cause }
-		goesAway := func(other *yaml.Node) bool {
-			pair := [2]*yaml.Node{problem.step.condition, other}
-			isEnabled := func(s *step) bool { return s.condition == nil || slices.Contains(pair[:], s.condition) }
-			problems, _ := byPair.Get(pair, func() ([]stepProblem, error) {
-				return r.problemsOf(use, template, slice.Filter(steps, isEnabled)), nil
-			})
-			return !slices.ContainsFunc(problems, isSame)
-		}
-		if len(conditions) == 1 || !slices.ContainsFunc(conditions, goesAway) {
-			r.reportStepProblem(problem, use, template)
-		}
+	if len(conditions) == 1 {
+		return problems
 	}
+	var byPair memo.Map[conditionPair, []stepProblem]
+	goesAway := func(problem stepProblem) bool {
+		for _, other := range conditions {
+			pair := conditionPair{problem.step.condition, other}
+			remaining, _ := byPair.Get(pair, func() ([]stepProblem, error) {
+				return r.problemsOf(use, template, slice.Filter(steps, pair.enables)), nil
+			})
+			if !slices.ContainsFunc(remaining, problem.isSame) {
+				return true
+			}
+		}
+		return false
+	}
+	return slice.Without(problems, goesAway)
 }
 
-// checkReplicas reports a number of replicas that the control plane refuses, such as an even one for kubeadm's own etcd.
+// conditionPair is the two conditional patches that are enabled in one trial.
+type conditionPair [2]*yaml.Node
+
+func (p conditionPair) enables(s *step) bool {
+	return s.condition == nil || slices.Contains(p[:], s.condition)
+}
+
+func (p stepProblem) isSame(other stepProblem) bool {
+	return p.step == other.step && p.cause == other.cause
+}
+
+// checkReplicas reports a number of replicas that the control plane refuses, such as an even number.
 func (r *clusterRun) checkReplicas(use templateUse, template manifest.Object, steps []*step) {
 	replicas := r.topology.get("controlPlane", "replicas")
 	if !replicas.isSet() {
@@ -79,14 +100,15 @@ func (r *clusterRun) reportStepProblem(found stepProblem, use templateUse, templ
 		cause = fmt.Sprintf("cannot %s %s in the %s: %s", op, path, template.ID.Kind, cause)
 	}
 	problem := r.reportStep(found.step, operation.getDotted(found.field).Place, use, cause).Then("%s", found.next)
-	if found.isSuspect {
+	if found.isWarning {
 		problem.AsWarning()
 	}
 	if found.missing == nil {
 		return
 	}
 	problem.Noting(r.posOf(rootOf(template).get("metadata", "name")), "the template is %q", template.ID.Name)
-	key, isLast := found.missing[len(found.missing)-1], len(found.missing) == strings.Count(path, "/")
+	key := found.missing[len(found.missing)-1]
+	isLast := len(found.missing) == strings.Count(path, "/")
 	schema := r.schemaFor(template)
 	switch {
 	case schema != nil && schema.TypeAt(found.missing) == "" && !use.info.BecomesObject:
@@ -124,13 +146,18 @@ func (r *clusterRun) problemsOf(use templateUse, template manifest.Object, steps
 		wasThere := slices.ContainsFunc(refusalsBefore, func(old server.Problem) bool {
 			return old.Cause == refusal.Cause && server.FieldName(unpatched.Node, old.Path) == field
 		})
-		mayBeCompleted := d.hasUnknownChanges && !refusal.Unknown && (!wroteIt || value == nil || value.Kind != yaml.ScalarNode)
+		wroteScalar := wroteIt && value != nil && value.Kind == yaml.ScalarNode
+		mayBeCompleted := d.hasUnknownChanges && !refusal.Unknown && !wroteScalar
 		if responsible == nil || wasThere && !wroteIt || mayBeCompleted || d.hasProblem(responsible) {
 			continue
 		}
+		subject := strings.TrimSpace(object.ID.Kind + " " + field)
 		problems = append(problems, stepProblem{
-			step: responsible, field: d.fieldToEdit(responsible, value, refusal.Unknown), next: refusal.Next, isSuspect: refusal.MayPass,
-			cause: fmt.Sprintf("after this patch, %s %s", strings.TrimSpace(object.ID.Kind+" "+field), refusal.Cause),
+			step:      responsible,
+			field:     d.fieldToEdit(responsible, value, refusal.Unknown),
+			cause:     fmt.Sprintf("after this patch, %s %s", subject, refusal.Cause),
+			next:      refusal.Next,
+			isWarning: refusal.MayPass,
 		})
 	}
 	return problems
@@ -141,14 +168,17 @@ func (r *clusterRun) askServer(object manifest.Object) []server.Problem {
 	return verdict.Problems
 }
 
-// checkTypes compares the declared type of each variable with that of the field which it was put in. It needs no value.
+// jsonTypes gives JSON's type for each of OpenAPI's.
+var jsonTypes = map[string]string{
+	"object": "object", "array": "array", "string": "string", "boolean": "boolean",
+	"integer": "number", "number": "number",
+}
+
+// checkTypes compares the declared type of each variable with the type of the field that a patch puts it in.
 func (r *clusterRun) checkTypes(d *draft, object manifest.Object) {
 	schema := r.schemaFor(object)
 	if schema == nil {
 		return
-	}
-	jsonTypes := map[string]string{
-		"object": "object", "array": "array", "string": "string", "boolean": "boolean", "integer": "number", "number": "number",
 	}
 	manifest.Walk(object.Node, func(path manifest.Path, node *yaml.Node) {
 		s := d.writer[node]
@@ -159,7 +189,8 @@ func (r *clusterRun) checkTypes(d *draft, object manifest.Object) {
 		given, wanted := r.declaredType(variable), schema.TypeAt(path)
 		if a, b := jsonTypes[given], jsonTypes[wanted]; a != b && a != "" && b != "" {
 			d.problems = append(d.problems, stepProblem{
-				step: s, field: "valueFrom.variable", next: "change the variable's type, or convert it with valueFrom.template",
+				step: s, field: "valueFrom.variable",
+				next: "change the variable's type, or convert it with valueFrom.template",
 				cause: fmt.Sprintf("the variable %s is of type %s, but %s %s is of type %s",
 					variable, given, object.ID.Kind, server.FieldName(object.Node, path), wanted),
 			})
@@ -167,7 +198,7 @@ func (r *clusterRun) checkTypes(d *draft, object manifest.Object) {
 	})
 }
 
-// blame finds the step that wrote the value at a path. Failing that, it returns the last step that changed something near it.
+// blame returns the step that wrote the value at a path, or else the last step that edited one of its parents.
 func (d *draft) blame(node *yaml.Node, path manifest.Path) (responsible *step, wroteIt bool) {
 	var writer, editor *step
 	for _, key := range path {

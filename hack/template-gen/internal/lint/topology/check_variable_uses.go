@@ -18,14 +18,19 @@ func (c *Class) checkVariablePath(path located, isConditional bool) {
 			c.reportBuiltin(path.Place, path.text(), c.ownResult.add)
 		}
 	case path.text() == builtinName:
-		c.ownResult.add(path.Place, "valueFrom.variable cannot take all of builtin").Then("name a part of it, such as builtin.cluster")
+		c.problemAt(path, "valueFrom.variable cannot take all of builtin").
+			Then("name a part of it, such as builtin.cluster")
 	case !isValid:
-		c.ownResult.add(path.Place, "%q is not the path of a variable", path.text()).Then("write it like name, name.field or name[0].field")
+		c.problemAt(path, "%q is not the path of a variable", path.text()).
+			Then("write it like name, name.field or name[0].field")
 	default:
 		variable, mayExist := c.itemNamed(c.spec.get("variables"), "name", steps[0].key)
 		if !mayExist {
 			c.reportUndeclared(path.Place, steps[0].key, c.ownResult.add)
-		} else if problem := c.checkFields(path.Place, variable, steps[1:]); problem != nil && isConditional {
+			return
+		}
+		problem := c.checkFields(path.Place, variable, steps[1:])
+		if problem != nil && isConditional {
 			problem.AsWarning()
 		}
 	}
@@ -35,12 +40,13 @@ func (c *Class) checkVariablePath(path located, isConditional bool) {
 // any name there, but one that it does not know never has a value.
 func (c *Class) checkTemplateField(text located, use valuetemplate.Use) {
 	name := use.Chain[0]
+	atLastField := lineIn(text, use.Line, use.Chain[len(use.Chain)-1])
 	if use.IsMasked() {
 		return
 	}
 	if name == builtinName {
 		if !isBuiltinField(use.Chain) {
-			c.reportBuiltin(lineIn(text, use.Line, use.Chain[len(use.Chain)-1]), strings.Join(use.Chain, "."), c.ownResult.addAccepted)
+			c.reportBuiltin(atLastField, strings.Join(use.Chain, "."), c.ownResult.addAccepted)
 		}
 		return
 	}
@@ -49,7 +55,7 @@ func (c *Class) checkTemplateField(text located, use valuetemplate.Use) {
 		c.reportUndeclared(lineIn(text, use.Line, name), name, c.ownResult.addAccepted)
 	}
 	steps := slice.Map(use.Chain[1:], func(key string) variableStep { return variableStep{key: key} })
-	if problem := c.checkFields(lineIn(text, use.Line, use.Chain[len(use.Chain)-1]), variable, steps); problem != nil {
+	if problem := c.checkFields(atLastField, variable, steps); problem != nil {
 		problem.AsWarning()
 	}
 }
@@ -62,7 +68,8 @@ func (c *Class) reportUndeclared(at Place, name string, add addFunc) {
 
 func (c *Class) reportBuiltin(at Place, name string, add addFunc) {
 	if name == "builtin.cluster.network.ipFamily" && c.spec.apiVersion().HasIPFamily {
-		c.ownResult.add(at, "Cluster API no longer has %s", name).AsWarning().Then("derive it from builtin.cluster.network.pods")
+		c.ownResult.add(at, "Cluster API no longer has %s", name).AsWarning().
+			Then("derive it from builtin.cluster.network.pods")
 		return
 	}
 	suggest(add(at, "%s is not a builtin variable", name).Then("correct the name"), name, builtinVariables)
@@ -79,7 +86,8 @@ func (c *Class) checkFields(at Place, variable located, steps []variableStep) *f
 			return nil
 		}
 		if !child.isSet() {
-			found := c.ownResult.add(at, "the patch uses the field %q of the variable %s, whose schema has no such field", step.key, reached).
+			const cause = "the patch uses the field %q of the variable %s, whose schema has no such field"
+			found := c.ownResult.add(at, cause, step.key, reached).
 				Then("add the field to the schema, or correct the name")
 			suggest(found, step.key, keysOf(properties.node))
 			return found

@@ -10,6 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 func (c *Class) checkVariables() {
@@ -18,15 +19,17 @@ func (c *Class) checkVariables() {
 	for _, variable := range variables.items() {
 		name := variable.get("name")
 		if name.text() == builtinName {
-			c.ownResult.add(name.Place, "the variable name %q is reserved", builtinName).Then("rename the variable")
+			c.problemAt(name, "the variable name %q is reserved", builtinName).Then("rename the variable")
 		} else if strings.Contains(c.asName(name.text()), ".") {
-			c.ownResult.add(name.Place, "the variable name %q has a dot, which patches use to reach a field", name.text()).Then("rename the variable")
+			c.problemAt(name, "the variable name %q has a dot, which patches use to reach a field", name.text()).
+				Then("rename the variable")
 		}
 		schema, subject := schemaOf(variable), "the schema of the variable "+strconv.Quote(name.text())
 		if !schema.isSet() {
 			continue
 		}
-		for _, problem := range slices.Concat(compileWithoutDefaults(schema).Faults(), schemaProblems(schema, nil)) {
+		problems := slices.Concat(compileWithoutDefaults(schema).Faults(), schemaProblems(located{node: schema.node}))
+		for _, problem := range problems {
 			c.ownResult.addFromServer(schema.Place, subject, problem)
 		}
 	}
@@ -34,15 +37,26 @@ func (c *Class) checkVariables() {
 
 func schemaOf(variable located) located { return variable.get("schema", "openAPIV3Schema") }
 
-// schemaProblems returns what Cluster API refuses in the part of a schema at a path, beyond what a CRD may not have.
-func schemaProblems(root located, path manifest.Path) (problems []server.Problem) {
-	schema := located{node: path.In(root.node)}
+// schemaProblems returns what Cluster API refuses in a schema and its subschemas, beyond what a CRD may not have.
+// The paths start at the top of the variable's schema, as that of the given schema must.
+func schemaProblems(schema located) []server.Problem {
+	problems := slices.Concat(keywordProblems(schema), sampleProblems(schema))
+	if metadata := schema.get("x-metadata"); metadata.isSet() {
+		at := partial.Root(partial.Decode(metadata.node, partial.Unfilled), &problems)
+		at.Path = metadata.Path
+		at.CheckLabelsAndAnnotations()
+	}
+	return append(problems, slice.FlatMap(subschemas(schema), schemaProblems)...)
+}
+
+func keywordProblems(schema located) (problems []server.Problem) {
 	add := func(at located, cause, next string) {
-		problems = append(problems, server.Problem{Path: slices.Concat(path, at.Path), Cause: cause, Next: next})
+		problems = append(problems, server.Problem{Path: at.Path, Cause: cause, Next: next})
 	}
 	additional := schema.get("additionalProperties")
 	if additional.isSet() && additional.node.Kind == yaml.ScalarNode {
-		add(additional, "is not a schema", "remove it; to allow any field, write x-kubernetes-preserve-unknown-fields: true")
+		const next = "remove it; to allow any field, write x-kubernetes-preserve-unknown-fields: true"
+		add(additional, "is not a schema", next)
 	} else if additional.isSet() && len(keysOf(schema.get("properties").node)) > 0 {
 		add(additional, "is not allowed beside properties", "remove one of the two")
 	}
@@ -54,24 +68,21 @@ func schemaProblems(root located, path manifest.Path) (problems []server.Problem
 			add(bound, "is not a whole number", "round it, or check the bound in x-kubernetes-validations")
 		}
 	}
-	for _, value := range append(schema.get("enum").items(), schema.get("default"), schema.get("example")) {
-		if !value.isSet() {
-			continue
-		}
-		for _, problem := range compileWithoutDefaults(schema).Check(value.node) {
-			problem.Path = slices.Concat(path, value.Path, problem.Path)
-			if !problem.Unknown || value.Path[0] == "default" {
+	return problems
+}
+
+// sampleProblems checks a schema's own enum, default and example. An unknown field counts only in the default.
+func sampleProblems(schema located) (problems []server.Problem) {
+	byDefault := schema.get("default")
+	samples := append(schema.get("enum").items(), byDefault, schema.get("example"))
+	for _, sample := range slice.Filter(samples, located.isSet) {
+		isDefault := slices.Equal(sample.Path, byDefault.Path)
+		for _, problem := range compileWithoutDefaults(schema).Check(sample.node) {
+			problem.Path = slices.Concat(sample.Path, problem.Path)
+			if !problem.Unknown || isDefault {
 				problems = append(problems, problem)
 			}
 		}
-	}
-	if metadata := schema.get("x-metadata"); metadata.isSet() {
-		at := partial.Root(partial.Decode(metadata.node, partial.Unfilled), &problems)
-		at.Path = slices.Concat(path, metadata.Path)
-		at.CheckLabelsAndAnnotations()
-	}
-	for _, child := range subschemas(schema) {
-		problems = append(problems, schemaProblems(root, slices.Concat(path, child.Path))...)
 	}
 	return problems
 }
@@ -81,13 +92,16 @@ func subschemas(schema located) []located {
 	for _, name := range keysOf(schema.get("properties").node) {
 		children = append(children, schema.get("properties", name))
 	}
-	children = slices.Concat(children, schema.get("allOf").items(), schema.get("anyOf").items(), schema.get("oneOf").items())
-	return slices.DeleteFunc(children, func(child located) bool { return !child.isSet() || child.node.Kind != yaml.MappingNode })
+	for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
+		children = append(children, schema.get(keyword).items()...)
+	}
+	return slice.Filter(children, func(child located) bool { return manifest.IsMap(child.node) })
 }
 
 // keywords are those that Cluster API validates with. It ignores others, such as nullable and multipleOf.
-var keywords = strings.Fields(`type format enum pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum
-	items minItems maxItems uniqueItems properties additionalProperties required minProperties maxProperties allOf anyOf oneOf not
+var keywords = strings.Fields(`type format enum pattern minLength maxLength
+	minimum maximum exclusiveMinimum exclusiveMaximum items minItems maxItems uniqueItems
+	properties additionalProperties required minProperties maxProperties allOf anyOf oneOf not
 	x-kubernetes-int-or-string x-kubernetes-preserve-unknown-fields x-kubernetes-validations`)
 
 // compile returns a variable's schema as the Cluster's webhook applies it to a value.
@@ -95,7 +109,7 @@ func compile(schema located) *server.Schema {
 	return withKeywords(schema, append(slices.Clip(keywords), "default"))
 }
 
-// compileWithoutDefaults returns it as the class's webhook applies it to the schema's own defaults, examples and enums.
+// compileWithoutDefaults returns a variable's schema as the class's webhook applies it to defaults, examples and enums.
 func compileWithoutDefaults(schema located) *server.Schema { return withKeywords(schema, keywords) }
 
 func withKeywords(schema located, keep []string) *server.Schema {
@@ -109,7 +123,8 @@ func withKeywords(schema located, keep []string) *server.Schema {
 
 func keepKeywords(schema located, keep []string) {
 	manifest.DeleteFields(schema.node, func(key, value *yaml.Node) bool {
-		isOff := key.Value == "x-kubernetes-preserve-unknown-fields" && value.Value == "false" // which a CRD may not say
+		// Unlike a class, a CRD may not set this keyword to false.
+		isOff := key.Value == "x-kubernetes-preserve-unknown-fields" && value.Value == "false"
 		return isOff || !slices.Contains(keep, key.Value)
 	})
 	for _, child := range subschemas(schema) {

@@ -53,7 +53,8 @@ func NewClass(object manifest.Object, env Environment) *Class {
 	}
 	if at := c.unknownStructure(); at != nil {
 		c.isUnreadable = true
-		c.ownResult.skip("the ClusterClass "+strconv.Quote(object.ID.Name), "a variable stands for all of its "+at.String())
+		why := "a variable stands for all of its " + at.String()
+		c.ownResult.skip("the ClusterClass "+strconv.Quote(object.ID.Name), why)
 		return c
 	}
 	c.checkReferences()
@@ -68,10 +69,15 @@ func NewClass(object manifest.Object, env Environment) *Class {
 }
 
 // structurePath matches the paths of the objects and lists that give a class its templates and its variables.
-var structurePath = memo.Regexp(`^spec(/(controlPlane|infrastructure|machineInfrastructure|workers|machineDeployments|machinePools|template|bootstrap|` +
-	`variables|schema|openAPIV3Schema|items|additionalProperties|properties(/[^/]+)?|\d+))*$`)
+var structurePath = memo.Regexp(`^spec(/(` + templateKeys + `|` + variableKeys + `|\d+))*$`)
 
-// unknownStructure returns the path of such an object or list if a placeholder stands for it, or else nil.
+const (
+	templateKeys = `controlPlane|infrastructure|machineInfrastructure|` +
+		`workers|machineDeployments|machinePools|template|bootstrap`
+	variableKeys = `variables|schema|openAPIV3Schema|items|additionalProperties|properties(/[^/]+)?`
+)
+
+// unknownStructure returns the first path that matches structurePath and whose value is a placeholder, or nil.
 // Too little is then known to check anything.
 func (c *Class) unknownStructure() (found manifest.Path) {
 	manifest.Walk(c.spec.Object.Node, func(path manifest.Path, node *yaml.Node) {
@@ -83,6 +89,11 @@ func (c *Class) unknownStructure() (found manifest.Path) {
 }
 
 func (c *Class) posOf(at located) finding.Pos { return c.env.PosOf(at.Place) }
+
+// problemAt reports a problem that the class has whatever the Cluster.
+func (c *Class) problemAt(at located, format string, args ...any) *finding.Finding {
+	return c.ownResult.add(at.Place, format, args...)
+}
 
 // schemaFor returns the schema of an object's kind, or nil.
 func (c *Class) schemaFor(object manifest.Object) *server.Schema {

@@ -31,31 +31,40 @@ func (c *Class) patchTemplate(text located) *valuetemplate.Template {
 var yamlReason = memo.Regexp(`^yaml: ((?:line \d+: )?[a-zA-Z ]*(?:'.'[a-z ]*)*)`)
 
 // runGoTemplate runs a Go template and reads what it prints. It returns nil if the result is unknown or was reported.
-func (r *clusterRun) runGoTemplate(text located, use templateUse, report func(Place, string) *finding.Finding) *yaml.Node {
+func (r *clusterRun) runGoTemplate(text located, use templateUse, report reportFunc) *yaml.Node {
 	template := r.patchTemplate(text)
-	if template.IsRandom && !r.isFilled() || slices.ContainsFunc(r.spec.get("variables").texts("name"), r.hasPlaceholder) {
+	hasUnknownNames := slices.ContainsFunc(r.spec.get("variables").texts("name"), r.hasPlaceholder)
+	if hasUnknownNames || template.IsRandom && !r.isFilled() {
 		return nil
 	}
 	out := template.Run(r.templateData(use.variables).(map[string]any))
 	switch {
 	case out.IsStopped && r.isFilled():
-		report(text.Place, "the Go template loops or prints more than template-gen allows").Then("use shorter loops and smaller values")
+		report(text.Place, "the Go template loops or prints more than template-gen allows").
+			Then("use shorter loops and smaller values")
 	case out.IsStopped:
 		r.result.skip("the Go template at "+text.Path.String(), "it loops or prints too much")
 	case out.Failure != nil:
-		report(lineIn(text, out.Failure.Line, ""), "the Go template fails: "+out.Failure.Reason).Then("correct the template, or the variables that it uses")
+		report(lineIn(text, out.Failure.Line, ""), "the Go template fails: "+out.Failure.Reason).
+			Then("correct the template, or the variables that it uses")
 	case !out.IsUnknown:
-		value, err := parseOutput(out.Text)
-		if err == nil {
-			return value
-		}
-		if placeholder.IsMasked(out.Text) { // a placeholder may hold the lines or the quotes that are missing
-			break
-		}
-		problem := report(text.Place, "the Go template prints text that is not valid YAML").Then("check its indentation and quotes")
-		if reason := yamlReason().FindStringSubmatch(err.Error()); reason != nil {
-			problem.Noting(finding.Pos{}, "in what it prints: %s", strings.TrimSpace(reason[1]))
-		}
+		return readOutput(out.Text, text.Place, report)
+	}
+	return nil
+}
+
+// readOutput parses what the Go template at a place printed. It returns nil if that is not YAML.
+func readOutput(output string, at Place, report reportFunc) *yaml.Node {
+	value, err := parseOutput(output)
+	if err == nil {
+		return value
+	}
+	if placeholder.IsMasked(output) { // a placeholder may hold the lines or the quotes that are missing
+		return nil
+	}
+	problem := report(at, "the Go template prints text that is not valid YAML").Then("check its indentation and quotes")
+	if reason := yamlReason().FindStringSubmatch(err.Error()); reason != nil {
+		problem.Noting(finding.Pos{}, "in what it prints: %s", strings.TrimSpace(reason[1]))
 	}
 	return nil
 }
@@ -165,3 +174,6 @@ func nodeOf(value any) *yaml.Node {
 	}
 	return manifest.Null()
 }
+
+// reportFunc reports a problem of a patch as it runs.
+type reportFunc func(at Place, cause string) *finding.Finding

@@ -50,4 +50,12 @@ func (l located) texts(key string) []string {
 
 func (l located) isSet() bool { return !manifest.IsNull(l.node) }
 
+// or returns the value if it is set, and else the fallback.
+func (l located) or(fallback located) located {
+	if l.isSet() {
+		return l
+	}
+	return fallback
+}
+
 func (l located) isTrue() bool { return manifest.IsTrue(l.node) }

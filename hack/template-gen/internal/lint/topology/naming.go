@@ -15,11 +15,7 @@ func namingOf(owner located) located {
 }
 
 // generateName runs a naming template. It returns neither result if placeholders decide the name.
-func (c *Class) generateName(naming located, kind capi.WorkerKind, clusterName, workerName string) (*yaml.Node, *valuetemplate.Failure) {
-	data := map[string]any{"cluster": map[string]any{"name": c.mask(clusterName)}, "random": exampleRandom}
-	if kind.Builtin != "" {
-		data[kind.Builtin] = map[string]any{"topologyName": c.mask(workerName)}
-	}
+func (c *Class) generateName(naming located, data map[string]any) (*yaml.Node, *valuetemplate.Failure) {
 	out := valuetemplate.ForName(c.mask(naming.text())).Run(data)
 	if out.IsUnknown || out.Failure != nil {
 		return nil, out.Failure
@@ -46,8 +42,18 @@ func (r *clusterRun) nameFrom(naming located, kind capi.WorkerKind, workerName s
 	if naming.text() == "" || r.isRunning {
 		return r.defaultName(workerName)
 	}
-	if name, _ := r.generateName(naming, kind, r.cluster.Object.ID.Name, workerName); name != nil {
+	data := r.namingData(kind, r.cluster.Object.ID.Name, workerName)
+	if name, _ := r.generateName(naming, data); name != nil {
 		return name
 	}
 	return r.unknown() // a template that fails was reported with the class
+}
+
+// namingData returns what a naming template can read. kind is empty for anything but a worker.
+func (c *Class) namingData(kind capi.WorkerKind, clusterName, workerName string) map[string]any {
+	data := map[string]any{"cluster": map[string]any{"name": c.mask(clusterName)}, "random": exampleRandom}
+	if kind.Builtin != "" {
+		data[kind.Builtin] = map[string]any{"topologyName": c.mask(workerName)}
+	}
+	return data
 }

@@ -29,7 +29,8 @@ func (c *Class) KubeadmOutcomes(cluster *manifest.Object, version string) (outco
 	}
 	subject, sources := c.anyCluster(), []manifest.Object{c.spec.Object}
 	if cluster != nil {
-		subject, sources = manifest.NewObject(manifest.Expand(cluster.Node)), append(sources, *cluster)
+		subject = manifest.NewObject(manifest.Expand(cluster.Node))
+		sources = append(sources, *cluster)
 	}
 	if topology := manifest.Get(subject.Node, "spec", "topology"); version != "" && manifest.IsMap(topology) {
 		setAt(topology, manifest.Path{"version"}, quoted(version))
@@ -54,7 +55,7 @@ func (c *Class) KubeadmOutcomesByDefault(version string) []Outcome {
 	}
 	declared, given := c.spec.get("variables").items(), manifest.List()
 	for _, variable := range declared {
-		if !variable.get("schema", "openAPIV3Schema", "default").isSet() {
+		if !schemaOf(variable).get("default").isSet() {
 			item := entries{"name": quoted(variable.text("name")), "value": c.unknown()}
 			given.Content = append(given.Content, item.node())
 		}
@@ -102,10 +103,17 @@ func (o Outcome) PlaceOf(path manifest.Path) Place {
 func placeOfCopy(value *yaml.Node, otherwise Place, within located) Place {
 	place := otherwise
 	manifest.Walk(within.node, func(path manifest.Path, node *yaml.Node) {
-		if value != nil && node != nil && node.Line == value.Line && node.Column == value.Column && node.Kind == value.Kind &&
-			node.Value == value.Value {
+		if isCopyOf(value, node) {
 			place = Place{Object: within.Object, Path: slices.Concat(within.Path, path)}
 		}
 	})
 	return place
+}
+
+func isCopyOf(value, original *yaml.Node) bool {
+	if value == nil || original == nil {
+		return false
+	}
+	hasPosition := value.Line == original.Line && value.Column == original.Column
+	return hasPosition && value.Kind == original.Kind && value.Value == original.Value
 }

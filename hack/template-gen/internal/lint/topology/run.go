@@ -10,6 +10,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
 // clusterRun is one Cluster's use of a class.
@@ -32,6 +33,11 @@ type templateUse struct {
 type Patched struct {
 	Role string // such as controlPlane or machineDeployments[md-0].bootstrap
 	Node *yaml.Node
+}
+
+// problemAt reports a problem of this run. It hides the class's method, whose problems hold for every Cluster.
+func (r *clusterRun) problemAt(at located, format string, args ...any) *finding.Finding {
+	return r.result.add(at.Place, format, args...)
 }
 
 // Check returns what is wrong with the class for every Cluster. It runs the patches with
@@ -66,7 +72,8 @@ func (c *Class) Patch(cluster manifest.Object) (patched []Patched, _ Result) {
 		steps := r.stepsFor(use)
 		template, whyNot := r.templateOf(use.templateRef)
 		if whyNot != "" {
-			r.result.add(use.Place, "cannot patch the %s %q: %s", use.text("kind"), use.text("name"), whyNot).Then("add the template, or correct the reference")
+			r.problemAt(use.located, "cannot patch the %s %q: %s", use.text("kind"), use.text("name"), whyNot).
+				Then("add the template, or correct the reference")
 			continue
 		}
 		d := r.apply(use, template, steps)
@@ -80,7 +87,8 @@ func (c *Class) Patch(cluster manifest.Object) (patched []Patched, _ Result) {
 
 func (c *Class) newRun(cluster manifest.Object) *clusterRun {
 	root := rootOf(cluster)
-	return &clusterRun{Class: c, cluster: root, topology: root.get("spec", "topology"), result: Result{posOf: c.env.PosOf}}
+	topology := root.get("spec", "topology")
+	return &clusterRun{Class: c, cluster: root, topology: topology, result: Result{posOf: c.env.PosOf}}
 }
 
 // anyCluster makes up a Cluster with one worker of each worker class, in which everything else is unknown.
@@ -89,7 +97,9 @@ func (c *Class) anyCluster() manifest.Object {
 	for _, kind := range capi.WorkerKinds {
 		workers[kind.List] = manifest.List()
 		for _, class := range c.workers(kind).texts("class") {
-			worker := entries{"class": quoted(class), "name": c.unknown(), "replicas": c.unknown(), "metadata": c.unknown()}
+			worker := entries{
+				"class": quoted(class), "name": c.unknown(), "replicas": c.unknown(), "metadata": c.unknown(),
+			}
 			workers[kind.List].Content = append(workers[kind.List].Content, worker.node())
 		}
 	}
@@ -114,8 +124,8 @@ func (r *clusterRun) templateUses() []templateUse {
 	r.checkControlPlane()
 	forControlPlane := r.withOverrides(variables, r.topology.get("controlPlane", "variables", "overrides"))
 	uses := slices.Concat(
-		r.usesOf("", variables, entries{}, r.refsIn(r.spec.get("infrastructure"))),
-		r.usesOf("", forControlPlane, entries{"controlPlane": r.controlPlaneBuiltins()}, r.refsIn(r.spec.get("controlPlane"))),
+		r.usesIn(r.spec.get("infrastructure"), "", variables, entries{}),
+		r.usesIn(r.spec.get("controlPlane"), "", forControlPlane, entries{"controlPlane": r.controlPlaneBuiltins()}),
 	)
 	for _, kind := range capi.WorkerKinds {
 		for _, worker := range r.topology.get("workers", kind.List).items() {
@@ -135,7 +145,7 @@ func (r *clusterRun) workerUses(kind capi.WorkerKind, worker located, variables 
 	class := r.classOfWorker(kind, worker)
 	if class.isSet() {
 		builtins := entries{kind.Builtin: r.workerBuiltins(kind, worker, class)}
-		return r.usesOf(fmt.Sprintf("%s[%s].", kind.List, name), variables, builtins, r.refsIn(class))
+		return r.usesIn(class, fmt.Sprintf("%s[%s].", kind.List, name), variables, builtins)
 	}
 	if r.hasPlaceholder(worker.text("class")) {
 		r.result.UnmatchedWorkers++
@@ -144,12 +154,12 @@ func (r *clusterRun) workerUses(kind capi.WorkerKind, worker located, variables 
 	return nil
 }
 
-// usesOf pairs references with the variables that their patches see.
-func (r *clusterRun) usesOf(namePrefix string, variables, builtins entries, refs []templateRef) (uses []templateUse) {
+// usesIn pairs the references in one part of the class with the variables that their patches see.
+func (r *clusterRun) usesIn(part located, namePrefix string, variables, builtins entries) (uses []templateUse) {
 	builtins["cluster"] = r.clusterBuiltins()
 	variables = maps.Clone(variables)
 	variables[builtinName] = builtins.node()
-	for _, ref := range refs {
+	for _, ref := range r.refsIn(part) {
 		uses = append(uses, templateUse{ref, namePrefix + string(ref.info.Role), variables.node()})
 	}
 	return uses

@@ -1,16 +1,18 @@
 package topology
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/topology/valuetemplate"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // step is one operation of a patch, with its value worked out for one use of a template.
@@ -26,34 +28,37 @@ type step struct {
 }
 
 // stepsFor lists the operations that apply to one use of a template, in order.
-func (r *clusterRun) stepsFor(use templateUse) (steps []*step) {
-	for _, patch := range r.spec.get("patches").items() {
-		if patch.get("external").isSet() {
-			r.result.skip("the patch "+strconv.Quote(patch.text("name")), "external patches run only on a management cluster")
-		}
-		if generates(patch) || r.isUnknown(r.lookup(patch.node, "definitions")) {
+func (r *clusterRun) stepsFor(use templateUse) []*step {
+	return slice.FlatMap(r.spec.get("patches").items(), func(patch located) []*step {
+		return r.stepsOfPatch(patch, use)
+	})
+}
+
+func (r *clusterRun) stepsOfPatch(patch located, use templateUse) (steps []*step) {
+	name := patch.text("name")
+	if patch.get("external").isSet() {
+		r.result.skip("the patch "+strconv.Quote(name), "external patches run only on a management cluster")
+	}
+	if generatesPatches(patch) || r.isUnknown(r.lookup(patch.node, "definitions")) {
+		steps = append(steps, &step{hasUnknownEffect: true})
+	}
+	// The controller runs enabledIf only if a selector matches.
+	isEnabled := sync.OnceValue(func() placeholder.Answer { return r.isEnabled(patch.get("enabledIf"), use) })
+	for _, definition := range patch.get("definitions").items() {
+		if r.isUnknown(r.lookup(definition.node, "selector")) {
 			steps = append(steps, &step{hasUnknownEffect: true})
 		}
-		var enabled *placeholder.Answer // the controller asks only if a selector matches
-		for _, definition := range patch.get("definitions").items() {
-			if r.isUnknown(r.lookup(definition.node, "selector")) {
-				steps = append(steps, &step{hasUnknownEffect: true})
-			}
-			selected := r.matcher.Selects(definition.get("selector").node, use.info)
-			if selected != placeholder.No && enabled == nil {
-				enabled = new(r.isEnabled(patch.get("enabledIf"), use))
-			}
-			if selected == placeholder.No || *enabled == placeholder.No {
-				continue
-			}
-			var condition *yaml.Node
-			if min(selected, *enabled) == placeholder.Maybe {
-				condition = patch.node
-			}
-			for _, s := range r.stepsOf(definition.get("jsonPatches"), condition, use) {
-				s.patch = patch.text("name")
-				steps = append(steps, s)
-			}
+		isSelected := r.matcher.Selects(definition.get("selector").node, use.info)
+		if isSelected == placeholder.No || isEnabled() == placeholder.No {
+			continue
+		}
+		var condition *yaml.Node
+		if isSelected == placeholder.Maybe || isEnabled() == placeholder.Maybe {
+			condition = patch.node
+		}
+		for _, s := range r.stepsOf(definition.get("jsonPatches"), condition, use) {
+			s.patch = name
+			steps = append(steps, s)
 		}
 	}
 	return steps
@@ -65,7 +70,8 @@ func (r *clusterRun) stepsOf(operations located, condition *yaml.Node, use templ
 	}
 	for _, operation := range operations.items() {
 		s := &step{operation: operation, condition: condition}
-		s.hasUnknownEffect = r.hasPlaceholder(operation.text("op")+operation.text("path")) || r.isUnknown(operation.node)
+		hasOpenTarget := r.hasPlaceholder(operation.text("op") + operation.text("path"))
+		s.hasUnknownEffect = hasOpenTarget || r.isUnknown(operation.node)
 		s.value = r.valueOf(s, use)
 		steps = append(steps, s)
 	}
@@ -76,7 +82,8 @@ func (r *clusterRun) isEnabled(condition located, use templateUse) placeholder.A
 	if condition.text() == "" {
 		return placeholder.Yes
 	}
-	value := r.runGoTemplate(condition, use, func(at Place, cause string) *finding.Finding { return r.report(condition, at, use, cause) })
+	report := func(at Place, cause string) *finding.Finding { return r.report(condition, at, use, cause) }
+	value := r.runGoTemplate(condition, use, report)
 	switch {
 	case value == nil || r.hasPlaceholder(value.Value):
 		return placeholder.Maybe
@@ -99,12 +106,15 @@ func (r *clusterRun) valueOf(s *step, use templateUse) *yaml.Node {
 		// A condition that is unknown usually tests for this very value.
 		value = r.valueAt(use.variables, variable.text())
 		if value == nil && s.condition == nil {
-			report(variable.Place, "the patch needs "+variable.text()+", which has no value").Then("%s", adviceForUnset(variable.text()))
+			report(variable.Place, "the patch needs "+variable.text()+", which has no value").
+				Then("%s", adviceForUnset(variable.text()))
 		}
 	case template.text() != "":
 		value = r.runGoTemplate(template, use, report)
 		if value != nil && holdsNoValue(value) && s.condition == nil {
-			report(template.Place, "the Go template prints "+valuetemplate.NoValue+", because a variable that it uses is not set").AsWarning().
+			const cause = "the Go template prints " + valuetemplate.NoValue +
+				", because a variable that it uses is not set"
+			report(template.Place, cause).AsWarning().
 				Then("set the variable, give it a default, or test for it with if or enabledIf")
 		}
 	}
@@ -114,8 +124,11 @@ func (r *clusterRun) valueOf(s *step, use templateUse) *yaml.Node {
 	return value
 }
 
+// ownedBuiltin matches the builtin variables that only some templates get.
+var ownedBuiltin = memo.Regexp(`^builtin\.(controlPlane|machineDeployment|machinePool)`)
+
 func adviceForUnset(variable string) string {
-	if owner := regexp.MustCompile(`^builtin\.(controlPlane|machineDeployment|machinePool)`).FindStringSubmatch(variable); owner != nil {
+	if owner := ownedBuiltin().FindStringSubmatch(variable); owner != nil {
 		return "use this variable only in patches for a " + owner[1] + ", and only if the Cluster sets its value"
 	}
 	return "set it in the Cluster, give it a default, or add an enabledIf that tests for it"
@@ -130,13 +143,15 @@ func (r *clusterRun) report(source located, at Place, use templateUse, cause str
 	if r.isAnyCluster {
 		return problem.Noting(finding.Pos{}, "this happens for %s", use.name)
 	}
-	return problem.Noting(r.posOf(r.topology), "this happens for %s of the Cluster %q", use.name, r.cluster.Object.ID.Name)
+	cluster := r.cluster.Object.ID.Name
+	return problem.Noting(r.posOf(r.topology), "this happens for %s of the Cluster %q", use.name, cluster)
 }
 
 func (r *clusterRun) reportStep(s *step, at Place, use templateUse, cause string) *finding.Finding {
 	problem := r.report(s.operation, at, use, cause)
 	if s.condition != nil {
-		problem.AsWarning().Noting(finding.Pos{}, "variables decide whether the patch is enabled; it fails like this whenever it is")
+		const note = "variables decide whether the patch is enabled; it fails like this whenever it is"
+		problem.AsWarning().Noting(finding.Pos{}, note)
 	}
 	return problem
 }

@@ -40,7 +40,8 @@ var kubeadmStructs = []string{
 	"clusterConfiguration.apiServer", "clusterConfiguration.controllerManager", "clusterConfiguration.scheduler",
 	"clusterConfiguration.etcd", "clusterConfiguration.dns", "clusterConfiguration.networking",
 	"initConfiguration.nodeRegistration", "initConfiguration.localAPIEndpoint",
-	"joinConfiguration.nodeRegistration", "joinConfiguration.discovery", "joinConfiguration.controlPlane.localAPIEndpoint",
+	"joinConfiguration.nodeRegistration", "joinConfiguration.discovery",
+	"joinConfiguration.controlPlane.localAPIEndpoint",
 }
 
 func addKubeadmStructs(template *yaml.Node, kind capi.Kind) {
@@ -53,7 +54,8 @@ func addKubeadmStructs(template *yaml.Node, kind capi.Kind) {
 		config = ensureMapping(config, "kubeadmConfigSpec")
 	}
 	for _, field := range kubeadmStructs {
-		if keys := strings.Split(field, "."); !manifest.IsNull(manifest.Get(config, keys[:len(keys)-1]...)) {
+		keys := strings.Split(field, ".")
+		if parent := manifest.Get(config, keys[:len(keys)-1]...); !manifest.IsNull(parent) {
 			ensureMapping(config, keys...)
 		}
 	}

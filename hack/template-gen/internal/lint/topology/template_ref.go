@@ -44,12 +44,14 @@ func (c *Class) templateOf(ref templateRef) (template manifest.Object, whyNot st
 	whyNot = "the template is not in the same file as its ClusterClass"
 	for _, o := range c.env.Objects {
 		isElsewhere := namespace != "" && o.ID.Namespace != "" && !c.mayEqual(namespace, o.ID.Namespace)
+		hasKind := o.ID.Kind == ref.text("kind") && o.ID.Group == group
 		switch {
-		case o.ID.Kind != ref.text("kind") || o.ID.Group != group || isElsewhere || !c.sameName(o.ID.Name, ref.text("name")):
+		case !hasKind || isElsewhere || !c.sameName(o.ID.Name, ref.text("name")):
 		case c.sameName(o.APIVersion, ref.text("apiVersion")):
 			return o, ""
 		default:
-			whyNot = "the ClusterClass asks for the template in another API version, and only its provider can convert it"
+			whyNot = "the ClusterClass asks for the template in another API version, " +
+				"and only its provider can convert it"
 		}
 	}
 	return manifest.Object{}, whyNot

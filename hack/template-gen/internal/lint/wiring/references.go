@@ -35,7 +35,7 @@ var referenceKinds = map[[2]string]string{
 	{"nodePublishSecretRef", "name"}: "Secret",
 }
 
-// references returns what a Pod names, and whether it starts without that.
+// references returns the objects that a Pod names. It starts without the optional ones.
 func (p pod) references() (required, optional []named) {
 	spec := p.get("spec")
 	if spec == nil {
@@ -81,28 +81,31 @@ func (c *checker) checkPodReferences() {
 	var needed, used []named
 	for _, p := range c.pods {
 		required, optional := p.references()
-		needed, used = append(needed, required...), slices.Concat(used, required, optional)
+		needed = append(needed, required...)
+		used = slices.Concat(used, required, optional)
 	}
 	defined := c.definitions()
 	for _, reference := range needed {
 		isDefault := reference.kind == serviceAccount && reference.name == "default"
-		if isDefault || slices.ContainsFunc(defined, func(other named) bool { return c.mayBeSame(reference, other) }) {
-			continue
-		}
-		for _, other := range defined {
-			isUsed := slices.ContainsFunc(used, func(use named) bool { return c.mayBeSame(use, other) })
-			if note, next := c.nearMiss(reference, other, isUsed); note != "" {
-				found := finding.New("the %s %q needs the %s %q, which the manifest does not have",
-					reference.at.ID.Kind, reference.at.ID.Name, reference.kind, reference.name)
-				c.report(reference.at, found.Marking(reference.name).Then("%s", next).Noting(other.at.pos(), "%s", note))
-				break
-			}
+		if !isDefault && !c.mayBeAmong(reference, defined) {
+			c.reportNearMiss(reference, defined, used)
 		}
 	}
 }
 
-func (c *checker) mayBeSame(a, b named) bool {
-	return a.kind == b.kind && c.mayShareNamespace(a.at.ID.Namespace, b.at.ID.Namespace) && mayBeOneName(a.name, b.name)
+// reportNearMiss reports a missing object if one of the defined objects is nearly that object.
+func (c *checker) reportNearMiss(reference named, defined, used []named) {
+	for _, other := range defined {
+		note, next := c.nearMiss(reference, other, c.mayBeAmong(other, used))
+		if note == "" {
+			continue
+		}
+		workload := reference.at.ID
+		found := finding.New("the %s %q needs the %s %q, which the manifest does not have",
+			workload.Kind, workload.Name, reference.kind, reference.name)
+		c.report(reference.at, found.Marking(reference.name).Then("%s", next).Noting(other.at.pos(), "%s", note))
+		return
+	}
 }
 
 // nearMiss says how an object differs from the one that a Pod needs, and what to do. The note is "" if it is not near.
@@ -112,16 +115,23 @@ func (c *checker) nearMiss(reference, defined named, isUsed bool) (note, next st
 	isBeside := c.mayShareNamespace(reference.at.ID.Namespace, defined.at.ID.Namespace)
 	// Users bring their own Secrets and ConfigMaps, but hardly a service account.
 	isOnlyChoice := reference.kind == serviceAccount && c.ownsNamespace(reference.at.ID.Namespace)
-	isRelated := isOnlyChoice || isRenamed(reference.name, defined.name) || isTypoAfterPrefix(reference.name, defined.name)
-	isSimilar := isTypo(reference.name, defined.name) || isRelated && !isUsed
+	isRenamedCopy := isRenamed(reference.name, defined.name) || isTypoAfterPrefix(reference.name, defined.name)
+	isSimilar := isTypo(reference.name, defined.name) || !isUsed && (isOnlyChoice || isRenamedCopy)
 	switch {
 	case hasKind && isBeside && isSimilar:
 		return fmt.Sprintf("the nearest is %q", defined.name), "correct the name"
 	case hasKind && hasName && !isUsed:
-		return fmt.Sprintf("the one of that name is in the namespace %q", defined.at.ID.Namespace),
+		return fmt.Sprintf("the object of that name is in the namespace %q", defined.at.ID.Namespace),
 			"put the two into one namespace"
 	case hasName && isBeside && !isUsed && reference.kind != serviceAccount && defined.kind != serviceAccount:
-		return "the one of that name is a " + defined.kind, "give the reference and the object the same kind"
+		return "the object of that name is a " + defined.kind, "give the reference and the object the same kind"
 	}
 	return "", ""
+}
+
+func (c *checker) mayBeAmong(a named, others []named) bool {
+	return slices.ContainsFunc(others, func(b named) bool {
+		isBeside := c.mayShareNamespace(a.at.ID.Namespace, b.at.ID.Namespace)
+		return a.kind == b.kind && isBeside && mayBeOneName(a.name, b.name)
+	})
 }

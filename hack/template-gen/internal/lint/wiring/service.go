@@ -18,8 +18,8 @@ import (
 
 func (c *checker) checkService(service *project.Placed) {
 	selector := manifest.Get(service.Node, "spec", "selector")
-	if !manifest.IsMap(selector) || len(selector.Content) == 0 ||
-		manifest.Text(service.Node, "spec", "type") == "ExternalName" {
+	isExternal := manifest.Text(service.Node, "spec", "type") == "ExternalName"
+	if isExternal || !manifest.IsMap(selector) || len(selector.Content) == 0 {
 		return
 	}
 	selected := slice.Filter(c.pods, func(p pod) bool {
@@ -37,8 +37,8 @@ func (c *checker) checkService(service *project.Placed) {
 
 // addedLabels are those that Kubernetes' controllers put on the Pods that they create.
 var addedLabels = []string{
-	"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "controller-revision-hash", "pod-template-hash",
-	"job-name", "batch.kubernetes.io/job-name", "batch.kubernetes.io/job-completion-index",
+	"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "controller-revision-hash",
+	"pod-template-hash", "job-name", "batch.kubernetes.io/job-name", "batch.kubernetes.io/job-completion-index",
 }
 
 // unmet returns the keys of a selector that the Pod's labels fail, whatever is filled in.
@@ -48,15 +48,20 @@ func (p pod) unmet(selector *yaml.Node) (keys []string) {
 		return nil
 	}
 	for key, wanted := range manifest.Fields(selector) {
-		isMet := slices.Contains(addedLabels, key.Value)
-		for name, value := range manifest.Fields(labels) {
-			isMet = isMet || placeholder.MayEqual(key.Value, name.Value) && placeholder.MayEqual(wanted.Value, value.Value)
-		}
-		if !isMet {
+		if !slices.Contains(addedLabels, key.Value) && !mayHaveLabel(labels, key.Value, wanted.Value) {
 			keys = append(keys, key.Value)
 		}
 	}
 	return keys
+}
+
+func mayHaveLabel(labels *yaml.Node, key, value string) bool {
+	for ownKey, ownValue := range manifest.Fields(labels) {
+		if placeholder.MayEqual(key, ownKey.Value) && placeholder.MayEqual(value, ownValue.Value) {
+			return true
+		}
+	}
+	return false
 }
 
 // explainNoPod reports a Service that selects nothing, if it is evidently meant for a Pod of the manifest.
@@ -68,7 +73,8 @@ func (c *checker) explainNoPod(service *project.Placed, selector *yaml.Node) {
 	if len(candidates) == 0 {
 		return
 	}
-	nearest := slices.MinFunc(candidates, func(a, b pod) int { return len(a.unmet(selector)) - len(b.unmet(selector)) })
+	byMisses := func(a, b pod) int { return len(a.unmet(selector)) - len(b.unmet(selector)) }
+	nearest := slices.MinFunc(candidates, byMisses)
 	if nearest.mayLabelItself(selector) {
 		return
 	}
@@ -106,34 +112,40 @@ func isMeantFor(service *project.Placed, selector *yaml.Node, p pod) bool {
 
 func (c *checker) checkTargetPort(at place, selected []pod) {
 	target := at.get()
-	if target == nil || target.Value == "" || manifest.ScalarOf(target).Type != "string" ||
-		placeholder.Any.In(target.Value) {
+	isName := manifest.Text(target) != "" && manifest.ScalarOf(target).Type == "string"
+	if !isName || placeholder.Any.In(target.Value) {
 		return
 	}
-	var names []string
-	for _, p := range selected {
-		for _, container := range image.Containers(p.get("spec")) {
-			ports := manifest.Get(container, "ports")
-			if placeholder.Any.In(manifest.Text(container) + manifest.Text(ports)) {
-				return
-			}
-			for _, port := range manifest.Items(ports) {
-				names = append(names, manifest.Text(port, "name"))
-			}
-		}
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
-	if slices.ContainsFunc(names, func(name string) bool { return placeholder.MayEqual(name, target.Value) }) {
+	names, areKnown := portNames(selected)
+	mayBeTarget := func(name string) bool { return placeholder.MayEqual(name, target.Value) }
+	if !areKnown || slices.ContainsFunc(names, mayBeTarget) {
 		return
 	}
 	note := fmt.Sprintf("the %s %q names no port", selected[0].ID.Kind, selected[0].ID.Name)
 	if len(names) > 0 {
 		note = "the Pods that it selects have the ports " + strings.Join(slice.Unique(names), ", ")
 	}
-	found := finding.New("the Service %q sends to the port %q, which no container of its Pods has",
-		at.ID.Name, target.Value).
+	const cause = "the Service %q sends to the port %q, which no container of its Pods has"
+	found := finding.New(cause, at.ID.Name, target.Value).
 		Marking(target.Value).Then("give a container's port that name, or correct targetPort")
 	c.report(at, found.Noting(selected[0].below("spec", "containers").pos(), "%s", note))
+}
+
+// portNames returns the names of some Pods' ports. They are not known if a placeholder stands for a list of ports.
+func portNames(pods []pod) (names []string, areKnown bool) {
+	containers := slice.FlatMap(pods, func(p pod) []*yaml.Node { return image.Containers(p.get("spec")) })
+	for _, container := range containers {
+		ports := manifest.Get(container, "ports")
+		if placeholder.Any.In(manifest.Text(container) + manifest.Text(ports)) {
+			return nil, false
+		}
+		for _, port := range manifest.Items(ports) {
+			if name := manifest.Text(port, "name"); name != "" {
+				names = append(names, name)
+			}
+		}
+	}
+	return names, true
 }
 
 // serviceReferences returns where an object names the Services that the API server calls.
@@ -164,9 +176,10 @@ func (c *checker) checkWebhook(at place) {
 		c.report(at.below("namespace"), found)
 		return
 	}
-	// If kustomize missed the reference, that has the old namespace as well as the old name.
 	nearest := slice.Find(services, func(o *project.Placed) bool {
-		return isTypo(o.ID.Name, name) || isRenamed(o.ID.Name, name) && (isHere(o) || strings.HasSuffix(o.ID.Name, name))
+		// If kustomize's namePrefix missed the reference, the reference has the old namespace too.
+		mayBeMeant := isHere(o) || strings.HasSuffix(o.ID.Name, name)
+		return isTypo(o.ID.Name, name) || mayBeMeant && isRenamed(o.ID.Name, name)
 	})
 	found := finding.New("a webhook calls the Service %q, which the manifest does not have", name).
 		Then("correct the name, or add the Service")

@@ -125,18 +125,18 @@ func mayBeOneName(a, b string) bool {
 	return placeholder.MayEqual(a, b)
 }
 
-// isTypo reports whether two names differ by a slip, or in the order of their letters.
-// Those that differ only in a number, as md-0 and md-1, are meant to.
+// isTypo reports whether two names differ by a few edits, or in the order of their letters.
+// Names that differ only in a number, such as md-0 and md-1, differ on purpose.
 func isTypo(a, b string) bool {
-	const lettersPerSlip, mostSlips = 5, 2
+	const lettersPerEdit, mostEdits = 5, 2
 	a, b = placeholder.Plain(a), placeholder.Plain(b)
 	if digits().ReplaceAllString(a, "") == digits().ReplaceAllString(b, "") {
 		return false
 	}
 	sorted := func(name string) string { return string(slices.Sorted(slices.Values([]rune(name)))) }
 	letters := max(len(placeholder.Unfilled.Fill(a, "")), len(placeholder.Unfilled.Fill(b, "")))
-	slips := min(mostSlips, letters/lettersPerSlip)
-	return finding.Distance(a, b) <= slips || slips > 0 && sorted(a) == sorted(b)
+	edits := min(mostEdits, letters/lettersPerEdit)
+	return finding.Distance(a, b) <= edits || edits > 0 && sorted(a) == sorted(b)
 }
 
 var digits = memo.Regexp(`\d`)

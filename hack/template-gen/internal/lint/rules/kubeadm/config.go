@@ -170,9 +170,9 @@ func (c *Config) IsForWindows() bool {
 	for _, file := range c.Files() {
 		texts = append(texts, file.Get("path"))
 	}
-	return c.KubeletArgs(Join).Has("windows-priorityclass") ||
-		slices.ContainsFunc(texts, func(text Value) bool {
-			first, _, _ := strings.Cut(text.Text(), "\n")
-			return windowsSign().MatchString(first)
-		})
+	hasSign := func(text Value) bool {
+		firstLine, _, _ := strings.Cut(text.Text(), "\n")
+		return windowsSign().MatchString(firstLine)
+	}
+	return c.KubeletArgs(Join).Has("windows-priorityclass") || slices.ContainsFunc(texts, hasSign)
 }

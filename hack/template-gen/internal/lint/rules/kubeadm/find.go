@@ -13,7 +13,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// Clusters returns the configs of a template. One that a class uses is there only as the
+// Clusters returns the configs of a template. A config that a class uses is there only as the
 // patches leave it: for any Cluster, for one that keeps the class's defaults, and for each Cluster of the template.
 var Clusters = project.Derived(find)
 
@@ -71,7 +71,7 @@ func asWritten(o *project.Object) *Config {
 			machine = manifest.Get(owner.Node, "spec")
 		}
 		ref := manifest.Get(machine, "bootstrap", "configRef")
-		if slices.Contains(o.Template.Named(manifest.Text(ref, "kind"), manifest.Text(ref, "name")), o) {
+		if slices.Contains(o.Template.ReferredBy(ref), o) {
 			versions = append(versions, manifest.Get(machine, "version"))
 			isForWorkers = manifest.Get(owner.Node, "metadata", "labels", capi.ControlPlaneLabel) == nil
 		}
@@ -101,15 +101,9 @@ func patched(class, subject *project.Object, versions Versions) (clusters []Clus
 	}
 	patches := class.ReadClass(subject)
 	run := func(version string, versions Versions) {
-		add := func(outcomes []topology.Outcome) {
+		for _, outcomes := range outcomesFor(patches, class, subject, version) {
 			configOf := func(o topology.Outcome) *Config { return patchedConfig(o, class, subject, versions) }
 			clusters = append(clusters, slice.Map(outcomes, configOf))
-		}
-		if subject == class {
-			add(patches.KubeadmOutcomes(nil, version))
-			add(patches.KubeadmOutcomesByDefault(version))
-		} else {
-			add(patches.KubeadmOutcomes(new(subject.Manifest()), version))
 		}
 	}
 	if !patches.ReadsVersion() {
@@ -122,12 +116,22 @@ func patched(class, subject *project.Object, versions Versions) (clusters []Clus
 	return clusters
 }
 
+// outcomesFor runs a class's patches for one Cluster. For the class itself it runs them twice:
+// for any Cluster, and for a Cluster that keeps the defaults of the variables.
+func outcomesFor(patches *topology.Class, class, subject *project.Object, version string) [][]topology.Outcome {
+	if subject == class {
+		return [][]topology.Outcome{patches.KubeadmOutcomes(nil, version), patches.KubeadmOutcomesByDefault(version)}
+	}
+	return [][]topology.Outcome{patches.KubeadmOutcomes(new(subject.Manifest()), version)}
+}
+
 func patchedConfig(outcome topology.Outcome, class, subject *project.Object, versions Versions) *Config {
 	whole := Value{Node: outcome.Patched, sourceOf: func(path manifest.Path) *project.Value {
 		place := outcome.PlaceOf(path)
 		return class.ObjectAt(place.Object, subject).Value(place.Path)
 	}}
 	c := newConfig(class.ObjectAt(outcome.Template, subject), whole, versions)
-	c.PatchedFor, c.IsComplete = subject, c.IsComplete && outcome.IsComplete
+	c.PatchedFor = subject
+	c.IsComplete = c.IsComplete && outcome.IsComplete
 	return c
 }

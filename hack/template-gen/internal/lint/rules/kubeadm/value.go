@@ -96,7 +96,7 @@ func (v Value) PosAt(offset int, word string) finding.Pos {
 		offset = strings.Index(written, word)
 	}
 	if offset < 0 || word == "" {
-		return source.Object.Pos(source.Path)
+		return source.Pos()
 	}
 	return source.Object.PosWithin(source.Path, offset, word)
 }

@@ -47,8 +47,8 @@ func missingBraces(t *project.Template, isVariable func(string) bool) (found []*
 		mayBeText := strings.Contains(text, " ") || value.IsSecret() && text != matches[0][0]
 		for _, match := range matches {
 			written, name := match[0], match[1]
-			mayBeMeant := !isVariable(name) && (mayBeText || slices.Contains(setByShell, name))
-			if mayBeMeant || strings.HasPrefix(written, "$$") {
+			mayBeLiteral := !isVariable(name) && (mayBeText || slices.Contains(setByShell, name))
+			if mayBeLiteral || strings.HasPrefix(written, "$$") {
 				continue
 			}
 			pos := value.Object.PosWithin(value.Path, 0, written)
@@ -75,7 +75,7 @@ func missingDollars(t *project.Template, isVariable func(string) bool) (found []
 		}
 		for _, match := range withoutDollar().FindAllStringSubmatch(value.Node.Value, -1) {
 			if written, name := match[1], match[2]; isVariable(name) {
-				found = append(found, finding.At(value.Object.Pos(value.Path),
+				found = append(found, finding.At(value.Pos(),
 					"%s has no $ before it, so clusterctl does not fill it in", written).
 					Then("write $%s", written).Marking(written).AsWarning())
 			}

@@ -17,9 +17,10 @@ func twoDefaults(uses []use) (found []*finding.Finding) {
 	first := slices.MinFunc(uses, func(a, b use) int { return a.layer() - b.layer() })
 	for _, u := range uses {
 		if u.defaultText() != first.defaultText() {
-			found = append(found, finding.At(u.pos(), "%s has two defaults, and here it is %q", u.Name, u.shownDefault()).
+			problem := finding.At(u.pos(), "%s has two defaults, and here it is %q", u.Name, u.shownDefault()).
 				Then("use one default, or two variables").
-				Noting(first.pos(), "the other default is %q", first.shownDefault()).Marking(u.Start()).AsWarning())
+				Noting(first.pos(), "the other default is %q", first.shownDefault())
+			found = append(found, problem.Marking(u.Start()).AsWarning())
 		}
 	}
 	return found
@@ -30,22 +31,22 @@ func leftEmpty(uses []use) (found []*finding.Finding) {
 	if vars.IsSetByClusterctl(uses[0].Name) {
 		return nil
 	}
-	deciding := slices.IndexFunc(uses, func(u use) bool { return !u.Nested })
+	// clusterctl asks for a variable unless its first use outside other expressions has a default.
+	first := slice.Find(uses, func(u use) bool { return !u.Nested })
 	for _, u := range uses {
 		switch {
 		case u.GivesDefault():
-		case deciding < 0:
-			found = append(found, finding.At(u.pos(),
-				"%s is used only within another variable's default, so clusterctl leaves it empty if it is not set",
-				u.Name).Marking(u.Start()).
-				Then("give it a default, or use it on its own too").AsWarning())
-		case uses[deciding].HasDefault() && uses[deciding].defaultText() != "":
-			found = append(found, finding.At(u.pos(),
-				"%s has a default at its first use but not here, so clusterctl leaves it empty here if it is not set",
-				u.Name).Marking(u.Start()).
-				Then("repeat the default here").
-				Noting(uses[deciding].pos(), "the first use has the default %q",
-					uses[deciding].shownDefault()).AsWarning())
+		case first.Use == nil:
+			const cause = "%s is used only within another variable's default, " +
+				"so clusterctl leaves it empty if it is not set"
+			problem := finding.At(u.pos(), cause, u.Name).Then("give it a default, or use it on its own too")
+			found = append(found, problem.Marking(u.Start()).AsWarning())
+		case first.HasDefault() && first.defaultText() != "":
+			const cause = "%s has a default at its first use but not here, " +
+				"so clusterctl leaves it empty here if it is not set"
+			problem := finding.At(u.pos(), cause, u.Name).Then("repeat the default here").
+				Noting(first.pos(), "the first use has the default %q", first.shownDefault())
+			found = append(found, problem.Marking(u.Start()).AsWarning())
 		}
 	}
 	return found

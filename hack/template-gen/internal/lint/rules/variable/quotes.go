@@ -64,5 +64,8 @@ func isStringField(o *project.Object, at manifest.Path) bool {
 	case n > 2 && at[n-1] == "value":
 		return slices.Contains([]string{"env", "extraArgs", "kubeletExtraArgs"}, at[n-3])
 	}
-	return slices.Contains(stringHolders, at[n-2]) || at[n-2] == "metadata" && (at[n-1] == "name" || at[n-1] == "namespace")
+	if at[n-2] == "metadata" {
+		return at[n-1] == "name" || at[n-1] == "namespace"
+	}
+	return slices.Contains(stringHolders, at[n-2])
 }

@@ -18,7 +18,7 @@ var setByShell = []string{
 	"LINENO", "BASH_SOURCE", "FUNCNAME", "OPTARG",
 }
 
-// script returns all that shares a shell with a use, and the use's offset in that.
+// script returns the whole text that the shell of a use reads, and the use's offset in that text.
 func (u use) script() (text string, offset int) {
 	if !u.value.IsCommand() {
 		return u.value.Node.Value, u.inValue.Offset
@@ -32,7 +32,7 @@ func (u use) script() (text string, offset int) {
 	return text, offset
 }
 
-// shellVariable reports the first use in each script that takes a variable for its own.
+// shellVariable takes the uses of one variable, and reports the first in each script that means the shell's variable.
 func shellVariable(uses []use) (found []*finding.Finding) {
 	name := uses[0].Name
 	isFilledIn := func(u use) bool {
@@ -83,8 +83,9 @@ func escapes(uses []use) (fixes []finding.Fix) {
 	for _, u := range uses {
 		pos, start := u.pos(), u.Start()
 		line := t.Project.Lines(pos.File).Text(pos.Line - 1)
-		if u.inValue == nil || u.Nested || placeholder.Variable.In(u.Default) || !strings.Contains(line, start) ||
-			strings.Contains(line, "$"+start) || t.Project.Plan.Producer(pos.File) != nil {
+		isSimple := u.inValue != nil && !u.Nested && !placeholder.Variable.In(u.Default)
+		isOnLine := strings.Contains(line, start) && !strings.Contains(line, "$"+start)
+		if !isSimple || !isOnLine || t.Project.Plan.Producer(pos.File) != nil {
 			return nil
 		}
 		fix := finding.Fix{Pos: finding.Pos{File: pos.File, Line: pos.Line}, Old: start, New: "$" + start}
@@ -122,8 +123,8 @@ func assignment(script, name string) int {
 				}
 				return offset + start
 			}
-			if afterBinding().MatchString(after) && bindingWord().MatchString(before) &&
-				(strings.HasPrefix(after, " in") || strings.Contains(before, "read")) {
+			isLoopOrRead := strings.HasPrefix(after, " in") || strings.Contains(before, "read")
+			if isLoopOrRead && afterBinding().MatchString(after) && bindingWord().MatchString(before) {
 				return offset + start
 			}
 		}

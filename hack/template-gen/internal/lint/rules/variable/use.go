@@ -58,7 +58,8 @@ func (u use) pos() finding.Pos {
 	if u.inValue == nil || u.template.IsOwnSource() {
 		return u.template.SourceOf(u.Pos.Line)
 	}
-	return u.value.Object.PosWithin(u.value.Path, u.inValue.Offset, u.value.Node.Value[u.inValue.Offset:u.inValue.End])
+	written := u.value.Node.Value[u.inValue.Offset:u.inValue.End]
+	return u.value.Object.PosWithin(u.value.Path, u.inValue.Offset, written)
 }
 
 // overruns reports whether the expression's closing brace is another value's.

@@ -15,9 +15,13 @@ import (
 // Check returns what clusterctl would reject, or would not fill in as intended.
 func Check(t *project.Template) []*finding.Finding {
 	uses, malformed := scan(t)
-	found := brokenExpressions(t, uses, malformed)
-	if i := slices.IndexFunc(uses, use.overruns); i >= 0 {
-		uses = uses[:i] // it has swallowed the others
+	found := foldedPatterns(uses)
+	unclosed := slices.IndexFunc(uses, use.overruns)
+	if len(malformed) > 0 || unclosed >= 0 {
+		found = append(found, brokenExpressions(t, malformed)...)
+	}
+	if unclosed >= 0 {
+		uses = uses[:unclosed] // that expression has swallowed the later ones
 	}
 	nameOf := func(u use) string { return u.Name }
 	for _, ofOneName := range slice.GroupBy(uses, nameOf) {
@@ -33,20 +37,24 @@ func Check(t *project.Template) []*finding.Finding {
 		missingBraces(t, isVariable), missingDollars(t, isVariable))
 }
 
-func brokenExpressions(t *project.Template, uses []use, malformed []*finding.Finding) (found []*finding.Finding) {
-	const keepWhole = "keep it on one line: use a literal block (|), or take the spaces out of it"
+const keepWhole = "keep it on one line: use a literal block (|), or take the spaces out of it"
+
+// foldedPatterns reports a line break that YAML put into an expression such as ${NAME/a b/c}.
+func foldedPatterns(uses []use) (found []*finding.Finding) {
 	for _, u := range uses {
 		hasPattern := u.Operator != "" && !u.GivesDefault()
 		isFolded := u.lastLine > u.Pos.Line && u.inValue != nil && !isBlock(u.value.Node)
 		if hasPattern && isFolded && u.inValue.Default != u.Default {
-			found = append(found, finding.At(u.pos(),
-				"YAML folds a line within the pattern for %s, and clusterctl takes the line break as part of the pattern", u.Name).
-				Then(keepWhole))
+			const cause = "YAML folds a line within the pattern for %s, " +
+				"and clusterctl takes the line break as part of the pattern"
+			found = append(found, finding.At(u.pos(), cause, u.Name).Then(keepWhole))
 		}
 	}
-	if len(malformed) == 0 && !slices.ContainsFunc(uses, use.overruns) {
-		return found
-	}
+	return found
+}
+
+// brokenExpressions moves the errors of clusterctl's parser to their sources.
+func brokenExpressions(t *project.Template, malformed []*finding.Finding) (found []*finding.Finding) {
 	// In the text, an open expression runs on into other values. Each value on its own shows where it began.
 	broken := map[*project.Value]bool{}
 	for i := range t.Values() {
@@ -68,8 +76,8 @@ func brokenExpressions(t *project.Template, uses []use, malformed []*finding.Fin
 		case len(broken) > 0 && (broken[at] || !strings.HasPrefix(line, "#")):
 			continue
 		case at != nil && placeholder.Variable.In(at.Node.Value) && !strings.Contains(line, "#"):
-			problem = finding.At(problem.Pos, "YAML folds a line within an expression, so that clusterctl cannot parse it").
-				Then(keepWhole)
+			const cause = "YAML folds a line within an expression, so that clusterctl cannot parse it"
+			problem = finding.At(problem.Pos, cause).Then(keepWhole)
 		}
 		problem.Pos = t.SourceOf(problem.Pos.Line)
 		found = append(found, withoutSecret(problem, at))

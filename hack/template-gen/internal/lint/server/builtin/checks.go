@@ -11,7 +11,10 @@ import (
 
 const maxDataSize = 1 << 20
 
-var dataKey = partial.Format{Name: "a valid key", Next: "use only letters, digits, -, _ and .", Valid: partial.Passes(validation.IsConfigMapKey)}
+var dataKey = partial.Format{
+	Name: "a valid key", Next: "use only letters, digits, -, _ and .",
+	Valid: partial.Passes(validation.IsConfigMapKey),
+}
 
 // checkData checks the keys and the size of a ConfigMap or a Secret.
 func checkData(object, plain, encoded partial.Field) {
@@ -25,7 +28,7 @@ func checkData(object, plain, encoded partial.Field) {
 		size += value.MinSize() / 4 * 3
 	}
 	if size > maxDataSize {
-		object.Refuse("split the data over several objects", "holds more than the limit of 1 MiB")
+		object.Refuse("holds more than the limit of 1 MiB").Then("split the data over several objects")
 	}
 }
 
@@ -33,12 +36,12 @@ func checkConfigMap(object partial.Field) {
 	checkData(object, object.Get("data"), object.Get("binaryData"))
 	for key, value := range object.Get("binaryData").Entries() {
 		if object.Get("data", key).Value != nil {
-			value.Refuse("remove one of the two", "is also a key of data")
+			value.Refuse("is also a key of data").Then("remove one of the two")
 		}
 	}
 }
 
-// secretKeys lists, for a type of Secret, the sets of keys of which it needs one each.
+// secretKeys lists the keys that each type of Secret needs: one from each inner list.
 var secretKeys = map[string][][]string{
 	"kubernetes.io/tls":              {{"tls.crt"}, {"tls.key"}},
 	"kubernetes.io/basic-auth":       {{"username", "password"}},
@@ -62,31 +65,39 @@ func checkSecret(object partial.Field) {
 	name, _ := kind.Text()
 	for _, keys := range secretKeys[name] {
 		if !slices.ContainsFunc(keys, mayHave) {
-			kind.Refuse("add the key, or use the type Opaque", "needs the key %s in data or stringData", partial.Alternatives(keys))
+			kind.Refuse("needs the key %s in data or stringData", partial.Alternatives(keys)).
+				Then("add the key, or use the type Opaque")
 		}
 	}
 	const account = "kubernetes.io/service-account.name"
 	if kind.Is("kubernetes.io/service-account-token") && object.Get("metadata", "annotations", account).IsEmpty() {
-		kind.Refuse("add the annotation", "needs the annotation %s", account)
+		kind.Refuse("needs the annotation %s", account).Then("add the annotation")
 	}
 }
 
 func checkService(object partial.Field) {
 	spec := object.Get("spec")
-	if spec.Get("type").IsNot("ExternalName") && spec.Get("clusterIP").IsNot("None") && spec.Get("clusterIPs").IsEmpty() {
+	kind, clusterIP := spec.Get("type"), spec.Get("clusterIP")
+	if kind.IsNot("ExternalName") && clusterIP.IsNot("None") && spec.Get("clusterIPs").IsEmpty() {
 		spec.Need("ports")
 	}
-	if spec.Get("type").Is("ExternalName") {
+	if kind.Is("ExternalName") {
 		spec.Need("externalName")
 	}
-	if spec.Get("type").Is("NodePort", "LoadBalancer") && spec.Get("clusterIP").Is("None") {
-		spec.Get("clusterIP").Refuse("remove clusterIP, or set the type to ClusterIP", "may be None only in a Service of the type ClusterIP")
+	if kind.Is("NodePort", "LoadBalancer") && clusterIP.Is("None") {
+		clusterIP.Refuse("may be None only in a Service of the type ClusterIP").
+			Then("remove clusterIP, or set the type to ClusterIP")
 	}
-	isInternal := spec.Get("type").IsNot("NodePort", "LoadBalancer", "ExternalName")
-	if policy := spec.Get("externalTrafficPolicy"); policy.IsSet() && isInternal && spec.Get("externalIPs").IsEmpty() {
-		policy.Refuse("remove externalTrafficPolicy, or set the type to NodePort or LoadBalancer", "is not allowed in a Service of the type ClusterIP")
+	isInternal := kind.IsNot("NodePort", "LoadBalancer", "ExternalName")
+	policy := spec.Get("externalTrafficPolicy")
+	if policy.IsSet() && isInternal && spec.Get("externalIPs").IsEmpty() {
+		policy.Refuse("is not allowed in a Service of the type ClusterIP").
+			Then("remove externalTrafficPolicy, or set the type to NodePort or LoadBalancer")
 	}
-	ports := spec.Get("ports").Items()
+	checkServicePorts(spec.Get("ports").Items(), isInternal)
+}
+
+func checkServicePorts(ports []partial.Field, isInternal bool) {
 	partial.NeedUnique(ports, "name")
 	mayNotBeTCP := func(port partial.Field) bool {
 		return !port.Get("protocol").IsEmpty() && !port.Get("protocol").Is("TCP")
@@ -94,10 +105,11 @@ func checkService(object partial.Field) {
 	partial.NeedUnique(slice.Without(ports, mayNotBeTCP), "port")
 	for _, port := range ports {
 		if len(ports) > 1 && port.Get("name").IsEmpty() {
-			port.Refuse("give each port a name", "has no name, which it needs beside other ports")
+			port.Refuse("has no name, which it needs beside other ports").Then("give each port a name")
 		}
 		if number, _ := port.Get("nodePort").Int(); number != 0 && isInternal {
-			port.Get("nodePort").Refuse("remove nodePort, or set the type to NodePort", "is not allowed in a Service of the type ClusterIP")
+			port.Get("nodePort").Refuse("is not allowed in a Service of the type ClusterIP").
+				Then("remove nodePort, or set the type to NodePort")
 		}
 	}
 }
@@ -125,7 +137,7 @@ func checkRole(object partial.Field) {
 		}
 		rule.Exclude("nonResourceURLs", "resources")
 		if urls := rule.Get("nonResourceURLs"); urls.IsSet() && object.Get("kind").Is("Role") {
-			urls.Refuse("move the rule to a ClusterRole", "is not allowed in a Role")
+			urls.Refuse("is not allowed in a Role").Then("move the rule to a ClusterRole")
 		}
 	}
 }
@@ -134,7 +146,7 @@ func checkBinding(object partial.Field) {
 	const group = "rbac.authorization.k8s.io"
 	allow := func(field partial.Field, values ...string) {
 		if field.IsSet() && field.IsNot(values...) {
-			field.Refuse("use "+partial.Alternatives(values), "is not an allowed value")
+			field.Refuse("is not an allowed value").Then("use " + partial.Alternatives(values))
 		}
 	}
 	isClusterWide := object.Get("kind").Is("ClusterRoleBinding")
@@ -167,7 +179,7 @@ func checkJoinedName(object, first, second partial.Field) {
 	start, hasStart := first.Text()
 	end, hasEnd := second.Text()
 	if name := object.Get("metadata", "name"); hasStart && hasEnd && name.IsSet() && name.IsNot(start+"."+end) {
-		name.Refuse("write "+start+"."+end, "is not made of %s and %s", first.Path, second.Path)
+		name.Refuse("is not made of %s and %s", first.Path, second.Path).Then("write " + start + "." + end)
 	}
 }
 
@@ -178,7 +190,7 @@ func checkWebhooks(object partial.Field) {
 		versions := webhook.Get("admissionReviewVersions")
 		mayBeServed := func(version partial.Field) bool { return !version.IsNot("v1", "v1beta1") }
 		if items := versions.Items(); len(items) > 0 && !slices.ContainsFunc(items, mayBeServed) {
-			versions.Refuse("add v1", "has neither v1 nor v1beta1")
+			versions.Refuse("has neither v1 nor v1beta1").Then("add v1")
 		}
 	}
 }

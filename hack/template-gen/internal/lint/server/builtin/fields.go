@@ -15,16 +15,22 @@ import (
 // Formats are the texts that Go types parse themselves, by the format that SchemaOf gives them.
 var Formats = map[string]partial.Format{
 	"go-bytes": {
-		Name: "valid base64", Next: "encode the value in base64, or in a Secret put it under stringData", Outline: `^[A-Za-z0-9+/=\r\n]*$`,
-		Valid: func(text string) bool { _, err := base64.StdEncoding.DecodeString(text); return err == nil },
+		Name:    "valid base64",
+		Next:    "encode the value in base64, or in a Secret put it under stringData",
+		Outline: `^[A-Za-z0-9+/=\r\n]*$`,
+		Valid:   partial.Parses(base64.StdEncoding.DecodeString),
 	},
 	"go-quantity": {
-		Name: "a valid quantity", Next: "write a number with an optional unit, such as 100m or 2Gi", Outline: `^\s*[-+0-9.]*[eEinumkKMGTP]*[-+0-9]*\s*$`,
-		Valid: func(text string) bool { _, err := resource.ParseQuantity(strings.TrimSpace(text)); return err == nil },
+		Name:    "a valid quantity",
+		Next:    "write a number with an optional unit, such as 100m or 2Gi",
+		Outline: `^\s*[-+0-9.]*[eEinumkKMGTP]*[-+0-9]*\s*$`,
+		Valid:   func(text string) bool { return partial.Parses(resource.ParseQuantity)(strings.TrimSpace(text)) },
 	},
 	"go-time": {
-		Name: "a valid time", Next: "write a time such as 2030-01-31T12:00:00Z", Outline: `^[-+0-9:.TZ]+$`,
-		Valid: func(text string) bool { _, err := time.Parse(time.RFC3339, text); return err == nil },
+		Name:    "a valid time",
+		Next:    "write a time such as 2030-01-31T12:00:00Z",
+		Outline: `^[-+0-9:.TZ]+$`,
+		Valid:   partial.Parses(func(text string) (time.Time, error) { return time.Parse(time.RFC3339, text) }),
 	},
 }
 

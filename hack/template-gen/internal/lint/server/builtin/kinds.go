@@ -100,9 +100,15 @@ var Kinds = sync.OnceValue(func() []Kind {
 	}
 })
 
-// Lacks reports whether a group is one of which Kinds is complete, and no cluster serves a kind in it.
+var (
+	// completeGroups are the API groups of which Kinds lists every kind that a manifest may have.
+	completeGroups = []string{"", "apps", "autoscaling", "batch", "extensions", "policy", "rbac.authorization.k8s.io"}
+	// unlistedKinds are the other kinds of those groups, apart from the lists.
+	unlistedKinds = []string{"Binding", "ComponentStatus", "Config", "Event", "Eviction", "Scale"}
+)
+
+// Lacks takes a kind that is not among Kinds, and reports whether it is certain that no cluster serves it.
 func Lacks(group, kind string) bool {
-	isComplete := slices.Contains([]string{"", "apps", "autoscaling", "batch", "extensions", "policy", "rbac.authorization.k8s.io"}, group)
-	isNoManifest := strings.HasSuffix(kind, "List") || slices.Contains([]string{"Binding", "ComponentStatus", "Config", "Event", "Eviction", "Scale"}, kind)
-	return isComplete && !isNoManifest
+	isUnlisted := strings.HasSuffix(kind, "List") || slices.Contains(unlistedKinds, kind)
+	return slices.Contains(completeGroups, group) && !isUnlisted
 }

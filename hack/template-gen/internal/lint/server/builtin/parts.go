@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -31,19 +30,25 @@ var partChecks = []struct {
 	{"Probe", exactlyOne("exec", "httpGet", "tcpSocket", "grpc")},
 	{"WebhookClientConfig", exactlyOne("url", "service")},
 
-	{"ContainerPort.containerPort GRPCAction.port HTTPGetAction.port NetworkPolicyPort.port ServicePort.port TCPSocketAction.port", between(1, math.MaxUint16)},
-	{"ContainerPort.hostPort ServiceBackendPort.number ServicePort.nodePort ServicePort.targetPort", between(0, math.MaxUint16)},
-	{"ConfigMapVolumeSource.defaultMode KeyToPath.mode ProjectedVolumeSource.defaultMode SecretVolumeSource.defaultMode", checkFileMode},
-	{"DeploymentSpec.replicas ReplicaSetSpec.replicas StatefulSetSpec.replicas", between(0, math.MaxInt32)},
-	{"PodSecurityContext.fsGroup PodSecurityContext.runAsGroup PodSecurityContext.runAsUser SecurityContext.runAsGroup SecurityContext.runAsUser", between(0, math.MaxInt32)},
-	{"Probe.failureThreshold Probe.initialDelaySeconds Probe.periodSeconds Probe.successThreshold Probe.timeoutSeconds", between(0, math.MaxInt32)},
+	{"ContainerPort.containerPort NetworkPolicyPort.port ServicePort.port", portNumber},
+	{"GRPCAction.port HTTPGetAction.port TCPSocketAction.port", portNumber},
+	{"ContainerPort.hostPort ServiceBackendPort.number ServicePort.nodePort ServicePort.targetPort", portOrZero},
+	{"ConfigMapVolumeSource.defaultMode ProjectedVolumeSource.defaultMode", checkFileMode},
+	{"SecretVolumeSource.defaultMode KeyToPath.mode", checkFileMode},
+	{"DeploymentSpec.replicas ReplicaSetSpec.replicas StatefulSetSpec.replicas", notNegative},
+	{"PodSecurityContext.fsGroup PodSecurityContext.runAsGroup PodSecurityContext.runAsUser", notNegative},
+	{"SecurityContext.runAsGroup SecurityContext.runAsUser", notNegative},
+	{"Probe.failureThreshold Probe.successThreshold", notNegative},
+	{"Probe.initialDelaySeconds Probe.periodSeconds Probe.timeoutSeconds", notNegative},
 	{"PreferredSchedulingTerm.weight WeightedPodAffinityTerm.weight", between(1, 100)},
 	{"MutatingWebhook.timeoutSeconds ValidatingWebhook.timeoutSeconds", between(1, 30)},
 
-	{"ConfigMapKeySelector.name SecretKeySelector.name PodSpec.priorityClassName PodSpec.serviceAccountName", must(partial.Name)},
+	{"ConfigMapKeySelector.name SecretKeySelector.name", must(partial.Name)},
+	{"PodSpec.priorityClassName PodSpec.serviceAccountName", must(partial.Name)},
 	{"ConfigMapKeySelector.key SecretKeySelector.key", must(dataKey)},
 	{"Container.name ServicePort.name Volume.name", must(partial.ShortName)},
-	{"ContainerPort.name HTTPGetAction.port NetworkPolicyPort.port ServicePort.targetPort TCPSocketAction.port", must(partial.PortName)},
+	{"ContainerPort.name NetworkPolicyPort.port ServicePort.targetPort", must(partial.PortName)},
+	{"HTTPGetAction.port TCPSocketAction.port", must(partial.PortName)},
 	{"NodeSelectorRequirement.key PodAffinityTerm.topologyKey Toleration.key", must(partial.LabelKey)},
 	{"RoleRef.name", must(partial.PathName)},
 	{"ObjectFieldSelector.fieldPath", must(podField)},
@@ -53,17 +58,28 @@ var partChecks = []struct {
 }
 
 var (
-	absolutePath = matching("an absolute path", "start the path with /", `^/`)
-	relativePath = matching("a relative path", "remove the / at the start", `^[^/]`)
-	webhookName  = matching("a valid name", "write a lower-case domain of three or more parts, such as check.example.com", `^[-a-z0-9]+(\.[-a-z0-9]+){2,}$`)
-	resourceName = matching("a known resource", "use cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME", `^(cpu|memory|ephemeral-storage|hugepages-.*|.*/.*)$`)
-	podField     = matching("a field that a pod can read", "use a field such as metadata.name, metadata.namespace, spec.nodeName or status.podIP",
-		`^(metadata\.(name|namespace|uid|(labels|annotations)(\['.*'\])?)|spec\.(nodeName|host|serviceAccountName)|status\.(host|pod)IPs?)$`)
+	portNumber  = between(1, math.MaxUint16)
+	portOrZero  = between(0, math.MaxUint16)
+	notNegative = between(0, math.MaxInt32)
+
+	absolutePath = partial.Matching("an absolute path", "start the path with /", `^/`)
+	relativePath = partial.Matching("a relative path", "remove the / at the start", `^[^/]`)
+	webhookName  = partial.Matching("a valid name",
+		"write a lower-case domain of three or more parts, such as check.example.com",
+		`^[-a-z0-9]+(\.[-a-z0-9]+){2,}$`)
+	resourceName = partial.Matching("a known resource",
+		"use cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME",
+		`^(cpu|memory|ephemeral-storage|hugepages-.*|.*/.*)$`)
+	podField = partial.Matching("a field that a pod can read",
+		"use a field such as metadata.name, metadata.namespace, spec.nodeName or status.podIP",
+		`^(metadata\.(name|namespace|uid|(labels|annotations)(\['.*'\])?)|`+
+			`spec\.(nodeName|host|serviceAccountName)|status\.(host|pod)IPs?)$`)
 )
 
 // checkParts applies partChecks to a value of a Go type, and to everything in it.
 func checkParts(goType reflect.Type, value partial.Field) {
-	switch _, isObject := value.Value.(map[string]any); {
+	_, isObject := value.Value.(map[string]any)
+	switch {
 	case goType.Kind() == reflect.Pointer:
 		checkParts(goType.Elem(), value)
 	case goType.Kind() == reflect.Slice:
@@ -99,11 +115,6 @@ func checkPlace(place string, value partial.Field) {
 	}
 }
 
-func matching(name, next, pattern string) partial.Format {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-	return partial.Format{Name: name, Next: next, Outline: pattern, Valid: func(text string) bool { return compiled().MatchString(text) }}
-}
-
 func must(format partial.Format) func(partial.Field) {
 	return func(field partial.Field) { field.MustIfSet(format) }
 }
@@ -111,7 +122,7 @@ func must(format partial.Format) func(partial.Field) {
 func between(least, most int64) func(partial.Field) {
 	return func(field partial.Field) {
 		if number, isKnown := field.Int(); isKnown && (number < least || number > most) {
-			field.Refuse(fmt.Sprintf("use a number from %d to %d", least, most), "is out of range")
+			field.Refuse("is out of range").Then(fmt.Sprintf("use a number from %d to %d", least, most))
 		}
 	}
 }
@@ -120,10 +131,11 @@ func exactlyOne(keys ...string) func(partial.Field) {
 	return func(field partial.Field) {
 		given := slice.Without(keys, func(key string) bool { return field.Get(key).Value == nil })
 		if len(given) > 1 {
-			field.Refuse("remove one of the two; a patch removes a field by setting it to null", "has both %s and %s", given[0], given[1])
+			field.Refuse("has both %s and %s", given[0], given[1]).
+				Then("remove one of the two; a patch removes a field by setting it to null")
 		}
 		if slice.All(keys, func(key string) bool { return field.Get(key).IsMissing() }) {
-			field.Refuse("add one of them", "needs %s", partial.Alternatives(keys))
+			field.Refuse("needs %s", partial.Alternatives(keys)).Then("add one of them")
 		}
 	}
 }

@@ -32,7 +32,8 @@ func SchemaOf(goType reflect.Type) *apiextensions.JSONSchemaProps {
 	case reflect.Struct:
 		return structSchema(goType)
 	case reflect.Map:
-		return &props{Type: "object", AdditionalProperties: &apiextensions.JSONSchemaPropsOrBool{Allows: true, Schema: elementSchema(goType)}}
+		values := &apiextensions.JSONSchemaPropsOrBool{Allows: true, Schema: elementSchema(goType)}
+		return &props{Type: "object", AdditionalProperties: values}
 	case reflect.Slice:
 		if goType.Elem().Kind() == reflect.Uint8 {
 			return &props{Type: "string", Format: "go-bytes"}

@@ -41,5 +41,9 @@ func CheckUpdate(before, after manifest.Object) (problems []partial.Problem) {
 // isUnset reports whether a field is absent, empty, or the default type of a Secret.
 func isUnset(object manifest.Object, path manifest.Path) bool {
 	node := path.In(object.Node)
-	return manifest.IsNull(node) || len(node.Content) == 0 && node.Value == "" || path[0] == "type" && node.Value == "Opaque"
+	if manifest.IsNull(node) {
+		return true
+	}
+	isEmpty := len(node.Content) == 0 && node.Value == ""
+	return isEmpty || path[0] == "type" && node.Value == "Opaque"
 }

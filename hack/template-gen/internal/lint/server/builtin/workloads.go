@@ -18,13 +18,14 @@ func checkWorkload(object partial.Field) {
 	selector, template := spec.Get("selector"), spec.Get("template")
 	selector.MustSelect(template.Get("metadata", "labels"))
 	if !selector.IsMissing() && selector.SelectsAll() {
-		selector.Refuse("add matchLabels with the labels of the template", "is empty")
+		selector.Refuse("is empty").Then("add matchLabels with the labels of the template")
 	}
-	if strategy := spec.Get("strategy"); strategy.Get("type").Is("Recreate") && strategy.Get("rollingUpdate").Value != nil {
-		strategy.Get("rollingUpdate").Refuse("remove rollingUpdate", "is not allowed with the type Recreate")
+	rolling := spec.Get("strategy", "rollingUpdate")
+	if spec.Get("strategy", "type").Is("Recreate") && rolling.Value != nil {
+		rolling.Refuse("is not allowed with the type Recreate").Then("remove rollingUpdate")
 	}
 	if policy := template.Get("spec", "restartPolicy"); policy.IsNot("", "Always") {
-		policy.Refuse("remove restartPolicy, or use a Job", "must be Always")
+		policy.Refuse("must be Always").Then("remove restartPolicy, or use a Job")
 	}
 	checkPod(template.Get("spec"), new(spec.Get("volumeClaimTemplates")))
 }
@@ -32,7 +33,8 @@ func checkWorkload(object partial.Field) {
 func checkJob(object partial.Field) {
 	template := object.Get("spec", "template")
 	if pod := template.Get("spec"); pod.IsSet() && pod.Get("restartPolicy").IsNot("OnFailure", "Never") {
-		pod.Refuse("set restartPolicy to OnFailure or Never", "has the restartPolicy Always, which is the default and is not allowed in a Job")
+		pod.Refuse("has the restartPolicy Always, which is the default and is not allowed in a Job").
+			Then("set restartPolicy to OnFailure or Never")
 	}
 	checkPod(template.Get("spec"), nil)
 }
@@ -40,8 +42,9 @@ func checkJob(object partial.Field) {
 func checkCronJob(object partial.Field) {
 	const fieldsOfSchedule = 5
 	schedule := object.Get("spec", "schedule")
-	if text, isKnown := schedule.Text(); isKnown && !strings.HasPrefix(text, "@") && len(strings.Fields(text)) != fieldsOfSchedule {
-		schedule.Refuse(`write five fields, such as "0 3 * * *"`, "is not a valid schedule")
+	text, isKnown := schedule.Text()
+	if isKnown && !strings.HasPrefix(text, "@") && len(strings.Fields(text)) != fieldsOfSchedule {
+		schedule.Refuse("is not a valid schedule").Then(`write five fields, such as "0 3 * * *"`)
 	}
 	checkJob(object.Get("spec", "jobTemplate"))
 }
@@ -53,7 +56,8 @@ func checkPod(pod partial.Field, claims *partial.Field) {
 	names := []any{pod.Get("volumes").Value} // which may be a variable for the whole list
 	for _, volume := range volumes {
 		if fields, _ := volume.Value.(map[string]any); len(fields) > 2 {
-			volume.Refuse("remove all but one; a patch removes a field by setting it to null", "has more than one source")
+			volume.Refuse("has more than one source").
+				Then("remove all but one; a patch removes a field by setting it to null")
 		}
 		names = append(names, volume.Value, volume.Get("name").Value)
 	}
@@ -80,7 +84,7 @@ func checkMounts(mounts []partial.Field, volumes []any) {
 	for _, mount := range mounts {
 		name := mount.Get("name")
 		if name.IsSet() && slice.All(volumes, func(volume any) bool { return partial.Differ(volume, name.Value) }) {
-			name.Refuse("add the volume, or correct the name", "names a volume that the pod does not have")
+			name.Refuse("names a volume that the pod does not have").Then("add the volume, or correct the name")
 		}
 	}
 }
@@ -90,40 +94,49 @@ func checkContainer(container partial.Field) {
 	for _, variable := range container.Get("env").Items() {
 		variable.Exclude("value", "valueFrom")
 	}
-	if security := container.Get("securityContext"); security.Get("privileged").Value == true && security.Get("allowPrivilegeEscalation").Value == false {
-		security.Get("privileged").Refuse("remove one of the two", "is not allowed beside allowPrivilegeEscalation: false")
+	security := container.Get("securityContext")
+	privileged := security.Get("privileged")
+	if privileged.Value == true && security.Get("allowPrivilegeEscalation").Value == false {
+		privileged.Refuse("is not allowed beside allowPrivilegeEscalation: false").Then("remove one of the two")
 	}
 	for _, probe := range []string{"livenessProbe", "startupProbe"} {
 		threshold := container.Get(probe, "successThreshold")
 		if number, _ := threshold.Int(); number > 1 {
-			threshold.Refuse("remove successThreshold", "must be 1")
+			threshold.Refuse("must be 1").Then("remove successThreshold")
 		}
 	}
-	container.Get("resources", "limits").KeysMust(resourceName)
-	container.Get("resources", "requests").KeysMust(resourceName)
-	for name, request := range container.Get("resources", "requests").Entries() {
+	checkResources(container.Get("resources", "requests"), container.Get("resources", "limits"))
+}
+
+func checkResources(requests, limits partial.Field) {
+	limits.KeysMust(resourceName)
+	requests.KeysMust(resourceName)
+	for name, request := range requests.Entries() {
 		asked, badRequest := resource.ParseQuantity(fmt.Sprint(request.Value))
-		limit, badLimit := resource.ParseQuantity(fmt.Sprint(container.Get("resources", "limits", name).Value))
+		limit, badLimit := resource.ParseQuantity(fmt.Sprint(limits.Get(name).Value))
 		if badRequest == nil && badLimit == nil && asked.Cmp(limit) > 0 {
-			request.Refuse("lower the request, or raise the limit", "is more than its limit")
+			request.Refuse("is more than its limit").Then("lower the request, or raise the limit")
 		}
 	}
 }
 
 func checkToleration(toleration partial.Field) {
 	if toleration.Get("operator").Is("Exists") && toleration.Get("value").IsSet() {
-		toleration.Get("value").Refuse("remove value, or use the operator Equal", "is not allowed with the operator Exists")
+		toleration.Get("value").Refuse("is not allowed with the operator Exists").
+			Then("remove value, or use the operator Equal")
 	}
 	if toleration.Get("key").IsEmpty() && toleration.Get("operator").IsNot("Exists") {
-		toleration.Refuse("add a key, or set the operator to Exists", "has no key")
+		toleration.Refuse("has no key").Then("add a key, or set the operator to Exists")
 	}
-	if seconds := toleration.Get("tolerationSeconds"); seconds.IsSet() && toleration.Get("effect").IsNot("NoExecute") {
-		seconds.Refuse("remove tolerationSeconds, or set the effect to NoExecute", "is only allowed with the effect NoExecute")
+	seconds := toleration.Get("tolerationSeconds")
+	if seconds.IsSet() && toleration.Get("effect").IsNot("NoExecute") {
+		seconds.Refuse("is only allowed with the effect NoExecute").
+			Then("remove tolerationSeconds, or set the effect to NoExecute")
 	}
 }
 
 func checkFileMode(mode partial.Field) {
 	if number, _ := mode.Int(); number < 0 || number > int64(fs.ModePerm) {
-		mode.Refuse("write an octal number with a 0 in front, such as 0644", "is not a file mode from 0 to 0777")
+		mode.Refuse("is not a file mode from 0 to 0777").Then("write an octal number with a 0 in front, such as 0644")
 	}
 }

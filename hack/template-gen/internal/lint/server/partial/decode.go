@@ -28,7 +28,14 @@ const (
 	Blank
 )
 
-var neverEmpty = []string{vars.ClusterName, vars.Namespace, vars.ControlPlaneCount, vars.WorkerCount, "KUBERNETES_VERSION"}
+var neverEmpty = []string{
+	vars.ClusterName, vars.Namespace, vars.ControlPlaneCount, vars.WorkerCount, "KUBERNETES_VERSION",
+}
+
+func mayBeLeftEmpty(value any) bool {
+	unknown, isUnknown := value.(Unknown)
+	return isUnknown && unknown.IsAnything() && !slices.ContainsFunc(neverEmpty, unknown.Uses)
+}
 
 // Decode turns a node without aliases into maps, slices, JSON's scalars and Unknowns.
 func Decode(node *yaml.Node, filling Filling) any {
@@ -37,7 +44,7 @@ func Decode(node *yaml.Node, filling Filling) any {
 		fields := make(map[string]any, len(node.Content)/2)
 		for key, child := range manifest.Fields(node) {
 			value := Decode(child, filling)
-			if u, ok := value.(Unknown); ok && filling == Blank && u.IsAnything() && !slices.ContainsFunc(neverEmpty, u.Uses) {
+			if filling == Blank && mayBeLeftEmpty(value) {
 				value = nil
 			}
 			fields[key.Value] = value
@@ -46,7 +53,8 @@ func Decode(node *yaml.Node, filling Filling) any {
 	case yaml.SequenceNode:
 		items := make([]any, len(node.Content))
 		for i, item := range node.Content {
-			if node.Style&yaml.FlowStyle != 0 && manifest.IsBare(item) && strings.Contains(item.Value, ",") { // [${A:=x, y}] is many items
+			mayBeMany := node.Style&yaml.FlowStyle != 0 && manifest.IsBare(item) && strings.Contains(item.Value, ",")
+			if mayBeMany { // as in [${A:=x, y}]
 				items[i] = Decode(item, Unfilled)
 			} else {
 				items[i] = Decode(item, filling)
@@ -97,7 +105,7 @@ func parse(text string, isBare bool, filling Filling) any {
 	case len(variables) == 0: // its defaults give no valid YAML on their own
 		return parse(text, isBare, Unfilled)
 	}
-	return Unknown{Literals: strings.Join(literals, separator), Variables: strings.Join(variables, separator), IsBare: isBare}
+	return Unknown{strings.Join(literals, separator), strings.Join(variables, separator), isBare}
 }
 
 func scalar(node *yaml.Node) any {

@@ -24,6 +24,17 @@ type Problem struct {
 	Rename      string // the right spelling of a key that is in the wrong case
 }
 
+// Then sets the next step.
+func (p *Problem) Then(next string) *Problem {
+	p.Next = next
+	return p
+}
+
+// IsSame reports whether two problems have the same cause at the same path.
+func (p *Problem) IsSame(other Problem) bool {
+	return p.Cause == other.Cause && slices.Equal(p.Path, other.Path)
+}
+
 // Field is one place in a decoded object, which may be empty. Its methods answer
 // only what is certain, so a check that is built on them is silent about unknown values.
 type Field struct {
@@ -42,7 +53,8 @@ func (f Field) Get(keys ...string) Field {
 	for _, key := range keys {
 		fields, isMap := f.Value.(map[string]any)
 		value, isThere := fields[key]
-		if !isMap && f.Value != nil || !isThere && slices.ContainsFunc(slices.Collect(maps.Keys(fields)), placeholder.Has) {
+		isOtherValue := !isMap && f.Value != nil
+		if isOtherValue || !isThere && slices.ContainsFunc(slices.Collect(maps.Keys(fields)), placeholder.Has) {
 			f.isHidden = true
 		}
 		f.Path, f.Value = f.Path.Key(key), value
@@ -112,6 +124,12 @@ func (f Field) IsNot(texts ...string) bool {
 	return !slices.ContainsFunc(texts, func(text string) bool { return !Differ(f.Value, text) })
 }
 
+// IsUnknown reports whether the value has a variable.
+func (f Field) IsUnknown() bool {
+	_, isUnknown := f.Value.(Unknown)
+	return isUnknown
+}
+
 // IsMissing reports whether the field is absent or null.
 func (f Field) IsMissing() bool { return f.Value == nil && !f.isHidden }
 
@@ -146,9 +164,9 @@ func (f Field) Set(value any, keys ...string) bool {
 	return f.Get(keys[0]).Set(value, keys[1:]...)
 }
 
-// Refuse reports a problem with the field, and returns it until the next is reported.
-func (f Field) Refuse(next, format string, args ...any) *Problem {
-	*f.problems = append(*f.problems, Problem{Path: f.Path, Cause: fmt.Sprintf(format, args...), Next: next})
+// Refuse reports a problem with the field. The result is valid until the next problem is reported.
+func (f Field) Refuse(format string, args ...any) *Problem {
+	*f.problems = append(*f.problems, Problem{Path: f.Path, Cause: fmt.Sprintf(format, args...)})
 	return &(*f.problems)[len(*f.problems)-1]
 }
 
@@ -156,7 +174,7 @@ func (f Field) Refuse(next, format string, args ...any) *Problem {
 func (f Field) Need(keys ...string) {
 	for _, key := range keys {
 		if f.Get(key).IsEmpty() {
-			f.Refuse("add "+key, "lacks the required field %s", key)
+			f.Refuse("lacks the required field %s", key).Then("add " + key)
 		}
 	}
 }
@@ -164,7 +182,7 @@ func (f Field) Need(keys ...string) {
 // Exclude reports a field that has both of two keys.
 func (f Field) Exclude(a, b string) {
 	if f.Get(a).IsSet() && f.Get(b).IsSet() {
-		f.Refuse("remove one of the two", "has both %s and %s", a, b)
+		f.Refuse("has both %s and %s", a, b).Then("remove one of the two")
 	}
 }
 
@@ -172,15 +190,18 @@ func (f Field) Exclude(a, b string) {
 func NeedUnique(items []Field, key string) {
 	seen := map[string]bool{}
 	for _, item := range items {
-		if field := item.Get(key); field.IsSet() {
-			value := fmt.Sprint(field.Value)
-			if u, isUnknown := field.Value.(Unknown); isUnknown {
-				value = u.Literals + u.Variables
-			}
-			if seen[value] {
-				field.Refuse("change the "+key+", or remove one of the two items", "is the same as that of an earlier item")
-			}
-			seen[value] = true
+		field := item.Get(key)
+		if !field.IsSet() {
+			continue
 		}
+		value := fmt.Sprint(field.Value)
+		if u, isUnknown := field.Value.(Unknown); isUnknown {
+			value = u.Literals + u.Variables
+		}
+		if seen[value] {
+			field.Refuse("is the same as that of an earlier item").
+				Then("change the " + key + ", or remove one of the two items")
+		}
+		seen[value] = true
 	}
 }

@@ -6,6 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
 
 // Format is a kind of text, such as a name or a version.
@@ -38,11 +40,11 @@ func (f Field) Must(format Format) {
 	if format.Allows(f.Value) {
 		return
 	}
-	if _, isUnknown := f.Value.(Unknown); isUnknown {
-		f.Refuse(format.Next, "is not %s, whatever is filled in", format.Name)
+	if f.IsUnknown() {
+		f.Refuse("is not %s, whatever is filled in", format.Name).Then(format.Next)
 		return
 	}
-	f.Refuse(format.Next, "is not %s", format.Name)
+	f.Refuse("is not %s", format.Name).Then(format.Next)
 }
 
 // MustIfSet is Must for a field that may be left empty.
@@ -56,7 +58,7 @@ func (f Field) MustIfSet(format Format) {
 func (f Field) KeysMust(format Format) {
 	for key, field := range f.Entries() {
 		if !format.Allows(OfText(key)) {
-			field.Refuse(format.Next, "is not %s", format.Name)
+			field.Refuse("is not %s", format.Name).Then(format.Next)
 		}
 	}
 }
@@ -64,6 +66,21 @@ func (f Field) KeysMust(format Format) {
 // Passes adapts one of Kubernetes' validators, which return what is wrong.
 func Passes(validator func(string) []string) func(string) bool {
 	return func(text string) bool { return len(validator(text)) == 0 }
+}
+
+// Parses adapts a function that parses a text.
+func Parses[T any](parse func(string) (T, error)) func(string) bool {
+	return func(text string) bool {
+		_, err := parse(text)
+		return err == nil
+	}
+}
+
+// Matching returns the format of the texts that match a regular expression.
+func Matching(name, next, pattern string) Format {
+	compiled := memo.Regexp(pattern)
+	valid := func(text string) bool { return compiled().MatchString(text) }
+	return Format{Name: name, Next: next, Outline: pattern, Valid: valid}
 }
 
 // The formats of Kubernetes' names and labels.
@@ -76,14 +93,18 @@ var (
 		Name: "a valid name", Valid: Passes(content.IsDNS1123Label),
 		Next: "use at most 63 lower-case letters, digits and -, with a letter or digit at each end",
 	}
-	PathName = Format{Name: "a valid name", Valid: Passes(content.IsPathSegmentName), Next: "use a name without / and %"}
+	PathName = Format{
+		Name: "a valid name", Valid: Passes(content.IsPathSegmentName),
+		Next: "use a name without / and %",
+	}
 	PortName = Format{
 		Name: "a valid port name", Valid: Passes(validation.IsValidPortName),
 		Next: "use at most 15 lower-case letters, digits and -, with at least one letter",
 	}
 	LabelKey = Format{
 		Name: "a valid key", Valid: Passes(content.IsLabelKey),
-		Next: "write NAME or DOMAIN/NAME, where NAME is at most 63 letters, digits, -, _ and ., with a letter or digit at each end",
+		Next: "write NAME or DOMAIN/NAME, where NAME is at most 63 letters, digits, -, _ and ., " +
+			"with a letter or digit at each end",
 	}
 	LabelValue = Format{
 		Name: "a valid label value", Valid: Passes(content.IsLabelValue),

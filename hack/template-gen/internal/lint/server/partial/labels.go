@@ -20,14 +20,15 @@ func (f Field) CheckLabels() {
 // CheckLabelsAndAnnotations checks those two fields of an object's or a template's metadata.
 func (f Field) CheckLabelsAndAnnotations() {
 	f.Get("labels").CheckLabels()
-	annotations, anyCase, size := f.Get("annotations"), LabelKey, 0
+	annotations, anyCase := f.Get("annotations"), LabelKey
 	anyCase.Valid = func(key string) bool { return LabelKey.Valid(strings.ToLower(key)) }
 	annotations.KeysMust(anyCase)
+	size := 0
 	for key, annotation := range annotations.Entries() {
 		size += len(key) + annotation.MinSize()
 	}
 	if size > validation.TotalAnnotationSizeLimitB {
-		annotations.Refuse("move the long values to a ConfigMap", "holds more than the limit of 256 KiB")
+		annotations.Refuse("holds more than the limit of 256 KiB").Then("move the long values to a ConfigMap")
 	}
 }
 
@@ -51,11 +52,11 @@ func (f Field) CheckSelector() {
 		}
 		switch {
 		case operator.Is("In", "NotIn") && values.IsEmpty():
-			expression.Refuse("add values, or use the operator Exists", "has no values, which In and NotIn need")
+			expression.Refuse("has no values, which In and NotIn need").Then("add values, or use the operator Exists")
 		case operator.Is("Exists", "DoesNotExist") && values.IsSet():
-			values.Refuse("remove values, or use the operator In", "is not allowed with Exists and DoesNotExist")
+			values.Refuse("is not allowed with Exists and DoesNotExist").Then("remove values, or use the operator In")
 		case !operator.IsMissing() && operator.IsNot("In", "NotIn", "Exists", "DoesNotExist"):
-			operator.Refuse("use one of In, NotIn, Exists, DoesNotExist", "is not an allowed value")
+			operator.Refuse("is not an allowed value").Then("use one of In, NotIn, Exists, DoesNotExist")
 		}
 	}
 }
@@ -68,7 +69,7 @@ func (f Field) SelectsAll() bool {
 // MustSelect reports each condition of a label selector that some labels do not meet.
 func (f Field) MustSelect(labels Field) {
 	refuse := func(condition Field) {
-		condition.Refuse("make the selector and the labels agree", "does not match %s", labels.Path)
+		condition.Refuse("does not match %s", labels.Path).Then("make the selector and the labels agree")
 	}
 	given, _ := labels.Value.(map[string]any)
 	areAllKnown := labels.Get("").IsMissing() // no label has that key, unless a variable stands for it

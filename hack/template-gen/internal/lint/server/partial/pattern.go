@@ -44,7 +44,11 @@ type state struct {
 type matcher struct{ *syntax.Prog }
 
 func readsRune(inst *syntax.Inst) bool {
-	return inst.Op == syntax.InstRune || inst.Op == syntax.InstRune1 || inst.Op == syntax.InstRuneAny || inst.Op == syntax.InstRuneAnyNotNL
+	switch inst.Op {
+	case syntax.InstRune, syntax.InstRune1, syntax.InstRuneAny, syntax.InstRuneAnyNotNL:
+		return true
+	}
+	return false
 }
 
 // step returns the states after one character.
@@ -57,7 +61,7 @@ func (m matcher) step(states []state, r rune) (next []state) {
 	return next
 }
 
-// reach returns the states that follow without reading, or with anyText by reading any text.
+// reach returns the states that follow without reading a character. With anyText, it may read any text on the way.
 func (m matcher) reach(states []state, anyText bool) (reached []state) {
 	seen := map[state]bool{}
 	for len(states) > 0 {
@@ -66,7 +70,8 @@ func (m matcher) reach(states []state, anyText bool) (reached []state) {
 		if seen[s] {
 			continue
 		}
-		seen[s], reached = true, append(reached, s)
+		seen[s] = true
+		reached = append(reached, s)
 		inst := &m.Inst[s.at]
 		out := state{inst.Out, s.isAtStart, s.isAtEnd}
 		switch {

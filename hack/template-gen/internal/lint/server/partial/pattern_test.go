@@ -16,7 +16,10 @@ func TestMayMatchAgreesWithTryingEveryValue(t *testing.T) {
 		return all
 	}
 	values, literals := texts(3), texts(2)
-	for _, pattern := range []string{`^a+$`, `^[a]([-a]*[a])?$`, `B`, `^B|a$`, `^$`, `^(aB|Ba){1,2}$`, `(?i)^b-`, `^.{2,3}$`, `^[^-]*$`, `a$|^-B$`} {
+	patterns := []string{
+		`^a+$`, `^[a]([-a]*[a])?$`, `B`, `^B|a$`, `^$`, `^(aB|Ba){1,2}$`, `(?i)^b-`, `^.{2,3}$`, `^[^-]*$`, `a$|^-B$`,
+	}
+	for _, pattern := range patterns {
 		compiled, answers := regexp.MustCompile(pattern), map[bool]int{}
 		for _, before := range literals {
 			for _, after := range literals {

@@ -11,8 +11,9 @@ import (
 func validateCluster(o *Object) {
 	o.checkNameIsLabel()
 	topology := o.spec("topology")
-	if o.HasSchema && topology.IsEmpty() && o.spec("infrastructureRef").IsEmpty() && o.spec("controlPlaneRef").IsEmpty() {
-		o.Get("spec").Refuse("add one of them", "has no infrastructureRef, controlPlaneRef or topology")
+	lacksReferences := o.spec("infrastructureRef").IsEmpty() && o.spec("controlPlaneRef").IsEmpty()
+	if o.HasSchema && topology.IsEmpty() && lacksReferences {
+		o.Get("spec").Refuse("has no infrastructureRef, controlPlaneRef or topology").Then("add one of them")
 	}
 	pods, services := o.spec("clusterNetwork.pods.cidrBlocks"), o.spec("clusterNetwork.services.cidrBlocks")
 	for _, block := range slices.Concat(pods.Items(), services.Items()) {
@@ -30,13 +31,14 @@ func validateCluster(o *Object) {
 		least, most := autoscalerBounds(deployment)
 		isAutoscaled := least.Value != nil || most.Value != nil
 		if replicas := deployment.Get("replicas"); replicas.Value != nil && isAutoscaled {
-			replicas.Refuse("remove replicas, or the annotations", "is not allowed beside the autoscaler's annotations")
+			replicas.Refuse("is not allowed beside the autoscaler's annotations").
+				Then("remove replicas, or the annotations")
 		}
 	}
 	concurrency := o.Get("metadata", "annotations", capi.UpgradeConcurrencyAnnotation)
 	if text, isKnown := concurrency.Text(); isKnown {
 		if number, _ := strconv.Atoi(text); number < 1 {
-			concurrency.Refuse(wholeNumber.Next, "is not a whole number of at least 1")
+			concurrency.Refuse("is not a whole number of at least 1").Then(wholeNumber.Next)
 		}
 	}
 }
@@ -58,7 +60,7 @@ func (o *Object) checkParts(parent partial.Field) {
 	}
 }
 
-func validateResourceSet(o *Object) { o.checkNarrowSelector("clusterSelector") }
+func validateResourceSet(o *Object) { o.needSelector("clusterSelector") }
 
 func validateExtension(o *Object) {
 	o.Get("metadata", "name").Must(partial.ShortName)
@@ -66,6 +68,6 @@ func validateExtension(o *Object) {
 	client := o.spec("clientConfig")
 	client.Exclude("url", "service")
 	if client.Value != nil && client.Get("url").IsEmpty() && client.Get("service").IsEmpty() {
-		client.Refuse("add one of the two", "has neither url nor service")
+		client.Refuse("has neither url nor service").Then("add one of the two")
 	}
 }

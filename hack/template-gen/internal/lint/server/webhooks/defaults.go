@@ -7,17 +7,22 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 )
 
-// set and fill take a dotted path below spec.
+// set overwrites the field at a dotted path below spec.
 func (o *Object) set(path string, value any) {
-	o.isChanged = o.Get("spec").Set(value, strings.Split(path, ".")...) || o.isChanged
+	if o.Get("spec").Set(value, strings.Split(path, ".")...) {
+		o.isChanged = true
+	}
 }
 
+// fill is set for a field that is missing, or that is an empty text.
 func (o *Object) fill(path string, value any) {
-	if _, isText := value.(string); o.spec(path).IsMissing() || isText && o.spec(path).Is("") {
+	_, isText := value.(string)
+	if o.spec(path).IsMissing() || isText && o.spec(path).Is("") {
 		o.set(path, value)
 	}
 }
 
+// addV puts a v before a version that lacks it.
 func (o *Object) addV(path string) {
 	if version, _ := o.spec(path).Text(); version != "" && !strings.HasPrefix(version, "v") {
 		o.set(path, "v"+version)
@@ -29,10 +34,14 @@ func (o *Object) addV(path string) {
 
 // label sets a label, below the object, to the value of another field.
 func (o *Object) label(path, key string, from partial.Field) {
-	if from.IsSet() {
-		// Where a variable stands for all the labels, it is not likely to hold this one.
-		keys := append(strings.Split(path, "."), key)
-		o.isChanged = o.Set(from.Value, keys...) || o.Get(keys...).Value == nil || o.isChanged
+	if !from.IsSet() {
+		return
+	}
+	keys := append(strings.Split(path, "."), key)
+	isChanged := o.Set(from.Value, keys...)
+	// Set does nothing where a variable stands for all the labels. That variable is unlikely to hold this label.
+	if isChanged || o.Get(keys...).Value == nil {
+		o.isChanged = true
 	}
 }
 
@@ -103,7 +112,8 @@ func defaultControlPlane(o *Object) {
 	o.fill("replicas", int64(1))
 	o.addV("version")
 	strategy := o.Version.Path(capi.ControlPlaneRollout).String()
-	if _, isText := o.spec(strategy + ".type").Text(); isText || o.spec(strategy+".type").IsMissing() { // it overwrites any other type
+	kind := o.spec(strategy + ".type")
+	if _, isText := kind.Text(); isText || kind.IsMissing() { // the webhook overwrites any other type
 		o.set(strategy+".type", "RollingUpdate")
 	}
 	o.fill(strategy+".rollingUpdate.maxSurge", int64(1))

@@ -13,36 +13,37 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
-
-var tokenPattern = memo.Regexp(`^[a-z0-9]{6}\.[a-z0-9]{16}$`)
 
 var (
 	version = partial.Format{
-		Name: "a valid version", Next: "write all three numbers, such as v1.34.0", Outline: `^v?\d+\.\d+\.\d+([-+][-+.0-9A-Za-z]+)?$`,
+		Name: "a valid version", Next: "write all three numbers, such as v1.34.0",
+		Outline: `^v?\d+\.\d+\.\d+([-+][-+.0-9A-Za-z]+)?$`,
 		Valid: func(text string) bool {
 			_, err := semver.Parse(strings.TrimPrefix(text, "v"))
 			return err == nil || text == ""
 		},
 	}
-	imageTag = partial.Format{
-		Name: "a valid image tag", Next: "use only letters, digits, -, _ and .",
-		Valid: func(text string) bool { return partial.Unknown{Literals: text}.MayMatch(`^[-\w.]*$`) },
-	}
+	imageTag   = partial.Matching("a valid image tag", "use only letters, digits, -, _ and .", `^[-\w.]*$`)
 	versionTag = partial.Format{
-		Name: "an image tag that is a version", Next: "write a version such as v1.12.1, with _ in place of +", Outline: `^v?\d[-\w.]*$`,
+		Name: "an image tag that is a version", Next: "write a version such as v1.12.1, with _ in place of +",
+		Outline: `^v?\d[-\w.]*$`,
 		Valid: func(text string) bool {
 			_, err := semver.ParseTolerant(strings.ReplaceAll(text, "_", "+"))
 			return text == "" || err == nil && imageTag.Valid(text)
 		},
 	}
 	addressRange = partial.Format{
-		Name: "a valid CIDR block", Next: "write an address and a prefix length, such as 10.0.0.0/16", Outline: `^[0-9a-fA-F:.]+/\d+$`,
-		Valid: func(text string) bool { _, _, err := net.ParseCIDR(text); return err == nil },
+		Name: "a valid CIDR block", Next: "write an address and a prefix length, such as 10.0.0.0/16",
+		Outline: `^[0-9a-fA-F:.]+/\d+$`,
+		Valid: func(text string) bool {
+			_, _, err := net.ParseCIDR(text)
+			return err == nil
+		},
 	}
 	percentage = partial.Format{
-		Name: "a number or a percentage", Next: "write a number without quotes, or a percentage such as 20%", Outline: `^[-+]?\d+%?$`,
+		Name: "a number or a percentage", Next: "write a number without quotes, or a percentage such as 20%",
+		Outline: `^[-+]?\d+%?$`,
 		Valid: func(text string) bool {
 			_, err := intstr.GetScaledValueFromIntOrPercent(new(intstr.FromString(text)), 0, false)
 			return err == nil
@@ -50,15 +51,13 @@ var (
 	}
 	duration = partial.Format{
 		Name: "a valid duration", Next: "write a number and a unit, such as 10m", Outline: `^[-+0-9.a-zµ]+$`,
-		Valid: func(text string) bool { _, err := time.ParseDuration(text); return err == nil },
+		Valid: partial.Parses(time.ParseDuration),
 	}
-	bootstrapToken = partial.Format{
-		Name: "a valid bootstrap token", Next: "write 6 and 16 lower-case letters or digits, with a dot between them", Outline: tokenPattern().String(),
-		Valid: tokenPattern().MatchString,
-	}
+	bootstrapToken = partial.Matching("a valid bootstrap token",
+		"write 6 and 16 lower-case letters or digits, with a dot between them", `^[a-z0-9]{6}\.[a-z0-9]{16}$`)
 	wholeNumber = partial.Format{
 		Name: "a whole number", Next: `write a number in quotes, such as "3"`, Outline: `^[-+]?\d+$`,
-		Valid: func(text string) bool { _, err := strconv.ParseInt(text, 10, 32); return err == nil },
+		Valid: partial.Parses(func(text string) (int64, error) { return strconv.ParseInt(text, 10, 32) }),
 	}
 )
 
@@ -104,11 +103,12 @@ func (o *Object) checkNaming(spec partial.Field, owner string) {
 	}
 	switch {
 	case !strings.Contains(text, "{{ .random }}"):
-		field.Refuse("add {{ .random }}, with exactly those spaces", "lacks {{ .random }}")
+		field.Refuse("lacks {{ .random }}").Then("add {{ .random }}, with exactly those spaces")
 	case err != nil:
-		field.Refuse("use only .cluster.name, ."+owner+".name and .random", "is not a Go template that Cluster API can run")
+		field.Refuse("is not a Go template that Cluster API can run").
+			Then("use only .cluster.name, ." + owner + ".name and .random")
 	case !partial.Name.Valid(shortened):
-		field.Refuse(partial.Name.Next, "gives names that are not valid")
+		field.Refuse("gives names that are not valid").Then(partial.Name.Next)
 	}
 }
 
@@ -121,9 +121,9 @@ func checkTaints(taints partial.Field, isWorker bool) {
 		case key.Is(capi.UninitializedTaint, capi.OutdatedTaint, "node-role.kubernetes.io/master"),
 			strings.HasPrefix(text, "node.kubernetes.io/") && text != "node.kubernetes.io/out-of-service",
 			strings.HasPrefix(text, "node.cloudprovider.kubernetes.io/"):
-			key.Refuse("use a key with your own domain", "is reserved for Kubernetes or Cluster API")
+			key.Refuse("is reserved for Kubernetes or Cluster API").Then("use a key with your own domain")
 		case isWorker && key.Is("node-role.kubernetes.io/control-plane"):
-			key.Refuse("remove the taint", "is only allowed on control plane Machines")
+			key.Refuse("is only allowed on control plane Machines").Then("remove the taint")
 		}
 	}
 }

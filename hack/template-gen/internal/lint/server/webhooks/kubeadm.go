@@ -37,21 +37,21 @@ func checkKubeadm(config partial.Field) {
 			sum += share
 		}
 		if sum > 100 {
-			partition.Get("diskLayout").Refuse("lower the percentages", "adds up to more than 100 percent")
+			partition.Get("diskLayout").Refuse("adds up to more than 100 percent").Then("lower the percentages")
 		}
 	}
 	switch format, ignition := config.Get("format"), config.Get("ignition"); {
 	case format.Is("ignition"):
 		checkIgnition(config)
 	case format.IsNot("ignition") && ignition.IsSet():
-		ignition.Refuse("add format: ignition beside it, or remove it", "is only allowed with the format ignition")
+		ignition.Refuse("is only allowed with the format ignition").Then("add format: ignition beside it, or remove it")
 	}
 }
 
 func checkIgnition(config partial.Field) {
 	refuseIf := func(isUsed bool, field partial.Field) {
 		if isUsed {
-			field.Refuse("remove it, or use the format cloud-config", "is not supported with the format ignition")
+			field.Refuse("is not supported with the format ignition").Then("remove it, or use the format cloud-config")
 		}
 	}
 	refuseIf(config.Get("bootCommands").IsSet(), config.Get("bootCommands"))
@@ -73,10 +73,13 @@ func checkIgnition(config partial.Field) {
 func validateControlPlane(o *Object) {
 	o.spec("version").Must(version)
 	replicas := o.spec("replicas")
-	if count, isKnown := replicas.Int(); isKnown && count <= 0 {
-		replicas.Refuse("use 1 or more", "is less than 1")
-	} else if isKnown && count%2 == 0 && o.spec("kubeadmConfigSpec.clusterConfiguration.etcd.external").IsEmpty() {
-		replicas.Refuse("use an odd number, such as 1 or 3", "is even, which needs an external etcd")
+	count, isKnown := replicas.Int()
+	switch {
+	case !isKnown:
+	case count <= 0:
+		replicas.Refuse("is less than 1").Then("use 1 or more")
+	case count%2 == 0 && o.spec("kubeadmConfigSpec.clusterConfiguration.etcd.external").IsEmpty():
+		replicas.Refuse("is even, which needs an external etcd").Then("use an odd number, such as 1 or 3")
 	}
 	reference := o.below(o.Get("spec"), capi.ControlPlaneMachines)
 	switch {
@@ -86,8 +89,9 @@ func validateControlPlane(o *Object) {
 			Refuse("add "+reference.Path.String(), "names no template for the machines")
 	case o.Version.HasObjectRefs:
 		reference.Need("apiVersion", "kind", "name")
-		if apiVersion, _ := reference.Get("apiVersion").Text(); apiVersion != "" && strings.Count(apiVersion, "/") != 1 {
-			reference.Get("apiVersion").Refuse("write GROUP/VERSION", "has no API group")
+		apiVersion, _ := reference.Get("apiVersion").Text()
+		if apiVersion != "" && strings.Count(apiVersion, "/") != 1 {
+			reference.Get("apiVersion").Refuse("has no API group").Then("write GROUP/VERSION")
 		}
 	}
 	o.checkControlPlane(o.Get("spec"))
@@ -111,16 +115,25 @@ func (o *Object) checkControlPlane(spec partial.Field) {
 	cluster.Get("etcd", "local", "imageTag").Must(imageTag)
 	cluster.Get("etcd").Exclude("local", "external")
 
-	const healthCheck = "controlPlaneComponentHealthCheckSeconds"
-	first, later := config.Get("initConfiguration", "timeouts", healthCheck), config.Get("joinConfiguration", "timeouts", healthCheck)
-	isKnown := func(f partial.Field) bool { _, isInt := f.Int(); return isInt || f.IsMissing() }
-	if isKnown(first) && isKnown(later) && first.Value != later.Value {
-		partial.Either(first, later).Refuse("set both to the same value", "differs between initConfiguration and joinConfiguration")
-	}
-
-	if strategy := o.below(spec, capi.ControlPlaneRollout); strategy.IsSet() { // the webhook checks neither without it
+	checkSameTimeout(config)
+	strategy := o.below(spec, capi.ControlPlaneRollout)
+	if strategy.IsSet() { // without a strategy, the webhook skips both checks
 		checkSurge(strategy.Get("rollingUpdate", "maxSurge"), spec.Get("replicas"))
 		checkValidity(cluster, o.below(spec, capi.ControlPlaneRollBefore).Get("certificatesExpiryDays"))
+	}
+}
+
+func checkSameTimeout(config partial.Field) {
+	const key = "controlPlaneComponentHealthCheckSeconds"
+	first := config.Get("initConfiguration", "timeouts", key)
+	later := config.Get("joinConfiguration", "timeouts", key)
+	isKnown := func(timeout partial.Field) bool {
+		_, isInt := timeout.Int()
+		return isInt || timeout.IsMissing()
+	}
+	if isKnown(first) && isKnown(later) && first.Value != later.Value {
+		partial.Either(first, later).Refuse("differs between initConfiguration and joinConfiguration").
+			Then("set both to the same value")
 	}
 }
 
@@ -130,9 +143,9 @@ func checkSurge(surge, replicas partial.Field) {
 	}
 	number, _ := strconv.Atoi(fmt.Sprint(surge.Value)) // the webhook reads a percentage as 0 too
 	if count, isKnown := replicas.Int(); number == 0 && isKnown && count < 3 {
-		surge.Refuse("use 1, or raise replicas to 3", "is 0, which needs at least 3 replicas")
+		surge.Refuse("is 0, which needs at least 3 replicas").Then("use 1, or raise replicas to 3")
 	} else if number != 0 && number != 1 {
-		surge.Refuse("use 0 or 1", "is not an allowed value")
+		surge.Refuse("is not an allowed value").Then("use 0 or 1")
 	}
 }
 
@@ -141,9 +154,10 @@ func checkValidity(cluster, renewal partial.Field) {
 	validity, ca := cluster.Get("certificateValidityPeriodDays"), cluster.Get("caCertificateValidityPeriodDays")
 	days, _ := validity.Int()
 	if caDays, _ := ca.Int(); !partial.HasUnknown(ca.Value) && days > cmp.Or(caDays, defaultCADays) {
-		validity.Refuse("lower it, or raise caCertificateValidityPeriodDays, which is 3650 unless set", "is longer than the validity of the CA's certificate")
+		validity.Refuse("is longer than the validity of the CA's certificate").
+			Then("lower it, or raise caCertificateValidityPeriodDays, which is 3650 unless set")
 	}
 	if before, _ := renewal.Int(); days != 0 && before >= days {
-		renewal.Refuse("lower certificatesExpiryDays", "is not less than certificateValidityPeriodDays")
+		renewal.Refuse("is not less than certificateValidityPeriodDays").Then("lower certificatesExpiryDays")
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/server/partial"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 func autoscalerBounds(owner partial.Field) (least, most partial.Field) {
@@ -27,8 +28,10 @@ func validateMachine(o *Object) {
 
 func (o *Object) needBootstrap(machine partial.Field) {
 	bootstrap := machine.Get("bootstrap")
-	if o.HasSchema && machine.Value != nil && bootstrap.Get("configRef").IsEmpty() && bootstrap.Get("dataSecretName").IsMissing() {
-		partial.Either(bootstrap, machine).Refuse("add one of the two", "has neither bootstrap.configRef nor bootstrap.dataSecretName")
+	hasNeither := bootstrap.Get("configRef").IsEmpty() && bootstrap.Get("dataSecretName").IsMissing()
+	if o.HasSchema && machine.Value != nil && hasNeither {
+		partial.Either(bootstrap, machine).Refuse("has neither bootstrap.configRef nor bootstrap.dataSecretName").
+			Then("add one of the two")
 	}
 }
 
@@ -36,13 +39,14 @@ func (o *Object) needBootstrap(machine partial.Field) {
 func (o *Object) checkMachineTemplate() {
 	machine := o.spec("template.spec")
 	if o.HasSchema && machine.IsMissing() {
-		partial.Either(o.spec("template"), o.Get("spec")).Refuse("add template.spec", "does not describe its Machines")
+		partial.Either(o.spec("template"), o.Get("spec")).Refuse("does not describe its Machines").
+			Then("add template.spec")
 	}
 	o.needBootstrap(machine)
 	machine.Get("version").Must(version)
 	o.spec("clusterName").Must(partial.LabelValue)
 	if partial.Differ(o.spec("clusterName").Value, machine.Get("clusterName").Value) {
-		machine.Get("clusterName").Refuse("give both the name of the Cluster", "differs from spec.clusterName")
+		machine.Get("clusterName").Refuse("differs from spec.clusterName").Then("give both the name of the Cluster")
 	}
 	o.spec("template.metadata").CheckLabelsAndAnnotations()
 	least, most := autoscalerBounds(o.Field)
@@ -55,7 +59,7 @@ func (o *Object) checkMachineTemplate() {
 func validatePool(o *Object) {
 	o.checkMachineTemplate()
 	if taints := o.spec("template.spec.taints"); taints.IsSet() {
-		taints.Refuse("remove taints, or set them in the bootstrap config", "is not supported in a MachinePool")
+		taints.Refuse("is not supported in a MachinePool").Then("remove taints, or set them in the bootstrap config")
 	}
 }
 
@@ -65,11 +69,18 @@ func validateSet(o *Object) {
 	o.spec("selector").MustSelect(o.spec("template.metadata.labels"))
 	o.checkNaming(o.Get("spec"), "machineSet")
 	checkTaints(o.spec("template.spec.taints"), true)
-	skipped := o.Get("metadata", "annotations", capi.SkipPreflightAnnotation)
-	known := []string{"All", "KubeadmVersionSkew", "KubernetesVersionSkew", "ControlPlaneIsStable", "ControlPlaneVersionSkew"}
-	isUnknown := func(check string) bool { return !slices.Contains(known, strings.TrimSpace(check)) }
-	if text, _ := skipped.Text(); text != "" && slices.ContainsFunc(strings.Split(text, ","), isUnknown) {
-		skipped.Refuse("use "+partial.Alternatives(known), "names a check that does not exist")
+	checkSkippedPreflights(o.Get("metadata", "annotations", capi.SkipPreflightAnnotation))
+}
+
+var preflightChecks = []string{
+	"All", "KubeadmVersionSkew", "KubernetesVersionSkew", "ControlPlaneIsStable", "ControlPlaneVersionSkew",
+}
+
+func checkSkippedPreflights(annotation partial.Field) {
+	text, _ := annotation.Text()
+	exists := func(check string) bool { return slices.Contains(preflightChecks, strings.TrimSpace(check)) }
+	if text != "" && !slice.All(strings.Split(text, ","), exists) {
+		annotation.Refuse("names a check that does not exist").Then("use " + partial.Alternatives(preflightChecks))
 	}
 }
 
@@ -83,7 +94,7 @@ func validateDeployment(o *Object) {
 // checkNameIsLabel checks the length of a name that Cluster API copies into labels.
 func (o *Object) checkNameIsLabel() {
 	if name := o.Get("metadata", "name"); partial.Name.Allows(name.Value) && !partial.LabelValue.Allows(name.Value) {
-		name.Refuse("shorten the name", "is longer than 63 characters, and Cluster API puts it in a label")
+		name.Refuse("is longer than 63 characters, and Cluster API puts it in a label").Then("shorten the name")
 	}
 }
 
@@ -93,28 +104,30 @@ func (o *Object) checkRollout(deployment partial.Field) {
 	surge.Must(percentage)
 	unavailable.Must(percentage)
 	if surge.Value == int64(0) && unavailable.Value == int64(0) {
-		surge.Refuse("raise one of the two; maxUnavailable is 0 unless set", "is 0, and so is maxUnavailable")
+		surge.Refuse("is 0, and so is maxUnavailable").Then("raise one of the two; maxUnavailable is 0 unless set")
 	}
 }
 
 func validateHealthCheck(o *Object) {
 	selector := o.spec("selector")
-	o.checkNarrowSelector("selector")
+	o.needSelector("selector")
 	o.spec("clusterName").Must(partial.LabelValue)
-	if cluster := selector.Get("matchLabels", capi.ClusterNameLabel); partial.Differ(cluster.Value, o.spec("clusterName").Value) {
-		cluster.Refuse("give both the name of the Cluster", "differs from spec.clusterName")
+	cluster := selector.Get("matchLabels", capi.ClusterNameLabel)
+	if partial.Differ(cluster.Value, o.spec("clusterName").Value) {
+		cluster.Refuse("differs from spec.clusterName").Then("give both the name of the Cluster")
 	}
 	o.checkHealthLimits(o.Get("spec"))
 }
 
-func (o *Object) checkNarrowSelector(key string) {
+// needSelector checks a selector below spec that must be there, and must not select everything.
+func (o *Object) needSelector(key string) {
 	selector := o.spec(key)
 	selector.CheckSelector()
 	if o.HasSchema && selector.IsMissing() {
-		o.Get("spec").Refuse("add "+key+" with matchLabels", "has no %s", key)
+		o.Get("spec").Refuse("has no %s", key).Then("add " + key + " with matchLabels")
 	}
 	if selector.Value != nil && selector.SelectsAll() {
-		selector.Refuse("add matchLabels or matchExpressions", "is empty, which Cluster API does not allow")
+		selector.Refuse("is empty, which Cluster API does not allow").Then("add matchLabels or matchExpressions")
 	}
 }
 
@@ -127,14 +140,14 @@ func (o *Object) checkHealthLimits(check partial.Field) {
 		seconds = int64(parsed.Seconds())
 	}
 	if seconds != 0 && seconds < shortest {
-		timeout.Refuse("use 30 seconds or more, or 0 to switch it off", "is less than 30 seconds")
+		timeout.Refuse("is less than 30 seconds").Then("use 30 seconds or more, or 0 to switch it off")
 	}
 	o.below(check, capi.MaxUnhealthy).Must(percentage)
 }
 
 func validateDrainRule(o *Object) {
 	if order := o.spec("drain.order"); order.Value != nil && o.spec("drain.behavior").Is("Skip", "WaitCompleted") {
-		order.Refuse("remove order", "is only allowed with the behavior Drain")
+		order.Refuse("is only allowed with the behavior Drain").Then("remove order")
 	}
 	for _, item := range slices.Concat(o.spec("machines").Items(), o.spec("pods").Items()) {
 		for _, selector := range item.Entries() {

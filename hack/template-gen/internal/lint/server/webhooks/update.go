@@ -86,12 +86,12 @@ func (u *update) checkControlPlane() {
 	}
 }
 
-// checkControlPlaneTemplate lets only one thing change: the strategy that an earlier Cluster API filled in may go.
+// checkControlPlaneTemplate allows one change only: to remove the strategy that an earlier Cluster API filled in.
 func (u *update) checkControlPlaneTemplate() {
 	const spec = "spec.template.spec"
 	old, now := u.values(spec + ".rollout.strategy")
-	wasDefault := manifest.Text(old, "type") == "RollingUpdate" && manifest.Text(old, "rollingUpdate", "maxSurge") == "1"
-	losesDefault := wasDefault && now == nil
+	surge := manifest.Text(old, "rollingUpdate", "maxSurge")
+	losesDefault := now == nil && manifest.Text(old, "type") == "RollingUpdate" && surge == "1"
 	isOther := func(leaf diff.Leaf) bool { return !losesDefault || !leaf.IsWithin("rollout", "strategy") }
 	if slices.ContainsFunc(diff.Leaves(u.values(spec)), isOther) {
 		u.keep(spec)
@@ -100,10 +100,10 @@ func (u *update) checkControlPlaneTemplate() {
 
 // versions reads a field of both objects as a version, without any suffix.
 func (u *update) versions(field string) (old, now semver.Version, areKnown bool) {
-	old, noOld := semver.ParseTolerant(manifest.Text(u.before.Node, pathOf(field)...))
-	now, noNew := semver.ParseTolerant(manifest.Text(u.after.Node, pathOf(field)...))
+	old, oldErr := semver.ParseTolerant(manifest.Text(u.before.Node, pathOf(field)...))
+	now, newErr := semver.ParseTolerant(manifest.Text(u.after.Node, pathOf(field)...))
 	old.Pre, now.Pre = nil, nil
-	return old, now, noOld == nil && noNew == nil
+	return old, now, oldErr == nil && newErr == nil
 }
 
 func (u *update) checkVersionStep(field string) {
@@ -143,7 +143,7 @@ func (u *update) checkCluster() {
 	}
 }
 
-// checkClass wants the same kind of template in each role. Only a bootstrap template may be of another.
+// checkClass refuses another kind of template in any role but bootstrap.
 func (u *update) checkClass() {
 	const cause = "a ClusterClass cannot switch to another kind of template"
 	old, now := capi.TemplateRefs(u.before), capi.TemplateRefs(u.after)

@@ -60,12 +60,13 @@ func (k *Kind) Default(o *Object) (isChanged, mayBeChanged bool) {
 
 // Validate reports what the kind's validating webhook refuses.
 func (k *Kind) Validate(o *Object) {
-	if k.validate != nil && o.Get("spec").Value != nil {
+	switch spec := o.Get("spec"); {
+	case k.validate != nil && spec.Value != nil:
 		k.validate(o)
 		if o.Version.HasTextDurations {
-			checkDurations(o.Get("spec"))
+			checkDurations(spec)
 		}
-	} else if k.defaults != nil && o.HasSchema { // each of these needs something in its spec
+	case k.defaults != nil && o.HasSchema: // each kind with defaults needs something in its spec
 		o.Need("spec")
 	}
 }

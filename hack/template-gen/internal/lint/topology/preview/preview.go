@@ -93,6 +93,16 @@ func (r *renderer) addCluster(file *File, cluster manifest.Object) error {
 	}
 	env := topology.Environment{Server: r.api.With(objects), Objects: objects, PosOf: posOf}
 	patched, result := topology.NewClass(class.Object, env).Patch(cluster)
+	r.addProblems(result, class.file)
+	for _, template := range patched {
+		stripStyles(template.Node)
+		template.Node.HeadComment = fmt.Sprintf("%s of the Cluster %q", template.Role, cluster.ID.Name)
+		r.documents = append(r.documents, template.Node)
+	}
+	return nil
+}
+
+func (r *renderer) addProblems(result topology.Result, classFile *File) {
 	for _, problem := range result.Problems {
 		found := problem.Finding
 		if found.Pos.Line == 0 {
@@ -105,13 +115,9 @@ func (r *renderer) addCluster(file *File, cluster manifest.Object) error {
 		}
 	}
 	for _, unchecked := range result.Unchecked {
-		r.warnings = append(r.warnings, finding.In(class.file.name, "skipped %s, because %s", unchecked.What, unchecked.Why).AsWarning())
+		skipped := finding.In(classFile.name, "skipped %s, because %s", unchecked.What, unchecked.Why)
+		r.warnings = append(r.warnings, skipped.AsWarning())
 	}
-	for _, template := range patched {
-		plain(template.Node).HeadComment = fmt.Sprintf("%s of the Cluster %q", template.Role, cluster.ID.Name)
-		r.documents = append(r.documents, template.Node)
-	}
-	return nil
 }
 
 type classInFile struct {
@@ -119,32 +125,35 @@ type classInFile struct {
 	file *File
 }
 
+// classesFor returns the classes in some files that a Cluster may mean. own is the Cluster's file.
+func classesFor(cluster manifest.Object, own *File, files []*File) (found []classInFile) {
+	wanted := capi.ClassOf(cluster)
+	namespace := cmp.Or(wanted.Namespace, cluster.ID.Namespace)
+	for _, file := range files {
+		for _, class := range file.ofKind(capi.ClusterClass) {
+			// Beside the Cluster, a class without a namespace goes where the Cluster goes.
+			actual := class.ID.Namespace
+			if actual == "" && file == own {
+				actual = cmp.Or(cluster.ID.Namespace, namespace)
+			}
+			if class.ID.Name == wanted.Name && (actual == namespace || actual == "" || namespace == "") {
+				found = append(found, classInFile{class, file})
+			}
+		}
+	}
+	return found
+}
+
 // findClass looks in the Cluster's own file, then in the other given files, and then asks search.
 func (r *renderer) findClass(own *File, cluster manifest.Object) (classInFile, error) {
 	wanted := capi.ClassOf(cluster)
-	namespace := cmp.Or(wanted.Namespace, cluster.ID.Namespace)
-	classesIn := func(files ...*File) (found []classInFile) {
-		for _, file := range files {
-			for _, class := range file.ofKind(capi.ClusterClass) {
-				// Beside the Cluster, a class without a namespace goes where the Cluster goes.
-				actual := class.ID.Namespace
-				if actual == "" && file == own {
-					actual = cmp.Or(cluster.ID.Namespace, namespace)
-				}
-				if class.ID.Name == wanted.Name && (actual == namespace || actual == "" || namespace == "") {
-					found = append(found, classInFile{class, file})
-				}
-			}
-		}
-		return found
-	}
-	classes := classesIn(own)
+	classes := classesFor(cluster, own, []*File{own})
 	if classes == nil {
-		classes = classesIn(r.files...)
+		classes = classesFor(cluster, own, r.files)
 	}
 	if classes == nil {
 		files, err := r.search(wanted)
-		classes = classesIn(files...)
+		classes = classesFor(cluster, own, files)
 		if classes == nil && err != nil {
 			return classInFile{}, err
 		}
@@ -152,7 +161,8 @@ func (r *renderer) findClass(own *File, cluster manifest.Object) (classInFile, e
 	pos := own.posOf(topology.Place{Object: cluster, Path: wanted.Path})
 	name := manifest.ID{Kind: capi.ClusterClass.Name, Name: wanted.Name, Namespace: wanted.Namespace}
 	if len(classes) == 0 {
-		return classInFile{}, finding.At(pos, "cannot find the %s", name).Then("name the class's file after this one on the command line")
+		return classInFile{}, finding.At(pos, "cannot find the %s", name).
+			Then("name the class's file after this one on the command line")
 	}
 	for _, other := range classes {
 		if other.file != classes[0].file {
@@ -177,25 +187,29 @@ func (f *File) posOf(at topology.Place) finding.Pos {
 	return manifest.PosOf(f.name, at.Path.In(f.written[index].Node))
 }
 
-// plain drops comments and styles, so that patched and unpatched values look alike.
-func plain(node *yaml.Node) *yaml.Node {
+// stripStyles drops comments and styles in place, so that patched and unpatched values look alike.
+func stripStyles(node *yaml.Node) {
 	if node.Kind == yaml.ScalarNode {
-		switch scalar := manifest.ScalarOf(node); scalar.Type {
-		case "string":
-			*node = *manifest.String(scalar.Value)
-			if manifest.ScalarOf(&yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value, Line: 1}) != scalar { // such as yes
-				node.Style = yaml.DoubleQuotedStyle
-			}
-		case "boolean", "number":
-			*node = yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value}
-		default:
-			*node = yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
-		}
-		return node
+		*node = *plainScalar(manifest.ScalarOf(node))
+		return
 	}
 	*node = yaml.Node{Kind: node.Kind, Content: node.Content}
 	for _, child := range node.Content {
-		plain(child)
+		stripStyles(child)
 	}
-	return node
+}
+
+func plainScalar(scalar manifest.Scalar) *yaml.Node {
+	switch scalar.Type {
+	case "string":
+		node := manifest.String(scalar.Value)
+		bare := &yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value, Line: 1}
+		if manifest.ScalarOf(bare) != scalar { // such as yes
+			node.Style = yaml.DoubleQuotedStyle
+		}
+		return node
+	case "boolean", "number":
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: scalar.Value}
+	}
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
 }

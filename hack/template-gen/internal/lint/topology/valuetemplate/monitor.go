@@ -56,7 +56,11 @@ func (m *monitor) Write(text []byte) (int, error) {
 }
 
 func (m *monitor) spend(value any) error {
-	if !visitStrings(value, func(text string) bool { m.work += workPerValue + len(text); return m.work < maxWork }) {
+	isWithinLimit := visitStrings(value, func(text string) bool {
+		m.work += workPerValue + len(text)
+		return m.work < maxWork
+	})
+	if !isWithinLimit {
 		return errTooCostly
 	}
 	return nil
@@ -74,7 +78,7 @@ func (m *monitor) test(value any) (any, error) {
 
 func (m *monitor) transform(value any) (any, error) {
 	err := m.spend(value)
-	if err == nil && !visitStrings(value, func(text string) bool { return !placeholder.IsMasked(text) }) {
+	if err == nil && holdsPlaceholder(value) {
 		m.dependsOnPlaceholder = true
 	}
 	return value, err
@@ -90,6 +94,10 @@ func (m *monitor) repeat(value any) (any, error) {
 		return nil, errTooCostly
 	}
 	return value, nil
+}
+
+func holdsPlaceholder(value any) bool {
+	return !visitStrings(value, func(text string) bool { return !placeholder.IsMasked(text) })
 }
 
 // visitStrings visits each key and each value, with "" for those that are not strings, until visit returns false.

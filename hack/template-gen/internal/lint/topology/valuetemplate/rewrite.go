@@ -45,41 +45,49 @@ func (r *rewriter) rewrite(list *parse.ListNode) {
 	list.Nodes = slices.Insert(list.Nodes, 0, parse.Node(&parse.TextNode{NodeType: parse.NodeText, Pos: list.Pos}))
 }
 
-// rewritePipe monitors the arguments of each call, and then the result with last, unless that is "".
-func (r *rewriter) rewritePipe(p *parse.PipeNode, last string) {
+// rewritePipe passes the arguments of each call through hooks, and the result through resultHook if that is given.
+func (r *rewriter) rewritePipe(p *parse.PipeNode, resultHook string) {
 	if p == nil {
 		return
 	}
 	var commands []*parse.CommandNode
 	for i, command := range p.Cmds {
 		hooks := hooksFor(command)
-		for j, argument := range command.Args {
-			switch argument := argument.(type) {
-			case *parse.PipeNode:
-				r.rewritePipe(argument, "")
-			case *parse.ChainNode:
-				inner, _ := argument.Node.(*parse.PipeNode)
-				r.rewritePipe(inner, "")
-			case *parse.IdentifierNode:
-				r.isRandom = r.isRandom || randomCall().MatchString(argument.Ident)
-			}
+		r.rewriteArguments(command, hooks)
+		if i > 0 { // the result of the command before is an argument too
 			for _, hook := range hooks {
-				// A constant takes its type from the function that it is given to, so most are left alone.
-				if kind := argument.Type(); j > 0 && kind != parse.NodeNil && (kind != parse.NodeNumber || hook == onRepeat) {
-					command.Args[j] = gotree.Value(argument.Position(), hook, command.Args[j])
-				}
-			}
-		}
-		for _, hook := range hooks {
-			if i > 0 {
 				commands = append(commands, gotree.Call(command.Pos, hook))
 			}
 		}
 		commands = append(commands, command)
 	}
 	p.Cmds = commands
-	if last != "" {
-		gotree.Then(p, last)
+	if resultHook != "" {
+		gotree.Then(p, resultHook)
+	}
+}
+
+// rewriteArguments passes each argument of a command through some hooks.
+func (r *rewriter) rewriteArguments(command *parse.CommandNode, hooks []string) {
+	for i, argument := range command.Args {
+		switch argument := argument.(type) {
+		case *parse.PipeNode:
+			r.rewritePipe(argument, "")
+		case *parse.ChainNode:
+			inner, _ := argument.Node.(*parse.PipeNode)
+			r.rewritePipe(inner, "")
+		case *parse.IdentifierNode:
+			r.isRandom = r.isRandom || randomCall().MatchString(argument.Ident)
+		}
+		if i == 0 || argument.Type() == parse.NodeNil {
+			continue
+		}
+		for _, hook := range hooks {
+			// A number takes its type from the function that it is given to, so most are left alone.
+			if argument.Type() != parse.NodeNumber || hook == onRepeat {
+				command.Args[i] = gotree.Value(argument.Position(), hook, command.Args[i])
+			}
+		}
 	}
 }
 
@@ -97,7 +105,8 @@ func hooksFor(command *parse.CommandNode) []string {
 	case "until", "untilStep", "seq", "repeat", "indent", "nindent":
 		return []string{onTransform, onRepeat}
 	case "printf":
-		if format, isText := command.Args[min(1, len(command.Args)-1)].(*parse.StringNode); isText && plainFormat().MatchString(format.Text) {
+		format, isText := command.Args[min(1, len(command.Args)-1)].(*parse.StringNode)
+		if isText && plainFormat().MatchString(format.Text) {
 			return []string{onCopy}
 		}
 	}

@@ -83,9 +83,12 @@ func mayHoldSyntax(source string, parseError error) bool {
 	if placeholder.IsMasked(source) && strings.Count(source, "{") != strings.Count(source, "}") {
 		return true
 	}
+	if parseError == nil {
+		return false
+	}
 	source = strings.TrimSpace(source)
 	isAtEdge := strings.HasPrefix(source, placeholder.MaskMark) || strings.HasSuffix(source, placeholder.MaskMark)
-	return parseError != nil && (maskedInAction().MatchString(source) || isAtEdge && lacksAction().MatchString(parseError.Error()))
+	return maskedInAction().MatchString(source) || isAtEdge && lacksAction().MatchString(parseError.Error())
 }
 
 func parseWith(parser *template.Template, source string) *Template {
@@ -105,7 +108,8 @@ func parseWith(parser *template.Template, source string) *Template {
 func (t *Template) IsUnread() bool { return t.parsed == nil && t.Failure == nil }
 
 // typeError matches the errors that a masked placeholder causes where an object, a list or a number was meant.
-var typeError = memo.Regexp(`can't evaluate field|wrong type|invalid value|no entry for key "[^"]*` + placeholder.MaskMark)
+var typeError = memo.Regexp(`can't evaluate field|wrong type|invalid value|` +
+	`no entry for key "[^"]*` + placeholder.MaskMark)
 
 // Run executes the template.
 func (t *Template) Run(data map[string]any) Output {
@@ -150,7 +154,8 @@ func (f *Failure) Advice() string {
 		return `to pass an expression on to cloud-init, print it as a string: {{ "{{ ds.meta_data.hostname }}" }}`
 	}
 	if strings.HasPrefix(f.Reason, "function ") {
-		return "use Go's or Sprig's functions, except those that read the clock, the environment or random text; Helm's, such as toYaml, are not available"
+		return "use Go's or Sprig's functions, except those that read the clock, the environment or random text; " +
+			"Helm's, such as toYaml, are not available"
 	}
 	return "correct the template"
 }

@@ -25,12 +25,7 @@ func (u Use) readsPlaceholder(data any) bool {
 			data = object[key]
 		}
 	}
-	found := u.IsMasked()
-	visitStrings(data, func(text string) bool {
-		found = found || placeholder.IsMasked(text)
-		return !found
-	})
-	return found
+	return u.IsMasked() || holdsPlaceholder(data)
 }
 
 // dot is what the dot stands for. Inside range, that is not known.
@@ -76,8 +71,9 @@ func (f *useFinder) visit(node parse.Node, current dot) {
 	switch node := node.(type) {
 	case *parse.DotNode, *parse.FieldNode, *parse.VariableNode:
 		if named := resolve(node, current); named.isKnown {
-			number := 1 + strings.Count(f.source[:node.Position()], "\n")
-			f.uses = append(f.uses, Use{named.chain, number, node.Type() != parse.NodeVariable && len(current.chain) > 0})
+			line := 1 + strings.Count(f.source[:node.Position()], "\n")
+			isRelative := node.Type() != parse.NodeVariable && len(current.chain) > 0
+			f.uses = append(f.uses, Use{named.chain, line, isRelative})
 		}
 	case *parse.IfNode:
 		branch(node.BranchNode, current)
