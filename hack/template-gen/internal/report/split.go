@@ -89,14 +89,15 @@ func (p *Printer) splits(done *split.Adoption, log *Printer) bool {
 	case GitHub:
 		p.Findings(warnings)
 	default:
-		for _, s := range done.Splits {
-			p.splitTables(s)
-		}
+		p.splitTables(done)
 	}
 	before, after := splitLines(done)
 	files := slice.Sum(directoriesOf(done), func(dir *split.Directory) int { return len(dir.Files) })
 	p.Line("%s split and checked: %s before, %d after, in %s",
 		count(len(done.Flavors()), "template"), count(before, "line"), after, count(files, "file"))
+	if !slices.ContainsFunc(done.Splits, split.Placed.SharesAnything) {
+		p.Line("Nothing was gained: no template is like another in its directory, so each source is a full copy.")
+	}
 	for _, u := range done.Unsplit {
 		p.Line("%s cannot be split, and stays hand-written", p.Path(u.File))
 	}
@@ -112,14 +113,34 @@ func (p *Printer) splits(done *split.Adoption, log *Printer) bool {
 }
 
 // splitTables shows each family as a tree, and then the Components.
-func (p *Printer) splitTables(s split.Placed) {
+func (p *Printer) splitTables(done *split.Adoption) {
+	header := []string{"Directory", "Lines before", "Lines after", "Objects", "Components"}
+	if !slices.ContainsFunc(directoriesOf(done), func(dir *split.Directory) bool { return len(dir.Components) > 0 }) {
+		header = header[:4]
+	}
+	rows := slice.FlatMap(done.Splits, p.stackRows)
+	p.table(header, slice.Map(rows, func(row []string) []string { return row[:len(header)] }))
+	p.Line("")
+	if rows := slice.FlatMap(done.Splits, p.componentRows); len(rows) > 0 {
+		p.table([]string{"Component", "Lines", "Used by"}, rows)
+		p.Line("")
+	}
+}
+
+func (p *Printer) componentRows(s split.Placed) [][]string {
+	return slice.Map(s.Components, func(c *split.Directory) []string {
+		return []string{p.Path(path.Join(s.Dir, c.Dir)), strconv.Itoa(c.Lines()), strings.Join(usersOf(s, c), ", ")}
+	})
+}
+
+// stackRows lists the bases and the flavors, each indented below its parent.
+func (p *Printer) stackRows(s split.Placed) (rows [][]string) {
 	indent := "  "
 	if p.Format == Markdown {
 		indent = "· " // a table drops leading spaces
 	}
 	layers := slice.Without(s.Directories(), func(dir *split.Directory) bool { return slices.Contains(s.Components, dir) })
 	slices.SortStableFunc(layers, func(a, b *split.Directory) int { return strings.Compare(a.Dir, b.Dir) })
-	var rows [][]string
 	var addStack func(parent string, depth int)
 	addStack = func(parent string, depth int) {
 		for _, dir := range layers {
@@ -134,18 +155,7 @@ func (p *Printer) splitTables(s split.Placed) {
 		rows = append(rows, []string{p.Path(path.Join(s.Dir, dir)), "", "", "was there already", ""})
 		addStack(dir, 1)
 	}
-	header := []string{"Directory", "Lines before", "Lines after", "Objects", "Components"}
-	if !slices.ContainsFunc(layers, func(dir *split.Directory) bool { return len(dir.Components) > 0 }) {
-		header = header[:4]
-	}
-	p.table(header, slice.Map(rows, func(row []string) []string { return row[:len(header)] }))
-	p.Line("")
-	if len(s.Components) > 0 {
-		p.table([]string{"Component", "Lines", "Used by"}, slice.Map(s.Components, func(c *split.Directory) []string {
-			return []string{p.Path(path.Join(s.Dir, c.Dir)), strconv.Itoa(c.Lines()), strings.Join(usersOf(s, c), ", ")}
-		}))
-		p.Line("")
-	}
+	return rows
 }
 
 func (p *Printer) splitRow(s split.Placed, dir *split.Directory, indent string) []string {

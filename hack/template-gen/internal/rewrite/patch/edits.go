@@ -107,14 +107,16 @@ func mergesByKey(schema *openapi.ResourceSchema) bool {
 }
 
 // listEdits changes a list that a merge would replace whole. A copy of the list no longer
-// follows its base, so only a list that is short or mostly new is repeated.
+// follows its base, so only a list that is short, mostly new or mostly gone is repeated.
 func listEdits(place Edit, from, to *yaml.Node) []Edit {
 	steps := itemOperations(place.At, from.Content, to.Content)
 	positional := len(steps)
 	for positional > 0 && manifest.Text(steps[positional-1], "path") == place.At.Key("-").Pointer() {
 		positional--
 	}
-	if positional > 0 && LineCount(to) <= editLines(steps)+jsonEntryLines && !repeatsMuch(from, to) {
+	isShort := LineCount(to) <= editLines(steps)+jsonEntryLines && !repeatsMuch(from, to)
+	isRemnant := 2*len(to.Content) < len(from.Content) && LineCount(to) < LineCount(manifest.List(steps...))
+	if positional > 0 && (isShort || isRemnant) {
 		if manifest.AddsUp(place.At[len(place.At)-1]) && dropsItem(from, to) {
 			// In a merge, that would look like the mistake that lint calls list-replaced.
 			place.Steps = []*yaml.Node{operation("replace", place.At, to)}

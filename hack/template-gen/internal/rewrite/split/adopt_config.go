@@ -138,7 +138,7 @@ func (s Placed) joiningEdit(ctx context.Context, runner *pipeline.Runner, scopeO
 
 // isKeptBy reports whether a target's result has all that matters of the template.
 func (t *Template) isKeptBy(result *pipeline.Result) bool {
-	generated, err := ReadTemplate(t.File, result.Data)
+	generated, err := ReadTemplate(t.File, t.withOwnBlocks(result.Data))
 	hasQuotes := err == nil && generated.QuotesVariable() == t.QuotesVariable()
 	hasVariables := len(t.variableChanges(result.Data)) == 0
 	return result.Target.Entry.Committed && hasQuotes && hasVariables && t.checkOutput(result.Data) == nil

@@ -72,7 +72,7 @@ func (t *Template) checkOutput(output []byte) error {
 }
 
 func (t *Template) hasObjectsOf(text []byte) bool {
-	other, err := ReadTemplate(t.File, text)
+	other, err := ReadTemplate(t.File, t.withOwnBlocks(text))
 	return err == nil && patch.Mismatch(t.Objects, patch.Manifests(t.Objects), patch.Manifests(other.Objects)) == nil
 }
 

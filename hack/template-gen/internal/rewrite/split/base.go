@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
@@ -14,9 +16,9 @@ import (
 // makeBases puts bases that are no flavor below a family, and returns them, the lowest first.
 // Where the first flavor is the odd one out, one has what the others have, so that they need not undo it.
 // Where members swap objects for others, one lacks those objects, so that no member has to delete them.
-func (f *family) makeBases(flavors []*layer) (bases []*layer) {
+func (f *family) makeBases(others []*layer) (bases []*layer) {
 	top := f.first
-	members := slice.Filter(flavors, func(l *layer) bool { return l == f.first || l.parent == f.first })
+	members := slice.Filter(others, func(l *layer) bool { return l == f.first || l.parent == f.first })
 	typical, saved := typicalBase(f.first.objects, members)
 	if slice.Sum(members, saved.of) >= 2*fewLines {
 		for _, l := range members {
@@ -25,7 +27,7 @@ func (f *family) makeBases(flavors []*layer) (bases []*layer) {
 			}
 		}
 		top, bases = typical, []*layer{typical}
-		typical.name = f.baseName(typical, flavors)
+		typical.name = f.baseName(typical, others)
 	}
 	if len(f.heads) == 0 {
 		return bases
@@ -33,7 +35,7 @@ func (f *family) makeBases(flavors []*layer) (bases []*layer) {
 	members = append([]*layer{top}, f.heads...)
 	common := slice.Map(match(f.common, top.objects).kept, func(p pair) *object { return p.to })
 	lowest, _ := typicalBase(common, members)
-	lowest.name = f.baseName(lowest, flavors)
+	lowest.name = f.baseName(lowest, others)
 	if top != f.first && lowest.name == top.name {
 		lowest.name += "-core"
 	}
@@ -91,7 +93,7 @@ func (v version) linesSaved(own, other *object) int {
 }
 
 // typicalVersion returns the version of an object that leaves the shortest patches: the commonest
-// one, or the first flavor's without the fields that most others lack, or else the first flavor's own.
+// one, or the first flavor's with each field as most others have it, or else the first flavor's own.
 func typicalVersion(own *object, versions []version) *object {
 	const fewCopies = 2
 	var candidates []*object
@@ -99,8 +101,8 @@ func typicalVersion(own *object, versions []version) *object {
 	if len(copies) > fewCopies && copies[0].identity() == own.identity() {
 		candidates = append(candidates, copies[0])
 	}
-	if rare := rareFields(own, versions); len(rare) > 0 {
-		candidates = append(candidates, own.without(rare))
+	if usual := usualFields(own, versions); len(usual) > 0 {
+		candidates = append(candidates, own.with(usual...))
 	}
 	best, mostSaved := own, 0
 	for _, candidate := range candidates {
@@ -112,28 +114,47 @@ func typicalVersion(own *object, versions []version) *object {
 	return best
 }
 
-// rareFields are the fields of an object that most of its versions lack.
-func rareFields(own *object, versions []version) []manifest.Path {
-	edits := slice.FlatMap(versions, func(v version) []patch.Edit { return pair{own, v.object}.edits() })
-	removals := slice.Filter(edits, func(e patch.Edit) bool { return e.Removed != nil })
-	var rare []manifest.Path
-	for _, alike := range slice.GroupBy(removals, func(e patch.Edit) string { return e.At.Pointer() }) {
-		if 2*len(alike) > len(versions) && !alike[0].ChangesIdentity() {
-			rare = append(rare, alike[0].At)
-		}
-	}
-	return rare
+// field is what an object has at a path. Its value is nil if it has nothing there.
+type field struct {
+	at    manifest.Path
+	value *yaml.Node
 }
 
-// without takes fields out of an object's text. It returns the object itself if the text cannot be edited.
-func (o *object) without(fields []manifest.Path) *object {
+// usualFields are those in which most versions of an object agree with each other, and not with it.
+func usualFields(own *object, versions []version) []field {
+	differing := slice.FlatMap(versions, func(v version) []field {
+		byField := slice.GroupBy(pair{own, v.object}.edits(), func(e patch.Edit) string { return e.At.Pointer() })
+		return slice.Map(byField, func(edits []patch.Edit) field { return field{edits[0].At, edits[0].At.In(v.object.Node)} })
+	})
+	keyOf := func(f field) string {
+		if f.value == nil {
+			return f.at.Pointer()
+		}
+		return f.at.Pointer() + " " + patch.Digest(f.value)
+	}
+	var usual []field
+	for _, alike := range slice.GroupBy(differing, keyOf) {
+		if 2*len(alike) > len(versions) {
+			usual = append(usual, alike[0])
+		}
+	}
+	return usual
+}
+
+// with changes fields in an object's text. It returns the object itself if the text cannot be edited.
+func (o *object) with(fields ...field) *object {
 	file, err := edit.Parse(o.File, o.Text)
 	if err != nil {
 		return o
 	}
-	for _, at := range fields {
-		if holder := at[:len(at)-1].In(file.Documents[0]); holder != nil {
-			manifest.Delete(holder, at[len(at)-1])
+	for _, f := range fields {
+		holder, key := f.at[:len(f.at)-1].In(file.Documents[0]), f.at[len(f.at)-1]
+		switch {
+		case !manifest.IsMap(holder): // a new map is what a flavor adds
+		case f.value == nil:
+			manifest.Delete(holder, key)
+		default:
+			manifest.Set(holder, key, overwrite(manifest.Get(holder, key), f.value))
 		}
 	}
 	text, err := file.Bytes()
@@ -147,25 +168,40 @@ func (o *object) without(fields []manifest.Path) *object {
 	return newObject(stream.Objects[0])
 }
 
+// overwrite gives a node another value. It keeps the parts that stay, and so their comments.
+func overwrite(old, value *yaml.Node) *yaml.Node {
+	switch {
+	case patch.Same(old, value):
+		return old
+	case old == nil || old.Kind != value.Kind || len(old.Content) != len(value.Content):
+		return edit.Detached(value)
+	case old.Kind == yaml.ScalarNode:
+		old.Value, old.Tag, old.Style = value.Value, value.Tag, value.Style
+	}
+	for i, part := range value.Content {
+		old.Content[i] = overwrite(old.Content[i], part)
+	}
+	return old
+}
+
 // baseName names a base for the plainest flavor on it, or else for the part of a cluster that it holds.
-func (f *family) baseName(base *layer, flavors []*layer) string {
+// A base that another control plane stands on is not named for a flavor whose name that one lacks.
+func (f *family) baseName(base *layer, others []*layer) string {
 	has := func(is func(capi.Kind) bool) bool {
 		return slices.ContainsFunc(base.objects, func(o *object) bool { return is(o.kind()) })
 	}
 	isWorkers := func(k capi.Kind) bool { return k == capi.MachineDeployment || k == capi.MachinePool }
-	var name string
+	name := "cluster"
 	switch {
-	case f.first.name != baseFlavor:
-		return f.first.name
 	case !has(capi.Kind.IsControlPlane) && has(capi.Kind.IsInfrastructure):
 		name = "infrastructure"
 	case has(capi.Kind.IsControlPlane) && !has(isWorkers):
 		name = "control-plane"
-	default:
-		name = "cluster"
 	}
-	if slices.ContainsFunc(flavors, func(l *layer) bool { return strings.EqualFold(l.name, name) }) {
-		return baseFlavor // that flavor may get a base too
+	isMisleading := name == "infrastructure" && len(having(f.heads, f.first.words...)) < len(f.heads)
+	isTaken := slices.ContainsFunc(others, func(l *layer) bool { return strings.EqualFold(l.name, name) })
+	if isTaken || f.first.name != baseFlavor && !isMisleading {
+		return f.first.name
 	}
 	return name
 }

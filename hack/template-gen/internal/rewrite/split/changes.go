@@ -14,6 +14,8 @@ type subject struct {
 	pair           // to is nil if the layer deletes it
 	isAdded bool   // the layer adds from, and then edits it
 	key     string // the same for this object in every layer
+
+	namesNamespace bool // a patch must name its namespace to find it
 }
 
 // A delta is one change: one thing that a layer does to its parent's objects.
@@ -62,7 +64,7 @@ func objectsThat(a action, changes []*delta) []*object {
 }
 
 // listChanges takes each layer apart into changes.
-func listChanges(layers []*layer) {
+func listChanges(layers []*layer, shared namespace) {
 	matchings := slice.Map(layers, func(l *layer) matching {
 		if l.parent == nil {
 			return matching{added: l.objects}
@@ -78,6 +80,9 @@ func listChanges(layers []*layer) {
 	usual := usualVersions(added)
 	for i, l := range layers {
 		l.subjects = subjectsOf(matchings[i], usual)
+		for _, s := range l.subjects {
+			s.namesNamespace = !shared.isShared() && s.from.ID.Namespace != "default" // to kustomize that is the same as none
+		}
 		l.changes, l.components = slice.FlatMap(l.subjects, (*subject).changes), nil
 	}
 }

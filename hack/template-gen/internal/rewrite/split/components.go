@@ -40,18 +40,20 @@ func findComponents(layers []*layer) []*component {
 	slices.SortStableFunc(sets, func(a, b []string) int { return len(users[b[0]]) - len(users[a[0]]) })
 
 	var components []*component
-	for _, set := range sets {
-		c := &component{users: users[set[0]]}
-		taken := c.take(byKey)
-		if !c.isWorthHaving() {
-			for _, change := range taken {
-				change.in = nil
+	for _, isWorthHaving := range []func(*component) bool{(*component).saysEnough, (*component).sparesManyPatches} {
+		for _, set := range sets {
+			c := &component{users: users[set[0]]}
+			taken := c.take(byKey)
+			if len(taken) == 0 || !isWorthHaving(c) {
+				for _, change := range taken {
+					change.in = nil
+				}
+				continue
 			}
-			continue
-		}
-		components = append(components, c)
-		for _, l := range c.users {
-			l.components = append(l.components, c)
+			components = append(components, c)
+			for _, l := range c.users {
+				l.components = append(l.components, c)
+			}
 		}
 	}
 	return components
@@ -75,8 +77,8 @@ func (c *component) take(byKey map[*layer]map[string]*delta) (taken []*delta) {
 	return taken
 }
 
-// isWorthHaving reports whether a component repays a reader for opening one more directory.
-func (c *component) isWorthHaving() bool {
+// saysEnough reports whether a component repays a reader for opening one more directory.
+func (c *component) saysEnough() bool {
 	const trifle, smallObject = 3, 15
 	lines := changedLines(c.changes)
 	isRoot := func(l *layer) bool { return l.parent == nil && len(l.objects) > len(c.changes) }
@@ -86,6 +88,16 @@ func (c *component) isWorthHaving() bool {
 	// A block of text often needs a file, and each user's would be the same.
 	writesText := func(change *delta) bool { return change.edit.EndsInText() }
 	return c.addsObjects() || lines > trifle || slices.ContainsFunc(c.changes, writesText)
+}
+
+// sparesManyPatches reports whether many users would each repeat a whole patch, however little that says.
+func (c *component) sparesManyPatches() bool {
+	const many = 4
+	patched := slice.Set(slice.Map(c.changes, func(change *delta) string { return change.subject.key }))
+	isSpared := func(l *layer) bool {
+		return slice.All(l.changes, func(change *delta) bool { return change.in != nil || !patched[change.subject.key] })
+	}
+	return slice.Count(c.users, isSpared) >= many
 }
 
 // ownChanges are those that no component makes. An object that the layer alone adds is added as the layer wants it.

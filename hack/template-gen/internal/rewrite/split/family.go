@@ -40,7 +40,11 @@ func arrange(flavors []*layer) []*layer {
 			families = place(l, earlier, families)
 		}
 	}
-	return slice.FlatMap(families, func(f *family) []*layer { return f.makeBases(flavors) })
+	var bases []*layer
+	for _, f := range families {
+		bases = append(bases, f.makeBases(slices.Concat(flavors, bases))...)
+	}
+	return bases
 }
 
 // place puts a flavor on an earlier one or into a family, or else starts a family with it.
@@ -84,21 +88,21 @@ func twinOf(l *layer, earlier []*layer) *layer {
 
 // nearestFamily returns the family that has most of a flavor's values, if an overlay on it is worth reading.
 func nearestFamily(l *layer, families []*family) (*family, matching) {
-	var nearest *family
-	most := 0
-	for _, f := range families {
-		shared := l.values.sharedWith(f.first.values)
-		if shared > most && 3*shared >= len(f.first.values) {
-			nearest, most = f, shared
-		}
-	}
-	if nearest == nil {
+	if len(families) == 0 {
 		return nil, matching{}
 	}
-	m := match(nearest.first.objects, l.objects)
+	shared := func(f *family) int { return l.values.sharedWith(f.first.values) }
+	hasThird := func(f *family) bool { return 3*shared(f) >= len(f.first.values) }
+	if slices.ContainsFunc(families, hasThird) {
+		families = slice.Filter(families, hasThird)
+	}
+	nearest := slices.MaxFunc(families, func(a, b *family) int { return shared(a) - shared(b) })
+	first := nearest.first
+	m := match(first.objects, l.objects)
 	// However short it is, a flavor that is mostly the default one should follow it.
-	followsDefault := nearest.first.name == baseFlavor && 2*most >= max(len(l.values), len(nearest.first.values))
-	if m.changesVersion() || !m.isWorthwhile(nearest.first, l) && !followsDefault {
+	followsDefault := first.name == baseFlavor && 2*shared(nearest) >= max(len(l.values), len(first.values))
+	belongs := hasThird(nearest) && m.isWorthwhile(first, l) || followsDefault || m.keepsCluster()
+	if !belongs || m.changesVersion() {
 		return nil, matching{}
 	}
 	return nearest, m
@@ -149,7 +153,8 @@ func hasWords(words, wanted []string) bool {
 }
 
 // wantsBaseFor reports whether a flavor lacks enough of the first one's objects to call for a base
-// without them. That base must still be half of the first, or a third if both have much the same Cluster.
+// without them. That base must still be half of the first, or a third if both have much the same Cluster,
+// unless it holds the cluster itself, or the other members need it anyway.
 func (f *family) wantsBaseFor(m matching) bool {
 	left := slice.Filter(f.common, m.keeps)
 	leftOut := slice.Without(f.first.objects, func(o *object) bool { return slices.Contains(left, o) })
@@ -157,5 +162,6 @@ func (f *family) wantsBaseFor(m matching) bool {
 	if slices.ContainsFunc(m.kept, func(p pair) bool { return p.to.kind() == capi.Cluster && p.to.isCloseTo(p.from) }) {
 		most = 2 * third
 	}
-	return (m.swapsKinds() || m.deletesShare(f.first) >= third) && share(leftOut, f.first.objects) <= most
+	leavesEnough := share(leftOut, f.first.objects) <= most || len(left) == len(f.common) || m.keepsCluster()
+	return leavesEnough && (m.swapsKinds() || m.deletesShare(f.first) >= third)
 }

@@ -21,12 +21,14 @@ const kustomizationFile = "kustomization.yaml"
 type kustomization struct {
 	APIVersion string       `yaml:"apiVersion,omitempty"`
 	Kind       string       `yaml:"kind,omitempty"`
+	Namespace  *yaml.Node   `yaml:"namespace,omitempty"`
 	Resources  []string     `yaml:"resources,omitempty"`
 	Components []string     `yaml:"components,omitempty"`
 	Patches    []patchEntry `yaml:"patches,omitempty"`
 
 	Replacements []replacement `yaml:"replacements,omitempty"`
 
+	shared     namespace
 	filePrefix string
 	comments   []byte
 	files      map[string][]byte

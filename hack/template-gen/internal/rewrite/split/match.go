@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -86,6 +87,21 @@ func (m matching) overlayLines() int { return m.lines() + deletionLines*len(m.de
 // isWorthwhile reports whether an overlay saves enough to repay a reader for opening its parent too.
 func (m matching) isWorthwhile(parent, l *layer) bool {
 	return linesOf(l.objects)-m.lines() >= max(fewLines, 3*linesOf(parent.objects)/10)
+}
+
+// keepsCluster reports whether both layers have much the same Cluster, the infrastructure that it refers to,
+// and half of each other's objects that are no addons. Long scripts and addons may then differ at will.
+func (m matching) keepsCluster() bool {
+	cluster := slice.Find(m.kept, func(p pair) bool { return p.to.kind() == capi.Cluster })
+	if cluster.to == nil || !cluster.to.isCloseTo(cluster.from) {
+		return false
+	}
+	infrastructure := manifest.Text(manifest.Get(cluster.to.Node, "spec", "infrastructureRef"), "kind")
+	isInfrastructure := func(p pair) bool { return p.to.ID.Kind == infrastructure }
+	isOwn := func(o *object) bool { return !o.isAddon() }
+	kept := slice.Count(m.kept, func(p pair) bool { return isOwn(p.to) })
+	others := max(slice.Count(m.added, isOwn), slice.Count(m.deleted, isOwn))
+	return kept >= others && slices.ContainsFunc(m.kept, isInfrastructure)
 }
 
 func (m matching) keeps(o *object) bool { return !slices.Contains(m.deleted, o) }

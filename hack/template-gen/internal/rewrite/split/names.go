@@ -82,7 +82,11 @@ func (n naming) flavorWords() []string {
 	shared := n.sharedWords(len(n.users))
 	phrases := [][]string{shared}
 	if !strings.HasPrefix(topicOf(n.changes), "without-") { // what a flavor lacks is seldom what it is named for
-		isLittleElse := func(l *layer) bool { return 5*changedLines(n.changes) >= 4*changedLines(l.changes) }
+		isLittleElse := func(l *layer) bool {
+			isControlPlane := func(o *object) bool { return o.kind().IsControlPlane() } // which flavors are named for
+			return 5*changedLines(n.changes) >= 4*changedLines(l.changes) &&
+				!slices.ContainsFunc(objectsThat(adds, l.ownChanges()), isControlPlane)
+		}
 		nearestFirst := func(a, b *layer) int {
 			return cmp.Or(changedLines(a.changes)-changedLines(b.changes), len(a.words)-len(b.words))
 		}
@@ -151,7 +155,10 @@ func (n naming) essential(words []string) []string {
 // isPhrase reports whether two words go together, as dual and stack do.
 func (n naming) isPhrase(first, second string) bool {
 	const often = 3
-	together := len(having(n.flavors, first, second))
+	together := slice.Count(n.flavors, func(l *layer) bool {
+		i := slices.Index(l.words, second)
+		return i > 0 && l.words[i-1] == first
+	})
 	return together == len(having(n.flavors, first)) || together >= often && together == len(having(n.flavors, second))
 }
 

@@ -88,6 +88,7 @@ func (r *Result) noteQuotes(t *Template, checked patch.CheckResult) {
 			"%s of %s gets different quotes in the build, even with quotes: keep", note.Path, note.ID)
 	}
 	r.noteEscapedTexts(t)
+	r.noteTextEnds(t)
 	r.QuotesMatter = r.QuotesMatter || t.QuotesVariable()
 }
 

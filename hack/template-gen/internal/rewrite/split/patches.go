@@ -180,7 +180,7 @@ func (b batch) patches(users []*layer) (drafts []draft) {
 
 func (s *subject) header() *yaml.Node {
 	header := patch.Header(patch.Pair{From: s.from.Object, To: cmp.Or(s.to, s.from).Object})
-	if s.from.ID.Namespace == "default" { // to kustomize that is the same as none
+	if !s.namesNamespace {
 		manifest.Delete(manifest.Get(header, "metadata"), "namespace")
 	}
 	return header

@@ -10,7 +10,7 @@ import (
 
 // No step of the plan knows all of kustomize's special cases, so each flavor is built from the very
 // bytes that will be written. One that fails is planned again: first after a look at its own text,
-// then as a flat overlay, and then standing alone.
+// then with the namespace in each object, then as a flat overlay, and then standing alone.
 
 func (l *layer) prove(checker *patch.Checker, keepsQuotes bool) patch.CheckResult {
 	checked := checker.Check(l.dir(), written(l.objects), keepsQuotes)
@@ -40,6 +40,10 @@ func (s *splitter) retreat(failed map[*layer]error) {
 	}
 	// A fault in one text also fails the flavors that share it, so those come first.
 	areVetted := slice.All(s.flavors, func(l *layer) bool { return l.isVetted || !hasFailed(l) })
+	if areVetted && s.namespace.isShared() { // kustomize also sets it in some references
+		s.namespace = namespace{}
+		return
+	}
 	var left []*layer
 	for _, l := range s.flavors {
 		var cause error

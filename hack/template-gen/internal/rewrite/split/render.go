@@ -1,7 +1,6 @@
 package split
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 
@@ -20,6 +19,7 @@ func (s *splitter) render(layers []*layer, components []*component) *Result {
 	texts := map[string][][]byte{} // of each directory
 	for _, c := range components {
 		k := newComponent()
+		k.shared = s.namespace
 		k.addObjects(c.name, objectsThat(adds, c.changes))
 		k.addByTopic(c.name, patchesFor(k.addCopies(c.changes, nil, c.users), c.users))
 		dir := &Directory{Dir: c.dir(), Files: k.contents()}
@@ -69,7 +69,10 @@ func (l *layer) componentDirs() []string {
 }
 
 func (s *splitter) kustomizationOf(l *layer, filePrefix string) *kustomization {
-	k := &kustomization{filePrefix: filePrefix}
+	k := &kustomization{shared: s.namespace, filePrefix: filePrefix}
+	if len(objectsThat(adds, l.changes)) > 0 {
+		k.Namespace = s.namespace.value
+	}
 	k.Components = slice.Map(l.componentDirs(), l.pathTo)
 	if l.parent != nil {
 		k.Resources = []string{l.pathTo(l.parent.dir())}
@@ -129,7 +132,7 @@ func (l *layer) resourceName(added []*object) string {
 
 // addObjects writes objects into one file, each with its own text.
 func (k *kustomization) addObjects(name string, objects []*object) {
-	texts := slice.Map(objects, func(o *object) []byte { return bytes.TrimLeft(o.Text, "\n") })
+	texts := slice.Map(objects, k.shared.textOf)
 	if len(texts) > 0 {
 		k.addResource(fileName{stem: name}, patch.Join(texts...))
 	}

@@ -73,6 +73,12 @@ func (r *Result) Directories() []*Directory {
 	return slices.Concat(r.Bases, flavors, r.Components)
 }
 
+// SharesAnything reports whether any directory stands on another or uses a Component.
+func (r *Result) SharesAnything() bool {
+	shares := func(dir *Directory) bool { return dir.Parent != "" || len(dir.Components) > 0 }
+	return slices.ContainsFunc(r.Directories(), shares)
+}
+
 // ExistingParents lists the directories that flavors stand on, and that were there before.
 func (r *Result) ExistingParents() []string {
 	parents := slice.Map(r.Flavors, func(f *Flavor) string { return f.Parent })

@@ -14,6 +14,7 @@
 //	topics, words      say in a few words what some changes do
 //	patches, target    join what is left into patches, one for all objects that change alike
 //	copies             write a long value once, and have a replacement copy it to other objects
+//	namespace          set a namespace that all objects have in the kustomizations instead
 //	render, placing    write the directories, with every comment, and with files for long patches
 //	proof              build each flavor, compare it with its template, and plan again if one fails
 //
@@ -23,11 +24,13 @@ package split
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Options change how templates are split.
@@ -42,6 +45,8 @@ type splitter struct {
 	options Options
 	flavors []*layer // the plainest first
 	unsplit []Unsplit
+
+	namespace namespace
 }
 
 // Plan splits the templates that can be split, and fails only if none can.
@@ -56,6 +61,9 @@ func Plan(ctx context.Context, inputs []Input, options Options) (*Result, error)
 	}
 	keepsQuotes := slices.ContainsFunc(s.flavors, func(l *layer) bool { return l.template.QuotesVariable() })
 	footings{options.Existing, keepsQuotes}.find(s.flavors)
+	if options.Existing == nil {
+		s.namespace = sharedNamespace(s.flavors)
+	}
 	for len(s.flavors) > 0 {
 		result := s.draft()
 		checker := options.Existing.with(result.paths())
@@ -120,8 +128,20 @@ func readLayer(input Input) (*layer, error) {
 
 func (s *splitter) draft() *Result {
 	layers := append(arrange(s.flavors), s.flavors...)
-	listChanges(layers)
+	listChanges(layers, s.namespace)
 	components := findComponents(layers)
 	nameComponents(components, s.flavors, s.options.Existing.has)
 	return s.render(layers, components)
+}
+
+// ShareAnything reports whether splitting templates would give two of them a source in common. It builds nothing.
+func ShareAnything(inputs []Input) bool {
+	for _, set := range slice.GroupBy(inputs, func(input Input) string { return path.Dir(input.File) }) {
+		names, err := flavorNames(set, false)
+		s := &splitter{options: Options{Jobs: 1}}
+		if err == nil && s.read(context.Background(), set, names) == nil && s.draft().SharesAnything() {
+			return true
+		}
+	}
+	return false
 }

@@ -32,7 +32,7 @@ func (t *Template) withStandIns(text string, kinds standInKinds) string {
 		switch {
 		case !line.isStructure:
 		case isOneVariable(strings.TrimSpace(line.text)):
-			written[i] = t.standInForBlock(lines, i)
+			written[i] = t.standInForBlock(lines, i) + strings.Repeat("\n", strings.Count(line.text, "\n"))
 		case kinds == forBlocksAndValues:
 			value := valueFrom(lines[i:])
 			if changed := t.standInForValue(value); changed != value {
@@ -48,7 +48,6 @@ var startsBrackets = memo.Regexp(`[:-] +[\[{]`)
 
 // valueFrom returns the first line, and if that opens brackets, the others up to the one that closes them.
 func valueFrom(lines []line) string {
-	const mostLines = 50
 	text := lines[0].text
 	for _, next := range lines[1:min(len(lines), mostLines)] {
 		if !startsBrackets().MatchString(lines[0].text) || lastValue(placeholder.Variable.MaskAll(text)) != nil {
@@ -108,51 +107,4 @@ func standInName(text string) string {
 	}
 	checksum := sha256.Sum256([]byte(text))
 	return fmt.Sprintf("%s_%X", name, checksum[:2])
-}
-
-// line is one line of a YAML text.
-type line struct {
-	text        string
-	indent      int  // the spaces before it
-	inner       int  // where it starts after any dashes
-	isStructure bool // it is not blank, a comment or part of a block of text
-}
-
-var startsText = memo.Regexp(`(^|[:-] +)[|>][-+0-9]*\s*(#.*)?$`)
-
-// outline cuts a text into lines, without parsing it.
-func outline(text string) []line {
-	var lines []line
-	textBeyond := -1 // lines that are indented further than this are text
-	for text := range strings.SplitSeq(text, "\n") {
-		content := strings.TrimLeft(text, " ")
-		l := line{text: text, indent: len(text) - len(content)}
-		for strings.HasPrefix(content, "- ") {
-			content = strings.TrimLeft(content[1:], " ")
-		}
-		l.inner = len(text) - len(content)
-		isText := textBeyond >= 0 && l.indent > textBeyond
-		l.isStructure = !isText && strings.TrimSpace(text) != "" && text[l.indent] != '#'
-		if l.isStructure {
-			textBeyond = -1
-			if strings.ContainsAny(content, "|>") && startsText().MatchString(content) {
-				textBeyond = l.inner
-				if content[0] == '|' || content[0] == '>' {
-					textBeyond = l.indent
-				}
-			}
-		}
-		lines = append(lines, l)
-	}
-	return lines
-}
-
-func (l line) isItem() bool { return l.inner > l.indent }
-
-func (l line) isSeparator() bool { return strings.HasPrefix(l.text, "---") }
-
-// opens reports whether the line is a key whose value follows on later lines.
-func (l line) opens() bool {
-	text, _, _ := strings.Cut(l.text, " #")
-	return strings.HasSuffix(strings.TrimSpace(text), ":")
 }

@@ -7,15 +7,17 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// block is a variable on a line of its own, which stands for fields or items. Its value
+// block is a variable on a line of its own, which stands for fields, items or the end of a text. Its value
 // has its own indentation, so the variable must come back at the same depth below the same keys.
 type block struct {
 	line     int
 	variable string
 	standIn  string // the whole line
-	atMargin bool   // it starts its line, so its value may go on with any of the keys above it
+	isLoose  bool   // nothing shows its column, so its value may go on with any of the keys above it
+	endsText bool
 }
 
 // standInForBlock returns the line that takes the place of a variable on a line of its own.
@@ -28,16 +30,12 @@ func (t *Template) standInForBlock(lines []line, i int) string {
 		return "{apiVersion: v1, kind: StandIn, metadata: {name: " + name + "}}"
 	}
 	name = placeholder.For(name)
-	b := block{line: i + 1, variable: variable, atMargin: own.indent == 0}
-	column := own.indent
-	if b.atMargin {
-		column = above.inner
-		if above.isItem() && !strings.Contains(above.text, ": ") {
-			column = above.indent
-		}
-	}
+	column, isKnown := blockColumn(above, own, below)
+	b := block{line: own.number, variable: variable, isLoose: !isKnown}
 	sibling := siblingAbove(lines, i, column)
 	switch {
+	case b.isLoose && own.textAbove > 0:
+		column, b.standIn, b.endsText = own.textAbove, name, true
 	case sibling.indent < column && sibling.inner != column && !sibling.opens():
 		return own.text // it continues a value of several lines
 	case sibling.indent == column && sibling.isItem(), below.indent == column && below.isItem():
@@ -52,14 +50,25 @@ func (t *Template) standInForBlock(lines []line, i int) string {
 	return b.standIn
 }
 
-// neighbour is the nearest line of structure in one direction. The ends of the text count as separators.
-func neighbour(lines []line, i, step int) line {
-	for i += step; i >= 0 && i < len(lines); i += step {
-		if lines[i].isStructure {
-			return lines[i]
-		}
+// blockColumn returns the column at which a variable's value starts. For one at the
+// margin, its default or the lines around it may show that. Otherwise it is the deepest that fits.
+func blockColumn(above, own, below line) (column int, isKnown bool) {
+	preset := lineOf(placeholder.Uses(own.text)[0].Default, 0)
+	switch {
+	case own.indent > 0:
+		return own.indent, true
+	case preset.indent > 0 && own.textAbove == 0:
+		return preset.indent, true
+	case above.opens() && (below.indent > above.inner || below.indent == above.inner && below.isItem()):
+		return below.indent, true
+	case above.opens():
+		return above.inner + 2, true
+	case above.isItem() && !strings.Contains(above.text, ": "):
+		column = above.indent
+	default:
+		column = above.inner
 	}
-	return line{text: "---"}
+	return column, below.indent == column && !below.isSeparator() && own.textAbove == 0
 }
 
 // siblingAbove is the nearest line above that starts at a column or before it.
@@ -70,6 +79,19 @@ func siblingAbove(lines []line, i, column int) line {
 		}
 	}
 	return line{}
+}
+
+// withOwnBlocks gives the variables in a generated text the stand-ins that they have in the template.
+// Among sorted keys, one at the margin could seem to have another column. One that has two columns is left alone.
+func (t *Template) withOwnBlocks(text []byte) []byte {
+	lines := slice.Map(outline(string(text)), func(l line) string {
+		own := slice.Filter(t.blocks, func(b block) bool { return l.isStructure && b.variable == l.text })
+		if standIns := slice.Unique(slice.Map(own, func(b block) string { return b.standIn })); len(standIns) == 1 {
+			return standIns[0]
+		}
+		return l.text
+	})
+	return []byte(strings.Join(lines, "\n"))
 }
 
 // checkBlocks fails if the value of a variable that stands for a block would mean something else in the output.
@@ -93,8 +115,10 @@ func (b block) places(lines []line) []string {
 	for i, l := range lines {
 		switch {
 		case l.text != b.standIn:
-		case b.atMargin:
+		case b.endsText: // any key at the margin may follow it, as well as the next object
 			places = append(places, surroundings(lines, i))
+		case b.isLoose:
+			places = append(places, fmt.Sprint(surroundings(lines, i), neighbour(lines, i, +1).isSeparator()))
 		default:
 			places = append(places, "")
 		}
@@ -111,6 +135,14 @@ func surroundings(lines []line, i int) string {
 			columns = append(columns, outer.indent)
 		}
 	}
-	next := neighbour(lines, i, +1)
-	return fmt.Sprint(columns, next.indent, next.isSeparator())
+	return fmt.Sprint(columns, neighbour(lines, i, +1).indent)
+}
+
+// noteTextEnds warns of each variable that ends a text, since its value may start another object as well.
+func (r *Result) noteTextEnds(t *Template) {
+	for _, b := range slice.Filter(t.blocks, func(b block) bool { return b.endsText }) {
+		problem := finding.At(finding.Pos{File: t.File, Line: b.line},
+			"%s is taken to go on with the text above it, and kustomize may put keys of its object below it", b.variable)
+		r.Warnings = append(r.Warnings, problem.Then("check that its value has no --- at the left margin").AsWarning())
+	}
 }
