@@ -34,6 +34,9 @@ func outline(text string) []line {
 			textIndent = cmp.Or(textIndent, l.indent)
 		case l.text[l.indent] != '#':
 			l.isStructure, l.textAbove = true, textIndent
+			if textBeyond >= 0 && textIndent == 0 { // the text has no line yet
+				l.textAbove = textBeyond + 2
+			}
 			textBeyond, textIndent = l.textBeyond(), 0
 			l.text = wholeVariable(texts[i:])
 			i += strings.Count(l.text, "\n")

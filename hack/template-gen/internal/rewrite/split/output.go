@@ -101,10 +101,15 @@ func (t *Template) QuotesVariable() bool {
 func (r *Result) noteEscapedTexts(t *Template) {
 	for _, o := range t.Objects {
 		manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
-			endsLineInSpace := strings.Contains(node.Value+"\n", " \n")
-			if node.Style&yaml.LiteralStyle != 0 && endsLineInSpace && len(placeholder.Uses(node.Value)) > 0 {
-				r.warn(t, "remove the space in the new source", "a line in %s of %s ends in a space, so kustomize "+
-					"prints the text in quotes, where a value with a quote or a backslash breaks it", at, o.ID)
+			if node.Style&yaml.LiteralStyle == 0 || len(placeholder.Uses(node.Value)) == 0 {
+				return
+			}
+			const harm = "so kustomize prints the text in quotes, where a value with a quote or a backslash breaks it"
+			switch {
+			case strings.Contains(node.Value+"\n", " \n"):
+				r.warn(t, "remove the space in the new source", "a line in %s of %s ends in a space, %s", at, o.ID, harm)
+			case strings.Contains(node.Value, "\t"):
+				r.warn(t, "use spaces in the new source", "a line in %s of %s has a tab, %s", at, o.ID, harm)
 			}
 		})
 	}

@@ -70,9 +70,6 @@ func (l *layer) componentDirs() []string {
 
 func (s *splitter) kustomizationOf(l *layer, filePrefix string) *kustomization {
 	k := &kustomization{shared: s.namespace, filePrefix: filePrefix}
-	if len(objectsThat(adds, l.changes)) > 0 {
-		k.Namespace = s.namespace.value
-	}
 	k.Components = slice.Map(l.componentDirs(), l.pathTo)
 	if l.parent != nil {
 		k.Resources = []string{l.pathTo(l.parent.dir())}
@@ -134,6 +131,7 @@ func (l *layer) resourceName(added []*object) string {
 func (k *kustomization) addObjects(name string, objects []*object) {
 	texts := slice.Map(objects, k.shared.textOf)
 	if len(texts) > 0 {
+		k.Namespace = k.shared.value
 		k.addResource(fileName{stem: name}, patch.Join(texts...))
 	}
 }

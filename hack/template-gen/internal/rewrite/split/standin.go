@@ -33,7 +33,7 @@ func (t *Template) withStandIns(text string, kinds standInKinds) string {
 		case !line.isStructure:
 		case isOneVariable(strings.TrimSpace(line.text)):
 			written[i] = t.standInForBlock(lines, i) + strings.Repeat("\n", strings.Count(line.text, "\n"))
-		case kinds == forBlocksAndValues:
+		case kinds == forBlocksAndValues, seemsToHoldComment(line.text):
 			value := valueFrom(lines[i:])
 			if changed := t.standInForValue(value); changed != value {
 				written[i] = changed
@@ -63,6 +63,15 @@ func isOneVariable(text string) bool {
 	return len(spans) == 1 && spans[0] == placeholder.Span{End: len(text)}
 }
 
+// seemsToHoldComment reports whether YAML would take the end of a variable for a comment, as in ${A:=x #y}.
+func seemsToHoldComment(line string) bool {
+	if !strings.Contains(line, " #") || !placeholder.Variable.In(line) {
+		return false
+	}
+	written, masked := lastValue(line), lastValue(placeholder.Variable.MaskAll(line))
+	return written != nil && masked != nil && written.LineComment != placeholder.Restore(masked.LineComment)
+}
+
 var kindNames = map[yaml.Kind]string{yaml.SequenceNode: "LIST", yaml.MappingNode: "MAP", yaml.ScalarNode: "TEXT"}
 
 // standInForValue changes a line whose value is YAML only without its variables, such as a list of one in brackets.
@@ -72,7 +81,7 @@ func (t *Template) standInForValue(line string) string {
 	}
 	masked := placeholder.Variable.MaskAll(line)
 	value := lastValue(masked)
-	if value == nil || lastValue(line) != nil {
+	if value == nil || lastValue(line) != nil && !seemsToHoldComment(line) {
 		return line
 	}
 	start := manifest.Offset(masked, value)

@@ -40,6 +40,8 @@ func (t *Template) standInForBlock(lines []line, i int) string {
 		return own.text // it continues a value of several lines
 	case sibling.indent == column && sibling.isItem(), below.indent == column && below.isItem():
 		b.standIn = "- " + name
+	case above.opens() && above.inner == column: // the key must stay right above it
+		b.standIn = "- " + name
 	default:
 		b.standIn = "zz-" + name + ": stand-in" // kustomize sorts the keys, and this one must come last
 	}

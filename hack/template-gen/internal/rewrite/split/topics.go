@@ -115,6 +115,8 @@ func objectsName(objects []*object) string {
 	case len(objects) == 1:
 		words = slice.Filter(words, func(word string) bool { return !slices.Contains(kind, word) })
 		return slug(slug(words...), slug(kind...))
+	case main.ID.Kind == "ConfigMap" && slice.All(objects, (*object).isAddon): // the kind says nothing of what it holds
+		return cmp.Or(slug(sharedStart(objects, nameWords)...), "addons")
 	case areOfOneKind(objects):
 		return plural(slug(kind...))
 	}
