@@ -24,13 +24,11 @@ package split
 
 import (
 	"context"
-	"path"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Options change how templates are split.
@@ -132,16 +130,4 @@ func (s *splitter) draft() *Result {
 	components := findComponents(layers)
 	nameComponents(components, s.flavors, s.options.Existing.has)
 	return s.render(layers, components)
-}
-
-// ShareAnything reports whether splitting templates would give two of them a source in common. It builds nothing.
-func ShareAnything(inputs []Input) bool {
-	for _, set := range slice.GroupBy(inputs, func(input Input) string { return path.Dir(input.File) }) {
-		names, err := flavorNames(set, false)
-		s := &splitter{options: Options{Jobs: 1}}
-		if err == nil && s.read(context.Background(), set, names) == nil && s.draft().SharesAnything() {
-			return true
-		}
-	}
-	return false
 }
