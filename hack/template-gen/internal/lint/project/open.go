@@ -2,15 +2,16 @@ package project
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // built returns the template of another target, or nil for a file that is not meant to be YAML.
@@ -48,27 +49,46 @@ func (p *Project) traceTarget(target *plan.Target) (*Template, error) {
 	case !target.IsKustomized() && !manifest.IsYAMLName(target.Output):
 		return nil, nil
 	}
-	isCopy := target.IsFile() && bytes.Equal(built.Data, built.Built)
-	traced, err := p.Runner.Trace(p.Ctx, built)
-	if err != nil && isCopy { // parts of it may become YAML only once they are filled in
-		t, err := p.ofFile(target.Output, &tree.File{Path: target.Sources[0], Data: built.Data})
-		if err == nil {
-			t.Target = target
-		}
-		return t, err
-	}
+	traced, gaps, err := p.traceAroundGaps(built)
 	if err != nil {
 		return nil, err
 	}
 	t := p.newTemplate(target.Output, built.Data, traced)
 	t.Target = target
+	t.setGaps(gaps)
 	switch {
 	case target.IsRun():
 		t.File = target.Output
-	case isCopy:
+	case target.IsFile() && bytes.Equal(built.Data, built.Built):
 		t.File = target.Sources[0]
 	}
 	return t, nil
+}
+
+// traceAroundGaps traces a result. If it is not YAML, it tries again without the lines that are left to variables.
+func (p *Project) traceAroundGaps(built *pipeline.Result) (*trace.Template, unfilled.Gaps, error) {
+	traced, err := p.Runner.Trace(p.Ctx, built)
+	if err == nil {
+		return traced, nil, nil
+	}
+	blanked := *built
+	data, gaps := unfilled.BlankGaps(built.Data, built.Data)
+	blanked.Data = data
+	blanked.Built, _ = unfilled.BlankGaps(built.Built, built.Built)
+	traced, err = p.Runner.Trace(p.Ctx, &blanked)
+	return traced, gaps, err
+}
+
+// setGaps records the documents that have a gap, and that their objects are not checked in full.
+func (t *Template) setGaps(gaps unfilled.Gaps) {
+	t.gaps = gaps
+	t.Trace.Documents = slice.Without(t.Trace.Documents, gaps.Touch) // in the branches of an if, a key may come twice
+	for _, o := range slice.Filter(t.Objects, (*Object).HasGap) {
+		t.Skip(Skip{
+			What: "the values of the " + o.ID.String(),
+			Why:  "a part of the object is only YAML once it is filled in",
+		})
+	}
 }
 
 // ofFile returns a template whose findings point at a file.
@@ -78,17 +98,10 @@ func (p *Project) ofFile(name string, file *tree.File) (*Template, error) {
 		return nil, err
 	}
 	traced := trace.OfFile(file.Path, trace.ObjectsOf(documents))
-	traced.Documents = slices.DeleteFunc(documents, gaps.Touch) // in the branches of an if, a key may come twice
+	traced.Documents = documents
 	t := p.newTemplate(name, file.Data, traced)
-	t.File, t.gaps = file.Path, gaps
-	for _, o := range t.Objects {
-		if o.HasGap() {
-			t.Skip(Skip{
-				What: "the values of the " + o.ID.String(),
-				Why:  "a part of the object is only YAML once it is filled in",
-			})
-		}
-	}
+	t.File = file.Path
+	t.setGaps(gaps)
 	return t, nil
 }
 

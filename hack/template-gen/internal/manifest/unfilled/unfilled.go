@@ -49,28 +49,53 @@ func DecodeAroundGaps(name string, data, whole []byte) (documents []*yaml.Node, 
 	if err == nil {
 		return documents, nil, nil
 	}
-	// In a template for clusterctl or in a ClusterClass, an expression of Helm or Jinja outside a text is a real mistake.
-	allowsExpressions := !placeholder.Variable.In(string(whole)) && !bytes.Contains(whole, []byte(capi.ClusterClass.Name))
-	isGap := func(line string) bool {
-		line = strings.TrimSpace(line)
-		// A malformed variable counts too, so that the rule about variables gets to explain it.
-		opens := strings.HasPrefix(line, placeholder.VariableStart) || strings.HasPrefix(line, placeholder.ActionStart) ||
-			allowsExpressions && placeholder.Expression.Starts(line)
-		return opens && (strings.HasSuffix(line, "}") || strings.HasSuffix(line, ">>"))
-	}
-	lines := strings.SplitAfter(string(data), "\n")
-	for above, document := range manifest.SplitDocuments(lines) {
-		_, invalid := Decode(name, []byte(strings.Join(document, "")))
-		if invalid == nil || !slices.ContainsFunc(document, isGap) {
-			continue
-		}
-		gaps = append(gaps, [2]int{above + 1, above + len(document)})
-		for i, line := range document {
-			if isGap(line) {
-				lines[above+i] = "\n"
+	data, gaps = BlankGaps(data, whole)
+	documents, err = Decode(name, data)
+	return documents, gaps, err
+}
+
+// BlankGaps empties the gaps in each document of data that is not YAML. All other lines keep their numbers.
+func BlankGaps(data, whole []byte) (blanked []byte, gaps Gaps) {
+	// In a template for clusterctl or in a ClusterClass, an expression of Helm or Jinja outside a text is a mistake.
+	hasClass := bytes.Contains(whole, []byte(capi.ClusterClass.Name))
+	allowsExpressions := !hasClass && !placeholder.Variable.In(string(whole))
+	for above, lines := range manifest.SplitDocuments(strings.SplitAfter(string(data), "\n")) {
+		document := strings.Join(lines, "")
+		if _, invalid := Decode("", []byte(document)); invalid != nil {
+			if without := withoutGaps(document, allowsExpressions); without != document {
+				gaps = append(gaps, [2]int{above + 1, above + len(lines)})
+				document = without
 			}
 		}
+		blanked = append(blanked, document...)
 	}
-	documents, err = Decode(name, []byte(strings.Join(lines, "")))
-	return documents, gaps, err
+	return blanked, gaps
+}
+
+func withoutGaps(document string, allowsExpressions bool) string {
+	lines := strings.SplitAfter(document, "\n")
+	for _, variable := range placeholder.Variable.Find(document) {
+		if !strings.Contains(document[variable.Offset:variable.End], "\n") { // only a default has several lines
+			continue
+		}
+		first := strings.Count(document[:variable.Offset], "\n")
+		last := first + strings.Count(document[variable.Offset:variable.End], "\n")
+		written := strings.TrimSpace(strings.Join(lines[first:last+1], ""))
+		if written == document[variable.Offset:variable.End] {
+			copy(lines[first:], slices.Repeat([]string{"\n"}, last+1-first))
+		}
+	}
+	for i, line := range lines {
+		if isGap(strings.TrimSpace(line), allowsExpressions) {
+			lines[i] = "\n"
+		}
+	}
+	return strings.Join(lines, "")
+}
+
+// isGap counts a malformed variable too, so that the rule about variables gets to explain it.
+func isGap(line string, allowsExpressions bool) bool {
+	opens := strings.HasPrefix(line, placeholder.VariableStart) || strings.HasPrefix(line, placeholder.ActionStart) ||
+		allowsExpressions && placeholder.Expression.Starts(line)
+	return opens && (strings.HasSuffix(line, "}") || strings.HasSuffix(line, ">>"))
 }
