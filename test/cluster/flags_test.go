@@ -19,17 +19,25 @@ type argument struct{ program, flag string }
 
 var argumentsToTry = map[string][]string{
 	"kube-apiserver": {
-		"cloud-provider=external", "--profiling=false", "event_ttl=1h", "profiling=", "profiling=T", "apiserver-count=3", "apiserver-count=many",
-		"request-timeout=60", "bind-address=localhost", "bind-address=::", "runtime-config=api/all", "audit-log-maxage=0x10", "insecure-port=0",
+		"cloud-provider=external", "--profiling=false", "event_ttl=1h", "profiling=", "profiling=T",
+		"apiserver-count=3", "apiserver-count=many", "request-timeout=60", "bind-address=localhost", "bind-address=::",
+		"runtime-config=api/all", "audit-log-maxage=0x10", "insecure-port=0",
 		"enable-admission-plugins=NodeRestriction,PodSecurityPolicy", "disable-admission-plugins=LimitRanger",
+		"service-node-port-range=30000:32767", "service-node-port-range=30000+2767",
 	},
-	"kube-controller-manager": {"cloud-provider=external", "pod-eviction-timeout=1m", "kube-api-qps=fast", "node-cidr-mask-size=9999999999"},
-	"kube-scheduler":          {"port=0", "v=four", "feature-gates=AllBeta", "feature-gates=AllBeta=on", "feature-gates= AllBeta = false ,"},
+	"kube-controller-manager": {
+		"cloud-provider=external", "pod-eviction-timeout=1m", "kube-api-qps=fast", "node-cidr-mask-size=9999999999",
+	},
+	"kube-scheduler": {
+		"port=0", "v=four", "feature-gates=AllBeta", "feature-gates=AllBeta=on", "feature-gates= AllBeta = false ,",
+	},
 	"kubelet": {
-		"cloud-config=/etc/cloud.conf", "container-runtime=remote", "eviction-hard=memory.available=1Gi", "eviction-hard=memory.available<1Gi",
-		"kube-reserved=cpu:1", "register-with-taints=a=b", "register-with-taints=a:NoExecute", "feature-gates=kube:AllBeta=true",
-		"node-labels=node-role.kubernetes.io/a=", "node-labels=a.k8s.io/b=c", "node-labels=a.node.kubernetes.io/b=c", "node-labels=kubernetes.io/os=linux",
-		"node-labels=cluster.x-k8s.io/a=b", "node-labels=a", "node-labels=a=b/c", "node-labels=a/b/c=d", "node-labels=node-restriction.kubernetes.io/a=b",
+		"cloud-config=/etc/cloud.conf", "container-runtime=remote", "kube-reserved=cpu:1",
+		"eviction-hard=memory.available=1Gi", "eviction-hard=memory.available<1Gi",
+		"register-with-taints=a=b", "register-with-taints=a:NoExecute", "feature-gates=kube:AllBeta=true",
+		"node-labels=node-role.kubernetes.io/a=", "node-labels=a.k8s.io/b=c", "node-labels=a.node.kubernetes.io/b=c",
+		"node-labels=kubernetes.io/os=linux", "node-labels=cluster.x-k8s.io/a=b", "node-labels=a", "node-labels=a=b/c",
+		"node-labels=a/b/c=d", "node-labels=node-restriction.kubernetes.io/a=b",
 	},
 }
 
@@ -61,7 +69,8 @@ func TestFlagsAgainstThePrograms(t *testing.T) {
 // sampleOfTable draws names that only some versions have, and gives each to a program that may never have had it.
 func sampleOfTable(t *testing.T) (arguments []argument) {
 	values := map[string]string{
-		"bool": "true", "duration": "1m", "ip": "127.0.0.1", "pairs": "a=1", "thresholds": "a<1", "taints": "a:NoSchedule",
+		"bool": "true", "duration": "1m", "ip": "127.0.0.1",
+		"pairs": "a=1", "thresholds": "a<1", "taints": "a:NoSchedule",
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	programs := []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet"}
@@ -78,7 +87,9 @@ func sampleOfTable(t *testing.T) (arguments []argument) {
 		case heading[0] == "plugin":
 			arguments = append(arguments, argument{heading[1], "enable-admission-plugins=" + row[0]})
 		case heading[0] == "gate":
-			arguments = append(arguments, argument{programs[random.IntN(len(programs))], fmt.Sprintf("feature-gates=%s=%t", row[0], random.IntN(2) == 0)})
+			program := programs[random.IntN(len(programs))]
+			gate := fmt.Sprintf("feature-gates=%s=%t", row[0], random.IntN(2) == 0)
+			arguments = append(arguments, argument{program, gate})
 		case values[row[3]] != "":
 			arguments = append(arguments, argument{heading[1], row[0] + "=" + values[row[3]]})
 		default:
@@ -136,7 +147,8 @@ func lintArguments(t *testing.T, version string, arguments []argument) map[int]s
 			Line          int
 		}
 	}
-	testkit.Must(t, json.Unmarshal([]byte(testkit.Run(t, testkit.Command(dir, binary, "lint", "--format", "json", "flags.yaml")).Stdout), &report))
+	result := testkit.Run(t, testkit.Command(dir, binary, "lint", "--format", "json", "flags.yaml"))
+	testkit.Must(t, json.Unmarshal([]byte(result.Stdout), &report))
 	reported := map[int]string{}
 	for _, f := range report.Findings {
 		if f.Rule == "node-flag" {

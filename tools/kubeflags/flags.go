@@ -15,7 +15,7 @@ var (
 // checkedTypes maps the types that --help prints to those whose values lint checks.
 var checkedTypes = map[string]string{
 	"": "bool", "int": "int", "int32": "int32", "Level": "int32", "float": "float", "float32": "float",
-	"duration": "duration", "ip": "ip", "quantity": "quantity", "[]v1.Taint": "taints",
+	"duration": "duration", "ip": "ip", "quantity": "quantity", "[]v1.Taint": "taints", "portRange": "ports",
 }
 
 // flags returns the flags that --help lists, and those that the program accepts without listing them.
@@ -68,7 +68,7 @@ func admissionPlugins(help string) (facts []fact) {
 	return facts
 }
 
-// nodeLabels returns the labels in Kubernetes' own domains that a kubelet may set, and the domains in which it may set any.
+// nodeLabels returns the labels of Kubernetes' own domains that a kubelet may set, and the domains that are open to it.
 func nodeLabels(help string) (facts []fact) {
 	if match := labelsLists.FindStringSubmatch(help); match != nil {
 		for name := range strings.SplitSeq(match[1]+", "+match[2], ", ") {

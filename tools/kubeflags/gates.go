@@ -65,7 +65,8 @@ func freePort() (string, error) {
 
 // metricsAt returns "" until the scheduler is up. Its certificate is one that it has just made for itself.
 func metricsAt(port string) string {
-	client := http.Client{Timeout: 10 * time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
+	client := http.Client{Timeout: 10 * time.Second, Transport: transport}
 	response, err := client.Get("https://127.0.0.1:" + port + "/metrics")
 	if err != nil {
 		return ""

@@ -75,8 +75,10 @@ func (l Loader) load(ctx context.Context, set *Set, entry config.Schema, pos fin
 	if _, err := l.Files.Stat(name); errors.Is(err, tree.ErrOutside) { // such as a checkout beside this one
 		return set.addFromDisk(l.Files.Abs(name), name)
 	}
-	if l.Earlier != nil && set.addFrom(l.Earlier, name, name, path.Clean) == nil {
-		return nil
+	if l.Earlier != nil {
+		if problem := set.addFrom(l.Earlier, name, name, path.Clean); problem == nil {
+			return nil
+		}
 	}
 	return set.addFrom(l.Files, name, name, path.Clean)
 }

@@ -168,17 +168,27 @@ func (l Loader) ask(ctx context.Context, q question) (module, *finding.Finding) 
 	}
 	environment := slice.Map([]string{"GOMODCACHE", "GOPATH", "GOFLAGS"}, os.Getenv)
 	key := fmt.Sprintf("module %q %q", q.cacheKey, environment)
-	var found module
-	if entry := l.Cache.Get(key, l.Files); entry != nil && !l.NoExec && json.Unmarshal(entry.Data, &found) == nil {
-		if _, err := os.Stat(found.Dir); err == nil {
-			return found, nil
-		}
+	if found, isCached := l.cachedAnswer(key); isCached && !l.NoExec {
+		return found, nil
 	}
 	found, problem := l.runGo(ctx, q)
-	if data, err := json.Marshal(found); err == nil && problem == nil && found.Dir != "" {
+	if problem == nil && found.Dir != "" {
+		data, _ := json.Marshal(found) // it holds only texts
 		l.Cache.Put(key, &cache.Entry{Data: data})
 	}
 	return found, problem
+}
+
+func (l Loader) cachedAnswer(key string) (found module, isCached bool) {
+	entry := l.Cache.Get(key, l.Files)
+	if entry == nil {
+		return found, false
+	}
+	err := json.Unmarshal(entry.Data, &found)
+	if err == nil {
+		_, err = os.Stat(found.Dir)
+	}
+	return found, err == nil
 }
 
 func (l Loader) runGo(ctx context.Context, q question) (found module, _ *finding.Finding) {

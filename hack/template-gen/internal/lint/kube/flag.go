@@ -97,6 +97,8 @@ func (f Flag) checkItem(item string, versions Versions) []Fault {
 		return f.checkCloud(item, versions)
 	case labelsFlag:
 		return checkLabel(item)
+	case "kube-reserved", "system-reserved":
+		return checkReserved(item)
 	}
 	return nil
 }
@@ -136,7 +138,8 @@ func (l list) check(name string, versions Versions) []Fault {
 		f.IsByVersion = true
 		return f
 	}
-	if removal, isMeasured := h.removal(); removal != 0 && slices.Max(versions) >= removal {
+	removal, isMeasured := h.removal()
+	if removal != 0 && slices.Max(versions) >= removal {
 		f := lacks("from Kubernetes " + removal.String() + " on").then("remove it")
 		f.IsFromNotes = !isMeasured
 		return []Fault{f}
@@ -175,14 +178,17 @@ func (f Flag) checkGate(item string, versions Versions) []Fault {
 	}
 	gates := list{f.Program, gateNames}
 	isOn, err := strconv.ParseBool(value)
+	hasValue := err == nil
 	// A gate is locked before it is removed, so the lock is where the template starts to fail.
-	if lock := gates.history(name).lockAgainst(isOn, versions); lock != nil && err == nil {
+	lock := gates.history(name).lockAgainst(isOn, versions)
+	if hasValue && lock != nil {
 		locked := fault(name, "the feature gate %s is locked to %s from Kubernetes %s on, so %s will not start",
 			name, lock.detail, lock.first, f.Program)
 		locked.IsByVersion = true
 		return []Fault{locked.then("remove it")}
 	}
-	if faults := gates.check(name, versions); len(faults) > 0 || err == nil || placeholder.IsMasked(item) {
+	faults := gates.check(name, versions)
+	if len(faults) > 0 || hasValue || placeholder.IsMasked(item) {
 		return faults
 	}
 	unset := fault(name, "the feature gate %.80q is not set to true or false, so %s will not start", name, f.Program)

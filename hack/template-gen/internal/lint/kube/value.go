@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -29,6 +30,8 @@ func (f Flag) checkType(h history, versions Versions) []Fault {
 	return nil
 }
 
+var portRange = memo.Regexp(`^\s*(\d+([-+]\d+)?)?\s*$`)
+
 // fitsType takes one of the types that tools/kubeflags writes. The value of any other flag always fits.
 func (f Flag) fitsType(valueType string) (wanted string, fits bool) {
 	eachItemHas := func(sign string) bool {
@@ -43,6 +46,8 @@ func (f Flag) fitsType(valueType string) (wanted string, fits bool) {
 		return "thresholds such as memory.available<100Mi", eachItemHas("<")
 	case "taints":
 		return "taints such as key=value:NoSchedule", f.eachItem(hasTaintEffect)
+	case "ports":
+		return "a range of ports, such as 30000-32767", portRange().MatchString(value) || placeholder.IsMasked(f.Value)
 	case "ip":
 		isAddress := net.ParseIP(strings.TrimSpace(f.Value)) != nil
 		return "an IP address", isAddress || f.Value == "" || placeholder.IsMasked(f.Value)
@@ -76,6 +81,16 @@ func (f Flag) eachItem(fits func(item string) bool) bool {
 func hasTaintEffect(taint string) bool {
 	_, effect, _ := strings.Cut(taint, ":")
 	return slices.Contains([]string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, effect)
+}
+
+// checkReserved takes one RESOURCE=QUANTITY of kube-reserved or system-reserved.
+func checkReserved(item string) []Fault {
+	name, amount, _ := strings.Cut(item, "=")
+	if _, err := resource.ParseQuantity(strings.TrimSpace(amount)); err == nil || placeholder.IsMasked(item) {
+		return nil
+	}
+	wrong := fault(item, "the amount of %.80q to reserve is not a quantity, so the kubelet will not start", name)
+	return []Fault{wrong.then("write a number with an optional unit, such as 100m or 1Gi")}
 }
 
 // checkLabel takes one KEY=VALUE of node-labels.

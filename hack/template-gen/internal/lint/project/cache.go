@@ -104,8 +104,11 @@ func (p *Project) dependOnClasses(classes []*Object) {
 
 func (p *Project) cachedResult(id string) *Result {
 	entry := p.cache.Get(p.key+"result "+id, p.Plan.Tree)
+	if entry == nil {
+		return nil
+	}
 	r := &Result{}
-	if entry == nil || gob.NewDecoder(bytes.NewReader(entry.Data)).Decode(r) != nil {
+	if err := gob.NewDecoder(bytes.NewReader(entry.Data)).Decode(r); err != nil {
 		return nil
 	}
 	return r
@@ -116,7 +119,7 @@ func (p *Project) store(id string, r *Result) {
 		return
 	}
 	var data bytes.Buffer
-	if gob.NewEncoder(&data).Encode(r) == nil {
+	if err := gob.NewEncoder(&data).Encode(r); err == nil {
 		reads := slices.Concat(p.read.sources, p.read.log.Accesses)
 		p.cache.Put(p.key+"result "+id, &cache.Entry{Reads: reads, Data: data.Bytes()})
 	}

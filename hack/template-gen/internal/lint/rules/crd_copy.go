@@ -6,8 +6,10 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
+const crdCopyRule = "crd-copy"
+
 var _ = register(Rule{
-	Name:        "crd-copy",
+	Name:        crdCopyRule,
 	Severity:    finding.Warning,
 	Description: "A copy of a CRD that its kustomization leaves out, and that differs from the one in use",
 	each:        staleCRDCopies,

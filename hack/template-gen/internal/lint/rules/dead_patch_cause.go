@@ -35,14 +35,16 @@ func deadSelection(s trace.Selection) *finding.Finding {
 	}
 	intended := intendedSelector(s)
 	nearest, missed := nearestCandidate(s, intended)
-	if len(missed) == 0 {
+	switch advice := adviceFor(s.Selector, nearest, missed); {
+	case len(missed) == 0: // the intended selector matches
 		missed = missedFields(s, s.Selector)[nearest]
 		suggest(problem, s, intended, node)
-	} else if advice := adviceFor(s.Selector, nearest, missed); advice != "" && !isGuess(s, nearest, missed) {
+	case advice != "" && !isGuess(s, nearest, missed):
 		problem.Next = advice
 	}
 	if len(missed) > 0 {
-		if key, value := manifest.Field(node, missed[0]); key != nil && key.Line >= s.Pos.Line {
+		key, value := manifest.Field(node, missed[0])
+		if key != nil && key.Line >= s.Pos.Line {
 			problem.Pos.Line, problem.Mark = key.Line, value.Value
 		}
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -52,10 +53,13 @@ func isForSeveralClusters(t *project.Template) bool {
 	return slices.ContainsFunc(objects, isNamedAfterCluster)
 }
 
-// hasFixedName reports whether all clusters of a namespace get the same object.
+// hasFixedName reports whether all clusters of a namespace get the same object, unless users override a default.
 func hasFixedName(o *project.Object) bool {
-	name := strings.ReplaceAll(placeholder.Plain(o.ID.Name), placeholder.For(vars.Namespace), "namespace")
-	return name != "" && !placeholder.Has(name) && usedIn(o.ID.Namespace, vars.ClusterName) == ""
+	if usedIn(o.ID.Name+o.ID.Namespace, vars.ClusterName) != "" {
+		return false
+	}
+	name := strings.ReplaceAll(placeholder.WithDefaults(o.ID.Name), placeholder.For(vars.Namespace), "namespace")
+	return name != "" && !placeholder.Has(name)
 }
 
 // clusterVariables returns the variables that no two clusters can share: the name, and the endpoint's address.
@@ -80,7 +84,7 @@ func usedIn(text string, variables ...string) string {
 	return ""
 }
 
-// firstClusterValue returns the path of a value with one of the variables, or nil.
+// firstClusterValue returns the path of a key or a value with one of the variables, or nil.
 // A label does no harm when it changes, and one cluster's credentials serve as well as another's.
 func firstClusterValue(o *project.Object, variables []string) (found manifest.Path, variable string) {
 	credentials := []string{"credentialsref", "identityref"}
@@ -88,7 +92,7 @@ func firstClusterValue(o *project.Object, variables []string) (found manifest.Pa
 		if found != nil || len(at) < 2 || at[0] == "metadata" {
 			return
 		}
-		variable = usedIn(node.Value, variables...)
+		variable = cmp.Or(usedIn(node.Value, variables...), usedIn(at[len(at)-1], variables...))
 		if variable != "" && !project.EndsInAny(at[len(at)-2], credentials) {
 			found = slices.Clone(at)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -57,19 +58,27 @@ func mastersInTexts(t *project.Template) (objects []*project.Placed) {
 	}
 	hasLabel := func(text kubeadm.Value) bool { return strings.Contains(text.Text(), masterLabel) }
 	for _, text := range slice.Filter(texts, hasLabel) {
-		for _, document := range yamlWithin(text.Text()) {
-			o := manifest.NewObject(document)
-			if o.ID.Kind == "" {
-				o.ID = text.Source().Object.ID
-			}
-			report := func(at manifest.Path, f *finding.Finding) *finding.Finding {
-				f.Pos = text.PosAt(lineStart(text.Text(), at.Line(document)-1), masterLabel)
-				return f
-			}
-			objects = append(objects, &project.Placed{Object: o, Report: report})
+		objects = append(objects, objectsIn(text, text.Text(), 0)...)
+		for firstLine, body := range hereDocuments(text.Text()) {
+			objects = append(objects, objectsIn(text, body, firstLine)...)
 		}
 	}
 	return objects
+}
+
+// objectsIn reads the YAML in a part of a text. The part starts on firstLine, counted from 0.
+func objectsIn(text kubeadm.Value, part string, firstLine int) []*project.Placed {
+	return slice.Map(yamlWithin(part), func(document *yaml.Node) *project.Placed {
+		o := manifest.NewObject(document)
+		if o.ID.Kind == "" {
+			o.ID = text.Source().Object.ID
+		}
+		report := func(at manifest.Path, f *finding.Finding) *finding.Finding {
+			f.Pos = text.PosAt(lineStart(text.Text(), firstLine+at.Line(document)-1), masterLabel)
+			return f
+		}
+		return &project.Placed{Object: o, Report: report}
+	})
 }
 
 // mayUseKubeadm is false for a template of another distribution, such as k3s, which has its own labels,
@@ -100,7 +109,7 @@ func masterSelectors(object *yaml.Node) (found []manifest.Path) {
 			return
 		}
 		switch key := at[len(at)-1]; {
-		case key == masterLabel && len(at) > 1 && strings.HasSuffix(at[len(at)-2], "odeSelector"):
+		case len(at) > 1 && strings.HasSuffix(at[len(at)-2], "odeSelector") && placeholder.Same(key, masterLabel):
 			isRemoved := manifest.IsNull(node) && manifest.Get(object, "kind") == nil // in a chart's values
 			if !isRemoved {
 				found = append(found, slices.Clone(at))
@@ -119,6 +128,7 @@ func masterSelectors(object *yaml.Node) (found []manifest.Path) {
 func masterExpression(term *yaml.Node) int {
 	return slices.IndexFunc(manifest.Items(manifest.Get(term, "matchExpressions")), func(expression *yaml.Node) bool {
 		operator := manifest.Text(expression, "operator")
-		return manifest.Text(expression, "key") == masterLabel && (operator == "Exists" || operator == "In")
+		needsKey := operator == "Exists" || operator == "In"
+		return needsKey && placeholder.Same(manifest.Text(expression, "key"), masterLabel)
 	})
 }

@@ -28,7 +28,7 @@ var _ = register(Rule{
 type network struct {
 	netip.Prefix // not valid for a variable without a default
 	purpose      string
-	value        kubeadm.Value
+	value        kubeadm.Value // absent for kubeadm's default
 }
 
 // overlaps also holds for two uses of one variable.
@@ -65,39 +65,71 @@ func overlap(earlier, later network) *finding.Finding {
 	case later.purpose == endpoint:
 		cause = fmt.Sprintf("the %s %s lies within the %s %s", endpoint, later.Addr(), earlier.purpose, earlier.Prefix)
 	}
-	return finding.At(later.value.Pos(""), "%s", cause).Then("move one of the two").
-		Noting(earlier.value.Pos(""), "the %s is set here", earlier.purpose)
+	problem := finding.At(later.value.Pos(""), "%s", cause).Then("move one of the two")
+	if !earlier.value.IsSet() {
+		return problem.Noting(finding.Pos{}, "that is kubeadm's default, since the template sets no %s", serviceRange)
+	}
+	return problem.Noting(earlier.value.Pos(""), "the %s is set here", earlier.purpose)
 }
 
 // networksOf returns the ranges of a Cluster, and then the addresses of its endpoint.
 func networksOf(cluster *project.Object) []network {
-	spec, own := kubeadm.ValueOf(cluster).Get("spec"), clusterConfigurationOf(cluster)
-	flag := func(program, name string) kubeadm.Value {
-		return kubeadm.Args{Value: own.Get(program, "extraArgs")}.Find(name).Value
+	controlPlane := controlPlaneOf(cluster)
+	ofCluster := kubeadm.ValueOf(cluster).Get("spec", "clusterNetwork")
+	ofKubeadm := controlPlane.Get("clusterConfiguration")
+	controllerManager := kubeadm.Args{Value: ofKubeadm.Get("controllerManager", "extraArgs")}
+	apiServer := kubeadm.Args{Value: ofKubeadm.Get("apiServer", "extraArgs")}
+	// In each list, the first value that is set wins.
+	pods := []kubeadm.Value{
+		controllerManager.Find("cluster-cidr").Value,
+		ofKubeadm.Get("networking", "podSubnet"),
+		ofCluster.Get("pods", "cidrBlocks"),
 	}
-	// The first value that is set wins over the others.
-	ranges := func(purpose string, values ...kubeadm.Value) []network {
-		return networksIn(slice.Find(values, kubeadm.Value.IsSet), purpose)
+	services := []kubeadm.Value{
+		apiServer.Find("service-cluster-ip-range").Value,
+		ofKubeadm.Get("networking", "serviceSubnet"),
+		ofCluster.Get("services", "cidrBlocks"),
 	}
-	networks := slices.Concat(
-		ranges(podRange, flag("controllerManager", "cluster-cidr"), own.Get("networking", "podSubnet"),
-			spec.Get("clusterNetwork", "pods", "cidrBlocks")),
-		ranges(serviceRange, flag("apiServer", "service-cluster-ip-range"), own.Get("networking", "serviceSubnet"),
-			spec.Get("clusterNetwork", "services", "cidrBlocks")),
-	)
-	addresses := []kubeadm.Value{own.Get("controlPlaneEndpoint")}
-	for _, o := range append(referredBy(cluster, "infrastructureRef"), cluster) {
-		addresses = append(addresses, kubeadm.ValueOf(o).Get(endpointHost...))
+	var networks []network
+	mayBeSet := func(value kubeadm.Value) bool { return value.IsSet() || value.IsUnknown() }
+	if controlPlane.IsComplete && !apiServer.IsOpen() && !slices.ContainsFunc(services, mayBeSet) {
+		networks = append(networks, network{Prefix: defaultServiceRange, purpose: serviceRange})
 	}
-	for _, variable := range spec.Get("topology", "variables").Items() {
+	networks = append(networks, networksIn(slice.Find(pods, kubeadm.Value.IsSet), podRange)...)
+	networks = append(networks, networksIn(slice.Find(services, kubeadm.Value.IsSet), serviceRange)...)
+	for _, address := range append(endpointsOf(cluster), ofKubeadm.Get("controlPlaneEndpoint")) {
+		networks = append(networks, networksIn(address, endpoint)...)
+	}
+	return networks
+}
+
+// defaultServiceRange is kubeadm's.
+var defaultServiceRange = netip.MustParsePrefix("10.96.0.0/12")
+
+// endpointsOf returns the values that may give a Cluster's endpoint, outside its kubeadm config.
+func endpointsOf(cluster *project.Object) (addresses []kubeadm.Value) {
+	own := kubeadm.ValueOf(cluster)
+	for _, object := range append(kubeadm.InfrastructureOf(cluster), own) {
+		addresses = append(addresses, object.Get(endpointHost...))
+	}
+	for _, variable := range own.Get("spec", "topology", "variables").Items() {
 		if endpointVariable().MatchString(variable.Get("name").Text()) {
 			addresses = append(addresses, variable.Get("value"), variable.Get("value", "host"))
 		}
 	}
-	for _, address := range addresses {
-		networks = append(networks, networksIn(address, endpoint)...)
+	return addresses
+}
+
+// controlPlaneOf returns the kubeadm config of a Cluster's control plane, or an empty and incomplete config.
+func controlPlaneOf(cluster *project.Object) *kubeadm.Config {
+	referred := cluster.Template.ReferredBy(manifest.Get(cluster.Node, "spec", "controlPlaneRef"))
+	for _, config := range kubeadm.Configs(cluster.Template) {
+		isOwn := config.PatchedFor == cluster || slices.Contains(referred, config.Object)
+		if isOwn && config.Role == kubeadm.ControlPlane {
+			return config
+		}
 	}
-	return networks
+	return &kubeadm.Config{}
 }
 
 var (
@@ -105,22 +137,6 @@ var (
 	// endpointVariable matches the names that classes give the variable for the endpoint.
 	endpointVariable = memo.Regexp(`(?i)^controlPlane(Endpoint)?(Host|V?IP|IPAddr(ess)?)?$`)
 )
-
-// clusterConfigurationOf returns that section of a Cluster's kubeadm config. It may be absent.
-func clusterConfigurationOf(cluster *project.Object) kubeadm.Value {
-	for _, config := range kubeadm.Configs(cluster.Template) {
-		isOwn := config.PatchedFor == cluster || slices.Contains(referredBy(cluster, "controlPlaneRef"), config.Object)
-		if isOwn && config.Role == kubeadm.ControlPlane {
-			return config.Get("clusterConfiguration")
-		}
-	}
-	return kubeadm.Value{}
-}
-
-func referredBy(cluster *project.Object, field string) []*project.Object {
-	ref := manifest.Get(cluster.Node, "spec", field)
-	return slices.Clone(cluster.Template.ReferredBy(ref))
-}
 
 // networksIn reads a list, or a text with commas. It leaves out the names of hosts.
 func networksIn(value kubeadm.Value, purpose string) (networks []network) {

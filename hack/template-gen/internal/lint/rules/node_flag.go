@@ -35,25 +35,30 @@ type flagUse struct {
 
 func nodeFlags(t *project.Template) (found []*finding.Finding) {
 	for _, use := range flagUses(t) {
-		for _, fault := range use.flag.Check(use.versions.Minors) {
-			switch {
-			case fault.IsTooNew && use.versions.IsAssumed: // the template may well be for later versions only
-				t.Skip(project.Skip{
-					What: strconv.Quote(fault.Word),
-					Why: "only later versions of Kubernetes have such a flag or gate, " +
-						"and the template may be meant for those",
-					Help: "name the versions that you support under lint.kubernetes",
-				})
-			case !use.isRewritten(fault):
-				found = append(found, use.report(fault))
-			}
-		}
+		found = append(found, use.check(t)...)
 		if uncovered := use.versions.Minors.Uncovered(); len(uncovered) > 0 {
 			t.Skip(project.Skip{
 				What: "the flags for Kubernetes " + uncovered.String(),
 				Why:  "lint has the flags of " + kube.Covered().String() + ", and only some changes in other versions",
 				Help: "compare them with that version's release notes",
 			})
+		}
+	}
+	return found
+}
+
+func (u *flagUse) check(t *project.Template) (found []*finding.Finding) {
+	for _, fault := range u.flag.Check(u.versions.Minors) {
+		switch {
+		case fault.IsTooNew && u.versions.IsAssumed:
+			t.Skip(project.Skip{
+				What: strconv.Quote(fault.Word),
+				Why: "only later versions of Kubernetes have such a flag or gate, " +
+					"and the template may be meant for those",
+				Help: "name the versions that you support under lint.kubernetes",
+			})
+		case !u.isRewritten(fault):
+			found = append(found, u.report(fault))
 		}
 	}
 	return found
@@ -140,15 +145,24 @@ func flagValue(value kubeadm.Value) string {
 	}
 	items := strings.Split(value.Known(), ",")
 	for i, item := range items {
-		start := strings.Index(item, "$")
-		if match := otherPlaceholder().FindStringIndex(item); match != nil && (start < 0 || match[0] < start) {
-			start = match[0]
-		}
-		if start >= 0 {
+		if start := placeholderStart(item); start >= 0 {
 			items[i] = item[:start] + placeholder.Mask(item[start:])
 		}
 	}
 	return strings.Join(items, ",")
+}
+
+// placeholderStart returns the offset of the first $ or of another program's placeholder, or -1.
+func placeholderStart(text string) int {
+	beforeDollar, _, hasDollar := strings.Cut(text, "$")
+	match := otherPlaceholder().FindStringIndex(text)
+	switch {
+	case match != nil:
+		return min(match[0], len(beforeDollar))
+	case hasDollar:
+		return len(beforeDollar)
+	}
+	return -1
 }
 
 // isRewritten reports whether the machine edits the faulty text before kubeadm reads it.

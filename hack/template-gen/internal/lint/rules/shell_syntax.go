@@ -37,7 +37,7 @@ type script struct {
 func shellFaults(t *project.Template) (found []*finding.Finding) {
 	for _, config := range slice.Without(kubeadm.Configs(t), (*kubeadm.Config).IsForWindows) {
 		for _, s := range scriptsOf(config) {
-			if s.fill(t, config) {
+			if isKnown := s.fill(t, config); isKnown {
 				found = append(found, s.faultsIn(strings.Join(s.texts, ""), 0, s.whySh)...)
 			}
 		}
@@ -98,7 +98,7 @@ func runnersIn(commands []kubeadm.Value) map[string]string {
 }
 
 // fill puts a default or a plain word for whatever clusterctl and cloud-init fill in.
-// It fails if the text may become anything.
+// It returns false if the script is empty, or if its text cannot be known.
 func (s *script) fill(t *project.Template, config *kubeadm.Config) bool {
 	for _, part := range s.parts {
 		text, isValid := afterClusterctl(t, part.Text())
@@ -156,7 +156,8 @@ func parseShell(text string) (*syntax.File, error) {
 // faultsIn checks the script, or a script within it that starts on a later line.
 func (s *script) faultsIn(text string, firstLine int, whySh string) (found []*finding.Finding) {
 	parsed, err := parseShell(text)
-	if failure, isSyntax := errors.AsType[syntax.ParseError](err); isSyntax && !s.endsInHereDocument(failure) {
+	failure, isSyntax := errors.AsType[syntax.ParseError](err)
+	if isSyntax && !s.endsInHereDocument(failure) {
 		return []*finding.Finding{s.syntaxError(failure, firstLine)}
 	}
 	if err != nil {
@@ -165,14 +166,14 @@ func (s *script) faultsIn(text string, firstLine int, whySh string) (found []*fi
 	reported := -1
 	for node := range syntax.Preorder(parsed) {
 		if call := callOf(node); call.isInline {
-			why := map[string]string{"sh": "the command gives it to sh"}[call.shell]
-			found = append(found, s.faultsIn(call.operand, firstLine+call.line, why)...)
+			found = append(found, s.faultsIn(call.operand, firstLine+call.line, call.whySh())...)
 		}
 		word, instead := bashOnly(node)
 		if word == "" || whySh == "" {
 			continue
 		}
-		if part, within := s.partAt(firstLine + int(node.Pos().Line()) - 1); part > reported {
+		part, within := s.partAt(firstLine + int(node.Pos().Line()) - 1)
+		if part > reported { // one finding for each command is enough
 			reported = part
 			problem := finding.At(s.pos(part, within), "%s is bash's syntax, and %s", word, whySh).Marking(word)
 			problem.Then("%s, or run it with bash", instead).

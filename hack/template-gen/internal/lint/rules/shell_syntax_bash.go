@@ -30,6 +30,10 @@ func bashOnly(node syntax.Node) (word, instead string) {
 		if n.Dollar {
 			return "$'", "use printf"
 		}
+	case *syntax.CaseItem:
+		if n.Op != syntax.Break {
+			return n.Op.String(), "end each branch with ;;"
+		}
 	case *syntax.WordIter:
 		return bracesIn(n.Items)
 	case *syntax.CallExpr:

@@ -19,6 +19,14 @@ type call struct {
 	line     int    // of the operand, from 0
 }
 
+// whySh says why sh runs an inline script. It is empty if another shell does.
+func (c call) whySh() string {
+	if c.shell == "sh" {
+		return "the command gives it to sh"
+	}
+	return ""
+}
+
 var inlineOption = memo.Regexp(`^-[a-z]*c$`)
 
 // callOf returns the zero call for a node that is no command.

@@ -24,7 +24,7 @@ var _ = register(Rule{
 
 func unmountedFiles(t *project.Template) (found []*finding.Finding) {
 	for _, config := range kubeadm.Configs(t) {
-		for _, component := range config.Components() {
+		for _, component := range append(config.Components(), config.LocalEtcd()) {
 			found = append(found, staticPod{config, component}.unmountedFiles()...)
 		}
 	}
@@ -59,6 +59,9 @@ func (p staticPod) unmountedFile(arg kubeadm.Arg, name string) *finding.Finding 
 	}
 	shown := placeholder.Restore(name)
 	next := fmt.Sprintf("add a volume with %s as its hostPath and its mountPath to extraVolumes", path.Dir(shown))
+	if p.Program == kubeadm.Etcd { // which has no extraVolumes
+		next = "write the file below " + placeholder.Restore(p.defaultMounts()[0])
+	}
 	for _, volume := range p.Volumes.Items() {
 		host, inPod := volume.Get("hostPath").Known(), volume.Get("mountPath").Known()
 		switch {
@@ -119,8 +122,13 @@ func (p staticPod) defaultMounts() []string {
 		return []string{"/etc/kubernetes/scheduler.conf"}
 	}
 	cluster := p.config.Get("clusterConfiguration")
+	certificates := cmp.Or(cluster.Get("certificatesDir").Known(), "/etc/kubernetes/pki")
+	if p.Program == kubeadm.Etcd {
+		data := cmp.Or(cluster.Get("etcd", "local", "dataDir").Known(), "/var/lib/etcd")
+		return []string{path.Join(certificates, "etcd"), data}
+	}
 	mounts := []string{
-		cmp.Or(cluster.Get("certificatesDir").Known(), "/etc/kubernetes/pki"),
+		certificates,
 		"/etc/ssl/certs", "/etc/pki/ca-trust", "/etc/pki/tls/certs",
 		"/etc/ca-certificates", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates",
 	}
@@ -154,11 +162,17 @@ func (p staticPod) mayBePatched() bool {
 
 // mayBeWithin is isWithin for a directory that may have a placeholder.
 func mayBeWithin(dir, name string) bool {
-	if start, _, isOpen := strings.Cut(dir, placeholder.MaskMark); isOpen {
-		known, _, isNameOpen := strings.Cut(name, placeholder.MaskMark)
-		return strings.HasPrefix(known+"/", start) || isNameOpen && strings.HasPrefix(start, known)
+	if !placeholder.IsMasked(dir) {
+		return isWithin(dir, name)
 	}
-	return isWithin(dir, name)
+	// If the name starts with the same placeholders, and goes on with a /, their values do not matter.
+	end := strings.LastIndex(dir, placeholder.MaskMark) + len(placeholder.MaskMark)
+	if strings.HasPrefix(name, dir[:end]+"/") && !placeholder.IsMasked(name[end:]) {
+		return isWithin(dir, name)
+	}
+	start, _, _ := strings.Cut(dir, placeholder.MaskMark)
+	known, _, isNameOpen := strings.Cut(name, placeholder.MaskMark)
+	return strings.HasPrefix(known+"/", start) || isNameOpen && strings.HasPrefix(start, known)
 }
 
 // isWithin reports whether an absolute path is a directory or a file, or lies below it.

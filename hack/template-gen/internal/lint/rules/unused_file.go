@@ -36,6 +36,11 @@ var scaffolding = memo.Regexp(`(_(admin|editor|viewer)_role|/patches/(webhook|ca
 
 func unusedFiles(p *project.Project, selected []*project.Result) (found []*finding.Finding) {
 	candidates := unreadFiles(p, selected)
+	for _, f := range slice.FlatMap(selected, func(r *project.Result) []*finding.Finding { return r.Findings }) {
+		if f.Rule == crdCopyRule { // that finding already says that nothing lists the file
+			delete(candidates, f.Pos.File)
+		}
+	}
 	dropMentioned(p, candidates)
 	if len(candidates) == 0 {
 		return nil

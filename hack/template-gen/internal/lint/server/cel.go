@@ -101,8 +101,8 @@ func (in *ruleInput) prepare(value any, schema *structural.Structural, name stri
 	switch value := value.(type) {
 	case partial.Unknown:
 		mayBeRead := name == "" || mentions(in.reads, name)
-		if standIn := unreadStandIn(value, schema); standIn != nil && !mayBeRead {
-			return standIn
+		if !mayBeRead && schema.Type != "" && !isParsedByCEL(schema) {
+			return standInFor(value, schema.Type, true)
 		}
 		in.hasUnknown = true
 	case []any:
@@ -130,17 +130,6 @@ func (in *ruleInput) prepare(value any, schema *structural.Structural, name stri
 		return fields
 	}
 	return value
-}
-
-// unreadStandIn returns any value of the schema's type, for an Unknown that a rule does not read. It may return nil.
-func unreadStandIn(unknown partial.Unknown, schema *structural.Structural) any {
-	if isParsedByCEL(schema) {
-		return nil
-	}
-	return map[string]any{
-		"string": unknown.Fill(unknown.Variables), "integer": int64(1), "number": 1.0, "boolean": true,
-		"object": map[string]any{}, "array": []any{},
-	}[schema.Type]
 }
 
 // isParsedByCEL reports whether CEL turns a string into another type, so that no other text can stand in for it.

@@ -121,10 +121,12 @@ func (v *validator) checkAlternatives() {
 	if v.at.Value == nil || v.pruned.hasWithin(v.at.Path) {
 		return
 	}
-	if possible, _ := v.count(v.schema.AnyOf...); len(v.schema.AnyOf) > 0 && possible == 0 {
+	possible, _ := v.count(v.schema.AnyOf...)
+	if len(v.schema.AnyOf) > 0 && possible == 0 {
 		v.refuseAlternatives("at least one", v.schema.AnyOf)
 	}
-	if possible, certain := v.count(v.schema.OneOf...); len(v.schema.OneOf) > 0 && (possible == 0 || certain > 1) {
+	possible, certain := v.count(v.schema.OneOf...)
+	if len(v.schema.OneOf) > 0 && (possible == 0 || certain > 1) {
 		v.refuseAlternatives("exactly one", v.schema.OneOf)
 	}
 	if v.schema.Not != nil {

@@ -139,7 +139,8 @@ func (d *draft) change(s *step, parent *yaml.Node, key string) {
 // fail records that a step cannot be applied, unless an unknown change may have made its path exist.
 func (d *draft) fail(s *step, problem stepProblem) {
 	if !d.hasProblem(s) && !d.hasUnknownChanges {
-		problem.step, problem.field, problem.cannotApply = s, "path", true
+		problem.step, problem.field = s, "path"
+		problem.cannotApply = true
 		d.problems = append(d.problems, problem)
 	}
 }

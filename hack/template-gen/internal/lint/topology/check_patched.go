@@ -187,7 +187,8 @@ func (r *clusterRun) checkTypes(d *draft, object manifest.Object) {
 		}
 		variable := s.operation.text("valueFrom", "variable")
 		given, wanted := r.declaredType(variable), schema.TypeAt(path)
-		if a, b := jsonTypes[given], jsonTypes[wanted]; a != b && a != "" && b != "" {
+		areKnown := jsonTypes[given] != "" && jsonTypes[wanted] != ""
+		if areKnown && jsonTypes[given] != jsonTypes[wanted] {
 			d.problems = append(d.problems, stepProblem{
 				step: s, field: "valueFrom.variable",
 				next: "change the variable's type, or convert it with valueFrom.template",

@@ -31,7 +31,8 @@ func (c *Class) Desired(cluster manifest.Object) []Desired {
 }
 
 func (r *clusterRun) desiredOf(use templateUse) Desired {
-	desired, knownProblems := Desired{Name: use.name, Ref: use.info}, len(r.result.Problems)
+	desired := Desired{Name: use.name, Ref: use.info}
+	knownProblems := len(r.result.Problems)
 	steps := r.stepsFor(use)
 	template, whyNot := r.templateOf(use.templateRef)
 	isUndecided := slices.ContainsFunc(steps, func(s *step) bool { return s.condition != nil })
@@ -49,9 +50,11 @@ func (r *clusterRun) desiredOf(use templateUse) Desired {
 
 // giveLines puts the line of its operation on each value that a patch computed.
 func (d *draft) giveLines(node *yaml.Node, line int) {
-	if s := d.writer[node]; s != nil && s.operation.get("value").node == s.value {
-		line = 0 // it is written out in the class
-	} else if s != nil {
+	switch s := d.writer[node]; {
+	case s == nil:
+	case s.operation.get("value").node == s.value:
+		line = 0 // the value is written out in the class, and has its own lines
+	default:
 		line = s.operation.node.Line
 	}
 	if line > 0 {

@@ -128,7 +128,10 @@ func parseOutput(output string) (*yaml.Node, error) {
 	}
 	if placeholder.IsMasked(output) { // JSON has lost the quotes, which decide the type of a placeholder
 		if documents, err := manifest.Decode("", []byte(output)); err == nil && len(documents) > 0 {
-			return unmasked(manifest.Expand(documents[0])), nil
+			value := manifest.Expand(documents[0])
+			placeholder.RestoreIn(value)
+			dropRepeatedKeys(value)
+			return value, nil
 		}
 	}
 	var value any
@@ -138,20 +141,15 @@ func parseOutput(output string) (*yaml.Node, error) {
 	return nodeOf(value), err
 }
 
-// unmasked restores the placeholders in a value, in place.
-func unmasked(node *yaml.Node) *yaml.Node {
-	node.Value = placeholder.Restore(node.Value)
-	for _, child := range node.Content {
-		unmasked(child)
-	}
-	if node.Kind == yaml.MappingNode { // of a repeated key, the last value counts
-		items := *node
-		node.Content = nil
-		for key, value := range manifest.Fields(&items) {
-			manifest.Set(node, key.Value, value)
+// dropRepeatedKeys keeps the last value of each key, as the controller's parser does.
+func dropRepeatedKeys(root *yaml.Node) {
+	for _, mapping := range slice.Filter(slices.Collect(manifest.Nodes(root)), manifest.IsMap) {
+		written := *mapping
+		mapping.Content = nil
+		for key, value := range manifest.Fields(&written) {
+			manifest.Set(mapping, key.Value, value)
 		}
 	}
-	return node
 }
 
 // nodeOf converts a value that was decoded from JSON.

@@ -7,10 +7,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Outcome is what a class's patches make of a kubeadm template. A patch that variables may enable counts as enabled.
+// Outcome is what a class's patches make of a template. A patch that variables may enable counts as enabled.
 type Outcome struct {
 	Template manifest.Object // as it is written
 	Patched  *yaml.Node
@@ -22,8 +23,19 @@ type Outcome struct {
 }
 
 // KubeadmOutcomes patches the kubeadm templates that a Cluster uses. The cluster may be nil for any Cluster.
-// A version that is not empty replaces the Cluster's. It reports no problems, since Check and CheckCluster do.
-func (c *Class) KubeadmOutcomes(cluster *manifest.Object, version string) (outcomes []Outcome) {
+// A version that is not empty replaces the Cluster's.
+func (c *Class) KubeadmOutcomes(cluster *manifest.Object, version string) []Outcome {
+	return c.outcomes(cluster, version, func(ref capi.TemplateRef) bool { return ref.Kind().KubeadmPath() != nil })
+}
+
+// InfrastructureOutcomes patches the template for a Cluster's infrastructure object, if the class's file has it.
+func (c *Class) InfrastructureOutcomes(cluster manifest.Object) []Outcome {
+	isForCluster := func(ref capi.TemplateRef) bool { return ref.Role == capi.Infrastructure && ref.WorkerClass == "" }
+	return c.outcomes(&cluster, "", isForCluster)
+}
+
+// outcomes reports no problems, since Check and CheckCluster do.
+func (c *Class) outcomes(cluster *manifest.Object, version string, isWanted func(capi.TemplateRef) bool) []Outcome {
 	if c.isUnreadable {
 		return nil
 	}
@@ -38,8 +50,9 @@ func (c *Class) KubeadmOutcomes(cluster *manifest.Object, version string) (outco
 	r := c.newRun(subject)
 	r.isAnyCluster = cluster == nil
 	r.result.posOf = func(Place) finding.Pos { return finding.Pos{} }
+	var outcomes []Outcome
 	for _, use := range r.templateUses() {
-		if template, whyNot := r.templateOf(use.templateRef); whyNot == "" && isKubeadm(template) {
+		if template, whyNot := r.templateOf(use.templateRef); whyNot == "" && isWanted(use.info) {
 			d := r.apply(use, template, r.stepsFor(use))
 			outcomes = append(outcomes, Outcome{template, d.root, !d.hasUnknownChanges, d, sources})
 		}

@@ -85,7 +85,18 @@ func (c *Config) Components() []Component {
 	}
 }
 
-// AllArgs returns the arguments of each program that the config starts.
+// Etcd runs in a static Pod too. Package kube does not know its flags.
+const Etcd kube.Program = "etcd"
+
+// LocalEtcd returns the etcd that kubeadm starts. It has no arguments on a worker.
+func (c *Config) LocalEtcd() Component {
+	if c.Role == Worker {
+		return Component{}
+	}
+	return Component{Args: Args{c.Get("clusterConfiguration", "etcd", "local", "extraArgs"), Etcd}}
+}
+
+// AllArgs returns the arguments of each of Kubernetes' programs that the config starts.
 func (c *Config) AllArgs() []Args {
 	all := []Args{c.KubeletArgs(Join)}
 	if c.Role != Worker {
@@ -162,7 +173,7 @@ func (c *Config) Mentions(words ...string) bool {
 	return false
 }
 
-var windowsSign = memo.Regexp(`(?i)powershell|pwsh|npipe:|(^|[\s"'])[a-z]:[/\\]|\.(ps1|exe)\b`)
+var windowsSign = memo.Regexp(`(?i)powershell|pwsh|npipe:|(^|[\s"'])([a-z]:\\|[c-e]:/)|\w\.(ps1|exe)\b`)
 
 // IsForWindows reports whether the config has a path, a socket or a command that only Windows has.
 func (c *Config) IsForWindows() bool {

@@ -126,12 +126,30 @@ func outcomesFor(patches *topology.Class, class, subject *project.Object, versio
 }
 
 func patchedConfig(outcome topology.Outcome, class, subject *project.Object, versions Versions) *Config {
-	whole := Value{Node: outcome.Patched, sourceOf: func(path manifest.Path) *project.Value {
-		place := outcome.PlaceOf(path)
-		return class.ObjectAt(place.Object, subject).Value(place.Path)
-	}}
-	c := newConfig(class.ObjectAt(outcome.Template, subject), whole, versions)
+	c := newConfig(class.ObjectAt(outcome.Template, subject), patchedValue(outcome, class, subject), versions)
 	c.PatchedFor = subject
 	c.IsComplete = c.IsComplete && outcome.IsComplete
 	return c
+}
+
+func patchedValue(outcome topology.Outcome, class, subject *project.Object) Value {
+	return Value{Node: outcome.Patched, sourceOf: func(path manifest.Path) *project.Value {
+		place := outcome.PlaceOf(path)
+		return class.ObjectAt(place.Object, subject).Value(place.Path)
+	}}
+}
+
+// InfrastructureOf returns the infrastructure object that a Cluster names, or that its class makes from a template.
+func InfrastructureOf(cluster *project.Object) []Value {
+	if capi.ClassOf(cluster.Manifest()).Name == "" {
+		return slice.Map(cluster.Template.ReferredBy(manifest.Get(cluster.Node, "spec", "infrastructureRef")), ValueOf)
+	}
+	classes := cluster.Classes()
+	if len(classes) != 1 || cluster.HasGap() {
+		return nil
+	}
+	outcomes := classes[0].ReadClass(cluster).InfrastructureOutcomes(cluster.Manifest())
+	return slice.Map(outcomes, func(outcome topology.Outcome) Value {
+		return patchedValue(outcome, classes[0], cluster).Get("spec", "template")
+	})
 }

@@ -20,7 +20,8 @@ func lostQuotes(t *project.Template, uses []use) (found []*finding.Finding) {
 			continue
 		}
 		last = u.value
-		if o, at := u.value.Object, u.value.Path; o.LostQuotes(at) && wantsQuotes(o, at) {
+		o, at := u.value.Object, u.value.Path
+		if o.LostQuotes(at) && wantsQuotes(o, at) {
 			found = append(found, finding.At(u.pos(),
 				"kustomize drops these quotes, so the default of %s is not a string, and %s must be one",
 				u.Name, project.FieldName(o.Manifest(), at)).

@@ -178,7 +178,8 @@ func checkDefinition(object partial.Field) {
 func checkJoinedName(object, first, second partial.Field) {
 	start, hasStart := first.Text()
 	end, hasEnd := second.Text()
-	if name := object.Get("metadata", "name"); hasStart && hasEnd && name.IsSet() && name.IsNot(start+"."+end) {
+	name := object.Get("metadata", "name")
+	if hasStart && hasEnd && name.IsSet() && name.IsNot(start+"."+end) {
 		name.Refuse("is not made of %s and %s", first.Path, second.Path).Then("write " + start + "." + end)
 	}
 }

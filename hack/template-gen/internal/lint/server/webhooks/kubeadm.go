@@ -142,9 +142,11 @@ func checkSurge(surge, replicas partial.Field) {
 		return
 	}
 	number, _ := strconv.Atoi(fmt.Sprint(surge.Value)) // the webhook reads a percentage as 0 too
-	if count, isKnown := replicas.Int(); number == 0 && isKnown && count < 3 {
+	count, isKnown := replicas.Int()
+	switch {
+	case number == 0 && isKnown && count < 3:
 		surge.Refuse("is 0, which needs at least 3 replicas").Then("use 1, or raise replicas to 3")
-	} else if number != 0 && number != 1 {
+	case number != 0 && number != 1:
 		surge.Refuse("is not an allowed value").Then("use 0 or 1")
 	}
 }
@@ -153,7 +155,8 @@ func checkValidity(cluster, renewal partial.Field) {
 	const defaultCADays = 3650
 	validity, ca := cluster.Get("certificateValidityPeriodDays"), cluster.Get("caCertificateValidityPeriodDays")
 	days, _ := validity.Int()
-	if caDays, _ := ca.Int(); !partial.HasUnknown(ca.Value) && days > cmp.Or(caDays, defaultCADays) {
+	caDays, _ := ca.Int()
+	if !partial.HasUnknown(ca.Value) && days > cmp.Or(caDays, defaultCADays) {
 		validity.Refuse("is longer than the validity of the CA's certificate").
 			Then("lower it, or raise caCertificateValidityPeriodDays, which is 3650 unless set")
 	}

@@ -93,7 +93,8 @@ func validateDeployment(o *Object) {
 
 // checkNameIsLabel checks the length of a name that Cluster API copies into labels.
 func (o *Object) checkNameIsLabel() {
-	if name := o.Get("metadata", "name"); partial.Name.Allows(name.Value) && !partial.LabelValue.Allows(name.Value) {
+	name := o.Get("metadata", "name")
+	if partial.Name.Allows(name.Value) && !partial.LabelValue.Allows(name.Value) {
 		name.Refuse("is longer than 63 characters, and Cluster API puts it in a label").Then("shorten the name")
 	}
 }
