@@ -103,7 +103,7 @@ var impactCases = []impactCase{
 	{"one variable goes and another comes", clusterFile, edit("${NETWORK}", "lan", "port: 6443", "port: ${PORT}"),
 		gives("breaks | ${PORT} | `PORT` is required", "breaks | name: lan | `NETWORK` is no longer read")},
 	{"a renamed variable with another default", clusterFile, edit("${SIZE:=small}", "${FLAVOR:=large}"),
-		gives("breaks | ${FLAVOR | `SIZE` is renamed to `FLAVOR`", "changes | ${FLAVOR | from `small` to `large`")},
+		gives("breaks | ${FLAVOR | `SIZE` is renamed to `FLAVOR`", "changes | ${FLAVOR | from `small` to `large` | expect a refusal")},
 	{"a renamed variable without its default", clusterFile, edit("${SIZE:=small}", "${FLAVOR}"),
 		gives("breaks | ${FLAVOR} | `SIZE` is renamed to `FLAVOR`", "breaks | ${FLAVOR} | `FLAVOR` has lost its default")},
 	{"only a template is renamed", workersFile, edit("\n  name: ${CLUSTER_NAME}-worker", "\n  name: ${CLUSTER_NAME}-node"),
@@ -130,7 +130,7 @@ var impactCases = []impactCase{
 	{"a bootstrap template under its name", workersFile, edit("swapoff -a", "date"), gives("changes | date | only new workers")},
 	{"only initConfiguration", clusterFile, edit("{name: node}", "{name: first}"), gives("changes | first | only a new cluster")},
 	{"CoreDNS", clusterFile, edit("v1.12.1", "v1.12.2"), gives("changes | v1.12.2 | CoreDNS")},
-	{"a default", clusterFile, edit(":=small", ":=large"), gives("changes | :=large | `SIZE` | from `small` to `large`")},
+	{"a default", clusterFile, edit(":=small", ":=large"), gives("changes | :=large | `SIZE` | from `small` to `large` | expect a refusal")},
 	{"a variable gets a default", clusterFile, edit("${IMAGE}", "${IMAGE:=ubuntu}"), gives("changes | ubuntu | `IMAGE` is now optional")},
 	{"a new field that is empty by default", clusterFile, edit("diskGB: 20", "diskGB: 20\n      key: ${KEY:=\"\"}"), gives("changes | ${KEY | `KEY` is new")},
 	{"an addon's image", addonFile, edit("v0.6.4", "v0.8.1"), gives("changes | v0.8.1 | `cni` changes from `v0.6.4` to `v0.8.1`")},
@@ -295,6 +295,86 @@ func TestImpactIsGivenOnceForAllFlavors(t *testing.T) {
 		t.Errorf("the outputs are %v and %v", got[0].Outputs, got[1].Outputs)
 	}
 	wantVerdicts(t, dir, impactOf(t, dir, both[0]), "rolls | the lake | `files`")
+}
+
+func TestImpactOfADefaultSaysItsConsequence(t *testing.T) {
+	for _, c := range []struct{ file, fixed, from, to, consequence string }{
+		{clusterFile, "1500", "1500", "9000", "Users who do not set it can expect a refusal"},
+		{clusterFile, "Welcome", "Hello", "Bye", "Users who do not set it can expect their machines to be replaced."},
+		{workersFile, "north", "north", "south", "Users who do not set it can expect their machines to be replaced."},
+		{topologyFile, "small", "small", "large", "Users who do not set it can expect their machines to be replaced."},
+		{clusterFile, "-cp", "-cp", "-main", "For users who do not set it, that is a breaking change."},
+		{clusterFile, "6443", "6443", "443", "It is not known whether"},
+		{clusterFile, "1m", "1m", "2m", "To keep a running cluster"}, // it changes in place
+	} {
+		t.Run(c.fixed, func(t *testing.T) {
+			t.Parallel()
+			dir := testkit.Copy(t, "testdata/impact")
+			replaceAll(t, dir, topologyFile, "- {name: size, value: small}", "- name: size\n      value: small")
+			replaceAll(t, dir, c.file, c.fixed, "${X:="+c.from+"}")
+			testkit.Commit(t, dir)
+			replaceAll(t, dir, c.file, "${X:="+c.from, "${X:="+c.to)
+			wantVerdicts(t, dir, impactOf(t, dir), "changes | ${X | to `"+c.to+"`. "+c.consequence)
+		})
+	}
+}
+
+func TestImpactJoinsTheSameEditOfSeveralObjects(t *testing.T) {
+	t.Parallel()
+	dir := testkit.Copy(t, "testdata/impact")
+	const otherClassFile = "templates/clusterclass-sea.yaml"
+	class := testkit.Read(t, dir, classFile)
+	worker := class[strings.Index(class, "    - class: worker"):strings.Index(class, "  variables:")]
+	class = strings.Replace(class, worker, worker+strings.Replace(worker, "class: worker", "class: spare", 1), 1)
+	const machines = "---\napiVersion: infrastructure.cluster.x-k8s.io/v1beta1\nkind: PondMachineTemplate\n" +
+		"metadata: {name: '{a|b}'}\nspec: {template: {spec: {diskGB: 20, zone: one}}}\n"
+	testkit.Write(t, dir, testkit.Files{
+		classFile:      class,
+		otherClassFile: strings.ReplaceAll(class, "pond", "sea"),
+		workersFile:    testkit.Read(t, dir, workersFile) + machines,
+	})
+	testkit.Commit(t, dir)
+	for _, file := range []string{classFile, otherClassFile} {
+		replaceAll(t, dir, file, "medium, ", "", "swapoff -a", "date")
+	}
+	replaceAll(t, dir, clusterFile, "diskGB: 20", "diskGB: 40")
+	replaceAll(t, dir, workersFile, "diskGB: 20", "diskGB: 40")
+	const narrows = "breaks | enum | The ClusterClasses `pond` and `sea` narrow the variable `size`"
+	const rolls = "rolls | date | class `worker` and `spare` are replaced in every cluster of `pond` and `sea`,"
+	got := impactOf(t, dir)
+	wantVerdicts(t, dir, got, narrows,
+		"refused | diskGB: 40 | -small` and `PondMachineTemplate/{a|b}` change in `diskGB` under | each template", rolls)
+	if len(got) > 0 && !slices.Equal(got[0].Outputs, []string{classFile, otherClassFile}) {
+		t.Errorf("the outputs are %v", got[0].Outputs)
+	}
+
+	// Objects that change in different fields keep their own verdicts.
+	replaceAll(t, dir, workersFile, "zone: one", "zone: two")
+	wantVerdicts(t, dir, impactOf(t, dir), narrows,
+		"refused | diskGB: 40 | -small` changes in `diskGB` under | the template a new name",
+		"refused | diskGB: 40 | {a|b}` changes in `diskGB` and `zone` under", rolls)
+}
+
+func TestImpactNamesTheImagesInPatches(t *testing.T) {
+	const pod = "kind: Pod\nspec:\n  containers:\n  - args: ['{{ .note }}']\n    image: registry.test/vip:v1"
+	indented := func(text string) string { return "\n  " + strings.ReplaceAll(text, "\n", "\n  ") }
+	files := "- path: /vip.yaml" + indented("content: |"+indented(pod))
+	for name, value := range map[string]string{
+		"value":    "value:" + indented(files),
+		"template": "valueFrom:" + indented("template: |"+indented(files)),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := testkit.Copy(t, "testdata/impact")
+			const end = "{{ .proxy.url }}"
+			operation := "\n- op: add" + indented("path: /spec/template/spec/kubeadmConfigSpec/files\n"+value)
+			replaceAll(t, dir, classFile, end, end+strings.ReplaceAll(operation, "\n", "\n      "))
+			testkit.Commit(t, dir)
+			replaceAll(t, dir, classFile, "vip:v1", "vip:v2")
+			wantVerdicts(t, dir, impactOf(t, dir),
+				"rolls | * | `files`", "changes | vip:v2 | `vip` changes from `v1` to `v2`")
+		})
+	}
 }
 
 func TestImpactOfConvertIsOneVerdict(t *testing.T) {

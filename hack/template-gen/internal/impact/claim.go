@@ -12,14 +12,15 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// claim is a verdict about one template, and at most one field.
+// claim is a verdict that may still be joined with others. It starts with one template, and at most one field.
 type claim struct {
 	wording
-	field
-	template *template // the later version, if there is one
+	at        place
+	templates []*template // the later version of each, if there is one
 }
 
-// wording is what claims must share to become one verdict.
+func (c claim) outputs() []string { return slice.Map(c.templates, (*template).output) }
+
 type wording struct {
 	effect          Effect
 	message, advice string
@@ -34,9 +35,10 @@ type draft struct {
 	change *change
 }
 
-// say starts a verdict. Any text from a template must come through code.
+// say starts a verdict, whose format is [inflected]. Any text from a template must come through code.
 func (c *change) say(effect Effect, format string, args ...any) draft {
-	return draft{wording{effect: effect, message: fmt.Sprintf(format, args...)}, c}
+	message := fmt.Sprintf(inflected(format), args...)
+	return draft{wording{effect: effect, message: message}, c}
 }
 
 func (d draft) advise(advice string) draft {
@@ -57,11 +59,15 @@ type field struct {
 func (d draft) about(fields []field) {
 	c := d.change
 	for _, f := range fields {
-		c.claims = append(c.claims, claim{d.wording, f, cmp.Or(c.after, c.before)})
+		added := claim{wording: d.wording, at: f.at, templates: []*template{cmp.Or(c.after, c.before)}}
+		added.message = strings.Replace(added.message, theFields, fieldMark.around(code(f.name)), 1)
+		c.claims = append(c.claims, added)
 	}
 }
 
-var notInCode = strings.NewReplacer("`", "'", theFields, "", "\n", " ")
+// notInCode also removes theFields, the marks and the signs of inflected.
+var notInCode = strings.NewReplacer("`", "'", "\n", " ",
+	"\x00", "", "\x01", "", "\x02", "", "\x03", "", "\x04", "", "\x05", "", "\x06", "")
 
 // code marks a text from a template.
 func code(text string) string {
@@ -74,54 +80,27 @@ func prose(text string) string { return notInCode.Replace(placeholder.Restore(te
 
 func describe(id manifest.ID) string { return code(id.Kind + "/" + id.Name) }
 
+// subject names an object in a sentence that says its edit, and that can say the same of several objects.
+func subject(id manifest.ID) string { return subjectMark.around(describe(id)) }
+
+func subjectOfClass(class manifest.ID) string { return subjectMark.around(code(class.Name)) }
+
 func fromTo(from, to string) string { return " from " + code(from) + " to " + code(to) }
 
 // listOf names the first few of some texts.
-func listOf(texts []string) string {
+func listOf(texts []string) string { return withAnd(firstFew(slice.Map(texts, code))) }
+
+func firstFew(words []string) []string {
 	const most = 4
-	words := slice.Map(texts, code)
-	if len(words) > most {
-		words = append(words[:most-1], fmt.Sprintf("%d more", len(words)-most+1))
+	if len(words) <= most {
+		return words
 	}
+	return append(slices.Clone(words[:most-1]), fmt.Sprintf("%d more", len(words)-most+1))
+}
+
+func withAnd(words []string) string {
 	if last := len(words) - 1; last > 0 {
 		return strings.Join(words[:last], ", ") + " and " + words[last]
 	}
 	return strings.Join(words, "")
-}
-
-// merge gives each verdict once. It first finds the templates of each field,
-// and then joins the fields that have the same wording and the same templates.
-func merge(claims []claim, flavors []*template) (verdicts []Verdict) {
-	type sameField struct {
-		wording
-		field string
-	}
-	type sameTemplates struct {
-		wording
-		outputs string
-	}
-	byField := slice.GroupBy(claims, func(c claim) sameField { return sameField{c.wording, c.name} })
-	byTemplates := slice.GroupBy(byField, func(group []claim) sameTemplates {
-		return sameTemplates{group[0].wording, strings.Join(slice.Map(templatesOf(group), (*template).output), "\n")}
-	})
-	for _, groups := range byTemplates {
-		first, templates := groups[0][0], templatesOf(groups[0])
-		fields := slice.Map(groups, func(group []claim) string { return group[0].name })
-		verdicts = append(verdicts, Verdict{
-			Effect:  first.effect,
-			Message: strings.Replace(first.message, theFields, listOf(fields), 1),
-			Advice:  first.advice,
-			Pos:     first.at.source(), IsPast: first.at.template.side.isPast,
-			Outputs: slice.Map(templates, (*template).output), Scope: scopeOf(templates, flavors),
-		})
-	}
-	slices.SortStableFunc(verdicts, func(a, b Verdict) int {
-		return cmp.Or(slices.Index(Effects, a.Effect)-slices.Index(Effects, b.Effect), a.Pos.Compare(b.Pos))
-	})
-	return verdicts
-}
-
-// templatesOf keeps the order of the claims, in which those of one template are together.
-func templatesOf(claims []claim) []*template {
-	return slices.Compact(slice.Map(claims, func(c claim) *template { return c.template }))
 }

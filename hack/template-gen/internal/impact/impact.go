@@ -6,7 +6,7 @@
 // are left. A ClusterClass is also run before and after, for made-up Clusters (samples.go).
 //
 // The verdicts are in the judge_*.go files, one for each subject. They make claims about one
-// template, which claim.go merges across the templates.
+// template, which merge.go joins across fields, objects and templates.
 //
 // A wrong verdict costs more than a missing one. The facts are those of Cluster API v1.14.
 package impact

@@ -28,7 +28,8 @@ func isAddon(o *project.Object) bool {
 func (c *change) judgeChart(u *update) {
 	for _, leaf := range within(u.leaves, "spec.version") {
 		chart := cmp.Or(manifest.Text(u.now.Node, "spec", "chartName"), u.after.ID.Name)
-		from, to := cmp.Or(manifest.Text(leaf.From), "latest"), cmp.Or(manifest.Text(leaf.To), "latest")
+		from := cmp.Or(manifest.Text(leaf.From), "latest")
+		to := cmp.Or(manifest.Text(leaf.To), "latest")
 		c.say(Changes, "The chart %s changes%s.", code(chart), fromTo(from, to)).
 			advise("Applying the template upgrades it.").at(c.placeOf(u.stored, leaf))
 	}
@@ -41,35 +42,63 @@ func (c *change) judgeAddon(u *update) {
 	for _, leaf := range u.leaves {
 		hasOtherImages := c.judgeImages(u, leaf, checkAddon)
 		if !hasOtherImages && (isAddon(u.after) || c.isInResourceSet(u.after)) {
-			c.say(Changes, "The addon in %s changes.", describe(u.after.ID)).advise(checkAddon).at(c.placeOf(u.stored, leaf))
+			c.say(Changes, "The addon in %s changes.", describe(u.after.ID)).
+				advise(checkAddon).at(c.placeOf(u.stored, leaf))
 		}
 	}
 }
 
 // judgeImages reports the images that change in a value, and whether there are any.
 func (c *change) judgeImages(u *update, leaf diff.Leaf, advice string) bool {
-	old, now := c.imagesIn(u.old, leaf, leaf.From), c.imagesIn(u.now, leaf, leaf.To)
+	old, now := c.imagesOfLeaf(u.old, leaf, leaf.From), c.imagesOfLeaf(u.now, leaf, leaf.To)
 	if slices.Equal(old, now) || !c.ShowSecrets && secret.At(leaf.Path, u.old.Node, u.now.Node).IsOpaque() {
 		return false
 	}
-	at := c.placeOf(u.stored, leaf)
-	gone := slice.Without(old, func(name string) bool { return slices.Contains(now, name) })
-	for _, name := range slice.Without(now, func(name string) bool { return slices.Contains(old, name) }) {
+	c.compareImages(old, now, advice, func(name string) place {
+		at := c.placeOf(u.stored, leaf)
 		at.word = name
+		return at
+	})
+	return true
+}
+
+// judgePatchedImages takes all patches of a class together, so that a manifest may move from one to another.
+func (c *change) judgePatchedImages(k *classChange) {
+	leaves := within(k.leaves, patchesPath.String())
+	if len(leaves) == 0 {
+		return
+	}
+	old, now := patchesPath.In(k.old.Node), patchesPath.In(k.now.Node)
+	const advice = "It is in a patch of a ClusterClass, so running clusters get it too."
+	c.compareImages(c.imagesIn(old), c.imagesIn(now), advice, func(name string) place {
+		for _, leaf := range leaves {
+			if slices.Contains(c.imagesIn(leaf.To), name) {
+				at := c.placeOf(k.stored, leaf)
+				at.word = name
+				return at
+			}
+		}
+		return c.placeOf(k.stored, leaves[0])
+	})
+}
+
+// compareImages pairs the images by their last parts. For an image that is gone, placeOf gets "".
+func (c *change) compareImages(old, now []string, advice string, placeOf func(name string) place) {
+	gone := slice.Without(old, func(name string) bool { return slices.Contains(now, name) })
+	added := slice.Without(now, func(name string) bool { return slices.Contains(old, name) })
+	for _, name := range added {
 		i := slices.IndexFunc(gone, func(other string) bool { return lastPartOf(other) == lastPartOf(name) })
 		if i < 0 {
-			c.say(Changes, "An addon now runs the image %s.", code(name)).advise(advice).at(at)
+			c.say(Changes, "An addon now runs the image %s.", code(name)).advise(advice).at(placeOf(name))
 			continue
 		}
 		c.say(Changes, "The addon image %s changes%s.", code(lastPartOf(name)), fromImageTo(gone[i], name)).
-			advise(advice).at(at)
+			advise(advice).at(placeOf(name))
 		gone = slices.Delete(gone, i, i+1)
 	}
-	at.word = ""
 	for _, name := range gone {
-		c.say(Changes, "An addon no longer runs the image %s.", code(name)).advise(checkAddon).at(at)
+		c.say(Changes, "An addon no longer runs the image %s.", code(name)).advise(checkAddon).at(placeOf(""))
 	}
-	return true
 }
 
 // fromImageTo names only the tags, if nothing else differs.
@@ -87,25 +116,41 @@ func lastPartOf(fullName string) string {
 	return name[strings.LastIndex(image.Blank(name), "/")+1:]
 }
 
-// imagesIn returns the images in one side of a leaf, in order: the value itself, or those of the manifests in its text.
-// Their variables are without defaults, which have a verdict of their own.
-func (c *change) imagesIn(object manifest.Object, leaf diff.Leaf, value *yaml.Node) []string {
+// imagesOfLeaf returns the images in one side of a leaf: the value itself, or those of the manifests in its text.
+func (c *change) imagesOfLeaf(object manifest.Object, leaf diff.Leaf, value *yaml.Node) []string {
 	switch {
 	case value == nil || value.Kind != yaml.ScalarNode:
 		return nil
 	case strings.HasSuffix(leaf.Path.String(), ".image") && len(image.Containers(object.Node)) > 0:
 		return []string{placeholder.Plain(value.Value)}
-	case !strings.Contains(value.Value, "image"):
+	}
+	return c.imagesIn(value)
+}
+
+// imagesIn returns the sorted images of the containers in a value, and of the manifests in its texts at any depth.
+// Their variables are without defaults, which have a verdict of their own.
+func (c *change) imagesIn(value *yaml.Node) (names []string) {
+	if value == nil {
 		return nil
 	}
-	names, _ := c.images.Get(value.Value, func() (names []string, _ error) {
-		documents, _ := unfilled.Embedded(value.Value) // any other text has no images
-		for _, document := range documents {
-			for _, container := range image.Containers(document) {
-				names = append(names, placeholder.Plain(manifest.Text(container, "image")))
-			}
+	for _, container := range image.Containers(value) {
+		if name := manifest.Text(container, "image"); name != "" {
+			names = append(names, placeholder.Plain(name))
 		}
-		return slice.Without(slice.Unique(names), func(name string) bool { return name == "" }), nil
+	}
+	manifest.Walk(value, func(at manifest.Path, text *yaml.Node) {
+		mayHoldImage := strings.Contains(text.Value, "containers") || strings.Contains(text.Value, "initContainers")
+		if mayHoldImage && !secret.At(at, value).IsOpaque() {
+			names = append(names, c.imagesInText(text.Value)...)
+		}
+	})
+	return slice.Unique(names)
+}
+
+func (c *change) imagesInText(text string) []string {
+	names, _ := c.images.Get(text, func() ([]string, error) {
+		documents, _ := unfilled.Embedded(text) // any other text has no images
+		return slice.FlatMap(documents, c.imagesIn), nil
 	})
 	return names
 }

@@ -20,6 +20,8 @@ var (
 	patchesPath   = manifest.Path{"spec", "patches"}
 )
 
+const refusesClass = "Cluster API refuses {the|a} new class while a Cluster "
+
 // classChange is a ClusterClass that differs, in itself or in one of its templates.
 type classChange struct {
 	*update
@@ -27,7 +29,9 @@ type classChange struct {
 	oldClass, newClass *topology.Class
 }
 
-func titleOfClass(class manifest.ID) string { return "The ClusterClass " + code(class.Name) }
+func titleOfClass(class manifest.ID) string {
+	return inflected("The {ClusterClass|ClusterClasses} ") + subjectOfClass(class)
+}
 
 func (c *change) judgeClasses() {
 	for _, after := range c.after.objects.OfKind(capi.ClusterClass.Name) {
@@ -51,7 +55,8 @@ func (c *change) classChangeOf(after *project.Object) *classChange {
 	if k.update == nil {
 		k.update = c.newUpdate(after, after)
 	}
-	objects, differs := c.after.objects.Manifests(), len(k.leaves) > 0
+	objects := c.after.objects.Manifests()
+	differs := len(k.leaves) > 0
 	for _, u := range c.updates {
 		// A template that is refused has its verdict, and the class goes on with the old one.
 		if u.isRefused && isTemplate(u.now) && u.before.APIVersion == u.after.APIVersion {
@@ -100,7 +105,7 @@ func (c *change) judgeClass(k *classChange) {
 	}
 	refusals := k.newProblems((*topology.Class).OwnProblems)
 	for _, problem := range refusals {
-		c.say(Refused, "%s is refused: %s.", k.title, prose(problem.Finding.Cause)).
+		c.say(Refused, "%s {is|are} refused: %s.", k.title, prose(problem.Finding.Cause)).
 			advise(askLint).at(c.placeAt(problem.Object, problem.Path))
 	}
 	if len(refusals) > 0 {
@@ -108,11 +113,13 @@ func (c *change) judgeClass(k *classChange) {
 	}
 	runPatches := func(class *topology.Class) []topology.Problem { return class.Check().Problems }
 	for _, problem := range k.newProblems(runPatches) {
-		c.say(Breaks, "%s no longer runs, so its clusters stop being updated: %s.", k.title, prose(problem.Finding.Cause)).
+		c.say(Breaks, "%s no longer {runs, so its|run, so their} clusters stop being updated: %s.",
+			k.title, prose(problem.Finding.Cause)).
 			advise(askLint).at(c.placeAt(problem.Object, problem.Path))
 	}
 	workers := manifest.Path{"spec", "workers", capi.Deployments.List}
-	c.judgeFailureDomains(k.stored, workers, "class", "the clusters of "+code(k.after.ID.Name)+" that set none")
+	c.judgeFailureDomains(k.stored, workers, "class", "the clusters of "+subjectOfClass(k.after.ID)+" that set none")
+	c.judgePatchedImages(k)
 	c.judgeExternalPatches(k.now, func(patch manifest.Path) place { return c.placeAt(k.now, patch) })
 	c.runSamples(k)
 }
@@ -136,13 +143,12 @@ func (c *change) judgeWorkerClasses(k *classChange) {
 		list := manifest.Path{"spec", "workers", workers.List}
 		old, now := list.In(k.old.Node), list.In(k.now.Node)
 		for _, name := range missingItems(old, now, "class") {
-			c.say(Breaks, "%s has lost the worker class %s. Cluster API refuses the new class while a Cluster uses that.",
-				k.title, code(name)).
+			c.say(Breaks, "%s {has|have} lost the worker class %s. "+refusesClass+"uses that.", k.title, code(name)).
 				advise("Move those workers to another worker class first.").at(c.placeAt(k.now, list))
 		}
 		for i, worker := range manifest.Items(now) {
 			if name := manifest.Text(worker, "class"); itemWith(old, "class", name) == nil {
-				c.say(Changes, "%s has the new worker class %s.", k.title, code(name)).
+				c.say(Changes, "%s {has|have} the new worker class %s.", k.title, code(name)).
 					advise("Use it under `spec.topology.workers`.").at(c.placeAt(k.now, list.Index(i)))
 			}
 		}
@@ -153,8 +159,8 @@ func (c *change) judgeVersions(k *classChange) {
 	versions := manifest.Path{"spec", "kubernetesVersions"}
 	old, now := versions.In(k.old.Node), versions.In(k.now.Node)
 	if lost := missingItems(old, now); now != nil && len(lost) > 0 {
-		c.say(Breaks, "%s no longer lists Kubernetes %s. "+
-			"Cluster API refuses the new class while a Cluster is at such a version.", k.title, listOf(lost)).
+		c.say(Breaks, "%s no longer {lists|list} Kubernetes %s. "+refusesClass+"is at such a version.",
+			k.title, listOf(lost)).
 			advise("Upgrade those clusters first.").at(c.placeAt(k.now, versions))
 	}
 }
@@ -163,7 +169,7 @@ func (c *change) judgeClassVariables(k *classChange) {
 	before, after := classVariablesOf(k.old), classVariablesOf(k.now)
 	for _, old := range before {
 		if after.find(old.name) == nil && !k.newClass.DiscoversVariables() {
-			c.say(Breaks, "%s has dropped the variable %s, so a Cluster that has it is no longer valid.",
+			c.say(Breaks, "%s {has|have} dropped the variable %s, so a Cluster that has it is no longer valid.",
 				k.title, code(old.name)).
 				advise("Remove it from each Cluster's `spec.topology.variables`.").at(c.placeAt(k.now, variablesPath))
 		}
@@ -171,14 +177,17 @@ func (c *change) judgeClassVariables(k *classChange) {
 	for _, now := range after {
 		old := before.find(now.name)
 		if now.mustBeSet() && (old == nil || !old.mustBeSet()) {
-			c.say(Breaks, "%s now requires the variable %s, so a Cluster without it is not valid.", k.title, code(now.name)).
-				advise("Add it to each Cluster's `spec.topology.variables`.").at(c.placeAt(k.now, now.path.Key("required")))
+			at := c.placeAt(k.now, now.path.Key("required"))
+			c.say(Breaks, "%s now {requires|require} the variable %s, so a Cluster without it is not valid.",
+				k.title, code(now.name)).
+				advise("Add it to each Cluster's `spec.topology.variables`.").at(at)
 		} else if old == nil {
-			c.say(Changes, "%s has the new optional variable %s.", k.title, code(now.name)).
+			c.say(Changes, "%s {has|have} the new optional variable %s.", k.title, code(now.name)).
 				advise("Set it under `spec.topology.variables` if you need it.").at(c.placeAt(k.now, now.path))
 		}
 		if old != nil {
-			for _, part := range sharedParts(schemaPart{old.schema, now.schema, now.schemaPath(), now.name}) {
+			whole := schemaPart{old: old.schema, now: now.schema, path: now.schemaPath(), name: now.name}
+			for _, part := range sharedParts(whole) {
 				c.judgeLimits(k, part)
 				c.judgeClassDefault(k, part)
 			}
@@ -190,12 +199,12 @@ func (c *change) judgeLimits(k *classChange, part schemaPart) {
 	for _, limit := range newLimits(part) {
 		at := c.placeAt(k.now, part.path.Key(limit.keyword))
 		if limit.mayAllowAll {
-			c.say(Unknown, "%s has a new check for the variable %s: %s. "+
+			c.say(Unknown, "%s {has|have} a new check for the variable %s: %s. "+
 				"Whether that refuses values which passed before is not known.", k.title, code(part.name), limit.text).
 				advise("Check your Clusters' values against it.").at(at)
 			continue
 		}
-		c.say(Breaks, "%s narrows the variable %s: %s. A Cluster whose value does not fit is no longer valid.",
+		c.say(Breaks, "%s {narrows|narrow} the variable %s: %s. A Cluster whose value does not fit is no longer valid.",
 			k.title, code(part.name), limit.text).
 			advise("Change such values before you apply the class.").at(at)
 	}
@@ -208,7 +217,7 @@ func (c *change) judgeClassDefault(k *classChange, part schemaPart) {
 	switch {
 	case to == nil || manifest.Equal(from, c.variables.settled(from, to)):
 	case from == nil:
-		c.say(Changes, "%s gives %s a default, which running clusters get too.", k.title, code(part.name)).
+		c.say(Changes, "%s {gives|give} %s a default, which running clusters get too.", k.title, code(part.name)).
 			advise("Set it first if you want another value.").at(at)
 	default:
 		values := ""
@@ -216,7 +225,7 @@ func (c *change) judgeClassDefault(k *classChange, part schemaPart) {
 		if mayQuote(from) && mayQuote(to) && (c.ShowSecrets || !isPassword) {
 			values = fromTo(from.Value, to.Value)
 		}
-		c.say(Changes, "%s changes the default of %s%s.", k.title, code(part.name), values).
+		c.say(Changes, "%s {changes|change} the default of %s%s.", k.title, code(part.name), values).
 			advise("Running clusters keep their value; set the variable to change it.").at(at)
 	}
 }

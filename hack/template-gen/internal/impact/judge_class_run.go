@@ -29,10 +29,12 @@ type toldField struct{ role, name string }
 
 // runSamples runs both versions of a class for each made-up Cluster. A field is told for the first that shows it.
 func (c *change) runSamples(k *classChange) {
-	name := code(k.after.ID.Name)
+	name := subjectOfClass(k.after.ID)
 	run := classRun{
-		change: c, fallback: c.placeAt(k.now, patchesPath), told: map[toldField]bool{},
-		advice: "Apply it at a time when all of them may roll, or publish it as a new ClusterClass.",
+		change:   c,
+		fallback: c.placeAt(k.now, patchesPath),
+		told:     map[toldField]bool{},
+		advice:   "Apply it at a time when all of them may roll, or publish it as a new ClusterClass.",
 		locate: func(s stored, leaf diff.Leaf) place {
 			if patches := within(k.leaves, patchesPath.String()); leaf.To == nil && len(patches) > 0 {
 				return c.placeOf(k.stored, patches[0]) // a value that is gone may have come from a patch
@@ -108,14 +110,14 @@ func (run classRun) judgeRole(ref capi.TemplateRef, s stored) {
 	case ref.Role == capi.ControlPlane:
 		all, first := controlPlaneRolls(s)
 		run.rolls("control plane's machines", s, all)
-		run.say(Rolls, "The control plane's first machine, if it still runs, is replaced in %s, because of the change to %s.",
-			run.clusters, theFields).
+		run.say(Rolls, "The control plane's first machine, if it still runs, is replaced in %s, "+
+			"because of the change to %s.", run.clusters, theFields).
 			advise(run.advice).about(run.located(s, first))
 		undecided = outside(undecided, "spec.version")
 	case ref.Role == capi.MachineInfrastructure:
 		run.rolls("control plane's machines", s, rolling)
 	case ref.Selector == capi.Deployments.Selector:
-		run.rolls("workers of class "+code(ref.WorkerClass), s, rolling)
+		run.rolls("workers of class "+workersMark.around(code(ref.WorkerClass)), s, rolling)
 	}
 	if ref.BecomesObject && !capi.KubeadmControlPlane.Is(s.now) {
 		run.say(Unknown, "In %s, the %s changes in %s. "+providerDecides, run.clusters, code(s.now.ID.Kind), theFields).
@@ -147,11 +149,12 @@ func (run classRun) couldNotRun(roles []string) {
 // judgeFailureDomains judges the workers of a class or of a topology, which are in a list at a path.
 func (c *change) judgeFailureDomains(s stored, list manifest.Path, key, clusters string) {
 	for i, worker := range manifest.Items(list.In(s.now.Node)) {
-		old := itemWith(list.In(s.old.Node), key, manifest.Text(worker, key))
+		name := manifest.Text(worker, key)
+		old := itemWith(list.In(s.old.Node), key, name)
 		from, to := manifest.Text(old, "failureDomain"), manifest.Text(worker, "failureDomain")
 		if old != nil && !c.variables.mayBeSameText(from, to) {
 			c.say(Rolls, "The workers of %s %s are replaced in %s, because their failure domain changes.",
-				key, code(manifest.Text(worker, key)), clusters).
+				key, workersMark.around(code(name)), clusters).
 				advise(planRollout).at(c.placeAt(s.now, list.Index(i).Key("failureDomain")))
 		}
 	}
@@ -161,8 +164,8 @@ func (c *change) judgeFailureDomains(s stored, list manifest.Path, key, clusters
 func (c *change) judgeExternalPatches(class manifest.Object, placeOf func(patch manifest.Path) place) {
 	for i, patch := range manifest.Items(patchesPath.In(class.Node)) {
 		if manifest.Get(patch, "external") != nil {
-			c.say(Unknown, "%s has the external patch %s, which runs only on a management cluster. It may replace machines.",
-				titleOfClass(class.ID), code(manifest.Text(patch, "name"))).
+			c.say(Unknown, "%s {has|have} the external patch %s, which runs only on a management cluster. "+
+				"It may replace machines.", titleOfClass(class.ID), code(manifest.Text(patch, "name"))).
 				advise(tryIt).at(placeOf(patchesPath.Index(i)))
 		}
 	}
@@ -180,8 +183,8 @@ func (c *change) judgeUntriedPatches(k *classChange, applied []string) {
 			return
 		}
 		if manifest.Get(patch, "enabledIf") != nil || !slices.Contains(applied, name) {
-			c.say(Unknown, "%s changes the patch %s. Whether that replaces machines depends on each Cluster's values.",
-				k.title, code(name)).
+			c.say(Unknown, "%s {changes|change} the patch %s. "+
+				"Whether that replaces machines depends on each Cluster's values.", k.title, code(name)).
 				advise("Compare what `template-gen render --topology` gives for your Clusters before and after.").
 				at(place{template: c.after, line: at.Line})
 		}

@@ -32,20 +32,21 @@ func (c *change) judgeDeployment(u *update) {
 		machineSpec+"version", machineSpec+"bootstrap", machineSpec+"infrastructureRef", machineSpec+"failureDomain")
 	fields := c.fieldsOf(u, append(leaves, askedRollouts(u.stored)...))
 	if manifest.Text(u.now.Node, "spec", "rollout", "strategy", "type") == "OnDelete" {
-		c.say(Changes, "%s changes in %s. Its strategy is `OnDelete`, so the running workers stay.",
-			describe(u.after.ID), theFields).
+		c.say(Changes, "%s {changes|change} in %s. {Its|Their} strategy is `OnDelete`, so the running workers stay.",
+			subject(u.after.ID), theFields).
 			advise("Delete each Machine to replace it.").about(fields)
 		return
 	}
-	c.say(Rolls, "The workers of %s are replaced, because of the change to %s.", describe(u.after.ID), theFields).
+	c.say(Rolls, "The workers of %s are replaced, because of the change to %s.", subject(u.after.ID), theFields).
 		advise(planRollout).about(fields)
 }
 
 func (c *change) judgePool(u *update) {
 	c.say(Rolls, "The workers of %s are upgraded, which usually replaces them, because of the change to %s.",
-		describe(u.after.ID), theFields).
+		subject(u.after.ID), theFields).
 		advise(planRollout).about(c.fieldsOf(u, within(u.leaves, machineSpec+"version")))
-	c.leaveToProvider(u, within(u.leaves, machineSpec+"bootstrap", machineSpec+"infrastructureRef", "spec.failureDomains"))
+	others := within(u.leaves, machineSpec+"bootstrap", machineSpec+"infrastructureRef", "spec.failureDomains")
+	c.leaveToProvider(u, others)
 }
 
 // judgeWorkerConfig is for a KubeadmConfigTemplate. One that a class uses is judged with the class.
@@ -53,13 +54,14 @@ func (c *change) judgeWorkerConfig(u *update) {
 	if !isNamedBy(c.after.objects.OfKind(capi.MachineDeployment.Name), u.after.ID) {
 		return
 	}
-	c.say(Changes, "%s changes in %s under the same name, so only new workers get that.",
-		describe(u.after.ID), theFields).
-		advise("To replace the running workers too, give the template a new name.").about(c.fieldsOf(u, u.leaves))
+	c.say(Changes, "%s {changes|change} in %s under the same name, so only new workers get that.",
+		subject(u.after.ID), theFields).
+		advise(inflected("To replace the running workers too, give {the|each} template a new name.")).
+		about(c.fieldsOf(u, u.leaves))
 }
 
 func (c *change) judgeControlPlane(u *update) {
-	name := describe(u.after.ID)
+	name := subject(u.after.ID)
 	all, first := controlPlaneRolls(u.stored)
 	c.say(Rolls, "The control plane's machines are replaced, because of the change to %s in %s.", theFields, name).
 		advise(planRollout).about(c.fieldsOf(u, all))
@@ -68,7 +70,7 @@ func (c *change) judgeControlPlane(u *update) {
 		advise(planRollout).about(c.fieldsOf(u, first))
 	if len(all)+len(first) == 0 {
 		unread := outside(within(u.leaves, initConfig), initConfig+healthTimeout)
-		c.say(Changes, "%s changes in %s, which only a new cluster's first machine reads.", name, theFields).
+		c.say(Changes, "%s {changes|change} in %s, which only a new cluster's first machine reads.", name, theFields).
 			advise("To reach running clusters too, make the same change in `joinConfiguration`.").
 			about(c.fieldsOf(u, unread))
 	}

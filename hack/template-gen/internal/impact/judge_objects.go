@@ -41,9 +41,11 @@ func (c *change) judgeAdded(o *project.Object) {
 	at := c.placeAt(o.Manifest(), manifest.Path{"metadata", "name"})
 	switch {
 	case hasMachines(o):
-		c.say(Changes, "%s is new, so applying the template adds its machines.", describe(o.ID)).advise(checkRoom).at(at)
+		c.say(Changes, "%s is new, so applying the template adds its machines.", describe(o.ID)).
+			advise(checkRoom).at(at)
 	case o.Is(capi.ClusterClass):
-		c.say(Changes, "%s is new.", titleOfClass(o.ID)).advise("Name it in a Cluster's `spec.topology`.").at(at)
+		c.say(Changes, "The ClusterClass %s is new.", code(o.ID.Name)).
+			advise("Name it in a Cluster's `spec.topology`.").at(at)
 	case o.Is(capi.MachineHealthCheck):
 		c.say(Changes, "%s is new, so unhealthy machines get replaced.", describe(o.ID)).
 			advise("Check that its timeouts suit your machines.").at(at)
@@ -60,8 +62,8 @@ func (c *change) judgeRemoved(o *project.Object) {
 			"Applying the template does not delete it, so its machines keep running.", describe(o.ID)).
 			advise("Delete it yourself once you do not need them.").at(at)
 	case o.Is(capi.ClusterClass):
-		c.say(Changes, "%s is no longer in the template. Its running clusters stay on it, and get no more changes.",
-			titleOfClass(o.ID)).
+		c.say(Changes, "The ClusterClass %s is no longer in the template. "+
+			"Its running clusters stay on it, and get no more changes.", code(o.ID.Name)).
 			advise("Move them to another class with `spec.topology`.").at(at)
 	case o.Is(capi.MachineHealthCheck), isAddon(o):
 		c.say(Changes, "%s is no longer in the template, so new clusters do not get it.", describe(o.ID)).
@@ -83,7 +85,7 @@ func (c *change) judgeValidity(object *project.Object, earlier ...*project.Objec
 		})
 	}
 	for _, problem := range problems {
-		name, cause := describe(object.ID), sentenceOf(object, problem)
+		name, cause := subject(object.ID), sentenceOf(object, problem)
 		at := c.placeAt(object.Manifest(), problem.Path)
 		if problem.IsOnCreate {
 			c.say(Breaks, "%s can no longer be created, because %s.", name, cause).advise(askLint).at(at)
@@ -105,7 +107,7 @@ func (c *change) errorsOf(object *project.Object) []server.Problem {
 
 func sentenceOf(object *project.Object, problem server.Problem) string {
 	if len(problem.Path) == 0 {
-		return "it " + prose(problem.Cause)
+		return inflected("{it|each} ") + prose(problem.Cause)
 	}
 	return code(server.FieldName(object.Node, problem.Path)) + " " + prose(problem.Cause)
 }
@@ -115,14 +117,12 @@ func (c *change) judgeReferences() {
 	for _, o := range c.after.objects.Objects {
 		for _, reference := range c.danglingIn(o) {
 			target := reference.Target()
-			hadSuchOne := func(old *project.Object) bool {
-				return slices.ContainsFunc(c.danglingIn(old), func(r capi.Reference) bool { return r.Target().Kind == target.Kind })
-			}
-			if slices.ContainsFunc(c.before.objects.OfKind(o.ID.Kind), hadSuchOne) {
+			known := slice.FlatMap(c.before.objects.OfKind(o.ID.Kind), c.danglingIn)
+			if slices.ContainsFunc(known, func(old capi.Reference) bool { return old.Target().Kind == target.Kind }) {
 				continue
 			}
-			c.say(Breaks, "%s refers to %s, which the template does not have, so a new cluster does not come up.",
-				describe(o.ID), describe(target)).
+			c.say(Breaks, "%s {refers|refer} to %s, which the template does not have, "+
+				"so a new cluster does not come up.", subject(o.ID), describe(target)).
 				advise("Use the same name in the object and in the references to it.").
 				at(c.placeAt(o.Manifest(), reference.Path.Key("name")))
 			if u := c.updateTo(o); u != nil {

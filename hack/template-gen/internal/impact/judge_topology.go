@@ -23,12 +23,12 @@ func (c *change) judgeTopology(u *update) {
 	}
 	c.judgeTopologyWorkers(u)
 	if len(version) > 0 {
-		c.say(Rolls, "All machines of %s are replaced, because of the change to %s.", describe(u.after.ID), theFields).
+		c.say(Rolls, "All machines of %s are replaced, because of the change to %s.", subject(u.after.ID), theFields).
 			advise(planRollout).about(c.fieldsOf(u, version))
 		return
 	}
 	workers := manifest.Path{"spec", "topology", "workers", capi.Deployments.List}
-	c.judgeFailureDomains(u.stored, workers, "name", describe(u.after.ID))
+	c.judgeFailureDomains(u.stored, workers, "name", subject(u.after.ID))
 	if inputs := slice.Filter(within(u.leaves, "spec.topology"), isInputOfClass); len(inputs) > 0 {
 		c.runTopology(u, c.placeOf(u.stored, inputs[0]))
 	}
@@ -46,7 +46,8 @@ func (c *change) judgeTopologyWorkers(u *update) {
 				listOf(added), listOf(lost)).
 				advise("In a running cluster, add the new workers before you remove the old ones.").at(at)
 		case len(lost) > 0:
-			c.say(Breaks, "The topology no longer has the workers %s, so applying it deletes their machines.", listOf(lost)).
+			c.say(Breaks, "The topology no longer has the workers %s, so applying it deletes their machines.",
+				listOf(lost)).
 				advise("Move their workloads first, or add them back to the generated YAML.").at(at)
 		case len(added) > 0:
 			c.say(Changes, "The topology has the new workers %s, so applying it adds their machines.", listOf(added)).
@@ -57,7 +58,8 @@ func (c *change) judgeTopologyWorkers(u *update) {
 
 // runTopology runs the class for both versions of a Cluster.
 func (c *change) runTopology(u *update, at place) {
-	cluster, classField := describe(u.after.ID), capi.ClassOf(u.now).Path
+	cluster := subject(u.after.ID)
+	classField := capi.ClassOf(u.now).Path
 	newClass := c.classOf(u.after)
 	oldClass := newClass
 	isRebased := len(within(u.leaves, classField.String())) > 0
@@ -65,13 +67,13 @@ func (c *change) runTopology(u *update, at place) {
 		oldClass = c.classOf(u.before)
 	}
 	if oldClass == nil || newClass == nil {
-		c.say(Unknown, "The topology of %s changes, and its ClusterClass is not in the project, "+
+		c.say(Unknown, "The topology of %s changes, and {its|their} ClusterClass is not in the project, "+
 			"so it is not known whether machines are replaced.", cluster).advise(tryIt).at(at)
 		return
 	}
 	if isRebased && !c.areCompatible(oldClass, newClass) {
-		c.say(Refused, "Applying %s over the old one is refused, because its new ClusterClass has other kinds of templates.",
-			cluster).
+		c.say(Refused, "Applying %s over the old {one|ones} is refused, "+
+			"because {its|their} new ClusterClass has other kinds of templates.", cluster).
 			advise("Use the new class only for new clusters.").at(c.placeAt(u.now, classField))
 		return
 	}
@@ -80,8 +82,12 @@ func (c *change) runTopology(u *update, at place) {
 		return c.readInPlace(class).Desired(withFixedWorkerClasses(withSampleVersion(cluster)))
 	}
 	run := classRun{
-		change: c, clusters: cluster, advice: planRollout, fallback: at, told: map[toldField]bool{},
-		locate: func(stored, diff.Leaf) place { return at },
+		change:   c,
+		clusters: cluster,
+		advice:   planRollout,
+		fallback: at,
+		told:     map[toldField]bool{},
+		locate:   func(stored, diff.Leaf) place { return at },
 	}
 	old, now := c.asWritten(u)
 	run.couldNotRun(run.compare(desired(oldClass, old), desired(newClass, now)))
@@ -106,10 +112,11 @@ func isInputOfClass(leaf diff.Leaf) bool {
 
 // classOf returns the class that a Cluster fits best, or nil.
 func (c *change) classOf(cluster *project.Object) (best *project.Object) {
-	classes, fewest := cluster.Classes(), 0
+	classes := cluster.Classes()
 	if len(classes) == 1 {
 		return classes[0]
 	}
+	fewest := 0
 	for _, class := range classes {
 		result := c.readInPlace(class).CheckCluster(withFixedWorkerClasses(cluster.Manifest()))
 		if misfit := len(result.Problems) + result.UnmatchedWorkers; best == nil || misfit < fewest {

@@ -14,22 +14,24 @@ import (
 
 // Advice that several verdicts give.
 const (
-	takeNewName = "Give the template a new name, and use that in the references to it."
-	keepValue   = "Keep the old value for clusters that exist."
-	tryIt       = "Try the change on a test cluster."
+	keepValue = "Keep the old value for clusters that exist."
+	tryIt     = "Try the change on a test cluster."
 )
 
-const providerDecides = "Its provider decides whether that is refused, or replaces machines."
+const providerDecides = "{Its|Their} provider decides whether that is refused, or replaces machines."
+
+var takeNewName = inflected("Give {the|each} template a new name, and use that in the references to it.")
 
 // judgeUpdate leaves a ClusterClass and a Cluster's topology to judgeClasses.
 func (c *change) judgeUpdate(u *update) {
 	c.judgeAPIVersion(u)
-	u.isRefused = c.judgeValidity(u.after, u.before) || u.isRefused || c.refusesUpdate(u)
+	isInvalid := c.judgeValidity(u.after, u.before)
+	u.isRefused = u.isRefused || isInvalid || c.refusesUpdate(u)
 	switch kind := capi.KindOf(u.now); {
 	case u.isRefused:
 	case u.isUnconverted:
-		c.say(Unknown, "The fields of the objects of %s were not compared, because only their provider can convert them.",
-			code(kind.Group)).
+		c.say(Unknown, "The fields of the objects of %s were not compared, "+
+			"because only their provider can convert them.", code(kind.Group)).
 			advise("If their values change too, see the provider's rules for updates.").at(c.placeOfAPIVersion(u))
 	case kind == capi.Cluster:
 		c.judgeCluster(u)
@@ -52,7 +54,7 @@ func (c *change) judgeUpdate(u *update) {
 
 // leaveToProvider reports the changes on which only a provider's webhooks and controllers decide.
 func (c *change) leaveToProvider(u *update, leaves []diff.Leaf) {
-	c.say(Unknown, "%s changes in %s. "+providerDecides, describe(u.after.ID), theFields).
+	c.say(Unknown, "%s {changes|change} in %s. "+providerDecides, subject(u.after.ID), theFields).
 		advise(tryIt).about(c.fieldsOf(u, leaves))
 }
 
@@ -87,8 +89,8 @@ func (c *change) refusesUpdate(u *update) bool {
 	if !isTemplate(u.now) || !capi.KindOf(u.now).IsInfrastructure() || len(leaves) == 0 {
 		return false
 	}
-	c.say(Refused, "%s changes in %s under the same name. Providers usually refuse that.",
-		describe(u.after.ID), theFields).
+	c.say(Refused, "%s {changes|change} in %s under the same name. Providers usually refuse that.",
+		subject(u.after.ID), theFields).
 		advise(adviceOnRefusal(u.now)).about(c.fieldsOf(u, leaves))
 	return true
 }
@@ -100,8 +102,8 @@ func (c *change) refuses(u *update, problems []server.Problem) bool {
 		if len(fields) == 0 { // it is among those that do not matter otherwise
 			fields = []field{{fieldName(problem.Path, u.now.Node), c.placeAt(u.now, problem.Path)}}
 		}
-		c.say(Refused, "Applying %s over the old one is refused, because of the change to %s: %s.",
-			describe(u.after.ID), theFields, prose(problem.Cause)).
+		c.say(Refused, "Applying %s over the old {one|ones} is refused, because of the change to %s: %s.",
+			subject(u.after.ID), theFields, prose(problem.Cause)).
 			advise(adviceOnRefusal(u.now)).about(fields)
 	}
 	return len(problems) > 0
@@ -116,7 +118,7 @@ func adviceOnRefusal(object manifest.Object) string {
 	case kind == capi.ClusterClass:
 		return "Publish the change as a new ClusterClass, for new clusters."
 	case kind == capi.ClusterResourceSet || !capi.IsFamily(kind.Group):
-		return "Delete the object before you apply the template, or give it a new name."
+		return inflected("Delete {the|each} object before you apply the template, or give it a new name.")
 	}
 	return keepValue
 }

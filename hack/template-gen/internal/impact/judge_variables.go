@@ -29,10 +29,12 @@ func (c *change) judgeVariable(variable vars.Variable) {
 	v := c.variables
 	oldName := v.oldNameOf(variable.Name)
 	old := slice.Find(v.old.listed, func(old vars.Variable) bool { return old.Name == oldName })
-	name, use := code(variable.Name), v.now.firstUse(variable.Name)
+	name := code(variable.Name)
+	use := v.now.firstUse(variable.Name)
 	at := v.now.placeOf(use)
 	if oldName != variable.Name {
-		c.say(Breaks, "The variable %s is renamed to %s, so a value under the old name is ignored.", code(oldName), name).
+		c.say(Breaks, "The variable %s is renamed to %s, so a value under the old name is ignored.",
+			code(oldName), name).
 			advise("Set " + name + " instead.").at(at)
 	}
 	const setIt = "Set it before you run clusterctl."
@@ -41,7 +43,8 @@ func (c *change) judgeVariable(variable vars.Variable) {
 	case variable.Required && isNew:
 		c.say(Breaks, "The new variable %s is required, so clusterctl fails without it.", name).advise(setIt).at(at)
 	case variable.Required:
-		c.say(Breaks, "The variable %s has lost its default, so clusterctl fails without it.", name).advise(setIt).at(at)
+		c.say(Breaks, "The variable %s has lost its default, so clusterctl fails without it.", name).
+			advise(setIt).at(at)
 	case isNew:
 		c.say(Changes, "The variable %s is new, and optional%s.", name, c.withDefault(use)).
 			advise("Set it only if you want another value.").at(at)
@@ -66,7 +69,8 @@ func (c *change) judgeDefault(old, now []*placeholder.Use) {
 	manifest.PairBy(pairs, old, now, func(use *placeholder.Use) (string, bool) {
 		return unquoted(c.variables.filledText(use.Default)), true
 	})
-	gone, added := slices.Index(pairs.Taken, false), slices.Index(pairs.Origin, -1)
+	gone := slices.Index(pairs.Taken, false)
+	added := slices.Index(pairs.Origin, -1)
 	if gone < 0 || added < 0 {
 		return
 	}
@@ -75,8 +79,33 @@ func (c *change) judgeDefault(old, now []*placeholder.Use) {
 	if c.showsDefault(c.before, from) && c.showsDefault(c.after, to) {
 		values = fromTo(unquoted(from.Default), unquoted(to.Default))
 	}
-	c.say(Changes, "The default of %s changes%s.", code(to.Name), values).
+	c.say(Changes, "The default of %s changes%s.%s", code(to.Name), values, c.consequenceOfDefault(to.Name)).
 		advise("To keep a running cluster as it is, set the variable to the old value.").at(c.variables.now.placeOf(to))
+}
+
+// consequences end the sentence about a default.
+var consequences = map[Effect]string{
+	Breaks:  " For users who do not set it, that is a breaking change.",
+	Refused: " Users who do not set it can expect a refusal when they apply the template to a running cluster.",
+	Rolls:   " Users who do not set it can expect their machines to be replaced.",
+	Unknown: " It is not known whether users who do not set it get a refusal or new machines.",
+}
+
+// consequenceOfDefault judges the objects again for a user who leaves a variable unset, and says the worst that is new.
+func (c *change) consequenceOfDefault(name string) string {
+	if !c.hasObjects() {
+		return ""
+	}
+	unset := &change{judge: c.judge, before: c.before, after: c.after, variables: c.variables.withUnset(name)}
+	unset.judgeObjects()
+	known := slice.Set(slice.Map(c.claims, func(each claim) wording { return each.wording }))
+	for _, effect := range Effects {
+		isNew := func(each claim) bool { return each.effect == effect && !known[each.wording] }
+		if consequences[effect] != "" && slices.ContainsFunc(unset.claims, isNew) {
+			return consequences[effect]
+		}
+	}
+	return ""
 }
 
 // showsDefault reports whether a message may quote the default of a use.
@@ -109,8 +138,8 @@ func (c *change) judgeLostUses(name string) {
 	switch {
 	case now.reads(name):
 		for _, use := range slice.Filter(lost, lostUse.isHiddenByDefault) {
-			c.say(Breaks, "%s no longer reads the variable %s, so its value is ignored there.",
-				describe(use.heir.ID), code(name)).
+			c.say(Breaks, "%s no longer {reads|read} the variable %s, so its value is ignored there.",
+				subject(use.heir.ID), code(name)).
 				advise(c.adviceOnLoss(use)).at(c.placeAt(use.heir.Manifest(), use.path))
 		}
 	case len(lost) > 0:
@@ -145,7 +174,7 @@ func (c *change) lostUses(name string) (lost []lostUse) {
 			return other != nil && other.Object == heir
 		}
 		if heir != nil && !slices.ContainsFunc(c.variables.now.uses[name], isInHeir) {
-			lost = append(lost, lostUse{use, value.Path, heir})
+			lost = append(lost, lostUse{Use: use, path: value.Path, heir: heir})
 		}
 	}
 	return lost

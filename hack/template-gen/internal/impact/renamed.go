@@ -18,7 +18,8 @@ func joinRenamed(changes []*change) []*change {
 			for _, added := range changes {
 				isPair := removed.before != nil && removed.after == nil && added.before == nil && added.after != nil
 				if isPair && isSame(removed.before, added.after) {
-					added.before, removed.before = removed.before, nil
+					added.before = removed.before
+					removed.before = nil
 				}
 			}
 		}

@@ -38,7 +38,8 @@ func samplesFor(old, now manifest.Object) []sample {
 			plainest[variable.name] = sampleOf(variable, 0, false)
 		}
 	}
-	samples, fullest := []sample{{cluster: clusterWith(old, now, plainest)}}, maps.Clone(plainest)
+	samples := []sample{{cluster: clusterWith(old, now, plainest)}}
+	fullest := maps.Clone(plainest)
 	for _, variable := range classVariablesOf(old) {
 		later := classVariablesOf(now).find(variable.name)
 		if later == nil {
@@ -125,7 +126,8 @@ func (s sampler) value(name string, schema *yaml.Node) *yaml.Node {
 
 // list has a few items, since a patch may read them by index. A list within a list has one.
 func (s sampler) list(name string, schema *yaml.Node) *yaml.Node {
-	list, length := manifest.List(), 3
+	list := manifest.List()
+	length := 3
 	if s.isInList {
 		length = 1
 	}
@@ -141,7 +143,8 @@ func (s sampler) list(name string, schema *yaml.Node) *yaml.Node {
 }
 
 func (s sampler) object(name string, schema *yaml.Node) *yaml.Node {
-	object, required := manifest.Map(), manifest.Items(manifest.Get(schema, "required"))
+	object := manifest.Map()
+	required := manifest.Items(manifest.Get(schema, "required"))
 	for key, property := range manifest.Fields(manifest.Get(schema, "properties")) {
 		if s.isFull || isAmong(required, key) {
 			manifest.Set(object, key.Value, s.value(name+"-"+key.Value, property))
@@ -169,7 +172,8 @@ func fields(entries values) *yaml.Node {
 func clusterWith(old, now manifest.Object, chosen values) manifest.Object {
 	variables, workers := manifest.List(), manifest.Map()
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
-		variables.Content = append(variables.Content, fields(values{"name": manifest.String(name), "value": chosen[name]}))
+		variable := fields(values{"name": manifest.String(name), "value": chosen[name]})
+		variables.Content = append(variables.Content, variable)
 	}
 	for _, kind := range capi.WorkerKinds {
 		list := manifest.List()
@@ -192,12 +196,16 @@ func clusterWith(old, now manifest.Object, chosen values) manifest.Object {
 		"metadata":   fields(values{"name": manifest.String("sample"), "namespace": manifest.String("default")}),
 		"spec": fields(values{
 			"clusterNetwork": fields(values{
-				"pods": blocks("192.168.0.0/16"), "services": blocks("10.96.0.0/12"),
+				"pods":          blocks("192.168.0.0/16"),
+				"services":      blocks("10.96.0.0/12"),
 				"serviceDomain": manifest.String("cluster.local"),
 			}),
 			"topology": fields(values{
-				"classRef": fields(values{"name": manifest.String(now.ID.Name)}), "version": version,
-				"controlPlane": fields(values{"replicas": number(3)}), "workers": workers, "variables": variables,
+				"classRef":     fields(values{"name": manifest.String(now.ID.Name)}),
+				"version":      version,
+				"controlPlane": fields(values{"replicas": number(3)}),
+				"workers":      workers,
+				"variables":    variables,
 			}),
 		}),
 	}))

@@ -80,8 +80,13 @@ func sharedParts(p schemaPart) []schemaPart {
 	}
 	parts := []schemaPart{p}
 	addBelow := func(suffix string, keys ...string) {
-		old, now := manifest.Get(p.old, keys...), manifest.Get(p.now, keys...)
-		parts = append(parts, sharedParts(schemaPart{old, now, slices.Concat(p.path, keys), p.name + suffix})...)
+		below := schemaPart{
+			old:  manifest.Get(p.old, keys...),
+			now:  manifest.Get(p.now, keys...),
+			path: slices.Concat(p.path, keys),
+			name: p.name + suffix,
+		}
+		parts = append(parts, sharedParts(below)...)
 	}
 	for name := range manifest.Fields(manifest.Get(p.now, "properties")) {
 		addBelow("."+name.Value, "properties", name.Value)
@@ -187,7 +192,8 @@ func (l *limits) checkFields() {
 	}
 	const keepsUnknown = "x-kubernetes-preserve-unknown-fields"
 	allowsAny := func(schema *yaml.Node) bool {
-		return manifest.IsTrue(manifest.Get(schema, keepsUnknown)) || manifest.Get(schema, "additionalProperties") != nil
+		isMap := manifest.Get(schema, "additionalProperties") != nil
+		return isMap || manifest.IsTrue(manifest.Get(schema, keepsUnknown))
 	}
 	if allowsAny(l.now) {
 		return
@@ -205,8 +211,9 @@ func (l *limits) checkFields() {
 func (l *limits) checkRules() {
 	const rules = "x-kubernetes-validations"
 	old, now := l.values(rules)
+	hasLostRule := len(missingItems(old, now, "rule")) > 0
 	for _, rule := range missingItems(now, old, "rule") {
-		l.add(rules, "it must now meet the rule %s", code(rule)).mayAllowAll = len(missingItems(old, now, "rule")) > 0
+		l.add(rules, "it must now meet the rule %s", code(rule)).mayAllowAll = hasLostRule
 	}
 	for _, keyword := range []string{"allOf", "anyOf", "oneOf", "not"} {
 		if old, now := l.values(keyword); now != nil && !manifest.Equal(old, now) {

@@ -46,7 +46,8 @@ func namesOf(templates, flavors []*template) (names []string) {
 	for _, t := range templates {
 		name := t.shortName()
 		start, _, _ := strings.Cut(name, "-")
-		family := slice.Filter(flavors, func(other *template) bool { return strings.HasPrefix(other.shortName(), start) })
+		startsAlike := func(other *template) bool { return strings.HasPrefix(other.shortName(), start) }
+		family := slice.Filter(flavors, startsAlike)
 		if len(family) >= smallestFamily && slice.All(family, isNamed) {
 			name = start + "*"
 		}

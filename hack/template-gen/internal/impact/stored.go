@@ -28,7 +28,8 @@ type stored struct {
 
 // conversions are the rules of convert.
 var conversions = sync.OnceValue(func() *fieldrules.Set {
-	rules, _ := fieldrules.Parse("", fieldrules.BuiltIn(fieldrules.ClusterAPI())) // convert's tests show that they parse
+	text := fieldrules.BuiltIn(fieldrules.ClusterAPI())
+	rules, _ := fieldrules.Parse("", text) // convert's tests show that they parse
 	return rules
 })
 
@@ -49,7 +50,8 @@ func (c *change) store(before, after manifest.Object) stored {
 		})
 	}
 	if s.old.APIVersion != s.now.APIVersion && len(s.leaves) > 0 {
-		s.leaves, s.isUnconverted = nil, true
+		s.leaves = nil
+		s.isUnconverted = true
 	}
 	return s
 }

@@ -151,7 +151,9 @@ func (j *judge) openProjects() (err error) {
 	withoutSchemas.Schemas = nil
 	modules := &crd.Modules{}
 	open := func(s *side, cfg *config.Config) (err error) {
-		schemas := crd.Loader{Config: cfg, Files: today.Tree, NoExec: j.NoExec, Cache: s.runner.Cache(), Modules: modules}
+		schemas := crd.Loader{
+			Config: cfg, Files: today.Tree, NoExec: j.NoExec, Cache: s.runner.Cache(), Modules: modules,
+		}
 		setup := project.Setup{Schemas: schemas, ShowSecrets: j.ShowSecrets}
 		s.project, err = project.New(j.ctx, project.Subject{Runner: s.runner}, setup)
 		return err

@@ -30,12 +30,15 @@ func (v *variables) filled(node *yaml.Node) *yaml.Node {
 	uses := placeholder.Uses(node.Value)
 	isShared := func(use *placeholder.Use) bool { return !v.isOneSided(use.Name) }
 	if byDefault := vars.DefaultOf(node); byDefault != nil && !slices.ContainsFunc(uses, isShared) {
-		manifest.Walk(byDefault, func(_ manifest.Path, part *yaml.Node) { part.Line, part.Column = node.Line, node.Column })
+		manifest.Walk(byDefault, func(_ manifest.Path, part *yaml.Node) { placeLike(part, node) })
 		return byDefault
 	}
 	copied.Value = v.filledText(node.Value)
 	return &copied
 }
+
+// placeLike gives a node the position of another.
+func placeLike(node, other *yaml.Node) { node.Line, node.Column = other.Line, other.Column }
 
 func (v *variables) filledText(text string) string {
 	return placeholder.Variable.Replace(text, func(written string) string {
@@ -59,7 +62,7 @@ func (v *variables) settled(before, after *yaml.Node) *yaml.Node {
 	switch {
 	case v.mayBeSame(before, after):
 		settled = *before
-		settled.Line, settled.Column = after.Line, after.Column
+		placeLike(&settled, after)
 	case manifest.IsMap(after):
 		settled.Content = nil
 		for key, value := range manifest.Fields(after) {
@@ -93,8 +96,12 @@ func (v *variables) mayBeSame(a, b *yaml.Node) bool {
 	if a.Kind == yaml.ScalarNode && b.Kind == yaml.ScalarNode {
 		return placeholder.Variable.In(a.Value+b.Value) && v.mayBeSameText(a.Value, b.Value)
 	}
-	standsForAll := func(node *yaml.Node) bool { return manifest.IsBare(node) && placeholder.Variable.IsAll(node.Value) }
-	return standsForAll(a) || standsForAll(b)
+	return isBareVariable(a) || isBareVariable(b)
+}
+
+// isBareVariable is true of a value that may be of any type once it is filled in.
+func isBareVariable(node *yaml.Node) bool {
+	return manifest.IsBare(node) && placeholder.Variable.IsAll(node.Value)
 }
 
 func (v *variables) mayBeSameName(a, b string) bool {

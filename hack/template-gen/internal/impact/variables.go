@@ -36,6 +36,16 @@ func compareVariables(before, after *template) *variables {
 	return &variables{old: old, now: now, renamed: renamings(old, now), unshared: unshared}
 }
 
+// withUnset reads values as they are for a user who does not set one variable of the later version.
+// That variable counts as unshared, so each version has its own default in its place.
+func (v *variables) withUnset(name string) *variables {
+	unset := *v
+	unset.unshared = append(slices.Clone(v.unshared), name)
+	unset.renamed = maps.Clone(v.renamed)
+	delete(unset.renamed, v.oldNameOf(name))
+	return &unset
+}
+
 // oldNameOf returns the name that a variable of the later version had before.
 func (v *variables) oldNameOf(name string) string {
 	for from, to := range v.renamed {
@@ -80,7 +90,8 @@ func isSetByClusterctl(name string) bool { return vars.IsSetByClusterctl(strings
 
 // renamings pairs each variable that is gone with the only new one that stands where it stood.
 func renamings(old, now *variableSet) map[string]string {
-	renamed, added := map[string]string{}, now.missingFrom(old)
+	renamed := map[string]string{}
+	added := now.missingFrom(old)
 	for surroundings, from := range old.missingFrom(now) {
 		if to := added[surroundings]; len(from) == 1 && len(to) == 1 {
 			renamed[from[0]] = to[0]

@@ -33,7 +33,8 @@ func (t *template) findAddons() (addons []addon) {
 		switch {
 		case capi.ClusterResourceSet.Is(object):
 			for _, resource := range manifest.Items(manifest.Get(object.Node, "spec", "resources")) {
-				addons = append(addons, t.appliedFrom(manifest.Text(resource, "kind"), manifest.Text(resource, "name"))...)
+				kind, name := manifest.Text(resource, "kind"), manifest.Text(resource, "name")
+				addons = append(addons, t.appliedFrom(kind, name)...)
 			}
 		case capi.HelmChartProxy.Is(object):
 			addons = append(addons, t.chartOf(object.Node, "chartName"))

@@ -123,7 +123,8 @@ func (l *layout) class(t *template, class manifest.Object) {
 
 func (l *layout) fields(fields []field) {
 	l.table([]string{"Variable", "Type", "Default", "Description"}, slice.Map(fields, func(f field) []string {
-		return []string{markup.CodeInCell(f.name), f.kind, f.byDefault, prose(cmp.Or(l.descriptions[f.name], f.description))}
+		description := cmp.Or(l.descriptions[f.name], f.description)
+		return []string{markup.CodeInCell(f.name), f.kind, f.byDefault, prose(description)}
 	}))
 }
 
