@@ -2,6 +2,7 @@ package test
 
 import (
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"os"
 	"regexp"
@@ -85,7 +86,7 @@ data:
 	"app/generator.yaml":   "apiVersion: builtin\nkind: SecretGenerator\nmetadata: {name: plugin}\nliterals:\n- password=MARK\n",
 	"app/operations.yaml":  "- {op: add, path: /data/flow, value: MARK}\n- value: MARK\n  op: replace\n  path: /data/one\n",
 	"app/replacement.yaml": "- sourceValue: MARK\n  targets:\n  - select:\n      kind: Secret\n      name: plain\n    fieldPaths:\n    - data.two\n",
-	"app/vars.env":         "A=MARK\n",
+	"app/vars.env":         "A=MARK\nMARK\nMARK1=\nMARK2==\n",
 	"shared/dummy.yaml":    "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: dummy}\ndata: {dummy: MARK, again: '${DUMMY:=MARK} ${DUMMY:=other}'}\n",
 	"shared/cloud.yaml":    "apiVersion: example.io/v1\nkind: Widget\nmetadata: {name: cloud}\npassword: MARK\n",
 }
@@ -124,7 +125,8 @@ var reportFormats = []string{"text", "json", "github", "markdown"}
 // reportingCommands are run besides lint, which quotes the most.
 var reportingCommands = [][]string{
 	{"verify"}, {"generate"}, {"deps"}, {"graph"}, {"vars", "app"}, {"diff", "out.yaml", "old.yaml"},
-	{"explain", "app", "Secret/plain", "data"}, {"lint", "--fix"}, {"lint", "--reference"},
+	{"explain", "app", "Secret/plain", "data"}, {"explain", "app", "Secret/block", "data"},
+	{"lint", "--fix"}, {"lint", "--reference"},
 }
 
 func withMarkers(files testkit.Files) testkit.Files {
@@ -204,4 +206,65 @@ func TestNoReportOfABrokenProjectShowsASecret(t *testing.T) {
 			}
 		}
 	})
+}
+
+// kustomize makes a key of a line of an env file that holds only a password.
+func TestNoReportShowsABareLineOfAnEnvFile(t *testing.T) {
+	t.Parallel()
+	const generator = "secretGenerator: [{name: s, options: {disableNameSuffixHash: true}, "
+	for _, lines := range []string{"MARK", "MARK=", "MARK==", "MARK/and+more", "MARK\nMARK"} {
+		dir := testkit.Project(t, withMarkers(testkit.Files{
+			"template-gen.yaml":       "targets: [{from: app, to: out.yaml}]\n",
+			"base/kustomization.yaml": generator + "literals: [user=admin]}]\n",
+			"app/kustomization.yaml":  "resources: [../base]\n" + generator + "behavior: merge, envs: [vars.env]}]\n",
+			"app/vars.env":            "",
+		}))
+		run(t, dir, "generate").Want(t, 0)
+		testkit.Commit(t, dir)
+		testkit.Write(t, dir, withMarkers(testkit.Files{"app/vars.env": lines + "\n"}))
+		wantNoMarker(t, dir, "verify", "diff --since HEAD", "diff --since HEAD --impact", "lint", "generate",
+			"explain app", "explain app Secret data", "explain app Secret data.hunt", "explain out.yaml:3")
+		if !strings.Contains(lines, "\n") {
+			run(t, dir, "explain", "app", "Secret", "data").Want(t, 0, "user: (hidden)")
+			run(t, dir, "explain", "out.yaml:3", "--show-secrets").Want(t, 0, marker)
+		}
+	}
+}
+
+// No target here has remote: true, so nothing is contacted.
+func TestNoReportShowsThePasswordOfAMalformedAddress(t *testing.T) {
+	t.Parallel()
+	addresses := []string{
+		"me:MARK@host.invalid:org/repo", "me:MARK@host.invalid/org/repo", "me:MARK@host.invalid", "me:a/MARK@host.invalid:repo",
+		"me:MARK@x@host.invalid:repo", "me:MARK and more@host.invalid:repo", "git@me:MARK@host.invalid:org/repo",
+		"git::me:MARK@host.invalid:repo", "https:/me:MARK@host.invalid/repo", "https//me:MARK@host.invalid/repo",
+		"git::https://me:MARK/a@host.invalid/org/repo", "host.invalid/file.yaml?token=MARK",
+	}
+	fields := []string{
+		"resources: ['%s']", "components: ['%s']", "patches: [{path: '%s'}]", "transformers: ['%s']",
+		"configMapGenerator: [{name: c, envs: ['%s']}]", "helmCharts: [{name: c, repo: '%s'}]",
+	}
+	files := testkit.Files{"template-gen.yaml": "targets: [{from: '*', helm: true}]\n"}
+	for i, address := range addresses {
+		for j, field := range fields {
+			files[fmt.Sprintf("%d-%d/kustomization.yaml", i, j)] = fmt.Sprintf(field, address)
+		}
+	}
+	// Another mistake on the same line quotes it too.
+	files["other/kustomization.yaml"] = "resources: [absent.yaml, 'me:MARK@host.invalid:org/repo']"
+	dir := testkit.Project(t, withMarkers(files))
+	run(t, dir, "verify").Want(t, 2, "0-0/kustomization.yaml:1: error: host.invalid:org/repo is no path, and no URL")
+	wantNoMarker(t, dir, "verify", "lint", "deps", "convert kustomize --dry-run")
+}
+
+func wantNoMarker(t *testing.T, dir string, commands ...string) {
+	t.Helper()
+	for _, command := range commands {
+		for _, format := range []string{"text", "json"} {
+			output := run(t, dir, append(strings.Fields(command), "--format", format)...).Output()
+			if showsMarker(output) || strings.Contains(output, "flag provided but not defined") {
+				t.Errorf("%s shows the secret as %s, or did not run:\n%s", command, format, output)
+			}
+		}
+	}
 }

@@ -58,7 +58,9 @@ func (p *Printer) blameSteps(blame trace.Blame) []blameStep {
 		}
 		switch {
 		case len(blame.Path) == 0:
-			step.fields = changedFields(previous, write.Value)
+			step.fields = slice.Map(changedFields(previous, write.Value), func(at manifest.Path) string {
+				return p.fieldName(write.Value, at)
+			})
 		case p.ShowSecrets:
 			step.value = write.Value
 		default:
@@ -74,11 +76,19 @@ func (p *Printer) blameSteps(blame trace.Blame) []blameStep {
 	return steps
 }
 
-func changedFields(before, after *yaml.Node) []string {
+// fieldName writes a path into an object, without a key that may be a secret.
+func (p *Printer) fieldName(object *yaml.Node, at manifest.Path) string {
+	if !p.ShowSecrets {
+		at = secret.MaskPath(object, at)
+	}
+	return at.String()
+}
+
+func changedFields(before, after *yaml.Node) []manifest.Path {
 	if before == nil || after == nil {
 		return nil
 	}
-	var fields []string
+	var fields []manifest.Path
 	result := diff.Objects([]manifest.Object{{Node: before}}, []manifest.Object{{Node: after}}, diff.Options{})
 	for _, change := range result.Changes {
 		for _, field := range change.Fields {
@@ -87,15 +97,15 @@ func changedFields(before, after *yaml.Node) []string {
 				entries = field.From
 			}
 			if field.Kind == diff.Changed || entries.Kind != yaml.MappingNode {
-				fields = append(fields, field.Path.String())
+				fields = append(fields, field.Path)
 				continue
 			}
 			for key := range manifest.Fields(entries) {
-				fields = append(fields, field.Path.Key(key.Value).String())
+				fields = append(fields, field.Path.Key(key.Value))
 			}
 		}
 	}
-	return slices.Compact(fields)
+	return slices.CompactFunc(fields, slices.Equal)
 }
 
 type jsonBlameStep struct {
@@ -120,7 +130,7 @@ func (p *Printer) jsonBlame(blame trace.Blame) jsonBlame {
 		follows := slice.Map(s.cause, func(rename trace.Write) jsonPos { return p.jsonPos(rename.Pos) })
 		return jsonBlameStep{p.jsonPos(s.pos), s.action, s.by, stepName(s.step), follows, jsonYAML(s.value), s.text, s.fields}
 	})
-	return jsonBlame{jsonID(blame.Object.ID), blame.Path.String(), steps}
+	return jsonBlame{jsonID(blame.Object.ID), p.fieldName(blame.Object.Node, blame.Path), steps}
 }
 
 // Blames reports where objects or fields of an output came from.
@@ -134,7 +144,7 @@ func (p *Printer) Blames(output string, blames []trace.Blame) {
 		return
 	}
 	for i, blame := range blames {
-		title := strings.TrimSpace(fmt.Sprint(blame.Object.ID, " ", blame.Path))
+		title := strings.TrimSpace(fmt.Sprint(blame.Object.ID, " ", p.fieldName(blame.Object.Node, blame.Path)))
 		if n := len(blame.TextLines); n > 0 {
 			title += fmt.Sprintf(", line %d", blame.TextLines[n-1]+1)
 		}

@@ -3,7 +3,6 @@ package remote
 import (
 	"crypto/sha256"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
@@ -78,36 +77,20 @@ func (s source) root(at pin) string {
 // PublicURL drops the user and the password. The query may tell two files apart, and may also
 // hold a token, so all but its public keys become a short hash.
 func PublicURL(written string) string {
-	if HidesPassword(written) {
-		scheme, _, _ := strings.Cut(written, "://")
-		written = scheme + "://" + written[strings.LastIndex(written, "@")+1:]
-	}
+	_, written = secret.CutLogin(written)
 	location, query, _ := strings.Cut(written, "?")
 	shown, hidden := secret.SplitQuery(query)
 	if len(hidden) > 0 {
 		shown = append(shown, "hidden="+sha256Of([]byte(strings.Join(hidden, "&")))[:8])
 	}
-	return strings.TrimSuffix(secret.WithoutCredentials(location)+"?"+strings.Join(shown, "&"), "?")
-}
-
-// HidesPassword reports whether a URL is so malformed that its password cannot be told
-// from its path, as when that has a slash. No report may quote the line of such a URL.
-func HidesPassword(written string) bool {
-	_, rest, _ := strings.Cut(written, "://")
-	_, err := url.Parse(written)
-	return err != nil && strings.Contains(rest, "@")
+	return strings.TrimSuffix(location+"?"+strings.Join(shown, "&"), "?")
 }
 
 // scrub takes the address's credentials out of what a program or a server said.
 func (a address) scrub(text string) string {
-	_, rest, _ := strings.Cut(a.url, "://")
-	login, _, _ := strings.Cut(rest, "/")
-	if HidesPassword(a.url) {
-		login = rest
-	}
-	login = login[:max(0, strings.LastIndex(login, "@"))]
-	credentials := strings.FieldsFunc(login, func(r rune) bool { return r == ':' || r == '/' })
-	_, query, _ := strings.Cut(rest, "?")
+	login, public := secret.CutLogin(a.url)
+	credentials := strings.FieldsFunc(login, func(r rune) bool { return strings.ContainsRune(":/@", r) })
+	_, query, _ := strings.Cut(public, "?")
 	_, hidden := secret.SplitQuery(query)
 	for _, pair := range hidden {
 		credentials = append(credentials, pair[strings.Index(pair, "=")+1:])

@@ -20,6 +20,8 @@ var rewrites = []struct{ pattern, replacement string }{
 	{"trouble configuring builtin (\\w+) with config: `.*`: ", "$1: "},
 	{`.*invalid literal source.*`, "a literal is not written as KEY=VALUE"},
 	{`.*env source files.*`, "a line of an env file is not KEY=VALUE with a valid key, in UTF-8"},
+	// A line of an env file that holds only a password becomes a key.
+	{`.*illegally repeats the key.*`, "its literals, files and envs give one key twice"},
 	{`(?:id )?resid\.ResId\{.*?Kind:"(\w*)".*?Name:(".*?"), Namespace:".*?"\}`, "$1 $2"},
 	{`(\w+)\.\[noVer\]\.\[noGrp\]`, "$1"},
 	{`/?\[noName\]|\.\[no(Ns|Grp|Ver)\]`, ""},

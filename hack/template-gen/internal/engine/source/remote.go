@@ -7,6 +7,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/remote"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -70,7 +71,7 @@ func (w *walk) fetchAndNote(k *Kustomization, request remote.Request) (name stri
 	}
 	if err != nil && !errors.Is(err, tree.ErrNoRemotes) {
 		problem := *finding.All(Unreadable(request.Pos, remote.PublicURL(request.URL), err))[0]
-		problem.HideLine = problem.HideLine || remote.HidesPassword(request.URL)
+		problem.HideLine = problem.HideLine || evadesMasking(request.URL)
 		return "", &problem
 	}
 	w.Remotes = append(w.Remotes, Remote{found, request.Pos})
@@ -96,8 +97,14 @@ func (g *Graph) fetch(k *Kustomization, request remote.Request) (tree.Remote, er
 func notFetched(pos finding.Pos, url string) error {
 	problem := finding.At(pos, "%.200s is no path, and no URL that kustomize fetches here", remote.PublicURL(url)).
 		Then("name a file over HTTP or, where a directory may stand, a git repository as HOST/OWNER/REPO//DIR")
-	problem.HideLine = remote.HidesPassword(url)
+	problem.HideLine = evadesMasking(url)
 	return problem
+}
+
+// evadesMasking reports whether an address is so malformed that a quoted line might show its credentials.
+func evadesMasking(address string) bool {
+	lacksScheme := !strings.Contains(address, "://")
+	return secret.HasMalformedLogin(address) || lacksScheme && remote.PublicURL(address) != address
 }
 
 func isOnThisMachine(url string) bool {

@@ -11,7 +11,7 @@ import (
 )
 
 func (w *walk) missing(ref Ref, name string) error {
-	if strings.Contains(ref.Value, "://") {
+	if strings.Contains(ref.Value, "://") || evadesMasking(ref.Value) {
 		return notFetched(ref.Pos, ref.Value)
 	}
 	problem := finding.At(ref.Pos, "%.200s does not exist", ref.Value).Marking(ref.Value).

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 )
@@ -80,22 +81,28 @@ func (o *Object) resolve(field string) (Blame, error) {
 			}
 		}
 		if taken == "" {
-			problem := finding.New("%s never had the field %s", o.ID, field)
-			next, _, _ := strings.Cut(rest, ".")
-			if _, err := strconv.Atoi(next); err == nil && len(at.children().removedItems) > 0 {
-				return Blame{}, finding.New("%s has no item %s in %s, from which items were removed", o.ID, next, path).
-					Then("explain the whole list, or name a removed item by its name or its text")
-			}
-			labels := slices.DeleteFunc(slices.Sorted(maps.Keys(choices)), func(label string) bool { return choices[label].isText })
-			if nearest := finding.Nearest(next, labels); nearest != "" {
-				return Blame{}, problem.Then("the nearest is %s", path.Key(nearest))
-			}
-			return Blame{}, problem.Then("%s has nothing within it", path)
+			return Blame{}, o.noSuchField(field, at, path, rest)
 		}
 		path, at = path.Key(choices[taken].element), choices[taken].value
 		rest = strings.TrimPrefix(rest[len(taken):], ".")
 	}
 	return Blame{Object: o, Path: path, History: o.template.followed(at.history)}, nil
+}
+
+// noSuchField is the error for a field that can be followed only as far as parent, which lies at path.
+func (o *Object) noSuchField(field string, parent *value, path manifest.Path, rest string) error {
+	next, _, _ := strings.Cut(rest, ".")
+	if _, err := strconv.Atoi(next); err == nil && len(parent.children().removedItems) > 0 {
+		return finding.New("%s has no item %s in %s, from which items were removed", o.ID, next, path).
+			Then("explain the whole list, or name a removed item by its name or its text")
+	}
+	choices := parent.choices()
+	maps.DeleteFunc(choices, func(_ string, c choice) bool { return c.isText })
+	problem := finding.New("%s never had the field %s", o.ID, field)
+	if nearest := finding.Nearest(next, slices.Sorted(maps.Keys(choices))); nearest != "" {
+		return problem.Then("the nearest is %s", secret.MaskPath(o.Node, path.Key(nearest)))
+	}
+	return problem.Then("%s has nothing within it", path)
 }
 
 // choice is a child, and its element of a path.

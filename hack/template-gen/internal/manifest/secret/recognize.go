@@ -61,11 +61,16 @@ func isGeneratorKey(name string) bool { return resembles(name, "secretGenerator"
 
 func hasGenerator(node *yaml.Node) bool { return valuesOf(node, "secretGenerator") != nil }
 
+// dataKeyName is what Kubernetes accepts as a key in a Secret.
 var dataKeyName = memo.Regexp(`^([\w.-]+|<<)$`)
 
-// isDataKey reports whether Kubernetes accepts a key in a Secret. Any other may be
-// a value: kustomize makes a key of each line of an env file that has no = in it.
-func isDataKey(key string) bool { return dataKeyName().MatchString(placeholder.Any.Fill(key, "x")) }
+// mayBeValue reports whether a key of a Secret may be a misplaced value. kustomize makes a key of a line of an env file
+// that holds only a password. The key's value is then empty, or what was left of the padding of base64.
+func mayBeValue(key string, value *yaml.Node) bool {
+	const encodedPadding = "PQ=="
+	hasNoValue := value == nil || value.ShortTag() == "!!str" && (value.Value == "" || value.Value == encodedPadding)
+	return hasNoValue || !dataKeyName().MatchString(placeholder.Any.Fill(key, "x"))
+}
 
 var literal = memo.Regexp(`(^|[\s\["'])[\w.-]+=`)
 

@@ -4,8 +4,8 @@
 //   - on its way into one: under stringData, in a secretGenerator, or in a patch or a replacement for a Secret;
 //   - any of these within a text, such as a manifest in a ConfigMap, also in base64.
 //
-// The names of keys stay visible, and so does a value that is only ${PLACEHOLDERS}. A report is most
-// often about a source with a mistake, so a misspelt or misplaced secret is one too.
+// A value that is only ${PLACEHOLDERS} stays visible, and so does the name of a key that has a value. A report
+// is most often about a source with a mistake, so a misspelt or misplaced secret is one too.
 package secret
 
 import (
@@ -109,7 +109,7 @@ func At(path manifest.Path, versions ...*yaml.Node) Scope {
 // MaskPath returns a path into a document, in which a key that may be a misplaced secret is hidden.
 func MaskPath(document *yaml.Node, path manifest.Path) manifest.Path {
 	for i, key := range path {
-		if !isDataKey(key) && At(path[:i], document) == inData {
+		if mayBeValue(key, path[:i+1].In(document)) && At(path[:i], document) == inData {
 			return path[:i].Key(Hidden)
 		}
 	}
@@ -144,16 +144,16 @@ func (s Scope) visit(node *yaml.Node, found func(node *yaml.Node, whole bool)) {
 		}
 		entered := s.Enter(node)
 		for key, value := range manifest.Fields(node) {
-			entered.ofKey(key).visit(key, found)
+			entered.ofKey(key, value).visit(key, found)
 			entered.Key(key.Value).visit(value, found)
 		}
 	}
 }
 
 // ofKey is the scope of a key itself. One that is a map or a list is a misread value, as in {{ x }}.
-func (s Scope) ofKey(key *yaml.Node) Scope {
+func (s Scope) ofKey(key, value *yaml.Node) Scope {
 	switch {
-	case s != outside && key.Kind != yaml.ScalarNode, s == inData && !isDataKey(key.Value):
+	case s != outside && key.Kind != yaml.ScalarNode, s == inData && mayBeValue(key.Value, value):
 		return inValue
 	case s == inKustomization, s == inGenerator:
 		return inKustomization
