@@ -118,6 +118,11 @@ func TestNothingIsContactedWithoutRemote(t *testing.T) {
 	run(t, project(chart, ", helm: true"), "generate").Want(t, 2, "remote: true")
 	run(t, project(chart, ", helm: true, remote: true"), "generate", "--no-exec").Want(t, 2, "--no-exec")
 	run(t, project("resources: ['URL']", ", remote: true"), "generate", "--no-exec").Want(t, 2, "--no-exec")
+	for _, flags := range [][]string{{"generate", "--no-exec"}, {"generate", "--no-exec", "--reference"}} {
+		run(t, project("helmCharts: [{name: base}]", ", helm: true"), flags...).
+			Want(t, 2, "a/kustomization.yaml:1: error: a Helm chart needs the helm program, which --no-exec forbids")
+		run(t, project("configMapGenerator: [{name: c}]", ", helm: true"), flags...).Want(t, 0, "1 template written")
+	}
 	if requests.Swap(0) > 0 || ran() {
 		t.Error("a chart or --no-exec reached out")
 	}

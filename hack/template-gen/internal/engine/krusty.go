@@ -59,7 +59,7 @@ func callKrusty(view *treeFS, options Options) (resmap.ResMap, error) {
 	if options.Unrestricted {
 		settings.LoadRestrictions = types.LoadRestrictionsNone
 	}
-	if options.Helm {
+	if options.Helm && !options.NoExec {
 		settings.PluginConfig.HelmConfig = loop.HelmConfig
 	}
 	built, err := krusty.MakeKustomizer(settings).Run(view, view.abs(graph.Root.Dir))

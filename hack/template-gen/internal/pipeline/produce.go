@@ -116,8 +116,10 @@ func (r *Runner) buildSource(ctx context.Context, job *job, result *Result) erro
 		}
 		return err
 	}
-	if err := r.checkExec(job.target); err != nil {
-		return err
+	if entry := job.target.Entry; entry.Remote && r.options.NoExec && r.options.Reference {
+		return finding.At(entry.Pos("remote"),
+			"under --reference, remote: true runs git and opens connections, which --no-exec forbids").
+			Then("run without --no-exec if you trust this config")
 	}
 	options := BuildOptions(job.target)
 	options.Reference = r.options.Reference
@@ -126,6 +128,7 @@ func (r *Runner) buildSource(ctx context.Context, job *job, result *Result) erro
 		result.Built, log.Accesses, result.Warnings, result.Cached = entry.Data, entry.Reads, entry.Warnings, true
 		return nil
 	}
+	options.NoExec = r.options.NoExec // it is no part of the key, because it changes no result
 	hermetic, err := r.kustomize(files, options, result)
 	if err == nil && hermetic && !job.readPrivate() {
 		r.options.Cache.Put(key, &cache.Entry{Reads: log.Accesses, Data: result.Built, Warnings: result.Warnings})
@@ -157,19 +160,6 @@ func (r *Runner) buildPart(files *tree.Tree, target *plan.Target, name string, o
 		return engine.Result{}, err
 	}
 	return engine.Result{Data: manifest.Clean(file.Data), Hermetic: true}, nil
-}
-
-// checkExec refuses what starts a program whatever the cache holds. A fetch is refused only once it is needed.
-func (r *Runner) checkExec(target *plan.Target) error {
-	const next = "run without --no-exec if you trust this config"
-	switch entry := target.Entry; {
-	case r.options.NoExec && entry.Helm:
-		return finding.At(entry.Pos("helm"), "helm: true runs helm, which --no-exec forbids").Then(next)
-	case r.options.NoExec && entry.Remote && r.options.Reference:
-		return finding.At(entry.Pos("remote"), "under --reference, remote: true runs git and opens connections, which --no-exec forbids").
-			Then(next)
-	}
-	return nil
 }
 
 // finish makes result.Data of result.Built: replace, then the processor, then the header.

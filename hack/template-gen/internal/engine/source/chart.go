@@ -43,11 +43,11 @@ func (c Chart) dir() string {
 // followChart reads all that helm will read.
 func (w *walk) followChart(k *Kustomization, chart Chart, pos finding.Pos) {
 	w.top().contents.HasChart = true
-	switch {
-	case !w.options.Helm:
-		w.fail(needsHelm(pos))
+	if err := w.options.checkHelm(pos); err != nil {
+		w.fail(err)
 		return
-	case chart.Name == "":
+	}
+	if chart.Name == "" {
 		w.fail(finding.At(pos, "the chart has no name").Then("add name"))
 		return
 	}
@@ -80,8 +80,17 @@ func (w *walk) readChart(dir string, pos finding.Pos) {
 	}
 }
 
-func needsHelm(pos finding.Pos) error {
-	return finding.At(pos, "a Helm chart needs the helm program, which this target may not run").Then("set helm: true on the target")
+// checkHelm returns why the chart at pos may not be rendered, or nil.
+func (o Options) checkHelm(pos finding.Pos) error {
+	switch {
+	case !o.Helm:
+		return finding.At(pos, "a Helm chart needs the helm program, which this target may not run").
+			Then("set helm: true on the target")
+	case o.NoExec:
+		return finding.At(pos, "a Helm chart needs the helm program, which --no-exec forbids").
+			Then("run without --no-exec if you trust this config")
+	}
+	return nil
 }
 
 // usedChart is a chart, and the kustomization that its paths are relative to.

@@ -30,8 +30,8 @@ func (g *Graph) ChartHome(k *Kustomization, chart Chart) string {
 // ChartFiles returns the files that helm reads for a chart. Those of a pulled chart
 // have the names that they would have if helm had put it into the chart's home.
 func (g *Graph) ChartFiles(k *Kustomization, chart Chart) (map[string][]byte, error) {
-	if !g.options.Helm {
-		return nil, needsHelm(finding.Pos{})
+	if err := g.options.checkHelm(finding.Pos{}); err != nil {
+		return nil, err
 	}
 	dir, err := g.findChart(k, chart, finding.Pos{}, func(k *Kustomization, request remote.Request) (string, error) {
 		found, err := g.fetch(k, request)

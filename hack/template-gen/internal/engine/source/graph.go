@@ -20,6 +20,7 @@ type Options struct {
 	Unrestricted bool // files outside a kustomization's own directory
 	Remote       bool
 	Helm         bool
+	NoExec       bool // overrides Helm
 }
 
 // mayRead is kustomize's load restrictor, which is always on in a remote kustomization.
