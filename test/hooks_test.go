@@ -65,6 +65,27 @@ func TestAHookRefusesACommitThatLeavesAFileOut(t *testing.T) {
 		commit("--all").Want(t, 1, "in/b/new.yaml: error: this source is untracked", "affects: out/b.yaml")
 		testkit.Git(t, dir, "add", "in")
 		commit("--all").Want(t, 0)
+
+		// A plain hook sees the working tree, and the commit takes the index.
+		const stale = "out/a.yaml: error: the staged output does not match the staged sources"
+		rename := func(name string) {
+			testkit.Write(t, dir, testkit.Files{"in/a/a.yaml": strings.Replace(object, "name: a", "name: "+name, 1)})
+			run(t, dir, "generate").Want(t, 0)
+		}
+		rename("second")
+		commit().Want(t, 0) // neither half is staged
+		commit("--only", "out").Want(t, 1, stale)
+		testkit.Git(t, dir, "add", "in")
+		commit().Want(t, 1, stale)
+		testkit.Git(t, dir, "add", "out")
+		rename("third")
+		commit().Want(t, 0) // both halves of the second version are staged
+		commit("--all").Want(t, 0)
+
+		testkit.Git(t, dir, "rm", "--quiet", "-r", "in/b")
+		run(t, dir, "generate", "--prune").Want(t, 0)
+		commit().Want(t, 1, "out/b.yaml: error: the commit would hold this output, and not its sources")
+		commit("--all").Want(t, 0)
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 // withTracked gives a command the flag with which the pre-commit hooks run it.
 func withTracked(cmd *command) *command {
 	const flag = "require-tracked"
-	cmd.flags = append(cmd.flags,
-		boolFlag(flag, "also exit with 1 if an output or a source is untracked in git; for a pre-commit hook"))
+	cmd.flags = append(cmd.flags, boolFlag(flag,
+		"also exit with 1 if an output or a source is untracked, or an output is stale as staged; for a pre-commit hook"))
 	run := cmd.run
 	cmd.run = func(c *call) error {
 		if !c.flags.Bool(flag) {
@@ -39,5 +39,5 @@ func (c *call) leftOutOfGit() ([]*finding.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	return runner.LeftOutOfGit(c.ctx, targets)
+	return runner.LeftOutOfGit(c.ctx, targets, c.flags.Bool("ignore-formatting"))
 }

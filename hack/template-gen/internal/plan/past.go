@@ -10,23 +10,27 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// AtCommit plans the project as it was at a git revision, with the config of that
-// commit. If the commit has no config, today's is used with the commit's sources.
-// Cancel ctx when the plan is no longer read.
+// In plans another version of the project, with the config of that version, or else with today's.
+func (p *Plan) In(files *tree.Tree) (*Plan, error) {
+	name := config.NameIn(files, p.Config.File)
+	if name == "" {
+		return Partial(p.Config, files)
+	}
+	cfg, err := config.Load(files, name)
+	if err != nil {
+		return nil, err
+	}
+	cfg.Profile = p.Config.Profile // it is no error that the profile did not exist yet
+	return Partial(cfg, files)
+}
+
+// AtCommit plans the project as it was at a git revision. Cancel ctx when the plan is no longer read.
 func (p *Plan) AtCommit(ctx context.Context, ref string) (*Plan, error) {
 	files, err := p.Tree.AtCommit(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	cfg := p.Config
-	if name := config.NameIn(files, cfg.File); name != "" {
-		cfg, err = config.Load(files, name)
-		if err != nil {
-			return nil, AsOf(ref, err)
-		}
-		cfg.Profile = p.Config.Profile // it is no error that the profile did not exist yet
-	}
-	past, err := Partial(cfg, files)
+	past, err := p.In(files)
 	if err != nil {
 		return nil, AsOf(ref, err)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"path"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -78,4 +79,29 @@ func (t *Tree) SameInGit(ctx context.Context, name string, a, b []byte) bool {
 	}
 	first := id(a)
 	return len(first) > 0 && bytes.Equal(first, id(b))
+}
+
+// Staged returns the working tree without its unstaged changes, which is t itself if there are none.
+// Untracked files stay in it. Cancel ctx when done.
+func (t *Tree) Staged(ctx context.Context) (*Tree, error) {
+	if !t.inRepository() {
+		return t, nil
+	}
+	repo := t.repository(ctx)
+	entries, err := repo.list("ls-files", "-z", "--modified", "--stage")
+	if err != nil || len(entries) == 0 {
+		return t, err
+	}
+	staged, blobs := newOverlay(t.store), newBlobReader(repo)
+	for _, entry := range entries {
+		header, full, _ := strings.Cut(entry, "\t")
+		fields := strings.Fields(header) // mode, id, stage
+		object := newGitObject(fields[0], fields[1])
+		read := func() ([]byte, error) { return blobs.read(object.id) }
+		if object.mode.IsRegular() {
+			read = func() ([]byte, error) { return blobs.checkedOut(object.id, full, diskStore(t.boundary)) }
+		}
+		staged.add(full, &laidFile{object.mode, read})
+	}
+	return t.over(staged), nil
 }
