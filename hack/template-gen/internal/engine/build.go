@@ -2,7 +2,7 @@
 // gives for it, and says where each value came from. It keeps kustomize's global
 // state, its crashes and its ways around the file system away from everything else.
 //
-// A build goes through three sub-packages in turn, and four more serve it:
+// A build goes through three sub-packages in turn, and uses four more:
 //
 //	source   reads the files, and checks them before kustomize's code sees them
 //	loop     applies the steps of each kustomization
@@ -12,8 +12,8 @@
 //	failure  turns an error into a finding
 //	trace    reads the history that loop keeps
 //
-// Only a build with Options.Reference goes to krusty, the
-// library behind the kustomize command. The tests hold the loop to krusty's bytes.
+// Only a build with Options.Reference goes to krusty, the library behind the
+// kustomize command. The tests check that the loop gives the same bytes as krusty.
 package engine
 
 import (

@@ -22,7 +22,7 @@ import (
 )
 
 // runKrusty builds with the library as the kustomize command sets it up.
-func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (documents []*yaml.Node, data []byte, err error) {
+func runKrusty(files *tree.Tree, graph *source.Graph, options Options) ([]*yaml.Node, []byte, error) {
 	need := builtInSchema
 	if options.Remote || graph.HasSchema() { // a build that may connect runs alone too; see confineKrusty
 		need = ownSchema
@@ -32,7 +32,9 @@ func runKrusty(files *tree.Tree, graph *source.Graph, options Options) (document
 	if err := view.providePulledCharts(); err != nil {
 		return nil, nil, err
 	}
-	err = withKustomize(need, func(schemaNeed) error {
+	var documents []*yaml.Node
+	var data []byte
+	err := withKustomize(need, func(schemaNeed) error {
 		defer confineKrusty(options.Remote)()
 		built, err := callKrusty(view, options)
 		if err != nil {

@@ -22,7 +22,7 @@ func keepQuotes(unquoted []byte, documents []*yaml.Node, traced *trace.Template)
 	for i, object := range traced.Objects {
 		nodes[i] = manifest.Expand(documents[i]) // a copy, in which no node stands in two places
 		manifest.Walk(kyaml.NewRNode(nodes[i]).YNode(), func(at manifest.Path, node *yaml.Node) {
-			if node.Kind != yaml.ScalarNode || !placeholder.Variable.In(node.Value) || strings.Contains(node.Value, "\n") {
+			if node.Kind != yaml.ScalarNode || !isOneLineWithVariable(node.Value) {
 				return
 			}
 			if written := object.LastWrite(at).Source; written != nil && manifest.IsQuoted(written) {
@@ -45,4 +45,8 @@ func quote(text string, style yaml.Style) string {
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	}
 	return strconv.Quote(text) // YAML has all of Go's escapes
+}
+
+func isOneLineWithVariable(text string) bool {
+	return placeholder.Variable.In(text) && !strings.Contains(text, "\n")
 }

@@ -31,8 +31,9 @@ func repeatedKeys(file string, node *yaml.Node) []*finding.Finding {
 		}
 		if line, repeated := first[key.Value]; repeated {
 			if line != reported {
-				found = append(found, finding.At(PosOf(file, key), "the key %.100q is given twice, first on line %d", key.Value, line).
-					Marking(key.Value).Then("merge the two, or remove one of them"))
+				pos := PosOf(file, key)
+				problem := finding.At(pos, "the key %.100q is given twice, first on line %d", key.Value, line)
+				found = append(found, problem.Marking(key.Value).Then("merge the two, or remove one of them"))
 			}
 			first[key.Value] = reported
 			continue
@@ -53,7 +54,8 @@ func ComplexKey(file string, node *yaml.Node) *finding.Finding {
 	for mapping := range Nodes(node) {
 		for key := range Fields(mapping) {
 			if IsMap(key) || IsList(key) {
-				return finding.At(PosOf(file, key), "a key is a list or a map").Then("quote the text that starts with { or [")
+				return finding.At(PosOf(file, key), "a key is a list or a map").
+					Then("quote the text that starts with { or [")
 			}
 		}
 	}
@@ -70,7 +72,7 @@ func GluedSeparator(file string, document *yaml.Node) *finding.Finding {
 		if glued != nil && seen[key.Value] {
 			pos := PosOf(file, glued)
 			if glued.Style&yaml.LiteralStyle != 0 {
-				pos = finding.Pos{File: file, Line: glued.Line + strings.Count(strings.TrimRight(glued.Value, "\n"), "\n") + 1}
+				pos.Line += 1 + strings.Count(strings.TrimRight(glued.Value, "\n"), "\n") // the block's last line
 			}
 			return gluedAt(pos)
 		}
@@ -79,8 +81,7 @@ func GluedSeparator(file string, document *yaml.Node) *finding.Finding {
 			value = value.Content[len(value.Content)-1]
 		}
 		text := strings.TrimSpace(value.Value)
-		if strings.HasSuffix(text, separator) && !strings.HasSuffix(text, "-"+separator) &&
-			!IsQuoted(value) {
+		if strings.HasSuffix(text, separator) && !strings.HasSuffix(text, "-"+separator) && !IsQuoted(value) {
 			glued = value
 		}
 	}
@@ -92,5 +93,6 @@ var gluedAfterClosing = memo.Regexp(`["'\]}] *---\s*$`)
 
 func gluedAt(pos finding.Pos) *finding.Finding {
 	return finding.At(pos, "the --- is glued to the end of this line, so the next object has become part of this one").
-		Marking("---").Then("put the --- on a line of its own; if a script joins files, end each file with a line break")
+		Marking("---").
+		Then("put the --- on a line of its own; if a script joins files, end each file with a line break")
 }

@@ -25,7 +25,8 @@ type LimitError struct{ *finding.Finding }
 func (e LimitError) Unwrap() error { return e.Finding }
 
 func tooDeep(pos finding.Pos) error {
-	return LimitError{finding.At(pos, "the YAML is nested deeper than the limit of %d levels", MaxDepth).Then("flatten it")}
+	problem := finding.At(pos, "the YAML is nested deeper than the limit of %d levels", MaxDepth)
+	return LimitError{problem.Then("flatten it")}
 }
 
 func isTooDeepToParse(err error) bool { return strings.Contains(err.Error(), "exceeded max depth") }
@@ -100,8 +101,9 @@ func (l *limiter) checkRepeats(mapping *yaml.Node) error {
 			return LimitError{ComplexKey(l.file, mapping)}
 		}
 		pos := finding.Pos{File: l.file, Line: seen[1]}
-		return LimitError{finding.At(pos, "the key %.60q is given more than %d times, first on line %d", key.Value, MaxKeyRepeats, seen[0]).
-			Then("keep only one of them")}
+		problem := finding.At(pos, "the key %.60q is given more than %d times, first on line %d",
+			key.Value, MaxKeyRepeats, seen[0])
+		return LimitError{problem.Then("keep only one of them")}
 	}
 	return nil
 }
@@ -113,12 +115,14 @@ func (l *limiter) measureAlias(alias *yaml.Node, above int) (extent, error) {
 	l.added.bytes += size.bytes
 	switch {
 	case !finished && alias.Alias.Kind != yaml.ScalarNode:
-		return size, LimitError{finding.At(pos, "the alias *%s refers to itself", alias.Value).Then("move it out of its own anchor")}
+		problem := finding.At(pos, "the alias *%s refers to itself", alias.Value)
+		return size, LimitError{problem.Then("move it out of its own anchor")}
 	case above+size.depth > MaxDepth:
 		return size, tooDeep(pos)
 	case l.added.nodes > MaxAliasNodes || l.added.bytes > MaxAliasBytes:
-		return size, LimitError{finding.At(pos, "aliases expand past the limit of %d values or %d MiB", MaxAliasNodes, MaxAliasBytes>>20).
-			Then("nest fewer aliases")}
+		problem := finding.At(pos, "aliases expand past the limit of %d values or %d MiB",
+			MaxAliasNodes, MaxAliasBytes>>20)
+		return size, LimitError{problem.Then("nest fewer aliases")}
 	}
 	return size, nil
 }

@@ -15,7 +15,8 @@ func AddsUp(field string) bool {
 		return false
 	}
 	return HoldsArguments(field) ||
-		endsInAny(field, "commands", "files", "users", "extravolumes", "mounts", "filesystems", "partitions", "extraenvs")
+		endsInAny(field, "commands", "files", "users", "extraenvs") ||
+		endsInAny(field, "extravolumes", "mounts", "filesystems", "partitions")
 }
 
 func endsInAny(field string, endings ...string) bool {

@@ -65,6 +65,11 @@ func yieldNodes(node *yaml.Node, yield func(*yaml.Node) bool) bool {
 	return yield(node) && slice.All(node.Content, func(child *yaml.Node) bool { return yieldNodes(child, yield) })
 }
 
+// HasComment reports whether a node itself has a comment above, beside or below it.
+func HasComment(node *yaml.Node) bool {
+	return node.HeadComment != "" || node.LineComment != "" || node.FootComment != ""
+}
+
 // StripComments removes the comments of a node and of all within it.
 func StripComments(root *yaml.Node) {
 	for node := range Nodes(root) {

@@ -19,6 +19,11 @@ func (p Path) Key(key string) Path { return append(slices.Clip(p), key) }
 // Index returns the path to a list item.
 func (p Path) Index(i int) Path { return p.Key(strconv.Itoa(i)) }
 
+// HasPrefix reports whether the path leads to a parent or into it.
+func (p Path) HasPrefix(parent Path) bool {
+	return len(p) >= len(parent) && slices.Equal(p[:len(parent)], parent)
+}
+
 func (p Path) String() string { return strings.Join(p, ".") }
 
 var (

@@ -28,8 +28,8 @@ type Generation struct {
 // deletes the orphans of their entries. It returns an error only if it did nothing.
 func (r *Runner) Generate(ctx context.Context, targets []*plan.Target, prune bool) (*Generation, error) {
 	if prune && r.Plan.Config.File == "" {
-		return nil, finding.New("--prune needs a %s, because only its keep lists tell hand-written templates from orphans",
-			config.FileName).
+		return nil, finding.New("--prune needs a %s, "+
+			"because only its keep lists tell hand-written templates from orphans", config.FileName).
 			Then("run `template-gen init` to write one")
 	}
 	project, err := output.Open(r.Plan.Tree.Root())

@@ -82,7 +82,9 @@ func (r *Runner) programKey(program child.Program, target *plan.Target, inputs i
 			fmt.Fprint(&key, " ", info.Size(), info.ModTime().UnixNano(), info.Mode())
 		}
 	}
-	if _, isInput := inputs.byName[path.Clean(program.Command[0])]; !isInput || !strings.Contains(program.Command[0], "/") {
+	_, isInput := inputs.byName[path.Clean(program.Command[0])]
+	isOnPath := !strings.Contains(program.Command[0], "/")
+	if !isInput || isOnPath {
 		executable, _ := program.Find() // the run itself reports one that is missing
 		stamp(executable)
 	}
@@ -106,18 +108,22 @@ func (r *Runner) namedIn(files *tree.Tree, search *tree.Search, command []string
 		case i == 0 && !isPath:
 		case files.IsFile(name):
 			names = append(names, name)
-		case isPath && files.IsDir(name) && path.Base(name) != ".." &&
-			!slices.ContainsFunc(r.Plan.Outputs(), func(output string) bool { return tree.Within(name, output) }):
+		case isPath && files.IsDir(name) && path.Base(name) != ".." && !r.holdsOutput(name):
 			names = append(names, search.Files(name)...)
 		}
 	}
 	return names
 }
 
+func (r *Runner) holdsOutput(dir string) bool {
+	return slices.ContainsFunc(r.Plan.Outputs(), func(output string) bool { return tree.Within(dir, output) })
+}
+
 // matchReads lists the files that one glob of reads matches. A directory stands for all files below it.
 func (r *Runner) matchReads(search *tree.Search, entry *config.Entry, pattern string) []string {
 	names := slice.FlatMap(search.Glob(pattern), search.Files)
-	return slice.Without(names, func(name string) bool { return name != pattern && r.isOutputOf(entry, r.files.Resolved(name)) })
+	isOwnOutput := func(name string) bool { return name != pattern && r.isOutputOf(entry, r.files.Resolved(name)) }
+	return slice.Without(names, isOwnOutput)
 }
 
 func (r *Runner) isOutputOf(entry *config.Entry, name string) bool {

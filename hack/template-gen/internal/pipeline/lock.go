@@ -33,7 +33,8 @@ func (r *Runner) UpdateLock(ctx context.Context, targets []*plan.Target, isAll b
 	fresh := r.resolving(remote.Updating, old)
 	selected, err := fresh.loadRemotes(ctx, targets)
 	if err != nil {
-		return nil, errors.Join(err, finding.In(remote.LockFile, "nothing was written, because not all sources could be read"))
+		refusal := finding.In(remote.LockFile, "nothing was written, because not all sources could be read")
+		return nil, errors.Join(err, refusal)
 	}
 	update := &LockUpdate{Warnings: r.chartCopyWarnings(ctx, selected)}
 
@@ -74,7 +75,7 @@ func (r *Runner) resolving(mode remote.Mode, lock remote.Lock) *Runner {
 // loadRemotes asks for every remote source of the targets.
 func (r *Runner) loadRemotes(ctx context.Context, targets []*plan.Target) ([]Sources, error) {
 	targets = slice.Filter(targets, func(t *plan.Target) bool { return t.Entry.Remote && t.IsKustomized() })
-	all, err := Each(ctx, r.options.Jobs, targets, func(target *plan.Target) Sources { return r.SourcesOf(ctx, target) })
+	all, err := Each(ctx, r.options.Jobs, targets, func(t *plan.Target) Sources { return r.SourcesOf(ctx, t) })
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +92,8 @@ func (r *Runner) loadRemotes(ctx context.Context, targets []*plan.Target) ([]Sou
 // chartCopyWarnings warns of a chart that the lock leaves out for a copy which other checkouts lack.
 func (r *Runner) chartCopyWarnings(ctx context.Context, all []Sources) (warnings []*finding.Finding) {
 	graphs := slice.FlatMap(all, func(sources Sources) []*source.Graph { return sources.Graphs })
-	for _, chart := range slice.FlatMap(graphs, func(graph *source.Graph) []source.ChartCopy { return graph.ChartCopies }) {
+	charts := slice.FlatMap(graphs, func(graph *source.Graph) []source.ChartCopy { return graph.ChartCopies })
+	for _, chart := range charts {
 		// Without git's word there is no warning.
 		uncommitted, _ := r.Plan.Tree.Uncommitted(ctx, []string{chart.Dir + "/Chart.yaml"})
 		if len(uncommitted) > 0 && !tree.IsRemote(chart.Dir) {
@@ -107,10 +109,10 @@ func (r *Runner) chartCopyWarnings(ctx context.Context, all []Sources) (warnings
 func alsoMoved(others []Sources, changes []remote.Change) (warnings []*finding.Finding) {
 	for _, sources := range others {
 		pins := slice.Map(sources.Reads.Remotes(), func(used tree.Remote) string { return used.Pin })
-		i := slices.IndexFunc(changes, func(c remote.Change) bool { return c.From.ID != "" && slices.Contains(pins, c.To.ID) })
-		if i >= 0 && sources.Target.HasOutput() {
-			warnings = append(warnings, finding.In(sources.Target.Output, "this output also uses %s, which has moved", changes[i].Remote).
-				Then("generate it too").AsWarning())
+		movesPin := func(c remote.Change) bool { return c.From.ID != "" && slices.Contains(pins, c.To.ID) }
+		if i := slices.IndexFunc(changes, movesPin); i >= 0 && sources.Target.HasOutput() {
+			moved := finding.In(sources.Target.Output, "this output also uses %s, which has moved", changes[i].Remote)
+			warnings = append(warnings, moved.Then("generate it too").AsWarning())
 		}
 	}
 	return warnings

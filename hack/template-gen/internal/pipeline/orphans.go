@@ -35,17 +35,19 @@ func (r *Runner) orphans(ctx context.Context, targets []*plan.Target) (files []s
 	}
 	needed := whole.Plan.Kept(whole.Plan.Targets)
 	for _, sources := range all {
-		needed = append(append(needed, sources.Target.Output), sources.Reads.Files()...)
+		needed = append(needed, sources.Target.Output)
+		needed = append(needed, sources.Reads.Files()...)
 	}
 	files = slices.DeleteFunc(files, func(file string) bool {
 		return slices.ContainsFunc(needed, func(name string) bool {
 			return name == file || strings.EqualFold(name, file) && r.Plan.Tree.SameFile(name, file)
 		})
 	})
-	return slice.Filter(files, func(file string) bool {
+	isMadeFromNeededFile := func(file string) bool {
 		leftover := r.Plan.LeftoverBehind(file)
-		return leftover == "" || slices.Contains(files, leftover)
-	}), SourceErrors(all)
+		return leftover != "" && !slices.Contains(files, leftover)
+	}
+	return slice.Without(files, isMadeFromNeededFile), SourceErrors(all)
 }
 
 // complete returns a runner that also sees the files that a sparse checkout leaves

@@ -153,11 +153,11 @@ func (r *Runner) pageSources(target *plan.Target) Sources {
 	unbuilt := r.files.Fresh(func(output string) (*tree.File, error) { return tree.NewFile(output, nil), nil })
 	files, log := unbuilt.Recording()
 	_, err := r.pageRequest(files, target)
-	return Sources{Target: target, Reads: log.Accesses, Err: finding.Join(finding.Reaching(target.Output, finding.All(err)))}
+	return Sources{Target: target, Reads: log.Accesses, Err: reaching(target, err)}
 }
 
-// Difference compares two versions of a target's output.
-func Difference(target *plan.Target, from, to []byte, options diff.Options) *diff.Result {
+// compareOutputs compares two versions of a target's output.
+func compareOutputs(target *plan.Target, from, to []byte, options diff.Options) *diff.Result {
 	if !target.IsPage() {
 		return diff.Outputs(target.Output, from, to, options)
 	}
@@ -168,9 +168,9 @@ func Difference(target *plan.Target, from, to []byte, options diff.Options) *dif
 	}
 	switch {
 	case len(sections) > 0:
-		return &diff.Result{Opaque: finding.In(target.Output, "its text differs under: %s", strings.Join(sections, ", "))}
+		return diff.Unexplained(target.Output, "its text differs under: %s", strings.Join(sections, ", "))
 	case !bytes.Equal(from, to):
-		return &diff.Result{Opaque: finding.In(target.Output, "its text differs")}
+		return diff.Unexplained(target.Output, "its text differs")
 	}
 	return &diff.Result{}
 }

@@ -36,7 +36,8 @@ func (r *Runner) process(ctx context.Context, result *Result) ([]byte, error) {
 	result.Untracked = cmp.Or(result.Untracked, r.pluginReason(target))
 	outside := r.secretValues(result.Data)
 	if target.Entry.Processor == processor.Default { // the others can read a value without naming it
-		maps.DeleteFunc(outside, func(name string, _ yaml.Node) bool { return !bytes.Contains(result.Data, []byte(name)) })
+		isUnnamed := func(name string, _ yaml.Node) bool { return !bytes.Contains(result.Data, []byte(name)) }
+		maps.DeleteFunc(outside, isUnnamed)
 	}
 	result.Private = result.Private || len(outside) > 0
 	filled, err := r.fill(target, outside, func(values vars.Values) ([]byte, error) {
@@ -107,7 +108,8 @@ func (r *Runner) template(ctx context.Context, target *plan.Target, built []byte
 	case target.IsRun():
 		return processor.Template{Name: target.Output, Data: built}
 	}
-	return processor.Template{Name: target.Output, Data: built, Sources: func() []*tree.File { return r.sourceFiles(ctx, target) }}
+	sources := func() []*tree.File { return r.sourceFiles(ctx, target) }
+	return processor.Template{Name: target.Output, Data: built, Sources: sources}
 }
 
 // sourceFiles are the files that a target which has been built was built from.

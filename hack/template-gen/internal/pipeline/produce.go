@@ -46,13 +46,7 @@ func (r *Runner) produce(ctx context.Context, job *job) (result *Result) {
 		err = missing
 	}
 	for _, input := range job.inputs {
-		if !job.target.IsPage() { // its templates were built without the values
-			result.Private = result.Private || input.Private
-			result.privateSettings += input.privateSettings
-		}
-		if result.Untracked == "" && input.Untracked != "" {
-			result.Untracked = fmt.Sprintf("it reads %s, whose sources are not all known", input.Target.Output)
-		}
+		result.inherit(input)
 	}
 	if err == nil {
 		err = r.finish(ctx, result)
@@ -63,6 +57,17 @@ func (r *Runner) produce(ctx context.Context, job *job) (result *Result) {
 		result.Data, result.Errors = nil, finding.All(err)
 	}
 	return result
+}
+
+// inherit takes over what makes another target's output private or untracked, for a target that has read it.
+func (r *Result) inherit(input *Result) {
+	if !r.Target.IsPage() { // its templates were built without the values
+		r.Private = r.Private || input.Private
+		r.privateSettings += input.privateSettings
+	}
+	if r.Untracked == "" && input.Untracked != "" {
+		r.Untracked = fmt.Sprintf("it reads %s, whose sources are not all known", input.Target.Output)
+	}
 }
 
 // useCommittedOutput is for a target of an earlier commit that cannot be built as it was then. The
@@ -89,7 +94,8 @@ func (r *Runner) checkHistory(result *Result) error {
 	}
 	for _, name := range result.Reads.Files() {
 		if ignored := r.files.IgnoredSource(name); ignored != "" && result.Untracked == "" {
-			result.Untracked = fmt.Sprintf("it reads %s, which git ignores, so today's copy was used for both sides", ignored)
+			const reason = "it reads %s, which git ignores, so today's copy was used for both sides"
+			result.Untracked = fmt.Sprintf(reason, ignored)
 		}
 	}
 	return nil
@@ -129,18 +135,27 @@ func (r *Runner) buildSource(ctx context.Context, job *job, result *Result) erro
 		return nil
 	}
 	options.NoExec = r.options.NoExec // it is no part of the key, because it changes no result
-	hermetic, err := r.kustomize(files, options, result)
+	hermetic, err := r.buildAndJoin(files, options, result)
 	if err == nil && hermetic && !job.readPrivate() {
 		r.options.Cache.Put(key, &cache.Entry{Reads: log.Accesses, Data: result.Built, Warnings: result.Warnings})
 	}
 	return err
 }
 
-func (r *Runner) kustomize(files *tree.Tree, options engine.Options, result *Result) (hermetic bool, err error) {
+// buildAndJoin builds the directories among a target's sources, and joins them with its files.
+func (r *Runner) buildAndJoin(files *tree.Tree, options engine.Options, result *Result) (hermetic bool, err error) {
 	hermetic = true
 	var parts [][]byte
 	for _, name := range result.Target.Sources {
-		built, buildErr := r.buildPart(files, result.Target, name, options)
+		if result.Target.ReadsAsFile(name) {
+			file, readErr := readSourceFile(files, result.Target, name)
+			if readErr == nil {
+				parts = append(parts, manifest.Clean(file.Data))
+			}
+			err = errors.Join(err, readErr)
+			continue
+		}
+		built, buildErr := r.builder.Build(files, name, options)
 		parts = append(parts, built.Data)
 		result.Warnings = append(result.Warnings, built.Warnings...)
 		err = errors.Join(err, buildErr)
@@ -148,18 +163,6 @@ func (r *Runner) kustomize(files *tree.Tree, options engine.Options, result *Res
 	}
 	result.Built = manifest.Join(parts...)
 	return hermetic, err
-}
-
-// buildPart builds one source of a target. A file that concat joins stays as it is, but for a BOM and CRLF.
-func (r *Runner) buildPart(files *tree.Tree, target *plan.Target, name string, options engine.Options) (engine.Result, error) {
-	if !target.ReadsAsFile(name) {
-		return r.builder.Build(files, name, options)
-	}
-	file, err := readSourceFile(files, target, name)
-	if err != nil {
-		return engine.Result{}, err
-	}
-	return engine.Result{Data: manifest.Clean(file.Data), Hermetic: true}, nil
 }
 
 // finish makes result.Data of result.Built: replace, then the processor, then the header.
@@ -176,13 +179,19 @@ func (r *Runner) finish(ctx context.Context, result *Result) (err error) {
 	if err != nil {
 		return err
 	}
-	if header := entry.HeaderLines(); header != "" {
-		if bytes.HasSuffix(result.Data, []byte("\r\n")) {
-			header = strings.ReplaceAll(header, "\n", "\r\n")
-		}
-		result.Data = append([]byte(header), bytes.TrimPrefix(result.Data, []byte("\uFEFF"))...) // a BOM is valid only at the start
-	}
+	result.Data = withHeader(entry.HeaderLines(), result.Data)
 	return nil
+}
+
+func withHeader(header string, data []byte) []byte {
+	if header == "" {
+		return data
+	}
+	if bytes.HasSuffix(data, []byte("\r\n")) {
+		header = strings.ReplaceAll(header, "\n", "\r\n")
+	}
+	data = bytes.TrimPrefix(data, []byte("\uFEFF")) // a BOM is valid only at the start
+	return append([]byte(header), data...)
 }
 
 func readSourceFile(files *tree.Tree, target *plan.Target, name string) (*tree.File, error) {

@@ -54,7 +54,9 @@ func (r *Runner) runProgram(ctx context.Context, job *job, files *tree.Tree, res
 		}
 	}
 	run, err := r.runs.Get(entry, func() (programRun, error) {
-		return child.InScratch(func(dir string) (programRun, error) { return r.execute(ctx, dir, program, entry, inputs) })
+		return child.InScratch(func(scratch string) (programRun, error) {
+			return r.execute(ctx, scratch, program, entry, inputs)
+		})
 	})
 	if err != nil {
 		return err
@@ -77,7 +79,8 @@ func (r *Runner) execute(ctx context.Context, scratch string, program child.Prog
 		return nil, finding.At(program.Pos, "cannot prepare a directory for the program: %s", finding.Reason(err)).
 			Then("check TMPDIR")
 	}
-	program.Command = slice.Map(program.Command, func(arg string) string { return strings.ReplaceAll(arg, config.OutDir, outDir) })
+	fillIn := strings.NewReplacer(config.OutDir, outDir)
+	program.Command = slice.Map(program.Command, fillIn.Replace)
 	printed, err := program.Output(ctx, nil, tree.MaxFileSize)
 	switch {
 	case err != nil:
@@ -101,16 +104,22 @@ func collectOutputs(outDir string, entry *config.Entry) (programRun, error) {
 	for _, name := range entry.Outputs {
 		file, err := written.Read(name)
 		if errors.Is(err, fs.ErrNotExist) {
-			problem := finding.At(entry.Pos("outputs"), "%s did not write %s into {out}", entry.Run[0], name).Marking(name).
-				Then("correct the list of outputs, or the program's arguments")
-			if others := slices.Collect(written.Walk(".", func(string) bool { return true })); len(others) > 0 {
-				problem = problem.Noting(finding.Pos{}, "it wrote: %.300s", strings.Join(others, ", "))
-			}
-			return nil, problem
-		} else if err != nil {
+			return nil, notWritten(entry, name, written)
+		}
+		if err != nil {
 			return nil, source.Unreadable(entry.Pos("outputs"), config.OutDir+"/"+name, err)
 		}
 		run[name] = file.Data
 	}
 	return run, nil
+}
+
+func notWritten(entry *config.Entry, name string, outDir *tree.Tree) error {
+	problem := finding.At(entry.Pos("outputs"), "%s did not write %s into {out}", entry.Run[0], name).Marking(name).
+		Then("correct the list of outputs, or the program's arguments")
+	others := slices.Collect(outDir.Walk(".", func(string) bool { return true }))
+	if len(others) > 0 {
+		problem.Noting(finding.Pos{}, "it wrote: %.300s", strings.Join(others, ", "))
+	}
+	return problem
 }

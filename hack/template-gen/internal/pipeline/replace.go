@@ -15,6 +15,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // replace applies the entry's replace to result.Built. A NEW is filled in only if
@@ -53,8 +54,10 @@ func (r *Runner) replaceIn(text []byte, result *Result) ([]byte, error) {
 	hasValues := len(problems) == 0 && result.Private && !r.options.Placeholders
 	if hasValues && isYAML(text) && !isYAML(replaced) && manifest.IsYAMLName(result.Target.Output) {
 		// lint sees only placeholders, so nothing else would notice.
-		return nil, finding.At(entry.Pos("replace"), "the output is no longer valid YAML once the values are filled in").
-			Then("look for a line break, a quote or a colon in the values, and add `| quote` or `| b64enc` to the action")
+		return nil, finding.At(entry.Pos("replace"),
+			"the output is no longer valid YAML once the values are filled in").
+			Then("look for a line break, a quote or a colon in the values, " +
+				"and add `| quote` or `| b64enc` to the action")
 	}
 	return replaced, finding.Join(problems)
 }
@@ -88,12 +91,7 @@ func (r *Runner) fillReplacement(result *Result, old string) ([]byte, error) {
 	if err != nil {
 		return nil, movedTo(pos, err)
 	}
-	outside := r.secretValues(text)
-	if !readsAllValues().Match(text) {
-		maps.DeleteFunc(outside, func(name string, _ yaml.Node) bool {
-			return !slices.ContainsFunc(variables, func(v vars.Variable) bool { return v.Name == name })
-		})
-	}
+	outside := r.secretValuesIn(text, variables)
 	isUnset := func(v vars.Variable) bool {
 		_, inConfig := entry.Values[v.Name]
 		_, isGiven := r.options.Values[v.Name]
@@ -122,6 +120,16 @@ func (r *Runner) fillReplacement(result *Result, old string) ([]byte, error) {
 		return nil, failsWithValues(pos)
 	}
 	return filled, movedTo(pos, err)
+}
+
+// secretValuesIn returns those of the secretValues that a NEW with these variables can read.
+func (r *Runner) secretValuesIn(text []byte, variables []vars.Variable) vars.Values {
+	values := r.secretValues(text)
+	if !readsAllValues().Match(text) {
+		isRead := slice.Set(slice.Map(variables, func(v vars.Variable) string { return v.Name }))
+		maps.DeleteFunc(values, func(name string, _ yaml.Node) bool { return !isRead[name] })
+	}
+	return values
 }
 
 // movedTo points findings about a NEW, whose lines count from its own start, at its key in the config.

@@ -26,7 +26,8 @@ func (r *Runner) UnusedReplacements(ctx context.Context, targets []*plan.Target)
 			keys = append(keys, UnusedReplacement{Old: old, Pos: target.Entry.Pos("replace", old)})
 		}
 	}
-	for _, same := range slice.GroupBy(keys, func(key UnusedReplacement) string { return key.Pos.String() + " " + key.Old }) {
+	placeOf := func(key UnusedReplacement) string { return key.Pos.String() + " " + key.Old }
+	for _, same := range slice.GroupBy(keys, placeOf) {
 		if r.isUnused(ctx, &same[0]) {
 			unused = append(unused, same[0])
 		}

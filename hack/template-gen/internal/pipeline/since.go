@@ -77,7 +77,7 @@ func (s *side) build(ctx context.Context, names []string, progress func(done, to
 	return err
 }
 
-// result is nil if this side has no such template.
+// result builds a template with one of the side's two runners. It is nil if this side has no such template.
 func (s *side) result(ctx context.Context, r *Runner, name string) *Result {
 	if s.templates[name] == nil {
 		return nil
@@ -182,16 +182,19 @@ func compare(ctx context.Context, name string, past, now *side) diff.File {
 	case before != nil && before.Failed() || after != nil && after.Failed():
 		return diff.File{}
 	case before == nil:
-		return diff.File{Path: name, Kind: diff.Added, Result: Difference(after.Target, nil, after.Data, diff.Options{})}
+		whole := compareOutputs(after.Target, nil, after.Data, diff.Options{})
+		return diff.File{Path: name, Kind: diff.Added, Result: whole}
 	case after == nil:
-		return diff.File{Path: name, Kind: diff.Removed, Result: Difference(before.Target, before.Data, nil, diff.Options{})}
+		whole := compareOutputs(before.Target, before.Data, nil, diff.Options{})
+		return diff.File{Path: name, Kind: diff.Removed, Result: whole}
 	}
 	options := diff.Options{QuotesCount: after.Target.Entry.KeepsQuotes() || before.Target.Entry.KeepsQuotes()}
-	file := diff.File{Path: name, Kind: diff.Changed, Result: Difference(after.Target, before.Data, after.Data, options)}
+	file := diff.File{Path: name, Kind: diff.Changed}
+	file.Result = compareOutputs(after.Target, before.Data, after.Data, options)
 	switch {
 	case file.Differs():
 	case before.Target.Entry.HeaderLines() != after.Target.Entry.HeaderLines() && !bytes.Equal(before.Data, after.Data):
-		file.Result = &diff.Result{Opaque: finding.In(name, "its header changes")}
+		file.Result = diff.Unexplained(name, "its header changes")
 	case (before.Private || after.Private) && hiddenChange(ctx, name, past, now, options):
 		file.Result = hiddenDiff(name)
 	case bytes.Equal(before.Data, after.Data):

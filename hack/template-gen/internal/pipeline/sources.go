@@ -85,12 +85,18 @@ func (r *Runner) sourcesIn(files *tree.Tree, target *plan.Target) Sources {
 	}
 	if reason := r.pluginReason(target); reason != "" {
 		sources.Untracked = reason
-		for _, name := range r.namedIn(files, files.Search(), r.Plan.Config.Processors[target.Entry.Processor].Command) {
+		plugin := r.Plan.Config.Processors[target.Entry.Processor]
+		for _, name := range r.namedIn(files, files.Search(), plugin.Command) {
 			_, _ = files.Read(name) // only to record it
 		}
 	}
-	sources.Reads, sources.Err = log.Accesses, finding.Join(finding.Reaching(target.Output, errs))
+	sources.Reads, sources.Err = log.Accesses, reaching(target, finding.Join(errs))
 	return sources
+}
+
+// reaching marks the findings of an error as affecting a target.
+func reaching(target *plan.Target, err error) error {
+	return finding.Join(finding.Reaching(target.Output, finding.All(err)))
 }
 
 // SourceErrors gathers the errors of sources, each once.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/loop"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/trace"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -35,13 +34,20 @@ func (r *Runner) Trace(ctx context.Context, result *Result) (*trace.Template, er
 		_, inJoinedFile := r.joinedFiles(ctx, target)
 		return nil, cmp.Or(inJoinedFile, err)
 	}
-	traced, err := r.traceObjects(ctx, result, name, trace.ObjectsOf(documents))
+	traced, err := r.traceObjects(ctx, result, trace.File{Name: name, Documents: documents})
 	if err != nil {
 		return nil, err
 	}
 	traced.Documents, traced.AfterBuild = documents, afterBuild(result)
-	var upstream memo.Map[*plan.Target, *trace.Template]
-	traced.FollowUpstream(func(write trace.Write) []trace.Write {
+	traced.FollowUpstream(r.upstreamOf(ctx, result))
+	return traced, nil
+}
+
+// upstreamOf returns the function that continues a value's history in the generated file that it was read from.
+func (r *Runner) upstreamOf(ctx context.Context, result *Result) func(trace.Write) []trace.Write {
+	target := result.Target
+	var traces memo.Map[*plan.Target, *trace.Template]
+	return func(write trace.Write) []trace.Write {
 		producer := r.Plan.Producer(write.Pos.File)
 		if producer == target && target.IsFile() {
 			write.Pos, write.Source = inProcessorInput(result, write.Pos.Line), nil
@@ -50,17 +56,18 @@ func (r *Runner) Trace(ctx context.Context, result *Result) (*trace.Template, er
 		if producer == nil || producer == target {
 			return nil
 		}
-		generated, _ := upstream.Get(producer, func() (*trace.Template, error) { return r.Trace(ctx, r.Result(ctx, producer)) })
+		generated, _ := traces.Get(producer, func() (*trace.Template, error) {
+			return r.Trace(ctx, r.Result(ctx, producer))
+		})
 		if generated == nil {
 			return nil // it is no YAML, such as a script for a ConfigMap
 		}
 		return generated.HistoryOf(write)
-	})
-	return traced, nil
+	}
 }
 
-func (r *Runner) traceObjects(ctx context.Context, result *Result, name string, objects []manifest.Object) (*trace.Template, error) {
-	target := result.Target
+func (r *Runner) traceObjects(ctx context.Context, result *Result, output trace.File) (*trace.Template, error) {
+	target, name, objects := result.Target, output.Name, trace.ObjectsOf(output.Documents)
 	if target.IsKustomized() || len(target.Joined) > 0 {
 		sources := r.SourcesOf(ctx, target)
 		if sources.Err != nil {

@@ -93,7 +93,8 @@ func (r *Runner) staleAsStaged(ctx context.Context, selected []*plan.Target, ign
 	return found, nil
 }
 
-// isWhollyNew reports whether git has nothing of an overlay that a glob found, so that a fresh checkout has no such target.
+// isWhollyNew reports whether git has no file of an overlay that a glob found.
+// A fresh checkout then has no such target.
 func isWhollyNew(target *plan.Target, inputs []string, isUntracked func(string) bool) bool {
 	isTrackedPart := func(name string) bool { return tree.Within(target.Sources[0], name) && !isUntracked(name) }
 	isNamedInConfig := len(target.Sources) != 1 || !tree.IsGlob(target.Entry.From)

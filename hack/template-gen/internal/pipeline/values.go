@@ -39,8 +39,10 @@ func (r *Runner) secretValues(template []byte) vars.Values {
 // HasOutsideValues reports whether --set or --values gave any value.
 func (r *Runner) HasOutsideValues() bool { return len(r.options.Values) > 0 }
 
+type renderFunc func(vars.Values) ([]byte, error)
+
 // fill calls render with a target's values. If the runner uses placeholders, they stand in for the secret values.
-func (r *Runner) fill(target *plan.Target, secret vars.Values, render func(vars.Values) ([]byte, error)) ([]byte, error) {
+func (r *Runner) fill(target *plan.Target, secret vars.Values, render renderFunc) ([]byte, error) {
 	values := vars.Merge(vars.Values(target.Entry.Values), r.options.Values)
 	if !r.options.Placeholders || len(secret) == 0 {
 		return render(values)
@@ -109,6 +111,7 @@ func quotesAny(err error, values vars.Values) (quotes bool) {
 }
 
 func failsWithValues(pos finding.Pos) error {
-	return finding.At(pos, "this fails with the values from --set or --values, and the cause is hidden because it may quote a value").
+	return finding.At(pos, "this fails with the values from --set or --values, "+
+		"and the cause is hidden because it may quote a value").
 		Then("run again with --show-secrets to see the cause")
 }

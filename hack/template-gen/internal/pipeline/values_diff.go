@@ -14,15 +14,12 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// withoutValuesInDiff returns the difference between a file on disk and a result in a form
+// redactedDiff returns the difference between a file on disk and a result in a form
 // that shows no value from outside the config. The file may hold values of an earlier
 // run, which are unknown here. So the difference is shown only if each line of the
 // result that holds a value is in the file too, and then with placeholders.
-func (r *Runner) withoutValuesInDiff(ctx context.Context, onDisk []byte, result *Result, difference *diff.Result) *diff.Result {
-	if !r.HasOutsideValues() || !r.HidesValues() {
-		return difference
-	}
-	name, old, shown := result.Target.Output, string(manifest.Clean(onDisk)), string(manifest.Clean(result.Data))
+func (r *Runner) redactedDiff(ctx context.Context, file []byte, result *Result, difference *diff.Result) *diff.Result {
+	name, old, shown := result.Target.Output, string(manifest.Clean(file)), string(manifest.Clean(result.Data))
 	if result.Private {
 		filled, complete := shown, false
 		shown = string(manifest.Clean(r.ForReports().Result(ctx, result.Target).Data))
@@ -30,7 +27,8 @@ func (r *Runner) withoutValuesInDiff(ctx context.Context, onDisk []byte, result 
 		if !complete {
 			return hiddenDiff(name)
 		}
-		difference = diff.Outputs(name, []byte(old), []byte(shown), diff.Options{QuotesCount: result.Target.Entry.KeepsQuotes()})
+		options := diff.Options{QuotesCount: result.Target.Entry.KeepsQuotes()}
+		difference = diff.Outputs(name, []byte(old), []byte(shown), options)
 	}
 	// The file may also have a value in a place that the sources no longer fill in.
 	isLeftOver := func(text string) bool { return strings.Count(old, text) > strings.Count(shown, text) }
@@ -70,14 +68,15 @@ func (r *Runner) valueTexts() (lines []string) {
 }
 
 func hiddenDiff(name string) *diff.Result {
-	return &diff.Result{Opaque: finding.In(name, "the difference is hidden, because it involves values from --set or --values").
-		Then("--show-secrets shows it")}
+	why := finding.In(name, "the difference is hidden, because it involves values from --set or --values")
+	return &diff.Result{Opaque: why.Then("--show-secrets shows it")}
 }
 
 // redact gives each line of old that holds a value the form that it has with
 // placeholders. filled and shown are the new text with values and with placeholders.
 func redact(old, filled, shown string) (redacted string, complete bool) {
-	filledLines, shownLines, oldLines := strings.Split(filled, "\n"), strings.Split(shown, "\n"), strings.Split(old, "\n")
+	filledLines, shownLines := strings.Split(filled, "\n"), strings.Split(shown, "\n")
+	oldLines := strings.Split(old, "\n")
 	if len(filledLines) != len(shownLines) {
 		return "", false
 	}

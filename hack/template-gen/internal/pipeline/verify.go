@@ -49,7 +49,10 @@ type Verification struct {
 
 // Fails reports whether a check makes verify exit with 1.
 func (v *Verification) Fails(check Check) bool {
-	return slices.Contains([]Status{Stale, Missing, Orphan}, check.Status) || check.Status == Formatting && !v.IgnoreFormatting
+	if check.Status == Formatting {
+		return !v.IgnoreFormatting
+	}
+	return slices.Contains([]Status{Stale, Missing, Orphan}, check.Status)
 }
 
 // Differs reports whether any check fails.
@@ -67,7 +70,8 @@ func (r *Runner) Verify(ctx context.Context, targets []*plan.Target, ignoreForma
 		return nil, err
 	}
 	found := &Verification{IgnoreFormatting: ignoreFormatting}
-	found.Checks, err = Each(ctx, r.options.Jobs, results, func(result *Result) Check { return r.check(ctx, project, result) })
+	checkOne := func(result *Result) Check { return r.check(ctx, project, result) }
+	found.Checks, err = Each(ctx, r.options.Jobs, results, checkOne)
 	if err != nil {
 		return nil, err
 	}
@@ -112,24 +116,29 @@ func (r *Runner) check(ctx context.Context, project *output.Dir, result *Result)
 	case r.isCurrent(ctx, committed.Data, result):
 		return verdict(Current)
 	}
-	check, entry := verdict(Stale), result.Target.Entry
-	options := diff.Options{QuotesCount: entry.KeepsQuotes()}
-	check.Diff = Difference(result.Target, committed.Data, result.Data, options)
+	status, difference := r.judgeDifference(ctx, committed.Data, result)
+	return Check{Path: name, Status: status, Result: result, Diff: difference}
+}
+
+// judgeDifference tells a stale file from one that is only formatted differently.
+func (r *Runner) judgeDifference(ctx context.Context, file []byte, result *Result) (Status, *diff.Result) {
+	name, entry, clean := result.Target.Output, result.Target.Entry, manifest.Clean(file)
+	difference := compareOutputs(result.Target, file, result.Data, diff.Options{QuotesCount: entry.KeepsQuotes()})
 	switch {
-	case check.Diff.Differs() && bytes.Equal(manifest.Clean(committed.Data), manifest.Clean(result.Data)):
-		check.Diff = &diff.Result{Opaque: finding.In(name, "its line endings or its byte order mark differ")}
+	case difference.Differs() && bytes.Equal(clean, manifest.Clean(result.Data)):
+		return Stale, diff.Unexplained(name, "its line endings or its byte order mark differ")
 	case result.Target.IsPage():
-	case check.Diff.Differs():
-		check.Diff = r.withoutValuesInDiff(ctx, committed.Data, result, check.Diff)
-	case !bytes.HasPrefix(manifest.Clean(committed.Data), manifest.Clean([]byte(entry.HeaderLines()))):
-		check.Diff = &diff.Result{Opaque: finding.In(name, "it does not start with the header that the config sets")}
-	default:
-		check.Status = Formatting
-		if result.Private && r.HidesValues() {
-			check.Diff = &diff.Result{} // its notes name objects
-		}
+		return Stale, difference
+	case difference.Differs() && r.HasOutsideValues() && r.HidesValues():
+		return Stale, r.redactedDiff(ctx, file, result, difference)
+	case difference.Differs():
+		return Stale, difference
+	case !bytes.HasPrefix(clean, manifest.Clean([]byte(entry.HeaderLines()))):
+		return Stale, diff.Unexplained(name, "it does not start with the header that the config sets")
+	case result.Private && r.HidesValues():
+		return Formatting, &diff.Result{} // its notes name objects
 	}
-	return check
+	return Formatting, difference
 }
 
 // isCurrent compares a file on disk with a result. It allows for the CRLF and the BOM

@@ -21,7 +21,8 @@ func (p *Plan) targetsOf(entry *config.Entry, earlier []*Target) ([]*Target, *fi
 	case entry.IsPage():
 		return []*Target{{Output: entry.To, Entry: entry}}, nil
 	case entry.File != "":
-		return []*Target{{Output: entry.OutputOf(withoutExtension(entry.File)), Sources: []string{entry.File}, Entry: entry}}, nil
+		output := entry.OutputOf(withoutExtension(entry.File))
+		return []*Target{{Output: output, Sources: []string{entry.File}, Entry: entry}}, nil
 	case len(entry.Run) > 0:
 		return runTargets(entry), nil
 	case len(entry.Concat) > 0:
@@ -105,11 +106,13 @@ func (p *Plan) checkDir(pos finding.Pos, dir string) *finding.Finding {
 	case errors.Is(err, fs.ErrNotExist):
 		return finding.At(pos, "%s does not exist", dir).Then("correct the path; it is relative to the config")
 	case err != nil:
-		return finding.At(pos, "cannot read %s: %s", dir, finding.Reason(err)).Then("name a directory within the repository")
+		return finding.At(pos, "cannot read %s: %s", dir, finding.Reason(err)).
+			Then("name a directory within the repository")
 	case !entry.IsDir:
 		return finding.At(pos, "%s is a file", dir).Then("name its directory, or use `file:` to copy it")
 	case len(source.KustomizationFiles(p.Tree, dir)) == 0 && !source.IsAddon(p.Tree, dir):
-		return finding.At(pos, "%s has no kustomization", dir).Then("add a kustomization.yaml to it, or correct the path")
+		return finding.At(pos, "%s has no kustomization", dir).
+			Then("add a kustomization.yaml to it, or correct the path")
 	}
 	return nil
 }

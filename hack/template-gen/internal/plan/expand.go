@@ -25,27 +25,32 @@ func expand(cfg *config.Config, files *tree.Tree) (p *Plan, unmatched, invalid [
 		p.Targets = append(p.Targets, expanded.targets...)
 	}
 	p.applyProfile()
-	p.Targets = slices.DeleteFunc(p.Targets, func(target *Target) bool {
-		problem := p.index(target)
-		if problem != nil {
-			invalid = append(invalid, problem)
-		}
-		return problem != nil
-	})
+	invalid = p.dropFaulty(p.index)
 	invalid = append(invalid, p.overwrittenKept()...)
 	p.dropFalseKept()
 	p.dropRepeatedOverlays()
 	// A source file may be another target's output, so this comes last.
-	p.Targets = slices.DeleteFunc(p.Targets, func(target *Target) bool {
-		problem := p.missingFile(target)
-		if problem != nil {
-			unmatched = append(unmatched, problem)
-			delete(p.byOutput, target.Output)
-		}
-		return problem != nil
-	})
+	unmatched = append(unmatched, p.dropFaulty(p.missingFile)...)
 	unmatched = append(unmatched, p.fillPages()...)
 	return p, unmatched, append(invalid, p.nestedOutputs()...)
+}
+
+// dropFaulty removes each target that fails a check, and returns the problems.
+func (p *Plan) dropFaulty(check func(*Target) *finding.Finding) (problems []*finding.Finding) {
+	var kept []*Target
+	for _, target := range p.Targets {
+		problem := check(target)
+		if problem == nil {
+			kept = append(kept, target)
+			continue
+		}
+		problems = append(problems, problem)
+		if p.byOutput[target.Output] == target {
+			delete(p.byOutput, target.Output)
+		}
+	}
+	p.Targets = kept
+	return problems
 }
 
 // expandedEntry is an entry with its targets, or with the reason why it has none.
@@ -62,7 +67,8 @@ func (p *Plan) expandEntries() []expandedEntry {
 	for _, takeConcat := range []bool{false, true} {
 		for i := range all {
 			entry := &p.Config.Targets[i]
-			if isConcat := len(entry.Concat) > 0; isConcat != takeConcat {
+			isConcat := len(entry.Concat) > 0
+			if isConcat != takeConcat {
 				continue
 			}
 			targets, problem := p.targetsOf(entry, earlier)
@@ -80,7 +86,8 @@ func (p *Plan) missingFile(target *Target) *finding.Finding {
 	}
 	for _, file := range files {
 		if _, err := p.Tree.Stat(file); errors.Is(err, fs.ErrNotExist) && p.byOutput[file] == nil {
-			return finding.At(target.Entry.Pos(key), "%s does not exist", file).Then("correct the path; it is relative to the config")
+			return finding.At(target.Entry.Pos(key), "%s does not exist", file).
+				Then("correct the path; it is relative to the config")
 		}
 	}
 	return nil

@@ -31,7 +31,10 @@ func KeptTarget(name string) *Target {
 // isHandWritten reports whether a file that the entry's keep matches is not generated after all.
 // A glob does not claim the output of another profile, but a full path does.
 func (p *Plan) isHandWritten(name string, entry *config.Entry) bool {
-	return p.byOutput[name] == nil && name != p.Config.File && (slices.Contains(entry.Keep, name) || !p.isInactiveOutput(name))
+	if p.byOutput[name] != nil || name == p.Config.File {
+		return false
+	}
+	return slices.Contains(entry.Keep, name) || !p.isInactiveOutput(name)
 }
 
 func (p *Plan) isInactiveOutput(name string) bool {

@@ -3,7 +3,6 @@ package plan
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,8 +25,7 @@ func (p *Plan) unclaimed(targets []*Target, isClaimed func(file string) bool) []
 		if !p.isGlob(entry) || entry.Profile != "" || entry.To == "" {
 			continue
 		}
-		without := func(suffix string) string { return strings.ReplaceAll(entry.To, suffix, "") } // for the default flavor
-		for _, to := range slice.Unique([]string{entry.To, without("-{name}"), without("-{parent}")}) {
+		for _, to := range formsOf(entry.To) {
 			shape := outputShape(to)
 			for _, file := range p.Tree.Glob(outputGlob(to)) {
 				source := sourceOf(entry, shape, file)
@@ -40,8 +38,14 @@ func (p *Plan) unclaimed(targets []*Target, isClaimed func(file string) bool) []
 	return slice.Unique(unclaimed)
 }
 
+// formsOf lists a `to` path, and the shorter ones that the default flavor may get.
+func formsOf(to string) []string {
+	return slice.Unique([]string{to, strings.ReplaceAll(to, "-{name}", ""), strings.ReplaceAll(to, "-{parent}", "")})
+}
+
 func (p *Plan) isClaimed(file string) bool {
-	return p.byOutput[file] != nil || file == p.Config.File || p.isKept(file) || p.isInactiveOutput(file) || p.Config.Names(file)
+	isOutput := p.byOutput[file] != nil || p.isInactiveOutput(file)
+	return isOutput || file == p.Config.File || p.isKept(file) || p.Config.Names(file)
 }
 
 // isUnreadable reports whether a source that sourceOf returned exists but cannot be read, such as
@@ -77,7 +81,8 @@ func (p *Plan) looksGenerated(entry *config.Entry, name string) bool {
 
 func isObject(document *yaml.Node) bool {
 	isKustomization := strings.HasPrefix(manifest.Text(document, "apiVersion"), "kustomize.config.k8s.io/")
-	return !isKustomization && manifest.Text(document, "kind") != "" && manifest.Text(document, "metadata", "name") != ""
+	id := manifest.NewObject(document).ID
+	return !isKustomization && id.Kind != "" && id.Name != ""
 }
 
 // hasKustomizeLayout reports whether an object and its metadata are written as every
@@ -86,7 +91,8 @@ func hasKustomizeLayout(object *yaml.Node) bool {
 	for _, fields := range []*yaml.Node{object, manifest.Get(object, "metadata")} {
 		previous := ""
 		for key, value := range manifest.Fields(fields) {
-			if fields.Style&yaml.FlowStyle != 0 || key.Value < previous || key.HeadComment+key.LineComment+value.LineComment != "" {
+			hasComment := key.HeadComment+key.LineComment+value.LineComment != ""
+			if fields.Style&yaml.FlowStyle != 0 || key.Value < previous || hasComment {
 				return false
 			}
 			previous = key.Value
@@ -107,84 +113,4 @@ func (t *Target) MayHaveSiblingsIn(dir string) bool {
 		}
 	}
 	return true
-}
-
-// outputGlob finds more than the outputs of to; outputShape then decides.
-func outputGlob(to string) string {
-	elements := strings.Split(to, "/")
-	for i, element := range elements {
-		if strings.Contains(element, "{path}") {
-			elements[i] = "**/*"
-		} else if tree.IsGlob(element) {
-			elements[i] = "*"
-		}
-	}
-	return strings.Join(elements, "/")
-}
-
-func outputShape(to string) *regexp.Regexp {
-	groups := strings.NewReplacer(`\{name\}`, `(?P<name>[^/]+)`, `\{parent\}`, `(?P<parent>[^/]+)`, `\{path\}`, `(?P<path>.+)`)
-	return regexp.MustCompile("^" + groups.Replace(regexp.QuoteMeta(strings.ToValidUTF8(to, "?"))) + "$")
-}
-
-// sourceOf returns the source from which the entry would build a file, or "" if there can be none.
-// Where the file's path does not tell the directories above the source, they are the entry's glob.
-func sourceOf(entry *config.Entry, shape *regexp.Regexp, file string) string {
-	pattern, written := entry.Pattern(), path.Ext(entry.Pattern())
-	extensions := slice.Filter([]string{".yaml", ".yml", written}, func(extension string) bool {
-		return manifest.IsYAMLName(extension) && tree.Match(written, extension) && written != ".*" // v1.* is a directory
-	})
-	if len(entry.Concat) == 0 || len(extensions) == 0 {
-		return sourceMatching(entry, pattern, "", shape, file)
-	}
-	sources := slice.Map(extensions, func(extension string) string {
-		return sourceMatching(entry, withoutExtension(pattern), extension, shape, file)
-	})
-	return slices.Min(sources) // "" if exclude covers the source under any of them
-}
-
-// sourceMatching is sourceOf for a source whose path, without its extension, fits a pattern.
-func sourceMatching(entry *config.Entry, pattern, extension string, shape *regexp.Regexp, file string) string {
-	match := shape.FindStringSubmatch(file)
-	if match == nil {
-		return ""
-	}
-	if i := shape.SubexpIndex("path"); i >= 0 {
-		source := path.Join(entry.GlobStart(), match[i])
-		if !tree.Match(pattern, source) || entry.OutputOf(source) != file || isExcluded(entry, source+extension) {
-			return ""
-		}
-		return source + extension
-	}
-	// A placeholder that the path leaves out stands for the default flavor.
-	valueOf := func(placeholder string) string {
-		if i := shape.SubexpIndex(placeholder); i >= 0 {
-			return match[i]
-		}
-		return entry.DefaultFlavor
-	}
-	name, namePattern, parentDir := valueOf("name"), path.Base(pattern), path.Dir(pattern)
-	if shape.SubexpIndex("name") < 0 && !tree.IsGlob(namePattern) {
-		name = namePattern
-	}
-	if strings.Contains(entry.To, "{parent}") {
-		if parentDir != "." && !strings.Contains(pattern, "**") && !tree.Match(path.Base(parentDir), valueOf("parent")) {
-			return ""
-		}
-		parentDir = path.Join(path.Dir(parentDir), valueOf("parent"))
-	}
-	givesFile := tree.Match(namePattern, name) && entry.OutputFor(name, path.Base(parentDir)) == file
-	if !givesFile || mayBeExcluded(entry, parentDir, name+extension) {
-		return ""
-	}
-	return path.Join(path.Dir(pattern), name+extension)
-}
-
-// mayBeExcluded errs on the side of keeping a file: where wildcards hide the
-// directory's path, an exclude that fits its name is enough.
-func mayBeExcluded(entry *config.Entry, parentDir, name string) bool {
-	if !tree.IsGlob(parentDir) && path.Base(entry.Pattern()) != "**" {
-		return isExcluded(entry, path.Join(parentDir, name))
-	}
-	return slices.ContainsFunc(entry.Exclude, func(pattern string) bool { return tree.Match(path.Base(pattern), name) })
 }

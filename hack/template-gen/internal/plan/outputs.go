@@ -16,7 +16,8 @@ func (p *Plan) index(target *Target) *finding.Finding {
 	}
 	pos := target.Entry.Pos("to")
 	if err := output.CheckName(target.Output); err != nil {
-		return finding.At(pos, "%s cannot be an output: %v", target.Output, err).Then("choose a path within the project")
+		return finding.At(pos, "%s cannot be an output: %v", target.Output, err).
+			Then("choose a path within the project")
 	}
 	if target.Output == p.Config.File {
 		return finding.At(pos, "the output %s is the config itself", target.Output).Then("choose another path")
@@ -34,8 +35,9 @@ func (p *Plan) overwrittenKept() (problems []*finding.Finding) {
 	for _, target := range p.Targets {
 		producer, pos := p.byOutput[target.Output], target.Entry.Pos("keep")
 		if producer != nil && target.IsKept() && slices.Contains(target.Entry.Keep, target.Output) {
-			problem := finding.At(pos, "%s is listed as hand-written, but it is also the output of %s", target.Output, producer.describe())
-			problems = append(problems, problem.Then("remove the file from keep, or exclude that source"))
+			problems = append(problems, finding.At(pos, "%s is listed as hand-written, but it is also the output of %s",
+				target.Output, producer.describe()).
+				Then("remove the file from keep, or exclude that source"))
 		}
 	}
 	return problems
@@ -45,9 +47,9 @@ func (p *Plan) nestedOutputs() (problems []*finding.Finding) {
 	for _, target := range Generated(p.Targets) {
 		for dir := path.Dir(target.Output); dir != "."; dir = path.Dir(dir) {
 			if p.byOutput[dir] != nil {
-				problems = append(problems, finding.At(target.Entry.Pos("to"), "the output %s lies within the output %s",
-					target.Output, dir).
-					Then("give one of the two targets a different `to:` path"))
+				pos := target.Entry.Pos("to")
+				problem := finding.At(pos, "the output %s lies within the output %s", target.Output, dir)
+				problems = append(problems, problem.Then("give one of the two targets a different `to:` path"))
 			}
 		}
 	}

@@ -56,7 +56,8 @@ func (p *Plan) NoMatch(selector Selector) *finding.Finding {
 	for _, target := range p.Inactive {
 		if target.inGroup(selector.Text) || target.hasPath(selector.Path) {
 			if profile := target.Entry.Profile; profile != "" {
-				return finding.New("%q belongs to the profile %s", selector.Text, profile).Then("add --profile %s", profile)
+				return finding.New("%q belongs to the profile %s", selector.Text, profile).
+					Then("add --profile %s", profile)
 			}
 			return finding.New("the profile %s replaces %q", p.Config.Profile, selector.Text).
 				Then("remove --profile, or name the output")

@@ -19,7 +19,7 @@ type Target struct {
 	replaced *Target // the target without a profile that has the same output
 }
 
-// HasOutput reports whether the target writes a file. A hand-written one does not, and nor does an overlay without `to`.
+// HasOutput reports whether the target writes a file. A hand-written template and an overlay without `to` do not.
 func (t *Target) HasOutput() bool { return t.Entry.To != "" }
 
 // IsBuildOnly reports whether the target is an overlay that is built and checked, and never written.

@@ -1,9 +1,9 @@
 package processor
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -27,7 +27,7 @@ type adapter struct {
 
 // run calls the program. unset are the variables that the text mentions and that have no
 // value. They are reported only if the program fails, since it may not need them.
-func (a adapter) run(ctx context.Context, t Template, unset []vars.Variable, stdin io.Reader, args ...string) ([]byte, error) {
+func (a adapter) run(ctx context.Context, t Template, unset []vars.Variable, stdin []byte) ([]byte, error) {
 	if _, err := a.program.Find(); err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (a adapter) run(ctx context.Context, t Template, unset []vars.Variable, std
 				Then("check that TMPDIR is writable")
 		}
 		a.program.Dir, a.program.Pos = dir, finding.Pos{File: t.Name}
-		printed, err := a.program.Output(ctx, stdin, tree.MaxFileSize, args...)
+		printed, err := a.program.Output(ctx, bytes.NewReader(stdin), tree.MaxFileSize)
 		if err == nil {
 			return printed, nil
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/processor/vars"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // checkAndMove checks that a result is YAML, and moves it to the cluster's namespace.
@@ -55,35 +56,41 @@ func (j Job) explainInvalidYAML(ctx context.Context, values vars.Values, malform
 		return filled, documents, err
 	}
 	filled, documents, err := try()
-	isManifest := slices.ContainsFunc(documents, func(document *yaml.Node) bool { return document.Kind == yaml.MappingNode })
-	switch wanted := j.WantsYAML || j.Cluster != nil; {
-	case !wanted && !isManifest:
+	isManifest := slices.ContainsFunc(documents, manifest.IsMap)
+	mustBeYAML := j.WantsYAML || j.Cluster != nil || isManifest
+	switch {
+	case !mustBeYAML:
 		return nil
 	case filled == nil:
-		return finding.In(j.Template.Name, "line %d of the result is not valid YAML", finding.All(malformed)[0].Pos.Line).
+		line := finding.All(malformed)[0].Pos.Line
+		return finding.In(j.Template.Name, "line %d of the result is not valid YAML", line).
 			Then("check the template and the values there")
 	case err != nil:
 		return finding.All(err)[0].Noting(finding.Pos{}, "the line is counted in the filled-in text")
 	}
 
-	var problems []*finding.Finding
-	variables, _ := j.Processor.Variables(ctx, j.Template) // it has rendered
 	breaks := func() bool {
 		_, _, err := try()
 		return err != nil
 	}
-	for _, name := range breakingValues(harmless, slices.Sorted(maps.Keys(harmless)), breaks) {
+	return j.blameValues(ctx, breakingValues(harmless, slices.Sorted(maps.Keys(harmless)), breaks))
+}
+
+// blameValues is the error for values that break the YAML, each at its first use.
+func (j Job) blameValues(ctx context.Context, names []string) error {
+	if len(names) == 0 { // a plugin that answers differently each time
+		return finding.In(j.Template.Name, "the result is not valid YAML").
+			Then("run the processor by hand, and check what it prints")
+	}
+	variables, _ := j.Processor.Variables(ctx, j.Template) // it has rendered
+	return finding.Join(slice.Map(names, func(name string) *finding.Finding {
 		pos := finding.Pos{File: j.Template.Name}
 		if i := slices.IndexFunc(variables, func(v vars.Variable) bool { return v.Name == name }); i >= 0 {
 			pos = variables[i].Uses[0]
 		}
-		problems = append(problems, finding.At(pos, "the value of %s breaks the YAML", name).
-			Then("look for a line break, a quote, a colon or a bracket in the value, and quote or encode the value"))
-	}
-	if len(problems) == 0 { // a plugin that answers differently each time
-		return finding.In(j.Template.Name, "the result is not valid YAML").Then("run the processor by hand, and check what it prints")
-	}
-	return finding.Join(problems)
+		return finding.At(pos, "the value of %s breaks the YAML", name).
+			Then("look for a line break, a quote, a colon or a bracket in the value, and quote or encode the value")
+	}))
 }
 
 // breakingValues bisects names to find those whose real value breaks the text. Real values that
@@ -99,7 +106,8 @@ func breakingValues(harmless map[string]string, names []string, breaks func() bo
 		harmless[name] = harmlessValue
 	}
 	if half := len(names) / 2; half > 0 {
-		return slices.Concat(breakingValues(harmless, names[:half], breaks), breakingValues(harmless, names[half:], breaks))
+		first := breakingValues(harmless, names[:half], breaks)
+		return slices.Concat(first, breakingValues(harmless, names[half:], breaks))
 	}
 	return names
 }

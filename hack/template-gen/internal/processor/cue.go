@@ -17,7 +17,6 @@ type cue struct{ adapter }
 
 func newCue(choice Choice, noExec bool) cue {
 	program := programFor(choice, noExec)
-	program.Command = []string{"cue"}
 	program.Install = "install it with `go install cuelang.org/go/cmd/cue@v0.17.1`, or from https://cuelang.org/"
 	program.Env = []string{"CUE_REGISTRY=none"} // no import is fetched
 	return cue{adapter{program, "template.cue"}}
@@ -35,7 +34,8 @@ func (cue) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
 			if match[1] != "" {
 				fallback = match[1]
 			} else if match[2] != "" {
-				listed.add(vars.Variable{Name: match[2], Required: fallback == "", Default: strings.Trim(fallback, `"`)}, pos)
+				use := vars.Variable{Name: match[2], Required: fallback == "", Default: strings.Trim(fallback, `"`)}
+				listed.add(use, pos)
 				fallback = ""
 			}
 		}
@@ -45,13 +45,14 @@ func (cue) Variables(_ context.Context, t Template) ([]vars.Variable, error) {
 
 func (c cue) Render(ctx context.Context, t Template, values vars.Values) ([]byte, error) {
 	variables, _ := c.Variables(ctx, t)
-	args := []string{"export", c.copy, "--out", "yaml"}
+	command := []string{"cue", "export", c.copy, "--out", "yaml"}
 	for _, v := range variables { // cue refuses a tag that the file lacks
 		if _, isSet := values[v.Name]; isSet {
-			args = append(args, "--inject="+v.Name+"="+values.Text(v.Name))
+			command = append(command, "--inject="+v.Name+"="+values.Text(v.Name))
 		}
 	}
-	printed, err := c.run(ctx, t, vars.Unset(variables, values), nil, args...)
+	c.program.Command = command
+	printed, err := c.run(ctx, t, vars.Unset(variables, values), nil)
 	if err != nil {
 		return nil, err
 	}

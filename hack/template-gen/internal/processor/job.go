@@ -52,7 +52,8 @@ func (j Job) values(ctx context.Context) (vars.Values, error) {
 	variables, err := j.Processor.Variables(ctx, j.Template)
 	names := slice.Map(variables, func(v vars.Variable) string { return v.Name })
 	values := vars.Merge(j.Sources.For(names), vars.Typed(j.Cluster))
-	if _, isPlugin := j.Processor.(plugin); isPlugin && err == nil { // the other processors report missing values themselves
+	// The other processors report missing values themselves.
+	if _, isPlugin := j.Processor.(plugin); isPlugin && err == nil {
 		err = vars.Missing(j.Template.Name, vars.Unset(variables, values))
 	}
 	return values, err
@@ -85,7 +86,10 @@ func hideSecrets(err error, values vars.Values) error {
 func hide(line, value string) string {
 	const prefixLength = 12
 	line = strings.ReplaceAll(line, value, secret.Hidden)
-	if before, _, found := strings.Cut(line, value[:min(len(value), prefixLength)]); found && len(value) > prefixLength {
+	if len(value) <= prefixLength {
+		return line
+	}
+	if before, _, found := strings.Cut(line, value[:prefixLength]); found {
 		return before + secret.Hidden
 	}
 	return line

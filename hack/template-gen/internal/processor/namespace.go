@@ -11,9 +11,10 @@ import (
 
 // clusterScoped are the kinds that clusterctl gives no namespace. It gives one to every other.
 var clusterScoped = []string{
-	"CSIDriver", "CSINode", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding", "CustomResourceDefinition",
-	"MutatingWebhookConfiguration", "Namespace", "Node", "PersistentVolume", "PodSecurityPolicy", "PriorityClass",
-	"RuntimeClass", "StorageClass", "ValidatingWebhookConfiguration", "VolumeAttachment",
+	"CSIDriver", "CSINode", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding",
+	"CustomResourceDefinition", "MutatingWebhookConfiguration", "Namespace", "Node", "PersistentVolume",
+	"PodSecurityPolicy", "PriorityClass", "RuntimeClass", "StorageClass", "ValidatingWebhookConfiguration",
+	"VolumeAttachment",
 }
 
 // moveToNamespace does to objects what `clusterctl generate cluster` does. A text
@@ -65,7 +66,9 @@ func (m *mover) moveWebhooks(object *yaml.Node) {
 		}
 	}
 	conversion := manifest.Get(object, "spec", "conversion")
-	clients := []*yaml.Node{manifest.Get(conversion, "webhook", "clientConfig"), manifest.Get(conversion, "webhookClientConfig")}
+	clients := []*yaml.Node{
+		manifest.Get(conversion, "webhook", "clientConfig"), manifest.Get(conversion, "webhookClientConfig"),
+	}
 	for _, webhook := range manifest.Items(manifest.Get(object, "webhooks")) {
 		clients = append(clients, manifest.Get(webhook, "clientConfig"))
 	}

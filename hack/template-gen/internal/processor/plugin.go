@@ -2,7 +2,6 @@ package processor
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -53,12 +52,16 @@ type plugin struct{ program child.Program }
 
 func newPlugin(choice Choice, declared config.Processor, c Catalog) plugin {
 	program := programFor(choice, c.NoExec)
-	program.Command, program.Dir, program.Timeout = declared.Command, c.Root, cmp.Or(max(0, declared.Timeout), defaultTimeout)
+	program.Command, program.Dir = declared.Command, c.Root
+	if declared.Timeout > 0 {
+		program.Timeout = declared.Timeout
+	}
 	return plugin{program}
 }
 
 func programFor(choice Choice, noExec bool) child.Program {
-	return child.Program{Role: fmt.Sprintf("the processor %q", choice.Name), Timeout: defaultTimeout, NoExec: noExec, Pos: choice.Pos}
+	role := fmt.Sprintf("the processor %q", choice.Name)
+	return child.Program{Role: role, Timeout: defaultTimeout, NoExec: noExec, Pos: choice.Pos}
 }
 
 func (p plugin) Variables(ctx context.Context, t Template) ([]vars.Variable, error) {
@@ -104,7 +107,8 @@ func (p plugin) call(ctx context.Context, operation string, t Template, values v
 	case err != nil || answer.Version == 0:
 		return nil, child.WithStdout(p.protocolError("did not print a valid response"), printed)
 	case answer.Error != nil:
-		rejected := finding.At(finding.Pos{File: t.Name, Line: max(0, answer.Error.Line)}, "%s rejects the template", p.program.Role)
+		pos := finding.Pos{File: t.Name, Line: max(0, answer.Error.Line)}
+		rejected := finding.At(pos, "%s rejects the template", p.program.Role)
 		return nil, child.WithLastLines(rejected, []byte(answer.Error.Message))
 	}
 	return &answer, nil

@@ -1,7 +1,6 @@
 package processor
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -17,7 +16,6 @@ type ytt struct{ adapter }
 
 func newYtt(choice Choice, noExec bool) ytt {
 	program := programFor(choice, noExec)
-	program.Command = []string{"ytt"}
 	program.Install = "install it with `go install carvel.dev/ytt/cmd/ytt@v0.52.0`, or from https://carvel.dev/ytt/"
 	return ytt{adapter{program, "template.yaml"}}
 }
@@ -45,5 +43,6 @@ func (y ytt) Render(ctx context.Context, t Template, values vars.Values) ([]byte
 	if err != nil {
 		return nil, err
 	}
-	return y.run(ctx, t, vars.Unset(variables, values), bytes.NewReader(encoded), "--file", y.copy, "--data-values-file", "-")
+	y.program.Command = []string{"ytt", "--file", y.copy, "--data-values-file", "-"}
+	return y.run(ctx, t, vars.Unset(variables, values), encoded)
 }

@@ -30,7 +30,7 @@ func OfKrusty(graph *source.Graph, err error) error {
 		Then("check the latest changes to this kustomization and its bases")
 }
 
-var helmError = memo.Regexp(`(?s)(?:Error: (.*?))?\s*:? unable to run: 'helm (\w+)`)
+var helmError = memo.Regexp(`(?s)(?:Error: (.*?))?\s*:? unable to run: 'helm \w`)
 
 // commonCause knows the errors that the loop and krusty share, and returns nil for others.
 func commonCause(graph *source.Graph, pos finding.Pos, err error) error {
@@ -41,11 +41,14 @@ func commonCause(graph *source.Graph, pos finding.Pos, err error) error {
 	}
 	if strings.Contains(text, "unable to run: 'helm ") {
 		if _, err := exec.LookPath(loop.HelmConfig.Command); err != nil {
-			return finding.At(pos, "a Helm chart needs the helm program, which is not on PATH").Then("install helm 3 or 4")
+			return finding.At(pos, "a Helm chart needs the helm program, which is not on PATH").
+				Then("install helm 3 or 4")
 		}
 		reason := "it printed no error"
 		if match := helmError().FindStringSubmatch(text); match != nil && match[1] != "" {
-			reason = graph.Reason(errors.New(strings.Join(strings.Fields(strings.ReplaceAll(match[1], `: "`, ` "`)), " ")))
+			// Reason would cut the text at a colon before a quote.
+			words := strings.Fields(strings.ReplaceAll(match[1], `: "`, ` "`))
+			reason = graph.Reason(errors.New(strings.Join(words, " ")))
 		}
 		return finding.At(pos, "helm fails on the chart: %s", reason).Then("correct the chart or its values")
 	}
@@ -76,7 +79,8 @@ func badKeyOf(object *loop.Object) error {
 			return suspect
 		}
 	}
-	return finding.At(first.Step.Pos, "this gives %s a key that YAML reads as a number or a boolean, and a key must be a string",
+	return finding.At(first.Step.Pos,
+		"this gives %s a key that YAML reads as a number or a boolean, and a key must be a string",
 		idOf(first)).
 		Then("quote a key such as n, yes or on, and rename a key that is a number")
 }

@@ -30,7 +30,9 @@ func (f failedStep) failedMerge() error {
 	return nil
 }
 
-var shapes = map[yaml.Kind]string{yaml.MappingNode: "a map", yaml.SequenceNode: "a list", yaml.ScalarNode: "a single value"}
+var shapes = map[yaml.Kind]string{
+	yaml.MappingNode: "a map", yaml.SequenceNode: "a list", yaml.ScalarNode: "a single value",
+}
 
 func (f failedStep) misfit(at manifest.Path, patch, base *yaml.Node) error {
 	for key, value := range manifest.Fields(patch) {
@@ -39,7 +41,8 @@ func (f failedStep) misfit(at manifest.Path, patch, base *yaml.Node) error {
 			continue
 		}
 		if old.Kind != value.Kind {
-			return finding.At(manifest.PosOf(f.Step.Source.File, key), "the patch gives %s as %s, and the base has %s there",
+			pos := manifest.PosOf(f.Step.Source.File, key)
+			return finding.At(pos, "the patch gives %s as %s, and the base has %s there",
 				at.Key(key.Value), shapes[value.Kind], shapes[old.Kind]).
 				Then("give the value the same shape as in the base, or use a JSON patch")
 		}
@@ -52,7 +55,8 @@ func (f failedStep) misfit(at manifest.Path, patch, base *yaml.Node) error {
 
 func (f failedStep) missingObject(patch manifest.Object) error {
 	name := manifest.Get(patch.Node, "metadata", "name")
-	problem := finding.At(manifest.PosOf(f.Step.Source.File, name), "the patch is for %s, but the build has no such object", patch.ID).
+	pos := manifest.PosOf(f.Step.Source.File, name)
+	problem := finding.At(pos, "the patch is for %s, but the build has no such object", patch.ID).
 		Then("give the patch the apiVersion, kind, name and namespace of the object to change")
 	if len(f.Objects) == 0 {
 		return problem
@@ -93,17 +97,20 @@ func (f failedStep) failedOperation() error {
 			_, err = patchjson6902.Filter{Patch: string(text)}.Filter([]*kyaml.RNode{object})
 		}
 		if err != nil {
-			return finding.At(manifest.PosOf(f.Step.Source.File, operation), "the patch cannot %s %s in %s: %s",
-				manifest.Text(operation, "op"), manifest.Text(operation, "path"), idOf(f.Object), f.operationReason(err)).
-				Then("check the path in the base: add needs the parent field to exist, and replace and remove need the field itself")
+			return f.wrongOperation(operation, err)
 		}
 	}
 	return nil
 }
 
-func (f failedStep) operationReason(err error) string {
-	if strings.Contains(err.Error(), "missing") || strings.Contains(err.Error(), "nonexistent") {
-		return "there is no such path"
+func (f failedStep) wrongOperation(operation *yaml.Node, err error) error {
+	reason := "there is no such path"
+	if !strings.Contains(err.Error(), "missing") && !strings.Contains(err.Error(), "nonexistent") {
+		reason = f.graph.Reason(err)
 	}
-	return f.graph.Reason(err)
+	pos := manifest.PosOf(f.Step.Source.File, operation)
+	op, path := manifest.Text(operation, "op"), manifest.Text(operation, "path")
+	return finding.At(pos, "the patch cannot %s %s in %s: %s", op, path, idOf(f.Object), reason).
+		Then("check the path in the base: add needs the parent field to exist, " +
+			"and replace and remove need the field itself")
 }

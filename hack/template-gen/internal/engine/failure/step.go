@@ -73,6 +73,11 @@ func (f failedStep) cause() error {
 			return found
 		}
 	}
+	return f.inKustomizesWords()
+}
+
+// inKustomizesWords is for an error whose cause is not known here.
+func (f failedStep) inKustomizesWords() error {
 	what := "the " + string(f.Step.Kind)
 	if f.Step.Kind == loop.Setting || f.Step.Kind == loop.Transformer && f.Step.Field != "transformers" {
 		what = f.Step.Field
@@ -83,7 +88,8 @@ func (f failedStep) cause() error {
 	}
 	id := idOf(f.Object)
 	if f.Step.Kind == loop.Reference {
-		return finding.At(f.Object.Origin(), "kustomize cannot update the references of %s: %s", id, f.graph.Reason(f.Err)).
+		return finding.At(f.Object.Origin(), "kustomize cannot update the references of %s: %s",
+			id, f.graph.Reason(f.Err)).
 			Then("correct the field, or give the objects that it may mean different names")
 	}
 	return finding.At(f.Pos, "%s fails on %s: %s", what, id, f.graph.Reason(f.Err)).

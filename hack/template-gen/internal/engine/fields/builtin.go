@@ -12,25 +12,31 @@ import (
 // A kind is written "Kind", "Kind version" or "group:Kind", and "" is every kind.
 // The tables leave out the same kinds and groups as kustomize's do. A test compares the two.
 
+const (
+	apiService = "apiregistration.k8s.io:APIService"
+	definition = "apiextensions.k8s.io:CustomResourceDefinition"
+)
+
 // OwnLabels is the field with an object's own labels.
 var OwnLabels = created(on("", "metadata/labels"))
 
 // BuiltIn returns the tables that apply to every kustomization.
 var BuiltIn = sync.OnceValue(func() *Tables {
+	podImages := []string{"containers[]/image", "initContainers[]/image", "volumes[]/image/reference"}
 	claimLabels := created(on("apps:StatefulSet", "spec/volumeClaimTemplates[]/metadata/labels"))
 	return (&Tables{
 		NamePrefix: on("", "metadata/name"),
 		NameSuffix: on("", "metadata/name"),
 		Namespace: slices.Concat(
-			created(on("Namespace", "metadata/name"), on("apiregistration.k8s.io:APIService", "spec/service/namespace")),
-			on("apiextensions.k8s.io:CustomResourceDefinition", "spec/conversion/webhook/clientConfig/service/namespace")),
+			created(on("Namespace", "metadata/name"), on(apiService, "spec/service/namespace")),
+			on(definition, "spec/conversion/webhook/clientConfig/service/namespace")),
 		CommonLabels:      slices.Concat(selectors(), metadata("labels", "apps:StatefulSet"), claimLabels),
 		TemplateLabels:    metadata("labels", "apps:StatefulSet"),
 		VolumeClaimLabels: claimLabels,
 		Annotations:       metadata("annotations", "StatefulSet"),
 		Vars:              varFields(),
 		Images: created(
-			on("", under("spec/,spec/template/spec/", "containers[]/image", "initContainers[]/image", "volumes[]/image/reference")...),
+			on("", under("spec/,spec/template/spec/", podImages...)...),
 			on("", "spec/jobTemplate/spec/template/spec/volumes[]/image/reference")),
 		Replicas:   created(on("Deployment,ReplicationController,ReplicaSet,StatefulSet", "spec/replicas")),
 		References: references(),
@@ -39,24 +45,27 @@ var BuiltIn = sync.OnceValue(func() *Tables {
 
 // metadata is the labels or annotations of an object and of the templates in it.
 func metadata(field, statefulSet string) types.FsSlice {
+	workloads := "ReplicationController v1,Deployment,ReplicaSet,DaemonSet,batch:Job," + statefulSet
 	return created(
 		on("", "metadata/"+field),
-		on("ReplicationController v1,Deployment,ReplicaSet,DaemonSet,batch:Job,"+statefulSet, "spec/template/metadata/"+field),
+		on(workloads, "spec/template/metadata/"+field),
 		on("batch:CronJob", under("spec/jobTemplate/,spec/jobTemplate/spec/template/", "metadata/"+field)...))
 }
 
 func selectors() types.FsSlice {
-	affinities := under("affinity/podAffinity/,affinity/podAntiAffinity/",
+	inPodSpec := under("affinity/podAffinity/,affinity/podAntiAffinity/",
 		"preferredDuringSchedulingIgnoredDuringExecution/podAffinityTerm/labelSelector/matchLabels",
 		"requiredDuringSchedulingIgnoredDuringExecution/labelSelector/matchLabels")
+	inPodSpec = append(inPodSpec, "topologySpreadConstraints/labelSelector/matchLabels")
+	podSelectors := under("spec/,spec/ingress/from/,spec/egress/to/", "podSelector/matchLabels")
 	return slices.Concat(
 		created(
 			on("Service v1,ReplicationController v1", "spec/selector"),
 			on("Deployment,ReplicaSet,DaemonSet,apps:StatefulSet", "spec/selector/matchLabels")),
-		inPods("apps:Deployment,apps:StatefulSet", append(affinities, "topologySpreadConstraints/labelSelector/matchLabels")...),
+		inPods("apps:Deployment,apps:StatefulSet", inPodSpec...),
 		on("batch:Job,policy:PodDisruptionBudget", "spec/selector/matchLabels"),
 		on("batch:CronJob", "spec/jobTemplate/spec/selector/matchLabels"),
-		on("networking.k8s.io:NetworkPolicy", under("spec/,spec/ingress/from/,spec/egress/to/", "podSelector/matchLabels")...))
+		on("networking.k8s.io:NetworkPolicy", podSelectors...))
 }
 
 func varFields() types.FsSlice {
@@ -78,6 +87,7 @@ func references() []Reference {
 		rbac      = "rbac.authorization.k8s.io:"
 		admission = "admissionregistration.k8s.io:"
 		bindings  = rbac + "RoleBinding," + rbac + "ClusterRoleBinding"
+		webhooks  = admission + "ValidatingWebhookConfiguration," + admission + "MutatingWebhookConfiguration"
 		nginx     = `metadata/annotations/nginx.ingress.kubernetes.io\/`
 		mounters  = "Pod v1,PodTemplate,Deployment,ReplicaSet,DaemonSet,StatefulSet,Job,CronJob"
 		workloads = "Pod,Deployment,ReplicationController,DaemonSet,StatefulSet,Job,CronJob"
@@ -85,20 +95,26 @@ func references() []Reference {
 	to := func(kind string, from ...types.FsSlice) Reference {
 		return Reference{parseKind(kind), slices.Concat(from...)}
 	}
-	scaled, granted := on("HorizontalPodAutoscaler", "spec/scaleTargetRef/name"), on("Role,ClusterRole", "rules/resourceNames")
+	scaled := on("HorizontalPodAutoscaler", "spec/scaleTargetRef/name")
+	granted := on("Role,ClusterRole", "rules/resourceNames")
 	return []Reference{
-		to("Deployment", scaled), to("ReplicationController", scaled), to("ReplicaSet", scaled), to("StatefulSet", scaled),
+		to("Deployment", scaled),
+		to("ReplicationController", scaled),
+		to("ReplicaSet", scaled),
+		to("StatefulSet", scaled),
 		to("ConfigMap v1", granted,
 			inPods(mounters, "volumes/configMap/name", "volumes/projected/sources/configMap/name"),
 			inPods(mounters, inContainers("env/valueFrom/configMapKeyRef/name", "envFrom/configMapRef/name")...),
 			on("Node", "spec/configSource/configMap"),
 			on("Ingress", nginx+"fastcgi-params-configmap")),
 		to("Secret v1", granted,
-			inPods(mounters, "volumes/secret/secretName", "volumes/projected/sources/secret/name", "imagePullSecrets/name"),
+			inPods(mounters, "volumes/secret/secretName", "volumes/projected/sources/secret/name"),
+			inPods(mounters, "imagePullSecrets/name"),
 			inPods(mounters, inContainers("env/valueFrom/secretKeyRef/name", "envFrom/secretRef/name")...),
 			// kustomize visits spec.tls twice, and so follows a second rename there.
 			on("Ingress", "spec/tls/secretName", "spec/tls/secretName"),
-			on("Ingress", `metadata/annotations/ingress.kubernetes.io\/auth-secret`, nginx+"auth-secret", nginx+"auth-tls-secret"),
+			on("Ingress", `metadata/annotations/ingress.kubernetes.io\/auth-secret`),
+			on("Ingress", nginx+"auth-secret", nginx+"auth-tls-secret"),
 			on("ServiceAccount", "imagePullSecrets/name"),
 			on("StorageClass", under("parameters/", "secretName", "adminSecretName", "userSecretName", "secretRef")...),
 			inPods("serving.knative.dev:Service v1", "containers/env/valueFrom/secretKeyRef/name"),
@@ -107,13 +123,15 @@ func references() []Reference {
 			on("apps:StatefulSet", "spec/serviceName"),
 			on("Ingress", under("spec/rules/http/paths/backend/", "serviceName", "service/name")...),
 			on("Ingress", "spec/backend/serviceName", "spec/defaultBackend/service/name"),
-			on("apiregistration.k8s.io:APIService", "spec/service/name"),
-			on(admission+"ValidatingWebhookConfiguration,"+admission+"MutatingWebhookConfiguration", "webhooks/clientConfig/service")),
+			on(apiService, "spec/service/name"),
+			on(webhooks, "webhooks/clientConfig/service")),
 		to(rbac+"Role", on(rbac+"RoleBinding", "roleRef/name")),
 		to(rbac+"ClusterRole", on(bindings, "roleRef/name")),
 		to("ServiceAccount v1", on(bindings, "subjects"), inPods(workloads, "serviceAccountName")),
 		to("PersistentVolumeClaim v1", inPods(workloads, "volumes/persistentVolumeClaim/claimName")),
-		to("PersistentVolume v1", on("PersistentVolumeClaim", "spec/volumeName"), on("ClusterRole", "rules/resourceNames")),
+		to("PersistentVolume v1",
+			on("PersistentVolumeClaim", "spec/volumeName"),
+			on("ClusterRole", "rules/resourceNames")),
 		to("storage.k8s.io:StorageClass v1",
 			on("PersistentVolume,PersistentVolumeClaim", "spec/storageClassName"),
 			on("StatefulSet", "spec/volumeClaimTemplates/spec/storageClassName")),

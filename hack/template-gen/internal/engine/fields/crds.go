@@ -22,7 +22,7 @@ const maxProperties = 1_000_000
 // definitions are the OpenAPI types of a `crds` file, by their Go names.
 type definitions map[string]struct {
 	Schema       spec.Schema
-	Dependencies []string
+	Dependencies []string // unused, but kustomize refuses a file in which it has another type
 }
 
 // ParseCRDs reads a `crds` file, in which x-kubernetes-* extensions mark the fields.

@@ -30,7 +30,8 @@ func objectLists() mergeKeys {
 func podTemplateLists() mergeKeys {
 	pod := mergeKeys{
 		"containers": {"name"}, "initContainers": {"name"}, "ephemeralContainers": {"name"}, "volumes": {"name"},
-		"imagePullSecrets": {"name"}, "hostAliases": {"ip"}, "topologySpreadConstraints": {"topologyKey", "whenUnsatisfiable"},
+		"imagePullSecrets": {"name"}, "hostAliases": {"ip"},
+		"topologySpreadConstraints": {"topologyKey", "whenUnsatisfiable"},
 	}
 	pod.with("containers/,initContainers/,ephemeralContainers/",
 		mergeKeys{"env": {"name"}, "volumeMounts": {"mountPath"}, "volumeDevices": {"devicePath"}})
@@ -51,10 +52,12 @@ var commonKinds = map[string]map[string]func() mergeKeys{
 		return mergeKeys{}.with("spec/jobTemplate/", workloadLists().with("", objectLists()))
 	}},
 
-	"rbac.authorization.k8s.io/v1":    {"Role": nil, "ClusterRole": nil, "RoleBinding": nil, "ClusterRoleBinding": nil},
-	"admissionregistration.k8s.io/v1": {"ValidatingWebhookConfiguration": webhookLists, "MutatingWebhookConfiguration": webhookLists},
-	"apiextensions.k8s.io/v1":         {"CustomResourceDefinition": nil},
-	"networking.k8s.io/v1":            {"Ingress": nil, "NetworkPolicy": nil},
+	"rbac.authorization.k8s.io/v1": {"Role": nil, "ClusterRole": nil, "RoleBinding": nil, "ClusterRoleBinding": nil},
+	"admissionregistration.k8s.io/v1": {
+		"ValidatingWebhookConfiguration": webhookLists, "MutatingWebhookConfiguration": webhookLists,
+	},
+	"apiextensions.k8s.io/v1": {"CustomResourceDefinition": nil},
+	"networking.k8s.io/v1":    {"Ingress": nil, "NetworkPolicy": nil},
 }
 
 func workloadLists() mergeKeys { return mergeKeys{}.with("spec/template/", podTemplateLists()) }

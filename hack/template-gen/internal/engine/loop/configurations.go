@@ -28,7 +28,9 @@ func (l layer) addTables() error {
 	return l.run(l.step(Setting, "crds"), func() error { return l.mergeTables(marked) })
 }
 
-func (l layer) readTables(field string, paths []string, parse func([]byte) (*fields.Tables, error)) (*fields.Tables, error) {
+type tablesParser func([]byte) (*fields.Tables, error)
+
+func (l layer) readTables(field string, paths []string, parse tablesParser) (*fields.Tables, error) {
 	type tablesKey struct {
 		field string
 		file  *source.YAML
@@ -41,7 +43,8 @@ func (l layer) readTables(field string, paths []string, parse func([]byte) (*fie
 			if err != nil {
 				return err
 			}
-			tables, err := cached(l.cache, tablesKey{field, step.Source}, func() (*fields.Tables, error) { return parse(step.Source.Data) })
+			read := func() (*fields.Tables, error) { return parse(step.Source.Data) }
+			tables, err := cached(l.cache, tablesKey{field, step.Source}, read)
 			if err == nil {
 				all, err = l.joinTables(all, tables)
 			}
@@ -64,5 +67,6 @@ func (l layer) joinTables(first, second *fields.Tables) (*fields.Tables, error) 
 	case second == builtIn && (first == fields.None || first == builtIn):
 		return builtIn, nil
 	}
-	return cached(l.cache, [2]*fields.Tables{first, second}, func() (*fields.Tables, error) { return first.With(second) })
+	key := [2]*fields.Tables{first, second}
+	return cached(l.cache, key, func() (*fields.Tables, error) { return first.With(second) })
 }

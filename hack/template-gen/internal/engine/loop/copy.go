@@ -102,6 +102,9 @@ func countLinks(node, old *yaml.Node) (links int) {
 }
 
 func sameNode(a, b *yaml.Node) bool {
-	return a == b || a.Kind == b.Kind && a.Value == b.Value && a.Tag == b.Tag && a.Style == b.Style && a.Line == b.Line &&
-		slices.EqualFunc(a.Content, b.Content, sameNode)
+	if a == b {
+		return true
+	}
+	isAlike := a.Kind == b.Kind && a.Value == b.Value && a.Tag == b.Tag && a.Style == b.Style && a.Line == b.Line
+	return isAlike && slices.EqualFunc(a.Content, b.Content, sameNode)
 }

@@ -25,36 +25,32 @@ func (l layer) finish(keepOrder bool) error {
 		step := &Step{Kind: kind, Kustomization: l.k, Pos: l.k.Pos()}
 		return func() error { return l.run(step, func() error { return apply(step) }) }
 	}
+	sort := func() error { return l.sort(keepOrder) }
 	return inOrder(
 		final(NameHash, l.addHashes),
 		final(Reference, l.followRenames),
 		l.fillInVars,
 		final(Cleanup, l.dropLocalConfig),
-		func() error { return l.run(l.step(Setting, "sortOptions"), func() error { return l.sort(keepOrder) }) },
+		func() error { return l.run(l.step(Setting, "sortOptions"), sort) },
 		l.labelAsManaged,
 		final(Cleanup, l.removeNotes))
 }
 
-// checkHashable is for a kind other than ConfigMap and Secret, whose hash covers its whole layout.
-func (l layer) checkHashable() error {
-	for _, object := range l.objects {
-		if kind := object.id.Kind; !l.keepsLayout && kind != "ConfigMap" && kind != "Secret" && object.resource.NeedHashSuffix() {
+func (l layer) addHashes(step *Step) error {
+	hashed := l.where(func(object *Object) bool { return object.resource.NeedHashSuffix() })
+	for _, i := range hashed {
+		kind := l.objects[i].id.Kind
+		hashCoversLayout := kind != "ConfigMap" && kind != "Secret"
+		if hashCoversLayout && !l.keepsLayout {
 			return errNeedsLayout
 		}
-	}
-	return nil
-}
-
-func (l layer) addHashes(step *Step) error {
-	if err := l.checkHashable(); err != nil {
-		return err
 	}
 	type hashKey struct{}
 	hashing := operation{key: hashKey{}, writes: metadataOnly, apply: func(object *resource.Resource) error {
 		plugin := builtins.NewHashTransformerPlugin()
 		return errors.Join(l.configure(plugin, nil), plugin.Transform(alone(object)))
 	}}
-	return l.edit(l.where(func(object *Object) bool { return object.resource.NeedHashSuffix() }), hashing, Change{Step: step})
+	return l.edit(hashed, hashing, Change{Step: step})
 }
 
 // dropLocalConfig drops the objects that are only there for other steps to read.
@@ -155,7 +151,10 @@ func (l layer) labelAsManaged() error {
 func (l layer) removeNotes(step *Step) error {
 	type cleanKey struct{ keepOrigin, keepTransformers bool }
 	asked := l.k.Spec.BuildMetadata
-	key := cleanKey{slices.Contains(asked, types.OriginAnnotations), slices.Contains(asked, types.TransformerAnnotations)}
+	key := cleanKey{
+		keepOrigin:       slices.Contains(asked, types.OriginAnnotations),
+		keepTransformers: slices.Contains(asked, types.TransformerAnnotations),
+	}
 	cleaning := operation{key: key, writes: metadataOnly, apply: func(object *resource.Resource) (err error) {
 		object.RemoveBuildAnnotations()
 		if !key.keepOrigin {
@@ -166,7 +165,8 @@ func (l layer) removeNotes(step *Step) error {
 		}
 		return err
 	}}
-	return l.edit(l.where(func(object *Object) bool {
+	mayChange := func(object *Object) bool {
 		return manifest.Get(object.Node(), "metadata", "annotations") != nil || object.id.Name == ""
-	}), cleaning, Change{Step: step})
+	}
+	return l.edit(l.where(mayChange), cleaning, Change{Step: step})
 }

@@ -132,12 +132,14 @@ func (l layer) absorb(step *Step, generated *content) error {
 	case !updates:
 		return fmt.Errorf("the build has %s already, so it needs `behavior: merge` or `behavior: replace`", name)
 	}
-	return l.edit(matches, operation{key: generated, writes: paths{}, isPatch: true, apply: func(old *resource.Resource) error {
+	absorbing := operation{key: generated, writes: paths{}, isPatch: true}
+	absorbing.apply = func(old *resource.Resource) error {
 		both := alone(old)
 		if err := both.AbsorbAll(alone(generated.draft(nil))); err != nil {
 			return err
 		}
 		*old = *both.GetByIndex(0)
 		return nil
-	}}, Change{Step: step})
+	}
+	return l.edit(matches, absorbing, Change{Step: step})
 }

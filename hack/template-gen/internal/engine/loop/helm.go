@@ -45,7 +45,7 @@ func (l layer) renderChart(chart source.Chart, files map[string][]byte, scratch 
 	// The plugin would leave a directory of its own behind if the config is wrong.
 	chart.ConfigHome = cmp.Or(l.k.HelmConfigHome(chart), filepath.Join(scratch, ".helm"))
 	plugin := builtins.NewHelmChartInflationGeneratorPlugin()
-	helpers := resmap.NewPluginHelpers(copied, dependencies.GetFieldValidator(), factory, &types.PluginConfig{HelmConfig: HelmConfig})
+	helpers := helpersFor(copied, &types.PluginConfig{HelmConfig: HelmConfig})
 	if err := plugin.Config(helpers, asConfig(chart)); err != nil {
 		return nil, err
 	}

@@ -50,7 +50,7 @@ func settingImage(image types.Image, fields []types.FieldSpec) func(*Object) ope
 	plugin := builtins.ImageTagTransformerPlugin{ImageTag: image, FieldSpecs: fields}
 	return func(object *Object) operation {
 		if hasContainers(object.Node()) {
-			return operation{key: key, apply: func(draft *resource.Resource) error { return plugin.Transform(alone(draft)) }}
+			return operation{key: key, apply: transforming(&plugin)}
 		}
 		return operation{key: key, writes: listed, apply: func(draft *resource.Resource) error {
 			return draft.ApplyFilter(imagetag.Filter{ImageTag: image, FsSlice: fields})
@@ -59,7 +59,8 @@ func settingImage(image types.Image, fields []types.FieldSpec) func(*Object) ope
 }
 
 func hasContainers(node *yaml.Node) bool {
-	return node.Value == "containers" || node.Value == "initContainers" || slices.ContainsFunc(node.Content, hasContainers)
+	isKey := node.Value == "containers" || node.Value == "initContainers"
+	return isKey || slices.ContainsFunc(node.Content, hasContainers)
 }
 
 func holdsProbe(node *yaml.Node) bool {

@@ -21,6 +21,9 @@ const MaxPatchCopyBytes = 1 << 20
 // ErrNoTarget is the error of a JSON patch without a target.
 var ErrNoTarget = errors.New("the JSON patch has no target")
 
+var errNotJSON = errors.New("it starts with [, so kustomize reads it as JSON, " +
+	"which needs double quotes around each text")
+
 // operations is a decoded JSON patch.
 type operations struct {
 	filter patchjson6902.Filter
@@ -38,7 +41,7 @@ func (l layer) decodeOperations(text []byte) (*operations, error) {
 			}
 		}
 		if !json.Valid(text) {
-			return nil, errors.New("it starts with [, so kustomize reads it as JSON, which needs double quotes around each text")
+			return nil, errNotJSON
 		}
 		decoded, err := jsonpatch.DecodePatch(text)
 		if err != nil {
@@ -81,10 +84,11 @@ func (l layer) applyOperations(step *Step, patch *operations, notesID bool) erro
 		}
 		annotations := object.GetAnnotations()
 		maps.Copy(annotations, notes)
-		if err := object.SetAnnotations(annotations); !notesID { // only patchesJson6902 reports it
-			return err
+		err := object.SetAnnotations(annotations)
+		if notesID {
+			return nil // kustomize reports this error only for patchesJson6902
 		}
-		return nil
+		return err
 	}
 	return l.edit(selected, op, change)
 }
@@ -94,7 +98,8 @@ func (l layer) applyJSON6902Patches() error {
 		step := l.entry(JSONPatch, "patchesJson6902", i)
 		step.Source = l.k.InlineAt("patchesJson6902", strconv.Itoa(i), "patch")
 		config := map[string]any{"target": entry.Target, "path": entry.Path, "jsonOp": entry.Patch}
-		return l.runPlugin(step, "PatchJson6902Transformer", func() error { return l.applyJSON6902(step, asConfig(config)) })
+		apply := func() error { return l.applyJSON6902(step, asConfig(config)) }
+		return l.runPlugin(step, "PatchJson6902Transformer", apply)
 	})
 }
 

@@ -1,6 +1,8 @@
 package loop
 
 import (
+	"slices"
+
 	"go.yaml.in/yaml/v3"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -24,13 +26,13 @@ func (l layer) asAfterJSON(node *yaml.Node, inFlow bool) *yaml.Node {
 	after := node
 	edit := func() *yaml.Node {
 		if after == node {
-			after = &yaml.Node{Kind: node.Kind, Tag: node.ShortTag(), Content: append([]*yaml.Node(nil), node.Content...)}
+			after = &yaml.Node{Kind: node.Kind, Tag: node.ShortTag(), Content: slices.Clone(node.Content)}
 		}
 		return after
 	}
 	if len(node.Content) == 0 {
 		edit().Style = yaml.FlowStyle
-	} else if node.Style != 0 || hasComment(node) {
+	} else if node.Style != 0 || manifest.HasComment(node) {
 		edit()
 	}
 	for i, child := range node.Content {
@@ -49,12 +51,12 @@ func (l layer) asAfterJSON(node *yaml.Node, inFlow bool) *yaml.Node {
 
 func (l layer) scalarAfterJSON(node *yaml.Node) *yaml.Node {
 	if node.Tag == kyaml.NodeTagString && printer.IsWord(node.Value) {
-		if node.Style == 0 && !hasComment(node) {
+		if node.Style == 0 && !manifest.HasComment(node) {
 			return node
 		}
 		return manifest.String(node.Value)
 	}
-	if node.Style == yaml.LiteralStyle && !hasComment(node) && printer.IsBlock(node.Value) {
+	if node.Style == yaml.LiteralStyle && !manifest.HasComment(node) && printer.IsBlock(node.Value) {
 		return node
 	}
 	type scalarKey struct {
@@ -63,7 +65,7 @@ func (l layer) scalarAfterJSON(node *yaml.Node) *yaml.Node {
 	}
 	after, err := cached(l.cache, scalarKey{node.Tag, node.Value, node.Style}, func() (*yaml.Node, error) {
 		bare := &yaml.Node{Kind: yaml.ScalarNode, Tag: node.Tag, Value: node.Value, Style: node.Style}
-		holder := kyaml.NewRNode(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{manifest.String("a"), bare}})
+		holder := kyaml.NewRNode(manifest.Map(manifest.String("a"), bare))
 		text, err := holder.MarshalJSON()
 		if err == nil {
 			err = holder.UnmarshalJSON(text)
@@ -73,14 +75,10 @@ func (l layer) scalarAfterJSON(node *yaml.Node) *yaml.Node {
 	switch {
 	case err != nil:
 		return nil
-	case after.Tag == node.Tag && after.Value == node.Value && after.Style == node.Style && !hasComment(node):
+	case after.Tag == node.Tag && after.Value == node.Value && after.Style == node.Style && !manifest.HasComment(node):
 		return node
 	}
 	return new(*after)
-}
-
-func hasComment(node *yaml.Node) bool {
-	return node.HeadComment != "" || node.LineComment != "" || node.FootComment != ""
 }
 
 func hasRepeatedKey(mapping *yaml.Node) bool {

@@ -1,6 +1,6 @@
-// Package loop builds a kustomization, one step at a time, and
-// gives the objects that kustomize gives. The steps are kustomize's own plugins
-// and filters. The loop around them is here, because kustomize's own cannot share
+// Package loop builds a kustomization, one step at a time, and gives the
+// objects that kustomize gives. The steps are kustomize's own plugins and
+// filters. The loop around them is here, because kustomize's own cannot share
 // work between overlays, name the step that failed, or say what a step changed.
 //
 // Three ideas make it fast:
@@ -161,7 +161,15 @@ func (l layer) buildAlone() (*state, error) {
 
 // build applies the kustomization to l.state, in kustomize's order.
 func (l layer) build() error {
-	return inOrder(l.useSchema, l.addResources, l.addTables, l.generate, l.addComponents, l.transform, l.validate, l.declareVars)
+	return inOrder(
+		l.useSchema,
+		l.addResources,
+		l.addTables,
+		l.generate,
+		l.addComponents,
+		l.transform,
+		l.validate,
+		l.declareVars)
 }
 
 func inOrder(stages ...func() error) error {

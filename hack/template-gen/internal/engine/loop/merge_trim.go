@@ -33,7 +33,7 @@ func (t *trimmed) copy(node, patch *yaml.Node, inSchema bool) *yaml.Node {
 	switch {
 	case node.Kind != yaml.MappingNode && patch == nil && isLeftAlone(node, inSchema):
 		return nil
-	case node.Kind != yaml.MappingNode, patch != nil && (patch.Kind != yaml.MappingNode || manifest.Get(patch, "$patch") != nil):
+	case node.Kind != yaml.MappingNode, mayReplaceMap(patch):
 		return t.whole(node)
 	}
 	var content []*yaml.Node
@@ -42,7 +42,7 @@ func (t *trimmed) copy(node, patch *yaml.Node, inSchema bool) *yaml.Node {
 		patchKey, patchValue := manifest.Field(patch, key.Value)
 		var child *yaml.Node
 		// The merge reads an object's identity, and kustomize keeps its notes in metadata.
-		if key.Value == "" || (patch != nil || inSchema) && (key.Value == "metadata" || key.Value == "apiVersion" || key.Value == "kind") {
+		if key.Value == "" || (patch != nil || inSchema) && isIdentityField(key.Value) {
 			child = t.whole(value)
 		} else {
 			child = t.copy(value, patchValue, inSchema || mayHaveSchema(key) || mayHaveSchema(patchKey))
@@ -64,6 +64,15 @@ func (t *trimmed) copy(node, patch *yaml.Node, inSchema bool) *yaml.Node {
 		t.maps = append(t.maps, trimmedMap{node, &copied, leftOut})
 	}
 	return &copied
+}
+
+// mayReplaceMap reports whether a patch's value may do more to a map than merge fields into it.
+func mayReplaceMap(patch *yaml.Node) bool {
+	return patch != nil && (patch.Kind != yaml.MappingNode || manifest.Get(patch, "$patch") != nil)
+}
+
+func isIdentityField(key string) bool {
+	return key == "metadata" || key == "apiVersion" || key == "kind"
 }
 
 func (t *trimmed) whole(node *yaml.Node) *yaml.Node {
@@ -98,5 +107,6 @@ func isLeftAlone(node *yaml.Node, inSchema bool) bool {
 	case node.Kind == yaml.SequenceNode:
 		return !inSchema
 	}
-	return node.Style != 0 || !kyaml.IsYNodeString(node) || printer.IsWord(node.Value) || !kyaml.IsValueNonString(node.Value)
+	mayNeedQuotes := node.Style == 0 && kyaml.IsYNodeString(node) && !printer.IsWord(node.Value)
+	return !mayNeedQuotes || !kyaml.IsValueNonString(node.Value)
 }

@@ -105,5 +105,6 @@ func (o *Object) Origin() finding.Pos {
 // ResID is the identity by which kustomize finds the object of a merge patch.
 func ResID(object manifest.Object) resid.ResId {
 	group, version := resid.ParseGroupVersion(object.APIVersion)
-	return resid.NewResIdWithNamespace(resid.NewGvk(group, version, object.ID.Kind), object.ID.Name, object.ID.Namespace)
+	kind := resid.NewGvk(group, version, object.ID.Kind)
+	return resid.NewResIdWithNamespace(kind, object.ID.Name, object.ID.Namespace)
 }

@@ -69,6 +69,11 @@ func (l layer) applyPatch(step *Step, entry types.Patch) error {
 		}
 		return l.applyOperations(step, operations, true)
 	}
+	return l.applyMerges(step, patches, entry)
+}
+
+// applyMerges applies the documents of an entry of patches: each to the object that it names, or one to the target.
+func (l layer) applyMerges(step *Step, patches []document, entry types.Patch) error {
 	if len(patches) == 0 {
 		return nil
 	}
@@ -118,35 +123,48 @@ func (l layer) applyMergePatches() error {
 		return nil
 	}
 	whole := l.step(MergePatch, "patchesStrategicMerge")
-	return l.runPlugin(whole, "PatchStrategicMergeTransformer", func() error { return l.mergeAll(whole, l.k.RefsUnder(whole.Field)) })
+	refs := l.k.RefsUnder(whole.Field)
+	return l.runPlugin(whole, "PatchStrategicMergeTransformer", func() error { return l.mergeAll(whole, refs) })
 }
 
 func (l layer) mergeAll(whole *Step, refs []source.Ref) error {
-	applied := 0
-	err := each(refs, func(_ int, ref source.Ref) error {
+	total := 0
+	for _, ref := range refs {
 		step := &Step{Kind: MergePatch, Kustomization: l.k, Field: whole.Field, Pos: ref.Pos, Source: ref.Inline}
-		return l.run(step, func() error {
-			if err := l.openPatch(step, ref.Value); err != nil {
-				return err
-			}
-			text := step.Source.Data
-			if ref.Inline != nil {
-				text = []byte(throughConfig(string(text)))
-			}
-			patches, err := l.read(step.Source, text)
-			if err != nil {
-				return err
-			}
-			applied += len(patches)
-			return each(patches, func(_ int, patch document) error {
-				return inOrder(func() error { return l.mergeIntoNamed(step, patch, types.PatchArgs{}, true) }, l.checkDistinct)
-			})
+		err := l.run(step, func() error {
+			applied, err := l.mergeEntry(step, ref)
+			total += applied
+			return err
 		})
-	})
-	if err == nil && applied == 0 {
+		if err != nil {
+			return err
+		}
+	}
+	if total == 0 {
 		return errors.New("all of its patches are empty")
 	}
-	return err
+	return nil
+}
+
+// mergeEntry applies the patches in one entry of patchesStrategicMerge, and counts them.
+func (l layer) mergeEntry(step *Step, ref source.Ref) (applied int, err error) {
+	if err := l.openPatch(step, ref.Value); err != nil {
+		return 0, err
+	}
+	text := step.Source.Data
+	if ref.Inline != nil {
+		text = []byte(throughConfig(string(text)))
+	}
+	patches, err := l.read(step.Source, text)
+	if err != nil {
+		return 0, err
+	}
+	return len(patches), each(patches, func(_ int, patch document) error {
+		if err := l.mergeIntoNamed(step, patch, types.PatchArgs{}, true); err != nil {
+			return err
+		}
+		return l.checkDistinct()
+	})
 }
 
 func (l layer) applyPatchPlugin(config pluginConfig) error {

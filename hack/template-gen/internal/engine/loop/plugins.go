@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"sigs.k8s.io/kustomize/api/builtins"
 	"sigs.k8s.io/kustomize/api/ifc"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/provider"
@@ -26,8 +25,11 @@ var (
 
 // configure sets a plugin up as kustomize does: from its config as YAML text.
 func (l layer) configure(plugin resmap.Configurable, config []byte) error {
-	helpers := resmap.NewPluginHelpers(l.loader(), dependencies.GetFieldValidator(), factory, types.DisabledPluginConfig())
-	return plugin.Config(helpers, config)
+	return plugin.Config(helpersFor(l.loader(), types.DisabledPluginConfig()), config)
+}
+
+func helpersFor(files ifc.Loader, config *types.PluginConfig) *resmap.PluginHelpers {
+	return resmap.NewPluginHelpers(files, dependencies.GetFieldValidator(), factory, config)
 }
 
 // asConfig returns the config for a plugin that a field of the kustomization sets up.
@@ -79,8 +81,10 @@ func (l layer) eachPlugin(field string, kind Kind, apply func(pluginConfig) erro
 	inline, named := slice.Filter(refs, isInline), slice.Without(refs, isInline)
 	configs := l
 	configs.state = newState()
-	if err := each(slices.Concat(inline, named), func(_ int, ref source.Ref) error { return configs.addResource(ref) }); err != nil {
-		return err
+	for _, ref := range slices.Concat(inline, named) {
+		if err := configs.addResource(ref); err != nil {
+			return err
+		}
 	}
 	l.Log.add(configs.Log)
 	return each(configs.objects, func(_ int, object *Object) error {
@@ -120,19 +124,7 @@ func (l layer) applyPlugin(config pluginConfig) error {
 	case "PatchTransformer", "PatchJson6902Transformer", "PatchStrategicMergeTransformer":
 		return l.applyPatchPlugin(config)
 	case "ReplacementTransformer":
-		step.Kind = Replacement
-		var plugin builtins.ReplacementTransformerPlugin
-		if err := l.configure(&plugin, config.text); err != nil {
-			return err
-		}
-		written := manifest.Items(manifest.Get(step.Config, "replacements"))
-		return each(plugin.ReplacementList, func(i int, entry types.ReplacementField) error {
-			own := *step
-			if i < len(written) {
-				own.Config, own.Pos.Line = written[i], written[i].Line
-			}
-			return l.run(&own, func() error { return l.replaceAll(&own, entry) })
-		})
+		return l.applyReplacementPlugin(config)
 	case "PrefixSuffixTransformer":
 		return each([]string{"PrefixTransformer", "SuffixTransformer"}, func(_ int, kind string) error {
 			return l.applyTransformer(step, kind, config.text, nil)
@@ -151,20 +143,22 @@ func (l layer) validate() error {
 		if err := l.applyPlugin(config); err != nil {
 			return err
 		}
-		changed := len(before) != len(l.objects)
-		for i := 0; i < len(before) && !changed; i++ {
-			after := l.objects[i].draft(metadataOnly)
-			if labels := after.GetLabels(); len(after.GetLabels(konfig.ValidatedByLabelKey)) > 0 {
-				delete(labels, konfig.ValidatedByLabelKey)
-				if err := after.SetLabels(labels); err != nil {
-					return err
-				}
-			}
-			changed = !sameNode(before[i].Node(), after.YNode())
-		}
-		if changed {
+		if !slices.EqualFunc(before, l.objects, isOnlyValidated) {
 			return fmt.Errorf("a validator may not change objects, and this %s does", config.kind)
 		}
 		return nil
 	})
+}
+
+// isOnlyValidated reports whether an object is the same as before, but for the label that a validator may add.
+func isOnlyValidated(before, now *Object) bool {
+	after := now.draft(metadataOnly)
+	labels := after.GetLabels()
+	if _, isLabelled := labels[konfig.ValidatedByLabelKey]; isLabelled {
+		delete(labels, konfig.ValidatedByLabelKey)
+		if after.SetLabels(labels) != nil {
+			return false
+		}
+	}
+	return sameNode(before.Node(), after.YNode())
 }

@@ -106,7 +106,8 @@ func (l layer) configuredHere(plugin string) *resource.Origin {
 	if l.origin == nil {
 		return nil
 	}
-	origin := &resource.Origin{Repo: l.origin.Repo, Ref: l.origin.Ref, ConfiguredIn: filepath.Join(l.origin.Path, l.k.Name)}
+	file := filepath.Join(l.origin.Path, l.k.Name)
+	origin := &resource.Origin{Repo: l.origin.Repo, Ref: l.origin.Ref, ConfiguredIn: file}
 	origin.ConfiguredBy.APIVersion, origin.ConfiguredBy.Kind = "builtin", plugin
 	return origin
 }
@@ -119,5 +120,6 @@ func (l layer) noteTransformer(step *Step, origin *resource.Origin) error {
 	noting := operation{writes: metadataOnly, apply: func(object *resource.Resource) error {
 		return alone(object).AddTransformerAnnotation(origin)
 	}}
-	return l.edit(l.all(), noting, Change{Step: &Step{Kind: Cleanup, Kustomization: l.k, Field: "buildMetadata", Pos: step.Pos}})
+	cleanup := &Step{Kind: Cleanup, Kustomization: l.k, Field: "buildMetadata", Pos: step.Pos}
+	return l.edit(l.all(), noting, Change{Step: cleanup})
 }

@@ -141,7 +141,8 @@ func (l layer) followRenames(step *Step) error {
 	return nil
 }
 
-// rewriting is the operation for one field. The object, as it was before any was rewritten, decides which others it can see.
+// rewriting is the operation for one field. object is the referrer before any of its
+// fields was rewritten, and decides which other objects it can see.
 func (s *search) rewriting(object *Object, field referringField) operation {
 	return operation{writes: paths{}.with(field.path), apply: func(referrer *resource.Resource) error {
 		var candidates []*resource.Resource
@@ -153,7 +154,8 @@ func (s *search) rewriting(object *Object, field referringField) operation {
 		if err != nil {
 			return err
 		}
-		filter := nameref.Filter{Referrer: referrer, NameFieldToUpdate: field.spec, ReferralTarget: field.to, ReferralCandidates: visible}
-		return referrer.ApplyFilter(filter)
+		return referrer.ApplyFilter(nameref.Filter{
+			Referrer: referrer, NameFieldToUpdate: field.spec, ReferralTarget: field.to, ReferralCandidates: visible,
+		})
 	}}
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/builtins"
 	"sigs.k8s.io/kustomize/api/filters/replacement"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/utils"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	k8syaml "sigs.k8s.io/yaml"
@@ -133,6 +133,13 @@ func splitFieldPath(path string) []string {
 	return utils.SmarterPathSplitter(cmp.Or(path, types.DefaultReplacementFieldPath), ".")
 }
 
+func fieldPathsOf(target *types.TargetSelector) [][]string {
+	if len(target.FieldPaths) == 0 {
+		return [][]string{splitFieldPath(types.DefaultReplacementFieldPath)}
+	}
+	return slice.Map(target.FieldPaths, func(path string) []string { return utils.SmarterPathSplitter(path, ".") })
+}
+
 func treeOf(all [][]string) paths {
 	tree := paths{}
 	for _, path := range all {
@@ -153,10 +160,7 @@ func (l layer) noteTargets(change Change, file string, targets []*types.TargetSe
 		if err != nil {
 			continue
 		}
-		fieldPaths := slice.Map(target.FieldPaths, func(path string) []string { return utils.SmarterPathSplitter(path, ".") })
-		if len(fieldPaths) == 0 {
-			fieldPaths = append(fieldPaths, splitFieldPath(""))
-		}
+		fieldPaths := fieldPathsOf(target)
 		selected := 0
 		for _, object := range l.objects {
 			// An earlier target may have changed an object's name or labels, so that this one selects it.
@@ -164,7 +168,7 @@ func (l layer) noteTargets(change Change, file string, targets []*types.TargetSe
 			if isNamed || writes[object] != nil {
 				writes[object] = append(writes[object], fieldPaths...)
 			}
-			if isNamed && object.passes(target) && !pattern.RejectsAny(append([]resid.ResId{object.id}, object.oldIDs...)) {
+			if isNamed && object.passes(target) && !pattern.RejectsAny(object.IDs()) {
 				selected++
 			}
 		}
@@ -185,5 +189,21 @@ func (c *content) passes(target *types.TargetSelector) bool {
 	}
 	return matches(target.Select) && !slices.ContainsFunc(target.Reject, func(reject *types.Selector) bool {
 		return reject.LabelSelector+reject.AnnotationSelector != "" && matches(reject)
+	})
+}
+
+func (l layer) applyReplacementPlugin(config pluginConfig) error {
+	config.step.Kind = Replacement
+	var plugin builtins.ReplacementTransformerPlugin
+	if err := l.configure(&plugin, config.text); err != nil {
+		return err
+	}
+	written := manifest.Items(manifest.Get(config.step.Config, "replacements"))
+	return each(plugin.ReplacementList, func(i int, entry types.ReplacementField) error {
+		step := *config.step
+		if i < len(written) {
+			step.Config, step.Pos.Line = written[i], written[i].Line
+		}
+		return l.run(&step, func() error { return l.replaceAll(&step, entry) })
 	})
 }

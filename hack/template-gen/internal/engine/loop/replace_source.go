@@ -28,7 +28,8 @@ func (l layer) findSource(change *Change, one types.Replacement, writes map[*Obj
 		return nil
 	}
 	matches := func(id resid.ResId) bool {
-		id.Gvk = resid.Gvk{Group: id.Group, Version: id.Version, Kind: id.Kind} // here every kind counts as having a namespace
+		// A new Gvk does not know that its kind has no namespace, and nor does kustomize here.
+		id.Gvk = resid.Gvk{Group: id.Group, Version: id.Version, Kind: id.Kind}
 		return id.IsSelectedBy(one.Source.ResId)
 	}
 	found := l.everHaving(matches)
@@ -43,7 +44,7 @@ func (l layer) findSource(change *Change, one types.Replacement, writes map[*Obj
 	change.From, change.Copied = []*Object{from}, value.YNode()
 	values, bytes := sizeOf(change.Copied)
 	for _, target := range writes[from] {
-		if len(target) < len(path) || !slices.Equal(target[:len(path)], path) {
+		if !manifest.Path(target).HasPrefix(path) {
 			continue
 		}
 		// Each copy into the value itself can double it.

@@ -20,7 +20,8 @@ var ErrNeedsSchema = errors.New("the built-in schema is not loaded")
 func mayHaveSchema(node *yaml.Node) bool {
 	// In a CRD's schema these two fields are maps, which have no Value.
 	version, kind := manifest.Get(node, "apiVersion"), manifest.Get(node, "kind")
-	return version != nil && kind != nil && version.Value != "" && IsBuiltInVersion(version.Value) || hasSchemaComment(node)
+	isObject := version != nil && kind != nil && version.Value != ""
+	return isObject && IsBuiltInVersion(version.Value) || hasSchemaComment(node)
 }
 
 func hasSchemaComment(node *yaml.Node) bool {

@@ -121,6 +121,7 @@ func alone(object *resource.Resource) resmap.ResMap { return factory.FromResourc
 func together(objects []*resource.Resource) resmap.ResMap {
 	nodes := slice.Map(objects, func(object *resource.Resource) *kyaml.RNode { return &object.RNode })
 	all := resmap.New()
-	_ = all.ApplyFilter(kio.FilterFunc(func([]*kyaml.RNode) ([]*kyaml.RNode, error) { return nodes, nil })) // this filter cannot fail
+	replace := kio.FilterFunc(func([]*kyaml.RNode) ([]*kyaml.RNode, error) { return nodes, nil })
+	_ = all.ApplyFilter(replace) // this filter cannot fail
 	return all
 }

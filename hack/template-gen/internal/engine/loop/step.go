@@ -131,7 +131,8 @@ func (l layer) run(step *Step, stages ...func() error) (err error) {
 	return inOrder(stages...)
 }
 
-// runPlugin is run for a built-in plugin that a field of the kustomization sets up, which buildMetadata may have to note.
+// runPlugin is like run, for a built-in plugin that a field of the kustomization sets up.
+// It also records the plugin in each object's annotations, if buildMetadata asks for that.
 func (l layer) runPlugin(step *Step, plugin string, apply func() error) error {
 	return l.run(step, apply, func() error { return l.noteTransformer(step, l.configuredHere(plugin)) })
 }

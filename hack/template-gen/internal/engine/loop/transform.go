@@ -27,15 +27,16 @@ func (l layer) transform() error {
 	}
 	hasLabels, hasAnnotations := len(spec.Labels)+len(spec.CommonLabels) > 0, len(spec.CommonAnnotations) > 0
 	namespace := config{"metadata": config{"namespace": spec.Namespace}}
-	annotations := config{"annotations": spec.CommonAnnotations}
+	prefix, suffix := config{"prefix": spec.NamePrefix}, config{"suffix": spec.NameSuffix}
+	labels, annotations := config{"labels": spec.CommonLabels}, config{"annotations": spec.CommonAnnotations}
 	return inOrder(
 		l.applyMergePatches,
 		l.applyPatches,
 		field("namespace", spec.Namespace != "", "NamespaceTransformer", namespace, l.tables.Namespace),
-		field("namePrefix", spec.NamePrefix != "", "PrefixTransformer", config{"prefix": spec.NamePrefix}, l.tables.NamePrefix),
-		field("nameSuffix", spec.NameSuffix != "", "SuffixTransformer", config{"suffix": spec.NameSuffix}, l.tables.NameSuffix),
+		field("namePrefix", spec.NamePrefix != "", "PrefixTransformer", prefix, l.tables.NamePrefix),
+		field("nameSuffix", spec.NameSuffix != "", "SuffixTransformer", suffix, l.tables.NameSuffix),
 		l.applyLabels,
-		field("commonLabels", hasLabels, "LabelTransformer", config{"labels": spec.CommonLabels}, l.tables.CommonLabels),
+		field("commonLabels", hasLabels, "LabelTransformer", labels, l.tables.CommonLabels),
 		field("commonAnnotations", hasAnnotations, "AnnotationsTransformer", annotations, l.tables.Annotations),
 		l.applyJSON6902Patches,
 		l.applyReplicas,
@@ -134,6 +135,11 @@ func keyOf(kind string, config []byte, fields []types.FieldSpec) transformerKey 
 	return transformerKey{kind, string(config), string(text)}
 }
 
+// transforming lets a plugin work on one object.
+func transforming(plugin resmap.Transformer) func(*resource.Resource) error {
+	return func(object *resource.Resource) error { return plugin.Transform(alone(object)) }
+}
+
 // applyTransformer runs a plugin on each object. extra is added to the fields that its config lists.
 func (l layer) applyTransformer(step *Step, kind string, config []byte, extra types.FsSlice) error {
 	plugin, fields := newTransformer(kind)
@@ -143,7 +149,7 @@ func (l layer) applyTransformer(step *Step, kind string, config []byte, extra ty
 	if err := l.configure(plugin, config); err != nil {
 		return err
 	}
-	op := operation{apply: func(object *resource.Resource) error { return plugin.Transform(alone(object)) }}
+	op := operation{apply: transforming(plugin)}
 	if fields != nil {
 		*fields = append(*fields, extra...)
 		op.key, op.writes = keyOf(kind, config, *fields), metadataAnd(*fields)
@@ -184,7 +190,8 @@ func (l layer) checkMoved() error {
 		return nil
 	}
 	for _, object := range l.objects {
-		if l.count[identityOf(object.id)] > 1 && object.resource.GetAnnotations()[konfig.HelmGeneratedAnnotation] != "true" {
+		isOfChart := object.resource.GetAnnotations()[konfig.HelmGeneratedAnnotation] == "true"
+		if l.count[identityOf(object.id)] > 1 && !isOfChart {
 			return l.checkDistinct()
 		}
 	}

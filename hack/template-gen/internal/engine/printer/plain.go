@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
 // A node is plain if its value is sure to survive kustomize's trip through YAML, JSON and YAML.
@@ -18,7 +20,7 @@ func IsPlain(node *yaml.Node, inFlow bool) bool {
 		return false
 	}
 	// The library misplaces comments within brackets, and may then misread the rest.
-	if (inFlow || node.Style&yaml.FlowStyle != 0) && len(node.HeadComment)+len(node.LineComment)+len(node.FootComment) > 0 {
+	if (inFlow || node.Style&yaml.FlowStyle != 0) && manifest.HasComment(node) {
 		return false
 	}
 	// It also misplaces a comment beside a map or a list, which a merge can carry over from brackets.
@@ -71,16 +73,10 @@ func isPlainWord(tag, text string, inFlow bool) bool {
 }
 
 func isPlainString(node *yaml.Node) bool {
-	text := node.Value
-	if strings.Contains(text, "\n") {
-		// The library's block scalars change where blank space leads or trails, or is folded.
-		if node.Style&yaml.FoldedStyle != 0 || strings.ContainsAny(text[:1], " \t\n") || strings.HasSuffix(text, "\n\n") {
-			return false
-		}
-	} else if node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && (text == "" || strings.ContainsAny(text[:1], " \t")) {
+	if mayChangeAsBlock(node) {
 		return false
 	}
-	for _, r := range text {
+	for _, r := range node.Value {
 		switch {
 		case r >= ' ' && r < 0x7f, r == '\n', r == '\t':
 		case r <= 0xa0, r == 0x2028, r == 0x2029, r == 0xfeff, r >= utf8.RuneError && r <= 0xffff:
@@ -88,6 +84,16 @@ func isPlainString(node *yaml.Node) bool {
 		}
 	}
 	return true
+}
+
+// mayChangeAsBlock knows that the library's block scalars change where blank space leads or trails, or is folded.
+func mayChangeAsBlock(node *yaml.Node) bool {
+	text, isFolded := node.Value, node.Style&yaml.FoldedStyle != 0
+	startsBlank := text == "" || text[0] == ' ' || text[0] == '\t' || text[0] == '\n'
+	if strings.Contains(text, "\n") {
+		return isFolded || startsBlank || strings.HasSuffix(text, "\n\n")
+	}
+	return (isFolded || node.Style&yaml.LiteralStyle != 0) && startsBlank
 }
 
 // IsWord is a quick test for most texts that every version of YAML reads as a string without quotes.

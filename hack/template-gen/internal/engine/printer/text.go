@@ -121,7 +121,13 @@ func isKeyword(text string) bool {
 // needsQuotes reports whether a line holds something that YAML would take for syntax.
 func needsQuotes(text string) bool {
 	first, last := text[0], text[len(text)-1]
-	return strings.IndexByte(" #,[]{}&*!|>'\"%@`", first) >= 0 || last == ' ' || last == ':' ||
-		(first == '-' || first == '?') && (len(text) == 1 || text[1] == ' ') ||
-		strings.HasPrefix(text, "---") || strings.HasPrefix(text, "...") || strings.Contains(text, ": ") || strings.Contains(text, " #")
+	switch {
+	case strings.IndexByte(" #,[]{}&*!|>'\"%@`", first) >= 0, last == ' ', last == ':':
+		return true
+	case (first == '-' || first == '?') && (len(text) == 1 || text[1] == ' '): // a list item, or a complex key
+		return true
+	case strings.HasPrefix(text, "---"), strings.HasPrefix(text, "..."):
+		return true
+	}
+	return strings.Contains(text, ": ") || strings.Contains(text, " #")
 }

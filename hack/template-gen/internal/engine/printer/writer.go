@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
 // lineWidth is the column past which a long value is folded at its next space.
@@ -108,12 +110,13 @@ func (w *writer) leaf(node *yaml.Node, indent int) bool {
 
 // number asks the library for all but whole decimal numbers: it prints 0644 as 420, and 1.0 as 1.
 func (w *writer) number(node *yaml.Node) bool {
-	if number, err := strconv.Atoi(node.Value); err == nil && strconv.Itoa(number) == node.Value && tagOf(node) == "!!int" {
+	number, err := strconv.Atoi(node.Value)
+	if err == nil && strconv.Itoa(number) == node.Value && tagOf(node) == "!!int" {
 		w.write(node.Value)
 		return true
 	}
 	bare := &yaml.Node{Kind: yaml.ScalarNode, Tag: node.Tag, Value: node.Value}
-	text, err := byKustomize(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: "a"}, bare}})
+	text, err := byKustomize(manifest.Map(manifest.String("a"), bare))
 	w.write(strings.TrimSpace(strings.TrimPrefix(string(text), "a:")))
 	return err == nil
 }

@@ -22,7 +22,9 @@ func pullChart(ctx context.Context, dir string, s source, wanted pin) (download,
 	helm := child.Program{
 		Role: "a Helm chart", Command: []string{"helm", "pull", "--destination", dir},
 		Timeout: downloadTimeout, Install: "install helm 3 or 4",
-		Env: []string{"HELM_CONFIG_HOME=" + home, "HELM_CACHE_HOME=" + home + "/.cache", "HELM_DATA_HOME=" + home + "/.data"},
+		Env: []string{
+			"HELM_CONFIG_HOME=" + home, "HELM_CACHE_HOME=" + home + "/.cache", "HELM_DATA_HOME=" + home + "/.data",
+		},
 	}
 	if _, err := helm.Find(); err != nil {
 		return download{}, err
@@ -34,7 +36,8 @@ func pullChart(ctx context.Context, dir string, s source, wanted pin) (download,
 	}
 	got, err := readPackage(dir)
 	if err != nil {
-		return download{}, finding.New("cannot use the chart %s: %s", s, finding.Reason(err)).Then("check it with `helm pull`")
+		return download{}, finding.New("cannot use the chart %s: %s", s, finding.Reason(err)).
+			Then("check it with `helm pull`")
 	}
 	got.floats = whyVersionFloats(s.ref)
 	return got, nil

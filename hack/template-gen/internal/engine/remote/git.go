@@ -24,7 +24,9 @@ type clone struct {
 var (
 	// gitReason starts at git's first error, after any banner of a server. If the error only says that
 	// the other side has failed, the cause is on the line before it.
-	gitReason = memo.Regexp(`(?ms)^(remote: [^\n]*\n(fatal|error): |[^\n]+\n+fatal: Could not read from|fatal: |error: ).*`)
+	gitReason = memo.Regexp(`(?ms)^(` +
+		`remote: [^\n]*\n(fatal|error): |[^\n]+\n+fatal: Could not read from|` +
+		`fatal: |error: ).*`)
 	// gitNoise matches the lines of git that give no reason, and the words before those that do.
 	gitNoise = memo.Regexp(`(?m)^(hint: |warning: |Warning: |Cloning into |Submodule ).*$|^(fatal|error): `)
 )
@@ -54,7 +56,8 @@ func (c clone) git(args ...string) (string, error) {
 
 func (c clone) init() error {
 	if strings.HasPrefix(c.ref, "-") || strings.HasPrefix(c.url, "-") {
-		return finding.New("git would take a part of %s for a flag", c.address).Then("remove the - at the start of its ref")
+		return finding.New("git would take a part of %s for a flag", c.address).
+			Then("remove the - at the start of its ref")
 	}
 	_, err := c.git("init", "--quiet", "--template=")
 	return err

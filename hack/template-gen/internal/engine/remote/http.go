@@ -62,7 +62,8 @@ func get(ctx context.Context, client *http.Client, location string) ([]byte, err
 // whyURLFloats goes by the words in a URL, since a server does not say whether a file will change.
 func whyURLFloats(location string) string {
 	const (
-		moving = `(?:/|[?&]ref=)(refs/heads/[^/&]+|main|master|HEAD|latest|stable|develop|trunk|nightly|release-v?\d+\.\d+)(?:[/&]|$)`
+		branch = `refs/heads/[^/&]+|main|master|HEAD|latest|stable|develop|trunk|nightly|release-v?\d+\.\d+`
+		moving = `(?:/|[?&]ref=)(` + branch + `)(?:[/&]|$)`
 		fixed  = `[/=@](v?\d+\.\d+(\.\d+)?([-+][\w.]+)?|[0-9a-f]{40})([/&]|$)`
 	)
 	parsed, err := url.Parse(location)

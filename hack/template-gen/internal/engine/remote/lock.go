@@ -84,12 +84,14 @@ func ReadLock(files *tree.Tree) (Lock, error) {
 		return nil, err
 	}
 	if len(documents) != 1 {
-		return nil, finding.In(LockFile, "a lock is one YAML document, and this file has %d", len(documents)).Then(rewrite)
+		return nil, finding.In(LockFile, "a lock is one YAML document, and this file has %d", len(documents)).
+			Then(rewrite)
 	}
 	version, _ := strconv.Atoi(manifest.Text(documents[0], "version")) // 0 is no version
 	switch {
 	case version > lockVersion:
-		problem := finding.In(LockFile, "the lock has version %d, and this release reads only version %d", version, lockVersion)
+		problem := finding.In(LockFile, "the lock has version %d, and this release reads only version %d",
+			version, lockVersion)
 		return nil, finding.Tagged(problem.Then("upgrade template-gen"), ErrNewerLock)
 	case version != lockVersion:
 		return nil, finding.In(LockFile, "the lock has no valid version").Then(rewrite)

@@ -89,7 +89,8 @@ func (r Request) hasFileExtension() bool {
 func (r Request) hasRepositoryMark() bool {
 	location, _, _ := strings.Cut(r.URL, "?")
 	_, location, _ = strings.Cut(location, "://")
-	return strings.Contains(location, "//") || strings.Contains(location+"/", ".git/") || strings.Contains(location, "/_git/")
+	has := func(mark string) bool { return strings.Contains(location, mark) }
+	return has("//") || has(".git/") || has("/_git/") || strings.HasSuffix(location, ".git")
 }
 
 // defaultGitTimeout is kustomize's, for each git command.

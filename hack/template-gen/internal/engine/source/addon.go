@@ -73,7 +73,8 @@ func (l *addonListing) walk(sub string, above []string) error {
 		return Unreadable(finding.Pos{File: dir}, path.Base(dir), err)
 	}
 	if i := slices.IndexFunc(names, IsKustomizationName); i >= 0 {
-		problem := finding.In(path.Join(dir, names[i]), "an addon's %s/ holds plain manifests, and this is a kustomization", l.role)
+		problem := finding.In(path.Join(dir, names[i]),
+			"an addon's %s/ holds plain manifests, and this is a kustomization", l.role)
 		if sub == "." {
 			return problem.Then("use the output of `kustomize build` instead")
 		}
@@ -107,7 +108,8 @@ func (l *addonListing) add(file, name string) {
 			l.skip(finding.In(file, "this file is skipped, because its name does not end in .yaml, .yml or .json").
 				Then("rename it to use it; or else %s", silence))
 		}
-	case (extension == ".json" || path.Dir(name) != ".") && !l.isManifest(file): // such as a dashboard, or a chart's values
+	// The file may be a dashboard, or a chart's values.
+	case (extension == ".json" || path.Dir(name) != ".") && !l.isManifest(file):
 		l.skip(finding.In(file, "this file is skipped, because it holds no Kubernetes object").Then(silence))
 	default:
 		l.Names = append(l.Names, name)

@@ -63,7 +63,8 @@ func (w *walk) followChart(k *Kustomization, chart Chart, pos finding.Pos) {
 			continue
 		}
 		ref := Ref{Role: Settings, Field: manifest.Path{"helmCharts"}, Pos: pos, Value: values}
-		if i := slices.IndexFunc(k.Refs, func(own Ref) bool { return own.Field[0] == "helmCharts" && own.Value == values }); i >= 0 {
+		namesValues := func(own Ref) bool { return own.Field[0] == "helmCharts" && own.Value == values }
+		if i := slices.IndexFunc(k.Refs, namesValues); i >= 0 {
 			ref = k.Refs[i]
 		}
 		w.follow(k, ref)
@@ -109,7 +110,8 @@ func (g *Graph) findChart(k *Kustomization, chart Chart, pos finding.Pos, fetch 
 		return pulled, nil
 	}
 	request := remote.Request{
-		Pos: pos, URL: chart.Repo, Chart: chart.Name, Version: chart.Version, Devel: chart.Devel, ConfigHome: k.HelmConfigHome(chart),
+		Pos: pos, URL: chart.Repo, ConfigHome: k.HelmConfigHome(chart),
+		Chart: chart.Name, Version: chart.Version, Devel: chart.Devel,
 	}
 	entry, err := g.tree.Stat(home)
 	switch {
@@ -121,9 +123,11 @@ func (g *Graph) findChart(k *Kustomization, chart Chart, pos finding.Pos, fetch 
 		}
 		return home, nil
 	case chart.Repo == "":
-		return "", finding.At(pos, "there is no chart at %s", home).Then("correct name or helmGlobals.chartHome, or add repo")
+		return "", finding.At(pos, "there is no chart at %s", home).
+			Then("correct name or helmGlobals.chartHome, or add repo")
 	case strings.Contains(chart.Name+" "+chart.Version, ".."):
-		return "", finding.At(pos, "the name and the version of a chart to pull cannot have .. in them").Then("correct them")
+		return "", finding.At(pos, "the name and the version of a chart to pull cannot have .. in them").
+			Then("correct them")
 	}
 	dir, err = fetch(k, request)
 	if dir != "" {

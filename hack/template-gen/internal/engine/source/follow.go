@@ -102,18 +102,8 @@ func (w *walk) followDir(k *Kustomization, ref Ref, name, dir string) *Kustomiza
 	if isFetched {
 		ref.Value = name // for messages, since the URL may hold credentials
 	}
-	if start := w.cycleThrough(dir, isFetched); start != nil {
-		w.fail(finding.At(ref.Pos, "%s makes a cycle: it is, or contains, a directory that builds on this one", ref.Value).
-			Noting(start.Pos(), "the cycle starts here").Then("move the shared files into a base of their own"))
-		return nil
-	}
-	if !isFetched && (filepath.IsAbs(ref.Value) || slices.ContainsFunc(strings.Split(ref.Value, "/"), hasStrayDots)) {
-		w.fail(finding.At(ref.Pos, "kustomize refuses the path %s for a directory", ref.Value).
-			Then("use a relative path in which .. stands only between slashes"))
-		return nil
-	}
-	if len(w.stack) >= MaxOverlayDepth {
-		w.fail(tooManyLayers(ref.Pos))
+	if err := w.checkEntering(ref, dir, isFetched); err != nil {
+		w.fail(err)
 		return nil
 	}
 	base, err := w.readKustomization(dir, ref.Pos)
@@ -124,7 +114,8 @@ func (w *walk) followDir(k *Kustomization, ref Ref, name, dir string) *Kustomiza
 	case base.IsComponent() && ref.Role != Component:
 		w.fail(finding.At(ref.Pos, "%s is a Component", ref.Value).Then("list it under components"))
 	case !base.IsComponent() && ref.Role == Component:
-		w.fail(finding.At(ref.Pos, "%s is not a Component", ref.Value).Then("list it under resources, or give it kind: Component"))
+		w.fail(finding.At(ref.Pos, "%s is not a Component", ref.Value).
+			Then("list it under resources, or give it kind: Component"))
 	}
 	w.dirs[name] = base
 	if _, finished := w.contents[dir]; !finished {
@@ -135,6 +126,24 @@ func (w *walk) followDir(k *Kustomization, ref Ref, name, dir string) *Kustomiza
 		w.followPluginDir(k, base, map[string]bool{})
 	}
 	return base
+}
+
+// checkEntering returns why the directory that a ref leads to cannot be built from here, or nil.
+func (w *walk) checkEntering(ref Ref, dir string, isFetched bool) error {
+	if start := w.cycleThrough(dir, isFetched); start != nil {
+		return finding.At(ref.Pos, "%s makes a cycle: it is, or contains, a directory that builds on this one",
+			ref.Value).
+			Noting(start.Pos(), "the cycle starts here").Then("move the shared files into a base of their own")
+	}
+	isOddPath := filepath.IsAbs(ref.Value) || slices.ContainsFunc(strings.Split(ref.Value, "/"), hasStrayDots)
+	if isOddPath && !isFetched {
+		return finding.At(ref.Pos, "kustomize refuses the path %s for a directory", ref.Value).
+			Then("use a relative path in which .. stands only between slashes")
+	}
+	if len(w.stack) >= MaxOverlayDepth {
+		return tooManyLayers(ref.Pos)
+	}
+	return nil
 }
 
 // cycleThrough returns the kustomization being followed that dir is, or contains. kustomize

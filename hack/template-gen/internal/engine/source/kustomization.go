@@ -67,7 +67,7 @@ func (k *Kustomization) InlineAt(field ...string) *YAML {
 
 // RefsUnder returns the refs within a field, or within one entry of a list.
 func (k *Kustomization) RefsUnder(field ...string) []Ref {
-	return slice.Filter(k.Refs, func(ref Ref) bool { return slices.Equal(ref.Field[:min(len(ref.Field), len(field))], field) })
+	return slice.Filter(k.Refs, func(ref Ref) bool { return ref.Field.HasPrefix(field) })
 }
 
 // locate finds a field as kustomize does: whatever its case, and the last of two.

@@ -85,7 +85,7 @@ func (k *Kustomization) explainType(goPath, jsonType string) error {
 	pos, found := k.Pos(field...), false
 	manifest.Walk(k.node, func(at manifest.Path, node *yaml.Node) {
 		names := slice.Without(at, func(element string) bool { return strings.Trim(element, "0123456789") == "" })
-		if !found && len(names) >= len(field) && slices.Equal(names[:len(field)], field) && jsonTypeOf(node) == jsonType {
+		if !found && names.HasPrefix(field) && jsonTypeOf(node) == jsonType {
 			pos, found = k.Pos(at...), true
 		}
 	})
@@ -129,7 +129,8 @@ func jsonFields(t reflect.Type) map[string]reflect.Type {
 
 func (k *Kustomization) explainEmpty() error {
 	if len(manifest.Items(manifest.Get(k.node, "resources"))) > 0 {
-		return finding.At(manifest.PosOf(k.File, k.node), "kustomize reads only the first document of %s, which is empty",
+		return finding.At(manifest.PosOf(k.File, k.node),
+			"kustomize reads only the first document of %s, which is empty",
 			path.Base(k.File)).
 			Then("remove the extra --- above this line")
 	}

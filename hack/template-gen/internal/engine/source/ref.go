@@ -56,7 +56,8 @@ func (f *refFinder) pos(field manifest.Path) finding.Pos {
 func (f *refFinder) add(role Role, value string, field ...string) {
 	if value != "" {
 		mayBeLiteral := (role == Data || strings.Contains(value, "=")) && secret.Covers(f.node, field)
-		f.refs = append(f.refs, Ref{Role: role, Field: field, Pos: f.pos(field), Value: value, mayBeLiteral: mayBeLiteral})
+		ref := Ref{Role: role, Field: field, Pos: f.pos(field), Value: value, mayBeLiteral: mayBeLiteral}
+		f.refs = append(f.refs, ref)
 	}
 }
 

@@ -48,7 +48,8 @@ func (w *walk) followRemote(k *Kustomization, ref Ref) *Kustomization {
 	entry, err := w.tree.Stat(name)
 	switch {
 	case isMissing(err):
-		w.fail(finding.At(ref.Pos, "%s has no directory %s", root, within).Then("correct the path or the ref in the URL"))
+		w.fail(finding.At(ref.Pos, "%s has no directory %s", root, within).
+			Then("correct the path or the ref in the URL"))
 	case err != nil:
 		w.fail(Unreadable(ref.Pos, name, err))
 	case entry.IsDir:

@@ -33,16 +33,28 @@ func SuspectKey(file string, node *yaml.Node) (err error) {
 	if complexKey := manifest.ComplexKey(file, node); complexKey != nil {
 		return complexKey
 	}
-	types := map[string]string{"!!int": "a number", "!!float": "a number", "!!bool": "a boolean", "!!null": "null", "!!timestamp": "a date"}
 	manifest.Walk(node, func(at manifest.Path, mapping *yaml.Node) {
 		for key := range manifest.Fields(mapping) {
-			if kind := types[key.ShortTag()]; kind != "" && len(at) > 0 && err == nil {
-				err = finding.At(manifest.PosOf(file, key), "YAML reads the key %.60s as %s, and a key must be a string", key.Value, kind).
-					Marking(key.Value).Then("quote the key: %.60q", key.Value)
+			if err == nil && len(at) > 0 {
+				err = checkIsString(file, key)
 			}
 		}
 	})
 	return err
+}
+
+var otherTypes = map[string]string{
+	"!!int": "a number", "!!float": "a number", "!!bool": "a boolean", "!!null": "null", "!!timestamp": "a date",
+}
+
+func checkIsString(file string, key *yaml.Node) error {
+	kind, isOther := otherTypes[key.ShortTag()]
+	if !isOther {
+		return nil
+	}
+	pos := manifest.PosOf(file, key)
+	return finding.At(pos, "YAML reads the key %.60s as %s, and a key must be a string", key.Value, kind).
+		Marking(key.Value).Then("quote the key: %.60q", key.Value)
 }
 
 // SuspectAsObjects is Suspect for a file that must hold Kubernetes objects.

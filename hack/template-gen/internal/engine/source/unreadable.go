@@ -18,8 +18,8 @@ func (w *walk) missing(ref Ref, name string) error {
 		Then("correct the path, or remove it from %s", ref.Field[0])
 	siblings, _ := w.tree.List(path.Dir(name))
 	if slices.Contains(siblings, path.Base(name)) {
-		return finding.At(ref.Pos, "%.200s is a symbolic link to a path that does not exist", ref.Value).Marking(ref.Value).
-			Then("correct the link, or remove it from %s", ref.Field[0])
+		return finding.At(ref.Pos, "%.200s is a symbolic link to a path that does not exist", ref.Value).
+			Marking(ref.Value).Then("correct the link, or remove it from %s", ref.Field[0])
 	}
 	const plausibleTypo = 3
 	if nearest := finding.NearestWithin(plausibleTypo, path.Base(name), siblings); nearest != "" {
@@ -55,7 +55,8 @@ func Unreadable(pos finding.Pos, what string, err error) error {
 
 func restricted(pos finding.Pos, dir, what string) error {
 	if tree.IsRemote(dir) {
-		return finding.At(pos, "%s lies outside the kustomization's directory, which kustomize always forbids in a remote source", what).
+		return finding.At(pos, "%s lies outside the kustomization's directory, "+
+			"which kustomize always forbids in a remote source", what).
 			Then("correct it where it is published, or copy the source into the repository")
 	}
 	return finding.At(pos, "%s lies outside the kustomization's directory, which kustomize forbids by default", what).
@@ -73,6 +74,7 @@ func (w *walk) namesNoFile(k *Kustomization, ref Ref) bool {
 }
 
 func misplacedLiteral(ref Ref) error {
-	return finding.At(ref.Pos, "this entry names no local file, and is not quoted here because it may be a Secret's literal").
+	return finding.At(ref.Pos,
+		"this entry names no local file, and is not quoted here because it may be a Secret's literal").
 		Then("correct the path, or move the entry under literals")
 }

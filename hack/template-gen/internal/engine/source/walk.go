@@ -81,7 +81,8 @@ func (w *walk) readKustomization(dir string, namedAt finding.Pos) (*Kustomizatio
 		return nil, finding.At(namedAt, "the directory %s has no kustomization", path.Base(dir)).
 			Then("add a kustomization.yaml to it, or name its files instead")
 	case len(found) > 1:
-		return nil, finding.In(found[1], "a directory may have only one kustomization, and this one also has %s", path.Base(found[0])).
+		return nil, finding.In(found[1], "a directory may have only one kustomization, and this one also has %s",
+			path.Base(found[0])).
 			Then("delete one of them")
 	}
 	file, err := w.read(found[0])
@@ -114,10 +115,7 @@ func (w *walk) enter(k *Kustomization, isFetched bool) {
 		if base := w.follow(k, ref); base != nil {
 			below := w.contents[base.Dir]
 			w.count(base.Dir, below.Digest)
-			sum.depth = max(sum.depth, below.depth+1)
-			sum.uses += below.uses
-			sum.HasChart = sum.HasChart || below.HasChart
-			sum.Unforeseen = sum.Unforeseen || below.Unforeseen
+			sum.add(below)
 		}
 	}
 	for i, chart := range k.Charts() {
@@ -136,6 +134,15 @@ func (w *walk) enter(k *Kustomization, isFetched bool) {
 	w.Kustomizations = append(w.Kustomizations, k)
 }
 
+// add counts a base or a component, but for its digest.
+func (c *Contents) add(base Contents) {
+	c.depth = max(c.depth, base.depth+1)
+	c.uses += base.uses
+	c.HasChart = c.HasChart || base.HasChart
+	c.Unforeseen = c.Unforeseen || base.Unforeseen
+}
+
 func tooManyLayers(pos finding.Pos) error {
-	return finding.At(pos, "the overlays are stacked deeper than the limit of %d", MaxOverlayDepth).Then("merge some of the overlays")
+	return finding.At(pos, "the overlays are stacked deeper than the limit of %d", MaxOverlayDepth).
+		Then("merge some of the overlays")
 }

@@ -34,7 +34,8 @@ func (y *YAML) IsList() bool { return len(y.Documents) > 0 && y.Documents[0].Kin
 // IsPlain reports whether kustomize would read just Documents from the file, so that it
 // need not be parsed again. kustomize cuts a file at each --- and then expands aliases.
 func (y *YAML) IsPlain() bool {
-	if y.Malformed != nil || !utf8.Valid(y.Data) || bytes.Count(y.Data, []byte("\r")) != bytes.Count(y.Data, []byte("\r\n")) {
+	hasLoneCR := bytes.Count(y.Data, []byte("\r")) != bytes.Count(y.Data, []byte("\r\n"))
+	if y.Malformed != nil || !utf8.Valid(y.Data) || hasLoneCR {
 		return false
 	}
 	for _, odd := range []string{"\u0085", "\u2028", "\u2029"} { // rare line breaks
@@ -49,13 +50,15 @@ func (y *YAML) IsPlain() bool {
 	})
 }
 
-// hasPlainBorders reports whether only --- lines part the documents, and none ends in a comment, which Documents would lose.
+// hasPlainBorders reports whether only --- lines separate the documents.
+// No document may end in a comment, which Documents would lose.
 func hasPlainBorders(data []byte) bool {
 	hasContent, endsInComment := false, false
 	for line := range bytes.Lines(data) {
 		rest, isSeparator := bytes.CutPrefix(line, []byte("---"))
 		switch text := bytes.TrimLeft(rest, " \r\n"); {
-		case line[0] == '%', line[0] == 0xef, bytes.HasPrefix(line, []byte("...")): // a directive, a BOM or the end of a document
+		// A directive, a BOM or the end of a document.
+		case line[0] == '%', line[0] == 0xef, bytes.HasPrefix(line, []byte("...")):
 			return false
 		case isSeparator && (endsInComment || len(text) > 0 && !bytes.HasPrefix(rest, []byte(" #"))):
 			return false

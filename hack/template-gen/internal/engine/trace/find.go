@@ -14,7 +14,7 @@ import (
 )
 
 // finder looks up the source of a scalar that a step wrote under some key. It returns nil if there is none.
-type finder = func(key string, scalar *yaml.Node) *written
+type finder func(key string, scalar *yaml.Node) *written
 
 // inConfig finds a scalar by its text, as for a label or a namespace.
 func inConfig(config *yaml.Node) finder {
@@ -91,7 +91,8 @@ func (t *Tracer) inReplacement(object *loop.Object) finder {
 			}
 			if history := copied.at(at).writes(); len(history) > 0 && lastOwn(history).Source != nil {
 				original := lastOwn(history).Source
-				given := &yaml.Node{Kind: yaml.ScalarNode, Value: original.Value, Style: original.Style &^ yaml.LiteralStyle}
+				style := original.Style &^ yaml.LiteralStyle
+				given := &yaml.Node{Kind: yaml.ScalarNode, Value: original.Value, Style: style}
 				found = &written{value: given, line: object.Written.Line}
 			}
 		})

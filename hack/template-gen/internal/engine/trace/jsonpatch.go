@@ -15,15 +15,16 @@ import (
 // line of its own operation, and one that is moved or copied keeps its past.
 func (w *writer) applyOperations(record *value, patch *yaml.Node) *value {
 	for _, operation := range manifest.Items(patch) {
-		path, from := manifest.ParsePointer(manifest.Text(operation, "path")), manifest.ParsePointer(manifest.Text(operation, "from"))
+		path := manifest.ParsePointer(manifest.Text(operation, "path"))
+		from := manifest.ParsePointer(manifest.Text(operation, "from"))
 		write := Write{Pos: finding.Pos{File: w.file, Line: operation.Line}, Step: w.step}
-		removal := edit{write, false, func(old *value) *value { return old.removed(write) }}
+		removal := edit{write: write, change: func(old *value) *value { return old.removed(write) }}
 		key, given := manifest.Field(operation, "value")
 		switch op := manifest.Text(operation, "op"); {
 		case (op == "add" || op == "replace") && given != nil:
-			record = edit{write, op == "add", func(old *value) *value {
-				return w.update(old, given, &written{value: given, line: key.Line}, operation.Line)
-			}}.at(record, path)
+			source := &written{value: given, line: key.Line}
+			set := func(old *value) *value { return w.update(old, given, source, operation.Line) }
+			record = edit{write: write, inserts: op == "add", change: set}.at(record, path)
 		case op == "remove":
 			record = removal.at(record, path)
 		case (op == "copy" || op == "move") && record.at(from).exists():
@@ -34,7 +35,8 @@ func (w *writer) applyOperations(record *value, patch *yaml.Node) *value {
 			if op == "move" {
 				record = removal.at(record, from)
 			}
-			record = edit{write, true, func(*value) *value { return &carried }}.at(record, path)
+			put := func(*value) *value { return &carried }
+			record = edit{write: write, inserts: true, change: put}.at(record, path)
 		}
 	}
 	return record

@@ -1,7 +1,8 @@
 package trace
 
 import (
-	"slices"
+	"sort"
+	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -10,7 +11,7 @@ import (
 
 // At returns the innermost value that a line of the output belongs to. The object is nil above the first one.
 func (t *Template) At(line int) (*Object, manifest.Path) {
-	after, _ := slices.BinarySearchFunc(t.Objects, line+1, func(object *Object, line int) int { return object.Node.Line - line })
+	after := sort.Search(len(t.Objects), func(i int) bool { return t.Objects[i].Node.Line > line })
 	if after == 0 {
 		return nil, nil
 	}
@@ -44,7 +45,7 @@ func (t *Template) HistoryOf(read Write) []Write {
 	switch {
 	case object == nil:
 		return nil
-	case read.Source == nil && object.Node.Line == read.Pos.Line && read.Value != nil && read.Value.Kind == yaml.MappingNode:
+	case read.Source == nil && object.Node.Line == read.Pos.Line && manifest.IsMap(read.Value):
 		path = nil
 	case read.Source != nil && read.Source.Column > 0:
 		// A line may start several values, such as a list, its first item and that item's first field.
@@ -65,11 +66,15 @@ func find(node, wanted *yaml.Node) (manifest.Path, bool) {
 		if isKey || child.Line > wanted.Line || i+1 < len(node.Content) && node.Content[i+1].Line < wanted.Line {
 			continue
 		}
-		if below, found := find(child, wanted); found && node.Kind == yaml.MappingNode {
-			return append(manifest.Path{node.Content[i-1].Value}, below...), true
-		} else if found {
-			return append(manifest.Path{}.Index(i), below...), true
+		below, found := find(child, wanted)
+		if !found {
+			continue
 		}
+		element := strconv.Itoa(i)
+		if node.Kind == yaml.MappingNode {
+			element = node.Content[i-1].Value
+		}
+		return append(manifest.Path{element}, below...), true
 	}
 	return nil, false
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // Blame is the history of an object, or of one field of it.
@@ -28,16 +29,10 @@ type Blame struct {
 // Blame answers a question about the objects that KIND[/NAME] names, and the
 // field that a dotted path names within them. Either may be empty for all.
 func (t *Template) Blame(object, field string) ([]Blame, error) {
-	kind, name, named := strings.Cut(object, "/")
 	var blames []Blame
-	var known []string
 	var missing error
 	for _, o := range t.Objects {
-		known = append(known, o.ID.Kind)
-		if named {
-			known[len(known)-1] += "/" + o.ID.Name
-		}
-		if object != "" && (!strings.EqualFold(kind, o.ID.Kind) || named && name != o.ID.Name) {
+		if object != "" && !isNamed(o.ID, object) {
 			continue
 		}
 		blame, err := o.resolve(field)
@@ -53,15 +48,31 @@ func (t *Template) Blame(object, field string) ([]Blame, error) {
 	case missing != nil:
 		return nil, missing
 	}
+	return nil, t.noSuchObject(object)
+}
+
+// isNamed reports whether KIND[/NAME] names an object.
+func isNamed(id manifest.ID, object string) bool {
+	kind, name, hasName := strings.Cut(object, "/")
+	return strings.EqualFold(kind, id.Kind) && (!hasName || name == id.Name)
+}
+
+func (t *Template) noSuchObject(object string) error {
 	for _, applied := range slices.Concat(t.patched...) {
 		id := manifest.NewObject(applied.Object.Node()).ID
-		if manifest.Text(applied.Written, "$patch") == "delete" && strings.EqualFold(kind, id.Kind) && (!named || name == id.Name) {
-			return nil, finding.New("the template has no %s, because a patch deletes %s", object, id).
+		if manifest.Text(applied.Written, "$patch") == "delete" && isNamed(id, object) {
+			return finding.New("the template has no %s, because a patch deletes %s", object, id).
 				Noting(applied.Object.Origin(), "it is defined here").
 				Noting(manifest.PosOf(applied.Step.Source.File, applied.Written), "this patch deletes it")
 		}
 	}
-	return nil, finding.New("the template has no %s", object).
+	known := slice.Map(t.Objects, func(o *Object) string {
+		if strings.Contains(object, "/") {
+			return o.ID.Kind + "/" + o.ID.Name
+		}
+		return o.ID.Kind
+	})
+	return finding.New("the template has no %s", object).
 		Then("the nearest is %s. In a shell, put a name with ${…} in single quotes", finding.Nearest(object, known))
 }
 

@@ -15,7 +15,10 @@ func (t *Tracer) recordOf(object *loop.Object) *value {
 	if object == nil {
 		return nil
 	}
-	record, _ := t.records.Get(object, func() (*value, error) { return t.afterStep(t.recordOf(object.Before), object), nil })
+	record, _ := t.records.Get(object, func() (*value, error) {
+		before := t.recordOf(object.Before)
+		return t.afterStep(before, object), nil
+	})
 	return record
 }
 
@@ -58,11 +61,12 @@ func (t *Tracer) afterStep(record *value, object *loop.Object) *value {
 
 // withoutAddress drops the fields by which a merge patch only names its object.
 func withoutAddress(patch *yaml.Node) *yaml.Node {
-	metadata := with(with(manifest.Get(patch, "metadata"), "name", nil), "namespace", nil)
-	return with(with(with(patch, "metadata", metadata), "apiVersion", nil), "kind", nil)
+	metadata := without(manifest.Get(patch, "metadata"), "name", "namespace")
+	return without(with(patch, "metadata", metadata), "apiVersion", "kind")
 }
 
-var buildAnnotations = append([]string{loop.OriginAnnotation, loop.TransformersAnnotation}, resource.BuildAnnotations...)
+var buildAnnotations = slices.Concat(resource.BuildAnnotations,
+	[]string{loop.OriginAnnotation, loop.TransformersAnnotation})
 
 // visible is an object without the annotations that kustomize keeps on it during a build.
 func visible(root *yaml.Node) *yaml.Node {
@@ -70,9 +74,7 @@ func visible(root *yaml.Node) *yaml.Node {
 	if annotations == nil {
 		return root
 	}
-	for _, name := range buildAnnotations {
-		annotations = with(annotations, name, nil)
-	}
+	annotations = without(annotations, buildAnnotations...)
 	if len(annotations.Content) == 0 {
 		annotations = nil
 	}
@@ -92,4 +94,11 @@ func with(mapping *yaml.Node, name string, replacement *yaml.Node) *yaml.Node {
 		changed.Content = slices.Delete(changed.Content, i, i+2)
 	}
 	return &changed
+}
+
+func without(mapping *yaml.Node, names ...string) *yaml.Node {
+	for _, name := range names {
+		mapping = with(mapping, name, nil)
+	}
+	return mapping
 }

@@ -64,7 +64,8 @@ func (p Program) Find() (string, error) {
 	case err == nil:
 		return path, nil
 	case !errors.Is(err, exec.ErrNotFound) && !errors.Is(err, fs.ErrNotExist):
-		return "", finding.At(p.Pos, "%s needs %s, which cannot be run: %s", p.Role, name, finding.Reason(errors.Unwrap(err))).
+		reason := finding.Reason(errors.Unwrap(err))
+		return "", finding.At(p.Pos, "%s needs %s, which cannot be run: %s", p.Role, name, reason).
 			Then("make it an executable file")
 	case p.Install == "":
 		p.Install = "install it, or correct the command; write each argument as its own list item"
@@ -87,7 +88,7 @@ func (p Program) Output(ctx context.Context, stdin io.Reader, limit int, args ..
 			printed, isData = stdout.data, !p.QuotesStdout
 		}
 		if problem.Next == "" && regexp.MustCompile(`(?i)\b(tty|terminal)\b`).Match(printed) {
-			problem.Next = "this program runs without a terminal, so it cannot prompt; give it its credentials another way"
+			problem.Then("this program has no terminal, so it cannot prompt; give it its credentials another way")
 		}
 		return nil, quoting(problem, printed, isData)
 	}
@@ -146,7 +147,8 @@ func (p Program) run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wri
 	err = cmd.Wait()
 	killLeftovers()
 	if reason, wasStopped := errors.AsType[stopped](context.Cause(ctx)); wasStopped {
-		return finding.At(p.Pos, "%s %s, and was stopped", p.Role, reason).Then("run %s by hand to see why", p.Command[0])
+		return finding.At(p.Pos, "%s %s, and was stopped", p.Role, reason).
+			Then("run %s by hand to see why", p.Command[0])
 	}
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return finding.At(p.Pos, "%s failed: %v", p.Role, err)

@@ -13,7 +13,7 @@ import (
 
 const (
 	// Builds make much garbage and keep little. Between two collections the heap may
-	// grow by this much, but by no more than four times what is live, and no less than once.
+	// grow by this much, within 100% to 400% of what is live.
 	garbage = 384 << 20
 
 	// A heap below this size is not collected, so a small run needs no collection at all.
@@ -48,7 +48,7 @@ func Watch(ctx context.Context, limit uint64) <-chan error {
 			}
 			if limited && live[0].Value.Uint64() > limit {
 				exceeded <- finding.New("the run needs more than the limit of %d GiB of memory", limit>>30).
-					Then("look for a patch or replacement that copies an object into itself; GOMEMLIMIT lifts the limit")
+					Then("look for a step that copies an object into itself; GOMEMLIMIT lifts the limit")
 				return
 			}
 		}

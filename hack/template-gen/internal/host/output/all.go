@@ -138,7 +138,8 @@ func (d *Dir) commit(log *journal) error {
 func (d *Dir) applyAll(steps []step) error {
 	for _, step := range steps {
 		if err := d.apply(step); err != nil {
-			return finding.In(step.name, "an edit of several files is half done, because this one cannot be written: %s",
+			return finding.In(step.name,
+				"an edit of several files is half done, because this one cannot be written: %s",
 				finding.Reason(err)).
 				Then("check the directory's permissions, and run the command again to finish the edit")
 		}

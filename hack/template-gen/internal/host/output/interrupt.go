@@ -19,7 +19,8 @@ func Interrupt() bool {
 	return interrupted
 }
 
-// PassPointOfNoReturn comes before the first rename of an edit. If it returns true, no signal stops the command any more.
+// PassPointOfNoReturn comes before the first rename of an edit.
+// If it returns true, no signal stops the command any more.
 func PassPointOfNoReturn() bool {
 	decision.Do(func() {})
 	return !interrupted

@@ -48,7 +48,7 @@ func CheckName(name string) error {
 	switch {
 	case !filepath.IsLocal(filepath.FromSlash(name)) || path.Clean(name) == ".":
 		return errors.New("it lies outside the project root")
-	case slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '\\' }), tree.IsGitDir):
+	case slices.ContainsFunc(strings.Split(strings.ReplaceAll(name, `\`, "/"), "/"), tree.IsGitDir):
 		return tree.ErrGitDir
 	}
 	return nil
@@ -72,7 +72,8 @@ func (d *Dir) Check(name string) error {
 			return finding.In(at, "is a symbolic link, and outputs are never written through links").
 				Then("remove the link, or name its destination as the output")
 		case at == name && !info.Mode().IsRegular():
-			return finding.In(name, "cannot be an output: %v", tree.ErrNotRegular).Then("move or delete what is at this path")
+			return finding.In(name, "cannot be an output: %v", tree.ErrNotRegular).
+				Then("move or delete what is at this path")
 		}
 	}
 	return nil

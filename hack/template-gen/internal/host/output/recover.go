@@ -72,8 +72,8 @@ func (d *Dir) blocked(steps []step) []step {
 }
 
 func (d *Dir) cannotFinish(e *edit, blocked []step) error {
-	problem := finding.In(blocked[0].name, "an earlier run was stopped while it edited %d files, and cannot be finished, "+
-		"because this file or its staged copy has changed since", len(e.Files))
+	problem := finding.In(blocked[0].name, "an earlier run was stopped while it edited %d files, "+
+		"and cannot be finished, because this file or its staged copy has changed since", len(e.Files))
 	for _, step := range blocked[1:] {
 		problem.Noting(finding.Pos{File: step.name}, "the same goes for this file")
 	}

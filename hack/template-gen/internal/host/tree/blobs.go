@@ -46,7 +46,7 @@ func (b *blobReader) checkedOut(id, full string, disk diskStore) ([]byte, error)
 	}
 	// A file that git calls unchanged is unchanged, even if it was checked out under other settings.
 	if err == nil {
-		if today, err := b.repo.command("hash-object", "--", full).Output(); err == nil && string(bytes.TrimSpace(today)) == id {
+		if today, err := b.repo.ask("hash-object", "--", full); err == nil && today == id {
 			return onDisk, nil
 		}
 	}

@@ -27,7 +27,8 @@ func OnDisk(dir string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tree{snapshot: &snapshot{store: diskStore(boundary), boundary: boundary, prefix: filepath.ToSlash(prefix)}}, nil
+	disk := &snapshot{store: diskStore(boundary), boundary: boundary, prefix: filepath.ToSlash(prefix)}
+	return &Tree{snapshot: disk}, nil
 }
 
 // FindUp returns the nearest of dir and its parents that holds name.
@@ -101,6 +102,16 @@ func (d diskStore) lstat(full string) (fs.FileMode, error) {
 	return info.Mode(), nil
 }
 
+func (d diskStore) has(full string) bool {
+	_, err := d.lstat(full)
+	return err == nil
+}
+
+func (d diskStore) isEmpty(dir string) bool {
+	names, _ := d.list(dir) // one that is absent has none
+	return len(names) == 0
+}
+
 func (d diskStore) readlink(full string) (string, error) { return os.Readlink(d.abs(full)) }
 
 func (d diskStore) read(full string) ([]byte, error) { return ReadPath(d.abs(full)) }
@@ -110,5 +121,5 @@ func (d diskStore) list(full string) ([]string, error) {
 }
 
 func namesOf(entries []fs.DirEntry, err error) ([]string, error) {
-	return slice.Map(entries, func(entry fs.DirEntry) string { return entry.Name() }), err
+	return slice.Map(entries, fs.DirEntry.Name), err
 }

@@ -91,15 +91,20 @@ func openCommit(repo repository, commit string) (*gitStore, error) {
 		return nil, err
 	}
 	g := &gitStore{
-		disk: diskStore(repo.dir), objects: map[string]gitObject{".": {mode: fs.ModeDir}}, children: map[string][]string{},
-		submodules: map[string]func() (*gitStore, error){}, ignored: map[string]bool{}, blobs: newBlobReader(repo),
+		disk:       diskStore(repo.dir),
+		objects:    map[string]gitObject{".": {mode: fs.ModeDir}},
+		children:   map[string][]string{},
+		submodules: map[string]func() (*gitStore, error){},
+		ignored:    map[string]bool{},
+		blobs:      newBlobReader(repo),
 	}
 	for _, line := range listing {
 		header, full, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(header) // mode, type, id
 		object := newGitObject(fields[0], fields[2])
 		if fields[0] == submoduleMode {
-			g.submodules[full] = sync.OnceValues(func() (*gitStore, error) { return openSubmodule(repo, commit, full, object.id) })
+			open := func() (*gitStore, error) { return openSubmodule(repo, commit, full, object.id) }
+			g.submodules[full] = sync.OnceValues(open)
 		}
 		g.objects[full] = object
 		g.children[path.Dir(full)] = append(g.children[path.Dir(full)], path.Base(full))

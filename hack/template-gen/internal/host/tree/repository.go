@@ -29,6 +29,12 @@ func (r repository) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
+// ask runs a command that prints one line.
+func (r repository) ask(args ...string) (string, error) {
+	printed, err := r.command(args...).Output()
+	return strings.TrimSpace(string(printed)), err
+}
+
 // list runs a command whose output is separated by NUL.
 func (r repository) list(args ...string) ([]string, error) {
 	printed, err := r.command(args...).Output()
@@ -51,8 +57,9 @@ func (r repository) failure(err error) error {
 	reason, _, _ := strings.Cut(stderr, "\n")
 	problem := finding.New("git failed: %s", cmp.Or(strings.TrimPrefix(reason, "fatal: "), exit.String()))
 	if strings.Contains(stderr, "safe.directory") { // the one word that is the same in every language
-		return problem.Then("the checkout belongs to another user; if you trust it, run: git config --global --add safe.directory '%s'",
-			strings.ReplaceAll(filepath.ToSlash(r.dir), "'", `'\''`))
+		quoted := strings.ReplaceAll(filepath.ToSlash(r.dir), "'", `'\''`)
+		command := "git config --global --add safe.directory '" + quoted + "'"
+		return problem.Then("the checkout belongs to another user; if you trust it, run: %s", command)
 	}
 	if _, found := FindUp(r.dir, ".git"); !found {
 		return problem.Then("run this in a git checkout")

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"bytes"
 	"errors"
 	"os/exec"
 	"strings"
@@ -11,14 +10,15 @@ import (
 
 // commit resolves a revision.
 func (r repository) commit(ref string) (string, error) {
-	id, err := r.command("rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}").Output()
+	id, err := r.ask("rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) == 0 {
-		return "", finding.New("git knows no commit %q", ref).Then("check the name; in a shallow clone, fetch the commit first")
+		return "", finding.New("git knows no commit %q", ref).
+			Then("check the name; in a shallow clone, fetch the commit first")
 	}
 	if err != nil {
 		return "", r.failure(err)
 	}
-	return string(bytes.TrimSpace(id)), nil
+	return id, nil
 }
 
 // baseline resolves what the working tree is compared with: a revision, or as in
@@ -66,8 +66,8 @@ func (r repository) mergeBase(commit string) string {
 	if merged, err := r.commit("MERGE_HEAD"); err == nil {
 		args = append(args, merged)
 	}
-	base, _ := r.command(args...).Output()
-	return string(bytes.TrimSpace(base))
+	base, _ := r.ask(args...)
+	return base
 }
 
 // checkAncestor warns of a commit that has changes of its own. It says nothing without a

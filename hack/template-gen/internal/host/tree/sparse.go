@@ -22,15 +22,13 @@ func (t *Tree) Complete(ctx context.Context) (complete *Tree, absentSubmodules [
 	for _, entry := range entries {
 		header, full, _ := strings.Cut(entry, "\t")
 		fields := strings.Fields(header) // status, mode, id, stage
-		if fields[1] == submoduleMode {
-			if names, _ := disk.list(full); len(names) == 0 {
-				absentSubmodules = append(absentSubmodules, t.Name(disk.abs(full)))
-			}
-		} else if fields[0] == "S" {
-			if _, err := disk.lstat(full); err != nil {
-				object := newGitObject(fields[1], fields[2])
-				sparse.add(full, &laidFile{object.mode, func() ([]byte, error) { return blobs.read(object.id) }})
-			}
+		isSubmodule, isSkipped := fields[1] == submoduleMode, fields[0] == "S"
+		switch {
+		case isSubmodule && disk.isEmpty(full):
+			absentSubmodules = append(absentSubmodules, t.Name(disk.abs(full)))
+		case !isSubmodule && isSkipped && !disk.has(full):
+			object := newGitObject(fields[1], fields[2])
+			sparse.add(full, &laidFile{object.mode, func() ([]byte, error) { return blobs.read(object.id) }})
 		}
 	}
 	if len(sparse.files) == 0 {
@@ -41,10 +39,6 @@ func (t *Tree) Complete(ctx context.Context) (complete *Tree, absentSubmodules [
 
 // mayBeIncomplete spares a plain checkout the need for git.
 func mayBeIncomplete(disk diskStore) bool {
-	exists := func(name string) bool {
-		_, err := disk.lstat(name)
-		return err == nil
-	}
 	gitDir, err := disk.lstat(".git")
-	return err == nil && (!gitDir.IsDir() || exists(".git/info/sparse-checkout") || exists(".gitmodules"))
+	return err == nil && (!gitDir.IsDir() || disk.has(".git/info/sparse-checkout") || disk.has(".gitmodules"))
 }

@@ -10,10 +10,7 @@ import (
 )
 
 // inRepository reports whether the boundary is the top of a git checkout.
-func (t *Tree) inRepository() bool {
-	_, err := diskStore(t.boundary).lstat(".git")
-	return err == nil
-}
+func (t *Tree) inRepository() bool { return diskStore(t.boundary).has(".git") }
 
 // listIgnored lists the topmost files and directories that git ignores.
 var listIgnored = []string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}

@@ -34,8 +34,8 @@ func submoduleGitDir(parent repository, commit, full string) string {
 		if !isThisOne || !filepath.IsLocal(name) {
 			continue
 		}
-		if dir, err := parent.command("rev-parse", "--path-format=absolute", "--git-path", "modules/"+name).Output(); err == nil {
-			return strings.TrimSpace(string(dir))
+		if dir, err := parent.ask("rev-parse", "--path-format=absolute", "--git-path", "modules/"+name); err == nil {
+			return dir
 		}
 	}
 	return ""

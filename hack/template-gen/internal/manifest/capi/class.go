@@ -40,8 +40,14 @@ type WorkerKind struct {
 
 // The kinds of workers.
 var (
-	Deployments = WorkerKind{"machineDeployments", "machineDeploymentClass", "machineDeployment", TopologyDeploymentLabel}
-	Pools       = WorkerKind{"machinePools", "machinePoolClass", "machinePool", TopologyPoolLabel}
+	Deployments = WorkerKind{
+		List: "machineDeployments", Selector: "machineDeploymentClass",
+		Builtin: "machineDeployment", NameLabel: TopologyDeploymentLabel,
+	}
+	Pools = WorkerKind{
+		List: "machinePools", Selector: "machinePoolClass",
+		Builtin: "machinePool", NameLabel: TopologyPoolLabel,
+	}
 	WorkerKinds = []WorkerKind{Deployments, Pools}
 )
 
@@ -62,7 +68,7 @@ type TemplateRef struct {
 	Role        Role
 	Selector    string // the key under matchResources that selects it
 	WorkerClass string
-	// BecomesObject is set if the controller creates a ToyCluster from a ToyClusterTemplate, and not a copy of the template.
+	// BecomesObject is set if the controller makes a ToyCluster of a ToyClusterTemplate, instead of copying it.
 	BecomesObject bool
 }
 
@@ -92,7 +98,8 @@ func TemplateRefs(class manifest.Object) (refs []TemplateRef) {
 	for _, kind := range WorkerKinds {
 		list := manifest.Path{"spec", "workers", kind.List}
 		for i, worker := range manifest.Items(list.In(class.Node)) {
-			ref := TemplateRef{Selector: kind.Selector, WorkerClass: manifest.Text(worker, "class"), BecomesObject: kind == Pools}
+			name := manifest.Text(worker, "class")
+			ref := TemplateRef{Selector: kind.Selector, WorkerClass: name, BecomesObject: kind == Pools}
 			ref.Role = Bootstrap
 			add(list.Index(i), WorkerBootstrap, ref)
 			ref.Role = Infrastructure

@@ -30,8 +30,9 @@ var contractKinds = map[string][]string{
 	"controlplane":   {"ControlPlane"},
 }
 
-// NeedsContractLabel reports whether a provider's kind, by its name, is one that a Cluster, a Machine or a class refers to.
+// NeedsContractLabel reports whether a Cluster, a Machine or a class refers to a provider's kind, going by its name.
 func (k Kind) NeedsContractLabel() bool {
 	name := strings.TrimSuffix(k.Name, "Template")
-	return slices.ContainsFunc(contractKinds[k.role()], func(ending string) bool { return strings.HasSuffix(name, ending) })
+	endsIn := func(ending string) bool { return strings.HasSuffix(name, ending) }
+	return slices.ContainsFunc(contractKinds[k.role()], endsIn)
 }

@@ -61,6 +61,11 @@ type Result struct {
 	Opaque *finding.Finding
 }
 
+// Unexplained is a difference in a file that is told in words, and not by its objects.
+func Unexplained(file, format string, args ...any) *Result {
+	return &Result{Opaque: finding.In(file, format, args...)}
+}
+
 // Differs reports whether there is more to it than formatting and order.
 func (r *Result) Differs() bool { return len(r.Changes) > 0 || r.Opaque != nil }
 
@@ -70,19 +75,29 @@ func Outputs(name string, from, to []byte, options Options) *Result {
 	if bytes.Equal(from, to) {
 		return &Result{}
 	}
+	after, err := parse(name, to)
+	if err != nil {
+		return Unexplained(name, "its text changes from line %d on, and the new text is not YAML",
+			firstChange(from, to))
+	}
 	before, err := parse(name, from)
 	if err != nil {
 		return &Result{Opaque: finding.All(err)[0]}
 	}
-	after, err := parse(name, to)
-	if err != nil {
-		return &Result{Opaque: finding.In(name, "its text changes, and the new text is not YAML")}
-	}
 	// Any text parses as one scalar, which loses its line breaks and its # lines.
 	if slices.ContainsFunc(after.objects, func(o manifest.Object) bool { return o.Node.Kind == yaml.ScalarNode }) {
-		return &Result{Opaque: finding.In(name, "its text changes")}
+		return Unexplained(name, "its text changes")
 	}
 	return compareStreams(name, before, after, options)
+}
+
+// firstChange is the first line in which two texts differ.
+func firstChange(from, to []byte) int {
+	same := 0
+	for same < min(len(from), len(to)) && from[same] == to[same] {
+		same++
+	}
+	return 1 + bytes.Count(from[:same], []byte("\n"))
 }
 
 // stream is a parsed text.
@@ -131,7 +146,8 @@ func Objects(from, to []manifest.Object, options Options) *Result {
 		c.values(nil, old, object.Node)
 		result.Notes = append(result.Notes, c.notes...)
 		if len(c.fields) > 0 {
-			result.Changes = append(result.Changes, Change{Kind: Changed, ID: object.ID, From: old, To: object.Node, Fields: c.fields})
+			change := Change{Kind: Changed, ID: object.ID, From: old, To: object.Node, Fields: c.fields}
+			result.Changes = append(result.Changes, change)
 		}
 	}
 	for i, object := range from {

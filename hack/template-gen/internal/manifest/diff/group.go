@@ -48,7 +48,8 @@ func Groups(files []File) []Group {
 	}
 	var groups []Group
 	atoms := slice.GroupBy(all, func(part partInFile) atom { return atomOf(part.Change) })
-	for _, together := range slice.GroupBy(atoms, func(same []partInFile) string { return fmt.Sprintf("%q", pathsOf(same)) }) {
+	filesOf := func(same []partInFile) string { return fmt.Sprintf("%q", pathsOf(same)) }
+	for _, together := range slice.GroupBy(atoms, filesOf) {
 		group := Group{Paths: pathsOf(together[0])}
 		for _, same := range together {
 			group.add(same[0].Change)
@@ -83,8 +84,8 @@ func atomOf(part Change) atom {
 }
 
 func (g *Group) add(part Change) {
-	i := slices.IndexFunc(g.Changes, func(c Change) bool { return c.Kind == Changed && part.Kind == Changed && c.ID == part.ID })
-	if i < 0 {
+	i := slices.IndexFunc(g.Changes, func(c Change) bool { return c.Kind == Changed && c.ID == part.ID })
+	if i < 0 || part.Kind != Changed {
 		g.Changes = append(g.Changes, part)
 		return
 	}

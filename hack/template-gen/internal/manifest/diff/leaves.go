@@ -15,9 +15,7 @@ type Leaf struct {
 }
 
 // IsWithin reports whether the leaf is at or below a path.
-func (l Leaf) IsWithin(path ...string) bool {
-	return len(l.Path) >= len(path) && slices.Equal(l.Path[:len(path)], path)
-}
+func (l Leaf) IsWithin(path ...string) bool { return l.Path.HasPrefix(path) }
 
 // Leaves lists the differences for code that judges them by their paths, where Field is for showing
 // them. A map that was added or removed counts as its fields, and a list's item goes by its index.

@@ -21,13 +21,21 @@ func pair(from, to []manifest.Object, options Options) manifest.Pairing {
 		p.joinSimilar(oldLeft, nowLeft)
 	}
 	if options.FollowsRenames {
-		p.joinOnly(func(id manifest.ID) manifest.ID { return manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name} })
-		p.joinOnly(func(id manifest.ID) manifest.ID { return manifest.ID{Group: id.Group, Kind: id.Kind} })
+		p.joinOnly(inAnyNamespace)
+		p.joinOnly(kindOnly)
 	}
 	return p.Pairing
 }
 
+// These give the part of an identity by which objects pair.
+
 func exactly(id manifest.ID) manifest.ID { return id }
+
+func inAnyNamespace(id manifest.ID) manifest.ID {
+	return manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name}
+}
+
+func kindOnly(id manifest.ID) manifest.ID { return manifest.ID{Group: id.Group, Kind: id.Kind} }
 
 // indexesBy groups objects by a part of their identity.
 func indexesBy(objects []manifest.Object, part func(manifest.ID) manifest.ID) map[manifest.ID][]int {

@@ -31,7 +31,8 @@ func Paths(from, to string, read func(path string) ([]byte, error)) ([]File, err
 	if tree.IsDirPath(from) != tree.IsDirPath(to) {
 		for _, side := range []string{from, to} {
 			if _, err := os.Stat(side); err != nil {
-				return nil, finding.In(filepath.ToSlash(side), "cannot be read: %s", finding.Reason(err)).Then("check the path")
+				return nil, finding.In(filepath.ToSlash(side), "cannot be read: %s", finding.Reason(err)).
+					Then("check the path")
 			}
 		}
 		return nil, finding.New("one of %s and %s is a directory, and the other is not", from, to).
@@ -69,7 +70,8 @@ func yamlUnder(dir string) (map[string]string, error) {
 			return nil
 		}
 		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-			return finding.In(filepath.ToSlash(path), "cannot be read: %v", tree.ErrNotRegular).Then("move it out of the directory")
+			return finding.In(filepath.ToSlash(path), "cannot be read: %v", tree.ErrNotRegular).
+				Then("move it out of the directory")
 		}
 		found[name] = path
 		return nil

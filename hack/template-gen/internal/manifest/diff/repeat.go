@@ -19,6 +19,20 @@ type Repeat struct {
 	Partly bool  // whether From and To are only the word that changed, within values that differ otherwise
 	Places []Place
 	Paths  []string // the files
+
+	hasPlace map[Place]bool
+}
+
+func newRepeat(first Field) *Repeat {
+	return &Repeat{Field: Field{Kind: first.Kind, From: first.From, To: first.To}, hasPlace: map[Place]bool{}}
+}
+
+func (r *Repeat) add(place Place, file string) {
+	if !r.hasPlace[place] {
+		r.hasPlace[place] = true
+		r.Places = append(r.Places, place)
+	}
+	r.Paths = slices.Compact(append(r.Paths, file))
 }
 
 // Place is a field of an object.
@@ -35,7 +49,6 @@ type repeatKey struct {
 // Repeats finds the changes that recur in several objects or fields, and returns the files without them.
 func Repeats(files []File) (repeats []*Repeat, rest []File) {
 	byKey := map[repeatKey]*Repeat{}
-	placed := map[repeatKey]map[Place]bool{}
 	for _, file := range files {
 		for _, change := range file.Changes {
 			for _, field := range change.Fields {
@@ -44,25 +57,19 @@ func Repeats(files []File) (repeats []*Repeat, rest []File) {
 					continue
 				}
 				if byKey[key] == nil {
-					byKey[key] = &Repeat{Field: Field{Kind: field.Kind, From: field.From, To: field.To}}
-					placed[key] = map[Place]bool{}
+					byKey[key] = newRepeat(field)
 					repeats = append(repeats, byKey[key])
 				}
-				repeat := byKey[key]
-				if !manifest.Equal(repeat.Field.From, field.From) {
-					repeat.Field, repeat.Partly = core, true
+				if !manifest.Equal(byKey[key].Field.From, field.From) {
+					byKey[key].Field, byKey[key].Partly = core, true
 				}
-				if place := (Place{change.ID, field.Path.String()}); !placed[key][place] {
-					placed[key][place] = true
-					repeat.Places = append(repeat.Places, place)
-				}
-				repeat.Paths = slices.Compact(append(repeat.Paths, file.Path))
+				byKey[key].add(Place{change.ID, field.Path.String()}, file.Path)
 			}
 		}
 	}
 	isRepeated := func(field Field) bool {
 		key, _, mayRepeat := coreOf(field)
-		return mayRepeat && len(placed[key]) >= fewestRepeats
+		return mayRepeat && len(byKey[key].Places) >= fewestRepeats
 	}
 	for _, file := range files {
 		file.Result = file.without(isRepeated)
@@ -98,7 +105,8 @@ func coreOf(field Field) (key repeatKey, core Field, mayRepeat bool) {
 }
 
 func isOneLine(node *yaml.Node) bool {
-	return node.Kind == yaml.ScalarNode && manifest.ScalarOf(node).Type == "string" && !strings.Contains(node.Value, "\n")
+	isText := node.Kind == yaml.ScalarNode && manifest.ScalarOf(node).Type == "string"
+	return isText && !strings.Contains(node.Value, "\n")
 }
 
 // changedWord drops the words that two texts both start with, and both end with.

@@ -1,4 +1,5 @@
-// Package image finds the containers of a provider's components, and reads their images. An image may hold placeholders.
+// Package image finds the containers of a provider's components, and reads their images.
+// An image may hold placeholders.
 package image
 
 import (
@@ -53,7 +54,8 @@ func Blank(text string) string {
 	return placeholder.Unfilled.Replace(text, func(written string) string { return strings.Repeat("_", len(written)) })
 }
 
-// Split separates an image's name from its tag and digest, which keep their : or @. A registry's port belongs to the name.
+// Split separates an image's name from its tag and digest, which keep their : or @.
+// A registry's port belongs to the name.
 func Split(image string) (name, version string) {
 	blanked := Blank(image)
 	last := strings.LastIndex(blanked, "/") + 1

@@ -7,7 +7,8 @@ import (
 )
 
 // words are those by which a name suggests a secret.
-const words = `secrets?|passw(?:or)?d?s?|passphrase|tokens?|cred(?:ential)?s?|cert(?:ificate)?s?|b64|auth(?:orization)?|keys?`
+const words = `secrets?|passw(?:or)?d?s?|passphrase|tokens?|cred(?:ential)?s?|` +
+	`cert(?:ificate)?s?|b64|auth(?:orization)?|keys?`
 
 var (
 	secretWord = memo.Regexp(`(?i)` + words)

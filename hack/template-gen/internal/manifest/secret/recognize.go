@@ -19,7 +19,8 @@ import (
 // resembles allows for a typo in a word, and for two in a long one.
 func resembles(word, right string) bool {
 	typos := len(right) / 6
-	return word == right || max(len(word)-len(right), len(right)-len(word)) <= typos && finding.Distance(word, right) <= typos
+	lengthGap := max(len(word)-len(right), len(right)-len(word)) // which is quicker than the distance
+	return word == right || lengthGap <= typos && finding.Distance(word, right) <= typos
 }
 
 // isSecret tells a Secret from a reference to one, which has a name beside its kind.
@@ -29,7 +30,8 @@ func isSecret(node *yaml.Node) bool {
 	if !has("kind") {
 		return has("data") && has("apiVersion") || hasValue(node, "Secret") && hasValue(node, "v1")
 	}
-	return resembles(manifest.Text(node, "kind"), "Secret") && (has("data") || has("metadata") || has("apiVersion") && !has("name"))
+	isObject := has("data") || has("metadata") || has("apiVersion") && !has("name")
+	return isObject && resembles(manifest.Text(node, "kind"), "Secret")
 }
 
 func hasValue(node *yaml.Node, text string) bool {
@@ -108,7 +110,8 @@ func mayReplaceInSecret(target *yaml.Node) bool {
 		return selectsSecrets(kind)
 	}
 	paths := manifest.Items(manifest.Get(target, "fieldPaths"))
-	return len(paths) == 0 || slices.ContainsFunc(paths, func(path *yaml.Node) bool { return dataPath().MatchString(path.Value) })
+	isInData := func(path *yaml.Node) bool { return dataPath().MatchString(path.Value) }
+	return len(paths) == 0 || slices.ContainsFunc(paths, isInData)
 }
 
 // selectsSecrets reads a selector's kind as kustomize does, as a regular expression.

@@ -53,8 +53,12 @@ func (s Scope) Enter(versions ...*yaml.Node) Scope {
 
 var (
 	secretFields    = []string{"apiVersion", "kind", "type", "immutable"}
-	generatorFields = []string{"apiVersion", "kind", "metadata", "name", "namespace", "type", "behavior", "options", "files", "envs", "env"}
-	feederFields    = []string{"op", "path", "from", "target", "targets", "options", "source", "apiVersion", "kind", "metadata"}
+	generatorFields = []string{
+		"apiVersion", "kind", "metadata", "name", "namespace", "type", "behavior", "options", "files", "envs", "env",
+	}
+	feederFields = []string{
+		"op", "path", "from", "target", "targets", "options", "source", "apiVersion", "kind", "metadata",
+	}
 	// textFields are those of a kustomization in which KEY=VALUE is no literal of a Secret.
 	textFields = []string{
 		"configMapGenerator", "patch", "patchesStrategicMerge", "generators", "transformers", "validators",
@@ -164,7 +168,8 @@ func (s Scope) ofKey(key, value *yaml.Node) Scope {
 // isOnlyVariables reports whether a text holds nothing but variables, with no default or other operand.
 func isOnlyVariables(text string) bool {
 	hasOperand := func(use *placeholder.Use) bool { return use.Default != "" && use.Default != `""` }
-	return strings.TrimSpace(placeholder.Variable.Fill(text, "")) == "" && !slices.ContainsFunc(placeholder.Uses(text), hasOperand)
+	rest := strings.TrimSpace(placeholder.Variable.Fill(text, ""))
+	return rest == "" && !slices.ContainsFunc(placeholder.Uses(text), hasOperand)
 }
 
 func (s Scope) isWhole(node *yaml.Node) bool {

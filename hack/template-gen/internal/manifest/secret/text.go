@@ -39,7 +39,9 @@ func Lines(text string) map[int]int {
 // mayHoldSecret is a quick test that spares most texts the parsing.
 func mayHoldSecret(text string) bool {
 	has := func(word string) bool { return strings.Contains(text, word) }
-	words := []string{"Secr", ": secret\n", "ecretGen", "Generator", "stringData", "/data", "ourceVal", "fieldPaths", "target:"}
+	words := []string{ // some are cut short, to match either case or a typo
+		"Secr", ": secret\n", "ecretGen", "Generator", "stringData", "/data", "ourceVal", "fieldPaths", "target:",
+	}
 	return slices.ContainsFunc(words, has) ||
 		has("apiVersion") && has("data") && !has("\nkind: ")
 }
@@ -47,10 +49,11 @@ func mayHoldSecret(text string) bool {
 // These find a secret in a text that is not YAML. Quotes may be escaped, as in JSON within a command.
 var (
 	secretKind = memo.Regexp(`\bkind[\\"']*\s*:?[\s\\"']*[Ss]ecret\b|(?m)^\s*\w*: Secret\s*$`)
-	secretKey  = memo.Regexp(`\b(stringData|[sS]ecretGen\w*|sourceVal\w*)\b|\bpath[\\"']*\s*:[\s\\"']*/data\b[^$]*\bvalue\b`)
-	dataKey    = memo.Regexp(`\b(data|patch|value)[\\"']*\s*:|(?m)^\s*data\s*$`)
-	coreGroup  = memo.Regexp(`\bapiVersion\W+v1\b`)
-	headOnly   = memo.Regexp(`(?m)^apiVersion: v1\s+^data:`) // as kustomize prints a Secret, up to its kind
+	secretKey  = memo.Regexp(`\b(stringData|[sS]ecretGen\w*|sourceVal\w*)\b|` +
+		`\bpath[\\"']*\s*:[\s\\"']*/data\b[^$]*\bvalue\b`)
+	dataKey   = memo.Regexp(`\b(data|patch|value)[\\"']*\s*:|(?m)^\s*data\s*$`)
+	coreGroup = memo.Regexp(`\bapiVersion\W+v1\b`)
+	headOnly  = memo.Regexp(`(?m)^apiVersion: v1\s+^data:`) // as kustomize prints a Secret, up to its kind
 )
 
 func looksSecret(text string) bool {

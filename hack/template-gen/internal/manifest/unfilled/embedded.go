@@ -10,7 +10,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
-// Embedded returns the maps and lists that a text within a template holds, such as an addon's manifests, without aliases.
+// Embedded returns the maps and lists, without aliases, in a text within a template, such as an addon's manifests.
 func Embedded(text string) (manifests []*yaml.Node, err error) {
 	// A class's patch has {{ expressions }} where YAML would read a map.
 	masked := []byte(placeholder.Expression.MaskAll(withoutLogic(text)))

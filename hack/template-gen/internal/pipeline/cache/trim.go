@@ -59,8 +59,8 @@ func (c *Cache) Trim() {
 	slices.SortFunc(kept, lastUsedFirst)
 	var total int64
 	for _, entry := range kept {
-		total += entry.size + 2*blockSize
-		if total > c.maxBytes { // its last block, and its directory
+		total += entry.size + 2*blockSize // its last block, and its directory
+		if total > c.maxBytes {
 			_ = os.Remove(entry.path)
 			_ = os.Remove(filepath.Dir(entry.path)) // succeeds only once it is empty
 		}

@@ -58,7 +58,8 @@ func (c *entryCheck) checkGlobs() {
 	for _, key := range slices.Sorted(maps.Keys(globs)) {
 		for _, pattern := range globs[key] {
 			if !doublestar.ValidatePattern(pattern) {
-				c.fail(c.Pos(key), "%q is not a valid glob", pattern).Then("close its brackets, or put a backslash before them")
+				c.fail(c.Pos(key), "%q is not a valid glob", pattern).
+					Then("close its brackets, or put a backslash before them")
 			}
 		}
 	}
@@ -67,7 +68,8 @@ func (c *entryCheck) checkGlobs() {
 func (c *entryCheck) checkKeepOnly() {
 	for key := range manifest.Fields(c.written) {
 		if !slices.Contains(keepOnlyKeys, key.Value) {
-			c.fail(c.Pos(key.Value), "%s has no effect here, because an entry with keep and no source builds nothing", key.Value).
+			c.fail(c.Pos(key.Value), "%s has no effect here, because an entry with keep and no source builds nothing",
+				key.Value).
 				Then("remove the key, or add a source and a `to:` path")
 		}
 	}
@@ -77,7 +79,8 @@ var placeholder = memo.Regexp(`\{[^{}]*\}`)
 
 func (c *entryCheck) checkSourceAndOutput() {
 	if count := c.sourceCount(); count != 1 {
-		c.fail(c.Pos(), "a target needs exactly one of `from`, `concat`, `file`, `run` and `describe`, and this one has %d", count).
+		c.fail(c.Pos(),
+			"a target needs exactly one of `from`, `concat`, `file`, `run` and `describe`, and this one has %d", count).
 			Then("name its source with one of these keys")
 	}
 	if slices.Contains(c.Concat, "") {
@@ -88,7 +91,8 @@ func (c *entryCheck) checkSourceAndOutput() {
 	}
 	for _, name := range placeholder().FindAllString(c.To, -1) {
 		if !slices.Contains([]string{"{name}", "{parent}", "{path}"}, name) {
-			c.fail(c.Pos("to"), "`to` has the unknown placeholder %s", name).Marking(name).Then("use {name}, {parent} or {path}")
+			c.fail(c.Pos("to"), "`to` has the unknown placeholder %s", name).Marking(name).
+				Then("use {name}, {parent} or {path}")
 		}
 	}
 }
@@ -109,7 +113,8 @@ func (c *entryCheck) checkRun() {
 		c.fail(c.Pos("outputs"), "`outputs` lists files in the directory {out}, but no argument of `run` has {out}").
 			Then(`pass "{out}" to the program, or remove outputs to use what it prints`)
 	case !hasOutDir && placeholder().MatchString(c.To):
-		c.fail(c.Pos("to"), "`to` cannot have a placeholder here, because a program that prints its output has no {name} or {parent}").
+		c.fail(c.Pos("to"), "`to` cannot have a placeholder here, "+
+			"because a program that prints its output has no {name} or {parent}").
 			Then("write the output's whole path")
 	}
 	for _, file := range c.Outputs {
@@ -149,7 +154,7 @@ func (c *entryCheck) checkHeader() {
 		return
 	}
 	documents, err := manifest.Decode(c.file, []byte(c.Header))
-	if err != nil || slices.ContainsFunc(documents, func(document *yaml.Node) bool { return document.Kind != yaml.MappingNode }) {
+	if err != nil || !slice.All(documents, manifest.IsMap) {
 		c.fail(c.Pos("header"), "this header would make the output invalid YAML").Then("start each of its lines with #")
 	}
 }

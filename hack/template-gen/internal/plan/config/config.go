@@ -77,7 +77,8 @@ func (c *Config) Names(file string) bool {
 	names = func(node *yaml.Node) bool {
 		return node != nil && (path.Clean(node.Value) == file || slices.ContainsFunc(node.Content, names))
 	}
-	return names(manifest.Get(c.node, "schemas")) || names(manifest.Get(c.node, "release")) || names(manifest.Get(c.node, "processors"))
+	sections := []string{"schemas", "release", "processors"}
+	return slices.ContainsFunc(sections, func(key string) bool { return names(manifest.Get(c.node, key)) })
 }
 
 func nearestPos(file string, node *yaml.Node, at manifest.Path) finding.Pos {

@@ -14,26 +14,34 @@ import (
 // Locate opens the project that workDir lies in, or the one whose config is
 // explicit. name is the config within it, or "" if there is none.
 func Locate(workDir, explicit string) (files *tree.Tree, name string, err error) {
-	root := workDir
-	if explicit != "" {
-		if _, err := os.Stat(explicit); err != nil {
-			return nil, "", finding.In(filepath.ToSlash(explicit), "cannot be read: %s", finding.Reason(err)).
-				Then("check the path after --config")
-		}
-		root, name = filepath.Dir(explicit), filepath.Base(explicit)
-	} else {
-		// The nearest config wins, under either ending.
-		for _, candidate := range []string{FileName, OtherFileName} {
-			if dir, found := tree.FindUp(workDir, candidate); found && (name == "" || len(dir) > len(root)) {
-				root, name = dir, candidate
-			} else if found && dir == root {
-				return nil, "", finding.In(filepath.ToSlash(filepath.Join(dir, candidate)), "there is a %s too", name).
-					Then("delete one of the two configs")
-			}
-		}
+	root, name := filepath.Dir(explicit), filepath.Base(explicit)
+	if explicit == "" {
+		root, name, err = findNearest(workDir)
+	} else if _, err := os.Stat(explicit); err != nil {
+		return nil, "", finding.In(filepath.ToSlash(explicit), "cannot be read: %s", finding.Reason(err)).
+			Then("check the path after --config")
+	}
+	if err != nil {
+		return nil, "", err
 	}
 	files, err = tree.OnDisk(root)
 	return files, name, err
+}
+
+// findNearest looks in workDir and above it for a config with either ending. Without one, the root is workDir.
+func findNearest(workDir string) (root, name string, err error) {
+	dir, found := tree.FindUp(workDir, FileName)
+	otherDir, foundOther := tree.FindUp(workDir, OtherFileName)
+	switch {
+	case found && dir == otherDir:
+		return "", "", finding.In(filepath.ToSlash(filepath.Join(dir, OtherFileName)), "there is a %s too", FileName).
+			Then("delete one of the two configs")
+	case foundOther && len(otherDir) > len(dir):
+		return otherDir, OtherFileName, nil
+	case found:
+		return dir, FileName, nil
+	}
+	return workDir, "", nil
 }
 
 // NameIn returns the name that today's config has in another commit's tree, or "" if it has none there.

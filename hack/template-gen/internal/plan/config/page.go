@@ -15,9 +15,9 @@ func (c *entryCheck) checkPage() {
 		}
 		return
 	}
+	checkedElsewhere := slices.Concat(sourceKeys, runKeys, []string{"values"})
 	for key := range manifest.Fields(c.written) {
-		isReported := slices.Contains(sourceKeys, key.Value) || slices.Contains(runKeys, key.Value) || key.Value == "values"
-		if !slices.Contains(pageKeys, key.Value) && !isReported {
+		if !slices.Contains(pageKeys, key.Value) && !slices.Contains(checkedElsewhere, key.Value) {
 			c.fail(c.Pos(key.Value), "%s has no effect on the page that `describe` writes", key.Value).
 				Then("remove the key")
 		}

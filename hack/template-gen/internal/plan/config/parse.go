@@ -37,7 +37,8 @@ func Parse(file string, data []byte) (*Config, error) {
 	cfg := &Config{File: file, node: manifest.Expand(documents[0])}
 	// The version comes first: a later one may have keys that are unknown here.
 	if version := manifest.Text(cfg.node, "version"); version != "" && version != strconv.Itoa(Version) {
-		return nil, finding.At(cfg.Pos("version"), "this template-gen reads version %d of the config, not %.20q", Version, version).
+		return nil, finding.At(cfg.Pos("version"), "this template-gen reads version %d of the config, not %.20q",
+			Version, version).
 			Then("upgrade template-gen, or write version: %d", Version)
 	}
 	if problems := checkShape(file, "the config", cfg.node, reflect.TypeFor[Config]()); len(problems) > 0 {
@@ -82,7 +83,8 @@ func inherit(entry, defaults *yaml.Node) *yaml.Node {
 	has := func(key string) bool { return manifest.Get(entry, key) != nil }
 	isDefault := func(key string) bool { return manifest.Get(defaults, key) != nil }
 	hasSource := slices.ContainsFunc(sourceKeys, has)
-	keepOnly := has("keep") && !hasSource && !has("to") && (!isDefault("to") || !slices.ContainsFunc(sourceKeys, isDefault))
+	defaultsBuild := isDefault("to") && slices.ContainsFunc(sourceKeys, isDefault)
+	keepOnly := has("keep") && !hasSource && !has("to") && !defaultsBuild
 	merged := &yaml.Node{Kind: yaml.MappingNode, Line: entry.Line, Content: slices.Clone(entry.Content)}
 	for key, value := range manifest.Fields(defaults) {
 		switch name := key.Value; {

@@ -79,7 +79,8 @@ func (c *Config) Releases() ([]*ProviderRelease, error) {
 	items := manifest.Items(manifest.Get(section, "providers"))
 	if len(items) == 0 {
 		node := &yaml.Node{Kind: yaml.MappingNode, Line: key.Line, Content: section.Content}
-		return []*ProviderRelease{{Provider: c.Release.Provider, Contents: c.Release.Contents, file: c.File, node: node}}, nil
+		only := &ProviderRelease{Provider: c.Release.Provider, Contents: c.Release.Contents, file: c.File, node: node}
+		return []*ProviderRelease{only}, nil
 	}
 	if !manifest.IsNull(manifest.Get(section, "provider")) {
 		return nil, finding.At(c.Pos("release", "provider"), "release has both provider and providers").
@@ -97,8 +98,9 @@ func (c *Config) Releases() ([]*ProviderRelease, error) {
 		if err := node.Decode(&listed); err != nil {
 			return nil, finding.At(manifest.PosOf(c.File, item), "%v", err)
 		}
-		release := &ProviderRelease{Provider: listed.Provider, Contents: listed.Contents, IsListed: true, file: c.File, node: node}
-		releases = append(releases, release)
+		releases = append(releases, &ProviderRelease{
+			Provider: listed.Provider, Contents: listed.Contents, IsListed: true, file: c.File, node: node,
+		})
 	}
 	return releases, nil
 }

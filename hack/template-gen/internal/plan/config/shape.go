@@ -48,7 +48,8 @@ func checkShape(file, what string, node *yaml.Node, want reflect.Type) []*findin
 	if want.Kind() == reflect.Pointer {
 		want = want.Elem()
 	}
-	if manifest.IsNull(node) || want == reflect.TypeFor[yaml.Node]() || TakesString(want) && node.Kind == yaml.ScalarNode {
+	isStringForm := TakesString(want) && node != nil && node.Kind == yaml.ScalarNode
+	if manifest.IsNull(node) || want == reflect.TypeFor[yaml.Node]() || isStringForm {
 		return nil
 	}
 	if expected, fits := fit(node, want); !fits {

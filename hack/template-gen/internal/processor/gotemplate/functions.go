@@ -91,11 +91,12 @@ func functions() template.FuncMap {
 		"squote": unary(func(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }),
 		"upper":  unary(strings.ToUpper), "lower": unary(strings.ToLower), "trim": unary(strings.TrimSpace),
 		"trimPrefix": affix(strings.TrimPrefix), "trimSuffix": affix(strings.TrimSuffix),
-		"hasPrefix": affix(strings.HasPrefix), "hasSuffix": affix(strings.HasSuffix), "contains": affix(strings.Contains),
-		"replace": func(old, with, s any) (string, error) { return replace(text(s), text(old), text(with)) },
-		"indent":  func(width, s any) (string, error) { return indent("", width, s) },
-		"nindent": func(width, s any) (string, error) { return indent("\n", width, s) },
-		"printf":  printf,
+		"hasPrefix": affix(strings.HasPrefix), "hasSuffix": affix(strings.HasSuffix),
+		"contains": affix(strings.Contains),
+		"replace":  func(old, with, s any) (string, error) { return replace(text(s), text(old), text(with)) },
+		"indent":   func(width, s any) (string, error) { return indent("", width, s) },
+		"nindent":  func(width, s any) (string, error) { return indent("\n", width, s) },
+		"printf":   printf,
 
 		"b64enc":    unary(func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }),
 		"b64dec":    b64dec,
@@ -108,7 +109,9 @@ func functions() template.FuncMap {
 		"join":      join,
 		"print":     joined(strings.Clone),
 		"println":   joined(func(s string) string { return s + "\n" }),
-		"html":      joined(template.HTMLEscapeString), "js": joined(template.JSEscapeString), "urlquery": joined(url.QueryEscape),
+		"html":      joined(template.HTMLEscapeString),
+		"js":        joined(template.JSEscapeString),
+		"urlquery":  joined(url.QueryEscape),
 	}
 }
 
@@ -191,8 +194,23 @@ func (n number) Format(state fmt.State, verb rune) {
 }
 
 func printf(format any, args ...any) (string, error) {
-	widest, err := 0, checkTotalSize(args)
-	for _, directive := range strings.Split(text(format), "%")[1:] {
+	if err := checkTotalSize(args); err != nil {
+		return "", err
+	}
+	if err := checkSize(strings.Count(text(format), "%"), widestIn(text(format))+size(args)); err != nil {
+		return "", err
+	}
+	for i, arg := range args {
+		if typed, isUnquoted := arg.(unquoted); isUnquoted {
+			args[i] = number(typed)
+		}
+	}
+	return fmt.Sprintf(text(format), args...), nil
+}
+
+// widestIn is the largest width or precision that a format may ask for.
+func widestIn(format string) (widest int) {
+	for _, directive := range strings.Split(format, "%")[1:] {
 		flags := directive[:len(directive)-len(strings.TrimLeft(directive, "+-# 0123456789.[]*"))]
 		for digits := range strings.FieldsFuncSeq(flags, func(r rune) bool { return !unicode.IsDigit(r) }) {
 			width, _ := strconv.Atoi(digits) // the largest int if it overflows
@@ -202,18 +220,7 @@ func printf(format any, args ...any) (string, error) {
 			widest = max(widest, 1_000_000) // the most that fmt takes
 		}
 	}
-	if err == nil {
-		err = checkSize(strings.Count(text(format), "%"), widest+size(args))
-	}
-	if err != nil {
-		return "", err
-	}
-	for i, arg := range args {
-		if typed, isUnquoted := arg.(unquoted); isUnquoted {
-			args[i] = number(typed)
-		}
-	}
-	return fmt.Sprintf(text(format), args...), nil
+	return widest
 }
 
 func b64dec(s any) (string, error) {

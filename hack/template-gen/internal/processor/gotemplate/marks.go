@@ -59,22 +59,14 @@ func mark(file, text string) (*marked, error) {
 	m := &marker{declared: map[string]bool{}, functions: functionNames(), lastLineOf: keywordLines(text)}
 	var out strings.Builder
 	pos, copied := finding.Pos{File: file, Line: 1, Column: 1}, 0
-	for at, marks, examined := 0, 0, 0; ; marks++ {
-		skipped := strings.Index(text[at:], "<<")
-		if skipped < 0 {
-			break
-		}
-		start := at + skipped
-		at = len(text) - len(strings.TrimLeft(text[start:], "<"))
-		if at > start+len("<<") {
-			continue
-		}
+	marks, examined := 0, 0
+	for start := nextMark(text, 0); start >= 0; start = nextMark(text, max(copied, start+len("<<"))) {
+		at := start + len("<<")
 		body, closed := bodyOf(text[at:min(len(text), at+maxActionSize)])
+		marks++
 		examined += len(body)
-		if marks >= maxMarks || examined > maxExamined {
-			return nil, finding.In(file, "the template exceeds the limit of %d << delimiters, or of %d MiB between << and >>",
-				maxMarks, maxExamined>>20).
-				Then("split the template into several files")
+		if marks > maxMarks || examined > maxExamined {
+			return nil, tooManyMarks(file)
 		}
 		if !closed {
 			continue
@@ -94,7 +86,7 @@ func mark(file, text string) (*marked, error) {
 				Then("nest the blocks less deeply")
 		}
 		pos = pos.After(text[start:end])
-		copied, at = end, end
+		copied = end
 	}
 	if len(m.blocks) > 0 {
 		open := m.blocks[len(m.blocks)-1]
@@ -102,6 +94,27 @@ func mark(file, text string) (*marked, error) {
 	}
 	result.text = out.String() + text[copied:]
 	return result, nil
+}
+
+// nextMark returns the offset of the first << from an offset on, or -1. It skips a longer run, as in <<<.
+func nextMark(text string, from int) int {
+	for {
+		skipped := strings.Index(text[from:], "<<")
+		if skipped < 0 {
+			return -1
+		}
+		start := from + skipped
+		from = len(text) - len(strings.TrimLeft(text[start:], "<"))
+		if from == start+len("<<") {
+			return start
+		}
+	}
+}
+
+func tooManyMarks(file string) error {
+	return finding.In(file, "the template exceeds the limit of %d << delimiters, or of %d MiB between << and >>",
+		maxMarks, maxExamined>>20).
+		Then("split the template into several files")
 }
 
 // bodyOf returns the text up to the >> that closes a mark, or else as far as it has

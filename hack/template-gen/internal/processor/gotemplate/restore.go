@@ -35,7 +35,8 @@ func Restore(data []byte) []byte {
 			if !isAction(action) {
 				continue
 			}
-			if found := regexp.MustCompile(emitted.Replace(regexp.QuoteMeta(action))).FindStringIndex(text[at:]); found != nil {
+			asPrinted := regexp.MustCompile(emitted.Replace(regexp.QuoteMeta(action)))
+			if found := asPrinted.FindStringIndex(text[at:]); found != nil {
 				text = text[:at+found[0]] + action + text[at+found[1]:]
 				at += found[0] + len(action)
 			}

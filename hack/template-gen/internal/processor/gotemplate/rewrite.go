@@ -49,7 +49,8 @@ func (w *rewriter) list(list *parse.ListNode, s scope) {
 			gotree.Then(node.Pipe, "_spend")
 		case *parse.TemplateNode:
 			if node.Pipe == nil {
-				node.Pipe = gotree.Pipe(node.Pos, &parse.StringNode{NodeType: parse.NodeString, Pos: node.Pos, Quoted: `""`})
+				empty := &parse.StringNode{NodeType: parse.NodeString, Pos: node.Pos, Quoted: `""`}
+				node.Pipe = gotree.Pipe(node.Pos, empty)
 			}
 			w.pipe(node.Pipe, s)
 			gotree.Then(node.Pipe, "_step")
@@ -129,7 +130,8 @@ func (w *rewriter) index(cmd *parse.CommandNode, s scope) {
 }
 
 func isTop(node parse.Node, s scope) bool {
-	return node.Type() == parse.NodeDot && s.dotIsTop || node.Type() == parse.NodeVariable && node.String() == "$" && s.dollarIsTop
+	isDollar := node.Type() == parse.NodeVariable && node.String() == "$"
+	return node.Type() == parse.NodeDot && s.dotIsTop || isDollar && s.dollarIsTop
 }
 
 func (w *rewriter) operand(node parse.Node, s scope) parse.Node {
@@ -141,7 +143,8 @@ func (w *rewriter) operand(node parse.Node, s scope) parse.Node {
 	case *parse.FieldNode:
 		base, path = &parse.DotNode{NodeType: parse.NodeDot, Pos: node.Pos}, node.Ident
 	case *parse.VariableNode:
-		base, path = &parse.VariableNode{NodeType: parse.NodeVariable, Pos: node.Pos, Ident: node.Ident[:1]}, node.Ident[1:]
+		base = &parse.VariableNode{NodeType: parse.NodeVariable, Pos: node.Pos, Ident: node.Ident[:1]}
+		path = node.Ident[1:]
 	case *parse.ChainNode:
 		base, path = w.operand(node.Node, s), node.Field
 	}
@@ -155,7 +158,9 @@ func (w *rewriter) operand(node parse.Node, s scope) parse.Node {
 func (w *rewriter) key(at parse.Node, path []string, top bool, s scope) parse.Node {
 	number := len(w.keys)
 	w.keys = append(w.keys, key{path, w.source.pos(at), top, s.tested, s.inBranch, s.fallback})
-	return &parse.NumberNode{NodeType: parse.NodeNumber, Pos: at.Position(), IsInt: true, Int64: int64(number), Text: strconv.Itoa(number)}
+	return &parse.NumberNode{
+		NodeType: parse.NodeNumber, Pos: at.Position(), IsInt: true, Int64: int64(number), Text: strconv.Itoa(number),
+	}
 }
 
 func literal(node parse.Node) string {

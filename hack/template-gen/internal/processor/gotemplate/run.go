@@ -21,7 +21,8 @@ const (
 
 var (
 	errTooLarge = fmt.Errorf("the result exceeds the limit of %d MiB", tree.MaxFileSize>>20)
-	errTooLong  = fmt.Errorf("the template exceeds the limit of %d steps or %d MiB of results", maxSteps, maxHandled>>20)
+	errTooLong  = fmt.Errorf("the template exceeds the limit of %d steps or %d MiB of results",
+		maxSteps, maxHandled>>20)
 )
 
 // run is one execution of a program.

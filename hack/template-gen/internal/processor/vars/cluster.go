@@ -1,6 +1,7 @@
 package vars
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -35,20 +36,27 @@ func NewCluster(name string, sources Sources) (Cluster, error) {
 		}
 		cluster[Namespace] = given
 	}
-	for _, variable := range []string{WorkerCount, ControlPlaneCount} {
-		least := map[string]int64{WorkerCount: 0, ControlPlaneCount: 1}[variable] // it is also the default
-		count, values := least, sources.AsClusterctl([]string{variable})
-		if _, isSet := values[variable]; isSet {
-			var err error
-			count, err = strconv.ParseInt(values.Text(variable), 10, 64)
-			if err != nil || count < least {
-				return nil, finding.New("the value of %s is not a whole number of at least %d", variable, least).
-					Then("correct the value, or leave it unset")
-			}
-		}
-		cluster[variable] = strconv.FormatInt(count, 10)
+	var workersErr, controlPlaneErr error
+	cluster[WorkerCount], workersErr = machineCount(WorkerCount, 0, sources)
+	cluster[ControlPlaneCount], controlPlaneErr = machineCount(ControlPlaneCount, 1, sources)
+	if err := cmp.Or(workersErr, controlPlaneErr); err != nil {
+		return nil, err
 	}
 	return cluster, nil
+}
+
+// machineCount reads one of the two counts. Its least value is also its default.
+func machineCount(variable string, least int64, sources Sources) (string, error) {
+	values := sources.AsClusterctl([]string{variable})
+	if _, isSet := values[variable]; !isSet {
+		return strconv.FormatInt(least, 10), nil
+	}
+	count, err := strconv.ParseInt(values.Text(variable), 10, 64)
+	if err != nil || count < least {
+		return "", finding.New("the value of %s is not a whole number of at least %d", variable, least).
+			Then("correct the value, or leave it unset")
+	}
+	return strconv.FormatInt(count, 10), nil
 }
 
 // Values returns the cluster's values for those of the names that it sets, ignoring case.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/memo"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/placeholder"
 )
 
@@ -29,13 +30,14 @@ func firstDocument(data []byte) []byte {
 	return data
 }
 
+var assignment = memo.Regexp(`^[ \t]*(?:export[ \t]+)?([\pL\pN_][\pL\pN_.-]*)[ \t]*=`)
+
 // parseValues reads data as KEY=value lines, or else its part asYAML as a mapping.
 func parseValues(file string, data, asYAML []byte) (Values, error) {
 	text := manifest.Clean(string(data))
-	assignment := regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?([\pL\pN_][\pL\pN_.-]*)[ \t]*=`)
 	for line := range strings.Lines(text) {
-		if assignment.MatchString(line) {
-			return parseAssignments(file, text, assignment)
+		if assignment().MatchString(line) {
+			return parseAssignments(file, text)
 		} else if !isBlank(line) {
 			break
 		}
@@ -57,7 +59,8 @@ func parseMapping(file string, data []byte) (Values, error) {
 	values := Values{}
 	for _, document := range documents {
 		if document.Kind != yaml.MappingNode {
-			return nil, finding.At(manifest.PosOf(file, document), "the values are neither a YAML mapping nor KEY=value lines").
+			return nil, finding.At(manifest.PosOf(file, document),
+				"the values are neither a YAML mapping nor KEY=value lines").
 				Then("write each as KEY: value, or each as KEY=value")
 		}
 		if repeated := manifest.DuplicateKeys(file, document); len(repeated) > 0 {
@@ -70,7 +73,7 @@ func parseMapping(file string, data []byte) (Values, error) {
 	return values, nil
 }
 
-func parseAssignments(file, text string, assignment *regexp.Regexp) (Values, error) {
+func parseAssignments(file, text string) (Values, error) {
 	if conflict := manifest.ConflictMarker(file, []byte(text)); conflict != nil {
 		return nil, conflict
 	}
@@ -81,32 +84,43 @@ func parseAssignments(file, text string, assignment *regexp.Regexp) (Values, err
 			text = rest
 			continue
 		}
-		head := assignment.FindStringSubmatch(line)
+		head := assignment().FindStringSubmatch(line)
 		if head == nil {
 			return nil, finding.At(pos, "this line is not KEY=value, unlike the lines above it").
 				Then("correct the line, or comment it out with #")
 		}
-		name, value := head[1], line[len(head[0]):]
-		if quoted := strings.TrimLeft(text[len(head[0]):], " \t"); strings.HasPrefix(quoted, `"`) || strings.HasPrefix(quoted, "'") {
-			var length int
-			value, length = unquote(quoted)
-			if length == 0 {
-				return nil, finding.At(pos, "the value of %s has no closing quote", name).Then("add the quote")
-			}
-			line, rest, _ = strings.Cut(quoted[length:], "\n")
-			if !isBlank(line) {
-				return nil, finding.At(pos, "the value of %s has text after its closing quote", name).
-					Then(`put the whole value in double quotes, and write a quote inside it as \"`)
-			}
-			pos.Line += strings.Count(quoted[:length], "\n")
-		} else {
-			value, _, _ = strings.Cut(value, " #")
-			value, _, _ = strings.Cut(value, "\t#")
-			value = strings.TrimSpace(value)
+		name := head[1]
+		value, after, problem := cutValue(name, text[len(head[0]):])
+		if problem != nil {
+			problem.Pos = pos
+			return nil, problem
 		}
-		values[name], text = scalar(value), rest
+		values[name] = scalar(value)
+		pos.Line += strings.Count(text[:len(text)-len(after)], "\n")
+		_, text, _ = strings.Cut(after, "\n")
 	}
 	return values, nil
+}
+
+// cutValue reads the value that follows NAME=. after is the rest of its last line, and the lines below.
+func cutValue(name, text string) (value, after string, problem *finding.Finding) {
+	quoted := strings.TrimLeft(text, " \t")
+	if !strings.HasPrefix(quoted, `"`) && !strings.HasPrefix(quoted, "'") {
+		value, _, _ = strings.Cut(text, "\n")
+		value, _, _ = strings.Cut(value, " #")
+		value, _, _ = strings.Cut(value, "\t#")
+		return strings.TrimSpace(value), text[len(value):], nil
+	}
+	value, length := unquote(quoted)
+	if length == 0 {
+		return "", "", finding.New("the value of %s has no closing quote", name).Then("add the quote")
+	}
+	after = quoted[length:]
+	if line, _, _ := strings.Cut(after, "\n"); !isBlank(line) {
+		return "", "", finding.New("the value of %s has text after its closing quote", name).
+			Then(`put the whole value in double quotes, and write a quote inside it as \"`)
+	}
+	return value, after, nil
 }
 
 // unquote reads the quoted value that text starts with. length is 0 if it does not end.

@@ -46,20 +46,22 @@ func Sort(variables []Variable) []Variable {
 func (t *Text) Variables() []Variable {
 	var variables []Variable
 	index := map[string]int{}
-	for _, nested := range []bool{false, true} {
-		for _, use := range t.Uses {
-			if use.Nested != nested {
-				continue
-			}
-			if i, known := index[use.Name]; known {
-				variables[i].Uses = append(variables[i].Uses, use.Pos)
-				if variables[i].Required && !nested && use.HasDefault() {
-					variables[i].Note = "clusterctl takes the default from the first use only, and that has no default"
-				}
-			} else if !nested {
-				index[use.Name] = len(variables)
-				variables = append(variables, variableOf(use))
-			}
+	isNested := func(use *placeholder.Use) bool { return use.Nested }
+	for _, use := range slice.Without(t.Uses, isNested) {
+		i, isKnown := index[use.Name]
+		if !isKnown {
+			index[use.Name] = len(variables)
+			variables = append(variables, variableOf(use))
+			continue
+		}
+		variables[i].Uses = append(variables[i].Uses, use.Pos)
+		if variables[i].Required && use.HasDefault() {
+			variables[i].Note = "clusterctl takes the default from the first use only, and that has no default"
+		}
+	}
+	for _, use := range slice.Filter(t.Uses, isNested) {
+		if i, isKnown := index[use.Name]; isKnown {
+			variables[i].Uses = append(variables[i].Uses, use.Pos)
 		}
 	}
 	return Sort(variables)

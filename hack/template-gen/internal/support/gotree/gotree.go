@@ -31,9 +31,11 @@ func Then(pipe *parse.PipeNode, function string) {
 	pipe.Cmds = append(pipe.Cmds, Call(pipe.Pos, function))
 }
 
-// SplitError returns the line that an error names, or 0, and its reason without the action, which may have been rewritten.
+// SplitError returns the line that an error names, or 0, and its reason.
+// The reason leaves out the action, which may have been rewritten.
 func SplitError(err error) (line int, reason string) {
-	pattern := regexp.MustCompile(`(?s)^template: [^:]*:(\d+)(?::\d+)?: (?:executing ".*?" at <.*?>: )?(?:error calling _\w+: )?(.*)$`)
+	const context = `(?:executing ".*?" at <.*?>: )?(?:error calling _\w+: )?`
+	pattern := regexp.MustCompile(`(?s)^template: [^:]*:(\d+)(?::\d+)?: ` + context + `(.*)$`)
 	parts := pattern.FindStringSubmatch(err.Error())
 	if parts == nil {
 		return 0, err.Error()

@@ -70,21 +70,33 @@ func (f *filler) apply(use *Use) (string, error) {
 		}
 		args = append(args, arg)
 	}
-	if use.Operator == "//" && len(args) == 3 && float64(strings.Count(value, args[1]))*float64(len(args[2])) > maxFilled {
-		return "", tooLarge(use)
-	}
-	if strings.Trim(use.Operator, "#%") == "" && len(args) == 2 {
-		steps := float64(len(value)) * float64(len(args[1]))
-		if strings.Contains(args[1], "*") {
-			steps *= float64(len(value)) / 2
-		}
-		f.matching += steps
-		if f.matching > maxMatching {
-			return "", finding.At(use.Pos, "the value of %s is too long to match a pattern against", use.Name).
-				Then("shorten the value before you pass it in")
-		}
+	if err := f.checkCost(use, args); err != nil {
+		return "", err
 	}
 	return evaluate(use, args)
+}
+
+// checkCost refuses an operation that would take too much memory or time. args are as for evaluate.
+func (f *filler) checkCost(use *Use, args []string) error {
+	value := args[0]
+	replacesAll := use.Operator == "//" && len(args) == 3
+	if replacesAll && float64(strings.Count(value, args[1]))*float64(len(args[2])) > maxFilled {
+		return tooLarge(use)
+	}
+	matchesPattern := strings.Trim(use.Operator, "#%") == "" && len(args) == 2
+	if !matchesPattern {
+		return nil
+	}
+	steps := float64(len(value)) * float64(len(args[1]))
+	if strings.Contains(args[1], "*") {
+		steps *= float64(len(value)) / 2
+	}
+	f.matching += steps
+	if f.matching > maxMatching {
+		return finding.At(use.Pos, "the value of %s is too long to match a pattern against", use.Name).
+			Then("shorten the value before you pass it in")
+	}
+	return nil
 }
 
 // evaluate lets envsubst apply a use's operator to args[0], with the other args as operands.

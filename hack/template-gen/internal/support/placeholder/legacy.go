@@ -42,7 +42,8 @@ func newLocator(file, text string) *locator {
 		fromName := strings.TrimLeft(inner, space)
 		afterName := strings.TrimLeft(fromName, nameRune)
 		fromBrace := strings.TrimLeft(afterName, space)
-		name, leading, trailing := fromName[:len(fromName)-len(afterName)], len(inner)-len(fromName), len(afterName)-len(fromBrace)
+		name := fromName[:len(fromName)-len(afterName)]
+		leading, trailing := len(inner)-len(fromName), len(afterName)-len(fromBrace)
 		if name != "" && leading+trailing > 0 && strings.HasPrefix(fromBrace, "}") {
 			l.gaps = append(l.gaps, gap{out.Len(), leading}, gap{out.Len() + len(name), trailing})
 			out.WriteString(name)

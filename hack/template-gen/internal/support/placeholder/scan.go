@@ -26,7 +26,8 @@ const (
 // the same grammar, and envsubst applies the operators. A fuzz test compares the two.
 func Scan(file, text string, isSecret func(line int) bool) (*Text, error) {
 	if strings.Count(text, "${")+strings.Count(text, "$$") > MaxMarks {
-		return &Text{}, finding.In(file, "the file exceeds the limit of %d variables and escapes", MaxMarks).Then("split the file")
+		return &Text{}, finding.In(file, "the file exceeds the limit of %d variables and escapes", MaxMarks).
+			Then("split the file")
 	}
 	s := &scanner{locator: newLocator(file, text), isSecret: isSecret}
 	s.text = s.rewritten
@@ -138,15 +139,28 @@ func (s *scanner) use() (*Use, *finding.Finding) {
 	}
 	last, _ := s.locate(s.at - 1)
 	use.End = last + 1
+	use.Default = joinOperands(use.operands)
+	return use, nil
+}
+
+func joinOperands(operands []part) string {
 	var joined strings.Builder
-	for _, operand := range use.operands {
+	for _, operand := range operands {
 		joined.WriteString(operand.text)
 		if operand.use != nil {
 			joined.WriteString(For(operand.use.Name))
 		}
 	}
-	use.Default = joined.String()
-	return use, nil
+	return joined.String()
+}
+
+// operators are those that envsubst knows. Each comes before any shorter one that it starts with.
+var operators = []string{
+	":=", ":-", ":?", ":+", "=", // a default
+	":",                   // a substring
+	"//", "/#", "/%", "/", // a replacement
+	"##", "#", "%%", "%", // without a prefix or a suffix
+	",,", ",^", ",", "^^", "^,", "^", // another case
 }
 
 // operation consumes what stands between a name and its closing brace.
@@ -163,7 +177,7 @@ func (s *scanner) operation(use *Use) (complete bool, nested *finding.Finding) {
 	}
 	separator := func(r rune) bool { return s.takeWhile(func(next rune) bool { return next == r }) != "" }
 
-	use.Operator = s.take(":=", ":-", ":?", ":+", "=", ":", "//", "/#", "/%", "/", "##", "#", "%%", "%", ",,", ",^", ",", "^^", "^,", "^")
+	use.Operator = s.take(operators...)
 	switch {
 	case use.GivesDefault():
 		for complete = true; complete && !s.sees("}"); {
@@ -210,7 +224,8 @@ func (s *scanner) malformed(use *Use) *finding.Finding {
 	line, _, _ := strings.Cut(rest, "\n")
 	switch {
 	case name == "":
-		return finding.At(use.Pos, "${ is not followed by a variable's name").Then("put a name right after it, or %s", forShell)
+		return finding.At(use.Pos, "${ is not followed by a variable's name").
+			Then("put a name right after it, or %s", forShell)
 	case use.Operator == "" && strings.HasPrefix(rest, "-"):
 		word := "default"
 		if shellDefault != nil && !isSecret {
