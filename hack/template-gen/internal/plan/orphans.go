@@ -10,6 +10,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
@@ -67,7 +68,7 @@ func (p *Plan) looksGenerated(entry *config.Entry, name string) bool {
 		return false
 	}
 	body, hasHeader := bytes.CutPrefix(manifest.Clean(file.Data), []byte(entry.HeaderLines()))
-	documents, err := manifest.Decode(name, body)
+	documents, _, err := unfilled.DecodeAroundGaps(name, body, body)
 	if !hasHeader || err != nil {
 		return false
 	}
