@@ -128,7 +128,10 @@ type jsonBlame struct {
 func (p *Printer) jsonBlame(blame trace.Blame) jsonBlame {
 	steps := slice.Map(p.blameSteps(blame), func(s blameStep) jsonBlameStep {
 		follows := slice.Map(s.cause, func(rename trace.Write) jsonPos { return p.jsonPos(rename.Pos) })
-		return jsonBlameStep{p.jsonPos(s.pos), s.action, s.by, stepName(s.step), follows, jsonYAML(s.value), s.text, s.fields}
+		return jsonBlameStep{
+			jsonPos: p.jsonPos(s.pos), Action: s.action, By: s.by, Step: stepName(s.step), Follows: follows,
+			Value: jsonYAML(s.value), Text: s.text, Fields: s.fields,
+		}
 	})
 	return jsonBlame{jsonID(blame.Object.ID), p.fieldName(blame.Object.Node, blame.Path), steps}
 }

@@ -88,7 +88,8 @@ func (p Program) Output(ctx context.Context, stdin io.Reader, limit int, args ..
 			printed, isData = stdout.data, !p.QuotesStdout
 		}
 		if problem.Next == "" && regexp.MustCompile(`(?i)\b(tty|terminal)\b`).Match(printed) {
-			problem.Then("this program has no terminal, so it cannot prompt; give it its credentials another way")
+			problem.Then("this program runs without a terminal, so it cannot prompt; " +
+				"give it its credentials another way")
 		}
 		return nil, quoting(problem, printed, isData)
 	}
