@@ -89,7 +89,7 @@ func checkReserved(item string) []Fault {
 	if _, err := resource.ParseQuantity(strings.TrimSpace(amount)); err == nil || placeholder.IsMasked(item) {
 		return nil
 	}
-	wrong := fault(item, "the amount of %.80q to reserve is not a quantity, so the kubelet will not start", name)
+	wrong := fault(amount, "the amount of %.80q to reserve is not a quantity, so the kubelet will not start", name)
 	return []Fault{wrong.then("write a number with an optional unit, such as 100m or 1Gi")}
 }
 

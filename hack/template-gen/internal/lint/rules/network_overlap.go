@@ -92,7 +92,8 @@ func networksOf(cluster *project.Object) []network {
 	}
 	var networks []network
 	mayBeSet := func(value kubeadm.Value) bool { return value.IsSet() || value.IsUnknown() }
-	if controlPlane.IsComplete && !apiServer.IsOpen() && !slices.ContainsFunc(services, mayBeSet) {
+	mayComeFromElsewhere := cluster.HasGap() || !controlPlane.IsComplete || controlPlane.Mentions("serviceSubnet")
+	if !mayComeFromElsewhere && !apiServer.IsOpen() && !slices.ContainsFunc(services, mayBeSet) {
 		networks = append(networks, network{Prefix: defaultServiceRange, purpose: serviceRange})
 	}
 	networks = append(networks, networksIn(slice.Find(pods, kubeadm.Value.IsSet), podRange)...)
