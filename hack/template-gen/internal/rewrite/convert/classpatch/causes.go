@@ -1,6 +1,7 @@
 package classpatch
 
 import (
+	"maps"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -47,6 +48,42 @@ func (c *Converter) skipOverridden(class *builtClass) rearrangements {
 		}
 		return not(or(overriding...))
 	})
+}
+
+// overrideFirst is for an argument that the template has. A class can change it only by replacing
+// the list, so that must happen before optional patches append to the list.
+func (c *Converter) overrideFirst(class *builtClass) rearrangements {
+	found, mustStay := rearrangements{}, map[operationKey]bool{}
+	for _, u := range class.uses {
+		for i, s := range u.steps {
+			isInTheWay := func(earlier step) bool {
+				replacesList := u.overrides(earlier) && slices.Equal(earlier.newPath, s.newPath)
+				return (replacesList || earlier.overlaps(s.operation)) && and(s.condition, earlier.condition).canHold()
+			}
+			if s.followsExternal || slices.ContainsFunc(u.steps[:i], isInTheWay) {
+				mustStay[s.key] = true
+			} else if u.overrides(s) && s.verb() != "remove" && c.isStuckAfterOthers(u, s) {
+				found[s.key] = rearrangement{goesFirst: true}
+			}
+		}
+	}
+	maps.DeleteFunc(found, func(key operationKey, _ rearrangement) bool { return mustStay[key] })
+	return found
+}
+
+// overrides reports whether a step concerns an argument that the template has.
+func (u templateUse) overrides(s step) bool {
+	hasIt := func(template *yaml.Node) bool { return s.path().In(template) != nil }
+	return u.kind.Follow(s.path()).Item != "" && slices.ContainsFunc(u.templates, hasIt)
+}
+
+// isStuckAfterOthers reports whether a step is stuck, and would not be on the bare template.
+func (c *Converter) isStuckAfterOthers(u templateUse, s step) bool {
+	bare := slice.Map(u.templates, func(template *yaml.Node) templateState {
+		return templateState{template: template, stored: template}
+	})
+	_, problem := c.convertOperation(u.kind, s.operation, bare, fieldrules.Ignore)
+	return problem == nil && c.isStuck(u, s)
 }
 
 // skipUnusedRooms is for an empty list or map that only optional patches add to. The new

@@ -19,8 +19,9 @@ import (
 
 // rearrangement is what changes for the sake of one operation.
 type rearrangement struct {
-	guards []guard // if set, they take the place of the operation
-	rooms  []room
+	guards    []guard // if set, they take the place of the operation
+	rooms     []room
+	goesFirst bool // the operation moves to the start of the class
 }
 
 type rearrangements map[operationKey]rearrangement
@@ -47,12 +48,18 @@ func (r room) isLike(other room) bool {
 		r.roles[0].selector == other.roles[0].selector
 }
 
-const roomDescription = "Creates what later patches add to, which the template may not hold while it is empty."
+// The descriptions of new patches.
+const (
+	roomDescription  = "Creates what later patches add to, which the template may not hold while it is empty."
+	firstDescription = "Replaces a list of the template, so it must run before the patches that add to that list."
+)
 
 // nextRearrangements asks one cause after another. Classes may share the source of an
 // operation, so it is rearranged only if all that have it need the same.
 func (c *Converter) nextRearrangements(classes []*builtClass) rearrangements {
-	causes := []func(*builtClass) rearrangements{c.skipEmptyValues, c.skipOverridden, c.skipUnusedRooms, c.makeRooms}
+	causes := []func(*builtClass) rearrangements{
+		c.skipEmptyValues, c.skipOverridden, c.overrideFirst, c.skipUnusedRooms, c.makeRooms,
+	}
 	for _, cause := range causes {
 		all, seen := rearrangements{}, rearrangements{}
 		c.each(classes, func(class *builtClass) {
@@ -81,7 +88,7 @@ func (c *Converter) rearrange(class *yaml.Node, wanted rearrangements) {
 	if !manifest.IsList(list) {
 		return
 	}
-	list.Content = slices.Concat(c.roomPatches(class, wanted), list.Content)
+	list.Content = slices.Concat(c.roomPatches(class, wanted), c.firstPatches(class, wanted), list.Content)
 	for _, patch := range slices.Clone(list.Content) {
 		c.addGuards(list, patch, wanted)
 	}
@@ -117,11 +124,35 @@ func (c *Converter) addGuards(patches, patch *yaml.Node, wanted rearrangements) 
 			}
 			addOperation(byExpression[g.expression], narrowed(o.selector, g.roles), edit.Copy(o.op))
 		}
-		from := manifest.Get(o.definition, "jsonPatches")
-		from.Content = slice.Filter(from.Content, func(op *yaml.Node) bool { return op != o.op })
-		if len(from.Content) == 0 {
-			o.definition.Content = nil // for dropEmptyPatches
+		o.takeOut()
+	}
+}
+
+// firstPatches takes the operations that go first out of their patches, and returns new patches for them.
+func (c *Converter) firstPatches(class *yaml.Node, wanted rearrangements) (patches []*yaml.Node) {
+	for _, old := range patchesOf(class) {
+		moving := slice.Filter(operationsOf(old), func(o operation) bool { return wanted[c.keyOf(o)].goesFirst })
+		if len(moving) == 0 {
+			continue
 		}
+		name := manifest.Text(old, "name") + "-first"
+		patch := newPatch(slices.Concat(patches, patchesOf(class)), name, manifest.Text(old, "enabledIf"))
+		setBeforeDefinitions(patch, "description", firstDescription)
+		for _, o := range moving {
+			addOperation(patch, edit.Detached(o.selector), edit.Copy(o.op))
+			o.takeOut()
+		}
+		patches = append(patches, patch)
+	}
+	return patches
+}
+
+// takeOut removes an operation from its definition.
+func (o operation) takeOut() {
+	from := manifest.Get(o.definition, "jsonPatches")
+	from.Content = slice.Filter(from.Content, func(op *yaml.Node) bool { return op != o.op })
+	if len(from.Content) == 0 {
+		o.definition.Content = nil // for dropEmptyPatches
 	}
 }
 

@@ -104,8 +104,12 @@ func hasComputed(node *yaml.Node) bool {
 
 // asTemplate writes a value as a Go template, in which a valueFrom gives the computed part.
 func asTemplate(value, valueFrom *yaml.Node) (template string, ok bool) {
+	isSketch := !mentions(value, computed)
 	manifest.Walk(value, func(_ manifest.Path, node *yaml.Node) {
 		node.Style &^= yaml.FlowStyle // an action may print a comma
+		if !isSketch {                // its comments are the template object's, and stay there
+			node.HeadComment, node.LineComment, node.FootComment = "", "", ""
+		}
 		// The comment of a key that is now a name goes above its item.
 		if manifest.IsMap(node) && len(node.Content) > 1 && node.Content[1].HeadComment != "" {
 			node.HeadComment, node.Content[1].HeadComment = node.Content[1].HeadComment, ""
