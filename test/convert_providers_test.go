@@ -20,7 +20,7 @@ func TestConvertLeavesProvidersWithoutNewLintErrors(t *testing.T) {
 		keep   string
 		places int
 	}{
-		"gcp":      {`templates/cluster-template*.yaml, "test/e2e/data/infrastructure-gcp/**/*.yaml"`, 2},
+		"gcp":      {`templates/cluster-template*.yaml, "test/e2e/data/infrastructure-gcp/**/*.yaml"`, 1},
 		"k3s":      {`"samples/**/*{template,clusterclass,cluster,resource-set}*.yaml"`, 0},
 		"kubevirt": {"templates/*.yaml", 14},
 		"proxmox":  {"templates/*.yaml", 0},

@@ -179,7 +179,7 @@ func TestConvertAgreesWithClusterAPIOnEveryField(t *testing.T) {
 	objects := testkit.Run(t, testkit.Command("", string(o), "generate", "40")).Want(t, 0).Stdout
 	dir := testkit.Project(t, testkit.Files{"template-gen.yaml": "version: 1\ntargets:\n- keep: [objects.yaml]\n", "objects.yaml": objects})
 	run(t, dir, "convert", clusterAPIRules, "--force").Want(t, 1, "is gone in v1beta2")
-	if count := o.compare(t, objects, testkit.Read(t, dir, "objects.yaml")); count != 40*14 {
+	if count := o.compare(t, objects, testkit.Read(t, dir, "objects.yaml")); count != 40*16 {
 		t.Errorf("%d objects were compared", count)
 	}
 }

@@ -74,6 +74,8 @@ var kinds = []kind{
 	kindOf("cluster.x-k8s.io", core.ConvertMachineHealthCheckV1Beta1ToHub),
 	kindOf("cluster.x-k8s.io", core.ConvertMachinePoolV1Beta1ToHub),
 	kindOf("cluster.x-k8s.io", core.ConvertMachineSetV1Beta1ToHub),
+	kindOf("ipam.cluster.x-k8s.io", core.ConvertIPAddressV1Beta1ToHub),
+	kindOf("ipam.cluster.x-k8s.io", core.ConvertIPAddressClaimV1Beta1ToHub),
 }
 
 func main() {

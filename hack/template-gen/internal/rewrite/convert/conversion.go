@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/pipeline"
@@ -33,6 +35,9 @@ type conversion struct {
 	readsExcluded map[string]bool           // outputs with objects whose source is excluded
 	done          map[string]bool           // files of whole objects
 
+	problemsAlone, problemsAmong outputsByCause  // see dropped.go
+	kubernetesVersions           map[string]bool // that the outputs run
+
 	created     map[createdKey]string // files of operations that several entries share
 	hasPrepared bool                  // a component was added, to prepare for another
 }
@@ -44,6 +49,7 @@ func newConversion(j *job, guesses *orderGuesses) *conversion {
 		runner:    j.Project.Runner.ForReports(), files: edit.NewFiles(j.Project.Runner.Plan.Tree),
 		holdsOld: map[string]bool{}, readOutputs: map[string]bool{}, hasOld: map[*fieldrules.Kind]bool{},
 		foreign: map[string]bool{}, readsExcluded: map[string]bool{}, done: map[string]bool{},
+		problemsAlone: outputsByCause{}, problemsAmong: outputsByCause{}, kubernetesVersions: map[string]bool{},
 		created: map[createdKey]string{},
 	}
 }
@@ -52,7 +58,7 @@ func newConversion(j *job, guesses *orderGuesses) *conversion {
 func (c *conversion) list(problem *finding.Finding) {
 	if problem.Rule == fieldrules.OnlyNote {
 		c.note(problem)
-	} else {
+	} else if !c.isSettled(problem) {
 		c.manual = append(c.manual, problem.AsWarning())
 	}
 }
@@ -66,22 +72,33 @@ func (c *conversion) note(note *finding.Finding) {
 func (c *conversion) learn(results []*pipeline.Result) {
 	var outputs []classpatch.Output
 	for _, result := range results {
-		if !c.mentionsOld(string(result.Built)) {
-			continue
-		}
-		c.holdsOld[result.Target.Output] = true
-		file, err := edit.Parse(result.Target.Output, result.Built)
+		name := result.Target.Output
+		c.holdsOld[name] = c.mentionsOld(string(result.Built))
+		file, err := edit.Parse(name, result.Built)
 		if err != nil {
 			continue
 		}
 		for _, object := range file.Documents {
-			c.hasOld[c.Rules.Old(object)] = true
+			c.learnObject(name, object)
 		}
-		if !c.Readers.IsPart(result.Target) { // no Cluster uses the class of a base
+		if c.holdsOld[name] && !c.Readers.IsPart(result.Target) { // no Cluster uses the class of a base
+			c.learnProblems(name, file.Documents)
 			outputs = append(outputs, classpatch.Output{File: file, StandsAlone: c.hasNoOtherReader(result.Target)})
 		}
 	}
 	c.classes.Learn(outputs)
+}
+
+func (c *conversion) learnObject(output string, object *yaml.Node) {
+	c.hasOld[c.Rules.Old(object)] = true
+	kubernetes, _, _ := strings.Cut(manifest.Text(object, "spec", "version"), "+")
+	c.kubernetesVersions[kubernetes] = true
+	if version := c.Rules.OtherVersion(object); version != "" {
+		note := finding.New("objects at %s were not converted, because the rules start at another version", version).
+			Then("unless they are meant to stay, bring them to that version and run convert again")
+		note.Targets = []string{output}
+		c.note(note)
+	}
 }
 
 func (c *conversion) hasNoOtherReader(target *plan.Target) bool {

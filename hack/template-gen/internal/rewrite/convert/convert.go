@@ -12,6 +12,7 @@
 //
 //	conversion, record, locate   find what the old builds read, and what each patch met
 //	object*                      convert whole objects
+//	dropped                      asks the outputs whether a dropped value is lost
 //	patch, merge                 convert kustomize's patches
 //	order                        tracks the order of a list that was a map, from patch to patch
 //	component                    keeps a component right for all the overlays that use it
@@ -26,6 +27,7 @@ package convert
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
@@ -140,7 +142,10 @@ func (c *conversion) proven(changes []edit.Change, targets []*plan.Target) (*cha
 		}
 	}
 	if len(c.request.Selected) == len(c.Readers.Targets) {
-		result.Unread = c.unread(slices.Concat(c.Readers.Targets, targets))
+		result.Unread, err = c.unread(slices.Concat(c.Readers.Targets, targets))
+		if err != nil {
+			return nil, err
+		}
 	}
 	c.noteReleases(append(c.changedFiles(targets, changes), result.Overlays...))
 	faults := c.newFaults(edited, pairs)
@@ -162,7 +167,8 @@ func (c *conversion) placed(findings []*finding.Finding) []*finding.Finding {
 }
 
 // unread finds the YAML files that still hold old objects because no target reads them.
-func (c *conversion) unread(targets []*plan.Target) (names []string) {
+// What a build or a release has left behind is nobody's to convert.
+func (c *conversion) unread(targets []*plan.Target) (names []string, err error) {
 	known := maps.Clone(c.done)
 	for _, target := range targets {
 		known[target.Output] = true
@@ -171,16 +177,24 @@ func (c *conversion) unread(targets []*plan.Target) (names []string) {
 		}
 	}
 	files := c.runner.Plan.Tree
-	for _, name := range files.Glob("**/*.{yaml,yml}") {
+	isIgnored, err := files.Ignored(c.ctx)
+	if err != nil {
+		return nil, err
+	}
+	isNoSource := func(name string) bool {
+		isReleased := files.IsFile(path.Join(path.Dir(name), "checksums.txt"))
+		return isReleased || isIgnored(name) || tree.Within("vendor", name)
+	}
+	for _, name := range slice.Without(files.Glob("**/*.{yaml,yml}"), isNoSource) {
 		file, err := files.Read(name)
-		if err != nil || known[file.Path] || tree.Within("vendor", name) || c.Excluded.Covers(name) {
+		if err != nil || known[file.Path] || c.Excluded.Covers(name) {
 			continue
 		}
 		if text := string(file.Data); c.mentionsOld(text) && len(c.leftovers(text)) > 0 {
 			names = append(names, name)
 		}
 	}
-	return names
+	return names, nil
 }
 
 // convert edits the sources of targets, in memory.

@@ -45,7 +45,9 @@ func (c *conversion) noteReleases(converted []string) {
 	}
 	for _, name := range converted {
 		for dir := name; dir != "." && dir != "/"; dir = path.Dir(dir) {
-			if base := path.Base(dir); releaseName().MatchString(base) || isOldVersion(base) {
+			base := path.Base(dir)
+			isRelease := releaseName().MatchString(base) && !c.kubernetesVersions[base] // which would be a flavor
+			if isRelease || isOldVersion(base) {
 				c.note(finding.In(dir, "this directory is named like an old version, and it is converted too").
 					Then("if upgrade tests need it at the old version, convert with --exclude %s instead", base))
 			}

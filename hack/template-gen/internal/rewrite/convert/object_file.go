@@ -42,11 +42,10 @@ func (c *converter) hasOldVersion(node *yaml.Node) bool {
 // checkText lists the lines of an object that the rules do not see. It returns false if the
 // object must stay as it is, because a field that moves could leave its if or its loop.
 func checkText(kind *fieldrules.Kind, file *edit.File, index int, list func(*finding.Finding)) (canConvert bool) {
-	document, lastLine := file.Documents[index], 0
-	manifest.Walk(document, func(_ manifest.Path, node *yaml.Node) { lastLine = max(lastLine, node.Line) })
+	document := file.Documents[index]
 	gaps := slice.Filter(file.Gaps, func(gap edit.Gap) bool {
 		isInNext := index+1 < len(file.Documents) && gap.Line > file.Documents[index+1].Line
-		return gap.Line >= document.Line && !isInNext && (gap.Line <= lastLine || !gap.IsLogic)
+		return gap.Line >= document.Line && !isInNext && (gap.Line <= lastLine(document) || !gap.IsLogic)
 	})
 	if logic := slice.Find(gaps, func(gap edit.Gap) bool { return gap.IsLogic }); logic.IsLogic {
 		list(finding.At(file.Pos(logic.Line),
@@ -59,12 +58,30 @@ func checkText(kind *fieldrules.Kind, file *edit.File, index int, list func(*fin
 			"this key of a %s is given twice, so only the first was converted", kind.Name).
 			Then("merge the two, and check that the result has the form of %s", kind.To))
 	}
-	for _, gap := range gaps {
+	isAmongUnchanged := func(gap edit.Gap) bool { return kind.LeavesAlone(fieldAround(document, gap.Line)) }
+	for _, gap := range slice.Without(gaps, isAmongUnchanged) {
 		list(finding.At(file.Pos(gap.Line),
 			"this line of a %s is filled in later, so what it stands for was not converted", kind.Name).
 			Then("check that it is still in the right place, and that it gives the fields of %s", kind.To))
 	}
 	return true
+}
+
+// fieldAround returns the deepest field that starts above a line and goes on below it.
+func fieldAround(node *yaml.Node, line int) manifest.Path {
+	for key, value := range manifest.Fields(node) {
+		if key.Line < line && line < lastLine(value) {
+			return slices.Concat(manifest.Path{key.Value}, fieldAround(value, line))
+		}
+	}
+	return nil
+}
+
+func lastLine(node *yaml.Node) (line int) {
+	for each := range manifest.Nodes(node) {
+		line = max(line, each.Line)
+	}
+	return line
 }
 
 // reportIn lists the problems that concern a value which is written in a file.

@@ -156,7 +156,7 @@ func (w *writer) value(node *yaml.Node, key *writtenForm, indent int) {
 		if hasNewKey && isOneLine && strings.TrimSpace(text) == form.text {
 			text = " " + form.text // a value that had a line of its own joins its new key or dash
 		}
-		w.track(node, strings.Count(text, "\n"))
+		w.track(node, min(strings.Count(text, "\n"), strings.Count(form.gap+form.text, "\n")))
 		w.put(text)
 		if form.colon != "" { // it was a key, and the rest of its line belongs to its value
 			w.tail(key.tail)

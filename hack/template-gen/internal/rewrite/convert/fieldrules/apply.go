@@ -21,7 +21,10 @@ import (
 const Directive = "$patch"
 
 // Apply converts an object in place. Keys and values that it moves keep their positions.
-func (k *Kind) Apply(object *yaml.Node, report Report) {
+func (k *Kind) Apply(object *yaml.Node, report Report) { k.ApplyAmong(object, nil, report) }
+
+// ApplyAmong is Apply for an object in a template, whose other objects may hold a dropped value.
+func (k *Kind) ApplyAmong(object *yaml.Node, others []*yaml.Node, report Report) {
 	edit.SetText(object, "apiVersion", k.NewAPIVersion())
 	manifest.Walk(object, func(at manifest.Path, node *yaml.Node) {
 		if !StartsWithPlaceholder(node.Value) {
@@ -33,7 +36,7 @@ func (k *Kind) Apply(object *yaml.Node, report Report) {
 		}
 	})
 	for _, s := range k.steps {
-		k.apply(s, object, report)
+		k.apply(s, object, others, report)
 	}
 }
 
@@ -58,12 +61,12 @@ func someOf(keys []string) string {
 func (k *Kind) ApplyToPatch(patch *yaml.Node) {
 	for _, s := range k.steps {
 		if !s.isAboutEmptyValues() {
-			k.apply(s, patch, Ignore)
+			k.apply(s, patch, nil, Ignore)
 		}
 	}
 }
 
-func (k *Kind) apply(s step, object *yaml.Node, report Report) {
+func (k *Kind) apply(s step, object *yaml.Node, others []*yaml.Node, report Report) {
 	switch s.verb {
 	case move, duplicate, wrap:
 		n := shared(s.path, s.to)
@@ -77,17 +80,14 @@ func (k *Kind) apply(s step, object *yaml.Node, report Report) {
 		})
 	case omitEmpty, omitZero:
 		k.omit(s, object, nil, report)
+	case drop:
+		k.drop(s, object, others, report)
 	default:
 		last := len(s.path) - 1
 		each(object, s.path[:last], func(_ manifest.Path, holder *yaml.Node) {
 			value := manifest.Get(holder, s.path[last])
-			problem := k.change(s, object, holder, s.path[last])
-			var twin *yaml.Node
-			if s.sameAs != nil {
-				twin = s.sameAs.In(object)
-			}
-			if problem != nil && (twin == nil || !manifest.Equal(value, twin)) {
-				report(firstWritten(value, twin), problem)
+			if problem := k.change(s, object, holder, s.path[last]); problem != nil {
+				report(firstWritten(value), problem)
 			}
 		})
 	}
@@ -132,18 +132,13 @@ func (k *Kind) change(s step, object, holder *yaml.Node, name string) *finding.F
 	if s.verb == fill && manifest.IsMap(holder) && IsEmpty(value) {
 		manifest.Set(holder, name, edit.Detached(s.value))
 	}
-	if s.verb == drop || s.verb == dropNamespace {
+	if s.verb == dropNamespace {
 		manifest.Delete(holder, name)
 	}
 	if manifest.IsNull(value) {
 		return nil
 	}
 	switch own := manifest.Text(object, "metadata", "namespace"); s.verb {
-	case drop:
-		if !s.isQuiet && !HoldsOnly(value, isEmptyOrZero) {
-			return finding.New("%s of %s is gone in %s, so its value was removed", name, k.Name, k.To).
-				Then("%s", cmp.Or(s.help, "check that nothing depends on it"))
-		}
 	case dropNamespace:
 		if own != "" && value.Value != "" && value.Value != own && !hasPlaceholder(own+value.Value) {
 			return finding.New("a reference of %s cannot name another namespace in %s, so the namespace was removed",

@@ -1,4 +1,4 @@
-# Cluster API's core, addons and kubeadm kinds, from v1beta1 to v1beta2. The rules
+# Cluster API's core, addons, IPAM and kubeadm kinds, from v1beta1 to v1beta2. The rules
 # give the same specs as the conversion webhooks of Cluster API v1.14.2, but they also
 # write the type of a rollout strategy, which v1beta2's CRDs require.
 version: 1
@@ -151,8 +151,8 @@ kinds:
       - {move: rolloutAfter, to: rollout.after}
       - {move: machineNamingStrategy, to: machineNaming}
       - {move: minReadySeconds, to: template.spec.minReadySeconds}
-      - {drop: progressDeadlineSeconds, help: "nothing replaces it, so check that nothing depends on it"}
-      - {drop: revisionHistoryLimit, help: "nothing replaces it: Cluster API now deletes old MachineSets once they are empty"}
+      - {drop: progressDeadlineSeconds, implied: 600, help: "nothing replaces it, so check that nothing depends on it"}
+      - {drop: revisionHistoryLimit, implied: 1, help: "nothing replaces it: Cluster API now deletes old MachineSets once they are empty"}
       - omitZero: paused
     - {in: spec.template.spec, use: machine}
     - {omitEmpty: spec, except: *meaningfulInMachine}
@@ -184,6 +184,18 @@ kinds:
     - {move: spec.machineNamingStrategy, to: spec.machineNaming}
     - {in: spec.template.spec, use: machine}
     - {omitEmpty: spec, except: *meaningfulInMachine}
+
+  ipam.cluster.x-k8s.io/IPAddress:
+    from: v1beta1
+    to: v1beta2
+    fields:
+    - omitEmpty: spec
+
+  ipam.cluster.x-k8s.io/IPAddressClaim:
+    from: v1beta1
+    to: v1beta2
+    fields:
+    - omitEmpty: spec
 
 shared:
   timeouts:
@@ -257,10 +269,27 @@ shared:
   - in: [clusterConfiguration, initConfiguration, joinConfiguration]
     fields:
     - {drop: [apiVersion, kind], quiet: true}
-  - {drop: clusterConfiguration.clusterName, help: "kubeadm now gets the name of the Cluster; check that it is the same"}
+  - drop: clusterConfiguration.clusterName
+    of: Cluster
+    sameAs: metadata.name
+    help: kubeadm now gets the name of the Cluster; check that it is the one you want
   - {drop: clusterConfiguration.kubernetesVersion, help: "kubeadm now gets the version of the Machine or the control plane; check that it is the one you want"}
+  - drop: clusterConfiguration.networking.dnsDomain
+    of: Cluster
+    sameAs: spec.clusterNetwork.serviceDomain
+    implied: cluster.local # by kubeadm
+    help: kubeadm now gets it from the Cluster; set spec.clusterNetwork.serviceDomain there
+  - drop: clusterConfiguration.networking.podSubnet
+    of: Cluster
+    sameAs: spec.clusterNetwork.pods.cidrBlocks
+    help: kubeadm now gets it from the Cluster; set spec.clusterNetwork.pods.cidrBlocks there
+  - drop: clusterConfiguration.networking.serviceSubnet
+    of: Cluster
+    sameAs: spec.clusterNetwork.services.cidrBlocks
+    implied: 10.96.0.0/12 # by kubeadm
+    help: kubeadm now gets it from the Cluster; set spec.clusterNetwork.services.cidrBlocks there
   - {drop: clusterConfiguration.networking, help: "the Cluster's spec.clusterNetwork must now say it: dnsDomain as serviceDomain, podSubnet in pods.cidrBlocks, and serviceSubnet in services.cidrBlocks"}
-  - {drop: useExperimentalRetryJoin, help: "nothing replaces it: kubeadm retries by itself"}
+  - {drop: useExperimentalRetryJoin, quiet: true, help: "nothing replaces it: kubeadm retries by itself"}
   - omitZero:
     - files.*.append
     - clusterConfiguration.*.extraVolumes.*.readOnly

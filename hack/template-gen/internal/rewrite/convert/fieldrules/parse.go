@@ -10,6 +10,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -31,7 +32,8 @@ func BuiltIn(name string) []byte {
 
 // options are the further keys that go with each verb.
 var options = map[verb][]string{
-	move: {"to"}, duplicate: {"to"}, drop: {"help", "quiet", "sameAs"}, list: {"to", "key", "value", "sorted"},
+	move: {"to"}, duplicate: {"to"}, list: {"to", "key", "value", "sorted"},
+	drop:    {"help", "quiet", "sameAs", "of", "implied"},
 	seconds: {"to"}, negate: {"to"}, wrap: {"to"}, reference: {"to", "keep"}, fill: {"value"},
 	omitEmpty: {"except"}, omitZero: {}, within: {"use", "fields"},
 }
@@ -164,6 +166,10 @@ func (p *parser) expand(s step, base manifest.Path, node *yaml.Node) []step {
 		for _, path := range p.paths(nil, manifest.Get(node, "sameAs"), false) {
 			s.sameAs = path
 		}
+		s.of, s.implied = manifest.Text(node, "of"), edit.Detached(manifest.Get(node, "implied"))
+		if s.of != "" && s.sameAs == nil {
+			p.fail(node, "`of` names the kind that has the field at sameAs", "add `sameAs:` with that field's path")
+		}
 	case list:
 		s.items.Key = cmp.Or(manifest.Text(node, "key"), "name")
 		s.items.Value = cmp.Or(manifest.Text(node, "value"), "value")
@@ -213,7 +219,7 @@ func (p *parser) destination(s step, base manifest.Path, node *yaml.Node) manife
 func (p *parser) reference(at manifest.Path, node *yaml.Node) []step {
 	steps := []step{{verb: dropNamespace, path: at.Key("namespace")}}
 	for _, field := range []string{"uid", "resourceVersion", "fieldPath"} {
-		steps = append(steps, step{verb: drop, path: at.Key(field), isQuiet: true})
+		steps = append(steps, step{verb: drop, path: at.Key(field), loss: loss{isQuiet: true}})
 	}
 	switch manifest.Text(node, "keep") {
 	case "apiGroup":

@@ -97,6 +97,13 @@ func (k *Kind) ChangedBelow(path manifest.Path) (keys []string) {
 	return keys
 }
 
+// LeavesAlone reports whether a field keeps its place and its form, with all that it may hold.
+func (k *Kind) LeavesAlone(path manifest.Path) bool {
+	return len(path) > 0 && !slices.ContainsFunc(k.steps, func(s step) bool {
+		return !s.isAboutEmptyValues() && (overlaps(s.path, path) || s.to != nil && overlaps(s.to, path))
+	})
+}
+
 // Lists visits the lists of a converted object that were maps. Their order does not change what they mean.
 func (k *Kind) Lists(object *yaml.Node, visit func(at manifest.Path, items *yaml.Node, fields List)) {
 	for i, s := range k.steps {

@@ -29,9 +29,7 @@ type step struct {
 	except   []manifest.Path // of omitEmpty
 	items    List            // of list
 	value    *yaml.Node      // of default
-	help     string          // of drop
-	isQuiet  bool            // of drop
-	sameAs   manifest.Path   // of drop: a field that makes the value needless
+	loss                     // of drop
 }
 
 func (s step) isAboutEmptyValues() bool {
@@ -93,6 +91,17 @@ func (s *Set) Old(node *yaml.Node) *Kind { return s.find(node, (*Kind).OldAPIVer
 
 // New returns the rules for an object or reference that is at a new version, or nil.
 func (s *Set) New(node *yaml.Node) *Kind { return s.find(node, (*Kind).NewAPIVersion) }
+
+// OtherVersion returns the version of an object whose kind has rules, if they neither start nor end there.
+func (s *Set) OtherVersion(object *yaml.Node) string {
+	group, version, _ := strings.Cut(manifest.Text(object, "apiVersion"), "/")
+	name := manifest.Text(object, "kind")
+	kind := slice.Find(s.Kinds, func(k *Kind) bool { return k.Group == group && k.Name == name })
+	if kind == nil || version == kind.From || version == kind.To || hasPlaceholder(version) {
+		return ""
+	}
+	return version
+}
 
 func (s *Set) find(node *yaml.Node, apiVersionOf func(*Kind) string) *Kind {
 	name := manifest.Text(node, "kind")
