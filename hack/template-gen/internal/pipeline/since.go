@@ -193,7 +193,7 @@ func compare(ctx context.Context, name string, past, now *side) diff.File {
 	file.Result = compareOutputs(after.Target, before.Data, after.Data, options)
 	switch {
 	case file.Differs():
-	case before.Target.Entry.HeaderLines() != after.Target.Entry.HeaderLines() && !bytes.Equal(before.Data, after.Data):
+	case headerDiffers(before.Target, after.Target) && !bytes.Equal(before.Data, after.Data):
 		file.Result = diff.Unexplained(name, "its header changes")
 	case (before.Private || after.Private) && hiddenChange(ctx, name, past, now, options):
 		file.Result = hiddenDiff(name)
@@ -201,6 +201,11 @@ func compare(ctx context.Context, name string, past, now *side) diff.File {
 		return diff.File{}
 	}
 	return file
+}
+
+// headerDiffers is false if one side is hand-written, since the comments of such a file count as formatting.
+func headerDiffers(before, after *plan.Target) bool {
+	return !before.IsKept() && !after.IsKept() && before.Entry.HeaderLines() != after.Entry.HeaderLines()
 }
 
 // hiddenChange reports a change that the placeholders cover up. If the values

@@ -8,6 +8,7 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // In plans another version of the project, with the config of that version, or else with today's.
@@ -51,7 +52,24 @@ func (p *Plan) AtCommit(ctx context.Context, ref string) (*Plan, error) {
 		}
 	}
 	past.Commit = ref
+	past.addFormerlyHandWritten(p.Targets)
 	return past, nil
+}
+
+// addFormerlyHandWritten keeps each file of an earlier commit that had no source then, and is one of today's
+// outputs. So a template that has been split into overlays is compared with what it was, and is not new.
+func (p *Plan) addFormerlyHandWritten(today []*Target) {
+	isPlanned := slice.Set(slice.Map(p.WithKept(p.Targets), func(target *Target) string { return target.Output }))
+	for _, target := range Templates(Generated(today)) {
+		name := target.Output
+		wasCommitted := p.Tree.IsFile(name) && p.Tree.IgnoredSource(name) == ""
+		mayHoldSecrets := target.Entry.UsesValues()
+		if wasCommitted && !isPlanned[name] && !mayHoldSecrets {
+			kept := KeptTarget(name)
+			kept.Entry.Group = target.Entry.Group
+			p.Targets = append(p.Targets, kept)
+		}
+	}
 }
 
 const fetchHistory = "fetch it: `git submodule update --init` and `git submodule foreach git fetch` for a submodule " +

@@ -5,6 +5,7 @@ package diff
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -104,7 +105,8 @@ func firstChange(from, to []byte) int {
 type stream struct {
 	data       []byte
 	objects    []manifest.Object
-	isUnfilled bool // it is YAML only once its variables are filled in
+	isUnfilled bool     // it is YAML only once its variables are filled in
+	gaps       []string // the lines that are left out of objects, such as a variable for a whole block
 }
 
 func parse(name string, data []byte) (stream, error) {
@@ -112,7 +114,9 @@ func parse(name string, data []byte) (stream, error) {
 	documents, err := manifest.Decode(name, data)
 	if err != nil {
 		parsed.isUnfilled = true
-		documents, err = unfilled.Decode(name, data)
+		blanked, _ := unfilled.BlankGaps(data, data)
+		parsed.gaps = blankedLines(data, blanked)
+		documents, err = unfilled.Decode(name, blanked)
 	}
 	if err == nil {
 		parsed.objects, err = manifest.ParseDocuments(name, documents)
@@ -120,7 +124,22 @@ func parse(name string, data []byte) (stream, error) {
 	return parsed, err
 }
 
+// blankedLines returns the lines of a text that are empty in a copy of it.
+func blankedLines(text, blanked []byte) (lines []string) {
+	remaining := strings.Split(manifest.Clean(string(blanked)), "\n")
+	for i, line := range strings.Split(manifest.Clean(string(text)), "\n") {
+		if line != remaining[i] {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
 func compareStreams(name string, from, to stream, options Options) *Result {
+	hasBothSides := len(from.data) > 0 && len(to.data) > 0
+	if hasBothSides && !slices.Equal(from.gaps, to.gaps) {
+		return Unexplained(name, "its text changes, including a variable that stands for whole lines")
+	}
 	result := Objects(from.objects, to.objects, options)
 	// [${A}] may become many items, and the same in a block only one.
 	layoutCounts := from.isUnfilled || to.isUnfilled
