@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/host/tree"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint/project"
@@ -67,9 +68,12 @@ type state struct {
 }
 
 // likeness is what two findings must share, besides the rule and the cause, to count as the same.
-type likeness struct{ file, lineText bool }
+type likeness struct{ file, lineText, targets bool }
 
-type findingKey struct{ rule, cause, file, lineText string }
+// likenesses are tried in order. The last two find a file that was renamed, and a value that moved to another file.
+var likenesses = []likeness{{file: true, lineText: true}, {file: true}, {lineText: true}, {targets: true}}
+
+type findingKey struct{ rule, cause, file, lineText, targets string }
 
 var (
 	lineReference = memo.Regexp(`\bline \d+`)
@@ -82,7 +86,10 @@ func (s state) keyOf(f *finding.Finding, by likeness) findingKey {
 	if f.Rule == "dangling-ref" {
 		key.cause = referenceField().ReplaceAllString(key.cause, "$1")
 	}
-	if by.file {
+	if by.targets {
+		key.targets = strings.Join(slice.Unique(f.Targets), "\n")
+	}
+	if by.file || by.targets && len(f.Targets) == 0 {
 		key.file = f.Pos.File
 	}
 	if by.lineText {
@@ -98,10 +105,11 @@ func dropKnown(now, then state) []*finding.Finding {
 	unpaired := func(s state) []*finding.Finding {
 		return slice.Without(s.found, func(f *finding.Finding) bool { return isPaired[f] })
 	}
-	for _, by := range []likeness{{file: true, lineText: true}, {file: true}, {lineText: true}} {
+	for _, by := range likenesses {
 		earlier := map[findingKey][]*finding.Finding{}
 		for _, f := range unpaired(then) {
-			if by.file || !now.project.Plan.Tree.IsFile(f.Pos.File) { // or else the file was renamed
+			isGone := !now.project.Plan.Tree.IsFile(f.Pos.File)
+			if by.file || by.targets || isGone {
 				key := then.keyOf(f, by)
 				earlier[key] = append(earlier[key], f)
 			}
