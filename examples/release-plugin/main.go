@@ -27,6 +27,11 @@ import (
 	"strings"
 )
 
+const indexEntry = `  - name: %q
+    url: %q
+    sha256: "%x"
+`
+
 func main() {
 	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "release-plugin:", err)
@@ -38,18 +43,21 @@ func run(args []string) error {
 	if len(args) != 4 || args[0] != "create-node-images" {
 		return errors.New("usage: release-plugin create-node-images SOURCE_DIR RELEASE_DIR REGISTRY")
 	}
-	sourceDir, releaseDir, registry := args[1], args[2], strings.TrimSuffix(args[3], "/")
+	sourceDir, releaseDir := args[1], args[2]
+	registry := strings.TrimSuffix(args[3], "/")
 	if registry == "" {
 		return errors.New("there is no registry: give one with --node-image-registry")
 	}
 	var settings struct{ Images map[string]string }
-	if err := json.Unmarshal([]byte(os.Getenv("TEMPLATE_GEN_PROVIDER_CONFIG")), &settings); err != nil || len(settings.Images) == 0 {
+	err := json.Unmarshal([]byte(os.Getenv("TEMPLATE_GEN_PROVIDER_CONFIG")), &settings)
+	if err != nil || len(settings.Images) == 0 {
 		return errors.New("provider.config must have the form {images: {NAME: DIRECTORY}}")
 	}
 
 	index := []byte("images:\n")
 	for _, name := range slices.Sorted(maps.Keys(settings.Images)) {
-		dir, file := settings.Images[name], name+"-"+filepath.Base(releaseDir)+".tar.gz"
+		dir := settings.Images[name]
+		file := name + "-" + filepath.Base(releaseDir) + ".tar.gz"
 		if !filepath.IsLocal(dir) || filepath.Base(file) != file {
 			return fmt.Errorf("the image %q needs a plain name and a directory within the project", name)
 		}
@@ -61,7 +69,7 @@ func run(args []string) error {
 			return fmt.Errorf("cannot pack %s: %w", dir, err)
 		}
 		fmt.Printf("packed %s into %s\n", dir, file)
-		index = fmt.Appendf(index, "  - name: %q\n    url: %q\n    sha256: \"%x\"\n", name, registry+"/"+file, sha256.Sum256(archive))
+		index = fmt.Appendf(index, indexEntry, name, registry+"/"+file, sha256.Sum256(archive))
 	}
 	return os.WriteFile(filepath.Join(releaseDir, "node-images.yaml"), index, 0o644)
 }
@@ -87,9 +95,10 @@ func pack(files fs.FS) ([]byte, error) {
 		if info.Mode()&0o100 != 0 {
 			header.Mode = 0o755
 		}
-		if err = archive.WriteHeader(header); err == nil {
-			_, err = archive.Write(data)
+		if err := archive.WriteHeader(header); err != nil {
+			return err
 		}
+		_, err = archive.Write(data)
 		return err
 	})
 	err = cmp.Or(err, archive.Close(), zipped.Close())

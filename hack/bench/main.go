@@ -12,6 +12,10 @@ import (
 	"runtime"
 )
 
+const usage = `usage: bench [flags] [REPOSITORY...]
+
+With repositories, it times every kustomization in each of them instead of the usual scenarios.`
+
 type bench struct {
 	tool, kustomize string
 	rounds          int
@@ -30,10 +34,11 @@ func main() {
 	flag.StringVar(&b.tool, "tool", "bin/template-gen", "the template-gen to time")
 	flag.StringVar(&b.kustomize, "kustomize", "bin/kustomize", "the kustomize to time")
 	flag.IntVar(&b.rounds, "rounds", 3, "how often to time each command")
-	corpus := flag.String("corpus", "../shared/corpus", "the directory that holds capz, capo and crds; linode and argocd are in repos beside it")
+	corpus := flag.String("corpus", "../shared/corpus",
+		"the directory that holds capz, capo and crds; linode and argocd are in repos beside it")
 	only := flag.String("only", "", "run only the scenarios whose name matches this regular expression")
 	flag.Usage = func() {
-		log.Print("usage: bench [flags] [REPOSITORY...]\n\nWith repositories, it times every kustomization in each of them instead of the usual scenarios.")
+		log.Print(usage)
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -67,13 +72,16 @@ func (b *bench) run(corpus, only string, repositories []string) (err error) {
 			}
 		}
 	}
-	fmt.Printf("Measured on %s/%s with %d cores, in %d rounds.\n%s", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.rounds, &b.report)
+	platform := runtime.GOOS + "/" + runtime.GOARCH
+	fmt.Printf("Measured on %s with %d cores, in %d rounds.\n", platform, runtime.NumCPU(), b.rounds)
+	fmt.Print(&b.report)
 	return nil
 }
 
 func (b *bench) scenarios(corpus string, repositories []string) (all []scenario) {
 	whole := func(dir string) scenario {
-		return scenario{filepath.Base(dir), func() error { return b.everyKustomization(filepath.Base(dir), dir) }}
+		name := filepath.Base(dir)
+		return scenario{name, func() error { return b.everyKustomization(name, dir) }}
 	}
 	controller := func(name, dir string) scenario {
 		return scenario{name, func() error { return b.controller(name, dir) }}
@@ -99,10 +107,12 @@ func (b *bench) scenarios(corpus string, repositories []string) (all []scenario)
 }
 
 func (b *bench) startUp() error {
-	kustomize, tool := &contender{command: []string{b.kustomize, "version"}}, b.running("", "--version")
+	kustomize := &contender{command: []string{b.kustomize, "version"}}
+	tool := b.running("", "--version")
 	if err := b.race(kustomize, tool); err != nil {
 		return err
 	}
-	b.report.startUp = fmt.Sprintf("The tool starts in %s, and kustomize in %s.", duration(tool.seconds), duration(kustomize.seconds))
+	b.report.startUp = fmt.Sprintf("The tool starts in %s, and kustomize in %s.",
+		duration(tool.seconds), duration(kustomize.seconds))
 	return nil
 }

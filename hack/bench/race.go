@@ -41,19 +41,26 @@ func (b *bench) race(contenders ...*contender) error {
 	return nil
 }
 
-func (c *contender) run(counts bool) error {
+func (c *contender) run(isTimed bool) error {
 	if err := os.RemoveAll(c.writes); err != nil {
 		return err
 	}
 	var stderr strings.Builder
 	cmd := exec.Command(c.command[0], c.command[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = c.dir, strings.NewReader(c.stdin), &stderr
+	cmd.Dir = c.dir
+	cmd.Stdin = strings.NewReader(c.stdin)
+	cmd.Stderr = &stderr
 	start := time.Now()
-	if err := cmd.Run(); err != nil && (!c.mayFind || cmd.ProcessState.ExitCode() != 1) {
+	err := cmd.Run()
+	elapsed := time.Since(start)
+	state := cmd.ProcessState
+	hasOnlyFindings := c.mayFind && state.ExitCode() == 1
+	if err != nil && !hasOnlyFindings {
 		return fmt.Errorf("%s: %w\n%s", cmd, err, stderr.String())
 	}
-	if state := cmd.ProcessState; counts {
-		c.seconds, c.cpu = append(c.seconds, time.Since(start).Seconds()), append(c.cpu, (state.UserTime()+state.SystemTime()).Seconds())
+	if isTimed {
+		c.seconds = append(c.seconds, elapsed.Seconds())
+		c.cpu = append(c.cpu, (state.UserTime() + state.SystemTime()).Seconds())
 		c.peak = max(c.peak, peakMemory(state))
 	}
 	return nil

@@ -8,33 +8,47 @@ import (
 
 // report collects the rows of the Markdown tables in docs/performance.md.
 type report struct {
-	speed, times, growth []string
+	speed, times, growth table
 	speedUps             []float64 // of a cold verify over the serial loop, for each repository
 	startUp              string
 }
 
-func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
-
-func table(title string, rows []string, columns ...string) string {
-	if len(rows) == 0 {
-		return ""
-	}
-	return "\n" + title + "\n\n" + row(columns...) + "|---|" + strings.Repeat("--:|", len(columns)-1) + "\n" + strings.Join(rows, "")
-}
-
 func (r *report) String() string {
-	text := table("How many times as fast as a loop of `kustomize build`:", r.speed,
-		"repository", "overlays", "cold `verify`, serial loop", "cold `verify`, parallel loop", "warm `verify`, serial loop", "cold `lint`, serial loop")
+	text := r.speed.markdown("How many times as fast as a loop of `kustomize build`:")
 	if len(r.speedUps) > 1 {
-		text += fmt.Sprintf("\nThe geometric mean of a cold `verify` against the serial loop is %s.\n", times(geometricMean(r.speedUps)))
+		mean := times(geometricMean(r.speedUps))
+		text += "\nThe geometric mean of a cold `verify` against the serial loop is " + mean + ".\n"
 	}
-	text += table("Time and peak memory:", r.times,
-		"repository", "serial loop", "cold `verify`", "warm `verify`", "cold `lint`", "warm `lint`", "warm `lint` / warm `verify`", "memory, `verify`", "memory, `lint`")
-	text += table("How CPU time grows with the input:", r.growth, "input and command", "small", "large", "large / small")
+	text += r.times.markdown("Time and peak memory:")
+	text += r.growth.markdown("How CPU time grows with the input:")
 	if r.startUp != "" {
 		text += "\n" + r.startUp + "\n"
 	}
 	return text
+}
+
+// row has the cells of one line of a table, each beside the name of its column.
+type row []struct{ column, value string }
+
+// table is some rows with the same columns.
+type table []row
+
+func (t table) markdown(title string) string {
+	if len(t) == 0 {
+		return ""
+	}
+	var head, body string
+	for _, cell := range t[0] {
+		head += "| " + cell.column + " "
+	}
+	for _, cells := range t {
+		for _, cell := range cells {
+			body += "| " + cell.value + " "
+		}
+		body += "|\n"
+	}
+	alignment := "|---|" + strings.Repeat("--:|", len(t[0])-1)
+	return fmt.Sprintf("\n%s\n\n%s|\n%s\n%s", title, head, alignment, body)
 }
 
 func geometricMean(values []float64) float64 {
@@ -53,10 +67,11 @@ func times(ratio float64) string {
 }
 
 func duration(seconds []float64) string {
-	if middle := median(seconds); middle >= 1 {
+	middle := median(seconds)
+	if middle >= 1 {
 		return fmt.Sprintf("%.1f s", middle)
 	}
-	return fmt.Sprintf("%.0f ms", 1000*median(seconds))
+	return fmt.Sprintf("%.0f ms", 1000*middle)
 }
 
 func megabytes(bytes int64) string { return fmt.Sprintf("%d MB", bytes>>20) }

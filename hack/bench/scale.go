@@ -7,26 +7,49 @@ import (
 	"strings"
 )
 
+// project writes some files into a new directory.
 func (b *bench) project(files map[string]string) (string, error) {
 	dir, err := os.MkdirTemp(b.scratch, "")
+	if err != nil {
+		return "", err
+	}
 	for name, content := range files {
 		path := filepath.Join(dir, name)
-		if err == nil {
-			err = os.MkdirAll(filepath.Dir(path), 0o777)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return "", err
 		}
-		if err == nil {
-			err = os.WriteFile(path, []byte(content), 0o666)
+		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+			return "", err
 		}
 	}
-	return dir, err
+	return dir, nil
 }
+
+const (
+	widget = `---
+apiVersion: example.test/v1
+kind: Widget
+metadata:
+  name: ${CLUSTER_NAME}-w%d
+spec:
+  replicas: %d
+  args: [one, two, three]
+`
+	largeOverlay = `resources: [../../base]
+namespace: large
+patches: [{path: patch.yaml, target: {kind: Widget}}]
+`
+	chainedOverlay = `resources: [%s]
+patches: [{target: {kind: Widget}, patch: '{kind: Widget, metadata: {name: any}, spec: {replicas: %d}}'}]
+`
+)
 
 // widgets returns some objects. Every second one has the given number of replicas.
 func widgets(count, replicas int) string {
-	const widget = "---\napiVersion: example.test/v1\nkind: Widget\nmetadata:\n  name: ${CLUSTER_NAME}-w%d\nspec:\n  replicas: %d\n  args: [one, two, three]\n"
 	var objects strings.Builder
 	for i := range count {
-		fmt.Fprintf(&objects, widget, i, 1+i%2*(replicas-1))
+		inTurn := []int{1, replicas}
+		fmt.Fprintf(&objects, widget, i, inTurn[i%2])
 	}
 	return objects.String()
 }
@@ -39,7 +62,7 @@ func (b *bench) manyObjects() error {
 			"base/objects.yaml":                  widgets(count, 1),
 			"base/kustomization.yaml":            "resources: [objects.yaml]\n",
 			"kustomize/large/patch.yaml":         "kind: Widget\nmetadata: {name: any}\nspec: {replicas: 3}\n",
-			"kustomize/large/kustomization.yaml": "resources: [../../base]\nnamespace: large\npatches: [{path: patch.yaml, target: {kind: Widget}}]\n",
+			"kustomize/large/kustomization.yaml": largeOverlay,
 			"flat/cluster-template.yaml":         widgets(count, 1),
 			"flat/cluster-template-large.yaml":   widgets(count, 3),
 		})
@@ -48,20 +71,24 @@ func (b *bench) manyObjects() error {
 		}
 		split := b.running(filepath.Join(dir, "flat"), "split", "--out", "overlays", ".")
 		split.writes = filepath.Join(split.dir, "overlays")
-		contenders = append(contenders, b.running(dir, "generate", "--stdout", "--no-cache"), b.running(dir, "lint", "--no-cache"), split)
+		generate := b.running(dir, "generate", "--stdout", "--no-cache")
+		lint := b.running(dir, "lint", "--no-cache")
+		contenders = append(contenders, generate, lint, split)
 	}
-	return b.growth("200 and 2,000 objects in one overlay", []string{"generate", "lint", "split"}, contenders)
+	return b.growth("200 and 2,000 objects in one overlay", contenders...)
 }
 
 // longChain races 10 overlays that each build on the one before against 99.
 func (b *bench) longChain() error {
 	var contenders []*contender
 	for _, length := range []int{10, 99} {
-		files := map[string]string{"base/objects.yaml": widgets(20, 1), "base/kustomization.yaml": "resources: [objects.yaml]\n"}
+		files := map[string]string{
+			"base/objects.yaml":       widgets(20, 1),
+			"base/kustomization.yaml": "resources: [objects.yaml]\n",
+		}
 		below := "../../base"
 		for i := range length {
-			patch := fmt.Sprintf("{kind: Widget, metadata: {name: any}, spec: {replicas: %d}}", i+2)
-			files[fmt.Sprintf("kustomize/o%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [%s]\npatches: [{target: {kind: Widget}, patch: '%s'}]\n", below, patch)
+			files[fmt.Sprintf("kustomize/o%d/kustomization.yaml", i)] = fmt.Sprintf(chainedOverlay, below, i+2)
 			below = fmt.Sprint("../o", i)
 		}
 		dir, err := b.project(files)
@@ -70,7 +97,7 @@ func (b *bench) longChain() error {
 		}
 		contenders = append(contenders, b.running(dir, "generate", "--no-cache"), b.running(dir, "lint", "--no-cache"))
 	}
-	return b.growth("a chain of 10 and of 99 overlays", []string{"generate", "lint"}, contenders)
+	return b.growth("a chain of 10 and of 99 overlays", contenders...)
 }
 
 // manyCopies races one copy of a provider against ten, which share no base with each other.
@@ -84,28 +111,45 @@ func (b *bench) manyCopies(original string) error {
 		return err
 	}
 	head, entries, _ := strings.Cut(string(config), "targets:\n")
-	dir, tenfold := filepath.Join(b.scratch, "tenfold"), head+"targets:\n"
+	dir := filepath.Join(b.scratch, "tenfold")
+	tenfold := head + "targets:\n"
 	for i := range 10 {
 		copyName := fmt.Sprintf("copy%d/", i)
 		if err := os.CopyFS(filepath.Join(dir, copyName), os.DirFS(original)); err != nil {
 			return err
 		}
-		tenfold += strings.NewReplacer("from: ", "from: "+copyName, "to: ", "to: "+copyName, "keep: [", "keep: ["+copyName).Replace(entries)
+		tenfold += movedInto(copyName, entries)
 	}
 	if err := os.WriteFile(filepath.Join(dir, configName), []byte(tenfold), 0o666); err != nil {
 		return err
 	}
-	return b.growth("1 and 10 copies of "+filepath.Base(original), []string{"verify"}, []*contender{b.running(one, "verify", "--no-cache"), b.running(dir, "verify", "--no-cache")})
+	small := b.running(one, "verify", "--no-cache")
+	large := b.running(dir, "verify", "--no-cache")
+	return b.growth("1 and 10 copies of "+filepath.Base(original), small, large)
 }
 
-// growth races some commands on a small input and then on a large one, and compares their CPU time.
-func (b *bench) growth(input string, commands []string, contenders []*contender) error {
+// movedInto puts a directory before each path in the entries of a config.
+func movedInto(dir, entries string) string {
+	for _, key := range []string{"from: ", "to: ", "keep: ["} {
+		entries = strings.ReplaceAll(entries, key, key+dir)
+	}
+	return entries
+}
+
+// growth compares CPU times. The first half of the contenders run on a small input, and the second on a large one.
+func (b *bench) growth(input string, contenders ...*contender) error {
 	if err := b.race(contenders...); err != nil {
 		return err
 	}
-	for i, command := range commands {
-		small, large := contenders[i].cpu, contenders[len(commands)+i].cpu
-		b.report.growth = append(b.report.growth, row(input+": `"+command+"`", duration(small), duration(large), times(ratio(large, small))))
+	half := len(contenders) / 2
+	for i, small := range contenders[:half] {
+		large := contenders[half+i]
+		b.report.growth = append(b.report.growth, row{
+			{"input and command", input + ": `" + small.command[1] + "`"},
+			{"small", duration(small.cpu)},
+			{"large", duration(large.cpu)},
+			{"large / small", times(ratio(large.cpu, small.cpu))},
+		})
 	}
 	return nil
 }

@@ -27,12 +27,14 @@ func (p platform) env() []string {
 }
 
 func (p platform) archive(version string) (file, error) {
-	binary, ending, pack := file{name: "template-gen", mode: 0o755}, "tar.gz", packTar
+	binaryName := "template-gen"
+	ending, pack := "tar.gz", packTar
 	if p.os == "windows" {
-		binary.name, ending, pack = "template-gen.exe", "zip", packZip
+		binaryName += ".exe"
+		ending, pack = "zip", packZip
 	}
-	var err error
-	if binary.data, err = p.build(version); err != nil {
+	binary, err := p.build(version)
+	if err != nil {
 		return file{}, err
 	}
 	notices, err := p.notices()
@@ -43,7 +45,11 @@ func (p platform) archive(version string) (file, error) {
 	if err != nil {
 		return file{}, err
 	}
-	data, err := pack([]file{binary, {"template-gen.schema.json", 0o644, schema}, {"THIRD-PARTY-NOTICES.txt", 0o644, notices}})
+	data, err := pack([]file{
+		{name: binaryName, mode: 0o755, data: binary},
+		{name: "template-gen.schema.json", mode: 0o644, data: schema},
+		{name: "THIRD-PARTY-NOTICES.txt", mode: 0o644, data: notices},
+	})
 	return file{name: fmt.Sprintf("template-gen_%s_%s_%s.%s", version, p.os, p.arch, ending), data: data}, err
 }
 
@@ -54,7 +60,8 @@ func (p platform) build(version string) ([]byte, error) {
 	}
 	defer os.RemoveAll(scratch)
 	binary := filepath.Join(scratch, "template-gen")
-	if _, err := run(p.env(), "go", "build", "-ldflags=-s -w -buildid= -X "+versionVariable+"="+version, "-o", binary, mainPackage); err != nil {
+	linkerFlags := "-ldflags=-s -w -buildid= -X " + versionVariable + "=" + version
+	if _, err := run(p.env(), "go", "build", linkerFlags, "-o", binary, mainPackage); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(binary)
@@ -93,7 +100,8 @@ func (p platform) notices() ([]byte, error) {
 // run returns what a program prints, and lets its complaints through.
 func run(env []string, program string, args ...string) (string, error) {
 	cmd := exec.Command(program, args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
+	cmd.Env = append(os.Environ(), env...)
+	cmd.Stderr = os.Stderr
 	output, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s %s failed (%w)", program, args[0], err)

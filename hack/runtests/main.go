@@ -49,46 +49,63 @@ var logged = regexp.MustCompile(`(?m)^\s+\S+\.go:\d+: (.*\S.*)$`)
 
 // follow prints what go test would without -v, and returns the summary.
 func follow(events io.Reader, out io.Writer) (string, error) {
-	type test struct{ pkg, name string }
-	output, skipped, counts := map[test]string{}, map[string][]string{}, map[string]int{}
+	r := results{output: map[test]string{}, skipped: map[string][]string{}, counts: map[string]int{}}
 	for decoder := json.NewDecoder(events); decoder.More(); {
 		var e event
 		if err := decoder.Decode(&e); err != nil {
 			return "", err
 		}
-		this, shown := test{e.Package, e.Test}, ""
-		switch {
-		case e.Test == "" && e.Action == "fail": // a timeout or a panic leaves its output with tests that never end
-			for running, text := range output {
-				if running.pkg == e.Package {
-					shown += text
-				}
-			}
-		case e.Test == "" && e.Output != "PASS\n":
-			shown = e.Output
-		case e.Test != "" && e.Action == "output":
-			output[this] += e.Output
-		case e.Action == "fail":
-			shown = output[this]
-		case e.Action == "skip":
-			reason := "no reason was given"
-			for _, match := range logged.FindAllStringSubmatch(output[this], -1) {
-				reason = match[1]
-			}
-			skipped[reason] = append(skipped[reason], e.Test)
-		}
-		if e.Test != "" && slices.Contains([]string{"pass", "fail", "skip"}, e.Action) {
-			counts[e.Action]++
-			delete(output, this)
-		}
-		if _, err := io.WriteString(out, shown); err != nil {
+		if _, err := io.WriteString(out, r.add(e)); err != nil {
 			return "", err
 		}
 	}
-	var summary strings.Builder
-	for _, reason := range slices.Sorted(maps.Keys(skipped)) {
-		fmt.Fprintf(&summary, "skipped, because %s:\n  %s\n", reason, strings.Join(slices.Sorted(slices.Values(skipped[reason])), "\n  "))
+	return r.summary(), nil
+}
+
+type test struct{ pkg, name string }
+
+type results struct {
+	output  map[test]string     // of the tests that still run
+	skipped map[string][]string // by the reason
+	counts  map[string]int      // by the action that ended a test
+}
+
+// add takes in an event, and returns what to print for it.
+func (r results) add(e event) (shown string) {
+	this := test{e.Package, e.Test}
+	switch {
+	case e.Test == "" && e.Action == "fail": // a timeout or a panic leaves its output with tests that never end
+		for running, text := range r.output {
+			if running.pkg == e.Package {
+				shown += text
+			}
+		}
+	case e.Test == "" && e.Output != "PASS\n":
+		shown = e.Output
+	case e.Test != "" && e.Action == "output":
+		r.output[this] += e.Output
+	case e.Action == "fail":
+		shown = r.output[this]
+	case e.Action == "skip":
+		reason := "no reason was given"
+		for _, match := range logged.FindAllStringSubmatch(r.output[this], -1) {
+			reason = match[1]
+		}
+		r.skipped[reason] = append(r.skipped[reason], e.Test)
 	}
-	fmt.Fprintf(&summary, "%d passed, %d failed, %d skipped\n", counts["pass"], counts["fail"], counts["skip"])
-	return summary.String(), nil
+	if e.Test != "" && slices.Contains([]string{"pass", "fail", "skip"}, e.Action) {
+		r.counts[e.Action]++
+		delete(r.output, this)
+	}
+	return shown
+}
+
+func (r results) summary() string {
+	var text strings.Builder
+	for _, reason := range slices.Sorted(maps.Keys(r.skipped)) {
+		names := slices.Sorted(slices.Values(r.skipped[reason]))
+		fmt.Fprintf(&text, "skipped, because %s:\n  %s\n", reason, strings.Join(names, "\n  "))
+	}
+	fmt.Fprintf(&text, "%d passed, %d failed, %d skipped\n", r.counts["pass"], r.counts["fail"], r.counts["skip"])
+	return text.String()
 }

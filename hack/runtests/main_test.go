@@ -15,7 +15,8 @@ func TestSkips(t *testing.T)  { t.Skip("it needs a program") }
 func TestFails(t *testing.T)  { t.Error("loud") }
 `})
 	var out strings.Builder
-	summary, err := follow(strings.NewReader(testkit.Run(t, testkit.Command(dir, "go", "test", "-vet=off", "-json")).Want(t, 1).Stdout), &out)
+	events := testkit.Run(t, testkit.Command(dir, "go", "test", "-vet=off", "-json")).Want(t, 1).Stdout
+	summary, err := follow(strings.NewReader(events), &out)
 	testkit.Must(t, err)
 	if want := "skipped, because it needs a program:\n  TestSkips\n1 passed, 1 failed, 1 skipped\n"; summary != want {
 		t.Errorf("got %q, want %q", summary, want)

@@ -33,7 +33,8 @@ func Tool(t Skipper, name string) string {
 		if err != nil {
 			return nil, err
 		}
-		return exec.Command("go", "-C", filepath.Join(filepath.Dir(strings.TrimSpace(string(goMod))), toolModules[name]), "tool", "-n", name).Output()
+		root := filepath.Dir(strings.TrimSpace(string(goMod)))
+		return exec.Command("go", "-C", filepath.Join(root, toolModules[name]), "tool", "-n", name).Output()
 	}))
 	path, err := build.(func() ([]byte, error))()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
@@ -82,7 +83,7 @@ func Run(t testing.TB, cmd *exec.Cmd) Result {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)
 	}
-	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
 }
 
 // Kustomize runs the real `kustomize build` in dir.
@@ -94,7 +95,8 @@ func Kustomize(t testing.TB, dir string, args ...string) Result {
 // GitEnv lets git commit on a machine where it is not set up, and ignore one where it is.
 var GitEnv = []string{
 	"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
-	"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.test", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.test",
+	"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.test",
+	"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.test",
 }
 
 // Git runs git in dir, and returns what it printed.

@@ -28,6 +28,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
+// strict makes the server refuse unknown fields, as kubectl does.
+const strict = client.FieldValidation("Strict")
+
 func main() {
 	clusterAPI := flag.String("cluster-api", "", "the directory of the module sigs.k8s.io/cluster-api")
 	flag.Parse()
@@ -45,13 +48,15 @@ func run(clusterAPI string, crdDirs []string) (err error) {
 	if err := errors.Join(noEtcd, noAPIServer, noScheme); err != nil {
 		return err
 	}
+	programs := envtest.ControlPlane{Etcd: &envtest.Etcd{Path: etcd}, APIServer: &envtest.APIServer{Path: apiServer}}
+	crds := envtest.CRDInstallOptions{Paths: crdDirs, ErrorIfPathMissing: true, MaxTime: 3 * time.Minute}
 	cluster := &envtest.Environment{
 		Scheme:                   scheme,
 		UseExistingCluster:       new(false),
-		ControlPlane:             envtest.ControlPlane{Etcd: &envtest.Etcd{Path: etcd}, APIServer: &envtest.APIServer{Path: apiServer}},
+		ControlPlane:             programs,
 		ControlPlaneStartTimeout: 3 * time.Minute,
 		ControlPlaneStopTimeout:  time.Minute,
-		CRDInstallOptions:        envtest.CRDInstallOptions{Paths: crdDirs, ErrorIfPathMissing: true, MaxTime: 3 * time.Minute},
+		CRDInstallOptions:        crds,
 		WebhookInstallOptions:    envtest.WebhookInstallOptions{LocalServingHost: "127.0.0.1", MaxTime: time.Minute},
 	}
 	if err := addWebhookConfigurations(&cluster.WebhookInstallOptions, clusterAPI); err != nil {
@@ -113,5 +118,5 @@ func create(ctx context.Context, api client.Client, text []byte) error {
 		object.SetNamespace("default")
 	}
 	// An update may have stored an object of this name. The server looks for that last, once all checks have passed.
-	return client.IgnoreAlreadyExists(api.Create(ctx, &object, client.DryRunAll, client.FieldValidation("Strict")))
+	return client.IgnoreAlreadyExists(api.Create(ctx, &object, client.DryRunAll, strict))
 }

@@ -24,7 +24,7 @@ func outdatedMachines(ctx context.Context, before, after *unstructured.Unstructu
 	case "MachineDeployment":
 		old, noOld := toHub(ctx, before, coreconversion.ConvertMachineDeploymentV1Beta1ToHub)
 		now, noNew := toHub(ctx, after, coreconversion.ConvertMachineDeploymentV1Beta1ToHub)
-		if isUpToDate, _ := mdutil.MachineTemplateUpToDate(&old.Spec.Template, &now.Spec.Template); !isUpToDate {
+		if isKept, _ := mdutil.MachineTemplateUpToDate(&old.Spec.Template, &now.Spec.Template); !isKept {
 			return []string{"workers"}, errors.Join(noOld, noNew)
 		}
 		return nil, errors.Join(noOld, noNew)
@@ -39,42 +39,55 @@ func outdatedMachines(ctx context.Context, before, after *unstructured.Unstructu
 	return nil, nil
 }
 
+// conversion is one of Cluster API's functions that convert between two API versions.
+type conversion[From, To any] = func(context.Context, *From, *To) error
+
 // toHub decodes an object of either version as v1beta2.
-func toHub[Old, Hub any](ctx context.Context, object *unstructured.Unstructured, up func(context.Context, *Old, *Hub) error) (*Hub, error) {
+func toHub[Old, Hub any](ctx context.Context, from *unstructured.Unstructured, up conversion[Old, Hub]) (*Hub, error) {
 	old, hub := new(Old), new(Hub)
-	if object.GroupVersionKind().Version == clusterv1.GroupVersion.Version {
-		return hub, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, hub)
+	if from.GroupVersionKind().Version == clusterv1.GroupVersion.Version {
+		return hub, runtime.DefaultUnstructuredConverter.FromUnstructured(from.Object, hub)
 	}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, old); err != nil {
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(from.Object, old); err != nil {
 		return hub, err
 	}
 	return hub, up(ctx, old, hub)
 }
 
 // outdatedInControlPlane makes the machine that ran kubeadm init and one that joined, as the old control plane would.
-func outdatedInControlPlane(ctx context.Context, old, now *controlplanev1.KubeadmControlPlane) (outdated []string, _ error) {
-	cluster := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: "lake", Namespace: old.Namespace}}
+func outdatedInControlPlane(ctx context.Context, old, now *controlplanev1.KubeadmControlPlane) ([]string, error) {
+	var outdated []string
 	for _, role := range []string{"first", "joined"} {
-		machine, err := desiredstate.ComputeDesiredMachine(old, cluster, "", nil)
+		isKept, err := isUpToDate(ctx, old, now, role == "joined")
 		if err != nil {
 			return nil, err
 		}
-		machine.Spec.Bootstrap.ConfigRef = clusterv1.ContractVersionedObjectReference{Kind: "KubeadmConfig", Name: machine.Name}
-		config, noConfig := desiredstate.ComputeDesiredKubeadmConfig(old, cluster, role == "joined", machine.Name, nil)
-		infrastructure, noInfrastructure := desiredstate.ComputeDesiredInfraMachine(ctx, anyTemplate{}, old, cluster, machine.Name, nil)
-		if err := errors.Join(noConfig, noInfrastructure); err != nil {
-			return nil, err
-		}
-		isUpToDate, _, err := controlplane.UpToDate(ctx, anyTemplate{}, cluster, machine, now, new(metav1.Now()),
-			map[string]*unstructured.Unstructured{machine.Name: infrastructure}, map[string]*bootstrapv1.KubeadmConfig{machine.Name: config})
-		if err != nil {
-			return nil, err
-		}
-		if !isUpToDate {
+		if !isKept {
 			outdated = append(outdated, role)
 		}
 	}
 	return outdated, nil
+}
+
+// isUpToDate reports whether the new control plane would keep a machine that the old one has made.
+func isUpToDate(ctx context.Context, old, now *controlplanev1.KubeadmControlPlane, hasJoined bool) (bool, error) {
+	cluster := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: "lake", Namespace: old.Namespace}}
+	machine, err := desiredstate.ComputeDesiredMachine(old, cluster, "", nil)
+	if err != nil {
+		return false, err
+	}
+	name := machine.Name
+	machine.Spec.Bootstrap.ConfigRef = clusterv1.ContractVersionedObjectReference{Kind: "KubeadmConfig", Name: name}
+	config, noConfig := desiredstate.ComputeDesiredKubeadmConfig(old, cluster, hasJoined, name, nil)
+	infra, noInfra := desiredstate.ComputeDesiredInfraMachine(ctx, anyTemplate{}, old, cluster, name, nil)
+	if err := errors.Join(noConfig, noInfra); err != nil {
+		return false, err
+	}
+	infras := map[string]*unstructured.Unstructured{name: infra}
+	configs := map[string]*bootstrapv1.KubeadmConfig{name: config}
+	when := metav1.Now()
+	isKept, _, err := controlplane.UpToDate(ctx, anyTemplate{}, cluster, machine, now, &when, infras, configs)
+	return isKept, err
 }
 
 // anyTemplate has an empty machine template of each name, and a CRD for it that follows the contract.

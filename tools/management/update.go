@@ -23,7 +23,8 @@ type update struct {
 // outcome is the answer to an update.
 type outcome struct {
 	Refusal string `json:"refusal"`
-	// Outdated lists the machines that Cluster API would replace: "first" and "joined" of a control plane, or "workers".
+	// Outdated lists the machines that Cluster API would replace:
+	// "first" and "joined" of a control plane, or "workers".
 	Outdated []string `json:"outdated"`
 }
 
@@ -50,10 +51,11 @@ func (u *updater) try(ctx context.Context, question update) (outcome, error) {
 	if group := old.GroupVersionKind().Group; !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io") {
 		// A built-in kind merges its lists by their keys, which comes to the same as replacing it.
 		now.SetNamespace(stored.GetNamespace())
-		return refusalOf(u.api.Update(ctx, &now, client.DryRunAll, client.FieldValidation("Strict"))), nil
+		return refusalOf(u.api.Update(ctx, &now, client.DryRunAll, strict)), nil
 	}
 	updated := stored.DeepCopy()
-	if err := u.api.Patch(ctx, updated, client.RawPatch(types.MergePatchType, patch), client.DryRunAll, client.FieldValidation("Strict")); err != nil {
+	merge := client.RawPatch(types.MergePatchType, patch)
+	if err := u.api.Patch(ctx, updated, merge, client.DryRunAll, strict); err != nil {
 		return refusalOf(err), nil
 	}
 	outdated, err := outdatedMachines(ctx, stored, updated)
@@ -67,7 +69,9 @@ func refusalOf(err error) outcome {
 	return outcome{Refusal: err.Error()}
 }
 
-func (u *updater) store(ctx context.Context, object *unstructured.Unstructured, namespace string) (*unstructured.Unstructured, error) {
+func (u *updater) store(
+	ctx context.Context, object *unstructured.Unstructured, namespace string,
+) (*unstructured.Unstructured, error) {
 	if u.stored[namespace] != nil {
 		return u.stored[namespace], nil
 	}

@@ -42,8 +42,11 @@ import (
 func newScheme() (*runtime.Scheme, error) {
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(
-		builtin.AddToScheme, addonsv1beta1.AddToScheme, addonsv1beta2.AddToScheme, bootstrapv1beta1.AddToScheme, bootstrapv1beta2.AddToScheme,
-		controlplanev1beta1.AddToScheme, controlplanev1beta2.AddToScheme, corev1beta1.AddToScheme, corev1beta2.AddToScheme,
+		builtin.AddToScheme,
+		addonsv1beta1.AddToScheme, addonsv1beta2.AddToScheme,
+		bootstrapv1beta1.AddToScheme, bootstrapv1beta2.AddToScheme,
+		controlplanev1beta1.AddToScheme, controlplanev1beta2.AddToScheme,
+		corev1beta1.AddToScheme, corev1beta2.AddToScheme,
 	)
 	return scheme, builder.AddToScheme(scheme)
 }
@@ -62,10 +65,13 @@ func installCRDs(cluster *envtest.Environment, module string) error {
 	}
 	hooks := cluster.WebhookInstallOptions
 	url := "https://" + net.JoinHostPort(hooks.LocalServingHost, strconv.Itoa(hooks.LocalServingPort)) + "/convert"
+	converter := &extensionsv1.WebhookConversion{
+		ConversionReviewVersions: []string{"v1"},
+		ClientConfig:             &extensionsv1.WebhookClientConfig{URL: &url, CABundle: hooks.LocalServingCAData},
+	}
+	byWebhook := extensionsv1.CustomResourceConversion{Strategy: extensionsv1.WebhookConverter, Webhook: converter}
 	for _, crd := range files.CRDs {
-		crd.Spec.Conversion = &extensionsv1.CustomResourceConversion{Strategy: extensionsv1.WebhookConverter, Webhook: &extensionsv1.WebhookConversion{
-			ConversionReviewVersions: []string{"v1"}, ClientConfig: &extensionsv1.WebhookClientConfig{URL: &url, CABundle: hooks.LocalServingCAData},
-		}}
+		crd.Spec.Conversion = byWebhook.DeepCopy()
 	}
 	_, err := envtest.InstallCRDs(cluster.Config, envtest.CRDInstallOptions{CRDs: files.CRDs, MaxTime: 3 * time.Minute})
 	return err
@@ -83,11 +89,13 @@ func addWebhookConfigurations(hooks *envtest.WebhookInstallOptions, module strin
 			case strings.Contains(document, "kind: MutatingWebhookConfiguration"):
 				hook := &admissionv1.MutatingWebhookConfiguration{}
 				err = yaml.Unmarshal([]byte(document), hook)
-				hook.Name, hooks.MutatingWebhooks = name, append(hooks.MutatingWebhooks, hook)
+				hook.Name = name
+				hooks.MutatingWebhooks = append(hooks.MutatingWebhooks, hook)
 			case strings.Contains(document, "kind: ValidatingWebhookConfiguration"):
 				hook := &admissionv1.ValidatingWebhookConfiguration{}
 				err = yaml.Unmarshal([]byte(document), hook)
-				hook.Name, hooks.ValidatingWebhooks = name, append(hooks.ValidatingWebhooks, hook)
+				hook.Name = name
+				hooks.ValidatingWebhooks = append(hooks.ValidatingWebhooks, hook)
 			}
 			if err != nil {
 				return err
@@ -99,16 +107,27 @@ func addWebhookConfigurations(hooks *envtest.WebhookInstallOptions, module strin
 
 // serveWebhooks returns once the webhooks answer. Like lint, it takes every feature as switched on.
 func serveWebhooks(ctx context.Context, cluster *envtest.Environment) error {
-	if err := feature.MutableGates.Set("ClusterTopology=true,KubeadmBootstrapFormatIgnition=true,MachineTaintPropagation=true,RuntimeSDK=true"); err != nil {
+	const gates = "ClusterTopology=true,KubeadmBootstrapFormatIgnition=true," +
+		"MachineTaintPropagation=true,RuntimeSDK=true"
+	if err := feature.MutableGates.Set(gates); err != nil {
 		return err
 	}
 	options := cluster.WebhookInstallOptions
-	server := webhook.NewServer(webhook.Options{Host: options.LocalServingHost, Port: options.LocalServingPort, CertDir: options.LocalServingCertDir})
-	manager, err := ctrl.NewManager(cluster.Config, ctrl.Options{Scheme: cluster.Scheme, WebhookServer: server, Metrics: metrics.Options{BindAddress: "0"}})
+	server := webhook.NewServer(webhook.Options{
+		Host:    options.LocalServingHost,
+		Port:    options.LocalServingPort,
+		CertDir: options.LocalServingCertDir,
+	})
+	manager, err := ctrl.NewManager(cluster.Config, ctrl.Options{
+		Scheme:        cluster.Scheme,
+		WebhookServer: server,
+		Metrics:       metrics.Options{BindAddress: "0"},
+	})
 	if err != nil {
 		return err
 	}
-	if err := index.ByClusterClassRef(ctx, manager); err != nil { // a class's webhook looks for its Clusters on an update
+	// A class's webhook looks for its Clusters on an update.
+	if err := index.ByClusterClassRef(ctx, manager); err != nil {
 		return err
 	}
 	// A real cluster reads this from a label on the provider's CRD.
@@ -117,8 +136,8 @@ func serveWebhooks(ctx context.Context, cluster *envtest.Environment) error {
 	controlplaneconversion.SetAPIVersionGetter(apiVersion)
 	for _, hook := range []interface{ SetupWebhookWithManager(ctrl.Manager) error }{
 		&core.Cluster{Client: manager.GetClient()}, &core.ClusterClass{Client: manager.GetClient()},
-		&core.Machine{}, &core.MachineSet{}, &core.MachineDeployment{}, &core.MachinePool{}, &core.MachineHealthCheck{},
-		&core.MachineDrainRule{}, &core.ClusterResourceSet{},
+		&core.Machine{}, &core.MachineSet{}, &core.MachineDeployment{}, &core.MachinePool{},
+		&core.MachineHealthCheck{}, &core.MachineDrainRule{}, &core.ClusterResourceSet{},
 		&bootstrap.KubeadmConfig{}, &bootstrap.KubeadmConfigTemplate{},
 		&controlplane.KubeadmControlPlane{}, &controlplane.KubeadmControlPlaneTemplate{},
 	} {

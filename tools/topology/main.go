@@ -31,16 +31,22 @@ import (
 
 // answer says which step refused a file, or else what the controller would create.
 type answer struct {
-	RefusedBy string `json:"refusedBy,omitempty"` // "API server", "class's webhook", "Cluster's webhook" or "controller"
+	// RefusedBy is "API server", "class's webhook", "Cluster's webhook" or "controller".
+	RefusedBy string `json:"refusedBy,omitempty"`
 	Reason    string `json:"reason,omitempty"`
 
+	// Lacking are the required fields that a provider's webhook may or may not fill in.
+	Lacking []string `json:"lacking,omitempty"`
+
 	WorkerClasses    []string `json:"workerClasses,omitempty"`    // that the Cluster uses
-	Lacking          []string `json:"lacking,omitempty"`          // required fields that a provider's webhook may or may not fill in
 	HasExternalPatch bool     `json:"hasExternalPatch,omitempty"` // which was not run
 
 	// Objects are keyed by their role, in the words of `render --topology`.
 	Objects map[string]*unstructured.Unstructured `json:"objects,omitempty"`
 }
+
+// gates are set again for each file, since desiredState switches one off.
+const gates = "ClusterTopology=true,MachineTaintPropagation=true,RuntimeSDK=true"
 
 func main() {
 	crds := flag.String("crds", "", "the directories of the CRDs, separated as in PATH")
@@ -52,7 +58,7 @@ func main() {
 	}
 	out := json.NewEncoder(os.Stdout)
 	for _, file := range flag.Args() {
-		if err := feature.MutableGates.Set("ClusterTopology=true,MachineTaintPropagation=true,RuntimeSDK=true"); err != nil {
+		if err := feature.MutableGates.Set(gates); err != nil {
 			log.Fatal(err)
 		}
 		if err := out.Encode(run(context.Background(), file, schemas)); err != nil {
@@ -71,7 +77,8 @@ func run(ctx context.Context, file string, schemas schemas) answer {
 	}
 	s.markClassReconciled()
 	webhook := &admission.Cluster{Client: s}
-	if err = webhook.Default(ctx, s.cluster); err == nil {
+	err = webhook.Default(ctx, s.cluster)
+	if err == nil {
 		_, err = webhook.ValidateCreate(ctx, s.cluster)
 	}
 	if err != nil {
@@ -85,7 +92,8 @@ func run(ctx context.Context, file string, schemas schemas) answer {
 	accepted := answer{Objects: byRole(desired), HasExternalPatch: hasExternalPatch}
 	for _, object := range accepted.Objects {
 		if err := s.admit(ctx, object.DeepCopy()); err != nil {
-			return answer{RefusedBy: "API server", Reason: "the controller's " + err.Error(), HasExternalPatch: hasExternalPatch}
+			reason := "the controller's " + err.Error()
+			return answer{RefusedBy: "API server", Reason: reason, HasExternalPatch: hasExternalPatch}
 		}
 	}
 	accepted.Lacking = s.lacking
@@ -115,7 +123,8 @@ func desiredState(ctx context.Context, s *store) (*scope.ClusterState, error) {
 	}
 	state := scope.New(s.cluster)
 	state.Current.ControlPlane = &scope.ControlPlaneState{}
-	if state.Blueprint, err = blueprint(s); err != nil {
+	state.Blueprint, err = blueprint(s)
+	if err != nil {
 		return nil, err
 	}
 	return generator.Generate(ctx, state)
@@ -136,23 +145,29 @@ func blueprint(s *store) (*scope.ClusterBlueprint, error) {
 		Topology:                      s.cluster.Spec.Topology,
 		ClusterClass:                  s.class,
 		InfrastructureClusterTemplate: get(spec.Infrastructure.TemplateRef),
-		ControlPlane:                  &scope.ControlPlaneBlueprint{Template: get(spec.ControlPlane.TemplateRef), HealthCheck: spec.ControlPlane.HealthCheck},
-		MachineDeployments:            map[string]*scope.MachineDeploymentBlueprint{},
-		MachinePools:                  map[string]*scope.MachinePoolBlueprint{},
+		ControlPlane: &scope.ControlPlaneBlueprint{
+			Template:    get(spec.ControlPlane.TemplateRef),
+			HealthCheck: spec.ControlPlane.HealthCheck,
+		},
+		MachineDeployments: map[string]*scope.MachineDeploymentBlueprint{},
+		MachinePools:       map[string]*scope.MachinePoolBlueprint{},
 	}
 	if b.HasControlPlaneInfrastructureMachine() {
 		b.ControlPlane.InfrastructureMachineTemplate = get(spec.ControlPlane.MachineInfrastructure.TemplateRef)
 	}
 	for _, w := range spec.Workers.MachineDeployments {
 		b.MachineDeployments[w.Class] = &scope.MachineDeploymentBlueprint{
-			Metadata: w.Metadata, HealthCheck: w.HealthCheck,
-			BootstrapTemplate: get(w.Bootstrap.TemplateRef), InfrastructureMachineTemplate: get(w.Infrastructure.TemplateRef),
+			Metadata:                      w.Metadata,
+			HealthCheck:                   w.HealthCheck,
+			BootstrapTemplate:             get(w.Bootstrap.TemplateRef),
+			InfrastructureMachineTemplate: get(w.Infrastructure.TemplateRef),
 		}
 	}
 	for _, w := range spec.Workers.MachinePools {
 		b.MachinePools[w.Class] = &scope.MachinePoolBlueprint{
-			Metadata:          w.Metadata,
-			BootstrapTemplate: get(w.Bootstrap.TemplateRef), InfrastructureMachinePoolTemplate: get(w.Infrastructure.TemplateRef),
+			Metadata:                          w.Metadata,
+			BootstrapTemplate:                 get(w.Bootstrap.TemplateRef),
+			InfrastructureMachinePoolTemplate: get(w.Infrastructure.TemplateRef),
 		}
 	}
 	return b, errors.Join(missing...)

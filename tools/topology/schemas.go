@@ -101,7 +101,8 @@ func (s schemas) add(object *unstructured.Unstructured) error {
 	}
 	for _, version := range crd.Spec.Versions {
 		var props apiextensions.JSONSchemaProps
-		if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(version.Schema.OpenAPIV3Schema, &props, nil); err != nil {
+		toInternal := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps
+		if err := toInternal(version.Schema.OpenAPIV3Schema, &props, nil); err != nil {
 			return err
 		}
 		tree, notStructural := structural.NewStructural(&props)
@@ -111,7 +112,8 @@ func (s schemas) add(object *unstructured.Unstructured) error {
 		}
 		const costLimit = 1_000_000
 		rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(tree, true, costLimit) })
-		s[schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: crd.Spec.Names.Kind}] = crdSchema{tree, openAPI, rules}
+		kind := schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: crd.Spec.Names.Kind}
+		s[kind] = crdSchema{structural: tree, openAPI: openAPI, rules: rules}
 	}
 	return nil
 }
