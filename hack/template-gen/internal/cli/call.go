@@ -36,7 +36,8 @@ type call struct {
 
 // start acts on the flags that commands share.
 func (c *call) start(cmd *command, flags *cli.Context) error {
-	c.cmd, c.flags, c.args = cmd, flags, flags.Args().Slice()
+	c.cmd, c.flags = cmd, flags
+	c.args = flags.Args().Slice()
 	c.log.Settings = c.out.Settings // so that what is set on one holds for both
 	c.out.Debug = flags.Bool("debug")
 	if dir := flags.String("C"); dir != "" {

@@ -15,12 +15,16 @@ func TestACrashOffersItsStack(t *testing.T) {
 	}()
 	for _, args := range [][]string{{"completion", "bash"}, {"completion", "bash", "--debug"}} {
 		var stderr strings.Builder
-		c := &call{ctx: t.Context(), stderr: &stderr, out: report.NewPrinter(&strings.Builder{}), log: report.NewPrinter(&stderr)}
+		out, log := report.NewPrinter(&strings.Builder{}), report.NewPrinter(&stderr)
+		c := &call{ctx: t.Context(), stderr: &stderr, out: out, log: log}
 		if err := c.run(args); err != nil {
 			t.Fatal(err)
 		}
-		code, printed := c.exitCode(crash), stderr.String()
-		if code != exitFailed || !strings.Contains(printed, "--debug") || strings.Contains(printed, "a user's value") || strings.Contains(printed, "crash_test.go") != (len(args) == 3) {
+		code := c.exitCode(crash)
+		printed := stderr.String()
+		has := func(text string) bool { return strings.Contains(printed, text) }
+		wantsStack := len(args) == 3
+		if code != exitFailed || !has("--debug") || has("a user's value") || has("crash_test.go") != wantsStack {
 			t.Errorf("%s ended with %d and:\n%s", args, code, printed)
 		}
 	}

@@ -20,7 +20,8 @@ func diffCommand() *command {
 			"A reordered list or a value of another type is a difference. One file may be - for stdin.\n" +
 			"With --build, FROM and TO are overlays or outputs, and their builds are compared.\n" +
 			"With --since, both sides are built from their sources, and each distinct change is shown once.\n" +
-			"It ends with the impact on users: what breaks, what is refused, what rolls machines, and what else changes.",
+			"It ends with the impact on users: what breaks, what is refused, what rolls machines, " +
+			"and what else changes.",
 		examples: []string{
 			"template-gen diff handwritten/ templates/",
 			"template-gen diff --build kustomize/default kustomize/without-lb",

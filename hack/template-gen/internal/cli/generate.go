@@ -62,7 +62,7 @@ func generate(c *call) error {
 	}
 	c.log.Findings(done.Warnings)
 	done.Lock = lock
-	c.out.Generation(done)
+	c.out.Generation(done, slice.Count(targets, (*plan.Target).IsKept))
 	return done.Err
 }
 

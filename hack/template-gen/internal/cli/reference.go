@@ -49,7 +49,8 @@ func describeFlag(cmd *command, flag cli.DocGenerationFlag) usage.Flag {
 	value, after, _ := strings.Cut(rest, "`")
 	described := usage.Flag{Usage: before + value + after}
 	if flag.TakesValue() {
-		described.Value, described.Default = cmp.Or(value, "VALUE"), strings.Trim(flag.GetDefaultText(), `"`)
+		described.Value = cmp.Or(value, "VALUE")
+		described.Default = strings.Trim(flag.GetDefaultText(), `"`)
 	}
 	_, described.Repeated = flag.(*cli.StringSliceFlag)
 	for _, name := range flag.Names() {

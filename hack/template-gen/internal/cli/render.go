@@ -15,17 +15,20 @@ func renderCommand() *command {
 		args:    "FILE [CLASS-FILE...]",
 		summary: "Fill in a template's variables, as clusterctl does or with another processor",
 		details: "FILE may be - for stdin, or a source directory, which is built first.\n" +
-			"Values come from --set, --values, the environment and the clusterctl config; the first that has one wins.\n" +
-			"With --topology, the ClusterClass is looked for in the files given, then beside FILE, then in the project.",
+			"Values come from --set, --values, the environment and the clusterctl config; " +
+			"the first that has one wins.\n" +
+			"With --topology, the ClusterClass is looked for in the files given, " +
+			"then beside FILE, then in the project.",
 		examples: []string{
 			"template-gen render templates/cluster-template.yaml --cluster demo --values demo.env -o demo.yaml",
 			"template-gen render templates/cluster-template-topology.yaml --cluster demo --topology",
 			"template-gen render components.yaml.tmpl --processor gotemplate --set ManagedIdentity=true",
 		},
 		flags: append(templateFlags(),
-			boolFlag("topology", "print the templates of each Cluster's ClusterClass, with the class's patches applied"),
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `OUT`, which is created with mode 0600",
-				DefaultText: "stdout"}),
+			boolFlag("topology",
+				"print the templates of each Cluster's ClusterClass, with the class's patches applied"),
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, DefaultText: "stdout",
+				Usage: "write to `OUT`, which is created with mode 0600"}),
 		builds: true,
 		run:    render,
 	}

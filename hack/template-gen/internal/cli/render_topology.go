@@ -87,7 +87,8 @@ func (t *templates) projectTemplatesWith(template, class string) ([]processor.Te
 	for _, result := range results {
 		all = append(all, processor.Template{Name: result.Target.Output, Data: result.Data})
 	}
-	for _, name := range slices.Concat(t.project.Kept(t.project.Targets), project.ClassFilesBeside(t.project, template)) {
+	handWritten := slices.Concat(t.project.Kept(t.project.Targets), project.ClassFilesBeside(t.project, template))
+	for _, name := range handWritten {
 		isListed := slices.ContainsFunc(all, func(other processor.Template) bool { return other.Name == name })
 		if file, err := t.project.Tree.Read(name); err == nil && !isListed {
 			all = append(all, processor.Template{Name: name, Data: file.Data})

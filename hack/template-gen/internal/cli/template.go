@@ -22,9 +22,10 @@ import (
 // templateFlags are those that vars and render share.
 func templateFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "processor", Usage: "use the processor `NAME`: envsubst, gotemplate, ytt, cue or a plugin",
-			DefaultText: "the target's, or envsubst"},
-		&cli.StringFlag{Name: "provider", Usage: "use the processor that the clusterctl config gives the provider `NAME`"},
+		&cli.StringFlag{Name: "processor", DefaultText: "the target's, or envsubst",
+			Usage: "use the processor `NAME`: envsubst, gotemplate, ytt, cue or a plugin"},
+		&cli.StringFlag{Name: "provider",
+			Usage: "use the processor that the clusterctl config gives the provider `NAME`"},
 		&cli.StringFlag{Name: "cluster", Usage: "act like clusterctl generate cluster `NAME`"},
 		&cli.StringFlag{Name: "clusterctl-config", DefaultText: "where clusterctl looks",
 			Usage: "read clusterctl's config from `FILE`; every other source of values wins over it"},
@@ -72,7 +73,8 @@ func (t *templates) findValues(usesEnv bool) error {
 	}
 	clusterctl, err := t.clusterctlConfig()
 	if usesEnv {
-		t.sources.Env, t.sources.Config = os.LookupEnv, clusterctl.Values
+		t.sources.Env = os.LookupEnv
+		t.sources.Config = clusterctl.Values
 	}
 	if byProvider && err == nil {
 		t.choice.Name, t.choice.Pos, err = clusterctl.ProcessorOf(t.flags.String("provider"))
@@ -104,7 +106,8 @@ func (t *templates) newJob(choice processor.Choice, values vars.Values) (job pro
 	if err != nil {
 		return job, cmp.Or(t.broken, err)
 	}
-	job.Sources, job.WantsYAML = t.sources, choice.Name == processor.Default
+	job.WantsYAML = choice.Name == processor.Default
+	job.Sources = t.sources
 	job.Sources.Given = vars.Merge(values, t.sources.Given)
 	if t.flags.IsSet("cluster") {
 		job.Cluster, err = vars.NewCluster(t.flags.String("cluster"), job.Sources)

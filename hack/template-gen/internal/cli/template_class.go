@@ -35,9 +35,7 @@ func (t *templates) withClasses(job processor.Job, filled []byte) ([]byte, error
 		added[id] = true
 		template, err := t.classBeside(job.Template, class.Name)
 		if errors.Is(err, fs.ErrNotExist) {
-			warning := finding.In(job.Template.Name, "%s uses a ClusterClass whose file is not next to the template", object.ID).
-				Then("add %s; without it, clusterctl needs the class to be in the management cluster", capi.ClassFile(class.Name))
-			t.log.Findings([]*finding.Finding{warning.AsWarning()})
+			t.warnOfMissingClass(job.Template, object.ID, class.Name)
 			continue
 		} else if err != nil {
 			return nil, err
@@ -77,4 +75,10 @@ func (t *templates) classBeside(template processor.Template, class string) (proc
 			Then("check that it is a readable file")
 	}
 	return processor.Template{Name: name, Data: data}, err
+}
+
+func (t *templates) warnOfMissingClass(template processor.Template, cluster manifest.ID, class string) {
+	warning := finding.In(template.Name, "%s uses a ClusterClass whose file is not next to the template", cluster).
+		Then("add %s; without it, clusterctl needs the class to be in the management cluster", capi.ClassFile(class))
+	t.log.Findings([]*finding.Finding{warning.AsWarning()})
 }

@@ -25,7 +25,8 @@ func varsCommand() *command {
 		details: "A FILE may be - for stdin, or a source directory, which is built first.\n" +
 			"A GROUP stands for its templates.\n" +
 			"For an e2e config, it adds the variables that its templates require and that it does not set.\n" +
-			"--format markdown gives a column for each flavor. --format env gives a file to fill in for render --values.",
+			"--format markdown gives a column for each flavor. " +
+			"--format env gives a file to fill in for render --values.",
 		examples: []string{
 			"template-gen vars templates/cluster-template.yaml --cluster demo",
 			"template-gen vars templates --format markdown",
@@ -54,7 +55,8 @@ func listVars(c *call) error {
 		if err == nil {
 			list.Variables, err = templates.variablesOf(job)
 		}
-		lists, failures = append(lists, list), errors.Join(failures, err)
+		lists = append(lists, list)
+		failures = errors.Join(failures, err)
 	}
 	for _, typed := range c.args {
 		if !templates.isGroup(typed) {
@@ -120,7 +122,8 @@ func (t *templates) membersOf(group string) ([]*plan.Target, error) {
 		return target.IsKustomized() || target.Entry.Processor != "" || manifest.IsYAMLName(target.Output)
 	})
 	if len(members) == 0 {
-		return nil, finding.New("the group %s has no templates", group).Then("run `template-gen list` to see the groups")
+		return nil, finding.New("the group %s has no templates", group).
+			Then("run `template-gen list` to see the groups")
 	}
 	return members, nil
 }

@@ -22,7 +22,8 @@ func verifyCommand() *command {
 			"template-gen verify templates --format json",
 		},
 		flags: []cli.Flag{
-			boolFlag("ignore-formatting", "pass a file that differs only in formatting, comments or the order of its objects"),
+			boolFlag("ignore-formatting",
+				"pass a file that differs only in formatting, comments or the order of its objects"),
 		},
 		formats: allFormats,
 		builds:  true,

@@ -126,13 +126,15 @@ func adoptionSummary(done *adopt.Adoption) (lines []string) {
 			lines = append(lines, fmt.Sprintf(format, args...))
 		}
 	}
-	stale, absent := len(done.Stale)-len(done.Missing), len(done.Missing)+len(done.Inferred)
+	stale := len(done.Stale) - len(done.Missing)
+	absent := len(done.Missing) + len(done.Inferred)
 	add(done.Updated && len(done.Written) == 0, "nothing to add")
 	add(len(done.Outputs) > 0, "%s in %d %s",
 		count(len(done.Outputs), "template"), done.Entries, verb(done.Entries, "entry", "entries"))
 	add(!isEachListed(done), "%s without an output, which verify builds and lint checks",
 		count(len(done.Outputless), "overlay"))
-	add(done.Untried > 0, "left out %s that init cannot build without the network or helm", count(done.Untried, "overlay"))
+	add(done.Untried > 0, "left out %s that init cannot build without the network or helm",
+		count(done.Untried, "overlay"))
 	add(len(done.Sections) > 0, "added %s to the config", strings.Join(done.Sections, " and "))
 	add(stale > 0, "%s %s from the build; run `template-gen verify` to see how",
 		count(stale, "template"), verb(stale, "differs", "differ"))
@@ -194,18 +196,21 @@ func (p *Printer) adoptionJSON(done *adopt.Adoption) {
 // pasteLines prints the recipe of docs/installation.md. A development build has no
 // version to install, so its lines take the tool from PATH.
 func (p *Printer) pasteLines(done *adopt.Adoption, version string) {
-	lines, prerequisite := []string{"TEMPLATE_GEN ?= template-gen"}, ""
+	lines := []string{"TEMPLATE_GEN ?= template-gen"}
+	prerequisite := ""
 	if regexp.MustCompile(`^v\d+\.\d+\.\d+$`).MatchString(version) {
+		const tool = "github.com/template-gen/template-gen/hack/template-gen"
 		p.paste("To pin this version, run once:", "sh", []string{
 			"mkdir -p hack/template-gen",
 			"GOWORK=off go -C hack/template-gen mod init tools",
-			"GOWORK=off go -C hack/template-gen get -tool github.com/template-gen/template-gen/hack/template-gen@" + version,
+			"GOWORK=off go -C hack/template-gen get -tool " + tool + "@" + version,
 		})
-		lines, prerequisite = []string{
+		lines = []string{
 			"TEMPLATE_GEN ?= bin/template-gen",
 			"bin/template-gen: hack/template-gen/go.mod hack/template-gen/go.sum",
 			"\tGOWORK=off GOTOOLCHAIN=auto GOOS= GOARCH= go -C hack/template-gen build -mod=readonly -o ../../$@ tool",
-		}, " $(filter bin/template-gen,$(TEMPLATE_GEN))"
+		}
+		prerequisite = " $(filter bin/template-gen,$(TEMPLATE_GEN))"
 	}
 	var names, recipes, steps []string
 	for _, rule := range makeRules(done) {

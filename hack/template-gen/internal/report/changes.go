@@ -54,7 +54,8 @@ func repeatLines(repeat *diff.Repeat) []string {
 		title += ", as part of the value"
 	}
 	var where []string
-	for _, places := range slice.GroupBy(repeat.Places, func(at diff.Place) string { return at.ID.Kind + " " + at.Path }) {
+	kindAndField := func(at diff.Place) string { return at.ID.Kind + " " + at.Path }
+	for _, places := range slice.GroupBy(repeat.Places, kindAndField) {
 		objects := places[0].ID.String()
 		if len(places) > 1 {
 			objects = fmt.Sprintf("%d %s objects", len(places), places[0].ID.Kind)
@@ -196,9 +197,10 @@ func jsonYAML(node *yaml.Node) *string {
 }
 
 func (p *Printer) jsonChange(change diff.Change) jsonChange {
-	return jsonChange{change.Kind, jsonID(change.ID), slice.Map(p.shown(change).Fields, func(field diff.Field) jsonField {
-		return jsonField{field.Kind, field.Path.String(), jsonYAML(field.From), jsonYAML(field.To)}
-	})}
+	fields := slice.Map(p.shown(change).Fields, func(f diff.Field) jsonField {
+		return jsonField{Change: f.Kind, Path: f.Path.String(), From: jsonYAML(f.From), To: jsonYAML(f.To)}
+	})
+	return jsonChange{Change: change.Kind, jsonID: jsonID(change.ID), Fields: fields}
 }
 
 func (p *Printer) jsonResult(result *diff.Result) jsonResult {
@@ -206,7 +208,11 @@ func (p *Printer) jsonResult(result *diff.Result) jsonResult {
 	converted := jsonResult{
 		Objects: slice.Map(result.Changes, p.jsonChange),
 		Notes: slice.Map(result.Notes, func(note diff.QuoteNote) jsonQuoteNote {
-			return jsonQuoteNote{jsonID(note.ID), note.Path, map[bool]string{true: "lost", false: "gained"}[note.Lost]}
+			quotes := "gained"
+			if note.Lost {
+				quotes = "lost"
+			}
+			return jsonQuoteNote{jsonID: jsonID(note.ID), Path: note.Path, Quotes: quotes}
 		}),
 	}
 	if result.Opaque != nil {

@@ -38,7 +38,8 @@ func (p *Printer) withDeprecationsAsAsked(findings []*finding.Finding) (shown []
 			cause += ", here and in " + count(more, "other place")
 		}
 		cause += " " + deprecationHelp
-		shown = append(shown, &finding.Finding{Pos: uses[0].Pos, Severity: uses[0].Severity, Cause: cause, HideLine: true})
+		summary := &finding.Finding{Pos: uses[0].Pos, Severity: uses[0].Severity, Cause: cause, HideLine: true}
+		shown = append(shown, summary)
 	}
 	return append(shown, others...)
 }

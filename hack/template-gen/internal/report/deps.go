@@ -25,6 +25,10 @@ type jsonRemote struct {
 	Pin string `json:"pin"`
 }
 
+func (p *Printer) jsonRemote(r tree.Remote) jsonRemote {
+	return jsonRemote{URL: p.Path(r.Name), Pin: r.Pin}
+}
+
 // always is a prerequisite that Make never takes for current.
 const always = "template-gen-always"
 
@@ -38,13 +42,19 @@ func (p *Printer) Deps(project *plan.Plan, all []pipeline.Sources, valuesFiles [
 		return s.Inputs()
 	}
 	if p.Format == JSON {
+		targets := slice.Map(all, func(s pipeline.Sources) jsonDeps {
+			return jsonDeps{
+				Output:     p.outputOf(s.Target),
+				Sources:    p.paths(s.Target.Sources),
+				Reads:      p.paths(inputs(s)),
+				Remotes:    slice.Map(s.Reads.Remotes(), p.jsonRemote),
+				Incomplete: s.Untracked,
+			}
+		})
 		p.json(struct {
 			jsonVersion
 			Targets []jsonDeps `json:"targets"`
-		}{version1, slice.Map(all, func(s pipeline.Sources) jsonDeps {
-			remotes := slice.Map(s.Reads.Remotes(), func(r tree.Remote) jsonRemote { return jsonRemote{p.Path(r.Name), r.Pin} })
-			return jsonDeps{p.outputOf(s.Target), p.paths(s.Target.Sources), p.paths(inputs(s)), remotes, s.Untracked}
-		})})
+		}{version1, targets})
 		return nil
 	}
 	m := makeEscaper{printer: p}
@@ -99,7 +109,8 @@ func (m *makeEscaper) escape(name, alsoRefused string) string {
 	path := m.printer.Path(name)
 	hasRefused := strings.ContainsAny(path, ";\\\t"+alsoRefused) || strings.ContainsFunc(path, markup.IsControl)
 	if hasRefused || strings.HasSuffix(path, ")") || strings.HasPrefix(path, "~") {
-		m.err = finding.In(name, "this path cannot be written in a Makefile").Then("rename the file, or use --format json")
+		m.err = finding.In(name, "this path cannot be written in a Makefile").
+			Then("rename the file, or use --format json")
 	}
 	return makeEscapes.Replace(path)
 }

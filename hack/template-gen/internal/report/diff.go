@@ -58,7 +58,8 @@ func (p *Printer) annotateFiles(files []diff.File, severity finding.Severity) {
 	for _, file := range files {
 		if file.Differs() {
 			lines := shortened(p.resultLines(file.Path, file.Result, nil), longestField)
-			p.annotate(severity, finding.Pos{File: file.Path}, "template-gen diff", append([]string{fileStatus(file)}, lines...))
+			lines = append([]string{fileStatus(file)}, lines...)
+			p.annotate(severity, finding.Pos{File: file.Path}, "template-gen diff", lines)
 		}
 	}
 }

@@ -143,7 +143,8 @@ func shortened(lines []string, most int) []string {
 	if len(lines) <= most+1 {
 		return lines
 	}
-	return append(slices.Clip(lines[:most]), fmt.Sprintf("  [%d more lines; --format json has them all]", len(lines)-most))
+	rest := fmt.Sprintf("  [%d more lines; --format json has them all]", len(lines)-most)
+	return append(slices.Clip(lines[:most]), rest)
 }
 
 // uncoloured leaves colour to the printer, which adds it once the text is inert.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/lint"
@@ -76,7 +77,8 @@ func (p *Printer) Failure(err error, out *Printer) {
 	const most = 100
 	errs := finding.All(err)
 	if len(errs) > most {
-		errs = append(errs[:most:most], finding.New("%d more errors are not shown", len(errs)-most).Then("fix these first"))
+		rest := finding.New("%d more errors are not shown", len(errs)-most).Then("fix these first")
+		errs = append(slices.Clip(errs[:most]), rest)
 	}
 	p.Findings(errs)
 	out.annotateFailure(errs, p)
@@ -119,5 +121,13 @@ func (p *Printer) jsonFindings(findings []*finding.Finding) []jsonFinding {
 
 func (p *Printer) jsonFinding(f *finding.Finding) jsonFinding {
 	notes := slice.Map(p.notes(f), func(note finding.Note) jsonNote { return jsonNote{note.Text, p.jsonPos(note.Pos)} })
-	return jsonFinding{f.Rule, f.Severity.String(), p.jsonPos(f.Pos), f.Cause, f.Next, notes, p.paths(f.Targets)}
+	return jsonFinding{
+		Rule:     f.Rule,
+		Severity: f.Severity.String(),
+		jsonPos:  p.jsonPos(f.Pos),
+		Message:  f.Cause,
+		Next:     f.Next,
+		Notes:    notes,
+		Targets:  p.paths(f.Targets),
+	}
 }

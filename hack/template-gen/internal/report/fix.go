@@ -19,6 +19,15 @@ type jsonFix struct {
 	Files   []jsonFile  `json:"files"`
 }
 
+func (p *Printer) jsonFix(f fix.Fix) jsonFix {
+	return jsonFix{
+		Finding: p.jsonFinding(f.Finding),
+		Applied: f.Refused == nil,
+		Reason:  refusal(f),
+		Files:   slice.Map(f.Effect, p.jsonFile),
+	}
+}
+
 // Fixes reports what lint --fix did, and then the findings that remain.
 func (p *Printer) Fixes(done *fix.Result, remaining *lint.Report, log *Printer) {
 	switch p.Format {
@@ -30,9 +39,7 @@ func (p *Printer) Fixes(done *fix.Result, remaining *lint.Report, log *Printer) 
 			jsonEdits
 			Unproven []jsonFinding `json:"unproven"`
 			Fixes    []jsonFix     `json:"fixes"`
-		}{linted, p.jsonEdits(done.Edited), p.jsonFindings(done.Unproven), slice.Map(done.Fixes, func(f fix.Fix) jsonFix {
-			return jsonFix{p.jsonFinding(f.Finding), f.Refused == nil, refusal(f), slice.Map(f.Effect, p.jsonFile)}
-		})})
+		}{linted, p.jsonEdits(done.Edited), p.jsonFindings(done.Unproven), slice.Map(done.Fixes, p.jsonFix)})
 		return
 	case SARIF: // it has no place for what is fixed
 		log.fixes(done)

@@ -8,21 +8,29 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
-// Generation reports what generate wrote and deleted.
-func (p *Printer) Generation(done *pipeline.Generation) {
+type jsonGeneration struct {
+	jsonVersion
+	Written   []string         `json:"written"`
+	Unchanged []string         `json:"unchanged"`
+	Pruned    []string         `json:"pruned"`
+	Orphans   []string         `json:"orphans"`
+	Errors    []jsonFinding    `json:"errors"`
+	Warnings  []jsonFinding    `json:"warnings"`
+	Lock      []jsonLockChange `json:"lock,omitzero"`
+}
+
+// Generation reports what generate wrote and deleted. kept counts the selected targets that are hand-written.
+func (p *Printer) Generation(done *pipeline.Generation, kept int) {
 	if p.Format == JSON {
-		p.json(struct {
-			jsonVersion
-			Written   []string         `json:"written"`
-			Unchanged []string         `json:"unchanged"`
-			Pruned    []string         `json:"pruned"`
-			Orphans   []string         `json:"orphans"`
-			Errors    []jsonFinding    `json:"errors"`
-			Warnings  []jsonFinding    `json:"warnings"`
-			Lock      []jsonLockChange `json:"lock,omitzero"`
-		}{
-			version1, p.paths(done.Written), p.paths(done.Unchanged), p.paths(done.Pruned), p.paths(done.Orphans),
-			p.jsonFindings(finding.All(done.Err)), p.jsonFindings(done.Warnings), jsonLock(done.Lock),
+		p.json(jsonGeneration{
+			jsonVersion: version1,
+			Written:     p.paths(done.Written),
+			Unchanged:   p.paths(done.Unchanged),
+			Pruned:      p.paths(done.Pruned),
+			Orphans:     p.paths(done.Orphans),
+			Errors:      p.jsonFindings(finding.All(done.Err)),
+			Warnings:    p.jsonFindings(done.Warnings),
+			Lock:        jsonLock(done.Lock),
 		})
 		return
 	}
@@ -40,9 +48,12 @@ func (p *Printer) Generation(done *pipeline.Generation) {
 		}
 	}
 	summary := fmt.Sprintf("%s written, %d unchanged", written, unchanged.total())
-	if failed := len(done.Results) - written.total() - unchanged.total(); failed > 0 {
+	switch failed := len(done.Results) - written.total() - unchanged.total(); {
+	case failed > 0:
 		summary += fmt.Sprintf(", %d failed", failed)
-	} else if written.total() == 0 {
+	case len(done.Results) == 0 && kept > 0:
+		summary = fmt.Sprintf("%s %s hand-written", count(kept, "template"), verb(kept, "is", "are"))
+	case written.total() == 0:
 		summary = fmt.Sprintf("%s %s up to date", unchanged, verb(unchanged.total(), "is", "are"))
 	}
 	if done.Skipped > 0 {

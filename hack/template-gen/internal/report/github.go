@@ -32,7 +32,8 @@ func (p *Printer) annotateAs(level string, pos finding.Pos, title string, lines 
 		properties = fmt.Sprintf("line=%d,%s", pos.Line, properties)
 	}
 	if pos.File != "" {
-		properties = fmt.Sprintf("file=%s,%s", annotationProperty.Replace(inert(p.repositoryPath(pos.File))), properties)
+		file := annotationProperty.Replace(inert(p.repositoryPath(pos.File)))
+		properties = fmt.Sprintf("file=%s,%s", file, properties)
 	}
 	message := annotationMessage.Replace(strings.Join(slice.Map(lines, inert), "\n"))
 	command := fmt.Sprintf("::%s %s::%s\n", level, properties, message)

@@ -21,15 +21,15 @@ type jsonEdge struct {
 // Graph draws a graph in Mermaid, which Markdown puts in a code block.
 func (p *Printer) Graph(graph pipeline.Graph) {
 	if p.Format == JSON {
+		nodes := slice.Map(graph.Nodes, func(n pipeline.Node) jsonNode { return jsonNode{p.nodeName(n), n.Kind} })
+		edges := slice.Map(graph.Edges, func(e pipeline.Edge) jsonEdge {
+			return jsonEdge{From: p.nodeName(e.From), To: p.nodeName(e.To)}
+		})
 		p.json(struct {
 			jsonVersion
 			Nodes []jsonNode `json:"nodes"`
 			Edges []jsonEdge `json:"edges"`
-		}{
-			version1,
-			slice.Map(graph.Nodes, func(n pipeline.Node) jsonNode { return jsonNode{p.nodeName(n), n.Kind} }),
-			slice.Map(graph.Edges, func(e pipeline.Edge) jsonEdge { return jsonEdge{p.nodeName(e.From), p.nodeName(e.To)} }),
-		})
+		}{version1, nodes, edges})
 		return
 	}
 	p.block("mermaid", p.mermaid(graph))

@@ -20,7 +20,13 @@ type jsonVerdict struct {
 
 func (p *Printer) jsonImpact(r *impact.Report) []jsonVerdict {
 	return slice.Map(r.Verdicts, func(v impact.Verdict) jsonVerdict {
-		return jsonVerdict{v.Effect, v.Message + " " + v.Advice, p.Path(v.Pos.File), v.Pos.Line, p.paths(v.Outputs)}
+		return jsonVerdict{
+			Effect:  v.Effect,
+			Message: v.Message + " " + v.Advice,
+			File:    p.Path(v.Pos.File),
+			Line:    v.Pos.Line,
+			Outputs: p.paths(v.Outputs),
+		}
 	})
 }
 

@@ -20,19 +20,27 @@ type jsonTarget struct {
 	Describe  []string `json:"describe,omitempty"`
 }
 
+func (p *Printer) jsonTarget(t *plan.Target) jsonTarget {
+	return jsonTarget{
+		Output:    p.outputOf(t),
+		Group:     t.Entry.Group,
+		Sources:   p.paths(t.Sources),
+		Committed: t.Entry.Committed && !t.IsBuildOnly(),
+		Processor: t.Entry.Processor,
+		Profile:   t.Entry.Profile,
+		Run:       t.Entry.Run,
+		Kept:      t.IsKept(),
+		Describe:  t.Entry.Describe,
+	}
+}
+
 // Targets lists targets.
 func (p *Printer) Targets(targets []*plan.Target) {
 	if p.Format == JSON {
 		p.json(struct {
 			jsonVersion
 			Targets []jsonTarget `json:"targets"`
-		}{version1, slice.Map(targets, func(t *plan.Target) jsonTarget {
-			return jsonTarget{
-				Output: p.outputOf(t), Group: t.Entry.Group, Sources: p.paths(t.Sources),
-				Committed: t.Entry.Committed && !t.IsBuildOnly(), Processor: t.Entry.Processor, Profile: t.Entry.Profile,
-				Run: t.Entry.Run, Kept: t.IsKept(), Describe: t.Entry.Describe,
-			}
-		})})
+		}{version1, slice.Map(targets, p.jsonTarget)})
 		return
 	}
 	p.table([]string{"group", "output", "source"}, slice.Map(targets, func(t *plan.Target) []string {

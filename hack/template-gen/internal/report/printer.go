@@ -89,7 +89,10 @@ func (p *Printer) Raw(text string) { _, _ = io.WriteString(p, text) }
 func (p *Printer) rendered(format Format, report func(*Printer)) string {
 	var text strings.Builder
 	other := *p
-	other.Format, other.out, other.colour, other.err = format, &text, false, nil
+	other.Format = format
+	other.out = &text
+	other.colour = false
+	other.err = nil
 	report(&other)
 	return text.String()
 }

@@ -42,7 +42,13 @@ func jsonLock(update *pipeline.LockUpdate) []jsonLockChange {
 		return nil
 	}
 	return slice.Map(update.Changes, func(c remote.Change) jsonLockChange {
-		return jsonLockChange{c.Remote, c.From.ID, c.To.ID, c.From.Version, c.To.Version}
+		return jsonLockChange{
+			Remote:      c.Remote,
+			From:        c.From.ID,
+			To:          c.To.ID,
+			FromVersion: c.From.Version,
+			ToVersion:   c.To.Version,
+		}
 	})
 }
 
@@ -52,7 +58,8 @@ func (p *Printer) lockUpdate(update *pipeline.LockUpdate) {
 		return
 	}
 	for _, change := range update.Changes {
-		name, from, to := p.code(change.Remote), p.code(shortPin(change.From)), p.code(shortPin(change.To))
+		name := p.code(change.Remote)
+		from, to := p.code(shortPin(change.From)), p.code(shortPin(change.To))
 		switch {
 		case change.From.ID == "":
 			p.item("locked %s at %s", name, to)

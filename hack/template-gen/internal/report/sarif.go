@@ -15,7 +15,8 @@ const SARIF Format = "sarif"
 
 const (
 	sarifSchema = "https://json.schemastore.org/sarif-2.1.0.json"
-	sarifHelp   = "Each finding says what to do on its help line. Run `template-gen lint` to see the findings locally, " +
+	sarifHelp   = "Each finding says what to do on its help line. " +
+		"Run `template-gen lint` to see the findings locally, " +
 		"and add --fix to fix those that have one right answer. " +
 		"The table in template-gen's docs/lint.md links to the section %q."
 )
@@ -111,7 +112,8 @@ func (p *Printer) sarifResult(f *finding.Finding) sarifResult {
 		var location sarifLocation
 		location.Physical.Artifact.URI = (&url.URL{Path: p.repositoryPath(pos.File)}).String()
 		// GitHub requires a line, also for a finding about a whole file.
-		location.Physical.Region.Line, location.Physical.Region.Column = max(pos.Line, 1), pos.Column
+		location.Physical.Region.Line = max(pos.Line, 1)
+		location.Physical.Region.Column = pos.Column
 		result.Locations = []sarifLocation{location}
 	}
 	return result

@@ -18,7 +18,8 @@ func (p *Printer) notes(f *finding.Finding) (notes []finding.Note) {
 	var secretLines map[int]int // the quotes of one finding are from one output
 	if i := slices.IndexFunc(f.Notes, func(note finding.Note) bool { return note.Quote != nil }); i >= 0 {
 		if quote := f.Notes[i].Quote; quote.IsData {
-			hidden.Text = "what it printed on stdout is not shown, because that may hold a secret; --show-secrets shows it"
+			hidden.Text = "what it printed on stdout is not shown, because that may hold a secret; " +
+				"--show-secrets shows it"
 		} else {
 			secretLines = secret.Lines(quote.Output)
 		}

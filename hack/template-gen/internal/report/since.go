@@ -22,34 +22,44 @@ type jsonGap struct {
 	Reason string `json:"reason"`
 }
 
+type jsonComparison struct {
+	jsonVersion
+	Same        bool          `json:"same"`
+	Since       string        `json:"since"`
+	Files       []jsonFile    `json:"files"`
+	Changes     []jsonGroup   `json:"changes"`
+	Errors      []jsonFinding `json:"errors"`
+	NotCompared []jsonGap     `json:"notCompared"`
+	Impact      []jsonVerdict `json:"impact"`
+}
+
+func (p *Printer) jsonComparison(c *pipeline.Comparison, effects *impact.Report) jsonComparison {
+	group := func(g diff.Group) jsonGroup { return jsonGroup{p.paths(g.Paths), slice.Map(g.Changes, p.jsonChange)} }
+	gap := func(g pipeline.Gap) jsonGap { return jsonGap{p.Path(g.Output), g.Reason} }
+	return jsonComparison{
+		jsonVersion: version1,
+		Same:        !c.Differs() && c.Err == nil && len(c.NotCompared) == 0,
+		Since:       c.Ref,
+		Files:       slice.Map(c.Files, p.jsonFile),
+		Changes:     slice.Map(diff.Groups(c.Files), group),
+		Errors:      p.jsonFindings(finding.All(c.Err)),
+		NotCompared: slice.Map(c.NotCompared, gap),
+		Impact:      p.jsonImpact(effects),
+	}
+}
+
 // Comparison reports what a change does to the outputs, each distinct change once, and then what it does to users.
 func (p *Printer) Comparison(c *pipeline.Comparison, effects *impact.Report) {
 	switch p.Format {
 	case JSON:
-		p.json(struct {
-			jsonVersion
-			Same        bool          `json:"same"`
-			Since       string        `json:"since"`
-			Files       []jsonFile    `json:"files"`
-			Changes     []jsonGroup   `json:"changes"`
-			Errors      []jsonFinding `json:"errors"`
-			NotCompared []jsonGap     `json:"notCompared"`
-			Impact      []jsonVerdict `json:"impact"`
-		}{
-			version1, !c.Differs() && c.Err == nil && len(c.NotCompared) == 0, c.Ref, slice.Map(c.Files, p.jsonFile),
-			slice.Map(diff.Groups(c.Files), func(g diff.Group) jsonGroup {
-				return jsonGroup{p.paths(g.Paths), slice.Map(g.Changes, p.jsonChange)}
-			}),
-			p.jsonFindings(finding.All(c.Err)),
-			slice.Map(c.NotCompared, func(gap pipeline.Gap) jsonGap { return jsonGap{p.Path(gap.Output), gap.Reason} }),
-			p.jsonImpact(effects),
-		})
+		p.json(p.jsonComparison(c, effects))
 		return
 	case GitHub:
 		p.Findings(finding.All(c.Err))
 		p.annotateFiles(c.Files, finding.Warning)
 		for _, gap := range c.NotCompared {
-			p.annotate(finding.Warning, finding.Pos{File: gap.Output}, "template-gen diff", []string{notCompared + gap.Reason})
+			lines := []string{notCompared + gap.Reason}
+			p.annotate(finding.Warning, finding.Pos{File: gap.Output}, "template-gen diff", lines)
 		}
 		p.Line("%s", comparisonSummary(c))
 	case Markdown:

@@ -12,7 +12,8 @@ func TestACutLeavesNoBlockOpen(t *testing.T) {
 	for room := 20_000; room < 20_000+len(part); room++ {
 		got := fitted(text, room)
 		for half := range strings.SplitSeq(got, "cut to fit") {
-			if strings.Count(half, "<details>") != strings.Count(half, "</details>") || strings.Count(half, "```")%2 != 0 {
+			hasOpenFold := strings.Count(half, "<details>") != strings.Count(half, "</details>")
+			if hasOpenFold || strings.Count(half, "```")%2 != 0 {
 				t.Fatalf("with room for %d bytes, a block stays open", room)
 			}
 		}

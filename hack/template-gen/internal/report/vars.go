@@ -114,9 +114,15 @@ func (p *Printer) jsonVariables(lists []VariableList) {
 	all := []jsonVariable{}
 	for _, list := range lists {
 		for _, v := range list.Variables {
-			entry := jsonVariable{v.Name, p.Path(list.File), v.Required, &v.Default, v.Note, slice.Map(v.Uses, p.jsonPos)}
-			if v.Required {
-				entry.Default = nil
+			entry := jsonVariable{
+				Name:     v.Name,
+				File:     p.Path(list.File),
+				Required: v.Required,
+				Note:     v.Note,
+				Uses:     slice.Map(v.Uses, p.jsonPos),
+			}
+			if !v.Required {
+				entry.Default = &v.Default
 			}
 			all = append(all, entry)
 		}

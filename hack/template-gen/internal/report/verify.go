@@ -46,7 +46,8 @@ func (p *Printer) checkLines(check pipeline.Check, seen firstShown) []string {
 }
 
 func (p *Printer) textVerification(found *pipeline.Verification, fix string) {
-	tally, seen := map[pipeline.Status]outputCount{}, firstShown{}
+	tally := map[pipeline.Status]outputCount{}
+	seen := firstShown{}
 	for _, check := range found.Checks {
 		status := check.Status
 		if found.Fails(check) {
@@ -119,23 +120,34 @@ type jsonCheck struct {
 	jsonResult
 }
 
+func (p *Printer) jsonCheck(check pipeline.Check) jsonCheck {
+	return jsonCheck{
+		Path:       p.Path(check.Path),
+		Status:     check.Status,
+		Cached:     check.Result != nil && check.Result.Cached,
+		jsonResult: p.jsonResult(check.Diff),
+	}
+}
+
+type jsonVerification struct {
+	jsonVersion
+	OK       bool          `json:"ok"`
+	Outputs  []jsonCheck   `json:"outputs"`
+	Errors   []jsonFinding `json:"errors"`
+	Warnings []jsonFinding `json:"warnings"`
+	Fix      string        `json:"fix,omitempty"`
+}
+
 func (p *Printer) jsonVerification(found *pipeline.Verification, fix string) {
 	if !found.Differs() {
 		fix = ""
 	}
-	p.json(struct {
-		jsonVersion
-		OK       bool          `json:"ok"`
-		Outputs  []jsonCheck   `json:"outputs"`
-		Errors   []jsonFinding `json:"errors"`
-		Warnings []jsonFinding `json:"warnings"`
-		Fix      string        `json:"fix,omitempty"`
-	}{
-		version1, !found.Differs() && found.Err == nil,
-		slice.Map(found.Checks, func(check pipeline.Check) jsonCheck {
-			isCached := check.Result != nil && check.Result.Cached
-			return jsonCheck{p.Path(check.Path), check.Status, isCached, p.jsonResult(check.Diff)}
-		}),
-		p.jsonFindings(finding.All(found.Err)), p.jsonFindings(found.Warnings), fix,
+	p.json(jsonVerification{
+		jsonVersion: version1,
+		OK:          !found.Differs() && found.Err == nil,
+		Outputs:     slice.Map(found.Checks, p.jsonCheck),
+		Errors:      p.jsonFindings(finding.All(found.Err)),
+		Warnings:    p.jsonFindings(found.Warnings),
+		Fix:         fix,
 	})
 }

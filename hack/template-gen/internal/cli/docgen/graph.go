@@ -7,11 +7,9 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/cli"
 )
 
-const graphHead = notice + `# The project's own overlays
-
-This is what ` + "`template-gen graph`" + ` draws for this repository: each overlay and component, and the templates that they reach.
-
-`
+const graphHead = notice + "# The project's own overlays\n\n" +
+	"This is what `template-gen graph` draws for this repository: " +
+	"each overlay and component, and the templates that they reach.\n\n"
 
 func graph() (string, error) {
 	var drawing, problems strings.Builder

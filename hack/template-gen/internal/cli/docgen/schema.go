@@ -33,7 +33,8 @@ type schema struct {
 // any key of a target may come from defaults.
 func configSchema() (string, error) {
 	root := schemaOf(reflect.TypeFor[config.Config]())
-	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", config.FileName
+	root.Dialect = "http://json-schema.org/draft-07/schema#"
+	root.Title = config.FileName
 	root.Properties["version"].Enum = []any{config.Version}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)

@@ -24,8 +24,10 @@ func TestSchemaFollowsTheGoTypes(t *testing.T) {
 func TestCheckFailsUntilTheFileIsWritten(t *testing.T) {
 	t.Chdir(testkit.Project(t, testkit.Files{"page.md": "old\n"}))
 	page := generated{"page.md", func() (string, error) { return "new\n", nil }}
-	if err := page.update(true); err == nil || !strings.Contains(err.Error(), "page.md is stale") || testkit.Read(t, "page.md") != "old\n" {
-		t.Fatalf("the check gave %v, and left %q", err, testkit.Read(t, "page.md"))
+	err := page.update(true)
+	left := testkit.Read(t, "page.md")
+	if err == nil || !strings.Contains(err.Error(), "page.md is stale") || left != "old\n" {
+		t.Fatalf("the check gave %v, and left %q", err, left)
 	}
 	testkit.Must(t, page.update(false))
 	testkit.Must(t, page.update(true))

@@ -35,7 +35,8 @@ func fieldsOf(class manifest.Object) (fields []field) {
 }
 
 func appendField(fields []field, f field, schema *yaml.Node, isRequired bool) []field {
-	f.kind, f.description = kindOf(schema), manifest.Text(schema, "description")
+	f.kind = kindOf(schema)
+	f.description = manifest.Text(schema, "description")
 	switch byDefault := manifest.Get(schema, "default"); {
 	case byDefault != nil && hasPassword(schema):
 		f.byDefault = hidden

@@ -43,7 +43,8 @@ type listedClass struct {
 func newLayout(all []*template, descriptions map[string]string) *layout {
 	isFlavor := func(t *template) bool { return t.isFlavor }
 	l := &layout{descriptions: descriptions}
-	l.flavors, l.classFiles = slice.Filter(all, isFlavor), slice.Without(all, isFlavor)
+	l.flavors = slice.Filter(all, isFlavor)
+	l.classFiles = slice.Without(all, isFlavor)
 	ids := anchors{}
 	for _, heading := range []string{pageTitle, sharedTitle, flavorsTitle} {
 		ids.next(heading)
