@@ -63,7 +63,7 @@ func (r *Runner) UpdateLock(ctx context.Context, targets []*plan.Target, isAll b
 	return update, err
 }
 
-// resolving returns a new runner of the same plan that uses a lock in some way.
+// resolving returns a new runner of the same plan, which resolves remote sources with this mode and lock.
 func (r *Runner) resolving(mode remote.Mode, lock remote.Lock) *Runner {
 	options := r.options
 	options.Placeholders, options.Reference, options.Progress = true, false, nil
@@ -89,12 +89,12 @@ func (r *Runner) loadRemotes(ctx context.Context, targets []*plan.Target) ([]Sou
 	return all, SourceErrors(all)
 }
 
-// chartCopyWarnings warns of a chart that the lock leaves out for a copy which other checkouts lack.
+// chartCopyWarnings warns of each chart that is not locked because an uncommitted copy of it is read instead.
 func (r *Runner) chartCopyWarnings(ctx context.Context, all []Sources) (warnings []*finding.Finding) {
 	graphs := slice.FlatMap(all, func(sources Sources) []*source.Graph { return sources.Graphs })
 	charts := slice.FlatMap(graphs, func(graph *source.Graph) []source.ChartCopy { return graph.ChartCopies })
 	for _, chart := range charts {
-		// Without git's word there is no warning.
+		// If git fails, there is no warning.
 		uncommitted, _ := r.Plan.Tree.Uncommitted(ctx, []string{chart.Dir + "/Chart.yaml"})
 		if len(uncommitted) > 0 && !tree.IsRemote(chart.Dir) {
 			warnings = append(warnings, finding.At(chart.Pos,

@@ -83,7 +83,8 @@ func (r *Runner) writePage(files *tree.Tree, request page.Request, result *Resul
 	return written, err
 }
 
-// unusedDescriptions warns of each name. A map that several pages share is meant to have more than one needs.
+// unusedDescriptions warns of descriptions for variables that the page does not have.
+// It skips a map that several pages share, since another page may need the name.
 func (r *Runner) unusedDescriptions(target *plan.Target, names []string) (warnings []*finding.Finding) {
 	for _, name := range names {
 		pos := target.Entry.Pos("descriptions", name)

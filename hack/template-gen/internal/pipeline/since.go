@@ -102,7 +102,7 @@ func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selecto
 	if err != nil {
 		return nil, err
 	}
-	// The past goes first, so that whatever has not changed is then in the cache.
+	// The old commit is built first, so that each unchanged target is then in the cache.
 	for _, s := range []*side{past, now} {
 		if err := s.build(ctx, names, r.options.Progress); err != nil {
 			return nil, err
@@ -130,7 +130,7 @@ func (r *Runner) Since(ctx context.Context, ref string, selectors []plan.Selecto
 	return c, err
 }
 
-// withoutRepeats drops the past's errors that today has too, such as a missing program. Another commit would not help.
+// withoutRepeats drops the old commit's errors that the working tree has too, such as a missing program.
 func withoutRepeats(past, now error) error {
 	return finding.Join(slices.DeleteFunc(finding.All(past), func(old *finding.Finding) bool {
 		isSame := func(f *finding.Finding) bool { return f.Cause == old.Cause && f.Pos.File == old.Pos.File }
@@ -165,6 +165,7 @@ func selectInBoth(now, past *side, selectors []plan.Selector) ([]string, error) 
 	return slice.Unique(names), nil
 }
 
+// gapIn says why two results cannot be fully compared, or returns "".
 func gapIn(before, after *Result) string {
 	if before != nil && lacksRemote(before) {
 		return oldRemoteGone + ", and no committed output can stand in for that side"

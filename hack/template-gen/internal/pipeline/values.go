@@ -25,8 +25,8 @@ import (
 // shortestValue is the length below which a value would be found in any text.
 const shortestValue = 4
 
-// secretValues are the values from outside the config, less those that tell nothing:
-// true, false, empty, and words that the template itself quotes. Those choose its branches.
+// secretValues are the values from outside the config, except true, false, the empty text, and words that the
+// template itself quotes. Those are no secrets, and a placeholder for one would change which branch is taken.
 func (r *Runner) secretValues(template []byte) vars.Values {
 	secret := vars.Merge(r.options.Values)
 	maps.DeleteFunc(secret, func(_ string, node yaml.Node) bool {

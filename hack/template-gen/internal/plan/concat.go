@@ -34,7 +34,7 @@ func (p *Plan) concatTargets(entry *config.Entry, earlier []*Target) (targets []
 		sources := slices.Clone(entry.Concat)
 		sources[glob] = match
 		target := p.concatTarget(entry, sources, match)
-		if slices.Contains(leftovers, match) { // a target that read it would keep it from being an orphan for ever
+		if slices.Contains(leftovers, match) { // if a target read this file, it could never be an orphan
 			p.leftovers[target.Output] = cmp.Or(p.leftovers[match], match)
 		} else {
 			targets = append(targets, target)
@@ -91,7 +91,7 @@ func (p *Plan) fitsLaterConcat(entry *config.Entry, file string) bool {
 	return false
 }
 
-// leftoversOf is Unclaimed for a plan that has no targets but these yet.
+// leftoversOf is Unclaimed for use during planning, when only these targets are known.
 func (p *Plan) leftoversOf(targets []*Target) []string {
 	isOutput := slice.Set(slice.Map(targets, func(target *Target) string { return target.Output }))
 	return p.unclaimed(targets, func(file string) bool { return isOutput[file] || p.isClaimed(file) })

@@ -46,7 +46,7 @@ func (l layer) addComponents() error {
 	})
 }
 
-// mergeTablesAgain follows kustomize after a component. It can drop an entry.
+// mergeTablesAgain merges the tables into empty ones, as kustomize does after a component. That can drop an entry.
 func (l layer) mergeTablesAgain() error {
 	tables := l.tables
 	l.tables = fields.None

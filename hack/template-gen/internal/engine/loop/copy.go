@@ -24,7 +24,7 @@ func metadataAnd(fields []types.FieldSpec) paths {
 	return all
 }
 
-// with adds a path. From an element that is no plain field name, all below it is taken.
+// with adds a path. At an element that is no plain field name, such as an index, it adds all that lies below.
 func (p paths) with(path []string) paths {
 	if p == nil || len(path) == 0 {
 		return nil

@@ -10,8 +10,8 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 )
 
-// This file gains nothing by itself. The fields that jsonpatch_trim.go takes out miss the
-// filter's trip through JSON, so they get its effect here.
+// kustomize's filter converts the whole object to JSON and back. The fields that jsonpatch_trim.go
+// takes out skip that conversion, so this file gives them the style that it would have given them.
 
 // asAfterJSON returns a node as the filter's trip through JSON leaves it: without comments, brackets
 // and needless quotes. Later steps depend on that. It returns nil if the outcome is not certain.

@@ -86,9 +86,9 @@ func (c *Cache) Build(graph *source.Graph, keepOrder, hasWholeSchema bool) (*Res
 	})
 }
 
-// errNeedsLayout ends a build in which the layout of an object shows: its order of keys,
-// comments or line numbers. The ways in which the loop saves time do not keep those as
-// kustomize does, so the build starts again without them.
+// errNeedsLayout ends a build whose result depends on the layout of an object: its order of keys,
+// comments or line numbers. The loop's shortcuts do not keep the layout as kustomize does,
+// so the build starts again without the shortcuts.
 var errNeedsLayout = errors.New("the layout was not kept")
 
 func (l layer) buildAsRoot(keepOrder bool) (*Result, error) {

@@ -91,7 +91,7 @@ func findRef(ctx context.Context, dir string, s source) (pin, error) {
 			return pinAt(id, whyRefFloats(prefix+ref)), nil
 		}
 	}
-	// git knows further forms of a ref, and has the best words for one that does not exist.
+	// git fetch knows further forms of a ref, and gives the best error for a ref that does not exist.
 	if _, err := c.git("fetch", "--quiet", "--depth=1", c.url, ref); err != nil {
 		if regexp.MustCompile(`^[0-9a-f]{7,39}$`).MatchString(ref) {
 			finding.All(err)[0].Then("if the ref is a commit, write all of its digits; git cannot fetch a short one")

@@ -50,7 +50,7 @@ func (g *Graph) Reason(err error) string {
 	for _, rewrite := range rewrites {
 		text = regexp.MustCompile("(?s)"+rewrite.pattern).ReplaceAllString(text, rewrite.replacement)
 	}
-	// The rewrites know only the messages of today.
+	// A later kustomize may quote a secret in a message that no rewrite knows.
 	text = secret.Scrub(text, g.secrets())
 	const longest = 300
 	text = finding.Clip(strings.TrimRight(text, ": "), longest)

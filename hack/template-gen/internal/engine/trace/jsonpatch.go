@@ -54,7 +54,7 @@ func (e edit) at(parent *value, path manifest.Path) *value {
 		return e.change(parent)
 	}
 	if !parent.is(yaml.MappingNode) && !parent.is(yaml.SequenceNode) {
-		return parent // the real patch has the last word
+		return parent // the record is corrected from the built object afterwards
 	}
 	edited, below := &value{node: &yaml.Node{Kind: parent.node.Kind}}, parent.children()
 	if parent.is(yaml.MappingNode) {

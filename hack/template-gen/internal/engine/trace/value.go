@@ -120,7 +120,7 @@ func nameOf(item *yaml.Node) string {
 	return item.Value
 }
 
-// sameScalar lets pass what a trip through JSON does to a value that no patch named.
+// sameScalar ignores the changes of spelling that a conversion to JSON and back makes, such as 0x10 to 16.
 func sameScalar(a, b *yaml.Node) bool {
 	return a.Value == b.Value || manifest.ScalarOf(a) == manifest.ScalarOf(b)
 }

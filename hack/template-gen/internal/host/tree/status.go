@@ -68,7 +68,7 @@ func (t *Tree) SameInGit(ctx context.Context, name string, a, b []byte) bool {
 	id := func(data []byte) []byte {
 		hash := t.repository(ctx).command("hash-object", "--stdin", "--path="+path.Join(t.prefix, name))
 		hash.Stdin = bytes.NewReader(data)
-		printed, _ := hash.Output() // without git's word, the two differ
+		printed, _ := hash.Output() // if git fails, the two count as different
 		return printed
 	}
 	if !t.inRepository() {

@@ -92,7 +92,7 @@ func (t *Tree) over(files store) *Tree {
 	return &Tree{snapshot: &snapshot{store: files, boundary: t.boundary, prefix: t.prefix}}
 }
 
-// Fresh returns a tree that asks build for the content of outputs.
+// Fresh returns a tree that calls build for the content of outputs.
 func (t *Tree) Fresh(build func(output string) (*File, error)) *Tree {
 	view := *t
 	view.fresh = build
