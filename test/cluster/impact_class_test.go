@@ -9,7 +9,17 @@ import (
 	"testing"
 )
 
-// TestRandomClassUpdates compares the verdicts on a class with what Cluster API's controller wants of one Cluster before and after.
+const bothWorkers = "workers of class `small` and `large`"
+
+// phrasesOf has the ways in which a verdict may name each set of machines.
+var phrasesOf = map[string][]string{
+	"control plane's machines": {"control plane's machines"},
+	"workers of class `small`": {"workers of class `small` are", bothWorkers},
+	"workers of class `large`": {"workers of class `large` are", bothWorkers},
+}
+
+// TestRandomClassUpdates compares the verdicts on a class with what Cluster API's controller
+// wants of one Cluster before and after.
 func TestRandomClassUpdates(t *testing.T) {
 	old := ownClass(t, "running")
 	const class, fixedTemplate = "1", "5" // an update of the control plane's template is refused
@@ -39,8 +49,9 @@ func TestRandomClassUpdates(t *testing.T) {
 			t.Errorf("false refusal: %s: %v", each.name, each.verdicts)
 		}
 		actual := updateOfCluster(t, answers[0], answers[i])
-		for _, machines := range []string{"control plane's machines", "workers of class `small`", "workers of class `large`"} {
-			if rolls := slices.Contains(actual.Outdated, machines); rolls != each.says("rolls", machines, "every cluster") {
+		for machines, phrases := range phrasesOf {
+			isSaid := func(phrase string) bool { return each.says("rolls", phrase, "every cluster") }
+			if slices.Contains(actual.Outdated, machines) != slices.ContainsFunc(phrases, isSaid) {
 				t.Errorf("%s: Cluster API replaces %q, but the verdicts are %v", each.name, actual.Outdated, each.verdicts)
 			}
 		}
