@@ -128,8 +128,8 @@ func (b *bench) controller(name, dir string) error {
 // againstLoops races the tool against kustomize. The loops print to nowhere, while verify also compares with the files.
 func (b *bench) againstLoops(name, dir string, sources []string, restrictor string) error {
 	loop := func(processes int) *contender {
-		xargs := []string{"xargs", "-0", "-n1", "-P" + strconv.Itoa(processes)}
-		command := append(xargs, b.kustomize, "build", "--load-restrictor", restrictor)
+		command := []string{"xargs", "-0", "-n1", "-P" + strconv.Itoa(processes)}
+		command = append(command, b.kustomize, "build", "--load-restrictor", restrictor)
 		return &contender{dir: dir, command: command, stdin: strings.Join(sources, "\x00")}
 	}
 	var (

@@ -30,7 +30,9 @@ type box struct {
 	isOutside  bool
 }
 
-func compareBoxes(a, b *box) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name)) }
+func compareBoxes(a, b *box) int {
+	return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name))
+}
 
 // arrow leads from an object to one that it refers to, or from a Cluster to one of its members.
 type arrow struct {
