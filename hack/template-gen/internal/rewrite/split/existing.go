@@ -9,6 +9,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/engine/source"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
@@ -37,6 +38,20 @@ func (e Existing) kustomizationsIn(parent string) []string {
 		}
 	}
 	return dirs
+}
+
+// setsNamespace reports whether a kustomization among the files gives its objects a namespace.
+func (e Existing) setsNamespace(namespace string) bool {
+	for name, data := range e {
+		if !source.IsKustomizationName(path.Base(name)) {
+			continue
+		}
+		documents, err := manifest.Decode(name, data)
+		if err == nil && len(documents) > 0 && manifest.Text(documents[0], "namespace") == namespace {
+			return true
+		}
+	}
+	return false
 }
 
 // footings looks for overlays that new flavors can stand on.

@@ -27,8 +27,9 @@ type layer struct {
 	existingDir        string   // where it is, if it exists already
 	existingComponents []string // those that are part of its objects, and that an overlay on it must list
 
-	isVetted bool // kustomize is known to build its objects unchanged
-	care     care
+	isVetted           bool // kustomize is known to build its objects unchanged
+	care               care
+	unusableComponents []string // existing ones with which it failed the proof
 
 	footing    *layer // the nearest overlay that exists already, or nil
 	parent     *layer
@@ -54,6 +55,10 @@ func layerOf(stream *patch.Stream) *layer {
 }
 
 func (l *layer) isBase() bool { return l.template == nil }
+
+func (l *layer) listsExistingComponents() bool {
+	return l.parent != nil && len(l.parent.existingComponents) > 0
+}
 
 func (l *layer) dir() string {
 	if l.isBase() {

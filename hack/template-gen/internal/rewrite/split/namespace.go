@@ -18,12 +18,21 @@ type namespace struct{ value *yaml.Node }
 
 var namespaceField = manifest.Path{"metadata", "namespace"}
 
-// sharedNamespace returns none if a single object differs, even in its quotes.
-func sharedNamespace(flavors []*layer) namespace {
+// sharedNamespace returns the namespace to set in the kustomizations. New flavors follow the overlays that exist.
+func sharedNamespace(flavors []*layer, existing Existing) namespace {
+	n := namespaceOf(flavors)
+	if existing == nil && len(flavors) > 1 || n.isShared() && existing.setsNamespace(n.value.Value) {
+		return n
+	}
+	return namespace{}
+}
+
+// namespaceOf returns none if a single object differs, even in its quotes.
+func namespaceOf(flavors []*layer) namespace {
 	objects := slice.FlatMap(flavors, func(l *layer) []*object { return l.objects })
 	objects = slice.Without(objects, func(o *object) bool { return loop.ResID(o.Object.Object).IsClusterScoped() })
 	values := slice.Map(objects, func(o *object) *yaml.Node { return namespaceField.In(o.Node) })
-	if len(flavors) < 2 || len(values) == 0 || slices.ContainsFunc(values, manifest.IsNull) {
+	if len(values) == 0 || slices.ContainsFunc(values, manifest.IsNull) {
 		return namespace{}
 	}
 	if !slice.All(values, func(value *yaml.Node) bool { return patch.Same(value, values[0]) }) {

@@ -2,6 +2,7 @@ package split
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
@@ -10,7 +11,8 @@ import (
 
 // No step of the plan knows all of kustomize's special cases, so each flavor is built from the very
 // bytes that will be written. One that fails is planned again: first after a look at its own text,
-// then with the namespace in each object, then as a flat overlay, and then standing alone.
+// then with the namespace in each object, then without the Components that existed before,
+// then as a flat overlay, and then standing alone.
 
 func (l *layer) prove(checker *patch.Checker, keepsQuotes bool) patch.CheckResult {
 	checked := checker.Check(l.dir(), written(l.objects), keepsQuotes)
@@ -52,6 +54,9 @@ func (s *splitter) retreat(failed map[*layer]error) {
 		case !l.isVetted:
 			cause = l.vet()
 		case !areVetted || hasFailed(l.parent):
+		case failed[l] != nil && l.listsExistingComponents(): // their namespace, say, also reaches the flavor's objects
+			l.unusableComponents = l.footing.existingComponents
+			l.footing = l.footing.parent
 		case l.care < alone:
 			l.care++
 		default:
@@ -101,6 +106,8 @@ func asResources(objects []patch.Object) ([][]byte, error) {
 func (r *Result) noteCare(l *layer) {
 	var result string
 	switch {
+	case l.care == freely && len(l.unusableComponents) > 0:
+		result = "it has its own copy of what is in " + strings.Join(l.unusableComponents, " and ")
 	case l.care == freely, l.care == flatly && l.parent == nil:
 		return
 	case l.care == flatly:

@@ -153,7 +153,7 @@ func (l *layer) counts() (added, changed, deleted int) {
 	switch {
 	case parent == nil:
 		return len(l.objects), 0, 0
-	case len(parent.existingComponents) > 0:
+	case l.listsExistingComponents():
 		parent = parent.parent
 	}
 	m := match(parent.objects, l.objects)

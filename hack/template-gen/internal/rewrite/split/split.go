@@ -59,9 +59,7 @@ func Plan(ctx context.Context, inputs []Input, options Options) (*Result, error)
 	}
 	keepsQuotes := slices.ContainsFunc(s.flavors, func(l *layer) bool { return l.template.QuotesVariable() })
 	footings{options.Existing, keepsQuotes}.find(s.flavors)
-	if options.Existing == nil {
-		s.namespace = sharedNamespace(s.flavors)
-	}
+	s.namespace = sharedNamespace(s.flavors, options.Existing)
 	for len(s.flavors) > 0 {
 		result := s.draft()
 		checker := options.Existing.with(result.paths())

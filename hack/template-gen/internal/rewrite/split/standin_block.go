@@ -141,10 +141,11 @@ func surroundings(lines []line, i int) string {
 }
 
 // noteTextEnds warns of each variable that ends a text, since its value may start another object as well.
+// The warning has no line, since --adopt rewrites the template.
 func (r *Result) noteTextEnds(t *Template) {
 	for _, b := range slice.Filter(t.blocks, func(b block) bool { return b.endsText }) {
-		problem := finding.At(finding.Pos{File: t.File, Line: b.line},
-			"%s is taken to go on with the text above it, and kustomize may put keys of its object below it", b.variable)
-		r.Warnings = append(r.Warnings, problem.Then("check that its value has no --- at the left margin").AsWarning())
+		r.warn(t, "check that its value has no --- at the left margin",
+			"%s is taken to go on with the text above it, and kustomize may put keys of its object below it",
+			b.variable)
 	}
 }
