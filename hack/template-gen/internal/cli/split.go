@@ -21,23 +21,29 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
+const defaultBase = split.TemplateStem + ".yaml"
+
+const splitDetails = "It writes DIR/<flavor> for each template, after checking that it builds to the same objects. " +
+	"What flavors share\n" +
+	"goes into DIR/bases and DIR/components. A template that cannot be split is named, and stays hand-written.\n" +
+	"A directory among the FILEs stands for its cluster-template*.yaml. Only --adopt changes a file that exists."
+
 func splitCommand() *command {
 	return &command{
 		name:    "split",
 		args:    "(--adopt | --out DIR) [FILE…]",
 		summary: "Turn hand-written templates into bases, overlays and Components",
-		details: "It writes DIR/<flavor> for each template, after checking that it builds to the same objects. What flavors share\n" +
-			"goes into DIR/bases and DIR/components. A template that cannot be split is named, and stays hand-written.\n" +
-			"A directory among the FILEs stands for its cluster-template*.yaml. Only --adopt changes a file that exists.",
+		details: splitDetails,
 		examples: []string{
 			"template-gen split --adopt",
 			"template-gen split --out kustomize templates/cluster-template*.yaml",
 			"template-gen split --flat --out kustomize --base small.yaml large.yaml",
 		},
 		flags: []cli.Flag{
-			boolFlag("adopt", "also make targets of the templates and generate them; without FILEs, take all that the config keeps"),
+			boolFlag("adopt",
+				"also make targets of the templates and generate them; without FILEs, take all that the config keeps"),
 			&cli.StringFlag{Name: "out", Usage: "write the bases, overlays and Components into `DIR`"},
-			&cli.StringFlag{Name: "base", Usage: "make `FILE` the default flavor", DefaultText: "cluster-template.yaml"},
+			&cli.StringFlag{Name: "base", Usage: "make `FILE` the default flavor", DefaultText: defaultBase},
 			boolFlag("flat", "write one base, and for each flavor an overlay with a file for each object"),
 		},
 		formats: allFormats,
@@ -133,7 +139,7 @@ func (c *call) planSplit(ctx context.Context, inputs []split.Input, existing spl
 	case base >= 0:
 		inputs = slices.Concat(inputs[base:base+1], inputs[:base], inputs[base+1:])
 	case isFlat:
-		return nil, finding.New("none of the files is %s, so there is no base", cmp.Or(typed, split.TemplateStem+".yaml")).
+		return nil, finding.New("none of the files is %s, so there is no base", cmp.Or(typed, defaultBase)).
 			Then("add that file, or choose another base with --base")
 	}
 	options := split.Options{FirstIsBase: base >= 0, HeadersInConfig: c.flags.Bool("adopt"), Jobs: c.flags.Int("jobs")}

@@ -106,8 +106,8 @@ func (p *Printer) splits(done *split.Adoption, log *Printer) bool {
 			verb(len(done.Unsplit), "it", "them"))
 	}
 	if masked := templatesWith(done, func(t *split.Template) bool { return len(t.Replace) > 0 }); len(masked) > 0 {
-		p.Line("Parts of %s are not YAML until they are filled in. The sources have stand-ins, and replace puts the text back.",
-			andMore(p.paths(masked)))
+		const remedy = "The sources have stand-ins, and replace puts the text back."
+		p.Line("Parts of %s are not YAML until they are filled in. %s", andMore(p.paths(masked)), remedy)
 	}
 	return true
 }
@@ -139,7 +139,8 @@ func (p *Printer) stackRows(s split.Placed) (rows [][]string) {
 	if p.Format == Markdown {
 		indent = "· " // a table drops leading spaces
 	}
-	layers := slice.Without(s.Directories(), func(dir *split.Directory) bool { return slices.Contains(s.Components, dir) })
+	isComponent := func(dir *split.Directory) bool { return slices.Contains(s.Components, dir) }
+	layers := slice.Without(s.Directories(), isComponent)
 	slices.SortStableFunc(layers, func(a, b *split.Directory) int { return strings.Compare(a.Dir, b.Dir) })
 	var addStack func(parent string, depth int)
 	addStack = func(parent string, depth int) {
@@ -218,9 +219,14 @@ type jsonSplit struct {
 func (p *Printer) splitJSON(done *split.Adoption, warnings []*finding.Finding) {
 	before, after := splitLines(done)
 	out := jsonSplit{
-		jsonVersion: version1, Flavors: []jsonFlavor{}, Bases: []jsonSplitDirectory{}, Components: []jsonSplitDirectory{},
+		jsonVersion: version1,
+		Flavors:     []jsonFlavor{},
+		Bases:       []jsonSplitDirectory{},
+		Components:  []jsonSplitDirectory{},
 		Unsplit:     slice.Map(done.Unsplit, func(u split.Unsplit) string { return p.Path(u.File) }),
-		LinesBefore: before, LinesAfter: after, Warnings: p.jsonFindings(warnings),
+		LinesBefore: before,
+		LinesAfter:  after,
+		Warnings:    p.jsonFindings(warnings),
 	}
 	for _, s := range done.Splits {
 		in := func(name string) string { return p.Path(path.Join(s.Dir, name)) }
@@ -235,9 +241,15 @@ func (p *Printer) splitJSON(done *split.Adoption, warnings []*finding.Finding) {
 			return described
 		}
 		for _, f := range s.Flavors {
-			t := f.Template
 			out.Flavors = append(out.Flavors, jsonFlavor{
-				f.Dir, p.Path(t.File), directory(&f.Directory), f.LinesBefore(), in(f.Family), t.Header, t.Replace, f.LostComments,
+				Name:               f.Dir,
+				Template:           p.Path(f.Template.File),
+				jsonSplitDirectory: directory(&f.Directory),
+				LinesBefore:        f.LinesBefore(),
+				Family:             in(f.Family),
+				Header:             f.Template.Header,
+				Replace:            f.Template.Replace,
+				LostComments:       f.LostComments,
 			})
 		}
 		out.Bases = append(out.Bases, slice.Map(s.Bases, directory)...)

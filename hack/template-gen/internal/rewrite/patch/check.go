@@ -82,7 +82,8 @@ func Mismatch(written []Object, wanted, built []manifest.Object) error {
 		pos := written[own].Pos()
 		if change.Kind != diff.Changed {
 			problem := finding.At(pos, "%s cannot be expressed: in kustomize's result it is %s", change.ID, change.Kind)
-			problems = append(problems, problem.Then("check its name, its namespace and any config.kubernetes.io annotation"))
+			const next = "check its name, its namespace and any config.kubernetes.io annotation"
+			problems = append(problems, problem.Then(next))
 		}
 		for _, field := range change.Fields {
 			at, what, next := describe(field)
@@ -107,8 +108,10 @@ func describe(field diff.Field) (at manifest.Path, what, next string) {
 	case field.Kind == diff.Changed && field.From.Kind == yaml.ScalarNode && field.To.Kind == yaml.ScalarNode:
 		from, to := manifest.ScalarOf(field.From).Type, manifest.ScalarOf(field.To).Type
 		if from == "boolean" && to == "string" {
-			return at, "turns this boolean into a string", "quote the value if it is text; otherwise write true or false"
-		} else if from != to {
+			const quoteOrSpell = "quote the value if it is text; otherwise write true or false"
+			return at, "turns this boolean into a string", quoteOrSpell
+		}
+		if from != to {
 			return at, "turns this " + from + " into a " + to, "quote the value"
 		}
 	}

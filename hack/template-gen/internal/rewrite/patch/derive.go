@@ -81,7 +81,8 @@ func MergeBetween(pair Pair) ([]byte, error) {
 				}
 			}
 			built := build(Patch{Merge: text}, pair.From)
-			err = cmp.Or(built.Err, Mismatch([]Object{pair.To}, WithoutNulls(alone.Objects), WithoutNulls(built.Objects)))
+			mismatch := Mismatch([]Object{pair.To}, WithoutNulls(alone.Objects), WithoutNulls(built.Objects))
+			err = cmp.Or(built.Err, mismatch)
 			if err == nil {
 				return text, nil
 			}

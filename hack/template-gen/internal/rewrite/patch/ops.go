@@ -87,15 +87,17 @@ func itemOperations(at manifest.Path, from, to []*yaml.Node) []*yaml.Node {
 // base's list shifts, instead of patching the neighbour.
 func nameTest(at manifest.Path, item *yaml.Node, list []*yaml.Node) []*yaml.Node {
 	isWord := func(node *yaml.Node) bool {
-		return node.Kind == yaml.ScalarNode && manifest.ScalarOf(node).Type == "string" && !strings.Contains(node.Value, "\n")
+		isString := node.Kind == yaml.ScalarNode && manifest.ScalarOf(node).Type == "string"
+		return isString && !strings.Contains(node.Value, "\n")
 	}
 	if isWord(item) {
 		return []*yaml.Node{operation("test", at, uncommented(item))}
 	}
 	name, _ := manifest.ItemName(item)
+	others := slice.Without(list, func(other *yaml.Node) bool { return other == item })
 	for key, value := range manifest.Fields(item) {
-		isShared := func(other *yaml.Node) bool { return other != item && manifest.Text(other, key.Value) == value.Value }
-		if isWord(value) && (key.Value == name || name == "" && !slices.ContainsFunc(list, isShared)) {
+		isShared := func(other *yaml.Node) bool { return manifest.Text(other, key.Value) == value.Value }
+		if isWord(value) && (key.Value == name || name == "" && !slices.ContainsFunc(others, isShared)) {
 			return []*yaml.Node{operation("test", at.Key(key.Value), uncommented(value))}
 		}
 	}

@@ -27,8 +27,9 @@ func Distinct(objects []Object) error {
 	for _, object := range objects {
 		id := IdentityOf(object.Object)
 		if first, repeated := seen[id]; repeated {
-			problems = append(problems, finding.At(object.Pos(), "%s appears twice, which kustomize cannot build", object.ID).
-				Noting(first.Pos(), "the first is here").Then("remove or rename one of the two"))
+			problem := finding.At(object.Pos(), "%s appears twice, which kustomize cannot build", object.ID).
+				Noting(first.Pos(), "the first is here").Then("remove or rename one of the two")
+			problems = append(problems, problem)
 			continue
 		}
 		seen[id] = object

@@ -103,7 +103,8 @@ func (a *Adoption) read(p *plan.Plan, names []string) ([]Input, error) {
 			return nil, finding.In(name, "this file is generated already").Then("name only hand-written templates")
 		}
 		if err := output.CheckName(name); err != nil {
-			return nil, finding.In(name, "this file cannot be generated: %v", err).Then("name only templates within the project")
+			return nil, finding.In(name, "this file cannot be generated: %v", err).
+				Then("name only templates within the project")
 		}
 		file, err := p.Tree.Read(name)
 		if err != nil {
@@ -138,14 +139,16 @@ func (a *Adoption) split(ctx context.Context, p *plan.Plan, inputs []Input, requ
 		if err != nil {
 			errs = append(errs, err)
 			for _, input := range set {
-				causes := slice.Filter(finding.All(err), func(f *finding.Finding) bool { return f.Pos.File == input.File })
+				isInInput := func(f *finding.Finding) bool { return f.Pos.File == input.File }
+				causes := slice.Filter(finding.All(err), isInInput)
 				a.Unsplit = append(a.Unsplit, Unsplit{input.File, causes})
 			}
 			continue
 		}
 		for _, own := range result.Directories() {
-			if err := own.checkFree(p.Tree.Abs(path.Join(out, own.Dir))); err != nil {
-				return finding.In(path.Join(out, own.Dir), "this directory is in use, and split does not overwrite files").
+			dir := path.Join(out, own.Dir)
+			if err := own.checkFree(p.Tree.Abs(dir)); err != nil {
+				return finding.In(dir, "this directory is in use, and split does not overwrite files").
 					Then("move it away, or choose another --out")
 			}
 		}

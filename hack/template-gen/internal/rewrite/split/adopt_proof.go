@@ -53,7 +53,8 @@ func checkOutputs(before, after *plan.Plan, flavors []*Flavor) error {
 	wanted := append(before.Outputs(), slice.Map(flavors, func(f *Flavor) string { return f.Template.File })...)
 	for _, name := range slices.Concat(wanted, after.Outputs()) {
 		if !slices.Contains(wanted, name) || after.Producer(name) == nil {
-			return finding.In(name, "the new directories would change whether %s generates this file", before.Config.File).
+			const cause = "the new directories would change whether %s generates this file"
+			return finding.In(name, cause, before.Config.File).
 				Then("choose an --out that does not exist yet, and that no entry's glob matches")
 		}
 	}
@@ -95,7 +96,8 @@ func (a *Adoption) checkReaders(ctx context.Context, project change.Project, tem
 		}
 		name := pair.Old.Target.Output
 		if old, err := ReadTemplate(name, pair.Old.Data); err != nil || !old.hasObjectsOf(pair.New.Data) {
-			return finding.In(name, "this is built from a hand-written template, and would change once that is generated").
+			const cause = "this is built from a hand-written template, and would change once that is generated"
+			return finding.In(name, cause).
 				Then("name the other templates after --adopt; `template-gen deps` shows which one it reads")
 		}
 	}

@@ -4,45 +4,59 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/edit"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/rewrite/patch"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// makeBases puts bases that are no flavor below a family, and returns them, the lowest first.
+// leastBaseSaving is the fewest lines that a base must save a family's overlays, since it is one more directory.
+const leastBaseSaving = 2 * leastSaving
+
+// makeBases gives a family bases that are no flavor, and returns them, parents first.
 // Where the first flavor is the odd one out, one has what the others have, so that they need not undo it.
 // Where members swap objects for others, one lacks those objects, so that no member has to delete them.
 func (f *family) makeBases(others []*layer) (bases []*layer) {
-	top := f.first
-	members := slice.Filter(others, func(l *layer) bool { return l == f.first || l.parent == f.first })
-	typical, saved := typicalBase(f.first.objects, members)
-	if slice.Sum(members, saved.of) >= 2*fewLines {
-		for _, l := range members {
-			if l == f.first || saved.of(l) > headerLines {
-				l.parent = typical
-			}
-		}
-		top, bases = typical, []*layer{typical}
-		typical.name = f.baseName(typical, others)
+	root := f.first
+	if typical := f.makeTypicalBase(others); typical != nil {
+		root, bases = typical, []*layer{typical}
 	}
-	if len(f.heads) == 0 {
+	if len(f.swappers) == 0 {
 		return bases
 	}
-	members = append([]*layer{top}, f.heads...)
-	common := slice.Map(match(f.common, top.objects).kept, func(p pair) *object { return p.to })
-	lowest, _ := typicalBase(common, members)
-	lowest.name = f.baseName(lowest, others)
-	if top != f.first && lowest.name == top.name {
-		lowest.name += "-core"
+	return append([]*layer{f.makeCommonBase(root, others)}, bases...)
+}
+
+// makeTypicalBase puts the first flavor on a new base, with those of its overlays that gain from it.
+// It returns nil if that would save too little.
+func (f *family) makeTypicalBase(others []*layer) *layer {
+	members := slice.Filter(others, func(l *layer) bool { return l == f.first || l.parent == f.first })
+	base, saved := typicalBase(f.first.objects, members)
+	if slice.Sum(members, saved.of) < leastBaseSaving {
+		return nil
 	}
 	for _, l := range members {
-		l.parent = lowest
+		if l == f.first || saved.of(l) > headerLines {
+			l.parent = base
+		}
 	}
-	return append([]*layer{lowest}, bases...)
+	base.name = f.baseName(base, others)
+	return base
+}
+
+// makeCommonBase puts the family's root and the swappers on a new base, which has only the objects that all keep.
+func (f *family) makeCommonBase(root *layer, others []*layer) *layer {
+	members := append([]*layer{root}, f.swappers...)
+	common := slice.Map(match(f.common, root.objects).kept, func(p pair) *object { return p.to })
+	base, _ := typicalBase(common, members)
+	base.name = f.baseName(base, others)
+	if root.isBase() && base.name == root.name {
+		base.name += "-core"
+	}
+	for _, l := range members {
+		l.parent = base
+	}
+	return base
 }
 
 // savings are the lines by which a new base shortens the patches of each layer.
@@ -60,7 +74,7 @@ func typicalBase(objects []*object, members []*layer) (*layer, savings) {
 	}
 	base, saved := &layer{}, savings{}
 	for _, own := range objects {
-		if 2*len(versions[own]) < len(members) {
+		if !isHalfOrMore(len(versions[own]), len(members)) {
 			for _, l := range members {
 				saved[l] += deletionLines
 			}
@@ -95,10 +109,10 @@ func (v version) linesSaved(own, other *object) int {
 // typicalVersion returns the version of an object that leaves the shortest patches: the commonest
 // one, or the first flavor's with each field as most others have it, or else the first flavor's own.
 func typicalVersion(own *object, versions []version) *object {
-	const fewCopies = 2
+	const leastCopies = 3 // fewer may be the same by chance
 	var candidates []*object
 	copies := commonestFirst(slice.Map(versions, func(v version) *object { return v.object }))[0]
-	if len(copies) > fewCopies && copies[0].identity() == own.identity() {
+	if len(copies) >= leastCopies && copies[0].identity() == own.identity() {
 		candidates = append(candidates, copies[0])
 	}
 	if usual := usualFields(own, versions); len(usual) > 0 {
@@ -114,17 +128,12 @@ func typicalVersion(own *object, versions []version) *object {
 	return best
 }
 
-// field is what an object has at a path. Its value is nil if it has nothing there.
-type field struct {
-	at    manifest.Path
-	value *yaml.Node
-}
-
 // usualFields are those in which most versions of an object agree with each other, and not with it.
 func usualFields(own *object, versions []version) []field {
 	differing := slice.FlatMap(versions, func(v version) []field {
 		byField := slice.GroupBy(pair{own, v.object}.edits(), func(e patch.Edit) string { return e.At.Pointer() })
-		return slice.Map(byField, func(edits []patch.Edit) field { return field{edits[0].At, edits[0].At.In(v.object.Node)} })
+		paths := slice.Map(byField, func(edits []patch.Edit) manifest.Path { return edits[0].At })
+		return slice.Map(paths, func(at manifest.Path) field { return field{at, at.In(v.object.Node)} })
 	})
 	keyOf := func(f field) string {
 		if f.value == nil {
@@ -134,54 +143,11 @@ func usualFields(own *object, versions []version) []field {
 	}
 	var usual []field
 	for _, alike := range slice.GroupBy(differing, keyOf) {
-		if 2*len(alike) > len(versions) {
+		if isMajority(len(alike), len(versions)) {
 			usual = append(usual, alike[0])
 		}
 	}
 	return usual
-}
-
-// with changes fields in an object's text. It returns the object itself if the text cannot be edited.
-func (o *object) with(fields ...field) *object {
-	file, err := edit.Parse(o.File, o.Text)
-	if err != nil {
-		return o
-	}
-	for _, f := range fields {
-		holder, key := f.at[:len(f.at)-1].In(file.Documents[0]), f.at[len(f.at)-1]
-		switch {
-		case !manifest.IsMap(holder): // a new map is what a flavor adds
-		case f.value == nil:
-			manifest.Delete(holder, key)
-		default:
-			manifest.Set(holder, key, overwrite(manifest.Get(holder, key), f.value))
-		}
-	}
-	text, err := file.Bytes()
-	if err != nil {
-		return o
-	}
-	stream, err := patch.Read(o.File, text)
-	if err != nil {
-		return o
-	}
-	return newObject(stream.Objects[0])
-}
-
-// overwrite gives a node another value. It keeps the parts that stay, and so their comments.
-func overwrite(old, value *yaml.Node) *yaml.Node {
-	switch {
-	case patch.Same(old, value):
-		return old
-	case old == nil || old.Kind != value.Kind || len(old.Content) != len(value.Content):
-		return edit.Detached(value)
-	case old.Kind == yaml.ScalarNode:
-		old.Value, old.Tag, old.Style = value.Value, value.Tag, value.Style
-	}
-	for i, part := range value.Content {
-		old.Content[i] = overwrite(old.Content[i], part)
-	}
-	return old
 }
 
 // baseName names a base for the plainest flavor on it, or else for the part of a cluster that it holds.
@@ -198,9 +164,10 @@ func (f *family) baseName(base *layer, others []*layer) string {
 	case has(capi.Kind.IsControlPlane) && !has(isWorkers):
 		name = "control-plane"
 	}
-	isMisleading := name == "infrastructure" && len(having(f.heads, f.first.words...)) < len(f.heads)
+	namesAllSwappers := len(having(f.swappers, f.first.words...)) == len(f.swappers)
+	isFlavorNameApt := f.first.name != baseFlavor && (name != "infrastructure" || namesAllSwappers)
 	isTaken := slices.ContainsFunc(others, func(l *layer) bool { return strings.EqualFold(l.name, name) })
-	if isTaken || f.first.name != baseFlavor && !isMisleading {
+	if isTaken || isFlavorNameApt {
 		return f.first.name
 	}
 	return name

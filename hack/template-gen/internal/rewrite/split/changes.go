@@ -36,6 +36,8 @@ const (
 	edits
 )
 
+func (c *delta) isInComponent() bool { return c.in != nil }
+
 // with returns a change like this one, but with another edit.
 func (c *delta) with(edit patch.Edit) *delta {
 	other := *c
@@ -81,7 +83,8 @@ func listChanges(layers []*layer, shared namespace) {
 	for i, l := range layers {
 		l.subjects = subjectsOf(matchings[i], usual)
 		for _, s := range l.subjects {
-			s.namesNamespace = !shared.isShared() && s.from.ID.Namespace != "default" // to kustomize that is the same as none
+			isDefault := s.from.ID.Namespace == "default" // to kustomize that is the same as none
+			s.namesNamespace = !shared.isShared() && !isDefault
 		}
 		l.changes, l.components = slice.FlatMap(l.subjects, (*subject).changes), nil
 	}
@@ -90,8 +93,9 @@ func listChanges(layers []*layer, shared namespace) {
 // subjectsOf keys objects by kind and name, and by more only where they share those.
 // So a change is the same in two layers of which only one sets namespaces.
 func subjectsOf(m matching, usual map[*object]*object) []*subject {
+	added := func(o *object) *subject { return &subject{pair: pair{cmp.Or(usual[o], o), o}, isAdded: true} }
 	subjects := slices.Concat(
-		slice.Map(m.added, func(o *object) *subject { return &subject{pair: pair{cmp.Or(usual[o], o), o}, isAdded: true} }),
+		slice.Map(m.added, added),
 		slice.Map(m.deleted, func(o *object) *subject { return &subject{pair: pair{from: o}} }),
 		slice.Map(m.kept, func(p pair) *subject { return &subject{pair: p} }),
 	)
@@ -160,5 +164,6 @@ func usualVersions(added []*object) map[*object]*object {
 
 // isCloseTo reports whether a patch on another version is at most half as long as the object.
 func (o *object) isCloseTo(other *object) bool {
-	return 2*o.values.sharedWith(other.values) >= len(o.values) && 2*patchLines(pair{other, o}.edits()) <= o.lines
+	isSimilar := isHalfOrMore(o.values.sharedWith(other.values), len(o.values))
+	return isSimilar && 2*patchLines(pair{other, o}.edits()) <= o.lines
 }

@@ -74,7 +74,8 @@ func (k *kustomization) addCopies(changes, earlier []*delta, users []*layer) []*
 				continue
 			}
 			selector := target{Kind: to.subject.from.ID.Kind}
-			r.Targets = append(r.Targets, replacementTarget{selector, []string{to.fieldPath}, map[string]bool{"create": true}})
+			options := map[string]bool{"create": true}
+			r.Targets = append(r.Targets, replacementTarget{selector, []string{to.fieldPath}, options})
 			copied[to.delta] = append(copied[to.delta], to.node)
 		}
 		if len(r.Targets) > 0 {

@@ -4,25 +4,21 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/capi"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
-// maxDepth is the most flavors that a reader must open below a flavor that has patches.
-// One that only adds objects may stand one higher, since it is clear without them.
+// maxDepth is the most flavors that a reader must open to understand a flavor that has patches.
+// One that only adds objects may have one more, since it is clear without them.
 const maxDepth = 2
 
-const (
-	half     = 1.0 / 2
-	third    = 1.0 / 3
-	fewLines = 10 // saving less does not repay a reader for opening the parent too
-)
+// leastSaving is the fewest lines that an overlay must save to repay a reader for opening its parent too.
+const leastSaving = 10
 
-// family is the flavors that stand on one base.
+// family is the flavors that are overlays on one base, directly or through each other.
 type family struct {
-	first  *layer    // the plainest of them
-	common []*object // the objects of first that no member swaps for others
-	heads  []*layer  // the members that swap some
+	first    *layer    // the plainest of them
+	swappers []*layer  // the members that replace or drop many objects of first, and so are no overlays on it
+	common   []*object // the objects of first that all the swappers keep
 }
 
 // arrange gives each flavor its parent, and returns the bases that are no flavor.
@@ -31,8 +27,9 @@ func arrange(flavors []*layer) []*layer {
 	var families []*family
 	for i, l := range flavors {
 		l.parent = nil
-		switch earlier := flavors[:i]; {
-		case l.care == alone:
+		earlier := flavors[:i]
+		switch {
+		case l.care == alone: // it gets no parent
 		case l.footing != nil:
 			toBeat := match(l.footing.objects, l.objects).overlayLines()
 			l.parent = cmp.Or(twinOf(l, earlier), namesake(l, earlier, toBeat), l.footing)
@@ -50,16 +47,16 @@ func arrange(flavors []*layer) []*layer {
 // place puts a flavor on an earlier one or into a family, or else starts a family with it.
 func place(l *layer, earlier []*layer, families []*family) []*family {
 	home, m := nearestFamily(l, families)
-	toBeat := linesOf(l.objects) - fewLines
+	toBeat := linesOf(l.objects) - leastSaving
 	if home != nil {
 		toBeat = m.overlayLines()
 	}
 	l.parent = cmp.Or(twinOf(l, earlier), namesake(l, earlier, toBeat))
 	switch {
-	case l.parent != nil:
+	case l.parent != nil: // it is in its parent's family
 	case home != nil && home.wantsBaseFor(m):
 		home.common = slice.Filter(home.common, m.keeps)
-		home.heads = append(home.heads, l)
+		home.swappers = append(home.swappers, l)
 	case home != nil && m.deletesShare(home.first) <= half:
 		l.parent = home.first
 	default:
@@ -92,16 +89,17 @@ func nearestFamily(l *layer, families []*family) (*family, matching) {
 		return nil, matching{}
 	}
 	shared := func(f *family) int { return l.values.sharedWith(f.first.values) }
-	hasThird := func(f *family) bool { return 3*shared(f) >= len(f.first.values) }
-	if slices.ContainsFunc(families, hasThird) {
-		families = slice.Filter(families, hasThird)
+	isSimilar := func(f *family) bool { return isThirdOrMore(shared(f), len(f.first.values)) }
+	if slices.ContainsFunc(families, isSimilar) {
+		families = slice.Filter(families, isSimilar)
 	}
 	nearest := slices.MaxFunc(families, func(a, b *family) int { return shared(a) - shared(b) })
 	first := nearest.first
 	m := match(first.objects, l.objects)
+	savesEnough := isSimilar(nearest) && m.isWorthwhile(first, l)
 	// However short it is, a flavor that is mostly the default one should follow it.
-	followsDefault := first.name == baseFlavor && 2*shared(nearest) >= max(len(l.values), len(first.values))
-	belongs := hasThird(nearest) && m.isWorthwhile(first, l) || followsDefault || m.keepsCluster()
+	isMostlyDefault := first.name == baseFlavor && isHalfOrMore(shared(nearest), max(len(l.values), len(first.values)))
+	belongs := savesEnough || isMostlyDefault || m.keepsCluster()
 	if !belongs || m.changesVersion() {
 		return nil, matching{}
 	}
@@ -112,23 +110,13 @@ func nearestFamily(l *layer, families []*family) (*family, matching) {
 // Names decide because they say what the maintainer thinks of as the base. What flavors share
 // otherwise becomes a Component. The overlay must be shorter than toBeat.
 func namesake(l *layer, earlier []*layer, toBeat int) *layer {
-	words := l.words
-	candidates := slice.Filter(earlier, func(other *layer) bool {
-		return len(other.words) > 0 && other.depth() <= maxDepth && hasWords(words, other.words)
-	})
-	rank := func(other *layer) int { // the start of the name counts for more than its end
-		if slices.Equal(other.words, words[:min(len(words), len(other.words))]) {
-			return len(words) + len(other.words)
-		}
-		return len(other.words)
-	}
-	slices.SortStableFunc(candidates, func(a, b *layer) int { return rank(b) - rank(a) })
-	for _, other := range candidates {
-		if 2*l.values.sharedWith(other.values) < len(other.values) || l.undoes(other) {
+	for _, other := range l.namedAfter(earlier) {
+		isSimilar := isHalfOrMore(l.values.sharedWith(other.values), len(other.values))
+		if !isSimilar || l.undoes(other) {
 			continue
 		}
 		m := match(other.objects, l.objects)
-		isShallow := other.depth() < maxDepth || m.onlyAdds()
+		isShallow := other.depth() < maxDepth || other.depth() == maxDepth && m.onlyAdds()
 		extends := !m.swapsKinds() && !m.changesVersion() && m.deletesShare(other) < third
 		if isShallow && extends && m.overlayLines() < toBeat {
 			return other
@@ -137,31 +125,57 @@ func namesake(l *layer, earlier []*layer, toBeat int) *layer {
 	return nil
 }
 
+// namedAfter returns the flavors whose words are all in a flavor's name. Those
+// that the name starts with come first, and then those with the most words.
+func (l *layer) namedAfter(flavors []*layer) []*layer {
+	named := slice.Filter(flavors, func(other *layer) bool {
+		return len(other.words) > 0 && hasWords(l.words, other.words)
+	})
+	rank := func(other *layer) int {
+		start := l.words[:min(len(l.words), len(other.words))]
+		if slices.Equal(other.words, start) {
+			return len(l.words) + len(other.words)
+		}
+		return len(other.words)
+	}
+	slices.SortStableFunc(named, func(a, b *layer) int { return rank(b) - rank(a) })
+	return named
+}
+
 // undoes reports whether a flavor would take back over a quarter of what an overlay changes.
 func (l *layer) undoes(overlay *layer) bool {
 	if overlay.parent == nil {
 		return false
 	}
-	below := overlay.parent.values
-	changed := overlay.values.distanceTo(below)
-	detour := changed + l.values.distanceTo(overlay.values) - l.values.distanceTo(below) // there and back
-	return 4*detour/2 > changed
+	start := overlay.parent.values
+	changed := overlay.values.distanceTo(start)
+	direct := l.values.distanceTo(start)
+	throughOverlay := changed + l.values.distanceTo(overlay.values)
+	undone := (throughOverlay - direct) / 2 // each such value is changed there, and changed back
+	return 4*undone > changed
 }
 
 func hasWords(words, wanted []string) bool {
 	return slice.All(wanted, func(word string) bool { return slices.Contains(words, word) })
 }
 
-// wantsBaseFor reports whether a flavor lacks enough of the first one's objects to call for a base
-// without them. That base must still be half of the first, or a third if both have much the same Cluster,
-// unless it holds the cluster itself, or the other members need it anyway.
+// wantsBaseFor reports whether a flavor lacks enough of the first one's objects to call for a base without them.
 func (f *family) wantsBaseFor(m matching) bool {
+	lacksMuch := m.swapsKinds() || m.deletesShare(f.first) >= third
+	return lacksMuch && f.leavesUsefulBase(m)
+}
+
+// leavesUsefulBase reports whether a base would still be worth having without the objects that a flavor lacks.
+func (f *family) leavesUsefulBase(m matching) bool {
 	left := slice.Filter(f.common, m.keeps)
-	leftOut := slice.Without(f.first.objects, func(o *object) bool { return slices.Contains(left, o) })
-	most := half
-	if slices.ContainsFunc(m.kept, func(p pair) bool { return p.to.kind() == capi.Cluster && p.to.isCloseTo(p.from) }) {
-		most = 2 * third
+	losesNoMore := len(left) == len(f.common)
+	if losesNoMore || m.keepsCluster() {
+		return true
 	}
-	leavesEnough := share(leftOut, f.first.objects) <= most || len(left) == len(f.common) || m.keepsCluster()
-	return leavesEnough && (m.swapsKinds() || m.deletesShare(f.first) >= third)
+	leftOut := slice.Without(f.first.objects, func(o *object) bool { return slices.Contains(left, o) })
+	mostLeftOut := half
+	if slices.ContainsFunc(m.kept, pair.isSimilarCluster) {
+		mostLeftOut = twoThirds
+	}
+	return share(leftOut, f.first.objects) <= mostLeftOut
 }

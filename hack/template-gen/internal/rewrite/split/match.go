@@ -25,6 +25,9 @@ func (p pair) edits() []patch.Edit {
 	return patch.Edits(patch.Pair{From: p.from.Object, To: p.to.Object})
 }
 
+// isSimilarCluster reports whether the object is a Cluster that changes little.
+func (p pair) isSimilarCluster() bool { return p.to.kind() == capi.Cluster && p.to.isCloseTo(p.from) }
+
 // matching says which objects of two layers are versions of each other.
 type matching struct {
 	kept           []pair
@@ -59,8 +62,10 @@ func (m *matching) pairRenamed() {
 				continue
 			}
 			const header = 2 // the API version and the kind say nothing of likeness
-			if shared := from.values.sharedWith(to.values); shared > header && 2*shared >= len(from.values) {
-				candidates = append(candidates, candidate{pair{from, to}, finding.Distance(from.ID.Name, to.ID.Name), shared})
+			shared := from.values.sharedWith(to.values)
+			if shared > header && isHalfOrMore(shared, len(from.values)) {
+				distance := finding.Distance(from.ID.Name, to.ID.Name)
+				candidates = append(candidates, candidate{pair{from, to}, distance, shared})
 			}
 		}
 	}
@@ -86,7 +91,9 @@ func (m matching) overlayLines() int { return m.lines() + deletionLines*len(m.de
 
 // isWorthwhile reports whether an overlay saves enough to repay a reader for opening its parent too.
 func (m matching) isWorthwhile(parent, l *layer) bool {
-	return linesOf(l.objects)-m.lines() >= max(fewLines, 3*linesOf(parent.objects)/10)
+	const leastPercent = 30 // of the parent's lines
+	saved := linesOf(l.objects) - m.lines()
+	return saved >= max(leastSaving, linesOf(parent.objects)*leastPercent/100)
 }
 
 // keepsCluster reports whether both layers have much the same Cluster, the infrastructure that it refers to,
@@ -118,7 +125,8 @@ func (m matching) swapsKinds() bool {
 	}
 	for _, old := range slice.Filter(m.deleted, isAlone) {
 		replaces := func(o *object) bool { return o.ID.Group == old.ID.Group && o.ID.Kind != old.ID.Kind && isAlone(o) }
-		if capi.IsFamily(old.ID.Group) && old.ID.Group != capi.InfrastructureGroup && slices.ContainsFunc(m.added, replaces) {
+		groupTellsRole := capi.IsFamily(old.ID.Group) && old.ID.Group != capi.InfrastructureGroup
+		if groupTellsRole && slices.ContainsFunc(m.added, replaces) {
 			return true
 		}
 	}
@@ -129,12 +137,9 @@ func (m matching) swapsKinds() bool {
 // Its patches would then spell out the conversion between the two, and break with each edit of the parent.
 func (m matching) changesVersion() bool {
 	own := slice.Filter(m.kept, func(p pair) bool { return capi.IsFamily(p.from.ID.Group) })
-	return 2*slice.Count(own, func(p pair) bool { return p.from.APIVersion != p.to.APIVersion }) > len(own)
+	converted := slice.Count(own, func(p pair) bool { return p.from.APIVersion != p.to.APIVersion })
+	return isMajority(converted, len(own))
 }
 
 // deletesShare is the part of the parent that a layer deletes, by lines or by objects, whichever is more.
 func (m matching) deletesShare(parent *layer) float64 { return share(m.deleted, parent.objects) }
-
-func share(part, whole []*object) float64 {
-	return max(float64(linesOf(part))/float64(linesOf(whole)), float64(len(part))/float64(len(whole)))
-}

@@ -65,7 +65,7 @@ func (n naming) candidates(isContentUnique bool) []string {
 // and each of those gets most of its values another way.
 func (n naming) goesWith(feature string) bool {
 	others := slice.Filter(having(n.flavors, wordsOf(feature)...), func(l *layer) bool { return !l.has(n.component) })
-	hasMost := func(l *layer) bool { return 2*slice.Count(n.changes, l.hasResultOf) >= len(n.changes) }
+	hasMost := func(l *layer) bool { return isHalfOrMore(slice.Count(n.changes, l.hasResultOf), len(n.changes)) }
 	return len(others) > 0 && slice.All(others, hasMost)
 }
 

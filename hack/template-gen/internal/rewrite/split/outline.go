@@ -18,6 +18,9 @@ type line struct {
 	textAbove   int  // the indentation of the block of text that ends right above it, or 0
 }
 
+// indentStep is how far kustomize indents a value below its key.
+const indentStep = 2
+
 var startsText = memo.Regexp(`(^|[:-] +)[|>][-+0-9]*\s*(#.*)?$`)
 
 // outline cuts a text into lines, without parsing it.
@@ -35,7 +38,7 @@ func outline(text string) []line {
 		case l.text[l.indent] != '#':
 			l.isStructure, l.textAbove = true, textIndent
 			if textBeyond >= 0 && textIndent == 0 { // the text has no line yet
-				l.textAbove = textBeyond + 2
+				l.textAbove = textBeyond + indentStep
 			}
 			textBeyond, textIndent = l.textBeyond(), 0
 			l.text = wholeVariable(texts[i:])
@@ -84,6 +87,8 @@ func wholeVariable(lines []string) string {
 }
 
 func (l line) isItem() bool { return l.inner > l.indent }
+
+func (l line) isItemAt(column int) bool { return l.isItem() && l.indent == column }
 
 func (l line) isSeparator() bool { return strings.HasPrefix(l.text, "---") }
 

@@ -3,6 +3,7 @@ package split
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -64,8 +65,8 @@ func (t *Template) variableChanges(built []byte) []*finding.Finding {
 		if use.HasDefault() {
 			effect = "will no longer require it"
 		}
-		problem := finding.In(t.File,
-			"only some uses of %s have a default, and another comes first in the build, so clusterctl %s", use.Name, effect)
+		const cause = "only some uses of %s have a default, and another comes first in the build, so clusterctl %s"
+		problem := finding.In(t.File, cause, use.Name, effect)
 		warnings = append(warnings, problem.Then("give all its uses a default, or none").AsWarning())
 	}
 	return warnings
@@ -105,11 +106,12 @@ func (r *Result) noteEscapedTexts(t *Template) {
 				return
 			}
 			const harm = "so kustomize prints the text in quotes, where a value with a quote or a backslash breaks it"
+			line := fmt.Sprintf("a line in %s of %s", at, o.ID)
 			switch {
 			case strings.Contains(node.Value+"\n", " \n"):
-				r.warn(t, "remove the space in the new source", "a line in %s of %s ends in a space, %s", at, o.ID, harm)
+				r.warn(t, "remove the space in the new source", "%s ends in a space, %s", line, harm)
 			case strings.Contains(node.Value, "\t"):
-				r.warn(t, "use spaces in the new source", "a line in %s of %s has a tab, %s", at, o.ID, harm)
+				r.warn(t, "use spaces in the new source", "%s has a tab, %s", line, harm)
 			}
 		})
 	}

@@ -29,7 +29,8 @@ func (s *splitter) render(layers []*layer, components []*component) *Result {
 	isWritten := map[string]bool{}
 	for _, l := range layers {
 		k := s.kustomizationOf(l, "")
-		if isWritten[k.text()] { // only what is in its files differs from another's, and no two files should be the same
+		if isWritten[k.text()] {
+			// No two files should be the same, so those that it lists get names of their own.
 			k = s.kustomizationOf(l, slug(l.name)+"-")
 		}
 		isWritten[k.text()] = true
@@ -85,7 +86,7 @@ func (s *splitter) kustomizationOf(l *layer, filePrefix string) *kustomization {
 	}
 	own, users := l.ownChanges(), []*layer{l}
 	l.addOwnObjects(k, objectsThat(adds, own))
-	shared := slice.Filter(l.changes, func(c *delta) bool { return c.in != nil })
+	shared := slice.Filter(l.changes, (*delta).isInComponent)
 	patches := patchesFor(k.addCopies(own, shared, users), users)
 	const few = 3
 	if len(s.flavors) == 2 && len(patches) <= few { // a lone overlay can afford a file for each
@@ -119,7 +120,7 @@ func (l *layer) resourceName(added []*object) string {
 	switch {
 	case len(added) == 0, l.isBase() && l.parent == nil:
 		return l.name
-	case l.parent == nil && (len(l.components) == 0 || 2*len(added) > len(l.objects)):
+	case l.parent == nil && (len(l.components) == 0 || isMajority(len(added), len(l.objects))):
 		return stem(l.template.File)
 	case !l.isBase() && l.name != baseFlavor && !areOfOneKind(added):
 		return l.name

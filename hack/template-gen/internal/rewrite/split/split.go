@@ -7,7 +7,7 @@
 //	existing           in a later run, find the overlay and the Components that are nearest to it
 //	family             give each layer a parent: the flavor that it is named after, or else the
 //	                   plainest flavor of its family
-//	base               where that flavor has what others lack, put bases below them
+//	base               where that flavor has what others lack, give them a base that is no flavor
 //	match, changes     pair the layer's objects with its parent's, renamed ones too, and take the
 //	                   difference apart into changes: add an object, delete one, edit one field
 //	components, names  move the changes that the same layers make into a Component, and name it

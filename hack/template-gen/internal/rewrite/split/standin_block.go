@@ -17,7 +17,7 @@ type block struct {
 	variable string
 	standIn  string // the whole line
 	isLoose  bool   // nothing shows its column, so its value may go on with any of the keys above it
-	endsText bool
+	endsText bool   // it is taken to go on with the block of text above it
 }
 
 // standInForBlock returns the line that takes the place of a variable on a line of its own.
@@ -25,7 +25,8 @@ func (t *Template) standInForBlock(lines []line, i int) string {
 	own, variable := lines[i], strings.TrimSpace(lines[i].text)
 	name := "BLOCK_OF_" + standInName(variable)
 	above, below := neighbour(lines, i, -1), neighbour(lines, i, +1)
-	if above.isSeparator() && below.isSeparator() { // it stands for whole objects
+	standsForObjects := above.isSeparator() && below.isSeparator()
+	if standsForObjects {
 		t.Replace["apiVersion: v1\nkind: StandIn\nmetadata:\n  name: "+name+"\n"] = variable + "\n"
 		return "{apiVersion: v1, kind: StandIn, metadata: {name: " + name + "}}"
 	}
@@ -33,14 +34,15 @@ func (t *Template) standInForBlock(lines []line, i int) string {
 	column, isKnown := blockColumn(above, own, below)
 	b := block{line: own.number, variable: variable, isLoose: !isKnown}
 	sibling := siblingAbove(lines, i, column)
+	continuesValue := sibling.indent < column && sibling.inner != column && !sibling.opens()
+	isAmongItems := sibling.isItemAt(column) || below.isItemAt(column)
+	isAtItsKey := above.opens() && above.inner == column // only items can be, and the key must stay right above them
 	switch {
 	case b.isLoose && own.textAbove > 0:
 		column, b.standIn, b.endsText = own.textAbove, name, true
-	case sibling.indent < column && sibling.inner != column && !sibling.opens():
-		return own.text // it continues a value of several lines
-	case sibling.indent == column && sibling.isItem(), below.indent == column && below.isItem():
-		b.standIn = "- " + name
-	case above.opens() && above.inner == column: // the key must stay right above it
+	case continuesValue: // of several lines, which is YAML as it is
+		return own.text
+	case isAmongItems, isAtItsKey:
 		b.standIn = "- " + name
 	default:
 		b.standIn = "zz-" + name + ": stand-in" // kustomize sorts the keys, and this one must come last
@@ -56,21 +58,25 @@ func (t *Template) standInForBlock(lines []line, i int) string {
 // margin, its default or the lines around it may show that. Otherwise it is the deepest that fits.
 func blockColumn(above, own, below line) (column int, isKnown bool) {
 	preset := lineOf(placeholder.Uses(own.text)[0].Default, 0)
+	followsText := own.textAbove > 0
+	hasValueBelow := below.indent > above.inner || below.isItemAt(above.inner)
+	followsPlainItem := above.isItem() && !strings.Contains(above.text, ": ")
 	switch {
 	case own.indent > 0:
 		return own.indent, true
-	case preset.indent > 0 && own.textAbove == 0:
+	case preset.indent > 0 && !followsText:
 		return preset.indent, true
-	case above.opens() && (below.indent > above.inner || below.indent == above.inner && below.isItem()):
+	case above.opens() && hasValueBelow:
 		return below.indent, true
 	case above.opens():
-		return above.inner + 2, true
-	case above.isItem() && !strings.Contains(above.text, ": "):
+		return above.inner + indentStep, true
+	case followsPlainItem:
 		column = above.indent
 	default:
 		column = above.inner
 	}
-	return column, below.indent == column && !below.isSeparator() && own.textAbove == 0
+	isBetweenSiblings := below.indent == column && !below.isSeparator()
+	return column, isBetweenSiblings && !followsText
 }
 
 // siblingAbove is the nearest line above that starts at a column or before it.
@@ -102,13 +108,16 @@ func (t *Template) checkBlocks(output []byte) error {
 	before, after := outline(t.text), outline(string(output))
 	for _, b := range t.blocks {
 		if !slices.Equal(b.places(before), b.places(after)) {
-			problem := finding.At(finding.Pos{File: t.File, Line: b.line},
-				"%s stands for a block, and kustomize would change the indentation or the order of the lines around it", b.variable)
-			problems = append(problems, problem.
-				Then("indent the variable as the lines that it adds, and put each list's dashes at the column of its key"))
+			problems = append(problems, b.movedIn(t.File))
 		}
 	}
 	return finding.Join(problems)
+}
+
+func (b block) movedIn(file string) *finding.Finding {
+	const harm = "kustomize would change the indentation or the order of the lines around it"
+	return finding.At(finding.Pos{File: file, Line: b.line}, "%s stands for a block, and %s", b.variable, harm).
+		Then("indent the variable as the lines that it adds, and put each list's dashes at the column of its key")
 }
 
 // places lists the lines that hold the stand-in at its column, each with what else must stay as it is.

@@ -28,12 +28,13 @@ func topicOf(changes []*delta) string {
 
 // mainTopic returns the changes of the topic that weighs most. All deleted objects are one topic.
 func mainTopic(changes []*delta) []*delta {
-	return slices.MaxFunc(slice.GroupBy(changes, editTopic), func(a, b []*delta) int { return weightOf(a) - weightOf(b) })
+	topics := slice.GroupBy(changes, editTopic)
+	return slices.MaxFunc(topics, func(a, b []*delta) int { return weightOf(a) - weightOf(b) })
 }
 
 // isMixed reports whether some changes add no object, and no one topic makes up half of them.
 func isMixed(changes []*delta) bool {
-	return len(objectsThat(adds, changes)) == 0 && 2*weightOf(mainTopic(changes)) < weightOf(changes)
+	return len(objectsThat(adds, changes)) == 0 && !isHalfOrMore(weightOf(mainTopic(changes)), weightOf(changes))
 }
 
 // weightOf counts the lines that changes write, and some of those that they take away.
@@ -154,7 +155,8 @@ func sharedStart(objects []*object, wordsOf func(*object) []string) []string {
 	bestScore, total := 0, linesOf(objects)
 	for _, words := range starts {
 		named := covered[strings.Join(words, "-")]
-		if score := linesOf(named) * len(words); len(named) > 1 && 3*linesOf(named) >= total && score > bestScore {
+		score := linesOf(named) * len(words)
+		if len(named) > 1 && isThirdOrMore(linesOf(named), total) && score > bestScore {
 			best, bestScore = words, score
 		}
 	}
@@ -170,7 +172,8 @@ var abbreviations = strings.NewReplacer(
 // nameWords are the words of an object's name in full, without its variables and its numbers.
 func nameWords(o *object) []string {
 	name := abbreviations.Replace("-" + slug(placeholder.Unfilled.Fill(o.ID.Name, "-")) + "-")
-	return slice.Filter(strings.Split(name, "-"), func(word string) bool { return strings.Trim(word, "0123456789") != "" })
+	hasLetter := func(word string) bool { return strings.Trim(word, "0123456789") != "" }
+	return slice.Filter(strings.Split(name, "-"), hasLetter)
 }
 
 func kindWords(o *object) []string { return strings.Split(kebab(o.ID.Kind), "-") }

@@ -27,7 +27,8 @@ func (r *Result) Write(ctx context.Context, dir string) error {
 		return err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return finding.In(dir, "cannot create the directory: %s", finding.Reason(err)).Then("check the path after --out")
+		return finding.In(dir, "cannot create the directory: %s", finding.Reason(err)).
+			Then("check the path after --out")
 	}
 	out, err := output.Open(dir)
 	if err != nil {
