@@ -86,6 +86,8 @@ func wholeVariable(lines []string) string {
 	return lines[0]
 }
 
+func (l line) isVariable() bool { return isOneVariable(strings.TrimSpace(l.text)) }
+
 func (l line) isItem() bool { return l.inner > l.indent }
 
 func (l line) isItemAt(column int) bool { return l.isItem() && l.indent == column }

@@ -31,7 +31,7 @@ func (t *Template) withStandIns(text string, kinds standInKinds) string {
 		written[i] = line.text
 		switch {
 		case !line.isStructure:
-		case isOneVariable(strings.TrimSpace(line.text)):
+		case line.isVariable():
 			written[i] = t.standInForBlock(lines, i) + strings.Repeat("\n", strings.Count(line.text, "\n"))
 		case kinds == forBlocksAndValues, seemsToHoldComment(line.text):
 			value := valueFrom(lines[i:])

@@ -15,7 +15,8 @@ import (
 type block struct {
 	line     int
 	variable string
-	standIn  string // the whole line
+	written  string // the whole line
+	standIn  string // the line that takes its place
 	isLoose  bool   // nothing shows its column, so its value may go on with any of the keys above it
 	endsText bool   // it is taken to go on with the block of text above it
 }
@@ -24,16 +25,20 @@ type block struct {
 func (t *Template) standInForBlock(lines []line, i int) string {
 	own, variable := lines[i], strings.TrimSpace(lines[i].text)
 	name := "BLOCK_OF_" + standInName(variable)
-	above, below := neighbour(lines, i, -1), neighbour(lines, i, +1)
-	standsForObjects := above.isSeparator() && below.isSeparator()
+	standsForObjects := neighbour(lines, i, -1).isSeparator() && neighbour(lines, i, +1).isSeparator()
 	if standsForObjects {
 		t.Replace["apiVersion: v1\nkind: StandIn\nmetadata:\n  name: "+name+"\n"] = variable + "\n"
 		return "{apiVersion: v1, kind: StandIn, metadata: {name: " + name + "}}"
 	}
 	name = placeholder.For(name)
+	// Variables that follow each other go on with the same list, map or text.
+	first, before := endOfRun(lines, i, -1)
+	last, _ := endOfRun(lines, i, +1)
+	above, below := neighbour(lines, first, -1), neighbour(lines, last, +1)
+	own.textAbove = lines[first].textAbove
 	column, isKnown := blockColumn(above, own, below)
-	b := block{line: own.number, variable: variable, isLoose: !isKnown}
-	sibling := siblingAbove(lines, i, column)
+	b := block{line: own.number, variable: variable, written: own.text, isLoose: !isKnown}
+	sibling := siblingAbove(lines, first, column)
 	continuesValue := sibling.indent < column && sibling.inner != column && !sibling.opens()
 	isAmongItems := sibling.isItemAt(column) || below.isItemAt(column)
 	isAtItsKey := above.opens() && above.inner == column // only items can be, and the key must stay right above them
@@ -45,13 +50,39 @@ func (t *Template) standInForBlock(lines []line, i int) string {
 	case isAmongItems, isAtItsKey:
 		b.standIn = "- " + name
 	default:
-		b.standIn = "zz-" + name + ": stand-in" // kustomize sorts the keys, and this one must come last
+		b.standIn = lastKeyPrefix(before) + name + ": stand-in"
 	}
 	margin := strings.Repeat(" ", column)
 	t.Replace[margin[own.indent:]+b.standIn] = variable
 	b.standIn = margin + b.standIn
 	t.blocks = append(t.blocks, b)
 	return b.standIn
+}
+
+// endOfRun follows the variables that come right after each other and may share a column, in one direction.
+// It returns the index of the furthest, and how many it passed.
+func endOfRun(lines []line, start, step int) (end, passed int) {
+	end = start
+	for i := start + step; i >= 0 && i < len(lines); i += step {
+		if !lines[i].isStructure {
+			continue
+		}
+		own, other := lines[start].indent, lines[i].indent
+		mayShareColumn := own == other || own == 0 || other == 0 // the margin says nothing of a value's column
+		if !lines[i].isVariable() || !mayShareColumn {
+			break
+		}
+		end, passed = i, passed+1
+	}
+	return end, passed
+}
+
+// lastKeyPrefix starts a key that kustomize sorts behind the real keys, and behind so many earlier stand-ins.
+func lastKeyPrefix(earlier int) string {
+	if earlier == 0 {
+		return "zz-"
+	}
+	return fmt.Sprintf("zz%d-", earlier+1)
 }
 
 // blockColumn returns the column at which a variable's value starts. For one at the
@@ -93,7 +124,7 @@ func siblingAbove(lines []line, i, column int) line {
 // Among sorted keys, one at the margin could seem to have another column. One that has two columns is left alone.
 func (t *Template) withOwnBlocks(text []byte) []byte {
 	lines := slice.Map(outline(string(text)), func(l line) string {
-		own := slice.Filter(t.blocks, func(b block) bool { return l.isStructure && b.variable == l.text })
+		own := slice.Filter(t.blocks, func(b block) bool { return l.isStructure && b.written == l.text })
 		if standIns := slice.Unique(slice.Map(own, func(b block) string { return b.standIn })); len(standIns) == 1 {
 			return standIns[0]
 		}
