@@ -14,8 +14,14 @@ import (
 // A deprecated flag still works, and no option makes a program list it. Its name is
 // a constant in the code that registers it, so the candidates are read from there.
 
+// The names of the functions that register flags.
+const (
+	addsFlags     = `^k8s\.io/.*\.\w*([Aa]dd|[Ii]nstall|[Rr]egister)\w*Flags?\w*$`
+	optionsMethod = `^k8s\.io/.*/options\..*\.Flags$`
+)
+
 var (
-	registersFlags = regexp.MustCompile(`^k8s\.io/.*\.\w*([Aa]dd|[Ii]nstall|[Rr]egister)\w*Flags?\w*$|^k8s\.io/.*/options\..*\.Flags$`)
+	registersFlags = regexp.MustCompile(addsFlags + "|" + optionsMethod)
 	flagName       = regexp.MustCompile(`^[a-z][a-z0-9]+([-_][a-z0-9]+)*$`)
 )
 

@@ -11,8 +11,9 @@ import (
 // withTracked gives a command the flag with which the pre-commit hooks run it.
 func withTracked(cmd *command) *command {
 	const flag = "require-tracked"
-	cmd.flags = append(cmd.flags, boolFlag(flag,
-		"also exit with 1 if an output or a source is untracked, or an output is stale as staged; for a pre-commit hook"))
+	const usage = "also exit with 1 if an output or a source is untracked, or an output is stale as staged; " +
+		"for a pre-commit hook"
+	cmd.flags = append(cmd.flags, boolFlag(flag, usage))
 	run := cmd.run
 	cmd.run = func(c *call) error {
 		if !c.flags.Bool(flag) {

@@ -1,6 +1,7 @@
 package enginetest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -44,25 +45,70 @@ subjects:
 - {kind: ServiceAccount, name: default}
 `
 
+const ingress = `  tls: [{secretName: <Secret>}]
+  defaultBackend: {service: {name: <Service>}}
+`
+
+const webhooks = "webhooks: [{clientConfig: {service: {name: <Service>, namespace: <Service namespace>}}}]\n"
+
+const conversion = "  conversion: {webhook: {clientConfig: {service: {namespace: system}}}}\n"
+
 // bodies continue an object's spec, by its API version and kind.
 var bodies = map[string]string{
-	"example.test/v1 Widget": "  ref: {name: <ConfigMap>}\n  pod: {containers: [{name: a, image: app}]}\n", "example.test/v2 Widget": "",
-	"example.test/v1 Gadget": "  ref: {name: <Widget>}\n", "example/v1 Namespace": "", "v1 Namespace": "",
-	"v1 Secret": "", "v1 ConfigMap": "data: {json: '{\"a\": 1}'}\n", "v1 ServiceAccount": "", "v1 Service": "  ports: [{port: 80}]\n",
-	"apps/v1 Deployment": podTemplate, "apps/v1 StatefulSet": podTemplate + "  volumeClaimTemplates: [{metadata: {name: data}}]\n",
-	"batch/v1 CronJob":                                "  jobTemplate:\n    spec:\n" + indented(podTemplate, "    "),
+	"example.test/v1 Widget": "  ref: {name: <ConfigMap>}\n  pod: {containers: [{name: a, image: app}]}\n",
+	"example.test/v2 Widget": "",
+	"example.test/v1 Gadget": "  ref: {name: <Widget>}\n",
+	"example/v1 Namespace":   "",
+
+	"v1 Namespace":      "",
+	"v1 Secret":         "",
+	"v1 ConfigMap":      "data: {json: '{\"a\": 1}'}\n",
+	"v1 ServiceAccount": "",
+	"v1 Service":        "  ports: [{port: 80}]\n",
+
+	"apps/v1 Deployment":  podTemplate,
+	"apps/v1 StatefulSet": podTemplate + "  volumeClaimTemplates: [{metadata: {name: data}}]\n",
+	"batch/v1 CronJob":    "  jobTemplate:\n    spec:\n" + indented(podTemplate, "    "),
+
 	"autoscaling/v2 HorizontalPodAutoscaler":          "  scaleTargetRef: {kind: Deployment, name: <Deployment>}\n",
-	"networking.k8s.io/v1 Ingress":                    "  tls: [{secretName: <Secret>}]\n  defaultBackend: {service: {name: <Service>}}\n",
+	"networking.k8s.io/v1 Ingress":                    ingress,
 	"rbac.authorization.k8s.io/v1 ClusterRole":        "rules: [{resourceNames: [<Secret>, <ConfigMap>]}]\n",
 	"rbac.authorization.k8s.io/v1 RoleBinding":        binding,
 	"rbac.authorization.k8s.io/v1 ClusterRoleBinding": binding,
 
-	"admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration": "webhooks: [{clientConfig: {service: {name: <Service>, namespace: <Service namespace>}}}]\n",
-	"apiextensions.k8s.io/v1 CustomResourceDefinition":               "  conversion: {webhook: {clientConfig: {service: {namespace: system}}}}\n",
+	"admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration": webhooks,
+	"apiextensions.k8s.io/v1 CustomResourceDefinition":               conversion,
 }
 
-// someTypes has the kinds that others refer to more often.
-var someTypes = append(strings.Split("example.test/v1 Widget,apps/v1 Deployment,apps/v1 Deployment,v1 ConfigMap,v1 Secret,v1 Service,v1 ServiceAccount", ","), slices.Sorted(maps.Keys(bodies))...)
+// referredTypes are the kinds that others refer to.
+var referredTypes = []string{
+	"example.test/v1 Widget", "apps/v1 Deployment", "apps/v1 Deployment",
+	"v1 ConfigMap", "v1 Secret", "v1 Service", "v1 ServiceAccount",
+}
+
+// someTypes has those more often than the rest.
+var someTypes = slices.Concat(referredTypes, slices.Sorted(maps.Keys(bodies)))
+
+var someMetadata = []string{
+	"", "", "",
+	"  annotations: {n: 1}\n",
+	"  annotations: {}\n",
+	"  labels: {l: v}\n",
+	"  labels: {l: v}\n  annotations: {at: $(VAR)}\n",
+	"  labels:\n",
+	"  annotations: {config.kubernetes.io/local-config: 'true'}\n",
+}
+
+var tameFields = []string{
+	"    a: 'x'\n    b: yes\n    empty:\n",
+	"    a: 1000000 # many\n    nested: {none: null, mode: 0644, at: '1:30'}\n",
+	"    b: |\n      two\n      lines\n    nested:\n      gone:\n",
+}
+
+const aliasedFields = `  first: &shared {a: 1, b: [x]}
+  second: *shared
+  third: {<<: *shared, a: 2}
+`
 
 var reference = regexp.MustCompile(`<(\w+)( namespace)?>`)
 
@@ -71,16 +117,25 @@ func (p *Project) freeFields() string {
 	if p.oneIn(10, "awkward") {
 		return BlockMapping(p.t, "    ", 1)
 	}
-	return p.pick("tame", "    a: 'x'\n    b: yes\n    empty:\n", "    a: 1000000 # many\n    nested: {none: null, mode: 0644, at: '1:30'}\n", "    b: |\n      two\n      lines\n    nested:\n      gone:\n")
+	return p.pick("tame", tameFields...)
 }
 
 func (p *Project) drawObject(number string, others []object) (object, string) {
 	kind := p.pick("type", someTypes...)
-	o := object{name: p.pick("name", "a", "a", "Z", "v${N}") + "-" + number, namespace: p.pick("namespace", "", "", "", "default", "n1")}
+	var o object
 	o.apiVersion, o.kind, _ = strings.Cut(kind, " ")
-	metadata := p.pick("metadata", "", "", "", "  annotations: {n: 1}\n", "  annotations: {}\n", "  labels: {l: v}\n", "  labels: {l: v}\n  annotations: {at: $(VAR)}\n",
-		"  labels:\n", "  annotations: {config.kubernetes.io/local-config: 'true'}\n")
-	body := reference.ReplaceAllStringFunc(bodies[kind], func(text string) string {
+	o.name = p.pick("name", "a", "a", "Z", "v${N}") + "-" + number
+	o.namespace = p.pick("namespace", "", "", "", "default", "n1")
+	metadata := p.pick("metadata", someMetadata...)
+	aliases := p.pick("aliases", "", "", "", "", "", "", "", aliasedFields)
+	text := p.pick("text", "a-b-c", "'a-b-c'", "'1-2-3: x'")
+	spec := "spec:\n  list: [1]\n  text: " + text + "\n" + aliases + "  free:\n" + p.freeFields()
+	return o, o.header() + metadata + spec + referringTo(others, bodies[kind])
+}
+
+// referringTo fills in each reference of a body with the last object of its kind.
+func referringTo(others []object, body string) string {
+	return reference.ReplaceAllStringFunc(body, func(text string) string {
 		match, found := reference.FindStringSubmatch(text), object{name: "none"}
 		for _, other := range others {
 			if other.kind == match[1] {
@@ -89,11 +144,7 @@ func (p *Project) drawObject(number string, others []object) (object, string) {
 		}
 		if match[2] == "" {
 			return "'" + found.name + "'"
-		} else if found.namespace == "" {
-			return "default"
 		}
-		return found.namespace
+		return cmp.Or(found.namespace, "default")
 	})
-	aliases := p.pick("aliases", "", "", "", "", "", "", "", "  first: &shared {a: 1, b: [x]}\n  second: *shared\n  third: {<<: *shared, a: 2}\n")
-	return o, o.header() + metadata + "spec:\n  list: [1]\n  text: " + p.pick("text", "a-b-c", "'a-b-c'", "'1-2-3: x'") + "\n" + aliases + "  free:\n" + p.freeFields() + body
 }

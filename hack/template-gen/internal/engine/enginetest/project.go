@@ -49,14 +49,16 @@ func (p *Project) drawDir(index int) {
 		base := rapid.IntRange(0, index-1).Draw(p.t, "base")
 		objects = append(objects, p.objects[base]...)
 		if p.oneIn(8, "base twice") { // as two tenants of one base
-			p.Files[dir+"/twin/kustomization.yaml"] = fmt.Sprintf("resources: [../../d%d]\n%s", base, p.pick("twin", "namePrefix: twin-\n", "namespace: twin\nnameSuffix: -twin\n"))
+			renaming := p.pick("twin", "namePrefix: twin-\n", "namespace: twin\nnameSuffix: -twin\n")
+			p.Files[dir+"/twin/kustomization.yaml"] = fmt.Sprintf("resources: [../../d%d]\n%s", base, renaming)
 			text += "- twin\n"
 		}
 		text += fmt.Sprintf("- ../d%d\n", base)
 	}
 	for i := range rapid.IntRange(2, 5).Draw(p.t, "objects") {
 		drawn, document := p.drawObject(fmt.Sprintf("%d%d", index, i), objects)
-		p.Files[dir+"/own.yaml"] += p.pick("separator", "---\n", "---\n", "--- # next\n", "# above\n---\n---\n") + document
+		separator := p.pick("separator", "---\n", "---\n", "--- # next\n", "# above\n---\n---\n")
+		p.Files[dir+"/own.yaml"] += separator + document
 		objects = append(objects, drawn)
 	}
 	for i := range rapid.IntRange(0, 2).Draw(p.t, "hollowed objects") {
@@ -91,40 +93,74 @@ func (p *Project) drawPatches(dir string, objects []object) string {
 	}
 	if last := objects[len(objects)-1]; p.oneIn(5, "deprecated") {
 		p.Files[dir+"/old.yaml"] = last.header() + "spec: {old: true, list: [2]}\n"
-		text += "patchesStrategicMerge: [old.yaml]\npatchesJson6902:\n- target: {name: '.*-.1'}\n  patch: '[{\"op\": \"add\", \"path\": \"/spec/json\", \"value\": 1}]'\n"
+		text += deprecatedPatches
 	}
 	return text
 }
 
+const deprecatedPatches = `patchesStrategicMerge: [old.yaml]
+patchesJson6902:
+- target: {name: '.*-.1'}
+  patch: '[{"op": "add", "path": "/spec/json", "value": 1}]'
+`
+
+var patchForms = []string{
+	"append", "append", "merge", "merge", "targeted", "targeted", "pods", "pods",
+	"labels", "rename", "rekind", "delete", "allowed", "move", "retype", "retype",
+}
+
+var movingOperations = []string{
+	"- {op: copy, from: /spec/free, path: /spec/copy}\n",
+	"- {op: move, from: /spec/free, path: /spec/list/0}\n" +
+		"- {op: add, path: /spec/list/0/new, value: 1}\n" +
+		"- {op: copy, from: /spec/list/0, path: /spec/free}\n",
+	"- {op: test, path: /spec/list/0, value: 1}\n- {op: replace, path: /spec/free, value: {}}\n",
+	"- {op: copy, from: /metadata/name, path: /spec/list/0}\n- {op: remove, path: /spec/list/1}\n",
+}
+
+var patchedContainers = []string{
+	"      - {name: side, image: 'side:1'}\n",
+	"      - {name: main, env: [{name: E, value: 'on'}]}\n",
+	"      - {name: side, $patch: delete}\n",
+	"      - {name: main, ports: [{containerPort: 80}, {containerPort: 80, protocol: UDP}]}\n" +
+		"      volumes: [{name: w, emptyDir: {}}]\n",
+}
+
+const toDeployment = `- {op: replace, path: /kind, value: Deployment}
+- {op: replace, path: /apiVersion, value: apps/v1}
+`
+
 // drawPatch returns a patch, and the other lines of its entry.
 func (p *Project) drawPatch(o object) (patch, rest string) {
-	byKind, byName := "  target: {kind: "+o.kind+"}\n", fmt.Sprintf("  target: {kind: %s, name: '.*%s'}\n", o.kind, o.name[len(o.name)-2:])
-	target := p.pick("target", byKind, byName, byName, "  target: {labelSelector: l=v}\n", "  target: {namespace: n1}\n")
+	number := o.name[len(o.name)-2:]
+	byKind := "  target: {kind: " + o.kind + "}\n"
+	byName := fmt.Sprintf("  target: {kind: %s, name: '.*%s'}\n", o.kind, number)
+	byLabel, byNamespace := "  target: {labelSelector: l=v}\n", "  target: {namespace: n1}\n"
+	target := p.pick("target", byKind, byName, byName, byLabel, byNamespace)
 	free := o.header() + "spec:\n  free:\n" + p.freeFields()
-	switch p.pick("form", "append", "append", "merge", "merge", "targeted", "targeted", "pods", "pods", "labels", "rename", "rekind", "delete", "allowed", "move", "retype", "retype") {
+	switch p.pick("form", patchForms...) {
 	case "append":
 		return "- op: add\n  path: /spec/list/-\n  value: " + flowValue(p.t, 1) + "\n", p.pick("narrow", byName, target)
 	case "move":
-		return p.pick("operation", "- {op: copy, from: /spec/free, path: /spec/copy}\n", "- {op: move, from: /spec/free, path: /spec/list/0}\n- {op: add, path: /spec/list/0/new, value: 1}\n- {op: copy, from: /spec/list/0, path: /spec/free}\n",
-			"- {op: test, path: /spec/list/0, value: 1}\n- {op: replace, path: /spec/free, value: {}}\n", "- {op: copy, from: /metadata/name, path: /spec/list/0}\n- {op: remove, path: /spec/list/1}\n"), target
+		return p.pick("operation", movingOperations...), target
 	case "retype": // the old value's quotes decide the new value's type
 		return o.header() + "spec:\n  text: 5\n  free: {a: 1, b: true, name: null}\n", target
 	case "targeted":
 		return free, target
 	case "pods":
-		return o.header() + "spec:\n  template:\n    spec:\n      containers:\n" + p.pick("container",
-			"      - {name: side, image: 'side:1'}\n", "      - {name: main, env: [{name: E, value: 'on'}]}\n", "      - {name: side, $patch: delete}\n",
-			"      - {name: main, ports: [{containerPort: 80}, {containerPort: 80, protocol: UDP}]}\n      volumes: [{name: w, emptyDir: {}}]\n"), "  target: {kind: Deployment|StatefulSet}\n"
+		spec := "spec:\n  template:\n    spec:\n      containers:\n" + p.pick("container", patchedContainers...)
+		return o.header() + spec, "  target: {kind: Deployment|StatefulSet}\n"
 	case "labels":
 		return o.header() + "  labels: {app: patched, team: 5}\n", target
 	case "rename":
-		return "- {op: replace, path: /metadata/name, value: renamed" + o.name[len(o.name)-2:] + "}\n", byName
+		return "- {op: replace, path: /metadata/name, value: renamed" + number + "}\n", byName
 	case "rekind":
-		return "- {op: replace, path: /kind, value: Deployment}\n- {op: replace, path: /apiVersion, value: apps/v1}\n", byName
+		return toDeployment, byName
 	case "delete":
 		return o.header() + "$patch: delete\n", p.pick("delete", "", byName)
 	case "allowed":
-		return "apiVersion: v1\nkind: Other\nmetadata: {name: other" + o.name[len(o.name)-2:] + "}\n", byName + p.pick("option", "  options: {allowNameChange: true}\n", "  options: {allowKindChange: true}\n")
+		option := p.pick("option", "  options: {allowNameChange: true}\n", "  options: {allowKindChange: true}\n")
+		return "apiVersion: v1\nkind: Other\nmetadata: {name: other" + number + "}\n", byName + option
 	}
 	return free, ""
 }
