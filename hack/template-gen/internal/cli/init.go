@@ -17,17 +17,17 @@ func initCommand() *command {
 	return &command{
 		name:    "init",
 		summary: "Write template-gen.yaml for the repository in the working directory",
-		details: "It builds each kustomization and finds its output: among the YAML files on disk, in the Makefile, in\n" +
-			"Cluster API's e2e configs, or in the commands given with --rules. It takes the release section from the\n" +
-			"release workflow or the Makefile. It runs nothing from the repository.\n" +
-			"In an empty project, it writes a base and one flavor. With --rules, --profile NAME puts the new entries\n" +
-			"into that profile.",
+		details: "It builds each kustomization and finds its output: among the YAML files on disk, in the\n" +
+			"Makefile, in Cluster API's e2e configs, or in the commands given with --rules. It takes the release\n" +
+			"section from the release workflow or the Makefile. It runs nothing from the repository.\n" +
+			"In an empty project, it writes a base and one flavor. With --rules, --profile NAME puts the new\n" +
+			"entries into that profile.",
 		examples: []string{
 			"template-gen init", "make -nB templates | template-gen init --rules -", "template-gen init --update",
 		},
 		flags: []cli.Flag{
-			&cli.StringFlag{Name: "rules",
-				Usage: "take outputs and flags from the shell commands in `FILE`, or - for stdin, without running them"},
+			&cli.StringFlag{Name: "rules", Usage: "take outputs and flags from the shell commands in `FILE`, " +
+				"or - for stdin, without running them"},
 			boolFlag("update", "add what is new to the existing config, and keep its other lines and its comments"),
 		},
 		formats: allFormats,

@@ -212,6 +212,9 @@ func (p *Printer) pasteLines(done *adopt.Adoption, version string) {
 		}
 		prerequisite = " $(filter bin/template-gen,$(TEMPLATE_GEN))"
 	}
+	if slices.Contains(done.Sections, "release") { // many Makefiles have another name for it
+		lines = append(lines, "RELEASE_TAG ?= $(shell git describe --tags --exact-match 2>/dev/null)")
+	}
 	var names, recipes, steps []string
 	for _, rule := range makeRules(done) {
 		names = append(names, rule.name)
