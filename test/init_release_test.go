@@ -123,6 +123,7 @@ func TestInitAndReleaseGiveWhatCIPublishes(t *testing.T) {
 		"kubevirt": "", "oci": "", "release-overlay": "", "workflow-only": "",
 		"metal3": "", "separate-templates": "", "sliced": "", "two-jobs": "", "wrapped": "",
 		"bare-input": "", "in-docker": "", "job-output": "", "later-goal": "", "piped-install": "", "tested-first": "",
+		"edited-patch": "", "key-paths": "", "listed-tool": "", "make-goreleaser": "", "own-actions": "",
 		"uploading-jobs": "",
 		"elemental":      "guessed the group templates",
 		"nutanix":        "took demo/cluster-api-provider-demo from go.mod",
@@ -200,7 +201,7 @@ func TestInitReadsReleaseRules(t *testing.T) {
 		makefile, warning string
 		holds             string
 	}{
-		"aws":     {"", "left out: hack/wrap", images + "  imagePullPolicy: IfNotPresent\n"},
+		"aws":     {"", "", images + "  imagePullPolicy: IfNotPresent\n"},
 		"azure":   {"", "read only the rule's edits of its files", images + "  imagePullPolicy: IfNotPresent\n"},
 		"nutanix": {"", "does not set the manager's image", proposal},
 		"talos":   {"", "guessed that infrastructure-components.yaml is built from config/default", proposal},
@@ -218,12 +219,16 @@ func TestInitReadsReleaseRules(t *testing.T) {
 			rule("cd config/manager && kustomize edit set image controller=registry.example/demo/manager:$(TAG)", ""), "does not reach", images,
 		},
 		"a further edit": {rule(good, "| sed s/toys/games/"), "changes more in infrastructure-components.yaml", images},
+		"the version in a name": {
+			rule(good, "| sed s/toys/toys-$(TAG)/"), "where a source has << .Version >>", images,
+		},
 		"envsubst": {
 			rule(setImage("$${IMAGE}"), "| IMAGE=registry.example/demo/manager:$(TAG) envsubst '$$IMAGE'"), "", images,
 		},
 		"an unknown filter":  {rule(good, "| awk 1"), "`awk`", images},
 		"an unknown edit":    {rule(good+"; cd config/default; kustomize edit set namespace other", ""), "kustomize edit set namespace", images},
 		"a generated asset":  {rule(good+"; go run ./policy > out/policy.json", ""), "release does not write policy.json", images},
+		"a binary":           {rule(good+"; go build -o out/agent$(EXT) ./agent", ""), "release does not write agent", images},
 		"a written asset":    {rule(good+"; openapi-gen --output-file out/api.yaml", ""), "release does not write api.yaml", images},
 		"further components": {rule(good+"; helm template chart > out/addon-components.yaml", ""), "release does not write addon-components.yaml", images},
 		"a script":           {"release:\n\tTAG=$(TAG) hack/release.sh\n", "", images},
@@ -252,6 +257,35 @@ func TestInitReadsReleaseRules(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestInitDoubtsAnEditWithoutEffectOnlyIfItsMeaningIsOpen(t *testing.T) {
+	for image, comment := range map[string]string{"manager:$(TAG)": "# Note:", "proxy:v2.0.0": "# Check:"} {
+		files := smallProvider()
+		files["Makefile"] = "release:\n\tcd config/manager && kustomize edit set image controller=registry.example/" + image +
+			"\n\tkustomize build config/default > out/infrastructure-components.yaml\n"
+		_, config := adopt(t, testkit.Project(t, files), "")
+		wantParts(t, config, comment+" the rule sets an image, but its edit does not reach")
+	}
+}
+
+func TestInitReleasesACopiedTemplateWithItsGroup(t *testing.T) {
+	dir := testkit.Project(t, providerWith(t, "published", "key-paths"))
+	testkit.Commit(t, dir)
+	run(t, dir, "init").Want(t, 0)
+	if config := testkit.Read(t, dir, "template-gen.yaml"); strings.Contains(config, "files:") {
+		t.Errorf("the release lists files one by one:\n%s", config)
+	}
+}
+
+func TestPrintedReleaseRuleFindsTheTag(t *testing.T) {
+	dir := testkit.Project(t, providerWith(t, "published", "edited-patch"))
+	testkit.Commit(t, dir)
+	testkit.Git(t, dir, "tag", "v0.3.1")
+	_, rules, _ := strings.Cut(run(t, dir, "init").Want(t, 0).Stdout, "For the Makefile:")
+	rules, _, _ = strings.Cut(rules, "For the steps")
+	testkit.Write(t, dir, testkit.Files{"Makefile": rules})
+	testkit.Run(t, testkit.Command(dir, "make", "-n", "release-provider")).Want(t, 0, "release --strict v0.3.1\n")
 }
 
 func TestInitNamesAWorkflowThatItCannotFollow(t *testing.T) {

@@ -1,10 +1,13 @@
 package adopt
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/shell"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/secret"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // hideCredentials keeps what may be a credential out of the config, unless git has it anyway.
@@ -15,7 +18,8 @@ func (r *repository) hideCredentials(p *pair) {
 	}
 	built := r.built(p)
 	for old, text := range p.replace {
-		if !strings.Contains(text, "<< .") && (secret.IsName(old) || isSecretValue(built, old)) {
+		isNamedAsSecret := secret.IsName(old) && !r.isPathInRules(text)
+		if !strings.Contains(text, "<< .") && (isNamedAsSecret || isSecretValue(built, old)) {
 			if p.values == nil {
 				p.values = map[string]string{}
 			}
@@ -23,6 +27,15 @@ func (r *repository) hideCredentials(p *pair) {
 			p.replace[old], p.values[name] = "<< ."+name+" >>", ""
 		}
 	}
+}
+
+// isPathInRules reports whether a value is a path, as for ${KEYFILE}, that a script or a Makefile spells out.
+func (r *repository) isPathInRules(value string) bool {
+	isPath := path.IsAbs(value) || path.Ext(value) != ""
+	rules := slices.Concat(r.Scripts, slice.Map(r.MakefileDirs, r.MakefileIn))
+	return isPath && slices.ContainsFunc(rules, func(name string) bool {
+		return !r.Ignored[name] && strings.Contains(r.ReadText(name), value)
+	})
 }
 
 // isSecretValue reports whether a placeholder is a whole value in a Secret.

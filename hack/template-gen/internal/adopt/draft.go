@@ -167,7 +167,8 @@ func (f *pairing) leaveOutFailures(verified *pipeline.Verification) (tookAny boo
 func (f *pairing) failures() []*finding.Finding {
 	causes := slices.Clone(f.givenUp)
 	for _, o := range f.Overlays {
-		if !f.used[o.Dir] && !f.listed[o.Dir] && !f.canBuild(o) && f.mayHaveOutput(o) {
+		if !f.used[o.Dir] && !f.listed[o.Dir] && !f.canBuild(o) && f.mayHaveOutput(o) &&
+			!f.editedElsewhere[o.Failure.Pos.File] {
 			causes = append(causes, finding.Reaching(o.Dir, []*finding.Finding{o.Failure})...)
 		}
 	}

@@ -64,6 +64,9 @@ type pairing struct {
 	reasons     map[string]string  // by directory, why its output is among the unexpressed
 	givenUp     []*finding.Finding // why each pair that was taken back does not build
 
+	// editedElsewhere has the files of which the release rule edits a copy. Such a kustomization need not build.
+	editedElsewhere map[string]bool
+
 	// The config that is there.
 	known   *plan.Plan
 	kept    map[string]bool // its hand-written files
@@ -81,6 +84,7 @@ func newPairing(r *repository) *pairing {
 		repository: r, claimed: map[slot]*pair{},
 		paired: map[string]bool{}, used: map[string]bool{}, unexpressed: map[string]bool{}, ruleDirs: map[string]bool{},
 		reasons: map[string]string{}, kept: map[string]bool{}, listed: map[string]bool{},
+		editedElsewhere: map[string]bool{},
 	}
 }
 

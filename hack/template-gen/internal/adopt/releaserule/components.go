@@ -13,7 +13,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/survey"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/image"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -53,7 +52,11 @@ func (r *reader) componentsOf(ctx context.Context, file shell.File, edits []shel
 		containers = append(containers, paired...)
 		if len(changed) > 0 {
 			c.doubt("the rule changes more in %s than images and pull policies, and release does not: %s",
-				c.name, finding.Clip(strings.Join(changed, ", "), 200))
+				c.name, listed(changed))
+		}
+		if len(changed) > 0 && hasVersionElsewhere(part.Text.Text, paired) {
+			c.note("the rule puts the version into more than images; release does so where a source has %s",
+				versionAction)
 		}
 	}
 	if len(c.sources) == 0 {
@@ -68,6 +71,12 @@ func (r *reader) componentsOf(ctx context.Context, file shell.File, edits []shel
 	c.setImages(containers, file.Images)
 	c.setPolicy(containers, slices.ContainsFunc(edits, isPolicyPatch))
 	return c
+}
+
+// hasVersionElsewhere reports whether a text has the version outside the images of its containers.
+func hasVersionElsewhere(text string, containers []container) bool {
+	inImages := slice.Count(containers, func(c container) bool { return strings.Contains(c.newImage, sampleNumber) })
+	return strings.Count(text, sampleNumber) > inImages
 }
 
 // isPolicyPatch reports whether the rule edits a file for its pull policy, if only to what it was.

@@ -13,7 +13,6 @@ import (
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/plan/config"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
@@ -22,7 +21,7 @@ import (
 // addFiles gives them to the infrastructure provider, or else to the first.
 func (s *Section) addFiles(rule *Rule, planned *plan.Plan) {
 	owner := cmp.Or(s.provider(infrastructure), s.providers[0])
-	var shipped, unsourced []string // under their own names
+	var shipped, edited, unsourced []string // under their own names
 	hasTemplate := false
 	for _, file := range rule.shipped {
 		name, sources := path.Base(file.Name), shippedSources(file, planned)
@@ -39,9 +38,12 @@ func (s *Section) addFiles(rule *Rule, planned *plan.Plan) {
 			owner.files = append(owner.files, config.ReleaseFile{From: sources[0], To: name})
 		}
 		if isEdited(file, rule.outputOf(sources[0])) {
-			s.doubt("the rule edits %s, and release does not", name)
+			edited = append(edited, name)
 		}
 		hasTemplate = hasTemplate || survey.IsTemplateName(name)
+	}
+	if len(edited) > 0 {
+		s.doubt("the rule edits %s, and release does not", listed(edited))
 	}
 	unsourced = slice.Filter(unsourced, isWorthAWarning)
 	if len(unsourced) > 0 {
@@ -49,7 +51,7 @@ func (s *Section) addFiles(rule *Rule, planned *plan.Plan) {
 		if slices.ContainsFunc(unsourced, manifest.IsYAMLName) {
 			remark = s.doubt
 		}
-		names := finding.Clip(strings.Join(slice.Map(unsourced, withoutMarkers), ", "), 200)
+		names := listed(slice.Map(unsourced, withoutMarkers))
 		remark("release does not write %s, which the rule publishes; keep those commands, or use `files`", names)
 	}
 	owner.templates, shipped = wholeGroups(shipped, planned)
@@ -78,6 +80,20 @@ func (rule *Rule) BuiltTemplates() map[string]*survey.Overlay {
 		}
 	}
 	return built
+}
+
+// EditedCopies returns the source of each file that the rule makes by editing another, committed file.
+func (rule *Rule) EditedCopies() map[string]string {
+	sources := map[string]string{}
+	for _, file := range rule.written {
+		if len(file.Parts) != 1 || file.CopyOf != "" || file.Lost != "" {
+			continue
+		}
+		if from := file.Parts[0].Source; from != file.Name && rule.repo.Tree.IsFile(from) {
+			sources[file.Name] = from
+		}
+	}
+	return sources
 }
 
 // isEdited reports whether the rule publishes another text than a target's output, which is "" if it is unknown.
@@ -113,6 +129,11 @@ func withoutMarkers(name string) string {
 // There may be several if the rule copies a glob of outputs that are not on disk.
 func shippedSources(file shell.File, planned *plan.Plan) (sources []string) {
 	if planned.Tree.IsFile(file.CopyOf) {
+		for _, target := range planned.Targets {
+			if target.Entry.File == file.CopyOf && path.Base(target.Output) == path.Base(file.Name) {
+				return []string{target.Output}
+			}
+		}
 		return []string{file.CopyOf}
 	}
 	parts := slice.Map(file.Parts, func(part shell.Part) string { return part.Source })

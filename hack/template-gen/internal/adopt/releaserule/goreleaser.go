@@ -15,16 +15,17 @@ import (
 )
 
 func (r *reader) followGoReleaser(ctx context.Context) []run {
-	file, commands := r.goReleaserCommands()
+	file, commands := r.goReleaserCommands("")
 	written := r.ci.RunJob(func(j shell.Job) {
 		j.Run(ctx, makefile.Command{Target: makefile.Target{Dir: "."}, Text: commands, Env: r.ciEnvironment()})
 	})
 	return []run{r.newRun(ctx, "goreleaser", file, written.Files)}
 }
 
-// goReleaserCommands finds GoReleaser's config, and returns commands that run its hooks and upload its extra files.
-func (r *reader) goReleaserCommands() (file, commands string) {
-	found := r.Tree.Glob(".goreleaser.y*ml")
+// goReleaserCommands returns commands that run the hooks of GoReleaser's config and upload its extra files.
+// given is the value of --config, or "".
+func (r *reader) goReleaserCommands(given string) (file, commands string) {
+	found := r.Tree.Glob(cmp.Or(given, ".goreleaser.y*ml"))
 	if len(found) == 0 {
 		return "", ""
 	}

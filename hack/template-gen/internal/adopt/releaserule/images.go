@@ -10,6 +10,7 @@ import (
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/adopt/unknown"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/image"
+	"github.com/template-gen/template-gen/hack/template-gen/internal/support/slice"
 )
 
 // This file turns the containers that a rule changes into the keys images and imagePullPolicy.
@@ -49,7 +50,11 @@ func (c *components) setImages(containers []container, setByRule []string) {
 			return
 		}
 		manager.newImage = setByRule[len(setByRule)-1]
-		c.doubt("the rule sets an image, but its edit does not reach %s, which keeps %s; "+
+		remark := c.doubt
+		if len(slice.Unique(setByRule)) == 1 && isEvidentlyMeant(*manager) {
+			remark = c.note
+		}
+		remark("the rule sets an image, but its edit does not reach %s, which keeps %s; "+
 			"release gives the manager the image that the rule meant", c.name, manager.image)
 	}
 	// If one image gets the version, a manager with a fixed tag is another project's.
@@ -70,6 +75,11 @@ func (c *components) setImages(containers []container, setByRule []string) {
 	}
 }
 
+// isEvidentlyMeant reports whether a container's new image has the version, and nobody could release the old one.
+func isEvidentlyMeant(c container) bool {
+	return strings.Contains(c.newImage, sampleNumber) && (image.IsLoopback(c.image) || image.IsStaging(c.image))
+}
+
 func (c *components) addImage(old, released string, isOwn bool) {
 	oldName, _ := image.Split(old)
 	name, tag := image.Split(released)
@@ -78,6 +88,9 @@ func (c *components) addImage(old, released string, isOwn bool) {
 
 // releasedTag puts the version into a tag. The provider's own image always gets it.
 func (c *components) releasedTag(name, tag string, isOwn bool) string {
+	if plain := unknown.WithoutUnset(tag); strings.HasSuffix(plain, sampleNumber) { // as in $(TAG)$(DIRTY)
+		tag = plain
+	}
 	switch {
 	case strings.Contains(tag, sampleNumber):
 		tag = strings.NewReplacer(

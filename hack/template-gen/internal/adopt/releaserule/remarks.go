@@ -30,6 +30,9 @@ func (r *remarks) add(more ...string) {
 	}
 }
 
+// listed spells names for a remark.
+func listed(names []string) string { return finding.Clip(strings.Join(names, ", "), 200) }
+
 // warningFor turns a remark into a warning about a place.
 func warningFor(at finding.Pos, remark string) *finding.Finding {
 	next := "check that `template-gen release` writes what you publish today"

@@ -48,6 +48,7 @@ type Rule struct {
 	metadata   string
 	components []*components
 	shipped    []shell.File // the other files beside them
+	written    []shell.File // all that it writes on the way
 	remarks
 }
 
@@ -61,7 +62,8 @@ type reader struct {
 // run is what one make target, job or script leaves behind.
 type run struct {
 	name, file string
-	files      []shell.File
+	written    []shell.File
+	files      []shell.File // those of written that may be for the release
 	components []*components
 }
 
@@ -76,6 +78,7 @@ func Read(ctx context.Context, request Request) *Rule {
 	r.ci.Build = func(dir string, flags shell.Flags, edits []shell.File) (shell.Text, string) {
 		return r.buildEdited(ctx, dir, flags, edits), ""
 	}
+	r.ci.GoReleaser = r.goReleaserCommands
 	// CI comes first, since it may give make other goals and variables than the Makefile suggests.
 	for _, follow := range []func(context.Context) []run{
 		r.followWorkflows, r.followGoReleaser, r.followMakefiles, r.followGivenRules, r.followScripts,
@@ -137,7 +140,7 @@ func (r *reader) newRun(ctx context.Context, name, file string, written []shell.
 	uploaded := slice.Filter(written, func(f shell.File) bool { return f.IsAsset })
 	choices := [][]shell.File{uploaded, slice.Without(written, shell.File.IsOutside)}
 	hasSome := func(files []shell.File) bool { return slices.ContainsFunc(files, r.isComponents) }
-	found := run{name: name, file: file, files: slice.Find(choices, hasSome)}
+	found := run{name: name, file: file, written: written, files: slice.Find(choices, hasSome)}
 	if found.files == nil {
 		found.files = written
 	}
@@ -189,6 +192,7 @@ func (rule *Rule) take(runs []run) {
 	dirs := slice.Set(slice.Map(rule.components, func(c *components) string { return c.dir }))
 	taken := slice.Set(slice.Map(rule.components, func(c *components) string { return c.name }))
 	for _, r := range runs {
+		rule.written = append(rule.written, r.written...)
 		if len(r.components) == 0 && dirs["."] { // what it writes at the top need not be for the release
 			continue
 		}

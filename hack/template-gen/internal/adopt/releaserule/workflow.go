@@ -28,10 +28,8 @@ func (r *reader) followWorkflows(ctx context.Context) (runs []run) {
 			continue
 		}
 		written := r.ci.RunJob(func(commands shell.Job) {
-			j := &job{Job: commands, reader: r, workflow: workflow, outputs: map[string]string{}}
-			for name, definition := range manifest.Fields(manifest.Get(workflow, "jobs")) {
-				j.run(ctx, name.Value, definition)
-			}
+			j := &job{Job: commands, reader: r, outputs: map[string]string{}, callers: []string{file}}
+			j.runWorkflow(ctx, workflow)
 		}).Files
 		if found := r.newRun(ctx, survey.Stem(file), file, written); len(found.components) > 0 {
 			runs = append(runs, found)
@@ -75,7 +73,9 @@ type job struct {
 	workflow *yaml.Node
 	dir      string
 	env      map[string]string
-	outputs  map[string]string // by their expression, as in steps.version.outputs.tag or needs.build.outputs.tag
+	outputs  map[string]string // by their expression, as in steps.version.outputs.tag or inputs.tag
+	callers  []string          // the workflows and actions that are being followed
+	unsure   bool              // the step that uses this action may not run
 }
 
 // The repository's name is a sample too, which shows where an image depends on it.
@@ -97,6 +97,13 @@ func (r *reader) ciEnvironment() map[string]string {
 	}
 }
 
+func (j *job) runWorkflow(ctx context.Context, workflow *yaml.Node) {
+	j.workflow = workflow
+	for name, definition := range manifest.Fields(manifest.Get(workflow, "jobs")) {
+		j.run(ctx, name.Value, definition)
+	}
+}
+
 func (j *job) run(ctx context.Context, name string, definition *yaml.Node) {
 	if survey.HasOtherPurpose(name) || failsAtATag().MatchString(manifest.Text(definition, "if")) {
 		return
@@ -106,13 +113,18 @@ func (j *job) run(ctx context.Context, name string, definition *yaml.Node) {
 	j.env = j.with(manifest.Get(j.workflow, "env"))
 	j.env = j.with(manifest.Get(definition, "env"))
 	j.dir = cmp.Or(defaultDir(definition), defaultDir(j.workflow))
+	j.callWorkflow(ctx, definition)
+	j.runSteps(ctx, definition)
+	for key, value := range manifest.Fields(manifest.Get(definition, "outputs")) {
+		j.outputs["needs."+name+".outputs."+key.Value] = j.expand(value.Value, j.env)
+	}
+}
+
+func (j *job) runSteps(ctx context.Context, definition *yaml.Node) {
 	for _, step := range manifest.Items(manifest.Get(definition, "steps")) {
 		if !failsAtATag().MatchString(manifest.Text(step, "if")) {
 			j.step(ctx, step)
 		}
-	}
-	for key, value := range manifest.Fields(manifest.Get(definition, "outputs")) {
-		j.outputs["needs."+name+".outputs."+key.Value] = j.expand(value.Value, j.env)
 	}
 }
 
@@ -140,8 +152,9 @@ func (j *job) step(ctx context.Context, step *yaml.Node) {
 		Target: makefile.Target{Dir: path.Clean(cmp.Or(text("working-directory"), j.dir))},
 		Text:   text("run"),
 		Env:    env,
-		Unsure: !holdsAtATag().MatchString(manifest.Text(step, "if")),
+		Unsure: j.unsure || !holdsAtATag().MatchString(manifest.Text(step, "if")),
 	}
+	j.callAction(ctx, step, command)
 	if action, _, isAction := strings.Cut(manifest.Text(step, "uses"), "@"); isAction {
 		command.Target.Dir, command.Unsure = ".", false
 		command.Text = j.commandsOf(action, func(input string) string { return text("with", input) })
@@ -159,8 +172,7 @@ func (j *job) commandsOf(action string, input func(name string) string) string {
 	case action == "docker/metadata-action":
 		return imageMetadata(input("images"), input("tags")+"\n"+input("flavor"))
 	case action == "goreleaser/goreleaser-action":
-		_, commands := j.reader.goReleaserCommands()
-		return commands
+		return "goreleaser " + input("args")
 	case strings.Contains(path.Base(action), "release") && input("file_glob") == "true":
 		return upload(input("file"), "")
 	case strings.Contains(path.Base(action), "release"):
@@ -226,9 +238,10 @@ func (j *job) expand(text string, env map[string]string) string {
 		}
 		value := cmp.Or(j.outputs[name], unknown.Expression(name))
 		switch input := givenVersion().FindStringSubmatch(name); {
+		case !unknown.In(value):
 		case input != nil && j.lacksV(input[1]):
 			return sampleNumber
-		case input != nil, givenTag().MatchString(name) && unknown.In(value):
+		case input != nil, givenTag().MatchString(name):
 			return sampleVersion
 		}
 		return value

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"strings"
@@ -60,6 +61,20 @@ func (j Job) TakeValues(file string) map[string]string {
 		}
 	}
 	return values
+}
+
+// goReleaser follows `goreleaser release`.
+func (m *model) goReleaser(in *invocation, args []string) error {
+	flags, words := options(args, "-f", "--config", "--release-notes", "--skip", "--timeout")
+	if len(words) > 0 && words[0] != "release" || has(flags, "--snapshot") {
+		return errNoModel
+	}
+	given := cmp.Or(flags["-f"], flags["--config"])
+	if given != "" {
+		given = m.anyName(resolve(in.dir, given))
+	}
+	_, commands := m.GoReleaser(given)
+	return m.script(in, "sh", commands, nil)
 }
 
 // gh follows `gh release create TAG FILE…` and `gh release upload TAG FILE…`.

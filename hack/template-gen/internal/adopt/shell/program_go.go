@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	goTools = slice.Set([]string{"kustomize", "envsubst", "yq", "gojq"})
+	goTools = slice.Set([]string{"kustomize", "envsubst", "yq", "gojq", "goreleaser"})
 	// goInCI is what go prints where releases are made.
 	goInCI = map[string]string{"env GOOS": "linux", "env GOARCH": "amd64"}
 )

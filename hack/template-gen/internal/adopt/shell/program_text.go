@@ -70,6 +70,20 @@ func (m *model) sort(in *invocation, args []string) error {
 	})
 }
 
+// oneLine stands in for head and tail where they take one line of an input that has no more, such as a tag.
+func (m *model) oneLine(in *invocation, args []string) error {
+	if !slices.Contains([]string{"-1", "-n1", "-n 1"}, strings.Join(args, " ")) {
+		return errNoModel
+	}
+	text := in.input()
+	if len(linesOf(text)) > 1 || pieceMarker().MatchString(text) {
+		in.stdin = strings.NewReader(text)
+		return errNoModel
+	}
+	in.print(text)
+	return nil
+}
+
 func (m *model) cut(in *invocation, args []string) error {
 	flags, files := options(args, "-d", "-f")
 	field, err := strconv.Atoi(flags["-f"])

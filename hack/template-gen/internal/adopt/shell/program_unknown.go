@@ -76,7 +76,8 @@ func (m *model) noteOutputFiles(in *invocation, args []string, reason string) {
 	given, _ := options(args[1:], flags...)
 	for _, flag := range flags {
 		name := given[flag]
-		isPath := manifest.IsYAMLName(name) || strings.Contains(name, "/") && !strings.Contains(name, "=")
+		isSetting := strings.Contains(unknown.WithoutUnset(name), "=") // as in type=local,dest=out/bin
+		isPath := manifest.IsYAMLName(name) || strings.Contains(name, "/") && !isSetting
 		if isDir, _ := m.stat(resolve(in.dir, name)); isPath && !isDir {
 			m.write(resolve(in.dir, name), m.spoil("", reason))
 		}

@@ -17,6 +17,8 @@ var (
 	// versionSuffix is how Makefiles name the tools that they install, as in kustomize-v5.3.0.
 	versionSuffix = memo.Regexp(`([-_@]v?\d[\w.+-]*|@\w+|\.exe)$`)
 	majorVersion  = memo.Regexp(`/v\d+(@.*)?$`)
+	// unknownSuffix is such a version that a program prints, as `go list -m` does.
+	unknownSuffix = memo.Regexp(`(\w)([-_@]v?)?` + unknown.Start + `[^` + unknown.End + `]*` + unknown.End + `$`)
 	shellShebang  = memo.Regexp(`^#!.*\b(ba|da|z)?sh\b`)
 
 	// harmless programs generate nothing.
@@ -30,6 +32,7 @@ func programName(word string) string {
 	if marker, name := unknown.FirstName(word); marker != "" && marker == word { // $KUSTOMIZE
 		return strings.TrimSuffix(strings.ToLower(name), "_bin")
 	}
+	word = unknownSuffix().ReplaceAllString(word, "$1")
 	return versionSuffix().ReplaceAllString(path.Base(majorVersion().ReplaceAllString(word, "")), "")
 }
 
@@ -75,7 +78,10 @@ func (m *model) ownProgram(in *invocation, abs string, args []string) error {
 type programModel func(in *invocation, args []string) error
 
 func (m *model) modelOf(name string) programModel {
-	forReleases := map[string]programModel{"gh": m.gh, "docker": m.docker, "uname": m.uname, "yq": m.jq, "gojq": m.jq}
+	forReleases := map[string]programModel{
+		"gh": m.gh, "goreleaser": m.goReleaser, "docker": m.docker, "uname": m.uname, "yq": m.jq, "gojq": m.jq,
+		"head": m.oneLine, "tail": m.oneLine,
+	}
 	if model := forReleases[name]; model != nil && m.Version != "" {
 		return model
 	}
@@ -124,12 +130,17 @@ func has(flags map[string]string, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { _, given := flags[name]; return given })
 }
 
+// git answers for a release as in CI's checkout, which is clean and has one tag.
 func (m *model) git(in *invocation, args []string) error {
-	switch {
-	case slices.Contains(args, "--show-toplevel"):
+	flags, words := options(args, "-C")
+	switch command := first(words); {
+	case has(flags, "--show-toplevel"):
 		return in.printLines(m.Files.Root())
-	case slices.Contains(args, "describe") && m.Version != "":
+	case m.Version == "":
+	case command == "describe", command == "tag" && has(flags, "--points-at"):
 		return in.printLines(m.Version)
+	case command == "status" && has(flags, "--porcelain", "--short", "-s"), command == "diff" && has(flags, "--quiet"):
+		return nil
 	}
 	return errNoModel
 }

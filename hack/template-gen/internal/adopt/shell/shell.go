@@ -77,6 +77,8 @@ type Project struct {
 	Original func(name string) string
 	// Version is set to follow a release rule as CI would run it: on Linux, at a commit with this tag.
 	Version string
+	// GoReleaser is set along with Version. It returns commands that do what GoReleaser does with a config.
+	GoReleaser func(given string) (config, commands string)
 
 	printed memo.Map[[2]string, string]
 }
