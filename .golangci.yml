@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [copyloopvar, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  enable: [copyloopvar, errorlint, gocritic, lll, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
     errcheck:
       exclude-functions:
@@ -9,9 +9,13 @@ linters:
         - (io/fs.File).Close
         - (io.ReadCloser).Close
         - os.RemoveAll # on scratch directories
+    lll: {line-length: 120, tab-width: 4}
     nolintlint: {require-explanation: true, require-specific: true}
   exclusions:
     rules:
+      # Tests hold whole messages and YAML files, and a struct tag cannot be broken.
+      - {linters: [lll], path: '_test\.go$'}
+      - {linters: [lll], source: '`.*doc:"'}
       # These methods of a Finding change it in place, and return it only for chaining.
       - {linters: [errcheck], text: '\.(Then|Noting|Marking|FixedBy|AsWarning)` is not checked'}
       # Users' kustomizations still have the deprecated fields, and api/builtins is the only public way to kustomize's own steps.
