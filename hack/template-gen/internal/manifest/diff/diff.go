@@ -5,12 +5,10 @@ package diff
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest"
-	"github.com/template-gen/template-gen/hack/template-gen/internal/manifest/unfilled"
 	"github.com/template-gen/template-gen/hack/template-gen/internal/support/finding"
 )
 
@@ -99,54 +97,6 @@ func firstChange(from, to []byte) int {
 		same++
 	}
 	return 1 + bytes.Count(from[:same], []byte("\n"))
-}
-
-// stream is a parsed text.
-type stream struct {
-	data       []byte
-	objects    []manifest.Object
-	isUnfilled bool     // it is YAML only once its variables are filled in
-	gaps       []string // the lines that are left out of objects, such as a variable for a whole block
-}
-
-func parse(name string, data []byte) (stream, error) {
-	parsed := stream{data: data}
-	documents, err := manifest.Decode(name, data)
-	if err != nil {
-		parsed.isUnfilled = true
-		blanked, _ := unfilled.BlankGaps(data, data)
-		parsed.gaps = blankedLines(data, blanked)
-		documents, err = unfilled.Decode(name, blanked)
-	}
-	if err == nil {
-		parsed.objects, err = manifest.ParseDocuments(name, documents)
-	}
-	return parsed, err
-}
-
-// blankedLines returns the lines of a text that are empty in a copy of it.
-func blankedLines(text, blanked []byte) (lines []string) {
-	remaining := strings.Split(manifest.Clean(string(blanked)), "\n")
-	for i, line := range strings.Split(manifest.Clean(string(text)), "\n") {
-		if line != remaining[i] {
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
-func compareStreams(name string, from, to stream, options Options) *Result {
-	hasBothSides := len(from.data) > 0 && len(to.data) > 0
-	if hasBothSides && !slices.Equal(from.gaps, to.gaps) {
-		return Unexplained(name, "its text changes, including a variable that stands for whole lines")
-	}
-	result := Objects(from.objects, to.objects, options)
-	// [${A}] may become many items, and the same in a block only one.
-	layoutCounts := from.isUnfilled || to.isUnfilled
-	if layoutCounts && !result.Differs() && !bytes.Equal(manifest.Clean(from.data), manifest.Clean(to.data)) {
-		result.Opaque = finding.In(name, "its text changes")
-	}
-	return result
 }
 
 // Objects compares two sets of objects, whatever their order. Objects that share
