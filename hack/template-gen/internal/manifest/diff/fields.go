@@ -44,7 +44,7 @@ func (c *comparison) values(at manifest.Path, from, to *yaml.Node) {
 		c.lists(at, from, to)
 	case !manifest.Equal(from, to):
 		c.add(Changed, at, from, to)
-	case placeholder.Variable.In(to.Value) && manifest.IsBare(from) != manifest.IsBare(to):
+	case manifest.IsBare(from) != manifest.IsBare(to) && len(placeholder.Uses(to.Value)) > 0:
 		c.quotes(at, from, to)
 	}
 }

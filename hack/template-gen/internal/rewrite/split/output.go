@@ -88,7 +88,7 @@ func (r *Result) noteQuotes(t *Template, checked patch.CheckResult) {
 		r.warn(t, "check that the value's type does not depend on its quotes",
 			"%s of %s gets different quotes in the build, even with quotes: keep", note.Path, note.ID)
 	}
-	r.noteEscapedTexts(t)
+	r.noteLostBlocks(t)
 	r.noteTextEnds(t)
 	r.QuotesMatter = r.QuotesMatter || t.QuotesVariable()
 }
@@ -98,16 +98,21 @@ func (t *Template) QuotesVariable() bool {
 	return slices.ContainsFunc(t.Objects, func(o patch.Object) bool { return len(patch.QuotedVariables(o.Node)) > 0 })
 }
 
-// noteEscapedTexts warns of each block of text with a variable that kustomize prints in quotes.
-func (r *Result) noteEscapedTexts(t *Template) {
+// noteLostBlocks warns of each block of text with a variable that kustomize does not print as a block.
+func (r *Result) noteLostBlocks(t *Template) {
 	for _, o := range t.Objects {
 		manifest.Walk(o.Node, func(at manifest.Path, node *yaml.Node) {
-			if node.Style&yaml.LiteralStyle == 0 || len(placeholder.Uses(node.Value)) == 0 {
+			isBlock := node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
+			if !isBlock || len(placeholder.Uses(node.Value)) == 0 {
 				return
 			}
 			const harm = "so kustomize prints the text in quotes, where a value with a quote or a backslash breaks it"
 			line := fmt.Sprintf("a line in %s of %s", at, o.ID)
 			switch {
+			case !strings.Contains(node.Value, "\n"):
+				r.warn(t, "if a line break at its end does no harm, start the block with | or > in the new source",
+					"%s of %s is a block without a line break, so kustomize prints it as an ordinary value, "+
+						"which a variable with a colon, a quote or a # can break", at, o.ID)
 			case strings.Contains(node.Value+"\n", " \n"):
 				r.warn(t, "remove the space in the new source", "%s ends in a space, %s", line, harm)
 			case strings.Contains(node.Value, "\t"):
