@@ -76,7 +76,7 @@ func (s stream) bracketedVariables() map[Place]bool {
 				return
 			}
 			for _, part := range holder.Content {
-				if manifest.IsBare(part) && placeholder.Variable.In(part.Value) {
+				if placeholder.Variable.MayBeAnything(part) {
 					places[Place{ID: object.ID, Path: at.Key(part.Value).String()}] = true
 				}
 			}
